@@ -1,0 +1,1 @@
+"""Springline without a window."""

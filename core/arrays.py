@@ -1,0 +1,9 @@
+"""Names for the array types that the core passes around."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+Texts = NDArray[np.object_]

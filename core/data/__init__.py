@@ -1,0 +1,1 @@
+"""The table, reversible edits, and reading and writing files."""

@@ -1,0 +1,1 @@
+"""Worked steps, advice, reports and code export, as data and text."""

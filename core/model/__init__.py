@@ -1,0 +1,1 @@
+"""Terms and design matrix, the summary, results, statistics and prediction."""

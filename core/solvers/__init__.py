@@ -1,0 +1,1 @@
+"""Exact solvers, the descent loop and its update rules."""
