@@ -1,0 +1,53 @@
+"""Saving so that the old file stays whole until the new one is complete."""
+
+import errno
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from core.errors import WriteError
+from core.wording import quoted
+
+_CAUSES = {
+    errno.ENOSPC: "the disk is full",
+    errno.EDQUOT: "your share of the disk is full",
+    errno.EROFS: "the disk is read-only",
+    errno.EACCES: "it or its folder is read-only, or another program has it open",
+    errno.EPERM: "it or its folder is read-only",
+    errno.ENOENT: "its folder does not exist",
+    errno.ENOTDIR: "its folder does not exist",
+}
+
+
+@contextmanager
+def atomic_write(path: Path) -> Iterator[BinaryIO]:
+    """A binary file that takes the place of `path` when the block ends without an error."""
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".{target.name[:40]}.{secrets.token_hex(4)}.tmp")
+    try:
+        replaces = target.exists()
+        if replaces and not target.is_file():
+            raise OSError(errno.EISDIR, "A folder or a device has that name")
+        # Renaming would get round the old file's own protection.
+        if replaces and not os.access(target, os.W_OK):
+            raise OSError(errno.EACCES, "")
+        with draft.open("xb") as file:
+            if replaces:
+                # Before any data, so that a private file is never open to others.
+                # Some memory sticks and shared drives have no permissions to set.
+                with suppress(OSError):
+                    shutil.copymode(target, draft)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        cause = _CAUSES.get(error.errno or 0) or (error.strerror or str(error)).lower()
+        raise WriteError(f"{quoted(path.name)} could not be saved: {cause}.") from error
+    finally:
+        with suppress(OSError):
+            draft.unlink()

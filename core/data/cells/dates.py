@@ -1,0 +1,129 @@
+"""Dates as people write them, with the day or the month first. Values are days since 1970."""
+
+import re
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.arrays import Floats, Indices
+from core.data.cells.shapes import Shapes
+
+# A two-digit year below this one is in the 2000s, as POSIX has it.
+CENTURY_PIVOT = 69
+
+_MONTH_NAMES = (
+    "january januar jänner janvier enero gennaio janeiro januari",
+    "february februar février febrero febbraio fevereiro februari",
+    "march märz mrz mars marzo março maart mrt",
+    "april avril abril aprile",
+    "may mai mayo maggio maio mei",
+    "june juni juin junio giugno junho",
+    "july juli juillet julio luglio julho",
+    "august août agosto augustus",
+    "september septembre septiembre settembre setembro",
+    "october oktober octobre octubre ottobre outubro",
+    "november novembre noviembre novembro",
+    "december dezember décembre diciembre dicembre dezembro",
+)
+_MONTHS = {
+    spelling: month
+    for month, names in enumerate(_MONTH_NAMES, 1)
+    for name in names.split()
+    for spelling in (name, name[:3], name[:4])
+}
+
+_YEAR = r"(?P<year>\d{4})"
+_ANY_YEAR = r"(?P<year>\d{4}|\d\d)"
+_MONTH = r"(?P<month>\d\d?)"
+_NAME = r"(?P<name>[^\W\d_]{3,10})\.?"
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er)?"
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
+_TIME = (
+    r"(?:(?:T|,?\s+)(?P<hour>\d\d?)[:.](?P<minute>\d\d)"
+    r"(?:[:.](?P<second>\d\d)(?:[.,](?P<fraction>\d{1,9}))?)?\s?(?P<half>[ap]m)?"
+    r"\s?(?:Z|UTC|GMT)?(?:(?P<zone>[-+])(?P<zone_hour>\d\d):?(?P<zone_minute>\d\d)?)?)?"
+)
+_DATES = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        rf"{_YEAR}(?P<mark>[-/.]) ?{_MONTH}(?P=mark) ?{_DAY}\.?{_TIME}",
+        rf"{_WEEKDAY}(?P<one>\d\d?)(?P<mark>[-/])(?P<two>\d\d?)(?P=mark){_ANY_YEAR}{_TIME}",
+        rf"(?P<one>\d\d?)(?P<mark>\.) ?(?P<two>\d\d?)\. ?{_ANY_YEAR}{_TIME}",
+        rf"{_WEEKDAY}{_DAY}\.?(?: de |[-/ ])?{_NAME}(?: de |, |[-/ ])?{_ANY_YEAR}{_TIME}",
+        rf"{_WEEKDAY}{_NAME}[-/ ]{_DAY}(?:, ?|[-/ ]){_ANY_YEAR}{_TIME}",
+        rf"{_YEAR}[-/ ]{_NAME}(?:[-/ ]{_DAY}{_TIME})?",
+        rf"{_NAME}(?:,? (?=\d{{4}})|[-/]){_ANY_YEAR}",
+        rf"{_YEAR}(?:[-/](?=\d\d)|[- ]?M){_MONTH}",
+        rf"{_MONTH}[-/]{_YEAR}",
+        rf"{_YEAR}[- ]?Q(?P<quarter>\d)",
+        rf"Q(?P<quarter>\d)[-/ ]{_YEAR}",
+        rf"{_YEAR}年{_MONTH}月{_DAY}日{_TIME}",
+        # These are numbers too, and are dates only in a column of dates.
+        rf"{_YEAR}(?:(?P<month>\d\d)(?P<day>\d\d))?",
+    )
+]
+
+
+@lru_cache(maxsize=4096)
+def date_form(shape: str) -> re.Match[str] | None:
+    """Where the parts of a date stand in this shape, or None when it is not one."""
+    if "9" in shape:
+        for pattern in _DATES:
+            if match := pattern.fullmatch(shape):
+                name = match.groupdict().get("name")
+                if name is None or name.lower() in _MONTHS:
+                    return match
+    return None
+
+
+def has_short_year(form: re.Match[str]) -> bool:
+    return len(form["year"]) == 2
+
+
+def read_dates(shapes: Shapes, day_first: bool) -> Floats:
+    """Each text's date, or NaN where it is none or does not exist, as 30 February."""
+    values = np.full(len(shapes.ids), np.nan)
+    for shape, name in enumerate(shapes.names):
+        if form := date_form(name):
+            members = shapes.members(shape)
+            values[members] = _days(shapes, members, form, day_first)
+    return values
+
+
+def _days(shapes: Shapes, members: Indices, form: re.Match[str], day_first: bool) -> Floats:
+    found = {name: text for name, text in form.groupdict().items() if text}
+
+    def part(name: str, default: int = 0) -> NDArray[np.int64]:
+        if name not in found:
+            return np.full(len(members), default)
+        return shapes.integers(members, range(*form.span(name)))
+
+    year, month, day = part("year"), part("month", 1), part("day", 1)
+    if has_short_year(form):
+        year += np.where(year < CENTURY_PIVOT, 2000, 1900)
+    if "one" in found:
+        day, month = (part("one"), part("two")) if day_first else (part("two"), part("one"))
+    elif "name" in found:
+        month[:] = _MONTHS[found["name"].lower()]
+    elif "quarter" in found:
+        month = 3 * part("quarter") - 2
+    months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
+    first, following = (
+        (months + np.timedelta64(ahead, "M")).astype("datetime64[D]").astype(np.int64)
+        for ahead in (0, 1)
+    )
+    exists = (year > 0) & (month >= 1) & (month <= 12) & (day >= 1) & (day <= following - first)
+    days = (first + day - 1).astype(np.float64)
+    if "hour" in found:
+        hour, minute, second = part("hour"), part("minute"), part("second")
+        exists &= (hour <= 24) & (minute < 60) & (second <= 60)
+        if "half" in found:
+            hour = hour % 12 + 12 * (found["half"].lower() == "pm")
+        east = (part("zone_hour") * 60 + part("zone_minute")) * (
+            -1 if found.get("zone") == "-" else 1
+        )
+        milliseconds = part("fraction") * 1000 / 10 ** len(found.get("fraction", ""))
+        seconds = days * 86_400 + (hour * 60 + minute - east) * 60 + second
+        days = (seconds * 1000 + milliseconds) / 86_400_000
+    return np.where(exists, days, np.nan)

@@ -1,0 +1,32 @@
+"""The marks that stand for "no value", and the guard that keeps text from being a formula."""
+
+import re
+
+_SPREADSHEET_ERRORS = r"#(?:N/A|NV|NA|DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|SPILL!|CALC!|WERT!)"
+_AMONG_NUMBERS = re.compile(
+    r"[-–—−_.…*?/]*|:(?: [a-z]+)?|\$\s*-|-\s*€|-?nan|nat|n[./ ]?[ad]\.?|\(na\)|<na>|\\n|k\.a\."
+    rf"|null|none|nil|missing|unknown|no data|not available|{_SPREADSHEET_ERRORS}",
+    re.IGNORECASE,
+)
+# Fewer, and in their exact case: "None" is a kind of garage, "Na" an element and "-" a sign.
+_AMONG_WORDS = re.compile(rf"|NA|N/A|n/a|NaN|nan|NULL|null|<NA>|\\N|\?|{_SPREADSHEET_ERRORS}")
+
+GUARD = "'"
+_NEEDS_GUARD = re.compile(r"'*\s*[=+\-@]")
+
+
+def is_missing_number(text: str) -> bool:
+    return _AMONG_NUMBERS.fullmatch(text) is not None
+
+
+def is_missing_word(text: str) -> bool:
+    return _AMONG_WORDS.fullmatch(text) is not None
+
+
+def guarded(text: str) -> str:
+    """`text` behind an apostrophe, if a spreadsheet would take it for a formula."""
+    return GUARD + text if _NEEDS_GUARD.match(text) else text
+
+
+def unguarded(text: str) -> str:
+    return text[1:] if text[:1] == GUARD and _NEEDS_GUARD.match(text) else text

@@ -1,0 +1,101 @@
+"""Numbers as people write them, under a decimal point or a decimal comma."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from core.arrays import Floats, Mask, Texts
+from core.data.cells.shapes import Shapes
+
+DECIMALS = (".", ",")
+
+_MINUS = "-−–‐‑‒—﹣－"
+_SIGN = f"[{_MINUS}+]"
+_CURRENCY = (
+    r"(?:[A-Z]{0,2}\$|[£¥¢￥\u20a0-\u20c0]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|NOK|DKK"
+    r"|PLN|CZK|HUF|BRL|MXN|ZAR|RUB|[Kk]r\.?|zł|Kč|Ft|Rs\.?|Fr\.)"
+)
+
+
+def _pattern(decimal: str) -> re.Pattern[str]:
+    group = "," if decimal == "." else r"\."
+    return re.compile(
+        rf"""(?:{_CURRENCY}\s*)?(?P<bracket>\(\s*)?
+        (?P<sign>{_SIGN})?\s*(?:{_CURRENCY}\s*(?P<late_sign>{_SIGN})?|%)?
+        (?P<whole>[09]* | 9{{1,3}}(?P<group>[{group}\s'’_])[09]99(?:(?P=group)[09]99)*
+                        | 9{{1,2}}(?:{group}[09]9)+{group}[09]99 )
+        (?:[{decimal}](?P<fraction>[09]{"*" if decimal == "." else "+"}))?
+        (?:(?:[eE]|[dD](?=[-+]))(?P<power_sign>{_SIGN})?(?P<power>[09]+))?
+        (?:\s*(?:%|{_CURRENCY}))?(?(bracket)\s*\)(?:\s*(?:%|{_CURRENCY}))?)
+        [*†‡\#]*  # a footnote mark""",
+        re.VERBOSE,
+    )
+
+
+_PATTERNS = {decimal: _pattern(decimal) for decimal in DECIMALS}
+_INFINITY = re.compile(rf"({_SIGN}?)(?:inf|infinity|∞)", re.IGNORECASE)
+_UNADORNED = re.compile(r"[-+]?(?:0|9*)(?:[.,][09]*)?(?:[eE][-+]?[09]+)?")
+_TOO_LONG_FOR_A_FLOAT = re.compile(r"[-+]?9{16,}")
+
+
+class NumberForm(NamedTuple):
+    # The shape as Python would write it: "-9999.99" for "($9,999.99)".
+    template: str
+    # Whether the text says more than the value does.
+    keeps_text: bool
+
+
+@lru_cache(maxsize=4096)
+def number_form(shape: str, decimal: str) -> NumberForm | None:
+    """How to read a number of this shape, or None when it is not one."""
+    if infinite := _INFINITY.fullmatch(shape):
+        return NumberForm(_sign(infinite[1]) + "inf", False)
+    match = _PATTERNS[decimal].fullmatch(shape)
+    if not match or not (match["whole"] or match["fraction"]):
+        return None
+    signs = [sign for sign in match.group("sign", "late_sign") if sign]
+    if len(signs) > 1:
+        return None
+    template = "-" if match["bracket"] else _sign("".join(signs))
+    template += re.sub("[^09]", "", match["whole"])
+    if match["fraction"] is not None:
+        template += "." + match["fraction"]
+    if match["power"]:
+        template += "e" + _sign(match["power_sign"]) + match["power"]
+    # A kept "1.234" would stand for 1234 in one cell and for 1.234 in the next.
+    is_plain = _UNADORNED.fullmatch(shape) and not (decimal == "." and "," in shape)
+    return NumberForm(template, not is_plain or bool(_TOO_LONG_FOR_A_FLOAT.fullmatch(shape)))
+
+
+def _sign(written: str | None) -> str:
+    return "-" if written and written in _MINUS else ""
+
+
+def read_numbers(texts: Texts, shapes: Shapes, decimal: str) -> tuple[Floats, Mask]:
+    """Each text's correctly rounded value (NaN if it has none), and whether to keep the text."""
+    values = np.full(len(texts), np.nan)
+    forms = [number_form(name, decimal) for name in shapes.names]
+    is_python = np.zeros(len(forms), dtype=bool)
+    for shape, form in enumerate(forms):
+        if form is None:
+            continue
+        if form.template == shapes.names[shape]:
+            is_python[shape] = True
+            continue
+        members = shapes.members(shape)
+        spelled = np.tile(np.frombuffer(form.template.encode(), np.uint8), (len(members), 1))
+        spelled[:, _digit_places(form.template)] = shapes.letters(
+            members, _digit_places(shapes.names[shape])
+        )
+        with np.errstate(over="ignore"):
+            values[members] = spelled.view(f"S{len(form.template)}")[:, 0].astype(np.float64)
+    ready = is_python[shapes.ids]
+    values[ready] = texts[ready].astype(np.float64)
+    keeps = np.array([form is not None and form.keeps_text for form in forms], dtype=bool)
+    return values, keeps[shapes.ids]
+
+
+def _digit_places(shape: str) -> list[int]:
+    return [place for place, letter in enumerate(shape) if letter in "09"]

@@ -1,0 +1,52 @@
+"""Texts grouped by shape: "$1,250" and "$7,003" are both "$9,999".
+
+A million cells have a few dozen shapes. Patterns are matched once for each shape, and the
+digits of all its cells are then picked out together, because they stand at the same places.
+"""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from core.arrays import Indices
+
+_ZERO, _NINE = ord("0"), ord("9")
+_ANY_BUT_LEADING_ZERO = re.compile("[1-9]|(?<=[0-9])0")
+
+
+def shape_of(text: str) -> str:
+    """Every digit becomes 9, but for a leading 0: it tells "0,435" from a grouped number."""
+    return _ANY_BUT_LEADING_ZERO.sub("9", text)
+
+
+class Shapes:
+    """`shape_of` many texts: `names` are the distinct shapes, and `ids` has one for each text."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        joined = "\0".join([*texts, ""])
+        if joined.count("\0") > len(texts):
+            joined = "".join(text.replace("\0", "\ufffd") + "\0" for text in texts)
+        self._letters = np.frombuffer(joined.encode("utf-32-le", "replace"), np.uint32)
+        self._starts = np.append(0, np.flatnonzero(self._letters == 0)[:-1] + 1)
+        is_digit = self._letters - np.uint32(_ZERO) < 10
+        hidden = is_digit & (self._letters != _ZERO)
+        hidden[1:] |= is_digit[1:] & is_digit[:-1]
+        masked = np.where(hidden, np.uint32(_NINE), self._letters).tobytes().decode("utf-32-le")
+        self.ids, names = pd.factorize(np.array(masked.split("\0")[:-1], dtype=object))
+        self.names: list[str] = names.tolist()
+        self._order = np.argsort(self.ids, kind="stable")
+        self._bounds = np.searchsorted(self.ids[self._order], np.arange(len(names) + 1))
+
+    def members(self, shape: int) -> Indices:
+        return self._order[self._bounds[shape] : self._bounds[shape + 1]]
+
+    def letters(self, members: Indices, places: Sequence[int]) -> NDArray[np.uint32]:
+        """A row for each member, with the characters that it has at `places`."""
+        return self._letters[self._starts[members, None] + np.asarray(places, dtype=np.intp)]
+
+    def integers(self, members: Indices, places: Sequence[int]) -> NDArray[np.int64]:
+        digits = self.letters(members, places).astype(np.int64) - _ZERO
+        return digits @ 10 ** np.arange(len(places) - 1, -1, -1)

@@ -1,0 +1,16 @@
+"""Files and the clipboard become tables, all through one set of rules."""
+
+from core.data.cells.conventions import ColumnOptions
+from core.data.reading.load import read_table, read_text
+from core.data.reading.options import SEPARATORS, Assumption, Loaded, Reading, ReadOptions
+
+__all__ = [
+    "SEPARATORS",
+    "Assumption",
+    "ColumnOptions",
+    "Loaded",
+    "ReadOptions",
+    "Reading",
+    "read_table",
+    "read_text",
+]
