@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from typing import SupportsInt
 
 MINUS = "−"
 NO_VALUE = "–"
@@ -26,9 +27,9 @@ def percent(fraction: float) -> str:
     return f"{number(100 * fraction, 3)}%"
 
 
-def count(amount: int, noun: str, plural: str | None = None) -> str:
+def count(amount: SupportsInt, noun: str, plural: str | None = None) -> str:
     """ "1 row", "1,200 rows"."""
-    return f"{amount:,} {noun if amount == 1 else plural or noun + 's'}"
+    return f"{int(amount):,} {noun if int(amount) == 1 else plural or noun + 's'}"
 
 
 def quoted(name: str) -> str:

@@ -1,5 +1,6 @@
 """The table: named columns of equal length. Immutable, so a snapshot costs nothing."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
@@ -46,6 +47,8 @@ class Column:
     # How this column spells numbers and dates, so that typed entries are read the same way.
     decimal: str = "."
     day_first: bool = False
+    # The Series whose memory `values` shares. While it lives, pandas copies before it writes.
+    owner: object = field(default=None, repr=False)
 
     @classmethod
     def of_numbers(cls, name: str, values: Floats | list[float]) -> "Column":
@@ -71,10 +74,11 @@ class Column:
 
     @cached_property
     def categories(self) -> tuple[Indices, tuple[str, ...]]:
-        """Each row's level (−1 where missing) and the levels, sorted whatever their case."""
+        """Each row's level (−1 where missing) and the levels, sorted."""
         texts = np.full(len(self), None) if self.texts is None else self.texts
-        codes, found = pd.factorize(texts)
-        order = sorted(range(len(found)), key=lambda i: (found[i].casefold(), found[i]))
+        codes, distinct = pd.factorize(texts)
+        found: list[str] = distinct.tolist()
+        order = sorted(range(len(found)), key=lambda i: level_order(found[i]))
         ranks = np.append(np.argsort(order), -1).astype(np.intp)
         return ranks[codes], tuple(found[i] for i in order)
 
@@ -142,6 +146,12 @@ def spell(value: float, kind: Kind = Kind.NUMBER) -> str:
         moment = EPOCH + timedelta(milliseconds=round(value * 86_400_000))
         return moment.isoformat(" ").removesuffix(" 00:00:00")
     return repr(value).removesuffix(".0")
+
+
+def level_order(level: str) -> tuple[float, str, str]:
+    """Sort key for categories: numerals by value, then words whatever their case."""
+    numeral = re.fullmatch(r"-?\d+(\.\d+)?", level)
+    return float(level) if numeral else np.inf, level.casefold(), level
 
 
 def distinct_names(wanted: Iterable[str]) -> list[str]:

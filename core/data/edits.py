@@ -1,0 +1,194 @@
+"""Reversible edits. Applying one gives the new table and the edit that undoes it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.arrays import Floats, Indices, Texts
+from core.data.table import Column, Table
+from core.errors import EditError
+from core.wording import quoted
+
+
+class Edit(Protocol):
+    def apply(self, table: Table) -> "tuple[Table, Edit]": ...
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """What some cells of one column hold, as in `Column`."""
+
+    values: Floats
+    texts: Texts | None = None
+
+    @classmethod
+    def of(cls, column: Column, rows: Indices) -> "Cells":
+        return cls(column.values[rows], None if column.texts is None else column.texts[rows])
+
+    @classmethod
+    def blank(cls, count: int) -> "Cells":
+        return cls(np.full(count, np.nan))
+
+
+@dataclass(frozen=True, eq=False)
+class SetCells:
+    column: int
+    rows: Indices
+    cells: Cells
+
+    def apply(self, table: Table) -> tuple[Table, Edit]:
+        old = table.columns[self.column]
+        values, texts = old.values.copy(), _texts_beside(old, self.cells)
+        values[self.rows] = self.cells.values
+        if texts is not None:
+            texts = texts.copy()
+            texts[self.rows] = self.cells.texts
+        edited = _spliced(table, self.column, 1, replace(old, values=values, texts=texts))
+        return edited, SetCells(self.column, self.rows, Cells.of(old, self.rows))
+
+
+@dataclass(frozen=True, eq=False)
+class InsertRows:
+    """`rows` are the new rows' positions afterwards, ascending. They are blank without `cells`."""
+
+    rows: Indices
+    cells: Sequence[Cells] | None = None
+    marks: NDArray[np.uint8] | None = None
+
+    def apply(self, table: Table) -> tuple[Table, Edit]:
+        before = self.rows - np.arange(len(self.rows))
+        contents = self.cells or [Cells.blank(len(self.rows))] * len(table.columns)
+        columns = []
+        for column, cells in zip(table.columns, contents, strict=True):
+            texts = _texts_beside(column, cells)
+            if texts is not None:
+                texts = np.insert(texts, before, np.asarray(cells.texts, dtype=object))
+            values = np.insert(column.values, before, cells.values)
+            columns.append(replace(column, values=values, texts=texts))
+        marks = None
+        if table.marks is not None or self.marks is not None:
+            marks = np.insert(_marks_of(table), before, 0 if self.marks is None else self.marks)
+        return Table(tuple(columns), marks), DeleteRows(self.rows)
+
+
+@dataclass(frozen=True, eq=False)
+class DeleteRows:
+    rows: Indices
+
+    def apply(self, table: Table) -> tuple[Table, Edit]:
+        rows = np.unique(self.rows)
+        columns = tuple(
+            replace(
+                column,
+                values=np.delete(column.values, rows),
+                texts=None if column.texts is None else np.delete(column.texts, rows),
+            )
+            for column in table.columns
+        )
+        cells = [Cells.of(column, rows) for column in table.columns]
+        if table.marks is None:
+            return Table(columns), InsertRows(rows, cells)
+        marks = np.delete(table.marks, rows)
+        return Table(columns, marks), InsertRows(rows, cells, table.marks[rows])
+
+
+@dataclass(frozen=True, eq=False)
+class InsertColumn:
+    position: int
+    column: Column
+
+    def apply(self, table: Table) -> tuple[Table, Edit]:
+        return _spliced(table, self.position, 0, self.column), DeleteColumn(self.position)
+
+
+@dataclass(frozen=True, eq=False)
+class DeleteColumn:
+    position: int
+
+    def apply(self, table: Table) -> tuple[Table, Edit]:
+        undo: list[Edit] = [InsertColumn(self.position, table.columns[self.position])]
+        if len(table.columns) > 1:
+            return _spliced(table, self.position, 1), undo[0]
+        # The rows go with the last column, and their marks with them.
+        if table.marks is not None:
+            undo.append(MarkRows(np.arange(table.row_count), table.marks))
+        return Table(), Together(undo)
+
+
+@dataclass(frozen=True, eq=False)
+class ReplaceColumn:
+    """Renames or retypes a column."""
+
+    position: int
+    column: Column
+
+    def apply(self, table: Table) -> tuple[Table, Edit]:
+        undo = ReplaceColumn(self.position, table.columns[self.position])
+        return _spliced(table, self.position, 1, self.column), undo
+
+
+@dataclass(frozen=True, eq=False)
+class MarkRows:
+    """Gives rows a `RowUse`: excluded from the fit, held out for validation, or included."""
+
+    rows: Indices
+    use: int | NDArray[np.uint8]
+
+    def apply(self, table: Table) -> tuple[Table, Edit]:
+        marks = _marks_of(table).copy()
+        undo = MarkRows(self.rows, marks[self.rows])
+        marks[self.rows] = self.use
+        return Table(table.columns, marks if marks.any() else None), undo
+
+
+@dataclass(frozen=True, eq=False)
+class Together:
+    """Several edits as one undo step."""
+
+    edits: Sequence[Edit]
+
+    def apply(self, table: Table) -> tuple[Table, Edit]:
+        undo = []
+        for edit in self.edits:
+            table, inverse = edit.apply(table)
+            undo.append(inverse)
+        return table, Together(undo[::-1])
+
+
+def set_values(table: Table, row: int, values: dict[str, float]) -> Edit:
+    """Put numbers into one row, as dragging a point does."""
+    return Together(
+        [
+            SetCells(table.names.index(name), np.array([row]), Cells(np.array([value])))
+            for name, value in values.items()
+        ]
+    )
+
+
+def append_row(table: Table, values: dict[str, float]) -> Edit:
+    row = table.row_count
+    return Together([InsertRows(np.array([row])), set_values(table, row, values)])
+
+
+def _spliced(table: Table, position: int, removed: int, *added: Column) -> Table:
+    before, after = table.columns[:position], table.columns[position + removed :]
+    for column in added:
+        if not column.name.strip():
+            raise EditError("A column needs a name.")
+        if any(other.name == column.name for other in before + after):
+            raise EditError(f"There is already a column named {quoted(column.name)}.")
+    return Table(before + added + after, table.marks)
+
+
+def _texts_beside(column: Column, cells: Cells) -> Texts | None:
+    """The column's texts, made now if `cells` bring the first ones."""
+    if column.texts is None and cells.texts is not None:
+        return np.full(len(column), None, dtype=object)
+    return column.texts
+
+
+def _marks_of(table: Table) -> NDArray[np.uint8]:
+    return np.zeros(table.row_count, dtype=np.uint8) if table.marks is None else table.marks

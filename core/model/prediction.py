@@ -1,0 +1,66 @@
+"""The model's output at new inputs, with its uncertainty."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.arrays import Floats
+from core.model.result import Result
+from core.model.terms import Terms
+
+
+@dataclass(frozen=True, eq=False)
+class Intervals:
+    """Each has a line of lower ends and a line of upper ends, in the target's own units."""
+
+    # For the mean of all rows with these inputs.
+    confidence: Floats
+    # For one new row.
+    prediction: Floats
+
+
+def variable_values(terms: Terms, inputs: Mapping[str, object]) -> list[float] | None:
+    """The variables at one point given as {column: number or level}; None if it is incomplete."""
+    values = []
+    for variable in terms.variables:
+        given = inputs.get(variable.column)
+        if variable.level is not None and given in terms.levels[variable.column]:
+            values.append(float(given == variable.level))
+        elif variable.level is None and isinstance(given, int | float):
+            values.append(float(variable.transform(np.array(given, dtype=np.float64))))
+        else:
+            return None
+    return values if np.isfinite(values).all() else None
+
+
+def in_target_units(terms: Terms, fitted: Floats) -> Floats:
+    """Undo the logarithm of a logged target."""
+    with np.errstate(over="ignore"):
+        return np.exp(fitted) if terms.target.log else fitted
+
+
+def predict_at(terms: Terms, shifted: Floats, values: Sequence[Floats | float]) -> Floats:
+    """The prediction in the target's own units. `values` broadcast, so a grid works too."""
+    return in_target_units(terms, terms.evaluate(shifted, terms.basis(values)))
+
+
+def intervals_at(
+    result: Result, values: Sequence[Floats | float], level: float = 0.95
+) -> Intervals | None:
+    """Classical intervals, or None where `result.why_no_inference` says that they do not hold."""
+    if result.why_no_inference:
+        return None
+    from scipy.special import stdtrit
+
+    terms = result.problem.terms
+    basis = terms.basis(values)
+    fitted = terms.evaluate(result.solution.shifted, basis)
+    leverage = np.square(np.tensordot(result.covariance_root.T, basis, 1)).sum(axis=0)
+    reach = stdtrit(result.residual_degrees, (1 + level) / 2) * result.residual_deviation
+
+    def around(variance: Floats) -> Floats:
+        margin = reach * np.sqrt(variance)
+        return in_target_units(terms, np.stack([fitted - margin, fitted + margin]))
+
+    return Intervals(around(leverage), around(1 + leverage))

@@ -1,0 +1,104 @@
+"""What to fit: the columns' roles, the shape of the model and the rows held out."""
+
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+from core.data.table import Table
+
+MAX_DEGREE = 20
+MAX_TERMS = 2000
+
+
+@dataclass(frozen=True)
+class Input:
+    """A column used as an input. `degree` and `log` apply to numbers, `baseline` to categories."""
+
+    name: str
+    degree: int = 1
+    log: bool = False
+    baseline: str | None = None
+
+
+class HoldOut(StrEnum):
+    """Which rows validate, besides those marked `RowUse.HELD_OUT`, which always do."""
+
+    NONE = "none"
+    RANDOM = "random"
+    LAST = "last"
+    FILE = "file"
+
+
+@dataclass(frozen=True)
+class Validation:
+    method: HoldOut = HoldOut.NONE
+    fraction: float = 0.2
+    seed: int = 0
+    # The second file's rows and name, for `HoldOut.FILE`.
+    table: Table | None = None
+    source: str = ""
+
+
+@dataclass(frozen=True)
+class ModelSpec:
+    target: str | None = None
+    inputs: tuple[Input, ...] = ()
+    intercept: bool = True
+    log_target: bool = False
+    interactions: tuple[tuple[str, str], ...] = ()
+    weights: str | None = None
+    ridge: float = 0.0
+    robust_errors: bool = False
+    validation: Validation = Validation()
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        return tuple(item.name for item in self.inputs)
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """Every column that the model reads."""
+        return tuple(name for name in (*self.features, self.target, self.weights) if name)
+
+    def with_target(self, name: str) -> "ModelSpec":
+        """An input that becomes the target swaps places with the old target."""
+        if name == self.target:
+            return self
+        swapped = name in self.features and self.target is not None
+        spec = replace(self.without(name), target=name, log_target=False)
+        return spec.with_input(Input(self.target)) if swapped and self.target else spec
+
+    def with_input(self, item: Input) -> "ModelSpec":
+        """Add `item` as the last input, or change the input of that name."""
+        if item.name in self.features:
+            inputs = tuple(item if old.name == item.name else old for old in self.inputs)
+            return replace(self, inputs=inputs)
+        return replace(self.without(item.name), inputs=(*self.inputs, item))
+
+    def with_degree(self, degree: int) -> "ModelSpec":
+        return replace(self, inputs=tuple(replace(item, degree=degree) for item in self.inputs))
+
+    def without(self, name: str) -> "ModelSpec":
+        return replace(
+            self,
+            target=None if self.target == name else self.target,
+            inputs=tuple(item for item in self.inputs if item.name != name),
+            interactions=tuple(pair for pair in self.interactions if name not in pair),
+            weights=None if self.weights == name else self.weights,
+        )
+
+    def renamed(self, old: str, new: str) -> "ModelSpec":
+        def rename(name: str) -> str:
+            return new if name == old else name
+
+        validation = self.validation
+        if validation.table is not None and new not in validation.table:
+            columns = (replace(c, name=rename(c.name)) for c in validation.table.columns)
+            validation = replace(validation, table=Table(tuple(columns)))
+        return replace(
+            self,
+            target=self.target and rename(self.target),
+            inputs=tuple(replace(item, name=rename(item.name)) for item in self.inputs),
+            interactions=tuple((rename(a), rename(b)) for a, b in self.interactions),
+            weights=self.weights and rename(self.weights),
+            validation=validation,
+        )

@@ -1,0 +1,174 @@
+"""The model's terms, and the shifted basis in which all arithmetic is done.
+
+Users read coefficients of plain terms: x, x², x·z. Those are nearly parallel when x lies far from
+zero, so the numbers are worked out on (x − c), (x − c)², … with c a typical value. The two bases
+span the same models, and a triangular matrix converts between them. Vectors in the shifted basis
+are called `shifted`; they give the target less its own shift.
+"""
+
+import itertools
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import TypeVar
+
+import numpy as np
+
+from core.arrays import Floats, Indices
+from core.data.table import Table
+
+INTERCEPT = "Intercept"
+
+Rows = slice | Indices
+# A product of powers, as (index of variable, power) pairs. The empty product is the intercept.
+Monomial = tuple[tuple[int, int], ...]
+Scalar = TypeVar("Scalar", float, Fraction)
+
+
+@dataclass(frozen=True)
+class Variable:
+    """A number for each row: a column, its logarithm, or 1 where a category has `level`."""
+
+    column: str
+    log: bool = False
+    level: str | None = None
+    shift: float = 0.0
+
+    @property
+    def name(self) -> str:
+        if self.level is not None:
+            return f"{self.column}[{self.level}]"
+        return f"log({self.column})" if self.log else self.column
+
+    def read(self, table: Table, rows: Rows) -> Floats:
+        column = table[self.column]
+        if self.level is None:
+            return self.transform(column.values[rows])
+        codes, levels = column.categories
+        code = levels.index(self.level) if self.level in levels else len(levels)
+        return np.asarray(codes[rows] == code, dtype=np.float64)
+
+    def transform(self, values: Floats) -> Floats:
+        if not self.log:
+            return values
+        with np.errstate(all="ignore"):
+            return np.log(values)
+
+
+@dataclass(frozen=True, eq=False)
+class Terms:
+    variables: tuple[Variable, ...]
+    # Always starts with the empty product, even without an intercept: means come from it.
+    monomials: tuple[Monomial, ...]
+    target: Variable
+    intercept: bool
+    # Every level that training saw for each categorical input, the baseline first.
+    levels: Mapping[str, tuple[str, ...]]
+
+    @property
+    def active(self) -> slice:
+        """The monomials that have a coefficient."""
+        return slice(0 if self.intercept else 1, len(self.monomials))
+
+    def __len__(self) -> int:
+        return len(self.monomials[self.active])
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        def factor(index: int, power: int) -> str:
+            return self.variables[index].name + (f"^{power}" if power > 1 else "")
+
+        return tuple(
+            ":".join(itertools.starmap(factor, monomial)) or INTERCEPT
+            for monomial in self.monomials[self.active]
+        )
+
+    def read(self, table: Table, rows: Rows) -> list[Floats]:
+        return [variable.read(table, rows) for variable in self.variables]
+
+    def fill(self, values: Sequence[Floats | float], out: Floats) -> None:
+        """Write each shifted monomial of the variables' `values` into its line of `out`."""
+        out[0] = 1.0
+        for line, monomial in enumerate(self.monomials[1:], 1):
+            if factors := self.factors[line]:
+                np.multiply(out[factors[0]], out[factors[1]], out=out[line])
+            else:
+                index = monomial[0][0]
+                np.subtract(values[index], self.variables[index].shift, out=out[line])
+
+    def basis(self, values: Sequence[Floats | float]) -> Floats:
+        """The shifted terms at `values`, one line for each coefficient."""
+        out = np.empty((len(self.monomials), *np.broadcast_shapes(*map(np.shape, values), (1,))))
+        with np.errstate(all="ignore"):
+            self.fill(values, out)
+        return out[self.active]
+
+    def evaluate(self, shifted: Floats, basis: Floats) -> Floats:
+        """The model's output at `basis`: the target, or its logarithm if that is what is fitted."""
+        with np.errstate(all="ignore"):
+            return np.tensordot(shifted, basis, 1) + self.target.shift
+
+    @cached_property
+    def factors(self) -> tuple[tuple[int, int] | None, ...]:
+        """For each monomial that is a product, the two earlier ones that make it."""
+
+        def split(monomial: Monomial) -> tuple[int, int] | None:
+            if sum(power for _, power in monomial) < 2:
+                return None
+            *rest, (index, power) = monomial
+            lower = (*rest, (index, power - 1)) if power > 1 else tuple(rest)
+            return self._lines[lower], self._lines[((index, 1),)]
+
+        return tuple(map(split, self.monomials))
+
+    @cached_property
+    def _lines(self) -> dict[Monomial, int]:
+        return {monomial: line for line, monomial in enumerate(self.monomials)}
+
+    def line_of(self, variable: int) -> int:
+        """Where a variable's first power stands among the monomials."""
+        return self._lines[((variable, 1),)]
+
+    def expansion(self, offsets: Sequence[Scalar]) -> Iterator[tuple[int, int, Scalar | int]]:
+        """(i, j, a): with `offsets` added to the variables, monomial j holds a × monomial i."""
+        for line, monomial in enumerate(self.monomials):
+            for powers in itertools.product(*(range(power + 1) for _, power in monomial)):
+                amount: Scalar | int = 1
+                for (index, power), kept in zip(monomial, powers, strict=True):
+                    amount *= math.comb(power, kept) * offsets[index] ** (power - kept)
+                if amount:
+                    pairs = zip(monomial, powers, strict=True)
+                    lower = tuple((index, kept) for (index, _), kept in pairs if kept)
+                    yield self._lines[lower], line, amount
+
+    def expansion_matrix(self, offsets: Floats) -> Floats:
+        matrix = np.zeros((len(self.monomials),) * 2)
+        for lower, line, amount in self.expansion(list(offsets)):
+            matrix[lower, line] = amount
+        return matrix[self.active, self.active]
+
+    @cached_property
+    def shifts(self) -> Floats:
+        return np.array([variable.shift for variable in self.variables])
+
+    @cached_property
+    def to_plain(self) -> Floats:
+        return self.expansion_matrix(-self.shifts)
+
+    @cached_property
+    def from_plain(self) -> Floats:
+        return self.expansion_matrix(self.shifts)
+
+    @cached_property
+    def target_offset(self) -> Floats:
+        """The target's shift as a vector of coefficients: it lies in the intercept."""
+        return np.where(np.arange(len(self)) == 0, self.target.shift, 0.0)
+
+    def plain(self, shifted: Floats) -> Floats:
+        """Coefficients in the user's units, for one vector or a stack of them."""
+        return shifted @ self.to_plain.T + self.target_offset
+
+    def shifted(self, plain: Floats) -> Floats:
+        return plain @ self.from_plain.T - self.target_offset

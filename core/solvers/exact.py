@@ -1,0 +1,87 @@
+"""The three exact solvers. They differ in what they do when the answer is fragile or not unique."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from core.errors import FitError
+from core.model.problem import Problem
+from core.model.result import Result
+from core.model.summary import lengths
+from core.wording import count, listed
+
+_DIGITS_WORTH_A_REMARK = 6
+
+
+def solve_qr(problem: Problem) -> Result:
+    _require_enough_rows(problem)
+    remarks: tuple[str, ...] = ()
+    if not problem.is_unique:
+        dropped = listed(problem.terms.names[term] for term in problem.rank.dropped)
+        remarks = (
+            f"Left out {dropped}: {problem.dependencies}. "
+            "Remove such inputs, or use the pseudo-inverse (pinv) to keep them.",
+        )
+    return Result(problem, "qr", problem.minimum, remarks=remarks, omits_dependent=True)
+
+
+def solve_normal(problem: Problem) -> Result:
+    _require_enough_rows(problem)
+    if not problem.is_unique:
+        raise FitError(
+            f"XᵀX has no inverse, because the columns are dependent: {problem.dependencies}. "
+            "Remove one of them, or use the pseudo-inverse (pinv).",
+            try_solver="pinv",
+        )
+    scales = lengths(problem.objective[:, :-1])
+    columns = problem.objective[:, :-1] / scales
+    gram = columns.T @ columns
+    lost = math.log10(np.linalg.cond(gram))
+    if lost >= 15:
+        raise FitError(
+            "XᵀX is so badly conditioned that the normal equations would lose every digit. "
+            "Use the QR solver (qr).",
+            try_solver="qr",
+        )
+    shifted = np.linalg.solve(gram, columns.T @ problem.objective[:, -1]) / scales
+    remarks: tuple[str, ...] = ()
+    if lost >= _DIGITS_WORTH_A_REMARK:
+        remarks = (
+            f"XᵀX is badly conditioned, which costs the normal equations about {lost:.0f} of 16 "
+            "digits. The QR solver (qr) keeps them.",
+        )
+    return Result(problem, "normal", problem.solution(shifted), remarks=remarks)
+
+
+def solve_pinv(problem: Problem) -> Result:
+    best = problem.minimum
+    if problem.is_unique:
+        return Result(problem, "pinv", best)
+    free = problem.plain_null_space
+    orthonormal, triangle = np.linalg.qr(free)
+    amounts = np.linalg.solve(triangle, orthonormal.T @ -best.plain)
+    remark = f"{not_unique(problem)} These are the smallest ones (minimum norm)."
+    return Result(problem, "pinv", problem.moved(best, np.asarray(amounts)), remarks=(remark,))
+
+
+EXACT_SOLVERS: dict[str, Callable[[Problem], Result]] = {
+    "qr": solve_qr,
+    "normal": solve_normal,
+    "pinv": solve_pinv,
+}
+
+
+def not_unique(problem: Problem) -> str:
+    return f"{problem.dependencies}, so the best coefficients are not unique."
+
+
+def _require_enough_rows(problem: Problem) -> None:
+    rows, needed = problem.summary.rows, len(problem.terms)
+    if rows < needed and not problem.spec.ridge:
+        skipped = f" ({problem.rows_skipped:,} more lack a value)" if problem.rows_skipped else ""
+        raise FitError(
+            f"Too few rows: {count(rows, 'row')}{skipped} cannot fix {needed:,} coefficients. "
+            "Add rows, use fewer inputs, or use the pseudo-inverse (pinv).",
+            try_solver="pinv",
+        )

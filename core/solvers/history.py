@@ -1,0 +1,36 @@
+"""The recorded course of a descent, within a fixed amount of memory."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.arrays import Floats, Indices
+from core.solvers.kernel import STATE_LINES
+
+HISTORY_BYTES = 64 * 2**20
+
+
+@dataclass(frozen=True, eq=False)
+class History:
+    """Recorded steps, ascending from 0, with the weights and losses after each."""
+
+    steps: Indices
+    weights: Floats
+    mse: Floats
+    validation_mse: Floats | None
+
+
+def recorded_steps(last_step: int, size: int) -> Indices:
+    """Every step at first, then at gaps that double with the step count, and always the last.
+
+    The steps in between are replayed from the record before them when somebody asks.
+    """
+    affordable = HISTORY_BYTES // (8 * (STATE_LINES * size + 3))
+    dense = 1024
+    while dense > 2 and dense + dense // 2 * (last_step // dense).bit_length() >= affordable:
+        dense //= 2
+    parts = [np.arange(min(dense, last_step))]
+    for doubling in range((last_step // dense).bit_length()):
+        start = dense << doubling
+        parts.append(np.arange(start, min(2 * start, last_step), 2 << doubling))
+    return np.concatenate([*parts, [last_step]]).astype(np.intp)

@@ -1,0 +1,92 @@
+"""The solvers and their settings, declared as data for the window and the command line."""
+
+import math
+from dataclasses import dataclass
+from enum import StrEnum
+
+from core.errors import FitError
+from core.wording import listed, quoted
+
+
+class Rule(StrEnum):
+    PLAIN = "plain"
+    MOMENTUM = "momentum"
+    ADAM = "adam"
+
+
+@dataclass(frozen=True)
+class Solver:
+    key: str
+    label: str
+    description: str
+    # The fields of `Settings` that it reads.
+    settings: tuple[str, ...] = ()
+
+    @property
+    def descends(self) -> bool:
+        return bool(self.settings)
+
+
+_DESCENT = ("learning_rate", "scale", "epochs", "rule", "start")
+_NOISY = (*_DESCENT, "shuffle", "seed")
+
+SOLVERS = {
+    solver.key: solver
+    for solver in (
+        Solver("qr", "Exact (QR)", "Finds the best fit at once, by the most accurate route."),
+        Solver("normal", "Exact (normal equations)", "Solves XᵀX w = XᵀY, as textbooks do."),
+        Solver(
+            "pinv",
+            "Exact (pseudo-inverse)",
+            "Gives the smallest of the best fits, even when columns are dependent.",
+        ),
+        Solver("batch", "Batch gradient descent", "Each step looks at every row.", _DESCENT),
+        Solver(
+            "minibatch",
+            "Mini-batch gradient descent",
+            "Each step looks at a few rows.",
+            (*_NOISY, "batch_size"),
+        ),
+        Solver("sgd", "Stochastic gradient descent", "Each step looks at one row.", _NOISY),
+    )
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    """How to solve. None means "chosen from the data". A run follows from these and the rows."""
+
+    solver: str = "qr"
+    learning_rate: float | None = None
+    epochs: int | None = None
+    batch_size: int | None = None
+    seed: int = 0
+    shuffle: bool = True
+    scale: bool = True
+    rule: Rule = Rule.PLAIN
+    # Starting weights in the user's units.
+    start: tuple[float, ...] | None = None
+    # (step, rate) pairs, ascending: after that step the run goes on at that constant rate.
+    rate_changes: tuple[tuple[int, float], ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.solver not in SOLVERS:
+            raise FitError(f"There is no solver {quoted(self.solver)}. Use {listed(SOLVERS)}.")
+        if self.rule not in list(Rule):
+            raise FitError(f"There is no update rule {quoted(self.rule)}. Use {listed(Rule)}.")
+        for rate in (self.learning_rate, *(rate for _, rate in self.rate_changes)):
+            if rate is not None and not 0 < rate < math.inf:
+                raise FitError("The learning rate must be a positive number.")
+        for name, value, least in (
+            ("number of epochs", self.epochs, 0),
+            ("batch size", self.batch_size, 1),
+            ("seed", self.seed, 0),
+        ):
+            if value is not None and not (least <= value < 2**63 and value == int(value)):
+                raise FitError(f"The {name} must be a whole number, at least {least}.")
+        if not all(map(math.isfinite, self.start or ())):
+            raise FitError("The starting weights must be finite numbers.")
+
+    @property
+    def descends(self) -> bool:
+        return SOLVERS[self.solver].descends

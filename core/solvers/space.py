@@ -1,0 +1,107 @@
+"""The coordinates in which descent walks: the user's own, or those of standardised inputs."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from core.arrays import Floats
+from core.model.problem import Problem
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    """Vectors in these coordinates are called `weights`."""
+
+    problem: Problem
+    scaled: bool
+
+    @cached_property
+    def columns(self) -> Floats:
+        """Each input that descent sees, as a combination of the shifted terms."""
+        problem, terms = self.problem, self.problem.terms
+        if not self.scaled:
+            return terms.from_plain
+        columns = terms.from_plain.copy()
+        if terms.intercept and not problem.spec.ridge:
+            # Powers of a centred input are far less alike than plain ones. The ridge penalty is
+            # defined on plain terms, and makes the valley round by itself.
+            numeric = np.array([variable.level is None for variable in terms.variables])
+            columns = terms.expansion_matrix(numeric * (terms.shifts - problem.variable_means))
+        scales = problem.scales(columns)
+        if terms.intercept:
+            columns[0, 1:] = -problem.summary.means[1:-1] @ columns[1:, 1:]
+        return columns / scales
+
+    def shifted(self, weights: Floats) -> Floats:
+        with np.errstate(over="ignore", invalid="ignore"):
+            return weights @ self.columns.T - self.problem.terms.target_offset
+
+    def plain(self, weights: Floats) -> Floats:
+        """The coefficients in the user's units, for one vector or a stack."""
+        with np.errstate(over="ignore", invalid="ignore"):
+            return self.problem.terms.plain(self.shifted(weights)) if self.scaled else weights
+
+    def weights(self, plain: Floats) -> Floats:
+        if not self.scaled:
+            return plain
+        return np.asarray(np.linalg.solve(self.columns, self.problem.terms.from_plain @ plain))
+
+    @cached_property
+    def minimum(self) -> Floats:
+        best, terms = self.problem.minimum, self.problem.terms
+        if not self.scaled:
+            return best.plain
+        return np.asarray(np.linalg.solve(self.columns, best.shifted + terms.target_offset))
+
+    @cached_property
+    def row_map(self) -> Floats:
+        """Takes a shifted row [1 X y] to the row [X y] that descent sees."""
+        terms = self.problem.terms
+        mapping = np.zeros((len(terms.monomials) + 1, len(terms) + 1))
+        mapping[terms.active, :-1] = self.columns
+        mapping[0, -1], mapping[-1, -1] = terms.target.shift, 1.0
+        return mapping
+
+    @cached_property
+    def rows(self) -> Floats:
+        """The training rows as descent sees them, with row weights folded in."""
+        design, summary = self.problem.design, self.problem.summary
+        mapping = self.row_map
+        if design.spec.weights:
+            mapping = mapping * np.sqrt(summary.rows / summary.weight)
+        rows = np.empty((len(design.training), mapping.shape[1]))
+        for positions, block in design.blocks(design.training):
+            np.matmul(block.T, mapping, out=rows[positions])
+        return rows
+
+    @cached_property
+    def summary_rows(self) -> Floats:
+        """A few rows with the same mean gradient as all the training rows, everywhere."""
+        summary = self.problem.summary
+        factor = summary.factor[:-1]
+        return np.asarray(factor @ self.row_map * np.sqrt(len(factor) / summary.weight))
+
+    @cached_property
+    def penalty(self) -> Floats:
+        """The ridge penalty adds `penalty * weights` to the gradient."""
+        problem = self.problem
+        if not problem.spec.ridge:
+            return np.zeros(len(problem.terms))
+        scales = problem.penalised_scales
+        return problem.spec.ridge * (np.sign(scales) if self.scaled else scales**2)
+
+    @cached_property
+    def root_curvature(self) -> Floats:
+        """A with AᵀA = XᵀX/m (plus the penalty), so that the excess loss is ‖A·(w − best)‖²."""
+        problem = self.problem
+        root = problem.objective[:-1, :-1] @ self.columns
+        return np.asarray(root / np.sqrt(problem.summary.weight))
+
+    @cached_property
+    def curvatures(self) -> tuple[Floats, Floats]:
+        """The eigenvalues of XᵀX/m, largest first, and their directions. Flat ones are left out."""
+        _, roots, directions = np.linalg.svd(self.root_curvature)
+        rank = max(1, len(self.problem.rank.kept))
+        with np.errstate(over="ignore"):
+            return np.clip(roots[:rank] ** 2, 1e-300, 1e300), np.asarray(directions[:rank])

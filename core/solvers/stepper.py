@@ -1,0 +1,84 @@
+"""Feeds the descent loop: which rows each step sees, and at what rate."""
+
+import numpy as np
+
+from core.arrays import Floats, Indices
+from core.progress import report
+from core.solvers import kernel
+from core.solvers.plan import Plan
+from core.solvers.settings import Rule
+
+_RULES = {Rule.PLAIN: kernel.PLAIN, Rule.MOMENTUM: kernel.MOMENTUM, Rule.ADAM: kernel.ADAM}
+# Small tables are shuffled many epochs at a time, or shuffling would take longer than descending.
+_ROWS_PER_DEAL = 1 << 14
+# Interpreting this many multiplications takes about as long as loading the compiled loop.
+_INTERPRETED_WORK = 400_000
+# Between two looks at the progress listener: some tens of milliseconds, compiled.
+_WORK_PER_CALL = 20_000_000
+
+
+class Stepper:
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+        self._work = 0
+        self._shuffles = plan.is_noisy and plan.settings.shuffle
+        self._rows = plan.space.rows if plan.is_noisy else plan.space.summary_rows
+        self._epochs_per_deal = max(1, _ROWS_PER_DEAL // len(self._rows)) if self._shuffles else 1
+        self._deal: tuple[int, Indices] = (-1 if self._shuffles else 0, np.arange(len(self._rows)))
+
+    def is_quick(self, steps: int) -> bool:
+        """Whether `steps` more take only a few milliseconds even when interpreted."""
+        return steps * self.plan.step_cost < 4000 and len(self._rows) <= _ROWS_PER_DEAL
+
+    def advance(self, state: Floats, step: int, stops: Indices) -> Floats:
+        """The states at the ascending `stops`, going on from `state` at `step`."""
+        plan, state = self.plan, state.copy()
+        snapshots = np.empty((len(stops), *state.shape))
+        done, last = 0, int(stops[-1])
+        self._work += (last - step) * plan.step_cost
+        long = self._work > _INTERPRETED_WORK and not self.is_quick(last - step)
+        loop = kernel.compiled() if long else kernel.descend
+        while step < last:
+            given = plan.settings.epochs is not None
+            report("Training", step / plan.last_step if given else None)
+            order, position, deal_end = self._order_after(step)
+            rate, decay, rate_end = plan.segment(step)
+            until = min(last, deal_end, rate_end, step + 1 + _WORK_PER_CALL // plan.step_cost)
+            reached = int(np.searchsorted(stops, until, side="right"))
+            leg = np.append(stops[done:reached], until)
+            taken = np.empty((len(leg), *state.shape))
+            size = plan.batch_size if plan.is_noisy else len(self._rows)
+            rule, penalty = _RULES[plan.settings.rule], plan.space.penalty
+            with np.errstate(all="ignore"):
+                loop(
+                    self._rows, order, position, size, penalty, rule, rate, decay,
+                    state, step, leg, taken,
+                )  # fmt: skip
+            snapshots[done:reached] = taken[:-1]
+            done, step = reached, until
+        return snapshots
+
+    def batch_after(self, step: int) -> Indices | None:
+        """Which training rows the update after `step` sees, or None for all of them."""
+        if not self.plan.is_noisy:
+            return None
+        order, position, _ = self._order_after(step)
+        left_in_epoch = len(self._rows) - position % len(self._rows)
+        return order[position : position + min(self.plan.batch_size, left_in_epoch)]
+
+    def _order_after(self, step: int) -> tuple[Indices, int, int]:
+        """The order of rows, the place in it after `step`, and the step at which it is used up."""
+        plan, rows = self.plan, len(self._rows)
+        epoch, batch = divmod(step, plan.steps_per_epoch)
+        if not self._shuffles:
+            return self._deal[1], batch * plan.batch_size, plan.last_step
+        deal, epoch = divmod(epoch, self._epochs_per_deal)
+        if deal != self._deal[0]:
+            # Seeded by its number, so that any step can be replayed.
+            order = np.tile(np.arange(rows), (self._epochs_per_deal, 1))
+            np.random.default_rng([int(plan.settings.seed), deal]).permuted(
+                order, axis=1, out=order
+            )
+            self._deal = deal, order.ravel()
+        end = (deal + 1) * self._epochs_per_deal * plan.steps_per_epoch
+        return self._deal[1], epoch * rows + batch * plan.batch_size, end
