@@ -1,0 +1,64 @@
+"""What every command does on a terminal: progress, Ctrl+C, and errors without a traceback."""
+
+import io
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from core.errors import SpringlineError
+from core.progress import watching
+
+_PATIENCE_SECONDS = 0.5
+
+
+class _ProgressBar:
+    """Appears once the work has taken half a second, and only on a terminal."""
+
+    def __init__(self) -> None:
+        self._due = time.monotonic() + _PATIENCE_SECONDS
+        self._bar: Any = None
+
+    def __call__(self, task: str, fraction: float | None) -> None:
+        if time.monotonic() < self._due or not (sys.stderr and sys.stderr.isatty()):
+            return
+        if self._bar is None:
+            from tqdm import tqdm
+
+            self._bar = tqdm(total=1.0, leave=False, bar_format="{desc}")
+        meter = "" if fraction is None else " {percentage:3.0f}% |{bar}|"
+        self._bar.bar_format = "{desc}" + meter + " {elapsed} (Ctrl+C stops)"
+        self._bar.desc, self._bar.n = task, fraction or 0.0
+        self._bar.refresh()
+        self._due = time.monotonic() + 0.1
+
+    def close(self) -> None:
+        if self._bar is not None:
+            self._bar.close()
+
+
+@contextmanager
+def progress_bar() -> Iterator[None]:
+    bar = _ProgressBar()
+    try:
+        with watching(bar):
+            yield
+    finally:
+        bar.close()
+
+
+def run_command(command: Callable[[], int]) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8")
+    try:
+        return command()
+    except SpringlineError as error:
+        print(f"springline: {error}", file=sys.stderr)
+    except MemoryError:
+        print("springline: There is not enough memory for this table.", file=sys.stderr)
+    except KeyboardInterrupt:
+        print("springline: Stopped.", file=sys.stderr)
+        return 130
+    return 1

@@ -1,0 +1,1 @@
+"""The document that a user works on: how it is made, fitted, saved and opened."""

@@ -1,0 +1,124 @@
+"""Fitting a document: once for a program, or frame after frame for the window."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from core.errors import FitError
+from core.model.problem import Problem, Solution
+from core.model.result import Result, Status
+from core.project.document import Document
+from core.solvers.descent import Moment, Run
+from core.solvers.settings import Settings
+from core.solvers.solve import solve
+
+GUESS = "guess"
+# Up to this many numbers, an exact fit takes a few milliseconds.
+_QUICK_CELLS = 20_000
+_QUICK_TERMS = 40
+
+
+def fit_document(document: Document) -> Result:
+    result = solve(Problem.of(document.table, document.spec), document.settings)
+    return replace(result, remarks=(*result.remarks, *document.remarks))
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """All that the views show for one state of a document. It has a `result` or an `error`."""
+
+    document: Document
+    # Also set beside an error, if the rows could be summarised and only the solver refused.
+    problem: Problem | None = None
+    # The exact fit, the descent as it stands, or the user's guess.
+    result: Result | None = None
+    # Set when the result comes from a descent.
+    moment: Moment | None = None
+    # One for each of the document's rivals.
+    rivals: tuple[Moment, ...] = ()
+    error: FitError | None = None
+
+
+class Analysis:
+    """Makes frames, keeping the summary and the runs for as long as they still apply.
+
+    One thread at a time may use it.
+    """
+
+    def __init__(self) -> None:
+        self._problem: Problem | None = None
+        self._runs: dict[Settings, Run] = {}
+
+    def frame(self, document: Document) -> Frame:
+        problem = None
+        try:
+            problem = self._problem_of(document)
+            return self._solved(document, problem)
+        except FitError as error:
+            return Frame(document, problem, error=error.with_traceback(None))
+
+    def is_quick(self, document: Document) -> bool:
+        """Whether `frame` will take so little time that a thread would only add delay."""
+        size = 1 + sum(
+            len(document.table[item.name].categories[1]) or item.degree
+            for item in document.spec.inputs
+            if document.table.row_count <= _QUICK_CELLS
+        )
+        second = document.spec.validation.table
+        rows = document.table.row_count + (second.row_count if second else 0)
+        if rows * size > _QUICK_CELLS or size > _QUICK_TERMS or document.spec.interactions:
+            return False
+        if not document.settings.descends:
+            return not document.rivals
+        run = self._runs.get(document.settings) if self._applies(document) else None
+        steps_are_few = run.is_quick(document.step) if run else document.step * size**2 < 2000
+        return steps_are_few and not document.rivals
+
+    def _applies(self, document: Document) -> bool:
+        design = self._problem.design if self._problem else None
+        return bool(design and design.table is document.table and design.spec == document.spec)
+
+    def _problem_of(self, document: Document) -> Problem:
+        if self._problem is None or not self._applies(document):
+            self._problem, self._runs = None, {}
+            self._problem = Problem.of(document.table, document.spec)
+        return self._problem
+
+    def _solved(self, document: Document, problem: Problem) -> Frame:
+        wanted = {document.settings, *(rival.settings for rival in document.rivals)}
+        self._runs = {key: run for key, run in self._runs.items() if key in wanted}
+        moment = None
+        if document.guess is not None and len(document.guess) == len(problem.terms):
+            result = _guessed(problem, document.guess)
+        elif document.settings.descends:
+            moment = self._run(problem, document.settings).at(document.step)
+            result = moment.result
+        else:
+            result = solve(problem, document.settings)
+        rivals = []
+        for rival in document.rivals:
+            run = self._run(problem, rival.settings)
+            rivals.append(run.at(_racing_step(run, moment) if rival.step is None else rival.step))
+        return Frame(document, problem, result, moment, tuple(rivals))
+
+    def _run(self, problem: Problem, settings: Settings) -> Run:
+        if settings not in self._runs:
+            # Starting weights that were meant for other terms give way to the default.
+            fits = settings.start is None or len(settings.start) == len(problem.terms)
+            self._runs[settings] = Run(problem, settings if fits else replace(settings, start=None))
+        return self._runs[settings]
+
+
+def _racing_step(run: Run, leader: Moment | None) -> int:
+    if leader is None:
+        return 0
+    if leader.is_last:
+        return run.plan.last_step
+    return leader.step * run.plan.steps_per_epoch // leader.plan.steps_per_epoch
+
+
+def _guessed(problem: Problem, guess: tuple[float, ...]) -> Result:
+    plain = np.array(guess, dtype=np.float64)
+    shifted = problem.terms.shifted(plain)
+    solution = Solution(shifted, plain, float(problem.summary.mse(shifted)))
+    return Result(problem, GUESS, solution, Status.STOPPED)

@@ -1,0 +1,52 @@
+"""Everything that a project file holds. Immutable: a change makes a new document."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from core.data.reading import Reading
+from core.data.table import Table
+from core.model.roles import choose_roles
+from core.model.spec import ModelSpec
+from core.solvers.settings import Settings
+
+
+@dataclass(frozen=True)
+class Rival:
+    """Another run on the same data, overlaid on the current one."""
+
+    settings: Settings
+    # The step at which it was pinned, or None to race it epoch by epoch.
+    step: int | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Document:
+    table: Table = field(default_factory=Table)
+    spec: ModelSpec = field(default_factory=ModelSpec)
+    settings: Settings = field(default_factory=Settings)
+    title: str = "Untitled"
+    # Guidance for whoever opens it: plain text.
+    notes: str = ""
+    # How the table was read, if it came from a file.
+    reading: Reading | None = None
+    # Which columns the default roles passed over; empty once the user has chosen.
+    role_notes: tuple[str, ...] = ()
+    rivals: tuple[Rival, ...] = ()
+    # Coefficients placed by hand, in the user's units. While set, they are the fit on show.
+    guess: tuple[float, ...] | None = None
+    # A model kept for comparison, refitted on the current table.
+    pinned_spec: ModelSpec | None = None
+    # The step of the descent that is on show.
+    step: int = 0
+    # What each view remembers, as JSON values. A view ignores a value that it cannot use.
+    view: Mapping[str, Any] = field(default_factory=dict)
+
+    def with_default_roles(self) -> "Document":
+        spec, notes = choose_roles(self.table)
+        return replace(self, spec=spec, role_notes=notes)
+
+    @property
+    def remarks(self) -> tuple[str, ...]:
+        """What was assumed before fitting began."""
+        return (*(self.reading.notes if self.reading else ()), *self.role_notes)
