@@ -1,0 +1,1 @@
+"""Views made of controls and text."""

@@ -1,0 +1,196 @@
+"""Playback of a descent: which step is on show, and how fast that moves."""
+
+import time
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+
+from core.project.document import Rival
+from core.solvers.descent import Moment
+from gui.session import FIT_CHANNEL, Session
+
+# A step that no run reaches: the document then follows its run to wherever that ends.
+THE_END = 2**62
+# Speed 0 goes straight to the end.
+SPEEDS = (0.25, 0.5, 1.0, 2.0, 4.0, 16.0, 0.0)
+MOST_RIVALS = 5
+_FRAME_MILLISECONDS = 16
+# The first steps go slowly enough to follow. Later ones change little, so the pace grows.
+_FIRST_STEPS_PER_SECOND = 6.0
+_GROWTH_PER_SECOND = 0.45
+
+
+class Player(QObject):
+    changed = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._session = session
+        # The furthest step seen in this run, which is the timeline's length.
+        self.furthest = 0
+        self._position = self._last_tick = 0.0
+        self._timer = QTimer(
+            self, interval=_FRAME_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer
+        )
+        self._timer.timeout.connect(self._tick)
+        session.opened.connect(self._forget)
+        session.frame_changed.connect(self._follow)
+
+    @property
+    def is_playing(self) -> bool:
+        return self._timer.isActive()
+
+    @property
+    def moment(self) -> Moment | None:
+        return self._session.frame.moment
+
+    @property
+    def step(self) -> int:
+        """The step asked for or, if the run ends before it, the last one."""
+        wanted = self._session.document.step
+        ended = wanted == THE_END or (self.moment is not None and self.moment.is_last)
+        return min(wanted, self.moment.step if self.moment else 0) if ended else wanted
+
+    @property
+    def at_end(self) -> bool:
+        moment = self.moment
+        return bool(moment and moment.is_last and self._session.document.step >= moment.step)
+
+    @property
+    def speed(self) -> float:
+        speed = self._session.view("speed", 1.0)
+        return speed if speed in SPEEDS else 1.0
+
+    def toggle(self) -> None:
+        if self.is_playing:
+            self.pause()
+        else:
+            self.play()
+
+    def play(self) -> None:
+        self._become_descent()
+        if self.at_end:
+            self.reset()
+        self._position, self._last_tick = self.step + 0.99, time.monotonic()
+        self._timer.start()
+        self.changed.emit()
+
+    def pause(self) -> None:
+        if not self.is_playing:
+            return
+        self._timer.stop()
+        if self._session.worker.is_busy(FIT_CHANNEL):
+            self._session.worker.cancel(FIT_CHANNEL)
+            self._session.adjust(step=self.moment.step if self.moment else 0)
+        self.changed.emit()
+
+    def forward(self) -> None:
+        self.pause()
+        self._become_descent()
+        if not self.at_end:
+            self.seek(self.step + 1)
+
+    def back(self) -> None:
+        self.pause()
+        self.seek(max(0, self.step - 1))
+
+    def seek(self, step: int) -> None:
+        self._position = step
+        self._session.adjust(step=step)
+
+    def reset(self) -> None:
+        self.pause()
+        self.restart()
+
+    def restart(self, **changes: Any) -> None:
+        """Go to step 0 with these settings changed. A rate set in mid-run now holds throughout."""
+        settings = self._session.document.settings
+        if settings.rate_changes:
+            settings = replace(
+                settings, learning_rate=settings.rate_changes[-1][1], rate_changes=()
+            )
+        settings = replace(settings, **changes)
+        self.furthest, self._position = 0, 0.0
+        if settings == self._session.document.settings and self._session.document.guess is None:
+            self._session.adjust(step=0)
+        else:
+            self._session.adjust(settings=settings, step=0, guess=None)
+
+    def set_rate(self, rate: float) -> None:
+        """In mid-run, go on from this step at `rate`; otherwise start again with it."""
+        step, settings = self.step, self._session.document.settings
+        if not step or self.at_end:
+            self.restart(learning_rate=rate)
+            return
+        earlier = tuple(change for change in settings.rate_changes if change[0] < step)
+        self.furthest = step
+        self._session.adjust(settings=replace(settings, rate_changes=(*earlier, (step, rate))))
+
+    def set_epochs(self, epochs: int | None) -> None:
+        """The run stays where it is, so that a finished one can be taken further."""
+        self.furthest = self.step
+        settings = replace(self._session.document.settings, epochs=epochs)
+        self._session.adjust(settings=settings, step=self.step)
+
+    def start_from(self, coefficients: tuple[float, ...]) -> None:
+        self.restart(start=coefficients, **self._descending())
+
+    def pin(self) -> None:
+        """Keep this run on the plots, to compare later ones with."""
+        document = self._session.document
+        if (
+            self.moment
+            and (rival := Rival(document.settings, document.step)) not in document.rivals
+        ):
+            self._session.adjust(rivals=(*document.rivals, rival)[-MOST_RIVALS:])
+
+    def race(self) -> None:
+        """Batch descent against mini-batch and stochastic, epoch for epoch."""
+        self.restart(solver="batch")
+        settings = self._session.document.settings
+        rivals = (Rival(replace(settings, solver=key)) for key in ("minibatch", "sgd"))
+        self._session.set_view("loss.by_epoch", True)
+        self._session.adjust(rivals=tuple(rivals))
+        self.play()
+
+    def _descending(self) -> dict[str, str]:
+        return {} if self._session.document.settings.descends else {"solver": "batch"}
+
+    def _become_descent(self) -> None:
+        document = self._session.document
+        if document.guess is not None:
+            self.start_from(document.guess)
+        elif not document.settings.descends:
+            self.restart(solver="batch")
+
+    def _tick(self) -> None:
+        session = self._session
+        if session.worker.is_busy(FIT_CHANNEL):
+            return
+        now = time.monotonic()
+        elapsed, self._last_tick = min(now - self._last_tick, 0.1), now
+        if self.speed:
+            pace = max(_FIRST_STEPS_PER_SECOND, _GROWTH_PER_SECOND * self._position)
+            self._position += self.speed * pace * elapsed
+        else:
+            # In legs, so that a long run still shows where it is.
+            self._position = 4 * self._position + 256
+        if int(self._position) > session.document.step:
+            session.adjust(step=int(self._position))
+
+    def _follow(self) -> None:
+        session, moment = self._session, self.moment
+        if not session.is_stale:
+            if moment is None or moment.is_last:
+                self._timer.stop()
+            self.furthest = 0 if moment is None else max(self.furthest, moment.step)
+            if moment and moment.is_last:
+                self.furthest = moment.step
+                if moment.step and moment.step <= session.document.step < THE_END:
+                    session.follow_step(THE_END)
+        self.changed.emit()
+
+    def _forget(self) -> None:
+        self._timer.stop()
+        self.furthest = 0

@@ -1,0 +1,1 @@
+"""Views that plot. They draw from the session and send it edits."""

@@ -1,0 +1,88 @@
+"""A pyqtgraph plot in the house style, on which every plot is built."""
+
+import html
+
+import pyqtgraph as pg
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QFontMetrics, QResizeEvent
+
+from gui.look import Look
+from gui.plots.ticks import log_ticks, round_ticks, tick_texts
+
+pg.setConfigOptions(antialias=True, imageAxisOrder="row-major")
+
+
+class Axis(pg.AxisItem):  # type: ignore[misc]
+    """Round ticks at one level, spaced for the font in use."""
+
+    def __init__(self, orientation: str, look: Look) -> None:
+        super().__init__(orientation, maxTickLength=4)
+        self._look = look
+        # Only whole numbers make sense, as for steps.
+        self.whole = False
+        self.enableAutoSIPrefix(False)
+
+    def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
+        room = self._look.px(42 if self.orientation == "left" else 68)
+        ticks = log_ticks if self.logMode else round_ticks
+        spacing, values = ticks(min(low, high), max(low, high), size / room)
+        return [(spacing, [value for value in values if not self.whole or value == int(value)])]
+
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        if self.logMode:
+            return [tick_texts([10.0**value], 10.0**value * spacing)[0] for value in values]
+        return tick_texts(values, spacing)
+
+
+class Canvas(pg.PlotWidget):  # type: ignore[misc]
+    """Subclasses restyle their own items in `restyle`, which runs again when the look changes."""
+
+    def __init__(self, look: Look, name: str) -> None:
+        self.axes = {side: Axis(side, look) for side in ("left", "bottom")}
+        super().__init__(axisItems=self.axes, enableMenu=False)
+        self.look = look
+        self.titles = {"bottom": "", "left": ""}
+        self.box: pg.ViewBox = self.plotItem.getViewBox()
+        self.box.disableAutoRange()
+        self.plotItem.hideButtons()
+        self.setAccessibleName(name)
+        self.setAcceptDrops(False)
+        self.setMinimumSize(120, 90)
+        look.changed.connect(self.restyle)
+        Canvas.restyle(self)
+
+    def sizeHint(self) -> QSize:
+        return QSize(280, 220)
+
+    def restyle(self) -> None:
+        look = self.look
+        self.setBackground(look.theme.card)
+        self.plotItem.layout.setContentsMargins(0, look.px(6), look.px(12), 0)
+        for axis in self.axes.values():
+            axis.setPen(look.pen(look.theme.muted))
+            axis.setTextPen(look.theme.muted)
+            axis.setStyle(tickFont=look.font(), tickTextOffset=look.px(4), tickAlpha=255)
+            axis.setStyle(hideOverlappingLabels=False, textFillLimits=[(0, 1.0)])
+        self._show_titles()
+
+    def set_titles(self, bottom: str, left: str) -> None:
+        """Name the axes. The names are plain text, and are shortened to fit."""
+        if self.titles != (titles := {"bottom": bottom, "left": left}):
+            self.titles = titles
+            self._show_titles()
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        if "box" in vars(self):
+            self._show_titles()
+
+    def _show_titles(self) -> None:
+        font = self.look.font()
+        for side, length in (("bottom", self.width()), ("left", self.height())):
+            room = max(length - self.look.px(50), self.look.px(60))
+            title = QFontMetrics(font).elidedText(
+                self.titles[side], Qt.TextElideMode.ElideRight, room
+            )
+            axis = self.axes[side]
+            axis.label.setFont(font)
+            axis.setLabel(html.escape(title), color=self.look.theme.text)

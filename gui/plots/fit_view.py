@@ -1,0 +1,6 @@
+from gui.context import View
+
+
+class FitView(View):
+    def refresh(self) -> None:
+        self.update()

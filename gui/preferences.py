@@ -1,0 +1,18 @@
+"""Where Springline keeps what it remembers between runs."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+from PySide6.QtCore import QSettings
+
+
+def home() -> Path:
+    """The folder for settings and autosaves. SPRINGLINE_HOME moves it, as for a USB stick."""
+    return Path(
+        os.environ.get("SPRINGLINE_HOME") or platformdirs.user_data_dir("Springline", False)
+    )
+
+
+def preferences() -> QSettings:
+    return QSettings(str(home() / "settings.ini"), QSettings.Format.IniFormat)

@@ -1,0 +1,194 @@
+"""The one owner of the document, the selection, the undo stack and the latest result."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QUndoCommand, QUndoStack
+
+from core.arrays import Indices
+from core.data.edits import Edit
+from core.data.table import Table
+from core.project.analysis import Analysis, Frame
+from core.project.document import Document
+from gui.worker import Worker
+
+FIT_CHANNEL = "fit"
+Value = TypeVar("Value")
+
+
+class _Change(QUndoCommand):
+    """One undo step. It holds only what the next swap needs: the opposite edit and old fields."""
+
+    def __init__(self, session: "Session", label: str, edit: Edit | None, fields: dict[str, Any]):
+        super().__init__(label.replace("&", "&&"))
+        self._session, self._edit, self._fields = session, edit, fields
+        self._already_done = True
+
+    def redo(self) -> None:
+        if self._already_done:
+            self._already_done = False
+        else:
+            self.undo()
+
+    def undo(self) -> None:
+        self._session.end_gesture()
+        self._edit, self._fields = self._session.swap(self._edit, self._fields)
+
+
+class Session(QObject):
+    # Another document took this one's place: forget zoom, sorting and the like.
+    opened = Signal()
+    # The table, the model or a setting changed. Parts that did not change keep their identity.
+    document_changed = Signal()
+    # `frame` is new. Its own document may lag behind `document`: see `is_stale`.
+    frame_changed = Signal()
+    selection_changed = Signal()
+    # The value of this view key changed.
+    view_changed = Signal(str)
+    modified_changed = Signal()
+    # A short, passing remark for the user.
+    announced = Signal(str)
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.worker = Worker(self)
+        self.undo_stack = QUndoStack(self)
+        self.undo_stack.cleanChanged.connect(self.modified_changed)
+        self.document = Document()
+        # The project file that Save writes, and the data file that the table was read from.
+        self.path: Path | None = None
+        self.source: Path | None = None
+        # Selected rows of the table, ascending.
+        self.selection: Indices = np.arange(0)
+        self._analysis = Analysis()
+        self.frame: Frame = self._analysis.frame(self.document)
+        self._gesture: object = None
+        self._adjusted = False
+
+    @property
+    def table(self) -> Table:
+        return self.document.table
+
+    @property
+    def is_stale(self) -> bool:
+        """Whether the frame on show was made for another table, model or solver."""
+        shown, now = self.frame.document, self.document
+        same = shown.table is now.table and shown.spec == now.spec
+        return not (same and shown.settings == now.settings)
+
+    @property
+    def is_modified(self) -> bool:
+        """Trying solver settings on a sample or a data file is not work to be asked about."""
+        return not self.undo_stack.isClean() or (self._adjusted and self.path is not None)
+
+    def open(
+        self, document: Document, path: Path | None = None, source: Path | None = None
+    ) -> None:
+        """Show another document. Ask about unsaved changes first: this does not."""
+        self.worker.cancel(FIT_CHANNEL)
+        self.document, self.path, self.source = document, path, source
+        self._analysis, self._gesture, self._adjusted = Analysis(), None, False
+        self.selection = np.arange(0)
+        self.frame = Frame(Document())
+        self.undo_stack.clear()
+        self.opened.emit()
+        self.document_changed.emit()
+        self.selection_changed.emit()
+        self.modified_changed.emit()
+        self.refit()
+        if self.is_stale:
+            self.frame_changed.emit()
+
+    def mark_saved(self, path: Path) -> None:
+        self.path, self._adjusted, self._gesture = path, False, None
+        self.undo_stack.setClean()
+        self.modified_changed.emit()
+
+    def edit(
+        self, label: str, edit: Edit | None = None, *, gesture: object = None, **fields: Any
+    ) -> None:
+        """Edit the table and set `fields` of the document (`spec=…`), as one undo step.
+
+        Calls with the same `gesture` share the first one's undo step, so they must touch only
+        cells and fields that the first one did. A refused edit raises and changes nothing.
+        """
+        if "spec" in fields:
+            fields.setdefault("role_notes", ())
+        continues = gesture is not None and gesture is self._gesture
+        self._gesture = gesture
+        undo = self.swap(edit, fields)
+        if not continues:
+            self.undo_stack.push(_Change(self, label, *undo))
+
+    def end_gesture(self) -> None:
+        self._gesture = None
+
+    def swap(self, edit: Edit | None, fields: dict[str, Any]) -> tuple[Edit | None, dict[str, Any]]:
+        """Make a change outside the undo stack, and return what takes it back."""
+        before = self.document
+        table, inverse = edit.apply(before.table) if edit else (before.table, None)
+        self.document = replace(before, **{"table": table, **fields})
+        # Row numbers no longer mean the same rows.
+        renumbered = self.table.row_count != before.table.row_count and len(self.selection)
+        if renumbered:
+            self.selection = np.arange(0)
+        self.document_changed.emit()
+        if renumbered:
+            self.selection_changed.emit()
+        self.refit(patient=self._gesture is not None)
+        return inverse, {name: getattr(before, name) for name in fields}
+
+    def adjust(self, **fields: Any) -> None:
+        """Set `settings`, `step`, `guess` or `rivals`: these are tried out rather than undone."""
+        self.document = replace(self.document, **fields)
+        only_step = fields.keys() == {"step"}
+        if not only_step:
+            self._adjusted = True
+            self.document_changed.emit()
+            self.modified_changed.emit()
+        self.refit(patient=only_step or "guess" in fields)
+
+    def follow_step(self, step: int) -> None:
+        """Note a step that gives the frame already on show."""
+        self.document = replace(self.document, step=step)
+
+    def refit(self, *, patient: bool = False) -> None:
+        document, analysis = self.document, self._analysis
+        self.worker.submit(
+            FIT_CHANNEL,
+            lambda: analysis.frame(document),
+            self._show,
+            task="Fitting",
+            quick=not self.worker.is_busy(FIT_CHANNEL) and analysis.is_quick(document),
+            patient=patient,
+        )
+
+    def _show(self, frame: Frame) -> None:
+        self.frame = frame
+        self.frame_changed.emit()
+
+    def select(self, rows: Iterable[int] | Indices) -> None:
+        chosen = np.asarray(rows if isinstance(rows, np.ndarray) else list(rows), dtype=np.intp)
+        if not (np.diff(chosen) > 0).all():
+            chosen = np.unique(chosen)
+        chosen = chosen[(chosen >= 0) & (chosen < self.table.row_count)]
+        if not np.array_equal(chosen, self.selection):
+            self.selection = chosen
+            self.selection_changed.emit()
+
+    def view(self, key: str, default: Value) -> Value:
+        """What a view remembered under `key`, if it has the type of `default`."""
+        value = self.document.view.get(key)
+        if isinstance(default, float) and type(value) is int:
+            value = float(value)
+        return value if isinstance(value, type(default)) else default
+
+    def set_view(self, key: str, value: object) -> None:
+        """Remember a JSON value with the document."""
+        if self.document.view.get(key) != value:
+            self.document = replace(self.document, view={**self.document.view, key: value})
+            self.view_changed.emit(key)

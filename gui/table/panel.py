@@ -1,0 +1,6 @@
+from gui.context import View
+
+
+class DataPanel(View):
+    def refresh(self) -> None:
+        self.update()

@@ -1,0 +1,139 @@
+"""Labels, buttons and layouts in the house style. Users' text is always shown as plain text."""
+
+import html
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QScrollArea,
+    QSizePolicy,
+    QVBoxLayout,
+    QWidget,
+)
+
+Widget = TypeVar("Widget", bound=QWidget)
+Box = TypeVar("Box", bound=QBoxLayout)
+# A widget or layout, one with its stretch factor, or None for empty, stretching space.
+Item = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
+
+
+def with_role(widget: Widget, role: str) -> Widget:
+    """Roles pick a style from the style sheet: card, notice, heading, muted, primary, link …"""
+    if widget.property("role") != role:
+        widget.setProperty("role", role)
+        if widget.testAttribute(Qt.WidgetAttribute.WA_WState_Polished):
+            widget.style().unpolish(widget)
+            widget.style().polish(widget)
+    return widget
+
+
+def tooltip(text: str) -> str:
+    """Qt guesses whether a tooltip is markup. This settles it, and lets long ones wrap."""
+    return "<qt>" + html.escape(text).replace("\n", "<br>") + "</qt>" if text else ""
+
+
+def literal(text: str) -> str:
+    """For buttons, menus and tabs, where & would mark a key."""
+    return text.replace("&", "&&")
+
+
+def described(widget: Widget, name: str, tip: str = "") -> Widget:
+    widget.setAccessibleName(name)
+    widget.setAccessibleDescription(tip)
+    widget.setToolTip(tooltip(tip))
+    return widget
+
+
+def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
+    widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    if wrap:
+        # One very long word must not widen the window.
+        widget.setMinimumWidth(1)
+    return with_role(widget, role)
+
+
+def button(text: str, run: Callable[[], object], tip: str = "", role: str = "") -> QPushButton:
+    widget = QPushButton(literal(text), autoDefault=False)
+    widget.clicked.connect(lambda: run())
+    return with_role(described(widget, text, tip), role)
+
+
+def choice(name: str, items: Iterable[tuple[str, object]] = (), tip: str = "") -> QComboBox:
+    """A drop-down of (text, data) pairs that long entries cannot widen."""
+    widget = described(QComboBox(), name, tip)
+    widget.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    widget.setIconSize(QSize(0, 0))
+    for text, data in items:
+        widget.addItem(text, data)
+    longest = max((len(widget.itemText(index)) for index in range(widget.count())), default=8)
+    widget.setMinimumContentsLength(min(longest * 2 // 3 + 1, 12))
+    return widget
+
+
+def row(*items: Item, spacing: int = 6) -> QHBoxLayout:
+    return _filled(QHBoxLayout(), items, spacing)
+
+
+def column(*items: Item, spacing: int = 6) -> QVBoxLayout:
+    return _filled(QVBoxLayout(), items, spacing)
+
+
+def _filled(box: Box, items: Iterable[Item], spacing: int) -> Box:
+    box.setContentsMargins(0, 0, 0, 0)
+    box.setSpacing(spacing)
+    for item in items:
+        part, stretch = item if isinstance(item, tuple) else (item, 0)
+        if part is None:
+            box.addStretch(1)
+        elif isinstance(part, QLayout):
+            box.addLayout(part, stretch)
+        else:
+            box.addWidget(part, stretch)
+    return box
+
+
+def framed(layout: QLayout, role: str = "card", margins: tuple[int, int] = (10, 8)) -> QFrame:
+    frame = with_role(QFrame(), role)
+    layout.setContentsMargins(*margins, *margins)
+    frame.setLayout(layout)
+    return frame
+
+
+def scrolling(layout: QLayout) -> QScrollArea:
+    contents = QWidget()
+    contents.setObjectName("contents")
+    contents.setLayout(layout)
+    area = QScrollArea(widgetResizable=True)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setWidget(contents)
+    return area
+
+
+class ElidedLabel(QLabel):
+    """One line of plain text that ends in "…" rather than widening its panel."""
+
+    def __init__(self, text: str = "", role: str = "") -> None:
+        super().__init__(text, textFormat=Qt.TextFormat.PlainText)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        with_role(self, role)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, super().minimumSizeHint().height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        area = self.contentsRect()
+        fits = self.fontMetrics().horizontalAdvance(self.text()) <= area.width()
+        elided = self.fontMetrics().elidedText(
+            self.text(), Qt.TextElideMode.ElideRight, area.width()
+        )
+        with QPainter(self) as painter:
+            painter.drawText(area, self.alignment(), self.text() if fits else elided)

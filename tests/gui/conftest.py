@@ -1,0 +1,91 @@
+import threading
+
+import numpy as np
+import pandas as pd
+import pytest
+from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtWidgets import QAbstractButton, QApplication, QWidget
+
+from core.data.frames import table_from_frame
+from core.project.choices import Choices
+from core.project.document import Document
+from core.project.samples import SAMPLES
+from gui.window import MainWindow
+
+
+class Driver:
+    """A shown window, and the few things that most tests do to it."""
+
+    def __init__(self, qtbot):
+        self.qtbot = qtbot
+        self.window = MainWindow()
+        self.context, self.session = self.window.context, self.window.session
+        self.player = self.context.player
+        self.session.open(SAMPLES[0].open())
+        self.window.show()
+        qtbot.waitExposed(self.window)
+        self.window.activateWindow()
+        self.settle()
+
+    def settle(self):
+        """Wait until no background work is left."""
+        QApplication.processEvents()
+        self.qtbot.waitUntil(lambda: not self.session.worker.is_busy(), timeout=120_000)
+
+    def open(self, data, **choices):
+        """Show a Document, or a DataFrame or dict of columns, with the options of `core.fit`."""
+        if not isinstance(data, Document):
+            data = Document(table_from_frame(pd.DataFrame(data)))
+        self.session.open(Choices(**choices).applied_to(data))
+        self.settle()
+
+    def find(self, name, kind=QWidget, within=None):
+        """The visible control with this accessible name or button text, as a user would find it."""
+        for widget in (within or self.window).findChildren(kind):
+            text = widget.text() if isinstance(widget, QAbstractButton) else None
+            if widget.isVisible() and name in (widget.accessibleName(), text):
+                return widget
+        raise LookupError(f"no visible control named {name!r}")
+
+    def click(self, name, within=None):
+        button = self.find(name, QAbstractButton, within)
+        self.qtbot.mouseClick(button, Qt.LeftButton, pos=QPoint(8, button.height() // 2))
+        self.settle()
+
+    def choose(self, name, text, within=None):
+        """Pick an entry of a drop-down."""
+        box = self.find(name, within=within)
+        index = box.findText(text)
+        assert index >= 0, f"{name!r} does not offer {text!r}"
+        box.setCurrentIndex(index)
+        box.activated.emit(index)
+        self.settle()
+
+    @property
+    def coefficients(self):
+        return np.array(self.session.frame.result.coefficients)
+
+    def close(self):
+        self.session.undo_stack.setClean()
+        self.session.path = None
+        assert self.window.close()
+        self.window.deleteLater()
+        QApplication.sendPostedEvents(None, QEvent.DeferredDelete)
+
+
+@pytest.fixture(autouse=True)
+def own_settings(qapp, tmp_path, monkeypatch):
+    """Tests neither read nor change the user's settings and autosaves."""
+    for name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"):
+        monkeypatch.setenv(name, str(tmp_path / "home" / name.lower()))
+    monkeypatch.setenv("SPRINGLINE_HOME", str(tmp_path / "home"))
+    if qapp.style().name() != "fusion":
+        qapp.setStyle("Fusion")
+
+
+@pytest.fixture
+def app(qtbot):
+    driver = Driver(qtbot)
+    yield driver
+    driver.close()
+    assert not [thread for thread in threading.enumerate() if thread.name.startswith("springline")]
