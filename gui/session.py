@@ -74,6 +74,10 @@ class Session(QObject):
         return self.document.table
 
     @property
+    def is_read_only(self) -> bool:
+        return self.document.read_only
+
+    @property
     def is_stale(self) -> bool:
         """Whether the frame on show was made for another table, model or solver."""
         shown, now = self.frame.document, self.document

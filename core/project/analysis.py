@@ -5,12 +5,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from core.errors import FitError
+from core.explain.coach import Advice, advise
 from core.model.problem import Problem, Solution
 from core.model.result import Result, Status
 from core.project.document import Document
 from core.solvers.descent import Moment, Run
 from core.solvers.settings import Settings
 from core.solvers.solve import solve
+from core.solvers.space import Space
 
 GUESS = "guess"
 # Up to this many numbers, an exact fit takes a few milliseconds.
@@ -36,6 +38,9 @@ class Frame:
     moment: Moment | None = None
     # One for each of the document's rivals.
     rivals: tuple[Moment, ...] = ()
+    # The coordinates that a descent with the document's settings walks in.
+    space: Space | None = None
+    advice: Advice | None = None
     error: FitError | None = None
 
 
@@ -48,6 +53,7 @@ class Analysis:
     def __init__(self) -> None:
         self._problem: Problem | None = None
         self._runs: dict[Settings, Run] = {}
+        self._spaces: dict[bool, Space] = {}
 
     def frame(self, document: Document) -> Frame:
         problem = None
@@ -80,7 +86,7 @@ class Analysis:
 
     def _problem_of(self, document: Document) -> Problem:
         if self._problem is None or not self._applies(document):
-            self._problem, self._runs = None, {}
+            self._problem, self._runs, self._spaces = None, {}, {}
             self._problem = Problem.of(document.table, document.spec)
         return self._problem
 
@@ -99,13 +105,22 @@ class Analysis:
         for rival in document.rivals:
             run = self._run(problem, rival.settings)
             rivals.append(run.at(_racing_step(run, moment) if rival.step is None else rival.step))
-        return Frame(document, problem, result, moment, tuple(rivals))
+        space = self._space(problem, document.settings.scale)
+        # Worked out here, off the window's thread; the views then find them cached.
+        _ = space.minimum, space.root_curvature, moment and moment.plan.stable_limit
+        return Frame(
+            document, problem, result, moment, tuple(rivals), space, moment and advise(moment)
+        )
+
+    def _space(self, problem: Problem, scaled: bool) -> Space:
+        return self._spaces.setdefault(scaled, Space(problem, scaled))
 
     def _run(self, problem: Problem, settings: Settings) -> Run:
         if settings not in self._runs:
             # Starting weights that were meant for other terms give way to the default.
             fits = settings.start is None or len(settings.start) == len(problem.terms)
-            self._runs[settings] = Run(problem, settings if fits else replace(settings, start=None))
+            usable = settings if fits else replace(settings, start=None)
+            self._runs[settings] = Run(problem, usable, self._space(problem, settings.scale))
         return self._runs[settings]
 
 

@@ -39,6 +39,8 @@ class Document:
     pinned_spec: ModelSpec | None = None
     # The step of the descent that is on show.
     step: int = 0
+    # The table is only a sample of a file too large to edit.
+    read_only: bool = False
     # What each view remembers, as JSON values. A view ignores a value that it cannot use.
     view: Mapping[str, Any] = field(default_factory=dict)
 

@@ -49,9 +49,10 @@ class Moment:
 class Run:
     """Not safe to share between threads; the `Moment`s that it hands out are."""
 
-    def __init__(self, problem: Problem, settings: Settings) -> None:
+    def __init__(self, problem: Problem, settings: Settings, space: Space | None = None) -> None:
+        """Runs on one problem can share a `space`, and with it one copy of the scaled rows."""
         self.problem = problem
-        self.plan = plan = Plan(Space(problem, settings.scale), settings)
+        self.plan = plan = Plan(space or Space(problem, settings.scale), settings)
         self.stepper = Stepper(plan)
         size = len(problem.terms)
         self._steps = recorded_steps(plan.last_step, size)

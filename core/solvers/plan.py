@@ -90,36 +90,29 @@ class Plan:
         return TOLERANCE * problem.minimum.mse + floor + self.rounding_floor
 
     @cached_property
-    def _noise_share(self) -> float:
+    def noise_share(self) -> float:
         """A step's gradient variance as a share of one row's, a short last batch included."""
         rows, steps = self.problem.summary.rows, self.steps_per_epoch
         last = rows - (steps - 1) * self.batch_size
         mean_inverse = ((steps - 1) / self.batch_size + 1 / last) / steps
         return (rows * mean_inverse - 1) / max(rows - 1, 1)
 
-    @cached_property
-    def _row_curvatures(self) -> tuple[float, float]:
-        """The curvature that one row brings: weighted by itself, and at most."""
-        inputs = self.space.rows[:, :-1]
-        squares = np.einsum("ij,ij->i", inputs, inputs) + self.space.penalty.max()
-        largest = float(squares.max()) or 1.0
-        return float((squares / largest) @ squares / (squares.sum() / largest or 1.0)), largest
-
-    def _steepest(self, row_curvature: int) -> float:
+    def _steepest(self, *, worst_row: bool) -> float:
+        """The curvature that a step must cope with: between that of all rows and that of one."""
         steepest = float(self.space.curvatures[0][0])
         if not self.is_noisy:
             return steepest
-        share = self._noise_share
-        return (1 - share) * steepest + share * self._row_curvatures[row_curvature]
+        typical, worst = self.space.row_curvatures
+        return steepest + self.noise_share * ((worst if worst_row else typical) - steepest)
 
     @cached_property
     def stable_limit(self) -> float | None:
         """Rates below this are stable: exact on all rows, else an estimate. Adam has none."""
         if self.settings.rule == Rule.ADAM:
             return None
-        limit = 2 / self._steepest(0)
+        limit = 2 / self._steepest(worst_row=False)
         if self.settings.rule == Rule.MOMENTUM:
-            noisy = min(1 + MOMENTUM_DECAY, (1 - MOMENTUM_DECAY) / max(self._noise_share, 1e-9))
+            noisy = min(1 + MOMENTUM_DECAY, (1 - MOMENTUM_DECAY) / max(self.noise_share, 1e-9))
             return limit * noisy
         return limit
 
@@ -129,11 +122,12 @@ class Plan:
             # Adam moves each weight by about the rate, however steep the slope.
             return _rounded(float(np.abs(self.space.minimum - self.start).max()) / 20 or 0.1)
         stride = _STRIDE / 3 if self.is_noisy else _STRIDE
-        rate = min(stride / float(self.space.curvatures[0][-1]), 1 / self._steepest(1))
-        return _rounded(rate * self._inertia)
+        rate = min(stride / float(self.space.curvatures[0][-1]), 1 / self._steepest(worst_row=True))
+        return _rounded(rate * self.inertia)
 
     @property
-    def _inertia(self) -> float:
+    def inertia(self) -> float:
+        """Once momentum has built up, a rate acts like itself divided by this."""
         return 1 - MOMENTUM_DECAY if self.settings.rule == Rule.MOMENTUM else 1.0
 
     @property
@@ -156,12 +150,12 @@ class Plan:
         sum of the rates so far, plus noise in proportion to the current rate.
         """
         curvatures, directions = self.space.curvatures
-        rate, last = self.first_rate / self._inertia, max(self.last_step, 2)
+        rate, last = self.first_rate / self.inertia, max(self.last_step, 2)
         steps = np.geomspace(1, last, 48)
         decays = np.geomspace(4, 4 * last, 32)[:, None]
         travelled = rate * decays * np.log1p(steps / decays)
         with np.errstate(all="ignore"):
-            spill = rate * self._noise_share * curvatures / 2
+            spill = rate * self.noise_share * curvatures / 2
             noise = spill * self.problem.minimum.mse
             initial = curvatures * (directions @ (self.start - self.space.minimum)) ** 2
             # The large errors of the first steps shake every direction, the slow ones too.

@@ -43,16 +43,19 @@ class Space:
             return self.problem.terms.plain(self.shifted(weights)) if self.scaled else weights
 
     def weights(self, plain: Floats) -> Floats:
-        if not self.scaled:
-            return plain
-        return np.asarray(np.linalg.solve(self.columns, self.problem.terms.from_plain @ plain))
+        """The inverse of `plain`."""
+        return plain @ self.problem.terms.from_plain.T @ self._inverse.T if self.scaled else plain
+
+    @cached_property
+    def _inverse(self) -> Floats:
+        return np.asarray(np.linalg.inv(self.columns))
 
     @cached_property
     def minimum(self) -> Floats:
         best, terms = self.problem.minimum, self.problem.terms
         if not self.scaled:
             return best.plain
-        return np.asarray(np.linalg.solve(self.columns, best.shifted + terms.target_offset))
+        return self._inverse @ (best.shifted + terms.target_offset)
 
     @cached_property
     def row_map(self) -> Floats:
@@ -74,6 +77,14 @@ class Space:
         for positions, block in design.blocks(design.training):
             np.matmul(block.T, mapping, out=rows[positions])
         return rows
+
+    @cached_property
+    def row_curvatures(self) -> tuple[float, float]:
+        """The curvature that one row brings: its mean weighted by itself, and its maximum."""
+        inputs = self.rows[:, :-1]
+        squares = np.einsum("ij,ij->i", inputs, inputs) + self.penalty.max()
+        largest = float(squares.max()) or 1.0
+        return float((squares / largest) @ squares / (squares.sum() / largest or 1.0)), largest
 
     @cached_property
     def summary_rows(self) -> Floats:

@@ -1,0 +1,168 @@
+"""The learning-rate coach: what a run is doing, why, and the one change that would help."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+import numpy as np
+
+from core.model.result import Status
+from core.solvers.descent import Moment, how_far
+from core.solvers.plan import TOLERANCE, Plan
+from core.solvers.settings import SOLVERS, Rule
+from core.wording import count, number, percent
+
+# A run crawls when it needs this many more steps, and as many epochs as well if it is noisy.
+_CRAWL_STEPS, _CRAWL_EPOCHS = 1000, 100
+# The ratio of steepest to flattest curvature from which the valley itself is to blame.
+_NARROW = 100
+# A verdict on the manner of a run waits for this many steps, so that people see it first.
+_FIRST_VERDICT = 3
+
+
+class Verdict(StrEnum):
+    READY = "ready"
+    UNDER_WAY = "under way"
+    CONVERGED = "converged"
+    STOPPED = "stopped"
+    UNSTABLE = "unstable"
+    DIVERGED = "diverged"
+    OSCILLATES = "oscillates"
+    CRAWLS = "crawls"
+
+
+@dataclass(frozen=True)
+class Advice:
+    verdict: Verdict
+    sentence: str
+    # A button's label, and the settings that it changes.
+    fix: str = ""
+    changes: Mapping[str, Any] = field(default_factory=dict)
+
+
+def advise(moment: Moment) -> Advice:
+    plan, result = moment.plan, moment.result
+    if result.status is Status.DIVERGED:
+        return Advice(Verdict.DIVERGED, result.remarks[0], *_safe_rate(plan))
+    if result.status is Status.CONVERGED:
+        steps = f" after {count(moment.step, 'step')}" if moment.is_last else ""
+        sentence = f"Converged{steps}: the loss is within {percent(TOLERANCE)} of its minimum."
+        return Advice(Verdict.CONVERGED, sentence)
+    limit = plan.stable_limit
+    if limit is not None and plan.rate_after(moment.step) > limit:
+        outcome = "will probably diverge" if plan.is_noisy else "will diverge"
+        sentence = f"This rate is above the stable limit of {number(limit, 3)}: the run {outcome}."
+        return Advice(Verdict.UNSTABLE, sentence, *_safe_rate(plan))
+    if not moment.step and not moment.is_last:
+        return Advice(Verdict.READY, "Waiting at step 0. Press Run, or Step for one update.")
+    if moment.step >= _FIRST_VERDICT and (trouble := _oscillation(moment) or _crawl(moment)):
+        return trouble
+    where = how_far(plan, float(plan.problem.excess(result.solution.shifted)))
+    if not moment.is_last:
+        return Advice(Verdict.UNDER_WAY, f"On its way, {where}.")
+    sentence = f"Stopped after {count(moment.step, 'step')}, {where}."
+    if plan.settings.epochs is None:
+        return Advice(Verdict.STOPPED, sentence, "Solve exactly", {"solver": "qr"})
+    return Advice(Verdict.STOPPED, sentence, "Run until converged", {"epochs": None})
+
+
+def limit_text(plan: Plan) -> str:
+    if plan.stable_limit is None:
+        return "Adam has no fixed stable limit"
+    limit = number(plan.stable_limit, 3)
+    return (
+        f"Stable below about {limit} (estimate)"
+        if plan.is_noisy
+        else f"Stable below {limit} on this data"
+    )
+
+
+def run_label(plan: Plan) -> str:
+    """Enough to tell runs apart in a legend: "Batch, rate 0.15, unscaled"."""
+    settings = plan.settings
+    rates = [plan.first_rate, *(rate for _, rate in settings.rate_changes[-1:])]
+    parts = [
+        SOLVERS[settings.solver].label.split()[0]
+        + (f" of {plan.batch_size:,}" if settings.solver == "minibatch" else ""),
+        {Rule.PLAIN: "", Rule.MOMENTUM: "momentum", Rule.ADAM: "Adam"}[settings.rule],
+        "rate " + " → ".join(number(rate, 3) for rate in rates),
+        "" if settings.scale else "unscaled",
+    ]
+    return ", ".join(filter(None, parts))
+
+
+def _safe_rate(plan: Plan) -> tuple[str, dict[str, Any]]:
+    if _needs_scaling(plan):
+        return "Scale the inputs", {"scale": True, "learning_rate": None}
+    if plan.is_noisy:
+        return "Use the automatic rate", {"learning_rate": None}
+    return f"Use a rate of {number(plan.suggested_rate)}", {"learning_rate": None}
+
+
+def _narrowness(plan: Plan) -> float:
+    curvatures = plan.space.curvatures[0]
+    with np.errstate(over="ignore"):
+        return float(curvatures[0] / curvatures[-1])
+
+
+def _needs_scaling(plan: Plan) -> bool:
+    return not plan.settings.scale and _narrowness(plan) > _NARROW
+
+
+def _is_chosen(plan: Plan) -> bool:
+    return plan.settings.learning_rate is not None or bool(plan.settings.rate_changes)
+
+
+def _oscillation(moment: Moment) -> Advice | None:
+    plan = moment.plan
+    if not _is_chosen(plan):
+        return None
+    if not plan.is_noisy and plan.settings.rule == Rule.PLAIN:
+        if plan.rate_after(moment.step) * plan.space.curvatures[0][0] <= 1.5:
+            return None
+        sentence = "Oscillating: each step overshoots the valley floor, so the path zigzags."
+        return Advice(Verdict.OSCILLATES, sentence, *_safe_rate(plan))
+    # Over the later half of the run, the loss often rose and hardly fell on the whole.
+    history = moment.history
+    recent = history.mse[history.steps >= moment.step // 2] - plan.problem.minimum.mse
+    if len(recent) < 12 or np.mean(np.diff(recent) > 0) < 0.3 or _steps_left(moment) > _CRAWL_STEPS:
+        return None
+    if recent[len(recent) // 2 :].mean() < 0.7 * recent[: len(recent) // 2].mean():
+        return None
+    cause = "each batch pulls its own way" if plan.is_noisy else "the steps stay too long"
+    sentence = f"Oscillating: {cause}, so at this constant rate the run jumps around the minimum."
+    return Advice(Verdict.OSCILLATES, sentence, *_safe_rate(plan))
+
+
+def _steps_left(moment: Moment) -> float:
+    """How long the slowest direction still needs at the current rate, noise aside."""
+    plan = moment.plan
+    if plan.settings.rule == Rule.ADAM:
+        distance = np.abs(moment.weights - plan.space.minimum).max()
+        return float(distance / plan.rate_after(moment.step))
+    curvatures, directions = plan.space.curvatures
+    with np.errstate(all="ignore"):
+        excess = curvatures * (directions @ (moment.weights - plan.space.minimum)) ** 2
+        pace = 2 * curvatures * plan.rate_after(moment.step) / plan.inertia
+        return float(np.nanmax(np.log(np.maximum(excess / plan.tolerance, 1)) / pace, initial=0))
+
+
+def _crawl(moment: Moment) -> Advice | None:
+    plan, left = moment.plan, _steps_left(moment)
+    if left < max(_CRAWL_STEPS, _CRAWL_EPOCHS * plan.steps_per_epoch):
+        return None
+    outlook = f"about {number(float(f'{min(left, 1e300):.2g}'))} more steps"
+    lead = "Stopped short" if moment.is_last else "Crawling"
+    if _needs_scaling(plan):
+        cause = "unscaled inputs make the valley long and nearly flat"
+        fix = _safe_rate(plan)
+    elif _is_chosen(plan) and plan.rate_after(moment.step) < plan.suggested_rate / 2:
+        cause, fix = "the learning rate is too small", _safe_rate(plan)
+    elif _narrowness(plan) > _NARROW:
+        cause = "correlated inputs make the valley long and nearly flat"
+        fix = ("Solve exactly", {"solver": "qr"})
+    else:
+        return None
+    sentence = f"{lead}: {cause}, so the minimum is still {outlook} away."
+    return Advice(Verdict.CRAWLS, sentence, fix[0], {**fix[1], "epochs": None})

@@ -1,0 +1,100 @@
+"""The loss over two weights, the others at their best values. It is an exact quadratic."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from core.arrays import Floats
+from core.solvers.descent import Moment
+from core.solvers.space import Space
+from core.wording import subscript
+
+_ANGLES = np.linspace(0, 2 * np.pi, 181)
+
+
+def weight_symbols(space: Space) -> list[str]:
+    """ "b", "w₁", "w₂" …"""
+    terms = space.problem.terms
+    return ["b", *(f"w{subscript(j)}" for j in range(1, len(terms.monomials)))][terms.active]
+
+
+@dataclass(frozen=True, eq=False)
+class Landscape:
+    space: Space
+    # Which weights vary: two, or the only one of a model that has no more.
+    axes: tuple[int, ...]
+
+    @property
+    def titles(self) -> list[str]:
+        symbols = weight_symbols(self.space)
+        units = "scaled" if self.space.scaled else "data units"
+        return [f"{symbols[axis]} ({units})" for axis in self.axes]
+
+    @cached_property
+    def minimum(self) -> Floats:
+        return self.space.minimum[list(self.axes)]
+
+    @cached_property
+    def floor(self) -> float:
+        """The loss at the minimum, with any ridge penalty."""
+        space = self.space
+        return space.problem.minimum.mse + float(space.penalty @ space.minimum**2)
+
+    @cached_property
+    def _shape(self) -> tuple[Floats, Floats]:
+        """How fast the root of the excess loss grows along each principal direction."""
+        root = self.space.root_curvature[:, list(self.axes)]
+        _, slopes, directions = np.linalg.svd(root, full_matrices=False)
+        return np.asarray(slopes), np.asarray(directions)
+
+    def excess(self, points: Floats) -> Floats:
+        """The loss above the minimum at `points`, whose last axis holds the varying weights."""
+        slopes, directions = self._shape
+        with np.errstate(over="ignore", invalid="ignore"):
+            return np.asarray(
+                np.square((points - self.minimum) @ directions.T * slopes).sum(axis=-1)
+            )
+
+    def contour(self, excess: float, reach: float) -> Floats:
+        """The ellipse on which the loss is `excess` above its minimum.
+
+        A flat valley has no end, so the half-axes stop at `reach`.
+        """
+        slopes, directions = self._shape
+        with np.errstate(divide="ignore", over="ignore"):
+            radii = np.minimum(np.sqrt(excess) / slopes, reach)
+        circle = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
+        return np.asarray(self.minimum + circle * radii @ directions)
+
+    def path(self, moment: Moment) -> Floats:
+        """A run's recorded weights here, even if it walked in other coordinates."""
+        weights, theirs = moment.history.weights, moment.plan.space
+        if theirs.scaled != self.space.scaled:
+            weights = self.space.weights(theirs.plain(weights))
+        return weights[:, list(self.axes)]
+
+    def point(self, plain: Floats) -> Floats:
+        return self.space.weights(plain)[list(self.axes)]
+
+    def downhill(self, plain: Floats) -> Floats:
+        """The negative gradient of ½·MSE at these coefficients, along the axes."""
+        root = self.space.root_curvature
+        with np.errstate(over="ignore", invalid="ignore"):
+            pull = root @ (self.space.minimum - self.space.weights(plain))
+            return np.asarray(pull @ root[:, list(self.axes)])
+
+    def coefficients_at(self, point: Floats) -> tuple[float, ...]:
+        """The coefficients, in the user's units, of a point on the landscape."""
+        weights = self.space.minimum.copy()
+        weights[list(self.axes)] = point
+        return tuple(self.space.plain(weights).tolist())
+
+    def frame_around(self, points: Floats) -> tuple[Floats, float]:
+        """The centre and half-width of a square that shows the minimum and `points`."""
+        points = np.vstack([points, self.minimum])
+        low, high = points.min(axis=0), points.max(axis=0)
+        half = 0.7 * float((high - low).max())
+        # Nearer the minimum than the middle, so that contours are seen to close around it.
+        centre = 0.8 * (low + high) / 2 + 0.2 * self.minimum
+        return centre, max(half, 1e-9 * float(np.abs(centre).max())) or 1.0
