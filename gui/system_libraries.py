@@ -1,0 +1,87 @@
+"""What Qt needs from a Linux system. Without it Qt aborts, so this looks first.
+
+The set-up scripts import this before anything is installed: it uses the standard library alone.
+"""
+
+import ctypes
+import os
+import shutil
+import sys
+from collections.abc import Iterable
+
+# Each library, and the Debian or Ubuntu package that holds it.
+_ALWAYS = {
+    "libEGL.so.1": "libegl1",
+    "libGL.so.1": "libgl1",
+    "libdbus-1.so.3": "libdbus-1-3",
+    # This package brings a font with it.
+    "libfontconfig.so.1": "libfontconfig1",
+    "libglib-2.0.so.0": "libglib2.0-0",
+    "libxkbcommon.so.0": "libxkbcommon0",
+}
+_BY_PLATFORM = {
+    "xcb": {
+        "libX11-xcb.so.1": "libx11-xcb1",
+        "libxcb-cursor.so.0": "libxcb-cursor0",
+        "libxcb-icccm.so.4": "libxcb-icccm4",
+        "libxcb-keysyms.so.1": "libxcb-keysyms1",
+        "libxcb-randr.so.0": "libxcb-randr0",
+        "libxcb-shape.so.0": "libxcb-shape0",
+        "libxcb-sync.so.1": "libxcb-sync1",
+        "libxcb-xfixes.so.0": "libxcb-xfixes0",
+        "libxkbcommon-x11.so.0": "libxkbcommon-x11-0",
+    },
+    "wayland": {
+        "libwayland-client.so.0": "libwayland-client0",
+        "libwayland-cursor.so.0": "libwayland-cursor0",
+    },
+}
+SCREEN_PLATFORMS = tuple(_BY_PLATFORM)
+
+
+def screen_platform() -> str | None:
+    """The way in which Qt will reach a Linux screen, or None if there is no screen."""
+    if chosen := os.environ.get("QT_QPA_PLATFORM"):
+        return chosen.split(";")[0]
+    if os.environ.get("WAYLAND_DISPLAY"):
+        return "wayland"
+    return "xcb" if os.environ.get("DISPLAY") else None
+
+
+def missing_libraries(platforms: Iterable[str | None] = ()) -> dict[str, str]:
+    """The libraries that these Qt platforms need and that do not load, with their packages."""
+    needed = dict(_ALWAYS)
+    for platform in platforms:
+        needed |= _BY_PLATFORM.get(platform or "", {})
+    on_linux = sys.platform == "linux"
+    return {name: package for name, package in needed.items() if on_linux and not _loads(name)}
+
+
+def how_to_install(missing: dict[str, str]) -> str:
+    """Advice on getting the things that are the keys of `missing`; its values are packages."""
+    lack = f"Springline needs {', '.join(missing)}, which this system lacks."
+    if not shutil.which("apt-get"):
+        return f"{lack}\nUse the system's package manager to install what is missing."
+    line = f"sudo apt-get update && sudo apt-get install -y {' '.join(missing.values())}"
+    return f"{lack} Run this, then try again:\n\n    {line}\n"
+
+
+def why_no_window() -> str | None:
+    """What stops a window from opening, in words for the user. Ask before importing Qt."""
+    platform = screen_platform()
+    if missing := missing_libraries([platform]):
+        return how_to_install(missing)
+    if sys.platform == "linux" and platform is None:
+        return (
+            "There is no screen to open a window on: neither DISPLAY nor WAYLAND_DISPLAY is set.\n"
+            "`springline fit FILE` works without one."
+        )
+    return None
+
+
+def _loads(library: str) -> bool:
+    try:
+        ctypes.CDLL(library)
+    except OSError:
+        return False
+    return True

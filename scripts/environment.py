@@ -1,0 +1,118 @@
+"""Sets up the checkout's own .venv and the system packages that it needs."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tomllib
+from collections.abc import Iterable
+from importlib.util import find_spec
+from pathlib import Path
+
+from gui.system_libraries import how_to_install
+
+ROOT = Path(__file__).resolve().parents[1]
+VENV = ROOT / ".venv"
+Word = str | Path
+
+
+def program(name: str, venv: Path | None = None) -> Path:
+    venv = venv or VENV
+    return venv / "Scripts" / f"{name}.exe" if os.name == "nt" else venv / "bin" / name
+
+
+def prepare(*groups: str) -> Path:
+    """The Python of a .venv that holds the application's dependencies and these groups."""
+    python = program("python")
+    if not _succeeds(python, "-c", "import tomllib"):
+        create_venv(VENV)
+    settings = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
+    wanted = {"application": settings["project"]["dependencies"]}
+    wanted |= {group: settings["dependency-groups"][group] for group in groups}
+    stamps = {VENV / f"installed-{name}.txt": "\n".join(each) for name, each in wanted.items()}
+    if not all(stamp.is_file() and stamp.read_text() == text for stamp, text in stamps.items()):
+        say(f"Installing libraries into {VENV}. Later runs skip this step.")
+        install(python, *(requirement for each in wanted.values() for requirement in each))
+        for stamp, text in stamps.items():
+            stamp.write_text(text)
+    return python
+
+
+def create_venv(folder: Path) -> None:
+    # An environment's own Python cannot replace that environment.
+    python = getattr(sys, "_base_executable", sys.executable)
+    run_step(python, "-m", "venv", "--clear", "--without-pip", folder)
+
+
+def install(python: Path, *arguments: Word) -> None:
+    """`pip install` for this Python, through uv where there is one: it is many times faster."""
+    if uv := shutil.which("uv"):
+        run_step(uv, "pip", "install", "--python", python, *arguments)
+        return
+    if not _succeeds(python, "-c", "import pip"):
+        # Debian keeps this part of Python in a package of its own.
+        if find_spec("ensurepip") is None:
+            require_system({"Python's venv module": f"python3.{sys.version_info.minor}-venv"})
+        run_step(python, "-m", "ensurepip")
+    run_step(python, "-m", "pip", "install", "--disable-pip-version-check", *arguments)
+
+
+def require_system(missing: dict[str, str]) -> None:
+    """Install the Debian packages that are the values of `missing`, or end by saying how to."""
+    if not install_system(missing.values()):
+        sys.exit(how_to_install(missing))
+
+
+def require_programs(**packages: str) -> None:
+    require_system({name: package for name, package in packages.items() if not shutil.which(name)})
+
+
+def install_system(packages: Iterable[str]) -> bool:
+    """Install Debian packages if that takes no password, and say whether they are there now."""
+    names = list(packages)
+    if not names:
+        return True
+    if not shutil.which("apt-get"):
+        return False
+    as_root = [] if _is_root() else ["sudo", "--non-interactive"]
+    if as_root and not _succeeds(*as_root, "true"):
+        return False
+    say(f"Installing system packages: {' '.join(names)}")
+    apt = [*as_root, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
+    # One unreachable source fails the update, yet the packages may come from another.
+    _run_aside(*apt, "update")
+    return _run_aside(*apt, "install", "-y", "--no-install-recommends", *names) == 0
+
+
+def run_step(*command: Word) -> None:
+    if code := _run_aside(*command):
+        sys.exit(f"This step failed with exit code {code}: {' '.join(map(str, command))}")
+
+
+def hand_over(*command: Word) -> None:
+    """End this script by running `command`, which gets its signals and sets its exit code."""
+    words = [str(word) for word in command]
+    if os.name == "nt":
+        # There, exec returns to the prompt at once and splits arguments at spaces.
+        sys.exit(subprocess.call(words))
+    os.execv(words[0], words)
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+def _run_aside(*command: Word) -> int:
+    """Set-up writes to standard error, so that a first `run.py fit --json` prints only JSON."""
+    return subprocess.call(command, stdin=subprocess.DEVNULL, stdout=2)
+
+
+def _succeeds(*command: Word) -> bool:
+    try:
+        return subprocess.run(command, capture_output=True).returncode == 0
+    except OSError:
+        return False
+
+
+def _is_root() -> bool:
+    return hasattr(os, "geteuid") and os.geteuid() == 0

@@ -1,0 +1,16 @@
+"""Set up what is missing and start Springline: python3 scripts/run.py [FILE] [options]"""
+
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+from scripts.environment import ROOT, hand_over, install_system, prepare
+
+from gui.system_libraries import missing_libraries, screen_platform
+
+if __name__ == "__main__":
+    python = prepare()
+    # Commands such as `fit` need none of these, and the window names any that are still missing.
+    install_system(missing_libraries([screen_platform()]).values())
+    hand_over(python, ROOT / "main.py", *sys.argv[1:])

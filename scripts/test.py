@@ -1,0 +1,21 @@
+"""Set up what is missing and test with no display: python3 scripts/test.py [pytest options]"""
+
+import os
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+from scripts.environment import ROOT, hand_over, prepare, require_system
+
+from gui.system_libraries import missing_libraries
+
+if __name__ == "__main__":
+    python = prepare("test")
+    require_system(missing_libraries())
+    os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    if os.name == "nt":
+        # With no screen, Qt does not find the fonts of Windows by itself.
+        os.environ.setdefault("QT_QPA_FONTDIR", str(Path(os.environ["SYSTEMROOT"], "Fonts")))
+    os.chdir(ROOT)
+    hand_over(python, "-m", "pytest", "--numprocesses=auto", "--maxprocesses=8", *sys.argv[1:])
