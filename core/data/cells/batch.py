@@ -13,7 +13,7 @@ import pandas as pd
 from core.arrays import Floats, Mask, Texts
 from core.data.cells.conventions import WORDS_KEPT, Convention, Seen, Tally
 from core.data.cells.dates import date_form, has_short_year, read_dates
-from core.data.cells.marks import is_missing_number, is_missing_word
+from core.data.cells.marks import GUARD, is_missing_number, is_missing_word, unguarded
 from core.data.cells.numbers import DECIMALS, number_form, read_numbers
 from core.data.cells.shapes import Shapes, shape_of
 from core.data.table import Kind, spell
@@ -65,15 +65,22 @@ def as_text(cell: object) -> str:
 class Batch:
     """Cells of one column. Each distinct text is looked at once.
 
-    `missing` are the user's own marks, beside the usual ones.
+    `missing` are the user's own marks, beside the usual ones. `guarded` says that text may stand
+    behind the apostrophe that keeps it from being a formula.
     """
 
-    def __init__(self, cells: Texts | Sequence[object], missing: Sequence[str] = ()) -> None:
+    def __init__(
+        self, cells: Texts | Sequence[object], missing: Sequence[str] = (), *, guarded: bool = False
+    ) -> None:
         cells = cells if isinstance(cells, np.ndarray) else np.fromiter(cells, object, len(cells))
         self._missing = missing
+        self._guarded = guarded
         # Cells that are numbers already follow no convention, so they are set aside.
         self._numbers: Floats | None = None
-        if pd.api.types.infer_dtype(cells, skipna=True) != "string":
+        content = pd.api.types.infer_dtype(cells, skipna=True)
+        if content == "floating" and pd.api.types.infer_dtype(cells, skipna=False) == content:
+            self._numbers, cells = cells.astype(np.float64), np.full(len(cells), None)
+        elif content != "string":
             typed = np.fromiter(map(is_number, cells), bool, len(cells))
             self._numbers = np.full(len(cells), np.nan)
             self._numbers[typed] = cells[typed].astype(np.float64)
@@ -123,6 +130,15 @@ class Batch:
         words = self._distinct[groups[Seen.WORD]][:WORDS_KEPT] if Seen.WORD in groups else ()
         return Tally(counts, examples, tuple(dict.fromkeys(words)))
 
+    def rough_tally(self, most: int) -> Tally:
+        """A tally that stops early where `most` cells, spread evenly, are all words."""
+        if len(self._distinct) > most and self._numbers is None:
+            glance = Batch(self._distinct[:: len(self._distinct) // most]).tally()
+            if set(glance.counts) == {Seen.WORD}:
+                filled = int(np.count_nonzero(self._codes >= 0))
+                return Tally(Counter({Seen.WORD: filled}), glance.examples, glance.words)
+        return self.tally()
+
     def _date_groups(self, shaped: Mask, words: Mask) -> dict[Seen, Mask]:
         by_month, by_day = (shaped & ~np.isnan(values) for values in self._dates)
         same = shaped & (self._dates[0] == self._dates[1])
@@ -148,7 +164,7 @@ class Batch:
             values, keeps = read_numbers(self._distinct, self._shapes, convention.decimal)
         is_mark = self._distinct == "" if keep_marks else self._where(None)
         keeps = (keeps | np.isnan(values)) & ~is_mark
-        texts = np.where(keeps, self._distinct, None)[self._codes] if keeps.any() else None
+        texts = self._shown(keeps) if keeps.any() else None
         values = values[self._codes]
         if self._numbers is not None:
             if convention.kind is Kind.DATE:
@@ -165,11 +181,18 @@ class Batch:
         if self._numbers is not None:
             return self._spelled_out()._words(convention)
         kept = "NA" if convention.na_is_code else None
-        words = [
-            None if len(word) < 8 and word != kept and is_missing_word(word) else word
-            for word in self._distinct
+        is_word = [
+            len(word) > 7 or word == kept or not is_missing_word(word) for word in self._distinct
         ]
-        return np.array(words, dtype=object)[self._codes]
+        return self._shown(np.array(is_word))
+
+    def _shown(self, keeps: Mask) -> Texts:
+        """For each cell, its text if that is one to keep."""
+        texts = self._distinct.copy()
+        if self._guarded and GUARD in "".join(texts.tolist()):
+            texts[:] = [unguarded(text) for text in texts]
+        texts[~keeps] = None
+        return texts[self._codes]
 
     def _spelled_out(self) -> "Batch":
         """The same cells, with those that came as numbers turned into text."""

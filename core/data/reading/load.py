@@ -1,45 +1,141 @@
-"""From a file or the clipboard to a table."""
+"""From a file or the clipboard to a table in memory."""
 
-import csv
-import io
-from itertools import zip_longest
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-import chardet
+import numpy as np
 
-from core.data.cells import parse_column
-from core.data.cells.batch import seen_in
-from core.data.cells.conventions import Seen
-from core.data.reading.options import SEPARATORS, Loaded, Reading, ReadOptions
-from core.data.table import Table, distinct_names
+from core.arrays import Floats, Texts
+from core.data import limits
+from core.data.reading.notes import describe
+from core.data.reading.options import Loaded, ReadOptions
+from core.data.reading.scan import Scan
+from core.data.reading.sources import Source, file_source, text_source
+from core.data.reading.workbooks import is_workbook, workbook_source
+from core.data.table import Column, Table
 from core.errors import ReadError
+from core.wording import quoted
 
 _DEFAULTS = ReadOptions()
+_OTHER_FORMATS = {
+    (b"%PDF",): "a PDF document",
+    (b"<?xml", b"<!doctype", b"<html", b"<table"): "a web page or XML",
+    (b'{"', b"[{", b"{\n", b"{\r", b"[\n", b"[\r"): "JSON",
+    (b"\x1f\x8b",): "a compressed file",
+}
 
 
 def read_table(path: Path, options: ReadOptions = _DEFAULTS) -> Loaded:
-    try:
-        data = path.read_bytes()
-    except OSError as error:
-        raise ReadError(f"{path.name} cannot be read: {error.strerror}.") from error
-    known = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
-    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=known)["encoding"]
-    if not found:
-        raise ReadError(f"{path.name} is not a text file.")
-    return read_text(data.decode(options.encoding or found), options)
+    with reading_errors(path):
+        size = path.stat().st_size
+        if size > limits.MAX_FILE_BYTES and options.max_rows is None and not _is_workbook(path):
+            raise limits.TooLargeError(
+                f"{quoted(path.name)} has {size / 1e9:,.1f} GB, and at most "
+                f"{limits.MAX_FILE_BYTES / 1e9:,.0f} GB can be opened for editing."
+            )
+        return _load(open_source(path, options), options)
 
 
 def read_text(text: str, options: ReadOptions = _DEFAULTS) -> Loaded:
-    separator = options.separator or max("\t;,", key=text.partition("\n")[0].count)
-    rows = [row for row in csv.reader(io.StringIO(text, None), delimiter=separator) if any(row)]
-    if not rows:
-        raise ReadError("There is no data.")
-    header = options.header
-    if header is None:
-        header = any(seen_in(cell) is Seen.WORD for cell in rows[0])
-    cells = list(zip_longest(*rows, fillvalue=""))
-    names = distinct_names(column[0] if header else "" for column in cells)
-    columns = (parse_column(name, each[header:]) for name, each in zip(names, cells, strict=True))
-    summary = SEPARATORS.get(separator, separator).capitalize()
-    reading = Reading(options, separator=separator, header=header, summary=summary)
-    return Loaded(Table(tuple(columns)), reading)
+    return _load(text_source(text, options), options)
+
+
+def open_source(path: Path, options: ReadOptions = _DEFAULTS) -> Source:
+    """A file of any size, ready to be scanned."""
+    with reading_errors(path):
+        return (workbook_source if _is_workbook(path) else file_source)(path, options)
+
+
+@contextmanager
+def reading_errors(path: Path) -> Iterator[None]:
+    """Turn what the system says about a file into a ReadError."""
+    try:
+        yield
+    except FileNotFoundError as error:
+        raise ReadError(f"There is no file {quoted(str(path))}.") from error
+    except OSError as error:
+        cause = (error.strerror or str(error)).lower()
+        raise ReadError(f"{quoted(path.name)} cannot be read: {cause}.") from error
+    except UnicodeError as error:
+        raise ReadError(f"{quoted(path.name)} is not in that encoding.") from error
+    except MemoryError as error:
+        raise limits.TooLargeError(f"{quoted(path.name)} does not fit in memory.") from error
+
+
+def _is_workbook(path: Path) -> bool:
+    """Refuses what is neither a workbook nor possibly a table in text."""
+    name = quoted(path.name or str(path))
+    if path.exists() and not path.is_file():
+        raise ReadError(f"{name} is a {'folder' if path.is_dir() else 'device'}, not a file.")
+    with path.open("rb") as file:
+        start = file.read(64)
+    if not start:
+        raise ReadError(f"{name} is empty.")
+    for signatures, what in _OTHER_FORMATS.items():
+        if start.lstrip().lower().startswith(tuple(each.lower() for each in signatures)):
+            raise ReadError(f"{name} is {what}. Save the table as CSV or xlsx.")
+    return is_workbook(start)
+
+
+def _load(source: Source, options: ReadOptions) -> Loaded:
+    scan = Scan(source, options)
+    while True:
+        piles = [_Pile() for _ in source.layout.names]
+        for piece in scan.tables():
+            if scan.row_count * len(piles) > limits.MAX_CELLS:
+                raise limits.TooLargeError(
+                    f"The table has more than {limits.MAX_CELLS:,} cells, the most that can be "
+                    "opened for editing."
+                )
+            for pile, column in zip(piles, piece.columns, strict=True):
+                pile.add(column)
+        if scan.settle():
+            break
+    layout = source.layout
+    columns = []
+    for pile, name, how in zip(piles, layout.names, scan.plan.conventions, strict=True):
+        values, texts = pile.finish(options.max_rows)
+        columns.append(Column(name, how.kind, values, texts, how.decimal, how.day_first))
+    table = Table(_without_padding(columns, layout.is_named))
+    return Loaded(table, describe(scan, table))
+
+
+def _without_padding(columns: list[Column], is_named: tuple[bool, ...]) -> tuple[Column, ...]:
+    """Drop columns with no name and no content. Without a header, only those at the sides."""
+    kept = [
+        place
+        for place, column in enumerate(columns)
+        if is_named[place] or column.texts is not None or not np.isnan(column.values).all()
+    ] or list(range(len(columns)))
+    return tuple(columns[p] for p in (kept if any(is_named) else range(kept[0], kept[-1] + 1)))
+
+
+class _Pile:
+    """One column as it grows. Joining pieces at the end would need the memory twice."""
+
+    def __init__(self) -> None:
+        self._values = np.empty(0)
+        self._length = 0
+        self._texts: list[tuple[int, Texts]] = []
+
+    def add(self, piece: Column) -> None:
+        start, self._length = self._length, self._length + len(piece)
+        if self._length > len(self._values):
+            # Pages that are never written take no memory, so room to spare is free.
+            larger = np.empty(self._length if not start else max(4 * self._length, 1 << 16))
+            larger[:start] = self._values[:start]
+            self._values = larger
+        self._values[start : self._length] = piece.values
+        if piece.texts is not None:
+            self._texts.append((start, piece.texts))
+
+    def finish(self, most: int | None) -> tuple[Floats, Texts | None]:
+        self._values.resize(self._length, refcheck=False)
+        if not self._texts:
+            return self._values[:most], None
+        texts = np.full(self._length, None)
+        while self._texts:
+            start, piece = self._texts.pop()
+            texts[start : start + len(piece)] = piece
+        return self._values[:most], texts[:most]

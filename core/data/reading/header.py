@@ -1,0 +1,268 @@
+"""Where the data starts in a sample of rows, and which row above it names the columns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from core.data.reading.captions import are_units, is_caption
+from core.data.reading.profile import Profile
+from core.data.reading.rows import (
+    DATE,
+    EMPTY,
+    MARK,
+    NUMBER,
+    VALUES,
+    WORD,
+    Row,
+    filled_count,
+    is_comment,
+    is_ruled_line,
+    texts_of,
+    value_count,
+)
+
+_YEARS = range(1700, 2201)
+_LONGEST_PREAMBLE_TABLE = 10
+
+
+@dataclass(frozen=True)
+class Top:
+    """Row numbers within the sample."""
+
+    header: int | None
+    data: int
+    # Whether the first row could be either names or data.
+    is_doubtful: bool = False
+
+
+class Sample:
+    """The first rows of a table, with their outlines. Comments have an empty outline."""
+
+    def __init__(self, rows: Sequence[Row], outlines: Sequence[str], profile: Profile) -> None:
+        self.rows = rows
+        self.profile = profile
+        self._written = outlines
+        self.outlines = [
+            "" if is_comment(row, None if profile.spaced else profile.width) else letters
+            for row, letters in zip(rows, outlines, strict=True)
+        ]
+        self._filled = [index for index, each in enumerate(self.outlines) if filled_count(each)]
+        is_data = {letters: profile.is_data(letters) for letters in set(self.outlines)}
+        self.data = [index for index in self._filled if is_data[self.outlines[index]]]
+
+    def find_top(self, *, is_pinned: bool = False) -> Top:
+        """`is_pinned` says that the table starts at the first filled row."""
+        if not self._filled:
+            return Top(None, len(self.rows))
+        first = self._filled[0]
+        if not self.data:
+            fullest = max(filled_count(self.outlines[index]) for index in self._filled)
+            wide = (i for i in self._filled if 2 * filled_count(self.outlines[i]) > fullest)
+            header = first if is_pinned else next(wide)
+            return Top(header, header + 1)
+        if is_pinned:
+            start = self.data[0]
+            if first < start and WORD in self.outlines[first]:
+                return self._with_header(first, start)
+            return self._among_data(start, first) or Top(None, first)
+        start = self._first_convincing_run()
+        header, data = self._header_above(start)
+        if header is None:
+            return self._among_data(start, data) or Top(None, data)
+        # A row of years beats the title above it, but not a full row of names.
+        if filled_count(self._written[header]) < filled_count(self.outlines[start]) - 1:
+            return self._among_data(start, data) or self._with_header(header, start)
+        return self._with_header(header, start)
+
+    def _first_convincing_run(self) -> int:
+        """Titles hold numbers too ("Year:, 2024"), but not in rows that fill the table."""
+        position = {index: place for place, index in enumerate(self._filled)}
+        runs = [[self.data[0]]]
+        for before, index in pairwise(self.data):
+            if position[index] - position[before] > 1:
+                runs.append([])
+            runs[-1].append(index)
+        longest = max(runs, key=len)
+        for run, following in pairwise(runs):
+            if run is longest or len(run) > _LONGEST_PREAMBLE_TABLE:
+                return run[0]
+            own, other = (self._header_above(each[0])[0] for each in (run, following))
+            if other is not None and other > run[-1] + 1 and not self._is_same(own, other):
+                if not filled_count(self.outlines[other - 1]):
+                    continue
+            if all(is_caption(texts_of(self.rows[index])[0]) for index in run):
+                continue
+            is_full = any(self._is_full(self.outlines[index]) for index in run)
+            if own is not None and (is_full or not self.profile.spaced):
+                return run[0]
+            if is_full and (self.profile.valued > 1 or other is None or len(run) > 2):
+                return run[0]
+        return runs[-1][0]
+
+    def _is_same(self, one: int | None, other: int) -> bool:
+        return one is not None and self.rows[one] == self.rows[other]
+
+    def _is_full(self, letters: str) -> bool:
+        right, wrong = self.profile.compare(letters)
+        return not wrong and 2 * right > self.profile.valued and len(letters) == self.profile.width
+
+    def _header_above(self, start: int) -> tuple[int | None, int]:
+        """The header, if any; and where the data would start without one."""
+        data = start
+        for index in range(start - 1, -1, -1):
+            letters = self._written[index]
+            if not filled_count(letters) or is_ruled_line(self.rows[index]):
+                continue
+            if not self.outlines[index]:
+                if self._is_commented_header(index, start):
+                    return index, data
+            elif self._names_columns(index) or are_units(texts_of(self.rows[index])):
+                header = self._climb(index)
+                return (header if self._names_columns(header) else None), data
+            elif len(letters) != self.profile.width:
+                break
+            elif not self.profile.compare(letters)[1] and (MARK in letters or data == index + 1):
+                # A row with no values yet, or a title that a spreadsheet padded.
+                data = index if MARK in letters else data
+            elif self.profile.compare(letters)[1] and not self.profile.compare(letters)[0]:
+                above = self._climb(index)
+                return (above if above != index else None), data
+        return None, data
+
+    def _is_commented_header(self, index: int, start: int) -> bool:
+        names = self.names(index)
+        is_last = not any(filled_count(each) for each in self._written[index + 1 : start])
+        has_other = any(self.outlines[each] and self._names_columns(each) for each in range(index))
+        is_word = WORD in self._written[index][1:] or self.profile.width == 1
+        return is_last and is_word and not has_other and len(names) == self.profile.width
+
+    def _names_columns(self, index: int) -> bool:
+        letters, width = self.outlines[index], self.profile.width
+        if not letters.count(WORD):
+            return False
+        if self.profile.spaced:
+            return len(self.names(index)) == width and letters.count(WORD) > value_count(letters)
+        if len(letters) == width - 1 and self.has_row_names(index):
+            return True
+        is_wide = filled_count(letters) >= 2 or width == 1 or letters.startswith(EMPTY + WORD)
+        right, wrong = self.profile.compare(letters)
+        if self.profile.valued == 1 and len(letters) == width and EMPTY not in letters:
+            return wrong > 0
+        return is_wide and wrong > 0 and (3 * (right + wrong) >= self.profile.valued)
+
+    def _climb(self, index: int) -> int:
+        """From a row of units or descriptions up to the names."""
+        while index > 0 and self.outlines[index - 1] and self._names_columns(index - 1):
+            upper, lower = (texts_of(self.rows[each]) for each in (index - 1, index))
+            names = [name for name in upper if name]
+            if are_units(lower) and 2 * len(names) > self.profile.width:
+                index -= 1
+                continue
+            has_prose_comma = _has_leading_space(self.rows[index - 1]) > _has_leading_space(
+                self.rows[index]
+            )
+            is_title = is_caption(names[0]) or has_prose_comma or self.profile.spaced
+            is_fuller = len(set(names)) >= max(filled_count(self.outlines[index]), len(names))
+            is_narrow = self.profile.width == 1 or self.profile.width == self.profile.valued == 2
+            if is_title or is_narrow or not is_fuller or value_count(self.outlines[index - 1]):
+                break
+            index -= 1
+        return index
+
+    def _with_header(self, header: int, start: int) -> Top:
+        """Pass over the units and ruled lines between the header and the data."""
+        data = header + 1
+        for index in range(header + 1, start):
+            row, letters = self.rows[index], self.outlines[index]
+            if not filled_count(letters):
+                continue
+            is_description = index == header + 1 and self.profile.compare(letters)[1] > 1
+            is_units = WORD in letters and are_units(texts_of(row))
+            if not (is_ruled_line(row) or is_units or is_description):
+                break
+            data = index + 1
+        return Top(header, data)
+
+    def _among_data(self, start: int, first: int) -> Top | None:
+        """A header that passes for data, as years do."""
+        for index in self.data[self.data.index(start) :][:5]:
+            below = [each for each in self.data if each > index][:20]
+            letters = self.outlines[index]
+            if not below or len(letters) < self.profile.width - 1:
+                continue
+            right, wrong = self.profile.compare(letters)
+            if 2 * (right + wrong) <= self.profile.valued and index + 1 in below:
+                if not self.profile.compare(self.outlines[index + 1])[1] or not wrong:
+                    continue
+            steps = self._steps(index)
+            are_steps_usual = any(self._steps(each) == steps for each in below)
+            numbers = self._numbers(index)
+            if numbers and all(value in _YEARS for value in numbers) and not are_steps_usual:
+                others = [value for each in below for value in self._numbers(each)]
+                are_alike = 2 * sum(value in _YEARS for value in others) > len(others)
+                if not are_alike and len(steps) == 1 and 0 < abs(min(steps)) <= 10:
+                    return Top(index, index + 1, is_doubtful=len(numbers) < 3 and not wrong)
+                if not are_alike and len(numbers) > 2 and min(steps) > 0:
+                    return Top(index, index + 1, is_doubtful=not wrong)
+            if index != start or first != start:
+                return None
+            # Columns that pandas numbered from 0, over data that is not whole numbers.
+            is_counted = len(numbers) > 1 and numbers == list(range(len(numbers)))
+            has_fractions = all(
+                value % 1 for each in below[:3] for value in self._numbers(each)[1:]
+            )
+            if is_counted and (letters[0] == EMPTY or (len(numbers) > 2 and has_fractions)):
+                return Top(index, index + 1, is_doubtful=True)
+            is_rare = not any(self.profile.compare(self.outlines[each])[1] for each in below)
+            is_rising = len(numbers) > 1 and min(steps) > 0 and letters[0] in WORD + DATE
+            if wrong and is_rare and (wrong >= right or is_rising):
+                return Top(index, index + 1, is_doubtful=True)
+            return Top(None, first, is_doubtful=True) if wrong else None
+        return None
+
+    def _numbers(self, index: int) -> list[float]:
+        letters = self.outlines[index]
+        cells = [
+            cell for cell, each in zip(self.rows[index], letters, strict=True) if each == NUMBER
+        ]
+        return [_rough_value(text) for text in texts_of(cells)]
+
+    def _steps(self, index: int) -> set[float]:
+        return {after - before for before, after in pairwise(self._numbers(index))}
+
+    def has_row_names(self, header: int) -> bool:
+        """Whether the first column labels the rows, which R writes with no name above it."""
+        labels = [texts_of(self.rows[index][:1])[0] for index in self.data if index > header]
+        if self.profile.letters[0] not in VALUES:
+            return len(set(labels)) == len(labels)
+        if not all(label.isdecimal() and len(label) < 12 for label in labels):
+            return False
+        numbers = [int(label) for label in labels]
+        is_rising = all(before < after for before, after in pairwise(numbers))
+        return is_rising and bool(numbers) and numbers[0] < 1000
+
+    def names(self, header: int) -> list[str]:
+        names = texts_of(self.rows[header])
+        width = self.profile.width
+        is_remark = is_comment(self.rows[header])
+        if self.profile.spaced and len(names) == width + 1:
+            # "# x y" or "Data: x y"
+            if names[0].endswith(":") or not names[0].strip("#%/"):
+                return names[1:]
+        if is_remark and names[0].startswith("# ") and not names[0].startswith("# of"):
+            names[0] = names[0][2:]
+        if len(names) == width - 1 and names[-1] and self.has_row_names(header):
+            is_trailing = all(self.outlines[index][-1] == EMPTY for index in self.data)
+            return names if is_trailing else ["", *names]
+        return names
+
+
+def _has_leading_space(row: Row) -> bool:
+    return any(isinstance(cell, str) and cell.startswith(" ") for cell in row[1:])
+
+
+def _rough_value(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        return 0.5

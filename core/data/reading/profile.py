@@ -1,0 +1,75 @@
+"""What the rows of data look like, among the titles, remarks and blank lines of a sample."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from core.data.reading.rows import DATE, EMPTY, NUMBER, VALUES, WORD, filled_count, value_count
+
+
+@dataclass(frozen=True)
+class Profile:
+    """`letters` has NUMBER, DATE or WORD for each column."""
+
+    letters: str
+    # With spaces between cells nothing marks an empty one, so only the count tells a row's fit.
+    spaced: bool = False
+
+    @classmethod
+    def of(cls, outlines: Sequence[str], *, spaced: bool) -> "Profile":
+        rows = Counter(letters for letters in outlines if filled_count(letters))
+        weights = {letters: repeats * _weight(letters) for letters, repeats in rows.items()}
+        widths = dict.fromkeys(map(len, rows), 0.0)
+        for letters, weight in weights.items():
+            widths[len(letters)] += weight
+        width = max(widths, key=lambda each: (widths[each], each), default=1)
+        if spaced and rows:
+            # Names of one word show the true width; longer ones only add words.
+            usual = max((each for each in rows if len(each) == width), key=weights.__getitem__)
+            alike = [each for each in rows if _without_runs(each) == _without_runs(usual)]
+            width = min(map(len, alike)) if value_count(usual) else width
+        votes = [dict.fromkeys((WORD, NUMBER, DATE), 0.0) for _ in range(width)]
+        for letters, weight in weights.items():
+            if len(letters) == width:
+                for vote, letter in zip(votes, letters, strict=True):
+                    if letter in vote:
+                        vote[letter] += weight
+        return cls("".join(max(vote, key=vote.__getitem__) for vote in votes), spaced)
+
+    @property
+    def width(self) -> int:
+        return len(self.letters)
+
+    @property
+    def valued(self) -> int:
+        """How many columns hold numbers or dates."""
+        return value_count(self.letters)
+
+    def compare(self, letters: str) -> tuple[int, int]:
+        """How many cells are what a column of numbers or dates expects, and how many are not."""
+        pairs = [
+            (wanted, found)
+            for wanted, found in zip(self.letters, letters, strict=False)
+            if wanted in VALUES and found in VALUES + WORD
+        ]
+        right = sum(wanted == found for wanted, found in pairs)
+        return right, len(pairs) - right
+
+    def is_data(self, letters: str) -> bool:
+        right, wrong = self.compare(letters)
+        if self.spaced and len(letters) != self.width:
+            is_short = len(letters) < self.width and right > 0 and not wrong
+            return is_short or _without_runs(letters) == _without_runs(self.letters)
+        return right > 0 and right >= wrong
+
+
+def _weight(letters: str) -> float:
+    """Rows full of numbers say most about a table, and a lone word says least."""
+    share = value_count(letters) / filled_count(letters)
+    return (0.2 if len(letters.rstrip(EMPTY)) > 1 else 0.05) + share**2
+
+
+def _without_runs(letters: str) -> str:
+    while WORD * 2 in letters:
+        letters = letters.replace(WORD * 2, WORD)
+    return letters

@@ -1,0 +1,117 @@
+"""Text into rows of cells, and what a single row looks like."""
+
+import csv
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import islice
+
+from core.data.cells.batch import as_text, classify
+from core.data.cells.conventions import Seen
+from core.data.cells.marks import is_missing_number
+from core.data.reading.options import ONE_COLUMN, SPACES, WIDE_SPACES
+from core.errors import ReadError
+
+# Cells are text, but for those that a workbook holds as numbers or dates.
+Row = Sequence[object]
+
+# A row's outline has one of these letters for each cell.
+NUMBER, DATE, WORD, MARK, EMPTY = "NDWM_"
+VALUES = NUMBER + DATE
+
+# The unit separator, for a library that wants a separator where the file has none.
+NO_SEPARATOR = "\x1f"
+_QUOTED = r'"(?:[^"]|"")*"(?=\s|$)'
+TOKENS = {
+    SPACES: re.compile(rf"{_QUOTED}|[^ \t]+"),
+    WIDE_SPACES: re.compile(rf"{_QUOTED}|[^ \t]+(?: [^ \t]+)*"),
+}
+_DIGITS_AS_NINES = str.maketrans("012345678", "9" * 9)
+_RULED_LINE = re.compile(r"[-=_+|:\s]*(?:-{3}|={3}|_{3})[-=_+|:\s]*")
+
+
+def split_rows(text: str, separator: str) -> list[list[str]]:
+    """One row for each line, empty ones too, unless quotes hold a line break."""
+    lines = text.removesuffix("\n").split("\n")
+    if separator in TOKENS:
+        tokens = TOKENS[separator].findall
+        if '"' not in text:
+            return [tokens(line) for line in lines]
+        return [[unquoted(token) for token in tokens(line)] for line in lines]
+    delimiter = NO_SEPARATOR if separator == ONE_COLUMN else separator
+    if '"' not in text:
+        return [line.split(delimiter) for line in lines]
+    rows: list[list[str]] = []
+    start = 0
+    while start < len(lines):
+        rest = (lines[index] + "\n" for index in range(start, len(lines)))
+        reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=True, strict=True)
+        done = 0
+        try:
+            for row in reader:
+                rows.append(row)
+                done = reader.line_num
+        except csv.Error:
+            # A quote that never closes must not swallow the rows below it.
+            rows.append(_split_loosely(lines[start + done], delimiter))
+        start += done + 1
+    return rows
+
+
+def _split_loosely(line: str, delimiter: str) -> list[str]:
+    if line.count('"') % 2:
+        return [unquoted(cell) for cell in line.split(delimiter)]
+    try:
+        return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+    except csv.Error as error:
+        raise ReadError(
+            f"A cell is longer than {csv.field_size_limit():,} characters, the limit."
+        ) from error
+
+
+def unquoted(token: str) -> str:
+    is_quoted = len(token) > 1 and token[0] == token[-1] == '"'
+    return token[1:-1].replace('""', '"') if is_quoted else token
+
+
+def texts_of(row: Row) -> list[str]:
+    return [as_text(cell).strip() for cell in row]
+
+
+def outline(row: Row) -> str:
+    """ "WNN_" for Oslo, 12, 3.5 and an empty cell."""
+    return "".join([_letter(as_text(cell).translate(_DIGITS_AS_NINES)) for cell in row])
+
+
+@lru_cache(maxsize=4096)
+def _letter(shape: str) -> str:
+    if not (shape := shape.strip()):
+        return EMPTY
+    seen = classify(shape)
+    return MARK if seen is None else {Seen.WORD: WORD, Seen.DATE: DATE}.get(seen, NUMBER)
+
+
+def value_count(letters: str) -> int:
+    return letters.count(NUMBER) + letters.count(DATE)
+
+
+def filled_count(letters: str) -> int:
+    return len(letters) - letters.count(EMPTY)
+
+
+def is_blank(row: Row) -> bool:
+    return not any(as_text(cell).strip() for cell in row)
+
+
+def is_ruled_line(row: Row) -> bool:
+    return all(_RULED_LINE.fullmatch(text) for text in texts_of(row) if text)
+
+
+def is_comment(row: Row, width: int | None = None) -> bool:
+    """Whether a row is a remark. "#1", "#N/A" or "#FF0000" may also start a row of data."""
+    first = as_text(row[0]).lstrip() if row else ""
+    if not first.startswith(("#", "//", "%")) or (first != "//" and is_missing_number(first)):
+        return False
+    if width is None or len(row) != width:
+        return True
+    return first[1:2] in ("", " ", "#", "/") and is_blank(list(islice(row, 1, None)))

@@ -1,0 +1,130 @@
+"""Text from a file or the clipboard, as a layout and blocks of whole lines."""
+
+import codecs
+import io
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import IO
+
+from core.data import limits
+from core.data.reading.blocks import Block
+from core.data.reading.layout import Layout, layout_of_text
+from core.data.reading.options import ReadOptions
+from core.errors import ReadError
+from core.progress import report
+from core.wording import quoted
+
+HEAD_LENGTH = 1 << 16
+BLOCK_LENGTH = 1 << 21
+_HEAD_LINES = 100
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
+_LONGEST_QUOTE_IN_LINES = 200
+TASK = "Reading"
+
+
+@dataclass(frozen=True)
+class Source:
+    layout: Layout
+    # Each call starts again from the top, and gives every block with the fraction read so far.
+    blocks: Callable[[], Iterator[tuple[Block, float]]]
+    encoding: str | None = None
+    sheets: tuple[str, ...] = ()
+    sheet: str | None = None
+    # Whether the encoding makes no difference.
+    is_ascii: bool = True
+
+
+def file_source(path: Path, options: ReadOptions) -> Source:
+    telling = _telling_bytes(path)
+    encoding = options.encoding or _encoding_of(telling, path)
+    try:
+        "".encode(encoding)
+    except LookupError as error:
+        raise ReadError(f"There is no encoding {quoted(encoding)}.") from error
+    source = _source(lambda: path.open("rb"), codecs.lookup(encoding).name, options)
+    return replace(source, is_ascii=telling.isascii() and not options.encoding)
+
+
+def text_source(text: str, options: ReadOptions) -> Source:
+    data = text.encode(errors="replace")
+    source = _source(lambda: io.BytesIO(data), "utf-8", options)
+    return Source(source.layout, source.blocks)
+
+
+def _telling_bytes(path: Path) -> bytes:
+    """The start of a file, and its stretches that are not plain ASCII, wherever they are."""
+    with path.open("rb") as file:
+        telling = file.read(HEAD_LENGTH) + file.readline(HEAD_LENGTH)
+        while len(telling) < BLOCK_LENGTH and (more := file.read(4 * HEAD_LENGTH)):
+            report(TASK)
+            more += file.readline(HEAD_LENGTH)
+            if not more.isascii():
+                telling += more
+    return telling
+
+
+def _encoding_of(telling: bytes, path: Path) -> str:
+    import chardet
+
+    found = chardet.detect(telling, max_bytes=len(telling) + 1, include_encodings=_ENCODINGS)
+    if not found["encoding"]:
+        raise ReadError(
+            f"{quoted(path.name)} holds bytes that are not text, such as NUL, and is no workbook. "
+            "Open a CSV, text, xlsx, xls or ods file, or choose the encoding."
+        )
+    return found["encoding"]
+
+
+def _source(opener: Callable[[], IO[bytes]], encoding: str, options: ReadOptions) -> Source:
+    def blocks() -> Iterator[tuple[Block, float]]:
+        with io.TextIOWrapper(opener(), encoding, errors="replace") as file:
+            size = file.buffer.seek(0, io.SEEK_END)
+            file.buffer.seek(0)
+            for block in _blocks(file, options):
+                yield block, file.buffer.tell() / max(1, size)
+
+    head, _ = next(blocks())
+    return Source(layout_of_text(str(head.content), options), blocks, encoding)
+
+
+def _blocks(file: IO[str], options: ReadOptions) -> Iterator[Block]:
+    """The first block holds the header, and the last the footer. Both are short."""
+    head = _read_lines(file, HEAD_LENGTH).removeprefix("\ufeff")
+    while head.count("\n") < _HEAD_LINES * (len(head) < BLOCK_LENGTH) + (options.skip_rows or 0):
+        if not (more := _read_lines(file, max(HEAD_LENGTH, len(head) // 2))):
+            break
+        head += more
+    tail_length = HEAD_LENGTH + 1000 * (options.skip_footer or 0)
+    current, is_first = head, True
+    while True:
+        following = _read_lines(file, max(tail_length, BLOCK_LENGTH))
+        if len(following) < tail_length:
+            break
+        yield Block(current, is_first)
+        current, is_first = following, False
+    # DOS ends a file with this character.
+    current = (current + following).rstrip("\x1a")
+    cut = current.rfind("\n", 0, max(0, len(current) - tail_length)) + 1
+    if cut and not is_first and current.count('"', 0, cut) % 2 == 0:
+        yield Block(current[:cut])
+        current = current[cut:]
+    yield Block(current, is_first, is_last=True)
+
+
+def _read_lines(file: IO[str], length: int) -> str:
+    """At least `length` characters, up to the end of a line that is not inside quotes."""
+    text = file.read(length) + _read_line(file)
+    if '"' in text and text.count('"') % 2:
+        for _ in range(_LONGEST_QUOTE_IN_LINES):
+            text += (line := _read_line(file))
+            if line.count('"') % 2:
+                break
+    return text
+
+
+def _read_line(file: IO[str]) -> str:
+    line = file.readline(limits.MAX_LINE_LENGTH)
+    if len(line) >= limits.MAX_LINE_LENGTH:
+        raise ReadError(f"A line is longer than {limits.MAX_LINE_LENGTH:,} characters, the limit.")
+    return line

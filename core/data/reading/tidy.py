@@ -1,0 +1,156 @@
+"""Rows of any length into columns, with an account of each row that did not fit."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from core.data.reading.captions import footer_start
+from core.data.reading.layout import Layout, captions
+from core.data.reading.rows import (
+    TOKENS,
+    WORD,
+    Row,
+    is_blank,
+    is_comment,
+    is_ruled_line,
+    outline,
+    texts_of,
+    unquoted,
+    value_count,
+)
+
+
+@dataclass
+class Oddities:
+    """Row numbers count the rows of the table, from 0."""
+
+    comments: int = 0
+    repeated_headers: int = 0
+    # Rows that ended early, and whose last cells are empty.
+    short: list[int] = field(default_factory=list)
+    # Rows with a text that held the separator.
+    joined: list[int] = field(default_factory=list)
+    # Rows whose cells cannot be told apart. Their whole text is in the first cell.
+    unplaced: list[int] = field(default_factory=list)
+    # Rows with words after their last cell, and one such remark.
+    remarked: list[int] = field(default_factory=list)
+    remark: str = ""
+    footer: tuple[str, ...] = ()
+    footer_rows: int = 0
+    footer_has_values: bool = False
+
+    def extend(self, other: "Oddities", first_row: int) -> None:
+        self.comments += other.comments
+        self.repeated_headers += other.repeated_headers
+        for name in ("short", "joined", "unplaced", "remarked"):
+            getattr(self, name).extend(first_row + row for row in getattr(other, name))
+        self.remark = self.remark or other.remark
+        self.footer += other.footer
+        self.footer_rows += other.footer_rows
+        self.footer_has_values |= other.footer_has_values
+
+
+def tidy_rows(
+    rows: Sequence[Row], lines: Sequence[str], layout: Layout, *, is_last: bool
+) -> tuple[list[Row], Oddities]:
+    """The rows of data, each as wide as the table. `lines` is needed if columns are lined up."""
+    odd = Oddities()
+    if is_last:
+        rows = _without_footer(rows, layout, odd)
+    width = len(layout.names)
+    spaced = layout.profile.spaced
+    header_start = layout.header[0] if layout.header else None
+    tidy: list[Row] = []
+    for index, row in enumerate(rows):
+        first = row[0] if row else ""
+        start = first.strip() if isinstance(first, str) else "0"
+        if len(row) == width and start[:1] not in "#/%" and start != header_start:
+            tidy.append(row)
+        elif is_blank(row) or (len(row) != width and is_ruled_line(row)):
+            continue
+        elif (
+            layout.profile.valued and tuple(texts_of(row)) == layout.header != () and _is_named(row)
+        ):
+            odd.repeated_headers += 1
+        elif is_comment(row, None if spaced and start[:2] in "# " else width):
+            odd.comments += 1
+        elif len(row) == width:
+            tidy.append(row)
+        else:
+            line = lines[index] if layout.spans else ""
+            tidy.append(_fitted(row, line, layout, odd, len(tidy)))
+    return tidy, odd
+
+
+def _is_named(row: Row) -> bool:
+    return WORD in outline(row)
+
+
+def _without_footer(rows: Sequence[Row], layout: Layout, odd: Oddities) -> Sequence[Row]:
+    if layout.skip_footer is None:
+        end = footer_start(rows, layout.profile)
+    else:
+        filled = [index for index, row in enumerate(rows) if not is_blank(row)]
+        end = [*filled, len(rows)][max(0, len(filled) - layout.skip_footer)]
+    footer = [row for row in rows[end:] if not is_blank(row)]
+    odd.footer, odd.footer_rows = captions(footer), len(footer)
+    odd.footer_has_values = any(layout.profile.compare(outline(row))[0] for row in footer)
+    return rows[:end]
+
+
+def _fitted(row: Row, line: str, layout: Layout, odd: Oddities, number: int) -> Row:
+    width = len(layout.names)
+    cells = texts_of(row)
+    if len(cells) < width and not layout.profile.spaced:
+        if any(layout.is_named[len(cells) :]) or layout.profile.letters[len(cells) :].strip(WORD):
+            odd.short.append(number)
+        return cells + [""] * (width - len(cells))
+    if len(cells) > width:
+        if not any(cells[width:]):
+            return cells[:width]
+        if joined := _joined(cells, layout):
+            if not layout.profile.spaced:
+                odd.joined.append(number)
+            return joined
+        is_remark = not value_count(outline(cells[width:])) or cells[width].startswith("#")
+        if is_remark and not layout.profile.compare(outline(cells[:width]))[1]:
+            odd.remarked.append(number)
+            odd.remark = odd.remark or captions([cells[width:]])[0]
+            return cells[:width]
+    elif lined_up := _lined_up(line, layout):
+        return lined_up
+    odd.unplaced.append(number)
+    return [" | ".join(cells)] + [""] * (width - 1)
+
+
+def _joined(cells: list[str], layout: Layout) -> list[str] | None:
+    """The row with its surplus put back into one text, if the values then fall into place."""
+    profile = layout.profile
+    surplus = len(cells) - profile.width
+    glue = " " if profile.spaced else f"{layout.separator} "
+    for place, letter in enumerate(profile.letters):
+        pieces = cells[place : place + surplus + 1]
+        is_tail = profile.spaced and place == profile.width - 1
+        if letter != WORD or (value_count(outline(pieces)) and not is_tail):
+            continue
+        text = glue.join(filter(None, pieces))
+        joined = [*cells[:place], text, *cells[place + surplus + 1 :]]
+        if all(pieces[:-1]) and not profile.compare(outline(joined))[1]:
+            return joined
+    return None
+
+
+def _lined_up(line: str, layout: Layout) -> list[str] | None:
+    """The cells of a line with gaps, each under the one column that it overlaps."""
+    if not layout.spans or layout.separator is None:
+        return None
+    cells = [""] * len(layout.spans)
+    for token in TOKENS[layout.separator].finditer(line.expandtabs()):
+        places = [
+            place
+            for place, (start, end) in enumerate(layout.spans)
+            if token.start() < end and start < token.end()
+        ]
+        if len(places) != 1 or cells[places[0]]:
+            return None
+        cells[places[0]] = unquoted(token[0])
+    return cells
