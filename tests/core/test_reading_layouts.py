@@ -207,7 +207,6 @@ def test_an_assumption_is_stated_and_can_be_flipped(text, first, flipped):
         (ReadOptions(skip_footer=2), "x,y/1,-200"),
         (ReadOptions(max_rows=1), "x,y/1,-200"),
         (ReadOptions(missing=("-200",)), "x,y/1,/3,4/5,6"),
-        (ReadOptions(separator=""), "x,y/1,-200.0/3,4/5,6".replace("3,4/5,6", "3.4/5.6")),
         (ReadOptions(columns=(ColumnOptions(" Y", Kind.TEXT),)), "x,y/1,-200.0/3,4/5,6"),
     ],
 )

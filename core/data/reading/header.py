@@ -1,5 +1,6 @@
 """Where the data starts in a sample of rows, and which row above it names the columns."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -23,6 +24,7 @@ from core.data.reading.rows import (
 
 _YEARS = range(1700, 2201)
 _LONGEST_PREAMBLE_TABLE = 10
+_LABEL_NAME = re.compile(r"id|no\.?|nr\.?|index|row|obs|name|label|#", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,9 @@ class Sample:
             return Top(header, header + 1)
         if is_pinned:
             start = self.data[0]
+            top = next(index for index, each in enumerate(self._written) if filled_count(each))
+            if top < first and self._is_commented_header(top, start):
+                return Top(top, top + 1)
             if first < start and WORD in self.outlines[first]:
                 return self._with_header(first, start)
             return self._among_data(start, first) or Top(None, first)
@@ -116,7 +121,7 @@ class Sample:
             if not self.outlines[index]:
                 if self._is_commented_header(index, start):
                     return index, data
-            elif self._names_columns(index) or are_units(texts_of(self.rows[index])):
+            elif self._names_columns(index) or self._are_units(index):
                 header = self._climb(index)
                 return (header if self._names_columns(header) else None), data
             elif len(letters) != self.profile.width:
@@ -142,13 +147,17 @@ class Sample:
             return False
         if self.profile.spaced:
             return len(self.names(index)) == width and letters.count(WORD) > value_count(letters)
-        if len(letters) == width - 1 and self.has_row_names(index):
+        if len(letters) == width - 1 and not value_count(letters) and self.has_row_names(index):
             return True
         is_wide = filled_count(letters) >= 2 or width == 1 or letters.startswith(EMPTY + WORD)
         right, wrong = self.profile.compare(letters)
         if self.profile.valued == 1 and len(letters) == width and EMPTY not in letters:
             return wrong > 0
         return is_wide and wrong > 0 and (3 * (right + wrong) >= self.profile.valued)
+
+    def _are_units(self, index: int) -> bool:
+        has_words = self.profile.compare(self.outlines[index])[1] > 0
+        return (has_words or self.profile.spaced) and are_units(texts_of(self.rows[index]))
 
     def _climb(self, index: int) -> int:
         """From a row of units or descriptions up to the names."""
@@ -177,7 +186,7 @@ class Sample:
             if not filled_count(letters):
                 continue
             is_description = index == header + 1 and self.profile.compare(letters)[1] > 1
-            is_units = WORD in letters and are_units(texts_of(row))
+            is_units = self._are_units(index)
             if not (is_ruled_line(row) or is_units or is_description):
                 break
             data = index + 1
@@ -195,9 +204,8 @@ class Sample:
                 if not self.profile.compare(self.outlines[index + 1])[1] or not wrong:
                     continue
             steps = self._steps(index)
-            are_steps_usual = any(self._steps(each) == steps for each in below)
             numbers = self._numbers(index)
-            if numbers and all(value in _YEARS for value in numbers) and not are_steps_usual:
+            if numbers and all(value in _YEARS for value in numbers):
                 others = [value for each in below for value in self._numbers(each)]
                 are_alike = 2 * sum(value in _YEARS for value in others) > len(others)
                 if not are_alike and len(steps) == 1 and 0 < abs(min(steps)) <= 10:
@@ -232,14 +240,18 @@ class Sample:
 
     def has_row_names(self, header: int) -> bool:
         """Whether the first column labels the rows, which R writes with no name above it."""
+        names = texts_of(self.rows[header])
+        is_title = len(names) == 1 and " " in names[0]
+        if is_title or header + 1 not in self.data or _LABEL_NAME.fullmatch(names[0]):
+            return False
         labels = [texts_of(self.rows[index][:1])[0] for index in self.data if index > header]
         if self.profile.letters[0] not in VALUES:
             return len(set(labels)) == len(labels)
         if not all(label.isdecimal() and len(label) < 12 for label in labels):
             return False
         numbers = [int(label) for label in labels]
-        is_rising = all(before < after for before, after in pairwise(numbers))
-        return is_rising and bool(numbers) and numbers[0] < 1000
+        steps = [after - before for before, after in pairwise(numbers)]
+        return numbers[0] < 1000 and min(steps, default=1) > 0 and 2 * steps.count(1) >= len(steps)
 
     def names(self, header: int) -> list[str]:
         names = texts_of(self.rows[header])

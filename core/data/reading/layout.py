@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from core.data import limits
 from core.data.cells.marks import unguarded
+from core.data.reading.captions import is_caption
 from core.data.reading.header import Sample, Top
 from core.data.reading.options import ONE_COLUMN, SEPARATORS, SPACES, ReadOptions
 from core.data.reading.profile import Profile
@@ -48,6 +49,8 @@ class Layout:
     skip_footer: int | None
     titles: tuple[str, ...]
     units: tuple[str, ...]
+    # Whether the header lacks a name for the first column, as R writes it.
+    has_row_names: bool
     # Where each column starts and ends on a line, if spaces line the columns up.
     spans: tuple[tuple[int, int], ...] = ()
 
@@ -90,7 +93,7 @@ def layout_of_rows(rows: Sequence[Row], options: ReadOptions) -> Layout:
 
 def _sample(rows: Sequence[Row], options: ReadOptions, *, spaced: bool) -> Sample:
     skipped = options.skip_rows or 0
-    kept: list[Row] = [()] * min(skipped, len(rows))
+    kept = list(rows[:skipped])
     outlines = [""] * len(kept)
     plain = []
     for row in rows[skipped:]:
@@ -138,7 +141,8 @@ def _score(sample: Sample, separator: str) -> tuple[float, float]:
             score += 1 if is_even else 0.8 if index in data else 0.2
         else:
             score += 1 if is_even else 0.6
-    if score and sample.data and sample.find_top().header is not None:
+    header = sample.find_top().header if score and sample.data else None
+    if header is not None and not (separator == ONE_COLUMN and "," in str(sample.rows[header][0])):
         score += 1.5
     return score, rows + 1
 
@@ -189,6 +193,7 @@ def _layout(sample: Sample, options: ReadOptions, separator: str | None) -> Layo
         options.skip_footer,
         titles=captions(sample.rows[:first]),
         units=captions(sample.rows[first + 1 : top.data]),
+        has_row_names=top.header is not None and len(sample.names(first)) > len(sample.rows[first]),
     )
 
 
@@ -200,11 +205,11 @@ def captions(rows: Sequence[Row]) -> tuple[str, ...]:
 
 def _with_groups(names: list[str], sample: Sample, header: int) -> list[str]:
     """Complete empty and repeated names from a row of group names just above them."""
-    above = sample.outlines[header - 1] if header else ""
+    above = outline(sample.rows[header - 1]) if header else ""
     if filled_count(above) < 2 or len(above) != len(names):
         return names
     groups = texts_of(sample.rows[header - 1])
-    if groups[0].endswith(":"):
+    if is_caption(groups[0]) or is_comment(groups):
         return names
     completed, group = [], ""
     for name, own in zip(names, groups, strict=True):
@@ -231,17 +236,14 @@ def _spans(lines: list[str], sample: Sample, layout: Layout) -> tuple[tuple[int,
 
 def _refuse_split_numbers(head: str, sample: Sample, layout: Layout) -> None:
     """With commas both between and inside numbers, "1,5,2" could be 1.5 and 2, or 1 and 5.2."""
-    above = [each for each in sample.outlines[: layout.top.data] if filled_count(each)]
-    if not above or not sample.data or value_count(above[-1]) or len(above[-1]) < 2:
+    named = len(layout.header)
+    if named < 2:
         return
-    named = len(above[-1])
     rows = [texts_of(sample.rows[index]) for index in sample.data if index >= layout.top.data]
     longer = [row for row in rows if any(row[named:])]
-    has_row_names = layout.header and not layout.is_named[0] and layout.header[0]
-    if has_row_names and (rows[0][0] in ("0", "1") or '\n"' in head):
+    if layout.has_row_names and (rows[0][0] in ("0", "1") or '\n"' in head):
         return
-    is_prose = _OTHER_SEPARATORS.search(",".join(map(str, sample.rows[0]))) and not layout.header
-    if longer and not is_prose and 4 * len(longer) > len(rows):
+    if longer and 4 * len(longer) > len(rows):
         if all(any(cell.partition(".")[0].isdigit() for cell in row[1:]) for row in longer):
             raise ReadError(
                 f"The header names {count(named, 'column')}, but {quoted(','.join(longer[0])[:60])} "

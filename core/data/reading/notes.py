@@ -9,6 +9,7 @@ import numpy as np
 from core.data.cells.conventions import ColumnOptions, Seen, Tally
 from core.data.cells.dates import CENTURY_PIVOT
 from core.data.reading.options import ONE_COLUMN, SEPARATORS, Assumption, Reading
+from core.data.reading.rows import WORD
 from core.data.reading.scan import Scan
 from core.data.table import Column, Kind, Table
 from core.wording import count, listed, quoted
@@ -61,7 +62,7 @@ def _summary(scan: Scan, decimal: str) -> str:
     skipped = [
         count(amount, f"{what} row")
         for amount, what in (
-            (scan.options.skip_rows or len(layout.titles), "title"),
+            (len(layout.titles), "title"),
             (len(layout.units), "unit"),
             (scan.oddities.footer_rows, "footer"),
         )
@@ -93,6 +94,10 @@ def _layout_notes(scan: Scan) -> Iterator[str]:
             yield f"Skipped {count(len(rows), 'row')} {where} ({_excerpt(*rows)})."
     if odd.footer and not (odd.footer_has_values and scan.options.skip_footer is None):
         yield _footer_sentence(scan)
+    if layout.has_row_names:
+        yield "The header is one name short, so the first column was taken for row names."
+    elif layout.header and len(layout.header) < len(layout.profile.letters.rstrip(WORD)):
+        yield "The header has fewer names than the rows have cells. They name the first columns."
     if odd.comments:
         yield f"Skipped {count(odd.comments, 'comment')} among the rows."
     if odd.repeated_headers:
@@ -173,7 +178,8 @@ def _layout_assumptions(scan: Scan, table: Table) -> Iterator[Assumption]:
     commas = scan.tallies[0].examples.get(Seen.COMMA)
     if layout.separator == ONE_COLUMN and options.separator is None and commas:
         sentence = f"{quoted(commas)} was read as one number."
-        yield Assumption(None, sentence, "Split at commas", replace(fresh, separator=","))
+        flipped = replace(fresh, separator=",", header=False, skip_rows=layout.top.data)
+        yield Assumption(None, sentence, "Split at commas", flipped)
 
 
 def _column_assumptions(scan: Scan, table: Table) -> Iterator[Assumption]:
