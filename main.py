@@ -13,6 +13,7 @@ from core.version import __version__
 # Each command is a module with `add_arguments(parser)` and `run(args)`.
 COMMANDS = {
     "fit": ("core.cli.fit", "fit a file without a window"),
+    "launcher": ("core.cli.launcher", "add an entry to the desktop's launcher, or remove it"),
 }
 
 
