@@ -1,0 +1,210 @@
+"""A read-only table of numbers, with its title, its notes and a Copy button."""
+
+from typing import Any
+
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QEvent,
+    QLocale,
+    QMimeData,
+    QModelIndex,
+    QPersistentModelIndex,
+    QSize,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import QFontMetrics, QGuiApplication, QKeyEvent, QKeySequence, QResizeEvent
+from PySide6.QtWidgets import QHeaderView, QSizePolicy, QTableView, QWidget
+
+from core.explain.tables import Heading, ReportTable, as_html, as_tsv, in_full, shown
+from gui.look import Look
+from gui.widgets.basics import ElidedLabel, button, column, label, row, tooltip
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+_ROOT = QModelIndex()
+# Columns are as wide as their widest cell among this many lines.
+_MEASURED_LINES = 40
+_WIDEST_NUMBER = "−0.0008888"
+
+
+def copy_table(table: ReportTable) -> None:
+    """Put `table` on the clipboard, as plain text at full precision and as HTML."""
+    decimal = QLocale().decimalPoint()
+    data = QMimeData()
+    data.setText(as_tsv(table, decimal))
+    data.setHtml('<meta charset="utf-8">' + as_html(table, paste_decimal=decimal))
+    QGuiApplication.clipboard().setMimeData(data)
+
+
+class _Model(QAbstractTableModel):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.table = ReportTable("", (Heading(""),), ())
+
+    def show(self, table: ReportTable) -> bool:
+        """Keeps the selection where only numbers changed. Tells whether that was so."""
+        old = self.table
+        if (old.headings, len(old.lines)) != (table.headings, len(table.lines)):
+            self.beginResetModel()
+            self.table = table
+            self.endResetModel()
+            return False
+        self.table = table
+        last = self.index(self.rowCount() - 1, self.columnCount() - 1)
+        self.dataChanged.emit(self.index(0, 0), last)
+        return True
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.table.lines)
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.table.headings)
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if role == Role.TextAlignmentRole:
+            return _alignment(index.column())
+        if role not in (Role.DisplayRole, Role.ToolTipRole):
+            return None
+        cell = self.table.cell(index.row(), index.column())
+        if role == Role.DisplayRole:
+            return shown(cell)
+        whole = cell if isinstance(cell, str) else in_full(cell)
+        return tooltip("\n".join(filter(None, [whole, self.table.lines[index.row()].tip])))
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
+    ) -> Any:
+        if orientation is Qt.Orientation.Vertical or section >= self.columnCount():
+            return None
+        heading = self.table.headings[section]
+        if role == Role.DisplayRole:
+            return heading.text
+        if role == Role.ToolTipRole:
+            return tooltip(heading.tip)
+        return _alignment(section) if role == Role.TextAlignmentRole else None
+
+
+def _alignment(place: int) -> Qt.AlignmentFlag:
+    side = Qt.AlignmentFlag.AlignRight if place else Qt.AlignmentFlag.AlignLeft
+    return side | Qt.AlignmentFlag.AlignVCenter
+
+
+class _Grid(QTableView):
+    """As tall as its lines, up to `most_lines`. Labels give way to numbers where room is short."""
+
+    copy_wanted = Signal()
+
+    def __init__(self, look: Look, most_lines: int) -> None:
+        super().__init__(showGrid=False, wordWrap=False, alternatingRowColors=True)
+        self._look, self._most_lines = look, most_lines
+        self._wanted: list[int] = []
+        self.source = _Model(self)
+        self.setModel(self.source)
+        self.setTabKeyNavigation(False)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.verticalHeader().hide()
+        for header in (self.horizontalHeader(), self.verticalHeader()):
+            header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+            header.setMinimumSectionSize(1)
+            header.setHighlightSections(False)
+        look.changed.connect(self.measure)
+
+    def measure(self, *, only_grow: bool = False) -> None:
+        """`only_grow` keeps columns from twitching while their numbers change."""
+        table, metrics = self.source.table, QFontMetrics(self._look.font(13))
+        wanted = []
+        for place, heading in enumerate(table.headings):
+            lines = range(min(len(table.lines), _MEASURED_LINES))
+            texts = [heading.text, *(shown(table.cell(line, place)) for line in lines)]
+            if len(table.lines) > _MEASURED_LINES:
+                texts.append(_WIDEST_NUMBER if place else table.lines[-1].label)
+            widest = max(map(metrics.horizontalAdvance, texts)) + self._look.px(11)
+            wanted.append(min(widest, self._look.px(170 if place else 320)))
+        self._wanted = list(map(max, wanted, self._wanted)) if only_grow else wanted
+        self.verticalHeader().setDefaultSectionSize(self._look.px(23))
+        self._share_width()
+
+    def _share_width(self) -> None:
+        if not self._wanted:
+            return
+        look, (labels, *numbers) = self._look, self._wanted
+        spare = self.viewport().width() - sum(numbers)
+        labels = max(min(labels, look.px(84)), min(labels, spare))
+        extra = min(max(spare - labels, 0) // len(self._wanted), look.px(60))
+        widths = [width + extra for width in numbers]
+        widths.insert(0, max(labels, self.viewport().width() - sum(widths)))
+        for place, width in enumerate(widths):
+            self.setColumnWidth(place, width)
+        lines = min(self.source.rowCount(), self._most_lines)
+        self.horizontalHeader().setFixedHeight(look.px(24))
+        bar = look.px(11) * (sum(widths) > self.viewport().width())
+        self.setFixedHeight(look.px(24) + lines * look.px(23) + bar)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, 0)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._share_width()
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and event.matches(QKeySequence.StandardKey.Copy):
+            # Accepting the override keeps the key from the window's own Copy command.
+            event.accept()
+            if event.type() is QEvent.Type.KeyPress:
+                self.copy_wanted.emit()
+            return True
+        return super().event(event)
+
+
+class ReportTableView(QWidget):
+    """Call `show_table` as often as the numbers change. It scrolls past `most_lines` lines."""
+
+    # The table is on the clipboard; the text says so, for `Session.announced`.
+    copied = Signal(str)
+
+    def __init__(self, look: Look, most_lines: int = 14) -> None:
+        super().__init__()
+        self.grid = _Grid(look, most_lines)
+        self.grid.copy_wanted.connect(self._copy_selection)
+        self._title = ElidedLabel(role="heading")
+        self._notes = label(role="muted", wrap=True)
+        tip = "Copy this table, to paste into a spreadsheet or a document."
+        self._copy = button("Copy", self.copy, tip, "link")
+        # Callers may insert controls of their own before the Copy button, at index 1.
+        self.title_row = row((self._title, 1), self._copy)
+        self.setLayout(column(self.title_row, self.grid, self._notes, spacing=3))
+
+    @property
+    def table(self) -> ReportTable:
+        return self.grid.source.table
+
+    def show_table(self, table: ReportTable) -> None:
+        if table is self.table:
+            return
+        self.grid.measure(only_grow=self.grid.source.show(table))
+        self.grid.setAccessibleName(table.title)
+        self._copy.setAccessibleName(f"Copy {table.title}")
+        self._title.setText(table.title)
+        self._notes.setText("\n".join(table.notes))
+        self._notes.setVisible(bool(table.notes))
+        for part in (self.grid, self._copy):
+            part.setVisible(bool(table.lines))
+
+    def copy(self) -> None:
+        copy_table(self.table)
+        self.copied.emit(f"Copied the table: {self.table.title}.")
+
+    def _copy_selection(self) -> None:
+        """One cell goes alone; several go with their labels and headings; none means all."""
+        cells = self.grid.selectionModel().selectedIndexes()
+        if not cells:
+            self.copy()
+        elif len(cells) == 1:
+            cell = self.table.cell(cells[0].row(), cells[0].column())
+            QGuiApplication.clipboard().setText(in_full(cell, QLocale().decimalPoint()))
+        else:
+            rows, columns = {cell.row() for cell in cells}, {cell.column() for cell in cells}
+            copy_table(self.table.part(sorted(rows), sorted(columns)))
