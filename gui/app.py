@@ -1,23 +1,49 @@
 """Starts the window."""
 
 import argparse
+import signal
 import sys
+from importlib import resources
 
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
-from core.cli.fit_options import document_from
+from core.cli.fit_options import choices_from, document_from
+from core.errors import SpringlineError
 from core.project.samples import SAMPLES
+from core.version import __version__
+from gui.faults import FaultReporter
+from gui.widgets.dialogs import show_refusal
 from gui.window import MainWindow
+
+# A busy background thread hands the interpreter back this often; each call from Qt may wait for it.
+_SWITCH_SECONDS = 0.0005
 
 
 def run_window(args: argparse.Namespace) -> int:
     app = QApplication(sys.argv[:1])
     app.setApplicationName("Springline")
+    app.setApplicationVersion(__version__)
+    app.setDesktopFileName("springline")
     app.setStyle("Fusion")
+    app.setWindowIcon(QIcon(str(resources.files("resources") / "icons" / "springline.png")))
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     window = MainWindow()
-    window.session.open(SAMPLES[0].open())
+    sys.excepthook = FaultReporter(window).report
+    show_first_document(window, args)
+    return app.exec()
+
+
+def show_first_document(window: MainWindow, args: argparse.Namespace) -> None:
+    """The window is never empty: a sample stands in until the file is read, or if it cannot be."""
+    sample = SAMPLES[0].open()
+    try:
+        sample = sample if args.file else choices_from(args).applied_to(sample)
+    except SpringlineError as error:
+        show_refusal(window, str(error))
+    window.session.open(sample)
     window.show()
     if args.file:
         window.context.files.open_path(args.file, lambda: document_from(args.file, args))
     window.context.files.started()
-    return app.exec()

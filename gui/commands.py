@@ -37,17 +37,7 @@ class Commands:
     ) -> QAction:
         """Add an action to `menu`. Groups stand in rising order, with a line between them."""
         action = self.actions[key] = QAction(text, self._window)
-        action.setShortcuts(
-            [
-                sequence
-                for each in keys
-                for sequence in (
-                    [QKeySequence(each)]
-                    if isinstance(each, str)
-                    else QKeySequence.keyBindings(each)
-                )
-            ]
-        )
+        action.setShortcuts(_sequences(keys))
         if tip:
             shortcut = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
             action.setToolTip(f"{tip} ({shortcut})" if shortcut else tip)
@@ -76,3 +66,15 @@ class Commands:
             if index:
                 menu.addSeparator()
             menu.addActions([entry[1] for entry in entries])
+
+
+def _sequences(keys: tuple[Keys, ...]) -> list[QKeySequence]:
+    """Each key once: Qt ignores a key that is listed twice."""
+    found = {
+        sequence.toString(): sequence
+        for each in keys
+        for sequence in (
+            [QKeySequence(each)] if isinstance(each, str) else QKeySequence.keyBindings(each)
+        )
+    }
+    return list(found.values())

@@ -91,6 +91,11 @@ class Player(QObject):
         if not self.at_end:
             self.seek(self.step + 1)
 
+    def finish(self) -> None:
+        self.pause()
+        self._become_descent()
+        self.seek(THE_END)
+
     def back(self) -> None:
         self.pause()
         self.seek(max(0, self.step - 1))

@@ -1,79 +1,125 @@
 """The main window: it makes the views and puts them in their places."""
 
-from importlib import import_module
+from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtGui import QCloseEvent, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QSplitter, QTabWidget, QWidget
+from PySide6.QtWidgets import QFrame, QMainWindow, QSizePolicy, QSplitter, QWidget
 
+from gui.appearance import Appearance
 from gui.commands import Commands
 from gui.context import Context
 from gui.files.controller import Files
 from gui.look import Look
+from gui.panels.playback import PlaybackBar, add_run_commands
+from gui.panels.solver import SolverPanel
+from gui.panels.status import StatusLine
 from gui.player import Player
-from gui.plots.fit_view import FitView
+from gui.plots.landscape import LandscapeView
+from gui.plots.loss import LossView
+from gui.preferences import preferences
 from gui.session import Session
 from gui.table.panel import DataPanel
+from gui.tabs import CentreTabs
+from gui.toolbar import Toolbar
 from gui.widgets.basics import column, framed
 from gui.widgets.dialogs import show_refusal
 
-# The other centre tabs are imported and built when first shown, to keep the start quick.
-TABS = {
-    "Results": ("gui.panels.results", "ResultsTab"),
-    "Working": ("gui.panels.working", "WorkingTab"),
-    "Checks": ("gui.plots.checks", "ChecksTab"),
-    "Validate": ("gui.plots.validate", "ValidateTab"),
-    "Predict": ("gui.panels.predict", "PredictTab"),
-}
+_GAP = 8
 
 
 class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self.session = session = Session(self)
-        self.look = Look(parent=self)
-        self.commands = commands = Commands(self, self.look)
+        self.look = look = Look(parent=self)
+        self.commands = commands = Commands(self, look)
+        Appearance(self, look, commands)
         files = Files(self, session, commands)
-        self.context = context = Context(session, self.look, Player(session), files, commands)
-        session.worker.refused.connect(lambda text: show_refusal(self, text))
-        keys, stack = QKeySequence.StandardKey, session.undo_stack
-        commands.add("undo", "&Undo", stack.undo, menu="Edit", keys=(keys.Undo,))
-        commands.add("redo", "&Redo", stack.redo, menu="Edit", keys=(keys.Redo,))
-        self.data_panel, self.fit_view = DataPanel(context), FitView(context)
-        self.tabs = QTabWidget()
-        self.tabs.addTab(self.fit_view, "Fit")
-        self._pages: dict[str, QWidget] = {"Fit": self.fit_view}
-        for name in TABS:
-            self.tabs.addTab(QWidget(), name)
-        self.tabs.currentChanged.connect(lambda index: self.show_tab(self.tabs.tabText(index)))
-        splitter = QSplitter(Qt.Orientation.Horizontal)
-        for part in (self.data_panel, self.tabs, QWidget()):
-            splitter.addWidget(framed(column(part)))
-        splitter.setSizes([270, 640, 340])
-        self.setCentralWidget(splitter)
-        self.look.changed.connect(self._restyle)
-        self._restyle()
-        self.resize(1280, 720)
+        self.context = context = Context(session, look, Player(session), files, commands)
+        session.worker.refused.connect(self._refuse)
+        self._add_commands()
+
+        self.data_panel, self.solver_panel = DataPanel(context), SolverPanel(context)
+        self.tabs = CentreTabs(context)
+        self.fit_view = self.show_tab("Fit")
+        self.loss_view, self.landscape_view = LossView(context), LandscapeView(context)
+        self.playback, self.status_line = PlaybackBar(context), StatusLine(context)
+        self.addToolBar(Toolbar(commands, look))
+        self._arrange()
+        self._restore_layout()
+        self.centralWidget().setFocus()
 
     def show_tab(self, name: str) -> QWidget:
-        """Bring a centre tab to the front and return its view."""
-        index = ["Fit", *TABS].index(name)
-        if name not in self._pages:
-            module, view = TABS[name]
-            self._pages[name] = getattr(import_module(module), view)(self.context)
-            holder = self.tabs.widget(index)
-            assert holder is not None
-            holder.setLayout(column(self._pages[name]))
-        self.tabs.setCurrentIndex(index)
-        return self._pages[name]
+        return self.tabs.show_tab(name)
 
-    def _restyle(self) -> None:
-        self.setPalette(self.look.palette())
-        self.setStyleSheet(self.look.style_sheet())
+    def _add_commands(self) -> None:
+        keys, stack = QKeySequence.StandardKey, self.session.undo_stack
+        add = partial(self.commands.add, menu="Edit")
+        undo = add("undo", "&Undo", stack.undo, keys=(keys.Undo,), icon="undo", tip="Undo")
+        redo = add("redo", "&Redo", stack.redo, keys=(keys.Redo, "Ctrl+Y"), icon="redo", tip="Redo")
+        for action, changed in ((undo, stack.canUndoChanged), (redo, stack.canRedoChanged)):
+            action.setEnabled(False)
+            action.setIconText(action.text().replace("&", ""))
+            changed.connect(action.setEnabled)
+        stack.undoTextChanged.connect(lambda text: undo.setText(f"&Undo {text.lower()}".strip()))
+        stack.redoTextChanged.connect(lambda text: redo.setText(f"&Redo {text.lower()}".strip()))
+        add_run_commands(self.context)
+
+    def _arrange(self) -> None:
+        solver_card = _card(self.solver_panel)
+        solver_card.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        data_card = _card(self.data_panel)
+        # The table gives way to the solver's settings, down to a few rows.
+        data_card.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+        data_card.setMinimumHeight(190)
+        left = QWidget()
+        left.setLayout(column((data_card, 1), solver_card, spacing=_GAP))
+        right = _splitter(
+            Qt.Orientation.Vertical, _card(self.loss_view), _card(self.landscape_view)
+        )
+        right.setSizes([1000, 1100])
+        across = _splitter(Qt.Orientation.Horizontal, left, _card(self.tabs), right)
+        for index, stretch in enumerate((2, 5, 3)):
+            across.setStretchFactor(index, stretch)
+        across.setSizes([2200, 5150, 2650])
+        self._splitters = {"across": across, "right": right}
+        below = framed(column(self.playback, self.status_line, spacing=2), margins=(10, 5))
+        below.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        layout = column((across, 1), below, spacing=_GAP)
+        self.setCentralWidget(framed(layout, "backdrop", (_GAP, 6)))
+
+    def _restore_layout(self) -> None:
+        room = self.screen().availableGeometry().size()
+        self.resize(min(max(1280, room.width() * 3 // 4), max(room.width(), 1024)), 720)
+        self.resize(self.width(), max(min(720, room.height() - 30), room.height() * 3 // 4))
+        stored = preferences()
+        restorers = {name: splitter.restoreState for name, splitter in self._splitters.items()}
+        for name, restore in {"geometry": self.restoreGeometry, **restorers}.items():
+            if isinstance(state := stored.value(f"layout/{name}"), QByteArray):
+                restore(state)
+
+    def _refuse(self, text: str) -> None:
+        show_refusal(self, text)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.context.files.may_close():
-            self.context.player.pause()
-            self.session.worker.close()
-        else:
+        if not self.context.files.may_close():
             event.ignore()
+            return
+        stored = preferences()
+        stored.setValue("layout/geometry", self.saveGeometry())
+        for name, splitter in self._splitters.items():
+            stored.setValue(f"layout/{name}", splitter.saveState())
+        self.context.player.pause()
+        self.session.worker.close()
+
+
+def _card(view: QWidget) -> QFrame:
+    return framed(column(view))
+
+
+def _splitter(orientation: Qt.Orientation, *parts: QWidget) -> QSplitter:
+    splitter = QSplitter(orientation, handleWidth=_GAP, childrenCollapsible=False)
+    for part in parts:
+        splitter.addWidget(part)
+    return splitter

@@ -152,7 +152,7 @@ def _crawl(moment: Moment) -> Advice | None:
     plan, left = moment.plan, _steps_left(moment)
     if left < max(_CRAWL_STEPS, _CRAWL_EPOCHS * plan.steps_per_epoch):
         return None
-    outlook = f"about {number(float(f'{min(left, 1e300):.2g}'))} more steps"
+    outlook = f"about {float(f'{left:.2g}'):,.0f} steps" if left < 1e9 else "billions of steps"
     lead = "Stopped short" if moment.is_last else "Crawling"
     if _needs_scaling(plan):
         cause = "unscaled inputs make the valley long and nearly flat"

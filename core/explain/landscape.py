@@ -11,6 +11,7 @@ from core.solvers.space import Space
 from core.wording import subscript
 
 _ANGLES = np.linspace(0, 2 * np.pi, 181)
+_BANDS = 8
 
 
 def weight_symbols(space: Space) -> list[str]:
@@ -55,6 +56,16 @@ class Landscape:
             return np.asarray(
                 np.square((points - self.minimum) @ directions.T * slopes).sum(axis=-1)
             )
+
+    def levels(self, rim: float, half_width: float) -> list[float]:
+        """Falling excess losses for the contours of a view whose highest corner is at `rim`.
+
+        They are evenly spaced. A narrow valley gets a few more, until one closes in view.
+        """
+        radii = [np.sqrt(rim) * band / _BANDS for band in range(_BANDS - 1, 0, -1)]
+        while radii[-1] > half_width * self._shape[0][-1] and len(radii) < _BANDS + 3:
+            radii.append(radii[-1] / 2.5)
+        return [float(radius**2) for radius in radii]
 
     def contour(self, excess: float, reach: float) -> Floats:
         """The ellipse on which the loss is `excess` above its minimum.

@@ -22,6 +22,7 @@ class Driver:
         self.context, self.session = self.window.context, self.window.session
         self.player = self.context.player
         self.session.open(SAMPLES[0].open())
+        self.window.resize(1280, 720)
         self.window.show()
         qtbot.waitExposed(self.window)
         self.window.activateWindow()

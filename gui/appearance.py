@@ -1,0 +1,76 @@
+"""The window's theme and zoom: chosen in the View menu, remembered, and following the system."""
+
+from functools import partial
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtGui import QActionGroup, QGuiApplication, QKeySequence
+from PySide6.QtWidgets import QWidget
+
+from gui.commands import Commands
+from gui.look import Look
+from gui.preferences import preferences
+
+THEMES = {
+    "system": "Follow the &system",
+    "light": "&Light",
+    "dark": "&Dark",
+    "contrast": "&High contrast",
+}
+ZOOMS = (0.8, 0.9, 1.0, 1.15, 1.3, 1.5, 1.75, 2.0)
+
+
+def dress(widget: QWidget, look: Look) -> None:
+    widget.setPalette(look.palette())
+    widget.setStyleSheet(look.style_sheet())
+
+
+class Appearance(QObject):
+    def __init__(self, window: QWidget, look: Look, commands: Commands) -> None:
+        super().__init__(window)
+        self._window, self._look = window, look
+        stored = preferences()
+        theme, zoom = stored.value("theme"), stored.value("zoom")
+        self._choice = theme if isinstance(theme, str) and theme in THEMES else "system"
+        look.set(self._theme(), next((each for each in ZOOMS if str(each) == zoom), 1.0))
+
+        commands.submenu("&Theme", menu="View", group=5)
+        group = QActionGroup(self)
+        for key, text in THEMES.items():
+            action = commands.add(f"theme_{key}", text, partial(self._choose, key), menu="Theme")
+            action.setCheckable(True)
+            action.setChecked(key == self._choice)
+            group.addAction(action)
+        keys = QKeySequence.StandardKey
+        add = partial(commands.add, menu="View", group=5)
+        add("zoom_in", "Zoom &in", partial(self._zoom, 1), keys=(keys.ZoomIn, "Ctrl+="))
+        add("zoom_out", "Zoom &out", partial(self._zoom, -1), keys=(keys.ZoomOut,))
+        add("zoom_reset", "&Normal size", partial(self._zoom, 0), keys=("Ctrl+0",))
+
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
+        look.changed.connect(self._apply)
+        self._apply()
+
+    def _theme(self) -> str:
+        if self._choice != "system":
+            return self._choice
+        is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
+        return "dark" if is_dark else "light"
+
+    def _follow_system(self) -> None:
+        self._look.set(self._theme())
+
+    def _choose(self, key: str) -> None:
+        self._choice = key
+        preferences().setValue("theme", key)
+        self._follow_system()
+
+    def _zoom(self, direction: int) -> None:
+        place = min(max(ZOOMS.index(self._look.zoom) + direction, 0), len(ZOOMS) - 1)
+        zoom = ZOOMS[place] if direction else 1.0
+        preferences().setValue("zoom", str(zoom))
+        self._look.set(zoom=zoom)
+
+    def _apply(self) -> None:
+        # Dialogs inherit a parent's style sheet, but take their palette from the application.
+        QGuiApplication.setPalette(self._look.palette())
+        dress(self._window, self._look)

@@ -1,0 +1,63 @@
+"""What happens when Springline itself goes wrong: a dialog with details, and nothing lost."""
+
+import platform
+import sys
+import traceback
+from types import TracebackType
+
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QMessageBox, QWidget
+
+from core.errors import SpringlineError
+from core.version import __version__
+from gui.widgets.dialogs import message_box, show_refusal
+
+
+class FaultReporter(QObject):
+    """Install `report` as `sys.excepthook`."""
+
+    # Queued, since a fault can come from inside a paint event or another thread.
+    _caught = Signal(object)
+
+    def __init__(self, window: QWidget) -> None:
+        super().__init__(window)
+        self._window = window
+        self._seen: set[str] = set()
+        self._is_showing = False
+        self._caught.connect(self._show, Qt.ConnectionType.QueuedConnection)
+
+    def report(
+        self, kind: type[BaseException], error: BaseException, trace: TracebackType | None
+    ) -> None:
+        self._caught.emit(error.with_traceback(trace))
+
+    def _show(self, error: BaseException) -> None:
+        if isinstance(error, SpringlineError):
+            show_refusal(self._window, str(error))
+            return
+        trace = "".join(traceback.format_exception(error))
+        if sys.stderr:
+            sys.stderr.write(trace)
+        # A fault in drawing comes back with every frame: tell it once.
+        if self._is_showing or trace in self._seen:
+            return
+        self._seen.add(trace)
+        details = (
+            f"Springline {__version__}, Python {sys.version}, {platform.platform()}\n\n{trace}"
+        )
+        box = message_box(
+            self._window,
+            "Something went wrong inside Springline, and the last action may not have finished.\n\n"
+            "Your table is still here: you can carry on, or save it.",
+        )
+        box.setDetailedText(details)
+        box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Close))
+        copy = box.addButton("Copy details", QMessageBox.ButtonRole.ActionRole)
+        copy.clicked.connect(lambda: QGuiApplication.clipboard().setText(details))
+        box.finished.connect(self._closed)
+        self._is_showing = True
+        box.open()
+
+    def _closed(self) -> None:
+        self._is_showing = False

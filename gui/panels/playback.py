@@ -1,0 +1,112 @@
+"""The playback bar and the Run menu: run, pause, step, the timeline and the speed."""
+
+from functools import partial
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QPushButton
+
+from gui.context import Context, View
+from gui.player import SPEEDS
+from gui.widgets.basics import button, choice, described, label, row
+from gui.widgets.icons import show_icon
+from gui.widgets.sliders import Slider
+
+_MOST_NOTCHES = 2**30
+
+
+def add_run_commands(context: Context) -> None:
+    player, session = context.player, context.session
+    add = partial(context.commands.add, menu="Run")
+    add("run", "&Run or pause", player.toggle, keys=("Ctrl+R",), tip="Run or pause the descent")
+    add("step", "&Step", player.forward, keys=("Ctrl+.", "F8"), tip="Make one update")
+    add("back", "&Back", player.back, keys=("Ctrl+,", "F7"), tip="Go back one step")
+    add("reset", "R&eset", player.reset, keys=("Ctrl+Shift+R",), tip="Go back to step 0")
+    add("finish", "To the e&nd", player.finish, keys=("Ctrl+E",), tip="Skip to where the run ends")
+    add("pin", "&Pin this run", player.pin, group=1, tip="Keep this run on the plots, to compare")
+    add(
+        "race",
+        "R&ace three solvers",
+        player.race,
+        group=1,
+        tip="Race batch, mini-batch and stochastic descent",
+    )
+    add("unpin", "&Clear pinned runs", lambda: session.adjust(rivals=()), group=1)
+
+
+class PlaybackBar(View):
+    view_keys = ("speed",)
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._buttons: dict[str, QPushButton] = {}
+        for key, text, icon in (
+            ("reset", "Reset", "skip-backward"),
+            ("back", "Back", "skip-previous"),
+            ("run", "Run", "play"),
+            ("step", "Step", "skip-next"),
+            ("pin", "Pin run", "pin-outline"),
+            ("race", "Race", "flag-checkered"),
+        ):
+            action = context.commands[key]
+            role = "primary" if key == "run" else ""
+            self._buttons[key] = button(text, action.trigger, action.toolTip(), role)
+            show_icon(self._buttons[key], icon, self.look, "on_accent" if role else "text")
+        for key in ("back", "step"):
+            self._buttons[key].setAutoRepeat(True)
+        self.timeline = described(Slider(), "Timeline", "Drag to any step that the run has made.")
+        self.timeline.valueChanged.connect(self._scrub)
+        self.position = label(role="heading")
+        self.position.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        names = (f"Speed {speed:g}×" if speed else "Top speed" for speed in SPEEDS)
+        self.speed = choice("Speed", zip(names, SPEEDS, strict=True), "How fast the run plays.")
+        self.speed.setSizeAdjustPolicy(self.speed.SizeAdjustPolicy.AdjustToContents)
+        self.speed.activated.connect(lambda index: self.session.set_view("speed", SPEEDS[index]))
+        buttons = list(self._buttons.values())
+        self.setLayout(
+            row(*buttons[:4], (self.timeline, 1), self.position, self.speed, *buttons[4:])
+        )
+        context.player.changed.connect(self.invalidate)
+        self.session.document_changed.connect(self.invalidate)
+
+    def refresh(self) -> None:
+        player, frame, commands = self.context.player, self.session.frame, self.context.commands
+        moment = frame.moment
+        step = moment.step if moment else 0
+        can_run = frame.problem is not None
+        for key, enabled in (
+            ("run", can_run),
+            ("race", can_run),
+            ("finish", can_run and not player.at_end),
+            ("step", can_run and not player.at_end),
+            ("back", step > 0),
+            ("reset", step > 0 or player.furthest > 0),
+            ("pin", step > 0),
+            ("unpin", bool(self.session.document.rivals)),
+        ):
+            commands[key].setEnabled(enabled)
+            if key in self._buttons:
+                self._buttons[key].setEnabled(enabled)
+        run, text = self._buttons["run"], "Pause" if player.is_playing else "Run"
+        run.setText(text)
+        run.setAccessibleName(text)
+        run.setMinimumWidth(self.look.px(84))
+        show_icon(run, "pause" if player.is_playing else "play", self.look, "on_accent")
+        self.timeline.setEnabled(player.furthest > 0)
+        if not self.timeline.isSliderDown():
+            with QSignalBlocker(self.timeline):
+                self.timeline.setRange(0, min(player.furthest, _MOST_NOTCHES))
+                self.timeline.setPageStep(max(1, self.timeline.maximum() // 10))
+                self.timeline.setValue(step * self.timeline.maximum() // max(player.furthest, 1))
+        text = f"Step {step:,}" if moment else "No steps"
+        if moment and moment.plan.is_noisy:
+            text += f" · epoch {-(-step // moment.plan.steps_per_epoch):,}"
+        self.position.setText(text)
+        widest = "".join("0" if letter.isdigit() else letter for letter in text) + "0"
+        self.position.setMinimumWidth(self.position.fontMetrics().horizontalAdvance(widest))
+        self.speed.setCurrentIndex(SPEEDS.index(player.speed))
+
+    def _scrub(self, notch: int) -> None:
+        player = self.context.player
+        step = notch * player.furthest // max(self.timeline.maximum(), 1)
+        player.pause()
+        player.seek(step)

@@ -1,0 +1,120 @@
+"""One line that says what is happening: the coach, passing remarks, and progress with Cancel."""
+
+import time
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QProgressBar
+
+from core.explain.coach import Verdict
+from core.project.analysis import GUESS
+from gui.context import Context, View
+from gui.session import FIT_CHANNEL
+from gui.widgets.basics import button, described, label, row, with_role
+
+# Work shorter than this is over before a progress bar could be read.
+_PATIENCE_SECONDS = 0.3
+_REMARK_MILLISECONDS = 7000
+_ROLES = {
+    Verdict.DIVERGED: "error",
+    Verdict.UNSTABLE: "warning",
+    Verdict.OSCILLATES: "warning",
+    Verdict.CRAWLS: "warning",
+    Verdict.STOPPED: "warning",
+}
+
+
+class StatusLine(View):
+    view_keys = ("answer_hidden",)
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.message = described(label(wrap=True), "Status")
+        self.fix = button("", self._fix)
+        self.bar = described(QProgressBar(textVisible=False), "Progress")
+        self.cancel = button("Cancel", self._cancel, "Stop this work. Nothing is lost.")
+        self.setLayout(row((self.message, 1), self.fix, self.bar, self.cancel, spacing=10))
+        self._remark = ""
+        self._remark_timer = QTimer(self, singleShot=True, interval=_REMARK_MILLISECONDS)
+        self._remark_timer.timeout.connect(self._forget_remark)
+        self._poll = QTimer(self, singleShot=True, interval=100)
+        self._poll.timeout.connect(self.invalidate)
+        self.session.announced.connect(self._announce)
+        self.session.document_changed.connect(self._forget_remark)
+        self.session.worker.activity_changed.connect(self._look_again_soon)
+
+    def refresh(self) -> None:
+        session = self.session
+        request = session.worker.longest_running()
+        if request is not None:
+            self._look_again_soon()
+        is_slow = request is not None and time.monotonic() - request.started > _PATIENCE_SECONDS
+        self.setMinimumHeight(self.cancel.sizeHint().height())
+        self.bar.setFixedWidth(self.look.px(180))
+        self.bar.setVisible(is_slow)
+        self.cancel.setVisible(is_slow)
+        if request is not None and is_slow:
+            self.bar.setMaximum(0 if request.fraction is None else 1000)
+            self.bar.setValue(round(1000 * (request.fraction or 0)))
+            outdated = " The results on show are out of date." if session.is_stale else ""
+            self._say(f"{request.task}…{outdated}", "muted")
+        elif self._remark:
+            self._say(self._remark, "warning")
+        elif session.is_stale and not session.worker.is_busy(FIT_CHANNEL):
+            self._say("The results on show are out of date.", "warning", "Fit again")
+        else:
+            self._say(*self._comment())
+
+    def _comment(self) -> tuple[str, str, str]:
+        frame = self.session.frame
+        if frame.advice is not None:
+            gives_answer = frame.advice.verdict in (Verdict.UNDER_WAY, Verdict.STOPPED)
+            if gives_answer and self.session.view("answer_hidden", False):
+                return "The answer is hidden.", "muted", ""
+            return (
+                frame.advice.sentence,
+                _ROLES.get(frame.advice.verdict, "muted"),
+                frame.advice.fix,
+            )
+        if frame.result is None:
+            return "There is no fit yet.", "muted", ""
+        if frame.result.solver == GUESS:
+            return "This is your guess. Run lets gradient descent improve on it.", "muted", ""
+        return "Solved exactly. Run shows how gradient descent finds the same fit.", "muted", ""
+
+    def _say(self, text: str, role: str, fix: str = "") -> None:
+        with_role(self.message, role).setText(text)
+        self.fix.setText(fix)
+        self.fix.setAccessibleName(fix)
+        self.fix.setVisible(bool(fix) and not self.context.bare)
+
+    def _fix(self) -> None:
+        advice, player = self.session.frame.advice, self.context.player
+        if self.session.is_stale or advice is None:
+            self.session.refit()
+            return
+        if advice.changes.keys() == {"epochs"}:
+            player.set_epochs(None)
+        else:
+            player.restart(**advice.changes)
+        if self.session.document.settings.descends:
+            player.play()
+
+    def _cancel(self) -> None:
+        if request := self.session.worker.longest_running():
+            if request.channel == FIT_CHANNEL:
+                self.context.player.pause()
+            self.session.worker.cancel(request.channel)
+
+    def _announce(self, text: str) -> None:
+        self._remark = text
+        self._remark_timer.start()
+        self.invalidate()
+
+    def _forget_remark(self) -> None:
+        if self._remark:
+            self._remark = ""
+            self.invalidate()
+
+    def _look_again_soon(self) -> None:
+        if not self._poll.isActive():
+            self._poll.start()

@@ -1,0 +1,135 @@
+"""The loss landscape's card: the choice of weights, and the contour map or the bowl."""
+
+from PySide6.QtWidgets import QCheckBox, QStackedLayout, QWidget
+
+from core.arrays import Floats
+from core.explain.landscape import Landscape, weight_symbols
+from core.model.result import Status
+from core.project.analysis import GUESS
+from gui.context import Context, View
+from gui.plots.contours import ContourPlot
+from gui.plots.terrain import Terrain
+from gui.widgets.basics import ElidedLabel, button, choice, column, described, label, row
+
+
+class LandscapeView(View):
+    view_keys = ("landscape.", "answer_hidden")
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.terrain: Terrain | None = None
+        self._subject: object = None
+        self._names: list[str] = []
+        heading = described(
+            label("Loss landscape", "heading"),
+            "Loss landscape heading",
+            "The loss for every choice of two weights; descent walks downhill on it.",
+        )
+        self.solid = described(
+            QCheckBox("3-D"), "3-D", "Show the landscape as a bowl that you can turn."
+        )
+        self.solid.clicked.connect(lambda on: self.session.set_view("landscape.3d", on))
+        self.contours = ContourPlot(self.look)
+        self.contours.picked.connect(self._start_from)
+        self.contours.reframed.connect(self.invalidate)
+        self.recentre = button(
+            "Reset view", self.contours.reframe, "Show the whole run again.", "link"
+        )
+        self.pickers = [
+            choice(name, tip="Which weight this axis shows; the others stay at their best values.")
+            for name in ("Weight across", "Weight upwards")
+        ]
+        self._picker_row = QWidget()
+        self._picker_row.setLayout(row(*((picker, 1) for picker in self.pickers)))
+        for place, picker in enumerate(self.pickers):
+            picker.setMinimumContentsLength(3)
+            picker.activated.connect(lambda index, place=place: self._pick_axis(place, index))
+        self.hint = ElidedLabel(role="muted")
+        self._stack = QStackedLayout()
+        self._stack.addWidget(self.contours)
+        self.setLayout(
+            column(
+                row(heading, None, self.solid),
+                self._picker_row,
+                (self._stack, 1),
+                row((self.hint, 1), self.recentre),
+                spacing=2,
+            )
+        )
+        self.session.opened.connect(self._forget)
+
+    def refresh(self) -> None:
+        self.terrain = terrain = self._terrain()
+        space, bare = self.session.frame.space, self.context.bare
+        axes = terrain.landscape.axes if terrain else ()
+        is_solid = self.session.view("landscape.3d", False) and len(axes) == 2
+        self.solid.setChecked(is_solid)
+        self.solid.setEnabled(len(axes) == 2)
+        self.solid.setVisible(not bare)
+        names = space.problem.terms.names if space else ()
+        self._show_pickers(axes)
+        subject = (names, axes, space and space.scaled)
+        is_new, self._subject = subject != self._subject, subject
+        self.contours.show_terrain(terrain)
+        if is_new:
+            self.contours.reframe()
+        self.recentre.setVisible(self.contours.is_moved and not is_solid and not bare)
+        parts = ["Drag to turn" if is_solid else "Click to start there"] * (not bare)
+        parts += ["others at their best"] if len(names) > 2 else ["★ minimum"]
+        self.hint.setText(" · ".join(parts) if terrain else "")
+
+    def _terrain(self) -> Terrain | None:
+        frame = self.session.frame
+        if frame.space is None or frame.result is None:
+            return None
+        size = len(frame.space.problem.terms)
+        stored = self.session.view("landscape.axes", [0, 1])
+        valid = all(type(axis) is int and 0 <= axis < size for axis in stored)
+        axes = tuple(stored) if valid and len(stored) == len(set(stored)) == 2 else (0, 1)[:size]
+        landscape = self.terrain.landscape if self.terrain else None
+        if landscape is None or landscape.space is not frame.space or landscape.axes != axes:
+            landscape = Landscape(frame.space, axes)
+        path = downhill = None
+        plain = frame.result.solution.plain
+        if frame.moment is not None:
+            path = landscape.path(frame.moment)
+        elif frame.result.solver == GUESS:
+            path = landscape.point(plain)[None]
+        if path is not None and frame.result.status is not Status.CONVERGED:
+            downhill = landscape.downhill(plain)
+        rivals = tuple(landscape.path(run) for run in frame.rivals)
+        return Terrain(
+            landscape, path, rivals, downhill, not self.session.view("answer_hidden", False)
+        )
+
+    def _show_pickers(self, axes: tuple[int, ...]) -> None:
+        space = self.session.frame.space
+        pairs = zip(weight_symbols(space), space.problem.terms.names, strict=True) if space else ()
+        names = [f"{symbol}  {name}" for symbol, name in pairs]
+        self._picker_row.setVisible(len(names) > 2 and not self.context.bare)
+        for picker, axis in zip(self.pickers, axes, strict=False):
+            if names != self._names or picker.count() != len(names):
+                picker.clear()
+                picker.addItems(names)
+            picker.setCurrentIndex(axis)
+        self._names = names
+
+    def _pick_axis(self, place: int, index: int) -> None:
+        if self.terrain is not None:
+            axes = list(self.terrain.landscape.axes)
+            if index in axes:
+                axes[axes.index(index)] = axes[place]
+            axes[place] = index
+            self.session.set_view("landscape.axes", axes)
+
+    def _start_from(self, point: Floats) -> None:
+        if self.terrain is None:
+            return
+        coefficients = self.terrain.landscape.coefficients_at(point)
+        if self.session.document.guess is None:
+            self.context.player.start_from(coefficients)
+        else:
+            self.session.adjust(guess=coefficients)
+
+    def _forget(self) -> None:
+        self._subject = None
