@@ -90,15 +90,25 @@ class Session(QObject):
         return not self.undo_stack.isClean() or (self._adjusted and self.path is not None)
 
     def open(
-        self, document: Document, path: Path | None = None, source: Path | None = None
+        self,
+        document: Document,
+        path: Path | None = None,
+        source: Path | None = None,
+        *,
+        unsaved: bool = False,
     ) -> None:
-        """Show another document. Ask about unsaved changes first: this does not."""
+        """Show another document. Ask about unsaved changes first: this does not.
+
+        An `unsaved` one exists nowhere else, so it counts as modified from the start.
+        """
         self.worker.cancel(FIT_CHANNEL)
         self.document, self.path, self.source = document, path, source
         self._analysis, self._gesture, self._adjusted = Analysis(), None, False
         self.selection = np.arange(0)
         self.frame = Frame(Document())
         self.undo_stack.clear()
+        if unsaved:
+            self.undo_stack.resetClean()
         self.opened.emit()
         self.document_changed.emit()
         self.selection_changed.emit()
@@ -107,9 +117,15 @@ class Session(QObject):
         if self.is_stale:
             self.frame_changed.emit()
 
-    def mark_saved(self, path: Path) -> None:
+    def mark_saved(self, path: Path, saved: Document | None = None) -> None:
+        """`saved` is what `path` now holds. Changes made since then are still unsaved."""
         self.path, self._adjusted, self._gesture = path, False, None
-        self.undo_stack.setClean()
+        now = vars(self.document)
+        names = now.keys() - {"step", "view"}
+        if saved is None or all(now[name] == getattr(saved, name) for name in names):
+            self.undo_stack.setClean()
+        else:
+            self.undo_stack.resetClean()
         self.modified_changed.emit()
 
     def edit(

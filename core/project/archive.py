@@ -13,7 +13,7 @@ from core.progress import report
 MANIFEST = "springline.json"
 MAX_MANIFEST_BYTES = 50_000_000
 # A member's suffix says what it holds.
-_NUMBERS = {"f64": np.dtype("<f8"), "u8": np.dtype("u1")}
+_NUMBERS: dict[str, np.dtype[Any]] = {"f64": np.dtype("<f8"), "u8": np.dtype("u1")}
 _TEXTS = "jsonl"
 # Small pieces let other threads run, and let the user cancel.
 _BYTES_AT_ONCE = 1 << 22

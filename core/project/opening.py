@@ -1,9 +1,13 @@
-"""A path becomes a document."""
+"""Where documents come from: a path, a second reading of it, or nothing."""
 
+from dataclasses import replace
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
 from core.data.reading import ReadOptions, read_table
+from core.data.table import Column, Kind, Table
+from core.model.roles import choose_roles
+from core.model.spec import Input, ModelSpec
 from core.project.archive import MANIFEST
 from core.project.document import Document
 
@@ -37,3 +41,52 @@ def is_project(path: Path) -> bool:
             return start.endswith(MANIFEST.encode()) or MANIFEST in ZipFile(file).namelist()
     except (OSError, BadZipFile, ValueError, NotImplementedError):
         return False
+
+
+def new_document() -> Document:
+    table = Table((Column.of_numbers("x", []), Column.of_numbers("y", [])))
+    return Document(table, ModelSpec("y", (Input("x"),)))
+
+
+def carried_over(old: Document, fresh: Document) -> Document:
+    """`fresh`, another reading of `old`'s file, with all of `old`'s choices that still apply."""
+    spec = _within(old.spec, old.table, fresh.table)
+    default = choose_roles(old.table)[0]
+    chosen = (old.spec.target, old.spec.features) != (default.target, default.features)
+    role_notes: tuple[str, ...] = ()
+    if not (chosen and spec.target and spec.inputs):
+        # The new reading may have turned text into numbers, which now deserve a role.
+        roles, role_notes = choose_roles(fresh.table, weights=spec.weights)
+        shaped = {item.name: item for item in spec.inputs}
+        spec = replace(
+            spec,
+            target=roles.target,
+            inputs=tuple(shaped.get(item.name, item) for item in roles.inputs),
+            log_target=spec.log_target and roles.target == spec.target,
+            interactions=tuple(pair for pair in spec.interactions if {*pair} <= {*roles.features}),
+        )
+    same = spec == old.spec
+    return replace(
+        old,
+        table=fresh.table,
+        reading=fresh.reading,
+        read_only=fresh.read_only,
+        spec=spec,
+        role_notes=role_notes,
+        pinned_spec=old.pinned_spec and _within(old.pinned_spec, old.table, fresh.table),
+        settings=old.settings if same else replace(old.settings, start=None),
+        guess=old.guess if same else None,
+    )
+
+
+def _within(spec: ModelSpec, old: Table, new: Table) -> ModelSpec:
+    """`spec` less the columns that are gone, and those whose new kind does not suit their role."""
+    for name in spec.columns:
+        if name not in old or name not in new:
+            spec = spec.without(name)
+        elif new[name].kind is not old[name].kind:
+            if name in spec.features:
+                spec = spec.with_input(Input(name))
+            elif new[name].kind is Kind.TEXT:
+                spec = spec.without(name)
+    return spec

@@ -1,70 +1,217 @@
 """The File menu: everything that replaces the document or writes it out."""
 
 from collections.abc import Callable
+from datetime import datetime
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, QTimer
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QFileDialog, QMainWindow
+from PySide6.QtWidgets import QMainWindow
 
 from core.data.reading import ReadOptions
+from core.data.table import Table
 from core.project.document import Document
-from core.project.opening import open_document
+from core.project.opening import carried_over, is_project, new_document, open_document
+from core.wording import quoted
 from gui.commands import Commands
+from gui.files import questions
+from gui.files.arrivals import Arrivals
+from gui.files.autosave import Autosave, Slot, abandoned_slots
+from gui.files.recent import RecentFiles
+from gui.files.samples_menu import SamplesMenu
+from gui.files.saving import EXPORT_CHANNEL, SAVE_CHANNEL, Saver, shown_name, stamp_of
 from gui.session import Session
+
+OPEN_CHANNEL = "open"
+Load = Callable[[], Document]
 
 
 class Files(QObject):
+    """A document is replaced only once its successor has been read.
+
+    The question about unsaved changes comes at that moment. So it covers edits made during a slow
+    open, and a file that cannot be read costs nothing.
+    """
+
     def __init__(self, window: QMainWindow, session: Session, commands: Commands) -> None:
         super().__init__(window)
         self._window, self._session = window, session
-        commands.add(
+        self.saver = Saver(window, session)
+        self._autosave = Autosave(session, self.saver)
+        # The table as the source file gave it, before any edit.
+        self._as_read: Table | None = None
+        self._add_commands(commands)
+        self._recent = RecentFiles(commands.submenu("Open &Recent", menu="File"))
+        self._recent.chosen.connect(self.open_path)
+        self.saver.saved.connect(self._recent.add)
+        self._arrivals = Arrivals(window)
+        self._arrivals.arrived.connect(self.open_path)
+        SamplesMenu(window, commands, partial(self.open_with, unsaved=False))
+        session.modified_changed.connect(self._show_title)
+        self._show_title()
+
+    def _add_commands(self, commands: Commands) -> None:
+        add, keys = partial(commands.add, menu="File"), QKeySequence.StandardKey
+        add("new", "&New", self.new, keys=(keys.New,), tip="Start from an empty table")
+        add(
             "open",
             "&Open…",
             self.choose_and_open,
-            menu="File",
-            keys=(QKeySequence.StandardKey.Open,),
+            keys=(keys.Open,),
             icon="folder-open-outline",
             tip="Open a data file or a project",
         )
+        add(
+            "save",
+            "&Save",
+            self.saver.save,
+            group=1,
+            keys=(keys.Save,),
+            icon="content-save-outline",
+            tip="Save the table, the model and the settings as one project file",
+        )
+        add("save_as", "Save &As…", self.saver.save_as, group=1, keys=(keys.SaveAs, "Ctrl+Shift+S"))
+        add("recover", "Reco&ver Unsaved Work…", self.offer_recovery, group=1)
+        commands.submenu("&Export", menu="File", group=2)
+        commands.add("export_table", "&Table as CSV or Excel…", self.export_table, menu="Export")
+        add("quit", "&Quit", self._window.close, group=9, keys=(keys.Quit, "Ctrl+Q"))
 
     def choose_data_file(self, title: str) -> Path | None:
-        name, _ = QFileDialog.getOpenFileName(self._window, title)
-        return Path(name) if name else None
+        return questions.file_to_open(self._window, title, questions.DATA_FILES)
 
     def choose_destination(self, title: str, stem: str, kinds: dict[str, str]) -> Path | None:
         """Ask where to write. `kinds` maps suffixes to names: {".csv": "CSV file"}."""
-        filters = ";;".join(f"{name} (*{suffix})" for suffix, name in kinds.items())
-        name, _ = QFileDialog.getSaveFileName(
-            self._window, title, stem + next(iter(kinds)), filters
-        )
-        return Path(name) if name else None
+        return questions.file_to_write(self._window, title, stem, kinds, self._session.source)
+
+    def new(self) -> None:
+        self.open_with(new_document, quick=True, unsaved=False)
 
     def choose_and_open(self) -> None:
-        if path := self.choose_data_file("Open"):
+        if path := questions.file_to_open(self._window, "Open", questions.ANY_FILES):
             self.open_path(path)
 
-    def open_path(self, path: Path, load: Callable[[], Document] | None = None) -> None:
+    def open_path(self, path: Path, load: Load | None = None) -> None:
         """Open a data file or a project in the background; `load` replaces the usual reading."""
-        self.open_with(load or (lambda: open_document(path)), source=path)
+
+        def read() -> tuple[str, bool, Document]:
+            return stamp_of(path), is_project(path), load() if load else open_document(path)
+
+        def show(answer: tuple[str, bool, Document]) -> None:
+            stamp, as_project, document = answer
+            if not self.saver.may_discard():
+                return
+            if as_project and stamp_of(path) != stamp:
+                # Saving has just rewritten this very file, so what was read is out of date.
+                self.open_path(path, load)
+                return
+            self._session.open(document, *((path, None) if as_project else (None, path)))
+            self.saver.stamp, self._as_read = stamp, document.table
+            self._recent.add(path)
+
+        self._session.worker.submit(OPEN_CHANNEL, read, show, task="Opening")
+
+    def open_with(
+        self, load: Load, source: Path | None = None, *, quick: bool = False, unsaved: bool = True
+    ) -> None:
+        """Replace the document by what `load` gives, once unsaved changes are dealt with.
+
+        With no `source` it is taken to exist nowhere else, unless `unsaved` is False.
+        """
+
+        def show(document: Document) -> None:
+            if self.saver.may_discard():
+                self._session.open(document, source=source, unsaved=unsaved and source is None)
+                self._as_read = document.table
+
+        self._session.worker.submit(OPEN_CHANNEL, load, show, task="Opening", quick=quick)
 
     def reread(self, options: ReadOptions) -> None:
         """Read the source file again with other choices, keeping the roles that still apply."""
-        if source := self._session.source:
-            self.open_with(lambda: open_document(source, options), source=source)
+        session, source = self._session, self._session.source
+        if source is None:
+            return
 
-    def open_with(
-        self, load: Callable[[], Document], source: Path | None = None, *, quick: bool = False
-    ) -> None:
-        """Replace the document by what `load` gives, once unsaved changes are dealt with."""
-        session = self._session
-        session.worker.submit(
-            "open", load, lambda document: session.open(document, source=source), quick=quick
-        )
+        def show(fresh: Document) -> None:
+            questions.finish_typing(self._window)
+            self.saver.wait(SAVE_CHANNEL)
+            # Only edits to the table are lost. A project that holds them is left as it is.
+            edited = session.table is not self._as_read
+            if edited and not self.saver.may_discard():
+                return
+            path = None if edited else session.path
+            unsaved = session.is_modified or path is not None
+            session.open(carried_over(session.document, fresh), path, source, unsaved=unsaved)
+            self._as_read = fresh.table
+
+        read = partial(open_document, source, options)
+        session.worker.submit(OPEN_CHANNEL, read, show, task="Reading")
+
+    def export_table(self) -> None:
+        from core.data.writing import write_table
+
+        questions.finish_typing(self._window)
+        kinds = {".csv": "CSV file", ".xlsx": "Excel workbook", ".tsv": "Tab-separated text"}
+        if path := self.choose_destination("Export table", self.saver.stem, kinds):
+            self.saver.export(path, partial(write_table, self._session.table, path))
 
     def may_close(self) -> bool:
         """Called when the window is about to close."""
+        self._session.worker.cancel(OPEN_CHANNEL)
+        if not (self.saver.wait(EXPORT_CHANNEL) and self.saver.may_discard()):
+            return False
+        self._autosave.discard()
         return True
 
     def started(self) -> None:
         """Called once the window is on screen."""
+        self._arrivals.listen_to_the_finder()
+        QTimer.singleShot(0, self, self._offer_abandoned_work)
+
+    def offer_recovery(self) -> None:
+        if not self._offer_abandoned_work():
+            self._session.announced.emit("There is no unsaved work to recover.")
+
+    def _offer_abandoned_work(self) -> bool:
+        """Whether there was any."""
+        found = False
+        for slot in abandoned_slots():
+            found = True
+            written = datetime.fromtimestamp(slot.project.stat().st_mtime)
+            answer = questions.ask(
+                self._window,
+                f"Springline stopped before your changes to {quoted(slot.origin().name)} were "
+                f"saved. It kept a copy on {written.day} {written:%B at %H:%M}.\n\n"
+                "If you leave it for later, it waits under File ▸ Recover Unsaved Work.",
+                accept="Recover",
+                destroy="Delete the Copy",
+                reject="Later",
+            )
+            if answer == "Delete the Copy":
+                slot.delete()
+                continue
+            slot.release()
+            if answer == "Recover":
+                self._recover_from(slot)
+                break
+        return found
+
+    def _recover_from(self, slot: Slot) -> None:
+        def show(document: Document) -> None:
+            # Another window may have recovered it in the meantime.
+            if not (self.saver.may_discard() and slot.claim()):
+                return
+            origin = slot.origin()
+            path, source = (Path(name) if name else None for name in (origin.path, origin.source))
+            self._session.open(document, path, source, unsaved=True)
+            self.saver.stamp, self._as_read = origin.stamp, None
+            self._autosave.adopt(slot)
+
+        read = partial(open_document, slot.project)
+        self._session.worker.submit(OPEN_CHANNEL, read, show, task="Recovering")
+
+    def _show_title(self) -> None:
+        # Qt puts the modified mark in place of "[*]", and shows a doubled one as it is.
+        name = " ".join(shown_name(self._session).split())[:200].replace("[*]", "[*][*]")
+        self._window.setWindowTitle(f"{name}[*] – Springline")
+        self._window.setWindowModified(self._session.is_modified)

@@ -1,0 +1,149 @@
+"""The document's notes: a lesson's guidance, a sample's hint or the user's own words."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QEvent, QObject, QSize, Qt
+from PySide6.QtGui import QAction, QShowEvent, QTextCursor
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QFrame,
+    QPlainTextEdit,
+    QSizePolicy,
+    QTextEdit,
+    QToolButton,
+    QWidget,
+)
+
+from gui.context import Context
+from gui.widgets.basics import column, described, label, row, with_role
+from gui.widgets.icons import show_icon
+
+HIDDEN = "notes.hidden"
+_SHARE_OF_WINDOW = 0.2
+_MARGIN = 3
+
+
+class NotesBar(QFrame):
+    """Shows itself only while there are notes that the user has not hidden."""
+
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._session, self._look = context.session, context.look
+        self._notes = ""
+        self._toggle: QAction | None = None
+        with_role(self, "guide").setSizePolicy(
+            QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed
+        )
+        self.text = described(QTextEdit(readOnly=True, tabChangesFocus=True), "Notes")
+        self.text.setStyleSheet("QTextEdit { background: transparent; }")
+        self.text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.text.document().setDocumentMargin(2)
+        self.text.document().documentLayout().documentSizeChanged.connect(self._fit_height)
+        layout = row((self.text, 1), spacing=0)
+        layout.setContentsMargins(7, _MARGIN, _MARGIN, _MARGIN)
+        self.setLayout(layout)
+        if not context.bare:
+            self._add_controls(context)
+        self._session.document_changed.connect(self._update)
+        self._session.view_changed.connect(self._update)
+        self._look.changed.connect(self._restyle)
+        self._restyle()
+        self.hide()
+
+    def write(self) -> None:
+        dialog = NotesDialog(self.window(), self._session.document.notes)
+        dialog.resize(self._look.px(520), self._look.px(300))
+        dialog.accepted.connect(lambda: self._keep(dialog.editor.toPlainText().strip()))
+        dialog.open()
+
+    def event(self, event: QEvent) -> bool:
+        # Showing a widget that has no parent yet would open a window.
+        if event.type() is QEvent.Type.ParentChange:
+            self._update()
+        return super().event(event)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self.window().installEventFilter(self)
+        self._fit_height()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() is QEvent.Type.Resize:
+            self._fit_height()
+        return False
+
+    def _add_controls(self, context: Context) -> None:
+        add = partial(context.commands.add, menu="View", group=2)
+        tip = "Show the guidance that comes with a sample, a lesson or a project"
+        self._toggle = add("notes", "Show &Notes", self._flip, tip=tip)
+        self._toggle.setCheckable(True)
+        self._toggle.setEnabled(False)
+        tip = "Write guidance or answers. They are saved with the project"
+        add("write_notes", "&Write Notes…", self.write, tip=tip)
+        self._add_button("Edit notes", "pencil-outline", self.write, "Edit these notes.")
+        tip = "Hide the notes. View ▸ Show Notes brings them back."
+        self._add_button("Hide notes", "close", self._flip, tip)
+
+    def _add_button(self, name: str, icon: str, run: Callable[[], None], tip: str) -> None:
+        button = with_role(described(QToolButton(), name, tip), "link")
+        button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        button.clicked.connect(run)
+        show_icon(button, icon, self._look, "muted")
+        layout = self.layout()
+        assert layout is not None
+        layout.addWidget(button)
+        layout.setAlignment(button, Qt.AlignmentFlag.AlignTop)
+
+    def _keep(self, notes: str) -> None:
+        if notes != self._session.document.notes:
+            self._session.edit("Edit notes", notes=notes)
+        self._session.set_view(HIDDEN, False)
+
+    def _flip(self) -> None:
+        self._session.set_view(HIDDEN, not self._session.view(HIDDEN, False))
+
+    def _update(self) -> None:
+        notes = self._session.document.notes
+        if notes != self._notes:
+            self._notes = notes
+            self.text.setPlainText(notes)
+        wanted = bool(notes) and not self._session.view(HIDDEN, False)
+        self.setVisible(wanted and self.parent() is not None)
+        if self._toggle:
+            self._toggle.setEnabled(bool(notes))
+            self._toggle.setChecked(wanted)
+
+    def _restyle(self) -> None:
+        for button in self.findChildren(QToolButton):
+            button.setIconSize(QSize(self._look.px(14), self._look.px(14)))
+
+    def _fit_height(self) -> None:
+        room = int(self.window().height() * _SHARE_OF_WINDOW) - 2 * _MARGIN
+        needed = math.ceil(self.text.document().size().height())
+        # Left to itself, the scroll bar would narrow the text until it was needed.
+        policy = Qt.ScrollBarPolicy
+        self.text.setVerticalScrollBarPolicy(
+            policy.ScrollBarAsNeeded if needed > room else policy.ScrollBarAlwaysOff
+        )
+        self.text.setFixedHeight(max(1, min(needed, room)))
+
+
+class NotesDialog(QDialog):
+    def __init__(self, parent: QWidget, notes: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Notes")
+        self.editor = described(QPlainTextEdit(notes, tabChangesFocus=True), "Your notes")
+        self.editor.setPlaceholderText("A task for your class, or your answers to one.")
+        self.editor.moveCursor(QTextCursor.MoveOperation.End)
+        kinds = QDialogButtonBox.StandardButton
+        buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        purpose = label("Notes stand above the plots and are saved with the project.", "muted")
+        layout = column(purpose, self.editor, buttons, spacing=8)
+        layout.setContentsMargins(14, 12, 14, 12)
+        self.setLayout(layout)
+        self.finished.connect(self.deleteLater)
