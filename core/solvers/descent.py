@@ -36,6 +36,8 @@ class Moment:
     # Positions among the training rows of the batch that led here; None for all rows or none.
     batch: Indices | None
     is_last: bool
+    # The last recorded step before this one (0 at the start) and its state, to replay from.
+    checkpoint: tuple[int, Floats]
 
     @property
     def step(self) -> int:
@@ -102,7 +104,10 @@ class Run:
         step = int(steps[-1])
         history = History(steps, weights, losses[0], losses[1] if self.problem.validation else None)
         batch = self.stepper.batch_after(step - 1) if step else None
-        return Moment(self.plan, self._result(history), history, state, batch, step == self.end)
+        earlier = self._record_before(max(step - 1, 0))
+        checkpoint = int(self._steps[earlier]), self._states[earlier]
+        result = self._result(history)
+        return Moment(self.plan, result, history, state, batch, step == self.end, checkpoint)
 
     def _record_before(self, step: int) -> int:
         return int(np.searchsorted(self._steps[: self._recorded], step, side="right")) - 1
