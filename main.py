@@ -14,6 +14,7 @@ from core.version import __version__
 COMMANDS = {
     "fit": ("core.cli.fit", "fit a file without a window"),
     "launcher": ("core.cli.launcher", "add an entry to the desktop's launcher, or remove it"),
+    "selftest": ("gui.selftest", "check that every part of this installation works"),
 }
 
 

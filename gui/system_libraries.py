@@ -36,7 +36,6 @@ _BY_PLATFORM = {
         "libwayland-cursor.so.0": "libwayland-cursor0",
     },
 }
-SCREEN_PLATFORMS = tuple(_BY_PLATFORM)
 
 
 def screen_platform() -> str | None:
@@ -46,6 +45,10 @@ def screen_platform() -> str | None:
     if os.environ.get("WAYLAND_DISPLAY"):
         return "wayland"
     return "xcb" if os.environ.get("DISPLAY") else None
+
+
+def lacks_screen() -> bool:
+    return sys.platform == "linux" and screen_platform() is None
 
 
 def missing_libraries(platforms: Iterable[str | None] = ()) -> dict[str, str]:
@@ -68,10 +71,9 @@ def how_to_install(missing: dict[str, str]) -> str:
 
 def why_no_window() -> str | None:
     """What stops a window from opening, in words for the user. Ask before importing Qt."""
-    platform = screen_platform()
-    if missing := missing_libraries([platform]):
+    if missing := missing_libraries([screen_platform()]):
         return how_to_install(missing)
-    if sys.platform == "linux" and platform is None:
+    if lacks_screen():
         return (
             "There is no screen to open a window on: neither DISPLAY nor WAYLAND_DISPLAY is set.\n"
             "`springline fit FILE` works without one."

@@ -3,11 +3,9 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QObject
-from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from core.launcher import add_launcher, remove_launcher, this_launcher
-from core.launcher.linux import ENTRY_NAME
 from gui.context import Context
 from gui.widgets.dialogs import message_box
 
@@ -37,9 +35,6 @@ class _LauncherCommands(QObject):
             tip="Remove the entry only: Springline and your projects stay where they are",
         )
         context.commands.menus["Help"].aboutToShow.connect(self._update)
-        if self._launcher.is_added():
-            # Wayland finds a window's icon through its entry.
-            QGuiApplication.setDesktopFileName(ENTRY_NAME)
 
     def _update(self) -> None:
         self._remove.setEnabled(self._launcher.is_added())

@@ -1,0 +1,75 @@
+name: Build
+
+on:
+  push:
+    branches: [main]
+    tags: ["v*"]
+  pull_request:
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  check:
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - run: bash .ci/run
+
+  application:
+    strategy:
+      fail-fast: false
+      matrix:
+        # A Linux build runs on systems as new as the one that built it, so that one is old.
+        os: [ubuntu-22.04, windows-latest, macos-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 45
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.13"
+      - name: Build, pack and check
+        run: python scripts/bundle.py
+      - uses: actions/upload-artifact@v4
+        with:
+          name: download-${{ matrix.os }}
+          path: dist/Springline-*
+          compression-level: 0
+          if-no-files-found: error
+      - name: Add the launcher entry and remove it
+        run: |
+          python scripts/run.py launcher add
+          python scripts/run.py launcher remove
+      - name: Test
+        run: python scripts/test.py
+      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
+        with:
+          name: pictures-${{ matrix.os }}
+          path: build/pictures
+
+  release:
+    if: startsWith(github.ref, 'refs/tags/v')
+    needs: [check, application]
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          pattern: download-*
+          merge-multiple: true
+      - name: Draft a release
+        env:
+          GH_TOKEN: ${{ github.token }}
+          GH_REPO: ${{ github.repository }}
+        run: gh release create "$GITHUB_REF_NAME" --draft --notes "These builds are unsigned." ./Springline-*

@@ -1,0 +1,1 @@
+"""The recipe for the self-contained application. scripts/bundle.py runs it."""

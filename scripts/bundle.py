@@ -1,0 +1,107 @@
+"""Build, pack and check the self-contained application: python3 scripts/bundle.py"""
+
+import platform
+import runpy
+import shutil
+import sys
+import tarfile
+import time
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+from scripts.elsewhere import Elsewhere, elsewhere, require_screen_libraries
+from scripts.environment import ROOT, Word, prepare, require_programs, run_step, say
+
+from resources.packaging.contents import NOTICES
+
+BUILD, DIST = ROOT / "build", ROOT / "dist"
+MOST_BYTES = 200_000_000
+SYSTEM = {"win32": "windows", "darwin": "macos"}.get(sys.platform, "linux")
+APPLICATION = "Springline.app" if SYSTEM == "macos" else "Springline"
+PROGRAM = {"windows": "Springline.exe", "macos": "Contents/MacOS/Springline"}.get(
+    SYSTEM, "Springline"
+)
+
+
+def build(python: Path) -> Path:
+    if SYSTEM == "linux":
+        # PyInstaller copies these libraries from this machine, and finds them with objdump.
+        require_screen_libraries()
+        require_programs(objdump="binutils")
+    recipe = ROOT / "resources/packaging/springline.spec"
+    options = (
+        "--noconfirm",
+        "--clean",
+        "--log-level=WARN",
+        "--distpath",
+        DIST,
+        "--workpath",
+        BUILD,
+    )
+    run_step(python, "-m", "PyInstaller", *options, recipe)
+    if SYSTEM == "linux":
+        # Only these: stripping damages the libraries that wheels have patched, such as OpenBLAS.
+        heavy = ("libpython*", "python3*/lib-dynload/*", "llvmlite/binding/*.so")
+        inside = DIST / APPLICATION / "_internal"
+        run_step("strip", *(path for pattern in heavy for path in inside.glob(pattern)))
+    if SYSTEM != "macos":
+        (DIST / APPLICATION / "_internal" / NOTICES).rename(DIST / APPLICATION / NOTICES)
+    return DIST / APPLICATION
+
+
+def pack(application: Path) -> Path:
+    version = runpy.run_path(str(ROOT / "core/version.py"))["__version__"]
+    name = f"Springline-{version}-{SYSTEM}-{platform.machine().lower()}"
+    archive = BUILD / (f"{name}.tar.gz" if SYSTEM == "linux" else f"{name}.zip")
+    if SYSTEM == "linux":
+        with tarfile.open(archive, "w:gz", compresslevel=6) as tar:
+            tar.add(application, application.name, filter=_unowned)
+    elif SYSTEM == "macos":
+        # It keeps the links that an application's signature covers.
+        run_step("ditto", "-c", "-k", "--keepParent", application, archive)
+    else:
+        shutil.make_archive(str(BUILD / name), "zip", application.parent, application.name)
+    if (size := archive.stat().st_size) > MOST_BYTES:
+        sys.exit(f"{archive} has {size:,} bytes, and the limit is {MOST_BYTES:,}.")
+    return archive
+
+
+def check(archive: Path, python: Path) -> None:
+    """Unpack the download as a user would, and run its self-test."""
+    with elsewhere() as place:
+        if SYSTEM == "macos":
+            run_step("ditto", "-x", "-k", archive, place.folder)
+        elif SYSTEM == "linux":
+            run_step("tar", "-xf", archive, "-C", place.folder)
+        else:
+            shutil.unpack_archive(archive, place.folder)
+        bundled = place.folder / APPLICATION / PROGRAM
+        say(place.run(bundled, "selftest", "--pictures", BUILD / "pictures"))
+        starts = [
+            (_start(place, bundled), _start(place, python, ROOT / "main.py")) for _ in range(3)
+        ]
+        quickest = map(min, zip(*starts, strict=True))
+        say("Opening and closing the window: {:.2f} s; from source {:.2f} s.".format(*quickest))
+
+
+def _start(place: Elsewhere, *command: Word) -> float:
+    began = time.perf_counter()
+    place.run(*command, "selftest", "window")
+    return time.perf_counter() - began
+
+
+def _unowned(entry: tarfile.TarInfo) -> tarfile.TarInfo:
+    entry.uid = entry.gid = 0
+    entry.uname = entry.gname = ""
+    return entry
+
+
+if __name__ == "__main__":
+    python = prepare("bundle")
+    say("Building the application. This takes a few minutes.")
+    archive = pack(build(python))
+    check(archive, python)
+    # Only a download that has passed reaches dist/.
+    download = archive.replace(DIST / archive.name)
+    print(f"{download} ({download.stat().st_size / 1e6:.0f} MB)")

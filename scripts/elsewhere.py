@@ -1,0 +1,94 @@
+"""Runs an installed Springline as a stranger's machine would: away from the checkout and Python."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from scripts.environment import Word, require_programs, require_system
+
+from gui.system_libraries import missing_libraries
+from resources.packaging.contents import own_data
+
+_KEPT = ("APPDATA", "LOCALAPPDATA", "SYSTEMROOT", "TEMP", "TMP", "TMPDIR", "USERPROFILE")
+_PATIENCE_SECONDS = 900
+
+
+class Elsewhere:
+    def __init__(self, folder: Path, screen: dict[str, str]) -> None:
+        self.folder = folder
+        home = folder / "home"
+        home.mkdir()
+        self._variables = {name: os.environ[name] for name in _KEPT if name in os.environ}
+        self._variables |= screen | {"HOME": str(home), "PATH": str(home), "LANG": "C.UTF-8"}
+
+    def run(self, *command: Word) -> str:
+        """What `command` prints. If it fails, this script ends with that."""
+        done = subprocess.run(
+            command,
+            cwd=self._variables["HOME"],
+            env=self._variables,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            text=True,
+            errors="replace",
+            timeout=_PATIENCE_SECONDS,
+        )
+        if done.returncode:
+            sys.exit(f"{done.stdout}{command[0]} failed with exit code {done.returncode}.")
+        return done.stdout
+
+
+def require_resources(installed: Path) -> None:
+    """End this script unless the checkout's samples, lessons, guide and so on are all there."""
+    wanted = (installed / folder / Path(source).name for source, folder in own_data())
+    if missing := [str(path) for path in wanted if not path.is_file()]:
+        sys.exit("These files were not installed:\n" + "\n".join(missing))
+
+
+def require_screen_libraries() -> None:
+    require_system(missing_libraries(["xcb", "wayland"]))
+
+
+@contextmanager
+def elsewhere() -> Iterator[Elsewhere]:
+    # The name has what breaks careless handling of paths.
+    with (
+        tempfile.TemporaryDirectory(prefix="Springline 100% é ") as folder,
+        _screen() as screen,
+    ):
+        yield Elsewhere(Path(folder), screen)
+
+
+@contextmanager
+def _screen() -> Iterator[dict[str, str]]:
+    """The variables that lead to a real window system. On Linux that is a virtual X server."""
+    if not sys.platform.startswith("linux"):
+        yield {}
+        return
+    require_screen_libraries()
+    require_programs(Xvfb="xvfb")
+    command = [
+        "Xvfb",
+        "-displayfd",
+        "1",
+        "-screen",
+        "0",
+        "1280x768x24",
+        "-nolisten",
+        "tcp",
+        "-noreset",
+    ]
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+    ) as server:
+        try:
+            number = server.stdout.readline().strip() if server.stdout else ""
+            if not number:
+                sys.exit("Xvfb did not start.")
+            yield {"DISPLAY": f":{number}"}
+        finally:
+            server.terminate()
