@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from core.arrays import Floats, Indices, Texts
-from core.data.table import Column, Table
+from core.data.table import Column, Kind, Table
 from core.errors import EditError
 from core.wording import quoted
+
+Item = TypeVar("Item", bound=np.generic)
 
 
 class Edit(Protocol):
@@ -46,7 +48,7 @@ class SetCells:
         if texts is not None:
             texts = texts.copy()
             texts[self.rows] = self.cells.texts
-        edited = _spliced(table, self.column, 1, replace(old, values=values, texts=texts))
+        edited = _spliced(table, self.column, 1, _holding(old, values, texts))
         return edited, SetCells(self.column, self.rows, Cells.of(old, self.rows))
 
 
@@ -59,18 +61,17 @@ class InsertRows:
     marks: NDArray[np.uint8] | None = None
 
     def apply(self, table: Table) -> tuple[Table, Edit]:
-        before = self.rows - np.arange(len(self.rows))
         contents = self.cells or [Cells.blank(len(self.rows))] * len(table.columns)
         columns = []
         for column, cells in zip(table.columns, contents, strict=True):
             texts = _texts_beside(column, cells)
             if texts is not None:
-                texts = np.insert(texts, before, np.asarray(cells.texts, dtype=object))
-            values = np.insert(column.values, before, cells.values)
-            columns.append(replace(column, values=values, texts=texts))
+                texts = _inserted(texts, self.rows, cells.texts)
+            values = _inserted(column.values, self.rows, cells.values)
+            columns.append(_holding(column, values, texts))
         marks = None
         if table.marks is not None or self.marks is not None:
-            marks = np.insert(_marks_of(table), before, 0 if self.marks is None else self.marks)
+            marks = _inserted(_marks_of(table), self.rows, 0 if self.marks is None else self.marks)
         return Table(tuple(columns), marks), DeleteRows(self.rows)
 
 
@@ -79,20 +80,19 @@ class DeleteRows:
     rows: Indices
 
     def apply(self, table: Table) -> tuple[Table, Edit]:
-        rows = np.unique(self.rows)
+        kept = np.ones(table.row_count, dtype=bool)
+        kept[self.rows] = False
+        rows = np.flatnonzero(~kept)
         columns = tuple(
-            replace(
-                column,
-                values=np.delete(column.values, rows),
-                texts=None if column.texts is None else np.delete(column.texts, rows),
-            )
-            for column in table.columns
+            _holding(each, each.values[kept], None if each.texts is None else each.texts[kept])
+            for each in table.columns
         )
         cells = [Cells.of(column, rows) for column in table.columns]
         if table.marks is None:
             return Table(columns), InsertRows(rows, cells)
-        marks = np.delete(table.marks, rows)
-        return Table(columns, marks), InsertRows(rows, cells, table.marks[rows])
+        marks = table.marks[kept]
+        undo = InsertRows(rows, cells, table.marks[rows])
+        return Table(columns, marks if marks.any() else None), undo
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,6 +145,24 @@ class MarkRows:
 
 
 @dataclass(frozen=True, eq=False)
+class ReplaceTable:
+    table: Table
+
+    def apply(self, table: Table) -> tuple[Table, Edit]:
+        return self.table, ReplaceTable(table)
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    """An edit worked out beforehand, so that applying it to the same table takes no time."""
+
+    outcome: tuple[Table, Edit]
+
+    def apply(self, table: Table) -> tuple[Table, Edit]:
+        return self.outcome
+
+
+@dataclass(frozen=True, eq=False)
 class Together:
     """Several edits as one undo step."""
 
@@ -171,6 +189,31 @@ def set_values(table: Table, row: int, values: dict[str, float]) -> Edit:
 def append_row(table: Table, values: dict[str, float]) -> Edit:
     row = table.row_count
     return Together([InsertRows(np.array([row])), set_values(table, row, values)])
+
+
+def blank_column(name: str, length: int) -> Column:
+    return Column.of_numbers(name, np.full(length, np.nan))
+
+
+def _holding(column: Column, values: Floats, texts: Texts | None) -> Column:
+    """`column` with other contents, and without `texts` once the last of them has gone."""
+    if texts is not None and column.kind is not Kind.TEXT and not any(texts):
+        texts = None
+    return replace(column, values=values, texts=texts, owner=None)
+
+
+def _inserted(old: NDArray[Item], rows: Indices, new: object) -> NDArray[Item]:
+    """`old` with `new` at the positions `rows` of the result."""
+    grown = np.empty(len(old) + len(rows), old.dtype)
+    grown[rows] = new
+    if len(rows) and rows[-1] - rows[0] < len(rows):
+        # One run of rows, as nearly always: two plain copies.
+        grown[: rows[0]], grown[rows[-1] + 1 :] = old[: rows[0]], old[rows[0] :]
+    else:
+        kept = np.ones(len(grown), dtype=bool)
+        kept[rows] = False
+        grown[kept] = old
+    return grown
 
 
 def _spliced(table: Table, position: int, removed: int, *added: Column) -> Table:

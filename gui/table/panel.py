@@ -1,6 +1,106 @@
-from gui.context import View
+"""The Data card: the table, how it was read, and how many of its rows the fit uses."""
+
+import numpy as np
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QKeyEvent, QKeySequence, QShowEvent
+from PySide6.QtWidgets import QPushButton
+
+from core.explain.table_use import rows_line
+from gui.context import Context, View
+from gui.table.clipboard import Clipboard
+from gui.table.editor import Editor
+from gui.table.grid import Grid
+from gui.table.menus import Menus
+from gui.table.reading_line import ReadingLine
+from gui.widgets.basics import ElidedLabel, button, column, described, label, row, tooltip
 
 
 class DataPanel(View):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.grid = Grid(self.look)
+        self.grid.setAccessibleName("Data table")
+        self.editor = Editor(self.session, self.grid)
+        self._clipboard = Clipboard(context, self.editor)
+        self._actions = Menus(context.commands, self.editor, self._clipboard).actions
+        self._reading = ReadingLine(context, self._clipboard)
+        self._count = described(ElidedLabel(role="muted"), "Rows used")
+        self._count.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self._counted: tuple[object, object] = (None, None)
+        self._step = 0
+        self._is_new = True
+        self._buttons: dict[str, QPushButton] = {}
+        buttons = row(
+            self._button("add_row", "+ Row", "Add row"),
+            self._button("delete_rows", "− Row", "Delete rows"),
+            self._button("add_column", "+ Column", "Add column"),
+            None,
+            self._button("roles", "Inputs…", "Choose target and inputs"),
+            spacing=2,
+        )
+        heading = row(label("Data", "heading"), (self._count, 1))
+        self.setLayout(column(heading, self._reading, (self.grid, 1), buttons, spacing=3))
+        self.editor.changed.connect(self._update_buttons)
+        self.session.document_changed.connect(self._reading.refresh)
+        self.session.document_changed.connect(self.invalidate)
+        self._update_buttons()
+
+    @property
+    def read_only(self) -> bool:
+        """Cells, rows and columns stay as they are; roles, sorting and copying still work."""
+        return self.session.is_read_only
+
     def refresh(self) -> None:
-        self.update()
+        frame, cells = self.session.frame, self.grid.cells
+        design = frame.problem.design if frame.problem else None
+        # While a large table is refitted after an edit, the last states are the best there are.
+        if design and design.table.row_count != cells.table.row_count:
+            design = None
+        cells.states = design.states if design else None
+        batch = frame.moment.batch if frame.moment else None
+        if design is None or batch is None:
+            cells.batch = np.arange(0)
+        else:
+            cells.batch = batch if design.training.mask is None else design.training.indices[batch]
+        self._follow_batch(frame.document.step)
+        if self._counted[0] is not design or self._counted[1] is not cells.table:
+            self._counted = design, cells.table
+            line = rows_line(cells.table.row_count, cells.states)
+            if self.read_only:
+                line = f"Read-only sample of {rows_line(cells.table.row_count, None)}"
+            self._count.setText(line)
+            self._count.setToolTip(tooltip("\n".join([line, *(design.notes if design else ())])))
+        self.grid.redraw()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        if self._is_new:
+            self._is_new = False
+            self.window().installEventFilter(self)
+            self.grid.reveal_columns_in_use()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """A paste that no control wanted reaches the window, and is meant for the table."""
+        if not isinstance(event, QKeyEvent) or event.type() is not QEvent.Type.KeyPress:
+            return False
+        if not event.matches(QKeySequence.StandardKey.Paste) or not self.isVisible():
+            return False
+        self._actions["paste" if self.grid.ranges() else "paste_new"].trigger()
+        return True
+
+    def _follow_batch(self, step: int) -> None:
+        """Keep the batch in view while the user steps; a running descent would make it race."""
+        has_stepped, self._step = step != self._step, step
+        batch = self.grid.cells.batch
+        if has_stepped and len(batch) and not self.context.player.is_playing:
+            self.grid.reveal_rows(np.sort(batch))
+
+    def _button(self, key: str, text: str, name: str) -> QPushButton:
+        action = self._actions[key]
+        self._buttons[key] = widget = button(text, action.trigger, action.toolTip(), "link")
+        widget.setAccessibleName(name)
+        return widget
+
+    def _update_buttons(self) -> None:
+        for key, widget in self._buttons.items():
+            widget.setEnabled(self._actions[key].isEnabled())

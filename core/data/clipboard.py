@@ -1,0 +1,63 @@
+"""Ranges of cells as spreadsheets put them on the clipboard: tabs, and quotes where needed."""
+
+import csv
+import io
+from collections.abc import Sequence
+
+from core.arrays import Indices
+from core.data.cells.marks import guarded, unguarded
+from core.data.display import full_text
+from core.data.table import Column, Kind
+from core.errors import EditError
+from core.progress import report
+
+# Text takes many times the memory of the numbers, here and in the program that receives it.
+MAX_CLIPBOARD_CELLS = 10_000_000
+_ROWS_AT_ONCE = 2000
+
+
+def copied_text(
+    columns: Sequence[Column], rows: Indices, *, names: bool = False, decimal: str = "."
+) -> str:
+    """Full precision, with an apostrophe before any text that would pass for a formula."""
+    _check_size(len(columns) * len(rows), "Export the table instead.")
+    out = io.StringIO()
+    writer = csv.writer(out, "excel-tab")
+    if names:
+        writer.writerow(guarded(column.name) for column in columns)
+    for start in range(0, len(rows), _ROWS_AT_ONCE):
+        report("Copying", start / len(rows))
+        for row in rows[start : start + _ROWS_AT_ONCE].tolist():
+            cells = [_copied_cell(column, row, decimal) for column in columns]
+            # The writer would put quotes around a lone empty cell.
+            writer.writerow([] if cells == [""] else cells)
+    return out.getvalue()
+
+
+def split_cells(text: str) -> list[list[str]]:
+    """The cells of each column. Empty rows and cells keep their places."""
+    _check_size(text.count("\t") + text.count("\n"), "Save them as a file and open that.")
+    try:
+        rows = list(csv.reader(io.StringIO(text, None), "excel-tab", strict=True))
+    except csv.Error:
+        # Spreadsheets leave a cell such as `"Best" buy` as it is.
+        rows = [line.rstrip("\n").split("\t") for line in io.StringIO(text, None)]
+    width = max([1, *map(len, rows)])
+    _check_size(width * len(rows), "Save them as a file and open that.")
+    columns = []
+    for place in range(width if rows else 0):
+        report("Pasting", place / width)
+        columns.append([unguarded(row[place]) if place < len(row) else "" for row in rows])
+    return columns
+
+
+def _copied_cell(column: Column, row: int, decimal: str) -> str:
+    text = full_text(column, row)
+    if column.kind is Kind.TEXT or column.is_stray(row):
+        return guarded(text)
+    return text.replace(".", decimal) if column.kind is Kind.NUMBER else text
+
+
+def _check_size(cells: int, advice: str) -> None:
+    if cells > MAX_CLIPBOARD_CELLS:
+        raise EditError(f"The clipboard takes {MAX_CLIPBOARD_CELLS:,} cells at most. {advice}")

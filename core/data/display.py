@@ -1,0 +1,79 @@
+"""Cells as the table shows them, rounded alike down a column, and as its editor shows them."""
+
+import math
+
+import numpy as np
+
+from core.arrays import Floats
+from core.data.table import Column, Kind, spell
+from core.wording import MINUS, number
+
+_SAMPLE = 1000
+# Numbers written with no more than these are shown in full; others to about `_DIGITS` digits.
+_MOST_DECIMALS, _MOST_DIGITS = 6, 9
+_DIGITS = 4
+_LARGEST_PLAIN = 1e15
+_LONGEST_TEXT = 200
+
+
+def full_text(column: Column, row: int) -> str:
+    """The cell at full precision, spelled so that it reads back the same whatever the file was."""
+    text, value = column.text_at(row), float(column.values[row])
+    keeps_text = math.isnan(value) or (column.kind is Kind.NUMBER and text.isdigit())
+    return text if keeps_text else spell(value, column.kind)
+
+
+class Display:
+    """Formats one column. It looks at a sample only, so its cost does not grow with the rows."""
+
+    def __init__(self, column: Column) -> None:
+        self.column = column
+        self._step = max(1, len(column) // _SAMPLE)
+        sample = column.values[:: self._step]
+        sample = sample[np.abs(sample) < _LARGEST_PLAIN]
+        exact = _exact_decimals(sample)
+        self._is_exact = exact is not None
+        self._decimals = _rounded_decimals(sample) if exact is None else exact
+
+    def text(self, row: int) -> str:
+        column, value = self.column, float(self.column.values[row])
+        if column.kind is Kind.DATE or math.isnan(value):
+            return " ".join(full_text(column, row)[:_LONGEST_TEXT].split())
+        if column.texts is not None and (text := column.texts[row]) and text.isdigit():
+            return str(text)
+        if math.isinf(value):
+            return "∞" if value > 0 else f"{MINUS}∞"
+        rounded = round(value, self._decimals)
+        # Rounding must not pass a cell that is unlike the sample off as 0, or as a whole number.
+        is_lost = rounded != value and (rounded == 0 or self._is_exact)
+        if is_lost or abs(value) >= _LARGEST_PLAIN:
+            return number(value, _MOST_DIGITS if self._is_exact else _DIGITS)
+        return f"{value:z.{self._decimals}f}".replace("-", MINUS)
+
+    def long_texts(self) -> list[str]:
+        """A few of the longer cells, to size the column by."""
+        column = self.column
+        if not len(column):
+            return []
+        sample = np.nan_to_num(column.values[:: self._step])
+        rows = {int(sample.argmin()) * self._step, int(sample.argmax()) * self._step}
+        rows.update(range(min(len(column), 1 if column.texts is None else 20)))
+        return [self.text(row) for row in rows]
+
+
+def _exact_decimals(sample: Floats) -> int | None:
+    largest = np.abs(sample).max(initial=0)
+    for decimals in range(_MOST_DECIMALS + 1):
+        if decimals > 2 and largest * 10**decimals >= 10**_MOST_DIGITS:
+            break
+        if (np.round(sample, decimals) == sample).all():
+            return decimals
+    return None
+
+
+def _rounded_decimals(sample: Floats) -> int:
+    """Enough for a typical value, and to tell values apart that lie close together."""
+    typical = float(np.median(np.abs(sample[sample != 0])))
+    spread = float(np.ptp(sample))
+    decimals = _DIGITS - 1 - math.floor(math.log10(min(typical, 10 * spread or typical)))
+    return max(0, decimals) if decimals <= _MOST_DIGITS else 0

@@ -1,0 +1,177 @@
+"""Putting a range of pasted cells into a table, which grows to hold them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from core.arrays import Indices
+from core.data.cells import parse_column
+from core.data.cells.batch import Batch, seen_in
+from core.data.cells.conventions import ColumnOptions, Convention, Seen, Tally, choose_conventions
+from core.data.edits import (
+    Cells,
+    Edit,
+    InsertColumn,
+    InsertRows,
+    ReplaceColumn,
+    SetCells,
+    Together,
+    blank_column,
+)
+from core.data.table import Column, Kind, Table, distinct_names
+from core.progress import report
+from core.wording import count, quoted
+
+_GLANCE = 200
+
+
+@dataclass(frozen=True)
+class Block:
+    """Pasted cells, column by column, and their names if they came with any."""
+
+    columns: Sequence[Sequence[str]]
+    names: Sequence[str] | None = None
+    # The decimal mark, where the source says which it is.
+    decimal: str | None = None
+
+    @property
+    def height(self) -> int:
+        return len(self.columns[0])
+
+    def with_header(self) -> "Block":
+        names = [column[0].strip() for column in self.columns]
+        return replace(self, columns=[column[1:] for column in self.columns], names=names)
+
+    def words_over_values(self) -> int:
+        """How many columns of numbers or dates start with a word; 0 if any starts with a value."""
+        tops = [
+            seen_in(column[0])
+            for column in self.columns
+            if (body := parse_column("", column[1:_GLANCE])).kind is not Kind.TEXT
+            and not body.missing.all()
+        ]
+        return tops.count(Seen.WORD) if set(tops) <= {Seen.WORD, None} else 0
+
+
+@dataclass(frozen=True)
+class Pasted:
+    edit: Edit
+    # The positions of the columns that took the cells.
+    positions: Sequence[int]
+    renamed: dict[str, str]
+    remarks: tuple[str, ...]
+
+
+def is_blank(column: Column) -> bool:
+    if not np.isnan(column.values[:_GLANCE]).all():
+        return False
+    has_text = column.texts is not None and any(column.texts)
+    return not has_text and bool(np.isnan(column.values).all())
+
+
+def named_positions(table: Table, names: Sequence[str]) -> list[int] | None:
+    """The table's columns of these names, if it has them all."""
+    keys = {name.casefold(): position for position, name in enumerate(table.names)}
+    exact = {name: position for position, name in enumerate(table.names)}
+    found = [exact.get(name, keys.get(name.strip().casefold(), -1)) for name in names]
+    return found if min(found) >= 0 and len(set(found)) == len(found) else None
+
+
+def split_header(block: Block, table: Table, place: int, position: int) -> Block:
+    """Take the first row for names only where it can hardly be data: that shifts every row."""
+    if block.names is not None or block.height < 2:
+        return block
+    if named_positions(table, [column[0] for column in block.columns]):
+        return block.with_header()
+    enough = 1 if place == 0 or all(map(is_blank, table.columns[position:][:1])) else 2
+    return block.with_header() if block.words_over_values() >= enough else block
+
+
+def paste_block(table: Table, block: Block, rows: Indices, positions: Sequence[int]) -> Pasted:
+    """Write `block` to `rows` of the columns at `positions`. Either may lie past the table's end.
+
+    A column that is new or blank, or is wholly replaced by one with a name, takes the name and
+    kind of what is pasted. Any other keeps its own, and flags the cells that do not fit.
+    """
+    length = max(table.row_count, int(rows.max(initial=-1)) + 1)
+    replaces = block.names is not None and len(rows) == length
+    olds = [table.columns[p] if p < len(table.columns) else None for p in positions]
+    kept = [None if old is None or replaces or is_blank(old) else old for old in olds]
+    names = _names(table, block, positions, kept)
+    batches = [Batch(cells) for cells in block.columns]
+    tallies = [batch.tally() for batch in batches]
+    conventions = _conventions(tallies, kept, block.decimal)
+
+    edits: list[Edit] = []
+    if length > table.row_count and table.columns:
+        edits.append(InsertRows(np.arange(table.row_count, length)))
+    remarks, strays = [], 0
+    for index, (position, how) in enumerate(zip(positions, conventions, strict=True)):
+        report("Pasting", index / len(positions))
+        values, texts = batches[index].convert(how)
+        if kept[index] is None:
+            empty = blank_column(names[index], length)
+            column = Column(empty.name, how.kind, empty.values, None, how.decimal, how.day_first)
+            edits.append((InsertColumn if olds[index] is None else ReplaceColumn)(position, column))
+        edits.append(SetCells(position, rows, Cells(values, texts)))
+        if texts is not None and how.kind is not Kind.TEXT:
+            strays += np.count_nonzero(texts[np.isnan(values)])
+        if block.decimal is None:
+            remarks += _doubts(tallies[index], how)
+    if strays:
+        remarks.insert(0, f"Flagged {count(strays, 'cell')} that the column's type cannot hold.")
+    renamed = {
+        old.name: name
+        for old, name in zip(olds, names, strict=True)
+        if old is not None and old.name != name
+    }
+    return Pasted(Together(edits), positions, renamed, tuple(remarks[:2]))
+
+
+def _names(
+    table: Table, block: Block, positions: Sequence[int], kept: Sequence[Column | None]
+) -> list[str]:
+    names = list(table.names)
+    for index, position in enumerate(positions):
+        wanted = block.names[index] if block.names and kept[index] is None else ""
+        if position >= len(names):
+            names.append(distinct_names([*names, wanted])[-1])
+        elif wanted and wanted.casefold() != names[position].casefold():
+            # Clear of the old names too, since the columns are renamed one after another.
+            names[position] = distinct_names([*dict.fromkeys([*table.names, *names]), wanted])[-1]
+    return [names[position] for position in positions]
+
+
+def _conventions(
+    tallies: Sequence[Tally], kept: Sequence[Column | None], decimal: str | None
+) -> list[Convention]:
+    """What the pasted cells prove comes first; a column's own habit settles the rest."""
+    proves_decimal = any(tally.decimal for tally in tallies)
+    proves_order = any(tally.day_first is not None for tally in tallies)
+    wishes = [
+        ColumnOptions("", decimal=decimal)
+        if column is None
+        else ColumnOptions(
+            column.name,
+            column.kind,
+            decimal or (None if proves_decimal else column.decimal),
+            None if proves_order else column.day_first,
+        )
+        for column in kept
+    ]
+    return choose_conventions(tallies, wishes)
+
+
+def _doubts(tally: Tally, how: Convention) -> Iterator[str]:
+    if how.kind is Kind.NUMBER and tally.decimal is None:
+        example = tally.examples.get(Seen.COMMA_OR_GROUP)
+        if how.decimal == ",":
+            example = example or tally.examples.get(Seen.POINT_OR_GROUP)
+    elif how.kind is Kind.DATE and tally.day_first is None:
+        example = tally.examples.get(Seen.EITHER_FIRST)
+    else:
+        return
+    if example:
+        value = Column("", how.kind, Batch([example]).convert(how)[0]).text_at(0)
+        yield f"{quoted(example)} was read as {value}."

@@ -1,0 +1,67 @@
+"""How the model uses the table's columns and rows, in words."""
+
+from enum import StrEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.data.table import Table
+from core.model.rows import RowState
+from core.model.spec import ModelSpec
+from core.wording import count, listed, subscript
+
+
+class Role(StrEnum):
+    TARGET = "target"
+    INPUT = "input"
+    WEIGHTS = "weights"
+    UNUSED = "not used"
+
+
+ROLE_MEANINGS = {
+    Role.TARGET: "The target y is the column that the model predicts.",
+    Role.INPUT: "An input x is a column that the model predicts from.",
+    Role.WEIGHTS: "Row weights say how much each row counts in the fit.",
+    Role.UNUSED: "The column stays in the table, and the model ignores it.",
+}
+_STATE_WORDS = {
+    RowState.VALIDATION: "held out",
+    RowState.SKIPPED: "skipped",
+    RowState.EXCLUDED: "excluded",
+}
+
+
+def column_roles(spec: ModelSpec) -> dict[str | None, tuple[Role, str]]:
+    """The role of each column in use, and its caption: "input x₁"."""
+    roles: dict[str | None, tuple[Role, str]] = {
+        name: (Role.INPUT, f"input x{subscript(index)}")
+        for index, name in enumerate(spec.features, 1)
+    }
+    return roles | {spec.weights: (Role.WEIGHTS, "weights"), spec.target: (Role.TARGET, "target y")}
+
+
+def rows_line(row_count: int, states: NDArray[np.uint8] | None) -> str:
+    """ "30 rows, all used" or "392 used, 5 skipped". Without `states`, only how many there are."""
+    if states is None:
+        return count(row_count, "row")
+    if not states.any():
+        return f"{count(row_count, 'row')}, all used"
+    amounts = {word: np.count_nonzero(states == int(key)) for key, word in _STATE_WORDS.items()}
+    parts = {"used": row_count - sum(amounts.values()), **amounts}
+    return ", ".join(f"{amount:,} {word}" for word, amount in parts.items() if amount)
+
+
+def row_remark(table: Table, spec: ModelSpec, row: int, state: RowState) -> str:
+    """Why a row does not train the model; empty if it does."""
+    if state is RowState.EXCLUDED:
+        return "Excluded: this row stays in the table but takes no part in the fit."
+    if state is RowState.VALIDATION:
+        return "Held out: this row tests the model and takes no part in training it."
+    if state is RowState.TRAINING:
+        return ""
+    gaps = [name for name in spec.columns if table[name].missing[row]]
+    if gaps:
+        return f"Skipped: this row has no usable value in {listed(gaps)}."
+    if spec.weights and table[spec.weights].values[row] == 0:
+        return "Skipped: this row has weight 0."
+    return "Skipped: this row is held out, and its category occurs in no training row."

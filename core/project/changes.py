@@ -1,0 +1,152 @@
+"""What the table editor does to a document: each change is one undo step."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from core.arrays import Indices
+from core.data.cells import parse_column, parse_entry, retype
+from core.data.edits import (
+    Cells,
+    DeleteColumn,
+    DeleteRows,
+    Edit,
+    InsertColumn,
+    InsertRows,
+    MarkRows,
+    ReplaceColumn,
+    SetCells,
+    Together,
+    blank_column,
+)
+from core.data.order import RowOrder
+from core.data.paste import is_blank
+from core.data.table import Kind, RowUse, distinct_names, spell
+from core.errors import EditError
+from core.model.spec import Input, ModelSpec
+from core.project.document import Document
+from core.wording import count, quoted
+
+_MARKING = {
+    RowUse.INCLUDED: "Include {}",
+    RowUse.EXCLUDED: "Exclude {}",
+    RowUse.HELD_OUT: "Hold out {}",
+}
+
+
+@dataclass(frozen=True)
+class Change:
+    label: str
+    edit: Edit | None = None
+    # Other fields of the document that change with the table.
+    fields: Mapping[str, Any] = field(default_factory=dict)
+    # What to tell the user afterwards.
+    remark: str = ""
+    # How to show the rows afterwards, if their number changes.
+    order: RowOrder | None = None
+    # The places and the column positions that were written to.
+    span: tuple[range, range] | None = None
+
+
+def enter(document: Document, order: RowOrder, place: int, position: int, text: str) -> Change:
+    """Type `text` into a cell. The place after the last row adds a row."""
+    table, text = document.table, text.strip()
+    column, rows = table.columns[position], np.array([order.row_at(place)])
+    edits: list[Edit] = []
+    remark = ""
+    if text and column.kind is Kind.NUMBER and is_blank(column):
+        # The first entry sets the kind, but a slip must not turn the model's x or y into text.
+        kind = parse_column(column.name, [text]).kind
+        if kind is Kind.DATE or (kind is Kind.TEXT and column.name not in document.spec.columns):
+            column = replace(column, kind=kind)
+            edits.append(ReplaceColumn(position, column))
+            remark = f"{quoted(column.name)} is now a {kind} column."
+    try:
+        value = parse_entry(text, column)
+    except EditError as error:
+        raise EditError(
+            f"{error} The cell is unchanged. For words, set the column's type to text."
+        ) from error
+    is_code = column.kind is Kind.NUMBER and text.isdigit() and text != spell(value)
+    texts = (
+        np.array([text], dtype=object) if text and (column.kind is Kind.TEXT or is_code) else None
+    )
+    if place == table.row_count:
+        edits.append(InsertRows(rows))
+        order = order.with_rows(place, 1)
+    edits.append(SetCells(position, rows, Cells(np.array([value]), texts)))
+    return Change("Edit cell", Together(edits), remark=remark, order=order)
+
+
+def clear(cells: Mapping[int, Indices], label: str = "Clear cells") -> Change:
+    """Empty these rows of the column at each position."""
+    edits = [SetCells(position, rows, Cells.blank(len(rows))) for position, rows in cells.items()]
+    return Change(label, Together(edits))
+
+
+def insert_rows(order: RowOrder, place: int, amount: int) -> Change:
+    edit = InsertRows(order.row_at(place) + np.arange(amount))
+    return Change(f"Insert {count(amount, 'row')}", edit, order=order.with_rows(place, amount))
+
+
+def delete_rows(order: RowOrder, rows: Indices) -> Change:
+    what = count(len(rows), "row")
+    return Change(
+        f"Delete {what}",
+        DeleteRows(rows),
+        remark=f"Deleted {what}.",
+        order=order.without_rows(rows),
+    )
+
+
+def mark_rows(rows: Indices, use: RowUse) -> Change:
+    return Change(_MARKING[use].format(count(len(rows), "row")), MarkRows(rows, use))
+
+
+def insert_column(document: Document, position: int) -> Change:
+    table = document.table
+    name = distinct_names([*table.names, ""])[-1]
+    return Change("Insert column", InsertColumn(position, blank_column(name, table.row_count)))
+
+
+def delete_columns(document: Document, positions: Iterable[int]) -> Change:
+    last_first = sorted(positions, reverse=True)
+    names = [document.table.names[position] for position in last_first]
+
+    def without(spec: ModelSpec) -> ModelSpec:
+        for name in set(names) & set(spec.columns):
+            spec = spec.without(name)
+        return spec
+
+    what = quoted(names[0]) if len(names) == 1 else count(len(names), "column")
+    edit = Together([DeleteColumn(position) for position in last_first])
+    return Change(f"Delete {what}", edit, respecified(document, without), f"Deleted {what}.")
+
+
+def rename_column(document: Document, position: int, name: str) -> Change:
+    old, name = document.table.columns[position], " ".join(name.split())
+    edit = ReplaceColumn(position, replace(old, name=name))
+    return Change("Rename column", edit, respecified(document, lambda s: s.renamed(old.name, name)))
+
+
+def retype_column(document: Document, position: int, kind: Kind) -> Change:
+    column = retype(document.table.columns[position], kind)
+
+    def plain(spec: ModelSpec) -> ModelSpec:
+        """Powers, logarithms and baselines belong to the old kind."""
+        return spec.with_input(Input(column.name)) if column.name in spec.features else spec
+
+    remark = ""
+    if kind is not Kind.TEXT and column.texts is not None:
+        strays = np.count_nonzero(column.texts[column.missing])
+        remark = f"Kept and flagged {count(strays, 'cell')} without a {kind}." if strays else ""
+    edit = ReplaceColumn(position, column)
+    return Change("Change column type", edit, respecified(document, plain), remark)
+
+
+def respecified(document: Document, change: Callable[[ModelSpec], ModelSpec]) -> dict[str, Any]:
+    """The fields that differ once the model, and the one pinned beside it, follow `change`."""
+    specs = {"spec": document.spec, "pinned_spec": document.pinned_spec}
+    return {name: new for name, old in specs.items() if old and (new := change(old)) != old}

@@ -1,0 +1,1 @@
+"""The table's dialogs. Each is imported when it is first opened."""
