@@ -1,6 +1,7 @@
 """Keeps the grid and the session in step, and turns the user's changes into undo steps."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 import numpy as np
@@ -116,20 +117,22 @@ class Editor(QObject):
         if spec != self.session.document.spec:
             self.session.edit("Change roles", spec=spec)
 
-    def sort(self, name: str | None, *, descending: bool = False) -> None:
-        """None goes back to the table's own order."""
+    def sort(self, name: str | None, *, descending: bool = False, top: int = 0) -> None:
+        """None goes back to the table's own order. `top` is the place to scroll to."""
         table, worker = self.session.table, self.session.worker
         self.grid.finish_entry()
         worker.cancel(_SORTING)
         if name is None:
-            self._show_order(RowOrder())
+            self._show_order(RowOrder(), top)
             return
 
         def done(order: RowOrder) -> None:
+            # An entry under way belongs to the row that is in its place now.
+            self.grid.finish_entry()
             if self.session.table is table:
-                self._show_order(order)
+                self._show_order(order, top)
             elif name in self.session.table:
-                self.sort(name, descending=descending)
+                self.sort(name, descending=descending, top=top)
 
         worker.submit(
             _SORTING,
@@ -139,28 +142,35 @@ class Editor(QObject):
             quick=table.row_count <= QUICK_CELLS,
         )
 
-    def _show_order(self, order: RowOrder) -> None:
-        # An entry under way belongs to the row that was in its place.
-        self.grid.finish_entry()
+    @contextmanager
+    def _syncing(self) -> Iterator[None]:
+        """Meanwhile, a change of selection on one side does not echo back from the other."""
+        before, self._is_syncing = self._is_syncing, True
+        try:
+            yield
+        finally:
+            self._is_syncing = before
+
+    def _show_order(self, order: RowOrder, top: int) -> None:
         self._order = order
         self._show()
-        self.grid.verticalScrollBar().setValue(0)
         self._follow_selection()
+        self.grid.verticalScrollBar().setValue(top)
 
     def _show(self) -> None:
         document, editable = self.session.document, not self.session.is_read_only
-        self._is_syncing = True
-        self.grid.show_table(document.table, self._order, document.spec, editable=editable)
-        self._is_syncing = False
+        with self._syncing():
+            self.grid.show_table(document.table, self._order, document.spec, editable=editable)
         self.changed.emit()
 
     def _start_afresh(self) -> None:
         self.grid.finish_entry(keep=False)
         for channel in (_SORTING, _EDITING):
             self.session.worker.cancel(channel)
-        self._order, self._is_syncing = RowOrder(), True
-        self.grid.selectionModel().clear()
-        self.grid.show_table(Table(), self._order, ModelSpec())
+        self._order = RowOrder()
+        with self._syncing():
+            self.grid.selectionModel().clear()
+            self.grid.show_table(Table(), self._order, ModelSpec())
         self.grid.widths.forget()
         self._show()
         self.grid.verticalScrollBar().setValue(0)
@@ -177,6 +187,9 @@ class Editor(QObject):
             return
         if table is not old and own is None:
             self.grid.finish_entry(keep=False)
+            if table.row_count != old.row_count:
+                with self._syncing():
+                    self.grid.clearSelection()
         order = own.order if own and own.order else self._order
         if order.column is not None and order.column not in table:
             # Renamed if a new name stands in its place; otherwise deleted.
@@ -187,17 +200,17 @@ class Editor(QObject):
         self._show()
         if is_outdated:
             top = self.grid.verticalScrollBar().value()
-            self.sort(order.column, descending=order.descending)
-            self.grid.verticalScrollBar().setValue(top)
+            self.sort(order.column, descending=order.descending, top=top)
 
     def _follow_selection(self) -> None:
         if self._is_syncing:
             return
-        rows = self.session.selection
-        self._is_syncing = True
         # The grid's own changes leave the cursor and its ranges where they are.
-        self.grid.show_rows(rows[rows < self.session.table.row_count], picked=not self._own_change)
-        self._is_syncing = False
+        picked = self._own_change is None
+        with self._syncing():
+            if picked:
+                self.grid.finish_entry()
+            self.grid.show_rows(self.session.selection, picked=picked)
         self.changed.emit()
 
     def _publish_selection(self, *, if_any: bool = False) -> None:
@@ -209,9 +222,8 @@ class Editor(QObject):
         rows = self._rows_at(
             tuple(p for p, positions in ranges if len(p) < height or len(positions) == width)
         )
-        self._is_syncing = True
-        self.session.select(rows)
-        self._is_syncing = False
+        with self._syncing():
+            self.session.select(rows)
         self.grid.show_rows(self.session.selection, picked=False)
         self.changed.emit()
 

@@ -116,7 +116,7 @@ class Grid(QTableView):
         self.selectionModel().setCurrentIndex(index, _SELECT.ClearAndSelect)
 
     def aim_at_column(self, position: int) -> None:
-        """Make this the column that commands mean, alone unless whole columns with it are selected."""
+        """Commands now mean this column, and any whole columns that are selected with it."""
         self.finish_entry()
         height = self.cells.rowCount()
         if not any(len(places) == height and position in span for places, span in self.ranges()):

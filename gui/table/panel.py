@@ -36,7 +36,7 @@ class DataPanel(View):
             self._button("add_column", "+ Column", "Add column"),
             None,
             self._button("roles", "Inputs…", "Choose target and inputs"),
-            spacing=2,
+            spacing=0,
         )
         heading = row(label("Data", "heading"), (self._count, 1))
         self.setLayout(column(heading, self._reading, (self.grid, 1), buttons, spacing=3))
@@ -99,6 +99,7 @@ class DataPanel(View):
         action = self._actions[key]
         self._buttons[key] = widget = button(text, action.trigger, action.toolTip(), "link")
         widget.setAccessibleName(name)
+        widget.setMinimumWidth(1)
         return widget
 
     def _update_buttons(self) -> None:
