@@ -42,7 +42,7 @@ class Files(QObject):
         # The table as the source file gave it, before any edit.
         self._as_read: Table | None = None
         self._add_commands(commands)
-        self._recent = RecentFiles(commands.submenu("Open &Recent", menu="File"))
+        self._recent = RecentFiles(commands.submenu("Open &recent", menu="File"))
         self._recent.chosen.connect(self.open_path)
         self.saver.saved.connect(self._recent.add)
         self._arrivals = Arrivals(window)
@@ -71,8 +71,8 @@ class Files(QObject):
             icon="content-save-outline",
             tip="Save the table, the model and the settings as one project file",
         )
-        add("save_as", "Save &As…", self.saver.save_as, group=1, keys=(keys.SaveAs, "Ctrl+Shift+S"))
-        add("recover", "Reco&ver Unsaved Work…", self.offer_recovery, group=1)
+        add("save_as", "Save &as…", self.saver.save_as, group=1, keys=(keys.SaveAs, "Ctrl+Shift+S"))
+        add("recover", "Reco&ver unsaved work…", self.offer_recovery, group=1)
         commands.submenu("&Export", menu="File", group=2)
         commands.add("export_table", "&Table as CSV or Excel…", self.export_table, menu="Export")
         add("quit", "&Quit", self._window.close, group=9, keys=(keys.Quit, "Ctrl+Q"))
@@ -182,12 +182,12 @@ class Files(QObject):
                 self._window,
                 f"Springline stopped before your changes to {quoted(slot.origin().name)} were "
                 f"saved. It kept a copy on {written.day} {written:%B at %H:%M}.\n\n"
-                "If you leave it for later, it waits under File ▸ Recover Unsaved Work.",
+                "If you leave it for later, it waits under File ▸ Recover unsaved work.",
                 accept="Recover",
-                destroy="Delete the Copy",
+                destroy="Delete the copy",
                 reject="Later",
             )
-            if answer == "Delete the Copy":
+            if answer == "Delete the copy":
                 slot.delete()
                 continue
             slot.release()

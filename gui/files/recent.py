@@ -1,4 +1,4 @@
-"""The Open Recent submenu. All windows share one list."""
+"""The Open recent submenu. All windows share one list."""
 
 from pathlib import Path
 
@@ -41,7 +41,7 @@ class RecentFiles(QObject):
             action.setData(str(path))
             action.setToolTip(tooltip(str(path)))
         menu.addSeparator()
-        menu.addAction("&Clear the List" if paths else "No recent files").setEnabled(bool(paths))
+        menu.addAction("&Clear the list" if paths else "No recent files").setEnabled(bool(paths))
 
     def _choose(self, action: QAction) -> None:
         if action.data():

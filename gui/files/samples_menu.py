@@ -36,7 +36,7 @@ class SamplesMenu(QObject):
         for sample in SAMPLES:
             add(f"sample.{sample.file}", literal(sample.title), partial(open_with, sample.open))
             caption(sample.file, sample.hint, 0)
-        add("generate", "&Generate Data…", self._ask_for_recipe)
+        add("generate", "&Generate data…", self._ask_for_recipe)
         caption("generate", "Choose the rows, inputs, noise, outliers and more.", 0)
         caption("lessons", "Lessons, in teaching order", 1)
         for place, lesson in enumerate(LESSONS, 1):

@@ -65,7 +65,7 @@ class Saver(QObject):
                 self._window,
                 f"{quoted(path.name)} was changed by another window or program. "
                 "Saving over it would lose those changes.",
-                accept="Save As…",
+                accept="Save as…",
                 destroy="Replace",
             )
             if answer != "Replace":
@@ -104,7 +104,7 @@ class Saver(QObject):
             f"Save your changes to {quoted(shown_name(self._session))}?\n\n"
             "They will be lost if you do not."
         )
-        answer = ask(self._window, question, accept="Save", destroy="Don’t Save")
+        answer = ask(self._window, question, accept="Save", destroy="Don’t save")
         if answer == "Save":
             return self.save() and self.wait(SAVE_CHANNEL) and not self._session.is_modified
         return answer != "Cancel"

@@ -78,13 +78,13 @@ class NotesBar(QFrame):
     def _add_controls(self, context: Context) -> None:
         add = partial(context.commands.add, menu="View", group=2)
         tip = "Show the guidance that comes with a sample, a lesson or a project"
-        self._toggle = add("notes", "Show &Notes", self._flip, tip=tip)
+        self._toggle = add("notes", "S&how notes", self._flip, tip=tip)
         self._toggle.setCheckable(True)
         self._toggle.setEnabled(False)
         tip = "Write guidance or answers. They are saved with the project"
-        add("write_notes", "&Write Notes…", self.write, tip=tip)
+        add("write_notes", "&Write notes…", self.write, tip=tip)
         self._add_button("Edit notes", "pencil-outline", self.write, "Edit these notes.")
-        tip = "Hide the notes. View ▸ Show Notes brings them back."
+        tip = "Hide the notes. View ▸ Show notes brings them back."
         self._add_button("Hide notes", "close", self._flip, tip)
 
     def _add_button(self, name: str, icon: str, run: Callable[[], None], tip: str) -> None:
