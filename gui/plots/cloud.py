@@ -1,6 +1,7 @@
 """Table rows as points on any canvas, linked to the selection, whatever their number."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -18,6 +19,7 @@ from gui.plots.rows import (
     DRAWN_STATES,
     Picker,
     highlight_marker,
+    level_shape,
     own_channel,
     point_radius,
     row_marker,
@@ -51,6 +53,7 @@ class Cloud(Layer):
         # The tooltip of the point at a position in the arrays.
         self.describe: Callable[[int], str] = self._describe
         self._position_of: Indices | None = None
+        self._groups: Indices | None = None
         self._density: Density | None = None
         self._singles: Indices = np.arange(0)
         self._channel = own_channel(self, session)
@@ -61,17 +64,23 @@ class Cloud(Layer):
         self.look.changed.connect(self._redraw)
 
     def set_points(
-        self, x: Floats, y: Floats, rows: Indices, states: NDArray[np.uint8] | None = None
+        self,
+        x: Floats,
+        y: Floats,
+        rows: Indices,
+        states: NDArray[np.uint8] | None = None,
+        groups: Indices | None = None,
     ) -> None:
         """`rows` are table rows in any order, −1 for a point without one; `states` are `RowState`s.
 
-        Skipped rows, and points that are not finite, are left out.
+        Skipped rows, and points that are not finite, are left out. Training points take a
+        shape for each of their `groups`.
         """
         if rows is not self.rows:
             self._position_of = None
         if len(x) != len(self.xs):
             self._singles = np.arange(0)
-        self.xs, self.ys, self.rows = x, y, rows
+        self.xs, self.ys, self.rows, self._groups = x, y, rows, groups
         self.states = np.zeros(len(x), np.uint8) if states is None else states
         if len(x) > MOST_MARKERS:
             self._timer.start(0)
@@ -95,7 +104,7 @@ class Cloud(Layer):
             self._position_of[self.rows] = np.arange(len(self.rows))
         positions = self._position_of[rows[rows < len(self._position_of) - 1]]
         positions = positions[positions >= 0]
-        return positions[self.states[positions] != RowState.SKIPPED]
+        return np.asarray(positions[self.states[positions] != RowState.SKIPPED])
 
     @property
     def is_dense(self) -> bool:
@@ -147,8 +156,13 @@ class Cloud(Layer):
         ringed = self.ringed
         singles = np.concatenate([self._singles, lit, ringed]) if self.is_dense else self._singles
         for state in DRAWN_STATES:
-            centres = self._visible(singles[self.states[singles] == state])
-            row_marker(look, state, crowd).draw(painter, centres)
+            points, marker = singles[self.states[singles] == state], row_marker(look, state, crowd)
+            if self._groups is None or state != RowState.TRAINING:
+                marker.draw(painter, self._visible(points))
+                continue
+            for group in np.unique(self._groups[points]):
+                centres = self._visible(points[self._groups[points] == group])
+                replace(marker, shape=level_shape(group)).draw(painter, centres)
         selection_marker(look, crowd).draw(painter, self._visible(ringed))
 
     @property
@@ -174,7 +188,7 @@ class Cloud(Layer):
                 alpha = alpha * 2 // 3 if state == RowState.VALIDATION else alpha
                 colour = QColor(row_marker(self.look, state).colour).rgb() & 0xFFFFFF
                 words = alpha << 24 | np.uint32(colour)
-                image = QImage(words.data, *words.shape[::-1], QImage.Format.Format_ARGB32)
+                image = QImage(words.data, words.shape[1], len(words), QImage.Format.Format_ARGB32)
                 painter.drawImage(area, image.copy())
 
     def _bin(self) -> None:

@@ -25,6 +25,10 @@ class Shape(Enum):
     DIAMOND = auto()
     RING = auto()
     STAR = auto()
+    SQUARE = auto()
+    TRIANGLE = auto()
+    WEDGE = auto()
+    CROSS = auto()
 
 
 @dataclass(frozen=True)
@@ -61,8 +65,15 @@ class Marker:
 
 
 _TURNS = np.arange(10) * np.pi / 5
+_ARM = np.array([1.2 - 0.42j, 1.2 + 0.42j, 0.42 + 0.42j])
 _CORNERS = {
     Shape.DIAMOND: 1.25 * np.array([[0, -1], [1, 0], [0, 1], [-1, 0]]),
+    Shape.SQUARE: 0.88 * np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]),
+    Shape.TRIANGLE: np.array([[0, -1.3], [1.2, 0.85], [-1.2, 0.85]]),
+    Shape.WEDGE: np.array([[0, 1.3], [1.2, -0.85], [-1.2, -0.85]]),
+    Shape.CROSS: np.array(
+        [(z.real, z.imag) for turn in range(4) for z in _ARM * 1j**turn],
+    ),
     Shape.STAR: (np.array([np.sin(_TURNS), -np.cos(_TURNS)]) * np.tile([1, 0.45], 5)).T,
 }
 

@@ -20,6 +20,7 @@ from gui.widgets.basics import tooltip
 MOST_MARKED = 400
 # Painted in this order.
 DRAWN_STATES = (RowState.EXCLUDED, RowState.TRAINING, RowState.VALIDATION)
+_LEVEL_SHAPES = (Shape.DISC, Shape.TRIANGLE, Shape.SQUARE, Shape.CROSS, Shape.WEDGE)
 
 
 def point_radius(look: Look, points: int) -> float:
@@ -38,6 +39,10 @@ def row_marker(look: Look, state: int, points: int = 30) -> Marker:
     return Marker(Shape.DISC, theme.data, radius, edge, opacity)
 
 
+def level_shape(level: int) -> Shape:
+    return _LEVEL_SHAPES[level % len(_LEVEL_SHAPES)]
+
+
 def selection_marker(look: Look, points: int = 30) -> Marker:
     return Marker(Shape.RING, look.theme.text, point_radius(look, points) + look.px(4))
 
@@ -49,6 +54,13 @@ def highlight_marker(look: Look, points: int = 30) -> Marker:
 def spread(rows: Indices, most: int = MOST_MARKED) -> Indices:
     """At most `most` of `rows`, taken evenly."""
     return rows[:: max(1, -(-len(rows) // most))]
+
+
+def step_selection(session: Session, rows: Indices) -> None:
+    """Select the one of `rows` that follows the last selected one."""
+    if len(rows):
+        last = np.flatnonzero(np.isin(rows, spread(session.selection))).max(initial=-1)
+        session.select([rows[(last + 1) % len(rows)]])
 
 
 def own_channel(owner: QObject, session: Session) -> str:

@@ -1,0 +1,56 @@
+"""For a model with several inputs: which picture to show, and over which inputs."""
+
+from PySide6.QtWidgets import QWidget
+
+from core.explain.pictures import Form, numeric_inputs, possible_forms
+from core.explain.scatter import Scatter
+from gui.session import Session
+from gui.widgets.basics import choice, label, row
+from gui.widgets.choices import offer
+
+PICTURE_KEYS = ("fit.picture", "fit.first", "fit.second")
+_FORM_NAMES = {
+    Form.LINE: "Line",
+    Form.SURFACE: "Surface",
+    Form.PREDICTED: "Predicted against actual",
+}
+
+
+class Chooser(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._form = choice("Picture", tip="How to draw a fit that has several inputs.")
+        self._form.setSizeAdjustPolicy(self._form.SizeAdjustPolicy.AdjustToContents)
+        self._inputs = [choice(f"{place} input shown") for place in ("First", "Second")]
+        self._words = [label(word, "muted") for word in ("over", "and")]
+        (first, second), (over, also) = self._inputs, self._words
+        self.setLayout(row(self._form, over, (first, 9), also, (second, 9), None))
+        for box in (self._form, first, second):
+            box.activated.connect(self._remember)
+        self._shown: tuple[str, ...] = ()
+        self.hide()
+
+    def display(self, scatter: Scatter | None) -> None:
+        forms = possible_forms(scatter.table, scatter.spec) if scatter else []
+        self.setVisible(len(forms) > 1)
+        if scatter is None:
+            return
+        picture, spec = scatter.picture, scatter.spec
+        offer(self._form, [(_FORM_NAMES[form], form.value) for form in forms], picture.form.value)
+        is_surface = picture.form is Form.SURFACE
+        names = numeric_inputs(scatter.table, spec) if is_surface else spec.features
+        self._shown = picture.inputs
+        for index, (word, box) in enumerate(zip(self._words, self._inputs, strict=True)):
+            word.setVisible(index < len(picture.inputs))
+            box.setVisible(index < len(picture.inputs))
+            box.setMaximumWidth(16 * box.fontMetrics().height())
+            if index < len(picture.inputs):
+                offer(box, [(name, name) for name in names], picture.inputs[index])
+
+    def _remember(self) -> None:
+        names = [box.currentData() for box in self._inputs[: len(self._shown)]]
+        if len(names) == 2 and names[0] == names[1]:
+            names = list(self._shown[::-1])
+        for key, value in zip(PICTURE_KEYS, [self._form.currentData(), *names], strict=False):
+            self._session.set_view(key, value)

@@ -1,0 +1,149 @@
+"""What the flat pictures share: points, marks, axes that suit the data, and pan and zoom."""
+
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QFontMetricsF, QKeyEvent, QMouseEvent
+
+from gui.context import Context
+from gui.plots.canvas import Canvas
+from gui.plots.cloud import Cloud
+from gui.plots.fit.marks import Marks, Midlay, Overlay, Underlay
+from gui.plots.fit.row_actions import RowActions
+from gui.plots.fit.showing import Showing
+from gui.plots.legend import Entry
+from gui.plots.rows import step_selection
+from gui.plots.scales import Scale, Ticks
+
+ARROWS: dict[int, tuple[int, int]] = {
+    Qt.Key.Key_Left: (-1, 0),
+    Qt.Key.Key_Right: (1, 0),
+    Qt.Key.Key_Up: (0, 1),
+    Qt.Key.Key_Down: (0, -1),
+}
+_ZOOMS: dict[int, float] = {Qt.Key.Key_Plus: 0.8, Qt.Key.Key_Equal: 0.8, Qt.Key.Key_Minus: 1.25}
+KEYS = (
+    "Left and Right pick a point; Delete removes it. "
+    "Scroll or + and − zoom, drag or Ctrl+arrows pan, Home shows everything."
+)
+
+
+class FlatPlot(Canvas):
+    # The legend, the hint or `is_moved` has changed without a new frame.
+    changed = Signal()
+
+    def __init__(self, context: Context, name: str) -> None:
+        super().__init__(context.look, name)
+        self.session = context.session
+        self.showing: Showing | None = None
+        self.marks = Marks()
+        # Whether the user has panned or zoomed.
+        self.is_moved = False
+        self.home = (Scale("", 0, 1), Scale("", 0, 1))
+        self.cloud = Cloud(self, self.session)
+        self.layers = self.underlay, _, self.overlay = Underlay(self), Midlay(self), Overlay(self)
+        self.row_actions = RowActions(self, context, self.cloud.row_at)
+        self.cloud.note_changed.connect(self.changed)
+        self.box.sigRangeChanged.connect(self._reframe)
+        self.box.sigResized.connect(self._reframe)
+        self.box.sigRangeChangedManually.connect(self._note_move)
+        self.session.opened.connect(self.forget)
+
+    def present(self, showing: Showing) -> None:
+        raise NotImplementedError
+
+    def current_marks(self, showing: Showing) -> Marks:
+        raise NotImplementedError
+
+    def entries(self, showing: Showing) -> list[Entry]:
+        raise NotImplementedError
+
+    def forget(self) -> None:
+        self.showing, self.is_moved = None, False
+        self.home = (Scale("", 0, 1), Scale("", 0, 1))
+
+    def set_home(self, x: Scale, y: Scale, *, keep_still: bool = False) -> None:
+        """Show these ranges, unless the user has chosen others for the same axes."""
+        old, self.home = self.home, (x, y)
+        self.set_titles(x.title, y.title)
+        same_axes = [scale.title for scale in old] == [x.title, y.title]
+        if not same_axes or (old != self.home and not (self.is_moved or keep_still)):
+            self.go_home()
+
+    def go_home(self) -> None:
+        x, y = self.home
+        self.is_moved = False
+        # Without limits, a long turn of the wheel would end in overflow.
+        wide, tall = x.high - x.low, y.high - y.low
+        self.box.setLimits(maxXRange=1e4 * wide, maxYRange=1e4 * tall)
+        self.box.setRange(xRange=(x.low, x.high), yRange=(y.low, y.high), padding=0)
+        self._reframe()
+        self.changed.emit()
+
+    def redraw(self) -> None:
+        if self.showing:
+            self.marks = self.current_marks(self.showing)
+            for layer in self.layers:
+                layer.marks = self.marks
+                layer.update()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        # The right button belongs to the menu.
+        if event.button() != Qt.MouseButton.RightButton:
+            super().mousePressEvent(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key, way = event.key(), ARROWS.get(event.key())
+        if key == Qt.Key.Key_Home:
+            self.go_home()
+        elif key in _ZOOMS:
+            self.box.scaleBy((_ZOOMS[key],) * 2)
+            self._note_move()
+        elif way and event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            self.box.translateBy(tuple(np.ptp(self.box.viewRange(), axis=1) * way / 10))
+            self._note_move()
+        elif way and way[0]:
+            self._pick_neighbour(way[0])
+        else:
+            event.ignore()
+
+    def _pick_neighbour(self, way: int) -> None:
+        cloud = self.cloud
+        points = np.union1d(cloud.singles, cloud.ringed)
+        rows = cloud.rows[points[np.argsort(cloud.xs[points], kind="stable")]]
+        step_selection(self.session, rows[rows >= 0][::way])
+
+    def _note_move(self) -> None:
+        self.is_moved = True
+        self.changed.emit()
+
+    def _reframe(self) -> None:
+        x, y = (
+            replace(scale, low=low, high=high)
+            for scale, (low, high) in zip(self.home, self.box.viewRange(), strict=True)
+        )
+        across, up = self._spaced_ticks(x), y.ticks(self.box.height() / self.look.px(52))
+        self.axes["bottom"].setTicks([across])
+        self.axes["left"].setTicks([up])
+        self.underlay.grid = (
+            np.array([] if x.levels else [value for value, _ in across]),
+            np.array([value for value, _ in up]),
+        )
+        self.redraw()
+
+    def _spaced_ticks(self, scale: Scale) -> Ticks:
+        """As many ticks as leave room for their texts."""
+        metrics, width = QFontMetricsF(self.look.font()), self.box.width()
+        ticks = scale.ticks(width / self.look.px(68))
+        while len(ticks) > 1:
+            gap = min(b[0] - a[0] for a, b in pairwise(ticks)) / (scale.high - scale.low) * width
+            room = gap - self.look.px(8)
+            if max(metrics.horizontalAdvance(text) for _, text in ticks) <= room:
+                break
+            if scale.levels and room >= self.look.px(36):
+                cut = Qt.TextElideMode.ElideRight
+                return [(value, metrics.elidedText(text, cut, room)) for value, text in ticks]
+            ticks = ticks[::2]
+        return ticks

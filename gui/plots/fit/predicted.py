@@ -1,0 +1,73 @@
+"""Predicted against actual: the picture of a fit with any number of inputs."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from gui.context import Context
+from gui.plots.fit.flat import KEYS, FlatPlot
+from gui.plots.fit.marks import Curve, Marks
+from gui.plots.fit.showing import Showing
+from gui.plots.legend import Entry
+from gui.plots.painting import stroke
+from gui.plots.rows import spread
+
+
+class PredictedPlot(FlatPlot):
+    keys = KEYS
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context, "Predicted against actual")
+        self._best_range: tuple[float, ...] = ()
+        self.session.selection_changed.connect(self._place_points)
+
+    def hint(self, showing: Showing) -> str:
+        return "The closer to the diagonal, the better · Click a point to find its row"
+
+    def present(self, showing: Showing) -> None:
+        scatter, before, self.showing = showing.scatter, self.showing, showing
+        if scatter.problem and (before is None or before.scatter is not scatter):
+            best = scatter.fitted(scatter.problem.minimum.shifted, scatter.sample)
+            self._best_range = np.fmin.reduce(best), np.fmax.reduce(best)
+        self._place_points()
+        self.cloud.set_highlight(showing.batch)
+        scale = showing.target_scale(self._best_range)
+        self.set_home(
+            *(replace(scale, title=f"{s} {scale.title}") for s in ("Actual", "Predicted"))
+        )
+        self.redraw()
+
+    def entries(self, showing: Showing) -> list[Entry]:
+        tip = "A point on this line is predicted exactly."
+        perfect = Entry("perfect prediction", stroke(self.look, self.look.theme.muted, 1.5), tip)
+        return [perfect, *showing.point_entries(self.look), *showing.sample_entries()]
+
+    def current_marks(self, showing: Showing) -> Marks:
+        scatter, ends = showing.scatter, np.array(self.box.viewRange()[0])
+        diagonal = Curve(ends, ends, stroke(self.look, self.look.theme.muted, 1.5))
+        marks = Marks([diagonal], residual_style=showing.residual_style)
+        if showing.result is None:
+            marks.message = "The predictions are hidden" if showing.frame.result else ""
+            return marks
+        points = showing.pulling
+        actual = scatter.target.values[points]
+        predicted = scatter.fitted(showing.result.solution.shifted, points)
+        marks.residuals = np.array([actual, predicted, actual])
+        bottom, top = self.box.viewRange()[1]
+        if not ((self.cloud.ys >= bottom) & (self.cloud.ys <= top)).any():
+            marks.message = "The predictions lie outside the plot"
+        if typed := showing.forecast:
+            x = np.append(typed.value, () if typed.interval is None else typed.interval)
+            marks.forecast = np.array([x, np.full(len(x), typed.value)])
+        return marks
+
+    def _place_points(self) -> None:
+        if (showing := self.showing) is None:
+            return
+        scatter, result = showing.scatter, showing.result
+        wanted = scatter.drawn(np.append(spread(self.session.selection), showing.batch))
+        points = np.union1d(scatter.sample, wanted) if result else np.arange(0)
+        predicted = scatter.fitted(result.solution.shifted, points) if result else np.empty(0)
+        actual = scatter.target.values[points]
+        self.cloud.set_points(actual, predicted, scatter.rows[points], scatter.states[points])
+        self.cloud.describe = lambda position: showing.describe(points[position])

@@ -1,0 +1,189 @@
+"""What is on show at one moment, whichever picture shows it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from core.arrays import Floats, Indices
+from core.data.table import Kind
+from core.explain.scatter import Dimension, Scatter
+from core.explain.slices import Forecast, forecast
+from core.model.result import Result, Status
+from core.model.rows import RowState
+from core.project.analysis import GUESS, Frame
+from core.wording import count, number
+from gui.look import Look
+from gui.plots.legend import Entry
+from gui.plots.painting import Marker, Shape, stroke
+from gui.plots.rows import highlight_marker, row_marker, spread
+from gui.plots.scales import Scale
+from gui.session import Session
+
+MOST_RESIDUALS = 300
+_MOST_SPRINGS_UNASKED = 100
+RESIDUAL_STYLES = {"springs": "Springs", "lines": "Lines", "squares": "Squares", "none": "None"}
+_STATE_NAMES = {
+    RowState.TRAINING: ("training", "The rows that the model is fitted to."),
+    RowState.VALIDATION: ("validation", "Rows held out of the fit, to test it on."),
+    RowState.EXCLUDED: ("excluded", "Rows that stay in the table but take no part in the fit."),
+}
+_MARGIN = 0.06
+# Something that is not data may widen an axis by this share of the data's own range.
+_MOST_WIDENING = 0.6
+
+
+@dataclass(frozen=True, eq=False)
+class Showing:
+    session: Session
+    frame: Frame
+    scatter: Scatter
+    # Intervals need a library that loads slowly. Until it has, there are none.
+    has_intervals: bool
+
+    @property
+    def is_hidden(self) -> bool:
+        return self.session.view("answer_hidden", False)
+
+    @property
+    def is_guess(self) -> bool:
+        return self.frame.result is not None and self.frame.result.solver == GUESS
+
+    @property
+    def result(self) -> Result | None:
+        """The fit, unless it is an answer that is hidden."""
+        result = self.frame.result
+        return None if result and result.status is Status.EXACT and self.is_hidden else result
+
+    @property
+    def exact(self) -> Floats | None:
+        """The shifted coefficients of the best fit, where that is drawn for reference."""
+        result = self.frame.result
+        wanted = result and result.status is not Status.EXACT and not self.is_hidden
+        return result.problem.minimum.shifted if result and wanted else None
+
+    @property
+    def batch(self) -> Indices:
+        moment = self.frame.moment
+        if moment is None or moment.batch is None:
+            return np.arange(0)
+        training, positions = moment.result.problem.design.training, spread(moment.batch)
+        return positions if training.mask is None else training.indices[positions]
+
+    @cached_property
+    def forecast(self) -> Forecast | None:
+        inputs: dict[str, object] = self.session.view("predict.inputs", {})
+        if not (inputs and self.result):
+            return None
+        return forecast(self.result, inputs, interval=self.has_intervals)
+
+    @property
+    def residual_style(self) -> str:
+        style, size = self.session.view("fit.residuals", ""), self.scatter.size
+        if style in RESIDUAL_STYLES:
+            return style
+        usual = "lines" if size <= MOST_RESIDUALS else "none"
+        return "springs" if size <= _MOST_SPRINGS_UNASKED else usual
+
+    @property
+    def pulling(self) -> Indices:
+        """The points whose residuals are drawn: training rows, since only those pull."""
+        scatter = self.scatter
+        if self.residual_style == "none" or not self.result or scatter.picture.held:
+            return np.arange(0)
+        training = scatter.sample[scatter.states[scatter.sample] == RowState.TRAINING]
+        return spread(training, MOST_RESIDUALS)
+
+    def input_scale(self, index: int) -> Scale:
+        dimension = self.scatter.inputs[index]
+        place = self.forecast_place(index)
+        return scale_of(dimension, must=[] if place is None else [place])
+
+    def target_scale(self, may: Iterable[float] = ()) -> Scale:
+        """Takes in `may`, and the level at which a descent starts, if they are not far off."""
+        settings, must = self.frame.document.settings, []
+        if self.frame.moment and settings.start is None:
+            may = [*may, 0.0]
+        if (typed := self.forecast) and self.frame.moment is None and not self.is_guess:
+            must = [typed.value, *(() if typed.interval is None else typed.interval)]
+        return scale_of(self.scatter.target, may, must)
+
+    def forecast_place(self, index: int) -> float | None:
+        if self.forecast is None:
+            return None
+        dimension = self.scatter.inputs[index]
+        given = self.forecast.inputs[dimension.name]
+        return float(given) if isinstance(given, int | float) else dimension.levels.index(given)
+
+    def describe(self, point: int) -> str:
+        scatter, row = self.scatter, int(self.scatter.rows[point])
+        state = RowState(scatter.states[point])
+        heading = "Validation file" if row < 0 else f"Row {row + 1:,}"
+        lines = [heading + (f" ({_STATE_NAMES[state][0]})" if state and row >= 0 else "")]
+        names = [axis.name for axis in scatter.inputs] + [scatter.picture.group]
+        for name in filter(None, [*names, scatter.target.name]) if row >= 0 else ():
+            column = scatter.table[name]
+            is_number = column.kind is Kind.NUMBER
+            lines.append(
+                f"{name}: {number(column.values[row], 15) if is_number else column.text_at(row)}"
+            )
+        if self.result:
+            fitted = scatter.fitted(self.result.solution.shifted, np.array([point]))[0]
+            lines.append(f"Predicted: {number(fitted)}")
+            lines.append(f"Residual: {number(scatter.target.values[point] - fitted)}")
+        return "\n".join(lines)
+
+    def fit_entries(self, look: Look) -> list[Entry]:
+        entries = []
+        if self.result:
+            name = "your guess" if self.is_guess else "current" if self.frame.moment else "best fit"
+            entries.append(Entry(name, stroke(look, look.theme.fit, 3)))
+        if self.exact is not None:
+            pen = stroke(look, look.theme.exact, 2, dashed=True)
+            entries.append(Entry("exact", pen, "The best fit, worked out in one go."))
+        return entries
+
+    def point_entries(self, look: Look) -> list[Entry]:
+        counts, moment = self.scatter.counts, self.frame.moment
+        entries = [
+            Entry(name, row_marker(look, state, 60), tip)
+            for state, (name, tip) in _STATE_NAMES.items()
+            if counts[state]
+        ]
+        if moment and moment.plan.is_noisy:
+            tip = "The rows that the latest step learned from."
+            entries.append(Entry("batch", highlight_marker(look, 3000), tip))
+        if self.forecast:
+            text = f"prediction {number(self.forecast.value)}" if not moment else "prediction"
+            tip = "The Predict tab's point. Its bar is the 95% prediction interval."
+            entries.append(Entry(text, forecast_marker(look, 7), tip))
+        if 0 < (shown := len(self.pulling)) < counts[RowState.TRAINING]:
+            entries.append(Entry(f"residuals of {count(shown, 'row')}"))
+        return entries
+
+    def sample_entries(self) -> list[Entry]:
+        scatter = self.scatter
+        if len(scatter.sample) == scatter.size:
+            return []
+        text = f"{len(scatter.sample):,} of {scatter.size:,} rows drawn, outliers included"
+        return [Entry(text, tip="Only the drawing is thinned: the fit uses every row.")]
+
+
+def forecast_marker(look: Look, radius: float = 10) -> Marker:
+    return Marker(Shape.STAR, look.theme.text, look.px(radius))
+
+
+def scale_of(dimension: Dimension, may: Iterable[float] = (), must: Iterable[float] = ()) -> Scale:
+    # Beyond this, the width of an axis would overflow.
+    low, high = np.clip([dimension.low, dimension.high], -1e300, 1e300).tolist()
+    if np.isnan(low):
+        low, high = 0.0, 10.0
+    elif low == high:
+        low, high = low - (abs(low) or 2) / 2, high + (abs(high) or 2) / 2
+    reach = _MOST_WIDENING * (high - low)
+    values = [low, high, *(value for value in may if low - reach <= value <= high + reach)]
+    values += [value for value in must if abs(value) < 1e300]
+    low, high = float(min(values)), float(max(values))
+    margin = max(_MARGIN * (high - low), 2e-15 * abs(high))
+    return Scale(dimension.name, low - margin, high + margin, dimension.dates, dimension.levels)
