@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-import numpy as np
-
 from core.arrays import Floats
 from core.model.prediction import intervals_at, predict_at, variable_values
 from core.model.problem import Problem

@@ -188,9 +188,9 @@ class FitView(View):
         self.legend.set_entries(entries)
         hint, tip = (plot.hint(showing), plot.keys) if showing and plot else ("", "")
         result = showing.result if showing else None
-        if result and not self._bands.isHidden() and self._bands.isChecked():
-            if why := result.why_no_inference:
-                hint = tip = f"No bands. {why}"
+        wants_bands = self._bands.isChecked() and not self._bands.isHidden()
+        if result and wants_bands and (why := result.why_no_inference):
+            hint = tip = f"No bands. {why}"
         self.hint.setText(hint)
         self.hint.setToolTip(tooltip(tip))
         self._reset.setVisible(bool(plot and plot.is_moved))

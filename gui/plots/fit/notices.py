@@ -53,7 +53,7 @@ class Notices(QFrame):
         self._more.setText("Less" if self._is_unfolded else "More")
         solver = error.try_solver if error and not bare else None
         if solver:
-            self._remedy.setText(f"Use {SOLVERS[solver].label.lower()}")
+            self._remedy.setText(f"Use {SOLVERS[solver].label}")
             self._remedy.setAccessibleName(self._remedy.text())
         self._remedy.setVisible(bool(solver))
         self.setVisible(bool(whole))
