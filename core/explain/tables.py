@@ -145,10 +145,10 @@ def as_html(table: ReportTable, digits: int = 6, *, paste_decimal: str | None = 
         )
         return f"<tr>{''.join(parts)}</tr>"
 
-    headings, *lines = table.grid
+    head, *lines = table.grid
     body = "\n".join(row(line, "td") for line in lines)
     notes = (note if paste_decimal is None else guarded(note) for note in table.notes)
     return (
-        f'<table cellpadding="3"><thead>{row(headings, "th")}</thead>\n<tbody>{body}</tbody></table>'
+        f'<table cellpadding="3"><thead>{row(head, "th")}</thead>\n<tbody>{body}</tbody></table>'
         + "".join(f"\n<p>{html.escape(note)}</p>" for note in notes)
     )

@@ -1,30 +1,30 @@
 """A result as text for a terminal."""
 
 from core.explain.equation import equation_text
+from core.explain.result_tables import result_tables
+from core.explain.tables import ReportTable, as_text, wrapped
 from core.model.result import Result
 from core.solvers.settings import SOLVERS
-from core.wording import count, number
+from core.wording import count
+
+_MOST_SENTENCES = 20
 
 
 def text_report(result: Result) -> str:
-    problem = result.problem
-    width = max(map(len, (*result.terms, "Term")))
-    steps = f" after {count(result.steps, 'step')}" if SOLVERS[result.solver].descends else ""
-    lines = [
+    solver = SOLVERS[result.solver]
+    steps = f" after {count(result.steps, 'step')}" if solver.descends else ""
+    head = [
         equation_text(result, 6, 12),
-        "",
-        f"{'Term':<{width}}  {'Coefficient':>14}  {'Std. error':>14}",
-        *(
-            f"{term:<{width}}  {number(value, 7):>14}  {number(error, 5):>14}"
-            for term, value, error in zip(
-                result.terms, result.coefficients, result.std_errors, strict=True
-            )
-        ),
-        "",
-        f"Rows    {problem.summary.rows:,} used, {problem.rows_skipped:,} skipped",
-        f"MSE     {number(result.mse, 6)}",
-        f"R²      {number(result.r2, 6)}",
-        f"Solver  {SOLVERS[result.solver].label}: {result.status}{steps}",
+        f"Solver: {solver.label}, {result.status}{steps}",
         *(f"Note: {note}" for note in result.notes),
     ]
-    return "\n".join(lines)
+    coefficients, *others = result_tables(result)
+    sections = [as_text(coefficients, 7), _sentences(coefficients), *map(as_text, others)]
+    return "\n\n".join(["\n".join(head), *sections])
+
+
+def _sentences(coefficients: ReportTable) -> str:
+    told = [f"{line.label}: {line.tip}" for line in coefficients.lines[:_MOST_SENTENCES]]
+    if rest := len(coefficients.lines) - len(told):
+        told.append(f"--json gives the other {rest:,}.")
+    return "\n".join(["What they mean", *map(wrapped, told)])

@@ -1,12 +1,13 @@
 """A least-squares problem: a design, its summary, and the minimum that every solver aims at."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from core.arrays import Floats
 from core.data.table import Table
+from core.model.collinearity import Collinearity, measure_collinearity
 from core.model.design import Design, build_design
 from core.model.rank import RANK_TOLERANCE, Rank, judge_rank
 from core.model.refine import refine, worth_refining
@@ -47,6 +48,16 @@ class Problem:
     @property
     def spec(self) -> ModelSpec:
         return self.design.spec
+
+    @property
+    def has_all_rows(self) -> bool:
+        """False when the design holds only a sample of the rows that were summarised."""
+        return len(self.design.training) == self.summary.rows
+
+    @cached_property
+    def unpenalised(self) -> "Problem":
+        """The same problem without its ridge penalty."""
+        return replace(self, design=replace(self.design, spec=replace(self.spec, ridge=0.0)))
 
     @cached_property
     def factor(self) -> Floats:
@@ -112,8 +123,7 @@ class Problem:
         shifted = np.zeros(len(self.terms))
         shifted[rank.kept] = np.linalg.solve(rank.factor[:-1, :-1], rank.factor[:-1, -1])
         best = self.solution(shifted)
-        has_all_rows = len(self.design.training) == self.summary.rows
-        wanted = has_all_rows and not self.spec.ridge and worth_refining(self.design, rank)
+        wanted = self.has_all_rows and not self.spec.ridge and worth_refining(self.design, rank)
         if wanted and (refined := refine(self.design, rank, shifted)):
             mse = refined.squared_errors / self.summary.weight
             best = Solution(refined.shifted, refined.plain, mse)
@@ -127,6 +137,35 @@ class Problem:
         with np.errstate(over="ignore", invalid="ignore"):
             errors = (shifted - self.minimum.shifted) @ self.objective[:-1, :-1].T
             return np.asarray(np.square(errors).sum(axis=-1) / self.summary.weight)
+
+    @cached_property
+    def covariance_root(self) -> Floats:
+        """C with C·Cᵀ = (XᵀWX)⁻¹ in the shifted basis; dropped terms have lines of zeros."""
+        root = np.zeros((len(self.terms), len(self.rank.kept)))
+        root[self.rank.kept] = np.linalg.inv(self.rank.factor[:-1, :-1])
+        return root
+
+    @cached_property
+    def plain_covariance_root(self) -> Floats:
+        """`covariance_root` for the plain coefficients, with the dropped ones held at zero."""
+        plain = self.terms.to_plain @ self.covariance_root
+        return plain - self.plain_null_space @ plain[self.rank.dropped]
+
+    @cached_property
+    def collinearity(self) -> Collinearity:
+        return self.unpenalised.collinearity if self.spec.ridge else measure_collinearity(self)
+
+    @cached_property
+    def fits_perfectly(self) -> bool:
+        """Whether the best fit misses the rows by no more than rounding explains."""
+        best, rounding = self.minimum, np.finfo(float).eps
+        columns = self.factor[:, :-1] / np.sqrt(self.summary.weight)
+        arithmetic = 100 * rounding * (np.abs(best.shifted) @ lengths(columns))
+        in_target = rounding * np.sqrt(self.target_mean_square)
+        in_inputs = rounding * (np.abs(best.plain) @ lengths(columns @ self.terms.from_plain))
+        # Inputs far from zero may be exact whole numbers, so their rounding explains only so much.
+        in_inputs = min(in_inputs, 1e-10 * self.summary.deviations[-1])
+        return bool(np.sqrt(best.mse) <= arithmetic + in_target + in_inputs)
 
     @property
     def target_variance(self) -> float:

@@ -10,8 +10,26 @@ from typing import Any
 import numpy as np
 
 from core.arrays import Floats
+from core.model.collinearity import Collinearity
+from core.model.goodness import Goodness
+from core.model.meanings import meanings
 from core.model.problem import Problem, Solution
-from core.model.summary import lengths
+from core.model.uncertainty import CONFIDENCE, Uncertainty
+from core.model.validation import r_squared, scores
+
+# The solver's name for coefficients that were placed by hand.
+GUESS = "guess"
+
+_GOODNESS_KEYS = (
+    "adjusted_r2",
+    "residual_std_error",
+    "f_statistic",
+    "f_p_value",
+    "log_likelihood",
+    "aic",
+    "bic",
+)
+_ANOVA_KEYS = ("sum_of_squares", "mean_square", "f_statistic", "p_value")
 
 
 class Status(StrEnum):
@@ -62,78 +80,118 @@ class Result:
     @property
     def r2(self) -> float | None:
         """As in R, this is uncentred when there is no intercept. None for a constant target."""
-        problem = self.problem
-        if problem.terms.intercept:
-            return None if problem.target_is_constant else 1 - self.mse / problem.target_variance
-        return 1 - self.mse / problem.target_mean_square if problem.target_mean_square else None
+        return r_squared(self.mse, self.problem.summary, self.problem.terms)
 
     @property
     def residual_degrees(self) -> int:
         return self.problem.summary.rows - len(self.problem.rank.kept)
 
     @cached_property
-    def why_no_inference(self) -> str | None:
-        """Why standard errors and all that follows from them do not hold, if they do not."""
+    def why_not_least_squares(self) -> str | None:
+        """Why the theory of least squares says nothing about these coefficients, if it does not."""
         problem = self.problem
         if problem.spec.ridge:
             return "Classical standard errors and p-values do not hold with a ridge penalty."
-        if self.residual_degrees < 1:
-            return "No degrees of freedom are left for standard errors: add rows."
-        if not (problem.is_unique or self.omits_dependent):
-            return "The coefficients are not unique, so they have no standard errors."
+        if self.status is Status.EXACT:
+            return None
+        lead = "Standard errors and p-values hold only at the exact minimum"
+        if self.solver == GUESS:
+            return f"{lead}, not for a guess."
+        if self.status is not Status.CONVERGED:
+            return f"{lead}, which this run has not reached."
         # Within a hundredth of a standard error of the minimum, or at the limit of rounding.
-        allowed = 1e-4 * problem.minimum.mse / self.residual_degrees
+        allowed = 1e-4 * problem.minimum.mse / max(self.residual_degrees, 1)
         allowed += 1e-14 * problem.target_variance
-        if self.status is not Status.EXACT and problem.excess(self.solution.shifted) > allowed:
-            return "Standard errors hold only at the exact minimum, which this run has not reached."
+        if problem.excess(self.solution.shifted) > allowed:
+            return f"{lead}, and this run is only near it. An exact solver gives them."
         return None
 
-    @cached_property
+    @property
+    def why_no_variance(self) -> str | None:
+        """Why the residuals give no estimate of the noise, if they do not."""
+        if self.why_not_least_squares is None and self.residual_degrees < 1:
+            return "No degrees of freedom are left for standard errors: add rows."
+        return self.why_not_least_squares
+
+    @property
+    def why_no_inference(self) -> str | None:
+        """Why standard errors and all that follows from them do not hold, if they do not."""
+        if self.why_no_variance is None and not (self.problem.is_unique or self.omits_dependent):
+            return "The coefficients are not unique, so they have no standard errors."
+        return self.why_no_variance
+
+    @property
     def covariance_root(self) -> Floats:
-        """C with C·Cᵀ = (XᵀWX)⁻¹ in the shifted basis; dropped terms have lines of zeros."""
-        rank = self.problem.rank
-        root = np.zeros((len(self.terms), len(rank.kept)))
-        root[rank.kept] = np.linalg.inv(rank.factor[:-1, :-1])
-        return root
+        return self.problem.covariance_root
 
     @cached_property
     def residual_deviation(self) -> float:
         """The residual standard error; only meaningful where there is inference."""
-        squared_errors = self.problem.minimum.mse * self.problem.summary.weight
-        return math.sqrt(squared_errors / max(self.residual_degrees, 1))
-
-    def plain_errors(self, root: Floats) -> Floats:
-        """Standard errors in the user's units, from the root of a shifted covariance matrix."""
         problem = self.problem
-        plain = problem.terms.to_plain @ root
-        errors = lengths((plain - problem.plain_null_space @ plain[problem.rank.dropped]).T)
-        errors[problem.rank.dropped] = np.nan
-        return errors
+        squared_errors = 0 if problem.fits_perfectly else problem.minimum.mse
+        return math.sqrt(squared_errors * problem.summary.weight / max(self.residual_degrees, 1))
 
     @cached_property
+    def uncertainty(self) -> Uncertainty:
+        """Standard errors, t, p and intervals. Robust ones take a pass over the rows."""
+        return Uncertainty.of(self)
+
+    @property
     def std_errors(self) -> Floats:
-        """Classical standard errors; NaN where they do not hold."""
-        if self.why_no_inference:
-            return np.full(len(self.terms), np.nan)
-        return self.plain_errors(self.residual_deviation * self.covariance_root)
+        """Classical, or HC3 if the model asks for robust errors; NaN where they do not hold."""
+        return self.uncertainty.std_errors
+
+    @cached_property
+    def goodness(self) -> Goodness:
+        """Adjusted R², F, the sequential ANOVA and the likelihood."""
+        return Goodness.of(self)
+
+    @cached_property
+    def collinearity(self) -> Collinearity | None:
+        """None when dependent terms stay in the model, which makes these measures infinite."""
+        found = self.problem.collinearity
+        left_out = self.omits_dependent and not self.problem.spec.ridge
+        return found if left_out or found.is_full_rank else None
 
     def to_dict(self) -> dict[str, Any]:
-        """The result as strict JSON data: None wherever there is no finite number."""
-        problem = self.problem
+        """The result as strict JSON data: None wherever a number does not hold."""
+        problem, tests, fit = self.problem, self.uncertainty, self.goodness
+        collinearity = self.collinearity or Collinearity(np.full(len(self.terms), np.nan))
+        # Without held-out rows there is no need for the pass that the MAE takes.
+        validation = scores(self).validation if problem.validation else None
         return {
             "target": problem.terms.target.name,
             "terms": list(self.terms),
             "coefficients": json_numbers(self.coefficients),
-            "std_errors": json_numbers(self.std_errors),
+            "std_errors": json_numbers(tests.std_errors),
+            "std_error_kind": "HC3" if problem.spec.robust_errors else "classical",
+            "t_values": json_numbers(tests.t_values),
+            "p_values": json_numbers(tests.p_values),
+            "confidence_level": CONFIDENCE,
+            "confidence_intervals": [json_numbers(ends) for ends in tests.intervals.T],
+            "meanings": meanings(self),
             "rows_used": problem.summary.rows,
             "rows_skipped": problem.rows_skipped,
             "mse": json_number(self.mse),
             "best_mse": json_number(problem.minimum.mse),
             "r2": json_number(self.r2),
+            "r2_kind": "centred" if problem.terms.intercept else "uncentred",
+            **{name: json_number(getattr(fit, name)) for name in _GOODNESS_KEYS},
+            "df_model": fit.model_degrees,
+            "df_residual": fit.residual_degrees,
+            "anova": [
+                {"source": line.source, "df": line.degrees}
+                | {name: json_number(getattr(line, name)) for name in _ANOVA_KEYS}
+                for line in fit.anova
+            ],
+            "vif": json_numbers(collinearity.inflations),
+            "condition_number": json_number(collinearity.condition),
+            "scaled_condition_number": json_number(collinearity.scaled_condition),
+            "validation": validation and validation.to_dict(),
             "solver": self.solver,
             "status": self.status.value,
             "steps": self.steps,
-            "notes": list(self.notes),
+            "notes": list(dict.fromkeys([*self.notes, *tests.notes, *fit.notes])),
         }
 
 

@@ -77,8 +77,17 @@ class Terms:
 
     @cached_property
     def names(self) -> tuple[str, ...]:
+        return self._named(self.variables)
+
+    @cached_property
+    def sources(self) -> tuple[str, ...]:
+        """Each term's name without its levels, which a category's terms therefore share."""
+        bare = [v if v.level is None else Variable(v.column) for v in self.variables]
+        return self._named(bare)
+
+    def _named(self, variables: Sequence[Variable]) -> tuple[str, ...]:
         def factor(index: int, power: int) -> str:
-            return self.variables[index].name + (f"^{power}" if power > 1 else "")
+            return variables[index].name + (f"^{power}" if power > 1 else "")
 
         return tuple(
             ":".join(itertools.starmap(factor, monomial)) or INTERCEPT

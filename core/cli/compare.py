@@ -1,0 +1,44 @@
+"""`springline compare`: two models of one file, side by side."""
+
+import argparse
+from pathlib import Path
+
+from core.cli.fit_options import add_fit_options, choices_from, document_from
+from core.cli.terminal import progress_bar
+from core.errors import FitError
+from core.explain.comparison_tables import comparison_tables
+from core.explain.tables import as_text
+from core.model.comparison import Comparison
+from core.project.analysis import fit_document
+from core.project.pinned import fit_pinned
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE", help="a data file or a project")
+    parser.add_argument(
+        "--with",
+        dest="changes",
+        nargs=argparse.REMAINDER,
+        help="pin the model so far, and change it by the options that follow "
+        "(default: compare with the project's pinned model)",
+    )
+    add_fit_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    with progress_bar():
+        document = document_from(args.file, args)
+        pinned = document.spec if args.changes else document.pinned_spec
+        if pinned is None:
+            raise FitError("No model is pinned. Give a second one, as in: --with --degree 2")
+        if args.changes:
+            parser = argparse.ArgumentParser("springline compare FILE --with")
+            add_fit_options(parser)
+            document = choices_from(parser.parse_args(args.changes)).applied_to(document)
+        comparison = Comparison(fit_pinned(document.table, pinned), fit_document(document))
+    print("\n\n".join(map(as_text, comparison_tables(comparison))))
+    for warning in comparison.warnings:
+        print(f"Warning: {warning}")
+    for note in comparison.current.notes:
+        print(f"Note: {note}")
+    return 0

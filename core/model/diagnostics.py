@@ -1,0 +1,117 @@
+"""What each training row says about the fit, as R's plot.lm() and influence measures."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from core.arrays import Floats, Indices
+from core.model.influence import leverage_blocks
+from core.model.result import Result
+from core.wording import count
+
+_ROWS_NAMED = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Diagnostics:
+    """One value for each training row, on the scale that is fitted; NaN where none holds."""
+
+    result: Result
+    # The rows' places in the table, ascending.
+    rows: Indices
+    fitted: Floats
+    residuals: Floats
+    # Away from the least-squares fit, where leverage does not apply: residuals over the RMSE.
+    standardised: Floats
+    leverage: Floats
+
+    @classmethod
+    def of(cls, result: Result) -> "Diagnostics":
+        problem = result.problem
+        design, training = problem.design, problem.design.training
+        weights = design.weights(training)
+        roots = 1.0 if weights is None else np.sqrt(weights)
+        leverage, weighted = np.full((2, len(training)), np.nan)
+        with np.errstate(all="ignore"):
+            if result.why_not_least_squares:
+                residuals = design.residuals(result.solution.shifted, training)
+                mean_weight = problem.summary.weight / problem.summary.rows
+                standardised = residuals * roots / np.sqrt(result.mse * mean_weight)
+            else:
+                for block in leverage_blocks(problem):
+                    leverage[block.positions] = block.leverage
+                    weighted[block.positions] = 0 if problem.fits_perfectly else block.residuals
+                residuals = weighted / roots
+                standardised = weighted / (result.residual_deviation * np.sqrt(1 - leverage))
+            fitted = problem.terms.target.read(design.table, training.part()) - residuals
+        standardised[~np.isfinite(standardised)] = np.nan
+        return cls(result, training.indices, fitted, residuals, standardised, leverage)
+
+    @property
+    def _rank(self) -> int:
+        return max(len(self.result.problem.rank.kept), 1)
+
+    @cached_property
+    def cooks_distance(self) -> Floats:
+        return self.standardised**2 * self.leverage / (self._rank * (1 - self.leverage))
+
+    def cooks_contour(self, distance: float, leverage: Floats) -> Floats:
+        """The standardised residual at which a row of this leverage has this Cook's distance."""
+        return np.sqrt(distance * self._rank * (1 - leverage) / leverage)
+
+    @cached_property
+    def normal_quantiles(self) -> Floats:
+        """Where each standardised residual would lie, by its rank, if they were normal."""
+        from scipy.special import ndtri
+
+        known = np.count_nonzero(~np.isnan(self.standardised))
+        offset = 3 / 8 if known <= 10 else 1 / 2
+        shares = (np.arange(1, known + 1) - offset) / (known + 1 - 2 * offset)
+        quantiles = np.full(len(self.rows), np.nan)
+        quantiles[np.argsort(self.standardised)[:known]] = ndtri(shares)
+        return quantiles
+
+    @property
+    def why_no_residuals(self) -> str | None:
+        """Why the residuals are too large, or too small, to show any pattern."""
+        result = self.result
+        if not np.abs(self.residuals).max() < 1e150:
+            return "The residuals are too large to draw."
+        if not result.why_not_least_squares and result.residual_degrees < 1:
+            return "No degrees of freedom are left, so the fit passes through every row. Add rows."
+        if np.isnan(self.standardised).all():
+            return "The fit is perfect, so there are no residuals to check."
+        return None
+
+    @property
+    def why_no_leverage(self) -> str | None:
+        if self.result.problem.spec.ridge:
+            return "Leverage and Cook's distance do not hold with a ridge penalty."
+        if self.result.why_not_least_squares:
+            return "Leverage and Cook's distance hold only for the exact fit."
+        return None
+
+    @cached_property
+    def notes(self) -> tuple[str, ...]:
+        problem, notes = self.result.problem, []
+        if not problem.has_all_rows:
+            notes.append(
+                f"These are a sample of {count(len(self.rows), 'row')} out of "
+                f"{problem.summary.rows:,}: more extreme rows may lie outside it."
+            )
+        if len(alone := self.rows[self.leverage == 1] + 1) and not self.why_no_residuals:
+            named = ", ".join(map(str, alone[:_ROWS_NAMED])) + " …" * (len(alone) > _ROWS_NAMED)
+            notes.append(
+                f"Leverage 1 in {'row' if len(alone) == 1 else 'rows'} {named}: the fit must pass "
+                "through such a row, so it has no standardised residual or Cook's distance."
+            )
+        return tuple(notes)
+
+
+def most_extreme(values: Floats, amount: int = 3) -> Indices:
+    """The positions of the values farthest from zero, the farthest first."""
+    sizes = np.nan_to_num(np.abs(values), nan=-1.0)
+    top = np.argpartition(-sizes, min(amount, len(sizes) - 1))[:amount]
+    top = top[np.lexsort((top, -sizes[top]))]
+    return top[sizes[top] > 0]
