@@ -36,6 +36,12 @@ def main(argv: list[str] | None = None) -> int:
     add_fit_options(parser)
     args = parser.parse_args(words)
 
+    from gui.system_libraries import why_no_window
+
+    if reason := why_no_window():
+        print(reason, file=sys.stderr)
+        return 1
+
     from gui.app import run_window
 
     return run_window(args)

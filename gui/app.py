@@ -24,7 +24,6 @@ def run_window(args: argparse.Namespace) -> int:
     app = QApplication(sys.argv[:1])
     app.setApplicationName("Springline")
     app.setApplicationVersion(__version__)
-    app.setDesktopFileName("springline")
     app.setStyle("Fusion")
     app.setWindowIcon(QIcon(str(resources.files("resources") / "icons" / "springline.png")))
     sys.setswitchinterval(_SWITCH_SECONDS)

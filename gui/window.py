@@ -48,7 +48,7 @@ class MainWindow(QMainWindow):
         self.addToolBar(Toolbar(commands, look))
         self._arrange()
         self._restore_layout()
-        self.centralWidget().setFocus()
+        self.setFocus()
 
     def show_tab(self, name: str) -> QWidget:
         return self.tabs.show_tab(name)

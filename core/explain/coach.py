@@ -78,6 +78,11 @@ def limit_text(plan: Plan) -> str:
     )
 
 
+def position_text(moment: Moment) -> str:
+    epoch = -(-moment.step // moment.plan.steps_per_epoch)
+    return f"Step {moment.step:,}" + f" · epoch {epoch:,}" * moment.plan.is_noisy
+
+
 def run_label(plan: Plan) -> str:
     """Enough to tell runs apart in a legend: "Batch, rate 0.15, unscaled"."""
     settings = plan.settings

@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QPushButton
 
+from core.explain.coach import position_text
 from gui.context import Context, View
 from gui.player import SPEEDS
 from gui.widgets.basics import button, choice, described, label, row
@@ -31,6 +32,21 @@ def add_run_commands(context: Context) -> None:
         tip="Race batch, mini-batch and stochastic descent",
     )
     add("unpin", "&Clear pinned runs", lambda: session.adjust(rivals=()), group=1)
+
+    def enable_what_applies() -> None:
+        can_run = session.frame.problem is not None
+        has_moved = player.moment is not None and player.moment.step > 0
+        for keys, enabled in (
+            (("run", "race"), can_run),
+            (("step", "finish"), can_run and not player.at_end),
+            (("back", "pin"), has_moved),
+            (("reset",), has_moved or player.furthest > 0),
+            (("unpin",), bool(session.document.rivals)),
+        ):
+            for key in keys:
+                context.commands[key].setEnabled(enabled)
+
+    player.changed.connect(enable_what_applies)
 
 
 class PlaybackBar(View):
@@ -66,26 +82,13 @@ class PlaybackBar(View):
             row(*buttons[:4], (self.timeline, 1), self.position, self.speed, *buttons[4:])
         )
         context.player.changed.connect(self.invalidate)
-        self.session.document_changed.connect(self.invalidate)
 
     def refresh(self) -> None:
         player, frame, commands = self.context.player, self.session.frame, self.context.commands
         moment = frame.moment
         step = moment.step if moment else 0
-        can_run = frame.problem is not None
-        for key, enabled in (
-            ("run", can_run),
-            ("race", can_run),
-            ("finish", can_run and not player.at_end),
-            ("step", can_run and not player.at_end),
-            ("back", step > 0),
-            ("reset", step > 0 or player.furthest > 0),
-            ("pin", step > 0),
-            ("unpin", bool(self.session.document.rivals)),
-        ):
-            commands[key].setEnabled(enabled)
-            if key in self._buttons:
-                self._buttons[key].setEnabled(enabled)
+        for key, each in self._buttons.items():
+            each.setEnabled(commands[key].isEnabled())
         run, text = self._buttons["run"], "Pause" if player.is_playing else "Run"
         run.setText(text)
         run.setAccessibleName(text)
@@ -97,9 +100,8 @@ class PlaybackBar(View):
                 self.timeline.setRange(0, min(player.furthest, _MOST_NOTCHES))
                 self.timeline.setPageStep(max(1, self.timeline.maximum() // 10))
                 self.timeline.setValue(step * self.timeline.maximum() // max(player.furthest, 1))
-        text = f"Step {step:,}" if moment else "No steps"
-        if moment and moment.plan.is_noisy:
-            text += f" · epoch {-(-step // moment.plan.steps_per_epoch):,}"
+        text = position_text(moment) if moment else "Step 0"
+        self.position.setEnabled(moment is not None)
         self.position.setText(text)
         widest = "".join("0" if letter.isdigit() else letter for letter in text) + "0"
         self.position.setMinimumWidth(self.position.fontMetrics().horizontalAdvance(widest))

@@ -193,7 +193,9 @@ class SolverPanel(View):
 
     @staticmethod
     def _counter(name: str, at_zero: str, tip: str) -> QSpinBox:
-        box = QSpinBox(maximum=_LARGEST, specialValueText=at_zero, keyboardTracking=False)
+        box = QSpinBox(maximum=_LARGEST)
+        box.setSpecialValueText(at_zero)
+        box.setKeyboardTracking(False)
         return described(box, name, tip)
 
     def _choose_solver(self) -> None:

@@ -9,11 +9,12 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPen, QPolygonF, QTransform
 
 from core.arrays import Floats
-from gui.look import Look
+from core.explain.landscape import Landscape
+from gui.look import Look, blend
 from gui.plots.canvas import Canvas
 from gui.plots.curves import moves
-from gui.plots.runs import rival_pen
-from gui.plots.terrain import Terrain, depth_colour
+from gui.plots.painting import Layer, Marker, Shape, polygon, stroke
+from gui.plots.terrain import Terrain
 
 _MOST_DOTS = 60
 _ARROW_KEYS: dict[int, tuple[int, int]] = {
@@ -24,100 +25,76 @@ _ARROW_KEYS: dict[int, tuple[int, int]] = {
 }
 
 
-class _Map(pg.GraphicsObject):  # type: ignore[misc]
-    """Paints in screen pixels, where a contour of any size or slimness is still exact."""
-
-    def __init__(self, look: Look) -> None:
-        super().__init__()
-        self.look = look
+class _Map(Layer):
+    def __init__(self, canvas: Canvas) -> None:
+        super().__init__(canvas)
         self.terrain: Terrain | None = None
 
-    def boundingRect(self) -> QRectF:
-        box = self.parentItem()
-        return QRectF() if box is None else QRectF(box.rect())
-
-    def paint(self, painter: QPainter, *_: Any) -> None:
-        terrain, look, area = self.terrain, self.look, self.boundingRect()
-        if terrain is None or area.isEmpty():
+    def draw(self, painter: QPainter) -> None:
+        terrain, look, theme = self.terrain, self.look, self.look.theme
+        if terrain is None or not self.extent.all():
             return
-        landscape, theme = terrain.landscape, look.theme
-        low, high = np.array(self.parentItem().viewRange()).T
-        scale = np.array([area.width(), -area.height()]) / (high - low)
-
-        def on_screen(points: Floats) -> Floats:
-            if points.shape[-1] == 1:
-                points = np.column_stack([points, landscape.floor + landscape.excess(points)])
-            with np.errstate(over="ignore"):
-                pixels = (points - [low[0], high[1]]) * scale
-                # Far points are drawn nearer along their own direction: Qt cannot reach them.
-                pixels = np.clip(pixels, -1e300, 1e300)
-                return np.asarray(pixels / np.maximum(1, np.abs(pixels).max(axis=1) / 2e4)[:, None])
-
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setClipRect(area, Qt.ClipOperation.IntersectClip)
-        if len(landscape.axes) == 1:
-            painter.setPen(look.pen(theme.data, 2))
-            painter.drawPolyline(_polygon(on_screen(np.linspace(low[:1], high[:1], 80))))
-        else:
-            corners = np.array([low, high, [low[0], high[1]], [high[0], low[1]]])
-            rim = float(landscape.excess(corners).max())
-            reach = 12 * float(np.abs(corners - landscape.minimum).max())
-            painter.fillRect(area, depth_colour(theme, 0))
-            levels = landscape.levels(rim, float((high - low).min()) / 2)
-            for index, level in enumerate(levels, 1):
-                painter.setBrush(depth_colour(theme, index / len(levels)))
-                painter.setPen(look.pen(depth_colour(theme, index / len(levels) + 0.45), 1))
-                painter.drawPolygon(_polygon(on_screen(landscape.contour(level, reach))))
+        landscape = terrain.landscape
+        self._draw_ground(painter, landscape)
         for index, path in enumerate(terrain.rivals):
-            self._draw_path(painter, on_screen(path), rival_pen(look, index), dots=False)
-        bottom = on_screen(landscape.minimum[None])[0]
-        if terrain.shows_minimum:
-            self._draw_star(painter, bottom)
-        if terrain.path is not None:
-            pixels = on_screen(terrain.path)
-            self._draw_path(painter, pixels, look.pen(theme.fit, 1.8), dots=True)
-            room = float(np.hypot(*(pixels[-1] - bottom))) / look.zoom - 8
-            if terrain.downhill is not None and terrain.downhill.any() and room > 14:
-                heading = np.append(terrain.downhill, 0)[:2] / np.abs(terrain.downhill).max()
-                self._draw_arrow(painter, pixels[-1], heading * np.sign(scale), min(room, 36))
-        painter.setFont(look.font(bold=True))
-        for index, path in enumerate(terrain.rivals):
+            pixels = self._placed(landscape, path)
+            self._draw_path(painter, pixels, theme.rival(index), dots=1)
             # Runs end in the same place, so each number stands at a different stage of its path.
-            pixels = on_screen(path)
             walked = np.cumsum(np.hypot(*np.diff(pixels[:200], axis=0, prepend=pixels[:1]).T))
             spot = pixels[np.searchsorted(walked, walked[-1] * (0.2 + 0.15 * index))]
+            painter.setFont(look.font(bold=True))
             painter.setPen(theme.rival(index))
-            painter.drawText(QPointF(spot[0] - look.px(12), spot[1] - look.px(5)), str(index + 1))
+            painter.drawText(QPointF(*(spot - look.px(7) * np.array([1.6, 0.8]))), str(index + 1))
+        bottom = self._placed(landscape, landscape.minimum[None])
+        if terrain.shows_minimum:
+            Marker(Shape.STAR, theme.exact, look.px(10), theme.card).draw(painter, bottom)
+        if terrain.path is not None:
+            pixels = self._placed(landscape, terrain.path)
+            self._draw_path(painter, pixels, theme.fit, dots=_MOST_DOTS)
+            room = float(np.hypot(*(pixels[-1] - bottom[0]))) / look.zoom - 8
+            if terrain.downhill is not None and room > 14 and self.in_sight(pixels[-1:]).all():
+                self._draw_arrow(painter, pixels[-1], terrain.downhill, min(room, 36))
 
-    def _draw_path(self, painter: QPainter, pixels: Floats, pen: QPen, *, dots: bool) -> None:
-        points = [QPointF(x, y) for x, y in moves(pixels, 1.0)]
-        painter.setPen(pen)
-        painter.drawLines([end for pair in pairwise(points) for end in pair])
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(pen.color())
-        for point in points[: _MOST_DOTS if dots else 1]:
-            painter.drawEllipse(point, 2.3 * self.look.zoom, 2.3 * self.look.zoom)
-        painter.setPen(self.look.pen(self.look.theme.card, 1.2))
-        radius = (4.5 if dots else 3.5) * self.look.zoom
-        painter.drawEllipse(points[-1], radius, radius)
+    def _placed(self, landscape: Landscape, points: Floats) -> Floats:
+        """With a single weight the landscape is a parabola, and the height is the loss."""
+        is_flat = len(landscape.axes) == 2
+        return self.pixels(points[:, 0], points[:, 1] if is_flat else landscape.floor + landscape.excess(points))
 
-    def _draw_star(self, painter: QPainter, centre: Floats) -> None:
-        angles = np.arange(10) * np.pi / 5
-        radii = self.look.px(9.5) * np.where(np.arange(10) % 2, 0.42, 1.0)
-        painter.setPen(self.look.pen(self.look.theme.card, 1))
-        painter.setBrush(QColor(self.look.theme.exact))
-        outline = np.column_stack([np.sin(angles), -np.cos(angles)]) * radii[:, None]
-        painter.drawPolygon(_polygon(centre + outline))
+    def _draw_ground(self, painter: QPainter, landscape: Landscape) -> None:
+        look, theme = self.look, self.look.theme
+        low, high = np.array(self.box.viewRange()).T
+        if len(landscape.axes) == 1:
+            curve = self._placed(landscape, np.linspace(low[:1], high[:1], 80))
+            self.draw_lines(painter, stroke(look, theme.data, 2), curve[:-1], curve[1:])
+            return
+        corners = np.array([low, high, [low[0], high[1]], [high[0], low[1]]])
+        reach = 12 * float(np.abs(corners - landscape.minimum).max())
+        levels = landscape.levels(float(landscape.excess(corners).max()), float((high - low).min()) / 2)
+        painter.fillRect(self.boundingRect(), blend(theme.card, theme.data, 0.05))
+        for index, level in enumerate(levels, 1):
+            depth = 0.05 + 0.38 * index / len(levels)
+            painter.setBrush(blend(theme.card, theme.data, depth))
+            painter.setPen(stroke(look, blend(theme.card, theme.data, depth + 0.17)))
+            painter.drawPolygon(polygon(self._placed(landscape, landscape.contour(level, reach))))
 
-    def _draw_arrow(self, painter: QPainter, tail: Floats, heading: Floats, tip: float) -> None:
-        look = self.look
-        placed = QTransform().translate(*tail).rotateRadians(float(np.arctan2(*heading[::-1])))
-        placed.scale(look.zoom, look.zoom)
+    def _draw_path(self, painter: QPainter, pixels: Floats, colour: str, *, dots: int) -> None:
+        look, points = self.look, moves(pixels, 1.0)
+        self.draw_lines(painter, stroke(look, colour, 1.7), points[:-1], points[1:])
+        for marker, centres in (
+            (Marker(Shape.DISC, colour, 2.3 * look.zoom), points[:dots]),
+            (Marker(Shape.DISC, colour, 4.5 * look.zoom, look.theme.card), points[-1:]),
+        ):
+            marker.draw(painter, centres[self.in_sight(centres)])
+
+    def _draw_arrow(self, painter: QPainter, tail: Floats, downhill: Floats, tip: float) -> None:
+        across, upwards = np.append(downhill, 0)[:2]
+        placed = QTransform().translate(*tail).rotateRadians(float(np.arctan2(-upwards, across)))
+        placed.scale(self.look.zoom, self.look.zoom)
         side = [(6, 0.9), (tip - 8, 0.9), (tip - 9, 4.2)]
         shape = [*side, (tip, 0), *((x, -y) for x, y in reversed(side))]
         painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(look.theme.text))
-        painter.drawPolygon(placed.map(_polygon(np.array(shape))))
+        painter.setBrush(QColor(self.look.theme.text))
+        painter.drawPolygon(placed.map(polygon(np.array(shape))))
 
 
 class ContourPlot(Canvas):
@@ -131,8 +108,7 @@ class ContourPlot(Canvas):
         self.setAccessibleDescription(
             "Click, or press the arrow keys, to choose where descent starts."
         )
-        self.map = _Map(look)
-        self.map.setParentItem(self.box)
+        self.map = _Map(self)
         self.is_moved = False
         self._frame: tuple[Floats, float] | None = None
         self.box.setCursor(Qt.CursorShape.CrossCursor)
@@ -173,7 +149,6 @@ class ContourPlot(Canvas):
 
     def _apply_frame(self) -> None:
         terrain = self.map.terrain
-        self.map.prepareGeometryChange()
         if self._frame is None or terrain is None or self.is_moved:
             return
         centre, half = self._frame
@@ -192,7 +167,6 @@ class ContourPlot(Canvas):
 
     def _moved(self) -> None:
         self.is_moved = True
-        self.map.update()
         self.reframed.emit()
 
     def _clicked(self, event: Any) -> None:
@@ -204,5 +178,3 @@ class ContourPlot(Canvas):
             )
 
 
-def _polygon(pixels: Floats) -> QPolygonF:
-    return QPolygonF([QPointF(x, y) for x, y in pixels.tolist()])

@@ -7,7 +7,9 @@ from core.explain.landscape import Landscape, weight_symbols
 from core.model.result import Status
 from core.project.analysis import GUESS
 from gui.context import Context, View
+from gui.plots.bowl import BowlPlot
 from gui.plots.contours import ContourPlot
+from gui.plots.scene import Camera
 from gui.plots.terrain import Terrain
 from gui.widgets.basics import ElidedLabel, button, choice, column, described, label, row
 
@@ -47,6 +49,7 @@ class LandscapeView(View):
         self.hint = ElidedLabel(role="muted")
         self._stack = QStackedLayout()
         self._stack.addWidget(self.contours)
+        self.bowl: BowlPlot | None = None
         self.setLayout(
             column(
                 row(heading, None, self.solid),
@@ -73,10 +76,25 @@ class LandscapeView(View):
         self.contours.show_terrain(terrain)
         if is_new:
             self.contours.reframe()
+        self._stack.setCurrentWidget(self._bowl_of(terrain) if terrain and is_solid else self.contours)
         self.recentre.setVisible(self.contours.is_moved and not is_solid and not bare)
         parts = ["Drag to turn" if is_solid else "Click to start there"] * (not bare)
         parts += ["others at their best"] if len(names) > 2 else ["★ minimum"]
         self.hint.setText(" · ".join(parts) if terrain else "")
+
+    def _bowl_of(self, terrain: Terrain) -> BowlPlot:
+        if self.bowl is None:
+            self.bowl = BowlPlot(self.look)
+            self.bowl.camera_changed.connect(self._remember_camera)
+            self._stack.addWidget(self.bowl)
+        stored: list[object] = self.session.view("landscape.camera", [])
+        self.bowl.set_camera(Camera.remembered(stored, self.bowl.home))
+        self.bowl.show_terrain(terrain)
+        return self.bowl
+
+    def _remember_camera(self) -> None:
+        if self.bowl is not None:
+            self.session.set_view("landscape.camera", self.bowl.camera.as_list())
 
     def _terrain(self) -> Terrain | None:
         frame = self.session.frame

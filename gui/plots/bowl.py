@@ -1,0 +1,52 @@
+"""The loss landscape as a bowl that can be turned."""
+
+import numpy as np
+
+from core.arrays import Floats
+from core.explain.landscape import Landscape
+from gui.look import Look
+from gui.plots.curves import moves
+from gui.plots.painting import Marker, Shape, stroke
+from gui.plots.scales import Scale
+from gui.plots.scene import Camera, Dots, Lines, Scene, Surface
+from gui.plots.terrain import Terrain
+
+_GRID = 21
+
+
+class BowlPlot(Scene):
+    def __init__(self, look: Look) -> None:
+        super().__init__(look, "Loss bowl", Camera(-25, 32))
+        self._made_for: tuple[object, ...] = ()
+
+    def show_terrain(self, terrain: Terrain) -> None:
+        look, theme, landscape = self.look, self.look.theme, terrain.landscape
+        # Centred on the minimum, so that the bowl has a rim on every side.
+        half = 1.08 * float(np.abs(terrain.starts() - landscape.minimum).max()) or 1.0
+        surface = self.surface
+        if self._made_for != (subject := (landscape, half, theme.name)):
+            self._made_for, surface = subject, self._surface(landscape, half)
+        lift = 0.012 * (self.scales[2].high - self.scales[2].low)
+
+        def on_surface(points: Floats) -> Floats:
+            return np.column_stack([points, landscape.floor + lift + landscape.excess(points)])
+
+        things: list[Dots | Lines] = []
+        if terrain.shows_minimum:
+            star = Marker(Shape.STAR, theme.exact, look.px(9), theme.card)
+            things.append(Dots(on_surface(landscape.minimum[None]), star))
+        runs = [(path, theme.rival(index), 1.6) for index, path in enumerate(terrain.rivals)]
+        for path, colour, width in runs + ([] if terrain.path is None else [(terrain.path, theme.fit, 2.2)]):
+            points = on_surface(moves(path, half / 150, 300))
+            things.append(Lines.through(points, stroke(look, colour, width)))
+            things.append(Dots(points[-1:], Marker(Shape.DISC, colour, look.px(2.2 * width), theme.card)))
+        self.display(surface, things)
+
+    def _surface(self, landscape: Landscape, half: float) -> Surface:
+        x, y = landscape.minimum[:, None] + np.linspace(-half, half, _GRID)
+        z = landscape.floor + landscape.excess(np.stack(np.meshgrid(x, y, indexing="ij"), axis=-1))
+        across, along = landscape.titles
+        self.set_scales(
+            Scale(across, x[0], x[-1]), Scale(along, y[0], y[-1]), Scale("MSE", 0, float(z.max()) or 1)
+        )
+        return Surface(x, y, z, self.look.theme.data, opacity=0.2, strips=10, outline_width=1.2)
