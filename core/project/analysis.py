@@ -109,7 +109,13 @@ class Analysis:
         # Worked out here, off the window's thread; the views then find them cached.
         _ = space.minimum, space.root_curvature, moment and moment.plan.stable_limit
         return Frame(
-            document, problem, result, moment, tuple(rivals), space, advise(moment) if moment else None
+            document,
+            problem,
+            result,
+            moment,
+            tuple(rivals),
+            space,
+            advise(moment) if moment else None,
         )
 
     def _space(self, problem: Problem, scaled: bool) -> Space:

@@ -9,8 +9,6 @@ import math
 from collections.abc import Callable
 from functools import cache
 
-import numpy as np
-
 from core.arrays import Floats, Indices
 
 PLAIN, MOMENTUM, ADAM = range(3)
@@ -18,27 +16,37 @@ MOMENTUM_DECAY = 0.9
 ADAM_MEAN_DECAY, ADAM_SQUARE_DECAY, ADAM_EPSILON = 0.9, 0.999, 1e-8
 # A state has three lines: the weights, then the running means that momentum and Adam keep.
 STATE_LINES = 3
+_ROWS_AHEAD, _CELLS_PER_LINE = 12, 8
 
 Loop = Callable[..., None]
 
 
-def plain_update(state: Floats, j: int, gradient: float, rate: float) -> None:
-    state[0, j] -= rate * gradient
+def plain_update(state: Floats, gradient: Floats, rate: float) -> None:
+    for j in range(len(gradient)):
+        state[0, j] -= rate * gradient[j]
 
 
-def momentum_update(state: Floats, j: int, gradient: float, rate: float) -> None:
+def momentum_update(state: Floats, gradient: Floats, rate: float) -> None:
     """Polyak's heavy ball."""
-    state[1, j] = MOMENTUM_DECAY * state[1, j] + gradient
-    state[0, j] -= rate * state[1, j]
+    for j in range(len(gradient)):
+        state[1, j] = MOMENTUM_DECAY * state[1, j] + gradient[j]
+        state[0, j] -= rate * state[1, j]
 
 
-def adam_update(state: Floats, j: int, gradient: float, rate: float, step: int) -> None:
+def adam_update(state: Floats, gradient: Floats, rate: float, step: int) -> None:
     """Kingma and Ba (2015), algorithm 1."""
-    state[1, j] = ADAM_MEAN_DECAY * state[1, j] + (1 - ADAM_MEAN_DECAY) * gradient
-    state[2, j] = ADAM_SQUARE_DECAY * state[2, j] + (1 - ADAM_SQUARE_DECAY) * gradient * gradient
-    mean = state[1, j] / (1 - math.pow(ADAM_MEAN_DECAY, float(step)))
-    square = state[2, j] / (1 - math.pow(ADAM_SQUARE_DECAY, float(step)))
-    state[0, j] -= rate * mean / (math.sqrt(square) + ADAM_EPSILON)
+    mean_share = 1 - math.pow(ADAM_MEAN_DECAY, float(step))
+    square_share = 1 - math.pow(ADAM_SQUARE_DECAY, float(step))
+    for j in range(len(gradient)):
+        slope = gradient[j]
+        state[1, j] = ADAM_MEAN_DECAY * state[1, j] + (1 - ADAM_MEAN_DECAY) * slope
+        state[2, j] = ADAM_SQUARE_DECAY * state[2, j] + (1 - ADAM_SQUARE_DECAY) * slope * slope
+        spread = math.sqrt(state[2, j] / square_share) + ADAM_EPSILON
+        state[0, j] -= rate * (state[1, j] / mean_share) / spread
+
+
+def prefetch(rows: Floats, row: int, column: int) -> None:
+    """Compiled, this starts loading a cell; shuffled rows would otherwise each wait for memory."""
 
 
 def descend(
@@ -54,37 +62,40 @@ def descend(
     step: int,
     stops: Indices,
     snapshots: Floats,
+    gradient: Floats,
 ) -> None:
     """Take `state` from `step` to the last of `stops`, copying it to `snapshots` at each.
 
     `rows` is [X y]. `order` lists whole epochs of row numbers; it is read from `position` on,
-    and from its start again when it runs out.
+    and from its start again when it runs out. `gradient` is scratch space.
     """
     row_count, size = rows.shape[0], rows.shape[1] - 1
-    total = np.zeros(size)
     epoch_end = position - position % row_count + row_count
     for stop in range(len(stops)):
         while step < stops[stop]:
             end = min(position + batch_size, epoch_end)
-            for place in range(position, end):
-                row = order[place]
-                error = -rows[row, size]
-                for j in range(size):
-                    error += rows[row, j] * state[0, j]
-                for j in range(size):
-                    total[j] += error * rows[row, j]
             share = 1.0 / (end - position)
+            for j in range(size):
+                gradient[j] = penalty[j] * state[0, j]
+            for place in range(position, end):
+                coming = order[min(place + _ROWS_AHEAD, len(order) - 1)]
+                for j in range(0, size + _CELLS_PER_LINE, _CELLS_PER_LINE):
+                    prefetch(rows, coming, j)
+                row = rows[order[place]]
+                error = -row[size]
+                for j in range(size):
+                    error += row[j] * state[0, j]
+                error *= share
+                for j in range(size):
+                    gradient[j] += error * row[j]
             rate = first_rate / (1.0 + step / decay_steps)
             step += 1
-            for j in range(size):
-                gradient = total[j] * share + penalty[j] * state[0, j]
-                total[j] = 0.0
-                if rule == PLAIN:
-                    plain_update(state, j, gradient, rate)
-                elif rule == MOMENTUM:
-                    momentum_update(state, j, gradient, rate)
-                else:
-                    adam_update(state, j, gradient, rate, step)
+            if rule == PLAIN:
+                plain_update(state, gradient, rate)
+            elif rule == MOMENTUM:
+                momentum_update(state, gradient, rate)
+            else:
+                adam_update(state, gradient, rate, step)
             position = end if end < len(order) else 0
             if end == epoch_end:
                 epoch_end = position + row_count
@@ -98,9 +109,13 @@ def compiled() -> Loop:
     import numba
     from numba.extending import register_jitable
 
+    from core.solvers.prefetch import compile_as_prefetch
+
+    compile_as_prefetch(prefetch)
     for update in (plain_update, momentum_update, adam_update):
         register_jitable(update)
-    loop: Loop = numba.njit(cache=True, nogil=True, error_model="numpy")(descend)
+    # The loop allocates nothing, so it needs no reference counting, which would double its time.
+    loop: Loop = numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)(descend)
     return loop
 
 

@@ -20,7 +20,8 @@ _WORK_PER_CALL = 20_000_000
 class Stepper:
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
-        self._work = 0
+        # A first epoch that is long in itself is not worth starting in the interpreter.
+        self._work = plan.steps_per_epoch * plan.step_cost
         self._shuffles = plan.is_noisy and plan.settings.shuffle
         self._rows = plan.space.rows if plan.is_noisy else plan.space.summary_rows
         self._epochs_per_deal = max(1, _ROWS_PER_DEAL // len(self._rows)) if self._shuffles else 1
@@ -37,7 +38,7 @@ class Stepper:
         done, last = 0, int(stops[-1])
         self._work += (last - step) * plan.step_cost
         long = self._work > _INTERPRETED_WORK and not self.is_quick(last - step)
-        loop = kernel.compiled() if long else kernel.descend
+        loop = kernel.compiled() if long or kernel.is_compiled() else kernel.descend
         while step < last:
             given = plan.settings.epochs is not None
             report("Training", step / plan.last_step if given else None)
@@ -52,7 +53,7 @@ class Stepper:
             with np.errstate(all="ignore"):
                 loop(
                     self._rows, order, position, size, penalty, rule, rate, decay,
-                    state, step, leg, taken,
+                    state, step, leg, taken, np.empty(state.shape[1]),
                 )  # fmt: skip
             snapshots[done:reached] = taken[:-1]
             done, step = reached, until

@@ -1,0 +1,32 @@
+"""The processor's prefetch hint, which Numba does not offer by itself."""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, overload
+
+
+def _hint(typing_context: Any, rows: Any, row: Any, column: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        array = context.make_array(rows)(context, builder, arguments[0])
+        cell = cgutils.get_item_pointer(context, builder, rows, array, arguments[1:])
+        word = ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, word, word, word])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        # For reading, into every cache, as data. A hint past the array's end is harmless.
+        builder.call(
+            function, [builder.bitcast(cell, cgutils.voidptr_t), word(0), word(3), word(1)]
+        )
+        return context.get_dummy_value()
+
+    return types.void(rows, types.intp, types.intp), generate
+
+
+def compile_as_prefetch(placeholder: Callable[..., None]) -> None:
+    hint = intrinsic(_hint)
+    overload(placeholder)(
+        lambda rows, row, column: lambda rows, row, column: hint(rows, row, column)
+    )
