@@ -77,12 +77,16 @@ class Player(QObject):
         self.changed.emit()
 
     def pause(self) -> None:
-        if not self.is_playing:
-            return
+        if self.is_playing and not self._session.is_stale:
+            self.cancel()
         self._timer.stop()
-        if self._session.worker.is_busy(FIT_CHANNEL):
-            self._session.worker.cancel(FIT_CHANNEL)
-            self._session.adjust(step=self.moment.step if self.moment else 0)
+        self.changed.emit()
+
+    def cancel(self) -> None:
+        """Give up the fit that is being worked out, and stay with the step on show."""
+        self._timer.stop()
+        self._session.worker.cancel(FIT_CHANNEL)
+        self._session.follow_step(self.moment.step if self.moment else 0)
         self.changed.emit()
 
     def forward(self) -> None:

@@ -83,7 +83,7 @@ class MainWindow(QMainWindow):
         for index, stretch in enumerate((2, 5, 3)):
             across.setStretchFactor(index, stretch)
         across.setSizes([2200, 5150, 2650])
-        self._splitters = {"across": across, "right": right}
+        self.splitters = {"across": across, "right": right}
         below = framed(column(self.playback, self.status_line, spacing=2), margins=(10, 5))
         below.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         layout = column((across, 1), below, spacing=_GAP)
@@ -94,7 +94,7 @@ class MainWindow(QMainWindow):
         self.resize(min(max(1280, room.width() * 3 // 4), max(room.width(), 1024)), 720)
         self.resize(self.width(), max(min(720, room.height() - 30), room.height() * 3 // 4))
         stored = preferences()
-        restorers = {name: splitter.restoreState for name, splitter in self._splitters.items()}
+        restorers = {name: splitter.restoreState for name, splitter in self.splitters.items()}
         for name, restore in {"geometry": self.restoreGeometry, **restorers}.items():
             if isinstance(state := stored.value(f"layout/{name}"), QByteArray):
                 restore(state)
@@ -108,7 +108,7 @@ class MainWindow(QMainWindow):
             return
         stored = preferences()
         stored.setValue("layout/geometry", self.saveGeometry())
-        for name, splitter in self._splitters.items():
+        for name, splitter in self.splitters.items():
             stored.setValue(f"layout/{name}", splitter.saveState())
         self.context.player.pause()
         self.session.worker.close()

@@ -85,7 +85,7 @@ class StatusLine(View):
         with_role(self.message, role).setText(text)
         self.fix.setText(fix)
         self.fix.setAccessibleName(fix)
-        self.fix.setVisible(bool(fix) and not self.context.bare)
+        self.fix.setVisible(bool(fix))
 
     def _fix(self) -> None:
         advice, player = self.session.frame.advice, self.context.player
@@ -102,7 +102,7 @@ class StatusLine(View):
     def _cancel(self) -> None:
         if request := self.session.worker.longest_running():
             if request.channel == FIT_CHANNEL:
-                self.context.player.pause()
+                self.context.player.cancel()
             self.session.worker.cancel(request.channel)
 
     def _announce(self, text: str) -> None:

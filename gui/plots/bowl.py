@@ -36,10 +36,14 @@ class BowlPlot(Scene):
             star = Marker(Shape.STAR, theme.exact, look.px(9), theme.card)
             things.append(Dots(on_surface(landscape.minimum[None]), star))
         runs = [(path, theme.rival(index), 1.6) for index, path in enumerate(terrain.rivals)]
-        for path, colour, width in runs + ([] if terrain.path is None else [(terrain.path, theme.fit, 2.2)]):
+        for path, colour, width in runs + (
+            [] if terrain.path is None else [(terrain.path, theme.fit, 2.2)]
+        ):
             points = on_surface(moves(path, half / 150, 300))
             things.append(Lines.through(points, stroke(look, colour, width)))
-            things.append(Dots(points[-1:], Marker(Shape.DISC, colour, look.px(2.2 * width), theme.card)))
+            things.append(
+                Dots(points[-1:], Marker(Shape.DISC, colour, look.px(2.2 * width), theme.card))
+            )
         self.display(surface, things)
 
     def _surface(self, landscape: Landscape, half: float) -> Surface:
@@ -47,6 +51,8 @@ class BowlPlot(Scene):
         z = landscape.floor + landscape.excess(np.stack(np.meshgrid(x, y, indexing="ij"), axis=-1))
         across, along = landscape.titles
         self.set_scales(
-            Scale(across, x[0], x[-1]), Scale(along, y[0], y[-1]), Scale("MSE", 0, float(z.max()) or 1)
+            Scale(across, x[0], x[-1]),
+            Scale(along, y[0], y[-1]),
+            Scale("MSE", 0, float(z.max()) or 1),
         )
         return Surface(x, y, z, self.look.theme.data, opacity=0.2, strips=10, outline_width=1.2)

@@ -1,12 +1,10 @@
 """The loss landscape from above: contours, paths, the downhill arrow and the minimum."""
 
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
-import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPen, QPolygonF, QTransform
+from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QTransform
 
 from core.arrays import Floats
 from core.explain.landscape import Landscape
@@ -58,7 +56,9 @@ class _Map(Layer):
     def _placed(self, landscape: Landscape, points: Floats) -> Floats:
         """With a single weight the landscape is a parabola, and the height is the loss."""
         is_flat = len(landscape.axes) == 2
-        return self.pixels(points[:, 0], points[:, 1] if is_flat else landscape.floor + landscape.excess(points))
+        return self.pixels(
+            points[:, 0], points[:, 1] if is_flat else landscape.floor + landscape.excess(points)
+        )
 
     def _draw_ground(self, painter: QPainter, landscape: Landscape) -> None:
         look, theme = self.look, self.look.theme
@@ -69,7 +69,9 @@ class _Map(Layer):
             return
         corners = np.array([low, high, [low[0], high[1]], [high[0], low[1]]])
         reach = 12 * float(np.abs(corners - landscape.minimum).max())
-        levels = landscape.levels(float(landscape.excess(corners).max()), float((high - low).min()) / 2)
+        levels = landscape.levels(
+            float(landscape.excess(corners).max()), float((high - low).min()) / 2
+        )
         painter.fillRect(self.boundingRect(), blend(theme.card, theme.data, 0.05))
         for index, level in enumerate(levels, 1):
             depth = 0.05 + 0.38 * index / len(levels)
@@ -176,5 +178,3 @@ class ContourPlot(Canvas):
             self.picked.emit(
                 np.array([point.x(), point.y()])[: len(self.map.terrain.landscape.axes)]
             )
-
-

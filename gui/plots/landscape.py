@@ -76,7 +76,9 @@ class LandscapeView(View):
         self.contours.show_terrain(terrain)
         if is_new:
             self.contours.reframe()
-        self._stack.setCurrentWidget(self._bowl_of(terrain) if terrain and is_solid else self.contours)
+        self._stack.setCurrentWidget(
+            self._bowl_of(terrain) if terrain and is_solid else self.contours
+        )
         self.recentre.setVisible(self.contours.is_moved and not is_solid and not bare)
         parts = ["Drag to turn" if is_solid else "Click to start there"] * (not bare)
         parts += ["others at their best"] if len(names) > 2 else ["★ minimum"]
