@@ -36,9 +36,8 @@ class Toolbar(QToolBar):
                 gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
                 self.addWidget(gap)
             elif isinstance(entry, str):
-                if entry in commands.actions:
-                    self._add(commands[entry])
-            elif entry[0] in commands.menus:
+                self._add(commands[entry])
+            else:
                 name, icon, tip = entry
                 action = QAction(name, self, toolTip=tip)
                 action.setMenu(commands.menus[name])

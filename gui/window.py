@@ -9,8 +9,11 @@ from PySide6.QtWidgets import QFrame, QMainWindow, QSizePolicy, QSplitter, QWidg
 from gui.appearance import Appearance
 from gui.commands import Commands
 from gui.context import Context
+from gui.desktop import add_desktop_commands
 from gui.files.controller import Files
+from gui.help import add_help_commands
 from gui.look import Look
+from gui.panels.notes import NotesBar
 from gui.panels.playback import PlaybackBar, add_run_commands
 from gui.panels.solver import SolverPanel
 from gui.panels.status import StatusLine
@@ -18,6 +21,7 @@ from gui.player import Player
 from gui.plots.landscape import LandscapeView
 from gui.plots.loss import LossView
 from gui.preferences import preferences
+from gui.presentation import add_presentation_commands
 from gui.session import Session
 from gui.table.panel import DataPanel
 from gui.tabs import CentreTabs
@@ -41,6 +45,7 @@ class MainWindow(QMainWindow):
         self._add_commands()
 
         self.data_panel, self.solver_panel = DataPanel(context), SolverPanel(context)
+        self.notes = NotesBar(context)
         self.tabs = CentreTabs(context)
         self.fit_view = self.show_tab("Fit")
         self.loss_view, self.landscape_view = LossView(context), LandscapeView(context)
@@ -53,6 +58,13 @@ class MainWindow(QMainWindow):
     def show_tab(self, name: str) -> QWidget:
         return self.tabs.show_tab(name)
 
+    def show_model_dialog(self) -> None:
+        from gui.panels.model_dialog import ModelDialog
+
+        dialog = self.findChild(ModelDialog) or ModelDialog(self.context, self)
+        dialog.show()
+        dialog.activateWindow()
+
     def _add_commands(self) -> None:
         keys, stack = QKeySequence.StandardKey, self.session.undo_stack
         add = partial(self.commands.add, menu="Edit")
@@ -64,7 +76,18 @@ class MainWindow(QMainWindow):
             changed.connect(action.setEnabled)
         stack.undoTextChanged.connect(lambda text: undo.setText(f"&Undo {text.lower()}".strip()))
         stack.redoTextChanged.connect(lambda text: redo.setText(f"&Redo {text.lower()}".strip()))
+        self.commands.add(
+            "model",
+            "&Model…",
+            self.show_model_dialog,
+            menu="Model",
+            keys=("Ctrl+M",),
+            icon="function-variant",
+            tip="Choose categories, powers, logarithms, interactions, weights and ridge",
+        )
         add_run_commands(self.context)
+        for add_commands in (add_presentation_commands, add_help_commands, add_desktop_commands):
+            add_commands(self.context, self)
 
     def _arrange(self) -> None:
         solver_card = _card(self.solver_panel)
@@ -79,7 +102,8 @@ class MainWindow(QMainWindow):
             Qt.Orientation.Vertical, _card(self.loss_view), _card(self.landscape_view)
         )
         right.setSizes([1000, 1100])
-        across = _splitter(Qt.Orientation.Horizontal, left, _card(self.tabs), right)
+        centre = framed(column(self.notes, (self.tabs, 1)))
+        across = _splitter(Qt.Orientation.Horizontal, left, centre, right)
         for index, stretch in enumerate((2, 5, 3)):
             across.setStretchFactor(index, stretch)
         across.setSizes([2200, 5150, 2650])
