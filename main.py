@@ -13,6 +13,7 @@ from core.version import __version__
 # Each command is a module with `add_arguments(parser)` and `run(args)`.
 COMMANDS = {
     "fit": ("core.cli.fit", "fit a file without a window"),
+    "predict": ("core.cli.predict", "apply a project's model to the rows of a file"),
     "launcher": ("core.cli.launcher", "add an entry to the desktop's launcher, or remove it"),
     "selftest": ("gui.selftest", "check that every part of this installation works"),
 }

@@ -3,12 +3,17 @@
 import argparse
 import json
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from core.cli.fit_options import add_fit_options, document_from
 from core.cli.terminal import progress_bar
+from core.explain.tables import as_text
 from core.explain.text_report import text_report
+from core.explain.validation import score_table
+from core.model.cross_validation import LEAVE_ONE_OUT, FoldCount, cross_validate
 from core.model.result import Status
+from core.model.validation import scores
 from core.project.analysis import fit_document
 
 DIVERGED_EXIT_CODE = 3
@@ -17,14 +22,39 @@ DIVERGED_EXIT_CODE = 3
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help="a data file or a project")
     parser.add_argument("--json", action="store_true", help="print one JSON object, for programs")
+    parser.add_argument(
+        "--cross-validate",
+        type=_folds,
+        metavar="K|loo",
+        help="also score the model in K folds dealt by --seed, or by leaving out one row at a time",
+    )
     add_fit_options(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     with progress_bar():
         result = fit_document(document_from(args.file, args))
-    print(json.dumps(result.to_dict(), allow_nan=False) if args.json else text_report(result))
+        crossed = None
+        if args.cross_validate is not None:
+            seed = result.problem.spec.validation.seed if args.seed is None else args.seed
+            crossed = cross_validate(result, args.cross_validate, seed)
+    if args.json:
+        extra = {"cross_validation": crossed.to_dict()} if crossed else {}
+        print(json.dumps(result.to_dict() | extra, allow_nan=False))
+    else:
+        print(text_report(result))
+        if crossed:
+            table = score_table(result.problem.terms, scores(result), crossed)
+            print("\n" + as_text(replace(table, title="Cross-validation")))
     if result.status is Status.DIVERGED:
         print(f"springline: {result.remarks[0]}", file=sys.stderr)
         return DIVERGED_EXIT_CODE
     return 0
+
+
+def _folds(text: str) -> FoldCount:
+    if text.lower() == LEAVE_ONE_OUT:
+        return LEAVE_ONE_OUT
+    if not text.isdecimal() or int(text) < 2:
+        raise argparse.ArgumentTypeError("give a number of folds, 2 or more, or loo")
+    return int(text)

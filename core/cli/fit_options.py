@@ -62,7 +62,9 @@ def choices_from(args: argparse.Namespace) -> Choices:
     if args.validation_file is None:
         return choices
     second = read_table(args.validation_file, read_options_from(args))
-    return replace(choices, validation_table=second.table)
+    return replace(
+        choices, validation_table=second.table, validation_source=args.validation_file.name
+    )
 
 
 def document_from(path: Path, args: argparse.Namespace) -> Document:

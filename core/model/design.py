@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from core.arrays import Floats, Mask
 from core.data.cells import retype
-from core.data.table import Kind, Table
+from core.data.table import Column, Kind, Table, level_order
 from core.errors import FitError, SpringlineError
 from core.model.encoding import encode
 from core.model.rows import RowSet, RowState, hold_out, usable_states
@@ -110,12 +110,30 @@ def check_roles(table: Table, spec: ModelSpec) -> None:
 
 
 def matched_columns(other: Table, like: Table, names: tuple[str, ...]) -> Table:
-    """The columns `names` of another table, named and typed as they are in `like`."""
+    """The columns `names` of another table, named, typed and spelled as they are in `like`."""
     columns = []
     for name in names:
-        column, kind = replace(other.find(name), name=name), like[name].kind
-        columns.append(column if column.kind is kind else retype(column, kind))
+        column = retype(replace(other.find(name), name=name), like[name].kind)
+        is_text = column.kind is Kind.TEXT
+        columns.append(_respelled(column, like[name].categories[1]) if is_text else column)
     return Table(tuple(columns))
+
+
+def _respelled(column: Column, known: tuple[str, ...]) -> Column:
+    """Read "adelie " as "Adelie" and "7" as "07", where only one known level can be meant."""
+
+    def key(level: str) -> float | str:
+        value, folded, _ = level_order(" ".join(level.split()))
+        return value if abs(value) < 1e15 else folded
+
+    codes, levels = column.categories
+    if not (strangers := set(levels) - set(known)):
+        return column
+    meant: dict[float | str, str | None] = {}
+    for level in known:
+        meant[key(level)] = None if key(level) in meant else level
+    spellings = [(level in strangers and meant.get(key(level))) or level for level in levels]
+    return replace(column, texts=np.array([*spellings, None], dtype=object)[codes])
 
 
 def unseen_levels(table: Table, terms: Terms, name: str) -> Mask:
@@ -129,6 +147,9 @@ def _validation_rows(
     table: Table, spec: ModelSpec, terms: Terms, states: NDArray[np.uint8], notes: list[str]
 ) -> RowSet | None:
     if spec.validation.method is HoldOut.FILE and spec.validation.table is not None:
+        if chosen := np.count_nonzero(states == RowState.VALIDATION):
+            rows = count(chosen, "held-out row")
+            notes.append(f"The validation file takes the place of the table's {rows}.")
         try:
             table = matched_columns(spec.validation.table, table, spec.columns)
             states, skipped = usable_states(table, spec)

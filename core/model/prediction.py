@@ -5,8 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Floats
+from core.arrays import Floats, Mask
+from core.model.problem import Problem
+from core.model.rank import RANK_TOLERANCE
 from core.model.result import Result
+from core.model.summary import lengths
 from core.model.terms import Terms
 
 
@@ -45,6 +48,24 @@ def predict_at(terms: Terms, shifted: Floats, values: Sequence[Floats | float]) 
     return in_target_units(terms, terms.evaluate(shifted, terms.basis(values)))
 
 
+def leverage_at(result: Result, basis: Floats) -> Floats:
+    """xᵀ(XᵀWX)⁻¹x for each column x of `basis`: how far it lies from the training rows."""
+    with np.errstate(all="ignore"):
+        return np.asarray(np.square(np.tensordot(result.covariance_root.T, basis, 1)).sum(axis=0))
+
+
+def is_determined(problem: Problem, basis: Floats) -> Mask:
+    """Whether all the best fits agree at each column of `basis`.
+
+    They differ where inputs break a relation that holds in every training row.
+    """
+    free, summary = problem.rank.null_space.T, problem.summary
+    sizes = lengths(problem.factor[:, :-1]) * np.sqrt(summary.rows / summary.weight)
+    with np.errstate(all="ignore"):
+        slack = RANK_TOLERANCE * (np.abs(free) @ (sizes[:, None] + np.abs(basis)))
+        return np.asarray((np.abs(free @ basis) <= slack).all(axis=0))
+
+
 def intervals_at(
     result: Result, values: Sequence[Floats | float], level: float = 0.95
 ) -> Intervals | None:
@@ -56,11 +77,12 @@ def intervals_at(
     terms = result.problem.terms
     basis = terms.basis(values)
     fitted = terms.evaluate(result.solution.shifted, basis)
-    leverage = np.square(np.tensordot(result.covariance_root.T, basis, 1)).sum(axis=0)
+    leverage = leverage_at(result, basis)
     reach = stdtrit(result.residual_degrees, (1 + level) / 2) * result.residual_deviation
 
     def around(variance: Floats) -> Floats:
-        margin = reach * np.sqrt(variance)
-        return in_target_units(terms, np.stack([fitted - margin, fitted + margin]))
+        with np.errstate(all="ignore"):
+            margin = reach * np.sqrt(variance)
+            return in_target_units(terms, np.stack([fitted - margin, fitted + margin]))
 
     return Intervals(around(leverage), around(1 + leverage))

@@ -25,22 +25,33 @@ class RowState(IntEnum):
 
 @dataclass(frozen=True, eq=False)
 class RowSet:
-    """Some rows of a table: those of `mask` or, without one, all."""
+    """Some rows of a table: those of `mask`, those `picked` or, without either, all."""
 
     table: Table
     mask: Mask | None = None
+    # For the many small sets of a cross-validation, where a mask each would be wasteful.
+    picked: Indices | None = None
 
     def __len__(self) -> int:
-        return self.table.row_count if self.mask is None else len(self.indices)
+        return self.table.row_count if self._is_whole else len(self.indices)
+
+    @property
+    def _is_whole(self) -> bool:
+        return self.mask is None and self.picked is None
 
     @cached_property
     def indices(self) -> Indices:
+        if self.picked is not None:
+            return self.picked
         return np.arange(len(self)) if self.mask is None else np.flatnonzero(self.mask)
 
     def part(self, start: int = 0, stop: int | None = None, step: int = 1) -> Rows:
         """A slice where possible, since that reads a column without copying it."""
         part = slice(start, stop, step)
-        return part if self.mask is None else self.indices[part]
+        return part if self._is_whole else self.indices[part]
+
+    def subset(self, positions: Indices | Mask) -> "RowSet":
+        return RowSet(self.table, picked=self.indices[positions])
 
     def blocks(self, size: int) -> Iterator[tuple[slice, Rows]]:
         """Each block's positions in this set, and its rows in the table."""

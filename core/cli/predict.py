@@ -1,0 +1,102 @@
+"""`springline predict`: a project's model, as the window shows it, applied to new rows."""
+
+import argparse
+import json
+import os
+import shutil
+import sys
+from pathlib import Path
+from typing import Any
+
+from core.cli.fit import DIVERGED_EXIT_CODE
+from core.cli.read_options import add_read_options, read_options_from
+from core.cli.terminal import progress_bar
+from core.data.table import Table
+from core.data.writing import write_table
+from core.explain.predictions import reasons, tally
+from core.model.forecast import Forecast, forecast
+from core.model.result import Result, Status, json_numbers
+from core.project.analysis import Analysis
+from core.project.opening import open_document
+from core.project.predicting import (
+    as_text_file,
+    prediction_table,
+    refuse_overwriting,
+    rows_from_file,
+)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s PROJECT FILE [options]"
+    add = parser.add_argument
+    add("project", type=Path, metavar="PROJECT", help="a project, or a data file to fit by default")
+    add("file", type=Path, metavar="FILE", help="the new rows; columns are matched by name")
+    add("-o", "--output", type=Path, metavar="PATH", help="a .csv, .tsv or .xlsx file to write")
+    add("--json", action="store_true", help="print one JSON object instead of CSV")
+    add("--level", type=_level, default=0.95, help="of the intervals (default: 0.95)")
+    add_read_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.output:
+        refuse_overwriting(args.output, (args.project, args.file))
+    with progress_bar():
+        document = open_document(args.project)
+        # Unlike a fresh fit, the frame stops a descent at the step where it was saved.
+        frame = Analysis().frame(document)
+        if frame.error:
+            raise frame.error
+        assert frame.result is not None
+        rows = rows_from_file(args.file, document, read_options_from(args))
+        found = forecast(frame.result, rows.table, args.level)
+        table = prediction_table(rows.table, found)
+        if args.output:
+            write_table(table, args.output)
+    notes = [*rows.notes, *found.notes]
+    if args.json:
+        print(json.dumps(_as_dict(frame.result, found, notes), allow_nan=False))
+    else:
+        if not args.output:
+            _print_csv(table)
+        if args.output or found.rows_failed or found.extrapolates.any():
+            notes += [f"{tally(found)}.", *reasons(found)]
+        for note in notes:
+            print(f"springline: {note}", file=sys.stderr)
+    if frame.result.status is Status.DIVERGED:
+        return DIVERGED_EXIT_CODE
+    return int(found.rows_failed == table.row_count)
+
+
+def _print_csv(table: Table) -> None:
+    with as_text_file(table, ".csv") as path, path.open(encoding="utf-8") as text:
+        try:
+            shutil.copyfileobj(text, sys.stdout)
+            sys.stdout.flush()
+        except BrokenPipeError:
+            # A reader such as `head` has seen enough. Python would complain again on exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _as_dict(result: Result, found: Forecast, notes: list[str]) -> dict[str, Any]:
+    return {
+        "target": found.target,
+        "level": found.level,
+        "status": result.status.value,
+        "steps": result.steps,
+        **{key: json_numbers(values.tolist()) for key, values in found.numbers.items()},
+        "extrapolates": found.extrapolates.tolist(),
+        "row_notes": found.row_notes.tolist(),
+        "notes": notes,
+    }
+
+
+def _level(text: str) -> float:
+    """0.9, 90 and 90% all mean the same."""
+    try:
+        level = float(text.removesuffix("%"))
+    except ValueError:
+        level = 0.0
+    level /= 100 if level > 1 or text.endswith("%") else 1
+    if not 0 < level < 1:
+        raise argparse.ArgumentTypeError("give a level between 0 and 1, such as 0.95")
+    return level
