@@ -1,0 +1,199 @@
+"""The Predict tab: type one row's inputs, or bring many rows."""
+
+from collections.abc import Mapping
+
+from PySide6.QtWidgets import QButtonGroup, QCheckBox, QPushButton, QStackedWidget, QWidget
+
+from core.explain.predictions import headline, interval_table, level_text
+from core.model.coverage import Coverage
+from core.model.forecast import Forecast, forecast_one
+from core.model.result import Result, Status
+from gui.context import Context, View
+from gui.latest import Latest
+from gui.panels.predict_form import InputForm, Point
+from gui.panels.predict_rows import RowsPage
+from gui.widgets.basics import (
+    ElidedLabel,
+    button,
+    choice,
+    column,
+    described,
+    framed,
+    label,
+    row,
+    scrolling,
+)
+from gui.widgets.choices import offer
+from gui.widgets.report_table import ReportTableView
+
+_LEVELS = (0.5, 0.8, 0.9, 0.95, 0.99, 0.999)
+_DEFAULT_LEVEL = 0.95
+# With up to this many terms, one prediction takes a millisecond or two.
+_QUICK_TERMS = 40
+
+
+class PredictTab(View):
+    view_keys = ("predict.", "fit.bands", "answer_hidden")
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._coverage = Latest[Coverage](self, self.session.worker, None)
+        self._forecast = Latest[Forecast](self, self.session.worker, None)
+        # What the form holds, and what was last put under "predict.inputs".
+        self._point: Point = {}
+        self._published: Mapping[str, object] | None = None
+        self._fault = ""
+        self.rows = RowsPage(context)
+        self._pages = QStackedWidget()
+        modes = QButtonGroup(self)
+        for index, (name, tip) in enumerate(
+            (("One row", "Type the inputs."), ("Many rows", "Paste rows, or choose a file."))
+        ):
+            mode = described(QPushButton(name), name, tip)
+            mode.setCheckable(True)
+            mode.setChecked(not index)
+            modes.addButton(mode, index)
+        modes.idToggled.connect(self._switch)
+        self._level = choice("Level", tip="How often such intervals contain the true value.")
+        self._level.setMinimumContentsLength(5)
+        self._level.activated.connect(self._set_level)
+        self._pages.addWidget(self._one_row_page())
+        self._pages.addWidget(scrolling(column(self.rows)))
+        top = row(*modes.buttons(), None, label("Level", "muted"), self._level)
+        self.setLayout(column(top, (self._pages, 1), spacing=8))
+        for source in (self._coverage, self._forecast, self.rows):
+            source.changed.connect(self.invalidate)
+        self.session.opened.connect(self._forget)
+
+    def _one_row_page(self) -> QWidget:
+        self.form = InputForm()
+        self.form.edited.connect(self._read_form)
+        self._answer = ElidedLabel(role="title")
+        self._answer.setAccessibleName("Prediction")
+        self.table = ReportTableView(self.look)
+        self.table.copied.connect(self.session.announced)
+        self._notice = label(wrap=True)
+        self._notice.setAccessibleName("Notice")
+        self._notice_box = framed(column(self._notice), "notice", (8, 5))
+        self._mark = described(QCheckBox("Mark"), "Mark", "Mark this prediction on the fit plot.")
+        self._mark.setChecked(True)
+        self._mark.clicked.connect(self._publish)
+        self._bands = described(
+            QCheckBox("Bands"), "Bands", "Draw confidence and prediction bands on the fit plot."
+        )
+        self._bands.clicked.connect(self._set_bands)
+        tip = "Go back to the middle value, or the commonest level, of each input."
+        self._typical = button("Typical values", self._reset, tip, "link")
+        self._plot_slot = column()
+        page = column(
+            self.form,
+            row((self._answer, 1), self._typical),
+            self._notice_box,
+            self.table,
+            (self._plot_slot, 1),
+            row(label("On the plot:", "muted"), self._mark, self._bands, None, spacing=10),
+        )
+        self._plot_slot.addStretch()
+        return scrolling(page)
+
+    def set_plot(self, widget: QWidget) -> None:
+        """Show a copy of the fit view below the form, so that the mark is in sight."""
+        while old := self._plot_slot.takeAt(0):
+            if replaced := old.widget():
+                replaced.deleteLater()
+        self._plot_slot.addWidget(widget)
+
+    def refresh(self) -> None:
+        session, frame = self.session, self.session.frame
+        level = session.view("predict.level", _DEFAULT_LEVEL)
+        level = level if 0 < level < 1 else _DEFAULT_LEVEL
+        offer(self._level, [(level_text(each), each) for each in sorted({*_LEVELS, level})], level)
+        self._bands.setChecked(session.view("fit.bands", False))
+        result, coverage, absent = frame.result, None, str(frame.error or "Fitting…")
+        if result is not None:
+            self._coverage.want(result.problem, lambda: _prepared(result))
+            if result.status is Status.EXACT and session.view("answer_hidden", False):
+                absent = "The answer is hidden."
+            elif self._coverage.is_current and not session.is_stale:
+                coverage, absent = self._coverage.value, self._coverage.error
+        if self._pages.currentIndex():
+            self.rows.show_for(result, coverage, level, absent)
+        elif result is None or coverage is None:
+            self._show_answer(None, absent, is_waiting=absent == "Fitting…")
+        else:
+            self._show_one(result, coverage, level)
+
+    def _show_one(self, result: Result, coverage: Coverage, level: float) -> None:
+        stored: Mapping[str, object] = self.session.view("predict.inputs", {})
+        if stored != self._published or coverage is not self.form.coverage:
+            self._forecast.clear()
+            self.form.show_inputs(coverage, self._point if stored == self._published else stored)
+            self._read_form()
+            return
+        if self._fault:
+            self._show_answer(None, self._fault)
+            return
+        point, work = self._point, self._forecast
+        work.want(
+            (result, point, level),
+            lambda: forecast_one(result, point, level, coverage),
+            quick=len(result.terms) <= _QUICK_TERMS,
+            patient=True,
+        )
+        is_waiting = work.key is None
+        self._show_answer(
+            work.value, "Predicting…" if is_waiting else work.error, is_waiting=is_waiting
+        )
+
+    def _show_answer(
+        self, found: Forecast | None, notice: str, *, is_waiting: bool = False
+    ) -> None:
+        has_value = found is not None and not found.rows_failed
+        text = headline(found) if found and has_value else "No prediction"
+        self._answer.setText(notice if is_waiting else text)
+        notice = "" if is_waiting else notice or (found and found.row_notes[0]) or ""
+        self._notice.setText(notice)
+        self._notice_box.setVisible(bool(notice))
+        self.table.setVisible(has_value)
+        if found and has_value:
+            self.table.show_table(interval_table(found))
+
+    def _read_form(self) -> None:
+        self._point, self._fault = self.form.read()
+        self._publish()
+        self.invalidate()
+
+    def _publish(self) -> None:
+        self._published = self._point if self._mark.isChecked() else {}
+        self.session.set_view("predict.inputs", self._published)
+
+    def _reset(self) -> None:
+        if self.form.coverage:
+            self.form.show_inputs(self.form.coverage, {})
+            self._read_form()
+
+    def _switch(self, index: int, is_on: bool) -> None:
+        if is_on:
+            self._pages.setCurrentIndex(index)
+            if index:
+                self.rows.setFocus()
+            self.invalidate()
+
+    def _set_level(self) -> None:
+        self.session.set_view("predict.level", self._level.currentData())
+
+    def _set_bands(self, on: bool) -> None:
+        self.session.set_view("fit.bands", on)
+
+    def _forget(self) -> None:
+        self._point, self._published = {}, None
+        self._mark.setChecked(True)
+        self._coverage.clear()
+        self._forecast.clear()
+
+
+def _prepared(result: Result) -> Coverage:
+    """Intervals need SciPy, which takes half a second to load: better here, on the worker."""
+    import scipy.special  # noqa: F401
+
+    return Coverage.of(result)

@@ -1,0 +1,102 @@
+"""Training and validation error against degree. A click or an arrow key takes a degree."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPen
+from PySide6.QtWidgets import QSizePolicy
+
+from core.arrays import Floats
+from core.model.degrees import DegreeCurve
+from core.model.rows import RowState
+from gui.look import Look, translucent
+from gui.plots.canvas import Canvas
+from gui.plots.painting import Layer, stroke
+from gui.plots.rows import row_marker, selection_marker
+
+# Errors that span more than this ratio get a logarithmic axis, of at most this many decades.
+_WIDE, _DECADES = 12, 12
+_STEPS = {Qt.Key.Key_Left.value: -1, Qt.Key.Key_Right.value: 1}
+
+
+def curve_pens(look: Look) -> tuple[QPen, QPen]:
+    """For training and for validation."""
+    return stroke(look, look.theme.data, 2), stroke(look, look.theme.validation, 2, dashed=True)
+
+
+class _Curves(Layer):
+    def __init__(self, canvas: Canvas) -> None:
+        super().__init__(canvas)
+        # One line for training and one for validation, in the axis's units.
+        self.heights: Floats = np.empty((2, 0))
+        self.best = 0
+        self.current: int | None = None
+
+    def draw(self, painter: QPainter) -> None:
+        look, degrees = self.look, np.arange(1.0, self.heights.shape[1] + 1)
+        if not len(degrees):
+            return
+        if self.current is not None and self.current <= len(degrees):
+            left, right = self.pixels(self.current + np.array([-0.4, 0.4]), np.zeros(2))[:, 0]
+            band = QRectF(left, 0, right - left, self.box.height())
+            painter.fillRect(band, translucent(look.theme.fit, 0.25 if look.theme.dark else 0.13))
+            painter.setPen(look.theme.text)
+            painter.setFont(look.font())
+            middle = band.center().x() - painter.fontMetrics().horizontalAdvance("in use") / 2
+            painter.drawText(QPointF(max(middle, 2), look.px(13)), "in use")
+        states = (RowState.TRAINING, RowState.VALIDATION)
+        for heights, pen, state in zip(self.heights, curve_pens(look), states, strict=True):
+            points = self.pixels(degrees, heights)
+            self.draw_lines(painter, pen, points[:-1], points[1:])
+            row_marker(look, state, 150).draw(painter, points)
+        selection_marker(look, 150).draw(painter, points[self.best - 1 : self.best])
+
+
+class DegreePlot(Canvas):
+    degree_chosen = Signal(int)
+
+    def __init__(self, look: Look) -> None:
+        super().__init__(look, "Error against degree")
+        self.setAccessibleDescription("Click a degree, or press Left and Right, to use it.")
+        self.box.setMouseEnabled(False, False)
+        self.axes["bottom"].whole = True
+        self.curve: DegreeCurve | None = None
+        self.layer = _Curves(self)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+
+    def show_curve(self, curve: DegreeCurve, current: int | None) -> None:
+        layer, self.curve = self.layer, curve
+        layer.current, layer.best = current, curve.best
+        errors = np.array([curve.training, curve.validation])
+        top = float(errors[np.isfinite(errors)].max(initial=0)) or 1.0
+        is_log = bool(top > _WIDE * errors[1].min() and errors.max() > 0)
+        errors = np.clip(errors, top / 10**_DECADES, top)
+        layer.heights = np.log10(errors) if is_log else errors
+        low, high = layer.heights.min(), layer.heights.max()
+        if not is_log:
+            # Differences too small to matter must not fill the plot.
+            low, high = min(low, 0.8 * top), top
+        self.axes["left"].logMode = is_log
+        self.axes["left"].picture = self.axes["bottom"].picture = None
+        self.set_titles("Degree", "MSE (log scale)" if is_log else "MSE")
+        margin = 0.08 * (high - low)
+        self.box.setRange(
+            xRange=(0.5, errors.shape[1] + 0.5),
+            yRange=(low - margin if is_log else max(low - margin, 0), high + 2 * margin),
+            padding=0,
+        )
+        layer.update()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() is Qt.MouseButton.LeftButton:
+            self._choose(round(self.layer.values(self.layer.from_widget(event.position()))[0]))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in _STEPS:
+            self._choose((self.layer.current or 1) + _STEPS[event.key()])
+        else:
+            event.ignore()
+
+    def _choose(self, degree: int) -> None:
+        if self.curve and degree in self.curve.degrees:
+            self.degree_chosen.emit(degree)

@@ -1,0 +1,205 @@
+"""The Validate tab: hold rows out, compare scores, and choose a degree."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QHideEvent
+from PySide6.QtWidgets import QGridLayout
+
+from core.explain.tables import Heading, ReportTable
+from core.explain.validation import curve_source, curve_verdict, score_table
+from core.model.cross_validation import (
+    DEFAULT_FOLDS,
+    LEAVE_ONE_OUT,
+    CrossValidation,
+    FoldCount,
+    cross_validate,
+    folds_name,
+)
+from core.model.degrees import USUAL_TOP, DegreeCurve, common_degree, degree_curve
+from core.model.problem import Problem
+from core.model.result import Result, Status
+from core.model.validation import Scores, scores
+from gui.context import Context, View
+from gui.latest import Latest
+from gui.plots.degrees import DegreePlot, curve_pens
+from gui.plots.hold_out import HoldOutBar
+from gui.plots.runs import RunLegend
+from gui.widgets.basics import button, choice, column, described, label, row, scrolling
+from gui.widgets.choices import offer
+from gui.widgets.report_table import ReportTableView
+
+_FOLDS: tuple[FoldCount, ...] = (2, 3, 5, 10, 20, LEAVE_ONE_OUT)
+# Up to this many numbers, a pass over the rows takes about a millisecond.
+_QUICK_CELLS = 50_000
+_HIDDEN = "The answer is hidden."
+_STOPPED = "Stopped before it was finished."
+
+
+class ValidateTab(View):
+    view_keys = ("validate.", "answer_hidden")
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        worker = self.session.worker
+        self._scores = Latest[tuple[Problem, Scores]](self, worker, None)
+        self._crossed = Latest[CrossValidation](self, worker, "Cross-validating")
+        self._curve = Latest[DegreeCurve](self, worker, "Comparing degrees")
+        self._work = (self._scores, self._crossed, self._curve)
+        for each in self._work:
+            each.changed.connect(self.invalidate)
+        self.session.opened.connect(self._forget)
+
+        self.plot, self._legend = DegreePlot(self.look), RunLegend(self.look)
+        self.plot.degree_chosen.connect(self._use_degree)
+        self._obstacle = label(role="muted", wrap=True)
+        self._obstacle.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        stack = QGridLayout()
+        for part in (self.plot, self._obstacle):
+            stack.addWidget(part, 0, 0)
+        if context.bare:
+            self.setLayout(column((stack, 1), self._legend))
+            return
+
+        self.table = ReportTableView(self.look)
+        self.table.copied.connect(self.session.announced)
+        self._folds = choice(
+            "Cross-validation",
+            tip="Cross-validation splits the training rows into folds, and predicts each fold "
+            "from the others.",
+        )
+        self._folds.setMinimumContentsLength(10)
+        self._folds.activated.connect(self._set_folds)
+        self.table.title_row.insertWidget(1, label("Cross-validation", "muted"))
+        self.table.title_row.insertWidget(2, self._folds)
+        tip = "Give every numeric input the degree with the lowest validation error."
+        self._use_best = button("Use the best degree", self._use_best_degree, tip)
+        self._resume = button("Continue", self._ask_again, "Finish the work that was stopped.")
+        self._verdict = label(wrap=True)
+        self._verdict.setAccessibleName("Verdict")
+        heading = described(
+            label("Error against degree", "heading"),
+            "Error against degree",
+            "The error of the exact fit when every numeric input has powers up to this degree.",
+        )
+        hint = label("Click a degree to use it", "muted", wrap=True)
+        hint.setAlignment(Qt.AlignmentFlag.AlignRight)
+        page = column(
+            HoldOutBar(context),
+            self.table,
+            row(heading, (hint, 1)),
+            (stack, 1),
+            row((self._legend, 1), self._resume, self._use_best),
+            self._verdict,
+        )
+        self.setLayout(column(scrolling(page)))
+
+    def refresh(self) -> None:
+        frame = self.session.frame
+        result, is_hidden = frame.result, self.session.view("answer_hidden", False)
+        if result is None or is_hidden:
+            self._crossed.clear()
+            self._curve.clear()
+        absent = str(frame.error or "Fitting…") if result is None else _HIDDEN * is_hidden
+        if result is not None and not is_hidden:
+            self._ask_for_curve(result.problem)
+        self._show_curve(absent)
+        if self.context.bare:
+            return
+        if result is None or (is_hidden and result.status is Status.EXACT):
+            self.table.show_table(ReportTable("Scores", (Heading(""),), (), (absent,)))
+        else:
+            self._show_scores(result, cross=not is_hidden)
+        self._resume.setVisible(any(each.is_stopped for each in self._work))
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        super().hideEvent(event)
+        for each in self._work:
+            each.give_up()
+        self._outdated = True
+
+    def _fold_count(self, problem: Problem) -> FoldCount:
+        wanted = self.session.view("validate.folds", str(DEFAULT_FOLDS))
+        folds = next((each for each in _FOLDS if str(each) == wanted), DEFAULT_FOLDS)
+        return folds if folds in _possible_folds(problem) else LEAVE_ONE_OUT
+
+    def _ask_for_curve(self, problem: Problem) -> None:
+        spec, folds = problem.spec, self._fold_count(problem)
+        # Taking a degree from the curve leaves the curve as it is.
+        reach = max(USUAL_TOP, *(item.degree for item in spec.inputs))
+        key = (
+            problem.design.table,
+            spec.with_degree(1),
+            reach,
+            problem.validation is None and folds,
+        )
+        self._curve.want(key, lambda: degree_curve(problem, folds, spec.validation.seed))
+
+    def _show_curve(self, absent: str) -> None:
+        work, problem = self._curve, self.session.frame.problem
+        curve = work.value if work.is_current and not absent else None
+        degree = common_degree(problem.design) if problem else None
+        waiting = _STOPPED if work.is_stopped else "Comparing degrees…"
+        self._obstacle.setText(absent or (work.error if work.is_current else waiting))
+        self._obstacle.setVisible(curve is None)
+        self.plot.setVisible(curve is not None)
+        self.plot.setMinimumHeight(self.look.px(150))
+        if curve:
+            self.plot.show_curve(curve, degree)
+        names = ("Training", curve_source(curve)) if curve else ()
+        self._legend.set_entries(list(zip(curve_pens(self.look), names, strict=False)))
+        if not self.context.bare:
+            self._verdict.setText(curve_verdict(curve, degree) if curve else "")
+            self._use_best.setVisible(curve is not None)
+            if curve:
+                self._use_best.setText(f"Use degree {curve.best}")
+                self._use_best.setEnabled(curve.best != degree)
+
+    def _show_scores(self, result: Result, *, cross: bool) -> None:
+        problem, folds = result.problem, self._fold_count(result.problem)
+        entries = [(folds_name(each).capitalize(), str(each)) for each in _possible_folds(problem)]
+        offer(self._folds, entries, str(folds))
+        rows = problem.summary.rows + (problem.validation.rows if problem.validation else 0)
+        quick = rows * len(problem.terms) <= _QUICK_CELLS
+        self._scores.want(result, lambda: (problem, scores(result)), quick=quick, patient=True)
+        work = self._crossed
+        if cross:
+            key = (problem, folds, result.status is Status.EXACT)
+            work.want(key, lambda: cross_validate(result, folds, problem.spec.validation.seed))
+        if self._scores.value is None:
+            self.table.show_table(ReportTable("Scores", (Heading(""),), (), ("Scoring…",)))
+            return
+        scored, found = self._scores.value
+        is_current = scored is problem and not self.session.is_stale
+        crossed = work.value if work.is_current and scored is problem else None
+        table = score_table(scored.terms, found, crossed)
+        skipped = (note for note in scored.design.notes if "validation" in note)
+        notes = (*skipped, *table.notes, work.error * work.is_current)
+        title = table.title if is_current else "Scores (out of date)"
+        self.table.show_table(replace(table, title=title, notes=tuple(filter(None, notes))))
+
+    def _set_folds(self) -> None:
+        self.session.set_view("validate.folds", self._folds.currentData())
+
+    def _use_degree(self, degree: int) -> None:
+        spec = self.session.document.spec
+        if (changed := spec.with_degree(degree)) != spec:
+            self.session.edit("Change degree", spec=changed)
+
+    def _use_best_degree(self) -> None:
+        if self._curve.value:
+            self._use_degree(self._curve.value.best)
+
+    def _ask_again(self) -> None:
+        for each in self._work:
+            if each.is_stopped:
+                each.give_up()
+        self.invalidate()
+
+    def _forget(self) -> None:
+        for each in self._work:
+            each.clear()
+
+
+def _possible_folds(problem: Problem) -> list[FoldCount]:
+    return [each for each in _FOLDS if each == LEAVE_ONE_OUT or int(each) <= problem.summary.rows]

@@ -1,0 +1,97 @@
+import numpy as np
+import pandas as pd
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QComboBox, QLineEdit, QTreeWidget
+
+import core
+from gui.panels.model_dialog import ModelDialog
+
+RNG = np.random.default_rng(1)
+FRAME = pd.DataFrame(RNG.uniform(1, 9, (30, 4)), columns=["a", "b", "w", "y"])
+FRAME["R&D"] = ["North", "South", "West"] * 10
+
+
+@pytest.fixture
+def dialog(app):
+    app.open(FRAME, target="y", features=["a", "b"])
+    dialog = ModelDialog(app.context, app.window)
+    dialog.show()
+    app.qtbot.waitExposed(dialog)
+    return dialog
+
+
+def click_column(app, dialog, name, *, tick):
+    tree = app.find("Inputs", QTreeWidget, dialog)
+    [item] = tree.findItems(name, Qt.MatchExactly)
+    area = tree.visualItemRect(item)
+    position = QPoint(area.left() + (10 if tick else 80), area.center().y())
+    app.qtbot.mouseClick(tree.viewport(), Qt.LeftButton, pos=position)
+    app.settle()
+
+
+def assert_model(app, features=("a", "b"), target="y", **options):
+    expected = core.fit(FRAME, target, features, **options)
+    assert app.session.frame.result.terms == expected.terms
+    assert app.coefficients == pytest.approx(expected.coefficients)
+
+
+def test_a_category_with_a_baseline_and_an_interaction(app, dialog):
+    click_column(app, dialog, "R&D", tick=True)
+    app.choose("Baseline", "Baseline: West", dialog)
+    app.choose("Second input", "R&D", dialog)
+    app.click("Add", dialog)
+    shape = {"features": ["a", "b", "R&D"], "baselines": {"R&D": "West"}}
+    assert_model(app, **shape, interactions=[("a", "R&D")])
+    assert "a · R&D[North]" in app.find("Formula", within=dialog).text()
+    assert app.session.undo_stack.count() == 3
+    app.click("Remove", dialog)
+    assert_model(app, **shape)
+    click_column(app, dialog, "a", tick=True)
+    assert app.session.document.spec.features == ("b", "R&D")
+
+
+def test_degree_and_log_shape_the_highlighted_input_and_follow_undo(app, dialog):
+    click_column(app, dialog, "b", tick=False)
+    degree = app.find("Degree", within=dialog)
+    app.qtbot.keyClick(degree, Qt.Key_Up)
+    app.click("Log of the input", dialog)
+    assert app.session.frame.result.terms == ("Intercept", "a", "log(b)", "log(b)^2")
+    app.session.undo_stack.setIndex(0)
+    assert (degree.value(), app.find("Log of the input", within=dialog).isChecked()) == (1, False)
+
+
+def test_target_intercept_and_weights(app, dialog):
+    app.choose("Target", "a", dialog)
+    app.click("Log of the target", dialog)
+    app.click("Intercept", dialog)
+    app.choose("Row weights", "w", dialog)
+    assert_model(app, ["b", "y"], "a", log="a", intercept=False, weights="w")
+    app.choose("Row weights", "All equal", dialog)
+    assert_model(app, ["b", "y"], "a", log="a", intercept=False)
+
+
+def test_a_typed_penalty_is_live_and_one_undo_step(app, dialog):
+    field = app.find("Ridge λ", QLineEdit, dialog)
+    app.qtbot.keyClicks(field, "0,125")
+    assert_model(app, ridge=0.125)
+    app.qtbot.keyClicks(field, "x")
+    assert "must be zero or a positive" in app.find("Formula", within=dialog).text()
+    app.qtbot.keyClick(field, Qt.Key_Return)
+    assert (field.text(), dialog.isVisible()) == ("0.125", True)
+    app.session.undo_stack.undo()
+    assert (field.text(), app.session.undo_stack.canUndo()) == ("", False)
+
+
+def test_it_shows_the_fits_error(app, dialog):
+    app.click("None", dialog)
+    assert "There is no input" in app.find("Formula", within=dialog).text()
+
+
+def test_it_follows_another_document_with_many_columns(app, dialog):
+    app.open(pd.DataFrame(RNG.normal(size=(260, 201))).add_prefix("c"))
+    assert app.find("Target", QComboBox, dialog).currentText() == "c200"
+    app.click("None", dialog)
+    app.qtbot.keyClicks(app.find("Find a column", within=dialog), "C19")
+    app.click("All numbers", dialog)
+    assert app.session.document.spec.features == ("c19", *(f"c19{i}" for i in range(10)))
