@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QEvent, QObject, QSize, Qt
+from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer
 from PySide6.QtGui import QAction, QShowEvent, QTextCursor
 from PySide6.QtWidgets import (
     QDialog,
@@ -18,7 +18,8 @@ from PySide6.QtWidgets import (
 )
 
 from gui.context import Context
-from gui.widgets.basics import column, described, label, row, with_role
+from gui.files.questions import ask
+from gui.widgets.basics import column, described, framed, label, row, with_role
 from gui.widgets.icons import show_icon
 
 HIDDEN = "notes.hidden"
@@ -52,18 +53,14 @@ class NotesBar(QFrame):
         self._look.changed.connect(self._restyle)
         self._restyle()
         self.hide()
+        # By then it has a parent. Shown without one, it would be a window.
+        QTimer.singleShot(0, self, self._update)
 
     def write(self) -> None:
         dialog = NotesDialog(self.window(), self._session.document.notes)
         dialog.resize(self._look.px(520), self._look.px(300))
         dialog.accepted.connect(lambda: self._keep(dialog.editor.toPlainText().strip()))
         dialog.open()
-
-    def event(self, event: QEvent) -> bool:
-        # Showing a widget that has no parent yet would open a window.
-        if event.type() is QEvent.Type.ParentChange:
-            self._update()
-        return super().event(event)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -111,7 +108,7 @@ class NotesBar(QFrame):
             self._notes = notes
             self.text.setPlainText(notes)
         wanted = bool(notes) and not self._session.view(HIDDEN, False)
-        self.setVisible(wanted and self.parent() is not None)
+        self.setVisible(wanted)
         if self._toggle:
             self._toggle.setEnabled(bool(notes))
             self._toggle.setChecked(wanted)
@@ -143,7 +140,15 @@ class NotesDialog(QDialog):
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         purpose = label("Notes stand above the plots and are saved with the project.", "muted")
-        layout = column(purpose, self.editor, buttons, spacing=8)
+        layout = column(purpose, framed(column(self.editor), margins=(4, 4)), buttons, spacing=8)
         layout.setContentsMargins(14, 12, 14, 12)
         self.setLayout(layout)
         self.finished.connect(self.deleteLater)
+
+    def reject(self) -> None:
+        """A stray Escape must not cost a page of answers."""
+        question = "Discard what you have written?"
+        if not self.editor.document().isModified() or (
+            ask(self, question, destroy="Discard", reject="Keep writing") == "Discard"
+        ):
+            super().reject()

@@ -327,3 +327,14 @@ def test_a_kill_or_a_full_disk_in_mid_save_leaves_the_old_file(tmp_path, trouble
     else:
         assert "could not be saved" in done.stderr
         assert [*tmp_path.iterdir()] == [path]
+
+
+def test_the_documented_manifest_opens(path):
+    page = (ROOT / "docs" / "projects.md").read_text("utf-8")
+    parts = {
+        MANIFEST: page.partition("```json")[2].partition("```")[0],
+        "arrays/0.f64": np.arange(5, dtype="<f8").tobytes(),
+        "arrays/1.f64": np.array([0.4, 0.7, 1.1, 1.4, 1.65], "<f8").tobytes(),
+    }
+    document = open_document(packed(path, parts))
+    assert fit_document(document).coefficients == pytest.approx([0.41, 0.32])

@@ -6,6 +6,7 @@ from functools import partial
 import pandas as pd
 import pytest
 from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication, QLineEdit, QTableView
 
 from core.project.opening import open_document
 from core.project.project_file import save_project
@@ -39,6 +40,17 @@ def test_a_setting_changed_in_a_project_is_unsaved_work(app, user):
     app.choose("Solver", "Batch gradient descent")
     user.do("new", "Save")
     assert open_document(user.project).settings.solver == "batch"
+
+
+@pytest.mark.parametrize(("command", "answers"), [("save", ()), ("quit", ("Save",))])
+def test_a_cell_that_is_still_being_typed_in_is_saved(app, user, qtbot, command, answers):
+    grid = app.window.data_panel.findChild(QTableView)
+    grid.setFocus()
+    grid.setCurrentIndex(grid.model().index(2, 1))
+    qtbot.keyClicks(grid, "8")
+    assert isinstance(QApplication.focusWidget(), QLineEdit)
+    user.do(command, *answers, name=user.project)
+    assert saved_value(user.project) == 8
 
 
 def test_an_edit_made_during_a_save_stays_unsaved(app, user, slow_disk):
