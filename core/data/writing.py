@@ -3,13 +3,14 @@
 import csv
 import io
 import math
+import tempfile
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from core.data.atomic import atomic_write
-from core.data.cells.marks import guarded
+from core.data.cells.marks import COMMENT_SIGNS, guarded
 from core.data.table import Column, Kind, Table, spell
 from core.errors import WriteError
 from core.progress import report
@@ -75,19 +76,20 @@ def _cells(column: Column, rows: slice) -> list[float | str]:
 
 
 def _write_text(table: Table, file: io.TextIOWrapper, separator: str, decimal: str) -> None:
-    # In quotes, a name that holds another separator cannot pass for two.
-    plain = all(name.replace("_", "").isalnum() for name in table.names)
-    quoting = csv.QUOTE_MINIMAL if plain else csv.QUOTE_ALL
-    csv.writer(file, delimiter=separator, quoting=quoting).writerow(map(guarded, table.names))
-    writer = csv.writer(file, delimiter=separator)
+    plain = csv.writer(file, delimiter=separator)
+    # In quotes, a text cannot pass for two, nor a row for a comment.
+    in_quotes = csv.writer(file, delimiter=separator, quoting=csv.QUOTE_ALL)
+    are_words = all(name.replace("_", "").isalnum() for name in table.names)
+    (plain if are_words else in_quotes).writerow(map(guarded, table.names))
+    is_lone_text = [column.kind for column in table.columns] == [Kind.TEXT]
     empty = "" if separator != " " else _EMPTY_ROW_MARK
     for rows in _slices(table):
         columns = [
             [text or empty for text in _spelled(column, rows, decimal)] for column in table.columns
         ]
-        writer.writerows(
-            row if any(row) else [_EMPTY_ROW_MARK] * len(row) for row in zip(*columns, strict=True)
-        )
+        for row in zip(*columns, strict=True):
+            writer = in_quotes if is_lone_text or row[0].startswith(COMMENT_SIGNS) else plain
+            writer.writerow(row if any(row) else [_EMPTY_ROW_MARK] * len(row))
 
 
 def _spelled(column: Column, rows: slice, decimal: str) -> list[str]:
@@ -119,8 +121,6 @@ def _check_fits_sheet(table: Table) -> None:
 
 
 def _write_workbook(table: Table, file: BinaryIO) -> None:
-    import tempfile
-
     import xlsxwriter
 
     # The library keeps rows in temporary files, and leaves them behind when it is stopped.

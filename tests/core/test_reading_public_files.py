@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from core.data.reading import read_table
+from main import main
 
 
 def test_every_public_file_gives_its_fit(shared_data):
@@ -25,3 +26,14 @@ def test_nist_files_open_below_their_prose(shared_data):
         assert table.names[0] == "y", path.name
         found = np.column_stack([column.values for column in table.columns])
         assert np.array_equal(found, np.loadtxt(path, skiprows=60)), path.name
+
+
+def test_every_public_file_through_the_command_line(shared_data, capsys):
+    for entry in json.loads((shared_data / "real" / "expected.json").read_text("utf-8")):
+        path = str(shared_data / "real" / entry["file"])
+        roles = ["--target", entry["target"], "--features", *entry["features"]]
+        assert main(["fit", path, "--json", *roles]) == 0
+        found = json.loads(capsys.readouterr().out)
+        assert found["rows_used"] == entry["rows_used"], entry["file"]
+        assert found["coefficients"] == pytest.approx(entry["coefficients"], rel=1e-9)
+        assert found["r2"] == pytest.approx(entry["r2"], rel=1e-9)

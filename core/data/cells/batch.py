@@ -19,7 +19,6 @@ from core.data.cells.shapes import Shapes, shape_of
 from core.data.table import Kind, spell
 
 _ISO_DAY = frozenset(f"9999-{month}9-{day}9" for month in "09" for day in "09")
-_LONGEST_VALUE = 400
 
 
 @lru_cache(maxsize=4096)
@@ -27,8 +26,6 @@ def classify(shape: str) -> Seen | None:
     """What a text of this shape looks like; None for a missing mark. Dates may not exist."""
     if is_missing_number(shape):
         return None
-    if len(shape) > _LONGEST_VALUE:
-        return Seen.WORD
     point, comma = (number_form(shape, decimal) for decimal in DECIMALS)
     if point and comma:
         if point.template == comma.template:

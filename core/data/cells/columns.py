@@ -74,7 +74,7 @@ def retype(column: Column, kind: Kind) -> Column:
         if convention.decimal == ",":
             differs[differs] = [seen_in(t or "") is not Seen.POINT_OR_GROUP for t in texts[differs]]
         if differs.any():
-            kept = np.where(differs, texts, kept)
+            kept = np.where(differs, texts, np.array(None) if kept is None else kept)
     return Column(column.name, kind, values, kept, convention.decimal, day_first)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.arrays import Floats, Indices
-from core.data.cells.shapes import Shapes
+from core.data.cells.shapes import LONGEST_VALUE, Shapes
 
 # A two-digit year below this one is in the 2000s, as POSIX has it.
 CENTURY_PIVOT = 69
@@ -68,7 +68,7 @@ _DATES = [
 @lru_cache(maxsize=4096)
 def date_form(shape: str) -> re.Match[str] | None:
     """Where the parts of a date stand in this shape, or None when it is not one."""
-    if "9" in shape:
+    if "9" in shape and len(shape) <= LONGEST_VALUE:
         for pattern in _DATES:
             if match := pattern.fullmatch(shape):
                 name = match.groupdict().get("name")

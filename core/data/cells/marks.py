@@ -2,7 +2,7 @@
 
 import re
 
-_SPREADSHEET_ERRORS = r"#(?:N/A|NV|NA|DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|SPILL!|CALC!|WERT!)"
+_SPREADSHEET_ERRORS = r"#(?:N/A|NV|NA|DIV/[09]!|VALUE!|REF!|NAME\?|NUM!|NULL!|SPILL!|CALC!|WERT!)"
 _AMONG_NUMBERS = re.compile(
     r"[-–—−_.…*?/]*|:(?: [a-z]+)?|\$\s*-|-\s*€|-?nan|nat|n[./ ]?[ad]\.?|\(na\)|<na>|\\n|k\.a\."
     rf"|null|none|nil|missing|unknown|no data|not available|{_SPREADSHEET_ERRORS}",
@@ -11,6 +11,7 @@ _AMONG_NUMBERS = re.compile(
 # Fewer, and in their exact case: "None" is a kind of garage, "Na" an element and "-" a sign.
 _AMONG_WORDS = re.compile(rf"|NA|N/A|n/a|NaN|nan|NULL|null|<NA>|\\N|\?|{_SPREADSHEET_ERRORS}")
 
+COMMENT_SIGNS = ("#", "//", "%")
 GUARD = "'"
 _NEEDS_GUARD = re.compile(r"'*\s*[=+\-@]")
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core.arrays import Floats, Mask, Texts
-from core.data.cells.shapes import Shapes
+from core.data.cells.shapes import LONGEST_VALUE, Shapes
 
 DECIMALS = (".", ",")
 
@@ -28,6 +28,7 @@ def _pattern(decimal: str) -> re.Pattern[str]:
                         | 9{{1,2}}(?:{group}[09]9)+{group}[09]99 )
         (?:[{decimal}](?P<fraction>[09]{"*" if decimal == "." else "+"}))?
         (?:(?:[eE]|[dD](?=[-+]))(?P<power_sign>{_SIGN})?(?P<power>[09]+))?
+        (?P<last_sign>(?<!^9999)-)?  # as in ledgers; but "2019-" is a year that goes on
         (?:\s*(?:%|{_CURRENCY}))?(?(bracket)\s*\)(?:\s*(?:%|{_CURRENCY}))?)
         [*†‡\#]*  # a footnote mark""",
         re.VERBOSE,
@@ -52,10 +53,10 @@ def number_form(shape: str, decimal: str) -> NumberForm | None:
     """How to read a number of this shape, or None when it is not one."""
     if infinite := _INFINITY.fullmatch(shape):
         return NumberForm(_sign(infinite[1]) + "inf", False)
-    match = _PATTERNS[decimal].fullmatch(shape)
+    match = len(shape) <= LONGEST_VALUE and _PATTERNS[decimal].fullmatch(shape)
     if not match or not (match["whole"] or match["fraction"]):
         return None
-    signs = [sign for sign in match.group("sign", "late_sign") if sign]
+    signs = [sign for sign in match.group("sign", "late_sign", "last_sign") if sign]
     if len(signs) > 1:
         return None
     template = "-" if match["bracket"] else _sign("".join(signs))
@@ -81,7 +82,7 @@ def read_numbers(texts: Texts, shapes: Shapes, decimal: str) -> tuple[Floats, Ma
     for shape, form in enumerate(forms):
         if form is None:
             continue
-        if form.template == shapes.names[shape]:
+        if form.template == shapes.names[shape] and not shapes.has_wide_digits:
             is_python[shape] = True
             continue
         members = shapes.members(shape)

@@ -14,12 +14,16 @@ from numpy.typing import NDArray
 from core.arrays import Indices
 
 _ZERO, _NINE = ord("0"), ord("9")
+# Longer texts are words, and are not worth matching.
+LONGEST_VALUE = 400
+# The full-width digits and signs of East Asian keyboards.
+NARROW = str.maketrans("０１２３４５６７８９．，－＋％／：", "0123456789.,-+%/:")
 _ANY_BUT_LEADING_ZERO = re.compile("[1-9]|(?<=[0-9])0")
 
 
 def shape_of(text: str) -> str:
     """Every digit becomes 9, but for a leading 0: it tells "0,435" from a grouped number."""
-    return _ANY_BUT_LEADING_ZERO.sub("9", text)
+    return _ANY_BUT_LEADING_ZERO.sub("9", text.translate(NARROW))
 
 
 class Shapes:
@@ -29,6 +33,9 @@ class Shapes:
         joined = "\0".join([*texts, ""])
         if joined.count("\0") > len(texts):
             joined = "".join(text.replace("\0", "\ufffd") + "\0" for text in texts)
+        self.has_wide_digits = not joined.isascii() and any(chr(code) in joined for code in NARROW)
+        if self.has_wide_digits:
+            joined = joined.translate(NARROW)
         self._letters = np.frombuffer(joined.encode("utf-32-le", "replace"), np.uint32)
         self._starts = np.append(0, np.flatnonzero(self._letters == 0)[:-1] + 1)
         is_digit = self._letters - np.uint32(_ZERO) < 10
@@ -45,7 +52,8 @@ class Shapes:
 
     def letters(self, members: Indices, places: Sequence[int]) -> NDArray[np.uint32]:
         """A row for each member, with the characters that it has at `places`."""
-        return self._letters[self._starts[members, None] + np.asarray(places, dtype=np.intp)]
+        where: Indices = self._starts[members, None] + np.array(places, np.intp)
+        return self._letters[where]
 
     def integers(self, members: Indices, places: Sequence[int]) -> NDArray[np.int64]:
         digits = self.letters(members, places).astype(np.int64) - _ZERO

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,9 +17,10 @@ import pandas as pd
 from core.arrays import Floats, Texts
 from core.data.cells.batch import Batch, is_coded
 from core.data.cells.conventions import Convention, Seen, Tally
+from core.data.cells.marks import COMMENT_SIGNS
 from core.data.reading.layout import Layout
 from core.data.reading.options import SPACES, WIDE_SPACES
-from core.data.reading.rows import NO_SEPARATOR, Row, split_rows
+from core.data.reading.rows import NO_SEPARATOR, WORD, Row, split_rows
 from core.data.reading.tidy import Oddities, tidy_rows
 from core.data.table import Column, Kind
 
@@ -104,6 +106,7 @@ def _cut_quickly(text: str, plan: Plan) -> list[Batch | Floats] | None:
     decimal = "," if decimals[","] > decimals["."] else "."
     plain = {p for p in numeric if plan.conventions[p].decimal == decimal} - plan.careful
     width = len(layout.names)
+    marks: dict[Any, list[str]] = {p: _USUAL_MARKS if p in plain else [""] for p in range(width)}
     data = text.encode(errors="replace")
     try:
         frame = pd.read_csv(
@@ -112,7 +115,7 @@ def _cut_quickly(text: str, plan: Plan) -> list[Batch | Floats] | None:
             header=None,
             decimal=decimal,
             dtype={place: object for place in range(width) if place not in plain},
-            na_values={place: _USUAL_MARKS if place in plain else [""] for place in range(width)},
+            na_values=marks,
             keep_default_na=False,
             skipinitialspace=True,
             low_memory=False,
@@ -145,11 +148,14 @@ def _is_even(data: bytes, columns: Sequence[Floats | Texts], layout: Layout) -> 
     if b'"' in data and np.count_nonzero(letters == ord("\n")) != rows:
         return False
     if columns[0].dtype == object:
-        starts = (b"#", b"//", b"%")
+        starts = (sign.encode() for sign in COMMENT_SIGNS)
         if any(mark[:1] in data and (b"\n" + mark in b"\n" + data) for mark in starts):
             return False
-    if layout.header and all(column.dtype == object for column in columns if len(column)):
-        if layout.profile.valued and (columns[-1] == layout.header[-1]).any():
+    if layout.header and layout.profile.valued and columns[0].dtype == object:
+        # A repeated header puts its names into the columns of numbers and dates.
+        pairs = zip(columns, layout.header, layout.profile.letters, strict=False)
+        named = ((column, name) for column, name, letter in pairs if letter != WORD and name)
+        if all(column.dtype == object and name.encode() in data for column, name in named):
             return False
     gaps = np.flatnonzero(pd.isna(columns[-1]))
     if not len(gaps):

@@ -96,13 +96,16 @@ def _is_footer(rows: Sequence[Row], index: int, profile: Profile, is_apart: bool
         return is_misplaced or not any(row[place] in each[place : place + 1] for each in above)
     if _is_statistic(row) and (is_misplaced or is_apart):
         return True
-    is_sparse = filled_count(letters) <= 2 < profile.width or len(row) < profile.width
+    # "Report" or "Note 1" may be a label like any other in a full row.
+    is_alone = filled_count(letters) == 1 and " " in label and place == 0
+    stands_out = is_apart or is_misplaced or is_alone or ":" in label or len(row) < profile.width
+    if stands_out and _CREDIT.match(label):
+        return True
     if right:
-        is_prose = profile.spaced and wrong > right and len(row) != profile.width
-        return is_prose or (bool(_CREDIT.match(label)) and (is_apart or is_misplaced or is_sparse))
+        return profile.spaced and wrong > right and len(row) != profile.width
     if not letters.strip(MARK + EMPTY):
         return len(row) < profile.width
-    if is_comment(row, profile.width) or _CREDIT.match(label):
+    if is_comment(row, profile.width):
         return True
     if len(row) != profile.width or is_apart:
         return is_apart or wrong > 0 or filled_count(letters) == 1

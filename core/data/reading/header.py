@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from core.data.cells.marks import is_missing_word
 from core.data.reading.captions import are_units, is_caption
 from core.data.reading.profile import Profile
 from core.data.reading.rows import (
-    DATE,
     EMPTY,
     MARK,
     NUMBER,
@@ -43,7 +43,7 @@ class Sample:
     def __init__(self, rows: Sequence[Row], outlines: Sequence[str], profile: Profile) -> None:
         self.rows = rows
         self.profile = profile
-        self._written = outlines
+        self._written = outlines = _with_marks_as_names(rows, outlines)
         self.outlines = [
             "" if is_comment(row, None if profile.spaced else profile.width) else letters
             for row, letters in zip(rows, outlines, strict=True)
@@ -60,8 +60,8 @@ class Sample:
         if not self.data:
             fullest = max(filled_count(self.outlines[index]) for index in self._filled)
             wide = (i for i in self._filled if 2 * filled_count(self.outlines[i]) > fullest)
-            header = first if is_pinned else next(wide)
-            return Top(header, header + 1)
+            names = first if is_pinned else next(wide)
+            return Top(names, names + 1)
         if is_pinned:
             start = self.data[0]
             top = next(index for index, each in enumerate(self._written) if filled_count(each))
@@ -92,9 +92,11 @@ class Sample:
             if run is longest or len(run) > _LONGEST_PREAMBLE_TABLE:
                 return run[0]
             own, other = (self._header_above(each[0])[0] for each in (run, following))
-            if other is not None and other > run[-1] + 1 and not self._is_same(own, other):
-                if not filled_count(self.outlines[other - 1]):
-                    continue
+            is_new_table = (
+                other is not None and other > run[-1] + 1 and not self._is_same(own, other)
+            )
+            if other and is_new_table and not filled_count(self.outlines[other - 1]):
+                continue
             if all(is_caption(texts_of(self.rows[index])[0]) for index in run):
                 continue
             is_full = any(self._is_full(self.outlines[index]) for index in run)
@@ -123,7 +125,9 @@ class Sample:
                     return index, data
             elif self._names_columns(index) or self._are_units(index):
                 header = self._climb(index)
-                return (header if self._names_columns(header) else None), data
+                if self._names_columns(header):
+                    return header, data
+                return None, index if WORD not in letters else data
             elif len(letters) != self.profile.width:
                 break
             elif not self.profile.compare(letters)[1] and (MARK in letters or data == index + 1):
@@ -147,7 +151,9 @@ class Sample:
             return False
         if self.profile.spaced:
             return len(self.names(index)) == width and letters.count(WORD) > value_count(letters)
-        if len(letters) == width - 1 and not value_count(letters) and self.has_row_names(index):
+        if len(letters) < width and value_count(letters):
+            return len(letters) > 2 and 2 * len(letters) > width and value_count(letters) == 1
+        if len(letters) == width - 1 and self.has_row_names(index):
             return True
         is_wide = filled_count(letters) >= 2 or width == 1 or letters.startswith(EMPTY + WORD)
         right, wrong = self.profile.compare(letters)
@@ -156,6 +162,8 @@ class Sample:
         return is_wide and wrong > 0 and (3 * (right + wrong) >= self.profile.valued)
 
     def _are_units(self, index: int) -> bool:
+        if set(texts_of(self.rows[index])) - {""} == {"-"}:
+            return True
         has_words = self.profile.compare(self.outlines[index])[1] > 0
         return (has_words or self.profile.spaced) and are_units(texts_of(self.rows[index]))
 
@@ -200,9 +208,8 @@ class Sample:
             if not below or len(letters) < self.profile.width - 1:
                 continue
             right, wrong = self.profile.compare(letters)
-            if 2 * (right + wrong) <= self.profile.valued and index + 1 in below:
-                if not self.profile.compare(self.outlines[index + 1])[1] or not wrong:
-                    continue
+            if 2 * (right + wrong) <= self.profile.valued:
+                continue
             steps = self._steps(index)
             numbers = self._numbers(index)
             if numbers and all(value in _YEARS for value in numbers):
@@ -222,7 +229,10 @@ class Sample:
             if is_counted and (letters[0] == EMPTY or (len(numbers) > 2 and has_fractions)):
                 return Top(index, index + 1, is_doubtful=True)
             is_rare = not any(self.profile.compare(self.outlines[each])[1] for each in below)
-            is_rising = len(numbers) > 1 and min(steps) > 0 and letters[0] in WORD + DATE
+            # A scale along the top, such as doses or wavelengths, rises where the data does not.
+            is_rising = letters[0] == WORD and min(steps, default=0) > 0
+            is_rising &= any(min(self._steps(each), default=0) <= 0 for each in below)
+            is_rising &= not any(map(str.isdigit, texts_of(self.rows[index])[0]))
             if wrong and is_rare and (wrong >= right or is_rising):
                 return Top(index, index + 1, is_doubtful=True)
             return Top(None, first, is_doubtful=True) if wrong else None
@@ -257,16 +267,31 @@ class Sample:
         names = texts_of(self.rows[header])
         width = self.profile.width
         is_remark = is_comment(self.rows[header])
-        if self.profile.spaced and len(names) == width + 1:
-            # "# x y" or "Data: x y"
-            if names[0].endswith(":") or not names[0].strip("#%/"):
-                return names[1:]
+        # "# x y" or "Data: x y"
+        has_prefix = names[0].endswith(":") or not names[0].strip("#%/")
+        if self.profile.spaced and len(names) == width + 1 and has_prefix:
+            return names[1:]
         if is_remark and names[0].startswith("# ") and not names[0].startswith("# of"):
             names[0] = names[0][2:]
         if len(names) == width - 1 and names[-1] and self.has_row_names(header):
             is_trailing = all(self.outlines[index][-1] == EMPTY for index in self.data)
             return names if is_trailing else ["", *names]
         return names
+
+
+def _with_marks_as_names(rows: Sequence[Row], outlines: Sequence[str]) -> list[str]:
+    """Above the first value, "Na" is sodium and "Missing" is a count."""
+    result = list(outlines)
+    for index, letters in enumerate(outlines):
+        if value_count(letters):
+            break
+        if MARK in letters:
+            pairs = zip(letters, texts_of(rows[index]), strict=True)
+            result[index] = "".join(
+                WORD if text.isalpha() and not is_missing_word(text) else letter
+                for letter, text in pairs
+            )
+    return result
 
 
 def _has_leading_space(row: Row) -> bool:

@@ -1,14 +1,17 @@
 """How a table lies in its file, decided from the first rows."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from core.data import limits
 from core.data.cells.marks import unguarded
+from core.data.cells.shapes import LONGEST_VALUE
 from core.data.reading.captions import is_caption
 from core.data.reading.header import Sample, Top
-from core.data.reading.options import ONE_COLUMN, SEPARATORS, SPACES, ReadOptions
+from core.data.reading.options import ONE_COLUMN, SEPARATORS, SPACES, WIDE_SPACES, ReadOptions
 from core.data.reading.profile import Profile
 from core.data.reading.rows import (
     DATE,
@@ -73,7 +76,10 @@ def layout_of_text(head: str, options: ReadOptions) -> Layout:
     for separator in candidates:
         sample = _sample(split_rows(head, separator), options, spaced=separator in TOKENS)
         score, most = _score(sample, separator)
-        if best is None or (score > best[0] and _table_rows(sample) != _table_rows(best[2])):
+        # Wide spaces are for names with spaces, and never just for a neater title.
+        if best and separator == WIDE_SPACES and _table_rows(sample) == _table_rows(best[2]):
+            continue
+        if best is None or score > best[0]:
             best = score, separator, sample
         if score >= most:
             break
@@ -134,14 +140,21 @@ def _score(sample: Sample, separator: str) -> tuple[float, float]:
         elif len(letters) == 1 or profile.width == 1:
             continue
         elif not value_count(letters):
-            score += is_even * (0.3 * bool(profile.valued) if profile.spaced else 0.5)
+            score += is_even * (0.5 * bool(profile.valued) if profile.spaced else 0.7)
         elif any(_holds_values(word) for word in words):
             score += 0.4
         elif profile.spaced:
             score += 1 if is_even else 0.8 if index in data else 0.2
         else:
-            score += 1 if is_even else 0.6
-    header = sample.find_top().header if score and sample.data else None
+            score += 1 if is_even else 0.6 if len(letters.rstrip(EMPTY)) <= profile.width else 0.4
+    if profile.spaced and sample.data:
+        # Some texts hold a number, as "Room 12" does. In a table, rows of data follow one another.
+        first = sample.data[len(sample.data) // 2]
+        below = sum(bool(filled_count(letters)) for letters in sample.outlines[first:])
+        if profile.valued < 2 and (len(data) < 2 or below > len(data)):
+            score /= 10
+    is_all_text = separator != ONE_COLUMN and score >= 0.6 * rows
+    header = sample.find_top().header if score >= 0.5 and (sample.data or is_all_text) else None
     if header is not None and not (separator == ONE_COLUMN and "," in str(sample.rows[header][0])):
         score += 1.5
     return score, rows + 1
@@ -149,7 +162,7 @@ def _score(sample: Sample, separator: str) -> tuple[float, float]:
 
 def _holds_values(word: str) -> bool:
     """Whether a cell is really several cells with another separator."""
-    parts = _OTHER_SEPARATORS.split(word.strip())
+    parts = _OTHER_SEPARATORS.split(word.strip()[:LONGEST_VALUE])
     if len(parts) < 2:
         return False
     values = value_count(outline(parts))
@@ -211,24 +224,20 @@ def _with_groups(names: list[str], sample: Sample, header: int) -> list[str]:
     groups = texts_of(sample.rows[header - 1])
     if is_caption(groups[0]) or is_comment(groups):
         return names
-    completed, group = [], ""
+    completed, group, repeats = [], "", Counter(names)
     for name, own in zip(names, groups, strict=True):
         group = own or group
-        is_repeated = name and names.count(name) > 1
+        is_repeated = name and repeats[name] > 1
         completed.append(f"{group} {name}" if is_repeated else name or own)
     return completed
 
 
 def _spans(lines: list[str], sample: Sample, layout: Layout) -> tuple[tuple[int, int], ...]:
     tokens = TOKENS[layout.separator or SPACES].finditer
-    rows = [
-        [token.span() for token in tokens(lines[index].expandtabs())]
-        for index in sample.data
-        if index >= layout.top.data and len(sample.rows[index]) == len(layout.names)
-    ]
-    columns = list(zip(*rows, strict=False))
+    rows = [[token.span() for token in tokens(lines[index].expandtabs())] for index in sample.data]
+    columns = list(zip(*(row for row in rows if len(row) == len(layout.names)), strict=True))
     spans = [(min(start for start, _ in each), max(end for _, end in each)) for each in columns]
-    gaps = [after[0] - before[1] for before, after in zip(spans, spans[1:], strict=False)]
+    gaps = [after[0] - before[1] for before, after in pairwise(spans)]
     # Single spaces line up by chance when the numbers are equally long.
     is_padded = any("  " in lines[index].expandtabs() for index in sample.data)
     return tuple(spans) if is_padded and all(gap > 0 for gap in gaps) else ()
@@ -243,10 +252,10 @@ def _refuse_split_numbers(head: str, sample: Sample, layout: Layout) -> None:
     longer = [row for row in rows if any(row[named:])]
     if layout.has_row_names and (rows[0][0] in ("0", "1") or '\n"' in head):
         return
-    if longer and 4 * len(longer) > len(rows):
-        if all(any(cell.partition(".")[0].isdigit() for cell in row[1:]) for row in longer):
-            raise ReadError(
-                f"The header names {count(named, 'column')}, but {quoted(','.join(longer[0])[:60])} "
-                f"has {len(longer[0])} cells. If its numbers hold commas, put them in quotes or "
-                "separate the cells with semicolons. If not, choose commas as the separator."
-            )
+    if 4 * len(longer) > len(rows) and all(any(c[:1].isdigit() for c in row[1:]) for row in longer):
+        example = quoted(",".join(longer[0])[:60])
+        raise ReadError(
+            f"The header names {count(named, 'column')}, but {example} has {len(longer[0])} "
+            "cells. If its numbers hold commas, put them in quotes or separate the cells with "
+            "semicolons. If not, choose commas as the separator."
+        )

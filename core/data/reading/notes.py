@@ -88,7 +88,7 @@ def _layout_notes(scan: Scan) -> Iterator[str]:
     source, layout, odd = scan.source, scan.source.layout, scan.oddities
     if len(source.sheets) > 1 and scan.options.sheet is None:
         others = [name for name in source.sheets if name != source.sheet]
-        yield f"Read the sheet {quoted(source.sheet or '')}. The workbook also has {listed(others)}."
+        yield f"Read the sheet {quoted(source.sheet or '')}. There is also {listed(others)}."
     for rows, where in ((layout.titles, "above the table"), (layout.units, "under the header")):
         if rows:
             yield f"Skipped {count(len(rows), 'row')} {where} ({_excerpt(*rows)})."
@@ -183,7 +183,7 @@ def _layout_assumptions(scan: Scan, table: Table) -> Iterator[Assumption]:
 
 
 def _column_assumptions(scan: Scan, table: Table) -> Iterator[Assumption]:
-    has_points = any(tally.decimal == "." for tally in scan.tallies)
+    has_points = any("." in tally.examples.get(Seen.POINT, "") for tally in scan.tallies)
     # Outside a file with semicolons, nobody doubts that 1.234 has a decimal point.
     doubts_points = scan.source.layout.separator == ";" and not has_points
     for tally, wish, how in zip(scan.tallies, scan.wishes, scan.plan.conventions, strict=True):

@@ -102,7 +102,9 @@ class Loaded:
 
 def _restored(stored: dict[str, Any]) -> dict[str, Any]:
     """Fields that came through JSON, with their tuples and classes back."""
-    fields = {key: tuple(item) if isinstance(item, list) else item for key, item in stored.items()}
+    fields: dict[str, Any] = {
+        key: tuple(item) if isinstance(item, list) else item for key, item in stored.items()
+    }
     if fields.get("kind"):
         fields["kind"] = Kind(fields["kind"])
     if "options" in fields:

@@ -4,11 +4,12 @@ import csv
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import islice
+from typing import Any
 
 from core.data.cells.batch import as_text, classify
 from core.data.cells.conventions import Seen
-from core.data.cells.marks import is_missing_number
+from core.data.cells.marks import COMMENT_SIGNS, is_missing_number
+from core.data.cells.shapes import NARROW
 from core.data.reading.options import ONE_COLUMN, SPACES, WIDE_SPACES
 from core.errors import ReadError
 
@@ -26,8 +27,12 @@ TOKENS = {
     SPACES: re.compile(rf"{_QUOTED}|[^ \t]+"),
     WIDE_SPACES: re.compile(rf"{_QUOTED}|[^ \t]+(?: [^ \t]+)*"),
 }
-_DIGITS_AS_NINES = str.maketrans("012345678", "9" * 9)
-_RULED_LINE = re.compile(r"[-=_+|:\s]*(?:-{3}|={3}|_{3})[-=_+|:\s]*")
+_QUOTED_SIGNS = tuple('"' + sign for sign in COMMENT_SIGNS)
+_DIGITS_AS_NINES = NARROW | str.maketrans("012345678０１２３４５６７８", "9" * 18)
+
+
+class LiteralRow(list[Any]):
+    """A row that is no comment whatever its first sign: it is in quotes, or from a sheet."""
 
 
 def split_rows(text: str, separator: str) -> list[list[str]]:
@@ -49,7 +54,8 @@ def split_rows(text: str, separator: str) -> list[list[str]]:
         done = 0
         try:
             for row in reader:
-                rows.append(row)
+                is_literal = lines[start + done].startswith(_QUOTED_SIGNS)
+                rows.append(LiteralRow(row) if is_literal else row)
                 done = reader.line_num
         except csv.Error:
             # A quote that never closes must not swallow the rows below it.
@@ -104,14 +110,14 @@ def is_blank(row: Row) -> bool:
 
 
 def is_ruled_line(row: Row) -> bool:
-    return all(_RULED_LINE.fullmatch(text) for text in texts_of(row) if text)
+    return all(len(text) > 2 and not text.strip("-=_+|: ") for text in texts_of(row) if text)
 
 
 def is_comment(row: Row, width: int | None = None) -> bool:
     """Whether a row is a remark. "#1", "#N/A" or "#FF0000" may also start a row of data."""
-    first = as_text(row[0]).lstrip() if row else ""
-    if not first.startswith(("#", "//", "%")) or (first != "//" and is_missing_number(first)):
+    first = as_text(row[0]).lstrip() if row and not isinstance(row, LiteralRow) else ""
+    if not first.startswith(COMMENT_SIGNS) or (first != "//" and is_missing_number(first)):
         return False
     if width is None or len(row) != width:
         return True
-    return first[1:2] in ("", " ", "#", "/") and is_blank(list(islice(row, 1, None)))
+    return first[1:2] in ("", " ", "#", "/") and is_blank(row[1:])

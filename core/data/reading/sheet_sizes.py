@@ -17,6 +17,8 @@ from core.progress import report
 _CHUNK = 1 << 20
 # Cells that only carry a format close at once, and do not count.
 _XLSX_CELL = re.compile(rb"""[<:]c\s(?:[^>]*?\s)?r=["']([A-Za-z]+)(\d{1,12})["'][^>]*(?<!/)>""")
+_XLSX_UNNAMED_CELL = re.compile(rb"c(?<=[<:]c)(?:>|\s(?![^>]*\br=))")
+_XLSX_ROW_OR_CELL = re.compile(rb"""<(?:\w+:)?(row|c)(?=[\s>])(?:[^>]*?\sr=["'](\d{1,12}))?""")
 _ODS_TAG = re.compile(rb"<(?:\w+:)?(table|table-row|table-cell|covered-table-cell)(\s[^>]*|/)?>")
 _ODS_REPEATS = re.compile(rb"""-repeated=["'](\d{1,18})""")
 
@@ -32,7 +34,9 @@ def check_sizes(path: Path) -> None:
             for name in archive.namelist():
                 if name == "content.xml":
                     _check_ods(_chunks(archive, name))
-                elif "sheets/" in name.lower() and name.lower().endswith(".xml"):
+                elif name.endswith("workbook.bin"):
+                    raise ReadError("This is a binary workbook (xlsb). Save it as xlsx or CSV.")
+                elif name.lower().endswith(".xml"):
                     _check_xlsx(_chunks(archive, name))
         except (zlib.error, EOFError, RuntimeError) as error:
             raise zipfile.BadZipFile from error
@@ -66,8 +70,16 @@ def _chunks(archive: zipfile.ZipFile, name: str) -> Iterator[bytes]:
 
 
 def _check_xlsx(chunks: Iterator[bytes]) -> None:
-    rows = columns = 0
+    rows = columns = unnamed = 0
     for chunk in chunks:
+        # Cells need not say where they are. Then they follow one another along their row.
+        if _XLSX_UNNAMED_CELL.search(chunk):
+            for tag, number in _XLSX_ROW_OR_CELL.findall(chunk):
+                unnamed = unnamed + 1 if tag == b"c" else 0
+                if tag == b"row":
+                    rows = max(rows, int(number)) if number else rows + 1
+                columns = max(columns, unnamed)
+            _check_area(rows, columns)
         if cells := _XLSX_CELL.findall(chunk):
             letters, numbers = (set(each) for each in zip(*cells, strict=True))
             rows = max(rows, *map(int, numbers))

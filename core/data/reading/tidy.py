@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from core.data import limits
+from core.data.cells.marks import COMMENT_SIGNS
 from core.data.reading.captions import footer_start
 from core.data.reading.layout import Layout, captions
 from core.data.reading.rows import (
@@ -17,6 +19,7 @@ from core.data.reading.rows import (
     unquoted,
     value_count,
 )
+from core.errors import ReadError
 
 
 @dataclass
@@ -57,19 +60,21 @@ def tidy_rows(
     if is_last:
         rows = _without_footer(rows, layout, odd)
     width = len(layout.names)
+    most_rows = limits.MAX_SHEET_CELLS // width
+    if len(rows) > most_rows and sum(map(any, rows)) > most_rows:
+        raise ReadError(f"The table has {width:,} columns, but most rows have far fewer.")
     spaced = layout.profile.spaced
     header_start = layout.header[0] if layout.header else None
     tidy: list[Row] = []
     for index, row in enumerate(rows):
         first = row[0] if row else ""
         start = first.strip() if isinstance(first, str) else "0"
-        if len(row) == width and start[:1] not in "#/%" and start != header_start:
+        is_plain = start and not start.startswith(COMMENT_SIGNS) and start != header_start
+        if is_plain and len(row) == width:
             tidy.append(row)
         elif is_blank(row) or (len(row) != width and is_ruled_line(row)):
             continue
-        elif (
-            layout.profile.valued and tuple(texts_of(row)) == layout.header != () and _is_named(row)
-        ):
+        elif start == header_start and _is_header(row, layout):
             odd.repeated_headers += 1
         elif is_comment(row, None if spaced and start[:2] in "# " else width):
             odd.comments += 1
@@ -81,8 +86,10 @@ def tidy_rows(
     return tidy, odd
 
 
-def _is_named(row: Row) -> bool:
-    return WORD in outline(row)
+def _is_header(row: Row, layout: Layout) -> bool:
+    """A row of text or of years may equal the header and still be data."""
+    has_misfits = layout.profile.compare(outline(row))[1] > 0
+    return has_misfits and tuple(texts_of(row)) == layout.header
 
 
 def _without_footer(rows: Sequence[Row], layout: Layout, odd: Oddities) -> Sequence[Row]:
@@ -114,7 +121,7 @@ def _fitted(row: Row, line: str, layout: Layout, odd: Oddities, number: int) -> 
         is_remark = not value_count(outline(cells[width:])) or cells[width].startswith("#")
         if is_remark and not layout.profile.compare(outline(cells[:width]))[1]:
             odd.remarked.append(number)
-            odd.remark = odd.remark or captions([cells[width:]])[0]
+            odd.remark = odd.remark or " ".join(cells[width:]).strip()
             return cells[:width]
     elif lined_up := _lined_up(line, layout):
         return lined_up

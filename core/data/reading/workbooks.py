@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from core.data.reading.blocks import Block
 from core.data.reading.layout import layout_of_rows
 from core.data.reading.options import ReadOptions
-from core.data.reading.rows import outline, value_count
+from core.data.reading.rows import LiteralRow, outline, value_count
 from core.data.reading.sheet_sizes import check_sizes
 from core.data.reading.sources import TASK, Source
 from core.errors import ReadError
@@ -48,7 +48,7 @@ def workbook_source(path: Path, options: ReadOptions) -> Source:
     def blocks() -> Iterator[tuple[Block, float]]:
         step = max(_LEAST_BLOCK_ROWS, _BLOCK_CELLS // sheet.width)
         step += (options.skip_rows or 0) + (options.skip_footer or 0)
-        rows, done = sheet.iter_rows(), 0
+        rows, done = map(LiteralRow, sheet.iter_rows()), 0
         current = list(islice(rows, step))
         while len(following := list(islice(rows, step))) == step:
             yield Block(current, is_first=not done), done / (sheet.total_height + 1)
