@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from importlib.util import find_spec
 from pathlib import Path
 
-from gui.system_libraries import how_to_install
+from gui.system_libraries import how_to_install, missing_libraries, screen_platform
 
 ROOT = Path(__file__).resolve().parents[1]
 VENV = ROOT / ".venv"
@@ -52,7 +52,9 @@ def install(python: Path, *arguments: Word) -> None:
     if not _succeeds(python, "-c", "import pip"):
         # Debian keeps this part of Python in a package of its own.
         if find_spec("ensurepip") is None:
-            require_system({"Python's venv module": f"python3.{sys.version_info.minor}-venv"})
+            venv = {"Python's venv module": f"python3.{sys.version_info.minor}-venv"}
+            # Qt's libraries too, so that a user who has to run the line runs only one.
+            require_system(venv | missing_libraries([screen_platform()]))
         run_step(python, "-m", "ensurepip")
     run_step(python, "-m", "pip", "install", "--disable-pip-version-check", *arguments)
 
