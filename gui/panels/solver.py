@@ -1,6 +1,7 @@
 """The choice of solver, with only that solver's settings."""
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, QSize, Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
 from core.data.cells import parse_entry
@@ -130,7 +131,15 @@ class SolverPanel(View):
 
     def minimumSizeHint(self) -> QSize:
         return QSize(
-            max(self.descent.minimumSizeHint().width(), self.look.px(225)), self.look.px(60)
+            max(self.descent.minimumSizeHint().width() + self.look.px(4), self.look.px(225)),
+            self.look.px(60),
+        )
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        # Left to itself, the scroll bar would come for a moment whenever the contents grew.
+        policy, is_short = Qt.ScrollBarPolicy, self.height() < self.sizeHint().height()
+        self._area.setVerticalScrollBarPolicy(
+            policy.ScrollBarAsNeeded if is_short else policy.ScrollBarAlwaysOff
         )
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:

@@ -8,8 +8,9 @@ from PySide6.QtGui import QPen
 from core.arrays import Floats, Indices
 
 
-def extremes(x: Floats, y: Floats, width: float, pixels: int) -> Indices:
-    """For rising `x`: the ends, and the lowest and highest point in each column of pixels."""
+def extremes(line: Floats, width: float, pixels: int) -> Indices:
+    """For rising x: the ends, and the lowest and highest point in each column of pixels."""
+    x, y = line
     if len(x) <= pixels:
         return np.arange(len(x))
     columns = (x * (pixels / width)).astype(np.intp)

@@ -1,26 +1,21 @@
 """The loss curve: the current run, validation, pinned runs and the exact minimum."""
 
-import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QPen
 from PySide6.QtWidgets import QCheckBox, QGridLayout
 
-from core.arrays import Floats
 from core.explain.coach import run_label
 from core.explain.measures import MEASURES, measure_named
-from core.project.analysis import GUESS
-from core.solvers.descent import Moment
+from core.project.loss_chart import FEWEST_STEPS, LossChart, loss_chart
 from core.wording import number
 from gui.context import Context, View
 from gui.look import Look
 from gui.plots.canvas import Canvas
 from gui.plots.curves import Curve, extremes
+from gui.plots.legend import Entry, Legend
 from gui.plots.options import OptionsButton
-from gui.plots.runs import RunLegend, rival_pen
 from gui.widgets.basics import button, column, described, label, row
 
-_FEWEST_STEPS_SHOWN = 30
 _DASHED = Qt.PenStyle.DashLine
 
 
@@ -52,6 +47,42 @@ class LossPlot(Canvas):
         self.minimum_label.setColor(theme.exact)
         self.keep_rivals(0)
 
+    def show_chart(self, chart: LossChart | None, *, with_minimum: bool) -> None:
+        for axis in self.axes.values():
+            axis.picture = None
+        self.keep_rivals(len(chart.rivals) if chart else 0)
+        for item in (self.minimum, self.minimum_label):
+            item.setVisible(chart is not None and with_minimum)
+        for item in (self.training, self.head):
+            item.setVisible(chart is not None and chart.training is not None)
+        self.validation.setVisible(chart is not None and chart.validation is not None)
+        if chart is None:
+            self.box.setRange(xRange=(0, FEWEST_STEPS), yRange=(0, 1))
+            return
+        width, (bottom, top) = chart.width, chart.heights
+        curves = (self.training, self.validation, *(curve for curve, _ in self.rivals))
+        for curve, line in zip(
+            curves, (chart.training, chart.validation, *chart.rivals), strict=True
+        ):
+            if line is not None:
+                curve.setData(*line[:, extremes(line, width, max(100, self.width() // 2))])
+        if chart.training is not None:
+            self.head.setData(*chart.training[:, -1:])
+        for index, ((_, tag), line) in enumerate(zip(self.rivals, chart.rivals, strict=True)):
+            # Runs end alike, so each number stands where its curve passes a height of its own.
+            passed = line[1] < bottom + (top - bottom) * (0.5 - 0.09 * index)
+            tag.setPos(*line[:, passed.argmax() if passed.any() else -1])
+        self.minimum.setData([0, width], [chart.floor] * 2)
+        self.minimum_label.setText(f"minimum {number(chart.minimum)}")
+        # The label makes way for a curve that has come down to it.
+        clearance = 0.12 * (top - bottom)
+        crowded = any(
+            x > 0.45 * width and y < chart.floor + clearance
+            for x, y in (line[:, -1] for line in chart.lines)
+        )
+        self.minimum_label.setPos(width, chart.floor + clearance * crowded)
+        self.box.setRange(xRange=(0, width), yRange=(bottom, top), padding=0.04)
+
     def keep_rivals(self, amount: int) -> None:
         while len(self.rivals) > amount:
             for item in self.rivals.pop():
@@ -59,9 +90,9 @@ class LossPlot(Canvas):
         while (index := len(self.rivals)) < amount:
             curve, tag = (
                 Curve(),
-                pg.TextItem(str(index + 1), self.look.theme.rival(index), anchor=(1, 1)),
+                pg.TextItem(str(index + 1), self.look.theme.rival(index), anchor=(0, 1)),
             )
-            curve.use_pen(rival_pen(self.look, index))
+            curve.use_pen(self.look.pen(self.look.theme.rival(index), 1.6))
             tag.setFont(self.look.font(bold=True))
             self.addItem(curve)
             self.addItem(tag)
@@ -74,7 +105,7 @@ class LossView(View):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         session = self.session
-        self.plot, self.legend = LossPlot(self.look), RunLegend(self.look)
+        self.plot, self.legend = LossPlot(self.look), Legend(self.look)
         heading = described(
             label("Loss", "heading"), "Loss", "How badly the model misses, as one number."
         )
@@ -108,92 +139,25 @@ class LossView(View):
         session, frame, plot = self.session, self.session.frame, self.plot
         is_log, by_epoch = session.view("loss.log", False), session.view("loss.by_epoch", False)
         measure = measure_named(session.view("loss.measure", "mse"))
-        moment, problem, result = frame.moment, frame.problem, frame.result
-        is_guess = result is not None and result.solver == GUESS
-        self.log.setChecked(is_log)
-        self.offer.setVisible(
-            bool(result and not (moment or frame.rivals or is_guess or self.context.bare))
-        )
-        self.clear.setVisible(bool(frame.rivals) and not self.context.bare)
-        self.legend.set_entries(self._legend_entries())
+        chart = loss_chart(frame, measure, is_log, by_epoch, self.context.player.furthest)
         plot.set_titles("Epoch" if by_epoch else "Step", measure.label)
         plot.axes["left"].logMode, plot.axes["bottom"].whole = is_log, not by_epoch
-        plot.axes["left"].picture = plot.axes["bottom"].picture = None
-        plot.keep_rivals(len(frame.rivals))
-        shows_minimum = problem is not None and not session.view("answer_hidden", False)
-        for item, wanted in (
-            (plot.minimum, shows_minimum),
-            (plot.minimum_label, shows_minimum),
-            (plot.training, moment is not None),
-            (plot.head, moment is not None or is_guess),
-            (plot.validation, moment is not None and moment.history.validation_mse is not None),
-        ):
-            item.setVisible(wanted)
-        if problem is None:
-            plot.box.setRange(xRange=(0, _FEWEST_STEPS_SHOWN), yRange=(0, 1))
-            return
+        plot.show_chart(chart, with_minimum=not session.view("answer_hidden", False))
+        self.legend.set_entries(self._legend_entries())
+        self.log.setChecked(is_log)
+        has_controls = chart is not None and not self.context.bare
+        self.offer.setVisible(has_controls and not (chart and chart.lines))
+        self.clear.setVisible(has_controls and bool(frame.rivals))
 
-        factor, best = measure.factor(problem.summary), problem.minimum.mse
-        # A perfect fit has no logarithm; far below the target's size, all is rounding anyway.
-        lowest = 1e-16 * problem.target_variance or 1e-16
-
-        def heights(mse: Floats | list[float]) -> Floats:
-            scaled = factor * np.minimum(mse, 1e290)
-            return np.asarray(np.log10(np.maximum(scaled, factor * lowest)) if is_log else scaled)
-
-        def along(run: Moment) -> Floats:
-            return run.history.steps / (run.plan.steps_per_epoch if by_epoch else 1)
-
-        curves = [
-            (curve, along(run), heights(run.history.mse))
-            for (curve, _), run in zip(plot.rivals, frame.rivals, strict=True)
-        ]
-        width = float(_FEWEST_STEPS_SHOWN)
-        if moment is not None:
-            unit = moment.plan.steps_per_epoch if by_epoch else 1
-            width = max(min(width, moment.plan.last_step or 1), self.context.player.furthest) / unit
-            curves.append((plot.training, along(moment), heights(moment.history.mse)))
-            plot.head.setData(curves[-1][1][-1:], curves[-1][2][-1:])
-            if moment.history.validation_mse is not None:
-                curves.append(
-                    (plot.validation, along(moment), heights(moment.history.validation_mse))
-                )
-        width = max([width, *(float(x[-1]) for _, x, _ in curves)])
-        for curve, x, y in curves:
-            kept = extremes(x, y, width, max(100, plot.width() // 2))
-            curve.setData(x[kept], y[kept])
-        for (_, tag), (_, x, y) in zip(plot.rivals, curves, strict=False):
-            tag.setPos(max(x[-1], 0.05 * width), y[-1])
-
-        floor = float(heights([best])[0])
-        # With no run to show, leave room for the loss at which a descent from zero would begin.
-        marks = heights([result.mse if result and is_guess else problem.target_mean_square])
-        if is_guess:
-            plot.head.setData([0], marks)
-        top = max(
-            [floor, *(float(y.max()) for _, _, y in curves)]
-            + ([marks[0]] * (is_guess or not curves))
-        )
-        bottom = min([floor, *(float(y.min()) for _, _, y in curves)]) if is_log else 0.0
-        top = max(top, floor + 0.5 if is_log else 1.3 * floor or 1.0 * (not top))
-        plot.minimum.setData([0, width], [floor, floor])
-        plot.minimum_label.setText(f"minimum {number(factor * best if best > lowest else 0)}")
-        # Above the line while the curves are still high, below the top once they have come down.
-        reached = any(
-            y[-1] < floor + 0.15 * (top - bottom) and x[-1] > 0.45 * width for _, x, y in curves
-        )
-        plot.minimum_label.setPos(width, floor + 0.12 * (top - bottom) * reached)
-        plot.box.setRange(xRange=(0, width), yRange=(bottom, top), padding=0.04)
-
-    def _legend_entries(self) -> list[tuple[QPen, str]]:
+    def _legend_entries(self) -> list[Entry]:
         frame, plot = self.session.frame, self.plot
-        entries = [
-            (rival_pen(self.look, index), f"{index + 1}  {run_label(run.plan)}")
-            for index, run in enumerate(frame.rivals)
-        ]
-        if frame.moment is None:
-            return entries
-        validates = frame.moment.history.validation_mse is not None
-        current = run_label(frame.moment.plan) if entries else "Training rows"
-        own = [(plot.training.opts["pen"], current)] * bool(entries or validates)
-        return own + [(plot.validation.opts["pen"], "Validation rows")] * validates + entries
+        entries = []
+        if frame.moment and (frame.rivals or plot.validation.isVisible()):
+            name = run_label(frame.moment.plan) if frame.rivals else "training"
+            entries.append(Entry(name, plot.training.opts["pen"], name))
+        if plot.validation.isVisible():
+            entries.append(Entry("validation", plot.validation.opts["pen"]))
+        for index, (run, (curve, _)) in enumerate(zip(frame.rivals, plot.rivals, strict=False), 1):
+            name = run_label(run.plan)
+            entries.append(Entry(f"{index}  {name}", curve.opts["pen"], name))
+        return entries

@@ -170,7 +170,7 @@ def test_a_race_advances_by_epochs_and_is_labelled(app):
     assert [run.step for run in app.session.frame.rivals] == [3 * 5, 3 * 30]
     view = app.window.loss_view
     assert [curve.getData()[0][-1] for curve, _ in view.plot.rivals] == [3, 3]
-    labels = [text.split(",")[0] for _, text in view.legend.entries]
+    labels = [entry.text.split(",")[0] for entry in view.legend.entries]
     assert labels == ["Batch", "1  Mini-batch of 6", "2  Stochastic"]
     assert len(app.window.landscape_view.terrain.rivals) == 2
     app.click("Clear")

@@ -1,0 +1,81 @@
+"""The loss curves of a frame, in the units that the user chose to see."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.arrays import Floats
+from core.explain.measures import Measure
+from core.project.analysis import GUESS, Frame
+from core.solvers.descent import Moment
+
+FEWEST_STEPS = 30
+
+
+@dataclass(frozen=True, eq=False)
+class LossChart:
+    """A line is an array of two rows: steps or epochs, and heights (losses or their logarithms)."""
+
+    training: Floats | None
+    validation: Floats | None
+    rivals: tuple[Floats, ...]
+    # The least loss, and its height.
+    minimum: float
+    floor: float
+    # The axes reach at least this far, so that an empty or young chart does not keep rescaling.
+    least_width: float
+    least_top: float
+    is_log: bool
+
+    @property
+    def lines(self) -> list[Floats]:
+        return [line for line in (self.training, self.validation, *self.rivals) if line is not None]
+
+    @property
+    def width(self) -> float:
+        return max([self.least_width, *(float(line[0, -1]) for line in self.lines)])
+
+    @property
+    def heights(self) -> tuple[float, float]:
+        values = np.concatenate([[self.floor, self.least_top], *(line[1] for line in self.lines)])
+        return float(values.min()) if self.is_log else 0.0, float(values.max())
+
+
+def loss_chart(
+    frame: Frame, measure: Measure, is_log: bool, by_epoch: bool, furthest_step: int
+) -> LossChart | None:
+    problem, result, moment = frame.problem, frame.result, frame.moment
+    if problem is None or result is None:
+        return None
+    factor = measure.factor(problem.summary)
+    # A perfect fit has no logarithm; this far below the target's size, all is rounding anyway.
+    lowest = 1e-16 * problem.target_variance or 1e-16
+
+    def height(mse: Floats | float) -> Floats:
+        scaled = factor * np.clip(mse, lowest * is_log, 1e290)
+        return np.asarray(np.log10(scaled) if is_log else scaled)
+
+    def unit(run: Moment) -> int:
+        return run.plan.steps_per_epoch if by_epoch else 1
+
+    def line(run: Moment, mse: Floats) -> Floats:
+        return np.stack([run.history.steps / unit(run), height(mse)])
+
+    best = problem.minimum.mse if problem.minimum.mse > lowest else 0.0
+    training = validation = None
+    width, top = float(FEWEST_STEPS), 3 * max(best, lowest) if is_log else 1.3 * max(best, lowest)
+    if moment is not None:
+        history = moment.history
+        training = line(moment, history.mse)
+        validation = (
+            None if history.validation_mse is None else line(moment, history.validation_mse)
+        )
+        width = max(min(width, moment.plan.last_step or 1), furthest_step) / unit(moment)
+    else:
+        # Leave room for the loss at which a descent from zero would begin.
+        top = max(top, problem.target_mean_square or 1.0)
+        if result.solver == GUESS:
+            training = np.stack([[0.0], [height(result.mse)]])
+    rivals = tuple(line(run, run.history.mse) for run in frame.rivals)
+    floor, least_top = float(height(best)), float(height(top))
+    return LossChart(training, validation, rivals, factor * best, floor, width, least_top, is_log)
