@@ -57,8 +57,6 @@ class Block:
 @dataclass(frozen=True)
 class Pasted:
     edit: Edit
-    # The positions of the columns that took the cells.
-    positions: Sequence[int]
     renamed: dict[str, str]
     remarks: tuple[str, ...]
 
@@ -126,7 +124,7 @@ def paste_block(table: Table, block: Block, rows: Indices, positions: Sequence[i
         for old, name in zip(olds, names, strict=True)
         if old is not None and old.name != name
     }
-    return Pasted(Together(edits), positions, renamed, tuple(remarks[:2]))
+    return Pasted(Together(edits), renamed, tuple(remarks[:2]))
 
 
 def _names(

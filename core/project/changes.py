@@ -8,6 +8,8 @@ import numpy as np
 
 from core.arrays import Indices
 from core.data.cells import parse_column, parse_entry, retype
+from core.data.cells.batch import seen_in
+from core.data.cells.conventions import Seen
 from core.data.edits import (
     Cells,
     DeleteColumn,
@@ -69,6 +71,12 @@ def enter(document: Document, order: RowOrder, place: int, position: int, text: 
         raise EditError(
             f"{error} The cell is unchanged. For words, set the column's type to text."
         ) from error
+    seen = seen_in(text) if column.kind is Kind.NUMBER else None
+    if seen is Seen.COMMA and column.decimal != "," and column.texts is None:
+        # Whoever types 0,4 and then 1,125 means a decimal comma both times.
+        edits.append(ReplaceColumn(position, replace(column, decimal=",")))
+    elif seen is Seen.COMMA_OR_GROUP:
+        remark = f"{quoted(text)} was read as {spell(value)}."
     is_code = column.kind is Kind.NUMBER and text.isdigit() and text != spell(value)
     texts = (
         np.array([text], dtype=object) if text and (column.kind is Kind.TEXT or is_code) else None

@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-import numpy as np
-
 from core.arrays import Indices
 from core.data.cells import parse_column
 from core.data.clipboard import split_cells
@@ -19,6 +17,7 @@ from core.model.roles import choose_roles
 from core.model.spec import ModelSpec
 from core.project.changes import Change, respecified
 from core.project.document import Document
+from core.project.opening import carried_over
 from core.wording import count
 
 _GLANCE = 200
@@ -30,20 +29,13 @@ def pasted_document(text: str, options: ReadOptions) -> Document:
 
 
 def replace_table(document: Document, text: str, options: ReadOptions) -> Change:
+    """The roles stay if the columns do."""
     new = pasted_document(text, options)
-    table, spec = new.table, document.spec
-    fields = {"reading": new.reading}
-    if table.names != document.table.names or spec.target is None:
-        spec = new.spec
-    return Change(
-        "Paste table",
-        ReplaceTable(table),
-        fields
-        | {"spec": spec, "role_notes": new.role_notes if spec is new.spec else ()}
-        | ({} if table.names == document.table.names else {"pinned_spec": None}),
-        f"Pasted a new table of {count(table.row_count, 'row')}.",
-        RowOrder(),
-    )
+    if set(new.table.names) == set(document.table.names):
+        new = carried_over(document, new)
+    fields = {key: getattr(new, key) for key in ("reading", "spec", "role_notes", "pinned_spec")}
+    remark = f"Pasted a new table of {count(new.table.row_count, 'row')}."
+    return Change("Paste table", ReplaceTable(new.table), fields, remark, RowOrder())
 
 
 def paste(
@@ -118,7 +110,7 @@ def _separated(text: str, block: Block) -> Block:
     numeric = sum(column.kind is not Kind.TEXT for column in table.columns)
     if len(table.columns) < 2 or numeric < (1 if loaded.reading.header else 2):
         return block
-    rows = np.arange(table.row_count).tolist()
+    rows = range(table.row_count)
     columns = [[full_text(column, row) for row in rows] for column in table.columns]
     return Block(columns, table.names if loaded.reading.header else None, ".")
 
@@ -130,6 +122,8 @@ def _is_whole_table(block: Block, table: Table, same_names: bool) -> bool:
         return False
     if all(map(is_blank, table.columns)):
         return block.names is not None or width > len(table.columns)
-    if block.names is None or same_names:
+    if block.names is None:
         return False
+    if same_names:
+        return width == len(table.columns) and block.height < table.row_count
     return width >= len(table.columns) or block.height != table.row_count

@@ -77,7 +77,10 @@ class Actions:
     def retype_column(self, kind: Kind) -> None:
         position = self._position
         if self._session.table.columns[position].kind is not kind:
-            self._editor.run(lambda document: changes.retype_column(document, position, kind))
+            self._editor.run(
+                lambda document: changes.retype_column(document, position, kind),
+                size=self._session.table.row_count,
+            )
 
     def sort(self, *, descending: bool) -> None:
         self._editor.sort(self._session.table.names[self._position], descending=descending)

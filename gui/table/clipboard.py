@@ -1,7 +1,7 @@
 """Copying and pasting cells."""
 
 import numpy as np
-from PySide6.QtCore import QLocale, QMimeData, QObject
+from PySide6.QtCore import QLocale, QMimeData, QObject, Signal
 from PySide6.QtGui import QGuiApplication
 
 from core.data.clipboard import copied_text
@@ -19,6 +19,8 @@ _DECIMAL_FORMAT = "application/x-springline-decimal"
 
 
 class Clipboard(QObject):
+    table_pasted = Signal()
+
     def __init__(self, context: Context, editor: Editor) -> None:
         super().__init__(editor)
         self._files, self._session, self._editor = context.files, context.session, editor
@@ -69,7 +71,7 @@ class Clipboard(QObject):
         editor.run(
             lambda document: paste(document, order, text, corner, selected, decimal),
             lambda change: self._remember(text, change),
-            size=len(text),
+            size=len(text) + sum(map(len, selected.values())),
         )
 
     def paste_as_new(self) -> None:
@@ -102,6 +104,7 @@ class Clipboard(QObject):
             earlier = self._readings if text == self._text else []
             self._text, self._readings = text, [*earlier, reading]
             self._editor.grid.reveal_columns_in_use()
+            self.table_pasted.emit()
 
     def _contents(self) -> tuple[str, str | None]:
         data = QGuiApplication.clipboard().mimeData()

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QAbstractItemModel, QEvent, QObject, QPoint, Qt
-from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QPainter
+from PySide6.QtGui import QColor, QKeyEvent, QPainter
 from PySide6.QtWidgets import QLineEdit, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from core.data.table import Kind
@@ -87,14 +87,11 @@ class CellDelegate(QStyledItemDelegate):
             self._grid.entered.emit(index.row(), index.column(), editor.text())
 
     def eventFilter(self, editor: QObject, event: QEvent) -> bool:
-        if isinstance(event, QKeyEvent):
-            if event.type() is QEvent.Type.KeyPress and event.key() in _LEAVING_KEYS:
-                if self._grid.finish_entry():
-                    self._grid.step(event)
-                return True
-            # What is saved includes what has just been typed.
-            if event.matches(QKeySequence.StandardKey.Save):
-                self._grid.finish_entry()
+        is_press = event.type() is QEvent.Type.KeyPress
+        if is_press and isinstance(event, QKeyEvent) and event.key() in _LEAVING_KEYS:
+            if self._grid.finish_entry():
+                self._grid.step(event)
+            return True
         return super().eventFilter(editor, event)
 
 

@@ -21,6 +21,8 @@ from gui.table.grid import Grid
 
 # Up to this many cells, work takes a few milliseconds and a thread would only add delay.
 QUICK_CELLS = 20_000
+# Copying a cell is this much cheaper than parsing one, and a column costs as much as these rows.
+_COPY_GAIN, _ROWS_PER_COLUMN = 25, 1000
 _SORTING, _EDITING = "table.sort", "table.edit"
 
 
@@ -87,7 +89,10 @@ class Editor(QObject):
         *,
         size: int = 0,
     ) -> None:
-        """Work a change out, on the worker if the table or `size` is large, and apply it."""
+        """Work a change out, on the worker if it is large, and apply it.
+
+        `size` counts the cells that `prepare` reads as text.
+        """
         session = self.session
         self.grid.finish_entry()
         if session.is_read_only:
@@ -110,7 +115,9 @@ class Editor(QObject):
             if then:
                 then(change)
 
-        size += before.table.row_count * len(before.table.columns)
+        size += (
+            (before.table.row_count + _ROWS_PER_COLUMN) * len(before.table.columns) // _COPY_GAIN
+        )
         session.worker.submit(_EDITING, job, done, task="Editing", quick=size <= QUICK_CELLS)
 
     def set_roles(self, spec: ModelSpec) -> None:
@@ -243,5 +250,5 @@ class Editor(QObject):
         try:
             self.apply(changes.enter(self.session.document, self.order, place, position, text))
         except SpringlineError as error:
-            self.grid.refuse_entry(place, position, str(error))
+            self.grid.refuse_entry()
             self.session.announced.emit(str(error))

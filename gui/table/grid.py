@@ -1,9 +1,9 @@
 """The grid of cells: moving about, selecting and typing, as in a spreadsheet."""
 
 import numpy as np
-from PySide6.QtCore import QItemSelection, QItemSelectionModel, QPoint, Qt, Signal
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt, Signal
 from PySide6.QtGui import QFont, QGuiApplication, QKeyEvent, QResizeEvent
-from PySide6.QtWidgets import QAbstractItemDelegate, QAbstractItemView, QTableView, QToolTip
+from PySide6.QtWidgets import QAbstractItemDelegate, QAbstractItemView, QTableView
 
 from core.arrays import Indices
 from core.data.order import RowOrder
@@ -14,7 +14,6 @@ from gui.table.delegate import CellDelegate
 from gui.table.headers import ColumnHeader, RowHeader
 from gui.table.model import TableModel
 from gui.table.widths import Widths
-from gui.widgets.basics import tooltip
 
 _KEY, _MODIFIER, _SELECT = Qt.Key, Qt.KeyboardModifier, QItemSelectionModel.SelectionFlag
 _TRIGGER = QAbstractItemView.EditTrigger
@@ -47,7 +46,8 @@ class Grid(QTableView):
         self.setEditTriggers(
             _TRIGGER.DoubleClicked | _TRIGGER.EditKeyPressed | _TRIGGER.AnyKeyPressed
         )
-        self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+        # By whole columns: a number cut off on the left would read as another number.
+        self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerItem)
         self.setVerticalScrollMode(QAbstractItemView.ScrollMode.ScrollPerItem)
         self.setTabKeyNavigation(False)
         self.header.picked.connect(self._pick_column)
@@ -88,7 +88,7 @@ class Grid(QTableView):
         first = last
         while first and fits(first - 1, last):
             first -= 1
-        self.horizontalScrollBar().setValue(header.sectionPosition(first))
+        self.horizontalScrollBar().setValue(first)
 
     def reveal_rows(self, rows: Indices) -> int:
         """Scroll to the first of ascending `rows` unless one is in view, and return its place."""
@@ -148,10 +148,9 @@ class Grid(QTableView):
             self.closeEditor(editor, QAbstractItemDelegate.EndEditHint.NoHint)
         return not self._was_refused
 
-    def refuse_entry(self, place: int, position: int, reason: str) -> None:
+    def refuse_entry(self) -> None:
+        """The cursor stays, for another try."""
         self._was_refused = True
-        corner = self.visualRect(self.cells.index(place, position)).bottomLeft()
-        QToolTip.showText(self.viewport().mapToGlobal(corner - QPoint(0, 12)), tooltip(reason))
 
     def step(self, event: QKeyEvent) -> None:
         """Move as Enter, Tab, Up or Down does."""
@@ -217,6 +216,7 @@ class Grid(QTableView):
     def _restyle(self) -> None:
         upright = self.look.font(13)
         upright.setFeature(QFont.Tag("tnum"), 1)
+        upright.setItalic(False)
         slanted = QFont(upright)
         slanted.setItalic(True)
         self.cell_fonts = upright, slanted

@@ -12,7 +12,7 @@ from gui.table.editor import Editor
 from gui.table.grid import Grid
 from gui.table.menus import Menus
 from gui.table.reading_line import ReadingLine
-from gui.widgets.basics import ElidedLabel, button, column, described, label, row, tooltip
+from gui.widgets.basics import button, column, described, label, row, tooltip
 
 
 class DataPanel(View):
@@ -24,7 +24,7 @@ class DataPanel(View):
         self._clipboard = Clipboard(context, self.editor)
         self._actions = Menus(context.commands, self.editor, self._clipboard).actions
         self._reading = ReadingLine(context, self._clipboard)
-        self._count = described(ElidedLabel(role="muted"), "Rows used")
+        self._count = described(label(role="muted", wrap=True), "Rows used")
         self._count.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self._counted: tuple[object, object] = (None, None)
         self._step = 0
@@ -41,7 +41,6 @@ class DataPanel(View):
         heading = row(label("Data", "heading"), (self._count, 1))
         self.setLayout(column(heading, self._reading, (self.grid, 1), buttons, spacing=3))
         self.editor.changed.connect(self._update_buttons)
-        self.session.document_changed.connect(self._reading.refresh)
         self.session.document_changed.connect(self.invalidate)
         self._update_buttons()
 

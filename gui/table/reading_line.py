@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from core.data.reading import Assumption, Loaded, Reading, ReadOptions, read_table, read_text
+from core.wording import count
 from gui.context import Context
 from gui.table.clipboard import Clipboard
 from gui.widgets.basics import ElidedLabel, button, column, framed, label, row, tooltip
@@ -19,6 +20,9 @@ class ReadingLine(QWidget):
         self._reading: Reading | None = None
         # Assumptions that the user has not answered yet. The first is on show.
         self._open: list[Assumption] = []
+        # Those answered with Keep stay answered when the same file or text is read again.
+        self._origin: object = None
+        self._kept: set[str] = set()
         self._summary = ElidedLabel(role="muted")
         self._summary.setAccessibleName("How the table was read")
         tip = "See how the table was read, and change it"
@@ -33,12 +37,18 @@ class ReadingLine(QWidget):
         self._command = context.commands.add(
             "table.reading", "&How the table was read…", self.show_details, menu="Edit", group=3
         )
+        clipboard.table_pasted.connect(self.refresh)
+        self._session.document_changed.connect(self.refresh)
         self.refresh()
 
     def refresh(self) -> None:
         reading = self._session.document.reading
-        if reading is not self._reading:
-            self._reading, self._open = reading, list(reading.assumptions if reading else ())
+        origin = self._clipboard.pasted_text() or self._session.source
+        if origin != self._origin:
+            self._origin, self._kept = origin, set()
+        assumptions = reading.assumptions if reading else ()
+        self._reading = reading
+        self._open = [each for each in assumptions if each.sentence not in self._kept]
         self.setVisible(reading is not None)
         self._command.setEnabled(reading is not None)
         if reading is None:
@@ -48,7 +58,7 @@ class ReadingLine(QWidget):
         self._summary.setText(reading.summary)
         self._summary.setToolTip(tooltip("\n".join([reading.summary, *reading.notes])))
         plain = "Change…" if can_reread else "Details…"
-        self._details.setText(f"{notes} note{'s' * (notes > 1)}…" if notes else plain)
+        self._details.setText(f"{count(notes, 'note')}…" if notes else plain)
         self._notice.setVisible(bool(self._open) and can_reread)
         if self._open:
             more = f" (1 of {len(self._open)})" if len(self._open) > 1 else ""
@@ -83,5 +93,5 @@ class ReadingLine(QWidget):
         self._reread(self._open[0].options)
 
     def _keep(self) -> None:
-        del self._open[0]
+        self._kept.add(self._open[0].sentence)
         self.refresh()

@@ -17,7 +17,8 @@ class TableDialog(QDialog):
         self.session, self.table = session, session.table
         self.status = label(wrap=True)
         self.status.setAccessibleName("Outcome")
-        self._buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self._buttons = QDialogButtonBox()
+        self._buttons.addButton("Cancel", QDialogButtonBox.ButtonRole.RejectRole)
         self.confirm = QPushButton(action, default=True)
         self._buttons.addButton(self.confirm, QDialogButtonBox.ButtonRole.AcceptRole)
         self._buttons.accepted.connect(self.accept)

@@ -34,7 +34,7 @@ _MOST_ASSUMPTIONS = 20
 _ENCODINGS = {
     "utf-8": "UTF-8",
     "utf-16": "UTF-16",
-    "cp1252": "Western (Windows-1252)",
+    "cp1252": "Windows-1252",
     "cp1250": "Central European",
     "cp1251": "Cyrillic",
     "cp1253": "Greek",
