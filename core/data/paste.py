@@ -104,7 +104,7 @@ def paste_block(table: Table, block: Block, rows: Indices, positions: Sequence[i
     edits: list[Edit] = []
     if length > table.row_count and table.columns:
         edits.append(InsertRows(np.arange(table.row_count, length)))
-    remarks, strays = [], 0
+    remarks, strays = list[str](), 0
     for index, (position, how) in enumerate(zip(positions, conventions, strict=True)):
         report("Pasting", index / len(positions))
         values, texts = batches[index].convert(how)
@@ -114,7 +114,7 @@ def paste_block(table: Table, block: Block, rows: Indices, positions: Sequence[i
             edits.append((InsertColumn if olds[index] is None else ReplaceColumn)(position, column))
         edits.append(SetCells(position, rows, Cells(values, texts)))
         if texts is not None and how.kind is not Kind.TEXT:
-            strays += np.count_nonzero(texts[np.isnan(values)])
+            strays += int(np.count_nonzero(texts[np.isnan(values)]))
         if block.decimal is None:
             remarks += _doubts(tallies[index], how)
     if strays:

@@ -208,7 +208,8 @@ class PreviewDialog(TableDialog):
             for each in reading.assumptions[:_MOST_ASSUMPTIONS]
         ]
         lines += [row(label(note, wrap=True)) for note in reading.notes if note not in assumed]
-        contents = QWidget(objectName="contents")
+        contents = QWidget()
+        contents.setObjectName("contents")
         contents.setLayout(column(*lines, None, spacing=2))
         self._notes.setWidget(contents)
         self._notes.setFixedHeight(self._grid.look.px(min(88, 22 * len(lines))))
