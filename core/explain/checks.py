@@ -50,22 +50,22 @@ class CheckPlot:
 BLANK_PLOTS = (
     CheckPlot(
         "Residuals against fitted",
-        "Look for a level band. A bend means that the model misses a curve.",
+        "Expect a level band. A bend means a missed curve.",
         "A residual is the actual value less the fitted one; the solid line is their local mean.",
     ),
     CheckPlot(
         "Normal Q-Q",
-        "Look for points along the line. Ends that stray mean heavy tails or skew.",
+        "Expect points on the line. Stray ends mean heavy tails or skew.",
         "Sorted residuals against the values that normal noise would give at the same ranks.",
     ),
     CheckPlot(
         "Scale-location",
-        "Look for a level line. If it slopes, try robust errors or a log target.",
+        "Expect a level line. A slope means unequal spread.",
         "The root of each standardised residual's size, which shows whether the spread is even.",
     ),
     CheckPlot(
         "Leverage and Cook's distance",
-        "Look for rows beyond the dashed curves: each one moves the fit by itself.",
+        "A row beyond the dashed curves moves the fit by itself.",
         f"Leverage: {_LEVERAGE_TIP}\nCook's distance: {_COOKS_TIP}",
     ),
 )
@@ -138,8 +138,8 @@ def _leverage(checks: Diagnostics, plot: CheckPlot) -> CheckPlot:
         for sign in (1, -1)
     )
     advice = plot.advice
-    if np.nanmax(checks.cooks_distance) < COOKS_LEVELS[0]:
-        advice = "Look for rows that move the fit by themselves. None has a Cook's distance of 0.5."
+    if not checks.notes and np.nanmax(checks.cooks_distance) < COOKS_LEVELS[0]:
+        advice = "No row moves the fit much: all distances are below 0.5."
     return replace(
         plot,
         advice=advice,

@@ -25,7 +25,11 @@ Role = Qt.ItemDataRole
 _ROOT = QModelIndex()
 # Columns are as wide as their widest cell among this many lines.
 _MEASURED_LINES = 40
-_WIDEST_NUMBER = "−0.0008888"
+_WIDEST_NUMBER = -0.00088888
+_LEAST_FOR_LABELS = 76
+# A font size and a number of digits. A table takes the first that lets it fit its width.
+Style = tuple[int, int]
+_STYLES = ((13, 4), (12, 4), (11, 4), (11, 3))
 
 
 def copy_table(table: ReportTable) -> None:
@@ -41,11 +45,13 @@ class _Model(QAbstractTableModel):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.table = ReportTable("", (Heading(""),), ())
+        self.digits = 4
 
     def show(self, table: ReportTable) -> bool:
         """Keeps the selection where only numbers changed. Tells whether that was so."""
         old = self.table
-        if (old.headings, len(old.lines)) != (table.headings, len(table.lines)):
+        before, after = ([line.label for line in each.lines] for each in (old, table))
+        if old.headings != table.headings or before != after:
             self.beginResetModel()
             self.table = table
             self.endResetModel()
@@ -68,7 +74,7 @@ class _Model(QAbstractTableModel):
             return None
         cell = self.table.cell(index.row(), index.column())
         if role == Role.DisplayRole:
-            return shown(cell)
+            return shown(cell, self.digits)
         whole = cell if isinstance(cell, str) else in_full(cell)
         return tooltip("\n".join(filter(None, [whole, self.table.lines[index.row()].tip])))
 
@@ -98,7 +104,8 @@ class _Grid(QTableView):
     def __init__(self, look: Look, most_lines: int) -> None:
         super().__init__(showGrid=False, wordWrap=False, alternatingRowColors=True)
         self._look, self._most_lines = look, most_lines
-        self._wanted: list[int] = []
+        self._measured: dict[Style, list[int]] = {}
+        self._earlier: dict[Style, list[int]] = {}
         self.source = _Model(self)
         self.setModel(self.source)
         self.setTabKeyNavigation(False)
@@ -113,33 +120,44 @@ class _Grid(QTableView):
 
     def measure(self, *, only_grow: bool = False) -> None:
         """`only_grow` keeps columns from twitching while their numbers change."""
-        table, metrics = self.source.table, QFontMetrics(self._look.font(13))
-        wanted = []
-        for place, heading in enumerate(table.headings):
-            lines = range(min(len(table.lines), _MEASURED_LINES))
-            texts = [heading.text, *(shown(table.cell(line, place)) for line in lines)]
-            if len(table.lines) > _MEASURED_LINES:
-                texts.append(_WIDEST_NUMBER if place else table.lines[-1].label)
-            widest = max(map(metrics.horizontalAdvance, texts)) + self._look.px(11)
-            wanted.append(min(widest, self._look.px(170 if place else 320)))
-        self._wanted = list(map(max, wanted, self._wanted)) if only_grow else wanted
-        self.verticalHeader().setDefaultSectionSize(self._look.px(23))
+        self._earlier = self._earlier | self._measured if only_grow else {}
+        self._measured = {}
         self._share_width()
 
+    def _wanted(self, style: Style) -> list[int]:
+        if style not in self._measured:
+            table, (size, digits) = self.source.table, style
+            metrics, widths = QFontMetrics(self._look.font(size)), []
+            lines = range(min(len(table.lines), _MEASURED_LINES))
+            for place, heading in enumerate(table.headings):
+                texts = [heading.text, *(shown(table.cell(line, place), digits) for line in lines)]
+                if len(table.lines) > _MEASURED_LINES:
+                    texts.append(shown(_WIDEST_NUMBER, digits) if place else table.lines[-1].label)
+                widest = max(map(metrics.horizontalAdvance, texts)) + self._look.px(11)
+                widths.append(min(widest, self._look.px(170 if place else 320)))
+            self._measured[style] = list(map(max, widths, self._earlier.get(style, widths)))
+        return self._measured[style]
+
     def _share_width(self) -> None:
-        if not self._wanted:
-            return
-        look, (labels, *numbers) = self._look, self._wanted
-        spare = self.viewport().width() - sum(numbers)
-        labels = max(min(labels, look.px(84)), min(labels, spare))
-        extra = min(max(spare - labels, 0) // len(self._wanted), look.px(60))
-        widths = [width + extra for width in numbers]
-        widths.insert(0, max(labels, self.viewport().width() - sum(widths)))
-        for place, width in enumerate(widths):
+        look, room = self._look, self.viewport().width()
+
+        def least(style: Style) -> int:
+            labels, *numbers = self._wanted(style)
+            return min(labels, look.px(_LEAST_FOR_LABELS)) + sum(numbers)
+
+        style = next((style for style in _STYLES if least(style) <= room), _STYLES[-1])
+        self.source.digits = style[1]
+        if self.styleSheet() != (sheet := f"* {{ font-size: {look.px(style[0])}px; }}"):
+            self.setStyleSheet(sheet)
+        wanted = self._wanted(style)
+        extra = min(max(room - sum(wanted), 0) // len(wanted), look.px(60))
+        numbers = [width + extra for width in wanted[1:]]
+        for place, width in enumerate([max(room, least(style)) - sum(numbers), *numbers]):
             self.setColumnWidth(place, width)
-        lines = min(self.source.rowCount(), self._most_lines)
+        self.verticalHeader().setDefaultSectionSize(look.px(23))
         self.horizontalHeader().setFixedHeight(look.px(24))
-        bar = look.px(11) * (sum(widths) > self.viewport().width())
+        lines = min(self.source.rowCount(), self._most_lines)
+        bar = look.px(11) * (least(style) > room)
         self.setFixedHeight(look.px(24) + lines * look.px(23) + bar)
 
     def minimumSizeHint(self) -> QSize:

@@ -1,0 +1,135 @@
+"""The Checks tab: four plots of the residuals, linked to the table's selection."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QGridLayout
+
+from core.arrays import Indices
+from core.data.table import RowUse
+from core.explain.checks import BLANK_PLOTS, CheckPlot, check_plots
+from core.model.diagnostics import Diagnostics
+from core.model.result import Result
+from core.project.changes import mark_rows
+from core.wording import count
+from gui.context import Context
+from gui.plots.check_plot import CheckPanel
+from gui.result_view import ResultView
+from gui.widgets.basics import button, choice, column, label, row, scrolling
+
+_PLOT_KEY = "checks.plot"
+# Below this width the plots stand in one column, and scroll.
+_NARROW = 380
+_EXCLUDE_TIP = "Leave the selected rows out of the fit, or take them back. They stay in the table."
+
+
+@dataclass(frozen=True, eq=False)
+class _Checks:
+    rows: Indices
+    plots: list[CheckPlot]
+    notes: tuple[str, ...]
+
+
+def _check(result: Result) -> _Checks:
+    checks = Diagnostics.of(result)
+    return _Checks(checks.rows, check_plots(checks), checks.notes)
+
+
+class ChecksTab(ResultView[_Checks]):
+    view_keys = (*ResultView.view_keys, _PLOT_KEY)
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.panels = [CheckPanel(context, plot) for plot in BLANK_PLOTS]
+        self._grid = QGridLayout()
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._arranged: object = None
+        self.notes = label(role="muted", wrap=True)
+        entries = [("All four plots", ""), *((plot.title, plot.title) for plot in BLANK_PLOTS)]
+        self.which = choice("Plots", entries, "Show all four plots, or one of them large.")
+        self.which.activated.connect(self._choose)
+        tip = "Select the numbered rows. Click a point, or drag a box, to select others."
+        self.extremes = button("Select extremes", self._select_extremes, tip)
+        self.exclude = button("Exclude rows", self._toggle_rows, _EXCLUDE_TIP)
+        controls = row(self.which, (self.updating, 1), self.extremes, self.exclude)
+        if context.bare:
+            self.body.setLayout(column((self._grid, 1), self.notes))
+        else:
+            area = scrolling(self._grid)
+            area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+            self.body.setLayout(column(controls, (area, 1), self.notes))
+        self.panels[0].cloud.note_changed.connect(self._show_notes)
+        self.session.selection_changed.connect(self._follow_selection)
+        self.session.document_changed.connect(self._follow_selection)
+        self._follow_selection()
+
+    def job(self, result: Result) -> Callable[[], _Checks]:
+        return partial(_check, result)
+
+    def refresh(self) -> None:
+        self._arrange()
+        super().refresh()
+
+    def present(self, content: _Checks) -> None:
+        for panel, plot in zip(self.panels, content.plots, strict=True):
+            panel.show_plot(plot, content.rows)
+        self._show_notes()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._arrange()
+
+    def _arrange(self) -> None:
+        self.which.setCurrentIndex(max(self.which.findData(self.session.view(_PLOT_KEY, "")), 0))
+        chosen = self.which.currentIndex()
+        shown = [self.panels[chosen - 1]] if chosen else self.panels
+        is_narrow = self.width() < self.look.px(_NARROW) and not self.context.bare
+        across = 1 if chosen or is_narrow else 2
+        if self._arranged == (arranged := (chosen, across, self.look.zoom)):
+            return
+        self._arranged = arranged
+        for index, panel in enumerate(self.panels):
+            self._grid.removeWidget(panel)
+            self._grid.setRowStretch(index, int(index < len(shown) // across))
+            self._grid.setColumnStretch(index, int(index < across))
+            panel.canvas.setMinimumHeight(90 if self.context.bare else self.look.px(130))
+        self._grid.setSpacing(self.look.px(8))
+        for index, panel in enumerate(shown):
+            self._grid.addWidget(panel, *divmod(index, across))
+        for panel in self.panels:
+            panel.setVisible(panel in shown)
+
+    def _choose(self) -> None:
+        self.session.set_view(_PLOT_KEY, self.which.currentData())
+
+    def _show_notes(self) -> None:
+        dense = self.panels[0].cloud.note
+        notes = [*(self.content.notes if self.content else ()), *([f"{dense}."] if dense else [])]
+        self.notes.setText(" ".join(notes))
+        self.notes.setVisible(bool(notes))
+
+    def _select_extremes(self) -> None:
+        if self.content is not None:
+            labelled = [panel.plot.labelled for panel in self.panels if panel.isVisible()]
+            self.session.select(self.content.rows[np.concatenate(labelled)])
+
+    @property
+    def _selection_is_excluded(self) -> bool:
+        marks, rows = self.session.table.marks, self.session.selection
+        return bool(marks is not None and len(rows) and (marks[rows] == RowUse.EXCLUDED).all())
+
+    def _follow_selection(self) -> None:
+        rows = len(self.session.selection)
+        verb = "Include" if self._selection_is_excluded else "Exclude"
+        self.exclude.setText(f"{verb} {count(rows, 'row') if 0 < rows < 1000 else 'rows'}")
+        self.exclude.setAccessibleName(self.exclude.text())
+        self.exclude.setEnabled(rows > 0 and not self.session.is_read_only)
+
+    def _toggle_rows(self) -> None:
+        use = RowUse.INCLUDED if self._selection_is_excluded else RowUse.EXCLUDED
+        change = mark_rows(self.session.selection, use)
+        self.session.edit(change.label, change.edit)

@@ -1,0 +1,110 @@
+"""The base of views whose content is worked out from the result, on the worker."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Generic, TypeVar
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QSizePolicy, QWidget
+from shiboken6 import isValid
+
+from core.model.result import Result, Status
+from gui.context import Context, View
+from gui.widgets.basics import ElidedLabel, column, described, label
+
+Content = TypeVar("Content")
+# During playback, numbers that changed more often could not be read anyway.
+_PLAYBACK_MILLISECONDS = 100
+_PATIENCE_MILLISECONDS = 200
+
+
+class ResultView(View, Generic[Content]):
+    """Subclasses fill `body`, and place `updating`, which says when the content lags behind."""
+
+    view_keys: tuple[str, ...] = ("answer_hidden",)
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.body = QWidget()
+        self.body.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.updating = ElidedLabel(role="warning")
+        self.message = described(label(role="muted", wrap=True), "Why nothing is shown")
+        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.setLayout(column((self.message, 1), (self.body, 1)))
+        self.body.hide()
+        self.content: Content | None = None
+        self._channel = f"{type(self).__name__} {id(self)}"
+        self._asked: tuple[Result, object] | None = None
+        self._pace = QTimer(self, singleShot=True, interval=_PLAYBACK_MILLISECONDS)
+        self._pace.timeout.connect(self.invalidate)
+        self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MILLISECONDS)
+        self._patience.timeout.connect(self._admit_lag)
+        context.player.changed.connect(self._catch_up)
+
+    @property
+    def answer_hidden(self) -> bool:
+        return self.session.view("answer_hidden", False)
+
+    def depends_on(self) -> object:
+        """Whatever the content follows from, besides the result."""
+        return None
+
+    def job(self, result: Result) -> Callable[[], Content]:
+        raise NotImplementedError
+
+    def present(self, content: Content) -> None:
+        raise NotImplementedError
+
+    def refresh(self) -> None:
+        frame, before = self.session.frame, self._asked
+        result = frame.result
+        if result is None:
+            self._say(str(frame.error or "Fitting…"))
+        elif result.status is Status.EXACT and self.answer_hidden:
+            self._say("The answer is hidden. Make a guess, run a descent or show the answer.")
+        elif (asked := (result, self.depends_on())) != before:
+            # Only the coefficients moved, so an answer under way is still worth having.
+            goes_on = bool(before and before[0].problem is result.problem and before[1] == asked[1])
+            if goes_on and self._pace.isActive() and self.context.player.is_playing:
+                return
+            self._asked = asked
+            self._pace.start()
+            if self.content is None:
+                self.message.setText("")
+            if not self._patience.isActive():
+                self._patience.start()
+            done = partial(self._arrive, result)
+            self.session.worker.submit(
+                self._channel, self.job(result), done, self._refuse, task=None, patient=goes_on
+            )
+
+    def _arrive(self, result: Result, content: Content) -> None:
+        if not isValid(self):
+            return
+        if self._asked and self._asked[0] is result:
+            self._patience.stop()
+            self.updating.clear()
+        self.content = content
+        self.present(content)
+        self.message.hide()
+        self.body.show()
+
+    def _refuse(self, error: Exception) -> None:
+        if isValid(self):
+            self._say(str(error))
+
+    def _say(self, text: str) -> None:
+        self.session.worker.cancel(self._channel)
+        self._patience.stop()
+        self._asked = self.content = None
+        self.body.hide()
+        self.message.setText(text)
+        self.message.show()
+
+    def _admit_lag(self) -> None:
+        self.message.setText("Working…")
+        self.updating.setText("Updating…")
+
+    def _catch_up(self) -> None:
+        if not self.context.player.is_playing:
+            self.invalidate()
