@@ -1,0 +1,21 @@
+"""Times Springline beside its peers in one run: python -m tests.benchmarks [PART ...]"""
+
+import argparse
+import os
+import platform
+from importlib import import_module
+
+PARTS = ("fitting", "files", "window", "memory")
+
+parser = argparse.ArgumentParser("python -m tests.benchmarks", description=__doc__)
+parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}")
+parser.add_argument("--rows", type=int, default=1_000_000, help="the size of the large tables")
+args = parser.parse_args()
+if unknown := set(args.parts) - set(PARTS):
+    parser.error(f"no such part: {', '.join(unknown)}")
+
+print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}\n")
+print("| Work | Springline | Beside | Ratio | Target | Met |\n|---|---|---|---|---|---|")
+for part in args.parts or PARTS:
+    for line in import_module(f"tests.benchmarks.{part}").measure(args.rows):
+        print(line, flush=True)
