@@ -95,17 +95,17 @@ class ColumnHeader(_Header):
     def sizeHint(self) -> QSize:
         return QSize(0, self._look.px(42))
 
-    def wanted_width(self, position: int) -> int:
+    def name_width(self, position: int) -> int:
         look, column = self._look, self._cells.table.columns[position]
         name = QFontMetrics(look.font(12, bold=True)).horizontalAdvance(column.name)
         if self._cells.order.column == column.name:
             name += look.px(12)
         tag = look.px(26) if self._shows_roles and column.kind is not Kind.NUMBER else 0
-        return max(min(name + tag, look.px(130)), self._chip_width(position)) + look.px(5)
+        return min(name + tag, look.px(130)) + look.px(9)
 
     def chip(self, position: int) -> QRect:
         look, width = self._look, self.sectionSize(position)
-        size = min(self._chip_width(position), width - 2)
+        size = min(self.chip_width(position), width - 2)
         left = self.sectionViewportPosition(position) + (width - size) // 2
         return QRect(left, look.px(20), size, look.px(18))
 
@@ -151,23 +151,27 @@ class ColumnHeader(_Header):
             return self._cells.role(position)
         return Role.UNUSED, self._cells.table.columns[position].kind.value
 
-    def _chip_width(self, position: int) -> int:
+    def chip_width(self, position: int) -> int:
         text = QFontMetrics(self._look.font(11)).horizontalAdvance(self._caption(position)[1])
-        return text + self._look.px(19)
+        return text + self._look.px(17)
 
     def _paint_name(self, painter: QPainter, area: QRect, position: int) -> None:
         look, order, column = self._look, self._cells.order, self._cells.table.columns[position]
-        area = area.adjusted(look.px(2), 0, -look.px(2), 0)
+        area = area.adjusted(1, 0, -1, 0)
         if order.column == column.name:
             tip = 1 if order.descending else -1
             centre = QPointF(area.right() - look.px(5), area.center().y() + 1)
             corners = [(-1, -tip * 0.7), (1, -tip * 0.7), (0, tip * 0.9)]
             _mark(painter, centre, 4 * look.zoom, look.theme.accent, corners)
             area.setRight(area.right() - look.px(12))
-        font, small, tag = look.font(12, bold=True), look.font(10), _KIND_TAGS[column.kind]
-        metrics = QFontMetrics(font)
+        small, tag = look.font(10), _KIND_TAGS[column.kind]
+        for size in (12, 11):
+            font = look.font(size, bold=True)
+            metrics = QFontMetrics(font)
+            if metrics.horizontalAdvance(column.name) <= area.width():
+                break
         tag_width = QFontMetrics(small).horizontalAdvance(tag) + look.px(4)
-        has_room = metrics.horizontalAdvance(column.name) + tag_width <= area.width()
+        has_room = metrics.horizontalAdvance(column.name) + tag_width <= area.width() - look.px(8)
         if not self._shows_roles or (column.kind is Kind.NUMBER and not has_room):
             tag, tag_width = "", 0
         name = column.name
@@ -199,7 +203,7 @@ class ColumnHeader(_Header):
         painter.drawRoundedRect(QRectF(chip).adjusted(0.5, 0.5, -0.5, -0.5), look.px(5), look.px(5))
         painter.setFont(look.font(11))
         painter.setPen(QColor(ink))
-        text_area = chip.adjusted(look.px(4), 0, -look.px(12), 0)
+        text_area = chip.adjusted(look.px(4), 0, 0, 0)
         painter.drawText(text_area, _ALIGN.AlignVCenter | _PLAIN, caption)
         painter.restore()
         centre = QPointF(chip.right() - look.px(6), chip.center().y() + 1.5)

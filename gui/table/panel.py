@@ -36,13 +36,15 @@ class DataPanel(View):
             self._button("add_column", "+ Column", "Add column"),
             None,
             self._button("roles", "Inputs…", "Choose target and inputs"),
-            spacing=0,
+            spacing=4,
         )
         heading = row(label("Data", "heading"), (self._count, 1))
         self.setLayout(column(heading, self._reading, (self.grid, 1), buttons, spacing=3))
         self.editor.changed.connect(self._update_buttons)
         self.session.document_changed.connect(self.invalidate)
+        self.look.changed.connect(self._restyle)
         self._update_buttons()
+        self._restyle()
 
     @property
     def read_only(self) -> bool:
@@ -100,6 +102,10 @@ class DataPanel(View):
         widget.setAccessibleName(name)
         widget.setMinimumWidth(1)
         return widget
+
+    def _restyle(self) -> None:
+        for widget in self._buttons.values():
+            widget.setStyleSheet(f"font-size: {self.look.px(12)}px")
 
     def _update_buttons(self) -> None:
         for key, widget in self._buttons.items():

@@ -55,7 +55,7 @@ class ReadingLine(QWidget):
             return
         can_reread = self._reader() is not None
         notes = len(reading.notes)
-        self._summary.setText(reading.summary)
+        self._summary.setText(f"Read: {reading.summary}")
         self._summary.setToolTip(tooltip("\n".join([reading.summary, *reading.notes])))
         plain = "Change…" if can_reread else "Details…"
         self._details.setText(f"{count(notes, 'note')}…" if notes else plain)

@@ -19,6 +19,8 @@ class Widths(QObject):
         self._grid = grid
         # By name. They only grow, so that an edit does not make the columns jump.
         self._needed: dict[str, int] = {}
+        # The least that shows the cells and the role, if not the whole name.
+        self._least: dict[str, int] = {}
         self._dragged: dict[str, int] = {}
         self._measured: dict[str, object] = {}
         self._is_applying = False
@@ -26,7 +28,7 @@ class Widths(QObject):
         grid.header.sectionHandleDoubleClicked.connect(self._release)
 
     def forget(self) -> None:
-        self._needed, self._dragged, self._measured = {}, {}, {}
+        self._needed, self._least, self._dragged, self._measured = {}, {}, {}, {}
 
     def measure(self) -> None:
         grid, cells, look = self._grid, self._grid.cells, self._grid.look
@@ -36,11 +38,13 @@ class Widths(QObject):
             measured[name] = key = display, cells.role(position), cells.order.column == name
             if self._measured.get(name) != key:
                 text = max(map(metrics.horizontalAdvance, display.long_texts()), default=0)
-                self._needed[name] = max(
-                    self._needed.get(name, 0),
-                    grid.header.wanted_width(position),
+                self._least[name] = least = max(
+                    self._least.get(name, 0),
+                    grid.header.chip_width(position) + look.px(2),
                     min(text + look.px(11), look.px(_WIDEST)),
                 )
+                named = grid.header.name_width(position)
+                self._needed[name] = max(self._needed.get(name, 0), least, named)
         self._measured = dict(measured)
         self.apply()
 
@@ -48,15 +52,34 @@ class Widths(QObject):
         grid, names = self._grid, self._grid.cells.table.names
         if self._is_applying:
             return
-        usual = grid.look.px(_USUAL)
-        measured = names[:_MOST_MEASURED]
-        widths = [self._dragged.get(name) or self._needed.get(name, usual) for name in measured]
-        free = sum(name not in self._dragged for name in measured)
-        extra = max(0, grid.viewport().width() - sum(widths)) // max(1, free)
         self._is_applying = True
-        for position, (name, width) in enumerate(zip(measured, widths, strict=True)):
-            grid.header.resizeSection(position, width + (name not in self._dragged) * extra)
+        for position, width in enumerate(self._fitted(names[:_MOST_MEASURED])):
+            grid.header.resizeSection(position, width)
         self._is_applying = False
+
+    def _fitted(self, names: tuple[str, ...]) -> list[int]:
+        """Squeeze the names if all columns then fit. Stretch the last screenful to fill the grid,
+        so that scrolling to the end leaves no column cut in two.
+        """
+        room, usual = self._grid.viewport().width(), self._grid.look.px(_USUAL)
+        widths, least = (
+            [self._dragged.get(name) or known.get(name, usual) for name in names]
+            for known in (self._needed, self._least)
+        )
+        if sum(least) <= room < sum(widths):
+            spare, wanted = room - sum(least), sum(widths) - sum(least)
+            pairs = zip(least, widths, strict=True)
+            return [low + (high - low) * spare // wanted for low, high in pairs]
+        first = len(widths)
+        while first and widths[first - 1] <= room:
+            first -= 1
+            room -= widths[first]
+        free = [at for at in range(first, len(names)) if names[at] not in self._dragged]
+        for done, at in enumerate(free):
+            share = room // (len(free) - done)
+            widths[at] += share
+            room -= share
+        return widths
 
     def _remember(self, position: int, _: int, width: int) -> None:
         if not self._is_applying and self._grid.header.underMouse():

@@ -193,6 +193,13 @@ def test_roles_are_chosen_from_the_header(sheet, app):
     ]
 
 
+def test_a_wide_table_opens_on_its_target_with_no_column_cut_in_two(sheet, app):
+    app.open({name: [1.25, 2, 4] for name in "abcdefghij"})
+    grid = sheet.grid
+    assert grid.columnViewportPosition(grid.columnAt(0)) == 0
+    assert grid.columnAt(grid.viewport().width() - 1) == 9
+
+
 def test_inputs_are_ticked_among_200_columns(sheet, app):
     values = np.random.default_rng(0).normal(size=(200, 30))
     app.open({f"c{at}": each for at, each in enumerate(values)}, features=["c198"])

@@ -11,7 +11,7 @@ class TableDialog(QDialog):
     """It is about the table that was open when it began, and closes if that goes away."""
 
     def __init__(self, parent: QWidget, session: Session, title: str, action: str) -> None:
-        super().__init__(parent)
+        super().__init__(parent.window())
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.session, self.table = session, session.table
