@@ -1,0 +1,34 @@
+"""The working behind a fit, as data. `latex` and `typeset` give it a form."""
+
+import numpy as np
+
+from core.explain.measures import MEASURES, Measure
+from core.explain.working.descent import descent_page
+from core.explain.working.exact import exact_page, guess_page
+from core.explain.working.page import Page
+from core.explain.working.sheet import Sheet
+from core.model.problem import Problem
+from core.model.result import Result, Status
+from core.solvers.descent import Moment
+
+
+def work_out(
+    problem: Problem,
+    result: Result | None,
+    moment: Moment | None = None,
+    measure: Measure = MEASURES["mse"],
+    *,
+    answer_hidden: bool = False,
+) -> Page:
+    """The step that led to `moment`, else the normal equations, or the loss of a guess.
+
+    `result` is None when an exact solver refused. The cost does not grow with the rows.
+    """
+    sheet = Sheet(problem, measure)
+    # A diverged run or an extreme table may overflow; such a number is written as infinite.
+    with np.errstate(all="ignore"):
+        if moment:
+            return descent_page(sheet, moment)
+        if result and result.status is not Status.EXACT:
+            return guess_page(sheet, result)
+        return exact_page(sheet, result, hidden=answer_hidden)

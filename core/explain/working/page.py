@@ -1,0 +1,115 @@
+"""Working as data: sections of sentences, formulas and tables, and the LaTeX for numbers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+
+from core.arrays import Floats
+from core.explain.tables import ReportTable
+from core.wording import MINUS, NO_VALUE, number
+
+DIGITS = 6
+MOST_ROWS, MOST_COLUMNS = 12, 5
+# A number this small beside those that it came from is what rounding left of zero.
+_ROUNDING = 1e-14
+
+Item = TypeVar("Item")
+
+
+@dataclass(frozen=True)
+class Text:
+    """Plain text. Users' names occur only here and in tables, never in a formula."""
+
+    text: str
+    is_aside: bool = False
+
+
+@dataclass(frozen=True)
+class Formula:
+    """LaTeX, in parts between which a line may break."""
+
+    parts: tuple[str, ...]
+    # The last part holds the weights of the fit on show.
+    is_answer: bool = False
+
+
+Block = Text | Formula | ReportTable
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    blocks: tuple[Block, ...]
+    # The same step in symbols.
+    derivation: tuple[Text | Formula, ...] = ()
+
+
+Page = tuple[Section, ...]
+
+
+def aside(text: str) -> Text:
+    return Text(text, is_aside=True)
+
+
+def chain(first: str, *equals: str, is_answer: bool = False) -> Formula:
+    """first = … = …, which may break before each later equals sign."""
+    rest = [f"{{}}= {part}" for part in equals[1:]]
+    return Formula((f"{first} = {equals[0]}", *rest), is_answer)
+
+
+def tex(value: float, digits: int = DIGITS) -> str:
+    text = number(float(value), digits)
+    if text == NO_VALUE:
+        return r"\infty"
+    mantissa, _, exponent = text.replace(MINUS, "-").partition("e")
+    return rf"{mantissa}{{\times}}10^{{{exponent}}}" if exponent else mantissa
+
+
+def factor(value: float) -> str:
+    """A number that stands in a product."""
+    return f"({tex(value)})" if value < 0 else tex(value)
+
+
+@dataclass(frozen=True)
+class Picks:
+    """Which of many rows or columns are written out: all, or the first few and the last."""
+
+    size: int
+    most: int = MOST_COLUMNS
+
+    @property
+    def indices(self) -> list[int]:
+        if self.size <= self.most:
+            return list(range(self.size))
+        return [*range(max(2, self.most // 3)), self.size - 1]
+
+    def spread(self, cells: Sequence[Item], gap: Item) -> list[Item]:
+        """One cell for each of `indices`, with `gap` where the others are left out."""
+        return list(cells) if self.size <= self.most else [*cells[:-1], gap, cells[-1]]
+
+
+def matrix(picked: Floats, rows: Picks, columns: Picks) -> str:
+    """`picked` holds only the entries that are written out."""
+    lines = [" & ".join(columns.spread([tex(x) for x in line], r"\cdots")) for line in picked]
+    gap = " & ".join(columns.spread([r"\vdots"] * len(columns.indices), r"\ddots"))
+    return _bracketed(rows.spread(lines, gap))
+
+
+def vector(values: Floats) -> str:
+    picks = Picks(len(values))
+    return stack([tex(value) for value in values[picks.indices]], picks)
+
+
+def stack(cells: Sequence[str], picks: Picks) -> str:
+    return _bracketed(picks.spread(cells, r"\vdots"))
+
+
+def _bracketed(lines: Sequence[str]) -> str:
+    return r"\begin{bmatrix} " + r" \\ ".join(lines) + r" \end{bmatrix}"
+
+
+def without_dust(values: Floats, sizes: Floats | float) -> Floats:
+    """Zero in place of what rounding left of a difference between numbers of these `sizes`."""
+    return np.where(np.abs(values) < _ROUNDING * sizes, 0.0, values)

@@ -1,0 +1,77 @@
+"""From the user's units to the scaled inputs that descent sees, and back."""
+
+import numpy as np
+
+from core.arrays import Floats
+from core.explain.working.page import (
+    Block,
+    Formula,
+    Section,
+    Text,
+    aside,
+    chain,
+    matrix,
+    tex,
+    vector,
+    without_dust,
+)
+from core.explain.working.sheet import Sheet
+from core.solvers.space import Space
+
+
+def _conversion(sheet: Sheet, space: Space) -> Floats:
+    """The written-out entries of T, where z = Tᵀx and w = Tu."""
+    picked = sheet.columns.indices
+    left, right = sheet.problem.terms.to_plain[picked], space.columns[:, picked]
+    return without_dust(left @ right, np.abs(left) @ np.abs(right))
+
+
+def _mixes_terms(sheet: Sheet) -> bool:
+    """Whether powers and products are taken of centred inputs."""
+    problem = sheet.problem
+    return problem.terms.intercept and not problem.spec.ridge and any(problem.terms.factors)
+
+
+def way_in(sheet: Sheet, space: Space) -> list[Block]:
+    opening = "This run is scaled: it walks with weights u on the inputs z"
+    if _mixes_terms(sheet):
+        return [
+            Text(
+                f"{opening}. Each x is centred first; its powers and products are then given "
+                "mean 0 and deviation 1."
+            )
+        ]
+    conversion, centred = _conversion(sheet, space), sheet.problem.terms.intercept
+    parts = []
+    for place, j in enumerate(sheet.numbers):
+        if j:
+            deviation = 1 / conversion[place, place]
+            mean = -conversion[0, place] * deviation if centred else 0.0
+            top = f"x_{{{j}}}" + f" {'-' if mean > 0 else '+'} {tex(abs(mean))}" * bool(mean)
+            parts.append(rf"z_{{{j}}} = \frac{{{top}}}{{{tex(deviation)}}} \quad")
+    how = "each x less its mean, over its deviation" if centred else "each x over its deviation"
+    return [Text(f"{opening}, {how}."), Formula(tuple(parts))]
+
+
+def way_back(sheet: Sheet, space: Space, weights: Floats) -> Section:
+    conversion = matrix(_conversion(sheet, space), sheet.columns, sheet.columns)
+    parts = (
+        f"w = {sheet.weight_names} = Tu",
+        f"{{}}= {conversion}",
+        vector(without_dust(weights, np.abs(weights).max())),
+        f"{{}}= {vector(sheet.tidy(space.plain(weights)))}",
+    )
+    blocks = (
+        Formula(parts, is_answer=True),
+        aside("Column j of T says how the j-th z is made from the x."),
+    )
+    derivation: list[Text | Formula] = [
+        Text("Scaling is linear, Z = XT, and the predictions must agree:"),
+        chain("Xw", "Zu", "XTu"),
+    ]
+    if sheet.problem.terms.intercept and not _mixes_terms(sheet):
+        derivation += [
+            Text("With means μ and deviations σ, that is"),
+            Formula((r"w_j = \frac{u_j}{\sigma_j} \quad", r"b = u_0 - \sum_j \mu_j w_j")),
+        ]
+    return Section("Back to your units", blocks, tuple(derivation))

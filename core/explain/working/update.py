@@ -1,0 +1,84 @@
+"""The numbers of one descent step. The weights after it come from the run's own loop."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from core.arrays import Floats, Indices
+from core.model.problem import Problem
+from core.solvers.descent import Moment
+from core.solvers.plan import Plan
+from core.solvers.settings import Settings
+from core.solvers.space import Space
+from core.solvers.stepper import Stepper
+
+
+@dataclass(frozen=True, eq=False)
+class Update:
+    plan: Plan
+    step: int
+    # States: the weights, then the running means of momentum or Adam.
+    before: Floats
+    after: Floats
+    # Positions among the training rows; None for all of them.
+    batch: Indices | None
+
+    @classmethod
+    def of(cls, moment: Moment) -> "Update":
+        """The update that led to `moment` or, at step 0, the one that is about to happen."""
+        plan, (recorded, state) = moment.plan, moment.checkpoint
+        if not moment.step:
+            stepper = Stepper(plan)
+            after = stepper.advance(state, 0, np.array([1]))[0]
+            return cls(plan, 1, state, after, stepper.batch_after(0))
+        if recorded < moment.step - 1:
+            state = Stepper(plan).advance(state, recorded, np.array([moment.step - 1]))[0]
+        return cls(plan, moment.step, state, moment.state, moment.batch)
+
+    @property
+    def rate(self) -> float:
+        return self.plan.rate_after(self.step - 1)
+
+    @property
+    def size(self) -> int:
+        return self.plan.problem.summary.rows if self.batch is None else len(self.batch)
+
+    @cached_property
+    def mean_pull(self) -> Floats:
+        """The mean over the batch of error × input: the gradient of ½·MSE."""
+        space = self.plan.space
+        rows = space.summary_rows if self.batch is None else space.rows[self.batch]
+        errors = rows[:, :-1] @ self.before[0] - rows[:, -1]
+        return np.asarray(errors @ rows[:, :-1] / len(rows))
+
+    @property
+    def penalty_pull(self) -> Floats:
+        return np.asarray(self.plan.space.penalty * self.before[0])
+
+    @property
+    def gradient(self) -> Floats:
+        return self.mean_pull + self.penalty_pull
+
+
+def by_hand(problem: Problem, settings: Settings) -> dict[str, Any]:
+    """The changes that make a run easy to check: raw inputs in order, from zero, a round rate."""
+    solver = settings.solver if settings.descends else "batch"
+    space = Space(problem, scaled=False)
+    plan = Plan(space, Settings(solver, batch_size=settings.batch_size, rule=settings.rule))
+    limits = [1 / float(space.curvatures[0][0]), 0.9 * (plan.stable_limit or math.inf)]
+    if plan.is_noisy:
+        # Even the row that pulls hardest must not overshoot by more than it corrects.
+        limits.append(1.9 / space.row_curvatures[1])
+    mantissa, _, exponent = f"{min(limits):e}".partition("e")
+    digit = max(digit for digit in (1, 2, 5) if digit <= float(mantissa))
+    rate = float(f"{digit}e{exponent}")
+    return {
+        "solver": solver,
+        "scale": False,
+        "shuffle": False,
+        "start": None,
+        "learning_rate": rate,
+    }

@@ -1,0 +1,51 @@
+"""The Working tab: the worked steps, the model as a neuron, and what each way of solving costs."""
+
+from PySide6.QtWidgets import QButtonGroup, QPushButton, QStackedLayout
+
+from gui.context import Context, View
+from gui.panels.neuron import NeuronView
+from gui.panels.working_cost import CostView
+from gui.panels.working_steps import StepsView
+from gui.widgets.basics import column, described, row
+
+SECTION = "working.section"
+_SECTIONS = {
+    "Steps": "The fit worked out with this table's numbers.",
+    "Neuron": "The model drawn as one neuron, with a row flowing through it.",
+    "Cost": "The arithmetic that an exact solve and descent each need.",
+}
+
+
+class WorkingTab(View):
+    view_keys = (SECTION,)
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.steps = StepsView(context)
+        self._stack, self._buttons = QStackedLayout(), QButtonGroup(self)
+        if context.bare:
+            self.setLayout(column(self.steps))
+            return
+        self.neuron, self.cost = NeuronView(context), CostView(context)
+        for index, (name, tip) in enumerate(_SECTIONS.items()):
+            segment = described(QPushButton(name, autoDefault=False), name, tip)
+            segment.setCheckable(True)
+            self._buttons.addButton(segment, index)
+        self._buttons.idClicked.connect(self._choose)
+        bar = row(*self._buttons.buttons(), None, self.steps.copy_button, spacing=2)
+        self.setLayout(column(bar, (self._stack, 1)))
+        for view in (self.steps, self.neuron, self.cost):
+            self._stack.addWidget(view)
+
+    def refresh(self) -> None:
+        if self.context.bare:
+            return
+        names = [name.lower() for name in _SECTIONS]
+        wanted = self.session.view(SECTION, "").lower()
+        index = names.index(wanted) if wanted in names else 0
+        self._buttons.button(index).setChecked(True)
+        self._stack.setCurrentIndex(index)
+        self.steps.copy_button.setVisible(index == 0)
+
+    def _choose(self, index: int) -> None:
+        self.session.set_view(SECTION, list(_SECTIONS)[index])

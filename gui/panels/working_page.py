@@ -1,0 +1,140 @@
+"""Shows a typeset page. Typesetting runs on the worker, and rests while something is moving."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from PySide6.QtCore import Qt, QTimer, QUrl, Signal
+from PySide6.QtGui import QGuiApplication, QImage, QPainter, QResizeEvent
+from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtWidgets import QTextBrowser
+from shiboken6 import isValid
+
+from core.explain.working.page import Page
+from core.explain.working.typeset import HtmlWriter, Picture, Style
+from gui.context import Context
+from gui.widgets.basics import described
+
+# During playback or a drag, the pause after a page is this many times what the page took.
+_REST = 3
+_LONGEST_REST_SECONDS = 1.0
+_SCHEME = "formula"
+
+
+@dataclass(frozen=True)
+class _Typeset:
+    page: Page
+    html: str
+    pictures: dict[str, Picture]
+    seconds: float
+
+
+class PageView(QTextBrowser):
+    page_changed = Signal()
+
+    def __init__(self, context: Context, name: str, *, numbered: bool = True) -> None:
+        super().__init__(openLinks=False)
+        self._context, self._numbered = context, numbered
+        self._channel = f"typeset {id(self)}"
+        self._source: Callable[[], Page] = tuple
+        self._sent: object = None
+        self._derivations = False
+        self._shown = _Typeset((), "", {}, 0.0)
+        self._images: dict[tuple[str, float], QImage] = {}
+        self._rested_at = 0.0
+        self._pause = QTimer(self, singleShot=True)
+        self._pause.timeout.connect(self._typeset)
+        described(self, name)
+        self.setMinimumSize(1, 1)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+
+    @property
+    def page(self) -> Page:
+        return self._shown.page
+
+    def show_page(self, source: Callable[[], Page], *, derivations: bool = False) -> None:
+        """`source` runs on the worker."""
+        self._source, self._derivations = source, derivations
+        self._request()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self._derivations and event.size().width() != event.oldSize().width():
+            self._request()
+
+    def loadResource(self, kind: int, name: QUrl | str) -> QImage:
+        address, ratio = QUrl(name).toString(), self.devicePixelRatioF()
+        if (address, ratio) not in self._images:
+            self._images[address, ratio] = _drawn(self._shown.pictures[address], ratio)
+        return self._images[address, ratio]
+
+    def _request(self) -> None:
+        moving = self._context.player.is_playing or QGuiApplication.mouseButtons()
+        if not moving:
+            self._typeset()
+        elif not self._pause.isActive() and not self._is_typesetting:
+            self._pause.start(max(0, round(1000 * (self._rested_at - time.monotonic()))))
+
+    @property
+    def _is_typesetting(self) -> bool:
+        return self._context.session.worker.is_busy(self._channel)
+
+    def _typeset(self) -> None:
+        self._pause.stop()
+        look, theme = self._context.look, self._context.look.theme
+        style = Style(theme.text, theme.muted, theme.fit, theme.hover, look.zoom)
+        # The scroll bar's room is always left, or its coming and going would change the layout.
+        width = max(1, self.width() - look.px(22))
+        source, derivations, numbered = self._source, self._derivations, self._numbered
+
+        def job() -> _Typeset:
+            started, pictures = time.monotonic(), {}
+
+            def address(picture: Picture) -> str:
+                name = f"{_SCHEME}:{hash(picture)}"
+                pictures[name] = picture
+                return name
+
+            page = source()
+            writer = HtmlWriter(style, width, address)
+            html = writer.page(page, derivations=derivations, numbered=numbered)
+            return _Typeset(page, html, pictures, time.monotonic() - started)
+
+        self._sent = source
+        worker = self._context.session.worker
+        worker.submit(self._channel, job, self._show, task=None, patient=True)
+
+    def _show(self, typeset: _Typeset) -> None:
+        if not isValid(self):
+            return
+        started, changed = time.monotonic(), typeset.html != self._shown.html
+        self._shown = typeset
+        if changed:
+            self._images = {
+                key: image for key, image in self._images.items() if key[0] in typeset.pictures
+            }
+            bars = [
+                (bar, bar.value()) for bar in (self.verticalScrollBar(), self.horizontalScrollBar())
+            ]
+            self.setHtml(typeset.html)
+            # Asking for the size finishes the layout, so that the bars can go back.
+            self.document().size()
+            for bar, place in bars:
+                bar.setValue(place)
+        self.page_changed.emit()
+        now = time.monotonic()
+        self._rested_at = now + min(
+            _REST * (typeset.seconds + now - started), _LONGEST_REST_SECONDS
+        )
+        if self._sent is not self._source:
+            self._request()
+
+
+def _drawn(picture: Picture, ratio: float) -> QImage:
+    size = round(picture.width * ratio), round(picture.height * ratio)
+    image = QImage(*size, QImage.Format.Format_ARGB32_Premultiplied)
+    image.fill(Qt.GlobalColor.transparent)
+    with QPainter(image) as painter:
+        QSvgRenderer(picture.svg.encode()).render(painter)
+    image.setDevicePixelRatio(ratio)
+    return image

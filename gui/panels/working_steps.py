@@ -1,0 +1,85 @@
+"""The Steps section: the fit worked out with this table's numbers."""
+
+from collections.abc import Callable
+from functools import cache, partial
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QCheckBox
+
+from core.explain.measures import MEASURES, measure_named
+from core.explain.working import work_out
+from core.explain.working.latex import as_latex
+from core.explain.working.page import Page, Section, Text
+from core.explain.working.update import by_hand
+from gui.context import Context, View
+from gui.panels.working_page import PageView
+from gui.widgets.basics import button, choice, column, described, row
+
+DERIVATION = "working.derivation"
+
+
+class StepsView(View):
+    view_keys = (DERIVATION, "loss.measure", "answer_hidden")
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.reader = PageView(context, "Worked steps")
+        tip = "Show each step in symbols too, and where it comes from."
+        self._derivation = described(QCheckBox("Derivation"), "Derivation", tip)
+        self._derivation.clicked.connect(self._unfold)
+        entries = ((measure.label, key) for key, measure in MEASURES.items())
+        self._measure = choice(
+            "Loss shown as", entries, "How the loss is written, here and in its plot."
+        )
+        for index, measure in enumerate(MEASURES.values()):
+            self._measure.setItemData(index, measure.description, Qt.ItemDataRole.ToolTipRole)
+        self._measure.activated.connect(self._choose_measure)
+        tip = "Start a descent that is easy to check: unscaled, rows in order, at a round rate."
+        self._by_hand = button("Descend by hand", self._start_by_hand, tip)
+        tip = "Copy this working, to paste into a LaTeX document."
+        self.copy_button = button("Copy as LaTeX", self._copy, tip, "link")
+        controls = row(self._derivation, None, self._measure, self._by_hand)
+        self.setLayout(column(self.reader) if context.bare else column(controls, self.reader))
+
+    def refresh(self) -> None:
+        session, frame = self.session, self.session.frame
+        measure = measure_named(session.view("loss.measure", "mse"))
+        unfolded, hidden = session.view(DERIVATION, False), session.view("answer_hidden", False)
+        self._measure.setCurrentIndex(self._measure.findData(measure.key))
+        self._derivation.setChecked(unfolded)
+        self._by_hand.setEnabled(frame.problem is not None)
+        refused = frame.error is not None and not frame.document.settings.descends
+        workable = frame.problem is not None and (frame.result is not None or refused)
+        self.copy_button.setEnabled(workable)
+        source: Callable[[], Page]
+        if frame.problem and workable:
+            known = (frame.problem, frame.result, frame.moment, measure)
+            source = cache(partial(work_out, *known, answer_hidden=hidden))
+        else:
+            reason = Section("Nothing to work out yet", (Text(str(frame.error or "Fitting…")),))
+            source = partial(tuple, [reason])
+        self.reader.show_page(source, derivations=unfolded)
+
+    def _unfold(self, unfolded: bool) -> None:
+        self.session.set_view(DERIVATION, unfolded)
+
+    def _choose_measure(self) -> None:
+        self.session.set_view("loss.measure", self._measure.currentData())
+
+    def _copy(self) -> None:
+        latex = as_latex(self.reader.page, derivations=self._derivation.isChecked())
+        QGuiApplication.clipboard().setText(latex)
+        self.session.announced.emit("Copied the working as LaTeX.")
+
+    def _start_by_hand(self) -> None:
+        self.context.player.pause()
+        if problem := self.session.frame.problem:
+            job = partial(by_hand, problem, self.session.document.settings)
+            restart = partial(self._restart, problem.design.table)
+            self.session.worker.submit("by hand", job, restart, task="Choosing a rate")
+
+    def _restart(self, table: object, changes: dict[str, Any]) -> None:
+        if table is self.session.table:
+            self.context.player.restart(**changes)
