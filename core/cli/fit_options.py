@@ -38,7 +38,7 @@ def add_fit_options(parser: argparse.ArgumentParser) -> None:
     add("--ridge", type=float, metavar="LAMBDA", help="penalty on the standardised weights")
     add("--robust-errors", action="store_true", default=None, help="HC3 standard errors")
 
-    add = parser.add_argument_group("validation").add_argument
+    add = parser.add_argument_group("validation").add_mutually_exclusive_group().add_argument
     add("--validation", type=float, metavar="FRACTION", help="hold out this share, drawn by --seed")
     add("--validation-last", type=float, metavar="FRACTION", help="hold out the last rows")
     add("--validation-file", type=Path, metavar="FILE", help="validate on a second file")
@@ -57,15 +57,25 @@ def add_fit_options(parser: argparse.ArgumentParser) -> None:
 
 
 def choices_from(args: argparse.Namespace) -> Choices:
-    given = {field.name: getattr(args, field.name, None) for field in fields(Choices)}
-    choices = replace(Choices(**given), baselines=dict(args.baseline or ()))
     if args.validation_file is None:
-        return choices
+        return _plain_choices(args)
     second = read_table(args.validation_file, read_options_from(args))
-    return replace(
-        choices, validation_table=second.table, validation_source=args.validation_file.name
-    )
+    return replace(_plain_choices(args), validation_table=second.table)
+
+
+def _plain_choices(args: argparse.Namespace) -> Choices:
+    given = {field.name: getattr(args, field.name, None) for field in fields(Choices)}
+    return replace(Choices(**given), baselines=dict(args.baseline or ()))
 
 
 def document_from(path: Path, args: argparse.Namespace) -> Document:
-    return choices_from(args).applied_to(open_document(path, read_options_from(args)))
+    options = read_options_from(args)
+    document = _plain_choices(args).applied_to(open_document(path, options))
+    if args.validation_file is None:
+        return document
+    from core.project.predicting import validation_from_file
+
+    # With the document at hand, the file can follow its spelling of dates and numbers.
+    validation, notes = validation_from_file(args.validation_file, document, options)
+    spec = replace(document.spec, validation=validation)
+    return replace(document, spec=spec, role_notes=(*document.role_notes, *notes))

@@ -1,11 +1,14 @@
 """Predictions as tables to read."""
 
+from collections.abc import Mapping
+from itertools import product
+
 import numpy as np
 import pandas as pd
 
 from core.data.table import Column, Kind, Table, spell
 from core.explain.tables import Cell, Heading, Line, ReportTable, shown
-from core.model.forecast import Forecast
+from core.model.forecast import Forecast, digits_between, range_text
 from core.wording import count
 
 _INTERVALS = {
@@ -21,22 +24,45 @@ def level_text(level: float) -> str:
 
 def headline(found: Forecast) -> str:
     """The first row's prediction: "Price ≈ 2.01"."""
-    return f"{found.target} ≈ {shown(_number(found, 'prediction', 0), 6)}"
+    digits = digits_between(*_ends(found, "confidence"))
+    return f"{found.target} ≈ {shown(_number(found, 'prediction', 0), digits)}"
 
 
-def interval_table(found: Forecast) -> ReportTable:
-    """The first row's prediction with each of its intervals."""
-    lines = tuple(
+def interval_texts(found: Forecast) -> list[Line]:
+    """The first row's intervals, each as one cell: "1.86073 to 2.15927"."""
+    return [
         Line(
             f"{level_text(found.level)} {kind} interval",
-            tuple(_number(found, key, 0) for key in ("prediction", f"{kind}_low", f"{kind}_high")),
+            (range_text(*_ends(found, kind), found.kind),),
             tip,
         )
         for kind, tip in _INTERVALS.items()
-        if not np.isnan(found.numbers[f"{kind}_low"][0])
+        if not np.isnan(_ends(found, kind)[0])
+    ]
+
+
+def _ends(found: Forecast, kind: str) -> tuple[float, float]:
+    return float(found.numbers[f"{kind}_low"][0]), float(found.numbers[f"{kind}_high"][0])
+
+
+def point_table(found: Forecast, point: Mapping[str, float | str], like: Table) -> ReportTable:
+    """One prediction under its inputs, to copy."""
+    inputs = (
+        Line(name, (spell(float(value), Kind.DATE) if like[name].kind is Kind.DATE else value,))
+        for name, value in point.items()
     )
-    headings = tuple(map(Heading, ("", "Predicted", "From", "To")))
-    return ReportTable("Intervals", headings, lines, found.notes)
+    outputs = (Line(title, (_number(found, key, 0),)) for key, title in titles(found).items())
+    notes = tuple(filter(None, (found.row_notes[0], *found.notes)))
+    return ReportTable("Prediction", (Heading(""), Heading("Value")), (*inputs, *outputs), notes)
+
+
+def titles(found: Forecast) -> dict[str, str]:
+    """A name for each of the forecast's numbers that holds."""
+    names = {"prediction": f"Predicted {found.target}"}
+    if found.has_intervals:
+        for kind, end in product(_INTERVALS, ("low", "high")):
+            names[f"{kind}_{end}"] = f"{level_text(found.level)} {kind} {end}"
+    return names
 
 
 def tally(found: Forecast) -> str:

@@ -59,8 +59,8 @@ def curve_verdict(curve: DegreeCurve, degree: int | None) -> str:
         return f"{best}."
     if degree == curve.best:
         return f"{best}, and is in use."
-    if curve.validation[degree - 1] < 1.05 * curve.validation[curve.best - 1]:
-        return f"{best}, but degree {degree} is within 5% of it."
+    if curve.validation[degree - 1] < 1.1 * curve.validation[curve.best - 1]:
+        return f"{best}, but degree {degree} is within 10% of it."
     if degree < curve.best:
         return f"{best}. Degree {degree} underfits: it is too stiff to follow the pattern."
     return f"{best}. Degree {degree} overfits: it follows the noise in the training rows."

@@ -14,7 +14,7 @@ from core.model.prediction import intervals_at, is_determined, leverage_at, pred
 from core.model.result import Result, Status
 from core.model.rows import RowSet
 from core.progress import report
-from core.wording import MINUS, count, listed, quoted
+from core.wording import count, listed, number, quoted
 
 NUMBERS = ("prediction", "confidence_low", "confidence_high", "prediction_low", "prediction_high")
 _BLOCK_CELLS = 1 << 19
@@ -129,11 +129,15 @@ def forecast_one(
 def range_text(low: float, high: float, kind: Kind) -> str:
     """ "0 to 4", with enough digits to tell the ends apart."""
     if kind is Kind.DATE:
-        return f"{spell(low, kind)} to {spell(high, kind)}"
-    reach = max(abs(low), abs(high)) / (high - low) if high > low else 1.0
-    digits = min(17, 6 + int(np.log10(max(reach, 1.0))))
-    ends = (spell(float(f"{end:.{digits}g}")) for end in (low, high))
-    return " to ".join(ends).replace("-", MINUS)
+        return f"{spell(low, kind)[:16]} to {spell(high, kind)[:16]}"
+    digits = digits_between(low, high)
+    return f"{number(low, digits)} to {number(high, digits)}"
+
+
+def digits_between(low: float, high: float) -> int:
+    """Six significant digits, or as many as it takes to show two of the difference."""
+    reach = max(abs(low), abs(high)) / (high - low) if low < high else 1.0
+    return int(np.clip(3 + np.log10(max(1.0, reach)), 6, 15))
 
 
 def _note_unusable(result: Result, inputs: Table, notes: _RowNotes) -> None:

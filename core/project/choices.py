@@ -42,8 +42,6 @@ class Choices:
     validation: float | None = None
     validation_last: float | None = None
     validation_table: Table | None = None
-    # What to call that table.
-    validation_source: str | None = None
 
     def applied_to(self, document: Document) -> Document:
         settings = replace(document.settings, **self._given(*_SETTINGS))
@@ -106,8 +104,7 @@ class Choices:
         if len(self._given("validation", "validation_last", "validation_table")) > 1:
             raise FitError("Choose one way to hold rows out: a fraction, the last rows or a file.")
         if self.validation_table is not None:
-            source = self.validation_source or ""
-            return Validation(HoldOut.FILE, table=self.validation_table, source=source)
+            return Validation(HoldOut.FILE, table=self.validation_table)
         if self.validation_last is not None:
             return Validation(HoldOut.LAST, self.validation_last)
         if self.validation is not None:

@@ -11,7 +11,7 @@ from core.data.reading import Loaded, ReadOptions, read_table, read_text
 from core.data.table import Column, Kind, Table, distinct_names
 from core.data.writing import write_table
 from core.errors import ReadError, SpringlineError, WriteError
-from core.explain.predictions import level_text
+from core.explain.predictions import titles
 from core.model.design import matched_columns
 from core.model.forecast import Forecast
 from core.model.spec import HoldOut, Validation
@@ -52,7 +52,8 @@ def validation_from_file(
     except SpringlineError as error:
         raise ReadError(f"{quoted(path.name)} cannot validate this model. {error}") from error
     old = document.spec.validation
-    return replace(old, method=HoldOut.FILE, table=rows.table, source=path.name), rows.notes
+    notes = tuple(f"In the validation file: {note}" for note in rows.notes)
+    return replace(old, method=HoldOut.FILE, table=rows.table, source=path.name), notes
 
 
 def _read(
@@ -112,12 +113,7 @@ def _starts_with_data(table: Table, document: Document) -> bool:
 
 def prediction_table(rows: Table, found: Forecast) -> Table:
     """`rows` as they came, then the prediction, the intervals that hold, and the notes."""
-    level = level_text(found.level)
-    titles = {"prediction": f"Predicted {found.target}"}
-    if found.has_intervals:
-        for kind in ("confidence", "prediction"):
-            titles |= {f"{kind}_{end}": f"{level} {kind} {end}" for end in ("low", "high")}
-    added = [Column(title, found.kind, found.numbers[key]) for key, title in titles.items()]
+    added = [Column(title, found.kind, found.numbers[key]) for key, title in titles(found).items()]
     added.append(Column.of_texts("Prediction note", found.row_notes))
     names = distinct_names([*rows.names, *(column.name for column in added)])[-len(added) :]
     return Table((*rows.columns, *_named(Table(tuple(added)), names).columns))

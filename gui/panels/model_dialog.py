@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QLineEdit, QListWidget, QWidget
 
@@ -58,6 +58,9 @@ class ModelDialog(QDialog):
         self._session.frame_changed.connect(self._show_fit)
         self._session.view_changed.connect(self._show_fit)
         self.resize(self._look.px(450), min(self._look.px(580), self.screen().size().height() - 90))
+        if parent is not None:
+            # At the side, where it leaves the changing fit in sight.
+            self.move(parent.mapToGlobal(QPoint(parent.width() - self.width(), 0)))
 
     def _further_choices(self) -> QFormLayout:
         tip = "An interaction lets the effect of one input depend on another."

@@ -1,10 +1,19 @@
 """The Predict tab: type one row's inputs, or bring many rows."""
 
 from collections.abc import Mapping
+from itertools import zip_longest
 
-from PySide6.QtWidgets import QButtonGroup, QCheckBox, QPushButton, QStackedWidget, QWidget
+from PySide6.QtWidgets import (
+    QButtonGroup,
+    QCheckBox,
+    QGridLayout,
+    QPushButton,
+    QSizePolicy,
+    QStackedWidget,
+    QWidget,
+)
 
-from core.explain.predictions import headline, interval_table, level_text
+from core.explain.predictions import headline, interval_texts, level_text, point_table
 from core.model.coverage import Coverage
 from core.model.forecast import Forecast, forecast_one
 from core.model.result import Result, Status
@@ -22,9 +31,10 @@ from gui.widgets.basics import (
     label,
     row,
     scrolling,
+    tooltip,
 )
 from gui.widgets.choices import offer
-from gui.widgets.report_table import ReportTableView
+from gui.widgets.report_table import copy_table
 
 _LEVELS = (0.5, 0.8, 0.9, 0.95, 0.99, 0.999)
 _DEFAULT_LEVEL = 0.95
@@ -70,8 +80,15 @@ class PredictTab(View):
         self.form.edited.connect(self._read_form)
         self._answer = ElidedLabel(role="title")
         self._answer.setAccessibleName("Prediction")
-        self.table = ReportTableView(self.look)
-        self.table.copied.connect(self.session.announced)
+        self._copy = button("Copy", self._copy_answer, "Copy the inputs and the answer.", "link")
+        self._intervals = [(label(role="muted"), label(wrap=True)) for _ in range(2)]
+        intervals = QGridLayout()
+        intervals.setVerticalSpacing(2)
+        intervals.setColumnStretch(1, 1)
+        for line, pair in enumerate(self._intervals):
+            for place, part in enumerate(pair):
+                intervals.addWidget(part, line, place)
+        self._notes = label(role="muted", wrap=True)
         self._notice = label(wrap=True)
         self._notice.setAccessibleName("Notice")
         self._notice_box = framed(column(self._notice), "notice", (8, 5))
@@ -87,9 +104,10 @@ class PredictTab(View):
         self._plot_slot = column()
         page = column(
             self.form,
-            row((self._answer, 1), self._typical),
+            row((self._answer, 1), self._typical, self._copy),
+            intervals,
             self._notice_box,
-            self.table,
+            self._notes,
             (self._plot_slot, 1),
             row(label("On the plot:", "muted"), self._mark, self._bands, None, spacing=10),
         )
@@ -101,6 +119,9 @@ class PredictTab(View):
         while old := self._plot_slot.takeAt(0):
             if replaced := old.widget():
                 replaced.deleteLater()
+        # It gives way to the numbers, down to a size that can still be read.
+        widget.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        widget.setMinimumHeight(self.look.px(220))
         self._plot_slot.addWidget(widget)
 
     def refresh(self) -> None:
@@ -154,9 +175,22 @@ class PredictTab(View):
         notice = "" if is_waiting else notice or (found and found.row_notes[0]) or ""
         self._notice.setText(notice)
         self._notice_box.setVisible(bool(notice))
-        self.table.setVisible(has_value)
-        if found and has_value:
-            self.table.show_table(interval_table(found))
+        self._copy.setVisible(has_value)
+        lines = interval_texts(found) if found else []
+        for (title, ends), line in zip_longest(self._intervals, lines):
+            title.setVisible(line is not None)
+            ends.setVisible(line is not None)
+            if line:
+                title.setText(line.label)
+                title.setToolTip(tooltip(line.tip))
+                described(ends, line.label, line.tip).setText(str(line.cells[0]))
+        self._notes.setText("\n".join(found.notes) if found else "")
+        self._notes.setVisible(bool(self._notes.text()))
+
+    def _copy_answer(self) -> None:
+        if self._forecast.value and self._forecast.is_current:
+            copy_table(point_table(self._forecast.value, self._point, self.session.table))
+            self.session.announced.emit("Copied the prediction.")
 
     def _read_form(self) -> None:
         self._point, self._fault = self.form.read()

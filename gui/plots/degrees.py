@@ -58,7 +58,6 @@ class DegreePlot(Canvas):
         super().__init__(look, "Error against degree")
         self.setAccessibleDescription("Click a degree, or press Left and Right, to use it.")
         self.box.setMouseEnabled(False, False)
-        self.axes["bottom"].whole = True
         self.curve: DegreeCurve | None = None
         self.layer = _Curves(self)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
@@ -78,11 +77,13 @@ class DegreePlot(Canvas):
             low, high = min(low, 0.8 * top), top
         self.axes["left"].logMode = is_log
         self.axes["left"].picture = self.axes["bottom"].picture = None
+        marked = curve.degrees[:: 1 + (len(curve.degrees) > 12)]
+        self.axes["bottom"].setTicks([[(degree, str(degree)) for degree in marked]])
         self.set_titles("Degree", "MSE (log scale)" if is_log else "MSE")
         margin = 0.08 * (high - low)
         self.box.setRange(
             xRange=(0.5, errors.shape[1] + 0.5),
-            yRange=(low - margin if is_log else max(low - margin, 0), high + 2 * margin),
+            yRange=(low - margin if is_log else max(low - margin, 0), high + 3 * margin),
             padding=0,
         )
         layer.update()

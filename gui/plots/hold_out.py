@@ -128,7 +128,7 @@ class HoldOutBar(QWidget):
         validation, notes = answer
         self._use(validation)
         if notes:
-            self._session.announced.emit(f"In {validation.source}: {' '.join(notes)}")
+            self._session.announced.emit(" ".join(notes))
 
     def _stop_reading(self) -> None:
         self._session.worker.cancel(_CHANNEL)

@@ -24,7 +24,7 @@ from gui.context import Context, View
 from gui.latest import Latest
 from gui.plots.degrees import DegreePlot, curve_pens
 from gui.plots.hold_out import HoldOutBar
-from gui.plots.runs import RunLegend
+from gui.plots.legend import Entry, Legend
 from gui.widgets.basics import button, choice, column, described, label, row, scrolling
 from gui.widgets.choices import offer
 from gui.widgets.report_table import ReportTableView
@@ -50,7 +50,7 @@ class ValidateTab(View):
             each.changed.connect(self.invalidate)
         self.session.opened.connect(self._forget)
 
-        self.plot, self._legend = DegreePlot(self.look), RunLegend(self.look)
+        self.plot, self._legend = DegreePlot(self.look), Legend(self.look)
         self.plot.degree_chosen.connect(self._use_degree)
         self._obstacle = label(role="muted", wrap=True)
         self._obstacle.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -147,7 +147,7 @@ class ValidateTab(View):
         if curve:
             self.plot.show_curve(curve, degree)
         names = ("Training", curve_source(curve)) if curve else ()
-        self._legend.set_entries(list(zip(curve_pens(self.look), names, strict=False)))
+        self._legend.set_entries(list(map(Entry, names, curve_pens(self.look))))
         if not self.context.bare:
             self._verdict.setText(curve_verdict(curve, degree) if curve else "")
             self._use_best.setVisible(curve is not None)

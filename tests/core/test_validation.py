@@ -205,6 +205,16 @@ def test_impossible_cross_validation_is_refused(rows, folds, message):
         core.cross_validate(core.fit(noisy(rows), **AB), folds)
 
 
+def test_the_fit_command_validates_on_a_second_file(tmp_path, capsys):
+    noisy()[:30].to_csv(first := tmp_path / "first.csv", index=False)
+    noisy()[30:].iloc[:, ::-1].to_csv(
+        second := tmp_path / "2.csv", sep=";", decimal=",", index=False
+    )
+    assert main(["fit", str(first), "--validation-file", str(second), "--json"]) == 0
+    expected = core.fit(noisy(), validation_last=0.25).validation_mse
+    assert json.loads(capsys.readouterr().out)["validation"]["mse"] == pytest.approx(expected)
+
+
 def test_the_fit_command_cross_validates(tmp_path, capsys):
     noisy().to_csv(path := tmp_path / "rows.csv", index=False)
     expected = core.cross_validate(core.fit(noisy()), 4, seed=9)
@@ -243,7 +253,7 @@ def test_the_degree_curve_finds_a_parabola():
     assert curve.best == 2
     assert "underfits" in curve_verdict(curve, 1)
     assert "overfits" in curve_verdict(curve, 10)
-    assert "within 5%" in curve_verdict(replace(curve, validation=(9, 1, 1.01, *[9] * 7)), 3)
+    assert "within 10%" in curve_verdict(replace(curve, validation=(9, 1, 1.01, *[9] * 7)), 3)
 
 
 def test_a_perfect_line_needs_only_degree_one():

@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QPushButton
 
 from core.project.project_file import save_project
+from core.wording import number
 from main import main
 
 FLATS = {"Floor": [0, 1, 2, 3, 4], "Price": [0.4, 0.7, 1.1, 1.4, 1.65]}
@@ -50,16 +51,23 @@ def paste(app, text):
 def test_floor_five(app, tab):
     assert answer(app) == "Price ≈ 1.05"
     type_into(app, tab, "Floor", "5")
-    confidence, prediction = tab.table.table.lines
     assert answer(app) == "Price ≈ 2.01"
-    assert confidence.cells[1:] == pytest.approx((1.86073, 2.15927), abs=5e-6)
-    assert prediction.cells[1:] == pytest.approx((1.803754, 2.216246), abs=5e-7)
+    assert app.find("95% confidence interval").text() == "1.86073 to 2.15927"
+    assert app.find("95% prediction interval").text() == "1.80375 to 2.21625"
     assert "outside its training range, 0 to 4" in app.find("Notice").text()
     assert app.session.view("predict.inputs", {}) == {"Floor": 5}
     app.choose("Level", "80%")
-    assert tab.table.table.lines[0].cells[1] == pytest.approx(2.01 - 1.637744 * 0.0022**0.5)
+    app.click("Copy", tab)
+    copied = dict(line.split("\t") for line in QApplication.clipboard().text().splitlines())
+    assert copied["Floor"] == "5"
+    assert float(copied["80% confidence low"]) == pytest.approx(2.01 - 1.637744 * 0.0022**0.5)
     app.click("Typical values")
     assert answer(app) == "Price ≈ 1.05"
+
+
+def test_a_narrow_interval_far_from_zero_keeps_its_digits(app):
+    show(app, {**FLATS, "Price": np.add(FLATS["Price"], 1e7)})
+    assert app.find("95% confidence interval").text() == "10000000.99 to 10000001.11"
 
 
 def test_decimal_commas_and_words(app, tab):
@@ -109,9 +117,7 @@ def test_two_hundred_inputs_scroll(app, tab):
     assert tab.form.height() < tab.height() / 3
     type_into(app, tab, "c199", "40")
     point = app.session.view("predict.inputs", {})
-    assert tab.table.table.lines[0].cells[0] == pytest.approx(
-        app.coefficients @ [1, *point.values()]
-    )
+    assert answer(app) == f"c200 ≈ {number(app.coefficients @ [1, *point.values()], 6)}"
     assert point["c199"] == 40
 
 
@@ -158,6 +164,6 @@ def test_a_saved_file_equals_the_command_lines(app, tab, tmp_path, monkeypatch, 
     assert any("unfinished" in note for note in tab.rows.table.table.notes)
     save_project(app.session.document, project)
     assert main(["predict", str(project), str(source), "--json"]) == 0
-    written = pd.read_csv(saved, float_precision="round_trip")["Predicted Price"].tolist()
+    written = pd.read_csv(saved, dtype=str)["Predicted Price"].map(float).tolist()
     assert json.loads(capsys.readouterr().out)["prediction"] == written
     assert written == pytest.approx(np.polyval(app.coefficients[::-1], [1.5, 9]))

@@ -90,7 +90,7 @@ def test_a_second_file(app, tab, tmp_path, monkeypatch):
 def test_a_degree_is_taken_by_button_click_or_key(app, tab):
     curve, layer = tab.plot.curve, tab.plot.layer
     assert "underfits" in app.find("Verdict").text()
-    assert app.find("Legend: Training; Validation, by 5-fold cross-validation")
+    assert "by 5-fold cross-validation" in app.find("Legend", within=tab).accessibleDescription()
     app.click("Use degree 2")
     assert app.session.frame.result.terms == ("Intercept", "x", "x^2")
     [spot] = layer.pixels(7.0, layer.heights[1, 6])
