@@ -1,6 +1,7 @@
 """A table's rows as the points of a picture."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -57,6 +58,14 @@ class Scatter:
     @property
     def size(self) -> int:
         return len(self.rows) - self.counts[RowState.SKIPPED]
+
+    @cached_property
+    def best_range(self) -> tuple[float, ...]:
+        """The lowest and the highest prediction of the best fit, if there is one."""
+        if self.problem is None or not len(self.sample):
+            return ()
+        best = self.fitted(self.problem.minimum.shifted, self.sample)
+        return float(np.fmin.reduce(best)), float(np.fmax.reduce(best))
 
     def drawn(self, rows: Indices) -> Indices:
         """Those of the table's `rows` that are points."""

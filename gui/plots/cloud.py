@@ -151,10 +151,14 @@ class Cloud(Layer):
     def draw(self, painter: QPainter) -> None:
         look, crowd = self.look, self._crowd
         self._draw_density(painter)
-        lit = self.positions_of(self.highlighted)
+        lit, ringed = self.positions_of(self.highlighted), self.ringed
+        self._draw_points(painter, self._singles)
         highlight_marker(look, crowd).draw(painter, self._visible(lit))
-        ringed = self.ringed
-        singles = np.concatenate([self._singles, lit, ringed]) if self.is_dense else self._singles
+        self._draw_points(painter, np.append(lit, ringed))
+        selection_marker(look, crowd).draw(painter, self._visible(ringed))
+
+    def _draw_points(self, painter: QPainter, singles: Indices) -> None:
+        look, crowd = self.look, self._crowd
         for state in DRAWN_STATES:
             points, marker = singles[self.states[singles] == state], row_marker(look, state, crowd)
             if self._groups is None or state != RowState.TRAINING:
@@ -163,7 +167,6 @@ class Cloud(Layer):
             for group in np.unique(self._groups[points]):
                 centres = self._visible(points[self._groups[points] == group])
                 replace(marker, shape=level_shape(group)).draw(painter, centres)
-        selection_marker(look, crowd).draw(painter, self._visible(ringed))
 
     @property
     def _crowd(self) -> int:

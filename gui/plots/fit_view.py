@@ -60,7 +60,7 @@ class FitView(View):
         self._residuals.activated.connect(self._choose_residuals)
         self._guess = button("Guess", self._toggle_guess, _GUESS_TIP)
         self._guess.setCheckable(True)
-        self._chooser, self.guess_bar = Chooser(session), GuessBar(context)
+        self._chooser, self.guess_bar = Chooser(session, look), GuessBar(context)
         self.notices = Notices(context)
         self._stack = QStackedWidget()
         self._stack.addWidget(QWidget())
@@ -102,7 +102,7 @@ class FitView(View):
         """Tells whether new points came at once, and have been drawn."""
         session, frame = self.session, self.session.frame
         document, choices = frame.document, [session.view(key, "") for key in PICTURE_KEYS]
-        wanted = (document.table, document.spec, frame.problem, *choices)
+        wanted = (document.table, document.spec, frame.problem, frame.result is None, *choices)
         if wanted == self._asked:
             return False
         self._asked, before = wanted, self._placed
@@ -112,11 +112,9 @@ class FitView(View):
             self._placed = None
             return False
         table, spec = source
-        # Without a fit there are no predictions to show.
-        form = choices[0] if frame.problem else Form.SURFACE * (len(spec.inputs) == 2) or Form.LINE
-        picture = choose_picture(table, spec, form, *choices[1:])
-        if picture.form is Form.PREDICTED and frame.problem is None:
-            picture = choose_picture(table, spec, Form.LINE)
+        picture = choose_picture(table, spec, *choices)
+        if picture.form is Form.PREDICTED and frame.result is None:
+            picture = choose_picture(table, spec, Form.LINE, *choices[1:])
         session.worker.submit(
             self._channel,
             partial(scatter_of, table, spec, frame.problem, picture),
@@ -132,7 +130,7 @@ class FitView(View):
         self._draw()
 
     def _draw(self) -> None:
-        before, self.showing = self.showing, None
+        self.showing = None
         if self._placed:
             frame, scatter = self._placed
             if scatter.problem is self.session.frame.problem:
@@ -145,8 +143,7 @@ class FitView(View):
         else:
             self._stack.setCurrentIndex(0)
         showing = self.showing
-        if not (before and showing and before.scatter is showing.scatter):
-            self._chooser.display(showing.scatter if showing else None)
+        self._chooser.display(showing.scatter if showing else None)
         hidden = self.session.view("answer_hidden", False)
         self.scores.display(showing.result if showing else None, hidden=hidden)
         self._show_options()

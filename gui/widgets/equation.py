@@ -86,7 +86,7 @@ class Equation(QWidget):
         self.update()
 
     def _follow(self) -> None:
-        result = self._session.frame.result
+        frame, result = self._session.frame, self._session.frame.result
         self.pieces = equation(result) if result else []
         if result and result.status is Status.EXACT and self._session.view("answer_hidden", False):
             # The signs would give part of the answer away.
@@ -97,6 +97,8 @@ class Equation(QWidget):
                 for term in terms
                 for piece in term
             ]
+        if frame.error and (target := frame.document.spec.target):
+            self.pieces = [Piece(f"{target} ≈ "), Piece("?", is_coefficient=True)]
         if not (result and result.steps and result.problem is self._problem):
             self._first_share = 0
         self._problem = result and result.problem

@@ -1,9 +1,11 @@
 """For a model with several inputs: which picture to show, and over which inputs."""
 
+from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QWidget
 
 from core.explain.pictures import Form, numeric_inputs, possible_forms
 from core.explain.scatter import Scatter
+from gui.look import Look
 from gui.session import Session
 from gui.widgets.basics import choice, label, row
 from gui.widgets.choices import offer
@@ -17,11 +19,10 @@ _FORM_NAMES = {
 
 
 class Chooser(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, look: Look) -> None:
         super().__init__()
-        self._session = session
+        self._session, self._look = session, look
         self._form = choice("Picture", tip="How to draw a fit that has several inputs.")
-        self._form.setSizeAdjustPolicy(self._form.SizeAdjustPolicy.AdjustToContents)
         self._inputs = [choice(f"{place} input shown") for place in ("First", "Second")]
         self._words = [label(word, "muted") for word in ("over", "and")]
         (first, second), (over, also) = self._inputs, self._words
@@ -38,13 +39,21 @@ class Chooser(QWidget):
             return
         picture, spec = scatter.picture, scatter.spec
         offer(self._form, [(_FORM_NAMES[form], form.value) for form in forms], picture.form.value)
+        # As wide as its present entry, which leaves the rest of the line to the inputs' names.
+        metrics = QFontMetrics(self._look.font(13))
+        widths = {
+            form: metrics.horizontalAdvance(text) + self._look.px(44)
+            for form, text in _FORM_NAMES.items()
+        }
+        self._form.setFixedWidth(widths[picture.form])
+        self._form.view().setMinimumWidth(max(widths.values()))
         is_surface = picture.form is Form.SURFACE
         names = numeric_inputs(scatter.table, spec) if is_surface else spec.features
         self._shown = picture.inputs
         for index, (word, box) in enumerate(zip(self._words, self._inputs, strict=True)):
             word.setVisible(index < len(picture.inputs))
             box.setVisible(index < len(picture.inputs))
-            box.setMaximumWidth(16 * box.fontMetrics().height())
+            box.setMaximumWidth(self._look.px(220))
             if index < len(picture.inputs):
                 offer(box, [(name, name) for name in names], picture.inputs[index])
 

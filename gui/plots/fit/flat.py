@@ -12,7 +12,7 @@ from gui.plots.canvas import Canvas
 from gui.plots.cloud import Cloud
 from gui.plots.fit.marks import Marks, Midlay, Overlay, Underlay
 from gui.plots.fit.row_actions import RowActions
-from gui.plots.fit.showing import Showing
+from gui.plots.fit.showing import MOST_RESIDUALS, Showing
 from gui.plots.legend import Entry
 from gui.plots.rows import step_selection
 from gui.plots.scales import Scale, Ticks
@@ -43,13 +43,15 @@ class FlatPlot(Canvas):
         self.is_moved = False
         self.home = (Scale("", 0, 1), Scale("", 0, 1))
         self.cloud = Cloud(self, self.session)
-        self.layers = self.underlay, _, self.overlay = Underlay(self), Midlay(self), Overlay(self)
+        self.layers = Underlay(self), Midlay(self), Overlay(self)
+        self.underlay, self.midlay, self.overlay = self.layers
         self.row_actions = RowActions(self, context, self.cloud.row_at)
         self.cloud.note_changed.connect(self.changed)
         self.box.sigRangeChanged.connect(self._reframe)
         self.box.sigResized.connect(self._reframe)
         self.box.sigRangeChangedManually.connect(self._note_move)
         self.session.opened.connect(self.forget)
+        self.restyle()
 
     def present(self, showing: Showing) -> None:
         raise NotImplementedError
@@ -59,6 +61,11 @@ class FlatPlot(Canvas):
 
     def entries(self, showing: Showing) -> list[Entry]:
         raise NotImplementedError
+
+    def restyle(self) -> None:
+        super().restyle()
+        # The axes' titles reach a little beyond the space that pyqtgraph gives them.
+        self.plotItem.layout.setContentsMargins(*map(self.look.px, (3, 6, 12, 3)))
 
     def forget(self) -> None:
         self.showing, self.is_moved = None, False
@@ -85,6 +92,8 @@ class FlatPlot(Canvas):
     def redraw(self) -> None:
         if self.showing:
             self.marks = self.current_marks(self.showing)
+            # A crowd of points would bury the line.
+            self.midlay.setZValue(1.5 if len(self.cloud.rows) > MOST_RESIDUALS else 0.5)
             for layer in self.layers:
                 layer.marks = self.marks
                 layer.update()
@@ -124,7 +133,7 @@ class FlatPlot(Canvas):
             replace(scale, low=low, high=high)
             for scale, (low, high) in zip(self.home, self.box.viewRange(), strict=True)
         )
-        across, up = self._spaced_ticks(x), y.ticks(self.box.height() / self.look.px(52))
+        across, up = self._spaced_ticks(x), y.ticks(self.box.height() / self.look.px(44))
         self.axes["bottom"].setTicks([across])
         self.axes["left"].setTicks([up])
         self.underlay.grid = (

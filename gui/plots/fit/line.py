@@ -25,6 +25,8 @@ from gui.plots.rows import level_shape, row_marker
 
 _CURVE_POINTS = 180
 _MOST_BARS = 300
+# Lines for several levels stop short of the right edge, to leave room for their names.
+_NAME_ROOM = 0.22
 _HANDLE_SHARES = np.array([0.8, 0.2])
 _BANDS = {
     "prediction": (0.1, "Where 95% of new rows should fall."),
@@ -52,6 +54,10 @@ class LinePlot(FlatPlot):
         self.cloud.describe = showing.describe
         self.cloud.set_highlight(showing.batch)
         x_scale = showing.input_scale(0)
+        if scatter.picture.group:
+            x_scale = replace(
+                x_scale, high=x_scale.high + _NAME_ROOM * (x_scale.high - x_scale.low)
+            )
         self.set_home(x_scale, showing.target_scale(), keep_still=self.keeps_still)
         self.redraw()
 
@@ -104,13 +110,15 @@ class LinePlot(FlatPlot):
             levels = enumerate(scatter.table[group].categories[1])
             groups = {place: {group: level} for place, level in levels if level in known[group]}
         low, high = self.box.viewRange()[0]
+        if group:
+            high = low + (high - low) / (1 + _NAME_ROOM)
         for index, fixed in groups.items():
             if not across.levels:
                 x = np.linspace(low, high, _CURVE_POINTS if bent else 2)
                 yield index, x, {across.name: x, **fixed}
                 continue
             for place, level in enumerate(across.levels[:_MOST_BARS]):
-                if low - 1 < place < high + 1 and level in known[across.name]:
+                if low - 1 < place < high + 2 and level in known[across.name]:
                     x = place + np.array([-1.4, 1.4]) * FAN
                     yield index, x, {across.name: level, **fixed}
 

@@ -133,7 +133,7 @@ class Overlay(Layer):
             painter.drawPolygon(polygon(centre + arrow))
 
     def _draw_names(self, painter: QPainter) -> None:
-        """Each name stands at the right end of its curve, pushed down where they would collide."""
+        """Each name stands beyond the right end of its curve, pushed down where they would collide."""
         named = []
         for curve in self.marks.curves:
             places = self.pixels(curve.x, curve.y)
@@ -148,7 +148,7 @@ class Overlay(Layer):
             place.setWidth(place.width() + indent)
             lowest = height - (len(named) - index) * place.height()
             top = max(floor, min(y - place.height() / 2, lowest))
-            place.moveTo(min(max(x - place.width(), 0), width - place.width()), top)
+            place.moveTo(min(x + 3, width - place.width()), top)
             floor = place.bottom()
             self._write(painter, place, name, self.look.theme.card, indent)
             if curve.sign:

@@ -9,7 +9,7 @@ from core.model.result import Status
 from core.project.analysis import Frame
 from core.solvers.settings import SOLVERS
 from gui.context import Context
-from gui.widgets.basics import button, label, row, with_role
+from gui.widgets.basics import button, described, label, row, with_role
 
 _BRIEF = 130
 _LONGEST = 900
@@ -30,7 +30,7 @@ class Notices(QFrame):
         self._is_unfolded = False
         self.text = label(wrap=True)
         self._more = button("More", self._unfold, "Show or fold away the rest.", "link")
-        self._remedy = button("Use it", self._switch_solver, role="primary")
+        self._remedy = button("", self._switch_solver, role="primary")
         self._line = row((self.text, 1), self._more, self._remedy)
         self._line.setAlignment(self._more, Qt.AlignmentFlag.AlignTop)
         self.setLayout(self._line)
@@ -53,8 +53,8 @@ class Notices(QFrame):
         self._more.setText("Less" if self._is_unfolded else "More")
         solver = error.try_solver if error and not bare else None
         if solver:
-            self._remedy.setText(f"Use {SOLVERS[solver].label}")
-            self._remedy.setAccessibleName(self._remedy.text())
+            self._remedy.setText(f"Switch to {solver}")
+            described(self._remedy, self._remedy.text(), SOLVERS[solver].description)
         self._remedy.setVisible(bool(solver))
         self.setVisible(bool(whole))
 

@@ -18,20 +18,16 @@ class PredictedPlot(FlatPlot):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context, "Predicted against actual")
-        self._best_range: tuple[float, ...] = ()
         self.session.selection_changed.connect(self._place_points)
 
     def hint(self, showing: Showing) -> str:
         return "The closer to the diagonal, the better · Click a point to find its row"
 
     def present(self, showing: Showing) -> None:
-        scatter, before, self.showing = showing.scatter, self.showing, showing
-        if scatter.problem and (before is None or before.scatter is not scatter):
-            best = scatter.fitted(scatter.problem.minimum.shifted, scatter.sample)
-            self._best_range = np.fmin.reduce(best), np.fmax.reduce(best)
+        self.showing = showing
         self._place_points()
         self.cloud.set_highlight(showing.batch)
-        scale = showing.target_scale(self._best_range)
+        scale = showing.target_scale()
         self.set_home(
             *(replace(scale, title=f"{s} {scale.title}") for s in ("Actual", "Predicted"))
         )

@@ -8,9 +8,9 @@ from core.arrays import Floats
 from gui.look import blend, translucent
 from gui.plots.painting import Layer, stroke
 
-_COILS = 7
+_COILS = 8
 # A spring this share of the plot's height long pulls as hard as can be drawn.
-_FULL_PULL = 0.4
+_FULL_PULL = 0.5
 _STRENGTHS = 8
 
 
@@ -33,11 +33,12 @@ def draw_residuals(
         room = layer.extent[0] / len(points)
         corners = spring_corners(points, anchors, np.clip(room / 3, look.px(2), look.px(5)))
         pulls = spring_pulls(points, anchors, layer.extent[1])
+        wire = float(np.clip(room / look.px(18), 0.5, 1))
         for pull in np.unique(pulls):
-            colour = blend(look.theme.residual, look.theme.text, 0.55 * pull)
+            colour = blend(look.theme.residual, look.theme.text, 0.3 * pull)
             alike = corners[pulls == pull]
             starts, ends = alike[:, :-1].reshape(-1, 2), alike[:, 1:].reshape(-1, 2)
-            layer.draw_lines(painter, stroke(look, colour, 0.95 + 1.25 * pull), starts, ends)
+            layer.draw_lines(painter, stroke(look, colour, wire * (1 + pull)), starts, ends)
 
 
 def squares(points: Floats, anchors: Floats) -> list[QRectF]:

@@ -15,7 +15,7 @@ _TIPS = {
     "best possible": "The MSE of the exact fit, which a descent or a guess is aiming at.",
     "R²": "The share of the target's variation that the model accounts for: 1 is perfect.",
     "R² uncentred": "Without an intercept, R² measures variation around zero, not the mean.",
-    "validation MSE": "The MSE on the rows that were held out of the fit.",
+    "validation": "The MSE on the rows that were held out of the fit.",
 }
 
 
@@ -35,11 +35,14 @@ class Scores(QWidget):
             numbers["MSE"] = result.mse
             if result.status is not Status.EXACT and not hidden:
                 numbers["best possible"] = result.problem.minimum.mse
-            numbers["R²" if result.problem.terms.intercept else "R² uncentred"] = result.r2
+            name = "R²" if result.problem.terms.intercept else "R² uncentred"
+            numbers[name] = result.r2 and round(result.r2, 12)
             if result.validation_mse is not None:
-                numbers["validation MSE"] = result.validation_mse
+                numbers["validation"] = result.validation_mse
         steady = bool(result and result.steps)
-        self.values = {name: number(value, steady=steady) for name, value in numbers.items()}
+        self.values = {key: number(value, steady=steady) for key, value in numbers.items()}
+        if result and (result.r2 or 0) < -999:
+            self.values[name] = f"< {number(-999)}"
         self.setAccessibleDescription(", ".join(" ".join(pair) for pair in self.values.items()))
         self.setFixedHeight(self._look.px(33))
         self.update()
@@ -52,7 +55,7 @@ class Scores(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         look, theme = self._look, self._look.theme
-        colours = {"best possible": theme.exact, "validation MSE": theme.validation}
+        colours = {"best possible": theme.exact, "validation": theme.validation}
         with QPainter(self) as painter:
             for name, place in self._places().items():
                 for text, font, colour, edge in (

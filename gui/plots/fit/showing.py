@@ -23,7 +23,12 @@ from gui.session import Session
 
 MOST_RESIDUALS = 300
 _MOST_SPRINGS_UNASKED = 100
-RESIDUAL_STYLES = {"springs": "Springs", "lines": "Lines", "squares": "Squares", "none": "None"}
+RESIDUAL_STYLES = {
+    "springs": "Springs",
+    "lines": "Lines",
+    "squares": "Squares",
+    "none": "No residuals",
+}
 _STATE_NAMES = {
     RowState.TRAINING: ("training", "The rows that the model is fitted to."),
     RowState.VALIDATION: ("validation", "Rows held out of the fit, to test it on."),
@@ -101,10 +106,11 @@ class Showing:
         return scale_of(dimension, must=[] if place is None else [place])
 
     def target_scale(self, may: Iterable[float] = ()) -> Scale:
-        """Takes in `may`, and the level at which a descent starts, if they are not far off."""
+        """Takes in `may`, the best fit and the start of a descent, if they are not far off."""
+        may = [*may, *self.scatter.best_range]
         settings, must = self.frame.document.settings, []
         if self.frame.moment and settings.start is None:
-            may = [*may, 0.0]
+            may.append(0.0)
         if (typed := self.forecast) and self.frame.moment is None and not self.is_guess:
             must = [typed.value, *(() if typed.interval is None else typed.interval)]
         return scale_of(self.scatter.target, may, must)

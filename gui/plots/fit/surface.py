@@ -7,6 +7,7 @@ from PySide6.QtGui import QKeyEvent
 from core.arrays import Floats, Indices
 from core.explain.slices import heights, is_straight
 from core.model.problem import Problem
+from core.model.rows import RowState
 from gui.context import Context
 from gui.plots.fit.row_actions import RowActions
 from gui.plots.fit.showing import Showing, forecast_marker
@@ -144,10 +145,11 @@ class SurfacePlot(Scene):
             things.append(Lines(tops, feet, stroke(look, look.theme.residual, width)))
             if len(feet) <= 100:
                 things.append(Dots(feet, Marker(Shape.DISC, look.theme.fit, look.px(2))))
-        things.append(Dots(self.places(batch), highlight_marker(look, crowd)))
         for state in DRAWN_STATES:
             places = self.places(points[scatter.states[points] == state])
             things.append(Dots(places, row_marker(look, state, crowd)))
+        things.append(Dots(self.places(batch), highlight_marker(look, crowd)))
+        things.append(Dots(self.places(batch), row_marker(look, RowState.TRAINING, crowd)))
         things.append(Dots(self.places(chosen), selection_marker(look, crowd)))
         self.display(surface, things + self._forecast(showing))
 
