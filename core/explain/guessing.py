@@ -33,7 +33,7 @@ def guess_through(problem: Problem, x: Floats, y: Floats) -> Guess | None:
     wanted = terms.target.transform(y) - terms.target.shift
     if not (np.isfinite(basis).all() and np.isfinite(wanted).all() and np.linalg.det(basis)):
         return None
-    return as_guess(problem, np.linalg.solve(basis.T, wanted))
+    return as_guess(problem, np.linalg.solve(basis.T, wanted).astype(np.float64))
 
 
 def slider_reaches(problem: Problem) -> Floats:

@@ -33,6 +33,8 @@ class Dimension:
     high: float
     dates: bool = False
     levels: tuple[str, ...] = ()
+    # The model takes its logarithm, so only values above zero make sense.
+    logged: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +103,8 @@ def scatter_of(table: Table, spec: ModelSpec, problem: Problem | None, picture: 
         states[~np.isfinite(values)] = RowState.SKIPPED
     drawn = np.flatnonzero(states != RowState.SKIPPED)
     *inputs, target = (
-        _dimension(table, name, columns[name], drawn) for name in (*picture.inputs, spec.target)
+        _dimension(table, spec, name, columns[name], drawn)
+        for name in (*picture.inputs, spec.target)
     )
     groups = np.nan_to_num(columns[picture.group]).astype(np.intp) if picture.group else None
     counts = tuple(int(np.count_nonzero(states == state)) for state in sorted(RowState))
@@ -120,14 +123,19 @@ def _places(table: Table, like: Table, name: str) -> Floats:
     return np.array([*(places.get(level, np.nan) for level in levels), np.nan])[codes]
 
 
-def _dimension(table: Table, name: str, values: Floats, drawn: Indices) -> Dimension:
+def _dimension(
+    table: Table, spec: ModelSpec, name: str, values: Floats, drawn: Indices
+) -> Dimension:
     if table[name].kind is Kind.TEXT:
         levels = table[name].categories[1]
         fan = FAN * (2 * ((0.5 + np.arange(len(values)) * _GOLDEN) % 1) - 1)
         return Dimension(name, values + fan, -0.4, max(len(levels), 1) - 0.6, levels=levels)
     seen = values if len(drawn) == len(values) else values[drawn]
     low, high = (seen.min(), seen.max()) if len(seen) else (np.nan, np.nan)
-    return Dimension(name, values, float(low), float(high), table[name].kind is Kind.DATE)
+    logged = {item.name: item.log for item in spec.inputs}.get(name, spec.log_target)
+    return Dimension(
+        name, values, float(low), float(high), table[name].kind is Kind.DATE, (), logged
+    )
 
 
 def _sample(drawn: Indices, dimensions: list[Dimension], problem: Problem | None) -> Indices:

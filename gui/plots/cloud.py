@@ -89,6 +89,10 @@ class Cloud(Layer):
             self._session.worker.cancel(self._channel)
             self._show(None)
 
+    def clear(self) -> None:
+        self.describe = self._describe
+        self.set_points(np.empty(0), np.empty(0), np.arange(0))
+
     def set_highlight(self, rows: Indices | None) -> None:
         """Light up these table rows."""
         self.highlighted = np.arange(0) if rows is None else spread(rows)

@@ -97,6 +97,8 @@ class FitView(View):
     def _forget(self) -> None:
         self.session.worker.cancel(self._channel)
         self._placed, self._asked, self.showing = None, (), None
+        for plot in self._plots.values():
+            plot.forget()
 
     def _ask_for_points(self) -> bool:
         """Tells whether new points came at once, and have been drawn."""
@@ -130,7 +132,7 @@ class FitView(View):
         self._draw()
 
     def _draw(self) -> None:
-        self.showing = None
+        before, self.showing = self.plot, None
         if self._placed:
             frame, scatter = self._placed
             if scatter.problem is self.session.frame.problem:
@@ -142,6 +144,8 @@ class FitView(View):
             self._stack.setCurrentWidget(plot)
         else:
             self._stack.setCurrentIndex(0)
+        if before and before is not self.plot:
+            before.forget()
         showing = self.showing
         self._chooser.display(showing.scatter if showing else None)
         hidden = self.session.view("answer_hidden", False)
@@ -155,7 +159,7 @@ class FitView(View):
             plot.setAccessibleDescription(plot.keys)
             plot.changed.connect(self._show_captions)
             self._stack.addWidget(plot)
-            QWidget.setTabOrder(self._reset.previousInFocusChain(), plot)
+            QWidget.setTabOrder(self.notices.remedy, plot)
         return self._plots[form]
 
     def _show_options(self) -> None:
@@ -194,7 +198,7 @@ class FitView(View):
 
     def _load_intervals(self) -> None:
         session = self.session
-        wanted = session.view("fit.bands", False) or session.view("predict.inputs", {})
+        wanted = session.view("fit.bands", False) or bool(session.view("predict.inputs", {}))
         if wanted and not self._has_intervals and not session.worker.is_busy(self._loading):
             job = partial(import_module, "scipy.special")
             session.worker.submit(self._loading, job, self._use_intervals, task=None)

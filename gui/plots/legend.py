@@ -67,7 +67,7 @@ class Legend(QWidget):
                     reach = np.array([half - 1, 0])
                     draw_segments(painter, entry.sign, middle - reach, middle + reach)
                 elif entry.sign is not None:
-                    patch = QRectF(*(middle[0] - (half, 0.7 * half)), 2 * half, 1.4 * half)
+                    patch = QRectF(place.left(), middle[0, 1] - 0.7 * half, 2 * half, 1.4 * half)
                     painter.fillRect(patch, entry.sign)
                 place.setLeft(place.left() + self._indent(entry))
                 text = QFontMetricsF(look.font()).elidedText(

@@ -48,16 +48,14 @@ class EditablePlot(LinePlot):
         self._key_grip: _Grip | None = None
         self._held_handle: int | None = None
         self._focused_handle = 0
-        self._is_editing = self._data_changed = False
+        self._is_editing = False
         # The table as the latest edit made here left it.
         self._edited: Table | None = None
         super().__init__(context)
 
     @property
     def keeps_still(self) -> bool:
-        if self._is_editing or self._grip:
-            return True
-        return self.session.table is self._edited and self._data_changed
+        return self._is_editing or self._grip is not None or self.session.table is self._edited
 
     @property
     def can_add(self) -> bool:
@@ -66,14 +64,13 @@ class EditablePlot(LinePlot):
         return bool(showing and not showing.scatter.picture.held and not self.session.is_read_only)
 
     def hint(self, showing: Showing) -> str:
+        if self.marks.handles.size:
+            return "Drag a handle, or move it with the arrow keys"
         if self.session.is_read_only:
             return "Click a point to find its row · Scroll to zoom"
         return f"Drag a point{' · Double-click to add one' * self.can_add} · Right-click for more"
 
     def present(self, showing: Showing) -> None:
-        self._data_changed = (
-            not self.showing or self.showing.scatter.table is not showing.scatter.table
-        )
         super().present(showing)
         self.row_actions.add_at = self.add_point if self.can_add else None
 
@@ -227,6 +224,8 @@ class EditablePlot(LinePlot):
         for axis, value, moved in zip(
             (*scatter.inputs, scatter.target), values, strays, strict=True
         ):
+            if moved and axis.logged and value <= 0:
+                return
             cells = (
                 _cell(value) if moved and not axis.levels else Cells.of(grip.table[axis.name], rows)
             )
@@ -270,7 +269,7 @@ class EditablePlot(LinePlot):
 
 
 def _round(value: float, per_pixel: float, axis: Dimension) -> float:
-    digits = -math.floor(math.log10(4 * per_pixel))
+    digits = -math.floor(math.log10(5 * per_pixel))
     if axis.dates:
         # Whole days or, on an axis of a few days, whole minutes.
         return float(round(value)) if digits < 2 else round(value * 1440) / 1440

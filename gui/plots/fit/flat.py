@@ -17,6 +17,8 @@ from gui.plots.legend import Entry
 from gui.plots.rows import step_selection
 from gui.plots.scales import Scale, Ticks
 
+RANGE_KEY = "fit.range"
+_NO_HOME = (Scale("", 0, 1), Scale("", 0, 1))
 ARROWS: dict[int, tuple[int, int]] = {
     Qt.Key.Key_Left: (-1, 0),
     Qt.Key.Key_Right: (1, 0),
@@ -39,9 +41,7 @@ class FlatPlot(Canvas):
         self.session = context.session
         self.showing: Showing | None = None
         self.marks = Marks()
-        # Whether the user has panned or zoomed.
-        self.is_moved = False
-        self.home = (Scale("", 0, 1), Scale("", 0, 1))
+        self.home = _NO_HOME
         self.cloud = Cloud(self, self.session)
         self.layers = Underlay(self), Midlay(self), Overlay(self)
         self.underlay, self.midlay, self.overlay = self.layers
@@ -50,7 +50,7 @@ class FlatPlot(Canvas):
         self.box.sigRangeChanged.connect(self._reframe)
         self.box.sigResized.connect(self._reframe)
         self.box.sigRangeChangedManually.connect(self._note_move)
-        self.session.opened.connect(self.forget)
+        self.session.view_changed.connect(self._follow_view)
         self.restyle()
 
     def present(self, showing: Showing) -> None:
@@ -68,26 +68,25 @@ class FlatPlot(Canvas):
         self.plotItem.layout.setContentsMargins(*map(self.look.px, (3, 6, 12, 3)))
 
     def forget(self) -> None:
-        self.showing, self.is_moved = None, False
-        self.home = (Scale("", 0, 1), Scale("", 0, 1))
+        """Let go of the table, which may be large."""
+        self.showing, self.home = None, _NO_HOME
+        self.cloud.clear()
 
     def set_home(self, x: Scale, y: Scale, *, keep_still: bool = False) -> None:
         """Show these ranges, unless the user has chosen others for the same axes."""
         old, self.home = self.home, (x, y)
         self.set_titles(x.title, y.title)
         same_axes = [scale.title for scale in old] == [x.title, y.title]
-        if not same_axes or (old != self.home and not (self.is_moved or keep_still)):
-            self.go_home()
+        if not same_axes or (old != self.home and not keep_still):
+            self._show_range()
+
+    @property
+    def is_moved(self) -> bool:
+        return self._chosen_range() is not None
 
     def go_home(self) -> None:
-        x, y = self.home
-        self.is_moved = False
-        # Without limits, a long turn of the wheel would end in overflow.
-        wide, tall = x.high - x.low, y.high - y.low
-        self.box.setLimits(maxXRange=1e4 * wide, maxYRange=1e4 * tall)
-        self.box.setRange(xRange=(x.low, x.high), yRange=(y.low, y.high), padding=0)
-        self._reframe()
-        self.changed.emit()
+        self.session.set_view(RANGE_KEY, {})
+        self._show_range()
 
     def redraw(self) -> None:
         if self.showing:
@@ -125,7 +124,32 @@ class FlatPlot(Canvas):
         step_selection(self.session, rows[rows >= 0][::way])
 
     def _note_move(self) -> None:
-        self.is_moved = True
+        ends = np.ravel(self.box.viewRange()).tolist()
+        self.session.set_view(RANGE_KEY, {"axes": [s.title for s in self.home], "ends": ends})
+
+    def _chosen_range(self) -> list[float] | None:
+        """Left, right, bottom and top, if the user has panned or zoomed on these axes."""
+        chosen: dict[str, object] = self.session.view(RANGE_KEY, {})
+        match chosen.get("ends"):
+            case [float(left), float(right), float(bottom), float(top)] if (
+                chosen.get("axes") == [scale.title for scale in self.home]
+                and -1e305 < left < right < 1e305
+                and -1e305 < bottom < top < 1e305
+            ):
+                return [left, right, bottom, top]
+        return None
+
+    def _follow_view(self, key: str) -> None:
+        if key == RANGE_KEY and self.showing:
+            self._show_range()
+
+    def _show_range(self) -> None:
+        x, y = self.home
+        ends = self._chosen_range() or [x.low, x.high, y.low, y.high]
+        # Without limits, a long turn of the wheel would end in overflow.
+        self.box.setLimits(maxXRange=1e4 * (x.high - x.low), maxYRange=1e4 * (y.high - y.low))
+        self.box.setRange(xRange=ends[:2], yRange=ends[2:], padding=0)
+        self._reframe()
         self.changed.emit()
 
     def _reframe(self) -> None:

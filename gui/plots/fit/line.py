@@ -42,7 +42,7 @@ class LinePlot(FlatPlot):
 
     @property
     def keeps_still(self) -> bool:
-        """Whether the axes stay as they are, although the data has changed."""
+        """Whether the axes stay as they are when the table changes."""
         return False
 
     def present(self, showing: Showing) -> None:
@@ -58,7 +58,8 @@ class LinePlot(FlatPlot):
             x_scale = replace(
                 x_scale, high=x_scale.high + _NAME_ROOM * (x_scale.high - x_scale.low)
             )
-        self.set_home(x_scale, showing.target_scale(), keep_still=self.keeps_still)
+        is_edited = before is not None and before.scatter.table is not scatter.table
+        self.set_home(x_scale, showing.target_scale(), keep_still=is_edited and self.keeps_still)
         self.redraw()
 
     def entries(self, showing: Showing) -> list[Entry]:
@@ -95,7 +96,7 @@ class LinePlot(FlatPlot):
             marks.forecast = np.array([np.full(len(y), showing.forecast_place(0)), y])
         if showing.is_guess and (handles := handle_count(problem)):
             low, high = self.box.viewRange()[0]
-            low = max(low, 0) if problem.terms.variables[0].log else low
+            low = max(low, 0) if scatter.inputs[0].logged else low
             x = low + (high - low) * _HANDLE_SHARES[:handles][::-1]
             marks.handles = np.array([x, heights(problem, shifted, {scatter.inputs[0].name: x})])
         return marks

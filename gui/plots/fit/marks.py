@@ -133,7 +133,7 @@ class Overlay(Layer):
             painter.drawPolygon(polygon(centre + arrow))
 
     def _draw_names(self, painter: QPainter) -> None:
-        """Each name stands beyond the right end of its curve, pushed down where they would collide."""
+        """Names stand beyond the right ends of their curves, pushed down where they collide."""
         named = []
         for curve in self.marks.curves:
             places = self.pixels(curve.x, curve.y)

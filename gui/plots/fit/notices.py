@@ -30,8 +30,8 @@ class Notices(QFrame):
         self._is_unfolded = False
         self.text = label(wrap=True)
         self._more = button("More", self._unfold, "Show or fold away the rest.", "link")
-        self._remedy = button("", self._switch_solver, role="primary")
-        self._line = row((self.text, 1), self._more, self._remedy)
+        self.remedy = button("", self._switch_solver, role="primary")
+        self._line = row((self.text, 1), self._more, self.remedy)
         self._line.setAlignment(self._more, Qt.AlignmentFlag.AlignTop)
         self.setLayout(self._line)
         self.hide()
@@ -53,9 +53,9 @@ class Notices(QFrame):
         self._more.setText("Less" if self._is_unfolded else "More")
         solver = error.try_solver if error and not bare else None
         if solver:
-            self._remedy.setText(f"Switch to {solver}")
-            described(self._remedy, self._remedy.text(), SOLVERS[solver].description)
-        self._remedy.setVisible(bool(solver))
+            self.remedy.setText(f"Switch to {solver}")
+            described(self.remedy, self.remedy.text(), SOLVERS[solver].description)
+        self.remedy.setVisible(bool(solver))
         self.setVisible(bool(whole))
 
     def _unfold(self) -> None:

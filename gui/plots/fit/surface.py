@@ -46,7 +46,6 @@ class SurfacePlot(Scene):
         Picker(self.viewport(), self.session, self.row_at, self._tip_at)
         self.row_actions = RowActions(self, context, self.row_at)
         self.session.selection_changed.connect(self._arrange)
-        self.session.opened.connect(self._forget)
         self.session.view_changed.connect(self._recall_camera)
         self.camera_changed.connect(self._remember_camera)
 
@@ -88,8 +87,9 @@ class SurfacePlot(Scene):
         else:
             super().keyPressEvent(event)
 
-    def _forget(self) -> None:
+    def forget(self) -> None:
         self.showing = None
+        self.display(None)
 
     def _recall_camera(self) -> None:
         camera = Camera.remembered(self.session.view(CAMERA_KEY, []), self.home)
@@ -116,11 +116,10 @@ class SurfacePlot(Scene):
         assert self.showing is not None
         axes = self.showing.scatter.inputs
         names = tuple(axis.name for axis in axes)
-        logged = {item.name for item in problem.spec.inputs if item.log}
         count = 2 if is_straight(problem, names) else _CURVED_GRID
         # The margin around the data may reach where a logarithm does not exist.
         x, y = (
-            np.linspace(axis.low if axis.name in logged else scale.low, scale.high, count)
+            np.linspace(axis.low if axis.logged else scale.low, scale.high, count)
             for axis, scale in zip(axes, self.scales, strict=False)
         )
         return x, y, heights(problem, shifted, {names[0]: x[:, None], names[1]: y[None, :]})

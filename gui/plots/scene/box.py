@@ -112,12 +112,12 @@ class Box:
             place.translate(min(0, tick_width - width / 2), 0)
         else:
             direction = self._outwards(axis)
-            gap = 1.5 * self._gap + np.abs(direction) @ (tick_width, line)
+            gap = 1.5 * self._gap + float(np.abs(direction) @ (tick_width, line))
             place = self._beside(ends.mean(axis=0), direction, width, gap)
-        wanted = place.topLeft()
-        for lines in (0, 1, -1, 2, -2, 3, -3):
-            x = min(max(wanted.x(), area.left() + 1), area.right() - width - 1)
-            y = min(max(wanted.y() + lines * 1.1 * line, area.top()), area.bottom() - line)
+        x = min(max(place.left(), area.left() + 1), area.right() - width - 1)
+        top = min(max(place.top(), area.top()), area.bottom() - line)
+        for lines in (0, 1, -1, 2, -2, 3, -3, 4, -4):
+            y = min(max(top + lines * 1.1 * line, area.top()), area.bottom() - line)
             place.moveTopLeft(QPointF(x, y))
             if self._is_free(place, self.labels):
                 break

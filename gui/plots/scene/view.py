@@ -91,7 +91,7 @@ class Scene(Canvas):
     def project(self, points: Floats) -> Floats:
         """Where points appear, in the widget's coordinates."""
         origin = self.box.scenePos()
-        return self.frame.project(self._in_cube(points)) + np.array([origin.x(), origin.y()])
+        return np.add(self.frame.project(self._in_cube(points)), (origin.x(), origin.y()))
 
     def hidden(self, points: Floats) -> Mask:
         """Which points lie behind the surface."""
@@ -162,7 +162,8 @@ class Scene(Canvas):
             places = places[(np.abs(places) <= WALL).all(axis=1)]
             places = places[np.argsort(self.frame.project.nearness(places))]
             return places, self._behind(places)
-        starts, ends = clip_segments(*map(self._in_cube, (thing.starts, thing.ends)), -WALL, WALL)
+        starts, ends = self._in_cube(thing.starts), self._in_cube(thing.ends)
+        starts, ends = clip_segments(starts, ends, -WALL, WALL)
         run = ends - starts
         first, middle, last = (self._behind(starts + share * run) for share in (0.02, 0.5, 0.98))
         if (mixed := (first != middle) | (middle != last)).any():
