@@ -147,7 +147,9 @@ class FlatPlot(Canvas):
         x, y = self.home
         ends = self._chosen_range() or [x.low, x.high, y.low, y.high]
         # Without limits, a long turn of the wheel would end in overflow.
-        self.box.setLimits(maxXRange=1e4 * (x.high - x.low), maxYRange=1e4 * (y.high - y.low))
+        wide, tall = x.high - x.low, y.high - y.low
+        self.box.setLimits(minXRange=1e-8 * wide, maxXRange=1e4 * wide)
+        self.box.setLimits(minYRange=1e-8 * tall, maxYRange=1e4 * tall)
         self.box.setRange(xRange=ends[:2], yRange=ends[2:], padding=0)
         self._reframe()
         self.changed.emit()

@@ -28,7 +28,7 @@ class Box:
         self._scales, self._look, self._area = scales, look, area
         self._metrics = QFontMetricsF(look.font())
         self._gap, line = look.px(6), self._metrics.height()
-        most = np.clip(min(area.width(), 1.3 * area.height()) / look.px(80), 3, 6)
+        most = min(max(min(area.width(), 1.3 * area.height()) / look.px(80), 3), 6)
         self._ticks = [
             [
                 (2 * (value - scale.low) / (scale.high - scale.low) - 1, self._fitted(text))
