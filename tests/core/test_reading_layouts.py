@@ -119,6 +119,12 @@ LAYOUTS = {
     "a source line": (f"x,y\n{BODY}\nSource: a survey, 2024", XY),
     "a padded note": (f"{PEOPLE}Note: rounded,,\n,,", NAMED),
     "a total": (f"{PEOPLE}Total,9,13", NAMED),
+    "a total with no label": (f"{PEOPLE},9,13", NAMED),
+    "a last row with no label": (f"{PEOPLE},9,12", f"{NAMED}/,9,12"),
+    "stray words under the header": (
+        "n,x,y\n1,lo,hi\n2,3,4\n3,5,6\n4,7,8",
+        "n,x,y/1,lo,hi/2,3,4/3,5,6/4,7,8",
+    ),
     "several statistics": (f"{PEOPLE}\nMean,3,4.3\nMax,5,7\nEnd of report", NAMED),
     "Total as a category": ("g,y\nA,1\nTotal,1\nA,2\nTotal,2", "g,y/A,1/Total,1/A,2/Total,2"),
     "Max as a name": (f"{PEOPLE}Max,6,8", f"{NAMED}/Max,6,8"),

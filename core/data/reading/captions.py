@@ -1,12 +1,17 @@
 """The words that people put around a table: units, credits and totals."""
 
+import math
 import re
 from collections.abc import Sequence
 
+import numpy as np
+
+from core.data.cells import parse_column
 from core.data.reading.profile import Profile
 from core.data.reading.rows import (
     EMPTY,
     MARK,
+    NUMBER,
     VALUES,
     WORD,
     Row,
@@ -82,6 +87,18 @@ def _is_statistic(row: Row) -> bool:
     return bool(_STATISTIC.fullmatch(_label(row)[1]))
 
 
+def _holds_sums(row: Row, letters: str, above: Sequence[Row]) -> bool:
+    """Whether each number of a row with no label is the sum of several above it."""
+    for place in (place for place, letter in enumerate(letters) if letter == NUMBER):
+        values = parse_column(
+            "", [each[place] for each in (*above, row) if len(each) > place]
+        ).values
+        terms = values[:-1][np.isfinite(values[:-1]) & (values[:-1] != 0)]
+        if len(terms) < 3 or not math.isclose(sum(terms.tolist()), values[-1], rel_tol=1e-6):
+            return False
+    return True
+
+
 def _is_footer(rows: Sequence[Row], index: int, profile: Profile, is_apart: bool) -> bool:
     row = rows[index]
     letters = outline(row)
@@ -94,6 +111,8 @@ def _is_footer(rows: Sequence[Row], index: int, profile: Profile, is_apart: bool
         # "Total" may be a category like any other, as in Male, Female, Total.
         above = rows[max(0, index - 10 * LONGEST_FOOTER) : index]
         return is_misplaced or not any(row[place] in each[place : place + 1] for each in above)
+    if place > 0 and letters[place] == NUMBER and _holds_sums(row, letters, rows[:index]):
+        return True
     if _is_statistic(row) and (is_misplaced or is_apart):
         return True
     # "Report" or "Note 1" may be a label like any other in a full row.

@@ -193,7 +193,9 @@ class Sample:
             row, letters = self.rows[index], self.outlines[index]
             if not filled_count(letters):
                 continue
-            is_description = index == header + 1 and self.profile.compare(letters)[1] > 1
+            right, wrong = self.profile.compare(letters)
+            are_distinct = len(set(texts_of(row)) - {""}) == filled_count(letters)
+            is_description = index == header + 1 and wrong > 1 and not right and are_distinct
             is_units = self._are_units(index)
             if not (is_ruled_line(row) or is_units or is_description):
                 break
