@@ -1,7 +1,7 @@
 """Copying and pasting cells."""
 
 import numpy as np
-from PySide6.QtCore import QLocale, QMimeData, QObject, Signal
+from PySide6.QtCore import QLocale, QObject, Signal
 from PySide6.QtGui import QGuiApplication
 
 from core.data.clipboard import copied_text
@@ -14,9 +14,6 @@ from core.wording import count
 from gui.context import Context
 from gui.table.editor import QUICK_CELLS, Editor
 
-# Our own copies name their decimal mark, so that 1,234 never comes back as 1234.
-_DECIMAL_FORMAT = "application/x-springline-decimal"
-
 
 class Clipboard(QObject):
     table_pasted = Signal()
@@ -26,6 +23,8 @@ class Clipboard(QObject):
         self._files, self._session, self._editor = context.files, context.session, editor
         # A spreadsheet reads pasted numbers in the computer's language.
         self.decimal = "," if QLocale.system().decimalPoint() == "," else "."
+        # Our last copy's fingerprint and decimal mark, so that 1,234 never comes back as 1234.
+        self._copied: dict[int, str] = {}
         # The text of the last whole table that was pasted, and each way it has been read.
         self._text, self._readings = "", list[Reading | None]()
 
@@ -45,10 +44,9 @@ class Clipboard(QObject):
             return copied_text(columns, shown, names=names, decimal=decimal)
 
         def done(text: str) -> None:
-            data = QMimeData()
-            data.setText(text)
-            data.setData(_DECIMAL_FORMAT, decimal.encode())
-            QGuiApplication.clipboard().setMimeData(data)
+            # Not a QMimeData: one made in Python can crash the program as it exits.
+            QGuiApplication.clipboard().setText(text)
+            self._copied = {_fingerprint(text): decimal}
             self._session.announced.emit(f"Copied {count(size, 'cell')}.")
             if cut and self._session.table is table:
                 editor.run(lambda _: changes.clear(cells, "Cut"))
@@ -107,9 +105,12 @@ class Clipboard(QObject):
             self.table_pasted.emit()
 
     def _contents(self) -> tuple[str, str | None]:
-        data = QGuiApplication.clipboard().mimeData()
-        if not (data and data.text()):
+        text = QGuiApplication.clipboard().text()
+        if not text:
             self._session.announced.emit("The clipboard holds no text to paste.")
-            return "", None
-        mark = bytes(data.data(_DECIMAL_FORMAT).data())
-        return data.text(), {b".": ".", b",": ","}.get(mark)
+        return text, self._copied.get(_fingerprint(text))
+
+
+def _fingerprint(text: str) -> int:
+    """The same whichever line endings the system hands back."""
+    return hash(text.replace("\r", ""))

@@ -328,6 +328,17 @@ def test_copy_cut_and_paste(sheet, app):
     assert app.session.undo_stack.count() == 2
 
 
+def test_a_copy_with_decimal_commas_comes_back_as_the_same_number(sheet, app):
+    app.open({"x": [1.125, 2, 3], "y": [1, 2, 4]})
+    app.context.commands["table.commas"].setChecked(False)
+    app.context.commands["table.commas"].trigger()
+    sheet.click(0, 0)
+    sheet.press(Qt.Key_C, modifier=CTRL)
+    sheet.click(0, 1)
+    sheet.press(Qt.Key_V, modifier=CTRL)
+    assert sheet.values("y") == [1.125, 2, 4]
+
+
 def test_the_cell_editor_keeps_its_own_keys(sheet):
     sheet.click(0, 1)
     sheet.type("12")
