@@ -222,6 +222,10 @@ def huge_file(path):
         file.truncate(limits.MAX_FILE_BYTES + 1)
 
 
+def short_rows(path):
+    path.write_text(",".join(f"x{n}" for n in range(9000)) + "\n" + "1,2\n" * 10**6)
+
+
 def far_cell(path):
     book = openpyxl.Workbook()
     book.active["A1"] = book.active["XFD1048576"] = 1
@@ -256,7 +260,7 @@ except ReadError as error:
         (huge_file, "TooLargeError “big” has 2.0 GB"),
         (lambda path: path.write_text(("1," * 20_000 + "\n") * 3), "16,384 columns"),
         (lambda path: path.write_text("1," * 5_000_000), "line is longer"),
-        (lambda path: path.write_text("a," * 9000 + "\n" + "1,2\n" * 10**6), "9,000 columns"),
+        (short_rows, "9,000 columns"),
         (far_cell, "spans 1,048,576 rows and 16,384 columns"),
         (lambda path: write_ods(path, ods_row(1, 10**6, 10**4)), "spans 1,000,000 rows"),
         (packed_tightly, "unpacks to"),
