@@ -4,6 +4,7 @@ from functools import partial
 from importlib import import_module
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QStackedWidget, QWidget
 
 from core.explain.pictures import Form, choose_picture, drawable
@@ -33,6 +34,7 @@ _PLOTS: dict[Form, type[Plot]] = {
 }
 # Up to this many numbers, placing the points takes a few milliseconds.
 _QUICK_CELLS = 300_000
+_ROOMY = 420
 _RESIDUALS_TIP = "How to draw the residuals: the gaps between the points and the fit."
 _BANDS_TIP = "Shade where the true line, and where new rows, should lie with 95% confidence."
 _GUESS_TIP = "Hide the answer and place the fit by hand."
@@ -94,6 +96,9 @@ class FitView(View):
         if not self._ask_for_points():
             self._draw()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._show_options()
+
     def _forget(self) -> None:
         self.session.worker.cancel(self._channel)
         self._placed, self._asked, self.showing = None, (), None
@@ -147,7 +152,6 @@ class FitView(View):
         if before and before is not self.plot:
             before.forget()
         showing = self.showing
-        self._chooser.display(showing.scatter if showing else None)
         hidden = self.session.view("answer_hidden", False)
         self.scores.display(showing.result if showing else None, hidden=hidden)
         self._show_options()
@@ -176,6 +180,10 @@ class FitView(View):
         self._bands.setVisible(form is Form.LINE)
         self._bands.setChecked(self.session.view("fit.bands", False))
         self._foot.setFixedHeight(self.look.px(22))
+        # In a low window, the picture needs the room that the guess's sliders have taken.
+        is_cramped = bool(showing and showing.is_guess) and self.height() < self.look.px(_ROOMY)
+        self._chooser.display(showing.scatter if showing and not is_cramped else None)
+        self._foot.setVisible(not (is_cramped or self.context.bare))
 
     def _show_captions(self) -> None:
         showing, plot = self.showing, self.plot

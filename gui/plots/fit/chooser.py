@@ -24,6 +24,8 @@ class Chooser(QWidget):
         self._session, self._look = session, look
         self._form = choice("Picture", tip="How to draw a fit that has several inputs.")
         self._inputs = [choice(f"{place} input shown") for place in ("First", "Second")]
+        for box in self._inputs:
+            box.setMinimumContentsLength(2)
         self._words = [label(word, "muted") for word in ("over", "and")]
         (first, second), (over, also) = self._inputs, self._words
         self.setLayout(row(self._form, over, (first, 9), also, (second, 9), None))

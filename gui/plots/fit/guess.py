@@ -87,7 +87,7 @@ class GuessBar(QFrame):
 
     @property
     def _columns(self) -> int:
-        return 1 if len(self._names) <= _SLIDER_LINES else 2
+        return 1 if len(self._names) <= 2 else 2
 
     def _build_sliders(self, intercept: bool) -> None:
         while item := self._grid.takeAt(0):
