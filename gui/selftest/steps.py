@@ -6,14 +6,18 @@ from importlib import import_module
 from typing import Any
 
 import numpy as np
+from PySide6.QtWidgets import QTextBrowser
 
 from core.data.table import Column, Table
 from core.data.writing import write_table
 from core.project.document import Document
+from core.project.lessons import LESSONS
 from core.project.project_file import save_project
 from core.project.samples import SAMPLES, Recipe, generate
 from core.solvers import kernel
 from core.solvers.settings import SOLVERS, Settings
+from gui.plots.fit.line import LinePlot
+from gui.plots.fit.surface import SurfacePlot
 from gui.selftest.trial import Step, Trial, expect
 from gui.tabs import TABS
 
@@ -31,9 +35,9 @@ def import_everything(_trial: Trial) -> None:
 
 
 def open_samples(trial: Trial) -> None:
-    for sample in SAMPLES:
+    for sample in (*SAMPLES, *LESSONS):
         trial.open(sample.open())
-        expect(trial.result.mse >= 0, f"{sample.title} has no fit.")
+        expect(trial.session.table.row_count, f"{sample.title} is empty.")
 
 
 def open_files(trial: Trial) -> None:
@@ -60,9 +64,9 @@ def train_compiled(trial: Trial) -> None:
 
 
 def draw_line_and_surface(trial: Trial) -> None:
-    for inputs, name in ((1, "line"), (2, "surface")):
+    for inputs, name, kind in ((1, "line", LinePlot), (2, "surface", SurfacePlot)):
         trial.open(_made_up(inputs))
-        trial.look_at(trial.window.show_tab("Fit"), name)
+        trial.look_at(trial.shown(kind), name)
 
 
 def visit_every_tab(trial: Trial) -> None:
@@ -78,6 +82,13 @@ def use_every_theme(trial: Trial) -> None:
     for theme in ("light", "dark", "contrast"):
         trial.context.look.set(theme)
         trial.look_at(trial.window, theme)
+
+
+def read_the_guide(trial: Trial) -> None:
+    trial.context.commands["guide"].trigger()
+    page = trial.shown(QTextBrowser)
+    expect(page.toPlainText().strip(), "The guide is empty.")
+    trial.look_at(page, "guide")
 
 
 def save_and_reopen(trial: Trial) -> None:
@@ -100,6 +111,7 @@ STEPS: dict[str, Step] = {
     "surface": draw_line_and_surface,
     "tabs": visit_every_tab,
     "themes": use_every_theme,
+    "guide": read_the_guide,
     "project": save_and_reopen,
 }
 

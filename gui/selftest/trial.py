@@ -5,6 +5,7 @@ import time
 import traceback
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import TypeVar
 
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
@@ -14,6 +15,7 @@ from core.project.document import Document
 from gui.window import MainWindow
 
 _PATIENCE_SECONDS = 180
+Widget = TypeVar("Widget", bound=QWidget)
 
 
 def expect(condition: object, fault: str) -> None:
@@ -52,7 +54,8 @@ class Trial:
         """Let playback and background work end. Any fault or message on the way is raised."""
         deadline = time.monotonic() + _PATIENCE_SECONDS
         QApplication.processEvents()
-        while self.session.worker.is_busy() or self.context.player.is_playing:
+        worker, player = self.session.worker, self.context.player
+        while (worker.is_busy() or player.is_playing) and not self._faults:
             expect(time.monotonic() < deadline, "The work did not end.")
             time.sleep(0.002)
             QApplication.processEvents()
@@ -61,6 +64,13 @@ class Trial:
         for box in self.window.findChildren(QMessageBox):
             expect(not box.isVisible(), f"A message appeared: {box.text()}")
 
+    def shown(self, kind: type[Widget]) -> Widget:
+        self.settle()
+        for widget in self.window.findChildren(kind):
+            if widget.isVisible():
+                return widget
+        raise AssertionError(f"No {kind.__name__} is on show.")
+
     def look_at(self, view: QWidget, name: str) -> None:
         """Paint `view`, which must show something."""
         self.settle()
@@ -68,7 +78,7 @@ class Trial:
         self.settle()
         if self._pictures:
             self._pictures.mkdir(parents=True, exist_ok=True)
-            self.window.grab().save(str(self._pictures / f"{name}.png"))
+            view.window().grab().save(str(self._pictures / f"{name}.png"))
         blank = picture.copy()
         blank.fill(picture.pixelColor(0, 0))
         expect(picture != blank, f"{name} is blank.")

@@ -6,16 +6,12 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox
 
-from gui.desktop import add_desktop_commands
-
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="would change the real launcher")
 
 
 def pick(app, key):
     """Click an item of the Help menu, and give the message that follows, if any."""
     commands = app.context.commands
-    if key not in commands.actions:
-        add_desktop_commands(app.context, app.window)
     menu = commands.menus["Help"]
     menu.popup(app.window.pos())
     app.qtbot.mouseClick(menu, Qt.LeftButton, pos=menu.actionGeometry(commands[key]).center())

@@ -2,7 +2,7 @@ import ast
 import re
 import sys
 import tomllib
-from importlib.metadata import packages_distributions
+from importlib.metadata import packages_distributions, requires
 from pathlib import Path
 
 import numpy
@@ -39,8 +39,10 @@ def test_every_imported_library_is_a_declared_dependency(imported):
 
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     declared = set(map(plain, project["dependencies"]))
-    # Each of these is installed and pinned by a declared library.
-    declared |= {"latex2mathml", "markupsafe", "shiboken6", "ziafont"}
+    # What a declared library always brings with it, as Numba brings llvmlite.
+    declared |= {
+        plain(need) for name in declared for need in requires(name) or () if ";" not in need
+    }
     owners = packages_distributions()
     libraries = {name.partition(".")[0] for name in imported} - sys.stdlib_module_names
     libraries -= {"core", "gui", "resources", "dask", "distributed"}
