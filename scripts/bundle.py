@@ -6,12 +6,13 @@ import shutil
 import sys
 import tarfile
 import time
+from ctypes.util import find_library
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from scripts.elsewhere import Elsewhere, elsewhere, require_screen_libraries
-from scripts.environment import ROOT, Word, prepare, require_programs, run_step, say
+from scripts.environment import ROOT, Word, prepare, require_programs, require_system, run_step, say
 
 from resources.packaging.contents import NOTICES
 
@@ -29,6 +30,10 @@ def build(python: Path) -> Path:
         # PyInstaller copies these libraries from this machine, and finds them with objdump.
         require_screen_libraries()
         require_programs(objdump="binutils")
+        # Debian's own Python comes without the shared library that the application embeds.
+        library = f"python3.{sys.version_info.minor}"
+        if sys.base_prefix == "/usr" and not find_library(library):
+            require_system({"Python's shared library": f"lib{library}"})
     recipe = ROOT / "resources/packaging/springline.spec"
     options = (
         "--noconfirm",
