@@ -20,13 +20,18 @@ from gui.window import MainWindow
 _SWITCH_SECONDS = 0.0005
 
 
-def run_window(args: argparse.Namespace) -> int:
+def make_application() -> QApplication:
     app = QApplication(sys.argv[:1])
     app.setApplicationName("Springline")
     app.setApplicationVersion(__version__)
     app.setStyle("Fusion")
     app.setWindowIcon(QIcon(str(resources.files("resources") / "icons" / "springline.png")))
     sys.setswitchinterval(_SWITCH_SECONDS)
+    return app
+
+
+def run_window(args: argparse.Namespace) -> int:
+    app = make_application()
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     window = MainWindow()
     sys.excepthook = FaultReporter(window).report

@@ -33,7 +33,7 @@ class BowlPlot(Scene):
 
         things: list[Dots | Lines] = []
         if terrain.shows_minimum:
-            star = Marker(Shape.STAR, theme.exact, look.px(9), theme.card)
+            star = Marker(Shape.STAR, theme.exact, look.px(8))
             things.append(Dots(on_surface(landscape.minimum[None]), star))
         runs = [(path, theme.rival(index), 1.6) for index, path in enumerate(terrain.rivals)]
         for path, colour, width in runs + (

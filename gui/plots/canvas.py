@@ -79,7 +79,7 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
     def _show_titles(self) -> None:
         font = self.look.font()
         for side, length in (("bottom", self.width()), ("left", self.height())):
-            room = max(length - self.look.px(50), self.look.px(60))
+            room = max(length - self.look.px(40), self.look.px(75))
             title = QFontMetrics(font).elidedText(
                 self.titles[side], Qt.TextElideMode.ElideRight, room
             )

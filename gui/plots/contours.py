@@ -45,7 +45,7 @@ class _Map(Layer):
             painter.drawText(QPointF(*(spot - look.px(7) * np.array([1.6, 0.8]))), str(index + 1))
         bottom = self._placed(landscape, landscape.minimum[None])
         if terrain.shows_minimum:
-            Marker(Shape.STAR, theme.exact, look.px(10), theme.card).draw(painter, bottom)
+            Marker(Shape.STAR, theme.exact, look.px(9)).draw(painter, bottom)
         if terrain.path is not None:
             pixels = self._placed(landscape, terrain.path)
             self._draw_path(painter, pixels, theme.fit, dots=_MOST_DOTS)

@@ -83,6 +83,7 @@ class LandscapeView(View):
         parts = ["Drag to turn" if is_solid else "Click to start there"] * (not bare)
         parts += ["others at their best"] if len(names) > 2 else ["★ minimum"]
         self.hint.setText(" · ".join(parts) if terrain else "")
+        self.hint.setVisible(not bare or len(names) > 2)
 
     def _bowl_of(self, terrain: Terrain) -> BowlPlot:
         if self.bowl is None:
