@@ -120,6 +120,10 @@ LAYOUTS = {
     "a padded note": (f"{PEOPLE}Note: rounded,,\n,,", NAMED),
     "a total": (f"{PEOPLE}Total,9,13", NAMED),
     "a total with no label": (f"{PEOPLE},9,13", NAMED),
+    "a last row that repeats a huge value": (
+        "n,x\nA,1e+20\nB,1\nC,2\n,1e+20",
+        "n,x/A,1e+20/B,1/C,2/,1e+20",
+    ),
     "a last row with no label": (f"{PEOPLE},9,12", f"{NAMED}/,9,12"),
     "stray words under the header": (
         "n,x,y\n1,lo,hi\n2,3,4\n3,5,6\n4,7,8",

@@ -94,7 +94,10 @@ def _holds_sums(row: Row, letters: str, above: Sequence[Row]) -> bool:
             "", [each[place] for each in (*above, row) if len(each) > place]
         ).values
         terms = values[:-1][np.isfinite(values[:-1]) & (values[:-1] != 0)]
-        if len(terms) < 3 or not math.isclose(sum(terms.tolist()), values[-1], rel_tol=1e-6):
+        is_sum = math.isclose(sum(terms.tolist()), values[-1], rel_tol=1e-6)
+        # One huge value is its own sum.
+        is_repeat = any(math.isclose(term, values[-1], rel_tol=1e-5) for term in terms.tolist())
+        if len(terms) < 3 or is_repeat or not is_sum:
             return False
     return True
 
@@ -111,7 +114,7 @@ def _is_footer(rows: Sequence[Row], index: int, profile: Profile, is_apart: bool
         # "Total" may be a category like any other, as in Male, Female, Total.
         above = rows[max(0, index - 10 * LONGEST_FOOTER) : index]
         return is_misplaced or not any(row[place] in each[place : place + 1] for each in above)
-    if place > 0 and letters[place] == NUMBER and _holds_sums(row, letters, rows[:index]):
+    if place > 0 and set(letters) == {EMPTY, NUMBER} and _holds_sums(row, letters, rows[:index]):
         return True
     if _is_statistic(row) and (is_misplaced or is_apart):
         return True
