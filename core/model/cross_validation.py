@@ -86,8 +86,8 @@ def cross_validate(
     scored = ~np.isnan(misses)
     if not scored.any():
         raise FitError(
-            "There are too few rows to cross-validate this model: without any fold, the rest "
-            "cannot fix the coefficients. Add rows, use fewer terms, or set a ridge penalty."
+            "There are too few rows to cross-validate this model: once some are left out, the "
+            "rest cannot fix the coefficients. Add rows, use fewer terms or set a ridge penalty."
         )
     if unscored := int(np.count_nonzero(~scored)):
         notes.append(

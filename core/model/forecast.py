@@ -137,7 +137,7 @@ def range_text(low: float, high: float, kind: Kind) -> str:
 def digits_between(low: float, high: float) -> int:
     """Six significant digits, or as many as it takes to show two of the difference."""
     reach = max(abs(low), abs(high)) / (high - low) if low < high else 1.0
-    return int(np.clip(3 + np.log10(max(1.0, reach)), 6, 15))
+    return int(np.clip(3 + np.log10(max(1.0, reach)), 6, 12))
 
 
 def _note_unusable(result: Result, inputs: Table, notes: _RowNotes) -> None:

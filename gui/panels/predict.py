@@ -84,6 +84,7 @@ class PredictTab(View):
         self._intervals = [(label(role="muted"), label(wrap=True)) for _ in range(2)]
         intervals = QGridLayout()
         intervals.setVerticalSpacing(2)
+        intervals.setHorizontalSpacing(12)
         intervals.setColumnStretch(1, 1)
         for line, pair in enumerate(self._intervals):
             for place, part in enumerate(pair):

@@ -1,9 +1,8 @@
 """Training and validation error against degree. A click or an arrow key takes a degree."""
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPen
-from PySide6.QtWidgets import QSizePolicy
 
 from core.arrays import Floats
 from core.model.degrees import DegreeCurve
@@ -15,6 +14,8 @@ from gui.plots.rows import row_marker, selection_marker
 
 # Errors that span more than this ratio get a logarithmic axis, of at most this many decades.
 _WIDE, _DECADES = 12, 12
+# Errors beyond this multiple of degree 1's run off the top, or they would flatten all the others.
+_FAR_WORSE = 100
 _STEPS = {Qt.Key.Key_Left.value: -1, Qt.Key.Key_Right.value: 1}
 
 
@@ -47,7 +48,7 @@ class _Curves(Layer):
         for heights, pen, state in zip(self.heights, curve_pens(look), states, strict=True):
             points = self.pixels(degrees, heights)
             self.draw_lines(painter, pen, points[:-1], points[1:])
-            row_marker(look, state, 150).draw(painter, points)
+            row_marker(look, state, 150).draw(painter, points[self.in_sight(points, 0)])
         selection_marker(look, 150).draw(painter, points[self.best - 1 : self.best])
 
 
@@ -60,21 +61,25 @@ class DegreePlot(Canvas):
         self.box.setMouseEnabled(False, False)
         self.curve: DegreeCurve | None = None
         self.layer = _Curves(self)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+
+    def sizeHint(self) -> QSize:
+        """The least that can be read: a scrolling page gives each part its hint, or more."""
+        return QSize(0, self.look.px(150))
 
     def show_curve(self, curve: DegreeCurve, current: int | None) -> None:
         layer, self.curve = self.layer, curve
         layer.current, layer.best = current, curve.best
         errors = np.array([curve.training, curve.validation])
-        top = float(errors[np.isfinite(errors)].max(initial=0)) or 1.0
+        top = float(errors[np.isfinite(errors)].max(initial=0))
+        top = min(top, _FAR_WORSE * float(errors[:, 0].max())) or 1.0
         is_log = bool(top > _WIDE * errors[1].min() and errors.max() > 0)
-        errors = np.clip(errors, top / 10**_DECADES, top)
+        errors = np.clip(errors, top / 10**_DECADES, 1e300)
         layer.heights = np.log10(errors) if is_log else errors
-        low, high = layer.heights.min(), layer.heights.max()
+        low, high = layer.heights.min(), np.log10(top) if is_log else top
         if not is_log:
             # Differences too small to matter must not fill the plot.
-            low, high = min(low, 0.8 * top), top
+            low = min(low, 0.8 * top)
         self.axes["left"].logMode = is_log
         self.axes["left"].picture = self.axes["bottom"].picture = None
         marked = curve.degrees[:: 1 + (len(curve.degrees) > 12)]

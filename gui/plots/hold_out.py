@@ -41,6 +41,9 @@ class HoldOutBar(QWidget):
         for box, changed in ((self._share, self._set_share), (self._seed, self._set_seed)):
             box.setKeyboardTracking(False)
             box.valueChanged.connect(changed)
+        for control in (self._method, self._share, self._seed):
+            # At a high zoom they shrink rather than run out of sight.
+            control.setMinimumWidth(1)
         self._source = ElidedLabel(role="muted")
         tip = "Keep the selected rows from training, and validate on them."
         self._hold = button("Hold out selected rows", self._hold_selection, tip, "link")

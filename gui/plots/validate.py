@@ -25,7 +25,7 @@ from gui.latest import Latest
 from gui.plots.degrees import DegreePlot, curve_pens
 from gui.plots.hold_out import HoldOutBar
 from gui.plots.legend import Entry, Legend
-from gui.widgets.basics import button, choice, column, described, label, row, scrolling
+from gui.widgets.basics import ElidedLabel, button, choice, column, described, label, row, scrolling
 from gui.widgets.choices import offer
 from gui.widgets.report_table import ReportTableView
 
@@ -70,7 +70,7 @@ class ValidateTab(View):
         )
         self._folds.setMinimumContentsLength(10)
         self._folds.activated.connect(self._set_folds)
-        self.table.title_row.insertWidget(1, label("Cross-validation", "muted"))
+        self.table.title_row.insertWidget(1, ElidedLabel("Cross-validation", "muted"))
         self.table.title_row.insertWidget(2, self._folds)
         tip = "Give every numeric input the degree with the lowest validation error."
         self._use_best = button("Use the best degree", self._use_best_degree, tip)
@@ -82,12 +82,11 @@ class ValidateTab(View):
             "Error against degree",
             "The error of the exact fit when every numeric input has powers up to this degree.",
         )
-        hint = label("Click a degree to use it", "muted", wrap=True)
-        hint.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self._hint = ElidedLabel("Click a degree to use it", "muted")
         page = column(
             HoldOutBar(context),
             self.table,
-            row(heading, (hint, 1)),
+            row(heading, None, self._hint),
             (stack, 1),
             row((self._legend, 1), self._resume, self._use_best),
             self._verdict,
@@ -150,7 +149,8 @@ class ValidateTab(View):
         self._legend.set_entries(list(map(Entry, names, curve_pens(self.look))))
         if not self.context.bare:
             self._verdict.setText(curve_verdict(curve, degree) if curve else "")
-            self._use_best.setVisible(curve is not None)
+            for part in (self._hint, self._use_best):
+                part.setVisible(curve is not None)
             if curve:
                 self._use_best.setText(f"Use degree {curve.best}")
                 self._use_best.setEnabled(curve.best != degree)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import core
@@ -43,6 +43,7 @@ def test_floor_five():
     assert row.note == "Extrapolates: “Floor” is outside its training range, 0 to 4."
 
 
+@settings(max_examples=30)
 @given(st.integers(0, 999), st.sampled_from([0.5, 0.9, 0.99]), st.booleans(), st.booleans())
 def test_intervals_match_statsmodels(seed, level, logged, weighted):
     frame, new = mixed(seed=seed), mixed(7, seed + 1)

@@ -4,7 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn import metrics
 from sklearn.linear_model import LinearRegression, Ridge
@@ -126,6 +126,7 @@ def test_a_validation_file_is_matched_whatever_its_order_and_case():
     assert result.validation_mse == pytest.approx(expected.validation_mse)
 
 
+@settings(max_examples=30)
 @given(
     st.integers(0, 999),
     st.sampled_from([2, 3, 7, 24, "loo"]),

@@ -95,3 +95,11 @@ def test_it_follows_another_document_with_many_columns(app, dialog):
     app.qtbot.keyClicks(app.find("Find a column", within=dialog), "C19")
     app.click("All numbers", dialog)
     assert app.session.document.spec.features == ("c19", *(f"c19{i}" for i in range(10)))
+
+
+def test_the_undo_key_works_while_the_dialog_has_the_focus(app, dialog):
+    app.click("Intercept", dialog)
+    dialog.activateWindow()
+    app.qtbot.waitUntil(dialog.isActiveWindow)
+    app.qtbot.keyClick(dialog, Qt.Key_Z, Qt.ControlModifier)
+    assert_model(app)
