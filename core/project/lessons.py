@@ -23,4 +23,15 @@ class Lesson:
             return open_document(path)
 
 
-LESSONS: tuple[Lesson, ...] = ()
+LESSONS = (
+    Lesson("normal-equations", "The normal equations by hand", "Five rows and a 2×2 inverse"),
+    Lesson("line-to-plane", "From line to plane", "What a second input changes"),
+    Lesson("learning-rate", "A rate too large and too small", "Diverge, crawl, then converge"),
+    Lesson("scaling", "Why scale?", "A flat loss curve that is far from the minimum"),
+    Lesson("batch-and-stochastic", "Batch against stochastic", "Sure steps or many quick ones"),
+    Lesson("why-descend", "Why descend at all?", "What an exact solve and an epoch cost"),
+    Lesson("outlier", "An outlier’s pull", "How one point tilts the line"),
+    Lesson("dependent-columns", "Dependent columns", "Two inputs that say the same thing"),
+    Lesson("anscombe", "Anscombe’s quartet", "Four data sets with one line"),
+    Lesson("overfitting", "Over- and underfitting", "Choose a degree with held-out rows"),
+)

@@ -12,8 +12,6 @@ from gui.panels.notes import NotesBar
 @pytest.fixture
 def bar(app):
     app.window.resize(1024, 768)
-    if not app.window.findChild(NotesBar):
-        app.window.tabs.parentWidget().layout().insertWidget(0, NotesBar(app.context))
     app.settle()
     return app.window.findChild(NotesBar)
 

@@ -1,0 +1,186 @@
+"""Each lesson is played as its notes say, and what they claim is checked."""
+
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QAbstractButton, QLineEdit, QSlider, QTableView, QTreeWidget
+
+from core.data.edits import set_values
+from core.explain.coach import Verdict
+from core.model.result import Status
+from core.project.lessons import LESSONS
+from core.project.project_file import save_project
+from gui.panels.notes import NotesBar
+from scripts.make_lessons import FOLDER, make
+
+
+def begin(app, name, *claims):
+    app.session.undo_stack.setClean()
+    app.context.commands[f"lesson.{name}"].trigger()
+    app.settle()
+    for claim in claims:
+        assert claim in app.session.document.notes
+
+
+def run(app):
+    app.click("Run")
+    app.context.commands["finish"].trigger()
+    app.settle()
+    return app.session.frame.moment
+
+
+def score(app, name):
+    return app.session.frame.result.to_dict()[name]
+
+
+def test_the_files_are_what_the_script_makes(tmp_path):
+    assert {path.name for path in FOLDER.iterdir()} == {lesson.file for lesson in LESSONS}
+    for lesson in LESSONS:
+        save_project(lesson.open(), tmp_path / "kept")
+        save_project(make(lesson), tmp_path / "made")
+        assert (tmp_path / "kept").read_bytes() == (tmp_path / "made").read_bytes(), lesson.name
+
+
+def test_every_lesson_opens_fitted_with_all_its_guidance_in_view(app):
+    app.window.resize(1024, 768)
+    bar = app.window.findChild(NotesBar)
+    for lesson in LESSONS:
+        begin(app, lesson.name)
+        app.settle()
+        assert app.session.frame.result and app.session.document.title == lesson.title
+        assert app.session.path is None and not app.session.is_modified
+        assert bar.isVisible() and not bar.text.verticalScrollBar().isVisible(), lesson.name
+        assert app.window.width() == 1024
+
+
+def test_the_normal_equations(app):
+    begin(app, "normal-equations", "b = 0.41 and w₁ = 0.32", "Derivation")
+    assert app.coefficients == pytest.approx([0.41, 0.32])
+    app.click("Derivation")
+    assert app.session.view("working.derivation", False)
+
+
+def test_from_line_to_plane(app):
+    begin(app, "line-to-plane", "R² is 0.04", "rises to 0.42")
+    assert app.coefficients[1] < 0 and round(score(app, "r2"), 2) == 0.04
+    grid = app.window.data_panel.findChild(QTableView)
+    grid.setCurrentIndex(grid.model().index(0, 1))
+    columns = app.context.commands.menus["Columns"].actions()
+    next(action for action in columns if action.text().startswith("&Input x")).trigger()
+    assert app.coefficients[1] > 0 and round(score(app, "r2"), 2) == 0.42
+    table = app.session.table
+    assert np.corrcoef(table["Floor"].values, table["Bedrooms"].values)[0, 1] < 0
+
+
+def test_a_rate_too_large_and_too_small(app, qtbot):
+    def run_at(rate):
+        app.click("Reset")
+        field = app.find("Learning rate", QLineEdit)
+        field.selectAll()
+        qtbot.keyClicks(field, rate)
+        qtbot.keyClick(field, Qt.Key_Return)
+        moment = run(app)
+        assert moment.result.status is Status.CONVERGED
+        return moment.step
+
+    begin(app, "learning-rate", "below 2.", "At 2.1", "0.002", "thousands", "0.5: about 20")
+    moment = run(app)
+    assert moment.plan.first_rate == 2.1 and moment.plan.stable_limit == pytest.approx(2)
+    assert moment.result.status is Status.DIVERGED and (np.diff(moment.history.mse) > 0).all()
+    assert 2000 < run_at("0.002") < 10_000
+    assert 17 <= run_at("0.5") <= 23
+    assert run_at("1.8") > 23
+
+
+def test_why_scale(app):
+    begin(app, "scaling", "MSE of 63", "minimum is 23", "100 steps")
+    moment = run(app)
+    assert (round(score(app, "mse")), round(score(app, "best_mse"))) == (63, 23)
+    assert np.ptp(moment.history.mse[-20:]) < 0.01 * score(app, "mse")
+    app.click("Scale inputs")
+    app.click("Auto")
+    moment = run(app)
+    assert moment.plan.space.curvatures[0] == pytest.approx([1, 1])
+    assert moment.step == 100 and moment.result.status is Status.CONVERGED
+
+
+def test_batch_against_stochastic(app):
+    begin(app, "batch-and-stochastic", "all 30 rows", "30 steps")
+    app.player.seek(30)
+    app.settle()
+    (batch,) = app.session.frame.rivals
+    assert batch.step == 1 and batch.result.solution.mse > 10 * score(app, "mse")
+    jumping = run(app)
+    assert app.session.frame.advice.verdict is Verdict.OSCILLATES
+    assert (np.diff(app.session.frame.rivals[0].history.mse) < 0).all()
+    app.click("Auto")
+    calm = run(app)
+    assert np.ptp(calm.history.mse[-100:]) < np.ptp(jumping.history.mse[-100:]) / 10
+
+
+def test_why_descend_at_all(app, qtbot):
+    def drag(name, value):
+        for _ in range(40):
+            if getattr(view.cost, name.lower()) < value:
+                qtbot.keyClick(app.find(name, QSlider), Qt.Key_Right)
+        assert getattr(view.cost, name.lower()) == value
+
+    begin(app, "why-descend", "as much as one epoch", "1 million", "1,000", "about 250 epochs")
+    view = app.window.show_tab("Working").cost
+    assert view.isVisible() and view.epochs == 20 and round(view.cost.break_even) == 1
+    drag("Rows", 10**6)
+    assert round(view.cost.break_even) == 1
+    drag("Inputs", 1000)
+    assert view.cost.break_even == pytest.approx(250, rel=0.01)
+
+
+def test_an_outliers_pull(app):
+    begin(app, "outlier", "row 10", "Rows ▸ Exclude from the fit", "from 0.21 to 1.", "x = 5")
+    assert round(app.coefficients[1], 2) == 0.21
+    app.session.select([9])
+    rows = app.context.commands.menus["Rows"].actions()
+    next(action for action in rows if action.iconText() == "Exclude from the fit").trigger()
+    app.settle()
+    intercept, slope = app.coefficients
+    assert round(slope, 2) == 1
+    app.context.commands["undo"].trigger()
+    app.session.edit("Drag", set_values(app.session.table, 9, {"x": 5.0}))
+    assert app.coefficients[1] == pytest.approx(slope) and app.coefficients[0] < intercept
+
+
+def test_dependent_columns(app):
+    begin(app, "dependent-columns", "Exact (normal equations)", "Exact (pseudo-inverse)")
+    weights, mse = score(app, "coefficients"), score(app, "mse")
+    assert weights[2] is None
+    app.choose("Solver", "Exact (normal equations)")
+    assert "Fahrenheit" in str(app.session.frame.error)
+    app.choose("Solver", "Exact (pseudo-inverse)")
+    assert score(app, "mse") == pytest.approx(mse)
+    assert abs(app.coefficients[1] - weights[1]) > 0.5
+
+
+def test_anscombes_quartet(app):
+    begin(app, "anscombe", "Anscombe (1973)", "y = 3 + 0.5·x and R² = 0.67", "Inputs…")
+    for target, source in (("y1", "x"), ("y2", "x"), ("y3", "x"), ("y4", "x4")):
+        app.click("Inputs…")
+        inputs = app.find("Inputs", QTreeWidget)
+        app.choose("Target", target, inputs.window())
+        app.click("None", inputs.window())
+        inputs.findItems(source, Qt.MatchExactly)[0].setCheckState(0, Qt.Checked)
+        app.click("OK", inputs.window())
+        assert app.session.document.spec.columns == (source, target)
+        assert [*app.coefficients.round(2), round(score(app, "r2"), 2)] == [3, 0.5, 0.67]
+
+
+def test_over_and_underfitting(app, qtbot):
+    begin(app, "overfitting", "degree 10", "Error against degree", "Use degree 3")
+    plot = app.window.show_tab("Validate").plot
+    qtbot.waitUntil(lambda: plot.curve is not None)
+    training, validation = plot.curve.training, plot.curve.validation
+    assert training[9] < training[2] / 5 and min(validation[0], validation[9]) > 2 * validation[2]
+    plot.degree_chosen.emit(10)
+    app.settle()
+    assert len(app.coefficients) == 11
+    assert app.find("Use degree 3", QAbstractButton).isEnabled()
+    app.click("Use degree 3")
+    assert len(app.coefficients) == 4
