@@ -24,7 +24,7 @@ def normal_equations() -> Document:
         view={"tab": "Working"},
         notes=_guide(
             "The best line solves XᵀX w = XᵀY.",
-            "On paper, work out XᵀX, XᵀY and the inverse. Scroll down to check each. "
+            "On paper, work out XᵀX, XᵀY and the inverse. Check each below. "
             "You should reach b = 0.41 and w₁ = 0.32.",
             "Tick Derivation to see where the equations come from.",
             "Change a price. Why does XᵀX stay the same?",
@@ -177,10 +177,10 @@ def overfitting() -> Document:
         replace(_table({"x": x, "y": y}), marks=marks),
         ModelSpec("y", (Input("x"),)),
         notes=_guide(
-            "A line underfits this made-up wave. Every second row is held out, to test the fit.",
-            "In the Validate tab, click degree 10 in Error against degree. Training error falls, "
-            "but the Fit tab shows it chasing noise.",
-            "Go back and press Use degree 3, which does best on the held-out rows.",
+            "A line underfits this wave. Half the rows are held out.",
+            "Open Validate and click degree 10 in the plot. Training error falls, "
+            "but Fit shows the curve chasing noise.",
+            "Click degree 3: it does best on the held-out rows.",
         ),
     )
 

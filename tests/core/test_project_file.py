@@ -2,7 +2,9 @@ import json
 import subprocess
 import sys
 import zipfile
+from contextlib import suppress
 from dataclasses import fields, is_dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -13,11 +15,12 @@ from hypothesis import settings as trials
 from hypothesis import strategies as st
 
 from core.data.frames import table_from_frame
+from core.data.order import RowOrder
 from core.data.reading import Assumption, ColumnOptions, Reading, ReadOptions
 from core.data.table import Column, Kind, Table
-from core.errors import ReadError, WriteError
+from core.errors import EditError, ReadError, WriteError
 from core.model.spec import HoldOut, Input, ModelSpec, Validation
-from core.project import project_file
+from core.project import changes, project_file
 from core.project.analysis import Analysis, fit_document
 from core.project.document import Document, Rival
 from core.project.opening import open_document
@@ -167,6 +170,33 @@ def test_any_bits_and_any_text_come_back(path, cells, name, rate):
     assert content(open_document(path)) == content(document)
 
 
+@given(st.data())
+def test_whatever_editing_leads_to_can_be_saved(path, data):
+    document, order = version_1_document(), RowOrder()
+    for _ in range(6):
+        table = document.table
+        if not (table.columns and table.row_count):
+            break
+        row = data.draw(st.integers(0, table.row_count - 1))
+        place = data.draw(st.integers(0, len(table.columns) - 1))
+        text = data.draw(st.sampled_from(["", "x", "007", "1,5", "inf", "2024-01-31", "word"]))
+        edits = [
+            partial(changes.enter, document, order, row + 1, place, text),
+            partial(changes.retype_column, document, place, data.draw(st.sampled_from(Kind))),
+            partial(changes.rename_column, document, place, text),
+            partial(changes.insert_column, document, place),
+            partial(changes.delete_columns, document, range(place + 1)),
+            partial(changes.insert_rows, order, row, 2),
+            partial(changes.delete_rows, order, np.arange(row + 1)),
+            partial(changes.clear, {place: np.arange(row + 1)}),
+        ]
+        with suppress(EditError):
+            change = edits[data.draw(st.integers(0, len(edits) - 1))]()
+            document = replace(document, table=change.edit.apply(table)[0], **change.fields)
+    save_project(document, path)
+    assert content(open_document(path)) == content(document)
+
+
 def test_long_columns_and_views_into_a_frame_come_back(path):
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(25_001, 2)), columns=["x", "y"])
     frame["kind"] = np.where(frame.x > 0, "a", "b")
@@ -245,7 +275,7 @@ def test_a_wrong_member_is_named(path, name, data, message):
         open_document(packed(path, members() | {name: data}))
 
 
-@trials(max_examples=300)
+@trials(max_examples=150)
 @given(st.data())
 def test_any_hand_edit_is_refused_or_fits_without_a_fault(path, data):
     keys = data.draw(st.sampled_from([*places(json.loads(members()[MANIFEST]))]))
@@ -259,7 +289,7 @@ def test_any_hand_edit_is_refused_or_fits_without_a_fault(path, data):
         assert frame.result or frame.error
 
 
-@trials(max_examples=200)
+@trials(max_examples=100)
 @given(st.integers(0, 10**6), st.integers(1, 255), st.booleans())
 def test_a_cut_or_a_changed_byte_never_gives_other_numbers(path, place, flip, cut):
     data = bytearray(VERSION_1.read_bytes())

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QAbstractButton, QLineEdit, QSlider, QTableView, QTreeWidget
+from PySide6.QtWidgets import QLineEdit, QSlider, QTableView, QTreeWidget
 
 from core.data.edits import set_values
 from core.explain.coach import Verdict
@@ -17,6 +17,8 @@ from scripts.make_lessons import FOLDER, make
 def begin(app, name, *claims):
     app.session.undo_stack.setClean()
     app.context.commands[f"lesson.{name}"].trigger()
+    app.settle()
+    # A tab that the lesson has only just built appears on the next turn of the event loop.
     app.settle()
     for claim in claims:
         assert claim in app.session.document.notes
@@ -46,7 +48,6 @@ def test_every_lesson_opens_fitted_with_all_its_guidance_in_view(app):
     bar = app.window.findChild(NotesBar)
     for lesson in LESSONS:
         begin(app, lesson.name)
-        app.settle()
         assert app.session.frame.result and app.session.document.title == lesson.title
         assert app.session.path is None and not app.session.is_modified
         assert bar.isVisible() and not bar.text.verticalScrollBar().isVisible(), lesson.name
@@ -173,14 +174,14 @@ def test_anscombes_quartet(app):
 
 
 def test_over_and_underfitting(app, qtbot):
-    begin(app, "overfitting", "degree 10", "Error against degree", "Use degree 3")
+    begin(app, "overfitting", "Validate", "degree 10", "degree 3")
     plot = app.window.show_tab("Validate").plot
     qtbot.waitUntil(lambda: plot.curve is not None)
     training, validation = plot.curve.training, plot.curve.validation
     assert training[9] < training[2] / 5 and min(validation[0], validation[9]) > 2 * validation[2]
-    plot.degree_chosen.emit(10)
-    app.settle()
-    assert len(app.coefficients) == 11
-    assert app.find("Use degree 3", QAbstractButton).isEnabled()
-    app.click("Use degree 3")
-    assert len(app.coefficients) == 4
+    assert plot.curve.best == 3
+    for degree, key, presses in ((10, Qt.Key_Right, 9), (3, Qt.Key_Left, 7)):
+        for _ in range(presses):
+            qtbot.keyClick(plot, key)
+            app.settle()
+        assert len(app.coefficients) == degree + 1
