@@ -119,10 +119,12 @@ class Autosave(QObject):
 
     def discard(self) -> None:
         self._timer.stop()
-        self._session.worker.cancel(AUTOSAVE_CHANNEL)
-        if self._slot:
-            self._slot.delete()
-            self._slot = None
+        worker, slot, self._slot = self._session.worker, self._slot, None
+        if slot:
+            worker.cancel(AUTOSAVE_CHANNEL)
+            # Deleting waits for a write that is under way, which the window must not do.
+            quick = not worker.is_busy(AUTOSAVE_CHANNEL)
+            worker.submit(str(slot.project), slot.delete, lambda _: None, task=None, quick=quick)
 
     def _changed(self) -> None:
         if not self._session.is_modified:

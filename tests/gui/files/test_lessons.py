@@ -5,13 +5,14 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QSlider, QTableView, QTreeWidget
 
+from scripts.make_lessons import FOLDER, make
+
 from core.data.edits import set_values
 from core.explain.coach import Verdict
 from core.model.result import Status
 from core.project.lessons import LESSONS
 from core.project.project_file import save_project
 from gui.panels.notes import NotesBar
-from scripts.make_lessons import FOLDER, make
 
 
 def begin(app, name, *claims):

@@ -72,6 +72,7 @@ def test_the_copy_follows_edits_and_goes_when_they_do(app, user, qtbot):
         user.edit(value)
         qtbot.waitUntil(lambda value=value: holds(value))
     app.session.undo_stack.setIndex(0)
+    app.settle()
     assert not copies()
     user.edit(8.0)
     qtbot.waitUntil(lambda: holds(8))
@@ -79,6 +80,15 @@ def test_the_copy_follows_edits_and_goes_when_they_do(app, user, qtbot):
     assert holds(8)
     user.do("quit", "Don’t save")
     assert not list((home() / "autosave").iterdir())
+
+
+def test_closing_in_mid_autosave_leaves_no_copy(app, user, qtbot, slow_disk):
+    user.edit(6.0)
+    qtbot.waitUntil(lambda: app.session.worker.is_busy(autosave.AUTOSAVE_CHANNEL))
+    app.session.undo_stack.undo()
+    slow_disk.set()
+    assert app.window.close()
+    assert not list(home().glob("autosave/*"))
 
 
 def test_a_copy_is_deleted_only_on_request(user):
