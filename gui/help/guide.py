@@ -39,6 +39,7 @@ class Guide(QWidget):
         self._contents.setWordWrap(True)
         self._contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._contents.setSpacing(2)
+        self._contents.setResizeMode(QListWidget.ResizeMode.Adjust)
         self._contents.addItems([_title(page) for page in self._pages])
         self._reader = described(_Reader(look), "Guide")
         back = button("Back", self._reader.backward, "Return to the page before.")

@@ -33,7 +33,7 @@ class PageView(QTextBrowser):
     page_changed = Signal()
 
     def __init__(self, context: Context, name: str, *, numbered: bool = True) -> None:
-        super().__init__(openLinks=False)
+        super().__init__(placeholderText="Typesetting…")
         self._context, self._numbered = context, numbered
         self._channel = f"typeset {id(self)}"
         self._source: Callable[[], Page] = tuple

@@ -50,7 +50,10 @@ def typeset(latex: str, size: float, colour: str) -> Picture:
         # Qt draws no <symbol>.
         config.svg2 = False
         markup = tex2mml(latex).replace("<mtable", '<mtable columnspacing="0.9em"')
-        drawing = Math(markup, size=size).svgxml()
+        formula = ElementTree.fromstring(markup)
+        # ziamath lays out everything in a row twice, so dropping the outer row halves the time.
+        formula[:] = formula[0]
+        drawing = Math(formula, size=size).svgxml()
     left, top, width, height = map(float, drawing.attrib["viewBox"].split())
     axis = -_AXIS * size
     reach = math.ceil(max(axis - top, top + height - axis) + 0.2 * size)
