@@ -52,7 +52,9 @@ class Cost:
             outcome = f"costs {_rounded(ratio)} times as much, and only gets close"
         else:
             outcome = f"is {_rounded(1 / ratio)} times cheaper, if that gets it close enough"
-        return f"{even}. Descent for {count(epochs, 'epoch')} {outcome}."
+        short = " With fewer rows than weights, neither answer is unique."
+        verdict = f"{even}. Descent for {count(epochs, 'epoch')} {outcome}."
+        return verdict + short * (self.rows < self.weights)
 
 
 def amount(operations: int) -> str:
@@ -99,7 +101,10 @@ def cost_page(cost: Cost) -> Page:
     # Enough rows to fix the weights of the widest model.
     tall = replace(cost, rows=max(cost.rows, 10**6))
     by_inputs = _growth("Inputs", {n: replace(tall, inputs=n) for n in (1, 10, 100, 10**3, 10**5)})
-    by_rows = _growth("Rows", {m: replace(cost, rows=m) for m in (10**2, 10**4, 10**6, 10**8)})
+    fewest = 10 ** max(2, len(str(cost.weights)))
+    by_rows = _growth(
+        "Rows", {m: replace(cost, rows=m) for m in (fewest * 100**k for k in range(4))}
+    )
     lesson = (
         Text(
             "With more rows than inputs, the two break even at about p/4 epochs, however many "
@@ -123,7 +128,7 @@ def cost_page(cost: Cost) -> Page:
 def _growth(what: str, costs: dict[int, Cost]) -> ReportTable:
     headings = (what, "Exact solve", "One epoch", "Break-even")
     lines = (
-        Line(f"{size:,}", (amount(cost.exact), amount(cost.epoch), _epochs(cost.break_even)))
+        Line(amount(size), (amount(cost.exact), amount(cost.epoch), _epochs(cost.break_even)))
         for size, cost in costs.items()
     )
     return ReportTable("", tuple(map(Heading, headings)), tuple(lines))

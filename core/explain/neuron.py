@@ -7,10 +7,12 @@ import numpy as np
 
 from core.arrays import Mask
 from core.explain.equation import term_labels
+from core.explain.working.page import without_dust
 from core.explain.working.sheet import plain_rows
 from core.model.prediction import in_target_units
 from core.model.result import Result
 from core.model.rows import RowState
+from core.model.summary import lengths
 from core.solvers.descent import Moment
 from core.wording import MINUS, count, number, subscript
 
@@ -52,21 +54,20 @@ class Neuron:
 
     @property
     def error(self) -> float:
-        return self.total - self.actual
+        return float(without_dust(np.array(self.total - self.actual), abs(self.actual)))
 
     @property
     def arithmetic(self) -> str:
         """ "ŷ = 0.41 + 0.32 × 2 = 1.05"."""
         if any(math.isnan(wire.value) for wire in self.wires):
             return "This row lacks an input that the model can use, so it has no prediction."
-        pieces = []
-        for wire in self.wires:
-            lead = wire.value if wire.is_rest else wire.weight
+        is_whole = len(self.wires) <= 3 and not self.wires[-1].is_rest
+        sum_ = ""
+        for wire in self.wires if is_whole else self.wires[:2]:
+            sign = f" {MINUS if wire.weight < 0 else '+'} " if sum_ else MINUS * (wire.weight < 0)
             value = f"({number(wire.value)})" if wire.value < 0 else number(wire.value)
-            times = "" if wire.is_rest or wire.symbol == "b" else f" × {value}"
-            pieces.append(f"{MINUS if lead < 0 else '+'} {number(abs(lead))}{times}")
-        sum_ = " ".join(pieces).removeprefix("+ ")
-        sum_ = MINUS + sum_[2:] if sum_.startswith(MINUS) else sum_
+            sum_ += sign + number(abs(wire.weight)) + f" × {value}" * (wire.symbol != "b")
+        sum_ += " + …" * (not is_whole)
         undone = "" if self.unlogged is None else f", and exp(ŷ) = {number(self.unlogged)}"
         return f"ŷ = {sum_} = {number(self.total)}{undone}"
 
@@ -88,6 +89,7 @@ def default_row(result: Result, moment: Moment | None) -> int:
 
 
 def neuron_of(result: Result, row: int, most_wires: int = 8) -> Neuron:
+    """`most_wires` is at least 3."""
     problem, rows = result.problem, np.array([row])
     terms, table = problem.terms, problem.design.table
     weights, values = result.solution.plain, plain_rows(terms, table, rows)[0]
@@ -98,13 +100,16 @@ def neuron_of(result: Result, row: int, most_wires: int = 8) -> Neuron:
             total[0] = np.nan
         largest = max(np.abs(weights).max(), np.abs(problem.minimum.plain).max()) or 1.0
         shown = len(terms) if len(terms) <= most_wires else most_wires - 1
+        sizes = lengths(problem.factor[:, :-1] @ terms.from_plain[:, :shown])
+        target_size = np.sqrt(problem.target_mean_square * problem.summary.weight)
+        tidy = without_dust(weights[:shown], target_size / np.maximum(sizes, 1e-150))
         labels, first = term_labels(result), terms.active.start
         wires = [
             Wire(
                 labels[j] or "bias",
                 f"w{subscript(j + first)}" if j + first else "b",
                 float(values[j]),
-                float(weights[j]),
+                float(tidy[j]),
                 float(abs(weights[j]) / largest),
             )
             for j in range(shown)

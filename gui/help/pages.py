@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from html import escape
 
 import numpy as np
-from PySide6.QtCore import qVersion
+from PySide6.QtCore import Qt, qVersion
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
@@ -65,5 +65,7 @@ def _actions_in(menu: QMenu) -> Iterator[QAction]:
 
 
 def _keys_of(action: QAction) -> str:
-    names = (key.toString(QKeySequence.SequenceFormat.NativeText) for key in action.shortcuts())
+    """Less the platform's bindings for keys that ordinary keyboards lack, such as F16 or Undo."""
+    keys = [key for key in action.shortcuts() if key[0].key() <= Qt.Key.Key_F12]
+    names = (key.toString(QKeySequence.SequenceFormat.NativeText) for key in keys)
     return "  or  ".join(dict.fromkeys(names))

@@ -15,8 +15,10 @@ from gui.widgets.basics import described
 # Lengths at normal zoom.
 _NODE_WIDTH, _NODE_HEIGHT, _RADIUS, _LEAST_PITCH, _MOST_PITCH = 78, 42, 36, 48, 150
 _TITLE_HEIGHT = 22
-# In less room, the sum, activation and output stand one above the other.
-_WIDTH_FOR_A_LINE, _EASY_WIDTH = 430, 520
+# In less width, the sum, activation and output move to a band of their own below the inputs.
+_WIDTH_FOR_A_LINE, _BAND_HEIGHT = 430, 84
+# In less height, the target and the error are written in the title instead of drawn.
+_HEIGHT_FOR_THE_ERROR = 240
 _PULSE_MILLISECONDS = 900
 
 
@@ -39,7 +41,18 @@ class Diagram(QWidget):
 
     @property
     def most_wires(self) -> int:
-        return min(9, max(2, int(self.height() / self._look.zoom - _TITLE_HEIGHT) // _LEAST_PITCH))
+        width, height = self.width() / self._look.zoom, self.height() / self._look.zoom
+        room = height - _TITLE_HEIGHT - _BAND_HEIGHT * (width < _WIDTH_FOR_A_LINE)
+        return min(9, max(3, int(room // _LEAST_PITCH)))
+
+    def _scale(self, wires: int) -> float:
+        """The look's zoom; more where a small model has room to spare, less if it cannot fit."""
+        zoom, width, height = self._look.zoom, self.width(), self.height()
+        least = _TITLE_HEIGHT + _LEAST_PITCH * max(wires, 2)
+        in_line = min(width / (_WIDTH_FOR_A_LINE + 1), height / least)
+        banded = min(width / 250, height / (least + _BAND_HEIGHT))
+        roomy = min(width / 520, height / max(1.2 * least, 310), 1.6 * zoom)
+        return max(roomy, min(zoom, max(in_line, banded)), 0.1)
 
     def show_neuron(self, neuron: Neuron | None, *, hidden: bool = False) -> None:
         self.neuron, self._hidden = neuron, hidden
@@ -60,10 +73,7 @@ class Diagram(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         if self.neuron is None:
             return
-        # A small model grows into spare room.
-        height = _TITLE_HEIGHT + max(290, 1.2 * _LEAST_PITCH * len(self.neuron.wires))
-        fitting = min(self.width() / _EASY_WIDTH, self.height() / height)
-        zoom = self._look.zoom * min(max(fitting / self._look.zoom, 1.0), 1.6)
+        zoom = self._scale(len(self.neuron.wires))
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.scale(zoom, zoom)
@@ -81,26 +91,31 @@ class _Drawing:
 
     def draw(self, width: float, height: float, flow: float) -> None:
         neuron, theme = self.neuron, self.theme
-        used = min(width, 820) - 4
-        left, middle = (width - used) / 2, (height + _TITLE_HEIGHT) / 2
-        metrics = QFontMetrics(self.look.font())
-        longest = max(metrics.horizontalAdvance(wire.name) for wire in neuron.wires) + 14
-        input_width = max(_NODE_WIDTH, min(longest, 0.27 * used))
-        last = left + used - _NODE_WIDTH / 2 - 4
-        in_line = width >= _WIDTH_FOR_A_LINE
+        used, in_line = min(width, 820) - 4, width >= _WIDTH_FOR_A_LINE
+        left, room = (width - used) / 2, height - _TITLE_HEIGHT - _BAND_HEIGHT * (not in_line)
+        middle, last = _TITLE_HEIGHT + room / 2, left + used - _NODE_WIDTH / 2 - 4
+        draws_error = in_line and height >= _HEIGHT_FOR_THE_ERROR
         if in_line:
-            # In a low picture the chain moves up, to leave room for the error below it.
-            gap, level = max(84, 0.18 * used), min(middle, height - 170)
+            gap = max(84, 0.18 * used)
+            level = min(middle, height - 170) if draws_error else middle
             total, activation, output = (QPointF(last - gap * k, level) for k in (2, 1, 0))
         else:
-            gap = min(84, max(56, (height - _TITLE_HEIGHT - 60) / 3))
-            total, activation, output = (QPointF(last, middle + gap * (k - 1.5)) for k in range(3))
-        pitch = min(_MOST_PITCH, (height - _TITLE_HEIGHT) / len(neuron.wires))
+            gap, level = (last - left - _NODE_WIDTH / 2) / 2, height - _RADIUS - 2
+            total, activation, output = (QPointF(last - gap * k, level) for k in range(3))
+        metrics = QFontMetrics(self.look.font())
+        longest = max(metrics.horizontalAdvance(wire.name) for wire in neuron.wires) + 14
+        input_width = max(_NODE_WIDTH, min(longest, (0.27 if in_line else 0.35) * used))
+        pitch = min(_MOST_PITCH, room / len(neuron.wires))
         top = middle - pitch * (len(neuron.wires) - 1) / 2
         starts = [QPointF(left + input_width, top + k * pitch) for k in range(len(neuron.wires))]
-        self._text(QRectF(0, 0, width, _TITLE_HEIGHT), neuron.title, theme.text, 13, bold=True)
+        outcome = f": y = {number(neuron.actual)}, error {self._shown(neuron.error)}"
+        title = neuron.title + outcome * (not draws_error)
+        self._text(QRectF(0, 0, width, _TITLE_HEIGHT), title, theme.text, 13, bold=True)
 
-        paths = [self._wire(*pair, total) for pair in zip(neuron.wires, starts, strict=True)]
+        route = _route_across if in_line else _route_down
+        paths = [route(start, total) for start in starts]
+        for wire, path in zip(neuron.wires, paths, strict=True):
+            self._wire(wire, path)
         onward = QPainterPath(total)
         onward.lineTo(output)
         self._stroke(onward, theme.muted, 1.5)
@@ -112,10 +127,12 @@ class _Drawing:
         for wire, start in zip(neuron.wires, starts, strict=True):
             self._input(wire, start, input_width)
         self._sum(total)
-        self._activation(activation, in_line)
-        self._arrow(activation, 22, in_line)
-        self._arrow(output, (_NODE_WIDTH if in_line else _NODE_HEIGHT) / 2, in_line)
-        self._outcome(output, in_line)
+        self._activation(activation, captioned=in_line)
+        ahead = 1 if in_line else -1
+        self._arrow(activation - QPointF(22 * ahead, 0), ahead)
+        self._arrow(output - QPointF(_NODE_WIDTH / 2 * ahead, 0), ahead)
+        if draws_error:
+            self._outcome(output)
         self._node(output, _NODE_WIDTH, "output ŷ", self._shown(neuron.total), theme.fit)
 
     def _shown(self, value: float) -> str:
@@ -151,26 +168,16 @@ class _Drawing:
     def _node(self, centre: QPointF, width: float, name: str, value: str, colour: str) -> None:
         self._shape(_around(centre, width, _NODE_HEIGHT), colour, 9)
         self._text(_around(centre - QPointF(0, 9), width - 6, 18), name, self.theme.muted)
-        size = 14 if len(value) < 9 else 12
+        size = 14 if len(value) < 8 else 12
         area = _around(centre + QPointF(0, 9), width - 2, 20)
         self._text(area, value, self.theme.text, size, bold=True)
 
-    def _wire(self, wire: Wire, start: QPointF, end: QPointF) -> QPainterPath:
-        """Level at first, so that each weight has a place of its own to stand."""
-        bend = start.x() + 0.6 * (end.x() - _RADIUS - start.x())
-        path = QPainterPath(start)
-        path.lineTo(bend, start.y())
-        path.cubicTo(
-            QPointF((bend + end.x() - _RADIUS) / 2 + 10, start.y()),
-            QPointF(end.x() - _RADIUS, (start.y() + 2 * end.y()) / 3),
-            end,
-        )
+    def _wire(self, wire: Wire, path: QPainterPath) -> None:
         if math.isnan(wire.weight):
             self._stroke(path, self.theme.muted, 1.5, (2, 4) if wire.is_rest else ())
         else:
             width = 1 + 6 * math.sqrt(wire.strength)
             self._stroke(path, self.theme.fit, width, (9, 5) if wire.weight < 0 else ())
-        return path
 
     def _input(self, wire: Wire, start: QPointF, width: float) -> None:
         theme, is_data = self.theme, wire.symbol.startswith("w")
@@ -192,7 +199,7 @@ class _Drawing:
         area = _around(centre + QPointF(0, 10), 2 * _RADIUS - 2, 18)
         self._text(area, self._shown(self.neuron.total), self.theme.text, bold=True)
 
-    def _activation(self, centre: QPointF, captioned: bool) -> None:
+    def _activation(self, centre: QPointF, *, captioned: bool) -> None:
         self._shape(_around(centre, 44, 44), self.theme.muted, 9)
         axes, graph = QPainterPath(), QPainterPath(centre + QPointF(-13, 13))
         for reach in (QPointF(16, 0), QPointF(0, 16)):
@@ -201,34 +208,49 @@ class _Drawing:
         graph.lineTo(centre + QPointF(13, -13))
         self._stroke(axes, self.theme.disabled, 1)
         self._stroke(graph, self.theme.text, 2)
-        places = ((0, -48), (0, -33)) if captioned else ((-56, -8), (-56, 7))
-        for word, place in zip(("identity", "activation"), places, strict=True):
-            self._text(_around(centre + QPointF(*place), 66, 16), word, self.theme.muted)
+        for line, word in enumerate(("activation", "identity") if captioned else ("identity",)):
+            area = _around(centre - QPointF(0, 32 + 15 * line), 66, 16)
+            self._text(area, word, self.theme.muted)
 
-    def _arrow(self, node: QPointF, reach: float, in_line: bool) -> None:
-        ahead, across = (QPointF(1, 0), QPointF(0, 1))[:: 1 if in_line else -1]
-        tip = node - ahead * reach
+    def _arrow(self, tip: QPointF, ahead: int) -> None:
         head = QPainterPath(tip)
-        head.lineTo(tip - ahead * 8 + across * 4.5)
-        head.lineTo(tip - ahead * 8 - across * 4.5)
+        head.lineTo(tip + QPointF(-8 * ahead, 4.5))
+        head.lineTo(tip + QPointF(-8 * ahead, -4.5))
         self.painter.fillPath(head, QColor(self.theme.muted))
 
-    def _outcome(self, output: QPointF, in_line: bool) -> None:
+    def _outcome(self, output: QPointF) -> None:
         """The row's target, and the error between it and the output."""
         neuron, theme = self.neuron, self.theme
-        error = output + QPointF(0, 64)
-        actual = error + QPointF(0, 64)
-        if not in_line:
-            error = output + QPointF(0, 54)
-            actual = error - QPointF(_NODE_WIDTH + 10, 0)
+        error, actual = output + QPointF(0, 64), output + QPointF(0, 128)
         link = QPainterPath(output)
-        link.lineTo(error)
         link.lineTo(actual)
         self._stroke(link, theme.muted, 1.5, (2, 3))
         self._node(actual, _NODE_WIDTH, "actual y", number(neuron.actual), theme.data)
         self._node(error, _NODE_WIDTH, "error ŷ − y", self._shown(neuron.error), theme.residual)
-        if in_line:
-            self._text(_around(actual + QPointF(0, 31), 88, 16), neuron.target, theme.muted)
+        self._text(_around(actual + QPointF(0, 31), 88, 16), neuron.target, theme.muted)
+
+
+def _route_across(start: QPointF, end: QPointF) -> QPainterPath:
+    """Level at first, so that each weight has a place of its own to stand."""
+    edge = end.x() - _RADIUS
+    bend = start.x() + 0.6 * (edge - start.x())
+    path = QPainterPath(start)
+    path.lineTo(bend, start.y())
+    path.cubicTo(
+        QPointF((bend + edge) / 2 + 10, start.y()),
+        QPointF(edge, (start.y() + 2 * end.y()) / 3),
+        end,
+    )
+    return path
+
+
+def _route_down(start: QPointF, end: QPointF) -> QPainterPath:
+    """A wire that comes from higher up swings wider, so that none cross."""
+    corner = QPointF(end.x() + min(34, (end.y() - start.y()) / 4 - 30), start.y())
+    path = QPainterPath(start)
+    path.lineTo(end.x() - 60, start.y())
+    path.cubicTo(corner, corner, end)
+    return path
 
 
 def _around(centre: QPointF, width: float, height: float) -> QRectF:

@@ -1,19 +1,16 @@
 import pytest
 from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QImage
+from PySide6.QtGui import QImage, QKeySequence
 from PySide6.QtWidgets import QLineEdit, QListWidget, QTextBrowser
 
 from core.explain.glossary import GLOSSARY
 from core.version import __version__
-from gui.help import add_help_commands
 from gui.help.guide import guide_folder
 
 
 @pytest.fixture
 def ask(app):
     commands = app.context.commands
-    if "guide" not in commands.actions:
-        add_help_commands(app.context, app.window)
 
     def ask(page):
         commands[page.lower()].trigger()
@@ -67,9 +64,8 @@ def test_every_shortcut_is_listed(app, ask):
     text = ask("Keys").toPlainText()
     assert text.count("R&D <b>") == 1
     for action in commands.actions.values():
-        assert all(
-            key.toString(key.SequenceFormat.NativeText) in text for key in action.shortcuts()
-        )
+        assert action.shortcut().toString(QKeySequence.NativeText) in text
+    assert "F16" not in text
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,8 @@ DIGITS = 6
 MOST_ROWS, MOST_COLUMNS = 12, 5
 # A number this small beside those that it came from is what rounding left of zero.
 _ROUNDING = 1e-14
+# LaTeX of more characters than this may need a line to itself.
+_LONG_PART = 120
 
 Item = TypeVar("Item")
 
@@ -54,9 +56,10 @@ def aside(text: str) -> Text:
 
 
 def chain(first: str, *equals: str, is_answer: bool = False) -> Formula:
-    """first = … = …, which may break before each later equals sign."""
-    rest = [f"{{}}= {part}" for part in equals[1:]]
-    return Formula((f"{first} = {equals[0]}", *rest), is_answer)
+    """first = … = …, which may break before each equals sign but a short first one."""
+    parts = [f"{{}}= {part}" for part in equals]
+    opening = [first, parts[0]] if len(equals[0]) > _LONG_PART else [f"{first} = {equals[0]}"]
+    return Formula((*opening, *parts[1:]), is_answer)
 
 
 def tex(value: float, digits: int = DIGITS) -> str:

@@ -23,7 +23,13 @@ def test_a_row_flows_through_the_neuron():
     assert [wire.strength for wire in neuron.wires] == pytest.approx([1, 0.32 / 0.41])
 
 
-@given(st.integers(1, 30), st.integers(2, 9), st.integers(0, 59))
+def test_rounding_error_reads_as_zero():
+    x = np.array([0.1, 0.7, 1.3, 2.9])
+    neuron = neuron_of(core.fit(pd.DataFrame({"x": x, "y": -0.3 * x}), solver="normal"), 1)
+    assert (neuron.arithmetic, neuron.error) == ("ŷ = 0 − 0.3 × 0.7 = −0.21", 0)
+
+
+@given(st.integers(1, 30), st.integers(3, 9), st.integers(0, 59))
 def test_elided_inputs_still_add_up(inputs, most, row):
     values = np.random.default_rng(inputs).normal(size=(60, inputs + 1))
     neuron = neuron_of(core.fit(pd.DataFrame(values).add_prefix("c")), row, most)
