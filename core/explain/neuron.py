@@ -7,7 +7,7 @@ import numpy as np
 
 from core.arrays import Mask
 from core.explain.equation import term_labels
-from core.explain.working.page import without_dust
+from core.explain.working.page import tidied, without_dust
 from core.explain.working.sheet import plain_rows
 from core.model.prediction import in_target_units
 from core.model.result import Result
@@ -102,7 +102,7 @@ def neuron_of(result: Result, row: int, most_wires: int = 8) -> Neuron:
         shown = len(terms) if len(terms) <= most_wires else most_wires - 1
         sizes = lengths(problem.factor[:, :-1] @ terms.from_plain[:, :shown])
         target_size = np.sqrt(problem.target_mean_square * problem.summary.weight)
-        tidy = without_dust(weights[:shown], target_size / np.maximum(sizes, 1e-150))
+        tidy = tidied(weights[:shown], sizes, target_size)
         labels, first = term_labels(result), terms.active.start
         wires = [
             Wire(

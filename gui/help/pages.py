@@ -66,6 +66,7 @@ def _actions_in(menu: QMenu) -> Iterator[QAction]:
 
 def _keys_of(action: QAction) -> str:
     """Less the platform's bindings for keys that ordinary keyboards lack, such as F16 or Undo."""
-    keys = [key for key in action.shortcuts() if key[0].key() <= Qt.Key.Key_F12]
+    # PySide's type hints leave out that a key sequence can be indexed.
+    keys = [key for key in action.shortcuts() if key[0].key() <= Qt.Key.Key_F12]  # type: ignore[index]
     names = (key.toString(QKeySequence.SequenceFormat.NativeText) for key in keys)
     return "  or  ".join(dict.fromkeys(names))

@@ -33,7 +33,8 @@ class PageView(QTextBrowser):
     page_changed = Signal()
 
     def __init__(self, context: Context, name: str, *, numbered: bool = True) -> None:
-        super().__init__(placeholderText="Typesetting…")
+        super().__init__()
+        self.setPlaceholderText("Typesetting…")
         self._context, self._numbered = context, numbered
         self._channel = f"typeset {id(self)}"
         self._source: Callable[[], Page] = tuple

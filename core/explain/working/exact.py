@@ -148,12 +148,15 @@ class _Writer:
             ]
         return Section("Multiply", tuple(blocks), derivations.normal_equations(self.sheet))
 
-    def _determinant(self, value: float) -> list[Formula]:
+    def _determinant(self, value: float) -> list[Block]:
         if self.sheet.columns.size != 2:
             return []
         (a, b), (_, d) = self.numbers.system
         products = rf"{factor(a)} \cdot {factor(d)} - {factor(b)} \cdot {factor(b)}"
-        return [chain(rf"\det({self.system})", products, tex(value))]
+        blocks: list[Block] = [chain(rf"\det({self.system})", products, tex(value))]
+        if 0 < value < a * d / 1000:
+            blocks.append(aside("The two products nearly cancel, so a check needs many digits."))
+        return blocks
 
     def inverse(self) -> Section:
         numbers, size = self.numbers, self.sheet.columns.size

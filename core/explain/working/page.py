@@ -113,6 +113,11 @@ def _bracketed(lines: Sequence[str]) -> str:
     return r"\begin{bmatrix} " + r" \\ ".join(lines) + r" \end{bmatrix}"
 
 
+def tidied(weights: Floats, columns: Floats, outcome: float) -> Floats:
+    """Zero for a weight whose effect, on a column of its length, is rounding error of `outcome`."""
+    return without_dust(weights, outcome / np.where(columns > 0, columns, np.inf))
+
+
 def without_dust(values: Floats, sizes: Floats | float) -> Floats:
     """Zero in place of what rounding left of a difference between numbers of these `sizes`."""
     return np.where(np.abs(values) < _ROUNDING * sizes, 0.0, values)

@@ -17,6 +17,7 @@ from core.explain.working.page import (
     chain,
     stack,
     tex,
+    tidied,
     without_dust,
 )
 from core.model.problem import Problem
@@ -84,7 +85,7 @@ class Sheet:
 
     def tidy(self, plain: Floats, size: float | None = None) -> Floats:
         """Coefficients whose whole effect is rounding error, beside y or `size`, read as zero."""
-        return without_dust(plain, (size or self.sizes[-1]) / np.maximum(self.sizes[:-1], 1e-150))
+        return tidied(plain, self.sizes[:-1], size or self.sizes[-1])
 
     def legend(self) -> list[Text]:
         """Which column each symbol stands for."""

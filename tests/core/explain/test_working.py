@@ -149,6 +149,18 @@ def test_dependent_columns_get_the_pseudo_inverse(solver, rows):
     assert_shown(weights, np.linalg.pinv(x) @ data["y"])
 
 
+def test_a_column_of_zeros_is_itself_the_free_direction():
+    page = page_of(document({"x": [0, 0, 0], "y": [1, 2, 4]}))
+    assert matrices(page, "v =")[0].tolist() == [0, 1]
+    assert r"3 \cdot 0 - 0 \cdot 0 {}= 0" in as_latex(page)
+
+
+def test_the_determinant_is_right_where_its_products_cancel():
+    latex = as_latex(page_of(document({"x": 1e9 + np.arange(5), "y": APARTMENTS["Price"]})))
+    assert "{}= 50 " in latex
+    assert "nearly cancel" in latex
+
+
 def test_a_hidden_answer_shows_neither_weights_nor_loss():
     latex = as_latex(page_of(document(APARTMENTS), answer_hidden=True))
     assert "13.7" in latex
