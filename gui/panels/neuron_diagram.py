@@ -14,9 +14,9 @@ from gui.widgets.basics import described
 
 # Lengths at normal zoom.
 _NODE_WIDTH, _NODE_HEIGHT, _RADIUS, _LEAST_PITCH, _MOST_PITCH = 78, 42, 36, 48, 150
-_TITLE_HEIGHT = 22
+_TITLE_HEIGHT, _WEIGHT_WIDTH = 22, 125
 # In less width, the sum, activation and output move to a band of their own below the inputs.
-_WIDTH_FOR_A_LINE, _BAND_HEIGHT = 430, 84
+_WIDTH_FOR_A_LINE, _BAND_HEIGHT = 455, 84
 # In less height, the target and the error are written in the title instead of drawn.
 _HEIGHT_FOR_THE_ERROR = 240
 _PULSE_MILLISECONDS = 900
@@ -104,7 +104,8 @@ class _Drawing:
             total, activation, output = (QPointF(last - gap * k, level) for k in range(3))
         metrics = QFontMetrics(self.look.font())
         longest = max(metrics.horizontalAdvance(wire.name) for wire in neuron.wires) + 14
-        input_width = max(_NODE_WIDTH, min(longest, (0.27 if in_line else 0.35) * used))
+        spare = total.x() - left - _WEIGHT_WIDTH - _RADIUS * in_line
+        input_width = max(_NODE_WIDTH, min(longest, spare, 0.35 * used))
         pitch = min(_MOST_PITCH, room / len(neuron.wires))
         top = middle - pitch * (len(neuron.wires) - 1) / 2
         starts = [QPointF(left + input_width, top + k * pitch) for k in range(len(neuron.wires))]

@@ -109,7 +109,7 @@ class HtmlWriter:
             elif isinstance(block, ReportTable):
                 columns = zip(*block.grid, strict=True)
                 letters = sum(max(len(shown(cell)) for cell in column) for column in columns)
-                widths.append(self._px(0.6 * _TEXT_SIZE * letters + 16 * len(block.headings)))
+                widths.append(self._px(0.6 * _TEXT_SIZE * letters + 12 * len(block.headings)))
         return max(widths)
 
     def _unfolded(self, section: Section) -> str:
@@ -148,7 +148,7 @@ class HtmlWriter:
         """A rule under the headings, and above a last line whose label is a word."""
         lines, grid = [], table.grid
         for place, line in enumerate(grid):
-            style = f"padding: {self._px(1)}px {self._px(8)}px; white-space: nowrap"
+            style = f"padding: {self._px(1)}px {self._px(6)}px; white-space: nowrap"
             if place == 0 or (place == len(grid) - 2 and table.lines[-1].label.isalpha()):
                 style += f"; border-bottom: 1px solid {self.style.muted}"
             cells = (
