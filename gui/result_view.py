@@ -40,6 +40,8 @@ class ResultView(View, Generic[Content]):
         self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MILLISECONDS)
         self._patience.timeout.connect(self._admit_lag)
         context.player.changed.connect(self._catch_up)
+        self.session.opened.connect(self._clear)
+        self.session.view_changed.connect(self._keep_secret)
 
     @property
     def answer_hidden(self) -> bool:
@@ -69,8 +71,7 @@ class ResultView(View, Generic[Content]):
                 return
             self._asked = asked
             self._pace.start()
-            if self.content is None:
-                self.message.setText("")
+            self.message.clear()
             if not self._patience.isActive():
                 self._patience.start()
             done = partial(self._arrive, result)
@@ -100,6 +101,15 @@ class ResultView(View, Generic[Content]):
         self.body.hide()
         self.message.setText(text)
         self.message.show()
+
+    def _clear(self) -> None:
+        self._say("")
+        self.invalidate()
+
+    def _keep_secret(self, key: str) -> None:
+        """Old content would otherwise show until the worker has replaced it."""
+        if key == "answer_hidden" and self.answer_hidden:
+            self._clear()
 
     def _admit_lag(self) -> None:
         self.message.setText("Working…")

@@ -40,7 +40,7 @@ def run(args: argparse.Namespace) -> int:
 def _every_row(checks: Diagnostics) -> Table:
     scaled = "residual_over_rmse" if checks.why_no_leverage else "standardised_residual"
     columns = {
-        "row": checks.rows + 1.0,
+        "row": (checks.rows + 1).astype(float),
         "fitted": checks.fitted,
         "residual": checks.residuals,
         scaled: checks.standardised,

@@ -3,7 +3,9 @@
 from core.explain.equation import equation_text
 from core.explain.result_tables import result_tables
 from core.explain.tables import ReportTable, as_text, wrapped
-from core.model.result import Result
+from core.explain.validation import score_table
+from core.model.result import GUESS, Result
+from core.model.validation import scores
 from core.solvers.settings import SOLVERS
 from core.wording import count
 
@@ -11,16 +13,20 @@ _MOST_SENTENCES = 20
 
 
 def text_report(result: Result) -> str:
-    solver = SOLVERS[result.solver]
-    steps = f" after {count(result.steps, 'step')}" if solver.descends else ""
-    head = [
-        equation_text(result, 6, 12),
-        f"Solver: {solver.label}, {result.status}{steps}",
-        *(f"Note: {note}" for note in result.notes),
-    ]
+    head = [equation_text(result, 6, 12), _how_solved(result)]
     coefficients, *others = result_tables(result)
+    if result.problem.validation:
+        others.insert(1, score_table(result.problem.terms, scores(result), None))
     sections = [as_text(coefficients, 7), _sentences(coefficients), *map(as_text, others)]
-    return "\n\n".join(["\n".join(head), *sections])
+    return "\n\n".join(["\n".join([*head, *(f"Note: {note}" for note in result.notes)]), *sections])
+
+
+def _how_solved(result: Result) -> str:
+    if result.solver == GUESS:
+        return "These coefficients are a guess."
+    solver = SOLVERS[result.solver]
+    outcome = f", {result.status} after {count(result.steps, 'step')}" if solver.descends else ""
+    return f"Solver: {solver.label}{outcome}"
 
 
 def _sentences(coefficients: ReportTable) -> str:

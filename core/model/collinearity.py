@@ -12,6 +12,9 @@ from core.model.summary import lengths
 if TYPE_CHECKING:
     from core.model.problem import Problem
 
+# From this many terms on, iterating for one singular value is far quicker than finding all.
+_ITERATE_FROM = 400
+
 
 @dataclass(frozen=True, eq=False)
 class Collinearity:
@@ -51,4 +54,9 @@ def _norm(matrix: Floats) -> float:
     if not 0 < size < math.inf:
         return math.nan
     unit = matrix / size
+    if min(unit.shape) > _ITERATE_FROM:
+        from scipy.sparse.linalg import svds
+
+        start = np.random.default_rng(0).normal(size=min(unit.shape))
+        return size * float(svds(unit, 1, tol=1e-3, v0=start, return_singular_vectors=False)[0])
     return size * math.sqrt(np.linalg.eigvalsh(unit.T @ unit)[-1])

@@ -58,7 +58,8 @@ class _Narrator:
         if not variables:
             return self._starting_value(value, None)
         if len(variables) == 2:
-            return self._interaction(*sorted(variables, key=lambda v: v.level is None), value)
+            first, second = sorted(variables, key=lambda variable: variable.level is None)
+            return self._interaction(first, second, value)
         variable = variables[0]
         if variable.level is not None:
             stands_for_intercept = variable.column == next(iter(self._terms.levels))

@@ -35,6 +35,8 @@ class Variable:
     log: bool = False
     level: str | None = None
     shift: float = 0.0
+    # Values this near the shift count as equal to it: a constant that was computed has rounding.
+    blur: float = 0.0
 
     @property
     def name(self) -> str:
@@ -45,7 +47,10 @@ class Variable:
     def read(self, table: Table, rows: Rows) -> Floats:
         column = table[self.column]
         if self.level is None:
-            return self.transform(column.values[rows])
+            values = self.transform(column.values[rows])
+            if self.blur:
+                return np.where(np.abs(values - self.shift) <= self.blur, self.shift, values)
+            return values
         codes, levels = column.categories
         code = levels.index(self.level) if self.level in levels else len(levels)
         return np.asarray(codes[rows] == code, dtype=np.float64)

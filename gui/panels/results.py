@@ -63,8 +63,8 @@ class ResultsTab(ResultView[_Report]):
         coefficients.grid.selectionModel().currentChanged.connect(self._explain)
         self._pair = row((column(fit, None), 1), (column(collinearity, None), 1), spacing=16)
         meaning = column(label("What they mean", "heading"), self.sentences, spacing=3)
-        parts = (self._notice, *self.compared, self.notes, coefficients, meaning, self._pair, anova)
-        page = column(*parts, None, spacing=14)
+        above = (self._notice, *self.compared, self.notes)
+        page = column(*above, coefficients, meaning, self._pair, anova, None, spacing=14)
         page.setContentsMargins(0, 0, 4, 0)
         self.area = scrolling(page)
         self.area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -103,8 +103,9 @@ class ResultsTab(ResultView[_Report]):
         return work
 
     def present(self, content: _Report) -> None:
-        tables = [*content.tables, *(content.compared or [None, None])]
-        for view, table in zip([*self.tables, *self.compared], tables, strict=True):
+        tables = [*content.tables, *content.compared]
+        for index, view in enumerate([*self.tables, *self.compared]):
+            table = tables[index] if index < len(tables) else None
             if table:
                 view.show_table(table)
             view.setVisible(table is not None)

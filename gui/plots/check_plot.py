@@ -38,7 +38,7 @@ class _Guides(Layer):
                 self._write(painter, curve.label, QPointF(*seen[-1]), theme.muted, taken)
         centres = self.pixels(plot.x[plot.labelled], plot.y[plot.labelled])
         for row, centre in zip(self.rows[plot.labelled], centres, strict=True):
-            self._write(painter, str(row + 1), QPointF(*centre), theme.text, taken)
+            self._write(painter, f"{row + 1:,}", QPointF(*centre), theme.text, taken)
 
     def _write(
         self, painter: QPainter, text: str, beside: QPointF, colour: str, taken: list[QRectF]

@@ -1,5 +1,6 @@
 """A read-only table of numbers, with its title, its notes and a Copy button."""
 
+from heapq import nlargest
 from typing import Any
 
 from PySide6.QtCore import (
@@ -23,10 +24,10 @@ from gui.widgets.basics import ElidedLabel, button, column, label, row, tooltip
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 _ROOT = QModelIndex()
-# Columns are as wide as their widest cell among this many lines.
-_MEASURED_LINES = 40
-_WIDEST_NUMBER = -0.00088888
+# Of a column's texts, only this many with the most letters are measured.
+_MEASURED_CELLS = 20
 _LEAST_FOR_LABELS = 76
+_NO_CORNER = "QAbstractScrollArea::corner { border: none; }"
 # A font size and a number of digits. A table takes the first that lets it fit its width.
 Style = tuple[int, int]
 _STYLES = ((13, 4), (12, 4), (11, 4), (11, 3))
@@ -102,7 +103,8 @@ class _Grid(QTableView):
     copy_wanted = Signal()
 
     def __init__(self, look: Look, most_lines: int) -> None:
-        super().__init__(showGrid=False, wordWrap=False, alternatingRowColors=True)
+        super().__init__(showGrid=False, wordWrap=False)
+        self.setAlternatingRowColors(True)
         self._look, self._most_lines = look, most_lines
         self._measured: dict[Style, list[int]] = {}
         self._earlier: dict[Style, list[int]] = {}
@@ -128,11 +130,8 @@ class _Grid(QTableView):
         if style not in self._measured:
             table, (size, digits) = self.source.table, style
             metrics, widths = QFontMetrics(self._look.font(size)), []
-            lines = range(min(len(table.lines), _MEASURED_LINES))
-            for place, heading in enumerate(table.headings):
-                texts = [heading.text, *(shown(table.cell(line, place), digits) for line in lines)]
-                if len(table.lines) > _MEASURED_LINES:
-                    texts.append(shown(_WIDEST_NUMBER, digits) if place else table.lines[-1].label)
+            for place, cells in enumerate(zip(*table.grid, strict=True)):
+                texts = nlargest(_MEASURED_CELLS, (shown(cell, digits) for cell in cells), key=len)
                 widest = max(map(metrics.horizontalAdvance, texts)) + self._look.px(11)
                 widths.append(min(widest, self._look.px(170 if place else 320)))
             self._measured[style] = list(map(max, widths, self._earlier.get(style, widths)))
@@ -147,7 +146,8 @@ class _Grid(QTableView):
 
         style = next((style for style in _STYLES if least(style) <= room), _STYLES[-1])
         self.source.digits = style[1]
-        if self.styleSheet() != (sheet := f"* {{ font-size: {look.px(style[0])}px; }}"):
+        sheet = f"QTableView, QHeaderView {{ font-size: {look.px(style[0])}px; }} {_NO_CORNER}"
+        if self.styleSheet() != sheet:
             self.setStyleSheet(sheet)
         wanted = self._wanted(style)
         extra = min(max(room - sum(wanted), 0) // len(wanted), look.px(60))

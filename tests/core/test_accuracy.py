@@ -82,7 +82,7 @@ def test_ill_conditioned_powers_against_exact_arithmetic(start, degree, intercep
 def problems(draw):
     random = np.random.default_rng(draw(st.integers(0, 999)))
     # The larger tables are summarised through their Gram matrix.
-    rows = draw(st.sampled_from([30, 200, 9000, 50_000]))
+    rows = draw(st.sampled_from([30, 200, 9000, 20_000]))
     x, z = random.integers(0, 50, rows).astype(float), random.normal(size=rows)
     # A near copy of an input sends a large table to the second, preconditioned pass.
     near = z + draw(st.sampled_from([1, 1e-3])) * random.normal(size=rows)

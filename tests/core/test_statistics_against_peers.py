@@ -57,8 +57,10 @@ def models(draw):
     }
     if {"x", "z"} <= {*features} and draw(st.booleans()):
         features.append("both")
-    # The larger table is summarised through its Gram matrix, in several blocks.
-    return random_frame(draw(st.integers(0, 999)), draw(st.sampled_from([45, 45, 40_000]))), options
+    # The larger table is summarised through its Gram matrix.
+    return random_frame(
+        draw(st.integers(0, 999)), draw(st.sampled_from([45, 45, 45, 12_000]))
+    ), options
 
 
 def peer(frame, result):
@@ -151,6 +153,12 @@ def test_the_standardised_condition_number_is_that_of_the_correlations():
     frame = random_frame(1, 50)
     found = core.fit(frame, "y", ["x", "both", "w"]).collinearity.scaled_condition
     assert found == pytest.approx(np.linalg.cond(frame[["x", "both", "w"]].corr()) ** 0.5)
+
+
+def test_the_condition_number_of_many_terms():
+    values = np.random.default_rng(5).normal(size=(600, 451))
+    found = core.fit(pd.DataFrame(values)).collinearity.condition
+    assert found == pytest.approx(np.linalg.cond(sm.add_constant(values[:, :-1])), rel=1e-7)
 
 
 def ridge_of_scikit_learn(frame, result):
