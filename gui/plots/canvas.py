@@ -47,6 +47,8 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         self.plotItem.hideButtons()
         self.setAccessibleName(name)
         self.setAcceptDrops(False)
+        # A cached background would be a bitmap in a vector export.
+        self.setCacheMode(self.CacheModeFlag.CacheNone)
         self.setMinimumSize(120, 90)
         look.changed.connect(self.restyle)
         Canvas.restyle(self)
@@ -57,7 +59,8 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
     def restyle(self) -> None:
         look = self.look
         self.setBackground(look.theme.card)
-        self.plotItem.layout.setContentsMargins(0, look.px(6), look.px(12), 0)
+        # The axes' titles reach a little beyond the space that pyqtgraph gives them.
+        self.plotItem.layout.setContentsMargins(*map(look.px, (3, 6, 12, 3)))
         for axis in self.axes.values():
             axis.setPen(look.pen(look.theme.muted))
             axis.setTextPen(look.theme.muted)
@@ -73,7 +76,8 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
-        if "box" in vars(self):
+        # pyqtgraph resizes while it is being built, and again after it has been closed.
+        if "box" in vars(self) and self.plotItem is not None:
             self._show_titles()
 
     def _show_titles(self) -> None:

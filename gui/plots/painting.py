@@ -150,8 +150,6 @@ class Layer(pg.GraphicsObject):  # type: ignore[misc]
         super().__init__()
         self.look, self.box = canvas.look, canvas.box
         self.setParentItem(self.box)
-        # A cached background would go into a vector export as a bitmap.
-        canvas.setCacheMode(Canvas.CacheModeFlag.CacheNone)
         self.setZValue(z)
         self.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
         self.box.sigResized.connect(self.reframe)

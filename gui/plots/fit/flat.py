@@ -62,11 +62,6 @@ class FlatPlot(Canvas):
     def entries(self, showing: Showing) -> list[Entry]:
         raise NotImplementedError
 
-    def restyle(self) -> None:
-        super().restyle()
-        # The axes' titles reach a little beyond the space that pyqtgraph gives them.
-        self.plotItem.layout.setContentsMargins(*map(self.look.px, (3, 6, 12, 3)))
-
     def forget(self) -> None:
         """Let go of the table, which may be large."""
         self.showing, self.home = None, _NO_HOME
