@@ -1,6 +1,7 @@
 """The table: named columns of equal length. Immutable, so a snapshot costs nothing."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
@@ -158,14 +159,13 @@ def distinct_names(wanted: Iterable[str]) -> list[str]:
     """Fill empty names with "Column 3" and number repeated ones as "x (2)"."""
     given = [" ".join(name.split()) for name in wanted]
     taken, used = set(given), set[str]()
-    names = []
+    names, copies = [], Counter[str]()
     for position, name in enumerate(given, 1):
         if not name or name in used:
             stem = name = name or f"Column {position}"
-            copy = 1
             while name in taken:
-                copy += 1
-                name = f"{stem} ({copy})"
+                copies[stem] += 1
+                name = f"{stem} ({copies[stem] + 1})"
         taken.add(name)
         used.add(name)
         names.append(name)

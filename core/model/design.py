@@ -17,8 +17,9 @@ from core.model.terms import Terms
 from core.progress import report
 from core.wording import count, listed, quoted
 
-# A block of this many numbers stays in the processor's cache.
-_BLOCK_CELLS = 1 << 17
+# Few enough numbers to stay in the processor's cache, and enough that threads seldom wait for
+# the interpreter.
+_BLOCK_CELLS = 1 << 19
 _FEWEST_BLOCK_ROWS = 2048
 
 
@@ -37,16 +38,18 @@ class Design:
     def count(self, state: RowState) -> int:
         return int(np.count_nonzero(self.states == state))
 
-    def blocks(self, rows: RowSet, *, weighted: bool = True) -> Iterator[tuple[slice, Floats]]:
+    def blocks(
+        self, rows: RowSet, *, weighted: bool = True, share: slice = slice(None)
+    ) -> Iterator[tuple[slice, Floats]]:
         """The shifted matrix [1 X y], transposed, a few thousand rows at a time.
 
         Each block reuses the memory of the one before. With `weighted`, a row is multiplied by
-        the root of its weight.
+        the root of its weight. `share` picks some of the blocks.
         """
         terms, lines = self.terms, len(self.terms.monomials) + 1
         size = max(_FEWEST_BLOCK_ROWS, _BLOCK_CELLS // lines)
         memory = np.empty(lines * min(size, len(rows)))
-        for positions, part in rows.blocks(size):
+        for positions, part in list(rows.blocks(size))[share]:
             report("Fitting", positions.start / len(rows))
             block = memory[: lines * (positions.stop - positions.start)].reshape(lines, -1)
             with np.errstate(over="ignore", invalid="ignore"):

@@ -4,9 +4,8 @@ RᵀR equals that matrix's Gram matrix, so R answers every question about square
 that does not depend on the number of rows. Two summaries of the same terms merge.
 """
 
-from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -14,13 +13,14 @@ from core.arrays import Floats
 from core.errors import FitError
 from core.model.design import Design
 from core.model.rows import RowSet
+from core.parallel import in_shares
 
 # Below this many numbers, reflections take no noticeable time.
 _SMALL = 20_000
 # The Gram matrix squares the condition number. Up to here that still leaves 12 digits.
 _GRAM_CONDITION = 100.0
-# Up to here, its factor still makes the rows nearly orthonormal for a second, accurate pass.
-_PRECONDITIONER_CONDITION = 1e6
+_GLIMPSE_ROWS = 1000
+_SLAB_CELLS = 1 << 15
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,26 +54,15 @@ class Summary:
 
 
 def summarise(design: Design, rows: RowSet) -> Summary:
-    """One pass over `rows` by the fastest route that is provably accurate, or else a second."""
+    """Through the Gram matrix where that is provably accurate, and otherwise by reflections."""
     size = len(design.terms.monomials) + 1
-
-    def blocks() -> Iterable[Floats]:
-        return (block for _, block in design.blocks(rows))
-
     factor = None
     with np.errstate(all="ignore"):
         if len(rows) * size > _SMALL and len(rows) > size:
-            factor, condition = _gram_factor(blocks())
-            if factor is None or condition > _PRECONDITIONER_CONDITION:
-                factor = None
-            elif condition > _GRAM_CONDITION:
-                inverse = np.linalg.inv(factor).T.copy()
-                correction, condition = _gram_factor(inverse @ block for block in blocks())
-                factor = correction @ factor if correction is not None and condition < 10 else None
+            factor = _by_gram(design, rows, size)
         if factor is None:
-            factor = np.zeros((0, size))
-            for block in blocks():
-                factor = triangular(np.hstack([factor.T, block]).T)
+            first, *others = in_shares(partial(_by_reflections, design, rows), len(rows) * size)
+            factor = triangular(np.vstack([first, *others])) if others else first
         if not np.isfinite(np.square(factor).sum()):
             raise FitError(
                 "The numbers are too large to square (beyond about 1e150, powers included). "
@@ -99,12 +88,50 @@ def condition_number(factor: Floats) -> float:
     return float(np.linalg.cond(factor / lengths(factor)))
 
 
-def _gram_factor(blocks: Iterable[Floats]) -> tuple[Floats | None, float]:
-    gram = np.asarray(sum(block @ block.T for block in blocks))
+def _by_gram(design: Design, rows: RowSet, size: int) -> Floats | None:
+    # A close fit makes y nearly dependent on X. Taking off a rough fit first cures that.
+    rough = None
+    if (stride := len(rows) // (_GLIMPSE_ROWS + 8 * size)) >= 8:
+        some = RowSet(rows.table, picked=np.r_[rows.part(0, len(rows), stride)])
+        if (glimpse := _cholesky(_gram(design, some, None, slice(None)))) is not None:
+            if condition_number(glimpse[:-1, :-1]) > 2 * _GRAM_CONDITION:
+                return None
+            if condition_number(glimpse) > _GRAM_CONDITION / 2:
+                rough = np.linalg.solve(glimpse[:-1, :-1], glimpse[:-1, -1])
+    factor = _cholesky(np.sum(in_shares(partial(_gram, design, rows, rough), len(rows) * size), 0))
+    if factor is None or condition_number(factor) > _GRAM_CONDITION:
+        return None
+    if rough is not None:
+        factor[:, -1] += factor[:, :-1] @ rough
+    return factor
+
+
+def _gram(design: Design, rows: RowSet, rough: Floats | None, share: slice) -> Floats:
+    gram = np.zeros((len(design.terms.monomials) + 1,) * 2)
+    for _, block in design.blocks(rows, share=share):
+        if rough is not None:
+            block[-1] -= rough @ block[:-1]
+        gram += block @ block.T
+    return gram
+
+
+def _cholesky(gram: Floats) -> Floats | None:
     if not (np.isfinite(gram).all() and gram.diagonal().min() > 1e-250):
-        return None, np.inf
+        return None
     try:
-        factor = np.asarray(np.linalg.cholesky(gram, upper=True), dtype=np.float64)
+        return np.asarray(np.linalg.cholesky(gram, upper=True), dtype=np.float64)
     except np.linalg.LinAlgError:
-        return None, np.inf
-    return factor, condition_number(factor)
+        return None
+
+
+def _by_reflections(design: Design, rows: RowSet, share: slice) -> Floats:
+    size = len(design.terms.monomials) + 1
+    # Reflections sweep their rows once for each column, so slabs must fit the nearest caches.
+    slab = max(_SLAB_CELLS // size, 16 * size)
+    factor = np.zeros((size, size))
+    for _, block in design.blocks(rows, share=share):
+        whole = block.shape[1] // slab * slab
+        slabs = block[:, :whole].reshape(size, -1, slab).transpose(1, 2, 0)
+        reduced = np.linalg.qr(slabs, mode="r") if whole else []
+        factor = triangular(np.vstack([*reduced, block[:, whole:].T, factor]))
+    return factor

@@ -7,6 +7,7 @@ import numpy as np
 
 from core.arrays import Floats
 from core.model.problem import Problem
+from core.parallel import in_shares
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,8 +75,12 @@ class Space:
         if design.spec.weights:
             mapping = mapping * np.sqrt(summary.rows / summary.weight)
         rows = np.empty((len(design.training), mapping.shape[1]))
-        for positions, block in design.blocks(design.training):
-            np.matmul(block.T, mapping, out=rows[positions])
+
+        def fill(share: slice) -> None:
+            for positions, block in design.blocks(design.training, share=share):
+                np.matmul(block.T, mapping, out=rows[positions])
+
+        in_shares(fill, rows.size)
         return rows
 
     @cached_property

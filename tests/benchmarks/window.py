@@ -40,7 +40,11 @@ from tests.benchmarks.common import (
 )
 
 # Both print the clock once the first picture is on screen, or the imports are done.
-LIBRARIES = "import PySide6.QtWidgets, pyqtgraph, pandas, os, time; print(time.time(), flush=True); os._exit(0)"
+LIBRARIES = """
+import PySide6.QtWidgets, pyqtgraph, pandas, os, time
+print(time.time(), flush=True)
+os._exit(0)
+"""
 START = """
 import os, sys, time, main
 from PySide6.QtWidgets import QApplication
@@ -189,14 +193,14 @@ def stalls(bench, rows, folder):
         window.commands["save"].trigger()
 
     def sort():
-        window.data_panel.editor.sort_by(3, descending=False)
+        window.data_panel.editor.sort("x3")
 
     for doing, act, linger in (
         ("opening", partial(files.open_path, source), 0.3),
         ("training", partial(train, "sgd"), 3),
         ("sorting", sort, 0.3),
         ("saving", save, 0.3),
-        ("editing and autosaving", partial(bench.edit, 0), 8),
+        ("editing and autosaving", partial(bench.edit, 0), 3 + rows / 90_000),
         ("showing checks", partial(window.show_tab, "Checks"), 1),
     ):
         yield under(

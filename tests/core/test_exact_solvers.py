@@ -198,3 +198,17 @@ class TestDefaultRoles:
         assert result.terms == ("Intercept", "Price", "Bedrooms")
         with pytest.raises(core.SpringlineError, match="could mean"):
             core.fit(TWO_INPUTS.rename(columns={"Floor": "PRICE"}), target="price")
+
+
+@pytest.mark.parametrize("noise", [1, 2.0**-12, 0])
+def test_a_large_close_fit_keeps_its_digits_on_two_threads(noise):
+    random = np.random.default_rng(2)
+    x = np.tile(random.integers(-999, 999, (100_000, 3)) / 64, (2, 1))
+    misses = noise * random.integers(-99, 99, 100_000) / 32
+    y = 7 + x @ [1, -2, 0.5] + np.concatenate([misses, -misses])
+    frame = pd.DataFrame(x).assign(y=y)
+    frame.loc[len(frame)] = np.nan
+    for table in (frame, frame.dropna()):
+        result = core.fit(table)
+        assert result.coefficients == pytest.approx([7, 1, -2, 0.5], rel=1e-13)
+        assert result.mse == pytest.approx(np.mean(misses**2), rel=1e-11, abs=1e-26)
