@@ -13,7 +13,8 @@ from scripts.environment import Word, require_programs, require_system
 from gui.system_libraries import missing_libraries
 from resources.packaging.contents import own_data
 
-_KEPT = ("APPDATA", "LOCALAPPDATA", "SYSTEMROOT", "TEMP", "TMP", "TMPDIR", "USERPROFILE")
+_WINDOWS_FOLDERS = ("APPDATA", "LOCALAPPDATA", "SYSTEMROOT", "USERPROFILE", "WINDIR")
+_KEPT = (*_WINDOWS_FOLDERS, "PROCESSOR_ARCHITECTURE", "TEMP", "TMP", "TMPDIR")
 _PATIENCE_SECONDS = 900
 
 
@@ -33,7 +34,7 @@ class Elsewhere:
             env=self._variables,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
-            text=True,
+            encoding="utf-8",
             errors="replace",
             timeout=_PATIENCE_SECONDS,
         )

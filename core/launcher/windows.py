@@ -31,9 +31,11 @@ class WindowsLauncher(Launcher):
 
     def __init__(self, command: list[str]) -> None:
         super().__init__(command)
-        programs = Path(os.environ["APPDATA"], "Microsoft/Windows/Start Menu/Programs")
+        roaming = os.environ.get("APPDATA") or Path.home() / "AppData/Roaming"
+        local = os.environ.get("LOCALAPPDATA") or Path.home() / "AppData/Local"
+        programs = Path(roaming, "Microsoft/Windows/Start Menu/Programs")
         self._shortcut = programs / f"{NAME}.lnk"
-        self._icon = Path(os.environ["LOCALAPPDATA"], NAME, "springline.ico")
+        self._icon = Path(local, NAME, "springline.ico")
 
     def add(self) -> None:
         for path in (self._icon, self._shortcut):
