@@ -23,7 +23,6 @@ class Curve:
     y: Floats
     # Follows the points, whereas other curves show where they ought to lie.
     is_trend: bool = False
-    # Written at the curve's last point.
     label: str = ""
 
 
@@ -66,7 +65,7 @@ BLANK_PLOTS = (
     CheckPlot(
         "Leverage and Cook's distance",
         "A row beyond the dashed curves moves the fit by itself.",
-        f"Leverage: {_LEVERAGE_TIP}\nCook's distance: {_COOKS_TIP}",
+        f"Leverage: {_LEVERAGE_TIP}\nCook's distance, D: {_COOKS_TIP}",
     ),
 )
 
@@ -133,7 +132,7 @@ def _leverage(checks: Diagnostics, plot: CheckPlot) -> CheckPlot:
     plot = replace(plot, x_range=(0.0, plot.x_range[1]))
     places = np.linspace(0, min(plot.x_range[1], 1), 101)[1:]
     contours = (
-        Curve(places, sign * checks.cooks_contour(level, places), label=f"{level:g}")
+        Curve(places, sign * checks.cooks_contour(level, places), label=f"D = {level:g}")
         for level in COOKS_LEVELS
         for sign in (1, -1)
     )

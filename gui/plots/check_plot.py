@@ -5,7 +5,7 @@ from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QMouseEvent, QPainter
 from PySide6.QtWidgets import QApplication, QRubberBand, QSizePolicy, QWidget
 
-from core.arrays import Indices
+from core.arrays import Floats, Indices
 from core.explain.checks import CheckPlot
 from gui.context import Context
 from gui.plots.canvas import Canvas
@@ -16,6 +16,7 @@ from gui.widgets.basics import ElidedLabel, column, described, label, tooltip
 
 # Labels keep clear of this many points; in a larger crowd the extremes stand alone anyway.
 _MOST_AVOIDED = 300
+_SIDES = np.array([(1, 0), (-1, 0), (0, -1), (0, 1), (1, -1), (1, 1), (-1, -1), (-1, 1)])
 
 
 class _Guides(Layer):
@@ -28,40 +29,52 @@ class _Guides(Layer):
     def draw(self, painter: QPainter) -> None:
         look, plot, theme = self.look, self.plot, self.look.theme
         painter.setFont(look.font(11))
-        taken: list[QRectF] = []
-        for curve in plot.curves:
-            points = self.pixels(curve.x, curve.y)
+        paths = [self.pixels(curve.x, curve.y) for curve in plot.curves]
+        for curve, points in zip(plot.curves, paths, strict=True):
             pen = stroke(look, theme.muted, 1.2, dashed=True)
             pen = stroke(look, theme.fit, 2) if curve.is_trend else pen
             self.draw_lines(painter, pen, points[:-1], points[1:])
-            if curve.label and len(seen := points[self.in_sight(points, 0)]):
-                self._write(painter, curve.label, QPointF(*seen[-1]), theme.muted, taken)
+        taken: list[QRectF] = []
         centres = self.pixels(plot.x[plot.labelled], plot.y[plot.labelled])
         for row, centre in zip(self.rows[plot.labelled], centres, strict=True):
-            self._write(painter, f"{row + 1:,}", QPointF(*centre), theme.text, taken)
+            self._name_row(painter, f"{row + 1:,}", centre, taken)
+        for curve, points in zip(plot.curves, paths, strict=True):
+            if curve.label and len(seen := points[self.in_sight(points, 0)]):
+                self._name_curve(painter, curve.label, seen[::-2], taken)
 
-    def _write(
-        self, painter: QPainter, text: str, beside: QPointF, colour: str, taken: list[QRectF]
-    ) -> None:
-        """On the side of the point where it stays inside the plot and covers least."""
-        box = QRectF(QPointF(), QFontMetricsF(painter.font()).size(0, text))
-        gap = point_radius(self.look, len(self.rows)) + self.look.px(3)
-        across, down = gap + box.width() / 2, gap + box.height() / 3
-        sides = [(across, 0), (-across, 0), (0, -down), (0, down)]
-        sides += [(x, y) for x in (across, -across) for y in (-down, down)]
-        places = [box.translated(beside + QPointF(*side) - box.center()) for side in sides]
-        points = self.pixels(self.plot.x[:_MOST_AVOIDED], self.plot.y[:_MOST_AVOIDED])
+    def _name_curve(self, painter: QPainter, text: str, along: Floats, taken: list[QRectF]) -> None:
+        """On the curve itself, so that it cannot be taken for the name of the next one."""
+        place, covers = self._best_place(painter, text, along, taken)
+        if not covers:
+            taken.append(place)
+            painter.fillRect(place, QColor(self.look.theme.card))
+            painter.setPen(QColor(self.look.theme.muted))
+            painter.drawText(place, Qt.AlignmentFlag.AlignCenter, text)
 
-        def clashes(place: QRectF) -> tuple[bool, bool, int]:
-            offsets = np.abs(points - (place.center().x(), place.center().y()))
-            covered = (offsets < (across - 2, down - 2)).all(axis=1).sum()
-            is_outside = not self.boundingRect().contains(place)
-            return is_outside, any(map(place.intersects, taken)), int(covered)
-
-        place = min(places, key=clashes)
+    def _name_row(self, painter: QPainter, text: str, centre: Floats, taken: list[QRectF]) -> None:
+        size = QFontMetricsF(painter.font()).size(0, text)
+        gap = point_radius(self.look, len(self.rows)) + self.look.px(6)
+        sides = centre + _SIDES * (gap + size.width() / 2, gap + size.height() / 2.5)
+        place, _ = self._best_place(painter, text, sides, taken)
         taken.append(place)
-        painter.setPen(QColor(colour))
+        painter.setPen(QColor(self.look.theme.text))
         painter.drawText(place, Qt.AlignmentFlag.AlignCenter, text)
+
+    def _best_place(
+        self, painter: QPainter, text: str, centres: Floats, taken: list[QRectF]
+    ) -> tuple[QRectF, bool]:
+        """The first of `centres` at which `text` is least in the way, and whether it still is."""
+        box = QRectF(QPointF(), QFontMetricsF(painter.font()).size(0, text))
+        reach = np.array([box.width(), 0.7 * box.height()]) / 2
+        reach += point_radius(self.look, len(self.rows))
+        points = self.pixels(self.plot.x[:_MOST_AVOIDED], self.plot.y[:_MOST_AVOIDED])
+        covered = (np.abs(points - centres[:, None]) < reach).all(axis=2).sum(axis=1)
+        places = [box.translated(QPointF(*centre) - box.center()) for centre in centres]
+        clashes = [
+            (not self.boundingRect().contains(place), any(map(place.intersects, taken)), amount)
+            for place, amount in zip(places, covered.tolist(), strict=True)
+        ]
+        return places[clashes.index(min(clashes))], any(min(clashes))
 
 
 class _BandCanvas(Canvas):

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QGridLayout
+from PySide6.QtWidgets import QBoxLayout, QGridLayout
 
 from core.arrays import Indices
 from core.data.table import RowUse
@@ -23,7 +23,7 @@ from gui.widgets.basics import button, choice, column, label, row, scrolling
 
 _PLOT_KEY = "checks.plot"
 # Below this width the plots stand in one column, and scroll.
-_NARROW = 380
+_NARROW = 410
 _EXCLUDE_TIP = "Leave the selected rows out of the fit, or take them back. They stay in the table."
 
 
@@ -55,7 +55,8 @@ class ChecksTab(ResultView[_Checks]):
         tip = "Select the numbered rows. Click a point, or drag a box, to select others."
         self.extremes = button("Select extremes", self._select_extremes, tip)
         self.exclude = button("Exclude rows", self._toggle_rows, _EXCLUDE_TIP)
-        controls = row(self.which, (self.updating, 1), self.extremes, self.exclude)
+        halves = (row(self.which, (self.updating, 1)), 1), row(self.extremes, self.exclude)
+        self._controls = controls = row(*halves)
         if context.bare:
             self.body.setLayout(column((self._grid, 1), self.notes))
         else:
@@ -89,9 +90,11 @@ class ChecksTab(ResultView[_Checks]):
         shown = [self.panels[chosen - 1]] if chosen else self.panels
         is_narrow = self.width() < self.look.px(_NARROW) and not self.context.bare
         across = 1 if chosen or is_narrow else 2
-        if self._arranged == (arranged := (chosen, across, self.look.zoom)):
+        if self._arranged == (arranged := (chosen, is_narrow, self.look.zoom)):
             return
         self._arranged = arranged
+        way = QBoxLayout.Direction
+        self._controls.setDirection(way.TopToBottom if is_narrow else way.LeftToRight)
         for index, panel in enumerate(self.panels):
             self._grid.removeWidget(panel)
             self._grid.setRowStretch(index, int(index < len(shown) // across))
@@ -127,6 +130,8 @@ class ChecksTab(ResultView[_Checks]):
         verb = "Include" if self._selection_is_excluded else "Exclude"
         self.exclude.setText(f"{verb} {count(rows, 'row') if 0 < rows < 1000 else 'rows'}")
         self.exclude.setAccessibleName(self.exclude.text())
+        if not rows and self.exclude.hasFocus():
+            self.extremes.setFocus()
         self.exclude.setEnabled(rows > 0 and not self.session.is_read_only)
 
     def _toggle_rows(self) -> None:

@@ -111,7 +111,9 @@ def test_the_plots_label_the_extremes_and_draw_true_contours():
     for plot, key in ((residuals, "residuals"), (leverage, "cooks_distance")):
         assert plot.labelled.tolist() == np.argsort(-np.abs(R["plain"][key]))[:3].tolist()
     for curve in leverage.curves[1:]:
-        assert_allclose(curve.y**2 * curve.x / (3 * (1 - curve.x)), float(curve.label))
+        assert_allclose(
+            curve.y**2 * curve.x / (3 * (1 - curve.x)), float(curve.label.removeprefix("D = "))
+        )
     line = quantiles.curves[0]
     quartiles = np.interp([-0.6744897502, 0.6744897502], line.x, line.y)
     assert_allclose(quartiles, np.quantile(R["plain"]["standardised"], [0.25, 0.75]))
