@@ -1,14 +1,12 @@
 """Springline: watch linear regression happen on your own data."""
 
 import argparse
+import gc
+import os
 import re
 import sys
 from importlib import import_module
 from pathlib import Path
-
-from core.cli.fit_options import add_fit_options
-from core.cli.terminal import run_command
-from core.version import __version__
 
 # Each command is a module with `add_arguments(parser)` and `run(args)`.
 COMMANDS = {
@@ -20,12 +18,21 @@ COMMANDS = {
 
 
 def main(argv: list[str] | None = None) -> int:
+    # Before NumPy loads. Its threads spin while they wait, which starves the window.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports make many objects and no garbage; collecting meanwhile would only slow the start.
+    gc.disable()
+    from core.cli.fit_options import add_fit_options
+    from core.cli.terminal import run_command
+    from core.version import __version__
+
     words = sys.argv[1:] if argv is None else argv
     if words and words[0] in COMMANDS:
         module, purpose = COMMANDS[words[0]]
         command = import_module(module)
         parser = _parser(f"springline {words[0]}", f"{purpose.capitalize()}.")
         command.add_arguments(parser)
+        gc.enable()
         return run_command(lambda: command.run(parser.parse_args(words[1:])))
 
     parser = _parser("springline", "Open the Springline window.")
@@ -40,8 +47,7 @@ def main(argv: list[str] | None = None) -> int:
     from gui.system_libraries import why_no_window
 
     if reason := why_no_window():
-        print(reason, file=sys.stderr)
-        return 1
+        sys.exit(reason)
 
     from gui.app import run_window
 

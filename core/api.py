@@ -7,11 +7,13 @@ import pandas as pd
 from core.data.frames import table_from_frame
 from core.model.forecast import forecast
 from core.model.result import Result
+from core.parallel import one_blas_thread
 from core.project.analysis import fit_document
 from core.project.choices import Choices
 from core.project.document import Document
 
 
+@one_blas_thread()
 def fit(
     frame: pd.DataFrame, target: str | None = None, features: Any = None, **options: Any
 ) -> Result:
@@ -28,6 +30,7 @@ def fit(
     return fit_document(choices.applied_to(Document(table_from_frame(frame))))
 
 
+@one_blas_thread()
 def predict(result: Result, frame: pd.DataFrame, level: float = 0.95) -> pd.DataFrame:
     """The prediction, its intervals at `level` and a note for each row of `frame`.
 

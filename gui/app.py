@@ -1,6 +1,7 @@
 """Starts the window."""
 
 import argparse
+import gc
 import signal
 import sys
 from importlib import resources
@@ -36,6 +37,9 @@ def run_window(args: argparse.Namespace) -> int:
     window = MainWindow()
     sys.excepthook = FaultReporter(window).report
     show_first_document(window, args)
+    # What exists now stays for good. Sweeping it again would drop frames.
+    gc.freeze()
+    gc.enable()
     return app.exec()
 
 

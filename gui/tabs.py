@@ -1,6 +1,7 @@
 """The centre tabs. All but the first are imported and built when first shown, for a quick start."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from importlib import import_module
 
@@ -20,13 +21,21 @@ def _lazy(module: str, view: str) -> Callable[[Context], QWidget]:
     return build
 
 
+def _predict_tab(context: Context) -> QWidget:
+    from gui.panels.predict import PredictTab
+
+    tab = PredictTab(context)
+    tab.set_plot(FitView(replace(context, bare=True), with_equation=False))
+    return tab
+
+
 TABS: dict[str, tuple[Callable[[Context], QWidget], str]] = {
     "Fit": (FitView, "The data and the fitted line or surface."),
     "Results": (_lazy("gui.panels.results", "ResultsTab"), "Coefficients and statistics."),
     "Working": (_lazy("gui.panels.working", "WorkingTab"), "The calculation, step by step."),
     "Checks": (_lazy("gui.plots.checks", "ChecksTab"), "Do the residuals look as they should?"),
     "Validate": (_lazy("gui.plots.validate", "ValidateTab"), "How well does it do on unseen rows?"),
-    "Predict": (_lazy("gui.panels.predict", "PredictTab"), "Use the model on new inputs."),
+    "Predict": (_predict_tab, "Use the model on new inputs."),
 }
 
 

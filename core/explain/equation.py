@@ -32,10 +32,9 @@ def equation(result: Result, digits: int = 4, most_terms: int | None = None) -> 
     """ "Price ≈ 0.41 + 0.32 · Floor". Terms that were left out do not appear."""
     problem = result.problem
     # A coefficient whose whole effect is rounding error reads better as zero.
-    sizes = np.abs(problem.summary.factor[:, problem.terms.active] @ problem.terms.from_plain)
-    noise = 1e-14 * np.sqrt(problem.target_mean_square * problem.summary.weight)
+    noise = 1e-14 * np.sqrt(problem.target_mean_square)
     with np.errstate(all="ignore"):
-        negligible = np.abs(result.coefficients) * sizes.max(axis=0) < noise
+        negligible = np.abs(result.coefficients) * problem.term_sizes < noise
     values = np.where(negligible, 0.0, result.coefficients)
     pairs = [pair for pair in zip(values, term_labels(result), strict=True) if np.isfinite(pair[0])]
     pieces = [Piece(f"{problem.terms.target.name} ≈ ")]

@@ -86,6 +86,12 @@ class Problem:
         return np.where(scales > 0, scales, 1.0)
 
     @cached_property
+    def term_sizes(self) -> Floats:
+        """The root mean square of each plain term."""
+        plain = self.factor[:, :-1] @ self.terms.from_plain
+        return np.asarray(lengths(plain) / np.sqrt(self.summary.weight))
+
+    @cached_property
     def penalised_scales(self) -> Floats:
         """What each plain coefficient is multiplied by in the ridge penalty."""
         scales = self.scales(self.terms.from_plain)
@@ -162,7 +168,7 @@ class Problem:
         columns = self.factor[:, :-1] / np.sqrt(self.summary.weight)
         arithmetic = 100 * rounding * (np.abs(best.shifted) @ lengths(columns))
         in_target = rounding * np.sqrt(self.target_mean_square)
-        in_inputs = rounding * (np.abs(best.plain) @ lengths(columns @ self.terms.from_plain))
+        in_inputs = rounding * (np.abs(best.plain) @ self.term_sizes)
         # Inputs far from zero may be exact whole numbers, so their rounding explains only so much.
         in_inputs = min(in_inputs, 1e-10 * self.summary.deviations[-1])
         return bool(np.sqrt(best.mse) <= arithmetic + in_target + in_inputs)

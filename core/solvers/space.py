@@ -89,7 +89,8 @@ class Space:
         inputs = self.rows[:, :-1]
         squares = np.einsum("ij,ij->i", inputs, inputs) + self.penalty.max()
         largest = float(squares.max()) or 1.0
-        return float((squares / largest) @ squares / (squares.sum() / largest or 1.0)), largest
+        shares = squares / largest
+        return float(shares @ squares / shares.sum()) if shares.any() else largest, largest
 
     @cached_property
     def summary_rows(self) -> Floats:

@@ -58,7 +58,7 @@ class StatusLine(View):
             outdated = " The results on show are out of date." if session.is_stale else ""
             self._say(f"{request.task}…{outdated}", "muted")
         elif self._remark:
-            self._say(self._remark, "warning")
+            self._say(self._remark, "remark")
         elif session.is_stale and not session.worker.is_busy(FIT_CHANNEL):
             self._say("The results on show are out of date.", "warning", "Fit again")
         else:

@@ -1,10 +1,48 @@
-"""Icons that follow the theme."""
+"""Icons that follow the theme: Material Design glyphs, from the font that QtAwesome ships."""
 
-from PySide6.QtCore import QObject
-from PySide6.QtGui import QAction
+import json
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtGui import QAction, QFont, QFontDatabase, QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QAbstractButton
 
 from gui.look import Look
+
+_SIZES = (16, 24, 32, 64)
+
+
+@cache
+def _font() -> tuple[str, dict[str, str]]:
+    """Importing QtAwesome loads twelve fonts and all of Qt's classes: a fifth of the start-up."""
+    package = find_spec("qtawesome")
+    assert package and package.submodule_search_locations
+    fonts = Path(next(iter(package.submodule_search_locations))) / "fonts"
+    loaded = QFontDatabase.addApplicationFont(str(max(fonts.glob("materialdesignicons*.ttf"))))
+    glyphs = json.loads(max(fonts.glob("materialdesignicons*.json")).read_bytes())
+    return QFontDatabase.applicationFontFamilies(loaded)[0], glyphs
+
+
+@cache
+def _icon(name: str, colour: str, disabled: str) -> QIcon:
+    family, glyphs = _font()
+    icon, font = QIcon(), QFont(family)
+    font.setStyleStrategy(QFont.StyleStrategy.NoSubpixelAntialias)
+    for size in _SIZES:
+        font.setPixelSize(size)
+        for mode, ink in ((QIcon.Mode.Normal, colour), (QIcon.Mode.Disabled, disabled)):
+            picture = QPixmap(size, size)
+            picture.fill(Qt.GlobalColor.transparent)
+            with QPainter(picture) as painter:
+                painter.setFont(font)
+                painter.setPen(ink)
+                painter.drawText(
+                    picture.rect(), Qt.AlignmentFlag.AlignCenter, chr(int(glyphs[name], 16))
+                )
+            icon.addPixmap(picture, mode)
+    return icon
 
 
 class _Icon(QObject):
@@ -15,14 +53,9 @@ class _Icon(QObject):
         look.changed.connect(self.draw)
 
     def draw(self) -> None:
-        import qtawesome
-
         theme, owner = self._look.theme, self.parent()
         assert isinstance(owner, QAction | QAbstractButton)
-        colour = getattr(theme, self.colour)
-        owner.setIcon(
-            qtawesome.icon(f"mdi6.{self.name}", color=colour, color_disabled=theme.disabled)
-        )
+        owner.setIcon(_icon(self.name, getattr(theme, self.colour), theme.disabled))
 
 
 def show_icon(

@@ -257,3 +257,11 @@ def test_the_coach_names_the_trouble_and_its_fix_works(chosen, step, verdict):
         run_on(SAMPLES[0].open(), **{**chosen, **advice.changes}).finish().result.status
         == "converged"
     )
+
+
+@pytest.mark.parametrize("solver", DESCENTS)
+def test_an_input_of_zeros_without_an_intercept_has_nowhere_to_go(solver):
+    result = core.fit(
+        APARTMENTS.assign(Floor=0), features=["Floor"], solver=solver, intercept=False
+    )
+    assert (result.status, result.coefficients.tolist()) == ("converged", [0])
