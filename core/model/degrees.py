@@ -66,8 +66,8 @@ def degree_curve(problem: Problem, folds: FoldCount = DEFAULT_FOLDS, seed: int =
     parts = [] if is_held_out or folds == LEAVE_ONE_OUT else deal(rows, folds, seed)
     top = _top_degree(problem)
     while True:
-        widest = build_design(problem.design.table, problem.spec.with_degree(top))
         try:
+            widest = build_design(problem.design.table, problem.spec.with_degree(top))
             summaries = [summarise(widest, widest.training), *summarise_folds(widest, parts)]
             if widest.validation:
                 summaries.append(summarise(widest, widest.validation))
