@@ -38,7 +38,6 @@ class MainWindow(QMainWindow):
         self.session = session = Session(self)
         self.look = look = Look(parent=self)
         self.commands = commands = Commands(self, look)
-        Appearance(self, look, commands)
         files = Files(self, session, commands)
         self.context = context = Context(session, look, Player(session), files, commands)
         session.worker.refused.connect(self._refuse)
@@ -52,6 +51,8 @@ class MainWindow(QMainWindow):
         self.playback, self.status_line = PlaybackBar(context), StatusLine(context)
         self.addToolBar(Toolbar(commands, look))
         self._arrange()
+        # Last, because a widget is styled again each time it moves to another parent.
+        Appearance(self, look, commands)
         self._restore_layout()
         self.setFocus()
 

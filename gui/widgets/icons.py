@@ -11,7 +11,8 @@ from PySide6.QtWidgets import QAbstractButton
 
 from gui.look import Look
 
-_SIZES = (16, 24, 32, 64)
+# Twice the size on screen, for displays of high density.
+_SIZE = 34
 
 
 @cache
@@ -26,22 +27,21 @@ def _font() -> tuple[str, dict[str, str]]:
 
 
 @cache
-def _icon(name: str, colour: str, disabled: str) -> QIcon:
+def _icon(name: str, colour: str, disabled: str, size: int) -> QIcon:
     family, glyphs = _font()
     icon, font = QIcon(), QFont(family)
     font.setStyleStrategy(QFont.StyleStrategy.NoSubpixelAntialias)
-    for size in _SIZES:
-        font.setPixelSize(size)
-        for mode, ink in ((QIcon.Mode.Normal, colour), (QIcon.Mode.Disabled, disabled)):
-            picture = QPixmap(size, size)
-            picture.fill(Qt.GlobalColor.transparent)
-            with QPainter(picture) as painter:
-                painter.setFont(font)
-                painter.setPen(ink)
-                painter.drawText(
-                    picture.rect(), Qt.AlignmentFlag.AlignCenter, chr(int(glyphs[name], 16))
-                )
-            icon.addPixmap(picture, mode)
+    font.setPixelSize(size)
+    for mode, ink in ((QIcon.Mode.Normal, colour), (QIcon.Mode.Disabled, disabled)):
+        picture = QPixmap(size, size)
+        picture.fill(Qt.GlobalColor.transparent)
+        with QPainter(picture) as painter:
+            painter.setFont(font)
+            painter.setPen(ink)
+            painter.drawText(
+                picture.rect(), Qt.AlignmentFlag.AlignCenter, chr(int(glyphs[name], 16))
+            )
+        icon.addPixmap(picture, mode)
     return icon
 
 
@@ -55,7 +55,9 @@ class _Icon(QObject):
     def draw(self) -> None:
         theme, owner = self._look.theme, self.parent()
         assert isinstance(owner, QAction | QAbstractButton)
-        owner.setIcon(_icon(self.name, getattr(theme, self.colour), theme.disabled))
+        owner.setIcon(
+            _icon(self.name, getattr(theme, self.colour), theme.disabled, self._look.px(_SIZE))
+        )
 
 
 def show_icon(
