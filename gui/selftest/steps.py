@@ -63,6 +63,13 @@ def train_compiled(trial: Trial) -> None:
     expect(kernel.is_compiled(), "The long run did not use the compiled loop.")
 
 
+def fit_a_wide_table(trial: Trial) -> None:
+    """Threads and SciPy's iterative routines come in only at this size."""
+    _train(trial, _made_up(inputs=450, rows=1500))
+    found = trial.result.collinearity
+    expect(found and found.condition >= 1, "The condition number is missing.")
+
+
 def draw_line_and_surface(trial: Trial) -> None:
     for inputs, name, kind in ((1, "line", LinePlot), (2, "surface", SurfacePlot)):
         trial.open(_made_up(inputs))
@@ -108,6 +115,7 @@ STEPS: dict[str, Step] = {
     "files": open_files,
     "solvers": train_with_every_solver,
     "compiler": train_compiled,
+    "wide": fit_a_wide_table,
     "surface": draw_line_and_surface,
     "tabs": visit_every_tab,
     "themes": use_every_theme,
