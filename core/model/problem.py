@@ -110,7 +110,12 @@ class Problem:
     @cached_property
     def plain_null_space(self) -> Floats:
         """For each dropped term, the change of plain coefficients that moves it by 1 for free."""
-        return self.terms.to_plain @ self._null_space
+        to_plain, space = self.terms.to_plain, self._null_space
+        plain = to_plain @ space
+        # What is left when large shifts cancel would steer the minimum-norm solution.
+        plain[np.abs(plain) <= 4e-15 * (np.abs(to_plain) @ np.abs(space))] = 0
+        plain[self.rank.dropped] = np.eye(len(self.rank.dropped))
+        return plain
 
     @cached_property
     def _null_space(self) -> Floats:
@@ -119,7 +124,11 @@ class Problem:
 
     def moved(self, solution: Solution, amounts: Floats) -> Solution:
         """`solution` with `amounts` added to the dropped terms, the others making up for it."""
-        shifted = solution.shifted + self._null_space @ amounts
+        step = self._null_space @ amounts
+        # Far from zero, the rounding of a long step would spoil fitted values that must not change.
+        drift = np.abs(self.factor[:, :-1] @ step).max()
+        is_free = drift <= 1e-6 * np.abs(self.factor[:, -1]).max()
+        shifted = solution.shifted + step if is_free else solution.shifted
         return Solution(shifted, solution.plain + self.plain_null_space @ amounts, solution.mse)
 
     @cached_property
@@ -129,7 +138,8 @@ class Problem:
         shifted = np.zeros(len(self.terms))
         shifted[rank.kept] = np.linalg.solve(rank.factor[:-1, :-1], rank.factor[:-1, -1])
         best = self.solution(shifted)
-        wanted = self.has_all_rows and not self.spec.ridge and worth_refining(self.design, rank)
+        can_refine = self.has_all_rows and not self.spec.ridge
+        wanted = can_refine and worth_refining(self.design, rank, shifted)
         if wanted and (refined := refine(self.design, rank, shifted)):
             mse = refined.squared_errors / self.summary.weight
             best = Solution(refined.shifted, refined.plain, mse)

@@ -17,6 +17,8 @@ from core.progress import report
 _CHEAP = 20_000
 # Past this condition number, one pass can leave fewer than half the digits.
 _NEEDED = 1e6
+# Up to this many it takes tenths of a second, which is worth it where powers cancel this much.
+_AFFORDABLE, _CANCELLATION = 2_000_000, 1e3
 _MOST_PASSES = 4
 
 
@@ -27,11 +29,18 @@ class Refined:
     squared_errors: float
 
 
-def worth_refining(design: Design, rank: Rank) -> bool:
+def worth_refining(design: Design, rank: Rank, shifted: Floats) -> bool:
     if not len(rank.kept):
         return False
-    cheap = len(design.training) * len(design.terms) <= _CHEAP
-    return cheap or condition_number(rank.factor[:-1, :-1]) > _NEEDED
+    terms = design.terms
+    numbers = len(design.training) * len(terms)
+    if numbers <= _CHEAP:
+        return True
+    if numbers <= _AFFORDABLE and any(terms.factors):
+        parts = np.abs(terms.to_plain) @ np.abs(shifted)
+        if (parts > _CANCELLATION * np.abs(terms.plain(shifted))).any():
+            return True
+    return condition_number(rank.factor[:-1, :-1]) > _NEEDED
 
 
 def refine(design: Design, rank: Rank, shifted: Floats) -> Refined | None:

@@ -78,6 +78,31 @@ def test_ill_conditioned_powers_against_exact_arithmetic(start, degree, intercep
     assert_allclose(result.std_errors, errors, rtol=1e-10 if intercept else 1e-8)
 
 
+def test_cancelling_powers_keep_their_digits_on_a_large_table():
+    x = np.arange(21.0)
+    y = np.polyval(np.ones(6), x) + np.random.default_rng(0).integers(-9999, 9999, 21)
+    result = core.fit(pd.DataFrame({"x": np.tile(x, 500), "y": np.tile(y, 500)}), degree=5)
+    assert_allclose(result.coefficients, exact_fit(x, y, range(6))[0], rtol=1e-13)
+
+
+@pytest.mark.parametrize("solver", ["qr", "pinv"])
+@pytest.mark.parametrize("degree", [1, 2])
+@pytest.mark.parametrize("rows", [40, 20_000])
+def test_dependent_inputs_keep_their_fitted_values_in_any_units(rows, degree, solver):
+    random = np.random.default_rng(0)
+    x, z = random.integers(0, 50, rows), random.normal(size=rows)
+    y = x + z + random.normal(size=rows)
+
+    def residuals(x):
+        frame = pd.DataFrame({"x": x, "z": z, "twice": 2 * x, "y": y})
+        result = core.fit(frame, degree=degree, solver=solver)
+        design = result.problem.design
+        return design.residuals(result.solution.shifted, design.training)
+
+    for changed in (x + 1e14, x * 1e12, x * 1e-12):
+        assert_allclose(residuals(changed), residuals(x), rtol=0, atol=1e-10)
+
+
 @st.composite
 def problems(draw):
     random = np.random.default_rng(draw(st.integers(0, 999)))
