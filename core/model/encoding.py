@@ -1,7 +1,6 @@
 """From a specification and the training rows to the model's terms."""
 
 import itertools
-import math
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -14,11 +13,11 @@ from core.model.spec import MAX_DEGREE, MAX_TERMS, Input, ModelSpec
 from core.model.terms import Monomial, Terms, Variable
 from core.wording import listed, quoted
 
-_SHIFT_SAMPLE = 255
+# Shares of the way through the rows. Unlike a stride, they cannot fall in step with a period.
+_SHIFT_SAMPLE = np.sort(np.arange(255) * (5**0.5 - 1) / 2 % 1)
 _ROUNDING = 1e-15
 # Whole numbers are exact, and stay distinct however far from zero they lie.
 _WIDEST_BLUR = 1e-5
-_LARGEST_EXPONENT = 300
 
 
 def encode(
@@ -58,7 +57,6 @@ def encode(
     target = Variable(spec.target, spec.log_target)
     if spec.intercept:
         *variables, target = (_shifted(variable, training) for variable in (*variables, target))
-        _check_powers(variables, monomials)
     return Terms(tuple(variables), tuple(monomials), target, spec.intercept, ordered)
 
 
@@ -97,21 +95,14 @@ def _check_size(terms: int) -> None:
         )
 
 
-def _check_powers(variables: list[Variable], monomials: list[Monomial]) -> None:
-    exponents = [math.log10(max(abs(variable.shift), 1)) for variable in variables]
-    for monomial in monomials:
-        if sum(exponents[index] * power for index, power in monomial) > _LARGEST_EXPONENT:
-            raise FitError(
-                f"The numbers in {quoted(variables[monomial[0][0]].column)} are too large for "
-                "this model. Express them in larger units, or lower the degree."
-            )
-
-
 def _shifted(variable: Variable, training: RowSet) -> Variable:
     """Shift by a middle value of the data itself: subtracting it from its neighbours is exact."""
     if variable.level is not None:
         return variable
-    rows = training.part(step=1 + len(training) // _SHIFT_SAMPLE)
+    rows = training.part()
+    if len(training) > len(_SHIFT_SAMPLE):
+        positions = (_SHIFT_SAMPLE * len(training)).astype(np.intp)
+        rows = positions if training.mask is None else training.indices[positions]
     sample = np.sort(variable.read(training.table, rows))
     shift = float(sample[len(sample) // 2])
     # Centring would blow the rounding in 0.1 + 0.2 against 0.3 up into an input of its own.

@@ -18,6 +18,7 @@ import numpy as np
 
 from core.arrays import Floats, Indices
 from core.data.table import Table
+from core.errors import FitError
 
 INTERCEPT = "Intercept"
 
@@ -159,8 +160,14 @@ class Terms:
 
     def expansion_matrix(self, offsets: Floats) -> Floats:
         matrix = np.zeros((len(self.monomials),) * 2)
-        for lower, line, amount in self.expansion(list(offsets)):
-            matrix[lower, line] = amount
+        with np.errstate(over="ignore", invalid="ignore"):
+            for lower, line, amount in self.expansion(list(offsets)):
+                matrix[lower, line] = amount
+        if not np.isfinite(matrix).all():
+            raise FitError(
+                "The powers of these numbers are too large. "
+                "Express the columns in larger units, or lower the degree."
+            )
         return matrix[self.active, self.active]
 
     @cached_property

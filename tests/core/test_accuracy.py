@@ -78,10 +78,11 @@ def test_ill_conditioned_powers_against_exact_arithmetic(start, degree, intercep
     assert_allclose(result.std_errors, errors, rtol=1e-10 if intercept else 1e-8)
 
 
-def test_cancelling_powers_keep_their_digits_on_a_large_table():
+def test_cancelling_powers_keep_their_digits_on_a_large_periodic_table():
     x = np.arange(21.0)
     y = np.polyval(np.ones(6), x) + np.random.default_rng(0).integers(-9999, 9999, 21)
     result = core.fit(pd.DataFrame({"x": np.tile(x, 500), "y": np.tile(y, 500)}), degree=5)
+    assert result.problem.terms.shifts == pytest.approx([10], abs=2)
     assert_allclose(result.coefficients, exact_fit(x, y, range(6))[0], rtol=1e-13)
 
 

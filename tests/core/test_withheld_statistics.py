@@ -130,7 +130,7 @@ def test_one_odd_whole_number_far_from_zero_is_no_rounding():
 
 
 def test_powers_past_the_largest_number_are_refused():
-    with pytest.raises(core.SpringlineError, match="“x” are too large"):
+    with pytest.raises(core.SpringlineError, match="powers of these numbers are too large"):
         core.fit(noisy().assign(x=1e130), "y", ["z", "x"], degree=3)
 
 
