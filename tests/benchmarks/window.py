@@ -23,6 +23,7 @@ from PySide6.QtTest import QTest
 
 from core.data.edits import set_values
 from core.data.frames import table_from_frame
+from core.parallel import one_blas_thread
 from core.project.choices import Choices
 from core.project.document import Document
 from core.project.samples import SAMPLES
@@ -76,6 +77,7 @@ class Bench:
         self.session, self.player = self.window.session, self.window.context.player
         self.window.resize(1280, 720)
         self.window.show()
+        gc.freeze()
 
     def settle(self):
         self.app.processEvents()
@@ -124,7 +126,7 @@ class Bench:
 
 
 def measure(rows):
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, one_blas_thread():
         os.environ["SPRINGLINE_HOME"] = folder
         yield from start_up()
         bench = Bench()
