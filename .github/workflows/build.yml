@@ -39,7 +39,7 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: "3.13"
+          python-version: "3.11"
       - name: Build, pack and check
         run: python scripts/bundle.py
       - uses: actions/upload-artifact@v4
