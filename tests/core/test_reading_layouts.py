@@ -1,10 +1,8 @@
 """Each way in which people lay out a table, on a few rows."""
 
-import json
-
 import pytest
 
-from core.data.reading import ColumnOptions, Reading, ReadOptions, read_text
+from core.data.reading import ColumnOptions, ReadOptions, read_text
 from core.data.table import Kind, spell
 from core.errors import ReadError
 
@@ -241,12 +239,6 @@ def test_the_reported_choices_give_the_same_rows(text, expected):
         skip_footer=was.skip_footer,
     )
     assert shown(read_text(text, options).table) == expected
-
-
-def test_a_reading_survives_json():
-    reading = read_text("T\nd;y\n01/02/2024;1,250", ReadOptions(missing=("-9",))).reading
-    assert len(reading.assumptions) == 2
-    assert Reading.from_dict(json.loads(json.dumps(reading.to_dict()))) == reading
 
 
 @pytest.mark.parametrize(

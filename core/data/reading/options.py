@@ -1,10 +1,10 @@
 """What the user asks of the reader, and what the reader answers."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from core.data.cells.conventions import ColumnOptions
-from core.data.table import Kind, Table
+from core.data.table import Table
 
 # Any run of spaces and tabs; a tab or two spaces or more; none at all.
 SPACES, WIDE_SPACES, ONE_COLUMN = " ", "  ", ""
@@ -46,13 +46,6 @@ class ReadOptions:
         others = tuple(each for each in self.columns if each.name != name)
         return replace(self, columns=(*others, replace(before, **changes)))
 
-    def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
-
-    @classmethod
-    def from_dict(cls, stored: dict[str, Any]) -> "ReadOptions":
-        return cls(**_restored(stored))
-
 
 @dataclass(frozen=True)
 class Assumption:
@@ -86,30 +79,8 @@ class Reading:
     notes: tuple[str, ...] = ()
     assumptions: tuple[Assumption, ...] = ()
 
-    def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
-
-    @classmethod
-    def from_dict(cls, stored: dict[str, Any]) -> "Reading":
-        return cls(**_restored(stored))
-
 
 @dataclass(frozen=True)
 class Loaded:
     table: Table
     reading: Reading
-
-
-def _restored(stored: dict[str, Any]) -> dict[str, Any]:
-    """Fields that came through JSON, with their tuples and classes back."""
-    fields: dict[str, Any] = {
-        key: tuple(item) if isinstance(item, list) else item for key, item in stored.items()
-    }
-    if fields.get("kind"):
-        fields["kind"] = Kind(fields["kind"])
-    if "options" in fields:
-        fields["options"] = ReadOptions.from_dict(fields["options"])
-    for key, build in (("columns", ColumnOptions), ("assumptions", Assumption)):
-        if key in fields:
-            fields[key] = tuple(build(**_restored(each)) for each in fields[key])
-    return fields
