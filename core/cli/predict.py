@@ -3,7 +3,6 @@
 import argparse
 import json
 import os
-import shutil
 import sys
 from pathlib import Path
 from typing import Any
@@ -12,14 +11,13 @@ from core.cli.fit import DIVERGED_EXIT_CODE
 from core.cli.read_options import add_read_options, read_options_from
 from core.cli.terminal import progress_bar
 from core.data.table import Table
-from core.data.writing import write_table
+from core.data.writing import write_table, write_text
 from core.explain.predictions import reasons, tally
 from core.model.forecast import Forecast, forecast
 from core.model.result import Result, Status, json_numbers
 from core.project.analysis import Analysis
 from core.project.opening import open_document
 from core.project.predicting import (
-    as_text_file,
     prediction_table,
     refuse_overwriting,
     rows_from_file,
@@ -68,13 +66,12 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _print_csv(table: Table) -> None:
-    with as_text_file(table, ".csv") as path, path.open(encoding="utf-8") as text:
-        try:
-            shutil.copyfileobj(text, sys.stdout)
-            sys.stdout.flush()
-        except BrokenPipeError:
-            # A reader such as `head` has seen enough. Python would complain again on exit.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    try:
+        write_text(table, sys.stdout)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # A reader such as `head` has seen enough. Python would complain again on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _as_dict(result: Result, found: Forecast, notes: list[str]) -> dict[str, Any]:

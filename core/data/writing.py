@@ -6,8 +6,9 @@ import math
 import tempfile
 from collections.abc import Iterator
 from datetime import datetime
+from functools import partial
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, TextIO
 
 from core.data.atomic import atomic_write
 from core.data.cells.marks import COMMENT_SIGNS, guarded
@@ -49,7 +50,7 @@ def write_table(
     with atomic_write(path) as file:
         text = io.TextIOWrapper(file, encoding, newline="")
         try:
-            _write_text(table, text, separator, decimal)
+            write_text(table, text, separator, decimal, "\r\n")
         except UnicodeEncodeError as error:
             letter = quoted(error.object[error.start])
             raise WriteError(f"{encoding} has no {letter}. Save as UTF-8.") from error
@@ -75,10 +76,14 @@ def _cells(column: Column, rows: slice) -> list[float | str]:
     ]
 
 
-def _write_text(table: Table, file: io.TextIOWrapper, separator: str, decimal: str) -> None:
-    plain = csv.writer(file, delimiter=separator)
+def write_text(
+    table: Table, file: TextIO, separator: str = ",", decimal: str = ".", line_end: str = "\n"
+) -> None:
+    """Write to an open stream, such as standard output."""
+    writer_with = partial(csv.writer, file, delimiter=separator, lineterminator=line_end)
+    plain = writer_with()
     # In quotes, a text cannot pass for two, nor a row for a comment.
-    in_quotes = csv.writer(file, delimiter=separator, quoting=csv.QUOTE_ALL)
+    in_quotes = writer_with(quoting=csv.QUOTE_ALL)
     are_words = all(name.replace("_", "").isalnum() for name in table.names)
     (plain if are_words else in_quotes).writerow(map(guarded, table.names))
     is_lone_text = [column.kind for column in table.columns] == [Kind.TEXT]
@@ -87,8 +92,10 @@ def _write_text(table: Table, file: io.TextIOWrapper, separator: str, decimal: s
         columns = [
             [text or empty for text in _spelled(column, rows, decimal)] for column in table.columns
         ]
+        # The writer quotes only those line breaks that occur in its own line ending.
+        quotes_all = is_lone_text or any("\r" in "".join(texts) for texts in columns)
         for row in zip(*columns, strict=True):
-            writer = in_quotes if is_lone_text or row[0].startswith(COMMENT_SIGNS) else plain
+            writer = in_quotes if quotes_all or row[0].startswith(COMMENT_SIGNS) else plain
             writer.writerow(row if any(row) else [_EMPTY_ROW_MARK] * len(row))
 
 

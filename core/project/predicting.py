@@ -1,15 +1,13 @@
 """New rows from a file or the clipboard, and the table of their predictions."""
 
-import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 from core.data.reading import Loaded, ReadOptions, read_table, read_text
 from core.data.table import Column, Kind, Table, distinct_names
-from core.data.writing import write_table
 from core.errors import ReadError, SpringlineError, WriteError
 from core.explain.predictions import titles
 from core.model.design import matched_columns
@@ -127,12 +125,3 @@ def refuse_overwriting(destination: Path, sources: Iterable[Path | None]) -> Non
                     f"The predictions would replace {quoted(source.name)}, which they are made "
                     "from. Choose another name."
                 )
-
-
-@contextmanager
-def as_text_file(table: Table, suffix: str, decimal: str = ".") -> Iterator[Path]:
-    """`table` as it would be saved, for standard output or the clipboard."""
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / f"predictions{suffix}"
-        write_table(table, path, decimal=decimal, encoding="utf-8")
-        yield path

@@ -1,5 +1,6 @@
 """Predictions for pasted rows or a whole file: previewed, copied and saved."""
 
+import io
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -9,7 +10,7 @@ from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QWidget
 
 from core.data.table import Table
-from core.data.writing import write_table
+from core.data.writing import write_table, write_text
 from core.errors import WriteError
 from core.explain.predictions import preview_table
 from core.explain.tables import ReportTable
@@ -18,7 +19,6 @@ from core.model.forecast import forecast
 from core.model.result import Result
 from core.project.predicting import (
     NewRows,
-    as_text_file,
     prediction_table,
     refuse_overwriting,
     rows_from_file,
@@ -161,5 +161,6 @@ def _as_text(whole: Callable[[], Table], decimal: str) -> str:
     table = whole()
     if table.row_count * len(table.columns) > _MOST_COPIED_CELLS:
         raise WriteError(f"The clipboard takes up to {_MOST_COPIED_CELLS:,} cells. Use Save.")
-    with as_text_file(table, ".tsv", decimal) as path:
-        return path.read_text("utf-8")
+    text = io.StringIO()
+    write_text(table, text, "\t", decimal)
+    return text.getvalue()

@@ -2,6 +2,7 @@
 
 import csv
 import errno
+import io
 import os
 import sys
 
@@ -15,7 +16,7 @@ from core.data.atomic import atomic_write
 from core.data.cells.marks import is_missing_word
 from core.data.reading import ColumnOptions, ReadOptions, read_table
 from core.data.table import Column, Kind, Table, distinct_names
-from core.data.writing import write_table
+from core.data.writing import write_table, write_text
 from core.errors import WriteError
 
 DIALECTS = [
@@ -144,3 +145,10 @@ def test_a_read_only_file_is_not_replaced(tmp_path):
         pytest.skip("an administrator may write anywhere")
     with pytest.raises(WriteError, match="read-only"), atomic_write(path):
         pass
+
+
+def test_a_stream_keeps_each_row_whole():
+    table = Table((Column.of_texts("t", ["a\r=1+1", "b"]), Column.of_numbers("y", [0.5, 2])))
+    write_text(table, stream := io.StringIO(), "\t", ",")
+    rows = csv.reader(io.StringIO(stream.getvalue(), newline=""), "excel-tab")
+    assert list(rows) == [["t", "y"], ["a\r=1+1", "0,5"], ["b", "2"]]
