@@ -90,14 +90,14 @@ def condition_number(factor: Floats) -> float:
 
 def _by_gram(design: Design, rows: RowSet, size: int) -> Floats | None:
     # A close fit makes y nearly dependent on X. Taking off a rough fit first cures that.
-    rough = None
+    rough: Floats | None = None
     if (stride := len(rows) // (_GLIMPSE_ROWS + 8 * size)) >= 8:
         some = RowSet(rows.table, picked=np.r_[rows.part(0, len(rows), stride)])
         if (glimpse := _cholesky(_gram(design, some, None, slice(None)))) is not None:
             if condition_number(glimpse[:-1, :-1]) > 2 * _GRAM_CONDITION:
                 return None
             if condition_number(glimpse) > _GRAM_CONDITION / 2:
-                rough = np.linalg.solve(glimpse[:-1, :-1], glimpse[:-1, -1])
+                rough = np.asarray(np.linalg.solve(glimpse[:-1, :-1], glimpse[:-1, -1]))
     factor = _cholesky(np.sum(in_shares(partial(_gram, design, rows, rough), len(rows) * size), 0))
     if factor is None or condition_number(factor) > _GRAM_CONDITION:
         return None

@@ -8,6 +8,7 @@ file because Numba's cache watches only the file of the function that it compile
 import math
 from collections.abc import Callable
 from functools import cache
+from typing import Any
 
 from core.arrays import Floats, Indices
 
@@ -115,7 +116,8 @@ def compiled() -> Loop:
     for update in (plain_update, momentum_update, adam_update):
         register_jitable(update)
     # The loop allocates nothing, so it needs no reference counting, which would double its time.
-    loop: Loop = numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)(descend)
+    options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False}
+    loop: Loop = numba.njit(cache=True, **options)(descend)
     return loop
 
 

@@ -26,7 +26,7 @@ def _hint(typing_context: Any, rows: Any, row: Any, column: Any) -> Any:
 
 
 def compile_as_prefetch(placeholder: Callable[..., None]) -> None:
-    hint = intrinsic(_hint)
+    hint: Any = intrinsic(_hint)
     overload(placeholder)(
         lambda rows, row, column: lambda rows, row, column: hint(rows, row, column)
     )
