@@ -1,27 +1,59 @@
 """A pandas DataFrame as a table."""
 
+from collections.abc import Collection
+
 import numpy as np
 import pandas as pd
 
 from core.data.cells import parse_column
 from core.data.table import EPOCH, Column, Kind, Table, distinct_names
+from core.errors import SpringlineError
+from core.wording import listed
+
+_DAY = pd.Timedelta(days=1)
 
 
-def table_from_frame(frame: pd.DataFrame) -> Table:
+def table_from_frame(frame: object) -> Table:
     """Columns of doubles are shared with `frame`, not copied."""
+    if not isinstance(frame, pd.DataFrame):
+        raise SpringlineError(
+            f"The data must be a pandas DataFrame, not {type(frame).__name__}. "
+            "Make one with pandas.DataFrame or pandas.read_csv."
+        )
+    return Table(tuple(_column(name, cells) for name, cells in _by_name(frame).items()))
+
+
+def column_names(frame: pd.DataFrame) -> list[str]:
+    """Each label as text, unless some are blank or repeated."""
     names = [str(label) for label in frame.columns]
-    if len(set(names)) < len(names):
-        names = distinct_names(names)
-    series = [column for _, column in frame.items()]
-    return Table(tuple(_column(name, cells) for name, cells in zip(names, series, strict=True)))
+    are_distinct = len(set(names)) == len(names) and all(name.strip() for name in names)
+    return names if are_distinct else distinct_names(names)
+
+
+def duration_notes(frame: pd.DataFrame, used: Collection[str]) -> list[str]:
+    """Says which unit the durations among the columns `used` are counted in."""
+    kinds = {name: cells.dtype.kind for name, cells in _by_name(frame).items()}
+    durations = [name for name in used if kinds[name] == "m"]
+    return [f"Durations in {listed(durations)} count as days."] if durations else []
+
+
+def _by_name(frame: pd.DataFrame) -> dict[str, pd.Series]:
+    return dict(zip(column_names(frame), (cells for _, cells in frame.items()), strict=True))
 
 
 def _column(name: str, cells: pd.Series) -> Column:
+    if cells.dtype.kind == "m":
+        cells = cells.dt.total_seconds() / _DAY.total_seconds()
     if pd.api.types.is_numeric_dtype(cells) and not pd.api.types.is_complex_dtype(cells):
         return Column(name, Kind.NUMBER, cells.to_numpy(dtype=np.float64), owner=cells)
     if pd.api.types.is_datetime64_any_dtype(cells):
-        days = (cells.dt.tz_localize(None) - pd.Timestamp(EPOCH)) / pd.Timedelta(days=1)
-        return Column(name, Kind.DATE, days.to_numpy(dtype=np.float64))
+        # Universal time, in which a change of the clocks neither repeats nor skips an hour.
+        moments = cells.dt.tz_convert(None) if cells.dt.tz else cells
+        days = (moments - pd.Timestamp(EPOCH)) / _DAY
+        return Column(name, Kind.DATE, np.asarray(days, dtype=np.float64))
+    if cells.dtype == object:
+        # Lists and dicts cannot be told apart by hashing; their text can.
+        cells = cells.map(str, na_action="ignore")
     codes, found = pd.factorize(cells)
     spellings = np.array([*map(str, found), None], dtype=object)
     if isinstance(cells.dtype, pd.CategoricalDtype):

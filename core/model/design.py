@@ -21,6 +21,7 @@ from core.wording import count, listed, quoted
 # the interpreter.
 _BLOCK_CELLS = 1 << 19
 _FEWEST_BLOCK_ROWS = 2048
+_LARGEST_RIDGE = 1e30
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,8 +109,8 @@ def check_roles(table: Table, spec: ModelSpec) -> None:
             f"There is no input to predict {quoted(spec.target)} from. "
             "Choose another column as an input, or add one."
         )
-    if not 0 <= spec.ridge < np.inf:
-        raise FitError("The ridge penalty must be zero or a positive number.")
+    if not 0 <= spec.ridge <= _LARGEST_RIDGE:
+        raise FitError("The ridge penalty must be zero or a positive number, up to 1e30.")
 
 
 def matched_columns(other: Table, like: Table, names: tuple[str, ...]) -> Table:

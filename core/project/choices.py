@@ -62,7 +62,7 @@ class Choices:
             return document
         # Roles that somebody chose and saved outlast an option that names other ones.
         saved = old.target is not None and old != choose_roles(document.table)[0]
-        target = self.target or (old.target if saved else None)
+        target = old.target if saved and self.target is None else self.target
         keeps_inputs = saved and self.target is None and self.features is None
         features = old.features if keeps_inputs else self.features
         new, notes = choose_roles(document.table, target, features, self.weights or old.weights)
@@ -88,7 +88,7 @@ class Choices:
 
         if self.degree is not None:
             spec = spec.with_degree(self.degree)
-        for name in [self.log] if isinstance(self.log, str) else self.log or ():
+        for name in self.log or ():
             if table.find(name).name == spec.target:
                 spec = replace(spec, log_target=True)
             else:
