@@ -18,6 +18,8 @@ from core.wording import listed
 TOLERANCE = 1e-3
 # plus this share of the target's variance, so that noise-free data converges too.
 VARIANCE_FLOOR = 1e-10
+# With a ridge penalty, the MSE must also lie within this share of the exact fit's.
+_RIDGE_STRAY = 0.008
 # Without a number of epochs, a run ends after about this many multiplications: a few seconds.
 WORK_CAP = 2_000_000_000
 MOST_DEFAULT_STEPS = 50_000_000
@@ -39,6 +41,10 @@ class Plan:
     def batch_size(self) -> int:
         rows = self.problem.summary.rows
         suited = min(32, max(2, rows // 5))
+        if not self.settings.shuffle:
+            # The same rows would fill a short last batch in every epoch, and count for more.
+            sizes = range(max(2, suited // 2), 2 * suited + 1)
+            suited = min(sizes, key=lambda size: (-rows % size / size, abs(size - suited)))
         size = {"batch": rows, "sgd": 1}.get(self.settings.solver, self.settings.batch_size)
         return min(rows, int(size or suited))
 
@@ -75,7 +81,8 @@ class Plan:
                 f"The model needs {len(names)} starting weights ({listed(names)}), "
                 f"but {len(start)} were given."
             )
-        return self.space.weights(np.array(start, dtype=np.float64))
+        with np.errstate(over="ignore", invalid="ignore"):
+            return self.space.weights(np.array(start, dtype=np.float64))
 
     @cached_property
     def rounding_floor(self) -> float:
@@ -87,7 +94,13 @@ class Plan:
         problem = self.problem
         variance = 0.0 if problem.target_is_constant else problem.target_variance
         floor = VARIANCE_FLOOR * (variance or problem.target_mean_square or 1.0)
-        return TOLERANCE * problem.minimum.mse + floor + self.rounding_floor
+        best = problem.minimum
+        allowed = TOLERANCE * best.mse
+        ridge = problem.spec.ridge
+        if penalty := ridge and ridge * np.square(problem.penalised_scales * best.plain).sum():
+            # The MSE alone is not at its lowest here: it strays by up to 2·√(penalty · excess).
+            allowed *= min(1.0, float(_RIDGE_STRAY**2 / TOLERANCE * best.mse / (4 * penalty)))
+        return allowed + floor + self.rounding_floor
 
     @cached_property
     def noise_share(self) -> float:
