@@ -51,9 +51,18 @@ def progress_bar() -> Iterator[None]:
 def run_command(command: Callable[[], int]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8")
+            # Bytes of an argument that the locale could not decode go back out as they came.
+            stream.reconfigure(encoding="utf-8", errors="surrogateescape")
     try:
-        return command()
+        code = command()
+        print(end="", flush=True)
+        return code
+    except OSError as error:
+        # A reader such as `head` closes the pipe once it has seen enough.
+        if not isinstance(error, BrokenPipeError):
+            print(f"springline: {error}", file=sys.stderr)
+        # Python would otherwise try the unwritten output again as it exits.
+        sys.stdout = None
     except SpringlineError as error:
         print(f"springline: {error}", file=sys.stderr)
     except MemoryError:
