@@ -1,0 +1,79 @@
+"""A run's course for others to use: as a table, and as the steps worth animating."""
+
+import numpy as np
+
+from core.data.table import Column, Table
+from core.solvers.descent import Moment
+from core.solvers.history import History
+from core.solvers.stepper import Stepper
+from core.wording import count
+
+MOST_STEPS = 100_000
+_MOST_CELLS = 2_000_000
+
+
+def history_table(moment: Moment) -> tuple[Table, str]:
+    """A row for each step up to `moment`, and a sentence if some had to be left out."""
+    plan, terms = moment.plan, moment.plan.problem.terms
+    is_short = moment.step <= min(MOST_STEPS, _MOST_CELLS // len(terms))
+    history = _every_step(moment) if is_short else moment.history
+    steps = history.steps
+    # A row holds the rate of the update that led to it.
+    rates = [plan.rate_after(step - 1) if step else np.nan for step in steps.tolist()]
+    columns = {
+        "step": steps,
+        "epoch": steps / plan.steps_per_epoch,
+        "learning_rate": rates,
+        "training_mse": history.mse,
+        "validation_mse": history.validation_mse,
+    }
+    coefficients = plan.space.plain(history.weights).T
+    for index, (name, values) in enumerate(zip(terms.names, coefficients, strict=True)):
+        subscript = index + terms.active.start
+        columns[f"w{subscript} ({name})" if subscript else "b"] = values
+    table = Table(
+        tuple(
+            Column.of_numbers(name, np.asarray(values))
+            for name, values in columns.items()
+            if values is not None
+        )
+    )
+    thinned = (
+        f"The run has {count(moment.step, 'step')}, so it is thinned to {len(steps):,} rows: "
+        "every step at first, then at growing gaps."
+    )
+    return table, thinned * (len(steps) <= moment.step)
+
+
+def _every_step(moment: Moment) -> History:
+    """A long run keeps only some steps, so the others are taken again."""
+    plan, problem = moment.plan, moment.plan.problem
+    if len(moment.history.steps) > moment.step:
+        return moment.history
+    steps, start = np.arange(moment.step + 1), np.zeros_like(moment.state)
+    start[0] = plan.start
+    weights = np.vstack([plan.start, Stepper(plan).advance(start, 0, steps[1:])[:, 0]])
+    shifted = plan.space.shifted(weights)
+    held_out = problem.validation.mse(shifted) if problem.validation else None
+    return History(steps, weights, problem.summary.mse(shifted), held_out)
+
+
+def telling_steps(moment: Moment, most: int) -> list[int]:
+    """At most `most` steps, first and last included, between which the motion can be seen.
+
+    They are evenly spaced partly in how far the fit has moved and partly in the logarithm of the
+    step, which keeps both a quick start and a long crawl from taking all the frames.
+    """
+    history = moment.history
+    if len(history.steps) <= most:
+        return list(map(int, history.steps))
+    moves = np.abs(np.diff(history.weights, axis=0) @ moment.plan.space.root_curvature.T)
+    travelled = np.append(0, np.cumsum(np.linalg.norm(moves / (moves.max() or 1.0), axis=1)))
+    progress = travelled / (travelled[-1] or 1.0) + np.log1p(history.steps) / np.log1p(moment.step)
+    places = [0]
+    # One step may cover several frames' share; the frames that it saves go to the rest.
+    for left in range(most - 1, 0, -1):
+        here = progress[places[-1]]
+        place = int(np.searchsorted(progress, here + (progress[-1] - here) / left))
+        places.append(min(max(place, places[-1] + 1), len(progress) - left))
+    return list(map(int, history.steps[[*places[:-1], -1]]))
