@@ -24,7 +24,7 @@ class Stepper:
         self._work = plan.steps_per_epoch * plan.step_cost
         self._shuffles = plan.is_noisy and plan.settings.shuffle
         self._rows = plan.space.rows if plan.is_noisy else plan.space.summary_rows
-        self._epochs_per_deal = max(1, _ROWS_PER_DEAL // len(self._rows)) if self._shuffles else 1
+        self.epochs_per_deal = max(1, _ROWS_PER_DEAL // len(self._rows)) if self._shuffles else 1
         self._deal: tuple[int, Indices] = (-1 if self._shuffles else 0, np.arange(len(self._rows)))
 
     def is_quick(self, steps: int) -> bool:
@@ -73,13 +73,13 @@ class Stepper:
         epoch, batch = divmod(step, plan.steps_per_epoch)
         if not self._shuffles:
             return self._deal[1], batch * plan.batch_size, plan.last_step
-        deal, epoch = divmod(epoch, self._epochs_per_deal)
+        deal, epoch = divmod(epoch, self.epochs_per_deal)
         if deal != self._deal[0]:
             # Seeded by its number, so that any step can be replayed.
-            order = np.tile(np.arange(rows), (self._epochs_per_deal, 1))
+            order = np.tile(np.arange(rows), (self.epochs_per_deal, 1))
             np.random.default_rng([int(plan.settings.seed), deal]).permuted(
                 order, axis=1, out=order
             )
             self._deal = deal, order.ravel()
-        end = (deal + 1) * self._epochs_per_deal * plan.steps_per_epoch
+        end = (deal + 1) * self.epochs_per_deal * plan.steps_per_epoch
         return self._deal[1], epoch * rows + batch * plan.batch_size, end
