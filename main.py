@@ -14,6 +14,7 @@ COMMANDS = {
     "predict": ("core.cli.predict", "apply a project's model to the rows of a file"),
     "checks": ("core.cli.checks", "list a fit's most influential rows, or save them all"),
     "compare": ("core.cli.compare", "show two models of one file side by side"),
+    "report": ("gui.export.command", "write a report on a fit, as HTML or PDF"),
     "launcher": ("core.cli.launcher", "add an entry to the desktop's launcher, or remove it"),
     "selftest": ("gui.selftest", "check that every part of this installation works"),
 }

@@ -10,6 +10,7 @@ from gui.appearance import Appearance
 from gui.commands import Commands
 from gui.context import Context
 from gui.desktop import add_desktop_commands
+from gui.export import add_export_commands
 from gui.files.controller import Files
 from gui.help import add_help_commands
 from gui.look import Look
@@ -87,6 +88,7 @@ class MainWindow(QMainWindow):
             tip="Choose categories, powers, logarithms, interactions, weights and ridge",
         )
         add_run_commands(self.context)
+        add_export_commands(self.context, self)
         for add_commands in (add_presentation_commands, add_help_commands, add_desktop_commands):
             add_commands(self.context, self)
 

@@ -81,10 +81,10 @@ class Saver(QObject):
             self._start(path)
         return path is not None
 
-    def export(self, path: Path, write: Callable[[], object]) -> None:
+    def export(self, path: Path, write: Callable[[], object], more: str = "") -> None:
         """Run `write` in the background. Closing the window waits for it."""
         self.wait(EXPORT_CHANNEL)
-        session, remark = self._session, f"Exported {quoted(path.name)}."
+        session, remark = self._session, f"Exported {quoted(path.name)}. {more}".rstrip()
         session.worker.submit(
             EXPORT_CHANNEL,
             write,

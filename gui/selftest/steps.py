@@ -18,6 +18,7 @@ from core.solvers import kernel
 from core.solvers.settings import SOLVERS, Settings
 from gui.plots.fit.line import LinePlot
 from gui.plots.fit.surface import SurfacePlot
+from gui.selftest import exports
 from gui.selftest.trial import Step, Trial, expect
 from gui.tabs import TABS
 
@@ -121,6 +122,10 @@ STEPS: dict[str, Step] = {
     "themes": use_every_theme,
     "guide": read_the_guide,
     "project": save_and_reopen,
+    "pictures": exports.export_pictures,
+    "animation": exports.export_run,
+    "reports": exports.export_reports,
+    "script": exports.export_script,
 }
 
 

@@ -1,0 +1,174 @@
+"""A report on a fit: what it says, and its form as a page of HTML."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from datetime import date
+from math import isfinite
+
+from markupsafe import Markup
+
+from core.data.table import Kind
+from core.errors import FitError
+from core.explain.checks import influence_table
+from core.explain.equation import equation
+from core.explain.result_tables import result_tables
+from core.explain.tables import Heading, Line, ReportTable, shown
+from core.explain.templates import template
+from core.explain.validation import score_table
+from core.explain.working import work_out
+from core.explain.working.typeset import HtmlWriter, Picture, Style
+from core.model.cross_validation import DEFAULT_FOLDS, LEAVE_ONE_OUT, cross_validate
+from core.model.design import Design
+from core.model.diagnostics import Diagnostics
+from core.model.result import GUESS, Result
+from core.model.rows import RowState
+from core.model.spec import HoldOut
+from core.model.validation import scores
+from core.project.analysis import Frame
+from core.solvers.descent import Moment
+from core.solvers.settings import SOLVERS, Rule
+from core.version import __version__
+from core.wording import count, number, percent, quoted
+
+_MOST_TERMS_TOLD = 20
+_RULES = {Rule.PLAIN: "Plain", Rule.MOMENTUM: "Momentum", Rule.ADAM: "Adam"}
+Facts = list[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class Figure:
+    address: str
+    width: int
+    height: int
+
+
+def report_html(
+    frame: Frame,
+    source: str | None,
+    figures: Mapping[str, Figure],
+    style: Style,
+    address: Callable[[Picture], str],
+    *,
+    paged: bool = False,
+) -> str:
+    """`source` is the name of the data's file. `paged` writes for Qt's layout, not a browser's.
+
+    `figures` may hold "fit", "loss", "landscape", "degrees" and "checks".
+    """
+    result, document = frame.result, frame.document
+    assert result is not None
+    coefficients, *statistics = result_tables(result)
+    page = work_out(result.problem, result, frame.moment)
+    return template("report.html.jinja").render(
+        title=document.title,
+        notes=document.notes,
+        version=__version__,
+        today=date.today().isoformat(),
+        target=result.problem.terms.target.name,
+        equation=equation(result, 6, _MOST_TERMS_TOLD),
+        result=result,
+        data=_data_facts(frame, result, source),
+        columns=_column_table(result.problem.design),
+        data_notes=(*document.remarks, *result.problem.design.notes),
+        method=_method_facts(result, frame.moment),
+        coefficients=coefficients,
+        meanings=coefficients.lines[:_MOST_TERMS_TOLD],
+        statistics=statistics,
+        hold_out=_hold_out(result.problem.design),
+        scores=_score_table(result),
+        influence=influence_table(Diagnostics.of(result)),
+        working=Markup(HtmlWriter(style, address=address).page(page, numbered=False)),
+        figures=figures,
+        style=style,
+        paged=paged,
+        shown=shown,
+        number=number,
+        count=count,
+    )
+
+
+def _data_facts(frame: Frame, result: Result, source: str | None) -> Facts:
+    problem, design, reading = result.problem, result.problem.design, frame.document.reading
+    uses = {
+        "for training": problem.summary.rows,
+        "for validation": design.count(RowState.VALIDATION),
+        "excluded by hand": design.count(RowState.EXCLUDED),
+        "skipped": problem.rows_skipped,
+    }
+    size = f"{count(design.table.row_count, 'row')}, {count(len(design.table.columns), 'column')}"
+    facts = [
+        ("Source", source or frame.document.title),
+        ("Read as", reading.summary if reading else ""),
+        ("Table", size if problem.has_all_rows else f"A sample of {size}"),
+        ("Rows", ", ".join(f"{rows:,} {use}" for use, rows in uses.items() if rows)),
+    ]
+    return [fact for fact in facts if fact[1]]
+
+
+def _column_table(design: Design) -> ReportTable:
+    spec, roles = design.spec, {}
+    for item in spec.inputs:
+        levels = design.terms.levels.get(item.name)
+        shape = ["logarithm"] * item.log + [f"powers up to {item.degree}"] * (item.degree > 1)
+        roles[item.name] = ", ".join(
+            ["Input", *([count(len(levels), "level")] if levels else shape)]
+        )
+    roles[spec.target or ""] = "Target, logarithm" if spec.log_target else "Target"
+    kinds = {Kind.NUMBER: "Numbers", Kind.DATE: "Dates", Kind.TEXT: "Categories"}
+    lines = (
+        Line(name, (kinds[design.table[name].kind], roles.get(name, "Row weights")))
+        for name in spec.columns
+    )
+    return ReportTable("Columns", tuple(map(Heading, ("Column", "Holds", "Role"))), tuple(lines))
+
+
+def _method_facts(result: Result, moment: Moment | None) -> Facts:
+    spec = result.problem.spec
+    solver = "None: placed by hand" if result.solver == GUESS else SOLVERS[result.solver].label
+    facts = [("Solver", solver), ("Intercept", "Yes" if spec.intercept else "No")]
+    if spec.ridge:
+        facts.append(("Ridge penalty", f"{number(spec.ridge)}, on the standardised weights"))
+    if moment is None:
+        return facts
+    plan, settings = moment.plan, moment.plan.settings
+    rate = [number(plan.first_rate) + ", decaying" * isfinite(plan.decay_steps)]
+    rate += [f"{number(new)} after step {step:,}" for step, new in settings.rate_changes]
+    order = f"shuffled with seed {settings.seed}" if settings.shuffle else "in order"
+    epochs = number(moment.step / plan.steps_per_epoch)
+    return [
+        *facts,
+        ("Update rule", _RULES[settings.rule]),
+        ("Learning rate", "; ".join(rate)),
+        ("Batch", f"{count(plan.batch_size, 'row')}, {order}" if plan.is_noisy else "All rows"),
+        ("Inputs", "Scaled" if settings.scale else "Not scaled"),
+        ("Start", ", ".join(map(number, settings.start)) if settings.start else "Zero"),
+        (
+            "Outcome",
+            f"{result.status.capitalize()} after {count(moment.step, 'step')}, at epoch {epochs}",
+        ),
+    ]
+
+
+def _hold_out(design: Design) -> str:
+    validation = design.spec.validation
+    if design.validation is None:
+        return "No rows were held out for validation."
+    share = percent(validation.fraction)
+    how = {
+        HoldOut.NONE: "chosen by hand",
+        HoldOut.RANDOM: f"{share} drawn at random with seed {validation.seed}",
+        HoldOut.LAST: f"the last {share}",
+        HoldOut.FILE: f"from {quoted(validation.source)}" if validation.source else "a second file",
+    }
+    return f"Training never saw {count(len(design.validation), 'row')}: {how[validation.method]}."
+
+
+def _score_table(result: Result) -> ReportTable:
+    problem = result.problem
+    folds = DEFAULT_FOLDS if problem.summary.rows >= DEFAULT_FOLDS else LEAVE_ONE_OUT
+    try:
+        crossed = cross_validate(result, folds, problem.spec.validation.seed)
+    except FitError as error:
+        table = score_table(problem.terms, scores(result), None)
+        return replace(table, notes=(*table.notes, str(error)))
+    return score_table(problem.terms, scores(result), crossed)

@@ -1,0 +1,97 @@
+"""What each entry of the Export menu does."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from core.data.writing import write_table
+from core.errors import SpringlineError
+from core.explain.history import history_table
+from core.explain.script import why_not
+from core.project.analysis import Frame
+from gui.context import Context
+from gui.export import saving
+from gui.export.picture_dialog import PictureDialog, usual_medium
+from gui.export.studio import Slices, Studio
+from gui.export.subjects import SUBJECTS, picture_of, subject_on_show
+from gui.export.task import with_progress
+
+
+def export_picture(context: Context, window: QWidget) -> None:
+    PictureDialog(context, window).open()
+
+
+def copy_picture(context: Context, window: QWidget) -> None:
+    key, medium = subject_on_show(context), usual_medium()
+    hand_over = partial(saving.copy, context, dpi=medium.dpi, name=SUBJECTS[key].label)
+    with_progress(window, "Drawing…", picture_of(context, window, key, medium), hand_over)
+
+
+def export_animation(context: Context, window: QWidget) -> None:
+    from gui.export.animation_dialog import AnimationDialog
+
+    _require_run(context)
+    AnimationDialog(context, window).open()
+
+
+def export_history(context: Context, window: QWidget) -> None:
+    _require_run(context)
+    files = context.files
+    kinds = {".csv": "CSV file", ".xlsx": "Excel workbook"}
+    path = files.choose_destination("Export the history", f"{files.saver.stem} history", kinds)
+    if path is None:
+        return
+
+    def gather() -> Slices[None]:
+        with Studio(context) as studio:
+            moment = (yield from studio.completed()).moment
+            assert moment is not None
+            table, thinned = yield from studio.compute(partial(history_table, moment))
+        remark = thinned or f"It holds steps 0 to {moment.step:,}."
+        files.saver.export(path, partial(write_table, table, path), remark)
+
+    with_progress(window, "Gathering the steps…", gather(), lambda _: None)
+
+
+def export_report(context: Context, window: QWidget) -> None:
+    from gui.export.report import KINDS, report_of
+
+    _require_fit(context)
+    files, source = context.files, context.session.source
+    if path := files.choose_destination("Export a report", f"{files.saver.stem} report", KINDS):
+        name = source.name if source else None
+        slices = report_of(context, name, as_pdf=path.suffix.lower() == ".pdf")
+        with_progress(
+            window,
+            "Writing the report…",
+            slices,
+            lambda content: saving.save(context, path, lambda: content),
+        )
+
+
+def export_script(context: Context, window: QWidget) -> None:
+    from gui.export.script_dialog import ScriptDialog
+
+    _require_fit(context)
+    result = context.session.frame.result
+    if result and (reason := why_not("numpy", result, None)):
+        raise SpringlineError(reason)
+
+    def completed() -> Slices[Frame]:
+        with Studio(context) as studio:
+            return (yield from studio.completed())
+
+    with_progress(
+        window, "Training…", completed(), lambda frame: ScriptDialog(context, window, frame).open()
+    )
+
+
+def _require_fit(context: Context) -> None:
+    if (frame := context.session.frame).result is None:
+        raise SpringlineError(f"There is no fit to export. {frame.error or ''}".strip())
+
+
+def _require_run(context: Context) -> None:
+    _require_fit(context)
+    if context.player.moment is None:
+        raise SpringlineError("There is no training run yet. Press Run, then export it.")

@@ -1,0 +1,86 @@
+"""A training run as an animated GIF."""
+
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from PIL import Image
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QWidget
+
+from core.explain.coach import position_text
+from core.explain.history import telling_steps
+from core.progress import report
+from gui.context import Context
+from gui.export.drawing import UNITS_PER_INCH, Drawing
+from gui.export.studio import Slices, Studio
+from gui.player import THE_END
+from gui.plots.fit_view import FitView
+from gui.plots.landscape import LandscapeView
+from gui.plots.loss import LossView
+from gui.widgets.basics import ElidedLabel, column, row
+from gui.widgets.equation import Equation
+
+SIZE = QSize(960, 540)
+_ZOOM = 1.25
+_FRAMES_PER_SECOND = 10
+_FIRST_MILLISECONDS, _LAST_MILLISECONDS, _SLOWEST_MILLISECONDS = 800, 2500, 700
+
+
+@dataclass(frozen=True)
+class Film:
+    theme: str = "light"
+    width: int = SIZE.width()
+    seconds: int = 6
+    with_landscape: bool = False
+    last_step: int = THE_END
+
+
+def frames_of(context: Context, film: Film, *, only_last: bool = False) -> Slices[list[Drawing]]:
+    with Studio(context, film.theme, _ZOOM) as studio:
+        end = (yield from studio.go_to(film.last_step)).moment
+        assert end is not None
+        steps = [end.step] if only_last else telling_steps(end, film.seconds * _FRAMES_PER_SECOND)
+        caption = ElidedLabel(role="muted")
+        sheet = yield from _stage(studio, caption, with_landscape=film.with_landscape)
+        frames = []
+        for done, step in enumerate(steps):
+            yield done / len(steps)
+            # At the last step itself, pinned and racing runs would not be at their ends.
+            moment = (yield from studio.go_to(film.last_step if step == end.step else step)).moment
+            assert moment is not None
+            caption.setText(position_text(moment))
+            frames.append((yield from studio.draw(sheet)))
+        return frames
+
+
+def _stage(studio: Studio, caption: QWidget, *, with_landscape: bool) -> Slices[QWidget]:
+    context, gap = studio.context, studio.look.px(10)
+    fit = FitView(context, with_equation=False)
+    yield None
+    side = column((LossView(context), 1), spacing=gap)
+    if with_landscape:
+        side.addWidget(LandscapeView(context), 1)
+    yield None
+    plots = row((fit, 3), (side, 2), spacing=gap)
+    return studio.hang(column(Equation(studio.session, studio.look), (plots, 1), caption), SIZE)
+
+
+def gif_of(frames: Sequence[Drawing], film: Film) -> bytes:
+    def pixels(frame: Drawing) -> Image.Image:
+        image = frame.image(UNITS_PER_INCH * film.width / SIZE.width())
+        size = image.width(), image.height()
+        return Image.frombytes("RGB", size, bytes(image.constBits()), "raw", "BGRX")
+
+    pictures = []
+    for done, frame in enumerate(frames):
+        report("Exporting", done / len(frames))
+        pictures.append(pixels(frame).quantize(255, Image.Quantize.FASTOCTREE))
+    pace = min(round(100 * film.seconds / len(frames)) * 10, _SLOWEST_MILLISECONDS)
+    durations = [_FIRST_MILLISECONDS, *[pace] * (len(frames) - 1)]
+    durations[-1] = _LAST_MILLISECONDS
+    file = io.BytesIO()
+    pictures[0].save(
+        file, "GIF", save_all=True, append_images=pictures[1:], duration=durations, loop=0
+    )
+    return file.getvalue()

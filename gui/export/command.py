@@ -1,0 +1,87 @@
+"""`springline report`: the window's report, without a window on any screen."""
+
+import argparse
+import os
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+from core.cli.fit import DIVERGED_EXIT_CODE
+from core.cli.fit_options import add_fit_options, document_from
+from core.cli.terminal import progress_bar
+from core.errors import SpringlineError, WriteError
+from core.model.result import Status
+from core.project.analysis import Analysis, Frame
+from core.solvers.plan import Plan
+from core.wording import quoted
+from gui.system_libraries import how_to_install, missing_libraries
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s FILE -o REPORT [options]"
+    parser.add_argument("file", type=Path, metavar="FILE", help="a data file or a project")
+    parser.add_argument(
+        "-o", "--output", type=Path, required=True, metavar="REPORT", help="an .html or .pdf file"
+    )
+    add_fit_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    output: Path = args.output
+    if output.suffix.lower() not in (".html", ".htm", ".pdf"):
+        raise WriteError(f"{quoted(output.name)} must end in .html or .pdf.")
+    if missing := missing_libraries():
+        raise SpringlineError(how_to_install(missing))
+
+    from gui.export.saving import write_bytes
+    from gui.files.questions import is_same_file
+    from gui.player import THE_END
+
+    if any(is_same_file(output, data) for data in (args.file, args.validation_file)):
+        raise WriteError(f"{quoted(output.name)} holds the data. Choose another name.")
+    with progress_bar():
+        document = replace(document_from(args.file, args), step=THE_END, guess=None)
+        frame = Analysis().frame(document)
+    if frame.result is None:
+        raise frame.error or SpringlineError("Nothing was fitted.")
+    if frame.moment:
+        # The window passes over starting weights that do not suit the model; a command refuses.
+        _ = Plan(frame.moment.plan.space, document.settings).start
+    write_bytes(output, _report(frame, args.file.name, as_pdf=output.suffix.lower() == ".pdf"))
+    if frame.result.status is Status.DIVERGED:
+        print(f"springline: {frame.result.remarks[0]}", file=sys.stderr)
+        return DIVERGED_EXIT_CODE
+    return 0
+
+
+def _report(frame: Frame, source: str, *, as_pdf: bool) -> bytes:
+    from PySide6.QtCore import QEvent
+    from PySide6.QtWidgets import QApplication, QMainWindow
+
+    from gui.commands import Commands
+    from gui.context import Context
+    from gui.export.report import report_of
+    from gui.export.task import finish
+    from gui.files.controller import Files
+    from gui.look import Look
+    from gui.panels.playback import add_run_commands
+    from gui.player import Player
+    from gui.session import Session
+
+    if QApplication.instance() is None:
+        # Elsewhere, only the system's own platform has the fonts, and it needs no screen.
+        if sys.platform == "linux":
+            os.environ["QT_QPA_PLATFORM"] = "offscreen"
+        QApplication(sys.argv[:1]).setStyle("Fusion")
+    window = QMainWindow()
+    session, look = Session(window), Look(parent=window)
+    session.document, session.frame = frame.document, frame
+    commands = Commands(window, look)
+    context = Context(session, look, Player(session), Files(window, session, commands), commands)
+    add_run_commands(context)
+    try:
+        return finish(report_of(context, source, as_pdf=as_pdf))
+    finally:
+        session.worker.close()
+        window.deleteLater()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)

@@ -1,0 +1,76 @@
+"""The report, with its plots: one file of HTML or PDF."""
+
+from contextlib import suppress
+from functools import partial
+
+from PySide6.QtCore import QSize
+
+from core.explain.working.typeset import Picture, Style, data_address
+from core.model.degrees import common_degree
+from core.model.result import Result
+from core.project.report import Figure, report_html
+from gui.context import Context
+from gui.export.drawing import UNITS_PER_INCH, Drawing
+from gui.export.studio import Slices, Studio
+from gui.export.subjects import SUBJECTS, NothingToDraw, Subject, draw
+from gui.export.typesetting import PAGE_MARGIN, Figures, Typeset, paper
+from gui.plots.fit.flat import RANGE_KEY
+from gui.plots.fit_view import FitView
+
+KINDS = {".html": "Web page", ".pdf": "PDF document"}
+# The page has the equation in its own words.
+_SUBJECTS = SUBJECTS | {"fit": Subject("Fit", partial(FitView, with_equation=False))}
+_WIDTH = 720
+_HEIGHTS = {"fit": 380, "loss": 260, "landscape": 320, "degrees": 280, "checks": 500}
+
+
+def report_of(context: Context, source: str | None, *, as_pdf: bool) -> Slices[bytes]:
+    with Studio(context) as studio:
+        # A report gives the whole picture and the answer, whatever the window has on show.
+        for key, value in (("answer_hidden", False), (RANGE_KEY, {})):
+            studio.session.set_view(key, value)
+        frame = yield from studio.completed()
+        assert frame.result is not None
+        keys = _plots_for(frame.result, descends=frame.moment is not None)
+        drawings = {}
+        for done, key in enumerate(keys):
+            yield done / (len(keys) + 2)
+            with suppress(NothingToDraw):
+                drawings[key] = yield from draw(
+                    studio, _SUBJECTS[key], QSize(_WIDTH, _HEIGHTS[key])
+                )
+        yield len(keys) / (len(keys) + 2)
+        theme, shared = studio.look.theme, Figures()
+        style = Style(theme.text, theme.muted, theme.fit, theme.hover, 0.9 if as_pdf else 1.05)
+        place = shared.address if as_pdf else _embedded
+
+        def write() -> str:
+            figures = {
+                key: Figure(place(drawing), drawing.size.width(), drawing.size.height())
+                for key, drawing in drawings.items()
+            }
+            address = shared.address if as_pdf else data_address
+            return report_html(frame, source, figures, style, address, paged=as_pdf)
+
+        html = yield from studio.compute(write)
+        if not as_pdf:
+            return html.encode()
+        yield (len(keys) + 1) / (len(keys) + 2)
+        width = paper().sizePixels(UNITS_PER_INCH).width() - 2 * PAGE_MARGIN
+        return (yield from Typeset(html, shared, studio.look, width).pdf(frame.document.title))
+
+
+def _plots_for(result: Result, *, descends: bool) -> list[str]:
+    design, keys = result.problem.design, ["fit", "checks"]
+    if descends:
+        keys += ["loss", "landscape"]
+    # Comparing degrees takes long with many inputs, so it waits until powers are in question.
+    degree = common_degree(design)
+    if degree and (degree > 1 or len(design.terms.variables) == 1):
+        keys.append("degrees")
+    return keys
+
+
+def _embedded(drawing: Drawing) -> str:
+    size = drawing.size
+    return data_address(Picture(drawing.svg("Plot").decode(), size.width(), size.height()))
