@@ -3,6 +3,8 @@
 from core.errors import ReadError
 
 MAX_FILE_BYTES = 2_000_000_000
+# Where nobody edits, files of this size together are fitted block by block.
+STREAMED_BYTES = 800_000_000
 # As many as a spreadsheet has.
 MAX_COLUMNS = 16_384
 MAX_LINE_LENGTH = 4_000_000

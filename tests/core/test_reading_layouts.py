@@ -178,7 +178,7 @@ def test_a_clean_table_has_no_notes():
 
 def test_summary():
     reading = read_text("Trial\nMarch\nx;y\n1;2,5\n3;4,5").reading
-    assert reading.summary == "Semicolons, decimal commas, 2 title rows skipped"
+    assert reading.summary == "Semicolon-separated, decimal commas, 2 title rows skipped"
     assert (reading.separator, reading.decimal, reading.skip_rows) == (";", ",", 2)
 
 

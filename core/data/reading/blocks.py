@@ -35,6 +35,8 @@ class Block:
     content: str | Sequence[Row]
     is_first: bool = False
     is_last: bool = False
+    # Where its text starts: a position that the file has told, and the characters after that.
+    start: tuple[int, int] = (0, 0)
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,8 @@ def parse_block(block: Block, plan: Plan) -> Parsed:
     if cells is None:
         batches, odd = cut_carefully(block, plan.layout, plan.missing)
         cells = [*batches]
-    tallies = [_tally(each, place, plan) for place, each in enumerate(cells)]
+    careful = range(len(cells)) if block.is_first else plan.careful
+    tallies = [_tally(each, plan.conventions[p], p in careful) for p, each in enumerate(cells)]
     return Parsed(convert(cells, plan), tallies, odd)
 
 
@@ -87,11 +90,11 @@ def convert(cells: Sequence[Batch | Floats], plan: Plan) -> list[Column]:
     return columns
 
 
-def _tally(cells: Batch | Floats, place: int, plan: Plan) -> Tally:
+def _tally(cells: Batch | Floats, how: Convention, is_careful: bool) -> Tally:
     """Exact for a careful column. For the others, enough to show that the convention fails."""
     if not isinstance(cells, Batch):
         return Tally(Counter({Seen.NUMBER: len(cells) - int(np.isnan(cells).sum())}))
-    if plan.conventions[place].kind is Kind.TEXT and place not in plan.careful:
+    if how.kind is Kind.TEXT and not is_careful:
         return cells.rough_tally(_GLANCE)
     return cells.tally()
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from core.arrays import Floats, Texts
 from core.data import limits
-from core.data.reading.notes import describe
+from core.data.reading.notes import describe, strays_in
 from core.data.reading.options import Loaded, ReadOptions
 from core.data.reading.scan import Scan
 from core.data.reading.sources import Source, file_source, text_source
@@ -97,11 +97,11 @@ def _load(source: Source, options: ReadOptions) -> Loaded:
     for pile, name, how in zip(piles, layout.names, scan.plan.conventions, strict=True):
         values, texts = pile.finish(options.max_rows)
         columns.append(Column(name, how.kind, values, texts, how.decimal, how.day_first))
-    table = Table(_without_padding(columns, layout.is_named))
-    return Loaded(table, describe(scan, table))
+    table = Table(without_padding(columns, layout.is_named))
+    return Loaded(table, describe(scan, table, strays_in(table)))
 
 
-def _without_padding(columns: list[Column], is_named: tuple[bool, ...]) -> tuple[Column, ...]:
+def without_padding(columns: list[Column], is_named: tuple[bool, ...]) -> tuple[Column, ...]:
     """Drop columns with no name and no content. Without a header, only those at the sides."""
     kept = [
         place

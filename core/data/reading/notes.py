@@ -1,33 +1,52 @@
 """Saying how a table was read, and what else it could have meant."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from core.data.cells.conventions import ColumnOptions, Seen, Tally
 from core.data.cells.dates import CENTURY_PIVOT
-from core.data.reading.options import ONE_COLUMN, SEPARATORS, Assumption, Reading
+from core.data.reading.options import ONE_COLUMN, SEPARATORS, WIDE_SPACES, Assumption, Reading
 from core.data.reading.rows import WORD
 from core.data.reading.scan import Scan
-from core.data.table import Column, Kind, Table
+from core.data.reading.tidy import Occurrences
+from core.data.table import Kind, Table
 from core.wording import count, listed, quoted
 
 _ENCODING_NAMES = {"utf-8": "", "utf-8-sig": "", "utf-16": "UTF-16", "cp1252": "Windows-1252"}
 _MOST_COLUMN_NOTES = 5
 
 
-def describe(scan: Scan, table: Table) -> Reading:
+@dataclass(frozen=True)
+class Strays:
+    """The cells of a column of numbers or dates that hold something else."""
+
+    rows: Occurrences
+    example: str
+
+
+def strays_in(table: Table) -> dict[str, Strays]:
+    found = {}
+    for column in table.columns:
+        if column.texts is not None and column.kind is not Kind.TEXT:
+            gaps = np.flatnonzero(np.isnan(column.values))
+            if len(rows := gaps[column.texts[gaps].astype(bool)]):
+                first = int(rows[0])
+                found[column.name] = Strays(Occurrences(len(rows), first), column.text_at(first))
+    return found
+
+
+def describe(scan: Scan, table: Table, strays: Mapping[str, Strays]) -> Reading:
     source, layout = scan.source, scan.source.layout
     tallies = dict(zip(layout.names, scan.tallies, strict=True))
-    decimals = Counter(c.decimal for c in table.columns if c.kind is Kind.NUMBER)
-    decimal = "," if decimals[","] > decimals["."] else "."
+    decimal = _usual_decimal(table, tallies)
     assumptions = (*_layout_assumptions(scan, table), *_column_assumptions(scan, table))
     notes = (
         *_layout_notes(scan),
         *_row_notes(scan),
-        *_cell_notes(table, tallies),
+        *_cell_notes(table, tallies, strays),
         *dict.fromkeys(assumption.sentence for assumption in assumptions),
     )
     return Reading(
@@ -48,6 +67,15 @@ def describe(scan: Scan, table: Table) -> Reading:
     )
 
 
+def _usual_decimal(table: Table, tallies: dict[str, Tally]) -> str:
+    """Whole numbers read the same either way, so their columns have no say."""
+    marked = (Seen.POINT, Seen.COMMA, Seen.POINT_OR_GROUP, Seen.COMMA_OR_GROUP)
+    numeric = [column for column in table.columns if column.kind is Kind.NUMBER]
+    voters = [column for column in numeric if tallies[column.name].total(*marked)] or numeric
+    votes = Counter(column.decimal for column in voters)
+    return "," if votes[","] > votes["."] else "."
+
+
 def _first_row(scan: Scan) -> int:
     top = scan.source.layout.top
     return top.data if top.header is None else top.header
@@ -57,8 +85,12 @@ def _summary(scan: Scan, decimal: str) -> str:
     source, layout = scan.source, scan.source.layout
     if layout.separator is None:
         origin = f"sheet {quoted(source.sheet or '')}"
+    elif layout.separator in (ONE_COLUMN, WIDE_SPACES):
+        origin = "separated by wide spaces" if layout.separator else "one column"
+    elif layout.separator in SEPARATORS:
+        origin = SEPARATORS[layout.separator].removesuffix("s") + "-separated"
     else:
-        origin = SEPARATORS.get(layout.separator, f"separated by {quoted(layout.separator)}")
+        origin = f"separated by {quoted(layout.separator)}"
     skipped = [
         count(amount, f"{what} row")
         for amount, what in (
@@ -109,10 +141,10 @@ def _footer_sentence(scan: Scan) -> str:
     return f"Skipped {count(len(footer), 'row')} below the table ({_excerpt(*footer)})."
 
 
-def _rows(rows: Sequence[int]) -> str:
+def _rows(rows: Occurrences) -> str:
     """ "Row 7 has", "Row 7 and 2 more have"."""
-    more = f"and {len(rows) - 1:,} more have" if len(rows) > 1 else "has"
-    return f"Row {rows[0] + 1:,} {more}"
+    more = f"and {rows.count - 1:,} more have" if rows.count > 1 else "has"
+    return f"Row {rows.first + 1:,} {more}"
 
 
 def _row_notes(scan: Scan) -> Iterator[str]:
@@ -130,14 +162,16 @@ def _row_notes(scan: Scan) -> Iterator[str]:
         )
 
 
-def _cell_notes(table: Table, tallies: dict[str, Tally]) -> Iterator[str]:
-    strays = [(column, rows) for column in table.columns if len(rows := _stray_rows(column))]
-    for column, rows in strays[:_MOST_COLUMN_NOTES]:
-        example = f"{_excerpt(column.text_at(rows[0]))} in row {rows[0] + 1:,}"
-        if len(rows) == 1:
+def _cell_notes(
+    table: Table, tallies: dict[str, Tally], found: Mapping[str, Strays]
+) -> Iterator[str]:
+    strays = [(column, found[column.name]) for column in table.columns if column.name in found]
+    for column, stray in strays[:_MOST_COLUMN_NOTES]:
+        example = f"{_excerpt(stray.example)} in row {stray.rows.first + 1:,}"
+        if stray.rows.count == 1:
             yield f"{quoted(column.name)} has {example}, which is not a {column.kind}."
         else:
-            cells = f"{len(rows):,} cells that are not {column.kind}s"
+            cells = f"{stray.rows.count:,} cells that are not {column.kind}s"
             yield f"{quoted(column.name)} has {cells}, such as {example}."
     if rest := [column.name for column, _ in strays[_MOST_COLUMN_NOTES:]]:
         yield f"There are stray words in {listed(rest)} too."
@@ -150,14 +184,6 @@ def _cell_notes(table: Table, tallies: dict[str, Tally]) -> Iterator[str]:
     if names := showing(Seen.SHORT_YEAR, Kind.DATE):
         first = 1900 + CENTURY_PIVOT
         yield f"In {listed(names)}, two-digit years are read as {first} to {first + 99}."
-
-
-def _stray_rows(column: Column) -> list[int]:
-    if column.texts is None or column.kind is Kind.TEXT:
-        return []
-    gaps = np.flatnonzero(np.isnan(column.values))
-    rows: list[int] = gaps[column.texts[gaps].astype(bool)].tolist()
-    return rows
 
 
 def _layout_assumptions(scan: Scan, table: Table) -> Iterator[Assumption]:

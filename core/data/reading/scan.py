@@ -1,20 +1,16 @@
 """One pass over all blocks of a source. Reading into memory and streaming share it."""
 
-import os
-from collections import deque
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 
 from core.data.cells.conventions import ColumnOptions, Convention, Seen, Tally, choose_conventions
 from core.data.reading.blocks import Block, Parsed, Plan, convert, cut_carefully, parse_block
 from core.data.reading.options import ReadOptions
 from core.data.reading.sources import TASK, Source
+from core.data.reading.threads import in_order
 from core.data.reading.tidy import Oddities
 from core.data.table import Column, Kind, Table
 from core.progress import report
-
-_THREADS = min(4, os.cpu_count() or 1)
 
 
 class Scan:
@@ -44,17 +40,28 @@ class Scan:
 
     def tables(self) -> Iterator[Table]:
         """Each block as a table, in order."""
-        self.tallies = [Tally()] * len(self.wishes)
-        self.oddities = Oddities()
-        self.row_count = 0
-        for parsed, fraction in self._parsed():
-            self.tallies = [a + b for a, b in zip(self.tallies, parsed.tallies, strict=True)]
-            self.oddities.extend(parsed.oddities, self.row_count)
-            self.row_count += len(parsed.columns[0])
+        self.restart()
+        for parsed, fraction in in_order(self._parse, self.source.blocks()):
+            self.count(parsed.tallies, parsed.oddities, len(parsed.columns[0]))
             report(TASK, fraction)
             yield Table(tuple(parsed.columns))
             if self.options.max_rows is not None and self.row_count >= self.options.max_rows:
                 return
+
+    def head(self) -> Parsed:
+        """The first block, under the conventions as they now stand."""
+        return Parsed(convert(self._head, self.plan), self._head_tallies, self._head_oddities)
+
+    def restart(self) -> None:
+        self.tallies = [Tally()] * len(self.wishes)
+        self.oddities = Oddities()
+        self.row_count = 0
+
+    def count(self, tallies: Sequence[Tally], oddities: Oddities, rows: int) -> None:
+        """Add what the next block showed, wherever it was parsed."""
+        self.tallies = [a + b for a, b in zip(self.tallies, tallies, strict=True)]
+        self.oddities.extend(oddities, self.row_count)
+        self.row_count += rows
 
     def settle(self) -> bool:
         """Whether the pass stands. If a later block overturned a convention, pass again."""
@@ -68,22 +75,9 @@ class Scan:
         continental = self.source.layout.separator == ";"
         return tuple(choose_conventions(tallies, self.wishes, continental=continental))
 
-    def _parse(self, block: Block) -> Parsed:
-        if block.is_first:
-            return Parsed(convert(self._head, self.plan), self._head_tallies, self._head_oddities)
-        return parse_block(block, self.plan)
-
-    def _parsed(self) -> Iterator[tuple[Parsed, float]]:
-        waiting: deque[tuple[Future[Parsed], float]] = deque()
-        with ThreadPoolExecutor(_THREADS, "reading") as pool:
-            for block, fraction in self.source.blocks():
-                if block.is_first:
-                    yield self._parse(block), fraction
-                    continue
-                waiting.append((pool.submit(self._parse, block), fraction))
-                while len(waiting) > (0 if block.is_last else _THREADS):
-                    future, reached = waiting.popleft()
-                    yield future.result(), reached
+    def _parse(self, item: tuple[Block, float]) -> tuple[Parsed, float]:
+        block, fraction = item
+        return self.head() if block.is_first else parse_block(block, self.plan), fraction
 
 
 def _essence(convention: Convention) -> object:

@@ -35,6 +35,26 @@ class Source:
     is_ascii: bool = True
 
 
+@dataclass(frozen=True)
+class Bookmark:
+    """A block without its text, which any process that sees the same file can read again."""
+
+    path: Path
+    encoding: str
+    empty: Block
+    length: int
+
+    @classmethod
+    def of(cls, block: Block, path: Path, encoding: str) -> "Bookmark":
+        return cls(path, encoding, replace(block, content=""), len(block.content))
+
+    def read(self) -> Block:
+        position, skipped = self.empty.start
+        with self.path.open(encoding=self.encoding, errors="replace") as file:
+            file.seek(position)
+            return replace(self.empty, content=file.read(skipped + self.length)[skipped:])
+
+
 def file_source(path: Path, options: ReadOptions) -> Source:
     telling = _telling_bytes(path)
     encoding = options.encoding or _encoding_of(telling, path)
@@ -90,7 +110,9 @@ def _source(opener: Callable[[], IO[bytes]], encoding: str, options: ReadOptions
 
 def _blocks(file: IO[str], options: ReadOptions) -> Iterator[Block]:
     """The first block holds the header, and the last the footer. Both are short."""
-    head = _read_lines(file, HEAD_LENGTH).removeprefix("\ufeff")
+    marked = _read_lines(file, HEAD_LENGTH)
+    head = marked.removeprefix("\ufeff")
+    start = (0, len(marked) - len(head))
     while head.count("\n") < _HEAD_LINES * (len(head) < BLOCK_LENGTH) + (options.skip_rows or 0):
         if not (more := _read_lines(file, max(HEAD_LENGTH, len(head) // 2))):
             break
@@ -98,18 +120,19 @@ def _blocks(file: IO[str], options: ReadOptions) -> Iterator[Block]:
     tail_length = HEAD_LENGTH + 1000 * (options.skip_footer or 0)
     current, is_first = head, True
     while True:
+        position = file.tell()
         following = _read_lines(file, max(tail_length, BLOCK_LENGTH))
         if len(following) < tail_length:
             break
-        yield Block(current, is_first)
-        current, is_first = following, False
+        yield Block(current, is_first, start=start)
+        current, is_first, start = following, False, (position, 0)
     # DOS ends a file with this character.
     current = (current + following).rstrip("\x1a")
     cut = current.rfind("\n", 0, max(0, len(current) - tail_length)) + 1
     if cut and not is_first and current.count('"', 0, cut) % 2 == 0:
-        yield Block(current[:cut])
-        current = current[cut:]
-    yield Block(current, is_first, is_last=True)
+        yield Block(current[:cut], start=start)
+        current, start = current[cut:], (start[0], cut)
+    yield Block(current, is_first, is_last=True, start=start)
 
 
 def _read_lines(file: IO[str], length: int) -> str:

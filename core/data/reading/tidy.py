@@ -23,19 +23,35 @@ from core.errors import ReadError
 
 
 @dataclass
-class Oddities:
-    """Row numbers count the rows of the table, from 0."""
+class Occurrences:
+    """How many rows show something, and the first of them, counting the table's rows from 0."""
 
+    count: int = 0
+    first: int = 0
+
+    def __bool__(self) -> bool:
+        return self.count > 0
+
+    def add(self, row: int, count: int = 1) -> None:
+        self.first = self.first if self else row
+        self.count += count
+
+    def extend(self, other: "Occurrences", first_row: int) -> None:
+        self.add(first_row + other.first, other.count)
+
+
+@dataclass
+class Oddities:
     comments: int = 0
     repeated_headers: int = 0
     # Rows that ended early, and whose last cells are empty.
-    short: list[int] = field(default_factory=list)
+    short: Occurrences = field(default_factory=Occurrences)
     # Rows with a text that held the separator.
-    joined: list[int] = field(default_factory=list)
+    joined: Occurrences = field(default_factory=Occurrences)
     # Rows whose cells cannot be told apart. Their whole text is in the first cell.
-    unplaced: list[int] = field(default_factory=list)
+    unplaced: Occurrences = field(default_factory=Occurrences)
     # Rows with words after their last cell, and one such remark.
-    remarked: list[int] = field(default_factory=list)
+    remarked: Occurrences = field(default_factory=Occurrences)
     remark: str = ""
     footer: tuple[str, ...] = ()
     footer_rows: int = 0
@@ -45,7 +61,7 @@ class Oddities:
         self.comments += other.comments
         self.repeated_headers += other.repeated_headers
         for name in ("short", "joined", "unplaced", "remarked"):
-            getattr(self, name).extend(first_row + row for row in getattr(other, name))
+            getattr(self, name).extend(getattr(other, name), first_row)
         self.remark = self.remark or other.remark
         self.footer += other.footer
         self.footer_rows += other.footer_rows
@@ -109,23 +125,23 @@ def _fitted(row: Row, line: str, layout: Layout, odd: Oddities, number: int) -> 
     cells = texts_of(row)
     if len(cells) < width and not layout.profile.spaced:
         if any(layout.is_named[len(cells) :]) or layout.profile.letters[len(cells) :].strip(WORD):
-            odd.short.append(number)
+            odd.short.add(number)
         return cells + [""] * (width - len(cells))
     if len(cells) > width:
         if not any(cells[width:]):
             return cells[:width]
         if joined := _joined(cells, layout):
             if not layout.profile.spaced:
-                odd.joined.append(number)
+                odd.joined.add(number)
             return joined
         is_remark = not value_count(outline(cells[width:])) or cells[width].startswith("#")
         if is_remark and not layout.profile.compare(outline(cells[:width]))[1]:
-            odd.remarked.append(number)
+            odd.remarked.add(number)
             odd.remark = odd.remark or " ".join(cells[width:]).strip()
             return cells[:width]
     elif lined_up := _lined_up(line, layout):
         return lined_up
-    odd.unplaced.append(number)
+    odd.unplaced.add(number)
     return [" | ".join(cells)] + [""] * (width - 1)
 
 
