@@ -1,8 +1,9 @@
 """The last digits: iterative refinement with powers and residuals at double length."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
@@ -21,6 +22,10 @@ _NEEDED = 1e6
 _AFFORDABLE, _CANCELLATION = 2_000_000, 1e3
 _MOST_PASSES = 4
 
+Gradient = tuple[Wide, float]
+# Does some work on each of the designs that together hold all the training rows.
+Pieces = Callable[[Callable[[Design], Gradient]], Iterable[Gradient]]
+
 
 @dataclass(frozen=True, eq=False)
 class Refined:
@@ -29,11 +34,11 @@ class Refined:
     squared_errors: float
 
 
-def worth_refining(design: Design, rank: Rank, shifted: Floats) -> bool:
+def worth_refining(design: Design, rank: Rank, shifted: Floats, rows: int = 0) -> bool:
     if not len(rank.kept):
         return False
     terms = design.terms
-    numbers = len(design.training) * len(terms)
+    numbers = (rows or len(design.training)) * len(terms)
     if numbers <= _CHEAP:
         return True
     if numbers <= _AFFORDABLE and any(terms.factors):
@@ -43,13 +48,17 @@ def worth_refining(design: Design, rank: Rank, shifted: Floats) -> bool:
     return condition_number(rank.factor[:-1, :-1]) > _NEEDED
 
 
-def refine(design: Design, rank: Rank, shifted: Floats) -> Refined | None:
+def refine(
+    design: Design, rank: Rank, shifted: Floats, pieces: Pieces | None = None
+) -> Refined | None:
     """Improve a least-squares solution. Gives None where the numbers are too extreme for it."""
     factor = rank.factor[:-1, :-1]
     solution, last_size = Wide.of(shifted), np.inf
     with np.errstate(all="ignore"):
         for attempt in range(_MOST_PASSES):
-            gradient, squared_errors = _gradient(design, solution)
+            work = partial(_gradient, solution=solution)
+            totals, squares = zip(*(pieces(work) if pieces else [work(design)]), strict=True)
+            gradient, squared_errors = sum(totals[1:], totals[0]).high, sum(squares)
             if not np.isfinite(gradient).all():
                 return None
             step = np.linalg.solve(factor.T, gradient[rank.kept])
@@ -64,7 +73,8 @@ def refine(design: Design, rank: Rank, shifted: Floats) -> Refined | None:
     return Refined(solution.high, _plain(design, solution), squared_errors)
 
 
-def _gradient(design: Design, solution: Wide) -> tuple[Floats, float]:
+@np.errstate(all="ignore")
+def _gradient(design: Design, solution: Wide) -> Gradient:
     """Xᵀ·W·(y − Xw), and the weighted sum of squared errors."""
     active, weights = design.terms.active, design.weights(design.training)
     total, squared_errors = Wide.of(np.zeros(len(design.terms))), 0.0
@@ -74,7 +84,7 @@ def _gradient(design: Design, solution: Wide) -> tuple[Floats, float]:
         pulls = errors if weights is None else errors * Wide.of(weights[positions])
         total += (block[active] * pulls).sum(axis=1)
         squared_errors += float(errors.high @ pulls.high)
-    return total.high, squared_errors
+    return total, squared_errors
 
 
 def _wide_blocks(design: Design) -> Iterator[tuple[slice, Wide]]:
