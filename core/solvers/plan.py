@@ -14,6 +14,8 @@ from core.solvers.settings import Rule, Settings
 from core.solvers.space import Space
 from core.wording import listed
 
+# These go back to the rows at every step, where the others need only the summary.
+ROW_SOLVERS = ("minibatch", "sgd")
 # Converged: the loss exceeds its minimum by less than this share of the minimum,
 TOLERANCE = 1e-3
 # plus this share of the target's variance, so that noise-free data converges too.

@@ -1,13 +1,28 @@
 """The coordinates in which descent walks: the user's own, or those of standardised inputs."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Protocol, TypeVar
 
 import numpy as np
 
 from core.arrays import Floats
+from core.model.design import Design
 from core.model.problem import Problem
 from core.parallel import in_shares
+
+Answer = TypeVar("Answer")
+
+
+class Feed(Protocol):
+    """Training rows that are not in memory, and come as one design after another."""
+
+    def each(self, work: Callable[[Design], Answer], task: str) -> Iterator[Answer]: ...
+
+    def stretch(
+        self, work: Callable[[Design], Floats], rows: range, seed: list[int] | None
+    ) -> Floats: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,6 +31,7 @@ class Space:
 
     problem: Problem
     scaled: bool
+    feed: Feed | None = None
 
     @cached_property
     def columns(self) -> Floats:
@@ -70,8 +86,10 @@ class Space:
     @cached_property
     def rows(self) -> Floats:
         """The training rows as descent sees them, with row weights folded in."""
-        design, summary = self.problem.design, self.problem.summary
-        mapping = self.row_map
+        return self.rows_of(self.problem.design)
+
+    def rows_of(self, design: Design) -> Floats:
+        summary, mapping = self.problem.summary, self.row_map
         if design.spec.weights:
             mapping = mapping * np.sqrt(summary.rows / summary.weight)
         rows = np.empty((len(design.training), mapping.shape[1]))
@@ -86,11 +104,23 @@ class Space:
     @cached_property
     def row_curvatures(self) -> tuple[float, float]:
         """The curvature that one row brings: its mean weighted by itself, and its maximum."""
-        inputs = self.rows[:, :-1]
+        if self.feed is None:
+            parts = [self._curvatures_of(self.rows)]
+        else:
+            found = self.feed.each(lambda x: self._curvatures_of(self.rows_of(x)), "Finding a rate")
+            parts = list(found)
+        means, totals, peaks = np.transpose(parts)
+        largest = float(peaks.max()) or 1.0
+        shares = totals * (peaks / largest)
+        return float(means @ (shares / (shares.sum() or 1.0))), largest
+
+    def _curvatures_of(self, rows: Floats) -> tuple[float, float, float]:
+        """Their mean weighted by themselves, their sum over their maximum, and that maximum."""
+        inputs = rows[:, :-1]
         squares = np.einsum("ij,ij->i", inputs, inputs) + self.penalty.max()
-        largest = float(squares.max()) or 1.0
-        shares = squares / largest
-        return float(shares @ squares / shares.sum()) if shares.any() else largest, largest
+        peak = float(squares.max(initial=0.0))
+        shares = squares / (peak or 1.0)
+        return float(shares @ squares / (shares.sum() or 1.0)), float(shares.sum()), peak
 
     @cached_property
     def summary_rows(self) -> Floats:

@@ -7,6 +7,7 @@ from core.progress import report
 from core.solvers import kernel
 from core.solvers.plan import Plan
 from core.solvers.settings import Rule
+from core.solvers.space import Feed
 
 _RULES = {Rule.PLAIN: kernel.PLAIN, Rule.MOMENTUM: kernel.MOMENTUM, Rule.ADAM: kernel.ADAM}
 # Small tables are shuffled many epochs at a time, or shuffling would take longer than descending.
@@ -15,6 +16,8 @@ _ROWS_PER_DEAL = 1 << 14
 _INTERPRETED_WORK = 400_000
 # Between two looks at the progress listener: some tens of milliseconds, compiled.
 _WORK_PER_CALL = 20_000_000
+# Rows that come from a file are held, and shuffled, this many numbers at a time.
+_STRETCH_CELLS = 4_000_000
 
 
 class Stepper:
@@ -23,9 +26,12 @@ class Stepper:
         # A first epoch that is long in itself is not worth starting in the interpreter.
         self._work = plan.steps_per_epoch * plan.step_cost
         self._shuffles = plan.is_noisy and plan.settings.shuffle
-        self._rows = plan.space.rows if plan.is_noisy else plan.space.summary_rows
+        self._feed = plan.space.feed if plan.is_noisy else None
+        is_at_hand = plan.is_noisy and not self._feed
+        self._rows = plan.space.rows if is_at_hand else plan.space.summary_rows
         self.epochs_per_deal = max(1, _ROWS_PER_DEAL // len(self._rows)) if self._shuffles else 1
-        self._deal: tuple[int, Indices] = (-1 if self._shuffles else 0, np.arange(len(self._rows)))
+        is_dealt = not (self._shuffles or self._feed)
+        self._deal: tuple[int, Indices] = (0 if is_dealt else -1, np.arange(len(self._rows)))
 
     def is_quick(self, steps: int) -> bool:
         """Whether `steps` more take only a few milliseconds even when interpreted."""
@@ -60,8 +66,8 @@ class Stepper:
         return snapshots
 
     def batch_after(self, step: int) -> Indices | None:
-        """Which training rows the update after `step` sees, or None for all of them."""
-        if not self.plan.is_noisy:
+        """Which training rows the update after `step` sees, or None for all or a feed's."""
+        if not self.plan.is_noisy or self._feed:
             return None
         order, position, _ = self._order_after(step)
         left_in_epoch = len(self._rows) - position % len(self._rows)
@@ -69,6 +75,8 @@ class Stepper:
 
     def _order_after(self, step: int) -> tuple[Indices, int, int]:
         """The order of rows, the place in it after `step`, and the step at which it is used up."""
+        if self._feed:
+            return self._stretch_after(step, self._feed)
         plan, rows = self.plan, len(self._rows)
         epoch, batch = divmod(step, plan.steps_per_epoch)
         if not self._shuffles:
@@ -83,3 +91,24 @@ class Stepper:
             self._deal = deal, order.ravel()
         end = (deal + 1) * self.epochs_per_deal * plan.steps_per_epoch
         return self._deal[1], epoch * rows + batch * plan.batch_size, end
+
+    def _stretch_after(self, step: int, feed: Feed) -> tuple[Indices, int, int]:
+        """Like `_order_after`, once the whole batches around `step` have been read."""
+        plan, size = self.plan, self.plan.batch_size
+        epoch, batch = divmod(step, plan.steps_per_epoch)
+        batches = max(1, _STRETCH_CELLS // (size * self._rows.shape[1]))
+        first = batch - batch % batches
+        begins = step - batch % batches
+        rows = range(first * size, min((first + batches) * size, plan.problem.summary.rows))
+        if begins != self._deal[0]:
+            seed = [int(plan.settings.seed), epoch] if self._shuffles else None
+            # A file that fits in one stretch is read only once.
+            if self._deal[0] < 0 or batches < plan.steps_per_epoch:
+                self._rows = plan.space.summary_rows
+                scattered = seed if batches < plan.steps_per_epoch else None
+                self._rows = feed.stretch(plan.space.rows_of, rows, scattered)
+            order = np.arange(len(rows))
+            if seed:
+                np.random.default_rng([*seed, first + 1]).shuffle(order)
+            self._deal = begins, order
+        return self._deal[1], (batch - first) * size, begins - (-len(rows) // size)
