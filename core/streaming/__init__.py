@@ -1,0 +1,1 @@
+"""Fitting files that are never held whole, in this process or on a cluster."""

@@ -1,0 +1,175 @@
+"""Pieces worked on by a Dask cluster. Only the command line imports this module."""
+
+import logging
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from core.data.reading.sources import Bookmark
+from core.errors import SpringlineError
+from core.progress import report
+from core.streaming.files import Answer, Files, Piece
+from core.version import __version__
+from core.wording import quoted
+
+LOCAL = "local"
+CONNECT_SECONDS = 10.0
+# How long a cluster may be without workers, as while a lost one is started again.
+WORKER_SECONDS = 60.0
+_POLL_SECONDS = 5.0
+_PIECES_PER_TASK = 8
+_TASKS_PER_THREAD = 3
+_LOOPBACK = "127.0.0.1"
+
+
+@contextmanager
+def connected(scheduler: str, workers: int | None = None) -> Iterator["Cluster"]:
+    try:
+        import dask
+        import distributed
+    except ImportError as error:
+        raise SpringlineError(
+            "--scheduler needs Dask. Install Springline with its “cluster” extra, "
+            "or leave the option out to fit on this machine."
+        ) from error
+    untyped: Any = distributed
+    with ExitStack() as stack:
+        address = scheduler
+        if scheduler == LOCAL:
+            report("Starting workers")
+            stack.enter_context(dask.config.set({"distributed.scheduler.http.routes": []}))
+            address = stack.enter_context(
+                untyped.LocalCluster(
+                    n_workers=workers or os.cpu_count(),
+                    threads_per_worker=1,
+                    host=_LOOPBACK,
+                    dashboard_address=None,
+                    # Even without a dashboard the scheduler serves HTTP, on every interface.
+                    scheduler_kwargs={"dashboard": False, "dashboard_address": f"{_LOOPBACK}:0"},
+                    silence_logs=logging.CRITICAL,
+                )
+            )
+        try:
+            client = untyped.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError, RuntimeError, TypeError) as error:
+            raise SpringlineError(
+                f"No Dask scheduler answers at {quoted(scheduler)}. Check that it is running, and "
+                "that the address looks like tcp://HOST:8786."
+            ) from error
+        stack.callback(client.close)
+        yield Cluster(client)
+
+
+class Cluster:
+    """Sends out bookmarks and gathers answers. Dask repeats the tasks of a worker that is lost."""
+
+    def __init__(self, client: Any) -> None:
+        self.client = client
+
+    def take_on(self, files: Files) -> None:
+        """From now on, the workers read `files`."""
+        for path, scan in zip(files.paths, files.scans, strict=True):
+            if scan.source.encoding is None:
+                raise SpringlineError(
+                    f"{quoted(path.name)} is a workbook, which workers cannot read in parts. "
+                    "Save it as CSV, or leave --scheduler out."
+                )
+        self.check({str(path): path.stat().st_size for path in files.paths})
+        files.cluster = self
+
+    def check(self, sizes: dict[str, int]) -> None:
+        """Refuses workers without this version of Springline, or without files of these sizes."""
+        with _failures():
+            self._await_workers()
+            for worker, (version, found) in self.client.run(_inspector(), list(sizes)).items():
+                if fault := _fault(version, found, sizes):
+                    raise SpringlineError(f"The worker at {worker} {fault}")
+
+    def __call__(
+        self, work: Callable[[Piece], Answer], pieces: Iterable[Piece], /
+    ) -> Iterator[Answer]:
+        waiting: deque[Any] = deque()
+        left = iter(pieces)
+        with _failures():
+            ahead = _TASKS_PER_THREAD * self._await_workers()
+            while batch := tuple(islice(left, _PIECES_PER_TASK)):
+                assert all(isinstance(piece.block, Bookmark) for piece in batch)
+                waiting.append(self.client.submit(_Task(work, batch), pure=False))
+                if len(waiting) > ahead:
+                    yield from self._answers(waiting.popleft())
+            while waiting:
+                yield from self._answers(waiting.popleft())
+
+    def _answers(self, future: Any) -> Any:
+        while True:
+            try:
+                return future.result(timeout=_POLL_SECONDS)
+            except TimeoutError:
+                self._await_workers()
+
+    def _await_workers(self) -> int:
+        """How many threads they have."""
+        try:
+            self.client.wait_for_workers(1, timeout=WORKER_SECONDS)
+        except TimeoutError as error:
+            raise SpringlineError(
+                "The scheduler has no workers. Start some with “dask worker ADDRESS”."
+            ) from error
+        return max(1, sum(self.client.nthreads().values()))
+
+
+class _Task:
+    """An object of its own, so that Dask does not search the pieces for references to tasks."""
+
+    def __init__(self, work: Callable[[Piece], object], pieces: tuple[Piece, ...]) -> None:
+        self._work, self._pieces = work, pieces
+
+    def __call__(self) -> list[object]:
+        return [self._work(piece) for piece in self._pieces]
+
+
+@contextmanager
+def _failures() -> Iterator[None]:
+    from concurrent.futures import CancelledError
+
+    from distributed import KilledWorker
+
+    try:
+        yield
+    except KilledWorker as error:
+        raise SpringlineError(
+            "Workers died again and again on one part of the file. See their logs; they may "
+            "need more memory."
+        ) from error
+    except (OSError, CancelledError) as error:
+        raise SpringlineError(
+            "The cluster dropped the work. Check that the scheduler is still running, and that "
+            "it has Springline installed as the workers do."
+        ) from error
+
+
+def _inspector() -> Callable[[list[str]], tuple[str | None, dict[str, int]]]:
+    # A nested function travels as code, so it also runs where Springline is not installed.
+    def inspect(names: list[str]) -> tuple[str | None, dict[str, int]]:
+        try:
+            from core.version import __version__ as version
+        except ImportError:
+            return None, {}
+        return version, {name: Path(name).stat().st_size for name in names if Path(name).is_file()}
+
+    return inspect
+
+
+def _fault(version: str | None, found: dict[str, int], sizes: dict[str, int]) -> str | None:
+    if version != __version__:
+        has = f"Springline {version}" if version else "no Springline"
+        return f"has {has}. Install Springline {__version__} on the scheduler and every worker."
+    for name, size in sizes.items():
+        if found.get(name) != size:
+            sees = "has a different" if name in found else "cannot see"
+            return f"{sees} {quoted(name)}. Every worker needs the same file at the same path."
+    return None

@@ -1,0 +1,220 @@
+"""One or more files as a row of pieces, each of which can be parsed by itself, anywhere."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import count
+from pathlib import Path
+from typing import Protocol, TypeVar
+
+import numpy as np
+
+from core.data.cells.conventions import Tally
+from core.data.reading import ReadOptions
+from core.data.reading.blocks import Block, Parsed, Plan, parse_block
+from core.data.reading.load import open_source, reading_errors
+from core.data.reading.scan import Scan
+from core.data.reading.sources import Bookmark
+from core.data.reading.threads import in_order
+from core.data.table import Column, Kind, Table
+from core.errors import ReadError
+from core.parallel import one_blas_thread
+from core.progress import report
+from core.wording import listed, quoted
+
+Answer = TypeVar("Answer")
+# The name of each of the table's columns, and its place in one file.
+Places = tuple[tuple[str, int | None], ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    block: Block | Bookmark
+    plan: Plan
+    places: Places
+    # Which of the files it is from, and which of all their pieces it is.
+    file: int
+    number: int
+    # The share of all the files' bytes that it holds.
+    share: float
+    # Known after the first pass: the rows before it in all the files, and its own.
+    first_row: int = 0
+    rows: int = 0
+
+    def parse(self) -> Parsed:
+        if isinstance(self.block, Block):
+            return parse_block(self.block, self.plan)
+        with reading_errors(self.block.path):
+            return parse_block(self.block.read(), self.plan)
+
+    def table(self) -> Table:
+        return arranged(self.parse().columns, self.places)
+
+
+class Runner(Protocol):
+    """Does `work` on each piece, and gives the answers in order."""
+
+    def __call__(
+        self, work: Callable[[Piece], Answer], pieces: Iterable[Piece], /
+    ) -> Iterator[Answer]: ...
+
+
+class Files:
+    """Columns take their names and order from the first file."""
+
+    def __init__(self, paths: Sequence[Path], options: ReadOptions) -> None:
+        self.paths = [path.absolute() for path in paths]
+        self.scans = [self._open(path, options) for path in paths]
+        self._stamps = [_stamp(path) for path in self.paths]
+        self.places = [self._match(file) for file in range(len(paths))]
+        self._wishes = [scan.wishes for scan in self.scans]
+        self.size = sum(size for size, _ in self._stamps)
+        # Where there is none, threads of this process do the work.
+        self.cluster: Runner | None = None
+        self.pieces: list[Piece] = []
+
+    def _open(self, path: Path, options: ReadOptions) -> Scan:
+        try:
+            return Scan(open_source(path, options), options)
+        except ReadError as error:
+            if len(self.paths) == 1 or path.name in str(error):
+                raise
+            raise ReadError(f"In {quoted(path.name)}: {error}") from error
+
+    def prefix(self, file: int) -> str:
+        """What a message about one file starts with."""
+        return f"In {self._name(file)}: " if len(self.paths) > 1 else ""
+
+    def _name(self, file: int) -> str:
+        path = self.paths[file]
+        is_shared = sum(other.name == path.name for other in self.paths) > 1
+        return quoted(str(path) if is_shared else path.name)
+
+    def first_pass(self, work: Callable[[Piece], Answer]) -> Iterator[tuple[Piece, Answer]]:
+        """Find the pieces while working on them. The caller fills in `pieces`."""
+        found: list[Piece] = []
+
+        def pieces() -> Iterator[Piece]:
+            for piece in self._find_pieces():
+                found.append(self._bookmarked(piece))
+                yield found[-1] if self.cluster else piece
+
+        done = 0.0
+        for index, answer in enumerate(self._run(work, pieces())):
+            report("Reading", min(1.0, done := done + found[index].share))
+            yield found[index], answer
+
+    def each(
+        self, work: Callable[[Piece], Answer], task: str, pieces: Sequence[Piece] | None = None
+    ) -> Iterator[Answer]:
+        """Another pass. One over only some `pieces` leaves the progress to its caller."""
+        for done, answer in enumerate(self._run(work, self.pieces if pieces is None else pieces)):
+            if pieces is None:
+                report(task, (done + 1) / len(self.pieces))
+            yield answer
+
+    def _run(self, work: Callable[[Piece], Answer], pieces: Iterable[Piece]) -> Iterator[Answer]:
+        self._check_unchanged()
+        with one_blas_thread():
+            yield from (self.cluster or in_order)(work, pieces)
+        self._check_unchanged()
+
+    def _check_unchanged(self) -> None:
+        for path, stamp in zip(self.paths, self._stamps, strict=True):
+            if _stamp(path) != stamp:
+                raise ReadError(
+                    f"{quoted(path.name)} has changed since it was opened. Open it again."
+                )
+
+    def _find_pieces(self) -> Iterator[Piece]:
+        numbers = count()
+        for file, scan in enumerate(self.scans):
+            reached, share = 0.0, self._stamps[file][0] / self.size
+            with reading_errors(self.paths[file]):
+                for block, fraction in scan.source.blocks():
+                    own, reached = (fraction - reached) * share, fraction
+                    yield Piece(block, scan.plan, self.places[file], file, next(numbers), own)
+
+    def _bookmarked(self, piece: Piece) -> Piece:
+        """A workbook has no encoding, and stays in memory."""
+        encoding = self.scans[piece.file].source.encoding
+        if encoding is None or isinstance(piece.block, Bookmark):
+            return piece
+        return replace(piece, block=Bookmark.of(piece.block, self.paths[piece.file], encoding))
+
+    def _match(self, file: int) -> Places:
+        first, own = (self.scans[each].source.layout for each in (0, file))
+        # Beside a header, a column without a name is padding or row names, and may be absent.
+        wanted, offered = (
+            [n for n, named in zip(x.names, x.is_named, strict=True) if named or not x.header]
+            for x in (first, own)
+        )
+        places = {name.casefold(): place for place, name in enumerate(own.names)}
+        exact = {name: place for place, name in enumerate(own.names)}
+        matched = {name: exact.get(name, places.get(name.casefold())) for name in first.names}
+        lacking = [name for name in wanted if matched[name] is None]
+        extra = [name for name in offered if exact[name] not in matched.values()]
+        if lacking or extra:
+            faults = [f"lacks {listed(lacking)}"] * bool(lacking)
+            faults += [f"also has {listed(extra)}"] * bool(extra)
+            raise ReadError(
+                f"The files must have the same columns. Compared with {self._name(0)}, "
+                f"{self._name(file)} {' and '.join(faults)}."
+            )
+        return tuple(matched.items())
+
+    def settle(self) -> bool:
+        """Whether the pass stands. What one file leaves open, the others may decide."""
+        if len(self.scans) > 1:
+            for scan, wishes in zip(self.scans, self._wishes, strict=True):
+                scan.wishes = list(wishes)
+            for column in zip(*self.places, strict=True):
+                places = {f: place for f, (_, place) in enumerate(column) if place is not None}
+                self._share_conventions(column[0][0], places)
+        return all([scan.settle() for scan in self.scans])  # noqa: C419
+
+    def _share_conventions(self, name: str, places: dict[int, int]) -> None:
+        tallies = {file: self.scans[file].tallies[place] for file, place in places.items()}
+        pooled: dict[str | None, Tally] = {}
+        for file, tally in tallies.items():
+            separator = self.scans[file].source.layout.separator
+            pooled[separator] = pooled.get(separator, Tally()) + tally
+        kinds = {tally.kind: file for file, tally in tallies.items() if +tally.counts}
+        for file, place in places.items():
+            scan, own = self.scans[file], tallies[file]
+            wish, alike = scan.wishes[place], pooled[scan.source.layout.separator]
+            if len(kinds) > 1 and wish.kind is None:
+                holds = (f"{_HOLDS[kind]} in {self._name(each)}" for kind, each in kinds.items())
+                raise ReadError(
+                    f"The files disagree: {quoted(name)} holds {' but '.join(holds)}. "
+                    f"Correct it, or choose one kind with --column {name}=KIND."
+                )
+            is_open = wish.day_first is None and own.day_first is None
+            scan.wishes[place] = replace(
+                wish,
+                kind=wish.kind or next(iter(kinds), None),
+                decimal=wish.decimal or (None if own.decimal else alike.decimal),
+                day_first=alike.day_first if is_open else wish.day_first,
+            )
+            # Whether "NA" is a code depends on the other words of the whole column.
+            scan.tallies[place] = replace(own, words=alike.words)
+
+
+_HOLDS = {Kind.NUMBER: "numbers", Kind.DATE: "dates", Kind.TEXT: "text"}
+
+
+def arranged(columns: Sequence[Column], places: Places) -> Table:
+    """One file's columns under the table's names, and in its order."""
+    empty = partial(Column.of_numbers, values=np.full(len(columns[0]), np.nan))
+    return Table(
+        tuple(
+            empty(name) if place is None else replace(columns[place], name=name)
+            for name, place in places
+        )
+    )
+
+
+def _stamp(path: Path) -> tuple[int, int]:
+    with reading_errors(path):
+        facts = path.stat()
+    return facts.st_size, facts.st_mtime_ns
