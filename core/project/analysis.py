@@ -4,15 +4,20 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core.errors import FitError
+from core.errors import FitError, ReadError
 from core.explain.coach import Advice, advise
 from core.model.problem import Problem, Solution
 from core.model.result import Result, Status
 from core.project.document import Document
 from core.solvers.descent import Moment, Run
+from core.solvers.plan import ROW_SOLVERS
 from core.solvers.settings import Settings
 from core.solvers.solve import solve
 from core.solvers.space import Space
+from core.streaming.problem import problem_of
+from core.streaming.result import solve_all, with_all_rows
+from core.streaming.survey import Sample
+from core.wording import quoted
 
 GUESS = "guess"
 # Up to this many numbers, an exact fit takes a few milliseconds.
@@ -21,8 +26,16 @@ _QUICK_TERMS = 40
 
 
 def fit_document(document: Document) -> Result:
-    result = solve(Problem.of(document.table, document.spec), document.settings)
+    result = solve_all(_problem(document), document.settings)
     return replace(result, remarks=(*result.remarks, *document.remarks))
+
+
+def _problem(document: Document) -> Problem:
+    if document.large_file and not isinstance(document.table, Sample):
+        raise FitError(
+            f"The table is only a sample of {quoted(document.large_file)}. Open that file."
+        )
+    return problem_of(document.table, document.spec)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,9 +75,14 @@ class Analysis:
             return self._solved(document, problem)
         except FitError as error:
             return Frame(document, problem, error=error.with_traceback(None))
+        except ReadError as error:
+            # A large file has changed or gone.
+            return Frame(document, error=FitError(str(error)))
 
     def is_quick(self, document: Document) -> bool:
         """Whether `frame` will take so little time that a thread would only add delay."""
+        if document.large_file:
+            return False
         size = 1 + sum(
             len(document.table[item.name].categories[1]) or item.degree
             for item in document.spec.inputs
@@ -87,7 +105,13 @@ class Analysis:
     def _problem_of(self, document: Document) -> Problem:
         if self._problem is None or not self._applies(document):
             self._problem, self._runs, self._spaces = None, {}, {}
-            self._problem = Problem.of(document.table, document.spec)
+            problem = _problem(document)
+            if not len(problem.design.training):
+                raise FitError(
+                    "No row of the sample has a value in all these columns, so there is nothing "
+                    "to draw. Choose other columns, or fit the file with “springline fit”."
+                )
+            self._problem = problem
         return self._problem
 
     def _solved(self, document: Document, problem: Problem) -> Frame:
@@ -100,7 +124,7 @@ class Analysis:
             moment = self._run(problem, document.settings).at(document.step)
             result = moment.result
         else:
-            result = solve(problem, document.settings)
+            result = with_all_rows(solve(problem, document.settings))
         rivals = []
         for rival in document.rivals:
             run = self._run(problem, rival.settings)
@@ -122,6 +146,12 @@ class Analysis:
         return self._spaces.setdefault(scaled, Space(problem, scaled))
 
     def _run(self, problem: Problem, settings: Settings) -> Run:
+        if settings.solver in ROW_SOLVERS and not problem.has_all_rows:
+            raise FitError(
+                "Steps on single rows or mini-batches cannot be shown for a file this large. "
+                "Use batch descent here, or run them with “springline fit”.",
+                try_solver="batch",
+            )
         if settings not in self._runs:
             # Starting weights that were meant for other terms give way to the default.
             fits = settings.start is None or len(settings.start) == len(problem.terms)

@@ -41,6 +41,8 @@ class Document:
     step: int = 0
     # The table is only a sample of a file too large to edit.
     read_only: bool = False
+    # That file's path. Every fit covers all of it.
+    large_file: str = ""
     # What each view remembers, as JSON values. A view ignores a value that it cannot use.
     view: Mapping[str, Any] = field(default_factory=dict)
 

@@ -1,29 +1,45 @@
 """Where documents come from: a path, a second reading of it, or nothing."""
 
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
+from core.data.limits import TooLargeError
 from core.data.reading import ReadOptions, read_table
 from core.data.table import Column, Kind, Table
 from core.model.roles import choose_roles
 from core.model.spec import Input, ModelSpec
 from core.project.archive import MANIFEST
 from core.project.document import Document
+from core.project.large_files import Chooser, open_large, outline_of, reconnected
 
 PROJECT_SUFFIX = ".springline"
 # Where a ZIP archive gives the name of its first member.
 _FIRST_NAME = 30
 
 
-def open_document(path: Path, options: ReadOptions | None = None) -> Document:
-    """A project as it was saved, or a data file with default roles."""
+def open_document(
+    path: Path, options: ReadOptions | None = None, choose: Chooser = lambda document: document
+) -> Document:
+    """A project as it was saved, or a data file with default roles, after `choose`.
+
+    Of a file too large to edit, the table holds a sample.
+    """
     if is_project(path):
         from core.project.project_file import load_project
 
-        return load_project(path)
-    loaded = read_table(path, options or ReadOptions())
-    return Document(loaded.table, title=path.name, reading=loaded.reading).with_default_roles()
+        saved = load_project(path)
+        if not saved.large_file:
+            return choose(saved)
+        whole = reconnected(saved, path)
+        return replace(choose(replace(whole, table=outline_of(whole.table))), table=whole.table)
+    options = options or ReadOptions()
+    with suppress(TooLargeError):
+        loaded = read_table(path, options)
+        document = Document(loaded.table, title=path.name, reading=loaded.reading)
+        return choose(document.with_default_roles())
+    return open_large(path, options, choose)
 
 
 def is_project(path: Path) -> bool:
@@ -51,12 +67,12 @@ def new_document() -> Document:
 def carried_over(old: Document, fresh: Document) -> Document:
     """`fresh`, another reading of `old`'s file, with all of `old`'s choices that still apply."""
     spec = _within(old.spec, old.table, fresh.table)
-    default = choose_roles(old.table)[0]
+    default = choose_roles(outline_of(old.table))[0]
     chosen = (old.spec.target, old.spec.features) != (default.target, default.features)
     role_notes: tuple[str, ...] = ()
     if not (chosen and spec.target and spec.inputs):
         # The new reading may have turned text into numbers, which now deserve a role.
-        roles, role_notes = choose_roles(fresh.table, weights=spec.weights)
+        roles, role_notes = choose_roles(outline_of(fresh.table), weights=spec.weights)
         shaped = {item.name: item for item in spec.inputs}
         spec = replace(
             spec,
@@ -71,6 +87,7 @@ def carried_over(old: Document, fresh: Document) -> Document:
         table=fresh.table,
         reading=fresh.reading,
         read_only=fresh.read_only,
+        large_file=fresh.large_file,
         spec=spec,
         role_notes=role_notes,
         pinned_spec=old.pinned_spec and _within(old.pinned_spec, old.table, fresh.table),

@@ -2,10 +2,10 @@
 
 from core.data.table import Table
 from core.errors import FitError
-from core.model.problem import Problem
 from core.model.result import Result
 from core.model.spec import ModelSpec
 from core.solvers.exact import solve_pinv, solve_qr
+from core.streaming.problem import problem_of
 from core.wording import listed
 
 
@@ -14,7 +14,7 @@ def fit_pinned(table: Table, spec: ModelSpec) -> Result:
     if gone := [name for name in spec.columns if name not in table]:
         raise FitError(f"The pinned model needs {listed(gone)}, which the table no longer has.")
     try:
-        problem = Problem.of(table, spec)
+        problem = problem_of(table, spec)
     except FitError as error:
         raise FitError(f"The pinned model cannot be fitted. {error}") from error
     return solve_pinv(problem) if problem.summary.rows < len(problem.terms) else solve_qr(problem)

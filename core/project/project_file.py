@@ -17,6 +17,7 @@ import numpy as np
 import pandas as pd
 
 from core.data.atomic import atomic_write
+from core.data.table import Table
 from core.errors import ReadError, WriteError
 from core.project.archive import MAX_MANIFEST_BYTES, ArchiveReader, ArchiveWriter
 from core.project.document import Document
@@ -55,6 +56,8 @@ def save_project(document: Document, path: Path) -> None:
             return None
         raise TypeError(f"A project cannot hold {type(value).__name__}")
 
+    # A sample leaves behind what it knows of its file.
+    document = replace(document, table=Table(document.table.columns, document.table.marks))
     fields = msgspec.to_builtins(_Manifest(FORMAT, VERSION, document), enc_hook=stored)
     manifest = json.dumps(fields, indent=1).encode()
     # A good file is never replaced by one that would not open.
