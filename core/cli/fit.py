@@ -4,9 +4,9 @@ import argparse
 import json
 import sys
 from dataclasses import replace
-from pathlib import Path
 
-from core.cli.fit_options import add_fit_options, document_from
+from core.cli.fit_options import add_fit_options
+from core.cli.inputs import add_stream_options, opened
 from core.cli.terminal import progress_bar
 from core.explain.tables import as_text
 from core.explain.text_report import text_report
@@ -20,7 +20,12 @@ DIVERGED_EXIT_CODE = 3
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, metavar="FILE", help="a data file or a project")
+    parser.add_argument(
+        "files",
+        nargs="+",
+        metavar="FILE",
+        help="a project, or data files with the same columns, or a pattern such as sales-*.csv",
+    )
     parser.add_argument("--json", action="store_true", help="print one JSON object, for programs")
     parser.add_argument(
         "--cross-validate",
@@ -29,11 +34,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="also score the model in K folds dealt by --seed, or by leaving out one row at a time",
     )
     add_fit_options(parser)
+    add_stream_options(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    with progress_bar():
-        result = fit_document(document_from(args.file, args))
+    with progress_bar(), opened(args) as document:
+        result = fit_document(document)
         crossed = None
         if args.cross_validate is not None:
             seed = result.problem.spec.validation.seed if args.seed is None else args.seed

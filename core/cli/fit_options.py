@@ -58,24 +58,29 @@ def add_fit_options(parser: argparse.ArgumentParser) -> None:
 
 def choices_from(args: argparse.Namespace) -> Choices:
     if args.validation_file is None:
-        return _plain_choices(args)
+        return plain_choices(args)
     second = read_table(args.validation_file, read_options_from(args))
-    return replace(_plain_choices(args), validation_table=second.table)
+    return replace(plain_choices(args), validation_table=second.table)
 
 
-def _plain_choices(args: argparse.Namespace) -> Choices:
+def plain_choices(args: argparse.Namespace) -> Choices:
     given = {field.name: getattr(args, field.name, None) for field in fields(Choices)}
     return replace(Choices(**given), baselines=dict(args.baseline or ()))
 
 
 def document_from(path: Path, args: argparse.Namespace) -> Document:
-    options = read_options_from(args)
-    document = _plain_choices(args).applied_to(open_document(path, options))
+    document = open_document(path, read_options_from(args), plain_choices(args).applied_to)
+    return with_validation_file(document, args)
+
+
+def with_validation_file(document: Document, args: argparse.Namespace) -> Document:
     if args.validation_file is None:
         return document
     from core.project.predicting import validation_from_file
 
     # With the document at hand, the file can follow its spelling of dates and numbers.
-    validation, notes = validation_from_file(args.validation_file, document, options)
+    validation, notes = validation_from_file(
+        args.validation_file, document, read_options_from(args)
+    )
     spec = replace(document.spec, validation=validation)
     return replace(document, spec=spec, role_notes=(*document.role_notes, *notes))

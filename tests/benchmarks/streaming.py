@@ -1,0 +1,84 @@
+"""Streaming beside chunked pandas and scikit-learn, on workers, and at 1.5 GB. Needs Linux."""
+
+import json
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from core.data.reading import ReadOptions
+from core.project.analysis import fit_document
+from core.project.large_files import surveyed
+from core.streaming.cluster import LOCAL, connected
+from core.streaming.files import Files
+from core.wording import count
+from tests.benchmarks.common import faster, line, python, shape, table, timed
+
+LARGE_BYTES_PER_ROW = 1500
+MOST_MEMORY = 500e6
+# The peer goes on for more epochs until its loss is this close to the minimum.
+SAME_LOSS = 1.001
+
+PEER = """
+import sys, numpy as np, pandas as pd
+from sklearn.linear_model import SGDRegressor
+path, distinct, goal = sys.argv[1], np.load(sys.argv[2]), float(sys.argv[3])
+model = SGDRegressor(penalty=None, random_state=0)
+for epoch in range(1, 21):
+    for chunk in pd.read_csv(path, chunksize=200_000):
+        values = chunk.to_numpy()
+        model.partial_fit(values[:, :-1], values[:, -1])
+    if np.mean((model.predict(distinct[:, :-1]) - distinct[:, -1]) ** 2) <= goal:
+        break
+print(epoch)
+"""
+PEAK = """
+import re, sys, pathlib, main
+main.main(sys.argv[1:])
+print(re.search(r"VmHWM:\\s*(\\d+)", pathlib.Path("/proc/self/status").read_text())[1])
+"""
+
+
+def measure(rows):
+    distinct = table(max(1000, rows // 10), 9).round(4)
+    header, _, body = distinct.to_csv(index=False).encode().partition(b"\n")
+    with tempfile.TemporaryDirectory() as folder:
+        path, stored = Path(folder, "rows.csv"), Path(folder, "distinct.npy")
+        np.save(stored, distinct.to_numpy())
+        repeat(path, header, body, 100)
+        total = 100 * len(distinct)
+        ours, answer = timed(partial(python, "main.py", "fit", path, "--stream", "--json"), 2)
+        goal = SAME_LOSS * json.loads(answer)["mse"]
+        theirs, epochs = timed(partial(python, "-c", PEER, path, stored, goal), 2)
+        peer = f"chunked pandas and `SGDRegressor.partial_fit`, {count(int(epochs), 'epoch')}"
+        yield faster(f"Streaming {shape(total, 10)} to the same loss", ours, peer, theirs, 2)
+        beside = f"that script, {total / theirs:,.0f} rows/s"
+        yield line("Streaming in one process", f"{total / ours:,.0f} rows/s", beside)
+        for workers in (1, 2):
+            with connected(LOCAL, workers) as cluster:
+                seconds, _ = timed(partial(fit_on, cluster, path), 2)
+            work = f"Streaming on {count(workers, 'worker')}, once started"
+            ratio = f"{theirs / seconds:.1f}× as fast"
+            yield line(work, f"{total / seconds:,.0f} rows/s", beside, ratio)
+        repeat(path, header, body, -(-LARGE_BYTES_PER_ROW * rows // len(body)))
+        peak = 1024 * int(python("-c", PEAK, "fit", path, "--json").split()[-1])
+        yield line(
+            f"Fitting a CSV of {path.stat().st_size / 1e9:.1f} GB: peak memory",
+            f"{peak / 1e6:,.0f} MB",
+            target=f"under {MOST_MEMORY / 1e6:.0f} MB",
+            met=peak < MOST_MEMORY,
+        )
+
+
+def repeat(path, header, body, times):
+    with path.open("wb") as file:
+        file.write(header + b"\n")
+        for _ in range(times):
+            file.write(body)
+
+
+def fit_on(cluster, path):
+    files = Files([path], ReadOptions())
+    cluster.take_on(files)
+    return fit_document(surveyed(files, lambda document: document, 0))
