@@ -24,9 +24,7 @@ def _lazy(module: str, view: str) -> Callable[[Context], QWidget]:
 def _predict_tab(context: Context) -> QWidget:
     from gui.panels.predict import PredictTab
 
-    tab = PredictTab(context)
-    tab.set_plot(FitView(replace(context, bare=True), with_equation=False))
-    return tab
+    return PredictTab(context, partial(FitView, replace(context, bare=True), with_equation=False))
 
 
 TABS: dict[str, tuple[Callable[[Context], QWidget], str]] = {

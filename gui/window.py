@@ -110,6 +110,7 @@ class MainWindow(QMainWindow):
         for index, stretch in enumerate((2, 5, 3)):
             across.setStretchFactor(index, stretch)
         across.setSizes([2200, 5150, 2650])
+        self.data_panel.widen_within(across)
         self.splitters = {"across": across, "right": right}
         below = framed(column(self.playback, self.status_line, spacing=2), margins=(10, 5))
         below.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)

@@ -83,8 +83,11 @@ class DeleteRows:
         kept = np.ones(table.row_count, dtype=bool)
         kept[self.rows] = False
         rows = np.flatnonzero(~kept)
+        # Dropping the last few rows, as undoing an entry does, needs no copy.
+        rest = table.row_count - len(rows)
+        part = slice(rest) if rest > len(rows) and kept[:rest].all() else kept
         columns = tuple(
-            _holding(each, each.values[kept], None if each.texts is None else each.texts[kept])
+            _holding(each, each.values[part], None if each.texts is None else each.texts[part])
             for each in table.columns
         )
         cells = [Cells.of(column, rows) for column in table.columns]
@@ -174,6 +177,10 @@ class Together:
             table, inverse = edit.apply(table)
             undo.append(inverse)
         return table, Together(undo[::-1])
+
+
+def with_blank_row(table: Table) -> Prepared:
+    return Prepared(InsertRows(np.array([table.row_count])).apply(table))
 
 
 def set_values(table: Table, row: int, values: dict[str, float]) -> Edit:

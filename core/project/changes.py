@@ -18,10 +18,12 @@ from core.data.edits import (
     InsertColumn,
     InsertRows,
     MarkRows,
+    Prepared,
     ReplaceColumn,
     SetCells,
     Together,
     blank_column,
+    with_blank_row,
 )
 from core.data.order import RowOrder
 from core.data.paste import is_blank
@@ -52,11 +54,24 @@ class Change:
     span: tuple[range, range] | None = None
 
 
-def enter(document: Document, order: RowOrder, place: int, position: int, text: str) -> Change:
-    """Type `text` into a cell. The place after the last row adds a row."""
-    table, text = document.table, text.strip()
-    column, rows = table.columns[position], np.array([order.row_at(place)])
+def enter(
+    document: Document,
+    order: RowOrder,
+    place: int,
+    position: int,
+    text: str,
+    growth: Prepared | None = None,
+) -> Change:
+    """Type `text` into a cell. The place after the last row adds a row.
+
+    That copies every column, unless `growth` brings the table's `with_blank_row` ready made.
+    """
+    table, text, rows = document.table, text.strip(), np.array([order.row_at(place)])
     edits: list[Edit] = []
+    if place == table.row_count:
+        edits.append(growth or with_blank_row(table))
+        table, order = edits[0].apply(table)[0], order.with_rows(place, 1)
+    column = table.columns[position]
     remark = ""
     if text and column.kind is Kind.NUMBER and is_blank(column):
         # The first entry sets the kind, but a slip must not turn the model's x or y into text.
@@ -81,9 +96,6 @@ def enter(document: Document, order: RowOrder, place: int, position: int, text: 
     texts = (
         np.array([text], dtype=object) if text and (column.kind is Kind.TEXT or is_code) else None
     )
-    if place == table.row_count:
-        edits.append(InsertRows(rows))
-        order = order.with_rows(place, 1)
     edits.append(SetCells(position, rows, Cells(np.array([value]), texts)))
     return Change("Edit cell", Together(edits), remark=remark, order=order)
 

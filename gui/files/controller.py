@@ -108,6 +108,11 @@ class Files(QObject):
             self._session.open(document, *((path, None) if as_project else (None, path)))
             self.saver.stamp, self._as_read = stamp, document.table
             self._recent.add(path)
+            if not as_project and len(document.spec.inputs) > 1:
+                target = quoted(document.spec.target or "")
+                self._session.announced.emit(
+                    f"Predicting {target}. The Model button chooses another target or other inputs."
+                )
 
         self._session.worker.submit(OPEN_CHANNEL, read, show, task="Opening")
 

@@ -1,6 +1,7 @@
 """The model dialog's list of columns: tick the inputs, and shape the highlighted ones."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt
@@ -14,8 +15,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from core.data.table import Kind, level_order
+from core.data.cells import parse_column
+from core.data.table import Column, Kind, level_order
 from core.model.spec import MAX_DEGREE, Input
+from core.project.changes import Change, retype_column
 from core.wording import count, quoted
 from gui.session import Session
 from gui.widgets.basics import ElidedLabel, button, choice, column, described, framed, label, row
@@ -23,6 +26,7 @@ from gui.widgets.choices import offer
 
 _KINDS = {Kind.NUMBER: "number", Kind.DATE: "date", Kind.TEXT: "category"}
 _FEW_COLUMNS = 10
+_GLANCE = 50
 
 
 class InputList(QWidget):
@@ -59,14 +63,29 @@ class InputList(QWidget):
             QCheckBox("Log"), "Log of the input", "Use the input's natural logarithm in its place."
         )
         self._log.clicked.connect(self._set_log)
+        self._as_category = described(
+            QCheckBox("Category"),
+            "Treat as a category",
+            "For numbers that are codes: each value gets a coefficient of its own.",
+        )
+        self._as_category.clicked.connect(self._retype)
         self._baseline = choice("Baseline", tip="The level that the others are compared with.")
-        self._baseline.setMinimumContentsLength(16)
+        self._baseline.setMinimumContentsLength(20)
+        self._baseline.hide()
         self._baseline.activated.connect(self._set_baseline)
         self.setLayout(
             column(
                 row(label("Inputs", "heading"), None, self._filter, tick_all, tick_none),
                 (framed(column(self._list), margins=(4, 4)), 1),
-                row((self._subject, 1), self._degree, self._log, self._baseline),
+                self._subject,
+                row(
+                    self._degree,
+                    self._log,
+                    self._baseline,
+                    self._as_category,
+                    None,
+                    spacing=12,
+                ),
             )
         )
 
@@ -107,6 +126,8 @@ class InputList(QWidget):
             self._degree.setValue(max((item.degree for item in numbers), default=1))
         self._log.setChecked(bool(numbers) and all(item.log for item in numbers))
         self._category = categories[0] if is_category else None
+        self._as_category.setChecked(is_category)
+        self._as_category.setEnabled(self._retypable() is not None)
         self.show_levels()
 
     def show_levels(self) -> None:
@@ -140,6 +161,30 @@ class InputList(QWidget):
 
     def _set_baseline(self) -> None:
         self._reshape("Change baseline", text=True, baseline=self._baseline.currentData())
+
+    def _retypable(self) -> Column | None:
+        """The one highlighted input, if it holds numbers, as such or as the names of levels."""
+        items = self._highlighted(text=False) + self._highlighted(text=True)
+        if len(items) != 1 or self._session.is_read_only:
+            return None
+        found = self._session.table[items[0].name]
+        glance = [found.text_at(at) for at in range(min(len(found), _GLANCE))]
+        is_numeric = found.kind is Kind.NUMBER or parse_column("", glance).kind is Kind.NUMBER
+        return found if is_numeric else None
+
+    def _retype(self, as_category: bool) -> None:
+        session, before = self._session, self._session.document
+        if (found := self._retypable()) is None:
+            return
+
+        def done(change: Change) -> None:
+            if session.table is before.table and session.document.spec == before.spec:
+                session.edit(change.label, change.edit, **change.fields)
+            self._show_shape()
+
+        kind = Kind.TEXT if as_category else Kind.NUMBER
+        job = partial(retype_column, before, before.table.names.index(found.name), kind)
+        session.worker.submit("model.retype", job, done, task="Editing")
 
     def _ticked(self, entry: QTreeWidgetItem) -> None:
         spec, name = self._session.document.spec, entry.text(0)

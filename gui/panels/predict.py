@@ -1,8 +1,9 @@
 """The Predict tab: type one row's inputs, or bring many rows."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from itertools import zip_longest
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import (
     QButtonGroup,
     QCheckBox,
@@ -45,8 +46,11 @@ _QUICK_TERMS = 40
 class PredictTab(View):
     view_keys = ("predict.", "fit.bands", "answer_hidden")
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, make_plot: Callable[[], QWidget]) -> None:
+        """`make_plot` gives a copy of the fit view, so that the mark is in sight."""
         super().__init__(context)
+        self._make_plot = make_plot
+        self.plot: QWidget | None = None
         self._coverage = Latest[Coverage](self, self.session.worker, None)
         self._forecast = Latest[Forecast](self, self.session.worker, None)
         # What the form holds, and what was last put under "predict.inputs".
@@ -115,15 +119,14 @@ class PredictTab(View):
         self._plot_slot.addStretch()
         return scrolling(page)
 
-    def set_plot(self, widget: QWidget) -> None:
-        """Show a copy of the fit view below the form, so that the mark is in sight."""
-        while old := self._plot_slot.takeAt(0):
-            if replaced := old.widget():
-                replaced.deleteLater()
-        # It gives way to the numbers, down to a size that can still be read.
-        widget.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        widget.setMinimumHeight(self.look.px(220))
-        self._plot_slot.addWidget(widget)
+    def _add_plot(self) -> None:
+        if self.plot is None:
+            self.plot = self._make_plot()
+            # It gives way to the numbers, down to a size that can still be read.
+            self.plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+            self.plot.setMinimumHeight(self.look.px(220))
+            self._plot_slot.takeAt(0)
+            self._plot_slot.addWidget(self.plot)
 
     def refresh(self) -> None:
         session, frame = self.session, self.session.frame
@@ -144,6 +147,9 @@ class PredictTab(View):
             self._show_answer(None, absent, is_waiting=absent == "Fitting…")
         else:
             self._show_one(result, coverage, level)
+            if self.plot is None:
+                # Built together with the form, it would hold up the window.
+                QTimer.singleShot(0, self, self._add_plot)
 
     def _show_one(self, result: Result, coverage: Coverage, level: float) -> None:
         stored: Mapping[str, object] = self.session.view("predict.inputs", {})

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 
-from PySide6.QtCore import QSize, Signal
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QScrollArea, QSizePolicy, QWidget
 
 from core.data.cells import parse_entry
@@ -101,13 +101,14 @@ class InputForm(QScrollArea):
                 field.textEdited.connect(self.edited)
             title = ElidedLabel(name)
             title.setToolTip(tooltip(name))
+            title.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
             line, place = divmod(index, _ACROSS)
             for offset, part in enumerate((title, field)):
                 part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
                 grid.addWidget(part, line, 2 * place + offset)
             self._fields[name] = field
         for place in range(2 * _ACROSS):
-            grid.setColumnStretch(place, 1)
+            grid.setColumnStretch(place, 4 if place % 2 else 5)
         self.setWidget(contents)
         # Fields made later than their neighbours would otherwise come last for the Tab key.
         for field in self._fields.values():

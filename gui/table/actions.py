@@ -100,11 +100,6 @@ class Actions:
                     spec = spec.with_input(Input(name))
         self._editor.set_roles(spec)
 
-    def choose_roles(self) -> None:
-        from gui.table.dialogs.roles import RolesDialog
-
-        self._open(RolesDialog(self._editor))
-
     def choose_rows(self) -> None:
         from gui.table.dialogs.condition import ConditionDialog
 

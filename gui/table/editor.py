@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from core.arrays import Indices
-from core.data.edits import Prepared
+from core.data.edits import Prepared, with_blank_row
 from core.data.order import RowOrder
 from core.data.table import Table
 from core.errors import SpringlineError
@@ -16,6 +16,7 @@ from core.model.spec import ModelSpec
 from core.project import changes
 from core.project.changes import Change
 from core.project.document import Document
+from gui.latest import Latest
 from gui.session import Session
 from gui.table.grid import Grid
 
@@ -36,11 +37,13 @@ class Editor(QObject):
         self._order = RowOrder()
         self._own_change: Change | None = None
         self._is_syncing = False
+        self._growth = Latest[Prepared](self, session.worker, None)
         session.opened.connect(self._start_afresh)
         session.document_changed.connect(self._follow_document)
         session.selection_changed.connect(self._follow_selection)
         grid.ranges_changed.connect(self._publish_selection)
         grid.entered.connect(self._enter)
+        self.changed.connect(self._prepare_growth)
         self._follow_document()
 
     @property
@@ -246,9 +249,20 @@ class Editor(QObject):
             chosen[part] = True
         return np.flatnonzero(chosen)
 
+    def _prepare_growth(self) -> None:
+        """While the cursor is in the blank row, a large table grows ahead of the entry."""
+        table = self.session.table
+        is_large = table.row_count * len(table.columns) > QUICK_CELLS * _COPY_GAIN
+        if is_large and self.grid.currentIndex().row() == table.row_count:
+            self._growth.want(table, lambda: with_blank_row(table))
+        else:
+            self._growth.clear()
+
     def _enter(self, place: int, position: int, text: str) -> None:
+        document = self.session.document
+        growth = self._growth.value if self._growth.key is document.table else None
         try:
-            self.apply(changes.enter(self.session.document, self.order, place, position, text))
+            self.apply(changes.enter(document, self.order, place, position, text, growth))
         except SpringlineError as error:
             self.grid.refuse_entry()
             self.session.announced.emit(str(error))

@@ -106,7 +106,7 @@ class ColumnHeader(_Header):
     def chip(self, position: int) -> QRect:
         look, width = self._look, self.sectionSize(position)
         size = min(self.chip_width(position), width - 2)
-        left = self.sectionViewportPosition(position) + (width - size) // 2
+        left = self.sectionViewportPosition(position) + self._indent(position, width - size)
         return QRect(left, look.px(20), size, look.px(18))
 
     def paintSection(self, painter: QPainter, rect: QRect, position: int) -> None:
@@ -139,6 +139,11 @@ class ColumnHeader(_Header):
 
     def open_menu(self, position: int) -> None:
         self.menu_wanted.emit(position, self.mapToGlobal(self.chip(position).bottomLeft()))
+
+    def _indent(self, position: int, slack: int) -> int:
+        """Above words, at the left like them: a wide column is often only partly in sight."""
+        is_text = self._cells.table.columns[position].kind is Kind.TEXT
+        return min(slack // 2, self._look.px(3)) if is_text else slack // 2
 
     def _chip_at(self, event: QMouseEvent) -> int | None:
         point = event.position().toPoint()
@@ -178,7 +183,7 @@ class ColumnHeader(_Header):
         if metrics.horizontalAdvance(name) > area.width() - tag_width:
             name = metrics.elidedText(name, Qt.TextElideMode.ElideRight, area.width() - tag_width)
         slack = area.width() - tag_width - metrics.horizontalAdvance(name)
-        left, baseline = area.left() + slack // 2, area.bottom() - look.px(4)
+        left, baseline = area.left() + self._indent(position, slack), area.bottom() - look.px(4)
         is_unused = self._shows_roles and self._caption(position)[0] is Role.UNUSED
         painter.setFont(font)
         painter.setPen(QColor(look.theme.muted if is_unused else look.theme.text))

@@ -120,7 +120,8 @@ class Menus(QObject):
             action = add(0, f"role_{role.name.lower()}", text, run, needs, tip=ROLE_MEANINGS[role])
             roles.addAction(action).setCheckable(True)
         tip = "Choose the target and tick the inputs in a list of all columns"
-        add(0, "roles", "&Choose target and inputs…", do.choose_roles, "table", tip=tip)
+        show_model = self._commands["model"].trigger
+        add(0, "roles", "&Choose target and inputs…", show_model, "table", tip=tip)
         add(1, "sort_up", "Sort &ascending", partial(do.sort, descending=False), "column")
         add(1, "sort_down", "Sort d&escending", partial(do.sort, descending=True), "column")
         add(1, "unsort", "&Original order", partial(self._editor.sort, None), "sorted")

@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShowEvent
-from PySide6.QtWidgets import QPushButton
+from PySide6.QtWidgets import QPushButton, QSplitter, QWidget
 
 from core.explain.table_use import rows_line
 from gui.context import Context, View
@@ -12,7 +12,10 @@ from gui.table.editor import Editor
 from gui.table.grid import Grid
 from gui.table.menus import Menus
 from gui.table.reading_line import ReadingLine
+from gui.table.widening import Widening
 from gui.widgets.basics import button, column, described, label, row, tooltip
+
+_COLUMNS_IN_SIGHT = 3
 
 
 class DataPanel(View):
@@ -35,11 +38,21 @@ class DataPanel(View):
             self._button("delete_rows", "− Row", "Delete rows"),
             self._button("add_column", "+ Column", "Add column"),
             None,
-            self._button("roles", "Inputs…", "Choose target and inputs"),
-            spacing=4,
+            spacing=18,
         )
+        self._widening: Widening | None = None
+        tip = "Give the table the room of the loss plots, or give it back"
+        self._widen = context.commands.add(
+            "table.widen", "Widen the t&able", self._toggle_width, menu="View", group=2, tip=tip
+        )
+        self._widen.setCheckable(True)
+        self._widen_link = button("Widen the table", self._widen.trigger, tip, "link")
+        roles = self._button("roles", "Inputs…", "Choose target and inputs")
+        self._for_many_columns = QWidget()
+        self._for_many_columns.setLayout(row(self._widen_link, None, roles, spacing=0))
         heading = row(label("Data", "heading"), (self._count, 1))
-        self.setLayout(column(heading, self._reading, (self.grid, 1), buttons, spacing=3))
+        links = column(self._for_many_columns, buttons, spacing=0)
+        self.setLayout(column(heading, self._reading, (self.grid, 1), links, spacing=3))
         self.editor.changed.connect(self._update_buttons)
         self.session.document_changed.connect(self.invalidate)
         self.look.changed.connect(self._restyle)
@@ -50,6 +63,11 @@ class DataPanel(View):
     def read_only(self) -> bool:
         """Cells, rows and columns stay as they are; roles, sorting and copying still work."""
         return self.session.is_read_only
+
+    def widen_within(self, splitter: QSplitter) -> None:
+        self._widening = Widening(splitter, self.look)
+        self._widening.changed.connect(self._follow_width)
+        self.session.opened.connect(self._widening.narrow)
 
     def refresh(self) -> None:
         frame, cells = self.session.frame, self.grid.cells
@@ -104,9 +122,21 @@ class DataPanel(View):
         return widget
 
     def _restyle(self) -> None:
-        for widget in self._buttons.values():
+        for widget in (*self._buttons.values(), self._widen_link):
             widget.setStyleSheet(f"font-size: {self.look.px(12)}px")
 
     def _update_buttons(self) -> None:
         for key, widget in self._buttons.items():
             widget.setEnabled(self._actions[key].isEnabled())
+        columns, is_wide = len(self.session.table.columns), self._widen.isChecked()
+        self._widen_link.setText("Narrow again" if is_wide else f"Widen: {columns:,} columns")
+        self._for_many_columns.setVisible(is_wide or columns > _COLUMNS_IN_SIGHT)
+
+    def _toggle_width(self) -> None:
+        if self._widening:
+            self._widening.toggle()
+
+    def _follow_width(self) -> None:
+        self._widen.setChecked(bool(self._widening and self._widening.is_wide))
+        self._update_buttons()
+        self.grid.reveal_columns_in_use()

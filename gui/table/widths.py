@@ -55,6 +55,9 @@ class Widths(QObject):
         self._is_applying = True
         for position, width in enumerate(self._fitted(names[:_MOST_MEASURED])):
             grid.header.resizeSection(position, width)
+        # Qt keeps the offset in pixels, which would now cut the first column in two.
+        grid.header.setOffsetToSectionPosition(grid.horizontalScrollBar().value())
+        grid.viewport().update()
         self._is_applying = False
 
     def _fitted(self, names: tuple[str, ...]) -> list[int]:
@@ -70,6 +73,11 @@ class Widths(QObject):
             spare, wanted = room - sum(least), sum(widths) - sum(least)
             pairs = zip(least, widths, strict=True)
             return [low + (high - low) * spare // wanted for low, high in pairs]
+        if sum(widths) > room:
+            # A long name must not make the table look like one of a single column.
+            widths = [
+                max(low, min(high, room // 2)) for low, high in zip(least, widths, strict=True)
+            ]
         first = len(widths)
         while first and widths[first - 1] <= room:
             first -= 1

@@ -103,3 +103,19 @@ def test_the_undo_key_works_while_the_dialog_has_the_focus(app, dialog):
     app.qtbot.waitUntil(dialog.isActiveWindow)
     app.qtbot.keyClick(dialog, Qt.Key_Z, Qt.ControlModifier)
     assert_model(app)
+
+
+def test_numbers_that_are_codes_become_a_category_and_back(app, dialog):
+    cars = FRAME.assign(origin=[1, 2, 3] * 10)
+    app.open(cars, target="y", features=["origin", "R&D"])
+    click_column(app, dialog, "R&D", tick=False)
+    assert not app.find("Category", within=dialog).isEnabled()
+    click_column(app, dialog, "R&D", tick=True)
+    click_column(app, dialog, "origin", tick=False)
+    app.click("Category", dialog)
+    app.settle()
+    first, *others = cars.groupby("origin").y.mean()
+    assert app.coefficients == pytest.approx([first, *(mean - first for mean in others)])
+    app.click("Category", dialog)
+    app.settle()
+    assert app.coefficients == pytest.approx(np.polyfit(cars.origin, cars.y, 1)[::-1])

@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QPushButton
+from PySide6.QtWidgets import QApplication, QLineEdit, QPushButton
 
 from core.project.project_file import save_project
 from core.wording import number
@@ -90,9 +90,8 @@ def test_dates_categories_and_an_unseen_level(app, tab):
 
 
 def test_the_plot_its_mark_and_its_bands(app, tab):
-    tab.set_plot(plot := QLabel("plot"))
     app.click("Bands", tab)
-    assert plot.isVisible()
+    app.qtbot.waitUntil(lambda: tab.plot is not None and tab.plot.isVisible())
     assert app.session.view("fit.bands", False)
     app.click("Mark", tab)
     type_into(app, tab, "Floor", "3")

@@ -200,6 +200,16 @@ def test_a_wide_table_opens_on_its_target_with_no_column_cut_in_two(sheet, app):
     assert grid.columnAt(grid.viewport().width() - 1) == 9
 
 
+def test_resizing_the_window_cuts_no_column_in_two(sheet, app):
+    app.open({f"{name} in millimetres": [1.25, 2, 4] for name in "abcdefghij"})
+    grid = sheet.grid
+    grid.horizontalScrollBar().setValue(4)
+    for width in (1024, 1150, 1400):
+        app.window.resize(width, 720)
+        app.settle()
+        assert grid.columnViewportPosition(4) == 0
+
+
 def test_inputs_are_ticked_among_200_columns(sheet, app):
     values = np.random.default_rng(0).normal(size=(200, 30))
     app.open({f"c{at}": each for at, each in enumerate(values)}, features=["c198"])
@@ -208,14 +218,45 @@ def test_inputs_are_ticked_among_200_columns(sheet, app):
     dialog = sheet.dialog
     app.click("None", dialog)
     QTest.keyClicks(app.find("Find a column", QLineEdit, dialog), "C15")
-    app.click("All", dialog)
+    app.click("All numbers", dialog)
     tree = app.find("Inputs", QTreeWidget, dialog)
     tree.setCurrentItem(tree.topLevelItem(15))
     QTest.keyClick(tree, Qt.Key_Space)
     app.choose("Target", "c0", dialog)
-    app.click("OK", dialog)
+    app.click("Close", dialog)
     spec = app.session.document.spec
     assert (spec.target, spec.features) == ("c0", tuple(f"c{at}" for at in range(150, 160)))
+
+
+def test_a_table_of_many_columns_can_borrow_the_room_of_the_loss_plots(sheet, app):
+    with pytest.raises(LookupError):
+        app.find("Widen the table")
+    app.window.resize(1024, 720)
+    app.open({f"quite a long name {name}": [1.25, 2, 4] for name in "abcdefghij"})
+    grid, across = sheet.grid, app.window.splitters["across"]
+    usual = across.sizes()
+    assert grid.columnAt(0) == 8
+    app.click("Widen: 10 columns")
+    assert grid.columnAt(0) < 8 and not app.window.loss_view.isVisible()
+    assert app.window.width() == 1024
+    app.click("Narrow again")
+    assert across.sizes() == usual
+    app.click("Widen: 10 columns")
+    app.open(FLATS)
+    assert app.window.loss_view.isVisible() and across.sizes() == usual
+
+
+def test_a_large_table_grows_before_the_entry_is_made(sheet, app, monkeypatch):
+    x = np.arange(300_000.0)
+    app.open({"x": x, "y": x % 7})
+    sheet.click(len(x), 0)
+    app.settle()
+    with monkeypatch.context() as patch:
+        patch.delattr("core.project.changes.with_blank_row")
+        sheet.type("0,5\t3\n7\t4\n")
+    assert (sheet.values("x")[-3:], sheet.values("y")[-3:]) == ([299_999, 0.5, 7], [0, 3, 4])
+    app.session.undo_stack.setIndex(0)
+    assert sheet.values("x") == x.tolist()
 
 
 def test_rows_are_skipped_excluded_and_held_out(sheet, app):

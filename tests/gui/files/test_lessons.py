@@ -169,7 +169,7 @@ def test_anscombes_quartet(app):
         app.choose("Target", target, inputs.window())
         app.click("None", inputs.window())
         inputs.findItems(source, Qt.MatchExactly)[0].setCheckState(0, Qt.Checked)
-        app.click("OK", inputs.window())
+        app.click("Close", inputs.window())
         assert app.session.document.spec.columns == (source, target)
         assert [*app.coefficients.round(2), round(score(app, "r2"), 2)] == [3, 0.5, 0.67]
 
