@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QObject, Qt
+from PySide6.QtCore import QObject, QSize, Qt
 from PySide6.QtGui import QActionGroup, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QWidget
 
@@ -17,6 +17,8 @@ THEMES = {
     "contrast": "&High contrast",
 }
 ZOOMS = (0.8, 0.9, 1.0, 1.15, 1.3, 1.5, 1.75, 2.0)
+# The room that the window needs for each unit of zoom, and the smallest screen that it is made for.
+_NEEDED, _SMALLEST_SCREEN = QSize(780, 500), QSize(1024, 720)
 
 
 def dress(widget: QWidget, look: Look) -> None:
@@ -31,7 +33,7 @@ class Appearance(QObject):
         stored = preferences()
         theme, zoom = stored.value("theme"), stored.value("zoom")
         self._choice = theme if isinstance(theme, str) and theme in THEMES else "system"
-        look.set(self._theme(), next((each for each in ZOOMS if str(each) == zoom), 1.0))
+        look.set(self._theme(), self._fitting(next((z for z in ZOOMS if str(z) == zoom), 1.0)))
 
         commands.submenu("&Theme", menu="View", group=5)
         group = QActionGroup(self)
@@ -66,9 +68,15 @@ class Appearance(QObject):
 
     def _zoom(self, direction: int) -> None:
         place = min(max(ZOOMS.index(self._look.zoom) + direction, 0), len(ZOOMS) - 1)
-        zoom = ZOOMS[place] if direction else 1.0
+        zoom = self._fitting(ZOOMS[place] if direction else 1.0)
         preferences().setValue("zoom", str(zoom))
         self._look.set(zoom=zoom)
+
+    def _fitting(self, zoom: float) -> float:
+        """At most `zoom`, and no more than leaves the whole window on its screen."""
+        room = self._window.screen().availableSize().expandedTo(_SMALLEST_SCREEN)
+        most = min(zoom, room.width() / _NEEDED.width(), room.height() / _NEEDED.height())
+        return max(each for each in ZOOMS if each <= most)
 
     def _apply(self) -> None:
         # Dialogs inherit a parent's style sheet, but take their palette from the application.

@@ -6,6 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
+from core.explain.coach import Verdict
 from core.project.document import Rival
 from core.solvers.descent import Moment
 from gui.session import FIT_CHANNEL, Session
@@ -17,7 +18,9 @@ SPEEDS = (0.25, 0.5, 1.0, 2.0, 4.0, 16.0, 0.0)
 MOST_RIVALS = 5
 _FRAME_MILLISECONDS = 16
 # The first steps go slowly enough to follow. Later ones change little, so the pace grows.
-_FIRST_STEPS_PER_SECOND = 6.0
+_FIRST_STEPS_PER_SECOND = 4.0
+# A race is decided in its first few epochs.
+_FIRST_EPOCHS_PER_SECOND = 1.5
 _GROWTH_PER_SECOND = 0.45
 
 
@@ -136,6 +139,32 @@ class Player(QObject):
         self.furthest = step
         self._session.adjust(settings=replace(settings, rate_changes=(*earlier, (step, rate))))
 
+    def scale_rate(self, factor: float) -> None:
+        """Set the rate to a multiple of the one in force."""
+        self._become_descent()
+        settings, step = self._session.document.settings, self.step
+        # The settings come first: on a large table, the run on show lags behind them.
+        rates = [self.moment and self.moment.plan.first_rate, settings.learning_rate]
+        rates += [rate for at, rate in settings.rate_changes if at <= step]
+        if known := [rate for rate in rates if rate]:
+            self.set_rate(float(f"{min(max(known[-1] * factor, 1e-300), 1e300):.6g}"))
+
+    def choose_solver(self, key: str) -> None:
+        self.pause()
+        self.restart(solver=key)
+
+    def follow_advice(self) -> None:
+        """Make the one change that the coach offers, and run again."""
+        advice = self._session.frame.advice
+        if advice is None or not advice.fix or self._session.is_stale:
+            return
+        if advice.changes.keys() == {"epochs"}:
+            self.set_epochs(None)
+        else:
+            self.restart(**advice.changes)
+        if self._session.document.settings.descends:
+            self.play()
+
     def set_epochs(self, epochs: int | None) -> None:
         """The run stays where it is, so that a finished one can be taken further."""
         self.furthest = self.step
@@ -156,7 +185,10 @@ class Player(QObject):
 
     def race(self) -> None:
         """Batch descent against mini-batch and stochastic, epoch for epoch."""
-        self.restart(solver="batch")
+        advice = self._session.frame.advice
+        # There is no race at a rate that is known to fail.
+        fails = advice is not None and advice.verdict in (Verdict.UNSTABLE, Verdict.DIVERGED)
+        self.restart(solver="batch", **({"learning_rate": None} if fails else {}))
         settings = self._session.document.settings
         rivals = (Rival(replace(settings, solver=key)) for key in ("minibatch", "sgd"))
         self._session.set_view("loss.by_epoch", True)
@@ -180,7 +212,10 @@ class Player(QObject):
         now = time.monotonic()
         elapsed, self._last_tick = min(now - self._last_tick, 0.1), now
         if self.speed:
-            pace = max(_FIRST_STEPS_PER_SECOND, _GROWTH_PER_SECOND * self._position)
+            is_race = any(rival.step is None for rival in session.document.rivals)
+            in_epochs = is_race and not (self.moment and self.moment.plan.is_noisy)
+            first = _FIRST_EPOCHS_PER_SECOND if in_epochs else _FIRST_STEPS_PER_SECOND
+            pace = max(first, _GROWTH_PER_SECOND * self._position)
             self._position += self.speed * pace * elapsed
         else:
             # In legs, so that a long run still shows where it is.

@@ -1,6 +1,6 @@
 """The learning-rate coach: what a run is doing, why, and the one change that would help."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
@@ -85,16 +85,31 @@ def position_text(moment: Moment) -> str:
 
 def run_label(plan: Plan) -> str:
     """Enough to tell runs apart in a legend: "Batch, rate 0.15, unscaled"."""
+    return ", ".join(filter(None, _traits(plan)))
+
+
+def short_labels(plans: Sequence[Plan]) -> list[str]:
+    """For a narrow legend: the solvers' names if they all differ, or else what does differ."""
+    names = [SOLVERS[plan.settings.solver].label.split()[0] for plan in plans]
+    if len(set(names)) == len(names):
+        return names
+    columns = [column for column in zip(*map(_traits, plans), strict=True) if len(set(column)) > 1]
+    return [
+        ", ".join(filter(None, (column[place] for column in columns))) or name
+        for place, name in enumerate(names)
+    ]
+
+
+def _traits(plan: Plan) -> list[str]:
     settings = plan.settings
     rates = [plan.first_rate, *(rate for _, rate in settings.rate_changes[-1:])]
-    parts = [
+    return [
         SOLVERS[settings.solver].label.split()[0]
         + (f" of {plan.batch_size:,}" if settings.solver == "minibatch" else ""),
         {Rule.PLAIN: "", Rule.MOMENTUM: "momentum", Rule.ADAM: "Adam"}[settings.rule],
         "rate " + " → ".join(number(rate, 3) for rate in rates),
         "" if settings.scale else "unscaled",
     ]
-    return ", ".join(filter(None, parts))
 
 
 def _safe_rate(plan: Plan) -> tuple[str, dict[str, Any]]:

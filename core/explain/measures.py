@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from core.model.problem import Problem
 from core.model.summary import Summary
 
 
@@ -28,3 +29,9 @@ MEASURES = {
 
 def measure_named(key: str) -> Measure:
     return MEASURES.get(key, MEASURES["mse"])
+
+
+def without_rounding(mse: float, problem: Problem) -> float:
+    """An MSE to show: 0 where a perfect fit has left nothing but rounding."""
+    dust = max(4 * problem.minimum.mse, 1e-26 * problem.target_variance)
+    return 0.0 if mse <= dust and problem.fits_perfectly else mse

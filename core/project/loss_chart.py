@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Floats
-from core.explain.measures import Measure
+from core.explain.measures import Measure, without_rounding
 from core.project.analysis import GUESS, Frame
 from core.solvers.descent import Moment
 
@@ -19,8 +19,8 @@ class LossChart:
     training: Floats | None
     validation: Floats | None
     rivals: tuple[Floats, ...]
-    # The least loss, and its height.
-    minimum: float
+    # The least loss, unless it is hidden, and its height.
+    minimum: float | None
     floor: float
     # The axes reach at least this far, so that an empty or young chart does not keep rescaling.
     least_width: float
@@ -37,12 +37,20 @@ class LossChart:
 
     @property
     def heights(self) -> tuple[float, float]:
-        values = np.concatenate([[self.floor, self.least_top], *(line[1] for line in self.lines)])
+        # A logarithmic axis that ended at a hidden minimum would give it away.
+        low = self.least_top - 1 if self.minimum is None else self.floor
+        values = np.concatenate([[low, self.least_top], *(line[1] for line in self.lines)])
         return float(values.min()) if self.is_log else 0.0, float(values.max())
 
 
 def loss_chart(
-    frame: Frame, measure: Measure, is_log: bool, by_epoch: bool, furthest_step: int
+    frame: Frame,
+    measure: Measure,
+    is_log: bool,
+    by_epoch: bool,
+    furthest_step: int,
+    *,
+    hidden: bool = False,
 ) -> LossChart | None:
     problem, result, moment = frame.problem, frame.result, frame.moment
     if problem is None or result is None:
@@ -61,7 +69,7 @@ def loss_chart(
     def line(run: Moment, mse: Floats) -> Floats:
         return np.stack([run.history.steps / unit(run), height(mse)])
 
-    best = problem.minimum.mse if problem.minimum.mse > lowest else 0.0
+    best = without_rounding(problem.minimum.mse, problem)
     training = validation = None
     width, top = float(FEWEST_STEPS), 3 * max(best, lowest) if is_log else 1.3 * max(best, lowest)
     if moment is not None:
@@ -77,5 +85,8 @@ def loss_chart(
         if result.solver == GUESS:
             training = np.stack([[0.0], [height(result.mse)]])
     rivals = tuple(line(run, run.history.mse) for run in frame.rivals)
+    if hidden:
+        top = problem.target_mean_square or 1.0
+    minimum = None if hidden else factor * best
     floor, least_top = float(height(best)), float(height(top))
-    return LossChart(training, validation, rivals, factor * best, floor, width, least_top, is_log)
+    return LossChart(training, validation, rivals, minimum, floor, width, least_top, is_log)

@@ -23,17 +23,20 @@ from gui.widgets.basics import column, described, framed, label, row, with_role
 from gui.widgets.icons import show_icon
 
 HIDDEN = "notes.hidden"
-_SHARE_OF_WINDOW = 0.2
+_SHARE_OF_WINDOW, _SHARE_OF_STAGE = 0.2, 0.3
 _MARGIN = 3
 
 
 class NotesBar(QFrame):
-    """Shows itself only while there are notes that the user has not hidden."""
+    """Shows itself only while there are notes that the user has not hidden.
+
+    With `context.bare` it has no buttons, and showing it is up to its owner.
+    """
 
     def __init__(self, context: Context) -> None:
         super().__init__()
         self._session, self._look = context.session, context.look
-        self._notes = ""
+        self._notes, self._is_bare = "", context.bare
         self._toggle: QAction | None = None
         with_role(self, "guide").setSizePolicy(
             QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed
@@ -41,7 +44,7 @@ class NotesBar(QFrame):
         self.text = described(QTextEdit(readOnly=True, tabChangesFocus=True), "Notes")
         self.text.setStyleSheet("QTextEdit { background: transparent; }")
         self.text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.text.document().setDocumentMargin(2)
+        self.text.document().setDocumentMargin(1)
         self.text.document().documentLayout().documentSizeChanged.connect(self._fit_height)
         layout = row((self.text, 1), spacing=0)
         layout.setContentsMargins(7, _MARGIN, _MARGIN, _MARGIN)
@@ -107,9 +110,9 @@ class NotesBar(QFrame):
         if notes != self._notes:
             self._notes = notes
             self.text.setPlainText(notes)
-        wanted = bool(notes) and not self._session.view(HIDDEN, False)
-        self.setVisible(wanted)
         if self._toggle:
+            wanted = bool(notes) and not self._session.view(HIDDEN, False)
+            self.setVisible(wanted)
             self._toggle.setEnabled(bool(notes))
             self._toggle.setChecked(wanted)
 
@@ -118,8 +121,11 @@ class NotesBar(QFrame):
             button.setIconSize(QSize(self._look.px(14), self._look.px(14)))
 
     def _fit_height(self) -> None:
-        room = int(self.window().height() * _SHARE_OF_WINDOW) - 2 * _MARGIN
-        needed = math.ceil(self.text.document().size().height())
+        share = (
+            _SHARE_OF_STAGE if self._is_bare else _SHARE_OF_WINDOW * max(self._look.zoom, 1) ** 0.5
+        )
+        room = int(self.window().height() * share) - 2 * _MARGIN
+        needed = math.ceil(self.text.document().size().height()) + 2 * self.text.frameWidth()
         # Left to itself, the scroll bar would narrow the text until it was needed.
         policy = Qt.ScrollBarPolicy
         self.text.setVerticalScrollBarPolicy(

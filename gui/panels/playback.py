@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QPushButton
 
 from core.explain.coach import position_text
 from gui.context import Context, View
+from gui.panels.solver import add_solver_commands
 from gui.player import SPEEDS
 from gui.widgets.basics import button, choice, described, label, row
 from gui.widgets.icons import show_icon
@@ -32,12 +33,21 @@ def add_run_commands(context: Context) -> None:
         tip="Race batch, mini-batch and stochastic descent",
     )
     add("unpin", "&Clear pinned runs", lambda: session.adjust(rivals=()), group=1)
+    add(
+        "advice",
+        "&Follow the coach",
+        player.follow_advice,
+        group=2,
+        tip="Make the change that the status line offers, and run again",
+    )
+    add_solver_commands(context)
 
     def enable_what_applies() -> None:
         can_run = session.frame.problem is not None
         has_moved = player.moment is not None and player.moment.step > 0
         for keys, enabled in (
-            (("run", "race"), can_run),
+            (("run", "race", "rate_up", "rate_down"), can_run),
+            (("advice",), bool(session.frame.advice and session.frame.advice.fix)),
             (("step", "finish"), can_run and not player.at_end),
             (("back", "pin"), has_moved),
             (("reset",), has_moved or player.furthest > 0),

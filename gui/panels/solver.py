@@ -1,7 +1,9 @@
 """The choice of solver, with only that solver's settings."""
 
+from functools import partial
+
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QActionGroup, QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
 from core.data.cells import parse_entry
@@ -25,8 +27,47 @@ from gui.widgets.basics import (
 )
 from gui.widgets.icons import show_icon
 
-_RULES = (("Plain", Rule.PLAIN), ("Momentum", Rule.MOMENTUM), ("Adam", Rule.ADAM))
+RULES = (("Plain", Rule.PLAIN), ("Momentum", Rule.MOMENTUM), ("Adam", Rule.ADAM))
 _LARGEST = 2**31 - 1
+
+_SCALE_TIP = "Give every input mean 0 and deviation 1 while descending"
+
+
+def add_solver_commands(context: Context) -> None:
+    """The panel's main choices, in the Model menu."""
+    player, session = context.player, context.session
+    add, group = partial(context.commands.add, menu="Model"), QActionGroup(session)
+    for key, solver in SOLVERS.items():
+        choose = partial(player.choose_solver, key)
+        action = add(f"solver.{key}", solver.label, choose, group=1, tip=solver.description)
+        action.setCheckable(True)
+        group.addAction(action)
+    scale = add(
+        "scale",
+        "&Scale inputs",
+        lambda: player.restart(scale=not session.document.settings.scale),
+        group=2,
+        tip=_SCALE_TIP,
+    )
+    scale.setCheckable(True)
+    for key, text, factor, keys in (
+        ("rate_up", "&Double the learning rate", 2.0, ("Ctrl+]",)),
+        ("rate_down", "&Halve the learning rate", 0.5, ("Ctrl+[",)),
+    ):
+        add(key, text, partial(player.scale_rate, factor), group=2, keys=keys)
+    add(
+        "rate_auto",
+        "&Automatic learning rate",
+        partial(player.restart, learning_rate=None),
+        group=2,
+    )
+
+    def tick_what_holds() -> None:
+        settings = session.document.settings
+        context.commands[f"solver.{settings.solver}"].setChecked(True)
+        scale.setChecked(settings.scale)
+
+    session.document_changed.connect(tick_what_holds)
 
 
 class SolverPanel(View):
@@ -49,7 +90,7 @@ class SolverPanel(View):
         self.rate.editingFinished.connect(self._type_rate)
         self.automatic = button(
             "Auto",
-            lambda: player.restart(learning_rate=None),
+            context.commands["rate_auto"].trigger,
             "Let Springline choose the rate from the data, and shrink it for noisy solvers.",
             "link",
         )
@@ -57,9 +98,7 @@ class SolverPanel(View):
         self.slider.rate_chosen.connect(player.set_rate)
         self.limit = ElidedLabel(role="muted")
         self.limit.setToolTip(tooltip("Above this rate, steps overshoot and the loss grows."))
-        self.scale = self._switch(
-            "Scale inputs", "scale", "Give every input mean 0 and deviation 1 while descending."
-        )
+        self.scale = self._switch("Scale inputs", "scale", f"{_SCALE_TIP}.")
         self.more = button("More settings", self._show_settings, role="link")
         self.more.setCheckable(True)
 
@@ -71,9 +110,9 @@ class SolverPanel(View):
             "Epochs", "Until converged", "An epoch is one pass over all rows."
         )
         self.epochs.valueChanged.connect(lambda epochs: player.set_epochs(epochs or None))
-        self.rule = choice("Update rule", _RULES, "How the gradient is turned into a step.")
+        self.rule = choice("Update rule", RULES, "How the gradient is turned into a step.")
         self.rule.activated.connect(
-            lambda index: player.restart(rule=_RULES[index][1], learning_rate=None)
+            lambda index: player.restart(rule=RULES[index][1], learning_rate=None)
         )
         self.seed = self._counter("Seed", "", "The same seed shuffles the rows in the same way.")
         self.seed.valueChanged.connect(lambda seed: player.restart(seed=seed))
@@ -208,8 +247,7 @@ class SolverPanel(View):
         return described(box, name, tip)
 
     def _choose_solver(self) -> None:
-        self.context.player.pause()
-        self.context.player.restart(solver=self.solver.currentData())
+        self.context.player.choose_solver(self.solver.currentData())
 
     def _type_rate(self) -> None:
         if not self.rate.isModified():

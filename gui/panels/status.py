@@ -21,9 +21,14 @@ _ROLES = {
     Verdict.CRAWLS: "warning",
     Verdict.STOPPED: "warning",
 }
+# These tell of the rate alone. The others say how far off the minimum is.
+_DISCREET = (Verdict.DIVERGED, Verdict.UNSTABLE, Verdict.OSCILLATES)
+_REVEAL = "Reveal the answer"
 
 
 class StatusLine(View):
+    """With `context.bare`, it speaks only when something needs attention."""
+
     view_keys = ("answer_hidden",)
 
     def __init__(self, context: Context) -> None:
@@ -48,7 +53,7 @@ class StatusLine(View):
         if request is not None:
             self._look_again_soon()
         is_slow = request is not None and time.monotonic() - request.started > _PATIENCE_SECONDS
-        self.setMinimumHeight(self.cancel.sizeHint().height())
+        self.setMinimumHeight(0 if self.context.bare else self.cancel.sizeHint().height())
         self.bar.setFixedWidth(self.look.px(180))
         self.bar.setVisible(is_slow)
         self.cancel.setVisible(is_slow)
@@ -56,7 +61,7 @@ class StatusLine(View):
             self.bar.setMaximum(0 if request.fraction is None else 1000)
             self.bar.setValue(round(1000 * (request.fraction or 0)))
             outdated = " The results on show are out of date." if session.is_stale else ""
-            self._say(f"{request.task}…{outdated}", "muted")
+            self._say(f"{request.task}…{outdated}", "")
         elif self._remark:
             self._say(self._remark, "remark")
         elif session.is_stale and not session.worker.is_busy(FIT_CHANNEL):
@@ -65,39 +70,38 @@ class StatusLine(View):
             self._say(*self._comment())
 
     def _comment(self) -> tuple[str, str, str]:
-        frame = self.session.frame
-        if frame.advice is not None:
-            gives_answer = frame.advice.verdict in (Verdict.UNDER_WAY, Verdict.STOPPED)
-            if gives_answer and self.session.view("answer_hidden", False):
-                return "The answer is hidden.", "muted", ""
-            return (
-                frame.advice.sentence,
-                _ROLES.get(frame.advice.verdict, "muted"),
-                frame.advice.fix,
-            )
-        if frame.result is None:
+        frame, bare = self.session.frame, self.context.bare
+        advice, result = frame.advice, frame.result
+        if result is None:
             return "There is no fit yet.", "muted", ""
-        if frame.result.solver == GUESS:
+        is_guess = result.solver == GUESS
+        if self.session.view("answer_hidden", False) and not (
+            advice and advice.verdict in _DISCREET
+        ):
+            return "This is your guess. " * is_guess + "The answer is hidden.", "muted", _REVEAL
+        if advice is not None:
+            return advice.sentence, _ROLES.get(advice.verdict, "muted"), advice.fix
+        if is_guess:
             return "This is your guess. Run lets gradient descent improve on it.", "muted", ""
+        if bare and result.remarks:
+            return result.remarks[0], "warning", ""
         return "Solved exactly. Run shows how gradient descent finds the same fit.", "muted", ""
 
     def _say(self, text: str, role: str, fix: str = "") -> None:
         with_role(self.message, role).setText(text)
         self.fix.setText(fix)
         self.fix.setAccessibleName(fix)
-        self.fix.setVisible(bool(fix))
+        is_wanted = role != "muted" or not self.context.bare
+        self.message.setVisible(is_wanted)
+        self.fix.setVisible(is_wanted and bool(fix))
 
     def _fix(self) -> None:
-        advice, player = self.session.frame.advice, self.context.player
-        if self.session.is_stale or advice is None:
+        if self.session.is_stale:
             self.session.refit()
-            return
-        if advice.changes.keys() == {"epochs"}:
-            player.set_epochs(None)
+        elif self.fix.text() == _REVEAL:
+            self.session.set_view("answer_hidden", False)
         else:
-            player.restart(**advice.changes)
-        if self.session.document.settings.descends:
-            player.play()
+            self.context.player.follow_advice()
 
     def _cancel(self) -> None:
         if request := self.session.worker.longest_running():

@@ -23,9 +23,6 @@ class WorkingTab(View):
         super().__init__(context)
         self.steps = StepsView(context)
         self._stack, self._buttons = QStackedLayout(), QButtonGroup(self)
-        if context.bare:
-            self.setLayout(column(self.steps))
-            return
         self.neuron, self.cost = NeuronView(context), CostView(context)
         for index, (name, tip) in enumerate(_SECTIONS.items()):
             segment = described(QPushButton(name, autoDefault=False), name, tip)
@@ -38,8 +35,6 @@ class WorkingTab(View):
             self._stack.addWidget(view)
 
     def refresh(self) -> None:
-        if self.context.bare:
-            return
         names = [name.lower() for name in _SECTIONS]
         wanted = self.session.view(SECTION, "").lower()
         index = names.index(wanted) if wanted in names else 0

@@ -1,11 +1,11 @@
 """Shows a typeset page. Typesetting runs on the worker, and rests while something is moving."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from PySide6.QtCore import Qt, QTimer, QUrl, Signal
-from PySide6.QtGui import QGuiApplication, QImage, QPainter, QResizeEvent
+from PySide6.QtGui import QGuiApplication, QImage, QPainter, QResizeEvent, QTextBlock
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QTextBrowser
 from shiboken6 import isValid
@@ -47,6 +47,7 @@ class PageView(QTextBrowser):
         self._pause.timeout.connect(self._typeset)
         described(self, name)
         self.setMinimumSize(1, 1)
+        context.session.opened.connect(self._rewind)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
 
     @property
@@ -58,6 +59,26 @@ class PageView(QTextBrowser):
         self._source, self._derivations = source, derivations
         self._request()
 
+    def turn(self, way: int) -> None:
+        """Scroll up to a screenful on (1) or back (−1), to a heading or else to a whole line."""
+        bar, layout = self.verticalScrollBar(), self.document().documentLayout()
+        titles, now = tuple(section.title for section in self.page), bar.value()
+        reach = self.viewport().height()
+        stops = [
+            (block.text().endswith(titles), distance)
+            for block in self._blocks()
+            if 0 < (distance := way * (round(layout.blockBoundingRect(block).top()) - now)) <= reach
+        ]
+        # A heading just below the top would hardly move the page.
+        _, distance = max((stop for stop in stops if stop[1] > reach / 4), default=(False, reach))
+        bar.setValue(now + way * distance)
+
+    def _blocks(self) -> Iterator[QTextBlock]:
+        block = self.document().begin()
+        while block.isValid():
+            yield block
+            block = block.next()
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         if self._derivations and event.size().width() != event.oldSize().width():
@@ -68,6 +89,9 @@ class PageView(QTextBrowser):
         if (address, ratio) not in self._images:
             self._images[address, ratio] = _drawn(self._shown.pictures[address], ratio)
         return self._images[address, ratio]
+
+    def _rewind(self) -> None:
+        self.verticalScrollBar().setValue(0)
 
     def _request(self) -> None:
         moving = self._context.player.is_playing or QGuiApplication.mouseButtons()

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core.arrays import Floats
+from core.arrays import Floats, Mask
 from core.explain.landscape import Landscape
 from gui.look import Look
 from gui.plots.curves import moves
@@ -12,11 +12,12 @@ from gui.plots.scene import Camera, Dots, Lines, Scene, Surface
 from gui.plots.terrain import Terrain
 
 _GRID = 21
+_MOST_DOTS = 40
 
 
 class BowlPlot(Scene):
     def __init__(self, look: Look) -> None:
-        super().__init__(look, "Loss bowl", Camera(-25, 32))
+        super().__init__(look, "Loss bowl", Camera(-25, 38))
         self._made_for: tuple[object, ...] = ()
 
     def show_terrain(self, terrain: Terrain) -> None:
@@ -31,20 +32,23 @@ class BowlPlot(Scene):
         def on_surface(points: Floats) -> Floats:
             return np.column_stack([points, landscape.floor + lift + landscape.excess(points)])
 
-        things: list[Dots | Lines] = []
-        if terrain.shows_minimum:
-            star = Marker(Shape.STAR, theme.exact, look.px(8))
-            things.append(Dots(on_surface(landscape.minimum[None]), star))
-        runs = [(path, theme.rival(index), 1.6) for index, path in enumerate(terrain.rivals)]
-        for path, colour, width in runs + (
-            [] if terrain.path is None else [(terrain.path, theme.fit, 2.2)]
-        ):
+        star = Marker(Shape.STAR, theme.exact, look.px(9))
+        things: list[Dots | Lines] = [Dots(on_surface(landscape.minimum[None]), star)]
+        for index, path in enumerate(terrain.paths):
+            is_own = path is terrain.path
+            colour, width = (theme.fit, 2.2) if is_own else (theme.rival(index), 1.6)
             points = on_surface(moves(path, half / 150, 300))
-            things.append(Lines.through(points, stroke(look, colour, width)))
-            things.append(
-                Dots(points[-1:], Marker(Shape.DISC, colour, look.px(2.2 * width), theme.card))
-            )
+            step = Marker(Shape.DISC, colour, 2.4 * look.zoom)
+            things += [
+                Lines.through(points, stroke(look, colour, width)),
+                Dots(points[: _MOST_DOTS if is_own else 1], step),
+                Dots(points[-1:], Marker(Shape.DISC, colour, look.px(2.2 * width), theme.card)),
+            ]
         self.display(surface, things)
+
+    def _behind(self, places: Floats) -> Mask:
+        """The paths are the point of this picture, so the near wall must not dim them."""
+        return np.zeros(len(places), bool)
 
     def _surface(self, landscape: Landscape, half: float) -> Surface:
         x, y = landscape.minimum[:, None] + np.linspace(-half, half, _GRID)
@@ -55,4 +59,4 @@ class BowlPlot(Scene):
             Scale(along, y[0], y[-1]),
             Scale("MSE", 0, float(z.max()) or 1),
         )
-        return Surface(x, y, z, self.look.theme.data, opacity=0.2, strips=10, outline_width=1.2)
+        return Surface(x, y, z, self.look.theme.data, opacity=0.14, strips=10, outline_width=1.2)

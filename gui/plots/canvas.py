@@ -4,12 +4,14 @@ import html
 
 import pyqtgraph as pg
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QFontMetrics, QResizeEvent
+from PySide6.QtGui import QFocusEvent, QFontMetrics, QPainter, QPaintEvent, QResizeEvent
 
 from gui.look import Look
 from gui.plots.ticks import log_ticks, round_ticks, tick_texts
 
 pg.setConfigOptions(antialias=True, imageAxisOrder="row-major")
+
+_BY_KEYBOARD = (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason)
 
 
 class Axis(pg.AxisItem):  # type: ignore[misc]
@@ -41,6 +43,7 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         self.axes = {side: Axis(side, look) for side in ("left", "bottom")}
         super().__init__(axisItems=self.axes, enableMenu=False)
         self.look = look
+        self.shows_focus = False
         self.titles = {"bottom": "", "left": ""}
         self.box: pg.ViewBox = self.plotItem.getViewBox()
         self.box.disableAutoRange()
@@ -79,6 +82,23 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         # pyqtgraph resizes while it is being built, and again after it has been closed.
         if "box" in vars(self) and self.plotItem is not None:
             self._show_titles()
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        super().focusInEvent(event)
+        self.shows_focus = event.reason() in _BY_KEYBOARD
+        self.viewport().update()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        self.shows_focus = False
+        self.viewport().update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self.shows_focus:
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(self.look.pen(self.look.theme.accent, 3))
+                painter.drawRect(self.viewport().rect())
 
     def _show_titles(self) -> None:
         font = self.look.font()

@@ -3,18 +3,21 @@
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QTransform
 
 from core.arrays import Floats
 from core.explain.landscape import Landscape
 from gui.look import Look, blend
+from gui.plots.badges import draw_badges
 from gui.plots.canvas import Canvas
 from gui.plots.curves import moves
 from gui.plots.painting import Layer, Marker, Shape, polygon, stroke
 from gui.plots.terrain import Terrain
 
 _MOST_DOTS = 60
+# The arrow stops short of the minimum, for as long as that leaves it readable.
+_ARROW_LENGTHS = (18, 38)
 _ARROW_KEYS: dict[int, tuple[int, int]] = {
     Qt.Key.Key_Left: (-1, 0),
     Qt.Key.Key_Right: (1, 0),
@@ -34,24 +37,18 @@ class _Map(Layer):
             return
         landscape = terrain.landscape
         self._draw_ground(painter, landscape)
-        for index, path in enumerate(terrain.rivals):
-            pixels = self._placed(landscape, path)
+        paths = [self._placed(landscape, path) for path in terrain.paths]
+        rivals, own = paths[: len(terrain.rivals)], paths[len(terrain.rivals) :]
+        for index, pixels in enumerate(rivals):
             self._draw_path(painter, pixels, theme.rival(index), dots=1)
-            # Runs end in the same place, so each number stands at a different stage of its path.
-            walked = np.cumsum(np.hypot(*np.diff(pixels[:200], axis=0, prepend=pixels[:1]).T))
-            spot = pixels[np.searchsorted(walked, walked[-1] * (0.2 + 0.15 * index))]
-            painter.setFont(look.font(bold=True))
-            painter.setPen(theme.rival(index))
-            painter.drawText(QPointF(*(spot - look.px(7) * np.array([1.6, 0.8]))), str(index + 1))
         bottom = self._placed(landscape, landscape.minimum[None])
-        if terrain.shows_minimum:
-            Marker(Shape.STAR, theme.exact, look.px(9)).draw(painter, bottom)
-        if terrain.path is not None:
-            pixels = self._placed(landscape, terrain.path)
+        Marker(Shape.STAR, theme.exact, look.px(9)).draw(painter, bottom)
+        for pixels in own:
             self._draw_path(painter, pixels, theme.fit, dots=_MOST_DOTS)
-            room = float(np.hypot(*(pixels[-1] - bottom[0]))) / look.zoom - 8
-            if terrain.downhill is not None and room > 14 and self.in_sight(pixels[-1:]).all():
-                self._draw_arrow(painter, pixels[-1], terrain.downhill, min(room, 36))
+        draw_badges(painter, look, rivals, own, self.extent)
+        if own and terrain.downhill is not None and self.in_sight(own[0][-1:]).all():
+            room = np.hypot(*(own[0][-1] - bottom[0])) / look.zoom - 8
+            self._draw_arrow(painter, own[0][-1], terrain.downhill, np.clip(room, *_ARROW_LENGTHS))
 
     def _placed(self, landscape: Landscape, points: Floats) -> Floats:
         """With a single weight the landscape is a parabola, and the height is the loss."""

@@ -36,14 +36,23 @@ _PLOTS: dict[Form, type[Plot]] = {
 _QUICK_CELLS = 300_000
 _ROOMY = 420
 _RESIDUALS_TIP = "How to draw the residuals: the gaps between the points and the fit."
-_BANDS_TIP = "Shade where the true line, and where new rows, should lie with 95% confidence."
+_BANDS_TIP = (
+    "Shade where the true line, and where new rows, should lie, at the Predict tab's level."
+)
 _GUESS_TIP = "Hide the answer and place the fit by hand."
 
 
 class FitView(View):
     """With `context.bare`, only the picture, its legend and, if wanted, the equation."""
 
-    view_keys = ("fit.residuals", "fit.bands", "answer_hidden", "predict.inputs", *PICTURE_KEYS)
+    view_keys = (
+        "fit.residuals",
+        "fit.bands",
+        "answer_hidden",
+        "predict.inputs",
+        "predict.level",
+        *PICTURE_KEYS,
+    )
 
     def __init__(self, context: Context, *, with_equation: bool = True) -> None:
         super().__init__(context)

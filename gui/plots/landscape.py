@@ -1,5 +1,6 @@
 """The loss landscape's card: the choice of weights, and the contour map or the bowl."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QStackedLayout, QWidget
 
 from core.arrays import Floats
@@ -9,9 +10,15 @@ from core.project.analysis import GUESS
 from gui.context import Context, View
 from gui.plots.bowl import BowlPlot
 from gui.plots.contours import ContourPlot
+from gui.plots.enlarge import EnlargeButton
+from gui.plots.legend import Entry, Legend
+from gui.plots.painting import Marker, Shape
 from gui.plots.scene import Camera
 from gui.plots.terrain import Terrain
-from gui.widgets.basics import ElidedLabel, button, choice, column, described, label, row
+from gui.widgets.basics import button, choice, column, described, label, row
+
+_ARROW_TIP = "The arrow is the negative gradient: the steepest way down from where the run stands."
+_OTHERS_TIP = "The weights that are not on the axes are held at their best values."
 
 
 class LandscapeView(View):
@@ -46,23 +53,30 @@ class LandscapeView(View):
         for place, picker in enumerate(self.pickers):
             picker.setMinimumContentsLength(3)
             picker.activated.connect(lambda index, place=place: self._pick_axis(place, index))
-        self.hint = ElidedLabel(role="muted")
+        self.legend = Legend(self.look)
+        self._veil = self._make_veil()
+        enlarge = EnlargeButton("Loss landscape", context, LandscapeView)
         self._stack = QStackedLayout()
         self._stack.addWidget(self.contours)
+        self._stack.addWidget(self._veil)
         self.bowl: BowlPlot | None = None
         self.setLayout(
             column(
-                row(heading, None, self.solid),
+                row(heading, None, self.solid, enlarge, spacing=2),
                 self._picker_row,
                 (self._stack, 1),
-                row((self.hint, 1), self.recentre),
+                row((self.legend, 1), self.recentre),
                 spacing=2,
             )
         )
+        if context.bare:
+            enlarge.hide()
         self.session.opened.connect(self._forget)
 
     def refresh(self) -> None:
-        self.terrain = terrain = self._terrain()
+        # Contours close around the minimum, so they cannot be shown without giving it away.
+        is_hidden = self.session.view("answer_hidden", False)
+        self.terrain = terrain = None if is_hidden else self._terrain()
         space, bare = self.session.frame.space, self.context.bare
         axes = terrain.landscape.axes if terrain else ()
         is_solid = self.session.view("landscape.3d", False) and len(axes) == 2
@@ -76,14 +90,34 @@ class LandscapeView(View):
         self.contours.show_terrain(terrain)
         if is_new:
             self.contours.reframe()
-        self._stack.setCurrentWidget(
-            self._bowl_of(terrain) if terrain and is_solid else self.contours
-        )
+        plot = self._bowl_of(terrain) if terrain and is_solid else self.contours
+        self._stack.setCurrentWidget(self._veil if is_hidden else plot)
         self.recentre.setVisible(self.contours.is_moved and not is_solid and not bare)
-        parts = ["Drag to turn" if is_solid else "Click to start there"] * (not bare)
-        parts += ["others at their best"] if len(names) > 2 else ["★ minimum"]
-        self.hint.setText(" · ".join(parts) if terrain else "")
-        self.hint.setVisible(not bare or len(names) > 2)
+        self.legend.set_entries(self._legend_entries(terrain, is_solid) if terrain else [])
+
+    def _legend_entries(self, terrain: Terrain, is_solid: bool) -> list[Entry]:
+        look = self.look
+        star = Marker(Shape.STAR, look.theme.exact, look.px(7))
+        entries = [Entry("minimum", star, "The weights with the least loss: the exact fit.")]
+        if terrain.path is not None and not is_solid:
+            entries.append(Entry("→ downhill", tip=_ARROW_TIP))
+        elif not self.context.bare:
+            entries.append(Entry("Drag to turn" if is_solid else "Click to start"))
+        if len(terrain.landscape.space.problem.terms) > 2:
+            entries.append(Entry("others at their best", tip=_OTHERS_TIP))
+        return entries
+
+    def _make_veil(self) -> QWidget:
+        veil, words = QWidget(), label("Hidden: it would give the answer away.", "muted", wrap=True)
+        words.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        reveal = button("Reveal", self._reveal, "Show the best fit, here and in every view.")
+        veil.setLayout(column(None, words, row(None, reveal, None), None))
+        if self.context.bare:
+            reveal.hide()
+        return veil
+
+    def _reveal(self) -> None:
+        self.session.set_view("answer_hidden", False)
 
     def _bowl_of(self, terrain: Terrain) -> BowlPlot:
         if self.bowl is None:
@@ -119,15 +153,13 @@ class LandscapeView(View):
         if path is not None and frame.result.status is not Status.CONVERGED:
             downhill = landscape.downhill(plain)
         rivals = tuple(landscape.path(run) for run in frame.rivals)
-        return Terrain(
-            landscape, path, rivals, downhill, not self.session.view("answer_hidden", False)
-        )
+        return Terrain(landscape, path, rivals, downhill)
 
     def _show_pickers(self, axes: tuple[int, ...]) -> None:
         space = self.session.frame.space
         pairs = zip(weight_symbols(space), space.problem.terms.names, strict=True) if space else ()
         names = [f"{symbol}  {name}" for symbol, name in pairs]
-        self._picker_row.setVisible(len(names) > 2 and not self.context.bare)
+        self._picker_row.setVisible(len(names) > 2 and bool(axes) and not self.context.bare)
         for picker, axis in zip(self.pickers, axes, strict=False):
             if names != self._names or picker.count() != len(names):
                 picker.clear()

@@ -2,21 +2,41 @@
 
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QPainter, QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QGridLayout
 
-from core.explain.coach import run_label
+from core.arrays import Floats
+from core.explain.coach import run_label, short_labels
 from core.explain.measures import MEASURES, measure_named
 from core.project.loss_chart import FEWEST_STEPS, LossChart, loss_chart
 from core.wording import number
 from gui.context import Context, View
 from gui.look import Look
+from gui.plots.badges import draw_badges
 from gui.plots.canvas import Canvas
 from gui.plots.curves import Curve, extremes
+from gui.plots.enlarge import EnlargeButton
 from gui.plots.legend import Entry, Legend
 from gui.plots.options import OptionsButton
+from gui.plots.painting import Layer
 from gui.widgets.basics import button, column, described, label, row
 
 _DASHED = Qt.PenStyle.DashLine
+# In less width, the legend says only what tells the runs apart.
+_ROOMY = 420
+
+
+class _Numbers(Layer):
+    def __init__(self, canvas: Canvas) -> None:
+        super().__init__(canvas, z=10)
+        self.rivals: list[Floats] = []
+        self.others: list[Floats] = []
+
+    def draw(self, painter: QPainter) -> None:
+        rivals, others = (
+            [self.pixels(*line) for line in each] for each in (self.rivals, self.others)
+        )
+        draw_badges(painter, self.look, rivals, others, self.extent)
 
 
 class LossPlot(Canvas):
@@ -25,7 +45,8 @@ class LossPlot(Canvas):
         self.box.setMouseEnabled(False, False)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.minimum, self.validation, self.training = Curve(), Curve(), Curve()
-        self.rivals: list[tuple[Curve, pg.TextItem]] = []
+        self.rivals: list[Curve] = []
+        self._numbers = _Numbers(self)
         self.head = pg.ScatterPlotItem(pen=None, pxMode=True, useCache=False)
         self.minimum_label = pg.TextItem(anchor=(1, 1))
         for depth, item in enumerate(
@@ -47,12 +68,14 @@ class LossPlot(Canvas):
         self.minimum_label.setColor(theme.exact)
         self.keep_rivals(0)
 
-    def show_chart(self, chart: LossChart | None, *, with_minimum: bool) -> None:
+    def show_chart(self, chart: LossChart | None) -> None:
         for axis in self.axes.values():
             axis.picture = None
         self.keep_rivals(len(chart.rivals) if chart else 0)
+        self._numbers.rivals = list(chart.rivals) if chart else []
+        self._numbers.update()
         for item in (self.minimum, self.minimum_label):
-            item.setVisible(chart is not None and with_minimum)
+            item.setVisible(chart is not None and chart.minimum is not None)
         for item in (self.training, self.head):
             item.setVisible(chart is not None and chart.training is not None)
         self.validation.setVisible(chart is not None and chart.validation is not None)
@@ -60,7 +83,7 @@ class LossPlot(Canvas):
             self.box.setRange(xRange=(0, FEWEST_STEPS), yRange=(0, 1))
             return
         width, (bottom, top) = chart.width, chart.heights
-        curves = (self.training, self.validation, *(curve for curve, _ in self.rivals))
+        curves = (self.training, self.validation, *self.rivals)
         for curve, line in zip(
             curves, (chart.training, chart.validation, *chart.rivals), strict=True
         ):
@@ -68,10 +91,7 @@ class LossPlot(Canvas):
                 curve.setData(*line[:, extremes(line, width, max(100, self.width() // 2))])
         if chart.training is not None:
             self.head.setData(*chart.training[:, -1:])
-        for index, ((_, tag), line) in enumerate(zip(self.rivals, chart.rivals, strict=True)):
-            # Runs end alike, so each number stands where its curve passes a height of its own.
-            passed = line[1] < bottom + (top - bottom) * (0.5 - 0.09 * index)
-            tag.setPos(*line[:, passed.argmax() if passed.any() else -1])
+        self._numbers.others = [] if chart.training is None else [chart.training]
         self.minimum.setData([0, width], [chart.floor] * 2)
         self.minimum_label.setText(f"minimum {number(chart.minimum)}")
         # The label makes way for a curve that has come down to it.
@@ -85,18 +105,12 @@ class LossPlot(Canvas):
 
     def keep_rivals(self, amount: int) -> None:
         while len(self.rivals) > amount:
-            for item in self.rivals.pop():
-                self.removeItem(item)
+            self.removeItem(self.rivals.pop())
         while (index := len(self.rivals)) < amount:
-            curve, tag = (
-                Curve(),
-                pg.TextItem(str(index + 1), self.look.theme.rival(index), anchor=(0, 1)),
-            )
+            curve = Curve()
             curve.use_pen(self.look.pen(self.look.theme.rival(index), 1.6))
-            tag.setFont(self.look.font(bold=True))
             self.addItem(curve)
-            self.addItem(tag)
-            self.rivals.append((curve, tag))
+            self.rivals.append(curve)
 
 
 class LossView(View):
@@ -120,29 +134,34 @@ class LossView(View):
         self.clear = button(
             "Clear", context.commands["unpin"].trigger, "Remove the pinned runs.", "link"
         )
+        enlarge = EnlargeButton("Loss curve", context, LossView)
         stack = QGridLayout()
         stack.addWidget(self.plot, 0, 0)
         stack.addWidget(self.offer, 0, 0, Qt.AlignmentFlag.AlignCenter)
         self.setLayout(
             column(
-                row(heading, None, self.log, options),
+                row(heading, None, self.log, options, enlarge, spacing=2),
                 (stack, 1),
                 row((self.legend, 1), self.clear),
                 spacing=2,
             )
         )
         if context.bare:
-            self.log.hide()
-            options.hide()
+            for control in (self.log, options, enlarge):
+                control.hide()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.legend.set_entries(self._legend_entries())
 
     def refresh(self) -> None:
         session, frame, plot = self.session, self.session.frame, self.plot
         is_log, by_epoch = session.view("loss.log", False), session.view("loss.by_epoch", False)
         measure = measure_named(session.view("loss.measure", "mse"))
-        chart = loss_chart(frame, measure, is_log, by_epoch, self.context.player.furthest)
+        furthest, hidden = self.context.player.furthest, session.view("answer_hidden", False)
+        chart = loss_chart(frame, measure, is_log, by_epoch, furthest, hidden=hidden)
         plot.set_titles("Epoch" if by_epoch else "Step", measure.label)
         plot.axes["left"].logMode, plot.axes["bottom"].whole = is_log, not by_epoch
-        plot.show_chart(chart, with_minimum=not session.view("answer_hidden", False))
+        plot.show_chart(chart)
         self.legend.set_entries(self._legend_entries())
         self.log.setChecked(is_log)
         has_controls = chart is not None and not self.context.bare
@@ -151,13 +170,15 @@ class LossView(View):
 
     def _legend_entries(self) -> list[Entry]:
         frame, plot = self.session.frame, self.plot
+        plans = [run.plan for run in (*frame.rivals, frame.moment) if run]
+        tips = [run_label(plan) for plan in plans]
+        names = tips if self.width() >= self.look.px(_ROOMY) else short_labels(plans)
         entries = []
         if frame.moment and (frame.rivals or plot.validation.isVisible()):
-            name = run_label(frame.moment.plan) if frame.rivals else "training"
-            entries.append(Entry(name, plot.training.opts["pen"], name))
+            name = names[-1] if frame.rivals else "training"
+            entries.append(Entry(name, plot.training.opts["pen"], tips[-1]))
         if plot.validation.isVisible():
             entries.append(Entry("validation", plot.validation.opts["pen"]))
-        for index, (run, (curve, _)) in enumerate(zip(frame.rivals, plot.rivals, strict=False), 1):
-            name = run_label(run.plan)
-            entries.append(Entry(f"{index}  {name}", curve.opts["pen"], name))
+        for place, (curve, name, tip) in enumerate(zip(plot.rivals, names, tips, strict=False), 1):
+            entries.append(Entry(f"{place}  {name}", curve.opts["pen"], tip))
         return entries

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QMenu, QToolButton
 
 from gui.look import Look
@@ -14,7 +15,7 @@ from gui.widgets.icons import show_icon
 class OptionsButton(QToolButton):
     def __init__(self, name: str, session: Session, look: Look) -> None:
         super().__init__(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
-        self._session = session
+        self._session, self._look = session, look
         self._choices: dict[str, Mapping[Any, str]] = {}
         self._menu = QMenu(self)
         self._menu.aboutToShow.connect(self._fill)
@@ -22,6 +23,11 @@ class OptionsButton(QToolButton):
         with_role(described(self, name, name), "link")
         self.setStyleSheet("QToolButton::menu-indicator { image: none; }")
         show_icon(self, "tune-variant", look, "muted")
+        look.changed.connect(self._restyle)
+        self._restyle()
+
+    def _restyle(self) -> None:
+        self.setIconSize(QSize(1, 1) * self._look.px(15))
 
     def add_choice(self, key: str, texts: Mapping[Any, str]) -> None:
         """One of `texts` can be ticked; the first is the default."""

@@ -15,7 +15,6 @@ class Terrain:
     path: Floats | None
     rivals: tuple[Floats, ...]
     downhill: Floats | None
-    shows_minimum: bool
 
     @property
     def paths(self) -> list[Floats]:

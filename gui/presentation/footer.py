@@ -1,32 +1,41 @@
 """The stage's last lines: what is running, where it stands, the coach, and a few buttons."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QMenu, QPushButton
 
 from core.explain.coach import position_text, run_label
+from core.explain.measures import without_rounding
 from core.project.analysis import GUESS
 from core.solvers.settings import SOLVERS
 from core.wording import number
 from gui.context import Context, View
 from gui.panels.status import StatusLine
-from gui.widgets.basics import ElidedLabel, button, column, described, label, row, with_role
+from gui.plots.fit.flat import RANGE_KEY
+from gui.widgets.basics import button, column, described, label, row, with_role
 from gui.widgets.icons import show_icon
 
 
 class Footer(View):
-    view_keys = ("answer_hidden",)
+    view_keys = ("answer_hidden", RANGE_KEY)
 
-    def __init__(self, context: Context, menu: QMenu, leave: Callable[[], object]) -> None:
+    def __init__(
+        self,
+        context: Context,
+        menu: QMenu,
+        turn: Callable[[int], object],
+        leave: Callable[[], object],
+    ) -> None:
         super().__init__(context)
         commands = context.commands
-        self.solver, self.position = ElidedLabel(role="muted"), label(role="heading")
+        self.solver, self.position = label(role="muted", wrap=True), label(role="heading")
         self.coach = StatusLine(context)
         self._buttons: list[QPushButton] = []
-        self._add("Back", "skip-previous", commands["back"].trigger, "One step back (Page Up).")
+        self._add("Back", "skip-previous", partial(turn, -1), "One step or page back (Page Up).")
         self._run = self._add("Run or pause", "play", commands["run"].trigger, "Run or pause (R).")
-        self._add("Step", "skip-next", commands["step"].trigger, "One step on (Page Down).")
+        self._add("Step", "skip-next", partial(turn, 1), "One step or page on (Page Down).")
         self._answer = self._add(
             "Answer",
             "eye-outline",
@@ -34,13 +43,19 @@ class Footer(View):
             "Hide or reveal the answer (B).",
         )
         self._views = with_role(
-            button("Show", lambda: None, "Choose views and the display (M)."), "menu"
+            button("Show", lambda: None, "Choose views, the solver and the table (M)."), "menu"
         )
         self._views.setMenu(menu)
         close = self._add("Leave", "close", leave, "Leave the presentation (Esc).")
+        tip = "Show all of the fit again, after a pan or a zoom."
+        self._home = button(
+            "Reset view", partial(self.session.set_view, RANGE_KEY, {}), tip, "link"
+        )
         controls = (*self._buttons[:-1], self._views, close)
         self.setLayout(
-            column(self.coach, row((self.solver, 1), self.position, *controls), spacing=4)
+            column(
+                self.coach, row((self.solver, 1), self._home, self.position, *controls), spacing=4
+            )
         )
         context.player.changed.connect(self.invalidate)
 
@@ -53,12 +68,14 @@ class Footer(View):
         is_hidden = self.session.view("answer_hidden", False)
         is_guess = result is not None and result.solver == GUESS
         name = "Your guess" if is_guess else SOLVERS[frame.document.settings.solver].label
-        self.solver.setText(run_label(moment.plan) if moment else name)
+        name = run_label(moment.plan) if moment else name
+        self.solver.setText(name + " · B reveals the answer" * (is_hidden and not is_guess))
         parts = [position_text(moment)] if moment else []
         if result is not None and (moment or is_guess or not is_hidden):
-            parts.append(f"MSE {number(result.mse, 3, steady=True)}  ")
+            mse = without_rounding(result.mse, result.problem)
+            parts.append(f"MSE {number(mse, steady=moment is not None)}  ")
         self.position.setText("    ".join(parts))
-        self.coach.setVisible(bool(frame.advice and frame.advice.fix))
+        self._home.setVisible(bool(self.session.view(RANGE_KEY, {})))
         show_icon(self._run, "pause" if self.context.player.is_playing else "play", look)
         show_icon(self._answer, "eye-off-outline" if is_hidden else "eye-outline", look)
         for each in self._buttons:

@@ -169,9 +169,13 @@ def test_a_race_advances_by_epochs_and_is_labelled(app):
     app.settle()
     assert [run.step for run in app.session.frame.rivals] == [3 * 5, 3 * 30]
     view = app.window.loss_view
-    assert [curve.getData()[0][-1] for curve, _ in view.plot.rivals] == [3, 3]
-    labels = [entry.text.split(",")[0] for entry in view.legend.entries]
-    assert labels == ["Batch", "1  Mini-batch of 6", "2  Stochastic"]
+    assert [curve.getData()[0][-1] for curve in view.plot.rivals] == [3, 3]
+    assert [entry.text for entry in view.legend.entries] == [
+        "Batch",
+        "1  Mini-batch",
+        "2  Stochastic",
+    ]
+    assert view.legend.entries[1].tip.startswith("Mini-batch of 6, rate ")
     assert len(app.window.landscape_view.terrain.rivals) == 2
     app.click("Clear")
     assert not view.plot.rivals

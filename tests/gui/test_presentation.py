@@ -1,12 +1,12 @@
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontInfo, QPainter
-from PySide6.QtWidgets import QAbstractButton, QLabel, QWidget
+from PySide6.QtWidgets import QAbstractButton, QLabel, QMenu, QWidget
 
 from core.project.samples import SAMPLES
 from gui.presentation.stage import Stage
 
-EVERYTHING = ["Equation", "Fit", "Working", "Neuron", "Loss", "Loss landscape"]
+EVERYTHING = ["Equation", "Fit", "Working", "Neuron", "Cost", "Loss", "Loss landscape", "Guidance"]
 
 
 @pytest.fixture
@@ -22,6 +22,21 @@ def stage(app):
 def press(app, stage, key):
     app.qtbot.keyClick(stage, key)
     app.settle()
+
+
+def pick(app, stage, *path):
+    """Choose an entry of the Show menu."""
+    menu = stage.menu
+    menu.aboutToShow.emit()
+    for text in path:
+        action = next(each for each in menu.actions() if each.text().split("\t")[0] == text)
+        menu = QMenu.menuInAction(action)
+    action.trigger()
+    app.settle()
+
+
+def visible(stage):
+    return [name for name in EVERYTHING if name in stage.cards and stage.cards[name].isVisible()]
 
 
 def test_a_clicker_steps_hides_the_answer_and_leaves(app, stage):
@@ -41,12 +56,8 @@ def test_a_clicker_steps_hides_the_answer_and_leaves(app, stage):
 
 def test_the_teacher_picks_the_views(app, stage):
     def toggle(name):
-        stage.menu.aboutToShow.emit()
-        next(action for action in stage.menu.actions() if action.text() == name).trigger()
-        app.settle()
-        return [
-            name for name in EVERYTHING if name in stage.cards and stage.cards[name].isVisible()
-        ]
+        pick(app, stage, name)
+        return visible(stage)
 
     assert toggle("Loss landscape") == ["Equation", "Fit", "Loss", "Loss landscape"]
     assert toggle("Fit") == ["Equation", "Loss", "Loss landscape"]

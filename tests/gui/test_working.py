@@ -9,7 +9,7 @@ from core.explain.cost import Cost
 from core.project.samples import SAMPLES
 from gui.look import Look
 from gui.panels.neuron import NeuronView
-from gui.panels.working import WorkingTab
+from gui.panels.working_steps import StepsView
 
 APARTMENTS = next(sample for sample in SAMPLES if sample.title == "Apartments, one input")
 
@@ -141,7 +141,7 @@ def test_wide_tables_scroll_rather_than_widen_the_tab(app):
     assert room >= reader.document().idealWidth() - 1
 
 
-@pytest.mark.parametrize("view", [WorkingTab, NeuronView])
+@pytest.mark.parametrize("view", [StepsView, NeuronView])
 def test_a_bare_view_has_no_controls(app, qtbot, view):
     app.session.set_view("working.section", "Cost")
     bare = view(replace(app.context, look=Look("dark", 1.7), bare=True))

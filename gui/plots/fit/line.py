@@ -8,6 +8,7 @@ from PySide6.QtGui import QPen
 
 from core.arrays import Floats
 from core.explain.guessing import handle_count
+from core.explain.predictions import level_text
 from core.explain.scatter import FAN
 from core.explain.slices import Setting, heights, is_straight, values_along
 from core.model.prediction import intervals_at
@@ -29,8 +30,8 @@ _MOST_BARS = 300
 _NAME_ROOM = 0.22
 _HANDLE_SHARES = np.array([0.8, 0.2])
 _BANDS = {
-    "prediction": (0.1, "Where 95% of new rows should fall."),
-    "confidence": (0.22, "Where the true line lies, with 95% confidence."),
+    "prediction": (0.1, "Where {} of new rows should fall."),
+    "confidence": (0.22, "Where the true line lies, with {} confidence."),
 }
 
 
@@ -66,8 +67,11 @@ class LinePlot(FlatPlot):
         look = self.look
         entries = showing.fit_entries(look) + showing.point_entries(look)
         if self.marks.bands:
+            level = level_text(showing.level)
             entries += [
-                Entry(f"95% {name}", translucent(look.theme.fit, 1.5 * opacity), tip)
+                Entry(
+                    f"{level} {name}", translucent(look.theme.fit, 1.5 * opacity), tip.format(level)
+                )
                 for name, (opacity, tip) in _BANDS.items()
             ]
         if self.cloud.note:
@@ -90,7 +94,7 @@ class LinePlot(FlatPlot):
         x, y = scatter.inputs[0].values[points], scatter.target.values[points]
         marks.residuals = np.array([x, y, scatter.fitted(shifted, points)])
         if showing.has_intervals and self.session.view("fit.bands", False):
-            marks.bands = list(self._bands(result))
+            marks.bands = list(self._bands(result, showing.level))
         if typed := showing.forecast:
             y = np.append(typed.value, () if typed.interval is None else typed.interval)
             marks.forecast = np.array([np.full(len(y), showing.forecast_place(0)), y])
@@ -143,9 +147,9 @@ class LinePlot(FlatPlot):
             curves.append(curve)
         return curves
 
-    def _bands(self, result: Result) -> Iterator[Band]:
+    def _bands(self, result: Result, level: float) -> Iterator[Band]:
         for _, x, setting in self._stretches(result.problem, bent=True):
-            if intervals := intervals_at(result, values_along(result.problem, setting)):
+            if intervals := intervals_at(result, values_along(result.problem, setting), level):
                 for name, (opacity, _) in _BANDS.items():
                     ends = np.broadcast_to(getattr(intervals, name), (2, len(x)))
                     yield Band(x, ends, translucent(self.look.theme.fit, opacity))

@@ -4,7 +4,7 @@ from PySide6.QtCore import QEvent, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QHelpEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from core.explain.measures import MEASURES
+from core.explain.measures import MEASURES, without_rounding
 from core.model.result import Result, Status
 from core.wording import number
 from gui.look import Look
@@ -32,13 +32,14 @@ class Scores(QWidget):
     def display(self, result: Result | None, *, hidden: bool) -> None:
         numbers: dict[str, float | None] = {}
         if result:
-            numbers["MSE"] = result.mse
+            numbers["MSE"] = without_rounding(result.mse, result.problem)
             if result.status is not Status.EXACT and not hidden:
-                numbers["best possible"] = result.problem.minimum.mse
+                best = result.problem.minimum.mse
+                numbers["best possible"] = without_rounding(best, result.problem)
             name = "R²" if result.problem.terms.intercept else "R² uncentred"
             numbers[name] = result.r2 and round(result.r2, 12)
             if result.validation_mse is not None:
-                numbers["validation"] = result.validation_mse
+                numbers["validation"] = without_rounding(result.validation_mse, result.problem)
         steady = bool(result and result.steps)
         self.values = {key: number(value, steady=steady) for key, value in numbers.items()}
         if result and (result.r2 or 0) < -999:

@@ -8,10 +8,12 @@ import numpy as np
 
 from core.arrays import Floats, Indices
 from core.data.table import Kind
+from core.explain.predictions import level_text
 from core.explain.scatter import Dimension, Scatter
 from core.explain.slices import Forecast, forecast
 from core.model.result import Result, Status
 from core.model.rows import RowState
+from core.model.uncertainty import CONFIDENCE
 from core.project.analysis import GUESS, Frame
 from core.wording import count, number
 from gui.look import Look
@@ -76,20 +78,22 @@ class Showing:
         training, positions = moment.result.problem.design.training, spread(moment.batch)
         return positions if training.mask is None else training.indices[positions]
 
+    @property
+    def level(self) -> float:
+        """Of the bands and the prediction's interval."""
+        level = self.session.view("predict.level", CONFIDENCE)
+        return level if 0 < level < 1 else CONFIDENCE
+
     @cached_property
     def forecast(self) -> Forecast | None:
         inputs: dict[str, object] = self.session.view("predict.inputs", {})
         if not (inputs and self.result):
             return None
-        return forecast(self.result, inputs, interval=self.has_intervals)
+        return forecast(self.result, inputs, self.level if self.has_intervals else None)
 
     @property
     def residual_style(self) -> str:
-        style, size = self.session.view("fit.residuals", ""), self.scatter.size
-        if style in RESIDUAL_STYLES:
-            return style
-        usual = "lines" if size <= MOST_RESIDUALS else "none"
-        return "springs" if size <= _MOST_SPRINGS_UNASKED else usual
+        return residual_style(self.session, self.scatter.size)
 
     @property
     def pulling(self) -> Indices:
@@ -162,7 +166,7 @@ class Showing:
             entries.append(Entry("batch", highlight_marker(look, 3000), tip))
         if self.forecast:
             text = f"prediction {number(self.forecast.value)}" if not moment else "prediction"
-            tip = "The Predict tab's point. Its bar is the 95% prediction interval."
+            tip = f"The Predict tab's point, with its {level_text(self.level)} prediction interval."
             entries.append(Entry(text, forecast_marker(look, 7), tip))
         if 0 < (shown := len(self.pulling)) < counts[RowState.TRAINING]:
             entries.append(Entry(f"residuals of {count(shown, 'row')}"))
@@ -174,6 +178,14 @@ class Showing:
             return []
         text = f"{len(scatter.sample):,} of {scatter.size:,} rows drawn, outliers included"
         return [Entry(text, tip="Only the drawing is thinned: the fit uses every row.")]
+
+
+def residual_style(session: Session, rows: int) -> str:
+    """The user's choice, or else what suits so many rows."""
+    if (style := session.view("fit.residuals", "")) in RESIDUAL_STYLES:
+        return style
+    usual = "lines" if rows <= MOST_RESIDUALS else "none"
+    return "springs" if rows <= _MOST_SPRINGS_UNASKED else usual
 
 
 def forecast_marker(look: Look, radius: float = 10) -> Marker:

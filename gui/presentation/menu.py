@@ -1,0 +1,171 @@
+"""The stage's Show menu and its keys: all that a lecture needs without leaving the stage."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+
+from PySide6.QtGui import QAction, QKeySequence, QShortcut
+from PySide6.QtWidgets import QMenu, QWidget
+
+from core.data.table import Kind
+from core.model.spec import Input, ModelSpec
+from core.project.lessons import LESSONS
+from core.project.samples import SAMPLES
+from core.solvers.settings import SOLVERS
+from gui.context import Context
+from gui.panels.solver import RULES
+from gui.panels.working_steps import DERIVATION
+from gui.plots.fit.guess import GuessBar
+from gui.plots.fit.showing import RESIDUAL_STYLES, residual_style
+from gui.presentation.programme import VIEWS, Programme
+from gui.widgets.basics import literal
+
+Run = Callable[[], object]
+# The window's commands, and the single keys that stand for them on the stage.
+_COMMAND_KEYS = {
+    "run": ("R", "F5", "Shift+F5"),
+    "reset": ("0",),
+    "finish": ("E",),
+    "pin": ("P",),
+    "race": ("C",),
+    "rate_up": ("U",),
+    "rate_down": ("D",),
+    "rate_auto": ("A",),
+    "advice": ("F",),
+    "scale": ("Z",),
+    # A clicker's "blank" button sends one of these.
+    "hide_answer": ("B", "."),
+}
+# View keys that are on or off, with their entries and keys.
+_SWITCHES = {
+    "landscape.3d": ("Landscape in 3-D", "T"),
+    "loss.log": ("Logarithmic loss", "L"),
+    "loss.by_epoch": ("Loss by epoch", ""),
+    DERIVATION: ("Derivation", "V"),
+    "fit.bands": ("Bands", ""),
+}
+_MOST_COLUMNS, _TOP_DEGREE = 16, 10
+
+
+def bind(widget: QWidget, keys: Iterable[str], run: Run) -> None:
+    shortcut = QShortcut(widget)
+    shortcut.setKeys([QKeySequence(key) for key in keys if key])
+    shortcut.activated.connect(run)
+
+
+def entry(menu: QMenu, text: str, run: Run, key: str = "", ticked: bool | None = None) -> QAction:
+    action = menu.addAction(literal(text).replace("\t", " ") + (f"\t{key}" if key else ""))
+    action.triggered.connect(lambda: run())
+    action.setCheckable(ticked is not None)
+    action.setChecked(bool(ticked))
+    return action
+
+
+class ShowMenu(QMenu):
+    """Its submenus are its own, since the window's would come in the window's small type."""
+
+    def __init__(
+        self, context: Context, programme: Programme, guess: GuessBar, stage: QWidget
+    ) -> None:
+        super().__init__(stage)
+        self._commands, self._session = context.commands, context.session
+        self._player, self._programme, self._guess = context.player, programme, guess
+        self.aboutToShow.connect(self._fill)
+        for key, keys in _COMMAND_KEYS.items():
+            bind(stage, keys, self._commands[key].trigger)
+        for key, (_, letter) in _SWITCHES.items():
+            bind(stage, [letter], partial(self._flip, key))
+        for place, name in enumerate(VIEWS, 1):
+            bind(stage, [str(place)], partial(programme.toggle, name))
+        bind(stage, ["G"], self._toggle_guess)
+        bind(stage, ["S"], self._next_residuals)
+
+    def _fill(self) -> None:
+        for old in self.findChildren(QMenu):
+            old.deleteLater()
+        self.clear()
+        programme, session = self._programme, self._session
+        for place, name in enumerate(VIEWS, 1):
+            toggle, is_shown = partial(programme.toggle, name), name in programme.shown
+            entry(self, name, toggle, str(place), is_shown).setEnabled(programme.can_toggle(name))
+        self.addSeparator()
+        guess = entry(self, "Guess", self._toggle_guess, "G", self._guess.guess is not None)
+        guess.setEnabled(session.frame.problem is not None)
+        self._add_commands(self, "hide_answer")
+        self._fill_details(self.addMenu("Details"))
+        self.addSeparator()
+        self._fill_solver(self.addMenu("Solver"))
+        self._add_commands(
+            self.addMenu("Run"), "run", "reset", "finish", "advice", "", "race", "pin", "unpin"
+        )
+        self._fill_model(self.addMenu("Model"))
+        samples = [f"sample.{sample.file}" for sample in SAMPLES]
+        lessons = [f"lesson.{lesson.name}" for lesson in LESSONS]
+        self._add_commands(self.addMenu("Samples and lessons"), *samples, "", *lessons)
+        self.addMenu("Export").addActions(self._commands.menus["Export"].actions())
+
+    def _add_commands(self, menu: QMenu, *keys: str) -> None:
+        """An empty key draws a line."""
+        for key in keys:
+            if not key:
+                menu.addSeparator()
+                continue
+            command = self._commands[key]
+            ticked = command.isChecked() if command.isCheckable() else None
+            letter = _COMMAND_KEYS.get(key, ("",))[0]
+            action = entry(menu, command.iconText(), command.trigger, letter, ticked)
+            action.setEnabled(command.isEnabled())
+
+    def _fill_details(self, menu: QMenu) -> None:
+        session, current, following = self._session, *self._residual_styles()
+        for style, text in RESIDUAL_STYLES.items():
+            choose = partial(session.set_view, "fit.residuals", style)
+            entry(menu, text, choose, "S" * (style == following), style == current)
+        menu.addSeparator()
+        for key, (text, letter) in _SWITCHES.items():
+            entry(menu, text, partial(self._flip, key), letter, session.view(key, False))
+
+    def _fill_solver(self, menu: QMenu) -> None:
+        solvers = (f"solver.{key}" for key in SOLVERS)
+        self._add_commands(menu, *solvers, "", "rate_up", "rate_down", "rate_auto", "scale", "")
+        settings = self._session.document.settings
+        for text, rule in RULES:
+            choose = partial(self._player.restart, rule=rule, learning_rate=None)
+            entry(menu, text, choose, ticked=rule == settings.rule).setEnabled(settings.descends)
+
+    def _fill_model(self, menu: QMenu) -> None:
+        table, spec = self._session.table, self._session.document.spec
+        inputs, target, degrees = map(menu.addMenu, ("Inputs", "Target", "Degree"))
+
+        def offer(menu: QMenu, text: str, changed: ModelSpec, ticked: bool) -> None:
+            action = entry(menu, text[:40], partial(self._use, changed), ticked=ticked)
+            action.setEnabled(not self._session.is_read_only)
+
+        for name in table.names[:_MOST_COLUMNS]:
+            if name != spec.target:
+                is_input = name in spec.features
+                changed = spec.without(name) if is_input else spec.with_input(Input(name))
+                offer(inputs, name, changed, is_input)
+            if table[name].kind is Kind.NUMBER:
+                offer(target, name, spec.with_target(name), name == spec.target)
+        highest = max((item.degree for item in spec.inputs), default=1)
+        for degree in range(1, _TOP_DEGREE + 1):
+            offer(degrees, str(degree), spec.with_degree(degree), degree == highest)
+
+    def _use(self, spec: ModelSpec) -> None:
+        if spec != self._session.document.spec:
+            self._session.edit("Change model", spec=spec)
+
+    def _flip(self, key: str) -> None:
+        self._session.set_view(key, not self._session.view(key, False))
+
+    def _toggle_guess(self) -> None:
+        self._guess.set_guessing(self._guess.guess is None)
+
+    def _residual_styles(self) -> tuple[str, str]:
+        """The style on show, and the one after it."""
+        styles = list(RESIDUAL_STYLES)
+        current = residual_style(self._session, self._session.table.row_count)
+        return current, styles[(styles.index(current) + 1) % len(styles)]
+
+    def _next_residuals(self) -> None:
+        self._session.set_view("fit.residuals", self._residual_styles()[1])

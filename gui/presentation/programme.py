@@ -1,0 +1,91 @@
+"""Which views share the stage. Large type leaves room for three, of which one may be text."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from gui.context import Context
+from gui.panels.neuron import NeuronView
+from gui.panels.working import SECTION
+from gui.panels.working_cost import CostView
+from gui.panels.working_steps import StepsView
+from gui.plots.fit_view import FitView
+from gui.plots.landscape import LandscapeView
+from gui.plots.loss import LossView
+from gui.session import Session
+
+KEY = "present.views"
+# Of those on show, the first takes the left side and the rest stack on the right.
+CARDS: dict[str, Callable[[Context], QWidget]] = {
+    "Working": StepsView,
+    "Neuron": NeuronView,
+    "Cost": CostView,
+    "Fit": partial(FitView, with_equation=False),
+    "Loss": LossView,
+    "Loss landscape": LandscapeView,
+}
+# In the order of their number keys.
+VIEWS = ("Fit", "Loss", "Loss landscape", "Working", "Neuron", "Cost", "Equation", "Guidance")
+_TEXTS = ("Working", "Neuron", "Cost")
+_MOST_CARDS = 3
+
+
+class Programme(QObject):
+    changed = Signal()
+
+    def __init__(self, session: Session, parent: QObject) -> None:
+        super().__init__(parent)
+        self._session = session
+        # The teacher's choice, which stays when another table is opened.
+        self._picked: list[str] = []
+        session.opened.connect(self.changed)
+        session.view_changed.connect(self._view_changed)
+
+    @property
+    def shown(self) -> list[str]:
+        """Oldest first."""
+        stored: list[object] = self._session.view(KEY, [])
+        wanted = [name for name in stored if isinstance(name, str) and name in VIEWS]
+        has_notes = bool(self._session.document.notes)
+        shown: list[str] = []
+        for name in reversed(wanted if CARDS.keys() & wanted else self._usual()):
+            if name not in shown and _fits([name, *shown]) and (has_notes or name != "Guidance"):
+                shown.insert(0, name)
+        return shown
+
+    @property
+    def cards(self) -> list[str]:
+        shown = self.shown
+        return [name for name in CARDS if name in shown]
+
+    def can_toggle(self, name: str) -> bool:
+        """Something has to stay on the screen."""
+        return bool(self._session.document.notes) if name == "Guidance" else self.cards != [name]
+
+    def toggle(self, name: str) -> None:
+        """Where there is no room for one more, the view that was chosen longest ago makes way."""
+        if not self.can_toggle(name):
+            return
+        shown = self.shown
+        others = [other for other in shown if other != name]
+        self._session.set_view(KEY, others if name in shown else [*others, name])
+        self._picked = self.shown
+
+    def _usual(self) -> list[str]:
+        """Until the teacher chooses, the stage takes up what the window shows."""
+        view = self._session.view
+        if view("tab", "") == "Working":
+            section = view(SECTION, "").capitalize()
+            return ["Equation", section if section in _TEXTS else "Working"]
+        return self._picked or ["Equation", "Loss", "Fit"]
+
+    def _view_changed(self, key: str) -> None:
+        if key in (KEY, SECTION, "tab"):
+            self.changed.emit()
+
+
+def _fits(names: list[str]) -> bool:
+    cards, texts = CARDS.keys() & names, set(_TEXTS) & set(names)
+    return len(cards) <= _MOST_CARDS and len(texts) <= 1
