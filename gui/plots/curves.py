@@ -27,9 +27,8 @@ def moves(points: Floats, pixel: float, most: int = 600) -> Floats:
     kept = np.flatnonzero((np.diff(cells, axis=0) != 0).any(axis=1)) + 1
     # The first steps are the long ones; later ones only jitter.
     head, tail = kept[: most // 2], kept[most // 2 :]
-    return points[
-        np.concatenate([[0], head, tail[:: 1 + 2 * len(tail) // most], [len(points) - 1]])
-    ]
+    thinned = tail[:: 1 + 2 * len(tail) // most]
+    return np.take(points, np.concatenate([[0], head, thinned, [len(points) - 1]]), axis=0)
 
 
 class Curve(pg.PlotCurveItem):  # type: ignore[misc]
