@@ -290,3 +290,16 @@ def test_command_line_overrides():
         missing=("-200", "off"),
         columns=(ColumnOptions("a=b", Kind.TEXT), ColumnOptions("d", Kind.DATE, day_first=True)),
     )
+
+
+@pytest.mark.parametrize("suffix", ["xls", "xlsx", "ods"])
+def test_a_workbook_saved_by_libreoffice(suffix):
+    """It has a title, dates, an empty cell, and the formulas =40*3 and =1/0."""
+    table = read_table(Path(__file__).parent / "workbooks" / f"stand.{suffix}").table
+    assert [c.kind for c in table.columns] == [Kind.DATE, Kind.TEXT, Kind.NUMBER, Kind.NUMBER]
+    assert cells(table) == {
+        "Day": ["2024-06-01", "2024-06-02", "2024-06-03", "2024-06-04"],
+        "Town": ["Zürich", "Malmö", "Zürich", "Malmö"],
+        "Temperature": ["18.5", "21.25", "", "27"],
+        "Sales": ["120", "151", "", "214.5"],
+    }
