@@ -63,7 +63,10 @@ class ModelDialog(QDialog):
             self.move(parent.mapToGlobal(QPoint(parent.width() - self.width(), 0)))
 
     def _further_choices(self) -> QFormLayout:
-        tip = "An interaction lets the effect of one input depend on another."
+        tip = (
+            "An interaction lets the effect of one input depend on another. "
+            "For an input's square, raise its degree."
+        )
         self._first, self._second = (choice(f"{n} input", tip=tip) for n in ("First", "Second"))
         self._add_pair = button("Add", self._add_interaction, tip)
         for box in (self._first, self._second):
@@ -116,8 +119,8 @@ class ModelDialog(QDialog):
         self._log_target.setChecked(spec.log_target)
         self._inputs.show_spec()
         names = spec.features
-        for place, box in enumerate((self._first, self._second)):
-            default = names[place] if place < len(names) else None
+        for box, other in ((self._first, self._second), (self._second, self._first)):
+            default = next((name for name in names if name != other.currentData()), None)
             kept = box.currentData() if box.currentData() in names else default
             offer(box, [(name, name) for name in names], kept)
             box.setEnabled(len(names) > 1)

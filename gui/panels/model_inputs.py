@@ -118,10 +118,13 @@ class InputList(QWidget):
         else:
             several = f"Shape of {count(len(shaped), 'input')}"
             self._subject.setText(several if shaped else "Highlight a ticked input to shape it")
-        self._baseline.setVisible(is_category)
+        # Were all three on show even for a moment, the dialog would grow to hold them.
+        if not is_category:
+            self._baseline.hide()
         for control in (self._degree, self._log):
             control.setVisible(not is_category)
             control.setEnabled(bool(numbers))
+        self._baseline.setVisible(is_category)
         with QSignalBlocker(self._degree):
             self._degree.setValue(max((item.degree for item in numbers), default=1))
         self._log.setChecked(bool(numbers) and all(item.log for item in numbers))

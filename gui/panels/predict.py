@@ -134,6 +134,8 @@ class PredictTab(View):
         level = level if 0 < level < 1 else _DEFAULT_LEVEL
         offer(self._level, [(level_text(each), each) for each in sorted({*_LEVELS, level})], level)
         self._bands.setChecked(session.view("fit.bands", False))
+        # Bands lie around a line, which is what the plot of a single input shows.
+        self._bands.setVisible(self._bands.isChecked() or len(frame.document.spec.inputs) == 1)
         result, coverage, absent = frame.result, None, str(frame.error or "Fitting…")
         if result is not None:
             self._coverage.want(result.problem, lambda: _prepared(result))

@@ -16,7 +16,7 @@ from gui.widgets.basics import ElidedLabel, choice, described, tooltip
 from gui.widgets.choices import offer
 
 Point = dict[str, float | str]
-_ACROSS, _LINES_SHOWN = 2, 3.5
+_ACROSS, _LINES_SHOWN = 2, 4.5
 
 
 class InputForm(QScrollArea):

@@ -13,6 +13,9 @@ def round_ticks(low: float, high: float, most: float) -> tuple[float, list[float
     power = 10.0 ** math.floor(math.log10(rough))
     spacing = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= 0.9 * rough)
     first, last = math.ceil(low / spacing), math.floor(high / spacing)
+    if last <= first:
+        # A single tick gives no scale.
+        return round_ticks(low, high, 1.5 * max(most, 2.5))
     return spacing, [index * spacing for index in range(first, last + 1)]
 
 

@@ -90,6 +90,7 @@ class ValidateTab(View):
             (stack, 1),
             row((self._legend, 1), self._resume, self._use_best),
             self._verdict,
+            spacing=3,
         )
         self.setLayout(column(scrolling(page)))
 
@@ -142,7 +143,7 @@ class ValidateTab(View):
         self._obstacle.setText(absent or (work.error if work.is_current else waiting))
         self._obstacle.setVisible(curve is None)
         self.plot.setVisible(curve is not None)
-        self.plot.setMinimumHeight(self.look.px(150))
+        self.plot.setMinimumHeight(self.plot.sizeHint().height())
         if curve:
             self.plot.show_curve(curve, degree)
         names = ("Training", curve_source(curve)) if curve else ()

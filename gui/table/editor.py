@@ -207,7 +207,10 @@ class Editor(QObject):
             order = replace(order, column=new[0]) if new and new[0] not in old else RowOrder()
         is_outdated = order.rows is not None and len(order.rows) != table.row_count
         self._order = RowOrder() if is_outdated else order
+        is_retargeted = table is old and document.spec.target != cells.spec.target
         self._show()
+        if is_retargeted and document.spec.target in table:
+            self.grid.reveal_column(table.names.index(document.spec.target))
         if is_outdated:
             top = self.grid.verticalScrollBar().value()
             self.sort(order.column, descending=order.descending, top=top)

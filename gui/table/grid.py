@@ -91,6 +91,10 @@ class Grid(QTableView):
             first -= 1
         self.horizontalScrollBar().setValue(first)
 
+    def reveal_column(self, position: int) -> None:
+        if not 0 <= self.columnViewportPosition(position) < self.viewport().width():
+            self.horizontalScrollBar().setValue(position)
+
     def reveal_rows(self, rows: Indices) -> int:
         """Scroll to the first of ascending `rows` unless one is in view, and return its place."""
         places, top = self.cells.order.places_of(rows), max(0, self.rowAt(0))

@@ -1,5 +1,7 @@
 """The Data card: the table, how it was read, and how many of its rows the fit uses."""
 
+import re
+
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShowEvent
@@ -87,7 +89,8 @@ class DataPanel(View):
             line = rows_line(cells.table.row_count, cells.states)
             if self.read_only:
                 line = f"Read-only sample of {rows_line(cells.table.row_count, None)}"
-            self._count.setText(line)
+            # A long line wraps after a comma, never between a number and its word.
+            self._count.setText(re.sub(r"(?<=\d) ", "\N{NO-BREAK SPACE}", line))
             self._count.setToolTip(tooltip("\n".join([line, *(design.notes if design else ())])))
         self.grid.redraw()
 

@@ -119,3 +119,11 @@ def test_numbers_that_are_codes_become_a_category_and_back(app, dialog):
     app.click("Category", dialog)
     app.settle()
     assert app.coefficients == pytest.approx(np.polyfit(cars.origin, cars.y, 1)[::-1])
+
+
+def test_the_dialog_keeps_its_width_and_offers_two_different_inputs(app, dialog):
+    width = dialog.width()
+    click_column(app, dialog, "R&D", tick=True)
+    click_column(app, dialog, "a", tick=True)
+    assert app.find("Add", within=dialog).isEnabled()
+    assert dialog.width() == width

@@ -89,7 +89,7 @@ class Sheet:
 
     @property
     def count(self):
-        return self.app.find("Rows used").text()
+        return " ".join(self.app.find("Rows used").text().split())
 
 
 @pytest.fixture
@@ -224,6 +224,7 @@ def test_inputs_are_ticked_among_200_columns(sheet, app):
     QTest.keyClick(tree, Qt.Key_Space)
     app.choose("Target", "c0", dialog)
     app.click("Close", dialog)
+    assert sheet.grid.columnAt(0) == 0
     spec = app.session.document.spec
     assert (spec.target, spec.features) == ("c0", tuple(f"c{at}" for at in range(150, 160)))
 

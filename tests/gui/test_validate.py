@@ -1,5 +1,7 @@
 import threading
 from dataclasses import replace
+from importlib import resources
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -9,6 +11,7 @@ from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QScrollArea
 
 import core
 from core.progress import report
+from core.project.opening import open_document
 from gui.plots import validate
 
 RNG = np.random.default_rng(3)
@@ -154,3 +157,14 @@ def test_a_bare_copy_is_only_the_plot(app):
     app.settle()
     assert bare.plot.curve.best == 2
     assert not bare.findChildren(QAbstractButton)
+
+
+def test_the_lesson_needs_no_scrolling_in_a_low_window(app):
+    app.window.resize(1024, 720)
+    lesson = resources.files("resources") / "lessons" / "overfitting.springline"
+    app.session.open(open_document(Path(str(lesson))))
+    tab = app.window.show_tab("Validate")
+    app.qtbot.waitUntil(lambda: bool(app.find("Verdict").text()))
+    app.settle()
+    assert app.window.notes.isVisible()
+    assert tab.findChild(QScrollArea).verticalScrollBar().maximum() == 0
