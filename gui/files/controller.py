@@ -13,7 +13,7 @@ from core.data.reading import ReadOptions
 from core.data.table import Table
 from core.project.document import Document
 from core.project.opening import carried_over, is_project, new_document, open_document
-from core.wording import quoted
+from core.wording import count, quoted
 from gui.commands import Commands
 from gui.files import questions
 from gui.files.arrivals import Arrivals
@@ -157,8 +157,17 @@ class Files(QObject):
 
         questions.finish_typing(self._window)
         kinds = {".csv": "CSV file", ".xlsx": "Excel workbook", ".tsv": "Tab-separated text"}
-        if path := self.choose_destination("Export table", self.saver.stem, kinds):
-            self.saver.export(path, partial(write_table, self._session.table, path))
+        table, title, stem = self._session.table, "Export table", self.saver.stem
+        if self._session.document.large_file:
+            warning = (
+                f"The table is only a sample of {count(table.row_count, 'row')} from a file too "
+                "large to edit. A fit of the exported rows will differ from the fit shown here."
+            )
+            title, stem = "Export the sample", f"{stem} (sample)"
+            if questions.ask(self._window, warning, accept=title) != title:
+                return
+        if path := self.choose_destination(title, stem, kinds):
+            self.saver.export(path, partial(write_table, table, path))
 
     def may_close(self) -> bool:
         """Called when the window is about to close."""
