@@ -62,13 +62,14 @@ class Part:
         share = other.summary.rows / (self.summary.rows + other.summary.rows)
         theirs = _shifts(other.terms)
         shifts = {n: own + share * (theirs[n] - own) for n, own in _shifts(self.terms).items()}
-        terms = _terms(self.spec, levels, shifts)
+        is_known = levels == self.terms.levels
+        terms = _shifted(self.terms if is_known else _encoded(self.spec, levels), shifts)
         mine, others = (Summary(p._restated(terms), p.summary.rows) for p in (self, other))
         return Part(self.spec, terms, mine.merged(others))
 
     def terms_of(self, spec: ModelSpec) -> Terms:
         """The model's own terms, if these are all its training rows."""
-        return _terms(spec, self.levels, _shifts(self.terms))
+        return _shifted(_encoded(spec, self.levels), _shifts(self.terms))
 
     def summary_in(self, terms: Terms) -> Summary:
         return Summary(triangular(self._restated(terms)), self.summary.rows)
@@ -100,17 +101,20 @@ def _shifts(terms: Terms) -> dict[str, float]:
     return {v.column: v.shift for v in (*terms.variables, terms.target) if v.level is None}
 
 
-def _terms(spec: ModelSpec, levels: Levels, shifts: Mapping[str, float]) -> Terms:
-    def shifted(variable: Variable) -> Variable:
-        return replace(variable, shift=shifts.get(variable.column, 0.0))
+def _shifted(terms: Terms, shifts: Mapping[str, float]) -> Terms:
+    *variables, target = (
+        replace(variable, shift=shifts.get(variable.column, 0.0))
+        for variable in (*terms.variables, terms.target)
+    )
+    return replace(terms, variables=tuple(variables), target=target)
 
-    # With the levels and shifts given, encoding needs only the kinds of the columns.
+
+def _encoded(spec: ModelSpec, levels: Levels) -> Terms:
+    # With the levels given, and the shifts still to come, encoding needs only the kinds of the columns.
     kinds = Table(
         tuple(
             Column.of_texts(name, [_NOBODY]) if name in levels else Column.of_numbers(name, [1.0])
             for name in spec.columns
         )
     )
-    terms = encode(spec, RowSet(kinds), levels)
-    variables = tuple(map(shifted, terms.variables))
-    return replace(terms, variables=variables, target=shifted(terms.target))
+    return encode(spec, RowSet(kinds), levels)

@@ -117,10 +117,10 @@ def _cut_quickly(text: str, plan: Plan) -> list[Batch | Floats] | None:
             sep=r"\s+" if layout.separator == SPACES else layout.separator or NO_SEPARATOR,
             header=None,
             decimal=decimal,
-            dtype={place: object for place in range(width) if place not in plain},
-            na_values=marks,
+            dtype={place: object for place in range(width) if place not in plain} or None,
+            na_values=_USUAL_MARKS if len(plain) == width else marks,
             keep_default_na=False,
-            skipinitialspace=True,
+            skipinitialspace=b" " in data,
             low_memory=False,
             engine="c",
         )

@@ -16,7 +16,7 @@ from core.progress import report
 from core.wording import quoted
 
 HEAD_LENGTH = 1 << 16
-BLOCK_LENGTH = 1 << 21
+BLOCK_LENGTH = 1 << 22
 _HEAD_LINES = 100
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
 _LONGEST_QUOTE_IN_LINES = 200
