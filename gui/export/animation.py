@@ -37,7 +37,7 @@ class Film:
 
 
 def frames_of(context: Context, film: Film, *, only_last: bool = False) -> Slices[list[Drawing]]:
-    with Studio(context, film.theme, _ZOOM) as studio:
+    with Studio(context, film.theme, 1.0 if film.with_landscape else _ZOOM) as studio:
         end = (yield from studio.go_to(film.last_step)).moment
         assert end is not None
         steps = [end.step] if only_last else telling_steps(end, film.seconds * _FRAMES_PER_SECOND)
@@ -66,16 +66,25 @@ def _stage(studio: Studio, caption: QWidget, *, with_landscape: bool) -> Slices[
     return studio.hang(column(Equation(studio.session, studio.look), (plots, 1), caption), SIZE)
 
 
+def _in_few_colours(picture: Image.Image) -> Image.Image:
+    reduced = picture.quantize(255, Image.Quantize.FASTOCTREE)
+    # Averaged with its neighbours, white would show as a grey box on a white slide.
+    palette, ground = reduced.getpalette() or [], 3 * reduced.tobytes()[0]
+    palette[ground : ground + 3] = picture.crop((0, 0, 1, 1)).tobytes()
+    reduced.putpalette(palette)
+    return reduced
+
+
 def gif_of(frames: Sequence[Drawing], film: Film) -> bytes:
     def pixels(frame: Drawing) -> Image.Image:
         image = frame.image(UNITS_PER_INCH * film.width / SIZE.width())
         size = image.width(), image.height()
-        return Image.frombytes("RGB", size, bytes(image.constBits()), "raw", "BGRX")
+        return _in_few_colours(Image.frombytes("RGB", size, bytes(image.constBits()), "raw", "BGRX"))
 
     pictures = []
     for done, frame in enumerate(frames):
         report("Exporting", done / len(frames))
-        pictures.append(pixels(frame).quantize(255, Image.Quantize.FASTOCTREE))
+        pictures.append(pixels(frame))
     pace = min(round(100 * film.seconds / len(frames)) * 10, _SLOWEST_MILLISECONDS)
     durations = [_FIRST_MILLISECONDS, *[pace] * (len(frames) - 1)]
     durations[-1] = _LAST_MILLISECONDS

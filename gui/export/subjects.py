@@ -105,6 +105,10 @@ def picture_of(context: Context, window: QWidget, key: str, medium: Medium) -> S
 def draw(
     studio: Studio, subject: Subject, size: QSize, users_map: ContourPlot | None = None
 ) -> Slices[Drawing]:
+    frame = studio.session.frame
+    # The rows alone make a picture of the fit, and the working shows why a solver refused.
+    if frame.problem is None or (frame.result is None and subject.view not in (FitView, None)):
+        raise NothingToDraw(str(frame.error or "Nothing has been fitted yet."))
     if subject.view is None:
         return (yield from _draw_working(studio, size.width()))
     for name, value in subject.view_keys.items():
@@ -133,8 +137,8 @@ def _why_empty(view: QWidget) -> str:
 def _draw_working(studio: Studio, width: int) -> Slices[Drawing]:
     look, theme, session = studio.look, studio.look.theme, studio.session
     frame, margin, figures = session.frame, look.px(14), Figures()
-    if (problem := frame.problem) is None:
-        raise NothingToDraw(str(frame.error or "There is nothing to work out yet."))
+    problem = frame.problem
+    assert problem is not None
     style = Style(theme.text, theme.muted, theme.fit, theme.hover, look.zoom)
     writer = HtmlWriter(style, width - 2 * margin, figures.address)
     measure = measure_named(session.view("loss.measure", "mse"))

@@ -160,6 +160,8 @@ def test_an_animation_leaves_the_playhead_alone(user, tmp_path):
     save(user, dialog, tmp_path / "run.gif")
     with Image.open(tmp_path / "run.gif") as gif:
         assert (gif.n_frames, gif.size, gif.info["loop"]) == (9, (640, 360), 0)
+        gif.seek(5)
+        assert coloured(gif, "white").mean() > 0.5
     assert (user.app.player.step, user.app.player.furthest) == (3, 3)
 
 
@@ -173,6 +175,16 @@ def test_an_animation_can_be_cancelled(user, tmp_path):
     user.app.click("Cancel", bar)
     done(user)
     assert not list(tmp_path.glob("*.gif"))
+
+
+def test_a_plot_that_does_not_apply_says_why(user):
+    user.app.open({"kind": list("aabb"), "y": [1, 2, 4, 6]}, features=["kind"])
+    dialog = opened(user, "export_picture")
+    user.app.choose("Plot", "Error against degree", dialog)
+    user.app.qtbot.waitUntil(lambda: bool(dialog.preview.accessibleDescription()))
+    assert "numeric" in dialog.preview.message
+    assert not dialog.save_button.isEnabled()
+    dialog.reject()
 
 
 def test_history_needs_a_run_and_takes_a_waiting_one_to_its_end(user, tmp_path):
