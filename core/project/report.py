@@ -5,8 +5,6 @@ from dataclasses import dataclass, replace
 from datetime import date
 from math import isfinite
 
-from markupsafe import Markup
-
 from core.data.table import Kind
 from core.errors import FitError
 from core.explain.checks import influence_table
@@ -20,6 +18,7 @@ from core.explain.working.typeset import HtmlWriter, Picture, Style
 from core.model.cross_validation import DEFAULT_FOLDS, LEAVE_ONE_OUT, cross_validate
 from core.model.design import Design
 from core.model.diagnostics import Diagnostics
+from core.model.problem import Problem
 from core.model.result import GUESS, Result
 from core.model.rows import RowState
 from core.model.spec import HoldOut
@@ -74,10 +73,10 @@ def report_html(
         coefficients=coefficients,
         meanings=coefficients.lines[:_MOST_TERMS_TOLD],
         statistics=statistics,
-        hold_out=_hold_out(result.problem.design),
+        hold_out=_hold_out(result.problem),
         scores=_score_table(result),
         influence=influence_table(Diagnostics.of(result)),
-        working=Markup(HtmlWriter(style, address=address).page(page, numbered=False)),
+        working=HtmlWriter(style, address=address).page(page, numbered=False),
         figures=figures,
         style=style,
         paged=paged,
@@ -91,15 +90,16 @@ def _data_facts(frame: Frame, result: Result, source: str | None) -> Facts:
     problem, design, reading = result.problem, result.problem.design, frame.document.reading
     uses = {
         "for training": problem.summary.rows,
-        "for validation": design.count(RowState.VALIDATION),
+        "for validation": problem.validation.rows if problem.validation else 0,
         "excluded by hand": design.count(RowState.EXCLUDED),
         "skipped": problem.rows_skipped,
     }
     size = f"{count(design.table.row_count, 'row')}, {count(len(design.table.columns), 'column')}"
+    sample = f"The fit covers the whole file; plots and checks show a sample of {size}."
     facts = [
         ("Source", source or frame.document.title),
         ("Read as", reading.summary if reading else ""),
-        ("Table", size if problem.has_all_rows else f"A sample of {size}"),
+        ("Table", size if problem.has_all_rows else f"Too large to hold. {sample}"),
         ("Rows", ", ".join(f"{rows:,} {use}" for use, rows in uses.items() if rows)),
     ]
     return [fact for fact in facts if fact[1]]
@@ -149,9 +149,9 @@ def _method_facts(result: Result, moment: Moment | None) -> Facts:
     ]
 
 
-def _hold_out(design: Design) -> str:
-    validation = design.spec.validation
-    if design.validation is None:
+def _hold_out(problem: Problem) -> str:
+    validation = problem.spec.validation
+    if problem.validation is None:
         return "No rows were held out for validation."
     share = percent(validation.fraction)
     how = {
@@ -160,7 +160,7 @@ def _hold_out(design: Design) -> str:
         HoldOut.LAST: f"the last {share}",
         HoldOut.FILE: f"from {quoted(validation.source)}" if validation.source else "a second file",
     }
-    return f"Training never saw {count(len(design.validation), 'row')}: {how[validation.method]}."
+    return f"Training never saw {count(problem.validation.rows, 'row')}: {how[validation.method]}."
 
 
 def _score_table(result: Result) -> ReportTable:

@@ -79,7 +79,9 @@ def gif_of(frames: Sequence[Drawing], film: Film) -> bytes:
     def pixels(frame: Drawing) -> Image.Image:
         image = frame.image(UNITS_PER_INCH * film.width / SIZE.width())
         size = image.width(), image.height()
-        return _in_few_colours(Image.frombytes("RGB", size, bytes(image.constBits()), "raw", "BGRX"))
+        return _in_few_colours(
+            Image.frombytes("RGB", size, bytes(image.constBits()), "raw", "BGRX")
+        )
 
     pictures = []
     for done, frame in enumerate(frames):

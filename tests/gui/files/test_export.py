@@ -28,7 +28,13 @@ from PySide6.QtWidgets import (
 )
 
 import main
+from core.data.reading import ReadOptions
+from core.explain.working import work_out
+from core.explain.working.latex import as_latex
+from core.project.choices import Choices
+from core.project.large_files import surveyed
 from core.project.samples import SAMPLES
+from core.streaming.files import Files
 from gui.export.subjects import MEDIA, SUBJECTS, picture_of
 from gui.export.task import Task, finish
 from gui.look import theme_named
@@ -227,6 +233,20 @@ def test_a_report_stands_alone(user, tmp_path):
     assert all(address.startswith("data:") for address in re.findall('(?:src|href)="(.*?)"', page))
 
 
+def test_a_report_on_a_large_file_counts_all_its_rows_and_hides_its_path(user, tmp_path):
+    rows = pd.DataFrame(np.random.default_rng(0).normal(size=(5000, 2)), columns=["x", "y"])
+    rows.to_csv(tmp_path / "large.csv", index=False)
+    files = Files([tmp_path / "large.csv"], ReadOptions())
+    user.session.open(surveyed(files, Choices(validation_last=0.2).applied_to, 200))
+    user.settle()
+    page = export(user, "export_report", tmp_path / "r.html").read_text("utf-8")
+    assert "4,000 for training, 1,000 for validation" in page
+    assert "show a sample" in page
+    assert str(tmp_path) not in page
+    user.do("export_script")
+    assert "Only a sample" in user.heard[-1]
+
+
 def test_nothing_is_exported_without_a_fit(user):
     user.do("new")
     for command in ("export_report", "export_script", "export_animation", "export_history"):
@@ -271,6 +291,15 @@ def possible_markup(widget):
             yield model.headerData(column, Qt.Horizontal, Qt.ToolTipRole) or ""
             for row in range(model.rowCount()):
                 yield model.index(row, column).data(Qt.ToolTipRole) or ""
+
+
+def test_names_stay_text_in_latex_and_in_the_history(odd_names, tmp_path):
+    frame = odd_names.session.frame
+    latex = as_latex(work_out(frame.problem, frame.result))
+    assert all(text in latex for text in (r"\textless{}b\textgreater{}x", r"R\&D"))
+    odd_names.app.player.forward()
+    history = pd.read_csv(export(odd_names, "export_history", tmp_path / "steps.csv"))
+    assert list(history)[5:] == [f"w{j} ({name})" for j, name in enumerate(NAMES[1:], 1)]
 
 
 def test_names_stay_text_in_the_whole_window(odd_names):
