@@ -99,7 +99,8 @@ def picture_of(context: Context, window: QWidget, key: str, medium: Medium) -> S
     """A plot as the window has it, with the user's camera, zoom and selection."""
     with Studio(context, medium.theme, medium.zoom) as studio:
         studio.session.selection = context.session.selection
-        return (yield from draw(studio, SUBJECTS[key], medium.size, window.findChild(ContourPlot)))
+        moved = (each for each in window.findChildren(ContourPlot) if each.is_moved)
+        return (yield from draw(studio, SUBJECTS[key], medium.size, next(moved, None)))
 
 
 def draw(
@@ -116,7 +117,7 @@ def draw(
     view = subject.view(studio.context)
     yield None
     sheet = studio.hang(column(view), size)
-    if isinstance(view, LandscapeView) and view.terrain and users_map and users_map.is_moved:
+    if isinstance(view, LandscapeView) and view.terrain and users_map:
         yield from studio.settle()
         view.contours.is_moved = True
         view.contours.box.setAspectLocked(len(view.terrain.landscape.axes) == 2)
