@@ -17,6 +17,7 @@ from core.project.document import Document
 from gui.worker import Worker
 
 FIT_CHANNEL = "fit"
+_OTHER_TERMS = "The guess or starting weights did not match the model’s terms, and were cleared."
 Value = TypeVar("Value")
 
 
@@ -152,6 +153,9 @@ class Session(QObject):
         before = self.document
         table, inverse = edit.apply(before.table) if edit else (before.table, None)
         self.document = replace(before, **{"table": table, **fields})
+        outdated = self.document.hand_placed and not self.document.has_terms_of(before)
+        if outdated:
+            self.document = self.document.without_hand_placed()
         # Row numbers no longer mean the same rows.
         renumbered = self.table.row_count != before.table.row_count and len(self.selection)
         if renumbered:
@@ -160,6 +164,8 @@ class Session(QObject):
         if renumbered:
             self.selection_changed.emit()
         self.refit(patient=self._gesture is not None)
+        if outdated:
+            self.announced.emit(_OTHER_TERMS)
         return inverse, {name: getattr(before, name) for name in fields}
 
     def adjust(self, **fields: Any) -> None:
@@ -190,6 +196,13 @@ class Session(QObject):
     def _show(self, frame: Frame) -> None:
         self.frame = frame
         self.frame_changed.emit()
+        # The number of terms also follows the categories that the rows hold.
+        sizes = {len(coefficients) for coefficients in self.document.hand_placed}
+        if frame.problem and not self.is_stale and sizes - {len(frame.problem.terms)}:
+            self.document = self.document.without_hand_placed()
+            self.document_changed.emit()
+            self.refit()
+            self.announced.emit(_OTHER_TERMS)
 
     def select(self, rows: Iterable[int] | Indices) -> None:
         chosen = np.asarray(rows if isinstance(rows, np.ndarray) else list(rows), dtype=np.intp)

@@ -59,6 +59,11 @@ class ModelSpec:
         """Every column that the model reads."""
         return tuple(name for name in (*self.features, self.target, self.weights) if name)
 
+    @property
+    def shape(self) -> tuple[object, ...]:
+        """All that decides the terms and what they predict."""
+        return self.target, self.log_target, self.inputs, self.interactions, self.intercept
+
     def with_target(self, name: str) -> "ModelSpec":
         """An input that becomes the target swaps places with the old target."""
         if name == self.target:

@@ -51,6 +51,26 @@ class Document:
         return replace(self, spec=spec, role_notes=notes)
 
     @property
+    def hand_placed(self) -> tuple[tuple[float, ...], ...]:
+        """The guess and the starting weights, where there are any."""
+        runs = (self.settings, *(rival.settings for rival in self.rivals))
+        found = (self.guess, *(settings.start for settings in runs))
+        return tuple(coefficients for coefficients in found if coefficients is not None)
+
+    def without_hand_placed(self) -> "Document":
+        rivals = (replace(r, settings=replace(r.settings, start=None)) for r in self.rivals)
+        settings = replace(self.settings, start=None)
+        return replace(self, guess=None, settings=settings, rivals=tuple(rivals))
+
+    def has_terms_of(self, other: "Document") -> bool:
+        """Whether a coefficient means the same in both models, though a column be renamed."""
+        spec = other.spec
+        if len(other.table.names) == len(self.table.names):
+            for old, new in zip(other.table.names, self.table.names, strict=True):
+                spec = spec if old in self.table else spec.renamed(old, new)
+        return spec.shape == self.spec.shape
+
+    @property
     def remarks(self) -> tuple[str, ...]:
         """What was assumed before fitting began."""
         return (*(self.reading.notes if self.reading else ()), *self.role_notes)
