@@ -2,6 +2,7 @@
 
 import argparse
 import gc
+import os
 import signal
 import sys
 from importlib import resources
@@ -40,7 +41,11 @@ def run_window(args: argparse.Namespace) -> int:
     # What exists now stays for good. Sweeping it again would drop frames.
     gc.freeze()
     gc.enable()
-    return app.exec()
+    code = app.exec()
+    if window.session.worker.is_busy():
+        # Python would wait for that thread, whose answer nobody wants any more.
+        os._exit(code)
+    return code
 
 
 def show_first_document(window: MainWindow, args: argparse.Namespace) -> None:

@@ -31,6 +31,7 @@ from gui.widgets.basics import column, framed
 from gui.widgets.dialogs import show_refusal
 
 _GAP = 8
+_CLOSING_SECONDS = 0.5
 
 
 class MainWindow(QMainWindow):
@@ -139,7 +140,7 @@ class MainWindow(QMainWindow):
         for name, splitter in self.splitters.items():
             stored.setValue(f"layout/{name}", splitter.saveState())
         self.context.player.pause()
-        self.session.worker.close()
+        self.session.worker.close(_CLOSING_SECONDS)
 
 
 def _card(view: QWidget) -> QFrame:

@@ -3,8 +3,8 @@
 import gc
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass, field
 from itertools import count
 from typing import Any, TypeVar
 
@@ -28,6 +28,7 @@ class Request:
     fraction: float | None = None
     started: float = 0.0
     cancelled: bool = False
+    future: Future[Any] = field(default_factory=Future)
 
 
 class Worker(QObject):
@@ -88,11 +89,19 @@ class Worker(QObject):
         if running := self._running.get(channel):
             running.cancelled = True
 
-    def close(self) -> None:
-        """Cancel everything and wait for the threads to end."""
+    def close(self, patience: float | None = None) -> None:
+        """Cancel everything and wait for the threads to end.
+
+        A job with a `task` is waited for only `patience` seconds, since some, such as compiling,
+        cannot be stopped. The worker then stays busy.
+        """
         self._closed = True
         for channel in self._running:
             self.cancel(channel)
+        requests = self._running.values()
+        wait([request.future for request in requests if not request.task])
+        if wait([request.future for request in requests], patience).not_done:
+            return
         self._pool.shutdown()
         self._running.clear()
         gc.enable()
@@ -102,7 +111,9 @@ class Worker(QObject):
         gc.disable()
         request.started = time.monotonic()
         self._running[request.channel] = request
-        self._pool.submit(lambda: self._finished.emit(request, *self._attempt(request)))
+        request.future = self._pool.submit(
+            lambda: self._finished.emit(request, *self._attempt(request))
+        )
         self.activity_changed.emit()
 
     @staticmethod

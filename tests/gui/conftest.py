@@ -70,6 +70,7 @@ class Driver:
         self.session.undo_stack.setClean()
         self.session.path = None
         assert self.window.close()
+        self.session.worker.close()
         self.window.deleteLater()
         QApplication.sendPostedEvents(None, QEvent.DeferredDelete)
 

@@ -1,7 +1,12 @@
+import threading
+
 import numpy as np
 import pytest
 
 from core.data.edits import set_values
+from core.data.order import RowOrder
+from core.model.spec import Input
+from core.project import changes
 
 LINE = {"x": [0.0, 1.0, 2.0], "y": [1.0, 3.0, 5.0]}
 
@@ -37,3 +42,47 @@ def test_a_large_table_is_stale_until_the_newest_edit_is_fitted(app):
     app.settle()
     assert not app.session.is_stale
     assert app.coefficients == pytest.approx([0, 2], abs=1e-6)
+
+
+PLANE = {"x": [0.0, 1, 2, 4], "z": [5.0, 3, 4, 1], "kind": list("abab"), "y": [1.0, 3, 5, 8]}
+
+
+def apply(app, change):
+    app.session.edit(change.label, change.edit, **change.fields)
+    app.settle()
+
+
+def test_a_guess_and_a_start_end_with_the_terms_that_they_were_for(app):
+    app.open(PLANE, features=["x"], start=[1, 2], solver="batch")
+    app.session.adjust(guess=(3.0, 4.0))
+    spec = app.session.document.spec
+    app.session.edit("Roles", spec=spec.without("x").with_input(Input("z")))
+    app.settle()
+    assert app.coefficients == pytest.approx([0, 0])
+    assert app.find("Status").text().endswith("were cleared.")
+
+
+def test_a_guess_outlasts_a_new_name_and_other_columns(app):
+    app.open(PLANE, features=["x"])
+    app.session.adjust(guess=(3.0, 4.0))
+    apply(app, changes.rename_column(app.session.document, 0, "floor"))
+    apply(app, changes.delete_columns(app.session.document, [1]))
+    for _ in range(2):
+        app.session.undo_stack.undo()
+    assert app.coefficients == pytest.approx([3, 4])
+
+
+def test_a_guess_ends_when_a_new_category_adds_a_term(app):
+    app.open(PLANE, features=["kind"])
+    app.session.adjust(guess=(3.0, 4.0))
+    apply(app, changes.enter(app.session.document, RowOrder(), 3, 2, "c"))
+    assert app.session.document.guess is None
+    assert app.coefficients == pytest.approx([3, 0, 5], abs=1e-9)
+
+
+def test_closing_does_not_wait_for_work_that_cannot_be_stopped(app):
+    gate, worker = threading.Event(), app.session.worker
+    worker.submit("compile", lambda: gate.wait(60), print)
+    assert app.window.close()
+    assert worker.is_busy()
+    gate.set()
