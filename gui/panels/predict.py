@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from itertools import zip_longest
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import (
     QButtonGroup,
     QCheckBox,
@@ -83,6 +83,8 @@ class PredictTab(View):
         self.form = InputForm()
         self.form.edited.connect(self._read_form)
         self._answer = ElidedLabel(role="title")
+        # A long name gives way, never the number after it.
+        self._answer.elide_mode = Qt.TextElideMode.ElideLeft
         self._answer.setAccessibleName("Prediction")
         self._copy = button("Copy", self._copy_answer, "Copy the inputs and the answer.", "link")
         self._intervals = [(label(role="muted"), label(wrap=True)) for _ in range(2)]

@@ -121,6 +121,8 @@ def scrolling(layout: QLayout) -> QScrollArea:
 class ElidedLabel(QLabel):
     """One line of plain text that ends in "…" rather than widening its panel."""
 
+    elide_mode = Qt.TextElideMode.ElideRight
+
     def __init__(self, text: str = "", role: str = "") -> None:
         super().__init__(text, textFormat=Qt.TextFormat.PlainText)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
@@ -132,8 +134,6 @@ class ElidedLabel(QLabel):
     def paintEvent(self, event: QPaintEvent) -> None:
         area = self.contentsRect()
         fits = self.fontMetrics().horizontalAdvance(self.text()) <= area.width()
-        elided = self.fontMetrics().elidedText(
-            self.text(), Qt.TextElideMode.ElideRight, area.width()
-        )
+        elided = self.fontMetrics().elidedText(self.text(), self.elide_mode, area.width())
         with QPainter(self) as painter:
             painter.drawText(area, self.alignment(), self.text() if fits else elided)

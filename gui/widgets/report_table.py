@@ -58,8 +58,8 @@ class _Model(QAbstractTableModel):
             self.endResetModel()
             return False
         self.table = table
-        last = self.index(self.rowCount() - 1, self.columnCount() - 1)
-        self.dataChanged.emit(self.index(0, 0), last)
+        if (last := self.index(self.rowCount() - 1, self.columnCount() - 1)).isValid():
+            self.dataChanged.emit(self.index(0, 0), last)
         return True
 
     def rowCount(self, parent: Index = _ROOT) -> int:
