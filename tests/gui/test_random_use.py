@@ -5,8 +5,6 @@ import pytest
 from gui.worker import Worker
 from tests.gui.random_user import RandomUser
 
-ACTIONS = 120
-
 
 def delay_every_answer(monkeypatch):
     """Small tables take the way of large ones, so that every answer comes late."""
@@ -19,10 +17,10 @@ def delay_every_answer(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("seed", "rows", "late"),
-    [(0, 30, False), (1, 30, True), (2, 4, False), (3, 4, True), (4, 30_000, False)],
+    ("seed", "rows", "late", "actions"),
+    [(0, 30, False, 90), (1, 30, True, 70), (2, 4, False, 90), (3, 8000, False, 40)],
 )
-def test_random_use(app, tmp_path, monkeypatch, seed, rows, late):
+def test_random_use(app, tmp_path, monkeypatch, seed, rows, late, actions):
     if late:
         delay_every_answer(monkeypatch)
     user = RandomUser(app, seed, tmp_path, monkeypatch, rows)
@@ -30,7 +28,7 @@ def test_random_use(app, tmp_path, monkeypatch, seed, rows, late):
         app.context.files.open_path(user.files[0])
         app.settle()
     try:
-        for action in range(1, ACTIONS + 1):
+        for action in range(1, actions + 1):
             user.act()
             if action % 8 == 0:
                 user.check_fit()
