@@ -135,7 +135,7 @@ class LossView(View):
             "Clear", context.commands["unpin"].trigger, "Remove the pinned runs.", "link"
         )
         enlarge = EnlargeButton("Loss curve", context, LossView)
-        stack = QGridLayout()
+        self._stack = stack = QGridLayout()
         stack.addWidget(self.plot, 0, 0)
         stack.addWidget(self.offer, 0, 0, Qt.AlignmentFlag.AlignCenter)
         self.setLayout(
@@ -166,6 +166,11 @@ class LossView(View):
         self.log.setChecked(is_log)
         has_controls = chart is not None and not self.context.bare
         self.offer.setVisible(has_controls and not (chart and chart.lines))
+        # The offer keeps clear of the minimum's line and label.
+        bottom, top = self.plot.box.viewRange()[1]
+        is_high = chart is not None and chart.floor - bottom > 0.6 * (top - bottom)
+        place = Qt.AlignmentFlag.AlignVCenter if is_high else Qt.AlignmentFlag.AlignTop
+        self._stack.setAlignment(self.offer, place | Qt.AlignmentFlag.AlignHCenter)
         self.clear.setVisible(has_controls and bool(frame.rivals))
 
     def _legend_entries(self) -> list[Entry]:
