@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-from core.explain.coach import Verdict
+from core.explain.coach import Verdict, race_report
 from core.project.document import Rival
 from core.solvers.descent import Moment
 from gui.session import FIT_CHANNEL, Session
@@ -33,6 +33,7 @@ class Player(QObject):
         # The furthest step seen in this run, which is the timeline's length.
         self.furthest = 0
         self._position = self._last_tick = 0.0
+        self._awaits_winner = False
         self._timer = QTimer(
             self, interval=_FRAME_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer
         )
@@ -65,6 +66,19 @@ class Player(QObject):
         speed = self._session.view("speed", 1.0)
         return speed if speed in SPEEDS else 1.0
 
+    @property
+    def race_report(self) -> str | None:
+        """The outcome of the race on show, once it is decided."""
+        frame = self._session.frame
+        if frame.moment is None or not frame.rivals or not self._is_race:
+            return None
+        return race_report([frame.moment, *frame.rivals])
+
+    @property
+    def _is_race(self) -> bool:
+        """A pinned run stands still at its step; a racer keeps up with the current run."""
+        return any(rival.step is None for rival in self._session.document.rivals)
+
     def toggle(self) -> None:
         if self.is_playing:
             self.pause()
@@ -76,6 +90,7 @@ class Player(QObject):
         if self.at_end:
             self.reset()
         self._position, self._last_tick = self.step + 0.99, time.monotonic()
+        self._awaits_winner = False
         self._timer.start()
         self.changed.emit()
 
@@ -184,7 +199,10 @@ class Player(QObject):
             self._session.adjust(rivals=(*document.rivals, rival)[-MOST_RIVALS:])
 
     def race(self) -> None:
-        """Batch descent against mini-batch and stochastic, epoch for epoch."""
+        """Batch descent against mini-batch and stochastic, epoch for epoch.
+
+        It pauses once all have arrived: the long tail would squeeze the race into the plot's edge.
+        """
         advice = self._session.frame.advice
         # There is no race at a rate that is known to fail.
         fails = advice is not None and advice.verdict in (Verdict.UNSTABLE, Verdict.DIVERGED)
@@ -194,6 +212,7 @@ class Player(QObject):
         self._session.set_view("loss.by_epoch", True)
         self._session.adjust(rivals=tuple(rivals))
         self.play()
+        self._awaits_winner = True
 
     def _descending(self) -> dict[str, str]:
         return {} if self._session.document.settings.descends else {"solver": "batch"}
@@ -212,8 +231,7 @@ class Player(QObject):
         now = time.monotonic()
         elapsed, self._last_tick = min(now - self._last_tick, 0.1), now
         if self.speed:
-            is_race = any(rival.step is None for rival in session.document.rivals)
-            in_epochs = is_race and not (self.moment and self.moment.plan.is_noisy)
+            in_epochs = self._is_race and not (self.moment and self.moment.plan.is_noisy)
             first = _FIRST_EPOCHS_PER_SECOND if in_epochs else _FIRST_STEPS_PER_SECOND
             pace = max(first, _GROWTH_PER_SECOND * self._position)
             self._position += self.speed * pace * elapsed
@@ -226,7 +244,8 @@ class Player(QObject):
     def _follow(self) -> None:
         session, moment = self._session, self.moment
         if not session.is_stale:
-            if moment is None or moment.is_last:
+            if moment is None or moment.is_last or (self._awaits_winner and self.race_report):
+                self._awaits_winner = False
                 self._timer.stop()
             self.furthest = 0 if moment is None else max(self.furthest, moment.step)
             if moment and moment.is_last:

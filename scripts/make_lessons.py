@@ -15,6 +15,7 @@ from core.project.samples import SAMPLES
 from core.solvers.settings import Settings
 
 FOLDER = Path(__file__).resolve().parents[1] / "resources" / "lessons"
+_WITH_LANDSCAPE = {"present.views": ["Equation", "Loss landscape", "Loss", "Fit"]}
 
 
 def normal_equations() -> Document:
@@ -51,7 +52,7 @@ def learning_rate() -> Document:
     return Document(
         *_sample("income.csv"),
         Settings("batch", learning_rate=2.1),
-        view={"loss.log": True},
+        view={"loss.log": True, **_WITH_LANDSCAPE},
         notes=_guide(
             "The rate sets the stride. Here it is stable only below 2.",
             "Press Run. At 2.1 each step overshoots by more than the last, and the loss explodes.",
@@ -65,6 +66,7 @@ def scaling() -> Document:
     return Document(
         *_sample("income.csv"),
         Settings("batch", learning_rate=0.0002, epochs=100, scale=False),
+        view=_WITH_LANDSCAPE,
         notes=_guide(
             "A flat loss curve does not prove that you have arrived.",
             "Press Run. The curve flattens at an MSE of 63, yet the minimum is 23. "
@@ -81,7 +83,7 @@ def batch_and_stochastic() -> Document:
         *_sample("income.csv"),
         settings,
         rivals=(Rival(replace(settings, solver="batch")),),
-        view={"loss.log": True, "loss.by_epoch": True},
+        view={"loss.log": True, "loss.by_epoch": True, **_WITH_LANDSCAPE},
         notes=_guide(
             "In one epoch, batch descent takes one step on all 30 rows. "
             "Stochastic descent takes 30 steps of one row each.",

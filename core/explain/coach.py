@@ -19,6 +19,8 @@ _CRAWL_STEPS, _CRAWL_EPOCHS = 1000, 100
 _NARROW = 100
 # A verdict on the manner of a run waits for this many steps, so that people see it first.
 _FIRST_VERDICT = 3
+# A racer has arrived once it has shed this share of the loss that can be shed.
+_FINISH_LINE = 0.999
 
 
 class Verdict(StrEnum):
@@ -98,6 +100,20 @@ def short_labels(plans: Sequence[Plan]) -> list[str]:
         ", ".join(filter(None, (column[place] for column in columns))) or name
         for place, name in enumerate(names)
     ]
+
+
+def race_report(runs: Sequence[Moment]) -> str | None:
+    """How many epochs each run took to arrive, the winner first; None until all have arrived."""
+    epochs = []
+    for run in runs:
+        excess = run.history.mse - run.plan.problem.minimum.mse
+        arrivals = run.history.steps[excess < (1 - _FINISH_LINE) * excess[0]]
+        if not len(arrivals):
+            return None
+        epochs.append(arrivals[0] / run.plan.steps_per_epoch)
+    ranking = sorted(zip(epochs, short_labels([run.plan for run in runs]), strict=True))
+    times = ", ".join(f"{name} {number(taken, 2)}" for taken, name in ranking)
+    return f"Epochs to get {percent(_FINISH_LINE)} of the way down: {times}."
 
 
 def _traits(plan: Plan) -> list[str]:

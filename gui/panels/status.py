@@ -43,6 +43,7 @@ class StatusLine(View):
         self._remark_timer.timeout.connect(self._forget_remark)
         self._poll = QTimer(self, singleShot=True, interval=100)
         self._poll.timeout.connect(self.invalidate)
+        context.player.changed.connect(self.invalidate)
         self.session.announced.connect(self._announce)
         self.session.document_changed.connect(self._forget_remark)
         self.session.worker.activity_changed.connect(self._look_again_soon)
@@ -79,6 +80,9 @@ class StatusLine(View):
             advice and advice.verdict in _DISCREET
         ):
             return "This is your guess. " * is_guess + "The answer is hidden.", "muted", _REVEAL
+        player = self.context.player
+        if advice and not (advice.fix or player.is_playing) and (report := player.race_report):
+            return report, "", ""
         if advice is not None:
             return advice.sentence, _ROLES.get(advice.verdict, "muted"), advice.fix
         if is_guess:

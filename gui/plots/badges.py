@@ -1,4 +1,4 @@
-"""The numbers that tell pinned runs apart, each on its own path and clear of the others."""
+"""The numbers that tell pinned runs apart, each beside its own path and clear of the others."""
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
@@ -6,49 +6,56 @@ from PySide6.QtGui import QColor, QPainter
 
 from core.arrays import Floats
 from gui.look import Look
-from gui.plots.painting import Marker, Shape, clip_segments
+from gui.plots.painting import Marker, Shape, clip_segments, draw_segments, stroke
 
-BADGE_RADIUS = 8
+_RADIUS = 7.5
 _MOST_STOPS = 250
+# Where a badge may stand around its anchor, in radii: near before far, up and right first.
+_OFFSETS = np.array(
+    [
+        (reach * np.cos(angle), reach * np.sin(angle))
+        for reach in (2.2, 3.4, 4.6)
+        for angle in np.radians([-45, -90, 0, -135, 45, 90, 135, 180])
+    ]
+)
 
 
 def badge_places(
     paths: list[Floats], others: list[Floats], extent: Floats, radius: float
-) -> Floats:
-    """For each path, in pixels: the first place on it that is clear of the rest, or the clearest.
+) -> dict[int, tuple[Floats, Floats]]:
+    """For each path in sight, in pixels: a point on it, and the centre of its badge.
 
-    Taking the first keeps a badge still while its run goes on.
+    Of the places that are clear enough it takes the first, so a badge holds still during a run.
     """
     stops = [_stops(path, extent, radius / 2) for path in (*paths, *others)]
-    places = np.empty((0, 2))
+    places: dict[int, tuple[Floats, Floats]] = {}
     for index, own in enumerate(stops[: len(paths)]):
         if not len(own):
-            places = np.vstack([places, [np.nan, np.nan]])
             continue
-        own = np.clip(own, radius, np.maximum(extent - radius, radius))
+        taken = np.array([centre for _, centre in places.values()]).reshape(-1, 2)
         rest = np.vstack([own[:1], *stops[:index], *stops[index + 1 :]])
-        is_free = _gaps(own, places) >= 2 * radius
-        place = own[np.argmax(np.minimum(_gaps(own, rest), 1.5 * radius) - 2 * radius * ~is_free)]
-        # Runs that have hardly left their common start stand side by side.
-        sideways = (radius / 2 if place[0] < extent[0] / 2 else -radius / 2, 0)
-        while _gaps(place[None], places)[0] < 2 * radius:
-            place = place + sideways
-        places = np.vstack([places, place])
+        anchor = own[np.argmax(np.minimum(_gaps(own, rest), radius))]
+        centres = np.clip(anchor + radius * _OFFSETS, radius, np.maximum(extent - radius, radius))
+        room = np.minimum(_gaps(centres, np.vstack(stops)), 1.3 * radius)
+        collides = _gaps(centres, taken) < 2.1 * radius
+        places[index] = anchor, centres[np.argmax(room - 2 * radius * collides)]
     return places
 
 
 def draw_badges(
     painter: QPainter, look: Look, paths: list[Floats], others: list[Floats], extent: Floats
 ) -> None:
-    radius = look.px(BADGE_RADIUS)
+    radius = _RADIUS * look.zoom
+    places = badge_places(paths, others, extent, radius) if paths else {}
+    for index, (anchor, centre) in places.items():
+        draw_segments(painter, stroke(look, look.theme.rival(index)), anchor[None], centre[None])
     painter.setFont(look.font(bold=True))
-    for index, place in enumerate(badge_places(paths, others, extent, radius) if paths else ()):
-        if np.isfinite(place).all():
-            Marker(Shape.DISC, look.theme.rival(index), radius).draw(painter, place[None])
-            painter.setPen(QColor(look.theme.card))
-            x, y = place - radius
-            area = QRectF(x, y, 2 * radius, 2 * radius)
-            painter.drawText(area, Qt.AlignmentFlag.AlignCenter, str(index + 1))
+    for index, (_, centre) in places.items():
+        Marker(Shape.DISC, look.theme.rival(index), radius).draw(painter, centre[None])
+        painter.setPen(QColor(look.theme.card))
+        x, y = centre - radius
+        area = QRectF(x, y, 2 * radius, 2 * radius)
+        painter.drawText(area, Qt.AlignmentFlag.AlignCenter, str(index + 1))
 
 
 def _stops(path: Floats, extent: Floats, pitch: float) -> Floats:
@@ -67,4 +74,4 @@ def _stops(path: Floats, extent: Floats, pitch: float) -> Floats:
 def _gaps(points: Floats, rest: Floats) -> Floats:
     """How far each point is from the nearest of `rest`."""
     distances = np.hypot(points[:, :1] - rest[:, 0], points[:, 1:] - rest[:, 1])
-    return np.asarray(np.fmin.reduce(distances, axis=1, initial=np.inf))
+    return np.asarray(distances.min(axis=1, initial=np.inf))

@@ -45,7 +45,7 @@ class _Map(Layer):
         Marker(Shape.STAR, theme.exact, look.px(9)).draw(painter, bottom)
         for pixels in own:
             self._draw_path(painter, pixels, theme.fit, dots=_MOST_DOTS)
-        draw_badges(painter, look, rivals, own, self.extent)
+        draw_badges(painter, look, rivals, [*own, bottom], self.extent)
         if own and terrain.downhill is not None and self.in_sight(own[0][-1:]).all():
             room = np.hypot(*(own[0][-1] - bottom[0])) / look.zoom - 8
             self._draw_arrow(painter, own[0][-1], terrain.downhill, np.clip(room, *_ARROW_LENGTHS))

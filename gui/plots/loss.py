@@ -1,5 +1,6 @@
 """The loss curve: the current run, validation, pinned runs and the exact minimum."""
 
+import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QResizeEvent
@@ -47,6 +48,8 @@ class LossPlot(Canvas):
         self.minimum, self.validation, self.training = Curve(), Curve(), Curve()
         self.rivals: list[Curve] = []
         self._numbers = _Numbers(self)
+        self._chart: LossChart | None = None
+        self.box.sigResized.connect(self._place_label)
         self.head = pg.ScatterPlotItem(pen=None, pxMode=True, useCache=False)
         self.minimum_label = pg.TextItem(anchor=(1, 1))
         for depth, item in enumerate(
@@ -69,6 +72,7 @@ class LossPlot(Canvas):
         self.keep_rivals(0)
 
     def show_chart(self, chart: LossChart | None) -> None:
+        self._chart = chart
         for axis in self.axes.values():
             axis.picture = None
         self.keep_rivals(len(chart.rivals) if chart else 0)
@@ -91,17 +95,30 @@ class LossPlot(Canvas):
                 curve.setData(*line[:, extremes(line, width, max(100, self.width() // 2))])
         if chart.training is not None:
             self.head.setData(*chart.training[:, -1:])
-        self._numbers.others = [] if chart.training is None else [chart.training]
         self.minimum.setData([0, width], [chart.floor] * 2)
-        self.minimum_label.setText(f"minimum {number(chart.minimum)}")
-        # The label makes way for a curve that has come down to it.
-        clearance = 0.12 * (top - bottom)
-        crowded = any(
-            x > 0.45 * width and y < chart.floor + clearance
-            for x, y in (line[:, -1] for line in chart.lines)
-        )
-        self.minimum_label.setPos(width, chart.floor + clearance * crowded)
         self.box.setRange(xRange=(0, width), yRange=(bottom, top), padding=0.04)
+        self._place_label()
+
+    def _place_label(self) -> None:
+        """Below the minimum's line if there is room. Above it, it makes way for the curves."""
+        if (chart := self._chart) is None:
+            return
+        word = "minimum" if self.box.width() > self.look.px(210) else "min"
+        self.minimum_label.setText(f"{word} {number(chart.minimum)}")
+        (left, right), (bottom, top) = self.box.viewRange()
+        size = self.minimum_label.textItem.boundingRect().size()
+        wide = (right - left) * (size.width() + self.look.px(6)) / max(self.box.width(), 1)
+        tall = (top - bottom) * size.height() / max(self.box.height(), 1)
+        height = chart.floor - tall
+        if height < bottom:
+            beneath = [line[1, line[0] > chart.width - wide] for line in chart.lines]
+            passing = np.sort(np.concatenate([[chart.floor], *beneath]))
+            # The lowest gap between the curves that is tall enough.
+            height = passing[np.argmax(np.diff(passing, append=np.inf) > 1.1 * tall)]
+            height = height if height + tall < top else chart.floor
+        self.minimum_label.setPos(chart.width, height)
+        middle = np.array([[chart.width - wide, chart.width], [height + tall / 2] * 2])
+        self._numbers.others = [middle] if chart.training is None else [middle, chart.training]
 
     def keep_rivals(self, amount: int) -> None:
         while len(self.rivals) > amount:

@@ -73,8 +73,10 @@ class Footer(View):
         parts = [position_text(moment)] if moment else []
         if result is not None and (moment or is_guess or not is_hidden):
             mse = without_rounding(result.mse, result.problem)
-            parts.append(f"MSE {number(mse, steady=moment is not None)}  ")
-        self.position.setText("    ".join(parts))
+            parts.append(f"MSE {number(mse, steady=moment is not None)}")
+            if moment is None and result.r2 is not None and result.r2 > -1000:
+                parts.append(f"R² {number(round(result.r2, 12))}")
+        self.position.setText("    ".join(parts) + "  ")
         self._home.setVisible(bool(self.session.view(RANGE_KEY, {})))
         show_icon(self._run, "pause" if self.context.player.is_playing else "play", look)
         show_icon(self._answer, "eye-off-outline" if is_hidden else "eye-outline", look)

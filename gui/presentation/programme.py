@@ -40,8 +40,9 @@ class Programme(QObject):
         self._session = session
         # The teacher's choice, which stays when another table is opened.
         self._picked: list[str] = []
-        session.opened.connect(self.changed)
-        session.view_changed.connect(self._view_changed)
+        self._told = self.shown
+        session.document_changed.connect(self._tell)
+        session.view_changed.connect(self._tell)
 
     @property
     def shown(self) -> list[str]:
@@ -51,7 +52,11 @@ class Programme(QObject):
         has_notes = bool(self._session.document.notes)
         shown: list[str] = []
         for name in reversed(wanted if CARDS.keys() & wanted else self._usual()):
-            if name not in shown and _fits([name, *shown]) and (has_notes or name != "Guidance"):
+            if (
+                name not in shown
+                and self._fits([name, *shown])
+                and (has_notes or name != "Guidance")
+            ):
                 shown.insert(0, name)
         return shown
 
@@ -81,11 +86,13 @@ class Programme(QObject):
             return ["Equation", section if section in _TEXTS else "Working"]
         return self._picked or ["Equation", "Loss", "Fit"]
 
-    def _view_changed(self, key: str) -> None:
-        if key in (KEY, SECTION, "tab"):
+    def _fits(self, names: list[str]) -> bool:
+        # Guidance or a guess's bar leaves a stage so low that the neuron needs all its width.
+        is_low = "Guidance" in names or self._session.document.guess is not None
+        most = 1 if is_low and "Neuron" in names else _MOST_CARDS
+        return len(CARDS.keys() & names) <= most and len(set(_TEXTS) & set(names)) <= 1
+
+    def _tell(self) -> None:
+        if self._told != (shown := self.shown):
+            self._told = shown
             self.changed.emit()
-
-
-def _fits(names: list[str]) -> bool:
-    cards, texts = CARDS.keys() & names, set(_TEXTS) & set(names)
-    return len(cards) <= _MOST_CARDS and len(texts) <= 1

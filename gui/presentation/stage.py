@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QGuiApplication, QKeyEvent, QScreen
 from PySide6.QtWidgets import QMainWindow, QSizePolicy, QWidget
 
@@ -52,6 +52,8 @@ class Stage(QWidget):
         layout.setSizeConstraint(layout.SizeConstraint.SetNoConstraint)
         self.setLayout(layout)
         self._add_keys()
+        self._covers_window = False
+        window.installEventFilter(self)
         self._window_look.changed.connect(self._follow_theme)
         self.look.changed.connect(self._dress)
         self.programme.changed.connect(self._arrange)
@@ -83,6 +85,21 @@ class Stage(QWidget):
         self._cover_window(False)
         self._window.activateWindow()
 
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """A covered window is blank, so neither it nor its dialogs may bring it to the front."""
+        kind = event.type()
+        if kind is QEvent.Type.WindowBlocked and self._covers_window:
+            if (dialog := QGuiApplication.modalWindow()) is not None:
+                dialog.setTransientParent(self.windowHandle())
+        elif kind is QEvent.Type.WindowActivate and self._covers_window:
+            QTimer.singleShot(0, self, self._come_forward)
+        return False
+
+    def _come_forward(self) -> None:
+        if self._covers_window and self._window.isActiveWindow():
+            self.raise_()
+            self.activateWindow()
+
     def _move_to(self, screen: QScreen) -> None:
         size = screen.geometry().size()
         room = min(size.width() / _REFERENCE_SIZE[0], size.height() / _REFERENCE_SIZE[1])
@@ -98,6 +115,7 @@ class Stage(QWidget):
 
     def _cover_window(self, covered: bool) -> None:
         """Hidden views do not redraw, which leaves all the time to the stage."""
+        self._covers_window = covered
         if panels := self._window.centralWidget():
             panels.setVisible(not covered)
 
