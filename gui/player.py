@@ -146,6 +146,7 @@ class Player(QObject):
 
     def set_rate(self, rate: float) -> None:
         """In mid-run, go on from this step at `rate`; otherwise start again with it."""
+        self._become_descent()
         step, settings = self.step, self._session.document.settings
         if not step or self.at_end:
             self.restart(learning_rate=rate)

@@ -15,7 +15,7 @@ from core.project.samples import SAMPLES
 from core.solvers.settings import Settings
 
 FOLDER = Path(__file__).resolve().parents[1] / "resources" / "lessons"
-_WITH_LANDSCAPE = {"present.views": ["Equation", "Loss landscape", "Loss", "Fit"]}
+_WITH_LANDSCAPE = {"present.views": ["Equation", "Fit", "Loss landscape", "Loss"]}
 
 
 def normal_equations() -> Document:
@@ -118,8 +118,7 @@ def outlier() -> Document:
         view={"fit.residuals": "springs"},
         notes=_guide(
             "Each point pulls like a spring: the further off, the harder.",
-            "Select row 10 and choose Edit ▸ Rows ▸ Exclude from the fit. "
-            "The slope jumps from 0.21 to 1.",
+            "Right-click the stray point at x = 12 and exclude it. The slope jumps from 0.21 to 1.",
             "Undo, then drag that point sideways to x = 5, the middle. "
             "It lowers the line but cannot tilt it. Points at the ends have the most leverage.",
         ),

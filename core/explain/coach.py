@@ -74,9 +74,7 @@ def limit_text(plan: Plan) -> str:
         return "Adam has no fixed stable limit"
     limit = number(plan.stable_limit, 3)
     return (
-        f"Stable below about {limit} (estimate)"
-        if plan.is_noisy
-        else f"Stable below {limit} on this data"
+        f"Estimate: stable below {limit}" if plan.is_noisy else f"Stable below {limit} on this data"
     )
 
 

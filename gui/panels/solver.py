@@ -253,14 +253,8 @@ class SolverPanel(View):
         if not self.rate.isModified():
             return
         self.rate.setModified(False)
-        try:
-            if self.rate.text().strip():
-                self.context.player.set_rate(_typed(self.rate.text()))
-            else:
-                self.context.player.restart(learning_rate=None)
-        except SpringlineError:
-            self.session.announced.emit("The learning rate must be a positive number, such as 0.1.")
-            self.refresh()
+        use_typed_rate(self.context, self.rate.text())
+        self.refresh()
 
     def _type_start(self) -> None:
         problem = self.session.frame.problem
@@ -275,6 +269,17 @@ class SolverPanel(View):
         except SpringlineError as error:
             self.session.announced.emit(str(error))
         self._show_settings()
+
+
+def use_typed_rate(context: Context, text: str) -> None:
+    """No text asks for the automatic rate."""
+    try:
+        if text.strip():
+            context.player.set_rate(_typed(text))
+        else:
+            context.player.restart(learning_rate=None)
+    except SpringlineError:
+        context.session.announced.emit("The learning rate must be a positive number, such as 0.1.")
 
 
 def _typed(text: str) -> float:

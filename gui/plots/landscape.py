@@ -1,5 +1,7 @@
 """The loss landscape's card: the choice of weights, and the contour map or the bowl."""
 
+from functools import partial
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QStackedLayout, QWidget
 
@@ -17,6 +19,7 @@ from gui.plots.scene import Camera
 from gui.plots.terrain import Terrain
 from gui.widgets.basics import button, choice, column, described, label, row
 
+_HIDDEN = "Hidden: it would give the answer away."
 _ARROW_TIP = "The arrow is the negative gradient: the steepest way down from where the run stands."
 _OTHERS_TIP = "The weights that are not on the axes are held at their best values."
 
@@ -54,7 +57,11 @@ class LandscapeView(View):
             picker.setMinimumContentsLength(3)
             picker.activated.connect(lambda index, place=place: self._pick_axis(place, index))
         self.legend = Legend(self.look)
-        self._veil = self._make_veil()
+        self._veil, self._why = QWidget(), label(role="muted", wrap=True)
+        self._why.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        reveal = partial(self.session.set_view, "answer_hidden", False)
+        self._reveal = button("Reveal", reveal, "Show the best fit, here and in every view.")
+        self._veil.setLayout(column(None, self._why, row(None, self._reveal, None), None))
         enlarge = EnlargeButton("Loss landscape", context, LandscapeView)
         self._stack = QStackedLayout()
         self._stack.addWidget(self.contours)
@@ -91,7 +98,9 @@ class LandscapeView(View):
         if is_new:
             self.contours.reframe()
         plot = self._bowl_of(terrain) if terrain and is_solid else self.contours
-        self._stack.setCurrentWidget(self._veil if is_hidden else plot)
+        self._stack.setCurrentWidget(plot if terrain else self._veil)
+        self._why.setText(_HIDDEN if is_hidden else "There is no fit yet.")
+        self._reveal.setVisible(is_hidden and not bare)
         self.recentre.setVisible(self.contours.is_moved and not is_solid and not bare)
         self.legend.set_entries(self._legend_entries(terrain, is_solid) if terrain else [])
 
@@ -106,18 +115,6 @@ class LandscapeView(View):
         if len(terrain.landscape.space.problem.terms) > 2:
             entries.append(Entry("others at their best", tip=_OTHERS_TIP))
         return entries
-
-    def _make_veil(self) -> QWidget:
-        veil, words = QWidget(), label("Hidden: it would give the answer away.", "muted", wrap=True)
-        words.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        reveal = button("Reveal", self._reveal, "Show the best fit, here and in every view.")
-        veil.setLayout(column(None, words, row(None, reveal, None), None))
-        if self.context.bare:
-            reveal.hide()
-        return veil
-
-    def _reveal(self) -> None:
-        self.session.set_view("answer_hidden", False)
 
     def _bowl_of(self, terrain: Terrain) -> BowlPlot:
         if self.bowl is None:

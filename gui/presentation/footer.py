@@ -4,7 +4,8 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QSize
-from PySide6.QtWidgets import QMenu, QPushButton
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QMenu, QPushButton
 
 from core.explain.coach import position_text, run_label
 from core.explain.measures import without_rounding
@@ -14,8 +15,11 @@ from core.wording import number
 from gui.context import Context, View
 from gui.panels.status import StatusLine
 from gui.plots.fit.flat import RANGE_KEY
-from gui.widgets.basics import button, column, described, label, row, with_role
+from gui.widgets.basics import ElidedLabel, button, column, described, label, row, with_role
 from gui.widgets.icons import show_icon
+
+# In less width, the solver's name stands above the numbers.
+_WIDTH_FOR_A_LINE = 720
 
 
 class Footer(View):
@@ -30,7 +34,7 @@ class Footer(View):
     ) -> None:
         super().__init__(context)
         commands = context.commands
-        self.solver, self.position = label(role="muted", wrap=True), label(role="heading")
+        self.solver, self.position = ElidedLabel(role="muted"), label(role="heading")
         self.coach = StatusLine(context)
         self._buttons: list[QPushButton] = []
         self._add("Back", "skip-previous", partial(turn, -1), "One step or page back (Page Up).")
@@ -51,16 +55,17 @@ class Footer(View):
         self._home = button(
             "Reset view", partial(self.session.set_view, RANGE_KEY, {}), tip, "link"
         )
+        self._words = row((self.solver, 1), self.position, spacing=0)
         controls = (*self._buttons[:-1], self._views, close)
-        self.setLayout(
-            column(
-                self.coach, row((self.solver, 1), self._home, self.position, *controls), spacing=4
-            )
-        )
+        self.setLayout(column(self.coach, row((self._words, 1), self._home, *controls), spacing=4))
         context.player.changed.connect(self.invalidate)
 
     def show_menu(self) -> None:
         self._views.showMenu()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        ways, is_wide = QBoxLayout.Direction, self.width() >= self.look.px(_WIDTH_FOR_A_LINE)
+        self._words.setDirection(ways.LeftToRight if is_wide else ways.TopToBottom)
 
     def refresh(self) -> None:
         frame, look = self.session.frame, self.look
@@ -69,14 +74,15 @@ class Footer(View):
         is_guess = result is not None and result.solver == GUESS
         name = "Your guess" if is_guess else SOLVERS[frame.document.settings.solver].label
         name = run_label(moment.plan) if moment else name
-        self.solver.setText(name + " · B reveals the answer" * (is_hidden and not is_guess))
+        self.solver.setText(name)
         parts = [position_text(moment)] if moment else []
         if result is not None and (moment or is_guess or not is_hidden):
             mse = without_rounding(result.mse, result.problem)
             parts.append(f"MSE {number(mse, steady=moment is not None)}")
             if moment is None and result.r2 is not None and result.r2 > -1000:
                 parts.append(f"R² {number(round(result.r2, 12))}")
-        self.position.setText("    ".join(parts) + "  ")
+        instead = "No fit" if result is None else "B reveals the answer"
+        self.position.setText(("    ".join(parts) or instead) + "  ")
         self._home.setVisible(bool(self.session.view(RANGE_KEY, {})))
         show_icon(self._run, "pause" if self.context.player.is_playing else "play", look)
         show_icon(self._answer, "eye-off-outline" if is_hidden else "eye-outline", look)

@@ -4,15 +4,16 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 from PySide6.QtGui import QAction, QKeySequence, QShortcut
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QInputDialog, QMenu, QWidget
 
 from core.data.table import Kind
+from core.explain.coach import limit_text
 from core.model.spec import Input, ModelSpec
 from core.project.lessons import LESSONS
 from core.project.samples import SAMPLES
 from core.solvers.settings import SOLVERS
 from gui.context import Context
-from gui.panels.solver import RULES
+from gui.panels.solver import RULES, use_typed_rate
 from gui.panels.working_steps import DERIVATION
 from gui.plots.fit.guess import GuessBar
 from gui.plots.fit.showing import RESIDUAL_STYLES, residual_style
@@ -68,6 +69,7 @@ class ShowMenu(QMenu):
     ) -> None:
         super().__init__(stage)
         self._commands, self._session = context.commands, context.session
+        self._context, self._stage = context, stage
         self._player, self._programme, self._guess = context.player, programme, guess
         self.aboutToShow.connect(self._fill)
         for key, keys in _COMMAND_KEYS.items():
@@ -76,6 +78,7 @@ class ShowMenu(QMenu):
             bind(stage, [letter], partial(self._flip, key))
         for place, name in enumerate(VIEWS, 1):
             bind(stage, [str(place)], partial(programme.toggle, name))
+        bind(stage, ["N"], self._ask_for_rate)
         bind(stage, ["G"], self._toggle_guess)
         bind(stage, ["S"], self._next_residuals)
 
@@ -126,7 +129,9 @@ class ShowMenu(QMenu):
 
     def _fill_solver(self, menu: QMenu) -> None:
         solvers = (f"solver.{key}" for key in SOLVERS)
-        self._add_commands(menu, *solvers, "", "rate_up", "rate_down", "rate_auto", "scale", "")
+        self._add_commands(menu, *solvers, "")
+        entry(menu, "New learning rate…", self._ask_for_rate, "N")
+        self._add_commands(menu, "rate_up", "rate_down", "rate_auto", "scale", "")
         settings = self._session.document.settings
         for text, rule in RULES:
             choose = partial(self._player.restart, rule=rule, learning_rate=None)
@@ -150,6 +155,14 @@ class ShowMenu(QMenu):
         highest = max((item.degree for item in spec.inputs), default=1)
         for degree in range(1, _TOP_DEGREE + 1):
             offer(degrees, str(degree), spec.with_degree(degree), degree == highest)
+
+    def _ask_for_rate(self) -> None:
+        moment, dialog = self._session.frame.moment, QInputDialog(self._stage)
+        dialog.setWindowTitle("Learning rate")
+        dialog.setLabelText("Learning rate" + (f". {limit_text(moment.plan)}." if moment else ""))
+        dialog.textValueSelected.connect(partial(use_typed_rate, self._context))
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()
 
     def _use(self, spec: ModelSpec) -> None:
         if spec != self._session.document.spec:

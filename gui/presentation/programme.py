@@ -38,8 +38,6 @@ class Programme(QObject):
     def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)
         self._session = session
-        # The teacher's choice, which stays when another table is opened.
-        self._picked: list[str] = []
         self._told = self.shown
         session.document_changed.connect(self._tell)
         session.view_changed.connect(self._tell)
@@ -47,11 +45,9 @@ class Programme(QObject):
     @property
     def shown(self) -> list[str]:
         """Oldest first."""
-        stored: list[object] = self._session.view(KEY, [])
-        wanted = [name for name in stored if isinstance(name, str) and name in VIEWS]
         has_notes = bool(self._session.document.notes)
         shown: list[str] = []
-        for name in reversed(wanted if CARDS.keys() & wanted else self._usual()):
+        for name in reversed(self._wanted()):
             if (
                 name not in shown
                 and self._fits([name, *shown])
@@ -73,23 +69,27 @@ class Programme(QObject):
         """Where there is no room for one more, the view that was chosen longest ago makes way."""
         if not self.can_toggle(name):
             return
-        shown = self.shown
-        others = [other for other in shown if other != name]
-        self._session.set_view(KEY, others if name in shown else [*others, name])
-        self._picked = self.shown
+        # What makes way for the guidance comes back after it.
+        names = self._wanted() if name == "Guidance" else self.shown
+        others = [other for other in names if other != name]
+        self._session.set_view(KEY, others if name in self.shown else [*others, name])
 
-    def _usual(self) -> list[str]:
+    def _wanted(self) -> list[str]:
         """Until the teacher chooses, the stage takes up what the window shows."""
         view = self._session.view
+        stored: list[object] = view(KEY, [])
+        chosen = [name for name in stored if isinstance(name, str) and name in VIEWS]
+        if CARDS.keys() & chosen:
+            return chosen
         if view("tab", "") == "Working":
             section = view(SECTION, "").capitalize()
             return ["Equation", section if section in _TEXTS else "Working"]
-        return self._picked or ["Equation", "Loss", "Fit"]
+        return ["Equation", "Loss", "Fit"]
 
     def _fits(self, names: list[str]) -> bool:
-        # Guidance or a guess's bar leaves a stage so low that the neuron needs all its width.
+        # Guidance or a guess's bar leaves no height to stack cards, or to fold the neuron.
         is_low = "Guidance" in names or self._session.document.guess is not None
-        most = 1 if is_low and "Neuron" in names else _MOST_CARDS
+        most = (1 if "Neuron" in names else 2) if is_low else _MOST_CARDS
         return len(CARDS.keys() & names) <= most and len(set(_TEXTS) & set(names)) <= 1
 
     def _tell(self) -> None:

@@ -1,9 +1,13 @@
+import numpy as np
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QFontInfo, QPainter
-from PySide6.QtWidgets import QAbstractButton, QLabel, QMenu, QWidget
+from PySide6.QtWidgets import QAbstractButton, QInputDialog, QLabel, QMenu, QWidget
 
+from core.explain.coach import Verdict
 from core.project.samples import SAMPLES
+from gui.panels.working_page import PageView
+from gui.plots.fit_view import FitView
 from gui.presentation.stage import Stage
 
 EVERYTHING = ["Equation", "Fit", "Working", "Neuron", "Cost", "Loss", "Loss landscape", "Guidance"]
@@ -65,6 +69,85 @@ def test_the_teacher_picks_the_views(app, stage):
     assert toggle("Loss landscape") == ["Equation", "Loss landscape"]
 
 
+def test_a_new_view_takes_the_place_of_the_oldest_where_room_is_short(app, stage):
+    for key in (Qt.Key_3, Qt.Key_4):
+        press(app, stage, key)
+    assert visible(stage) == ["Equation", "Fit", "Working", "Loss landscape"]
+    press(app, stage, Qt.Key_5)
+    assert visible(stage) == ["Equation", "Fit", "Neuron", "Loss landscape"]
+    press(app, stage, Qt.Key_8)
+    assert visible(stage) == ["Equation", "Neuron", "Guidance"]
+    assert stage.cards["Guidance"].text.toPlainText() == app.session.document.notes
+    press(app, stage, Qt.Key_8)
+    assert visible(stage) == ["Equation", "Fit", "Neuron", "Loss landscape"]
+
+
+def test_a_clicker_pages_through_the_working_of_an_exact_fit(app, stage):
+    pick(app, stage, "Samples and lessons", "1.  The normal equations by hand")
+    press(app, stage, Qt.Key_V)
+    assert visible(stage) == ["Equation", "Working"]
+    reader = stage.cards["Working"].findChild(PageView)
+    bar = reader.verticalScrollBar()
+    assert bar.maximum() > 0
+    while (before := bar.value()) < bar.maximum():
+        press(app, stage, Qt.Key_PageDown)
+        assert 0 < bar.value() - before <= reader.viewport().height()
+    press(app, stage, Qt.Key_PageDown)
+    assert app.session.document.settings.solver == "normal"
+    press(app, stage, Qt.Key_PageUp)
+    assert bar.value() < bar.maximum()
+
+
+def test_a_guess_and_a_point_are_dragged_on_the_stage(app, stage):
+    def drag(start, end):
+        start, end = (plot.mapFromScene(plot.box.mapViewToScene(QPointF(*p))) for p in (start, end))
+        app.qtbot.mousePress(plot.viewport(), Qt.LeftButton, pos=start)
+        app.qtbot.mouseMove(plot.viewport(), end)
+        app.qtbot.mouseRelease(plot.viewport(), Qt.LeftButton, pos=end)
+        app.settle()
+
+    plot = stage.findChild(FitView).plot
+    drag((2, 1.1), (2, 1.5))
+    assert app.session.table["Price (M$)"].values[2] == pytest.approx(1.5, abs=0.02)
+    press(app, stage, Qt.Key_G)
+    press(app, stage, Qt.Key_S)
+    assert plot.marks.residual_style == "lines"
+    x, y = plot.marks.handles[:, 1]
+    drag((x, y), (x, 1.6))
+    assert app.coefficients @ [1, x] == pytest.approx(1.6, abs=0.02)
+    guess = app.coefficients
+    app.click("Descend from here", within=stage)
+    assert app.session.document.settings.start == pytest.approx(guess)
+    assert not stage.guess_bar.isVisible()
+
+
+def test_two_inputs_a_divergence_and_the_recovery_without_leaving(app, stage):
+    pick(app, stage, "Samples and lessons", "2.  From line to plane")
+    pick(app, stage, "Model", "Inputs", "Bedrooms")
+    assert "R² 0.4151" in stage.footer.position.text()
+    pick(app, stage, "Solver", "Batch gradient descent")
+    assert not stage.footer.coach.message.isVisible()
+    for key in (Qt.Key_U, Qt.Key_U, Qt.Key_D, Qt.Key_U, Qt.Key_U, Qt.Key_E):
+        press(app, stage, key)
+    assert stage.footer.solver.text() == "Batch, rate 2"
+    assert app.session.frame.advice.verdict is Verdict.DIVERGED
+    assert stage.footer.coach.fix.isVisible()
+    for key in (Qt.Key_F, Qt.Key_E):
+        press(app, stage, key)
+    assert app.coefficients == pytest.approx([-0.2086474501, 0.0076127125, 0.2455284553], rel=1e-3)
+
+
+def test_a_rate_is_typed_on_the_stage(app, stage):
+    press(app, stage, Qt.Key_Z)
+    press(app, stage, Qt.Key_N)
+    dialog = stage.findChild(QInputDialog)
+    dialog.setTextValue("0,1")
+    dialog.accept()
+    stage.turn(1)
+    app.settle()
+    assert np.allclose(app.coefficients, [0.105, 0.274])
+
+
 @pytest.mark.parametrize("sample", SAMPLES[1:], ids=lambda sample: sample.file)
 def test_all_text_is_at_least_20_pixels(app, stage, sample, monkeypatch):
     sizes, set_font = set(), QPainter.setFont
@@ -78,10 +161,14 @@ def test_all_text_is_at_least_20_pixels(app, stage, sample, monkeypatch):
     stage.resize(1024, 768)
     app.player.seek(3)
     monkeypatch.setattr(QPainter, "setFont", record)
-    for name in ("Fit", "Working", "Neuron"):
-        app.session.set_view("present.views", ["Equation", name, "Loss", "Loss landscape"])
+    for views in (["Fit"], ["Working"], ["Cost"], ["Fit", "Neuron"], ["Neuron", "Guidance"]):
+        app.session.set_view("present.views", ["Equation", "Loss", "Loss landscape", *views])
         app.settle()
         stage.grab()
+    app.session.set_view("present.views", ["Equation", "Fit", "Neuron"])
+    stage.guess_bar.set_guessing(True)
+    app.settle()
+    stage.grab()
     assert sizes
     for widget in stage.findChildren(QWidget):
         if isinstance(widget, QLabel | QAbstractButton) and widget.isVisible() and widget.text():

@@ -137,11 +137,10 @@ def test_why_descend_at_all(app, qtbot):
 
 
 def test_an_outliers_pull(app):
-    begin(app, "outlier", "row 10", "Rows ▸ Exclude from the fit", "from 0.21 to 1.", "x = 5")
+    begin(app, "outlier", "x = 12 and exclude it", "from 0.21 to 1.", "x = 5")
     assert round(app.coefficients[1], 2) == 0.21
     app.session.select([9])
-    rows = app.context.commands.menus["Rows"].actions()
-    next(action for action in rows if action.iconText() == "Exclude from the fit").trigger()
+    app.qtbot.keyClick(app.window.fit_view.plot, Qt.Key_X)
     app.settle()
     intercept, slope = app.coefficients
     assert round(slope, 2) == 1
