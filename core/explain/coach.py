@@ -20,7 +20,7 @@ _NARROW = 100
 # A verdict on the manner of a run waits for this many steps, so that people see it first.
 _FIRST_VERDICT = 3
 # A racer has arrived once it has shed this share of the loss that can be shed.
-_FINISH_LINE = 0.999
+_FINISH_LINE = 0.99
 
 
 class Verdict(StrEnum):

@@ -64,8 +64,6 @@ class LandscapeView(View):
         self._veil.setLayout(column(None, self._why, row(None, self._reveal, None), None))
         enlarge = EnlargeButton("Loss landscape", context, LandscapeView)
         self._stack = QStackedLayout()
-        self._stack.addWidget(self.contours)
-        self._stack.addWidget(self._veil)
         self.bowl: BowlPlot | None = None
         self.setLayout(
             column(
@@ -76,6 +74,9 @@ class LandscapeView(View):
                 spacing=2,
             )
         )
+        # Only now: a stack without a parent would show its first widget as a window.
+        self._stack.addWidget(self.contours)
+        self._stack.addWidget(self._veil)
         if context.bare:
             enlarge.hide()
         self.session.opened.connect(self._forget)

@@ -64,8 +64,8 @@ def test_a_race_pauses_once_decided_and_names_the_winner(app):
     app.qtbot.waitUntil(lambda: not app.player.is_playing, timeout=60_000)
     app.settle()
     assert not app.player.at_end
-    # In a round bowl, a rate of 0.15 leaves 0.85² of the excess a step: 0.1% takes 22 steps.
-    assert status(app).endswith(", Batch 22.") and "down: Stochastic" in status(app)
+    # In a round bowl, a rate of 0.15 leaves 0.85² of the excess a step: 1% takes 15 steps.
+    assert status(app).endswith(", Batch 15. Run goes on.") and "down: Stochastic" in status(app)
     app.click("Run")
     app.qtbot.waitUntil(lambda: app.player.at_end, timeout=60_000)
 
@@ -92,7 +92,7 @@ def test_a_narrow_legend_names_what_differs_between_pinned_runs(app):
 def test_the_numbers_of_pinned_runs_stay_apart_and_in_sight(seed, runs, stride):
     steps = np.random.default_rng(seed).normal(0, stride, (runs, 30, 2))
     extent, radius = np.array([180.0, 120.0]), 7.5
-    paths = list([30, 30] + np.cumsum(steps, axis=1) - steps[:, :1])
+    paths = list(30 + np.cumsum(steps, axis=1) - steps[:, :1])
     centres = [centre for _, centre in badge_places(paths, [], extent, radius).values()]
     assert len(centres) == runs
     assert all(np.hypot(*(a - b)) >= 2 * radius for a, b in combinations(centres, 2))
