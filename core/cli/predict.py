@@ -7,9 +7,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from core.cli.fit import DIVERGED_EXIT_CODE
 from core.cli.read_options import add_read_options, read_options_from
-from core.cli.terminal import progress_bar
+from core.cli.terminal import DIVERGED_EXIT_CODE, progress_bar
 from core.data.table import Table
 from core.data.writing import write_table, write_text
 from core.explain.predictions import reasons, tally

@@ -10,6 +10,7 @@ from typing import Any
 from core.errors import SpringlineError
 from core.progress import watching
 
+DIVERGED_EXIT_CODE = 3
 _PATIENCE_SECONDS = 0.5
 
 

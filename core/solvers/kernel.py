@@ -7,8 +7,9 @@ file because Numba's cache watches only the file of the function that it compile
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 from core.arrays import Floats, Indices
 
@@ -117,8 +118,11 @@ def compiled() -> Loop:
         register_jitable(update)
     # The loop allocates nothing, so it needs no reference counting, which would double its time.
     options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False}
-    loop: Loop = numba.njit(cache=True, **options)(descend)
-    return loop
+    loop = numba.njit(**options)(descend)
+    # Raised where no folder is writable; the loop is then compiled once for each start.
+    with suppress(RuntimeError):
+        loop.enable_caching()
+    return cast(Loop, loop)
 
 
 def is_compiled() -> bool:

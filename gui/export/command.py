@@ -6,9 +6,8 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from core.cli.fit import DIVERGED_EXIT_CODE
 from core.cli.fit_options import add_fit_options, document_from
-from core.cli.terminal import progress_bar
+from core.cli.terminal import DIVERGED_EXIT_CODE, progress_bar
 from core.errors import SpringlineError, WriteError
 from core.model.result import Status
 from core.project.analysis import Analysis, Frame

@@ -64,7 +64,7 @@ class _Borrowed(Worker):
     def cancel(self, channel: str) -> None:
         self._lender.cancel(self._prefix + channel)
 
-    def close(self) -> None:
+    def close(self, patience: float | None = None) -> None:
         self._closed = True
         for channel in self._channels:
             self.cancel(channel)

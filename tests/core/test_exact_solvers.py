@@ -112,11 +112,18 @@ class TestDependentColumns:
     @pytest.mark.parametrize("intercept", [True, False])
     @pytest.mark.parametrize("rows", [2, 11])
     def test_pinv_is_numpys(self, intercept, rows):
-        frame = self.frame.head(rows).assign(Bedrooms=lambda f: 1000 * f.Floor)
+        frame = self.frame.head(rows).assign(Bedrooms=lambda f: 3 * f.Floor)
         result = core.fit(frame, solver="pinv", intercept=intercept)
         expected = np.linalg.pinv(matrix(frame, intercept)) @ frame.Price
         assert result.coefficients == pytest.approx(expected, rel=1e-7, abs=1e-12)
         assert "not unique" in result.notes[0]
+
+    def test_pinv_shares_a_slope_between_two_units_of_one_input(self):
+        # In closed form: numpy.linalg.pinv loses digits of the small coefficient.
+        frame = ONE_INPUT.assign(Millifloors=1000 * ONE_INPUT.Floor)
+        result = core.fit(frame, target="Price", solver="pinv")
+        expected = [0.41, 0.32 / 1_000_001, 320 / 1_000_001]
+        assert result.coefficients == pytest.approx(expected, rel=1e-9, abs=0)
 
     def test_descent_runs_and_says_so(self):
         result = core.fit(self.frame, solver="batch")
