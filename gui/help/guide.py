@@ -9,10 +9,11 @@ from PySide6.QtCore import QSignalBlocker, Qt, QUrl
 from PySide6.QtGui import (
     QColor,
     QDesktopServices,
-    QImageReader,
+    QImage,
     QResizeEvent,
     QTextBlock,
     QTextCursor,
+    QTextDocument,
     QTextFormat,
     QTextFrameFormat,
     QTextTable,
@@ -121,14 +122,23 @@ class _Reader(QTextBrowser):
                 table.setFormat(grid)
         cursor.endEditBlock()
 
+    def _shrink_picture(self, name: QUrl, room: int) -> int:
+        """Returns the width. Left to the document, shrinking would drop whole lines of pixels."""
+        place = self.document().baseUrl().resolved(name)
+        image = QImage(place.toLocalFile())
+        width = max(1, min(room, image.width()))
+        pixels = round(width * self.devicePixelRatio())
+        smooth = image.scaledToWidth(pixels, Qt.TransformationMode.SmoothTransformation)
+        self.document().addResource(QTextDocument.ResourceType.ImageResource, place, smooth)
+        return width
+
     def _dress_pieces(self, block: QTextBlock) -> None:
         room = self.width() - self._look.px(36)
         for piece in block.textFormats():
             style = piece.format
             if style.isImageFormat():
                 style = picture = style.toImageFormat()
-                file = self.source().resolved(QUrl(picture.name())).toLocalFile()
-                picture.setWidth(max(1, min(room, QImageReader(file).size().width())))
+                picture.setWidth(self._shrink_picture(QUrl(picture.name()), room))
             elif style.isAnchor():
                 style.setForeground(QColor(self._look.theme.accent))
             elif style.fontFixedPitch():
