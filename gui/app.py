@@ -11,7 +11,10 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from core.cli.fit_options import choices_from, document_from
-from core.errors import SpringlineError
+from core.cli.read_options import read_options_from
+from core.errors import ReadError, SpringlineError
+from core.project.document import Document
+from core.project.opening import open_document
 from core.project.samples import SAMPLES
 from core.version import __version__
 from gui.faults import FaultReporter
@@ -58,5 +61,19 @@ def show_first_document(window: MainWindow, args: argparse.Namespace) -> None:
     window.session.open(sample)
     window.show()
     if args.file:
-        window.context.files.open_path(args.file, lambda: document_from(args.file, args))
+        window.context.files.open_path(args.file, lambda: _read_as_asked(window, args))
     window.context.files.started()
+
+
+def _read_as_asked(window: MainWindow, args: argparse.Namespace) -> Document:
+    """A slip in an option does not keep the file shut."""
+    try:
+        return document_from(args.file, args)
+    except ReadError:
+        raise
+    except SpringlineError as error:
+        document = open_document(args.file, read_options_from(args))
+        window.session.worker.refused.emit(
+            f"{error}\n\nThe file is opened without the model and solver options."
+        )
+        return document
