@@ -22,6 +22,7 @@ from core.wording import count, listed, quoted
 _BLOCK_CELLS = 1 << 19
 _FEWEST_BLOCK_ROWS = 2048
 _LARGEST_RIDGE = 1e30
+_SMALLEST_TARGET = 1e-150
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +79,7 @@ def build_design(table: Table, spec: ModelSpec) -> Design:
     training = RowSet(table, states == RowState.TRAINING if states.any() else None)
     if not len(training):
         raise FitError(_why_no_rows(table, notes))
+    _check_target_size(table, spec)
     terms = encode(spec, training)
     validation = _validation_rows(table, spec, terms, states, notes)
     dates = [name for name in spec.columns if table[name].kind is Kind.DATE]
@@ -95,7 +97,7 @@ def check_roles(table: Table, spec: ModelSpec) -> None:
                 "There is no numeric column to predict. Check how the file was read, "
                 "or add a column of numbers."
             )
-        raise FitError("There is no target. Choose the numeric column to predict.")
+        raise FitError("There is no target. Under Model, choose the numeric column to predict.")
     if len(set(spec.columns)) < len(spec.columns):
         twice = next(name for name in spec.columns if spec.columns.count(name) > 1)
         raise FitError(
@@ -111,6 +113,19 @@ def check_roles(table: Table, spec: ModelSpec) -> None:
         )
     if not 0 <= spec.ridge <= _LARGEST_RIDGE:
         raise FitError("The ridge penalty must be zero or a positive number, up to 1e30.")
+
+
+def _check_target_size(table: Table, spec: ModelSpec) -> None:
+    """Squared errors that round to zero would pass for a perfect fit."""
+    if spec.target is None or spec.log_target:
+        return
+    values = table[spec.target].values
+    # The first cell nearly always settles it, without a pass over the rest.
+    if not abs(values[0]) >= _SMALLEST_TARGET and 0 < np.nanmax(np.abs(values)) < _SMALLEST_TARGET:
+        raise FitError(
+            f"The numbers in {quoted(spec.target)} are too small to square (below about 1e-150). "
+            "Express them in smaller units."
+        )
 
 
 def matched_columns(other: Table, like: Table, names: tuple[str, ...]) -> Table:

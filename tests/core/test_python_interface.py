@@ -72,3 +72,8 @@ def test_numpy_values_and_capitals_mean_what_they_say():
 def test_a_bad_argument_is_named(options, message):
     with pytest.raises(core.SpringlineError, match=message):
         core.fit(FRAME, **options)
+
+
+def test_a_target_too_small_to_square_is_refused_rather_than_called_constant():
+    with pytest.raises(core.SpringlineError, match="too small to square"):
+        core.fit(FRAME.assign(y=Y * 1e-200))
