@@ -16,7 +16,7 @@ from shiboken6 import isValid
 
 from core.data.table import Kind
 from core.errors import SpringlineError
-from core.model.result import GUESS, Status
+from core.model.result import Status
 from core.project.analysis import Analysis
 from gui.help.window import HelpWindow
 from gui.table.grid import Grid
@@ -36,7 +36,7 @@ PASTES = (
 )
 KEYS = (Qt.Key_Up, Qt.Key_Down, Qt.Key_Left, Qt.Key_Right, Qt.Key_Return, Qt.Key_Delete, Qt.Key_X)
 # Commands that end the session, reach outside the window or take long.
-LEFT_ALONE = ("quit", "launcher.", "export.", "export_")
+LEFT_ALONE = ("quit", "launcher.", "export_animation", "export_report")
 FAVOURITES = ("undo", "undo", "undo", "redo", "run", "step", "finish", "model", "open", "save")
 NOT_A_NUMBER = re.compile(r"(?<![^\W\d])(nan|inf)(?![^\W\d])", re.IGNORECASE)
 
@@ -112,7 +112,7 @@ class RandomUser:
 
     def _name_file(self, parent, title, start, filters):
         path = self.folder / f"saved{len(self.log)}{re.search(r'[*]([.][a-z]+)', filters)[1]}"
-        self.files.append(path)
+        self.files += [path] * (path.suffix in (".csv", ".springline"))
         return str(path), ""
 
     def _answer_question(self):
@@ -294,7 +294,7 @@ class RandomUser:
         self.app.settle()
         if session.is_stale:
             # The user cancelled it, and is told so.
-            self.window.status_line.invalidate()
+            self.window.status_line.refresh()
             assert self.window.status_line.fix.text() == "Fit again"
             self.window.status_line.fix.click()
             self.app.settle()
@@ -308,7 +308,7 @@ class RandomUser:
         assert (result.solver, result.steps) == (fresh.result.solver, fresh.result.steps)
         if result.status is not Status.DIVERGED:
             np.testing.assert_allclose(result.coefficients, fresh.result.coefficients, rtol=1e-6)
-        if result.status is Status.EXACT and result.solver != GUESS:
+        if result.status is Status.EXACT:
             _compare_with_numpy(result, session.document)
 
 
