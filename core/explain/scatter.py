@@ -101,13 +101,14 @@ def scatter_of(table: Table, spec: ModelSpec, problem: Problem | None, picture: 
             columns[name] = np.append(values, _places(second.table, table, name)[second.indices])
     for values in columns.values():
         states[~np.isfinite(values)] = RowState.SKIPPED
-    drawn = np.flatnonzero(states != RowState.SKIPPED)
+    # A plain integer: against an enum, NumPy would widen every state to 64 bits first.
+    drawn = np.flatnonzero(states != int(RowState.SKIPPED))
     *inputs, target = (
         _dimension(table, spec, name, columns[name], drawn)
         for name in (*picture.inputs, spec.target)
     )
     groups = np.nan_to_num(columns[picture.group]).astype(np.intp) if picture.group else None
-    counts = tuple(int(np.count_nonzero(states == state)) for state in sorted(RowState))
+    counts = tuple(int(np.count_nonzero(states == int(state))) for state in sorted(RowState))
     sample = _sample(drawn, [*inputs, target], None if picture.form is Form.LINE else problem)
     return Scatter(
         table, spec, problem, picture, tuple(inputs), target, groups, rows, states, counts, sample
@@ -130,12 +131,16 @@ def _dimension(
         levels = table[name].categories[1]
         fan = FAN * (2 * ((0.5 + np.arange(len(values)) * _GOLDEN) % 1) - 1)
         return Dimension(name, values + fan, -0.4, max(len(levels), 1) - 0.6, levels=levels)
-    seen = values if len(drawn) == len(values) else values[drawn]
+    seen = _drawn_only(values, drawn)
     low, high = (seen.min(), seen.max()) if len(seen) else (np.nan, np.nan)
     logged = {item.name: item.log for item in spec.inputs}.get(name, spec.log_target)
     return Dimension(
         name, values, float(low), float(high), table[name].kind is Kind.DATE, (), logged
     )
+
+
+def _drawn_only(values: Floats, drawn: Indices) -> Floats:
+    return values if len(drawn) == len(values) else values[drawn]
 
 
 def _sample(drawn: Indices, dimensions: list[Dimension], problem: Problem | None) -> Indices:
@@ -146,9 +151,12 @@ def _sample(drawn: Indices, dimensions: list[Dimension], problem: Problem | None
     if problem:
         training = problem.design.training
         misses = np.abs(problem.design.residuals(problem.minimum.shifted, training))
-        worst = np.argpartition(misses, -min(_WORST_FITTED, len(misses)))[-_WORST_FITTED:]
-        parts.append(training.indices[worst])
+        # The worst of every 64th row bound the worst of all, so few rows are left to rank.
+        bound = np.sort(misses[::64])[-_WORST_FITTED:][0] if len(misses) > 64 * _WORST_FITTED else 0
+        poor = np.flatnonzero(misses >= bound)
+        worst = poor[np.argpartition(misses[poor], -min(_WORST_FITTED, len(poor)))[-_WORST_FITTED:]]
+        parts.append(worst if training.mask is None else training.indices[worst])
         for dimension in dimensions:
-            values = dimension.values[drawn]
+            values = _drawn_only(dimension.values, drawn)
             parts.append(drawn[[values.argmin(), values.argmax()]])
     return np.unique(np.concatenate(parts))

@@ -14,6 +14,7 @@ from core.model.encoding import encode
 from core.model.rows import RowSet, RowState, hold_out, usable_states
 from core.model.spec import HoldOut, ModelSpec
 from core.model.terms import Terms
+from core.parallel import in_shares
 from core.progress import report
 from core.wording import count, listed, quoted
 
@@ -67,8 +68,12 @@ class Design:
     def residuals(self, shifted: Floats, rows: RowSet) -> Floats:
         """Actual less fitted, unweighted, for each of `rows`."""
         out = np.empty(len(rows))
-        for positions, block in self.blocks(rows, weighted=False):
-            out[positions] = block[-1] - shifted @ block[self.terms.active]
+
+        def fill(share: slice) -> None:
+            for positions, block in self.blocks(rows, weighted=False, share=share):
+                out[positions] = block[-1] - shifted @ block[self.terms.active]
+
+        in_shares(fill, len(rows) * len(self.terms))
         return out
 
 
