@@ -10,6 +10,8 @@ from core.model.roles import choose_roles
 from core.model.spec import ModelSpec
 from core.solvers.settings import Settings
 
+PASTED_TITLE = "Pasted table"
+
 
 @dataclass(frozen=True)
 class Rival:

@@ -16,7 +16,7 @@ from core.errors import EditError, ReadError
 from core.model.roles import choose_roles
 from core.model.spec import ModelSpec
 from core.project.changes import Change, respecified
-from core.project.document import Document
+from core.project.document import PASTED_TITLE, Document
 from core.project.opening import carried_over
 from core.wording import count
 
@@ -25,7 +25,7 @@ _GLANCE = 200
 
 def pasted_document(text: str, options: ReadOptions) -> Document:
     loaded = read_text(text, options)
-    return Document(loaded.table, title="Pasted table", reading=loaded.reading).with_default_roles()
+    return Document(loaded.table, title=PASTED_TITLE, reading=loaded.reading).with_default_roles()
 
 
 def replace_table(document: Document, text: str, options: ReadOptions) -> Change:

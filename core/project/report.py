@@ -68,7 +68,10 @@ def report_html(
         result=result,
         data=_data_facts(frame, result, source),
         columns=_column_table(result.problem.design),
-        data_notes=(*document.remarks, *result.problem.design.notes),
+        data_notes=(
+            *(f"When first read: {each}" for each in document.remarks),
+            *result.problem.design.notes,
+        ),
         method=_method_facts(result, frame.moment),
         coefficients=coefficients,
         meanings=coefficients.lines[:_MOST_TERMS_TOLD],

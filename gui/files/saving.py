@@ -8,14 +8,15 @@ from PySide6.QtCore import QEventLoop, QObject, Qt, Signal
 from PySide6.QtWidgets import QApplication, QProgressDialog, QWidget
 
 from core.errors import SpringlineError
-from core.project.document import Document
+from core.project.document import PASTED_TITLE, Document
 from core.project.opening import PROJECT_SUFFIX
 from core.wording import quoted
 from gui.files.questions import ask, file_to_write, finish_typing
 from gui.session import Session
 
 SAVE_CHANNEL, EXPORT_CHANNEL = "save", "export"
-_UNTITLED = Document().title
+# These say nothing of the work, so the name that it is saved under takes their place.
+_STAND_IN_TITLES = (Document().title, PASTED_TITLE)
 
 
 def stamp_of(path: Path | None) -> str:
@@ -129,7 +130,7 @@ class Saver(QObject):
     def _start(self, path: Path) -> None:
         finish_typing(self._window)
         session, number = self._session, self._documents
-        if session.document.title == _UNTITLED:
+        if session.document.title in _STAND_IN_TITLES:
             session.document = replace(session.document, title=path.stem)
         document = session.document
 

@@ -56,6 +56,9 @@ class _Guides(Layer):
         gap = point_radius(self.look, len(self.rows)) + self.look.px(6)
         sides = centre + _SIDES * (gap + size.width() / 2, gap + size.height() / 2.5)
         place, _ = self._best_place(painter, text, sides, taken)
+        if any(map(place.intersects, taken)):
+            # Printed over each other, neither number could be read.
+            return
         taken.append(place)
         painter.setPen(QColor(self.look.theme.text))
         painter.drawText(place, Qt.AlignmentFlag.AlignCenter, text)

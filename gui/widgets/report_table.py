@@ -7,10 +7,10 @@ from PySide6.QtCore import (
     QAbstractTableModel,
     QEvent,
     QLocale,
-    QMimeData,
     QModelIndex,
     QPersistentModelIndex,
     QSize,
+    QStringListModel,
     Qt,
     Signal,
 )
@@ -31,12 +31,16 @@ _NO_CORNER = "QAbstractScrollArea::corner { border: none; }"
 # A font size and a number of digits. A table takes the first that lets it fit its width.
 Style = tuple[int, int]
 _STYLES = ((13, 4), (12, 4), (11, 4), (11, 3))
+_SCROLLING_STYLE = (12, 4)
 
 
 def copy_table(table: ReportTable) -> None:
     """Put `table` on the clipboard, as plain text at full precision and as HTML."""
     decimal = QLocale().decimalPoint()
-    data = QMimeData()
+    # Qt must make this object: one made in Python can crash the program as it exits.
+    maker = QStringListModel([""])
+    data = maker.mimeData([maker.index(0)])
+    data.clear()
     data.setText(as_tsv(table, decimal))
     data.setHtml('<meta charset="utf-8">' + as_html(table, paste_decimal=decimal))
     QGuiApplication.clipboard().setMimeData(data)
@@ -105,6 +109,8 @@ class _Grid(QTableView):
     def __init__(self, look: Look, most_lines: int) -> None:
         super().__init__(showGrid=False, wordWrap=False)
         self.setAlternatingRowColors(True)
+        # Terms differ at their ends: weight^2, species[Gentoo].
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self._look, self._most_lines = look, most_lines
         self._measured: dict[Style, list[int]] = {}
         self._earlier: dict[Style, list[int]] = {}
@@ -144,7 +150,9 @@ class _Grid(QTableView):
             labels, *numbers = self._wanted(style)
             return min(labels, look.px(_LEAST_FOR_LABELS)) + sum(numbers)
 
-        style = next((style for style in _STYLES if least(style) <= room), _STYLES[-1])
+        fitting = next((style for style in _STYLES if least(style) <= room), None)
+        # A table that must scroll anyway gains nothing from small type or shortened labels.
+        style = fitting or _SCROLLING_STYLE
         self.source.digits = style[1]
         sheet = f"QTableView, QHeaderView {{ font-size: {look.px(style[0])}px; }} {_NO_CORNER}"
         if self.styleSheet() != sheet:
@@ -152,12 +160,13 @@ class _Grid(QTableView):
         wanted = self._wanted(style)
         extra = min(max(room - sum(wanted), 0) // len(wanted), look.px(60))
         numbers = [width + extra for width in wanted[1:]]
-        for place, width in enumerate([max(room, least(style)) - sum(numbers), *numbers]):
+        labels = room - sum(numbers) if fitting else min(wanted[0], room // 2)
+        for place, width in enumerate([labels, *numbers]):
             self.setColumnWidth(place, width)
         self.verticalHeader().setDefaultSectionSize(look.px(23))
         self.horizontalHeader().setFixedHeight(look.px(24))
         lines = min(self.source.rowCount(), self._most_lines)
-        bar = look.px(11) * (least(style) > room)
+        bar = look.px(11) * (not fitting)
         self.setFixedHeight(look.px(24) + lines * look.px(23) + bar)
 
     def minimumSizeHint(self) -> QSize:

@@ -1,4 +1,7 @@
+import subprocess
+import sys
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -165,3 +168,23 @@ def test_the_tables_fit_the_smallest_window(app, tab):
     show(app, ROWS.rename(columns={"x": "A long name " * 9}))
     app.qtbot.waitUntil(lambda: tab.tables[0].grid.horizontalScrollBar().maximum() == 0)
     assert app.window.width() == 1024
+
+
+def test_a_table_too_wide_to_fit_shows_its_terms_in_full(app):
+    tab = show(app, {"flipper_length": range(5), "y": [0.4, 0.7, 1.1, 1.4, 1.65]}, degree=2)
+    grid = tab.tables[0].grid
+    grid.setFixedWidth(300)
+    app.settle()
+    assert grid.horizontalScrollBar().isVisible()
+    assert grid.columnWidth(0) > grid.fontMetrics().horizontalAdvance("flipper_length^2")
+
+
+def test_a_copied_table_does_not_crash_the_exit():
+    script = (
+        "from PySide6.QtWidgets import QApplication\n"
+        "from core.explain.tables import Heading, ReportTable\n"
+        "from gui.widgets.report_table import copy_table\n"
+        "app = QApplication(['-', '-platform', 'offscreen'])\n"
+        "copy_table(ReportTable('', (Heading('a'),), ()))\n"
+    )
+    subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parents[2], check=True)

@@ -8,7 +8,9 @@ import pytest
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QLineEdit, QTableView
 
+from core.data.reading import ReadOptions
 from core.project.opening import open_document
+from core.project.pasting import pasted_document
 from core.project.project_file import save_project
 
 
@@ -129,3 +131,9 @@ def test_the_table_is_exported_in_the_chosen_format(user, tmp_path, suffix, read
     user.do("export_table", name=tmp_path / "out", kind=suffix)
     assert read(tmp_path / f"out{suffix}").to_dict("list") == {"x": [0, 1, 2], "y": [1, 3, 1 / 3]}
     assert user.session.is_modified, "an export does not hold the model"
+
+
+def test_a_pasted_table_takes_the_name_that_it_is_saved_under(app, user):
+    app.session.open(pasted_document("x\ty\n1\t2\n3\t5", ReadOptions()))
+    user.do("save", name=user.project)
+    assert open_document(user.project).title == user.project.stem
