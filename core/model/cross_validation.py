@@ -58,7 +58,8 @@ def folds_name(folds: FoldCount) -> str:
 def reported_as(task: str) -> Iterator[None]:
     """Report many passes over the rows as one task, so that a bar does not fill over and over."""
     outside = copy_context()
-    with watching(lambda *_: outside.run(report, task)):
+    # A context can be entered by one thread at a time, so each report takes a copy.
+    with watching(lambda *_: outside.copy().run(report, task)):
         yield
 
 

@@ -1,4 +1,5 @@
 import json
+import threading
 from dataclasses import replace
 
 import numpy as np
@@ -15,10 +16,11 @@ from core.data.frames import table_from_frame
 from core.data.table import RowUse
 from core.errors import FitError
 from core.explain.validation import curve_verdict
-from core.model.cross_validation import deal
+from core.model.cross_validation import deal, reported_as
 from core.model.degrees import degree_curve
 from core.model.validation import scores
-from core.progress import Cancelled, watching
+from core.parallel import in_shares
+from core.progress import Cancelled, report, watching
 from core.project.analysis import fit_document
 from core.project.choices import Choices
 from core.project.document import Document
@@ -278,3 +280,10 @@ def test_the_degree_curve_can_be_cancelled():
     problem = core.fit(parabola()).problem
     with watching(stop), pytest.raises(Cancelled, match="Comparing degrees"):
         degree_curve(problem)
+
+
+def test_threads_can_report_one_task_at_the_same_moment():
+    together = threading.Barrier(2, timeout=10)
+    with watching(lambda *_: together.wait()), reported_as("Comparing"):
+        in_shares(lambda _: report("Fitting"), 10**12)
+    assert not together.broken
