@@ -47,9 +47,13 @@ class Training:
         ends = sizes[order].cumsum()
         first, last = np.searchsorted(ends, [rows.start, rows.stop - 1], side="right")
         pieces = [files.pieces[index] for index in order[first : last + 1]]
-        parts = list(files.each(partial(_on_design, self.recipe, work), "", pieces))
-        skipped = rows.start - (ends[first] - sizes[order[first]])
-        return np.concatenate(parts)[skipped : skipped + len(rows)]
+        at, out = int(ends[first] - sizes[order[first]]) - rows.start, np.empty((0, 0))
+        for part in files.each(partial(_on_design, self.recipe, work), "", pieces):
+            out = out if len(out) else np.empty((len(rows), part.shape[1]))
+            wanted = part[max(0, -at) : len(rows) - at]
+            out[max(0, at) :][: len(wanted)] = wanted
+            at += len(part)
+        return out
 
 
 def _on_design(recipe: Recipe, work: Callable[[Design], Answer], piece: Piece) -> Answer:

@@ -5,6 +5,7 @@ an odd row, goes cell by cell. Both ways give the same table.
 """
 
 import io
+import threading
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -26,6 +27,8 @@ from core.data.table import Column, Kind
 
 _USUAL_MARKS = ["", *"?.-*:", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "#N/A", "--", "***"]
 _GLANCE = 200
+# That way holds the interpreter, so two threads would take twice the memory and no less time.
+_CELL_BY_CELL = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -60,10 +63,13 @@ class Parsed:
 def parse_block(block: Block, plan: Plan) -> Parsed:
     is_inner = isinstance(block.content, str) and not block.is_first and not block.is_last
     cells = _cut_quickly(str(block.content), plan) if is_inner else None
-    odd = Oddities()
-    if cells is None:
-        batches, odd = cut_carefully(block, plan.layout, plan.missing)
-        cells = [*batches]
+    if cells is not None:
+        return _parsed(block, plan, cells, Oddities())
+    with _CELL_BY_CELL:
+        return _parsed(block, plan, *cut_carefully(block, plan.layout, plan.missing))
+
+
+def _parsed(block: Block, plan: Plan, cells: Sequence[Batch | Floats], odd: Oddities) -> Parsed:
     careful = range(len(cells)) if block.is_first else plan.careful
     tallies = [_tally(each, plan.conventions[p], p in careful) for p, each in enumerate(cells)]
     return Parsed(convert(cells, plan), tallies, odd)
