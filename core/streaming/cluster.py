@@ -38,6 +38,9 @@ def connected(scheduler: str, workers: int | None = None) -> Iterator["Cluster"]
         ) from error
     untyped: Any = distributed
     with ExitStack() as stack:
+        # Dask logs a traceback for each failure that is put into words here.
+        logging.disable(logging.ERROR)
+        stack.callback(logging.disable, logging.NOTSET)
         address = scheduler
         if scheduler == LOCAL:
             report("Starting workers")
@@ -54,6 +57,9 @@ def connected(scheduler: str, workers: int | None = None) -> Iterator["Cluster"]
                 )
             )
         try:
+            if scheduler != LOCAL:
+                # A client that is given a malformed address hangs as it closes.
+                untyped.comm.get_address_host_port(scheduler, strict=True)
             client = untyped.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError, RuntimeError, TypeError) as error:
             raise SpringlineError(
@@ -84,6 +90,9 @@ class Cluster:
     def check(self, sizes: dict[str, int]) -> None:
         """Refuses workers without this version of Springline, or without files of these sizes."""
         with _failures():
+            version, found = self.client.run_on_scheduler(_inspector(), [])
+            if fault := _fault(version, found, {}):
+                raise SpringlineError(f"The scheduler {fault}")
             self._await_workers()
             for worker, (version, found) in self.client.run(_inspector(), list(sizes)).items():
                 if fault := _fault(version, found, sizes):
@@ -147,8 +156,7 @@ def _failures() -> Iterator[None]:
         ) from error
     except (OSError, CancelledError) as error:
         raise SpringlineError(
-            "The cluster dropped the work. Check that the scheduler is still running, and that "
-            "it has Springline installed as the workers do."
+            "The cluster dropped the work. Check that the scheduler is still running."
         ) from error
 
 

@@ -118,6 +118,7 @@ def test_a_scheduler_that_does_not_answer(path, capsys, monkeypatch):
         closed.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
         assert "No Dask scheduler answers" in refusal(capsys, path, "--scheduler", address)
+    assert "tcp://HOST:8786" in refusal(capsys, path, "--scheduler", "")
 
 
 def test_refusals_before_any_cluster_starts(path, capsys, monkeypatch):
