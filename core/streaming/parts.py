@@ -18,7 +18,7 @@ from core.model.encoding import encode
 from core.model.rows import RowSet
 from core.model.spec import ModelSpec
 from core.model.summary import Summary, summarise, triangular
-from core.model.terms import Monomial, Terms, Variable
+from core.model.terms import Monomial, Terms
 from core.wording import listed
 
 Levels = Mapping[str, tuple[str, ...]]
@@ -110,7 +110,7 @@ def _shifted(terms: Terms, shifts: Mapping[str, float]) -> Terms:
 
 
 def _encoded(spec: ModelSpec, levels: Levels) -> Terms:
-    # With the levels given, and the shifts still to come, encoding needs only the kinds of the columns.
+    # The levels are given and the shifts come later, so only the kinds of the columns matter.
     kinds = Table(
         tuple(
             Column.of_texts(name, [_NOBODY]) if name in levels else Column.of_numbers(name, [1.0])
