@@ -111,7 +111,7 @@ def race_report(runs: Sequence[Moment]) -> str | None:
         epochs.append(arrivals[0] / run.plan.steps_per_epoch)
     ranking = sorted(zip(epochs, short_labels([run.plan for run in runs]), strict=True))
     times = ", ".join(f"{name} {number(taken, 2)}" for taken, name in ranking)
-    return f"Epochs to get {percent(_FINISH_LINE)} of the way down: {times}."
+    return f"Epochs to go {percent(_FINISH_LINE)} of the way: {times}."
 
 
 def _traits(plan: Plan) -> list[str]:

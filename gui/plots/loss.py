@@ -137,6 +137,8 @@ class LossView(View):
         super().__init__(context)
         session = self.session
         self.plot, self.legend = LossPlot(self.look), Legend(self.look)
+        # Again, after the plot has restyled itself and dropped the pinned runs' old pens.
+        self.look.changed.connect(self.invalidate)
         heading = described(
             label("Loss", "heading"), "Loss", "How badly the model misses, as one number."
         )

@@ -3,9 +3,9 @@
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtCore import QChildEvent, QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QGuiApplication, QKeyEvent, QScreen
-from PySide6.QtWidgets import QMainWindow, QSizePolicy, QWidget
+from PySide6.QtWidgets import QDialog, QMainWindow, QSizePolicy, QWidget
 
 from gui.appearance import dress
 from gui.context import Context
@@ -88,10 +88,12 @@ class Stage(QWidget):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """A covered window is blank, so neither it nor its dialogs may bring it to the front."""
         kind = event.type()
-        if kind is QEvent.Type.WindowBlocked and self._covers_window:
-            if (dialog := QGuiApplication.modalWindow()) is not None:
-                dialog.setTransientParent(self.windowHandle())
-        elif kind is QEvent.Type.WindowActivate and self._covers_window:
+        if kind is QEvent.Type.ChildPolished and isinstance(event, QChildEvent):
+            if isinstance(child := event.child(), QDialog):
+                child.installEventFilter(self)
+        elif kind is QEvent.Type.Show and isinstance(watched, QDialog) and self._covers_window:
+            watched.windowHandle().setTransientParent(self.windowHandle())
+        elif kind is QEvent.Type.WindowActivate and watched is self._window:
             QTimer.singleShot(0, self, self._come_forward)
         return False
 

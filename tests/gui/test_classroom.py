@@ -65,9 +65,19 @@ def test_a_race_pauses_once_decided_and_names_the_winner(app):
     app.settle()
     assert not app.player.at_end
     # In a round bowl, a rate of 0.15 leaves 0.85² of the excess a step: 1% takes 15 steps.
-    assert status(app).endswith(", Batch 15. Run goes on.") and "down: Stochastic" in status(app)
+    assert status(app).endswith(", Batch 15. Run goes on.") and "way: Stochastic" in status(app)
     app.click("Run")
     app.qtbot.waitUntil(lambda: app.player.at_end, timeout=60_000)
+
+
+def test_racers_stay_on_the_plot_when_the_theme_changes(app):
+    app.click("Race")
+    app.click("Pause")
+    app.context.commands["theme_dark"].trigger()
+    view, theme = app.window.loss_view, app.window.look.theme
+    colours = [entry.sign.color().name() for entry in view.legend.entries]
+    assert colours == [theme.fit, *theme.rivals[:2]]
+    assert len(view.plot.rivals) == 2
 
 
 def test_a_race_does_not_inherit_a_rate_that_diverges(app):

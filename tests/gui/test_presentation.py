@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QFontInfo, QPainter
-from PySide6.QtWidgets import QAbstractButton, QInputDialog, QLabel, QMenu, QWidget
+from PySide6.QtWidgets import QAbstractButton, QInputDialog, QLabel, QMenu, QMessageBox, QWidget
 
 from core.explain.coach import Verdict
 from core.project.samples import SAMPLES
@@ -135,6 +135,13 @@ def test_two_inputs_a_divergence_and_the_recovery_without_leaving(app, stage):
     for key in (Qt.Key_F, Qt.Key_E):
         press(app, stage, key)
     assert app.coefficients == pytest.approx([-0.2086474501, 0.0076127125, 0.2455284553], rel=1e-3)
+
+
+def test_a_message_opens_over_the_stage(app, stage):
+    app.session.worker.refused.emit("No.")
+    box = app.window.findChild(QMessageBox)
+    assert box.windowHandle().transientParent() is stage.windowHandle()
+    box.close()
 
 
 def test_a_rate_is_typed_on_the_stage(app, stage):
