@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QObject, QSize, Qt, QTimer
+from PySide6.QtCore import QObject, QSize, Qt
 from PySide6.QtGui import QActionGroup, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QWidget
 
@@ -19,7 +19,6 @@ THEMES = {
 ZOOMS = (0.8, 0.9, 1.0, 1.15, 1.3, 1.5, 1.75, 2.0)
 # The room that the window needs for each unit of zoom, and the smallest screen that it is made for.
 _NEEDED, _SMALLEST_SCREEN = QSize(860, 500), QSize(1024, 720)
-_SETTLING_MILLISECONDS = 150
 
 
 def dress(widget: QWidget, look: Look) -> None:
@@ -72,15 +71,21 @@ class Appearance(QObject):
         zoom = self._fitting(ZOOMS[place] if direction else 1.0)
         preferences().setValue("zoom", str(zoom))
         self._look.set(zoom=zoom)
-        # By then the window has grown.
-        QTimer.singleShot(_SETTLING_MILLISECONDS, self, self._keep_on_screen)
+        if not (self._window.isMaximized() or self._window.isFullScreen()):
+            self._make_room(zoom)
 
-    def _keep_on_screen(self) -> None:
-        room, frame = self._window.screen().availableGeometry(), self._window.frameGeometry()
-        x = max(room.left(), min(frame.left(), room.right() + 1 - frame.width()))
-        y = max(room.top(), min(frame.top(), room.bottom() + 1 - frame.height()))
-        if (x, y) != (frame.left(), frame.top()):
-            self._window.move(x, y)
+    def _make_room(self, zoom: float) -> None:
+        """Larger type needs a larger window, or the plots would be squeezed flat."""
+        window = self._window
+        room, frame = window.screen().availableGeometry(), window.frameGeometry()
+        border = frame.size() - window.size()
+        wanted = (_SMALLEST_SCREEN * zoom).boundedTo(room.size() - border)
+        window.resize(window.size().expandedTo(wanted))
+        outer = window.size() + border
+        window.move(
+            max(room.left(), min(frame.left(), room.right() + 1 - outer.width())),
+            max(room.top(), min(frame.top(), room.bottom() + 1 - outer.height())),
+        )
 
     def _fitting(self, zoom: float) -> float:
         """At most `zoom`, and no more than leaves the whole window on its screen."""
