@@ -79,7 +79,9 @@ class Footer(View):
         if result is not None and (moment or is_guess or not is_hidden):
             mse = without_rounding(result.mse, result.problem)
             parts.append(f"MSE {number(mse, steady=moment is not None)}")
-            if moment is None and result.r2 is not None and result.r2 > -1000:
+            if moment is None and (held_out := result.validation_mse) is not None:
+                parts.append(f"Validation {number(without_rounding(held_out, result.problem))}")
+            elif moment is None and result.r2 is not None and result.r2 > -1000:
                 parts.append(f"R² {number(round(result.r2, 12))}")
         instead = "No fit" if result is None else "B reveals the answer"
         self.position.setText(("    ".join(parts) or instead) + "  ")

@@ -47,7 +47,7 @@ class Programme(QObject):
         """Oldest first."""
         has_notes = bool(self._session.document.notes)
         shown: list[str] = []
-        for name in reversed(self._wanted()):
+        for name in reversed([*self._wanted(), *["Fit"] * self._is_guessing]):
             if (
                 name not in shown
                 and self._fits([name, *shown])
@@ -61,8 +61,14 @@ class Programme(QObject):
         shown = self.shown
         return [name for name in CARDS if name in shown]
 
+    @property
+    def _is_guessing(self) -> bool:
+        return self._session.document.guess is not None
+
     def can_toggle(self, name: str) -> bool:
-        """Something has to stay on the screen."""
+        """Something has to stay on the screen, and a guess needs its picture."""
+        if name == "Fit" and self._is_guessing:
+            return False
         return bool(self._session.document.notes) if name == "Guidance" else self.cards != [name]
 
     def toggle(self, name: str) -> None:
@@ -88,7 +94,7 @@ class Programme(QObject):
 
     def _fits(self, names: list[str]) -> bool:
         # Guidance or a guess's bar leaves no height to stack cards, or to fold the neuron.
-        is_low = "Guidance" in names or self._session.document.guess is not None
+        is_low = "Guidance" in names or self._is_guessing
         most = (1 if "Neuron" in names else 2) if is_low else _MOST_CARDS
         return len(CARDS.keys() & names) <= most and len(set(_TEXTS) & set(names)) <= 1
 

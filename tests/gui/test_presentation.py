@@ -137,6 +137,14 @@ def test_two_inputs_a_divergence_and_the_recovery_without_leaving(app, stage):
     assert app.coefficients == pytest.approx([-0.2086474501, 0.0076127125, 0.2455284553], rel=1e-3)
 
 
+def test_a_guess_brings_the_fit_onto_the_stage(app, stage):
+    pick(app, stage, "Samples and lessons", "1.  The normal equations by hand")
+    pick(app, stage, "Guess")
+    assert visible(stage) == ["Equation", "Fit", "Working"]
+    pick(app, stage, "Guess")
+    assert visible(stage) == ["Equation", "Working"]
+
+
 def test_a_message_opens_over_the_stage(app, stage):
     app.session.worker.refused.emit("No.")
     box = app.window.findChild(QMessageBox)
