@@ -86,11 +86,14 @@ def build_design(table: Table, spec: ModelSpec) -> Design:
         raise FitError(_why_no_rows(table, notes))
     _check_target_size(table, spec)
     terms = encode(spec, training)
-    validation = _validation_rows(table, spec, terms, states, notes)
-    dates = [name for name in spec.columns if table[name].kind is Kind.DATE]
-    if dates:
-        notes.append(f"Dates in {listed(dates)} count as days since 1 January 1970.")
+    validation = validation_rows(table, spec, terms, states, notes)
+    notes += notes_on_dates(table, spec)
     return Design(table, spec, terms, states, training, validation, tuple(notes))
+
+
+def notes_on_dates(table: Table, spec: ModelSpec) -> list[str]:
+    dates = [name for name in spec.columns if table[name].kind is Kind.DATE]
+    return [f"Dates in {listed(dates)} count as days since 1 January 1970."] if dates else []
 
 
 def check_roles(table: Table, spec: ModelSpec) -> None:
@@ -167,7 +170,7 @@ def unseen_levels(table: Table, terms: Terms, name: str) -> Mask:
     return np.array([*(level not in known for level in levels), False])[codes]
 
 
-def _validation_rows(
+def validation_rows(
     table: Table, spec: ModelSpec, terms: Terms, states: NDArray[np.uint8], notes: list[str]
 ) -> RowSet | None:
     if spec.validation.method is HoldOut.FILE and spec.validation.table is not None:

@@ -9,21 +9,27 @@ from core.data.table import Kind
 from core.errors import FitError
 from core.explain.checks import influence_table
 from core.explain.equation import equation
+from core.explain.predictions import point_table
 from core.explain.result_tables import result_tables
 from core.explain.tables import Heading, Line, ReportTable, shown
 from core.explain.templates import template
 from core.explain.validation import score_table
 from core.explain.working import work_out
 from core.explain.working.typeset import HtmlWriter, Picture, Style
-from core.model.cross_validation import DEFAULT_FOLDS, LEAVE_ONE_OUT, cross_validate
+from core.model.coverage import Coverage
+from core.model.cross_validation import cross_validate
 from core.model.design import Design
 from core.model.diagnostics import Diagnostics
+from core.model.forecast import forecast_one
+from core.model.prediction import variable_values
 from core.model.problem import Problem
 from core.model.result import GUESS, Result
 from core.model.rows import RowState
 from core.model.spec import HoldOut
 from core.model.validation import scores
 from core.project.analysis import Frame
+from core.project.document import Document
+from core.project.remembered import fold_count, interval_level
 from core.solvers.descent import Moment
 from core.solvers.settings import SOLVERS, Rule
 from core.version import __version__
@@ -77,7 +83,8 @@ def report_html(
         meanings=coefficients.lines[:_MOST_TERMS_TOLD],
         statistics=statistics,
         hold_out=_hold_out(result.problem),
-        scores=_score_table(result),
+        scores=_score_table(result, document),
+        prediction=_prediction_table(result, document),
         influence=influence_table(Diagnostics.of(result)),
         working=HtmlWriter(style, address=address).page(page, numbered=False),
         figures=figures,
@@ -166,9 +173,19 @@ def _hold_out(problem: Problem) -> str:
     return f"Training never saw {count(problem.validation.rows, 'row')}: {how[validation.method]}."
 
 
-def _score_table(result: Result) -> ReportTable:
+def _prediction_table(result: Result, document: Document) -> ReportTable | None:
+    """The point typed into the Predict tab, if it still suits the model."""
+    typed, problem = document.view.get("predict.inputs"), result.problem
+    if not isinstance(typed, dict) or variable_values(problem.terms, typed) is None:
+        return None
+    point = {name: typed[name] for name in problem.spec.features}
+    found = forecast_one(result, point, interval_level(document), Coverage.of(result))
+    return point_table(found, point, problem.design.table)
+
+
+def _score_table(result: Result, document: Document) -> ReportTable:
     problem = result.problem
-    folds = DEFAULT_FOLDS if problem.summary.rows >= DEFAULT_FOLDS else LEAVE_ONE_OUT
+    folds = fold_count(document, problem.summary.rows)
     try:
         crossed = cross_validate(result, folds, problem.spec.validation.seed)
     except FitError as error:

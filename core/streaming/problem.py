@@ -8,9 +8,9 @@ from typing import TypeVar
 import numpy as np
 
 from core.arrays import Floats
-from core.data.table import Column, Kind, Table
+from core.data.table import Column, Table
 from core.errors import FitError
-from core.model.design import Design, _validation_rows, check_roles
+from core.model.design import Design, check_roles, notes_on_dates, validation_rows
 from core.model.problem import Problem, Solution
 from core.model.refine import refine, worth_refining
 from core.model.rows import RowSet, RowState, usable_states
@@ -20,7 +20,7 @@ from core.streaming.files import Piece
 from core.streaming.split import Split, splits
 from core.streaming.survey import Sample, Survey
 from core.streaming.totals import Recipe, Totals, training_rows
-from core.wording import count, listed
+from core.wording import count
 
 Answer = TypeVar("Answer")
 
@@ -133,11 +133,10 @@ def _design(sample: Sample, spec: ModelSpec, recipe: Recipe, notes: list[str]) -
         # The second file is matched with every level, and the sample may lack some.
         levels = {name: Column.of_texts(name, [*known]) for name, known in terms.levels.items()}
         like = Table(tuple(levels.get(column.name, column) for column in sample.columns))
-        validation = _validation_rows(like, spec, terms, states, notes)
+        validation = validation_rows(like, spec, terms, states, notes)
     else:
-        validation = _validation_rows(sample, spec, terms, states, [])
-    if dates := [name for name in spec.columns if sample[name].kind is Kind.DATE]:
-        notes.append(f"Dates in {listed(dates)} count as days since 1 January 1970.")
+        validation = validation_rows(sample, spec, terms, states, [])
+    notes += notes_on_dates(sample, spec)
     if 0 < sample.row_count < survey.row_count:
         notes.insert(
             0,

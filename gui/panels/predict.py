@@ -18,6 +18,7 @@ from core.explain.predictions import headline, interval_texts, level_text, point
 from core.model.coverage import Coverage
 from core.model.forecast import Forecast, forecast_one
 from core.model.result import Result, Status
+from core.project.remembered import interval_level
 from gui.context import Context, View
 from gui.latest import Latest
 from gui.panels.predict_form import InputForm, Point
@@ -38,7 +39,6 @@ from gui.widgets.choices import offer
 from gui.widgets.report_table import copy_table
 
 _LEVELS = (0.5, 0.8, 0.9, 0.95, 0.99, 0.999)
-_DEFAULT_LEVEL = 0.95
 # With up to this many terms, one prediction takes a millisecond or two.
 _QUICK_TERMS = 40
 
@@ -132,8 +132,7 @@ class PredictTab(View):
 
     def refresh(self) -> None:
         session, frame = self.session, self.session.frame
-        level = session.view("predict.level", _DEFAULT_LEVEL)
-        level = level if 0 < level < 1 else _DEFAULT_LEVEL
+        level = interval_level(session.document)
         offer(self._level, [(level_text(each), each) for each in sorted({*_LEVELS, level})], level)
         self._bands.setChecked(session.view("fit.bands", False))
         # Bands lie around a line, which is what the plot of a single input shows.

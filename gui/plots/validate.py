@@ -9,8 +9,6 @@ from PySide6.QtWidgets import QGridLayout
 from core.explain.tables import Heading, ReportTable
 from core.explain.validation import curve_source, curve_verdict, score_table
 from core.model.cross_validation import (
-    DEFAULT_FOLDS,
-    LEAVE_ONE_OUT,
     CrossValidation,
     FoldCount,
     cross_validate,
@@ -20,6 +18,7 @@ from core.model.degrees import USUAL_TOP, DegreeCurve, common_degree, degree_cur
 from core.model.problem import Problem
 from core.model.result import Result, Status
 from core.model.validation import Scores, scores
+from core.project.remembered import fold_count, possible_folds
 from gui.context import Context, View
 from gui.latest import Latest
 from gui.plots.degrees import DegreePlot, curve_pens
@@ -29,7 +28,6 @@ from gui.widgets.basics import ElidedLabel, button, choice, column, described, l
 from gui.widgets.choices import offer
 from gui.widgets.report_table import ReportTableView
 
-_FOLDS: tuple[FoldCount, ...] = (2, 3, 5, 10, 20, LEAVE_ONE_OUT)
 # Up to this many numbers, a pass over the rows takes about a millisecond.
 _QUICK_CELLS = 50_000
 _HIDDEN = "The answer is hidden."
@@ -119,9 +117,7 @@ class ValidateTab(View):
         self._outdated = True
 
     def _fold_count(self, problem: Problem) -> FoldCount:
-        wanted = self.session.view("validate.folds", str(DEFAULT_FOLDS))
-        folds = next((each for each in _FOLDS if str(each) == wanted), DEFAULT_FOLDS)
-        return folds if folds in _possible_folds(problem) else LEAVE_ONE_OUT
+        return fold_count(self.session.document, problem.summary.rows)
 
     def _ask_for_curve(self, problem: Problem) -> None:
         spec, folds = problem.spec, self._fold_count(problem)
@@ -158,7 +154,10 @@ class ValidateTab(View):
 
     def _show_scores(self, result: Result, *, cross: bool) -> None:
         problem, folds = result.problem, self._fold_count(result.problem)
-        entries = [(folds_name(each).capitalize(), str(each)) for each in _possible_folds(problem)]
+        entries = [
+            (folds_name(each).capitalize(), str(each))
+            for each in possible_folds(problem.summary.rows)
+        ]
         offer(self._folds, entries, str(folds))
         rows = problem.summary.rows + (problem.validation.rows if problem.validation else 0)
         quick = rows * len(problem.terms) <= _QUICK_CELLS
@@ -200,7 +199,3 @@ class ValidateTab(View):
     def _forget(self) -> None:
         for each in self._work:
             each.clear()
-
-
-def _possible_folds(problem: Problem) -> list[FoldCount]:
-    return [each for each in _FOLDS if each == LEAVE_ONE_OUT or int(each) <= problem.summary.rows]

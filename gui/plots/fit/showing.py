@@ -13,8 +13,8 @@ from core.explain.scatter import Dimension, Scatter
 from core.explain.slices import Forecast, forecast
 from core.model.result import Result, Status
 from core.model.rows import RowState
-from core.model.uncertainty import CONFIDENCE
 from core.project.analysis import GUESS, Frame
+from core.project.remembered import interval_level
 from core.wording import count, number
 from gui.look import Look
 from gui.plots.legend import Entry
@@ -81,8 +81,7 @@ class Showing:
     @property
     def level(self) -> float:
         """Of the bands and the prediction's interval."""
-        level = self.session.view("predict.level", CONFIDENCE)
-        return level if 0 < level < 1 else CONFIDENCE
+        return interval_level(self.session.document)
 
     @cached_property
     def forecast(self) -> Forecast | None:

@@ -337,3 +337,14 @@ def test_the_report_command_refuses(tmp_path, capsys, output, options, message):
     assert main.main(["report", str(data), "-o", str(tmp_path / output), *options]) == 1
     assert message in capsys.readouterr().err
     assert [path.read_text()[:3] for path in tmp_path.glob("*.*")] == ["x,y"]
+
+
+def test_the_report_has_the_typed_prediction_and_the_chosen_folds(user, tmp_path):
+    user.app.open(SAMPLES[1].open())
+    user.session.set_view("predict.inputs", {"Floor": 5.0})
+    user.session.set_view("validate.folds", "2")
+    text = export(user, "export_report", tmp_path / "homework.html").read_text("utf-8")
+    prediction = text[text.index("<h2>Prediction") : text.index("<h2>Checks")]
+    for expected in (">2.01<", ">1.86073<", ">2.21625<", "xtrapolates"):
+        assert expected in prediction
+    assert "2-fold" in text
