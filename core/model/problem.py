@@ -15,7 +15,7 @@ from core.model.rows import RowState
 from core.model.spec import ModelSpec
 from core.model.summary import Summary, lengths, summarise, triangular
 from core.model.terms import Terms
-from core.wording import listed, quoted
+from core.wording import count, listed, quoted
 
 
 @dataclass(frozen=True, eq=False)
@@ -205,7 +205,9 @@ class Problem:
         """Why the solution is not unique, in words."""
         names, rank = self.terms.names, self.rank
         if self.summary.rows < len(names):
-            return f"There are {len(names):,} coefficients but only {self.summary.rows:,} rows"
+            return (
+                f"There are {len(names):,} coefficients but only {count(self.summary.rows, 'row')}"
+            )
         sizes = lengths(self.factor[int(self.terms.intercept) :, :-1])
         reasons = []
         for term, recipe in zip(rank.dropped[:3], rank.null_space.T, strict=False):
