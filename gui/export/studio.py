@@ -135,6 +135,8 @@ class Studio:
     def completed(self) -> Slices[Frame]:
         """The fit on show, except that a run which has not begun is taken to its end."""
         frame = self.session.frame
+        if frame.error:
+            raise frame.error
         if frame.moment and not frame.moment.step:
             return (yield from self.go_to(THE_END))
         return frame

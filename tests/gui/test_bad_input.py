@@ -2,10 +2,16 @@
 
 import argparse
 
+import pytest
+from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from core.cli.fit_options import add_fit_options
+from core.errors import SpringlineError
+from core.model.spec import ModelSpec
 from gui.app import show_first_document
+from gui.export.report import report_of
+from gui.export.task import finish
 from gui.faults import FaultReporter
 
 
@@ -32,3 +38,20 @@ def test_an_unexpected_fault_shows_details_to_copy_and_loses_nothing(app):
     app.click("Copy details", within=box)
     assert "KeyError: 'lost key'" in QApplication.clipboard().text()
     assert app.session.table is table
+
+
+def test_a_report_of_a_fit_that_has_just_broken_is_refused(app):
+    slices = report_of(app.context, None, as_pdf=False)
+    app.session.edit("Roles", spec=ModelSpec())
+    with pytest.raises(SpringlineError, match="no target"):
+        finish(slices)
+
+
+def test_a_long_name_does_not_hide_the_prediction(app, monkeypatch):
+    app.open({"x": [0, 1, 2], "очень длинное имя " * 20: [1, 3, 5]})
+    app.window.show_tab("Predict")
+    app.settle()
+    answer, drawn = app.find("Prediction"), []
+    monkeypatch.setattr(QPainter, "drawText", lambda *args: drawn.append(args[-1]))
+    answer.grab()
+    assert drawn[-1].endswith("≈ 3")
