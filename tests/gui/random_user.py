@@ -16,8 +16,10 @@ from shiboken6 import isValid
 
 from core.data.table import Kind
 from core.errors import SpringlineError
+from core.explain.measures import without_rounding
 from core.model.result import Status
 from core.project.analysis import Analysis
+from core.wording import number
 from gui.help.window import HelpWindow
 from gui.table.grid import Grid
 
@@ -99,7 +101,7 @@ class RandomUser:
 
         monkeypatch.setattr(QPainter, "drawText", draw_and_note)
         self._answers = random.Random(seed)
-        self._timer = QTimer(self.window, interval=5, timeout=self._answer_question)
+        self._timer = QTimer(self.window, interval=30, timeout=self._answer_question)
         self._timer.start()
 
     def _note_fault(self, kind, error, trace):
@@ -116,10 +118,10 @@ class RandomUser:
         return str(path), ""
 
     def _answer_question(self):
-        box = QApplication.activeModalWidget()
-        if isinstance(box, widgets.QMessageBox):
-            self.painted.add(box.text())
-            self._answers.choice(box.buttons()).click()
+        for box in self.window.findChildren(widgets.QMessageBox):
+            if box.isVisible():
+                self.painted.add(box.text())
+                self._answers.choice(box.buttons()).click()
 
     def act(self):
         """One action. Background work may still be under way afterwards."""
@@ -309,6 +311,10 @@ class RandomUser:
         if result.status is not Status.DIVERGED:
             np.testing.assert_allclose(result.coefficients, fresh.result.coefficients, rtol=1e-6)
         if result.status is Status.EXACT:
+            scores = self.window.fit_view.scores
+            if scores.isVisible() and not session.view("answer_hidden", False):
+                mse = without_rounding(fresh.result.mse, fresh.problem)
+                assert scores.values["MSE"] == number(mse)
             _compare_with_numpy(result, session.document)
 
 
