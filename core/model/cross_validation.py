@@ -93,7 +93,7 @@ def cross_validate(
     if unscored := int(np.count_nonzero(~scored)):
         notes.append(
             f"Cross-validation leaves out {count(unscored, 'row')} that the other rows cannot "
-            "predict, as when they lack its category."
+            "predict, as when one row alone fixes a coefficient."
         )
     summary = summarise(design, design.training.subset(scored)) if unscored else problem.summary
     weights = design.weights(design.training)

@@ -1,6 +1,7 @@
 """The report, with its plots: one file of HTML or PDF."""
 
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QSize
@@ -31,6 +32,8 @@ def report_of(context: Context, source: str | None, *, as_pdf: bool) -> Slices[b
             studio.session.set_view(key, value)
         frame = yield from studio.completed()
         assert frame.result is not None
+        # A view's choice makes no new frame, so the frame's own copy of them may be old.
+        frame = replace(frame, document=replace(frame.document, view=studio.session.document.view))
         keys = _plots_for(frame.result, descends=frame.moment is not None)
         drawings = {}
         for done, key in enumerate(keys):
