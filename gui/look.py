@@ -66,6 +66,14 @@ def translucent(colour: str, opacity: float) -> QColor:
     return faded
 
 
+@cache
+def _font(pixels: int, bold: bool) -> QFont:
+    font = QFont(QGuiApplication.font())
+    font.setPixelSize(pixels)
+    font.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    return font
+
+
 class Look(QObject):
     changed = Signal()
 
@@ -85,10 +93,7 @@ class Look(QObject):
         return round(length * self.zoom)
 
     def font(self, size: float = 12, *, bold: bool = False) -> QFont:
-        font = QFont(QGuiApplication.font())
-        font.setPixelSize(self.px(size))
-        font.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
-        return font
+        return QFont(_font(self.px(size), bold))
 
     def pen(
         self, colour: str | QColor, width: float = 1.0, style: Qt.PenStyle = Qt.PenStyle.SolidLine

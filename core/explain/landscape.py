@@ -10,7 +10,8 @@ from core.solvers.descent import Moment
 from core.solvers.space import Space
 from core.wording import subscript
 
-_ANGLES = np.linspace(0, 2 * np.pi, 181)
+_ANGLES = np.linspace(0, 2 * np.pi, 121)
+_CIRCLE = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
 _BANDS = 8
 
 
@@ -75,8 +76,7 @@ class Landscape:
         slopes, directions = self._shape
         with np.errstate(divide="ignore", over="ignore"):
             radii = np.minimum(np.sqrt(excess) / slopes, reach)
-        circle = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
-        return np.asarray(self.minimum + circle * radii @ directions)
+        return np.asarray(self.minimum + _CIRCLE * radii @ directions)
 
     def path(self, moment: Moment) -> Floats:
         """A run's recorded weights here, even if it walked in other coordinates."""

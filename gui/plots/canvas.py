@@ -21,8 +21,14 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         super().__init__(orientation, maxTickLength=4)
         self._look = look
         # Only whole numbers make sense, as for steps.
-        self.whole = False
+        self.whole = self.logMode = False
         self.enableAutoSIPrefix(False)
+
+    def set_kind(self, *, log: bool = False, whole: bool = False) -> None:
+        """With `log`, the values plotted are base-10 logarithms."""
+        if (log, whole) != (self.logMode, self.whole):
+            self.logMode, self.whole, self.picture = log, whole, None
+            self.update()
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
         room = self._look.px(42 if self.orientation == "left" else 68)

@@ -56,6 +56,8 @@ class Cloud(Layer):
         self._groups: Indices | None = None
         self._density: Density | None = None
         self._singles: Indices = np.arange(0)
+        # Counts the changes of the points and their image.
+        self._edition = 0
         self._channel = own_channel(self, session)
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._bin)
@@ -81,6 +83,7 @@ class Cloud(Layer):
         if len(x) != len(self.xs):
             self._singles = np.arange(0)
         self.xs, self.ys, self.rows, self._groups = x, y, rows, groups
+        self._edition += 1
         self.states = np.zeros(len(x), np.uint8) if states is None else states
         if len(x) > MOST_MARKERS:
             self._timer.start(0)
@@ -154,12 +157,15 @@ class Cloud(Layer):
 
     def draw(self, painter: QPainter) -> None:
         look, crowd = self.look, self._crowd
-        self._draw_density(painter)
+        self.draw_steady(painter, self._edition, self._draw_all)
         lit, ringed = self.positions_of(self.highlighted), self.ringed
-        self._draw_points(painter, self._singles)
         highlight_marker(look, crowd).draw(painter, self._visible(lit))
         self._draw_points(painter, np.append(lit, ringed))
         selection_marker(look, crowd).draw(painter, self._visible(ringed))
+
+    def _draw_all(self, painter: QPainter) -> None:
+        self._draw_density(painter)
+        self._draw_points(painter, self._singles)
 
     def _draw_points(self, painter: QPainter, singles: Indices) -> None:
         look, crowd = self.look, self._crowd
@@ -218,6 +224,7 @@ class Cloud(Layer):
 
     def _show(self, binned: Density | None) -> None:
         self._density = binned
+        self._edition += 1
         singles = np.arange(len(self.xs)) if binned is None else binned.singles
         self._singles = singles[self.states[singles] != RowState.SKIPPED]
         # Lines show on top of an image, and beneath markers.

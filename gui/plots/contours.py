@@ -1,5 +1,6 @@
 """The loss landscape from above: contours, paths, the downhill arrow and the minimum."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -36,7 +37,7 @@ class _Map(Layer):
         if terrain is None or not self.extent.all():
             return
         landscape = terrain.landscape
-        self._draw_ground(painter, landscape)
+        self.draw_steady(painter, landscape, partial(self._draw_ground, landscape))
         paths = [self._placed(landscape, path) for path in terrain.paths]
         rivals, own = paths[: len(terrain.rivals)], paths[len(terrain.rivals) :]
         for index, pixels in enumerate(rivals):
@@ -57,7 +58,7 @@ class _Map(Layer):
             points[:, 0], points[:, 1] if is_flat else landscape.floor + landscape.excess(points)
         )
 
-    def _draw_ground(self, painter: QPainter, landscape: Landscape) -> None:
+    def _draw_ground(self, landscape: Landscape, painter: QPainter) -> None:
         look, theme = self.look, self.look.theme
         low, high = np.array(self.box.viewRange()).T
         if len(landscape.axes) == 1:
@@ -72,9 +73,15 @@ class _Map(Layer):
         painter.fillRect(self.boundingRect(), blend(theme.card, theme.data, 0.05))
         for index, level in enumerate(levels, 1):
             depth = 0.05 + 0.38 * index / len(levels)
+            outline = polygon(self._placed(landscape, landscape.contour(level, reach)))
+            # Smoothing the fill would take most of the time, and the line hides its edge.
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
             painter.setBrush(blend(theme.card, theme.data, depth))
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.drawPolygon(outline)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(stroke(look, blend(theme.card, theme.data, depth + 0.17)))
-            painter.drawPolygon(polygon(self._placed(landscape, landscape.contour(level, reach))))
+            painter.drawPolyline(outline)
 
     def _draw_path(self, painter: QPainter, pixels: Floats, colour: str, *, dots: int) -> None:
         look, points = self.look, moves(pixels, 1.0)

@@ -73,8 +73,6 @@ class LossPlot(Canvas):
 
     def show_chart(self, chart: LossChart | None) -> None:
         self._chart = chart
-        for axis in self.axes.values():
-            axis.picture = None
         self.keep_rivals(len(chart.rivals) if chart else 0)
         self._numbers.rivals = list(chart.rivals) if chart else []
         self._numbers.update()
@@ -179,7 +177,8 @@ class LossView(View):
         furthest, hidden = self.context.player.furthest, session.view("answer_hidden", False)
         chart = loss_chart(frame, measure, is_log, by_epoch, furthest, hidden=hidden)
         plot.set_titles("Epoch" if by_epoch else "Step", measure.label)
-        plot.axes["left"].logMode, plot.axes["bottom"].whole = is_log, not by_epoch
+        plot.axes["left"].set_kind(log=is_log)
+        plot.axes["bottom"].set_kind(whole=not by_epoch)
         plot.show_chart(chart)
         self.legend.set_entries(self._legend_entries())
         self.log.setChecked(is_log)

@@ -1,17 +1,28 @@
 """Markers and lines painted in pixels, so that no size of number can upset Qt's rasteriser."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache
-from itertools import starmap
 
 import numpy as np
 import pyqtgraph as pg
+from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPaintEngine, QPainter, QPainterPath, QPen, QPolygonF
+from PySide6.QtGui import (
+    QColor,
+    QImage,
+    QPaintEngine,
+    QPainter,
+    QPainterPath,
+    QPen,
+    QPixmap,
+    QPolygonF,
+)
 
 from core.arrays import Floats, Mask
 from gui.look import Look
+from gui.plots.backdrop import Backdrop
 from gui.plots.canvas import Canvas
 
 # From this many markers on, a screen gets copies of one small image.
@@ -42,11 +53,18 @@ class Marker:
     opacity: float = 1.0
 
     def draw(self, painter: QPainter, centres: Floats) -> None:
+        if not len(centres):
+            return
         on_screen = painter.paintEngine().type() == QPaintEngine.Type.Raster
         if on_screen and len(centres) >= _STAMP_FROM:
             stamp = _stamp(self, painter.deviceTransform().m11())
-            for x, y in (centres - stamp.deviceIndependentSize().width() / 2).tolist():
-                painter.drawImage(QPointF(x, y), stamp)
+            side, scale = stamp.width(), 1 / stamp.devicePixelRatio()
+            copies = PrimitiveArray(QPainter.PixmapFragment, 10)
+            copies.resize(len(centres))
+            # The centre; the source's corner and size; two scales, a rotation and the opacity.
+            copies.ndarray()[:, :2] = centres
+            copies.ndarray()[:, 2:] = 0, 0, side, side, scale, scale, 0, 1
+            painter.drawPixmapFragments(*copies.drawargs(), stamp)
             return
         colour = QColor(self.colour)
         colour.setAlphaF(self.opacity)
@@ -79,7 +97,7 @@ _CORNERS = {
 
 
 @lru_cache(maxsize=64)
-def _stamp(marker: Marker, scale: float) -> QImage:
+def _stamp(marker: Marker, scale: float) -> QPixmap:
     side = 2 * int((1.3 * marker.radius + 2) * scale)
     image = QImage(side, side, QImage.Format.Format_ARGB32_Premultiplied)
     image.setDevicePixelRatio(scale)
@@ -87,7 +105,7 @@ def _stamp(marker: Marker, scale: float) -> QImage:
     with QPainter(image) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         marker.draw(painter, np.full((1, 2), side / scale / 2))
-    return image
+    return QPixmap.fromImage(image)
 
 
 def stroke(look: Look, colour: str | QColor, width: float = 1.0, *, dashed: bool = False) -> QPen:
@@ -99,7 +117,9 @@ def stroke(look: Look, colour: str | QColor, width: float = 1.0, *, dashed: bool
 
 
 def polygon(points: Floats) -> QPolygonF:
-    return QPolygonF(list(starmap(QPointF, points.tolist())))
+    made: QPolygonF = pg.functions.create_qpolygonf(len(points))
+    pg.functions.ndarray_from_qpolygonf(made)[:] = points
+    return made
 
 
 def clip_segments(
@@ -123,7 +143,10 @@ def draw_segments(painter: QPainter, pen: QPen, starts: Floats, ends: Floats) ->
     painter.setPen(pen)
     if pen.style() == Qt.PenStyle.SolidLine:
         # Many times faster than stroking one wide path.
-        painter.drawLines(list(starmap(QLineF, np.hstack([starts, ends]).tolist())))
+        lines = PrimitiveArray(QLineF, 4)
+        lines.resize(len(starts))
+        np.concatenate([starts, ends], axis=1, out=lines.ndarray())
+        painter.drawLines(*lines.drawargs())
         return
     # Dashes have to run on from one segment to the next.
     path = QPainterPath()
@@ -149,6 +172,7 @@ class Layer(pg.GraphicsObject):  # type: ignore[misc]
     def __init__(self, canvas: Canvas, z: float = 1) -> None:
         super().__init__()
         self.look, self.box = canvas.look, canvas.box
+        self._backdrop = Backdrop()
         self.setParentItem(self.box)
         self.setZValue(z)
         self.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
@@ -157,6 +181,13 @@ class Layer(pg.GraphicsObject):  # type: ignore[misc]
 
     def draw(self, painter: QPainter) -> None:
         raise NotImplementedError
+
+    def draw_steady(
+        self, painter: QPainter, key: object, paint: Callable[[QPainter], None]
+    ) -> None:
+        """Draw the one part that changes only with `key`, the view's range and the look."""
+        key = (key, self.box.viewRect(), self.look.theme.name, self.look.zoom)
+        self._backdrop.draw(painter, self.boundingRect(), key, paint)
 
     def reframe(self) -> None:
         self.prepareGeometryChange()
@@ -177,8 +208,8 @@ class Layer(pg.GraphicsObject):  # type: ignore[misc]
         """Where data values lie, as one (x, y) pair a line."""
         (left, right), (bottom, top) = self.box.viewRange()
         with np.errstate(all="ignore"):
-            shares = np.column_stack([(x - left) / (right - left), (top - y) / (top - bottom)])
-            return np.asarray(np.clip(shares * self.extent, -FAR, FAR))
+            shares = np.array([(x - left) / (right - left), (top - y) / (top - bottom)])
+            return np.asarray((shares.reshape(2, -1).T * self.extent).clip(-FAR, FAR))
 
     def values(self, position: QPointF) -> tuple[float, float]:
         (left, right), (bottom, top) = self.box.viewRange()

@@ -80,6 +80,8 @@ class TableModel(QAbstractTableModel):
         return self._roles.get(self.table.names[position], (Role.UNUSED, Role.UNUSED.value))
 
     def state(self, row: int) -> RowState:
+        if self.table.marks is None and (self.states is None or not self.states[row]):
+            return RowState.TRAINING
         marked = RowState(self.table.use_of(row))
         if self.states is None or marked is RowState.EXCLUDED:
             return marked

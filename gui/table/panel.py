@@ -77,6 +77,7 @@ class DataPanel(View):
         # While a large table is refitted after an edit, the last states are the best there are.
         if design and design.table.row_count != cells.table.row_count:
             design = None
+        states_before, was_lit = cells.states, len(cells.batch)
         cells.states = design.states if design else None
         batch = frame.moment.batch if frame.moment else None
         if design is None or batch is None:
@@ -92,7 +93,9 @@ class DataPanel(View):
             # A long line wraps after a comma, never between a number and its word.
             self._count.setText(re.sub(r"(?<=\d) ", "\N{NO-BREAK SPACE}", line))
             self._count.setToolTip(tooltip("\n".join([line, *(design.notes if design else ())])))
-        self.grid.redraw()
+        # The steps of a batch descent change nothing here.
+        if cells.states is not states_before or was_lit or len(cells.batch):
+            self.grid.redraw()
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)

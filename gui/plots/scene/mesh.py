@@ -1,5 +1,7 @@
 """A surface cut to the scene's cube: its cells, its outline, and what it hides."""
 
+from functools import cached_property
+
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter
@@ -65,12 +67,16 @@ class Mesh:
                     starts, ends = starts[seen], ends[seen]
                 draw_segments(painter, pen, project(starts), project(ends))
 
+    @cached_property
+    def _normal(self) -> Floats:
+        origin = self._grid[0, 0]
+        return np.asarray(np.cross(self._grid[1, 0] - origin, self._grid[0, 1] - origin))
+
     def hides(self, points: Floats, project: Projection) -> Mask:
         """Whether the surface lies between each point and the eye."""
         towards = project.towards
         if self.is_flat:
-            origin = self._grid[0, 0]
-            normal = np.cross(self._grid[1, 0] - origin, self._grid[0, 1] - origin)
+            origin, normal = self._grid[0, 0], self._normal
             return np.asarray((points - origin) @ normal * np.sign(normal @ towards) < -1e-9)
         moving = np.abs(towards) > 1e-9
         reach = ((np.sign(towards) - points)[:, moving] / towards[moving]).min(axis=1)

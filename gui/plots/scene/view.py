@@ -99,10 +99,15 @@ class Scene(Canvas):
 
     def paint_scene(self, painter: QPainter) -> None:
         frame, mesh = self.frame, self._current_mesh()
-        frame.draw_walls(painter)
-        parts = [self._split(thing) for thing in self.things]
+        self._layer.draw_steady(painter, frame, frame.draw_walls)
+        things = [
+            each
+            for each in self.things
+            if len(each.points if isinstance(each, Dots) else each.starts)
+        ]
+        parts = [self._split(thing) for thing in things]
         for behind in (True, False):
-            for thing, (places, hidden) in zip(self.things, parts, strict=True):
+            for thing, (places, hidden) in zip(things, parts, strict=True):
                 shown = frame.project(places[hidden == behind])
                 if isinstance(thing, Dots):
                     thing.marker.draw(painter, shown)
