@@ -6,6 +6,7 @@ import numpy as np
 
 from core.errors import FitError, ReadError
 from core.explain.coach import Advice, advise
+from core.model.amending import amended
 from core.model.problem import Problem, Solution
 from core.model.result import Result, Status
 from core.project.document import Document
@@ -104,8 +105,10 @@ class Analysis:
 
     def _problem_of(self, document: Document) -> Problem:
         if self._problem is None or not self._applies(document):
-            self._problem, self._runs, self._spaces = None, {}, {}
-            problem = _problem(document)
+            earlier, self._problem, self._runs, self._spaces = self._problem, None, {}, {}
+            is_edit = earlier and earlier.spec == document.spec and not document.large_file
+            problem = amended(earlier, document.table) if earlier and is_edit else None
+            problem = problem or _problem(document)
             if not len(problem.design.training):
                 raise FitError(
                     "No row of the sample has a value in all these columns, so there is nothing "
