@@ -102,7 +102,8 @@ def scatter_of(table: Table, spec: ModelSpec, problem: Problem | None, picture: 
     for values in columns.values():
         states[~np.isfinite(values)] = RowState.SKIPPED
     # A plain integer: against an enum, NumPy would widen every state to 64 bits first.
-    drawn = np.flatnonzero(states != int(RowState.SKIPPED))
+    is_drawn = states != int(RowState.SKIPPED)
+    drawn = rows if is_drawn.all() and len(rows) == table.row_count else np.flatnonzero(is_drawn)
     *inputs, target = (
         _dimension(table, spec, name, columns[name], drawn)
         for name in (*picture.inputs, spec.target)
@@ -150,7 +151,8 @@ def _sample(drawn: Indices, dimensions: list[Dimension], problem: Problem | None
     parts = [drawn[lots]]
     if problem:
         training = problem.design.training
-        misses = np.abs(problem.design.residuals(problem.minimum.shifted, training))
+        misses = problem.design.residuals(problem.minimum.shifted, training)
+        np.abs(misses, out=misses)
         # The worst of every 64th row bound the worst of all, so few rows are left to rank.
         bound = np.sort(misses[::64])[-_WORST_FITTED:][0] if len(misses) > 64 * _WORST_FITTED else 0
         poor = np.flatnonzero(misses >= bound)

@@ -115,6 +115,9 @@ class LossPlot(Canvas):
             height = passing[np.argmax(np.diff(passing, append=np.inf) > 1.1 * tall)]
             height = height if height + tall < top else chart.floor
         self.minimum_label.setPos(chart.width, height)
+        # Left until painting, this would ask for a second one.
+        self.box.updateMatrix()
+        self.minimum_label.updateTransform(force=True)
         middle = np.array([[chart.width - wide, chart.width], [height + tall / 2] * 2])
         self._numbers.others = [middle] if chart.training is None else [middle, chart.training]
 
@@ -152,6 +155,7 @@ class LossView(View):
             "Clear", context.commands["unpin"].trigger, "Remove the pinned runs.", "link"
         )
         enlarge = EnlargeButton("Loss curve", context, LossView)
+        self._offer_place = Qt.AlignmentFlag.AlignVCenter
         self._stack = stack = QGridLayout()
         stack.addWidget(self.plot, 0, 0)
         stack.addWidget(self.offer, 0, 0, Qt.AlignmentFlag.AlignCenter)
@@ -188,7 +192,9 @@ class LossView(View):
         bottom, top = self.plot.box.viewRange()[1]
         is_high = chart is not None and chart.floor - bottom > 0.6 * (top - bottom)
         place = Qt.AlignmentFlag.AlignVCenter if is_high else Qt.AlignmentFlag.AlignTop
-        self._stack.setAlignment(self.offer, place | Qt.AlignmentFlag.AlignHCenter)
+        if place != self._offer_place:
+            self._offer_place = place
+            self._stack.setAlignment(self.offer, place | Qt.AlignmentFlag.AlignHCenter)
         self.clear.setVisible(has_controls and bool(frame.rivals))
 
     def _legend_entries(self) -> list[Entry]:

@@ -48,6 +48,7 @@ class TableModel(QAbstractTableModel):
             self.beginRemoveColumns(_ROOT, width, self._width - 1)
             self._width = width
             self.endRemoveColumns()
+        headings = self._headings()
         self.table, self.order, self.spec, self.editable = table, order, spec, editable
         self._roles = column_roles(spec)
         self._displays = {
@@ -63,8 +64,13 @@ class TableModel(QAbstractTableModel):
             self.beginInsertRows(_ROOT, self._places, places - 1)
             self._places = places
             self.endInsertRows()
-        if width:
+        # Each signal costs the grid a second layout and a second painting.
+        if width and headings != self._headings():
             self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, width - 1)
+
+    def _headings(self) -> object:
+        kinds = [column.kind for column in self.table.columns]
+        return self.table.names, kinds, self.spec, self.order.column, self.order.descending
 
     def row_at(self, place: int) -> int | None:
         """None for the blank row at the end."""

@@ -42,6 +42,7 @@ class Equation(QWidget):
     def __init__(self, session: Source, look: Look, size: float = 23) -> None:
         super().__init__()
         self._session, self._look, self._size = session, look, size
+        self._known_metrics: dict[tuple[int, bool], QFontMetricsF] = {}
         self.pieces: list[Piece] = []
         # While a run goes on, the type may shrink but not grow back: it would flutter.
         self._first_share = 0
@@ -77,7 +78,7 @@ class Equation(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         theme, (size, lines) = self._look.theme, self.arrangement()
         colours = (theme.disabled,) * 2 if self._session.is_stale else (theme.text, theme.fit)
-        metrics = QFontMetricsF(self._look.font(size))
+        metrics = self._metrics(size, False)
         pitch = min(metrics.height(), self.height() / len(lines))
         with QPainter(self) as painter:
             for number, line in enumerate(lines):
@@ -128,10 +129,12 @@ class Equation(QWidget):
         return [self.pieces[a:b] for a, b in pairwise([*starts, len(self.pieces)])]
 
     def _width(self, pieces: list[Piece], size: float) -> float:
-        return sum(
-            QFontMetricsF(self._look.font(size, bold=p.is_coefficient)).horizontalAdvance(p.text)
-            for p in pieces
-        )
+        return sum(self._metrics(size, p.is_coefficient).horizontalAdvance(p.text) for p in pieces)
+
+    def _metrics(self, size: float, bold: bool) -> QFontMetricsF:
+        if (key := (self._look.px(size), bold)) not in self._known_metrics:
+            self._known_metrics[key] = QFontMetricsF(self._look.font(size, bold=bold))
+        return self._known_metrics[key]
 
     def _fitting(self, terms: list[list[Piece]], size: float) -> int:
         """How many of `terms` fit on a line."""
@@ -142,7 +145,7 @@ class Equation(QWidget):
         return len(terms)
 
     def _shortened(self, term: list[Piece], size: float) -> list[Piece]:
-        metrics, middle = QFontMetricsF(self._look.font(size)), Qt.TextElideMode.ElideMiddle
+        metrics, middle = self._metrics(size, False), Qt.TextElideMode.ElideMiddle
         return [
             p if p.is_coefficient else Piece(metrics.elidedText(p.text, middle, self.width() / 2))
             for p in term
