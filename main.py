@@ -23,6 +23,9 @@ COMMANDS = {
 def main(argv: list[str] | None = None) -> int:
     # Before NumPy loads. Its threads spin while they wait, which starves the window.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Having freed one large block, the C library keeps such blocks rather than asking the system
+    # for fresh pages each time, which takes a quarter off the reading of a large file.
+    bytes(31 << 20)
     # Imports make many objects and no garbage; collecting meanwhile would only slow the start.
     gc.disable()
     from core.cli.fit_options import add_fit_options
@@ -35,6 +38,7 @@ def main(argv: list[str] | None = None) -> int:
         command = import_module(module)
         parser = _parser(f"springline {words[0]}", f"{purpose.capitalize()}.")
         command.add_arguments(parser)
+        gc.freeze()
         gc.enable()
         return run_command(lambda: command.run(parser.parse_args(words[1:])))
 
