@@ -84,10 +84,17 @@ class Column:
         return ranks[codes], tuple(found[i] for i in order)
 
     @cached_property
+    def unusable(self) -> Indices:
+        """The rows that are missing or infinite, found in one pass."""
+        if self.kind is Kind.TEXT:
+            return np.flatnonzero(self.missing)
+        finite = np.isfinite(self.values)
+        return np.arange(0) if finite.all() else np.flatnonzero(~finite)
+
+    @property
     def is_finite(self) -> bool:
-        """Whether every cell holds a finite value. One fast pass, and no mask to allocate."""
-        with np.errstate(all="ignore"):
-            return bool(np.isfinite(self.values.sum()) or np.isfinite(self.values).all())
+        """Whether every cell holds a finite value."""
+        return self.kind is not Kind.TEXT and not len(self.unusable)
 
     @cached_property
     def missing(self) -> Mask:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.arrays import Indices, Mask
-from core.data.table import Column, Kind, RowUse, Table
+from core.data.table import Column, RowUse, Table
 from core.errors import FitError
 from core.model.spec import HoldOut, ModelSpec, Validation
 from core.model.terms import Rows
@@ -64,11 +64,10 @@ def usable_states(table: Table, spec: ModelSpec) -> tuple[NDArray[np.uint8], lis
     """Each row's `RowState` before any random split, and a note on the rows that are skipped."""
     states = np.zeros(table.row_count, np.uint8) if table.marks is None else table.marks.copy()
     gaps = []
-    wanted = states != RowState.EXCLUDED
+    wanted = states != int(RowState.EXCLUDED)
     for column in (table[name] for name in spec.columns):
-        if column.kind is not Kind.TEXT and column.is_finite:
-            continue
-        if (gap := column.missing & wanted).any():
+        rows = column.unusable
+        if len(rows) and len(gap := rows[np.isnan(column.values[rows]) & wanted[rows]]):
             states[gap] = RowState.SKIPPED
             gaps.append(column.name)
     notes = []
@@ -114,7 +113,7 @@ def _check_values(table: Table, spec: ModelSpec, states: NDArray[np.uint8]) -> N
     if spec.log_target and spec.target:
         logged.add(spec.target)
     for column in (table[name] for name in spec.columns):
-        if not column.is_finite:
+        if np.isinf(column.values[column.unusable]).any():
             refuse(column, np.isinf(column.values), "which no line can fit")
         if column.name in logged:
             refuse(column, column.values <= 0, "which has no logarithm")

@@ -85,9 +85,12 @@ class Stepper:
         if deal != self._deal[0]:
             # Seeded by its number, so that any step can be replayed.
             order = np.tile(np.arange(rows), (self.epochs_per_deal, 1))
-            np.random.default_rng([int(plan.settings.seed), deal]).permuted(
-                order, axis=1, out=order
-            )
+            random = np.random.default_rng([int(plan.settings.seed), deal])
+            # For one epoch, both give the same order, and the first takes half the time.
+            if len(order) == 1:
+                random.shuffle(order[0])
+            else:
+                random.permuted(order, axis=1, out=order)
             self._deal = deal, order.ravel()
         end = (deal + 1) * self.epochs_per_deal * plan.steps_per_epoch
         return self._deal[1], epoch * rows + batch * plan.batch_size, end

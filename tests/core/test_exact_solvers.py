@@ -219,3 +219,11 @@ def test_a_large_close_fit_keeps_its_digits_on_two_threads(noise):
         result = core.fit(table)
         assert result.coefficients == pytest.approx([7, 1, -2, 0.5], rel=1e-13)
         assert result.mse == pytest.approx(np.mean(misses**2), rel=1e-11, abs=1e-26)
+
+
+def test_a_frame_stored_row_by_row_fits_the_same():
+    frame = random_frame(0, 130_000, 4)
+    frame.iloc[::50, 2] = np.nan
+    by_rows = pd.DataFrame(np.ascontiguousarray(frame), columns=frame.columns, copy=False)
+    assert not by_rows.y.to_numpy().flags.contiguous
+    assert core.fit(by_rows).to_dict() == core.fit(frame).to_dict()
