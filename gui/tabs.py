@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from gui.context import Context
-from gui.plots.fit_view import FitView
+from gui.plots.fit.view import FitView
 from gui.widgets.basics import column
 
 
@@ -22,7 +22,7 @@ def _lazy(module: str, view: str) -> Callable[[Context], QWidget]:
 
 
 def _predict_tab(context: Context) -> QWidget:
-    from gui.panels.predict import PredictTab
+    from gui.panels.predict.view import PredictTab
 
     return PredictTab(context, partial(FitView, replace(context, bare=True), with_equation=False))
 
@@ -30,9 +30,15 @@ def _predict_tab(context: Context) -> QWidget:
 TABS: dict[str, tuple[Callable[[Context], QWidget], str]] = {
     "Fit": (FitView, "The data and the fitted line or surface."),
     "Results": (_lazy("gui.panels.results", "ResultsTab"), "Coefficients and statistics."),
-    "Working": (_lazy("gui.panels.working", "WorkingTab"), "The calculation, step by step."),
-    "Checks": (_lazy("gui.plots.checks", "ChecksTab"), "Do the residuals look as they should?"),
-    "Validate": (_lazy("gui.plots.validate", "ValidateTab"), "How well does it do on unseen rows?"),
+    "Working": (_lazy("gui.panels.working.view", "WorkingTab"), "The calculation, step by step."),
+    "Checks": (
+        _lazy("gui.plots.checks.view", "ChecksTab"),
+        "Do the residuals look as they should?",
+    ),
+    "Validate": (
+        _lazy("gui.plots.validate.view", "ValidateTab"),
+        "How well does it do on unseen rows?",
+    ),
     "Predict": (_predict_tab, "Use the model on new inputs."),
 }
 

@@ -19,8 +19,8 @@ from gui.panels.playback import PlaybackBar, add_run_commands
 from gui.panels.solver import SolverPanel
 from gui.panels.status import StatusLine
 from gui.player import Player
-from gui.plots.landscape import LandscapeView
-from gui.plots.loss import LossView
+from gui.plots.descent.landscape import LandscapeView
+from gui.plots.descent.loss import LossView
 from gui.preferences import preferences
 from gui.presentation import add_presentation_commands
 from gui.session import Session
@@ -62,7 +62,7 @@ class MainWindow(QMainWindow):
         return self.tabs.show_tab(name)
 
     def show_model_dialog(self) -> None:
-        from gui.panels.model_dialog import ModelDialog
+        from gui.panels.model.dialog import ModelDialog
 
         dialog = self.findChild(ModelDialog) or ModelDialog(self.context, self)
         dialog.show()

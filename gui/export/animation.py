@@ -15,9 +15,9 @@ from gui.context import Context
 from gui.export.drawing import UNITS_PER_INCH, Drawing
 from gui.export.studio import Slices, Studio
 from gui.player import THE_END
-from gui.plots.fit_view import FitView
-from gui.plots.landscape import LandscapeView
-from gui.plots.loss import LossView
+from gui.plots.descent.landscape import LandscapeView
+from gui.plots.descent.loss import LossView
+from gui.plots.fit.view import FitView
 from gui.widgets.basics import ElidedLabel, column, row
 from gui.widgets.equation import Equation
 

@@ -16,7 +16,7 @@ from gui.export.studio import Slices, Studio
 from gui.export.subjects import SUBJECTS, NothingToDraw, Subject, draw
 from gui.export.typesetting import PAGE_MARGIN, Figures, Typeset, paper
 from gui.plots.fit.flat import RANGE_KEY
-from gui.plots.fit_view import FitView
+from gui.plots.fit.view import FitView
 
 KINDS = {".html": "Web page", ".pdf": "PDF document"}
 # The page has the equation in its own words.

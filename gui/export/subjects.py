@@ -16,15 +16,15 @@ from gui.context import Context
 from gui.export.drawing import UNITS_PER_INCH, Drawing
 from gui.export.studio import Slices, Studio
 from gui.export.typesetting import Figures, Typeset
-from gui.panels.neuron import NeuronView
-from gui.panels.working import SECTION
-from gui.panels.working_steps import DERIVATION
-from gui.plots.checks import ChecksTab
-from gui.plots.contours import ContourPlot
-from gui.plots.fit_view import FitView
-from gui.plots.landscape import LandscapeView
-from gui.plots.loss import LossView
-from gui.plots.validate import ValidateTab
+from gui.panels.working.neuron import NeuronView
+from gui.panels.working.steps import DERIVATION
+from gui.panels.working.view import SECTION
+from gui.plots.checks.view import ChecksTab
+from gui.plots.descent.contours import ContourPlot
+from gui.plots.descent.landscape import LandscapeView
+from gui.plots.descent.loss import LossView
+from gui.plots.fit.view import FitView
+from gui.plots.validate.view import ValidateTab
 from gui.widgets.basics import column
 
 

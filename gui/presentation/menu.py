@@ -14,7 +14,7 @@ from core.project.samples import SAMPLES
 from core.solvers.settings import SOLVERS
 from gui.context import Context
 from gui.panels.solver import RULES, use_typed_rate
-from gui.panels.working_steps import DERIVATION
+from gui.panels.working.steps import DERIVATION
 from gui.plots.fit.guess import GuessBar
 from gui.plots.fit.showing import RESIDUAL_STYLES, residual_style
 from gui.presentation.programme import VIEWS, Programme

@@ -7,13 +7,13 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from gui.context import Context
-from gui.panels.neuron import NeuronView
-from gui.panels.working import SECTION
-from gui.panels.working_cost import CostView
-from gui.panels.working_steps import StepsView
-from gui.plots.fit_view import FitView
-from gui.plots.landscape import LandscapeView
-from gui.plots.loss import LossView
+from gui.panels.working.cost import CostView
+from gui.panels.working.neuron import NeuronView
+from gui.panels.working.steps import StepsView
+from gui.panels.working.view import SECTION
+from gui.plots.descent.landscape import LandscapeView
+from gui.plots.descent.loss import LossView
+from gui.plots.fit.view import FitView
 from gui.session import Session
 
 KEY = "present.views"

@@ -11,7 +11,7 @@ from gui.appearance import dress
 from gui.context import Context
 from gui.look import Look
 from gui.panels.notes import NotesBar
-from gui.panels.working_page import PageView
+from gui.panels.working.page import PageView
 from gui.plots.fit.guess import GuessBar
 from gui.preferences import preferences
 from gui.presentation.footer import Footer

@@ -8,7 +8,7 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtWidgets import QAbstractButton
 
 import core
-from gui.plots.checks import ChecksTab
+from gui.plots.checks.view import ChecksTab
 
 # Row 2 is skipped, so that rows and positions differ; row 10 is far off the line.
 ROWS = pd.DataFrame({"x": np.arange(14.0), "y": np.arange(14) + np.sin(np.arange(14)) / 2})

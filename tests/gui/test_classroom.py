@@ -10,8 +10,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog
 
 from core.project.samples import SAMPLES
-from gui.plots.badges import badge_places
-from gui.plots.landscape import LandscapeView
+from gui.plots.descent.badges import badge_places
+from gui.plots.descent.landscape import LandscapeView
 from gui.tabs import TABS
 
 

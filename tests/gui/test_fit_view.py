@@ -14,7 +14,7 @@ from core.project.document import Document
 from core.project.samples import SAMPLES, Recipe, generate
 from gui.look import Look
 from gui.plots.fit.residuals import spring_corners, spring_pulls, squares
-from gui.plots.fit_view import FitView
+from gui.plots.fit.view import FitView
 
 FLOORS = {"Floor": [0.0, 1, 2, 3, 4], "Price": [0.4, 0.7, 1.1, 1.4, 1.65]}
 

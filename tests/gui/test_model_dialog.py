@@ -5,7 +5,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QComboBox, QLineEdit, QTreeWidget
 
 import core
-from gui.panels.model_dialog import ModelDialog
+from gui.panels.model.dialog import ModelDialog
 
 RNG = np.random.default_rng(1)
 FRAME = pd.DataFrame(RNG.uniform(1, 9, (30, 4)), columns=["a", "b", "w", "y"])

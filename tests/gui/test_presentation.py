@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QAbstractButton, QInputDialog, QLabel, QMenu, QMes
 
 from core.explain.coach import Verdict
 from core.project.samples import SAMPLES
-from gui.panels.working_page import PageView
-from gui.plots.fit_view import FitView
+from gui.panels.working.page import PageView
+from gui.plots.fit.view import FitView
 from gui.presentation.stage import Stage
 
 EVERYTHING = ["Equation", "Fit", "Working", "Neuron", "Cost", "Loss", "Loss landscape", "Guidance"]

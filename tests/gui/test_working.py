@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QSlider,
 from core.explain.cost import Cost
 from core.project.samples import SAMPLES
 from gui.look import Look
-from gui.panels.neuron import NeuronView
-from gui.panels.working_steps import StepsView
+from gui.panels.working.neuron import NeuronView
+from gui.panels.working.steps import StepsView
 
 APARTMENTS = next(sample for sample in SAMPLES if sample.title == "Apartments, one input")
 

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QSpinBox
 from core.explain.neuron import default_row, neuron_of
 from core.model.result import Status
 from gui.context import Context, View
-from gui.panels.neuron_diagram import Diagram
+from gui.panels.working.neuron_diagram import Diagram
 from gui.widgets.basics import column, described, label, row
 
 _KEY = "Thick wire: large weight. Dashed: negative."

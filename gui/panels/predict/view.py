@@ -21,8 +21,8 @@ from core.model.result import Result, Status
 from core.project.remembered import interval_level
 from gui.context import Context, View
 from gui.latest import Latest
-from gui.panels.predict_form import InputForm, Point
-from gui.panels.predict_rows import RowsPage
+from gui.panels.predict.form import InputForm, Point
+from gui.panels.predict.rows import RowsPage
 from gui.widgets.basics import (
     ElidedLabel,
     button,

@@ -15,7 +15,7 @@ from core.explain.equation import equation_text
 from core.model.result import Status
 from core.model.spec import ModelSpec
 from gui.context import Context
-from gui.panels.model_inputs import InputList
+from gui.panels.model.inputs import InputList
 from gui.widgets.basics import button, choice, column, described, framed, label, row, with_role
 from gui.widgets.choices import offer
 

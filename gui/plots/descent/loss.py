@@ -13,12 +13,12 @@ from core.project.loss_chart import FEWEST_STEPS, LossChart, loss_chart
 from core.wording import number
 from gui.context import Context, View
 from gui.look import Look
-from gui.plots.badges import draw_badges
 from gui.plots.canvas import Canvas
-from gui.plots.curves import Curve, extremes
-from gui.plots.enlarge import EnlargeButton
+from gui.plots.descent.badges import draw_badges
+from gui.plots.descent.curves import Curve, extremes
+from gui.plots.descent.enlarge import EnlargeButton
+from gui.plots.descent.options import OptionsButton
 from gui.plots.legend import Entry, Legend
-from gui.plots.options import OptionsButton
 from gui.plots.painting import Layer
 from gui.widgets.basics import button, column, described, label, row
 

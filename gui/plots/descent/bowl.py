@@ -5,11 +5,11 @@ import numpy as np
 from core.arrays import Floats, Mask
 from core.explain.landscape import Landscape
 from gui.look import Look
-from gui.plots.curves import moves
+from gui.plots.descent.curves import moves
+from gui.plots.descent.terrain import Terrain
 from gui.plots.painting import Marker, Shape, stroke
 from gui.plots.scales import Scale
 from gui.plots.scene import Camera, Dots, Lines, Scene, Surface
-from gui.plots.terrain import Terrain
 
 _GRID = 21
 _MOST_DOTS = 40

@@ -14,7 +14,7 @@ from core.explain.working.latex import as_latex
 from core.explain.working.page import Page, Section, Text
 from core.explain.working.update import by_hand
 from gui.context import Context, View
-from gui.panels.working_page import PageView
+from gui.panels.working.page import PageView
 from gui.widgets.basics import button, choice, column, described, row
 
 DERIVATION = "working.derivation"

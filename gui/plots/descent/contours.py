@@ -10,11 +10,11 @@ from PySide6.QtGui import QColor, QKeyEvent, QPainter, QTransform
 from core.arrays import Floats
 from core.explain.landscape import Landscape
 from gui.look import Look, blend
-from gui.plots.badges import draw_badges
 from gui.plots.canvas import Canvas
-from gui.plots.curves import moves
+from gui.plots.descent.badges import draw_badges
+from gui.plots.descent.curves import moves
+from gui.plots.descent.terrain import Terrain
 from gui.plots.painting import Layer, Marker, Shape, polygon, stroke
-from gui.plots.terrain import Terrain
 
 _MOST_DOTS = 60
 # The arrow stops short of the minimum, for as long as that leaves it readable.

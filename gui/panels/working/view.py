@@ -3,9 +3,9 @@
 from PySide6.QtWidgets import QButtonGroup, QPushButton, QStackedLayout
 
 from gui.context import Context, View
-from gui.panels.neuron import NeuronView
-from gui.panels.working_cost import CostView
-from gui.panels.working_steps import StepsView
+from gui.panels.working.cost import CostView
+from gui.panels.working.neuron import NeuronView
+from gui.panels.working.steps import StepsView
 from gui.widgets.basics import column, described, row
 
 SECTION = "working.section"

@@ -17,7 +17,7 @@ from core.model.result import Result
 from core.project.changes import mark_rows
 from core.wording import count
 from gui.context import Context
-from gui.plots.check_plot import CheckPanel
+from gui.plots.checks.plot import CheckPanel
 from gui.result_view import ResultView
 from gui.widgets.basics import button, choice, column, label, row, scrolling
 

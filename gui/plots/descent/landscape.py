@@ -10,13 +10,13 @@ from core.explain.landscape import Landscape, weight_symbols
 from core.model.result import Status
 from core.project.analysis import GUESS
 from gui.context import Context, View
-from gui.plots.bowl import BowlPlot
-from gui.plots.contours import ContourPlot
-from gui.plots.enlarge import EnlargeButton
+from gui.plots.descent.bowl import BowlPlot
+from gui.plots.descent.contours import ContourPlot
+from gui.plots.descent.enlarge import EnlargeButton
+from gui.plots.descent.terrain import Terrain
 from gui.plots.legend import Entry, Legend
 from gui.plots.painting import Marker, Shape
 from gui.plots.scene import Camera
-from gui.plots.terrain import Terrain
 from gui.widgets.basics import button, choice, column, described, label, row
 
 _HIDDEN = "Hidden: it would give the answer away."

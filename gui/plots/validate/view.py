@@ -21,9 +21,9 @@ from core.model.validation import Scores, scores
 from core.project.remembered import fold_count, possible_folds
 from gui.context import Context, View
 from gui.latest import Latest
-from gui.plots.degrees import DegreePlot, curve_pens
-from gui.plots.hold_out import HoldOutBar
 from gui.plots.legend import Entry, Legend
+from gui.plots.validate.degrees import DegreePlot, curve_pens
+from gui.plots.validate.hold_out import HoldOutBar
 from gui.widgets.basics import ElidedLabel, button, choice, column, described, label, row, scrolling
 from gui.widgets.choices import offer
 from gui.widgets.report_table import ReportTableView

@@ -11,7 +11,7 @@ from core.explain.glossary import meaning
 from core.wording import count
 from gui.context import Context, View
 from gui.look import Look
-from gui.panels.working_page import PageView
+from gui.panels.working.page import PageView
 from gui.widgets.basics import button, column, described, label, row
 from gui.widgets.sliders import Slider
 

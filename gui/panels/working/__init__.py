@@ -1,0 +1,1 @@
+"""The Working tab: worked steps, the neuron and the cost."""

@@ -1,0 +1,1 @@
+"""The loss curve and the loss landscape."""
