@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QScrollArea
 import core
 from core.progress import report
 from core.project.opening import open_document
-from gui.plots import validate
+from gui.plots.validate import view as validate
 
 RNG = np.random.default_rng(3)
 X = RNG.uniform(-2, 2, 60)
