@@ -31,9 +31,9 @@ def report_of(context: Context, source: str | None, *, as_pdf: bool) -> Slices[b
         for key, value in (("answer_hidden", False), (RANGE_KEY, {})):
             studio.session.set_view(key, value)
         frame = yield from studio.completed()
-        assert frame.result is not None
         # A view's choice makes no new frame, so the frame's own copy of them may be old.
         frame = replace(frame, document=replace(frame.document, view=studio.session.document.view))
+        assert frame.result is not None
         keys = _plots_for(frame.result, descends=frame.moment is not None)
         drawings = {}
         for done, key in enumerate(keys):

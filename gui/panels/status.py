@@ -93,6 +93,7 @@ class StatusLine(View):
 
     def _say(self, text: str, role: str, fix: str = "") -> None:
         with_role(self.message, role).setText(text)
+        self.message.setIndent(self.look.px(6) * (role == "remark"))
         self.fix.setText(fix)
         self.fix.setAccessibleName(fix)
         is_wanted = role != "muted" or not self.context.bare

@@ -64,7 +64,8 @@ class Marker:
             # The centre; the source's corner and size; two scales, a rotation and the opacity.
             copies.ndarray()[:, :2] = centres
             copies.ndarray()[:, 2:] = 0, 0, side, side, scale, scale, 0, 1
-            painter.drawPixmapFragments(*copies.drawargs(), stamp)
+            first, amount = copies.drawargs()
+            painter.drawPixmapFragments(first, amount, stamp)
             return
         colour = QColor(self.colour)
         colour.setAlphaF(self.opacity)

@@ -13,6 +13,7 @@ import core
 from core.explain.landscape import Landscape
 from core.solvers.descent import Run
 from core.solvers.settings import Settings
+from core.wording import count
 from tests.benchmarks.common import faster, line, shape, table, timed, within
 
 
@@ -82,24 +83,28 @@ def descent(rows):
         f"`sgd`, 5 epochs of {shape(rows, 20)}, to a lower loss", ours, "`SGDRegressor`", theirs, 2
     )
 
-    work = f"`minibatch` of 32, one epoch of {shape(rows, 20)}"
+    for epochs in (1, 5):
+        yield against_keras(frame, epochs)
+
+
+def against_keras(frame, epochs):
+    work = f"`minibatch` of 32, {count(epochs, 'epoch')} of {shape(len(frame), 20)}"
     if not find_spec("keras"):
-        yield line(work, "", "Keras is not installed")
-        return
+        return line(work, "", "Keras is not installed")
     os.environ.setdefault("KERAS_BACKEND", "jax")
     import keras
 
-    options = {"batch_size": 32, "epochs": 1}
+    options = {"batch_size": 32, "epochs": epochs}
     ours, result = timed(
         partial(core.fit, frame, solver="minibatch", learning_rate=0.01, **options)
     )
     network = keras.Sequential([keras.Input((20,)), keras.layers.Dense(1)])
     network.compile(keras.optimizers.SGD(0.005), "mse", steps_per_execution=256)
-    singles = x.astype(np.float32), y.astype(np.float32)
+    singles = [each.astype(np.float32) for each in split(frame)]
     theirs, _ = timed(partial(network.fit, *singles, verbose=0, **options), 2)
     kernel, bias = network.get_weights()
     np.testing.assert_allclose(result.coefficients, [*bias, *kernel[:, 0]], atol=0.1)
-    yield faster(work, ours, f"Keras 3 on {keras.backend.backend()}", theirs, 5)
+    return faster(work, ours, f"Keras 3 on {keras.backend.backend()}", theirs, 5)
 
 
 def independent_of_rows(rows):
