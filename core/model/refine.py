@@ -19,7 +19,7 @@ _CHEAP = 20_000
 # Past this condition number, one pass can leave fewer than half the digits.
 _NEEDED = 1e6
 # Up to this many it takes tenths of a second, which is worth it where powers cancel this much.
-_AFFORDABLE, _CANCELLATION = 2_000_000, 1e3
+_AFFORDABLE, _CANCELLATION = 2_000_000, 1e2
 _MOST_PASSES = 4
 
 Gradient = tuple[Wide, float]
