@@ -29,6 +29,7 @@ from gui.plots.canvas import Canvas
 _STAMP_FROM = 150
 # Far outside any screen, yet safe to subtract and multiply.
 FAR = 1e12
+_THIN = 2.0
 
 
 class Shape(Enum):
@@ -141,6 +142,10 @@ def clip_segments(
 def draw_segments(painter: QPainter, pen: QPen, starts: Floats, ends: Floats) -> None:
     if not len(starts):
         return
+    if pen.style() == Qt.PenStyle.SolidLine and pen.widthF() <= _THIN:
+        # Round ends take Qt several times as long, and on a thin line nobody can tell.
+        pen = QPen(pen)
+        pen.setCapStyle(Qt.PenCapStyle.FlatCap)
     painter.setPen(pen)
     if pen.style() == Qt.PenStyle.SolidLine:
         # Many times faster than stroking one wide path.
