@@ -16,7 +16,7 @@ def number(value: float | None, digits: int = 4, *, steady: bool = False) -> str
     if value == 0:
         return "0"
     # An R² of 0.99997 is not 1.
-    while not steady and 1e-9 < 1 - value <= 0.5 * 10.0**-digits:
+    while digits > 3 and not steady and 1e-9 < 1 - value <= 0.5 * 10.0**-digits:
         digits += 1
     if 10**digits - 0.5 <= abs(value) < 1e9:
         text = f"{value:.0f}"

@@ -28,7 +28,10 @@ _QUICK_TERMS = 40
 
 def fit_document(document: Document) -> Result:
     result = solve_all(_problem(document), document.settings)
-    return replace(result, remarks=(*result.remarks, *document.remarks))
+    remarks, settings = [*result.remarks, *document.remarks], document.settings
+    if not settings.descends and (settings.learning_rate or settings.epochs is not None):
+        remarks.append(f"The {settings.solver} solver is exact: it has no learning rate or epochs.")
+    return replace(result, remarks=tuple(remarks))
 
 
 def _problem(document: Document) -> Problem:

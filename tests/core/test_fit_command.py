@@ -96,3 +96,9 @@ def test_the_command_loads_no_qt_and_no_compiler():
     assert not [
         name for name in ("PySide6", "pyqtgraph", "llvmlite", "scipy.stats") if name in imported
     ]
+
+
+def test_a_rate_given_to_an_exact_solver_is_not_ignored_in_silence(capsys):
+    answer = fit_json(capsys, "--learning-rate", "0.1")
+    assert answer["status"] == "exact"
+    assert "no learning rate" in answer["notes"][0]
