@@ -25,7 +25,7 @@ def main(argv: list[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Having freed one large block, the C library keeps such blocks rather than asking the system
     # for fresh pages each time, which takes a quarter off the reading of a large file.
-    bytes(31 << 20)
+    bytes(26 << 20)
     # Imports make many objects and no garbage; collecting meanwhile would only slow the start.
     gc.disable()
     from core.cli.fit_options import add_fit_options

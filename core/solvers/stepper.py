@@ -17,7 +17,7 @@ _INTERPRETED_WORK = 400_000
 # Between two looks at the progress listener: some tens of milliseconds, compiled.
 _WORK_PER_CALL = 20_000_000
 # Rows that come from a file are held, and shuffled, this many numbers at a time.
-_STRETCH_CELLS = 4_000_000
+_STRETCH_CELLS = 3_000_000
 
 
 class Stepper:

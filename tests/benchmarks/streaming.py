@@ -62,13 +62,16 @@ def measure(rows):
             ratio = f"{theirs / seconds:.1f}× as fast"
             yield line(work, f"{total / seconds:,.0f} rows/s", beside, ratio)
         repeat(path, header, body, -(-LARGE_BYTES_PER_ROW * rows // len(body)))
-        peak = 1024 * int(python("-c", PEAK, "fit", path, "--json").split()[-1])
-        yield line(
-            f"Fitting a CSV of {path.stat().st_size / 1e9:.1f} GB: peak memory",
-            f"{peak / 1e6:,.0f} MB",
-            target=f"under {MOST_MEMORY / 1e6:.0f} MB",
-            met=peak < MOST_MEMORY,
-        )
+        for how, options in (("exactly", ""), ("by one epoch of `sgd`", "--solver sgd --epochs 1")):
+            peak = 1024 * int(
+                python("-c", PEAK, "fit", path, "--json", *options.split()).split()[-1]
+            )
+            yield line(
+                f"Fitting a CSV of {path.stat().st_size / 1e9:.1f} GB {how}: peak memory",
+                f"{peak / 1e6:,.0f} MB",
+                target=f"under {MOST_MEMORY / 1e6:.0f} MB",
+                met=peak < MOST_MEMORY,
+            )
 
 
 def repeat(path, header, body, times):

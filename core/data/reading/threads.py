@@ -1,6 +1,5 @@
 """Work on several blocks at once, without reading further ahead than that takes."""
 
-import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -9,7 +8,8 @@ from typing import TypeVar
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 
-_THREADS = min(4, os.cpu_count() or 1)
+# Each thread's parser keeps tens of megabytes; with more, a streamed descent would pass 500 MB.
+_THREADS = 2
 
 
 def in_order(work: Callable[[Item], Answer], items: Iterable[Item]) -> Iterator[Answer]:
