@@ -115,12 +115,14 @@ def independent_of_rows(rows):
         weights = np.random.default_rng(0).normal(size=(2000, 21))
         grid = np.stack(np.meshgrid(*[np.linspace(-3, 3, 200)] * 2), axis=-1)
         return (
-            timed(lambda: run.stepper.advance(start, 0, steps), 5)[0] / 20_000,
-            timed(lambda: [problem.summary.mse(each) for each in weights], 5)[0] / 2000,
+            timed(lambda: run.stepper.advance(start, 0, steps))[0] / 20_000,
+            timed(lambda: [problem.summary.mse(each) for each in weights])[0] / 2000,
             timed(lambda: [Landscape(run.plan.space, (0, 1)).excess(grid) for _ in range(20)], 5)[0]
             / 20,
         )
 
     names = ("One `batch` step", "The loss at any w", "A landscape of 200 × 200")
-    for name, large, small in zip(names, costs(rows), costs(100), strict=True):
+    # In turns, because the machine's speed drifts by more than the margin.
+    best = np.min([(costs(rows), costs(100)) for _ in range(3)], axis=0)
+    for name, large, small in zip(names, *best, strict=True):
         yield within(f"{name}, {shape(rows, 20)}", large, "at 100 rows", small, 1.3)

@@ -130,9 +130,10 @@ def measure(rows):
         os.environ["SPRINGLINE_HOME"] = folder
         yield from start_up()
         bench = Bench()
+        # First, so that memory left over from the large tables does not blur the count.
+        yield from at_rest(bench)
         yield from frames(bench, rows)
         yield from stalls(bench, rows, Path(folder))
-        yield from at_rest(bench)
         bench.session.undo_stack.setClean()
         bench.window.close()
 
