@@ -74,10 +74,15 @@ class Scatter:
         rows = rows[rows < self.table.row_count]
         return np.asarray(rows[self.states[rows] != RowState.SKIPPED])
 
+    def sample_with(self, points: Indices) -> Indices:
+        return np.union1d(self.sample, points) if len(points) else self.sample
+
     def fitted(self, shifted: Floats, points: Indices) -> Floats:
         """What the model with these coefficients predicts for some points."""
         assert self.problem is not None
         terms, out = self.problem.terms, np.empty(len(points))
+        if not len(points):
+            return out
         own = points < self.table.row_count
         out[own] = predict_at(terms, shifted, terms.read(self.table, points[own]))
         if not own.all() and (second := self.problem.design.validation):

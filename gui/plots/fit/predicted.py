@@ -62,7 +62,7 @@ class PredictedPlot(FlatPlot):
             return
         scatter, result = showing.scatter, showing.result
         wanted = scatter.drawn(np.append(spread(self.session.selection), showing.batch))
-        points = np.union1d(scatter.sample, wanted) if result else np.arange(0)
+        points = scatter.sample_with(wanted) if result else np.arange(0)
         predicted = scatter.fitted(result.solution.shifted, points) if result else np.empty(0)
         actual = scatter.target.values[points]
         self.cloud.set_points(actual, predicted, scatter.rows[points], scatter.states[points])

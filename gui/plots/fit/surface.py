@@ -129,7 +129,7 @@ class SurfacePlot(Scene):
             return
         look, scatter, result = self.look, showing.scatter, showing.result
         chosen, batch = scatter.drawn(spread(self.session.selection)), showing.batch
-        self.points = points = np.union1d(scatter.sample, np.append(chosen, batch))
+        self.points = points = scatter.sample_with(np.append(chosen, batch))
         crowd, surface = len(scatter.sample), None
         things: list[Dots | Lines] = []
         if scatter.problem and showing.exact is not None:
