@@ -193,11 +193,6 @@ def set_values(table: Table, row: int, values: dict[str, float]) -> Edit:
     )
 
 
-def append_row(table: Table, values: dict[str, float]) -> Edit:
-    row = table.row_count
-    return Together([InsertRows(np.array([row])), set_values(table, row, values)])
-
-
 def blank_column(name: str, length: int) -> Column:
     return Column.of_numbers(name, np.full(length, np.nan))
 

@@ -62,9 +62,6 @@ class Mesh:
             (self._outline, stroke(look, surface.colour, surface.outline_width)),
         ):
             if pen.widthF():
-                if surface.cell_colours is not None:
-                    seen = ~self.hides((starts + ends) / 2, project)
-                    starts, ends = starts[seen], ends[seen]
                 draw_segments(painter, pen, project(starts), project(ends))
 
     @cached_property
@@ -105,8 +102,6 @@ class Mesh:
         return clip_segments(starts, ends, -WALL, WALL)
 
     def _cell_colours(self, quads: Floats) -> Floats:
-        if self.surface.cell_colours is not None:
-            return np.asarray(self.surface.cell_colours.reshape(-1, 4))
         colour = translucent(self.surface.colour, self.surface.opacity)
         colours = np.tile([colour.red(), colour.green(), colour.blue(), 0], (len(quads), 1))
         # Steep cells are denser, which is what shows the shape of a bend.

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-from numpy.typing import NDArray
 from PySide6.QtGui import QPen
 
 from core.arrays import Floats
@@ -20,11 +18,9 @@ class Surface:
     x: Floats
     y: Floats
     z: Floats
-    # Of the outline and the mesh lines, and of the cells unless they have their own.
+    # Of the outline, the mesh lines and the cells.
     colour: str
     opacity: float = 0.3
-    # Red, green, blue and alpha for each cell: one line and one column fewer than `z`.
-    cell_colours: NDArray[np.uint8] | None = None
     # About how many strips the mesh lines make each way; 0 draws none.
     strips: int = 6
     outline_width: float = 2.0
