@@ -8,7 +8,7 @@ from core.errors import FitError, ReadError
 from core.explain.coach import Advice, advise
 from core.model.amending import amended
 from core.model.problem import Problem, Solution
-from core.model.result import Result, Status
+from core.model.result import GUESS, Result, Status
 from core.project.document import Document
 from core.solvers.descent import Moment, Run
 from core.solvers.plan import ROW_SOLVERS
@@ -20,7 +20,6 @@ from core.streaming.result import solve_all, with_all_rows
 from core.streaming.survey import Sample
 from core.wording import quoted
 
-GUESS = "guess"
 # Up to this many numbers, an exact fit takes a few milliseconds.
 _QUICK_CELLS = 20_000
 _QUICK_TERMS = 40

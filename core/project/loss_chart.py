@@ -6,7 +6,8 @@ import numpy as np
 
 from core.arrays import Floats
 from core.explain.measures import Measure, without_rounding
-from core.project.analysis import GUESS, Frame
+from core.model.result import GUESS
+from core.project.analysis import Frame
 from core.solvers.descent import Moment
 
 FEWEST_STEPS = 30

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QBoxLayout, QMenu, QPushButton
 
 from core.explain.coach import position_text, run_label
 from core.explain.measures import without_rounding
-from core.project.analysis import GUESS
+from core.model.result import GUESS
 from core.solvers.settings import SOLVERS
 from core.wording import number
 from gui.context import Context, View

@@ -7,8 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QStackedLayout, QWidget
 
 from core.arrays import Floats
 from core.explain.landscape import Landscape, weight_symbols
-from core.model.result import Status
-from core.project.analysis import GUESS
+from core.model.result import GUESS, Status
 from gui.context import Context, View
 from gui.plots.descent.bowl import BowlPlot
 from gui.plots.descent.contours import ContourPlot

@@ -11,9 +11,9 @@ from core.data.table import Kind
 from core.explain.predictions import level_text
 from core.explain.scatter import Dimension, Scatter
 from core.explain.slices import Forecast, forecast
-from core.model.result import Result, Status
+from core.model.result import GUESS, Result, Status
 from core.model.rows import RowState
-from core.project.analysis import GUESS, Frame
+from core.project.analysis import Frame
 from core.project.remembered import interval_level
 from core.wording import count, number
 from gui.look import Look
