@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from core.data.frames import duration_notes, table_from_frame
-from core.model.forecast import forecast
+from core.model.prediction.forecast import forecast
 from core.model.result import Result
 from core.parallel import one_blas_thread
 from core.project.analysis import fit_document

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from core.data.table import Column, RowUse, Table
-from core.model.spec import Input, ModelSpec
+from core.model.design.spec import Input, ModelSpec
 from core.project.document import Document, Rival
 from core.project.lessons import LESSONS, Lesson
-from core.project.project_file import save_project
 from core.project.samples import SAMPLES
+from core.project.storage.project_file import save_project
 from core.solvers.settings import Settings
 
 FOLDER = Path(__file__).resolve().parents[1] / "resources" / "lessons"

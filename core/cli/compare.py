@@ -6,9 +6,9 @@ from pathlib import Path
 from core.cli.fit_options import add_fit_options, choices_from, document_from
 from core.cli.terminal import progress_bar
 from core.errors import FitError
-from core.explain.comparison_tables import comparison_tables
-from core.explain.tables import as_text
-from core.model.comparison import Comparison
+from core.explain.tables.base import as_text
+from core.explain.tables.comparison import comparison_tables
+from core.model.selection.comparison import Comparison
 from core.project.analysis import fit_document
 from core.project.pinned import fit_pinned
 

@@ -8,12 +8,12 @@ from dataclasses import replace
 from core.cli.fit_options import add_fit_options
 from core.cli.inputs import add_stream_options, opened
 from core.cli.terminal import DIVERGED_EXIT_CODE, progress_bar
-from core.explain.tables import as_text
-from core.explain.text_report import text_report
-from core.explain.validation import score_table
-from core.model.cross_validation import LEAVE_ONE_OUT, FoldCount, cross_validate
+from core.explain.tables.base import as_text
+from core.explain.tables.terminal import text_report
+from core.explain.tables.validation import score_table
 from core.model.result import Status
-from core.model.validation import scores
+from core.model.selection.cross_validation import LEAVE_ONE_OUT, FoldCount, cross_validate
+from core.model.statistics.scores import scores
 from core.project.analysis import fit_document
 
 

@@ -11,8 +11,8 @@ from core.cli.read_options import add_read_options, read_options_from
 from core.cli.terminal import DIVERGED_EXIT_CODE, progress_bar
 from core.data.table import Table
 from core.data.writing import write_table, write_text
-from core.explain.predictions import reasons, tally
-from core.model.forecast import Forecast, forecast
+from core.explain.tables.predictions import reasons, tally
+from core.model.prediction.forecast import Forecast, forecast
 from core.model.result import Result, Status, json_numbers
 from core.project.analysis import Analysis
 from core.project.opening import open_document

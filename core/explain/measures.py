@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from core.model.problem import Problem
-from core.model.summary import Summary
+from core.model.algebra.problem import Problem
+from core.model.algebra.summary import Summary
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.data.table import Table
-from core.model.rows import RowState
-from core.model.spec import ModelSpec
+from core.model.design.rows import RowState
+from core.model.design.spec import ModelSpec
 from core.wording import count, listed, subscript
 
 

@@ -1,1 +1,1 @@
-"""Terms and design matrix, the summary, results, statistics and prediction."""
+"""From a table to a result, and what follows from a result."""

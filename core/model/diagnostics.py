@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from core.arrays import Floats, Indices
-from core.model.influence import leverage_blocks
 from core.model.result import Result
+from core.model.statistics.influence import leverage_blocks
 from core.wording import count
 
 _ROWS_NAMED = 5

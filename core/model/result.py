@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 
 from core.arrays import Floats
-from core.model.collinearity import Collinearity
-from core.model.goodness import Goodness
-from core.model.meanings import meanings
-from core.model.problem import Problem, Solution
-from core.model.uncertainty import CONFIDENCE, Uncertainty
-from core.model.validation import r_squared, scores
+from core.model.algebra.collinearity import Collinearity
+from core.model.algebra.problem import Problem, Solution
+from core.model.statistics.goodness import Goodness
+from core.model.statistics.meanings import meanings
+from core.model.statistics.scores import r_squared, scores
+from core.model.statistics.uncertainty import CONFIDENCE, Uncertainty
 
 # The solver's name for coefficients that were placed by hand.
 GUESS = "guess"

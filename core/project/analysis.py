@@ -6,8 +6,8 @@ import numpy as np
 
 from core.errors import FitError, ReadError
 from core.explain.coach import Advice, advise
-from core.model.amending import amended
-from core.model.problem import Problem, Solution
+from core.model.algebra.amending import amended
+from core.model.algebra.problem import Problem, Solution
 from core.model.result import GUESS, Result, Status
 from core.project.document import Document
 from core.solvers.descent import Moment, Run

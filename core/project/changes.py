@@ -29,7 +29,7 @@ from core.data.order import RowOrder
 from core.data.paste import is_blank
 from core.data.table import Kind, RowUse, distinct_names, spell
 from core.errors import EditError
-from core.model.spec import Input, ModelSpec
+from core.model.design.spec import Input, ModelSpec
 from core.project.document import Document
 from core.wording import count, quoted
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from core.data.table import Kind, Table
 from core.errors import FitError
-from core.model.roles import choose_roles
-from core.model.spec import HoldOut, ModelSpec, Validation
+from core.model.design.roles import choose_roles
+from core.model.design.spec import HoldOut, ModelSpec, Validation
 from core.project.document import Document
 from core.wording import quoted
 

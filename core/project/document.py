@@ -6,8 +6,8 @@ from typing import Any
 
 from core.data.reading import Reading
 from core.data.table import Table
-from core.model.roles import choose_roles
-from core.model.spec import ModelSpec
+from core.model.design.roles import choose_roles
+from core.model.design.spec import ModelSpec
 from core.solvers.settings import Settings
 
 PASTED_TITLE = "Pasted table"

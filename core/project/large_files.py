@@ -7,7 +7,7 @@ from pathlib import Path
 from core.data.reading import ReadOptions
 from core.data.table import Table
 from core.errors import ReadError
-from core.model.spec import ModelSpec
+from core.model.design.spec import ModelSpec
 from core.project.document import Document
 from core.streaming.files import Files
 from core.streaming.survey import Sample, survey

@@ -8,11 +8,11 @@ from zipfile import BadZipFile, ZipFile
 from core.data.limits import TooLargeError
 from core.data.reading import ReadOptions, read_table
 from core.data.table import Column, Kind, Table
-from core.model.roles import choose_roles
-from core.model.spec import Input, ModelSpec
-from core.project.archive import MANIFEST
+from core.model.design.roles import choose_roles
+from core.model.design.spec import Input, ModelSpec
 from core.project.document import Document
 from core.project.large_files import Chooser, open_large, outline_of, reconnected
+from core.project.storage.archive import MANIFEST
 
 PROJECT_SUFFIX = ".springline"
 # Where a ZIP archive gives the name of its first member.
@@ -27,7 +27,7 @@ def open_document(
     Of a file too large to edit, the table holds a sample.
     """
     if is_project(path):
-        from core.project.project_file import load_project
+        from core.project.storage.project_file import load_project
 
         saved = load_project(path)
         if not saved.large_file:

@@ -13,8 +13,8 @@ from core.data.paste import Block, is_blank, named_positions, paste_block, split
 from core.data.reading import ReadOptions, read_text
 from core.data.table import Kind, Table
 from core.errors import EditError, ReadError
-from core.model.roles import choose_roles
-from core.model.spec import ModelSpec
+from core.model.design.roles import choose_roles
+from core.model.design.spec import ModelSpec
 from core.project.changes import Change, respecified
 from core.project.document import PASTED_TITLE, Document
 from core.project.opening import carried_over

@@ -2,8 +2,8 @@
 
 from core.data.table import Table
 from core.errors import FitError
+from core.model.design.spec import ModelSpec
 from core.model.result import Result
-from core.model.spec import ModelSpec
 from core.solvers.exact import solve_pinv, solve_qr
 from core.streaming.problem import problem_of
 from core.wording import listed

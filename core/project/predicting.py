@@ -9,10 +9,10 @@ from pathlib import Path
 from core.data.reading import Loaded, ReadOptions, read_table, read_text
 from core.data.table import Column, Kind, Table, distinct_names
 from core.errors import ReadError, SpringlineError, WriteError
-from core.explain.predictions import titles
-from core.model.design import matched_columns
-from core.model.forecast import Forecast
-from core.model.spec import HoldOut, Validation
+from core.explain.tables.predictions import titles
+from core.model.design.matrix import matched_columns
+from core.model.design.spec import HoldOut, Validation
+from core.model.prediction.forecast import Forecast
 from core.project.document import Document
 from core.wording import listed, quoted
 

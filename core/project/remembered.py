@@ -1,7 +1,7 @@
 """Choices that a view remembers and that other views and the report follow too."""
 
-from core.model.cross_validation import DEFAULT_FOLDS, LEAVE_ONE_OUT, FoldCount
-from core.model.uncertainty import CONFIDENCE
+from core.model.selection.cross_validation import DEFAULT_FOLDS, LEAVE_ONE_OUT, FoldCount
+from core.model.statistics.uncertainty import CONFIDENCE
 from core.project.document import Document
 
 _FOLDS: tuple[FoldCount, ...] = (2, 3, 5, 10, 20, LEAVE_ONE_OUT)

@@ -7,26 +7,26 @@ from math import isfinite
 
 from core.data.table import Kind
 from core.errors import FitError
-from core.explain.checks import influence_table
 from core.explain.equation import equation
-from core.explain.predictions import point_table
-from core.explain.result_tables import result_tables
-from core.explain.tables import Heading, Line, ReportTable, shown
+from core.explain.plots.checks import influence_table
+from core.explain.tables.base import Heading, Line, ReportTable, shown
+from core.explain.tables.predictions import point_table
+from core.explain.tables.results import result_tables
+from core.explain.tables.validation import score_table
 from core.explain.templates import template
-from core.explain.validation import score_table
 from core.explain.working import work_out
 from core.explain.working.typeset import HtmlWriter, Picture, Style
-from core.model.coverage import Coverage
-from core.model.cross_validation import cross_validate
-from core.model.design import Design
+from core.model.algebra.problem import Problem
+from core.model.design.matrix import Design
+from core.model.design.rows import RowState
+from core.model.design.spec import HoldOut
 from core.model.diagnostics import Diagnostics
-from core.model.forecast import forecast_one
-from core.model.prediction import variable_values
-from core.model.problem import Problem
+from core.model.prediction.coverage import Coverage
+from core.model.prediction.forecast import forecast_one
+from core.model.prediction.intervals import variable_values
 from core.model.result import GUESS, Result
-from core.model.rows import RowState
-from core.model.spec import HoldOut
-from core.model.validation import scores
+from core.model.selection.cross_validation import cross_validate
+from core.model.statistics.scores import scores
 from core.project.analysis import Frame
 from core.project.document import Document
 from core.project.remembered import fold_count, interval_level

@@ -8,7 +8,7 @@ import numpy as np
 from core.data.reading import read_text
 from core.data.table import Column, Table
 from core.errors import SpringlineError
-from core.model.spec import MAX_TERMS
+from core.model.design.spec import MAX_TERMS
 from core.progress import report
 from core.project.document import Document
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from core.arrays import Floats, Indices, Mask
 from core.errors import FitError
-from core.model.problem import Problem, Solution
+from core.model.algebra.problem import Problem, Solution
 from core.model.result import Result, Status
 from core.solvers.exact import not_unique
 from core.solvers.history import History, recorded_steps

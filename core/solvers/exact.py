@@ -6,9 +6,9 @@ from collections.abc import Callable
 import numpy as np
 
 from core.errors import FitError
-from core.model.problem import Problem
+from core.model.algebra.problem import Problem
+from core.model.algebra.summary import lengths
 from core.model.result import Result
-from core.model.summary import lengths
 from core.wording import count, listed
 
 _DIGITS_WORTH_A_REMARK = 6

@@ -8,7 +8,7 @@ import numpy as np
 
 from core.arrays import Floats
 from core.errors import FitError
-from core.model.problem import Problem
+from core.model.algebra.problem import Problem
 from core.solvers.kernel import MOMENTUM_DECAY
 from core.solvers.settings import Rule, Settings
 from core.solvers.space import Space

@@ -8,8 +8,8 @@ from typing import Protocol, TypeVar
 import numpy as np
 
 from core.arrays import Floats
-from core.model.design import Design
-from core.model.problem import Problem
+from core.model.algebra.problem import Problem
+from core.model.design.matrix import Design
 from core.parallel import in_shares
 
 Answer = TypeVar("Answer")

@@ -13,12 +13,12 @@ import numpy as np
 from core.arrays import Floats
 from core.data.table import Column, Kind, Table, level_order
 from core.errors import FitError
-from core.model.design import Design
-from core.model.encoding import encode
-from core.model.rows import RowSet
-from core.model.spec import ModelSpec
-from core.model.summary import Summary, summarise, triangular
-from core.model.terms import Monomial, Terms
+from core.model.algebra.summary import Summary, summarise, triangular
+from core.model.design.encoding import encode
+from core.model.design.matrix import Design
+from core.model.design.rows import RowSet
+from core.model.design.spec import ModelSpec
+from core.model.design.terms import Monomial, Terms
 from core.wording import listed
 
 Levels = Mapping[str, tuple[str, ...]]

@@ -10,12 +10,12 @@ import numpy as np
 from core.arrays import Floats
 from core.data.table import Column, Table
 from core.errors import FitError
-from core.model.design import Design, check_roles, notes_on_dates, validation_rows
-from core.model.problem import Problem, Solution
-from core.model.refine import refine, worth_refining
-from core.model.rows import RowSet, RowState, usable_states
-from core.model.spec import HoldOut, ModelSpec
-from core.model.summary import summarise
+from core.model.algebra.problem import Problem, Solution
+from core.model.algebra.refine import refine, worth_refining
+from core.model.algebra.summary import summarise
+from core.model.design.matrix import Design, check_roles, notes_on_dates, validation_rows
+from core.model.design.rows import RowSet, RowState, usable_states
+from core.model.design.spec import HoldOut, ModelSpec
 from core.streaming.files import Piece
 from core.streaming.split import Split, splits
 from core.streaming.survey import Sample, Survey

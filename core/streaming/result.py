@@ -6,13 +6,13 @@ from functools import cached_property, partial
 import numpy as np
 
 from core.arrays import Floats
-from core.model.design import Design
-from core.model.influence import leverage_blocks
-from core.model.problem import Problem, Solution
+from core.model.algebra.problem import Problem, Solution
+from core.model.algebra.summary import Summary
+from core.model.design.matrix import Design
+from core.model.design.spec import HoldOut
 from core.model.result import Result
-from core.model.spec import HoldOut
-from core.model.summary import Summary
-from core.model.uncertainty import Uncertainty
+from core.model.statistics.influence import leverage_blocks
+from core.model.statistics.uncertainty import Uncertainty
 from core.solvers.descent import Run
 from core.solvers.settings import Settings
 from core.solvers.solve import solve

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.arrays import Floats, Indices, Mask
-from core.model.rows import hold_out
-from core.model.spec import HoldOut, Validation
+from core.model.design.rows import hold_out
+from core.model.design.spec import HoldOut, Validation
 from core.progress import report
 
 _BINS = 1 << 14

@@ -13,7 +13,7 @@ from core.data.reading.scan import Scan
 from core.data.reading.tidy import Oddities
 from core.data.table import Table
 from core.errors import FitError
-from core.model.spec import ModelSpec
+from core.model.design.spec import ModelSpec
 from core.streaming.files import Files, Piece, arranged
 from core.streaming.outline import Outline
 from core.streaming.sample import Drawn

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from core.data.table import Table
 from core.errors import FitError
-from core.model.design import Design, check_roles, unseen_levels
-from core.model.rows import RowSet, RowState, usable_states
-from core.model.spec import ModelSpec, Validation
-from core.model.terms import Terms
+from core.model.design.matrix import Design, check_roles, unseen_levels
+from core.model.design.rows import RowSet, RowState, usable_states
+from core.model.design.spec import ModelSpec, Validation
+from core.model.design.terms import Terms
 from core.streaming.files import Piece
 from core.streaming.parts import Part, joined
 from core.streaming.split import Split, Usable

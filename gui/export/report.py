@@ -7,8 +7,8 @@ from functools import partial
 from PySide6.QtCore import QSize
 
 from core.explain.working.typeset import Picture, Style, data_address
-from core.model.degrees import common_degree
 from core.model.result import Result
+from core.model.selection.degrees import common_degree
 from core.project.report import Figure, report_html
 from gui.context import Context
 from gui.export.drawing import UNITS_PER_INCH, Drawing

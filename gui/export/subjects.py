@@ -8,8 +8,8 @@ from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QApplication, QLabel, QWidget
 
 from core.errors import SpringlineError
-from core.explain.checks import BLANK_PLOTS
 from core.explain.measures import measure_named
+from core.explain.plots.checks import BLANK_PLOTS
 from core.explain.working import work_out
 from core.explain.working.typeset import HtmlWriter, Style
 from gui.context import Context

@@ -32,7 +32,7 @@ def shown_name(session: Session) -> str:
 
 
 def write_project(document: Document, path: Path) -> None:
-    from core.project.project_file import save_project
+    from core.project.storage.project_file import save_project
 
     save_project(document, path)
 

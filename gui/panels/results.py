@@ -11,12 +11,17 @@ from PySide6.QtWidgets import QBoxLayout, QCheckBox
 
 from core.data.table import Table
 from core.errors import FitError
-from core.explain.comparison_tables import comparison_tables
-from core.explain.result_tables import anova_table, coefficient_table, collinearity_table, fit_table
-from core.explain.tables import ReportTable
-from core.model.comparison import Comparison
+from core.explain.tables.base import ReportTable
+from core.explain.tables.comparison import comparison_tables
+from core.explain.tables.results import (
+    anova_table,
+    coefficient_table,
+    collinearity_table,
+    fit_table,
+)
+from core.model.design.spec import ModelSpec
 from core.model.result import Result, Status
-from core.model.spec import ModelSpec
+from core.model.selection.comparison import Comparison
 from core.project.pinned import fit_pinned
 from gui.context import Context
 from gui.result_view import ResultView

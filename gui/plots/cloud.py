@@ -10,7 +10,7 @@ from PySide6.QtCore import QPointF, QRectF, QTimer, Signal
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from core.arrays import Floats, Indices
-from core.model.rows import RowState
+from core.model.design.rows import RowState
 from core.wording import count, number
 from gui.plots.canvas import Canvas
 from gui.plots.density import MOST_MARKERS, Density, Range, density

@@ -10,7 +10,7 @@ from PySide6.QtGui import QHelpEvent, QMouseEvent
 from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 
 from core.arrays import Indices
-from core.model.rows import RowState
+from core.model.design.rows import RowState
 from gui.look import Look
 from gui.plots.painting import Marker, Shape
 from gui.session import Session

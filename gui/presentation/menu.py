@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QInputDialog, QMenu, QWidget
 
 from core.data.table import Kind
 from core.explain.coach import limit_text
-from core.model.spec import Input, ModelSpec
+from core.model.design.spec import Input, ModelSpec
 from core.project.lessons import LESSONS
 from core.project.samples import SAMPLES
 from core.solvers.settings import SOLVERS

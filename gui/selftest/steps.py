@@ -12,8 +12,8 @@ from core.data.table import Column, Table
 from core.data.writing import write_table
 from core.project.document import Document
 from core.project.lessons import LESSONS
-from core.project.project_file import save_project
 from core.project.samples import SAMPLES, Recipe, generate
+from core.project.storage.project_file import save_project
 from core.solvers import kernel
 from core.solvers.settings import SOLVERS, Settings
 from gui.plots.fit.line import LinePlot

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QDialog
 
 from core.data.table import Kind, RowUse
 from core.explain.table_use import Role
-from core.model.spec import Input
+from core.model.design.spec import Input
 from core.project import changes
 from gui.table.editor import Editor
 

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QPainter
 from PySide6.QtWidgets import QLineEdit, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from core.data.table import Kind
-from core.model.rows import RowState
+from core.model.design.rows import RowState
 from gui.look import blend
 from gui.table.model import Index
 

@@ -12,7 +12,7 @@ from core.data.edits import Prepared, with_blank_row
 from core.data.order import RowOrder
 from core.data.table import Table
 from core.errors import SpringlineError
-from core.model.spec import ModelSpec
+from core.model.design.spec import ModelSpec
 from core.project import changes
 from core.project.changes import Change
 from core.project.document import Document

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QAbstractItemDelegate, QAbstractItemView, QTableVi
 from core.arrays import Indices
 from core.data.order import RowOrder
 from core.data.table import Table
-from core.model.spec import ModelSpec
+from core.model.design.spec import ModelSpec
 from gui.look import Look
 from gui.table.delegate import CellDelegate
 from gui.table.headers import ColumnHeader, RowHeader

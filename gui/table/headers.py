@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QHeaderView
 
 from core.data.table import Kind
 from core.explain.table_use import Role
-from core.model.rows import RowState
+from core.model.design.rows import RowState
 from gui.look import blend
 
 if TYPE_CHECKING:

@@ -9,8 +9,8 @@ from core.data.display import Display, full_text
 from core.data.order import RowOrder
 from core.data.table import Table
 from core.explain.table_use import ROLE_MEANINGS, Role, column_roles, row_remark
-from core.model.rows import RowState
-from core.model.spec import ModelSpec
+from core.model.design.rows import RowState
+from core.model.design.spec import ModelSpec
 from core.wording import quoted
 from gui.widgets.basics import tooltip
 

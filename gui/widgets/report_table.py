@@ -17,7 +17,7 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QFontMetrics, QGuiApplication, QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QSizePolicy, QTableView, QWidget
 
-from core.explain.tables import Heading, ReportTable, as_html, as_tsv, in_full, shown
+from core.explain.tables.base import Heading, ReportTable, as_html, as_tsv, in_full, shown
 from gui.look import Look
 from gui.widgets.basics import ElidedLabel, button, column, label, row, tooltip
 

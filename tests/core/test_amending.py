@@ -6,8 +6,8 @@ import pytest
 
 import core
 from core.data.edits import set_values
-from core.model.amending import amended
-from core.model.problem import Problem
+from core.model.algebra.amending import amended
+from core.model.algebra.problem import Problem
 from core.project.analysis import Analysis
 from core.project.document import Document
 

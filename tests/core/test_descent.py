@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 import core
 from core.data.frames import table_from_frame
 from core.explain.coach import Verdict, advise
-from core.model.problem import Problem
-from core.model.roles import choose_roles
+from core.model.algebra.problem import Problem
+from core.model.design.roles import choose_roles
 from core.project.analysis import fit_document
 from core.project.choices import Choices
 from core.project.samples import SAMPLES, Recipe, generate

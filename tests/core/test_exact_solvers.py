@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 
 import core
 from core.data.frames import table_from_frame
-from core.model.design import build_design
-from core.model.roles import choose_roles
-from core.model.rows import RowSet
-from core.model.summary import summarise
+from core.model.algebra.summary import summarise
+from core.model.design.matrix import build_design
+from core.model.design.roles import choose_roles
+from core.model.design.rows import RowSet
 
 EXACT = ["qr", "normal", "pinv"]
 ONE_INPUT = pd.DataFrame({"Floor": range(5), "Price": [0.4, 0.7, 1.1, 1.4, 1.65]})

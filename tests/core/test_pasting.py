@@ -13,7 +13,7 @@ from core.data.display import full_text
 from core.data.order import RowOrder
 from core.data.table import Column, Kind, Table
 from core.errors import EditError
-from core.model.spec import Input, ModelSpec
+from core.model.design.spec import Input, ModelSpec
 from core.project.document import Document
 from core.project.pasting import paste
 

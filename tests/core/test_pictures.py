@@ -6,12 +6,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.data.frames import table_from_frame
-from core.explain.guessing import guess_through, level_fit, slider_reaches
-from core.explain.pictures import Form, Picture, choose_picture
-from core.explain.scatter import MOST_MOVING, scatter_of
-from core.explain.slices import heights, is_straight
-from core.model.problem import Problem
-from core.model.rows import RowState
+from core.explain.plots.guessing import guess_through, level_fit, slider_reaches
+from core.explain.plots.pictures import Form, Picture, choose_picture
+from core.explain.plots.scatter import MOST_MOVING, scatter_of
+from core.explain.plots.slices import heights, is_straight
+from core.model.algebra.problem import Problem
+from core.model.design.rows import RowState
 from core.project.choices import Choices
 from core.project.document import Document
 

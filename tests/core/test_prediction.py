@@ -12,12 +12,12 @@ from hypothesis import strategies as st
 import core
 from core.data.frames import table_from_frame
 from core.errors import FitError
-from core.model.forecast import NUMBERS
+from core.model.prediction.forecast import NUMBERS
 from core.project.choices import Choices
 from core.project.document import Document
 from core.project.opening import open_document
 from core.project.predicting import rows_from_file, rows_from_text
-from core.project.project_file import save_project
+from core.project.storage.project_file import save_project
 from main import main
 
 FLATS = pd.DataFrame({"Floor": [0, 1, 2, 3, 4], "Price": [0.4, 0.7, 1.1, 1.4, 1.65]})

@@ -19,13 +19,14 @@ from core.data.order import RowOrder
 from core.data.reading import Assumption, ColumnOptions, Reading, ReadOptions
 from core.data.table import Column, Kind, Table
 from core.errors import EditError, ReadError, WriteError
-from core.model.spec import HoldOut, Input, ModelSpec, Validation
-from core.project import changes, project_file
+from core.model.design.spec import HoldOut, Input, ModelSpec, Validation
+from core.project import changes
 from core.project.analysis import Analysis, fit_document
 from core.project.document import Document, Rival
 from core.project.opening import open_document
-from core.project.project_file import save_project
 from core.project.samples import SAMPLES
+from core.project.storage import project_file
+from core.project.storage.project_file import save_project
 from core.solvers.settings import Rule, Settings
 from main import main
 
@@ -328,7 +329,7 @@ SAVE_IN_TROUBLE = """
 import os, sys
 from pathlib import Path
 from core.progress import watching
-from core.project.project_file import save_project
+from core.project.storage.project_file import save_project
 from core.project.samples import Recipe, generate
 
 def trouble(task, fraction):

@@ -15,12 +15,12 @@ from numpy.testing import assert_allclose
 import core
 import main
 from core.cli import checks, compare
-from core.explain.checks import check_plots
-from core.explain.comparison_tables import comparison_tables
-from core.explain.result_tables import result_tables
-from core.explain.tables import Heading, Line, PValue, ReportTable, as_html, as_tsv, shown
-from core.model.comparison import Comparison
+from core.explain.plots.checks import check_plots
+from core.explain.tables.base import Heading, Line, PValue, ReportTable, as_html, as_tsv, shown
+from core.explain.tables.comparison import comparison_tables
+from core.explain.tables.results import result_tables
 from core.model.diagnostics import Diagnostics
+from core.model.selection.comparison import Comparison
 from core.project.pinned import fit_pinned
 
 FILE = Path(__file__).parent / "r_reference" / "rows.csv"

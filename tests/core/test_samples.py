@@ -6,7 +6,7 @@ import pytest
 from core.data.reading import ReadOptions, read_text
 from core.data.table import Kind
 from core.errors import SpringlineError
-from core.model.spec import Input, ModelSpec
+from core.model.design.spec import Input, ModelSpec
 from core.project.analysis import fit_document
 from core.project.document import Document
 from core.project.opening import carried_over

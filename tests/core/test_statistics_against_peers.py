@@ -11,8 +11,8 @@ from sklearn.linear_model import Ridge
 from sklearn.preprocessing import StandardScaler
 
 import core
+from core.explain.plots.trend import trend
 from core.model.diagnostics import Diagnostics
-from core.model.trend import trend
 
 
 def random_frame(seed, rows):

@@ -9,8 +9,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 import core
-from core.model.comparison import Comparison
 from core.model.diagnostics import Diagnostics
+from core.model.selection.comparison import Comparison
 
 FOLDER = Path(__file__).parent / "r_reference"
 ROWS = pd.read_csv(FOLDER / "rows.csv")

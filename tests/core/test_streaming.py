@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from core.data import limits
 from core.data.reading import ReadOptions, read_text, sources
 from core.errors import ReadError
-from core.model.rows import RowState, hold_out
-from core.model.spec import HoldOut, Validation
+from core.model.design.rows import RowState, hold_out
+from core.model.design.spec import HoldOut, Validation
 from core.project.analysis import fit_document
 from core.project.large_files import surveyed
 from core.solvers import stepper

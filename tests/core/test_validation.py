@@ -15,10 +15,10 @@ from core.data.edits import MarkRows
 from core.data.frames import table_from_frame
 from core.data.table import RowUse
 from core.errors import FitError
-from core.explain.validation import curve_verdict
-from core.model.cross_validation import deal, reported_as
-from core.model.degrees import degree_curve
-from core.model.validation import scores
+from core.explain.tables.validation import curve_verdict
+from core.model.selection.cross_validation import deal, reported_as
+from core.model.selection.degrees import degree_curve
+from core.model.statistics.scores import scores
 from core.parallel import in_shares
 from core.progress import Cancelled, report, watching
 from core.project.analysis import fit_document

@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import core
-from core.explain.checks import check_plots, influence_table
-from core.explain.text_report import text_report
-from core.model.design import Design
+from core.explain.plots.checks import check_plots, influence_table
+from core.explain.tables.terminal import text_report
+from core.model.design.matrix import Design
+from core.model.design.rows import RowSet
 from core.model.diagnostics import Diagnostics
-from core.model.rows import RowSet
 from core.project.analysis import Analysis
 from core.project.document import Document
 from core.solvers.exact import solve_qr

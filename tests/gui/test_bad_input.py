@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 from core.cli.fit_options import add_fit_options
 from core.errors import SpringlineError
-from core.model.spec import ModelSpec
+from core.model.design.spec import ModelSpec
 from gui.app import show_first_document
 from gui.export.report import report_of
 from gui.export.task import finish

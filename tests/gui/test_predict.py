@@ -7,7 +7,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QLineEdit, QPushButton
 
-from core.project.project_file import save_project
+from core.project.storage.project_file import save_project
 from core.wording import number
 from main import main
 

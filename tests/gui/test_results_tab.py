@@ -182,7 +182,7 @@ def test_a_table_too_wide_to_fit_shows_its_terms_in_full(app):
 def test_a_copied_table_does_not_crash_the_exit():
     script = (
         "from PySide6.QtWidgets import QApplication\n"
-        "from core.explain.tables import Heading, ReportTable\n"
+        "from core.explain.tables.base import Heading, ReportTable\n"
         "from gui.widgets.report_table import copy_table\n"
         "app = QApplication(['-', '-platform', 'offscreen'])\n"
         "copy_table(ReportTable('', (Heading('a'),), ()))\n"

@@ -5,7 +5,7 @@ import pytest
 
 from core.data.edits import set_values
 from core.data.order import RowOrder
-from core.model.spec import Input
+from core.model.design.spec import Input
 from core.project import changes
 
 LINE = {"x": [0.0, 1.0, 2.0], "y": [1.0, 3.0, 5.0]}

@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QSlider, QSpinBox
 
-from core.explain.cost import Cost
+from core.explain.working.cost import Cost
 from core.project.samples import SAMPLES
 from gui.look import Look
 from gui.panels.working.neuron import NeuronView

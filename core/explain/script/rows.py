@@ -3,7 +3,7 @@
 import numpy as np
 
 from core.data.table import Column, Kind, Table
-from core.model.design import Design
+from core.model.design.matrix import Design
 
 
 def held_out_name(design: Design) -> str:

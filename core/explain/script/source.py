@@ -17,9 +17,9 @@ from core.explain.script.libraries import LIBRARIES
 from core.explain.script.rows import held_out_name
 from core.explain.templates import template
 from core.explain.working.sheet import Sheet
+from core.model.algebra.summary import lengths
+from core.model.design.terms import Variable
 from core.model.result import Result
-from core.model.summary import lengths
-from core.model.terms import Variable
 from core.solvers import kernel
 from core.solvers.plan import Plan
 from core.solvers.stepper import Stepper

@@ -7,7 +7,7 @@ from core.explain.working.descent import descent_page
 from core.explain.working.exact import exact_page, guess_page
 from core.explain.working.page import Page
 from core.explain.working.sheet import Sheet
-from core.model.problem import Problem
+from core.model.algebra.problem import Problem
 from core.model.result import Result, Status
 from core.solvers.descent import Moment
 

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from core.arrays import Floats, Indices
-from core.explain.tables import Heading, Line, ReportTable
+from core.explain.tables.base import Heading, Line, ReportTable
 from core.explain.working import derivations, scaling
 from core.explain.working.page import (
     MOST_ROWS,

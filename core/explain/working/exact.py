@@ -26,8 +26,8 @@ from core.explain.working.page import (
     without_dust,
 )
 from core.explain.working.sheet import Sheet
+from core.model.algebra.summary import lengths
 from core.model.result import Result
-from core.model.summary import lengths
 from core.solvers.exact import solve_pinv
 from core.wording import count, listed, number
 

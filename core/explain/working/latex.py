@@ -2,7 +2,7 @@
 
 import re
 
-from core.explain.tables import ReportTable, shown
+from core.explain.tables.base import ReportTable, shown
 from core.explain.working.page import Block, Page, Text
 
 _PREAMBLE = (

@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 
 from core.arrays import Floats
-from core.explain.tables import ReportTable
+from core.explain.tables.base import ReportTable
 from core.wording import MINUS, NO_VALUE, number
 
 DIGITS = 6

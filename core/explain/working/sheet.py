@@ -20,10 +20,10 @@ from core.explain.working.page import (
     tidied,
     without_dust,
 )
-from core.model.problem import Problem
+from core.model.algebra.problem import Problem
+from core.model.algebra.summary import lengths
+from core.model.design.terms import Terms
 from core.model.result import Result
-from core.model.summary import lengths
-from core.model.terms import Terms
 from core.wording import count, quoted, subscript
 
 _LOSS_SYMBOLS = {"mse": r"\text{MSE}", "half": r"\tfrac{1}{2}\,\text{MSE}", "sum": r"\text{SSE}"}

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from xml.etree import ElementTree
 
-from core.explain.tables import ReportTable, shown
+from core.explain.tables.base import ReportTable, shown
 from core.explain.working.page import Block, Formula, Page, Section, Text
 from core.progress import report
 

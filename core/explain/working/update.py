@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from core.arrays import Floats, Indices
-from core.model.problem import Problem
+from core.model.algebra.problem import Problem
 from core.solvers.descent import Moment
 from core.solvers.plan import Plan
 from core.solvers.settings import Settings

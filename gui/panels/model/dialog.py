@@ -12,8 +12,8 @@ from core.data.cells import parse_entry
 from core.data.table import Column, Kind, spell
 from core.errors import EditError
 from core.explain.equation import equation_text
+from core.model.design.spec import ModelSpec
 from core.model.result import Status
-from core.model.spec import ModelSpec
 from gui.context import Context
 from gui.panels.model.inputs import InputList
 from gui.widgets.basics import button, choice, column, described, framed, label, row, with_role

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 
 from core.data.cells import parse_column
 from core.data.table import Column, Kind, level_order
-from core.model.spec import MAX_DEGREE, Input
+from core.model.design.spec import MAX_DEGREE, Input
 from core.project.changes import Change, retype_column
 from core.wording import count, quoted
 from gui.session import Session

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QScrollArea, QS
 from core.data.cells import parse_entry
 from core.data.table import spell
 from core.errors import EditError
-from core.model.coverage import Coverage
-from core.model.forecast import range_text
+from core.model.prediction.coverage import Coverage
+from core.model.prediction.forecast import range_text
 from core.wording import quoted
 from gui.widgets.basics import ElidedLabel, choice, described, tooltip
 from gui.widgets.choices import offer

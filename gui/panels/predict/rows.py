@@ -12,10 +12,10 @@ from PySide6.QtWidgets import QWidget
 from core.data.table import Table
 from core.data.writing import write_table, write_text
 from core.errors import WriteError
-from core.explain.predictions import preview_table
-from core.explain.tables import ReportTable
-from core.model.coverage import Coverage
-from core.model.forecast import forecast
+from core.explain.tables.base import ReportTable
+from core.explain.tables.predictions import preview_table
+from core.model.prediction.coverage import Coverage
+from core.model.prediction.forecast import forecast
 from core.model.result import Result
 from core.project.predicting import (
     NewRows,

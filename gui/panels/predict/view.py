@@ -14,9 +14,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from core.explain.predictions import headline, interval_texts, level_text, point_table
-from core.model.coverage import Coverage
-from core.model.forecast import Forecast, forecast_one
+from core.explain.tables.predictions import headline, interval_texts, level_text, point_table
+from core.model.prediction.coverage import Coverage
+from core.model.prediction.forecast import Forecast, forecast_one
 from core.model.result import Result, Status
 from core.project.remembered import interval_level
 from gui.context import Context, View

@@ -6,8 +6,8 @@ from PySide6.QtCore import QRectF, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
-from core.explain.cost import Cost, amount, cost_page, epochs_taken
 from core.explain.glossary import meaning
+from core.explain.working.cost import Cost, amount, cost_page, epochs_taken
 from core.wording import count
 from gui.context import Context, View
 from gui.look import Look

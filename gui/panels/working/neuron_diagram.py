@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPainterPath, QPaintEv
 from PySide6.QtWidgets import QWidget
 
 from core.explain.glossary import meaning
-from core.explain.neuron import Neuron, Wire
+from core.explain.working.neuron import Neuron, Wire
 from core.wording import number
 from gui.look import Look, blend, translucent
 from gui.widgets.basics import described

@@ -6,7 +6,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QMouseEvent, QPainter
 from PySide6.QtWidgets import QApplication, QRubberBand, QSizePolicy, QWidget
 
 from core.arrays import Floats, Indices
-from core.explain.checks import CheckPlot
+from core.explain.plots.checks import CheckPlot
 from gui.context import Context
 from gui.plots.canvas import Canvas
 from gui.plots.cloud import Cloud

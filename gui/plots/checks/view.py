@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QBoxLayout, QGridLayout
 
 from core.arrays import Indices
 from core.data.table import RowUse
-from core.explain.checks import BLANK_PLOTS, CheckPlot, check_plots
+from core.explain.plots.checks import BLANK_PLOTS, CheckPlot, check_plots
 from core.model.diagnostics import Diagnostics
 from core.model.result import Result
 from core.project.changes import mark_rows

@@ -3,7 +3,7 @@
 import numpy as np
 
 from core.arrays import Floats, Mask
-from core.explain.landscape import Landscape
+from core.explain.plots.landscape import Landscape
 from gui.look import Look
 from gui.plots.descent.curves import moves
 from gui.plots.descent.terrain import Terrain

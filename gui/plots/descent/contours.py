@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QTransform
 
 from core.arrays import Floats
-from core.explain.landscape import Landscape
+from core.explain.plots.landscape import Landscape
 from gui.look import Look, blend
 from gui.plots.canvas import Canvas
 from gui.plots.descent.badges import draw_badges

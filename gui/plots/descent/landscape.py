@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QStackedLayout, QWidget
 
 from core.arrays import Floats
-from core.explain.landscape import Landscape, weight_symbols
+from core.explain.plots.landscape import Landscape, weight_symbols
 from core.model.result import GUESS, Status
 from gui.context import Context, View
 from gui.plots.descent.bowl import BowlPlot

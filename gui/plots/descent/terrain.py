@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Floats
-from core.explain.landscape import Landscape
+from core.explain.plots.landscape import Landscape
 
 
 @dataclass(frozen=True, eq=False)

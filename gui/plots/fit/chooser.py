@@ -3,8 +3,8 @@
 from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QWidget
 
-from core.explain.pictures import Form, numeric_inputs, possible_forms
-from core.explain.scatter import Scatter
+from core.explain.plots.pictures import Form, numeric_inputs, possible_forms
+from core.explain.plots.scatter import Scatter
 from gui.look import Look
 from gui.session import Session
 from gui.widgets.basics import choice, label, row

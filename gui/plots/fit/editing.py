@@ -9,9 +9,9 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent
 
 from core.data.edits import Cells, Edit, InsertColumn, InsertRows, SetCells, Together
 from core.data.table import Table
-from core.explain.guessing import guess_through
-from core.explain.scatter import Dimension
-from core.explain.slices import heights
+from core.explain.plots.guessing import guess_through
+from core.explain.plots.scatter import Dimension
+from core.explain.plots.slices import heights
 from gui.context import Context
 from gui.plots.fit.flat import ARROWS, KEYS
 from gui.plots.fit.line import LinePlot

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtWidgets import QFrame, QGridLayout, QSlider
 
 from core.explain.equation import term_labels
-from core.explain.guessing import as_guess, handle_count, level_fit, slider_reaches
+from core.explain.plots.guessing import as_guess, handle_count, level_fit, slider_reaches
 from core.model.result import GUESS, Result
 from gui.context import Context
 from gui.widgets.basics import ElidedLabel, button, column, described, row, scrolling, with_role

@@ -7,14 +7,14 @@ import numpy as np
 from PySide6.QtGui import QPen
 
 from core.arrays import Floats
-from core.explain.guessing import handle_count
-from core.explain.predictions import level_text
-from core.explain.scatter import FAN
-from core.explain.slices import Setting, heights, is_straight, values_along
-from core.model.prediction import intervals_at
-from core.model.problem import Problem
+from core.explain.plots.guessing import handle_count
+from core.explain.plots.scatter import FAN
+from core.explain.plots.slices import Setting, heights, is_straight, values_along
+from core.explain.tables.predictions import level_text
+from core.model.algebra.problem import Problem
+from core.model.design.rows import RowState
+from core.model.prediction.intervals import intervals_at
 from core.model.result import Result
-from core.model.rows import RowState
 from gui.context import Context
 from gui.look import translucent
 from gui.plots.fit.flat import KEYS, FlatPlot

@@ -8,11 +8,11 @@ import numpy as np
 
 from core.arrays import Floats, Indices
 from core.data.table import Kind
-from core.explain.predictions import level_text
-from core.explain.scatter import Dimension, Scatter
-from core.explain.slices import Forecast, forecast
+from core.explain.plots.scatter import Dimension, Scatter
+from core.explain.plots.slices import Forecast, forecast
+from core.explain.tables.predictions import level_text
+from core.model.design.rows import RowState
 from core.model.result import GUESS, Result, Status
-from core.model.rows import RowState
 from core.project.analysis import Frame
 from core.project.remembered import interval_level
 from core.wording import count, number

@@ -5,9 +5,9 @@ from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 
 from core.arrays import Floats, Indices
-from core.explain.slices import heights, is_straight
-from core.model.problem import Problem
-from core.model.rows import RowState
+from core.explain.plots.slices import heights, is_straight
+from core.model.algebra.problem import Problem
+from core.model.design.rows import RowState
 from gui.context import Context
 from gui.plots.fit.row_actions import RowActions
 from gui.plots.fit.showing import Showing, forecast_marker

@@ -7,8 +7,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QStackedWidget, QWidget
 
-from core.explain.pictures import Form, choose_picture, drawable
-from core.explain.scatter import Scatter, scatter_of
+from core.explain.plots.pictures import Form, choose_picture, drawable
+from core.explain.plots.scatter import Scatter, scatter_of
 from core.project.analysis import Frame
 from core.wording import listed
 from gui.context import Context, View

@@ -5,8 +5,8 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPen
 
 from core.arrays import Floats
-from core.model.degrees import DegreeCurve
-from core.model.rows import RowState
+from core.model.design.rows import RowState
+from core.model.selection.degrees import DegreeCurve
 from gui.look import Look, translucent
 from gui.plots.canvas import Canvas
 from gui.plots.painting import Layer, stroke

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QSpinBox, QWidget
 from core.arrays import Indices
 from core.data.edits import MarkRows
 from core.data.table import RowUse
-from core.model.spec import HoldOut, Validation
+from core.model.design.spec import HoldOut, Validation
 from core.project.predicting import validation_from_file
 from core.wording import count
 from gui.context import Context

@@ -6,18 +6,18 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QGridLayout
 
-from core.explain.tables import Heading, ReportTable
-from core.explain.validation import curve_source, curve_verdict, score_table
-from core.model.cross_validation import (
+from core.explain.tables.base import Heading, ReportTable
+from core.explain.tables.validation import curve_source, curve_verdict, score_table
+from core.model.algebra.problem import Problem
+from core.model.result import Result, Status
+from core.model.selection.cross_validation import (
     CrossValidation,
     FoldCount,
     cross_validate,
     folds_name,
 )
-from core.model.degrees import USUAL_TOP, DegreeCurve, common_degree, degree_curve
-from core.model.problem import Problem
-from core.model.result import Result, Status
-from core.model.validation import Scores, scores
+from core.model.selection.degrees import USUAL_TOP, DegreeCurve, common_degree, degree_curve
+from core.model.statistics.scores import Scores, scores
 from core.project.remembered import fold_count, possible_folds
 from gui.context import Context, View
 from gui.latest import Latest

@@ -20,7 +20,7 @@ from core.data.order import RowOrder
 from core.data.reading import SEPARATORS, Loaded, Reading, ReadOptions
 from core.data.table import Kind, Table
 from core.errors import SpringlineError
-from core.model.spec import ModelSpec
+from core.model.design.spec import ModelSpec
 from core.wording import count
 from gui.context import Context
 from gui.table.dialogs.base import TableDialog

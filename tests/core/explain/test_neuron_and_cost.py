@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import core
-from core.explain.cost import Cost, amount
-from core.explain.neuron import neuron_of
+from core.explain.working.cost import Cost, amount
+from core.explain.working.neuron import neuron_of
 
 
 def test_a_row_flows_through_the_neuron():

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 from core.data.edits import set_values
-from core.project import project_file
+from core.project.storage import project_file
 
 
 class User:

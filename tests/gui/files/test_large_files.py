@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QLabel
 import core
 from core.data import limits
 from core.data.reading import sources
-from core.model.rows import RowState
-from core.model.spec import HoldOut, Input, Validation
+from core.model.design.rows import RowState
+from core.model.design.spec import HoldOut, Input, Validation
 from core.project import large_files
 from core.project.analysis import fit_document
 from core.project.opening import open_document

@@ -11,7 +11,7 @@ from core.data.edits import set_values
 from core.explain.coach import Verdict
 from core.model.result import Status
 from core.project.lessons import LESSONS
-from core.project.project_file import save_project
+from core.project.storage.project_file import save_project
 from gui.panels.notes import NotesBar
 
 

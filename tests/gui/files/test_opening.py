@@ -8,7 +8,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
 from core.data.reading import ReadOptions
-from core.model.spec import Input, ModelSpec
+from core.model.design.spec import Input, ModelSpec
 from core.project.document import Document
 from core.project.opening import open_document
 from gui.files import arrivals

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QTableView
 from core.data.reading import ReadOptions
 from core.project.opening import open_document
 from core.project.pasting import pasted_document
-from core.project.project_file import save_project
+from core.project.storage.project_file import save_project
 
 
 def saved_value(path):

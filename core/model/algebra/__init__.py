@@ -1,0 +1,1 @@
+"""The summary of the rows, and the least-squares minimum that it holds."""

@@ -1,0 +1,64 @@
+"""After an edit to a few cells of a large table, the summary is amended rather than made again."""
+
+import numpy as np
+
+from core.arrays import Indices
+from core.data.table import Kind, Table
+from core.model.algebra.problem import Problem
+from core.model.algebra.summary import Summary, summarise
+from core.model.design.matrix import build_design
+from core.model.design.rows import RowSet, RowState
+
+# Below this many numbers, a fresh pass takes a few milliseconds.
+_LARGE = 1_000_000
+_MOST_ROWS = 1000
+# Taking out rows that hold up much of the fit would cancel digits.
+_MOST_LEVERAGE = 0.01
+
+
+def amended(problem: Problem, table: Table) -> Problem | None:
+    """The same model on an edited table, or None if that takes a fresh pass."""
+    old, summary = problem.design, problem.summary
+    if not problem.has_all_rows or summary.rows * len(old.terms) < _LARGE:
+        return None
+    rows = _changed_rows(old.table, table, old.spec.columns)
+    if rows is None or (old.states[rows] != RowState.TRAINING).any():
+        return None
+    design = build_design(table, old.spec)
+    same_terms = (design.terms.variables, design.terms.target) == (
+        old.terms.variables,
+        old.terms.target,
+    )
+    if not (same_terms and np.array_equal(design.states, old.states)):
+        return None
+    if len(rows):
+        rest = _without(summary, summarise(old, RowSet(old.table, picked=rows)))
+        if rest is None:
+            return None
+        summary = rest.merged(summarise(design, RowSet(table, picked=rows)))
+    return Problem(design, summary, problem.validation, problem.rows_skipped)
+
+
+def _changed_rows(before: Table, after: Table, names: tuple[str, ...]) -> Indices | None:
+    if before.row_count != after.row_count or not all(name in after for name in names):
+        return None
+    changed = [(before[name], after[name]) for name in names if before[name] is not after[name]]
+    if len(changed) > 3 or any(Kind.TEXT in (old.kind, new.kind) for old, new in changed):
+        return None
+    differs = np.zeros(after.row_count, bool)
+    for old, new in changed:
+        # By their bits, so that a missing value equals itself.
+        differs |= old.values.view(np.int64) != new.values.view(np.int64)
+    return np.flatnonzero(differs) if np.count_nonzero(differs) <= _MOST_ROWS else None
+
+
+def _without(whole: Summary, part: Summary) -> Summary | None:
+    """With H = P·R⁻¹, RᵀR − PᵀP = Rᵀ(I − HᵀH)R, which is harmless while H is small."""
+    if not whole.factor.diagonal().all():
+        return None
+    with np.errstate(all="ignore"):
+        shares = np.linalg.solve(whole.factor.T, part.factor.T)
+        if not np.square(shares).sum() < _MOST_LEVERAGE:
+            return None
+    kept = np.linalg.cholesky(np.eye(len(shares)) - shares @ shares.T, upper=True)
+    return Summary(np.asarray(kept @ whole.factor), whole.rows - part.rows)

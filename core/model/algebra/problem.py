@@ -1,0 +1,220 @@
+"""A least-squares problem: a design, its summary, and the minimum that every solver aims at."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from core.arrays import Floats
+from core.data.table import Table
+from core.model.algebra.collinearity import Collinearity, measure_collinearity
+from core.model.algebra.rank import RANK_TOLERANCE, Rank, judge_rank
+from core.model.algebra.refine import refine, worth_refining
+from core.model.algebra.summary import Summary, lengths, summarise, triangular
+from core.model.design.matrix import Design, build_design
+from core.model.design.rows import RowState
+from core.model.design.spec import ModelSpec
+from core.model.design.terms import Terms
+from core.wording import count, listed, quoted
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """A coefficient vector in both bases, with its training error."""
+
+    shifted: Floats
+    plain: Floats
+    mse: float
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    design: Design
+    summary: Summary
+    validation: Summary | None
+    rows_skipped: int
+
+    @classmethod
+    def of(cls, table: Table, spec: ModelSpec) -> "Problem":
+        design = build_design(table, spec)
+        validation = summarise(design, design.validation) if design.validation else None
+        summary = summarise(design, design.training)
+        return cls(design, summary, validation, design.count(RowState.SKIPPED))
+
+    @property
+    def terms(self) -> Terms:
+        return self.design.terms
+
+    @property
+    def spec(self) -> ModelSpec:
+        return self.design.spec
+
+    @property
+    def has_all_rows(self) -> bool:
+        """False when the design holds only a sample of the rows that were summarised."""
+        return len(self.design.training) == self.summary.rows
+
+    @cached_property
+    def unpenalised(self) -> "Problem":
+        """The same problem without its ridge penalty."""
+        return replace(self, design=replace(self.design, spec=replace(self.spec, ridge=0.0)))
+
+    @cached_property
+    def factor(self) -> Floats:
+        """The triangular factor of [X y], without the column of ones if there is no intercept."""
+        factor = self.summary.factor
+        return factor if self.terms.intercept else triangular(factor[:, 1:])
+
+    @cached_property
+    def objective(self) -> Floats:
+        """`factor` with the ridge penalty folded in, as rows that pull weights towards zero."""
+        if not self.spec.ridge:
+            return self.factor
+        strength = np.sqrt(self.spec.ridge * self.summary.weight) * self.penalised_scales
+        rows = np.pad(strength[:, None] * self.terms.to_plain, ((0, 0), (0, 1)))
+        return triangular(np.vstack([self.factor, rows]))
+
+    def scales(self, columns: Floats) -> Floats:
+        """The deviation of each combination of shifted terms in `columns`; a constant's size."""
+        mixed = self.summary.factor[:, self.terms.active] @ columns
+        spread, level = lengths(mixed[1:]), np.abs(mixed[0])
+        varies = spread > 1e-13 * level
+        if self.terms.intercept:
+            # Centring takes the level out exactly, however far from zero it is.
+            varies = spread > 1e-13 * np.abs(self.summary.factor[0, 1:-1] @ columns[1:])
+        scales = np.where(varies, spread, level) / np.sqrt(self.summary.weight)
+        return np.where(scales > 0, scales, 1.0)
+
+    @cached_property
+    def term_sizes(self) -> Floats:
+        """The root mean square of each plain term."""
+        plain = self.factor[:, :-1] @ self.terms.from_plain
+        return np.asarray(lengths(plain) / np.sqrt(self.summary.weight))
+
+    @cached_property
+    def penalised_scales(self) -> Floats:
+        """What each plain coefficient is multiplied by in the ridge penalty."""
+        scales = self.scales(self.terms.from_plain)
+        if self.terms.intercept:
+            scales[0] = 0.0
+        return scales
+
+    @cached_property
+    def rank(self) -> Rank:
+        return judge_rank(self.objective, intercept=self.terms.intercept)
+
+    @property
+    def is_unique(self) -> bool:
+        return not len(self.rank.dropped)
+
+    @cached_property
+    def plain_null_space(self) -> Floats:
+        """For each dropped term, the change of plain coefficients that moves it by 1 for free."""
+        to_plain, space = self.terms.to_plain, self._null_space
+        plain = to_plain @ space
+        # What is left when large shifts cancel would steer the minimum-norm solution.
+        plain[np.abs(plain) <= 4e-15 * (np.abs(to_plain) @ np.abs(space))] = 0
+        plain[self.rank.dropped] = np.eye(len(self.rank.dropped))
+        return plain
+
+    @cached_property
+    def _null_space(self) -> Floats:
+        space = self.rank.null_space
+        return np.asarray(space @ np.linalg.inv((self.terms.to_plain @ space)[self.rank.dropped]))
+
+    def moved(self, solution: Solution, amounts: Floats) -> Solution:
+        """`solution` with `amounts` added to the dropped terms, the others making up for it."""
+        step = self._null_space @ amounts
+        # Far from zero, the rounding of a long step would spoil fitted values that must not change.
+        drift = np.abs(self.factor[:, :-1] @ step).max()
+        is_free = drift <= 1e-6 * np.abs(self.factor[:, -1]).max()
+        shifted = solution.shifted + step if is_free else solution.shifted
+        return Solution(shifted, solution.plain + self.plain_null_space @ amounts, solution.mse)
+
+    @cached_property
+    def minimum(self) -> Solution:
+        """The best fit, with dependent terms at zero."""
+        rank = self.rank
+        shifted = np.zeros(len(self.terms))
+        shifted[rank.kept] = np.linalg.solve(rank.factor[:-1, :-1], rank.factor[:-1, -1])
+        best = self.solution(shifted)
+        can_refine = self.has_all_rows and not self.spec.ridge
+        wanted = can_refine and worth_refining(self.design, rank, shifted)
+        if wanted and (refined := refine(self.design, rank, shifted)):
+            mse = refined.squared_errors / self.summary.weight
+            best = Solution(refined.shifted, refined.plain, mse)
+        return best if self.is_unique else self.moved(best, -best.plain[rank.dropped])
+
+    def solution(self, shifted: Floats) -> Solution:
+        return Solution(shifted, self.terms.plain(shifted), float(self.summary.mse(shifted)))
+
+    def excess(self, shifted: Floats) -> Floats:
+        """How far the loss (with any penalty) lies above its minimum, free of cancellation."""
+        with np.errstate(over="ignore", invalid="ignore"):
+            errors = (shifted - self.minimum.shifted) @ self.objective[:-1, :-1].T
+            return np.asarray(np.square(errors).sum(axis=-1) / self.summary.weight)
+
+    @cached_property
+    def covariance_root(self) -> Floats:
+        """C with C·Cᵀ = (XᵀWX)⁻¹ in the shifted basis; dropped terms have lines of zeros."""
+        root = np.zeros((len(self.terms), len(self.rank.kept)))
+        root[self.rank.kept] = np.linalg.inv(self.rank.factor[:-1, :-1])
+        return root
+
+    @cached_property
+    def plain_covariance_root(self) -> Floats:
+        """`covariance_root` for the plain coefficients, with the dropped ones held at zero."""
+        plain = self.terms.to_plain @ self.covariance_root
+        return plain - self.plain_null_space @ plain[self.rank.dropped]
+
+    @cached_property
+    def collinearity(self) -> Collinearity:
+        return self.unpenalised.collinearity if self.spec.ridge else measure_collinearity(self)
+
+    @cached_property
+    def fits_perfectly(self) -> bool:
+        """Whether the best fit misses the rows by no more than rounding explains."""
+        best, rounding = self.minimum, np.finfo(float).eps
+        columns = self.factor[:, :-1] / np.sqrt(self.summary.weight)
+        arithmetic = 100 * rounding * (np.abs(best.shifted) @ lengths(columns))
+        in_target = rounding * np.sqrt(self.target_mean_square)
+        in_inputs = rounding * (np.abs(best.plain) @ self.term_sizes)
+        # Inputs far from zero may be exact whole numbers, so their rounding explains only so much.
+        in_inputs = min(in_inputs, 1e-10 * self.summary.deviations[-1])
+        return bool(np.sqrt(best.mse) <= arithmetic + in_target + in_inputs)
+
+    @property
+    def target_variance(self) -> float:
+        return float(self.summary.deviations[-1] ** 2)
+
+    @property
+    def target_mean_square(self) -> float:
+        return self.target_variance + float(self.summary.means[-1] + self.terms.target.shift) ** 2
+
+    @cached_property
+    def target_is_constant(self) -> bool:
+        return bool(self.summary.deviations[-1] <= 1e-14 * abs(self.summary.means[-1]))
+
+    @cached_property
+    def variable_means(self) -> Floats:
+        lines = [self.terms.line_of(index) for index in range(len(self.terms.variables))]
+        return np.asarray(self.summary.means[lines] + self.terms.shifts)
+
+    @cached_property
+    def dependencies(self) -> str:
+        """Why the solution is not unique, in words."""
+        names, rank = self.terms.names, self.rank
+        if self.summary.rows < len(names):
+            return (
+                f"There are {len(names):,} coefficients but only {count(self.summary.rows, 'row')}"
+            )
+        sizes = lengths(self.factor[int(self.terms.intercept) :, :-1])
+        reasons = []
+        for term, recipe in zip(rank.dropped[:3], rank.null_space.T, strict=False):
+            parts = np.abs(recipe) * sizes > RANK_TOLERANCE * sizes[term]
+            others = [names[i] for i in rank.kept if parts[i]]
+            what = f"can be computed from {listed(others)}" if others else "is constant"
+            reasons.append(f"{quoted(names[term])} {what}")
+        if rest := [names[term] for term in rank.dropped[3:]]:
+            reasons.append(f"likewise {listed(rest)}")
+        return "; ".join(reasons)

@@ -1,0 +1,1 @@
+"""What is fitted: the columns' roles, the rows, the terms and their matrix."""

@@ -1,0 +1,85 @@
+"""The roles that columns take when nobody has chosen them."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from core.data.table import Column, Kind, Table
+from core.model.design.spec import Input, ModelSpec
+from core.wording import listed
+
+_COUNTER_NAME = re.compile(
+    r"(column \d+|unnamed: ?\d+|\.\.\.\d+|#|n[º°]|(.*[ _.-])?(id|index)|(?-i:.*[a-z]I[dD])"
+    r"|idx|no|nr|num|number|obs|observation|case|record|instant|serial|rownames"
+    r"|(row|obs|case|record|serial|sample|s|sl|sr)[ _./]*(no|nr|num|number|id|#)|row|s/n|)\.?",
+    re.IGNORECASE,
+)
+_GLANCE = 64
+
+
+def choose_roles(
+    table: Table,
+    target: str | None = None,
+    features: Sequence[str] | None = None,
+    weights: str | None = None,
+) -> tuple[ModelSpec, tuple[str, ...]]:
+    """Match the names given, fill in the rest, and say which numeric columns were passed over."""
+    weights = None if weights is None else table.find(weights).name
+    chosen = None if features is None else [table.find(name).name for name in features]
+    numeric = [
+        column
+        for column in table.columns
+        if column.kind is Kind.NUMBER and column.name not in (weights, *(chosen or ()))
+    ]
+    if target is not None:
+        target = table.find(target).name
+    else:
+        filled = (column.name for column in reversed(numeric) if not _is_empty(column))
+        target = next(filled, None)
+    notes: tuple[str, ...] = ()
+    if chosen is None:
+        chosen, notes = _default_inputs(table, [c for c in numeric if c.name != target])
+    inputs = tuple(Input(name) for name in dict.fromkeys(chosen))
+    return ModelSpec(target, inputs, weights=weights), notes
+
+
+def _default_inputs(table: Table, candidates: list[Column]) -> tuple[list[str], tuple[str, ...]]:
+    groups: dict[str, list[str]] = {"": [], "row counter": [], "constant": [], "empty": []}
+    for column in candidates:
+        groups[_reason_to_pass_over(column)].append(column.name)
+    inputs = groups.pop("")
+    if not inputs:
+        # With nothing else to go on, a date or a counter is the time axis of a series.
+        dates = [column.name for column in table.columns if column.kind is Kind.DATE]
+        inputs = dates[:1] or groups.pop("row counter")[:1] or groups.pop("constant")[:1]
+    notes = (
+        f"Not used as input ({why}): {listed(names)}." for why, names in groups.items() if names
+    )
+    return inputs, tuple(notes)
+
+
+def _reason_to_pass_over(column: Column) -> str:
+    if _is_empty(column):
+        return "empty"
+    if _COUNTER_NAME.fullmatch(column.name.strip()) and _counts_up(column):
+        return "row counter"
+    return "constant" if _is_constant(column) else ""
+
+
+# Each test settles nearly every column from its first rows, without a pass over the rest.
+
+
+def _is_empty(column: Column) -> bool:
+    return bool(np.isnan(column.values[:_GLANCE]).all() and column.missing.all())
+
+
+def _is_constant(column: Column) -> bool:
+    parts = (column.values[:_GLANCE], column.values)
+    return len(column) > 1 and not any(np.fmin.reduce(p) < np.fmax.reduce(p) for p in parts)
+
+
+def _counts_up(column: Column) -> bool:
+    parts = (column.values[:_GLANCE], column.values)
+    with np.errstate(invalid="ignore"):
+        return len(column) > 1 and all((np.diff(p[~np.isnan(p)]) == 1).all() for p in parts)

@@ -1,0 +1,59 @@
+"""The inputs that training saw: their ranges, typical values and most unusual combination."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.arrays import Floats
+from core.data.table import Kind
+from core.model.algebra.problem import Problem
+from core.model.prediction.intervals import leverage_at
+from core.model.result import Result
+
+_TYPICAL_SAMPLE = 10_000
+
+
+@dataclass(frozen=True, eq=False)
+class Coverage:
+    problem: Problem
+    # The lowest and highest training value of each numeric input.
+    ranges: Mapping[str, tuple[float, float]]
+    # A middle value of each numeric input, and the commonest level of each category.
+    typical: Mapping[str, float | str]
+    # Infinite with a single input, which forms no combination.
+    most_leverage: float
+
+    @classmethod
+    def of(cls, result: Result) -> "Coverage":
+        """Takes a pass over the training rows, and holds for every result of the same problem."""
+        design = result.problem.design
+        rows = design.training
+        ranges: dict[str, tuple[float, float]] = {}
+        typical: dict[str, float | str] = {}
+        for column in (design.table[name] for name in design.spec.features):
+            if column.kind is Kind.TEXT:
+                codes, levels = column.categories
+                typical[column.name] = levels[int(np.bincount(codes[rows.part()]).argmax())]
+            else:
+                values = column.values[rows.part()]
+                ranges[column.name] = (float(values.min()), float(values.max()))
+                typical[column.name] = _middle(values, column.kind)
+        most = math.inf
+        if len(typical) > 1:
+            blocks = (
+                block[design.terms.active] for _, block in design.blocks(rows, weighted=False)
+            )
+            most = max(float(leverage_at(result, basis).max()) for basis in blocks)
+        return cls(result.problem, ranges, typical, most)
+
+
+def _middle(values: Floats, kind: Kind) -> float:
+    """The median, with no more digits than the spread of the values calls for."""
+    sample = np.sort(values[:: 1 + len(values) // _TYPICAL_SAMPLE])
+    low, middle, high = (float(sample[(len(sample) - 1) * k // 4]) for k in (1, 2, 3))
+    if kind is Kind.DATE or low == high or len(repr(middle)) <= 8:
+        return middle
+    rounded = round(middle, 2 - math.floor(math.log10(high - low)))
+    return rounded if low <= rounded <= high else middle

@@ -1,0 +1,186 @@
+"""Predictions for new rows, each with its intervals and a word on whether to trust it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.arrays import Floats, Mask, Texts
+from core.data.table import Column, Kind, Table, spell
+from core.errors import FitError, SpringlineError
+from core.model.design.matrix import matched_columns, unseen_levels
+from core.model.design.rows import RowSet
+from core.model.prediction.coverage import Coverage
+from core.model.prediction.intervals import intervals_at, is_determined, leverage_at, predict_at
+from core.model.result import Result, Status
+from core.progress import report
+from core.wording import count, listed, number, quoted
+
+NUMBERS = ("prediction", "confidence_low", "confidence_high", "prediction_low", "prediction_high")
+_BLOCK_CELLS = 1 << 19
+# A training row's own leverage must not count as unusual through rounding.
+_LEVERAGE_MARGIN = 1 + 1e-6
+
+
+@dataclass(frozen=True, eq=False)
+class Forecast:
+    target: str
+    # A date is predicted in days, as a date column holds it.
+    kind: Kind
+    level: float
+    # One array for each of `NUMBERS`, in the target's units; NaN where there is none.
+    numbers: Mapping[str, Floats]
+    has_intervals: bool
+    # Why a row has no prediction or a doubtful one; None where there is nothing to say.
+    row_notes: Texts
+    extrapolates: Mask
+    # What holds for all rows.
+    notes: tuple[str, ...]
+
+    @property
+    def rows_failed(self) -> int:
+        return int(np.count_nonzero(np.isnan(self.numbers["prediction"])))
+
+
+class _RowNotes:
+    """The first thing said about a row stands."""
+
+    def __init__(self, rows: int) -> None:
+        self.texts: Texts = np.full(rows, None)
+        self.noted: Mask = np.zeros(rows, dtype=bool)
+
+    def add(self, rows: Mask, text: str) -> None:
+        self.texts[rows & ~self.noted] = text
+        self.noted |= rows
+
+
+def forecast(
+    result: Result, table: Table, level: float = 0.95, coverage: Coverage | None = None
+) -> Forecast:
+    """Predict each row of `table`, whose columns are matched to the inputs by name."""
+    if not 0 < level < 1:
+        raise FitError("The level must lie between 0 and 1, such as 0.95.")
+    problem, terms = result.problem, result.problem.terms
+    try:
+        inputs = matched_columns(table, problem.design.table, problem.spec.features)
+    except SpringlineError as error:
+        raise FitError(f"The new rows need the model's inputs. {error}") from error
+    coverage = coverage or Coverage.of(result)
+    notes = _RowNotes(inputs.row_count)
+    _note_unusable(result, inputs, notes)
+    usable = ~notes.noted
+    numbers = np.full((len(NUMBERS), len(usable)), np.nan)
+    unusual, undetermined = np.zeros((2, len(usable)), dtype=bool)
+    rows = RowSet(inputs, None if usable.all() else usable)
+    for positions, part in rows.blocks(max(256, _BLOCK_CELLS // len(terms))):
+        report("Predicting", positions.start / len(rows))
+        values = terms.read(inputs, part)
+        numbers[0, part] = predict_at(terms, result.solution.shifted, values)
+        if intervals := intervals_at(result, values, level):
+            numbers[1:3, part], numbers[3:, part] = intervals.confidence, intervals.prediction
+        basis = terms.basis(values)
+        unusual[part] = leverage_at(result, basis) > _LEVERAGE_MARGIN * coverage.most_leverage
+        undetermined[part] = ~is_determined(problem, basis) if not problem.is_unique else False
+    numbers[~np.isfinite(numbers)] = np.nan
+    numbers[1:, undetermined] = np.nan
+    notes.add(np.isnan(numbers[0]), "The prediction is too large to compute.")
+    failed = notes.noted.copy()
+    notes.add(
+        undetermined,
+        "These inputs break a relation that holds in every training row, so equally good fits "
+        "disagree here.",
+    )
+    for name, (low, high) in coverage.ranges.items():
+        column = inputs[name]
+        span = range_text(low, high, column.kind)
+        outside = (column.values < low) | (column.values > high)
+        notes.add(outside, f"Extrapolates: {quoted(name)} is outside its training range, {span}.")
+    notes.add(
+        unusual,
+        "Extrapolates: each input is within its range, but no training row combines them "
+        "this unusually.",
+    )
+    return Forecast(
+        terms.target.column,
+        problem.design.table[terms.target.column].kind,
+        level,
+        dict(zip(NUMBERS, numbers, strict=True)),
+        result.why_no_inference is None,
+        notes.texts,
+        notes.noted & ~failed,
+        _general_notes(result),
+    )
+
+
+def forecast_one(
+    result: Result, point: Mapping[str, float | str], level: float, coverage: Coverage
+) -> Forecast:
+    """As `forecast`, for {column: number or level}."""
+    like = result.problem.design.table
+    columns = (
+        Column.of_texts(name, [value])
+        if isinstance(value, str)
+        else Column(name, like[name].kind, np.array([value], dtype=np.float64))
+        for name, value in point.items()
+    )
+    return forecast(result, Table(tuple(columns)), level, coverage)
+
+
+def range_text(low: float, high: float, kind: Kind) -> str:
+    """ "0 to 4", with enough digits to tell the ends apart."""
+    if kind is Kind.DATE:
+        return f"{spell(low, kind)[:16]} to {spell(high, kind)[:16]}"
+    digits = digits_between(low, high)
+    return f"{number(low, digits)} to {number(high, digits)}"
+
+
+def digits_between(low: float, high: float) -> int:
+    """Six significant digits, or as many as it takes to show two of the difference."""
+    reach = max(abs(low), abs(high)) / (high - low) if low < high else 1.0
+    return int(np.clip(3 + np.log10(max(1.0, reach)), 6, 12))
+
+
+def _note_unusable(result: Result, inputs: Table, notes: _RowNotes) -> None:
+    terms = result.problem.terms
+    for item in result.problem.spec.inputs:
+        column, name = inputs[item.name], quoted(item.name)
+        if column.kind is Kind.TEXT:
+            notes.add(column.missing, f"No value for {name}.")
+            unseen = unseen_levels(inputs, terms, item.name) & ~notes.noted
+            codes, levels = column.categories
+            known = listed(terms.levels[item.name])
+            for_level = np.full(len(levels), None)
+            for code in np.unique(codes[unseen]):
+                for_level[code] = (
+                    f"No training row has {quoted(levels[code])} in {name}, only {known}."
+                )
+            notes.texts[unseen] = for_level[codes[unseen]]
+            notes.noted |= unseen
+            continue
+        if not column.is_finite:
+            notes.add(~np.isfinite(column.values), f"No usable {column.kind} for {name}.")
+        if item.log:
+            notes.add(column.values <= 0, f"{name} must be above 0 to have a logarithm.")
+
+
+def _general_notes(result: Result) -> tuple[str, ...]:
+    spec, notes = result.problem.spec, []
+    if result.status is Status.DIVERGED:
+        notes.append("The descent has diverged, so its predictions mean nothing.")
+    elif result.status is Status.STOPPED and result.solver == "guess":
+        notes.append("These predictions come from coefficients placed by hand.")
+    elif result.status is Status.STOPPED:
+        steps = count(result.steps, "step")
+        notes.append(f"The descent is unfinished: these predictions use its weights after {steps}.")
+    if result.why_no_inference:
+        notes.append(f"No intervals. {result.why_no_inference}")
+    elif spec.weights:
+        notes.append("The prediction interval is for a new row of weight 1.")
+    if spec.robust_errors and not result.why_no_inference:
+        notes.append("The intervals are classical: they assume the same spread everywhere.")
+    if spec.log_target:
+        notes.append(
+            f"The model fits the logarithm of {quoted(spec.target or '')}. Transformed back, the "
+            "prediction is a median (a geometric mean), which lies below the mean."
+        )
+    return tuple(notes)

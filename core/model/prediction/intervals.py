@@ -1,0 +1,88 @@
+"""The model's output at new inputs, with its uncertainty."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.arrays import Floats, Mask
+from core.model.algebra.problem import Problem
+from core.model.algebra.rank import RANK_TOLERANCE
+from core.model.algebra.summary import lengths
+from core.model.design.terms import Terms
+from core.model.result import Result
+
+
+@dataclass(frozen=True, eq=False)
+class Intervals:
+    """Each has a line of lower ends and a line of upper ends, in the target's own units."""
+
+    # For the mean of all rows with these inputs.
+    confidence: Floats
+    # For one new row.
+    prediction: Floats
+
+
+def variable_values(terms: Terms, inputs: Mapping[str, object]) -> list[float] | None:
+    """The variables at one point given as {column: number or level}; None if it is incomplete."""
+    values = []
+    for variable in terms.variables:
+        given = inputs.get(variable.column)
+        if variable.level is not None and given in terms.levels[variable.column]:
+            values.append(float(given == variable.level))
+        elif variable.level is None and isinstance(given, int | float):
+            values.append(float(variable.transform(np.array(given, dtype=np.float64))))
+        else:
+            return None
+    return values if np.isfinite(values).all() else None
+
+
+def in_target_units(terms: Terms, fitted: Floats) -> Floats:
+    """Undo the logarithm of a logged target."""
+    with np.errstate(over="ignore"):
+        return np.exp(fitted) if terms.target.log else fitted
+
+
+def predict_at(terms: Terms, shifted: Floats, values: Sequence[Floats | float]) -> Floats:
+    """The prediction in the target's own units. `values` broadcast, so a grid works too."""
+    return in_target_units(terms, terms.evaluate(shifted, terms.basis(values)))
+
+
+def leverage_at(result: Result, basis: Floats) -> Floats:
+    """xᵀ(XᵀWX)⁻¹x for each column x of `basis`: how far it lies from the training rows."""
+    with np.errstate(all="ignore"):
+        return np.asarray(np.square(np.tensordot(result.covariance_root.T, basis, 1)).sum(axis=0))
+
+
+def is_determined(problem: Problem, basis: Floats) -> Mask:
+    """Whether all the best fits agree at each column of `basis`.
+
+    They differ where inputs break a relation that holds in every training row.
+    """
+    free, summary = problem.rank.null_space.T, problem.summary
+    sizes = lengths(problem.factor[:, :-1]) * np.sqrt(summary.rows / summary.weight)
+    with np.errstate(all="ignore"):
+        slack = RANK_TOLERANCE * (np.abs(free) @ (sizes[:, None] + np.abs(basis)))
+        return np.asarray((np.abs(free @ basis) <= slack).all(axis=0))
+
+
+def intervals_at(
+    result: Result, values: Sequence[Floats | float], level: float = 0.95
+) -> Intervals | None:
+    """Classical intervals, or None where `result.why_no_inference` says that they do not hold."""
+    if result.why_no_inference:
+        return None
+    from scipy.special import stdtrit
+
+    terms = result.problem.terms
+    basis = terms.basis(values)
+    fitted = terms.evaluate(result.solution.shifted, basis)
+    leverage = leverage_at(result, basis)
+    reach = stdtrit(result.residual_degrees, (1 + level) / 2) * result.residual_deviation
+
+    def around(variance: Floats) -> Floats:
+        with np.errstate(all="ignore"):
+            margin = reach * np.sqrt(variance)
+            return in_target_units(terms, np.stack([fitted - margin, fitted + margin]))
+
+    return Intervals(around(leverage), around(1 + leverage))

@@ -1,0 +1,183 @@
+"""Cross-validation: every training row is predicted by an exact fit that did not see it."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import copy_context
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import Any, Literal
+
+import numpy as np
+
+from core.arrays import Floats, Indices, Mask
+from core.errors import FitError
+from core.model.algebra.problem import Problem
+from core.model.algebra.summary import Summary, summarise
+from core.model.design.matrix import Design
+from core.model.prediction.intervals import is_determined, leverage_at
+from core.model.result import Result, Status, json_numbers
+from core.model.statistics.scores import Score, r_squared
+from core.progress import report, watching
+from core.wording import count
+
+LEAVE_ONE_OUT: Literal["loo"] = "loo"
+DEFAULT_FOLDS = 5
+MAX_FOLDS = 1000
+# Nearer to a leverage of 1 than this, a row alone fixes a coefficient.
+_LEAST_SLACK = 1e-10
+
+FoldCount = int | Literal["loo"]
+
+
+@dataclass(frozen=True)
+class CrossValidation:
+    folds: FoldCount
+    # Over all predicted rows together.
+    score: Score
+    # NaN for a fold in which no row could be predicted. Empty for leave-one-out.
+    fold_mse: tuple[float, ...]
+    rows_unscored: int
+    notes: tuple[str, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "folds": self.folds,
+            **self.score.to_dict(),
+            "fold_mse": json_numbers(self.fold_mse),
+            "rows_unscored": self.rows_unscored,
+            "notes": list(self.notes),
+        }
+
+
+def folds_name(folds: FoldCount) -> str:
+    return "leave-one-out" if folds == LEAVE_ONE_OUT else f"{folds}-fold"
+
+
+@contextmanager
+def reported_as(task: str) -> Iterator[None]:
+    """Report many passes over the rows as one task, so that a bar does not fill over and over."""
+    outside = copy_context()
+    # A context can be entered by one thread at a time, so each report takes a copy.
+    with watching(lambda *_: outside.copy().run(report, task)):
+        yield
+
+
+@reported_as("Cross-validating")
+def cross_validate(
+    result: Result, folds: FoldCount = DEFAULT_FOLDS, seed: int = 0
+) -> CrossValidation:
+    """Cross-validate the model of `result` in `folds` folds dealt by `seed`, or with "loo".
+
+    Rows that are held out for validation take no part.
+    """
+    problem, design = result.problem, result.problem.design
+    if len(design.training) != problem.summary.rows:
+        raise FitError("Cross-validation needs all the rows in memory.")
+    notes = []
+    if result.status is not Status.EXACT:
+        notes.append("Cross-validation scores the exact fit of this model.")
+    if folds == LEAVE_ONE_OUT:
+        parts, misses = [], misses_leaving_one_out(result)
+        if problem.spec.ridge:
+            notes.append("Leave-one-out keeps the ridge penalty as all training rows scale it.")
+    else:
+        parts = deal(len(design.training), folds, seed)
+        misses = misses_in_folds(design, parts, summarise_folds(design, parts))
+    scored = ~np.isnan(misses)
+    if not scored.any():
+        raise FitError(
+            "There are too few rows to cross-validate this model: once some are left out, the "
+            "rest cannot fix the coefficients. Add rows, use fewer terms or set a ridge penalty."
+        )
+    if unscored := int(np.count_nonzero(~scored)):
+        notes.append(
+            f"Cross-validation leaves out {count(unscored, 'row')} that the other rows cannot "
+            "predict, as when one row alone fixes a coefficient."
+        )
+    summary = summarise(design, design.training.subset(scored)) if unscored else problem.summary
+    weights = design.weights(design.training)
+    squares = np.square(misses)
+    mse, mae = mean_of_scored(squares, weights), mean_of_scored(np.abs(misses), weights)
+    score = Score(summary.rows, mse, mae, r_squared(mse, summary, problem.terms))
+    each = (mean_of_scored(squares[p], None if weights is None else weights[p]) for p in parts)
+    return CrossValidation(folds, score, tuple(each), unscored, tuple(notes))
+
+
+def deal(rows: int, folds: int, seed: int) -> list[Indices]:
+    """Each fold's positions among the training rows. Sizes differ by one at most."""
+    if rows < 2:
+        raise FitError("Cross-validation needs at least 2 training rows.")
+    if not isinstance(folds, int | np.integer) or not 2 <= folds <= min(rows, MAX_FOLDS):
+        raise FitError(
+            f"With {count(rows, 'training row')}, the number of folds must be a whole number "
+            f"from 2 to {min(rows, MAX_FOLDS):,}. Leave-one-out (loo) works at any size."
+        )
+    if seed < 0:
+        raise FitError("The seed must be a whole number, at least 0.")
+    order = np.random.default_rng(seed).permutation(rows)
+    return [np.sort(part) for part in np.array_split(order, folds)]
+
+
+def summarise_folds(design: Design, parts: list[Indices]) -> list[Summary]:
+    return [summarise(design, design.training.subset(part)) for part in parts]
+
+
+def misses_in_folds(design: Design, parts: list[Indices], summaries: list[Summary]) -> Floats:
+    """Each training row's error under the fit to the other folds; NaN where that is not fixed."""
+    misses = np.empty(len(design.training))
+    folds = np.empty(len(misses), np.intp)
+    for fold, (part, others) in enumerate(zip(parts, _all_but_each(summaries), strict=True)):
+        # A problem of its own, so that a ridge penalty is scaled by these rows alone.
+        problem = Problem(design, others, None, 0)
+        for positions, block in design.blocks(design.training.subset(part), weighted=False):
+            basis = block[design.terms.active]
+            errors = block[-1] - problem.minimum.shifted @ basis
+            if not problem.is_unique:
+                errors[~is_determined(problem, basis)] = np.nan
+            misses[part[positions]] = errors
+        folds[part] = fold
+    misses[_has_level_of_one_fold(design, folds)] = np.nan
+    return misses
+
+
+def mean_of_scored(values: Floats, weights: Floats | None) -> float:
+    scored = ~np.isnan(values)
+    if not scored.any():
+        return math.nan
+    return float(np.average(values[scored], weights=None if weights is None else weights[scored]))
+
+
+def _all_but_each(summaries: list[Summary]) -> Iterator[Summary]:
+    """Merges from both ends, so that k folds cost 3k merges rather than k²."""
+    later = list(accumulate(summaries[:0:-1], Summary.merged))
+    yield later.pop()
+    for earlier in accumulate(summaries[:-1], Summary.merged):
+        yield earlier.merged(later.pop()) if later else earlier
+
+
+def misses_leaving_one_out(result: Result) -> Floats:
+    """A row's residual divided by 1 − leverage is its error under the fit without it."""
+    problem, design = result.problem, result.problem.design
+    residuals, leverages = np.empty((2, len(design.training)))
+    for positions, block in design.blocks(design.training, weighted=False):
+        basis = block[design.terms.active]
+        residuals[positions] = block[-1] - problem.minimum.shifted @ basis
+        leverages[positions] = leverage_at(result, basis)
+    weights = design.weights(design.training)
+    slack = 1 - (leverages if weights is None else leverages * weights)
+    slack[(slack < _LEAST_SLACK) | _has_level_of_one_fold(design, np.arange(len(slack)))] = np.nan
+    return np.asarray(residuals / slack)
+
+
+def _has_level_of_one_fold(design: Design, folds: Indices) -> Mask:
+    """Rows whose category no other fold has. A ridge penalty would hide that they are unknown."""
+    alone = np.zeros(len(folds), dtype=bool)
+    for name in design.terms.levels:
+        codes, levels = design.table[name].categories
+        codes = codes[design.training.part()]
+        some_fold = np.zeros(len(levels), np.intp)
+        some_fold[codes] = folds
+        elsewhere = np.bincount(codes[folds != some_fold[codes]], minlength=len(levels))
+        alone |= elsewhere[codes] == 0
+    return alone

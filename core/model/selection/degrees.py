@@ -1,0 +1,129 @@
+"""Training and validation error against the polynomial degree."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from core.errors import FitError
+from core.model.algebra.problem import Problem
+from core.model.algebra.summary import Summary, summarise, triangular
+from core.model.design.matrix import Design, build_design
+from core.model.design.spec import MAX_TERMS
+from core.model.result import Result
+from core.model.selection.cross_validation import (
+    DEFAULT_FOLDS,
+    LEAVE_ONE_OUT,
+    FoldCount,
+    deal,
+    mean_of_scored,
+    misses_in_folds,
+    misses_leaving_one_out,
+    reported_as,
+    summarise_folds,
+)
+
+USUAL_TOP = 10
+# The highest degree tried keeps within this many terms, and rows × terms² within the work.
+_MOST_TERMS, _MOST_WORK = 400, 1e10
+# Errors this close, relative to the target's variance, differ by rounding alone.
+_TIE = 1e-12
+
+
+@dataclass(frozen=True)
+class DegreeCurve:
+    """The MSE of the exact fit when every numeric input has degree 1, 2, and so on."""
+
+    training: tuple[float, ...]
+    validation: tuple[float, ...]
+    # None when the validation error is that of the held-out rows.
+    folds: FoldCount | None
+    # The lowest degree that has the lowest validation error.
+    best: int
+
+    @property
+    def degrees(self) -> range:
+        return range(1, len(self.training) + 1)
+
+
+def common_degree(design: Design) -> int | None:
+    """The degree that all numeric inputs share, if they do."""
+    degrees = {item.degree for item in design.spec.inputs if item.name not in design.terms.levels}
+    return degrees.pop() if len(degrees) == 1 else None
+
+
+@reported_as("Comparing degrees")
+def degree_curve(problem: Problem, folds: FoldCount = DEFAULT_FOLDS, seed: int = 0) -> DegreeCurve:
+    """Validates on the held-out rows or, without any, by cross-validation.
+
+    The rows are summarised once, at the highest degree: a lower one takes some of its columns.
+    The curve ends where the rows no longer fix a higher power.
+    """
+    rows = len(problem.design.training)
+    if rows != problem.summary.rows:
+        raise FitError("Comparing degrees needs all the rows in memory.")
+    is_held_out = problem.validation is not None
+    parts = [] if is_held_out or folds == LEAVE_ONE_OUT else deal(rows, folds, seed)
+    top = _top_degree(problem)
+    while True:
+        try:
+            widest = build_design(problem.design.table, problem.spec.with_degree(top))
+            summaries = [summarise(widest, widest.training), *summarise_folds(widest, parts)]
+            if widest.validation:
+                summaries.append(summarise(widest, widest.validation))
+            break
+        except FitError:
+            # The powers overflow.
+            if (top := top - 1) < 2:
+                raise
+    weights = widest.weights(widest.training)
+    points: list[tuple[float, float]] = []
+    rank = scored = 0
+    for degree in range(1, top + 1):
+        design, (summary, *others) = _narrowed(widest, summaries, degree)
+        fit = Problem(design, summary, None, 0)
+        if len(fit.rank.kept) <= rank:
+            break
+        rank, exact = len(fit.rank.kept), Result(fit, "qr", fit.minimum)
+        if is_held_out:
+            error = float(others[0].mse(fit.minimum.shifted))
+        else:
+            misses = (
+                misses_in_folds(design, parts, others) if parts else misses_leaving_one_out(exact)
+            )
+            # Errors over different rows could not be compared.
+            if (found := int(np.count_nonzero(~np.isnan(misses)))) < max(scored, 1):
+                break
+            scored, error = found, mean_of_scored(np.square(misses), weights)
+        points.append((fit.minimum.mse, error))
+    if len(points) < 2:
+        raise FitError("There are too few rows, or too few different values, to compare degrees.")
+    training, validation = zip(*points, strict=True)
+    good_enough = min(validation) + _TIE * problem.target_variance
+    best = next(degree for degree, error in enumerate(validation, 1) if error <= good_enough)
+    return DegreeCurve(training, validation, None if is_held_out else folds, best)
+
+
+def _top_degree(problem: Problem) -> int:
+    degrees = [item.degree for item in problem.spec.inputs if item.name not in problem.terms.levels]
+    if not degrees:
+        raise FitError("Only numeric inputs have a degree, and this model has none.")
+    others, rows = len(problem.terms) - sum(degrees), problem.summary.rows
+    affordable = int(min(_MOST_TERMS, math.sqrt(_MOST_WORK / rows)) - others) // len(degrees)
+    top = max(2, *degrees, min(USUAL_TOP, affordable))
+    top = min(top, (MAX_TERMS - others) // len(degrees))
+    if not problem.spec.ridge:
+        top = min(top, max(2, (rows - others) // len(degrees)))
+    if top < 2:
+        raise FitError("There are too many inputs to compare degrees.")
+    return top
+
+
+def _narrowed(
+    design: Design, summaries: list[Summary], degree: int
+) -> tuple[Design, list[Summary]]:
+    monomials = design.terms.monomials
+    lines = [i for i, each in enumerate(monomials) if all(power <= degree for _, power in each)]
+    terms = replace(design.terms, monomials=tuple(monomials[line] for line in lines))
+    narrow = [Summary(triangular(each.factor[:, [*lines, -1]]), each.rows) for each in summaries]
+    return replace(design, spec=design.spec.with_degree(degree), terms=terms), narrow

@@ -1,0 +1,1 @@
+"""The statistics that a result works out when asked."""

@@ -1,0 +1,124 @@
+"""How well the model fits as a whole, as R's summary(), anova(), logLik(), AIC() and BIC()."""
+
+import math
+from dataclasses import dataclass
+from itertools import groupby
+from math import nan
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from core.model.algebra.problem import Problem
+
+if TYPE_CHECKING:
+    from core.model.result import Result
+
+
+@dataclass(frozen=True)
+class AnovaLine:
+    source: str
+    degrees: int
+    sum_of_squares: float
+    f_statistic: float = nan
+    p_value: float = nan
+
+    @property
+    def mean_square(self) -> float:
+        return self.sum_of_squares / self.degrees if self.degrees else nan
+
+    def tested_against(self, residuals: "AnovaLine") -> "AnovaLine":
+        """This line with its F test, if the residuals leave any noise to compare it with."""
+        from scipy.special import fdtrc
+
+        if not residuals.mean_square > 0:
+            return self
+        ratio = self.mean_square / residuals.mean_square
+        chance = float(fdtrc(self.degrees, residuals.degrees, ratio))
+        return AnovaLine(self.source, self.degrees, self.sum_of_squares, ratio, chance)
+
+
+@dataclass(frozen=True)
+class Goodness:
+    """NaN stands wherever a number does not hold, and `notes` says why."""
+
+    notes: tuple[str, ...]
+    model_degrees: int | None = None
+    residual_degrees: int | None = None
+    # What each source adds to those before it; the residuals come last.
+    anova: tuple[AnovaLine, ...] = ()
+    adjusted_r2: float = nan
+    residual_std_error: float = nan
+    f_statistic: float = nan
+    f_p_value: float = nan
+    log_likelihood: float = nan
+    aic: float = nan
+    bic: float = nan
+
+    @classmethod
+    def of(cls, result: "Result") -> "Goodness":
+        problem = result.problem
+        notes = [*_about_r2(result), *filter(None, [why_nothing_to_test(result)])]
+        if result.why_not_least_squares:
+            return cls(tuple(notes))
+        rows, left = problem.summary.rows, result.residual_degrees
+        residuals = AnovaLine("Residuals", left, result.residual_deviation**2 * left)
+        lines = [line.tested_against(residuals) for line in _sequential_sums(problem)]
+        explained = math.fsum(line.sum_of_squares for line in lines)
+        model = AnovaLine("Model", sum(line.degrees for line in lines), explained)
+        model = model.tested_against(residuals)
+        if not lines:
+            notes.append("No input varies, so there is no F test.")
+        if problem.spec.weights and not problem.has_all_rows:
+            notes.append("AIC and BIC need every row's weight, and only a sample is at hand.")
+        if problem.spec.robust_errors and math.isfinite(model.f_statistic):
+            notes.append("F tests are classical: unlike robust errors, they assume equal spread.")
+        likelihood = _log_likelihood(problem, residuals.sum_of_squares)
+        # As in R, the variance counts as a parameter.
+        parameters = len(problem.rank.kept) + 1
+        unexplained = nan if result.r2 is None or not left else 1 - result.r2
+        return cls(
+            tuple(notes),
+            model.degrees,
+            left,
+            (*lines, residuals),
+            adjusted_r2=1 - unexplained * (rows - problem.terms.intercept) / max(left, 1),
+            residual_std_error=result.residual_deviation if left else nan,
+            f_statistic=model.f_statistic,
+            f_p_value=model.p_value,
+            log_likelihood=likelihood,
+            aic=2 * parameters - 2 * likelihood,
+            bic=math.log(rows) * parameters - 2 * likelihood,
+        )
+
+
+def why_nothing_to_test(result: "Result") -> str | None:
+    if result.why_no_variance or not result.problem.fits_perfectly:
+        return result.why_no_variance
+    return "The fit is perfect, so there is no noise to base t, p, F, intervals or AIC on."
+
+
+def _about_r2(result: "Result") -> list[str]:
+    if result.r2 is None:
+        return ["The target is constant, so R² has no variation to measure."]
+    if result.problem.terms.intercept:
+        return []
+    return ["Without an intercept R² is uncentred: it compares the fit with 0, not with the mean."]
+
+
+def _sequential_sums(problem: Problem) -> list[AnovaLine]:
+    """The factor's last column holds what each term explains beyond the terms before it."""
+    effects = zip(problem.rank.kept, np.square(problem.rank.factor[:-1, -1]), strict=True)
+    slopes = list(effects)[problem.terms.intercept :]
+    lines = []
+    for source, group in groupby(slopes, key=lambda pair: problem.terms.sources[pair[0]]):
+        squares = [square for _, square in group]
+        lines.append(AnovaLine(source, len(squares), math.fsum(squares)))
+    return lines
+
+
+def _log_likelihood(problem: Problem, squared_errors: float) -> float:
+    rows, weights = problem.summary.rows, problem.design.weights(problem.design.training)
+    if not squared_errors or (weights is not None and not problem.has_all_rows):
+        return nan
+    log_weights = 0.0 if weights is None else float(np.log(weights).sum())
+    return (log_weights - rows * (math.log(2 * math.pi / rows) + math.log(squared_errors) + 1)) / 2

@@ -1,0 +1,74 @@
+"""What the types of a document's fields cannot say, but the rest of Springline relies on."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from core.data.limits import MAX_CELLS, MAX_COLUMNS
+from core.data.table import Kind, RowUse, Table
+from core.model.design.spec import ModelSpec
+from core.project.document import Document
+from core.wording import listed, quoted
+
+_MOST_RIVALS = 20
+
+
+def flaws(document: Document) -> Iterator[str]:
+    """Each way in which the parts of `document` contradict each other."""
+    specs = [spec for spec in (document.spec, document.pinned_spec) if spec]
+    for table in (document.table, *(spec.validation.table for spec in specs)):
+        if table is not None:
+            yield from _table_flaws(table)
+    # A pinned model may outlive its columns.
+    if absent := [name for name in document.spec.columns if name not in document.table]:
+        yield f"the model uses {listed(absent)}, which the table does not have"
+    for spec in specs:
+        yield from _spec_flaws(spec)
+    runs = [document.settings, *(rival.settings for rival in document.rivals)]
+    steps = [document.step, *(rival.step or 0 for rival in document.rivals)]
+    steps += [step for settings in runs for step, _ in settings.rate_changes]
+    if not all(0 <= step < 2**63 for step in steps):
+        yield "a step number is out of range"
+    if len(document.rivals) > _MOST_RIVALS:
+        yield f"it has more than {_MOST_RIVALS} pinned runs"
+    if not all(rival.settings.descends for rival in document.rivals):
+        yield "a pinned run is not a descent"
+    if not all(map(math.isfinite, document.guess or ())):
+        yield "the guessed coefficients are not finite"
+
+
+def _table_flaws(table: Table) -> Iterator[str]:
+    if len(table.columns) > MAX_COLUMNS or len(table.columns) * table.row_count > MAX_CELLS:
+        yield f"a table has more than {MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells"
+    if len(set(table.names)) < len(table.names) or "" in table.names:
+        yield "each column needs a name of its own"
+    for column in table.columns:
+        name, texts = quoted(column.name), column.texts
+        if column.values.dtype != np.float64 or (texts is not None and texts.dtype != object):
+            yield f"column {name} holds the wrong kind of array"
+        elif len(column) != table.row_count or (texts is not None and len(texts) != len(column)):
+            yield f"column {name} does not have the same number of rows as the others"
+        elif column.kind is Kind.TEXT and not np.isnan(column.values).all():
+            yield f"text column {name} holds numbers"
+        if column.decimal not in (".", ","):
+            yield f"the decimal mark of column {name} is neither a point nor a comma"
+    marks = table.marks
+    if marks is not None and not (
+        marks.dtype == np.uint8
+        and (len(marks) == table.row_count or not table.columns)
+        and marks.max(initial=0) <= max(RowUse)
+    ):
+        yield "the marks of excluded and held-out rows do not match the table"
+
+
+def _spec_flaws(spec: ModelSpec) -> Iterator[str]:
+    """A model that merely cannot be fitted is no flaw: the window says why, and can mend it."""
+    if "" in (spec.target, spec.weights, *spec.features):
+        yield "a role names no column"
+    if not all(abs(item.degree) < 2**31 for item in spec.inputs):
+        yield "a degree is out of range"
+    if not (math.isfinite(spec.ridge) and abs(spec.validation.fraction) <= 100):
+        yield "the ridge penalty or the held-out share is out of range"
+    if not 0 <= spec.validation.seed < 2**63:
+        yield "the seed of the held-out rows is out of range"
