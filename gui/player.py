@@ -6,7 +6,8 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-from core.explain.coach import Verdict, race_report
+from core.explain.coach import Verdict
+from core.explain.runs import race_report
 from core.project.document import Rival
 from core.solvers.descent import Moment
 from gui.session import FIT_CHANNEL, Session

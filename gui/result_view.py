@@ -8,7 +8,8 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QSizePolicy, QWidget
 from shiboken6 import isValid
 
-from core.model.result import Result, Status
+from core.model.estimate import Status
+from core.model.result import Result
 from gui.context import Context, View
 from gui.widgets.basics import ElidedLabel, column, described, label
 

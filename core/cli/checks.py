@@ -8,8 +8,8 @@ from core.cli.terminal import progress_bar
 from core.data.table import Column, Table
 from core.data.writing import write_table
 from core.errors import WriteError
-from core.explain.plots.checks import influence_table
 from core.explain.tables.base import as_text
+from core.explain.tables.influence import influence_table
 from core.model.diagnostics import Diagnostics
 from core.project.analysis import fit_document
 from core.wording import quoted

@@ -11,7 +11,7 @@ from core.cli.terminal import DIVERGED_EXIT_CODE, progress_bar
 from core.explain.tables.base import as_text
 from core.explain.tables.terminal import text_report
 from core.explain.tables.validation import score_table
-from core.model.result import Status
+from core.model.estimate import Status
 from core.model.selection.cross_validation import LEAVE_ONE_OUT, FoldCount, cross_validate
 from core.model.statistics.scores import scores
 from core.project.analysis import fit_document

@@ -76,7 +76,7 @@ def document_from(path: Path, args: argparse.Namespace) -> Document:
 def with_validation_file(document: Document, args: argparse.Namespace) -> Document:
     if args.validation_file is None:
         return document
-    from core.project.predicting import validation_from_file
+    from core.project.new_rows import validation_from_file
 
     # With the document at hand, the file can follow its spelling of dates and numbers.
     validation, notes = validation_from_file(

@@ -12,15 +12,14 @@ from core.cli.terminal import DIVERGED_EXIT_CODE, progress_bar
 from core.data.table import Table
 from core.data.writing import write_table, write_text
 from core.explain.tables.predictions import reasons, tally
+from core.model.estimate import Status
 from core.model.prediction.forecast import Forecast, forecast
-from core.model.result import Result, Status, json_numbers
+from core.model.result import Result
+from core.model.strict_json import json_numbers
 from core.project.analysis import Analysis
+from core.project.new_rows import rows_from_file
 from core.project.opening import open_document
-from core.project.predicting import (
-    prediction_table,
-    refuse_overwriting,
-    rows_from_file,
-)
+from core.project.predicting import prediction_table, refuse_overwriting
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -4,8 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from core.explain.dust import tidied
+from core.model.design.terms import Terms
 from core.model.result import Result
-from core.wording import MINUS, number
+from core.wording import MINUS, number, subscript
 
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -16,9 +18,8 @@ class Piece:
     is_coefficient: bool = False
 
 
-def term_labels(result: Result) -> list[str]:
+def term_labels(terms: Terms) -> list[str]:
     """The terms' names with powers raised and products dotted: "x²", "a · b"."""
-    terms = result.problem.terms
     return [
         " · ".join(
             terms.variables[index].name + (str(power).translate(_SUPERSCRIPTS) * (power > 1))
@@ -28,15 +29,16 @@ def term_labels(result: Result) -> list[str]:
     ]
 
 
+def weight_symbols(terms: Terms) -> list[str]:
+    """ "b", "w₁", "w₂" …"""
+    return ["b", *(f"w{subscript(j)}" for j in range(1, len(terms.monomials)))][terms.active]
+
+
 def equation(result: Result, digits: int = 4, most_terms: int | None = None) -> list[Piece]:
     """ "Price ≈ 0.41 + 0.32 · Floor". Terms that were left out do not appear."""
     problem = result.problem
-    # A coefficient whose whole effect is rounding error reads better as zero.
-    noise = 1e-14 * np.sqrt(problem.target_mean_square)
-    with np.errstate(all="ignore"):
-        negligible = np.abs(result.coefficients) * problem.term_sizes < noise
-    values = np.where(negligible, 0.0, result.coefficients)
-    pairs = [pair for pair in zip(values, term_labels(result), strict=True) if np.isfinite(pair[0])]
+    values, labels = tidied(result.coefficients, problem), term_labels(problem.terms)
+    pairs = [pair for pair in zip(values, labels, strict=True) if np.isfinite(pair[0])]
     pieces = [Piece(f"{problem.terms.target.name} ≈ ")]
     for index, (value, label) in enumerate(pairs[:most_terms]):
         if index:

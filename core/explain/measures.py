@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from core.model.algebra.problem import Problem
 from core.model.algebra.summary import Summary
 
 
@@ -29,9 +28,3 @@ MEASURES = {
 
 def measure_named(key: str) -> Measure:
     return MEASURES.get(key, MEASURES["mse"])
-
-
-def without_rounding(mse: float, problem: Problem) -> float:
-    """An MSE to show: 0 where a perfect fit has left nothing but rounding."""
-    dust = max(4 * problem.minimum.mse, 1e-26 * problem.target_variance)
-    return 0.0 if mse <= dust and problem.fits_perfectly else mse

@@ -8,7 +8,8 @@ from core.errors import FitError, ReadError
 from core.explain.coach import Advice, advise
 from core.model.algebra.amending import amended
 from core.model.algebra.problem import Problem, Solution
-from core.model.result import GUESS, Result, Status
+from core.model.estimate import GUESS, Status
+from core.model.result import Result
 from core.project.document import Document
 from core.solvers.descent import Moment, Run
 from core.solvers.plan import ROW_SOLVERS

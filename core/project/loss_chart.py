@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Floats
-from core.explain.measures import Measure, without_rounding
-from core.model.result import GUESS
+from core.explain.dust import without_rounding
+from core.explain.measures import Measure
+from core.model.estimate import GUESS
 from core.project.analysis import Frame
 from core.solvers.descent import Moment
 

@@ -1,112 +1,15 @@
-"""New rows from a file or the clipboard, and the table of their predictions."""
+"""Predictions as a table to save."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import replace
 from pathlib import Path
 
-from core.data.reading import Loaded, ReadOptions, read_table, read_text
-from core.data.table import Column, Kind, Table, distinct_names
-from core.errors import ReadError, SpringlineError, WriteError
+from core.data.table import Column, Table, distinct_names
+from core.errors import WriteError
 from core.explain.tables.predictions import titles
-from core.model.design.matrix import matched_columns
-from core.model.design.spec import HoldOut, Validation
 from core.model.prediction.forecast import Forecast
-from core.project.document import Document
-from core.wording import listed, quoted
-
-Reader = Callable[[ReadOptions], Loaded]
-
-
-@dataclass(frozen=True, eq=False)
-class NewRows:
-    table: Table
-    # What was assumed in reading them.
-    notes: tuple[str, ...]
-
-
-def rows_from_file(path: Path, document: Document, options: ReadOptions | None = None) -> NewRows:
-    """Without a header, only a model's single input can be told from the file's single column."""
-    features = document.spec.features
-    orders = [features] if len(features) == 1 else []
-    return _read(partial(read_table, path), options or ReadOptions(), document, orders)
-
-
-def rows_from_text(text: str, document: Document) -> NewRows:
-    """Without a header, the columns are the inputs in order, or all the table's."""
-    orders = [document.spec.features, document.table.names]
-    return _read(partial(read_text, text), ReadOptions(), document, orders)
-
-
-def validation_from_file(
-    path: Path, document: Document, options: ReadOptions | None = None
-) -> tuple[Validation, tuple[str, ...]]:
-    """A second file to validate on, and what was assumed in reading it."""
-    rows = _read(partial(read_table, path), options or ReadOptions(), document, [])
-    try:
-        for name in document.spec.columns:
-            rows.table.find(name)
-    except SpringlineError as error:
-        raise ReadError(f"{quoted(path.name)} cannot validate this model. {error}") from error
-    old = document.spec.validation
-    notes = tuple(f"In the validation file: {note}" for note in rows.notes)
-    return replace(old, method=HoldOut.FILE, table=rows.table, source=path.name), notes
-
-
-def _read(
-    read: Reader, options: ReadOptions, document: Document, orders: Sequence[Sequence[str]]
-) -> NewRows:
-    if document.reading and not options.missing:
-        options = replace(options, missing=document.reading.options.missing)
-    like, features = document.table, document.spec.features
-    loaded, names = read(options), None
-    if orders and not options.header and any(_find(loaded.table, n) is None for n in features):
-        bare = read(replace(options, header=False)) if loaded.reading.header else loaded
-        names = next((each for each in orders if len(each) == len(bare.table.columns)), None)
-        if names and (bare is loaded or _starts_with_data(_named(bare.table, names), document)):
-            loaded = bare
-        else:
-            names = None
-    spelled = dict(zip(loaded.table.names, names or loaded.table.names, strict=True))
-    options, notes = loaded.reading.options, []
-    for doubt in loaded.reading.assumptions:
-        # Where a cell can be read two ways, it most likely follows the model's own table.
-        if doubt.column and (own := _find(like, spelled[doubt.column])):
-            new = loaded.table[doubt.column]
-            if own.kind is new.kind is Kind.DATE and own.day_first and not new.day_first:
-                options = options.with_column(new.name, day_first=True)
-                notes.append(f"Read {quoted(own.name)} with the day first, as in the table.")
-            elif own.kind is new.kind is Kind.NUMBER and own.decimal == "," != new.decimal:
-                options = options.with_column(new.name, decimal=",")
-                notes.append(f"Read {quoted(own.name)} with a decimal comma, as in the table.")
-    if notes:
-        loaded = read(options)
-    if names:
-        notes.append(f"With no header, the columns were taken as {listed(names)}.")
-    table = _named(loaded.table, names) if names else loaded.table
-    return NewRows(table, (*loaded.reading.notes, *notes))
-
-
-def _find(table: Table, name: str) -> Column | None:
-    with suppress(SpringlineError):
-        return table.find(name)
-    return None
-
-
-def _named(table: Table, names: Iterable[str]) -> Table:
-    return Table(tuple(replace(c, name=name) for c, name in zip(table.columns, names, strict=True)))
-
-
-def _starts_with_data(table: Table, document: Document) -> bool:
-    """Whether the first row holds values of the inputs, though it looked like a header."""
-    like = document.table
-    return all(
-        column.text_at(0) in like[column.name].categories[1]
-        if column.kind is Kind.TEXT
-        else not column.is_stray(0)
-        for column in matched_columns(table, like, document.spec.features).columns
-    )
+from core.wording import quoted
 
 
 def prediction_table(rows: Table, found: Forecast) -> Table:
@@ -114,7 +17,8 @@ def prediction_table(rows: Table, found: Forecast) -> Table:
     added = [Column(title, found.kind, found.numbers[key]) for key, title in titles(found).items()]
     added.append(Column.of_texts("Prediction note", found.row_notes))
     names = distinct_names([*rows.names, *(column.name for column in added)])[-len(added) :]
-    return Table((*rows.columns, *_named(Table(tuple(added)), names).columns))
+    named = (replace(column, name=name) for column, name in zip(added, names, strict=True))
+    return Table((*rows.columns, *named))
 
 
 def refuse_overwriting(destination: Path, sources: Iterable[Path | None]) -> None:

@@ -8,8 +8,8 @@ from math import isfinite
 from core.data.table import Kind
 from core.errors import FitError
 from core.explain.equation import equation
-from core.explain.plots.checks import influence_table
 from core.explain.tables.base import Heading, Line, ReportTable, shown
+from core.explain.tables.influence import influence_table
 from core.explain.tables.predictions import point_table
 from core.explain.tables.results import result_tables
 from core.explain.tables.validation import score_table
@@ -21,22 +21,22 @@ from core.model.design.matrix import Design
 from core.model.design.rows import RowState
 from core.model.design.spec import HoldOut
 from core.model.diagnostics import Diagnostics
+from core.model.estimate import GUESS
 from core.model.prediction.coverage import Coverage
 from core.model.prediction.forecast import forecast_one
 from core.model.prediction.intervals import variable_values
-from core.model.result import GUESS, Result
+from core.model.result import Result
 from core.model.selection.cross_validation import cross_validate
 from core.model.statistics.scores import scores
 from core.project.analysis import Frame
 from core.project.document import Document
 from core.project.remembered import fold_count, interval_level
 from core.solvers.descent import Moment
-from core.solvers.settings import SOLVERS, Rule
+from core.solvers.settings import SOLVERS
 from core.version import __version__
 from core.wording import count, number, percent, quoted
 
 _MOST_TERMS_TOLD = 20
-_RULES = {Rule.PLAIN: "Plain", Rule.MOMENTUM: "Momentum", Rule.ADAM: "Adam"}
 Facts = list[tuple[str, str]]
 
 
@@ -147,7 +147,7 @@ def _method_facts(result: Result, moment: Moment | None) -> Facts:
     epochs = number(moment.step / plan.steps_per_epoch)
     return [
         *facts,
-        ("Update rule", _RULES[settings.rule]),
+        ("Update rule", settings.rule.capitalize()),
         ("Learning rate", "; ".join(rate)),
         ("Batch", f"{count(plan.batch_size, 'row')}, {order}" if plan.is_noisy else "All rows"),
         ("Inputs", "Scaled" if settings.scale else "Not scaled"),
@@ -179,7 +179,7 @@ def _prediction_table(result: Result, document: Document) -> ReportTable | None:
     if not isinstance(typed, dict) or variable_values(problem.terms, typed) is None:
         return None
     point = {name: typed[name] for name in problem.spec.features}
-    found = forecast_one(result, point, interval_level(document), Coverage.of(result))
+    found = forecast_one(result, point, interval_level(document), Coverage.of(problem))
     return point_table(found, point, problem.design.table)
 
 

@@ -1,18 +1,10 @@
-"""The bundled samples and the generator of made-up data."""
+"""The bundled samples."""
 
 from dataclasses import dataclass
 from importlib import resources
 
-import numpy as np
-
 from core.data.reading import read_text
-from core.data.table import Column, Table
-from core.errors import SpringlineError
-from core.model.design.spec import MAX_TERMS
-from core.progress import report
 from core.project.document import Document
-
-MOST_GENERATED_CELLS = 120_000_000
 
 
 @dataclass(frozen=True)
@@ -45,88 +37,3 @@ SAMPLES = (
         "The line becomes a plane: drag the picture to turn it.",
     ),
 )
-
-
-@dataclass(frozen=True)
-class Recipe:
-    rows: int = 100
-    inputs: int = 1
-    # The deviation of the noise, as a share of the deviation of the straight trend.
-    noise: float = 0.3
-    # The share of rows thrown far off the trend.
-    outliers: float = 0.0
-    # The deviation of a bend along the first input, on the same scale as the noise.
-    curvature: float = 0.0
-    # Between every two inputs.
-    correlation: float = 0.0
-    seed: int = 0
-
-    @property
-    def objection(self) -> str:
-        """Why this cannot be generated; empty if it can."""
-        for item in INGREDIENTS:
-            if not item.least <= getattr(self, item.name) <= item.most:
-                return f"{item.label} must be between {item.least:,} and {item.most:,}."
-        if self.rows * (self.inputs + 1) > MOST_GENERATED_CELLS:
-            return f"That is more than {MOST_GENERATED_CELLS:,} numbers. Use fewer rows or inputs."
-        return ""
-
-
-@dataclass(frozen=True)
-class Ingredient:
-    """A field of `Recipe`, as the window offers it."""
-
-    name: str
-    least: float
-    most: float
-    step: float
-    meaning: str
-
-    @property
-    def label(self) -> str:
-        return self.name.capitalize()
-
-    @property
-    def is_whole(self) -> bool:
-        return isinstance(self.step, int)
-
-
-INGREDIENTS = (
-    Ingredient("rows", 2, 20_000_000, 10, "How many points."),
-    Ingredient("inputs", 1, MAX_TERMS, 1, "One gives a line, two a plane."),
-    Ingredient("noise", 0, 10, 0.1, "Random scatter: at 1 it is as large as the trend."),
-    Ingredient("outliers", 0, 0.5, 0.01, "The share of rows thrown far off: 0.05 is one in 20."),
-    Ingredient("curvature", -5, 5, 0.1, "A bend along the first input: 0 is straight."),
-    Ingredient("correlation", 0, 1, 0.1, "How alike the inputs are: at 1 they are copies."),
-    Ingredient("seed", 0, 999_999, 1, "The same seed gives the same table."),
-)
-
-
-def generate(recipe: Recipe) -> Document:
-    if recipe.objection:
-        raise SpringlineError(recipe.objection)
-    random = np.random.default_rng(recipe.seed)
-    slopes = random.choice([-3.0, -2.0, -1.0, 1.0, 2.0, 3.0], recipe.inputs)
-    slopes[0] = abs(slopes[0])
-    common = np.sqrt(recipe.correlation) * random.standard_normal(recipe.rows)
-    columns, trend = [], np.full(recipe.rows, 10.0)
-    for index, slope in enumerate(slopes, 1):
-        report("Generating", index / (recipe.inputs + 1))
-        own = np.sqrt(1 - recipe.correlation) * random.standard_normal(recipe.rows)
-        values = np.round(5 + 2 * (common + own), 3)
-        columns.append(Column.of_numbers(f"x{index}" if recipe.inputs > 1 else "x", values))
-        trend += slope * values
-    departure = recipe.noise * random.standard_normal(recipe.rows)
-    departure += recipe.curvature * (((columns[0].values - 5) / 2) ** 2 - 1) / np.sqrt(2)
-    outliers = max(round(recipe.outliers * recipe.rows), int(recipe.outliers > 0))
-    thrown = random.choice(recipe.rows, outliers, replace=False)
-    departure[thrown] += random.choice([-1, 1], len(thrown)) * random.uniform(3, 6, len(thrown))
-    target = np.round(trend + 2 * np.linalg.norm(slopes) * departure, 3)
-    truth = " ".join(
-        f"{'+' if slope > 0 else '−'} {abs(slope):g}·{column.name}"
-        for slope, column in zip(slopes[:6], columns, strict=False)
-    )
-    truth += " …" * (recipe.inputs > 6) + ", plus a bend" * bool(recipe.curvature)
-    hint = f"Made around y = 10 {truth}. How close does the fit get?"
-    table = Table((*columns, Column.of_numbers("y", target)))
-    return Document(table, title="Generated data", notes=hint).with_default_roles()

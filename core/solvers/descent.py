@@ -7,7 +7,8 @@ import numpy as np
 from core.arrays import Floats, Indices, Mask
 from core.errors import FitError
 from core.model.algebra.problem import Problem, Solution
-from core.model.result import Result, Status
+from core.model.estimate import Status
+from core.model.result import Result
 from core.solvers.exact import not_unique
 from core.solvers.history import History, recorded_steps
 from core.solvers.kernel import STATE_LINES

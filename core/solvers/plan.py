@@ -14,6 +14,8 @@ from core.solvers.settings import Rule, Settings
 from core.solvers.space import Space
 from core.wording import listed
 
+# A step that no run reaches, so that it stands for wherever a run ends.
+THE_END = 2**62
 # These go back to the rows at every step, where the others need only the summary.
 ROW_SOLVERS = ("minibatch", "sgd")
 # Converged: the loss exceeds its minimum by less than this share of the minimum,
@@ -71,7 +73,7 @@ class Plan:
         if epochs is None:
             steps = min(MOST_DEFAULT_STEPS, WORK_CAP // self.step_cost)
             epochs = max(FEWEST_DEFAULT_EPOCHS, steps // self.steps_per_epoch)
-        return min(int(epochs) * self.steps_per_epoch, 2**62)
+        return min(int(epochs) * self.steps_per_epoch, THE_END)
 
     @cached_property
     def start(self) -> Floats:

@@ -33,6 +33,20 @@ class Space:
     scaled: bool
     feed: Feed | None = None
 
+    @property
+    def centres_inputs(self) -> bool:
+        """Whether inputs are centred before their powers and products are taken.
+
+        Those are then far less alike than plain ones. The ridge penalty is defined on plain
+        terms, and makes the valley round by itself.
+        """
+        return self.scaled and self.problem.terms.intercept and not self.problem.spec.ridge
+
+    @property
+    def mixes_terms(self) -> bool:
+        """Whether an input that descent sees is made from several of the user's terms."""
+        return self.centres_inputs and any(self.problem.terms.factors)
+
     @cached_property
     def columns(self) -> Floats:
         """Each input that descent sees, as a combination of the shifted terms."""
@@ -40,9 +54,7 @@ class Space:
         if not self.scaled:
             return terms.from_plain
         columns = terms.from_plain.copy()
-        if terms.intercept and not problem.spec.ridge:
-            # Powers of a centred input are far less alike than plain ones. The ridge penalty is
-            # defined on plain terms, and makes the valley round by itself.
+        if self.centres_inputs:
             numeric = np.array([variable.level is None for variable in terms.variables])
             columns = terms.expansion_matrix(numeric * (terms.shifts - problem.variable_means))
         scales = problem.scales(columns)

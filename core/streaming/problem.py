@@ -13,7 +13,8 @@ from core.errors import FitError
 from core.model.algebra.problem import Problem, Solution
 from core.model.algebra.refine import refine, worth_refining
 from core.model.algebra.summary import summarise
-from core.model.design.matrix import Design, check_roles, notes_on_dates, validation_rows
+from core.model.design.matrix import Design, notes_on_dates, validation_rows
+from core.model.design.roles import check_roles
 from core.model.design.rows import RowSet, RowState, usable_states
 from core.model.design.spec import HoldOut, ModelSpec
 from core.streaming.files import Piece

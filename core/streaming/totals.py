@@ -9,7 +9,9 @@ from numpy.typing import NDArray
 
 from core.data.table import Table
 from core.errors import FitError
-from core.model.design.matrix import Design, check_roles, unseen_levels
+from core.model.design.matching import unseen_levels
+from core.model.design.matrix import Design
+from core.model.design.roles import check_roles
 from core.model.design.rows import RowSet, RowState, usable_states
 from core.model.design.spec import ModelSpec, Validation
 from core.model.design.terms import Terms

@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QWidget
 
 from core.data.writing import write_table
 from core.errors import SpringlineError
-from core.explain.history import history_table
 from core.explain.script import why_not
+from core.explain.tables.history import history_table
 from core.project.analysis import Frame
 from gui.context import Context
 from gui.export import saving

@@ -8,8 +8,8 @@ from PIL import Image
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QWidget
 
-from core.explain.coach import position_text
-from core.explain.history import telling_steps
+from core.explain.plots.animation import telling_steps
+from core.explain.runs import position_text
 from core.progress import report
 from gui.context import Context
 from gui.export.drawing import UNITS_PER_INCH, Drawing

@@ -9,7 +9,7 @@ from pathlib import Path
 from core.cli.fit_options import add_fit_options, document_from
 from core.cli.terminal import DIVERGED_EXIT_CODE, progress_bar
 from core.errors import SpringlineError, WriteError
-from core.model.result import Status
+from core.model.estimate import Status
 from core.project.analysis import Analysis, Frame
 from core.solvers.plan import Plan
 from core.wording import quoted

@@ -5,7 +5,7 @@ from typing import Any
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QDoubleSpinBox, QFormLayout, QWidget
 
-from core.project.samples import INGREDIENTS, Recipe
+from core.project.generator import INGREDIENTS, Recipe
 from gui.widgets.basics import column, described, label, row
 
 

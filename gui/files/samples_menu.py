@@ -8,8 +8,9 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMainWindow
 
 from core.project.document import Document
+from core.project.generator import Recipe, generate
 from core.project.lessons import LESSONS
-from core.project.samples import SAMPLES, Recipe, generate
+from core.project.samples import SAMPLES
 from gui.commands import Commands
 from gui.look import Look
 from gui.widgets.basics import literal

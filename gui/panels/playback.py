@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QPushButton
 
-from core.explain.coach import position_text
+from core.explain.runs import position_text
 from gui.context import Context, View
 from gui.panels.solver import add_solver_commands
 from gui.player import SPEEDS

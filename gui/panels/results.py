@@ -20,7 +20,8 @@ from core.explain.tables.results import (
     fit_table,
 )
 from core.model.design.spec import ModelSpec
-from core.model.result import Result, Status
+from core.model.estimate import Status
+from core.model.result import Result
 from core.model.selection.comparison import Comparison
 from core.project.pinned import fit_pinned
 from gui.context import Context

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QSpinBox, QWidg
 from core.data.cells import parse_entry
 from core.data.table import Column, spell
 from core.errors import EditError, SpringlineError
-from core.explain.coach import limit_text
+from core.explain.runs import limit_text
 from core.solvers.settings import SOLVERS, Rule
 from core.wording import listed, number
 from gui.context import Context, View

@@ -6,7 +6,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar
 
 from core.explain.coach import Verdict
-from core.model.result import GUESS
+from core.model.estimate import GUESS
 from gui.context import Context, View
 from gui.session import FIT_CHANNEL
 from gui.widgets.basics import button, described, label, row, with_role

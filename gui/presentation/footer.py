@@ -7,9 +7,9 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QMenu, QPushButton
 
-from core.explain.coach import position_text, run_label
-from core.explain.measures import without_rounding
-from core.model.result import GUESS
+from core.explain.dust import without_rounding
+from core.explain.runs import position_text, run_label
+from core.model.estimate import GUESS
 from core.solvers.settings import SOLVERS
 from core.wording import number
 from gui.context import Context, View

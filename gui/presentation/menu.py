@@ -7,7 +7,7 @@ from PySide6.QtGui import QAction, QKeySequence, QShortcut
 from PySide6.QtWidgets import QInputDialog, QMenu, QWidget
 
 from core.data.table import Kind
-from core.explain.coach import limit_text
+from core.explain.runs import limit_text
 from core.model.design.spec import Input, ModelSpec
 from core.project.lessons import LESSONS
 from core.project.samples import SAMPLES

@@ -10,8 +10,8 @@ import numpy as np
 from PIL import Image
 
 from core.data.writing import write_table
-from core.explain.history import history_table
 from core.explain.script import script_rows, script_source
+from core.explain.tables.history import history_table
 from core.project.samples import SAMPLES
 from core.solvers.settings import Settings
 from gui.export.animation import Film, frames_of, gif_of

@@ -11,8 +11,9 @@ from PySide6.QtWidgets import QTextBrowser
 from core.data.table import Column, Table
 from core.data.writing import write_table
 from core.project.document import Document
+from core.project.generator import Recipe, generate
 from core.project.lessons import LESSONS
-from core.project.samples import SAMPLES, Recipe, generate
+from core.project.samples import SAMPLES
 from core.project.storage.project_file import save_project
 from core.solvers import kernel
 from core.solvers.settings import SOLVERS, Settings

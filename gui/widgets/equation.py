@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPaintEvent, QResizeE
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from core.explain.equation import Piece, equation
-from core.model.result import Status
+from core.model.estimate import Status
 from core.project.analysis import Frame
 from gui.look import Look
 from gui.widgets.basics import tooltip

@@ -13,7 +13,8 @@ from core.model.algebra.problem import Problem
 from core.model.design.roles import choose_roles
 from core.project.analysis import fit_document
 from core.project.choices import Choices
-from core.project.samples import SAMPLES, Recipe, generate
+from core.project.generator import Recipe, generate
+from core.project.samples import SAMPLES
 from core.solvers import history, stepper
 from core.solvers.descent import Run
 from core.solvers.settings import Rule, Settings

@@ -15,8 +15,8 @@ from core.errors import FitError
 from core.model.prediction.forecast import NUMBERS
 from core.project.choices import Choices
 from core.project.document import Document
+from core.project.new_rows import rows_from_file, rows_from_text
 from core.project.opening import open_document
-from core.project.predicting import rows_from_file, rows_from_text
 from core.project.storage.project_file import save_project
 from main import main
 

@@ -330,7 +330,7 @@ import os, sys
 from pathlib import Path
 from core.progress import watching
 from core.project.storage.project_file import save_project
-from core.project.samples import Recipe, generate
+from core.project.generator import Recipe, generate
 
 def trouble(task, fraction):
     if sys.argv[2] == "kill" and fraction:

@@ -9,8 +9,8 @@ from core.errors import SpringlineError
 from core.model.design.spec import Input, ModelSpec
 from core.project.analysis import fit_document
 from core.project.document import Document
+from core.project.generator import Recipe, generate
 from core.project.opening import carried_over
-from core.project.samples import Recipe, generate
 
 
 def values(recipe, name):

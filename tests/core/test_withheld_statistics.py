@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import core
-from core.explain.plots.checks import check_plots, influence_table
+from core.explain.plots.checks import check_plots
+from core.explain.tables.influence import influence_table
 from core.explain.tables.terminal import text_report
 from core.model.design.matrix import Design
 from core.model.design.rows import RowSet

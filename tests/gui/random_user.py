@@ -16,8 +16,8 @@ from shiboken6 import isValid
 
 from core.data.table import Kind
 from core.errors import SpringlineError
-from core.explain.measures import without_rounding
-from core.model.result import Status
+from core.explain.dust import without_rounding
+from core.model.estimate import Status
 from core.project.analysis import Analysis
 from core.wording import number
 from gui.help.window import HelpWindow

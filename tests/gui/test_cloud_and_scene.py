@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtTest import QTest
 
-from core.project.samples import Recipe, generate
+from core.project.generator import Recipe, generate
 from gui.look import Look
 from gui.plots.canvas import Canvas
 from gui.plots.cloud import Cloud

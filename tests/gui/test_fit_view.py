@@ -11,7 +11,8 @@ from PySide6.QtWidgets import QAbstractButton, QApplication
 
 from core.data.table import RowUse
 from core.project.document import Document
-from core.project.samples import SAMPLES, Recipe, generate
+from core.project.generator import Recipe, generate
+from core.project.samples import SAMPLES
 from gui.look import Look
 from gui.plots.fit.residuals import spring_corners, spring_pulls, squares
 from gui.plots.fit.view import FitView

@@ -4,7 +4,8 @@ from PySide6.QtCore import QPoint, Qt
 
 from core.data.edits import set_values
 from core.project.analysis import fit_document
-from core.project.samples import SAMPLES, Recipe, generate
+from core.project.generator import Recipe, generate
+from core.project.samples import SAMPLES
 from core.solvers.settings import SOLVERS
 
 APARTMENTS = SAMPLES[1]

@@ -1,4 +1,4 @@
-"""The four diagnostic plots as data, and the rows that stand out in them."""
+"""The four diagnostic plots as data."""
 
 from dataclasses import dataclass, field, replace
 from statistics import NormalDist
@@ -7,14 +7,11 @@ import numpy as np
 
 from core.arrays import Floats, Indices
 from core.explain.plots.trend import trend
-from core.explain.tables.base import Heading, Line, ReportTable
+from core.explain.tables.influence import COOKS_TIP, LEVERAGE_TIP
 from core.model.diagnostics import Diagnostics, most_extreme
 
 Range = tuple[float, float]
 COOKS_LEVELS = (0.5, 1.0)
-_STANDARDISED_TIP = "A residual divided by its own standard error: beyond ±3 is rare."
-_LEVERAGE_TIP = "How unusual a row's inputs are, from 0 to 1, and so how hard it can pull the fit."
-_COOKS_TIP = "How far the fit would move without this row: above 0.5 deserves a look."
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +62,7 @@ BLANK_PLOTS = (
     CheckPlot(
         "Leverage and Cook's distance",
         "A row beyond the dashed curves moves the fit by itself.",
-        f"Leverage: {_LEVERAGE_TIP}\nCook's distance, D: {_COOKS_TIP}",
+        f"Leverage: {LEVERAGE_TIP}\nCook's distance, D: {COOKS_TIP}",
     ),
 )
 
@@ -75,28 +72,6 @@ def check_plots(checks: Diagnostics) -> list[CheckPlot]:
         return [replace(plot, why_empty=checks.why_no_residuals) for plot in BLANK_PLOTS]
     makers = (_against_fitted, _normal_quantiles, _scale_location, _leverage)
     return [make(checks, plot) for make, plot in zip(makers, BLANK_PLOTS, strict=True)]
-
-
-def influence_table(checks: Diagnostics, amount: int = 5) -> ReportTable:
-    """The rows of the largest Cook's distance or, where that does not hold, the largest misses."""
-    columns = {
-        Heading("Fitted", "The model's value for this row."): checks.fitted,
-        Heading("Residual", "The actual value less the fitted one."): checks.residuals,
-    }
-    title, sizes = "Largest residuals", checks.residuals
-    if not checks.why_no_leverage:
-        title, sizes = "Most influential rows", checks.cooks_distance
-        columns |= {
-            Heading("Standardised", _STANDARDISED_TIP): checks.standardised,
-            Heading("Leverage", _LEVERAGE_TIP): checks.leverage,
-            Heading("Cook's distance", _COOKS_TIP): sizes,
-        }
-    lines = (
-        Line(str(checks.rows[place] + 1), tuple(float(each[place]) for each in columns.values()))
-        for place in ([] if checks.why_no_residuals else most_extreme(sizes, amount))
-    )
-    notes = filter(None, [checks.why_no_residuals or checks.why_no_leverage, *checks.notes])
-    return ReportTable(title, (Heading("Row"), *columns), tuple(lines), tuple(notes))
 
 
 def _against_fitted(checks: Diagnostics, plot: CheckPlot) -> CheckPlot:

@@ -6,19 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from core.arrays import Floats
+from core.explain.equation import weight_symbols
 from core.solvers.descent import Moment
 from core.solvers.space import Space
-from core.wording import subscript
 
 _ANGLES = np.linspace(0, 2 * np.pi, 121)
 _CIRCLE = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
 _BANDS = 8
-
-
-def weight_symbols(space: Space) -> list[str]:
-    """ "b", "w₁", "w₂" …"""
-    terms = space.problem.terms
-    return ["b", *(f"w{subscript(j)}" for j in range(1, len(terms.monomials)))][terms.active]
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +23,7 @@ class Landscape:
 
     @property
     def titles(self) -> list[str]:
-        symbols = weight_symbols(self.space)
+        symbols = weight_symbols(self.space.problem.terms)
         units = "scaled" if self.space.scaled else "data units"
         return [f"{symbols[axis]} ({units})" for axis in self.axes]
 

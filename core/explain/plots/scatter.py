@@ -162,7 +162,7 @@ def _sample(drawn: Indices, dimensions: list[Dimension], problem: Problem | None
         bound = np.sort(misses[::64])[-_WORST_FITTED:][0] if len(misses) > 64 * _WORST_FITTED else 0
         poor = np.flatnonzero(misses >= bound)
         worst = poor[np.argpartition(misses[poor], -min(_WORST_FITTED, len(poor)))[-_WORST_FITTED:]]
-        parts.append(worst if training.mask is None else training.indices[worst])
+        parts.append(training.at(worst))
         for dimension in dimensions:
             values = _drawn_only(dimension.values, drawn)
             parts.append(drawn[[values.argmin(), values.argmax()]])

@@ -13,7 +13,7 @@ Setting = Mapping[str, Floats | str]
 
 
 @dataclass(frozen=True, eq=False)
-class Forecast:
+class TypedPoint:
     """The prediction at inputs that the user typed."""
 
     inputs: Mapping[str, object]
@@ -49,11 +49,13 @@ def is_straight(problem: Problem, inputs: tuple[str, ...]) -> bool:
     return all(sum(p for i, p in monomial if i in along) < 2 for monomial in terms.monomials)
 
 
-def forecast(result: Result, inputs: Mapping[str, object], level: float | None) -> Forecast | None:
+def typed_point(
+    result: Result, inputs: Mapping[str, object], level: float | None
+) -> TypedPoint | None:
     """With a prediction interval at `level`, if one is given."""
     terms = result.problem.terms
     if (values := variable_values(terms, inputs)) is None:
         return None
     intervals = intervals_at(result, values, level) if level else None
     value = float(predict_at(terms, result.solution.shifted, values)[0])
-    return Forecast(inputs, value, intervals.prediction[:, 0] if intervals else None)
+    return TypedPoint(inputs, value, intervals.prediction[:, 0] if intervals else None)

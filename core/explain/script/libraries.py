@@ -2,7 +2,8 @@
 
 import math
 
-from core.model.result import GUESS, Result, Status
+from core.model.estimate import GUESS, Status
+from core.model.result import Result
 from core.solvers.plan import Plan
 from core.solvers.settings import Rule
 

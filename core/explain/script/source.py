@@ -12,11 +12,9 @@ import numpy as np
 from core.arrays import Floats
 from core.data.cells.marks import guarded
 from core.data.table import Kind
-from core.explain.measures import MEASURES
 from core.explain.script.libraries import LIBRARIES
 from core.explain.script.rows import held_out_name
 from core.explain.templates import template
-from core.explain.working.sheet import Sheet
 from core.model.algebra.summary import lengths
 from core.model.design.terms import Variable
 from core.model.result import Result
@@ -90,7 +88,7 @@ class _Model:
 
     @cached_property
     def _plain_factor(self) -> Floats:
-        return Sheet(self.result.problem, MEASURES["mse"]).factor[:, self.kept]
+        return self.result.problem.plain_factor[:, self.kept]
 
     @property
     def cut_off(self) -> str:

@@ -4,7 +4,8 @@ from core.explain.equation import equation_text
 from core.explain.tables.base import ReportTable, as_text, wrapped
 from core.explain.tables.results import result_tables
 from core.explain.tables.validation import score_table
-from core.model.result import GUESS, Result
+from core.model.estimate import GUESS
+from core.model.result import Result
 from core.model.statistics.scores import scores
 from core.solvers.settings import SOLVERS
 from core.wording import count

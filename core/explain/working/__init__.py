@@ -8,7 +8,8 @@ from core.explain.working.exact import exact_page, guess_page
 from core.explain.working.page import Page
 from core.explain.working.sheet import Sheet
 from core.model.algebra.problem import Problem
-from core.model.result import Result, Status
+from core.model.estimate import Status
+from core.model.result import Result
 from core.solvers.descent import Moment
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from core.explain.tables.base import Heading, Line, ReportTable
 from core.explain.working.page import Page, Section, Text, aside, chain
-from core.model.result import Status
+from core.model.estimate import Status
 from core.solvers.descent import Moment
 from core.wording import count, number
 

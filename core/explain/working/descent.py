@@ -7,10 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from core.arrays import Floats, Indices
+from core.explain.dust import without_dust
 from core.explain.tables.base import Heading, Line, ReportTable
 from core.explain.working import derivations, scaling
 from core.explain.working.page import (
-    MOST_ROWS,
     Block,
     Formula,
     Page,
@@ -22,7 +22,6 @@ from core.explain.working.page import (
     stack,
     tex,
     vector,
-    without_dust,
 )
 from core.explain.working.sheet import Sheet
 from core.explain.working.update import Update
@@ -40,7 +39,7 @@ def descent_page(sheet: Sheet, moment: Moment) -> Page:
         blocks = (Text("This run ends where it starts."), start, sheet.loss(moment.result.mse))
         return (Section("No step to take", blocks),)
     update = Update.of(moment)
-    writer, space = _Writer(sheet, update), moment.plan.space
+    writer, space = _Writer(sheet, update, *sheet.written_rows(update.batch)), moment.plan.space
     steps = (writer.start(taken=bool(moment.step)), writer.predict(), writer.slope(), writer.move())
     if not space.scaled:
         return steps
@@ -51,6 +50,9 @@ def descent_page(sheet: Sheet, moment: Moment) -> Page:
 class _Writer:
     sheet: Sheet
     update: Update
+    # Which rows of the batch are written out, and where they stand in the table.
+    picks: Picks
+    rows: Indices
 
     @property
     def x(self) -> str:
@@ -59,16 +61,6 @@ class _Writer:
     @property
     def w(self) -> str:
         return "u" if self.update.plan.space.scaled else "w"
-
-    @cached_property
-    def picks(self) -> Picks:
-        batch = self.update.batch
-        return Picks(len(self.sheet.problem.design.training if batch is None else batch), MOST_ROWS)
-
-    @cached_property
-    def rows(self) -> Indices:
-        picked, batch = np.array(self.picks.indices), self.update.batch
-        return self.sheet.table_rows(picked if batch is None else batch[picked])
 
     @cached_property
     def inputs(self) -> Floats:
@@ -92,7 +84,7 @@ class _Writer:
     def weights(self, state: Floats) -> str:
         if self.update.plan.space.scaled:
             return vector(without_dust(state[0], np.abs(state[0]).max()))
-        return vector(self.sheet.tidy(state[0]))
+        return self.sheet.coefficients(state[0])
 
     def slopes(self, values: Floats) -> Floats:
         problem = self.sheet.problem

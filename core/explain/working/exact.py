@@ -6,14 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from core.arrays import Floats
+from core.explain.dust import tidied, without_dust
 from core.explain.working import derivations
 from core.explain.working.page import (
     DIGITS,
-    MOST_ROWS,
     Block,
     Formula,
     Page,
-    Picks,
     Section,
     Text,
     aside,
@@ -23,7 +22,6 @@ from core.explain.working.page import (
     stack,
     tex,
     vector,
-    without_dust,
 )
 from core.explain.working.sheet import Sheet
 from core.model.algebra.summary import lengths
@@ -47,13 +45,13 @@ class NormalEquations:
     @cached_property
     def gram(self) -> Floats:
         """XᵀX, with any row weights."""
-        picked = self.sheet.factor[:, self.sheet.columns.indices]
+        picked = self.sheet.problem.plain_factor[:, self.sheet.columns.indices]
         return _products(picked.T)
 
     @cached_property
     def moments(self) -> Floats:
         """XᵀY, all of it."""
-        rows, sizes = self.sheet.factor, self.sheet.sizes
+        rows, sizes = self.sheet.problem.plain_factor, self.sheet.sizes
         return without_dust(rows[:, -1] @ rows[:, :-1], sizes[:-1] * sizes[-1])
 
     @cached_property
@@ -95,8 +93,7 @@ def exact_page(sheet: Sheet, result: Result | None, *, hidden: bool) -> Page:
 
 def data_section(sheet: Sheet) -> Section:
     problem, terms = sheet.problem, sheet.problem.terms
-    picks = Picks(len(problem.design.training), MOST_ROWS)
-    rows = sheet.table_rows(np.array(picks.indices))
+    picks, rows = sheet.written_rows()
     inputs = sheet.inputs(rows)[:, sheet.columns.indices]
     parts = [
         rf"X = {matrix(inputs, picks, sheet.columns)} \quad",
@@ -171,7 +168,7 @@ class _Writer:
     def no_inverse(self) -> tuple[Section, Section]:
         problem = self.sheet.problem
         free = problem.plain_null_space[:, 0]
-        free = self.sheet.tidy(free, float(np.abs(free) @ self.sheet.sizes[:-1]))
+        free = tidied(free, problem, float(np.abs(free) @ problem.term_sizes))
         rank = f"The rank is {len(problem.rank.kept):,}, not {len(problem.terms):,}."
         why: tuple[Block, ...] = (
             Text(f"{problem.dependencies}. {rank}"),
@@ -201,7 +198,7 @@ class _Writer:
             f"w = {sheet.weight_names} = ({self.system})^{{{power}}} {self.left}Y",
             f"{{}}= {self.square(self.numbers.inverse)}",
             vector(self.numbers.moments),
-            f"{{}}= {'?' if self.hidden else vector(sheet.tidy(best))}",
+            f"{{}}= {'?' if self.hidden else sheet.coefficients(best)}",
         )
         blocks: list[Block] = [Formula(parts, is_answer=is_on_show)]
         if result is None:
@@ -211,7 +208,7 @@ class _Writer:
             blocks.append(aside(_SOLVER_NOTES.get(result.solver, "")))
         elif result.omits_dependent:
             dropped = listed(result.terms[term] for term in problem.rank.dropped)
-            own = "?" if self.hidden else vector(sheet.tidy(result.solution.plain))
+            own = "?" if self.hidden else sheet.coefficients(result.solution.plain)
             blocks += [
                 Text(f"The QR solver leaves out {dropped} instead, and predicts the same:"),
                 chain("w", own, is_answer=True),
@@ -231,8 +228,7 @@ class _Writer:
 
 def guess_page(sheet: Sheet, guess: Result) -> Page:
     terms, table = sheet.problem.terms, sheet.problem.design.table
-    picks = Picks(len(sheet.problem.design.training), MOST_ROWS)
-    rows = sheet.table_rows(np.array(picks.indices))
+    picks, rows = sheet.written_rows()
     target = sheet.target(rows)
     fitted = terms.evaluate(guess.solution.shifted, terms.basis(terms.read(table, rows)))
     fitted, errors = (without_dust(each, np.abs(target)) for each in (fitted, fitted - target))

@@ -6,15 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from core.arrays import Mask
-from core.explain.equation import term_labels
-from core.explain.working.page import tidied, without_dust
+from core.explain.dust import tidied, without_dust
+from core.explain.equation import term_labels, weight_symbols
 from core.explain.working.sheet import plain_rows
-from core.model.algebra.summary import lengths
 from core.model.design.rows import RowState
 from core.model.prediction.intervals import in_target_units
 from core.model.result import Result
 from core.solvers.descent import Moment
-from core.wording import MINUS, count, number, subscript
+from core.wording import MINUS, count, number
 
 _ROW_KINDS = {
     RowState.TRAINING: "",
@@ -83,9 +82,8 @@ class Neuron:
 
 def default_row(result: Result, moment: Moment | None) -> int:
     """The row that descent has just learnt from, or else the first training row."""
-    training = result.problem.design.training
-    position = 0 if moment is None or moment.batch is None else int(moment.batch[0])
-    return position if training.mask is None else int(training.indices[position])
+    first = np.array([0]) if moment is None or moment.batch is None else moment.batch[:1]
+    return int(result.problem.design.training.at(first)[0])
 
 
 def neuron_of(result: Result, row: int, most_wires: int = 8) -> Neuron:
@@ -100,14 +98,11 @@ def neuron_of(result: Result, row: int, most_wires: int = 8) -> Neuron:
             total[0] = np.nan
         largest = max(np.abs(weights).max(), np.abs(problem.minimum.plain).max()) or 1.0
         shown = len(terms) if len(terms) <= most_wires else most_wires - 1
-        sizes = lengths(problem.factor[:, :-1] @ terms.from_plain[:, :shown])
-        target_size = np.sqrt(problem.target_mean_square * problem.summary.weight)
-        tidy = tidied(weights[:shown], sizes, target_size)
-        labels, first = term_labels(result), terms.active.start
+        tidy, labels, symbols = tidied(weights, problem), term_labels(terms), weight_symbols(terms)
         wires = [
             Wire(
                 labels[j] or "bias",
-                f"w{subscript(j + first)}" if j + first else "b",
+                symbols[j],
                 float(values[j]),
                 float(tidy[j]),
                 float(abs(weights[j]) / largest),

@@ -4,16 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-import numpy as np
-
 from core.arrays import Floats
 from core.explain.tables.base import ReportTable
 from core.wording import MINUS, NO_VALUE, number
 
 DIGITS = 6
-MOST_ROWS, MOST_COLUMNS = 12, 5
-# A number this small beside those that it came from is what rounding left of zero.
-_ROUNDING = 1e-14
+_MOST_COLUMNS = 5
 # LaTeX of more characters than this may need a line to itself.
 _LONG_PART = 120
 
@@ -80,7 +76,7 @@ class Picks:
     """Which of many rows or columns are written out: all, or the first few and the last."""
 
     size: int
-    most: int = MOST_COLUMNS
+    most: int = _MOST_COLUMNS
 
     @property
     def indices(self) -> list[int]:
@@ -111,13 +107,3 @@ def stack(cells: Sequence[str], picks: Picks) -> str:
 
 def _bracketed(lines: Sequence[str]) -> str:
     return r"\begin{bmatrix} " + r" \\ ".join(lines) + r" \end{bmatrix}"
-
-
-def tidied(weights: Floats, columns: Floats, outcome: float) -> Floats:
-    """Zero for a weight whose effect, on a column of its length, is rounding error of `outcome`."""
-    return without_dust(weights, outcome / np.where(columns > 0, columns, np.inf))
-
-
-def without_dust(values: Floats, sizes: Floats | float) -> Floats:
-    """Zero in place of what rounding left of a difference between numbers of these `sizes`."""
-    return np.where(np.abs(values) < _ROUNDING * sizes, 0.0, values)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from core.arrays import Floats
+from core.explain.dust import without_dust
 from core.explain.working.page import (
     Block,
     Formula,
@@ -13,7 +14,6 @@ from core.explain.working.page import (
     matrix,
     tex,
     vector,
-    without_dust,
 )
 from core.explain.working.sheet import Sheet
 from core.solvers.space import Space
@@ -26,15 +26,9 @@ def _conversion(sheet: Sheet, space: Space) -> Floats:
     return without_dust(left @ right, np.abs(left) @ np.abs(right))
 
 
-def _mixes_terms(sheet: Sheet) -> bool:
-    """Whether powers and products are taken of centred inputs."""
-    problem = sheet.problem
-    return problem.terms.intercept and not problem.spec.ridge and any(problem.terms.factors)
-
-
 def way_in(sheet: Sheet, space: Space) -> list[Block]:
     opening = "This run is scaled: it walks with weights u on the inputs z"
-    if _mixes_terms(sheet):
+    if space.mixes_terms:
         return [
             Text(
                 f"{opening}. Each x is centred first; its powers and products are then given "
@@ -59,7 +53,7 @@ def way_back(sheet: Sheet, space: Space, weights: Floats) -> Section:
         f"w = {sheet.weight_names} = Tu",
         f"{{}}= {conversion}",
         vector(without_dust(weights, np.abs(weights).max())),
-        f"{{}}= {vector(sheet.tidy(space.plain(weights)))}",
+        f"{{}}= {sheet.coefficients(space.plain(weights))}",
     )
     blocks = (
         Formula(parts, is_answer=True),
@@ -69,7 +63,7 @@ def way_back(sheet: Sheet, space: Space, weights: Floats) -> Section:
         Text("Scaling is linear, Z = XT, and the predictions must agree:"),
         chain("Xw", "Zu", "XTu"),
     ]
-    if sheet.problem.terms.intercept and not _mixes_terms(sheet):
+    if sheet.problem.terms.intercept and not space.mixes_terms:
         derivation += [
             Text("With means μ and deviations σ, that is"),
             Formula((r"w_j = \frac{u_j}{\sigma_j} \quad", r"b = u_0 - \sum_j \mu_j w_j")),

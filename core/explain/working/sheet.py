@@ -7,25 +7,16 @@ import numpy as np
 
 from core.arrays import Floats, Indices
 from core.data.table import Table
+from core.explain.dust import tidied, without_dust
 from core.explain.equation import term_labels
 from core.explain.measures import Measure
-from core.explain.working.page import (
-    Formula,
-    Picks,
-    Text,
-    aside,
-    chain,
-    stack,
-    tex,
-    tidied,
-    without_dust,
-)
+from core.explain.working.page import Formula, Picks, Text, aside, chain, stack, tex, vector
 from core.model.algebra.problem import Problem
 from core.model.algebra.summary import lengths
 from core.model.design.terms import Terms
-from core.model.result import Result
 from core.wording import count, quoted, subscript
 
+_MOST_ROWS = 12
 _LOSS_SYMBOLS = {"mse": r"\text{MSE}", "half": r"\tfrac{1}{2}\,\text{MSE}", "sum": r"\text{SSE}"}
 
 
@@ -54,23 +45,16 @@ class Sheet:
         return stack([f"w_{{{j}}}" if j else "b" for j in self.numbers], self.columns)
 
     @cached_property
-    def factor(self) -> Floats:
-        """A few rows [X y] in the user's units, with the same products as all the rows."""
-        terms, shifted = self.problem.terms, self.problem.factor
-        inputs = shifted[:, :-1]
-        return np.column_stack(
-            [inputs @ terms.from_plain, shifted[:, -1] + inputs @ terms.target_offset]
-        )
-
-    @cached_property
     def sizes(self) -> Floats:
         """The length of each column of [X y]."""
-        return lengths(self.factor)
+        return lengths(self.problem.plain_factor)
 
-    def table_rows(self, positions: Indices) -> Indices:
-        """Where these training rows stand in the table."""
+    def written_rows(self, batch: Indices | None = None) -> tuple[Picks, Indices]:
+        """Which training rows, or rows of `batch`, are written out, and their table rows."""
         training = self.problem.design.training
-        return positions if training.mask is None else training.indices[positions]
+        picks = Picks(len(training if batch is None else batch), _MOST_ROWS)
+        picked = np.array(picks.indices)
+        return picks, training.at(picked if batch is None else batch[picked])
 
     def inputs(self, rows: Indices) -> Floats:
         """These rows of X, in the user's units."""
@@ -83,14 +67,13 @@ class Sheet:
         name = self.problem.spec.weights
         return self.problem.design.table[name].values[rows] if name else None
 
-    def tidy(self, plain: Floats, size: float | None = None) -> Floats:
-        """Coefficients whose whole effect is rounding error, beside y or `size`, read as zero."""
-        return tidied(plain, self.sizes[:-1], size or self.sizes[-1])
+    def coefficients(self, plain: Floats) -> str:
+        return vector(tidied(plain, self.problem))
 
     def legend(self) -> list[Text]:
         """Which column each symbol stands for."""
         problem, terms = self.problem, self.problem.terms
-        labels = term_labels(Result(problem, "qr", problem.minimum))
+        labels = term_labels(terms)
         names = [
             f"x{subscript(j)} is {quoted(labels[index])}" if j else "x₀ is 1 (for the intercept b)"
             for index, j in zip(self.columns.indices, self.numbers, strict=True)
@@ -101,7 +84,7 @@ class Sheet:
             texts.append(aside("A category's column is 1 in its own rows and 0 in the others."))
         if not terms.intercept:
             texts.append(aside("There is no intercept, so there is no column of ones."))
-        if problem.summary.rows > len(problem.design.training):
+        if not problem.has_all_rows:
             texts.append(aside("The rows written out are a sample; the sums cover every row."))
         elif others := problem.design.table.row_count - problem.summary.rows:
             texts.append(aside(f"Leaves out {count(others, 'row')} not used for training."))

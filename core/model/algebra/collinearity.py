@@ -2,15 +2,12 @@
 
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from core.arrays import Floats
+from core.model.algebra.rank import Rank
 from core.model.algebra.summary import lengths
-
-if TYPE_CHECKING:
-    from core.model.algebra.problem import Problem
 
 # From this many terms on, iterating for one singular value is far quicker than finding all.
 _ITERATE_FROM = 400
@@ -29,22 +26,24 @@ class Collinearity:
     is_full_rank: bool = False
 
 
-def measure_collinearity(problem: "Problem") -> Collinearity:
-    kept, centred = problem.rank.kept, int(problem.terms.intercept)
-    columns = problem.factor[:-1, :-1] @ problem.terms.from_plain[:, kept]
-    inverse = problem.plain_covariance_root[kept]
+def measure_collinearity(
+    factor: Floats, covariance_root: Floats, rank: Rank, *, intercept: bool
+) -> Collinearity:
+    """`factor` is the triangular factor of the plain terms, and `covariance_root` its inverse."""
+    kept, centred = rank.kept, int(intercept)
+    columns, inverse = factor[:, kept], covariance_root[kept]
     # Below its first line, the factor is centred already.
     spreads = lengths(columns[centred:, centred:])
     standard = columns[centred:, centred:] / spreads
     standard_inverse = inverse[centred:] * spreads[:, None]
-    inflations = np.full(len(problem.terms), np.nan)
+    inflations = np.full(len(factor), np.nan)
     inflations[kept[centred:]] = np.square(standard_inverse).sum(axis=1)
     # The smallest singular value is lost in rounding; the inverse's largest one is not.
     return Collinearity(
         inflations,
         _norm(columns) * _norm(inverse),
         _norm(standard) * _norm(standard_inverse),
-        problem.is_unique,
+        not len(rank.dropped),
     )
 
 

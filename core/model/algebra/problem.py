@@ -55,11 +55,6 @@ class Problem:
         return len(self.design.training) == self.summary.rows
 
     @cached_property
-    def unpenalised(self) -> "Problem":
-        """The same problem without its ridge penalty."""
-        return replace(self, design=replace(self.design, spec=replace(self.spec, ridge=0.0)))
-
-    @cached_property
     def factor(self) -> Floats:
         """The triangular factor of [X y], without the column of ones if there is no intercept."""
         factor = self.summary.factor
@@ -86,10 +81,16 @@ class Problem:
         return np.where(scales > 0, scales, 1.0)
 
     @cached_property
+    def plain_factor(self) -> Floats:
+        """`factor` in the user's units: a few rows [X y] with the same products as all the rows."""
+        inputs, terms = self.factor[:, :-1], self.terms
+        target = self.factor[:, -1] + inputs @ terms.target_offset
+        return np.column_stack([inputs @ terms.from_plain, target])
+
+    @cached_property
     def term_sizes(self) -> Floats:
         """The root mean square of each plain term."""
-        plain = self.factor[:, :-1] @ self.terms.from_plain
-        return np.asarray(lengths(plain) / np.sqrt(self.summary.weight))
+        return np.asarray(lengths(self.plain_factor[:, :-1]) / np.sqrt(self.summary.weight))
 
     @cached_property
     def penalised_scales(self) -> Floats:
@@ -169,7 +170,12 @@ class Problem:
 
     @cached_property
     def collinearity(self) -> Collinearity:
-        return self.unpenalised.collinearity if self.spec.ridge else measure_collinearity(self)
+        """Of the terms themselves, which a ridge penalty does not change."""
+        if self.spec.ridge:
+            unpenalised = replace(self.design, spec=replace(self.spec, ridge=0.0))
+            return replace(self, design=unpenalised).collinearity
+        factor, root = self.plain_factor[:-1, :-1], self.plain_covariance_root
+        return measure_collinearity(factor, root, self.rank, intercept=self.terms.intercept)
 
     @cached_property
     def fits_perfectly(self) -> bool:

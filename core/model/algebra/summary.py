@@ -4,6 +4,7 @@ RᵀR equals that matrix's Gram matrix, so R answers every question about square
 that does not depend on the number of rows. Two summaries of the same terms merge.
 """
 
+import math
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -52,6 +53,13 @@ class Summary:
             errors = shifted @ columns.T - self.factor[:, -1]
             return np.asarray(np.square(errors).sum(axis=-1) / self.weight)
 
+    def r_squared(self, mse: float, *, centred: bool) -> float | None:
+        """Against the spread of these rows' own target, or None if that is constant."""
+        deviation, mean = float(self.deviations[-1]), float(self.means[-1])
+        if not centred:
+            deviation = math.hypot(deviation, mean)
+        return 1 - mse / deviation**2 if deviation > 1e-14 * abs(mean) and deviation**2 else None
+
 
 def summarise(design: Design, rows: RowSet) -> Summary:
     """Through the Gram matrix where that is provably accurate, and otherwise by reflections."""
@@ -92,7 +100,7 @@ def _by_gram(design: Design, rows: RowSet, size: int) -> Floats | None:
     # A close fit makes y nearly dependent on X. Taking off a rough fit first cures that.
     rough: Floats | None = None
     if (stride := len(rows) // (_GLIMPSE_ROWS + 8 * size)) >= 8:
-        some = RowSet(rows.table, picked=np.r_[rows.part(0, len(rows), stride)])
+        some = RowSet(rows.table, picked=rows.at(np.arange(0, len(rows), stride)))
         if (glimpse := _cholesky(_gram(design, some, None, slice(None)))) is not None:
             if condition_number(glimpse[:-1, :-1]) > 2 * _GRAM_CONDITION:
                 return None

@@ -101,8 +101,7 @@ def _shifted(variable: Variable, training: RowSet) -> Variable:
         return variable
     rows = training.part()
     if len(training) > len(_SHIFT_SAMPLE):
-        positions = (_SHIFT_SAMPLE * len(training)).astype(np.intp)
-        rows = positions if training.mask is None else training.indices[positions]
+        rows = training.at((_SHIFT_SAMPLE * len(training)).astype(np.intp))
     sample = np.sort(variable.read(training.table, rows))
     shift = float(sample[len(sample) // 2])
     # Centring would blow the rounding in 0.1 + 0.2 against 0.3 up into an input of its own.

@@ -1,16 +1,17 @@
 """The design: a table, a specification, and the rows and terms that follow from them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from core.arrays import Floats, Mask
-from core.data.cells import retype
-from core.data.table import Column, Kind, Table, level_order
+from core.arrays import Floats
+from core.data.table import Kind, Table
 from core.errors import FitError, SpringlineError
 from core.model.design.encoding import encode
+from core.model.design.matching import matched_columns, unseen_levels
+from core.model.design.roles import check_roles
 from core.model.design.rows import RowSet, RowState, hold_out, usable_states
 from core.model.design.spec import HoldOut, ModelSpec
 from core.model.design.terms import Terms
@@ -22,7 +23,6 @@ from core.wording import count, listed, quoted
 # the interpreter.
 _BLOCK_CELLS = 1 << 19
 _FEWEST_BLOCK_ROWS = 2048
-_LARGEST_RIDGE = 1e30
 _SMALLEST_TARGET = 1e-150
 
 
@@ -96,33 +96,6 @@ def notes_on_dates(table: Table, spec: ModelSpec) -> list[str]:
     return [f"Dates in {listed(dates)} count as days since 1 January 1970."] if dates else []
 
 
-def check_roles(table: Table, spec: ModelSpec) -> None:
-    if not table.row_count:
-        raise FitError("The table has no rows. Type or paste some, or open a file.")
-    if spec.target is None:
-        if all(column.missing.all() for column in table.columns if column.kind is Kind.NUMBER):
-            raise FitError(
-                "There is no numeric column to predict. Check how the file was read, "
-                "or add a column of numbers."
-            )
-        raise FitError("There is no target. Under Model, choose the numeric column to predict.")
-    if len(set(spec.columns)) < len(spec.columns):
-        twice = next(name for name in spec.columns if spec.columns.count(name) > 1)
-        raise FitError(
-            f"{quoted(twice)} has two roles. A target cannot also be an input or weight."
-        )
-    for name, role in ((spec.target, "the target"), (spec.weights, "row weights")):
-        if name and table[name].kind is Kind.TEXT:
-            raise FitError(f"{quoted(name)} holds text. Choose a numeric column as {role}.")
-    if not spec.inputs:
-        raise FitError(
-            f"There is no input to predict {quoted(spec.target)} from. "
-            "Choose another column as an input, or add one."
-        )
-    if not 0 <= spec.ridge <= _LARGEST_RIDGE:
-        raise FitError("The ridge penalty must be zero or a positive number, up to 1e30.")
-
-
 def _check_target_size(table: Table, spec: ModelSpec) -> None:
     """Squared errors that round to zero would pass for a perfect fit."""
     if spec.target is None or spec.log_target:
@@ -134,40 +107,6 @@ def _check_target_size(table: Table, spec: ModelSpec) -> None:
             f"The numbers in {quoted(spec.target)} are too small to square (below about 1e-150). "
             "Express them in smaller units."
         )
-
-
-def matched_columns(other: Table, like: Table, names: tuple[str, ...]) -> Table:
-    """The columns `names` of another table, named, typed and spelled as they are in `like`."""
-    columns = []
-    for name in names:
-        column = retype(replace(other.find(name), name=name), like[name].kind)
-        is_text = column.kind is Kind.TEXT
-        columns.append(_respelled(column, like[name].categories[1]) if is_text else column)
-    return Table(tuple(columns))
-
-
-def _respelled(column: Column, known: tuple[str, ...]) -> Column:
-    """Read "adelie " as "Adelie" and "7" as "07", where only one known level can be meant."""
-
-    def key(level: str) -> float | str:
-        value, folded, _ = level_order(" ".join(level.split()))
-        return value if abs(value) < 1e15 else folded
-
-    codes, levels = column.categories
-    if not (strangers := set(levels) - set(known)):
-        return column
-    meant: dict[float | str, str | None] = {}
-    for level in known:
-        meant[key(level)] = None if key(level) in meant else level
-    spellings = [(level in strangers and meant.get(key(level))) or level for level in levels]
-    return replace(column, texts=np.array([*spellings, None], dtype=object)[codes])
-
-
-def unseen_levels(table: Table, terms: Terms, name: str) -> Mask:
-    """Rows whose category in `name` no training row had."""
-    codes, levels = table[name].categories
-    known = set(terms.levels[name])
-    return np.array([*(level not in known for level in levels), False])[codes]
 
 
 def validation_rows(

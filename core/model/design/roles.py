@@ -1,4 +1,4 @@
-"""The roles that columns take when nobody has chosen them."""
+"""The columns' roles: those taken when nobody has chosen, and those that cannot be fitted."""
 
 import re
 from collections.abc import Sequence
@@ -6,8 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from core.data.table import Column, Kind, Table
+from core.errors import FitError
 from core.model.design.spec import Input, ModelSpec
-from core.wording import listed
+from core.wording import listed, quoted
 
 _COUNTER_NAME = re.compile(
     r"(column \d+|unnamed: ?\d+|\.\.\.\d+|#|n[º°]|(.*[ _.-])?(id|index)|(?-i:.*[a-z]I[dD])"
@@ -16,6 +17,7 @@ _COUNTER_NAME = re.compile(
     re.IGNORECASE,
 )
 _GLANCE = 64
+_LARGEST_RIDGE = 1e30
 
 
 def choose_roles(
@@ -42,6 +44,33 @@ def choose_roles(
         chosen, notes = _default_inputs(table, [c for c in numeric if c.name != target])
     inputs = tuple(Input(name) for name in dict.fromkeys(chosen))
     return ModelSpec(target, inputs, weights=weights), notes
+
+
+def check_roles(table: Table, spec: ModelSpec) -> None:
+    if not table.row_count:
+        raise FitError("The table has no rows. Type or paste some, or open a file.")
+    if spec.target is None:
+        if all(column.missing.all() for column in table.columns if column.kind is Kind.NUMBER):
+            raise FitError(
+                "There is no numeric column to predict. Check how the file was read, "
+                "or add a column of numbers."
+            )
+        raise FitError("There is no target. Under Model, choose the numeric column to predict.")
+    if len(set(spec.columns)) < len(spec.columns):
+        twice = next(name for name in spec.columns if spec.columns.count(name) > 1)
+        raise FitError(
+            f"{quoted(twice)} has two roles. A target cannot also be an input or weight."
+        )
+    for name, role in ((spec.target, "the target"), (spec.weights, "row weights")):
+        if name and table[name].kind is Kind.TEXT:
+            raise FitError(f"{quoted(name)} holds text. Choose a numeric column as {role}.")
+    if not spec.inputs:
+        raise FitError(
+            f"There is no input to predict {quoted(spec.target)} from. "
+            "Choose another column as an input, or add one."
+        )
+    if not 0 <= spec.ridge <= _LARGEST_RIDGE:
+        raise FitError("The ridge penalty must be zero or a positive number, up to 1e30.")
 
 
 def _default_inputs(table: Table, candidates: list[Column]) -> tuple[list[str], tuple[str, ...]]:

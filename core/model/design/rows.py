@@ -45,10 +45,14 @@ class RowSet:
             return self.picked
         return np.arange(len(self)) if self.mask is None else np.flatnonzero(self.mask)
 
-    def part(self, start: int = 0, stop: int | None = None, step: int = 1) -> Rows:
+    def part(self, start: int = 0, stop: int | None = None) -> Rows:
         """A slice where possible, since that reads a column without copying it."""
-        part = slice(start, stop, step)
+        part = slice(start, stop)
         return part if self._is_whole else self.indices[part]
+
+    def at(self, positions: Indices) -> Indices:
+        """Where these of its rows stand in the table."""
+        return positions if self._is_whole else self.indices[positions]
 
     def subset(self, positions: Indices | Mask) -> "RowSet":
         return RowSet(self.table, picked=self.indices[positions])

@@ -10,7 +10,6 @@ from core.arrays import Floats
 from core.data.table import Kind
 from core.model.algebra.problem import Problem
 from core.model.prediction.intervals import leverage_at
-from core.model.result import Result
 
 _TYPICAL_SAMPLE = 10_000
 
@@ -26,9 +25,9 @@ class Coverage:
     most_leverage: float
 
     @classmethod
-    def of(cls, result: Result) -> "Coverage":
-        """Takes a pass over the training rows, and holds for every result of the same problem."""
-        design = result.problem.design
+    def of(cls, problem: Problem) -> "Coverage":
+        """Takes a pass over the training rows."""
+        design = problem.design
         rows = design.training
         ranges: dict[str, tuple[float, float]] = {}
         typical: dict[str, float | str] = {}
@@ -45,8 +44,8 @@ class Coverage:
             blocks = (
                 block[design.terms.active] for _, block in design.blocks(rows, weighted=False)
             )
-            most = max(float(leverage_at(result, basis).max()) for basis in blocks)
-        return cls(result.problem, ranges, typical, most)
+            most = max(float(leverage_at(problem, basis).max()) for basis in blocks)
+        return cls(problem, ranges, typical, most)
 
 
 def _middle(values: Floats, kind: Kind) -> float:

@@ -8,11 +8,12 @@ import numpy as np
 from core.arrays import Floats, Mask, Texts
 from core.data.table import Column, Kind, Table, spell
 from core.errors import FitError, SpringlineError
-from core.model.design.matrix import matched_columns, unseen_levels
+from core.model.design.matching import matched_columns, unseen_levels
 from core.model.design.rows import RowSet
+from core.model.estimate import GUESS, Status
 from core.model.prediction.coverage import Coverage
 from core.model.prediction.intervals import intervals_at, is_determined, leverage_at, predict_at
-from core.model.result import Result, Status
+from core.model.result import Result
 from core.progress import report
 from core.wording import count, listed, number, quoted
 
@@ -65,7 +66,7 @@ def forecast(
         inputs = matched_columns(table, problem.design.table, problem.spec.features)
     except SpringlineError as error:
         raise FitError(f"The new rows need the model's inputs. {error}") from error
-    coverage = coverage or Coverage.of(result)
+    coverage = coverage or Coverage.of(problem)
     notes = _RowNotes(inputs.row_count)
     _note_unusable(result, inputs, notes)
     usable = ~notes.noted
@@ -79,7 +80,7 @@ def forecast(
         if intervals := intervals_at(result, values, level):
             numbers[1:3, part], numbers[3:, part] = intervals.confidence, intervals.prediction
         basis = terms.basis(values)
-        unusual[part] = leverage_at(result, basis) > _LEVERAGE_MARGIN * coverage.most_leverage
+        unusual[part] = leverage_at(problem, basis) > _LEVERAGE_MARGIN * coverage.most_leverage
         undetermined[part] = ~is_determined(problem, basis) if not problem.is_unique else False
     numbers[~np.isfinite(numbers)] = np.nan
     numbers[1:, undetermined] = np.nan
@@ -167,7 +168,7 @@ def _general_notes(result: Result) -> tuple[str, ...]:
     spec, notes = result.problem.spec, []
     if result.status is Status.DIVERGED:
         notes.append("The descent has diverged, so its predictions mean nothing.")
-    elif result.status is Status.STOPPED and result.solver == "guess":
+    elif result.solver == GUESS:
         notes.append("These predictions come from coefficients placed by hand.")
     elif result.status is Status.STOPPED:
         steps = count(result.steps, "step")

@@ -48,10 +48,10 @@ def predict_at(terms: Terms, shifted: Floats, values: Sequence[Floats | float]) 
     return in_target_units(terms, terms.evaluate(shifted, terms.basis(values)))
 
 
-def leverage_at(result: Result, basis: Floats) -> Floats:
+def leverage_at(problem: Problem, basis: Floats) -> Floats:
     """xᵀ(XᵀWX)⁻¹x for each column x of `basis`: how far it lies from the training rows."""
     with np.errstate(all="ignore"):
-        return np.asarray(np.square(np.tensordot(result.covariance_root.T, basis, 1)).sum(axis=0))
+        return np.asarray(np.square(np.tensordot(problem.covariance_root.T, basis, 1)).sum(axis=0))
 
 
 def is_determined(problem: Problem, basis: Floats) -> Mask:
@@ -77,7 +77,7 @@ def intervals_at(
     terms = result.problem.terms
     basis = terms.basis(values)
     fitted = terms.evaluate(result.solution.shifted, basis)
-    leverage = leverage_at(result, basis)
+    leverage = leverage_at(result.problem, basis)
     reach = stdtrit(result.residual_degrees, (1 + level) / 2) * result.residual_deviation
 
     def around(variance: Floats) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 
 from core.model.design.rows import RowSet
 from core.model.result import Result
-from core.model.statistics.goodness import AnovaLine, why_nothing_to_test
+from core.model.statistics.goodness import AnovaLine
 from core.wording import quoted
 
 
@@ -47,7 +47,7 @@ class Comparison:
     def nested_test(self) -> AnovaLine | None:
         """R's anova(small, large), where one model's terms are among the other's."""
         small, large = sorted((self.pinned, self.current), key=lambda result: len(result.terms))
-        if self.obstacles or why_nothing_to_test(small) or why_nothing_to_test(large):
+        if self.obstacles or small.why_nothing_to_test or large.why_nothing_to_test:
             return None
         before, after = small.goodness.anova[-1], large.goodness.anova[-1]
         if not (set(small.terms) < set(large.terms) and before.degrees > after.degrees):

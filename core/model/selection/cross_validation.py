@@ -15,9 +15,11 @@ from core.errors import FitError
 from core.model.algebra.problem import Problem
 from core.model.algebra.summary import Summary, summarise
 from core.model.design.matrix import Design
+from core.model.estimate import Status
 from core.model.prediction.intervals import is_determined, leverage_at
-from core.model.result import Result, Status, json_numbers
-from core.model.statistics.scores import Score, r_squared
+from core.model.result import Result
+from core.model.statistics.scores import Score
+from core.model.strict_json import json_numbers
 from core.progress import report, watching
 from core.wording import count
 
@@ -72,13 +74,13 @@ def cross_validate(
     Rows that are held out for validation take no part.
     """
     problem, design = result.problem, result.problem.design
-    if len(design.training) != problem.summary.rows:
+    if not problem.has_all_rows:
         raise FitError("Cross-validation needs all the rows in memory.")
     notes = []
     if result.status is not Status.EXACT:
         notes.append("Cross-validation scores the exact fit of this model.")
     if folds == LEAVE_ONE_OUT:
-        parts, misses = [], misses_leaving_one_out(result)
+        parts, misses = [], misses_leaving_one_out(problem)
         if problem.spec.ridge:
             notes.append("Leave-one-out keeps the ridge penalty as all training rows scale it.")
     else:
@@ -99,7 +101,7 @@ def cross_validate(
     weights = design.weights(design.training)
     squares = np.square(misses)
     mse, mae = mean_of_scored(squares, weights), mean_of_scored(np.abs(misses), weights)
-    score = Score(summary.rows, mse, mae, r_squared(mse, summary, problem.terms))
+    score = Score(summary.rows, mse, mae, summary.r_squared(mse, centred=problem.terms.intercept))
     each = (mean_of_scored(squares[p], None if weights is None else weights[p]) for p in parts)
     return CrossValidation(folds, score, tuple(each), unscored, tuple(notes))
 
@@ -156,14 +158,14 @@ def _all_but_each(summaries: list[Summary]) -> Iterator[Summary]:
         yield earlier.merged(later.pop()) if later else earlier
 
 
-def misses_leaving_one_out(result: Result) -> Floats:
+def misses_leaving_one_out(problem: Problem) -> Floats:
     """A row's residual divided by 1 − leverage is its error under the fit without it."""
-    problem, design = result.problem, result.problem.design
+    design = problem.design
     residuals, leverages = np.empty((2, len(design.training)))
     for positions, block in design.blocks(design.training, weighted=False):
         basis = block[design.terms.active]
         residuals[positions] = block[-1] - problem.minimum.shifted @ basis
-        leverages[positions] = leverage_at(result, basis)
+        leverages[positions] = leverage_at(problem, basis)
     weights = design.weights(design.training)
     slack = 1 - (leverages if weights is None else leverages * weights)
     slack[(slack < _LEAST_SLACK) | _has_level_of_one_fold(design, np.arange(len(slack)))] = np.nan

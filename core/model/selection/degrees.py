@@ -10,7 +10,6 @@ from core.model.algebra.problem import Problem
 from core.model.algebra.summary import Summary, summarise, triangular
 from core.model.design.matrix import Design, build_design
 from core.model.design.spec import MAX_TERMS
-from core.model.result import Result
 from core.model.selection.cross_validation import (
     DEFAULT_FOLDS,
     LEAVE_ONE_OUT,
@@ -59,11 +58,10 @@ def degree_curve(problem: Problem, folds: FoldCount = DEFAULT_FOLDS, seed: int =
     The rows are summarised once, at the highest degree: a lower one takes some of its columns.
     The curve ends where the rows no longer fix a higher power.
     """
-    rows = len(problem.design.training)
-    if rows != problem.summary.rows:
+    if not problem.has_all_rows:
         raise FitError("Comparing degrees needs all the rows in memory.")
     is_held_out = problem.validation is not None
-    parts = [] if is_held_out or folds == LEAVE_ONE_OUT else deal(rows, folds, seed)
+    parts = [] if is_held_out or folds == LEAVE_ONE_OUT else deal(problem.summary.rows, folds, seed)
     top = _top_degree(problem)
     while True:
         try:
@@ -84,12 +82,12 @@ def degree_curve(problem: Problem, folds: FoldCount = DEFAULT_FOLDS, seed: int =
         fit = Problem(design, summary, None, 0)
         if len(fit.rank.kept) <= rank:
             break
-        rank, exact = len(fit.rank.kept), Result(fit, "qr", fit.minimum)
+        rank = len(fit.rank.kept)
         if is_held_out:
             error = float(others[0].mse(fit.minimum.shifted))
         else:
             misses = (
-                misses_in_folds(design, parts, others) if parts else misses_leaving_one_out(exact)
+                misses_in_folds(design, parts, others) if parts else misses_leaving_one_out(fit)
             )
             # Errors over different rows could not be compared.
             if (found := int(np.count_nonzero(~np.isnan(misses)))) < max(scored, 1):

@@ -1,1 +1,1 @@
-"""The statistics that a result works out when asked."""
+"""The statistics of an estimate, which a result works out when asked."""

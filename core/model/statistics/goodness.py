@@ -4,14 +4,11 @@ import math
 from dataclasses import dataclass
 from itertools import groupby
 from math import nan
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from core.model.algebra.problem import Problem
-
-if TYPE_CHECKING:
-    from core.model.result import Result
+from core.model.estimate import Estimate
 
 
 @dataclass(frozen=True)
@@ -55,13 +52,13 @@ class Goodness:
     bic: float = nan
 
     @classmethod
-    def of(cls, result: "Result") -> "Goodness":
-        problem = result.problem
-        notes = [*_about_r2(result), *filter(None, [why_nothing_to_test(result)])]
-        if result.why_not_least_squares:
+    def of(cls, estimate: Estimate) -> "Goodness":
+        problem = estimate.problem
+        notes = [*_about_r2(estimate), *filter(None, [estimate.why_nothing_to_test])]
+        if estimate.why_not_least_squares:
             return cls(tuple(notes))
-        rows, left = problem.summary.rows, result.residual_degrees
-        residuals = AnovaLine("Residuals", left, result.residual_deviation**2 * left)
+        rows, left = problem.summary.rows, estimate.residual_degrees
+        residuals = AnovaLine("Residuals", left, estimate.residual_deviation**2 * left)
         lines = [line.tested_against(residuals) for line in _sequential_sums(problem)]
         explained = math.fsum(line.sum_of_squares for line in lines)
         model = AnovaLine("Model", sum(line.degrees for line in lines), explained)
@@ -75,14 +72,14 @@ class Goodness:
         likelihood = _log_likelihood(problem, residuals.sum_of_squares)
         # As in R, the variance counts as a parameter.
         parameters = len(problem.rank.kept) + 1
-        unexplained = nan if result.r2 is None or not left else 1 - result.r2
+        unexplained = nan if estimate.r2 is None or not left else 1 - estimate.r2
         return cls(
             tuple(notes),
             model.degrees,
             left,
             (*lines, residuals),
             adjusted_r2=1 - unexplained * (rows - problem.terms.intercept) / max(left, 1),
-            residual_std_error=result.residual_deviation if left else nan,
+            residual_std_error=estimate.residual_deviation if left else nan,
             f_statistic=model.f_statistic,
             f_p_value=model.p_value,
             log_likelihood=likelihood,
@@ -91,16 +88,10 @@ class Goodness:
         )
 
 
-def why_nothing_to_test(result: "Result") -> str | None:
-    if result.why_no_variance or not result.problem.fits_perfectly:
-        return result.why_no_variance
-    return "The fit is perfect, so there is no noise to base t, p, F, intervals or AIC on."
-
-
-def _about_r2(result: "Result") -> list[str]:
-    if result.r2 is None:
+def _about_r2(estimate: Estimate) -> list[str]:
+    if estimate.r2 is None:
         return ["The target is constant, so R² has no variation to measure."]
-    if result.problem.terms.intercept:
+    if estimate.problem.terms.intercept:
         return []
     return ["Without an intercept R² is uncentred: it compares the fit with 0, not with the mean."]
 

@@ -6,24 +6,21 @@ guess, a ridge fit or a descent under way.
 
 import math
 from collections import defaultdict
-from typing import TYPE_CHECKING
 
 from core.data.table import Kind
 from core.model.design.terms import Monomial, Variable
+from core.model.estimate import Estimate
 from core.wording import number, percent, quoted
-
-if TYPE_CHECKING:
-    from core.model.result import Result
 
 _MOST_CONDITIONS = 4
 # Past this, the exponential of a logarithm overflows.
 _LARGEST_EXPONENT = 700
 
 
-def meanings(result: "Result") -> list[str]:
-    narrator, terms = _Narrator(result), result.problem.terms
-    left_out = set(result.problem.rank.dropped.tolist()) if result.omits_dependent else set()
-    pairs = zip(terms.monomials[terms.active], result.coefficients.tolist(), strict=True)
+def meanings(estimate: Estimate) -> list[str]:
+    narrator, terms = _Narrator(estimate), estimate.problem.terms
+    left_out = set(estimate.problem.rank.dropped.tolist()) if estimate.omits_dependent else set()
+    pairs = zip(terms.monomials[terms.active], estimate.coefficients.tolist(), strict=True)
     return [
         "Left out: it adds nothing to the terms before it."
         if index in left_out
@@ -33,14 +30,16 @@ def meanings(result: "Result") -> list[str]:
 
 
 class _Narrator:
-    def __init__(self, result: "Result") -> None:
-        self._terms = terms = result.problem.terms
-        self._table = result.problem.design.table
+    def __init__(self, estimate: Estimate) -> None:
+        self._terms = terms = estimate.problem.terms
+        self._table = estimate.problem.design.table
         # One variable for each input, and how each input takes part in powers and products.
         self._inputs = {variable.column: variable for variable in terms.variables}
         self._degrees: dict[str, int] = defaultdict(int)
         self._partners: dict[str, dict[str, None]] = defaultdict(dict)
-        for monomial, value in zip(terms.monomials[terms.active], result.coefficients, strict=True):
+        for monomial, value in zip(
+            terms.monomials[terms.active], estimate.coefficients, strict=True
+        ):
             columns = [terms.variables[index].column for index, _ in monomial]
             if len(columns) == 1 and not math.isnan(value):
                 self._degrees[columns[0]] = monomial[0][1]

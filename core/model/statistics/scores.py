@@ -2,16 +2,13 @@
 
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from core.model.algebra.summary import Summary
 from core.model.design.rows import RowSet
-from core.model.design.terms import Terms
-
-if TYPE_CHECKING:
-    from core.model.result import Result
+from core.model.estimate import Estimate
+from core.model.strict_json import json_number
 
 
 @dataclass(frozen=True)
@@ -34,8 +31,8 @@ class Score:
 
     def to_dict(self) -> dict[str, float | None]:
         """Strict JSON data: None wherever there is no finite number."""
-        found = {name: getattr(self, name) for name in ("rows", "mse", "rmse", "mae", "r2")}
-        return {k: v if v is not None and math.isfinite(v) else None for k, v in found.items()}
+        errors = {"mse": self.mse, "rmse": self.rmse, "mae": self.mae, "r2": self.r2}
+        return {"rows": self.rows} | {name: json_number(value) for name, value in errors.items()}
 
 
 @dataclass(frozen=True)
@@ -45,9 +42,9 @@ class Scores:
     validation: Score | None
 
 
-def scores(result: "Result") -> Scores:
+def scores(estimate: Estimate) -> Scores:
     """The MAE takes one pass over the rows; the rest comes from the summaries."""
-    problem, shifted = result.problem, result.solution.shifted
+    problem, shifted = estimate.problem, estimate.solution.shifted
     design = problem.design
 
     def score(summary: Summary, rows: RowSet | None, mse: float) -> Score:
@@ -56,17 +53,9 @@ def scores(result: "Result") -> Scores:
             with np.errstate(over="ignore", invalid="ignore"):
                 misses = np.abs(design.residuals(shifted, rows))
                 mae = float(np.average(misses, weights=design.weights(rows)))
-        return Score(summary.rows, mse, mae, r_squared(mse, summary, problem.terms))
+        return Score(summary.rows, mse, mae, summary.r_squared(mse, centred=design.terms.intercept))
 
-    training = score(problem.summary, design.training, result.mse)
-    if problem.validation is None or (mse := result.validation_mse) is None:
+    training = score(problem.summary, design.training, estimate.mse)
+    if problem.validation is None or (mse := estimate.validation_mse) is None:
         return Scores(training, None)
     return Scores(training, score(problem.validation, design.validation, mse))
-
-
-def r_squared(mse: float, summary: Summary, terms: Terms) -> float | None:
-    """Against the spread of the summarised rows' own target: uncentred without an intercept."""
-    deviation, mean = float(summary.deviations[-1]), float(summary.means[-1])
-    if not terms.intercept:
-        deviation = math.hypot(deviation, mean)
-    return 1 - mse / deviation**2 if deviation > 1e-14 * abs(mean) and deviation**2 else None

@@ -1,18 +1,14 @@
 """Each coefficient's standard error, t, p-value and confidence interval."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from core.arrays import Floats
 from core.model.algebra.problem import Problem
 from core.model.algebra.summary import lengths
-from core.model.statistics.goodness import why_nothing_to_test
+from core.model.estimate import Estimate
 from core.model.statistics.influence import leverage_blocks
-
-if TYPE_CHECKING:
-    from core.model.result import Result
 
 CONFIDENCE = 0.95
 # A robust error this much smaller than the classical one is rounding error.
@@ -29,10 +25,12 @@ class Uncertainty:
     notes: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, result: "Result") -> "Uncertainty":
-        errors, note = _std_errors(result)
+    def of(cls, estimate: Estimate) -> "Uncertainty":
+        errors, note = _std_errors(estimate)
         errors.flags.writeable = False
-        return cls(result.coefficients, errors, result.residual_degrees, (note,) if note else ())
+        return cls(
+            estimate.coefficients, errors, estimate.residual_degrees, (note,) if note else ()
+        )
 
     @property
     def _testable_errors(self) -> Floats:
@@ -58,16 +56,16 @@ class Uncertainty:
         return np.stack([self.coefficients - margins, self.coefficients + margins])
 
 
-def _std_errors(result: "Result") -> tuple[Floats, str | None]:
-    problem = result.problem
-    if result.why_no_inference:
-        return np.full(len(result.terms), np.nan), result.why_no_inference
+def _std_errors(estimate: Estimate) -> tuple[Floats, str | None]:
+    problem = estimate.problem
+    if estimate.why_no_inference:
+        return np.full(len(estimate.terms), np.nan), estimate.why_no_inference
     reach = lengths(problem.plain_covariance_root.T)
     reach[problem.rank.dropped] = np.nan
     if problem.fits_perfectly or not problem.spec.robust_errors:
-        return reach * result.residual_deviation, why_nothing_to_test(result)
+        return reach * estimate.residual_deviation, estimate.why_nothing_to_test
     noise, note = _robust_noise(problem, reach)
-    if (vanished := noise < _VANISHED * result.residual_deviation).any():
+    if (vanished := noise < _VANISHED * estimate.residual_deviation).any():
         noise[vanished] = 0
         note = "A robust error of 0 rests on rows that are fitted exactly, and gives no test."
     return reach * noise, note

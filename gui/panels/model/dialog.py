@@ -13,7 +13,7 @@ from core.data.table import Column, Kind, spell
 from core.errors import EditError
 from core.explain.equation import equation_text
 from core.model.design.spec import ModelSpec
-from core.model.result import Status
+from core.model.estimate import Status
 from gui.context import Context
 from gui.panels.model.inputs import InputList
 from gui.widgets.basics import button, choice, column, described, framed, label, row, with_role

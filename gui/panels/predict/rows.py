@@ -17,13 +17,8 @@ from core.explain.tables.predictions import preview_table
 from core.model.prediction.coverage import Coverage
 from core.model.prediction.forecast import forecast
 from core.model.result import Result
-from core.project.predicting import (
-    NewRows,
-    prediction_table,
-    refuse_overwriting,
-    rows_from_file,
-    rows_from_text,
-)
+from core.project.new_rows import NewRows, rows_from_file, rows_from_text
+from core.project.predicting import prediction_table, refuse_overwriting
 from core.wording import count, listed
 from gui.context import Context
 from gui.latest import Latest

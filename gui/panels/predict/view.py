@@ -15,9 +15,10 @@ from PySide6.QtWidgets import (
 )
 
 from core.explain.tables.predictions import headline, interval_texts, level_text, point_table
+from core.model.estimate import Status
 from core.model.prediction.coverage import Coverage
 from core.model.prediction.forecast import Forecast, forecast_one
-from core.model.result import Result, Status
+from core.model.result import Result
 from core.project.remembered import interval_level
 from gui.context import Context, View
 from gui.latest import Latest
@@ -240,4 +241,4 @@ def _prepared(result: Result) -> Coverage:
     """Intervals need SciPy, which takes half a second to load: better here, on the worker."""
     import scipy.special  # noqa: F401
 
-    return Coverage.of(result)
+    return Coverage.of(result.problem)

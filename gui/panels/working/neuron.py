@@ -4,7 +4,7 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QSpinBox
 
 from core.explain.working.neuron import default_row, neuron_of
-from core.model.result import Status
+from core.model.estimate import Status
 from gui.context import Context, View
 from gui.panels.working.neuron_diagram import Diagram
 from gui.widgets.basics import column, described, label, row

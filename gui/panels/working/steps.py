@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QCheckBox
 
 from core.explain.measures import MEASURES, measure_named
 from core.explain.working import work_out
+from core.explain.working.by_hand import by_hand
 from core.explain.working.latex import as_latex
 from core.explain.working.page import Page, Section, Text
-from core.explain.working.update import by_hand
 from gui.context import Context, View
 from gui.panels.working.page import PageView
 from gui.widgets.basics import button, choice, column, described, row

@@ -6,8 +6,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QStackedLayout, QWidget
 
 from core.arrays import Floats
-from core.explain.plots.landscape import Landscape, weight_symbols
-from core.model.result import GUESS, Status
+from core.explain.equation import weight_symbols
+from core.explain.plots.landscape import Landscape
+from core.model.estimate import GUESS, Status
 from gui.context import Context, View
 from gui.plots.descent.bowl import BowlPlot
 from gui.plots.descent.contours import ContourPlot
@@ -154,7 +155,8 @@ class LandscapeView(View):
 
     def _show_pickers(self, axes: tuple[int, ...]) -> None:
         space = self.session.frame.space
-        pairs = zip(weight_symbols(space), space.problem.terms.names, strict=True) if space else ()
+        terms = space.problem.terms if space else None
+        pairs = zip(weight_symbols(terms), terms.names, strict=True) if terms else ()
         names = [f"{symbol}  {name}" for symbol, name in pairs]
         self._picker_row.setVisible(len(names) > 2 and bool(axes) and not self.context.bare)
         for picker, axis in zip(self.pickers, axes, strict=False):

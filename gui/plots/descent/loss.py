@@ -7,8 +7,8 @@ from PySide6.QtGui import QPainter, QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QGridLayout
 
 from core.arrays import Floats
-from core.explain.coach import run_label, short_labels
 from core.explain.measures import MEASURES, measure_named
+from core.explain.runs import run_label, short_labels
 from core.project.loss_chart import FEWEST_STEPS, LossChart, loss_chart
 from core.wording import number
 from gui.context import Context, View

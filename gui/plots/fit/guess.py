@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QSlider
 
 from core.explain.equation import term_labels
 from core.explain.plots.guessing import as_guess, handle_count, level_fit, slider_reaches
-from core.model.result import GUESS, Result
+from core.model.estimate import GUESS
+from core.model.result import Result
 from gui.context import Context
 from gui.widgets.basics import ElidedLabel, button, column, described, row, scrolling, with_role
 from gui.widgets.sliders import Slider
@@ -70,7 +71,7 @@ class GuessBar(QFrame):
         self._session.set_view("answer_hidden", False)
 
     def _show_sliders(self, guess: Result) -> None:
-        names = [name or "Height" for name in term_labels(guess)[:_MOST_SLIDERS]]
+        names = [name or "Height" for name in term_labels(guess.problem.terms)[:_MOST_SLIDERS]]
         if names != self._names:
             self._names = names
             self._build_sliders(guess.problem.terms.intercept)

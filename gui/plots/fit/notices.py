@@ -5,7 +5,7 @@ import textwrap
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
-from core.model.result import Status
+from core.model.estimate import Status
 from core.project.analysis import Frame
 from core.solvers.settings import SOLVERS
 from gui.context import Context

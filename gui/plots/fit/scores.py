@@ -4,8 +4,10 @@ from PySide6.QtCore import QEvent, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QHelpEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from core.explain.measures import MEASURES, without_rounding
-from core.model.result import Result, Status
+from core.explain.dust import without_rounding
+from core.explain.measures import MEASURES
+from core.model.estimate import Status
+from core.model.result import Result
 from core.wording import number
 from gui.look import Look
 from gui.widgets.basics import tooltip

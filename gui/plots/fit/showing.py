@@ -9,10 +9,11 @@ import numpy as np
 from core.arrays import Floats, Indices
 from core.data.table import Kind
 from core.explain.plots.scatter import Dimension, Scatter
-from core.explain.plots.slices import Forecast, forecast
+from core.explain.plots.slices import TypedPoint, typed_point
 from core.explain.tables.predictions import level_text
 from core.model.design.rows import RowState
-from core.model.result import GUESS, Result, Status
+from core.model.estimate import GUESS, Status
+from core.model.result import Result
 from core.project.analysis import Frame
 from core.project.remembered import interval_level
 from core.wording import count, number
@@ -84,11 +85,11 @@ class Showing:
         return interval_level(self.session.document)
 
     @cached_property
-    def forecast(self) -> Forecast | None:
+    def forecast(self) -> TypedPoint | None:
         inputs: dict[str, object] = self.session.view("predict.inputs", {})
         if not (inputs and self.result):
             return None
-        return forecast(self.result, inputs, self.level if self.has_intervals else None)
+        return typed_point(self.result, inputs, self.level if self.has_intervals else None)
 
     @property
     def residual_style(self) -> str:

@@ -11,7 +11,7 @@ from core.arrays import Indices
 from core.data.edits import MarkRows
 from core.data.table import RowUse
 from core.model.design.spec import HoldOut, Validation
-from core.project.predicting import validation_from_file
+from core.project.new_rows import validation_from_file
 from core.wording import count
 from gui.context import Context
 from gui.widgets.basics import ElidedLabel, button, choice, column, described, label, row

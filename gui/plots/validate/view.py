@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QGridLayout
 from core.explain.tables.base import Heading, ReportTable
 from core.explain.tables.validation import curve_source, curve_verdict, score_table
 from core.model.algebra.problem import Problem
-from core.model.result import Result, Status
+from core.model.estimate import Status
+from core.model.result import Result
 from core.model.selection.cross_validation import (
     CrossValidation,
     FoldCount,

@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.explain.history import MOST_STEPS, history_table, telling_steps
+from core.explain.plots.animation import telling_steps
+from core.explain.tables.history import MOST_STEPS, history_table
 from core.project.analysis import Analysis
 from core.project.choices import Choices
 from core.project.samples import SAMPLES

@@ -14,10 +14,10 @@ from core.data.frames import table_from_frame
 from core.explain.measures import MEASURES
 from core.explain.tables.base import ReportTable
 from core.explain.working import work_out
+from core.explain.working.by_hand import by_hand
 from core.explain.working.latex import as_latex, escaped
 from core.explain.working.page import Formula
 from core.explain.working.typeset import HtmlWriter, typeset
-from core.explain.working.update import by_hand
 from core.model.algebra.problem import Problem
 from core.model.design.spec import Input, ModelSpec
 from core.project.analysis import Analysis

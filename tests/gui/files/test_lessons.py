@@ -9,7 +9,7 @@ from scripts.make_lessons import FOLDER, make
 
 from core.data.edits import set_values
 from core.explain.coach import Verdict
-from core.model.result import Status
+from core.model.estimate import Status
 from core.project.lessons import LESSONS
 from core.project.storage.project_file import save_project
 from gui.panels.notes import NotesBar

@@ -2,7 +2,8 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDoubleSpinBox, QPushButton
 
-from core.project.samples import SAMPLES, Recipe, generate
+from core.project.generator import Recipe, generate
+from core.project.samples import SAMPLES
 
 
 @pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample.file)

@@ -1,0 +1,117 @@
+"""The coefficients that a solver found, and how much of least-squares theory holds for them."""
+
+import math
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+
+import numpy as np
+
+from core.arrays import Floats
+from core.model.algebra.problem import Problem, Solution
+
+# The solver's name for coefficients that were placed by hand.
+GUESS = "guess"
+
+
+class Status(StrEnum):
+    EXACT = "exact"
+    CONVERGED = "converged"
+    STOPPED = "stopped"
+    DIVERGED = "diverged"
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    problem: Problem
+    solver: str
+    solution: Solution
+    status: Status = Status.EXACT
+    steps: int = 0
+    # What the solver has to say, besides the design's own notes.
+    remarks: tuple[str, ...] = ()
+    # Whether dependent terms were left out, rather than given one of many equal values.
+    omits_dependent: bool = False
+
+    @property
+    def terms(self) -> tuple[str, ...]:
+        return self.problem.terms.names
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return (*self.problem.design.notes, *self.remarks)
+
+    @cached_property
+    def coefficients(self) -> Floats:
+        """In the user's units; NaN for a term that was left out."""
+        coefficients = self.solution.plain.copy()
+        if self.omits_dependent:
+            coefficients[self.problem.rank.dropped] = np.nan
+        coefficients.flags.writeable = False
+        return coefficients
+
+    @property
+    def mse(self) -> float:
+        return self.solution.mse
+
+    @property
+    def validation_mse(self) -> float | None:
+        held_out = self.problem.validation
+        return None if held_out is None else float(held_out.mse(self.solution.shifted))
+
+    @property
+    def r2(self) -> float | None:
+        """As in R, this is uncentred when there is no intercept. None for a constant target."""
+        return self.problem.summary.r_squared(self.mse, centred=self.problem.terms.intercept)
+
+    @property
+    def residual_degrees(self) -> int:
+        return self.problem.summary.rows - len(self.problem.rank.kept)
+
+    @cached_property
+    def why_not_least_squares(self) -> str | None:
+        """Why the theory of least squares says nothing about these coefficients, if it does not."""
+        problem = self.problem
+        if problem.spec.ridge:
+            return "Classical standard errors and p-values do not hold with a ridge penalty."
+        if self.status is Status.EXACT:
+            return None
+        lead = "Standard errors and p-values hold only at the exact minimum"
+        if self.solver == GUESS:
+            return f"{lead}, not for a guess."
+        if self.status is not Status.CONVERGED:
+            return f"{lead}, which this run has not reached."
+        # Within a hundredth of a standard error of the minimum, or at the limit of rounding.
+        allowed = 1e-4 * problem.minimum.mse / max(self.residual_degrees, 1)
+        allowed += 1e-14 * problem.target_variance
+        if problem.excess(self.solution.shifted) > allowed:
+            return f"{lead}, and this run is only near it. An exact solver gives them."
+        return None
+
+    @property
+    def why_no_variance(self) -> str | None:
+        """Why the residuals give no estimate of the noise, if they do not."""
+        if self.why_not_least_squares is None and self.residual_degrees < 1:
+            return "No degrees of freedom are left for standard errors: add rows."
+        return self.why_not_least_squares
+
+    @property
+    def why_no_inference(self) -> str | None:
+        """Why standard errors and all that follows from them do not hold, if they do not."""
+        if self.why_no_variance is None and not (self.problem.is_unique or self.omits_dependent):
+            return "The coefficients are not unique, so they have no standard errors."
+        return self.why_no_variance
+
+    @property
+    def why_nothing_to_test(self) -> str | None:
+        """Why t, F and the likelihood do not hold, if they do not."""
+        if self.why_no_variance is None and self.problem.fits_perfectly:
+            return "The fit is perfect, so there is no noise to base t, p, F, intervals or AIC on."
+        return self.why_no_variance
+
+    @cached_property
+    def residual_deviation(self) -> float:
+        """The residual standard error; only meaningful where there is inference."""
+        problem = self.problem
+        squared_errors = 0 if problem.fits_perfectly else problem.minimum.mse
+        return math.sqrt(squared_errors * problem.summary.weight / max(self.residual_degrees, 1))
