@@ -5,17 +5,21 @@ other busy program it is tens of times slower.
 """
 
 import threading
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import copy_context
 from functools import cache
 from typing import Any, TypeVar
 
+Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 # Fixed, so that sums are rounded alike on every machine.
 SHARES = 2
 _WORTH_A_THREAD = 500_000
+# Each thread's parser keeps tens of megabytes; with more, a streamed descent would pass 500 MB.
+_READING_THREADS = 2
 
 _lock = threading.Lock()
 _holders: list[Any] = []
@@ -51,3 +55,15 @@ def in_shares(work: Callable[[slice], Answer], numbers: int) -> list[Answer]:
         # The copied context carries the progress listener, through which work is cancelled.
         pending = [pool.submit(copy_context().run, work, share) for share in others]
         return [work(first), *(future.result() for future in pending)]
+
+
+def in_order(work: Callable[[Item], Answer], items: Iterable[Item]) -> Iterator[Answer]:
+    """Work on several blocks at once, without reading further ahead than that takes."""
+    waiting: deque[Future[Answer]] = deque()
+    with ThreadPoolExecutor(_READING_THREADS, "reading") as pool:
+        for item in items:
+            waiting.append(pool.submit(work, item))
+            if len(waiting) > _READING_THREADS:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()

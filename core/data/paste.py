@@ -17,9 +17,8 @@ from core.data.edits import (
     ReplaceColumn,
     SetCells,
     Together,
-    blank_column,
 )
-from core.data.table import Column, Kind, Table, distinct_names
+from core.data.table import Column, Kind, NameIndex, Table, distinct_names
 from core.progress import report
 from core.wording import count, quoted
 
@@ -70,10 +69,9 @@ def is_blank(column: Column) -> bool:
 
 def named_positions(table: Table, names: Sequence[str]) -> list[int] | None:
     """The table's columns of these names, if it has them all."""
-    keys = {name.casefold(): position for position, name in enumerate(table.names)}
-    exact = {name: position for position, name in enumerate(table.names)}
-    found = [exact.get(name, keys.get(name.strip().casefold(), -1)) for name in names]
-    return found if min(found) >= 0 and len(set(found)) == len(found) else None
+    index = NameIndex(table.names)
+    found = [place for name in names if (place := index.place(name)) is not None]
+    return found if len(set(found)) == len(names) else None
 
 
 def split_header(block: Block, table: Table, place: int, position: int) -> Block:
@@ -109,8 +107,7 @@ def paste_block(table: Table, block: Block, rows: Indices, positions: Sequence[i
         report("Pasting", index / len(positions))
         values, texts = batches[index].convert(how)
         if kept[index] is None:
-            empty = blank_column(names[index], length)
-            column = Column(empty.name, how.kind, empty.values, None, how.decimal, how.day_first)
+            column = how.column(names[index], np.full(length, np.nan))
             edits.append((InsertColumn if olds[index] is None else ReplaceColumn)(position, column))
         edits.append(SetCells(position, rows, Cells(values, texts)))
         if texts is not None and how.kind is not Kind.TEXT:

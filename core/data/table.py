@@ -1,6 +1,7 @@
 """The table: named columns of equal length. Immutable, so a snapshot costs nothing."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -133,8 +134,7 @@ class Table:
         """The column that a person means by `wanted`, whatever its letter case or outer spaces."""
         if wanted in self:
             return self[wanted]
-        key = wanted.strip().casefold()
-        matches = [name for name in self.names if name.strip().casefold() == key]
+        matches = [self.names[place] for place in NameIndex(self.names).places(wanted)]
         if len(matches) == 1:
             return self[matches[0]]
         if matches:
@@ -144,6 +144,32 @@ class Table:
         raise SpringlineError(
             f"There is no column {quoted(wanted)}. The columns are {listed(self.names, 20)}."
         )
+
+
+class NameIndex:
+    """Finds the names that a person may mean, whatever their letter case or spaces."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._exact: dict[str, int] = {}
+        self._alike: dict[str, list[int]] = {}
+        for place, name in enumerate(names):
+            self._exact[name] = place
+            self._alike.setdefault(folded(name), []).append(place)
+
+    def places(self, wanted: str) -> list[int]:
+        if wanted in self._exact:
+            return [self._exact[wanted]]
+        return self._alike.get(folded(wanted), [])
+
+    def place(self, wanted: str) -> int | None:
+        """None unless just one name can be meant."""
+        places = self.places(wanted)
+        return places[0] if len(places) == 1 else None
+
+
+def folded(text: str) -> str:
+    """What is left of `text` without the differences that nobody means."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 def spell(value: float, kind: Kind = Kind.NUMBER) -> str:

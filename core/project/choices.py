@@ -66,16 +66,7 @@ class Choices:
         keeps_inputs = saved and self.target is None and self.features is None
         features = old.features if keeps_inputs else self.features
         new, notes = choose_roles(document.table, target, features, self.weights or old.weights)
-        shaped = {item.name: item for item in old.inputs}
-        spec = replace(
-            old,
-            target=new.target,
-            inputs=tuple(shaped.get(item.name, item) for item in new.inputs),
-            weights=new.weights,
-            log_target=old.log_target and new.target == old.target,
-            interactions=tuple(pair for pair in old.interactions if {*pair} <= {*new.features}),
-        )
-        return replace(document, spec=spec, role_notes=notes)
+        return replace(document, spec=with_roles(old, new), role_notes=notes)
 
     def _with_terms(self, spec: ModelSpec, table: Table) -> ModelSpec:
         def changed(name: str, text: bool, purpose: str, **changes: Any) -> ModelSpec:
@@ -110,3 +101,16 @@ class Choices:
         if self.validation is not None:
             return Validation(HoldOut.RANDOM, self.validation, int(seed))
         return None
+
+
+def with_roles(spec: ModelSpec, roles: ModelSpec) -> ModelSpec:
+    """`spec` on the columns of `roles`. Those that it already had keep their shape."""
+    shaped = {item.name: item for item in spec.inputs}
+    return replace(
+        spec,
+        target=roles.target,
+        inputs=tuple(shaped.get(item.name, item) for item in roles.inputs),
+        weights=roles.weights,
+        log_target=spec.log_target and roles.target == spec.target,
+        interactions=tuple(pair for pair in spec.interactions if {*pair} <= {*roles.features}),
+    )

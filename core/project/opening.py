@@ -10,6 +10,7 @@ from core.data.reading import ReadOptions, read_table
 from core.data.table import Column, Kind, Table
 from core.model.design.roles import choose_roles
 from core.model.design.spec import Input, ModelSpec
+from core.project.choices import with_roles
 from core.project.document import Document
 from core.project.large_files import Chooser, open_large, outline_of, reconnected
 from core.project.storage.archive import MANIFEST
@@ -73,14 +74,7 @@ def carried_over(old: Document, fresh: Document) -> Document:
     if not (chosen and spec.target and spec.inputs):
         # The new reading may have turned text into numbers, which now deserve a role.
         roles, role_notes = choose_roles(outline_of(fresh.table), weights=spec.weights)
-        shaped = {item.name: item for item in spec.inputs}
-        spec = replace(
-            spec,
-            target=roles.target,
-            inputs=tuple(shaped.get(item.name, item) for item in roles.inputs),
-            log_target=spec.log_target and roles.target == spec.target,
-            interactions=tuple(pair for pair in spec.interactions if {*pair} <= {*roles.features}),
-        )
+        spec = with_roles(spec, roles)
     same = spec == old.spec
     return replace(
         old,

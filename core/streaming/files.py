@@ -12,13 +12,12 @@ import numpy as np
 from core.data.cells.conventions import Tally
 from core.data.reading import ReadOptions
 from core.data.reading.blocks import Block, Parsed, Plan, parse_block
-from core.data.reading.load import open_source, reading_errors
+from core.data.reading.formats import open_source, reading_errors
 from core.data.reading.scan import Scan
 from core.data.reading.sources import Bookmark
-from core.data.reading.threads import in_order
-from core.data.table import Column, Kind, Table
+from core.data.table import Column, Kind, NameIndex, Table
 from core.errors import ReadError
-from core.parallel import one_blas_thread
+from core.parallel import in_order, one_blas_thread
 from core.progress import report
 from core.wording import listed, quoted
 
@@ -149,11 +148,11 @@ class Files:
             [n for n, named in zip(x.names, x.is_named, strict=True) if named or not x.header]
             for x in (first, own)
         )
-        places = {name.casefold(): place for place, name in enumerate(own.names)}
-        exact = {name: place for place, name in enumerate(own.names)}
-        matched = {name: exact.get(name, places.get(name.casefold())) for name in first.names}
+        index = NameIndex(own.names)
+        matched = {name: index.place(name) for name in first.names}
+        taken = set(matched.values())
         lacking = [name for name in wanted if matched[name] is None]
-        extra = [name for name in offered if exact[name] not in matched.values()]
+        extra = [name for name in offered if index.place(name) not in taken]
         if lacking or extra:
             faults = [f"lacks {listed(lacking)}"] * bool(lacking)
             faults += [f"also has {listed(extra)}"] * bool(extra)

@@ -54,4 +54,4 @@ class Outline:
             values = self.low + np.arange(_ROWS)
         has_texts = self.text or how.kind is Kind.TEXT
         texts = np.full(size, self.text or None, dtype=object) if has_texts else None
-        return Column(name, how.kind, values[:size], texts, how.decimal, how.day_first)
+        return how.column(name, values[:size], texts)

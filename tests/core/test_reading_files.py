@@ -303,3 +303,14 @@ def test_a_workbook_saved_by_libreoffice(suffix):
         "Temperature": ["18.5", "21.25", "", "27"],
         "Sales": ["120", "151", "", "214.5"],
     }
+
+
+def test_plain_ascii_is_not_called_windows_1252(tmp_path):
+    (tmp_path / "data.csv").write_text("1,2\n3,4\n")
+    reading = read_table(tmp_path / "data.csv").reading
+    assert (reading.encoding, reading.summary) == ("ascii", "Comma-separated, no header")
+
+
+def test_a_name_matches_however_its_accents_and_spaces_are_typed():
+    table = read_text("Cafe\u0301  size,y\n1,2\n3,4").table
+    assert table.find("café  SIZE") is table.columns[0]

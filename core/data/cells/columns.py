@@ -30,8 +30,7 @@ def parse_column(
     [convention] = choose_conventions(
         [batch.tally()], [ColumnOptions(name, kind, decimal, day_first)]
     )
-    values, kept = batch.convert(convention)
-    return Column(name, convention.kind, values, kept, convention.decimal, convention.day_first)
+    return convention.column(name, *batch.convert(convention))
 
 
 def parse_entry(text: str, column: Column) -> float:
@@ -69,13 +68,13 @@ def retype(column: Column, kind: Kind) -> Column:
     values, kept = batch.convert(convention, keep_marks=True)
     if kind is Kind.NUMBER:
         # "1.50" and "1.5" may have been two categories.
-        read = Column(column.name, kind, values, kept, convention.decimal)
+        read = convention.column(column.name, values, kept)
         differs = _all_texts(read) != texts
         if convention.decimal == ",":
             differs[differs] = [seen_in(t or "") is not Seen.POINT_OR_GROUP for t in texts[differs]]
         if differs.any():
             kept = np.where(differs, texts, np.array(None) if kept is None else kept)
-    return Column(column.name, kind, values, kept, convention.decimal, day_first)
+    return convention.column(column.name, values, kept)
 
 
 def _all_texts(column: Column) -> Texts:

@@ -9,7 +9,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from core.data.table import Kind
+from core.arrays import Floats, Texts
+from core.data.table import Column, Kind
 
 # Words may make up this share of a column of numbers or dates, or up to half of it when they
 # are the same few words over and over.
@@ -93,6 +94,9 @@ class Convention:
     day_first: bool = False
     # Among two-letter codes, "NA" is Namibia or North America.
     na_is_code: bool = False
+
+    def column(self, name: str, values: Floats, texts: Texts | None = None) -> Column:
+        return Column(name, self.kind, values, texts, self.decimal, self.day_first)
 
 
 def choose_conventions(

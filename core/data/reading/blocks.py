@@ -89,11 +89,10 @@ def cut_carefully(
 
 
 def convert(cells: Sequence[Batch | Floats], plan: Plan) -> list[Column]:
-    columns = []
-    for name, each, how in zip(plan.layout.names, cells, plan.conventions, strict=True):
-        values, texts = each.convert(how) if isinstance(each, Batch) else (each, None)
-        columns.append(Column(name, how.kind, values, texts, how.decimal, how.day_first))
-    return columns
+    return [
+        how.column(name, *each.convert(how)) if isinstance(each, Batch) else how.column(name, each)
+        for name, each, how in zip(plan.layout.names, cells, plan.conventions, strict=True)
+    ]
 
 
 def _tally(cells: Batch | Floats, how: Convention, is_careful: bool) -> Tally:

@@ -1,35 +1,26 @@
 """From a file or the clipboard to a table in memory."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 
 from core.arrays import Floats, Texts
 from core.data import limits
+from core.data.reading.formats import is_workbook, open_source, reading_errors
 from core.data.reading.notes import describe, strays_in
 from core.data.reading.options import Loaded, ReadOptions
 from core.data.reading.scan import Scan
-from core.data.reading.sources import Source, file_source, text_source
-from core.data.reading.workbooks import is_workbook, workbook_source
+from core.data.reading.sources import Source, text_source
 from core.data.table import Column, Table
-from core.errors import ReadError
 from core.wording import quoted
 
 _DEFAULTS = ReadOptions()
-_OTHER_FORMATS = {
-    (b"%PDF",): "a PDF document",
-    (b"<?xml", b"<!doctype", b"<html", b"<table"): "a web page or XML",
-    (b'{"', b"[{", b"{\n", b"{\r", b"[\n", b"[\r"): "JSON",
-    (b"\x1f\x8b",): "a compressed file",
-}
 
 
 def read_table(path: Path, options: ReadOptions = _DEFAULTS) -> Loaded:
     with reading_errors(path):
         size = path.stat().st_size
-        if size > limits.MAX_FILE_BYTES and options.max_rows is None and not _is_workbook(path):
+        if size > limits.MAX_FILE_BYTES and options.max_rows is None and not is_workbook(path):
             raise limits.TooLargeError(
                 f"{quoted(path.name)} has {size / 1e9:,.1f} GB, and at most "
                 f"{limits.MAX_FILE_BYTES / 1e9:,.0f} GB can be opened for editing."
@@ -39,43 +30,6 @@ def read_table(path: Path, options: ReadOptions = _DEFAULTS) -> Loaded:
 
 def read_text(text: str, options: ReadOptions = _DEFAULTS) -> Loaded:
     return _load(text_source(text, options), options)
-
-
-def open_source(path: Path, options: ReadOptions = _DEFAULTS) -> Source:
-    """A file of any size, ready to be scanned."""
-    with reading_errors(path):
-        return (workbook_source if _is_workbook(path) else file_source)(path, options)
-
-
-@contextmanager
-def reading_errors(path: Path) -> Iterator[None]:
-    """Turn what the system says about a file into a ReadError."""
-    try:
-        yield
-    except FileNotFoundError as error:
-        raise ReadError(f"There is no file {quoted(str(path))}.") from error
-    except OSError as error:
-        cause = (error.strerror or str(error)).lower()
-        raise ReadError(f"{quoted(path.name)} cannot be read: {cause}.") from error
-    except UnicodeError as error:
-        raise ReadError(f"{quoted(path.name)} is not in that encoding.") from error
-    except MemoryError as error:
-        raise limits.TooLargeError(f"{quoted(path.name)} does not fit in memory.") from error
-
-
-def _is_workbook(path: Path) -> bool:
-    """Refuses what is neither a workbook nor possibly a table in text."""
-    name = quoted(path.name or str(path))
-    if path.exists() and not path.is_file():
-        raise ReadError(f"{name} is a {'folder' if path.is_dir() else 'device'}, not a file.")
-    with path.open("rb") as file:
-        start = file.read(64)
-    if not start:
-        raise ReadError(f"{name} is empty.")
-    for signatures, what in _OTHER_FORMATS.items():
-        if start.lstrip().lower().startswith(tuple(each.lower() for each in signatures)):
-            raise ReadError(f"{name} is {what}. Save the table as CSV or xlsx.")
-    return is_workbook(start)
 
 
 def _load(source: Source, options: ReadOptions) -> Loaded:
@@ -95,8 +49,7 @@ def _load(source: Source, options: ReadOptions) -> Loaded:
     layout = source.layout
     columns = []
     for pile, name, how in zip(piles, layout.names, scan.plan.conventions, strict=True):
-        values, texts = pile.finish(options.max_rows)
-        columns.append(Column(name, how.kind, values, texts, how.decimal, how.day_first))
+        columns.append(how.column(name, *pile.finish(options.max_rows)))
     table = Table(without_padding(columns, layout.is_named))
     return Loaded(table, describe(scan, table, strays_in(table)))
 

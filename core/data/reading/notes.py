@@ -15,7 +15,10 @@ from core.data.reading.tidy import Occurrences
 from core.data.table import Kind, Table
 from core.wording import count, listed, quoted
 
-_ENCODING_NAMES = {"utf-8": "", "utf-8-sig": "", "utf-16": "UTF-16", "cp1252": "Windows-1252"}
+_ENCODING_NAMES = dict.fromkeys(("ascii", "utf-8", "utf-8-sig"), "") | {
+    "utf-16": "UTF-16",
+    "cp1252": "Windows-1252",
+}
 _MOST_COLUMN_NOTES = 5
 
 
@@ -103,7 +106,7 @@ def _summary(scan: Scan, decimal: str) -> str:
     parts = (
         origin,
         "decimal commas" if decimal == "," else "",
-        "" if source.is_ascii else _ENCODING_NAMES.get(source.encoding or "", source.encoding),
+        _ENCODING_NAMES.get(source.encoding or "", source.encoding),
         "no header" if layout.top.header is None else "",
         " and ".join(skipped) + " skipped" if skipped else "",
     )

@@ -7,9 +7,9 @@ from core.data.cells.conventions import ColumnOptions, Convention, Seen, Tally, 
 from core.data.reading.blocks import Block, Parsed, Plan, convert, cut_carefully, parse_block
 from core.data.reading.options import ReadOptions
 from core.data.reading.sources import TASK, Source
-from core.data.reading.threads import in_order
 from core.data.reading.tidy import Oddities
 from core.data.table import Column, Kind, Table
+from core.parallel import in_order
 from core.progress import report
 
 

@@ -9,8 +9,9 @@ from typing import IO
 
 from core.data import limits
 from core.data.reading.blocks import Block
-from core.data.reading.layout import Layout, layout_of_text
+from core.data.reading.layout import Layout
 from core.data.reading.options import ReadOptions
+from core.data.reading.separators import layout_of_text
 from core.errors import ReadError
 from core.progress import report
 from core.wording import quoted
@@ -18,7 +19,7 @@ from core.wording import quoted
 HEAD_LENGTH = 1 << 16
 BLOCK_LENGTH = 1 << 22
 _HEAD_LINES = 100
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252")
 _LONGEST_QUOTE_IN_LINES = 200
 TASK = "Reading"
 
@@ -31,8 +32,6 @@ class Source:
     encoding: str | None = None
     sheets: tuple[str, ...] = ()
     sheet: str | None = None
-    # Whether the encoding makes no difference.
-    is_ascii: bool = True
 
 
 @dataclass(frozen=True)
@@ -56,14 +55,12 @@ class Bookmark:
 
 
 def file_source(path: Path, options: ReadOptions) -> Source:
-    telling = _telling_bytes(path)
-    encoding = options.encoding or _encoding_of(telling, path)
+    encoding = options.encoding or _encoding_of(path)
     try:
         "".encode(encoding)
     except LookupError as error:
         raise ReadError(f"There is no encoding {quoted(encoding)}.") from error
-    source = _source(lambda: path.open("rb"), codecs.lookup(encoding).name, options)
-    return replace(source, is_ascii=telling.isascii() and not options.encoding)
+    return _source(lambda: path.open("rb"), codecs.lookup(encoding).name, options)
 
 
 def text_source(text: str, options: ReadOptions) -> Source:
@@ -84,9 +81,10 @@ def _telling_bytes(path: Path) -> bytes:
     return telling
 
 
-def _encoding_of(telling: bytes, path: Path) -> str:
+def _encoding_of(path: Path) -> str:
     import chardet
 
+    telling = _telling_bytes(path)
     found = chardet.detect(telling, max_bytes=len(telling) + 1, include_encodings=_ENCODINGS)
     if not found["encoding"]:
         raise ReadError(

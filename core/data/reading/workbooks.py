@@ -13,6 +13,7 @@ from core.data.reading.options import ReadOptions
 from core.data.reading.rows import LiteralRow, outline, value_count
 from core.data.reading.sheet_sizes import check_sizes
 from core.data.reading.sources import TASK, Source
+from core.data.table import NameIndex
 from core.errors import ReadError
 from core.progress import report
 from core.wording import listed, quoted
@@ -20,13 +21,8 @@ from core.wording import listed, quoted
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook
 
-_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _BLOCK_CELLS = 100_000
 _LEAST_BLOCK_ROWS = 300
-
-
-def is_workbook(start: bytes) -> bool:
-    return start.startswith(_SIGNATURES)
 
 
 def workbook_source(path: Path, options: ReadOptions) -> Source:
@@ -88,11 +84,8 @@ def _choose_sheet(book: "CalamineWorkbook", wanted: str | None) -> "CalamineShee
 
 
 def _find(names: list[str], wanted: str) -> str:
-    if wanted in names:
-        return wanted
-    for name in names:
-        if name.strip().casefold() == wanted.strip().casefold():
-            return name
+    if places := NameIndex(names).places(wanted):
+        return names[places[0]]
     if re.fullmatch("[0-9]{1,5}", wanted) and 1 <= int(wanted) <= len(names):
         return names[int(wanted) - 1]
     raise ReadError(f"There is no sheet {quoted(wanted)}. The sheets are {listed(names, 20)}.")

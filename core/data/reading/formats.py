@@ -1,0 +1,57 @@
+"""Which kind of file a path leads to, and why it cannot be read if it cannot."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from core.data import limits
+from core.data.reading.options import ReadOptions
+from core.data.reading.sources import Source, file_source
+from core.data.reading.workbooks import workbook_source
+from core.errors import ReadError
+from core.wording import quoted
+
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_OTHER_FORMATS = {
+    (b"%PDF",): "a PDF document",
+    (b"<?xml", b"<!doctype", b"<html", b"<table"): "a web page or XML",
+    (b'{"', b"[{", b"{\n", b"{\r", b"[\n", b"[\r"): "JSON",
+    (b"\x1f\x8b",): "a compressed file",
+}
+
+
+def open_source(path: Path, options: ReadOptions) -> Source:
+    """A file of any size, ready to be scanned."""
+    with reading_errors(path):
+        return (workbook_source if is_workbook(path) else file_source)(path, options)
+
+
+@contextmanager
+def reading_errors(path: Path) -> Iterator[None]:
+    """Turn what the system says about a file into a ReadError."""
+    try:
+        yield
+    except FileNotFoundError as error:
+        raise ReadError(f"There is no file {quoted(str(path))}.") from error
+    except OSError as error:
+        cause = (error.strerror or str(error)).lower()
+        raise ReadError(f"{quoted(path.name)} cannot be read: {cause}.") from error
+    except UnicodeError as error:
+        raise ReadError(f"{quoted(path.name)} is not in that encoding.") from error
+    except MemoryError as error:
+        raise limits.TooLargeError(f"{quoted(path.name)} does not fit in memory.") from error
+
+
+def is_workbook(path: Path) -> bool:
+    """Refuses what is neither a workbook nor possibly a table in text."""
+    name = quoted(path.name or str(path))
+    if path.exists() and not path.is_file():
+        raise ReadError(f"{name} is a {'folder' if path.is_dir() else 'device'}, not a file.")
+    with path.open("rb") as file:
+        start = file.read(64)
+    if not start:
+        raise ReadError(f"{name} is empty.")
+    for signatures, what in _OTHER_FORMATS.items():
+        if start.lstrip().lower().startswith(tuple(each.lower() for each in signatures)):
+            raise ReadError(f"{name} is {what}. Save the table as CSV or xlsx.")
+    return start.startswith(_WORKBOOKS)

@@ -1,0 +1,142 @@
+"""The layout of a text, whose separator is found by trying each one."""
+
+import re
+from dataclasses import replace
+from itertools import pairwise
+
+from core.data.cells.shapes import LONGEST_VALUE
+from core.data.reading.header import Sample
+from core.data.reading.layout import Layout, layout_of, sample_of
+from core.data.reading.options import ONE_COLUMN, SEPARATORS, SPACES, WIDE_SPACES, ReadOptions
+from core.data.reading.rows import (
+    DATE,
+    EMPTY,
+    TOKENS,
+    WORD,
+    filled_count,
+    outline,
+    split_rows,
+    texts_of,
+    value_count,
+)
+from core.errors import ReadError
+from core.wording import count, quoted
+
+_SEPARATOR_LINE = re.compile(r'"?sep=(\\t|[^"\n])"?[,;\t ]*\n', re.IGNORECASE)
+_OTHER_SEPARATORS = re.compile(r"\s*[;|\t]\s*|,\s+|\s+")
+
+
+def layout_of_text(head: str, options: ReadOptions) -> Layout:
+    declared = _SEPARATOR_LINE.match(head)
+    if declared:
+        head = "\n" + head[declared.end() :]
+    if options.separator is not None:
+        if options.separator not in SEPARATORS and (
+            len(options.separator) > 1 or options.separator in '"\r\n'
+        ):
+            raise ReadError(f"{quoted(options.separator)} cannot separate cells.")
+        candidates = [options.separator]
+    elif declared:
+        candidates = [declared[1].replace(r"\t", "\t")]
+    else:
+        candidates = [each for each in SEPARATORS if each in head or each == SPACES]
+    best: tuple[float, str, Sample] | None = None
+    for separator in candidates:
+        sample = sample_of(split_rows(head, separator), options, spaced=separator in TOKENS)
+        score, most = _score(sample, separator)
+        # Wide spaces are for names with spaces, and never just for a neater title.
+        if best and separator == WIDE_SPACES and _table_rows(sample) == _table_rows(best[2]):
+            continue
+        if best is None or score > best[0]:
+            best = score, separator, sample
+        if score >= most:
+            break
+    assert best is not None
+    _, separator, sample = best
+    layout = layout_of(sample, options, separator)
+    if separator in TOKENS:
+        return replace(layout, spans=_spans(head.split("\n"), sample, layout))
+    if separator == "," and options.separator is None and options.header is None:
+        _refuse_split_numbers(head, sample, layout)
+    return layout
+
+
+def _table_rows(sample: Sample) -> list[list[str]]:
+    top = sample.find_top()
+    first = top.data if top.header is None else top.header
+    names = [] if top.header is None else sample.names(top.header)
+    return [names, *(texts_of(row) for row in sample.rows[first + bool(names) :])]
+
+
+def _score(sample: Sample, separator: str) -> tuple[float, float]:
+    """How well a separator cuts the sample into even rows of values, and a score beyond doubt."""
+    profile = sample.profile
+    score = rows = 0.0
+    data = set(sample.data)
+    for index, (row, letters) in enumerate(zip(sample.rows, sample.outlines, strict=True)):
+        if not filled_count(letters):
+            continue
+        rows += 1
+        words = (str(cell) for cell, letter in zip(row, letters, strict=True) if letter == WORD)
+        is_even = len(letters) == profile.width
+        if separator == ONE_COLUMN:
+            score += 1.1 if letters == DATE else 1 if value_count(letters) else 0.25
+        elif len(letters) == 1 or profile.width == 1:
+            continue
+        elif not value_count(letters):
+            score += is_even * (0.5 * bool(profile.valued) if profile.spaced else 0.7)
+        elif any(_holds_values(word) for word in words):
+            score += 0.4
+        elif profile.spaced:
+            score += 1 if is_even else 0.8 if index in data else 0.2
+        else:
+            score += 1 if is_even else 0.6 if len(letters.rstrip(EMPTY)) <= profile.width else 0.4
+    if profile.spaced and sample.data:
+        # Some texts hold a number, as "Room 12" does. In a table, rows of data follow one another.
+        first = sample.data[len(sample.data) // 2]
+        below = sum(bool(filled_count(letters)) for letters in sample.outlines[first:])
+        if profile.valued < 2 and (len(data) < 2 or below > len(data)):
+            score /= 10
+    is_all_text = separator != ONE_COLUMN and score >= 0.6 * rows
+    header = sample.find_top().header if score >= 0.5 and (sample.data or is_all_text) else None
+    if header is not None and not (separator == ONE_COLUMN and "," in str(sample.rows[header][0])):
+        score += 1.5
+    return score, rows + 1
+
+
+def _holds_values(word: str) -> bool:
+    """Whether a cell is really several cells with another separator."""
+    parts = _OTHER_SEPARATORS.split(word.strip()[:LONGEST_VALUE])
+    if len(parts) < 2:
+        return False
+    values = value_count(outline(parts))
+    return values >= 2 and 3 * values >= 2 * len(parts)
+
+
+def _spans(lines: list[str], sample: Sample, layout: Layout) -> tuple[tuple[int, int], ...]:
+    tokens = TOKENS[layout.separator or SPACES].finditer
+    rows = [[token.span() for token in tokens(lines[index].expandtabs())] for index in sample.data]
+    columns = list(zip(*(row for row in rows if len(row) == len(layout.names)), strict=True))
+    spans = [(min(start for start, _ in each), max(end for _, end in each)) for each in columns]
+    gaps = [after[0] - before[1] for before, after in pairwise(spans)]
+    # Single spaces line up by chance when the numbers are equally long.
+    is_padded = any("  " in lines[index].expandtabs() for index in sample.data)
+    return tuple(spans) if is_padded and all(gap > 0 for gap in gaps) else ()
+
+
+def _refuse_split_numbers(head: str, sample: Sample, layout: Layout) -> None:
+    """With commas both between and inside numbers, "1,5,2" could be 1.5 and 2, or 1 and 5.2."""
+    named = len(layout.header)
+    if named < 2:
+        return
+    rows = [texts_of(sample.rows[index]) for index in sample.data if index >= layout.top.data]
+    longer = [row for row in rows if any(row[named:])]
+    if layout.has_row_names and (rows[0][0] in ("0", "1") or '\n"' in head):
+        return
+    if 4 * len(longer) > len(rows) and all(any(c[:1].isdigit() for c in row[1:]) for row in longer):
+        example = quoted(",".join(longer[0])[:60])
+        raise ReadError(
+            f"The header names {count(named, 'column')}, but {example} has {len(longer[0])} "
+            "cells. If its numbers hold commas, put them in quotes or separate the cells with "
+            "semicolons. If not, choose commas as the separator."
+        )
