@@ -11,6 +11,7 @@ from core.explain.runs import race_report
 from core.project.document import Rival
 from core.solvers.descent import Moment
 from gui.session import FIT_CHANNEL, Session
+from gui.view_keys import LOSS_BY_EPOCH, SPEED
 
 # A step that no run reaches: the document then follows its run to wherever that ends.
 THE_END = 2**62
@@ -64,7 +65,7 @@ class Player(QObject):
 
     @property
     def speed(self) -> float:
-        speed = self._session.view("speed", 1.0)
+        speed = self._session.view(SPEED, 1.0)
         return speed if speed in SPEEDS else 1.0
 
     @property
@@ -211,7 +212,7 @@ class Player(QObject):
         self.restart(solver="batch", **({"learning_rate": None} if fails else {}))
         settings = self._session.document.settings
         rivals = (Rival(replace(settings, solver=key)) for key in ("minibatch", "sgd"))
-        self._session.set_view("loss.by_epoch", True)
+        self._session.set_view(LOSS_BY_EPOCH, True)
         self._session.adjust(rivals=tuple(rivals))
         self.play()
         self._awaits_winner = True

@@ -11,12 +11,17 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from core.arrays import Indices
 from core.data.edits import Edit
-from core.data.table import Table
+from core.data.table import RowUse, Table
+from core.model.estimate import Status
+from core.model.result import Result
 from core.project.analysis import Analysis, Frame
+from core.project.changes import Change, mark_rows
 from core.project.document import Document
+from gui.view_keys import ANSWER_HIDDEN
 from gui.worker import Worker
 
 FIT_CHANNEL = "fit"
+FITTING = "Fitting…"
 _OTHER_TERMS = "The guess or starting weights did not match the model’s terms, and were cleared."
 Value = TypeVar("Value")
 
@@ -86,6 +91,23 @@ class Session(QObject):
         return not (same and shown.settings == now.settings)
 
     @property
+    def selection_is_excluded(self) -> bool:
+        marks, rows = self.table.marks, self.selection
+        return bool(marks is not None and len(rows) and (marks[rows] == RowUse.EXCLUDED).all())
+
+    @property
+    def answer_hidden(self) -> bool:
+        return self.view(ANSWER_HIDDEN, False)
+
+    def hides(self, result: Result) -> bool:
+        """A guess or a descent stays in sight while the answer is hidden; an exact fit does not."""
+        return result.status is Status.EXACT and self.answer_hidden
+
+    @property
+    def why_no_result(self) -> str:
+        return str(self.frame.error or FITTING)
+
+    @property
     def is_modified(self) -> bool:
         """Trying solver settings on a sample or a data file is not work to be asked about."""
         return not self.undo_stack.isClean() or (self._adjusted and self.path is not None)
@@ -144,6 +166,14 @@ class Session(QObject):
         undo = self.swap(edit, fields)
         if not continues:
             self.undo_stack.push(_Change(self, label, *undo))
+
+    def apply(self, change: Change) -> None:
+        self.edit(change.label, change.edit, **change.fields)
+
+    def toggle_exclusion(self) -> None:
+        """Leave the selected rows out of the fit or, if they all are, take them back."""
+        use = RowUse.INCLUDED if self.selection_is_excluded else RowUse.EXCLUDED
+        self.apply(mark_rows(self.selection, use))
 
     def end_gesture(self) -> None:
         self._gesture = None
@@ -225,3 +255,7 @@ class Session(QObject):
         if self.document.view.get(key) != value:
             self.document = replace(self.document, view={**self.document.view, key: value})
             self.view_changed.emit(key)
+
+    def flip_view(self, key: str) -> None:
+        """For a key that is off until it is switched on."""
+        self.set_view(key, not self.view(key, False))

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 
 from gui.context import Context
 from gui.plots.fit.view import FitView
+from gui.view_keys import TAB
 from gui.widgets.basics import column
 
 
@@ -71,12 +72,12 @@ class CentreTabs(QTabWidget):
         if name not in self._views and holder is not None:
             self._views[name] = TABS[name][0](self._context)
             holder.setLayout(column(self._views[name]))
-        self._context.session.set_view("tab", name)
+        self._context.session.set_view(TAB, name)
         self.setCurrentIndex(index)
         return self._views[name]
 
     def _restore(self) -> None:
-        name = self._context.session.view("tab", "Fit")
+        name = self._context.session.view(TAB, "Fit")
         name = name if name in TABS else "Fit"
         if name != list(TABS)[self.currentIndex()]:
             self.setCurrentIndex(list(TABS).index(name))

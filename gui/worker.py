@@ -7,6 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Any, TypeVar
+from uuid import uuid4
 
 from PySide6.QtCore import QObject, Qt, Signal
 
@@ -75,6 +76,12 @@ class Worker(QObject):
             self._answer(request, *self._attempt(request))
         else:
             self._start(request)
+
+    def own_channel(self, owner: QObject) -> str:
+        """A new channel, whose answers are dropped once `owner` is gone."""
+        channel = uuid4().hex
+        owner.destroyed.connect(lambda: self.cancel(channel))
+        return channel
 
     def is_busy(self, channel: str | None = None) -> bool:
         return bool(self._running) if channel is None else channel in self._running

@@ -18,8 +18,8 @@ from gui.player import THE_END
 from gui.plots.descent.landscape import LandscapeView
 from gui.plots.descent.loss import LossView
 from gui.plots.fit.view import FitView
+from gui.views.equation import Equation
 from gui.widgets.basics import ElidedLabel, column, row
-from gui.widgets.equation import Equation
 
 SIZE = QSize(960, 540)
 _ZOOM = 1.25

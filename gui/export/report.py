@@ -17,6 +17,7 @@ from gui.export.subjects import SUBJECTS, NothingToDraw, Subject, draw
 from gui.export.typesetting import PAGE_MARGIN, Figures, Typeset, paper
 from gui.plots.fit.flat import RANGE_KEY
 from gui.plots.fit.view import FitView
+from gui.view_keys import ANSWER_HIDDEN
 
 KINDS = {".html": "Web page", ".pdf": "PDF document"}
 # The page has the equation in its own words.
@@ -28,7 +29,7 @@ _HEIGHTS = {"fit": 380, "loss": 260, "landscape": 320, "degrees": 280, "checks":
 def report_of(context: Context, source: str | None, *, as_pdf: bool) -> Slices[bytes]:
     with Studio(context) as studio:
         # A report gives the whole picture and the answer, whatever the window has on show.
-        for key, value in (("answer_hidden", False), (RANGE_KEY, {})):
+        for key, value in ((ANSWER_HIDDEN, False), (RANGE_KEY, {})):
             studio.session.set_view(key, value)
         frame = yield from studio.completed()
         # A view's choice makes no new frame, so the frame's own copy of them may be old.

@@ -15,7 +15,7 @@ from gui.context import Context
 from gui.export.preview import ExportDialog
 from gui.export.saving import write_bytes
 from gui.files.questions import ask, is_same_file
-from gui.latest import Latest
+from gui.views.latest import Latest
 from gui.widgets.basics import described, label
 
 

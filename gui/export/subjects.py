@@ -25,6 +25,7 @@ from gui.plots.descent.landscape import LandscapeView
 from gui.plots.descent.loss import LossView
 from gui.plots.fit.view import FitView
 from gui.plots.validate.view import ValidateTab
+from gui.view_keys import CHECK_PLOT, LANDSCAPE_3D, LOSS_MEASURE, TAB
 from gui.widgets.basics import column
 
 
@@ -65,12 +66,11 @@ class Subject:
 SUBJECTS = {
     "fit": Subject("Fit", FitView),
     "loss": Subject("Loss curve", LossView),
-    "landscape": Subject("Loss landscape", LandscapeView, {"landscape.3d": False}),
-    "bowl": Subject("Loss bowl (3-D)", LandscapeView, {"landscape.3d": True}),
-    "checks": Subject("All four checks", ChecksTab, {"checks.plot": ""}),
+    "landscape": Subject("Loss landscape", LandscapeView, {LANDSCAPE_3D: False}),
+    "bowl": Subject("Loss bowl (3-D)", LandscapeView, {LANDSCAPE_3D: True}),
+    "checks": Subject("All four checks", ChecksTab, {CHECK_PLOT: ""}),
     **{
-        plot.title: Subject(plot.title, ChecksTab, {"checks.plot": plot.title})
-        for plot in BLANK_PLOTS
+        plot.title: Subject(plot.title, ChecksTab, {CHECK_PLOT: plot.title}) for plot in BLANK_PLOTS
     },
     "degrees": Subject("Error against degree", ValidateTab),
     "neuron": Subject("Neuron", NeuronView),
@@ -85,14 +85,14 @@ def subject_on_show(context: Context) -> str:
         if isinstance(widget, LossView):
             return "loss"
         if isinstance(widget, LandscapeView):
-            return "bowl" if view("landscape.3d", False) else "landscape"
+            return "bowl" if view(LANDSCAPE_3D, False) else "landscape"
         widget = widget.parentWidget()
-    check = view("checks.plot", "")
+    check = view(CHECK_PLOT, "")
     return {
         "Checks": check if check in SUBJECTS else "checks",
         "Validate": "degrees",
         "Working": "neuron" if view(SECTION, "").lower() == "neuron" else "working",
-    }.get(view("tab", "Fit"), "fit")
+    }.get(view(TAB, "Fit"), "fit")
 
 
 def picture_of(context: Context, window: QWidget, key: str, medium: Medium) -> Slices[Drawing]:
@@ -142,8 +142,8 @@ def _draw_working(studio: Studio, width: int) -> Slices[Drawing]:
     assert problem is not None
     style = Style(theme.text, theme.muted, theme.fit, theme.hover, look.zoom)
     writer = HtmlWriter(style, width - 2 * margin, figures.address)
-    measure = measure_named(session.view("loss.measure", "mse"))
-    hidden, unfolded = session.view("answer_hidden", False), session.view(DERIVATION, False)
+    measure = measure_named(session.view(LOSS_MEASURE, "mse"))
+    hidden, unfolded = session.answer_hidden, session.view(DERIVATION, False)
     html = yield from studio.compute(
         lambda: writer.page(
             work_out(problem, frame.result, frame.moment, measure, answer_hidden=hidden),

@@ -103,7 +103,7 @@ class NotesBar(QFrame):
         self._session.set_view(HIDDEN, False)
 
     def _flip(self) -> None:
-        self._session.set_view(HIDDEN, not self._session.view(HIDDEN, False))
+        self._session.flip_view(HIDDEN)
 
     def _update(self) -> None:
         notes = self._session.document.notes

@@ -9,6 +9,7 @@ from core.explain.runs import position_text
 from gui.context import Context, View
 from gui.panels.solver import add_solver_commands
 from gui.player import SPEEDS
+from gui.view_keys import SPEED
 from gui.widgets.basics import button, choice, described, label, row
 from gui.widgets.icons import show_icon
 from gui.widgets.sliders import Slider
@@ -60,7 +61,7 @@ def add_run_commands(context: Context) -> None:
 
 
 class PlaybackBar(View):
-    view_keys = ("speed",)
+    view_keys = (SPEED,)
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
@@ -86,7 +87,7 @@ class PlaybackBar(View):
         names = (f"Speed {speed:g}×" if speed else "Top speed" for speed in SPEEDS)
         self.speed = choice("Speed", zip(names, SPEEDS, strict=True), "How fast the run plays.")
         self.speed.setSizeAdjustPolicy(self.speed.SizeAdjustPolicy.AdjustToContents)
-        self.speed.activated.connect(lambda index: self.session.set_view("speed", SPEEDS[index]))
+        self.speed.activated.connect(lambda index: self.session.set_view(SPEED, SPEEDS[index]))
         buttons = list(self._buttons.values())
         self.setLayout(
             row(*buttons[:4], (self.timeline, 1), self.position, self.speed, *buttons[4:])

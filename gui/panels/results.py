@@ -25,7 +25,7 @@ from core.model.result import Result
 from core.model.selection.comparison import Comparison
 from core.project.pinned import fit_pinned
 from gui.context import Context
-from gui.result_view import ResultView
+from gui.views.result import ResultView
 from gui.widgets.basics import button, column, described, framed, label, row, scrolling
 from gui.widgets.report_table import ReportTableView
 
@@ -86,10 +86,14 @@ class ResultsTab(ResultView[_Report]):
         return view
 
     def depends_on(self) -> object:
-        return self.session.frame.document.pinned_spec, self.answer_hidden
+        return self.session.frame.document.pinned_spec, self.session.answer_hidden
 
     def job(self, result: Result) -> Callable[[], _Report]:
-        document, hidden, refit = self.session.frame.document, self.answer_hidden, self._fit_pinned
+        document, hidden, refit = (
+            self.session.frame.document,
+            self.session.answer_hidden,
+            self._fit_pinned,
+        )
 
         def work() -> _Report:
             pinned: Result | str | None = None

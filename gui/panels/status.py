@@ -9,6 +9,7 @@ from core.explain.coach import Verdict
 from core.model.estimate import GUESS
 from gui.context import Context, View
 from gui.session import FIT_CHANNEL
+from gui.view_keys import ANSWER_HIDDEN
 from gui.widgets.basics import button, described, label, row, with_role
 
 # Work shorter than this is over before a progress bar could be read.
@@ -29,7 +30,7 @@ _REVEAL = "Reveal the answer"
 class StatusLine(View):
     """With `context.bare`, it speaks only when something needs attention."""
 
-    view_keys = ("answer_hidden",)
+    view_keys = (ANSWER_HIDDEN,)
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
@@ -76,9 +77,7 @@ class StatusLine(View):
         if result is None:
             return "There is no fit yet.", "muted", ""
         is_guess = result.solver == GUESS
-        if self.session.view("answer_hidden", False) and not (
-            advice and advice.verdict in _DISCREET
-        ):
+        if self.session.answer_hidden and not (advice and advice.verdict in _DISCREET):
             return "This is your guess. " * is_guess + "The answer is hidden.", "muted", _REVEAL
         player = self.context.player
         if advice and not (advice.fix or player.is_playing) and (report := player.race_report):
@@ -104,7 +103,7 @@ class StatusLine(View):
         if self.session.is_stale:
             self.session.refit()
         elif self.fix.text() == _REVEAL:
-            self.session.set_view("answer_hidden", False)
+            self.session.set_view(ANSWER_HIDDEN, False)
         else:
             self.context.player.follow_advice()
 

@@ -20,7 +20,6 @@ from gui.plots.rows import (
     Picker,
     highlight_marker,
     level_shape,
-    own_channel,
     point_radius,
     row_marker,
     selection_marker,
@@ -58,7 +57,7 @@ class Cloud(Layer):
         self._singles: Indices = np.arange(0)
         # Counts the changes of the points and their image.
         self._edition = 0
-        self._channel = own_channel(self, session)
+        self._channel = session.worker.own_channel(self)
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._bin)
         Picker(canvas.viewport(), session, self.row_at, self._tip_at)

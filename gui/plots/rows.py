@@ -1,8 +1,6 @@
 """How a table row looks as a point, and what a click on one does: the same in every plot."""
 
 from collections.abc import Callable
-from functools import partial
-from uuid import uuid4
 
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, QPointF, Qt
@@ -61,17 +59,6 @@ def step_selection(session: Session, rows: Indices) -> None:
     if len(rows):
         last = np.flatnonzero(np.isin(rows, spread(session.selection))).max(initial=-1)
         session.select([rows[(last + 1) % len(rows)]])
-
-
-def own_channel(owner: QObject, session: Session) -> str:
-    """A worker channel whose answers are dropped once `owner` is gone."""
-    channel = uuid4().hex
-    owner.destroyed.connect(partial(_cancel, session, channel))
-    return channel
-
-
-def _cancel(session: Session, channel: str, *_: object) -> None:
-    session.worker.cancel(channel)
 
 
 class Picker(QObject):

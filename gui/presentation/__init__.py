@@ -1,8 +1,11 @@
 """Presentation mode. The stage itself is imported when it is first wanted."""
 
+from functools import partial
+
 from PySide6.QtWidgets import QMainWindow
 
 from gui.context import Context
+from gui.view_keys import ANSWER_HIDDEN
 
 
 def add_presentation_commands(context: Context, window: QMainWindow) -> None:
@@ -13,9 +16,6 @@ def add_presentation_commands(context: Context, window: QMainWindow) -> None:
 
         stage = window.findChild(Stage)
         (stage if stage and stage.isVisible() else Stage(context, window)).raise_curtain()
-
-    def toggle_answer() -> None:
-        session.set_view("answer_hidden", not session.view("answer_hidden", False))
 
     context.commands.add(
         "present",
@@ -30,7 +30,7 @@ def add_presentation_commands(context: Context, window: QMainWindow) -> None:
     hide = context.commands.add(
         "hide_answer",
         "Hide the &answer",
-        toggle_answer,
+        partial(session.flip_view, ANSWER_HIDDEN),
         menu="View",
         group=1,
         keys=("Ctrl+Shift+H",),
@@ -38,4 +38,4 @@ def add_presentation_commands(context: Context, window: QMainWindow) -> None:
     )
     hide.setCheckable(True)
     for changed in (session.opened, session.view_changed):
-        changed.connect(lambda *_: hide.setChecked(session.view("answer_hidden", False)))
+        changed.connect(lambda *_: hide.setChecked(session.answer_hidden))

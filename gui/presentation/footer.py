@@ -15,6 +15,7 @@ from core.wording import number
 from gui.context import Context, View
 from gui.panels.status import StatusLine
 from gui.plots.fit.flat import RANGE_KEY
+from gui.view_keys import ANSWER_HIDDEN
 from gui.widgets.basics import ElidedLabel, button, column, described, label, row, with_role
 from gui.widgets.icons import show_icon
 
@@ -23,7 +24,7 @@ _WIDTH_FOR_A_LINE = 720
 
 
 class Footer(View):
-    view_keys = ("answer_hidden", RANGE_KEY)
+    view_keys = (ANSWER_HIDDEN, RANGE_KEY)
 
     def __init__(
         self,
@@ -70,7 +71,7 @@ class Footer(View):
     def refresh(self) -> None:
         frame, look = self.session.frame, self.look
         result, moment = frame.result, frame.moment
-        is_hidden = self.session.view("answer_hidden", False)
+        is_hidden = self.session.answer_hidden
         is_guess = result is not None and result.solver == GUESS
         name = "Your guess" if is_guess else SOLVERS[frame.document.settings.solver].label
         name = run_label(moment.plan) if moment else name

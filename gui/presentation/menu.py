@@ -18,6 +18,7 @@ from gui.panels.working.steps import DERIVATION
 from gui.plots.fit.guess import GuessBar
 from gui.plots.fit.showing import RESIDUAL_STYLES, residual_style
 from gui.presentation.programme import VIEWS, Programme
+from gui.view_keys import BANDS, LANDSCAPE_3D, LOSS_BY_EPOCH, LOSS_LOG, RESIDUALS
 from gui.widgets.basics import literal
 
 Run = Callable[[], object]
@@ -38,11 +39,11 @@ _COMMAND_KEYS = {
 }
 # View keys that are on or off, with their entries and keys.
 _SWITCHES = {
-    "landscape.3d": ("Landscape in 3-D", "T"),
-    "loss.log": ("Logarithmic loss", "L"),
-    "loss.by_epoch": ("Loss by epoch", ""),
+    LANDSCAPE_3D: ("Landscape in 3-D", "T"),
+    LOSS_LOG: ("Logarithmic loss", "L"),
+    LOSS_BY_EPOCH: ("Loss by epoch", ""),
     DERIVATION: ("Derivation", "V"),
-    "fit.bands": ("Bands", ""),
+    BANDS: ("Bands", ""),
 }
 _MOST_COLUMNS, _TOP_DEGREE = 16, 10
 
@@ -75,7 +76,7 @@ class ShowMenu(QMenu):
         for key, keys in _COMMAND_KEYS.items():
             bind(stage, keys, self._commands[key].trigger)
         for key, (_, letter) in _SWITCHES.items():
-            bind(stage, [letter], partial(self._flip, key))
+            bind(stage, [letter], partial(self._session.flip_view, key))
         for place, name in enumerate(VIEWS, 1):
             bind(stage, [str(place)], partial(programme.toggle, name))
         bind(stage, ["N"], self._ask_for_rate)
@@ -121,11 +122,13 @@ class ShowMenu(QMenu):
     def _fill_details(self, menu: QMenu) -> None:
         session, current, following = self._session, *self._residual_styles()
         for style, text in RESIDUAL_STYLES.items():
-            choose = partial(session.set_view, "fit.residuals", style)
+            choose = partial(session.set_view, RESIDUALS, style)
             entry(menu, text, choose, "S" * (style == following), style == current)
         menu.addSeparator()
         for key, (text, letter) in _SWITCHES.items():
-            entry(menu, text, partial(self._flip, key), letter, session.view(key, False))
+            entry(
+                menu, text, partial(self._session.flip_view, key), letter, session.view(key, False)
+            )
 
     def _fill_solver(self, menu: QMenu) -> None:
         solvers = (f"solver.{key}" for key in SOLVERS)
@@ -168,9 +171,6 @@ class ShowMenu(QMenu):
         if spec != self._session.document.spec:
             self._session.edit("Change model", spec=spec)
 
-    def _flip(self, key: str) -> None:
-        self._session.set_view(key, not self._session.view(key, False))
-
     def _toggle_guess(self) -> None:
         self._guess.set_guessing(self._guess.guess is None)
 
@@ -181,4 +181,4 @@ class ShowMenu(QMenu):
         return current, styles[(styles.index(current) + 1) % len(styles)]
 
     def _next_residuals(self) -> None:
-        self._session.set_view("fit.residuals", self._residual_styles()[1])
+        self._session.set_view(RESIDUALS, self._residual_styles()[1])

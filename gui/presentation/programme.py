@@ -15,6 +15,7 @@ from gui.plots.descent.landscape import LandscapeView
 from gui.plots.descent.loss import LossView
 from gui.plots.fit.view import FitView
 from gui.session import Session
+from gui.view_keys import TAB
 
 KEY = "present.views"
 # Of those on show, the first takes the left side and the rest stack on the right.
@@ -87,7 +88,7 @@ class Programme(QObject):
         chosen = [name for name in stored if isinstance(name, str) and name in VIEWS]
         if CARDS.keys() & chosen:
             return chosen
-        if view("tab", "") == "Working":
+        if view(TAB, "") == "Working":
             section = view(SECTION, "").capitalize()
             return ["Equation", section if section in _TEXTS else "Working"]
         return ["Equation", "Loss", "Fit"]

@@ -17,8 +17,8 @@ from gui.preferences import preferences
 from gui.presentation.footer import Footer
 from gui.presentation.menu import ShowMenu, bind, entry
 from gui.presentation.programme import CARDS, Programme
+from gui.views.equation import Equation
 from gui.widgets.basics import column, framed, row, with_role
-from gui.widgets.equation import Equation
 
 # The smallest text in any view is 12 px, and must be 20 px or more on the smallest screen.
 _LEAST_ZOOM = 1.7

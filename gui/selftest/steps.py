@@ -22,6 +22,7 @@ from gui.plots.fit.surface import SurfacePlot
 from gui.selftest import exports
 from gui.selftest.trial import Step, Trial, expect
 from gui.tabs import TABS
+from gui.view_keys import SPEED
 
 
 def show_window(trial: Trial) -> None:
@@ -135,7 +136,7 @@ def _made_up(inputs: int, rows: int = 60) -> Document:
 
 
 def _train(trial: Trial, data: Document, **settings: Any) -> None:
-    trial.open(replace(data, settings=Settings(**settings), view={"speed": 0.0}))
+    trial.open(replace(data, settings=Settings(**settings), view={SPEED: 0.0}))
     if trial.session.document.settings.descends:
         trial.context.player.play()
         trial.settle()

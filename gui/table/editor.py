@@ -16,9 +16,9 @@ from core.model.design.spec import ModelSpec
 from core.project import changes
 from core.project.changes import Change
 from core.project.document import Document
-from gui.latest import Latest
 from gui.session import Session
 from gui.table.grid import Grid
+from gui.views.latest import Latest
 
 # Up to this many cells, work takes a few milliseconds and a thread would only add delay.
 QUICK_CELLS = 20_000
@@ -76,7 +76,7 @@ class Editor(QObject):
         """A change that is refused raises, and leaves everything as it was."""
         self._own_change = change
         try:
-            self.session.edit(change.label, change.edit, **change.fields)
+            self.session.apply(change)
         finally:
             self._own_change = None
         if change.span and all(change.span):

@@ -13,9 +13,9 @@ from core.data.table import Column, Kind, spell
 from core.errors import EditError
 from core.explain.equation import equation_text
 from core.model.design.spec import ModelSpec
-from core.model.estimate import Status
 from gui.context import Context
 from gui.panels.model.inputs import InputList
+from gui.session import FITTING
 from gui.widgets.basics import button, choice, column, described, framed, label, row, with_role
 from gui.widgets.choices import offer
 
@@ -149,8 +149,8 @@ class ModelDialog(QDialog):
         if frame.error:
             text = str(frame.error)
         elif result is None or self._session.is_stale:
-            text = "Fitting…"
-        elif result.status is Status.EXACT and self._session.view("answer_hidden", False):
+            text = FITTING
+        elif self._session.hides(result):
             text = "The answer is hidden."
         else:
             text = "\n".join([equation_text(result, 4, _TERMS_SHOWN), *result.remarks[:1]])

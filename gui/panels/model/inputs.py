@@ -182,7 +182,7 @@ class InputList(QWidget):
 
         def done(change: Change) -> None:
             if session.table is before.table and session.document.spec == before.spec:
-                session.edit(change.label, change.edit, **change.fields)
+                session.apply(change)
             self._show_shape()
 
         kind = Kind.TEXT if as_category else Kind.NUMBER

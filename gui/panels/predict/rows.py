@@ -21,7 +21,7 @@ from core.project.new_rows import NewRows, rows_from_file, rows_from_text
 from core.project.predicting import prediction_table, refuse_overwriting
 from core.wording import count, listed
 from gui.context import Context
-from gui.latest import Latest
+from gui.views.latest import Latest
 from gui.widgets.basics import ElidedLabel, button, column, label, row, with_role
 from gui.widgets.report_table import ReportTableView
 

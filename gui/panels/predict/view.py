@@ -15,15 +15,16 @@ from PySide6.QtWidgets import (
 )
 
 from core.explain.tables.predictions import headline, interval_texts, level_text, point_table
-from core.model.estimate import Status
 from core.model.prediction.coverage import Coverage
 from core.model.prediction.forecast import Forecast, forecast_one
 from core.model.result import Result
 from core.project.remembered import interval_level
 from gui.context import Context, View
-from gui.latest import Latest
 from gui.panels.predict.form import InputForm, Point
 from gui.panels.predict.rows import RowsPage
+from gui.session import FITTING
+from gui.view_keys import ANSWER_HIDDEN, BANDS, PREDICT_INPUTS, PREDICT_LEVEL
+from gui.views.latest import Latest
 from gui.widgets.basics import (
     ElidedLabel,
     button,
@@ -45,7 +46,7 @@ _QUICK_TERMS = 40
 
 
 class PredictTab(View):
-    view_keys = ("predict.", "fit.bands", "answer_hidden")
+    view_keys = ("predict.", BANDS, ANSWER_HIDDEN)
 
     def __init__(self, context: Context, make_plot: Callable[[], QWidget]) -> None:
         """`make_plot` gives a copy of the fit view, so that the mark is in sight."""
@@ -135,20 +136,20 @@ class PredictTab(View):
         session, frame = self.session, self.session.frame
         level = interval_level(session.document)
         offer(self._level, [(level_text(each), each) for each in sorted({*_LEVELS, level})], level)
-        self._bands.setChecked(session.view("fit.bands", False))
+        self._bands.setChecked(session.view(BANDS, False))
         # Bands lie around a line, which is what the plot of a single input shows.
         self._bands.setVisible(self._bands.isChecked() or len(frame.document.spec.inputs) == 1)
-        result, coverage, absent = frame.result, None, str(frame.error or "Fitting…")
+        result, coverage, absent = frame.result, None, self.session.why_no_result
         if result is not None:
             self._coverage.want(result.problem, lambda: _prepared(result))
-            if result.status is Status.EXACT and session.view("answer_hidden", False):
+            if session.hides(result):
                 absent = "The answer is hidden."
             elif self._coverage.is_current and not session.is_stale:
                 coverage, absent = self._coverage.value, self._coverage.error
         if self._pages.currentIndex():
             self.rows.show_for(result, coverage, level, absent)
         elif result is None or coverage is None:
-            self._show_answer(None, absent, is_waiting=absent == "Fitting…")
+            self._show_answer(None, absent, is_waiting=absent == FITTING)
         else:
             self._show_one(result, coverage, level)
             if self.plot is None:
@@ -156,7 +157,7 @@ class PredictTab(View):
                 QTimer.singleShot(0, self, self._add_plot)
 
     def _show_one(self, result: Result, coverage: Coverage, level: float) -> None:
-        stored: Mapping[str, object] = self.session.view("predict.inputs", {})
+        stored: Mapping[str, object] = self.session.view(PREDICT_INPUTS, {})
         if stored != self._published or coverage is not self.form.coverage:
             self._forecast.clear()
             self.form.show_inputs(coverage, self._point if stored == self._published else stored)
@@ -210,7 +211,7 @@ class PredictTab(View):
 
     def _publish(self) -> None:
         self._published = self._point if self._mark.isChecked() else {}
-        self.session.set_view("predict.inputs", self._published)
+        self.session.set_view(PREDICT_INPUTS, self._published)
 
     def _reset(self) -> None:
         if self.form.coverage:
@@ -225,10 +226,10 @@ class PredictTab(View):
             self.invalidate()
 
     def _set_level(self) -> None:
-        self.session.set_view("predict.level", self._level.currentData())
+        self.session.set_view(PREDICT_LEVEL, self._level.currentData())
 
     def _set_bands(self, on: bool) -> None:
-        self.session.set_view("fit.bands", on)
+        self.session.set_view(BANDS, on)
 
     def _forget(self) -> None:
         self._point, self._published = {}, None

@@ -4,16 +4,16 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QSpinBox
 
 from core.explain.working.neuron import default_row, neuron_of
-from core.model.estimate import Status
 from gui.context import Context, View
 from gui.panels.working.neuron_diagram import Diagram
+from gui.view_keys import ANSWER_HIDDEN
 from gui.widgets.basics import column, described, label, row
 
 _KEY = "Thick wire: large weight. Dashed: negative."
 
 
 class NeuronView(View):
-    view_keys = ("answer_hidden",)
+    view_keys = (ANSWER_HIDDEN,)
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
@@ -40,12 +40,12 @@ class NeuronView(View):
         self._row.setEnabled(result is not None)
         if result is None:
             self.diagram.show_neuron(None)
-            self._arithmetic.setText(str(frame.error or "Fitting…"))
+            self._arithmetic.setText(self.session.why_no_result)
             return
         is_selected = len(selection) and selection[0] < rows
         chosen = int(selection[0]) if is_selected else default_row(result, frame.moment)
         neuron = neuron_of(result, chosen, self.diagram.most_wires)
-        hidden = result.status is Status.EXACT and self.session.view("answer_hidden", False)
+        hidden = self.session.hides(result)
         self.diagram.show_neuron(neuron.without_answer() if hidden else neuron, hidden=hidden)
         self._arithmetic.setText("The weights are hidden." if hidden else neuron.arithmetic)
         # Room for two lines, or the picture would jump as the numbers change length.

@@ -8,7 +8,6 @@ from PySide6.QtCore import Qt, QTimer, QUrl, Signal
 from PySide6.QtGui import QGuiApplication, QImage, QPainter, QResizeEvent, QTextBlock
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QTextBrowser
-from shiboken6 import isValid
 
 from core.explain.working.page import Page
 from core.explain.working.typeset import HtmlWriter, Picture, Style
@@ -36,7 +35,7 @@ class PageView(QTextBrowser):
         super().__init__()
         self.setPlaceholderText("Typesetting…")
         self._context, self._numbered = context, numbered
-        self._channel = f"typeset {id(self)}"
+        self._channel = context.session.worker.own_channel(self)
         self._source: Callable[[], Page] = tuple
         self._sent: object = None
         self._derivations = False
@@ -130,8 +129,6 @@ class PageView(QTextBrowser):
         worker.submit(self._channel, job, self._show, task=None, patient=True)
 
     def _show(self, typeset: _Typeset) -> None:
-        if not isValid(self):
-            return
         started, changed = time.monotonic(), typeset.html != self._shown.html
         self._shown = typeset
         if changed:

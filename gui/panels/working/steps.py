@@ -15,13 +15,14 @@ from core.explain.working.latex import as_latex
 from core.explain.working.page import Page, Section, Text
 from gui.context import Context, View
 from gui.panels.working.page import PageView
+from gui.view_keys import ANSWER_HIDDEN, LOSS_MEASURE
 from gui.widgets.basics import button, choice, column, described, row
 
 DERIVATION = "working.derivation"
 
 
 class StepsView(View):
-    view_keys = (DERIVATION, "loss.measure", "answer_hidden")
+    view_keys = (DERIVATION, LOSS_MEASURE, ANSWER_HIDDEN)
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
@@ -45,8 +46,8 @@ class StepsView(View):
 
     def refresh(self) -> None:
         session, frame = self.session, self.session.frame
-        measure = measure_named(session.view("loss.measure", "mse"))
-        unfolded, hidden = session.view(DERIVATION, False), session.view("answer_hidden", False)
+        measure = measure_named(session.view(LOSS_MEASURE, "mse"))
+        unfolded, hidden = session.view(DERIVATION, False), session.answer_hidden
         self._measure.setCurrentIndex(self._measure.findData(measure.key))
         self._derivation.setChecked(unfolded)
         self._by_hand.setEnabled(frame.problem is not None)
@@ -58,7 +59,7 @@ class StepsView(View):
             known = (frame.problem, frame.result, frame.moment, measure)
             source = cache(partial(work_out, *known, answer_hidden=hidden))
         else:
-            reason = Section("Nothing to work out yet", (Text(str(frame.error or "Fitting…")),))
+            reason = Section("Nothing to work out yet", (Text(self.session.why_no_result),))
             source = partial(tuple, [reason])
         self.reader.show_page(source, derivations=unfolded)
 
@@ -66,7 +67,7 @@ class StepsView(View):
         self.session.set_view(DERIVATION, unfolded)
 
     def _choose_measure(self) -> None:
-        self.session.set_view("loss.measure", self._measure.currentData())
+        self.session.set_view(LOSS_MEASURE, self._measure.currentData())
 
     def _copy(self) -> None:
         latex = as_latex(self.reader.page, derivations=self._derivation.isChecked())

@@ -10,18 +10,16 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QGridLayout
 
 from core.arrays import Indices
-from core.data.table import RowUse
 from core.explain.plots.checks import BLANK_PLOTS, CheckPlot, check_plots
 from core.model.diagnostics import Diagnostics
 from core.model.result import Result
-from core.project.changes import mark_rows
 from core.wording import count
 from gui.context import Context
 from gui.plots.checks.plot import CheckPanel
-from gui.result_view import ResultView
+from gui.view_keys import CHECK_PLOT
+from gui.views.result import ResultView
 from gui.widgets.basics import button, choice, column, label, row, scrolling
 
-_PLOT_KEY = "checks.plot"
 # Below this width the plots stand in one column, and scroll.
 _NARROW = 410
 _EXCLUDE_TIP = "Leave the selected rows out of the fit, or take them back. They stay in the table."
@@ -40,7 +38,7 @@ def _check(result: Result) -> _Checks:
 
 
 class ChecksTab(ResultView[_Checks]):
-    view_keys = (*ResultView.view_keys, _PLOT_KEY)
+    view_keys = (*ResultView.view_keys, CHECK_PLOT)
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
@@ -54,7 +52,7 @@ class ChecksTab(ResultView[_Checks]):
         self.which.activated.connect(self._choose)
         tip = "Select the numbered rows. Click a point, or drag a box, to select others."
         self.extremes = button("Select extremes", self._select_extremes, tip)
-        self.exclude = button("Exclude rows", self._toggle_rows, _EXCLUDE_TIP)
+        self.exclude = button("Exclude rows", self.session.toggle_exclusion, _EXCLUDE_TIP)
         halves = (row(self.which, (self.updating, 1)), 1), row(self.extremes, self.exclude)
         self._controls = controls = row(*halves)
         if context.bare:
@@ -85,7 +83,7 @@ class ChecksTab(ResultView[_Checks]):
         self._arrange()
 
     def _arrange(self) -> None:
-        self.which.setCurrentIndex(max(self.which.findData(self.session.view(_PLOT_KEY, "")), 0))
+        self.which.setCurrentIndex(max(self.which.findData(self.session.view(CHECK_PLOT, "")), 0))
         chosen = self.which.currentIndex()
         shown = [self.panels[chosen - 1]] if chosen else self.panels
         is_narrow = self.width() < self.look.px(_NARROW) and not self.context.bare
@@ -107,7 +105,7 @@ class ChecksTab(ResultView[_Checks]):
             panel.setVisible(panel in shown)
 
     def _choose(self) -> None:
-        self.session.set_view(_PLOT_KEY, self.which.currentData())
+        self.session.set_view(CHECK_PLOT, self.which.currentData())
 
     def _show_notes(self) -> None:
         dense = self.panels[0].cloud.note
@@ -120,21 +118,11 @@ class ChecksTab(ResultView[_Checks]):
             labelled = [panel.plot.labelled for panel in self.panels if panel.isVisible()]
             self.session.select(self.content.rows[np.concatenate(labelled)])
 
-    @property
-    def _selection_is_excluded(self) -> bool:
-        marks, rows = self.session.table.marks, self.session.selection
-        return bool(marks is not None and len(rows) and (marks[rows] == RowUse.EXCLUDED).all())
-
     def _follow_selection(self) -> None:
         rows = len(self.session.selection)
-        verb = "Include" if self._selection_is_excluded else "Exclude"
+        verb = "Include" if self.session.selection_is_excluded else "Exclude"
         self.exclude.setText(f"{verb} {count(rows, 'row') if 0 < rows < 1000 else 'rows'}")
         self.exclude.setAccessibleName(self.exclude.text())
         if not rows and self.exclude.hasFocus():
             self.extremes.setFocus()
         self.exclude.setEnabled(rows > 0 and not self.session.is_read_only)
-
-    def _toggle_rows(self) -> None:
-        use = RowUse.INCLUDED if self._selection_is_excluded else RowUse.EXCLUDED
-        change = mark_rows(self.session.selection, use)
-        self.session.edit(change.label, change.edit)

@@ -17,6 +17,7 @@ from gui.plots.descent.terrain import Terrain
 from gui.plots.legend import Entry, Legend
 from gui.plots.painting import Marker, Shape
 from gui.plots.scene import Camera
+from gui.view_keys import ANSWER_HIDDEN, LANDSCAPE_3D
 from gui.widgets.basics import button, choice, column, described, label, row
 
 _HIDDEN = "Hidden: it would give the answer away."
@@ -25,7 +26,7 @@ _OTHERS_TIP = "The weights that are not on the axes are held at their best value
 
 
 class LandscapeView(View):
-    view_keys = ("landscape.", "answer_hidden")
+    view_keys = ("landscape.", ANSWER_HIDDEN)
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
@@ -40,7 +41,7 @@ class LandscapeView(View):
         self.solid = described(
             QCheckBox("3-D"), "3-D", "Show the landscape as a bowl that you can turn."
         )
-        self.solid.clicked.connect(lambda on: self.session.set_view("landscape.3d", on))
+        self.solid.clicked.connect(lambda on: self.session.set_view(LANDSCAPE_3D, on))
         self.contours = ContourPlot(self.look)
         self.contours.picked.connect(self._start_from)
         self.contours.reframed.connect(self.invalidate)
@@ -59,7 +60,7 @@ class LandscapeView(View):
         self.legend = Legend(self.look)
         self._veil, self._why = QWidget(), label(role="muted", wrap=True)
         self._why.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        reveal = partial(self.session.set_view, "answer_hidden", False)
+        reveal = partial(self.session.set_view, ANSWER_HIDDEN, False)
         self._reveal = button("Reveal", reveal, "Show the best fit, here and in every view.")
         self._veil.setLayout(column(None, self._why, row(None, self._reveal, None), None))
         enlarge = EnlargeButton("Loss landscape", context, LandscapeView)
@@ -83,11 +84,11 @@ class LandscapeView(View):
 
     def refresh(self) -> None:
         # Contours close around the minimum, so they cannot be shown without giving it away.
-        is_hidden = self.session.view("answer_hidden", False)
+        is_hidden = self.session.answer_hidden
         self.terrain = terrain = None if is_hidden else self._terrain()
         space, bare = self.session.frame.space, self.context.bare
         axes = terrain.landscape.axes if terrain else ()
-        is_solid = self.session.view("landscape.3d", False) and len(axes) == 2
+        is_solid = self.session.view(LANDSCAPE_3D, False) and len(axes) == 2
         self.solid.setChecked(is_solid)
         self.solid.setEnabled(len(axes) == 2)
         self.solid.setVisible(not bare)

@@ -20,6 +20,7 @@ from gui.plots.descent.enlarge import EnlargeButton
 from gui.plots.descent.options import OptionsButton
 from gui.plots.legend import Entry, Legend
 from gui.plots.painting import Layer
+from gui.view_keys import ANSWER_HIDDEN, LOSS_BY_EPOCH, LOSS_LOG, LOSS_MEASURE
 from gui.widgets.basics import button, column, described, label, row
 
 _DASHED = Qt.PenStyle.DashLine
@@ -132,7 +133,7 @@ class LossPlot(Canvas):
 
 
 class LossView(View):
-    view_keys = ("loss.", "answer_hidden")
+    view_keys = ("loss.", ANSWER_HIDDEN)
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
@@ -144,10 +145,10 @@ class LossView(View):
             label("Loss", "heading"), "Loss", "How badly the model misses, as one number."
         )
         self.log = described(QCheckBox("Log"), "Log", "A logarithmic axis shows small losses too.")
-        self.log.clicked.connect(lambda on: session.set_view("loss.log", on))
+        self.log.clicked.connect(lambda on: session.set_view(LOSS_LOG, on))
         options = OptionsButton("Loss options", session, self.look)
-        options.add_choice("loss.measure", {key: each.label for key, each in MEASURES.items()})
-        options.add_choice("loss.by_epoch", {False: "By step", True: "By epoch"})
+        options.add_choice(LOSS_MEASURE, {key: each.label for key, each in MEASURES.items()})
+        options.add_choice(LOSS_BY_EPOCH, {False: "By step", True: "By epoch"})
         self.offer = button(
             "Run a descent", context.player.play, "Watch gradient descent find the minimum."
         )
@@ -176,9 +177,9 @@ class LossView(View):
 
     def refresh(self) -> None:
         session, frame, plot = self.session, self.session.frame, self.plot
-        is_log, by_epoch = session.view("loss.log", False), session.view("loss.by_epoch", False)
-        measure = measure_named(session.view("loss.measure", "mse"))
-        furthest, hidden = self.context.player.furthest, session.view("answer_hidden", False)
+        is_log, by_epoch = session.view(LOSS_LOG, False), session.view(LOSS_BY_EPOCH, False)
+        measure = measure_named(session.view(LOSS_MEASURE, "mse"))
+        furthest, hidden = self.context.player.furthest, session.answer_hidden
         chart = loss_chart(frame, measure, is_log, by_epoch, furthest, hidden=hidden)
         plot.set_titles("Epoch" if by_epoch else "Step", measure.label)
         plot.axes["left"].set_kind(log=is_log)

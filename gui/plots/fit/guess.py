@@ -10,6 +10,7 @@ from core.explain.plots.guessing import as_guess, handle_count, level_fit, slide
 from core.model.estimate import GUESS
 from core.model.result import Result
 from gui.context import Context
+from gui.view_keys import ANSWER_HIDDEN
 from gui.widgets.basics import ElidedLabel, button, column, described, row, scrolling, with_role
 from gui.widgets.sliders import Slider
 
@@ -46,11 +47,11 @@ class GuessBar(QFrame):
     def set_guessing(self, wanted: bool) -> None:
         session, problem = self._session, self._session.frame.problem
         self._context.player.pause()
-        session.set_view("answer_hidden", wanted)
+        session.set_view(ANSWER_HIDDEN, wanted)
         session.adjust(guess=as_guess(problem, level_fit(problem)) if wanted and problem else None)
 
     def display(self) -> None:
-        guess, hidden = self.guess, self._session.view("answer_hidden", False)
+        guess, hidden = self.guess, self._session.answer_hidden
         self.setVisible(bool(guess or hidden))
         has_handles = bool(guess and handle_count(guess.problem))
         what = "line" if len(self._session.frame.document.spec.inputs) < 2 else "fit"
@@ -64,11 +65,11 @@ class GuessBar(QFrame):
             self._show_sliders(guess)
 
     def _toggle_answer(self) -> None:
-        self._session.set_view("answer_hidden", not self._session.view("answer_hidden", False))
+        self._session.flip_view(ANSWER_HIDDEN)
 
     def _start_descent(self) -> None:
         self._context.player.play()
-        self._session.set_view("answer_hidden", False)
+        self._session.set_view(ANSWER_HIDDEN, False)
 
     def _show_sliders(self, guess: Result) -> None:
         names = [name or "Height" for name in term_labels(guess.problem.terms)[:_MOST_SLIDERS]]

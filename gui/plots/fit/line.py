@@ -23,6 +23,7 @@ from gui.plots.fit.showing import Showing
 from gui.plots.legend import Entry
 from gui.plots.painting import stroke
 from gui.plots.rows import level_shape, row_marker
+from gui.view_keys import BANDS
 
 _CURVE_POINTS = 180
 _MOST_BARS = 300
@@ -93,7 +94,7 @@ class LinePlot(FlatPlot):
         points = showing.pulling
         x, y = scatter.inputs[0].values[points], scatter.target.values[points]
         marks.residuals = np.array([x, y, scatter.fitted(shifted, points)])
-        if showing.has_intervals and self.session.view("fit.bands", False):
+        if showing.has_intervals and self.session.view(BANDS, False):
             marks.bands = list(self._bands(result, showing.level))
         if typed := showing.forecast:
             y = np.append(typed.value, () if typed.interval is None else typed.interval)

@@ -3,13 +3,11 @@
 from collections.abc import Callable
 from functools import partial
 
-import numpy as np
 from PySide6.QtCore import QEvent, QObject, QPointF, Qt
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent
 from PySide6.QtWidgets import QMenu
 
-from core.data.edits import DeleteRows, MarkRows
-from core.data.table import RowUse
+from core.data.edits import DeleteRows
 from core.wording import count
 from gui.context import Context
 from gui.plots.canvas import Canvas
@@ -48,7 +46,7 @@ class RowActions(QObject):
             return None
         if event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
             return self._delete
-        return self._toggle_exclusion if event.key() == Qt.Key.Key_X else None
+        return self._session.toggle_exclusion if event.key() == Qt.Key.Key_X else None
 
     def _open_menu(self, event: QContextMenuEvent) -> None:
         session, menu, place = self._session, self.menu, QPointF(event.pos())
@@ -61,23 +59,13 @@ class RowActions(QObject):
             menu.addAction("&Add a point here\tEnter", partial(self.add_at, place))
         if self._can_edit:
             points = count(len(session.selection), "point")
-            verb = "&Include" if self._all_excluded else "E&xclude"
+            verb = "&Include" if session.selection_is_excluded else "E&xclude"
             menu.addAction(f"&Delete {points}\tDel", self._delete)
-            menu.addAction(f"{verb} {points}\tX", self._toggle_exclusion)
+            menu.addAction(f"{verb} {points}\tX", self._session.toggle_exclusion)
         menu.addSeparator()
         menu.addAction("&Reset view\tHome", self._canvas.go_home)
         menu.popup(event.globalPos())
 
-    @property
-    def _all_excluded(self) -> bool:
-        marks = self._session.table.marks
-        return marks is not None and bool(np.all(marks[self._session.selection] == RowUse.EXCLUDED))
-
     def _delete(self) -> None:
         rows = self._session.selection
         self._session.edit(f"Delete {count(len(rows), 'point')}", DeleteRows(rows))
-
-    def _toggle_exclusion(self) -> None:
-        rows, back = self._session.selection, self._all_excluded
-        edit = MarkRows(rows, RowUse.INCLUDED if back else RowUse.EXCLUDED)
-        self._session.edit(f"{'Include' if back else 'Exclude'} {count(len(rows), 'point')}", edit)

@@ -23,6 +23,7 @@ from gui.plots.painting import Marker, Shape, stroke
 from gui.plots.rows import highlight_marker, row_marker, spread
 from gui.plots.scales import Scale
 from gui.session import Session
+from gui.view_keys import PREDICT_INPUTS, RESIDUALS
 
 MOST_RESIDUALS = 300
 _MOST_SPRINGS_UNASKED = 100
@@ -51,10 +52,6 @@ class Showing:
     has_intervals: bool
 
     @property
-    def is_hidden(self) -> bool:
-        return self.session.view("answer_hidden", False)
-
-    @property
     def is_guess(self) -> bool:
         return self.frame.result is not None and self.frame.result.solver == GUESS
 
@@ -62,13 +59,13 @@ class Showing:
     def result(self) -> Result | None:
         """The fit, unless it is an answer that is hidden."""
         result = self.frame.result
-        return None if result and result.status is Status.EXACT and self.is_hidden else result
+        return None if result and self.session.hides(result) else result
 
     @property
     def exact(self) -> Floats | None:
         """The shifted coefficients of the best fit, where that is drawn for reference."""
         result = self.frame.result
-        wanted = result and result.status is not Status.EXACT and not self.is_hidden
+        wanted = result and result.status is not Status.EXACT and not self.session.answer_hidden
         return result.problem.minimum.shifted if result and wanted else None
 
     @property
@@ -86,7 +83,7 @@ class Showing:
 
     @cached_property
     def forecast(self) -> TypedPoint | None:
-        inputs: dict[str, object] = self.session.view("predict.inputs", {})
+        inputs: dict[str, object] = self.session.view(PREDICT_INPUTS, {})
         if not (inputs and self.result):
             return None
         return typed_point(self.result, inputs, self.level if self.has_intervals else None)
@@ -182,7 +179,7 @@ class Showing:
 
 def residual_style(session: Session, rows: int) -> str:
     """The user's choice, or else what suits so many rows."""
-    if (style := session.view("fit.residuals", "")) in RESIDUAL_STYLES:
+    if (style := session.view(RESIDUALS, "")) in RESIDUAL_STYLES:
         return style
     usual = "lines" if rows <= MOST_RESIDUALS else "none"
     return "springs" if rows <= _MOST_SPRINGS_UNASKED else usual

@@ -21,10 +21,10 @@ from gui.plots.fit.scores import Scores
 from gui.plots.fit.showing import RESIDUAL_STYLES, Showing
 from gui.plots.fit.surface import SurfacePlot
 from gui.plots.legend import Entry, Legend
-from gui.plots.rows import own_channel
+from gui.view_keys import ANSWER_HIDDEN, BANDS, PREDICT_INPUTS, PREDICT_LEVEL, RESIDUALS
+from gui.views.equation import Equation
 from gui.widgets.basics import ElidedLabel, button, choice, column, described, row, tooltip
 from gui.widgets.choices import offer
-from gui.widgets.equation import Equation
 
 Plot = EditablePlot | SurfacePlot | PredictedPlot
 _PLOTS: dict[Form, type[Plot]] = {
@@ -46,11 +46,11 @@ class FitView(View):
     """With `context.bare`, only the picture, its legend and, if wanted, the equation."""
 
     view_keys = (
-        "fit.residuals",
-        "fit.bands",
-        "answer_hidden",
-        "predict.inputs",
-        "predict.level",
+        RESIDUALS,
+        BANDS,
+        ANSWER_HIDDEN,
+        PREDICT_INPUTS,
+        PREDICT_LEVEL,
         *PICTURE_KEYS,
     )
 
@@ -63,7 +63,8 @@ class FitView(View):
         self._placed: tuple[Frame, Scatter] | None = None
         self._asked: tuple[object, ...] = ()
         self._has_intervals = False
-        self._channel, self._loading = own_channel(self, session), own_channel(self, session)
+        self._channel = session.worker.own_channel(self)
+        self._loading = session.worker.own_channel(self)
 
         self.equation, self.scores = Equation(session, look), Scores(look)
         self._residuals = choice("Residuals", tip=_RESIDUALS_TIP)
@@ -161,7 +162,7 @@ class FitView(View):
         if before and before is not self.plot:
             before.forget()
         showing = self.showing
-        hidden = self.session.view("answer_hidden", False)
+        hidden = self.session.answer_hidden
         self.scores.display(showing.result if showing else None, hidden=hidden)
         self._show_options()
         self._show_captions()
@@ -187,7 +188,7 @@ class FitView(View):
         offer(self._residuals, [(text, key) for key, text in styles.items()], style)
         self._residuals.setVisible(bool(showing and not showing.scatter.picture.held))
         self._bands.setVisible(form is Form.LINE)
-        self._bands.setChecked(self.session.view("fit.bands", False))
+        self._bands.setChecked(self.session.view(BANDS, False))
         self._foot.setFixedHeight(self.look.px(22))
         # In a low window, the picture needs the room that the guess's sliders have taken.
         is_cramped = bool(showing and showing.is_guess) and self.height() < self.look.px(_ROOMY)
@@ -215,7 +216,7 @@ class FitView(View):
 
     def _load_intervals(self) -> None:
         session = self.session
-        wanted = session.view("fit.bands", False) or bool(session.view("predict.inputs", {}))
+        wanted = session.view(BANDS, False) or bool(session.view(PREDICT_INPUTS, {}))
         if wanted and not self._has_intervals and not session.worker.is_busy(self._loading):
             job = partial(import_module, "scipy.special")
             session.worker.submit(self._loading, job, self._use_intervals, task=None)
@@ -225,10 +226,10 @@ class FitView(View):
         self.invalidate()
 
     def _choose_residuals(self) -> None:
-        self.session.set_view("fit.residuals", self._residuals.currentData())
+        self.session.set_view(RESIDUALS, self._residuals.currentData())
 
     def _choose_bands(self, wanted: bool) -> None:
-        self.session.set_view("fit.bands", wanted)
+        self.session.set_view(BANDS, wanted)
 
     def _toggle_guess(self) -> None:
         self.guess_bar.set_guessing(self._guess.isChecked())

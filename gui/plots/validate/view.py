@@ -21,10 +21,11 @@ from core.model.selection.degrees import USUAL_TOP, DegreeCurve, common_degree, 
 from core.model.statistics.scores import Scores, scores
 from core.project.remembered import fold_count, possible_folds
 from gui.context import Context, View
-from gui.latest import Latest
 from gui.plots.legend import Entry, Legend
 from gui.plots.validate.degrees import DegreePlot, curve_pens
 from gui.plots.validate.hold_out import HoldOutBar
+from gui.view_keys import ANSWER_HIDDEN
+from gui.views.latest import Latest
 from gui.widgets.basics import ElidedLabel, button, choice, column, described, label, row, scrolling
 from gui.widgets.choices import offer
 from gui.widgets.report_table import ReportTableView
@@ -36,7 +37,7 @@ _STOPPED = "Stopped before it was finished."
 
 
 class ValidateTab(View):
-    view_keys = ("validate.", "answer_hidden")
+    view_keys = ("validate.", ANSWER_HIDDEN)
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
@@ -95,17 +96,17 @@ class ValidateTab(View):
 
     def refresh(self) -> None:
         frame = self.session.frame
-        result, is_hidden = frame.result, self.session.view("answer_hidden", False)
+        result, is_hidden = frame.result, self.session.answer_hidden
         if result is None or is_hidden:
             self._crossed.clear()
             self._curve.clear()
-        absent = str(frame.error or "Fitting…") if result is None else _HIDDEN * is_hidden
+        absent = self.session.why_no_result if result is None else _HIDDEN * is_hidden
         if result is not None and not is_hidden:
             self._ask_for_curve(result.problem)
         self._show_curve(absent)
         if self.context.bare:
             return
-        if result is None or (is_hidden and result.status is Status.EXACT):
+        if result is None or self.session.hides(result):
             self.table.show_table(ReportTable("Scores", (Heading(""),), (), (absent,)))
         else:
             self._show_scores(result, cross=not is_hidden)

@@ -15,6 +15,7 @@ class TableDialog(QDialog):
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.session, self.table = session, session.table
+        self.channel = session.worker.own_channel(self)
         self.status = label(wrap=True)
         self.status.setAccessibleName("Outcome")
         self._buttons = QDialogButtonBox()

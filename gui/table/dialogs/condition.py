@@ -14,7 +14,6 @@ from gui.table.dialogs.base import TableDialog
 from gui.table.editor import QUICK_CELLS, Editor
 from gui.widgets.basics import choice, described, label, row
 
-_CHANNEL = "table.condition"
 _USES = {
     "Exclude": RowUse.EXCLUDED,
     "Include": RowUse.INCLUDED,
@@ -46,10 +45,6 @@ class ConditionDialog(TableDialog):
         self._value.setFocus()
         self.setMinimumWidth(editor.grid.look.px(460))
 
-    def done(self, result: int) -> None:
-        self.session.worker.cancel(_CHANNEL)
-        super().done(result)
-
     def accept(self) -> None:
         super().accept()
         use = _USES[self._use.currentText()]
@@ -79,7 +74,7 @@ class ConditionDialog(TableDialog):
         self._value.setEnabled(relation is not Relation.MISSING)
         self.confirm.setEnabled(False)
         self.session.worker.submit(
-            _CHANNEL,
+            self.channel,
             lambda: matching_rows(column, relation, text),
             self._show_matches,
             self._show_problem,

@@ -28,7 +28,6 @@ from gui.table.grid import Grid
 from gui.widgets.basics import button, choice, column, described, label, row, scrolling
 from gui.widgets.dialogs import message_box
 
-_CHANNEL = "table.preview"
 _PREVIEW_ROWS = 200
 _MOST_ASSUMPTIONS = 20
 _ENCODINGS = {
@@ -89,10 +88,6 @@ class PreviewDialog(TableDialog):
         room = self.screen().availableSize() * 0.9
         self.resize(room.boundedTo(QSize(context.look.px(780), context.look.px(560))))
         self._change(self._options)
-
-    def done(self, result: int) -> None:
-        self.session.worker.cancel(_CHANNEL)
-        super().done(result)
 
     def accept(self) -> None:
         if self._options != self._original.options:
@@ -165,7 +160,7 @@ class PreviewDialog(TableDialog):
                 spin.setValue(-1 if getattr(options, key) is None else getattr(options, key))
         self.say("Reading…")
         self.session.worker.submit(
-            _CHANNEL,
+            self.channel,
             lambda: read(replace(options, max_rows=_PREVIEW_ROWS)),
             self._show,
             self._show_problem,

@@ -39,7 +39,7 @@ from gui.export.subjects import MEDIA, SUBJECTS, picture_of
 from gui.export.task import Task, finish
 from gui.look import theme_named
 from gui.tabs import TABS
-from gui.widgets.equation import Equation
+from gui.views.equation import Equation
 
 NAMES = ["<b>x</b>", 'a"b', "50%_$", "=1+1", "back\\slash", "'''\"\"\"", "two\nlines", "価格 R&D"]
 LIGHT = theme_named("light")

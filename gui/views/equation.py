@@ -2,16 +2,14 @@
 
 from dataclasses import replace
 from itertools import pairwise
-from typing import Protocol
 
-from PySide6.QtCore import QEvent, QPointF, Qt, SignalInstance
+from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from core.explain.equation import Piece, equation
-from core.model.estimate import Status
-from core.project.analysis import Frame
 from gui.look import Look
+from gui.session import Session
 from gui.widgets.basics import tooltip
 
 # The full size, smaller ones on one line, and last the size at which two lines fit.
@@ -20,26 +18,10 @@ _HEIGHT = 1.65
 _LONGEST_TIP = 1500
 
 
-class Source(Protocol):
-    """What the equation needs of the session, which widgets do not import."""
-
-    frame: Frame
-
-    @property
-    def frame_changed(self) -> SignalInstance: ...
-    @property
-    def view_changed(self) -> SignalInstance: ...
-    @property
-    def document_changed(self) -> SignalInstance: ...
-    @property
-    def is_stale(self) -> bool: ...
-    def view(self, key: str, default: bool) -> bool: ...
-
-
 class Equation(QWidget):
     """Follows the session by itself. `size` is the largest type, in pixels at normal zoom."""
 
-    def __init__(self, session: Source, look: Look, size: float = 23) -> None:
+    def __init__(self, session: Session, look: Look, size: float = 23) -> None:
         super().__init__()
         self._session, self._look, self._size = session, look, size
         self._known_metrics: dict[tuple[int, bool], QFontMetricsF] = {}
@@ -106,7 +88,7 @@ class Equation(QWidget):
     def _follow(self) -> None:
         frame, result = self._session.frame, self._session.frame.result
         self.pieces = equation(result) if result else []
-        if result and result.status is Status.EXACT and self._session.view("answer_hidden", False):
+        if result and self._session.hides(result):
             # The signs would give part of the answer away.
             first, *rest = self._terms()
             terms = [first, *([Piece(" + "), *term[1:]] for term in rest)]

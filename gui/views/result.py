@@ -1,16 +1,15 @@
 """The base of views whose content is worked out from the result, on the worker."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Generic, TypeVar
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QSizePolicy, QWidget
-from shiboken6 import isValid
 
-from core.model.estimate import Status
 from core.model.result import Result
 from gui.context import Context, View
+from gui.view_keys import ANSWER_HIDDEN
+from gui.views.latest import Latest
 from gui.widgets.basics import ElidedLabel, column, described, label
 
 Content = TypeVar("Content")
@@ -22,7 +21,7 @@ _PATIENCE_MILLISECONDS = 200
 class ResultView(View, Generic[Content]):
     """Subclasses fill `body`, and place `updating`, which says when the content lags behind."""
 
-    view_keys: tuple[str, ...] = ("answer_hidden",)
+    view_keys: tuple[str, ...] = (ANSWER_HIDDEN,)
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
@@ -33,8 +32,8 @@ class ResultView(View, Generic[Content]):
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.setLayout(column((self.message, 1), (self.body, 1)))
         self.body.hide()
-        self.content: Content | None = None
-        self._channel = f"{type(self).__name__} {id(self)}"
+        self._work = Latest[Content](self, self.session.worker, None)
+        self._work.changed.connect(self._arrive)
         self._asked: tuple[Result, object] | None = None
         self._pace = QTimer(self, singleShot=True, interval=_PLAYBACK_MILLISECONDS)
         self._pace.timeout.connect(self.invalidate)
@@ -45,8 +44,8 @@ class ResultView(View, Generic[Content]):
         self.session.view_changed.connect(self._keep_secret)
 
     @property
-    def answer_hidden(self) -> bool:
-        return self.session.view("answer_hidden", False)
+    def content(self) -> Content | None:
+        return self._work.value
 
     def depends_on(self) -> object:
         """Whatever the content follows from, besides the result."""
@@ -62,8 +61,8 @@ class ResultView(View, Generic[Content]):
         frame, before = self.session.frame, self._asked
         result = frame.result
         if result is None:
-            self._say(str(frame.error or "Fitting…"))
-        elif result.status is Status.EXACT and self.answer_hidden:
+            self._say(self.session.why_no_result)
+        elif self.session.hides(result):
             self._say("The answer is hidden. Make a guess, run a descent or show the answer.")
         elif (asked := (result, self.depends_on())) != before:
             # Only the coefficients moved, so an answer under way is still worth having.
@@ -75,30 +74,23 @@ class ResultView(View, Generic[Content]):
             self.message.clear()
             if not self._patience.isActive():
                 self._patience.start()
-            done = partial(self._arrive, result)
-            self.session.worker.submit(
-                self._channel, self.job(result), done, self._refuse, task=None, patient=goes_on
-            )
+            self._work.want(asked, self.job(result), patient=goes_on)
 
-    def _arrive(self, result: Result, content: Content) -> None:
-        if not isValid(self):
+    def _arrive(self) -> None:
+        if self.content is None:
+            self._say(self._work.error)
             return
-        if self._asked and self._asked[0] is result:
+        if self._work.is_current:
             self._patience.stop()
             self.updating.clear()
-        self.content = content
-        self.present(content)
+        self.present(self.content)
         self.message.hide()
         self.body.show()
 
-    def _refuse(self, error: Exception) -> None:
-        if isValid(self):
-            self._say(str(error))
-
     def _say(self, text: str) -> None:
-        self.session.worker.cancel(self._channel)
+        self._work.clear()
         self._patience.stop()
-        self._asked = self.content = None
+        self._asked = None
         self.body.hide()
         self.message.setText(text)
         self.message.show()
@@ -109,7 +101,7 @@ class ResultView(View, Generic[Content]):
 
     def _keep_secret(self, key: str) -> None:
         """Old content would otherwise show until the worker has replaced it."""
-        if key == "answer_hidden" and self.answer_hidden:
+        if key == ANSWER_HIDDEN and self.session.answer_hidden:
             self._clear()
 
     def _admit_lag(self) -> None:

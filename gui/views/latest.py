@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 from typing import Generic, TypeVar
-from uuid import uuid4
 
 from PySide6.QtCore import QObject, Signal
 
@@ -21,7 +20,7 @@ class Latest(QObject, Generic[Value]):
 
     def __init__(self, owner: QObject, worker: Worker, task: str | None) -> None:
         super().__init__(owner)
-        self._worker, self._task, self._channel = worker, task, uuid4().hex
+        self._worker, self._task, self._channel = worker, task, worker.own_channel(self)
         self.value: Value | None = None
         self.error = ""
         self.key: object = None
@@ -29,7 +28,6 @@ class Latest(QObject, Generic[Value]):
         self._wanted: object = None
         self._is_asking = False
         worker.activity_changed.connect(self._notice_stop)
-        self.destroyed.connect(partial(_cancel, worker, self._channel))
 
     @property
     def is_current(self) -> bool:
@@ -78,7 +76,3 @@ class Latest(QObject, Generic[Value]):
         if self.key != self._wanted:
             self.is_stopped = True
             self.changed.emit()
-
-
-def _cancel(worker: Worker, channel: str, *_: object) -> None:
-    worker.cancel(channel)

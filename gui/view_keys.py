@@ -1,0 +1,15 @@
+"""The view keys that several modules use. Projects store them, so they keep their spelling."""
+
+# No view shows the exact fit, the least loss or an exact solver's result.
+ANSWER_HIDDEN = "answer_hidden"
+TAB = "tab"
+SPEED = "speed"
+BANDS = "fit.bands"
+RESIDUALS = "fit.residuals"
+LOSS_MEASURE = "loss.measure"
+LOSS_LOG = "loss.log"
+LOSS_BY_EPOCH = "loss.by_epoch"
+LANDSCAPE_3D = "landscape.3d"
+CHECK_PLOT = "checks.plot"
+PREDICT_INPUTS = "predict.inputs"
+PREDICT_LEVEL = "predict.level"

@@ -1,0 +1,1 @@
+"""Parts that follow the session and that the table, the plots and the panels all build on."""
