@@ -56,7 +56,7 @@ def main(argv: list[str] | None = None) -> int:
     if reason := why_no_window():
         sys.exit(reason)
 
-    from gui.app import run_window
+    from gui.start import run_window
 
     return run_window(args)
 

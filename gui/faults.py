@@ -17,6 +17,8 @@ from gui.widgets.dialogs import message_box, show_refusal
 class FaultReporter(QObject):
     """Install `report` as `sys.excepthook`."""
 
+    # The dialog is about to show.
+    reported = Signal()
     # Queued, since a fault can come from inside a paint event or another thread.
     _caught = Signal(object)
 
@@ -43,6 +45,7 @@ class FaultReporter(QObject):
         if self._is_showing or trace in self._seen:
             return
         self._seen.add(trace)
+        self.reported.emit()
         details = (
             f"Springline {__version__}, Python {sys.version}, {platform.platform()}\n\n{trace}"
         )

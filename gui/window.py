@@ -11,11 +11,13 @@ from gui.commands import Commands
 from gui.context import Context
 from gui.desktop import add_desktop_commands
 from gui.export import add_export_commands
+from gui.faults import FaultReporter
 from gui.files.controller import Files
 from gui.help import add_help_commands
 from gui.look import Look
 from gui.panels.notes import NotesBar
-from gui.panels.playback import PlaybackBar, add_run_commands
+from gui.panels.playback import PlaybackBar
+from gui.panels.run_commands import add_run_commands
 from gui.panels.solver import SolverPanel
 from gui.panels.status import StatusLine
 from gui.player import Player
@@ -43,6 +45,8 @@ class MainWindow(QMainWindow):
         files = Files(self, session, commands)
         self.context = context = Context(session, look, Player(session), files, commands)
         session.worker.refused.connect(self._refuse)
+        self.faults = FaultReporter(self)
+        self.faults.reported.connect(context.player.pause)
         self._add_commands()
 
         self.data_panel, self.solver_panel = DataPanel(context), SolverPanel(context)

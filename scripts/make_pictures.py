@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QApplication, QWidget
 
 from core.project.samples import SAMPLES
-from gui.app import make_application
+from gui.application import make_application
 from gui.presentation.stage import Stage
 from gui.window import MainWindow
 

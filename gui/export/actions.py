@@ -15,6 +15,7 @@ from gui.export.picture_dialog import PictureDialog, usual_medium
 from gui.export.studio import Slices, Studio
 from gui.export.subjects import SUBJECTS, picture_of, subject_on_show
 from gui.export.task import with_progress
+from gui.files.questions import TABLE_KINDS
 
 
 def export_picture(context: Context, window: QWidget) -> None:
@@ -37,8 +38,9 @@ def export_animation(context: Context, window: QWidget) -> None:
 def export_history(context: Context, window: QWidget) -> None:
     _require_run(context)
     files = context.files
-    kinds = {".csv": "CSV file", ".xlsx": "Excel workbook"}
-    path = files.choose_destination("Export the history", f"{files.saver.stem} history", kinds)
+    path = files.choose_destination(
+        "Export the history", f"{files.saver.stem} history", TABLE_KINDS
+    )
     if path is None:
         return
 

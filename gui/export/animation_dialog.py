@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QCheckBox, QSpinBox, QWidget
 from gui.context import Context
 from gui.export import saving
 from gui.export.animation import SIZE, Film, frames_of, gif_of
+from gui.export.dialog import ExportDialog
 from gui.export.drawing import Drawing
-from gui.export.preview import ExportDialog, Preview
+from gui.export.preview import Preview
 from gui.export.studio import Slices
 from gui.export.task import with_progress
 from gui.player import THE_END

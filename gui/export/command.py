@@ -57,13 +57,14 @@ def _report(frame: Frame, source: str, *, as_pdf: bool) -> bytes:
     from PySide6.QtCore import QEvent
     from PySide6.QtWidgets import QApplication, QMainWindow
 
+    from gui.application import make_application
     from gui.commands import Commands
     from gui.context import Context
     from gui.export.report import report_of
     from gui.export.task import finish
     from gui.files.controller import Files
     from gui.look import Look
-    from gui.panels.playback import add_run_commands
+    from gui.panels.run_commands import add_run_commands
     from gui.player import Player
     from gui.session import Session
 
@@ -71,7 +72,7 @@ def _report(frame: Frame, source: str, *, as_pdf: bool) -> bytes:
         # Elsewhere, only the system's own platform has the fonts, and it needs no screen.
         if sys.platform == "linux":
             os.environ["QT_QPA_PLATFORM"] = "offscreen"
-        QApplication(sys.argv[:1]).setStyle("Fusion")
+        make_application()
     window = QMainWindow()
     session, look = Session(window), Look(parent=window)
     session.document, session.frame = frame.document, frame

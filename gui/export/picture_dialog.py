@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QDoubleSpinBox, QSpinBox, QWidget
 
 from gui.context import Context
 from gui.export import saving
+from gui.export.dialog import ExportDialog
 from gui.export.drawing import MOST_PIXELS, Drawing
-from gui.export.preview import ExportDialog, Preview
+from gui.export.preview import Preview
 from gui.export.studio import Slices
 from gui.export.subjects import MEDIA, SUBJECTS, Medium, picture_of, subject_on_show
 from gui.preferences import preferences

@@ -1,17 +1,15 @@
-"""The parts that the export dialogs share: a live preview, and their arrangement."""
+"""A live preview of what an export will give."""
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QRectF, QSize, QSizeF, Qt, QTimer, Signal
+from PySide6.QtCore import QRectF, QSizeF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QHideEvent, QImage, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QDialog, QFormLayout, QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from gui.context import Context
 from gui.export.drawing import UNITS_PER_INCH, Drawing
 from gui.export.studio import Slices
 from gui.export.task import Task
 from gui.look import Look
-from gui.widgets.basics import button, column, label, row
 
 _PATIENCE_MILLISECONDS = 60
 
@@ -85,30 +83,3 @@ class Preview(QWidget):
             self._image = self.drawing.image(UNITS_PER_INCH * scale * ratio)
             self._image.setDevicePixelRatio(ratio)
         self.update()
-
-
-class ExportDialog(QDialog):
-    """Choices on the left, what they give on the right. Subclasses define `save`."""
-
-    def __init__(self, context: Context, window: QWidget, title: str) -> None:
-        super().__init__(window)
-        self.context, self.owner = context, window
-        self.setWindowTitle(title)
-        self.finished.connect(self.deleteLater)
-        self.form = QFormLayout()
-        self.remark = label(role="muted", wrap=True)
-        self.save_button = button("Save…", self.save, "Choose where to save it.")
-        self.save_button.setDefault(True)
-
-    def save(self) -> None:
-        raise NotImplementedError
-
-    def arrange(self, preview: QWidget, *others: QPushButton) -> None:
-        look, cancel = self.context.look, button("Cancel", self.reject)
-        choices = column(self.form, self.remark, None, spacing=look.px(10))
-        choices.addStrut(look.px(240))
-        buttons = row(None, *others, cancel, self.save_button)
-        layout = column((row(choices, (preview, 1), spacing=14), 1), buttons, spacing=12)
-        layout.setContentsMargins(14, 14, 14, 12)
-        self.setLayout(layout)
-        self.resize(self.owner.size().boundedTo(QSize(look.px(940), look.px(520))))

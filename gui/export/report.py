@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import QSize
 
-from core.explain.working.typeset import Picture, Style, data_address
+from core.explain.working.typeset import Picture, data_address
 from core.model.result import Result
 from core.model.selection.degrees import common_degree
 from core.project.report import Figure, report_html
@@ -15,6 +15,7 @@ from gui.export.drawing import UNITS_PER_INCH, Drawing
 from gui.export.studio import Slices, Studio
 from gui.export.subjects import SUBJECTS, NothingToDraw, Subject, draw
 from gui.export.typesetting import PAGE_MARGIN, Figures, Typeset, paper
+from gui.panels.working.page import page_style
 from gui.plots.fit.flat import RANGE_KEY
 from gui.plots.fit.view import FitView
 from gui.view_keys import ANSWER_HIDDEN
@@ -45,7 +46,7 @@ def report_of(context: Context, source: str | None, *, as_pdf: bool) -> Slices[b
                 )
         yield len(keys) / (len(keys) + 2)
         theme, shared = studio.look.theme, Figures()
-        style = Style(theme.text, theme.muted, theme.fit, theme.hover, 0.9 if as_pdf else 1.05)
+        style = page_style(theme, 0.9 if as_pdf else 1.05)
         place = shared.address if as_pdf else _embedded
 
         def write() -> str:

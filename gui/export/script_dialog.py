@@ -12,11 +12,12 @@ from core.explain.script import LIBRARIES, script_rows, script_source, why_not
 from core.project.analysis import Frame
 from core.wording import quoted
 from gui.context import Context
-from gui.export.preview import ExportDialog
+from gui.export.dialog import ExportDialog
 from gui.export.saving import write_bytes
-from gui.files.questions import ask, is_same_file
+from gui.files.questions import is_same_file
 from gui.views.latest import Latest
 from gui.widgets.basics import described, label
+from gui.widgets.dialogs import ask
 
 
 class ScriptDialog(ExportDialog):

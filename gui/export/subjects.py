@@ -11,12 +11,13 @@ from core.errors import SpringlineError
 from core.explain.measures import measure_named
 from core.explain.plots.checks import BLANK_PLOTS
 from core.explain.working import work_out
-from core.explain.working.typeset import HtmlWriter, Style
+from core.explain.working.typeset import HtmlWriter
 from gui.context import Context
 from gui.export.drawing import UNITS_PER_INCH, Drawing
 from gui.export.studio import Slices, Studio
 from gui.export.typesetting import Figures, Typeset
 from gui.panels.working.neuron import NeuronView
+from gui.panels.working.page import page_style
 from gui.panels.working.steps import DERIVATION
 from gui.panels.working.view import SECTION
 from gui.plots.checks.view import ChecksTab
@@ -140,7 +141,7 @@ def _draw_working(studio: Studio, width: int) -> Slices[Drawing]:
     frame, margin, figures = session.frame, look.px(14), Figures()
     problem = frame.problem
     assert problem is not None
-    style = Style(theme.text, theme.muted, theme.fit, theme.hover, look.zoom)
+    style = page_style(theme, look.zoom)
     writer = HtmlWriter(style, width - 2 * margin, figures.address)
     measure = measure_named(session.view(LOSS_MEASURE, "mse"))
     hidden, unfolded = session.answer_hidden, session.view(DERIVATION, False)

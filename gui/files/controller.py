@@ -1,7 +1,6 @@
 """The File menu: everything that replaces the document or writes it out."""
 
 from collections.abc import Callable
-from datetime import datetime
 from functools import partial
 from pathlib import Path
 
@@ -17,13 +16,14 @@ from core.wording import count, quoted
 from gui.commands import Commands
 from gui.files import questions
 from gui.files.arrivals import Arrivals
-from gui.files.autosave import Autosave, Slot, abandoned_slots
+from gui.files.autosave import Autosave
 from gui.files.recent import RecentFiles
+from gui.files.recovery import Recovery
 from gui.files.samples_menu import SamplesMenu
-from gui.files.saving import EXPORT_CHANNEL, SAVE_CHANNEL, Saver, shown_name, stamp_of
+from gui.files.saving import EXPORT_CHANNEL, OPEN_CHANNEL, SAVE_CHANNEL, Saver, shown_name, stamp_of
 from gui.session import Session
+from gui.widgets.dialogs import ask
 
-OPEN_CHANNEL = "open"
 Load = Callable[[], Document]
 
 
@@ -39,6 +39,7 @@ class Files(QObject):
         self._window, self._session = window, session
         self.saver = Saver(window, session)
         self._autosave = Autosave(session, self.saver)
+        self._recovery = Recovery(window, session, self.saver, self._autosave)
         # The table as the source file gave it, before any edit.
         self._as_read: Table | None = None
         self._add_commands(commands)
@@ -48,6 +49,7 @@ class Files(QObject):
         self._arrivals = Arrivals(window)
         self._arrivals.arrived.connect(self.open_path)
         SamplesMenu(window, commands, partial(self.open_with, unsaved=False))
+        session.opened.connect(self._forget_table)
         session.modified_changed.connect(self._show_title)
         self._show_title()
 
@@ -72,7 +74,7 @@ class Files(QObject):
             tip="Save the table, the model and the settings as one project file",
         )
         add("save_as", "Save &as…", self.saver.save_as, group=1, keys=(keys.SaveAs, "Ctrl+Shift+S"))
-        add("recover", "Reco&ver unsaved work…", self.offer_recovery, group=1)
+        add("recover", "Reco&ver unsaved work…", self._recovery.offer, group=1)
         commands.submenu("&Export", menu="File", group=2)
         commands.add("export_table", "&Table as CSV or Excel…", self.export_table, menu="Export")
         add("quit", "&Quit", self._window.close, group=9, keys=(keys.Quit, "Ctrl+Q"))
@@ -156,7 +158,6 @@ class Files(QObject):
         from core.data.writing import write_table
 
         questions.finish_typing(self._window)
-        kinds = {".csv": "CSV file", ".xlsx": "Excel workbook", ".tsv": "Tab-separated text"}
         table, title, stem = self._session.table, "Export table", self.saver.stem
         if self._session.document.large_file:
             warning = (
@@ -164,9 +165,9 @@ class Files(QObject):
                 "large to edit. A fit of the exported rows will differ from the fit shown here."
             )
             title, stem = "Export the sample", f"{stem} (sample)"
-            if questions.ask(self._window, warning, accept=title) != title:
+            if ask(self._window, warning, accept=title) != title:
                 return
-        if path := self.choose_destination(title, stem, kinds):
+        if path := self.choose_destination(title, stem, questions.TABLE_KINDS):
             self.saver.export(path, partial(write_table, table, path))
 
     def may_close(self) -> bool:
@@ -180,49 +181,10 @@ class Files(QObject):
     def started(self) -> None:
         """Called once the window is on screen."""
         self._arrivals.listen_to_the_finder()
-        QTimer.singleShot(0, self, self._offer_abandoned_work)
+        QTimer.singleShot(0, self, self._recovery.offer_any)
 
-    def offer_recovery(self) -> None:
-        if not self._offer_abandoned_work():
-            self._session.announced.emit("There is no unsaved work to recover.")
-
-    def _offer_abandoned_work(self) -> bool:
-        """Whether there was any."""
-        found = False
-        for slot in abandoned_slots():
-            found = True
-            written = datetime.fromtimestamp(slot.project.stat().st_mtime)
-            answer = questions.ask(
-                self._window,
-                f"Springline stopped before your changes to {quoted(slot.origin().name)} were "
-                f"saved. It kept a copy on {written.day} {written:%B at %H:%M}.\n\n"
-                "If you leave it for later, it waits under File ▸ Recover unsaved work.",
-                accept="Recover",
-                destroy="Delete the copy",
-                reject="Later",
-            )
-            if answer == "Delete the copy":
-                slot.delete()
-                continue
-            slot.release()
-            if answer == "Recover":
-                self._recover_from(slot)
-                break
-        return found
-
-    def _recover_from(self, slot: Slot) -> None:
-        def show(document: Document) -> None:
-            # Another window may have recovered it in the meantime.
-            if not (self.saver.may_discard() and slot.claim()):
-                return
-            origin = slot.origin()
-            path, source = (Path(name) if name else None for name in (origin.path, origin.source))
-            self._session.open(document, path, source, unsaved=True)
-            self.saver.stamp, self._as_read = origin.stamp, None
-            self._autosave.adopt(slot)
-
-        read = partial(open_document, slot.project)
-        self._session.worker.submit(OPEN_CHANNEL, read, show, task="Recovering")
+    def _forget_table(self) -> None:
+        self._as_read = None
 
     def _show_title(self) -> None:
         # Qt puts the modified mark in place of "[*]", and shows a doubled one as it is.

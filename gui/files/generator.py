@@ -6,7 +6,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QDoubleSpinBox, QFormLayout, QWidget
 
 from core.project.generator import INGREDIENTS, Recipe
-from gui.widgets.basics import column, described, label, row
+from gui.widgets.basics import described, label, row
+from gui.widgets.dialogs import lay_out
 
 
 class GeneratorDialog(QDialog):
@@ -39,9 +40,7 @@ class GeneratorDialog(QDialog):
         buttons.accepted.connect(self._choose)
         buttons.rejected.connect(self.reject)
         purpose = label("Make up a table around a known trend, and see how well a fit finds it.")
-        layout = column(purpose, form, row((self._objection, 1), buttons), spacing=12)
-        layout.setContentsMargins(16, 14, 16, 14)
-        self.setLayout(layout)
+        lay_out(self, purpose, form, row((self._objection, 1), buttons))
         self.finished.connect(self.deleteLater)
         self._check()
 

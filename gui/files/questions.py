@@ -1,16 +1,16 @@
-"""What the File menu asks: which file, whether to replace it, and what to do with unsaved work."""
+"""Asking which file to open or to write, and whether to replace it."""
 
 import os
 import re
 from pathlib import Path
 
 from PySide6.QtCore import QStandardPaths
-from PySide6.QtWidgets import QAbstractItemView, QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QAbstractItemView, QFileDialog, QWidget
 
 from core.project.opening import PROJECT_SUFFIX
 from core.wording import quoted
 from gui.preferences import preferences
-from gui.widgets.dialogs import message_box
+from gui.widgets.dialogs import ask
 
 _DATA = "*.csv *.tsv *.tab *.txt *.dat *.data *.xlsx *.xlsm *.xls *.ods"
 DATA_FILES = f"Data files ({_DATA});;All files (*)"
@@ -18,22 +18,8 @@ ANY_FILES = (
     f"Data and projects ({_DATA} *{PROJECT_SUFFIX});;"
     f"Springline projects (*{PROJECT_SUFFIX});;All files (*)"
 )
+TABLE_KINDS = {".csv": "CSV file", ".xlsx": "Excel workbook", ".tsv": "Tab-separated text"}
 _FOLDER = "files/folder"
-
-
-def ask(
-    window: QWidget, text: str, *, accept: str = "", destroy: str = "", reject: str = "Cancel"
-) -> str:
-    """The label of the chosen button. Escape rejects, and Enter never destroys."""
-    box, role = message_box(window, text), QMessageBox.ButtonRole
-    roles = {accept: role.AcceptRole, destroy: role.DestructiveRole, reject: role.RejectRole}
-    buttons = {name: box.addButton(name, kind) for name, kind in roles.items() if name}
-    box.setDefaultButton(buttons[accept or reject])
-    box.setEscapeButton(buttons[reject])
-    chosen = [reject]
-    box.buttonClicked.connect(lambda button: chosen.append(button.text()))
-    box.exec()
-    return chosen[-1]
 
 
 def finish_typing(window: QWidget) -> None:

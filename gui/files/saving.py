@@ -11,10 +11,11 @@ from core.errors import SpringlineError
 from core.project.document import PASTED_TITLE, Document
 from core.project.opening import PROJECT_SUFFIX
 from core.wording import quoted
-from gui.files.questions import ask, file_to_write, finish_typing
+from gui.files.questions import file_to_write, finish_typing
 from gui.session import Session
+from gui.widgets.dialogs import ask
 
-SAVE_CHANNEL, EXPORT_CHANNEL = "save", "export"
+OPEN_CHANNEL, SAVE_CHANNEL, EXPORT_CHANNEL = "open", "save", "export"
 # These say nothing of the work, so the name that it is saved under takes their place.
 _STAND_IN_TITLES = (Document().title, PASTED_TITLE)
 

@@ -1,7 +1,6 @@
 """The manual's Markdown pages, read offline."""
 
 import re
-from collections.abc import Iterator
 from importlib import resources
 from pathlib import Path
 
@@ -22,6 +21,7 @@ from PySide6.QtWidgets import QListWidget, QTextBrowser, QWidget
 
 from gui.look import Look
 from gui.widgets.basics import button, column, described, row
+from gui.widgets.text import blocks_of
 
 FIRST_PAGE = "using.md"
 
@@ -85,23 +85,17 @@ class _Reader(QTextBrowser):
 
     def _arrive(self, source: QUrl) -> None:
         self._dress()
-        for block in self._blocks():
+        for block in blocks_of(self.document()):
             slug = re.sub(r"[^\w\- ]", "", block.text().lower()).replace(" ", "-")
             if block.blockFormat().headingLevel() and slug == source.fragment():
                 top = self.document().documentLayout().blockBoundingRect(block).top()
                 self.verticalScrollBar().setValue(int(top))
                 return
 
-    def _blocks(self) -> Iterator[QTextBlock]:
-        block = self.document().begin()
-        while block.isValid():
-            yield block
-            block = block.next()
-
     def _dress(self) -> None:
         look, cursor = self._look, QTextCursor(self.document())
         cursor.beginEditBlock()
-        for block in self._blocks():
+        for block in blocks_of(self.document()):
             shape = block.blockFormat()
             if shape.headingLevel():
                 shape.setTopMargin(look.px(16))

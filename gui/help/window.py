@@ -6,6 +6,7 @@ from gui.context import Context
 from gui.help.guide import Guide, guide_folder
 from gui.help.pages import about_page, glossary_page, keys_page
 from gui.widgets.basics import column, described
+from gui.widgets.dialogs import lay_out
 
 
 class HelpWindow(QDialog):
@@ -31,9 +32,7 @@ class HelpWindow(QDialog):
         self._tabs.tabBar().setAccessibleName("Help pages")
         for name, page in self._pages.items():
             self._tabs.addTab(page, name)
-        layout = column(self._tabs)
-        layout.setContentsMargins(12, 12, 12, 12)
-        self.setLayout(layout)
+        lay_out(self, self._tabs)
         context.look.changed.connect(self._fill)
         self.resize(context.look.px(880), context.look.px(620))
         self.resize(self.size().boundedTo(self.screen().availableSize() * 0.92))

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QAction, QShowEvent, QTextCursor
 from PySide6.QtWidgets import (
     QDialog,
@@ -13,14 +13,13 @@ from PySide6.QtWidgets import (
     QPlainTextEdit,
     QSizePolicy,
     QTextEdit,
-    QToolButton,
     QWidget,
 )
 
 from gui.context import Context
-from gui.files.questions import ask
 from gui.widgets.basics import column, described, framed, label, row, with_role
-from gui.widgets.icons import show_icon
+from gui.widgets.buttons import IconButton
+from gui.widgets.dialogs import ask, lay_out
 
 HIDDEN = "notes.hidden"
 _SHARE_OF_WINDOW, _SHARE_OF_STAGE = 0.2, 0.3
@@ -53,8 +52,6 @@ class NotesBar(QFrame):
             self._add_controls(context)
         self._session.document_changed.connect(self._update)
         self._session.view_changed.connect(self._update)
-        self._look.changed.connect(self._restyle)
-        self._restyle()
         self.hide()
         # By then it has a parent. Shown without one, it would be a window.
         QTimer.singleShot(0, self, self._update)
@@ -88,10 +85,9 @@ class NotesBar(QFrame):
         self._add_button("Hide notes", "close", self._flip, tip)
 
     def _add_button(self, name: str, icon: str, run: Callable[[], None], tip: str) -> None:
-        button = with_role(described(QToolButton(), name, tip), "link")
+        button = IconButton(name, icon, tip, self._look)
         button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         button.clicked.connect(run)
-        show_icon(button, icon, self._look, "muted")
         layout = self.layout()
         assert layout is not None
         layout.addWidget(button)
@@ -115,10 +111,6 @@ class NotesBar(QFrame):
             self.setVisible(wanted)
             self._toggle.setEnabled(bool(notes))
             self._toggle.setChecked(wanted)
-
-    def _restyle(self) -> None:
-        for button in self.findChildren(QToolButton):
-            button.setIconSize(QSize(self._look.px(14), self._look.px(14)))
 
     def _fit_height(self) -> None:
         share = (
@@ -146,9 +138,7 @@ class NotesDialog(QDialog):
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         purpose = label("Notes stand above the plots and are saved with the project.", "muted")
-        layout = column(purpose, framed(column(self.editor), margins=(4, 4)), buttons, spacing=8)
-        layout.setContentsMargins(14, 12, 14, 12)
-        self.setLayout(layout)
+        lay_out(self, purpose, framed(column(self.editor), margins=(4, 4)), buttons, spacing=8)
         self.finished.connect(self.deleteLater)
 
     def reject(self) -> None:

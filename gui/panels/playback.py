@@ -1,13 +1,10 @@
-"""The playback bar and the Run menu: run, pause, step, the timeline and the speed."""
-
-from functools import partial
+"""The playback bar: run, pause, step, the timeline and the speed."""
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QPushButton
 
 from core.explain.runs import position_text
 from gui.context import Context, View
-from gui.panels.solver import add_solver_commands
 from gui.player import SPEEDS
 from gui.view_keys import SPEED
 from gui.widgets.basics import button, choice, described, label, row
@@ -15,49 +12,6 @@ from gui.widgets.icons import show_icon
 from gui.widgets.sliders import Slider
 
 _MOST_NOTCHES = 2**30
-
-
-def add_run_commands(context: Context) -> None:
-    player, session = context.player, context.session
-    add = partial(context.commands.add, menu="Run")
-    add("run", "&Run or pause", player.toggle, keys=("Ctrl+R",), tip="Run or pause the descent")
-    add("step", "&Step", player.forward, keys=("Ctrl+.", "F8"), tip="Make one update")
-    add("back", "&Back", player.back, keys=("Ctrl+,", "F7"), tip="Go back one step")
-    add("reset", "R&eset", player.reset, keys=("Ctrl+Shift+R",), tip="Go back to step 0")
-    add("finish", "To the e&nd", player.finish, keys=("Ctrl+E",), tip="Skip to where the run ends")
-    add("pin", "&Pin this run", player.pin, group=1, tip="Keep this run on the plots, to compare")
-    add(
-        "race",
-        "R&ace three solvers",
-        player.race,
-        group=1,
-        tip="Race batch, mini-batch and stochastic descent",
-    )
-    add("unpin", "&Clear pinned runs", lambda: session.adjust(rivals=()), group=1)
-    add(
-        "advice",
-        "&Follow the coach",
-        player.follow_advice,
-        group=2,
-        tip="Make the change that the status line offers, and run again",
-    )
-    add_solver_commands(context)
-
-    def enable_what_applies() -> None:
-        can_run = session.frame.problem is not None
-        has_moved = player.moment is not None and player.moment.step > 0
-        for keys, enabled in (
-            (("run", "race", "rate_up", "rate_down"), can_run),
-            (("advice",), bool(session.frame.advice and session.frame.advice.fix)),
-            (("step", "finish"), can_run and not player.at_end),
-            (("back", "pin"), has_moved),
-            (("reset",), has_moved or player.furthest > 0),
-            (("unpin",), bool(session.document.rivals)),
-        ):
-            for key in keys:
-                context.commands[key].setEnabled(enabled)
-
-    player.changed.connect(enable_what_applies)
 
 
 class PlaybackBar(View):

@@ -1,19 +1,17 @@
 """The choice of solver, with only that solver's settings."""
 
-from functools import partial
-
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QActionGroup, QResizeEvent
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
-from core.data.cells import parse_entry
-from core.data.table import Column, spell
+from core.data.table import spell
 from core.errors import EditError, SpringlineError
 from core.explain.runs import limit_text
 from core.solvers.settings import SOLVERS, Rule
 from core.wording import listed, number
 from gui.context import Context, View
 from gui.panels.rate_slider import RateSlider
+from gui.panels.typed import typed_setting, use_typed_rate
 from gui.widgets.basics import (
     ElidedLabel,
     button,
@@ -29,45 +27,6 @@ from gui.widgets.icons import show_icon
 
 RULES = (("Plain", Rule.PLAIN), ("Momentum", Rule.MOMENTUM), ("Adam", Rule.ADAM))
 _LARGEST = 2**31 - 1
-
-_SCALE_TIP = "Give every input mean 0 and deviation 1 while descending"
-
-
-def add_solver_commands(context: Context) -> None:
-    """The panel's main choices, in the Model menu."""
-    player, session = context.player, context.session
-    add, group = partial(context.commands.add, menu="Model"), QActionGroup(session)
-    for key, solver in SOLVERS.items():
-        choose = partial(player.choose_solver, key)
-        action = add(f"solver.{key}", solver.label, choose, group=1, tip=solver.description)
-        action.setCheckable(True)
-        group.addAction(action)
-    scale = add(
-        "scale",
-        "&Scale inputs",
-        lambda: player.restart(scale=not session.document.settings.scale),
-        group=2,
-        tip=_SCALE_TIP,
-    )
-    scale.setCheckable(True)
-    for key, text, factor, keys in (
-        ("rate_up", "&Double the learning rate", 2.0, ("Ctrl+]",)),
-        ("rate_down", "&Halve the learning rate", 0.5, ("Ctrl+[",)),
-    ):
-        add(key, text, partial(player.scale_rate, factor), group=2, keys=keys)
-    add(
-        "rate_auto",
-        "&Automatic learning rate",
-        partial(player.restart, learning_rate=None),
-        group=2,
-    )
-
-    def tick_what_holds() -> None:
-        settings = session.document.settings
-        context.commands[f"solver.{settings.solver}"].setChecked(True)
-        scale.setChecked(settings.scale)
-
-    session.document_changed.connect(tick_what_holds)
 
 
 class SolverPanel(View):
@@ -98,7 +57,7 @@ class SolverPanel(View):
         self.slider.rate_chosen.connect(player.set_rate)
         self.limit = ElidedLabel(role="muted")
         self.limit.setToolTip(tooltip("Above this rate, steps overshoot and the loss grows."))
-        self.scale = self._switch("Scale inputs", "scale", f"{_SCALE_TIP}.")
+        self.scale = self._switch("Scale inputs", "scale", context.commands["scale"].toolTip())
         self.more = button("More settings", self._show_settings, role="link")
         self.more.setCheckable(True)
 
@@ -265,23 +224,7 @@ class SolverPanel(View):
         try:
             if words and len(words) != len(names):
                 raise EditError(f"Type {len(names)} numbers with spaces between: {listed(names)}.")
-            self.context.player.restart(start=tuple(map(_typed, words)) or None)
+            self.context.player.restart(start=tuple(map(typed_setting, words)) or None)
         except SpringlineError as error:
             self.session.announced.emit(str(error))
         self._show_settings()
-
-
-def use_typed_rate(context: Context, text: str) -> None:
-    """No text asks for the automatic rate."""
-    try:
-        if text.strip():
-            context.player.set_rate(_typed(text))
-        else:
-            context.player.restart(learning_rate=None)
-    except SpringlineError:
-        context.session.announced.emit("The learning rate must be a positive number, such as 0.1.")
-
-
-def _typed(text: str) -> float:
-    # A setting has no grouped digits, so a comma can only be a decimal one.
-    return parse_entry(text.replace(",", "."), Column.of_numbers("setting", []))

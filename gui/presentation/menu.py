@@ -13,7 +13,8 @@ from core.project.lessons import LESSONS
 from core.project.samples import SAMPLES
 from core.solvers.settings import SOLVERS
 from gui.context import Context
-from gui.panels.solver import RULES, use_typed_rate
+from gui.panels.solver import RULES
+from gui.panels.typed import use_typed_rate
 from gui.panels.working.steps import DERIVATION
 from gui.plots.fit.guess import GuessBar
 from gui.plots.fit.showing import RESIDUAL_STYLES, residual_style
@@ -34,6 +35,7 @@ _COMMAND_KEYS = {
     "rate_auto": ("A",),
     "advice": ("F",),
     "scale": ("Z",),
+    "by_hand": ("H",),
     # A clicker's "blank" button sends one of these.
     "hide_answer": ("B", "."),
 }
@@ -99,7 +101,16 @@ class ShowMenu(QMenu):
         self.addSeparator()
         self._fill_solver(self.addMenu("Solver"))
         self._add_commands(
-            self.addMenu("Run"), "run", "reset", "finish", "advice", "", "race", "pin", "unpin"
+            self.addMenu("Run"),
+            "run",
+            "reset",
+            "finish",
+            "advice",
+            "by_hand",
+            "",
+            "race",
+            "pin",
+            "unpin",
         )
         self._fill_model(self.addMenu("Model"))
         samples = [f"sample.{sample.file}" for sample in SAMPLES]

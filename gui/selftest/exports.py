@@ -66,6 +66,6 @@ def export_script(trial: Trial) -> None:
 def _trained(trial: Trial) -> Path:
     """Show a finished run, and say where its exports go."""
     trial.open(replace(SAMPLES[2].open(), settings=Settings("batch", epochs=_STEPS), step=THE_END))
-    folder = (trial._pictures or trial.folder) / "exports"
+    folder = (trial.pictures or trial.folder) / "exports"
     folder.mkdir(parents=True, exist_ok=True)
     return folder

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
 
 from core.model.result import Result
 from core.project.document import Document
+from gui.application import make_application
 from gui.window import MainWindow
 
 _PATIENCE_SECONDS = 180
@@ -27,7 +28,7 @@ class Trial:
     def __init__(self, folder: Path, pictures: Path | None) -> None:
         # For the files that steps write.
         self.folder = folder
-        self._pictures = pictures
+        self.pictures = pictures
         # Qt prints an exception in a slot and carries on; here it must fail the step.
         self._faults: list[BaseException] = []
         sys.excepthook = lambda _kind, fault, _trace: self._faults.append(fault)
@@ -76,9 +77,9 @@ class Trial:
         self.settle()
         picture = view.grab().toImage()
         self.settle()
-        if self._pictures:
-            self._pictures.mkdir(parents=True, exist_ok=True)
-            view.window().grab().save(str(self._pictures / f"{name}.png"))
+        if self.pictures:
+            self.pictures.mkdir(parents=True, exist_ok=True)
+            view.window().grab().save(str(self.pictures / f"{name}.png"))
         blank = picture.copy()
         blank.fill(picture.pixelColor(0, 0))
         expect(picture != blank, f"{name} is blank.")
@@ -101,7 +102,7 @@ Step = Callable[[Trial], None]
 def run_steps(steps: Mapping[str, Step], folder: Path, pictures: Path | None) -> bool:
     """Run each step in a window of its own, print how it went, and say whether all passed."""
     if QApplication.instance() is None:
-        QApplication(sys.argv[:1]).setStyle("Fusion")
+        make_application()
     failures = 0
     for name, step in steps.items():
         trial = Trial(folder, pictures)

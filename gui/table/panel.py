@@ -61,11 +61,6 @@ class DataPanel(View):
         self._update_buttons()
         self._restyle()
 
-    @property
-    def read_only(self) -> bool:
-        """Cells, rows and columns stay as they are; roles, sorting and copying still work."""
-        return self.session.is_read_only
-
     def widen_within(self, splitter: QSplitter) -> None:
         self._widening = Widening(splitter, self.look)
         self._widening.changed.connect(self._follow_width)
@@ -88,7 +83,7 @@ class DataPanel(View):
         if self._counted[0] is not design or self._counted[1] is not cells.table:
             self._counted = design, cells.table
             line = rows_line(cells.table.row_count, cells.states)
-            if self.read_only:
+            if self.session.is_read_only:
                 line = f"Read-only sample of {rows_line(cells.table.row_count, None)}"
             # A long line wraps after a comma, never between a number and its word.
             self._count.setText(re.sub(r"(?<=\d) ", "\N{NO-BREAK SPACE}", line))

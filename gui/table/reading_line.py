@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from core.data.reading import Assumption, Loaded, Reading, ReadOptions, read_table, read_text
+from core.data.reading import Assumption, Loaded, ReadOptions, read_table, read_text
 from core.wording import count
 from gui.context import Context
 from gui.table.clipboard import Clipboard
@@ -17,7 +17,6 @@ class ReadingLine(QWidget):
     def __init__(self, context: Context, clipboard: Clipboard) -> None:
         super().__init__()
         self._context, self._session, self._clipboard = context, context.session, clipboard
-        self._reading: Reading | None = None
         # Assumptions that the user has not answered yet. The first is on show.
         self._open: list[Assumption] = []
         # Those answered with Keep stay answered when the same file or text is read again.
@@ -47,7 +46,6 @@ class ReadingLine(QWidget):
         if origin != self._origin:
             self._origin, self._kept = origin, set()
         assumptions = reading.assumptions if reading else ()
-        self._reading = reading
         self._open = [each for each in assumptions if each.sentence not in self._kept]
         self.setVisible(reading is not None)
         self._command.setEnabled(reading is not None)
@@ -69,13 +67,14 @@ class ReadingLine(QWidget):
     def show_details(self) -> None:
         from gui.table.dialogs.preview import PreviewDialog, show_notes
 
-        assert self._reading is not None
+        reading = self._session.document.reading
+        assert reading is not None
         if read := self._reader():
-            dialog = PreviewDialog(self, self._context, self._reading, read)
+            dialog = PreviewDialog(self, self._context, reading, read)
             dialog.chosen.connect(self._reread, Qt.ConnectionType.QueuedConnection)
             dialog.open()
         else:
-            show_notes(self, self._reading)
+            show_notes(self, reading)
 
     def _reader(self) -> Callable[[ReadOptions], Loaded] | None:
         """None for a project, which holds the table but not the file it came from."""

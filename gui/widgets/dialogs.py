@@ -1,7 +1,9 @@
-"""Messages that interrupt: a refusal, a question, or a fault of Springline's own."""
+"""Dialogs in the house style, and messages that interrupt: a refusal or a question."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMessageBox, QWidget
+from PySide6.QtWidgets import QDialog, QMessageBox, QWidget
+
+from gui.widgets.basics import Item, column
 
 
 def message_box(
@@ -17,3 +19,24 @@ def message_box(
 
 def show_refusal(parent: QWidget | None, text: str) -> None:
     message_box(parent, text).open()
+
+
+def ask(
+    window: QWidget, text: str, *, accept: str = "", destroy: str = "", reject: str = "Cancel"
+) -> str:
+    """The label of the chosen button. Escape rejects, and Enter never destroys."""
+    box, role = message_box(window, text), QMessageBox.ButtonRole
+    roles = {accept: role.AcceptRole, destroy: role.DestructiveRole, reject: role.RejectRole}
+    buttons = {name: box.addButton(name, kind) for name, kind in roles.items() if name}
+    box.setDefaultButton(buttons[accept or reject])
+    box.setEscapeButton(buttons[reject])
+    chosen = [reject]
+    box.buttonClicked.connect(lambda button: chosen.append(button.text()))
+    box.exec()
+    return chosen[-1]
+
+
+def lay_out(dialog: QDialog, *items: Item, spacing: int = 12) -> None:
+    layout = column(*items, spacing=spacing)
+    layout.setContentsMargins(14, 14, 14, 12)
+    dialog.setLayout(layout)

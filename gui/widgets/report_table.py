@@ -20,6 +20,7 @@ from PySide6.QtWidgets import QHeaderView, QSizePolicy, QTableView, QWidget
 from core.explain.tables.base import Heading, ReportTable, as_html, as_tsv, in_full, shown
 from gui.look import Look
 from gui.widgets.basics import ElidedLabel, button, column, label, row, tooltip
+from gui.widgets.keys import claim_key
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
@@ -178,11 +179,7 @@ class _Grid(QTableView):
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QKeyEvent) and event.matches(QKeySequence.StandardKey.Copy):
-            # Accepting the override keeps the key from the window's own Copy command.
-            event.accept()
-            if event.type() is QEvent.Type.KeyPress:
-                self.copy_wanted.emit()
-            return True
+            return claim_key(event, self.copy_wanted.emit)
         return super().event(event)
 
 

@@ -27,7 +27,7 @@ from core.parallel import one_blas_thread
 from core.project.choices import Choices
 from core.project.document import Document
 from core.project.samples import SAMPLES
-from gui.app import make_application
+from gui.application import make_application
 from gui.window import MainWindow
 from tests.benchmarks.common import (
     duration,

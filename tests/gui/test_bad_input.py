@@ -9,10 +9,9 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 from core.cli.fit_options import add_fit_options
 from core.errors import SpringlineError
 from core.model.design.spec import ModelSpec
-from gui.app import show_first_document
 from gui.export.report import report_of
 from gui.export.task import finish
-from gui.faults import FaultReporter
+from gui.start import show_first_document
 
 
 def test_a_slip_in_an_option_is_named_and_the_file_still_opens(app, tmp_path):
@@ -30,7 +29,7 @@ def test_a_slip_in_an_option_is_named_and_the_file_still_opens(app, tmp_path):
 
 
 def test_an_unexpected_fault_shows_details_to_copy_and_loses_nothing(app):
-    table, reporter = app.session.table, FaultReporter(app.window)
+    table, reporter = app.session.table, app.window.faults
     for _ in range(2):
         reporter.report(KeyError, KeyError("lost key"), None)
     app.settle()

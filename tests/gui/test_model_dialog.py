@@ -73,12 +73,12 @@ def test_target_intercept_and_weights(app, dialog):
 
 def test_a_typed_penalty_is_live_and_one_undo_step(app, dialog):
     field = app.find("Ridge λ", QLineEdit, dialog)
-    app.qtbot.keyClicks(field, "0,125")
-    assert_model(app, ridge=0.125)
+    app.qtbot.keyClicks(field, "1,125")
+    assert_model(app, ridge=1.125)
     app.qtbot.keyClicks(field, "x")
     assert "must be zero or a positive" in app.find("Formula", within=dialog).text()
     app.qtbot.keyClick(field, Qt.Key_Return)
-    assert (field.text(), dialog.isVisible()) == ("0.125", True)
+    assert (field.text(), dialog.isVisible()) == ("1.125", True)
     app.session.undo_stack.undo()
     assert (field.text(), app.session.undo_stack.canUndo()) == ("", False)
 

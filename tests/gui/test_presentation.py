@@ -189,3 +189,9 @@ def test_all_text_is_at_least_20_pixels(app, stage, sample, monkeypatch):
         if isinstance(widget, QLabel | QAbstractButton) and widget.isVisible() and widget.text():
             sizes.add(widget.fontInfo().pixelSize())
     assert min(sizes) >= 20
+
+
+def test_h_starts_the_descent_to_check_by_hand(app, stage):
+    press(app, stage, Qt.Key_H)
+    press(app, stage, Qt.Key_PageDown)
+    assert app.coefficients == pytest.approx([0.105, 0.274])

@@ -17,7 +17,6 @@ from PySide6.QtWidgets import (
 
 from core.data.edits import set_values
 from core.project.samples import SAMPLES
-from gui.faults import FaultReporter
 from gui.tabs import TABS
 from gui.window import MainWindow
 
@@ -90,7 +89,7 @@ def test_zoom_theme_and_layout_are_remembered(app):
 
 def test_a_fault_shows_copyable_details_and_loses_nothing(app, monkeypatch):
     app.session.edit("Edit", set_values(app.session.table, 0, {"Income": 99.0}))
-    monkeypatch.setattr(sys, "excepthook", FaultReporter(app.window).report)
+    monkeypatch.setattr(sys, "excepthook", app.window.faults.report)
     app.session.worker.submit("test", lambda: {}["<b>lost</b>"], print)
     app.qtbot.waitUntil(lambda: app.window.findChild(QMessageBox) is not None)
     box = app.window.findChild(QMessageBox)
@@ -99,3 +98,11 @@ def test_a_fault_shows_copyable_details_and_loses_nothing(app, monkeypatch):
     assert app.session.table["Income"].values[0] == 99
     app.click("Undo")
     assert app.session.table["Income"].values[0] != 99
+
+
+def test_a_fault_in_the_fit_stops_playback(app, monkeypatch):
+    monkeypatch.setattr(sys, "excepthook", app.window.faults.report)
+    app.click("Run")
+    monkeypatch.setattr("core.project.analysis.Analysis.frame", lambda *_: 1 / 0)
+    app.qtbot.waitUntil(lambda: app.window.findChild(QMessageBox) is not None)
+    assert not app.player.is_playing

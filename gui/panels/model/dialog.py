@@ -8,16 +8,17 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QLineEdit, QListWidget, QWidget
 
-from core.data.cells import parse_entry
-from core.data.table import Column, Kind, spell
+from core.data.table import Kind, spell
 from core.errors import EditError
 from core.explain.equation import equation_text
 from core.model.design.spec import ModelSpec
 from gui.context import Context
 from gui.panels.model.inputs import InputList
+from gui.panels.typed import typed_setting
 from gui.session import FITTING
 from gui.widgets.basics import button, choice, column, described, framed, label, row, with_role
 from gui.widgets.choices import offer
+from gui.widgets.dialogs import lay_out
 
 _TERMS_SHOWN = 8
 _PAIRS_SHOWN = 3
@@ -43,16 +44,14 @@ class ModelDialog(QDialog):
         self._formula = label(wrap=True)
         self._formula.setAccessibleName("Formula")
         self._formula.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        layout = column(
+        lay_out(
+            self,
             row(label("Target", "heading"), (self._target, 1), self._log_target, spacing=10),
             (self._inputs, 1),
             form,
             framed(column(self._formula), "guide"),
             row(label("Changes apply at once.", "muted"), None, button("Close", self.close)),
-            spacing=12,
         )
-        layout.setContentsMargins(14, 14, 14, 14)
-        self.setLayout(layout)
         self.addActions([context.commands["undo"], context.commands["redo"]])
         self._session.document_changed.connect(self._show_spec)
         self._session.frame_changed.connect(self._show_fit)
@@ -188,7 +187,7 @@ class ModelDialog(QDialog):
 
     def _typed_ridge(self) -> float | None:
         try:
-            penalty = parse_entry(self._ridge.text().strip() or "0", Column.of_numbers("λ", []))
+            penalty = typed_setting(self._ridge.text().strip() or "0")
         except EditError:
             return None
         return penalty if 0 <= penalty < math.inf else None

@@ -19,13 +19,14 @@ from core.model.prediction.forecast import forecast
 from core.model.result import Result
 from core.project.new_rows import NewRows, rows_from_file, rows_from_text
 from core.project.predicting import prediction_table, refuse_overwriting
-from core.wording import count, listed
+from core.wording import listed
 from gui.context import Context
+from gui.files.questions import TABLE_KINDS
 from gui.views.latest import Latest
 from gui.widgets.basics import ElidedLabel, button, column, label, row, with_role
+from gui.widgets.keys import claim_key
 from gui.widgets.report_table import ReportTableView
 
-_KINDS = {".csv": "CSV file", ".xlsx": "Excel workbook", ".tsv": "Tab-separated file"}
 _MOST_COPIED_CELLS = 2_000_000
 
 
@@ -101,11 +102,8 @@ class RowsPage(QWidget):
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QKeyEvent) and event.matches(QKeySequence.StandardKey.Paste):
-            # Accepting the override keeps the rows out of the training table.
-            event.accept()
-            if event.type() is QEvent.Type.KeyPress:
-                self.paste()
-            return True
+            # Or the rows would go into the training table.
+            return claim_key(event, self.paste)
         return super().event(event)
 
     def paste(self) -> None:
@@ -139,17 +137,16 @@ class RowsPage(QWidget):
     def save(self) -> None:
         session, whole = self._session, self._whole
         stem = f"{self._path.stem} predictions" if self._path else "predictions"
-        path = self._files.choose_destination("Save the predictions", stem, _KINDS)
+        path = self._files.choose_destination("Save the predictions", stem, TABLE_KINDS)
         if whole is None or path is None:
             return
         sources = (self._path, session.path, session.source)
 
-        def write() -> str:
+        def write() -> None:
             refuse_overwriting(path, sources)
-            write_table(table := whole(), path)
-            return f"Saved {count(table.row_count, 'row')} to {path.name}."
+            write_table(whole(), path)
 
-        session.worker.submit(f"save {path}", write, session.announced.emit, task="Saving")
+        self._files.saver.export(path, write)
 
 
 def _as_text(whole: Callable[[], Table], decimal: str) -> str:

@@ -5,10 +5,8 @@ from itertools import zip_longest
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import (
-    QButtonGroup,
     QCheckBox,
     QGridLayout,
-    QPushButton,
     QSizePolicy,
     QStackedWidget,
     QWidget,
@@ -37,6 +35,7 @@ from gui.widgets.basics import (
     scrolling,
     tooltip,
 )
+from gui.widgets.buttons import segments
 from gui.widgets.choices import offer
 from gui.widgets.report_table import copy_table
 
@@ -61,14 +60,8 @@ class PredictTab(View):
         self._fault = ""
         self.rows = RowsPage(context)
         self._pages = QStackedWidget()
-        modes = QButtonGroup(self)
-        for index, (name, tip) in enumerate(
-            (("One row", "Type the inputs."), ("Many rows", "Paste rows, or choose a file."))
-        ):
-            mode = described(QPushButton(name), name, tip)
-            mode.setCheckable(True)
-            mode.setChecked(not index)
-            modes.addButton(mode, index)
+        tips = {"One row": "Type the inputs.", "Many rows": "Paste rows, or choose a file."}
+        modes = segments(self, tips)
         modes.idToggled.connect(self._switch)
         self._level = choice("Level", tip="How often such intervals contain the true value.")
         self._level.setMinimumContentsLength(5)

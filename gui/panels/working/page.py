@@ -1,18 +1,20 @@
 """Shows a typeset page. Typesetting runs on the worker, and rests while something is moving."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from PySide6.QtCore import Qt, QTimer, QUrl, Signal
-from PySide6.QtGui import QGuiApplication, QImage, QPainter, QResizeEvent, QTextBlock
+from PySide6.QtGui import QGuiApplication, QImage, QPainter, QResizeEvent
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QTextBrowser
 
 from core.explain.working.page import Page
 from core.explain.working.typeset import HtmlWriter, Picture, Style
 from gui.context import Context
+from gui.look import Theme
 from gui.widgets.basics import described
+from gui.widgets.text import blocks_of
 
 # During playback or a drag, the pause after a page is this many times what the page took.
 _REST = 3
@@ -26,6 +28,10 @@ class _Typeset:
     html: str
     pictures: dict[str, Picture]
     seconds: float
+
+
+def page_style(theme: Theme, zoom: float) -> Style:
+    return Style(theme.text, theme.muted, theme.fit, theme.hover, zoom)
 
 
 class PageView(QTextBrowser):
@@ -65,18 +71,12 @@ class PageView(QTextBrowser):
         reach = self.viewport().height()
         stops = [
             (block.text().endswith(titles), distance)
-            for block in self._blocks()
+            for block in blocks_of(self.document())
             if 0 < (distance := way * (round(layout.blockBoundingRect(block).top()) - now)) <= reach
         ]
         # A heading just below the top would hardly move the page.
         _, distance = max((stop for stop in stops if stop[1] > reach / 4), default=(False, reach))
         bar.setValue(now + way * distance)
-
-    def _blocks(self) -> Iterator[QTextBlock]:
-        block = self.document().begin()
-        while block.isValid():
-            yield block
-            block = block.next()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -105,8 +105,8 @@ class PageView(QTextBrowser):
 
     def _typeset(self) -> None:
         self._pause.stop()
-        look, theme = self._context.look, self._context.look.theme
-        style = Style(theme.text, theme.muted, theme.fit, theme.hover, look.zoom)
+        look = self._context.look
+        style = page_style(look.theme, look.zoom)
         # The scroll bar's room is always left, or its coming and going would change the layout.
         width = max(1, self.width() - look.px(22))
         source, derivations, numbered = self._source, self._derivations, self._numbered

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import cache, partial
-from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
@@ -10,7 +9,6 @@ from PySide6.QtWidgets import QCheckBox
 
 from core.explain.measures import MEASURES, measure_named
 from core.explain.working import work_out
-from core.explain.working.by_hand import by_hand
 from core.explain.working.latex import as_latex
 from core.explain.working.page import Page, Section, Text
 from gui.context import Context, View
@@ -37,8 +35,8 @@ class StepsView(View):
         for index, measure in enumerate(MEASURES.values()):
             self._measure.setItemData(index, measure.description, Qt.ItemDataRole.ToolTipRole)
         self._measure.activated.connect(self._choose_measure)
-        tip = "Start a descent that is easy to check: unscaled, rows in order, at a round rate."
-        self._by_hand = button("Descend by hand", self._start_by_hand, tip)
+        by_hand = context.commands["by_hand"]
+        self._by_hand = button(by_hand.iconText(), by_hand.trigger, by_hand.toolTip())
         tip = "Copy this working, to paste into a LaTeX document."
         self.copy_button = button("Copy as LaTeX", self._copy, tip, "link")
         controls = row(self._derivation, None, self._measure, self._by_hand)
@@ -73,14 +71,3 @@ class StepsView(View):
         latex = as_latex(self.reader.page, derivations=self._derivation.isChecked())
         QGuiApplication.clipboard().setText(latex)
         self.session.announced.emit("Copied the working as LaTeX.")
-
-    def _start_by_hand(self) -> None:
-        self.context.player.pause()
-        if problem := self.session.frame.problem:
-            job = partial(by_hand, problem, self.session.document.settings)
-            restart = partial(self._restart, problem.design.table)
-            self.session.worker.submit("by hand", job, restart, task="Choosing a rate")
-
-    def _restart(self, table: object, changes: dict[str, Any]) -> None:
-        if table is self.session.table:
-            self.context.player.restart(**changes)

@@ -1,12 +1,13 @@
 """The Working tab: the worked steps, the model as a neuron, and what each way of solving costs."""
 
-from PySide6.QtWidgets import QButtonGroup, QPushButton, QStackedLayout
+from PySide6.QtWidgets import QStackedLayout
 
 from gui.context import Context, View
 from gui.panels.working.cost import CostView
 from gui.panels.working.neuron import NeuronView
 from gui.panels.working.steps import StepsView
-from gui.widgets.basics import column, described, row
+from gui.widgets.basics import column, row
+from gui.widgets.buttons import segments
 
 SECTION = "working.section"
 _SECTIONS = {
@@ -22,12 +23,8 @@ class WorkingTab(View):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.steps = StepsView(context)
-        self._stack, self._buttons = QStackedLayout(), QButtonGroup(self)
+        self._stack, self._buttons = QStackedLayout(), segments(self, _SECTIONS)
         self.neuron, self.cost = NeuronView(context), CostView(context)
-        for index, (name, tip) in enumerate(_SECTIONS.items()):
-            segment = described(QPushButton(name, autoDefault=False), name, tip)
-            segment.setCheckable(True)
-            self._buttons.addButton(segment, index)
         self._buttons.idClicked.connect(self._choose)
         bar = row(*self._buttons.buttons(), None, self.steps.copy_button, spacing=2)
         self.setLayout(column(bar, (self._stack, 1)))

@@ -15,16 +15,11 @@ from gui.plots.descent.badges import draw_badges
 from gui.plots.descent.curves import moves
 from gui.plots.descent.terrain import Terrain
 from gui.plots.painting import Layer, Marker, Shape, polygon, stroke
+from gui.widgets.keys import ARROWS
 
 _MOST_DOTS = 60
 # The arrow stops short of the minimum, for as long as that leaves it readable.
 _ARROW_LENGTHS = (18, 38)
-_ARROW_KEYS: dict[int, tuple[int, int]] = {
-    Qt.Key.Key_Left: (-1, 0),
-    Qt.Key.Key_Right: (1, 0),
-    Qt.Key.Key_Up: (0, 1),
-    Qt.Key.Key_Down: (0, -1),
-}
 
 
 class _Map(Layer):
@@ -146,9 +141,9 @@ class ContourPlot(Canvas):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         terrain = self.map.terrain
-        if terrain is not None and event.key() in _ARROW_KEYS:
+        if terrain is not None and event.key() in ARROWS:
             start = terrain.landscape.minimum if terrain.path is None else terrain.path[0]
-            stride = np.array(_ARROW_KEYS[event.key()]) * self.box.viewRect().width() / 20
+            stride = np.array(ARROWS[event.key()]) * self.box.viewRect().width() / 20
             self.picked.emit(start + stride[: len(start)])
         else:
             event.ignore()

@@ -19,6 +19,7 @@ from gui.plots.painting import Marker, Shape
 from gui.plots.scene import Camera
 from gui.view_keys import ANSWER_HIDDEN, LANDSCAPE_3D
 from gui.widgets.basics import button, choice, column, described, label, row
+from gui.widgets.choices import offer
 
 _HIDDEN = "Hidden: it would give the answer away."
 _ARROW_TIP = "The arrow is the negative gradient: the steepest way down from where the run stands."
@@ -32,7 +33,6 @@ class LandscapeView(View):
         super().__init__(context)
         self.terrain: Terrain | None = None
         self._subject: object = None
-        self._names: list[str] = []
         heading = described(
             label("Loss landscape", "heading"),
             "Loss landscape heading",
@@ -110,7 +110,7 @@ class LandscapeView(View):
         look = self.look
         star = Marker(Shape.STAR, look.theme.exact, look.px(7))
         entries = [Entry("minimum", star, "The weights with the least loss: the exact fit.")]
-        if terrain.path is not None and not is_solid:
+        if terrain.downhill is not None and not is_solid:
             entries.append(Entry("→ downhill", tip=_ARROW_TIP))
         elif not self.context.bare:
             entries.append(Entry("Drag to turn" if is_solid else "Click to start"))
@@ -161,11 +161,7 @@ class LandscapeView(View):
         names = [f"{symbol}  {name}" for symbol, name in pairs]
         self._picker_row.setVisible(len(names) > 2 and bool(axes) and not self.context.bare)
         for picker, axis in zip(self.pickers, axes, strict=False):
-            if names != self._names or picker.count() != len(names):
-                picker.clear()
-                picker.addItems(names)
-            picker.setCurrentIndex(axis)
-        self._names = names
+            offer(picker, [(name, index) for index, name in enumerate(names)], axis)
 
     def _pick_axis(self, place: int, index: int) -> None:
         if self.terrain is not None:

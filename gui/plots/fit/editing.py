@@ -13,11 +13,12 @@ from core.explain.plots.guessing import guess_through
 from core.explain.plots.scatter import Dimension
 from core.explain.plots.slices import heights
 from gui.context import Context
-from gui.plots.fit.flat import ARROWS, KEYS
+from gui.plots.fit.flat import KEYS
 from gui.plots.fit.line import LinePlot
 from gui.plots.fit.marks import HANDLE_RADIUS, Marks
 from gui.plots.fit.showing import Showing
 from gui.plots.painting import nearest
+from gui.widgets.keys import ARROWS
 
 # A hand that moves a point up also strays a little sideways; that must not change the input.
 _SLACK_PIXELS = 4

@@ -16,15 +16,10 @@ from gui.plots.fit.showing import MOST_RESIDUALS, Showing
 from gui.plots.legend import Entry
 from gui.plots.rows import step_selection
 from gui.plots.scales import Scale, Ticks
+from gui.widgets.keys import ARROWS
 
 RANGE_KEY = "fit.range"
 _NO_HOME = (Scale("", 0, 1), Scale("", 0, 1))
-ARROWS: dict[int, tuple[int, int]] = {
-    Qt.Key.Key_Left: (-1, 0),
-    Qt.Key.Key_Right: (1, 0),
-    Qt.Key.Key_Up: (0, 1),
-    Qt.Key.Key_Down: (0, -1),
-}
 _ZOOMS: dict[int, float] = {Qt.Key.Key_Plus: 0.8, Qt.Key.Key_Equal: 0.8, Qt.Key.Key_Minus: 1.25}
 KEYS = (
     "Left and Right pick a point; Delete removes it. "

@@ -11,6 +11,7 @@ from core.data.edits import DeleteRows
 from core.wording import count
 from gui.context import Context
 from gui.plots.canvas import Canvas
+from gui.widgets.keys import claim_key
 
 
 class RowActions(QObject):
@@ -30,11 +31,7 @@ class RowActions(QObject):
             self._open_menu(event)
             return True
         if isinstance(event, QKeyEvent) and (run := self._action_of(event)):
-            # Accepting the override keeps the key from the window's own commands.
-            event.accept()
-            if event.type() == QEvent.Type.KeyPress:
-                run()
-            return True
+            return claim_key(event, run)
         return False
 
     @property

@@ -4,7 +4,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPushButton, QWidget
 
 from gui.session import Session
-from gui.widgets.basics import Item, column, label, with_role
+from gui.widgets.basics import Item, label, with_role
+from gui.widgets.dialogs import lay_out
 
 
 class TableDialog(QDialog):
@@ -27,9 +28,7 @@ class TableDialog(QDialog):
         session.document_changed.connect(self._close_if_outdated)
 
     def lay_out(self, *items: Item) -> None:
-        layout = column(*items, self.status, self._buttons, spacing=8)
-        layout.setContentsMargins(14, 14, 14, 12)
-        self.setLayout(layout)
+        lay_out(self, *items, self.status, self._buttons, spacing=8)
 
     def say(self, text: str, role: str = "muted") -> None:
         with_role(self.status, role).setText(text)

@@ -5,10 +5,6 @@ import gc
 import os
 import signal
 import sys
-from importlib import resources
-
-from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QApplication
 
 from core.cli.fit_options import choices_from, document_from
 from core.cli.read_options import read_options_from
@@ -16,30 +12,16 @@ from core.errors import ReadError, SpringlineError
 from core.project.document import Document
 from core.project.opening import open_document
 from core.project.samples import SAMPLES
-from core.version import __version__
-from gui.faults import FaultReporter
+from gui.application import make_application
 from gui.widgets.dialogs import show_refusal
 from gui.window import MainWindow
-
-# A busy background thread hands the interpreter back this often; each call from Qt may wait for it.
-_SWITCH_SECONDS = 0.0005
-
-
-def make_application() -> QApplication:
-    app = QApplication(sys.argv[:1])
-    app.setApplicationName("Springline")
-    app.setApplicationVersion(__version__)
-    app.setStyle("Fusion")
-    app.setWindowIcon(QIcon(str(resources.files("resources") / "icons" / "springline.png")))
-    sys.setswitchinterval(_SWITCH_SECONDS)
-    return app
 
 
 def run_window(args: argparse.Namespace) -> int:
     app = make_application()
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     window = MainWindow()
-    sys.excepthook = FaultReporter(window).report
+    sys.excepthook = window.faults.report
     show_first_document(window, args)
     # What exists now stays for good. Sweeping it again would drop frames.
     gc.freeze()

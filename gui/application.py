@@ -1,0 +1,22 @@
+"""The Qt application, the same for the window, a report and the self-test."""
+
+import sys
+from importlib import resources
+
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+from core.version import __version__
+
+# A busy background thread hands the interpreter back this often; each call from Qt may wait for it.
+_SWITCH_SECONDS = 0.0005
+
+
+def make_application() -> QApplication:
+    app = QApplication(sys.argv[:1])
+    app.setApplicationName("Springline")
+    app.setApplicationVersion(__version__)
+    app.setStyle("Fusion")
+    app.setWindowIcon(QIcon(str(resources.files("resources") / "icons" / "springline.png")))
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    return app

@@ -1,0 +1,22 @@
+"""Keys that a control takes for itself."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QKeyEvent
+
+# Rightwards and upwards.
+ARROWS: dict[int, tuple[int, int]] = {
+    Qt.Key.Key_Left: (-1, 0),
+    Qt.Key.Key_Right: (1, 0),
+    Qt.Key.Key_Up: (0, 1),
+    Qt.Key.Key_Down: (0, -1),
+}
+
+
+def claim_key(event: QKeyEvent, run: Callable[[], object]) -> bool:
+    """Run on the press. Accepting the override before it keeps the key from window commands."""
+    event.accept()
+    if event.type() is QEvent.Type.KeyPress:
+        run()
+    return True
