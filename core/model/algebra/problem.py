@@ -7,7 +7,9 @@ import numpy as np
 
 from core.arrays import Floats
 from core.data.table import Table
+from core.errors import FitError
 from core.model.algebra.collinearity import Collinearity, measure_collinearity
+from core.model.algebra.magnitudes import check_magnitudes
 from core.model.algebra.rank import RANK_TOLERANCE, Rank, judge_rank
 from core.model.algebra.refine import refine, worth_refining
 from core.model.algebra.summary import Summary, lengths, summarise, triangular
@@ -16,6 +18,8 @@ from core.model.design.rows import RowState
 from core.model.design.spec import ModelSpec
 from core.model.design.terms import Terms
 from core.wording import count, listed, quoted
+
+_LARGEST_COEFFICIENT = 1e300
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +37,9 @@ class Problem:
     summary: Summary
     validation: Summary | None
     rows_skipped: int
+
+    def __post_init__(self) -> None:
+        check_magnitudes(self.terms, self.summary)
 
     @classmethod
     def of(cls, table: Table, spec: ModelSpec) -> "Problem":
@@ -147,7 +154,14 @@ class Problem:
         return best if self.is_unique else self.moved(best, -best.plain[rank.dropped])
 
     def solution(self, shifted: Floats) -> Solution:
-        return Solution(shifted, self.terms.plain(shifted), float(self.summary.mse(shifted)))
+        with np.errstate(over="ignore", invalid="ignore"):
+            plain = self.terms.plain(shifted)
+        if not np.abs(plain).max() < _LARGEST_COEFFICIENT:
+            raise FitError(
+                "The coefficients are too large to compute with (beyond about 1e300). "
+                "Express the target in larger units, or lower the degree."
+            )
+        return Solution(shifted, plain, float(self.summary.mse(shifted)))
 
     def excess(self, shifted: Floats) -> Floats:
         """How far the loss (with any penalty) lies above its minimum, free of cancellation."""

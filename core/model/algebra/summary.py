@@ -16,6 +16,10 @@ from core.model.design.matrix import Design
 from core.model.design.rows import RowSet
 from core.parallel import in_shares
 
+TOO_LARGE = (
+    "The numbers are too large to square (beyond about 1e150, powers included). "
+    "Express the columns in larger units, or lower the degree."
+)
 # Below this many numbers, reflections take no noticeable time.
 _SMALL = 20_000
 # The Gram matrix squares the condition number. Up to here that still leaves 12 digits.
@@ -72,10 +76,7 @@ def summarise(design: Design, rows: RowSet) -> Summary:
             first, *others = in_shares(partial(_by_reflections, design, rows), len(rows) * size)
             factor = triangular(np.vstack([first, *others])) if others else first
         if not np.isfinite(np.square(factor).sum()):
-            raise FitError(
-                "The numbers are too large to square (beyond about 1e150, powers included). "
-                "Express the columns in larger units, or lower the degree."
-            )
+            raise FitError(TOO_LARGE)
     return Summary(factor, len(rows))
 
 

@@ -23,7 +23,6 @@ from core.wording import count, listed, quoted
 # the interpreter.
 _BLOCK_CELLS = 1 << 19
 _FEWEST_BLOCK_ROWS = 2048
-_SMALLEST_TARGET = 1e-150
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +83,6 @@ def build_design(table: Table, spec: ModelSpec) -> Design:
     training = RowSet(table, states == RowState.TRAINING if states.any() else None)
     if not len(training):
         raise FitError(_why_no_rows(table, notes))
-    _check_target_size(table, spec)
     terms = encode(spec, training)
     validation = validation_rows(table, spec, terms, states, notes)
     notes += notes_on_dates(table, spec)
@@ -94,19 +92,6 @@ def build_design(table: Table, spec: ModelSpec) -> Design:
 def notes_on_dates(table: Table, spec: ModelSpec) -> list[str]:
     dates = [name for name in spec.columns if table[name].kind is Kind.DATE]
     return [f"Dates in {listed(dates)} count as days since 1 January 1970."] if dates else []
-
-
-def _check_target_size(table: Table, spec: ModelSpec) -> None:
-    """Squared errors that round to zero would pass for a perfect fit."""
-    if spec.target is None or spec.log_target:
-        return
-    values = table[spec.target].values
-    # The first cell nearly always settles it, without a pass over the rest.
-    if not abs(values[0]) >= _SMALLEST_TARGET and 0 < np.nanmax(np.abs(values)) < _SMALLEST_TARGET:
-        raise FitError(
-            f"The numbers in {quoted(spec.target)} are too small to square (below about 1e-150). "
-            "Express them in smaller units."
-        )
 
 
 def validation_rows(
