@@ -106,7 +106,6 @@ def scatter_of(table: Table, spec: ModelSpec, problem: Problem | None, picture: 
             columns[name] = np.append(values, _places(second.table, table, name)[second.indices])
     for values in columns.values():
         states[~np.isfinite(values)] = RowState.SKIPPED
-    # A plain integer: against an enum, NumPy would widen every state to 64 bits first.
     is_drawn = states != int(RowState.SKIPPED)
     drawn = rows if is_drawn.all() and len(rows) == table.row_count else np.flatnonzero(is_drawn)
     *inputs, target = (

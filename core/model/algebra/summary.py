@@ -26,6 +26,8 @@ _SMALL = 20_000
 _GRAM_CONDITION = 100.0
 _GLIMPSE_ROWS = 1000
 _SLAB_CELLS = 1 << 15
+# NumPy lets the other thread run only if slabs × columns exceeds 500, as this makes it in a block.
+_SLAB_ROWS = 900
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,7 +122,8 @@ def _gram(design: Design, rows: RowSet, rough: Floats | None, share: slice) -> F
     for _, block in design.blocks(rows, share=share):
         if rough is not None:
             block[-1] -= rough @ block[:-1]
-        gram += block @ block.T
+        # Unlike `@`, `dot` lets the other thread run even when the product is small.
+        gram += np.dot(block, block.T)
     return gram
 
 
@@ -136,7 +139,7 @@ def _cholesky(gram: Floats) -> Floats | None:
 def _by_reflections(design: Design, rows: RowSet, share: slice) -> Floats:
     size = len(design.terms.monomials) + 1
     # Reflections sweep their rows once for each column, so slabs must fit the nearest caches.
-    slab = max(_SLAB_CELLS // size, 16 * size)
+    slab = max(min(_SLAB_CELLS // size, _SLAB_ROWS), 16 * size)
     factor = np.zeros((size, size))
     for _, block in design.blocks(rows, share=share):
         whole = block.shape[1] // slab * slab

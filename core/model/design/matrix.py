@@ -38,7 +38,7 @@ class Design:
     notes: tuple[str, ...]
 
     def count(self, state: RowState) -> int:
-        return int(np.count_nonzero(self.states == state))
+        return int(np.count_nonzero(self.states == int(state)))
 
     def blocks(
         self, rows: RowSet, *, weighted: bool = True, share: slice = slice(None)
@@ -80,7 +80,7 @@ def build_design(table: Table, spec: ModelSpec) -> Design:
     check_roles(table, spec)
     states, notes = usable_states(table, spec)
     hold_out(states, spec.validation)
-    training = RowSet(table, states == RowState.TRAINING if states.any() else None)
+    training = RowSet(table, states == int(RowState.TRAINING) if states.any() else None)
     if not len(training):
         raise FitError(_why_no_rows(table, notes))
     terms = encode(spec, training)
@@ -108,7 +108,7 @@ def validation_rows(
             raise FitError(f"In the validation file: {error}") from error
         notes += [f"In the validation file: {note}" for note in skipped]
         states[states == RowState.TRAINING] = RowState.VALIDATION
-    held_out = states == RowState.VALIDATION
+    held_out = states == int(RowState.VALIDATION)
     for name in terms.levels:
         if (unseen := unseen_levels(table, terms, name) & held_out).any():
             states[unseen], held_out[unseen] = RowState.SKIPPED, False

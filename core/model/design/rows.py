@@ -17,6 +17,8 @@ from core.wording import count, listed, number, quoted
 
 
 class RowState(IntEnum):
+    """Compare many states with `int(state)`: against an enum, NumPy widens them to 64 bits."""
+
     TRAINING = 0
     EXCLUDED = RowUse.EXCLUDED
     VALIDATION = RowUse.HELD_OUT
@@ -76,7 +78,7 @@ def usable_states(table: Table, spec: ModelSpec) -> tuple[NDArray[np.uint8], lis
             gaps.append(column.name)
     notes = []
     if gaps:
-        skipped = count(np.count_nonzero(states == RowState.SKIPPED), "row")
+        skipped = count(np.count_nonzero(states == int(RowState.SKIPPED)), "row")
         notes.append(f"Skipped {skipped} with no usable value in {listed(gaps)}.")
     _check_values(table, spec, states)
     if spec.weights and (unweighted := (table[spec.weights].values == 0) & wanted).any():
