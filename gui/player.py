@@ -26,6 +26,10 @@ _FIRST_EPOCHS_PER_SECOND = 1.5
 _GROWTH_PER_SECOND = 0.45
 
 
+def speed_name(speed: float) -> str:
+    return f"Speed {speed:g}×" if speed else "Top speed"
+
+
 class Player(QObject):
     changed = Signal()
 
@@ -72,14 +76,9 @@ class Player(QObject):
     def race_report(self) -> str | None:
         """The outcome of the race on show, once it is decided."""
         frame = self._session.frame
-        if frame.moment is None or not frame.rivals or not self._is_race:
+        if frame.moment is None or not frame.rivals or not self._session.is_race:
             return None
         return race_report([frame.moment, *frame.rivals])
-
-    @property
-    def _is_race(self) -> bool:
-        """A pinned run stands still at its step; a racer keeps up with the current run."""
-        return any(rival.step is None for rival in self._session.document.rivals)
 
     def toggle(self) -> None:
         if self.is_playing:
@@ -234,7 +233,7 @@ class Player(QObject):
         now = time.monotonic()
         elapsed, self._last_tick = min(now - self._last_tick, 0.1), now
         if self.speed:
-            in_epochs = self._is_race and not (self.moment and self.moment.plan.is_noisy)
+            in_epochs = self._session.is_race and not (self.moment and self.moment.plan.is_noisy)
             first = _FIRST_EPOCHS_PER_SECOND if in_epochs else _FIRST_STEPS_PER_SECOND
             pace = max(first, _GROWTH_PER_SECOND * self._position)
             self._position += self.speed * pace * elapsed

@@ -96,6 +96,11 @@ class Session(QObject):
         return bool(marks is not None and len(rows) and (marks[rows] == RowUse.EXCLUDED).all())
 
     @property
+    def is_race(self) -> bool:
+        """A pinned run stands still at its step; a racer keeps up with the current run."""
+        return any(rival.step is None for rival in self.document.rivals)
+
+    @property
     def answer_hidden(self) -> bool:
         return self.view(ANSWER_HIDDEN, False)
 

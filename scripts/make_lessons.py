@@ -1,5 +1,9 @@
-"""Write the lessons in resources/lessons. Run it as `python -m scripts.make_lessons`."""
+"""Write the lessons in resources/lessons. Run it as `python -m scripts.make_lessons`.
 
+In their notes, {this|that} reads "this" in the window and "that" in a presentation.
+"""
+
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,20 +19,21 @@ from core.project.storage.project_file import save_project
 from core.solvers.settings import Settings
 
 FOLDER = Path(__file__).resolve().parents[1] / "resources" / "lessons"
-_WITH_LANDSCAPE = {"present.views": ["Equation", "Fit", "Loss landscape", "Loss"]}
+_EITHER = re.compile(r"{(.*?)\|(.*?)}")
+_WITH_LANDSCAPE = {"present.views": ["Loss landscape", "Loss", "Fit"]}
 
 
 def normal_equations() -> Document:
     return Document(
         *_sample("apartments_one_input.csv"),
         Settings("normal"),
-        view={"tab": "Working"},
+        view={"tab": "Working", "present.views": ["Fit", "Working"]},
         notes=_guide(
             "The best line solves XᵀX w = XᵀY.",
-            "On paper, work out XᵀX, XᵀY and the inverse. Check each below. "
-            "You should reach b = 0.41 and w₁ = 0.32.",
-            "Tick Derivation to see where the equations come from.",
-            "Change a price. Why does XᵀX stay the same?",
+            "On paper, work out XᵀX, XᵀY, the inverse and w. {Check each below|Page Down checks "
+            "each}.",
+            "{Tick Derivation|Press V} to see where the equations come from.",
+            "{Change a price|Drag a point up}. Why does XᵀX stay the same?",
         ),
     )
 
@@ -40,10 +45,10 @@ def line_to_plane() -> Document:
         spec.without("Bedrooms"),
         notes=_guide(
             "By Floor alone, prices seem to fall with height, and R² is 0.04.",
-            "Click “not used” under Bedrooms and choose Input. The line becomes a plane, "
-            "and R² rises to 0.42. Drag to turn it.",
-            "Floor’s weight is now positive. Can you see why? Look at which floors have "
-            "the most bedrooms.",
+            "{Click “not used” under Bedrooms and choose Input|Choose Show ▸ Model ▸ Inputs ▸ "
+            "Bedrooms}. The line becomes a plane, and R² rises to 0.42. Drag to turn it.",
+            "Floor’s weight is now positive. Can you see why? Look at which floors have the most "
+            "bedrooms.",
         ),
     )
 
@@ -55,9 +60,10 @@ def learning_rate() -> Document:
         view={"loss.log": True, **_WITH_LANDSCAPE},
         notes=_guide(
             "The rate sets the stride. Here it is stable only below 2.",
-            "Press Run. At 2.1 each step overshoots by more than the last, and the loss explodes.",
-            "Press Reset, set Learning rate to 0.002 and Run. It crawls for thousands of steps.",
-            "Reset, and try 0.5: about 20 steps. What does 1.8 do?",
+            "Press {Run|R}. At 2.1 each step overshoots more, and the loss explodes.",
+            "{Press Reset, set Learning rate to 0.002 and Run|Press N, enter 0.002, then R}. It "
+            "crawls for thousands of steps.",
+            "{Reset, and try|Press 0, then N, and try} 0.5: about 20 steps. What does 1.8 do?",
         ),
     )
 
@@ -69,10 +75,11 @@ def scaling() -> Document:
         view=_WITH_LANDSCAPE,
         notes=_guide(
             "A flat loss curve does not prove that you have arrived.",
-            "Press Run. The curve flattens at an MSE of 63, yet the minimum is 23. "
-            "The path is stuck in a long, narrow valley.",
-            "Tick Scale inputs: the valley turns round. Press Auto for a rate that suits it, "
-            "and Run. The same 100 steps now reach the minimum.",
+            "Press {Run|R}. The curve flattens at an MSE of 63, yet the minimum is 23. The path "
+            "is stuck in a long, narrow valley.",
+            "{Tick Scale inputs|Press Z to scale the inputs}: the contours become circles. Press "
+            "{Auto|A} for a rate that suits them, and {Run|R}. The same 100 steps now reach the "
+            "minimum.",
         ),
     )
 
@@ -85,12 +92,11 @@ def batch_and_stochastic() -> Document:
         rivals=(Rival(replace(settings, solver="batch")),),
         view={"loss.log": True, "loss.by_epoch": True, **_WITH_LANDSCAPE},
         notes=_guide(
-            "In one epoch, batch descent takes one step on all 30 rows. "
-            "Stochastic descent takes 30 steps of one row each.",
-            "Press Step a few times: one row pulls at a time.",
-            "Press Run. Stochastic is far ahead after one epoch, but keeps jumping about. "
-            "Batch is slow and smooth.",
-            "Press Auto, then Run. A shrinking rate calms the jumps.",
+            "In an epoch, batch descent takes one step on all 30 rows, and stochastic 30 steps of "
+            "one row.",
+            "Press {Step|Page Down} a few times: one row pulls at a time.",
+            "Press {Run|R}. Stochastic leads, but keeps jumping. Batch is slow and smooth.",
+            "Press {Reset, Auto and Run|0, A and R}. A shrinking rate calms the jumps.",
         ),
     )
 
@@ -98,7 +104,12 @@ def batch_and_stochastic() -> Document:
 def why_descend() -> Document:
     return Document(
         *_sample("income.csv"),
-        view={"tab": "Working", "working.section": "Cost", "cost.epochs": 20},
+        view={
+            "tab": "Working",
+            "working.section": "Cost",
+            "cost.epochs": 20,
+            "present.views": ["Cost"],
+        },
         notes=_guide(
             "Here an exact solve costs about as much as one epoch.",
             "Drag Rows to 1 million. Both grow alike: exact still wins.",
@@ -119,8 +130,8 @@ def outlier() -> Document:
         notes=_guide(
             "Each point pulls like a spring: the further off, the harder.",
             "Right-click the stray point at x = 12 and exclude it. The slope jumps from 0.21 to 1.",
-            "Undo, then drag that point sideways to x = 5, the middle. "
-            "It lowers the line but cannot tilt it. Points at the ends have the most leverage.",
+            "{Undo|Undo (Ctrl+Z)}, then drag that point sideways to x = 5, the middle. It lowers "
+            "the line but cannot tilt it. Points at the ends have the most leverage.",
         ),
     )
 
@@ -135,9 +146,10 @@ def dependent_columns() -> Document:
         # From the usual side, this plane is seen edge on.
         view={"fit.camera": [-70.0, 22.0, 1.0]},
         notes=_guide(
-            "Fahrenheit = 32 + 1.8·Celsius adds nothing, so many planes fit these made-up "
-            "sales equally well. QR leaves it out.",
-            "Under Solver, choose Exact (normal equations). It refuses; the Working tab shows why.",
+            "Fahrenheit = 32 + 1.8·Celsius adds nothing, so many planes fit these made-up sales "
+            "equally well. QR leaves it out.",
+            "Under {Solver|Show ▸ Solver}, choose Exact (normal equations). It refuses; {the "
+            "Working tab shows|press 4 to see} why.",
             "Choose Exact (pseudo-inverse): other weights, same MSE.",
         ),
     )
@@ -145,25 +157,24 @@ def dependent_columns() -> Document:
 
 def anscombe() -> Document:
     # F. J. Anscombe, "Graphs in Statistical Analysis", The American Statistician 27 (1973), 17–21.
-    table = _table(
-        {
-            "x": [10, 8, 13, 9, 11, 14, 6, 4, 12, 7, 5],
-            "y1": [8.04, 6.95, 7.58, 8.81, 8.33, 9.96, 7.24, 4.26, 10.84, 4.82, 5.68],
-            "y2": [9.14, 8.14, 8.74, 8.77, 9.26, 8.10, 6.13, 3.10, 9.13, 7.26, 4.74],
-            "y3": [7.46, 6.77, 12.74, 7.11, 7.81, 8.84, 6.08, 5.39, 8.15, 6.42, 5.73],
-            "x4": [8, 8, 8, 8, 8, 8, 8, 19, 8, 8, 8],
-            "y4": [6.58, 5.76, 7.71, 8.84, 8.47, 7.04, 5.25, 12.50, 5.56, 7.91, 6.89],
-        }
-    )
+    x = [10, 8, 13, 9, 11, 14, 6, 4, 12, 7, 5]
+    y1 = [8.04, 6.95, 7.58, 8.81, 8.33, 9.96, 7.24, 4.26, 10.84, 4.82, 5.68]
+    y2 = [9.14, 8.14, 8.74, 8.77, 9.26, 8.10, 6.13, 3.10, 9.13, 7.26, 4.74]
+    y3 = [7.46, 6.77, 12.74, 7.11, 7.81, 8.84, 6.08, 5.39, 8.15, 6.42, 5.73]
+    x4 = [8, 8, 8, 8, 8, 8, 8, 19, 8, 8, 8]
+    y4 = [6.58, 5.76, 7.71, 8.84, 8.47, 7.04, 5.25, 12.50, 5.56, 7.91, 6.89]
+    # With its x in the same column, the fourth set too is only another target.
+    gap = [np.nan] * len(x)
+    table = _table({"x": x + x4, "y1": y1 + gap, "y2": y2 + gap, "y3": y3 + gap, "y4": gap + y4})
     return Document(
         table,
         ModelSpec("y1", (Input("x"),)),
         notes=_guide(
-            "Four data sets by F. J. Anscombe (1973) all give y = 3 + 0.5·x and R² = 0.67. "
-            "Only this first one suits a line.",
-            "Press Inputs… under the table. Make y2 the target, then y3.",
-            "Make y4 the target, with x4 as the only input.",
-            "What is wrong in each? The Checks tab helps you see it.",
+            "Four data sets by F. J. Anscombe (1973) all give y = 3 + 0.5·x and R² = 0.67. Only "
+            "this first one suits a line.",
+            "{Press Inputs… under the table. Make y2 the target, then y3, then y4, which has rows "
+            "of its own|Press Y for y2, again for y3, and again for y4}.",
+            "What is wrong in each?{ The Checks tab helps you see it.|}",
         ),
     )
 
@@ -171,16 +182,17 @@ def anscombe() -> Document:
 def overfitting() -> Document:
     x = np.arange(25) / 2
     # Unlike NumPy's newer generators, this one gives the same numbers in every version.
-    noise = np.random.RandomState(6).normal(0, 1.5, len(x))
+    noise = np.random.RandomState(239).normal(0, 3, len(x))
     y = np.round(20 + 0.12 * (x - 1.5) * (x - 6) * (x - 10.5) + noise, 1)
     marks = np.resize(np.array([RowUse.INCLUDED, RowUse.HELD_OUT], np.uint8), len(x))
     return Document(
         replace(_table({"x": x, "y": y}), marks=marks),
         ModelSpec("y", (Input("x"),)),
+        view={"present.views": ["Error against degree", "Fit"]},
         notes=_guide(
             "A line underfits this wave. Half the rows are held out.",
-            "Open Validate and click degree 10 in the plot. Training error falls, "
-            "but Fit shows the curve chasing noise.",
+            "{Open Validate and click|Click} degree 10 in the {plot|right-hand plot}. Training "
+            "error falls, but {Fit shows the curve chasing|the curve chases} noise.",
             "Click degree 3: it does best on the held-out rows.",
         ),
     )
@@ -201,7 +213,16 @@ MAKERS = {
 
 
 def make(lesson: Lesson) -> Document:
-    return replace(MAKERS[lesson.name](), title=lesson.title)
+    document = MAKERS[lesson.name]()
+    cards = document.view.get("present.views", ["Loss", "Fit"])
+    view = {
+        **document.view,
+        "present.views": ["Equation", *cards, "Guidance"],
+        "notes.stage": _EITHER.sub(r"\2", document.notes),
+    }
+    return replace(
+        document, title=lesson.title, notes=_EITHER.sub(r"\1", document.notes), view=view
+    )
 
 
 def _guide(idea: str, *steps: str) -> str:

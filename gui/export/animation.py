@@ -8,9 +8,12 @@ from PIL import Image
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QWidget
 
+from core.explain.dust import without_rounding
 from core.explain.plots.animation import telling_steps
-from core.explain.runs import position_text
+from core.explain.runs import position_text, run_label
 from core.progress import report
+from core.solvers.descent import Moment
+from core.wording import number
 from gui.context import Context
 from gui.export.drawing import UNITS_PER_INCH, Drawing
 from gui.export.studio import Slices, Studio
@@ -49,9 +52,14 @@ def frames_of(context: Context, film: Film, *, only_last: bool = False) -> Slice
             # At the last step itself, pinned and racing runs would not be at their ends.
             moment = (yield from studio.go_to(film.last_step if step == end.step else step)).moment
             assert moment is not None
-            caption.setText(position_text(moment))
+            caption.setText(_caption(moment))
             frames.append((yield from studio.draw(sheet)))
         return frames
+
+
+def _caption(moment: Moment) -> str:
+    mse = number(without_rounding(moment.result.mse, moment.result.problem), steady=True)
+    return f"{run_label(moment.plan)}    {position_text(moment)}    MSE {mse}"
 
 
 def _stage(studio: Studio, caption: QWidget, *, with_landscape: bool) -> Slices[QWidget]:

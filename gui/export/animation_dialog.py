@@ -27,12 +27,14 @@ class AnimationDialog(ExportDialog):
             extents.append((f"Up to step {player.step:,}", None))
         self._last_steps = (THE_END, player.step)
         self._extent = choice("Steps", extents)
+        # A race is paused where it is decided; the long tail would squeeze it into a corner.
+        self._extent.setCurrentIndex(len(extents) - 1 if player.race_report else 0)
         self._theme = choice("Colours", (("Light", "light"), ("Dark", "dark")))
         sizes = ((f"{wide} × {wide * SIZE.height() // SIZE.width()}", wide) for wide in _WIDTHS)
         self._width = choice("Size", sizes, "In pixels.")
         self._width.setCurrentIndex(_WIDTHS.index(usual.width))
-        tip = "How long the motion lasts. A run of few steps is over sooner."
-        self._seconds = described(QSpinBox(suffix=" s", minimum=2, maximum=20), "Length", tip)
+        tip = "How long the motion lasts, between a pause at each end. Few steps are over sooner."
+        self._seconds = described(QSpinBox(suffix=" s", minimum=2, maximum=20), "Motion", tip)
         self._seconds.setValue(usual.seconds)
         tip = "Show the path of the descent over the loss for every choice of two weights."
         self._landscape = described(QCheckBox("Loss landscape"), "Loss landscape", tip)

@@ -13,20 +13,27 @@ from core.explain.glossary import GLOSSARY
 from core.version import __version__
 from gui.commands import Commands
 from gui.look import Look
+from gui.presentation.keys import KEYS
 
 
-def keys_page(commands: Commands, look: Look) -> str:
-    """Every command that has a key, under the title of its menu."""
-    lines, left = [], [action for action in commands.actions.values() if action.shortcuts()]
+def keys_page(commands: Commands, look: Look, *, presenting: bool) -> str:
+    """Every command that has a key, under the title of its menu, and the keys of the stage."""
+    groups, left = {}, [action for action in commands.actions.values() if action.shortcuts()]
     for title, menu in commands.menus.items():
         actions = [action for action in _actions_in(menu) if action in left]
         left = [action for action in left if action not in actions]
-        if actions:
+        groups[title] = [(action.iconText(), action.shortcuts()) for action in actions]
+    stage = {
+        "While presenting": [(text, list(map(QKeySequence, keys))) for text, *keys in KEYS.values()]
+    }
+    lines = []
+    for title, entries in (stage if presenting else groups | stage).items():
+        if entries:
             lines.append(f'<tr><td colspan="2"><h3>{escape(title)}</h3></td></tr>')
-        for action in actions:
+        for text, sequences in entries:
             lines.append(
-                f"<tr><td>{escape(action.iconText())}</td>"
-                f'<td style="color: {look.theme.accent}">{escape(_keys_of(action))}</td></tr>'
+                f"<tr><td>{escape(text)}</td>"
+                f'<td style="color: {look.theme.accent}">{escape(_spelled(sequences))}</td></tr>'
             )
     return (
         "<p>Tab and Shift+Tab move between controls; Space presses the one in focus.</p>"
@@ -64,9 +71,9 @@ def _actions_in(menu: QMenu) -> Iterator[QAction]:
         yield from _actions_in(inner) if inner else (action,)
 
 
-def _keys_of(action: QAction) -> str:
+def _spelled(sequences: list[QKeySequence]) -> str:
     """Less the platform's bindings for keys that ordinary keyboards lack, such as F16 or Undo."""
     # PySide's type hints leave out that a key sequence can be indexed.
-    keys = [key for key in action.shortcuts() if key[0].key() <= Qt.Key.Key_F12]  # type: ignore[index]
+    keys = [key for key in sequences if key[0].key() <= Qt.Key.Key_F12]  # type: ignore[index]
     names = (key.toString(QKeySequence.SequenceFormat.NativeText) for key in keys)
     return "  or  ".join(dict.fromkeys(names))

@@ -12,7 +12,7 @@ from gui.widgets.dialogs import lay_out
 class HelpWindow(QDialog):
     def __init__(self, context: Context, parent: QWidget) -> None:
         super().__init__(parent)
-        self._context = context
+        self._context, self._owner = context, parent
         self.setWindowTitle("Springline Help")
         self._keys = described(QTextBrowser(), "Keys")
         self._terms = described(QTextBrowser(), "Glossary")
@@ -48,5 +48,6 @@ class HelpWindow(QDialog):
     def _fill(self) -> None:
         look = self._context.look
         self.setPalette(look.palette())
-        self._keys.setHtml(keys_page(self._context.commands, look))
+        presenting = any(each.isFullScreen() for each in self._owner.findChildren(QWidget, "stage"))
+        self._keys.setHtml(keys_page(self._context.commands, look, presenting=presenting))
         self._terms.setHtml(glossary_page(self._search.text().strip(), look))

@@ -22,6 +22,8 @@ from gui.widgets.buttons import IconButton
 from gui.widgets.dialogs import ask, lay_out
 
 HIDDEN = "notes.hidden"
+# A lesson's notes as they read on the stage, where keys take the place of the window's controls.
+ON_STAGE = "notes.stage"
 _SHARE_OF_WINDOW, _SHARE_OF_STAGE = 0.2, 0.3
 _MARGIN = 3
 
@@ -96,6 +98,7 @@ class NotesBar(QFrame):
     def _keep(self, notes: str) -> None:
         if notes != self._session.document.notes:
             self._session.edit("Edit notes", notes=notes)
+            self._session.set_view(ON_STAGE, "")
         self._session.set_view(HIDDEN, False)
 
     def _flip(self) -> None:
@@ -103,6 +106,8 @@ class NotesBar(QFrame):
 
     def _update(self) -> None:
         notes = self._session.document.notes
+        if self._is_bare:
+            notes = self._session.view(ON_STAGE, "") or notes
         if notes != self._notes:
             self._notes = notes
             self.text.setPlainText(notes)

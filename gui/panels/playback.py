@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QPushButton
 
 from core.explain.runs import position_text
 from gui.context import Context, View
-from gui.player import SPEEDS
+from gui.player import SPEEDS, speed_name
 from gui.view_keys import SPEED
 from gui.widgets.basics import button, choice, described, label, row
 from gui.widgets.icons import show_icon
@@ -38,7 +38,7 @@ class PlaybackBar(View):
         self.timeline.valueChanged.connect(self._scrub)
         self.position = label(role="heading")
         self.position.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        names = (f"Speed {speed:g}×" if speed else "Top speed" for speed in SPEEDS)
+        names = map(speed_name, SPEEDS)
         self.speed = choice("Speed", zip(names, SPEEDS, strict=True), "How fast the run plays.")
         self.speed.setSizeAdjustPolicy(self.speed.SizeAdjustPolicy.AdjustToContents)
         self.speed.activated.connect(lambda index: self.session.set_view(SPEED, SPEEDS[index]))

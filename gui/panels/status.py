@@ -81,7 +81,7 @@ class StatusLine(View):
             return "This is your guess. " * is_guess + "The answer is hidden.", "muted", _REVEAL
         player = self.context.player
         if advice and not (advice.fix or player.is_playing) and (report := player.race_report):
-            return report + " Run goes on." * (not player.at_end), "", ""
+            return report + " Press Run to go on." * (not player.at_end), "", ""
         if advice is not None:
             return advice.sentence, _ROLES.get(advice.verdict, "muted"), advice.fix
         if is_guess:

@@ -22,18 +22,21 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         self._look = look
         # Only whole numbers make sense, as for steps.
         self.whole = self.logMode = False
+        self.signed = True
         self.enableAutoSIPrefix(False)
 
-    def set_kind(self, *, log: bool = False, whole: bool = False) -> None:
+    def set_kind(self, *, log: bool = False, whole: bool = False, signed: bool = True) -> None:
         """With `log`, the values plotted are base-10 logarithms."""
-        if (log, whole) != (self.logMode, self.whole):
-            self.logMode, self.whole, self.picture = log, whole, None
+        if (log, whole, signed) != (self.logMode, self.whole, self.signed):
+            self.logMode, self.whole, self.signed, self.picture = log, whole, signed, None
             self.update()
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
         room = self._look.px(42 if self.orientation == "left" else 68)
         ticks = log_ticks if self.logMode else round_ticks
         spacing, values = ticks(min(low, high), max(low, high), size / room)
+        if not (self.signed or self.logMode):
+            values = [value for value in values if value >= 0]
         return [(spacing, [value for value in values if not self.whole or value == int(value)])]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:

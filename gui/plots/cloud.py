@@ -29,6 +29,7 @@ from gui.session import Session
 
 _QUICK_POINTS = 100_000
 _CELL_PIXELS = 3
+_ORDINARY_AREA = 260 * 200
 # The image reaches this share of the view beyond each edge, so that panning finds it ready.
 _OVERHANG = 0.25
 _REST_MILLISECONDS = 80
@@ -179,7 +180,11 @@ class Cloud(Layer):
 
     @property
     def _crowd(self) -> int:
-        return MOST_MARKERS if self.is_dense else len(self._singles)
+        """The number of points that would be as crowded in a plot of ordinary size."""
+        squeeze = max(_ORDINARY_AREA * self.look.zoom**2 / max(self.extent.prod(), 1), 1)
+        return (
+            MOST_MARKERS if self.is_dense else min(int(len(self._singles) * squeeze), MOST_MARKERS)
+        )
 
     def _visible(self, positions: Indices) -> Floats:
         centres = self.centres(positions)

@@ -24,7 +24,9 @@ def log_ticks(low: float, high: float, most: float) -> tuple[float, list[float]]
     low, high = max(low, -300), min(high, 300)
     if high - low >= 2:
         stride = max(1, math.ceil((high - low) / max(most, 2.5)))
-        powers = range(math.ceil(low / stride), math.floor(high / stride) + 1)
+        while len(powers := range(math.ceil(low / stride), math.floor(high / stride) + 1)) < 2:
+            # A single tick gives no scale.
+            stride -= 1
         return 1.0, [float(power * stride) for power in powers]
     if high - low >= 0.8:
         decades = range(math.floor(low), math.ceil(high))

@@ -1,9 +1,9 @@
 """The stage's Show menu and its keys: all that a lecture needs without leaving the stage."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtGui import QAction, QKeySequence, QShortcut
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QInputDialog, QMenu, QWidget
 
 from core.data.table import Kind
@@ -16,47 +16,35 @@ from gui.context import Context
 from gui.panels.solver import RULES
 from gui.panels.typed import use_typed_rate
 from gui.panels.working.steps import DERIVATION
+from gui.player import SPEEDS, speed_name
 from gui.plots.fit.guess import GuessBar
 from gui.plots.fit.showing import RESIDUAL_STYLES, residual_style
-from gui.presentation.programme import VIEWS, Programme
-from gui.view_keys import BANDS, LANDSCAPE_3D, LOSS_BY_EPOCH, LOSS_LOG, RESIDUALS
+from gui.presentation.bundled import Bundled
+from gui.presentation.keys import KEYS, VIEWS, bind, first_key
+from gui.presentation.programme import Programme
+from gui.view_keys import BANDS, LANDSCAPE_3D, LOSS_BY_EPOCH, LOSS_LOG, RESIDUALS, SPEED
 from gui.widgets.basics import literal
 
 Run = Callable[[], object]
-# The window's commands, and the single keys that stand for them on the stage.
-_COMMAND_KEYS = {
-    "run": ("R", "F5", "Shift+F5"),
-    "reset": ("0",),
-    "finish": ("E",),
-    "pin": ("P",),
-    "race": ("C",),
-    "rate_up": ("U",),
-    "rate_down": ("D",),
-    "rate_auto": ("A",),
-    "advice": ("F",),
-    "scale": ("Z",),
-    "by_hand": ("H",),
-    # A clicker's "blank" button sends one of these.
-    "hide_answer": ("B", "."),
-}
-# View keys that are on or off, with their entries and keys.
+# The window's commands that have a single key on the stage.
+_COMMANDS = (
+    *("run", "reset", "finish", "pin", "race", "advice", "by_hand"),
+    *("rate_up", "rate_down", "rate_auto", "scale", "hide_answer", "keys"),
+)
+# View keys that are on or off, with their entries and the names of their keys.
 _SWITCHES = {
-    LANDSCAPE_3D: ("Landscape in 3-D", "T"),
-    LOSS_LOG: ("Logarithmic loss", "L"),
+    LANDSCAPE_3D: ("Landscape in 3-D", "solid"),
+    LOSS_LOG: ("Logarithmic loss", "log"),
     LOSS_BY_EPOCH: ("Loss by epoch", ""),
-    DERIVATION: ("Derivation", "V"),
+    DERIVATION: ("Derivation", "derivation"),
     BANDS: ("Bands", ""),
 }
 _MOST_COLUMNS, _TOP_DEGREE = 16, 10
 
 
-def bind(widget: QWidget, keys: Iterable[str], run: Run) -> None:
-    shortcut = QShortcut(widget)
-    shortcut.setKeys([QKeySequence(key) for key in keys if key])
-    shortcut.activated.connect(run)
-
-
-def entry(menu: QMenu, text: str, run: Run, key: str = "", ticked: bool | None = None) -> QAction:
+def entry(menu: QMenu, text: str, run: Run, name: str = "", ticked: bool | None = None) -> QAction:
+    """`name` is that of its key, if it has one."""
+    key = first_key(name)
     action = menu.addAction(literal(text).replace("\t", " ") + (f"\t{key}" if key else ""))
     action.triggered.connect(lambda: run())
     action.setCheckable(ticked is not None)
@@ -75,48 +63,43 @@ class ShowMenu(QMenu):
         self._context, self._stage = context, stage
         self._player, self._programme, self._guess = context.player, programme, guess
         self.aboutToShow.connect(self._fill)
-        for key, keys in _COMMAND_KEYS.items():
-            bind(stage, keys, self._commands[key].trigger)
-        for key, (_, letter) in _SWITCHES.items():
-            bind(stage, [letter], partial(self._session.flip_view, key))
-        for place, name in enumerate(VIEWS, 1):
-            bind(stage, [str(place)], partial(programme.toggle, name))
-        bind(stage, ["N"], self._ask_for_rate)
-        bind(stage, ["G"], self._toggle_guess)
-        bind(stage, ["S"], self._next_residuals)
+        self._bundled = Bundled(context, stage)
+        runs: dict[str, Run] = {
+            **{key: self._commands[key].trigger for key in _COMMANDS},
+            **{name: partial(programme.toggle, name) for name in VIEWS},
+            "rate": self._ask_for_rate,
+            "guess": self._toggle_guess,
+            "residuals": self._next_residuals,
+            "target": self._next_target,
+            "next_lesson": partial(self._bundled.turn_lesson, 1),
+            "last_lesson": partial(self._bundled.turn_lesson, -1),
+        }
+        for key, (_, name) in _SWITCHES.items():
+            runs[name] = partial(self._session.flip_view, key)
+        for name in runs.keys() & KEYS:
+            bind(stage, name, runs[name])
 
     def _fill(self) -> None:
         for old in self.findChildren(QMenu):
             old.deleteLater()
         self.clear()
         programme, session = self._programme, self._session
-        for place, name in enumerate(VIEWS, 1):
+        views = self.addMenu("Views")
+        for name in VIEWS:
             toggle, is_shown = partial(programme.toggle, name), name in programme.shown
-            entry(self, name, toggle, str(place), is_shown).setEnabled(programme.can_toggle(name))
+            entry(views, name, toggle, name, is_shown).setEnabled(programme.can_toggle(name))
         self.addSeparator()
-        guess = entry(self, "Guess", self._toggle_guess, "G", self._guess.guess is not None)
+        guess = entry(self, "Guess", self._toggle_guess, "guess", self._guess.guess is not None)
         guess.setEnabled(session.frame.problem is not None)
         self._add_commands(self, "hide_answer")
         self._fill_details(self.addMenu("Details"))
         self.addSeparator()
         self._fill_solver(self.addMenu("Solver"))
-        self._add_commands(
-            self.addMenu("Run"),
-            "run",
-            "reset",
-            "finish",
-            "advice",
-            "by_hand",
-            "",
-            "race",
-            "pin",
-            "unpin",
-        )
+        self._fill_run(self.addMenu("Run"))
         self._fill_model(self.addMenu("Model"))
-        samples = [f"sample.{sample.file}" for sample in SAMPLES]
-        lessons = [f"lesson.{lesson.name}" for lesson in LESSONS]
-        self._add_commands(self.addMenu("Samples and lessons"), *samples, "", *lessons)
+        self._fill_bundled(self.addMenu("Samples and lessons"))
         self.addMenu("Export").addActions(self._commands.menus["Export"].actions())
+        self._add_commands(self, "keys")
 
     def _add_commands(self, menu: QMenu, *keys: str) -> None:
         """An empty key draws a line."""
@@ -126,30 +109,44 @@ class ShowMenu(QMenu):
                 continue
             command = self._commands[key]
             ticked = command.isChecked() if command.isCheckable() else None
-            letter = _COMMAND_KEYS.get(key, ("",))[0]
-            action = entry(menu, command.iconText(), command.trigger, letter, ticked)
+            action = entry(menu, command.iconText(), command.trigger, key, ticked)
             action.setEnabled(command.isEnabled())
 
     def _fill_details(self, menu: QMenu) -> None:
         session, current, following = self._session, *self._residual_styles()
         for style, text in RESIDUAL_STYLES.items():
             choose = partial(session.set_view, RESIDUALS, style)
-            entry(menu, text, choose, "S" * (style == following), style == current)
+            entry(menu, text, choose, "residuals" * (style == following), style == current)
         menu.addSeparator()
-        for key, (text, letter) in _SWITCHES.items():
-            entry(
-                menu, text, partial(self._session.flip_view, key), letter, session.view(key, False)
-            )
+        for key, (text, name) in _SWITCHES.items():
+            entry(menu, text, partial(self._session.flip_view, key), name, session.view(key, False))
 
     def _fill_solver(self, menu: QMenu) -> None:
         solvers = (f"solver.{key}" for key in SOLVERS)
         self._add_commands(menu, *solvers, "")
-        entry(menu, "New learning rate…", self._ask_for_rate, "N")
+        entry(menu, "New learning rate…", self._ask_for_rate, "rate")
         self._add_commands(menu, "rate_up", "rate_down", "rate_auto", "scale", "")
         settings = self._session.document.settings
         for text, rule in RULES:
             choose = partial(self._player.restart, rule=rule, learning_rate=None)
             entry(menu, text, choose, ticked=rule == settings.rule).setEnabled(settings.descends)
+
+    def _fill_run(self, menu: QMenu) -> None:
+        self._add_commands(menu, "run", "step", "back", "reset", "finish", "")
+        self._add_commands(menu, "advice", "by_hand", "race", "pin", "unpin", "")
+        speeds = menu.addMenu("Speed")
+        for speed in SPEEDS:
+            choose = partial(self._session.set_view, SPEED, speed)
+            entry(speeds, speed_name(speed), choose, ticked=speed == self._player.speed)
+
+    def _fill_bundled(self, menu: QMenu) -> None:
+        samples = [f"sample.{sample.file}" for sample in SAMPLES]
+        lessons = [f"lesson.{lesson.name}" for lesson in LESSONS]
+        for keys in (samples, lessons):
+            for key in keys:
+                entry(menu, self._commands[key].iconText(), partial(self._bundled.open, key))
+            menu.addSeparator()
+        entry(menu, "The next lesson", partial(self._bundled.turn_lesson, 1), "next_lesson")
 
     def _fill_model(self, menu: QMenu) -> None:
         table, spec = self._session.table, self._session.document.spec
@@ -181,6 +178,14 @@ class ShowMenu(QMenu):
     def _use(self, spec: ModelSpec) -> None:
         if spec != self._session.document.spec:
             self._session.edit("Change model", spec=spec)
+
+    def _next_target(self) -> None:
+        spec, table = self._session.document.spec, self._session.table
+        taken = {*spec.features, spec.weights}
+        names = [c.name for c in table.columns if c.kind is Kind.NUMBER and c.name not in taken]
+        if names and not self._session.is_read_only:
+            place = names.index(spec.target) + 1 if spec.target in names else 0
+            self._use(spec.with_target(names[place % len(names)]))
 
     def _toggle_guess(self) -> None:
         self._guess.set_guessing(self._guess.guess is None)

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QChildEvent, QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QGuiApplication, QKeyEvent, QScreen
-from PySide6.QtWidgets import QDialog, QMainWindow, QSizePolicy, QWidget
+from PySide6.QtWidgets import QBoxLayout, QDialog, QMainWindow, QSizePolicy, QWidget
 
 from gui.appearance import dress
 from gui.context import Context
@@ -13,9 +13,11 @@ from gui.look import Look
 from gui.panels.notes import NotesBar
 from gui.panels.working.page import PageView
 from gui.plots.fit.guess import GuessBar
+from gui.plots.fit.view import FitView
 from gui.preferences import preferences
 from gui.presentation.footer import Footer
-from gui.presentation.menu import ShowMenu, bind, entry
+from gui.presentation.keys import bind
+from gui.presentation.menu import ShowMenu, entry
 from gui.presentation.programme import CARDS, Programme
 from gui.views.equation import Equation
 from gui.widgets.basics import column, framed, row, with_role
@@ -29,6 +31,7 @@ _SCROLL_KEYS: dict[int, int] = {Qt.Key.Key_Down: 1, Qt.Key.Key_Up: -1}
 class Stage(QWidget):
     def __init__(self, context: Context, window: QMainWindow) -> None:
         super().__init__(window, Qt.WindowType.Window)
+        self.setObjectName("stage")
         self.setWindowTitle("Springline presentation")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
@@ -127,12 +130,12 @@ class Stage(QWidget):
         self.addActions(
             [commands[key] for key in ("undo", "redo", "hide_answer", "rate_up", "rate_down")]
         )
-        bind(self, ["PgDown"], partial(self.turn, 1))
-        bind(self, ["PgUp"], partial(self.turn, -1))
-        bind(self, ["M"], self.footer.show_menu)
-        bind(self, ["Ctrl++", "Ctrl+="], partial(self._zoom, 1.1))
-        bind(self, ["Ctrl+-"], partial(self._zoom, 1 / 1.1))
-        bind(self, ["Esc"], self.close)
+        bind(self, "step", partial(self.turn, 1))
+        bind(self, "back", partial(self.turn, -1))
+        bind(self, "menu", self.footer.show_menu)
+        bind(self, "larger", partial(self._zoom, 1.1))
+        bind(self, "smaller", partial(self._zoom, 1 / 1.1))
+        bind(self, "leave", self.close)
 
     def _zoom(self, factor: float) -> None:
         self.look.set(zoom=min(max(self.look.zoom * factor, _LEAST_ZOOM), self.height() / 300))
@@ -153,14 +156,23 @@ class Stage(QWidget):
             (self._right if place else self._left).addWidget(self.cards[name], 1)
         for name, card in self.cards.items():
             card.setVisible(name in shown)
-        self._middle.setStretch(0, 38 if cards[0] == "Loss" else 62)
-        self._middle.setStretch(1, 38 if len(cards) > 1 else 0)
+        ways, is_row = QBoxLayout.Direction, self.programme.is_low and len(cards) > 2
+        self._right.setDirection(ways.LeftToRight if is_row else ways.TopToBottom)
+        is_first_small = is_row or (cards[0] == "Loss" and not self._session.is_race)
+        self._middle.setStretch(0, 38 if is_first_small else 62)
+        self._middle.setStretch(1, 70 if is_row else 38 * (len(cards) > 1))
 
     def _show_guess(self) -> None:
-        if self.guess_bar.guess:
-            self.guess_bar.display()
-        else:
+        if not self.guess_bar.guess:
             self.guess_bar.hide()
+            return
+        is_new = self.guess_bar.isHidden()
+        self.guess_bar.display()
+        # The arrow keys then move the guess.
+        if is_new and self.guess_bar.sliders_shown:
+            self.guess_bar.sliders[0].setFocus()
+        elif is_new and (fit := self.findChild(FitView)) and fit.plot:
+            fit.plot.setFocus()
 
     def _offer_screens(self) -> None:
         menu = self.menu.addMenu("Theme and display")

@@ -10,7 +10,7 @@ from core.data.reading import Assumption, Loaded, ReadOptions, read_table, read_
 from core.wording import count
 from gui.context import Context
 from gui.table.clipboard import Clipboard
-from gui.widgets.basics import ElidedLabel, button, column, framed, label, row, tooltip
+from gui.widgets.basics import button, column, framed, label, row, tooltip
 
 
 class ReadingLine(QWidget):
@@ -22,7 +22,7 @@ class ReadingLine(QWidget):
         # Those answered with Keep stay answered when the same file or text is read again.
         self._origin: object = None
         self._kept: set[str] = set()
-        self._summary = ElidedLabel(role="muted")
+        self._summary = label(role="muted", wrap=True)
         self._summary.setAccessibleName("How the table was read")
         tip = "See how the table was read, and change it"
         self._details = button("Change…", self.show_details, tip, "link")
@@ -53,7 +53,7 @@ class ReadingLine(QWidget):
             return
         can_reread = self._reader() is not None
         notes = len(reading.notes)
-        self._summary.setText(f"Read: {reading.summary}")
+        self._summary.setText(reading.summary)
         self._summary.setToolTip(tooltip("\n".join([reading.summary, *reading.notes])))
         plain = "Change…" if can_reread else "Details…"
         self._details.setText(f"{count(notes, 'note')}…" if notes else plain)

@@ -1,6 +1,7 @@
 """Dialogs in the house style, and messages that interrupt: a refusal or a question."""
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialog, QMessageBox, QWidget
 
 from gui.widgets.basics import Item, column
@@ -28,6 +29,8 @@ def ask(
     box, role = message_box(window, text), QMessageBox.ButtonRole
     roles = {accept: role.AcceptRole, destroy: role.DestructiveRole, reject: role.RejectRole}
     buttons = {name: box.addButton(name, kind) for name, kind in roles.items() if name}
+    for name, button in buttons.items():
+        button.setShortcut(QKeySequence.mnemonic(f"&{name}"))
     box.setDefaultButton(buttons[accept or reject])
     box.setEscapeButton(buttons[reject])
     chosen = [reject]

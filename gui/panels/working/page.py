@@ -89,6 +89,13 @@ class PageView(QTextBrowser):
             self._images[address, ratio] = _drawn(self._shown.pictures[address], ratio)
         return self._images[address, ratio]
 
+    def _leave_room_below(self) -> None:
+        """So that the last page, too, can begin at a heading."""
+        frame = self.document().rootFrame()
+        form = frame.frameFormat()
+        form.setBottomMargin(self.viewport().height() / 2)
+        frame.setFrameFormat(form)
+
     def _rewind(self) -> None:
         self.verticalScrollBar().setValue(0)
 
@@ -130,6 +137,9 @@ class PageView(QTextBrowser):
 
     def _show(self, typeset: _Typeset) -> None:
         started, changed = time.monotonic(), typeset.html != self._shown.html
+        # Another kind of working starts from its top; another step of a run keeps the place.
+        if [each.title for each in typeset.page[-1:]] != [each.title for each in self.page[-1:]]:
+            self._rewind()
         self._shown = typeset
         if changed:
             self._images = {
@@ -139,6 +149,8 @@ class PageView(QTextBrowser):
                 (bar, bar.value()) for bar in (self.verticalScrollBar(), self.horizontalScrollBar())
             ]
             self.setHtml(typeset.html)
+            if self._context.bare:
+                self._leave_room_below()
             # Asking for the size finishes the layout, so that the bars can go back.
             self.document().size()
             for bar, place in bars:

@@ -1,4 +1,4 @@
-"""The numbers that tell pinned runs apart, each beside its own path and clear of the others."""
+"""The letters that tell pinned runs apart, each beside its own path and clear of the others."""
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
@@ -18,6 +18,11 @@ _OFFSETS = np.array(
         for angle in np.radians([-45, -90, 0, -135, 45, 90, 135, 180])
     ]
 )
+
+
+def badge_letter(index: int) -> str:
+    """Numbers would read as places in a race."""
+    return chr(ord("A") + index)
 
 
 def badge_places(
@@ -55,7 +60,7 @@ def draw_badges(
         painter.setPen(QColor(look.theme.card))
         x, y = centre - radius
         area = QRectF(x, y, 2 * radius, 2 * radius)
-        painter.drawText(area, Qt.AlignmentFlag.AlignCenter, str(index + 1))
+        painter.drawText(area, Qt.AlignmentFlag.AlignCenter, badge_letter(index))
 
 
 def _stops(path: Floats, extent: Floats, pitch: float) -> Floats:

@@ -14,7 +14,7 @@ from core.wording import number
 from gui.context import Context, View
 from gui.look import Look
 from gui.plots.canvas import Canvas
-from gui.plots.descent.badges import draw_badges
+from gui.plots.descent.badges import badge_letter, draw_badges
 from gui.plots.descent.curves import Curve, extremes
 from gui.plots.descent.enlarge import EnlargeButton
 from gui.plots.descent.options import OptionsButton
@@ -26,9 +26,10 @@ from gui.widgets.basics import button, column, described, label, row
 _DASHED = Qt.PenStyle.DashLine
 # In less width, the legend says only what tells the runs apart.
 _ROOMY = 420
+_MARGIN = 0.04
 
 
-class _Numbers(Layer):
+class _Badges(Layer):
     def __init__(self, canvas: Canvas) -> None:
         super().__init__(canvas, z=10)
         self.rivals: list[Floats] = []
@@ -48,9 +49,9 @@ class LossPlot(Canvas):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.minimum, self.validation, self.training = Curve(), Curve(), Curve()
         self.rivals: list[Curve] = []
-        self._numbers = _Numbers(self)
+        self._badges = _Badges(self)
         self._chart: LossChart | None = None
-        self.box.sigResized.connect(self._place_label)
+        self.box.sigResized.connect(self._frame)
         self.head = pg.ScatterPlotItem(pen=None, pxMode=True, useCache=False)
         self.minimum_label = pg.TextItem(anchor=(1, 1))
         for depth, item in enumerate(
@@ -70,13 +71,14 @@ class LossPlot(Canvas):
         self.head.setSize(look.px(8))
         self.minimum_label.setFont(look.font())
         self.minimum_label.setColor(theme.exact)
+        self.minimum_label.textItem.document().setDocumentMargin(look.px(2))
         self.keep_rivals(0)
 
     def show_chart(self, chart: LossChart | None) -> None:
         self._chart = chart
         self.keep_rivals(len(chart.rivals) if chart else 0)
-        self._numbers.rivals = list(chart.rivals) if chart else []
-        self._numbers.update()
+        self._badges.rivals = list(chart.rivals) if chart else []
+        self._badges.update()
         for item in (self.minimum, self.minimum_label):
             item.setVisible(chart is not None and chart.minimum is not None)
         for item in (self.training, self.head):
@@ -85,7 +87,7 @@ class LossPlot(Canvas):
         if chart is None:
             self.box.setRange(xRange=(0, FEWEST_STEPS), yRange=(0, 1))
             return
-        width, (bottom, top) = chart.width, chart.heights
+        width = chart.width
         curves = (self.training, self.validation, *self.rivals)
         for curve, line in zip(
             curves, (chart.training, chart.validation, *chart.rivals), strict=True
@@ -95,32 +97,36 @@ class LossPlot(Canvas):
         if chart.training is not None:
             self.head.setData(*chart.training[:, -1:])
         self.minimum.setData([0, width], [chart.floor] * 2)
-        self.box.setRange(xRange=(0, width), yRange=(bottom, top), padding=0.04)
-        self._place_label()
+        self._frame()
 
-    def _place_label(self) -> None:
-        """Below the minimum's line if there is room. Above it, it makes way for the curves."""
+    def _frame(self) -> None:
+        """The label of the minimum stands below its line, where training never goes."""
         if (chart := self._chart) is None:
             return
         word = "minimum" if self.box.width() > self.look.px(210) else "min"
         self.minimum_label.setText(f"{word} {number(chart.minimum)}")
-        (left, right), (bottom, top) = self.box.viewRange()
-        size = self.minimum_label.textItem.boundingRect().size()
-        wide = (right - left) * (size.width() + self.look.px(6)) / max(self.box.width(), 1)
-        tall = (top - bottom) * size.height() / max(self.box.height(), 1)
+        size, (bottom, top) = self.minimum_label.textItem.boundingRect().size(), chart.heights
+        across, up = (
+            min(needed / max(room, 1), 0.5)
+            for needed, room in (
+                (size.width(), self.box.width()),
+                (size.height(), self.box.height()),
+            )
+        )
+        margin = _MARGIN * (top - bottom)
+        bottom, top = bottom - margin, top + margin
+        if chart.minimum is not None:
+            bottom = min(bottom, chart.floor - (top - chart.floor) * up / (1 - up))
+        x_range = -_MARGIN * chart.width, (1 + _MARGIN) * chart.width
+        self.box.setRange(xRange=x_range, yRange=(bottom, top), padding=0)
+        wide, tall = across * chart.width, up * (top - bottom)
         height = chart.floor - tall
-        if height < bottom:
-            beneath = [line[1, line[0] > chart.width - wide] for line in chart.lines]
-            passing = np.sort(np.concatenate([[chart.floor], *beneath]))
-            # The lowest gap between the curves that is tall enough.
-            height = passing[np.argmax(np.diff(passing, append=np.inf) > 1.1 * tall)]
-            height = height if height + tall < top else chart.floor
         self.minimum_label.setPos(chart.width, height)
         # Left until painting, this would ask for a second one.
         self.box.updateMatrix()
         self.minimum_label.updateTransform(force=True)
         middle = np.array([[chart.width - wide, chart.width], [height + tall / 2] * 2])
-        self._numbers.others = [middle] if chart.training is None else [middle, chart.training]
+        self._badges.others = [middle] if chart.training is None else [middle, chart.training]
 
     def keep_rivals(self, amount: int) -> None:
         while len(self.rivals) > amount:
@@ -182,7 +188,7 @@ class LossView(View):
         furthest, hidden = self.context.player.furthest, session.answer_hidden
         chart = loss_chart(frame, measure, is_log, by_epoch, furthest, hidden=hidden)
         plot.set_titles("Epoch" if by_epoch else "Step", measure.label)
-        plot.axes["left"].set_kind(log=is_log)
+        plot.axes["left"].set_kind(log=is_log, signed=False)
         plot.axes["bottom"].set_kind(whole=not by_epoch)
         plot.show_chart(chart)
         self.legend.set_entries(self._legend_entries())
@@ -209,6 +215,6 @@ class LossView(View):
             entries.append(Entry(name, plot.training.opts["pen"], tips[-1]))
         if plot.validation.isVisible():
             entries.append(Entry("validation", plot.validation.opts["pen"]))
-        for place, (curve, name, tip) in enumerate(zip(plot.rivals, names, tips, strict=False), 1):
-            entries.append(Entry(f"{place}  {name}", curve.opts["pen"], tip))
+        for place, (curve, name, tip) in enumerate(zip(plot.rivals, names, tips, strict=False)):
+            entries.append(Entry(f"{badge_letter(place)}  {name}", curve.opts["pen"], tip))
         return entries

@@ -44,6 +44,10 @@ class GuessBar(QFrame):
         result = self._session.frame.result
         return result if result and result.solver == GUESS else None
 
+    @property
+    def sliders_shown(self) -> bool:
+        return not self._area.isHidden()
+
     def set_guessing(self, wanted: bool) -> None:
         session, problem = self._session, self._session.frame.problem
         self._context.player.pause()
@@ -58,7 +62,7 @@ class GuessBar(QFrame):
         self._reveal.setText(f"{'Reveal' if hidden else 'Hide'} the best {what}")
         self._reveal.setAccessibleName(self._reveal.text())
         self._descend.setVisible(bool(guess))
-        task = "Drag the handles." if has_handles else "Move the sliders."
+        task = "Drag the handles, or use ↑ ↓ ← →." if has_handles else "Move the sliders."
         self._prompt.setText(task if guess else "The answer is hidden.")
         self._area.setVisible(bool(guess) and not has_handles)
         if guess and not has_handles:

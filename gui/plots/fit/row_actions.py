@@ -53,14 +53,14 @@ class RowActions(QObject):
             session.select([row])
         menu.clear()
         if self.add_at and row is None:
-            menu.addAction("&Add a point here\tEnter", partial(self.add_at, place))
+            menu.addAction("&Add a point here   \tEnter", partial(self.add_at, place))
         if self._can_edit:
             points = count(len(session.selection), "point")
             verb = "&Include" if session.selection_is_excluded else "E&xclude"
-            menu.addAction(f"&Delete {points}\tDel", self._delete)
-            menu.addAction(f"{verb} {points}\tX", self._session.toggle_exclusion)
+            menu.addAction(f"&Delete {points}   \tDel", self._delete)
+            menu.addAction(f"{verb} {points}   \tX", self._session.toggle_exclusion)
         menu.addSeparator()
-        menu.addAction("&Reset view\tHome", self._canvas.go_home)
+        menu.addAction("&Reset view   \tHome", self._canvas.go_home)
         menu.popup(event.globalPos())
 
     def _delete(self) -> None:

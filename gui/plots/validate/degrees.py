@@ -65,7 +65,7 @@ class DegreePlot(Canvas):
 
     def sizeHint(self) -> QSize:
         """The least that can be read: a scrolling page gives each part its hint, or more."""
-        return QSize(0, self.look.px(110))
+        return QSize(0, self.look.px(135))
 
     def show_curve(self, curve: DegreeCurve, current: int | None) -> None:
         layer, self.curve = self.layer, curve
@@ -80,15 +80,14 @@ class DegreePlot(Canvas):
         if not is_log:
             # Differences too small to matter must not fill the plot.
             low = min(low, 0.8 * top)
-        self.axes["left"].logMode = is_log
-        self.axes["left"].picture = self.axes["bottom"].picture = None
+        self.axes["left"].set_kind(log=is_log)
         marked = curve.degrees[:: 1 + (len(curve.degrees) > 12)]
         self.axes["bottom"].setTicks([[(degree, str(degree)) for degree in marked]])
         self.set_titles("Degree", "MSE (log scale)" if is_log else "MSE")
         margin = 0.08 * (high - low)
         self.box.setRange(
             xRange=(0.5, errors.shape[1] + 0.5),
-            yRange=(low - margin if is_log else max(low - margin, 0), high + 3 * margin),
+            yRange=(low - margin if is_log else max(low - margin, 0), high + 4 * margin),
             padding=0,
         )
         layer.update()

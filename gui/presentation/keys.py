@@ -1,0 +1,55 @@
+"""The stage's single keys. The Show menu and the Help window list them from here."""
+
+from collections.abc import Callable
+
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QWidget
+
+# In the order of their number keys.
+VIEWS = (
+    *("Fit", "Loss", "Loss landscape", "Working", "Neuron", "Cost"),
+    *("Equation", "Guidance", "Error against degree"),
+)
+# What each does, and its keys. Where the window has the same command, the name is that command's.
+KEYS: dict[str, tuple[str, ...]] = {
+    "step": ("One step on, or the next page of the working", "PgDown"),
+    "back": ("One step back, or the page before", "PgUp"),
+    # A clicker's "start" button sends F5, and its "blank" button B or a full stop.
+    "run": ("Run or pause", "R", "F5", "Shift+F5"),
+    "reset": ("Go back to step 0", "0"),
+    "finish": ("Go to the end", "E"),
+    "hide_answer": ("Hide or reveal the answer", "B", "."),
+    "guess": ("Start or end a guess", "G"),
+    "residuals": ("Springs, lines, squares or no residuals", "S"),
+    "by_hand": ("Descend by hand", "H"),
+    "rate": ("Type a learning rate", "N"),
+    "rate_up": ("Double the learning rate", "U"),
+    "rate_down": ("Halve the learning rate", "D"),
+    "rate_auto": ("Automatic learning rate", "A"),
+    "advice": ("Follow the coach", "F"),
+    "scale": ("Scale the inputs, or not", "Z"),
+    "race": ("Race three solvers", "C"),
+    "pin": ("Pin this run", "P"),
+    "solid": ("Landscape in 3-D", "T"),
+    "log": ("Logarithmic loss", "L"),
+    "derivation": ("Derivation", "V"),
+    "target": ("Make the next unused column the target", "Y"),
+    "next_lesson": ("The next lesson", "]"),
+    "last_lesson": ("The lesson before", "["),
+    **{name: (f"Show or hide: {name}", str(place)) for place, name in enumerate(VIEWS, 1)},
+    "larger": ("Larger type", "Ctrl++", "Ctrl+="),
+    "smaller": ("Smaller type", "Ctrl+-"),
+    "menu": ("The Show menu", "M"),
+    "keys": ("This list", "F1", "?"),
+    "leave": ("Leave", "Esc"),
+}
+
+
+def bind(stage: QWidget, name: str, run: Callable[[], object]) -> None:
+    shortcut = QShortcut(stage)
+    shortcut.setKeys([QKeySequence(key) for key in KEYS[name][1:]])
+    shortcut.activated.connect(run)
+
+
+def first_key(name: str) -> str:
+    return KEYS[name][1] if name in KEYS else ""
