@@ -143,8 +143,6 @@ def dependent_columns() -> Document:
     return Document(
         table,
         ModelSpec("Sales", (Input("Celsius"), Input("Fahrenheit"))),
-        # From the usual side, this plane is seen edge on.
-        view={"fit.camera": [-70.0, 22.0, 1.0]},
         notes=_guide(
             "Fahrenheit = 32 + 1.8·Celsius adds nothing, so many planes fit these made-up sales "
             "equally well. QR leaves it out.",

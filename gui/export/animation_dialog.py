@@ -13,7 +13,8 @@ from gui.export.preview import Preview
 from gui.export.studio import Slices
 from gui.export.task import with_progress
 from gui.player import THE_END
-from gui.widgets.basics import choice, described
+from gui.widgets.basics import described
+from gui.widgets.choices import choice
 
 _WIDTHS = (640, 960, 1280, 1920)
 

@@ -13,7 +13,8 @@ from gui.export.preview import Preview
 from gui.export.studio import Slices
 from gui.export.subjects import MEDIA, SUBJECTS, Medium, picture_of, subject_on_show
 from gui.preferences import preferences
-from gui.widgets.basics import button, choice, described
+from gui.widgets.basics import button, described
+from gui.widgets.choices import choice
 
 _FORMATS = {".png": "PNG picture", ".svg": "SVG drawing", ".pdf": "PDF drawing"}
 _MEDIUM = "export/medium"

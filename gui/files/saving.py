@@ -102,10 +102,9 @@ class Saver(QObject):
             return False
         if not self._session.is_modified:
             return True
-        question = (
-            f"Save your changes to {quoted(shown_name(self._session))}?\n\n"
-            "They will be lost if you do not."
-        )
+        name, is_project = quoted(shown_name(self._session)), self._session.path is not None
+        question = f"Save your changes to {name}{'' if is_project else ' as a project'}?\n\n"
+        question += "They will be lost if you do not."
         answer = ask(self._window, question, accept="Save", destroy="Don’t save")
         if answer == "Save":
             return self.save() and self.wait(SAVE_CHANNEL) and not self._session.is_modified

@@ -7,7 +7,8 @@ from core.explain.runs import position_text
 from gui.context import Context, View
 from gui.player import SPEEDS, speed_name
 from gui.view_keys import SPEED
-from gui.widgets.basics import button, choice, described, label, row
+from gui.widgets.basics import button, described, label, row
+from gui.widgets.choices import choice
 from gui.widgets.icons import show_icon
 from gui.widgets.sliders import Slider
 

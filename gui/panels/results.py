@@ -77,6 +77,7 @@ class ResultsTab(ResultView[_Report]):
         controls = row(self.robust, (self.updating, 1), self.unpin, self.pin)
         self.body.setLayout(column(controls, (self.area, 1)))
         self.session.document_changed.connect(self._follow_document)
+        self.session.opened.connect(self._rewind)
         self.look.changed.connect(self._arrange)
         self._follow_document()
 
@@ -144,7 +145,9 @@ class ResultsTab(ResultView[_Report]):
         ]
         if len(lines) > _MOST_SENTENCES:
             told.append("<i>Select a term above to read about it.</i>")
-        self.sentences.setText("".join(f'<p style="margin: 3px 0">{each}</p>' for each in told))
+        self.sentences.setText(
+            "".join(f'<p dir="ltr" style="margin: 3px 0">{each}</p>' for each in told)
+        )
 
     def _follow_document(self) -> None:
         document = self.session.document
@@ -160,6 +163,9 @@ class ResultsTab(ResultView[_Report]):
         if document.pinned_spec != document.spec:
             self.session.edit("Pin the model", pinned_spec=document.spec)
         self.session.announced.emit("Pinned. Now change the model to compare the two.")
+        self._rewind()
+
+    def _rewind(self) -> None:
         self.area.verticalScrollBar().setValue(0)
 
     def _unpin(self) -> None:

@@ -15,7 +15,6 @@ from gui.panels.typed import typed_setting, use_typed_rate
 from gui.widgets.basics import (
     ElidedLabel,
     button,
-    choice,
     column,
     described,
     label,
@@ -23,6 +22,7 @@ from gui.widgets.basics import (
     scrolling,
     tooltip,
 )
+from gui.widgets.choices import choice
 from gui.widgets.icons import show_icon
 
 RULES = (("Plain", Rule.PLAIN), ("Momentum", Rule.MOMENTUM), ("Adam", Rule.ADAM))

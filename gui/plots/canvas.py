@@ -4,7 +4,7 @@ import html
 
 import pyqtgraph as pg
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QFocusEvent, QFontMetrics, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QFocusEvent, QFontMetrics, QPainter, QPaintEvent
 
 from gui.look import Look
 from gui.plots.ticks import log_ticks, round_ticks, tick_texts
@@ -62,6 +62,7 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         # A cached background would be a bitmap in a vector export.
         self.setCacheMode(self.CacheModeFlag.CacheNone)
         self.setMinimumSize(120, 90)
+        self.box.sigResized.connect(self._show_titles)
         look.changed.connect(self.restyle)
         Canvas.restyle(self)
 
@@ -86,12 +87,6 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
             self.titles = titles
             self._show_titles()
 
-    def resizeEvent(self, event: QResizeEvent | None) -> None:
-        super().resizeEvent(event)
-        # pyqtgraph resizes while it is being built, and again after it has been closed.
-        if "box" in vars(self) and self.plotItem is not None:
-            self._show_titles()
-
     def focusInEvent(self, event: QFocusEvent) -> None:
         super().focusInEvent(event)
         self.shows_focus = event.reason() in _BY_KEYBOARD
@@ -111,11 +106,13 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
 
     def _show_titles(self) -> None:
         font = self.look.font()
-        for side, length in (("bottom", self.width()), ("left", self.height())):
-            room = max(length - self.look.px(40), self.look.px(75))
+        for side, length in (("bottom", self.box.width()), ("left", self.box.height())):
+            room = round(max(length + self.look.px(10), self.look.px(75)))
             title = QFontMetrics(font).elidedText(
                 self.titles[side], Qt.TextElideMode.ElideRight, room
             )
             axis = self.axes[side]
             axis.label.setFont(font)
             axis.setLabel(html.escape(title), color=self.look.theme.text)
+            # Only this centres the new text.
+            axis.resizeEvent()

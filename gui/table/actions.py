@@ -2,12 +2,15 @@
 
 from dataclasses import replace
 
+import numpy as np
 from PySide6.QtWidgets import QDialog
 
 from core.data.table import Kind, RowUse
 from core.explain.table_use import Role
+from core.model.design.rows import RowState
 from core.model.design.spec import Input
 from core.project import changes
+from core.wording import count
 from gui.table.editor import Editor
 
 
@@ -51,6 +54,15 @@ class Actions:
 
     def mark_rows(self, use: RowUse) -> None:
         self._editor.apply(changes.mark_rows(self._session.selection, use))
+
+    def select_rows(self, state: RowState) -> None:
+        states = self._grid.cells.states
+        if states is None:
+            # Without a fit, only the table's own marks are known.
+            states = self._session.table.marks
+        rows = np.arange(0) if states is None else np.flatnonzero(states == int(state))
+        self._session.select(rows)
+        self._session.announced.emit(f"Selected {count(len(rows), 'row')}.")
 
     def add_column(self) -> None:
         self.insert_column(len(self._session.table.columns))

@@ -60,6 +60,8 @@ class CellDelegate(QStyledItemDelegate):
         painter.setFont(self._grid.cell_fonts[state is RowState.SKIPPED])
         painter.setPen(ink)
         area = rect.adjusted(look.px(4), 0, -look.px(4), 0)
+        # Cut off by the grid's edge, a number would read as another number.
+        area.setRight(min(area.right(), self._grid.viewport().width() - look.px(2)))
         text = cells.display(index.column()).text(row)
         text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, area.width())
         painter.drawText(area, _alignment(column.kind), text)

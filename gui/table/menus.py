@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QMenu
 
 from core.data.table import Kind, RowUse
 from core.explain.table_use import ROLE_MEANINGS, Role
+from core.model.design.rows import RowState
 from gui.commands import Commands, Keys
 from gui.table.actions import Actions
 from gui.table.clipboard import Clipboard
@@ -109,6 +110,12 @@ class Menus(QObject):
         ):
             add(1, key, text, partial(do.mark_rows, use), "write rows", keys, tip=tip)
         add(1, "condition", "Exclude or select by &condition…", do.choose_rows, "write table")
+        for key, text, state in (
+            ("excluded", "Select e&xcluded rows", RowState.EXCLUDED),
+            ("held_out", "Select held-&out rows", RowState.VALIDATION),
+            ("skipped", "Select &skipped rows", RowState.SKIPPED),
+        ):
+            add(2, key, text, partial(do.select_rows, state), "table")
 
     def _add_column_commands(self) -> None:
         self._commands.submenu("Column&s", menu="Edit", group=2)
@@ -165,7 +172,7 @@ class Menus(QObject):
 
     def _show_cell_menu(self, point: QPoint) -> None:
         columns = self._commands.menus["Columns"]
-        menu = self._popup((*_COPYING, "", *_ROW_MENU, ""))
+        menu = self.popup((*_COPYING, "", *_ROW_MENU, ""))
         menu.addMenu(columns)
         menu.popup(self._grid.viewport().mapToGlobal(point))
 
@@ -175,7 +182,7 @@ class Menus(QObject):
         row = grid.cells.row_at(place)
         if row is None or not grid.is_row_selected(row):
             grid.row_header.picked.emit(place, False)
-        self._popup((*_COPYING, "", *_ROW_MENU)).popup(grid.row_header.mapToGlobal(point))
+        self.popup((*_COPYING, "", *_ROW_MENU)).popup(grid.row_header.mapToGlobal(point))
 
     def _show_header_menu(self, point: QPoint) -> None:
         header = self._grid.header
@@ -188,9 +195,9 @@ class Menus(QObject):
     def _show_column_menu(self, position: int, point: QPoint) -> None:
         self._grid.aim_at_column(position)
         self._update()
-        self._popup(_COLUMN_MENU).popup(point)
+        self.popup(_COLUMN_MENU).popup(point)
 
-    def _popup(self, keys: tuple[str, ...]) -> QMenu:
+    def popup(self, keys: tuple[str, ...]) -> QMenu:
         menu = QMenu(self._grid)
         menu.setToolTipsVisible(True)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

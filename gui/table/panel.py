@@ -27,10 +27,13 @@ class DataPanel(View):
         self.grid.setAccessibleName("Data table")
         self.editor = Editor(self.session, self.grid)
         self._clipboard = Clipboard(context, self.editor)
-        self._actions = Menus(context.commands, self.editor, self._clipboard).actions
+        self._menus = Menus(context.commands, self.editor, self._clipboard)
+        self._actions = self._menus.actions
         self._reading = ReadingLine(context, self._clipboard)
         self._count = described(label(role="muted", wrap=True), "Rows used")
         self._count.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self._count.setCursor(Qt.CursorShape.PointingHandCursor)
+        self._count.installEventFilter(self)
         self._counted: tuple[object, object] = (None, None)
         self._step = 0
         self._is_new = True
@@ -100,7 +103,10 @@ class DataPanel(View):
             self.grid.reveal_columns_in_use()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """A paste that no control wanted reaches the window, and is meant for the table."""
+        if watched is self._count and event.type() is QEvent.Type.MouseButtonRelease:
+            menu = self._menus.popup(("excluded", "held_out", "skipped"))
+            menu.popup(self._count.mapToGlobal(self._count.rect().bottomLeft()))
+        # A paste that no control wanted reaches the window, and is meant for the table.
         if not isinstance(event, QKeyEvent) or event.type() is not QEvent.Type.KeyPress:
             return False
         if not event.matches(QKeySequence.StandardKey.Paste) or not self.isVisible():

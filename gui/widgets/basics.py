@@ -1,6 +1,7 @@
 """Labels, buttons and layouts in the house style. Users' text is always shown as plain text."""
 
 import html
+import re
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
@@ -8,7 +9,6 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
-    QComboBox,
     QFrame,
     QHBoxLayout,
     QLabel,
@@ -26,6 +26,17 @@ Box = TypeVar("Box", bound=QBoxLayout)
 Item = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 
 
+_LETTER = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]"
+# A run of such words, with any unit in brackets.
+_RIGHT_TO_LEFT = re.compile(rf"{_LETTER}+(?:[ _]{_LETTER}+| ?\({_LETTER}+\))*")
+_MARK = "\N{LEFT-TO-RIGHT MARK}"
+
+
+class _Label(QLabel):
+    def setText(self, text: str) -> None:
+        super().setText(left_to_right(text))
+
+
 def with_role(widget: Widget, role: str) -> Widget:
     """Roles pick a style from the style sheet: card, notice, heading, muted, primary, link …"""
     if widget.property("role") != role:
@@ -36,9 +47,15 @@ def with_role(widget: Widget, role: str) -> Widget:
     return widget
 
 
+def left_to_right(text: str) -> str:
+    """Keeps the signs and numbers around a Hebrew or Arabic name in their places."""
+    marked = _RIGHT_TO_LEFT.sub(f"\\g<0>{_MARK}", text)
+    return text if marked == text else _MARK + marked
+
+
 def tooltip(text: str) -> str:
     """Qt guesses whether a tooltip is markup. This settles it, and lets long ones wrap."""
-    return "<qt>" + html.escape(text).replace("\n", "<br>") + "</qt>" if text else ""
+    return "<qt>" + html.escape(left_to_right(text)).replace("\n", "<br>") + "</qt>" if text else ""
 
 
 def literal(text: str) -> str:
@@ -54,7 +71,8 @@ def described(widget: Widget, name: str, tip: str = "") -> Widget:
 
 
 def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
-    widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    widget = _Label(textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    widget.setText(text)
     if wrap:
         # One very long word must not widen the window.
         widget.setMinimumWidth(1)
@@ -65,18 +83,6 @@ def button(text: str, run: Callable[[], object], tip: str = "", role: str = "") 
     widget = QPushButton(literal(text), autoDefault=False)
     widget.clicked.connect(lambda: run())
     return with_role(described(widget, text, tip), role)
-
-
-def choice(name: str, items: Iterable[tuple[str, object]] = (), tip: str = "") -> QComboBox:
-    """A drop-down of (text, data) pairs that long entries cannot widen."""
-    widget = described(QComboBox(), name, tip)
-    widget.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-    widget.setIconSize(QSize(0, 0))
-    for text, data in items:
-        widget.addItem(text, data)
-    longest = max((len(widget.itemText(index)) for index in range(widget.count())), default=8)
-    widget.setMinimumContentsLength(min(longest * 2 // 3 + 1, 12))
-    return widget
 
 
 def row(*items: Item, spacing: int = 6) -> QHBoxLayout:
@@ -118,7 +124,7 @@ def scrolling(layout: QLayout) -> QScrollArea:
     return area
 
 
-class ElidedLabel(QLabel):
+class ElidedLabel(_Label):
     """One line of plain text that ends in "…" rather than widening its panel."""
 
     elide_mode = Qt.TextElideMode.ElideRight

@@ -65,7 +65,9 @@ def test_a_race_pauses_once_decided_and_names_the_winner(app):
     app.settle()
     assert not app.player.at_end
     # In a round bowl, a rate of 0.15 leaves 0.85² of the excess a step: 1% takes 15 steps.
-    assert status(app).endswith(", Batch 15. Run goes on.") and "way: Stochastic" in status(app)
+    assert status(app).endswith(", Batch 15. Press Run to go on.") and "way: Stochastic" in status(
+        app
+    )
     app.click("Run")
     app.qtbot.waitUntil(lambda: app.player.at_end, timeout=60_000)
 
@@ -94,7 +96,7 @@ def test_a_narrow_legend_names_what_differs_between_pinned_runs(app):
     app.context.commands["rate_up"].trigger()
     app.settle()
     entries = app.window.loss_view.legend.entries
-    assert [entry.text for entry in entries] == ["rate 0.2", "1  rate 0.1"]
+    assert [entry.text for entry in entries] == ["rate 0.2", "A  rate 0.1"]
 
 
 @settings(max_examples=40, derandomize=True, deadline=None)

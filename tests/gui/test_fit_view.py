@@ -341,3 +341,14 @@ def test_a_bare_copy_has_no_controls_and_paints_as_vectors(app, inputs):
     text = buffer.data().data().decode()
     assert "<image" not in text
     assert text.count("<circle") >= 300
+
+
+@pytest.mark.parametrize("slopes", [(a, b) for a in (-3, -1, 0, 1, 3) for b in (-2, 0.5, 2)])
+def test_a_plane_is_never_first_seen_edge_on(app, slopes):
+    inputs = np.random.default_rng(0).uniform(0, 1, (30, 2))
+    app.open({"a": inputs[:, 0], "b": inputs[:, 1], "y": inputs @ slopes})
+    plot = app.window.fit_view.plot
+    corners = np.array([(a, b, np.dot((a, b), slopes)) for a, b in ((0, 0), (1, 0), (0, 1))])
+    origin, *others = plot.project(corners)
+    area = abs(np.linalg.det(np.array(others) - origin))
+    assert area > 0.06 * plot.width() * plot.height()

@@ -1,8 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QComboBox, QLineEdit, QTreeWidget
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QTextLayout, QWheelEvent
+from PySide6.QtWidgets import QApplication, QComboBox, QLineEdit, QTreeWidget
 
 import core
 from gui.panels.model.dialog import ModelDialog
@@ -127,3 +128,40 @@ def test_the_dialog_keeps_its_width_and_offers_two_different_inputs(app, dialog)
     click_column(app, dialog, "a", tick=True)
     assert app.find("Add", within=dialog).isEnabled()
     assert dialog.width() == width
+
+
+def test_the_wheel_does_not_change_the_target(app, dialog):
+    box, spec = app.find("Target", QComboBox, dialog), app.session.document.spec
+    turn = QWheelEvent(
+        QPointF(9, 9),
+        QPointF(),
+        QPoint(),
+        QPoint(0, 120),
+        Qt.NoButton,
+        Qt.NoModifier,
+        Qt.NoScrollPhase,
+        False,
+    )
+    QApplication.sendEvent(box, turn)
+    assert app.session.document.spec == spec and box.currentText() == "y"
+
+
+def test_the_controls_hold_still_as_the_equation_grows(app, dialog):
+    degree = app.find("Degree", within=dialog)
+    place = degree.mapTo(dialog, QPoint())
+    for _ in range(7):
+        app.qtbot.keyClick(degree, Qt.Key_Up)
+        app.settle()
+        app.settle()
+        assert degree.mapTo(dialog, QPoint()) == place
+    assert app.session.document.spec.inputs[0].degree == 8
+
+
+def test_numbers_keep_their_places_beside_a_name_that_reads_leftwards(app, dialog):
+    app.open({"שטח הבית": [1, 2, 3, 5], "y": [9, 7, 5, 1]})
+    text = app.find("Formula", within=dialog).text() + " + 3"
+    layout = QTextLayout(text, dialog.font())
+    layout.beginLayout()
+    line = layout.createLine()
+    layout.endLayout()
+    assert line.cursorToX(len(text) - 1)[0] > line.cursorToX(text.index("ש") + 1)[0]

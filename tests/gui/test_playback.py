@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint, QPointF, Qt
 
 from core.data.edits import set_values
 from core.project.analysis import fit_document
@@ -173,8 +173,8 @@ def test_a_race_advances_by_epochs_and_is_labelled(app):
     assert [curve.getData()[0][-1] for curve in view.plot.rivals] == [3, 3]
     assert [entry.text for entry in view.legend.entries] == [
         "Batch",
-        "1  Mini-batch",
-        "2  Stochastic",
+        "A  Mini-batch",
+        "B  Stochastic",
     ]
     assert view.legend.entries[1].tip.startswith("Mini-batch of 6, rate ")
     assert len(app.window.landscape_view.terrain.rivals) == 2
@@ -209,3 +209,18 @@ def test_a_long_run_shows_progress_and_can_be_cancelled(app):
     assert step_of(app) == app.session.document.step == 0
     app.click("Step")
     assert step_of(app) == 1
+
+
+@pytest.mark.parametrize("is_log", [False, True])
+def test_the_label_of_the_minimum_stays_just_under_its_line(app, is_log):
+    app.open(SAMPLES[0].open(), solver="batch", learning_rate=2.5)
+    app.session.set_view("loss.log", is_log)
+    plot = app.window.loss_view.plot
+    for step in (0, 5, 30):
+        app.player.seek(step)
+        app.settle()
+        plot.grab()
+        line = plot.box.mapViewToScene(QPointF(0, plot.minimum.yData[0])).y()
+        label = plot.minimum_label.sceneBoundingRect()
+        assert label.top() == pytest.approx(line, abs=2)
+        assert label.bottom() <= plot.box.sceneBoundingRect().bottom() + 1

@@ -1,5 +1,6 @@
 import io
 import json
+import time
 
 import numpy as np
 import pandas as pd
@@ -7,6 +8,8 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QLineEdit, QPushButton
 
+from core.data.writing import write_table
+from core.progress import report
 from core.project.storage.project_file import save_project
 from core.wording import number
 from main import main
@@ -166,3 +169,22 @@ def test_a_saved_file_equals_the_command_lines(app, tab, tmp_path, monkeypatch, 
     written = pd.read_csv(saved, dtype=str)["Predicted Price"].map(float).tolist()
     assert json.loads(capsys.readouterr().out)["prediction"] == written
     assert written == pytest.approx(np.polyval(app.coefficients[::-1], [1.5, 9]))
+
+
+def test_closing_the_window_waits_for_the_predictions(app, tab, tmp_path, monkeypatch):
+    def write_slowly(*args):
+        time.sleep(0.2)
+        report("Saving", 0.5)
+        write_table(*args)
+
+    show(app, FLATS)
+    source, saved = tmp_path / "new.csv", tmp_path / "out.csv"
+    source.write_text("floor\n1.5\n9\n")
+    monkeypatch.setattr(app.context.files, "choose_data_file", lambda title: source)
+    monkeypatch.setattr(app.context.files, "choose_destination", lambda *_: saved)
+    monkeypatch.setattr("gui.panels.predict.rows.write_table", write_slowly)
+    for name in ("Many rows", "From a file…"):
+        app.click(name, tab)
+    app.find("Save…", within=tab).click()
+    assert app.window.close()
+    assert len(pd.read_csv(saved)) == 2

@@ -1,10 +1,22 @@
+import re
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QFontInfo, QPainter
-from PySide6.QtWidgets import QAbstractButton, QInputDialog, QLabel, QMenu, QMessageBox, QWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QInputDialog,
+    QLabel,
+    QMenu,
+    QMessageBox,
+    QTextBrowser,
+    QWidget,
+)
 
+from core.data.edits import set_values
 from core.explain.coach import Verdict
+from core.project.lessons import LESSONS
 from core.project.samples import SAMPLES
 from gui.panels.working.page import PageView
 from gui.plots.fit.view import FitView
@@ -60,9 +72,10 @@ def test_a_clicker_steps_hides_the_answer_and_leaves(app, stage):
 
 def test_the_teacher_picks_the_views(app, stage):
     def toggle(name):
-        pick(app, stage, name)
+        pick(app, stage, "Views", name)
         return visible(stage)
 
+    press(app, stage, Qt.Key_PageDown)
     assert toggle("Loss landscape") == ["Equation", "Fit", "Loss", "Loss landscape"]
     assert toggle("Fit") == ["Equation", "Loss", "Loss landscape"]
     assert toggle("Loss") == ["Equation", "Loss landscape"]
@@ -70,7 +83,7 @@ def test_the_teacher_picks_the_views(app, stage):
 
 
 def test_a_new_view_takes_the_place_of_the_oldest_where_room_is_short(app, stage):
-    for key in (Qt.Key_3, Qt.Key_4):
+    for key in (Qt.Key_PageDown, Qt.Key_3, Qt.Key_4):
         press(app, stage, key)
     assert visible(stage) == ["Equation", "Fit", "Working", "Loss landscape"]
     press(app, stage, Qt.Key_5)
@@ -85,7 +98,7 @@ def test_a_new_view_takes_the_place_of_the_oldest_where_room_is_short(app, stage
 def test_a_clicker_pages_through_the_working_of_an_exact_fit(app, stage):
     pick(app, stage, "Samples and lessons", "1.  The normal equations by hand")
     press(app, stage, Qt.Key_V)
-    assert visible(stage) == ["Equation", "Working"]
+    assert visible(stage) == ["Equation", "Fit", "Working", "Guidance"]
     reader = stage.cards["Working"].findChild(PageView)
     bar = reader.verticalScrollBar()
     assert bar.maximum() > 0
@@ -138,7 +151,8 @@ def test_two_inputs_a_divergence_and_the_recovery_without_leaving(app, stage):
 
 
 def test_a_guess_brings_the_fit_onto_the_stage(app, stage):
-    pick(app, stage, "Samples and lessons", "1.  The normal equations by hand")
+    press(app, stage, Qt.Key_4)
+    press(app, stage, Qt.Key_1)
     pick(app, stage, "Guess")
     assert visible(stage) == ["Equation", "Fit", "Working"]
     pick(app, stage, "Guess")
@@ -195,3 +209,69 @@ def test_h_starts_the_descent_to_check_by_hand(app, stage):
     press(app, stage, Qt.Key_H)
     press(app, stage, Qt.Key_PageDown)
     assert app.coefficients == pytest.approx([0.105, 0.274])
+
+
+def test_the_loss_waits_for_a_curve_unless_it_is_asked_for(app, stage):
+    assert visible(stage) == ["Equation", "Fit"]
+    press(app, stage, Qt.Key_3)
+    press(app, stage, Qt.Key_PageDown)
+    assert visible(stage) == ["Equation", "Fit", "Loss", "Loss landscape"]
+    pick(app, stage, "Solver", "Exact (QR)")
+    assert visible(stage) == ["Equation", "Fit", "Loss landscape"]
+    press(app, stage, Qt.Key_2)
+    assert "Loss" in visible(stage)
+
+
+def test_a_race_gives_the_loss_the_most_room(app, stage):
+    press(app, stage, Qt.Key_C)
+    app.qtbot.waitUntil(lambda: stage.cards["Loss"].width() > stage.cards["Fit"].width())
+    assert stage.cards["Loss"].x() < stage.cards["Fit"].x()
+
+
+def test_the_arrow_keys_move_a_new_guess(app, stage):
+    press(app, stage, Qt.Key_G)
+    before = app.coefficients
+    app.qtbot.keyClick(stage.focusWidget(), Qt.Key_Up)
+    assert app.coefficients[0] > before[0]
+
+
+def test_every_lesson_shows_its_guidance_with_keys_and_the_fit(app, stage):
+    stage.showNormal()
+    stage.resize(1024, 768)
+    for lesson in LESSONS:
+        press(app, stage, Qt.Key_BracketRight)
+        app.settle()
+        guidance = stage.cards["Guidance"]
+        assert app.session.document.title == lesson.title
+        assert guidance.isVisible() and not guidance.text.verticalScrollBar().isVisible()
+        assert "Fit" in visible(stage) or lesson.name == "why-descend"
+        for absent in ("Tick", "tab", "Press Run", "Reset", "Validate", "Inputs…"):
+            assert not re.search(rf"\b{absent}\b", guidance.text.toPlainText()), lesson.name
+
+
+def test_y_goes_through_anscombes_quartet_and_nothing_is_asked_after(app, stage):
+    pick(app, stage, "Samples and lessons", "9.  Anscombe’s quartet")
+    for target in ("y2", "y3", "y4", "y1"):
+        press(app, stage, Qt.Key_Y)
+        assert app.session.document.spec.columns == ("x", target)
+        assert list(app.coefficients.round(2)) == [3, 0.5]
+    press(app, stage, Qt.Key_BracketRight)
+    assert app.session.document.title == "Over- and underfitting"
+
+
+def test_work_from_before_the_presentation_is_still_asked_about(app, monkeypatch):
+    app.session.edit("Edit", set_values(app.session.table, 0, {"Income": 99.0}))
+    app.qtbot.keyClick(app.window, Qt.Key_F5)
+    stage, asked = app.window.findChild(Stage), []
+    app.qtbot.waitUntil(stage.isActiveWindow)
+    monkeypatch.setattr(
+        "gui.files.saving.ask", lambda _, text, **__: asked.append(text) or "Cancel"
+    )
+    press(app, stage, Qt.Key_BracketRight)
+    assert asked and app.session.table["Income"].values[0] == 99
+
+
+def test_f1_lists_the_keys_of_the_stage(app, stage):
+    press(app, stage, Qt.Key_F1)
+    text = app.find("Keys", QTextBrowser).toPlainText()
+    assert "Race three solvers" in text and "Save" not in text

@@ -4,8 +4,8 @@ import random
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QColor
+from PySide6.QtCore import QPoint, QRect, Qt
+from PySide6.QtGui import QColor, QPainter
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QLineEdit, QMenu, QMessageBox, QTreeWidget
 
@@ -529,3 +529,35 @@ def test_any_run_of_commands_undoes_to_the_start(sheet, app, seed):
     assert state() == start
     app.session.undo_stack.setIndex(steps)
     assert state() == end
+
+
+def test_the_row_count_leads_to_the_rows_that_take_no_part(app):
+    app.open({"x": [1, 2, None, 4, 5, 6], "y": [1, 3, 2, 5, 4, 7]})
+    app.session.select([1, 4])
+    app.session.toggle_exclusion()
+    for entry, rows in ((2, [2]), (0, [1, 4]), (1, [])):
+        QTest.mouseClick(app.find("Rows used"), Qt.LeftButton)
+        menu = QApplication.activePopupWidget()
+        QTest.mouseClick(
+            menu, Qt.LeftButton, pos=menu.actionGeometry(menu.actions()[entry]).center()
+        )
+        assert app.session.selection.tolist() == rows
+
+
+def test_the_edge_of_the_grid_never_cuts_a_number(app, monkeypatch):
+    app.open({f"column {place}": [307.25 + place, 1.5] for place in range(12)})
+    grid, ends = app.find("Data table"), []
+    draw = QPainter.drawText
+
+    def record(painter, *args):
+        if isinstance(args[0], QRect) and args[-1].startswith("3"):
+            ends.append(args[0].right())
+        draw(painter, *args)
+
+    grid.horizontalScrollBar().setValue(0)
+    monkeypatch.setattr(QPainter, "drawText", record)
+    for width in range(200, 300, 7):
+        grid.setFixedWidth(width)
+        grid.viewport().grab()
+        assert max(ends) < grid.viewport().width()
+        ends.clear()

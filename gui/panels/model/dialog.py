@@ -16,12 +16,13 @@ from gui.context import Context
 from gui.panels.model.inputs import InputList
 from gui.panels.typed import typed_setting
 from gui.session import FITTING
-from gui.widgets.basics import button, choice, column, described, framed, label, row, with_role
-from gui.widgets.choices import offer
+from gui.widgets.basics import button, column, described, framed, label, row, scrolling, with_role
+from gui.widgets.choices import choice, offer
 from gui.widgets.dialogs import lay_out
 
 _TERMS_SHOWN = 8
 _PAIRS_SHOWN = 3
+_FORMULA_HEIGHT = 48
 
 
 class ModelDialog(QDialog):
@@ -44,12 +45,15 @@ class ModelDialog(QDialog):
         self._formula = label(wrap=True)
         self._formula.setAccessibleName("Formula")
         self._formula.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        # Were it to grow with its text, the controls above would move under the pointer.
+        formula = scrolling(column(self._formula))
+        formula.setFixedHeight(self._look.px(_FORMULA_HEIGHT))
         lay_out(
             self,
             row(label("Target", "heading"), (self._target, 1), self._log_target, spacing=10),
             (self._inputs, 1),
             form,
-            framed(column(self._formula), "guide"),
+            framed(column(formula), "guide"),
             row(label("Changes apply at once.", "muted"), None, button("Close", self.close)),
         )
         self.addActions([context.commands["undo"], context.commands["redo"]])
@@ -58,8 +62,9 @@ class ModelDialog(QDialog):
         self._session.view_changed.connect(self._show_fit)
         self.resize(self._look.px(450), min(self._look.px(580), self.screen().size().height() - 90))
         if parent is not None:
-            # At the side, where it leaves the changing fit in sight.
-            self.move(parent.mapToGlobal(QPoint(parent.width() - self.width(), 0)))
+            # At the side and low down, where it leaves the equation and most of the fit in sight.
+            room = parent.size() - self.size()
+            self.move(parent.mapToGlobal(QPoint(room.width(), max(0, room.height() - 30))))
 
     def _further_choices(self) -> QFormLayout:
         tip = (

@@ -21,8 +21,8 @@ from core.model.design.spec import MAX_DEGREE, Input
 from core.project.changes import Change, retype_column
 from core.wording import count, quoted
 from gui.session import Session
-from gui.widgets.basics import ElidedLabel, button, choice, column, described, framed, label, row
-from gui.widgets.choices import offer
+from gui.widgets.basics import ElidedLabel, button, column, described, framed, label, row
+from gui.widgets.choices import choice, offer
 
 _KINDS = {Kind.NUMBER: "number", Kind.DATE: "date", Kind.TEXT: "category"}
 _FEW_COLUMNS = 10

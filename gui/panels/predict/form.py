@@ -12,8 +12,8 @@ from core.errors import EditError
 from core.model.prediction.coverage import Coverage
 from core.model.prediction.forecast import range_text
 from core.wording import quoted
-from gui.widgets.basics import ElidedLabel, choice, described, tooltip
-from gui.widgets.choices import offer
+from gui.widgets.basics import ElidedLabel, described, tooltip
+from gui.widgets.choices import choice, offer
 
 Point = dict[str, float | str]
 _ACROSS, _LINES_SHOWN = 2, 4.5

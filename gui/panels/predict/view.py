@@ -26,7 +26,6 @@ from gui.views.latest import Latest
 from gui.widgets.basics import (
     ElidedLabel,
     button,
-    choice,
     column,
     described,
     framed,
@@ -36,7 +35,7 @@ from gui.widgets.basics import (
     tooltip,
 )
 from gui.widgets.buttons import segments
-from gui.widgets.choices import offer
+from gui.widgets.choices import choice, offer
 from gui.widgets.report_table import copy_table
 
 _LEVELS = (0.5, 0.8, 0.9, 0.95, 0.99, 0.999)
@@ -79,7 +78,7 @@ class PredictTab(View):
         self.form.edited.connect(self._read_form)
         self._answer = ElidedLabel(role="title")
         # A long name gives way, never the number after it.
-        self._answer.elide_mode = Qt.TextElideMode.ElideLeft
+        self._answer.elide_mode = Qt.TextElideMode.ElideMiddle
         self._answer.setAccessibleName("Prediction")
         self._copy = button("Copy", self._copy_answer, "Copy the inputs and the answer.", "link")
         self._intervals = [(label(role="muted"), label(wrap=True)) for _ in range(2)]

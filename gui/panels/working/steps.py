@@ -14,7 +14,8 @@ from core.explain.working.page import Page, Section, Text
 from gui.context import Context, View
 from gui.panels.working.page import PageView
 from gui.view_keys import ANSWER_HIDDEN, LOSS_MEASURE
-from gui.widgets.basics import button, choice, column, described, row
+from gui.widgets.basics import button, column, described, row
+from gui.widgets.choices import choice
 
 DERIVATION = "working.derivation"
 

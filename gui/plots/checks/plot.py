@@ -8,14 +8,16 @@ from PySide6.QtWidgets import QApplication, QRubberBand, QSizePolicy, QWidget
 from core.arrays import Floats, Indices
 from core.explain.plots.checks import CheckPlot
 from gui.context import Context
+from gui.look import translucent
 from gui.plots.canvas import Canvas
 from gui.plots.cloud import Cloud
+from gui.plots.density import MOST_MARKERS
 from gui.plots.painting import Layer, stroke
 from gui.plots.rows import point_radius
 from gui.widgets.basics import ElidedLabel, column, described, label, tooltip
 
 # Labels keep clear of this many points; in a larger crowd the extremes stand alone anyway.
-_MOST_AVOIDED = 300
+_MOST_AVOIDED = MOST_MARKERS
 _SIDES = np.array([(1, 0), (-1, 0), (0, -1), (0, 1), (1, -1), (1, 1), (-1, -1), (-1, 1)])
 
 
@@ -54,13 +56,17 @@ class _Guides(Layer):
     def _name_row(self, painter: QPainter, text: str, centre: Floats, taken: list[QRectF]) -> None:
         size = QFontMetricsF(painter.font()).size(0, text)
         gap = point_radius(self.look, len(self.rows)) + self.look.px(6)
-        sides = centre + _SIDES * (gap + size.width() / 2, gap + size.height() / 2.5)
-        place, _ = self._best_place(painter, text, sides, taken)
+        near = _SIDES * (gap + size.width() / 2, gap + size.height() / 2.5)
+        place, _ = self._best_place(painter, text, centre + np.vstack([near, 1.8 * near]), taken)
         if any(map(place.intersects, taken)):
             # Printed over each other, neither number could be read.
             return
         taken.append(place)
-        painter.setPen(QColor(self.look.theme.text))
+        theme = self.look.theme
+        edge = np.clip(centre, place.topLeft().toTuple(), place.bottomRight().toTuple())
+        self.draw_lines(painter, stroke(self.look, theme.text), centre[None], edge[None])
+        painter.fillRect(place, translucent(theme.card, 0.85))
+        painter.setPen(QColor(theme.text))
         painter.drawText(place, Qt.AlignmentFlag.AlignCenter, text)
 
     def _best_place(

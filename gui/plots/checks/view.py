@@ -18,7 +18,8 @@ from gui.context import Context
 from gui.plots.checks.plot import CheckPanel
 from gui.view_keys import CHECK_PLOT
 from gui.views.result import ResultView
-from gui.widgets.basics import button, choice, column, label, row, scrolling
+from gui.widgets.basics import button, column, label, row, scrolling
+from gui.widgets.choices import choice
 
 # Below this width the plots stand in one column, and scroll.
 _NARROW = 410

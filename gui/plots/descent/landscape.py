@@ -18,8 +18,8 @@ from gui.plots.legend import Entry, Legend
 from gui.plots.painting import Marker, Shape
 from gui.plots.scene import Camera
 from gui.view_keys import ANSWER_HIDDEN, LANDSCAPE_3D
-from gui.widgets.basics import button, choice, column, described, label, row
-from gui.widgets.choices import offer
+from gui.widgets.basics import button, column, described, label, row
+from gui.widgets.choices import choice, offer
 
 _HIDDEN = "Hidden: it would give the answer away."
 _ARROW_TIP = "The arrow is the negative gradient: the steepest way down from where the run stands."

@@ -7,8 +7,8 @@ from core.explain.plots.pictures import Form, numeric_inputs, possible_forms
 from core.explain.plots.scatter import Scatter
 from gui.look import Look
 from gui.session import Session
-from gui.widgets.basics import choice, label, row
-from gui.widgets.choices import offer
+from gui.widgets.basics import label, row
+from gui.widgets.choices import choice, offer
 
 PICTURE_KEYS = ("fit.picture", "fit.first", "fit.second")
 _FORM_NAMES = {

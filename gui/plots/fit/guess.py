@@ -33,7 +33,6 @@ class GuessBar(QFrame):
         self._grid = QGridLayout()
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._area = scrolling(self._grid)
-        self._area.setStyleSheet("QScrollArea, QWidget#contents { background: transparent; }")
         layout = column(row((self._prompt, 1), self._reveal, self._descend), self._area)
         layout.setContentsMargins(8, 5, 6, 5)
         self.setLayout(layout)

@@ -15,6 +15,7 @@ from core.model.algebra.problem import Problem
 from core.model.design.rows import RowState
 from core.model.prediction.intervals import intervals_at
 from core.model.result import Result
+from core.wording import quoted
 from gui.context import Context
 from gui.look import translucent
 from gui.plots.fit.flat import KEYS, FlatPlot
@@ -67,6 +68,8 @@ class LinePlot(FlatPlot):
     def entries(self, showing: Showing) -> list[Entry]:
         look = self.look
         entries = showing.fit_entries(look) + showing.point_entries(look)
+        if group := showing.scatter.picture.group:
+            entries.append(Entry(f"a shape and a line for each {quoted(group)}"))
         if self.marks.bands:
             level = level_text(showing.level)
             entries += [

@@ -118,7 +118,9 @@ class Overlay(Layer):
             self._draw_handle(painter, centre, focused=index == marks.focused_handle)
         if marks.message:
             place = self._text_area(marks.message)
-            place.moveCenter(QPointF(self.extent[0] / 2, place.height()))
+            if place.width() > self.extent[0]:
+                place = QRectF(0, 0, self.extent[0], 2 * place.height())
+            place.moveTo((self.extent[0] - place.width()) / 2, look.px(9))
             self._write(painter, place, marks.message, look.theme.selection)
 
     def _draw_handle(self, painter: QPainter, centre: Floats, *, focused: bool) -> None:
@@ -167,4 +169,5 @@ class Overlay(Layer):
         painter.drawRoundedRect(place, self.look.px(5), self.look.px(5))
         painter.setFont(self.look.font())
         painter.setPen(QColor(self.look.theme.text))
-        painter.drawText(place.adjusted(indent, 0, 0, 0), Qt.AlignmentFlag.AlignCenter, text)
+        flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+        painter.drawText(place.adjusted(indent, 0, 0, 0), flags, text)

@@ -61,13 +61,22 @@ class SurfacePlot(Scene):
         return showing.fit_entries(look) + showing.point_entries(look) + showing.sample_entries()
 
     def present(self, showing: Showing) -> None:
-        self.showing, problem = showing, showing.scatter.problem
+        before, self.showing, problem = self.showing, showing, showing.scatter.problem
         x, y = showing.input_scale(0), showing.input_scale(1)
         self.set_scales(x, y, self.scales[2])
         best = self._grid(problem, problem.minimum.shifted)[2] if problem else np.zeros(0)
         self.set_scales(x, y, showing.target_scale(best.ravel().tolist()))
+        # Only for other axes: the view must hold still through edits and runs.
+        if before is None or _axes(before) != _axes(showing):
+            self.home = self._home_for(best)
         self._recall_camera()
         self._arrange()
+
+    def _home_for(self, best: Floats) -> Camera:
+        if not best.size:
+            return Camera()
+        rises = np.array([np.mean(best[-1] - best[0]), np.mean(best[:, -1] - best[:, 0])])
+        return Camera().facing(np.nan_to_num(rises / (self.scales[2].high - self.scales[2].low)))
 
     def places(self, points: Indices) -> Floats:
         assert self.showing is not None
@@ -161,6 +170,11 @@ class SurfacePlot(Scene):
             Lines.through(ends.reshape(-1, 3), stroke(look, look.theme.text, 2)),
             Dots(np.array([(*place, typed.value)]), forecast_marker(look)),
         ]
+
+
+def _axes(showing: Showing) -> tuple[object, ...]:
+    scatter = showing.scatter
+    return scatter.picture.inputs, scatter.target.name, scatter.problem is None
 
 
 def _outline(x: Floats, y: Floats, z: Floats) -> Floats:

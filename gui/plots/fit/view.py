@@ -23,8 +23,8 @@ from gui.plots.fit.surface import SurfacePlot
 from gui.plots.legend import Entry, Legend
 from gui.view_keys import ANSWER_HIDDEN, BANDS, PREDICT_INPUTS, PREDICT_LEVEL, RESIDUALS
 from gui.views.equation import Equation
-from gui.widgets.basics import ElidedLabel, button, choice, column, described, row, tooltip
-from gui.widgets.choices import offer
+from gui.widgets.basics import ElidedLabel, button, column, described, row, tooltip
+from gui.widgets.choices import choice, offer
 
 Plot = EditablePlot | SurfacePlot | PredictedPlot
 _PLOTS: dict[Form, type[Plot]] = {

@@ -12,6 +12,8 @@ from core.arrays import Floats
 _HEIGHT = 0.8
 # How far the picture may be stretched to fill its area.
 _MOST_STRETCH = 1.35
+# The cosine between the line of sight and the normal of a plane that can be made out.
+_LEAST_SQUARENESS = 0.25
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,15 @@ class Camera:
         """The camera that `as_list` wrote, or `default` if `values` are anything else."""
         numbers = [float(v) for v in values if isinstance(v, int | float) and abs(v) < 1e6]
         return cls(*numbers).moved() if len(numbers) == len(values) == 3 else default
+
+    def facing(self, slopes: Floats) -> "Camera":
+        """This camera or, if it sees a plane of these slopes edge on, the nearest that does not."""
+        normal = np.append(-slopes, 1) / math.hypot(*slopes, 1)
+        for turn in (0, -30, 65, 90):
+            towards = Projection(turned := self.moved(turn), QRectF()).towards
+            if abs(normal @ towards) > _LEAST_SQUARENESS * np.linalg.norm(towards):
+                return turned
+        return self
 
     def as_list(self) -> list[float]:
         return [self.azimuth, self.elevation, self.zoom]

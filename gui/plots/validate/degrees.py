@@ -65,7 +65,7 @@ class DegreePlot(Canvas):
 
     def sizeHint(self) -> QSize:
         """The least that can be read: a scrolling page gives each part its hint, or more."""
-        return QSize(0, self.look.px(135))
+        return QSize(0, self.look.px(124))
 
     def show_curve(self, curve: DegreeCurve, current: int | None) -> None:
         layer, self.curve = self.layer, curve

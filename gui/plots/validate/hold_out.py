@@ -14,8 +14,8 @@ from core.model.design.spec import HoldOut, Validation
 from core.project.new_rows import validation_from_file
 from core.wording import count
 from gui.context import Context
-from gui.widgets.basics import ElidedLabel, button, choice, column, described, label, row
-from gui.widgets.choices import offer
+from gui.widgets.basics import ElidedLabel, button, column, described, label, row
+from gui.widgets.choices import choice, offer
 
 _CHANNEL = "validation file"
 _USUAL_SEEDS = 999

@@ -26,8 +26,8 @@ from gui.plots.validate.degrees import DegreePlot, curve_pens
 from gui.plots.validate.hold_out import HoldOutBar
 from gui.view_keys import ANSWER_HIDDEN
 from gui.views.latest import Latest
-from gui.widgets.basics import ElidedLabel, button, choice, column, described, label, row, scrolling
-from gui.widgets.choices import offer
+from gui.widgets.basics import ElidedLabel, button, column, described, label, row, scrolling
+from gui.widgets.choices import choice, offer
 from gui.widgets.report_table import ReportTableView
 
 # Up to this many numbers, a pass over the rows takes about a millisecond.

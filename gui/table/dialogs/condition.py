@@ -12,7 +12,8 @@ from core.project.changes import mark_rows
 from core.wording import count
 from gui.table.dialogs.base import TableDialog
 from gui.table.editor import QUICK_CELLS, Editor
-from gui.widgets.basics import choice, described, label, row
+from gui.widgets.basics import described, label, row
+from gui.widgets.choices import choice
 
 _USES = {
     "Exclude": RowUse.EXCLUDED,

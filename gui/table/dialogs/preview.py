@@ -25,7 +25,8 @@ from core.wording import count
 from gui.context import Context
 from gui.table.dialogs.base import TableDialog
 from gui.table.grid import Grid
-from gui.widgets.basics import button, choice, column, described, label, row, scrolling
+from gui.widgets.basics import button, column, described, label, row, scrolling
+from gui.widgets.choices import choice
 from gui.widgets.dialogs import message_box
 
 _PREVIEW_ROWS = 200

@@ -56,7 +56,7 @@ def test_every_lesson_opens_fitted_with_all_its_guidance_in_view(app):
 
 
 def test_the_normal_equations(app):
-    begin(app, "normal-equations", "b = 0.41 and w₁ = 0.32", "Derivation")
+    begin(app, "normal-equations", "Derivation")
     assert app.coefficients == pytest.approx([0.41, 0.32])
     app.click("Derivation")
     assert app.session.view("working.derivation", False)
@@ -115,6 +115,7 @@ def test_batch_against_stochastic(app):
     jumping = run(app)
     assert app.session.frame.advice.verdict is Verdict.OSCILLATES
     assert (np.diff(app.session.frame.rivals[0].history.mse) < 0).all()
+    app.click("Reset")
     app.click("Auto")
     calm = run(app)
     assert np.ptp(calm.history.mse[-100:]) < np.ptp(jumping.history.mse[-100:]) / 10
@@ -162,14 +163,12 @@ def test_dependent_columns(app):
 
 def test_anscombes_quartet(app):
     begin(app, "anscombe", "Anscombe (1973)", "y = 3 + 0.5·x and R² = 0.67", "Inputs…")
-    for target, source in (("y1", "x"), ("y2", "x"), ("y3", "x"), ("y4", "x4")):
+    for target in ("y1", "y2", "y3", "y4"):
         app.click("Inputs…")
         inputs = app.find("Inputs", QTreeWidget)
         app.choose("Target", target, inputs.window())
-        app.click("None", inputs.window())
-        inputs.findItems(source, Qt.MatchExactly)[0].setCheckState(0, Qt.Checked)
         app.click("Close", inputs.window())
-        assert app.session.document.spec.columns == (source, target)
+        assert app.session.document.spec.columns == ("x", target)
         assert [*app.coefficients.round(2), round(score(app, "r2"), 2)] == [3, 0.5, 0.67]
 
 
@@ -179,7 +178,7 @@ def test_over_and_underfitting(app, qtbot):
     qtbot.waitUntil(lambda: plot.curve is not None)
     training, validation = plot.curve.training, plot.curve.validation
     assert training[9] < training[2] / 5 and min(validation[0], validation[9]) > 2 * validation[2]
-    assert plot.curve.best == 3
+    assert plot.curve.best == 3 and validation[9] > validation[0]
     for degree, key, presses in ((10, Qt.Key_Right, 9), (3, Qt.Key_Left, 7)):
         for _ in range(presses):
             qtbot.keyClick(plot, key)
