@@ -8,17 +8,17 @@ from typing import Any
 import numpy as np
 
 from core.model.estimate import Status
-from core.solvers.descent import Moment, how_far
+from core.solvers.descent import Moment
 from core.solvers.plan import TOLERANCE, Plan
+from core.solvers.remarks import Hindrance, hindrance, how_far, stopped
 from core.solvers.settings import Rule
 from core.wording import count, number, percent
 
 # A run crawls when it needs this many more steps, and as many epochs as well if it is noisy.
 _CRAWL_STEPS, _CRAWL_EPOCHS = 1000, 100
-# The ratio of steepest to flattest curvature from which the valley itself is to blame.
-_NARROW = 100
 # A verdict on the manner of a run waits for this many steps, so that people see it first.
 _FIRST_VERDICT = 3
+_SOLVE_EXACTLY = ("Solve exactly", {"solver": "qr"})
 
 
 class Verdict(StrEnum):
@@ -58,40 +58,26 @@ def advise(moment: Moment) -> Advice:
         return Advice(Verdict.READY, "Waiting at step 0. Press Run, or Step for one update.")
     if moment.step >= _FIRST_VERDICT and (trouble := _oscillation(moment) or _crawl(moment)):
         return trouble
-    where = how_far(plan, float(plan.problem.excess(result.solution.shifted)))
+    excess = float(plan.problem.excess(result.solution.shifted))
     if not moment.is_last:
-        return Advice(Verdict.UNDER_WAY, f"On its way, {where}.")
-    sentence = f"Stopped after {count(moment.step, 'step')}, {where}."
+        return Advice(Verdict.UNDER_WAY, f"On its way, {how_far(plan, excess)}.")
+    sentence = stopped(plan, moment.step, excess)
     if plan.settings.epochs is None:
-        return Advice(Verdict.STOPPED, sentence, "Solve exactly", {"solver": "qr"})
+        return Advice(Verdict.STOPPED, sentence, *_SOLVE_EXACTLY)
     return Advice(Verdict.STOPPED, sentence, "Run until converged", {"epochs": None})
 
 
 def _safe_rate(plan: Plan) -> tuple[str, dict[str, Any]]:
-    if _needs_scaling(plan):
+    if plan.space.is_narrow and not plan.settings.scale:
         return "Scale the inputs", {"scale": True, "learning_rate": None}
     if plan.is_noisy:
         return "Use the automatic rate", {"learning_rate": None}
     return f"Use a rate of {number(plan.suggested_rate)}", {"learning_rate": None}
 
 
-def _narrowness(plan: Plan) -> float:
-    curvatures = plan.space.curvatures[0]
-    with np.errstate(over="ignore"):
-        return float(curvatures[0] / curvatures[-1])
-
-
-def _needs_scaling(plan: Plan) -> bool:
-    return not plan.settings.scale and _narrowness(plan) > _NARROW
-
-
-def _is_chosen(plan: Plan) -> bool:
-    return plan.settings.learning_rate is not None or bool(plan.settings.rate_changes)
-
-
 def _oscillation(moment: Moment) -> Advice | None:
     plan = moment.plan
-    if not _is_chosen(plan):
+    if not plan.has_chosen_rate:
         return None
     if not plan.is_noisy and plan.settings.rule == Rule.PLAIN:
         if plan.rate_after(moment.step) * plan.space.curvatures[0][0] <= 1.5:
@@ -129,15 +115,8 @@ def _crawl(moment: Moment) -> Advice | None:
         return None
     outlook = f"about {float(f'{left:.2g}'):,.0f} steps" if left < 1e9 else "billions of steps"
     lead = "Stopped short" if moment.is_last else "Crawling"
-    if _needs_scaling(plan):
-        cause = "unscaled inputs make the valley long and nearly flat"
-        fix = _safe_rate(plan)
-    elif _is_chosen(plan) and plan.rate_after(moment.step) < plan.suggested_rate / 2:
-        cause, fix = "the learning rate is too small", _safe_rate(plan)
-    elif _narrowness(plan) > _NARROW:
-        cause = "correlated inputs make the valley long and nearly flat"
-        fix = ("Solve exactly", {"solver": "qr"})
-    else:
+    if (cause := hindrance(plan, moment.step)) is None:
         return None
+    fix = _SOLVE_EXACTLY if cause is Hindrance.CORRELATED else _safe_rate(plan)
     sentence = f"{lead}: {cause}, so the minimum is still {outlook} away."
     return Advice(Verdict.CRAWLS, sentence, fix[0], {**fix[1], "epochs": None})

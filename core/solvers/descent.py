@@ -13,10 +13,10 @@ from core.solvers.exact import not_unique
 from core.solvers.history import History, recorded_steps
 from core.solvers.kernel import STATE_LINES
 from core.solvers.plan import Plan
+from core.solvers.remarks import leapt, stopped, why_diverged, why_unfinished
 from core.solvers.settings import Rule, Settings
 from core.solvers.space import Space
 from core.solvers.stepper import Stepper
-from core.wording import count, number, percent
 
 # Loss as a multiple of the worst that a sane run meets: plainly diverged, and not worth going on.
 _DIVERGED, _ABANDONED = 1e2, 1e6
@@ -58,7 +58,7 @@ class Run:
         self.plan = plan = Plan(space or Space(problem, settings.scale), settings)
         self.stepper = Stepper(plan)
         size = len(problem.terms)
-        self._steps = recorded_steps(plan.last_step, size)
+        self._steps = recorded_steps(plan.last_walked, plan.last_step, size)
         self._states = np.zeros((len(self._steps), STATE_LINES, size))
         self._losses = np.empty((2, len(self._steps)))
         self._states[0, 0] = plan.start
@@ -159,13 +159,16 @@ class Run:
         step, weights, mse = int(history.steps[-1]), history.weights[-1], float(history.mse[-1])
         shifted = plan.space.shifted(weights)
         excess = float(problem.excess(shifted))
-        steps = count(step, "step")
         if self._has_diverged(history, excess):
-            status, remarks = Status.DIVERGED, [self._why_diverged(step)]
+            status, remarks = Status.DIVERGED, [why_diverged(plan, step)]
         elif excess <= plan.tolerance:
             status, remarks = Status.CONVERGED, []
         else:
-            status, remarks = Status.STOPPED, [f"Stopped after {steps}, {how_far(plan, excess)}."]
+            status, remarks = Status.STOPPED, [stopped(plan, step, excess)]
+            if step == plan.last_step and plan.settings.epochs is None:
+                remarks.append(why_unfinished(plan))
+        if step > plan.last_walked:
+            remarks.append(leapt(plan))
         if not problem.is_unique:
             remarks.append(not_unique(problem))
         solution = Solution(shifted, plan.space.plain(weights), mse)
@@ -181,22 +184,3 @@ class Run:
         # Past the exact limit, a loss that has begun to rise never comes down again.
         earlier = float(self.problem.excess(plan.space.shifted(history.weights[-2])))
         return excess > max(plan.tolerance, earlier)
-
-    def _why_diverged(self, step: int) -> str:
-        plan = self.plan
-        rate = number(plan.rate_after(max(step - 1, 0)), 3)
-        text = f"Diverged: at a learning rate of {rate}, steps overshoot and the loss grows."
-        if plan.stable_limit is None:
-            return f"{text} Try {number(plan.suggested_rate)}."
-        about = "about " if plan.is_noisy else ""
-        return f"{text} This data needs a rate below {about}{number(plan.stable_limit, 3)}."
-
-
-def how_far(plan: Plan, excess: float) -> str:
-    """ "with the MSE 12% above the minimum of 29.83"."""
-    problem = plan.problem
-    best = problem.minimum.mse
-    if problem.spec.ridge:
-        return f"with the penalised loss {number(excess, 3)} above its minimum"
-    gap = percent(excess / best) if excess < 100 * best else number(excess, 3)
-    return f"with the MSE {gap} above the minimum of {number(best)}"

@@ -21,13 +21,14 @@ ROW_SOLVERS = ("minibatch", "sgd")
 # Converged: the loss exceeds its minimum by less than this share of the minimum,
 TOLERANCE = 1e-3
 # plus this share of the target's variance, so that noise-free data converges too.
-VARIANCE_FLOOR = 1e-10
+_VARIANCE_FLOOR = 1e-10
 # With a ridge penalty, the MSE must also lie within this share of the exact fit's.
 _RIDGE_STRAY = 0.008
-# Without a number of epochs, a run ends after about this many multiplications: a few seconds.
-WORK_CAP = 2_000_000_000
-MOST_DEFAULT_STEPS = 50_000_000
-FEWEST_DEFAULT_EPOCHS = 20
+# Without a number of epochs, a run walks for about this many multiplications: a few seconds.
+_WORK_CAP = 2_000_000_000
+_MOST_DEFAULT_STEPS = 50_000_000
+_FEWEST_DEFAULT_EPOCHS = 20
+_FURTHEST_LEAP = 10**14
 # The share of the remaining distance that a default step covers, so that it can be watched.
 _STRIDE = 0.15
 
@@ -68,12 +69,21 @@ class Plan:
         return size * (1 + (self.batch_size if self.is_noisy else size))
 
     @cached_property
-    def last_step(self) -> int:
+    def last_walked(self) -> int:
+        """The last step that is taken by itself. Any later ones are leapt over."""
         epochs = self.settings.epochs
         if epochs is None:
-            steps = min(MOST_DEFAULT_STEPS, WORK_CAP // self.step_cost)
-            epochs = max(FEWEST_DEFAULT_EPOCHS, steps // self.steps_per_epoch)
+            steps = min(_MOST_DEFAULT_STEPS, _WORK_CAP // self.step_cost)
+            epochs = max(_FEWEST_DEFAULT_EPOCHS, steps // self.steps_per_epoch)
         return min(int(epochs) * self.steps_per_epoch, THE_END)
+
+    @cached_property
+    def last_step(self) -> int:
+        """Plain steps on all rows have a closed form, so a default run need not stop at the cap."""
+        settings = self.settings
+        is_default = settings.epochs is None and settings.learning_rate is None and settings.scale
+        leaps = is_default and settings.rule == Rule.PLAIN and not self.is_noisy
+        return _FURTHEST_LEAP if leaps else self.last_walked
 
     @cached_property
     def start(self) -> Floats:
@@ -97,7 +107,7 @@ class Plan:
     def tolerance(self) -> float:
         problem = self.problem
         variance = 0.0 if problem.target_is_constant else problem.target_variance
-        floor = VARIANCE_FLOOR * (variance or problem.target_mean_square or 1.0)
+        floor = _VARIANCE_FLOOR * (variance or problem.target_mean_square or 1.0)
         best = problem.minimum
         allowed = TOLERANCE * best.mse
         ridge = problem.spec.ridge
@@ -190,6 +200,10 @@ class Plan:
         until = next((at for at, _ in changes if at > step), self.last_step)
         rates = [rate for at, rate in changes if at <= step]
         return (rates[-1], math.inf, until) if rates else (self.first_rate, self.decay_steps, until)
+
+    @property
+    def has_chosen_rate(self) -> bool:
+        return self.settings.learning_rate is not None or bool(self.settings.rate_changes)
 
     def rate_after(self, step: int) -> float:
         """The rate of the update that leads from `step` to the next."""

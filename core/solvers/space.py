@@ -7,12 +7,14 @@ from typing import Protocol, TypeVar
 
 import numpy as np
 
-from core.arrays import Floats
+from core.arrays import Floats, Indices
 from core.model.algebra.problem import Problem
 from core.model.design.matrix import Design
 from core.parallel import in_shares
 
 Answer = TypeVar("Answer")
+# The ratio of the steepest curvature to the flattest.
+_NARROW = 100
 
 
 class Feed(Protocol):
@@ -164,3 +166,22 @@ class Space:
         rank = max(1, len(self.problem.rank.kept))
         with np.errstate(over="ignore"):
             return np.clip(roots[:rank] ** 2, 1e-300, 1e300), np.asarray(directions[:rank])
+
+    @property
+    def is_narrow(self) -> bool:
+        """Whether the valley is so long and flat that it, not the rate, is what slows a run."""
+        curvatures = self.curvatures[0]
+        return bool(curvatures[0] > _NARROW * curvatures[-1])
+
+    def leap(self, weights: Floats, rate: float, steps: Indices) -> Floats:
+        """Where each number of plain `steps` on all rows leads.
+
+        In each direction, a step multiplies the distance to the minimum by 1 − rate · curvature.
+        """
+        curvatures, directions = self.curvatures
+        strides, steps = rate * curvatures, steps[:, None]
+        with np.errstate(all="ignore"):
+            # Taking a tiny stride from 1 would round most of it away.
+            left = np.where(strides < 1, np.exp(steps * np.log1p(-strides)), (1 - strides) ** steps)
+            moves = (1 - left) * (directions @ (weights - self.minimum))
+            return np.asarray(weights - moves @ directions)

@@ -39,7 +39,7 @@ class Stepper:
 
     def advance(self, state: Floats, step: int, stops: Indices) -> Floats:
         """The states at the ascending `stops`, going on from `state` at `step`."""
-        plan, state = self.plan, state.copy()
+        plan = self.plan
         snapshots = np.empty((len(stops), *state.shape))
         done, last = 0, int(stops[-1])
         self._work += (last - step) * plan.step_cost
@@ -50,18 +50,23 @@ class Stepper:
             report("Training", step / plan.last_step if given else None)
             order, position, deal_end = self._order_after(step)
             rate, decay, rate_end = plan.segment(step)
-            until = min(last, deal_end, rate_end, step + 1 + _WORK_PER_CALL // plan.step_cost)
+            until, walks = min(last, deal_end, rate_end), step < plan.last_walked
+            if walks:
+                until = min(until, plan.last_walked, step + 1 + _WORK_PER_CALL // plan.step_cost)
             reached = int(np.searchsorted(stops, until, side="right"))
             leg = np.append(stops[done:reached], until)
-            taken = np.empty((len(leg), *state.shape))
-            size = plan.batch_size if plan.is_noisy else len(self._rows)
-            rule, penalty = _RULES[plan.settings.rule], plan.space.penalty
-            with np.errstate(all="ignore"):
-                loop(
-                    self._rows, order, position, size, penalty, rule, rate, decay,
-                    state, step, leg, taken, np.empty(state.shape[1]),
-                )  # fmt: skip
-            snapshots[done:reached] = taken[:-1]
+            taken = np.zeros((len(leg), *state.shape))
+            if walks:
+                size = plan.batch_size if plan.is_noisy else len(self._rows)
+                rule, penalty = _RULES[plan.settings.rule], plan.space.penalty
+                with np.errstate(all="ignore"):
+                    loop(
+                        self._rows, order, position, size, penalty, rule, rate, decay,
+                        state.copy(), step, leg, taken, np.empty(state.shape[1]),
+                    )  # fmt: skip
+            else:
+                taken[:, 0] = plan.space.leap(state[0], rate, leg - step)
+            snapshots[done:reached], state = taken[:-1], taken[-1]
             done, step = reached, until
         return snapshots
 

@@ -209,9 +209,11 @@ def test_a_run_continues_from_a_step_at_another_rate():
 
 @pytest.mark.parametrize("size", [2, 200, 2001])
 @pytest.mark.parametrize("last", [0, 1, 1024, 1025, 10**6, 2**62])
-def test_history_stays_within_its_memory(last, size):
-    steps = history.recorded_steps(last, size)
-    assert (steps[0], steps[-1]) == (0, last)
+@pytest.mark.parametrize("leaps", [False, True])
+def test_history_stays_within_its_memory(last, size, leaps):
+    end = 10**14 if leaps and 1000 < last < 10**14 else last
+    steps = history.recorded_steps(last, end, size)
+    assert (steps[0], steps[-1]) == (0, end)
     assert (np.diff(steps) > 0).all()
     assert len(steps) * 8 * (3 * size + 3) <= history.HISTORY_BYTES
 

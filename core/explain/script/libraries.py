@@ -26,6 +26,9 @@ def why_not(library: str, result: Result, plan: Plan | None) -> str | None:
         return "This line was placed by hand, so there is no fit to reproduce."
     if not result.problem.has_all_rows:
         return "Only a sample of this file's rows is in memory."
+    leapt = plan is not None and result.steps > plan.last_walked
+    if plan and leapt and (library != "numpy" or plan.settings.rate_changes):
+        return "This run has too many steps to repeat one by one."
     if library == "numpy":
         return None
     if plan is None:

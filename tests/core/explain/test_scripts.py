@@ -183,3 +183,12 @@ def test_a_script_runs_by_itself_from_another_folder(tmp_path):
     run = subprocess.run([sys.executable, path], capture_output=True, text=True, check=True)
     assert run.stdout.splitlines() == ["Intercept: 0.41", "Floor: 0.32", "MSE: 0.0012"]
     assert "private" not in (tmp_path / "rows.csv").read_text("utf-8")
+
+
+@pytest.mark.parametrize("name", ["powers", "weights", "ridge", "origin", "dependent"])
+def test_a_run_that_leaps_is_repeated_without_a_loop(tmp_path, monkeypatch, name):
+    monkeypatch.setattr("core.solvers.plan._MOST_DEFAULT_STEPS", 20)
+    result, plan = fitted(solver="batch", step=35, **MODELS[name])
+    assert (plan.last_walked, result.steps) == (20, 35)
+    check(tmp_path, "numpy", result, plan)
+    assert "too many steps" in why_not("keras", result, plan)
