@@ -32,6 +32,8 @@ class Document:
     notes: str = ""
     # How the table was read, if it came from a file.
     reading: Reading | None = None
+    # The table's cells, rows or columns have been changed since it was read.
+    edited: bool = False
     # Which columns the default roles passed over; empty once the user has chosen.
     role_notes: tuple[str, ...] = ()
     rivals: tuple[Rival, ...] = ()

@@ -5,7 +5,9 @@ from dataclasses import dataclass, replace
 from datetime import date
 from math import isfinite
 
-from core.data.table import Kind
+import numpy as np
+
+from core.data.table import Kind, RowUse
 from core.errors import FitError
 from core.explain.equation import equation
 from core.explain.tables.base import Heading, Line, ReportTable, shown
@@ -106,9 +108,11 @@ def _data_facts(frame: Frame, result: Result, source: str | None) -> Facts:
     }
     size = f"{count(design.table.row_count, 'row')}, {count(len(design.table.columns), 'column')}"
     sample = f"The fit covers the whole file; plots and checks show a sample of {size}."
+    is_edited = frame.document.edited and reading is not None
     facts = [
         ("Source", source or frame.document.title),
         ("Read as", reading.summary if reading else ""),
+        ("Edited", "The table was changed in Springline after it was read." * is_edited),
         ("Table", size if problem.has_all_rows else f"Too large to hold. {sample}"),
         ("Rows", ", ".join(f"{rows:,} {use}" for use, rows in uses.items() if rows)),
     ]
@@ -163,14 +167,16 @@ def _hold_out(problem: Problem) -> str:
     validation = problem.spec.validation
     if problem.validation is None:
         return "No rows were held out for validation."
-    share = percent(validation.fraction)
-    how = {
-        HoldOut.NONE: "chosen by hand",
-        HoldOut.RANDOM: f"{share} drawn at random with seed {validation.seed}",
-        HoldOut.LAST: f"the last {share}",
-        HoldOut.FILE: f"from {quoted(validation.source)}" if validation.source else "a second file",
-    }
-    return f"Training never saw {count(problem.validation.rows, 'row')}: {how[validation.method]}."
+    share, how = percent(validation.fraction), "chosen by hand"
+    marks, is_held = problem.design.table.marks, problem.design.states == int(RowState.VALIDATION)
+    by_hand = 0 if marks is None else np.count_nonzero(marks[is_held] == int(RowUse.HELD_OUT))
+    if validation.method is HoldOut.FILE and validation.table is not None:
+        how = f"from {quoted(validation.source)}" if validation.source else "a second file"
+    elif by_hand < problem.validation.rows:
+        drawn = f"{share} drawn at random with seed {validation.seed}"
+        how = drawn if validation.method is HoldOut.RANDOM else f"the last {share}"
+        how += f", and {by_hand:,} chosen by hand" * bool(by_hand)
+    return f"Training never saw {count(problem.validation.rows, 'row')}: {how}."
 
 
 def _prediction_table(result: Result, document: Document) -> ReportTable | None:

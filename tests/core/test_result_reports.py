@@ -5,6 +5,7 @@ import json
 import math
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -15,13 +16,23 @@ from numpy.testing import assert_allclose
 import core
 import main
 from core.cli import checks, compare
+from core.data.edits import MarkRows
+from core.data.frames import table_from_frame
+from core.data.table import RowUse
 from core.explain.plots.checks import check_plots
 from core.explain.tables.base import Heading, Line, PValue, ReportTable, as_html, as_tsv, shown
 from core.explain.tables.comparison import comparison_tables
 from core.explain.tables.results import result_tables
+from core.explain.working.typeset import Style, data_address
 from core.model.diagnostics import Diagnostics
 from core.model.selection.comparison import Comparison
+from core.project.analysis import Analysis
+from core.project.choices import Choices
+from core.project.document import Document
+from core.project.opening import open_document
 from core.project.pinned import fit_pinned
+from core.project.report import report_html
+from core.project.storage.project_file import load_project, save_project
 
 FILE = Path(__file__).parent / "r_reference" / "rows.csv"
 ROWS = pd.read_csv(FILE)
@@ -178,3 +189,34 @@ def test_a_pinned_model_whose_column_is_gone():
     table = core.fit(ROWS[["x", "y"]]).problem.design.table
     with pytest.raises(core.SpringlineError, match="needs “z”"):
         fit_pinned(table, core.fit(ROWS, "y", ["z"]).problem.spec)
+
+
+def test_two_validation_files_of_one_size_are_told_apart():
+    def validated_on(rows):
+        return core.fit(ROWS[:12], "y", ["x"], validation_table=rows)
+
+    first = validated_on(ROWS[12:18])
+    assert Comparison(first, validated_on(ROWS[12:18].copy())).warnings == ()
+    (warning,) = Comparison(first, validated_on(ROWS[18:])).warnings
+    assert warning.startswith("The validation rows differ")
+
+
+def report_on(document):
+    return report_html(Analysis().frame(document), "rows.csv", {}, Style(), data_address)
+
+
+@pytest.mark.parametrize(
+    ("fraction", "told"),
+    [(0.0, "4 rows: chosen by hand."), (0.25, "9 rows: the last 25%, and 4 chosen by hand.")],
+)
+def test_the_report_counts_rows_held_out_by_hand(fraction, told):
+    table = MarkRows(np.arange(4), RowUse.HELD_OUT).apply(table_from_frame(ROWS))[0]
+    document = Choices("y", ["x"], validation_last=fraction).applied_to(Document(table))
+    assert f"Training never saw {told}" in report_on(document)
+
+
+def test_the_report_says_that_the_table_was_edited_even_after_saving(tmp_path):
+    document = open_document(FILE)
+    assert "changed in Springline" not in report_on(document)
+    save_project(replace(document, edited=True), path := tmp_path / "edited.springline")
+    assert "changed in Springline" in report_on(load_project(path))

@@ -39,7 +39,7 @@ class Comparison:
         if old.terms.intercept != new.terms.intercept:
             found.append("One model has no intercept, so its R² is uncentred and not comparable.")
         held_out = old.design.validation, new.design.validation
-        if held_out[0] and held_out[1] and not _same_rows(held_out[0], held_out[1]):
+        if held_out[0] and held_out[1] and not _same_values(held_out[0], held_out[1]):
             found.append("The validation rows differ, so validation errors cannot be compared.")
         return tuple(found)
 
@@ -60,3 +60,12 @@ def _same_rows(a: RowSet, b: RowSet) -> bool:
     if a.mask is not None or b.mask is not None:
         return bool(np.array_equal(a.indices, b.indices))
     return len(a) == len(b)
+
+
+def _same_values(a: RowSet, b: RowSet) -> bool:
+    """Validation rows may come from different files, where equal row numbers say nothing."""
+    shared = () if a.table is b.table else {*a.table.names} & {*b.table.names}
+    return _same_rows(a, b) and all(
+        np.array_equal(a.table[name].values, b.table[name].values, equal_nan=True)
+        for name in shared
+    )
