@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from core.data.table import Kind
 from core.errors import FitError, ReadError
 from core.explain.coach import Advice, advise
 from core.model.algebra.amending import amended
@@ -85,22 +86,22 @@ class Analysis:
 
     def is_quick(self, document: Document) -> bool:
         """Whether `frame` will take so little time that a thread would only add delay."""
-        if document.large_file:
+        table, spec, second = document.table, document.spec, document.spec.validation.table
+        rows = table.row_count + (second.row_count if second else 0)
+        if document.large_file or document.rivals or spec.interactions or rows > _QUICK_CELLS:
             return False
         size = 1 + sum(
-            len(document.table[item.name].categories[1]) or item.degree
-            for item in document.spec.inputs
-            if document.table.row_count <= _QUICK_CELLS
+            len(table[item.name].categories[1])
+            if table[item.name].kind is Kind.TEXT
+            else item.degree
+            for item in spec.inputs
         )
-        second = document.spec.validation.table
-        rows = document.table.row_count + (second.row_count if second else 0)
-        if rows * size > _QUICK_CELLS or size > _QUICK_TERMS or document.spec.interactions:
+        if rows * size > _QUICK_CELLS or size > _QUICK_TERMS:
             return False
         if not document.settings.descends:
-            return not document.rivals
+            return True
         run = self._runs.get(document.settings) if self._applies(document) else None
-        steps_are_few = run.is_quick(document.step) if run else document.step * size**2 < 2000
-        return steps_are_few and not document.rivals
+        return run.is_quick(document.step) if run else document.step * size**2 < 2000
 
     def _applies(self, document: Document) -> bool:
         design = self._problem.design if self._problem else None

@@ -2,9 +2,11 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
+from core.arrays import Floats
 from core.errors import FitError
 from core.model.algebra.problem import Problem
 from core.model.algebra.summary import lengths
@@ -60,9 +62,15 @@ def solve_pinv(problem: Problem) -> Result:
         return Result(problem, "pinv", best)
     free = problem.plain_null_space
     orthonormal, triangle = np.linalg.qr(free)
-    amounts = np.linalg.solve(triangle, orthonormal.T @ -best.plain)
+
+    def to_smallest(plain: Floats) -> Floats:
+        return np.asarray(np.linalg.solve(triangle, orthonormal.T @ -plain))
+
+    best = problem.moved(best, to_smallest(best.plain))
+    # A second pass removes what rounding left of a large intercept.
+    best = replace(best, plain=best.plain + free @ to_smallest(best.plain))
     remark = f"{not_unique(problem)} These are the smallest ones (minimum norm)."
-    return Result(problem, "pinv", problem.moved(best, np.asarray(amounts)), remarks=(remark,))
+    return Result(problem, "pinv", best, remarks=(remark,))
 
 
 EXACT_SOLVERS: dict[str, Callable[[Problem], Result]] = {

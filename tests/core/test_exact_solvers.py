@@ -1,4 +1,5 @@
 import json
+from fractions import Fraction
 
 import numpy as np
 import pandas as pd
@@ -227,3 +228,29 @@ def test_a_frame_stored_row_by_row_fits_the_same():
     by_rows = pd.DataFrame(np.ascontiguousarray(frame), columns=frame.columns, copy=False)
     assert not by_rows.y.to_numpy().flags.contiguous
     assert core.fit(by_rows).to_dict() == core.fit(frame).to_dict()
+
+
+def test_a_date_that_is_the_target_is_not_also_the_default_input():
+    sent = pd.date_range("2024-01-01", periods=5)
+    frame = pd.DataFrame({"arrived": sent + pd.Timedelta(days=3), "sent": sent})
+    result = core.fit(frame, "arrived")
+    assert result.terms == ("Intercept", "sent")
+    assert result.coefficients == pytest.approx([3, 1])
+
+
+def test_ridge_shares_the_slope_between_copies_far_from_zero():
+    z = 1e9 + np.arange(7.0)
+    frame = pd.DataFrame({"z": z, "k": 5.0, "y": 3 * (z - 1e9)})
+    result = core.fit(frame, "y", ["z", "k"], interactions=[("z", "k")], ridge=1.0)
+    # Standardised, z and z·k are the same, so each takes 1 / (2 + λ) of the slope.
+    assert result.coefficients[[1, 3]] == pytest.approx([1, 1 / 5], rel=1e-6)
+
+
+def test_the_smallest_coefficients_survive_a_large_intercept():
+    x = [2000, 2007]
+    frame = pd.DataFrame({"x": x, "y": [1.0, 900.0]})
+    rows = np.array([[Fraction(value) ** power for power in range(6)] for value in x])
+    (a, b), (_, d) = rows @ rows.T
+    smallest = rows.T @ np.array([d - 900 * b, 900 * a - b]) / (a * d - b * b)
+    found = core.fit(frame, degree=5, solver="pinv").coefficients
+    assert np.abs(found - smallest.astype(float)).max() < 1e-9 * np.abs(smallest).max()

@@ -287,3 +287,22 @@ def test_threads_can_report_one_task_at_the_same_moment():
     with watching(lambda *_: together.wait()), reported_as("Comparing"):
         in_shares(lambda _: report("Fitting"), 10**12)
     assert not together.broken
+
+
+def test_folds_counted_by_numpy_still_give_json():
+    found = core.cross_validate(core.fit(noisy(20), **AB), np.int64(4), np.int64(1))
+    assert json.loads(json.dumps(found.to_dict()))["folds"] == 4
+
+
+@pytest.mark.parametrize("seed", [-1, 1.5, "1", None])
+def test_a_seed_that_is_no_whole_number_is_refused(seed):
+    with pytest.raises(FitError, match="seed must be a whole number"):
+        core.cross_validate(core.fit(noisy(20), **AB), seed=seed)
+
+
+def test_leave_one_out_knows_a_row_of_leverage_1_among_nearly_dependent_terms():
+    for seed in range(20):
+        a, b, y = np.random.default_rng(seed).normal(size=(3, 12))
+        # Only the first row tells “c” from “a”.
+        frame = pd.DataFrame({"a": a, "b": b, "c": a + 1e-6 * (np.arange(12) == 0), "y": y})
+        assert core.cross_validate(core.fit(frame), "loo").rows_unscored == 1

@@ -109,6 +109,9 @@ class Problem:
 
     @cached_property
     def rank(self) -> Rank:
+        # Such a penalty alone sets each standardised term apart by far more than the tolerance.
+        if self.spec.ridge > 100 * RANK_TOLERANCE**2:
+            return Rank.full(self.objective)
         return judge_rank(self.objective, intercept=self.terms.intercept)
 
     @property

@@ -21,6 +21,11 @@ class Rank:
     # One column for each dropped term: a shifted vector that changes no fitted value.
     null_space: Floats
 
+    @classmethod
+    def full(cls, factor: Floats) -> "Rank":
+        size = len(factor) - 1
+        return cls(np.arange(size), np.arange(0), factor, np.zeros((size, 0)))
+
 
 def judge_rank(factor: Floats, *, intercept: bool) -> Rank:
     """`factor` is triangular, with the target last. Later terms give way to earlier ones."""
@@ -32,7 +37,7 @@ def judge_rank(factor: Floats, *, intercept: bool) -> Rank:
         # What rounding leaves of a constant is no spread.
         scales = np.maximum(scales, 1e-6 * np.abs(columns[0]))
     if (np.abs(columns.diagonal()) > RANK_TOLERANCE * scales).all():
-        return Rank(np.arange(size), np.arange(0), factor, np.zeros((size, 0)))
+        return Rank.full(factor)
 
     scales[scales == 0] = 1.0
     kept = _independent(columns / scales)

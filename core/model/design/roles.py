@@ -29,19 +29,16 @@ def choose_roles(
     """Match the names given, fill in the rest, and say which numeric columns were passed over."""
     weights = None if weights is None else table.find(weights).name
     chosen = None if features is None else [table.find(name).name for name in features]
-    numeric = [
-        column
-        for column in table.columns
-        if column.kind is Kind.NUMBER and column.name not in (weights, *(chosen or ()))
-    ]
+    taken = {weights, *(chosen or ())}
+    free = [column for column in table.columns if column.name not in taken]
     if target is not None:
         target = table.find(target).name
     else:
-        filled = (column.name for column in reversed(numeric) if not _is_empty(column))
-        target = next(filled, None)
+        numeric = (column for column in reversed(free) if column.kind is Kind.NUMBER)
+        target = next((column.name for column in numeric if not _is_empty(column)), None)
     notes: tuple[str, ...] = ()
     if chosen is None:
-        chosen, notes = _default_inputs(table, [c for c in numeric if c.name != target])
+        chosen, notes = _default_inputs([column for column in free if column.name != target])
     inputs = tuple(Input(name) for name in dict.fromkeys(chosen))
     return ModelSpec(target, inputs, weights=weights), notes
 
@@ -73,14 +70,15 @@ def check_roles(table: Table, spec: ModelSpec) -> None:
         raise FitError("The ridge penalty must be zero or a positive number, up to 1e30.")
 
 
-def _default_inputs(table: Table, candidates: list[Column]) -> tuple[list[str], tuple[str, ...]]:
+def _default_inputs(candidates: list[Column]) -> tuple[list[str], tuple[str, ...]]:
     groups: dict[str, list[str]] = {"": [], "row counter": [], "constant": [], "empty": []}
     for column in candidates:
-        groups[_reason_to_pass_over(column)].append(column.name)
+        if column.kind is Kind.NUMBER:
+            groups[_reason_to_pass_over(column)].append(column.name)
     inputs = groups.pop("")
     if not inputs:
         # With nothing else to go on, a date or a counter is the time axis of a series.
-        dates = [column.name for column in table.columns if column.kind is Kind.DATE]
+        dates = [column.name for column in candidates if column.kind is Kind.DATE]
         inputs = dates[:1] or groups.pop("row counter")[:1] or groups.pop("constant")[:1]
     notes = (
         f"Not used as input ({why}): {listed(names)}." for why, names in groups.items() if names

@@ -16,8 +16,9 @@ from core.model.algebra.problem import Problem
 from core.model.algebra.summary import Summary, summarise
 from core.model.design.matrix import Design
 from core.model.estimate import Status
-from core.model.prediction.intervals import is_determined, leverage_at
+from core.model.prediction.intervals import is_determined
 from core.model.result import Result
+from core.model.statistics.influence import leverage_blocks
 from core.model.statistics.scores import Score
 from core.model.strict_json import json_numbers
 from core.progress import report, watching
@@ -26,8 +27,6 @@ from core.wording import count
 LEAVE_ONE_OUT: Literal["loo"] = "loo"
 DEFAULT_FOLDS = 5
 MAX_FOLDS = 1000
-# Nearer to a leverage of 1 than this, a row alone fixes a coefficient.
-_LEAST_SLACK = 1e-10
 
 FoldCount = int | Literal["loo"]
 
@@ -85,6 +84,7 @@ def cross_validate(
             notes.append("Leave-one-out keeps the ridge penalty as all training rows scale it.")
     else:
         parts = deal(len(design.training), folds, seed)
+        folds = len(parts)
         misses = misses_in_folds(design, parts, summarise_folds(design, parts))
     scored = ~np.isnan(misses)
     if not scored.any():
@@ -115,7 +115,7 @@ def deal(rows: int, folds: int, seed: int) -> list[Indices]:
             f"With {count(rows, 'training row')}, the number of folds must be a whole number "
             f"from 2 to {min(rows, MAX_FOLDS):,}. Leave-one-out (loo) works at any size."
         )
-    if seed < 0:
+    if not isinstance(seed, int | np.integer) or seed < 0:
         raise FitError("The seed must be a whole number, at least 0.")
     order = np.random.default_rng(seed).permutation(rows)
     return [np.sort(part) for part in np.array_split(order, folds)]
@@ -161,15 +161,13 @@ def _all_but_each(summaries: list[Summary]) -> Iterator[Summary]:
 def misses_leaving_one_out(problem: Problem) -> Floats:
     """A row's residual divided by 1 − leverage is its error under the fit without it."""
     design = problem.design
-    residuals, leverages = np.empty((2, len(design.training)))
-    for positions, block in design.blocks(design.training, weighted=False):
-        basis = block[design.terms.active]
-        residuals[positions] = block[-1] - problem.minimum.shifted @ basis
-        leverages[positions] = leverage_at(problem, basis)
+    misses = np.empty(len(design.training))
+    for block in leverage_blocks(problem):
+        slack = np.where(block.leverage < 1, 1 - block.leverage, np.nan)
+        misses[block.positions] = block.residuals / slack
+    misses[_has_level_of_one_fold(design, np.arange(len(misses)))] = np.nan
     weights = design.weights(design.training)
-    slack = 1 - (leverages if weights is None else leverages * weights)
-    slack[(slack < _LEAST_SLACK) | _has_level_of_one_fold(design, np.arange(len(slack)))] = np.nan
-    return np.asarray(residuals / slack)
+    return misses if weights is None else misses / np.sqrt(weights)
 
 
 def _has_level_of_one_fold(design: Design, folds: Indices) -> Mask:
