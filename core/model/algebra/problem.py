@@ -137,8 +137,9 @@ class Problem:
         """`solution` with `amounts` added to the dropped terms, the others making up for it."""
         step = self._null_space @ amounts
         # Far from zero, the rounding of a long step would spoil fitted values that must not change.
-        drift = np.abs(self.factor[:, :-1] @ step).max()
-        is_free = drift <= 1e-6 * np.abs(self.factor[:, -1]).max()
+        inputs, target = self.factor[:, :-1], np.abs(self.factor[:, -1]).max()
+        rounding = np.finfo(float).eps * (np.abs(inputs) @ np.abs(step)).max()
+        is_free = rounding <= 1e-9 * target and np.abs(inputs @ step).max() <= 1e-6 * target
         shifted = solution.shifted + step if is_free else solution.shifted
         return Solution(shifted, solution.plain + self.plain_null_space @ amounts, solution.mse)
 
