@@ -1,18 +1,21 @@
 """Reversible edits. Applying one gives the new table and the edit that undoes it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from core.arrays import Floats, Indices, Texts
+from core.arrays import Floats, Indices, Mask, Texts
 from core.data.table import Column, Kind, Table
 from core.errors import EditError
+from core.parallel import in_shares
 from core.wording import quoted
 
 Item = TypeVar("Item", bound=np.generic)
+# Past this many, one pass with a mask is quicker than a plain copy of each.
+_MOST_STRETCHES = 1000
 
 
 class Edit(Protocol):
@@ -61,18 +64,30 @@ class InsertRows:
     marks: NDArray[np.uint8] | None = None
 
     def apply(self, table: Table) -> tuple[Table, Edit]:
+        length = table.row_count + len(self.rows)
+        stretches = _stretches_between(self.rows, length)
         contents = self.cells or [Cells.blank(len(self.rows))] * len(table.columns)
-        columns = []
-        for column, cells in zip(table.columns, contents, strict=True):
-            texts = _texts_beside(column, cells)
-            if texts is not None:
-                texts = _inserted(texts, self.rows, cells.texts)
-            values = _inserted(column.values, self.rows, cells.values)
-            columns.append(_holding(column, values, texts))
+
+        def grown(old: NDArray[Item], new: object) -> NDArray[Item]:
+            result = np.empty(length, old.dtype)
+            result[self.rows] = new
+            for among_all, among_old in stretches:
+                result[among_all] = old[among_old]
+            return result
+
+        columns = _resized(
+            table,
+            length,
+            lambda place, values: grown(values, contents[place].values),
+            [
+                None if (old := _texts_beside(column, cells)) is None else grown(old, cells.texts)
+                for column, cells in zip(table.columns, contents, strict=True)
+            ],
+        )
         marks = None
         if table.marks is not None or self.marks is not None:
-            marks = _inserted(_marks_of(table), self.rows, 0 if self.marks is None else self.marks)
-        return Table(tuple(columns), marks), DeleteRows(self.rows)
+            marks = grown(_marks_of(table), 0 if self.marks is None else self.marks)
+        return Table(columns, marks), DeleteRows(self.rows)
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,20 +95,25 @@ class DeleteRows:
     rows: Indices
 
     def apply(self, table: Table) -> tuple[Table, Edit]:
-        kept = np.ones(table.row_count, dtype=bool)
-        kept[self.rows] = False
-        rows = np.flatnonzero(~kept)
-        # Dropping the last few rows, as undoing an entry does, needs no copy.
-        rest = table.row_count - len(rows)
-        part = slice(rest) if rest > len(rows) and kept[:rest].all() else kept
-        columns = tuple(
-            _holding(each, each.values[part], None if each.texts is None else each.texts[part])
-            for each in table.columns
-        )
+        rows = self.rows if (np.diff(self.rows) > 0).all() else np.unique(self.rows)
+        length = table.row_count - len(rows)
+        stretches = _stretches_between(rows, table.row_count)
+
+        def shrunk(old: NDArray[Item]) -> NDArray[Item]:
+            # Dropping a few rows at either end, as undoing an entry does, needs no copy.
+            if len(stretches) == 1 and length > len(rows):
+                return old[stretches[0][0]]
+            result = np.empty(length, old.dtype)
+            for among_all, among_kept in stretches:
+                result[among_kept] = old[among_all]
+            return result
+
+        texts = [None if each.texts is None else shrunk(each.texts) for each in table.columns]
+        columns = _resized(table, length, lambda _, values: shrunk(values), texts)
         cells = [Cells.of(column, rows) for column in table.columns]
         if table.marks is None:
             return Table(columns), InsertRows(rows, cells)
-        marks = table.marks[kept]
+        marks = shrunk(table.marks)
         undo = InsertRows(rows, cells, table.marks[rows])
         return Table(columns, marks if marks.any() else None), undo
 
@@ -204,18 +224,34 @@ def _holding(column: Column, values: Floats, texts: Texts | None) -> Column:
     return replace(column, values=values, texts=texts, owner=None)
 
 
-def _inserted(old: NDArray[Item], rows: Indices, new: object) -> NDArray[Item]:
-    """`old` with `new` at the positions `rows` of the result."""
-    grown = np.empty(len(old) + len(rows), old.dtype)
-    grown[rows] = new
-    if len(rows) and rows[-1] - rows[0] < len(rows):
-        # One run of rows, as nearly always: two plain copies.
-        grown[: rows[0]], grown[rows[-1] + 1 :] = old[: rows[0]], old[rows[0] :]
-    else:
-        kept = np.ones(len(grown), dtype=bool)
-        kept[rows] = False
-        grown[kept] = old
-    return grown
+def _stretches_between(rows: Indices, length: int) -> list[tuple[slice | Mask, slice]]:
+    """Where the rows other than `rows` lie: among all `length` rows, and among themselves."""
+    starts, stops = np.append(0, rows + 1), np.append(rows, length)
+    filled = np.flatnonzero(starts < stops)
+    if len(filled) > _MOST_STRETCHES:
+        others = np.ones(length, dtype=bool)
+        others[rows] = False
+        return [(others, slice(None))]
+    return [(slice(starts[i], stops[i]), slice(starts[i] - i, stops[i] - i)) for i in filled]
+
+
+def _resized(
+    table: Table,
+    length: int,
+    resize: Callable[[int, Floats], Floats],
+    texts: Sequence[Texts | None],
+) -> tuple[Column, ...]:
+    """The columns with their values copied side by side. Text columns have none to copy."""
+    valued = [place for place, column in enumerate(table.columns) if column.kind is not Kind.TEXT]
+    no_values = np.full(length if len(valued) < len(texts) else 0, np.nan)
+    values = [no_values] * len(texts)
+
+    def copy(share: slice) -> None:
+        for place in valued[share]:
+            values[place] = resize(place, table.columns[place].values)
+
+    in_shares(copy, length * len(valued))
+    return tuple(map(_holding, table.columns, values, texts))
 
 
 def _spliced(table: Table, position: int, removed: int, *added: Column) -> Table:

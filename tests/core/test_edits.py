@@ -170,3 +170,15 @@ def test_the_editor_gets_every_digit(value):
     column = Column.of_numbers("a", [value, 1.5])
     assert float(full_text(column, 0)) == value
     assert Display(column).text(0)
+
+
+@pytest.mark.parametrize("rows", [[0], [7], [299_999], [9, 3, 3], range(5, 200_000, 7), range(9)])
+def test_rows_leave_a_long_table_and_come_back(rows):
+    values = np.arange(300_000.0)
+    words = Column.of_texts("t", np.resize(np.array(["a", "b", None]), len(values)))
+    table = Table((Column.of_numbers("x", values), words, Column.of_numbers("y", -values)))
+    shorter, undo = edits.DeleteRows(np.array(rows)).apply(table)
+    for edited, gone in ((shorter, list(rows)), (undo.apply(shorter)[0], [])):
+        for old, new in zip(table.columns, edited.columns, strict=True):
+            np.testing.assert_array_equal(new.values, np.delete(old.values, gone))
+        assert np.array_equal(edited["t"].texts, np.delete(words.texts, gone))
