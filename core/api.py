@@ -5,7 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from core.data.frames import duration_notes, table_from_frame
+from core.data.frames import order_notes, read_frame, table_from_frame
+from core.data.table import Kind
+from core.errors import SpringlineError
 from core.model.prediction.forecast import forecast
 from core.model.result import Result
 from core.parallel import one_blas_thread
@@ -21,11 +23,16 @@ def fit(frame: pd.DataFrame, target: Any = None, features: Any = None, **options
     `options` are the fields of `core.project.choices.Choices`, such as `solver`, `learning_rate`
     and `epochs`. Bad input raises `SpringlineError`, a kind of ValueError.
     """
-    table = table_from_frame(frame)
-    choices = choices_for(frame, {"target": target, "features": features, **options})
+    table, assumed = read_frame(frame)
+    choices = choices_for(frame, table, {"target": target, "features": features, **options})
     document = choices.applied_to(Document(table))
-    notes = (*document.role_notes, *duration_notes(frame, document.spec.columns))
-    return fit_document(replace(document, role_notes=notes))
+    notes = [note for name in document.spec.columns for note in assumed[name]]
+    for item in document.spec.inputs:
+        if item.baseline is None and table[item.name].kind is Kind.TEXT:
+            notes += order_notes(frame, table[item.name])
+    if notes:
+        document = replace(document, role_notes=(*document.role_notes, *notes))
+    return fit_document(document)
 
 
 @one_blas_thread()
@@ -35,7 +42,9 @@ def predict(result: Result, frame: pd.DataFrame, level: float = 0.95) -> pd.Data
     Columns are matched by name. The answer has the index of `frame`; a row that cannot be
     predicted holds NaN, and its note says why. `attrs["notes"]` concern all rows.
     """
-    found = forecast(result, table_from_frame(frame), level)
+    if not isinstance(result, Result):
+        raise SpringlineError("Give the result of core.fit first, and then the new rows.")
+    found = forecast(result, table_from_frame(frame, result.problem.design.table), level)
     answer = pd.DataFrame({**found.numbers, "note": found.row_notes}, index=frame.index)
     answer.attrs["notes"] = list(found.notes)
     return answer

@@ -5,14 +5,13 @@ from pathlib import Path
 
 from core.cli.fit_options import add_fit_options, document_from
 from core.cli.terminal import progress_bar
+from core.data.atomic import refuse_overwriting
 from core.data.table import Column, Table
 from core.data.writing import write_table
-from core.errors import WriteError
 from core.explain.tables.base import as_text
 from core.explain.tables.influence import influence_table
 from core.model.diagnostics import Diagnostics
 from core.project.analysis import fit_document
-from core.wording import quoted
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,10 +23,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.output:
+        refuse_overwriting(args.output, (args.file, args.validation_file))
     with progress_bar():
         document = document_from(args.file, args)
-        if args.output and args.output.exists() and args.output.samefile(args.file):
-            raise WriteError(f"{quoted(args.output.name)} holds the data. Choose another name.")
         checks = Diagnostics.of(fit_document(document))
         if args.output:
             write_table(_every_row(checks), args.output)

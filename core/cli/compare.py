@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from core.cli.fit_options import add_fit_options, choices_from, document_from
+from core.cli.fit_options import add_fit_options, choices_from, document_from, with_validation_file
 from core.cli.terminal import progress_bar
 from core.errors import FitError
 from core.explain.tables.base import as_text
@@ -34,7 +34,8 @@ def run(args: argparse.Namespace) -> int:
         if args.changes:
             parser = argparse.ArgumentParser("springline compare FILE --with")
             add_fit_options(parser)
-            document = choices_from(parser.parse_args(args.changes)).applied_to(document)
+            changes = parser.parse_args(args.changes)
+            document = with_validation_file(choices_from(changes).applied_to(document), changes)
         comparison = Comparison(fit_pinned(document.table, pinned), fit_document(document))
     print("\n\n".join(map(as_text, comparison_tables(comparison))))
     for warning in comparison.warnings:

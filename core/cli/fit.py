@@ -8,13 +8,16 @@ from dataclasses import replace
 from core.cli.fit_options import add_fit_options
 from core.cli.inputs import add_stream_options, opened
 from core.cli.terminal import DIVERGED_EXIT_CODE, progress_bar
+from core.errors import FitError
 from core.explain.tables.base import as_text
 from core.explain.tables.terminal import text_report
 from core.explain.tables.validation import score_table
 from core.model.estimate import Status
+from core.model.result import Result
 from core.model.selection.cross_validation import LEAVE_ONE_OUT, FoldCount, cross_validate
 from core.model.statistics.scores import scores
 from core.project.analysis import fit_document
+from core.project.document import Document
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -37,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     with progress_bar(), opened(args) as document:
-        result = fit_document(document)
+        result = _fitted(document)
         crossed = None
         if args.cross_validate is not None:
             seed = result.problem.spec.validation.seed if args.seed is None else args.seed
@@ -54,6 +57,15 @@ def run(args: argparse.Namespace) -> int:
         print(f"springline: {result.remarks[0]}", file=sys.stderr)
         return DIVERGED_EXIT_CODE
     return 0
+
+
+def _fitted(document: Document) -> Result:
+    """How the file was read is often the cause of a refusal, and no report will show it."""
+    try:
+        return fit_document(document)
+    except FitError as error:
+        notes = document.reading.notes if document.reading else ()
+        raise FitError("\nNote: ".join([str(error), *notes])) from error
 
 
 def _folds(text: str) -> FoldCount:

@@ -5,7 +5,6 @@ from dataclasses import fields, replace
 from pathlib import Path
 
 from core.cli.read_options import add_read_options, read_options_from
-from core.data.reading import read_table
 from core.project.choices import Choices
 from core.project.document import Document
 from core.project.opening import open_document
@@ -57,19 +56,12 @@ def add_fit_options(parser: argparse.ArgumentParser) -> None:
 
 
 def choices_from(args: argparse.Namespace) -> Choices:
-    if args.validation_file is None:
-        return plain_choices(args)
-    second = read_table(args.validation_file, read_options_from(args))
-    return replace(plain_choices(args), validation_table=second.table)
-
-
-def plain_choices(args: argparse.Namespace) -> Choices:
     given = {field.name: getattr(args, field.name, None) for field in fields(Choices)}
     return replace(Choices(**given), baselines=dict(args.baseline or ()))
 
 
 def document_from(path: Path, args: argparse.Namespace) -> Document:
-    document = open_document(path, read_options_from(args), plain_choices(args).applied_to)
+    document = open_document(path, read_options_from(args), choices_from(args).applied_to)
     return with_validation_file(document, args)
 
 

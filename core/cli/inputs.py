@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from core.cli.fit_options import document_from, plain_choices, with_validation_file
+from core.cli.fit_options import choices_from, document_from, with_validation_file
 from core.cli.read_options import read_options_from
 from core.data import limits
 from core.errors import ReadError, SpringlineError
@@ -52,7 +52,7 @@ def opened(args: argparse.Namespace) -> Iterator[Document]:
             from core.streaming.cluster import connected
 
             stack.enter_context(connected(args.scheduler, args.workers)).take_on(files)
-        document = surveyed(files, plain_choices(args).applied_to, 0 if streams else math.inf)
+        document = surveyed(files, choices_from(args).applied_to, 0 if streams else math.inf)
         yield with_validation_file(document, args)
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from core.cli.read_options import add_read_options, read_options_from
 from core.cli.terminal import DIVERGED_EXIT_CODE, progress_bar
+from core.data.atomic import refuse_overwriting
 from core.data.table import Table
 from core.data.writing import write_table, write_text
 from core.explain.tables.predictions import reasons, tally
@@ -18,8 +19,9 @@ from core.model.result import Result
 from core.model.strict_json import json_numbers
 from core.project.analysis import Analysis
 from core.project.new_rows import rows_from_file
-from core.project.opening import open_document
-from core.project.predicting import prediction_table, refuse_overwriting
+from core.project.opening import is_project, open_document
+from core.project.predicting import prediction_table
+from core.wording import quoted
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -48,7 +50,10 @@ def run(args: argparse.Namespace) -> int:
         table = prediction_table(rows.table, found)
         if args.output:
             write_table(table, args.output)
-    notes = [*rows.notes, *found.notes]
+    # A project's owner has seen how its table was read.
+    remarks = () if is_project(args.project) else document.remarks
+    notes = [f"In {quoted(args.project.name)}: {remark}" for remark in remarks]
+    notes += [*rows.notes, *found.notes]
     if args.json:
         print(json.dumps(_as_dict(frame.result, found, notes), allow_nan=False))
     else:

@@ -4,7 +4,7 @@ import errno
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -51,3 +51,13 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def refuse_overwriting(destination: Path, sources: Iterable[Path | None]) -> None:
+    for source in filter(None, sources):
+        with suppress(OSError):
+            if destination.samefile(source):
+                raise WriteError(
+                    f"The output would replace {quoted(source.name)}, which it is made from. "
+                    "Choose another name."
+                )

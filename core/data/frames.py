@@ -1,43 +1,71 @@
 """A pandas DataFrame as a table."""
 
-from collections.abc import Collection
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from core.data.cells import parse_column
-from core.data.table import EPOCH, Column, Kind, Table, distinct_names
+from core.data.cells.batch import Batch
+from core.data.cells.conventions import ColumnOptions, conventions_like, other_spellings
+from core.data.cells.marks import is_missing_word
+from core.data.reading.assumptions import column_assumptions
+from core.data.reading.notes import cell_notes
+from core.data.reading.options import ReadOptions
+from core.data.table import EPOCH, Column, Kind, NameIndex, Table, distinct_names
 from core.errors import SpringlineError
 from core.parallel import in_shares
-from core.wording import listed
+from core.wording import listed, quoted
+
+# What was assumed of each column, by its name.
+Notes = dict[str, list[str]]
 
 _BAND_ROWS = 1 << 14
 _DAY = pd.Timedelta(days=1)
 
 
-def table_from_frame(frame: object) -> Table:
-    """Columns of doubles that lie together in memory are shared with `frame`, not copied."""
+def table_from_frame(frame: object, like: Table | None = None) -> Table:
+    return read_frame(frame, like)[0]
+
+
+def read_frame(frame: object, like: Table | None = None) -> tuple[Table, Notes]:
+    """Text that could be read two ways follows the column of the same name in `like`.
+
+    Columns of doubles that lie together in memory are shared with `frame`, not copied.
+    """
     if not isinstance(frame, pd.DataFrame):
         raise SpringlineError(
             f"The data must be a pandas DataFrame, not {type(frame).__name__}. "
             "Make one with pandas.DataFrame or pandas.read_csv."
         )
-    return Table(_packed([_column(name, cells) for name, cells in _by_name(frame).items()]))
+    known = like.columns if like else ()
+    index = NameIndex(column.name for column in known)
+    columns, notes = [], Notes()
+    for name, (_, cells) in zip(column_names(frame), frame.items(), strict=True):
+        place = index.place(name) if known else None
+        column, notes[name] = _column(name, cells, None if place is None else known[place])
+        columns.append(column)
+    return Table(_packed(columns)), notes
 
 
 def column_names(frame: pd.DataFrame) -> list[str]:
     """Each label as text, unless some are blank or repeated."""
-    names = [str(label) for label in frame.columns]
+    names = [str(label) for label in frame.columns.tolist()]
     are_distinct = len(set(names)) == len(names) and all(name.strip() for name in names)
     return names if are_distinct else distinct_names(names)
 
 
-def duration_notes(frame: pd.DataFrame, used: Collection[str]) -> list[str]:
-    """Says which unit the durations among the columns `used` are counted in."""
-    kinds = dict(zip(column_names(frame), (each.kind for each in frame.dtypes), strict=True))
-    durations = [name for name in used if kinds[name] == "m"]
-    return [f"Durations in {listed(durations)} count as days."] if durations else []
+def order_notes(frame: pd.DataFrame, column: Column) -> Iterator[str]:
+    """Says so where R and statsmodels would take another level of `column` for the baseline."""
+    cells = frame.iloc[:, column_names(frame).index(column.name)]
+    if isinstance(cells.dtype, pd.CategoricalDtype) and cells.dtype.ordered:
+        levels = column.categories[1]
+        first = next(filter(set(levels).__contains__, map(str, cells.dtype.categories)), None)
+        if first is not None and first != levels[0]:
+            yield (
+                f"The baseline of {quoted(column.name)} goes by the alphabet, not by its order. "
+                f"For its first level, pass baselines={ {column.name: first}!r}."
+            )
 
 
 def _packed(columns: list[Column]) -> tuple[Column, ...]:
@@ -58,26 +86,41 @@ def _packed(columns: list[Column]) -> tuple[Column, ...]:
     return tuple(moved.get(column.name, column) for column in columns)
 
 
-def _by_name(frame: pd.DataFrame) -> dict[str, pd.Series]:
-    return dict(zip(column_names(frame), (cells for _, cells in frame.items()), strict=True))
-
-
-def _column(name: str, cells: pd.Series) -> Column:
-    if cells.dtype.kind == "m":
-        cells = cells.dt.total_seconds() / _DAY.total_seconds()
-    if pd.api.types.is_numeric_dtype(cells) and not pd.api.types.is_complex_dtype(cells):
-        return Column(name, Kind.NUMBER, cells.to_numpy(dtype=np.float64), owner=cells)
-    if pd.api.types.is_datetime64_any_dtype(cells):
+def _column(name: str, cells: pd.Series, like: Column | None) -> tuple[Column, list[str]]:
+    if cells.dtype == object and pd.api.types.infer_dtype(cells) == "timedelta":
+        cells = pd.to_timedelta(cells)
+    # A year by itself is a number.
+    if isinstance(cells.dtype, pd.PeriodDtype) and not cells.dtype.name.startswith("period[Y"):
+        cells = cells.dt.to_timestamp()
+    kind, is_text = cells.dtype.kind, like is not None and like.kind is Kind.TEXT
+    if isinstance(cells.dtype, pd.CategoricalDtype) or (is_text and kind in "bO"):
+        codes, found = pd.factorize(cells.astype(str) if cells.dtype == object else cells)
+        levels: list[str | None] = [*map(str, found), None]
+        if like is not None:
+            gaps = set(filter(is_missing_word, map(str, found))) - set(like.categories[1])
+            levels = [None if level in gaps else level for level in levels]
+        return Column.of_texts(name, np.array(levels, dtype=object)[codes]), []
+    if kind in "biuf":
+        return Column(name, Kind.NUMBER, cells.to_numpy(dtype=np.float64), owner=cells), []
+    if kind == "m":
+        days = (cells.dt.total_seconds() / _DAY.total_seconds()).to_numpy(dtype=np.float64)
+        return Column.of_numbers(name, days), [f"Durations in {quoted(name)} count as days."]
+    if kind == "M":
         # Universal time, in which a change of the clocks neither repeats nor skips an hour.
         moments = cells.dt.tz_convert(None) if cells.dt.tz else cells
-        days = (moments - pd.Timestamp(EPOCH)) / _DAY
-        return Column(name, Kind.DATE, np.asarray(days, dtype=np.float64))
-    if cells.dtype == object:
-        # Lists and dicts cannot be told apart by hashing; their text can.
-        cells = cells.map(str, na_action="ignore")
-    codes, found = pd.factorize(cells)
-    spellings = np.array([*map(str, found), None], dtype=object)
-    if isinstance(cells.dtype, pd.CategoricalDtype):
-        return Column.of_texts(name, spellings[codes])
-    spellings[-1] = ""
-    return parse_column(name, spellings[codes])
+        days = np.asarray((moments - pd.Timestamp(EPOCH)) / _DAY, dtype=np.float64)
+        return Column(name, Kind.DATE, days), []
+    return _parsed(
+        name, Batch(np.where(cells.isna(), np.array(None), cells.to_numpy(dtype=object))), like
+    )
+
+
+def _parsed(name: str, batch: Batch, like: Column | None) -> tuple[Column, list[str]]:
+    tally = batch.tally()
+    [how] = conventions_like([tally], [like])
+    column = how.column(name, *batch.convert(how))
+    doubts = column_assumptions(column, tally, how, ColumnOptions(name), ReadOptions())
+    notes = [*cell_notes(Table((column,)), {name: tally}, {}), *(each.sentence for each in doubts)]
+    if how.kind is Kind.TEXT and (alike := other_spellings(tally.words)):
+        notes.append(f"In {quoted(name)}, {listed(alike[0])} are separate categories.")
+    return column, notes

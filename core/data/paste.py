@@ -8,7 +8,13 @@ import numpy as np
 from core.arrays import Indices
 from core.data.cells import parse_column
 from core.data.cells.batch import Batch, seen_in
-from core.data.cells.conventions import ColumnOptions, Convention, Seen, Tally, choose_conventions
+from core.data.cells.conventions import (
+    Convention,
+    Seen,
+    Tally,
+    conventions_like,
+    doubtful_cell,
+)
 from core.data.edits import (
     Cells,
     Edit,
@@ -97,7 +103,7 @@ def paste_block(table: Table, block: Block, rows: Indices, positions: Sequence[i
     names = _names(table, block, positions, kept)
     batches = [Batch(cells) for cells in block.columns]
     tallies = [batch.tally() for batch in batches]
-    conventions = _conventions(tallies, kept, block.decimal)
+    conventions = conventions_like(tallies, kept, block.decimal)
 
     edits: list[Edit] = []
     if length > table.row_count and table.columns:
@@ -138,35 +144,7 @@ def _names(
     return [names[position] for position in positions]
 
 
-def _conventions(
-    tallies: Sequence[Tally], kept: Sequence[Column | None], decimal: str | None
-) -> list[Convention]:
-    """What the pasted cells prove comes first; a column's own habit settles the rest."""
-    proves_decimal = any(tally.decimal for tally in tallies)
-    proves_order = any(tally.day_first is not None for tally in tallies)
-    wishes = [
-        ColumnOptions("", decimal=decimal)
-        if column is None
-        else ColumnOptions(
-            column.name,
-            column.kind,
-            decimal or (None if proves_decimal else column.decimal),
-            None if proves_order else column.day_first,
-        )
-        for column in kept
-    ]
-    return choose_conventions(tallies, wishes)
-
-
 def _doubts(tally: Tally, how: Convention) -> Iterator[str]:
-    if how.kind is Kind.NUMBER and tally.decimal is None:
-        example = tally.examples.get(Seen.COMMA_OR_GROUP)
-        if how.decimal == ",":
-            example = example or tally.examples.get(Seen.POINT_OR_GROUP)
-    elif how.kind is Kind.DATE and tally.day_first is None:
-        example = tally.examples.get(Seen.EITHER_FIRST)
-    else:
-        return
-    if example:
+    if example := doubtful_cell(tally, how):
         value = Column("", how.kind, Batch([example]).convert(how)[0]).text_at(0)
         yield f"{quoted(example)} was read as {value}."

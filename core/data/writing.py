@@ -12,7 +12,7 @@ from typing import Any, BinaryIO, TextIO
 
 from core.data.atomic import atomic_write
 from core.data.cells.marks import COMMENT_SIGNS, guarded
-from core.data.table import Column, Kind, Table, spell
+from core.data.table import EPOCH, Column, Kind, Table, spell
 from core.errors import WriteError
 from core.progress import report
 from core.wording import count, quoted
@@ -21,7 +21,8 @@ _SEPARATORS = {".csv": ",", ".tsv": "\t", ".tab": "\t", ".txt": "\t"}
 _CELLS_AT_ONCE = 20_000
 _SHEET_ROWS, _SHEET_COLUMNS, _CELL_LENGTH = 1_048_576, 16_384, 32_767
 # Spreadsheets disagree about days before this one.
-_FIRST_SHEET_DAY = datetime(1900, 3, 1)
+_FIRST_SHEET_DAY = (datetime(1900, 3, 1) - EPOCH).days
+_LAST_SHEET_DAY = (datetime.max - EPOCH).days
 # Readers pass over a row with nothing in it.
 _EMPTY_ROW_MARK = "NA"
 
@@ -155,7 +156,7 @@ def _fill_sheet(table: Table, book: Any) -> None:
             sheet.write_string(row, place, cell, None if row else bold)
         elif kind is Kind.NUMBER and math.isfinite(cell):
             sheet.write_number(row, place, _Exact(cell))
-        elif kind is Kind.DATE and spell(cell, kind) >= str(_FIRST_SHEET_DAY.date()):
+        elif kind is Kind.DATE and _FIRST_SHEET_DAY <= cell < _LAST_SHEET_DAY:
             moment = datetime.fromisoformat(spell(cell, kind))
             sheet.write_datetime(row, place, moment, time_format if cell % 1 else day_format)
         elif not math.isnan(cell):

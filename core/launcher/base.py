@@ -9,7 +9,6 @@ from pathlib import Path
 
 NAME = "Springline"
 SUMMARY = "Watch linear regression happen on your own data"
-SUFFIX = ".springline"
 PROJECT_KIND = "Springline project"
 
 

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from platformdirs.unix import Unix
 
-from core.launcher.base import NAME, PROJECT_KIND, SUFFIX, SUMMARY, Launcher, icon_bytes, run_tool
+from core.launcher.base import NAME, PROJECT_KIND, SUMMARY, Launcher, icon_bytes, run_tool
+from core.project.opening import PROJECT_SUFFIX
 
 ENTRY_NAME = "springline"
 MIME_TYPE = "application/x-springline"
@@ -18,7 +19,7 @@ _MIME_PACKAGE = f"""\
   <mime-type type="{MIME_TYPE}">
     <comment>{PROJECT_KIND}</comment>
     <icon name="{ENTRY_NAME}"/>
-    <glob pattern="*{SUFFIX}"/>
+    <glob pattern="*{PROJECT_SUFFIX}"/>
   </mime-type>
 </mime-info>
 """

@@ -7,7 +7,8 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from core.launcher.base import NAME, PROJECT_KIND, SUFFIX, Launcher, run_tool, write_icon
+from core.launcher.base import NAME, PROJECT_KIND, Launcher, run_tool, write_icon
+from core.project.opening import PROJECT_SUFFIX
 
 BUNDLE_ID = "org.springline.Springline"
 _APPLET_ID = f"{BUNDLE_ID}.launcher"
@@ -50,7 +51,7 @@ def document_types() -> dict[str, Any]:
                 "UTTypeIdentifier": _PROJECT_TYPE,
                 "UTTypeDescription": PROJECT_KIND,
                 "UTTypeConformsTo": ["public.data"],
-                "UTTypeTagSpecification": {"public.filename-extension": [SUFFIX[1:]]},
+                "UTTypeTagSpecification": {"public.filename-extension": [PROJECT_SUFFIX[1:]]},
             }
         ],
     }

@@ -6,10 +6,11 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from core.launcher.base import NAME, PROJECT_KIND, SUFFIX, SUMMARY, Launcher, run_tool, write_icon
+from core.launcher.base import NAME, PROJECT_KIND, SUMMARY, Launcher, run_tool, write_icon
+from core.project.opening import PROJECT_SUFFIX
 
 _FILE_TYPE = "Springline.Project"
-_SUFFIX_KEY = rf"Software\Classes\{SUFFIX}"
+_SUFFIX_KEY = rf"Software\Classes\{PROJECT_SUFFIX}"
 _TYPE_KEY = rf"Software\Classes\{_FILE_TYPE}"
 # Paths arrive as environment variables, so that nothing in them is read as PowerShell.
 _MAKE_SHORTCUT = "; ".join(

@@ -7,15 +7,16 @@ from typing import Any
 
 import pandas as pd
 
-from core.data.frames import column_names, table_from_frame
+from core.data.frames import table_from_frame
 from core.data.table import Table
 from core.errors import FitError, SpringlineError
 from core.project.choices import Choices
 from core.wording import listed, quoted
 
 
-def choices_for(frame: pd.DataFrame, options: Mapping[str, Any]) -> Choices:
-    name = partial(_name, frame)
+def choices_for(frame: pd.DataFrame, table: Table, options: Mapping[str, Any]) -> Choices:
+    """`table` is what `frame` was read as."""
+    name = partial(_name, frame, table)
 
     def names(value: Any) -> list[str]:
         is_one = isinstance(value, str) or not isinstance(value, Iterable)
@@ -38,7 +39,7 @@ def choices_for(frame: pd.DataFrame, options: Mapping[str, Any]) -> Choices:
         ("start", _numbers, "a list of numbers"),
         ("interactions", pairs, "a list of pairs of column names"),
         ("baselines", levels, "a dict from column names to levels"),
-        ("validation_table", _table, "a DataFrame"),
+        ("validation_table", partial(_table, table), "a DataFrame"),
     ]
     readers = {option: (read, what) for group, read, what in kinds for option in group.split()}
     given = {}
@@ -57,10 +58,10 @@ def choices_for(frame: pd.DataFrame, options: Mapping[str, Any]) -> Choices:
     return Choices(**given)
 
 
-def _name(frame: pd.DataFrame, label: Any) -> str:
+def _name(frame: pd.DataFrame, table: Table, label: Any) -> str:
     if not isinstance(label, Hashable):
         raise TypeError
-    named = zip(frame.columns, column_names(frame), strict=True)
+    named = zip(frame.columns.tolist(), table.names, strict=True)
     found = [name for each, name in named if str(each) == str(label)]
     if len(found) > 1:
         raise FitError(f"{len(found)} columns are named {quoted(str(label))}. Rename all but one.")
@@ -85,5 +86,5 @@ def _numbers(value: Any) -> list[float]:
     return [float(each) for each in (value if isinstance(value, Iterable) else [value])]
 
 
-def _table(value: Any) -> Table:
-    return value if isinstance(value, Table) else table_from_frame(value)
+def _table(like: Table, value: Any) -> Table:
+    return value if isinstance(value, Table) else table_from_frame(value, like)

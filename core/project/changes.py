@@ -75,7 +75,7 @@ def enter(
     remark = ""
     if text and column.kind is Kind.NUMBER and is_blank(column):
         # The first entry sets the kind, but a slip must not turn the model's x or y into text.
-        kind = parse_column(column.name, [text]).kind
+        kind = Kind.TEXT if seen_in(text) is Seen.WORD else parse_column(column.name, [text]).kind
         if kind is Kind.DATE or (kind is Kind.TEXT and column.name not in document.spec.columns):
             column = replace(column, kind=kind)
             edits.append(ReplaceColumn(position, column))

@@ -1,16 +1,19 @@
 """The options of the command line and of `core.fit`, and what they do to a document."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeVar
 
-from core.data.table import Kind, Table
+from core.data.table import Column, Kind, NameIndex, Table, level_order
 from core.errors import FitError
 from core.model.design.roles import choose_roles
 from core.model.design.spec import HoldOut, ModelSpec, Validation
 from core.project.document import Document
+from core.solvers.settings import Settings
 from core.wording import quoted
 
+Part = TypeVar("Part", Settings, ModelSpec)
 _SETTINGS = ("solver", "learning_rate", "epochs", "batch_size", "seed", "shuffle", "scale", "rule")
 
 
@@ -44,17 +47,21 @@ class Choices:
     validation_table: Table | None = None
 
     def applied_to(self, document: Document) -> Document:
-        settings = replace(document.settings, **self._given(*_SETTINGS))
+        settings = self._changed(document.settings, *_SETTINGS)
         if self.start is not None:
             settings = replace(settings, start=tuple(map(float, self.start)))
         document = self._with_roles(document)
-        spec = replace(document.spec, **self._given("intercept", "ridge", "robust_errors"))
+        spec = self._changed(document.spec, "intercept", "ridge", "robust_errors")
         spec = self._with_terms(spec, document.table)
-        spec = replace(spec, validation=self._validation(settings.seed) or spec.validation)
+        if validation := self._validation(settings.seed):
+            spec = replace(spec, validation=validation)
         return replace(document, spec=spec, settings=settings)
 
     def _given(self, *names: str) -> dict[str, Any]:
         return {name: value for name in names if (value := getattr(self, name)) is not None}
+
+    def _changed(self, old: Part, *names: str) -> Part:
+        return replace(old, **given) if (given := self._given(*names)) else old
 
     def _with_roles(self, document: Document) -> Document:
         old = document.spec
@@ -85,7 +92,7 @@ class Choices:
             else:
                 spec = changed(name, False, "logarithm", log=True)
         for name, level in (self.baselines or {}).items():
-            spec = changed(name, True, "baseline", baseline=level)
+            spec = changed(name, True, "baseline", baseline=_level_meant(level, table.find(name)))
         if self.interactions is not None:
             pairs = ((table.find(a).name, table.find(b).name) for a, b in self.interactions)
             spec = replace(spec, interactions=tuple(pairs))
@@ -101,6 +108,16 @@ class Choices:
         if self.validation is not None:
             return Validation(HoldOut.RANDOM, self.validation, int(seed))
         return None
+
+
+def _level_meant(given: str, column: Column) -> str:
+    """Whatever its letter case, and "2" for "2.0", unless that is ambiguous."""
+    levels = column.categories[1]
+    value = level_order(given)[0]
+    places = NameIndex(levels).places(given) or [
+        place for place, level in enumerate(levels) if level_order(level)[0] == value < math.inf
+    ]
+    return levels[places[0]] if len(places) == 1 else given
 
 
 def with_roles(spec: ModelSpec, roles: ModelSpec) -> ModelSpec:

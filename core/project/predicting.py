@@ -1,15 +1,10 @@
 """Predictions as a table to save."""
 
-from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 
 from core.data.table import Column, Table, distinct_names
-from core.errors import WriteError
 from core.explain.tables.predictions import titles
 from core.model.prediction.forecast import Forecast
-from core.wording import quoted
 
 
 def prediction_table(rows: Table, found: Forecast) -> Table:
@@ -19,13 +14,3 @@ def prediction_table(rows: Table, found: Forecast) -> Table:
     names = distinct_names([*rows.names, *(column.name for column in added)])[-len(added) :]
     named = (replace(column, name=name) for column, name in zip(added, names, strict=True))
     return Table((*rows.columns, *named))
-
-
-def refuse_overwriting(destination: Path, sources: Iterable[Path | None]) -> None:
-    for source in filter(None, sources):
-        with suppress(OSError):
-            if destination.samefile(source):
-                raise WriteError(
-                    f"The predictions would replace {quoted(source.name)}, which they are made "
-                    "from. Choose another name."
-                )

@@ -9,7 +9,7 @@ from typing import Protocol, TypeVar
 
 import numpy as np
 
-from core.data.cells.conventions import Tally
+from core.data.cells.conventions import Seen, Tally
 from core.data.reading import ReadOptions
 from core.data.reading.blocks import Block, Parsed, Plan, parse_block
 from core.data.reading.formats import open_source, reading_errors
@@ -178,25 +178,42 @@ class Files:
         for file, tally in tallies.items():
             separator = self.scans[file].source.layout.separator
             pooled[separator] = pooled.get(separator, Tally()) + tally
-        kinds = {tally.kind: file for file, tally in tallies.items() if +tally.counts}
+        whole = sum(tallies.values(), Tally())
+        is_chosen = any(self.scans[file].wishes[place].kind for file, place in places.items())
+        kind = None if is_chosen else self._common_kind(name, tallies, whole)
         for file, place in places.items():
             scan, own = self.scans[file], tallies[file]
             wish, alike = scan.wishes[place], pooled[scan.source.layout.separator]
-            if len(kinds) > 1 and wish.kind is None:
-                holds = (f"{_HOLDS[kind]} in {self._name(each)}" for kind, each in kinds.items())
-                raise ReadError(
-                    f"The files disagree: {quoted(name)} holds {' but '.join(holds)}. "
-                    f"Correct it, or choose one kind with --column {name}=KIND."
-                )
+            # Text that is asked for by name would keep its odd spellings.
+            is_plain_text = kind is own.kind is Kind.TEXT and not own.unit
             is_open = wish.day_first is None and own.day_first is None
             scan.wishes[place] = replace(
                 wish,
-                kind=wish.kind or next(iter(kinds), None),
+                kind=wish.kind or (None if is_plain_text else kind),
                 decimal=wish.decimal or (None if own.decimal else alike.decimal),
                 day_first=alike.day_first if is_open else wish.day_first,
             )
-            # Whether "NA" is a code depends on the other words of the whole column.
-            scan.tallies[place] = replace(own, words=alike.words)
+            # A word's usual spelling, and whether "NA" is a code, depend on the whole column.
+            scan.tallies[place] = replace(own, words=whole.words)
+
+    def _common_kind(self, name: str, tallies: dict[int, Tally], whole: Tally) -> Kind | None:
+        units = {tally.unit: file for file, tally in tallies.items() if tally.unit}
+        # Whether "5 mg" is a group or a measure shows only in all the files together.
+        kinds = {
+            (whole if own.unit and len(units) == 1 else own).kind: file
+            for file, own in tallies.items()
+            if own.filled
+        }
+        found = {_HOLDS[kind]: file for kind, file in kinds.items()}
+        if len(units) > 1 and Kind.NUMBER in kinds:
+            found = {quoted(tallies[file].examples[Seen.MEASURE]): file for file in units.values()}
+        if len(found) > 1:
+            holds = " but ".join(f"{what} in {self._name(file)}" for what, file in found.items())
+            raise ReadError(
+                f"The files disagree: {quoted(name)} holds {holds}. "
+                f"Correct it, or choose one kind with --column {name}=KIND."
+            )
+        return next(iter(kinds), None)
 
 
 _HOLDS = {Kind.NUMBER: "numbers", Kind.DATE: "dates", Kind.TEXT: "text"}

@@ -1,9 +1,10 @@
 """The little about a whole column that roles and reading notes depend on."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from core.data.cells.codes import Extremes
 from core.data.cells.conventions import Convention
 from core.data.table import Column, Kind
 
@@ -14,8 +15,7 @@ _ROWS = 3
 class Outline:
     """The values are NaN where the column has none."""
 
-    low: float = np.nan
-    high: float = np.nan
+    extremes: Extremes = field(default_factory=Extremes)
     first: float = np.nan
     last: float = np.nan
     counts_up: bool = True
@@ -33,25 +33,24 @@ class Outline:
         first, last = float(values[0]), float(values[-1])
         with np.errstate(all="ignore"):
             counts_up = last - first == len(values) - 1 and bool((np.diff(values) == 1).all())
-        return cls(float(values.min()), float(values.max()), first, last, counts_up, text)
+        return cls(Extremes.of(values), first, last, counts_up, text)
 
     def then(self, other: "Outline", *, new_file: bool = False) -> "Outline":
         """Each file may count its rows from the start again."""
         text = max(self.text, other.text)
-        if np.isnan(self.low) or np.isnan(other.low):
-            return replace(other if np.isnan(self.low) else self, text=text)
+        if np.isnan(self.first) or np.isnan(other.first):
+            return replace(other if np.isnan(self.first) else self, text=text)
         counts_up = (
             self.counts_up and other.counts_up and (new_file or other.first == self.last + 1)
         )
-        low, high = min(self.low, other.low), max(self.high, other.high)
-        return Outline(low, high, self.first, other.last, counts_up, text)
+        return Outline(self.extremes + other.extremes, self.first, other.last, counts_up, text)
 
     def column(self, name: str, how: Convention, rows: int) -> Column:
         """A few rows that are empty, constant or a row counter just when the whole column is."""
-        size = min(rows, _ROWS)
-        values = np.array([self.high, self.low, self.high])
-        if self.counts_up and self.low < self.high:
-            values = self.low + np.arange(_ROWS)
+        size, low, high = min(rows, _ROWS), self.extremes.low, self.extremes.high
+        values = np.array([high, low, high])
+        if self.counts_up and low < high:
+            values = low + np.arange(_ROWS)
         has_texts = self.text or how.kind is Kind.TEXT
         texts = np.full(size, self.text or None, dtype=object) if has_texts else None
         return how.column(name, values[:size], texts)

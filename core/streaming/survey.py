@@ -138,6 +138,12 @@ class _Seen:
                 self.strays[name] = strays
         self.scan.count(found.tallies, found.oddities, found.rows)
 
+    def reading(self) -> Reading:
+        scan = self.scan
+        named = zip(scan.source.layout.names, self.outlines, strict=True)
+        extremes = {name: outline.extremes for name, outline in named}
+        return describe(scan, _table(scan, self.outlines, scan.row_count), self.strays, extremes)
+
 
 def _likely_recipe(files: Files, choose: Callable[[Table], ModelSpec]) -> Recipe | None:
     """The model that the first rows suggest. If the rest disagree, it takes another pass."""
@@ -172,9 +178,6 @@ def _outline(files: Files, seen: Sequence[_Seen]) -> Table:
 
 
 def _reading(files: Files, seen: Sequence[_Seen]) -> Reading:
-    readings = [
-        describe(file.scan, _table(file.scan, file.outlines, file.scan.row_count), file.strays)
-        for file in seen
-    ]
+    readings = [file.reading() for file in seen]
     notes = (files.prefix(i) + note for i, each in enumerate(readings) for note in each.notes)
     return replace(readings[0], notes=tuple(notes))

@@ -102,3 +102,34 @@ def test_a_rate_given_to_an_exact_solver_is_not_ignored_in_silence(capsys):
     answer = fit_json(capsys, "--learning-rate", "0.1")
     assert answer["status"] == "exact"
     assert "no learning rate" in answer["notes"][0]
+
+
+def test_checks_never_overwrite_the_validation_file(tmp_path, capsys):
+    second = tmp_path / "second.csv"
+    second.write_bytes(content := Path(APARTMENTS).read_bytes())
+    words = ["--validation-file", str(second), "--output", str(second)]
+    assert main(["checks", APARTMENTS, *words]) == 1
+    assert second.read_bytes() == content
+
+
+def test_a_validation_file_is_read_alike_before_and_after_with(tmp_path, capsys):
+    (tmp_path / "a.csv").write_text("d,y\n10/01/2024,1\n20/01/2024,2\n30/01/2024,4\n")
+    (tmp_path / "b.csv").write_text("d,y\n01/02/2024,4\n03/02/2024,5\n")
+    validation = ["--validation-file", str(tmp_path / "b.csv")]
+    assert main(["compare", str(tmp_path / "a.csv"), *validation, "--with", *validation]) == 0
+    lines = [line.split() for line in capsys.readouterr().out.splitlines()]
+    scores = [line for line in lines if line[:2] == ["Validation", "MSE"]]
+    assert scores[0][2] == scores[0][3]
+
+
+def test_predicting_from_a_data_file_says_how_that_was_read(tmp_path, capsys):
+    (tmp_path / "a.csv").write_text("x,y\n1,2\n2,4\n3,7\nTotal,13\n")
+    (tmp_path / "b.csv").write_text("x\n2\n")
+    assert main(["predict", str(tmp_path / "a.csv"), str(tmp_path / "b.csv")]) == 0
+    assert "In “a.csv”: Skipped 1 row below the table" in capsys.readouterr().err
+
+
+def test_a_refusal_says_why_a_column_is_text(tmp_path, capsys):
+    (tmp_path / "a.csv").write_text("x,y\n1,2\n2,4\n3,5\n4,7\n5,~8\n6,>9\n7,9+\n8,ca 9\n")
+    assert main(["fit", str(tmp_path / "a.csv"), "--target", "y"]) == 1
+    assert "4 of its 8 cells are not numbers, such as “~8”" in capsys.readouterr().err

@@ -21,6 +21,8 @@ SPRING_NIGHT = pd.Timestamp("2021-03-27 22:00", tz="Europe/Berlin") + pd.to_time
         ([Decimal(int(x)) / 8 for x in X], X / 8),
         ([10**30 * int(x) for x in X], 1e30 * X),
         (pd.to_timedelta(X, "h"), X / 24),
+        (pd.Series(pd.to_timedelta(X, "h"), dtype=object), X / 24),
+        (pd.period_range("2024-01-01", periods=10, freq="W")[X], 7 * X),
         (SPRING_NIGHT, np.array([moment.timestamp() for moment in SPRING_NIGHT]) / 86400),
     ],
 )
@@ -77,3 +79,62 @@ def test_a_bad_argument_is_named(options, message):
 def test_a_target_too_small_to_square_is_refused_rather_than_called_constant():
     with pytest.raises(core.SpringlineError, match="too small to square"):
         core.fit(FRAME.assign(y=Y * 1e-200))
+
+
+def test_numbers_among_text_are_not_read_by_its_convention():
+    cells = pd.Series([1.125, "2,5", 3.375, "5,5", 8, Decimal("9.125")], dtype=object)
+    expected = core.fit(FRAME.assign(x=[1.125, 2.5, 3.375, 5.5, 8, 9.125]))
+    assert core.fit(FRAME.assign(x=cells)).to_dict() == expected.to_dict()
+
+
+@pytest.mark.parametrize(
+    ("cells", "new", "same"),
+    [
+        ([f"{day + 10}/01/2024" for day in X], "01/02/2024", "2024-02-01"),
+        ([f"{x},5" for x in X], "1,250", 1.25),
+        (pd.Categorical(X > 3), True, "True"),
+        (pd.Categorical(["NA", "Asia"] * 3), "NA", pd.Categorical(["NA"])),
+    ],
+)
+def test_new_rows_are_read_as_the_training_rows_were(cells, new, same):
+    result = core.fit(FRAME.assign(x=cells), "y", ["x"])
+    one, other = (core.predict(result, pd.DataFrame({"x": x}, [0])) for x in (new, same))
+    assert one.prediction[0] == other.prediction[0]
+
+
+def test_validation_rows_are_read_as_the_training_rows_were():
+    frame = FRAME.assign(x=[f"{day + 5:02}/01/2024" for day in X])
+    found, expected = (
+        core.fit(frame, "y", ["x"], validation_table=frame.head(2).assign(x=x)).to_dict()
+        for x in (frame.x[:2], ["2024-01-06", "2024-01-07"])
+    )
+    assert found["validation"] == expected["validation"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "note"),
+    [
+        ([f"01/0{x}/2024" for x in X], "“01/02/2024” was read with the month first"),
+        ([f"{x}%" for x in X], "5% is read as 5"),
+        (["West", "west", "East"] * 2, "“west” and “West” are separate categories"),
+    ],
+)
+def test_what_was_assumed_of_a_used_column_is_stated(cells, note):
+    frame = FRAME.assign(x=cells)
+    assert note in " ".join(core.fit(frame, "y", ["x"]).notes)
+    assert core.fit(frame, "y", ["z"]).notes == ()
+
+
+def test_an_ordered_category_says_how_to_get_its_first_level_as_baseline():
+    frame = FRAME.assign(g=pd.Categorical(["lo", "hi"] * 3, ["none", "lo", "hi"], ordered=True))
+    result = core.fit(frame, "y", ["g"])
+    assert result.terms == ("Intercept", "g[lo]")
+    assert "baselines={'g': 'lo'}" in result.notes[0]
+    result = core.fit(frame, "y", ["g"], baselines={"g": "lo"})
+    assert (result.terms, result.notes) == (("Intercept", "g[hi]"), ())
+
+
+@pytest.mark.parametrize(("levels", "given"), [(["hi", "lo"], "LO"), ([1.0, 2.0], 2)])
+def test_a_baseline_matches_as_a_name_does(levels, given):
+    frame = FRAME.assign(g=pd.Categorical(levels * 3))
+    assert core.fit(frame, "y", ["g"], baselines={"g": given}).terms[1] == f"g[{levels[0]}]"

@@ -148,7 +148,7 @@ def test_the_checks_command(tmp_path, capsys):
     assert_allclose(saved.cooks_distance, R["plain"]["cooks_distance"], rtol=1e-10)
     first = capsys.readouterr().out.splitlines()[2].split()[0]
     assert int(first) == saved.row[saved.cooks_distance.idxmax()]
-    with pytest.raises(core.SpringlineError, match="holds the data"):
+    with pytest.raises(core.SpringlineError, match="would replace"):
         run(checks, str(tmp_path / "out.csv"), "--output", str(tmp_path / "out.csv"))
 
 

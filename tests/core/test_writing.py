@@ -152,3 +152,8 @@ def test_a_stream_keeps_each_row_whole():
     write_text(table, stream := io.StringIO(), "\t", ",")
     rows = csv.reader(io.StringIO(stream.getvalue(), newline=""), "excel-tab")
     assert list(rows) == [["t", "y"], ["a\r=1+1", "0,5"], ["b", "2"]]
+
+
+def test_a_date_past_the_calendar_goes_to_a_workbook_as_its_number(tmp_path):
+    write_table(Table((Column("d", Kind.DATE, np.array([4e6, 5e6])),)), tmp_path / "a.xlsx")
+    assert read_table(tmp_path / "a.xlsx").table["d"].values.tolist() == [4e6, 5e6]

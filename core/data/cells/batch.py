@@ -11,11 +11,12 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats, Mask, Texts
-from core.data.cells.conventions import WORDS_KEPT, Convention, Seen, Tally
+from core.data.cells.conventions import NUMBERS, WORDS_KEPT, Convention, Seen, Tally
 from core.data.cells.dates import date_form, has_short_year, read_dates
-from core.data.cells.marks import GUARD, is_missing_number, is_missing_word, unguarded
-from core.data.cells.numbers import DECIMALS, number_form, read_numbers
+from core.data.cells.marks import GUARD, is_missing_number, is_missing_word, trimmed, unguarded
+from core.data.cells.numbers import DECIMALS, currency_of, number_form, read_numbers
 from core.data.cells.shapes import Shapes, shape_of
+from core.data.cells.units import split_unit
 from core.data.table import Kind, spell
 
 _ISO_DAY = frozenset(f"9999-{month}9-{day}9" for month in "09" for day in "09")
@@ -85,7 +86,7 @@ class Batch:
             cells[~typed] = [as_text(cell) for cell in others]
         # An absent cell has the code -1, which leads to the empty text at the end.
         self._codes, found = pd.factorize(cells)
-        self._distinct = np.array([*map(str.strip, found), ""], dtype=object)
+        self._distinct = np.array([*map(trimmed, found), ""], dtype=object)
         if missing:
             self._distinct[pd.Index(self._distinct, dtype=object).isin(missing)] = ""
 
@@ -117,15 +118,26 @@ class Batch:
             _extras(name, seen) for name, seen in zip(self._shapes.names, self._seen, strict=True)
         ]
         for extra in set().union(*extras):
-            groups[extra] = np.array([extra in each for each in extras])[self._shapes.ids]
+            where = np.array([extra in each for each in extras])[self._shapes.ids]
+            groups[extra] = where | groups.get(extra, False)
         repeats = np.bincount(self._codes[self._codes >= 0], minlength=len(self._distinct))
         groups = {seen: where for seen, where in groups.items() if where.any()}
         counts = Counter({seen: int(repeats[where].sum()) for seen, where in groups.items()})
         if self._numbers is not None:
             counts[Seen.NUMBER] += int(np.count_nonzero(~np.isnan(self._numbers)))
         examples = {seen: self._distinct[where.argmax()] for seen, where in groups.items()}
-        words = self._distinct[groups[Seen.WORD]][:WORDS_KEPT] if Seen.WORD in groups else ()
-        return Tally(counts, examples, tuple(dict.fromkeys(words)))
+        words, units = Counter[str](), Counter[str]()
+        for word in np.flatnonzero(groups.get(Seen.WORD, ())):
+            if len(words) == WORDS_KEPT:
+                break
+            words[self._distinct[word]] += int(repeats[word])
+        for shape, name in enumerate(self._shapes.names):
+            if Seen.MEASURE in extras[shape]:
+                units[split_unit(name)[1]] += int(repeats[self._shapes.members(shape)].sum())
+        amounts = (
+            n for n, seen in zip(self._shapes.names, extras, strict=True) if Seen.ADORNED in seen
+        )
+        return Tally(counts, examples, words, units, frozenset(map(currency_of, amounts)) - {""})
 
     def rough_tally(self, most: int) -> Tally:
         """A tally that stops early where `most` cells, spread evenly, are all words."""
@@ -158,7 +170,9 @@ class Batch:
             keeps = np.array([name not in _ISO_DAY for name in self._shapes.names])
             keeps = keeps[self._shapes.ids]
         else:
-            values, keeps = read_numbers(self._distinct, self._shapes, convention.decimal)
+            values, keeps = read_numbers(
+                self._distinct, self._shapes, convention.decimal, convention.unit
+            )
         is_mark = self._distinct == "" if keep_marks else self._where(None)
         keeps = (keeps | np.isnan(values)) & ~is_mark
         texts = self._shown(keeps) if keeps.any() else None
@@ -179,13 +193,16 @@ class Batch:
             return self._spelled_out()._words(convention)
         kept = "NA" if convention.na_is_code else None
         is_word = [
-            len(word) > 7 or word == kept or not is_missing_word(word) for word in self._distinct
+            (len(word) > 7 and word[0] != "#") or word == kept or not is_missing_word(word)
+            for word in self._distinct
         ]
-        return self._shown(np.array(is_word))
+        return self._shown(np.array(is_word), dict(convention.respellings))
 
-    def _shown(self, keeps: Mask) -> Texts:
+    def _shown(self, keeps: Mask, respellings: dict[str, str] | None = None) -> Texts:
         """For each cell, its text if that is one to keep."""
         texts = self._distinct.copy()
+        if respellings:
+            texts[:] = [respellings.get(text, text) for text in texts]
         if self._guarded and GUARD in "".join(texts.tolist()):
             texts[:] = [unguarded(text) for text in texts]
         texts[~keeps] = None
@@ -209,8 +226,12 @@ def is_coded(values: Floats, missing: Iterable[str]) -> Mask:
 
 
 def _extras(shape: str, seen: Seen | None) -> tuple[Seen, ...]:
-    if seen in (None, Seen.WORD):
+    if seen is None:
         return ()
+    if seen is Seen.WORD:
+        amount, unit = split_unit(shape)
+        bare = classify(amount) if unit else None
+        return (Seen.MEASURE, bare) if bare in NUMBERS else ()
     if seen is Seen.DATE:
         form = date_form(shape)
         return (Seen.SHORT_YEAR,) if form and has_short_year(form) else ()
@@ -222,4 +243,4 @@ def _extras(shape: str, seen: Seen | None) -> tuple[Seen, ...]:
 
 def seen_in(text: str) -> Seen | None:
     """`classify` for one cell."""
-    return classify(shape_of(text.strip()))
+    return classify(shape_of(trimmed(text)))

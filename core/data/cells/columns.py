@@ -64,7 +64,7 @@ def retype(column: Column, kind: Kind) -> Column:
     batch = Batch(texts)
     tally = batch.tally()
     day_first = column.day_first if tally.day_first is None else tally.day_first
-    convention = Convention(kind, tally.decimal or column.decimal, day_first)
+    convention = Convention(kind, tally.decimal or column.decimal, day_first, unit=tally.unit)
     values, kept = batch.convert(convention, keep_marks=True)
     if kind is Kind.NUMBER:
         # "1.50" and "1.5" may have been two categories.

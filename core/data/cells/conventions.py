@@ -6,17 +6,23 @@ Tallies add up, so a file read in blocks gets the conventions that it would get 
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
+from itertools import islice
 
 from core.arrays import Floats, Texts
-from core.data.table import Column, Kind
+from core.data.table import Column, Kind, folded
 
 # Words may make up this share of a column of numbers or dates, or up to half of it when they
 # are the same few words over and over.
 STRAY_SHARE = 0.2
 FEW_WORDS = 3
-WORDS_KEPT = 12
+WORDS_KEPT = 150
+# A unit is the column's own when no more than this share of its cells are other words.
+_SLIP_SHARE = 0.05
+_FEW_GROUPS = 10
+# Letter case tells these apart: genotypes, and single letters but for those of sex, yes and no.
+_CASE_MATTERS = re.compile(r"(?:(.)\1)+|[^mfyn]?")
 
 
 class Seen(Enum):
@@ -35,10 +41,11 @@ class Seen(Enum):
     # These come on top of one of the above.
     ADORNED = auto()  # $5 or 007
     PERCENT = auto()
+    MEASURE = auto()  # 2.5 kg, which is a word and counts as its number too
     SHORT_YEAR = auto()
 
 
-_NUMBERS = (Seen.NUMBER, Seen.POINT, Seen.COMMA, Seen.POINT_OR_GROUP, Seen.COMMA_OR_GROUP)
+NUMBERS = (Seen.NUMBER, Seen.POINT, Seen.COMMA, Seen.POINT_OR_GROUP, Seen.COMMA_OR_GROUP)
 _DATES = (Seen.DATE, Seen.DAY_FIRST, Seen.MONTH_FIRST, Seen.EITHER_FIRST)
 
 
@@ -46,20 +53,46 @@ _DATES = (Seen.DATE, Seen.DAY_FIRST, Seen.MONTH_FIRST, Seen.EITHER_FIRST)
 class Tally:
     counts: Counter[Seen] = field(default_factory=Counter)
     examples: dict[Seen, str] = field(default_factory=dict)
-    # The first few distinct words.
-    words: tuple[str, ...] = ()
+    # The first distinct words.
+    words: Counter[str] = field(default_factory=Counter)
+    units: Counter[str] = field(default_factory=Counter)
+    currencies: frozenset[str] = frozenset()
 
     def __add__(self, other: "Tally") -> "Tally":
-        words = tuple(dict.fromkeys(self.words + other.words))[:WORDS_KEPT]
-        return Tally(self.counts + other.counts, other.examples | self.examples, words)
+        return Tally(
+            self.counts + other.counts,
+            other.examples | self.examples,
+            Counter(dict(islice((self.words + other.words).items(), WORDS_KEPT))),
+            self.units + other.units,
+            self.currencies | other.currencies,
+        )
 
     def total(self, *seen: Seen) -> int:
         return sum(self.counts[each] for each in seen)
 
     @property
+    def numbers(self) -> int:
+        """How many cells are numbers without a unit."""
+        return self.total(*NUMBERS) - self.units.total()
+
+    @property
+    def filled(self) -> int:
+        return self.numbers + self.total(*_DATES, Seen.WORD)
+
+    @property
+    def unit(self) -> str:
+        """The one unit that most of the cells carry, if any."""
+        unit, cells = max(self.units.items(), key=lambda each: each[1], default=("", 0))
+        others = self.filled - self.numbers - cells
+        return unit if cells > self.numbers and others <= _SLIP_SHARE * self.filled else ""
+
+    @property
     def kind(self) -> Kind:
-        numbers, dates = self.total(*_NUMBERS), self.total(*_DATES)
-        values, filled = max(numbers, dates), numbers + dates + self.counts[Seen.WORD]
+        # The same few over and over, as doses are, may well be meant as groups.
+        if self.unit and len(self.words) > min(_FEW_GROUPS, self.counts[Seen.WORD] / 2):
+            return Kind.NUMBER
+        numbers, dates, filled = self.numbers, self.total(*_DATES), self.filled
+        values = max(numbers, dates)
         allowed = 0.5 if len(self.words) <= FEW_WORDS else STRAY_SHARE
         if filled - values > allowed * filled:
             return Kind.TEXT
@@ -94,6 +127,9 @@ class Convention:
     day_first: bool = False
     # Among two-letter codes, "NA" is Namibia or North America.
     na_is_code: bool = False
+    unit: str = ""
+    # Words that differ from a more usual spelling only in letter case or the like, each with it.
+    respellings: tuple[tuple[str, str], ...] = ()
 
     def column(self, name: str, values: Floats, texts: Texts | None = None) -> Column:
         return Column(name, self.kind, values, texts, self.decimal, self.day_first)
@@ -120,6 +156,55 @@ def choose_conventions(
         if day_first is None:
             is_dotted = re.match(r"\d+\.", tally.examples.get(Seen.EITHER_FIRST, ""))
             day_first = continental or file_decimal == "," or bool(is_dotted)
-        are_codes = len(tally.words) > 1 and all(re.fullmatch("[A-Z]{2}", w) for w in tally.words)
-        conventions.append(Convention(kind, decimal, day_first, kind is Kind.TEXT and are_codes))
+        how = Convention(kind, decimal, day_first, unit=tally.unit if kind is Kind.NUMBER else "")
+        if kind is Kind.TEXT:
+            words = tally.words
+            are_codes = len(words) > 1 and all(re.fullmatch("[A-Z]{2}", word) for word in words)
+            # Whoever asks for text gets it as it is written.
+            respellings = () if wish.kind or tally.units else other_spellings(words)
+            how = replace(how, na_is_code=are_codes, respellings=respellings)
+        conventions.append(how)
     return conventions
+
+
+def conventions_like(
+    tallies: Sequence[Tally], columns: Sequence[Column | None], decimal: str | None = None
+) -> list[Convention]:
+    """For cells that join `columns`: what they prove comes first, then the column's own habit."""
+    proves_decimal = any(tally.decimal for tally in tallies)
+    proves_order = any(tally.day_first is not None for tally in tallies)
+    wishes = [
+        ColumnOptions("", decimal=decimal)
+        if column is None
+        else ColumnOptions(
+            column.name,
+            column.kind,
+            decimal or (None if proves_decimal else column.decimal),
+            None if proves_order else column.day_first,
+        )
+        for column in columns
+    ]
+    # With no way to read them again, they keep their spelling.
+    return [replace(how, respellings=()) for how in choose_conventions(tallies, wishes)]
+
+
+def other_spellings(words: Counter[str]) -> tuple[tuple[str, str], ...]:
+    """Each with the usual one. Only for a column of categories, all of whose words are known."""
+    usual: dict[str, str] = {}
+    pairs = []
+    for word, _ in words.most_common() if len(words) < WORDS_KEPT else ():
+        key = folded(word).removesuffix(".")
+        if not _CASE_MATTERS.fullmatch(key) and usual.setdefault(key, word) != word:
+            pairs.append((word, usual[key]))
+    return tuple(sorted(pairs))
+
+
+def doubtful_cell(tally: Tally, how: Convention, *, doubts_points: bool = False) -> str | None:
+    """A cell that could be read two ways, if no other cell of its column settles which."""
+    examples = tally.examples
+    if how.kind is Kind.DATE and tally.day_first is None:
+        return examples.get(Seen.EITHER_FIRST)
+    if how.kind is not Kind.NUMBER or tally.decimal:
+        return None
+    grouped = examples.get(Seen.POINT_OR_GROUP) if how.decimal == "," or doubts_points else None
+    return examples.get(Seen.COMMA_OR_GROUP) or grouped

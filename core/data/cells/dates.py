@@ -40,8 +40,8 @@ _NAME = r"(?P<name>[^\W\d_]{3,10})\.?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er)?"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
 _TIME = (
-    r"(?:(?:T|,?\s+)(?P<hour>\d\d?)[:.](?P<minute>\d\d)"
-    r"(?:[:.](?P<second>\d\d)(?:[.,](?P<fraction>\d{1,9}))?)?\s?(?P<half>[ap]m)?"
+    r"(?:(?:T|:|,?\s+)(?P<hour>\d\d?)(?:[:.](?P<minute>\d\d)|(?=\s?[ap]\.?m))"
+    r"(?:[:.](?P<second>\d\d)(?:[.,](?P<fraction>\d{1,9}))?)?\s?(?:(?P<half>[ap])\.?m\.?)?"
     r"\s?(?:Z|UTC|GMT)?(?:(?P<zone>[-+])(?P<zone_hour>\d\d):?(?P<zone_minute>\d\d)?)?)?"
 )
 _DATES = [
@@ -52,6 +52,7 @@ _DATES = [
         rf"(?P<one>\d\d?)(?P<mark>\.) ?(?P<two>\d\d?)\. ?{_ANY_YEAR}{_TIME}",
         rf"{_WEEKDAY}{_DAY}\.?(?: de |[-/ ])?{_NAME}(?: de |, |[-/ ])?{_ANY_YEAR}{_TIME}",
         rf"{_WEEKDAY}{_NAME}[-/ ]{_DAY}(?:, ?|[-/ ]){_ANY_YEAR}{_TIME}",
+        rf"{_WEEKDAY}{_NAME} +{_DAY}{_TIME} {_YEAR}",
         rf"{_YEAR}[-/ ]{_NAME}(?:[-/ ]{_DAY}{_TIME})?",
         rf"{_NAME}(?:,? (?=\d{{4}})|[-/]){_ANY_YEAR}",
         rf"{_YEAR}(?:[-/](?=\d\d)|[- ]?M){_MONTH}",
@@ -119,7 +120,7 @@ def _days(shapes: Shapes, members: Indices, form: re.Match[str], day_first: bool
         hour, minute, second = part("hour"), part("minute"), part("second")
         exists &= (hour <= 24) & (minute < 60) & (second <= 60)
         if "half" in found:
-            hour = hour % 12 + 12 * (found["half"].lower() == "pm")
+            hour = hour % 12 + 12 * (found["half"].lower() == "p")
         east = (part("zone_hour") * 60 + part("zone_minute")) * (
             -1 if found.get("zone") == "-" else 1
         )

@@ -2,7 +2,8 @@
 
 import re
 
-_SPREADSHEET_ERRORS = r"#(?:N/A|NV|NA|DIV/[09]!|VALUE!|REF!|NAME\?|NUM!|NULL!|SPILL!|CALC!|WERT!)"
+# In any language: #VALUE!, #ZAHL!, #¿NOMBRE?
+_SPREADSHEET_ERRORS = r"#(?:N/[ABD]|NV|NA|[¡¿]?[A-ZÀ-ÝА-Я/]{3,}[09]?[!?]|#{2,})|Err:\d{3}"
 _AMONG_NUMBERS = re.compile(
     r"[-–—−_.…*?/]*|:(?: [a-z]+)?|\$\s*-|-\s*€|-?nan|nat|n[./ ]?[ad]\.?|\(na\)|<na>|\\n|k\.a\."
     rf"|null|none|nil|missing|unknown|no data|not available|{_SPREADSHEET_ERRORS}",
@@ -11,9 +12,18 @@ _AMONG_NUMBERS = re.compile(
 # Fewer, and in their exact case: "None" is a kind of garage, "Na" an element and "-" a sign.
 _AMONG_WORDS = re.compile(rf"|NA|N/A|n/a|NaN|nan|NULL|null|<NA>|\\N|\?|{_SPREADSHEET_ERRORS}")
 
+# White space, and the invisible signs that come with text from web pages and exports.
+_BLANKS = "".join(filter(str.isspace, map(chr, range(0x3001)))) + (
+    "\0\u200b\u200e\u200f\u202a\u202c\u2060\ufeff"
+)
+
 COMMENT_SIGNS = ("#", "//", "%")
 GUARD = "'"
 _NEEDS_GUARD = re.compile(r"'*\s*[=+\-@]")
+
+
+def trimmed(text: str) -> str:
+    return text.strip(_BLANKS)
 
 
 def is_missing_number(text: str) -> bool:

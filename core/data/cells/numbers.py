@@ -8,29 +8,35 @@ import numpy as np
 
 from core.arrays import Floats, Mask, Texts
 from core.data.cells.shapes import LONGEST_VALUE, Shapes
+from core.data.cells.units import split_unit
 
 DECIMALS = (".", ",")
 
 _MINUS = "-−–‐‑‒—﹣－"
 _SIGN = f"[{_MINUS}+]"
+_CURRENCY_SIGN = r"[$£¥¢￥\u20a0-\u20c0]"
 _CURRENCY = (
-    r"(?:[A-Z]{0,2}\$|[£¥¢￥\u20a0-\u20c0]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|NOK|DKK"
+    rf"(?:[A-Z]{{1,2}}\$|{_CURRENCY_SIGN}|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|NOK|DKK"
     r"|PLN|CZK|HUF|BRL|MXN|ZAR|RUB|[Kk]r\.?|zł|Kč|Ft|Rs\.?|Fr\.)"
 )
+# Only in amounts of money: "5K" may be a race, and "5m" a length.
+_MULTIPLES = {"k": 3, "thousand": 3, "m": 6, "mn": 6, "million": 6, "b": 9, "bn": 9, "billion": 9}
 
 
 def _pattern(decimal: str) -> re.Pattern[str]:
     group = "," if decimal == "." else r"\."
     return re.compile(
-        rf"""(?:{_CURRENCY}\s*)?(?P<bracket>\(\s*)?
-        (?P<sign>{_SIGN})?\s*(?:{_CURRENCY}\s*(?P<late_sign>{_SIGN})?|%)?
+        rf"""(?P<currency>{_CURRENCY}\s*)?(?P<bracket>\(\s*)?
+        (?P<sign>{_SIGN})?\s*(?:(?P<late_currency>{_CURRENCY})\s*(?P<late_sign>{_SIGN})?|%)?
         (?P<whole>[09]* | 9{{1,3}}(?P<group>[{group}\s'’_])[09]99(?:(?P=group)[09]99)*
                         | 9{{1,2}}(?:{group}[09]9)+{group}[09]99 )
-        (?:[{decimal}](?P<fraction>[09]{"*" if decimal == "." else "+"}))?
-        (?:(?:[eE]|[dD](?=[-+]))(?P<power_sign>{_SIGN})?(?P<power>[09]+))?
+        (?: (?<=[09])[.,][-–—]{{1,2}}  # "12.-" is a round price
+          | [{decimal}](?P<fraction>[09]{"*" if decimal == "." else "+"}) )?
+        (?:(?:[eE]|[dD](?=[-+]))(?P<power_sign>{_SIGN})?(?P<power>[09]+)
+          | \s?(?P<multiple>(?i:{"|".join(_MULTIPLES)})) )?
         (?P<last_sign>(?<!^9999)-)?  # as in ledgers; but "2019-" is a year that goes on
         (?:\s*(?:%|{_CURRENCY}))?(?(bracket)\s*\)(?:\s*(?:%|{_CURRENCY}))?)
-        [*†‡\#]*  # a footnote mark""",
+        [*†‡\#]*(?:\s?\[[\w ]{{1,8}}\])*  # footnote marks""",
         re.VERBOSE,
     )
 
@@ -46,13 +52,15 @@ class NumberForm(NamedTuple):
     template: str
     # Whether the text says more than the value does.
     keeps_text: bool
+    # How many of the shape's digits are the number's own, and not a footnote's or a unit's.
+    digits: int
 
 
 @lru_cache(maxsize=4096)
 def number_form(shape: str, decimal: str) -> NumberForm | None:
     """How to read a number of this shape, or None when it is not one."""
     if infinite := _INFINITY.fullmatch(shape):
-        return NumberForm(_sign(infinite[1]) + "inf", False)
+        return NumberForm(_sign(infinite[1]) + "inf", False, 0)
     match = len(shape) <= LONGEST_VALUE and _PATTERNS[decimal].fullmatch(shape)
     if not match or not (match["whole"] or match["fraction"]):
         return None
@@ -65,19 +73,38 @@ def number_form(shape: str, decimal: str) -> NumberForm | None:
         template += "." + match["fraction"]
     if match["power"]:
         template += "e" + _sign(match["power_sign"]) + match["power"]
+    digits = len(_digit_places(template))
+    if match["multiple"]:
+        if not (match["currency"] or match["late_currency"]):
+            return None
+        template += f"e{_MULTIPLES[match['multiple'].lower()]}"
     # A kept "1.234" would stand for 1234 in one cell and for 1.234 in the next.
     is_plain = _UNADORNED.fullmatch(shape) and not (decimal == "." and "," in shape)
-    return NumberForm(template, not is_plain or bool(_TOO_LONG_FOR_A_FLOAT.fullmatch(shape)))
+    is_too_long = bool(_TOO_LONG_FOR_A_FLOAT.fullmatch(shape))
+    return NumberForm(template, not is_plain or is_too_long, digits)
+
+
+def _form_in_unit(shape: str, decimal: str, unit: str) -> NumberForm | None:
+    number, own = split_unit(shape)
+    if own != unit or not unit:
+        return number_form(shape, decimal)
+    form = number_form(number, decimal)
+    return form and form._replace(keeps_text=True)
+
+
+def currency_of(shape: str) -> str:
+    """The one-letter sign in an amount of money, if it has one."""
+    return found[0] if (found := re.search(_CURRENCY_SIGN, shape)) else ""
 
 
 def _sign(written: str | None) -> str:
     return "-" if written and written in _MINUS else ""
 
 
-def read_numbers(texts: Texts, shapes: Shapes, decimal: str) -> tuple[Floats, Mask]:
+def read_numbers(texts: Texts, shapes: Shapes, decimal: str, unit: str) -> tuple[Floats, Mask]:
     """Each text's correctly rounded value (NaN if it has none), and whether to keep the text."""
     values = np.full(len(texts), np.nan)
-    forms = [number_form(name, decimal) for name in shapes.names]
+    forms = [_form_in_unit(name, decimal, unit) for name in shapes.names]
     is_python = np.zeros(len(forms), dtype=bool)
     for shape, form in enumerate(forms):
         if form is None:
@@ -87,8 +114,8 @@ def read_numbers(texts: Texts, shapes: Shapes, decimal: str) -> tuple[Floats, Ma
             continue
         members = shapes.members(shape)
         spelled = np.tile(np.frombuffer(form.template.encode(), np.uint8), (len(members), 1))
-        spelled[:, _digit_places(form.template)] = shapes.letters(
-            members, _digit_places(shapes.names[shape])
+        spelled[:, _digit_places(form.template)[: form.digits]] = shapes.letters(
+            members, _digit_places(shapes.names[shape])[: form.digits]
         )
         with np.errstate(over="ignore"):
             values[members] = spelled.view(f"S{len(form.template)}")[:, 0].astype(np.float64)

@@ -17,16 +17,16 @@ import pandas as pd
 
 from core.arrays import Floats, Texts
 from core.data.cells.batch import Batch, is_coded
-from core.data.cells.conventions import Convention, Seen, Tally
+from core.data.cells.conventions import WORDS_KEPT, Convention, Seen, Tally
 from core.data.cells.marks import COMMENT_SIGNS
 from core.data.reading.layout import Layout
 from core.data.reading.options import SPACES, WIDE_SPACES
-from core.data.reading.rows import NO_SEPARATOR, WORD, Row, split_rows
+from core.data.reading.rows import NO_SEPARATOR, WORD, Row, split_rows, unwrapped
 from core.data.reading.tidy import Oddities, tidy_rows
 from core.data.table import Column, Kind
 
 _USUAL_MARKS = ["", *"?.-*:", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "#N/A", "--", "***"]
-_GLANCE = 200
+_GLANCE = 2 * WORDS_KEPT
 # That way holds the interpreter, so two threads would take twice the memory and no less time.
 _CELL_BY_CELL = threading.Lock()
 
@@ -79,6 +79,8 @@ def cut_carefully(
     block: Block, layout: Layout, missing: Sequence[str]
 ) -> tuple[list[Batch], Oddities]:
     content, skipped = block.content, layout.top.data if block.is_first else 0
+    if layout.is_wrapped:
+        content = unwrapped(str(content))
     rows = split_rows(content, layout.separator or "") if isinstance(content, str) else content
     lines = str(content).split("\n") if layout.spans else []
     tidy, odd = tidy_rows(rows[skipped:], lines[skipped:], layout, is_last=block.is_last)
@@ -108,6 +110,8 @@ def _cut_quickly(text: str, plan: Plan) -> list[Batch | Floats] | None:
     """None unless the block holds nothing but rows of data, each as wide as the table."""
     layout = plan.layout
     if layout.separator == WIDE_SPACES or "\0" in text or not (layout.separator or "").isascii():
+        return None
+    if layout.is_wrapped or layout.subtotal_column is not None:
         return None
     numeric = [place for place, how in enumerate(plan.conventions) if how.kind is Kind.NUMBER]
     decimals = Counter(plan.conventions[place].decimal for place in numeric)
@@ -149,6 +153,11 @@ def _cells(column: Floats | Texts, missing: Sequence[str]) -> Batch | Floats:
     return np.where(is_coded(values, missing), np.nan, values) if missing else values
 
 
+def _is_among(name: str, column: Floats | Texts) -> bool:
+    texts = (cell for cell in column if isinstance(cell, str))
+    return name.casefold() in "\n".join(texts).casefold()
+
+
 def _is_even(data: bytes, columns: Sequence[Floats | Texts], layout: Layout) -> bool:
     """pandas pads short rows and lets quotes run on without a word, so look for the signs."""
     rows, width = len(columns[0]), len(columns)
@@ -163,7 +172,7 @@ def _is_even(data: bytes, columns: Sequence[Floats | Texts], layout: Layout) -> 
         # A repeated header puts its names into the columns of numbers and dates.
         pairs = zip(columns, layout.header, layout.profile.letters, strict=False)
         named = ((column, name) for column, name, letter in pairs if letter != WORD and name)
-        if all(column.dtype == object and name.encode() in data for column, name in named):
+        if all(column.dtype == object and _is_among(name, column) for column, name in named):
             return False
     gaps = np.flatnonzero(pd.isna(columns[-1]))
     if not len(gaps):

@@ -1,12 +1,9 @@
 """The words that people put around a table: units, credits and totals."""
 
-import math
 import re
 from collections.abc import Sequence
+from itertools import dropwhile, islice
 
-import numpy as np
-
-from core.data.cells import parse_column
 from core.data.reading.profile import Profile
 from core.data.reading.rows import (
     EMPTY,
@@ -18,15 +15,18 @@ from core.data.reading.rows import (
     filled_count,
     is_blank,
     is_comment,
+    is_repeat_of,
     outline,
     texts_of,
 )
+from core.data.reading.totals import TOTAL, is_beyond_chance, speaks_of_sum, summed
 
 _UNIT = re.compile(
     r"""[(\[].*[)\]] | .*[%°µμ²³$€£¥‰].* | \w{1,5}(?:/|\^|\s?per\s)[\w^/-]{1,6} | in\s.+
     | [kcmnMG]?(?:m|g|s|l|L|W|Wh|J|V|A|N|Pa|Hz|mol|B)[23]? | K | C | F | h | t | deg\s?[CFK]?
     | min | sec | hrs? | yrs? | ft | in | lbs? | oz | mi | mph | mpg | hp | rpm | pp[mb] | m?bar
-    | hPa | psi | k?cal | pcs | USD | EUR | GBP | CHF | units? | count | text | number | -+
+    | hPa | psi | k?cal | pcs | USD | EUR | GBP | CHF | units? | count | -+
+    | text | number | numeric | string | int(?:eger|32|64)? | float(?:32|64)? | double
     | (?:second|minute|hour|day|week|month|year|meter|metre|dollar|euro|thousand|million)s
     | percent | degrees | [yYmMdD]{2,4}[-/.][yYmMdD/.-]+ | hh:mm(?::ss)?""",
     re.VERBOSE,
@@ -34,11 +34,6 @@ _UNIT = re.compile(
 _CREDIT = re.compile(
     r"(?:(?:data )?sources?|notes?|quelle|fuente|title|report|author|copyright|exported|generated"
     r"|created|printed|downloaded|last updated?|end of)\b|[©*†]+\s*\w|\(?\d+ (?:rows?|records?)\b",
-    re.IGNORECASE,
-)
-_TOTAL = re.compile(
-    r"(?:grand |sub-?)?(?:totals?|totale|sum|summe|somme|suma|gesamt|insgesamt|average|avg|mean"
-    r"|mittelwert|moyenne)\s*(?:[:=]|\(.*\))?",
     re.IGNORECASE,
 )
 # These are also names and labels, so they need a second sign.
@@ -62,8 +57,9 @@ def is_caption(text: str) -> bool:
     return is_sentence or text.endswith(":") or bool(_CREDIT.match(text))
 
 
-def footer_start(rows: Sequence[Row], profile: Profile) -> int:
+def footer_start(rows: Sequence[Row], profile: Profile, header: Sequence[str]) -> int:
     """Where the remarks and totals below the data begin."""
+    rows = rows[: _second_table(rows, profile, header)]
     start = len(rows)
     for index in range(len(rows) - 1, max(0, len(rows) - LONGEST_FOOTER), -1):
         if is_blank(rows[index]):
@@ -79,27 +75,34 @@ def footer_start(rows: Sequence[Row], profile: Profile) -> int:
     return start
 
 
+def _second_table(rows: Sequence[Row], profile: Profile, header: Sequence[str]) -> int:
+    """Where other names follow an empty row and perhaps a title: what is under them is no data."""
+    for gap in range(max(3, len(rows) - LONGEST_FOOTER), len(rows) - 1) if header else ():
+        if not _follows_gap(rows, gap):
+            continue
+        names = rows[gap + (filled_count(outline(rows[gap])) == 1)]
+        right, wrong = profile.compare(outline(names))
+        words = {text for text in texts_of(names) if text}
+        are_names = len(words) == outline(names).count(WORD) and not are_units([*words])
+        if wrong > 1 and not right and are_names and not is_repeat_of(header, names):
+            return gap
+    return len(rows)
+
+
+def _follows_gap(rows: Sequence[Row], index: int) -> bool:
+    """Some files have an empty row after every row. That sets nothing apart."""
+    if is_blank(rows[index]) or not is_blank(rows[index - 1]):
+        return False
+    above = list(islice(dropwhile(is_blank, reversed(rows[:index])), 2))
+    return len(above) == 2 and not is_blank(above[1])
+
+
 def _label(row: Row) -> tuple[int, str]:
     return next(((place, text) for place, text in enumerate(texts_of(row)) if text), (0, ""))
 
 
 def _is_statistic(row: Row) -> bool:
     return bool(_STATISTIC.fullmatch(_label(row)[1]))
-
-
-def _holds_sums(row: Row, letters: str, above: Sequence[Row]) -> bool:
-    """Whether each number of a row with no label is the sum of several above it."""
-    for place in (place for place, letter in enumerate(letters) if letter == NUMBER):
-        values = parse_column(
-            "", [each[place] for each in (*above, row) if len(each) > place]
-        ).values
-        terms = values[:-1][np.isfinite(values[:-1]) & (values[:-1] != 0)]
-        is_sum = math.isclose(sum(terms.tolist()), values[-1], rel_tol=1e-6)
-        # One huge value is its own sum.
-        is_repeat = any(math.isclose(term, values[-1], rel_tol=1e-5) for term in terms.tolist())
-        if len(terms) < 3 or is_repeat or not is_sum:
-            return False
-    return True
 
 
 def _is_footer(rows: Sequence[Row], index: int, profile: Profile, is_apart: bool) -> bool:
@@ -110,12 +113,21 @@ def _is_footer(rows: Sequence[Row], index: int, profile: Profile, is_apart: bool
         return is_apart and filled_count(letters) == 1 < profile.width and is_caption(label)
     right, wrong = profile.compare(letters)
     is_misplaced = profile.letters[place : place + 1] in VALUES and letters[place] == WORD
-    if _TOTAL.fullmatch(label):
+    if TOTAL.fullmatch(label):
         # "Total" may be a category like any other, as in Male, Female, Total.
         above = rows[max(0, index - 10 * LONGEST_FOOTER) : index]
         return is_misplaced or not any(row[place] in each[place : place + 1] for each in above)
-    if place > 0 and set(letters) == {EMPTY, NUMBER} and _holds_sums(row, letters, rows[:index]):
-        return True
+    if columns := summed(row, rows[:index], 3):
+        is_named = _is_statistic(row) or any(map(speaks_of_sum, texts_of(row)))
+        is_bare = place > 0 and set(letters) == {EMPTY, NUMBER}
+        if (
+            is_named
+            or is_bare
+            or is_misplaced
+            or _follows_gap(rows, index)
+            or is_beyond_chance(columns)
+        ):
+            return True
     if _is_statistic(row) and (is_misplaced or is_apart):
         return True
     # "Report" or "Note 1" may be a label like any other in a full row.

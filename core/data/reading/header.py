@@ -118,7 +118,11 @@ class Sample:
         data = start
         for index in range(start - 1, -1, -1):
             letters = self._written[index]
-            if not filled_count(letters) or is_ruled_line(self.rows[index]):
+            if (
+                not filled_count(letters)
+                or is_ruled_line(self.rows[index])
+                or self.is_index_name(index)
+            ):
                 continue
             if not self.outlines[index]:
                 if self._is_commented_header(index, start):
@@ -188,6 +192,8 @@ class Sample:
 
     def _with_header(self, header: int, start: int) -> Top:
         """Pass over the units and ruled lines between the header and the data."""
+        if start > header + 1 and self.is_index_name(start - 1):
+            return Top(header, start)
         data = header + 1
         for index in range(header + 1, start):
             row, letters = self.rows[index], self.outlines[index]
@@ -249,6 +255,13 @@ class Sample:
 
     def _steps(self, index: int) -> set[float]:
         return {after - before for before, after in pairwise(self._numbers(index))}
+
+    def is_index_name(self, index: int) -> bool:
+        """Under two full rows of names, pandas names the first column on a row of its own."""
+        width = self.profile.width
+        wanted = [WORD * width, WORD * width, WORD.ljust(width, EMPTY)]
+        has_values = width > 1 and self.profile.letters[0] in VALUES
+        return has_values and index > 1 and self.outlines[index - 2 : index + 1] == wanted
 
     def has_row_names(self, header: int) -> bool:
         """Whether the first column labels the rows, which R writes with no name above it."""

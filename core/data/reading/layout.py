@@ -22,6 +22,7 @@ from core.data.reading.rows import (
     outline,
     texts_of,
 )
+from core.data.reading.totals import subtotal_column
 from core.data.table import distinct_names
 from core.errors import ReadError
 from core.wording import count
@@ -46,6 +47,10 @@ class Layout:
     units: tuple[str, ...]
     # Whether the header lacks a name for the first column, as R writes it.
     has_row_names: bool
+    # The column in which a label such as "North Total" marks a row to skip.
+    subtotal_column: int | None
+    # Whether each whole line stands in quotes.
+    is_wrapped: bool = False
     # Where each column starts and ends on a line, if spaces line the columns up.
     spans: tuple[tuple[int, int], ...] = ()
 
@@ -87,6 +92,8 @@ def layout_of(sample: Sample, options: ReadOptions, separator: str | None) -> La
     names = [] if top.header is None else sample.names(top.header)
     if top.header is not None and separator not in TOKENS:
         names = _with_groups(names, sample, top.header)
+        if top.data > top.header + 1 and sample.is_index_name(top.data - 1):
+            names[0] = texts_of(sample.rows[top.data - 1])[0]
     if separator is not None:
         names = [unguarded(name) for name in names]
     while len(names) > sample.profile.width and not names[-1]:
@@ -112,6 +119,9 @@ def layout_of(sample: Sample, options: ReadOptions, separator: str | None) -> La
         titles=captions(sample.rows[:first]),
         units=captions(sample.rows[first + 1 : top.data]),
         has_row_names=top.header is not None and len(sample.names(first)) > len(sample.rows[first]),
+        subtotal_column=None
+        if options.skip_footer == 0
+        else subtotal_column(sample.rows[top.data :]),
     )
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from core.arrays import Floats, Texts
 from core.data import limits
+from core.data.cells.codes import Extremes
 from core.data.reading.formats import is_workbook, open_source, reading_errors
 from core.data.reading.notes import describe, strays_in
 from core.data.reading.options import Loaded, ReadOptions
@@ -51,7 +52,8 @@ def _load(source: Source, options: ReadOptions) -> Loaded:
     for pile, name, how in zip(piles, layout.names, scan.plan.conventions, strict=True):
         columns.append(how.column(name, *pile.finish(options.max_rows)))
     table = Table(without_padding(columns, layout.is_named))
-    return Loaded(table, describe(scan, table, strays_in(table)))
+    extremes = {column.name: Extremes.of(column.values) for column in table.columns}
+    return Loaded(table, describe(scan, table, strays_in(table), extremes))
 
 
 def without_padding(columns: list[Column], is_named: tuple[bool, ...]) -> tuple[Column, ...]:

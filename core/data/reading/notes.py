@@ -1,15 +1,18 @@
-"""Saying how a table was read, and what else it could have meant."""
+"""Saying how a table was read."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
+from core.data.cells.codes import Extremes
 from core.data.cells.conventions import ColumnOptions, Seen, Tally
 from core.data.cells.dates import CENTURY_PIVOT
-from core.data.reading.options import ONE_COLUMN, SEPARATORS, WIDE_SPACES, Assumption, Reading
-from core.data.reading.rows import WORD
+from core.data.reading.assumptions import assumptions_of, excerpt, first_row, footer_sentence
+from core.data.reading.options import ONE_COLUMN, SEPARATORS, WIDE_SPACES, Reading
+from core.data.reading.rows import NUMBER, WORD, outline
 from core.data.reading.scan import Scan
 from core.data.reading.tidy import Occurrences
 from core.data.table import Kind, Table
@@ -41,15 +44,18 @@ def strays_in(table: Table) -> dict[str, Strays]:
     return found
 
 
-def describe(scan: Scan, table: Table, strays: Mapping[str, Strays]) -> Reading:
+def describe(
+    scan: Scan, table: Table, strays: Mapping[str, Strays], extremes: Mapping[str, Extremes]
+) -> Reading:
     source, layout = scan.source, scan.source.layout
     tallies = dict(zip(layout.names, scan.tallies, strict=True))
     decimal = _usual_decimal(table, tallies)
-    assumptions = (*_layout_assumptions(scan, table), *_column_assumptions(scan, table))
+    assumptions = tuple(assumptions_of(scan, table, extremes))
     notes = (
         *_layout_notes(scan),
         *_row_notes(scan),
-        *_cell_notes(table, tallies, strays),
+        *cell_notes(table, tallies, strays),
+        *_text_notes(scan),
         *dict.fromkeys(assumption.sentence for assumption in assumptions),
     )
     return Reading(
@@ -59,7 +65,7 @@ def describe(scan: Scan, table: Table, strays: Mapping[str, Strays]) -> Reading:
         encoding=source.encoding,
         separator=layout.separator,
         header=layout.top.header is not None,
-        skip_rows=_first_row(scan),
+        skip_rows=first_row(scan),
         skip_footer=scan.oddities.footer_rows,
         decimal=decimal,
         day_first=any(c.day_first for c in table.columns if c.kind is Kind.DATE),
@@ -77,11 +83,6 @@ def _usual_decimal(table: Table, tallies: dict[str, Tally]) -> str:
     voters = [column for column in numeric if tallies[column.name].total(*marked)] or numeric
     votes = Counter(column.decimal for column in voters)
     return "," if votes[","] > votes["."] else "."
-
-
-def _first_row(scan: Scan) -> int:
-    top = scan.source.layout.top
-    return top.data if top.header is None else top.header
 
 
 def _summary(scan: Scan, decimal: str) -> str:
@@ -114,11 +115,6 @@ def _summary(scan: Scan, decimal: str) -> str:
     return summary[0].upper() + summary[1:]
 
 
-def _excerpt(*texts: str) -> str:
-    text = next((each for each in texts if any(map(str.isalnum, each))), texts[0])
-    return quoted(text if len(text) <= 40 else text[:39] + "…")
-
-
 def _layout_notes(scan: Scan) -> Iterator[str]:
     source, layout, odd = scan.source, scan.source.layout, scan.oddities
     if len(source.sheets) > 1 and scan.options.sheet is None:
@@ -126,22 +122,24 @@ def _layout_notes(scan: Scan) -> Iterator[str]:
         yield f"Read the sheet {quoted(source.sheet or '')}. There is also {listed(others)}."
     for rows, where in ((layout.titles, "above the table"), (layout.units, "under the header")):
         if rows:
-            yield f"Skipped {count(len(rows), 'row')} {where} ({_excerpt(*rows)})."
+            yield f"Skipped {count(len(rows), 'row')} {where} ({excerpt(*rows)})."
     if odd.footer and not (odd.footer_has_values and scan.options.skip_footer is None):
-        yield _footer_sentence(scan)
+        yield footer_sentence(scan)
     if layout.has_row_names:
         yield "The header is one name short, so the first column was taken for row names."
     elif layout.header and len(layout.header) < len(layout.profile.letters.rstrip(WORD)):
         yield "The header has fewer names than the rows have cells. They name the first columns."
+    letters = layout.profile.letters
+    if (
+        re.fullmatch(f"{WORD}{NUMBER}{{4,}}", letters)
+        and scan.row_count < len(letters) - 2
+        and WORD not in outline(layout.header[1:])
+    ):
+        yield "The rows look like variables. Springline needs each variable in a column."
     if odd.comments:
         yield f"Skipped {count(odd.comments, 'comment')} among the rows."
     if odd.repeated_headers:
         yield f"Skipped {count(odd.repeated_headers, 'repeat')} of the header."
-
-
-def _footer_sentence(scan: Scan) -> str:
-    footer = scan.oddities.footer
-    return f"Skipped {count(len(footer), 'row')} below the table ({_excerpt(*footer)})."
 
 
 def _rows(rows: Occurrences) -> str:
@@ -157,7 +155,7 @@ def _row_notes(scan: Scan) -> Iterator[str]:
     if odd.joined:
         yield f"{_rows(odd.joined)} a separator inside a text, which was kept in one cell."
     if odd.remarked:
-        yield f"{_rows(odd.remarked)} a remark past the last column ({_excerpt(odd.remark)})."
+        yield f"{_rows(odd.remarked)} a remark past the last column ({excerpt(odd.remark)})."
     if odd.unplaced:
         yield (
             f"{_rows(odd.unplaced)} too many or too few cells to tell which is which. The text "
@@ -165,12 +163,12 @@ def _row_notes(scan: Scan) -> Iterator[str]:
         )
 
 
-def _cell_notes(
+def cell_notes(
     table: Table, tallies: dict[str, Tally], found: Mapping[str, Strays]
 ) -> Iterator[str]:
     strays = [(column, found[column.name]) for column in table.columns if column.name in found]
     for column, stray in strays[:_MOST_COLUMN_NOTES]:
-        example = f"{_excerpt(stray.example)} in row {stray.rows.first + 1:,}"
+        example = f"{excerpt(stray.example)} in row {stray.rows.first + 1:,}"
         if stray.rows.count == 1:
             yield f"{quoted(column.name)} has {example}, which is not a {column.kind}."
         else:
@@ -184,59 +182,26 @@ def _cell_notes(
 
     if names := showing(Seen.PERCENT, Kind.NUMBER):
         yield f"In {listed(names)}, 5% is read as 5."
+    for name in (column.name for column in table.columns if column.kind is Kind.NUMBER):
+        tally = tallies[name]
+        if tally.unit:
+            example = excerpt(tally.examples[Seen.MEASURE])
+            yield f"In {quoted(name)}, the unit of {example} is left off."
+        if len(tally.currencies) > 1:
+            signs = listed(sorted(tally.currencies))
+            yield f"{quoted(name)} has amounts in {signs}, which were not converted."
     if names := showing(Seen.SHORT_YEAR, Kind.DATE):
         first = 1900 + CENTURY_PIVOT
         yield f"In {listed(names)}, two-digit years are read as {first} to {first + 99}."
 
 
-def _layout_assumptions(scan: Scan, table: Table) -> Iterator[Assumption]:
-    layout, options = scan.source.layout, scan.options
-    # The names change with the layout, so what was said about columns no longer applies.
-    fresh = replace(options, columns=())
-    if layout.top.is_doubtful:
-        has_header = layout.top.header is not None
-        taken, other = ("names", "data") if has_header else ("data", "names")
-        flipped = replace(fresh, header=not has_header, skip_rows=_first_row(scan))
-        yield Assumption(
-            None, f"The first row was read as {taken}.", f"Read it as {other}", flipped
-        )
-    if scan.oddities.footer_has_values and options.skip_footer is None:
-        yield Assumption(
-            None, _footer_sentence(scan), "Keep as data", replace(options, skip_footer=0)
-        )
-    commas = scan.tallies[0].examples.get(Seen.COMMA)
-    if layout.separator == ONE_COLUMN and options.separator is None and commas:
-        sentence = f"{quoted(commas)} was read as one number."
-        flipped = replace(fresh, separator=",", header=False, skip_rows=layout.top.data)
-        yield Assumption(None, sentence, "Split at commas", flipped)
-
-
-def _column_assumptions(scan: Scan, table: Table) -> Iterator[Assumption]:
-    has_points = any("." in tally.examples.get(Seen.POINT, "") for tally in scan.tallies)
-    # Outside a file with semicolons, nobody doubts that 1.234 has a decimal point.
-    doubts_points = scan.source.layout.separator == ";" and not has_points
-    for tally, wish, how in zip(scan.tallies, scan.wishes, scan.plan.conventions, strict=True):
-        name, examples = wish.name, tally.examples
-        if name not in table:
-            continue
-        if how.kind is Kind.NUMBER and not (wish.decimal or tally.decimal):
-            example = examples.get(Seen.COMMA_OR_GROUP)
-            if how.decimal == "," or doubts_points:
-                example = example or examples.get(Seen.POINT_OR_GROUP)
-            if example:
-                mark = "comma" if "," in example else "point"
-                meanings = [f"a decimal {mark}", f"a thousands {mark}"]
-                taken, other = meanings if how.decimal in example else reversed(meanings)
-                flipped = scan.options.with_column(name, decimal="." if how.decimal == "," else ",")
-                sentence = f"In {quoted(name)}, {quoted(example)} was read with {taken}."
-                yield Assumption(name, sentence, f"Read with {other}", flipped)
-        is_open = wish.day_first is None and tally.day_first is None
-        if how.kind is Kind.DATE and is_open and (example := examples.get(Seen.EITHER_FIRST)):
-            taken, other = ("day", "month") if how.day_first else ("month", "day")
-            flipped = scan.options.with_column(name, day_first=not how.day_first)
-            sentence = f"In {quoted(name)}, {quoted(example)} was read with the {taken} first."
-            yield Assumption(name, sentence, f"Read with the {other} first", flipped)
-        if how.na_is_code and "NA" in table[name].categories[1]:
-            flipped = replace(scan.options, missing=(*scan.options.missing, "NA"))
-            sentence = f"In {quoted(name)}, “NA” was read as a code like the others."
-            yield Assumption(name, sentence, "Read as missing", flipped)
+def _text_notes(scan: Scan) -> Iterator[str]:
+    """A column of text takes no role by default, which matters where it is half numbers."""
+    beside = scan.side_notes(scan.tallies)
+    for place, (tally, wish) in enumerate(zip(scan.tallies, scan.wishes, strict=True)):
+        is_text = tally.kind is Kind.TEXT and not wish.kind and place not in beside
+        if is_text and tally.words and 3 * tally.numbers >= tally.filled:
+            yield (
+                f"{quoted(wish.name)} was read as text: {tally.filled - tally.numbers:,} of its "
+                f"{tally.filled:,} cells are not numbers, such as {excerpt(*tally.words)}."
+            )

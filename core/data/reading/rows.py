@@ -8,7 +8,7 @@ from typing import Any
 
 from core.data.cells.batch import as_text, classify
 from core.data.cells.conventions import Seen
-from core.data.cells.marks import COMMENT_SIGNS, is_missing_number
+from core.data.cells.marks import COMMENT_SIGNS, is_missing_number, trimmed
 from core.data.cells.shapes import NARROW
 from core.data.reading.options import ONE_COLUMN, SPACES, WIDE_SPACES
 from core.errors import ReadError
@@ -80,8 +80,13 @@ def unquoted(token: str) -> str:
     return token[1:-1].replace('""', '"') if is_quoted else token
 
 
+def unwrapped(text: str) -> str:
+    """Without the quotes around each whole line."""
+    return "\n".join(map(unquoted, text.split("\n")))
+
+
 def texts_of(row: Row) -> list[str]:
-    return [as_text(cell).strip() for cell in row]
+    return [trimmed(as_text(cell)) for cell in row]
 
 
 def outline(row: Row) -> str:
@@ -91,10 +96,14 @@ def outline(row: Row) -> str:
 
 @lru_cache(maxsize=4096)
 def _letter(shape: str) -> str:
-    if not (shape := shape.strip()):
+    if not (shape := trimmed(shape)):
         return EMPTY
     seen = classify(shape)
     return MARK if seen is None else {Seen.WORD: WORD, Seen.DATE: DATE}.get(seen, NUMBER)
+
+
+def is_repeat_of(header: Sequence[str], row: Row) -> bool:
+    return [*map(str.casefold, texts_of(row))] == [*map(str.casefold, header)]
 
 
 def value_count(letters: str) -> int:
@@ -106,7 +115,7 @@ def filled_count(letters: str) -> int:
 
 
 def is_blank(row: Row) -> bool:
-    return not any(as_text(cell).strip() for cell in row)
+    return not any(trimmed(as_text(cell)) for cell in row)
 
 
 def is_ruled_line(row: Row) -> bool:

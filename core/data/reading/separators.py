@@ -1,6 +1,7 @@
 """The layout of a text, whose separator is found by trying each one."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
 
@@ -17,6 +18,8 @@ from core.data.reading.rows import (
     outline,
     split_rows,
     texts_of,
+    unquoted,
+    unwrapped,
     value_count,
 )
 from core.errors import ReadError
@@ -27,6 +30,30 @@ _OTHER_SEPARATORS = re.compile(r"\s*[;|\t]\s*|,\s+|\s+")
 
 
 def layout_of_text(head: str, options: ReadOptions) -> Layout:
+    layout = _layout_as_written(head, options)
+    if len(layout.names) > 1 or options.separator == ONE_COLUMN:
+        return layout
+    return _wrapped_layout(head, options) or layout
+
+
+def _wrapped_layout(head: str, options: ReadOptions) -> Layout | None:
+    """A spreadsheet that expects another separator saves each line as one cell, in quotes."""
+    lines = [line for line in head.split("\n") if line]
+    if not all(unquoted(line) != line for line in lines) or ", " in lines[0]:
+        return None
+    with suppress(ReadError):
+        inner = _layout_as_written(unwrapped(head), options)
+        is_table = inner.profile.valued and inner.profile.width > 1 and not inner.profile.spaced
+        is_named = outline(inner.header) == WORD * inner.profile.width
+        splits = inner.separator != options.decimal and all(
+            str(inner.separator) in line for line in lines
+        )
+        if is_table and is_named and splits:
+            return replace(inner, is_wrapped=True)
+    return None
+
+
+def _layout_as_written(head: str, options: ReadOptions) -> Layout:
     declared = _SEPARATOR_LINE.match(head)
     if declared:
         head = "\n" + head[declared.end() :]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from core.data import limits
-from core.data.cells.marks import COMMENT_SIGNS
+from core.data.cells.marks import COMMENT_SIGNS, trimmed
 from core.data.reading.captions import footer_start
 from core.data.reading.layout import Layout, captions
 from core.data.reading.rows import (
@@ -13,12 +13,14 @@ from core.data.reading.rows import (
     Row,
     is_blank,
     is_comment,
+    is_repeat_of,
     is_ruled_line,
     outline,
     texts_of,
     unquoted,
     value_count,
 )
+from core.data.reading.totals import speaks_of_sum
 from core.errors import ReadError
 
 
@@ -44,6 +46,7 @@ class Occurrences:
 class Oddities:
     comments: int = 0
     repeated_headers: int = 0
+    subtotals: int = 0
     # Rows that ended early, and whose last cells are empty.
     short: Occurrences = field(default_factory=Occurrences)
     # Rows with a text that held the separator.
@@ -60,6 +63,7 @@ class Oddities:
     def extend(self, other: "Oddities", first_row: int) -> None:
         self.comments += other.comments
         self.repeated_headers += other.repeated_headers
+        self.subtotals += other.subtotals
         for name in ("short", "joined", "unplaced", "remarked"):
             getattr(self, name).extend(getattr(other, name), first_row)
         self.remark = self.remark or other.remark
@@ -79,14 +83,16 @@ def tidy_rows(
     most_rows = limits.MAX_SHEET_CELLS // width
     if len(rows) > most_rows and sum(map(any, rows)) > most_rows:
         raise ReadError(f"The table has {width:,} columns, but most rows have far fewer.")
-    spaced = layout.profile.spaced
-    header_start = layout.header[0] if layout.header else None
+    spaced, labels = layout.profile.spaced, layout.subtotal_column
+    header_start = layout.header[0].casefold() if layout.header else None
     tidy: list[Row] = []
     for index, row in enumerate(rows):
         first = row[0] if row else ""
-        start = first.strip() if isinstance(first, str) else "0"
+        start = trimmed(first).casefold() if isinstance(first, str) else "0"
         is_plain = start and not start.startswith(COMMENT_SIGNS) and start != header_start
-        if is_plain and len(row) == width:
+        if labels is not None and speaks_of_sum("".join(texts_of(row[labels : labels + 1]))):
+            odd.subtotals += 1
+        elif is_plain and len(row) == width:
             tidy.append(row)
         elif is_blank(row) or (len(row) != width and is_ruled_line(row)):
             continue
@@ -105,12 +111,12 @@ def tidy_rows(
 def _is_header(row: Row, layout: Layout) -> bool:
     """A row of text or of years may equal the header and still be data."""
     has_misfits = layout.profile.compare(outline(row))[1] > 0
-    return has_misfits and tuple(texts_of(row)) == layout.header
+    return has_misfits and is_repeat_of(layout.header, row)
 
 
 def _without_footer(rows: Sequence[Row], layout: Layout, odd: Oddities) -> Sequence[Row]:
     if layout.skip_footer is None:
-        end = footer_start(rows, layout.profile)
+        end = footer_start(rows, layout.profile, layout.header)
     else:
         filled = [index for index, row in enumerate(rows) if not is_blank(row)]
         end = [*filled, len(rows)][max(0, len(filled) - layout.skip_footer)]

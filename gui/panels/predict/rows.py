@@ -9,6 +9,7 @@ from PySide6.QtCore import QEvent, QLocale, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QWidget
 
+from core.data.atomic import refuse_overwriting
 from core.data.table import Table
 from core.data.writing import write_table, write_text
 from core.errors import WriteError
@@ -18,7 +19,7 @@ from core.model.prediction.coverage import Coverage
 from core.model.prediction.forecast import forecast
 from core.model.result import Result
 from core.project.new_rows import NewRows, rows_from_file, rows_from_text
-from core.project.predicting import prediction_table, refuse_overwriting
+from core.project.predicting import prediction_table
 from core.wording import listed
 from gui.context import Context
 from gui.files.questions import TABLE_KINDS
