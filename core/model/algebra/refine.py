@@ -21,6 +21,8 @@ _NEEDED = 1e6
 # Up to this many it takes tenths of a second, which is worth it where powers cancel this much.
 _AFFORDABLE, _CANCELLATION = 2_000_000, 1e2
 _MOST_PASSES = 4
+# Below this condition number, one pass leaves nothing for a second to find.
+_BENIGN = 1e2
 
 Gradient = tuple[Wide, float]
 # Does some work on each of the designs that together hold all the training rows.
@@ -69,6 +71,9 @@ def refine(
             correction[rank.kept] = np.linalg.solve(factor, step)
             solution, last_size = solution + Wide.of(correction), size
             if attempt and size <= 1e-20 * np.abs(rank.factor[:, -1]).max():
+                break
+            # The correction is then good to 12 digits, and too small to change the squared errors.
+            if size**2 < 1e-20 * squared_errors and condition_number(factor) < _BENIGN:
                 break
     return Refined(solution.high, _plain(design, solution), squared_errors)
 

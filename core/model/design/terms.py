@@ -148,7 +148,14 @@ class Terms:
 
     def expansion(self, offsets: Sequence[Scalar]) -> Iterator[tuple[int, int, Scalar | int]]:
         """(i, j, a): with `offsets` added to the variables, monomial j holds a × monomial i."""
-        for line, monomial in enumerate(self.monomials):
+        yield 0, 0, 1
+        for line, monomial in enumerate(self.monomials[1:], 1):
+            # Most terms are first powers, which need none of the counting below.
+            if not self.factors[line]:
+                if offset := offsets[monomial[0][0]]:
+                    yield 0, line, offset
+                yield line, line, 1
+                continue
             for powers in itertools.product(*(range(power + 1) for _, power in monomial)):
                 amount: Scalar | int = 1
                 for (index, power), kept in zip(monomial, powers, strict=True):
