@@ -77,3 +77,9 @@ def test_a_slope_that_can_be_held_is_found(x, y):
 def test_what_cannot_be_held_is_refused_by_name(frame, options, message):
     with pytest.raises(core.SpringlineError, match=message):
         core.fit(frame, **options)
+
+
+def test_a_constant_too_small_to_divide_by_does_not_hinder_a_descent():
+    frame = scaled().assign(x=1e-320)
+    result = core.fit(frame, features=["x", "z"], ridge=0.1, solver="batch")
+    assert result.mse == pytest.approx(core.fit(frame, features=["z"], ridge=0.1).mse, rel=1e-5)

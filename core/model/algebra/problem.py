@@ -85,7 +85,7 @@ class Problem:
             # Centring takes the level out exactly, however far from zero it is.
             varies = spread > 1e-13 * np.abs(self.summary.factor[0, 1:-1] @ columns[1:])
         scales = np.where(varies, spread, level) / np.sqrt(self.summary.weight)
-        return np.where(scales > 0, scales, 1.0)
+        return np.where(scales > 1e-300, scales, 1.0)
 
     @cached_property
     def plain_factor(self) -> Floats:
