@@ -10,11 +10,10 @@ from core.explain.coach import Verdict
 from core.explain.runs import race_report
 from core.project.document import Rival
 from core.solvers.descent import Moment
+from core.solvers.plan import THE_END
 from gui.session import FIT_CHANNEL, Session
 from gui.view_keys import LOSS_BY_EPOCH, SPEED
 
-# A step that no run reaches: the document then follows its run to wherever that ends.
-THE_END = 2**62
 # Speed 0 goes straight to the end.
 SPEEDS = (0.25, 0.5, 1.0, 2.0, 4.0, 16.0, 0.0)
 MOST_RIVALS = 5

@@ -187,6 +187,8 @@ class Session(QObject):
         """Make a change outside the undo stack, and return what takes it back."""
         before = self.document
         table, inverse = edit.apply(before.table) if edit else (before.table, None)
+        if table.columns != before.table.columns:
+            fields = {"edited": True, **fields}
         self.document = replace(before, **{"table": table, **fields})
         outdated = self.document.hand_placed and not self.document.has_terms_of(before)
         if outdated:

@@ -13,11 +13,11 @@ from core.explain.plots.animation import telling_steps
 from core.explain.runs import position_text, run_label
 from core.progress import report
 from core.solvers.descent import Moment
+from core.solvers.plan import THE_END
 from core.wording import number
 from gui.context import Context
 from gui.export.drawing import UNITS_PER_INCH, Drawing
 from gui.export.studio import Slices, Studio
-from gui.player import THE_END
 from gui.plots.descent.landscape import LandscapeView
 from gui.plots.descent.loss import LossView
 from gui.plots.fit.view import FitView

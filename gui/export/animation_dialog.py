@@ -4,6 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QSpinBox, QWidget
 
+from core.solvers.plan import THE_END
 from gui.context import Context
 from gui.export import saving
 from gui.export.animation import SIZE, Film, frames_of, gif_of
@@ -12,7 +13,6 @@ from gui.export.drawing import Drawing
 from gui.export.preview import Preview
 from gui.export.studio import Slices
 from gui.export.task import with_progress
-from gui.player import THE_END
 from gui.widgets.basics import described
 from gui.widgets.choices import choice
 

@@ -11,7 +11,7 @@ from core.cli.terminal import DIVERGED_EXIT_CODE, progress_bar
 from core.errors import SpringlineError, WriteError
 from core.model.estimate import Status
 from core.project.analysis import Analysis, Frame
-from core.solvers.plan import Plan
+from core.solvers.plan import THE_END, Plan
 from core.wording import quoted
 from gui.system_libraries import how_to_install, missing_libraries
 
@@ -34,7 +34,6 @@ def run(args: argparse.Namespace) -> int:
 
     from gui.export.saving import write_bytes
     from gui.files.questions import is_same_file
-    from gui.player import THE_END
 
     if any(is_same_file(output, data) for data in (args.file, args.validation_file)):
         raise WriteError(f"{quoted(output.name)} holds the data. Choose another name.")

@@ -12,11 +12,12 @@ from shiboken6 import isValid
 
 from core.errors import SpringlineError
 from core.project.analysis import Frame
+from core.solvers.plan import THE_END
 from gui.appearance import dress
 from gui.context import Context
 from gui.export.drawing import Drawing
 from gui.look import Look
-from gui.player import THE_END, Player
+from gui.player import Player
 from gui.session import Session
 from gui.worker import Worker
 

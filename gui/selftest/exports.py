@@ -13,12 +13,12 @@ from core.data.writing import write_table
 from core.explain.script import script_rows, script_source
 from core.explain.tables.history import history_table
 from core.project.samples import SAMPLES
+from core.solvers.plan import THE_END
 from core.solvers.settings import Settings
 from gui.export.animation import Film, frames_of, gif_of
 from gui.export.report import KINDS, report_of
 from gui.export.subjects import MEDIA, picture_of
 from gui.export.task import finish
-from gui.player import THE_END
 from gui.selftest.trial import Trial, expect
 
 _STEPS = 12

@@ -81,7 +81,7 @@ class DataPanel(View):
         if design is None or batch is None:
             cells.batch = np.arange(0)
         else:
-            cells.batch = batch if design.training.mask is None else design.training.indices[batch]
+            cells.batch = design.training.at(batch)
         self._follow_batch(frame.document.step)
         if self._counted[0] is not design or self._counted[1] is not cells.table:
             self._counted = design, cells.table

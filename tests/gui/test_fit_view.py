@@ -352,3 +352,12 @@ def test_a_plane_is_never_first_seen_edge_on(app, slopes):
     origin, *others = plot.project(corners)
     area = abs(np.linalg.det(np.array(others) - origin))
     assert area > 0.06 * plot.width() * plot.height()
+
+
+@pytest.mark.parametrize(("stray", "in_sight"), [(7, True), (9000, False)])
+def test_the_axes_let_go_of_an_excluded_row_that_is_far_off(app, stray, in_sight):
+    app.open({"x": [1, 2, 3, 4, 5], "y": [1, 2, stray, 4, 5]})
+    app.session.select([2])
+    app.session.toggle_exclusion()
+    top = app.window.fit_view.plot.box.viewRange()[1][1]
+    assert 5 < top < 8 and (top > stray) == in_sight

@@ -28,7 +28,7 @@ class Dimension:
 
     name: str
     values: Floats
-    # The range of the points that are drawn; NaN if there are none.
+    # The range of the points, less excluded ones that are far off; NaN if there are none.
     low: float
     high: float
     dates: bool = False
@@ -108,12 +108,13 @@ def scatter_of(table: Table, spec: ModelSpec, problem: Problem | None, picture: 
         states[~np.isfinite(values)] = RowState.SKIPPED
     is_drawn = states != int(RowState.SKIPPED)
     drawn = rows if is_drawn.all() and len(rows) == table.row_count else np.flatnonzero(is_drawn)
+    counts = tuple(int(np.count_nonzero(states == int(state))) for state in sorted(RowState))
+    used = drawn[states[drawn] != int(RowState.EXCLUDED)] if counts[RowState.EXCLUDED] else drawn
     *inputs, target = (
-        _dimension(table, spec, name, columns[name], drawn)
+        _dimension(table, spec, name, columns[name], drawn, used)
         for name in (*picture.inputs, spec.target)
     )
     groups = np.nan_to_num(columns[picture.group]).astype(np.intp) if picture.group else None
-    counts = tuple(int(np.count_nonzero(states == int(state))) for state in sorted(RowState))
     sample = _sample(drawn, [*inputs, target], None if picture.form is Form.LINE else problem)
     return Scatter(
         table, spec, problem, picture, tuple(inputs), target, groups, rows, states, counts, sample
@@ -130,13 +131,18 @@ def _places(table: Table, like: Table, name: str) -> Floats:
 
 
 def _dimension(
-    table: Table, spec: ModelSpec, name: str, values: Floats, drawn: Indices
+    table: Table, spec: ModelSpec, name: str, values: Floats, drawn: Indices, used: Indices
 ) -> Dimension:
     if table[name].kind is Kind.TEXT:
         levels = table[name].categories[1]
         fan = FAN * (2 * ((0.5 + np.arange(len(values)) * _GOLDEN) % 1) - 1)
         return Dimension(name, values + fan, -0.4, max(len(levels), 1) - 0.6, levels=levels)
     seen = _drawn_only(values, drawn)
+    if 1 < len(used) < len(drawn):
+        # An excluded row stays in sight, unless it would squeeze the others into a corner.
+        low, high = values[used].min(), values[used].max()
+        with np.errstate(over="ignore"):
+            seen = seen[(seen >= low - (high - low)) & (seen <= high + (high - low))]
     low, high = (seen.min(), seen.max()) if len(seen) else (np.nan, np.nan)
     logged = {item.name: item.log for item in spec.inputs}.get(name, spec.log_target)
     return Dimension(

@@ -36,7 +36,10 @@ RESIDUAL_STYLES = {
 _STATE_NAMES = {
     RowState.TRAINING: ("training", "The rows that the model is fitted to."),
     RowState.VALIDATION: ("validation", "Rows held out of the fit, to test it on."),
-    RowState.EXCLUDED: ("excluded", "Rows that stay in the table but take no part in the fit."),
+    RowState.EXCLUDED: (
+        "excluded",
+        "Rows that take no part in the fit. Far ones are out of sight.",
+    ),
 }
 _MARGIN = 0.06
 # Something that is not data may widen an axis by this share of the data's own range.
@@ -73,8 +76,7 @@ class Showing:
         moment = self.frame.moment
         if moment is None or moment.batch is None:
             return np.arange(0)
-        training, positions = moment.result.problem.design.training, spread(moment.batch)
-        return positions if training.mask is None else training.indices[positions]
+        return moment.result.problem.design.training.at(spread(moment.batch))
 
     @property
     def level(self) -> float:
