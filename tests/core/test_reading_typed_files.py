@@ -3,11 +3,13 @@
 import json
 
 import numpy as np
+import openpyxl
 import pytest
 
 from core.data.cells import parse_column, retype
 from core.data.reading import read_table, read_text, sources
 from core.data.table import Kind, spell
+from core.errors import ReadError
 from main import main
 from tests.core.test_reading_layouts import shown
 
@@ -64,9 +66,11 @@ def test_dates(cell):
 
 
 LAYOUTS = {
-    "a total in any words": (f"{GROUPS}Alle Filialen,11,21", KEPT),
+    "a total in any words": (f"{GROUPS}E,6,1\nF,8,4\nAlle,25,26", f"{KEPT}/E,6,1/F,8,4"),
     "a total named on the right": ("x,y,\n1,2,\n2,3,\n3,9,\n5,7,\n11,21,Total", XY),
-    "a bare total": (f"{PAIRS}11,21", XY),
+    "a bare total": (f"{PAIRS}6,1\n8,4\n25,26", f"{XY}/6,1/8,4"),
+    "a sigma": ("i,x\na,1\nb,5\nΣ,6", "i,x/a,1/b,5"),
+    "two sums by chance": (f"{PAIRS}11,21", f"{XY}/11,21"),
     "a bare total set apart": ("x\n1\n2\n4\n\n7", "x/1/2/4"),
     "a sum by chance": ("x,y\n1,2\n2,4\n3,6\n4,8\n10,20", "x,y/1,2/2,4/3,6/4,8/10,20"),
     "a total on top": (GROUPS.replace("A", "Total,11,21\nA"), KEPT),
@@ -196,3 +200,42 @@ def test_blocks_streams_and_several_files_agree_with_a_clean_file(tmp_path, caps
         assert answer["terms"] == expected["terms"]
         assert answer["coefficients"] == pytest.approx(expected["coefficients"], rel=1e-9)
         assert "-200" in " ".join(answer["notes"])
+
+
+@pytest.mark.parametrize("is_total", [True, False])
+def test_a_bare_total_under_a_long_table(is_total):
+    rows = np.random.default_rng(0).integers([1, -50], [900, 50], (30_000, 2))
+    last = rows.sum(axis=0) if is_total else (5000, 70)
+    text = "".join(f"a,{x},{y}\n" for x, y in rows) + ",{},{}".format(*last)
+    assert read_text(f"g,x,y\n{text}").table.row_count == len(rows) + (not is_total)
+
+
+@pytest.mark.parametrize("rows", [3, 30_000])
+def test_joined_files_whose_columns_swap_places_are_refused(rows):
+    with pytest.raises(ReadError, match=r"“y x” .* another order"):
+        read_text("x,y\n" + "1,20\n" * rows + "y,x\n" + "20,1\n" * rows)
+
+
+def read_sheet(path, rows, *merged):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    for cells in merged:
+        book.active.merge_cells(cells)
+    book.save(path / "book.xlsx")
+    return read_table(path / "book.xlsx")
+
+
+def test_a_merged_cell_counts_in_each_of_its_rows(tmp_path):
+    rows = [["g", "x"], ["A", 1], [None, 2], [None, 4], ["B", 5], [None, 7], [None, 8]]
+    loaded = read_sheet(tmp_path, [[], *([None, *row] for row in rows)], "B3:B5", "B6:B7")
+    assert shown(loaded.table) == "g,x/A,1/A,2/A,4/B,5/B,7/,8"
+
+
+def test_a_csv_file_that_landed_in_one_column_of_a_sheet(tmp_path):
+    assert shown(read_sheet(tmp_path, [[line] for line in PAIRS.split()]).table) == XY
+
+
+def test_formulas_that_were_never_worked_out_are_named(tmp_path):
+    loaded = read_sheet(tmp_path, [["x", "y"], [1, "=2*A2"], [2, "=2*A3"]])
+    assert "“y”. If they are formulas" in loaded.reading.notes[0]

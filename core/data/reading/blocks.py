@@ -83,7 +83,9 @@ def cut_carefully(
         content = unwrapped(str(content))
     rows = split_rows(content, layout.separator or "") if isinstance(content, str) else content
     lines = str(content).split("\n") if layout.spans else []
-    tidy, odd = tidy_rows(rows[skipped:], lines[skipped:], layout, is_last=block.is_last)
+    tidy, odd = tidy_rows(
+        rows[skipped:], lines[skipped:], layout, is_first=block.is_first, is_last=block.is_last
+    )
     width = len(layout.names)
     grid = np.fromiter(chain.from_iterable(tidy), object, len(tidy) * width).reshape(-1, width)
     is_text = layout.separator is not None
@@ -153,11 +155,6 @@ def _cells(column: Floats | Texts, missing: Sequence[str]) -> Batch | Floats:
     return np.where(is_coded(values, missing), np.nan, values) if missing else values
 
 
-def _is_among(name: str, column: Floats | Texts) -> bool:
-    texts = (cell for cell in column if isinstance(cell, str))
-    return name.casefold() in "\n".join(texts).casefold()
-
-
 def _is_even(data: bytes, columns: Sequence[Floats | Texts], layout: Layout) -> bool:
     """pandas pads short rows and lets quotes run on without a word, so look for the signs."""
     rows, width = len(columns[0]), len(columns)
@@ -171,9 +168,11 @@ def _is_even(data: bytes, columns: Sequence[Floats | Texts], layout: Layout) -> 
     if layout.header and layout.profile.valued and columns[0].dtype == object:
         # A repeated header puts its names into the columns of numbers and dates.
         pairs = zip(columns, layout.header, layout.profile.letters, strict=False)
-        named = ((column, name) for column, name, letter in pairs if letter != WORD and name)
-        if all(column.dtype == object and _is_among(name, column) for column, name in named):
-            return False
+        named = [(name, column) for column, name, letter in pairs if letter != WORD and name]
+        if all(column.dtype == object for _, column in named):
+            lowered = data.decode().casefold()
+            if all(name.casefold() in lowered for name, _ in named):
+                return False
     gaps = np.flatnonzero(pd.isna(columns[-1]))
     if not len(gaps):
         return True

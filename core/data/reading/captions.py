@@ -19,7 +19,7 @@ from core.data.reading.rows import (
     outline,
     texts_of,
 )
-from core.data.reading.totals import TOTAL, is_beyond_chance, speaks_of_sum, summed
+from core.data.reading.totals import TOTAL, is_beyond_chance, outweighed, speaks_of_sum, summed
 
 _UNIT = re.compile(
     r"""[(\[].*[)\]] | .*[%°µμ²³$€£¥‰].* | \w{1,5}(?:/|\^|\s?per\s)[\w^/-]{1,6} | in\s.+
@@ -57,15 +57,17 @@ def is_caption(text: str) -> bool:
     return is_sentence or text.endswith(":") or bool(_CREDIT.match(text))
 
 
-def footer_start(rows: Sequence[Row], profile: Profile, header: Sequence[str]) -> int:
-    """Where the remarks and totals below the data begin."""
+def footer_start(
+    rows: Sequence[Row], profile: Profile, header: Sequence[str], *, is_whole: bool
+) -> int:
+    """Where the remarks and totals below the data begin. Unless `is_whole`, rows came before."""
     rows = rows[: _second_table(rows, profile, header)]
     start = len(rows)
     for index in range(len(rows) - 1, max(0, len(rows) - LONGEST_FOOTER), -1):
         if is_blank(rows[index]):
             continue
         is_apart = is_blank(rows[index - 1])
-        if _is_footer(rows, index, profile, is_apart):
+        if _is_footer(rows, index, profile, is_apart) or _adds_up(rows, index, profile, is_whole):
             start = index
         # A row that could be either goes with the footer only if a sure sign stands above it.
         elif not profile.valued or (
@@ -105,6 +107,20 @@ def _is_statistic(row: Row) -> bool:
     return bool(_STATISTIC.fullmatch(_label(row)[1]))
 
 
+def _adds_up(rows: Sequence[Row], index: int, profile: Profile, is_whole: bool) -> bool:
+    """A row may hold the sums of those above by chance, so it takes a second sign."""
+    row, letters = rows[index], outline(rows[index])
+    columns = summed(row, rows[:index], 3) if is_whole else outweighed(row, rows[:index])
+    if not columns:
+        return False
+    is_named = _is_statistic(row) or any(map(speaks_of_sum, texts_of(row)))
+    is_bare = letters.startswith(EMPTY) and set(letters) == {EMPTY, NUMBER}
+    is_misfit = profile.compare(letters)[1] > 0
+    return (
+        is_named or is_bare or is_misfit or _follows_gap(rows, index) or is_beyond_chance(columns)
+    )
+
+
 def _is_footer(rows: Sequence[Row], index: int, profile: Profile, is_apart: bool) -> bool:
     row = rows[index]
     letters = outline(row)
@@ -117,17 +133,6 @@ def _is_footer(rows: Sequence[Row], index: int, profile: Profile, is_apart: bool
         # "Total" may be a category like any other, as in Male, Female, Total.
         above = rows[max(0, index - 10 * LONGEST_FOOTER) : index]
         return is_misplaced or not any(row[place] in each[place : place + 1] for each in above)
-    if columns := summed(row, rows[:index], 3):
-        is_named = _is_statistic(row) or any(map(speaks_of_sum, texts_of(row)))
-        is_bare = place > 0 and set(letters) == {EMPTY, NUMBER}
-        if (
-            is_named
-            or is_bare
-            or is_misplaced
-            or _follows_gap(rows, index)
-            or is_beyond_chance(columns)
-        ):
-            return True
     if _is_statistic(row) and (is_misplaced or is_apart):
         return True
     # "Report" or "Note 1" may be a label like any other in a full row.

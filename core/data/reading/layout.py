@@ -54,6 +54,13 @@ class Layout:
     # Where each column starts and ends on a line, if spaces line the columns up.
     spans: tuple[tuple[int, int], ...] = ()
 
+    @property
+    def is_clearly_a_table(self) -> bool:
+        """Whether a separator gives several columns, all named, and values in some."""
+        profile = self.profile
+        is_named = outline(self.header) == WORD * profile.width
+        return is_named and profile.width > 1 and profile.valued > 0 and not profile.spaced
+
 
 def layout_of_rows(rows: Sequence[Row], options: ReadOptions) -> Layout:
     return layout_of(sample_of(rows, options, spaced=False), options, None)

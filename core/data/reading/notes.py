@@ -120,6 +120,13 @@ def _layout_notes(scan: Scan) -> Iterator[str]:
     if len(source.sheets) > 1 and scan.options.sheet is None:
         others = [name for name in source.sheets if name != source.sheet]
         yield f"Read the sheet {quoted(source.sheet or '')}. There is also {listed(others)}."
+    pairs = zip(layout.names, layout.is_named, scan.tallies, strict=True)
+    empty = [name for name, is_named, tally in pairs if is_named and not tally.filled]
+    if empty and source.sheet and scan.row_count:
+        yield (
+            f"No values are stored in {listed(empty)}. If they are formulas, open the workbook in "
+            "a spreadsheet and save it again."
+        )
     for rows, where in ((layout.titles, "above the table"), (layout.units, "under the header")):
         if rows:
             yield f"Skipped {count(len(rows), 'row')} {where} ({excerpt(*rows)})."

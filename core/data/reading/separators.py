@@ -43,12 +43,10 @@ def _wrapped_layout(head: str, options: ReadOptions) -> Layout | None:
         return None
     with suppress(ReadError):
         inner = _layout_as_written(unwrapped(head), options)
-        is_table = inner.profile.valued and inner.profile.width > 1 and not inner.profile.spaced
-        is_named = outline(inner.header) == WORD * inner.profile.width
         splits = inner.separator != options.decimal and all(
             str(inner.separator) in line for line in lines
         )
-        if is_table and is_named and splits:
+        if inner.is_clearly_a_table and splits:
             return replace(inner, is_wrapped=True)
     return None
 

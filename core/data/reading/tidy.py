@@ -22,6 +22,10 @@ from core.data.reading.rows import (
 )
 from core.data.reading.totals import speaks_of_sum
 from core.errors import ReadError
+from core.wording import quoted
+
+# Stands for a cell that a sheet holds as a number or a date. No trimmed text equals it.
+_A_VALUE = "\0"
 
 
 @dataclass
@@ -73,30 +77,30 @@ class Oddities:
 
 
 def tidy_rows(
-    rows: Sequence[Row], lines: Sequence[str], layout: Layout, *, is_last: bool
+    rows: Sequence[Row], lines: Sequence[str], layout: Layout, *, is_first: bool, is_last: bool
 ) -> tuple[list[Row], Oddities]:
     """The rows of data, each as wide as the table. `lines` is needed if columns are lined up."""
     odd = Oddities()
     if is_last:
-        rows = _without_footer(rows, layout, odd)
+        rows = _without_footer(rows, layout, odd, is_whole=is_first)
     width = len(layout.names)
     most_rows = limits.MAX_SHEET_CELLS // width
     if len(rows) > most_rows and sum(map(any, rows)) > most_rows:
         raise ReadError(f"The table has {width:,} columns, but most rows have far fewer.")
     spaced, labels = layout.profile.spaced, layout.subtotal_column
-    header_start = layout.header[0].casefold() if layout.header else None
+    names = {name.casefold() for name in layout.header}
     tidy: list[Row] = []
     for index, row in enumerate(rows):
         first = row[0] if row else ""
-        start = trimmed(first).casefold() if isinstance(first, str) else "0"
-        is_plain = start and not start.startswith(COMMENT_SIGNS) and start != header_start
+        start = trimmed(first).casefold() if isinstance(first, str) else _A_VALUE
+        is_plain = start and not start.startswith(COMMENT_SIGNS) and start not in names
         if labels is not None and speaks_of_sum("".join(texts_of(row[labels : labels + 1]))):
             odd.subtotals += 1
         elif is_plain and len(row) == width:
             tidy.append(row)
         elif is_blank(row) or (len(row) != width and is_ruled_line(row)):
             continue
-        elif start == header_start and _is_header(row, layout):
+        elif start in names and _is_header(row, layout):
             odd.repeated_headers += 1
         elif is_comment(row, None if spaced and start[:2] in "# " else width):
             odd.comments += 1
@@ -111,12 +115,21 @@ def tidy_rows(
 def _is_header(row: Row, layout: Layout) -> bool:
     """A row of text or of years may equal the header and still be data."""
     has_misfits = layout.profile.compare(outline(row))[1] > 0
-    return has_misfits and is_repeat_of(layout.header, row)
+    if not has_misfits or is_repeat_of(layout.header, row):
+        return has_misfits
+    if sorted(map(str.casefold, texts_of(row))) == sorted(map(str.casefold, layout.header)):
+        raise ReadError(
+            f"The row {quoted(captions([row])[0][:60])} repeats the header in another order, so "
+            "the columns change places below it. Put the parts in one order, or in separate files."
+        )
+    return False
 
 
-def _without_footer(rows: Sequence[Row], layout: Layout, odd: Oddities) -> Sequence[Row]:
+def _without_footer(
+    rows: Sequence[Row], layout: Layout, odd: Oddities, *, is_whole: bool
+) -> Sequence[Row]:
     if layout.skip_footer is None:
-        end = footer_start(rows, layout.profile, layout.header)
+        end = footer_start(rows, layout.profile, layout.header, is_whole=is_whole)
     else:
         filled = [index for index, row in enumerate(rows) if not is_blank(row)]
         end = [*filled, len(rows)][max(0, len(filled) - layout.skip_footer)]

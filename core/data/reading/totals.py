@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -12,12 +12,13 @@ from core.data.reading.rows import NUMBER, WORD, Row, outline, texts_of
 
 _SUM = (
     r"(?:grand |sub-?|sous-|zwischen|gesamt)?(?:totals?|totale|totaal|sum|summe|somme|suma|ergebnis"
-    r"|gesamt|insgesamt|razem|celkem|toplam|итого|всего|合计|合計|总计|小计|小計|합계)"
+    r"|gesamt|insgesamt|razem|celkem|toplam|итого|всего|合计|合計|总计|小计|小計|합계|Σ|∑)"
 )
 TOTAL = re.compile(
     rf"(?:{_SUM}(?: g[eé]n[eé]ral)?|average|avg|mean|mittelwert|moyenne)\s*(?:[:=]|\(.*\))?",
     re.IGNORECASE,
 )
+_MANY_TERMS = 50
 _SUM_IN_LABEL = re.compile(rf"(?:^|\s){_SUM}:?$|^{_SUM}\s", re.IGNORECASE)
 
 
@@ -29,23 +30,40 @@ def speaks_of_sum(label: str) -> bool:
 def summed(row: Row, others: Sequence[Row], fewest: int) -> list[Floats]:
     """The terms of each of the row's numbers, if every one is the sum of its column in `others`."""
     columns = []
-    for place in (place for place, letter in enumerate(outline(row)) if letter == NUMBER):
-        values = parse_column(
-            "", [each[place] for each in (*others, row) if len(each) > place]
-        ).values
-        terms = values[:-1][np.isfinite(values[:-1]) & (values[:-1] != 0)].tolist()
-        if len(terms) < fewest or not math.isclose(sum(terms), values[-1], rel_tol=1e-6):
+    for value, terms in _numbers_and_terms(row, others):
+        if len(terms) < fewest or not math.isclose(sum(terms), value, rel_tol=1e-6):
             return []
         # One huge value is its own sum.
-        if any(math.isclose(term, values[-1], rel_tol=1e-5) for term in terms):
+        if any(math.isclose(term, value, rel_tol=1e-5) for term in terms):
             return []
         columns.append(np.array(terms))
     return columns
 
 
+def outweighed(row: Row, others: Sequence[Row]) -> list[Floats]:
+    """Like `summed`, where `others` are only the last rows: a total is at least their sum.
+
+    A column with negative numbers tells nothing.
+    """
+    columns = []
+    for value, terms in _numbers_and_terms(row, others):
+        if len(terms) >= _MANY_TERMS and min(terms) > 0:
+            if value < sum(terms):
+                return []
+            columns.append(np.array(terms))
+    return columns
+
+
+def _numbers_and_terms(row: Row, others: Sequence[Row]) -> Iterator[tuple[float, list[float]]]:
+    for place in (place for place, letter in enumerate(outline(row)) if letter == NUMBER):
+        cells = [each[place] for each in (*others, row) if len(each) > place]
+        *terms, value = parse_column("", cells).values.tolist()
+        yield value, [term for term in terms if term and math.isfinite(term)]
+
+
 def is_beyond_chance(columns: Sequence[Floats]) -> bool:
-    """1, 2, 3, 4, 10 may be data, and so may twice that; but hardly two unrelated columns."""
-    long = [terms for terms in columns if len(terms) > 3]
+    """A few small numbers may add up, and so may twice each; two unrelated columns hardly."""
+    long = [terms for terms in columns if len(terms) > 5 or (terms % 1).any()]
     with np.errstate(all="ignore"):
         return any(
             len(terms) != len(long[0]) or not np.allclose(terms / terms[0], long[0] / long[0][0])

@@ -3,16 +3,19 @@
 import re
 import zipfile
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from core.data.reading.blocks import Block
 from core.data.reading.layout import layout_of_rows
-from core.data.reading.options import ReadOptions
-from core.data.reading.rows import LiteralRow, outline, value_count
+from core.data.reading.options import ONE_COLUMN, ReadOptions
+from core.data.reading.rows import LiteralRow, is_blank, outline, value_count
 from core.data.reading.sheet_sizes import check_sizes
-from core.data.reading.sources import TASK, Source
+from core.data.reading.sources import TASK, Source, text_source
 from core.data.table import NameIndex
 from core.errors import ReadError
 from core.progress import report
@@ -20,6 +23,9 @@ from core.wording import listed, quoted
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook
+
+# For each row in which merged cells start: their places in the row, and their last rows.
+Merges = dict[int, list[tuple[int, int]]]
 
 _BLOCK_CELLS = 100_000
 _LEAST_BLOCK_ROWS = 300
@@ -41,18 +47,66 @@ def workbook_source(path: Path, options: ReadOptions) -> Source:
             f"{quoted(path.name)} is a damaged workbook, or an archive of another kind."
         ) from error
 
-    def blocks() -> Iterator[tuple[Block, float]]:
+    def blocks(merges: Merges) -> Iterator[tuple[Block, float]]:
         step = max(_LEAST_BLOCK_ROWS, _BLOCK_CELLS // sheet.width)
         step += (options.skip_rows or 0) + (options.skip_footer or 0)
-        rows, done = map(LiteralRow, sheet.iter_rows()), 0
+        rows, done = _rows(sheet, merges), 0
         current = list(islice(rows, step))
         while len(following := list(islice(rows, step))) == step:
             yield Block(current, is_first=not done), done / (sheet.total_height + 1)
             current, done = following, done + step
         yield Block(current + following, is_first=not done, is_last=True), 1.0
 
-    head, _ = next(blocks())
-    return Source(layout_of_rows(head.content, options), blocks, None, names, sheet.name)
+    head, _ = next(blocks({}))
+    if sheet.width == 1 and (text := _as_text(sheet, options)):
+        return replace(text, sheets=names, sheet=sheet.name)
+    layout = layout_of_rows(head.content, options)
+    return Source(layout, partial(blocks, _merges(sheet, layout.top.data)), None, names, sheet.name)
+
+
+def _as_text(sheet: "CalamineSheet", options: ReadOptions) -> Source | None:
+    """A spreadsheet that expects another separator puts each line of a CSV file into one cell."""
+    lines = [row[0] for row in sheet.iter_rows()]
+    if options.separator == ONE_COLUMN or not all(isinstance(line, str) for line in lines):
+        return None
+    with suppress(ReadError):
+        source = text_source("\n".join(map(str, lines)), options)
+        return source if source.layout.is_clearly_a_table else None
+    return None
+
+
+def _merges(sheet: "CalamineSheet", first_row: int) -> Merges:
+    """The cells from `first_row` on that are merged down one column."""
+    from python_calamine import MergedCellsNotLoaded, MergedCellsNotSupported
+
+    merges: Merges = {}
+    _, margin = sheet.start or (0, 0)
+    with suppress(MergedCellsNotLoaded, MergedCellsNotSupported):
+        for (top, left), (bottom, right) in sheet.merged_cell_ranges:
+            if top >= first_row and left == right and 0 <= left - margin < sheet.width:
+                merges.setdefault(top, []).append((left - margin, bottom))
+    return merges
+
+
+def _rows(sheet: "CalamineSheet", merges: Merges) -> Iterator[LiteralRow]:
+    """A sheet stores a merged cell only in its first row, but shows it beside them all."""
+    carried: dict[int, tuple[int, object]] = {}
+    for index, row in enumerate(map(LiteralRow, sheet.iter_rows())):
+        for place, (bottom, cell) in carried.items():
+            if index <= bottom and not is_blank(row):
+                row[place] = cell
+        for place, bottom in merges.get(index, ()):
+            carried[place] = bottom, row[place]
+        yield row
+
+
+def _load_sheet(book: "CalamineWorkbook", name: str) -> "CalamineSheet":
+    from python_calamine import MergedCellsNotSupported
+
+    try:
+        return book.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:
+        return book.get_sheet_by_name(name, load_merged_cells=False)
 
 
 def _choose_sheet(book: "CalamineWorkbook", wanted: str | None) -> "CalamineSheet":
@@ -60,7 +114,7 @@ def _choose_sheet(book: "CalamineWorkbook", wanted: str | None) -> "CalamineShee
     from python_calamine import SheetTypeEnum, SheetVisibleEnum
 
     if wanted is not None:
-        sheet = book.get_sheet_by_name(_find(book.sheet_names, wanted), load_merged_cells=False)
+        sheet = _load_sheet(book, _find(book.sheet_names, wanted))
         if not sheet.height:
             raise ReadError(f"The sheet {quoted(sheet.name)} is empty.")
         return sheet
@@ -69,7 +123,7 @@ def _choose_sheet(book: "CalamineWorkbook", wanted: str | None) -> "CalamineShee
         if entry.typ != SheetTypeEnum.WorkSheet:
             continue
         report(TASK)
-        sheet = book.get_sheet_by_name(entry.name, load_merged_cells=False)
+        sheet = _load_sheet(book, entry.name)
         if not sheet.height:
             continue
         values = [value_count(outline(row)) for row in sheet.to_python(nrows=_LEAST_BLOCK_ROWS)]
