@@ -153,6 +153,7 @@ def test_an_ordinary_number_is_no_code(text):
         ("x,y\n$5,1\n€6,2", "“x” has amounts in “$” and “€”"),
         ("x,y\n5 kg,1\n6 kg,2", "In “x”, the unit of “5 kg” is left off."),
         ("x,y\n1,1\n2,2\n3,3\n4,4\nca 5,5\n6?,6\n>7,7\nx,8", "“x” was read as text: 4 of its 8"),
+        ("Date,y\n45300,1\n45307,2", "day numbers"),
         ("x,1,2,3,4,5\ny,2,4,6,8,9", "each variable in a column"),
     ],
 )
@@ -239,3 +240,8 @@ def test_a_csv_file_that_landed_in_one_column_of_a_sheet(tmp_path):
 def test_formulas_that_were_never_worked_out_are_named(tmp_path):
     loaded = read_sheet(tmp_path, [["x", "y"], [1, "=2*A2"], [2, "=2*A3"]])
     assert "“y”. If they are formulas" in loaded.reading.notes[0]
+
+
+def test_a_giant_with_a_name_of_its_own_is_data():
+    text = "".join(f"town {n},{n % 7 + 1},{n % 5 + 1}\n" for n in range(30_000))
+    assert read_text(f"g,x,y\n{text}capital,900000,800000").table.row_count == 30_001

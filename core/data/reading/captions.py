@@ -110,15 +110,16 @@ def _is_statistic(row: Row) -> bool:
 def _adds_up(rows: Sequence[Row], index: int, profile: Profile, is_whole: bool) -> bool:
     """A row may hold the sums of those above by chance, so it takes a second sign."""
     row, letters = rows[index], outline(rows[index])
-    columns = summed(row, rows[:index], 3) if is_whole else outweighed(row, rows[:index])
-    if not columns:
-        return False
     is_named = _is_statistic(row) or any(map(speaks_of_sum, texts_of(row)))
     is_bare = letters.startswith(EMPTY) and set(letters) == {EMPTY, NUMBER}
-    is_misfit = profile.compare(letters)[1] > 0
-    return (
-        is_named or is_bare or is_misfit or _follows_gap(rows, index) or is_beyond_chance(columns)
-    )
+    stands_out = is_named or is_bare or profile.compare(letters)[1] > 0 or _follows_gap(rows, index)
+    if is_whole:
+        columns = summed(row, rows[:index], 3)
+    elif stands_out or set(letters) == {NUMBER}:
+        columns = outweighed(row, rows[:index])
+    else:
+        return False
+    return bool(columns) and (stands_out or is_beyond_chance(columns))
 
 
 def _is_footer(rows: Sequence[Row], index: int, profile: Profile, is_apart: bool) -> bool:

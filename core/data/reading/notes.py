@@ -13,7 +13,7 @@ from core.data.cells.dates import CENTURY_PIVOT
 from core.data.reading.assumptions import assumptions_of, excerpt, first_row, footer_sentence
 from core.data.reading.options import ONE_COLUMN, SEPARATORS, WIDE_SPACES, Reading
 from core.data.reading.rows import NUMBER, WORD, outline
-from core.data.reading.scan import Scan
+from core.data.reading.scan import DATE_NAME, Scan
 from core.data.reading.tidy import Occurrences
 from core.data.table import Kind, Table
 from core.wording import count, listed, quoted
@@ -23,6 +23,8 @@ _ENCODING_NAMES = dict.fromkeys(("ascii", "utf-8", "utf-8-sig"), "") | {
     "cp1252": "Windows-1252",
 }
 _MOST_COLUMN_NOTES = 5
+# How a spreadsheet counts the days from 1982 to 2064.
+_DAY_NUMBERS = (30_000, 60_000)
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,7 @@ def describe(
         *_row_notes(scan),
         *cell_notes(table, tallies, strays),
         *_text_notes(scan),
+        *_day_number_notes(table, extremes),
         *dict.fromkeys(assumption.sentence for assumption in assumptions),
     )
     return Reading(
@@ -211,4 +214,15 @@ def _text_notes(scan: Scan) -> Iterator[str]:
             yield (
                 f"{quoted(wish.name)} was read as text: {tally.filled - tally.numbers:,} of its "
                 f"{tally.filled:,} cells are not numbers, such as {excerpt(*tally.words)}."
+            )
+
+
+def _day_number_notes(table: Table, extremes: Mapping[str, Extremes]) -> Iterator[str]:
+    """Programs count days from different starts, so these cannot be turned into dates."""
+    first, last = _DAY_NUMBERS
+    for name in (column.name for column in table.columns if column.kind is Kind.NUMBER):
+        if DATE_NAME.search(name) and first < extremes[name].low <= extremes[name].high < last:
+            yield (
+                f"{quoted(name)} seems to hold a spreadsheet's day numbers, and was read as "
+                "numbers. For dates, format the cells as dates and save the file again."
             )

@@ -17,7 +17,7 @@ from core.data.table import Column, Kind, Table
 from core.parallel import in_order
 from core.progress import report
 
-_DATE_NAME = re.compile(r"date(?![a-z])|datum|fecha|^day$|yyyymmdd", re.IGNORECASE)
+DATE_NAME = re.compile(r"date(?![a-z])|datum|fecha|^day$|yyyymmdd", re.IGNORECASE)
 
 
 class Scan:
@@ -45,9 +45,7 @@ class Scan:
         self.packed_dates = [
             wish.name
             for wish, batch, tally in zip(self.wishes, self._head, self._head_tallies, strict=True)
-            if wish.kind is None
-            and _DATE_NAME.search(wish.name)
-            and _are_packed_dates(batch, tally)
+            if wish.kind is None and DATE_NAME.search(wish.name) and _are_packed_dates(batch, tally)
         ]
         self.wishes = [
             replace(wish, kind=Kind.DATE) if wish.name in self.packed_dates else wish

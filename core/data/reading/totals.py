@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 
@@ -18,7 +19,9 @@ TOTAL = re.compile(
     rf"(?:{_SUM}(?: g[eé]n[eé]ral)?|average|avg|mean|mittelwert|moyenne)\s*(?:[:=]|\(.*\))?",
     re.IGNORECASE,
 )
-_MANY_TERMS = 50
+_MANY_TERMS = 200
+_MOST_COLUMNS = 20
+_GLANCE = 20
 _SUM_IN_LABEL = re.compile(rf"(?:^|\s){_SUM}:?$|^{_SUM}\s", re.IGNORECASE)
 
 
@@ -46,7 +49,11 @@ def outweighed(row: Row, others: Sequence[Row]) -> list[Floats]:
     A column with negative numbers tells nothing.
     """
     columns = []
-    for value, terms in _numbers_and_terms(row, others):
+    # The few rows above it nearly always settle that it is data.
+    glance = islice(_numbers_and_terms(row, others[-_GLANCE:]), _MOST_COLUMNS)
+    if any(abs(value) <= max(map(abs, terms), default=-1) for value, terms in glance):
+        return []
+    for value, terms in islice(_numbers_and_terms(row, others), _MOST_COLUMNS):
         if len(terms) >= _MANY_TERMS and min(terms) > 0:
             if value < sum(terms):
                 return []
