@@ -10,8 +10,6 @@ from typing import Any
 from core.cli.read_options import add_read_options, read_options_from
 from core.cli.terminal import DIVERGED_EXIT_CODE, progress_bar
 from core.data.atomic import refuse_overwriting
-from core.data.table import Table
-from core.data.writing import write_table, write_text
 from core.explain.tables.predictions import reasons, tally
 from core.model.estimate import Status
 from core.model.prediction.forecast import Forecast, forecast
@@ -20,7 +18,7 @@ from core.model.strict_json import json_numbers
 from core.project.analysis import Analysis
 from core.project.new_rows import rows_from_file
 from core.project.opening import is_project, open_document
-from core.project.predicting import prediction_table
+from core.project.predicting import PredictedRows
 from core.wording import quoted
 
 
@@ -32,6 +30,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("-o", "--output", type=Path, metavar="PATH", help="a .csv, .tsv or .xlsx file to write")
     add("--json", action="store_true", help="print one JSON object instead of CSV")
     add("--level", type=_level, default=0.95, help="of the intervals (default: 0.95)")
+    add(
+        "--same-marks",
+        action="store_true",
+        help="keep the semicolons and decimal commas of FILE (default: commas and points)",
+    )
     add_read_options(parser)
 
 
@@ -47,30 +50,31 @@ def run(args: argparse.Namespace) -> int:
         assert frame.result is not None
         rows = rows_from_file(args.file, document, read_options_from(args))
         found = forecast(frame.result, rows.table, args.level)
-        table = prediction_table(rows.table, found)
+        predicted = PredictedRows(rows, found)
+        marks = (rows.separator, rows.decimal) if args.same_marks else (",", ".")
         if args.output:
-            write_table(table, args.output)
+            predicted.save(args.output, *marks)
     # A project's owner has seen how its table was read.
     remarks = () if is_project(args.project) else document.remarks
     notes = [f"In {quoted(args.project.name)}: {remark}" for remark in remarks]
-    notes += [*rows.notes, *found.notes]
+    notes += [*rows.notes(document.spec.features), *found.notes]
     if args.json:
         print(json.dumps(_as_dict(frame.result, found, notes), allow_nan=False))
     else:
         if not args.output:
-            _print_csv(table)
+            _print_csv(predicted, *marks)
         if args.output or found.rows_failed or found.extrapolates.any():
             notes += [f"{tally(found)}.", *reasons(found)]
         for note in notes:
             print(f"springline: {note}", file=sys.stderr)
     if frame.result.status is Status.DIVERGED:
         return DIVERGED_EXIT_CODE
-    return int(found.rows_failed == table.row_count)
+    return int(found.rows_failed == rows.table.row_count)
 
 
-def _print_csv(table: Table) -> None:
+def _print_csv(predicted: PredictedRows, separator: str, decimal: str) -> None:
     try:
-        write_text(table, sys.stdout)
+        predicted.write(sys.stdout, separator, decimal)
         sys.stdout.flush()
     except BrokenPipeError:
         # A reader such as `head` has seen enough. Python would complain again on exit.

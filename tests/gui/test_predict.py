@@ -1,15 +1,16 @@
 import io
 import json
 import time
+from functools import partial
 
 import numpy as np
 import pandas as pd
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QLineEdit, QPushButton
+from PySide6.QtWidgets import QApplication, QLineEdit, QPushButton, QScrollArea
 
-from core.data.writing import write_table
 from core.progress import report
+from core.project.predicting import PredictedRows
 from core.project.storage.project_file import save_project
 from core.wording import number
 from main import main
@@ -115,7 +116,11 @@ def test_a_hidden_answer_stays_hidden(app, tab):
 
 def test_two_hundred_inputs_scroll(app, tab):
     show(app, pd.DataFrame(np.random.default_rng(0).normal(size=(260, 201))).add_prefix("c"))
-    assert len(tab.form.findChildren(QLineEdit)) == 200
+    fields = partial(tab.form.findChildren, QLineEdit)
+    app.qtbot.waitUntil(lambda: sum(field.isVisible() for field in fields()) == 200)
+    app.qtbot.waitUntil(lambda: tab.plot is not None and tab.plot.isVisible())
+    areas = [area for area in tab.findChildren(QScrollArea) if area.isVisible()]
+    assert [area for area in areas if area.verticalScrollBar().maximum()] == [tab.form]
     assert tab.form.height() < tab.height() / 3
     type_into(app, tab, "c199", "40")
     point = app.session.view("predict.inputs", {})
@@ -132,6 +137,40 @@ def test_pasted_rows_are_previewed_and_copied_whole(app, tab):
     copied = pd.read_csv(io.StringIO(QApplication.clipboard().text()), sep="\t")
     assert copied.Name.tolist() == ["a", "b"] * 150
     assert copied["Predicted Price"][298] == pytest.approx(2.01)
+
+
+def test_copy_is_not_offered_for_too_many_cells(app, tab, monkeypatch):
+    monkeypatch.setattr("core.project.predicting._MOST_COPIED_CELLS", 13)
+    paste(app, "5\n6\n")
+    assert "too many to copy" in tab.rows.table.table.notes[-1]
+    with pytest.raises(LookupError):
+        app.find("Copy", QPushButton, tab.rows)
+    paste(app, "5\n")
+    assert app.find("Copy", QPushButton, tab.rows).isEnabled()
+
+
+def test_a_saved_file_keeps_its_cells_and_its_marks(app, tab, tmp_path, monkeypatch):
+    saved = tmp_path / "out.csv"
+    monkeypatch.setattr(app.context.files, "choose_destination", lambda *_: saved)
+    paste(app, "zip;sold;share;Floor\n02134;03/04/2021;1,50%;2,50\n")
+    app.click("Save…", tab)
+    *own, prediction = saved.read_text("utf-8-sig").splitlines()[1].split(";")[:5]
+    assert own == ["02134", "03/04/2021", "1,50%", "2,50"]
+    assert float(prediction.replace(",", ".")) == pytest.approx(1.21)
+    assert "." not in prediction
+
+
+@pytest.mark.parametrize("page", ["One row", "Many rows"])
+@pytest.mark.parametrize(("guess", "word"), [(None, "unfinished"), ((0.0, 1.0), "by hand")])
+def test_a_notice_leads_to_the_exact_fit(app, page, guess, word):
+    tab = show(app, FLATS, solver="batch")
+    app.session.adjust(step=0, guess=guess)
+    app.click(page)
+    assert word in app.find("Caveat", within=tab).text()
+    app.click("Use the exact fit", tab)
+    assert app.coefficients == pytest.approx([0.41, 0.32])
+    with pytest.raises(LookupError):
+        app.find("Caveat")
 
 
 def test_the_paste_key_predicts_and_leaves_the_table_alone(app, tab):
@@ -163,7 +202,8 @@ def test_a_saved_file_equals_the_command_lines(app, tab, tmp_path, monkeypatch, 
     for name in ("Many rows", "From a file…", "Save…", "Save…"):
         app.click(name, tab)
     assert "would replace “new.csv”" in refusals[0]
-    assert any("unfinished" in note for note in tab.rows.table.table.notes)
+    assert "unfinished" in app.find("Caveat").text()
+    assert pd.read_csv(saved)["Prediction note"][0] == "From an unfinished descent (step 7)."
     save_project(app.session.document, project)
     assert main(["predict", str(project), str(source), "--json"]) == 0
     written = pd.read_csv(saved, dtype=str)["Predicted Price"].map(float).tolist()
@@ -172,17 +212,19 @@ def test_a_saved_file_equals_the_command_lines(app, tab, tmp_path, monkeypatch, 
 
 
 def test_closing_the_window_waits_for_the_predictions(app, tab, tmp_path, monkeypatch):
+    save = PredictedRows.save
+
     def write_slowly(*args):
         time.sleep(0.2)
         report("Saving", 0.5)
-        write_table(*args)
+        save(*args)
 
     show(app, FLATS)
     source, saved = tmp_path / "new.csv", tmp_path / "out.csv"
     source.write_text("floor\n1.5\n9\n")
     monkeypatch.setattr(app.context.files, "choose_data_file", lambda title: source)
     monkeypatch.setattr(app.context.files, "choose_destination", lambda *_: saved)
-    monkeypatch.setattr("gui.panels.predict.rows.write_table", write_slowly)
+    monkeypatch.setattr(PredictedRows, "save", write_slowly)
     for name in ("Many rows", "From a file…"):
         app.click(name, tab)
     app.find("Save…", within=tab).click()

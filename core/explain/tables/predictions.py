@@ -1,12 +1,12 @@
 """Predictions as tables to read."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import product
 
 import numpy as np
 import pandas as pd
 
-from core.data.table import Column, Kind, Table, spell
+from core.data.table import Kind, Table, spell
 from core.explain.tables.base import Cell, Heading, Line, ReportTable, shown
 from core.model.prediction.forecast import Forecast, digits_between, range_text
 from core.wording import count
@@ -15,7 +15,7 @@ _INTERVALS = {
     "confidence": "Where the average of all rows with these inputs lies.",
     "prediction": "Where one new row with these inputs is likely to fall.",
 }
-_PREVIEW_ROWS, _PREVIEW_COLUMNS, _REASONS = 200, 30, 3
+_PREVIEW_COLUMNS, _REASONS = 30, 3
 
 
 def level_text(level: float) -> str:
@@ -41,8 +41,8 @@ def interval_texts(found: Forecast) -> list[Line]:
     ]
 
 
-def _ends(found: Forecast, kind: str) -> tuple[float, float]:
-    return float(found.numbers[f"{kind}_low"][0]), float(found.numbers[f"{kind}_high"][0])
+def _ends(found: Forecast, kind: str, row: int = 0) -> tuple[float, float]:
+    return float(found.numbers[f"{kind}_low"][row]), float(found.numbers[f"{kind}_high"][row])
 
 
 def point_table(found: Forecast, point: Mapping[str, float | str], like: Table) -> ReportTable:
@@ -86,40 +86,45 @@ def reasons(found: Forecast) -> list[str]:
     return sentences
 
 
-def preview_table(rows: Table, found: Forecast, notes: tuple[str, ...]) -> ReportTable:
+def preview_table(
+    names: Sequence[str],
+    head: Sequence[Sequence[Cell]],
+    found: Forecast,
+    notes: tuple[str, ...],
+    *,
+    can_copy: bool,
+) -> ReportTable:
     """The first rows, with their predictions in front, where a narrow window shows them."""
-    numbers = {"prediction": Heading("Predicted")}
+    headings = [Heading("Row", "A row marked ! has a note: point at it to read it.")]
+    headings.append(Heading("Predicted"))
     if found.has_intervals:
-        tip = f"The {level_text(found.level)} prediction interval. {_INTERVALS['prediction']}"
-        numbers |= {"prediction_low": Heading("From", tip), "prediction_high": Heading("To", tip)}
-    columns = rows.columns[:_PREVIEW_COLUMNS]
+        title = f"{level_text(found.level)} prediction interval"
+        headings.append(Heading(title, _INTERVALS["prediction"]))
+    headings += map(Heading, names[:_PREVIEW_COLUMNS])
     lines = tuple(
         Line(
             f"{row + 1}{' !' * bool(found.row_notes[row])}",
-            (
-                *(_number(found, key, row) for key in numbers),
-                *(_cell(column, row) for column in columns),
-            ),
+            (*_answers(found, row), *cells[:_PREVIEW_COLUMNS]),
             found.row_notes[row] or "",
         )
-        for row in range(min(rows.row_count, _PREVIEW_ROWS))
+        for row, cells in enumerate(head)
     )
-    headings = (
-        Heading("Row", "A row marked ! has a note: point at it to read it."),
-        *numbers.values(),
-        *(Heading(column.name) for column in columns),
-    )
-    if rows.row_count > len(lines) or len(rows.columns) > len(columns):
+    if not can_copy:
+        notes = (*notes, "This is a preview. Save takes every row and column: too many to copy.")
+    elif len(found.row_notes) > len(lines) or len(names) > _PREVIEW_COLUMNS:
         notes = (*notes, "This is a preview. Copy and Save take every row and column.")
-    return ReportTable(tally(found), headings, lines, (*reasons(found), *found.notes, *notes))
+    notes = (*reasons(found), *found.remarks, *notes)
+    return ReportTable(tally(found), tuple(headings), lines, notes)
+
+
+def _answers(found: Forecast, row: int) -> list[Cell]:
+    answers = [_number(found, "prediction", row)]
+    if found.has_intervals:
+        low, high = _ends(found, "prediction", row)
+        answers.append(low if np.isnan(low) else range_text(low, high, found.kind, digits=4))
+    return answers
 
 
 def _number(found: Forecast, key: str, row: int) -> Cell:
     value = float(found.numbers[key][row])
     return spell(value, Kind.DATE)[:16] if found.kind is Kind.DATE else value
-
-
-def _cell(column: Column, row: int) -> Cell:
-    text = column.text_at(row)
-    is_long_number = column.kind is Kind.NUMBER and len(text) > 10 and not column.is_stray(row)
-    return float(column.values[row]) if is_long_number else text

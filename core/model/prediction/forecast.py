@@ -23,6 +23,15 @@ _BLOCK_CELLS = 1 << 19
 _LEVERAGE_MARGIN = 1 + 1e-6
 
 
+@dataclass(frozen=True)
+class Caveat:
+    """Why the predictions are not those of the best fit."""
+
+    sentence: str
+    # Short enough to stand in every row of a file.
+    brief: str
+
+
 @dataclass(frozen=True, eq=False)
 class Forecast:
     target: str
@@ -35,8 +44,13 @@ class Forecast:
     # Why a row has no prediction or a doubtful one; None where there is nothing to say.
     row_notes: Texts
     extrapolates: Mask
-    # What holds for all rows.
-    notes: tuple[str, ...]
+    caveat: Caveat | None
+    # What else holds for all rows.
+    remarks: tuple[str, ...]
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return (self.caveat.sentence, *self.remarks) if self.caveat else self.remarks
 
     @property
     def rows_failed(self) -> int:
@@ -109,7 +123,8 @@ def forecast(
         result.why_no_inference is None,
         notes.texts,
         notes.noted & ~failed,
-        _general_notes(result),
+        caveat_of(result),
+        _remarks(result),
     )
 
 
@@ -127,18 +142,18 @@ def forecast_one(
     return forecast(result, Table(tuple(columns)), level, coverage)
 
 
-def range_text(low: float, high: float, kind: Kind) -> str:
+def range_text(low: float, high: float, kind: Kind, digits: int = 6) -> str:
     """ "0 to 4", with enough digits to tell the ends apart."""
     if kind is Kind.DATE:
         return f"{spell(low, kind)[:16]} to {spell(high, kind)[:16]}"
-    digits = digits_between(low, high)
+    digits = digits_between(low, high, digits)
     return f"{number(low, digits)} to {number(high, digits)}"
 
 
-def digits_between(low: float, high: float) -> int:
-    """Six significant digits, or as many as it takes to show two of the difference."""
+def digits_between(low: float, high: float, least: int = 6) -> int:
+    """As many significant digits as it takes to show two of the difference."""
     reach = max(abs(low), abs(high)) / (high - low) if low < high else 1.0
-    return int(np.clip(3 + np.log10(max(1.0, reach)), 6, 12))
+    return int(np.clip(3 + np.log10(max(1.0, reach)), least, 12))
 
 
 def _note_unusable(result: Result, inputs: Table, notes: _RowNotes) -> None:
@@ -164,15 +179,22 @@ def _note_unusable(result: Result, inputs: Table, notes: _RowNotes) -> None:
             notes.add(column.values <= 0, f"{name} must be above 0 to have a logarithm.")
 
 
-def _general_notes(result: Result) -> tuple[str, ...]:
-    spec, notes = result.problem.spec, []
+def caveat_of(result: Result) -> Caveat | None:
     if result.status is Status.DIVERGED:
-        notes.append("The descent has diverged, so its predictions mean nothing.")
-    elif result.solver == GUESS:
-        notes.append("These predictions come from coefficients placed by hand.")
-    elif result.status is Status.STOPPED:
+        sentence = "The descent has diverged, so its predictions mean nothing."
+        return Caveat(sentence, "Meaningless: the descent diverged.")
+    if result.solver == GUESS:
+        sentence = "These predictions come from coefficients placed by hand."
+        return Caveat(sentence, "From a guess instead of a fit.")
+    if result.status is Status.STOPPED:
         steps = count(result.steps, "step")
-        notes.append(f"The descent is unfinished: these predictions use its weights after {steps}.")
+        sentence = f"The descent is unfinished: these predictions use its weights after {steps}."
+        return Caveat(sentence, f"From an unfinished descent (step {result.steps}).")
+    return None
+
+
+def _remarks(result: Result) -> tuple[str, ...]:
+    spec, notes = result.problem.spec, []
     if result.why_no_inference:
         notes.append(f"No intervals. {result.why_no_inference}")
     elif spec.weights:

@@ -1,25 +1,21 @@
 """Predictions for pasted rows or a whole file: previewed, copied and saved."""
 
-import io
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QLocale, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QWidget
 
 from core.data.atomic import refuse_overwriting
-from core.data.table import Table
-from core.data.writing import write_table, write_text
-from core.errors import WriteError
 from core.explain.tables.base import ReportTable
-from core.explain.tables.predictions import preview_table
 from core.model.prediction.coverage import Coverage
 from core.model.prediction.forecast import forecast
 from core.model.result import Result
 from core.project.new_rows import NewRows, rows_from_file, rows_from_text
-from core.project.predicting import prediction_table
+from core.project.predicting import PredictedRows
 from core.wording import listed
 from gui.context import Context
 from gui.files.questions import TABLE_KINDS
@@ -28,7 +24,12 @@ from gui.widgets.basics import ElidedLabel, button, column, label, row, with_rol
 from gui.widgets.keys import claim_key
 from gui.widgets.report_table import ReportTableView
 
-_MOST_COPIED_CELLS = 2_000_000
+
+class _Previewed(NamedTuple):
+    # The rows, the problem and the level that it was made for.
+    basis: object
+    table: ReportTable
+    fits_clipboard: bool
 
 
 class _Preview(ReportTableView):
@@ -38,6 +39,9 @@ class _Preview(ReportTableView):
         """The preview holds only some of the rows, so its owner copies."""
         self.copy_wanted.emit()
 
+    def offer_copy(self, is_offered: bool) -> None:
+        self._copy.setVisible(is_offered)
+
 
 class RowsPage(QWidget):
     changed = Signal()
@@ -46,12 +50,12 @@ class RowsPage(QWidget):
         super().__init__()
         self._session, self._files = context.session, context.files
         self._rows = Latest[NewRows](self, self._session.worker, "Reading")
-        self._preview = Latest[tuple[object, ReportTable]](self, self._session.worker, "Predicting")
+        self._preview = Latest[_Previewed](self, self._session.worker, "Predicting")
         for each in (self._rows, self._preview):
             each.changed.connect(self.changed)
         self._path: Path | None = None
         # Makes the whole table for the fit on show.
-        self._whole: Callable[[], Table] | None = None
+        self._whole: Callable[[], PredictedRows] | None = None
         self._source = ElidedLabel(role="muted")
         self._save = button("Save…", self.save, "Save the rows with their predictions.", "primary")
         self._message = label(wrap=True)
@@ -73,19 +77,22 @@ class RowsPage(QWidget):
         rows, preview = self._rows.value if self._rows.is_current else None, self._preview
         error, table, self._whole = self._rows.error * self._rows.is_current, None, None
         if rows and result and coverage:
-            predict = partial(forecast, result, rows.table, level, coverage)
             basis = (rows, result.problem, level)
-            preview.want(
-                (basis, result),
-                lambda: (basis, preview_table(rows.table, predict(), rows.notes)),
-                patient=preview.value is not None and preview.value[0] == basis,
-            )
+
+            def predict() -> PredictedRows:
+                return PredictedRows(rows, forecast(result, rows.table, level, coverage))
+
+            def previewed() -> _Previewed:
+                whole, inputs = predict(), result.problem.spec.features
+                return _Previewed(basis, whole.preview(inputs), whole.fits_clipboard)
+
+            is_alike = preview.value is not None and preview.value.basis == basis
+            preview.want((basis, result), previewed, patient=is_alike)
             error = preview.error * preview.is_current
-            if preview.value and preview.value[0] == basis:
-                table = preview.value[1]
-                self._whole = lambda: prediction_table(rows.table, predict())
-        if table:
-            self.table.show_table(table)
+            if preview.value and preview.value.basis == basis:
+                table, self._whole = preview.value.table, predict
+                self.table.show_table(table)
+                self.table.offer_copy(preview.value.fits_clipboard)
         self.table.setVisible(table is not None)
         self._save.setEnabled(table is not None)
         with_role(self._message, "error" if error else "muted").setVisible(table is None)
@@ -98,7 +105,7 @@ class RowsPage(QWidget):
             return "Predicting…"
         return (
             f"Paste rows or choose a file with {listed(self._session.document.spec.features)}. "
-            "Columns are matched by name, in any order, and other columns are kept."
+            "Columns are matched by name, in any order, and all are kept as you wrote them."
         )
 
     def event(self, event: QEvent) -> bool:
@@ -128,8 +135,13 @@ class RowsPage(QWidget):
 
     def copy(self) -> None:
         if whole := self._whole:
-            job = partial(_as_text, whole, QLocale().decimalPoint())
-            self._session.worker.submit("copy predictions", job, self._copied, task="Copying")
+            decimal = QLocale().decimalPoint()
+            self._session.worker.submit(
+                "copy predictions",
+                lambda: whole().for_clipboard(decimal),
+                self._copied,
+                task="Copying",
+            )
 
     def _copied(self, text: str) -> None:
         QGuiApplication.clipboard().setText(text)
@@ -145,15 +157,7 @@ class RowsPage(QWidget):
 
         def write() -> None:
             refuse_overwriting(path, sources)
-            write_table(whole(), path)
+            predicted = whole()
+            predicted.save(path, predicted.rows.separator, predicted.rows.decimal)
 
         self._files.saver.export(path, write)
-
-
-def _as_text(whole: Callable[[], Table], decimal: str) -> str:
-    table = whole()
-    if table.row_count * len(table.columns) > _MOST_COPIED_CELLS:
-        raise WriteError(f"The clipboard takes up to {_MOST_COPIED_CELLS:,} cells. Use Save.")
-    text = io.StringIO()
-    write_text(table, text, "\t", decimal)
-    return text.getvalue()

@@ -14,9 +14,10 @@ from PySide6.QtWidgets import (
 
 from core.explain.tables.predictions import headline, interval_texts, level_text, point_table
 from core.model.prediction.coverage import Coverage
-from core.model.prediction.forecast import Forecast, forecast_one
+from core.model.prediction.forecast import Forecast, caveat_of, forecast_one
 from core.model.result import Result
 from core.project.remembered import interval_level
+from core.solvers.settings import Settings
 from gui.context import Context, View
 from gui.panels.predict.form import InputForm, Point
 from gui.panels.predict.rows import RowsPage
@@ -68,10 +69,29 @@ class PredictTab(View):
         self._pages.addWidget(self._one_row_page())
         self._pages.addWidget(scrolling(column(self.rows)))
         top = row(*modes.buttons(), None, label("Level", "muted"), self._level)
-        self.setLayout(column(top, (self._pages, 1), spacing=8))
+        self.setLayout(column(top, self._caveat_notice(), (self._pages, 1), spacing=8))
         for source in (self._coverage, self._forecast, self.rows):
             source.changed.connect(self.invalidate)
         self.session.opened.connect(self._forget)
+
+    def _caveat_notice(self) -> QWidget:
+        self._caveat = label(wrap=True)
+        self._caveat.setAccessibleName("Caveat")
+        tip = "Switch to an exact solver, and predict from the best fit."
+        self._exact = button("Use the exact fit", self._use_exact_fit, tip)
+        self._caveat_box = framed(row((self._caveat, 1), self._exact), "notice", (8, 5))
+        self._caveat_box.hide()
+        return self._caveat_box
+
+    def _show_caveat(self, result: Result | None) -> None:
+        caveat = caveat_of(result) if result else None
+        self._caveat.setText(caveat.sentence if caveat else "")
+        self._exact.setVisible(not self.session.answer_hidden)
+        self._caveat_box.setVisible(caveat is not None)
+
+    def _use_exact_fit(self) -> None:
+        settings = self.session.document.settings
+        self.context.player.choose_solver((Settings() if settings.descends else settings).solver)
 
     def _one_row_page(self) -> QWidget:
         self.form = InputForm()
@@ -103,8 +123,7 @@ class PredictTab(View):
         tip = "Go back to the middle value, or the commonest level, of each input."
         self._typical = button("Typical values", self._reset, tip, "link")
         self._plot_slot = column()
-        page = column(
-            self.form,
+        answer = column(
             row((self._answer, 1), self._typical, self._copy),
             intervals,
             self._notice_box,
@@ -113,14 +132,17 @@ class PredictTab(View):
             row(label("On the plot:", "muted"), self._mark, self._bands, None, spacing=10),
         )
         self._plot_slot.addStretch()
-        return scrolling(page)
+        # The form scrolls by itself, so it stays out of the area that scrolls in a small window.
+        page = QWidget()
+        page.setLayout(column(self.form, (scrolling(answer), 1)))
+        return page
 
     def _add_plot(self) -> None:
         if self.plot is None:
             self.plot = self._make_plot()
             # It gives way to the numbers, down to a size that can still be read.
             self.plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-            self.plot.setMinimumHeight(self.look.px(220))
+            self.plot.setMinimumHeight(self.look.px(170))
             self._plot_slot.takeAt(0)
             self._plot_slot.addWidget(self.plot)
 
@@ -138,6 +160,7 @@ class PredictTab(View):
                 absent = "The answer is hidden."
             elif self._coverage.is_current and not session.is_stale:
                 coverage, absent = self._coverage.value, self._coverage.error
+        self._show_caveat(result)
         if self._pages.currentIndex():
             self.rows.show_for(result, coverage, level, absent)
         elif result is None or coverage is None:
@@ -188,7 +211,7 @@ class PredictTab(View):
                 title.setText(line.label)
                 title.setToolTip(tooltip(line.tip))
                 described(ends, line.label, line.tip).setText(str(line.cells[0]))
-        self._notes.setText("\n".join(found.notes) if found else "")
+        self._notes.setText("\n".join(found.remarks) if found else "")
         self._notes.setVisible(bool(self._notes.text()))
 
     def _copy_answer(self) -> None:

@@ -1,0 +1,87 @@
+"""The cells of new rows as their file has them, to be handed back beside the predictions."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from core.data.cells.batch import as_text
+from core.data.reading.blocks import Block
+from core.data.reading.layout import Layout
+from core.data.reading.rows import Row, split_rows, unwrapped
+from core.data.reading.sources import Source
+from core.data.reading.tidy import tidy_rows
+
+# Text, but for what a workbook holds as a number, a date, a time or a truth value.
+Cells = Sequence[object]
+_CELLS_AT_ONCE = 20_000
+_HEAD_ROWS = 200
+_PIECE_LENGTH = 1 << 16
+
+
+@dataclass(frozen=True, eq=False)
+class WrittenRows:
+    """Text is kept in whole blocks: a string for each cell would take ten times the memory."""
+
+    layout: Layout
+    blocks: tuple[Block, ...]
+    # Where the table's columns are among the file's.
+    places: tuple[int, ...]
+
+    @classmethod
+    def of(cls, source: Source, names: Sequence[str]) -> "WrittenRows":
+        place_of = {name: place for place, name in enumerate(source.layout.names)}
+        blocks = tuple(piece for block, _ in source.blocks() for piece in _pieces(block))
+        return cls(source.layout, blocks, tuple(place_of[name] for name in names))
+
+    @property
+    def is_text(self) -> bool:
+        return self.layout.separator is not None
+
+    @cached_property
+    def head(self) -> list[Row]:
+        """The first rows."""
+        rows: list[Row] = []
+        for block in self.blocks:
+            rows += self._rows(block)[: _HEAD_ROWS - len(rows)]
+            if len(rows) == _HEAD_ROWS:
+                break
+        return [[row[place] for place in self.places] for row in rows]
+
+    def parts(self) -> Iterator[tuple[slice, list[Cells]]]:
+        """Some rows of the table at a time, and each column's cells in them."""
+        done, step = 0, max(1, _CELLS_AT_ONCE // len(self.layout.names))
+        for block in self.blocks:
+            rows = self._rows(block)
+            for start in range(0, len(rows), step):
+                columns = list(zip(*rows[start : start + step], strict=True))
+                end = done + len(columns[0])
+                yield slice(done, end), [columns[place] for place in self.places]
+                done = end
+
+    def _rows(self, block: Block) -> list[Row]:
+        """Just the rows that the reader takes for data."""
+        layout, first, last = self.layout, block.is_first, block.is_last
+        text = unwrapped(str(block.content)) if layout.is_wrapped else block.content
+        rows = split_rows(text, layout.separator or "") if isinstance(text, str) else text
+        start = layout.top.data if first else 0
+        lines = str(text).split("\n")[start:] if layout.spans else []
+        return tidy_rows(rows[start:], lines, layout, is_first=first, is_last=last)[0]
+
+
+def _pieces(block: Block) -> Iterator[Block]:
+    """Short blocks are cut into cells faster. Without quotes, every line is a row of its own."""
+    text = block.content
+    if not isinstance(text, str) or block.is_first or block.is_last or '"' in text:
+        yield block
+        return
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start + _PIECE_LENGTH) + 1 or len(text)
+        yield Block(text[start:end])
+        start = end
+
+
+def cell_text(cell: object, decimal: str = ".") -> str:
+    if isinstance(cell, bool):
+        return str(cell).upper()
+    return as_text(cell).replace(".", decimal) if isinstance(cell, float) else as_text(cell)
