@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
+from functools import cached_property
 from itertools import islice
 
 from core.arrays import Floats, Texts
@@ -59,6 +60,8 @@ class Tally:
     currencies: frozenset[str] = frozenset()
 
     def __add__(self, other: "Tally") -> "Tally":
+        if not self.counts:
+            return other
         return Tally(
             self.counts + other.counts,
             other.examples | self.examples,
@@ -70,16 +73,16 @@ class Tally:
     def total(self, *seen: Seen) -> int:
         return sum(self.counts[each] for each in seen)
 
-    @property
+    @cached_property
     def numbers(self) -> int:
         """How many cells are numbers without a unit."""
         return self.total(*NUMBERS) - self.units.total()
 
-    @property
+    @cached_property
     def filled(self) -> int:
         return self.numbers + self.total(*_DATES, Seen.WORD)
 
-    @property
+    @cached_property
     def unit(self) -> str:
         """The one unit that most of the cells carry, if any."""
         unit, cells = max(self.units.items(), key=lambda each: each[1], default=("", 0))

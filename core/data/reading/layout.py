@@ -128,7 +128,7 @@ def layout_of(sample: Sample, options: ReadOptions, separator: str | None) -> La
         has_row_names=top.header is not None and len(sample.names(first)) > len(sample.rows[first]),
         subtotal_column=None
         if options.skip_footer == 0
-        else subtotal_column(sample.rows[top.data :]),
+        else subtotal_column(sample.rows[top.data :], sample.outlines[top.data :]),
     )
 
 

@@ -15,6 +15,7 @@ from core.data.reading.rows import (
     TOKENS,
     WORD,
     filled_count,
+    is_blank,
     outline,
     split_rows,
     texts_of,
@@ -154,9 +155,9 @@ def _refuse_split_numbers(head: str, sample: Sample, layout: Layout) -> None:
     named = len(layout.header)
     if named < 2:
         return
-    rows = [texts_of(sample.rows[index]) for index in sample.data if index >= layout.top.data]
-    longer = [row for row in rows if any(row[named:])]
-    if layout.has_row_names and (rows[0][0] in ("0", "1") or '\n"' in head):
+    rows = [sample.rows[index] for index in sample.data if index >= layout.top.data]
+    longer = [texts_of(row) for row in rows if not is_blank(row[named:])]
+    if layout.has_row_names and (texts_of(rows[0])[0] in ("0", "1") or '\n"' in head):
         return
     if 4 * len(longer) > len(rows) and all(any(c[:1].isdigit() for c in row[1:]) for row in longer):
         example = quoted(",".join(longer[0])[:60])

@@ -9,7 +9,7 @@ import numpy as np
 
 from core.arrays import Floats
 from core.data.cells import parse_column
-from core.data.reading.rows import NUMBER, WORD, Row, outline, texts_of
+from core.data.reading.rows import NUMBER, WORD, Row, filled_count, outline
 
 _SUM = (
     r"(?:grand |sub-?|sous-|zwischen|gesamt)?(?:totals?|totale|totaal|sum|summe|somme|suma|ergebnis"
@@ -78,18 +78,17 @@ def is_beyond_chance(columns: Sequence[Floats]) -> bool:
         )
 
 
-def subtotal_column(rows: Sequence[Row]) -> int | None:
+def subtotal_column(rows: Sequence[Row], outlines: Sequence[str]) -> int | None:
     """The column whose labels mark totals among these rows of data, if one of them adds up."""
-    filled = [row for row in rows if any(texts_of(row))]
+    filled = [index for index, letters in enumerate(outlines) if filled_count(letters)]
     start = 0
     # A total in the last row is a footer.
-    for index, row in enumerate(filled[:-1]):
-        labels = zip(texts_of(row), outline(row), strict=True)
-        places = [
-            p for p, (text, letter) in enumerate(labels) if letter == WORD and speaks_of_sum(text)
-        ]
-        if places:
-            if summed(row, filled[start:index] if index else filled[1:], 2):
-                return places[0]
+    for index in filled[:-1]:
+        row = rows[index]
+        words = (found.start() for found in re.finditer(WORD, outlines[index]))
+        place = next((each for each in words if speaks_of_sum(str(row[each]).strip())), None)
+        if place is not None:
+            if summed(row, rows[index + 1 :] if index == filled[0] else rows[start:index], 2):
+                return place
             start = index + 1
     return None
