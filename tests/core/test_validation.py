@@ -1,6 +1,5 @@
 import json
 import threading
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -256,7 +255,55 @@ def test_the_degree_curve_finds_a_parabola():
     assert curve.best == 2
     assert "underfits" in curve_verdict(curve, 1)
     assert "overfits" in curve_verdict(curve, 10)
-    assert "within 10%" in curve_verdict(replace(curve, validation=(9, 1, 1.01, *[9] * 7)), 3)
+    assert curve.recommended == 2
+    assert curve_verdict(curve, 3).endswith("2 and 3 are about equal: prefer the simpler.")
+
+
+HOMEWORK = pd.DataFrame(
+    {
+        "Hours": [1.5, 2, 2.5, 3.25, 4, 4.5, 5, 5.75, 6.5, 7, 8, 9.5],
+        "Sleep": [6.5, 7, 5.5, 8, 6, 7.5, 6.5, 8.5, 7, 5, 7.5, 6],
+        "Score": [52.3, 55.1, 54.8, 63.4, 61.9, 68.2, 67.5, 76.1, 75.4, 72.6, 84, 87.3],
+    }
+)
+
+
+def test_a_gap_within_chance_is_no_underfitting():
+    curve = degree_curve(core.fit(HOMEWORK).problem)
+    assert (curve.best, curve.recommended) == (2, 1)
+    assert curve_verdict(curve, 1) == (
+        "On unseen rows, degrees 1 and 2 are about equal: keep the simpler. "
+        "The degree applies to “Hours” and “Sleep” alike."
+    )
+    assert "overfits" in curve_verdict(curve, 3)
+    assert "differ in degree; the plot gives “Hours” and “Sleep”" in curve_verdict(curve, None)
+
+
+@pytest.mark.parametrize("folds", [5, "loo"])
+def test_a_slight_gain_does_not_earn_a_high_degree(shared_data, folds):
+    cars = pd.read_csv(shared_data / "real" / "Auto.csv", na_values="?")
+    curve = degree_curve(core.fit(cars, "mpg", ["horsepower"]).problem, folds)
+    assert curve.recommended == 2 < curve.best
+    assert "underfits" in curve_verdict(curve, 1)
+
+
+@pytest.mark.parametrize(("rows", "held_out"), [(20, None), (60, 0.3), (3000, None)])
+@pytest.mark.parametrize("degree", [1, 2])
+def test_the_true_degree_is_nearly_always_advised(rows, held_out, degree):
+    advised = []
+    for seed in range(10):
+        random = np.random.default_rng(seed)
+        x = random.uniform(-2, 2, rows)
+        frame = pd.DataFrame({"x": x, "y": x + (degree - 1) * x**2 + random.normal(0, 0.5, rows)})
+        advised.append(degree_curve(core.fit(frame, validation=held_out).problem).recommended)
+    assert advised.count(degree) >= 9
+
+
+def test_one_wild_miss_is_overfitting():
+    random = np.random.default_rng(0)
+    x = np.append(random.uniform(0, 1, 59), 3)
+    frame = pd.DataFrame({"x": x, "y": x + random.normal(0, 0.1, 60)})
+    assert "overfits" in curve_verdict(degree_curve(core.fit(frame).problem), 6)
 
 
 def test_a_perfect_line_needs_only_degree_one():

@@ -93,7 +93,7 @@ def test_a_second_file(app, tab, tmp_path, monkeypatch):
 def test_a_degree_is_taken_by_button_click_or_key(app, tab):
     curve, layer = tab.plot.curve, tab.plot.layer
     assert "underfits" in app.find("Verdict").text()
-    assert "by 5-fold cross-validation" in app.find("Legend", within=tab).accessibleDescription()
+    assert "Validation, 5-fold" in app.find("Legend", within=tab).accessibleDescription()
     app.click("Use degree 2")
     assert app.session.frame.result.terms == ("Intercept", "x", "x^2")
     [spot] = layer.pixels(7.0, layer.heights[1, 6])
@@ -103,6 +103,17 @@ def test_a_degree_is_taken_by_button_click_or_key(app, tab):
     app.settle()
     assert app.session.document.spec.inputs[0].degree == layer.current == 8
     assert tab.plot.curve is curve
+
+
+def test_the_inputs_that_take_a_degree_are_named(app):
+    tab = show(app, PARABOLA.assign(z=X[::-1]), target="y")
+    assert "applies to “x” and “z”" in app.find("Verdict").text()
+    spec = app.session.document.spec
+    app.session.edit("Square", spec=spec.with_input(replace(spec.inputs[0], degree=2)))
+    app.settle()
+    assert "differ in degree" in app.find("Verdict").text()
+    app.click("Use degree 2 for all", tab)
+    assert app.find("Status").text() == "Set “z” to degree 2."
 
 
 def test_cancelled_work_says_so_and_can_continue(app, tab, monkeypatch):

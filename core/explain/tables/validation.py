@@ -3,11 +3,16 @@
 import math
 
 from core.explain.tables.base import Heading, Line, ReportTable
+from core.model.design.spec import ModelSpec
 from core.model.design.terms import Terms
 from core.model.selection.cross_validation import LEAVE_ONE_OUT, CrossValidation, folds_name
 from core.model.selection.degrees import DegreeCurve
 from core.model.statistics.scores import Score, Scores
+from core.wording import listed
 
+_INPUTS_NAMED = 4
+# Errors further apart than this ratio do not look equal, even where chance explains it.
+_CLOSE = 1.25
 _MEASURES = (
     ("rows", "Rows", "How many rows were scored."),
     ("mse", "MSE", "Mean squared error: the average of the squared misses."),
@@ -46,21 +51,47 @@ def score_table(terms: Terms, scores: Scores, crossed: CrossValidation | None) -
 
 
 def curve_source(curve: DegreeCurve) -> str:
-    """Where the validation errors come from, for a legend."""
-    if curve.folds is None:
-        return "Validation, on the held-out rows"
-    return f"Validation, by {folds_name(curve.folds)} cross-validation"
+    """Where the validation errors come from, for a narrow legend."""
+    return f"Validation, {'held out' if curve.folds is None else folds_name(curve.folds)}"
+
+
+def degree_title(curve: DegreeCurve) -> str:
+    return "Degree of each input" if len(curve.inputs) > 1 else "Degree"
 
 
 def curve_verdict(curve: DegreeCurve, degree: int | None) -> str:
-    """What the curve says about a model of `degree`."""
-    best = f"Degree {curve.best} predicts unseen rows best"
-    if degree is None or degree not in curve.degrees:
-        return f"{best}."
-    if degree == curve.best:
-        return f"{best}, and is in use."
-    if curve.validation[degree - 1] < 1.1 * curve.validation[curve.best - 1]:
-        return f"{best}, but degree {degree} is within 10% of it."
-    if degree < curve.best:
-        return f"{best}. Degree {degree} underfits: it is too stiff to follow the pattern."
-    return f"{best}. Degree {degree} overfits: it follows the noise in the training rows."
+    """What the curve says about a model of `degree`; None where its inputs' degrees differ."""
+    sentences = [_advice(curve, degree)]
+    if degree in curve.degrees and degree not in curve.about_equal:
+        assert degree is not None
+        if degree < curve.recommended:
+            sentences.append(f"Degree {degree} underfits: it is too stiff to follow the pattern.")
+        else:
+            sentences.append(f"Degree {degree} overfits: it follows the noise.")
+    inputs = listed(curve.inputs, _INPUTS_NAMED)
+    if degree is None:
+        sentences.append(f"Your inputs differ in degree; the plot gives {inputs} the same one.")
+    elif len(curve.inputs) > 1:
+        sentences.append(f"The degree applies to {inputs} alike.")
+    return " ".join(sentences)
+
+
+def _advice(curve: DegreeCurve, degree: int | None) -> str:
+    simplest = curve.recommended
+    other = degree if degree != simplest and degree in curve.about_equal else curve.best
+    assert other is not None
+    if other == simplest:
+        return f"Degree {other} predicts unseen rows best{', and is in use' * (degree == other)}."
+    low, high = sorted(curve.validation[each - 1] for each in (simplest, other))
+    is_close = high <= _CLOSE * low + curve.rounding
+    how = "are about equal" if is_close else "differ by no more than chance"
+    verb = "keep" if degree == simplest else "prefer"
+    return f"On unseen rows, degrees {simplest} and {other} {how}: {verb} the simpler."
+
+
+def degree_change(curve: DegreeCurve, old: ModelSpec, degree: int) -> str:
+    """Which inputs change when all take `degree`."""
+    names = [
+        each.name for each in old.inputs if each.name in curve.inputs and each.degree != degree
+    ]
+    return f"Set {listed(names or curve.inputs)} to degree {degree}."

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from core.arrays import Floats
 from core.errors import FitError
 from core.model.algebra.problem import Problem
 from core.model.algebra.summary import Summary, summarise, triangular
@@ -27,6 +28,11 @@ USUAL_TOP = 10
 _MOST_TERMS, _MOST_WORK = 400, 1e10
 # Errors this close, relative to the target's variance, differ by rounding alone.
 _TIE = 1e-12
+# A gap between two errors is real once it exceeds this share, this many of its standard errors,
+# and this much for each row scored, since a few rows cannot tell their own spread.
+_SLIGHT, _STANDARD_ERRORS, _LUCK = 0.05, 1.5, 4.0
+# More rows than this are dealt into as many groups, which gives the same standard error.
+_MOST_GROUPS = 997
 
 
 @dataclass(frozen=True)
@@ -39,6 +45,16 @@ class DegreeCurve:
     folds: FoldCount | None
     # The lowest degree that has the lowest validation error.
     best: int
+    # Ascending: the degrees that are not really worse than the best, which is one of them.
+    about_equal: tuple[int, ...]
+    # The numeric inputs, which are those that take the degree.
+    inputs: tuple[str, ...]
+    # A gap between errors that rounding alone explains.
+    rounding: float
+
+    @property
+    def recommended(self) -> int:
+        return self.about_equal[0]
 
     @property
     def degrees(self) -> range:
@@ -74,8 +90,9 @@ def degree_curve(problem: Problem, folds: FoldCount = DEFAULT_FOLDS, seed: int =
             # The powers overflow.
             if (top := top - 1) < 2:
                 raise
-    weights = widest.weights(widest.training)
+    weights = widest.weights(widest.validation or widest.training)
     points: list[tuple[float, float]] = []
+    shares = []
     rank = scored = 0
     for degree in range(1, top + 1):
         design, (summary, *others) = _narrowed(widest, summaries, degree)
@@ -83,8 +100,9 @@ def degree_curve(problem: Problem, folds: FoldCount = DEFAULT_FOLDS, seed: int =
         if len(fit.rank.kept) <= rank:
             break
         rank = len(fit.rank.kept)
-        if is_held_out:
-            error = float(others[0].mse(fit.minimum.shifted))
+        if design.validation:
+            misses = design.residuals(fit.minimum.shifted, design.validation)
+            scored, error = len(misses), float(others[0].mse(fit.minimum.shifted))
         else:
             misses = (
                 misses_in_folds(design, parts, others) if parts else misses_leaving_one_out(fit)
@@ -94,12 +112,43 @@ def degree_curve(problem: Problem, folds: FoldCount = DEFAULT_FOLDS, seed: int =
                 break
             scored, error = found, mean_of_scored(np.square(misses), weights)
         points.append((fit.minimum.mse, error))
+        shares.append(_shares(misses, weights))
     if len(points) < 2:
         raise FitError("There are too few rows, or too few different values, to compare degrees.")
     training, validation = zip(*points, strict=True)
-    good_enough = min(validation) + _TIE * problem.target_variance
+    rounding = _TIE * problem.target_variance
+    good_enough = min(validation) + rounding
     best = next(degree for degree, error in enumerate(validation, 1) if error <= good_enough)
-    return DegreeCurve(training, validation, None if is_held_out else folds, best)
+    really_worse = (
+        error
+        for error, own in zip(validation, shares, strict=True)
+        if error > good_enough * _leeway(own - shares[best - 1], scored)
+    )
+    limit = min(really_worse, default=math.inf)
+    about_equal = tuple(d for d, error in enumerate(validation, 1) if error < limit or d == best)
+    inputs = tuple(name for name in problem.spec.features if name not in problem.terms.levels)
+    return DegreeCurve(
+        training, validation, None if is_held_out else folds, best, about_equal, inputs, rounding
+    )
+
+
+def _shares(misses: Floats, weights: Floats | None) -> Floats:
+    """Each row's share of the squared error, or that of each group of rows."""
+    with np.errstate(all="ignore"):
+        squares = np.square(misses) * (1.0 if weights is None else weights)
+        squares[np.isnan(squares)] = 0
+        sums = np.bincount(np.arange(len(squares)) % _MOST_GROUPS, squares)
+        return np.asarray(np.nan_to_num(sums / sums.sum()))
+
+
+def _leeway(share_gaps: Floats, rows: int) -> float:
+    """The ratio of two errors on the same rows that says nothing about which is better.
+
+    The length of `share_gaps` is the paired standard error of that ratio's logarithm. That of the
+    plain difference would excuse any miss, however wild, as long as it is one row's alone.
+    """
+    chance = max(_STANDARD_ERRORS * float(np.linalg.norm(share_gaps)), _LUCK / rows)
+    return max(1 + _SLIGHT, math.exp(chance))
 
 
 def _top_degree(problem: Problem) -> int:

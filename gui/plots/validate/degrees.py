@@ -5,6 +5,7 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPen
 
 from core.arrays import Floats
+from core.explain.tables.validation import degree_title
 from core.model.design.rows import RowState
 from core.model.selection.degrees import DegreeCurve
 from gui.look import Look, translucent
@@ -29,7 +30,7 @@ class _Curves(Layer):
         super().__init__(canvas)
         # One line for training and one for validation, in the axis's units.
         self.heights: Floats = np.empty((2, 0))
-        self.best = 0
+        self.recommended = 0
         self.current: int | None = None
 
     def draw(self, painter: QPainter) -> None:
@@ -49,7 +50,7 @@ class _Curves(Layer):
             points = self.pixels(degrees, heights)
             self.draw_lines(painter, pen, points[:-1], points[1:])
             row_marker(look, state, 150).draw(painter, points[self.in_sight(points, 0)])
-        selection_marker(look, 150).draw(painter, points[self.best - 1 : self.best])
+        selection_marker(look, 150).draw(painter, points[self.recommended - 1 : self.recommended])
 
 
 class DegreePlot(Canvas):
@@ -69,7 +70,7 @@ class DegreePlot(Canvas):
 
     def show_curve(self, curve: DegreeCurve, current: int | None) -> None:
         layer, self.curve = self.layer, curve
-        layer.current, layer.best = current, curve.best
+        layer.current, layer.recommended = current, curve.recommended
         errors = np.array([curve.training, curve.validation])
         top = float(errors[np.isfinite(errors)].max(initial=0))
         top = min(top, _FAR_WORSE * float(errors[:, 0].max())) or 1.0
@@ -83,7 +84,7 @@ class DegreePlot(Canvas):
         self.axes["left"].set_kind(log=is_log)
         marked = curve.degrees[:: 1 + (len(curve.degrees) > 12)]
         self.axes["bottom"].setTicks([[(degree, str(degree)) for degree in marked]])
-        self.set_titles("Degree", "MSE (log scale)" if is_log else "MSE")
+        self.set_titles(degree_title(curve), "MSE (log scale)" if is_log else "MSE")
         margin = 0.08 * (high - low)
         self.box.setRange(
             xRange=(0.5, errors.shape[1] + 0.5),

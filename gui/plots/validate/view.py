@@ -7,7 +7,7 @@ from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QGridLayout
 
 from core.explain.tables.base import Heading, ReportTable
-from core.explain.tables.validation import curve_source, curve_verdict, score_table
+from core.explain.tables.validation import curve_source, curve_verdict, degree_change, score_table
 from core.model.algebra.problem import Problem
 from core.model.estimate import Status
 from core.model.result import Result
@@ -22,6 +22,7 @@ from core.model.statistics.scores import Scores, scores
 from core.project.remembered import fold_count, possible_folds
 from gui.context import Context, View
 from gui.plots.legend import Entry, Legend
+from gui.plots.rows import selection_marker
 from gui.plots.validate.degrees import DegreePlot, curve_pens
 from gui.plots.validate.hold_out import HoldOutBar
 from gui.view_keys import ANSWER_HIDDEN
@@ -72,7 +73,7 @@ class ValidateTab(View):
         self._folds.activated.connect(self._set_folds)
         self.table.title_row.insertWidget(1, ElidedLabel("Cross-validation", "muted"))
         self.table.title_row.insertWidget(2, self._folds)
-        tip = "Give every numeric input the degree with the lowest validation error."
+        tip = "Give every numeric input the lowest degree that predicts about as well as any."
         self._use_best = button("Use the best degree", self._use_best_degree, tip)
         self._resume = button("Continue", self._ask_again, "Finish the work that was stopped.")
         self._verdict = label(wrap=True)
@@ -144,15 +145,25 @@ class ValidateTab(View):
         self.plot.setMinimumHeight(self.plot.sizeHint().height())
         if curve:
             self.plot.show_curve(curve, degree)
-        names = ("Training", curve_source(curve)) if curve else ()
-        self._legend.set_entries(list(map(Entry, names, curve_pens(self.look))))
+        self._legend.set_entries(self._legend_entries(curve) if curve else [])
         if not self.context.bare:
             self._verdict.setText(curve_verdict(curve, degree) if curve else "")
             for part in (self._hint, self._use_best):
                 part.setVisible(curve is not None)
             if curve:
-                self._use_best.setText(f"Use degree {curve.best}")
-                self._use_best.setEnabled(curve.best != degree)
+                scope = " for all" * (len(curve.inputs) > 1)
+                self._use_best.setText(f"Use degree {curve.recommended}{scope}")
+                self._use_best.setEnabled(curve.recommended != degree)
+
+    def _legend_entries(self, curve: DegreeCurve) -> list[Entry]:
+        training, validation = curve_pens(self.look)
+        # As small as it gets, to fit a legend's line.
+        ring = selection_marker(self.look, 10**6)
+        return [
+            Entry("Training", training),
+            Entry(curve_source(curve), validation, "The error on rows that the fit did not see."),
+            Entry("Advised", ring, "The lowest degree that does about as well as any."),
+        ]
 
     def _show_scores(self, result: Result, *, cross: bool) -> None:
         problem, folds = result.problem, self._fold_count(result.problem)
@@ -184,13 +195,15 @@ class ValidateTab(View):
         self.session.set_view("validate.folds", self._folds.currentData())
 
     def _use_degree(self, degree: int) -> None:
-        spec = self.session.document.spec
+        spec, curve = self.session.document.spec, self.plot.curve
         if (changed := spec.with_degree(degree)) != spec:
             self.session.edit("Change degree", spec=changed)
+            if curve and len(curve.inputs) > 1:
+                self.session.announced.emit(degree_change(curve, spec, degree))
 
     def _use_best_degree(self) -> None:
         if self._curve.value:
-            self._use_degree(self._curve.value.best)
+            self._use_degree(self._curve.value.recommended)
 
     def _ask_again(self) -> None:
         for each in self._work:
