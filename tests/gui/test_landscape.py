@@ -20,8 +20,8 @@ def test_contours_are_lines_of_equal_loss_and_the_arrow_is_the_negative_gradient
     assert landscape.minimum == pytest.approx([0.41, 0.32])
     assert terrain(app).downhill == pytest.approx([1.05, 2.74])
     assert app.window.landscape_view.contours.titles == {
-        "bottom": "b (data units)",
-        "left": "w₁ (data units)",
+        "bottom": "b",
+        "left": "w₁",
     }
 
 

@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -152,3 +153,22 @@ def test_a_bare_view_has_no_controls(app, qtbot, view):
     controls = (QAbstractButton, QComboBox, QSpinBox)
     assert not [each for kind in controls for each in bare.findChildren(kind) if each.isVisible()]
     assert has_ink(bare, bare.look.theme.fit)
+
+
+@pytest.mark.parametrize("solver", ["qr", "batch"])
+def test_the_working_fits_a_card_on_the_stage(app, qtbot, solver):
+    app.open(SAMPLES[2].open(), solver=solver)
+    app.player.seek(25)
+    bare = StepsView(replace(app.context, look=Look("light", 1.7), bare=True))
+    qtbot.addWidget(bare)
+    bare.resize(589, 600)
+    bare.show()
+    app.settle()
+    reader = bare.reader
+    assert reader.page
+    assert reader.horizontalScrollBar().maximum() == 0
+    assert all(int(size) >= 20 for size in re.findall(r"font-size:(\d+)px", reader.toHtml()))
+    tables = [block for each in reader.page for block in each.blocks if hasattr(block, "grid")]
+    assert {cell for table in tables for line in table.lines for cell in line.cells if cell} <= {
+        *reader.toPlainText().split()
+    }

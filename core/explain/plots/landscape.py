@@ -24,8 +24,7 @@ class Landscape:
     @property
     def titles(self) -> list[str]:
         symbols = weight_symbols(self.space.problem.terms)
-        units = "scaled" if self.space.scaled else "data units"
-        return [f"{symbols[axis]} ({units})" for axis in self.axes]
+        return [symbols[axis] + " (scaled)" * self.space.scaled for axis in self.axes]
 
     @cached_property
     def minimum(self) -> Floats:

@@ -66,6 +66,13 @@ def normal_equations(sheet: Sheet) -> Derivation:
 
 
 def inverse(size: int) -> Derivation:
+    if size == 3:
+        return (
+            Text("The minor M is the determinant that is left of A without row i and column j:"),
+            chain("C_{ij}", "(-1)^{i+j} M_{ij}"),
+            Text("The adjugate is the transpose of C. Here A is symmetric, so that is C itself."),
+            chain("A^{-1}", r"\frac{1}{\det A}\, C^{\top}"),
+        )
     if size != 2:
         return Text("The inverse undoes the matrix A:"), chain("A^{-1}A", "I")
     return (

@@ -11,6 +11,7 @@ from core.explain.dust import without_dust
 from core.explain.tables.base import Heading, Line, ReportTable
 from core.explain.working import derivations, scaling
 from core.explain.working.page import (
+    SEAM,
     Block,
     Formula,
     Page,
@@ -19,6 +20,7 @@ from core.explain.working.page import (
     Text,
     aside,
     chain,
+    rounded,
     stack,
     tex,
     vector,
@@ -160,7 +162,7 @@ class _Writer:
                 chain(
                     "g",
                     rf"{definition} + p \odot {self.w}",
-                    f"{vector(mean)} + {vector(update.penalty_pull)}",
+                    f"{vector(mean)}{SEAM}+ {vector(update.penalty_pull)}",
                     self.gradient,
                 ),
             ]
@@ -222,7 +224,7 @@ class _Writer:
             ]
         parts = (
             rf"{w} \leftarrow {w} - \eta\, {direction}",
-            f"{{}}= {self.weights(update.before)} - {amount}",
+            f"{{}}= {self.weights(update.before)}{SEAM}- {amount}",
             f"{{}}= {self.weights(update.after)}",
         )
         before, after = (
@@ -240,8 +242,8 @@ class _Writer:
         """A running mean's update, in symbols and in numbers."""
         old, now = vector(self.update.before[line]), vector(self.update.after[line])
         symbols = rf"{name} \leftarrow {keep}\, {name} + {add}\, {what}"
-        return Formula((symbols, f"{{}}= {keep} {old} + {add} {new}", f"{{}}= {now}"))
+        return Formula((symbols, f"{{}}= {keep} {old}{SEAM}+ {add} {new}", f"{{}}= {now}"))
 
 
 def _texts(values: Sequence[float] | Floats) -> list[str]:
-    return [number(float(value), _TABLE_DIGITS) for value in values]
+    return [rounded(value, _TABLE_DIGITS) for value in values]

@@ -9,7 +9,8 @@ from core.arrays import Floats
 from core.explain.dust import tidied, without_dust
 from core.explain.working import derivations
 from core.explain.working.page import (
-    DIGITS,
+    SEAM,
+    TIMES,
     Block,
     Formula,
     Page,
@@ -19,6 +20,7 @@ from core.explain.working.page import (
     chain,
     factor,
     matrix,
+    signed,
     stack,
     tex,
     vector,
@@ -77,6 +79,23 @@ class NormalEquations:
         lines = np.eye(len(problem.terms))[picked] - free[picked] @ free.T
         lines = (lines @ problem.terms.to_plain)[:, problem.rank.kept]
         return _products(np.linalg.solve(problem.rank.factor[:-1, :-1].T, lines.T).T)
+
+    @cached_property
+    def adjugate(self) -> Floats | None:
+        """Where it is small enough to work out by hand, and its numbers are within range."""
+        if self.sheet.columns.size not in (2, 3) or not 0 < self.determinant < np.inf:
+            return None
+        return self.inverse * self.determinant
+
+
+def _crosswise(p: float, t: float, q: float, s: float) -> str:
+    """The determinant of [p q; s t]."""
+    return rf"{factor(p)} \cdot {factor(t)}{SEAM}- {factor(q)} \cdot {factor(s)}"
+
+
+def _cancelling(determinant: float, largest_product: float) -> list[Block]:
+    cancels = bool(0 < determinant < largest_product / 1000)
+    return [aside("The products nearly cancel, so a check needs many digits.")] * cancels
 
 
 def _products(lines: Floats) -> Floats:
@@ -149,21 +168,49 @@ class _Writer:
         if self.sheet.columns.size != 2:
             return []
         (a, b), (_, d) = self.numbers.system
-        products = rf"{factor(a)} \cdot {factor(d)} - {factor(b)} \cdot {factor(b)}"
-        blocks: list[Block] = [chain(rf"\det({self.system})", products, tex(value))]
-        if 0 < value < a * d / 1000:
-            blocks.append(aside("The two products nearly cancel, so a check needs many digits."))
-        return blocks
+        name = rf"\det({self.system})"
+        return [chain(name, _crosswise(a, d, b, b), tex(value)), *_cancelling(value, a * d)]
+
+    def _by_cofactors(self, adjugate: Floats) -> list[Block]:
+        system, determinant = self.numbers.system, self.numbers.determinant
+        blocks: list[Block] = [
+            Text(
+                "For the cofactor C of an entry, strike out its row and column, take the 2×2 "
+                "determinant that is left, and alternate the signs. Along the first row:"
+            )
+        ]
+        for column, cofactor in enumerate(adjugate[0]):
+            (p, q), (s, t) = np.delete(system[1:], column, axis=1)
+            minor = _crosswise(p, t, q, s)
+            term = f"{{-}}({minor})" if column == 1 else minor
+            blocks.append(chain(f"C_{{1{column + 1}}}", term, signed(cofactor)))
+        pairs = zip(system[0], adjugate[0], strict=True)
+        expansion = f"{SEAM}+ ".join(rf"{factor(x)} \cdot {factor(c)}" for x, c in pairs)
+        return [
+            *blocks,
+            Text("Multiply each by its entry and add, for the determinant:"),
+            Formula((rf"\det({self.system})", f"{{}}= {expansion}", f"{{}}= {tex(determinant)}")),
+            *_cancelling(determinant, float(np.abs(system[0] * adjugate[0]).max())),
+            Text("All nine cofactors make the adjugate. Divide it by the determinant:"),
+        ]
 
     def inverse(self) -> Section:
         numbers, size = self.numbers, self.sheet.columns.size
-        steps = [self.square(numbers.inverse)]
-        if size == 2:
-            (a, b), (_, d) = numbers.system
-            swapped = self.square(np.array([[d, -b], [-b, a]]))
-            steps.insert(0, rf"\frac{{1}}{{{tex(numbers.determinant)}}} {swapped}")
-        blocks = (*self._determinant(numbers.determinant), chain(f"({self.system})^{{-1}}", *steps))
-        return Section("Invert", blocks, derivations.inverse(size))
+        steps, adjugate = [self.square(numbers.inverse)], numbers.adjugate
+        blocks: list[Block] = []
+        if adjugate is not None:
+            steps.insert(
+                0, rf"\frac{{1}}{{{tex(numbers.determinant)}}}{TIMES}{self.square(adjugate)}"
+            )
+            blocks = (
+                self._by_cofactors(adjugate)
+                if size == 3
+                else self._determinant(numbers.determinant)
+            )
+        blocks.append(chain(f"({self.system})^{{-1}}", *steps))
+        if size > 3:
+            blocks.append(aside("To check it, multiply it by the matrix: that gives the identity."))
+        return Section("Invert", tuple(blocks), derivations.inverse(size))
 
     def no_inverse(self) -> tuple[Section, Section]:
         problem = self.sheet.problem
@@ -196,8 +243,7 @@ class _Writer:
         is_on_show = bool(result and (problem.is_unique or not result.omits_dependent))
         parts = (
             f"w = {sheet.weight_names} = ({self.system})^{{{power}}} {self.left}Y",
-            f"{{}}= {self.square(self.numbers.inverse)}",
-            vector(self.numbers.moments),
+            f"{{}}= {self.square(self.numbers.inverse)}{TIMES}{vector(self.numbers.moments)}",
             f"{{}}= {'?' if self.hidden else sheet.coefficients(best)}",
         )
         blocks: list[Block] = [Formula(parts, is_answer=is_on_show)]
@@ -220,7 +266,7 @@ class _Writer:
             self.sheet.loss(None if self.hidden else self.sheet.problem.minimum.mse),
             aside(
                 "MSE, ½·MSE and the sum of squares (SSE) differ by a constant factor, so one w is "
-                f"best for all three. Numbers are rounded to {DIGITS} digits only for show."
+                "best for all three. Numbers are rounded only for show."
             ),
         )
         return Section("The loss that is left", blocks)

@@ -3,7 +3,7 @@
 import re
 
 from core.explain.tables.base import ReportTable, shown
-from core.explain.working.page import Block, Page, Text
+from core.explain.working.page import Block, Page, Text, unbroken
 
 _PREAMBLE = (
     r"% Needs \usepackage{amsmath}. Names outside the Latin script need XeLaTeX or LuaLaTeX."
@@ -50,7 +50,8 @@ def _block(block: Block) -> str:
         opening = rf"\begin{{tabular}}{{{'r' * len(block.headings)}}}"
         lines = (r"\begin{center}", opening, head, r"\hline", *body, r"\end{tabular}")
         return "\n".join((*lines, r"\end{center}"))
-    if len(line := " ".join(block.parts)) <= _LONGEST_LINE or len(block.parts) == 1:
+    parts = [unbroken(part) for part in block.parts]
+    if len(line := " ".join(parts)) <= _LONGEST_LINE or len(parts) == 1:
         return rf"\[ {line} \]"
-    links = " \\\\\n".join(f"& {part}" for part in block.parts)
+    links = " \\\\\n".join(f"& {part}" for part in parts)
     return f"\\begin{{align*}}\n{links}\n\\end{{align*}}"

@@ -1,5 +1,6 @@
 """Working as data: sections of sentences, formulas and tables, and the LaTeX for numbers."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeVar
@@ -12,6 +13,9 @@ DIGITS = 6
 _MOST_COLUMNS = 5
 # LaTeX of more characters than this may need a line to itself.
 _LONG_PART = 120
+# Where a part that is too wide for any line may break. The first then shows as a times sign; the
+# second stands before a sign that is there anyway.
+TIMES, SEAM = r" \* ", r" \allowbreak "
 
 Item = TypeVar("Item")
 
@@ -26,7 +30,7 @@ class Text:
 
 @dataclass(frozen=True)
 class Formula:
-    """LaTeX, in parts between which a line may break."""
+    """LaTeX, in parts between which a line may break: each starts with a sign, or anew."""
 
     parts: tuple[str, ...]
     # The last part holds the weights of the fit on show.
@@ -58,8 +62,29 @@ def chain(first: str, *equals: str, is_answer: bool = False) -> Formula:
     return Formula((*opening, *parts[1:]), is_answer)
 
 
-def tex(value: float, digits: int = DIGITS) -> str:
-    text = number(float(value), digits)
+def unbroken(part: str) -> str:
+    return part.replace(TIMES, " ").replace(SEAM, " ")
+
+
+def broken(part: str) -> list[str]:
+    return part.replace(TIMES, rf"{SEAM}\times ").replace(SEAM, f"{SEAM}{{}}").split(SEAM)
+
+
+def shortened(part: str, digits: int) -> str:
+    """With fewer digits after the point, for a matrix that cannot fit otherwise."""
+    return re.sub(r"\d+\.\d+", lambda found: _tex(rounded(float(found[0]), digits)), part)
+
+
+def rounded(value: float, digits: int = DIGITS) -> str:
+    """A final 5 rounds up, as on paper, though in binary the number may fall just short of it."""
+    return number(float(value) * (1 + 1e-12), digits)
+
+
+def tex(value: float) -> str:
+    return _tex(rounded(value))
+
+
+def _tex(text: str) -> str:
     if text == NO_VALUE:
         return r"\infty"
     mantissa, _, exponent = text.replace(MINUS, "-").partition("e")
@@ -68,7 +93,12 @@ def tex(value: float, digits: int = DIGITS) -> str:
 
 def factor(value: float) -> str:
     """A number that stands in a product."""
-    return f"({tex(value)})" if value < 0 else tex(value)
+    return f"({signed(value)})" if value < 0 else tex(value)
+
+
+def signed(value: float) -> str:
+    """A number after a sign or a bracket, where a bare minus would be spaced as a subtraction."""
+    return f"{{{tex(value)}}}" if value < 0 else tex(value)
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,9 @@ import numpy as np
 
 from core.arrays import Floats
 from core.explain.dust import without_dust
+from core.explain.plots.landscape import Landscape
 from core.explain.working.page import (
+    TIMES,
     Block,
     Formula,
     Section,
@@ -17,6 +19,7 @@ from core.explain.working.page import (
 )
 from core.explain.working.sheet import Sheet
 from core.solvers.space import Space
+from core.wording import quoted, subscript
 
 
 def _conversion(sheet: Sheet, space: Space) -> Floats:
@@ -27,14 +30,13 @@ def _conversion(sheet: Sheet, space: Space) -> Floats:
 
 
 def way_in(sheet: Sheet, space: Space) -> list[Block]:
-    opening = "This run is scaled: it walks with weights u on the inputs z"
+    opening = "This run is scaled: it walks with weights u on the inputs z."
     if space.mixes_terms:
-        return [
-            Text(
-                f"{opening}. Each x is centred first; its powers and products are then given "
-                "mean 0 and deviation 1."
-            )
-        ]
+        how = (
+            "Each x is centred first; its powers and products are then given mean 0 and standard "
+            "deviation 1."
+        )
+        return [Text(f"{opening} {how}"), _landscape_names(sheet, space)]
     conversion, centred = _conversion(sheet, space), sheet.problem.terms.intercept
     parts = []
     for place, j in enumerate(sheet.numbers):
@@ -43,21 +45,31 @@ def way_in(sheet: Sheet, space: Space) -> list[Block]:
             mean = -conversion[0, place] * deviation if centred else 0.0
             top = f"x_{{{j}}}" + f" {'-' if mean > 0 else '+'} {tex(abs(mean))}" * bool(mean)
             parts.append(rf"z_{{{j}}} = \frac{{{top}}}{{{tex(deviation)}}} \quad")
-    how = "each x less its mean, over its deviation" if centred else "each x over its deviation"
-    return [Text(f"{opening}, {how}."), Formula(tuple(parts))]
+    how = "subtract the mean of x and divide by its" if centred else "divide x by its"
+    return [
+        Text(f"{opening} To get z, {how} standard deviation."),
+        Formula(tuple(parts)),
+        _landscape_names(sheet, space),
+    ]
+
+
+def _landscape_names(sheet: Sheet, space: Space) -> Text:
+    titles = Landscape(space, tuple(sheet.columns.indices[:2])).titles
+    pairs = zip(sheet.numbers, titles, strict=False)
+    names = " and ".join(f"u{subscript(j)} is {quoted(title)}" for j, title in pairs)
+    return aside(f"On the loss landscape, {names}.")
 
 
 def way_back(sheet: Sheet, space: Space, weights: Floats) -> Section:
     conversion = matrix(_conversion(sheet, space), sheet.columns, sheet.columns)
     parts = (
         f"w = {sheet.weight_names} = Tu",
-        f"{{}}= {conversion}",
-        vector(without_dust(weights, np.abs(weights).max())),
+        f"{{}}= {conversion}{TIMES}{vector(without_dust(weights, np.abs(weights).max()))}",
         f"{{}}= {sheet.coefficients(space.plain(weights))}",
     )
     blocks = (
         Formula(parts, is_answer=True),
-        aside("Column j of T says how the j-th z is made from the x."),
+        aside("The matrix T undoes the scaling: it turns the weights u into your units."),
     )
     derivation: list[Text | Formula] = [
         Text("Scaling is linear, Z = XT, and the predictions must agree:"),
@@ -65,7 +77,7 @@ def way_back(sheet: Sheet, space: Space, weights: Floats) -> Section:
     ]
     if sheet.problem.terms.intercept and not space.mixes_terms:
         derivation += [
-            Text("With means μ and deviations σ, that is"),
+            Text("With means μ and standard deviations σ, that is"),
             Formula((r"w_j = \frac{u_j}{\sigma_j} \quad", r"b = u_0 - \sum_j \mu_j w_j")),
         ]
     return Section("Back to your units", blocks, tuple(derivation))

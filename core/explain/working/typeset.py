@@ -5,17 +5,33 @@ import html
 import math
 import threading
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import pairwise
 from xml.etree import ElementTree
 
 from core.explain.tables.base import ReportTable, shown
-from core.explain.working.page import Block, Formula, Page, Section, Text
+from core.explain.working.page import (
+    Block,
+    Formula,
+    Page,
+    Section,
+    Text,
+    broken,
+    shortened,
+    unbroken,
+)
 from core.progress import report
 
 # The height of the line through the equals sign and the middle of a matrix, in ems.
 _AXIS = 0.258
-_FORMULA_SIZE, _TEXT_SIZE, _PADDING = 17, 13, 8
+_FORMULA_SIZE, _LEAST_SIZE, _PADDING = 17, 12, 8
+_SMALLEST = _LEAST_SIZE / _FORMULA_SIZE
+_FEWER_DIGITS = (4, 3)
+# A table's size of type, and the padding on either side of a cell.
+_ROOMY, _TIGHT = (13, 6), (_LEAST_SIZE, 4)
+# The width of a digit in a wide font, in ems.
+_LETTER = 0.64
 # ziamath keeps its fonts and settings in shared, mutable state.
 _LOCK = threading.Lock()
 
@@ -73,7 +89,8 @@ class HtmlWriter:
     """Writes HTML that both browsers and Qt's rich text lay out."""
 
     style: Style = Style()
-    # In pixels. A derivation stands beside its numbers where both fit, and otherwise below.
+    # In pixels; all is made to fit it.
+    # A derivation stands beside its numbers where both fit, and otherwise below.
     width: float = math.inf
     address: Callable[[Picture], str] = data_address
 
@@ -90,31 +107,27 @@ class HtmlWriter:
     def _px(self, length: float) -> int:
         return round(length * self.style.zoom)
 
-    def _pictures(self, formula: Formula) -> list[Picture]:
-        style, last = self.style, len(formula.parts) - 1
-        return [
-            typeset(
-                part,
-                _FORMULA_SIZE * style.zoom,
-                style.answer if formula.is_answer and place == last else style.text,
-            )
-            for place, part in enumerate(formula.parts)
-        ]
+    def _picture(self, part: str, colour: str) -> Picture:
+        return typeset(unbroken(part), _FORMULA_SIZE * self.style.zoom, colour)
+
+    def _table_width(self, table: ReportTable, size: int, padding: int) -> float:
+        columns = zip(*table.grid, strict=True)
+        letters = sum(max(len(shown(cell)) for cell in column) for column in columns)
+        return _LETTER * self._px(size) * letters + 2 * self._px(padding) * len(table.headings)
 
     def _least_width(self, blocks: Iterable[Block]) -> float:
-        widths = [self._px(170)]
+        widths: list[float] = [self._px(170)]
         for block in blocks:
             if isinstance(block, Formula):
-                widths += [picture.width for picture in self._pictures(block)]
+                widths += [self._picture(part, self.style.text).width for part in block.parts]
             elif isinstance(block, ReportTable):
-                columns = zip(*block.grid, strict=True)
-                letters = sum(max(len(shown(cell)) for cell in column) for column in columns)
-                widths.append(self._px(0.6 * _TEXT_SIZE * letters + 12 * len(block.headings)))
+                widths.append(self._table_width(block, *_ROOMY))
         return max(widths)
 
     def _unfolded(self, section: Section) -> str:
-        numbers, symbols = self._blocks(section.blocks), self._blocks(section.derivation)
         padding = self._px(_PADDING)
+        numbers = self._blocks(section.blocks)
+        symbols = replace(self, width=self.width - 2 * padding)._blocks(section.derivation)
         panel = f'bgcolor="{self.style.panel}" style="padding: {padding}px" valign="top"'
         table = f'<table width="100%" cellspacing="0" style="margin-top: {self._px(4)}px"><tr>'
         left = (self._least_width(section.blocks) + padding) / self.width
@@ -136,19 +149,59 @@ class HtmlWriter:
             colour = self.style.muted if block.is_aside else self.style.text
             return f'<p style="{margin}; color: {colour}">{html.escape(block.text)}</p>'
         if isinstance(block, ReportTable):
-            return f'<table cellspacing="0" style="{margin}">{self._lines(block)}</table>'
-        images = (
-            f'<img src="{self.address(picture)}" alt="{html.escape(part)}" width="{picture.width}" '
-            f'height="{picture.height}" style="vertical-align: middle">'
-            for part, picture in zip(block.parts, self._pictures(block), strict=True)
-        )
-        return f'<p style="{margin}">{"".join(images)}</p>'
+            return "".join(
+                f'<table cellspacing="0" style="{margin}">{lines}</table>'
+                for lines in self._tables(block)
+            )
+        return f'<p style="{margin}">{self._formula(block)}</p>'
 
-    def _lines(self, table: ReportTable) -> str:
+    def _formula(self, formula: Formula) -> str:
+        """A part that is too wide is set smaller or, failing that, on lines of its own."""
+        lines: list[list[str]] = [[]]
+        for place, part in enumerate(formula.parts, 1):
+            is_answer = formula.is_answer and place == len(formula.parts)
+            colour = self.style.answer if is_answer else self.style.text
+            pieces = broken(part)
+            if len(pieces) == 1 or self._picture(part, colour).width * _SMALLEST <= self.width:
+                lines[-1].append(self._image(part, colour))
+            else:
+                # What follows must not stand beside the last factor, as if it equalled that.
+                lines += [[self._image(piece, colour) for piece in pieces], []]
+        return "<br>".join("".join(line) for line in lines if line)
+
+    def _image(self, part: str, colour: str) -> str:
+        for text in (part, *(shortened(part, digits) for digits in _FEWER_DIGITS)):
+            if (picture := self._picture(text, colour)).width * _SMALLEST <= self.width:
+                break
+        else:
+            # It has to scroll anyway, so it may as well keep its digits.
+            picture = self._picture(part, colour)
+        scale = min(1.0, max(self.width / picture.width, _SMALLEST))
+        picture = Picture(picture.svg, int(picture.width * scale), round(picture.height * scale))
+        return (
+            f'<img src="{self.address(picture)}" alt="{html.escape(unbroken(part))}" '
+            f'width="{picture.width}" height="{picture.height}" style="vertical-align: middle">'
+        )
+
+    def _tables(self, table: ReportTable) -> list[str]:
+        """A table that is too wide is set tighter or, failing that, split by columns."""
+        rows, columns = range(len(table.lines)), len(table.headings) - 1
+        for amount in range(1, columns + 1):
+            ends = [1 + columns * place // amount for place in range(amount + 1)]
+            parts = [table.part(rows, range(start, stop)) for start, stop in pairwise(ends)]
+            for setting in (_ROOMY, _TIGHT):
+                if all(self._table_width(part, *setting) <= self.width for part in parts):
+                    return [self._lines(part, *setting) for part in parts]
+        return [self._lines(table, *_TIGHT)]
+
+    def _lines(self, table: ReportTable, size: int, padding: int) -> str:
         """A rule under the headings, and above a last line whose label is a word."""
         lines, grid = [], table.grid
         for place, line in enumerate(grid):
-            style = f"padding: {self._px(1)}px {self._px(6)}px; white-space: nowrap"
+            style = (
+                f"padding: {self._px(1)}px {self._px(padding)}px; white-space: nowrap; "
+                f"font-size: {self._px(size)}px"
+            )
             if place == 0 or (place == len(grid) - 2 and table.lines[-1].label.isalpha()):
                 style += f"; border-bottom: 1px solid {self.style.muted}"
             cells = (

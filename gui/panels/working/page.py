@@ -80,7 +80,7 @@ class PageView(QTextBrowser):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        if self._derivations and event.size().width() != event.oldSize().width():
+        if event.size().width() != event.oldSize().width():
             self._request()
 
     def loadResource(self, kind: int, name: QUrl | str) -> QImage:

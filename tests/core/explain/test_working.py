@@ -16,12 +16,13 @@ from core.explain.tables.base import ReportTable
 from core.explain.working import work_out
 from core.explain.working.by_hand import by_hand
 from core.explain.working.latex import as_latex, escaped
-from core.explain.working.page import Formula
+from core.explain.working.page import Formula, Section, tex
 from core.explain.working.typeset import HtmlWriter, typeset
 from core.model.algebra.problem import Problem
 from core.model.design.spec import Input, ModelSpec
 from core.project.analysis import Analysis
 from core.project.document import Document
+from core.project.samples import SAMPLES
 from core.solvers.descent import Run
 from core.solvers.settings import Rule, Settings
 
@@ -161,6 +162,48 @@ def test_the_determinant_is_right_where_its_products_cancel():
     assert "nearly cancel" in latex
 
 
+@given(st.integers(0, 999), st.sampled_from([0, 0.3]))
+def test_a_3_by_3_inverse_shows_its_determinant_and_adjugate(seed, ridge):
+    source, x, _, r = varied(seed, True, False, ridge, 1)
+    system = x.T @ x + np.diag(ridge * len(x) * variances(x, r))
+    minors = [[np.delete(np.delete(system, i, 0), j, 1) for j in range(3)] for i in range(3)]
+    cofactors = np.linalg.det(minors) * (-1) ** np.add.outer(range(3), range(3))
+    invert = page_of(source)[2:3]
+    assert_shown(matrices(invert, r"(X^{\top}X")[0], cofactors.T)
+    ends = [block.parts[-1] for block in invert[0].blocks if isinstance(block, Formula)][:4]
+    shown = [float(end.strip("{}= ")) for end in ends]
+    assert_shown(shown, [*cofactors[0], np.linalg.det(system)])
+
+
+def test_the_cofactors_are_worked_out():
+    latex = as_latex(page_of(SAMPLES[2].open()))
+    assert r"C_{12} = {-}(55 \cdot 238 - 236 \cdot 50) {}= {-1290}" in latex
+    assert r"11 \cdot 35934 + 55 \cdot ({-1290}) + 50 \cdot ({-6270}) {}= 10824" in latex
+
+
+@given(st.integers(100_000, 999_998), st.sampled_from([1, -1]))
+def test_a_final_5_rounds_up(digits, sign):
+    assert float(tex(sign * (digits * 10 + 5) / 1000)) == sign * (digits + 1) / 100
+
+
+def lines_of(formula, width):
+    """The LaTeX and the width of each picture, between forced line breaks."""
+    markup = HtmlWriter(width=width).page((Section("", (formula,)),))
+    pattern = r'alt="(.*?)" width="(\d+)"'
+    return [[(t, int(w)) for t, w in re.findall(pattern, line)] for line in markup.split("<br>")]
+
+
+def test_a_product_stays_whole_or_shows_its_times_sign():
+    solve = page_of(SAMPLES[2].open())[3].blocks[0]
+    for width in (900, 320):
+        [line] = lines_of(solve, width)
+        assert [latex[:3] for latex, _ in line] == ["w =", "{}=", "{}="]
+        assert max(wide for _, wide in line) <= width
+    _, product, answer = lines_of(solve, 200)
+    assert [latex.split()[0] for latex, _ in product + answer] == ["{}=", r"{}\times", "{}="]
+    assert max(wide for _, wide in product) <= 200
+
+
 def test_a_hidden_answer_shows_neither_weights_nor_loss():
     latex = as_latex(page_of(document(APARTMENTS), answer_hidden=True))
     assert "13.7" in latex
@@ -248,6 +291,7 @@ def test_the_shown_step_leads_to_the_runs_weights(model, solver, rule, scale, st
 def test_scaling_is_spelled_out():
     latex = as_latex(page_of(document(APARTMENTS), "batch"))
     assert r"z_{1} = \frac{x_{1} - 2}{1.41421}" in latex
+    assert escaped("u₀ is “b (scaled)” and u₁ is “w₁ (scaled)”") in latex
 
 
 def test_rows_keep_their_numbers_in_the_table():
