@@ -46,9 +46,7 @@ def advise(moment: Moment) -> Advice:
     if result.status is Status.DIVERGED:
         return Advice(Verdict.DIVERGED, result.remarks[0], *_safe_rate(plan))
     if result.status is Status.CONVERGED:
-        steps = f" after {count(moment.step, 'step')}" if moment.is_last else ""
-        sentence = f"Converged{steps}: the loss is within {percent(TOLERANCE)} of its minimum."
-        return Advice(Verdict.CONVERGED, sentence)
+        return Advice(Verdict.CONVERGED, _converged(moment))
     limit = plan.stable_limit
     if limit is not None and plan.rate_after(moment.step) > limit:
         outcome = "will probably diverge" if plan.is_noisy else "will diverge"
@@ -65,6 +63,15 @@ def advise(moment: Moment) -> Advice:
     if plan.settings.epochs is None:
         return Advice(Verdict.STOPPED, sentence, *_SOLVE_EXACTLY)
     return Advice(Verdict.STOPPED, sentence, "Run until converged", {"epochs": None})
+
+
+def _converged(moment: Moment) -> str:
+    within = f"loss is within {percent(TOLERANCE)} of its minimum"
+    if moment.is_last:
+        return f"Converged after {count(moment.step, 'step')}: the {within}."
+    epochs = moment.plan.settings.epochs
+    until = "until the coefficients settle" if epochs is None else f"to epoch {epochs:,}"
+    return f"The {within}. The run goes on {until}."
 
 
 def _safe_rate(plan: Plan) -> tuple[str, dict[str, Any]]:

@@ -2,13 +2,20 @@
 
 from collections.abc import Sequence
 
+from core.model.algebra.problem import Problem
+from core.model.estimate import Status
 from core.solvers.descent import Moment
 from core.solvers.plan import Plan
 from core.solvers.settings import SOLVERS, Rule
 from core.wording import number, percent
 
-# A racer has arrived once it has shed this share of the loss that can be shed.
-_FINISH_LINE = 0.99
+# A racer has arrived once its loss is within one of these shares of the minimum: the first that
+# does not show in the picture.
+_SHARES = (0.05, 0.02, 0.01)
+# As shares of the target's variance: an excess loss that begins to show, and one nobody sees.
+_VISIBLE, _INVISIBLE = 1e-2, 1e-4
+# A racer that may never arrive gets twice the epochs of the last that did, and at least these.
+_LEAST_WAIT = 10
 
 
 def limit_text(plan: Plan) -> str:
@@ -43,17 +50,59 @@ def short_labels(plans: Sequence[Plan]) -> list[str]:
 
 
 def race_report(runs: Sequence[Moment]) -> str | None:
-    """How many epochs each run took to arrive, the winner first; None until all have arrived."""
-    epochs = []
-    for run in runs:
-        excess = run.history.mse - run.plan.problem.minimum.mse
-        arrivals = run.history.steps[excess < (1 - _FINISH_LINE) * excess[0]]
-        if not len(arrivals):
-            return None
-        epochs.append(arrivals[0] / run.plan.steps_per_epoch)
-    ranking = sorted(zip(epochs, short_labels([run.plan for run in runs]), strict=True))
+    """How many epochs each run took to arrive, the winner first; None while the race is open.
+
+    The first run sets the pace: the others stand at its epoch.
+    """
+    allowed, goal = _finish_line(runs[0].plan.problem)
+    arrivals = [_arrival(run, allowed) for run in runs]
+    names = short_labels([run.plan for run in runs])
+    ranking = sorted((at, name) for at, name in zip(arrivals, names, strict=True) if at is not None)
+    late = [(run, name) for run, name, at in zip(runs, names, arrivals, strict=True) if at is None]
+    if not ranking:
+        return None
+    epochs = runs[0].step / runs[0].plan.steps_per_epoch
+    has_waited = epochs >= max(_LEAST_WAIT, 2 * ranking[-1][0])
+    if not all(run.is_last or (has_waited and _may_never_settle(run)) for run, _ in late):
+        return None
     times = ", ".join(f"{name} {number(taken, 2)}" for taken, name in ranking)
-    return f"Epochs to go {percent(_FINISH_LINE)} of the way: {times}."
+    by_cause: dict[str, list[str]] = {}
+    for run, name in late:
+        by_cause.setdefault(_why_late(run), []).append(name)
+    excuses = (f"{cause}: {', '.join(names)}." for cause, names in by_cause.items())
+    return " ".join([f"Epochs to {goal}: {times}.", *excuses])
+
+
+def _finish_line(problem: Problem) -> tuple[float, str]:
+    """The excess loss at which a fit looks right, and the same in words."""
+    best, variance = problem.minimum.mse, problem.target_variance
+    if problem.target_is_constant:
+        variance = problem.target_mean_square or 1.0
+    share = next((each for each in _SHARES if each * best <= _VISIBLE * variance), _SHARES[-1])
+    if share * best < _INVISIBLE * variance:
+        return _INVISIBLE * variance, "all but reach the minimum"
+    return share * best, f"come within {percent(share)} of the minimum"
+
+
+def _arrival(run: Moment, allowed: float) -> float | None:
+    plan, history = run.plan, run.history
+    if plan.problem.spec.ridge:
+        excess = plan.problem.excess(plan.space.shifted(history.weights))
+    else:
+        excess = history.mse - plan.problem.minimum.mse
+    steps = history.steps[excess <= allowed]
+    return float(steps[0] / plan.steps_per_epoch) if len(steps) else None
+
+
+def _may_never_settle(run: Moment) -> bool:
+    return run.plan.is_noisy and run.plan.has_chosen_rate
+
+
+def _why_late(run: Moment) -> str:
+    if run.result.status is Status.DIVERGED:
+        return "Diverged"
+    told = f"Not there after {number(run.step / run.plan.steps_per_epoch, 2)}"
+    return told + ", and at a constant rate maybe never" * _may_never_settle(run)
 
 
 def _traits(plan: Plan) -> list[str]:

@@ -12,6 +12,7 @@ from core.project.analysis import Frame
 from core.solvers.descent import Moment
 
 FEWEST_STEPS = 30
+_FEWEST_EPOCHS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,22 +74,26 @@ def loss_chart(
 
     best = without_rounding(problem.minimum.mse, problem)
     training = validation = None
-    width, top = float(FEWEST_STEPS), 3 * max(best, lowest) if is_log else 1.3 * max(best, lowest)
+    width = float(_FEWEST_EPOCHS if by_epoch else FEWEST_STEPS)
+    # Where a descent from zero would begin.
+    start = problem.target_mean_square
     if moment is not None:
         history = moment.history
         training = line(moment, history.mse)
         validation = (
             None if history.validation_mse is None else line(moment, history.validation_mse)
         )
-        width = max(min(width, moment.plan.last_step or 1), furthest_step) / unit(moment)
-    else:
-        # Leave room for the loss at which a descent from zero would begin.
-        top = max(top, problem.target_mean_square or 1.0)
-        if result.solver == GUESS:
-            training = np.stack([[0.0], [height(result.mse)]])
+        steps = min(FEWEST_STEPS, width * unit(moment), moment.plan.last_step or 1)
+        width, start = max(steps, furthest_step) / unit(moment), float(history.mse[0])
+    elif result.solver == GUESS:
+        training = np.stack([[0.0], [height(result.mse)]])
+        if problem.terms.intercept and not problem.target_is_constant:
+            # The loss of the level line, which holds still while the guess moves.
+            start = problem.target_variance
     rivals = tuple(line(run, run.history.mse) for run in frame.rivals)
-    if hidden:
-        top = problem.target_mean_square or 1.0
+    top = start or 1.0
+    if not hidden:
+        top = max(top, (3 if is_log else 1.3) * max(best, lowest))
     minimum = None if hidden else factor * best
     floor, least_top = float(height(best)), float(height(top))
     return LossChart(training, validation, rivals, minimum, floor, width, least_top, is_log)

@@ -5,6 +5,8 @@ from enum import StrEnum
 from core.solvers.plan import Plan
 from core.wording import count, number, percent
 
+_LARGE_RATIO = 4
+
 
 class Hindrance(StrEnum):
     UNSCALED = "unscaled inputs make the valley long and nearly flat"
@@ -29,13 +31,16 @@ def hindrance(plan: Plan, step: int) -> Hindrance | None:
 
 
 def how_far(plan: Plan, excess: float) -> str:
-    """ "with the MSE 12% above the minimum of 29.83"."""
+    """ "with the MSE 12% above the minimum of 29.83", or "76 times" it."""
     problem = plan.problem
     best = problem.minimum.mse
     if problem.spec.ridge:
         return f"with the penalised loss {number(excess, 3)} above its minimum"
-    gap = percent(excess / best) if excess < 100 * best else number(excess, 3)
-    return f"with the MSE {gap} above the minimum of {number(best)}"
+    if problem.fits_perfectly or not best:
+        return f"with the MSE {number(excess, 3)} above the minimum of 0"
+    ratio = 1 + excess / best
+    gap = f"{percent(excess / best)} above" if ratio < _LARGE_RATIO else f"{number(ratio, 2)} times"
+    return f"with the MSE {gap} the minimum of {number(best)}"
 
 
 def stopped(plan: Plan, step: int, excess: float) -> str:

@@ -64,10 +64,10 @@ def test_a_race_pauses_once_decided_and_names_the_winner(app):
     app.qtbot.waitUntil(lambda: not app.player.is_playing, timeout=60_000)
     app.settle()
     assert not app.player.at_end
-    # In a round bowl, a rate of 0.15 leaves 0.85² of the excess a step: 1% takes 15 steps.
-    assert status(app).endswith(", Batch 15. Press Run to go on.") and "way: Stochastic" in status(
-        app
-    )
+    # In a round bowl, a rate of 0.15 leaves 0.85² of the excess a step. From 123 times the
+    # minimum to 5% of it, that takes 25 steps.
+    assert ", Batch 25" in status(app) and "minimum: Stochastic" in status(app)
+    assert status(app).endswith("Press Run to go on.")
     app.click("Run")
     app.qtbot.waitUntil(lambda: app.player.at_end, timeout=60_000)
 
