@@ -11,6 +11,8 @@ from core.model.statistics.influence import leverage_blocks
 from core.wording import count
 
 _ROWS_NAMED = 5
+# The extremes are a few rows, or more where they tie.
+_FEW, _MOST_WITH_TIES = 3, 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,9 +111,21 @@ class Diagnostics:
         return tuple(notes)
 
 
-def most_extreme(values: Floats, amount: int = 3) -> Indices:
+def most_extreme(values: Floats, amount: int) -> Indices:
     """The positions of the values farthest from zero, the farthest first."""
     sizes = np.nan_to_num(np.abs(values), nan=-1.0)
     top = np.argpartition(-sizes, min(amount, len(sizes) - 1))[:amount]
     top = top[np.lexsort((top, -sizes[top]))]
     return top[sizes[top] > 0]
+
+
+def extremes_with_ties(values: Floats) -> Indices:
+    """The few most extreme, and any that tie with them. Of a crowd of ties, none is taken."""
+    top = most_extreme(values, _MOST_WITH_TIES + 1)
+    sizes = np.abs(values[top])
+    if len(top) <= _FEW:
+        return top
+    is_tied = np.isclose(sizes, sizes[_FEW - 1], rtol=1e-9, atol=0)
+    is_beyond = (sizes > sizes[_FEW - 1]) & ~is_tied
+    is_crowd = len(top) > _MOST_WITH_TIES and is_tied[-1]
+    return np.compress(is_beyond if is_crowd else is_beyond | is_tied, top)

@@ -68,6 +68,22 @@ class Estimate:
     def residual_degrees(self) -> int:
         return self.problem.summary.rows - len(self.problem.rank.kept)
 
+    @property
+    def why_not_best(self) -> str | None:
+        """Why these coefficients must not be read as findings. It never tells the best ones."""
+        if self.solver == GUESS:
+            return "These numbers describe your guess, not the best fit."
+        if self.status is Status.DIVERGED:
+            return (
+                "This is not the best fit: the descent has diverged, so its numbers mean nothing."
+            )
+        if self.status is Status.STOPPED:
+            return (
+                "This is not the best fit: the descent has not converged. "
+                f"These numbers describe step {self.steps:,} only."
+            )
+        return None
+
     @cached_property
     def why_not_least_squares(self) -> str | None:
         """Why the theory of least squares says nothing about these coefficients, if it does not."""

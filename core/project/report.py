@@ -39,6 +39,8 @@ from core.version import __version__
 from core.wording import count, number, percent, quoted
 
 _MOST_TERMS_TOLD = 20
+_MOST_ROWS_NAMED = 40
+_BROWSER_WIDTH = 760
 Facts = list[tuple[str, str]]
 
 
@@ -56,10 +58,11 @@ def report_html(
     style: Style,
     address: Callable[[Picture], str],
     *,
-    paged: bool = False,
+    page_width: float | None = None,
 ) -> str:
-    """`source` is the name of the data's file. `paged` writes for Qt's layout, not a browser's.
+    """`source` is the name of the data's file.
 
+    With `page_width`, it is written for Qt's layout, not a browser's.
     `figures` may hold "fit", "loss", "landscape", "degrees" and "checks".
     """
     result, document = frame.result, frame.document
@@ -88,10 +91,11 @@ def report_html(
         scores=_score_table(result, document),
         prediction=_prediction_table(result, document),
         influence=influence_table(Diagnostics.of(result)),
-        working=HtmlWriter(style, address=address).page(page, numbered=False),
+        working=HtmlWriter(style, page_width or _BROWSER_WIDTH, address).page(page, numbered=False),
         figures=figures,
         style=style,
-        paged=paged,
+        paged=page_width is not None,
+        browser_width=_BROWSER_WIDTH,
         shown=shown,
         number=number,
         count=count,
@@ -170,13 +174,20 @@ def _hold_out(problem: Problem) -> str:
     share, how = percent(validation.fraction), "chosen by hand"
     marks, is_held = problem.design.table.marks, problem.design.states == int(RowState.VALIDATION)
     by_hand = 0 if marks is None else np.count_nonzero(marks[is_held] == int(RowUse.HELD_OUT))
+    rows = count(problem.validation.rows, "row")
     if validation.method is HoldOut.FILE and validation.table is not None:
-        how = f"from {quoted(validation.source)}" if validation.source else "a second file"
-    elif by_hand < problem.validation.rows:
+        source = quoted(validation.source) if validation.source else "a second file"
+        return f"Validated on {rows} from {source}."
+    if by_hand < problem.validation.rows:
         drawn = f"{share} drawn at random with seed {validation.seed}"
         how = drawn if validation.method is HoldOut.RANDOM else f"the last {share}"
         how += f", and {by_hand:,} chosen by hand" * bool(by_hand)
-    return f"Training never saw {count(problem.validation.rows, 'row')}: {how}."
+    told = f"Held out from training: {rows} ({how})."
+    if problem.validation.rows > _MOST_ROWS_NAMED or not problem.has_all_rows:
+        return told
+    *others, last = (str(row + 1) for row in np.flatnonzero(is_held))
+    named = f"They are rows {', '.join(others)} and {last}" if others else f"It is row {last}"
+    return f"{told} {named}."
 
 
 def _prediction_table(result: Result, document: Document) -> ReportTable | None:

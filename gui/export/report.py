@@ -48,6 +48,7 @@ def report_of(context: Context, source: str | None, *, as_pdf: bool) -> Slices[b
         theme, shared = studio.look.theme, Figures()
         style = page_style(theme, 0.9 if as_pdf else 1.05)
         place = shared.address if as_pdf else _embedded
+        width = paper().sizePixels(UNITS_PER_INCH).width() - 2 * PAGE_MARGIN
 
         def write() -> str:
             figures = {
@@ -55,13 +56,13 @@ def report_of(context: Context, source: str | None, *, as_pdf: bool) -> Slices[b
                 for key, drawing in drawings.items()
             }
             address = shared.address if as_pdf else data_address
-            return report_html(frame, source, figures, style, address, paged=as_pdf)
+            page_width = width if as_pdf else None
+            return report_html(frame, source, figures, style, address, page_width=page_width)
 
         html = yield from studio.compute(write)
         if not as_pdf:
             return html.encode()
         yield (len(keys) + 1) / (len(keys) + 2)
-        width = paper().sizePixels(UNITS_PER_INCH).width() - 2 * PAGE_MARGIN
         return (yield from Typeset(html, shared, studio.look, width).pdf(frame.document.title))
 
 

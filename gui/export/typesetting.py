@@ -1,6 +1,7 @@
 """HTML laid out by Qt, with its formulas and plots drawn as vectors."""
 
 import math
+import re
 from collections.abc import Iterator, Mapping
 
 from PySide6.QtCore import QBuffer, QLocale, QRect, QRectF, QSize, QSizeF, Qt
@@ -29,7 +30,12 @@ from gui.look import Look
 PAGE_MARGIN = 68
 _TEXT_SIZE = 13
 _SHORT_TABLE = 16
-_TALLEST_FORMULA = 250
+# A plot shrinks this far rather than leave a gap at the foot of a page.
+_LEAST_SCALE = 0.7
+# Of headings, texts, plots and bodies (formulas or tables): a heading stays with its first body
+# across a few sentences, and a plot with its caption.
+_TOGETHER = re.compile("h+t{0,4}b|h*pt?|h*.")
+_PLOT = "plot"
 Part = QTextBlock | QTextFrame
 
 
@@ -37,7 +43,7 @@ class Figures(dict[str, Picture | Drawing]):
     """What the addresses in a page's <img> tags stand for."""
 
     def address(self, figure: Picture | Drawing) -> str:
-        name = f"figure:{len(self)}"
+        name = f"{_PLOT if isinstance(figure, Drawing) else 'formula'}:{len(self)}"
         self[name] = figure
         return name
 
@@ -136,8 +142,25 @@ class Typeset:
             is_short = not isinstance(group[-1], QTextTable) or group[-1].rows() <= _SHORT_TABLE
             is_late = areas[0].top() % height > 0.85 * height
             if first_page != last_page and (is_short or is_late):
-                _begin_page(group[0])
+                # Qt has moved what did not fit, so the heights are added up without that gap.
+                needed = sum(map(_own_height, group, areas))
+                self._shrink(group, areas[0].top() % height + needed - height)
+                if (area(group[-1]).bottom() - 1) // height != first_page:
+                    _begin_page(group[0])
                 yield None
+
+    def _shrink(self, group: list[Part], excess: float) -> None:
+        """Take `excess` off the height of the group's plot, if it has one that stays legible."""
+        for part in group:
+            if isinstance(part, QTextBlock) and _is_plot(part):
+                cursor = _last_character(part)
+                image = cursor.charFormat().toImageFormat()
+                size = self._painter.intrinsicSize(self._document, 0, image)
+                scale = 1 - excess / size.height()
+                if _LEAST_SCALE <= scale < 1:
+                    image.setWidth(scale * size.width())
+                    image.setHeight(scale * size.height())
+                    cursor.setCharFormat(image)
 
     def _paint(self, painter: QPainter, area: QRectF) -> None:
         context = QAbstractTextDocumentLayout.PaintContext()
@@ -148,29 +171,52 @@ class Typeset:
         self._document.documentLayout().draw(painter, context)
 
 
-def _groups(document: QTextDocument) -> Iterator[list[Part]]:
-    """Runs of paragraphs and tables that belong on one page."""
-    group: list[Part] = []
+def _parts(document: QTextDocument) -> Iterator[Part]:
     place = document.rootFrame().begin()
     while not place.atEnd():
         part = place.currentFrame() or place.currentBlock()
         place += 1
-        if isinstance(part, QTextBlock) and not part.text():
-            continue
-        group.append(part)
-        if not (isinstance(part, QTextBlock) and _leads_on(part)):
-            yield group
-            group = []
+        if isinstance(part, QTextFrame) or part.text():
+            yield part
 
 
-def _leads_on(block: QTextBlock) -> bool:
-    """Whether it is a heading, or a figure above its caption."""
+def _groups(document: QTextDocument) -> Iterator[list[Part]]:
+    """Runs of paragraphs and tables that belong on one page."""
+    parts = list(_parts(document))
+    kinds = "".join(map(_kind, parts))
+    for run in _TOGETHER.finditer(kinds):
+        yield parts[run.start() : run.end()]
+
+
+def _kind(part: Part) -> str:
+    """A letter for `_TOGETHER`."""
+    if isinstance(part, QTextFrame):
+        return "b"
+    form = _last_character(part).charFormat()
+    if form.isImageFormat():
+        return "p" if _is_plot(part) else "b"
+    return "h" if form.fontWeight() > QFont.Weight.Normal else "t"
+
+
+def _last_character(block: QTextBlock) -> QTextCursor:
     cursor = QTextCursor(block)
     cursor.movePosition(QTextCursor.MoveOperation.EndOfBlock)
-    form = cursor.charFormat()
-    if form.isImageFormat():
-        return form.toImageFormat().height() > _TALLEST_FORMULA
-    return form.fontWeight() > QFont.Weight.Normal
+    cursor.setPosition(cursor.position() - 1)
+    cursor.setPosition(cursor.position() + 1, QTextCursor.MoveMode.KeepAnchor)
+    return cursor
+
+
+def _is_plot(block: QTextBlock) -> bool:
+    form = _last_character(block).charFormat()
+    return form.isImageFormat() and form.toImageFormat().name().startswith(_PLOT)
+
+
+def _own_height(part: Part, area: QRectF) -> float:
+    if isinstance(part, QTextFrame):
+        return area.height()
+    layout, form = part.layout(), part.blockFormat()
+    lines = sum(layout.lineAt(line).height() for line in range(layout.lineCount()))
+    return lines + form.topMargin() + form.bottomMargin()
 
 
 def _begin_page(part: Part) -> None:

@@ -43,6 +43,7 @@ class _Report:
     # Coefficients, fit, collinearity and ANOVA.
     tables: list[ReportTable | None]
     notes: tuple[str, ...]
+    why_not_best: str | None
     compared: list[ReportTable]
     # Why the comparison is missing or misleading.
     warnings: tuple[str, ...]
@@ -59,6 +60,8 @@ class ResultsTab(ResultView[_Report]):
         self.unpin = button("Unpin", self._unpin, "Forget the pinned model.")
         self.warnings, self.notes = label(wrap=True), label(role="muted", wrap=True)
         self._notice = framed(column(self.warnings), "notice", (8, 5))
+        self.caveat = label(wrap=True)
+        self._caveat_notice = framed(column(self.caveat), "notice", (8, 5))
         self.sentences = described(label(wrap=True), "What the coefficients mean")
         self.sentences.setTextFormat(Qt.TextFormat.RichText)
         self.sentences.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -75,7 +78,8 @@ class ResultsTab(ResultView[_Report]):
         self.area = scrolling(page)
         self.area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         controls = row(self.robust, (self.updating, 1), self.unpin, self.pin)
-        self.body.setLayout(column(controls, (self.area, 1)))
+        # The caveat concerns every number, so it does not scroll away.
+        self.body.setLayout(column(controls, self._caveat_notice, (self.area, 1)))
         self.session.document_changed.connect(self._follow_document)
         self.session.opened.connect(self._rewind)
         self.look.changed.connect(self._arrange)
@@ -107,9 +111,10 @@ class ResultsTab(ResultView[_Report]):
             # A descent's remarks name the minimum, and the status line has them anyway.
             notes = result.notes if result.status is Status.EXACT else result.problem.design.notes
             if not isinstance(pinned, Result):
-                return _Report(tables, notes, [], (pinned,) if pinned else ())
+                return _Report(tables, notes, result.why_not_best, [], (pinned,) if pinned else ())
             comparison = Comparison(pinned, result)
-            return _Report(tables, notes, comparison_tables(comparison), comparison.warnings)
+            compared = comparison_tables(comparison)
+            return _Report(tables, notes, result.why_not_best, compared, comparison.warnings)
 
         return work
 
@@ -124,6 +129,8 @@ class ResultsTab(ResultView[_Report]):
         self.notes.setVisible(bool(content.notes))
         self.warnings.setText("\n".join(content.warnings))
         self._notice.setVisible(bool(content.warnings))
+        self.caveat.setText(content.why_not_best or "")
+        self._caveat_notice.setVisible(content.why_not_best is not None)
         self._explain()
 
     def resizeEvent(self, event: QResizeEvent) -> None:

@@ -22,9 +22,9 @@ from core.data.table import RowUse
 from core.explain.plots.checks import check_plots
 from core.explain.tables.base import Heading, Line, PValue, ReportTable, as_html, as_tsv, shown
 from core.explain.tables.comparison import comparison_tables
-from core.explain.tables.results import result_tables
+from core.explain.tables.results import fit_table, result_tables
 from core.explain.working.typeset import Style, data_address
-from core.model.diagnostics import Diagnostics
+from core.model.diagnostics import Diagnostics, extremes_with_ties
 from core.model.selection.comparison import Comparison
 from core.project.analysis import Analysis
 from core.project.choices import Choices
@@ -207,12 +207,15 @@ def report_on(document):
 
 @pytest.mark.parametrize(
     ("fraction", "told"),
-    [(0.0, "4 rows: chosen by hand."), (0.25, "9 rows: the last 25%, and 4 chosen by hand.")],
+    [
+        (0.0, "4 rows (chosen by hand). They are rows 1, 2, 3 and 4."),
+        (0.25, "9 rows (the last 25%, and 4 chosen by hand). They are rows 1, 2, 3, 4, 20, 21,"),
+    ],
 )
 def test_the_report_counts_rows_held_out_by_hand(fraction, told):
     table = MarkRows(np.arange(4), RowUse.HELD_OUT).apply(table_from_frame(ROWS))[0]
     document = Choices("y", ["x"], validation_last=fraction).applied_to(Document(table))
-    assert f"Training never saw {told}" in report_on(document)
+    assert f"Held out from training: {told}" in report_on(document)
 
 
 def test_the_report_says_that_the_table_was_edited_even_after_saving(tmp_path):
@@ -220,3 +223,30 @@ def test_the_report_says_that_the_table_was_edited_even_after_saving(tmp_path):
     assert "changed in Springline" not in report_on(document)
     save_project(replace(document, edited=True), path := tmp_path / "edited.springline")
     assert "changed in Springline" in report_on(load_project(path))
+
+
+def test_the_fit_table_accounts_for_every_row():
+    table = table_from_frame(ROWS.assign(x=ROWS.x.where(ROWS.index != 9)))
+    table = MarkRows(np.arange(3), RowUse.EXCLUDED).apply(table)[0]
+    document = Choices("y", ["x"], validation=0.25).applied_to(Document(table))
+    lines = fit_table(Analysis().frame(document).result).lines
+    counts = {line.label: line.cells[0] for line in lines if line.label.startswith("Rows")}
+    assert counts == {"Rows used": 15, "Rows held out": 5, "Rows excluded": 3, "Rows skipped": 1}
+
+
+def test_a_comparison_says_that_the_pinned_model_follows_the_table():
+    comparison = Comparison(core.fit(ROWS, "y", ["x"]), core.fit(ROWS, "y", ["z"]))
+    assert "to the table as it is now" in comparison_tables(comparison)[0].notes[0]
+
+
+@pytest.mark.parametrize(
+    ("values", "taken"),
+    [
+        ([1, 9, 5, -8, -5 * (1 + 1e-14), 4, np.nan], {1, 2, 3, 4}),
+        ([1, 9, 5, -8, 4.999], {1, 2, 3}),
+        ([9, *[2, -2] * 20], {0}),
+        ([0, 3, 0, 0], {1}),
+    ],
+)
+def test_tied_extremes_are_treated_alike(values, taken):
+    assert set(extremes_with_ties(np.array(values, float))) == taken

@@ -188,3 +188,19 @@ def test_a_copied_table_does_not_crash_the_exit():
         "copy_table(ReportTable('', (Heading('a'),), ()))\n"
     )
     subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parents[2], check=True)
+
+
+def test_a_fit_that_is_not_the_best_says_so_above_everything(app):
+    tab = app.window.show_tab("Results")
+    app.settle()
+    assert not tab.caveat.isVisible()
+    app.session.adjust(guess=(0.0, 3.0))
+    app.settle()
+    assert tab.caveat.isVisible() and "your guess, not the best fit" in tab.caveat.text()
+    app.player.forward()
+    app.settle()
+    assert tab.caveat.text().startswith("This is not the best fit")
+    assert not tab.area.isAncestorOf(tab.caveat)
+    app.player.finish()
+    app.settle()
+    assert not tab.caveat.isVisible()

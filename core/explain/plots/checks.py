@@ -8,7 +8,7 @@ import numpy as np
 from core.arrays import Floats, Indices
 from core.explain.plots.trend import trend
 from core.explain.tables.influence import COOKS_TIP, LEVERAGE_TIP
-from core.model.diagnostics import Diagnostics, most_extreme
+from core.model.diagnostics import Diagnostics, extremes_with_ties
 
 Range = tuple[float, float]
 COOKS_LEVELS = (0.5, 1.0)
@@ -125,7 +125,9 @@ def _leverage(checks: Diagnostics, plot: CheckPlot) -> CheckPlot:
 
 def _with_points(plot: CheckPlot, x: Floats, y: Floats, sizes: Floats) -> CheckPlot:
     x_range, y_range = _padded(x, 0.06), _padded(np.append(y, 0), 0.1)
-    return replace(plot, x=x, y=y, x_range=x_range, y_range=y_range, labelled=most_extreme(sizes))
+    return replace(
+        plot, x=x, y=y, x_range=x_range, y_range=y_range, labelled=extremes_with_ties(sizes)
+    )
 
 
 def _padded(values: Floats, share: float) -> Range:

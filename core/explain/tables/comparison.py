@@ -27,7 +27,11 @@ def _fits(comparison: Comparison) -> ReportTable:
     ]
     held_out = (math.nan if (mse := r.validation_mse) is None else mse for r in (pinned, current))
     lines.append(Line("Validation MSE", tuple(held_out), "The MSE on rows that were held out."))
-    notes = [f"{_PINNED.text}: {equation_text(pinned, most_terms=6)}"]
+    notes = [
+        "Both models are fitted to the table as it is now, so an edit or an excluded row changes "
+        "the pinned one too.",
+        f"{_PINNED.text}: {equation_text(pinned, most_terms=6)}",
+    ]
     for heading, result in ((_PINNED, pinned), (_CURRENT, current)):
         if why := result.why_no_inference:
             notes.append(f"{heading.text}: {why}")

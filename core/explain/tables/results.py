@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 
 from core.explain.tables.base import Cell, Heading, Line, PValue, ReportTable
+from core.model.design.rows import RowState
 from core.model.result import Result
 from core.model.statistics.meanings import meanings
 from core.model.statistics.uncertainty import CONFIDENCE
@@ -58,8 +59,11 @@ def fit_lines(result: Result) -> list[Line]:
     around = "around its mean" if problem.terms.intercept else "around 0"
     mean = "weighted average" if problem.spec.weights else "average"
     criterion = "Weighs misfit against the number of coefficients"
+    held_out, excluded = problem.rows_held_out, problem.design.count(RowState.EXCLUDED)
     measures: list[tuple[str, Cell, str]] = [
         ("Rows used", problem.summary.rows, "The rows that the model was fitted to."),
+        ("Rows held out", held_out or None, "The table's rows that are kept from training."),
+        ("Rows excluded", excluded or None, "Rows that were left out by hand."),
         ("Rows skipped", problem.rows_skipped, "Rows that lack a usable value."),
         ("MSE", result.mse, f"Mean squared error: the {mean} of the squared misses."),
         (f"R²{centring}", result.r2, f"The share of the target's variation {around} explained."),

@@ -15,7 +15,7 @@ from core.model.algebra.refine import refine, worth_refining
 from core.model.algebra.summary import Summary, lengths, summarise, triangular
 from core.model.design.matrix import Design, build_design
 from core.model.design.rows import RowState
-from core.model.design.spec import ModelSpec
+from core.model.design.spec import HoldOut, ModelSpec
 from core.model.design.terms import Terms
 from core.wording import count, listed, quoted
 
@@ -55,6 +55,13 @@ class Problem:
     @property
     def spec(self) -> ModelSpec:
         return self.design.spec
+
+    @property
+    def rows_held_out(self) -> int:
+        """Of the table's own rows; those of a validation file do not count."""
+        if self.validation is None or self.spec.validation.method is HoldOut.FILE:
+            return self.design.count(RowState.VALIDATION)
+        return self.validation.rows
 
     @property
     def has_all_rows(self) -> bool:
