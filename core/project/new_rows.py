@@ -50,9 +50,14 @@ def rows_from_file(path: Path, document: Document, options: ReadOptions | None =
     """Without a header, only a model's single input can be told from the file's single column."""
     features = document.spec.features
     orders = [features] if len(features) == 1 else []
-    loaded = _read(partial(read_table, path), options or ReadOptions(), document, orders)
     with reading_errors(path):
-        return _with_cells(loaded, open_source(path, loaded.reading.options))
+        changed = path.stat().st_mtime_ns
+        loaded = _read(partial(read_table, path), options or ReadOptions(), document, orders)
+        rows = _with_cells(loaded, open_source(path, loaded.reading.options))
+        # Or the cells would stand beside the predictions for other rows.
+        if path.stat().st_mtime_ns != changed:
+            raise ReadError(f"{quoted(path.name)} changed while it was read. Try again.")
+    return rows
 
 
 def rows_from_text(text: str, document: Document) -> NewRows:

@@ -82,6 +82,7 @@ def _pieces(block: Block) -> Iterator[Block]:
 
 
 def cell_text(cell: object, decimal: str = ".") -> str:
-    if isinstance(cell, bool):
-        return str(cell).upper()
-    return as_text(cell).replace(".", decimal) if isinstance(cell, float) else as_text(cell)
+    if isinstance(cell, float):
+        # `as_text` gives the same digits, but takes several times as long.
+        return repr(cell).removesuffix(".0").replace(".", decimal)
+    return str(cell).upper() if isinstance(cell, bool) else as_text(cell)

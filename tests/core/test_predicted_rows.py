@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import os
 from dataclasses import replace
 from datetime import date, datetime
 
@@ -13,6 +14,7 @@ from hypothesis import strategies as st
 
 from core.data.frames import table_from_frame
 from core.data.reading import read_table, sources
+from core.errors import ReadError
 from core.model.prediction.forecast import forecast
 from core.project.analysis import fit_document
 from core.project.choices import Choices
@@ -163,6 +165,19 @@ def test_the_rows_outlast_their_file(tmp_path):
     rows = rows_from_file(path, FLATS)
     path.unlink()
     assert "$1200.50" in predicted(rows).for_clipboard(".")
+
+
+def test_a_file_that_changes_while_it_is_read_is_refused(tmp_path, monkeypatch):
+    def read_then_change(path, options):
+        loaded = read_table(path, options)
+        path.write_text("Floor\n2\n1\n")
+        os.utime(path, (0, 0))
+        return loaded
+
+    (path := tmp_path / "new.csv").write_text("Floor\n1\n2\n")
+    monkeypatch.setattr("core.project.new_rows.read_table", read_then_change)
+    with pytest.raises(ReadError, match="changed while"):
+        rows_from_file(path, FLATS)
 
 
 @settings(max_examples=60)

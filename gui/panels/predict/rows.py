@@ -60,7 +60,7 @@ class RowsPage(QWidget):
         self._save = button("Save…", self.save, "Save the rows with their predictions.", "primary")
         self._message = label(wrap=True)
         self._message.setAccessibleName("About the rows")
-        self.table = _Preview(context.look, most_lines=12)
+        self.table = _Preview(context.look, most_lines=8)
         self.table.copy_wanted.connect(self.copy)
         paste = button("Paste rows", self.paste, "Predict for rows copied from a spreadsheet.")
         pick = button("From a file…", self._pick, "Predict for every row of a file.")
