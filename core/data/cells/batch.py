@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from functools import cached_property, lru_cache
+from itertools import repeat
 from numbers import Real
 
 import numpy as np
@@ -13,12 +14,20 @@ import pandas as pd
 from core.arrays import Floats, Mask, Texts
 from core.data.cells.conventions import NUMBERS, WORDS_KEPT, Convention, Seen, Tally
 from core.data.cells.dates import date_form, has_short_year, read_dates
-from core.data.cells.marks import GUARD, is_missing_number, is_missing_word, trimmed, unguarded
+from core.data.cells.marks import (
+    BLANKS,
+    GUARD,
+    is_missing_number,
+    is_missing_word,
+    trimmed,
+    unguarded,
+)
 from core.data.cells.numbers import DECIMALS, currency_of, number_form, read_numbers
 from core.data.cells.shapes import Shapes, shape_of
 from core.data.cells.units import split_unit
 from core.data.table import Kind, spell
 
+_LONGEST_MARK = 7
 _ISO_DAY = frozenset(f"9999-{month}9-{day}9" for month in "09" for day in "09")
 
 
@@ -86,7 +95,9 @@ class Batch:
             cells[~typed] = [as_text(cell) for cell in others]
         # An absent cell has the code -1, which leads to the empty text at the end.
         self._codes, found = pd.factorize(cells)
-        self._distinct = np.array([*map(trimmed, found), ""], dtype=object)
+        self._distinct = np.array(
+            [*map(str.strip, found.tolist(), repeat(BLANKS)), ""], dtype=object
+        )
         if missing:
             self._distinct[pd.Index(self._distinct, dtype=object).isin(missing)] = ""
 
@@ -192,11 +203,12 @@ class Batch:
         if self._numbers is not None:
             return self._spelled_out()._words(convention)
         kept = "NA" if convention.na_is_code else None
-        is_word = [
-            (len(word) > 7 and word[0] != "#") or word == kept or not is_missing_word(word)
-            for word in self._distinct
-        ]
-        return self._shown(np.array(is_word), dict(convention.respellings))
+        words = self._distinct.tolist()
+        is_word = np.fromiter(map(len, words), np.intp, len(words)) > _LONGEST_MARK
+        # Only a spreadsheet's errors are longer.
+        is_word &= "#" not in "".join(words)
+        is_word[~is_word] = [w == kept or not is_missing_word(w) for w in self._distinct[~is_word]]
+        return self._shown(is_word, dict(convention.respellings))
 
     def _shown(self, keeps: Mask, respellings: dict[str, str] | None = None) -> Texts:
         """For each cell, its text if that is one to keep."""

@@ -13,7 +13,7 @@ _AMONG_NUMBERS = re.compile(
 _AMONG_WORDS = re.compile(rf"|NA|N/A|n/a|NaN|nan|NULL|null|<NA>|\\N|\?|{_SPREADSHEET_ERRORS}")
 
 # White space, and the invisible signs that come with text from web pages and exports.
-_BLANKS = "".join(filter(str.isspace, map(chr, range(0x3001)))) + (
+BLANKS = "".join(filter(str.isspace, map(chr, range(0x3001)))) + (
     "\0\u200b\u200e\u200f\u202a\u202c\u2060\ufeff"
 )
 
@@ -23,7 +23,7 @@ _NEEDS_GUARD = re.compile(r"'*\s*[=+\-@]")
 
 
 def trimmed(text: str) -> str:
-    return text.strip(_BLANKS)
+    return text.strip(BLANKS)
 
 
 def is_missing_number(text: str) -> bool:

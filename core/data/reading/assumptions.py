@@ -88,8 +88,8 @@ def _code_assumptions(
             suspects.setdefault(spell(code), []).append(column.name)
     for mark, names in suspects.items():
         sentence = (
-            f"In {listed(names)}, {quoted(mark)} lies apart from all other values, and was read as "
-            f"a number. If it stands for “no value”, name it as a missing code (--missing {mark})."
+            f"In {listed(names)}, {quoted(mark)} was read as a number, but it stands apart "
+            f"and may be a code for “no value” (--missing {mark})."
         )
         yield Assumption(None, sentence, "Read as missing", marking(mark))
 
