@@ -34,7 +34,7 @@ class Task(QObject):
         self._on_done, self._on_error, self._on_progress = on_done, on_error, on_progress
         self._is_stopped = False
         self._timer = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
-        self._timer.timeout.connect(self._advance)
+        self._timer.timeout.connect(self.advance)
         self._timer.start()
 
     def stop(self) -> None:
@@ -43,7 +43,8 @@ class Task(QObject):
         self._slices.close()
         self.deleteLater()
 
-    def _advance(self) -> None:
+    def advance(self) -> None:
+        self._timer.stop()
         try:
             share = next(self._slices)
         except StopIteration as end:
@@ -72,16 +73,18 @@ def with_progress(
     bar.setAutoClose(False)
     bar.setAutoReset(False)
 
-    def advance(share: float) -> None:
+    def show_share(share: float) -> None:
         bar.setMaximum(_PROGRESS_STEPS)
         bar.setValue(round(share * _PROGRESS_STEPS))
 
-    task = Task(window, slices, on_done, partial(show_refusal, window), advance)
+    task = Task(window, slices, on_done, partial(show_refusal, window), show_share)
     task.destroyed.connect(bar.deleteLater)
     bar.canceled.connect(task.stop)
     bar.setWindowModality(Qt.WindowModality.WindowModal)
     bar.setMinimumDuration(_PATIENCE_MILLISECONDS)
     bar.setValue(0)
+    # The first slice copies the session, which must be the one that the user asked about.
+    task.advance()
 
 
 def finish(slices: Slices[Value]) -> Value:
