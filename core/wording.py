@@ -39,12 +39,12 @@ def quoted(name: str) -> str:
     return f"“{name}”"
 
 
-def listed(names: Iterable[str], most: int = 6) -> str:
+def listed(names: Iterable[str], most: int = 6, *, last: str = "and") -> str:
     """ "“a”, “b” and “c”", cut short after `most` names."""
     parts = [quoted(name) for name in names]
     if len(parts) > most:
         parts[most - 1 :] = [f"{len(parts) - most + 1:,} more"]
-    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+    return f" {last} ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
 
 
 def subscript(index: int) -> str:

@@ -61,7 +61,7 @@ def row_remark(table: Table, spec: ModelSpec, row: int, state: RowState) -> str:
         return ""
     gaps = [name for name in spec.columns if table[name].missing[row]]
     if gaps:
-        return f"Skipped: this row has no usable value in {listed(gaps)}."
+        return f"Skipped: this row has no usable value in {listed(gaps, last='or')}."
     if spec.weights and table[spec.weights].values[row] == 0:
         return "Skipped: this row has weight 0."
     return "Skipped: this row is held out, and its category occurs in no training row."

@@ -11,7 +11,7 @@ from core.errors import FitError
 from core.model.algebra.problem import Problem
 from core.model.algebra.summary import lengths
 from core.model.result import Result
-from core.wording import count, listed
+from core.wording import count
 
 _DIGITS_WORTH_A_REMARK = 6
 
@@ -20,9 +20,9 @@ def solve_qr(problem: Problem) -> Result:
     _require_enough_rows(problem)
     remarks: tuple[str, ...] = ()
     if not problem.is_unique:
-        dropped = listed(problem.terms.names[term] for term in problem.rank.dropped)
+        outcome = "it was" if len(problem.rank.dropped) == 1 else "they were"
         remarks = (
-            f"Left out {dropped}: {problem.dependencies}. "
+            f"{problem.dependencies}, so {outcome} left out. "
             "Remove such inputs, or use the pseudo-inverse (pinv) to keep them.",
         )
     return Result(problem, "qr", problem.minimum, remarks=remarks, omits_dependent=True)

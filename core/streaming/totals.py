@@ -118,7 +118,7 @@ class Totals:
         self.unseen += other.unseen
 
     def notes(self, spec: ModelSpec) -> list[str]:
-        gaps = listed(name for name in spec.columns if name in self.gaps)
+        gaps = listed((name for name in spec.columns if name in self.gaps), last="or")
         causes = [
             (self.incomplete, "row", f"with no usable value in {gaps}"),
             (self.weightless, "row", "of weight 0"),

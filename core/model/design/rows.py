@@ -79,7 +79,7 @@ def usable_states(table: Table, spec: ModelSpec) -> tuple[NDArray[np.uint8], lis
     notes = []
     if gaps:
         skipped = count(np.count_nonzero(states == int(RowState.SKIPPED)), "row")
-        notes.append(f"Skipped {skipped} with no usable value in {listed(gaps)}.")
+        notes.append(f"Skipped {skipped} with no usable value in {listed(gaps, last='or')}.")
     _check_values(table, spec, states)
     if spec.weights and (unweighted := (table[spec.weights].values == 0) & wanted).any():
         states[unweighted] = RowState.SKIPPED
