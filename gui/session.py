@@ -1,7 +1,8 @@
 """The one owner of the document, the selection, the undo stack and the latest result."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -10,7 +11,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from core.arrays import Indices
-from core.data.edits import Edit
+from core.data.edits import Edit, Prepared
 from core.data.table import RowUse, Table
 from core.model.estimate import Status
 from core.model.result import Result
@@ -21,6 +22,9 @@ from gui.view_keys import ANSWER_HIDDEN
 from gui.worker import Worker
 
 FIT_CHANNEL = "fit"
+_UNDOING = "undo"
+# Up to this many cells, a table is copied in a few milliseconds.
+_QUICK_CELLS = 2_000_000
 FITTING = "Fitting…"
 _OTHER_TERMS = "The guess or starting weights did not match the model’s terms, and were cleared."
 Value = TypeVar("Value")
@@ -31,7 +35,7 @@ class _Change(QUndoCommand):
 
     def __init__(self, session: "Session", label: str, edit: Edit | None, fields: dict[str, Any]):
         super().__init__(label.replace("&", "&&"))
-        self._session, self._edit, self._fields = session, edit, fields
+        self._session, self.edit, self._fields = session, edit, fields
         self._already_done = True
 
     def redo(self) -> None:
@@ -42,7 +46,7 @@ class _Change(QUndoCommand):
 
     def undo(self) -> None:
         self._session.end_gesture()
-        self._edit, self._fields = self._session.swap(self._edit, self._fields)
+        self.edit, self._fields = self._session.swap(self.edit, self._fields)
 
 
 class Session(QObject):
@@ -171,6 +175,29 @@ class Session(QObject):
         undo = self.swap(edit, fields)
         if not continues:
             self.undo_stack.push(_Change(self, label, *undo))
+
+    def undo(self) -> None:
+        self._go_through(self.undo_stack.index() - 1, self.undo_stack.undo)
+
+    def redo(self) -> None:
+        self._go_through(self.undo_stack.index(), self.undo_stack.redo)
+
+    def _go_through(self, index: int, go: Callable[[], None]) -> None:
+        """The step's edit of a large table is worked out on the worker first."""
+        step, table = self.undo_stack.command(index), self.table
+        is_large = table.row_count * len(table.columns) > _QUICK_CELLS
+        if not (is_large and isinstance(step, _Change) and step.edit):
+            go()
+            return
+
+        def done(outcome: tuple[Table, Edit]) -> None:
+            if self.table is table and self.undo_stack.index() == start:
+                step.edit = Prepared(outcome)
+                go()
+
+        start = self.undo_stack.index()
+        if not self.worker.is_busy(_UNDOING):
+            self.worker.submit(_UNDOING, partial(step.edit.apply, table), done, task="Editing")
 
     def apply(self, change: Change) -> None:
         self.edit(change.label, change.edit, **change.fields)

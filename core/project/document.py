@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from core.data.reading import Reading
+from core.data.reading.notes import notes_in_force
 from core.data.table import Table
 from core.model.design.roles import choose_roles
 from core.model.design.spec import ModelSpec
@@ -75,6 +76,12 @@ class Document:
         return spec.shape == self.spec.shape
 
     @property
+    def reading_notes(self) -> tuple[str, ...]:
+        if self.reading is None:
+            return ()
+        return notes_in_force(self.reading, self.table) if self.edited else self.reading.notes
+
+    @property
     def remarks(self) -> tuple[str, ...]:
         """What was assumed before fitting began."""
-        return (*(self.reading.notes if self.reading else ()), *self.role_notes)
+        return (*self.reading_notes, *self.role_notes)

@@ -79,6 +79,7 @@ def carried_over(old: Document, fresh: Document) -> Document:
     return replace(
         old,
         table=fresh.table,
+        edited=False,
         reading=fresh.reading,
         read_only=fresh.read_only,
         large_file=fresh.large_file,

@@ -33,7 +33,9 @@ def replace_table(document: Document, text: str, options: ReadOptions) -> Change
     new = pasted_document(text, options)
     if set(new.table.names) == set(document.table.names):
         new = carried_over(document, new)
-    fields = {key: getattr(new, key) for key in ("reading", "spec", "role_notes", "pinned_spec")}
+    fields = {
+        key: getattr(new, key) for key in ("reading", "spec", "role_notes", "pinned_spec", "edited")
+    }
     remark = f"Pasted a new table of {count(new.table.row_count, 'row')}."
     return Change("Paste table", ReplaceTable(new.table), fields, remark, RowOrder())
 

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from core.data.cells.batch import as_text
-from core.data.reading.blocks import Block
+from core.data.reading.blocks import Block, data_rows
 from core.data.reading.layout import Layout
-from core.data.reading.rows import Row, split_rows, unwrapped
+from core.data.reading.rows import Row
 from core.data.reading.sources import Source
-from core.data.reading.tidy import tidy_rows
 
 # Text, but for what a workbook holds as a number, a date, a time or a truth value.
 Cells = Sequence[object]
@@ -42,7 +41,7 @@ class WrittenRows:
         """The first rows."""
         rows: list[Row] = []
         for block in self.blocks:
-            rows += self._rows(block)[: _HEAD_ROWS - len(rows)]
+            rows += data_rows(block, self.layout)[0][: _HEAD_ROWS - len(rows)]
             if len(rows) == _HEAD_ROWS:
                 break
         return [[row[place] for place in self.places] for row in rows]
@@ -51,21 +50,12 @@ class WrittenRows:
         """Some rows of the table at a time, and each column's cells in them."""
         done, step = 0, max(1, _CELLS_AT_ONCE // len(self.layout.names))
         for block in self.blocks:
-            rows = self._rows(block)
+            rows = data_rows(block, self.layout)[0]
             for start in range(0, len(rows), step):
                 columns = list(zip(*rows[start : start + step], strict=True))
                 end = done + len(columns[0])
                 yield slice(done, end), [columns[place] for place in self.places]
                 done = end
-
-    def _rows(self, block: Block) -> list[Row]:
-        """Just the rows that the reader takes for data."""
-        layout, first, last = self.layout, block.is_first, block.is_last
-        text = unwrapped(str(block.content)) if layout.is_wrapped else block.content
-        rows = split_rows(text, layout.separator or "") if isinstance(text, str) else text
-        start = layout.top.data if first else 0
-        lines = str(text).split("\n")[start:] if layout.spans else []
-        return tidy_rows(rows[start:], lines, layout, is_first=first, is_last=last)[0]
 
 
 def _pieces(block: Block) -> Iterator[Block]:

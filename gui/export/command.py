@@ -8,6 +8,7 @@ from pathlib import Path
 
 from core.cli.fit_options import add_fit_options, document_from
 from core.cli.terminal import DIVERGED_EXIT_CODE, progress_bar
+from core.data.atomic import refuse_overwriting
 from core.errors import SpringlineError, WriteError
 from core.model.estimate import Status
 from core.project.analysis import Analysis, Frame
@@ -29,14 +30,12 @@ def run(args: argparse.Namespace) -> int:
     output: Path = args.output
     if output.suffix.lower() not in (".html", ".htm", ".pdf"):
         raise WriteError(f"{quoted(output.name)} must end in .html or .pdf.")
+    refuse_overwriting(output, (args.file, args.validation_file))
     if missing := missing_libraries():
         raise SpringlineError(how_to_install(missing))
 
     from gui.export.saving import write_bytes
-    from gui.files.questions import is_same_file
 
-    if any(is_same_file(output, data) for data in (args.file, args.validation_file)):
-        raise WriteError(f"{quoted(output.name)} holds the data. Choose another name.")
     with progress_bar():
         document = replace(document_from(args.file, args), step=THE_END, guess=None)
         frame = Analysis().frame(document)

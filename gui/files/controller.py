@@ -1,6 +1,7 @@
 """The File menu: everything that replaces the document or writes it out."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -134,7 +135,7 @@ class Files(QObject):
         self._session.worker.submit(OPEN_CHANNEL, load, show, task="Opening", quick=quick)
 
     def reread(self, options: ReadOptions) -> None:
-        """Read the source file again with other choices, keeping the roles that still apply."""
+        """Read the source file again with other choices, keeping the roles and marks that apply."""
         session, source = self._session, self._session.source
         if source is None:
             return
@@ -143,7 +144,12 @@ class Files(QObject):
             questions.finish_typing(self._window)
             self.saver.wait(SAVE_CHANNEL)
             # Only edits to the table are lost. A project that holds them is left as it is.
-            edited = session.table is not self._as_read
+            old, as_read = session.table, self._as_read
+            edited = as_read is None or old.columns != as_read.columns
+            if not edited and fresh.table.row_count == old.row_count and old.marks is not None:
+                fresh = replace(fresh, table=replace(fresh.table, marks=old.marks))
+            elif old.marks is not None:
+                edited |= bool(old.marks.any())
             if edited and not self.saver.may_discard():
                 return
             path = None if edited else session.path

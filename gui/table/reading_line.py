@@ -1,6 +1,7 @@
 """The line above the table that says how it was read, and what else it could have meant."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Qt
@@ -11,6 +12,9 @@ from core.wording import count
 from gui.context import Context
 from gui.table.clipboard import Clipboard
 from gui.widgets.basics import button, column, framed, label, row, tooltip
+from gui.widgets.dialogs import ask
+
+_AGAIN = "Read it again"
 
 
 class ReadingLine(QWidget):
@@ -52,11 +56,11 @@ class ReadingLine(QWidget):
         if reading is None:
             return
         can_reread = self._reader() is not None
-        notes = len(reading.notes)
+        notes = self._session.document.reading_notes
         self._summary.setText(reading.summary)
-        self._summary.setToolTip(tooltip("\n".join([reading.summary, *reading.notes])))
+        self._summary.setToolTip(tooltip("\n".join([reading.summary, *notes])))
         plain = "Change…" if can_reread else "Details…"
-        self._details.setText(f"{count(notes, 'note')}…" if notes else plain)
+        self._details.setText(f"{count(len(notes), 'note')}…" if notes else plain)
         self._notice.setVisible(bool(self._open) and can_reread)
         if self._open:
             more = f" (1 of {len(self._open)})" if len(self._open) > 1 else ""
@@ -69,6 +73,7 @@ class ReadingLine(QWidget):
 
         reading = self._session.document.reading
         assert reading is not None
+        reading = replace(reading, notes=self._session.document.reading_notes)
         if read := self._reader():
             dialog = PreviewDialog(self, self._context, reading, read)
             dialog.chosen.connect(self._reread, Qt.ConnectionType.QueuedConnection)
@@ -85,7 +90,10 @@ class ReadingLine(QWidget):
     def _reread(self, options: ReadOptions) -> None:
         if self._clipboard.pasted_text() is None:
             self._context.files.reread(options)
-        else:
+            return
+        question = "Reading the pasted text again drops the edits that you have made since."
+        is_touched = self._session.document.edited or self._session.table.marks is not None
+        if not is_touched or ask(self, question, destroy=_AGAIN) == _AGAIN:
             self._clipboard.reread(options)
 
     def _take_alternative(self) -> None:

@@ -3,7 +3,7 @@ import threading
 import numpy as np
 import pytest
 
-from core.data.edits import set_values
+from core.data.edits import DeleteRows, set_values
 from core.data.order import RowOrder
 from core.model.design.spec import Input
 from core.project import changes
@@ -86,3 +86,20 @@ def test_closing_does_not_wait_for_work_that_cannot_be_stopped(app):
     assert app.window.close()
     assert worker.is_busy()
     gate.set()
+
+
+def test_a_large_table_is_put_back_on_the_worker(app, monkeypatch):
+    monkeypatch.setattr("gui.session._QUICK_CELLS", 10)
+    session, whole = app.session, app.session.table["Income"].values
+    session.edit("Delete", DeleteRows(np.array([3])))
+    app.context.commands["undo"].trigger()
+    assert session.table.row_count == len(whole) - 1
+    app.settle()
+    assert np.array_equal(session.table["Income"].values, whole) and not session.document.edited
+    app.click("Redo")
+    assert np.array_equal(session.table["Income"].values, np.delete(whole, 3))
+    # An edit that comes in between wins.
+    app.context.commands["undo"].trigger()
+    session.edit("Delete", DeleteRows(np.array([0])))
+    app.settle()
+    assert np.array_equal(session.table["Income"].values, np.delete(whole, [0, 3]))

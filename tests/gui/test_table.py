@@ -561,3 +561,25 @@ def test_the_edge_of_the_grid_never_cuts_a_number(app, monkeypatch):
         grid.viewport().grab()
         assert max(ends) < grid.viewport().width()
         ends.clear()
+
+
+def test_a_mended_typo_is_no_longer_noted_and_is_not_dropped_unasked(sheet, app, monkeypatch):
+    rows = "".join(f"{x}\t{x},5\n" for x in range(8))
+    QApplication.clipboard().setText(f"x\ty\n{rows}8\t6l,9\n9\t7o,1\n")
+    app.context.commands["table.paste_new"].trigger()
+    app.settle()
+    assert "2 cells that are not numbers" in " ".join(app.session.document.remarks)
+    for row, text, left in ((8, "61,9", "“7o,1” in row 10"), (9, "70,1", None)):
+        sheet.click(row, 1)
+        sheet.type(text)
+        sheet.press(Qt.Key_Return)
+        notes = app.session.document.remarks
+        assert [left in note for note in notes] == [True] if left else not notes
+    assert app.find("Change how the table was read").text() == "Change…"
+    asked = []
+    monkeypatch.setattr("gui.table.reading_line.ask", lambda *_, **__: asked.append(1) or "Cancel")
+    app.click("Change how the table was read")
+    app.choose("Decimal mark", "Comma: 1.234,5", sheet.dialog)
+    app.click("Apply", sheet.dialog)
+    app.settle()
+    assert asked and app.session.table["y"].values[8] == 61.9

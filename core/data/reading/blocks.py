@@ -75,18 +75,22 @@ def _parsed(block: Block, plan: Plan, cells: Sequence[Batch | Floats], odd: Oddi
     return Parsed(convert(cells, plan), tallies, odd)
 
 
-def cut_carefully(
-    block: Block, layout: Layout, missing: Sequence[str]
-) -> tuple[list[Batch], Oddities]:
+def data_rows(block: Block, layout: Layout) -> tuple[list[Row], Oddities]:
+    """The rows of `block` that hold data, all of the table's width."""
     content, skipped = block.content, layout.top.data if block.is_first else 0
     if layout.is_wrapped:
         content = unwrapped(str(content))
     rows = split_rows(content, layout.separator or "") if isinstance(content, str) else content
     lines = str(content).split("\n") if layout.spans else []
-    tidy, odd = tidy_rows(
+    return tidy_rows(
         rows[skipped:], lines[skipped:], layout, is_first=block.is_first, is_last=block.is_last
     )
-    width = len(layout.names)
+
+
+def cut_carefully(
+    block: Block, layout: Layout, missing: Sequence[str]
+) -> tuple[list[Batch], Oddities]:
+    (tidy, odd), width = data_rows(block, layout), len(layout.names)
     grid = np.fromiter(chain.from_iterable(tidy), object, len(tidy) * width).reshape(-1, width)
     is_text = layout.separator is not None
     return [Batch(grid[:, place], missing, guarded=is_text) for place in range(width)], odd

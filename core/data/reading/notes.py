@@ -23,6 +23,12 @@ _ENCODING_NAMES = dict.fromkeys(("ascii", "utf-8", "utf-8-sig"), "") | {
     "cp1252": "Windows-1252",
 }
 _MOST_COLUMN_NOTES = 5
+# What `_stray_notes` writes. Projects store their notes as plain sentences.
+_STRAY_NOTE = re.compile(
+    r"“.*” has (.*, which is not a \w+|[\d,]+ cells that are not \w+, such as .*)\."
+    r"|There are stray words in .* too\.",
+    re.DOTALL,
+)
 # How a spreadsheet counts the days from 1982 to 2064.
 _DAY_NUMBERS = (30_000, 60_000)
 
@@ -173,9 +179,13 @@ def _row_notes(scan: Scan) -> Iterator[str]:
         )
 
 
-def cell_notes(
-    table: Table, tallies: dict[str, Tally], found: Mapping[str, Strays]
-) -> Iterator[str]:
+def notes_in_force(reading: Reading, table: Table) -> tuple[str, ...]:
+    """`reading`'s notes, with those on stray cells as they are for `table`, edited since."""
+    others = tuple(note for note in reading.notes if not _STRAY_NOTE.fullmatch(note))
+    return (*_stray_notes(table, strays_in(table)), *others)
+
+
+def _stray_notes(table: Table, found: Mapping[str, Strays]) -> Iterator[str]:
     strays = [(column, found[column.name]) for column in table.columns if column.name in found]
     for column, stray in strays[:_MOST_COLUMN_NOTES]:
         example = f"{excerpt(stray.example)} in row {stray.rows.first + 1:,}"
@@ -186,6 +196,12 @@ def cell_notes(
             yield f"{quoted(column.name)} has {cells}, such as {example}."
     if rest := [column.name for column, _ in strays[_MOST_COLUMN_NOTES:]]:
         yield f"There are stray words in {listed(rest)} too."
+
+
+def cell_notes(
+    table: Table, tallies: dict[str, Tally], found: Mapping[str, Strays]
+) -> Iterator[str]:
+    yield from _stray_notes(table, found)
 
     def showing(seen: Seen, kind: Kind) -> list[str]:
         return [c.name for c in table.columns if c.kind is kind and tallies[c.name].counts[seen]]

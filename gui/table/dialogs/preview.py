@@ -32,6 +32,7 @@ from gui.widgets.dialogs import message_box
 _PREVIEW_ROWS = 200
 _MOST_ASSUMPTIONS = 20
 _ENCODINGS = {
+    "ascii": "ASCII",
     "utf-8": "UTF-8",
     "utf-16": "UTF-16",
     "cp1252": "Windows-1252",
@@ -185,7 +186,8 @@ class PreviewDialog(TableDialog):
                 spin.setSpecialValueText(f"Auto: {getattr(reading, key)}")
         rows = count(table.row_count, "row")
         shown = f"The first {rows}" if table.row_count == _PREVIEW_ROWS else rows
-        self.say(f"{shown} of {count(len(table.columns), 'column')}.")
+        since = ", as they were before your edits" * self.session.document.edited
+        self.say(f"{shown} of {count(len(table.columns), 'column')}{since}.")
         self.confirm.setEnabled(True)
 
     def _show_problem(self, error: SpringlineError) -> None:

@@ -327,7 +327,7 @@ def test_the_report_command_needs_no_display(user, tmp_path):
     ("output", "options", "message"),
     [
         ("r.docx", [], "must end in"),
-        ("data.html", [], "holds the data"),
+        ("data.html", [], "would replace “data.html”"),
         ("r.pdf", ["--target", "z"], "“z”"),
         ("r.pdf", ["--solver", "batch", "--start", "1"], "starting weights"),
     ],

@@ -173,6 +173,20 @@ def test_reading_again_asks_before_it_drops_edited_cells(user):
         assert user.value == value
 
 
+def test_reading_again_keeps_exclusions_or_asks_first(app, user):
+    user.csv.write_text("x,y\n1,1\n2,900\n3,3\n4,4\n5,-200\n")
+    user.do("open", name=user.csv)
+    app.session.select([1])
+    app.session.toggle_exclusion()
+    user.files.reread(ReadOptions(missing=("-200",)))
+    user.settle()
+    assert app.coefficients == pytest.approx([0, 1], abs=1e-12) and not user.heard
+    user.answers.append("Cancel")
+    user.files.reread(ReadOptions(skip_footer=1))
+    user.settle()
+    assert user.heard and app.session.table.marks.tolist() == [0, 1, 0, 0, 0]
+
+
 def test_each_public_file_gives_its_known_fit(app, user, shared_data):
     for entry in json.loads((shared_data / "real" / "expected.json").read_text("utf-8")):
         user.do("open", name=shared_data / "real" / entry["file"])
