@@ -27,13 +27,13 @@ def normal_equations() -> Document:
     return Document(
         *_sample("apartments_one_input.csv"),
         Settings("normal"),
-        view={"tab": "Working", "present.views": ["Fit", "Working"]},
+        view={"tab": "Working", "present.views": ["Fit", "Working"], "working.revealed": 1},
         notes=_guide(
             "The best line solves XᵀX w = XᵀY.",
-            "On paper, work out XᵀX, XᵀY, the inverse and w. {Check each below|Page Down checks "
+            "On paper, work out XᵀX, XᵀY, the inverse and w. {Check each below|Page Down reveals "
             "each}.",
+            "{Change a price|Page Up to XᵀX, and drag a point up}. Why does XᵀX stay the same?",
             "{Tick Derivation|Press V} to see where the equations come from.",
-            "{Change a price|Drag a point up}. Why does XᵀX stay the same?",
         ),
     )
 
@@ -72,7 +72,7 @@ def scaling() -> Document:
     return Document(
         *_sample("income.csv"),
         Settings("batch", learning_rate=0.0002, epochs=100, scale=False),
-        view=_WITH_LANDSCAPE,
+        view={"loss.log": True, **_WITH_LANDSCAPE},
         notes=_guide(
             "A flat loss curve does not prove that you have arrived.",
             "Press {Run|R}. The curve flattens at an MSE of 63, yet the minimum is 23. The path "
@@ -213,9 +213,11 @@ MAKERS = {
 def make(lesson: Lesson) -> Document:
     document = MAKERS[lesson.name]()
     cards = document.view.get("present.views", ["Loss", "Fit"])
+    # The equation would give away what is yet to be revealed.
+    equation = [] if "working.revealed" in document.view else ["Equation"]
     view = {
         **document.view,
-        "present.views": ["Equation", *cards, "Guidance"],
+        "present.views": [*equation, *cards, "Guidance"],
         "notes.stage": _EITHER.sub(r"\2", document.notes),
     }
     return replace(

@@ -70,7 +70,7 @@ def race_report(runs: Sequence[Moment]) -> str | None:
     for run, name in late:
         by_cause.setdefault(_why_late(run), []).append(name)
     excuses = (f"{cause}: {', '.join(names)}." for cause, names in by_cause.items())
-    return " ".join([f"Epochs to {goal}: {times}.", *excuses])
+    return " ".join([f"Epochs needed to {goal}: {times}.", *excuses])
 
 
 def _finish_line(problem: Problem) -> tuple[float, str]:

@@ -70,7 +70,8 @@ def _stage(studio: Studio, caption: QWidget, *, with_landscape: bool) -> Slices[
     if with_landscape:
         side.addWidget(LandscapeView(context), 1)
     yield None
-    plots = row((fit, 3), (side, 2), spacing=gap)
+    shares = (2, 3) if studio.session.is_race else (3, 2)
+    plots = row((fit, shares[0]), (side, shares[1]), spacing=gap)
     return studio.hang(column(Equation(studio.session, studio.look), (plots, 1), caption), SIZE)
 
 

@@ -83,7 +83,9 @@ class StatusLine(View):
         if advice and not (advice.fix or player.is_playing) and (report := player.race_report):
             return report + " Press Run to go on." * (not player.at_end), "", ""
         if advice is not None:
-            return advice.sentence, _ROLES.get(advice.verdict, "muted"), advice.fix
+            # The end of a run is news, on the stage too.
+            calm = "" if player.at_end else "muted"
+            return advice.sentence, _ROLES.get(advice.verdict, calm), advice.fix
         if is_guess:
             return "This is your guess. Run lets gradient descent improve on it.", "muted", ""
         if bare and result.remarks:

@@ -12,8 +12,8 @@ VIEWS = (
 )
 # What each does, and its keys. Where the window has the same command, the name is that command's.
 KEYS: dict[str, tuple[str, ...]] = {
-    "step": ("One step on, or the next page of the working", "PgDown"),
-    "back": ("One step back, or the page before", "PgUp"),
+    "step": ("The next page of the working, and then one step on", "PgDown"),
+    "back": ("The page before, and then one step back", "PgUp"),
     # A clicker's "start" button sends F5, and its "blank" button B or a full stop.
     "run": ("Run or pause", "R", "F5", "Shift+F5"),
     "reset": ("Go back to step 0", "0"),

@@ -12,6 +12,7 @@ from gui.context import Context
 from gui.look import Look
 from gui.panels.notes import NotesBar
 from gui.panels.working.page import PageView
+from gui.panels.working.steps import StepsView
 from gui.plots.fit.guess import GuessBar
 from gui.plots.fit.view import FitView
 from gui.preferences import preferences
@@ -56,6 +57,8 @@ class Stage(QWidget):
         self.setLayout(layout)
         self._add_keys()
         self._covers_window = False
+        self._exact_solver: str | None = None
+        session.opened.connect(self._forget_solver)
         window.installEventFilter(self)
         self._window_look.changed.connect(self._follow_theme)
         self.look.changed.connect(self._dress)
@@ -67,11 +70,26 @@ class Stage(QWidget):
         self._show_guess()
 
     def turn(self, way: int) -> None:
-        """A clicker steps through a descent. Without one, it pages through the text on show."""
-        if (reader := self._reader()) and self._session.frame.moment is None:
-            reader.turn(way)
+        """A clicker pages through the text on show, and past its ends steps through a descent."""
+        reader, session, player = self._reader(), self._session, self._context.player
+        settings = session.document.settings
+        if reader and not player.is_playing and reader.turn(way):
+            return
+        if reader and not settings.descends:
+            if way > 0 and (steps := self.findChild(StepsView)) and steps.isVisible():
+                steps.reveal_more()
+        elif way > 0:
+            if not settings.descends and session.document.guess is None:
+                self._exact_solver = settings.solver
+            if reader and not player.at_end:
+                reader.rewind()
+            self._context.commands["step"].trigger()
+        elif settings.descends and not player.step and self._exact_solver:
+            # Back past step 0 takes back the press that began the descent.
+            player.choose_solver(self._exact_solver)
+            self._exact_solver = None
         else:
-            self._context.commands["step" if way > 0 else "back"].trigger()
+            self._context.commands["back"].trigger()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if (reader := self._reader()) and event.key() in _SCROLL_KEYS:
@@ -141,7 +159,11 @@ class Stage(QWidget):
         self.look.set(zoom=min(max(self.look.zoom * factor, _LEAST_ZOOM), self.height() / 300))
 
     def _reader(self) -> PageView | None:
-        return self.cards[self.programme.cards[0]].findChild(PageView)
+        reader = self.cards[self.programme.cards[0]].findChild(PageView)
+        return reader if reader and reader.isVisible() else None
+
+    def _forget_solver(self) -> None:
+        self._exact_solver = None
 
     def _arrange(self) -> None:
         shown, cards = self.programme.shown, self.programme.cards

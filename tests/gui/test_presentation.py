@@ -95,20 +95,41 @@ def test_a_new_view_takes_the_place_of_the_oldest_where_room_is_short(app, stage
     assert visible(stage) == ["Equation", "Fit", "Neuron", "Loss landscape"]
 
 
-def test_a_clicker_pages_through_the_working_of_an_exact_fit(app, stage):
+def test_a_clicker_reveals_the_first_lesson_one_result_at_a_time(app, stage):
+    stage.showNormal()
+    stage.resize(1024, 768)
     pick(app, stage, "Samples and lessons", "1.  The normal equations by hand")
-    press(app, stage, Qt.Key_V)
-    assert visible(stage) == ["Equation", "Fit", "Working", "Guidance"]
+    assert visible(stage) == ["Fit", "Working", "Guidance"]
     reader = stage.cards["Working"].findChild(PageView)
-    bar = reader.verticalScrollBar()
-    assert bar.maximum() > 0
-    while (before := bar.value()) < bar.maximum():
+    bar, counts = reader.verticalScrollBar(), [len(reader.page)]
+    for _ in range(9):
+        before = bar.value()
         press(app, stage, Qt.Key_PageDown)
-        assert 0 < bar.value() - before <= reader.viewport().height()
-    press(app, stage, Qt.Key_PageDown)
-    assert app.session.document.settings.solver == "normal"
+        assert 0 <= bar.value() - before <= reader.viewport().height()
+        counts.append(len(reader.page))
+    assert counts == sorted(counts) and set(counts) == {1, 2, 3, 4, 5}
+    assert not reader.turn(1) and app.session.document.settings.solver == "normal"
+    end = bar.value()
     press(app, stage, Qt.Key_PageUp)
-    assert bar.value() < bar.maximum()
+    assert 0 < bar.value() < end
+    press(app, stage, Qt.Key_V)
+    assert bar.value() == 0
+
+
+def test_a_clicker_reads_a_step_to_its_end_before_the_next(app, stage):
+    for key in (Qt.Key_4, Qt.Key_H):
+        press(app, stage, key)
+    bar, places = stage.cards["Working"].findChild(PageView).verticalScrollBar(), []
+    while not app.player.step:
+        places.append(bar.value())
+        press(app, stage, Qt.Key_PageDown)
+    assert len(places) > 1 and places == sorted(set(places)) and bar.value() == 0
+
+
+def test_back_from_step_0_returns_to_the_exact_fit(app, stage):
+    for key in (Qt.Key_PageDown, Qt.Key_PageUp, Qt.Key_PageUp, Qt.Key_PageUp):
+        press(app, stage, key)
+    assert app.coefficients == pytest.approx([0.41, 0.32])
 
 
 def test_a_guess_and_a_point_are_dragged_on_the_stage(app, stage):
@@ -120,7 +141,9 @@ def test_a_guess_and_a_point_are_dragged_on_the_stage(app, stage):
         app.settle()
 
     plot = stage.findChild(FitView).plot
-    drag((2, 1.1), (2, 1.5))
+    # A hand strays a little sideways.
+    drag((2, 1.1), (2.06, 1.5))
+    assert app.session.table["Floor"].values[2] == 2
     assert app.session.table["Price (M$)"].values[2] == pytest.approx(1.5, abs=0.02)
     press(app, stage, Qt.Key_G)
     press(app, stage, Qt.Key_S)

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QRectF, QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from core.explain.glossary import meaning
@@ -22,6 +22,7 @@ _DIALS = {
     "epochs": ("Epochs", 4, meaning("Epoch")),
 }
 _USUAL_EPOCHS = 20
+_ROOMY = 330
 
 
 class CostView(View):
@@ -74,6 +75,7 @@ class CostView(View):
         self._whose.setText(whose)
         self._whose.setMinimumHeight(self._own.sizeHint().height())
         self._own.setVisible(values != own)
+        self._dials.setHorizontalSpacing(self.look.px(8))
         self._dials.setColumnMinimumWidth(2, self.look.px(84))
         cost, self.epochs = Cost(values["rows"], values["inputs"], intercept), values["epochs"]
         self._verdict.setText(cost.verdict(self.epochs))
@@ -81,6 +83,10 @@ class CostView(View):
         if cost != self.cost:
             self.cost = cost
             self._restyle()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        # On a low stage, the formulas would be a sliver.
+        self.reader.setVisible(not self.context.bare or self.height() >= self.look.px(_ROOMY))
 
     def _restyle(self) -> None:
         if self.cost.rows:

@@ -3,9 +3,10 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 
 from PySide6.QtCore import Qt, QTimer, QUrl, Signal
-from PySide6.QtGui import QGuiApplication, QImage, QPainter, QResizeEvent
+from PySide6.QtGui import QColor, QGuiApplication, QImage, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QTextBrowser
 
@@ -44,7 +45,8 @@ class PageView(QTextBrowser):
         self._channel = context.session.worker.own_channel(self)
         self._source: Callable[[], Page] = tuple
         self._sent: object = None
-        self._derivations = False
+        self._topic: object = None
+        self._derivations = self._turns_on_arrival = False
         self._shown = _Typeset((), "", {}, 0.0)
         self._images: dict[tuple[str, float], QImage] = {}
         self._rested_at = 0.0
@@ -52,31 +54,66 @@ class PageView(QTextBrowser):
         self._pause.timeout.connect(self._typeset)
         described(self, name)
         self.setMinimumSize(1, 1)
-        context.session.opened.connect(self._rewind)
+        context.session.opened.connect(self.rewind)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
 
     @property
     def page(self) -> Page:
         return self._shown.page
 
-    def show_page(self, source: Callable[[], Page], *, derivations: bool = False) -> None:
-        """`source` runs on the worker."""
-        self._source, self._derivations = source, derivations
+    def show_page(
+        self, source: Callable[[], Page], *, derivations: bool = False, topic: object = None
+    ) -> None:
+        """`source` runs on the worker. The page keeps its place until the `topic` changes."""
+        if (topic, derivations) != (self._topic, self._derivations):
+            self.rewind()
+        self._source, self._derivations, self._topic = source, derivations, topic
         self._request()
 
-    def turn(self, way: int) -> None:
-        """Scroll up to a screenful on (1) or back (−1), to a heading or else to a whole line."""
-        bar, layout = self.verticalScrollBar(), self.document().documentLayout()
-        titles, now = tuple(section.title for section in self.page), bar.value()
-        reach = self.viewport().height()
-        stops = [
-            (block.text().endswith(titles), distance)
-            for block in blocks_of(self.document())
-            if 0 < (distance := way * (round(layout.blockBoundingRect(block).top()) - now)) <= reach
-        ]
+    def turn(self, way: int) -> bool:
+        """Scroll up to a screenful on (1) or back (−1), to a heading or else to a whole line.
+
+        False if there is no more that way.
+        """
+        bar, reach, lines = self.verticalScrollBar(), self.viewport().height(), self._lines()
+        if not (bar.value() if way < 0 else any(bottom > reach for _, bottom, _ in lines)):
+            return False
+        stops = [(is_title, way * top) for top, _, is_title in lines if 0 < way * top <= reach]
         # A heading just below the top would hardly move the page.
         _, distance = max((stop for stop in stops if stop[1] > reach / 4), default=(False, reach))
-        bar.setValue(now + way * distance)
+        bar.setValue(bar.value() + way * distance)
+        return True
+
+    def turn_once_shown(self) -> None:
+        """Bring what the page now being typeset adds into view."""
+        self._turns_on_arrival = True
+
+    def rewind(self) -> None:
+        self.verticalScrollBar().setValue(0)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """On the stage, a line that would be cut waits for the next page, with its heading."""
+        super().paintEvent(event)
+        view = self.viewport()
+        lines = self._lines() if self._context.bare else []
+        for before, (top, bottom, _) in pairwise(lines):
+            if bottom > view.height():
+                edge = before[0] if before[2] else top
+                if edge > view.height() / 2:
+                    with QPainter(view) as painter:
+                        ground = self._context.look.theme.card
+                        painter.fillRect(0, edge, view.width(), view.height(), QColor(ground))
+                return
+
+    def _lines(self) -> list[tuple[int, int, bool]]:
+        """Each paragraph's top and bottom in the viewport, and whether it is a heading."""
+        layout, now = self.document().documentLayout(), self.verticalScrollBar().value()
+        titles = tuple(section.title for section in self.page)
+        return [
+            (round(area.top()) - now, round(area.bottom()) - now, block.text().endswith(titles))
+            for block in blocks_of(self.document())
+            if block.text() and (area := layout.blockBoundingRect(block))
+        ]
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -93,11 +130,8 @@ class PageView(QTextBrowser):
         """So that the last page, too, can begin at a heading."""
         frame = self.document().rootFrame()
         form = frame.frameFormat()
-        form.setBottomMargin(self.viewport().height() / 2)
+        form.setBottomMargin(self.viewport().height() * 0.8)
         frame.setFrameFormat(form)
-
-    def _rewind(self) -> None:
-        self.verticalScrollBar().setValue(0)
 
     def _request(self) -> None:
         moving = self._context.player.is_playing or QGuiApplication.mouseButtons()
@@ -137,9 +171,6 @@ class PageView(QTextBrowser):
 
     def _show(self, typeset: _Typeset) -> None:
         started, changed = time.monotonic(), typeset.html != self._shown.html
-        # Another kind of working starts from its top; another step of a run keeps the place.
-        if [each.title for each in typeset.page[-1:]] != [each.title for each in self.page[-1:]]:
-            self._rewind()
         self._shown = typeset
         if changed:
             self._images = {
@@ -155,6 +186,9 @@ class PageView(QTextBrowser):
             self.document().size()
             for bar, place in bars:
                 bar.setValue(place)
+            if self._turns_on_arrival:
+                self.turn(1)
+        self._turns_on_arrival = False
         self.page_changed.emit()
         now = time.monotonic()
         self._rested_at = now + min(

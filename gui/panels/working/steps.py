@@ -18,10 +18,12 @@ from gui.widgets.basics import button, column, described, row
 from gui.widgets.choices import choice
 
 DERIVATION = "working.derivation"
+# How many sections of an exact fit's working the stage shows so far; 0 for all of them.
+REVEALED = "working.revealed"
 
 
 class StepsView(View):
-    view_keys = (DERIVATION, LOSS_MEASURE, ANSWER_HIDDEN)
+    view_keys = (DERIVATION, REVEALED, LOSS_MEASURE, ANSWER_HIDDEN)
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
@@ -60,7 +62,19 @@ class StepsView(View):
         else:
             reason = Section("Nothing to work out yet", (Text(self.session.why_no_result),))
             source = partial(tuple, [reason])
-        self.reader.show_page(source, derivations=unfolded)
+        if sections := self._sections_revealed:
+            source = partial(_first, sections, source)
+        self.reader.show_page(source, derivations=unfolded, topic=frame.moment is None)
+
+    def reveal_more(self) -> None:
+        if 0 < self._sections_revealed <= len(self.reader.page):
+            self.session.set_view(REVEALED, self._sections_revealed + 1)
+            self.reader.turn_once_shown()
+
+    @property
+    def _sections_revealed(self) -> int:
+        is_paced = self.context.bare and self.session.frame.moment is None
+        return max(self.session.view(REVEALED, 0), 0) if is_paced else 0
 
     def _unfold(self, unfolded: bool) -> None:
         self.session.set_view(DERIVATION, unfolded)
@@ -72,3 +86,7 @@ class StepsView(View):
         latex = as_latex(self.reader.page, derivations=self._derivation.isChecked())
         QGuiApplication.clipboard().setText(latex)
         self.session.announced.emit("Copied the working as LaTeX.")
+
+
+def _first(sections: int, source: Callable[[], Page]) -> Page:
+    return source()[:sections]

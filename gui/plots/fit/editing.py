@@ -21,7 +21,7 @@ from gui.plots.painting import nearest
 from gui.widgets.keys import ARROWS
 
 # A hand that moves a point up also strays a little sideways; that must not change the input.
-_SLACK_PIXELS = 4
+_SLACK_PIXELS, _SLACK_SHARE = 4, 0.2
 _KEY_PIXELS = 6
 _ADD_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Insert)
 
@@ -69,6 +69,8 @@ class EditablePlot(LinePlot):
             return "Drag a handle, or move it with the arrow keys"
         if self.session.is_read_only:
             return "Click a point to find its row · Scroll to zoom"
+        if not showing.scatter.size:
+            return ""
         return f"Drag a point{' · Double-click to add one' * self.can_add} · Right-click for more"
 
     def present(self, showing: Showing) -> None:
@@ -215,7 +217,10 @@ class EditablePlot(LinePlot):
         self._move_point(grip, grip.pointer)
 
     def _move_point(self, grip: _Grip, shift: QPointF) -> None:
-        strays = [abs(each) >= _SLACK_PIXELS for each in (shift.x(), shift.y())]
+        distances = abs(shift.x()), abs(shift.y())
+        # Keys do not stray.
+        share = 0 if grip is self._key_grip else _SLACK_SHARE
+        strays = [each >= max(_SLACK_PIXELS, share * max(distances)) for each in distances]
         if not (self.showing and self._can_move and (grip.has_moved or any(strays))):
             return
         grip.has_moved = True

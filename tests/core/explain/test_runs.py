@@ -78,7 +78,7 @@ def test_a_race_ends_though_noisy_racers_never_arrive():
     frame, report = raced(SAMPLES[2].open(), learning_rate=0.5)
     assert not frame.moment.is_last
     assert report == (
-        "Epochs to come within 1% of the minimum: Batch 6. "
+        "Epochs needed to come within 1% of the minimum: Batch 6. "
         "Not there after 12, and at a constant rate maybe never: Mini-batch, Stochastic."
     )
 
