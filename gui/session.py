@@ -18,6 +18,7 @@ from core.model.result import Result
 from core.project.analysis import Analysis, Frame
 from core.project.changes import Change, mark_rows
 from core.project.document import Document
+from core.wording import quoted
 from gui.view_keys import ANSWER_HIDDEN
 from gui.worker import Worker
 
@@ -172,9 +173,11 @@ class Session(QObject):
             fields.setdefault("role_notes", ())
         continues = gesture is not None and gesture is self._gesture
         self._gesture = gesture
-        undo = self.swap(edit, fields)
+        target, undo = self.document.spec.target, self.swap(edit, fields)
         if not continues:
             self.undo_stack.push(_Change(self, label, *undo))
+        if target and target in self.document.spec.features:
+            self.announced.emit(f"{quoted(target)}, the target until now, has become an input.")
 
     def undo(self) -> None:
         self._go_through(self.undo_stack.index() - 1, self.undo_stack.undo)

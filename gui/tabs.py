@@ -72,6 +72,10 @@ class CentreTabs(QTabWidget):
         if name not in self._views and holder is not None:
             self._views[name] = TABS[name][0](self._context)
             holder.setLayout(column(self._views[name]))
+        # Or the focus would go from the page that hides to whichever button comes next.
+        focus = self.window().focusWidget()
+        if holder is not self.currentWidget() and focus and self.isAncestorOf(focus):
+            self.tabBar().setFocus()
         self._context.session.set_view(TAB, name)
         self.setCurrentIndex(index)
         return self._views[name]

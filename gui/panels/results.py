@@ -25,6 +25,7 @@ from core.model.result import Result
 from core.model.selection.comparison import Comparison
 from core.project.pinned import fit_pinned
 from gui.context import Context
+from gui.views.caveat import CaveatNotice
 from gui.views.result import ResultView
 from gui.widgets.basics import button, column, described, framed, label, row, scrolling
 from gui.widgets.report_table import ReportTableView
@@ -60,8 +61,7 @@ class ResultsTab(ResultView[_Report]):
         self.unpin = button("Unpin", self._unpin, "Forget the pinned model.")
         self.warnings, self.notes = label(wrap=True), label(role="muted", wrap=True)
         self._notice = framed(column(self.warnings), "notice", (8, 5))
-        self.caveat = label(wrap=True)
-        self._caveat_notice = framed(column(self.caveat), "notice", (8, 5))
+        self.caveat = CaveatNotice(context)
         self.sentences = described(label(wrap=True), "What the coefficients mean")
         self.sentences.setTextFormat(Qt.TextFormat.RichText)
         self.sentences.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -79,7 +79,7 @@ class ResultsTab(ResultView[_Report]):
         self.area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         controls = row(self.robust, (self.updating, 1), self.unpin, self.pin)
         # The caveat concerns every number, so it does not scroll away.
-        self.body.setLayout(column(controls, self._caveat_notice, (self.area, 1)))
+        self.body.setLayout(column(controls, self.caveat, (self.area, 1)))
         self.session.document_changed.connect(self._follow_document)
         self.session.opened.connect(self._rewind)
         self.look.changed.connect(self._arrange)
@@ -129,8 +129,7 @@ class ResultsTab(ResultView[_Report]):
         self.notes.setVisible(bool(content.notes))
         self.warnings.setText("\n".join(content.warnings))
         self._notice.setVisible(bool(content.warnings))
-        self.caveat.setText(content.why_not_best or "")
-        self._caveat_notice.setVisible(content.why_not_best is not None)
+        self.caveat.say(content.why_not_best)
         self._explain()
 
     def resizeEvent(self, event: QResizeEvent) -> None:

@@ -45,6 +45,8 @@ class Actions:
         )
 
     def delete_rows(self) -> None:
+        # Its button is disabled for a moment, and would hand the focus to the next one.
+        self._grid.setFocus()
         order, rows = self._editor.order, self._session.selection
         place, position = int(order.places_of(rows)[0]), max(0, self._grid.currentIndex().column())
         self._editor.run(

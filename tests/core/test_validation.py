@@ -276,7 +276,7 @@ def test_a_gap_within_chance_is_no_underfitting():
         "The degree applies to “Hours” and “Sleep” alike."
     )
     assert "overfits" in curve_verdict(curve, 3)
-    assert "differ in degree; the plot gives “Hours” and “Sleep”" in curve_verdict(curve, None)
+    assert "not on this plot, which gives “Hours” and “Sleep”" in curve_verdict(curve, None)
 
 
 @pytest.mark.parametrize("folds", [5, "loo"])

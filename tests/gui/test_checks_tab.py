@@ -113,3 +113,16 @@ def test_a_bare_copy_has_plots_only(app, tab, qtbot):
     app.settle()
     assert all(panel.canvas.isVisible() and not panel.advice.isVisible() for panel in bare.panels)
     assert not any(each.isVisible() for each in bare.findChildren(QAbstractButton))
+
+
+def test_gross_outliers_are_counted_and_the_selection_is_named(app):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=2000)
+    y = x + rng.normal(size=2000)
+    y[[4, 1500]] += 12
+    app.open({"x": x, "y": y})
+    tab = app.window.show_tab("Checks")
+    app.qtbot.waitUntil(lambda: tab.content is not None)
+    assert tab.panels[1].advice.text().startswith("2 rows lie over 6 deviations out")
+    app.click("Select extremes")
+    assert "1,501" in app.find("Status").text()

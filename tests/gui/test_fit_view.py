@@ -361,3 +361,14 @@ def test_the_axes_let_go_of_an_excluded_row_that_is_far_off(app, stray, in_sight
     app.session.toggle_exclusion()
     top = app.window.fit_view.plot.box.viewRange()[1][1]
     assert 5 < top < 8 and (top > stray) == in_sight
+
+
+def test_a_thinned_picture_adds_only_true_outliers_and_marks_them(app):
+    rng = np.random.default_rng(0)
+    inputs = rng.normal(size=(50_000, 3))
+    y = inputs.sum(axis=1) + rng.normal(size=50_000)
+    y[[7, 8]] += 9
+    app.open({"a": inputs[:, 0], "b": inputs[:, 1], "c": inputs[:, 2], "y": y})
+    view = app.window.fit_view
+    assert set(view.showing.scatter.standouts) == {7, 8, y.argmin(), y.argmax()}
+    assert "extremes" in [entry.text for entry in view.legend.entries]

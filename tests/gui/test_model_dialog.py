@@ -64,6 +64,7 @@ def test_degree_and_log_shape_the_highlighted_input_and_follow_undo(app, dialog)
 
 def test_target_intercept_and_weights(app, dialog):
     app.choose("Target", "a", dialog)
+    assert app.find("Status").text() == "“y”, the target until now, has become an input."
     app.click("Log of the target", dialog)
     app.click("Intercept", dialog)
     app.choose("Row weights", "w", dialog)

@@ -583,3 +583,9 @@ def test_a_mended_typo_is_no_longer_noted_and_is_not_dropped_unasked(sheet, app,
     app.click("Apply", sheet.dialog)
     app.settle()
     assert asked and app.session.table["y"].values[8] == 61.9
+
+
+def test_the_table_keeps_the_focus_after_a_row_is_deleted(sheet, app):
+    sheet.click(1, 0)
+    app.click("Delete rows")
+    assert QApplication.focusWidget() is sheet.grid

@@ -111,7 +111,7 @@ def test_the_inputs_that_take_a_degree_are_named(app):
     spec = app.session.document.spec
     app.session.edit("Square", spec=spec.with_input(replace(spec.inputs[0], degree=2)))
     app.settle()
-    assert "differ in degree" in app.find("Verdict").text()
+    assert "not on this plot" in app.find("Verdict").text()
     app.click("Use degree 2 for all", tab)
     assert app.find("Status").text() == "Set “z” to degree 2."
 

@@ -9,9 +9,14 @@ from core.arrays import Floats, Indices
 from core.explain.plots.trend import trend
 from core.explain.tables.influence import COOKS_TIP, LEVERAGE_TIP
 from core.model.diagnostics import Diagnostics, extremes_with_ties
+from core.wording import count
 
 Range = tuple[float, float]
 COOKS_LEVELS = (0.5, 1.0)
+
+
+# Normal noise gets this far out about once in 500 million rows.
+_GROSS = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,6 +90,9 @@ def _normal_quantiles(checks: Diagnostics, plot: CheckPlot) -> CheckPlot:
     # As R's qqline(): through the quartiles.
     low, high = np.nanquantile(checks.standardised, [0.25, 0.75])
     line = _straight(plot, (low + high) / 2, (high - low) / (2 * NormalDist().inv_cdf(0.75)))
+    if gross := np.count_nonzero(np.abs(checks.standardised) > _GROSS):
+        rows = f"{count(gross, 'row lies', 'rows lie')} over {_GROSS} deviations out"
+        plot = replace(plot, advice=f"{rows}. Look for a slip in the data.")
     return replace(plot, x_title="Normal quantile", y_title=_scaled_title(checks), curves=(line,))
 
 

@@ -17,6 +17,8 @@ from core.model.prediction.intervals import predict_at
 # A picture whose points all move from frame to frame shows this many at most.
 MOST_MOVING = 1600
 _WORST_FITTED = 150
+# In median misses; about five deviations of normal noise.
+_FAR_OUT = 7.5
 # Points of one level are fanned out this far to either side, so that they do not pile up.
 FAN = 0.22
 _GOLDEN = (5**0.5 - 1) / 2
@@ -56,6 +58,8 @@ class Scatter:
     counts: tuple[int, ...]
     # All the points that can be drawn or, of too many, a fair draw and the ones that stand out.
     sample: Indices
+    # Those in `sample` only because they stand out. Drawn alike, they would look like a cluster.
+    standouts: Indices
 
     @property
     def size(self) -> int:
@@ -115,9 +119,26 @@ def scatter_of(table: Table, spec: ModelSpec, problem: Problem | None, picture: 
         for name in (*picture.inputs, spec.target)
     )
     groups = np.nan_to_num(columns[picture.group]).astype(np.intp) if picture.group else None
-    sample = _sample(drawn, [*inputs, target], None if picture.form is Form.LINE else problem)
+    sample, standouts = drawn, np.arange(0)
+    if len(drawn) > MOST_MOVING:
+        lots = np.random.default_rng(0).choice(len(drawn), MOST_MOVING - _WORST_FITTED, False)
+        fair = drawn[lots]
+        if problem and picture.form is not Form.LINE:
+            standouts = np.setdiff1d(_standouts(drawn, [*inputs, target], problem), fair)
+        sample = np.union1d(fair, standouts)
     return Scatter(
-        table, spec, problem, picture, tuple(inputs), target, groups, rows, states, counts, sample
+        table,
+        spec,
+        problem,
+        picture,
+        tuple(inputs),
+        target,
+        groups,
+        rows,
+        states,
+        counts,
+        sample,
+        standouts,
     )
 
 
@@ -154,21 +175,16 @@ def _drawn_only(values: Floats, drawn: Indices) -> Floats:
     return values if len(drawn) == len(values) else values[drawn]
 
 
-def _sample(drawn: Indices, dimensions: list[Dimension], problem: Problem | None) -> Indices:
-    if len(drawn) <= MOST_MOVING:
-        return drawn
-    lots = np.random.default_rng(0).choice(len(drawn), MOST_MOVING - _WORST_FITTED, replace=False)
-    parts = [drawn[lots]]
-    if problem:
-        training = problem.design.training
-        misses = problem.design.residuals(problem.minimum.shifted, training)
-        np.abs(misses, out=misses)
-        # The worst of every 64th row bound the worst of all, so few rows are left to rank.
-        bound = np.sort(misses[::64])[-_WORST_FITTED:][0] if len(misses) > 64 * _WORST_FITTED else 0
-        poor = np.flatnonzero(misses >= bound)
-        worst = poor[np.argpartition(misses[poor], -min(_WORST_FITTED, len(poor)))[-_WORST_FITTED:]]
-        parts.append(training.at(worst))
-        for dimension in dimensions:
-            values = _drawn_only(dimension.values, drawn)
-            parts.append(drawn[[values.argmin(), values.argmax()]])
-    return np.unique(np.concatenate(parts))
+def _standouts(drawn: Indices, dimensions: list[Dimension], problem: Problem) -> Indices:
+    """The worst fitted rows, if they are far worse than is usual, and each axis's two ends."""
+    training = problem.design.training
+    misses = problem.design.residuals(problem.minimum.shifted, training)
+    np.abs(misses, out=misses)
+    poor = np.flatnonzero(misses > _FAR_OUT * np.median(misses[:: 1 + len(misses) // 10_000]))
+    if len(poor) > _WORST_FITTED:
+        poor = poor[np.argpartition(misses[poor], -_WORST_FITTED)[-_WORST_FITTED:]]
+    parts = [training.at(poor)]
+    for dimension in dimensions:
+        values = _drawn_only(dimension.values, drawn)
+        parts.append(drawn[[values.argmin(), values.argmax()]])
+    return np.concatenate(parts)

@@ -110,7 +110,7 @@ def preview_table(
         for row, cells in enumerate(head)
     )
     if not can_copy:
-        notes = (*notes, "This is a preview. Save takes every row and column: too many to copy.")
+        notes = (*notes, "This is a preview. The rows are too many to copy; Save takes them all.")
     elif len(found.row_notes) > len(lines) or len(names) > _PREVIEW_COLUMNS:
         notes = (*notes, "This is a preview. Copy and Save take every row and column.")
     notes = (*reasons(found), *found.remarks, *notes)

@@ -70,7 +70,10 @@ def curve_verdict(curve: DegreeCurve, degree: int | None) -> str:
             sentences.append(f"Degree {degree} overfits: it follows the noise.")
     inputs = listed(curve.inputs, _INPUTS_NAMED)
     if degree is None:
-        sentences.append(f"Your inputs differ in degree; the plot gives {inputs} the same one.")
+        sentences.append(
+            f"Your model is not on this plot, which gives {inputs} all the same degree. "
+            "The Model button sets each input’s own."
+        )
     elif len(curve.inputs) > 1:
         sentences.append(f"The degree applies to {inputs} alike.")
     return " ".join(sentences)

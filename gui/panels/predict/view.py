@@ -17,12 +17,12 @@ from core.model.prediction.coverage import Coverage
 from core.model.prediction.forecast import Forecast, caveat_of, forecast_one
 from core.model.result import Result
 from core.project.remembered import interval_level
-from core.solvers.settings import Settings
 from gui.context import Context, View
 from gui.panels.predict.form import InputForm, Point
 from gui.panels.predict.rows import RowsPage
 from gui.session import FITTING
 from gui.view_keys import ANSWER_HIDDEN, BANDS, PREDICT_INPUTS, PREDICT_LEVEL
+from gui.views.caveat import CaveatNotice
 from gui.views.latest import Latest
 from gui.widgets.basics import (
     ElidedLabel,
@@ -58,7 +58,7 @@ class PredictTab(View):
         self._point: Point = {}
         self._published: Mapping[str, object] | None = None
         self._fault = ""
-        self.rows = RowsPage(context)
+        self.rows, self._caveat = RowsPage(context), CaveatNotice(context)
         self._pages = QStackedWidget()
         tips = {"One row": "Type the inputs.", "Many rows": "Paste rows, or choose a file."}
         modes = segments(self, tips)
@@ -69,29 +69,14 @@ class PredictTab(View):
         self._pages.addWidget(self._one_row_page())
         self._pages.addWidget(scrolling(column(self.rows)))
         top = row(*modes.buttons(), None, label("Level", "muted"), self._level)
-        self.setLayout(column(top, self._caveat_notice(), (self._pages, 1), spacing=8))
+        self.setLayout(column(top, self._caveat, (self._pages, 1), spacing=8))
         for source in (self._coverage, self._forecast, self.rows):
             source.changed.connect(self.invalidate)
         self.session.opened.connect(self._forget)
 
-    def _caveat_notice(self) -> QWidget:
-        self._caveat = label(wrap=True)
-        self._caveat.setAccessibleName("Caveat")
-        tip = "Switch to an exact solver, and predict from the best fit."
-        self._exact = button("Use the exact fit", self._use_exact_fit, tip)
-        self._caveat_box = framed(row((self._caveat, 1), self._exact), "notice", (8, 5))
-        self._caveat_box.hide()
-        return self._caveat_box
-
     def _show_caveat(self, result: Result | None) -> None:
         caveat = caveat_of(result) if result else None
-        self._caveat.setText(caveat.sentence if caveat else "")
-        self._exact.setVisible(not self.session.answer_hidden)
-        self._caveat_box.setVisible(caveat is not None)
-
-    def _use_exact_fit(self) -> None:
-        settings = self.session.document.settings
-        self.context.player.choose_solver((Settings() if settings.descends else settings).solver)
+        self._caveat.say(caveat.sentence if caveat else None)
 
     def _one_row_page(self) -> QWidget:
         self.form = InputForm()

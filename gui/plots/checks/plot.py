@@ -57,14 +57,17 @@ class _Guides(Layer):
         size = QFontMetricsF(painter.font()).size(0, text)
         gap = point_radius(self.look, len(self.rows)) + self.look.px(6)
         near = _SIDES * (gap + size.width() / 2, gap + size.height() / 2.5)
-        place, _ = self._best_place(painter, text, centre + np.vstack([near, 1.8 * near]), taken)
+        # A level line to a number would read as its minus sign, so far places are above or below.
+        far = near[_SIDES[:, 1] != 0] * (1, 2)
+        place, _ = self._best_place(painter, text, centre + np.vstack([near, far]), taken)
         if any(map(place.intersects, taken)):
             # Printed over each other, neither number could be read.
             return
-        taken.append(place)
+        taken.append(place.adjusted(-4, 0, 4, 0))
         theme = self.look.theme
-        edge = np.clip(centre, place.topLeft().toTuple(), place.bottomRight().toTuple())
-        self.draw_lines(painter, stroke(self.look, theme.text), centre[None], edge[None])
+        foot = np.array([place.center().x(), np.clip(centre[1], place.top(), place.bottom())])
+        if abs(foot[1] - centre[1]) > gap:
+            self.draw_lines(painter, stroke(self.look, theme.text), centre[None], foot[None])
         painter.fillRect(place, translucent(theme.card, 0.85))
         painter.setPen(QColor(theme.text))
         painter.drawText(place, Qt.AlignmentFlag.AlignCenter, text)

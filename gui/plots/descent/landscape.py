@@ -115,7 +115,7 @@ class LandscapeView(View):
         elif not self.context.bare:
             entries.append(Entry("Drag to turn" if is_solid else "Click to start"))
         if len(terrain.landscape.space.problem.terms) > 2:
-            entries.append(Entry("others at their best", tip=_OTHERS_TIP))
+            entries.append(Entry("(other weights at their best)", tip=_OTHERS_TIP))
         return entries
 
     def _bowl_of(self, terrain: Terrain) -> BowlPlot:

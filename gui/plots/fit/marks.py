@@ -120,7 +120,9 @@ class Overlay(Layer):
             place = self._text_area(marks.message)
             if place.width() > self.extent[0]:
                 place = QRectF(0, 0, self.extent[0], 2 * place.height())
-            place.moveTo((self.extent[0] - place.width()) / 2, look.px(9))
+            lowest = self.extent[1] - place.height() - look.px(9)
+            top = lowest if marks.message.startswith("↓") else look.px(9)
+            place.moveTo((self.extent[0] - place.width()) / 2, top)
             self._write(painter, place, marks.message, look.theme.selection)
 
     def _draw_handle(self, painter: QPainter, centre: Floats, *, focused: bool) -> None:

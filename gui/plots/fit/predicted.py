@@ -7,7 +7,7 @@ import numpy as np
 from gui.context import Context
 from gui.plots.fit.flat import KEYS, FlatPlot
 from gui.plots.fit.marks import Curve, Marks
-from gui.plots.fit.showing import Showing
+from gui.plots.fit.showing import STANDOUT, Showing
 from gui.plots.legend import Entry
 from gui.plots.painting import stroke
 from gui.plots.rows import spread
@@ -36,7 +36,7 @@ class PredictedPlot(FlatPlot):
     def entries(self, showing: Showing) -> list[Entry]:
         tip = "A point on this line is predicted exactly."
         perfect = Entry("perfect prediction", stroke(self.look, self.look.theme.muted, 1.5), tip)
-        return [perfect, *showing.point_entries(self.look), *showing.sample_entries()]
+        return [perfect, *showing.point_entries(self.look), *showing.sample_entries(self.look)]
 
     def current_marks(self, showing: Showing) -> Marks:
         scatter, ends = showing.scatter, np.array(self.box.viewRange()[0])
@@ -65,5 +65,8 @@ class PredictedPlot(FlatPlot):
         points = scatter.sample_with(wanted) if result else np.arange(0)
         predicted = scatter.fitted(result.solution.shifted, points) if result else np.empty(0)
         actual = scatter.target.values[points]
-        self.cloud.set_points(actual, predicted, scatter.rows[points], scatter.states[points])
+        shapes = STANDOUT * np.isin(points, scatter.standouts) if len(scatter.standouts) else None
+        self.cloud.set_points(
+            actual, predicted, scatter.rows[points], scatter.states[points], shapes
+        )
         self.cloud.describe = lambda position: showing.describe(points[position])

@@ -11,6 +11,7 @@ from core.data.edits import DeleteRows
 from core.wording import count
 from gui.context import Context
 from gui.plots.canvas import Canvas
+from gui.view_keys import PREDICT_INPUTS
 from gui.widgets.keys import claim_key
 
 
@@ -60,6 +61,8 @@ class RowActions(QObject):
             menu.addAction(f"&Delete {points}   \tDel", self._delete)
             menu.addAction(f"{verb} {points}   \tX", self._session.toggle_exclusion)
         menu.addSeparator()
+        if session.view(PREDICT_INPUTS, {}):
+            menu.addAction("Remove the &prediction", partial(session.set_view, PREDICT_INPUTS, {}))
         menu.addAction("&Reset view   \tHome", self._canvas.go_home)
         menu.popup(event.globalPos())
 

@@ -1,7 +1,7 @@
 """What is on show at one moment, whichever picture shows it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -20,12 +20,14 @@ from core.wording import count, number
 from gui.look import Look
 from gui.plots.legend import Entry
 from gui.plots.painting import Marker, Shape, stroke
-from gui.plots.rows import highlight_marker, row_marker, spread
+from gui.plots.rows import highlight_marker, level_shape, row_marker, spread
 from gui.plots.scales import Scale
 from gui.session import Session
 from gui.view_keys import PREDICT_INPUTS, RESIDUALS
 
 MOST_RESIDUALS = 300
+# The place of the cross among the shapes of levels.
+STANDOUT = 3
 _MOST_SPRINGS_UNASKED = 100
 RESIDUAL_STYLES = {
     "springs": "Springs",
@@ -162,7 +164,7 @@ class Showing:
         ]
         if moment and moment.plan.is_noisy:
             tip = "The rows that the latest step learned from."
-            entries.append(Entry("batch", highlight_marker(look, 3000), tip))
+            entries.append(Entry("in this step", highlight_marker(look, 3000), tip))
         if self.forecast:
             text = f"prediction {number(self.forecast.value)}" if not moment else "prediction"
             tip = f"The Predict tab's point, with its {level_text(self.level)} prediction interval."
@@ -171,12 +173,20 @@ class Showing:
             entries.append(Entry(f"residuals of {count(shown, 'row')}"))
         return entries
 
-    def sample_entries(self) -> list[Entry]:
+    def sample_entries(self, look: Look) -> list[Entry]:
         scatter = self.scatter
         if len(scatter.sample) == scatter.size:
             return []
-        text = f"{len(scatter.sample):,} of {scatter.size:,} rows drawn, outliers included"
-        return [Entry(text, tip="Only the drawing is thinned: the fit uses every row.")]
+        tip = "Added to the random draw: the worst fitted rows, and the ends of each axis."
+        standouts = [Entry("extremes", standout_marker(look, 60), tip)] * bool(
+            len(scatter.standouts)
+        )
+        text = f"{len(scatter.sample):,} of {scatter.size:,} rows drawn"
+        return [*standouts, Entry(text, tip="Only the drawing is thinned: the fit uses every row.")]
+
+
+def standout_marker(look: Look, points: int) -> Marker:
+    return replace(row_marker(look, RowState.TRAINING, points), shape=level_shape(STANDOUT))
 
 
 def residual_style(session: Session, rows: int) -> str:

@@ -10,7 +10,7 @@ from core.model.algebra.problem import Problem
 from core.model.design.rows import RowState
 from gui.context import Context
 from gui.plots.fit.row_actions import RowActions
-from gui.plots.fit.showing import Showing, forecast_marker
+from gui.plots.fit.showing import Showing, forecast_marker, standout_marker
 from gui.plots.legend import Entry
 from gui.plots.painting import Marker, Shape, nearest, stroke
 from gui.plots.rows import (
@@ -58,7 +58,9 @@ class SurfacePlot(Scene):
 
     def entries(self, showing: Showing) -> list[Entry]:
         look = self.look
-        return showing.fit_entries(look) + showing.point_entries(look) + showing.sample_entries()
+        return (
+            showing.fit_entries(look) + showing.point_entries(look) + showing.sample_entries(look)
+        )
 
     def present(self, showing: Showing) -> None:
         before, self.showing, problem = self.showing, showing, showing.scatter.problem
@@ -153,8 +155,12 @@ class SurfacePlot(Scene):
             things.append(Lines(tops, feet, stroke(look, look.theme.residual, width)))
             if len(feet) <= 100:
                 things.append(Dots(feet, Marker(Shape.DISC, look.theme.fit, look.px(2))))
+        stands_out = np.isin(points, scatter.standouts) & (
+            scatter.states[points] == RowState.TRAINING
+        )
+        things.append(Dots(self.places(points[stands_out]), standout_marker(look, crowd)))
         for state in DRAWN_STATES:
-            places = self.places(points[scatter.states[points] == state])
+            places = self.places(points[(scatter.states[points] == state) & ~stands_out])
             things.append(Dots(places, row_marker(look, state, crowd)))
         things.append(Dots(self.places(batch), highlight_marker(look, crowd)))
         things.append(Dots(self.places(batch), row_marker(look, RowState.TRAINING, crowd)))

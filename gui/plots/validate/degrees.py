@@ -43,8 +43,9 @@ class _Curves(Layer):
             painter.fillRect(band, translucent(look.theme.fit, 0.25 if look.theme.dark else 0.13))
             painter.setPen(look.theme.text)
             painter.setFont(look.font())
-            middle = band.center().x() - painter.fontMetrics().horizontalAdvance("in use") / 2
-            painter.drawText(QPointF(max(middle, 2), look.px(13)), "in use")
+            wide = painter.fontMetrics().horizontalAdvance("in use")
+            start = min(max(band.center().x() - wide / 2, 2), self.box.width() - wide)
+            painter.drawText(QPointF(start, look.px(13)), "in use")
         states = (RowState.TRAINING, RowState.VALIDATION)
         for heights, pen, state in zip(self.heights, curve_pens(look), states, strict=True):
             points = self.pixels(degrees, heights)

@@ -108,7 +108,7 @@ class ValidateTab(View):
         if self.context.bare:
             return
         if result is None or self.session.hides(result):
-            self.table.show_table(ReportTable("Scores", (Heading(""),), (), (absent,)))
+            self.table.show_table(ReportTable("Scores", (Heading(""),), (), ()))
         else:
             self._show_scores(result, cross=not is_hidden)
         self._resume.setVisible(any(each.is_stopped for each in self._work))
