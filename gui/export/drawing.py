@@ -16,6 +16,7 @@ from PySide6.QtGui import (
     QPageSize,
     QPainter,
     QPdfWriter,
+    QPen,
     QPicture,
     QRegion,
 )
@@ -146,7 +147,8 @@ def _curves_in_pixels(widget: QWidget) -> Iterator[None]:
         canvas.scene().prepareForPaint()
         for curve in canvas.scene().items():
             if isinstance(curve, pg.PlotCurveItem) and curve.isVisible():
-                pen = curve.opts["pen"]
+                pen = QPen(curve.opts["pen"])
+                pen.setCosmetic(False)
                 pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
                 path = QGraphicsPathItem(curve.mapToItem(canvas.box, curve.getPath()))
                 path.setParentItem(canvas.box)

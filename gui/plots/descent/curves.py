@@ -33,6 +33,8 @@ def moves(points: Floats, pixel: float, most: int = 600) -> Floats:
 
 class Curve(pg.PlotCurveItem):  # type: ignore[misc]
     def use_pen(self, pen: QPen) -> None:
+        # Or an export's pen would count its width in units of loss, which is very slow to paint.
+        pen.setCosmetic(True)
         self.setPen(pen)
         # Qt strokes separate segments far faster than one wide path, but dashes need the path.
         self.setSegmentedLineMode("on" if pen.style() is Qt.PenStyle.SolidLine else "off")
