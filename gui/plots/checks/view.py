@@ -118,7 +118,7 @@ class ChecksTab(ResultView[_Checks]):
         if self.content is not None:
             labelled = [panel.plot.labelled for panel in self.panels if panel.isVisible()]
             self.session.select(self.content.rows[np.concatenate(labelled)])
-            rows = ", ".join(f"{row + 1:,}" for row in self.session.selection)
+            rows = "; ".join(f"{row + 1:,}" for row in self.session.selection)
             why = "those with the largest residuals or the most pull on the fit"
             self.session.announced.emit(f"Selected rows {rows}: {why}.")
 
