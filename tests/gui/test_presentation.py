@@ -1,9 +1,10 @@
+import random
 import re
 
 import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QFontInfo, QPainter
+from PySide6.QtGui import QFontInfo, QKeySequence, QPainter
 from PySide6.QtWidgets import (
     QAbstractButton,
     QInputDialog,
@@ -16,10 +17,12 @@ from PySide6.QtWidgets import (
 
 from core.data.edits import set_values
 from core.explain.coach import Verdict
+from core.project.analysis import Analysis
 from core.project.lessons import LESSONS
 from core.project.samples import SAMPLES
 from gui.panels.working.page import PageView
 from gui.plots.fit.view import FitView
+from gui.presentation.keys import KEYS, first_key
 from gui.presentation.stage import Stage
 
 EVERYTHING = ["Equation", "Fit", "Working", "Neuron", "Cost", "Loss", "Loss landscape", "Guidance"]
@@ -298,3 +301,21 @@ def test_f1_lists_the_keys_of_the_stage(app, stage):
     press(app, stage, Qt.Key_F1)
     text = app.find("Keys", QTextBrowser).toPlainText()
     assert "Race three solvers" in text and "Save" not in text
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_any_keys_in_any_order_leave_a_true_picture(app, stage, seed):
+    chance = random.Random(seed)
+    # The rest open a window or a menu, or leave.
+    names = [name for name in KEYS if name not in ("rate", "menu", "keys", "leave")]
+    for name in chance.choices([*names, *["step", "back", "next_lesson"] * 3], k=80):
+        app.qtbot.keySequence(stage, QKeySequence(first_key(name)))
+        app.player.pause()
+        app.settle()
+        stage.grab()
+        assert stage.programme.cards
+        shown, fresh = app.session.frame, Analysis().frame(app.session.document)
+        assert str(shown.error) == str(fresh.error)
+        if shown.result:
+            assert shown.result.steps == fresh.result.steps
+            np.testing.assert_array_equal(shown.result.coefficients, fresh.result.coefficients)
