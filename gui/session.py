@@ -1,17 +1,15 @@
 """The one owner of the document, the selection, the undo stack and the latest result."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from core.arrays import Indices
-from core.data.edits import Edit, Prepared
+from core.data.edits import Edit
 from core.data.table import RowUse, Table
 from core.model.estimate import Status
 from core.model.result import Result
@@ -19,35 +17,14 @@ from core.project.analysis import Analysis, Frame
 from core.project.changes import Change, mark_rows
 from core.project.document import Document
 from core.wording import quoted
+from gui.undo import Swap, UndoStack
 from gui.view_keys import ANSWER_HIDDEN
 from gui.worker import Worker
 
 FIT_CHANNEL = "fit"
-_UNDOING = "undo"
-# Up to this many cells, a table is copied in a few milliseconds.
-_QUICK_CELLS = 2_000_000
 FITTING = "Fitting…"
 _OTHER_TERMS = "The guess or starting weights did not match the model’s terms, and were cleared."
 Value = TypeVar("Value")
-
-
-class _Change(QUndoCommand):
-    """One undo step. It holds only what the next swap needs: the opposite edit and old fields."""
-
-    def __init__(self, session: "Session", label: str, edit: Edit | None, fields: dict[str, Any]):
-        super().__init__(label.replace("&", "&&"))
-        self._session, self.edit, self._fields = session, edit, fields
-        self._already_done = True
-
-    def redo(self) -> None:
-        if self._already_done:
-            self._already_done = False
-        else:
-            self.undo()
-
-    def undo(self) -> None:
-        self._session.end_gesture()
-        self.edit, self._fields = self._session.swap(self.edit, self._fields)
 
 
 class Session(QObject):
@@ -67,7 +44,7 @@ class Session(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.worker = Worker(self)
-        self.undo_stack = QUndoStack(self)
+        self.undo_stack = UndoStack(self.worker, lambda: self.table, self._take_back)
         self.undo_stack.cleanChanged.connect(self.modified_changed)
         self.document = Document()
         # The project file that Save writes, and the data file that the table was read from.
@@ -173,34 +150,11 @@ class Session(QObject):
             fields.setdefault("role_notes", ())
         continues = gesture is not None and gesture is self._gesture
         self._gesture = gesture
-        target, undo = self.document.spec.target, self.swap(edit, fields)
+        target, undo = self.document.spec.target, self._swap(edit, fields)
         if not continues:
-            self.undo_stack.push(_Change(self, label, *undo))
+            self.undo_stack.record(label, undo)
         if target and target in self.document.spec.features:
             self.announced.emit(f"{quoted(target)}, the target until now, has become an input.")
-
-    def undo(self) -> None:
-        self._go_through(self.undo_stack.index() - 1, self.undo_stack.undo)
-
-    def redo(self) -> None:
-        self._go_through(self.undo_stack.index(), self.undo_stack.redo)
-
-    def _go_through(self, index: int, go: Callable[[], None]) -> None:
-        """The step's edit of a large table is worked out on the worker first."""
-        step, table = self.undo_stack.command(index), self.table
-        is_large = table.row_count * len(table.columns) > _QUICK_CELLS
-        if not (is_large and isinstance(step, _Change) and step.edit):
-            go()
-            return
-
-        def done(outcome: tuple[Table, Edit]) -> None:
-            if self.table is table and self.undo_stack.index() == start:
-                step.edit = Prepared(outcome)
-                go()
-
-        start = self.undo_stack.index()
-        if not self.worker.is_busy(_UNDOING):
-            self.worker.submit(_UNDOING, partial(step.edit.apply, table), done, task="Editing")
 
     def apply(self, change: Change) -> None:
         self.edit(change.label, change.edit, **change.fields)
@@ -213,7 +167,11 @@ class Session(QObject):
     def end_gesture(self) -> None:
         self._gesture = None
 
-    def swap(self, edit: Edit | None, fields: dict[str, Any]) -> tuple[Edit | None, dict[str, Any]]:
+    def _take_back(self, change: Swap) -> Swap:
+        self.end_gesture()
+        return self._swap(*change)
+
+    def _swap(self, edit: Edit | None, fields: dict[str, Any]) -> Swap:
         """Make a change outside the undo stack, and return what takes it back."""
         before = self.document
         table, inverse = edit.apply(before.table) if edit else (before.table, None)

@@ -75,9 +75,9 @@ class MainWindow(QMainWindow):
     def _add_commands(self) -> None:
         keys, stack = QKeySequence.StandardKey, self.session.undo_stack
         add = partial(self.commands.add, menu="Edit")
-        undo = add("undo", "&Undo", self.session.undo, keys=(keys.Undo,), icon="undo", tip="Undo")
+        undo = add("undo", "&Undo", stack.go_back, keys=(keys.Undo,), icon="undo", tip="Undo")
         redo = add(
-            "redo", "&Redo", self.session.redo, keys=(keys.Redo, "Ctrl+Y"), icon="redo", tip="Redo"
+            "redo", "&Redo", stack.go_forward, keys=(keys.Redo, "Ctrl+Y"), icon="redo", tip="Redo"
         )
         for action, changed in ((undo, stack.canUndoChanged), (redo, stack.canRedoChanged)):
             action.setEnabled(False)

@@ -89,7 +89,7 @@ def test_closing_does_not_wait_for_work_that_cannot_be_stopped(app):
 
 
 def test_a_large_table_is_put_back_on_the_worker(app, monkeypatch):
-    monkeypatch.setattr("gui.session._QUICK_CELLS", 10)
+    monkeypatch.setattr("gui.undo._QUICK_CELLS", 10)
     session, whole = app.session, app.session.table["Income"].values
     session.edit("Delete", DeleteRows(np.array([3])))
     app.context.commands["undo"].trigger()
