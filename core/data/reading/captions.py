@@ -19,7 +19,15 @@ from core.data.reading.rows import (
     outline,
     texts_of,
 )
-from core.data.reading.totals import TOTAL, is_beyond_chance, outweighed, speaks_of_sum, summed
+from core.data.reading.totals import (
+    LONG_ODDS,
+    TOTAL,
+    is_beyond_chance,
+    odds_against_chance,
+    outweighed,
+    speaks_of_sum,
+    summed,
+)
 
 _UNIT = re.compile(
     r"""[(\[].*[)\]] | .*[%°µμ²³$€£¥‰].* | \w{1,5}(?:/|\^|\s?per\s)[\w^/-]{1,6} | in\s.+
@@ -110,16 +118,29 @@ def _is_statistic(row: Row) -> bool:
 def _adds_up(rows: Sequence[Row], index: int, profile: Profile, is_whole: bool) -> bool:
     """A row may hold the sums of those above by chance, so it takes a second sign."""
     row, letters = rows[index], outline(rows[index])
-    is_named = _is_statistic(row) or any(map(speaks_of_sum, texts_of(row)))
+    texts = texts_of(row)
+    is_named = _is_statistic(row) or any(map(speaks_of_sum, texts))
     is_bare = letters.startswith(EMPTY) and set(letters) == {EMPTY, NUMBER}
-    stands_out = is_named or is_bare or profile.compare(letters)[1] > 0 or _follows_gap(rows, index)
+    stands_out = is_bare or profile.compare(letters)[1] > 0 or _follows_gap(rows, index)
     if is_whole:
         columns = summed(row, rows[:index], 3)
-    elif stands_out or set(letters) == {NUMBER}:
+    elif is_named or stands_out or set(letters) == {NUMBER}:
         columns = outweighed(row, rows[:index])
     else:
         return False
-    return bool(columns) and (stands_out or is_beyond_chance(columns))
+    if not columns:
+        return False
+    if stands_out or any(_names_total(rows, index, place) for place in range(len(texts))):
+        return True
+    # "All" and "Total Recall" are labels of data too.
+    return odds_against_chance(columns) >= LONG_ODDS if is_named else is_beyond_chance(columns)
+
+
+def _names_total(rows: Sequence[Row], index: int, place: int) -> bool:
+    """Not where "Total" is a category like any other, as in Male, Female, Total."""
+    cell, above = rows[index][place], rows[max(0, index - 10 * LONGEST_FOOTER) : index]
+    is_total = TOTAL.fullmatch(texts_of([cell])[0]) is not None
+    return is_total and not any(cell in each[place : place + 1] for each in above)
 
 
 def _is_footer(rows: Sequence[Row], index: int, profile: Profile, is_apart: bool) -> bool:
@@ -131,9 +152,7 @@ def _is_footer(rows: Sequence[Row], index: int, profile: Profile, is_apart: bool
     right, wrong = profile.compare(letters)
     is_misplaced = profile.letters[place : place + 1] in VALUES and letters[place] == WORD
     if TOTAL.fullmatch(label):
-        # "Total" may be a category like any other, as in Male, Female, Total.
-        above = rows[max(0, index - 10 * LONGEST_FOOTER) : index]
-        return is_misplaced or not any(row[place] in each[place : place + 1] for each in above)
+        return is_misplaced or _names_total(rows, index, place)
     if _is_statistic(row) and (is_misplaced or is_apart):
         return True
     # "Report" or "Note 1" may be a label like any other in a full row.

@@ -2,14 +2,16 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from itertools import islice
 
 import numpy as np
 
 from core.arrays import Floats
 from core.data.cells import parse_column
-from core.data.reading.rows import NUMBER, WORD, Row, filled_count, outline
+from core.data.reading.rows import NUMBER, WORD, Row, filled_count, outline, texts_of
 
 _SUM = (
     r"(?:grand |sub-?|sous-|zwischen|gesamt)?(?:totals?|totale|totaal|sum|summe|somme|suma|ergebnis"
@@ -22,6 +24,9 @@ TOTAL = re.compile(
 _MANY_TERMS = 200
 _MOST_COLUMNS = 20
 _GLANCE = 20
+# Odds against chance that settle a doubtful total.
+LONG_ODDS = 200
+_SUBTOTAL = re.compile(r"sub-?total|sous-total|zwischen|小[计計]", re.IGNORECASE)
 _SUM_IN_LABEL = re.compile(rf"(?:^|\s){_SUM}:?$|^{_SUM}\s", re.IGNORECASE)
 
 
@@ -68,27 +73,67 @@ def _numbers_and_terms(row: Row, others: Sequence[Row]) -> Iterator[tuple[float,
         yield value, [term for term in terms if term and math.isfinite(term)]
 
 
+def odds_against_chance(columns: Sequence[Floats]) -> float:
+    """Roughly, that a row of data would hold the sums of these columns."""
+    return math.prod(_odds_by_column(columns))
+
+
+def _odds_by_column(columns: Sequence[Floats]) -> list[float]:
+    """They grow with a sum's digits and its lead over its terms. Multiples count as one column."""
+    odds = {}
+    for terms in columns:
+        exact = [Fraction(str(term)) for term in terms[-_MANY_TERMS:].tolist()]
+        step = Fraction(
+            math.gcd(*(term.numerator for term in exact)),
+            math.lcm(*(term.denominator for term in exact)),
+        )
+        steps = tuple(int(term / step) for term in exact)
+        lead = abs(sum(steps)) / max(map(abs, steps))
+        odds[steps] = max(1.0, min(abs(sum(steps)), 10**9) * lead**2)
+    return [*odds.values()]
+
+
 def is_beyond_chance(columns: Sequence[Floats]) -> bool:
-    """A few small numbers may add up, and so may twice each; two unrelated columns hardly."""
+    """For a row with no other sign. In a doubling series, each row is the sum of those above."""
     long = [terms for terms in columns if len(terms) > 5 or (terms % 1).any()]
+    long = [each for each in long if not math.isclose(sum(each[:-1].tolist()), each[-1])]
     with np.errstate(all="ignore"):
-        return any(
+        are_unrelated = any(
             len(terms) != len(long[0]) or not np.allclose(terms / terms[0], long[0] / long[0][0])
             for terms in long[1:]
         )
+    return are_unrelated and sum(odds >= LONG_ODDS for odds in _odds_by_column(long)) > 1
 
 
 def subtotal_column(rows: Sequence[Row], outlines: Sequence[str]) -> int | None:
-    """The column whose labels mark totals among these rows of data, if one of them adds up."""
+    """The column whose labels mark totals among these rows of data.
+
+    "Total" may be a category, and among its many rows one easily adds up by chance.
+    """
     filled = [index for index, letters in enumerate(outlines) if filled_count(letters)]
-    start = 0
+    start, labelled = 0, Counter[int]()
+    odds: dict[int, list[float]] = {}
     # A total in the last row is a footer.
     for index in filled[:-1]:
         row = rows[index]
         words = (found.start() for found in re.finditer(WORD, outlines[index]))
         place = next((each for each in words if speaks_of_sum(str(row[each]).strip())), None)
-        if place is not None:
-            if summed(row, rows[index + 1 :] if index == filled[0] else rows[start:index], 2):
+        if place is None:
+            continue
+        group = rows[index + 1 :] if index == filled[0] else rows[start:index]
+        if columns := summed(row, group, 2):
+            if _is_subtotal_of(str(row[place]).strip(), group):
                 return place
-            start = index + 1
+            odds.setdefault(place, []).append(odds_against_chance(columns))
+        labelled[place] += 1
+        start = index + 1
+    for place, found in odds.items():
+        if math.prod(found) >= LONG_ODDS * math.comb(labelled[place], len(found)):
+            return place
     return None
+
+
+def _is_subtotal_of(label: str, group: Sequence[Row]) -> bool:
+    """As "Subtotal" is of any rows, and "North Total" of those that say "North"."""
+    name = _SUM_IN_LABEL.sub("", label).strip()
+    return bool(_SUBTOTAL.search(label) or (name and any(name in texts_of(row) for row in group)))
