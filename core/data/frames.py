@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from core.data.cells.batch import Batch
-from core.data.cells.conventions import ColumnOptions, conventions_like, other_spellings
+from core.data.cells.conventions import ColumnOptions, conventions_like
 from core.data.cells.marks import is_missing_word
+from core.data.cells.spellings import other_spellings
 from core.data.reading.assumptions import column_assumptions
 from core.data.reading.notes import cell_notes
 from core.data.reading.options import ReadOptions

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats, Mask, Texts
-from core.data.cells.conventions import NUMBERS, WORDS_KEPT, Convention, Seen, Tally
+from core.data.cells.conventions import NUMBERS, Convention, Seen, Tally
 from core.data.cells.dates import date_form, has_short_year, read_dates
 from core.data.cells.marks import (
     BLANKS,
@@ -24,6 +24,7 @@ from core.data.cells.marks import (
 )
 from core.data.cells.numbers import DECIMALS, currency_of, number_form, read_numbers
 from core.data.cells.shapes import Shapes, shape_of
+from core.data.cells.spellings import WORDS_KEPT
 from core.data.cells.units import split_unit
 from core.data.table import Kind, spell
 

@@ -13,14 +13,25 @@ _CODE = r"-9+(?:\.9+)?|9{2,}(?:\.9+)?|-[12]00+|-77+|-88+|-32768"
 _SPEAKS_OF_GAPS = re.compile(
     r"missing|no[ _-]?data|fill[ _]?value|not available|fehlend|manquant", re.IGNORECASE
 )
+_DENIES_GAPS = re.compile(r"\b(?:no|not|without|keine?) (?:missing|fehlend)", re.IGNORECASE)
+_CLAUSE_END = re.compile(r"[.;]\s|(?<!\d),\s")
+# Before any other word, a number is a count or the start of a range: "999 homes", "-1 to 1".
+_LINK = (
+    r"(?i:is|are|means?|marks?|(?:indicate|denote|represent|stand|value)s?|signifies|for|if|when"
+    r"|where|in|as|or|and|missing|no|bedeutet|steht|für|oder|und|pour|si|ou|et)\b"
+)
 # "Missing: 99" may be a count.
-_DECLARED = re.compile(rf"(?<![\w.,-])(?!99\b(?!\.9))(-1|{_CODE})(?:\.0+)?(?![\w%/-]|[.,]\d)")
+_DECLARED = re.compile(
+    rf"(?<![\w.,-])(?<!\d to )(?!99\b(?!\.9))(-1|{_CODE})(?:\.0+)?"
+    rf"(?![\w%/-]|[.,]\d| (?!{_LINK})[^\W\d])"
+)
 
 
 def declared_codes(titles: Iterable[str]) -> tuple[str, ...]:
     """The codes in lines such as "Missing: -99"."""
-    lines = (line.replace("−", "-") for line in titles if _SPEAKS_OF_GAPS.search(line))
-    return tuple(dict.fromkeys(code for line in lines for code in _DECLARED.findall(line)))
+    clauses = (part for line in titles for part in _CLAUSE_END.split(line.replace("−", "-")))
+    naming = (c for c in clauses if _SPEAKS_OF_GAPS.search(c) and not _DENIES_GAPS.search(c))
+    return tuple(dict.fromkeys(code for clause in naming for code in _DECLARED.findall(clause)))
 
 
 def _looks_coded(value: float) -> bool:

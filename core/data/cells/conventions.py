@@ -12,18 +12,16 @@ from functools import cached_property
 from itertools import islice
 
 from core.arrays import Floats, Texts
-from core.data.table import Column, Kind, folded
+from core.data.cells.spellings import WORDS_KEPT, other_spellings
+from core.data.table import Column, Kind
 
 # Words may make up this share of a column of numbers or dates, or up to half of it when they
 # are the same few words over and over.
 STRAY_SHARE = 0.2
 FEW_WORDS = 3
-WORDS_KEPT = 150
 # A unit is the column's own when no more than this share of its cells are other words.
 _SLIP_SHARE = 0.05
 _FEW_GROUPS = 10
-# Letter case tells these apart: genotypes, and single letters but for those of sex, yes and no.
-_CASE_MATTERS = re.compile(r"(?:(.)\1)+|[^mfyn]?")
 
 
 class Seen(Enum):
@@ -189,17 +187,6 @@ def conventions_like(
     ]
     # With no way to read them again, they keep their spelling.
     return [replace(how, respellings=()) for how in choose_conventions(tallies, wishes)]
-
-
-def other_spellings(words: Counter[str]) -> tuple[tuple[str, str], ...]:
-    """Each with the usual one. Only for a column of categories, all of whose words are known."""
-    usual: dict[str, str] = {}
-    pairs = []
-    for word, _ in words.most_common() if len(words) < WORDS_KEPT else ():
-        key = folded(word).removesuffix(".")
-        if not _CASE_MATTERS.fullmatch(key) and usual.setdefault(key, word) != word:
-            pairs.append((word, usual[key]))
-    return tuple(sorted(pairs))
 
 
 def doubtful_cell(tally: Tally, how: Convention, *, doubts_points: bool = False) -> str | None:

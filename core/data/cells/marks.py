@@ -2,11 +2,15 @@
 
 import re
 
-# In any language: #VALUE!, #ZAHL!, #¿NOMBRE?
-_SPREADSHEET_ERRORS = r"#(?:N/[ABD]|NV|NA|[¡¿]?[A-ZÀ-ÝА-Я/]{3,}[09]?[!?]|#{2,})|Err:\d{3}"
+_SPREADSHEET_ERRORS = (
+    r"#(?:N/[ABD]|NV|NA|[¡¿]?(?:DIV/[09]|VALUE|VALEUR|VALOR|WERT|REF|BEZUG|NAME|NOM|NOMBRE|NUM"
+    r"|ZAHL|NULL|SPILL|CALC)[!?])|Err:\d{3}"
+)
+# An error in any language, or a cell too narrow for its number. Among words, a hashtag.
+_LIKE_AN_ERROR = r"#(?:[¡¿]?[A-ZÀ-ÝА-Я/]{3,}[09]?[!?]|#{2,})"
 _AMONG_NUMBERS = re.compile(
     r"[-–—−_.…*?/]*|:(?: [a-z]+)?|\$\s*-|-\s*€|-?nan|nat|n[./ ]?[ad]\.?|\(na\)|<na>|\\n|k\.a\."
-    rf"|null|none|nil|missing|unknown|no data|not available|{_SPREADSHEET_ERRORS}",
+    rf"|null|none|nil|missing|unknown|no data|not available|{_SPREADSHEET_ERRORS}|{_LIKE_AN_ERROR}",
     re.IGNORECASE,
 )
 # Fewer, and in their exact case: "None" is a kind of garage, "Na" an element and "-" a sign.

@@ -17,8 +17,9 @@ import pandas as pd
 
 from core.arrays import Floats, Texts
 from core.data.cells.batch import Batch, is_coded
-from core.data.cells.conventions import WORDS_KEPT, Convention, Seen, Tally
+from core.data.cells.conventions import Convention, Seen, Tally
 from core.data.cells.marks import COMMENT_SIGNS
+from core.data.cells.spellings import WORDS_KEPT
 from core.data.reading.layout import Layout
 from core.data.reading.options import SPACES, WIDE_SPACES
 from core.data.reading.rows import NO_SEPARATOR, WORD, Row, split_rows, unwrapped

@@ -17,7 +17,7 @@ from core.data.table import Column, Kind, Table
 from core.parallel import in_order
 from core.progress import report
 
-DATE_NAME = re.compile(r"date(?![a-z])|datum|fecha|^day$|yyyymmdd", re.IGNORECASE)
+DATE_NAME = re.compile(r"(?<!candi)(?<!man)date(?![a-z])|datum|fecha|^day$|yyyymmdd", re.IGNORECASE)
 
 
 class Scan:
