@@ -82,9 +82,9 @@ class Files:
 
     def prefix(self, file: int) -> str:
         """What a message about one file starts with."""
-        return f"In {self._name(file)}: " if len(self.paths) > 1 else ""
+        return f"In {self.name(file)}: " if len(self.paths) > 1 else ""
 
-    def _name(self, file: int) -> str:
+    def name(self, file: int) -> str:
         path = self.paths[file]
         is_shared = sum(other.name == path.name for other in self.paths) > 1
         return quoted(str(path) if is_shared else path.name)
@@ -157,8 +157,8 @@ class Files:
             faults = [f"lacks {listed(lacking)}"] * bool(lacking)
             faults += [f"also has {listed(extra)}"] * bool(extra)
             raise ReadError(
-                f"The files must have the same columns. Compared with {self._name(0)}, "
-                f"{self._name(file)} {' and '.join(faults)}."
+                f"The files must have the same columns. Compared with {self.name(0)}, "
+                f"{self.name(file)} {' and '.join(faults)}."
             )
         return tuple(matched.items())
 
@@ -208,7 +208,7 @@ class Files:
         if len(units) > 1 and Kind.NUMBER in kinds:
             found = {quoted(tallies[file].examples[Seen.MEASURE]): file for file in units.values()}
         if len(found) > 1:
-            holds = " but ".join(f"{what} in {self._name(file)}" for what, file in found.items())
+            holds = " but ".join(f"{what} in {self.name(file)}" for what, file in found.items())
             raise ReadError(
                 f"The files disagree: {quoted(name)} holds {holds}. "
                 f"Correct it, or choose one kind with --column {name}=KIND."

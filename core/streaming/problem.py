@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
@@ -10,8 +10,8 @@ import numpy as np
 from core.arrays import Floats
 from core.data.table import Column, Table
 from core.errors import FitError
-from core.model.algebra.problem import Problem, Solution
-from core.model.algebra.refine import refine, worth_refining
+from core.model.algebra.problem import Problem
+from core.model.algebra.refine import Refined, refine, worth_refining
 from core.model.algebra.summary import summarise
 from core.model.design.matrix import Design, notes_on_dates, validation_rows
 from core.model.design.roles import check_roles
@@ -65,18 +65,12 @@ def _on_design(recipe: Recipe, work: Callable[[Design], Answer], piece: Piece) -
 class StreamedProblem(Problem):
     training: Training
 
-    @cached_property
-    def minimum(self) -> Solution:
-        design, rank, summary = self.design, self.rank, self.summary
-        rough = Problem(design, summary, None, 0).minimum
-        can_refine = not (self.has_all_rows or self.spec.ridge)
-        if not (can_refine and worth_refining(design, rank, rough.shifted, summary.rows)):
-            return rough
-        refined = refine(design, rank, rough.shifted, partial(self.training.each, task="Refining"))
-        if refined is None:
-            return rough
-        best = Solution(refined.shifted, refined.plain, refined.squared_errors / summary.weight)
-        return best if self.is_unique else self.moved(best, -best.plain[rank.dropped])
+    def _refined(self, shifted: Floats) -> Refined | None:
+        if self.has_all_rows:
+            return super()._refined(shifted)
+        if not worth_refining(self.design, self.rank, shifted, self.summary.rows):
+            return None
+        return refine(self.design, self.rank, shifted, partial(self.training.each, task="Refining"))
 
 
 def problem_of(table: Table, spec: ModelSpec) -> Problem:

@@ -1,9 +1,8 @@
 """Solving a problem whose rows stay in their files."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, fields, replace
 from functools import cached_property, partial
-
-import numpy as np
 
 from core.arrays import Floats
 from core.model.algebra.problem import Problem, Solution
@@ -11,8 +10,7 @@ from core.model.algebra.summary import Summary
 from core.model.design.matrix import Design
 from core.model.design.spec import HoldOut
 from core.model.result import Result
-from core.model.statistics.influence import leverage_blocks
-from core.model.statistics.uncertainty import Uncertainty
+from core.model.statistics.uncertainty import Share, Uncertainty, squared_moves
 from core.solvers.descent import Run
 from core.solvers.settings import Settings
 from core.solvers.solve import solve
@@ -48,7 +46,7 @@ def with_all_rows(result: Result) -> Result:
     if not problem.spec.robust_errors or result.why_no_inference or problem.fits_perfectly:
         return result
     given = {field.name: getattr(result, field.name) for field in fields(Result)}
-    return _RobustResult(**given, robust=_robust_uncertainty(result, problem))
+    return _RobustResult(**given, robust=Uncertainty.of(result, _shares(problem)))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -71,33 +69,18 @@ class _PieceProblem(Problem):
         return self.best
 
 
-def _robust_uncertainty(result: Result, problem: StreamedProblem) -> Uncertainty:
-    survey = problem.training.survey
+def _shares(problem: StreamedProblem) -> Iterator[Share]:
+    survey, files = problem.training.survey, problem.training.survey.files
     found = problem.training.each(
         partial(_squared_moves, problem.summary, problem.minimum), "Finding robust errors"
     )
-    variances = np.zeros(len(problem.terms))
-    notes: tuple[str, ...] = ()
-    for piece, (squares, alone) in zip(survey.files.pieces, found, strict=True):
-        variances += squares
-        if alone is not None:
-            notes = (
-                f"{survey.files.prefix(piece.file)}Robust errors do not exist, because row "
-                f"{survey.rows_above(piece) + alone + 1:,} has leverage 1: it fixes a coefficient "
-                "by itself. Remove it, or use classical errors.",
-            )
-            break
-    variances[problem.rank.dropped] = np.nan
-    return Uncertainty(result.coefficients, np.sqrt(variances), result.residual_degrees, notes)
+    for piece, (squares, row) in zip(files.pieces, found, strict=True):
+        if row is None:
+            yield squares, None
+        else:
+            where = f" of {files.name(piece.file)}" if len(files.paths) > 1 else ""
+            yield squares, f"row {survey.rows_above(piece) + row + 1:,}{where}"
 
 
 def _squared_moves(summary: Summary, best: Solution, design: Design) -> tuple[Floats, int | None]:
-    """A piece's share of HC3, or NaN and the row that rules it out."""
-    problem = _PieceProblem(design, summary, None, 0, best)
-    squares = np.zeros(len(design.terms))
-    for block in leverage_blocks(problem):
-        if (alone := block.leverage == 1).any():
-            return squares * np.nan, int(design.training.indices[block.positions][alone.argmax()])
-        pulls = block.orthonormal * (block.residuals / (1 - block.leverage))
-        squares += np.square(problem.plain_covariance_root @ pulls).sum(axis=1)
-    return squares, None
+    return squared_moves(_PieceProblem(design, summary, None, 0, best))

@@ -178,6 +178,14 @@ def test_robust_errors_name_a_row_that_stands_alone(fit, frame, save):
     assert any("row 2,501 has leverage 1" in note for note in found["notes"])
 
 
+def test_a_robust_error_of_zero_gives_no_test(fit, frame, save):
+    path = save(changed(frame, "y", frame.g == "m", 20.3))
+    for more in ([], ["--stream"]):
+        found = fit(path, "--features", "g", "--robust-errors", *more)
+        assert (found["std_errors"][0], found["p_values"][0]) == (0, None)
+        assert any("robust error of 0" in note for note in found["notes"])
+
+
 def test_what_needs_all_rows_says_so(fit, frame, save):
     found = fit(save(frame), "--weights", "b", "--validation", 0.2, "--stream")
     assert (found["aic"], found["validation"]["mae"]) == (None, None)

@@ -11,7 +11,7 @@ from core.errors import FitError
 from core.model.algebra.collinearity import Collinearity, measure_collinearity
 from core.model.algebra.magnitudes import check_magnitudes
 from core.model.algebra.rank import RANK_TOLERANCE, Rank, judge_rank
-from core.model.algebra.refine import refine, worth_refining
+from core.model.algebra.refine import Refined, refine, worth_refining
 from core.model.algebra.summary import Summary, lengths, summarise, triangular
 from core.model.design.matrix import Design, build_design
 from core.model.design.rows import RowState
@@ -157,12 +157,14 @@ class Problem:
         shifted = np.zeros(len(self.terms))
         shifted[rank.kept] = np.linalg.solve(rank.factor[:-1, :-1], rank.factor[:-1, -1])
         best = self.solution(shifted)
-        can_refine = self.has_all_rows and not self.spec.ridge
-        wanted = can_refine and worth_refining(self.design, rank, shifted)
-        if wanted and (refined := refine(self.design, rank, shifted)):
+        if not self.spec.ridge and (refined := self._refined(shifted)):
             mse = refined.squared_errors / self.summary.weight
             best = Solution(refined.shifted, refined.plain, mse)
         return best if self.is_unique else self.moved(best, -best.plain[rank.dropped])
+
+    def _refined(self, shifted: Floats) -> Refined | None:
+        wanted = self.has_all_rows and worth_refining(self.design, self.rank, shifted)
+        return refine(self.design, self.rank, shifted) if wanted else None
 
     def solution(self, shifted: Floats) -> Solution:
         with np.errstate(over="ignore", invalid="ignore"):
