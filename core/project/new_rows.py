@@ -126,7 +126,10 @@ def _read(
             elif own.kind is new.kind is Kind.NUMBER and own.decimal == "," != new.decimal:
                 options = options.with_column(new.name, decimal=",")
                 notes.append(f"Read {quoted(own.name)} with a decimal comma, as in the table.")
-    if notes:
+            elif own.kind is new.kind is Kind.TEXT:
+                # The model may tell apart two spellings that these rows alone would merge.
+                options = options.with_column(new.name, kind=Kind.TEXT)
+    if options != loaded.reading.options:
         loaded = read(options)
     if names:
         notes.append(f"With no header, the columns were taken as {listed(names)}.")

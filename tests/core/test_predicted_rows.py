@@ -211,3 +211,20 @@ def test_every_row_carries_the_caveat(run, changes, caveat):
     assert inside[-1] == caveat
     assert outside[-1].startswith(f"{caveat} Extrapolates")
     assert json.loads(run("Floor\n1\n", "--json", document=document).out)["row_notes"] == [None]
+
+
+@pytest.mark.parametrize(
+    ("known", "typed", "expected"),
+    [
+        (["Apple", "apple"], ["apple", "apple", "Apple"], [5, 5, 1]),
+        (["East", "West"], ["West.", "WEST", "West.", "east"], [5, 5, 5, 1]),
+        (["Mr.", "Mrs."], ["Mrs", "Mr"], [5, 1]),
+        ([20240101, 20240105], [20240102, 20240103], [2, 3]),
+    ],
+)
+def test_new_rows_take_the_levels_and_kinds_of_the_model(known, typed, expected):
+    table = table_from_frame(pd.DataFrame({"day": known * 2, "y": [0, 4, 2, 6]}))
+    document = Choices(features=["day"]).applied_to(Document(table))
+    rows = rows_from_text("day,n\n" + "\n".join(f"{each},1" for each in typed), document)
+    found = forecast(fit_document(document), rows.table)
+    assert found.numbers["prediction"] == pytest.approx(expected)

@@ -24,7 +24,7 @@ def _respelled(column: Column, known: tuple[str, ...]) -> Column:
     """Read "adelie " as "Adelie" and "7" as "07", where only one known level can be meant."""
 
     def key(level: str) -> float | str:
-        value, folded, _ = level_order(" ".join(level.split()))
+        value, folded, _ = level_order(" ".join(level.split()).removesuffix("."))
         return value if abs(value) < 1e15 else folded
 
     codes, levels = column.categories
