@@ -166,8 +166,13 @@ class Player(QObject):
             self.set_rate(float(f"{min(max(known[-1] * factor, 1e-300), 1e300):.6g}"))
 
     def choose_solver(self, key: str) -> None:
+        """An exact solver ends a race; pinned runs stay."""
         self.pause()
         self.restart(solver=key)
+        document = self._session.document
+        if self._session.is_race and not document.settings.descends:
+            pinned = (rival for rival in document.rivals if rival.step is not None)
+            self._session.adjust(rivals=tuple(pinned))
 
     def follow_advice(self) -> None:
         """Make the one change that the coach offers, and run again."""

@@ -203,16 +203,6 @@ def with_blank_row(table: Table) -> Prepared:
     return Prepared(InsertRows(np.array([table.row_count])).apply(table))
 
 
-def set_values(table: Table, row: int, values: dict[str, float]) -> Edit:
-    """Put numbers into one row, as dragging a point does."""
-    return Together(
-        [
-            SetCells(table.names.index(name), np.array([row]), Cells(np.array([value])))
-            for name, value in values.items()
-        ]
-    )
-
-
 def blank_column(name: str, length: int) -> Column:
     return Column.of_numbers(name, np.full(length, np.nan))
 

@@ -114,7 +114,7 @@ def _data_facts(frame: Frame, result: Result, source: str | None) -> Facts:
     sample = f"The fit covers the whole file; plots and checks show a sample of {size}."
     is_edited = frame.document.edited and reading is not None
     facts = [
-        ("Source", source or frame.document.title),
+        ("Source", source or ""),
         ("Read as", reading.summary if reading else ""),
         ("Edited", "The table was changed in Springline after it was read." * is_edited),
         ("Table", size if problem.has_all_rows else f"Too large to hold. {sample}"),

@@ -1,5 +1,6 @@
 """One line that says what is happening: the coach, passing remarks, and progress with Cancel."""
 
+import re
 import time
 
 from PySide6.QtCore import QTimer
@@ -81,6 +82,8 @@ class StatusLine(View):
             return "This is your guess. " * is_guess + "The answer is hidden.", "muted", _REVEAL
         player = self.context.player
         if advice and not (advice.fix or player.is_playing) and (report := player.race_report):
+            # In large type it wraps, and a number at the start of a line reads as a list.
+            report = re.sub(r" (?=\d)", "\N{NO-BREAK SPACE}", report) if bare else report
             return report + " Press Run to go on." * (not player.at_end), "", ""
         if advice is not None:
             # The end of a run is news, on the stage too.

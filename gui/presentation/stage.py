@@ -76,12 +76,14 @@ class Stage(QWidget):
         if reader and not player.is_playing and reader.turn(way):
             return
         if reader and not settings.descends:
-            if way > 0 and (steps := self.findChild(StepsView)) and steps.isVisible():
-                steps.reveal_more()
+            steps = self.findChild(StepsView)
+            if way > 0 and steps and steps.isVisible() and not steps.reveal_more():
+                session.announced.emit("That is the whole working. H starts a descent by hand.")
         elif way > 0:
             if not settings.descends and session.document.guess is None:
                 self._exact_solver = settings.solver
-            if reader and not player.at_end:
+            # Step 0 has already shown the working of step 1.
+            if reader and player.step and not player.at_end:
                 reader.rewind()
             self._context.commands["step"].trigger()
         elif settings.descends and not player.step and self._exact_solver:
@@ -89,6 +91,9 @@ class Stage(QWidget):
             player.choose_solver(self._exact_solver)
             self._exact_solver = None
         else:
+            # Back from the top of a step is the last page of the one before.
+            while reader and player.step > 1 and reader.turn(1):
+                pass
             self._context.commands["back"].trigger()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

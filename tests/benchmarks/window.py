@@ -21,7 +21,6 @@ import pyqtgraph as pg
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtTest import QTest
 
-from core.data.edits import set_values
 from core.data.frames import table_from_frame
 from core.parallel import one_blas_thread
 from core.project.choices import Choices
@@ -39,6 +38,7 @@ from tests.benchmarks.common import (
     under,
     within,
 )
+from tests.editing import set_values
 
 # Both print the clock once the first picture is on screen, or the imports are done.
 LIBRARIES = """

@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 
 import core
-from core.data.edits import set_values
 from core.model.algebra.amending import amended
 from core.model.algebra.problem import Problem
 from core.project.analysis import Analysis
 from core.project.document import Document
+from tests.editing import set_values
 
 
 @pytest.fixture(scope="module")

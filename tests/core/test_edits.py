@@ -11,6 +11,7 @@ from core.data.edits import Cells
 from core.data.order import RowOrder
 from core.data.table import Column, Kind, RowUse, Table, distinct_names
 from core.errors import EditError
+from tests.editing import set_values
 
 WORDS = st.sampled_from(["", "1", "2,5", "007", "-3e9", "oak", "2024-02-29", "NA", "=1+1"])
 
@@ -77,7 +78,7 @@ def test_any_run_of_edits_undoes_to_the_start_and_redoes_to_the_end(data):
 
 def test_a_column_has_no_texts_once_its_last_stray_word_is_corrected():
     table = Table((parse_column("a", ["1", "2", "oak", "4"]),))
-    fixed, _ = edits.set_values(table, 2, {"a": 3.0}).apply(table)
+    fixed, _ = set_values(table, 2, {"a": 3.0}).apply(table)
     assert fixed["a"].texts is None
 
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, Qt
 
-from core.data.edits import set_values
 from core.project.samples import SAMPLES
+from tests.editing import set_values
 
 X, Y = np.arange(5.0), np.array([0.4, 0.7, 1.1, 1.4, 1.65])
 

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 
-from core.data.edits import set_values
 from core.project.analysis import fit_document
 from core.project.generator import Recipe, generate
 from core.project.samples import SAMPLES
 from core.solvers.settings import SOLVERS
+from tests.editing import set_values
 
 APARTMENTS = SAMPLES[1]
 
@@ -224,3 +224,9 @@ def test_the_label_of_the_minimum_stays_just_under_its_line(app, is_log):
         label = plot.minimum_label.sceneBoundingRect()
         assert label.top() == pytest.approx(line, abs=2)
         assert label.bottom() <= plot.box.sceneBoundingRect().bottom() + 1
+
+
+def test_an_exact_solver_ends_a_race(app):
+    app.click("Race")
+    app.choose("Solver", "Exact (QR)")
+    assert not app.session.frame.rivals

@@ -15,7 +15,6 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from core.data.edits import set_values
 from core.explain.coach import Verdict
 from core.project.analysis import Analysis
 from core.project.lessons import LESSONS
@@ -24,6 +23,7 @@ from gui.panels.working.page import PageView
 from gui.plots.fit.view import FitView
 from gui.presentation.keys import KEYS, first_key
 from gui.presentation.stage import Stage
+from tests.editing import set_values
 
 EVERYTHING = ["Equation", "Fit", "Working", "Neuron", "Cost", "Loss", "Loss landscape", "Guidance"]
 
@@ -112,6 +112,7 @@ def test_a_clicker_reveals_the_first_lesson_one_result_at_a_time(app, stage):
         counts.append(len(reader.page))
     assert counts == sorted(counts) and set(counts) == {1, 2, 3, 4, 5}
     assert not reader.turn(1) and app.session.document.settings.solver == "normal"
+    assert "H starts a descent" in stage.footer.coach.message.text()
     end = bar.value()
     press(app, stage, Qt.Key_PageUp)
     assert 0 < bar.value() < end
@@ -126,7 +127,13 @@ def test_a_clicker_reads_a_step_to_its_end_before_the_next(app, stage):
     while not app.player.step:
         places.append(bar.value())
         press(app, stage, Qt.Key_PageDown)
-    assert len(places) > 1 and places == sorted(set(places)) and bar.value() == 0
+    # The line moves beside the last page; the next press begins the working of step 2.
+    assert len(places) > 1 and places == sorted(set(places)) and bar.value() == places[-1]
+    press(app, stage, Qt.Key_PageDown)
+    assert (app.player.step, bar.value()) == (2, 0)
+    press(app, stage, Qt.Key_PageUp)
+    reader = stage.cards["Working"].findChild(PageView)
+    assert app.player.step == 1 and bar.value() > 0 and not reader.turn(1)
 
 
 def test_back_from_step_0_returns_to_the_exact_fit(app, stage):

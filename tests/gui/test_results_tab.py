@@ -10,7 +10,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QLabel, QTableView
 
 import core
-from core.data.edits import set_values
+from tests.editing import set_values
 
 random = np.random.default_rng(0)
 ROWS = pd.DataFrame(random.normal(size=(20, 2)), columns=["x", "z"])

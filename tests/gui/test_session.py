@@ -3,10 +3,11 @@ import threading
 import numpy as np
 import pytest
 
-from core.data.edits import DeleteRows, set_values
+from core.data.edits import DeleteRows
 from core.data.order import RowOrder
 from core.model.design.spec import Input
 from core.project import changes
+from tests.editing import set_values
 
 LINE = {"x": [0.0, 1.0, 2.0], "y": [1.0, 3.0, 5.0]}
 

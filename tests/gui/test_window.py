@@ -15,10 +15,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from core.data.edits import set_values
 from core.project.samples import SAMPLES
 from gui.tabs import TABS
 from gui.window import MainWindow
+from tests.editing import set_values
 
 
 @pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample.file)

@@ -81,8 +81,9 @@ class PageView(QTextBrowser):
         stops = [(is_title, way * top) for top, _, is_title in lines if 0 < way * top <= reach]
         # A heading just below the top would hardly move the page.
         _, distance = max((stop for stop in stops if stop[1] > reach / 4), default=(False, reach))
-        bar.setValue(bar.value() + way * distance)
-        return True
+        before = bar.value()
+        bar.setValue(before + way * distance)
+        return bar.value() != before
 
     def turn_once_shown(self) -> None:
         """Bring what the page now being typeset adds into view."""

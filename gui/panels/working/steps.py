@@ -28,6 +28,7 @@ class StepsView(View):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.reader = PageView(context, "Worked steps")
+        self._whole: Callable[[], Page] = tuple
         tip = "Show each step in symbols too, and where it comes from."
         self._derivation = described(QCheckBox("Derivation"), "Derivation", tip)
         self._derivation.clicked.connect(self._unfold)
@@ -62,14 +63,18 @@ class StepsView(View):
         else:
             reason = Section("Nothing to work out yet", (Text(self.session.why_no_result),))
             source = partial(tuple, [reason])
+        self._whole = source
         if sections := self._sections_revealed:
             source = partial(_first, sections, source)
         self.reader.show_page(source, derivations=unfolded, topic=frame.moment is None)
 
-    def reveal_more(self) -> None:
-        if 0 < self._sections_revealed <= len(self.reader.page):
-            self.session.set_view(REVEALED, self._sections_revealed + 1)
+    def reveal_more(self) -> bool:
+        """False if all is on show already."""
+        revealed = self._sections_revealed
+        if has_more := 0 < revealed < len(self._whole()):
+            self.session.set_view(REVEALED, revealed + 1)
             self.reader.turn_once_shown()
+        return has_more
 
     @property
     def _sections_revealed(self) -> int:

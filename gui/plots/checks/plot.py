@@ -48,7 +48,7 @@ class _Guides(Layer):
         """On the curve itself, so that it cannot be taken for the name of the next one."""
         place, covers = self._best_place(painter, text, along, taken)
         if not covers:
-            taken.append(place)
+            taken.append(place.adjusted(-6, -2, 6, 2))
             painter.fillRect(place, QColor(self.look.theme.card))
             painter.setPen(QColor(self.look.theme.muted))
             painter.drawText(place, Qt.AlignmentFlag.AlignCenter, text)

@@ -165,7 +165,7 @@ class LossView(View):
         self._offer_place = Qt.AlignmentFlag.AlignVCenter
         self._stack = stack = QGridLayout()
         stack.addWidget(self.plot, 0, 0)
-        stack.addWidget(self.offer, 0, 0, Qt.AlignmentFlag.AlignCenter)
+        stack.addWidget(self.offer, 0, 0, self._offer_place | Qt.AlignmentFlag.AlignRight)
         self.setLayout(
             column(
                 row(heading, None, self.log, options, enlarge, spacing=2),
@@ -201,7 +201,7 @@ class LossView(View):
         place = Qt.AlignmentFlag.AlignVCenter if is_high else Qt.AlignmentFlag.AlignTop
         if place != self._offer_place:
             self._offer_place = place
-            self._stack.setAlignment(self.offer, place | Qt.AlignmentFlag.AlignHCenter)
+            self._stack.setAlignment(self.offer, place | Qt.AlignmentFlag.AlignRight)
         self.clear.setVisible(has_controls and bool(frame.rivals))
 
     def _legend_entries(self) -> list[Entry]:

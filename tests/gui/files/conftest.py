@@ -5,8 +5,8 @@ import pytest
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
-from core.data.edits import set_values
 from core.project.storage import project_file
+from tests.editing import set_values
 
 
 class User:

@@ -7,12 +7,12 @@ from PySide6.QtWidgets import QLineEdit, QSlider, QTableView, QTreeWidget
 
 from scripts.make_lessons import FOLDER, make
 
-from core.data.edits import set_values
 from core.explain.coach import Verdict
 from core.model.estimate import Status
 from core.project.lessons import LESSONS
 from core.project.storage.project_file import save_project
 from gui.panels.notes import NotesBar
+from tests.editing import set_values
 
 
 def begin(app, name, *claims):

@@ -13,7 +13,7 @@ OTHER_WINDOW = """
 import sys
 from pathlib import Path
 from PySide6.QtWidgets import QApplication
-from core.data.edits import set_values
+from tests.editing import set_values
 from gui.window import MainWindow
 
 app = QApplication([])
