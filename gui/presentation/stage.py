@@ -12,10 +12,10 @@ from gui.context import Context
 from gui.look import Look
 from gui.panels.notes import NotesBar
 from gui.panels.working.page import PageView
-from gui.panels.working.steps import StepsView
 from gui.plots.fit.guess import GuessBar
 from gui.plots.fit.view import FitView
 from gui.preferences import preferences
+from gui.presentation.clicker import Clicker
 from gui.presentation.footer import Footer
 from gui.presentation.keys import bind
 from gui.presentation.menu import ShowMenu, entry
@@ -57,8 +57,7 @@ class Stage(QWidget):
         self.setLayout(layout)
         self._add_keys()
         self._covers_window = False
-        self._exact_solver: str | None = None
-        session.opened.connect(self._forget_solver)
+        self._clicker = Clicker(context, self)
         window.installEventFilter(self)
         self._window_look.changed.connect(self._follow_theme)
         self.look.changed.connect(self._dress)
@@ -70,31 +69,7 @@ class Stage(QWidget):
         self._show_guess()
 
     def turn(self, way: int) -> None:
-        """A clicker pages through the text on show, and past its ends steps through a descent."""
-        reader, session, player = self._reader(), self._session, self._context.player
-        settings = session.document.settings
-        if reader and not player.is_playing and reader.turn(way):
-            return
-        if reader and not settings.descends:
-            steps = self.findChild(StepsView)
-            if way > 0 and steps and steps.isVisible() and not steps.reveal_more():
-                session.announced.emit("That is the whole working. H starts a descent by hand.")
-        elif way > 0:
-            if not settings.descends and session.document.guess is None:
-                self._exact_solver = settings.solver
-            # Step 0 has already shown the working of step 1.
-            if reader and player.step and not player.at_end:
-                reader.rewind()
-            self._context.commands["step"].trigger()
-        elif settings.descends and not player.step and self._exact_solver:
-            # Back past step 0 takes back the press that began the descent.
-            player.choose_solver(self._exact_solver)
-            self._exact_solver = None
-        else:
-            # Back from the top of a step is the last page of the one before.
-            while reader and player.step > 1 and reader.turn(1):
-                pass
-            self._context.commands["back"].trigger()
+        self._clicker.turn(way, self._reader())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if (reader := self._reader()) and event.key() in _SCROLL_KEYS:
@@ -166,9 +141,6 @@ class Stage(QWidget):
     def _reader(self) -> PageView | None:
         reader = self.cards[self.programme.cards[0]].findChild(PageView)
         return reader if reader and reader.isVisible() else None
-
-    def _forget_solver(self) -> None:
-        self._exact_solver = None
 
     def _arrange(self) -> None:
         shown, cards = self.programme.shown, self.programme.cards
