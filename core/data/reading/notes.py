@@ -45,7 +45,7 @@ def strays_in(table: Table) -> dict[str, Strays]:
     found = {}
     for column in table.columns:
         if column.texts is not None and column.kind is not Kind.TEXT:
-            gaps = np.flatnonzero(np.isnan(column.values))
+            gaps = np.flatnonzero(column.missing)
             if len(rows := gaps[column.texts[gaps].astype(bool)]):
                 first = int(rows[0])
                 found[column.name] = Strays(Occurrences(len(rows), first), column.text_at(first))
