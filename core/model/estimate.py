@@ -38,6 +38,10 @@ class Estimate:
         return self.problem.terms.names
 
     @property
+    def is_guess(self) -> bool:
+        return self.solver == GUESS
+
+    @property
     def notes(self) -> tuple[str, ...]:
         return (*self.problem.design.notes, *self.remarks)
 
@@ -71,7 +75,7 @@ class Estimate:
     @property
     def why_not_best(self) -> str | None:
         """Why these coefficients must not be read as findings. It never tells the best ones."""
-        if self.solver == GUESS:
+        if self.is_guess:
             return "These numbers describe your guess, not the best fit."
         if self.status is Status.DIVERGED:
             return (
@@ -93,7 +97,7 @@ class Estimate:
         if self.status is Status.EXACT:
             return None
         lead = "Standard errors and p-values hold only at the exact minimum"
-        if self.solver == GUESS:
+        if self.is_guess:
             return f"{lead}, not for a guess."
         if self.status is not Status.CONVERGED:
             return f"{lead}, which this run has not reached."

@@ -7,7 +7,6 @@ import numpy as np
 from core.arrays import Floats
 from core.explain.dust import without_rounding
 from core.explain.measures import Measure
-from core.model.estimate import GUESS
 from core.project.analysis import Frame
 from core.solvers.descent import Moment
 
@@ -85,7 +84,7 @@ def loss_chart(
         )
         steps = min(FEWEST_STEPS, width * unit(moment), moment.plan.last_step or 1)
         width, start = max(steps, furthest_step) / unit(moment), float(history.mse[0])
-    elif result.solver == GUESS:
+    elif result.is_guess:
         training = np.stack([[0.0], [height(result.mse)]])
         if problem.terms.intercept and not problem.target_is_constant:
             # The loss of the level line, which holds still while the guess moves.

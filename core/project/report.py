@@ -23,7 +23,6 @@ from core.model.design.matrix import Design
 from core.model.design.rows import RowState
 from core.model.design.spec import HoldOut
 from core.model.diagnostics import Diagnostics
-from core.model.estimate import GUESS
 from core.model.prediction.coverage import Coverage
 from core.model.prediction.forecast import forecast_one
 from core.model.prediction.intervals import variable_values
@@ -142,7 +141,7 @@ def _column_table(design: Design) -> ReportTable:
 
 def _method_facts(result: Result, moment: Moment | None) -> Facts:
     spec = result.problem.spec
-    solver = "None: placed by hand" if result.solver == GUESS else SOLVERS[result.solver].label
+    solver = "None: placed by hand" if result.is_guess else SOLVERS[result.solver].label
     facts = [("Solver", solver), ("Intercept", "Yes" if spec.intercept else "No")]
     if spec.ridge:
         facts.append(("Ridge penalty", f"{number(spec.ridge)}, on the standardised weights"))

@@ -7,7 +7,6 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar
 
 from core.explain.coach import Verdict
-from core.model.estimate import GUESS
 from gui.context import Context, View
 from gui.session import FIT_CHANNEL
 from gui.view_keys import ANSWER_HIDDEN
@@ -77,7 +76,7 @@ class StatusLine(View):
         advice, result = frame.advice, frame.result
         if result is None:
             return "There is no fit yet.", "muted", ""
-        is_guess = result.solver == GUESS
+        is_guess = result.is_guess
         if self.session.answer_hidden and not (advice and advice.verdict in _DISCREET):
             return "This is your guess. " * is_guess + "The answer is hidden.", "muted", _REVEAL
         player = self.context.player

@@ -1,6 +1,7 @@
 """How a table row looks as a point, and what a click on one does: the same in every plot."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, QPointF, Qt
@@ -19,6 +20,8 @@ MOST_MARKED = 400
 # Painted in this order.
 DRAWN_STATES = (RowState.EXCLUDED, RowState.TRAINING, RowState.VALIDATION)
 _LEVEL_SHAPES = (Shape.DISC, Shape.TRIANGLE, Shape.SQUARE, Shape.CROSS, Shape.WEDGE)
+# The group that gives an outlier of a thinned picture its shape.
+STANDOUT = _LEVEL_SHAPES.index(Shape.CROSS)
 
 
 def point_radius(look: Look, points: int) -> float:
@@ -39,6 +42,10 @@ def row_marker(look: Look, state: int, points: int = 30) -> Marker:
 
 def level_shape(level: int) -> Shape:
     return _LEVEL_SHAPES[level % len(_LEVEL_SHAPES)]
+
+
+def standout_marker(look: Look, points: int) -> Marker:
+    return replace(row_marker(look, RowState.TRAINING, points), shape=level_shape(STANDOUT))
 
 
 def selection_marker(look: Look, points: int = 30) -> Marker:

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QBoxLayout, QMenu, QPushButton
 
 from core.explain.dust import without_rounding
 from core.explain.runs import position_text, run_label
-from core.model.estimate import GUESS
 from core.solvers.settings import SOLVERS
 from core.wording import number
 from gui.context import Context, View
@@ -72,7 +71,7 @@ class Footer(View):
         frame, look = self.session.frame, self.look
         result, moment = frame.result, frame.moment
         is_hidden = self.session.answer_hidden
-        is_guess = result is not None and result.solver == GUESS
+        is_guess = result is not None and result.is_guess
         name = "Your guess" if is_guess else SOLVERS[frame.document.settings.solver].label
         name = run_label(moment.plan) if moment else name
         self.solver.setText(name)

@@ -2,7 +2,7 @@
 
 import math
 
-from core.model.estimate import GUESS, Status
+from core.model.estimate import Status
 from core.model.result import Result
 from core.solvers.plan import Plan
 from core.solvers.settings import Rule
@@ -22,7 +22,7 @@ _UNSCALED_RIDGE = "Its penalty is the same for every weight, so ridge needs scal
 
 def why_not(library: str, result: Result, plan: Plan | None) -> str | None:
     """Why `library` cannot reproduce `result`, if it cannot. A descent comes with its `plan`."""
-    if result.solver == GUESS:
+    if result.is_guess:
         return "This line was placed by hand, so there is no fit to reproduce."
     if not result.problem.has_all_rows:
         return "Only a sample of this file's rows is in memory."

@@ -4,7 +4,6 @@ from core.explain.equation import equation_text
 from core.explain.tables.base import ReportTable, as_text, wrapped
 from core.explain.tables.results import result_tables
 from core.explain.tables.validation import score_table
-from core.model.estimate import GUESS
 from core.model.result import Result
 from core.model.statistics.scores import scores
 from core.solvers.settings import SOLVERS
@@ -23,7 +22,7 @@ def text_report(result: Result) -> str:
 
 
 def _how_solved(result: Result) -> str:
-    if result.solver == GUESS:
+    if result.is_guess:
         return "These coefficients are a guess."
     solver = SOLVERS[result.solver]
     outcome = f", {result.status} after {count(result.steps, 'step')}" if solver.descends else ""

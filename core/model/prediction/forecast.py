@@ -10,7 +10,7 @@ from core.data.table import Column, Kind, Table, spell
 from core.errors import FitError, SpringlineError
 from core.model.design.matching import matched_columns, unseen_levels
 from core.model.design.rows import RowSet
-from core.model.estimate import GUESS, Status
+from core.model.estimate import Status
 from core.model.prediction.coverage import Coverage
 from core.model.prediction.intervals import intervals_at, is_determined, leverage_at, predict_at
 from core.model.result import Result
@@ -183,7 +183,7 @@ def caveat_of(result: Result) -> Caveat | None:
     if result.status is Status.DIVERGED:
         sentence = "The descent has diverged, so its predictions mean nothing."
         return Caveat(sentence, "Meaningless: the descent diverged.")
-    if result.solver == GUESS:
+    if result.is_guess:
         sentence = "These predictions come from coefficients placed by hand."
         return Caveat(sentence, "From a guess instead of a fit.")
     if result.status is Status.STOPPED:

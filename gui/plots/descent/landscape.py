@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QStackedLayout, QWidget
 from core.arrays import Floats
 from core.explain.equation import weight_symbols
 from core.explain.plots.landscape import Landscape
-from core.model.estimate import GUESS, Status
+from core.model.estimate import Status
 from gui.context import Context, View
 from gui.plots.descent.bowl import BowlPlot
 from gui.plots.descent.contours import ContourPlot
@@ -147,7 +147,7 @@ class LandscapeView(View):
         plain = frame.result.solution.plain
         if frame.moment is not None:
             path = landscape.path(frame.moment)
-        elif frame.result.solver == GUESS:
+        elif frame.result.is_guess:
             path = landscape.point(plain)[None]
         if path is not None and frame.result.status is not Status.CONVERGED:
             downhill = landscape.downhill(plain)

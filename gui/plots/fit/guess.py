@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QSlider
 
 from core.explain.equation import term_labels
 from core.explain.plots.guessing import as_guess, handle_count, level_fit, slider_reaches
-from core.model.estimate import GUESS
 from core.model.result import Result
 from gui.context import Context
 from gui.view_keys import ANSWER_HIDDEN
@@ -41,7 +40,7 @@ class GuessBar(QFrame):
     @property
     def guess(self) -> Result | None:
         result = self._session.frame.result
-        return result if result and result.solver == GUESS else None
+        return result if result and result.is_guess else None
 
     @property
     def sliders_shown(self) -> bool:

@@ -7,10 +7,10 @@ import numpy as np
 from gui.context import Context
 from gui.plots.fit.flat import KEYS, FlatPlot
 from gui.plots.fit.marks import Curve, Marks
-from gui.plots.fit.showing import STANDOUT, Showing
+from gui.plots.fit.showing import Showing
 from gui.plots.legend import Entry
 from gui.plots.painting import stroke
-from gui.plots.rows import spread
+from gui.plots.rows import STANDOUT, spread
 
 
 class PredictedPlot(FlatPlot):

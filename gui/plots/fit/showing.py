@@ -1,7 +1,7 @@
 """What is on show at one moment, whichever picture shows it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -12,7 +12,7 @@ from core.explain.plots.scatter import Dimension, Scatter
 from core.explain.plots.slices import TypedPoint, typed_point
 from core.explain.tables.predictions import level_text
 from core.model.design.rows import RowState
-from core.model.estimate import GUESS, Status
+from core.model.estimate import Status
 from core.model.result import Result
 from core.project.analysis import Frame
 from core.project.remembered import interval_level
@@ -20,14 +20,12 @@ from core.wording import count, number
 from gui.look import Look
 from gui.plots.legend import Entry
 from gui.plots.painting import Marker, Shape, stroke
-from gui.plots.rows import highlight_marker, level_shape, row_marker, spread
+from gui.plots.rows import highlight_marker, row_marker, spread, standout_marker
 from gui.plots.scales import Scale
 from gui.session import Session
 from gui.view_keys import PREDICT_INPUTS, RESIDUALS
 
 MOST_RESIDUALS = 300
-# The place of the cross among the shapes of levels.
-STANDOUT = 3
 _MOST_SPRINGS_UNASKED = 100
 RESIDUAL_STYLES = {
     "springs": "Springs",
@@ -58,7 +56,7 @@ class Showing:
 
     @property
     def is_guess(self) -> bool:
-        return self.frame.result is not None and self.frame.result.solver == GUESS
+        return self.frame.result is not None and self.frame.result.is_guess
 
     @property
     def result(self) -> Result | None:
@@ -177,16 +175,12 @@ class Showing:
         scatter = self.scatter
         if len(scatter.sample) == scatter.size:
             return []
-        tip = "Added to the random draw: the worst fitted rows, and the ends of each axis."
-        standouts = [Entry("extremes", standout_marker(look, 60), tip)] * bool(
-            len(scatter.standouts)
-        )
         text = f"{len(scatter.sample):,} of {scatter.size:,} rows drawn"
-        return [*standouts, Entry(text, tip="Only the drawing is thinned: the fit uses every row.")]
-
-
-def standout_marker(look: Look, points: int) -> Marker:
-    return replace(row_marker(look, RowState.TRAINING, points), shape=level_shape(STANDOUT))
+        entries = [Entry(text, tip="Only the drawing is thinned: the fit uses every row.")]
+        if len(scatter.standouts):
+            tip = "Added to the random draw: the worst fitted rows, and the ends of each axis."
+            entries.insert(0, Entry("extremes", standout_marker(look, 60), tip))
+        return entries
 
 
 def residual_style(session: Session, rows: int) -> str:

@@ -10,7 +10,7 @@ from core.model.algebra.problem import Problem
 from core.model.design.rows import RowState
 from gui.context import Context
 from gui.plots.fit.row_actions import RowActions
-from gui.plots.fit.showing import Showing, forecast_marker, standout_marker
+from gui.plots.fit.showing import Showing, forecast_marker
 from gui.plots.legend import Entry
 from gui.plots.painting import Marker, Shape, nearest, stroke
 from gui.plots.rows import (
@@ -21,6 +21,7 @@ from gui.plots.rows import (
     row_marker,
     selection_marker,
     spread,
+    standout_marker,
     step_selection,
 )
 from gui.plots.scene import Camera, Dots, Lines, Scene, Surface
