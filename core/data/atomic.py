@@ -2,13 +2,13 @@
 
 import errno
 import os
-import secrets
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from core.data.drafts import draft_path
 from core.errors import WriteError
 from core.wording import quoted
 
@@ -27,7 +27,6 @@ _CAUSES = {
 def atomic_write(path: Path) -> Iterator[BinaryIO]:
     """A binary file that takes the place of `path` when the block ends without an error."""
     target = Path(os.path.realpath(path))
-    draft = target.with_name(f".{target.name[:40]}.{secrets.token_hex(4)}.tmp")
     try:
         replaces = target.exists()
         if replaces and not target.is_file():
@@ -35,22 +34,20 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
         # Renaming would get round the old file's own protection.
         if replaces and not os.access(target, os.W_OK):
             raise OSError(errno.EACCES, "")
-        with draft.open("xb") as file:
-            if replaces:
-                # Before any data, so that a private file is never open to others.
-                # Some memory sticks and shared drives have no permissions to set.
-                with suppress(OSError):
-                    shutil.copymode(target, draft)
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
+        with draft_path(target.parent, target.name) as draft:
+            with draft.open("xb") as file:
+                if replaces:
+                    # Before any data, so that a private file is never open to others.
+                    # Some memory sticks and shared drives have no permissions to set.
+                    with suppress(OSError):
+                        shutil.copymode(target, draft)
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(target)
     except OSError as error:
         cause = _CAUSES.get(error.errno or 0) or (error.strerror or str(error)).lower()
         raise WriteError(f"{quoted(path.name)} could not be saved: {cause}.") from error
-    finally:
-        with suppress(OSError):
-            draft.unlink()
 
 
 def refuse_overwriting(destination: Path, sources: Iterable[Path | None]) -> None:
