@@ -1,25 +1,23 @@
 """Text from a file or the clipboard, as a layout and blocks of whole lines."""
 
-import codecs
 import io
 from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import IO
+from typing import IO, TextIO
 
 from core.data import limits
 from core.data.reading.blocks import Block
+from core.data.reading.encodings import choose_encoding, open_text
 from core.data.reading.layout import Layout
 from core.data.reading.options import ReadOptions
 from core.data.reading.separators import layout_of_text
 from core.errors import ReadError
-from core.progress import report
-from core.wording import quoted
 
 HEAD_LENGTH = 1 << 16
 BLOCK_LENGTH = 1 << 22
 _HEAD_LINES = 100
-_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252")
 _LONGEST_QUOTE_IN_LINES = 200
 TASK = "Reading"
 
@@ -32,6 +30,16 @@ class Source:
     encoding: str | None = None
     sheets: tuple[str, ...] = ()
     sheet: str | None = None
+    # "Stata", "SPSS" or "ARFF". These declare their header and the kinds of their columns.
+    format_name: str = ""
+    # The columns that the file itself declares to be categories or text.
+    text_columns: tuple[str, ...] = ()
+    # A sheet's hidden rows, counted from 0 among all the rows of the blocks.
+    hidden_rows: tuple[int, ...] = ()
+    # In place of `encoding` where blocks hold rows: in ARFF files and those before Stata 14.
+    cell_encoding: str | None = None
+    # Whether the encoding is a legacy code page that the user did not name.
+    encoding_is_assumed: bool = False
 
 
 @dataclass(frozen=True)
@@ -49,61 +57,33 @@ class Bookmark:
 
     def read(self) -> Block:
         position, skipped = self.empty.start
-        with self.path.open(encoding=self.encoding, errors="replace") as file:
+        # The pass that made the bookmark has already refused what a named encoding lacks.
+        with open_text(self.path, self.encoding, is_assumed=True) as file:
             file.seek(position)
             return replace(self.empty, content=file.read(skipped + self.length)[skipped:])
 
 
 def file_source(path: Path, options: ReadOptions) -> Source:
-    encoding = options.encoding or _encoding_of(path)
-    try:
-        "".encode(encoding)
-    except LookupError as error:
-        raise ReadError(f"There is no encoding {quoted(encoding)}.") from error
-    return _source(lambda: path.open("rb"), codecs.lookup(encoding).name, options)
+    encoding, is_assumed = choose_encoding(path, options.encoding)
+    source = _source(lambda: open_text(path, encoding, is_assumed=is_assumed), options)
+    return replace(source, encoding=encoding, encoding_is_assumed=is_assumed)
 
 
 def text_source(text: str, options: ReadOptions) -> Source:
     data = text.encode(errors="replace")
-    source = _source(lambda: io.BytesIO(data), "utf-8", options)
-    return Source(source.layout, source.blocks)
+    return _source(lambda: io.TextIOWrapper(io.BytesIO(data), "utf-8"), options)
 
 
-def _telling_bytes(path: Path) -> bytes:
-    """The start of a file, and its stretches that are not plain ASCII, wherever they are."""
-    with path.open("rb") as file:
-        telling = file.read(HEAD_LENGTH) + file.readline(HEAD_LENGTH)
-        while len(telling) < BLOCK_LENGTH and (more := file.read(4 * HEAD_LENGTH)):
-            report(TASK)
-            more += file.readline(HEAD_LENGTH)
-            if not more.isascii():
-                telling += more
-    return telling
-
-
-def _encoding_of(path: Path) -> str:
-    import chardet
-
-    telling = _telling_bytes(path)
-    found = chardet.detect(telling, max_bytes=len(telling) + 1, include_encodings=_ENCODINGS)
-    if not found["encoding"]:
-        raise ReadError(
-            f"{quoted(path.name)} holds bytes that are not text, such as NUL, and is no workbook. "
-            "Open a CSV, text, xlsx, xls or ods file, or choose the encoding."
-        )
-    return found["encoding"]
-
-
-def _source(opener: Callable[[], IO[bytes]], encoding: str, options: ReadOptions) -> Source:
+def _source(opener: Callable[[], AbstractContextManager[TextIO]], options: ReadOptions) -> Source:
     def blocks() -> Iterator[tuple[Block, float]]:
-        with io.TextIOWrapper(opener(), encoding, errors="replace") as file:
+        with opener() as file:
             size = file.buffer.seek(0, io.SEEK_END)
             file.buffer.seek(0)
             for block in _blocks(file, options):
                 yield block, file.buffer.tell() / max(1, size)
 
     head, _ = next(blocks())
-    return Source(layout_of_text(str(head.content), options), blocks, encoding)
+    return Source(layout_of_text(str(head.content), options), blocks)
 
 
 def _blocks(file: IO[str], options: ReadOptions) -> Iterator[Block]:
@@ -135,16 +115,16 @@ def _blocks(file: IO[str], options: ReadOptions) -> Iterator[Block]:
 
 def _read_lines(file: IO[str], length: int) -> str:
     """At least `length` characters, up to the end of a line that is not inside quotes."""
-    text = file.read(length) + _read_line(file)
+    text = file.read(length) + read_line(file)
     if '"' in text and text.count('"') % 2:
         for _ in range(_LONGEST_QUOTE_IN_LINES):
-            text += (line := _read_line(file))
+            text += (line := read_line(file))
             if line.count('"') % 2:
                 break
     return text
 
 
-def _read_line(file: IO[str]) -> str:
+def read_line(file: IO[str]) -> str:
     line = file.readline(limits.MAX_LINE_LENGTH)
     if len(line) >= limits.MAX_LINE_LENGTH:
         raise ReadError(f"A line is longer than {limits.MAX_LINE_LENGTH:,} characters, the limit.")

@@ -1,0 +1,213 @@
+"""Which encoding a text file has, and decoding that never replaces a byte."""
+
+import codecs
+import locale
+import os
+import plistlib
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import islice
+from pathlib import Path
+from typing import TextIO
+
+from core.data import limits
+from core.errors import ReadError
+from core.progress import report
+from core.wording import quoted
+
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16")
+_WESTERN = "cp1252"
+# The code page that Windows, and so Excel, uses for each language. The first match counts.
+_CODE_PAGES = {
+    "cp1250": "bs|cs|hr|hu|pl|ro|sk|sl|sq|sr.*lat.*",
+    "cp1251": "be|bg|kk|ky|mk|mn|ru|sr|tg|tt|uk",
+    "cp1253": "el",
+    "cp1254": "az|tr|uz",
+    "cp1255": "he",
+    "cp1256": "ar|fa|ur",
+    "cp1257": "et|lt|lv",
+    "cp1258": "vi",
+    "cp874": "th",
+    "cp932": "ja",
+    "cp949": "ko",
+    "cp950": "zh.(hant|tw|hk|mo)",
+    "gbk": "zh",
+}
+_AS_WINDOWS = "springline-as-windows"
+_PIECE = 1 << 16
+_MOST_EVIDENCE = 1 << 22
+_TOP_LINES = 100
+
+
+def choose_encoding(path: Path, named: str | None) -> tuple[str, bool]:
+    """The codec's name, and whether it is a legacy code page that the user did not name."""
+    if named:
+        return codec_name(named), False
+    if (encoding := detect(_evidence(path))) is None:
+        raise ReadError(
+            f"{quoted(path.name)} holds bytes that are not text, such as NUL, and is no workbook. "
+            "Open a CSV, text, xlsx, xls, ods, Stata, SPSS or ARFF file, or choose the encoding."
+        )
+    return encoding, is_legacy(encoding)
+
+
+def codec_name(encoding: str) -> str:
+    try:
+        "".encode(encoding)
+    except (LookupError, ValueError) as error:
+        raise ReadError(f"There is no encoding {quoted(encoding)}.") from error
+    return codecs.lookup(encoding).name
+
+
+def is_legacy(encoding: str) -> bool:
+    return encoding not in _UNICODE
+
+
+def detect(data: bytes) -> str | None:
+    """ASCII, UTF-8, UTF-16 or this computer's code page. None if the bytes are not text."""
+    import chardet
+
+    page = legacy_code_page()
+    # Given several code pages, chardet misreads short Western files.
+    found = chardet.detect(
+        data,
+        max_bytes=len(data) + 1,
+        include_encodings=(*_UNICODE, page),
+        no_match_encoding=page,
+        compat_names=False,
+    )["encoding"]
+    # It reports some code pages under the name of a relative.
+    return page if found and is_legacy(found) else found
+
+
+def legacy_code_page() -> str:
+    """The computer's own, or else the one that Windows has for the user's language."""
+    with suppress(LookupError):
+        own = codecs.lookup(locale.getencoding()).name
+        # Windows-1252 has every letter of Latin-1, and the euro sign too.
+        if own not in (*_UNICODE, "iso8859-1"):
+            return own
+    language = _language().lower()
+    pages = (
+        page for page, names in _CODE_PAGES.items() if re.match(f"({names})(?![a-z])", language)
+    )
+    return next(pages, _WESTERN)
+
+
+def _language() -> str:
+    """Such as "ru_RU.UTF-8"."""
+    for variable in ("LC_ALL", "LANG"):
+        if name := os.environ.get(variable):
+            return name
+    # A Mac sets neither for a program that is started from the Finder.
+    with suppress(OSError, ValueError, RuntimeError):
+        if sys.platform == "darwin":
+            settings = Path.home() / "Library/Preferences/.GlobalPreferences.plist"
+            return str(plistlib.loads(settings.read_bytes()).get("AppleLocale", ""))
+    return ""
+
+
+def _evidence(path: Path) -> bytes:
+    """The start of a file, and its stretches that are not plain ASCII, wherever they are."""
+    with path.open("rb") as file:
+        evidence = file.read(_PIECE) + file.readline(_PIECE)
+        while len(evidence) < _MOST_EVIDENCE and (more := file.read(4 * _PIECE)):
+            report("Reading")
+            more += file.readline(_PIECE)
+            if not more.isascii():
+                evidence += more
+    return evidence
+
+
+def _as_windows(error: UnicodeError) -> tuple[str, int]:
+    """Windows reads an unassigned byte of a one-byte code page as the control of that number."""
+    if isinstance(error, UnicodeDecodeError) and error.encoding == "charmap":
+        byte = error.object[error.start]
+        if 0x80 <= byte <= 0x9F:
+            return chr(byte), error.start + 1
+    raise error
+
+
+codecs.register_error(_AS_WINDOWS, _as_windows)
+
+
+def error_handler(*, is_assumed: bool) -> str:
+    """A file must open under an assumed code page, so that the user can choose another."""
+    return _AS_WINDOWS if is_assumed else "strict"
+
+
+@contextmanager
+def open_text(path: Path, encoding: str, *, is_assumed: bool) -> Iterator[TextIO]:
+    """The open file. A byte that does not decode raises a ReadError that says where it is."""
+    errors = error_handler(is_assumed=is_assumed)
+    try:
+        with path.open(encoding=encoding, errors=errors) as file:
+            yield file
+    except UnicodeError as error:
+        raise wrong_encoding(path, encoding, _first_bad_byte(path, encoding, errors)) from error
+
+
+def wrong_encoding(path: Path, encoding: str, evidence: str) -> ReadError:
+    return ReadError(
+        f"{quoted(path.name)} is not in the encoding {encoding}: {evidence}. Choose another "
+        "encoding (--encoding on the command line), or save the file as UTF-8."
+    )
+
+
+def _first_bad_byte(path: Path, encoding: str, errors: str) -> str:
+    """A decoder's error counts from the start of its buffer, so the file is decoded again."""
+    decoder = codecs.getincrementaldecoder(encoding)(errors)
+    line, ended_in_return = 1, False
+    with path.open("rb") as file:
+        size = _PIECE
+        while True:
+            state, data = decoder.getstate(), file.read(size)
+            try:
+                text = decoder.decode(data, final=not data)
+            except UnicodeDecodeError as error:
+                if len(data) > 1:
+                    # Again byte by byte, to count the lines up to the bad one.
+                    decoder.setstate(state)
+                    file.seek(-len(data), os.SEEK_CUR)
+                    size = 1
+                    continue
+                position = file.tell() - len(error.object) + error.start
+                return (
+                    f"byte {position + 1:,} (0x{error.object[error.start]:02X}), "
+                    f"on line {line:,}, is no character in it"
+                )
+            except UnicodeError:
+                return "it does not start with a byte-order mark"
+            if not data:
+                return "it changed while it was read"
+            if text:
+                line += len(re.findall("\r\n?|\n", text)) - (ended_in_return and text[0] == "\n")
+                ended_in_return = text[-1] == "\r"
+                report("Reading")
+
+
+def header_in(path: Path, encoding: str, line: int) -> str | None:
+    """A line that shows how the file reads in `encoding`, or None if it does not decode.
+
+    It is the line of that number, from 0, unless that is plain ASCII and another near the top
+    is not.
+    """
+    try:
+        # Bad bytes become lone surrogates, so that one further down does not hide the header.
+        with path.open(encoding=encoding, errors="surrogateescape") as file:
+            lines = iter(lambda: file.readline(limits.MAX_LINE_LENGTH), "")
+            shown = other = None
+            for number, each in enumerate(islice(lines, line + _TOP_LINES)):
+                text = each.removeprefix("\ufeff").removesuffix("\n")
+                if number == line:
+                    shown = text
+                if not text.isascii() and (other is None or number == line):
+                    other = text
+                if other and number >= line:
+                    break
+    except (OSError, LookupError, ValueError):
+        return None
+    shown = other or shown
+    return None if shown is None or re.search("[\0\udc80-\udcff]", shown) else shown
