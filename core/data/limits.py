@@ -13,7 +13,30 @@ MAX_CELLS = 250_000_000
 MAX_UNPACKED_BYTES = 1_000_000_000
 # Workbook libraries hold the whole rectangle around a sheet's cells, at 32 bytes each.
 MAX_SHEET_CELLS = 25_000_000
+# A file stores a repeated text once, but libraries and exports copy it for each cell.
+MAX_TEXT_BYTES = 400_000_000
+# Stata, SPSS and ARFF files. Their values are held once by a library and once by the table.
+MAX_DATASET_BYTES = 1_000_000_000
+MAX_DATASET_CELLS = 50_000_000
+# An SPSS file, with every string padded to its declared width.
+MAX_PADDED_BYTES = 4_000_000_000
 
 
 class TooLargeError(ReadError):
     """A text file is too large to hold in memory. It can still be read block by block."""
+
+
+def check_text(size: int) -> None:
+    if size > MAX_TEXT_BYTES:
+        raise ReadError(
+            f"The cells hold at least {size / 1e6:,.0f} MB of text, counting every repeat, and the "
+            f"limit is {MAX_TEXT_BYTES / 1e6:,.0f} MB. Remove the columns with long texts."
+        )
+
+
+def check_dataset_bytes(size: int) -> None:
+    if size > MAX_DATASET_BYTES:
+        raise ReadError(
+            f"The file has {size / 1e6:,.0f} MB, and the limit for its format is "
+            f"{MAX_DATASET_BYTES / 1e6:,.0f} MB. Save fewer variables, or save it as CSV."
+        )

@@ -6,15 +6,16 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from core.data import limits
 from core.data.reading.blocks import Block
 from core.data.reading.layout import layout_of_rows
 from core.data.reading.options import ONE_COLUMN, ReadOptions
+from core.data.reading.row_blocks import LEAST_BLOCK_ROWS, in_blocks
 from core.data.reading.rows import LiteralRow, is_blank, outline, value_count
-from core.data.reading.sheet_sizes import check_sizes
+from core.data.reading.sheet_sizes import measure
 from core.data.reading.sources import TASK, Source, text_source
 from core.data.table import NameIndex
 from core.errors import ReadError
@@ -27,15 +28,15 @@ if TYPE_CHECKING:
 # For each row in which merged cells start: their places in the row, and their last rows.
 Merges = dict[int, list[tuple[int, int]]]
 
-_BLOCK_CELLS = 100_000
-_LEAST_BLOCK_ROWS = 300
+# From this much text on, sharing equal texts saves more memory than it costs time.
+_MUCH_TEXT = 50_000_000
 
 
 def workbook_source(path: Path, options: ReadOptions) -> Source:
     from python_calamine import CalamineError, CalamineWorkbook, PasswordError
 
     try:
-        check_sizes(path)
+        measures = measure(path)
         # From the open file, so that the content tells the format, and not the suffix.
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
             names = tuple(book.sheet_names)
@@ -47,27 +48,37 @@ def workbook_source(path: Path, options: ReadOptions) -> Source:
             f"{quoted(path.name)} is a damaged workbook, or an archive of another kind."
         ) from error
 
+    height = sheet.total_height + 1
+
     def blocks(merges: Merges) -> Iterator[tuple[Block, float]]:
-        step = max(_LEAST_BLOCK_ROWS, _BLOCK_CELLS // sheet.width)
-        step += (options.skip_rows or 0) + (options.skip_footer or 0)
-        rows, done = _rows(sheet, merges), 0
-        current = list(islice(rows, step))
-        while len(following := list(islice(rows, step))) == step:
-            yield Block(current, is_first=not done), done / (sheet.total_height + 1)
-            current, done = following, done + step
-        yield Block(current + following, is_first=not done, is_last=True), 1.0
+        rows = _rows(sheet, merges)
+        rows = _sharing_texts(rows) if measures.text > _MUCH_TEXT else rows
+        return in_blocks(rows, height, sheet.width, options)
 
     head, _ = next(blocks({}))
+    runs = measures.hidden.get(names.index(sheet.name), ())
+    hidden = tuple(sorted({row for run in runs for row in range(run.start, min(run.stop, height))}))
     if sheet.width == 1 and (text := _as_text(sheet, options)):
-        return replace(text, sheets=names, sheet=sheet.name)
+        return replace(text, sheets=names, sheet=sheet.name, hidden_rows=hidden)
     layout = layout_of_rows(head.content, options)
-    return Source(layout, partial(blocks, _merges(sheet, layout.top.data)), None, names, sheet.name)
+    merges = _merges(sheet, layout.top.data)
+    return Source(layout, partial(blocks, merges), None, names, sheet.name, hidden_rows=hidden)
+
+
+def _sharing_texts(rows: Iterator[LiteralRow]) -> Iterator[LiteralRow]:
+    """The library makes a new string for each cell, also where they are equal."""
+    texts: dict[str, str] = {}
+    for row in rows:
+        yield LiteralRow(texts.setdefault(c, c) if isinstance(c, str) else c for c in row)
 
 
 def _as_text(sheet: "CalamineSheet", options: ReadOptions) -> Source | None:
     """A spreadsheet that expects another separator puts each line of a CSV file into one cell."""
-    lines = [row[0] for row in sheet.iter_rows()]
+    lines = [row[0] for row in _sharing_texts(map(LiteralRow, sheet.iter_rows()))]
     if options.separator == ONE_COLUMN or not all(isinstance(line, str) for line in lines):
+        return None
+    # Joining the lines makes several copies of them.
+    if sum(len(str(line)) for line in lines) > limits.MAX_TEXT_BYTES // 2:
         return None
     with suppress(ReadError):
         source = text_source("\n".join(map(str, lines)), options)
@@ -126,7 +137,7 @@ def _choose_sheet(book: "CalamineWorkbook", wanted: str | None) -> "CalamineShee
         sheet = _load_sheet(book, entry.name)
         if not sheet.height:
             continue
-        values = [value_count(outline(row)) for row in sheet.to_python(nrows=_LEAST_BLOCK_ROWS)]
+        values = [value_count(outline(row)) for row in sheet.to_python(nrows=LEAST_BLOCK_ROWS)]
         with_values = sum(map(bool, values))
         if with_values > 2 and (sum(values) > with_values or 2 * with_values > len(values)):
             return sheet

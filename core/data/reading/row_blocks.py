@@ -1,0 +1,79 @@
+"""Rows whose cells are already apart, as blocks and as a source."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain, islice
+
+from core.data import limits
+from core.data.reading.blocks import Block
+from core.data.reading.header import Top
+from core.data.reading.layout import Layout
+from core.data.reading.options import ReadOptions
+from core.data.reading.profile import Profile
+from core.data.reading.rows import WORD, LiteralRow
+from core.data.reading.sources import Source
+from core.data.table import distinct_names
+from core.errors import ReadError
+from core.wording import count
+
+LEAST_BLOCK_ROWS = 300
+_BLOCK_CELLS = 100_000
+
+
+def in_blocks(
+    rows: Iterator[LiteralRow], height: int, width: int, options: ReadOptions
+) -> Iterator[tuple[Block, float]]:
+    """Each block with the fraction read so far. The first holds the header, the last the footer."""
+    step = max(LEAST_BLOCK_ROWS, _BLOCK_CELLS // width)
+    step += (options.skip_rows or 0) + (options.skip_footer or 0)
+    current, done = list(islice(rows, step)), 0
+    while len(following := list(islice(rows, step))) == step:
+        yield Block(current, is_first=not done), done / height
+        current, done = following, done + step
+    yield Block(current + following, is_first=not done, is_last=True), 1.0
+
+
+def declared_source(
+    format_name: str,
+    names: Sequence[str],
+    letters: str,
+    rows: Callable[[], Iterator[LiteralRow]],
+    height: int,
+    options: ReadOptions,
+) -> Source:
+    """A table whose file declares each column's name and kind, so that no layout is guessed.
+
+    `letters` has NUMBER, DATE or WORD for each column. The names are the first row of the blocks.
+    """
+    if not (names and height):
+        raise ReadError(f"The {format_name} file has no rows of data.")
+    layout = Layout(
+        separator=None,
+        names=tuple(distinct_names(names)),
+        header=tuple(names),
+        is_named=(True,) * len(names),
+        profile=Profile(letters),
+        top=Top(0, 1),
+        skip_footer=options.skip_footer or 0,
+        titles=(),
+        units=(),
+        has_row_names=False,
+        subtotal_column=None,
+    )
+
+    def blocks() -> Iterator[tuple[Block, float]]:
+        return in_blocks(chain([LiteralRow(names)], rows()), height + 1, len(names), options)
+
+    texts = (name for name, letter in zip(layout.names, letters, strict=True) if letter == WORD)
+    return Source(layout, blocks, text_columns=tuple(texts), format_name=format_name)
+
+
+def check_shape(rows: int, columns: int) -> None:
+    if columns > limits.MAX_COLUMNS:
+        raise ReadError(
+            f"The table has more than {count(limits.MAX_COLUMNS, 'column')}, the limit."
+        )
+    if rows * columns > limits.MAX_DATASET_CELLS:
+        raise ReadError(
+            f"The table has {count(columns, 'column')} and at least {count(rows, 'row')}, and the "
+            f"limit is {limits.MAX_DATASET_CELLS:,} cells. Save fewer variables, or save it as CSV."
+        )

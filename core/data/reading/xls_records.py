@@ -1,0 +1,109 @@
+"""What the workbook library does not tell about an xls file: its text's size, and hidden rows."""
+
+import re
+import struct
+from collections.abc import Iterator
+from itertools import accumulate, pairwise
+from pathlib import Path
+
+import numpy as np
+
+from core.data import limits
+
+_END, _PASSWORD, _CONTINUE, _SHEET, _STRINGS, _ROW = 0x0A, 0x2F, 0x3C, 0x85, 0xFC, 0x208
+_HEADER = struct.Struct("<HH")
+# A cell with a shared string, and a row with the flag for zero height. Each can also match by
+# chance inside another record, which hardly changes a total.
+_STRING_CELL = re.compile(rb"\xfd\x00\x0a\x00.{6}(.{4})", re.DOTALL)
+_HIDDEN_ROW = re.compile(
+    rb"\x08\x02\x10\x00(?=.{12}[\x20-\x3f\x60-\x7f\xa0-\xbf\xe0-\xff])", re.DOTALL
+)
+
+
+def measure_xls(path: Path) -> tuple[int, dict[int, list[range]]]:
+    """The bytes of text in all sheets, which are loaded together, and each one's hidden rows."""
+    stream = _workbook_stream(path)
+    starts, tables, previous = [], [], 0
+    for kind, body in _records(stream):
+        previous = previous if kind == _CONTINUE else kind
+        if kind == _PASSWORD:
+            return 0, {}
+        if kind == _SHEET:
+            starts.append(int.from_bytes(body[:4], "little"))
+        elif previous == _STRINGS:
+            tables.append(body)
+    lengths = np.array([*_string_lengths(tables), 0], np.int64)
+    indices = np.frombuffer(b"".join(_STRING_CELL.findall(stream)), "<u4")
+    text = int(lengths[np.minimum(indices, len(lengths) - 1)].sum())
+    limits.check_text(text)
+    bounds = sorted({*starts, len(stream)})
+    ends = dict(pairwise(bounds))
+    return text, {
+        place: _hidden_rows(stream[start : ends.get(start, start)])
+        for place, start in enumerate(starts)
+    }
+
+
+def _workbook_stream(path: Path) -> bytes:
+    """Empty for a damaged or encrypted file, about which the workbook library has the last word."""
+    import olefile
+
+    try:
+        with path.open("rb") as file, olefile.OleFileIO(file) as container:
+            return container.openstream(
+                "Workbook" if container.exists("Workbook") else "Book"
+            ).read()
+    except (OSError, ValueError, IndexError, OverflowError, RecursionError, struct.error):
+        return b""
+
+
+def _records(stream: bytes) -> Iterator[tuple[int, bytes]]:
+    """The type and the content of each record, up to the one that ends this part."""
+    start = 0
+    while start + _HEADER.size <= len(stream):
+        kind, size = _HEADER.unpack_from(stream, start)
+        if kind == _END:
+            return
+        start += _HEADER.size + size
+        yield kind, stream[start - size : start]
+
+
+def _hidden_rows(sheet: bytes) -> list[range]:
+    last = max((match.start() for match in _HIDDEN_ROW.finditer(sheet)), default=None)
+    if last is None:
+        return []
+    records = _records(sheet[: last + 20])
+    bodies = (body for kind, body in records if kind == _ROW and len(body) > 12)
+    rows = (int.from_bytes(body[:2], "little") for body in bodies if body[12] & 0x20)
+    return [range(row, row + 1) for row in rows]
+
+
+def _string_lengths(records: list[bytes]) -> Iterator[int]:
+    """The stored bytes of each shared string. One string can run through several records."""
+    data = b"".join(records)
+    ends = accumulate(map(len, records))
+    position, end = 8, 0
+    while position + 3 <= len(data):
+        while end <= position:
+            end = next(ends)
+        letters, flags = struct.unpack_from("<HB", data, position)
+        position, trailer, length = position + 3, 0, 0
+        # The sizes of the formatting and the phonetic guide that follow the letters.
+        for flag, size, unit in ((0x08, 2, 4), (0x04, 4, 1)):
+            if flags & flag:
+                trailer += unit * int.from_bytes(data[position : position + size], "little")
+                position += size
+        while True:
+            width = 1 + (flags & 1)
+            taken = min(letters, max(0, end - position) // width)
+            letters, position, length = (
+                letters - taken,
+                position + taken * width,
+                length + taken * width,
+            )
+            if not letters or end >= len(data):
+                break
+            # Each further record starts by saying again whether a letter takes two bytes.
+            flags, position, end = data[end], end + 1, next(ends)
+        position += trailer
+        yield length
