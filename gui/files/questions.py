@@ -12,7 +12,7 @@ from core.wording import quoted
 from gui.preferences import preferences
 from gui.widgets.dialogs import ask
 
-_DATA = "*.csv *.tsv *.tab *.txt *.dat *.data *.xlsx *.xlsm *.xls *.ods"
+_DATA = "*.csv *.tsv *.tab *.txt *.dat *.data *.xlsx *.xlsm *.xls *.ods *.dta *.sav *.zsav *.arff"
 DATA_FILES = f"Data files ({_DATA});;All files (*)"
 ANY_FILES = (
     f"Data and projects ({_DATA} *{PROJECT_SUFFIX});;"

@@ -23,6 +23,12 @@ def prepare_process() -> None:
 if __name__ == "__main__":
     prepare_process()
 
+    if sys.argv[1:2] == ["--isolated-call"]:
+        from core.data.isolated import answer_call
+
+        answer_call(sys.argv[2])
+        sys.exit()
+
     from main import main
 
     sys.exit(main())

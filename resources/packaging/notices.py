@@ -24,6 +24,10 @@ _REMARKS = {
     "shiboken6": _QT,
     "latex2mathml": "© Ronie Martinez, under MIT. Its table of symbols is © Günter Milde, under "
     "LPPL-1.3c.",
+    "pyreadstat": "On Windows it includes zlib, © Jean-loup Gailly and Mark Adler, and GNU "
+    "libiconv, © Free Software Foundation, under LGPL-3.0. Its modules are separate files that you "
+    "may replace. Source: https://github.com/Roche/pyreadstat and "
+    "https://www.gnu.org/software/libiconv/.",
     "qtawesome": "Icon fonts: Material Design Icons and Remix Icon under Apache-2.0, Font Awesome "
     "and Elusive Icons under OFL-1.1, Phosphor under MIT, Microsoft's Codicons under CC-BY-4.0.",
     "ziamath": "The font STIX Two Math is © The STIX Fonts Project Authors, under OFL-1.1.",

@@ -1,17 +1,21 @@
 """Which kind of file a path leads to, and why it cannot be read if it cannot."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from core.data import limits
+from core.data.reading.arff import arff_source, is_arff
 from core.data.reading.options import ReadOptions
 from core.data.reading.sources import Source, file_source
+from core.data.reading.spss import SPSS_SIGNATURE, spss_source
+from core.data.reading.stata import STATA_SIGNATURE, stata_source
 from core.data.reading.workbooks import workbook_source
 from core.errors import ReadError
 from core.wording import quoted
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_ENCRYPTED_SPSS = b"\x1c" + bytes(7) + b"ENCRYPTED"
 _OTHER_FORMATS = {
     (b"%PDF",): "a PDF document",
     (b"<?xml", b"<!doctype", b"<html", b"<table"): "a web page or XML",
@@ -23,7 +27,7 @@ _OTHER_FORMATS = {
 def open_source(path: Path, options: ReadOptions) -> Source:
     """A file of any size, ready to be scanned."""
     with reading_errors(path):
-        return (workbook_source if is_workbook(path) else file_source)(path, options)
+        return _reader_of(path)(path, options)
 
 
 @contextmanager
@@ -43,15 +47,28 @@ def reading_errors(path: Path) -> Iterator[None]:
 
 
 def is_workbook(path: Path) -> bool:
-    """Refuses what is neither a workbook nor possibly a table in text."""
+    """Whether the file is of any format but plain text. Those have size limits of their own."""
+    return _reader_of(path) is not file_source
+
+
+def _reader_of(path: Path) -> Callable[[Path, ReadOptions], Source]:
+    """Refuses what is of no known format and cannot be a table in text."""
     name = quoted(path.name or str(path))
     if path.exists() and not path.is_file():
         raise ReadError(f"{name} is a {'folder' if path.is_dir() else 'device'}, not a file.")
     with path.open("rb") as file:
-        start = file.read(64)
+        start = file.read(128)
     if not start:
         raise ReadError(f"{name} is empty.")
     for signatures, what in _OTHER_FORMATS.items():
         if start.lstrip().lower().startswith(tuple(each.lower() for each in signatures)):
             raise ReadError(f"{name} is {what}. Save the table as CSV or xlsx.")
-    return start.startswith(_WORKBOOKS)
+    if start.startswith(_WORKBOOKS):
+        return workbook_source
+    if STATA_SIGNATURE.match(start):
+        return stata_source
+    if SPSS_SIGNATURE.match(start):
+        return spss_source
+    if start.startswith(_ENCRYPTED_SPSS):
+        raise ReadError(f"{name} is an SPSS file with a password. Save a copy without it.")
+    return arff_source if is_arff(path) else file_source

@@ -1,0 +1,83 @@
+"""The variables of a Stata or SPSS file as cells, with their value labels applied."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from core.data import limits
+from core.data.cells.batch import as_text
+from core.data.reading.options import ReadOptions
+from core.data.reading.row_blocks import declared_source
+from core.data.reading.rows import DATE, NUMBER, WORD, LiteralRow
+from core.data.reading.sources import TASK, Source
+from core.progress import report
+
+_CELLS_AT_ONCE = 100_000
+
+
+@dataclass(frozen=True)
+class Variable:
+    name: str
+    # Floats, datetime64, timedelta64 or strings. A missing value is NaN, NaT or "".
+    values: NDArray[Any]
+    labels: Mapping[Any, str]
+
+
+def variables_source(
+    format_name: str, variables: Sequence[Variable], options: ReadOptions
+) -> Source:
+    letters, columns, text = "", [], 0
+    for variable in variables:
+        report(TASK)
+        letter, cells, length = _labelled(variable)
+        limits.check_text(text := text + length)
+        letters += letter
+        columns.append(cells)
+    height = len(columns[0]) if columns else 0
+
+    def rows() -> Iterator[LiteralRow]:
+        step = max(100, _CELLS_AT_ONCE // len(columns))
+        for start in range(0, height, step):
+            pieces = (_cells(column[start : start + step]) for column in columns)
+            yield from map(LiteralRow, zip(*pieces, strict=True))
+
+    names = [variable.name for variable in variables]
+    return declared_source(format_name, names, letters, rows, height, options)
+
+
+def _cells(values: NDArray[Any]) -> list[object]:
+    cells = values.astype(object)
+    cells[pd.isna(values)] = ""
+    return list(cells)
+
+
+def _labelled(variable: Variable) -> tuple[str, NDArray[Any], int]:
+    """The column's letter in an outline, its cells, and the length of all its text."""
+    values, kind = variable.values, variable.values.dtype.kind
+    if kind in "Mm":
+        return DATE if kind == "M" else WORD, values, 0
+    if kind == "f" and not variable.labels:
+        return NUMBER, values, 0
+    codes, distinct = pd.factorize(values)
+    cells = distinct.tolist()
+    labels = [variable.labels.get(value, "").strip() for value in cells]
+    is_categorical = any(labels) and all(
+        label or value == "" for value, label in zip(cells, labels, strict=True)
+    )
+    repeats = Counter(labels)
+    for place, (value, label) in enumerate(zip(cells, labels, strict=True)):
+        if label and is_categorical:
+            # Two codes with one label stay two categories.
+            cells[place] = label if repeats[label] == 1 else f"{label} ({as_text(value)})"
+        elif label and label != as_text(value):
+            cells[place] = f"{as_text(value)} ({label})"
+    lengths = [len(cell) if isinstance(cell, str) else 0 for cell in cells]
+    # A missing value has the code -1, which leads to the last entry.
+    length = int(np.array([*lengths, 0], np.int64)[codes].sum())
+    letter = WORD if is_categorical or kind == "O" else NUMBER
+    return letter, np.array([*cells, ""], object)[codes], length
