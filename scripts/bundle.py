@@ -47,7 +47,7 @@ def build(python: Path) -> Path:
     run_step(python, "-m", "PyInstaller", *options, recipe)
     if SYSTEM == "linux":
         # Only these: stripping damages the libraries that wheels have patched, such as OpenBLAS.
-        heavy = ("libpython*", "python3*/lib-dynload/*", "llvmlite/binding/*.so")
+        heavy = ("libpython*", "python3*/lib-dynload/*", "llvmlite/binding/*.so", "pyreadstat/*.so")
         inside = DIST / APPLICATION / "_internal"
         run_step("strip", *(path for pattern in heavy for path in inside.glob(pattern)))
     if SYSTEM != "macos":

@@ -28,7 +28,10 @@ _SHORT = 100
 _TAG = re.compile(rb"</?\w[^<>]*>")
 _LONG_TEXT = re.compile(rb"(?:^|>)([^<>]{%d,})" % _SHORT)
 # Cells that only carry a format close at once, and do not count.
-_XLSX_CELL = re.compile(rb"""[<:]c\s(?:[^>]*?\s)?r=["']([A-Za-z]+)(\d{1,12})["'][^>]*(?<!/)>""")
+# A pattern that starts with a plain letter is found several times as fast.
+_XLSX_CELL = re.compile(
+    rb"""c(?<=[<:]c)\s(?:[^>]*?\s)??r=["']([A-Za-z]++)(\d{1,12}+)["'][^>]*+(?<!/)>"""
+)
 _XLSX_UNNAMED_CELL = re.compile(rb"c(?<=[<:]c)(?:>|\s(?![^>]*\br=))")
 _XLSX_ROW_OR_CELL = re.compile(rb"""<(?:\w+:)?(row|c)(?=[\s>])(?:[^>]*?\sr=["'](\d{1,12}))?""")
 _XLSX_ROW = re.compile(rb"row(?<=[<:]row)(?=[\s/>])([^<>]*)>")
@@ -218,7 +221,7 @@ def _check_xlsx_area(chunks: Iterator[bytes]) -> None:
                 columns = max(columns, unnamed)
             _check_area(rows, columns)
         if cells := _XLSX_CELL.findall(chunk):
-            letters, numbers = (set(each) for each in zip(*cells, strict=True))
+            letters, numbers = {cell[0] for cell in cells}, {cell[1] for cell in cells}
             rows = max(rows, *map(int, numbers))
             columns = max(columns, *map(_column_number, letters))
             _check_area(rows, columns)

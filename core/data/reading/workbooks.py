@@ -51,7 +51,7 @@ def workbook_source(path: Path, options: ReadOptions) -> Source:
     height = sheet.total_height + 1
 
     def blocks(merges: Merges) -> Iterator[tuple[Block, float]]:
-        rows = _rows(sheet, merges)
+        rows = _rows(sheet, merges) if merges else map(LiteralRow, sheet.iter_rows())
         rows = _sharing_texts(rows) if measures.text > _MUCH_TEXT else rows
         return in_blocks(rows, height, sheet.width, options)
 

@@ -12,6 +12,7 @@ from core.data import limits
 
 _END, _PASSWORD, _CONTINUE, _SHEET, _STRINGS, _ROW = 0x0A, 0x2F, 0x3C, 0x85, 0xFC, 0x208
 _HEADER = struct.Struct("<HH")
+_STRING_HEADER = struct.Struct("<HB")
 # A cell with a shared string, and a row with the flag for zero height. Each can also match by
 # chance inside another record, which hardly changes a total.
 _STRING_CELL = re.compile(rb"\xfd\x00\x0a\x00.{6}(.{4})", re.DOTALL)
@@ -86,8 +87,13 @@ def _string_lengths(records: list[bytes]) -> Iterator[int]:
     while position + 3 <= len(data):
         while end <= position:
             end = next(ends)
-        letters, flags = struct.unpack_from("<HB", data, position)
-        position, trailer, length = position + 3, 0, 0
+        letters, flags = _STRING_HEADER.unpack_from(data, position)
+        position += 3
+        if flags <= 1 and position + (length := letters << flags) <= end:
+            position += length
+            yield length
+            continue
+        trailer = length = 0
         # The sizes of the formatting and the phonetic guide that follow the letters.
         for flag, size, unit in ((0x08, 2, 4), (0x04, 4, 1)):
             if flags & flag:
