@@ -9,6 +9,10 @@ class ReadError(SpringlineError):
     """A file or the clipboard cannot be read."""
 
 
+class NoSuchColumnError(SpringlineError):
+    """A column is asked for by a name that the table does not have."""
+
+
 class WriteError(SpringlineError):
     """A file cannot be written. Whatever was at its path is still whole."""
 

@@ -1,7 +1,7 @@
 """Numbers and lists as people read them."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import SupportsInt
 
 MINUS = "−"
@@ -37,6 +37,22 @@ def count(amount: SupportsInt, noun: str, plural: str | None = None) -> str:
 
 def quoted(name: str) -> str:
     return f"“{name}”"
+
+
+def excerpt(text: str) -> str:
+    """A cell or a row in quotes, on one line and cut short."""
+    text = " ".join(text[:200].split())
+    return quoted(text if len(text) <= 40 else text[:39] + "…")
+
+
+def row_numbers(rows: Sequence[int], total: int | None = None) -> str:
+    """ "row 7" or "rows 7, 9 and 3 more", for the first of `total` rows counted from 0."""
+    parts = [str(row + 1) for row in rows[:5]]
+    total = max(total or 0, len(rows))
+    if total > len(parts):
+        parts.append(f"{total - len(parts):,} more")
+    joined = " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+    return f"{'row' if total == 1 else 'rows'} {joined}"
 
 
 def listed(names: Iterable[str], most: int = 6, *, last: str = "and") -> str:

@@ -27,6 +27,7 @@ from gui.preferences import preferences
 from gui.presentation import add_presentation_commands
 from gui.session import Session
 from gui.table.panel import DataPanel
+from gui.table.question import QuestionView
 from gui.tabs import CentreTabs
 from gui.toolbar import Toolbar
 from gui.widgets.basics import column, framed
@@ -112,7 +113,8 @@ class MainWindow(QMainWindow):
             Qt.Orientation.Vertical, _card(self.loss_view), _card(self.landscape_view)
         )
         right.setSizes([1000, 1100])
-        centre = framed(column(self.notes, (self.tabs, 1)))
+        question = QuestionView(self.context, self.data_panel.rereader, self.tabs)
+        centre = framed(column(self.notes, (self.tabs, 1), (question, 1)))
         across = _splitter(Qt.Orientation.Horizontal, left, centre, right)
         for index, stretch in enumerate((2, 5, 3)):
             across.setStretchFactor(index, stretch)

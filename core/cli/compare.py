@@ -1,6 +1,7 @@
 """`springline compare`: two models of one file, side by side."""
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 
 from core.cli.fit_options import add_fit_options, choices_from, document_from, with_validation_file
@@ -11,6 +12,7 @@ from core.explain.tables.comparison import comparison_tables
 from core.model.selection.comparison import Comparison
 from core.project.analysis import fit_document
 from core.project.pinned import fit_pinned
+from core.project.questions import open_questions, require_answers
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,6 +38,7 @@ def run(args: argparse.Namespace) -> int:
             add_fit_options(parser)
             changes = parser.parse_args(args.changes)
             document = with_validation_file(choices_from(changes).applied_to(document), changes)
+        require_answers(open_questions(replace(document, spec=pinned)))
         comparison = Comparison(fit_pinned(document.table, pinned), fit_document(document))
     print("\n\n".join(map(as_text, comparison_tables(comparison))))
     for warning in comparison.warnings:

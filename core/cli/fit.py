@@ -8,6 +8,7 @@ from dataclasses import replace
 from core.cli.fit_options import add_fit_options
 from core.cli.inputs import add_stream_options, opened
 from core.cli.terminal import DIVERGED_EXIT_CODE, progress_bar
+from core.data.notes import QuestionError
 from core.errors import FitError
 from core.explain.tables.base import as_text
 from core.explain.tables.terminal import text_report
@@ -63,6 +64,8 @@ def _fitted(document: Document) -> Result:
     """How the file was read is often the cause of a refusal, and no report will show it."""
     try:
         return fit_document(document)
+    except QuestionError:
+        raise
     except FitError as error:
         notes = document.reading.notes if document.reading else ()
         raise FitError("\nNote: ".join([str(error), *notes])) from error

@@ -7,7 +7,8 @@ from pathlib import Path
 from core.cli.read_options import add_read_options, read_options_from
 from core.project.choices import Choices
 from core.project.document import Document
-from core.project.opening import open_document
+from core.project.opening import is_project, open_document
+from core.project.questions import answered_by
 from core.solvers.settings import SOLVERS, Rule
 
 
@@ -61,7 +62,14 @@ def choices_from(args: argparse.Namespace) -> Choices:
 
 
 def document_from(path: Path, args: argparse.Namespace) -> Document:
-    document = open_document(path, read_options_from(args), choices_from(args).applied_to)
+    options = read_options_from(args)
+
+    def choose(document: Document) -> Document:
+        # A project is not read from a file, but it may hold a question that an option answers.
+        document = answered_by(document, options) if is_project(path) else document
+        return choices_from(args).applied_to(document)
+
+    document = open_document(path, options, choose)
     return with_validation_file(document, args)
 
 

@@ -19,6 +19,7 @@ from core.project.analysis import Analysis
 from core.project.new_rows import rows_from_file
 from core.project.opening import is_project, open_document
 from core.project.predicting import PredictedRows
+from core.project.questions import answered_by
 from core.wording import quoted
 
 
@@ -42,7 +43,7 @@ def run(args: argparse.Namespace) -> int:
     if args.output:
         refuse_overwriting(args.output, (args.project, args.file))
     with progress_bar():
-        document = open_document(args.project)
+        document = answered_by(open_document(args.project), read_options_from(args))
         # Unlike a fresh fit, the frame stops a descent at the step where it was saved.
         frame = Analysis().frame(document)
         if frame.error:

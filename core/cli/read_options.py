@@ -2,9 +2,9 @@
 
 import argparse
 
+from core.data.cells.settings import SETTING_NAMES, column_setting
 from core.data.reading import SEPARATORS, ReadOptions
 from core.data.reading.options import ONE_COLUMN
-from core.data.table import Kind
 
 _SEPARATOR_NAMES = {
     **{name.replace(" ", "-").removesuffix("s"): mark for mark, name in SEPARATORS.items()},
@@ -12,13 +12,6 @@ _SEPARATOR_NAMES = {
     r"\t": "\t",
 }
 _DECIMAL_NAMES = {"point": ".", "comma": ",", ".": ".", ",": ","}
-_COLUMN_SETTINGS: dict[str, dict[str, object]] = {
-    **{kind.value: {"kind": kind} for kind in Kind},
-    "decimal-point": {"kind": Kind.NUMBER, "decimal": "."},
-    "decimal-comma": {"kind": Kind.NUMBER, "decimal": ","},
-    "day-first": {"kind": Kind.DATE, "day_first": True},
-    "month-first": {"kind": Kind.DATE, "day_first": False},
-}
 
 
 def add_read_options(parser: argparse.ArgumentParser) -> None:
@@ -35,6 +28,12 @@ def add_read_options(parser: argparse.ArgumentParser) -> None:
     add("--header", action=argparse.BooleanOptionalAction, help="whether a row names the columns")
     add("--skip-rows", type=_amount, metavar="N", help="rows above the header, empty ones too")
     add("--skip-footer", type=_amount, metavar="N", help="filled rows below the data")
+    add(
+        "--doubtful-rows",
+        type=str.lower,
+        choices=("include", "exclude"),
+        help="what to do with rows that may be a summary or another table (default: ask)",
+    )
     add("--decimal", type=_decimal, metavar="MARK", help="point or comma")
     add("--day-first", action="store_true", default=None, help="01/02/2024 is 1 February")
     add(
@@ -56,7 +55,7 @@ def add_read_options(parser: argparse.ArgumentParser) -> None:
         type=_column_setting,
         action="append",
         metavar="COL=HOW",
-        help=f"read one column as {', '.join(_COLUMN_SETTINGS)}; may be repeated",
+        help=f"read one column as {', '.join(SETTING_NAMES)}; may be repeated",
     )
 
 
@@ -71,6 +70,7 @@ def read_options_from(args: argparse.Namespace) -> ReadOptions:
         decimal=args.decimal,
         day_first=args.day_first,
         missing=tuple(args.missing or ()),
+        exclude_doubtful=args.doubtful_rows and args.doubtful_rows == "exclude",
     )
     for name, changes in args.column or ():
         options = options.with_column(name, **changes)
@@ -99,8 +99,9 @@ def _amount(text: str) -> int:
 
 def _column_setting(text: str) -> tuple[str, dict[str, object]]:
     name, _, how = text.rpartition("=")
-    if not name or how.lower() not in _COLUMN_SETTINGS:
+    try:
+        return name, column_setting(how if name else "")
+    except ValueError:
         raise argparse.ArgumentTypeError(
-            f"write COL=HOW, with one of {', '.join(_COLUMN_SETTINGS)}"
-        )
-    return name, _COLUMN_SETTINGS[how.lower()]
+            f"write COL=HOW, with one of {', '.join(SETTING_NAMES)}"
+        ) from None

@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from core.cli.questions import asked
+from core.data.notes import QuestionError
 from core.errors import SpringlineError
 from core.progress import watching
 
@@ -64,6 +66,8 @@ def run_command(command: Callable[[], int]) -> int:
             print(f"springline: {error}", file=sys.stderr)
         # Python would otherwise try the unwritten output again as it exits.
         sys.stdout = None
+    except QuestionError as error:
+        print(f"springline: {asked(error)}", file=sys.stderr)
     except SpringlineError as error:
         print(f"springline: {error}", file=sys.stderr)
     except MemoryError:

@@ -19,7 +19,9 @@ _LONGEST_TEXT = 200
 def full_text(column: Column, row: int) -> str:
     """The cell at full precision, spelled so that it reads back the same whatever the file was."""
     text, value = column.text_at(row), float(column.values[row])
-    keeps_text = math.isnan(value) or (column.kind is Kind.NUMBER and text.isdigit())
+    keeps_text = (
+        math.isnan(value) or column.is_time or (column.kind is Kind.NUMBER and text.isdigit())
+    )
     return text if keeps_text else spell(value, column.kind)
 
 
@@ -39,7 +41,11 @@ class Display:
         column, value = self.column, float(self.column.values[row])
         if column.kind is Kind.DATE or math.isnan(value):
             return " ".join(full_text(column, row)[:_LONGEST_TEXT].split())
-        if column.texts is not None and (text := column.texts[row]) and text.isdigit():
+        if (
+            column.texts is not None
+            and (text := column.texts[row])
+            and (text.isdigit() or column.is_time)
+        ):
             return str(text)
         if math.isinf(value):
             return "∞" if value > 0 else f"{MINUS}∞"

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from core.arrays import Floats, Indices, Mask, Texts
 from core.data.table import Column, Kind, Table
+from core.data.written import EDITED
 from core.errors import EditError
 from core.parallel import in_shares
 from core.wording import quoted
@@ -28,10 +29,20 @@ class Cells:
 
     values: Floats
     texts: Texts | None = None
+    # Where the column's `written` has these cells. Without it, they count as edited.
+    positions: Indices | None = None
 
     @classmethod
     def of(cls, column: Column, rows: Indices) -> "Cells":
-        return cls(column.values[rows], None if column.texts is None else column.texts[rows])
+        texts = None if column.texts is None else column.texts[rows]
+        if column.written is None:
+            return cls(column.values[rows], texts)
+        own = column.written.rows
+        return cls(column.values[rows], texts, rows if own is None else own[rows])
+
+    @property
+    def written(self) -> Indices | int:
+        return EDITED if self.positions is None else self.positions
 
     @classmethod
     def blank(cls, count: int) -> "Cells":
@@ -51,7 +62,11 @@ class SetCells:
         if texts is not None:
             texts = texts.copy()
             texts[self.rows] = self.cells.texts
-        edited = _spliced(table, self.column, 1, _holding(old, values, texts))
+        positions = None
+        if old.written:
+            positions = old.written.positions(len(old)).copy()
+            positions[self.rows] = self.cells.written
+        edited = _spliced(table, self.column, 1, _holding(old, values, texts, positions))
         return edited, SetCells(self.column, self.rows, Cells.of(old, self.rows))
 
 
@@ -62,6 +77,7 @@ class InsertRows:
     rows: Indices
     cells: Sequence[Cells] | None = None
     marks: NDArray[np.uint8] | None = None
+    reasons: NDArray[np.uint8] | None = None
 
     def apply(self, table: Table) -> tuple[Table, Edit]:
         length = table.row_count + len(self.rows)
@@ -83,11 +99,13 @@ class InsertRows:
                 None if (old := _texts_beside(column, cells)) is None else grown(old, cells.texts)
                 for column, cells in zip(table.columns, contents, strict=True)
             ],
+            _positions(table, grown, [cells.written for cells in contents]),
         )
-        marks = None
-        if table.marks is not None or self.marks is not None:
-            marks = grown(_marks_of(table), 0 if self.marks is None else self.marks)
-        return Table(columns, marks), DeleteRows(self.rows)
+        marks, reasons = (
+            None if old is new is None else grown(_or_zeros(old, table), 0 if new is None else new)
+            for old, new in ((table.marks, self.marks), (table.reasons, self.reasons))
+        )
+        return Table(columns, marks, reasons), DeleteRows(self.rows)
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,13 +127,13 @@ class DeleteRows:
             return result
 
         texts = [None if each.texts is None else shrunk(each.texts) for each in table.columns]
-        columns = _resized(table, length, lambda _, values: shrunk(values), texts)
+        positions = _positions(table, lambda old, _: shrunk(old), [EDITED] * len(texts))
+        columns = _resized(table, length, lambda _, values: shrunk(values), texts, positions)
         cells = [Cells.of(column, rows) for column in table.columns]
-        if table.marks is None:
-            return Table(columns), InsertRows(rows, cells)
-        marks = shrunk(table.marks)
-        undo = InsertRows(rows, cells, table.marks[rows])
-        return Table(columns, marks if marks.any() else None), undo
+        by_row = (table.marks, table.reasons)
+        marks, reasons = (None if old is None else _unless_zeros(shrunk(old)) for old in by_row)
+        undo = InsertRows(rows, cells, *(None if old is None else old[rows] for old in by_row))
+        return Table(columns, marks, reasons), undo
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,13 +150,11 @@ class DeleteColumn:
     position: int
 
     def apply(self, table: Table) -> tuple[Table, Edit]:
-        undo: list[Edit] = [InsertColumn(self.position, table.columns[self.position])]
-        if len(table.columns) > 1:
-            return _spliced(table, self.position, 1), undo[0]
-        # The rows go with the last column, and their marks with them.
-        if table.marks is not None:
-            undo.append(MarkRows(np.arange(table.row_count), table.marks))
-        return Table(), Together(undo)
+        if len(table.columns) == 1:
+            # The rows go with the last column, and their marks with them.
+            return ReplaceTable(Table()).apply(table)
+        undo = InsertColumn(self.position, table.columns[self.position])
+        return _spliced(table, self.position, 1), undo
 
 
 @dataclass(frozen=True, eq=False)
@@ -161,10 +177,10 @@ class MarkRows:
     use: int | NDArray[np.uint8]
 
     def apply(self, table: Table) -> tuple[Table, Edit]:
-        marks = _marks_of(table).copy()
+        marks = _or_zeros(table.marks, table).copy()
         undo = MarkRows(self.rows, marks[self.rows])
         marks[self.rows] = self.use
-        return Table(table.columns, marks if marks.any() else None), undo
+        return Table(table.columns, _unless_zeros(marks), table.reasons), undo
 
 
 @dataclass(frozen=True, eq=False)
@@ -207,11 +223,30 @@ def blank_column(name: str, length: int) -> Column:
     return Column.of_numbers(name, np.full(length, np.nan))
 
 
-def _holding(column: Column, values: Floats, texts: Texts | None) -> Column:
+def _holding(
+    column: Column, values: Floats, texts: Texts | None, positions: Indices | None
+) -> Column:
     """`column` with other contents, and without `texts` once the last of them has gone."""
     if texts is not None and column.kind is not Kind.TEXT and not any(texts):
         texts = None
-    return replace(column, values=values, texts=texts, owner=None)
+    written = column.written.at(positions) if column.written and positions is not None else None
+    return replace(column, values=values, texts=texts, owner=None, written=written)
+
+
+def _positions(
+    table: Table,
+    resize: Callable[[Indices, Indices | int], Indices],
+    added: Sequence[Indices | int],
+) -> list[Indices | None]:
+    """Each column's positions in its `written`, resized once for all columns that share them."""
+    done: dict[tuple[int, bytes], Indices] = {}
+    resized: list[Indices | None] = []
+    for column, new in zip(table.columns, added, strict=True):
+        key = (id(column.written and column.written.rows), np.asarray(new).tobytes())
+        if column.written and key not in done:
+            done[key] = resize(column.written.positions(len(column)), new)
+        resized.append(done[key] if column.written else None)
+    return resized
 
 
 def _stretches_between(rows: Indices, length: int) -> list[tuple[slice | Mask, slice]]:
@@ -230,6 +265,7 @@ def _resized(
     length: int,
     resize: Callable[[int, Floats], Floats],
     texts: Sequence[Texts | None],
+    positions: Sequence[Indices | None],
 ) -> tuple[Column, ...]:
     """The columns with their values copied side by side. Text columns have none to copy."""
     valued = [place for place, column in enumerate(table.columns) if column.kind is not Kind.TEXT]
@@ -241,7 +277,7 @@ def _resized(
             values[place] = resize(place, table.columns[place].values)
 
     in_shares(copy, length * len(valued))
-    return tuple(map(_holding, table.columns, values, texts))
+    return tuple(map(_holding, table.columns, values, texts, positions))
 
 
 def _spliced(table: Table, position: int, removed: int, *added: Column) -> Table:
@@ -251,7 +287,7 @@ def _spliced(table: Table, position: int, removed: int, *added: Column) -> Table
             raise EditError("A column needs a name.")
         if any(other.name == column.name for other in before + after):
             raise EditError(f"There is already a column named {quoted(column.name)}.")
-    return Table(before + added + after, table.marks)
+    return Table(before + added + after, table.marks, table.reasons)
 
 
 def _texts_beside(column: Column, cells: Cells) -> Texts | None:
@@ -261,5 +297,9 @@ def _texts_beside(column: Column, cells: Cells) -> Texts | None:
     return column.texts
 
 
-def _marks_of(table: Table) -> NDArray[np.uint8]:
-    return np.zeros(table.row_count, dtype=np.uint8) if table.marks is None else table.marks
+def _or_zeros(by_row: NDArray[np.uint8] | None, table: Table) -> NDArray[np.uint8]:
+    return np.zeros(table.row_count, dtype=np.uint8) if by_row is None else by_row
+
+
+def _unless_zeros(by_row: NDArray[np.uint8]) -> NDArray[np.uint8] | None:
+    return by_row if by_row.any() else None

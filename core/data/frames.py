@@ -7,19 +7,14 @@ import numpy as np
 import pandas as pd
 
 from core.data.cells.batch import Batch
-from core.data.cells.conventions import ColumnOptions, conventions_like
+from core.data.cells.columns import decisions_like
+from core.data.cells.decisions.categories import alike_spellings
 from core.data.cells.marks import is_missing_word
-from core.data.cells.spellings import other_spellings
-from core.data.reading.assumptions import column_assumptions
-from core.data.reading.notes import cell_notes
-from core.data.reading.options import ReadOptions
+from core.data.notes import Note
 from core.data.table import EPOCH, Column, Kind, NameIndex, Table, distinct_names
 from core.errors import SpringlineError
 from core.parallel import in_shares
-from core.wording import listed, quoted
-
-# What was assumed of each column, by its name.
-Notes = dict[str, list[str]]
+from core.wording import quoted
 
 _BAND_ROWS = 1 << 14
 _DAY = pd.Timedelta(days=1)
@@ -29,7 +24,7 @@ def table_from_frame(frame: object, like: Table | None = None) -> Table:
     return read_frame(frame, like)[0]
 
 
-def read_frame(frame: object, like: Table | None = None) -> tuple[Table, Notes]:
+def read_frame(frame: object, like: Table | None = None) -> tuple[Table, list[Note]]:
     """Text that could be read two ways follows the column of the same name in `like`.
 
     Columns of doubles that lie together in memory are shared with `frame`, not copied.
@@ -41,10 +36,11 @@ def read_frame(frame: object, like: Table | None = None) -> tuple[Table, Notes]:
         )
     known = like.columns if like else ()
     index = NameIndex(column.name for column in known)
-    columns, notes = [], Notes()
+    columns, notes = [], list[Note]()
     for name, (_, cells) in zip(column_names(frame), frame.items(), strict=True):
         place = index.place(name) if known else None
-        column, notes[name] = _column(name, cells, None if place is None else known[place])
+        column, own = _column(name, cells, None if place is None else known[place])
+        notes += own
         columns.append(column)
     return Table(_packed(columns)), notes
 
@@ -87,7 +83,7 @@ def _packed(columns: list[Column]) -> tuple[Column, ...]:
     return tuple(moved.get(column.name, column) for column in columns)
 
 
-def _column(name: str, cells: pd.Series, like: Column | None) -> tuple[Column, list[str]]:
+def _column(name: str, cells: pd.Series, like: Column | None) -> tuple[Column, list[Note]]:
     if cells.dtype == object and pd.api.types.infer_dtype(cells) == "timedelta":
         cells = pd.to_timedelta(cells)
     # A year by itself is a number.
@@ -105,7 +101,7 @@ def _column(name: str, cells: pd.Series, like: Column | None) -> tuple[Column, l
         return Column(name, Kind.NUMBER, cells.to_numpy(dtype=np.float64), owner=cells), []
     if kind == "m":
         days = (cells.dt.total_seconds() / _DAY.total_seconds()).to_numpy(dtype=np.float64)
-        return Column.of_numbers(name, days), [f"Durations in {quoted(name)} count as days."]
+        return Column.of_numbers(name, days), [Note("durations", column=name)]
     if kind == "M":
         # Universal time, in which a change of the clocks neither repeats nor skips an hour.
         moments = cells.dt.tz_convert(None) if cells.dt.tz else cells
@@ -116,12 +112,11 @@ def _column(name: str, cells: pd.Series, like: Column | None) -> tuple[Column, l
     )
 
 
-def _parsed(name: str, batch: Batch, like: Column | None) -> tuple[Column, list[str]]:
+def _parsed(name: str, batch: Batch, like: Column | None) -> tuple[Column, list[Note]]:
     tally = batch.tally()
-    [how] = conventions_like([tally], [like])
-    column = how.column(name, *batch.convert(how))
-    doubts = column_assumptions(column, tally, how, ColumnOptions(name), ReadOptions())
-    notes = [*cell_notes(Table((column,)), {name: tally}, {}), *(each.sentence for each in doubts)]
-    if how.kind is Kind.TEXT and (alike := other_spellings(tally.words)):
-        notes.append(f"In {quoted(name)}, {listed(alike[0])} are separate categories.")
-    return column, notes
+    [decision] = decisions_like([tally], [like])
+    how, notes = decision.convention, [replace(note, column=name) for note in decision.notes]
+    alike = alike_spellings(tally.words).values() if how.kind is Kind.TEXT else ()
+    if spellings := next((each for each in alike if len(each) > 1), None):
+        notes.append(Note("spellings_apart", {"cells": tuple(spellings[1::-1])}, name))
+    return how.column(name, *batch.convert(how)), notes

@@ -10,6 +10,8 @@ MAX_COLUMNS = 16_384
 MAX_LINE_LENGTH = 4_000_000
 # Rows times columns, empty cells included: each takes 8 bytes or more.
 MAX_CELLS = 250_000_000
+# Rows that are labelled or set apart like totals. Each is kept in memory to be checked.
+MAX_SUMMARY_ROWS = 1_000_000
 MAX_UNPACKED_BYTES = 1_000_000_000
 # Workbook libraries hold the whole rectangle around a sheet's cells, at 32 bytes each.
 MAX_SHEET_CELLS = 25_000_000

@@ -7,14 +7,10 @@ import numpy as np
 
 from core.arrays import Indices
 from core.data.cells import parse_column
-from core.data.cells.batch import Batch, seen_in
-from core.data.cells.conventions import (
-    Convention,
-    Seen,
-    Tally,
-    conventions_like,
-    doubtful_cell,
-)
+from core.data.cells.batch import Batch
+from core.data.cells.columns import decisions_like
+from core.data.cells.decisions import Decision
+from core.data.cells.forms import Seen, seen_in
 from core.data.edits import (
     Cells,
     Edit,
@@ -103,13 +99,14 @@ def paste_block(table: Table, block: Block, rows: Indices, positions: Sequence[i
     names = _names(table, block, positions, kept)
     batches = [Batch(cells) for cells in block.columns]
     tallies = [batch.tally() for batch in batches]
-    conventions = conventions_like(tallies, kept, block.decimal)
+    decisions = decisions_like(tallies, kept, block.decimal)
 
     edits: list[Edit] = []
     if length > table.row_count and table.columns:
         edits.append(InsertRows(np.arange(table.row_count, length)))
     remarks, strays = list[str](), 0
-    for index, (position, how) in enumerate(zip(positions, conventions, strict=True)):
+    for index, (position, decision) in enumerate(zip(positions, decisions, strict=True)):
+        how = decision.convention
         report("Pasting", index / len(positions))
         values, texts = batches[index].convert(how)
         if kept[index] is None:
@@ -119,7 +116,7 @@ def paste_block(table: Table, block: Block, rows: Indices, positions: Sequence[i
         if texts is not None and how.kind is not Kind.TEXT:
             strays += int(np.count_nonzero(texts[np.isnan(values)]))
         if block.decimal is None:
-            remarks += _doubts(tallies[index], how)
+            remarks += _doubts(decision)
     if strays:
         remarks.insert(0, f"Flagged {count(strays, 'cell')} that the column's type cannot hold.")
     renamed = {
@@ -144,7 +141,10 @@ def _names(
     return [names[position] for position in positions]
 
 
-def _doubts(tally: Tally, how: Convention) -> Iterator[str]:
-    if example := doubtful_cell(tally, how):
-        value = Column("", how.kind, Batch([example]).convert(how)[0]).text_at(0)
-        yield f"{quoted(example)} was read as {value}."
+def _doubts(decision: Decision) -> Iterator[str]:
+    """How each cell that could be read in two ways was taken."""
+    how = decision.convention
+    for note in decision.notes:
+        if note.choices and how.kind is not Kind.TEXT and (cell := note.values.get("cell")):
+            value = Column("", how.kind, Batch([cell]).convert(how)[0]).text_at(0)
+            yield f"{quoted(str(cell))} was read as {value or 'missing'}."

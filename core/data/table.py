@@ -3,18 +3,20 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from enum import IntEnum, StrEnum
 from functools import cached_property
+from itertools import repeat
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from core.arrays import Floats, Indices, Mask, Texts
-from core.errors import SpringlineError
+from core.data.written import Written
+from core.errors import NoSuchColumnError, SpringlineError
 from core.wording import listed, quoted
 
 EPOCH = datetime(1970, 1, 1)
@@ -32,6 +34,38 @@ class RowUse(IntEnum):
     HELD_OUT = 2
 
 
+class Reason(IntEnum):
+    """Why the reader took a row for something other than data. Projects store the numbers."""
+
+    NONE = 0
+    SUM = 1
+    MEAN = 2
+    MEDIAN = 3
+    DEVIATION = 4
+    MINIMUM = 5
+    MAXIMUM = 6
+    RANGE = 7
+    COUNT = 8
+    STATISTIC = 9
+    NOTE = 10
+    HEADER = 11
+    UNITS = 12
+    OTHER_TABLE = 13
+    UNPLACED = 14
+    REQUESTED = 15
+    # These rows stay included until the user answers a question about them.
+    POSSIBLE_SUMMARY = 16
+    POSSIBLE_TABLE = 17
+
+
+def is_doubtful(reasons: NDArray[np.uint8]) -> Mask:
+    return reasons >= int(Reason.POSSIBLE_SUMMARY)
+
+
+def is_not_data(reasons: NDArray[np.uint8]) -> Mask:
+    return np.asarray((reasons > 0) & ~is_doubtful(reasons))
+
+
 @dataclass(frozen=True, eq=False)
 class Column:
     """One column.
@@ -40,6 +74,7 @@ class Column:
     (everywhere, in a text column). `texts` holds a `str` where a cell's text matters and None
     elsewhere: every filled cell of a text column and, in the other kinds, stray words and
     spellings that the value alone would lose ("007", "$1,200"). It is None when no cell has one.
+    `written` has every unedited cell exactly as its file had it.
     """
 
     name: str
@@ -51,6 +86,12 @@ class Column:
     day_first: bool = False
     # The Series whose memory `values` shares. While it lives, pandas copies before it writes.
     owner: object = field(default=None, repr=False)
+    # The unit of the values, such as "kg" or "$", if the cells name one.
+    unit: str = ""
+    # Whether the numbers are times of day or durations, and the hour at which a day starts.
+    is_time: bool = False
+    day_start: int = 0
+    written: Written | None = field(default=None, repr=False)
 
     @classmethod
     def of_numbers(cls, name: str, values: Floats | list[float]) -> "Column":
@@ -63,8 +104,36 @@ class Column:
     def __len__(self) -> int:
         return len(self.values)
 
+    def take(self, rows: Indices | slice) -> "Column":
+        return replace(
+            self,
+            values=self.values[rows],
+            texts=None if self.texts is None else self.texts[rows],
+            written=self.written and self.written.at(self.written.positions(len(self))[rows]),
+        )
+
+    def parts(self, step: int) -> Iterator["Column"]:
+        """The column, `step` rows at a time."""
+        bare = replace(self, written=None)
+        written = self.written.parts(step) if self.written else repeat(None)
+        for start, part in zip(range(0, len(self), step), written, strict=False):
+            yield replace(bare.take(slice(start, start + step)), written=part)
+
+    def cells(self) -> Texts:
+        """Each cell as it was read or entered: a text, or a float if it came as a number."""
+        cells = np.full(len(self), "", object) if self.written is None else self.written.cells()
+        rest = np.flatnonzero(cells == "")
+        if self.texts is not None:
+            has_text = self.texts[rest].astype(bool)
+            cells[rest[has_text]] = self.texts[rest[has_text]]
+            rest = rest[~has_text]
+        rest = rest[~np.isnan(self.values[rest])]
+        values = self.values[rest].tolist()
+        cells[rest] = [spell(v, self.kind) for v in values] if self.kind is Kind.DATE else values
+        return cells
+
     def text_at(self, row: int) -> str:
-        """The cell as it was written or, failing that, its value at full precision."""
+        """The cell's text or, failing that, its value at full precision."""
         if self.texts is not None and self.texts[row] is not None:
             return str(self.texts[row])
         return spell(float(self.values[row]), self.kind)
@@ -104,10 +173,14 @@ class Column:
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Columns with distinct names. `marks` holds a `RowUse` for each row, or is None."""
+    """Columns with distinct names.
+
+    `marks` holds a `RowUse` for each row and `reasons` a `Reason`. Either may be None.
+    """
 
     columns: tuple[Column, ...] = ()
     marks: NDArray[np.uint8] | None = field(default=None, repr=False)
+    reasons: NDArray[np.uint8] | None = field(default=None, repr=False)
 
     @property
     def row_count(self) -> int:
@@ -130,6 +203,33 @@ class Table:
     def use_of(self, row: int) -> RowUse:
         return RowUse.INCLUDED if self.marks is None else RowUse(int(self.marks[row]))
 
+    def reason_of(self, row: int) -> Reason:
+        return Reason.NONE if self.reasons is None else Reason(int(self.reasons[row]))
+
+    def take(self, rows: Indices | slice) -> "Table":
+        marks, reasons = (None if a is None else a[rows] for a in (self.marks, self.reasons))
+        return Table(tuple(column.take(rows) for column in self.columns), marks, reasons)
+
+    @cached_property
+    def not_data(self) -> Indices:
+        """The rows that the reader excluded, unless the user has included them since."""
+        if self.reasons is None or self.marks is None:
+            return np.arange(0)
+        return np.flatnonzero((self.reasons > 0) & (self.marks == int(RowUse.EXCLUDED)))
+
+    @property
+    def marked_by_user(self) -> Indices:
+        """The rows whose use is not the one that the reader gave them."""
+        marks = 0 if self.marks is None else self.marks
+        read = 0 if self.reasons is None else is_not_data(self.reasons) * int(RowUse.EXCLUDED)
+        return np.flatnonzero(marks != read)
+
+    def data_only(self) -> "Table":
+        """The table without the rows that are `not_data`."""
+        if not len(self.not_data):
+            return self
+        return self.take(np.delete(np.arange(self.row_count), self.not_data))
+
     def find(self, wanted: str) -> Column:
         """The column that a person means by `wanted`, whatever its letter case or outer spaces."""
         if wanted in self:
@@ -141,7 +241,7 @@ class Table:
             raise SpringlineError(
                 f"{quoted(wanted)} could mean {listed(matches)}. Spell the name exactly."
             )
-        raise SpringlineError(
+        raise NoSuchColumnError(
             f"There is no column {quoted(wanted)}. The columns are {listed(self.names, 20)}."
         )
 

@@ -1,30 +1,31 @@
-"""A table as CSV, TSV or xlsx, at full precision and with no text turned into a formula."""
+"""A table as CSV, TSV or xlsx. Unedited cells go out as they came in, and others in full.
 
-import csv
+No text turns into a formula.
+"""
+
 import io
-import math
-import tempfile
-from collections.abc import Iterator
-from datetime import datetime
-from functools import partial
+import re
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, BinaryIO, TextIO
+from typing import TextIO
+
+import numpy as np
 
 from core.data.atomic import atomic_write
-from core.data.cells.marks import COMMENT_SIGNS, guarded
-from core.data.table import EPOCH, Column, Kind, Table, spell
+from core.data.cells.marks import COMMENT_SIGNS, guarded, trimmed
+from core.data.cells.numbers import number_form
+from core.data.cells.shapes import shape_of
+from core.data.sheet_writing import CELLS_AT_ONCE, EMPTY_ROW_MARK, check_fits_sheet, write_workbook
+from core.data.table import Column, Kind, Table
+from core.data.written import QUOTED_NA
 from core.errors import WriteError
 from core.progress import report
-from core.wording import count, quoted
+from core.wording import quoted
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t", ".tab": "\t", ".txt": "\t"}
-_CELLS_AT_ONCE = 20_000
-_SHEET_ROWS, _SHEET_COLUMNS, _CELL_LENGTH = 1_048_576, 16_384, 32_767
-# Spreadsheets disagree about days before this one.
-_FIRST_SHEET_DAY = (datetime(1900, 3, 1) - EPOCH).days
-_LAST_SHEET_DAY = (datetime.max - EPOCH).days
-# Readers pass over a row with nothing in it.
-_EMPTY_ROW_MARK = "NA"
+# Such as -5, -$30.00, +2.5e-3, -4 m/s or a dash: nothing in them can call or refer to anything.
+_AMOUNT = r"[-+][$£€¥]?[.,]?\d[\d.,:'\s]*+(?:[eE][-+]?\d+)?(?:[^\W\d]|[ %°/$£€¥²³])*+"
+_IS_HARMLESS = re.compile(rf"\s*+(?:-+|[-+][Ii]nf|{_AMOUNT})\s*").fullmatch
 
 
 def write_table(
@@ -32,22 +33,25 @@ def write_table(
     path: Path,
     *,
     separator: str | None = None,
-    decimal: str = ".",
+    decimal: str | None = None,
     encoding: str = "utf-8-sig",
 ) -> None:
     """Save `table` in the format that the suffix names. The rest applies to text files.
 
-    Excel needs the byte-order mark of the default encoding to read accents.
+    Without `decimal`, each column keeps its own mark. Excel needs the byte-order mark of the
+    default encoding to read accents.
     """
     suffix = path.suffix.lower()
     if suffix == ".xlsx":
-        _check_fits_sheet(table)
+        check_fits_sheet(table)
         with atomic_write(path) as file:
-            _write_workbook(table, file)
+            write_workbook(table, file)
         return
     if suffix not in _SEPARATORS:
         raise WriteError(f"{quoted(path.name)} must end in .csv, .tsv, .txt or .xlsx.")
-    separator = separator or (";" if (suffix, decimal) == (".csv", ",") else _SEPARATORS[suffix])
+    marks = {decimal or column.decimal for column in table.columns if column.kind is Kind.NUMBER}
+    has_commas = decimal == "," or "," in marks
+    separator = separator or (";" if suffix == ".csv" and has_commas else _SEPARATORS[suffix])
     with atomic_write(path) as file:
         text = io.TextIOWrapper(file, encoding, newline="")
         try:
@@ -58,118 +62,97 @@ def write_table(
         text.detach()
 
 
-def _slices(table: Table) -> Iterator[slice]:
-    step = max(1, _CELLS_AT_ONCE // max(1, len(table.columns)))
-    for start in range(0, table.row_count, step):
-        report("Saving", start / table.row_count)
-        yield slice(start, start + step)
-
-
-def _cells(column: Column, rows: slice) -> list[float | str]:
-    """Values, but the text where there is no value or where digits would be lost ("007")."""
-    values: list[float | str] = column.values[rows].tolist()
-    if column.texts is None:
-        return values
-    is_number = column.kind is Kind.NUMBER
-    return [
-        text if text is not None and (value != value or (is_number and text.isdigit())) else value
-        for value, text in zip(values, column.texts[rows], strict=True)
-    ]
-
-
 def write_text(
-    table: Table, file: TextIO, separator: str = ",", decimal: str = ".", line_end: str = "\n"
+    table: Table,
+    file: TextIO,
+    separator: str = ",",
+    decimal: str | None = None,
+    line_end: str = "\n",
 ) -> None:
     """Write to an open stream, such as standard output."""
-    writer_with = partial(csv.writer, file, delimiter=separator, lineterminator=line_end)
-    plain = writer_with()
+    # A level "NA" differs from a missing value only where all text stands in quotes.
+    quotes_text = any(map(_has_quoted_na, table.columns))
     # In quotes, a text cannot pass for two, nor a row for a comment.
-    in_quotes = writer_with(quoting=csv.QUOTE_ALL)
+    quotes_text |= [column.kind for column in table.columns] == [Kind.TEXT]
     are_words = all(name.replace("_", "").isalnum() for name in table.names)
-    (plain if are_words else in_quotes).writerow(map(guarded, table.names))
-    is_lone_text = [column.kind for column in table.columns] == [Kind.TEXT]
-    empty = "" if separator != " " else _EMPTY_ROW_MARK
-    for rows in _slices(table):
-        columns = [
-            [text or empty for text in _spelled(column, rows, decimal)] for column in table.columns
-        ]
-        # The writer quotes only those line breaks that occur in its own line ending.
-        quotes_all = is_lone_text or any("\r" in "".join(texts) for texts in columns)
-        for row in zip(*columns, strict=True):
-            writer = in_quotes if quotes_all or row[0].startswith(COMMENT_SIGNS) else plain
-            writer.writerow(row if any(row) else [_EMPTY_ROW_MARK] * len(row))
-
-
-def _spelled(column: Column, rows: slice, decimal: str) -> list[str]:
-    cells = _cells(column, rows)
-    if column.kind is Kind.DATE:
-        return [guarded(c) if isinstance(c, str) else spell(c, Kind.DATE) for c in cells]
-    # `spell` gives the same text, but takes several times as long.
-    return [
-        guarded(cell)
-        if isinstance(cell, str)
-        else ("" if cell != cell else repr(cell).removesuffix(".0").replace(".", decimal))
-        for cell in cells
-    ]
-
-
-class _Exact(float):
-    """XlsxWriter formats numbers to 16 digits, and some need 17."""
-
-    def __format__(self, _: str) -> str:
-        return repr(float(self)).upper()
-
-
-def _check_fits_sheet(table: Table) -> None:
-    if table.row_count >= _SHEET_ROWS or len(table.columns) > _SHEET_COLUMNS:
-        raise WriteError(
-            f"A sheet holds {count(_SHEET_ROWS - 1, 'row')} of {count(_SHEET_COLUMNS, 'column')} "
-            "at most. Save this table as CSV."
+    names = [guarded(name) for name in table.names]
+    file.write(separator.join(names if are_words and not quotes_text else map(_quoted, names)))
+    file.write(line_end)
+    step = max(1, CELLS_AT_ONCE // max(1, len(table.columns)))
+    empty_row = separator * (len(table.columns) - 1)
+    marked_row = separator.join([EMPTY_ROW_MARK] * len(table.columns))
+    for index, parts in enumerate(zip(*(c.parts(step) for c in table.columns), strict=True)):
+        report("Saving", index * step / table.row_count)
+        columns: list[Sequence[str]] = []
+        for place, part in enumerate(parts):
+            texts = _texts(part, decimal or part.decimal)
+            if separator == " ":
+                texts = [text or EMPTY_ROW_MARK for text in texts]
+            if quotes_text and part.kind is Kind.TEXT:
+                pairs = zip(texts, part.missing.tolist(), strict=True)
+                columns.append(
+                    [text if is_missing else _quoted(text) for text, is_missing in pairs]
+                )
+            else:
+                columns.append(_quoted_where_needed(texts, separator, starts_row=not place))
+        lines = map(separator.join, zip(*columns, strict=True))
+        file.write(
+            "".join([(marked_row if each == empty_row else each) + line_end for each in lines])
         )
 
 
-def _write_workbook(table: Table, file: BinaryIO) -> None:
-    import xlsxwriter
-
-    # The library keeps rows in temporary files, and leaves them behind when it is stopped.
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        book = xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": scratch})
-        try:
-            _fill_sheet(table, book)
-        finally:
-            try:
-                book.close()
-            except xlsxwriter.exceptions.FileCreateError as error:
-                raise error.args[0] from None
+def _has_quoted_na(column: Column) -> bool:
+    is_candidate = column.kind is Kind.TEXT and column.written and "NA" in column.categories[1]
+    return bool(is_candidate and column.written and QUOTED_NA.encode() in column.written.packed())
 
 
-def _fill_sheet(table: Table, book: Any) -> None:
-    sheet = book.add_worksheet("Data")
-    day_format = book.add_format({"num_format": "yyyy-mm-dd"})
-    time_format = book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
-    bold = book.add_format({"bold": True})
+def _texts(column: Column, decimal: str) -> Sequence[str]:
+    is_bare = column.kind is Kind.NUMBER and column.texts is None and column.written is None
+    if is_bare and not np.isinf(column.values).any():
+        import msgspec
 
-    def write(row: int, place: int, cell: float | str, kind: Kind) -> None:
-        if isinstance(cell, str):
-            if len(cell) > _CELL_LENGTH:
-                raise WriteError(f"Row {row} has more text than a cell holds. Save it as CSV.")
-            sheet.write_string(row, place, cell, None if row else bold)
-        elif kind is Kind.NUMBER and math.isfinite(cell):
-            sheet.write_number(row, place, _Exact(cell))
-        elif kind is Kind.DATE and _FIRST_SHEET_DAY <= cell < _LAST_SHEET_DAY:
-            moment = datetime.fromisoformat(spell(cell, kind))
-            sheet.write_datetime(row, place, moment, time_format if cell % 1 else day_format)
-        elif not math.isnan(cell):
-            sheet.write_string(row, place, spell(cell, kind))
+        # The same shortest exact digits as `repr` gives, in a tenth of the time.
+        text = msgspec.json.encode(column.values.tolist()).decode()[1:-1] + ","
+        text = text.replace("null", "").replace(".0,", ",").replace(",", " ")
+        return text.replace(".", decimal).split(" ")[:-1]
+    cells = column.cells().tolist()
+    if column.kind is Kind.NUMBER and column.decimal != decimal:
+        pairs = zip(cells, column.values.tolist(), strict=True)
+        cells = [_with_decimal(cell, value, column.decimal, decimal) for cell, value in pairs]
+    texts = [
+        cell if isinstance(cell, str) else repr(cell).removesuffix(".0").replace(".", decimal)
+        for cell in cells
+    ]
+    joined = "".join(texts)
+    if QUOTED_NA in joined:
+        texts = ["NA" if text == QUOTED_NA else text for text in texts]
+    if any(sign in joined for sign in "=+-@"):
+        return [text if _IS_HARMLESS(text) else guarded(text) for text in texts]
+    return texts
 
-    sheet.freeze_panes(1, 0)
-    for place, column in enumerate(table.columns):
-        narrowest = 19 if column.kind is Kind.DATE else 10
-        sheet.set_column(place, place, min(40, max(narrowest, len(column.name) + 2)))
-        write(0, place, column.name, Kind.TEXT)
-    for rows in _slices(table):
-        columns = [_cells(column, rows) for column in table.columns]
-        for row, cells in enumerate(zip(*columns, strict=True), rows.start + 1):
-            is_empty = all(cell != cell for cell in cells)
-            for place, (cell, column) in enumerate(zip(cells, table.columns, strict=True)):
-                write(row, place, _EMPTY_ROW_MARK if is_empty else cell, column.kind)
+
+def _with_decimal(cell: object, value: float, old: str, new: str) -> object:
+    """ "1.200,50 €" as "1200.50 €". A code for a missing value has no value, but is a number."""
+    if not isinstance(cell, str) or (new in cell and abs(value) < 1000):
+        return cell
+    is_number = value == value or number_form(shape_of(trimmed(cell)), old)
+    return cell.replace(new, "").replace(old, new) if is_number else cell
+
+
+def _quoted(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"'
+
+
+def _quoted_where_needed(
+    texts: Sequence[str], separator: str, *, starts_row: bool
+) -> Sequence[str]:
+    """Joining such cells is several times faster than the csv module, which looks at each letter."""
+    signs, starts = (separator, '"', "\n", "\r"), COMMENT_SIGNS if starts_row else ()
+    joined = "".join(texts)
+    if not any(sign in joined for sign in (*signs, *starts)):
+        return texts
+    needs_quotes = re.compile(f"[{re.escape(''.join(signs))}]").search
+    return [
+        _quoted(text) if needs_quotes(text) or text.lstrip().startswith(starts) else text
+        for text in texts
+    ]

@@ -5,10 +5,12 @@ from enum import StrEnum
 import numpy as np
 from numpy.typing import NDArray
 
-from core.data.table import Table
+from core.arrays import Indices
+from core.data.reading.wording import REASONS
+from core.data.table import Column, Reason, RowUse, Table, distinct_names
 from core.model.design.rows import RowState
 from core.model.design.spec import ModelSpec
-from core.wording import count, listed, subscript
+from core.wording import count, listed, row_numbers, subscript
 
 
 class Role(StrEnum):
@@ -51,9 +53,29 @@ def rows_line(row_count: int, states: NDArray[np.uint8] | None) -> str:
     return ", ".join(f"{amount:,} {word}" for word, amount in parts.items() if amount)
 
 
+def excluded_rows_line(table: Table, rows: Indices) -> str:
+    """Why the reader excluded these rows."""
+    named = row_numbers(rows[:3].tolist(), len(rows)).capitalize()
+    if len(rows) == 1:
+        return f"{named} {REASONS[table.reason_of(int(rows[0]))]}."
+    return f"{named} are not data, and are excluded."
+
+
+def with_exclusions_marked(table: Table) -> Table:
+    """`table` with a last column that says why each excluded row is excluded."""
+    assert table.marks is not None
+    reasons = np.zeros_like(table.marks) if table.reasons is None else table.reasons
+    words = np.array(["Yes", *(f"Yes: it {REASONS[each]}" for each in list(Reason)[1:])], object)
+    texts = np.where(table.marks == int(RowUse.EXCLUDED), words[reasons], np.array(None))
+    name = distinct_names([*table.names, "Excluded"])[-1]
+    return Table((*table.columns, Column.of_texts(name, texts)))
+
+
 def row_remark(table: Table, spec: ModelSpec, row: int, state: RowState) -> str:
     """Why a row does not train the model; empty if it does."""
     if state is RowState.EXCLUDED:
+        if reason := table.reason_of(row):
+            return f"Excluded: this row {REASONS[reason]}."
         return "Excluded: this row stays in the table but takes no part in the fit."
     if state is RowState.VALIDATION:
         return "Held out: this row tests the model and takes no part in training it."

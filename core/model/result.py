@@ -70,6 +70,7 @@ class Result(Estimate):
             "meanings": meanings(self),
             "rows_used": problem.summary.rows,
             "rows_skipped": problem.rows_skipped,
+            "rows_excluded": problem.rows_excluded,
             "mse": json_number(self.mse),
             "best_mse": json_number(problem.minimum.mse),
             "r2": json_number(self.r2),

@@ -12,6 +12,7 @@ from core.model.algebra.problem import Problem, Solution
 from core.model.estimate import GUESS, Status
 from core.model.result import Result
 from core.project.document import Document
+from core.project.questions import open_questions, require_answers
 from core.solvers.descent import Moment, Run
 from core.solvers.plan import ROW_SOLVERS
 from core.solvers.settings import Settings
@@ -36,6 +37,7 @@ def fit_document(document: Document) -> Result:
 
 
 def _problem(document: Document) -> Problem:
+    require_answers(open_questions(document))
     if document.large_file and not isinstance(document.table, Sample):
         raise FitError(
             f"The table is only a sample of {quoted(document.large_file)}. Open that file."
@@ -111,6 +113,7 @@ class Analysis:
         if self._problem is None or not self._applies(document):
             earlier, self._problem, self._runs, self._spaces = self._problem, None, {}, {}
             is_edit = earlier and earlier.spec == document.spec and not document.large_file
+            is_edit = is_edit and not (document.reading and document.reading.questions)
             problem = amended(earlier, document.table) if earlier and is_edit else None
             problem = problem or _problem(document)
             if not len(problem.design.training):

@@ -1,6 +1,6 @@
 """What the table editor does to a document: each change is one undo step."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -8,8 +8,7 @@ import numpy as np
 
 from core.arrays import Indices
 from core.data.cells import parse_column, parse_entry, retype
-from core.data.cells.batch import seen_in
-from core.data.cells.conventions import Seen
+from core.data.cells.forms import Seen, seen_in
 from core.data.edits import (
     Cells,
     DeleteColumn,
@@ -25,8 +24,10 @@ from core.data.edits import (
     blank_column,
     with_blank_row,
 )
+from core.data.notes import Note
 from core.data.order import RowOrder
 from core.data.paste import is_blank
+from core.data.reading.again import reread_column
 from core.data.table import Kind, RowUse, distinct_names, spell
 from core.errors import EditError
 from core.model.design.spec import Input, ModelSpec
@@ -76,7 +77,11 @@ def enter(
     if text and column.kind is Kind.NUMBER and is_blank(column):
         # The first entry sets the kind, but a slip must not turn the model's x or y into text.
         kind = Kind.TEXT if seen_in(text) is Seen.WORD else parse_column(column.name, [text]).kind
-        if kind is Kind.DATE or (kind is Kind.TEXT and column.name not in document.spec.columns):
+        if seen_in(text) is Seen.TIME:
+            column = replace(column, is_time=True, unit="h")
+            edits.append(ReplaceColumn(position, column))
+            remark = f"Times in {quoted(column.name)} count in hours."
+        elif kind is Kind.DATE or (kind is Kind.TEXT and column.name not in document.spec.columns):
             column = replace(column, kind=kind)
             edits.append(ReplaceColumn(position, column))
             remark = f"{quoted(column.name)} is now a {kind} column."
@@ -93,6 +98,7 @@ def enter(
     elif seen is Seen.COMMA_OR_GROUP:
         remark = f"{quoted(text)} was read as {spell(value)}."
     is_code = column.kind is Kind.NUMBER and text.isdigit() and text != spell(value)
+    is_code |= seen is Seen.TIME
     texts = (
         np.array([text], dtype=object) if text and (column.kind is Kind.TEXT or is_code) else None
     )
@@ -142,17 +148,28 @@ def delete_columns(document: Document, positions: Iterable[int]) -> Change:
 
     what = quoted(names[0]) if len(names) == 1 else count(len(names), "column")
     edit = Together([DeleteColumn(position) for position in last_first])
-    return Change(f"Delete {what}", edit, respecified(document, without), f"Deleted {what}.")
+    fields = respecified(document, without) | _without_notes(document, names)
+    return Change(f"Delete {what}", edit, fields, f"Deleted {what}.")
 
 
 def rename_column(document: Document, position: int, name: str) -> Change:
     old, name = document.table.columns[position], " ".join(name.split())
     edit = ReplaceColumn(position, replace(old, name=name))
-    return Change("Rename column", edit, respecified(document, lambda s: s.renamed(old.name, name)))
+    fields = respecified(document, lambda spec: spec.renamed(old.name, name))
+    if document.reading:
+        fields["reading"] = document.reading.renamed(old.name, name)
+    return Change("Rename column", edit, fields)
 
 
 def retype_column(document: Document, position: int, kind: Kind) -> Change:
-    column = retype(document.table.columns[position], kind)
+    column, notes = document.table.columns[position], list[Note]()
+    if document.reading and column.written:
+        options = document.reading.options.with_column(column.name, kind=kind)
+        column, notes = reread_column(
+            document.table, replace(document.reading, options=options), column.name
+        )
+    else:
+        column = retype(column, kind)
 
     def plain(spec: ModelSpec) -> ModelSpec:
         """Powers, logarithms and baselines belong to the old kind."""
@@ -163,7 +180,17 @@ def retype_column(document: Document, position: int, kind: Kind) -> Change:
         strays = np.count_nonzero(column.texts[column.missing])
         remark = f"Kept and flagged {count(strays, 'cell')} without a {kind}." if strays else ""
     edit = ReplaceColumn(position, column)
-    return Change("Change column type", edit, respecified(document, plain), remark)
+    fields = respecified(document, plain)
+    if reading := document.reading:
+        # The user's choice of kind takes the place of what the reader assumed or asked.
+        options = reading.options.with_column(column.name, kind=kind)
+        others = tuple(note for note in reading.messages if note.column != column.name)
+        fields["reading"] = replace(reading, options=options, messages=(*others, *notes))
+    return Change("Change column type", edit, fields, remark)
+
+
+def _without_notes(document: Document, names: Sequence[str]) -> dict[str, Any]:
+    return {"reading": document.reading.without(names)} if document.reading else {}
 
 
 def respecified(document: Document, change: Callable[[ModelSpec], ModelSpec]) -> dict[str, Any]:

@@ -4,8 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from core.data.notes import Note
 from core.data.reading import Reading
-from core.data.reading.notes import notes_in_force
+from core.data.reading.again import current_messages
+from core.data.reading.wording import sentences
 from core.data.table import Table
 from core.model.design.roles import choose_roles
 from core.model.design.spec import ModelSpec
@@ -76,10 +78,17 @@ class Document:
         return spec.shape == self.spec.shape
 
     @property
-    def reading_notes(self) -> tuple[str, ...]:
+    def reading_messages(self) -> tuple[Note, ...]:
+        """The reader's notes and questions, as they apply to the table now."""
         if self.reading is None:
             return ()
-        return notes_in_force(self.reading, self.table) if self.edited else self.reading.notes
+        return (
+            self.reading.messages if self.read_only else current_messages(self.reading, self.table)
+        )
+
+    @property
+    def reading_notes(self) -> tuple[str, ...]:
+        return sentences(note for note in self.reading_messages if not note.is_question)
 
     @property
     def remarks(self) -> tuple[str, ...]:

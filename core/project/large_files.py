@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from core.data.reading import ReadOptions
+from core.data.reading.encodings import encoding_named
 from core.data.table import Table
 from core.errors import ReadError
 from core.model.design.spec import ModelSpec
@@ -32,9 +33,11 @@ def surveyed(files: Files, choose: Chooser, sample_rows: float) -> Document:
     def model(table: Table) -> ModelSpec:
         return chosen(table).spec
 
-    sample = survey(files, model, sample_rows)
+    with encoding_named(files.scans[0].source.encoding_is_assumed):
+        sample = survey(files, model, sample_rows)
+        document = chosen(sample.survey.outline)
     return replace(
-        chosen(sample.survey.outline),
+        document,
         table=sample,
         title=files.paths[0].name,
         reading=sample.survey.reading,

@@ -1,6 +1,5 @@
 """Rows to predict or validate on, read in the manner of the model's own table."""
 
-import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -9,78 +8,79 @@ from pathlib import Path
 
 import numpy as np
 
+from core.data.cells.columns import options_like
+from core.data.notes import Note
 from core.data.reading import Loaded, Reading, ReadOptions, read_table, read_text
-from core.data.reading.formats import open_source, reading_errors
-from core.data.reading.sources import Source, text_source
+from core.data.reading.scan import wishes_for
+from core.data.reading.wording import sentences
 from core.data.table import Column, Kind, Table
 from core.errors import ReadError, SpringlineError
 from core.model.design.matching import matched_columns
 from core.model.design.spec import HoldOut, Validation
 from core.project.document import Document
-from core.project.written_rows import WrittenRows
-from core.wording import listed, quoted
+from core.project.questions import questions_about, require_answers
+from core.wording import quoted
 
 Reader = Callable[[ReadOptions], Loaded]
+HEAD_ROWS = 200
+# Numbers that can be read two ways may be handed back with another decimal mark.
+_DECIMAL_CODES = ("read_as_decimal", "read_as_thousands")
 
 
 @dataclass(frozen=True, eq=False)
 class NewRows:
     table: Table
     reading: Reading
-    written: WrittenRows
     # The marks of a CSV file that looks like the rows' own.
     separator: str
     decimal: str
 
     def notes(self, inputs: Sequence[str]) -> tuple[str, ...]:
         """What was assumed in reading the rows, but for columns that only pass through."""
-        used = {column.name for name in inputs if (column := _find(self.table, name))}
-        # Numbers that can be read two ways may be written with another mark.
-        numbers = {column.name for column in self.table.columns if column.kind is Kind.NUMBER}
-        doubts = {doubt.sentence for doubt in self.reading.assumptions if doubt.column in numbers}
-
-        def matters(note: str) -> bool:
-            about_columns = re.match("(In )?“", note) and " more, " not in note
-            return not about_columns or note in doubts or any(quoted(n) in note for n in used)
-
-        return tuple(filter(matters, self.reading.notes))
+        used = {None, *(column.name for name in inputs if (column := _find(self.table, name)))}
+        return sentences(
+            note
+            for note in self.reading.messages
+            if not note.is_question and (note.column in used or note.code in _DECIMAL_CODES)
+        )
 
 
 def rows_from_file(path: Path, document: Document, options: ReadOptions | None = None) -> NewRows:
     """Without a header, only a model's single input can be told from the file's single column."""
     features = document.spec.features
     orders = [features] if len(features) == 1 else []
-    with reading_errors(path):
-        changed = path.stat().st_mtime_ns
-        loaded = _read(partial(read_table, path), options or ReadOptions(), document, orders)
-        rows = _with_cells(loaded, open_source(path, loaded.reading.options))
-        # Or the cells would stand beside the predictions for other rows.
-        if path.stat().st_mtime_ns != changed:
-            raise ReadError(f"{quoted(path.name)} changed while it was read. Try again.")
-    return rows
+    read = partial(read_table, path)
+    return _new_rows(_read(read, options or ReadOptions(), document, orders), document)
 
 
 def rows_from_text(text: str, document: Document) -> NewRows:
     """Without a header, the columns are the inputs in order, or all the table's."""
     orders = [document.spec.features, document.table.names]
-    loaded = _read(partial(read_text, text), ReadOptions(), document, orders)
-    return _with_cells(loaded, text_source(text, loaded.reading.options))
+    return _new_rows(_read(partial(read_text, text), ReadOptions(), document, orders), document)
 
 
-def _with_cells(loaded: Loaded, source: Source) -> NewRows:
-    table, reading = loaded.table, loaded.reading
-    written = WrittenRows.of(source, [column.name for column in reading.columns])
+def _new_rows(loaded: Loaded, document: Document) -> NewRows:
+    table, reading = loaded.table.data_only(), loaded.reading
+    # A prediction for a row that may be a total does no harm.
+    about_columns = [note for note in reading.questions if note.column is not None]
+    _require_answers(about_columns, table, document.spec.features, "In the new rows: ")
     has_semicolons = reading.separator == ";"
-    decimal = "," if has_semicolons and _are_whole(table, written) else reading.decimal
+    decimal = "," if has_semicolons and _are_whole(table) else reading.decimal
     separator = ";" if has_semicolons or decimal == "," else ","
-    return NewRows(table, reading, written, separator, decimal)
+    return NewRows(table, reading, separator, decimal)
 
 
-def _are_whole(table: Table, written: WrittenRows) -> bool:
+def _require_answers(notes: Sequence[Note], table: Table, names: Iterable[str], where: str) -> None:
+    used = [column.name for name in names if (column := _find(table, name))]
+    require_answers(questions_about(notes, table, used), where)
+
+
+def _are_whole(table: Table) -> bool:
     """Whether no number shows a decimal point."""
     return not any(
-        (np.modf(column.values)[0] ** 2 > 0).any() or any("." in str(r[p]) for r in written.head)
-        for p, column in enumerate(table.columns)
+        (np.modf(column.values)[0] ** 2 > 0).any()
+        or any("." in str(cell) for cell in column.take(slice(HEAD_ROWS)).cells())
+        for column in table.columns
         if column.kind is Kind.NUMBER
     )
 
@@ -95,9 +95,13 @@ def validation_from_file(
             rows.table.find(name)
     except SpringlineError as error:
         raise ReadError(f"{quoted(path.name)} cannot validate this model. {error}") from error
-    old = document.spec.validation
-    notes = tuple(f"In the validation file: {note}" for note in rows.reading.notes)
-    return replace(old, method=HoldOut.FILE, table=rows.table, source=path.name), notes
+    where = "In the validation file: "
+    _require_answers(rows.reading.questions, rows.table, document.spec.columns, where)
+    table = Table(rows.table.data_only().columns)
+    validation = replace(
+        document.spec.validation, method=HoldOut.FILE, table=table, source=path.name
+    )
+    return validation, tuple(where + note for note in rows.reading.notes)
 
 
 def _read(
@@ -115,26 +119,55 @@ def _read(
         else:
             names = None
     spelled = dict(zip(loaded.table.names, names or loaded.table.names, strict=True))
-    options, notes = loaded.reading.options, []
-    for doubt in loaded.reading.assumptions:
-        # Where a cell can be read two ways, it most likely follows the model's own table.
-        if doubt.column and (own := _find(like, spelled[doubt.column])):
-            new = loaded.table[doubt.column]
-            if own.kind is new.kind is Kind.DATE and own.day_first and not new.day_first:
-                options = options.with_column(new.name, day_first=True)
-                notes.append(f"Read {quoted(own.name)} with the day first, as in the table.")
-            elif own.kind is new.kind is Kind.NUMBER and own.decimal == "," != new.decimal:
-                options = options.with_column(new.name, decimal=",")
-                notes.append(f"Read {quoted(own.name)} with a decimal comma, as in the table.")
-            elif own.kind is new.kind is Kind.TEXT:
-                # The model may tell apart two spellings that these rows alone would merge.
-                options = options.with_column(new.name, kind=Kind.TEXT)
+    options, notes = loaded.reading.options, list[Note]()
+    for name, meant in spelled.items():
+        own, codes = (
+            _find(like, meant),
+            {n.code for n in loaded.reading.messages if n.column == name},
+        )
+        if own is not None and own.name in document.spec.columns:
+            [said] = map(vars, wishes_for([name], options))
+            habits = _habits(own, loaded.table[name], codes)
+            if habits := {key: value for key, value in habits.items() if said[key] is None}:
+                options = options.with_column(name, **habits)
+                notes += [Note("as_in_table", column=name)] * ("kind" not in habits)
     if options != loaded.reading.options:
         loaded = read(options)
-    if names:
-        notes.append(f"With no header, the columns were taken as {listed(names)}.")
-    table = _named(loaded.table, names) if names else loaded.table
-    return Loaded(table, replace(loaded.reading, notes=(*loaded.reading.notes, *notes)))
+    reading = replace(loaded.reading, messages=(*loaded.reading.messages, *notes))
+    if not names:
+        return Loaded(loaded.table, reading)
+    messages = [replace(n, column=n.column and spelled[n.column]) for n in reading.messages]
+    messages.append(Note("columns_in_order", {"names": tuple(names)}))
+    return Loaded(_named(loaded.table, names), replace(reading, messages=tuple(messages)))
+
+
+def _habits(own: Column, new: Column, codes: set[str]) -> dict[str, object]:
+    """Where cells can be read in two ways, they most likely follow the model's own column."""
+    like, habits = options_like(own), dict[str, object]()
+    if own.kind is Kind.TEXT:
+        # The model may tell apart two spellings, or know a level NA, that these rows alone do not.
+        if new.kind is not Kind.TEXT or codes or new.missing.any():
+            habits = {"kind": Kind.TEXT, "na_is_level": "NA" in own.categories[1]}
+    elif own.kind is Kind.DATE:
+        # Dates that were all written year first say nothing about the order of others.
+        if codes & {"date_order", "read_day_first", "read_month_first"} and own.texts is not None:
+            habits["day_first"] = own.day_first
+        if codes & {"short_years", "century"}:
+            habits["first_year"] = like.first_year
+    elif new.kind is Kind.TEXT:
+        habits = {"kind": Kind.NUMBER, "unit": like.unit}
+    else:
+        if "decimal_mark" in codes or (codes & {*_DECIMAL_CODES} and own.decimal == ","):
+            habits["decimal"] = own.decimal
+        if "level_or_missing" in codes:
+            habits["kind"] = Kind.NUMBER
+        if own.unit and (new.unit not in ("", own.unit) or "mixed_scales" in codes):
+            habits["unit"] = own.unit
+        if own.is_time and (own.day_start != new.day_start or "midnight" in codes):
+            habits["day_start"] = own.day_start
+        if own.is_time and own.unit != new.unit:
+            habits["minutes_first"] = like.minutes_first
+    return {key: value for key, value in habits.items() if value is not None}
 
 
 def _find(table: Table, name: str) -> Column | None:
@@ -144,7 +177,8 @@ def _find(table: Table, name: str) -> Column | None:
 
 
 def _named(table: Table, names: Iterable[str]) -> Table:
-    return Table(tuple(replace(c, name=name) for c, name in zip(table.columns, names, strict=True)))
+    columns = (replace(c, name=name) for c, name in zip(table.columns, names, strict=True))
+    return replace(table, columns=tuple(columns))
 
 
 def _starts_with_data(table: Table, document: Document) -> bool:

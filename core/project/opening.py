@@ -7,6 +7,7 @@ from zipfile import BadZipFile, ZipFile
 
 from core.data.limits import TooLargeError
 from core.data.reading import ReadOptions, read_table
+from core.data.reading.encodings import encoding_named
 from core.data.table import Column, Kind, Table
 from core.model.design.roles import choose_roles
 from core.model.design.spec import Input, ModelSpec
@@ -39,7 +40,8 @@ def open_document(
     with suppress(TooLargeError):
         loaded = read_table(path, options)
         document = Document(loaded.table, title=path.name, reading=loaded.reading)
-        return choose(document.with_default_roles())
+        with encoding_named(loaded.reading.encoding_is_assumed):
+            return choose(document.with_default_roles())
     return open_large(path, options, choose)
 
 

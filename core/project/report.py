@@ -106,7 +106,7 @@ def _data_facts(frame: Frame, result: Result, source: str | None) -> Facts:
     uses = {
         "for training": problem.summary.rows,
         "for validation": problem.validation.rows if problem.validation else 0,
-        "excluded by hand": design.count(RowState.EXCLUDED),
+        "excluded": problem.rows_excluded,
         "skipped": problem.rows_skipped,
     }
     size = f"{count(design.table.row_count, 'row')}, {count(len(design.table.columns), 'column')}"

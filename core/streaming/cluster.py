@@ -81,7 +81,7 @@ class Cluster:
         for path, scan in zip(files.paths, files.scans, strict=True):
             if scan.source.encoding is None:
                 raise SpringlineError(
-                    f"{quoted(path.name)} is a workbook, which workers cannot read in parts. "
+                    f"{quoted(path.name)} is not a text file, so workers cannot read it in parts. "
                     "Save it as CSV, or leave --scheduler out."
                 )
         self.check({str(path): path.stat().st_size for path in files.paths})

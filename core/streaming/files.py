@@ -9,13 +9,14 @@ from typing import Protocol, TypeVar
 
 import numpy as np
 
-from core.data.cells.conventions import Seen, Tally
+from core.data.cells.forms import Seen
+from core.data.cells.tally import Tally
 from core.data.reading import ReadOptions
 from core.data.reading.blocks import Block, Parsed, Plan, parse_block
 from core.data.reading.formats import open_source, reading_errors
 from core.data.reading.scan import Scan
 from core.data.reading.sources import Bookmark
-from core.data.table import Column, Kind, NameIndex, Table
+from core.data.table import Column, NameIndex, Table
 from core.errors import ReadError
 from core.parallel import in_order, one_blas_thread
 from core.progress import report
@@ -36,7 +37,7 @@ class Piece:
     number: int
     # The share of all the files' bytes that it holds.
     share: float
-    # Known after the first pass: the rows before it in all the files, and its own.
+    # Known after the first pass: the rows of data before it in all the files, and its own.
     first_row: int = 0
     rows: int = 0
 
@@ -47,7 +48,7 @@ class Piece:
             return parse_block(self.block.read(), self.plan)
 
     def table(self) -> Table:
-        return arranged(self.parse().columns, self.places)
+        return arranged(self.parse().table.data_only().columns, self.places)
 
 
 class Runner(Protocol):
@@ -66,7 +67,6 @@ class Files:
         self.scans = [self._open(path, options) for path in paths]
         self._stamps = [_stamp(path) for path in self.paths]
         self.places = [self._match(file) for file in range(len(paths))]
-        self._wishes = [scan.wishes for scan in self.scans]
         self.size = sum(size for size, _ in self._stamps)
         # Where there is none, threads of this process do the work.
         self.cluster: Runner | None = None
@@ -130,7 +130,7 @@ class Files:
         for file, scan in enumerate(self.scans):
             reached, share = 0.0, self._stamps[file][0] / self.size
             with reading_errors(self.paths[file]):
-                for block, fraction in scan.source.blocks():
+                for block, fraction in scan.blocks():
                     own, reached = (fraction - reached) * share, fraction
                     yield Piece(block, scan.plan, self.places[file], file, next(numbers), own)
 
@@ -165,58 +165,43 @@ class Files:
     def settle(self) -> bool:
         """Whether the pass stands. What one file leaves open, the others may decide."""
         if len(self.scans) > 1:
-            for scan, wishes in zip(self.scans, self._wishes, strict=True):
-                scan.wishes = list(wishes)
             for column in zip(*self.places, strict=True):
                 places = {f: place for f, (_, place) in enumerate(column) if place is not None}
-                self._share_conventions(column[0][0], places)
-        return all([scan.settle() for scan in self.scans])  # noqa: C419
+                self._share_evidence(column[0][0], places)
+        summaries = [scan.plan.summaries for scan in self.scans]
+        settled = [scan.settle() for scan in self.scans]
+        return all(settled) and summaries == [scan.plan.summaries for scan in self.scans]
 
-    def _share_conventions(self, name: str, places: dict[int, int]) -> None:
+    def _share_evidence(self, name: str, places: dict[int, int]) -> None:
+        """All files decide on a column together, but each keeps the marks that it proves."""
         tallies = {file: self.scans[file].tallies[place] for file, place in places.items()}
+        if not any(self.scans[file].wishes[place].kind for file, place in places.items()):
+            self._check_agreement(name, tallies)
         pooled: dict[str | None, Tally] = {}
         for file, tally in tallies.items():
             separator = self.scans[file].source.layout.separator
             pooled[separator] = pooled.get(separator, Tally()) + tally
         whole = sum(tallies.values(), Tally())
-        is_chosen = any(self.scans[file].wishes[place].kind for file, place in places.items())
-        kind = None if is_chosen else self._common_kind(name, tallies, whole)
         for file, place in places.items():
             scan, own = self.scans[file], tallies[file]
-            wish, alike = scan.wishes[place], pooled[scan.source.layout.separator]
-            # Text that is asked for by name would keep its odd spellings.
-            is_plain_text = kind is own.kind is Kind.TEXT and not own.unit
-            is_open = wish.day_first is None and own.day_first is None
-            scan.wishes[place] = replace(
-                wish,
-                kind=wish.kind or (None if is_plain_text else kind),
-                decimal=wish.decimal or (None if own.decimal else alike.decimal),
-                day_first=alike.day_first if is_open else wish.day_first,
+            is_proven = own.decimal or own.day_first is not None
+            scan.tallies[place] = whole.spelled_as(
+                own if is_proven else pooled[scan.source.layout.separator]
             )
-            # A word's usual spelling, and whether "NA" is a code, depend on the whole column.
-            scan.tallies[place] = replace(own, words=whole.words)
 
-    def _common_kind(self, name: str, tallies: dict[int, Tally], whole: Tally) -> Kind | None:
-        units = {tally.unit: file for file, tally in tallies.items() if tally.unit}
-        # Whether "5 mg" is a group or a measure shows only in all the files together.
-        kinds = {
-            (whole if own.unit and len(units) == 1 else own).kind: file
-            for file, own in tallies.items()
-            if own.filled
-        }
-        found = {_HOLDS[kind]: file for kind, file in kinds.items()}
-        if len(units) > 1 and Kind.NUMBER in kinds:
-            found = {quoted(tallies[file].examples[Seen.MEASURE]): file for file in units.values()}
+    def _check_agreement(self, name: str, tallies: dict[int, Tally]) -> None:
+        found = {_content(tally): file for file, tally in tallies.items() if tally.filled}
         if len(found) > 1:
             holds = " but ".join(f"{what} in {self.name(file)}" for what, file in found.items())
             raise ReadError(
                 f"The files disagree: {quoted(name)} holds {holds}. "
                 f"Correct it, or choose one kind with --column {name}=KIND."
             )
-        return next(iter(kinds), None)
 
 
-_HOLDS = {Kind.NUMBER: "numbers", Kind.DATE: "dates", Kind.TEXT: "text"}
+def _content(tally: Tally) -> str:
+    numbers, dates = tally.numbers + tally.counts[Seen.TIME], tally.counts[Seen.DATE]
+    return "dates" if dates > numbers else "numbers" if numbers else "text"
 
 
 def arranged(columns: Sequence[Column], places: Places) -> Table:

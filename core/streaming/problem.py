@@ -65,6 +65,10 @@ def _on_design(recipe: Recipe, work: Callable[[Design], Answer], piece: Piece) -
 class StreamedProblem(Problem):
     training: Training
 
+    @property
+    def rows_excluded(self) -> int:
+        return self.training.survey.rows_excluded
+
     def _refined(self, shifted: Floats) -> Refined | None:
         if self.has_all_rows:
             return super()._refined(shifted)

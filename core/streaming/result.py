@@ -79,7 +79,7 @@ def _shares(problem: StreamedProblem) -> Iterator[Share]:
             yield squares, None
         else:
             where = f" of {files.name(piece.file)}" if len(files.paths) > 1 else ""
-            yield squares, f"row {survey.rows_above(piece) + row + 1:,}{where}"
+            yield squares, f"row {survey.row_in_file(piece, row) + 1:,}{where}"
 
 
 def _squared_moves(summary: Summary, best: Solution, design: Design) -> tuple[Floats, int | None]:

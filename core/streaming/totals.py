@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -99,10 +100,10 @@ class Totals:
         if spec.weights:
             self.weightless = int((table[spec.weights].values == 0).sum())
 
-    def add(self, other: "Totals", prefix: str, rows_above: int) -> None:
-        """Take in the next piece, which has `rows_above` it in the file that `prefix` names."""
+    def add(self, other: "Totals", prefix: str, in_file: Callable[[int], int]) -> None:
+        """Take in the next piece, whose rows `in_file` numbers as in the file that `prefix` names."""
         if other.refusal and not self.refusal:
-            self.refusal = prefix + renumbered(other.refusal, rows_above)
+            self.refusal = prefix + renumbered(other.refusal, in_file)
         if self.refusal:
             return
         try:
@@ -134,10 +135,10 @@ def training_rows(table: Table, states: NDArray[np.uint8]) -> RowSet:
     return RowSet(table, states == RowState.TRAINING if states.any() else None)
 
 
-def renumbered(message: str, rows_above: int) -> str:
+def renumbered(message: str, in_file: Callable[[int], int]) -> str:
     """A message that starts with a row of a piece, now with that row's number in the file."""
 
-    def in_file(found: re.Match[str]) -> str:
-        return f"Row {int(found[1].replace(',', '')) + rows_above:,}"
+    def numbered(found: re.Match[str]) -> str:
+        return f"Row {in_file(int(found[1].replace(',', '')) - 1) + 1:,}"
 
-    return re.sub(r"^Row ([\d,]+)", in_file, message)
+    return re.sub(r"^Row ([\d,]+)", numbered, message)

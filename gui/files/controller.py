@@ -5,12 +5,15 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMainWindow
 
+from core.data.edits import MarkRows
 from core.data.reading import ReadOptions
-from core.data.table import Table
+from core.data.table import RowUse
+from core.explain.table_use import with_exclusions_marked
 from core.project.document import Document
 from core.project.opening import carried_over, is_project, new_document, open_document
 from core.wording import count, quoted
@@ -26,6 +29,7 @@ from gui.session import Session
 from gui.widgets.dialogs import ask
 
 Load = Callable[[], Document]
+_MARK, _LEAVE_OUT = "Mark them", "Leave them out"
 
 
 class Files(QObject):
@@ -41,8 +45,6 @@ class Files(QObject):
         self.saver = Saver(window, session)
         self._autosave = Autosave(session, self.saver)
         self._recovery = Recovery(window, session, self.saver, self._autosave)
-        # The table as the source file gave it, before any edit.
-        self._as_read: Table | None = None
         self._add_commands(commands)
         self._recent = RecentFiles(commands.submenu("Open &recent", menu="File"))
         self._recent.chosen.connect(self.open_path)
@@ -50,7 +52,6 @@ class Files(QObject):
         self._arrivals = Arrivals(window)
         self._arrivals.arrived.connect(self.open_path)
         SamplesMenu(window, commands, partial(self.open_with, unsaved=False))
-        session.opened.connect(self._forget_table)
         session.modified_changed.connect(self._show_title)
         self._show_title()
 
@@ -109,7 +110,7 @@ class Files(QObject):
                 self.open_path(path, load)
                 return
             self._session.open(document, *((path, None) if as_project else (None, path)))
-            self.saver.stamp, self._as_read = stamp, document.table
+            self.saver.stamp = stamp
             self._recent.add(path)
             if not as_project and len(document.spec.inputs) > 1:
                 target = quoted(document.spec.target or "")
@@ -130,13 +131,13 @@ class Files(QObject):
         def show(document: Document) -> None:
             if self.saver.may_discard():
                 self._session.open(document, source=source, unsaved=unsaved and source is None)
-                self._as_read = document.table
 
         self._session.worker.submit(OPEN_CHANNEL, load, show, task="Opening", quick=quick)
 
     def reread(self, options: ReadOptions) -> None:
         """Read the source file again with other choices, keeping the roles and marks that apply."""
-        session, source = self._session, self._session.source
+        session, large_file = self._session, self._session.document.large_file
+        source = session.source or (Path(large_file) if large_file else None)
         if source is None:
             return
 
@@ -144,18 +145,20 @@ class Files(QObject):
             questions.finish_typing(self._window)
             self.saver.wait(SAVE_CHANNEL)
             # Only edits to the table are lost. A project that holds them is left as it is.
-            old, as_read = session.table, self._as_read
-            edited = as_read is None or old.columns != as_read.columns
-            if not edited and fresh.table.row_count == old.row_count and old.marks is not None:
-                fresh = replace(fresh, table=replace(fresh.table, marks=old.marks))
-            elif old.marks is not None:
-                edited |= bool(old.marks.any())
+            old, edited = session.table, session.document.edited
+            if len(rows := old.marked_by_user):
+                uses = RowUse.INCLUDED if old.marks is None else old.marks[rows]
+                if not edited and fresh.table.row_count == old.row_count:
+                    fresh = replace(fresh, table=MarkRows(rows, uses).apply(fresh.table)[0])
+                else:
+                    edited = True
             if edited and not self.saver.may_discard():
                 return
             path = None if edited else session.path
             unsaved = session.is_modified or path is not None
-            session.open(carried_over(session.document, fresh), path, source, unsaved=unsaved)
-            self._as_read = fresh.table
+            session.open(
+                carried_over(session.document, fresh), path, session.source, unsaved=unsaved
+            )
 
         read = partial(open_document, source, options)
         session.worker.submit(OPEN_CHANNEL, read, show, task="Reading")
@@ -173,8 +176,23 @@ class Files(QObject):
             title, stem = "Export the sample", f"{stem} (sample)"
             if ask(self._window, warning, accept=title) != title:
                 return
+        kept = np.flatnonzero(True if table.marks is None else table.marks != RowUse.EXCLUDED)
+        answer = ""
+        if table.marks is not None and (excluded := table.row_count - len(kept)):
+            question = (
+                f"The fit excludes {count(excluded, 'row')}. Leave them out of the file, or keep "
+                "them and mark them in a column of their own?"
+            )
+            answer = ask(self._window, question, accept=_MARK, other=_LEAVE_OUT)
+            if answer not in (_MARK, _LEAVE_OUT):
+                return
+
+        def write(path: Path) -> None:
+            rows = table.take(kept) if answer == _LEAVE_OUT else table
+            write_table(with_exclusions_marked(rows) if answer == _MARK else rows, path)
+
         if path := self.choose_destination(title, stem, questions.TABLE_KINDS):
-            self.saver.export(path, partial(write_table, table, path))
+            self.saver.export(path, partial(write, path))
 
     def may_close(self) -> bool:
         """Called when the window is about to close."""
@@ -188,9 +206,6 @@ class Files(QObject):
         """Called once the window is on screen."""
         self._arrivals.listen_to_the_finder()
         QTimer.singleShot(0, self, self._recovery.offer_any)
-
-    def _forget_table(self) -> None:
-        self._as_read = None
 
     def _show_title(self) -> None:
         # Qt puts the modified mark in place of "[*]", and shows a doubled one as it is.

@@ -1,7 +1,7 @@
 """Copying and pasting cells."""
 
 import numpy as np
-from PySide6.QtCore import QLocale, QObject, Signal
+from PySide6.QtCore import QLocale, QObject
 from PySide6.QtGui import QGuiApplication
 
 from core.data.clipboard import copied_text
@@ -16,8 +16,6 @@ from gui.table.editor import QUICK_CELLS, Editor
 
 
 class Clipboard(QObject):
-    table_pasted = Signal()
-
     def __init__(self, context: Context, editor: Editor) -> None:
         super().__init__(editor)
         self._files, self._session, self._editor = context.files, context.session, editor
@@ -102,7 +100,6 @@ class Clipboard(QObject):
             earlier = self._readings if text == self._text else []
             self._text, self._readings = text, [*earlier, reading]
             self._editor.grid.reveal_columns_in_use()
-            self.table_pasted.emit()
 
     def _contents(self) -> tuple[str, str | None]:
         text = QGuiApplication.clipboard().text()

@@ -31,7 +31,7 @@ class CellDelegate(QStyledItemDelegate):
         look, theme, cells, rect = self._look, self._look.theme, self._cells, option.rect
         row, column = cells.row_at(index.row()), cells.table.columns[index.column()]
         state = RowState.TRAINING if row is None else cells.state(row)
-        is_stray = row is not None and column.is_stray(row)
+        is_stray = row is not None and state is not RowState.EXCLUDED and column.is_stray(row)
         if option.state & QStyle.StateFlag.State_Selected or self._grid.is_row_picked(row):
             painter.fillRect(rect, QColor(theme.selection))
         elif is_stray:

@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, Signal
 from core.arrays import Indices
 from core.data.edits import Prepared, with_blank_row
 from core.data.order import RowOrder
-from core.data.table import Table
+from core.data.table import RowUse, Table
 from core.errors import SpringlineError
 from core.model.design.spec import ModelSpec
 from core.project import changes
@@ -43,6 +43,7 @@ class Editor(QObject):
         session.selection_changed.connect(self._follow_selection)
         grid.ranges_changed.connect(self._publish_selection)
         grid.entered.connect(self._enter)
+        grid.row_header.include_wanted.connect(self._include)
         self.changed.connect(self._prepare_growth)
         self._follow_document()
 
@@ -122,6 +123,10 @@ class Editor(QObject):
             (before.table.row_count + _ROWS_PER_COLUMN) * len(before.table.columns) // _COPY_GAIN
         )
         session.worker.submit(_EDITING, job, done, task="Editing", quick=size <= QUICK_CELLS)
+
+    def _include(self, row: int) -> None:
+        self.grid.finish_entry()
+        self.apply(changes.mark_rows(np.array([row]), RowUse.INCLUDED))
 
     def set_roles(self, spec: ModelSpec) -> None:
         if spec != self.session.document.spec:

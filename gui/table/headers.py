@@ -7,7 +7,7 @@ from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFontMetrics, QMouseEvent, QPainter
 from PySide6.QtWidgets import QHeaderView
 
-from core.data.table import Kind
+from core.data.table import Kind, RowUse
 from core.explain.table_use import Role
 from core.model.design.rows import RowState
 from gui.look import blend
@@ -52,7 +52,12 @@ class _Header(QHeaderView):
 
 
 class RowHeader(_Header):
-    """Row numbers as in the table itself, with a mark for a held-out row or one in the batch."""
+    """Row numbers as in the table itself, with a mark for a held-out row or one in the batch.
+
+    A row that the reader excluded has a plus sign, which takes it back.
+    """
+
+    include_wanted = Signal(int)
 
     def __init__(self, grid: "Grid") -> None:
         super().__init__(Qt.Orientation.Vertical, grid)
@@ -61,7 +66,22 @@ class RowHeader(_Header):
     def sizeHint(self) -> QSize:
         digits = "0" * max(2, len(str(self._cells.table.row_count)))
         width = QFontMetrics(self._look.font(11, bold=True)).horizontalAdvance(digits)
-        return QSize(width + self._look.px(13), 0)
+        return QSize(width + self._look.px(20 if len(self._cells.table.not_data) else 13), 0)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        point = event.position().toPoint()
+        row = self._cells.row_at(self.logicalIndexAt(point))
+        is_on_sign = point.x() >= self.width() - self._look.px(14)
+        if is_on_sign and event.button() is Qt.MouseButton.LeftButton and self._is_no_data(row):
+            self.include_wanted.emit(row)
+        else:
+            super().mousePressEvent(event)
+
+    def _is_no_data(self, row: int | None) -> bool:
+        table = self._cells.table
+        if row is None or row < 0 or not self._cells.editable:
+            return False
+        return bool(table.reason_of(row)) and table.use_of(row) is RowUse.EXCLUDED
 
     def paintSection(self, painter: QPainter, rect: QRect, place: int) -> None:
         look, theme, row = self._look, self._look.theme, self._cells.row_at(place)
@@ -76,7 +96,12 @@ class RowHeader(_Header):
         text = "+" if row is None else str(row + 1)
         painter.drawText(rect.adjusted(look.px(2), 0, 0, 0), _ALIGN.AlignVCenter, text)
         centre, size = QPointF(rect.right() - look.px(4), rect.center().y() + 0.5), 3.5 * look.zoom
-        if state is RowState.VALIDATION:
+        if self._is_no_data(row):
+            painter.setFont(look.font(13, bold=True))
+            painter.setPen(QColor(theme.accent))
+            sign = rect.adjusted(rect.width() - look.px(14), 0, 0, 0)
+            painter.drawText(sign, _ALIGN.AlignCenter, "+")
+        elif state is RowState.VALIDATION:
             _mark(painter, centre, size, theme.validation, [(-1, 0), (0, -1), (1, 0), (0, 1)])
         elif row is not None and row in self._cells.batch:
             _mark(painter, centre, size, theme.fit, [(-0.7, -1.1), (1, 0), (-0.7, 1.1)])

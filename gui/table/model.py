@@ -5,9 +5,11 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
 
 from core.arrays import Indices
+from core.data.cells.marks import trimmed
 from core.data.display import Display, full_text
 from core.data.order import RowOrder
 from core.data.table import Table
+from core.data.written import QUOTED_NA
 from core.explain.table_use import ROLE_MEANINGS, Role, column_roles, row_remark
 from core.model.design.rows import RowState
 from core.model.design.spec import ModelSpec
@@ -19,6 +21,7 @@ _ROOT = QModelIndex()
 _DATA = Qt.ItemDataRole
 _VISIBLE = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _LONGEST_TIP = 600
+_MOST_CELLS_LOOKED_UP = 200_000
 
 
 class TableModel(QAbstractTableModel):
@@ -125,7 +128,10 @@ class TableModel(QAbstractTableModel):
             row = self.row_at(section)
             if role != _DATA.ToolTipRole:
                 return "+" if row is None else str(row + 1)
-            return None if row is None else tooltip(self._row_remark(row))
+            if row is None:
+                return None
+            hint = " Click + to include it." * (self.editable and row in self.table.not_data)
+            return tooltip(self._row_remark(row) + hint)
         if not 0 <= section < self._width:
             return None
         column, (use, caption) = self.table.columns[section], self.role(section)
@@ -142,6 +148,13 @@ class TableModel(QAbstractTableModel):
     def _remark(self, row: int, position: int) -> str:
         column = self.table.columns[position]
         text = column.text_at(row)[:_LONGEST_TIP]
-        if column.is_stray(row):
-            text = f"{quoted(text)} is not a {column.kind}, so this cell counts as missing."
+        # In a large table, finding the cell's own text would take too long here.
+        if column.written and self.table.row_count * self._width <= _MOST_CELLS_LOOKED_UP:
+            [cell] = column.take(slice(row, row + 1)).cells()
+            if isinstance(cell, str) and (written := trimmed(cell)[:_LONGEST_TIP]) != text:
+                written = written.replace(QUOTED_NA, "NA")
+                text = f"Written as {quoted(written)}, and read as {text or 'missing'}."
+        if column.is_stray(row) and row not in self.table.not_data:
+            text = quoted(column.text_at(row)[:_LONGEST_TIP])
+            text += f" is not a {column.kind}, so this cell counts as missing."
         return "\n".join(filter(None, [text, self._row_remark(row)]))

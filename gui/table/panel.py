@@ -11,9 +11,11 @@ from core.explain.table_use import rows_line
 from gui.context import Context, View
 from gui.table.clipboard import Clipboard
 from gui.table.editor import Editor
+from gui.table.excluded_line import ExcludedLine
 from gui.table.grid import Grid
 from gui.table.menus import Menus
 from gui.table.reading_line import ReadingLine
+from gui.table.rereading import Rereader
 from gui.table.widening import Widening
 from gui.widgets.basics import button, column, described, label, row, tooltip
 
@@ -29,7 +31,8 @@ class DataPanel(View):
         self._clipboard = Clipboard(context, self.editor)
         self._menus = Menus(context.commands, self.editor, self._clipboard)
         self._actions = self._menus.actions
-        self._reading = ReadingLine(context, self._clipboard)
+        self.rereader = Rereader(context, self.editor, self._clipboard)
+        self._reading = ReadingLine(context, self.rereader)
         self._count = described(label(role="muted", wrap=True), "Rows used")
         self._count.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self._count.setCursor(Qt.CursorShape.PointingHandCursor)
@@ -56,7 +59,7 @@ class DataPanel(View):
         self._for_many_columns = QWidget()
         self._for_many_columns.setLayout(row(self._widen_link, None, roles, spacing=0))
         heading = row(label("Data", "heading"), (self._count, 1))
-        links = column(self._for_many_columns, buttons, spacing=0)
+        links = column(ExcludedLine(self.editor), self._for_many_columns, buttons, spacing=0)
         self.setLayout(column(heading, self._reading, (self.grid, 1), links, spacing=3))
         self.editor.changed.connect(self._update_buttons)
         self.session.document_changed.connect(self.invalidate)

@@ -23,11 +23,22 @@ def show_refusal(parent: QWidget | None, text: str) -> None:
 
 
 def ask(
-    window: QWidget, text: str, *, accept: str = "", destroy: str = "", reject: str = "Cancel"
+    window: QWidget,
+    text: str,
+    *,
+    accept: str = "",
+    other: str = "",
+    destroy: str = "",
+    reject: str = "Cancel",
 ) -> str:
     """The label of the chosen button. Escape rejects, and Enter never destroys."""
     box, role = message_box(window, text), QMessageBox.ButtonRole
-    roles = {accept: role.AcceptRole, destroy: role.DestructiveRole, reject: role.RejectRole}
+    roles = {
+        accept: role.AcceptRole,
+        other: role.ActionRole,
+        destroy: role.DestructiveRole,
+        reject: role.RejectRole,
+    }
     buttons = {name: box.addButton(name, kind) for name, kind in roles.items() if name}
     for name, button in buttons.items():
         button.setShortcut(QKeySequence.mnemonic(f"&{name}"))

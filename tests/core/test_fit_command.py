@@ -126,10 +126,10 @@ def test_predicting_from_a_data_file_says_how_that_was_read(tmp_path, capsys):
     (tmp_path / "a.csv").write_text("x,y\n1,2\n2,4\n3,7\nTotal,13\n")
     (tmp_path / "b.csv").write_text("x\n2\n")
     assert main(["predict", str(tmp_path / "a.csv"), str(tmp_path / "b.csv")]) == 0
-    assert "In “a.csv”: Skipped 1 row below the table" in capsys.readouterr().err
+    assert "In “a.csv”: Excluded row 4" in capsys.readouterr().err
 
 
 def test_a_refusal_says_why_a_column_is_text(tmp_path, capsys):
-    (tmp_path / "a.csv").write_text("x,y\n1,2\n2,4\n3,5\n4,7\n5,~8\n6,>9\n7,9+\n8,ca 9\n")
+    (tmp_path / "a.csv").write_text("x,y\n1,2\n2,4\n3,5\n4,7\n5,~8\n6,9?\n7,c9\n8,ca 9\n")
     assert main(["fit", str(tmp_path / "a.csv"), "--target", "y"]) == 1
-    assert "4 of its 8 cells are not numbers, such as “~8”" in capsys.readouterr().err
+    assert "“y” holds both numbers and words such as “~8”" in capsys.readouterr().err

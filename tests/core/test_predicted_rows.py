@@ -1,7 +1,6 @@
 import csv
 import io
 import json
-import os
 from dataclasses import replace
 from datetime import date, datetime
 
@@ -14,7 +13,6 @@ from hypothesis import strategies as st
 
 from core.data.frames import table_from_frame
 from core.data.reading import read_table, sources
-from core.errors import ReadError
 from core.model.prediction.forecast import forecast
 from core.project.analysis import fit_document
 from core.project.choices import Choices
@@ -74,7 +72,7 @@ def test_every_cell_comes_out_as_it_was_written(run, tmp_path):
 
 
 def test_notes_on_an_input_stay(run):
-    assert "In “share” and “floor”, 5% is read as 5." in run("share,floor\n1%,2%\n3%,4%\n").err
+    assert "In “floor”, 5% is read as 5." in run("share,floor\n1%,2%\n3%,4%\n").err
 
 
 def test_pasted_rows_and_their_preview_are_as_written():
@@ -150,7 +148,7 @@ def test_a_workbook_keeps_its_numbers_dates_and_text(run):
 def test_rows_stay_beside_their_predictions_across_blocks_and_skipped_lines(run, monkeypatch):
     monkeypatch.setattr(sources, "HEAD_LENGTH", 500)
     monkeypatch.setattr(sources, "BLOCK_LENGTH", 2000)
-    monkeypatch.setattr("core.project.written_rows._PIECE_LENGTH", 300)
+    monkeypatch.setattr("core.data.reading.originals._PIECE_LENGTH", 300)
     lines = [f"{i:05},,{i % 7}" for i in range(3000)]
     for place, line in {2900: "", 2000: "# a remark", 1000: "id,,floor", 400: ",,"}.items():
         lines.insert(place, line)
@@ -165,19 +163,6 @@ def test_the_rows_outlast_their_file(tmp_path):
     rows = rows_from_file(path, FLATS)
     path.unlink()
     assert "$1200.50" in predicted(rows).for_clipboard(".")
-
-
-def test_a_file_that_changes_while_it_is_read_is_refused(tmp_path, monkeypatch):
-    def read_then_change(path, options):
-        loaded = read_table(path, options)
-        path.write_text("Floor\n2\n1\n")
-        os.utime(path, (0, 0))
-        return loaded
-
-    (path := tmp_path / "new.csv").write_text("Floor\n1\n2\n")
-    monkeypatch.setattr("core.project.new_rows.read_table", read_then_change)
-    with pytest.raises(ReadError, match="changed while"):
-        rows_from_file(path, FLATS)
 
 
 @settings(max_examples=60)

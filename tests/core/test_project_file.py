@@ -15,9 +15,11 @@ from hypothesis import settings as trials
 from hypothesis import strategies as st
 
 from core.data.frames import table_from_frame
+from core.data.notes import Note
 from core.data.order import RowOrder
-from core.data.reading import Assumption, ColumnOptions, Reading, ReadOptions
+from core.data.reading import ColumnOptions, Reading, ReadOptions
 from core.data.table import Column, Kind, Table
+from core.data.written import Written
 from core.errors import EditError, ReadError, WriteError
 from core.model.design.spec import HoldOut, Input, ModelSpec, Validation
 from core.project import changes
@@ -73,8 +75,7 @@ def version_1_document():
         day_first=True,
         columns=(column,),
         summary="Semicolons",
-        notes=("Day first.",),
-        assumptions=(Assumption("day", "Day first.", "Read as month first", options),),
+        messages=(Note("stored", {"text": "Day first."}),),
     )
     return Document(
         table=table(1.0, np.array([0, 1, 2, *[0] * 9], np.uint8)),
@@ -99,6 +100,8 @@ def content(value):
         return {f.name: content(getattr(value, f.name)) for f in fields(value) if f.name != "owner"}
     if isinstance(value, np.ndarray):
         return value.tolist() if value.dtype == object else (value.dtype.str, value.tobytes())
+    if isinstance(value, Written):
+        return value.packed()
     if isinstance(value, tuple):
         return tuple(map(content, value))
     return repr(value)
@@ -148,7 +151,8 @@ def test_a_version_1_file_opens_with_every_field():
 def test_no_field_of_version_1_is_dropped_or_renamed(path):
     save_project(open_document(VERSION_1), path)
     old, new = ({*places(json.loads(members(each)[MANIFEST]))} for each in (VERSION_1, path))
-    assert old <= new
+    # The reader's sentences have become its messages.
+    assert {keys for keys in old if keys[2:3] not in (("notes",), ("assumptions",))} <= new
 
 
 def test_fields_that_a_file_lacks_take_their_defaults(path):
@@ -195,7 +199,8 @@ def test_whatever_editing_leads_to_can_be_saved(path, data):
             change = edits[data.draw(st.integers(0, len(edits) - 1))]()
             document = replace(document, table=change.edit.apply(table)[0], **change.fields)
     save_project(document, path)
-    assert content(open_document(path)) == content(document)
+    reading = replace(document.reading, messages=document.reading_messages)
+    assert content(open_document(path)) == content(replace(document, reading=reading))
 
 
 def test_long_columns_and_views_into_a_frame_come_back(path):
@@ -235,7 +240,7 @@ def test_a_project_holds_no_path(tmp_path):
 
 
 def test_a_newer_file_asks_for_an_update_whatever_it_holds(path):
-    manifest = {"format": "springline-project", "version": 2, "document": []}
+    manifest = {"format": "springline-project", "version": project_file.VERSION + 1, "document": []}
     with pytest.raises(ReadError, match=r"newer Springline.*Update"):
         open_document(packed(path, {MANIFEST: json.dumps(manifest)}))
 

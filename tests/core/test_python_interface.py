@@ -114,7 +114,7 @@ def test_validation_rows_are_read_as_the_training_rows_were():
 @pytest.mark.parametrize(
     ("cells", "note"),
     [
-        ([f"01/0{x}/2024" for x in X], "“01/02/2024” was read with the month first"),
+        ([f"01.0{x}.2024" for x in X], "“01.02.2024” was read with the day first"),
         ([f"{x}%" for x in X], "5% is read as 5"),
         (["West", "west", "East"] * 2, "“west” and “West” are separate categories"),
     ],
@@ -122,6 +122,14 @@ def test_validation_rows_are_read_as_the_training_rows_were():
 def test_what_was_assumed_of_a_used_column_is_stated(cells, note):
     frame = FRAME.assign(x=cells)
     assert note in " ".join(core.fit(frame, "y", ["x"]).notes)
+    assert core.fit(frame, "y", ["z"]).notes == ()
+
+
+@pytest.mark.parametrize("cells", [[f"01/0{x}/2024" for x in X], ["$5", "€6"] * 3])
+def test_text_that_can_be_read_in_two_ways_is_refused_where_it_is_used(cells):
+    frame = FRAME.assign(x=cells)
+    with pytest.raises(core.SpringlineError, match="“x”.*its type first"):
+        core.fit(frame, "y", ["x"])
     assert core.fit(frame, "y", ["z"]).notes == ()
 
 

@@ -106,13 +106,15 @@ def test_blocks_give_the_same_table_as_the_whole(odd, separator):
     options = ReadOptions(missing=("-200",))
     whole, pieces = read_text(text, options), read_in_small_blocks(text, options)
     assert cells(pieces.table) == cells(whole.table)
-    assert pieces.reading == whole.reading
+    assert pieces.reading.messages == whole.reading.messages
+    for one, other in zip(pieces.table.columns, whole.table.columns, strict=True):
+        assert [*map(str.strip, one.cells())] == [*map(str.strip, other.cells())]
 
 
 @pytest.mark.parametrize(
     ("early", "late", "kind", "first"),
     [
-        ("1.250", "2,5", Kind.NUMBER, 1250),
+        ("1.250", "920,5", Kind.NUMBER, 1250),
         ("1,250", "1,234,567", Kind.NUMBER, 1250),
         ("01/02/1970", "02/13/1970", Kind.DATE, 1),
         ("7", "word", Kind.TEXT, np.nan),
@@ -172,7 +174,7 @@ def workbook(tmp_path):
 
 def test_a_workbook_opens_on_its_table(workbook):
     loaded = read_table(workbook)
-    assert cells(loaded.table) == {
+    assert cells(loaded.table.data_only()) == {
         "day": ["2024-01-02", "2024-01-03 06:00:00", "2024-01-04"],
         "x": ["1.234", "", "5"],
         "as text": ["2.5", "3", "4"],

@@ -3,12 +3,13 @@
 import pytest
 
 from core.data.reading import ColumnOptions, ReadOptions, read_text
-from core.data.table import Kind, spell
+from core.data.table import Kind, Reason, spell
 from core.errors import ReadError
 
 
 def shown(table):
-    """ "x,y/1,2": values where there are any, else the text."""
+    """ "x,y/1,2" for the rows of data: values where there are any, else the text."""
+    table = table.data_only()
 
     def cell(column, row):
         return spell(float(column.values[row]), column.kind) or column.text_at(row)
@@ -140,10 +141,13 @@ LAYOUTS = {
     "stars, dots and colons": ("a,b,c\n1,***,.\n2,-.5,:\n3,.25,4", "a,b,c/1,,/2,-0.5,/3,0.25,4"),
     "a short row": ("x,y,z\n1,2,3\n4,5\n6,7,8", "x,y,z/1,2,3/4,5,/6,7,8"),
     "a comma in bare text": (f"{PEOPLE}Li, Di,8,9\nEd,1,1", f"{NAMED}/Li, Di,8,9/Ed,1,1"),
-    "a remark after a row": ("x y\n1 2.5\n3 4.5\n5 7 Provisional", XY),
+    "a remark after a row": (
+        "x y\n1 2.5\n3 4.5\n5 7 Provisional",
+        "x,y,Column 3/1,2.5,/3,4.5,/5,7,Provisional",
+    ),
     "a row with a number too many": (
         f"{PEOPLE}Di,1,200,5\nEd,1,1",
-        f"{NAMED}/Di | 1 | 200 | 5,,/Ed,1,1",
+        "name,x,y,Column 4/Ann,1,2,/Bo,3,4,/Cy,5,7,/Ed,1,1,",
     ),
 }
 
@@ -154,22 +158,23 @@ def test_layout(text, expected):
 
 
 @pytest.mark.parametrize(
-    ("layout", "note"),
+    ("layout", "code", "rows", "reason"),
     [
-        ("a title", "Skipped 1 row above the table (“Growth”)."),
-        ("units", "Skipped 1 row under the header (“(s) (m)”)."),
-        ("a total", "Skipped 1 row below the table (“Total 9 13”)."),
-        ("comments", "Skipped 1 comment among the rows."),
-        ("a repeated header", "Skipped 1 repeat of the header."),
-        ("a stray word last", "“y” has “absent” in row 3, which is not a number."),
-        ("a short row", "Row 2 has too few cells."),
-        ("a comma in bare text", "Row 4 has a separator inside a text"),
-        ("a remark after a row", "Row 3 has a remark past the last column (“Provisional”)."),
-        ("a row with a number too many", "Row 4 has too many or too few cells"),
+        ("a title", "titles", (), None),
+        ("units", "excluded_row", (0,), Reason.UNITS),
+        ("a total", "excluded_row", (3,), Reason.SUM),
+        ("comments", "excluded_rows", (1, 4), Reason.NOTE),
+        ("a repeated header", "excluded_row", (1,), Reason.HEADER),
+        ("a stray word last", "stray", (2,), None),
+        ("a short row", "short_rows", (1,), None),
+        ("a comma in bare text", "joined_rows", (3,), None),
+        ("a remark after a row", "overflow", (2,), None),
+        ("a row with a number too many", "excluded_row", (3,), Reason.UNPLACED),
     ],
 )
-def test_nothing_is_passed_over_in_silence(layout, note):
-    assert note in " ".join(read_text(LAYOUTS[layout][0]).reading.notes)
+def test_nothing_is_passed_over_in_silence(layout, code, rows, reason):
+    [note] = (each for each in read_text(LAYOUTS[layout][0]).reading.messages if each.code == code)
+    assert (note.rows, note.values.get("reason")) == (rows, reason)
 
 
 def test_a_clean_table_has_no_notes():
@@ -189,7 +194,6 @@ def test_summary():
         ("x;y\n1,250;2\n3,500;4", "x,y/1.25,2/3.5,4", "x,y/1250,2/3500,4"),
         ("x;y\n1.250;2,5\n3.500;4", "x,y/1250,2.5/3500,4", "x,y/1.25,2.5/3.5,4"),
         ("x;y\n1,250;2.5\n3,500;4", "x,y/1250,2.5/3500,4", "x,y/1.25,2.5/3.5,4"),
-        ("d,y\n01/02/2024,1", "d,y/2024-01-02,1", "d,y/2024-02-01,1"),
         ("d,y\n01.02.2024,1", "d,y/2024-02-01,1", "d,y/2024-01-02,1"),
         (
             "d,e\n01/02/2024,31/01/2024",

@@ -7,7 +7,7 @@ import pytest
 from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QDialog, QLineEdit, QMenu, QMessageBox, QTreeWidget
+from PySide6.QtWidgets import QApplication, QDialog, QLineEdit, QMenu, QTreeWidget
 
 from core.data.cells import parse_column
 from core.data.display import Display
@@ -394,7 +394,7 @@ def test_a_pasted_table_is_fitted_and_its_assumption_changes_in_one_click(sheet,
     app.session.open(empty_document())
     sheet.paste("Size\tCost\n1\t1,200\n2\t2,400\n3\t3,600\n")
     np.testing.assert_allclose(app.coefficients, [0, 1200], atol=1e-9)
-    app.click("Read with a decimal comma")
+    app.click("Use a decimal comma")
     assert sheet.values("Cost") == [1.2, 2.4, 3.6]
     app.session.undo_stack.setIndex(0)
     assert app.session.table.names == ("x", "y")
@@ -422,7 +422,7 @@ def test_the_preview_changes_how_a_file_is_read(sheet, app, tmp_path):
     QTest.keyClicks(app.find("Missing codes", QLineEdit, dialog), "-200")
     app.settle()
     QTest.mouseClick(preview.header.viewport(), Qt.LeftButton, pos=preview.header.chip(1).center())
-    sheet.pick("Text")
+    sheet.pick("Categories, as written")
     assert preview.model().index(1, 2).data() == ""
     app.click("Apply", dialog)
     assert app.session.table["zone"].kind is Kind.TEXT
@@ -431,8 +431,12 @@ def test_the_preview_changes_how_a_file_is_read(sheet, app, tmp_path):
     # A project has the table, but not the file.
     app.session.open(app.session.document)
     app.click("Change how the table was read")
-    assert isinstance(sheet.dialog, QMessageBox)
-    sheet.dialog.close()
+    app.find("Missing codes", QLineEdit, sheet.dialog).selectAll()
+    QTest.keyClick(app.find("Missing codes", QLineEdit, sheet.dialog), Qt.Key_Delete)
+    app.settle()
+    app.click("Apply", sheet.dialog)
+    app.settle()
+    assert sheet.values("y") == [2.5, -200, 4.5, 5]
 
 
 def test_a_read_only_table_sorts_and_copies_but_does_not_change(sheet, app):
@@ -563,7 +567,7 @@ def test_the_edge_of_the_grid_never_cuts_a_number(app, monkeypatch):
         ends.clear()
 
 
-def test_a_mended_typo_is_no_longer_noted_and_is_not_dropped_unasked(sheet, app, monkeypatch):
+def test_a_mended_typo_is_no_longer_noted_and_outlasts_another_reading(sheet, app, monkeypatch):
     rows = "".join(f"{x}\t{x},5\n" for x in range(8))
     QApplication.clipboard().setText(f"x\ty\n{rows}8\t6l,9\n9\t7o,1\n")
     app.context.commands["table.paste_new"].trigger()
@@ -577,12 +581,12 @@ def test_a_mended_typo_is_no_longer_noted_and_is_not_dropped_unasked(sheet, app,
         assert [left in note for note in notes] == [True] if left else not notes
     assert app.find("Change how the table was read").text() == "Change…"
     asked = []
-    monkeypatch.setattr("gui.table.reading_line.ask", lambda *_, **__: asked.append(1) or "Cancel")
+    monkeypatch.setattr("gui.table.rereading.ask", lambda *_, **__: asked.append(1) or "Cancel")
     app.click("Change how the table was read")
     app.choose("Decimal mark", "Comma: 1.234,5", sheet.dialog)
     app.click("Apply", sheet.dialog)
     app.settle()
-    assert asked and app.session.table["y"].values[8] == 61.9
+    assert not asked and app.session.table["y"].values[8] == 61.9
 
 
 def test_the_table_keeps_the_focus_after_a_row_is_deleted(sheet, app):

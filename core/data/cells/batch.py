@@ -2,72 +2,33 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from datetime import date, datetime, timedelta
-from decimal import Decimal
-from functools import cached_property, lru_cache
-from itertools import repeat
-from numbers import Real
+from copy import copy
+from fractions import Fraction
+from functools import cached_property
+from itertools import islice, repeat
 
 import numpy as np
 import pandas as pd
 
-from core.arrays import Floats, Mask, Texts
-from core.data.cells.conventions import NUMBERS, Convention, Seen, Tally
-from core.data.cells.dates import date_form, has_short_year, read_dates
-from core.data.cells.marks import (
-    BLANKS,
-    GUARD,
-    is_missing_number,
-    is_missing_word,
-    trimmed,
-    unguarded,
-)
-from core.data.cells.numbers import DECIMALS, currency_of, number_form, read_numbers
-from core.data.cells.shapes import Shapes, shape_of
-from core.data.cells.spellings import WORDS_KEPT
-from core.data.cells.units import split_unit
+from core.arrays import Floats, Indices, Mask, Texts
+from core.data.cells.codes import COMMON_CODES
+from core.data.cells.conventions import Convention
+from core.data.cells.dates import DateStyle, Order, date_form, day_part, orders_of, read_dates
+from core.data.cells.forms import NUMBERS, Form, Seen, form_of, seen_in
+from core.data.cells.marks import BLANKS, DITTO_MARKS, GUARD, is_missing_word, unguarded
+from core.data.cells.numbers import EITHER_DECIMAL, NumberForm, number_form, read_numbers
+from core.data.cells.shapes import Shapes
+from core.data.cells.tally import DATES_KEPT, LEVELS_KEPT, WORDS_KEPT, Tally, thinned
+from core.data.cells.times import read_seconds
+from core.data.cells.units import factor
 from core.data.table import Kind, spell
+from core.data.written import QUOTED_NA, as_text, is_number
 
+DASHES = ("-", "–", "—")
 _LONGEST_MARK = 7
 _ISO_DAY = frozenset(f"9999-{month}9-{day}9" for month in "09" for day in "09")
-
-
-@lru_cache(maxsize=4096)
-def classify(shape: str) -> Seen | None:
-    """What a text of this shape looks like; None for a missing mark. Dates may not exist."""
-    if is_missing_number(shape):
-        return None
-    point, comma = (number_form(shape, decimal) for decimal in DECIMALS)
-    if point and comma:
-        if point.template == comma.template:
-            return Seen.NUMBER
-        return Seen.POINT_OR_GROUP if "." in point.template else Seen.COMMA_OR_GROUP
-    if point or comma:
-        return Seen.POINT if point else Seen.COMMA
-    return Seen.DATE if date_form(shape) else Seen.WORD
-
-
-def is_number(cell: object) -> bool:
-    """Whether a workbook or a data frame holds this cell as a number, not as text."""
-    return type(cell) is float or (
-        isinstance(cell, Real | Decimal) and not isinstance(cell, bool | np.timedelta64)
-    )
-
-
-def as_text(cell: object) -> str:
-    """Any cell of a workbook or a data frame, spelled so that it reads back the same."""
-    if isinstance(cell, str):
-        return cell
-    if cell is None or cell is pd.NA or cell is pd.NaT:
-        return ""
-    if isinstance(cell, datetime):
-        return cell.isoformat(" ").removesuffix(" 00:00:00")
-    if isinstance(cell, date):
-        return cell.isoformat()
-    if isinstance(cell, timedelta):
-        minutes, seconds = divmod(round(cell.total_seconds()), 60)
-        return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
-    return spell(float(cell)) if isinstance(cell, float) else str(cell)
+_SEASON_SHAPES = frozenset(f"9999{mark}{first}9" for mark in "-/" for first in "09")
+_UNIT_SECONDS = {"h": 3600, "min": 60, "s": 1}
 
 
 class Batch:
@@ -96,60 +57,95 @@ class Batch:
             cells[~typed] = [as_text(cell) for cell in others]
         # An absent cell has the code -1, which leads to the empty text at the end.
         self._codes, found = pd.factorize(cells)
-        self._distinct = np.array(
-            [*map(str.strip, found.tolist(), repeat(BLANKS)), ""], dtype=object
-        )
+        distinct = [*map(str.strip, found.tolist(), repeat(BLANKS)), ""]
+        self._distinct = np.array(distinct, dtype=object)
+        self._as_written = self._codes, self._numbers
+        self._dittos = 0 if DITTO_MARKS.isdisjoint(distinct) else self._fill_dittos()
         if missing:
-            self._distinct[pd.Index(self._distinct, dtype=object).isin(missing)] = ""
+            self._distinct[self._among(missing)] = ""
+
+    def __len__(self) -> int:
+        return len(self._codes)
+
+    def _among(self, texts: Iterable[str]) -> Mask:
+        return np.asarray(pd.Index(self._distinct, dtype=object).isin(list(texts)))
+
+    def _fill_dittos(self) -> int:
+        """Give each ditto mark the cell above it, and return how many there were."""
+        is_ditto = self._among(DITTO_MARKS)[self._codes]
+        rows = np.arange(len(is_ditto))
+        above = np.maximum.accumulate(np.where(is_ditto, 0, rows))
+        self._codes = self._codes[above]
+        if self._numbers is not None:
+            self._numbers = self._numbers[above]
+        return int(np.count_nonzero(~is_ditto[above] & is_ditto))
 
     @cached_property
     def _shapes(self) -> Shapes:
         return Shapes(self._distinct.tolist())
 
     @cached_property
-    def _seen(self) -> list[Seen | None]:
-        return [classify(name) for name in self._shapes.names]
+    def _forms(self) -> list[Form]:
+        return [form_of(name) for name in self._shapes.names]
 
     def _where(self, *seen: Seen | None) -> Mask:
-        return np.array([each in seen for each in self._seen], dtype=bool)[self._shapes.ids]
+        return np.array([form.seen in seen for form in self._forms], dtype=bool)[self._shapes.ids]
 
-    @cached_property
-    def _dates(self) -> tuple[Floats, Floats]:
-        """Month first, and day first."""
-        month_first = read_dates(self._shapes, day_first=False)
-        forms = filter(None, map(date_form, self._shapes.names))
-        if any("one" in form.groupdict() for form in forms):
-            return month_first, read_dates(self._shapes, day_first=True)
-        return month_first, month_first
+    @property
+    def has_value(self) -> Mask:
+        """The cells that look like a number, a date or a time."""
+        found = ~self._where(None, Seen.WORD)[self._codes]
+        return found if self._numbers is None else found | ~np.isnan(self._numbers)
 
-    def tally(self) -> Tally:
-        groups = {seen: self._where(seen) for seen in dict.fromkeys(self._seen) if seen}
-        if Seen.DATE in groups:
-            groups |= self._date_groups(groups[Seen.DATE], self._where(Seen.WORD))
-        extras = [
-            _extras(name, seen) for name, seen in zip(self._shapes.names, self._seen, strict=True)
-        ]
-        for extra in set().union(*extras):
-            where = np.array([extra in each for each in extras])[self._shapes.ids]
-            groups[extra] = where | groups.get(extra, False)
-        repeats = np.bincount(self._codes[self._codes >= 0], minlength=len(self._distinct))
-        groups = {seen: where for seen, where in groups.items() if where.any()}
-        counts = Counter({seen: int(repeats[where].sum()) for seen, where in groups.items()})
-        if self._numbers is not None:
-            counts[Seen.NUMBER] += int(np.count_nonzero(~np.isnan(self._numbers)))
-        examples = {seen: self._distinct[where.argmax()] for seen, where in groups.items()}
-        words, units = Counter[str](), Counter[str]()
-        for word in np.flatnonzero(groups.get(Seen.WORD, ())):
-            if len(words) == WORDS_KEPT:
-                break
-            words[self._distinct[word]] += int(repeats[word])
-        for shape, name in enumerate(self._shapes.names):
-            if Seen.MEASURE in extras[shape]:
-                units[split_unit(name)[1]] += int(repeats[self._shapes.members(shape)].sum())
-        amounts = (
-            n for n, seen in zip(self._shapes.names, extras, strict=True) if Seen.ADORNED in seen
+    def tally(self, ignored: Mask | None = None, idle: Mask | None = None) -> Tally:
+        """Rows that are `ignored` give no evidence, and nor do the words in `idle` ones."""
+        repeats = self._repeats(ignored)
+        counts, examples = Counter[Seen](), dict[Seen | str, str]()
+        if idle is not None:
+            in_idle = self._repeats(~idle if ignored is None else ~idle | ignored)
+            in_idle *= self._where(Seen.WORD)
+            repeats -= in_idle
+            counts[Seen.IDLE] = int(in_idle.sum())
+        counts[Seen.DITTO] = self._dittos
+        orders, impossible = self._orders(repeats)
+        shapes, possible = self._shapes, np.where(impossible, 0, repeats)
+        cells = np.bincount(shapes.ids, possible).astype(np.intp).tolist()
+        digits = Counter[tuple[Seen, int]]()
+        units, labels = Counter[tuple[str, int]](), Counter[tuple[str, int]]()
+        for shape, (form, amount) in enumerate(zip(self._forms, cells, strict=True)):
+            if not amount or form.seen is None:
+                continue
+            keys: list[Seen | str] = [form.seen, *form.extras]
+            for seen in (form.seen, *form.extras):
+                counts[seen] += amount
+            if form.seen is Seen.WORD and Seen.WORD in examples:
+                continue
+            members = shapes.members(shape)
+            texts = self._distinct[members[possible[members] > 0]]
+            telling = 0
+            if form.seen in NUMBERS:
+                # Zeros and codes such as -999 say nothing about the size of the values.
+                telling = sum(text not in COMMON_CODES for text in texts[:4].tolist())
+            if telling:
+                digits[form.seen, form.digits] += telling
+                units[form.unit, form.digits] += amount
+                labels[form.label, form.digits] += amount
+                keys.append(form.unit)
+            for key in keys:
+                examples.setdefault(key, texts[0])
+        counts[Seen.WORD] += int(repeats[impossible].sum())
+        counts[Seen.SEASON] = self._seasons(repeats)
+        words = self._first(self._where(Seen.WORD) | impossible, repeats, WORDS_KEPT)
+        levels = self._first(self._where(*NUMBERS), repeats, LEVELS_KEPT)
+        marks = self._first(self._where(None) & (self._distinct != ""), repeats, WORDS_KEPT)
+        dates = self._sample(Seen.DATE, possible) if orders or self._is_few_dates(counts) else ()
+        times = self._sample(Seen.TIME, possible) if counts[Seen.TIME] else ()
+        found = Tally(
+            +counts, examples, words, levels, marks, digits, units, labels, orders, dates, times
         )
-        return Tally(counts, examples, words, units, frozenset(map(currency_of, amounts)) - {""})
+        if self._numbers is None:
+            return found
+        return found + _tally_of(self._numbers if ignored is None else self._numbers[~ignored])
 
     def rough_tally(self, most: int) -> Tally:
         """A tally that stops early where `most` cells, spread evenly, are all words."""
@@ -160,64 +156,141 @@ class Batch:
                 return Tally(Counter({Seen.WORD: filled}), glance.examples, glance.words)
         return self.tally()
 
-    def _date_groups(self, shaped: Mask, words: Mask) -> dict[Seen, Mask]:
-        by_month, by_day = (shaped & ~np.isnan(values) for values in self._dates)
-        same = shaped & (self._dates[0] == self._dates[1])
-        return {
-            Seen.DATE: same,
-            Seen.EITHER_FIRST: by_month & by_day & ~same,
-            Seen.DAY_FIRST: by_day & ~by_month,
-            Seen.MONTH_FIRST: by_month & ~by_day,
-            Seen.WORD: words | (shaped & ~by_month & ~by_day),
-        }
+    def _repeats(self, without: Mask | None) -> Indices:
+        codes = self._codes if without is None else self._codes[~without]
+        return np.bincount(codes[codes >= 0], minlength=len(self._distinct))
 
-    def convert(
-        self, convention: Convention, *, keep_marks: bool = False
-    ) -> tuple[Floats, Texts | None]:
+    def _first(self, where: Mask, repeats: Indices, most: int) -> Counter[str]:
+        found = Counter[str]()
+        for index in islice(np.flatnonzero(where & (repeats > 0)), 2 * most):
+            if len(found) < most:
+                found[self._distinct[index]] += int(repeats[index])
+        return found
+
+    def _orders(self, repeats: Indices) -> tuple[Counter[Order], Mask]:
+        """How many dates exist in each open order, and the dates and times that exist in none."""
+        orders, impossible = Counter[Order](), np.zeros(len(repeats), bool)
+        seen = {form.seen for form in self._forms}
+        if Seen.TIME in seen:
+            seconds = read_seconds(self._shapes, minutes_first=False)
+            impossible |= self._where(Seen.TIME) & np.isnan(seconds)
+        if Seen.DATE in seen:
+            forms = map(date_form, self._shapes.names)
+            offered = [orders_of(form) if form else () for form in forms]
+            unread = self._where(Seen.DATE)
+            for order in dict.fromkeys(o for each in offered for o in each) or [Order.MONTH_FIRST]:
+                exists = ~np.isnan(self._dates(DateStyle(order)))
+                unread &= ~exists
+                is_open = np.array([order in each for each in offered])[self._shapes.ids]
+                orders[order] = int(repeats[exists & is_open].sum())
+            impossible |= unread
+        return +orders, impossible
+
+    @cached_property
+    def _read_dates(self) -> dict[DateStyle, Floats]:
+        return {}
+
+    def _dates(self, style: DateStyle) -> Floats:
+        if style not in self._read_dates:
+            self._read_dates[style] = read_dates(self._shapes, style)
+        return self._read_dates[style]
+
+    def _seasons(self, repeats: Indices) -> int:
+        """How many cells name two years in a row, as 2008-09 does."""
+        if _SEASON_SHAPES.isdisjoint(self._shapes.names):
+            return 0
+        shaped = np.array([name in _SEASON_SHAPES for name in self._shapes.names])
+        members = np.flatnonzero(shaped[self._shapes.ids])
+        first, second = (self._shapes.integers(members, part) for part in (range(4), (5, 6)))
+        return int(repeats[members[(first + 1) % 100 == second]].sum())
+
+    def _is_few_dates(self, counts: Counter[Seen]) -> bool:
+        """Dates of a fixed order may still be the ones that a spreadsheet has swapped."""
+        return counts[Seen.DATE] > 0 and len(self._distinct) <= DATES_KEPT
+
+    def _sample(self, seen: Seen, repeats: Indices) -> tuple[str, ...]:
+        members = np.flatnonzero(self._where(seen) & (repeats > 0))
+        if seen is Seen.TIME:
+            minutes = read_seconds(self._shapes, minutes_first=False)[members] // 60
+            firsts = np.sort(np.unique(minutes, return_index=True)[1])
+            return thinned(self._distinct[members[firsts]].tolist())
+        parts = [form and day_part(form) for form in map(date_form, self._shapes.names)]
+        pairs = zip(
+            self._distinct[members].tolist(), self._shapes.ids[members].tolist(), strict=True
+        )
+        return thinned([*dict.fromkeys(text[parts[shape]] for text, shape in pairs)])
+
+    def convert(self, how: Convention, *, keep_marks: bool = False) -> tuple[Floats, Texts | None]:
         """The `values` and `texts` of a `Column`."""
-        if convention.kind is Kind.TEXT:
-            return np.full(len(self._codes), np.nan), self._words(convention)
-        if convention.kind is Kind.DATE:
-            values = self._dates[convention.day_first]
+        if how.keeps_dittos and self._dittos:
+            plain = copy(self)
+            (plain._codes, plain._numbers), plain._dittos = self._as_written, 0
+            return plain.convert(how)
+        if self._numbers is not None and how.kind is not Kind.NUMBER:
+            return self._spelled_out().convert(how, keep_marks=keep_marks)
+        if how.kind is Kind.TEXT:
+            return np.full(len(self._codes), np.nan), self._words(how)
+        if how.kind is Kind.DATE:
+            values = self._dates(how.dates)
             keeps = np.array([name not in _ISO_DAY for name in self._shapes.names])
             keeps = keeps[self._shapes.ids]
         else:
-            values, keeps = read_numbers(
-                self._distinct, self._shapes, convention.decimal, convention.unit
-            )
+            values, keeps = self._read_numbers(how)
         is_mark = self._distinct == "" if keep_marks else self._where(None)
         keeps = (keeps | np.isnan(values)) & ~is_mark
         texts = self._shown(keeps) if keeps.any() else None
         values = values[self._codes]
         if self._numbers is not None:
-            if convention.kind is Kind.DATE:
-                return self._spelled_out().convert(convention)
             values = np.where(np.isnan(self._numbers), values, self._numbers)
-        if convention.kind is Kind.NUMBER and self._missing:
+        if how.kind is Kind.NUMBER and self._missing:
             coded = is_coded(values, self._missing)
             values[coded] = np.nan
             if texts is not None:
                 texts[coded] = None
         return values, texts
 
-    def _words(self, convention: Convention) -> Texts:
-        if self._numbers is not None:
-            return self._spelled_out()._words(convention)
-        kept = "NA" if convention.na_is_code else None
+    def _read_numbers(self, how: Convention) -> tuple[Floats, Mask]:
+        """Each distinct text's value, and whether the text says more than that."""
+        forms = [_number_form(form, how) for form in self._forms]
+        values = read_numbers(self._distinct, self._shapes, forms)
+        for shape, form in enumerate(self._forms):
+            if form.unit and (ratio := factor(form.unit, how.unit)) and ratio != 1:
+                members = self._shapes.members(shape)
+                values[members] = _scaled(values[members], ratio)
+        if how.is_time:
+            seconds = read_seconds(self._shapes, minutes_first=how.minutes_first)
+            if how.day_start:
+                seconds += 86_400 * (seconds < 3600 * how.day_start)
+            values = np.where(
+                np.isnan(seconds), values, seconds / _UNIT_SECONDS.get(how.unit, 3600)
+            )
+        if how.dash_is_zero:
+            values[self._among(DASHES)] = 0
+        keeps = [
+            number is None or number.keeps_text or form.is_annotated
+            for number, form in zip(forms, self._forms, strict=True)
+        ]
+        return values, np.array(keeps, dtype=bool)[self._shapes.ids]
+
+    def _words(self, how: Convention) -> Texts:
+        kept = "NA" if how.na_is_level else None
         words = self._distinct.tolist()
         is_word = np.fromiter(map(len, words), np.intp, len(words)) > _LONGEST_MARK
         # Only a spreadsheet's errors are longer.
         is_word &= "#" not in "".join(words)
         is_word[~is_word] = [w == kept or not is_missing_word(w) for w in self._distinct[~is_word]]
-        return self._shown(is_word, dict(convention.respellings))
+        return self._shown(is_word, dict(how.respellings))
 
     def _shown(self, keeps: Mask, respellings: dict[str, str] | None = None) -> Texts:
         """For each cell, its text if that is one to keep."""
         texts = self._distinct.copy()
+        joined = "".join(texts.tolist())
         if respellings:
             texts[:] = [respellings.get(text, text) for text in texts]
-        if self._guarded and GUARD in "".join(texts.tolist()):
+        if self._guarded and GUARD in joined:
             texts[:] = [unguarded(text) for text in texts]
+        if QUOTED_NA in joined:
+            texts[texts == QUOTED_NA] = "NA"
         texts[~keeps] = None
         return texts[self._codes]
 
@@ -227,33 +300,49 @@ class Batch:
         cells = self._distinct[self._codes]
         typed = ~np.isnan(self._numbers)
         cells[typed] = [spell(value) for value in self._numbers[typed].tolist()]
-        spelled = Batch(cells, self._missing)
+        spelled = Batch(cells, self._missing, guarded=self._guarded)
         spelled._numbers = None
         return spelled
 
 
+def _number_form(form: Form, how: Convention) -> NumberForm | None:
+    if not form.number or factor(form.unit, how.unit) is None:
+        return None
+    if how.decimal != EITHER_DECIMAL:
+        return number_form(form.number, how.decimal)
+    return number_form(form.number, "," if form.seen in (Seen.COMMA, Seen.COMMA_OR_GROUP) else ".")
+
+
+def _scaled(values: Floats, ratio: Fraction) -> Floats:
+    """Dividing by 100 gives the same number as 0.15 does; multiplying by 0.01 may not."""
+    with np.errstate(over="ignore"):
+        return values * float(ratio.numerator) / float(ratio.denominator)
+
+
+def _tally_of(numbers: Floats) -> Tally:
+    """Of cells that came as numbers."""
+    numbers = numbers[~np.isnan(numbers)]
+    if not len(numbers):
+        return Tally()
+    distinct = pd.unique(numbers[: 50 * LEVELS_KEPT])[:LEVELS_KEPT].tolist()
+    few = len(distinct) < LEVELS_KEPT
+    levels = Counter(
+        {spell(v): int(np.count_nonzero(numbers == v)) if few else 1 for v in distinct}
+    )
+    sizes = np.abs(numbers[np.isfinite(numbers) & (numbers != 0)])
+    ends = (sizes.min(), sizes.max()) if len(sizes) else ()
+    digits = [len(f"{size:.9f}".partition(".")[0].lstrip("0")) for size in ends]
+    return Tally(
+        Counter({Seen.NUMBER: len(numbers)}),
+        {Seen.NUMBER: spell(distinct[0]), "": spell(float(ends[0]) if ends else 0.0)},
+        levels=levels,
+        digits=Counter((Seen.NUMBER, each) for each in digits),
+        units=Counter(("", each) for each in digits),
+        labels=Counter(("", each) for each in digits),
+    )
+
+
 def is_coded(values: Floats, missing: Iterable[str]) -> Mask:
     """Where a value is one of the user's marks, however it was spelled: -200 or -200,0."""
-    marks = Batch([mark.replace(",", ".") for mark in missing])
+    marks = Batch([mark.replace(",", ".") for mark in missing if seen_in(mark) in NUMBERS])
     return np.isin(values, marks.convert(Convention(Kind.NUMBER))[0])
-
-
-def _extras(shape: str, seen: Seen | None) -> tuple[Seen, ...]:
-    if seen is None:
-        return ()
-    if seen is Seen.WORD:
-        amount, unit = split_unit(shape)
-        bare = classify(amount) if unit else None
-        return (Seen.MEASURE, bare) if bare in NUMBERS else ()
-    if seen is Seen.DATE:
-        form = date_form(shape)
-        return (Seen.SHORT_YEAR,) if form and has_short_year(form) else ()
-    if "%" in shape:
-        return Seen.ADORNED, Seen.PERCENT
-    number = number_form(shape, ",") or number_form(shape, ".")
-    return (Seen.ADORNED,) if number and number.keeps_text else ()
-
-
-def seen_in(text: str) -> Seen | None:
-    """`classify` for one cell."""
-    return classify(shape_of(trimmed(text)))

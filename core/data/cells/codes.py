@@ -10,6 +10,7 @@ from core.arrays import Floats
 from core.data.table import spell
 
 _CODE = r"-9+(?:\.9+)?|9{2,}(?:\.9+)?|-[12]00+|-77+|-88+|-32768"
+COMMON_CODES = frozenset({"0", "0.0", "0.00", "-99", "-999", "-9999", "999", "9999", "-200"})
 _SPEAKS_OF_GAPS = re.compile(
     r"missing|no[ _-]?data|fill[ _]?value|not available|fehlend|manquant", re.IGNORECASE
 )

@@ -6,11 +6,17 @@ from dataclasses import replace
 import numpy as np
 
 from core.arrays import Texts
-from core.data.cells.batch import Batch, seen_in
-from core.data.cells.conventions import ColumnOptions, Convention, Seen, choose_conventions
+from core.data.cells.batch import Batch
+from core.data.cells.conventions import ColumnOptions, Context
+from core.data.cells.decisions import Decision, context_of, decide
+from core.data.cells.forms import NUMBERS, Seen, seen_in
+from core.data.cells.tally import Tally
 from core.data.table import Column, Kind, spell
+from core.data.written import Written, pack
 from core.errors import EditError
 from core.wording import quoted
+
+_YEAR_DAYS = 365.25
 
 
 def parse_column(
@@ -27,10 +33,45 @@ def parse_column(
     Cells that are numbers or dates already are taken as they are; None and NaN are missing.
     """
     batch = Batch(texts, missing)
-    [convention] = choose_conventions(
-        [batch.tally()], [ColumnOptions(name, kind, decimal, day_first)]
-    )
-    return convention.column(name, *batch.convert(convention))
+    how = decide(batch.tally(), ColumnOptions(name, kind, decimal, day_first), Context()).convention
+    return how.column(name, *batch.convert(how))
+
+
+def options_like(column: Column) -> ColumnOptions:
+    """What new cells of `column` must follow to be on the same scale as those it has."""
+    options = ColumnOptions(column.name, column.kind, unit=column.unit or None)
+    if column.is_time:
+        minutes_first = column.unit == "min" or None
+        return replace(options, day_start=column.day_start, minutes_first=minutes_first)
+    days = column.values[:: max(1, len(column) // 1000)]
+    if column.kind is Kind.DATE and len(days := days[np.abs(days) < 1e6]):
+        middle = (days.min() + days.max()) / 2
+        return replace(options, first_year=round(1970 + middle / _YEAR_DAYS) - 50)
+    return options
+
+
+def decisions_like(
+    tallies: Sequence[Tally], columns: Sequence[Column | None], decimal: str | None = None
+) -> list[Decision]:
+    """For cells that join `columns`: what they prove comes first, then the column's own habit.
+
+    With no way to read them again, they keep their spelling.
+    """
+    wishes = [
+        replace(options_like(c) if c else ColumnOptions(""), decimal=decimal, merge_spellings=False)
+        for c in columns
+    ]
+    shared = context_of(tallies, wishes, Context())
+    decisions = []
+    for tally, wish, column in zip(tallies, wishes, columns, strict=True):
+        context = shared
+        if column is not None and column.kind is Kind.TEXT:
+            wish = replace(wish, na_is_level="NA" in column.categories[1] or None)
+        elif column is not None:
+            day_first = column.day_first if shared.day_first is None else shared.day_first
+            context = replace(shared, decimal=shared.decimal or column.decimal, day_first=day_first)
+        decisions.append(decide(tally, wish, context))
+    return decisions
 
 
 def parse_entry(text: str, column: Column) -> float:
@@ -42,51 +83,46 @@ def parse_entry(text: str, column: Column) -> float:
     seen = seen_in(text)
     if seen is None or column.kind is Kind.TEXT:
         return np.nan
-    decimal = {Seen.COMMA: ",", Seen.COMMA_OR_GROUP: column.decimal}.get(seen, ".")
-    if seen is Seen.POINT_OR_GROUP and not text.strip().lstrip("+-").replace(".", "").isdigit():
-        decimal = column.decimal
     batch = Batch([text])
-    for day_first in (column.day_first, not column.day_first):
-        [value], _ = batch.convert(Convention(column.kind, decimal, day_first))
-        if not np.isnan(value):
-            return float(value)
-    wanted = "a date, such as 2024-03-31" if column.kind is Kind.DATE else "a number"
-    raise EditError(f"{quoted(text.strip())} is not {wanted}.")
+    tally = batch.tally()
+    decimal = tally.decimal or column.decimal
+    if seen is Seen.POINT_OR_GROUP and text.strip().lstrip("+-").replace(".", "").isdigit():
+        decimal = "."
+    wish = replace(options_like(column), decimal=decimal)
+    how = decide(tally, wish, Context(day_first=column.day_first)).convention
+    [value], _ = batch.convert(how)
+    # Letters after a number are more likely a slip than a flag, unless the column has such cells.
+    is_slip = seen is Seen.WORD and not column.unit and column.texts is None
+    if np.isnan(value) or is_slip or (how.is_time and not column.is_time):
+        wanted = "a date, such as 2024-03-31" if column.kind is Kind.DATE else "a number"
+        raise EditError(f"{quoted(text.strip())} is not {wanted}.")
+    return float(value)
 
 
 def retype(column: Column, kind: Kind) -> Column:
     """`column` as another kind. A cell that does not fit the new kind keeps its text."""
     if kind is column.kind:
         return column
-    texts = _all_texts(column)
-    if kind is Kind.TEXT:
-        return replace(column, kind=kind, values=np.full(len(column), np.nan), texts=texts)
-    batch = Batch(texts)
+    cells = _texts_of(column)
+    # A code such as -200 that was made missing stays so.
+    gaps = {
+        cells[row] for row in np.flatnonzero(column.missing).tolist() if not column.is_stray(row)
+    }
+    batch = Batch(cells, [text for text in gaps if seen_in(text) in NUMBERS])
+    context = Context(decimal=column.decimal, day_first=column.day_first)
     tally = batch.tally()
-    day_first = column.day_first if tally.day_first is None else tally.day_first
-    convention = Convention(kind, tally.decimal or column.decimal, day_first, unit=tally.unit)
-    values, kept = batch.convert(convention, keep_marks=True)
-    if kind is Kind.NUMBER:
-        # "1.50" and "1.5" may have been two categories.
-        read = convention.column(column.name, values, kept)
-        differs = _all_texts(read) != texts
-        if convention.decimal == ",":
-            differs[differs] = [seen_in(t or "") is not Seen.POINT_OR_GROUP for t in texts[differs]]
-        if differs.any():
-            kept = np.where(differs, texts, np.array(None) if kept is None else kept)
-    return convention.column(column.name, values, kept)
+    decimal = None if tally.decimal else column.decimal
+    how = decide(tally, ColumnOptions(column.name, kind, decimal), context).convention
+    retyped = how.column(column.name, *batch.convert(how, keep_marks=True))
+    if kind is Kind.TEXT:
+        retyped = replace(retyped, decimal=column.decimal, day_first=column.day_first)
+    return replace(retyped, written=Written.of(pack(cells.tolist())))
 
 
-def _all_texts(column: Column) -> Texts:
-    """Every cell as text in the column's own convention, and None where it is empty."""
-    texts = np.full(len(column), None) if column.texts is None else column.texts.copy()
-    bare = np.equal(texts, np.array(None)) & ~np.isnan(column.values)
-    # By their bits, so that 0 and -0 stay apart.
-    distinct, codes = np.unique(column.values[bare].view(np.int64), return_inverse=True)
-    decimal = column.decimal if column.kind is Kind.NUMBER else "."
-    spelled = [
-        spell(value, column.kind).replace(".", decimal)
-        for value in distinct.view(np.float64).tolist()
-    ]
-    texts[bare] = np.array(spelled, dtype=object)[codes]
-    return texts
+def _texts_of(column: Column) -> Texts:
+    """Every cell as text, with numbers in the column's own convention."""
+    cells = column.cells()
+    for row, cell in enumerate(cells.tolist()):
+        if isinstance(cell, float):
+            cells[row] = spell(cell).replace(".", column.decimal)
+    return cells

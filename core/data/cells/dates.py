@@ -1,6 +1,8 @@
-"""Dates as people write them, with the day or the month first. Values are days since 1970."""
+"""Dates as people write them, in any order of their parts. Values are days since 1970."""
 
 import re
+from dataclasses import dataclass
+from enum import StrEnum
 from functools import lru_cache
 
 import numpy as np
@@ -9,8 +11,29 @@ from numpy.typing import NDArray
 from core.arrays import Floats, Indices
 from core.data.cells.shapes import LONGEST_VALUE, Shapes
 
-# A two-digit year below this one is in the 2000s, as POSIX has it.
-CENTURY_PIVOT = 69
+
+class Order(StrEnum):
+    """What the short numbers of a date stand for."""
+
+    # 01/02/03
+    DAY_FIRST = "day-first"
+    MONTH_FIRST = "month-first"
+    YEAR_FIRST = "year-first"
+    # Mar-25
+    MONTH_YEAR = "month-year"
+    NO_YEAR = "no-year"
+
+
+@dataclass(frozen=True)
+class DateStyle:
+    order: Order = Order.MONTH_FIRST
+    # Two-digit years fall in the hundred years from this one.
+    first_year: int = 1969
+    # Dates without a year fall in the twelve months from this one, counted from January 1970.
+    first_month: int = 30 * 12
+    # A spreadsheet has swapped the day and month of the dates that it took for its own.
+    swapped: bool = False
+
 
 _MONTH_NAMES = (
     "january januar jänner janvier enero gennaio janeiro januari",
@@ -54,7 +77,9 @@ _DATES = [
         rf"{_WEEKDAY}{_NAME}[-/ ]{_DAY}(?:, ?|[-/ ]){_ANY_YEAR}{_TIME}",
         rf"{_WEEKDAY}{_NAME} +{_DAY}{_TIME} {_YEAR}",
         rf"{_YEAR}[-/ ]{_NAME}(?:[-/ ]{_DAY}{_TIME})?",
-        rf"{_NAME}(?:,? (?=\d{{4}})|[-/]){_ANY_YEAR}",
+        rf"{_NAME}(?:,? (?=\d{{4}})|[-/](?=\d{{4}})|[- ]?['’]){_ANY_YEAR}",
+        rf"{_WEEKDAY}{_NAME}[-/ ](?P<short>\d\d?)(?P<ordinal>st|nd|rd|th)?",
+        rf"{_WEEKDAY}(?P<short>\d\d?)(?P<ordinal>st|nd|rd|th|er|\.)?[-/ ]{_NAME}",
         rf"{_YEAR}(?:[-/](?=\d\d)|[- ]?M){_MONTH}",
         rf"{_MONTH}[-/]{_YEAR}",
         rf"{_YEAR}[- ]?Q(?P<quarter>\d)",
@@ -78,21 +103,42 @@ def date_form(shape: str) -> re.Match[str] | None:
     return None
 
 
-def has_short_year(form: re.Match[str]) -> bool:
-    return len(form["year"]) == 2
+def has_short_year(form: re.Match[str], order: Order) -> bool:
+    parts = form.groupdict()
+    return order is Order.MONTH_YEAR if "short" in parts else len(parts["year"]) == 2
 
 
-def read_dates(shapes: Shapes, day_first: bool) -> Floats:
+def orders_of(form: re.Match[str]) -> tuple[Order, ...]:
+    """The orders in which this form can be read, if it leaves the order open."""
+    parts = form.groupdict()
+    if "short" in parts:
+        may_be_year = len(parts["short"]) == 2 and not parts["ordinal"]
+        return (Order.MONTH_YEAR, Order.NO_YEAR) if may_be_year else (Order.NO_YEAR,)
+    if "one" not in parts:
+        return ()
+    may_start_with_year = len(parts["one"]) == len(parts["year"]) == 2
+    return (Order.DAY_FIRST, Order.MONTH_FIRST, *[Order.YEAR_FIRST] * may_start_with_year)
+
+
+def day_part(form: re.Match[str]) -> slice:
+    """Where a date stands without its time."""
+    parts = form.groupdict()
+    if not parts.get("hour") or form.start("hour") < form.start("year"):
+        return slice(None)
+    return slice(len(form.string[: form.start("hour")].rstrip("T:, ")))
+
+
+def read_dates(shapes: Shapes, style: DateStyle) -> Floats:
     """Each text's date, or NaN where it is none or does not exist, as 30 February."""
     values = np.full(len(shapes.ids), np.nan)
     for shape, name in enumerate(shapes.names):
         if form := date_form(name):
             members = shapes.members(shape)
-            values[members] = _days(shapes, members, form, day_first)
+            values[members] = _days(shapes, members, form, style)
     return values
 
 
-def _days(shapes: Shapes, members: Indices, form: re.Match[str], day_first: bool) -> Floats:
+def _days(shapes: Shapes, members: Indices, form: re.Match[str], style: DateStyle) -> Floats:
     found = {name: text for name, text in form.groupdict().items() if text}
 
     def part(name: str, default: int = 0) -> NDArray[np.int64]:
@@ -101,14 +147,27 @@ def _days(shapes: Shapes, members: Indices, form: re.Match[str], day_first: bool
         return shapes.integers(members, range(*form.span(name)))
 
     year, month, day = part("year"), part("month", 1), part("day", 1)
-    if has_short_year(form):
-        year += np.where(year < CENTURY_PIVOT, 2000, 1900)
+    order, orders = style.order, orders_of(form)
+    if orders and order not in orders:
+        order = Order.MONTH_FIRST if "one" in found else orders[0]
     if "one" in found:
-        day, month = (part("one"), part("two")) if day_first else (part("two"), part("one"))
+        month, day = part("one"), part("two")
+        if order is Order.DAY_FIRST:
+            day, month = month, day
+        elif order is Order.YEAR_FIRST:
+            year, month, day = month, day, year
     elif "name" in found:
         month[:] = _MONTHS[found["name"].lower()]
     elif "quarter" in found:
         month = 3 * part("quarter") - 2
+    elif style.swapped and "day" in found:
+        day, month = np.where(day <= 12, month, day), np.where(day <= 12, day, month)
+    if "short" in found and order is Order.NO_YEAR:
+        since_1970 = style.first_month + (month - 1 - style.first_month) % 12
+        year, day = 1970 + since_1970 // 12, part("short")
+    elif has_short_year(form, order):
+        year = part("short") if "short" in found else year
+        year = style.first_year + (year - style.first_year) % 100
     months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
     first, following = (
         (months + np.timedelta64(ahead, "M")).astype("datetime64[D]").astype(np.int64)

@@ -1,6 +1,8 @@
-"""The marks that stand for "no value", and the guard that keeps text from being a formula."""
+"""Cells that stand for "no value" or "as above", and the guard against formulas."""
 
 import re
+
+from core.data.written import QUOTED_NA
 
 _SPREADSHEET_ERRORS = (
     r"#(?:N/[ABD]|NV|NA|[¡¿]?(?:DIV/[09]|VALUE|VALEUR|VALOR|WERT|REF|BEZUG|NAME|NOM|NOMBRE|NUM"
@@ -9,12 +11,32 @@ _SPREADSHEET_ERRORS = (
 # An error in any language, or a cell too narrow for its number. Among words, a hashtag.
 _LIKE_AN_ERROR = r"#(?:[¡¿]?[A-ZÀ-ÝА-Я/]{3,}[09]?[!?]|#{2,})"
 _AMONG_NUMBERS = re.compile(
-    r"[-–—−_.…*?/]*|:(?: [a-z]+)?|\$\s*-|-\s*€|-?nan|nat|n[./ ]?[ad]\.?|\(na\)|<na>|\\n|k\.a\."
-    rf"|null|none|nil|missing|unknown|no data|not available|{_SPREADSHEET_ERRORS}|{_LIKE_AN_ERROR}",
+    r"[-–—−_.…*?/]*|:(?: [a-z]+)?|-?nan|nat|n[./ ]?[ad]\.?|\(na\)|<na>|\\n|k\.a\.|null|none|nil"
+    rf"|missing|unknown|no data|not available|{QUOTED_NA}|{_SPREADSHEET_ERRORS}|{_LIKE_AN_ERROR}",
     re.IGNORECASE,
 )
 # Fewer, and in their exact case: "None" is a kind of garage, "Na" an element and "-" a sign.
 _AMONG_WORDS = re.compile(rf"|NA|N/A|n/a|NaN|nan|NULL|null|<NA>|\\N|\?|{_SPREADSHEET_ERRORS}")
+# Words that say why there is no value. Among numbers they are kept as strays, and are no levels.
+_ABSENCE = re.compile(
+    r"""abs(?:ent|ence|\.)? | ill | sick | away | excused | exempt | withdr[ae]wn? | dropped(?:\ out)?
+    | refused | declined | skipped | pending | tb[acd] | lost | broken | spoil(?:ed|t) | fail(?:ed)?
+    | err(?:or)? | invalid | void | off(?:line)? | closed | cancell?ed | suppressed | withheld
+    | confidential | missed | dn[fsq] | dsq? | dk | unk | unsure | n[./]?[mrst]\.? | xx+ | blank
+    | b[dq]l | [<>]\s?(?:l?lo[dqr]|m?dl) | trace | tr | overflow | (?:below|above|under|over)\ \D+
+    | (?:not|no|did\ ?n[o'’]t|do\ ?n[o'’]t|can[no'’]*t|prefer\ not)[ -]\D+
+    | krank | fehlt | gefehlt | abwesend | entschuldigt | defekt | malade | manquant | ausente
+    | enferm[oa] | assente | ziek | afwezig""",
+    re.IGNORECASE | re.VERBOSE,
+)
+# One end of a range: a level among levels, and a censored value among measurements.
+_BOUND = re.compile(
+    r"""(?:[<>≤≥]=?|(?:less|more|fewer)\ than|under|over|up\ to|at\ least)\s*\D?\d[\d.,]*\D{0,12}
+    | \D?\d[\d.,]*\s*(?:\+|plus|(?:or|and|&)\ (?:more|less|fewer|over|under|above|below|up|older)
+                       |(?:oder|und)\ mehr)\D{0,12}""",
+    re.IGNORECASE | re.VERBOSE,
+)
+DITTO_MARKS = frozenset({'"', "''", "〃", "”", "“", "„", "″", '-"-', "ditto", "Ditto", "dito"})
 
 # White space, and the invisible signs that come with text from web pages and exports.
 BLANKS = "".join(filter(str.isspace, map(chr, range(0x3001)))) + (
@@ -36,6 +58,14 @@ def is_missing_number(text: str) -> bool:
 
 def is_missing_word(text: str) -> bool:
     return _AMONG_WORDS.fullmatch(text) is not None
+
+
+def is_absence(text: str) -> bool:
+    return _ABSENCE.fullmatch(text) is not None
+
+
+def is_bound(text: str) -> bool:
+    return _BOUND.fullmatch(text) is not None
 
 
 def guarded(text: str) -> str:

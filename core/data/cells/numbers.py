@@ -1,24 +1,29 @@
 """Numbers as people write them, under a decimal point or a decimal comma."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from core.arrays import Floats, Mask, Texts
+from core.arrays import Floats, Texts
 from core.data.cells.shapes import LONGEST_VALUE, Shapes
-from core.data.cells.units import split_unit
 
 DECIMALS = (".", ",")
+# As a column's decimal mark: a point and a comma both are one.
+EITHER_DECIMAL = ".,"
 
 _MINUS = "-−–‐‑‒—﹣－"
 _SIGN = f"[{_MINUS}+]"
 _CURRENCY_SIGN = r"[$£¥¢￥\u20a0-\u20c0]"
 _CURRENCY = (
     rf"(?:[A-Z]{{1,2}}\$|{_CURRENCY_SIGN}|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|NOK|DKK"
-    r"|PLN|CZK|HUF|BRL|MXN|ZAR|RUB|[Kk]r\.?|zł|Kč|Ft|Rs\.?|Fr\.)"
+    r"|PLN|CZK|HUF|BRL|MXN|ZAR|RUB|KRW|SGD|HKD|TWD|THB|IDR|MYR|VND|TRY|ILS|AED|SAR|EGP|NGN|KES"
+    r"|PKR|BDT|ARS|CLP|COP|RON|UAH|ISK|RMB|[Kk]r\.?|zł|Kč|Ft|Rs\.?|Fr\.)"
 )
+# How a spreadsheet's accounting format shows zero.
+_ACCOUNTING_ZERO = re.compile(rf"{_CURRENCY}\s*[-–—]\?*|[-–—]\?*\s*{_CURRENCY}")
 # Only in amounts of money: "5K" may be a race, and "5m" a length.
 _MULTIPLES = {"k": 3, "thousand": 3, "m": 6, "mn": 6, "million": 6, "b": 9, "bn": 9, "billion": 9}
 
@@ -61,6 +66,8 @@ def number_form(shape: str, decimal: str) -> NumberForm | None:
     """How to read a number of this shape, or None when it is not one."""
     if infinite := _INFINITY.fullmatch(shape):
         return NumberForm(_sign(infinite[1]) + "inf", False, 0)
+    if is_accounting_zero(shape):
+        return NumberForm("0", True, 0)
     match = len(shape) <= LONGEST_VALUE and _PATTERNS[decimal].fullmatch(shape)
     if not match or not (match["whole"] or match["fraction"]):
         return None
@@ -84,27 +91,22 @@ def number_form(shape: str, decimal: str) -> NumberForm | None:
     return NumberForm(template, not is_plain or is_too_long, digits)
 
 
-def _form_in_unit(shape: str, decimal: str, unit: str) -> NumberForm | None:
-    number, own = split_unit(shape)
-    if own != unit or not unit:
-        return number_form(shape, decimal)
-    form = number_form(number, decimal)
-    return form and form._replace(keeps_text=True)
+def is_accounting_zero(shape: str) -> bool:
+    return _ACCOUNTING_ZERO.fullmatch(shape) is not None
 
 
-def currency_of(shape: str) -> str:
-    """The one-letter sign in an amount of money, if it has one."""
-    return found[0] if (found := re.search(_CURRENCY_SIGN, shape)) else ""
+def sign_of(shape: str) -> str:
+    """The currency or the percent sign in a number, if it has one."""
+    return found[0] if (found := re.search(f"{_CURRENCY}|%", shape)) else ""
 
 
 def _sign(written: str | None) -> str:
     return "-" if written and written in _MINUS else ""
 
 
-def read_numbers(texts: Texts, shapes: Shapes, decimal: str, unit: str) -> tuple[Floats, Mask]:
-    """Each text's correctly rounded value (NaN if it has none), and whether to keep the text."""
+def read_numbers(texts: Texts, shapes: Shapes, forms: Sequence[NumberForm | None]) -> Floats:
+    """Each text's correctly rounded value, or NaN. `forms` has one entry for each shape."""
     values = np.full(len(texts), np.nan)
-    forms = [_form_in_unit(name, decimal, unit) for name in shapes.names]
     is_python = np.zeros(len(forms), dtype=bool)
     for shape, form in enumerate(forms):
         if form is None:
@@ -121,8 +123,7 @@ def read_numbers(texts: Texts, shapes: Shapes, decimal: str, unit: str) -> tuple
             values[members] = spelled.view(f"S{len(form.template)}")[:, 0].astype(np.float64)
     ready = is_python[shapes.ids]
     values[ready] = texts[ready].astype(np.float64)
-    keeps = np.array([form is not None and form.keeps_text for form in forms], dtype=bool)
-    return values, keeps[shapes.ids]
+    return values
 
 
 def _digit_places(shape: str) -> list[int]:

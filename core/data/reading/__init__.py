@@ -2,7 +2,8 @@
 
 from core.data.cells.conventions import ColumnOptions
 from core.data.reading.load import read_table, read_text
-from core.data.reading.options import SEPARATORS, Assumption, Loaded, Reading, ReadOptions
+from core.data.reading.options import SEPARATORS, ReadOptions
+from core.data.reading.result import Assumption, Loaded, Reading
 
 __all__ = [
     "SEPARATORS",

@@ -5,26 +5,31 @@ an odd row, goes cell by cell. Both ways give the same table.
 """
 
 import io
+import re
 import threading
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from core.arrays import Floats, Texts
+from core.arrays import Floats, Mask, Texts
 from core.data.cells.batch import Batch, is_coded
-from core.data.cells.conventions import Convention, Seen, Tally
+from core.data.cells.conventions import Convention
+from core.data.cells.forms import Seen
 from core.data.cells.marks import COMMENT_SIGNS
-from core.data.cells.spellings import WORDS_KEPT
+from core.data.cells.tally import WORDS_KEPT, Tally
+from core.data.reading.excerpts import Excerpt, excerpt_of
 from core.data.reading.layout import Layout
 from core.data.reading.options import SPACES, WIDE_SPACES
 from core.data.reading.rows import NO_SEPARATOR, WORD, Row, split_rows, unwrapped
-from core.data.reading.tidy import Oddities, tidy_rows
-from core.data.table import Column, Kind
+from core.data.reading.tidy import Tidy, mark_footnotes, other_table_start, tidy_rows
+from core.data.table import Column, Kind, Reason, RowUse, Table, is_not_data
+from core.data.written import QUOTED_NA
 
 _USUAL_MARKS = ["", *"?.-*:", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "#N/A", "--", "***"]
 _GLANCE = 2 * WORDS_KEPT
@@ -41,6 +46,8 @@ class Block:
     is_last: bool = False
     # Where its text starts: a position that the file has told, and the characters after that.
     start: tuple[int, int] = (0, 0)
+    # Which of the file's blocks it is.
+    number: int = 0
 
 
 @dataclass(frozen=True)
@@ -48,69 +55,182 @@ class Plan:
     """How to read every block. It is small, and can be sent to another process."""
 
     layout: Layout
-    conventions: tuple[Convention, ...]
+    conventions: tuple[Convention, ...] = ()
     missing: tuple[str, ...] = ()
-    # The columns in which every cell is looked at.
+    skip_footer: int | None = None
+    # Whether to exclude the rows that may be no data. None leaves that a question.
+    excludes_doubtful: bool | None = None
+    # The columns in which every cell is looked at, and those that began with whole numbers only.
     careful: frozenset[int] = frozenset()
+    whole: frozenset[int] = frozenset()
+    # The columns whose numbers can show that a row is a summary.
+    summed: tuple[int, ...] = ()
+    # What only an earlier pass can tell: the block in which another table starts, and the summary
+    # rows of each block.
+    other_table: tuple[int, Reason] | None = None
+    summaries: Mapping[int, Mapping[int, Reason]] = field(default_factory=dict)
+
+    def answered(self, reason: Reason) -> Reason:
+        """`reason`, or what the user has said of such rows."""
+        if self.excludes_doubtful is None or reason < Reason.POSSIBLE_SUMMARY:
+            return reason
+        sure = Reason.OTHER_TABLE if reason is Reason.POSSIBLE_TABLE else Reason.REQUESTED
+        return sure if self.excludes_doubtful else Reason.NONE
 
 
-@dataclass(frozen=True)
-class Parsed:
-    columns: list[Column]
+@dataclass(frozen=True, eq=False)
+class Cut:
+    """A block's cells by column, and what is odd about its rows. `tidy` holds no rows."""
+
+    cells: Sequence[Batch | Floats]
+    length: int
+    tidy: Tidy = field(default_factory=Tidy)
+    # Where another table starts: its place among all rows of the block, and how sure that is.
+    other_table: tuple[int, Reason] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """What one block shows about the whole file."""
+
+    number: int
+    length: int
     tallies: list[Tally]
-    oddities: Oddities
+    tidy: Tidy
+    other_table: tuple[int, Reason] | None
+    excerpt: Excerpt | None
+
+
+@dataclass(frozen=True, eq=False)
+class Parsed:
+    table: Table
+    evidence: Evidence
 
 
 def parse_block(block: Block, plan: Plan) -> Parsed:
     is_inner = isinstance(block.content, str) and not block.is_first and not block.is_last
-    cells = _cut_quickly(str(block.content), plan) if is_inner else None
-    if cells is not None:
-        return _parsed(block, plan, cells, Oddities())
+    in_other_table = plan.other_table is not None and block.number >= plan.other_table[0]
+    if (
+        is_inner
+        and not in_other_table
+        and (cells := _cut_quickly(block_text(block, plan.layout), plan))
+    ):
+        return parsed(block, plan, Cut(cells, len(cells[0])))
     with _CELL_BY_CELL:
-        return _parsed(block, plan, *cut_carefully(block, plan.layout, plan.missing))
+        return parsed(block, plan, cut_carefully(block, plan))
 
 
-def _parsed(block: Block, plan: Plan, cells: Sequence[Batch | Floats], odd: Oddities) -> Parsed:
-    careful = range(len(cells)) if block.is_first else plan.careful
-    tallies = [_tally(each, plan.conventions[p], p in careful) for p, each in enumerate(cells)]
-    return Parsed(convert(cells, plan), tallies, odd)
-
-
-def data_rows(block: Block, layout: Layout) -> tuple[list[Row], Oddities]:
-    """The rows of `block` that hold data, all of the table's width."""
-    content, skipped = block.content, layout.top.data if block.is_first else 0
-    if layout.is_wrapped:
-        content = unwrapped(str(content))
-    rows = split_rows(content, layout.separator or "") if isinstance(content, str) else content
-    lines = str(content).split("\n") if layout.spans else []
-    return tidy_rows(
-        rows[skipped:], lines[skipped:], layout, is_first=block.is_first, is_last=block.is_last
-    )
-
-
-def cut_carefully(
-    block: Block, layout: Layout, missing: Sequence[str]
-) -> tuple[list[Batch], Oddities]:
-    (tidy, odd), width = data_rows(block, layout), len(layout.names)
-    grid = np.fromiter(chain.from_iterable(tidy), object, len(tidy) * width).reshape(-1, width)
-    is_text = layout.separator is not None
-    return [Batch(grid[:, place], missing, guarded=is_text) for place in range(width)], odd
-
-
-def convert(cells: Sequence[Batch | Floats], plan: Plan) -> list[Column]:
-    return [
+def parsed(block: Block, plan: Plan, cut: Cut, tallies: list[Tally] | None = None) -> Parsed:
+    columns = [
         how.column(name, *each.convert(how)) if isinstance(each, Batch) else how.column(name, each)
-        for name, each, how in zip(plan.layout.names, cells, plan.conventions, strict=True)
+        for name, each, how in zip(plan.layout.names, cut.cells, plan.conventions, strict=True)
+    ]
+    is_whole = block.is_first and block.is_last
+    excerpt = excerpt_of(columns, plan.summed, _ignored(cut), cut.tidy.gaps, is_whole=is_whole)
+    tallies = tallies or tallies_of(cut, plan, is_careful=block.is_first)
+    reasons = reason_array({**plan.summaries.get(block.number, {}), **cut.tidy.reasons}, cut.length)
+    evidence = Evidence(block.number, cut.length, tallies, cut.tidy, cut.other_table, excerpt)
+    return Parsed(with_reasons(columns, reasons), evidence)
+
+
+def reason_array(reasons: Mapping[int, Reason], length: int) -> NDArray[np.uint8] | None:
+    if not reasons:
+        return None
+    found = np.zeros(length, np.uint8)
+    found[list(reasons)] = list(reasons.values())
+    return found
+
+
+def with_reasons(columns: Sequence[Column], reasons: NDArray[np.uint8] | None) -> Table:
+    """A table in which the rows that are no data are excluded."""
+    if reasons is None or not (excluded := is_not_data(reasons)).any():
+        return Table(tuple(columns), None, reasons)
+    return Table(tuple(columns), excluded * np.uint8(RowUse.EXCLUDED), reasons)
+
+
+def block_text(block: Block, layout: Layout) -> str:
+    text = unwrapped(str(block.content)) if layout.is_wrapped else str(block.content)
+    if layout.quotes_text and '"NA"' in text:
+        edge = re.escape(f"{layout.separator} \t\n")
+        return re.sub(f'"NA"(?<![^{edge}]"NA")(?![^{edge}])', QUOTED_NA, text)
+    return text
+
+
+def block_rows(block: Block, layout: Layout) -> Tidy:
+    """Every filled row of `block` that stands under the header."""
+    rows, lines = block.content, []
+    if isinstance(rows, str):
+        text = block_text(block, layout)
+        rows = split_rows(text, layout.separator or "")
+        lines = text.split("\n") if layout.spans else []
+    start = layout.first_row + (layout.top.header is not None) if block.is_first else 0
+    return tidy_rows(rows, lines, layout, start)
+
+
+def cut_carefully(block: Block, plan: Plan) -> Cut:
+    layout = plan.layout
+    tidy, width = block_rows(block, layout), len(layout.names)
+    length, other_table = len(tidy.rows), None
+    for row, place in enumerate(tidy.places if block.is_first else ()):
+        if place >= layout.top.data:
+            break
+        tidy.reasons.setdefault(row, Reason.UNITS)
+    if plan.other_table and block.number > plan.other_table[0]:
+        _mark_from(0, plan.answered(plan.other_table[1]), tidy)
+    elif plan.skip_footer is None:
+        if found := other_table_start(tidy, layout):
+            other_table = tidy.places[found[0]], found[1]
+            _mark_from(found[0], plan.answered(found[1]), tidy)
+        if block.is_last:
+            mark_footnotes(tidy, layout)
+    elif block.is_last:
+        _mark_from(max(0, length - plan.skip_footer), Reason.REQUESTED, tidy)
+    grid = np.fromiter(chain.from_iterable(tidy.rows), object, length * width).reshape(-1, width)
+    is_text = layout.separator is not None
+    cells = [Batch(grid[:, place], plan.missing, guarded=is_text) for place in range(width)]
+    tidy.rows, tidy.places = [], []
+    return Cut(cells, length, tidy, other_table)
+
+
+def _mark_from(start: int, reason: Reason, tidy: Tidy) -> None:
+    for row in range(start, len(tidy.rows)) if reason else ():
+        if reason is not Reason.POSSIBLE_TABLE or row not in tidy.reasons:
+            tidy.reasons[row] = reason
+
+
+def _ignored(cut: Cut) -> Mask | None:
+    reasons = reason_array(cut.tidy.reasons, cut.length)
+    return None if reasons is None else reasons > 0
+
+
+def tallies_of(cut: Cut, plan: Plan, *, is_careful: bool) -> list[Tally]:
+    """Exact for a careful column. For the others, enough to show that the convention fails."""
+    ignored = _ignored(cut)
+    is_rough = [
+        not is_careful and ignored is None and place not in plan.careful and how.kind is Kind.TEXT
+        for place, how in enumerate(plan.conventions)
+    ] or [False] * len(cut.cells)
+    idle = idle_rows([each for each, rough in zip(cut.cells, is_rough, strict=True) if not rough])
+    return [
+        Tally(Counter({Seen.NUMBER: len(cells) - int(np.isnan(cells).sum())}))
+        if not isinstance(cells, Batch)
+        else cells.rough_tally(_GLANCE)
+        if rough
+        else cells.tally(ignored, idle)
+        for cells, rough in zip(cut.cells, is_rough, strict=True)
     ]
 
 
-def _tally(cells: Batch | Floats, how: Convention, is_careful: bool) -> Tally:
-    """Exact for a careful column. For the others, enough to show that the convention fails."""
-    if not isinstance(cells, Batch):
-        return Tally(Counter({Seen.NUMBER: len(cells) - int(np.isnan(cells).sum())}))
-    if how.kind is Kind.TEXT and not is_careful:
-        return cells.rough_tally(_GLANCE)
-    return cells.tally()
+def idle_rows(columns: Sequence[Batch | Floats]) -> Mask | None:
+    """The few rows that have no value at all. No fit could use them, whatever their words mean."""
+    idle = None
+    for cells in sorted(columns, key=lambda each: isinstance(each, Batch)):
+        lacks = ~cells.has_value if isinstance(cells, Batch) else np.isnan(cells)
+        idle = lacks if idle is None else idle & lacks
+        if not idle.any():
+            return None
+    is_few = idle is not None and len(columns) > 1 and 2 * np.count_nonzero(idle) < len(idle)
+    return idle if is_few else None
 
 
 def _cut_quickly(text: str, plan: Plan) -> list[Batch | Floats] | None:
@@ -118,12 +238,11 @@ def _cut_quickly(text: str, plan: Plan) -> list[Batch | Floats] | None:
     layout = plan.layout
     if layout.separator == WIDE_SPACES or "\0" in text or not (layout.separator or "").isascii():
         return None
-    if layout.is_wrapped or layout.subtotal_column is not None:
-        return None
     numeric = [place for place, how in enumerate(plan.conventions) if how.kind is Kind.NUMBER]
     decimals = Counter(plan.conventions[place].decimal for place in numeric)
     decimal = "," if decimals[","] > decimals["."] else "."
     plain = {p for p in numeric if plan.conventions[p].decimal == decimal} - plan.careful
+    plain -= {p for p in plain if plan.conventions[p].dash_is_zero}
     width = len(layout.names)
     marks: dict[Any, list[str]] = {p: _USUAL_MARKS if p in plain else [""] for p in range(width)}
     data = text.encode(errors="replace")
@@ -150,7 +269,18 @@ def _cut_quickly(text: str, plan: Plan) -> list[Batch | Floats] | None:
     ]
     if not _is_even(data, columns, layout):
         return None
+    is_float = [dtype.kind == "f" for dtype in frame.dtypes]
+    if doubtful := {p for p in plan.whole & plain if is_float[p] and _may_be_grouped(columns[p])}:
+        return _cut_quickly(text, replace(plan, careful=plan.careful | doubtful))
     return [_cells(column, plan.missing) for column in columns]
+
+
+def _may_be_grouped(values: Floats) -> bool:
+    """Whether the fractions all have three digits, as 1.050 has."""
+    fractions = values[(values != np.rint(values)) & ~np.isnan(values)]
+    return len(fractions) > 0 and bool(
+        (np.abs(fractions) >= 1).all() and (np.round(fractions, 3) == fractions).all()
+    )
 
 
 def _cells(column: Floats | Texts, missing: Sequence[str]) -> Batch | Floats:
@@ -170,6 +300,12 @@ def _is_even(data: bytes, columns: Sequence[Floats | Texts], layout: Layout) -> 
         starts = (sign.encode() for sign in COMMENT_SIGNS)
         if any(mark[:1] in data and (b"\n" + mark in b"\n" + data) for mark in starts):
             return False
+    valued = (
+        c for c, letter in zip(columns, layout.profile.letters, strict=True) if letter != WORD
+    )
+    if all(column.dtype == object for column in valued) and b"\n\n" in data:
+        # Another table may start here.
+        return False
     if layout.header and layout.profile.valued and columns[0].dtype == object:
         # A repeated header puts its names into the columns of numbers and dates.
         pairs = zip(columns, layout.header, layout.profile.letters, strict=False)

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TextIO
 
 from core.data import limits
-from core.errors import ReadError
+from core.errors import NoSuchColumnError, ReadError
 from core.progress import report
 from core.wording import quoted
 
@@ -121,12 +121,14 @@ def _evidence(path: Path) -> bytes:
     return evidence
 
 
-def _as_windows(error: UnicodeError) -> tuple[str, int]:
+def _as_windows(error: UnicodeError) -> tuple[str | bytes, int]:
     """Windows reads an unassigned byte of a one-byte code page as the control of that number."""
     if isinstance(error, UnicodeDecodeError) and error.encoding == "charmap":
         byte = error.object[error.start]
         if 0x80 <= byte <= 0x9F:
             return chr(byte), error.start + 1
+    if isinstance(error, UnicodeEncodeError) and 0x80 <= ord(error.object[error.start]) <= 0x9F:
+        return error.object[error.start].encode("latin-1"), error.start + 1
     raise error
 
 
@@ -186,6 +188,28 @@ def _first_bad_byte(path: Path, encoding: str, errors: str) -> str:
                 line += len(re.findall("\r\n?|\n", text)) - (ended_in_return and text[0] == "\n")
                 ended_in_return = text[-1] == "\r"
                 report("Reading")
+
+
+@contextmanager
+def encoding_named(is_assumed: bool) -> Iterator[None]:
+    """A column may be missing only because the letters of its name were misread."""
+    try:
+        yield
+    except NoSuchColumnError as error:
+        if not is_assumed:
+            raise
+        raise NoSuchColumnError(
+            f"{error} If their letters look wrong, name the file's encoding with --encoding, "
+            "such as cp1250, cp1251 or cp932."
+        ) from error
+
+
+def recoded(text: str, read_as: str, encoding: str) -> str:
+    """`text`, which was decoded as `read_as`, as it reads in `encoding`."""
+    try:
+        return text.encode(read_as, _AS_WINDOWS).decode(encoding)
+    except (UnicodeError, LookupError) as error:
+        raise ReadError(f"The table's text is not in the encoding {encoding}.") from error
 
 
 def header_in(path: Path, encoding: str, line: int) -> str | None:

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from core.data.cells.marks import is_missing_word
 from core.data.reading.captions import are_units, is_caption
+from core.data.reading.other_tables import other_table_reason
 from core.data.reading.profile import Profile
 from core.data.reading.rows import (
     EMPTY,
@@ -21,6 +22,7 @@ from core.data.reading.rows import (
     texts_of,
     value_count,
 )
+from core.data.table import Reason
 
 _YEARS = range(1700, 2201)
 _LONGEST_PREAMBLE_TABLE = 10
@@ -43,7 +45,7 @@ class Sample:
     def __init__(self, rows: Sequence[Row], outlines: Sequence[str], profile: Profile) -> None:
         self.rows = rows
         self.profile = profile
-        self._written = outlines = _with_marks_as_names(rows, outlines)
+        self._written = outlines = _as_data(rows, _with_marks_as_names(rows, outlines), profile)
         self.outlines = [
             "" if is_comment(row, None if profile.spaced else profile.width) else letters
             for row, letters in zip(rows, outlines, strict=True)
@@ -95,6 +97,8 @@ class Sample:
             is_new_table = (
                 other is not None and other > run[-1] + 1 and not self._is_same(own, other)
             )
+            if own is not None and other is not None and self._is_table(own, run, other, following):
+                return run[0]
             if other and is_new_table and not filled_count(self.outlines[other - 1]):
                 continue
             if all(is_caption(texts_of(self.rows[index])[0]) for index in run):
@@ -105,6 +109,17 @@ class Sample:
             if is_full and (self.profile.valued > 1 or other is None or len(run) > 2):
                 return run[0]
         return runs[-1][0]
+
+    def _is_table(self, own: int, run: list[int], other: int, following: list[int]) -> bool:
+        """Whether named rows belong to the table, and are not details that stand above it."""
+        if not all(self._is_full(self.outlines[index]) for index in run):
+            return False
+        if len(run) > 2 and not any(is_caption(texts_of(self.rows[index])[0]) for index in run):
+            return True
+        above, below = ([self.rows[index] for index in each] for each in (run, following))
+        header = texts_of(self.rows[own])
+        reason = other_table_reason(above, self.rows[other], below, self.profile, header)
+        return reason is Reason.NONE and len(header) == self.profile.width
 
     def _is_same(self, one: int | None, other: int) -> bool:
         return one is not None and self.rows[one] == self.rows[other]
@@ -183,12 +198,21 @@ class Sample:
                 self.rows[index]
             )
             is_title = is_caption(names[0]) or has_prose_comma or self.profile.spaced
-            is_fuller = len(set(names)) >= max(filled_count(self.outlines[index]), len(names))
+            # Names differ from one another. The wording of two questions, or two remarks, may not.
+            is_fuller = len(names) >= filled_count(self.outlines[index]) and (
+                len(set(names)) >= len(set(lower) - {""}) or self._has_names_above(index - 1)
+            )
             is_narrow = self.profile.width == 1 or self.profile.width == self.profile.valued == 2
+            is_narrow &= len(set(lower)) == len(lower)
             if is_title or is_narrow or not is_fuller or value_count(self.outlines[index - 1]):
                 break
             index -= 1
         return index
+
+    def _has_names_above(self, index: int) -> bool:
+        if not index or self.outlines[index - 1] != self.outlines[index]:
+            return False
+        return len(set(texts_of(self.rows[index - 1]))) == len(self.outlines[index])
 
     def _with_header(self, header: int, start: int) -> Top:
         """Pass over the units and ruled lines between the header and the data."""
@@ -200,8 +224,8 @@ class Sample:
             if not filled_count(letters):
                 continue
             right, wrong = self.profile.compare(letters)
-            are_distinct = len(set(texts_of(row)) - {""}) == filled_count(letters)
-            is_description = index == header + 1 and wrong > 1 and not right and are_distinct
+            is_varied = 2 * len(set(texts_of(row)) - {""}) > filled_count(letters)
+            is_description = index == data and wrong > 1 and not right and is_varied
             is_units = self._are_units(index)
             if not (is_ruled_line(row) or is_units or is_description):
                 break
@@ -307,6 +331,28 @@ def _with_marks_as_names(rows: Sequence[Row], outlines: Sequence[str]) -> list[s
                 for letter, text in pairs
             )
     return result
+
+
+def _as_data(rows: Sequence[Row], outlines: Sequence[str], profile: Profile) -> list[str]:
+    """Below a full row of names, "absent" is a missing value and "7 (agree)" a number."""
+    result, has_names = list(outlines), False
+    for index, letters in enumerate(outlines):
+        if letters and profile.compare(letters)[1]:
+            lenient = profile.lenient(rows[index])
+            if lenient and (has_names or _recurs(rows, index, profile)):
+                result[index] = lenient
+            is_title = _has_leading_space(rows[index]) or is_caption(texts_of(rows[index])[0])
+            is_full = filled_count(letters) == profile.width > 1 and not profile.compare(letters)[0]
+            has_names |= is_full and not is_title
+    return result
+
+
+def _recurs(rows: Sequence[Row], index: int, profile: Profile) -> bool:
+    """Whether a row's words stand in their columns of values again, in another row."""
+    own = texts_of(rows[index])
+    places = [place for place, letter in enumerate(profile.letters[: len(own)]) if letter in VALUES]
+    others = (texts for texts in map(texts_of, rows[index + 1 :]) if len(texts) == len(own))
+    return any(texts != own and any(texts[p] == own[p] != "" for p in places) for texts in others)
 
 
 def _has_leading_space(row: Row) -> bool:

@@ -22,7 +22,6 @@ from core.data.reading.rows import (
     outline,
     texts_of,
 )
-from core.data.reading.totals import subtotal_column
 from core.data.table import distinct_names
 from core.errors import ReadError
 from core.wording import count
@@ -42,17 +41,20 @@ class Layout:
     is_named: tuple[bool, ...]
     profile: Profile
     top: Top
-    skip_footer: int | None
     titles: tuple[str, ...]
-    units: tuple[str, ...]
     # Whether the header lacks a name for the first column, as R writes it.
     has_row_names: bool
-    # The column in which a label such as "North Total" marks a row to skip.
-    subtotal_column: int | None
     # Whether each whole line stands in quotes.
     is_wrapped: bool = False
     # Where each column starts and ends on a line, if spaces line the columns up.
     spans: tuple[tuple[int, int], ...] = ()
+    # Whether text stands in quotes and numbers do not, as R writes them.
+    quotes_text: bool = False
+
+    @property
+    def first_row(self) -> int:
+        """The header or, without one, the first row of data. Rows above it are skipped."""
+        return self.top.data if self.top.header is None else self.top.header
 
     @property
     def is_clearly_a_table(self) -> bool:
@@ -122,13 +124,8 @@ def layout_of(sample: Sample, options: ReadOptions, separator: str | None) -> La
         tuple(map(bool, names)),
         replace(sample.profile, letters=sample.profile.letters.ljust(width, WORD)),
         top,
-        options.skip_footer,
         titles=captions(sample.rows[:first]),
-        units=captions(sample.rows[first + 1 : top.data]),
         has_row_names=top.header is not None and len(sample.names(first)) > len(sample.rows[first]),
-        subtotal_column=None
-        if options.skip_footer == 0
-        else subtotal_column(sample.rows[top.data :], sample.outlines[top.data :]),
     )
 
 

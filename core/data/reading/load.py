@@ -1,18 +1,22 @@
 """From a file or the clipboard to a table in memory."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from core.arrays import Floats, Texts
 from core.data import limits
-from core.data.cells.codes import Extremes
+from core.data.reading.blocks import Block, reason_array, with_reasons
+from core.data.reading.describe import describe, extremes_of, strays_in
 from core.data.reading.formats import is_workbook, open_source, reading_errors
-from core.data.reading.notes import describe, strays_in
-from core.data.reading.options import Loaded, ReadOptions
+from core.data.reading.options import ReadOptions
+from core.data.reading.originals import Originals
+from core.data.reading.result import Loaded
 from core.data.reading.scan import Scan
 from core.data.reading.sources import Source, text_source
-from core.data.table import Column, Table
+from core.data.table import Column, distinct_names
 from core.wording import quoted
 
 _DEFAULTS = ReadOptions()
@@ -34,10 +38,10 @@ def read_text(text: str, options: ReadOptions = _DEFAULTS) -> Loaded:
 
 
 def _load(source: Source, options: ReadOptions) -> Loaded:
-    scan = Scan(source, options)
+    scan, layout = Scan(source, options), source.layout
     while True:
-        piles = [_Pile() for _ in source.layout.names]
-        for piece in scan.tables():
+        piles, blocks = [_Pile() for _ in layout.names], list[Block]()
+        for block, piece in scan.tables():
             if scan.row_count * len(piles) > limits.MAX_CELLS:
                 raise limits.TooLargeError(
                     f"The table has more than {limits.MAX_CELLS:,} cells, the most that can be "
@@ -45,23 +49,43 @@ def _load(source: Source, options: ReadOptions) -> Loaded:
                 )
             for pile, column in zip(piles, piece.columns, strict=True):
                 pile.add(column)
+            blocks += [block] * isinstance(block.content, str)
         if scan.settle():
             break
-    layout = source.layout
-    columns = []
-    for pile, name, how in zip(piles, layout.names, scan.plan.conventions, strict=True):
-        columns.append(how.column(name, *pile.finish(options.max_rows)))
-    table = Table(without_padding(columns, layout.is_named))
-    extremes = {column.name: Extremes.of(column.values) for column in table.columns}
-    return Loaded(table, describe(scan, table, strays_in(table), extremes))
+    # Text is kept, since its file may change. A sheet is in memory already, and smaller as it is.
+    originals = Originals(layout, lambda: blocks or (block for block, _ in source.blocks()))
+    columns = [
+        replace(how.column(name, *piles[place].finish()), written=originals.column(place))
+        for place, (name, how) in enumerate(zip(layout.names, scan.plan.conventions, strict=True))
+    ]
+    # A nameless column of marks such as NA has content too.
+    has_marks = [bool(tally.marks) for tally in scan.tallies]
+    columns = [*without_padding(columns, layout.is_named, has_marks), *_overflow_column(scan)]
+    table = with_reasons(columns, reason_array(scan.rows.reasons, scan.row_count))
+    if options.max_rows is not None:
+        table = table.take(slice(options.max_rows))
+    return Loaded(table, describe(scan, table, strays_in(table), extremes_of(table), table))
 
 
-def without_padding(columns: list[Column], is_named: tuple[bool, ...]) -> tuple[Column, ...]:
+def _overflow_column(scan: Scan) -> list[Column]:
+    if not scan.rows.overflow:
+        return []
+    texts = np.full(scan.row_count, None)
+    texts[list(scan.rows.overflow)] = list(scan.rows.overflow.values())
+    return [Column.of_texts(distinct_names([*scan.source.layout.names, ""])[-1], texts)]
+
+
+def without_padding(
+    columns: list[Column], is_named: Sequence[bool], has_marks: Sequence[bool]
+) -> tuple[Column, ...]:
     """Drop columns with no name and no content. Without a header, only those at the sides."""
     kept = [
         place
         for place, column in enumerate(columns)
-        if is_named[place] or column.texts is not None or not np.isnan(column.values).all()
+        if is_named[place]
+        or has_marks[place]
+        or column.texts is not None
+        or not np.isnan(column.values).all()
     ] or list(range(len(columns)))
     return tuple(columns[p] for p in (kept if any(is_named) else range(kept[0], kept[-1] + 1)))
 
@@ -85,12 +109,12 @@ class _Pile:
         if piece.texts is not None:
             self._texts.append((start, piece.texts))
 
-    def finish(self, most: int | None) -> tuple[Floats, Texts | None]:
+    def finish(self) -> tuple[Floats, Texts | None]:
         self._values.resize(self._length, refcheck=False)
         if not self._texts:
-            return self._values[:most], None
+            return self._values, None
         texts = np.full(self._length, None)
         while self._texts:
             start, piece = self._texts.pop()
             texts[start : start + len(piece)] = piece
-        return self._values[:most], texts[:most]
+        return self._values, texts

@@ -1,10 +1,10 @@
-"""What the user asks of the reader, and what the reader answers."""
+"""What the user asks of the reader."""
 
 from dataclasses import dataclass, replace
 from typing import Any
 
 from core.data.cells.conventions import ColumnOptions
-from core.data.table import Table
+from core.data.cells.settings import column_setting
 
 # Any run of spaces and tabs; a tab or two spaces or more; none at all.
 SPACES, WIDE_SPACES, ONE_COLUMN = " ", "  ", ""
@@ -30,7 +30,7 @@ class ReadOptions:
     header: bool | None = None
     # Rows above the header (or the data, if there is none), empty ones included.
     skip_rows: int | None = None
-    # Filled rows below the data.
+    # Filled rows below the data. With 0, no row is taken for a summary or a footnote.
     skip_footer: int | None = None
     decimal: str | None = None
     day_first: bool | None = None
@@ -39,48 +39,32 @@ class ReadOptions:
     columns: tuple[ColumnOptions, ...] = ()
     # Stop after this many rows, for a preview.
     max_rows: int | None = None
+    # Whether to exclude the rows that may be a summary or another table.
+    exclude_doubtful: bool | None = None
 
     def with_column(self, name: str, **changes: Any) -> "ReadOptions":
-        """These options with `kind`, `decimal` or `day_first` set for one column."""
+        """These options with fields of `ColumnOptions` set for one column."""
         before = next((each for each in self.columns if each.name == name), ColumnOptions(name))
-        others = tuple(each for each in self.columns if each.name != name)
+        others = tuple(each for each in self.columns if each is not before)
         return replace(self, columns=(*others, replace(before, **changes)))
 
+    def with_setting(self, column: str | None, setting: str) -> "ReadOptions":
+        """These options with a `Choice` taken, for a column or for the whole file."""
+        if column is not None:
+            return self.with_column(column, **column_setting(setting))
+        name, _, value = setting.partition(":")
+        if name in ("include-rows", "exclude-rows"):
+            return replace(self, exclude_doubtful=name == "exclude-rows")
+        if name == "keep-totals":
+            return replace(self, skip_footer=0)
+        if name in ("missing", "keep-codes"):
+            return replace(self, missing=(*self.missing, value))
+        # The names change with the layout, so what was said about columns no longer applies.
+        header = {"header": True, "start": None}.get(name, False)
+        separator = "," if name == "split-commas" else self.separator
+        return replace(self, columns=(), header=header, skip_rows=int(value), separator=separator)
 
-@dataclass(frozen=True)
-class Assumption:
-    """Something that could be read two ways. Reading again with `options` takes the other."""
-
-    # None when it concerns the whole file.
-    column: str | None
-    sentence: str
-    # The label of a button: "Read as month first".
-    alternative: str
-    options: ReadOptions
-
-
-@dataclass(frozen=True)
-class Reading:
-    """How a table was read. `notes` include the sentences of the `assumptions`."""
-
-    options: ReadOptions = ReadOptions()
-    sheets: tuple[str, ...] = ()
-    sheet: str | None = None
-    # None for a workbook, and the encoding also for the clipboard.
-    encoding: str | None = None
-    separator: str | None = None
-    header: bool = True
-    skip_rows: int = 0
-    skip_footer: int = 0
-    decimal: str = "."
-    day_first: bool = False
-    columns: tuple[ColumnOptions, ...] = ()
-    summary: str = ""
-    notes: tuple[str, ...] = ()
-    assumptions: tuple[Assumption, ...] = ()
-
-
-@dataclass(frozen=True)
-class Loaded:
-    table: Table
-    reading: Reading
+    def has_layout_of(self, other: "ReadOptions") -> bool:
+        """Whether both cut a file into the same rows and cells, however they read those."""
+        names = ("sheet", "encoding", "separator", "header", "skip_rows", "skip_footer")
+        return all(getattr(self, name) == getattr(other, name) for name in names)

@@ -4,7 +4,25 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from core.data.reading.rows import DATE, EMPTY, NUMBER, VALUES, WORD, filled_count, value_count
+from core.data.cells.forms import form_of
+from core.data.cells.marks import DITTO_MARKS, is_absence, is_bound
+from core.data.cells.shapes import shape_of
+from core.data.reading.rows import (
+    DATE,
+    EMPTY,
+    MARK,
+    NUMBER,
+    VALUES,
+    WORD,
+    Row,
+    filled_count,
+    outline,
+    texts_of,
+    value_count,
+)
+
+# Under a header, "1000 t" is a unit.
+_UNIT_FACTORS = ("1000", "1 000", "1,000", "'000", "000", "100 ")
 
 
 @dataclass(frozen=True)
@@ -54,6 +72,23 @@ class Profile:
         ]
         right = sum(wanted == found for wanted, found in pairs)
         return right, len(pairs) - right
+
+    def lenient(self, row: Row) -> str:
+        """The row's outline, if its words in columns of values are all such as rows of data have.
+
+        Those are numbers with a label or unit, and reasons for a missing value. Otherwise "".
+        """
+        letters, changed = list(outline(row)), False
+        for place, (wanted, text) in enumerate(zip(self.letters, texts_of(row), strict=False)):
+            if wanted in VALUES and letters[place] == WORD:
+                changed = True
+                if is_absence(text) or is_bound(text) or text in DITTO_MARKS:
+                    letters[place] = MARK
+                elif form_of(shape_of(text)).is_annotated and not text.startswith(_UNIT_FACTORS):
+                    letters[place] = NUMBER
+                else:
+                    return ""
+        return "".join(letters) * changed
 
     def is_data(self, letters: str) -> bool:
         right, wrong = self.compare(letters)

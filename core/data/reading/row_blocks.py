@@ -53,11 +53,8 @@ def declared_source(
         is_named=(True,) * len(names),
         profile=Profile(letters),
         top=Top(0, 1),
-        skip_footer=options.skip_footer or 0,
         titles=(),
-        units=(),
         has_row_names=False,
-        subtotal_column=None,
     )
 
     def blocks() -> Iterator[tuple[Block, float]]:

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
-from core.data.cells.batch import as_text, classify
-from core.data.cells.conventions import Seen
+from core.data.cells.forms import Seen, form_of
 from core.data.cells.marks import COMMENT_SIGNS, is_missing_number, trimmed
 from core.data.cells.shapes import NARROW
 from core.data.reading.options import ONE_COLUMN, SPACES, WIDE_SPACES
+from core.data.written import as_text
 from core.errors import ReadError
 
 # Cells are text, but for those that a workbook holds as numbers or dates.
@@ -19,6 +19,7 @@ Row = Sequence[object]
 # A row's outline has one of these letters for each cell.
 NUMBER, DATE, WORD, MARK, EMPTY = "NDWM_"
 VALUES = NUMBER + DATE
+_LETTERS = {Seen.WORD: WORD, Seen.DATE: DATE, Seen.TIME: DATE}
 
 # The unit separator, for a library that wants a separator where the file has none.
 NO_SEPARATOR = "\x1f"
@@ -54,6 +55,10 @@ def split_rows(text: str, separator: str) -> list[list[str]]:
         done = 0
         try:
             for row in reader:
+                spanned = lines[start + done : start + reader.line_num]
+                if (len(spanned) > 1 or delimiter in row) and _are_rows(spanned, rows, delimiter):
+                    rows.append(_split_bare(spanned[0], delimiter))
+                    break
                 is_literal = lines[start + done].startswith(_QUOTED_SIGNS)
                 rows.append(LiteralRow(row) if is_literal else row)
                 done = reader.line_num
@@ -64,9 +69,27 @@ def split_rows(text: str, separator: str) -> list[list[str]]:
     return rows
 
 
+def _are_rows(lines: Sequence[str], above: Sequence[Row], delimiter: str) -> bool:
+    """Whether each line is a whole row, though a ditto or inch mark seems to quote across them."""
+    if len(lines) == 1:
+        cells = lines[0].split(delimiter)
+        return bool(above) and len(cells) == len(above[-1]) and cells.count('"') > 1
+    outlines = [outline(_split_loosely(line, delimiter)) for line in lines if line.strip()]
+    whole = [letters for letters in outlines if len(letters) == len(outlines[0]) > 1]
+    if 3 * len(whole) <= 2 * len(outlines):
+        return False
+    # Prose may hold as many separators by chance, but not with values in the same places.
+    values = [column.count(NUMBER) + column.count(DATE) for column in zip(*whole, strict=True)]
+    return 3 * max(values) >= 2 * len(whole) or all('"' in ln.split(delimiter) for ln in lines)
+
+
+def _split_bare(line: str, delimiter: str) -> list[str]:
+    return [unquoted(cell) for cell in line.split(delimiter)]
+
+
 def _split_loosely(line: str, delimiter: str) -> list[str]:
     if line.count('"') % 2:
-        return [unquoted(cell) for cell in line.split(delimiter)]
+        return _split_bare(line, delimiter)
     try:
         return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
     except csv.Error as error:
@@ -98,8 +121,11 @@ def outline(row: Row) -> str:
 def _letter(shape: str) -> str:
     if not (shape := trimmed(shape)):
         return EMPTY
-    seen = classify(shape)
-    return MARK if seen is None else {Seen.WORD: WORD, Seen.DATE: DATE}.get(seen, NUMBER)
+    form = form_of(shape)
+    if form.seen is None:
+        return MARK
+    # By itself, "5 kg" or "2019 est" may as well name a column.
+    return WORD if form.is_annotated else _LETTERS.get(form.seen, NUMBER)
 
 
 def is_repeat_of(header: Sequence[str], row: Row) -> bool:

@@ -1,23 +1,56 @@
 """One pass over all blocks of a source. Reading into memory and streaming share it."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from core.data import limits
 from core.data.cells.batch import Batch
 from core.data.cells.codes import declared_codes
-from core.data.cells.conventions import ColumnOptions, Convention, Seen, Tally, choose_conventions
-from core.data.reading.blocks import Block, Parsed, Plan, convert, cut_carefully, parse_block
+from core.data.cells.conventions import ColumnOptions, Context, Convention
+from core.data.cells.dates import DateStyle
+from core.data.cells.decisions import Decision, context_of, decide
+from core.data.cells.forms import Seen
+from core.data.cells.tally import Tally
+from core.data.reading.blocks import (
+    Block,
+    Evidence,
+    Parsed,
+    Plan,
+    cut_carefully,
+    parse_block,
+    parsed,
+    tallies_of,
+)
+from core.data.reading.encodings import encoding_named
+from core.data.reading.excerpts import Excerpt
 from core.data.reading.options import ReadOptions
 from core.data.reading.sources import TASK, Source
-from core.data.reading.tidy import Oddities
-from core.data.table import Column, Kind, Table
+from core.data.reading.summaries import find_summaries
+from core.data.table import Column, Kind, Reason, Table
+from core.errors import ReadError
 from core.parallel import in_order
 from core.progress import report
 
 DATE_NAME = re.compile(r"(?<!candi)(?<!man)date(?![a-z])|datum|fecha|^day$|yyyymmdd", re.IGNORECASE)
+# A long file's summaries are told from the first and last few of its columns of numbers.
+_SUMMED_IN_SHORT, _SUMMED_IN_LONG = 40, 6
+
+
+@dataclass
+class Rows:
+    """What a pass found about rows, which are counted from 0 as in the table."""
+
+    reasons: dict[int, Reason] = field(default_factory=dict)
+    overflow: dict[int, str] = field(default_factory=dict)
+    short: list[int] = field(default_factory=list)
+    joined: list[int] = field(default_factory=list)
+    namesakes: list[int] = field(default_factory=list)
+    # The block in which another table starts, its place there, and how sure that is.
+    other_table: tuple[int, int, Reason] | None = None
 
 
 class Scan:
@@ -28,73 +61,119 @@ class Scan:
         pieces = list(scan.tables())
         if scan.settle():
             break
+
+    Summary rows are known only at the end. Then `rows.reasons` has them, and so do later passes.
     """
 
     def __init__(self, source: Source, options: ReadOptions) -> None:
-        self.source = source
-        self.options = options
+        layout = source.layout
+        if source.format_name:
+            # A statistics program stores only cases, never totals or footnotes.
+            options = replace(options, skip_footer=options.skip_footer or 0)
+        with encoding_named(source.encoding_is_assumed):
+            self.source, self.options = source, with_exact_names(options, layout.names)
         # The codes that the file itself names, unless an empty mark turns them down.
-        declared = () if "" in options.missing else declared_codes(source.layout.titles)
-        self.declared = tuple(code for code in declared if code not in options.missing)
-        missing = options.missing + self.declared
-        head, _ = next(source.blocks())
-        self._head, self._head_oddities = cut_carefully(head, source.layout, missing)
-        self._head_tallies = [batch.tally() for batch in self._head]
-        self.wishes = _wishes(source.layout.names, options)
+        self.declared = declared_codes(layout.titles)
+        missing = missing_marks(options, self.declared)
+        self.plan = Plan(layout, (), missing, options.skip_footer, options.exclude_doubtful)
+        self._first, _ = next(source.blocks())
+        self._head = cut_carefully(self._first, self.plan)
+        self._head_tallies = tallies = tallies_of(self._head, self.plan, is_careful=True)
+        self.wishes = [
+            replace(wish, kind=wish.kind or Kind.TEXT) if wish.name in source.text_columns else wish
+            for wish in wishes_for(layout.names, self.options)
+        ]
         # The columns whose numbers, such as 20240131, are dates by their name and their digits.
         self.packed_dates = [
             wish.name
-            for wish, batch, tally in zip(self.wishes, self._head, self._head_tallies, strict=True)
-            if wish.kind is None and DATE_NAME.search(wish.name) and _are_packed_dates(batch, tally)
+            for wish, cells, tally in zip(self.wishes, self._head.cells, tallies, strict=True)
+            if wish.kind is None and DATE_NAME.search(wish.name)
+            if isinstance(cells, Batch) and _are_packed_dates(cells, tally)
         ]
         self.wishes = [
             replace(wish, kind=Kind.DATE) if wish.name in self.packed_dates else wish
             for wish in self.wishes
         ]
-        adorned = (p for p, tally in enumerate(self._head_tallies) if tally.counts[Seen.ADORNED])
-        conventions = self._choose(self._head_tallies)
-        self.plan = Plan(source.layout, conventions, missing, frozenset(adorned))
-        # What the latest pass met.
-        self.tallies: list[Tally] = self._head_tallies
-        self.oddities = Oddities()
-        self.row_count = 0
-
-    def tables(self) -> Iterator[Table]:
-        """Each block as a table, in order."""
+        self.context = Context(layout.separator, quotes_text=layout.quotes_text)
+        self.decisions: list[Decision] = []
+        self._decided: list[Tally] | None = None
         self.restart()
-        for parsed, fraction in in_order(self._parse, self.source.blocks()):
-            self.count(parsed.tallies, parsed.oddities, len(parsed.columns[0]))
+        self.tallies = tallies
+        places = range(len(tallies))
+        self.plan = replace(
+            self._planned(),
+            careful=frozenset(p for p in places if tallies[p].counts[Seen.ADORNED]),
+            whole=frozenset(
+                p for p in places if tallies[p].numbers == tallies[p].counts[Seen.NUMBER]
+            ),
+        )
+
+    def blocks(self) -> Iterator[tuple[Block, float]]:
+        for number, (block, fraction) in enumerate(self.source.blocks()):
+            yield replace(block, number=number), fraction
+
+    def tables(self) -> Iterator[tuple[Block, Table]]:
+        """Each block and its table, in order."""
+        self.restart()
+        for block, found, fraction in in_order(self._parse, self.blocks()):
+            self.count(found.evidence)
             report(TASK, fraction)
-            yield Table(tuple(parsed.columns))
+            yield block, found.table
             if self.options.max_rows is not None and self.row_count >= self.options.max_rows:
                 return
 
     def head(self) -> Parsed:
         """The first block, under the conventions as they now stand."""
-        return Parsed(convert(self._head, self.plan), self._head_tallies, self._head_oddities)
+        return parsed(self._first, self.plan, self._head, self._head_tallies)
 
     def restart(self) -> None:
         self.tallies = [Tally()] * len(self.wishes)
-        self.oddities = Oddities()
+        self.rows = Rows()
         self.row_count = 0
+        self._starts: list[int] = []
+        self._excerpts: list[Excerpt] = []
 
-    def count(self, tallies: Sequence[Tally], oddities: Oddities, rows: int) -> None:
+    def count(self, evidence: Evidence) -> None:
         """Add what the next block showed, wherever it was parsed."""
-        self.tallies = [a + b for a, b in zip(self.tallies, tallies, strict=True)]
-        self.oddities.extend(oddities, self.row_count)
-        self.row_count += rows
+        self.tallies = [a + b for a, b in zip(self.tallies, evidence.tallies, strict=True)]
+        rows, tidy, start = self.rows, evidence.tidy, self.row_count
+        rows.reasons |= {start + row: reason for row, reason in tidy.reasons.items()}
+        rows.overflow |= {start + row: text for row, text in tidy.overflow.items()}
+        rows.short += [start + row for row in tidy.short if row not in tidy.reasons]
+        rows.joined += [start + row for row in tidy.joined if row not in tidy.reasons]
+        if evidence.other_table and not rows.other_table:
+            rows.other_table = (evidence.number, *evidence.other_table)
+        if evidence.excerpt is not None:
+            self._excerpts.append(evidence.excerpt.below(start))
+            if sum(map(len, self._excerpts)) > 2 * limits.MAX_SUMMARY_ROWS:
+                raise ReadError(
+                    f"Over {limits.MAX_SUMMARY_ROWS:,} rows look like totals, which is too many "
+                    "to check. Remove them, or give --skip-footer 0 to fit every row."
+                )
+        self._starts.append(start)
+        self.row_count += evidence.length
 
     def settle(self) -> bool:
         """Whether the pass stands. If a later block overturned a convention, pass again."""
-        used, wanted = self.plan.conventions, self._choose(self.tallies)
-        pairs = enumerate(zip(used, wanted, strict=True))
+        used, wanted = self.plan, self._planned()
+        pairs = enumerate(zip(used.conventions, wanted.conventions, strict=True))
         wrong = {place for place, (one, other) in pairs if _essence(one) != _essence(other)}
-        self.plan = replace(self.plan, conventions=wanted, careful=self.plan.careful | wrong)
+        self.plan = replace(wanted, careful=used.careful | wrong)
+        if (
+            (other := self.rows.other_table)
+            and not used.other_table
+            and len(self._starts) > other[0] + 1
+        ):
+            self.plan = replace(self.plan, other_table=(other[0], other[2]))
+            return False
+        if not wrong:
+            self._find_summaries()
         return not wrong
 
-    def side_notes(self, tallies: Sequence[Tally]) -> list[int]:
+    def side_notes(self) -> list[int]:
         """The nameless columns right of the table that hold a few numbers, as working does."""
-        named, rows = self.source.layout.is_named, max(tally.filled for tally in tallies)
+        tallies, named = self.tallies, self.source.layout.is_named
+        rows = max(tally.filled for tally in tallies)
         last = max((place for place, is_named in enumerate(named) if is_named), default=len(named))
         return [
             place
@@ -103,43 +182,96 @@ class Scan:
             if self.wishes[place].kind is None
         ]
 
-    def _choose(self, tallies: Sequence[Tally]) -> tuple[Convention, ...]:
-        continental = self.source.layout.separator == ";"
+    def _planned(self) -> Plan:
         wishes = list(self.wishes)
-        for place in self.side_notes(tallies):
+        for place in self.side_notes():
             wishes[place] = replace(wishes[place], kind=Kind.TEXT)
-        return tuple(choose_conventions(tallies, wishes, continental=continental))
+        # A file of one block has shown everything at the start.
+        if self._decided != [*self.tallies, *wishes]:
+            self._decided = [*self.tallies, *wishes]  # type: ignore[list-item]
+            base = Context(self.context.separator, quotes_text=self.context.quotes_text)
+            self.context = context_of(self.tallies, wishes, base)
+            self.decisions = [
+                decide(tally, wish, self.context)
+                for tally, wish in zip(self.tallies, wishes, strict=True)
+            ]
+        conventions = tuple(decision.convention for decision in self.decisions)
+        has_numbers = [
+            how.kind is Kind.NUMBER and tally.filled > 0 and self.options.skip_footer != 0
+            for how, tally in zip(conventions, self.tallies, strict=True)
+        ]
+        summed = summed_places(has_numbers, is_short=self._first.is_last)
+        return replace(self.plan, conventions=conventions, summed=summed)
 
-    def _parse(self, item: tuple[Block, float]) -> tuple[Parsed, float]:
+    def _find_summaries(self) -> None:
+        if not self._excerpts:
+            return
+        found = find_summaries(Excerpt.joined(self._excerpts))
+        self._excerpts, self.rows.namesakes = [], found.namesakes
+        by_block: dict[int, dict[int, Reason]] = {}
+        for row, doubted in found.reasons.items():
+            if reason := self.plan.answered(doubted):
+                block = bisect_right(self._starts, row) - 1
+                self.rows.reasons[row] = reason
+                by_block.setdefault(block, {})[row - self._starts[block]] = reason
+        self.plan = replace(self.plan, summaries=by_block)
+
+    def _parse(self, item: tuple[Block, float]) -> tuple[Block, Parsed, float]:
         block, fraction = item
-        return self.head() if block.is_first else parse_block(block, self.plan), fraction
+        return block, self.head() if block.is_first else parse_block(block, self.plan), fraction
+
+
+def missing_marks(options: ReadOptions, declared: Sequence[str]) -> tuple[str, ...]:
+    return options.missing if "" in options.missing else (*options.missing, *declared)
+
+
+def summed_places(has_numbers: Sequence[bool], *, is_short: bool) -> tuple[int, ...]:
+    places = [place for place, has in enumerate(has_numbers) if has]
+    half = (_SUMMED_IN_SHORT if is_short else _SUMMED_IN_LONG) // 2
+    return tuple(dict.fromkeys(places[:half] + places[-half:]))
 
 
 def _are_packed_dates(batch: Batch, tally: Tally) -> bool:
-    if not 0 < tally.numbers == tally.filled:
+    if not 0 < tally.numbers == tally.counts[Seen.NUMBER] > tally.counts[Seen.WORD]:
         return False
     numbers, days = (batch.convert(Convention(kind))[0] for kind in (Kind.NUMBER, Kind.DATE))
     are_dates = (numbers > 18e6) & (numbers < 22e6) & ~np.isnan(days)
-    return int(are_dates.sum()) == tally.filled
+    return int(are_dates.sum()) >= tally.numbers
 
 
-def _essence(convention: Convention) -> object:
+def _essence(how: Convention) -> object:
     """The part of a convention that bears on the values."""
-    return convention.kind, {
-        Kind.NUMBER: (convention.decimal, convention.unit),
-        Kind.DATE: convention.day_first,
-        Kind.TEXT: (convention.na_is_code, convention.respellings),
-    }[convention.kind]
+    return how.kind, {
+        Kind.NUMBER: replace(how, dates=DateStyle()),
+        Kind.DATE: how.dates,
+        Kind.TEXT: (how.na_is_level, how.respellings),
+    }[how.kind]
 
 
-def _wishes(names: Sequence[str], options: ReadOptions) -> list[ColumnOptions]:
-    wishes = {name: ColumnOptions(name, None, options.decimal, options.day_first) for name in names}
-    if options.columns:
-        table = Table(tuple(Column.of_numbers(name, []) for name in names))
-        for given in options.columns:
-            name = table.find(given.name).name
-            day_first = options.day_first if given.day_first is None else given.day_first
-            wishes[name] = ColumnOptions(
-                name, given.kind, given.decimal or options.decimal, day_first
-            )
-    return list(wishes.values())
+def with_exact_names(options: ReadOptions, names: Sequence[str]) -> ReadOptions:
+    """`options` with each column named as the table spells it."""
+    if not options.columns:
+        return options
+    table, exact = Table(tuple(Column.of_numbers(name, []) for name in names)), options
+    for given in options.columns:
+        said = {key: value for key, value in vars(given).items() if value is not None}
+        others = tuple(each for each in exact.columns if each is not given)
+        said["name"] = table.find(given.name).name
+        exact = replace(exact, columns=others).with_column(**said)
+    return exact
+
+
+def wishes_for(names: Sequence[str], options: ReadOptions) -> list[ColumnOptions]:
+    """What `options` say about each of these columns, by its name or for the whole file."""
+    given = {each.name: each for each in options.columns}
+    wishes = (given.get(name) or ColumnOptions(name) for name in names)
+    if options.decimal is None and options.day_first is None:
+        return list(wishes)
+    return [
+        replace(
+            wish,
+            decimal=wish.decimal or options.decimal,
+            day_first=options.day_first if wish.day_first is None else wish.day_first,
+        )
+        for wish in wishes
+    ]

@@ -27,6 +27,8 @@ from core.errors import ReadError
 from core.wording import count, quoted
 
 _SEPARATOR_LINE = re.compile(r'"?sep=(\\t|[^"\n])"?[,;\t ]*\n', re.IGNORECASE)
+_QUOTED = re.compile(r'"[^"]*"')
+_LINES_COMPARED = 20
 _OTHER_SEPARATORS = re.compile(r"\s*[;|\t]\s*|,\s+|\s+")
 
 
@@ -80,11 +82,22 @@ def _layout_as_written(head: str, options: ReadOptions) -> Layout:
     assert best is not None
     _, separator, sample = best
     layout = layout_of(sample, options, separator)
+    layout = replace(layout, quotes_text=_quotes_text(head, layout))
     if separator in TOKENS:
         return replace(layout, spans=_spans(head.split("\n"), sample, layout))
     if separator == "," and options.separator is None and options.header is None:
         _refuse_split_numbers(head, sample, layout)
     return layout
+
+
+def _quotes_text(head: str, layout: Layout) -> bool:
+    if '"' not in head:
+        return False
+    lines = _QUOTED.sub("", head).split("\n")[layout.first_row :][:_LINES_COMPARED]
+    bare = "".join(map(outline, split_rows("\n".join(lines), layout.separator or "")))
+    # R leaves TRUE and FALSE bare too.
+    words = bare.count(WORD) - sum(line.count("TRUE") + line.count("FALSE") for line in lines)
+    return words <= 0 < value_count(bare) and WORD in layout.profile.letters
 
 
 def _table_rows(sample: Sample) -> list[list[str]]:

@@ -1,6 +1,7 @@
 """Text from a file or the clipboard, as a layout and blocks of whole lines."""
 
 import io
+import re
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import IO, TextIO
 
 from core.data import limits
+from core.data.cells.marks import DITTO_MARKS
 from core.data.reading.blocks import Block
 from core.data.reading.encodings import choose_encoding, open_text
 from core.data.reading.layout import Layout
@@ -102,15 +104,26 @@ def _blocks(file: IO[str], options: ReadOptions) -> Iterator[Block]:
         following = _read_lines(file, max(tail_length, BLOCK_LENGTH))
         if len(following) < tail_length:
             break
-        yield Block(current, is_first, start=start)
-        current, is_first, start = following, False, (position, 0)
+        ditto = _ditto_lines(following, 0)
+        yield Block(current + following[:ditto], is_first, start=start)
+        current, is_first, start = following[ditto:], False, (position, ditto)
     # DOS ends a file with this character.
     current = (current + following).rstrip("\x1a")
     cut = current.rfind("\n", 0, max(0, len(current) - tail_length)) + 1
-    if cut and not is_first and current.count('"', 0, cut) % 2 == 0:
+    cut = _ditto_lines(current, cut)
+    if 0 < cut < len(current) and not is_first and current.count('"', 0, cut) % 2 == 0:
         yield Block(current[:cut], start=start)
-        current, start = current[cut:], (start[0], cut)
+        current, start = current[cut:], (start[0], start[1] + cut)
     yield Block(current, is_first, is_last=True, start=start)
+
+
+def _ditto_lines(text: str, start: int) -> int:
+    """Where the lines with ditto marks from `start` on end. They belong with the line above."""
+    while (end := text.find("\n", start)) >= 0 and end + 1 < len(text):
+        if DITTO_MARKS.isdisjoint(re.split(r"[,;|\s]+", text[start:end].replace('""""', '"'))):
+            break
+        start = end + 1
+    return start
 
 
 def _read_lines(file: IO[str], length: int) -> str:

@@ -1,16 +1,18 @@
-"""Rows of any length into columns, with an account of each row that did not fit."""
+"""Rows of any length into columns. Every filled row stays, with a `Reason` if it is no data."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from core.data import limits
 from core.data.cells.marks import COMMENT_SIGNS, trimmed
-from core.data.reading.captions import footer_start
+from core.data.reading.captions import is_footnote
 from core.data.reading.layout import Layout, captions
+from core.data.reading.other_tables import ROWS_COMPARED, other_table_reason
 from core.data.reading.rows import (
     TOKENS,
     WORD,
     Row,
+    filled_count,
     is_blank,
     is_comment,
     is_repeat_of,
@@ -20,96 +22,97 @@ from core.data.reading.rows import (
     unquoted,
     value_count,
 )
-from core.data.reading.totals import speaks_of_sum
+from core.data.table import Reason
 from core.errors import ReadError
 from core.wording import quoted
 
 # Stands for a cell that a sheet holds as a number or a date. No trimmed text equals it.
 _A_VALUE = "\0"
+_LONGEST_FOOTER = 100
 
 
 @dataclass
-class Occurrences:
-    """How many rows show something, and the first of them, counting the table's rows from 0."""
+class Tidy:
+    """The filled rows of a block, each as wide as the table. Rows are counted from 0."""
 
-    count: int = 0
-    first: int = 0
-
-    def __bool__(self) -> bool:
-        return self.count > 0
-
-    def add(self, row: int, count: int = 1) -> None:
-        self.first = self.first if self else row
-        self.count += count
-
-    def extend(self, other: "Occurrences", first_row: int) -> None:
-        self.add(first_row + other.first, other.count)
-
-
-@dataclass
-class Oddities:
-    comments: int = 0
-    repeated_headers: int = 0
-    subtotals: int = 0
-    # Rows that ended early, and whose last cells are empty.
-    short: Occurrences = field(default_factory=Occurrences)
-    # Rows with a text that held the separator.
-    joined: Occurrences = field(default_factory=Occurrences)
-    # Rows whose cells cannot be told apart. Their whole text is in the first cell.
-    unplaced: Occurrences = field(default_factory=Occurrences)
-    # Rows with words after their last cell, and one such remark.
-    remarked: Occurrences = field(default_factory=Occurrences)
-    remark: str = ""
-    footer: tuple[str, ...] = ()
-    footer_rows: int = 0
-    footer_has_values: bool = False
-
-    def extend(self, other: "Oddities", first_row: int) -> None:
-        self.comments += other.comments
-        self.repeated_headers += other.repeated_headers
-        self.subtotals += other.subtotals
-        for name in ("short", "joined", "unplaced", "remarked"):
-            getattr(self, name).extend(getattr(other, name), first_row)
-        self.remark = self.remark or other.remark
-        self.footer += other.footer
-        self.footer_rows += other.footer_rows
-        self.footer_has_values |= other.footer_has_values
+    rows: list[Row] = field(default_factory=list)
+    reasons: dict[int, Reason] = field(default_factory=dict)
+    # What stood past the last column.
+    overflow: dict[int, str] = field(default_factory=dict)
+    # Rows that ended early, and rows with a text that held the separator.
+    short: list[int] = field(default_factory=list)
+    joined: list[int] = field(default_factory=list)
+    # Rows that follow an empty one.
+    gaps: list[int] = field(default_factory=list)
+    # For each row, its place among all rows of the block.
+    places: list[int] = field(default_factory=list)
 
 
-def tidy_rows(
-    rows: Sequence[Row], lines: Sequence[str], layout: Layout, *, is_first: bool, is_last: bool
-) -> tuple[list[Row], Oddities]:
-    """The rows of data, each as wide as the table. `lines` is needed if columns are lined up."""
-    odd = Oddities()
-    if is_last:
-        rows = _without_footer(rows, layout, odd, is_whole=is_first)
+def tidy_rows(rows: Sequence[Row], lines: Sequence[str], layout: Layout, start: int) -> Tidy:
+    """From the row at `start` on. `lines` is needed if columns are lined up."""
     width = len(layout.names)
     most_rows = limits.MAX_SHEET_CELLS // width
     if len(rows) > most_rows and sum(map(any, rows)) > most_rows:
         raise ReadError(f"The table has {width:,} columns, but most rows have far fewer.")
-    spaced, labels = layout.profile.spaced, layout.subtotal_column
-    names = {name.casefold() for name in layout.header}
-    tidy: list[Row] = []
-    for index, row in enumerate(rows):
+    tidy, names = Tidy(), {name.casefold() for name in layout.header}
+    for index in range(start, len(rows)):
+        row = rows[index]
         first = row[0] if row else ""
-        start = trimmed(first).casefold() if isinstance(first, str) else _A_VALUE
-        is_plain = start and not start.startswith(COMMENT_SIGNS) and start not in names
-        if labels is not None and speaks_of_sum("".join(texts_of(row[labels : labels + 1]))):
-            odd.subtotals += 1
-        elif is_plain and len(row) == width:
-            tidy.append(row)
-        elif is_blank(row) or (len(row) != width and is_ruled_line(row)):
-            continue
-        elif start in names and _is_header(row, layout):
-            odd.repeated_headers += 1
-        elif is_comment(row, None if spaced and start[:2] in "# " else width):
-            odd.comments += 1
-        elif len(row) == width:
-            tidy.append(row)
-        else:
-            line = lines[index] if layout.spans else ""
-            tidy.append(_fitted(row, line, layout, odd, len(tidy)))
-    return tidy, odd
+        text = trimmed(first).casefold() if isinstance(first, str) else _A_VALUE
+        is_plain = text and not text.startswith(COMMENT_SIGNS) and text not in names
+        if not is_plain or len(row) != width:
+            if is_blank(row):
+                tidy.gaps += [len(tidy.rows)] * (tidy.gaps[-1:] != [len(tidy.rows)])
+                continue
+            if text in names and _is_header(row, layout):
+                tidy.reasons[len(tidy.rows)] = Reason.HEADER
+            elif is_comment(row, None if layout.profile.spaced and text[:2] in "# " else width):
+                tidy.reasons[len(tidy.rows)] = Reason.NOTE
+            if len(row) != width:
+                row = _fitted(row, lines[index] if layout.spans else "", layout, tidy)
+        tidy.rows.append(row)
+        tidy.places.append(index)
+    gaps = [gap for gap in tidy.gaps if 0 < gap < len(tidy.rows)]
+    # Some files have an empty row after every row. That sets nothing apart.
+    tidy.gaps = gaps if 2 * len(gaps) < len(tidy.rows) else []
+    return tidy
+
+
+def other_table_start(tidy: Tidy, layout: Layout) -> tuple[int, Reason] | None:
+    """Where other names follow an empty row or a title: what is under them is not this table."""
+    rows, reasons = tidy.rows, tidy.reasons
+    titles = [row for row, reason in reasons.items() if reason is Reason.NOTE]
+    for start in sorted({*tidy.gaps, *titles})[-_LONGEST_FOOTER:] if layout.header else ():
+        at = start
+        while at < min(start + 3, len(rows) - 1) and filled_count(outline(rows[at])) == 1:
+            at += 1
+        above, below = (
+            [rows[row] for row in part if row not in reasons or reasons[row] is Reason.UNPLACED]
+            for part in (
+                range(max(0, start - ROWS_COMPARED), start),
+                range(at + 1, min(at + ROWS_COMPARED, len(rows))),
+            )
+        )
+        reason = other_table_reason(above, rows[at], below, layout.profile, layout.header)
+        if reason is Reason.OTHER_TABLE and len(rows) - at > 2 * start:
+            # The larger table may be the one that the user wants.
+            reason = Reason.POSSIBLE_TABLE
+        if reason:
+            return start, reason
+    return None
+
+
+def mark_footnotes(tidy: Tidy, layout: Layout) -> None:
+    rows = tidy.rows
+    last_gap = max(tidy.gaps, default=len(rows))
+    for row in range(len(rows) - 1, max(0, len(rows) - _LONGEST_FOOTER), -1):
+        if tidy.reasons.get(row, Reason.UNPLACED) is Reason.UNPLACED:
+            is_apart = row in tidy.gaps or last_gap < row < last_gap + 5
+            verdict = is_footnote(rows[row], layout.profile, is_apart=is_apart)
+            if verdict:
+                tidy.reasons[row] = Reason.NOTE
+            elif verdict is not None:
+                return
 
 
 def _is_header(row: Row, layout: Layout) -> bool:
@@ -125,43 +128,36 @@ def _is_header(row: Row, layout: Layout) -> bool:
     return False
 
 
-def _without_footer(
-    rows: Sequence[Row], layout: Layout, odd: Oddities, *, is_whole: bool
-) -> Sequence[Row]:
-    if layout.skip_footer is None:
-        end = footer_start(rows, layout.profile, layout.header, is_whole=is_whole)
-    else:
-        filled = [index for index, row in enumerate(rows) if not is_blank(row)]
-        end = [*filled, len(rows)][max(0, len(filled) - layout.skip_footer)]
-    footer = [row for row in rows[end:] if not is_blank(row)]
-    odd.footer, odd.footer_rows = captions(footer), len(footer)
-    odd.footer_has_values = any(layout.profile.compare(outline(row))[0] for row in footer)
-    return rows[:end]
-
-
-def _fitted(row: Row, line: str, layout: Layout, odd: Oddities, number: int) -> Row:
-    width = len(layout.names)
-    cells = texts_of(row)
-    if len(cells) < width and not layout.profile.spaced:
-        if any(layout.is_named[len(cells) :]) or layout.profile.letters[len(cells) :].strip(WORD):
-            odd.short.add(number)
-        return cells + [""] * (width - len(cells))
-    if len(cells) > width:
-        if not any(cells[width:]):
-            return cells[:width]
-        if joined := _joined(cells, layout):
-            if not layout.profile.spaced:
-                odd.joined.add(number)
-            return joined
-        is_remark = not value_count(outline(cells[width:])) or cells[width].startswith("#")
-        if is_remark and not layout.profile.compare(outline(cells[:width]))[1]:
-            odd.remarked.add(number)
-            odd.remark = odd.remark or " ".join(cells[width:]).strip()
-            return cells[:width]
-    elif lined_up := _lined_up(line, layout):
+def _fitted(row: Row, line: str, layout: Layout, tidy: Tidy) -> Row:
+    """A row of another width, with the table's. Nothing in it is lost."""
+    width, profile, number = len(layout.names), layout.profile, len(tidy.rows)
+    cells, glue = texts_of(row), " " if profile.spaced else layout.separator or " "
+    padded = [*row[:width], *[""] * (width - len(row))]
+    surplus = glue.join(cells[width:]).strip(glue)
+    has_values = profile.compare(profile.lenient(row) or outline(row))[0] > 0
+    if number in tidy.reasons or is_ruled_line(row):
+        tidy.reasons.setdefault(number, Reason.NOTE)
+    elif len(cells) > width and not surplus:
+        return padded
+    elif len(cells) > width and (joined := _joined(cells, layout)):
+        tidy.joined += [number] * (not profile.spaced)
+        return joined
+    elif len(cells) < width and (lined_up := _lined_up(line, layout)):
         return lined_up
-    odd.unplaced.add(number)
-    return [" | ".join(cells)] + [""] * (width - 1)
+    elif profile.valued and not has_values and not value_count(outline(row)):
+        tidy.reasons[number] = Reason.NOTE
+    elif len(cells) < width and not profile.spaced:
+        if any(layout.is_named[len(cells) :]) or profile.letters[len(cells) :].strip(WORD):
+            tidy.short.append(number)
+    else:
+        is_remark = surplus and (not value_count(outline(cells[width:])) or surplus[0] == "#")
+        if not is_remark or profile.compare(outline(padded))[1]:
+            tidy.reasons[number] = Reason.UNPLACED
+    if profile.spaced and tidy.reasons.get(number) is Reason.NOTE:
+        return [" ".join(cells), *[""] * (width - 1)]
+    if surplus:
+        tidy.overflow[number] = surplus
+    return padded
 
 
 def _joined(cells: list[str], layout: Layout) -> list[str] | None:

@@ -10,11 +10,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from core.data import limits
-from core.data.cells.batch import as_text
 from core.data.reading.options import ReadOptions
 from core.data.reading.row_blocks import declared_source
 from core.data.reading.rows import DATE, NUMBER, WORD, LiteralRow
 from core.data.reading.sources import TASK, Source
+from core.data.written import as_text
 from core.progress import report
 
 _CELLS_AT_ONCE = 100_000
@@ -60,7 +60,7 @@ def _labelled(variable: Variable) -> tuple[str, NDArray[Any], int]:
     """The column's letter in an outline, its cells, and the length of all its text."""
     values, kind = variable.values, variable.values.dtype.kind
     if kind in "Mm":
-        return DATE if kind == "M" else WORD, values, 0
+        return DATE, values, 0
     if kind == "f" and not variable.labels:
         return NUMBER, values, 0
     codes, distinct = pd.factorize(values)

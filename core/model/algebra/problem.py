@@ -64,6 +64,10 @@ class Problem:
         return self.validation.rows
 
     @property
+    def rows_excluded(self) -> int:
+        return self.design.count(RowState.EXCLUDED)
+
+    @property
     def has_all_rows(self) -> bool:
         """False when the design holds only a sample of the rows that were summarised."""
         return len(self.design.training) == self.summary.rows

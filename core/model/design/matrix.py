@@ -79,7 +79,7 @@ class Design:
 def build_design(table: Table, spec: ModelSpec) -> Design:
     check_roles(table, spec)
     states, notes = usable_states(table, spec)
-    hold_out(states, spec.validation)
+    hold_out(states, spec.validation, table.not_data)
     training = RowSet(table, states == int(RowState.TRAINING) if states.any() else None)
     if not len(training):
         raise FitError(_why_no_rows(table, notes))

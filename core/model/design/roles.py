@@ -27,6 +27,7 @@ def choose_roles(
     weights: str | None = None,
 ) -> tuple[ModelSpec, tuple[str, ...]]:
     """Match the names given, fill in the rest, and say which numeric columns were passed over."""
+    table = table.data_only()
     weights = None if weights is None else table.find(weights).name
     chosen = None if features is None else [table.find(name).name for name in features]
     taken = {weights, *(chosen or ())}
@@ -34,7 +35,8 @@ def choose_roles(
     if target is not None:
         target = table.find(target).name
     else:
-        numeric = (column for column in reversed(free) if column.kind is Kind.NUMBER)
+        numeric = [column for column in reversed(free) if column.kind is Kind.NUMBER]
+        numeric.sort(key=lambda column: column.is_time)
         target = next((column.name for column in numeric if not _is_empty(column)), None)
     notes: tuple[str, ...] = ()
     if chosen is None:
@@ -73,12 +75,12 @@ def check_roles(table: Table, spec: ModelSpec) -> None:
 def _default_inputs(candidates: list[Column]) -> tuple[list[str], tuple[str, ...]]:
     groups: dict[str, list[str]] = {"": [], "row counter": [], "constant": [], "empty": []}
     for column in candidates:
-        if column.kind is Kind.NUMBER:
+        if column.kind is Kind.NUMBER and not column.is_time:
             groups[_reason_to_pass_over(column)].append(column.name)
     inputs = groups.pop("")
     if not inputs:
-        # With nothing else to go on, a date or a counter is the time axis of a series.
-        dates = [column.name for column in candidates if column.kind is Kind.DATE]
+        # With nothing else to go on, a date, a time or a counter is the time axis of a series.
+        dates = [column.name for column in candidates if column.kind is Kind.DATE or column.is_time]
         inputs = dates[:1] or groups.pop("row counter")[:1] or groups.pop("constant")[:1]
     notes = (
         f"Not used as input ({why}): {listed(names)}." for why, names in groups.items() if names

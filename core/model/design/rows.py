@@ -87,8 +87,13 @@ def usable_states(table: Table, spec: ModelSpec) -> tuple[NDArray[np.uint8], lis
     return states, notes
 
 
-def hold_out(states: NDArray[np.uint8], validation: Validation) -> None:
-    """Turn the share of training rows that `validation` asks for into validation rows."""
+def hold_out(
+    states: NDArray[np.uint8], validation: Validation, not_data: Indices | tuple[()] = ()
+) -> None:
+    """Turn the share of training rows that `validation` asks for into validation rows.
+
+    Rows that are `not_data` do not count, so a file with totals is split as one without.
+    """
     if validation.method not in (HoldOut.RANDOM, HoldOut.LAST):
         return
     if not 0 <= validation.fraction < 1:
@@ -99,7 +104,9 @@ def hold_out(states: NDArray[np.uint8], validation: Validation) -> None:
     amount = min(max(1, round(validation.fraction * len(rows))), len(rows) - 1)
     if validation.method is HoldOut.RANDOM:
         # One lot for each row of the table, so that an edit elsewhere does not deal again.
-        lots = np.random.default_rng(validation.seed).random(len(states))[rows]
+        lots = np.random.default_rng(validation.seed).random(len(states))[
+            rows - np.searchsorted(not_data, rows)
+        ]
         rows = rows[np.argpartition(lots, -amount)]
     states[rows[-amount:]] = RowState.VALIDATION
 

@@ -8,13 +8,14 @@ from zipfile import ZipFile, ZipInfo
 import numpy as np
 from numpy.typing import NDArray
 
+from core.data.written import Written, check_packed
 from core.progress import report
 
 MANIFEST = "springline.json"
 MAX_MANIFEST_BYTES = 50_000_000
 # A member's suffix says what it holds.
 _NUMBERS: dict[str, np.dtype[Any]] = {"f64": np.dtype("<f8"), "u8": np.dtype("u1")}
-_TEXTS = "jsonl"
+_TEXTS, _WRITTEN = "jsonl", "cells"
 # Small pieces let other threads run, and let the user cancel.
 _BYTES_AT_ONCE = 1 << 22
 _TEXTS_AT_ONCE = 10_000
@@ -24,10 +25,11 @@ class ArchiveWriter:
     """Collects arrays, then writes them after the manifest that names them."""
 
     def __init__(self) -> None:
-        self._members: dict[int, tuple[str, NDArray[Any]]] = {}
+        self._members: dict[int, tuple[str, NDArray[Any] | Written]] = {}
 
-    def add(self, array: NDArray[Any]) -> str:
-        suffix = {"O": _TEXTS, "f": "f64"}.get(array.dtype.kind, "u8")
+    def add(self, array: NDArray[Any] | Written) -> str:
+        suffixes = {"O": _TEXTS, "f": "f64"}
+        suffix = _WRITTEN if isinstance(array, Written) else suffixes.get(array.dtype.kind, "u8")
         name = f"arrays/{len(self._members)}.{suffix}"
         return self._members.setdefault(id(array), (name, array))[0]
 
@@ -37,6 +39,9 @@ class ArchiveWriter:
             archive.writestr(_entry(MANIFEST), manifest)
             for index, (name, array) in enumerate(self._members.values()):
                 report("Saving", index / len(self._members))
+                if isinstance(array, Written):
+                    archive.writestr(_entry(name), array.packed())
+                    continue
                 with archive.open(_entry(name), "w", force_zip64=len(array) > 10_000) as member:
                     _write_array(member, array, name.rpartition(".")[2])
 
@@ -82,6 +87,13 @@ class ArchiveReader:
                     else _read_numbers(member, info.file_size, dtype)
                 )
         return self._arrays[name]
+
+    def written(self, name: object) -> Written:
+        if not isinstance(name, str) or not name.endswith(f".{_WRITTEN}"):
+            raise ValueError("Expected the name of a column's cells")
+        data = self._archive.read(self._info(name))
+        check_packed(data)
+        return Written.of(data)
 
     def _info(self, name: str) -> ZipInfo:
         try:

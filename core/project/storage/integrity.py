@@ -5,8 +5,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from core.data.cells.numbers import DECIMALS, EITHER_DECIMAL
 from core.data.limits import MAX_CELLS, MAX_COLUMNS
-from core.data.table import Kind, RowUse, Table
+from core.data.reading import Reading
+from core.data.reading.wording import label, sentence
+from core.data.table import Kind, Reason, RowUse, Table
 from core.model.design.spec import ModelSpec
 from core.project.document import Document
 from core.wording import listed, quoted
@@ -20,6 +23,8 @@ def flaws(document: Document) -> Iterator[str]:
     for table in (document.table, *(spec.validation.table for spec in specs)):
         if table is not None:
             yield from _table_flaws(table)
+    if document.reading:
+        yield from _reading_flaws(document.reading)
     # A pinned model may outlive its columns.
     if absent := [name for name in document.spec.columns if name not in document.table]:
         yield f"the model uses {listed(absent)}, which the table does not have"
@@ -53,13 +58,32 @@ def _table_flaws(table: Table) -> Iterator[str]:
             yield f"text column {name} holds numbers"
         if column.decimal not in (".", ","):
             yield f"the decimal mark of column {name} is neither a point nor a comma"
-    marks = table.marks
-    if marks is not None and not (
-        marks.dtype == np.uint8
-        and (len(marks) == table.row_count or not table.columns)
-        and marks.max(initial=0) <= max(RowUse)
-    ):
-        yield "the marks of excluded and held-out rows do not match the table"
+        if column.written and column.written.count() != len(column):
+            yield f"the written cells of column {name} do not match its rows"
+    for codes, highest in ((table.marks, max(RowUse)), (table.reasons, max(Reason))):
+        if codes is not None and not (
+            codes.dtype == np.uint8
+            and (len(codes) == table.row_count or not table.columns)
+            and codes.max(initial=0) <= highest
+        ):
+            yield "the marks of excluded and held-out rows do not match the table"
+
+
+def _reading_flaws(reading: Reading) -> Iterator[str]:
+    try:
+        for note in reading.messages:
+            sentence(note)
+            for choice in note.choices:
+                label(choice.setting)
+                reading.options.with_setting(note.column, choice.setting)
+    except (KeyError, ValueError, TypeError):
+        yield "a note on how the table was read is malformed"
+    if not all(note.choices for note in reading.questions):
+        yield "a question has no answers"
+    marks = {reading.options.decimal, reading.context.decimal}
+    marks |= {each.decimal for each in reading.options.columns}
+    if not marks <= {None, *DECIMALS, EITHER_DECIMAL}:
+        yield "a decimal mark is neither a point nor a comma"
 
 
 def _spec_flaws(spec: ModelSpec) -> Iterator[str]:

@@ -18,14 +18,16 @@ import pandas as pd
 
 from core.data.atomic import atomic_write
 from core.data.table import Table
+from core.data.written import Written
 from core.errors import ReadError, WriteError
 from core.project.document import Document
 from core.project.storage.archive import MAX_MANIFEST_BYTES, ArchiveReader, ArchiveWriter
 from core.project.storage.integrity import flaws
+from core.project.storage.migration import migrate
 from core.wording import quoted
 
 FORMAT = "springline-project"
-VERSION = 1
+VERSION = 2
 # Springline does not compress, so this limits only files that another program has packed.
 MAX_GROWTH_BYTES = 200_000_000
 _BROKEN_ARCHIVE = (BadZipFile, EOFError, OSError, RuntimeError, lzma.LZMAError, zlib.error)
@@ -47,7 +49,7 @@ def save_project(document: Document, path: Path) -> None:
     writer = ArchiveWriter()
 
     def stored(value: object) -> object:
-        if isinstance(value, np.ndarray):
+        if isinstance(value, np.ndarray | Written):
             return writer.add(value)
         if isinstance(value, np.generic):
             return value.item()
@@ -57,7 +59,11 @@ def save_project(document: Document, path: Path) -> None:
         raise TypeError(f"A project cannot hold {type(value).__name__}")
 
     # A sample leaves behind what it knows of its file.
-    document = replace(document, table=Table(document.table.columns, document.table.marks))
+    table, reading = document.table, document.reading
+    # Notes quote cells. Those of deleted rows must not stay in the file.
+    reading = reading and replace(reading, messages=document.reading_messages)
+    table = Table(table.columns, table.marks, table.reasons)
+    document = replace(document, table=table, reading=reading)
     fields = msgspec.to_builtins(_Manifest(FORMAT, VERSION, document), enc_hook=stored)
     manifest = json.dumps(fields, indent=1).encode()
     # A good file is never replaced by one that would not open.
@@ -105,11 +111,14 @@ def _read(reader: ArchiveReader, name: str) -> Document:
             f"{name} was saved by a newer Springline (format {header.version}; this one reads "
             f"up to {VERSION}). Update Springline to open it."
         )
-    document = msgspec.convert(
-        fields,
-        _Manifest,
-        dec_hook=lambda kind, part: None if kind is object else reader.array(part),
-    ).document
+    migrate(fields, header.version)
+
+    def loaded(kind: type, part: object) -> object:
+        if kind is object:
+            return None
+        return reader.written(part) if kind is Written else reader.array(part)
+
+    document = msgspec.convert(fields, _Manifest, dec_hook=loaded).document
     if flaw := next(flaws(document), None):
         raise ValueError(flaw)
     return _with_one_second_table(document, fields["document"])

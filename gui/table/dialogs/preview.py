@@ -1,8 +1,10 @@
 """A preview of the file in which every choice of the reader can be changed."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QPoint, QSignalBlocker, QSize, Qt, Signal
@@ -11,26 +13,29 @@ from PySide6.QtWidgets import (
     QGridLayout,
     QLineEdit,
     QMenu,
-    QMessageBox,
     QSpinBox,
     QWidget,
 )
 
+from core.data.cells.units import ANY_UNIT, related_units
 from core.data.order import RowOrder
 from core.data.reading import SEPARATORS, Loaded, Reading, ReadOptions
+from core.data.reading.encodings import header_in, recoded
+from core.data.reading.wording import label as choice_label
+from core.data.reading.wording import sentence, sentences
 from core.data.table import Kind, Table
-from core.errors import SpringlineError
+from core.errors import ReadError, SpringlineError
 from core.model.design.spec import ModelSpec
-from core.wording import count
+from core.wording import count, quoted
 from gui.context import Context
 from gui.table.dialogs.base import TableDialog
 from gui.table.grid import Grid
-from gui.widgets.basics import button, column, described, label, row, scrolling
+from gui.widgets.basics import button, column, described, label, literal, row, scrolling
 from gui.widgets.choices import choice
-from gui.widgets.dialogs import message_box
 
 _PREVIEW_ROWS = 200
 _MOST_ASSUMPTIONS = 20
+_LONGEST_HEADER = 40
 _ENCODINGS = {
     "ascii": "ASCII",
     "utf-8": "UTF-8",
@@ -50,13 +55,8 @@ _ENCODINGS = {
 }
 _DECIMALS = {".": "Point: 1,234.5", ",": "Comma: 1.234,5"}
 _DAY_ORDERS = {True: "Day first: 31/01", False: "Month first: 01/31"}
+_DOUBTFUL = {False: "Fit as data", True: "Exclude"}
 _HEADERS = {True: "Column names", False: "Data"}
-
-
-def show_notes(parent: QWidget, reading: Reading) -> None:
-    advice = "To read it another way, open the original file or paste the table again."
-    text = "\n\n".join([f"{reading.summary}.", *reading.notes, advice])
-    message_box(parent, text, QMessageBox.Icon.Information).open()
 
 
 class PreviewDialog(TableDialog):
@@ -68,9 +68,11 @@ class PreviewDialog(TableDialog):
         context: Context,
         reading: Reading,
         read: Callable[[ReadOptions], Loaded],
+        path: Path | None,
     ) -> None:
+        """`path` is the table's file. Without it, `read` has only the table's own text."""
         super().__init__(parent, context.session, "How the table is read", "Apply")
-        self._read, self._original = read, reading
+        self._read, self._original, self._path = read, reading, path
         self._options = reading.options
         self._boxes: dict[str, tuple[QComboBox, dict[Any, str]]] = {}
         self._spins: dict[str, QSpinBox] = {}
@@ -98,11 +100,12 @@ class PreviewDialog(TableDialog):
 
     def _form(self, reading: Reading) -> QGridLayout:
         fields: list[QWidget] = []
-        if reading.sheets:
+        if reading.sheets and self._path:
             fields.append(self._box("sheet", "Sheet", {name: name for name in reading.sheets}))
         if reading.encoding:
             tip = "How the file stores letters. Try another if accents look wrong."
             fields.append(self._box("encoding", "Encoding", _ENCODINGS, tip))
+            self._show_headers(reading)
         if reading.separator is not None:
             names = {key: name.capitalize() for key, name in (SEPARATORS | {":": "colons"}).items()}
             fields.append(self._box("separator", "Separator", names, "What stands between cells."))
@@ -114,6 +117,9 @@ class PreviewDialog(TableDialog):
             self._box("day_first", "Dates", _DAY_ORDERS),
             self._missing,
         ]
+        if reading.options.exclude_doubtful is not None:
+            tip = "Rows that may be a summary or another table."
+            fields.append(self._box("exclude_doubtful", "Doubtful rows", _DOUBTFUL, tip))
         form = QGridLayout()
         for index, field in enumerate(fields):
             caption = label(field.accessibleName(), "muted")
@@ -129,6 +135,24 @@ class PreviewDialog(TableDialog):
         box.activated.connect(partial(self._set_choice, key))
         self._boxes[key] = box, texts
         return box
+
+    def _show_headers(self, reading: Reading) -> None:
+        """Beside each encoding, the header as it would read, so that the right one stands out."""
+        box, texts = self._boxes["encoding"]
+        names = " ".join(self.table.names)
+        if reading.encoding == "ascii" or not (self._path or not names.isascii()):
+            return
+        for index, (encoding, name) in enumerate(texts.items(), 1):
+            header = None
+            if self._path:
+                header = header_in(self._path, encoding, reading.skip_rows)
+            else:
+                with suppress(ReadError):
+                    header = recoded(names, reading.encoding or "", encoding)
+            shown = " ".join((header or "(does not fit)")[:_LONGEST_HEADER].split())
+            box.setItemText(index, f"{name}: {shown}")
+        box.setSizeAdjustPolicy(box.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        box.view().setMinimumWidth(box.view().sizeHintForColumn(0) + self._grid.look.px(24))
 
     def _spin(self, key: str, name: str, tip: str) -> QSpinBox:
         spin = described(QSpinBox(minimum=-1, maximum=1_000_000), name, tip)
@@ -178,7 +202,9 @@ class PreviewDialog(TableDialog):
         self._show_notes(self._original if is_unchanged else reading)
         for key, (box, texts) in self._boxes.items():
             found = (
-                texts.get(getattr(reading, key)) if getattr(self._options, key) is None else None
+                texts.get(getattr(reading, key, None))
+                if getattr(self._options, key) is None
+                else None
             )
             box.setItemText(0, f"Auto: {found.partition(':')[0]}" if found else "Automatic")
         for key, spin in self._spins.items():
@@ -186,7 +212,9 @@ class PreviewDialog(TableDialog):
                 spin.setSpecialValueText(f"Auto: {getattr(reading, key)}")
         rows = count(table.row_count, "row")
         shown = f"The first {rows}" if table.row_count == _PREVIEW_ROWS else rows
-        since = ", as they were before your edits" * self.session.document.edited
+        since = ", as they were before your edits" * bool(
+            self._path and self.session.document.edited
+        )
         self.say(f"{shown} of {count(len(table.columns), 'column')}{since}.")
         self.confirm.setEnabled(True)
 
@@ -197,15 +225,25 @@ class PreviewDialog(TableDialog):
         self.confirm.setEnabled(False)
 
     def _show_notes(self, reading: Reading) -> None:
-        assumed = {each.sentence for each in reading.assumptions}
-        lines = [
-            row(
-                (label(each.sentence, wrap=True), 1),
-                button(each.alternative, partial(self._adopt, each.options), role="link"),
+        doubts = sorted((n for n in reading.messages if n.choices), key=lambda n: not n.is_question)
+        lines = []
+        for note in doubts[:_MOST_ASSUMPTIONS]:
+            buttons = (
+                button(
+                    choice_label(each.setting, as_action=not note.is_question),
+                    partial(self._adopt, reading.options.with_setting(note.column, each.setting)),
+                    role="link",
+                )
+                for each in note.choices
             )
-            for each in reading.assumptions[:_MOST_ASSUMPTIONS]
-        ]
-        lines += [row(label(note, wrap=True)) for note in reading.notes if note not in assumed]
+            lines.append(row((label(sentence(note), wrap=True), 1), *buttons))
+        for given in reading.options.columns[:_MOST_ASSUMPTIONS]:
+            others = tuple(each for each in reading.options.columns if each is not given)
+            forget = partial(self._adopt, replace(reading.options, columns=others))
+            text = label(f"{quoted(given.name)} is read as you chose.", wrap=True)
+            lines.append(row((text, 1), button("Choose again", forget, role="link")))
+        facts = sentences(note for note in reading.messages if not note.choices)
+        lines += [row(label(text, wrap=True)) for text in facts]
         contents = QWidget()
         contents.setObjectName("contents")
         contents.setLayout(column(*lines, None, spacing=2))
@@ -225,17 +263,23 @@ class PreviewDialog(TableDialog):
         shown, menu = self._grid.cells.table.columns[position], QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
 
-        def offer(key: str, entries: Iterable[tuple[object, str]]) -> None:
+        def offer(entries: Iterable[tuple[str, bool]]) -> None:
             menu.addSeparator()
-            for value, text in entries:
-                options = self._options.with_column(shown.name, **{key: value})
-                action = menu.addAction(text, partial(self._change, options))
+            for setting, is_on in entries:
+                options = self._options.with_setting(shown.name, setting)
+                action = menu.addAction(
+                    literal(choice_label(setting)), partial(self._change, options)
+                )
                 action.setCheckable(True)
-                action.setChecked(getattr(shown, key) == value)
+                action.setChecked(is_on)
 
-        offer("kind", ((kind, kind.capitalize()) for kind in Kind))
+        offer((kind.value, kind is shown.kind) for kind in Kind)
         if shown.kind is Kind.NUMBER:
-            offer("decimal", _DECIMALS.items())
+            offer(
+                [("decimal-point", shown.decimal == "."), ("decimal-comma", shown.decimal == ",")]
+            )
+            units = [shown.unit, *related_units(shown.unit)[:3], ANY_UNIT] if shown.unit else []
+            offer((f"unit:{unit}", unit == shown.unit) for unit in units if not shown.is_time)
         elif shown.kind is Kind.DATE:
-            offer("day_first", _DAY_ORDERS.items())
+            offer([("day-first", shown.day_first), ("month-first", not shown.day_first)])
         menu.popup(point)

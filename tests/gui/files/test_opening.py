@@ -181,10 +181,13 @@ def test_reading_again_keeps_exclusions_or_asks_first(app, user):
     user.files.reread(ReadOptions(missing=("-200",)))
     user.settle()
     assert app.coefficients == pytest.approx([0, 1], abs=1e-12) and not user.heard
-    user.answers.append("Cancel")
     user.files.reread(ReadOptions(skip_footer=1))
     user.settle()
-    assert user.heard and app.session.table.marks.tolist() == [0, 1, 0, 0, 0]
+    assert app.session.table.marks.tolist() == [0, 1, 0, 0, 1] and not user.heard
+    user.answers.append("Cancel")
+    user.files.reread(ReadOptions(header=False))
+    user.settle()
+    assert user.heard and app.session.table.marks.tolist() == [0, 1, 0, 0, 1]
 
 
 def test_each_public_file_gives_its_known_fit(app, user, shared_data):

@@ -1,0 +1,85 @@
+"""Each column's convention, from the user's word, its own cells, the other columns and custom.
+
+Where two readings stay plausible, the decision comes with a question.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from core.data.cells.batch import Batch
+from core.data.cells.conventions import ColumnOptions, Context, Convention
+from core.data.cells.dates import DateStyle, Order
+from core.data.cells.decisions.categories import decide_categories
+from core.data.cells.decisions.dates import decide_dates
+from core.data.cells.decisions.decimals import decide_decimal
+from core.data.cells.decisions.findings import Findings
+from core.data.cells.decisions.kinds import decide_kind
+from core.data.cells.decisions.scales import decide_scale
+from core.data.cells.forms import Seen
+from core.data.cells.settings import column_setting
+from core.data.cells.tally import Tally
+from core.data.notes import Choice, Note
+from core.data.table import Kind, spell
+
+
+@dataclass(frozen=True)
+class Decision:
+    convention: Convention
+    notes: tuple[Note, ...]
+
+
+def decide(tally: Tally, wish: ColumnOptions, context: Context) -> Decision:
+    found = Findings(tally, wish, context)
+    kind = wish.kind or decide_kind(found)
+    day_first = context.day_first if wish.day_first is None else wish.day_first
+    if day_first is None:
+        day_first = context.is_continental
+    how = Convention(
+        kind,
+        wish.decimal or tally.decimal or context.decimal or ".",
+        dates=DateStyle(Order.DAY_FIRST if day_first else Order.MONTH_FIRST),
+    )
+    if kind is Kind.NUMBER:
+        how = decide_scale(found, replace(how, decimal=decide_decimal(found)))
+    elif kind is Kind.DATE:
+        how = replace(how, dates=decide_dates(found, how.dates))
+    else:
+        how = decide_categories(found, how)
+    if wish.kind is Kind.TEXT:
+        how = replace(how, keeps_dittos=True)
+    elif tally.counts[Seen.DITTO]:
+        found.note("ditto_marks", *["text"] * (kind is Kind.TEXT))
+    return Decision(how, tuple(found.notes))
+
+
+def context_of(tallies: Sequence[Tally], wishes: Sequence[ColumnOptions], base: Context) -> Context:
+    """`base` with what the columns prove."""
+    pairs = zip(tallies, wishes, strict=True)
+    kinds = [wish.kind or decide_kind(Findings(tally, wish, base)) for tally, wish in pairs]
+    numeric, dated = (
+        [tally for tally, kind in zip(tallies, kinds, strict=True) if kind is wanted]
+        for wanted in (Kind.NUMBER, Kind.DATE)
+    )
+    decimals = {tally.decimal for tally in numeric} - {None}
+    orders = {tally.day_first for tally in dated} - {None}
+    return replace(
+        base,
+        decimal="." if "." in decimals else "," if decimals else base.decimal,
+        day_first=orders.pop() if len(orders) == 1 else base.day_first,
+        uses_na=any(tally.marks["NA"] for tally in numeric),
+        has_accounting_zeros=any(tally.counts[Seen.ACCOUNTING_ZERO] for tally in numeric),
+    )
+
+
+def with_examples(note: Note, tally: Tally, wish: ColumnOptions, context: Context) -> Note:
+    """A question whose choices show what becomes of its example cells."""
+
+    def shown(choice: Choice) -> Choice:
+        how = decide(tally, replace(wish, **column_setting(choice.setting)), context).convention
+        values, texts = Batch(note.cells).convert(how)
+        if how.kind is Kind.TEXT and texts is not None:
+            return replace(choice, examples=tuple(text or "" for text in texts))
+        rounded = (value if how.kind is Kind.DATE else float(f"{value:.10g}") for value in values)
+        return replace(choice, examples=tuple(spell(float(value), how.kind) for value in rounded))
+
+    return replace(note, choices=tuple(map(shown, note.choices))) if note.is_question else note

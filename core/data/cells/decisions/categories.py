@@ -1,0 +1,102 @@
+"""Which spellings in a column of text are one category, and whether NA is one."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from core.data.cells.conventions import Convention
+from core.data.cells.decisions.findings import Findings
+from core.data.cells.tally import WORDS_KEPT
+from core.data.table import folded
+
+# Pairs of alleles: "Aa", "A/a", "AaBb", "XHXh".
+_GENOTYPE = re.compile(r"(?:([^\W\d_][a-z]?)[/|]?\1[ ;]?)+")
+_MILLI = re.compile(r"m[A-Z][a-z]?")
+_VOWEL = re.compile(r"[aeiou]|(?<=\w\w)y|[^\x00-\x7f]")
+_SHORT_WORDS = frozenset({"ja", "si", "sí", "ok", "on", "up", "mr", "ms", "mrs", "dr"})
+# Where a column has both answers of a pair, their case cannot matter.
+_ANSWERS = ({"m", "f"}, {"m", "w"}, {"y", "n"}, {"t", "f"}, {"yes", "no"}, {"si", "no"}, {"l", "r"})
+_CODE = re.compile(r"[A-Z&/ ]{2,}")
+
+
+def decide_categories(found: Findings, how: Convention) -> Convention:
+    wish = found.wish
+    na_is_level = _na_is_level(found) if wish.na_is_level is None else wish.na_is_level
+    # Whoever asks for text gets it as it is written.
+    merges = wish.merge_spellings if wish.merge_spellings is not None else not wish.kind
+    return replace(how, na_is_level=na_is_level, respellings=_respellings(found) if merges else ())
+
+
+def _na_is_level(found: Findings) -> bool:
+    """NA may be Namibia or North America. R writes such a level in quotes."""
+    tally, context = found.tally, found.context
+    repeats, words = tally.marks["NA"], tally.words
+    if not repeats or not words or context.quotes_text:
+        return False
+    if len(words) > 1 and all(len(word) == 2 and _CODE.fullmatch(word) for word in words):
+        found.note("na_is_level", "na-missing")
+        return True
+    if context.uses_na or len(words) >= WORDS_KEPT:
+        return False
+    are_codes = all(map(_CODE.fullmatch, words))
+    if are_codes or repeats >= max(2, words.total() / len(words) / 2):
+        settings = ["na-level", "na-missing"][:: 1 if are_codes else -1]
+        found.ask("na", settings, ["NA", *words], repeats=repeats)
+        return are_codes
+    found.note("na_is_missing", "na-level")
+    return False
+
+
+def alike_spellings(words: Counter[str]) -> dict[str, list[str]]:
+    """Words by what is left without case and a final point, the commonest first."""
+    alike: dict[str, list[str]] = {}
+    for word, _ in words.most_common() if len(words) < WORDS_KEPT else ():
+        alike.setdefault(folded(word).removesuffix("."), []).append(word)
+    return alike
+
+
+def _respellings(found: Findings) -> tuple[tuple[str, str], ...]:
+    words = found.tally.words + found.tally.levels
+    alike = alike_spellings(words)
+    merged, doubtful = list[tuple[str, str]](), list[str]()
+    for key, spellings in alike.items():
+        usual, *others = spellings
+        if not others or _GENOTYPE.fullmatch(key) or any(map(_MILLI.fullmatch, spellings)):
+            continue
+        if found.wish.merge_spellings or _is_one_word(key, spellings, alike):
+            merged += [(other, usual) for other in others]
+        # Levels occur about as often as each other. A slip is rare.
+        elif words[others[-1]] < max(2, words[usual] / 3) and not _is_formula(spellings):
+            doubtful += [others[-1], usual]
+    if doubtful:
+        found.ask("spellings", ["text", "merge-spellings"], doubtful, usual=doubtful[1])
+    if merged:
+        (word, usual), more = min(merged), len(merged) - 1
+        code = "spellings_merged" if more else "spelling_merged"
+        alternatives = ["text"] * (not found.wish.merge_spellings)
+        found.note(code, *alternatives, cell=word, usual=usual, more=more)
+    return tuple(sorted(merged))
+
+
+def _is_formula(spellings: Sequence[str]) -> bool:
+    """Nobody slips into writing XhY for XHY, or aB for AB."""
+    return all(each != each.lower() for each in spellings) and any(
+        re.search("[a-z][A-Z]", each) for each in spellings
+    )
+
+
+def _is_one_word(key: str, spellings: Sequence[str], keys: Collection[str]) -> bool:
+    """Whether these can only be one thing, unlike Co and CO, or XHY and XhY."""
+    if len({" ".join(each.split()).removesuffix(".") for each in spellings}) == 1:
+        return True
+    letters = [each for each in keys if len(each) == 1]
+    if key in _SHORT_WORDS or any(key in pair and pair <= {*keys} for pair in _ANSWERS):
+        return len(key) > 1 or len(letters) <= 3
+    longest = max(re.findall(r"[^\W\d_]+", key), key=len, default="")
+    if len(longest) < 3 or not _VOWEL.search(longest):
+        return False
+    is_ordinary_case = all(
+        each in (each.lower(), each.upper(), each.title(), each.capitalize()) for each in spellings
+    )
+    return is_ordinary_case or len(longest) >= 5

@@ -1,0 +1,163 @@
+"""One scale for a column of numbers: its unit or currency, or the unit of its times."""
+
+import math
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+
+from core.arrays import Floats
+from core.data.cells.batch import DASHES
+from core.data.cells.conventions import Convention
+from core.data.cells.decisions.findings import Findings, gap, is_sorted
+from core.data.cells.forms import Seen
+from core.data.cells.numbers import sign_of
+from core.data.cells.shapes import Shapes, shape_of
+from core.data.cells.times import has_two_parts, read_seconds, time_form
+from core.data.cells.units import ANY_UNIT, PLAIN, distinct_units, factor, related_units
+
+# Values this many orders of magnitude apart, with none between, are not on one scale.
+_APART = 2
+_MOST_UNITS_OFFERED = 3
+_DAY_HOURS = 24
+
+
+def decide_scale(found: Findings, how: Convention) -> Convention:
+    tally = found.tally
+    how = replace(how, dash_is_zero=_dash_is_zero(found))
+    if tally.counts[Seen.TIME] > tally.bare_numbers:
+        return _as_times(found, how)
+    _check_labels(found)
+    return replace(how, unit=found.wish.unit or _unit(found))
+
+
+def _digits_by(sizes: Counter[tuple[str, int]]) -> dict[str, set[int]]:
+    """The magnitudes of each unit or label, the commonest first."""
+    cells, digits = Counter[str](), dict[str, set[int]]()
+    for (name, size), amount in sizes.items():
+        cells[name] += amount
+        digits.setdefault(name, set()).add(size)
+    return {name: digits[name] for name, _ in cells.most_common()}
+
+
+def _unit(found: Findings) -> str:
+    examples, digits = found.tally.examples, _digits_by(found.tally.units)
+    bare = digits.pop("", set())
+    units = distinct_units(digits)
+    if not units:
+        return ""
+    unit = units[0]
+    cells = [*(examples[each] for each in units[:4]), examples.get("", "")]
+    is_multiple = factor(unit, PLAIN) is not None
+    if len(units) > 1:
+        targets = [PLAIN] * is_multiple + units[:_MOST_UNITS_OFFERED]
+    elif unit == "%" and 0 in bare:
+        targets = [PLAIN]
+    elif bare and unit != "%" and (is_multiple or unit == "¢" or gap(bare, digits[unit]) >= _APART):
+        targets = [_nearest_unit(unit, digits[unit], bare)]
+    else:
+        if unit == "%":
+            found.note("percent")
+        elif found.tally.counts[Seen.MEASURE]:
+            found.note("unit_left_off", cell=examples[unit])
+        return unit
+    settings = [f"unit:{target}" for target in (*targets, ANY_UNIT)]
+    found.ask("mixed_scales", settings, cells, examples=tuple(filter(None, cells)))
+    return targets[0]
+
+
+def _nearest_unit(unit: str, digits: set[int], bare: set[int]) -> str:
+    """The unit that the numbers without one are most likely in."""
+
+    def distance(other: str) -> int:
+        shift = round(math.log10(factor(unit, other) or 1))
+        return gap(bare, {max(0, each + shift) for each in digits})
+
+    is_multiple = factor(unit, PLAIN) is not None
+    return PLAIN if is_multiple else min(related_units(unit), key=distance, default=PLAIN)
+
+
+def _check_labels(found: Findings) -> None:
+    """A word beside numbers of another size, as in "3 dozen", may be a unit and not a flag."""
+    tally = found.tally
+    cell = tally.examples.get(Seen.LABELLED) or tally.examples.get(Seen.FLAGGED)
+    if cell is None:
+        return
+    usual, *others = _digits_by(tally.labels).values() or [set[int]()]
+    is_apart = any(gap(usual, each) >= _APART for each in others)
+    if is_apart and tally.counts[Seen.FLAGGED] and not found.wish.kind:
+        found.ask("labels_or_numbers", ["number", "text"], [cell, *tally.levels])
+    else:
+        found.note("label_left_off", *["text"] * (not found.wish.kind), cell=cell)
+
+
+def _dash_is_zero(found: Findings) -> bool:
+    """A spreadsheet's accounting format shows zero as a dash. Elsewhere, a dash is missing."""
+    tally = found.tally
+    dash = next((each for each in DASHES if tally.marks[each]), None)
+    if found.wish.dash_is_zero is not None or dash is None:
+        return bool(found.wish.dash_is_zero)
+    is_money = any(sign_of(unit) not in ("", "%") for unit, _ in tally.units)
+    shows_zeros = any(not level.strip("0.,$£€ ") for level in tally.levels)
+    if (is_money or found.context.has_accounting_zeros) and not shows_zeros:
+        found.ask("dash", ["dash-zero", "dash-missing"], [dash, *tally.levels])
+        return True
+    return False
+
+
+def _as_times(found: Findings, how: Convention) -> Convention:
+    tally, wish = found.tally, found.wish
+    hours = read_seconds(Shapes(tally.times), minutes_first=False) / 3600
+    forms = (time_form(shape_of(text)) for text in tally.times)
+    is_short = np.array([form is not None and has_two_parts(form) for form in forms])
+    minutes_first = wish.minutes_first
+    if minutes_first is None:
+        minutes_first = _starts_with_minutes(found, hours[is_short], hours[~is_short])
+    has_hours = tally.counts[Seen.HOURS] or (is_short.any() and not minutes_first)
+    unit = wish.unit if wish.unit in ("h", "min", "s") else "h" if has_hours else "min"
+    day_start = wish.day_start
+    if day_start is None:
+        day_start = _day_start(found, hours) if has_hours and not minutes_first else 0
+    alternatives = ["minutes-seconds"] * bool(is_short.all() and not minutes_first)
+    code = {"h": "times_in_hours", "min": "times_in_minutes", "s": "times_in_seconds"}[unit]
+    found.note(code, *alternatives * (wish.minutes_first is None))
+    return replace(how, is_time=True, unit=unit, minutes_first=minutes_first, day_start=day_start)
+
+
+def _starts_with_minutes(found: Findings, short: Floats, full: Floats) -> bool:
+    """Whether 59:30 is minutes and seconds. `short` holds such times as if they were hours."""
+    if not len(short):
+        return False
+    if not len(full):
+        return bool(short.max() > _DAY_HOURS)
+    as_hours, as_minutes = (
+        abs(math.log((abs(np.median(values)) + 1e-3) / (abs(np.median(full)) + 1e-3)))
+        for values in (short, short / 60)
+    )
+    is_minutes = as_minutes < as_hours
+    if min(as_hours, as_minutes) > math.log(4):
+        settings = ["minutes-seconds", "hours-minutes"][:: 1 if is_minutes else -1]
+        found.ask(
+            "time_parts", settings, [found.tally.examples[Seen.TWO_PARTS], *found.tally.times]
+        )
+    return is_minutes
+
+
+def _day_start(found: Findings, hours: Floats) -> int:
+    """Times that run through midnight belong to a day that starts in their longest pause."""
+    if len(hours) < 3 or hours.min() < 0 or hours.max() >= _DAY_HOURS or is_sorted(hours):
+        return 0
+    ordered = np.sort(hours)
+    pauses, over_midnight = np.diff(ordered), ordered[0] + _DAY_HOURS - ordered[-1]
+    longest = int(pauses.argmax())
+    start = int(np.rint(ordered[longest] + pauses[longest] / 2))
+    if pauses[longest] < max(3, 2 * over_midnight):
+        return 0
+    cell = found.tally.times[int(hours.argmin())]
+    if is_sorted(hours + _DAY_HOURS * (hours < start)):
+        found.note("past_midnight", "day-from:0", cell=cell)
+    elif pauses[longest] >= _DAY_HOURS / 3:
+        found.ask("midnight", [f"day-from:{start}", "day-from:0"], [cell, *found.tally.times])
+    else:
+        return 0
+    return start

@@ -1,0 +1,139 @@
+"""What the shape of one cell shows: a number, with or without a unit or label, a date or a word."""
+
+import re
+from enum import Enum, auto
+from functools import lru_cache
+from typing import NamedTuple
+
+from core.data.cells.dates import date_form
+from core.data.cells.marks import is_bound, is_missing_number, trimmed
+from core.data.cells.numbers import DECIMALS, is_accounting_zero, number_form, sign_of
+from core.data.cells.shapes import LONGEST_VALUE, shape_of
+from core.data.cells.times import has_hours, has_two_parts, time_form
+from core.data.cells.units import split_unit, unit_named
+
+
+class Seen(Enum):
+    NUMBER = auto()  # 12
+    POINT = auto()  # 2.5 or 1,234,567
+    COMMA = auto()  # 2,5 or 1.234.567
+    POINT_OR_GROUP = auto()  # 1.234
+    COMMA_OR_GROUP = auto()  # 1,234
+    DATE = auto()
+    TIME = auto()
+    WORD = auto()
+    # These come on top of one of the above.
+    ADORNED = auto()  # $5 or 007
+    MEASURE = auto()  # 2.5 kg
+    LABELLED = auto()  # 7 (agree)
+    FLAGGED = auto()  # 125 b or 125b
+    SUFFIXED = auto()  # 125b
+    MINUS_LAST = auto()  # 2-
+    ACCOUNTING_ZERO = auto()  # $ -
+    TWO_PARTS = auto()  # 4:35
+    HOURS = auto()  # 1:04:35
+    MINUTES = auto()  # 4:35.2
+    # These depend on more than the shape.
+    SEASON = auto()  # 2008-09
+    DITTO = auto()
+    # A word in a row that has no values at all.
+    IDLE = auto()
+
+
+NUMBERS = (Seen.NUMBER, Seen.POINT, Seen.COMMA, Seen.POINT_OR_GROUP, Seen.COMMA_OR_GROUP)
+# Numbers with words beside them.
+ANNOTATED = (Seen.MEASURE, Seen.LABELLED, Seen.FLAGGED)
+
+_NUMBER = r"(?P<number>[-−+$£€]?[.,]?[09](?:[09.,'’]|\s(?=[09]{3}))*?\s?%?)"
+_WORDS = r"[^\W\d_][^09]{0,40}"
+_LABELLED = re.compile(
+    rf"{_NUMBER}\s*(?:[(\[](?P<within>[^\W\d].*)[)\]]|[-–=:.)]\s*(?P<label>{_WORDS}))"
+)
+# Without a space, O and l are more likely slips for digits.
+_FLAGGED = re.compile(rf"{_NUMBER}(?:\s+(?P<flag>{_WORDS})|(?P<suffix>(?![oOlI])[a-zA-Z]{{1,3}}))")
+_LABEL_FIRST = re.compile(rf"(?P<flag>{_WORDS}?)\s*\({_NUMBER}\)")
+_NO_ANSWER = re.compile(
+    r"missing|unknown|refused|declined|skipped|n/a|do ?n[o'’]t know"
+    r"|no (?:answer|response|data)|prefer not.*|not (?:applicable|asked|answered|stated|available)",
+    re.IGNORECASE,
+)
+
+
+class Form(NamedTuple):
+    # None for a mark that stands for a missing value.
+    seen: Seen | None
+    extras: tuple[Seen, ...] = ()
+    # For a number: its own shape, its unit or currency, and the words beside it.
+    number: str = ""
+    unit: str = ""
+    label: str = ""
+    # How many digits stand before its decimal mark or, in 1.234, before its only mark.
+    digits: int = 0
+
+    @property
+    def is_annotated(self) -> bool:
+        return any(extra in ANNOTATED for extra in self.extras)
+
+
+@lru_cache(maxsize=4096)
+def form_of(shape: str) -> Form:
+    """A date or time of the right shape may still not exist."""
+    if is_missing_number(shape):
+        return Form(None)
+    if number := _number(shape):
+        return number
+    if len(shape) > LONGEST_VALUE or not ("9" in shape or "0" in shape):
+        return Form(Seen.WORD)
+    if date_form(shape):
+        return Form(Seen.DATE)
+    if time := time_form(shape):
+        starts = Seen.HOURS if has_hours(time) else Seen.MINUTES
+        return Form(Seen.TIME, (Seen.TWO_PARTS if has_two_parts(time) else starts,))
+    return _annotated(shape) or Form(Seen.WORD)
+
+
+def seen_in(text: str) -> Seen | None:
+    """What one cell is by itself. Only its column can tell whether "5 kg" is a number."""
+    form = form_of(shape_of(trimmed(text)))
+    return Seen.WORD if form.is_annotated else form.seen
+
+
+def _number(shape: str) -> Form | None:
+    point, comma = (number_form(shape, decimal) for decimal in DECIMALS)
+    form = point or comma
+    if form is None:
+        return None
+    seen = Seen.POINT if point else Seen.COMMA
+    if point and comma and point.template == comma.template:
+        seen = Seen.NUMBER
+    elif point and comma:
+        is_point = "." in point.template
+        seen, form = (Seen.POINT_OR_GROUP, point) if is_point else (Seen.COMMA_OR_GROUP, comma)
+    signs = {
+        Seen.ADORNED: (comma or form).keeps_text,
+        Seen.MINUS_LAST: shape == "9-",
+        Seen.ACCOUNTING_ZERO: is_accounting_zero(shape),
+    }
+    whole = re.split("[.e]", form.template.lstrip("-"))[0]
+    sign = sign_of(shape)
+    extras = tuple(extra for extra, holds in signs.items() if holds)
+    return Form(seen, extras, shape, sign and unit_named(sign), digits=len(whole) * (whole != "0"))
+
+
+def _annotated(shape: str) -> Form | None:
+    if is_bound(shape):
+        return None
+    amount, unit = split_unit(shape)
+    if unit and (number := _number(amount)):
+        return number._replace(extras=(Seen.MEASURE,), unit=unit)
+    match = _LABELLED.fullmatch(shape) or _FLAGGED.fullmatch(shape) or _LABEL_FIRST.fullmatch(shape)
+    number = _number(match["number"].strip()) if match else None
+    if not match or not number:
+        return None
+    parts = {name: text for name, text in match.groupdict().items() if text and name != "number"}
+    [(place, label)] = parts.items()
+    extras = {"flag": (Seen.FLAGGED,), "suffix": (Seen.FLAGGED, Seen.SUFFIXED)}.get(place)
+    # "9 (refused)" is a code for a missing answer, and "1 (not at all)" is an answer.
+    if _NO_ANSWER.fullmatch(label):
+        return None
+    return number._replace(extras=extras or (Seen.LABELLED,), label=label.strip())

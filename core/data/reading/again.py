@@ -1,0 +1,144 @@
+"""Reading a table's cells another way, from their own text. No file is needed, and edits stay."""
+
+import io
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from core.data.cells.batch import Batch
+from core.data.cells.decisions import decide, with_examples
+from core.data.notes import Note
+from core.data.reading.blocks import idle_rows
+from core.data.reading.describe import (
+    EXCLUSION_CODES,
+    STRAY_CODES,
+    code_notes,
+    exclusion_notes,
+    extremes_of,
+    stray_notes,
+    strays_in,
+)
+from core.data.reading.encodings import recoded
+from core.data.reading.excerpts import excerpt_of
+from core.data.reading.load import read_text
+from core.data.reading.options import ReadOptions
+from core.data.reading.result import Loaded, Reading
+from core.data.reading.rows import unwrapped
+from core.data.reading.scan import missing_marks, summed_places, wishes_for
+from core.data.reading.summaries import find_summaries
+from core.data.table import Column, Kind, Reason, RowUse, Table, is_doubtful, is_not_data
+from core.data.writing import write_text
+from core.data.written import Written, pack
+from core.progress import report
+
+# Notes that follow from the table as it is now, whatever it was when it was read.
+_CURRENT_CODES = (*STRAY_CODES, *EXCLUSION_CODES, "doubtful_summary", "doubtful_table")
+_CODE_NOTES = ("declared_missing", "possible_code")
+
+
+def read_again(loaded: Loaded, options: ReadOptions) -> Loaded:
+    """`loaded` under other `options`. Another layout starts afresh from the table's text."""
+    table, reading = loaded.table, loaded.reading
+    if not options.has_layout_of(replace(reading.options, skip_footer=options.skip_footer)):
+        return _cut_again(loaded, options)
+    old = reading.options
+    pairs = zip(wishes_for(table.names, old), wishes_for(table.names, options), strict=True)
+    wishes = [new for was, new in pairs if was != new or options.missing != old.missing]
+    changed = {wish.name for wish in wishes}
+    messages = [
+        n for n in reading.messages if n.column not in changed and n.code not in _CODE_NOTES
+    ]
+    columns = dict(zip(table.names, table.columns, strict=True))
+    for index, wish in enumerate(wishes):
+        report("Reading", index / len(wishes))
+        columns[wish.name], notes = reread_column(
+            table, replace(reading, options=options), wish.name
+        )
+        messages += notes
+    table = _with_rows_judged(replace(table, columns=tuple(columns.values())), old, options)
+    messages += code_notes(options, reading.declared_missing, extremes_of(table))
+    reading = replace(reading, options=options, messages=tuple(messages))
+    return Loaded(table, replace(reading, messages=current_messages(reading, table)))
+
+
+def reread_column(table: Table, reading: Reading, name: str) -> tuple[Column, list[Note]]:
+    """One column under `reading.options`. Excluded rows have no say in how."""
+    column, cells, options = table[name], table[name].cells(), reading.options
+    [wish] = wishes_for([name], options)
+    batch = Batch(cells, missing_marks(reading.options, reading.declared_missing))
+    ignored = None if table.marks is None else table.marks == int(RowUse.EXCLUDED)
+    others = [c.values for c in table.columns if c.kind is not Kind.TEXT and c is not column]
+    tally = batch.tally(ignored, idle_rows([batch, *others]))
+    if any(note.code in ("packed_dates", "side_notes") for note in _about(reading, column.name)):
+        wish = replace(wish, kind=wish.kind or column.kind)
+    decision = decide(tally, wish, reading.context)
+    how = decision.convention
+    notes = [with_examples(note, tally, wish, reading.context) for note in decision.notes]
+    fresh = how.column(column.name, *batch.convert(how))
+    return replace(fresh, written=Written.of(pack(cells.tolist()))), notes
+
+
+def current_messages(reading: Reading, table: Table) -> tuple[Note, ...]:
+    """`reading`'s messages, with those on rows and stray cells as they are for `table` now."""
+    kept = (note for note in reading.messages if note.code not in _CURRENT_CODES)
+    return (
+        *_current_exclusions(reading, table),
+        *stray_notes(table, strays_in(table)),
+        *(note for note in kept if note.column is None or note.column in table),
+    )
+
+
+def _current_exclusions(reading: Reading, table: Table) -> Iterator[Note]:
+    if table.reasons is None:
+        return
+    is_excluded = False if table.marks is None else table.marks == int(RowUse.EXCLUDED)
+    # A doubt lasts until its row is excluded, and an exclusion until its row is included.
+    in_force = table.reasons * (is_doubtful(table.reasons) != is_excluded)
+    settings = (choice.setting for note in reading.messages for choice in note.choices)
+    start = next((int(each[6:]) for each in settings if each.startswith("start:")), None)
+    yield from exclusion_notes(in_force, table, start)
+
+
+def _about(reading: Reading, column: str) -> Iterator[Note]:
+    return (note for note in reading.messages if note.column == column)
+
+
+def _with_rows_judged(table: Table, old: ReadOptions, new: ReadOptions) -> Table:
+    """Other numbers may show other summaries. Rows that the user has marked stay as they are."""
+    length = table.row_count
+    before = np.zeros(length, np.uint8) if table.reasons is None else table.reasons
+    marks = np.zeros(length, np.uint8) if table.marks is None else table.marks.copy()
+    reasons = before.copy()
+    if new.skip_footer != old.skip_footer:
+        reasons[(reasons <= Reason.STATISTIC) | (reasons >= Reason.REQUESTED)] = Reason.NONE
+        reasons[reasons == Reason.OTHER_TABLE] *= new.skip_footer is None
+        reasons[max(0, length - (new.skip_footer or 0)) :] = Reason.REQUESTED
+    has_numbers = [c.kind is Kind.NUMBER and not c.missing.all() for c in table.columns]
+    places = summed_places(has_numbers, is_short=length < 5000) if new.skip_footer != 0 else ()
+    ignored = (reasons > Reason.STATISTIC) & (reasons != Reason.POSSIBLE_SUMMARY)
+    if (excerpt := excerpt_of(table.columns, places, ignored, [], is_whole=True)) is not None:
+        for row, reason in find_summaries(excerpt).reasons.items():
+            if reasons[row] in (Reason.NONE, Reason.POSSIBLE_SUMMARY) and not marks[row]:
+                reasons[row] = reason
+    if new.exclude_doubtful is not None:
+        reasons[reasons == Reason.POSSIBLE_TABLE] = Reason.OTHER_TABLE * new.exclude_doubtful
+        reasons[reasons == Reason.POSSIBLE_SUMMARY] = Reason.REQUESTED * new.exclude_doubtful
+    changed = is_not_data(reasons) != is_not_data(before)
+    marks[changed] = is_not_data(reasons)[changed] * np.uint8(RowUse.EXCLUDED)
+    return Table(table.columns, *(each if each.any() else None for each in (marks, reasons)))
+
+
+def _cut_again(loaded: Loaded, options: ReadOptions) -> Loaded:
+    """The table as the text that it came from. The lines above its header are gone for good."""
+    reading, text = loaded.reading, io.StringIO()
+    write_text(loaded.table, text, (reading.separator or "").strip() or "\t")
+    lines = text.getvalue()
+    if len(loaded.table.columns) == 1:
+        lines = unwrapped(lines)
+    lines = "\n" * reading.skip_rows + (lines if reading.header else lines.partition("\n")[2])
+    encoding = options.encoding or reading.encoding
+    if reading.encoding and encoding and encoding != reading.encoding:
+        lines = recoded(lines, reading.encoding, encoding)
+    fresh = read_text(lines, options)
+    return Loaded(fresh.table, replace(fresh.reading, encoding=encoding))

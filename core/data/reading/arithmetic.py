@@ -1,0 +1,180 @@
+"""Whether a row holds a statistic of other rows, and how unlikely that is by chance."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from core.arrays import Floats, Indices, Mask
+from core.data.reading.excerpts import Excerpt
+from core.data.table import Reason
+
+_MOST_DECIMALS = 8
+_MOST_MEDIANS = 2000
+_SAMPLE_ROWS = 60
+
+
+class Data:
+    """The items of an excerpt that count as data, with sums over any run of them."""
+
+    def __init__(self, excerpt: Excerpt, is_data: Mask) -> None:
+        self.items = items = excerpt.only(is_data)
+        self.centre = items.totals.sum(axis=0) / np.maximum(items.counts.sum(axis=0), 1)
+        offsets = items.totals - items.counts * self.centre
+        squares = items.squares + offsets**2 / np.maximum(items.counts, 1)
+        self.running = [
+            np.concatenate([np.zeros((1, each.shape[1])), each.cumsum(axis=0)])
+            for each in (items.counts, offsets, squares, items.sizes[:, None])
+        ]
+
+    @cached_property
+    def _sample(self) -> Floats:
+        items = self.items
+        is_plain = (items.sizes == 1) & (items.signs == 0)
+        # The first and last rows may be totals, which would make any two columns look alike.
+        inner: Floats = items.lows[is_plain if is_plain.sum() > 4 else items.sizes == 1]
+        return inner[1:-1][:_SAMPLE_ROWS] if len(inner) > 4 else inner[:-1]
+
+    @cached_property
+    def steps(self) -> Floats:
+        """The coarsest grid that each column's values lie on."""
+        steps = []
+        for values in self._sample.T:
+            values = values[np.abs(values) < 1e9]
+            unit = 2 * half_unit(values).min(initial=0.5)
+            steps.append(unit * max(1, math.gcd(*(round(value / unit) for value in values))))
+        return np.array(steps)
+
+    @cached_property
+    def spreads(self) -> Floats:
+        return np.array([_known(v).std() if len(_known(v)) else 0.0 for v in self._sample.T])
+
+    @cached_property
+    def independence(self) -> Floats:
+        """The share of each column's spread that no earlier column explains."""
+        if len(self._sample) < 3:
+            return np.ones(len(self.centre))
+        means = np.array([_known(v).mean() if len(_known(v)) else 0.0 for v in self._sample.T])
+        scaled = np.nan_to_num((self._sample - means) / self.spreads, posinf=0, neginf=0)
+        correlations = np.tril(np.abs(scaled.T @ scaled) / len(scaled), -1).max(axis=1)
+        return np.asarray(np.sqrt(np.clip(1 - correlations**2, 1e-4, 1)))
+
+
+@dataclass(frozen=True, eq=False)
+class Scopes:
+    """For each candidate, the data from `start` to `stop`, less its own row.
+
+    That is the item at `own` if `is_inside`. Arrays have a row for each candidate.
+    """
+
+    data: Data
+    start: Indices
+    stop: Indices
+    own: Indices
+    is_inside: Mask
+
+    def _sum(self, running: Floats) -> Floats:
+        own = running[self.own + self.is_inside] - running[self.own]
+        return np.asarray(running[self.stop] - running[self.start] - own)
+
+    @cached_property
+    def counts(self) -> Floats:
+        return self._sum(self.data.running[0])
+
+    @cached_property
+    def sizes(self) -> Floats:
+        return self._sum(self.data.running[3])
+
+    @cached_property
+    def totals(self) -> Floats:
+        return np.asarray(self._sum(self.data.running[1]) + self.counts * self.data.centre)
+
+    @cached_property
+    def means(self) -> Floats:
+        return self.totals / self.counts
+
+    @cached_property
+    def squares(self) -> Floats:
+        offsets = self._sum(self.data.running[1])
+        return np.maximum(0, self._sum(self.data.running[2]) - offsets**2 / self.counts)
+
+    @cached_property
+    def lows(self) -> Floats:
+        return self._extreme(np.fmin, self.data.items.lows)
+
+    @cached_property
+    def highs(self) -> Floats:
+        return self._extreme(np.fmax, self.data.items.highs)
+
+    def _extreme(self, pick: np.ufunc, values: Floats) -> Floats:
+        padded = np.concatenate([values, np.full((1, values.shape[1]), np.nan)])
+        middle = np.where(self.is_inside, self.own, self.stop)
+        sides = []
+        for start, stop in ((self.start, middle), (middle + self.is_inside, self.stop)):
+            # In this order, the reductions between one run and the next stay short.
+            order = np.argsort(start, kind="stable")
+            found = np.empty((len(start), values.shape[1]))
+            found[order] = pick.reduceat(padded, np.c_[start, stop][order].ravel())[::2]
+            sides.append(np.where((start < stop)[:, None], found, np.nan))
+        return np.asarray(pick(*sides))
+
+    def medians(self, wanted: Mask, values: Floats) -> Floats:
+        """Without all the rows at hand, any value within a deviation of the mean may be one."""
+        items, deviations = self.data.items, np.sqrt(self.squares / self.counts)
+        medians = np.where(np.abs(values - self.means) <= deviations, values, np.nan)
+        for index in np.flatnonzero(wanted)[:_MOST_MEDIANS]:
+            rows = np.arange(self.start[index], self.stop[index])
+            rows = rows[rows != self.own[index]] if self.is_inside[index] else rows
+            if (items.sizes[rows] == 1).all():
+                columns = map(_known, items.lows[rows].T)
+                medians[index] = [np.median(each) if len(each) else np.nan for each in columns]
+        return medians
+
+    def statistics(self, statistic: Reason, wanted: Mask, values: Floats) -> list[Floats]:
+        """The numbers that go by the name of `statistic`."""
+        if statistic is Reason.DEVIATION:
+            variances = [self.squares / (self.counts - 1), self.squares / self.counts]
+            return [*variances, *map(np.sqrt, [*variances, variances[0] / self.counts])]
+        if statistic is Reason.MEDIAN:
+            return [self.medians(wanted, values)]
+        if statistic is Reason.RANGE:
+            return [self.highs - self.lows]
+        if statistic is Reason.COUNT:
+            return [self.counts, self.sizes + 0 * self.counts]
+        if statistic is Reason.SUM:
+            return [self.totals]
+        if statistic is Reason.MEAN:
+            return [self.means]
+        return [self.lows if statistic is Reason.MINIMUM else self.highs]
+
+
+def half_unit(values: Floats) -> Floats:
+    """Half a unit of each value's last decimal: the most that rounding can have changed it."""
+    powers = 10.0 ** np.arange(_MOST_DECIMALS + 1)
+    scaled = values[..., None] * powers
+    is_whole = np.abs(scaled - np.rint(scaled)) <= 1e-13 * np.abs(scaled)
+    is_whole[..., -1] = True
+    return np.asarray(0.5 / powers[is_whole.argmax(axis=-1)])
+
+
+def evidence(scopes: Scopes, values: Floats, errors: Floats, halves: Floats) -> Floats:
+    """−log₁₀ of the chance that a row of data would come as close to a statistic as `errors`.
+
+    Rows of data are taken to follow a Cauchy distribution, whose long tails keep this modest.
+    """
+    data = scopes.data
+    grid = values / data.steps
+    is_on_grid = np.abs(grid - np.rint(grid)) < 1e-6
+    width = 2 * np.maximum(errors, np.where(is_on_grid, data.steps / 2, halves))
+    distance = (values - scopes.means) * data.independence
+    densities = [
+        1 / (np.pi * scale * data.independence * (1 + (distance / scale) ** 2))
+        for spread in (np.sqrt(scopes.squares / np.maximum(scopes.counts - 1, 1)), data.spreads)
+        for scale in [np.maximum(spread, data.steps / 2)]
+    ]
+    return np.asarray(-np.log10(np.clip(width * np.maximum(*densities), 1e-12, 1)))
+
+
+def _known(values: Floats) -> Floats:
+    return values[~np.isnan(values)]

@@ -1,0 +1,75 @@
+"""Whether a row of words below an empty row names another table, or is a row without values."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from core.data.cells import parse_column
+from core.data.cells.statistic_names import statistic_named
+from core.data.reading.captions import are_units
+from core.data.reading.profile import Profile
+from core.data.reading.rows import NUMBER, WORD, Row, filled_count, is_repeat_of, outline, texts_of
+from core.data.table import Reason
+
+ROWS_COMPARED = 40
+_YEARS = range(1700, 2201)
+
+
+def other_table_reason(
+    above: Sequence[Row], names: Row, below: Sequence[Row], profile: Profile, header: Sequence[str]
+) -> Reason:
+    """Names say so by what stands under them: other kinds of cells, or other magnitudes."""
+    letters, texts = outline(names), [text for text in texts_of(names) if text]
+    if not above or not below or len(texts) < 2 or is_repeat_of(header, names):
+        return Reason.NONE
+    right, wrong = profile.compare(letters)
+    if right:
+        return Reason.OTHER_TABLE if _are_years(names, [*above, *below]) else Reason.NONE
+    are_words = letters.count(WORD) == len(set(texts)) == len(texts)
+    if not wrong or not are_words or profile.lenient(names) or are_units(texts):
+        return Reason.NONE
+    valued = [row for row in below if NUMBER in outline(row)]
+    if not valued:
+        return Reason.OTHER_TABLE
+    names_statistics = sum(statistic_named(text) is not None for text in texts[1:]) > 0
+    if names_statistics or not _continues(above, valued, profile):
+        return Reason.OTHER_TABLE
+    known = {name.casefold() for name in header}
+    pairs = [
+        (text, name) for text, name in zip(texts_of(names), header, strict=False) if text and name
+    ]
+    is_cased_alike = all(text[0].islower() == name[0].islower() for text, name in pairs)
+    if is_cased_alike or any(text.casefold() in known for text in texts):
+        return Reason.POSSIBLE_TABLE
+    return Reason.NONE
+
+
+def _continues(above: Sequence[Row], below: Sequence[Row], profile: Profile) -> bool:
+    """Whether the rows below fill the same columns with values of the same size."""
+    outlines = [profile.lenient(row) or outline(row) for row in below]
+    if 2 * sum(profile.compare(letters)[1] > 0 for letters in outlines) > len(below):
+        return False
+    if max(map(filled_count, outlines)) < min(filled_count(outline(row)) for row in above[-3:]):
+        return False
+    for place in (place for place, letter in enumerate(profile.letters[:20]) if letter == NUMBER):
+        cells = [row[place] if place < len(row) else "" for row in (*above, *below)]
+        values = parse_column("", cells).values
+        upper, lower = (part[np.isfinite(part)] for part in np.split(values, [len(above)]))
+        if len(upper) and len(lower):
+            distance = max(lower.min() - upper.max(), upper.min() - lower.max())
+            if distance > max(np.ptp(upper), np.ptp(lower) / 2):
+                return False
+    return True
+
+
+def _are_years(names: Row, others: Sequence[Row]) -> bool:
+    """Whether a row holds years in order, and the rows around it hold none."""
+
+    def years(row: Row) -> list[int]:
+        return [int(t) for t in texts_of(row) if len(t) == 4 and t.isdecimal() and int(t) in _YEARS]
+
+    own = years(names)
+    steps = {after - before for before, after in pairwise(own)}
+    are_all = len(own) == outline(names).count(NUMBER) > 1
+    return are_all and steps in ({1}, {-1}, {5}, {10}) and not any(map(years, others))

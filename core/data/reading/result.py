@@ -1,0 +1,97 @@
+"""What the reader answers: a table, and how it was read."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+
+from core.data.cells.conventions import ColumnOptions, Context
+from core.data.notes import Note
+from core.data.reading.options import ReadOptions
+from core.data.reading.wording import label, sentence, sentences
+from core.data.table import Table
+
+
+@dataclass(frozen=True)
+class Assumption:
+    """Something that could be read two ways. Reading again with `options` takes the other."""
+
+    # None when it concerns the whole file.
+    column: str | None
+    sentence: str
+    # The label of a button: "Read with the month first".
+    alternative: str
+    options: ReadOptions
+
+
+@dataclass(frozen=True)
+class Reading:
+    options: ReadOptions = field(default_factory=ReadOptions)
+    sheets: tuple[str, ...] = ()
+    sheet: str | None = None
+    # None for a workbook, and the encoding also for the clipboard.
+    encoding: str | None = None
+    separator: str | None = None
+    header: bool = True
+    skip_rows: int = 0
+    skip_footer: int = 0
+    decimal: str = "."
+    day_first: bool = False
+    columns: tuple[ColumnOptions, ...] = ()
+    summary: str = ""
+    messages: tuple[Note, ...] = ()
+    # For reading a column again: the codes that the file names, and what its other columns show.
+    declared_missing: tuple[str, ...] = ()
+    context: Context = field(default_factory=Context)
+
+    @property
+    def is_pasted(self) -> bool:
+        return self.separator is not None and self.encoding is self.sheet is None
+
+    @property
+    def encoding_is_assumed(self) -> bool:
+        return any(note.code == "encoding_assumed" for note in self.messages)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """The `messages` in words, but for the questions."""
+        return sentences(note for note in self.messages if not note.is_question)
+
+    @property
+    def questions(self) -> tuple[Note, ...]:
+        return tuple(note for note in self.messages if note.is_question)
+
+    @property
+    def assumptions(self) -> tuple[Assumption, ...]:
+        return tuple(
+            Assumption(
+                note.column,
+                sentence(note),
+                label(note.choices[0].setting, as_action=True),
+                self.options.with_setting(note.column, note.choices[0].setting),
+            )
+            for note in self.messages
+            if note.choices and not note.is_question
+        )
+
+    def renamed(self, old: str, new: str) -> "Reading":
+        given = (replace(c, name=new) if c.name == old else c for c in self.options.columns)
+        return replace(
+            self,
+            options=replace(self.options, columns=tuple(given)),
+            messages=tuple(replace(n, column=new) if n.column == old else n for n in self.messages),
+        )
+
+    def without(self, columns: Collection[str]) -> "Reading":
+        """With nothing left about these columns, not even an example cell."""
+        given = tuple(each for each in self.options.columns if each.name not in columns)
+        return replace(
+            self,
+            options=replace(self.options, columns=given),
+            columns=tuple(each for each in self.columns if each.name not in columns),
+            messages=tuple(note for note in self.messages if note.column not in columns),
+        )
+
+
+@dataclass(frozen=True)
+class Loaded:
+    table: Table
+    reading: Reading

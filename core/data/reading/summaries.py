@@ -1,0 +1,338 @@
+"""Rows that hold a statistic of other rows, such as their sum or mean.
+
+The numbers decide. A row's label and position only say how much of a coincidence to allow for.
+Evidence is counted in digits: 3 means that a row of data would match once in a thousand times.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Floats, Indices, Mask
+from core.data.reading.arithmetic import Data, Scopes, evidence, half_unit
+from core.data.reading.excerpts import Excerpt, Sign
+from core.data.table import Reason
+from core.progress import report
+
+# By `Sign`: the evidence that settles that a row is a summary, and that raises the question.
+_SURE = np.array([np.inf, 4.0, 1.8, 2.3, 2.3])
+_DOUBTFUL = np.array([np.inf, 3.4, 1.3, 1.3, 0.0])
+# What one column costs whose value is ordinary, as a rate in a row of totals is.
+_UNEXPLAINED = 0.6
+_STATISTICS = [Reason(each) for each in range(Reason.SUM, Reason.STATISTIC)]
+_EXTREMES = (Reason.MINIMUM, Reason.MAXIMUM)
+_SCOPES_ABOVE, _SCOPES_BELOW = 4, 2
+_FOOT_ROWS = 12
+_PAIRS_AT_ONCE = 20_000
+_MOST_ROUNDS = 15
+
+
+@dataclass(frozen=True)
+class Summaries:
+    # By row of the table.
+    reasons: dict[int, Reason]
+    # Rows that are labelled as summaries, but whose numbers are those of data.
+    namesakes: list[int]
+
+
+def find_summaries(excerpt: Excerpt) -> Summaries:
+    has_values = np.asarray(excerpt.counts.any(axis=1))
+    gaps = np.diff(excerpt.follows_gap.cumsum()[has_values], prepend=0) > 0
+    excerpt = replace(excerpt.only(has_values), follows_gap=gaps)
+    if excerpt.sizes.sum() < 3:
+        return Summaries({}, [])
+    with np.errstate(all="ignore"):
+        search = _Search(excerpt)
+        search.run()
+        reasons, namesakes = search.outcome()
+    found = np.flatnonzero(reasons)
+    by_row = zip(excerpt.rows[found].tolist(), map(Reason, reasons[found].tolist()), strict=True)
+    return Summaries(dict(by_row), excerpt.rows[namesakes].tolist())
+
+
+class _Search:
+    def __init__(self, excerpt: Excerpt) -> None:
+        self.excerpt, size = excerpt, len(excerpt)
+        self.reasons = np.zeros(size, np.intp)
+        self.is_suspect = np.zeros(size, bool)
+        # Rows that a summary has counted, which shows that they are data.
+        self.is_counted = np.zeros(size, bool)
+        self.in_foot = np.cumsum(excerpt.sizes[::-1])[::-1] <= _FOOT_ROWS
+        self.signs = excerpt.signs.copy()
+        ends = [0, *range(max(0, size - 3), size)]
+        self.signs[ends] = np.maximum(self.signs[ends], Sign.POSITION) * (excerpt.sizes[ends] == 1)
+        # "Min" beside "Max" or "Mean" is a statistic too.
+        labelled = np.pad(excerpt.is_whole_label, 1)
+        self.signs[labelled[1:-1] & (labelled[:-2] | labelled[2:])] = Sign.NAME
+        self.labels = pd.factorize(excerpt.labels)[0]
+        self.recurs = (np.bincount(self.labels)[self.labels] > 1) & (self.signs >= Sign.MENTION)
+        # Rows with the same sign are judged together. The last row is where totals usually stand.
+        alike = self.signs * len(Reason) + excerpt.statistics
+        alike[-1] += (self.signs[-1] <= Sign.APART) * len(Sign) * len(Reason)
+        self.classes = pd.factorize(np.where(self.recurs, -1 - self.labels, alike))[0]
+
+    def run(self) -> None:
+        is_named = self.signs == Sign.NAME
+        self._find_group_totals(is_named)
+        for _ in range(_MOST_ROUNDS):
+            report("Reading")
+            is_open = self.reasons == 0
+            # A named row may be a statistic that cannot be checked, or data after all.
+            found = (is_named & is_open).any() and self._round(is_open & ~is_named)
+            if not (found or self._round(is_open)):
+                return
+
+    def outcome(self) -> tuple[Indices, Mask]:
+        """Each item's `Reason`, and the items that only bear the name of a statistic."""
+        excerpt, reasons = self.excerpt, self.reasons.copy()
+        is_found = reasons > 0
+        is_open = ~is_found & ~self.is_counted
+        is_named = is_open & (self.signs == Sign.NAME)
+        beside = is_found
+        for _ in range(_FOOT_ROWS):
+            beside = beside | (is_named & (np.pad(beside, 1)[:-2] | np.pad(beside, 1)[2:]))
+        # The summaries beside these rows leave them out, which shows that they are no data.
+        reasons[is_named & beside & (excerpt.signs == Sign.NAME)] = Reason.STATISTIC
+        shares = np.bincount(self.classes, is_found) / np.bincount(self.classes)
+        is_like_others = shares[self.classes] >= 0.5
+        is_data = ~is_found & (self.signs < Sign.NAME)
+        at_edge = (np.cumsum(is_data[::-1])[::-1] == 0) | (np.cumsum(is_data) == 0)
+        at_edge |= np.roll(excerpt.follows_gap, -1)
+        # A firm called Total has the size of a firm. A mean always looks like data.
+        others = np.fmax.reduce(excerpt.highs[is_data], axis=0, initial=np.nan)
+        is_large = ((excerpt.highs > 1.5 * others) | np.isnan(excerpt.highs)).all(axis=1)
+        is_sum, is_extreme = (
+            excerpt.statistics == Reason.SUM,
+            np.isin(excerpt.statistics, _EXTREMES),
+        )
+        is_plausible = (~is_sum & ~is_extreme) | ~excerpt.is_whole_label
+        is_plausible &= at_edge & (~self.recurs | ~excerpt.is_whole_label)
+        is_plausible |= is_sum & is_large
+        doubtful = is_named & (is_plausible | is_like_others | beside) | (self.is_suspect & is_open)
+        reasons[(doubtful | self._under_last_total(is_open)) & (reasons == 0)] = (
+            Reason.POSSIBLE_SUMMARY
+        )
+        return reasons, (reasons == 0) & is_named & ~self.recurs
+
+    def _under_last_total(self, is_open: Mask) -> Mask:
+        """The few rows below a "Total" of all above it, such as "Change" or "Target"."""
+        is_total = (self.reasons > 0) & self.excerpt.is_whole_label & ~self.recurs
+        first = int((self.reasons > 0).argmax())
+        is_below = np.arange(len(is_open)) > first
+        is_foot = is_total[first] and self.in_foot[first] and 2 * is_below.sum() < first + 4
+        return np.asarray(is_open & is_below & is_foot)
+
+    def _find_group_totals(self, is_named: Mask) -> None:
+        """A pivot table heads each group with its total, under the group's own name."""
+        excerpt, items = self.excerpt, np.flatnonzero(~is_named)
+        values = np.nan_to_num(excerpt.totals[items])
+        if len(items) < 6 or (excerpt.sizes > 1).any() or not (values > 0).all(axis=0).any():
+            return
+        values = values[:, np.argsort(~(values > 0).all(axis=0), kind="stable")]
+        for order in (slice(None), slice(None, None, -1)):
+            heads = _heads_of_groups(values[order])
+            grains = np.abs(values[order][heads]) / (2 * half_unit(values[order][heads]))
+            is_telling = np.log10(np.maximum(grains / 3, 1)).sum() >= _SURE[Sign.POSITION] + 2
+            if len(heads) > 1 and 2.5 * len(heads) <= len(items) and is_telling:
+                self.reasons[items[order][heads]] = Reason.SUM
+                return
+
+    def _round(self, is_data: Mask) -> bool:
+        """Test every open candidate against the rows of `is_data`. Tells whether any passed."""
+        is_open = self.reasons == 0
+        follows_summary = np.append(False, ~is_open[:-1]) & self.in_foot & is_open
+        signs = np.where(follows_summary, np.maximum(self.signs, Sign.APART), self.signs)
+        if not is_data.any() or not (is_open & (signs > 0)).any():
+            return False
+        data = Data(self.excerpt, is_data)
+        items, starts, stops, costs = self._pairs(is_data, is_open & (signs > 0))
+        own = _counts(is_data)[0][items]
+        is_inside = is_data[items] & (starts <= own) & (own < stops)
+        parts = [
+            _score(
+                self.excerpt,
+                items[part],
+                signs[items[part]],
+                follows_summary[items[part]],
+                self.recurs[items[part]],
+                Scopes(data, starts[part], stops[part], own[part], is_inside[part]),
+            )
+            for first in range(0, len(items), _PAIRS_AT_ONCE)
+            for part in [slice(first, first + _PAIRS_AT_ONCE)]
+        ]
+        if not parts:
+            return False
+        digits, reasons, agrees, sizes = (np.concatenate(each) for each in zip(*parts, strict=True))
+        digits -= costs
+        matched = np.flatnonzero(digits > -np.inf)
+        ranked = matched[np.lexsort((-digits[matched], ~agrees[matched], items[matched]))]
+        best = ranked[np.unique(items[ranked], return_index=True)[1]]
+        passed = best[self._judge(items[best], signs, digits[best], agrees[best], sizes[best])]
+        self.reasons[items[passed]] = reasons[passed]
+        depth = np.zeros(len(data.items) + 1)
+        np.add.at(depth, starts[passed], 1)
+        np.add.at(depth, stops[passed], -1)
+        self.is_counted[is_data] |= depth.cumsum()[:-1] > 0
+        return bool(len(passed))
+
+    def _judge(
+        self, items: Indices, signs: Indices, digits: Floats, agrees: Mask, sizes: Floats
+    ) -> Mask:
+        """Among many rows with one sign, a few match by chance. If most do, that is the evidence."""
+        classes, sign = self.classes[items], signs[items]
+        members = np.bincount(self.classes, self.signs > 0)
+        earlier = np.bincount(self.classes, self.reasons > 0)
+
+        def by_class(values: Floats | Mask) -> Floats:
+            return np.asarray(np.bincount(classes, values, len(members))[classes], np.float64)
+
+        # A single row equals its own sum and mean, so it takes other groups to show a pattern.
+        is_group = sizes > 1
+        counts = is_group | ((by_class(is_group) + earlier[classes] > 0) & agrees)
+        counts &= agrees | (digits > 0.5)
+        is_usual = 2 * (by_class(counts) + earlier[classes]) >= members[classes]
+        pooled = by_class(np.where(counts, digits, 0)) + 3 * earlier[classes]
+        alone = np.where(is_group, digits - np.log10(np.maximum(members[classes], 1)), -np.inf)
+        total = np.where(
+            is_usual & counts, np.maximum(pooled - (members[classes] > 1), alone), alone
+        )
+        passed = (total >= _SURE[sign]) | (is_usual & counts & agrees)
+        self.is_suspect[items[~passed & (total >= _DOUBTFUL[sign])]] = True
+        return np.asarray(passed)
+
+    def _pairs(self, is_data: Mask, is_candidate: Mask) -> tuple[Indices, Indices, Indices, Floats]:
+        """Each candidate with each run of data that it may sum up, and the cost of trying that."""
+        items, total = np.flatnonzero(is_candidate), int(is_data.sum())
+        before, after = _counts(is_data)
+        is_marked = (self.signs >= Sign.APART) | (self.reasons > 0)
+        is_marked &= ~self.excerpt.follows_gap | (self.signs > Sign.APART)
+        gaps = before[self.excerpt.follows_gap]
+        own, next_ = before[items], after[items]
+        scopes: list[tuple[Indices, Indices, Indices, float]] = []
+        # Groups end at any marked row; groups of groups at those that are no summaries yet.
+        for marked in (is_marked, is_marked & (self.reasons == 0)) if is_marked.any() else ():
+            cuts = np.unique(np.r_[0, gaps, after[marked]])
+            for rank in range(1, _SCOPES_ABOVE + 1):
+                index = np.asarray(np.searchsorted(cuts, own)) - rank
+                has = index >= 0
+                scopes.append((items[has], cuts[index[has]], own[has], np.log10(rank)))
+            cuts = np.unique(np.r_[gaps, before[marked], total])
+            for rank in range(1, _SCOPES_BELOW + 1):
+                index = np.searchsorted(cuts, next_, side="right") + rank - 1
+                has = index < len(cuts)
+                scopes.append((items[has], next_[has], cuts[index[has]], np.log10(2 * rank)))
+            if not self.reasons.any():
+                break
+        # All other rows, and all above. The second makes sense only near the end.
+        first = np.zeros(len(items), np.intp)
+        few = (np.arange(len(items)) < _FOOT_ROWS) | self.in_foot[items] | (len(items) < 200)
+        scopes.append((items[few], first[few], first[few] + total, 0.0))
+        foot = self.in_foot[items]
+        scopes.append((items[foot], first[foot], own[foot], 0.0))
+        pairs, starts, stops = (np.concatenate([each[at] for each in scopes]) for at in range(3))
+        costs = np.concatenate([np.full(len(each[0]), each[3]) for each in scopes])
+        lowest, highest = self._bounds(before, after, total)
+        valid = (lowest[pairs] <= starts) & (starts < stops) & (stops <= highest[pairs])
+        return pairs[valid], starts[valid], stops[valid], costs[valid]
+
+    def _bounds(self, before: Indices, after: Indices, total: int) -> tuple[Indices, Indices]:
+        """A summary does not count a row of data that has its own label."""
+        lowest, highest = np.zeros(len(before), np.intp), np.full(len(before), total)
+        items = np.flatnonzero(self.recurs & (self.reasons == 0))
+        items = items[np.argsort(self.labels[items], kind="stable")]
+        is_same = np.diff(self.labels[items]) == 0
+        earlier, later = items[:-1][is_same], items[1:][is_same]
+        lowest[later], highest[earlier] = after[earlier], before[later]
+        return lowest, highest
+
+
+def _counts(is_data: Mask) -> tuple[Indices, Indices]:
+    """How many items of data come before each item, and before the next."""
+    after = np.cumsum(is_data, dtype=np.intp)
+    return after - is_data.astype(np.intp), after
+
+
+def _score(
+    excerpt: Excerpt,
+    items: Indices,
+    signs: Indices,
+    follows_summary: Mask,
+    recurs: Mask,
+    scopes: Scopes,
+) -> tuple[Floats, Indices, Mask, Floats]:
+    """For each pair: the evidence, the statistic, whether that is the one named, and the rows."""
+    values, named = excerpt.lows[items], excerpt.statistics[items]
+    is_filled = ~np.isnan(values) & (scopes.counts > 0)
+    halves, is_labelled = half_unit(values), signs >= Sign.MENTION
+    best, reasons = np.full(len(items), -np.inf), np.zeros(len(items), np.intp)
+    agrees = np.zeros(len(items), bool)
+    is_plain = ~is_labelled | (named <= Reason.MEAN)
+    for statistic in _STATISTICS:
+        is_own = is_labelled & (named == statistic)
+        wanted = is_own | follows_summary | (is_plain & (statistic <= Reason.MEAN))
+        if not wanted.any():
+            continue
+        options = scopes.statistics(statistic, wanted, values)
+        errors = np.fmin.reduce([np.abs(values - option) for option in options])
+        allowed = halves + 1e-9 * np.abs(values)
+        if is_own.any():
+            # Each term was rounded too, and some people cut digits off.
+            near = 0.01 * np.abs(values)
+            if statistic is Reason.SUM:
+                near = np.minimum(near, np.sqrt(scopes.counts) * scopes.data.steps)
+            allowed += is_own[:, None] * near
+        matches = (errors <= allowed) & is_filled & wanted[:, None]
+        is_complete = (matches == is_filled).all(axis=1)
+        has_match = matches.any(axis=1) & (is_complete | (signs > Sign.POSITION))
+        if not has_match.any():
+            continue
+        is_ordinary = (scopes.lows <= values) & (values <= scopes.highs)
+        is_explained = (matches | is_ordinary | ~is_filled).all(axis=1)
+        has_match &= is_explained | (is_own & (signs == Sign.NAME))
+        if statistic is Reason.SUM:
+            # In a doubling series, each value is the sum of those before it.
+            lead = np.where(signs == Sign.APART, 1.001, 2)[:, None]
+            has_match &= is_labelled | (np.abs(values) > lead * np.abs(scopes.highs)).any(axis=1)
+        unexplained = (is_filled & ~matches).sum(axis=1)
+        digits = np.where(matches, evidence(scopes, values, errors, halves), 0).sum(axis=1)
+        digits -= _UNEXPLAINED * np.minimum(unexplained, 3) + np.log10(len(options))
+        # Most values are ordinary, so one ordinary value that matches a mean says little.
+        digits -= unexplained * (statistic is not Reason.SUM) * ~is_own
+        is_named = is_own & (signs == Sign.NAME) & (2 * unexplained < is_filled.sum(axis=1))
+        better = has_match & ((is_named & ~agrees) | ((digits > best) & (is_named == agrees)))
+        best[better], reasons[better], agrees[better] = digits[better], statistic, is_named[better]
+    is_whole = (scopes.start == 0) & (scopes.stop == len(scopes.data.items))
+    is_group_total = (signs == Sign.NAME) & (recurs | ~excerpt.is_whole_label[items])
+    may_exceed = is_labelled & (named == Reason.SUM) & (best == -np.inf)
+    may_exceed &= (is_whole & excerpt.is_whole_label[items]) | is_group_total
+    if may_exceed.any():
+        exceeds = may_exceed & _exceeds_sum(scopes, values, is_filled)
+        best[exceeds], reasons[exceeds], agrees[exceeds] = 1.0, Reason.SUM, True
+    return best, reasons, agrees, scopes.sizes[:, 0]
+
+
+def _exceeds_sum(scopes: Scopes, values: Floats, is_filled: Mask) -> Mask:
+    """A total may cover rows that are not listed. Its other columns may hold rates."""
+    exceeds = (values > scopes.totals) & (scopes.lows >= 0) & (values > 2 * scopes.highs)
+    is_ordinary = (scopes.lows <= values) & (values <= scopes.highs)
+    fits = (exceeds | is_ordinary | ~is_filled).all(axis=1)
+    return np.asarray(fits & exceeds.any(axis=1) & (scopes.sizes[:, 0] >= 2))
+
+
+def _heads_of_groups(values: Floats) -> list[int]:
+    """Rows that are each the sum of all rows up to the next, if they divide up the whole table.
+
+    The first column is positive.
+    """
+    running = values.cumsum(axis=0)
+    heads, head = [], 0
+    while head < len(values):
+        wanted = running[head] + values[head]
+        slack = half_unit(values[head]) / 2 + 1e-9 * np.abs(wanted)
+        last = int(np.searchsorted(running[:, 0], wanted[0] - slack[0]))
+        if last == len(values) or last <= head or (np.abs(running[last] - wanted) > slack).any():
+            return []
+        heads.append(head)
+        head = last + 1
+    return heads
