@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from core.arrays import Floats
+from core.arrays import Floats, Indices
 from core.data.table import Column, Kind, spell
 from core.wording import MINUS, number
 
@@ -28,10 +28,13 @@ def full_text(column: Column, row: int) -> str:
 class Display:
     """Formats one column. It looks at a sample only, so its cost does not grow with the rows."""
 
-    def __init__(self, column: Column) -> None:
+    def __init__(self, column: Column, not_data: Indices | None = None) -> None:
+        """Rows that are `not_data`, such as a mean, have no say in how the others are rounded."""
         self.column = column
         self._step = max(1, len(column) // _SAMPLE)
         sample = column.values[:: self._step]
+        if not_data is not None:
+            sample = np.delete(sample, not_data[not_data % self._step == 0] // self._step)
         sample = sample[np.abs(sample) < _LARGEST_PLAIN]
         exact = _exact_decimals(sample)
         self._is_exact = exact is not None

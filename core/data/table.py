@@ -224,6 +224,16 @@ class Table:
         read = 0 if self.reasons is None else is_not_data(self.reasons) * int(RowUse.EXCLUDED)
         return np.flatnonzero(marks != read)
 
+    def levels(self, name: str) -> tuple[str, ...]:
+        """A column's categories, without labels such as "Total" that no row of data has."""
+        codes, levels = self[name].categories
+        if not len(self.not_data):
+            return levels
+        repeats, excluded = (
+            np.bincount(c + 1, minlength=len(levels) + 1) for c in (codes, codes[self.not_data])
+        )
+        return tuple(levels[code] for code in np.flatnonzero((repeats > excluded)[1:]))
+
     def data_only(self) -> "Table":
         """The table without the rows that are `not_data`."""
         if not len(self.not_data):

@@ -146,7 +146,7 @@ def _quoted(text: str) -> str:
 def _quoted_where_needed(
     texts: Sequence[str], separator: str, *, starts_row: bool
 ) -> Sequence[str]:
-    """Joining such cells is several times faster than the csv module, which looks at each letter."""
+    """Joining such cells is several times faster than the csv module, which scans each one."""
     signs, starts = (separator, '"', "\n", "\r"), COMMENT_SIGNS if starts_row else ()
     joined = "".join(texts)
     if not any(sign in joined for sign in (*signs, *starts)):

@@ -101,7 +101,7 @@ class Totals:
             self.weightless = int((table[spec.weights].values == 0).sum())
 
     def add(self, other: "Totals", prefix: str, in_file: Callable[[int], int]) -> None:
-        """Take in the next piece, whose rows `in_file` numbers as in the file that `prefix` names."""
+        """Take in the next piece. `prefix` names its file, and `in_file` numbers its rows there."""
         if other.refusal and not self.refusal:
             self.refusal = prefix + renumbered(other.refusal, in_file)
         if self.refusal:

@@ -82,7 +82,7 @@ class TableModel(QAbstractTableModel):
     def display(self, position: int) -> Display:
         column = self.table.columns[position]
         if column.name not in self._displays:
-            self._displays[column.name] = Display(column)
+            self._displays[column.name] = Display(column, self.table.not_data)
         return self._displays[column.name]
 
     def role(self, position: int) -> tuple[Role, str]:

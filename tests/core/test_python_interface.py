@@ -128,7 +128,7 @@ def test_what_was_assumed_of_a_used_column_is_stated(cells, note):
 @pytest.mark.parametrize("cells", [[f"01/0{x}/2024" for x in X], ["$5", "€6"] * 3])
 def test_text_that_can_be_read_in_two_ways_is_refused_where_it_is_used(cells):
     frame = FRAME.assign(x=cells)
-    with pytest.raises(core.SpringlineError, match="“x”.*its type first"):
+    with pytest.raises(core.SpringlineError, match=r"“x”.*its type first"):
         core.fit(frame, "y", ["x"])
     assert core.fit(frame, "y", ["z"]).notes == ()
 

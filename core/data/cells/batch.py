@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from copy import copy
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
-from itertools import islice, repeat
+from itertools import repeat
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,15 @@ import pandas as pd
 from core.arrays import Floats, Indices, Mask, Texts
 from core.data.cells.codes import COMMON_CODES
 from core.data.cells.conventions import Convention
-from core.data.cells.dates import DateStyle, Order, date_form, day_part, orders_of, read_dates
+from core.data.cells.dates import (
+    DateStyle,
+    Order,
+    date_form,
+    day_part,
+    has_short_year,
+    orders_of,
+    read_dates,
+)
 from core.data.cells.forms import NUMBERS, Form, Seen, form_of, seen_in
 from core.data.cells.marks import BLANKS, DITTO_MARKS, GUARD, is_missing_word, unguarded
 from core.data.cells.numbers import EITHER_DECIMAL, NumberForm, number_form, read_numbers
@@ -110,6 +119,7 @@ class Batch:
         orders, impossible = self._orders(repeats)
         shapes, possible = self._shapes, np.where(impossible, 0, repeats)
         cells = np.bincount(shapes.ids, possible).astype(np.intp).tolist()
+        is_all = bool(possible[:-1].all())
         digits = Counter[tuple[Seen, int]]()
         units, labels = Counter[tuple[str, int]](), Counter[tuple[str, int]]()
         for shape, (form, amount) in enumerate(zip(self._forms, cells, strict=True)):
@@ -121,11 +131,11 @@ class Batch:
             if form.seen is Seen.WORD and Seen.WORD in examples:
                 continue
             members = shapes.members(shape)
-            texts = self._distinct[members[possible[members] > 0]]
+            texts = self._distinct[(members if is_all else members[possible[members] > 0])[:4]]
             telling = 0
             if form.seen in NUMBERS:
                 # Zeros and codes such as -999 say nothing about the size of the values.
-                telling = sum(text not in COMMON_CODES for text in texts[:4].tolist())
+                telling = sum(text not in COMMON_CODES for text in texts.tolist())
             if telling:
                 digits[form.seen, form.digits] += telling
                 units[form.unit, form.digits] += amount
@@ -135,9 +145,15 @@ class Batch:
                 examples.setdefault(key, texts[0])
         counts[Seen.WORD] += int(repeats[impossible].sum())
         counts[Seen.SEASON] = self._seasons(repeats)
-        words = self._first(self._where(Seen.WORD) | impossible, repeats, WORDS_KEPT)
+        words = Counter[str]()
+        if counts[Seen.WORD]:
+            words = self._first(self._where(Seen.WORD) | impossible, repeats, WORDS_KEPT)
         levels = self._first(self._where(*NUMBERS), repeats, LEVELS_KEPT)
-        marks = self._first(self._where(None) & (self._distinct != ""), repeats, WORDS_KEPT)
+        marks = Counter[str]()
+        if any(
+            form.seen is None and name for form, name in zip(self._forms, shapes.names, strict=True)
+        ):
+            marks = self._first(self._where(None) & (self._distinct != ""), repeats, WORDS_KEPT)
         dates = self._sample(Seen.DATE, possible) if orders or self._is_few_dates(counts) else ()
         times = self._sample(Seen.TIME, possible) if counts[Seen.TIME] else ()
         found = Tally(
@@ -162,8 +178,13 @@ class Batch:
 
     def _first(self, where: Mask, repeats: Indices, most: int) -> Counter[str]:
         found = Counter[str]()
-        for index in islice(np.flatnonzero(where & (repeats > 0)), 2 * most):
-            if len(found) < most:
+        first = np.flatnonzero(where & (repeats > 0))[:most]
+        texts, amounts = self._distinct[first].tolist(), repeats[first].tolist()
+        if len(set(texts)) == len(texts):
+            return Counter(dict(zip(texts, amounts, strict=True)))
+        # Texts that differed only in their outer spaces.
+        for index in np.flatnonzero(where & (repeats > 0)).tolist():
+            if len(found) < most or self._distinct[index] in found:
                 found[self._distinct[index]] += int(repeats[index])
         return found
 
@@ -190,7 +211,18 @@ class Batch:
     def _read_dates(self) -> dict[DateStyle, Floats]:
         return {}
 
+    @property
+    def _has_short_years(self) -> bool:
+        forms = filter(None, map(date_form, self._shapes.names))
+        return any(has_short_year(form, Order.MONTH_YEAR) for form in forms)
+
     def _dates(self, style: DateStyle) -> Floats:
+        """Styles that differ only in what these cells do not leave open share one reading."""
+        forms = [*filter(None, map(date_form, self._shapes.names))]
+        if not any(map(orders_of, forms)):
+            style = replace(style, order=DateStyle.order)
+        if not self._has_short_years:
+            style = replace(style, first_year=DateStyle.first_year)
         if style not in self._read_dates:
             self._read_dates[style] = read_dates(self._shapes, style)
         return self._read_dates[style]
@@ -215,6 +247,11 @@ class Batch:
             firsts = np.sort(np.unique(minutes, return_index=True)[1])
             return thinned(self._distinct[members[firsts]].tolist())
         parts = [form and day_part(form) for form in map(date_form, self._shapes.names)]
+        if len(members) > DATES_KEPT:
+            # One cell of each day is enough, and its value tells the day quickly.
+            days = pd.DataFrame(np.floor([each[members] for each in self._read_dates.values()]).T)
+            members = members[~days.duplicated().to_numpy()]
+            members = members if self._has_short_years else members[:DATES_KEPT]
         pairs = zip(
             self._distinct[members].tolist(), self._shapes.ids[members].tolist(), strict=True
         )
@@ -284,7 +321,7 @@ class Batch:
     def _shown(self, keeps: Mask, respellings: dict[str, str] | None = None) -> Texts:
         """For each cell, its text if that is one to keep."""
         texts = self._distinct.copy()
-        joined = "".join(texts.tolist())
+        joined = "".join(texts[keeps].tolist())
         if respellings:
             texts[:] = [respellings.get(text, text) for text in texts]
         if self._guarded and GUARD in joined:

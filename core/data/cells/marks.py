@@ -19,8 +19,9 @@ _AMONG_NUMBERS = re.compile(
 _AMONG_WORDS = re.compile(rf"|NA|N/A|n/a|NaN|nan|NULL|null|<NA>|\\N|\?|{_SPREADSHEET_ERRORS}")
 # Words that say why there is no value. Among numbers they are kept as strays, and are no levels.
 _ABSENCE = re.compile(
-    r"""abs(?:ent|ence|\.)? | ill | sick | away | excused | exempt | withdr[ae]wn? | dropped(?:\ out)?
-    | refused | declined | skipped | pending | tb[acd] | lost | broken | spoil(?:ed|t) | fail(?:ed)?
+    r"""abs(?:ent|ence|\.)? | ill | sick | away | excused | exempt | withdr[ae]wn?
+    | dropped(?:\ out)? | refused | declined | skipped | pending | tb[acd] | lost | broken
+    | spoil(?:ed|t) | fail(?:ed)?
     | err(?:or)? | invalid | void | off(?:line)? | closed | cancell?ed | suppressed | withheld
     | confidential | missed | dn[fsq] | dsq? | dk | unk | unsure | n[./]?[mrst]\.? | xx+ | blank
     | b[dq]l | [<>]\s?(?:l?lo[dqr]|m?dl) | trace | tr | overflow | (?:below|above|under|over)\ \D+

@@ -56,5 +56,7 @@ class Shapes:
         return self._letters[where]
 
     def integers(self, members: Indices, places: Sequence[int]) -> NDArray[np.int64]:
-        digits = self.letters(members, places).astype(np.int64) - _ZERO
-        return digits @ 10 ** np.arange(len(places) - 1, -1, -1)
+        starts, numbers = self._starts[members], np.zeros(len(members), np.int64)
+        for place in places:
+            numbers = numbers * 10 + (self._letters[place:].take(starts) - _ZERO)
+        return numbers

@@ -21,8 +21,8 @@ _WORDS = {
     ),
     Reason.MEDIAN: (r"m[eé]dian[ae]?|медиана|中央値", r"med|mdn"),
     Reason.DEVIATION: (
-        r"(?:standard|std?|stand)[. _]*(?:deviation|dev|error|err)|stdev[a.ps]*|std|variance|varianz"
-        r"|standardabweichung|stabw|[eé]cart[- ]type|desviaci[oó]n(?: \w+)?",
+        r"(?:standard|std?|stand)[. _]*(?:deviation|dev|error|err)|stdev[a.ps]*|std|variance"
+        r"|varianz|standardabweichung|stabw|[eé]cart[- ]type|desviaci[oó]n(?: \w+)?",
         r"s\.?d|s\.?e\.?m?|var|σ",
     ),
     Reason.MINIMUM: (r"minimum|m[ií]nimo", r"min|lowest|smallest"),
@@ -31,8 +31,8 @@ _WORDS = {
     Reason.COUNT: (r"anzahl|sample size", r"count|n"),
     # The reader does not work these out.
     Reason.STATISTIC: (
-        r"slope|intercept|correlation|r[- ]?squared|r²|iqr|quartile|percentile|skew(?:ness)?|kurtosis"
-        r"|coefficient of variation|9[059] ?% ci",
+        r"slope|intercept|correlation|r[- ]?squared|r²|iqr|quartile|percentile|skew(?:ness)?"
+        r"|kurtosis|coefficient of variation|9[059] ?% ci",
         r"mode|c\.?v\.?|rsd|r2|q[13]|(?:25|50|75)%",
     ),
 }

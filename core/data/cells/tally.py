@@ -108,6 +108,8 @@ def _spread(one: tuple[str, ...], other: tuple[str, ...]) -> tuple[str, ...]:
 
 def thinned(texts: list[str]) -> tuple[str, ...]:
     """The first texts, and later ones that start or end differently: these show every year."""
+    if len(texts) <= DATES_KEPT:
+        return tuple(texts)
     kept, starts, ends = texts[:DATES_KEPT], set[str](), set[str]()
     for index, text in enumerate(texts):
         if index >= DATES_KEPT and not (text[:2] in starts and text[-2:] in ends):

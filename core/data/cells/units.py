@@ -17,9 +17,9 @@ _MEASURE = re.compile(
       | (?i: kg | km | cm | (?:sq\.?\s?)?ft | sq\.?\s?m | in | lbs? | oz | mi | yd | gal | st(?=\s)
         | mph | mpg | kmpl | hp | bhp | cc | rpm | bpm | pp[mb] | m?bar | psi | k?cal
         | mmHg | ha | pcs | Nm | bn | mn | feet | inch(?:es)? | pence | yen
-        | (?:sec|min|hr|yr|wk|second|minute|hour|day|week|month|year|mile|acre|pound|ounce|ton(?:ne)?
-            |(?:kilo|milli|centi)?(?:gram|met(?:er|re)|lit(?:er|re))|kilo|cent|dollar|euro
-            |thousand|million|billion|lakh|crore)s? )
+        | (?:sec|min|hr|yr|wk|second|minute|hour|day|week|month|year|mile|acre|pound|ounce
+            |ton(?:ne)?|(?:kilo|milli|centi)?(?:gram|met(?:er|re)|lit(?:er|re))|kilo|cent
+            |dollar|euro|thousand|million|billion|lakh|crore)s? )
     )[9²³]?(?:/[^\W\d]{1,4}[9²³]?)?)\.?""",
     re.VERBOSE,
 )

@@ -10,6 +10,7 @@ import threading
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -23,6 +24,7 @@ from core.data.cells.conventions import Convention
 from core.data.cells.forms import Seen
 from core.data.cells.marks import COMMENT_SIGNS
 from core.data.cells.tally import WORDS_KEPT, Tally
+from core.data.reading.captions import is_footnote
 from core.data.reading.excerpts import Excerpt, excerpt_of
 from core.data.reading.layout import Layout
 from core.data.reading.options import SPACES, WIDE_SPACES
@@ -108,16 +110,24 @@ class Parsed:
 
 
 def parse_block(block: Block, plan: Plan) -> Parsed:
-    is_inner = isinstance(block.content, str) and not block.is_first and not block.is_last
-    in_other_table = plan.other_table is not None and block.number >= plan.other_table[0]
-    if (
-        is_inner
-        and not in_other_table
-        and (cells := _cut_quickly(block_text(block, plan.layout), plan))
-    ):
+    if _may_be_even(block, plan) and (cells := _cut_quickly(block_text(block, plan.layout), plan)):
         return parsed(block, plan, Cut(cells, len(cells[0])))
     with _CELL_BY_CELL:
         return parsed(block, plan, cut_carefully(block, plan))
+
+
+def _may_be_even(block: Block, plan: Plan) -> bool:
+    """Whether a block may hold nothing but rows of data."""
+    if block.is_first or not isinstance(block.content, str):
+        return False
+    if plan.other_table is not None and block.number >= plan.other_table[0]:
+        return False
+    if not block.is_last:
+        return True
+    text = block.content.rstrip("\n")
+    last = block_rows(Block(text.rpartition("\n")[2]), plan.layout).rows
+    ends_with_data = last and is_footnote(last[0], plan.layout.profile, is_apart=False) is False
+    return bool(ends_with_data and not plan.skip_footer and "\n\n" not in text)
 
 
 def parsed(block: Block, plan: Plan, cut: Cut, tallies: list[Tally] | None = None) -> Parsed:

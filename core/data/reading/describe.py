@@ -14,8 +14,10 @@ from numpy.typing import NDArray
 from core.data.cells.codes import Extremes
 from core.data.cells.conventions import ColumnOptions
 from core.data.cells.decisions import with_examples
-from core.data.cells.forms import Seen
+from core.data.cells.forms import Seen, form_of
+from core.data.cells.shapes import shape_of
 from core.data.cells.tally import Tally
+from core.data.cells.units import PLAIN
 from core.data.notes import Note, choices
 from core.data.reading.blocks import reason_array
 from core.data.reading.options import ONE_COLUMN, SEPARATORS, WIDE_SPACES, ReadOptions
@@ -26,7 +28,7 @@ from core.data.table import Kind, Reason, Table, spell
 from core.messages import Value
 from core.wording import count, quoted
 
-STRAY_CODES = ("stray", "strays")
+STRAY_CODES = ("stray", "strays", "other_unit", "other_units")
 EXCLUSION_CODES = ("excluded_row", "excluded_rows")
 _ENCODING_NAMES = dict.fromkeys(("ascii", "utf-8", "utf-8-sig"), "") | {"utf-16": "UTF-16"}
 _ROWS_NAMED = 5
@@ -252,7 +254,11 @@ def stray_notes(table: Table, found: Mapping[str, Strays]) -> Iterator[Note]:
         strays = found[column.name]
         values: dict[str, Value] = {"cells": strays.count, "kind": column.kind.value}
         values["cell"] = strays.example[:100]
-        yield Note(STRAY_CODES[strays.count > 1], values, column.name, (strays.first_row,))
+        has_unit = column.unit not in ("", PLAIN) and form_of(shape_of(strays.example)).unit != ""
+        values |= {"unit": column.unit} if has_unit else {}
+        yield Note(
+            STRAY_CODES[2 * has_unit + (strays.count > 1)], values, column.name, (strays.first_row,)
+        )
 
 
 def _column_notes(scan: Scan, table: Table, extremes: Mapping[str, Extremes]) -> Iterator[Note]:

@@ -77,12 +77,12 @@ def excerpt_of(
     length = len(columns[0]) if columns else 0
     if not length or not places:
         return None
-    values = np.array([columns[place].values for place in places])
+    values = [columns[place].values for place in places]
     if ignored is not None:
-        values[:, ignored] = np.nan
+        values = [np.where(ignored, np.nan, each) for each in values]
     follows_gap, signs = np.zeros(length, bool), np.zeros(length, np.intp)
     follows_gap[list(gaps)] = True
-    signs[:-1][follows_gap[1:]] = signs[np.nan_to_num(values[0]).argmax()] = Sign.POSITION
+    signs[:-1][follows_gap[1:]] = signs[_largest(values[0])] = Sign.POSITION
     signs[follows_gap | _stands_out(columns)] = Sign.APART
     is_single = signs > 0
     is_single[:_END_ROWS] = is_single[-_END_ROWS:] = True
@@ -102,27 +102,31 @@ def excerpt_of(
         np.array([labels.get(row, "") for row in starts.tolist()], object),
         np.array([name.statistic if name else 0 for name in named], np.intp),
         np.array([name is not None and not name.rest for name in named], bool),
-        *_moments(values, starts),
+        *np.stack([_moments(each, starts) for each in values], axis=-1),
     )
 
 
-def _moments(values: Floats, starts: Indices) -> list[Floats]:
-    sizes = np.diff(starts, append=values.shape[1])
-    is_known = np.isfinite(values)
-    has_gaps = not is_known.all()
-    counts = np.broadcast_to(sizes.astype(np.float64), (len(values), len(starts)))
-    if has_gaps:
-        values[~is_known] = np.nan
-        counts = np.add.reduceat(is_known, starts, axis=1, dtype=np.float64)
-    lows, highs = (pick.reduceat(values, starts, axis=1) for pick in (np.fmin, np.fmax))
+def _largest(values: Floats) -> int:
+    return int((values == np.fmax.reduce(values)).argmax())
+
+
+def _moments(values: Floats, starts: Indices) -> Floats:
+    """Of each run of one column: the count, sum, sum of squares about the mean, and extremes."""
+    counts = np.diff(starts, append=len(values)).astype(np.float64)
     with np.errstate(all="ignore"):
-        if has_gaps:
-            values[~is_known] = 0
-        totals = np.add.reduceat(values, starts, axis=1)
-        values -= np.repeat(totals / np.maximum(counts, 1), sizes, axis=1)
-        values *= is_known if has_gaps else values
-        squares = np.add.reduceat(np.square(values) if has_gaps else values, starts, axis=1)
-    return [each.T for each in (counts, totals, squares, lows, highs)]
+        totals, known = np.add.reduceat(values, starts), values
+        if has_gaps := not np.isfinite(totals).all():
+            is_known = np.isfinite(values)
+            known = np.where(is_known, values, np.nan)
+            counts = np.add.reduceat(is_known, starts, dtype=np.float64)
+            totals = np.add.reduceat(np.where(is_known, values, 0), starts)
+        lows, highs = (pick.reduceat(known, starts) for pick in (np.fmin, np.fmax))
+        # About a value of the data, so that large offsets do not cancel the digits.
+        centre = np.nan_to_num(np.fmax.reduce(lows))
+        offsets = np.nan_to_num(known - centre) if has_gaps else known - centre
+        squares = np.add.reduceat(np.square(offsets, out=offsets), starts)
+        squares -= (totals - counts * centre) ** 2 / np.maximum(counts, 1)
+    return np.array([counts, totals, np.where(counts > 1, squares, 0), lows, highs])
 
 
 def _stands_out(columns: Sequence[Column]) -> Mask:
@@ -137,31 +141,40 @@ def _labels(
     columns: Sequence[Column], is_single: Mask
 ) -> tuple[dict[int, str], dict[int, tuple[StatisticName, bool]]]:
     """The rows whose label speaks of a statistic, and whether it can mean nothing else."""
-    labelled = [column.texts for column in columns if column.texts is not None]
-    labelled = labelled[:_MOST_LABEL_COLUMNS]
-    distinct = [set(texts.tolist()) - {None} for texts in labelled]
+    labelled = [
+        c for c in columns if c.texts is not None and (c.kind is Kind.TEXT or c.missing.any())
+    ]
+    texts = [np.asarray(column.texts) for column in labelled[:_MOST_LABEL_COLUMNS]]
     labels, names = dict[int, str](), dict[int, tuple[StatisticName, bool]]()
-    for texts, words in zip(labelled, distinct, strict=True):
-        if len(words) > _FEW_LABELS:
-            joined = "\n".join(words).lower()
-            stems = [stem for stem in COMMON_STEMS if stem in joined]
-            words = (
-                {w for w in words if any(stem in w.lower() for stem in stems)} if stems else set()
-            )
-            words |= set(texts[is_single][: 10 * _FEW_LABELS].tolist()) - {None}
-        found = {word: name for word in words if (name := statistic_named(word))}
+    groups: set[str] | None = None
+    for own in texts:
+        found = {word: name for word in _words(own, is_single) if (name := statistic_named(word))}
         # Past the first labels, "Average" may be a rating, or working beside the table.
-        is_first = texts is labelled[0] and (texts is columns[0].texts or _is_filled(texts))
-        for row, text in enumerate(texts.tolist() if found else ()):
+        is_first = own is texts[0] and (own is columns[0].texts or _is_filled(own))
+        for row, text in enumerate(own.tolist() if found else ()):
             if name := found.get(text):
-                is_group = not name.rest.strip("0123456789") or any(
-                    name.rest in d for d in distinct
+                groups = (
+                    set().union(*(each.tolist() for each in texts)) if groups is None else groups
                 )
-                is_placed = is_first or name.statistic is Reason.SUM
-                is_sure = name.is_clear and is_group and is_placed
+                is_group = not name.rest.strip("0123456789") or name.rest in groups
+                is_sure = name.is_clear and is_group and (is_first or name.statistic is Reason.SUM)
                 if row not in names or is_sure > names[row][1]:
                     labels[row], names[row] = text.casefold(), (name, is_sure)
     return labels, names
+
+
+def _words(texts: Texts, is_single: Mask) -> set[str]:
+    """The distinct texts or, of very many, those that could name a statistic."""
+    words = set(texts[: 2 * _FEW_LABELS].tolist())
+    if len(words) <= _FEW_LABELS and len(words := set(texts.tolist())) <= _FEW_LABELS:
+        return words - {None}
+    filled = list(filter(None, texts.tolist()))
+    joined = "\n".join(filled).lower()
+    stems = [stem for stem in COMMON_STEMS if stem in joined]
+    words = (
+        {word for word in filled if any(stem in word.lower() for stem in stems)} if stems else set()
+    )
+    return (words | set(texts[is_single][: 10 * _FEW_LABELS].tolist())) - {None}
 
 
 def _is_filled(texts: Texts) -> bool:

@@ -41,14 +41,14 @@ def _load(source: Source, options: ReadOptions) -> Loaded:
     scan, layout = Scan(source, options), source.layout
     while True:
         piles, blocks = [_Pile() for _ in layout.names], list[Block]()
-        for block, piece in scan.tables():
+        for block, piece, fraction in scan.tables():
             if scan.row_count * len(piles) > limits.MAX_CELLS:
                 raise limits.TooLargeError(
                     f"The table has more than {limits.MAX_CELLS:,} cells, the most that can be "
                     "opened for editing."
                 )
             for pile, column in zip(piles, piece.columns, strict=True):
-                pile.add(column)
+                pile.add(column, fraction)
             blocks += [block] * isinstance(block.content, str)
         if scan.settle():
             break
@@ -98,11 +98,13 @@ class _Pile:
         self._length = 0
         self._texts: list[tuple[int, Texts]] = []
 
-    def add(self, piece: Column) -> None:
+    def add(self, piece: Column, fraction: float) -> None:
+        """`fraction` of the file has been read."""
         start, self._length = self._length, self._length + len(piece)
         if self._length > len(self._values):
             # Pages that are never written take no memory, so room to spare is free.
-            larger = np.empty(self._length if not start else max(4 * self._length, 1 << 16))
+            likely = min(1.5 * self._length / max(fraction, 1e-3), 100 * self._length)
+            larger = np.empty(int(max(likely, 2 * self._length)) if start else self._length)
             larger[:start] = self._values[:start]
             self._values = larger
         self._values[start : self._length] = piece.values

@@ -114,7 +114,11 @@ def texts_of(row: Row) -> list[str]:
 
 def outline(row: Row) -> str:
     """ "WNN_" for Oslo, 12, 3.5 and an empty cell."""
-    return "".join([_letter(as_text(cell).translate(_DIGITS_AS_NINES)) for cell in row])
+    texts = [cell if type(cell) is str else as_text(cell) for cell in row]
+    shapes = "\0".join(texts).translate(_DIGITS_AS_NINES).split("\0")
+    if len(shapes) != len(texts):
+        shapes = [text.translate(_DIGITS_AS_NINES) for text in texts]
+    return "".join(map(_letter, shapes))
 
 
 @lru_cache(maxsize=4096)

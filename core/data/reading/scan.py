@@ -112,13 +112,13 @@ class Scan:
         for number, (block, fraction) in enumerate(self.source.blocks()):
             yield replace(block, number=number), fraction
 
-    def tables(self) -> Iterator[tuple[Block, Table]]:
-        """Each block and its table, in order."""
+    def tables(self) -> Iterator[tuple[Block, Table, float]]:
+        """Each block, its table and the fraction read so far, in order."""
         self.restart()
         for block, found, fraction in in_order(self._parse, self.blocks()):
             self.count(found.evidence)
             report(TASK, fraction)
-            yield block, found.table
+            yield block, found.table, fraction
             if self.options.max_rows is not None and self.row_count >= self.options.max_rows:
                 return
 

@@ -179,7 +179,7 @@ class _Search:
     def _judge(
         self, items: Indices, signs: Indices, digits: Floats, agrees: Mask, sizes: Floats
     ) -> Mask:
-        """Among many rows with one sign, a few match by chance. If most do, that is the evidence."""
+        """Among many rows with one sign, a few match by chance. If most do, they are summaries."""
         classes, sign = self.classes[items], signs[items]
         members = np.bincount(self.classes, self.signs > 0)
         earlier = np.bincount(self.classes, self.reasons > 0)

@@ -45,7 +45,7 @@ _SENTENCES = {
     ),
     "titles": "Skipped {count:row} above the table ({cell:quoted}).",
     "row_names": "The header is one name short, so the first column was taken for row names.",
-    "few_names": "The header has fewer names than the rows have cells. They name the first columns.",
+    "few_names": "The header has fewer names than the rows have cells. They name the first ones.",
     "sideways": "The rows look like variables. Springline needs each variable in a column.",
     "read_as_names": "The first row was read as names.",
     "read_as_data": "The first row was read as data.",
@@ -60,7 +60,7 @@ _SENTENCES = {
     # Rows
     "excluded_row": "Excluded {rows} ({cell:quoted}), which {why}.",
     "excluded_rows": "Excluded {rows}. Each {why}.",
-    "namesake": "In {rows}, the label suggests a summary but the numbers do not, so it counts as data.",
+    "namesake": "In {rows}, the label suggests a summary, but the numbers show that it is data.",
     "short_rows": "Too few cells in {rows}. The last ones were taken to be empty.",
     "joined_rows": "A text in {rows} holds the separator, and was kept in one cell.",
     "overflow": "What stands past the last column in {rows} is kept in a column of its own.",
@@ -69,6 +69,10 @@ _SENTENCES = {
     # Columns
     "stray": "{column} has {cell:quoted} in {rows}, which is not a {kind}.",
     "strays": "{column} has {cells:cell} that are not {kind}s, such as {cell:quoted} in {rows}.",
+    "other_unit": "{column} has {cell:quoted} in {rows}, which is not a number in {unit}.",
+    "other_units": (
+        "{column} has {cells:cell} that are not numbers in {unit}, such as {cell:quoted} in {rows}."
+    ),
     "ditto_marks": "In {column}, a ditto mark stands for the cell above it.",
     "side_notes": "The few cells of {column}, beside the table, were read as remarks.",
     "packed_dates": "The numbers in {column} were read as dates: year, month and day.",
@@ -80,7 +84,7 @@ _SENTENCES = {
     "read_as_categories": "In {column}, {cell:quoted} was read as a category.",
     "labels_or_numbers": "In {column}, is {cell:quoted} a number or the name of a category?",
     "grades_or_negatives": "In {column}, is {cell:quoted} a grade or a negative number?",
-    "word_is_level": "{column} was read as categories, because {cell:quoted} recurs as its numbers do.",
+    "word_is_level": "{column} holds categories, because {cell:quoted} recurs as its numbers do.",
     "level_or_missing": (
         "In {column}, {cell:quoted} occurs {repeats:time} among the numbers. "
         "Is it a category, or a missing value?"
@@ -98,7 +102,7 @@ _SENTENCES = {
     "times_in_minutes": "Times in {column} count in minutes, so 1:30 is 1.5.",
     "times_in_seconds": "Times in {column} count in seconds.",
     "time_parts": "In {column}, is {cell:quoted} hours and minutes, or minutes and seconds?",
-    "past_midnight": "In {column}, the times run past midnight, so {cell:quoted} is on the next day.",
+    "past_midnight": "Times in {column} run past midnight, so {cell:quoted} is on the next day.",
     "midnight": "In {column}, does {cell:quoted} come after the evening's times, or before them?",
     "date_order": "In {column}, {cell:quoted} could be more than one date.",
     "mixed_date_orders": (

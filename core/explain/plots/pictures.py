@@ -46,7 +46,7 @@ def choose_picture(
     across = first if first in features else next(iter([*numeric, *features]), None)
     others = tuple(name for name in features if name != across)
     grouped = len(others) == 1 and others[0] not in numeric
-    grouped = grouped and len(table[others[0]].categories[1]) <= MOST_GROUPS
+    grouped = grouped and len(table.levels(others[0])) <= MOST_GROUPS
     if form not in possible_forms(table, spec):
         form = Form.SURFACE if len(numeric) == len(features) == 2 else Form.PREDICTED
         form = Form.LINE if grouped or not others else form

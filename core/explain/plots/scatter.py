@@ -100,6 +100,8 @@ def scatter_of(table: Table, spec: ModelSpec, problem: Problem | None, picture: 
     rows = np.arange(table.row_count)
     marks = np.zeros(len(rows), np.uint8) if table.marks is None else table.marks
     states = (problem.design.states if problem else marks).copy()
+    # Totals and notes are not observations, so they are no points.
+    states[table.not_data] = RowState.SKIPPED
     names = (*picture.inputs, spec.target, *filter(None, [picture.group]))
     columns = {name: _places(table, table, name) for name in names}
     second = problem.design.validation if problem else None
@@ -147,7 +149,7 @@ def _places(table: Table, like: Table, name: str) -> Floats:
     if table[name].kind is not Kind.TEXT:
         return table[name].values
     codes, levels = table[name].categories
-    places = {level: place for place, level in enumerate(like[name].categories[1])}
+    places = {level: place for place, level in enumerate(like.levels(name))}
     return np.array([*(places.get(level, np.nan) for level in levels), np.nan])[codes]
 
 
@@ -155,7 +157,7 @@ def _dimension(
     table: Table, spec: ModelSpec, name: str, values: Floats, drawn: Indices, used: Indices
 ) -> Dimension:
     if table[name].kind is Kind.TEXT:
-        levels = table[name].categories[1]
+        levels = table.levels(name)
         fan = FAN * (2 * ((0.5 + np.arange(len(values)) * _GOLDEN) % 1) - 1)
         return Dimension(name, values + fan, -0.4, max(len(levels), 1) - 0.6, levels=levels)
     seen = _drawn_only(values, drawn)

@@ -265,7 +265,7 @@ class EditablePlot(LinePlot):
         group = scatter.picture.group
         assert group is not None
         if result is None:
-            return next(iter(scatter.table[group].categories[1]), "")
+            return next(iter(scatter.table.levels(group)), "")
         at = {scatter.inputs[0].name: across if isinstance(across, str) else np.array([across])}
         problem, shifted = result.problem, result.solution.shifted
         return min(

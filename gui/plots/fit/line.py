@@ -116,7 +116,7 @@ class LinePlot(FlatPlot):
         (across,), group = scatter.inputs, scatter.picture.group
         groups: dict[int, dict[str, str]] = {0: {}}
         if group:
-            levels = enumerate(scatter.table[group].categories[1])
+            levels = enumerate(scatter.table.levels(group))
             groups = {place: {group: level} for place, level in levels if level in known[group]}
         low, high = self.box.viewRange()[0]
         if group:
@@ -145,7 +145,7 @@ class LinePlot(FlatPlot):
             x, y = np.hstack(pieces[:-1])
             curve = Curve(x, y, pen)
             if named and picture.group:
-                name = self.showing.scatter.table[picture.group].categories[1][group]
+                name = self.showing.scatter.table.levels(picture.group)[group]
                 sign = replace(row_marker(self.look, RowState.TRAINING), shape=level_shape(group))
                 curve = replace(curve, name=name, sign=sign)
             curves.append(curve)

@@ -28,7 +28,20 @@ class Decision:
     notes: tuple[Note, ...]
 
 
+_PLAIN_NUMBERS = Decision(Convention(Kind.NUMBER), ())
+
+
+def _is_plain(tally: Tally) -> bool:
+    """Whether there is nothing to decide. A wide table has thousands of such columns."""
+    counts = tally.counts
+    is_proven = Seen.POINT in counts or Seen.POINT_OR_GROUP not in counts
+    others = counts.keys() - {Seen.NUMBER, Seen.POINT, Seen.POINT_OR_GROUP}
+    return is_proven and not others and not tally.marks
+
+
 def decide(tally: Tally, wish: ColumnOptions, context: Context) -> Decision:
+    if _is_plain(tally) and wish == ColumnOptions(wish.name) and context.decimal != ",":
+        return _PLAIN_NUMBERS
     found = Findings(tally, wish, context)
     kind = wish.kind or decide_kind(found)
     day_first = context.day_first if wish.day_first is None else wish.day_first
@@ -55,7 +68,10 @@ def decide(tally: Tally, wish: ColumnOptions, context: Context) -> Decision:
 def context_of(tallies: Sequence[Tally], wishes: Sequence[ColumnOptions], base: Context) -> Context:
     """`base` with what the columns prove."""
     pairs = zip(tallies, wishes, strict=True)
-    kinds = [wish.kind or decide_kind(Findings(tally, wish, base)) for tally, wish in pairs]
+    kinds = [
+        wish.kind or (Kind.NUMBER if _is_plain(tally) else decide_kind(Findings(tally, wish, base)))
+        for tally, wish in pairs
+    ]
     numeric, dated = (
         [tally for tally, kind in zip(tallies, kinds, strict=True) if kind is wanted]
         for wanted in (Kind.NUMBER, Kind.DATE)

@@ -112,7 +112,7 @@ def _by_custom(found: Findings, days: dict[Order, Floats], cell: str) -> Order |
 
 
 def _may_start_with_year(days: dict[Order, Floats]) -> bool:
-    """Most dates such as 15/03/24 could. It takes regularity or a far shorter span to suggest it."""
+    """Most dates such as 15/03/24 could. Only regularity or a far shorter span suggests it."""
     spans = {order: np.nanmax(values) - np.nanmin(values) for order, values in days.items()}
     own = spans.pop(Order.YEAR_FIRST)
     # The first of January in each year is likelier than some days in January 2001.
@@ -162,7 +162,7 @@ def _short_years(shapes: Shapes, order: Order) -> list[int]:
 
 
 def _later_century(years: list[int]) -> tuple[int, float]:
-    """The first year if the earliest of `years` are soon to come, and how that shrinks their span."""
+    """The first year if the earliest `years` are soon to come, and how that scales their span."""
     soon = [year for year in years if year < _first_past_year() + _YEARS_AHEAD]
     spans = {
         first: (last + 100 - first + 1) / (years[-1] - years[0] + 1)
