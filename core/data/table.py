@@ -88,9 +88,10 @@ class Column:
     owner: object = field(default=None, repr=False)
     # The unit of the values, such as "kg" or "$", if the cells name one.
     unit: str = ""
-    # Whether the numbers are times of day or durations, and the hour at which a day starts.
+    # Whether the numbers are times. Those before the hour `day_start` come `day_length` later.
     is_time: bool = False
     day_start: int = 0
+    day_length: int = 24
     written: Written | None = field(default=None, repr=False)
 
     @classmethod

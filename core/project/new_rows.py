@@ -164,7 +164,7 @@ def _habits(own: Column, new: Column, codes: set[str]) -> dict[str, object]:
         if own.unit and (new.unit not in ("", own.unit) or "mixed_scales" in codes):
             habits["unit"] = own.unit
         if own.is_time and (own.day_start != new.day_start or "midnight" in codes):
-            habits["day_start"] = own.day_start
+            habits |= {"day_start": own.day_start, "day_length": own.day_length}
         if own.is_time and own.unit != new.unit:
             habits["minutes_first"] = like.minutes_first
     return {key: value for key, value in habits.items() if value is not None}

@@ -13,6 +13,7 @@ from core.errors import FitError
 from core.model.algebra.problem import Problem
 from core.model.algebra.refine import Refined, refine, worth_refining
 from core.model.algebra.summary import summarise
+from core.model.design.encoding import check_groups_rows
 from core.model.design.matrix import Design, notes_on_dates, validation_rows
 from core.model.design.roles import check_roles
 from core.model.design.rows import RowSet, RowState, usable_states
@@ -85,6 +86,8 @@ def problem_of(table: Table, spec: ModelSpec) -> Problem:
     check_roles(survey.outline, spec)
     recipe, totals = _summarise(survey, spec)
     assert totals.training is not None
+    for name, levels in totals.training.levels.items():
+        check_groups_rows(name, len(levels), totals.training.summary.rows)
     terms = totals.training.terms_of(spec)
     recipe = replace(recipe, terms=terms)
     held = totals.validation

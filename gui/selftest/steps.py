@@ -55,6 +55,18 @@ def open_files(trial: Trial) -> None:
         _expect_best_fit(trial, data)
 
 
+def open_an_spss_file(trial: Trial) -> None:
+    """It is read in a process of its own, which a bundle starts differently."""
+    import pandas as pd
+    import pyreadstat
+
+    data, path = _made_up(inputs=2), trial.folder / "survey.sav"
+    columns = {f"v{place}": column.values for place, column in enumerate(data.table.columns)}
+    pyreadstat.write_sav(pd.DataFrame(columns), str(path))
+    trial.open(path)
+    _expect_best_fit(trial, data)
+
+
 def train_with_every_solver(trial: Trial) -> None:
     data = _made_up(inputs=2)
     for solver in SOLVERS:
@@ -116,6 +128,7 @@ STEPS: dict[str, Step] = {
     "modules": import_everything,
     "samples": open_samples,
     "files": open_files,
+    "spss": open_an_spss_file,
     "solvers": train_with_every_solver,
     "compiler": train_compiled,
     "wide": fit_a_wide_table,

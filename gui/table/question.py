@@ -82,6 +82,7 @@ class QuestionView(QWidget):
         self._views.setVisible(not questions)
         if self._card is not None:
             self._layout.addWidget(self._card)
+            self._card.show()
         if has_focus:
             # Not on a button: the space bar, pressed to run, must not answer by accident.
             (self._card or self._views).setFocus()

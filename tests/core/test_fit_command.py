@@ -130,6 +130,6 @@ def test_predicting_from_a_data_file_says_how_that_was_read(tmp_path, capsys):
 
 
 def test_a_refusal_says_why_a_column_is_text(tmp_path, capsys):
-    (tmp_path / "a.csv").write_text("x,y\n1,2\n2,4\n3,5\n4,7\n5,~8\n6,9?\n7,c9\n8,ca 9\n")
+    (tmp_path / "a.csv").write_text("x,y\n1,2\n2,4\n3,5\n4,7\n5,a8\n6,b9\n7,c9\n8,d9\n")
     assert main(["fit", str(tmp_path / "a.csv"), "--target", "y"]) == 1
-    assert "“y” holds both numbers and words such as “~8”" in capsys.readouterr().err
+    assert "“y” holds both numbers and words such as “a8”" in capsys.readouterr().err

@@ -18,7 +18,7 @@ from core.data.frames import table_from_frame
 from core.data.notes import Note
 from core.data.order import RowOrder
 from core.data.reading import ColumnOptions, Reading, ReadOptions
-from core.data.table import Column, Kind, Table
+from core.data.table import Column, Kind, Reason, RowUse, Table
 from core.data.written import Written
 from core.errors import EditError, ReadError, WriteError
 from core.model.design.spec import HoldOut, Input, ModelSpec, Validation
@@ -26,6 +26,7 @@ from core.project import changes
 from core.project.analysis import Analysis, fit_document
 from core.project.document import Document, Rival
 from core.project.opening import open_document
+from core.project.questions import open_questions
 from core.project.samples import SAMPLES
 from core.project.storage import project_file
 from core.project.storage.project_file import save_project
@@ -146,6 +147,18 @@ def test_a_version_1_file_opens_with_every_field():
     document = open_document(VERSION_1)
     assert content(document) == content(version_1_document())
     assert document.pinned_spec.validation == document.spec.validation
+
+
+def test_a_version_2_file_opens_with_its_cells_reasons_and_question():
+    document = open_document(VERSION_1.with_name("version-2.springline"))
+    table = document.table
+    assert table["price"].cells().tolist() == ["$1.50", "75¢", "$3.00", 4.25, "$2.10", ""]
+    assert table["time"].values[:5].tolist() == [22.5, 23, 23.5, 24, 24.5]
+    assert (table["time"].is_time, table["price"].unit) == (True, "$")
+    assert (table.reason_of(5), table.use_of(5)) == (Reason.NOTE, RowUse.EXCLUDED)
+    assert [(note.code, note.column) for note in open_questions(document)] == [
+        ("mixed_scales", "price")
+    ]
 
 
 def test_no_field_of_version_1_is_dropped_or_renamed(path):

@@ -24,19 +24,30 @@ from core.data.cells.dates import (
     read_dates,
 )
 from core.data.cells.forms import NUMBERS, Form, Seen, form_of, seen_in
-from core.data.cells.marks import BLANKS, DITTO_MARKS, GUARD, is_missing_word, unguarded
+from core.data.cells.marks import (
+    BLANKS,
+    DITTO_MARKS,
+    GUARD,
+    MARKS_OR_LEVELS,
+    is_missing_word,
+    unguarded,
+)
 from core.data.cells.numbers import EITHER_DECIMAL, NumberForm, number_form, read_numbers
 from core.data.cells.shapes import Shapes
 from core.data.cells.tally import DATES_KEPT, LEVELS_KEPT, WORDS_KEPT, Tally, thinned
 from core.data.cells.times import read_seconds
-from core.data.cells.units import factor
+from core.data.cells.units import MINOR_UNITS, factor, unit_of
 from core.data.table import Kind, spell
 from core.data.written import QUOTED_NA, as_text, is_number
 
-DASHES = ("-", "–", "—")
+# What people write for zero, or for a missing value.
+DASHES = ("-", "–", "—", "nil", "Nil", "NIL", "free", "Free", "FREE")
+_PADDED_DASH = "-   "
 _LONGEST_MARK = 7
 _ISO_DAY = frozenset(f"9999-{month}9-{day}9" for month in "09" for day in "09")
-_SEASON_SHAPES = frozenset(f"9999{mark}{first}9" for mark in "-/" for first in "09")
+_SEASON_SHAPES = frozenset(
+    f"{year}{mark}{first}9" for year in ("9999", "99", "09") for mark in "-/" for first in "09"
+)
 _UNIT_SECONDS = {"h": 3600, "min": 60, "s": 1}
 
 
@@ -68,6 +79,8 @@ class Batch:
         self._codes, found = pd.factorize(cells)
         distinct = [*map(str.strip, found.tolist(), repeat(BLANKS)), ""]
         self._distinct = np.array(distinct, dtype=object)
+        if "-" in distinct and _has_padded_dash(raw := found.tolist()):
+            self._distinct[:-1][[text.endswith(_PADDED_DASH) for text in raw]] = "0"
         self._as_written = self._codes, self._numbers
         self._dittos = 0 if DITTO_MARKS.isdisjoint(distinct) else self._fill_dittos()
         if missing:
@@ -140,7 +153,7 @@ class Batch:
                 digits[form.seen, form.digits] += telling
                 units[form.unit, form.digits] += amount
                 labels[form.label, form.digits] += amount
-                keys.append(form.unit)
+                keys.append(form.unit or MINOR_UNITS.get(form.label, ""))
             for key in keys:
                 examples.setdefault(key, texts[0])
         counts[Seen.WORD] += int(repeats[impossible].sum())
@@ -233,8 +246,8 @@ class Batch:
             return 0
         shaped = np.array([name in _SEASON_SHAPES for name in self._shapes.names])
         members = np.flatnonzero(shaped[self._shapes.ids])
-        first, second = (self._shapes.integers(members, part) for part in (range(4), (5, 6)))
-        return int(repeats[members[(first + 1) % 100 == second]].sum())
+        follows = [(int(text[:-3]) + 1) % 100 == int(text[-2:]) for text in self._distinct[members]]
+        return int(repeats[members[follows]].sum())
 
     def _is_few_dates(self, counts: Counter[Seen]) -> bool:
         """Dates of a fixed order may still be the ones that a spreadsheet has swapped."""
@@ -291,13 +304,14 @@ class Batch:
         forms = [_number_form(form, how) for form in self._forms]
         values = read_numbers(self._distinct, self._shapes, forms)
         for shape, form in enumerate(self._forms):
-            if form.unit and (ratio := factor(form.unit, how.unit)) and ratio != 1:
+            unit = (form.unit or form.label) and unit_of(form.unit, form.label, how.unit)
+            if unit and (ratio := factor(unit, how.unit)) and ratio != 1:
                 members = self._shapes.members(shape)
                 values[members] = _scaled(values[members], ratio)
         if how.is_time:
             seconds = read_seconds(self._shapes, minutes_first=how.minutes_first)
             if how.day_start:
-                seconds += 86_400 * (seconds < 3600 * how.day_start)
+                seconds += 3600 * how.day_length * (seconds < 3600 * how.day_start)
             values = np.where(
                 np.isnan(seconds), values, seconds / _UNIT_SECONDS.get(how.unit, 3600)
             )
@@ -310,12 +324,12 @@ class Batch:
         return values, np.array(keeps, dtype=bool)[self._shapes.ids]
 
     def _words(self, how: Convention) -> Texts:
-        kept = "NA" if how.na_is_level else None
+        kept = MARKS_OR_LEVELS if how.na_is_level else ()
         words = self._distinct.tolist()
         is_word = np.fromiter(map(len, words), np.intp, len(words)) > _LONGEST_MARK
         # Only a spreadsheet's errors are longer.
         is_word &= "#" not in "".join(words)
-        is_word[~is_word] = [w == kept or not is_missing_word(w) for w in self._distinct[~is_word]]
+        is_word[~is_word] = [w in kept or not is_missing_word(w) for w in self._distinct[~is_word]]
         return self._shown(is_word, dict(how.respellings))
 
     def _shown(self, keeps: Mask, respellings: dict[str, str] | None = None) -> Texts:
@@ -340,6 +354,12 @@ class Batch:
         spelled = Batch(cells, self._missing, guarded=self._guarded)
         spelled._numbers = None
         return spelled
+
+
+def _has_padded_dash(texts: Sequence[str]) -> bool:
+    """Whether a dash is the zero of a spreadsheet's accounting format, which pads only that."""
+    padded = [text for text in texts if text.endswith("  ")]
+    return bool(padded) and all(text.lstrip() == _PADDED_DASH for text in padded)
 
 
 def _number_form(form: Form, how: Convention) -> NumberForm | None:

@@ -42,7 +42,12 @@ def options_like(column: Column) -> ColumnOptions:
     options = ColumnOptions(column.name, column.kind, unit=column.unit or None)
     if column.is_time:
         minutes_first = column.unit == "min" or None
-        return replace(options, day_start=column.day_start, minutes_first=minutes_first)
+        return replace(
+            options,
+            day_start=column.day_start,
+            day_length=column.day_length,
+            minutes_first=minutes_first,
+        )
     days = column.values[:: max(1, len(column) // 1000)]
     if column.kind is Kind.DATE and len(days := days[np.abs(days) < 1e6]):
         middle = (days.min() + days.max()) / 2

@@ -23,6 +23,7 @@ class ColumnOptions:
     unit: str | None = None
     minutes_first: bool | None = None
     day_start: int | None = None
+    day_length: int | None = None
     dash_is_zero: bool | None = None
     na_is_level: bool | None = None
     merge_spellings: bool | None = None
@@ -56,8 +57,9 @@ class Convention:
     dash_is_zero: bool = False
     is_time: bool = False
     minutes_first: bool = False
-    # Times before this hour belong to the next day.
+    # Times before this hour come a day later or, on a 12-hour clock, half a day.
     day_start: int = 0
+    day_length: int = 24
     dates: DateStyle = field(default_factory=DateStyle)
     na_is_level: bool = False
     keeps_dittos: bool = False
@@ -79,4 +81,5 @@ class Convention:
             unit="" if self.unit == ANY_UNIT else self.unit,
             is_time=self.is_time,
             day_start=self.day_start,
+            day_length=self.day_length,
         )

@@ -82,11 +82,14 @@ _DATES = [
         rf"{_WEEKDAY}(?P<short>\d\d?)(?P<ordinal>st|nd|rd|th|er|\.)?[-/ ]{_NAME}",
         rf"{_YEAR}(?:[-/](?=\d\d)|[- ]?M){_MONTH}",
         rf"{_MONTH}[-/]{_YEAR}",
+        r"(?P<one>\d\d)/(?P<short>\d\d)",
+        r"(?P<one>\d\d?)\. ?(?P<short>\d\d?)(?P<ordinal>\.)",
         rf"{_YEAR}[- ]?Q(?P<quarter>\d)",
         rf"Q(?P<quarter>\d)[-/ ]{_YEAR}",
         rf"{_YEAR}年{_MONTH}月{_DAY}日{_TIME}",
         # These are numbers too, and are dates only in a column of dates.
         rf"{_YEAR}(?:(?P<month>\d\d)(?P<day>\d\d))?",
+        rf"{_MONTH}\.{_YEAR}",
     )
 ]
 
@@ -108,12 +111,17 @@ def has_short_year(form: re.Match[str], order: Order) -> bool:
     return order is Order.MONTH_YEAR if "short" in parts else len(parts["year"]) == 2
 
 
+def has_no_year(form: re.Match[str], order: Order) -> bool:
+    return "short" in form.groupdict() and order is not Order.MONTH_YEAR
+
+
 def orders_of(form: re.Match[str]) -> tuple[Order, ...]:
     """The orders in which this form can be read, if it leaves the order open."""
     parts = form.groupdict()
     if "short" in parts:
-        may_be_year = len(parts["short"]) == 2 and not parts["ordinal"]
-        return (Order.MONTH_YEAR, Order.NO_YEAR) if may_be_year else (Order.NO_YEAR,)
+        may_be_year = len(parts["short"]) == 2 and not parts.get("ordinal")
+        without_year = (Order.DAY_FIRST, Order.MONTH_FIRST) if "one" in parts else (Order.NO_YEAR,)
+        return (Order.MONTH_YEAR,) * may_be_year + without_year
     if "one" not in parts:
         return ()
     may_start_with_year = len(parts["one"]) == len(parts["year"]) == 2
@@ -150,8 +158,10 @@ def _days(shapes: Shapes, members: Indices, form: re.Match[str], style: DateStyl
     order, orders = style.order, orders_of(form)
     if orders and order not in orders:
         order = Order.MONTH_FIRST if "one" in found else orders[0]
-    if "one" in found:
-        month, day = part("one"), part("two")
+    if "one" in found and order is Order.MONTH_YEAR:
+        month = part("one")
+    elif "one" in found:
+        month, day = part("one"), part("two" if "two" in found else "short")
         if order is Order.DAY_FIRST:
             day, month = month, day
         elif order is Order.YEAR_FIRST:
@@ -162,9 +172,9 @@ def _days(shapes: Shapes, members: Indices, form: re.Match[str], style: DateStyl
         month = 3 * part("quarter") - 2
     elif style.swapped and "day" in found:
         day, month = np.where(day <= 12, month, day), np.where(day <= 12, day, month)
-    if "short" in found and order is Order.NO_YEAR:
+    if has_no_year(form, order):
         since_1970 = style.first_month + (month - 1 - style.first_month) % 12
-        year, day = 1970 + since_1970 // 12, part("short")
+        year, day = 1970 + since_1970 // 12, day if "one" in found else part("short")
     elif has_short_year(form, order):
         year = part("short") if "short" in found else year
         year = style.first_year + (year - style.first_year) % 100

@@ -46,12 +46,22 @@ ANNOTATED = (Seen.MEASURE, Seen.LABELLED, Seen.FLAGGED)
 
 _NUMBER = r"(?P<number>[-−+$£€]?[.,]?[09](?:[09.,'’]|\s(?=[09]{3}))*?\s?%?)"
 _WORDS = r"[^\W\d_][^09]{0,40}"
-_LABELLED = re.compile(
-    rf"{_NUMBER}\s*(?:[(\[](?P<within>[^\W\d].*)[)\]]|[-–=:.)]\s*(?P<label>{_WORDS}))"
-)
+_LABELLED = rf"{_NUMBER}\s*(?:[(\[（](?P<within>.+)[)\]）]|[-–=:.)]\s*(?P<label>{_WORDS}))"
 # Without a space, O and l are more likely slips for digits.
-_FLAGGED = re.compile(rf"{_NUMBER}(?:\s+(?P<flag>{_WORDS})|(?P<suffix>(?![oOlI])[a-zA-Z]{{1,3}}))")
-_LABEL_FIRST = re.compile(rf"(?P<flag>{_WORDS}?)\s*\({_NUMBER}\)")
+_FLAGGED = rf"{_NUMBER}(?:\s+(?P<flag>{_WORDS})|(?P<suffix>(?![oOlI])[a-zA-Z]{{1,3}}))"
+_REMARKED = rf"{_NUMBER}(?P<flag>[¹²³⁴-⁹ᵃᵇᶜᵉᵖ?]+)"
+_FLAG_FIRST = rf"(?P<flag>[~≈*]|(?i:ca?\.|ca|approx\.?|about|circa))\s*{_NUMBER}"
+_LABEL_FIRST = rf"(?P<flag>{_WORDS}?)\s*\({_NUMBER}\)"
+_SCALE_END = rf"(?P<end>{_WORDS}?)\s+(?P<number>[09]9?)"
+_ANNOTATIONS = [
+    re.compile(each)
+    for each in (_LABELLED, _REMARKED, _FLAGGED, _FLAG_FIRST, _LABEL_FIRST, _SCALE_END)
+]
+SCALE_WORDS = re.compile(
+    r"agree|satisf|likely|never|always|often|poor|good|excellent|very|not at all|neutral|somewhat"
+    r"|\b(?:low|high)|severe|mild|extremely|completely|strongly|best|worst|easy|important|\bsehr\b",
+    re.IGNORECASE,
+)
 _NO_ANSWER = re.compile(
     r"missing|unknown|refused|declined|skipped|n/a|do ?n[o'’]t know"
     r"|no (?:answer|response|data)|prefer not.*|not (?:applicable|asked|answered|stated|available)",
@@ -126,7 +136,7 @@ def _annotated(shape: str) -> Form | None:
     amount, unit = split_unit(shape)
     if unit and (number := _number(amount)):
         return number._replace(extras=(Seen.MEASURE,), unit=unit)
-    match = _LABELLED.fullmatch(shape) or _FLAGGED.fullmatch(shape) or _LABEL_FIRST.fullmatch(shape)
+    match = next(filter(None, (each.fullmatch(shape) for each in _ANNOTATIONS)), None)
     number = _number(match["number"].strip()) if match else None
     if not match or not number:
         return None
@@ -134,6 +144,13 @@ def _annotated(shape: str) -> Form | None:
     [(place, label)] = parts.items()
     extras = {"flag": (Seen.FLAGGED,), "suffix": (Seen.FLAGGED, Seen.SUFFIXED)}.get(place)
     # "9 (refused)" is a code for a missing answer, and "1 (not at all)" is an answer.
-    if _NO_ANSWER.fullmatch(label):
+    if _NO_ANSWER.fullmatch(label) or (place == "end" and not SCALE_WORDS.search(label)):
         return None
+    # One letter in brackets is more often a flag.
+    if (
+        place == "within"
+        and (unit := split_unit(f"9 {label}")[1])
+        and (len(label) > 1 or label in "gml")
+    ):
+        return number._replace(extras=(Seen.MEASURE,), unit=unit)
     return number._replace(extras=extras or (Seen.LABELLED,), label=label.strip())

@@ -37,6 +37,8 @@ _BOUND = re.compile(
                        |(?:oder|und)\ mehr)\D{0,12}""",
     re.IGNORECASE | re.VERBOSE,
 )
+# North America, or a gene that does not work.
+MARKS_OR_LEVELS = ("NA", "null")
 DITTO_MARKS = frozenset({'"', "''", "〃", "”", "“", "„", "″", '-"-', "ditto", "Ditto", "dito"})
 
 # White space, and the invisible signs that come with text from web pages and exports.

@@ -32,8 +32,9 @@ _WORDS = {
     # The reader does not work these out.
     Reason.STATISTIC: (
         r"slope|intercept|correlation|r[- ]?squared|r²|iqr|quartile|percentile|skew(?:ness)?"
-        r"|kurtosis|coefficient of variation|9[059] ?% ci",
-        r"mode|c\.?v\.?|rsd|r2|q[13]|(?:25|50|75)%",
+        r"|kurtosis|coefficient of variation|9[059] ?% ci"
+        r"|points possible|out of|full marks|max(?:imum|\.)? (?:points|score|marks)",
+        r"mode|%? ?(?:c\.?v\.?|rsd) ?%?|r2|q[13]|(?:25|50|75)%",
     ),
 }
 _WHOLE = [

@@ -16,7 +16,8 @@ _MEASURE = re.compile(
       | (?<=\s)(?:[WJVANLCFt]|[A-Z]{3}) | [°º]\s?[CF]? | ℃ | ㎡ | [kKM] | (?<!\s)B
       | (?i: kg | km | cm | (?:sq\.?\s?)?ft | sq\.?\s?m | in | lbs? | oz | mi | yd | gal | st(?=\s)
         | mph | mpg | kmpl | hp | bhp | cc | rpm | bpm | pp[mb] | m?bar | psi | k?cal
-        | mmHg | ha | pcs | Nm | bn | mn | feet | inch(?:es)? | pence | yen
+        | mmHg | ha | pcs | Nm | bn | mn | feet | inch(?:es)? | pence | yen | mos? | cts? | [cd]r
+        | per\s?cent | pct | [kt]b
         | (?:sec|min|hr|yr|wk|second|minute|hour|day|week|month|year|mile|acre|pound|ounce
             |ton(?:ne)?|(?:kilo|milli|centi)?(?:gram|met(?:er|re)|lit(?:er|re))|kilo|cent
             |dollar|euro|thousand|million|billion|lakh|crore)s? )
@@ -40,12 +41,32 @@ _SPELLINGS = {
         *("km kilometer kilometre", "cm centimeter centimetre", "mm millimeter millimetre"),
         *("ft feet", "in inch inche", "l liter litre", "ml mL milliliter millilitre cc"),
         *("µg μg ug", "µm μm um", "µl μl ul", "°c ºc ℃ c", "°f ºf f", "m9 ㎡ sqm"),
-        *("k thousand", "M mn million", "bn b billion", "$ dollar", "¢ cent", "€ EUR euro"),
-        *("£ GBP", "INR ₹ Rs Rs.", "USD US$", "CAD C$ CA$", "AUD A$ AU$", "BRL R$", "CNY RMB"),
-        *("JPY yen", "¥ ￥", "PLN zł", "CZK Kč", "HUF Ft", "CHF Fr.", "kr Kr kr. Kr.", "KRW ₩"),
+        *("k thousand", "M mn million", "bn b billion", "$ dollar", "¢ cent ct", "€ EUR euro"),
+        *(
+            "£ GBP",
+            "INR ₹ Rs Rs.",
+            "USD US$",
+            "CAD C$ CA$",
+            "AUD A$ AU$",
+            "BRL R$",
+        ),
+        *(
+            "JPY yen 円",
+            "CNY RMB 元",
+            "% percent pct",
+            "month mo",
+            "¥ ￥",
+            "PLN zł",
+            "CZK Kč",
+            "HUF Ft",
+            "CHF Fr.",
+            "kr Kr kr. Kr.",
+            "KRW ₩ 원",
+        ),
     )
     for spelling in spellings.split()
 }
+MINOR_UNITS = {"p": "pence", "c": "¢"}
 # A sign that several currencies share stands for the one of them that its column names.
 _SHARED_SIGNS = {
     "$": ("USD", "CAD", "AUD", "NZD", "SGD", "HKD", "MXN"),
@@ -56,7 +77,7 @@ _SHARED_SIGNS = {
 _SIZES = [
     {unit: Fraction(size) for unit, size in (pair.split("=") for pair in quantity.split())}
     for quantity in (
-        f"{PLAIN}=1 %=0.01 k=1e3 M=1e6 bn=1e9 lakh=1e5 crore=1e7",
+        f"{PLAIN}=1 %=0.01 k=1e3 M=1e6 bn=1e9 lakh=1e5 crore=1e7 cr=-1 dr=1",
         "$=1 USD=1 ¢=0.01",
         "€=1 ¢=0.01",
         "£=1 pence=0.01",
@@ -69,6 +90,7 @@ _SIZES = [
         "wh=1 kwh=1e3 MWh=1e6 gwh=1e9",
         "pa=1 kpa=1e3 MPa=1e6 bar=1e5 mbar=100",
         "hz=1 khz=1e3 MHz=1e6 ghz=1e9",
+        "MB=1e6 gb=1e9 kb=1e3 tb=1e12",
         "v=1 mV=1e-3 kv=1e3",
         "a=1 mA=1e-3",
     )
@@ -96,6 +118,12 @@ def unit_named(spelling: str) -> str:
 def distinct_units(units: Collection[str]) -> list[str]:
     """`units`, less a sign such as $ beside the one currency that it can stand for."""
     return [u for u in units if sum(code in units for code in _SHARED_SIGNS.get(u, ())) != 1]
+
+
+def unit_of(unit: str, label: str, target: str) -> str:
+    """A cell's unit. Beside pounds or dollars, the flag in "75p" or "75c" is one."""
+    minor = MINOR_UNITS.get(label, "")
+    return unit or (minor if target not in ("", ANY_UNIT) and factor(minor, target) else "")
 
 
 def factor(unit: str, target: str) -> Fraction | None:

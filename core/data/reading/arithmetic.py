@@ -168,9 +168,10 @@ def evidence(scopes: Scopes, values: Floats, errors: Floats, halves: Floats) -> 
     is_on_grid = np.abs(grid - np.rint(grid)) < 1e-6
     width = 2 * np.maximum(errors, np.where(is_on_grid, data.steps / 2, halves))
     distance = (values - scopes.means) * data.independence
+    own = np.where(scopes.counts > 1, np.sqrt(scopes.squares / (scopes.counts - 1)), data.spreads)
     densities = [
         1 / (np.pi * scale * data.independence * (1 + (distance / scale) ** 2))
-        for spread in (np.sqrt(scopes.squares / np.maximum(scopes.counts - 1, 1)), data.spreads)
+        for spread in (own, data.spreads)
         for scale in [np.maximum(spread, data.steps / 2)]
     ]
     return np.asarray(-np.log10(np.clip(width * np.maximum(*densities), 1e-12, 1)))

@@ -10,7 +10,6 @@ import threading
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -24,7 +23,7 @@ from core.data.cells.conventions import Convention
 from core.data.cells.forms import Seen
 from core.data.cells.marks import COMMENT_SIGNS
 from core.data.cells.tally import WORDS_KEPT, Tally
-from core.data.reading.captions import is_footnote
+from core.data.reading.captions import is_footnote, numbers_columns
 from core.data.reading.excerpts import Excerpt, excerpt_of
 from core.data.reading.layout import Layout
 from core.data.reading.options import SPACES, WIDE_SPACES
@@ -181,23 +180,31 @@ def cut_carefully(block: Block, plan: Plan) -> Cut:
     layout = plan.layout
     tidy, width = block_rows(block, layout), len(layout.names)
     length, other_table = len(tidy.rows), None
+    grid = np.fromiter(chain.from_iterable(tidy.rows), object, length * width).reshape(-1, width)
+    is_text = layout.separator is not None
+    cells = [Batch(grid[:, place], plan.missing, guarded=is_text) for place in range(width)]
     for row, place in enumerate(tidy.places if block.is_first else ()):
-        if place >= layout.top.data:
+        if place >= layout.top.data and not numbers_columns(tidy.rows[row], layout.profile):
             break
         tidy.reasons.setdefault(row, Reason.UNITS)
     if plan.other_table and block.number > plan.other_table[0]:
         _mark_from(0, plan.answered(plan.other_table[1]), tidy)
     elif plan.skip_footer is None:
-        if found := other_table_start(tidy, layout):
-            other_table = tidy.places[found[0]], found[1]
-            _mark_from(found[0], plan.answered(found[1]), tidy)
+        valued = [
+            c for c, letter in zip(cells, layout.profile.letters, strict=True) if letter != WORD
+        ]
+        if found := other_table_start(
+            tidy, layout, np.flatnonzero(_without_values(valued)).tolist()
+        ):
+            start, reason = found
+            # The larger table may be the one that the user wants.
+            reason = Reason.POSSIBLE_TABLE if block.is_first and length > 3 * start else reason
+            other_table = tidy.places[start], reason
+            _mark_from(start, plan.answered(reason), tidy)
         if block.is_last:
             mark_footnotes(tidy, layout)
     elif block.is_last:
         _mark_from(max(0, length - plan.skip_footer), Reason.REQUESTED, tidy)
-    grid = np.fromiter(chain.from_iterable(tidy.rows), object, length * width).reshape(-1, width)
-    is_text = layout.separator is not None
-    cells = [Batch(grid[:, place], plan.missing, guarded=is_text) for place in range(width)]
     tidy.rows, tidy.places = [], []
     return Cut(cells, length, tidy, other_table)
 
@@ -233,14 +240,17 @@ def tallies_of(cut: Cut, plan: Plan, *, is_careful: bool) -> list[Tally]:
 
 def idle_rows(columns: Sequence[Batch | Floats]) -> Mask | None:
     """The few rows that have no value at all. No fit could use them, whatever their words mean."""
-    idle = None
+    idle = _without_values(columns)
+    return idle if len(columns) > 1 and 0 < 2 * np.count_nonzero(idle) < len(idle) else None
+
+
+def _without_values(columns: Sequence[Batch | Floats]) -> Mask:
+    lacks = np.full(len(columns[0]) if columns else 0, True)
     for cells in sorted(columns, key=lambda each: isinstance(each, Batch)):
-        lacks = ~cells.has_value if isinstance(cells, Batch) else np.isnan(cells)
-        idle = lacks if idle is None else idle & lacks
-        if not idle.any():
-            return None
-    is_few = idle is not None and len(columns) > 1 and 2 * np.count_nonzero(idle) < len(idle)
-    return idle if is_few else None
+        lacks &= ~cells.has_value if isinstance(cells, Batch) else np.isnan(cells)
+        if not lacks.any():
+            break
+    return lacks
 
 
 def _cut_quickly(text: str, plan: Plan) -> list[Batch | Floats] | None:
@@ -277,7 +287,9 @@ def _cut_quickly(text: str, plan: Plan) -> list[Batch | Floats] | None:
         series.to_numpy(np.float64 if series.dtype.kind in "iuf" else object)
         for _, series in frame.items()
     ]
-    if not _is_even(data, columns, layout):
+    # Words in every column of numbers may be the names of another table.
+    has_words = all(columns[place].dtype == object for place in plain or numeric)
+    if (has_words and (plain or b"\n\n" in data)) or not _is_even(data, columns, layout):
         return None
     is_float = [dtype.kind == "f" for dtype in frame.dtypes]
     if doubtful := {p for p in plan.whole & plain if is_float[p] and _may_be_grouped(columns[p])}:
@@ -310,12 +322,6 @@ def _is_even(data: bytes, columns: Sequence[Floats | Texts], layout: Layout) -> 
         starts = (sign.encode() for sign in COMMENT_SIGNS)
         if any(mark[:1] in data and (b"\n" + mark in b"\n" + data) for mark in starts):
             return False
-    valued = (
-        c for c, letter in zip(columns, layout.profile.letters, strict=True) if letter != WORD
-    )
-    if all(column.dtype == object for column in valued) and b"\n\n" in data:
-        # Another table may start here.
-        return False
     if layout.header and layout.profile.valued and columns[0].dtype == object:
         # A repeated header puts its names into the columns of numbers and dates.
         pairs = zip(columns, layout.header, layout.profile.letters, strict=False)

@@ -36,6 +36,18 @@ def is_caption(text: str) -> bool:
     return is_sentence or text.endswith(":") or bool(_CREDIT.match(text))
 
 
+def numbers_columns(row: Row, profile: Profile) -> bool:
+    """Whether a row is "(1) (2) (3)", or "1 2 3" with a number over a column of words."""
+    texts = texts_of(row)
+    counts_up = [text.strip("()[]") for text in texts] == [str(n + 1) for n in range(len(texts))]
+    is_bracketed = not any(map(str.isdigit, texts))
+    return (
+        counts_up
+        and len(texts) > 1
+        and (is_bracketed or (WORD in profile.letters and len(texts) > 2))
+    )
+
+
 def is_footnote(row: Row, profile: Profile, *, is_apart: bool) -> bool | None:
     """Whether a row at the foot of a table is a remark. None if only its numbers can tell."""
     letters = outline(row)

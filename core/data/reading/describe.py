@@ -99,7 +99,13 @@ def describe(
         separator=layout.separator,
         header=layout.top.header is not None,
         skip_rows=layout.first_row,
-        skip_footer=len(list(takewhile(found.reasons.__contains__, last_rows))),
+        skip_footer=len(
+            list(
+                takewhile(
+                    lambda row: 0 < found.reasons.get(row, 0) < Reason.POSSIBLE_SUMMARY, last_rows
+                )
+            )
+        ),
         decimal=decimal,
         day_first=any(c.day_first for c in table.columns if c.kind is Kind.DATE),
         columns=tuple(ColumnOptions(c.name, c.kind, c.decimal, c.day_first) for c in table.columns),

@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields, replace
 from enum import IntEnum
 
 import numpy as np
+import pandas as pd
 
 from core.arrays import Floats, Indices, Mask, Texts
 from core.data.cells.statistic_names import COMMON_STEMS, StatisticName, statistic_named
@@ -14,7 +15,7 @@ from core.data.table import Column, Kind, Reason
 _END_ROWS = 20
 _SHORT_TABLE = 5000
 _FEW_LABELS = 300
-_MOST_LABEL_COLUMNS = 8
+_MOST_LABEL_COLUMNS, _GROUP_COLUMNS = 8, 3
 
 
 class Sign(IntEnum):
@@ -44,6 +45,8 @@ class Excerpt:
     labels: Texts
     statistics: Indices
     is_whole_label: Mask
+    # In a short table, a code for its text in each of the first columns of text.
+    groups: Indices
     # For each item and each column of numbers. `squares` are taken about the item's mean.
     counts: Floats
     totals: Floats
@@ -102,8 +105,17 @@ def excerpt_of(
         np.array([labels.get(row, "") for row in starts.tolist()], object),
         np.array([name.statistic if name else 0 for name in named], np.intp),
         np.array([name is not None and not name.rest for name in named], bool),
+        _groups(columns)
+        if len(starts) == length and is_whole
+        else np.zeros((len(starts), 0), np.intp),
         *np.stack([_moments(each, starts) for each in values], axis=-1),
     )
+
+
+def _groups(columns: Sequence[Column]) -> Indices:
+    texts = [column.texts for column in columns if column.kind is Kind.TEXT][:_GROUP_COLUMNS]
+    codes = [pd.factorize(np.asarray(each))[0] + 1 for each in texts]
+    return np.array(codes, np.intp).reshape(len(codes), len(columns[0])).T
 
 
 def _largest(values: Floats) -> int:

@@ -41,7 +41,7 @@ def _load(source: Source, options: ReadOptions) -> Loaded:
     scan, layout = Scan(source, options), source.layout
     while True:
         piles, blocks = [_Pile() for _ in layout.names], list[Block]()
-        for block, piece, fraction in scan.tables():
+        for block, piece, fraction in scan.pieces():
             if scan.row_count * len(piles) > limits.MAX_CELLS:
                 raise limits.TooLargeError(
                     f"The table has more than {limits.MAX_CELLS:,} cells, the most that can be "

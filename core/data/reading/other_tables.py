@@ -17,7 +17,13 @@ _YEARS = range(1700, 2201)
 
 
 def other_table_reason(
-    above: Sequence[Row], names: Row, below: Sequence[Row], profile: Profile, header: Sequence[str]
+    above: Sequence[Row],
+    names: Row,
+    below: Sequence[Row],
+    profile: Profile,
+    header: Sequence[str],
+    *,
+    is_apart: bool = True,
 ) -> Reason:
     """Names say so by what stands under them: other kinds of cells, or other magnitudes."""
     letters, texts = outline(names), [text for text in texts_of(names) if text]
@@ -32,17 +38,18 @@ def other_table_reason(
     valued = [row for row in below if NUMBER in outline(row)]
     if not valued:
         return Reason.OTHER_TABLE
-    names_statistics = sum(statistic_named(text) is not None for text in texts[1:]) > 0
-    if names_statistics or not _continues(above, valued, profile):
-        return Reason.OTHER_TABLE
+    pairs = [pair for pair in zip(texts_of(names), header, strict=False) if all(pair)]
     known = {name.casefold() for name in header}
-    pairs = [
-        (text, name) for text, name in zip(texts_of(names), header, strict=False) if text and name
-    ]
     is_cased_alike = all(text[0].islower() == name[0].islower() for text, name in pairs)
-    if is_cased_alike or any(text.casefold() in known for text in texts):
-        return Reason.POSSIBLE_TABLE
-    return Reason.NONE
+    shares_a_name = any(text.casefold() in known for text in texts)
+    if any(map(statistic_named, texts[1:])):
+        return Reason.OTHER_TABLE
+    if not _continues(above, valued, profile):
+        has_capitals = all(text[0].isupper() for text in texts)
+        is_sure = is_apart and (is_cased_alike or shares_a_name or has_capitals)
+        return Reason.OTHER_TABLE if is_sure else Reason.POSSIBLE_TABLE
+    is_possible = shares_a_name or (is_cased_alike and (is_apart or not texts[-1].islower()))
+    return Reason.POSSIBLE_TABLE if is_possible else Reason.NONE
 
 
 def _continues(above: Sequence[Row], below: Sequence[Row], profile: Profile) -> bool:

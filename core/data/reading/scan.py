@@ -112,7 +112,11 @@ class Scan:
         for number, (block, fraction) in enumerate(self.source.blocks()):
             yield replace(block, number=number), fraction
 
-    def tables(self) -> Iterator[tuple[Block, Table, float]]:
+    def tables(self) -> Iterator[Table]:
+        """Each block as a table, in order."""
+        return (table for _, table, _ in self.pieces())
+
+    def pieces(self) -> Iterator[tuple[Block, Table, float]]:
         """Each block, its table and the fraction read so far, in order."""
         self.restart()
         for block, found, fraction in in_order(self._parse, self.blocks()):

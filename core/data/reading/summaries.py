@@ -12,12 +12,13 @@ import pandas as pd
 from core.arrays import Floats, Indices, Mask
 from core.data.reading.arithmetic import Data, Scopes, evidence, half_unit
 from core.data.reading.excerpts import Excerpt, Sign
+from core.data.reading.group_totals import group_totals
 from core.data.table import Reason
 from core.progress import report
 
 # By `Sign`: the evidence that settles that a row is a summary, and that raises the question.
-_SURE = np.array([np.inf, 4.0, 1.8, 2.3, 2.3])
-_DOUBTFUL = np.array([np.inf, 3.4, 1.3, 1.3, 0.0])
+_SURE = np.array([np.inf, 4.0, 1.7, 2.3, 2.3])
+_DOUBTFUL = np.array([np.inf, 3.4, 1.3, 1.3, 1.3])
 # What one column costs whose value is ordinary, as a rate in a row of totals is.
 _UNEXPLAINED = 0.6
 _STATISTICS = [Reason(each) for each in range(Reason.SUM, Reason.STATISTIC)]
@@ -62,9 +63,13 @@ class _Search:
         self.signs = excerpt.signs.copy()
         ends = [0, *range(max(0, size - 3), size)]
         self.signs[ends] = np.maximum(self.signs[ends], Sign.POSITION) * (excerpt.sizes[ends] == 1)
-        # "Min" beside "Max" or "Mean" is a statistic too.
-        labelled = np.pad(excerpt.is_whole_label, 1)
-        self.signs[labelled[1:-1] & (labelled[:-2] | labelled[2:])] = Sign.NAME
+        # "Min" beside "Mean", or beside "Max" at the very end, is a statistic too.
+        is_whole, runs = excerpt.is_whole_label, np.cumsum(~excerpt.is_whole_label)
+        is_anchor = (self.signs == Sign.NAME) | (np.arange(size) == size - 1)
+        lengths, anchors = (
+            np.bincount(runs, each)[runs] for each in (is_whole, is_whole & is_anchor)
+        )
+        self.signs[is_whole & (lengths > 1) & (anchors > 0)] = Sign.NAME
         self.labels = pd.factorize(excerpt.labels)[0]
         self.recurs = (np.bincount(self.labels)[self.labels] > 1) & (self.signs >= Sign.MENTION)
         # Rows with the same sign are judged together. The last row is where totals usually stand.
@@ -74,7 +79,7 @@ class _Search:
 
     def run(self) -> None:
         is_named = self.signs == Sign.NAME
-        self._find_group_totals(is_named)
+        self.reasons[group_totals(self.excerpt, is_named)] = Reason.SUM
         for _ in range(_MOST_ROUNDS):
             report("Reading")
             is_open = self.reasons == 0
@@ -93,7 +98,8 @@ class _Search:
         for _ in range(_FOOT_ROWS):
             beside = beside | (is_named & (np.pad(beside, 1)[:-2] | np.pad(beside, 1)[2:]))
         # The summaries beside these rows leave them out, which shows that they are no data.
-        reasons[is_named & beside & (excerpt.signs == Sign.NAME)] = Reason.STATISTIC
+        is_clear = (excerpt.signs == Sign.NAME) | (excerpt.statistics == Reason.STATISTIC)
+        reasons[is_named & beside & is_clear] = Reason.STATISTIC
         shares = np.bincount(self.classes, is_found) / np.bincount(self.classes)
         is_like_others = shares[self.classes] >= 0.5
         is_data = ~is_found & (self.signs < Sign.NAME)
@@ -101,14 +107,19 @@ class _Search:
         at_edge |= np.roll(excerpt.follows_gap, -1)
         # A firm called Total has the size of a firm. A mean always looks like data.
         others = np.fmax.reduce(excerpt.highs[is_data], axis=0, initial=np.nan)
-        is_large = ((excerpt.highs > 1.5 * others) | np.isnan(excerpt.highs)).all(axis=1)
+        lowest = np.fmin.reduce(excerpt.lows[is_data], axis=0, initial=np.nan)
+        is_large = (excerpt.highs > 1.5 * others).any(axis=1) & ~(excerpt.highs < lowest).any(
+            axis=1
+        )
         is_sum, is_extreme = (
             excerpt.statistics == Reason.SUM,
             np.isin(excerpt.statistics, _EXTREMES),
         )
         is_plausible = (~is_sum & ~is_extreme) | ~excerpt.is_whole_label
         is_plausible &= at_edge & (~self.recurs | ~excerpt.is_whole_label)
-        is_plausible |= is_sum & is_large
+        is_plausible |= (
+            is_sum & is_large & (self.recurs | (excerpt.highs > others).all(axis=1) | at_edge)
+        )
         doubtful = is_named & (is_plausible | is_like_others | beside) | (self.is_suspect & is_open)
         reasons[(doubtful | self._under_last_total(is_open)) & (reasons == 0)] = (
             Reason.POSSIBLE_SUMMARY
@@ -122,21 +133,6 @@ class _Search:
         is_below = np.arange(len(is_open)) > first
         is_foot = is_total[first] and self.in_foot[first] and 2 * is_below.sum() < first + 4
         return np.asarray(is_open & is_below & is_foot)
-
-    def _find_group_totals(self, is_named: Mask) -> None:
-        """A pivot table heads each group with its total, under the group's own name."""
-        excerpt, items = self.excerpt, np.flatnonzero(~is_named)
-        values = np.nan_to_num(excerpt.totals[items])
-        if len(items) < 6 or (excerpt.sizes > 1).any() or not (values > 0).all(axis=0).any():
-            return
-        values = values[:, np.argsort(~(values > 0).all(axis=0), kind="stable")]
-        for order in (slice(None), slice(None, None, -1)):
-            heads = _heads_of_groups(values[order])
-            grains = np.abs(values[order][heads]) / (2 * half_unit(values[order][heads]))
-            is_telling = np.log10(np.maximum(grains / 3, 1)).sum() >= _SURE[Sign.POSITION] + 2
-            if len(heads) > 1 and 2.5 * len(heads) <= len(items) and is_telling:
-                self.reasons[items[order][heads]] = Reason.SUM
-                return
 
     def _round(self, is_data: Mask) -> bool:
         """Test every open candidate against the rows of `is_data`. Tells whether any passed."""
@@ -189,7 +185,7 @@ class _Search:
 
         # A single row equals its own sum and mean, so it takes other groups to show a pattern.
         is_group = sizes > 1
-        counts = is_group | ((by_class(is_group) + earlier[classes] > 0) & agrees)
+        counts = is_group | ((by_class(is_group) + earlier[classes] > 0) & (sign >= Sign.MENTION))
         counts &= agrees | (digits > 0.5)
         is_usual = 2 * (by_class(counts) + earlier[classes]) >= members[classes]
         pooled = by_class(np.where(counts, digits, 0)) + 3 * earlier[classes]
@@ -198,7 +194,8 @@ class _Search:
             is_usual & counts, np.maximum(pooled - (members[classes] > 1), alone), alone
         )
         passed = (total >= _SURE[sign]) | (is_usual & counts & agrees)
-        self.is_suspect[items[~passed & (total >= _DOUBTFUL[sign])]] = True
+        is_level = self.recurs[items] & ~is_usual
+        self.is_suspect[items[~passed & ~is_level & (total >= _DOUBTFUL[sign])]] = True
         return np.asarray(passed)
 
     def _pairs(self, is_data: Mask, is_candidate: Mask) -> tuple[Indices, Indices, Indices, Floats]:
@@ -267,10 +264,15 @@ def _score(
     halves, is_labelled = half_unit(values), signs >= Sign.MENTION
     best, reasons = np.full(len(items), -np.inf), np.zeros(len(items), np.intp)
     agrees = np.zeros(len(items), bool)
+    is_of_all = (scopes.start == 0) & (scopes.stop >= len(scopes.data.items) - _FOOT_ROWS)
+    is_of_all &= (scopes.sizes[:, 0] >= 3) & ((scopes.stop <= scopes.own) | (signs == Sign.NAME))
     is_plain = ~is_labelled | (named <= Reason.MEAN)
     for statistic in _STATISTICS:
         is_own = is_labelled & (named == statistic)
-        wanted = is_own | follows_summary | (is_plain & (statistic <= Reason.MEAN))
+        wanted = is_own | (follows_summary & is_of_all) | (is_plain & (statistic <= Reason.MEAN))
+        if statistic > Reason.DEVIATION:
+            # Any row may tie with the extremes of a few others.
+            wanted &= is_of_all | ((signs == Sign.NAME) & (scopes.stop <= scopes.own))
         if not wanted.any():
             continue
         options = scopes.statistics(statistic, wanted, values)
@@ -284,7 +286,9 @@ def _score(
             allowed += is_own[:, None] * near
         matches = (errors <= allowed) & is_filled & wanted[:, None]
         is_complete = (matches == is_filled).all(axis=1)
-        has_match = matches.any(axis=1) & (is_complete | (signs > Sign.POSITION))
+        has_match = matches.any(axis=1) & (
+            is_complete | is_own | ((signs > Sign.POSITION) & (statistic <= Reason.MEAN))
+        )
         if not has_match.any():
             continue
         is_ordinary = (scopes.lows <= values) & (values <= scopes.highs)
@@ -295,7 +299,12 @@ def _score(
             lead = np.where(signs == Sign.APART, 1.001, 2)[:, None]
             has_match &= is_labelled | (np.abs(values) > lead * np.abs(scopes.highs)).any(axis=1)
         unexplained = (is_filled & ~matches).sum(axis=1)
-        digits = np.where(matches, evidence(scopes, values, errors, halves), 0).sum(axis=1)
+        is_telling = matches
+        if statistic is Reason.MEAN:
+            # The centre point of a designed experiment is the mean of its settings by design.
+            is_middle = np.abs(2 * values - scopes.lows - scopes.highs) <= 1e-9 * np.abs(values)
+            is_telling = matches & (~is_middle | (signs > Sign.POSITION)[:, None])
+        digits = np.where(is_telling, evidence(scopes, values, errors, halves), 0).sum(axis=1)
         digits -= _UNEXPLAINED * np.minimum(unexplained, 3) + np.log10(len(options))
         # Most values are ordinary, so one ordinary value that matches a mean says little.
         digits -= unexplained * (statistic is not Reason.SUM) * ~is_own
@@ -318,21 +327,3 @@ def _exceeds_sum(scopes: Scopes, values: Floats, is_filled: Mask) -> Mask:
     is_ordinary = (scopes.lows <= values) & (values <= scopes.highs)
     fits = (exceeds | is_ordinary | ~is_filled).all(axis=1)
     return np.asarray(fits & exceeds.any(axis=1) & (scopes.sizes[:, 0] >= 2))
-
-
-def _heads_of_groups(values: Floats) -> list[int]:
-    """Rows that are each the sum of all rows up to the next, if they divide up the whole table.
-
-    The first column is positive.
-    """
-    running = values.cumsum(axis=0)
-    heads, head = [], 0
-    while head < len(values):
-        wanted = running[head] + values[head]
-        slack = half_unit(values[head]) / 2 + 1e-9 * np.abs(wanted)
-        last = int(np.searchsorted(running[:, 0], wanted[0] - slack[0]))
-        if last == len(values) or last <= head or (np.abs(running[last] - wanted) > slack).any():
-            return []
-        heads.append(head)
-        head = last + 1
-    return heads

@@ -78,11 +78,12 @@ def tidy_rows(rows: Sequence[Row], lines: Sequence[str], layout: Layout, start: 
     return tidy
 
 
-def other_table_start(tidy: Tidy, layout: Layout) -> tuple[int, Reason] | None:
-    """Where other names follow an empty row or a title: what is under them is not this table."""
+def other_table_start(tidy: Tidy, layout: Layout, idle: Sequence[int]) -> tuple[int, Reason] | None:
+    """Where a row names other columns. `idle` are the rows that hold no values."""
     rows, reasons = tidy.rows, tidy.reasons
-    titles = [row for row, reason in reasons.items() if reason is Reason.NOTE]
-    for start in sorted({*tidy.gaps, *titles})[-_LONGEST_FOOTER:] if layout.header else ():
+    for start in sorted({*tidy.gaps, *idle})[-_LONGEST_FOOTER:] if layout.header else ():
+        if reasons.get(start) in (Reason.HEADER, Reason.UNITS):
+            continue
         at = start
         while at < min(start + 3, len(rows) - 1) and filled_count(outline(rows[at])) == 1:
             at += 1
@@ -93,10 +94,10 @@ def other_table_start(tidy: Tidy, layout: Layout) -> tuple[int, Reason] | None:
                 range(at + 1, min(at + ROWS_COMPARED, len(rows))),
             )
         )
-        reason = other_table_reason(above, rows[at], below, layout.profile, layout.header)
-        if reason is Reason.OTHER_TABLE and len(rows) - at > 2 * start:
-            # The larger table may be the one that the user wants.
-            reason = Reason.POSSIBLE_TABLE
+        is_apart, profile = start in tidy.gaps or at > start, layout.profile
+        reason = other_table_reason(
+            above, rows[at], below, profile, layout.header, is_apart=is_apart
+        )
         if reason:
             return start, reason
     return None

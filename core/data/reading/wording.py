@@ -75,6 +75,7 @@ _SENTENCES = {
     ),
     "ditto_marks": "In {column}, a ditto mark stands for the cell above it.",
     "side_notes": "The few cells of {column}, beside the table, were read as remarks.",
+    "month_and_year": "The numbers in {column}, such as {cell:quoted}, were read as months.",
     "packed_dates": "The numbers in {column} were read as dates: year, month and day.",
     "day_numbers": (
         "{column} seems to hold a spreadsheet's day numbers, and was read as numbers. "
@@ -84,7 +85,7 @@ _SENTENCES = {
     "read_as_categories": "In {column}, {cell:quoted} was read as a category.",
     "labels_or_numbers": "In {column}, is {cell:quoted} a number or the name of a category?",
     "grades_or_negatives": "In {column}, is {cell:quoted} a grade or a negative number?",
-    "word_is_level": "{column} holds categories, because {cell:quoted} recurs as its numbers do.",
+    "word_is_level": "{column} holds categories, because {cell:quoted} recurs as its values do.",
     "level_or_missing": (
         "In {column}, {cell:quoted} occurs {repeats:time} among the numbers. "
         "Is it a category, or a missing value?"
@@ -103,6 +104,7 @@ _SENTENCES = {
     "times_in_seconds": "Times in {column} count in seconds.",
     "time_parts": "In {column}, is {cell:quoted} hours and minutes, or minutes and seconds?",
     "past_midnight": "Times in {column} run past midnight, so {cell:quoted} is on the next day.",
+    "past_noon": "Times in {column} run past noon, so {cell:quoted} is in the afternoon.",
     "midnight": "In {column}, does {cell:quoted} come after the evening's times, or before them?",
     "date_order": "In {column}, {cell:quoted} could be more than one date.",
     "mixed_date_orders": (
@@ -124,9 +126,9 @@ _SENTENCES = {
         "In {column}, a spreadsheet had swapped the day and month of dates such as {cell:quoted}. "
         "They were swapped back."
     ),
-    "na": "In {column}, is “NA” a category, or a missing value?",
+    "na": "In {column}, is {cell:quoted} a category, or a missing value?",
     "na_is_level": "In {column}, “NA” was read as a code like the others.",
-    "na_is_missing": "In {column}, “NA” was read as a missing value.",
+    "na_is_missing": "In {column}, {cell:quoted} was read as a missing value.",
     "spellings": "In {column}, are {cell:quoted} and {usual:quoted} the same category?",
     "spelling_merged": "In {column}, {cell:quoted} was read as {usual:quoted}.",
     "spellings_merged": (
@@ -154,8 +156,8 @@ _LABELS = {
     "no-year": "Day and month",
     "swapped": "Swap them back",
     "unswapped": "Leave them as they are",
-    "na-level": "NA is a category",
-    "na-missing": "NA is missing",
+    "na-level": "A category",
+    "na-missing": "A missing value",
     "merge-spellings": "One category",
     "unit:any": "Ignore the units",
     "unit:plain": "Plain numbers",
@@ -177,6 +179,7 @@ _LABELS = {
 
 _ACTIONS = {
     "number": "Read as numbers",
+    "date": "Read as dates",
     "text": "Read as written",
     "decimal-point": "Use a decimal point",
     "decimal-comma": "Use a decimal comma",
@@ -189,7 +192,7 @@ _ACTIONS = {
     "unswapped": "Do not swap them",
     "na-level": "Read as a category",
     "na-missing": "Read as missing",
-    "day-from:0": "Keep to one day",
+    "day-from:0": "Read as written",
 }
 
 

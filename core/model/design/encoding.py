@@ -63,12 +63,16 @@ def encode(
 def _levels_in(training: RowSet, name: str) -> tuple[str, ...]:
     codes, levels = training.table[name].categories
     seen = np.flatnonzero(np.bincount(codes[training.part()]))
-    if len(seen) > max(10, len(training) / 2) or len(seen) == len(training) > 3:
+    check_groups_rows(name, len(seen), len(training))
+    return tuple(levels[code] for code in seen)
+
+
+def check_groups_rows(name: str, levels: int, rows: int) -> None:
+    if levels > max(10, rows / 2) or levels == rows > 3:
         raise FitError(
-            f"{quoted(name)} has {len(seen):,} different values in {len(training):,} rows, so it "
+            f"{quoted(name)} has {levels:,} different values in {rows:,} rows, so it "
             "names rows rather than grouping them. Leave it out of the inputs."
         )
-    return tuple(levels[code] for code in seen)
 
 
 def _baseline_first(item: Input, levels: tuple[str, ...]) -> tuple[str, ...]:

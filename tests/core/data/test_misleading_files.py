@@ -27,8 +27,11 @@ def statistic(label, of, rows=slice(None)):
     return f"{label},{of(X[rows]):.2f},{of(Y[rows]):.2f}"
 
 
-def column(cells, separator=","):
-    rows = (f"{cell}{separator}{y}" for cell, y in zip(cells, Y, strict=False))
+def column(cells, separator=",", decimal="."):
+    rows = (
+        f"{cell}{separator}{str(y).replace('.', decimal)}"
+        for cell, y in zip(cells, Y, strict=False)
+    )
     return table(*rows, header=f"x{separator}y")
 
 
@@ -88,6 +91,37 @@ SETTLED = {
     ),
     "a total over more rows than are listed": (table(*ROWS, "Total,1520,4410.5"), X),
     "the world among the countries": (table(*ROWS[:7], statistic("Erde", sum), *ROWS[7:]), X),
+    "totals named after their groups": (
+        table(
+            *(*ROWS[:5], statistic("North", sum, slice(5))),
+            *(*ROWS[5:], statistic("South", sum, slice(5, None))),
+            statistic("World", sum),
+        ),
+        X,
+    ),
+    "half years listed under their months": (
+        table(*ROWS, statistic("H1", sum, slice(6)), statistic("H2", sum, slice(6, None))),
+        X,
+    ),
+    "a country among its regions, year by year": (
+        table(
+            *(statistic("Peru", sum, slice(0, None, 2)), statistic("Peru", sum, slice(1, None, 2))),
+            *ROWS,
+        ),
+        X,
+    ),
+    "numbered columns": (table("(1),(2),(3)", *ROWS), X),
+    "accounts with no currency sign": (
+        column(f" {x}.00 " if x > 20 else " -   " for x in X),
+        [x * (x > 20) for x in X],
+    ),
+    "estimates": (column(f"~{x}" if x > 30 else x for x in X), X),
+    "months with a point": dated(MONTHS, "%m.%Y"),
+    "days with a point and no year": dated(days(date(2023, 3, 20), 3), "%d.%m."),
+    "a 12-hour clock": (
+        column(f"{(9 + h // 2) % 12 + 1}:{h % 2 * 3}0" for h in range(12)),
+        list(range(12)),
+    ),
     "a boy called Max above the mean": (
         table(*ROWS[:-1], "Max,26,74.9", statistic("Average", np.mean)),
         X,
@@ -104,7 +138,7 @@ SETTLED = {
         X,
     ),
     "inch marks on two rows": (table('"Ada,12,41.2', *ROWS[1:4], 'Eva 5",18,55.1', *ROWS[5:]), X),
-    "thousands in a paste": (column((f"{40 * x:,}".replace(",", ".") for x in X), "\t"), X),
+    "thousands in a paste": (column((f"{40 * x:,}".replace(",", ".") for x in X), "\t", ","), X),
     "flags with no space": (column(f"{x}{'p' * (x % 3 == 0)}" for x in X), X),
     "a status on every value": (column(f"{x}.5 {'Final' if x % 2 else 'Draft'}" for x in X), X),
     "a scale with labelled ends": (
@@ -153,6 +187,17 @@ ASKED = {
         X,
         "--column x=unit:kg",
     ),
+    "hours among minutes": (
+        column(f"{x // 12} hours" if x % 12 == 0 else x * 5 for x in X),
+        X,
+        "--column x=unit:min",
+    ),
+    "pence beside pounds": (
+        column(f"£{x / 20:.2f}" if x > 20 else f"{x * 5}p" for x in X),
+        X,
+        "--column x=unit:£",
+    ),
+    "a null mutant": (*levels("null", "het", "wt"), "--column x=na-level"),
     "thousands as k": (
         column(f"{x / 20}k" if x > 20 else x * 50 for x in X),
         X,
@@ -235,7 +280,7 @@ def test_a_question_names_the_options_that_settle_it(fit, text, values, option, 
     offered = [
         line.split("  ")[1] for line in fit(text, *streams).splitlines() if line[:4] == "  --"
     ]
-    assert option in offered and len(offered) > 1
+    assert option.split() in [*map(shlex.split, offered)] and len(offered) > 1
     assert_is_fit_of(fit(text, *option.split(), *streams), values)
     for other in offered:
         assert "Run again" not in str(fit(text, *shlex.split(other), *streams))
@@ -254,6 +299,22 @@ def test_a_clean_table_is_fitted_whole(fit, seed):
     order = np.argsort(x) if seed % 2 else np.arange(12)
     found = fit(table(*(f"{a},{b}" for a, b in zip(x[order], y[order], strict=True)), header="x,y"))
     assert (found["rows_used"], found["notes"]) == (12, [])
+
+
+def test_the_centre_point_of_an_experiment_is_data(fit):
+    corners = [
+        f"{a},{b},{y}"
+        for (a, b), y in zip(
+            [(100, 10), (200, 10), (100, 20), (200, 20)] * 2,
+            [40, 50, 46, 60, 42, 52, 44, 58],
+            strict=True,
+        )
+    ]
+    assert fit(table(*corners, "150,15,49", header="x,z,y"))["rows_used"] == 9
+
+
+def test_names_of_rows_are_no_input_in_a_streamed_file_either(fit):
+    assert "names rows" in fit(column(NAMES), "--stream")
 
 
 def test_each_shared_case_gives_its_fit_or_its_question(shared_data, capsys):

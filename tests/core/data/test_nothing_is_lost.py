@@ -81,7 +81,7 @@ def test_no_filled_row_or_cell_text_is_lost(tmp_path_factory, odd, length):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(sources, "HEAD_LENGTH", 100)
         patch.setattr(sources, "BLOCK_LENGTH", 150)
-        loaded = read_text(text.getvalue())
+        loaded = read_text(text.getvalue(), ReadOptions(separator=","))
         expected = [pieces(row) for row in rows if pieces(row)]
         assert rows_of(loaded.table) == expected
     path = tmp_path_factory.getbasetemp() / "kept.springline"

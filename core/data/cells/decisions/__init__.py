@@ -13,9 +13,10 @@ from core.data.cells.decisions.categories import decide_categories
 from core.data.cells.decisions.dates import decide_dates
 from core.data.cells.decisions.decimals import decide_decimal
 from core.data.cells.decisions.findings import Findings
-from core.data.cells.decisions.kinds import decide_kind
+from core.data.cells.decisions.kinds import are_months, decide_kind
 from core.data.cells.decisions.scales import decide_scale
 from core.data.cells.forms import Seen
+from core.data.cells.marks import MARKS_OR_LEVELS
 from core.data.cells.settings import column_setting
 from core.data.cells.tally import Tally
 from core.data.notes import Choice, Note
@@ -36,7 +37,7 @@ def _is_plain(tally: Tally) -> bool:
     counts = tally.counts
     is_proven = Seen.POINT in counts or Seen.POINT_OR_GROUP not in counts
     others = counts.keys() - {Seen.NUMBER, Seen.POINT, Seen.POINT_OR_GROUP}
-    return is_proven and not others and not tally.marks
+    return is_proven and not others and not tally.marks and not are_months(tally)
 
 
 def decide(tally: Tally, wish: ColumnOptions, context: Context) -> Decision:
@@ -82,7 +83,7 @@ def context_of(tallies: Sequence[Tally], wishes: Sequence[ColumnOptions], base: 
         base,
         decimal="." if "." in decimals else "," if decimals else base.decimal,
         day_first=orders.pop() if len(orders) == 1 else base.day_first,
-        uses_na=any(tally.marks["NA"] for tally in numeric),
+        uses_na=any(tally.marks[mark] for tally in numeric for mark in MARKS_OR_LEVELS),
         has_accounting_zeros=any(tally.counts[Seen.ACCOUNTING_ZERO] for tally in numeric),
     )
 

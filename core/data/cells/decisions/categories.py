@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from core.data.cells.conventions import Convention
 from core.data.cells.decisions.findings import Findings
+from core.data.cells.marks import MARKS_OR_LEVELS
 from core.data.cells.tally import WORDS_KEPT
 from core.data.table import folded
 
@@ -31,20 +32,21 @@ def decide_categories(found: Findings, how: Convention) -> Convention:
 def _na_is_level(found: Findings) -> bool:
     """NA may be Namibia or North America. R writes such a level in quotes."""
     tally, context = found.tally, found.context
-    repeats, words = tally.marks["NA"], tally.words
+    mark, words = max(MARKS_OR_LEVELS, key=tally.marks.__getitem__), tally.words
+    repeats = tally.marks[mark]
     if not repeats or not words or context.quotes_text:
         return False
-    if len(words) > 1 and all(len(word) == 2 and _CODE.fullmatch(word) for word in words):
+    are_codes = mark == "NA" and all(map(_CODE.fullmatch, words))
+    if are_codes and len(words) > 1 and all(len(word) == 2 for word in words):
         found.note("na_is_level", "na-missing")
         return True
     if context.uses_na or len(words) >= WORDS_KEPT:
         return False
-    are_codes = all(map(_CODE.fullmatch, words))
     if are_codes or repeats >= max(2, words.total() / len(words) / 2):
         settings = ["na-level", "na-missing"][:: 1 if are_codes else -1]
-        found.ask("na", settings, ["NA", *words], repeats=repeats)
+        found.ask("na", settings, [mark, *words])
         return are_codes
-    found.note("na_is_missing", "na-level")
+    found.note("na_is_missing", "na-level", cell=mark)
     return False
 
 

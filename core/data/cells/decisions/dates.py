@@ -6,7 +6,15 @@ from datetime import date
 import numpy as np
 
 from core.arrays import Floats
-from core.data.cells.dates import DateStyle, Order, date_form, has_short_year, orders_of, read_dates
+from core.data.cells.dates import (
+    DateStyle,
+    Order,
+    date_form,
+    has_no_year,
+    has_short_year,
+    orders_of,
+    read_dates,
+)
 from core.data.cells.decisions.findings import Findings, is_sorted
 from core.data.cells.shapes import Shapes
 from core.data.table import EPOCH
@@ -29,7 +37,7 @@ def decide_dates(found: Findings, usual: DateStyle) -> DateStyle:
     days = {order: read_dates(shapes, style) for order, style in styles.items()}
     style = styles[_choose_order(found, days)]
     _check_century(found, shapes, style)
-    if style.order is Order.NO_YEAR:
+    if _lacks_years(shapes, style.order):
         found.note("no_year", year=1970 + style.first_month // 12)
     swapped = _is_swapped(found, shapes, style) if wish.swapped is None else wish.swapped
     return replace(style, swapped=swapped)
@@ -171,9 +179,14 @@ def _later_century(years: list[int]) -> tuple[int, float]:
     return min(spans.items(), key=lambda each: each[1], default=(_first_past_year(), 1.0))
 
 
+def _lacks_years(shapes: Shapes, order: Order) -> bool:
+    forms = filter(None, map(date_form, shapes.names))
+    return any(order in orders_of(form) and has_no_year(form, order) for form in forms)
+
+
 def _style(found: Findings, shapes: Shapes, order: Order) -> DateStyle:
-    if order is Order.NO_YEAR:
-        return DateStyle(order, first_month=_first_month(shapes))
+    if _lacks_years(shapes, order):
+        return DateStyle(order, first_month=_first_month(shapes, order))
     first, shrinks = _later_century(_short_years(shapes, order))
     # Room on either side, for dates that are typed later.
     first_year = _first_past_year() + _YEARS_AHEAD if shrinks <= 0.5 else _first_past_year()
@@ -195,9 +208,9 @@ def _check_century(found: Findings, shapes: Shapes, style: DateStyle) -> None:
     found.note("short_years", *alternatives, first=style.first_year, last=style.first_year + 99)
 
 
-def _first_month(shapes: Shapes) -> int:
+def _first_month(shapes: Shapes, order: Order) -> int:
     """Dates without a year start after their longest pause, so that a winter stays in one piece."""
-    days = read_dates(shapes, DateStyle(Order.NO_YEAR, first_month=(_LEAP_YEAR - 1970) * 12))
+    days = read_dates(shapes, DateStyle(order, first_month=(_LEAP_YEAR - 1970) * 12))
     dates = days[~np.isnan(days)].astype(np.int64).astype("datetime64[D]")
     if not len(dates):
         return (_COMMON_YEAR - 1970) * 12

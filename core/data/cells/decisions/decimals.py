@@ -57,7 +57,11 @@ def _is_decimal(found: Findings, mark: str) -> tuple[bool, bool]:
     looks_grouped = as_grouped < as_decimal or (large > 1 and as_grouped <= 1)
     looks_decimal = not looks_grouped and as_grouped >= 2
     # Commas that separate cells stand inside a number only to group its thousands.
-    if mark == "," == context.separator and context.decimal != ",":
+    if (
+        mark == "," == context.separator
+        and context.decimal != ","
+        and not (tally.decimal and as_grouped > 2)
+    ):
         return False, True
     if tally.decimal:
         return looks_decimal, not looks_decimal

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from core.data.cells.decisions.findings import Findings
-from core.data.cells.forms import ANNOTATED, Seen
+from core.data.cells.forms import ANNOTATED, SCALE_WORDS, Seen
 from core.data.cells.marks import is_absence, is_bound
 from core.data.cells.statistic_names import statistic_named
 from core.data.cells.tally import LEVELS_KEPT, WORDS_KEPT, Tally
@@ -13,12 +13,8 @@ from core.data.table import Kind
 _FEW_LEVELS = 10
 _FEW_WORDS = 3
 _FEW_FLAGS = 8
-_SCALE_WORDS = re.compile(
-    r"agree|satisf|likely|never|always|often|poor|good|excellent|very|not at all|neutral|somewhat"
-    r"|\b(?:low|high)|severe|mild|extremely|completely|strongly|best|worst|easy|important|\bsehr\b",
-    re.IGNORECASE,
-)
-_RATIO = re.compile(r"\d+:\d+")
+_RATIO = re.compile(r"\d+[:/]\d+")
+_MONTH = re.compile(r"(?:0?[1-9]|1[0-2])\.(?:19|20)\d\d")
 
 
 def decide_kind(found: Findings) -> Kind:
@@ -26,13 +22,25 @@ def decide_kind(found: Findings) -> Kind:
     numbers, dates = tally.numbers + tally.counts[Seen.TIME], tally.counts[Seen.DATE]
     if not numbers and not dates:
         return Kind.TEXT if tally.filled else Kind.NUMBER
-    if _are_seasons(tally) or (tally.times and any(map(_RATIO.fullmatch, tally.words))):
+    # One score or ratio that is no date or time shows that the others are none either.
+    has_ratios = (tally.times or tally.dates) and any(map(_RATIO.fullmatch, tally.words))
+    if _are_seasons(tally) or (
+        has_ratios and all(map(_RATIO.match, tally.times[:1] + tally.dates[:1]))
+    ):
         return Kind.TEXT
+    if are_months(tally):
+        found.note("month_and_year", "number", cell=next(iter(tally.levels)))
+        return Kind.DATE
     kind = Kind.DATE if dates > numbers else Kind.NUMBER
     words = Counter({word: n for word, n in tally.words.items() if not _is_no_level(word)})
     if _is_mostly_words(found, kind, max(numbers, dates), words):
         return Kind.TEXT
     if kind is Kind.DATE or tally.counts[Seen.TIME] > tally.numbers:
+        distinct = len(tally.dates) + len(tally.times)
+        word, repeats = next(iter(words.most_common(1)), ("", 0))
+        if 0 < distinct <= _FEW_LEVELS and repeats >= max(3, (numbers + dates) / distinct / 2):
+            found.note("word_is_level", kind.value, cell=word)
+            return Kind.TEXT
         return kind
     is_text = _annotations_make_levels(found) or _has_grades(found) or _has_word_level(found, words)
     return Kind.TEXT if is_text else kind
@@ -41,6 +49,11 @@ def decide_kind(found: Findings) -> Kind:
 def _is_no_level(word: str) -> bool:
     name = statistic_named(word)
     return is_absence(word) or (name is not None and name.is_clear)
+
+
+def are_months(tally: Tally) -> bool:
+    """Whether every number is a month and a year, as 10.2021 is."""
+    return len(tally.levels) > 2 and all(map(_MONTH.fullmatch, tally.levels))
 
 
 def _are_seasons(tally: Tally) -> bool:
@@ -83,13 +96,17 @@ def _annotations_make_levels(found: Findings) -> bool:
     commonest = max(ANNOTATED, key=counts.__getitem__)
     if not counts[commonest]:
         return False
+    if counts[Seen.SUFFIXED] and recurs_like_levels(tally):
+        commonest = Seen.FLAGGED
     cell, labels = tally.examples[commonest], {label for label, _ in tally.labels if label}
     cells, is_few = [cell, *tally.levels], recurs_like_levels(tally)
     if commonest is Seen.MEASURE:
         if is_few and counts[Seen.MEASURE] > tally.bare_numbers:
             found.note("read_as_categories", "number", cell=cell)
         return is_few and counts[Seen.MEASURE] > tally.bare_numbers
-    is_scale = any(map(_SCALE_WORDS.search, labels))
+    is_scale = any(map(SCALE_WORDS.search, labels)) and (
+        commonest is Seen.LABELLED or tally.bare_numbers
+    )
     if is_scale and len(labels) <= _FEW_LEVELS + 1:
         return False
     has_fractions = tally.numbers > counts[Seen.NUMBER]
@@ -102,7 +119,9 @@ def _annotations_make_levels(found: Findings) -> bool:
         has_twins = len({tuple(number) for number in numbers}) < len(numbers)
         if commonest is Seen.LABELLED or not (is_few and has_twins):
             return False
-    elif not is_few and (has_fractions or (len(labels) == 1 and not is_suffixed)):
+    elif not is_few and (
+        has_fractions or (len({each.removesuffix("s") for each in labels}) == 1 and not is_suffixed)
+    ):
         return False
     if not is_suffixed:
         found.ask("labels_or_numbers", ["text", "number"], cells)

@@ -1,6 +1,7 @@
 """One scale for a column of numbers: its unit or currency, or the unit of its times."""
 
 import math
+import re
 from collections import Counter
 from dataclasses import replace
 
@@ -14,7 +15,15 @@ from core.data.cells.forms import Seen
 from core.data.cells.numbers import sign_of
 from core.data.cells.shapes import Shapes, shape_of
 from core.data.cells.times import has_two_parts, read_seconds, time_form
-from core.data.cells.units import ANY_UNIT, PLAIN, distinct_units, factor, related_units
+from core.data.cells.units import (
+    ANY_UNIT,
+    MINOR_UNITS,
+    PLAIN,
+    distinct_units,
+    factor,
+    related_units,
+    unit_named,
+)
 
 # Values this many orders of magnitude apart, with none between, are not on one scale.
 _APART = 2
@@ -41,24 +50,30 @@ def _digits_by(sizes: Counter[tuple[str, int]]) -> dict[str, set[int]]:
 
 
 def _unit(found: Findings) -> str:
-    examples, digits = found.tally.examples, _digits_by(found.tally.units)
+    tally = found.tally
+    examples, digits = tally.examples, _digits_by(tally.units)
     bare = digits.pop("", set())
+    labels = _digits_by(tally.labels)
+    for label in labels.keys() & MINOR_UNITS.keys():
+        # Among other flags, or numbers of its own size, a "p" is a flag too.
+        is_larger = min(labels[label]) > max(labels.get("", {99}))
+        if labels.keys() <= {"", label} and (is_larger or any(map(_is_money, digits))):
+            digits[MINOR_UNITS[label]] = labels[label]
     units = distinct_units(digits)
     if not units:
         return ""
     unit = units[0]
-    cells = [*(examples[each] for each in units[:4]), examples.get("", "")]
-    is_multiple = factor(unit, PLAIN) is not None
+    cells = [*(examples.get(each, "") for each in units[:4]), examples.get("", "")]
     if len(units) > 1:
-        targets = [PLAIN] * is_multiple + units[:_MOST_UNITS_OFFERED]
-    elif unit == "%" and 0 in bare:
-        targets = [PLAIN]
-    elif bare and unit != "%" and (is_multiple or unit == "¢" or gap(bare, digits[unit]) >= _APART):
-        targets = [_nearest_unit(unit, digits[unit], bare)]
+        targets = [PLAIN] * (factor(unit, PLAIN) is not None) + units[:_MOST_UNITS_OFFERED]
+    elif bare and _is_other_scale(found, unit, digits[unit], bare):
+        targets = _nearest_units(unit, digits[unit], bare)
+        if targets == [PLAIN] and not factor(unit, PLAIN):
+            targets = [ANY_UNIT, PLAIN]
     else:
         if unit == "%":
             found.note("percent")
-        elif found.tally.counts[Seen.MEASURE]:
+        elif tally.counts[Seen.MEASURE]:
             found.note("unit_left_off", cell=examples[unit])
         return unit
     settings = [f"unit:{target}" for target in (*targets, ANY_UNIT)]
@@ -66,15 +81,35 @@ def _unit(found: Findings) -> str:
     return targets[0]
 
 
-def _nearest_unit(unit: str, digits: set[int], bare: set[int]) -> str:
-    """The unit that the numbers without one are most likely in."""
+def _is_money(unit: str) -> bool:
+    return sign_of(unit) not in ("", "%")
 
-    def distance(other: str) -> int:
-        shift = round(math.log10(factor(unit, other) or 1))
-        return gap(bare, {max(0, each + shift) for each in digits})
 
-    is_multiple = factor(unit, PLAIN) is not None
-    return PLAIN if is_multiple else min(related_units(unit), key=distance, default=PLAIN)
+def _is_other_scale(found: Findings, unit: str, digits: set[int], bare: set[int]) -> bool:
+    """Whether the numbers without a unit may be in another than the one that some cells name."""
+    tally = found.tally
+    if unit == "%":
+        return 0 in bare
+    if factor(unit, PLAIN) or unit in MINOR_UNITS.values() or gap(bare, digits) >= _APART:
+        return True
+    # People name a unit where it differs from the column's. Accounts name it in their first row.
+    cells = sum(amount for (own, _), amount in tally.units.items() if own == unit)
+    is_first = _is_money(unit) and tally.examples[unit] == next(iter(tally.levels), "")
+    is_in_name = unit in map(unit_named, re.findall(r"[^\W\d_]+|[$£€¥]", found.wish.name))
+    is_flag = len(unit) == 1 and tally.counts[Seen.FLAGGED] > 0
+    return 2 * cells < tally.numbers and not (is_first or is_in_name or is_flag)
+
+
+def _nearest_units(unit: str, digits: set[int], bare: set[int]) -> list[str]:
+    """The units that the numbers without one are most likely in."""
+
+    def distance(other: str) -> float:
+        shift = math.log10(factor(unit, other) or 1)
+        return gap(bare, {max(0, each + round(shift)) for each in digits}) + 2 * (shift % 1 > 1e-9)
+
+    if factor(unit, PLAIN) or (_is_money(unit) and unit != "¢"):
+        return [PLAIN]
+    return sorted(related_units(unit), key=distance)[:_MOST_UNITS_OFFERED] or [PLAIN]
 
 
 def _check_labels(found: Findings) -> None:
@@ -94,15 +129,15 @@ def _check_labels(found: Findings) -> None:
 def _dash_is_zero(found: Findings) -> bool:
     """A spreadsheet's accounting format shows zero as a dash. Elsewhere, a dash is missing."""
     tally = found.tally
-    dash = next((each for each in DASHES if tally.marks[each]), None)
+    dash = next((each for each in DASHES if tally.marks[each] or tally.words[each]), None)
     if found.wish.dash_is_zero is not None or dash is None:
         return bool(found.wish.dash_is_zero)
-    is_money = any(sign_of(unit) not in ("", "%") for unit, _ in tally.units)
+    is_accounts = found.context.has_accounting_zeros or any(_is_money(u) for u, _ in tally.units)
+    is_accounts |= dash.isalpha() or any(level.startswith("(") for level in tally.levels)
     shows_zeros = any(not level.strip("0.,$£€ ") for level in tally.levels)
-    if (is_money or found.context.has_accounting_zeros) and not shows_zeros:
+    if is_accounts and not shows_zeros:
         found.ask("dash", ["dash-zero", "dash-missing"], [dash, *tally.levels])
-        return True
-    return False
+    return is_accounts and not shows_zeros
 
 
 def _as_times(found: Findings, how: Convention) -> Convention:
@@ -115,13 +150,22 @@ def _as_times(found: Findings, how: Convention) -> Convention:
         minutes_first = _starts_with_minutes(found, hours[is_short], hours[~is_short])
     has_hours = tally.counts[Seen.HOURS] or (is_short.any() and not minutes_first)
     unit = wish.unit if wish.unit in ("h", "min", "s") else "h" if has_hours else "min"
-    day_start = wish.day_start
-    if day_start is None:
-        day_start = _day_start(found, hours) if has_hours and not minutes_first else 0
+    day_start, day_length = wish.day_start, wish.day_length or _DAY_HOURS
+    if day_start is None and has_hours and not minutes_first:
+        day_start, day_length = _afternoon_start(found, hours), _DAY_HOURS // 2
+        if not day_start:
+            day_start, day_length = _day_start(found, hours), _DAY_HOURS
     alternatives = ["minutes-seconds"] * bool(is_short.all() and not minutes_first)
     code = {"h": "times_in_hours", "min": "times_in_minutes", "s": "times_in_seconds"}[unit]
     found.note(code, *alternatives * (wish.minutes_first is None))
-    return replace(how, is_time=True, unit=unit, minutes_first=minutes_first, day_start=day_start)
+    return replace(
+        how,
+        is_time=True,
+        unit=unit,
+        minutes_first=minutes_first,
+        day_start=day_start or 0,
+        day_length=day_length,
+    )
 
 
 def _starts_with_minutes(found: Findings, short: Floats, full: Floats) -> bool:
@@ -141,6 +185,20 @@ def _starts_with_minutes(found: Findings, short: Floats, full: Floats) -> bool:
             "time_parts", settings, [found.tally.examples[Seen.TWO_PARTS], *found.tally.times]
         )
     return is_minutes
+
+
+def _afternoon_start(found: Findings, hours: Floats) -> int:
+    """Times that run from 12:30 to 1:00 are on a 12-hour clock. The first one is in the morning."""
+    start = math.floor(float(hours[0]))
+    is_wrapped = hours.min() >= 1 and hours.max() < 13 and not is_sorted(hours)
+    later = hours + 12 * (hours < start)
+    if not (is_wrapped and len(hours) > 4 and is_sorted(later, rising=True)):
+        return 0
+    # The step over noon is like the others.
+    if np.diff(later)[np.diff(hours).argmin()] > 2 * np.median(np.diff(later)):
+        return 0
+    found.note("past_noon", "day-from:0", cell=found.tally.times[int(hours.argmin())])
+    return start
 
 
 def _day_start(found: Findings, hours: Floats) -> int:

@@ -1,0 +1,93 @@
+"""Totals that bear only their group's name. Together, they add up to all the other rows."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from core.arrays import Floats, Indices, Mask
+from core.data.reading.arithmetic import half_unit
+from core.data.reading.excerpts import Excerpt, Sign
+
+# Digits of evidence, as in `summaries`. Many sets of rows are tried, so it takes more.
+_SURE, _SURE_IF_LABELLED = 5.0, 3.0
+_FEWEST_ROWS = 6
+_COLUMNS_TRIED = 3
+
+
+def group_totals(excerpt: Excerpt, is_named: Mask) -> Indices:
+    """The items that are such totals. Only a table that is held row by row can show them."""
+    size = len(excerpt)
+    if size < _FEWEST_ROWS or (excerpt.sizes > 1).any():
+        return np.arange(0)
+    values, everything = np.nan_to_num(excerpt.totals), np.arange(size)
+    # A grand total at either end is no part of the comparison.
+    tables = [everything, everything[:-1], everything[1:]]
+    for items in [everything[~is_named]] * bool(is_named.any()) + tables:
+        # The totals are half of all, so some of them are large.
+        if len(items) < _FEWEST_ROWS or not _has_large_rows(values[items]):
+            continue
+        for chosen in _sets(values[items], excerpt.groups[items]):
+            is_labelled = (excerpt.signs[items[chosen]] >= Sign.MENTION).all()
+            if _evidence(values[items], chosen) >= (_SURE_IF_LABELLED if is_labelled else _SURE):
+                return items[chosen]
+    return np.arange(0)
+
+
+def _has_large_rows(values: Floats) -> bool:
+    return bool(
+        ((values.min(axis=0) >= 0) & (values.max(axis=0) > 1.4 * values.mean(axis=0))).any()
+    )
+
+
+def _sets(values: Floats, groups: Indices) -> Iterator[Indices]:
+    """Sets of rows that hold half of some column's sum."""
+    size, half = len(values), values.sum(axis=0) / 2
+    is_summable = (values.min(axis=0) >= 0) & (half > 0)
+    for place in np.flatnonzero(is_summable)[:_COLUMNS_TRIED]:
+        column, slack = values[:, place], 1e-9 * half[place]
+        for order in (np.arange(size), np.arange(size)[::-1]):
+            yield order[_heads_of_groups(column[order])]
+            # All at one end, as quarters under the months.
+            length = int(np.searchsorted(column[order].cumsum(), half[place] - slack)) + 1
+            if abs(column[order[:length]].sum() - half[place]) <= slack:
+                yield order[:length]
+        # All under one name, as a country among its regions, year after year.
+        for names in groups.T:
+            for name in np.flatnonzero(np.abs(np.bincount(names, column) - half[place]) <= slack):
+                yield np.flatnonzero(names == name)
+
+
+def _heads_of_groups(values: Floats) -> Indices:
+    """Rows that are each the sum of all rows up to the next, if they divide up the whole table."""
+    running, heads, head = values.cumsum(), [], 0
+    while head < len(values):
+        wanted = running[head] + values[head]
+        slack = half_unit(values[head : head + 1])[0] / 2 + 1e-9 * wanted
+        last = int(np.searchsorted(running, wanted - slack))
+        if last == len(values) or last <= head or abs(running[last] - wanted) > slack:
+            return np.arange(0)
+        heads.append(head)
+        head = last + 1
+    return np.array(heads, np.intp)
+
+
+def _evidence(values: Floats, chosen: Indices) -> float:
+    """That the `chosen` rows add up to the rest. Other columns may hold years or rates."""
+    if not 2 <= len(chosen) <= len(values) / 2.5:
+        return 0.0
+    own, rest = values[chosen], np.delete(values, chosen, axis=0)
+    units = 2 * half_unit(values[:100]).min(axis=0)
+    adds_up = np.abs(own.sum(axis=0) - rest.sum(axis=0)) <= units / 2
+    is_ordinary = (rest.min(axis=0) <= own.min(axis=0)) & (own.max(axis=0) <= rest.max(axis=0))
+    if not (adds_up | is_ordinary | ~own.any(axis=0)).all():
+        return 0.0
+    # Chance would miss by about the spread of a sum. Columns in proportion count once.
+    digits = np.log10(np.maximum(1, 2.5 * values.std(axis=0) * np.sqrt(len(values)) / units))
+    shares = (own[0] / own.sum(axis=0)).round(9)
+    distinct = dict(zip(shares[adds_up].tolist(), digits[adds_up].tolist(), strict=True))
+    is_divided = any(
+        len(_heads_of_groups(c)) == len(chosen)
+        for v in (values, values[::-1])
+        for c in v.T[adds_up][:1]
+    )
+    return sum(distinct.values()) * (1 + (len(chosen) - 1) / 2 * is_divided)
