@@ -14,9 +14,9 @@ COMMANDS = {
     "predict": ("core.cli.predict", "apply a project's model to the rows of a file"),
     "checks": ("core.cli.checks", "list a fit's most influential rows, or save them all"),
     "compare": ("core.cli.compare", "show two models of one file side by side"),
-    "report": ("gui.export.command", "write a report on a fit, as HTML or PDF"),
+    "report": ("gui.features.export.command", "write a report on a fit, as HTML or PDF"),
     "launcher": ("core.cli.launcher", "add an entry to the desktop's launcher, or remove it"),
-    "selftest": ("gui.selftest", "check that every part of this installation works"),
+    "selftest": ("gui.features.selftest", "check that every part of this installation works"),
 }
 
 
@@ -51,12 +51,12 @@ def main(argv: list[str] | None = None) -> int:
     add_fit_options(parser)
     args = parser.parse_args(words)
 
-    from gui.system_libraries import why_no_window
+    from gui.app.system_libraries import why_no_window
 
     if reason := why_no_window():
         sys.exit(reason)
 
-    from gui.start import run_window
+    from gui.app.start import run_window
 
     return run_window(args)
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from scripts.environment import Word, require_programs, require_system
 
-from gui.system_libraries import missing_libraries
+from gui.app.system_libraries import missing_libraries
 from resources.packaging.contents import own_data
 
 _WINDOWS_FOLDERS = ("APPDATA", "LOCALAPPDATA", "SYSTEMROOT", "USERPROFILE", "WINDIR")

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from importlib.util import find_spec
 from pathlib import Path
 
-from gui.system_libraries import how_to_install, missing_libraries, screen_platform
+from gui.app.system_libraries import how_to_install, missing_libraries, screen_platform
 
 ROOT = Path(__file__).resolve().parents[1]
 VENV = ROOT / ".venv"

@@ -12,9 +12,9 @@ from numpy.typing import ArrayLike
 
 from core.data.table import Column, RowUse, Table
 from core.model.design.spec import Input, ModelSpec
-from core.project.document import Document, Rival
-from core.project.lessons import LESSONS, Lesson
-from core.project.samples import SAMPLES
+from core.project.document import ComparisonRun, Document
+from core.project.sources.lessons import LESSONS, Lesson
+from core.project.sources.samples import SAMPLES
 from core.project.storage.project_file import save_project
 from core.solvers.settings import Settings
 
@@ -89,7 +89,7 @@ def batch_and_stochastic() -> Document:
     return Document(
         *_sample("income.csv"),
         settings,
-        rivals=(Rival(replace(settings, solver="batch")),),
+        comparison_runs=(ComparisonRun(replace(settings, solver="batch")),),
         view={"loss.log": True, "loss.by_epoch": True, **_WITH_LANDSCAPE},
         notes=_guide(
             "In an epoch, batch descent takes one step on all 30 rows, and stochastic 30 steps of "

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication, QWidget
 
-from core.project.samples import SAMPLES
-from gui.application import make_application
-from gui.presentation.stage import Stage
-from gui.window import MainWindow
+from core.project.sources.samples import SAMPLES
+from gui.app.application import make_application
+from gui.app.window import MainWindow
+from gui.features.presentation.stage import Stage
 
 FOLDER = Path(__file__).resolve().parents[1] / "docs" / "pictures"
 

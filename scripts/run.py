@@ -7,7 +7,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from scripts.environment import ROOT, hand_over, install_system, prepare
 
-from gui.system_libraries import missing_libraries, screen_platform
+from gui.app.system_libraries import missing_libraries, screen_platform
 
 if __name__ == "__main__":
     python = prepare()

@@ -8,7 +8,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from scripts.environment import ROOT, hand_over, prepare, require_system
 
-from gui.system_libraries import missing_libraries
+from gui.app.system_libraries import missing_libraries
 
 if __name__ == "__main__":
     python = prepare("test")

@@ -8,9 +8,9 @@ from core.cli.terminal import progress_bar
 from core.data.atomic import refuse_overwriting
 from core.data.table import Column, Table
 from core.data.writing import write_table
-from core.explain.tables.base import as_text
-from core.explain.tables.influence import influence_table
 from core.model.diagnostics import Diagnostics
+from core.present.tables.base import as_text
+from core.present.tables.influence import influence_table
 from core.project.analysis import fit_document
 
 

@@ -7,12 +7,12 @@ from pathlib import Path
 from core.cli.fit_options import add_fit_options, choices_from, document_from, with_validation_file
 from core.cli.terminal import progress_bar
 from core.errors import FitError
-from core.explain.tables.base import as_text
-from core.explain.tables.comparison import comparison_tables
 from core.model.selection.comparison import Comparison
+from core.present.tables.base import as_text
+from core.present.tables.comparison import comparison_tables
 from core.project.analysis import fit_document
+from core.project.editing.questions import open_questions, require_answers
 from core.project.pinned import fit_pinned
-from core.project.questions import open_questions, require_answers
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -10,13 +10,13 @@ from core.cli.inputs import add_stream_options, opened
 from core.cli.terminal import DIVERGED_EXIT_CODE, progress_bar
 from core.data.notes import QuestionError
 from core.errors import FitError
-from core.explain.tables.base import as_text
-from core.explain.tables.terminal import text_report
-from core.explain.tables.validation import score_table
 from core.model.estimate import Status
 from core.model.result import Result
 from core.model.selection.cross_validation import LEAVE_ONE_OUT, FoldCount, cross_validate
 from core.model.statistics.scores import scores
+from core.present.tables.base import as_text
+from core.present.tables.terminal import text_report
+from core.present.tables.validation import score_table
 from core.project.analysis import fit_document
 from core.project.document import Document
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from core.cli.read_options import add_read_options, read_options_from
 from core.project.choices import Choices
 from core.project.document import Document
-from core.project.opening import is_project, open_document
-from core.project.questions import answered_by
+from core.project.editing.questions import answered_by
+from core.project.sources.opening import is_project, open_document
 from core.solvers.settings import SOLVERS, Rule
 
 
@@ -76,7 +76,7 @@ def document_from(path: Path, args: argparse.Namespace) -> Document:
 def with_validation_file(document: Document, args: argparse.Namespace) -> Document:
     if args.validation_file is None:
         return document
-    from core.project.new_rows import validation_from_file
+    from core.project.sources.new_rows import validation_from_file
 
     # With the document at hand, the file can follow its spelling of dates and numbers.
     validation, notes = validation_from_file(

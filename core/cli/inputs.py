@@ -13,8 +13,8 @@ from core.cli.read_options import read_options_from
 from core.data import limits
 from core.errors import ReadError, SpringlineError
 from core.project.document import Document
-from core.project.large_files import surveyed
-from core.project.opening import is_project
+from core.project.sources.large_files import surveyed
+from core.project.sources.opening import is_project
 from core.solvers.plan import ROW_SOLVERS
 from core.streaming.files import Files
 from core.wording import quoted

@@ -10,16 +10,16 @@ from typing import Any
 from core.cli.read_options import add_read_options, read_options_from
 from core.cli.terminal import DIVERGED_EXIT_CODE, progress_bar
 from core.data.atomic import refuse_overwriting
-from core.explain.tables.predictions import reasons, tally
+from core.export.predictions import PredictedRows
 from core.model.estimate import Status
 from core.model.prediction.forecast import Forecast, forecast
 from core.model.result import Result
 from core.model.strict_json import json_numbers
+from core.present.tables.predictions import reasons, tally
 from core.project.analysis import Analysis
-from core.project.new_rows import rows_from_file
-from core.project.opening import is_project, open_document
-from core.project.predicting import PredictedRows
-from core.project.questions import answered_by
+from core.project.editing.questions import answered_by
+from core.project.sources.new_rows import rows_from_file
+from core.project.sources.opening import is_project, open_document
 from core.wording import quoted
 
 
@@ -45,12 +45,12 @@ def run(args: argparse.Namespace) -> int:
     with progress_bar():
         document = answered_by(open_document(args.project), read_options_from(args))
         # Unlike a fresh fit, the frame stops a descent at the step where it was saved.
-        frame = Analysis().frame(document)
-        if frame.error:
-            raise frame.error
-        assert frame.result is not None
+        snapshot = Analysis().snapshot(document)
+        if snapshot.error:
+            raise snapshot.error
+        assert snapshot.result is not None
         rows = rows_from_file(args.file, document, read_options_from(args))
-        found = forecast(frame.result, rows.table, args.level)
+        found = forecast(snapshot.result, rows.table, args.level)
         predicted = PredictedRows(rows, found)
         marks = (rows.separator, rows.decimal) if args.same_marks else (",", ".")
         if args.output:
@@ -60,7 +60,7 @@ def run(args: argparse.Namespace) -> int:
     notes = [f"In {quoted(args.project.name)}: {remark}" for remark in remarks]
     notes += [*rows.notes(document.spec.features), *found.notes]
     if args.json:
-        print(json.dumps(_as_dict(frame.result, found, notes), allow_nan=False))
+        print(json.dumps(_as_dict(snapshot.result, found, notes), allow_nan=False))
     else:
         if not args.output:
             _print_csv(predicted, *marks)
@@ -68,7 +68,7 @@ def run(args: argparse.Namespace) -> int:
             notes += [f"{tally(found)}.", *reasons(found)]
         for note in notes:
             print(f"springline: {note}", file=sys.stderr)
-    if frame.result.status is Status.DIVERGED:
+    if snapshot.result.status is Status.DIVERGED:
         return DIVERGED_EXIT_CODE
     return int(found.rows_failed == rows.table.row_count)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from platformdirs.unix import Unix
 
 from core.launcher.base import NAME, PROJECT_KIND, SUMMARY, Launcher, icon_bytes, run_tool
-from core.project.opening import PROJECT_SUFFIX
+from core.project.sources.opening import PROJECT_SUFFIX
 
 ENTRY_NAME = "springline"
 MIME_TYPE = "application/x-springline"

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from core.launcher.base import NAME, PROJECT_KIND, Launcher, run_tool, write_icon
-from core.project.opening import PROJECT_SUFFIX
+from core.project.sources.opening import PROJECT_SUFFIX
 
 BUNDLE_ID = "org.springline.Springline"
 _APPLET_ID = f"{BUNDLE_ID}.launcher"

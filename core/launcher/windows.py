@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from core.launcher.base import NAME, PROJECT_KIND, SUMMARY, Launcher, run_tool, write_icon
-from core.project.opening import PROJECT_SUFFIX
+from core.project.sources.opening import PROJECT_SUFFIX
 
 _FILE_TYPE = "Springline.Project"
 _SUFFIX_KEY = rf"Software\Classes\{PROJECT_SUFFIX}"

@@ -80,7 +80,7 @@ class Diagnostics:
         result = self.result
         if not np.abs(self.residuals).max() < 1e150:
             return "The residuals are too large to draw."
-        if not result.why_not_least_squares and result.residual_degrees < 1:
+        if not result.why_not_least_squares and result.df_resid < 1:
             return "No degrees of freedom are left, so the fit passes through every row. Add rows."
         if np.isnan(self.standardised).all():
             return "The fit is perfect, so there are no residuals to check."

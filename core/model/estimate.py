@@ -69,7 +69,7 @@ class Estimate:
         return self.problem.summary.r_squared(self.mse, centred=self.problem.terms.intercept)
 
     @property
-    def residual_degrees(self) -> int:
+    def df_resid(self) -> int:
         return self.problem.summary.rows - len(self.problem.rank.kept)
 
     @property
@@ -102,7 +102,7 @@ class Estimate:
         if self.status is not Status.CONVERGED:
             return f"{lead}, which this run has not reached."
         # Within a hundredth of a standard error of the minimum, or at the limit of rounding.
-        allowed = 1e-4 * problem.minimum.mse / max(self.residual_degrees, 1)
+        allowed = 1e-4 * problem.minimum.mse / max(self.df_resid, 1)
         allowed += 1e-14 * problem.target_variance
         if problem.excess(self.solution.shifted) > allowed:
             return f"{lead}, and this run is only near it. An exact solver gives them."
@@ -111,7 +111,7 @@ class Estimate:
     @property
     def why_no_variance(self) -> str | None:
         """Why the residuals give no estimate of the noise, if they do not."""
-        if self.why_not_least_squares is None and self.residual_degrees < 1:
+        if self.why_not_least_squares is None and self.df_resid < 1:
             return "No degrees of freedom are left for standard errors: add rows."
         return self.why_not_least_squares
 
@@ -134,4 +134,4 @@ class Estimate:
         """The residual standard error; only meaningful where there is inference."""
         problem = self.problem
         squared_errors = 0 if problem.fits_perfectly else problem.minimum.mse
-        return math.sqrt(squared_errors * problem.summary.weight / max(self.residual_degrees, 1))
+        return math.sqrt(squared_errors * problem.summary.weight / max(self.df_resid, 1))

@@ -76,8 +76,8 @@ class Result(Estimate):
             "r2": json_number(self.r2),
             "r2_kind": "centred" if problem.terms.intercept else "uncentred",
             **{name: json_number(getattr(fit, name)) for name in _GOODNESS_KEYS},
-            "df_model": fit.model_degrees,
-            "df_residual": fit.residual_degrees,
+            "df_model": fit.df_model,
+            "df_residual": fit.df_resid,
             "anova": [
                 {"source": line.source, "df": line.degrees}
                 | {name: json_number(getattr(line, name)) for name in _ANOVA_KEYS}

@@ -6,21 +6,21 @@ import numpy as np
 
 from core.data.table import Kind
 from core.errors import FitError, ReadError
-from core.explain.coach import Advice, advise
 from core.model.algebra.amending import amended
 from core.model.algebra.problem import Problem, Solution
 from core.model.estimate import GUESS, Status
 from core.model.result import Result
+from core.present.coach import Advice, advise
 from core.project.document import Document
-from core.project.questions import open_questions, require_answers
-from core.solvers.descent import Moment, Run
+from core.project.editing.questions import open_questions, require_answers
+from core.solvers.descent import Run, TrainingState
 from core.solvers.plan import ROW_SOLVERS
 from core.solvers.settings import Settings
 from core.solvers.solve import solve
 from core.solvers.space import Space
 from core.streaming.problem import problem_of
 from core.streaming.result import solve_all, with_all_rows
-from core.streaming.survey import Sample
+from core.streaming.survey import SampledTable
 from core.wording import quoted
 
 # Up to this many numbers, an exact fit takes a few milliseconds.
@@ -38,7 +38,7 @@ def fit_document(document: Document) -> Result:
 
 def _problem(document: Document) -> Problem:
     require_answers(open_questions(document))
-    if document.large_file and not isinstance(document.table, Sample):
+    if document.large_file and not isinstance(document.table, SampledTable):
         raise FitError(
             f"The table is only a sample of {quoted(document.large_file)}. Open that file."
         )
@@ -46,7 +46,7 @@ def _problem(document: Document) -> Problem:
 
 
 @dataclass(frozen=True, eq=False)
-class Frame:
+class FitSnapshot:
     """All that the views show for one state of a document. It has a `result` or an `error`."""
 
     document: Document
@@ -55,9 +55,9 @@ class Frame:
     # The exact fit, the descent as it stands, or the user's guess.
     result: Result | None = None
     # Set when the result comes from a descent.
-    moment: Moment | None = None
-    # One for each of the document's rivals.
-    rivals: tuple[Moment, ...] = ()
+    training_state: TrainingState | None = None
+    # One for each of the document's comparison runs.
+    comparison_runs: tuple[TrainingState, ...] = ()
     # The coordinates that a descent with the document's settings walks in.
     space: Space | None = None
     advice: Advice | None = None
@@ -75,22 +75,27 @@ class Analysis:
         self._runs: dict[Settings, Run] = {}
         self._spaces: dict[bool, Space] = {}
 
-    def frame(self, document: Document) -> Frame:
+    def snapshot(self, document: Document) -> FitSnapshot:
         problem = None
         try:
             problem = self._problem_of(document)
             return self._solved(document, problem)
         except FitError as error:
-            return Frame(document, problem, error=error.with_traceback(None))
+            return FitSnapshot(document, problem, error=error.with_traceback(None))
         except ReadError as error:
             # A large file has changed or gone.
-            return Frame(document, error=FitError(str(error)))
+            return FitSnapshot(document, error=FitError(str(error)))
 
     def is_quick(self, document: Document) -> bool:
         """Whether `frame` will take so little time that a thread would only add delay."""
         table, spec, second = document.table, document.spec, document.spec.validation.table
         rows = table.row_count + (second.row_count if second else 0)
-        if document.large_file or document.rivals or spec.interactions or rows > _QUICK_CELLS:
+        if (
+            document.large_file
+            or document.comparison_runs
+            or spec.interactions
+            or rows > _QUICK_CELLS
+        ):
             return False
         size = 1 + sum(
             len(table[item.name].categories[1])
@@ -124,32 +129,41 @@ class Analysis:
             self._problem = problem
         return self._problem
 
-    def _solved(self, document: Document, problem: Problem) -> Frame:
-        wanted = {document.settings, *(rival.settings for rival in document.rivals)}
+    def _solved(self, document: Document, problem: Problem) -> FitSnapshot:
+        wanted = {
+            document.settings,
+            *(comparison.settings for comparison in document.comparison_runs),
+        }
         self._runs = {key: run for key, run in self._runs.items() if key in wanted}
-        moment = None
+        training_state = None
         if document.guess is not None and len(document.guess) == len(problem.terms):
             result = _guessed(problem, document.guess)
         elif document.settings.descends:
-            moment = self._run(problem, document.settings).at(document.step)
-            result = moment.result
+            training_state = self._run(problem, document.settings).at(document.step)
+            result = training_state.result
         else:
             result = with_all_rows(solve(problem, document.settings))
-        rivals = []
-        for rival in document.rivals:
-            run = self._run(problem, rival.settings)
-            rivals.append(run.at(_racing_step(run, moment) if rival.step is None else rival.step))
+        comparison_runs = []
+        for comparison in document.comparison_runs:
+            run = self._run(problem, comparison.settings)
+            comparison_runs.append(
+                run.at(
+                    _racing_step(run, training_state)
+                    if comparison.step is None
+                    else comparison.step
+                )
+            )
         space = self._space(problem, document.settings.scale)
         # Worked out here, off the window's thread; the views then find them cached.
-        _ = space.minimum, space.root_curvature, moment and moment.plan.stable_limit
-        return Frame(
+        _ = space.minimum, space.root_curvature, training_state and training_state.plan.stable_limit
+        return FitSnapshot(
             document,
             problem,
             result,
-            moment,
-            tuple(rivals),
+            training_state,
+            tuple(comparison_runs),
             space,
-            advise(moment) if moment else None,
+            advise(training_state) if training_state else None,
         )
 
     def _space(self, problem: Problem, scaled: bool) -> Space:
@@ -170,7 +184,7 @@ class Analysis:
         return self._runs[settings]
 
 
-def _racing_step(run: Run, leader: Moment | None) -> int:
+def _racing_step(run: Run, leader: TrainingState | None) -> int:
     if leader is None:
         return 0
     if leader.is_last:

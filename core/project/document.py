@@ -17,7 +17,7 @@ PASTED_TITLE = "Pasted table"
 
 
 @dataclass(frozen=True)
-class Rival:
+class ComparisonRun:
     """Another run on the same data, overlaid on the current one."""
 
     settings: Settings
@@ -39,7 +39,7 @@ class Document:
     edited: bool = False
     # Which columns the default roles passed over; empty once the user has chosen.
     role_notes: tuple[str, ...] = ()
-    rivals: tuple[Rival, ...] = ()
+    comparison_runs: tuple[ComparisonRun, ...] = ()
     # Coefficients placed by hand, in the user's units. While set, they are the fit on show.
     guess: tuple[float, ...] | None = None
     # A model kept for comparison, refitted on the current table.
@@ -60,14 +60,16 @@ class Document:
     @property
     def hand_placed(self) -> tuple[tuple[float, ...], ...]:
         """The guess and the starting weights, where there are any."""
-        runs = (self.settings, *(rival.settings for rival in self.rivals))
+        runs = (self.settings, *(comparison.settings for comparison in self.comparison_runs))
         found = (self.guess, *(settings.start for settings in runs))
         return tuple(coefficients for coefficients in found if coefficients is not None)
 
     def without_hand_placed(self) -> "Document":
-        rivals = (replace(r, settings=replace(r.settings, start=None)) for r in self.rivals)
+        comparison_runs = (
+            replace(r, settings=replace(r.settings, start=None)) for r in self.comparison_runs
+        )
         settings = replace(self.settings, start=None)
-        return replace(self, guess=None, settings=settings, rivals=tuple(rivals))
+        return replace(self, guess=None, settings=settings, comparison_runs=tuple(comparison_runs))
 
     def has_terms_of(self, other: "Document") -> bool:
         """Whether a coefficient means the same in both models, though a column be renamed."""

@@ -25,7 +25,7 @@ _SETTLED = 5e-7
 
 
 @dataclass(frozen=True, eq=False)
-class Moment:
+class TrainingState:
     """A run as it stands after some step. Immutable, so views can hold it."""
 
     plan: Plan
@@ -50,7 +50,7 @@ class Moment:
 
 
 class Run:
-    """Not safe to share between threads; the `Moment`s that it hands out are."""
+    """Not safe to share between threads; the `TrainingState`s that it hands out are."""
 
     def __init__(self, problem: Problem, settings: Settings, space: Space | None = None) -> None:
         """Runs on one problem can share a `space`, and with it one copy of the scaled rows."""
@@ -72,7 +72,7 @@ class Run:
         self.end: int | None = None
         self._record(self._states[:1])
 
-    def finish(self) -> Moment:
+    def finish(self) -> TrainingState:
         return self.at(self.plan.last_step)
 
     def is_quick(self, step: int) -> bool:
@@ -80,7 +80,7 @@ class Run:
         step = step if self.end is None else min(step, self.end)
         return self.stepper.is_quick(step - int(self._steps[self._record_before(step)]))
 
-    def at(self, step: int) -> Moment:
+    def at(self, step: int) -> TrainingState:
         """The run after `step`, or at its end if that comes first."""
         while self.end is None and self._steps[self._recorded] <= step:
             done = self._recorded
@@ -108,7 +108,7 @@ class Run:
         earlier = self._record_before(max(step - 1, 0))
         checkpoint = int(self._steps[earlier]), self._states[earlier]
         result = self._result(history)
-        return Moment(self.plan, result, history, state, batch, step == self.end, checkpoint)
+        return TrainingState(self.plan, result, history, state, batch, step == self.end, checkpoint)
 
     def _record_before(self, step: int) -> int:
         return int(np.searchsorted(self._steps[: self._recorded], step, side="right")) - 1

@@ -9,7 +9,7 @@ import numpy as np
 from core.arrays import Floats
 from core.errors import FitError
 from core.model.algebra.problem import Problem
-from core.model.algebra.summary import lengths
+from core.model.algebra.qr_factor import lengths
 from core.model.result import Result
 from core.wording import count
 

@@ -29,7 +29,7 @@ class Stepper:
         self._feed = plan.space.feed if plan.is_noisy else None
         is_at_hand = plan.is_noisy and not self._feed
         self._rows = plan.space.rows if is_at_hand else plan.space.summary_rows
-        self.epochs_per_deal = max(1, _ROWS_PER_DEAL // len(self._rows)) if self._shuffles else 1
+        self.epochs_per_shuffle = max(1, _ROWS_PER_DEAL // len(self._rows)) if self._shuffles else 1
         is_dealt = not (self._shuffles or self._feed)
         self._deal: tuple[int, Indices] = (0 if is_dealt else -1, np.arange(len(self._rows)))
 
@@ -86,10 +86,10 @@ class Stepper:
         epoch, batch = divmod(step, plan.steps_per_epoch)
         if not self._shuffles:
             return self._deal[1], batch * plan.batch_size, plan.last_step
-        deal, epoch = divmod(epoch, self.epochs_per_deal)
+        deal, epoch = divmod(epoch, self.epochs_per_shuffle)
         if deal != self._deal[0]:
             # Seeded by its number, so that any step can be replayed.
-            order = np.tile(np.arange(rows), (self.epochs_per_deal, 1))
+            order = np.tile(np.arange(rows), (self.epochs_per_shuffle, 1))
             random = np.random.default_rng([int(plan.settings.seed), deal])
             # For one epoch, both give the same order, and the first takes half the time.
             if len(order) == 1:
@@ -97,7 +97,7 @@ class Stepper:
             else:
                 random.permuted(order, axis=1, out=order)
             self._deal = deal, order.ravel()
-        end = (deal + 1) * self.epochs_per_deal * plan.steps_per_epoch
+        end = (deal + 1) * self.epochs_per_shuffle * plan.steps_per_epoch
         return self._deal[1], epoch * rows + batch * plan.batch_size, end
 
     def _stretch_after(self, step: int, feed: Feed) -> tuple[Indices, int, int]:

@@ -13,7 +13,7 @@ import numpy as np
 from core.arrays import Floats
 from core.data.table import Column, Kind, Table, level_order
 from core.errors import FitError
-from core.model.algebra.summary import Summary, summarise, triangular
+from core.model.algebra.qr_factor import QRFactor, summarise, triangular
 from core.model.design.encoding import encode
 from core.model.design.matrix import Design
 from core.model.design.rows import RowSet
@@ -31,7 +31,7 @@ class Part:
     # Without baselines.
     spec: ModelSpec
     terms: Terms
-    summary: Summary
+    summary: QRFactor
 
     @classmethod
     def of(cls, rows: RowSet, spec: ModelSpec) -> "Part | None":
@@ -64,15 +64,15 @@ class Part:
         shifts = {n: own + share * (theirs[n] - own) for n, own in _shifts(self.terms).items()}
         is_known = levels == self.terms.levels
         terms = _shifted(self.terms if is_known else _encoded(self.spec, levels), shifts)
-        mine, others = (Summary(p._restated(terms), p.summary.rows) for p in (self, other))
+        mine, others = (QRFactor(p._restated(terms), p.summary.rows) for p in (self, other))
         return Part(self.spec, terms, mine.merged(others))
 
     def terms_of(self, spec: ModelSpec) -> Terms:
         """The model's own terms, if these are all its training rows."""
         return _shifted(_encoded(spec, self.levels), _shifts(self.terms))
 
-    def summary_in(self, terms: Terms) -> Summary:
-        return Summary(triangular(self._restated(terms)), self.summary.rows)
+    def summary_in(self, terms: Terms) -> QRFactor:
+        return QRFactor(triangular(self._restated(terms)), self.summary.rows)
 
     def _restated(self, terms: Terms) -> Floats:
         """The factor's columns, combined into those of `terms`. An absent level is all zeros."""

@@ -11,8 +11,8 @@ from core.arrays import Floats
 from core.data.table import Column, Table
 from core.errors import FitError
 from core.model.algebra.problem import Problem
+from core.model.algebra.qr_factor import summarise
 from core.model.algebra.refine import Refined, refine, worth_refining
-from core.model.algebra.summary import summarise
 from core.model.design.encoding import check_groups_rows
 from core.model.design.matrix import Design, notes_on_dates, validation_rows
 from core.model.design.roles import check_roles
@@ -20,7 +20,7 @@ from core.model.design.rows import RowSet, RowState, usable_states
 from core.model.design.spec import HoldOut, ModelSpec
 from core.streaming.files import Piece
 from core.streaming.split import Split, splits
-from core.streaming.survey import Sample, Survey
+from core.streaming.survey import SampledTable, Survey
 from core.streaming.totals import Recipe, Totals, training_rows
 from core.wording import count
 
@@ -80,7 +80,7 @@ class StreamedProblem(Problem):
 
 def problem_of(table: Table, spec: ModelSpec) -> Problem:
     """Like `Problem.of`, but a sample stands for all the rows of its files."""
-    if not isinstance(table, Sample):
+    if not isinstance(table, SampledTable):
         return Problem.of(table, spec)
     survey = table.survey
     check_roles(survey.outline, spec)
@@ -118,7 +118,7 @@ def _summarise(survey: Survey, spec: ModelSpec) -> tuple[Recipe, Totals]:
     return recipe, survey.totals(recipe)
 
 
-def _design(sample: Sample, spec: ModelSpec, recipe: Recipe, notes: list[str]) -> Design:
+def _design(sample: SampledTable, spec: ModelSpec, recipe: Recipe, notes: list[str]) -> Design:
     """The sample's rows, each with the part that it plays in the whole."""
     survey, terms = sample.survey, recipe.terms
     assert terms is not None

@@ -6,7 +6,7 @@ from functools import cached_property, partial
 
 from core.arrays import Floats
 from core.model.algebra.problem import Problem, Solution
-from core.model.algebra.summary import Summary
+from core.model.algebra.qr_factor import QRFactor
 from core.model.design.matrix import Design
 from core.model.design.spec import HoldOut
 from core.model.result import Result
@@ -82,5 +82,5 @@ def _shares(problem: StreamedProblem) -> Iterator[Share]:
             yield squares, f"row {survey.row_in_file(piece, row) + 1:,}{where}"
 
 
-def _squared_moves(summary: Summary, best: Solution, design: Design) -> tuple[Floats, int | None]:
+def _squared_moves(summary: QRFactor, best: Solution, design: Design) -> tuple[Floats, int | None]:
     return squared_moves(_PieceProblem(design, summary, None, 0, best))

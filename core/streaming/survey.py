@@ -67,13 +67,13 @@ class Survey:
 
 
 @dataclass(frozen=True, eq=False)
-class Sample(Table):
+class SampledTable(Table):
     """Some rows of files, which knows where the others are."""
 
     survey: Survey = field(kw_only=True)
 
 
-def survey(files: Files, choose: Callable[[Table], ModelSpec], sample_rows: float) -> Sample:
+def survey(files: Files, choose: Callable[[Table], ModelSpec], sample_rows: float) -> SampledTable:
     """`choose` gives the model that is wanted of a table. The sample has about `sample_rows`."""
     while True:
         recipe = _likely_recipe(files, choose)
@@ -98,7 +98,7 @@ def survey(files: Files, choose: Callable[[Table], ModelSpec], sample_rows: floa
         replace(column, values=sample.table[name].values, texts=sample.table[name].texts)
         for name, column in zip(outline.names, outline.columns, strict=True)
     )
-    return Sample(tuple(columns), survey=whole)
+    return SampledTable(tuple(columns), survey=whole)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,1 +1,1 @@
-"""Parts that follow the session and that the table, the plots and the panels all build on."""
+"""One folder for each tab or panel. Views draw from the session and never import each other."""

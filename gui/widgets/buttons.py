@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QButtonGroup, QPushButton, QToolButton, QWidget
 
-from gui.look import Look
 from gui.widgets.basics import described, with_role
 from gui.widgets.icons import show_icon
+from gui.widgets.look import Look
 
 
 class IconButton(QToolButton):

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QFont, QFontDatabase, QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QAbstractButton
 
-from gui.look import Look
+from gui.widgets.look import Look
 
 # Twice the size on screen, for displays of high density.
 _SIZE = 34

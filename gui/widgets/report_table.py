@@ -17,10 +17,10 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QFontMetrics, QGuiApplication, QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QSizePolicy, QTableView, QWidget
 
-from core.explain.tables.base import Heading, ReportTable, as_html, as_tsv, in_full, shown
-from gui.look import Look
+from core.present.tables.base import Heading, ReportTable, as_html, as_tsv, in_full, shown
 from gui.widgets.basics import ElidedLabel, button, column, label, row, tooltip
 from gui.widgets.keys import claim_key
+from gui.widgets.look import Look
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole

@@ -10,7 +10,7 @@ import statsmodels.api as sm
 from sklearn.linear_model import LinearRegression, SGDRegressor
 
 import core
-from core.explain.plots.landscape import Landscape
+from core.present.plots.landscape import Landscape
 from core.solvers.descent import Run
 from core.solvers.settings import Settings
 from core.wording import count

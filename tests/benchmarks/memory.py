@@ -9,7 +9,7 @@ from tests.benchmarks.common import line, python, shape, table, timed, within
 FIT = """
 import re, sys, pathlib
 from core.project.analysis import fit_document
-from core.project.opening import open_document
+from core.project.sources.opening import open_document
 fit_document(open_document(pathlib.Path(sys.argv[1]))).to_dict()
 print(re.search(r"VmHWM:\\s*(\\d+)", pathlib.Path("/proc/self/status").read_text())[1])
 """

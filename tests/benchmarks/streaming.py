@@ -9,7 +9,7 @@ import numpy as np
 
 from core.data.reading import ReadOptions
 from core.project.analysis import fit_document
-from core.project.large_files import surveyed
+from core.project.sources.large_files import surveyed
 from core.streaming.cluster import LOCAL, connected
 from core.streaming.files import Files
 from core.wording import count

@@ -25,9 +25,9 @@ from core.data.frames import table_from_frame
 from core.parallel import one_blas_thread
 from core.project.choices import Choices
 from core.project.document import Document
-from core.project.samples import SAMPLES
-from gui.application import make_application
-from gui.window import MainWindow
+from core.project.sources.samples import SAMPLES
+from gui.app.application import make_application
+from gui.app.window import MainWindow
 from tests.benchmarks.common import (
     duration,
     faster,
@@ -59,7 +59,7 @@ def look():
     print(time.time())
     began = time.perf_counter()
     window.context.commands["run"].trigger()
-    while not (window.session.frame.moment and window.session.frame.moment.step):
+    while not ((state := window.session.snapshot.training_state) and state.step):
         app.processEvents()
     window.repaint()
     print(time.perf_counter() - began, flush=True)

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QWidget
 from core.data.frames import table_from_frame
 from core.project.choices import Choices
 from core.project.document import Document
-from core.project.samples import SAMPLES
-from gui.window import MainWindow
+from core.project.sources.samples import SAMPLES
+from gui.app.window import MainWindow
 
 
 class Driver:
@@ -64,7 +64,7 @@ class Driver:
 
     @property
     def coefficients(self):
-        return np.array(self.session.frame.result.coefficients)
+        return np.array(self.session.snapshot.result.coefficients)
 
     def close(self):
         self.session.undo_stack.setClean()

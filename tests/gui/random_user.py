@@ -16,12 +16,12 @@ from shiboken6 import isValid
 
 from core.data.table import Kind
 from core.errors import SpringlineError
-from core.explain.dust import without_rounding
 from core.model.estimate import Status
+from core.present.round_off import without_rounding
 from core.project.analysis import Analysis
 from core.wording import number
-from gui.help.window import HelpWindow
-from gui.table.grid import Grid
+from gui.features.help.window import HelpWindow
+from gui.views.table.grid import Grid
 
 ENTRIES = (
     *("0", "1", "2", "3", "-1", "0.5", "0,25", "7", "12", "250", "1e-9", "1e12", "1e300", "1e999"),
@@ -129,7 +129,7 @@ class RandomUser:
         acts = {self.use_control: 8, self.use_plot: 3, self.command: 6, self.use_table: 5}
         # Each user has habits, so that rare chains of one kind of action occur too.
         acts = {act: acts[act] * habit for act, habit in zip(acts, self._habits, strict=True)}
-        acts |= {self.close_window: 1, self.recover: 6 * bool(self.session.frame.error)}
+        acts |= {self.close_window: 1, self.recover: 6 * bool(self.session.snapshot.error)}
         if dialog := QApplication.activeModalWidget():
             acts = {self.use_control: 5, dialog.close: 1}
         self.random.choices(list(acts), acts.values())[0]()
@@ -300,7 +300,7 @@ class RandomUser:
             assert self.window.status_line.fix.text() == "Fit again"
             self.window.status_line.fix.click()
             self.app.settle()
-        shown, fresh = session.frame, Analysis().frame(session.document)
+        shown, fresh = session.snapshot, Analysis().snapshot(session.document)
         assert not session.is_stale
         assert self.window.findChild(Grid).cells.table is session.table
         assert str(shown.error) == str(fresh.error)

@@ -50,7 +50,7 @@ def test_every_imported_library_is_a_declared_dependency(imported):
 
 
 def test_modules_imported_by_name_and_all_resources_are_included():
-    assert {"core.cli.fit", "gui.selftest", "resources"} <= set(contents.own_modules())
+    assert {"core.cli.fit", "gui.features.selftest", "resources"} <= set(contents.own_modules())
     places = {
         (Path(folder) / Path(source).name).as_posix() for source, folder in contents.own_data()
     }

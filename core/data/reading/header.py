@@ -39,7 +39,7 @@ class Top:
     is_doubtful: bool = False
 
 
-class Sample:
+class FirstRows:
     """The first rows of a table, with their outlines. Comments have an empty outline."""
 
     def __init__(self, rows: Sequence[Row], outlines: Sequence[str], profile: Profile) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from core.data import limits
 from core.data.cells.marks import unguarded
 from core.data.reading.captions import is_caption
-from core.data.reading.header import Sample, Top
+from core.data.reading.header import FirstRows, Top
 from core.data.reading.options import ReadOptions
 from core.data.reading.profile import Profile
 from core.data.reading.rows import (
@@ -68,7 +68,7 @@ def layout_of_rows(rows: Sequence[Row], options: ReadOptions) -> Layout:
     return layout_of(sample_of(rows, options, spaced=False), options, None)
 
 
-def sample_of(rows: Sequence[Row], options: ReadOptions, *, spaced: bool) -> Sample:
+def sample_of(rows: Sequence[Row], options: ReadOptions, *, spaced: bool) -> FirstRows:
     skipped = options.skip_rows or 0
     kept = list(rows[:skipped])
     outlines = [""] * len(kept)
@@ -85,10 +85,10 @@ def sample_of(rows: Sequence[Row], options: ReadOptions, *, spaced: bool) -> Sam
                 break
     # Where every row starts with "#", that is a label and no comment.
     usual = plain if len(plain) > 1 or spaced else outlines
-    return Sample(kept, outlines, Profile.of(usual, spaced=spaced))
+    return FirstRows(kept, outlines, Profile.of(usual, spaced=spaced))
 
 
-def layout_of(sample: Sample, options: ReadOptions, separator: str | None) -> Layout:
+def layout_of(sample: FirstRows, options: ReadOptions, separator: str | None) -> Layout:
     top = sample.find_top(is_pinned=options.skip_rows is not None)
     first = top.data if top.header is None else top.header
     if first >= len(sample.rows):
@@ -135,7 +135,7 @@ def captions(rows: Sequence[Row]) -> tuple[str, ...]:
     return tuple(" ".join(" ".join(texts_of(row)).split()) for row in kept if not is_blank(row))
 
 
-def _with_groups(names: list[str], sample: Sample, header: int) -> list[str]:
+def _with_groups(names: list[str], sample: FirstRows, header: int) -> list[str]:
     """Complete empty and repeated names from a row of group names just above them."""
     above = outline(sample.rows[header - 1]) if header else ""
     if filled_count(above) < 2 or len(above) != len(names):

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from core.data.cells.shapes import LONGEST_VALUE
-from core.data.reading.header import Sample
+from core.data.reading.header import FirstRows
 from core.data.reading.layout import Layout, layout_of, sample_of
 from core.data.reading.options import ONE_COLUMN, SEPARATORS, SPACES, WIDE_SPACES, ReadOptions
 from core.data.reading.rows import (
@@ -68,7 +68,7 @@ def _layout_as_written(head: str, options: ReadOptions) -> Layout:
         candidates = [declared[1].replace(r"\t", "\t")]
     else:
         candidates = [each for each in SEPARATORS if each in head or each == SPACES]
-    best: tuple[float, str, Sample] | None = None
+    best: tuple[float, str, FirstRows] | None = None
     for separator in candidates:
         sample = sample_of(split_rows(head, separator), options, spaced=separator in TOKENS)
         score, most = _score(sample, separator)
@@ -100,14 +100,14 @@ def _quotes_text(head: str, layout: Layout) -> bool:
     return words <= 0 < value_count(bare) and WORD in layout.profile.letters
 
 
-def _table_rows(sample: Sample) -> list[list[str]]:
+def _table_rows(sample: FirstRows) -> list[list[str]]:
     top = sample.find_top()
     first = top.data if top.header is None else top.header
     names = [] if top.header is None else sample.names(top.header)
     return [names, *(texts_of(row) for row in sample.rows[first + bool(names) :])]
 
 
-def _score(sample: Sample, separator: str) -> tuple[float, float]:
+def _score(sample: FirstRows, separator: str) -> tuple[float, float]:
     """How well a separator cuts the sample into even rows of values, and a score beyond doubt."""
     profile = sample.profile
     score = rows = 0.0
@@ -152,7 +152,7 @@ def _holds_values(word: str) -> bool:
     return values >= 2 and 3 * values >= 2 * len(parts)
 
 
-def _spans(lines: list[str], sample: Sample, layout: Layout) -> tuple[tuple[int, int], ...]:
+def _spans(lines: list[str], sample: FirstRows, layout: Layout) -> tuple[tuple[int, int], ...]:
     tokens = TOKENS[layout.separator or SPACES].finditer
     rows = [[token.span() for token in tokens(lines[index].expandtabs())] for index in sample.data]
     columns = list(zip(*(row for row in rows if len(row) == len(layout.names)), strict=True))
@@ -163,7 +163,7 @@ def _spans(lines: list[str], sample: Sample, layout: Layout) -> tuple[tuple[int,
     return tuple(spans) if is_padded and all(gap > 0 for gap in gaps) else ()
 
 
-def _refuse_split_numbers(head: str, sample: Sample, layout: Layout) -> None:
+def _refuse_split_numbers(head: str, sample: FirstRows, layout: Layout) -> None:
     """With commas both between and inside numbers, "1,5,2" could be 1.5 and 2, or 1 and 5.2."""
     named = len(layout.header)
     if named < 2:

@@ -5,7 +5,7 @@ import numpy as np
 from core.arrays import Indices
 from core.data.table import Kind, Table
 from core.model.algebra.problem import Problem
-from core.model.algebra.summary import Summary, summarise
+from core.model.algebra.qr_factor import QRFactor, summarise
 from core.model.design.matrix import build_design
 from core.model.design.rows import RowSet, RowState
 
@@ -52,7 +52,7 @@ def _changed_rows(before: Table, after: Table, names: tuple[str, ...]) -> Indice
     return np.flatnonzero(differs) if np.count_nonzero(differs) <= _MOST_ROWS else None
 
 
-def _without(whole: Summary, part: Summary) -> Summary | None:
+def _without(whole: QRFactor, part: QRFactor) -> QRFactor | None:
     """With H = P·R⁻¹, RᵀR − PᵀP = Rᵀ(I − HᵀH)R, which is harmless while H is small."""
     if not whole.factor.diagonal().all():
         return None
@@ -61,4 +61,4 @@ def _without(whole: Summary, part: Summary) -> Summary | None:
         if not np.square(shares).sum() < _MOST_LEVERAGE:
             return None
     kept = np.linalg.cholesky(np.eye(len(shares)) - shares @ shares.T, upper=True)
-    return Summary(np.asarray(kept @ whole.factor), whole.rows - part.rows)
+    return QRFactor(np.asarray(kept @ whole.factor), whole.rows - part.rows)

@@ -3,7 +3,7 @@
 import math
 
 from core.errors import FitError
-from core.model.algebra.summary import TOO_LARGE, Summary, lengths
+from core.model.algebra.qr_factor import TOO_LARGE, QRFactor, lengths
 from core.model.design.terms import Terms
 from core.wording import quoted
 
@@ -14,7 +14,7 @@ _SMALLEST_TERM = 1e-290
 _SMALL_ROOT = 1e-20
 
 
-def check_magnitudes(terms: Terms, summary: Summary) -> None:
+def check_magnitudes(terms: Terms, summary: QRFactor) -> None:
     # Each row is multiplied by the root of its weight, which may take a whole column to zero.
     root, found = math.sqrt(summary.weight), lengths(summary.factor).tolist()
     if summary.weight < _SMALLEST_TERM or (root < _SMALL_ROOT and not all(found)):

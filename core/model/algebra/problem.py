@@ -10,9 +10,9 @@ from core.data.table import Table
 from core.errors import FitError
 from core.model.algebra.collinearity import Collinearity, measure_collinearity
 from core.model.algebra.magnitudes import check_magnitudes
+from core.model.algebra.qr_factor import QRFactor, lengths, summarise, triangular
 from core.model.algebra.rank import RANK_TOLERANCE, Rank, judge_rank
 from core.model.algebra.refine import Refined, refine, worth_refining
-from core.model.algebra.summary import Summary, lengths, summarise, triangular
 from core.model.design.matrix import Design, build_design
 from core.model.design.rows import RowState
 from core.model.design.spec import HoldOut, ModelSpec
@@ -34,8 +34,8 @@ class Solution:
 @dataclass(frozen=True, eq=False)
 class Problem:
     design: Design
-    summary: Summary
-    validation: Summary | None
+    summary: QRFactor
+    validation: QRFactor | None
     rows_skipped: int
 
     def __post_init__(self) -> None:

@@ -8,8 +8,8 @@ from functools import partial
 import numpy as np
 
 from core.arrays import Floats
+from core.model.algebra.qr_factor import condition_number
 from core.model.algebra.rank import Rank
-from core.model.algebra.summary import condition_number
 from core.model.algebra.wide import Wide
 from core.model.design.matrix import Design
 from core.progress import report

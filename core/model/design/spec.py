@@ -49,6 +49,10 @@ class ModelSpec:
     ridge: float = 0.0
     robust_errors: bool = False
     validation: Validation = Validation()
+    # A key of `core.model.losses.LOSSES`.
+    loss: str = "squared"
+    # For Huber loss, in the target's units. None chooses it from the residuals.
+    huber_delta: float | None = None
 
     @property
     def features(self) -> tuple[str, ...]:

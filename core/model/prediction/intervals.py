@@ -7,8 +7,8 @@ import numpy as np
 
 from core.arrays import Floats, Mask
 from core.model.algebra.problem import Problem
+from core.model.algebra.qr_factor import lengths
 from core.model.algebra.rank import RANK_TOLERANCE
-from core.model.algebra.summary import lengths
 from core.model.design.terms import Terms
 from core.model.result import Result
 
@@ -78,7 +78,7 @@ def intervals_at(
     basis = terms.basis(values)
     fitted = terms.evaluate(result.solution.shifted, basis)
     leverage = leverage_at(result.problem, basis)
-    reach = stdtrit(result.residual_degrees, (1 + level) / 2) * result.residual_deviation
+    reach = stdtrit(result.df_resid, (1 + level) / 2) * result.residual_deviation
 
     def around(variance: Floats) -> Floats:
         with np.errstate(all="ignore"):

@@ -13,7 +13,7 @@ import numpy as np
 from core.arrays import Floats, Indices, Mask
 from core.errors import FitError
 from core.model.algebra.problem import Problem
-from core.model.algebra.summary import Summary, summarise
+from core.model.algebra.qr_factor import QRFactor, summarise
 from core.model.design.matrix import Design
 from core.model.estimate import Status
 from core.model.prediction.intervals import is_determined
@@ -121,11 +121,11 @@ def deal(rows: int, folds: int, seed: int) -> list[Indices]:
     return [np.sort(part) for part in np.array_split(order, folds)]
 
 
-def summarise_folds(design: Design, parts: list[Indices]) -> list[Summary]:
+def summarise_folds(design: Design, parts: list[Indices]) -> list[QRFactor]:
     return [summarise(design, design.training.subset(part)) for part in parts]
 
 
-def misses_in_folds(design: Design, parts: list[Indices], summaries: list[Summary]) -> Floats:
+def misses_in_folds(design: Design, parts: list[Indices], summaries: list[QRFactor]) -> Floats:
     """Each training row's error under the fit to the other folds; NaN where that is not fixed."""
     misses = np.empty(len(design.training))
     folds = np.empty(len(misses), np.intp)
@@ -150,11 +150,11 @@ def mean_of_scored(values: Floats, weights: Floats | None) -> float:
     return float(np.average(values[scored], weights=None if weights is None else weights[scored]))
 
 
-def _all_but_each(summaries: list[Summary]) -> Iterator[Summary]:
+def _all_but_each(summaries: list[QRFactor]) -> Iterator[QRFactor]:
     """Merges from both ends, so that k folds cost 3k merges rather than k²."""
-    later = list(accumulate(summaries[:0:-1], Summary.merged))
+    later = list(accumulate(summaries[:0:-1], QRFactor.merged))
     yield later.pop()
-    for earlier in accumulate(summaries[:-1], Summary.merged):
+    for earlier in accumulate(summaries[:-1], QRFactor.merged):
         yield earlier.merged(later.pop()) if later else earlier
 
 

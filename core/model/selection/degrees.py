@@ -8,7 +8,7 @@ import numpy as np
 from core.arrays import Floats
 from core.errors import FitError
 from core.model.algebra.problem import Problem
-from core.model.algebra.summary import Summary, summarise, triangular
+from core.model.algebra.qr_factor import QRFactor, summarise, triangular
 from core.model.design.matrix import Design, build_design
 from core.model.design.spec import MAX_TERMS
 from core.model.selection.cross_validation import (
@@ -167,10 +167,10 @@ def _top_degree(problem: Problem) -> int:
 
 
 def _narrowed(
-    design: Design, summaries: list[Summary], degree: int
-) -> tuple[Design, list[Summary]]:
+    design: Design, summaries: list[QRFactor], degree: int
+) -> tuple[Design, list[QRFactor]]:
     monomials = design.terms.monomials
     lines = [i for i, each in enumerate(monomials) if all(power <= degree for _, power in each)]
     terms = replace(design.terms, monomials=tuple(monomials[line] for line in lines))
-    narrow = [Summary(triangular(each.factor[:, [*lines, -1]]), each.rows) for each in summaries]
+    narrow = [QRFactor(triangular(each.factor[:, [*lines, -1]]), each.rows) for each in summaries]
     return replace(design, spec=design.spec.with_degree(degree), terms=terms), narrow

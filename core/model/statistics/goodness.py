@@ -39,8 +39,8 @@ class Goodness:
     """NaN stands wherever a number does not hold, and `notes` says why."""
 
     notes: tuple[str, ...]
-    model_degrees: int | None = None
-    residual_degrees: int | None = None
+    df_model: int | None = None
+    df_resid: int | None = None
     # What each source adds to those before it; the residuals come last.
     anova: tuple[AnovaLine, ...] = ()
     adjusted_r2: float = nan
@@ -57,7 +57,7 @@ class Goodness:
         notes = [*_about_r2(estimate), *filter(None, [estimate.why_nothing_to_test])]
         if estimate.why_not_least_squares:
             return cls(tuple(notes))
-        rows, left = problem.summary.rows, estimate.residual_degrees
+        rows, left = problem.summary.rows, estimate.df_resid
         residuals = AnovaLine("Residuals", left, estimate.residual_deviation**2 * left)
         lines = [line.tested_against(residuals) for line in _sequential_sums(problem)]
         explained = math.fsum(line.sum_of_squares for line in lines)

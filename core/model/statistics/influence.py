@@ -7,7 +7,7 @@ import numpy as np
 
 from core.arrays import Floats
 from core.model.algebra.problem import Problem
-from core.model.algebra.summary import lengths
+from core.model.algebra.qr_factor import lengths
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.model.algebra.summary import Summary
+from core.model.algebra.qr_factor import QRFactor
 from core.model.design.rows import RowSet
 from core.model.estimate import Estimate
 from core.model.strict_json import json_number
@@ -47,7 +47,7 @@ def scores(estimate: Estimate) -> Scores:
     problem, shifted = estimate.problem, estimate.solution.shifted
     design = problem.design
 
-    def score(summary: Summary, rows: RowSet | None, mse: float) -> Score:
+    def score(summary: QRFactor, rows: RowSet | None, mse: float) -> Score:
         mae = None
         if rows is not None and len(rows) == summary.rows:
             with np.errstate(over="ignore", invalid="ignore"):

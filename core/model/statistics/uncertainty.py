@@ -7,7 +7,7 @@ import numpy as np
 
 from core.arrays import Floats
 from core.model.algebra.problem import Problem
-from core.model.algebra.summary import lengths
+from core.model.algebra.qr_factor import lengths
 from core.model.estimate import Estimate
 from core.model.statistics.influence import leverage_blocks
 
@@ -33,9 +33,7 @@ class Uncertainty:
         """`shares` cover all the rows, where the estimate holds only a sample of them."""
         errors, note = _std_errors(estimate, shares)
         errors.flags.writeable = False
-        return cls(
-            estimate.coefficients, errors, estimate.residual_degrees, (note,) if note else ()
-        )
+        return cls(estimate.coefficients, errors, estimate.df_resid, (note,) if note else ())
 
     @property
     def _testable_errors(self) -> Floats:

@@ -30,14 +30,14 @@ def flaws(document: Document) -> Iterator[str]:
         yield f"the model uses {listed(absent)}, which the table does not have"
     for spec in specs:
         yield from _spec_flaws(spec)
-    runs = [document.settings, *(rival.settings for rival in document.rivals)]
-    steps = [document.step, *(rival.step or 0 for rival in document.rivals)]
+    runs = [document.settings, *(comparison.settings for comparison in document.comparison_runs)]
+    steps = [document.step, *(comparison.step or 0 for comparison in document.comparison_runs)]
     steps += [step for settings in runs for step, _ in settings.rate_changes]
     if not all(0 <= step < 2**63 for step in steps):
         yield "a step number is out of range"
-    if len(document.rivals) > _MOST_RIVALS:
+    if len(document.comparison_runs) > _MOST_RIVALS:
         yield f"it has more than {_MOST_RIVALS} pinned runs"
-    if not all(rival.settings.descends for rival in document.rivals):
+    if not all(comparison.settings.descends for comparison in document.comparison_runs):
         yield "a pinned run is not a descent"
     if not all(map(math.isfinite, document.guess or ())):
         yield "the guessed coefficients are not finite"

@@ -15,6 +15,8 @@ def migrate(manifest: dict[str, Any], version: int) -> None:
     """Change `manifest` in place. What is malformed stays so, for the schema to refuse."""
     document = manifest.get("document")
     reading = document.get("reading") if isinstance(document, dict) else None
+    if version < 2 and isinstance(document, dict) and "rivals" in document:
+        document["comparison_runs"] = document.pop("rivals")
     if version < 2 and isinstance(reading, dict) and isinstance(reading.get("notes"), list):
         reading["messages"] = [
             {"code": "stored", "values": {"text": text}}

@@ -14,10 +14,10 @@ from core.data.order import RowOrder
 from core.data.reading import ReadOptions, read_table, read_text, sources
 from core.data.table import Kind, Reason, RowUse
 from core.data.writing import write_table, write_text
-from core.project import changes
 from core.project.document import Document
-from core.project.opening import open_document
-from core.project.questions import open_questions, reread
+from core.project.editing import changes
+from core.project.editing.questions import open_questions, reread
+from core.project.sources.opening import open_document
 from core.project.storage.project_file import save_project
 from main import main
 

@@ -1,1 +1,0 @@
-"""Worked steps, advice, reports and code export, as data and text."""

@@ -1,0 +1,90 @@
+"""New rows as they were written, with their predictions: as text or as a workbook."""
+
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TextIO
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Texts
+from core.data.table import Column, Table, distinct_names
+from core.data.writing import write_table, write_text
+from core.data.written import QUOTED_NA, as_text
+from core.errors import WriteError
+from core.model.prediction.forecast import Forecast
+from core.present.tables.base import ReportTable
+from core.present.tables.predictions import preview_table, titles
+from core.project.sources.new_rows import HEAD_ROWS, NewRows
+
+_MOST_COPIED_CELLS = 2_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class PredictedRows:
+    rows: NewRows
+    found: Forecast
+
+    @cached_property
+    def _added(self) -> list[Column]:
+        """The prediction, the intervals that hold, and the notes."""
+        found = self.found
+        added = [Column(t, found.kind, found.numbers[key]) for key, t in titles(found).items()]
+        added.append(Column.of_texts("Prediction note", _notes(found)))
+        names = distinct_names([*self.rows.table.names, *(column.name for column in added)])
+        return [replace(c, name=n) for c, n in zip(added, names[-len(added) :], strict=True)]
+
+    @property
+    def fits_clipboard(self) -> bool:
+        table = self.rows.table
+        width = len(table.columns) + len(titles(self.found)) + 1
+        return table.row_count * width <= _MOST_COPIED_CELLS
+
+    def preview(self, inputs: Sequence[str]) -> ReportTable:
+        table = self.rows.table
+        columns = (column.cells() for column in table.take(slice(HEAD_ROWS)).columns)
+        head = [list(map(_shown, row)) for row in zip(*columns, strict=True)]
+        return preview_table(
+            table.names, head, self.found, self.rows.notes(inputs), can_copy=self.fits_clipboard
+        )
+
+    def for_clipboard(self, decimal: str) -> str:
+        if not self.fits_clipboard:
+            raise WriteError(f"The clipboard takes up to {_MOST_COPIED_CELLS:,} cells. Use Save.")
+        text = io.StringIO()
+        self.write(text, "\t", decimal)
+        return text.getvalue()
+
+    def save(self, path: Path, separator: str = ",", decimal: str = ".") -> None:
+        """In the format that the suffix names. `separator` is for a .csv file."""
+        separator = separator if path.suffix.lower() == ".csv" else "\t"
+        write_table(self._table(decimal), path, separator=separator, decimal=decimal)
+
+    def write(
+        self, file: TextIO, separator: str = ",", decimal: str = ".", line_end: str = "\n"
+    ) -> None:
+        write_text(self._table(decimal), file, separator, decimal, line_end)
+
+    def _table(self, decimal: str) -> Table:
+        """Only the numbers that have the file's usual decimal mark get another."""
+        usual, own = self.rows.decimal, self.rows.table.columns
+        columns = (c if c.decimal == usual else replace(c, decimal=decimal) for c in own)
+        return Table((*columns, *self._added))
+
+
+def _shown(cell: object) -> float | str:
+    """A sheet does not say how many digits of a fraction it shows."""
+    return cell if isinstance(cell, float) and cell % 1 else as_text(cell).replace(QUOTED_NA, "NA")
+
+
+def _notes(found: Forecast) -> Texts:
+    """The caveat stands in every row, because rows get sorted, filtered and passed on."""
+    if not found.caveat:
+        return found.row_notes
+    codes, texts = pd.factorize(found.row_notes)
+    brief = found.caveat.brief
+    notes: Texts = np.array([*(f"{brief} {text}" for text in texts), brief], dtype=object)[codes]
+    return notes

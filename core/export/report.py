@@ -1,0 +1,211 @@
+"""A report on a fit: what it says, and its form as a page of HTML."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from datetime import date
+from math import isfinite
+
+import numpy as np
+
+from core.data.table import Kind, RowUse
+from core.errors import FitError
+from core.export.templates import template
+from core.model.algebra.problem import Problem
+from core.model.design.matrix import Design
+from core.model.design.rows import RowState
+from core.model.design.spec import HoldOut
+from core.model.diagnostics import Diagnostics
+from core.model.prediction.coverage import Coverage
+from core.model.prediction.forecast import forecast_one
+from core.model.prediction.intervals import variable_values
+from core.model.result import Result
+from core.model.selection.cross_validation import cross_validate
+from core.model.statistics.scores import scores
+from core.present.equation import equation
+from core.present.tables.base import Heading, Line, ReportTable, shown
+from core.present.tables.influence import influence_table
+from core.present.tables.predictions import point_table
+from core.present.tables.results import result_tables
+from core.present.tables.validation import score_table
+from core.present.working import work_out
+from core.present.working.typeset import HtmlWriter, Picture, Style
+from core.project.analysis import FitSnapshot
+from core.project.document import Document
+from core.project.remembered import fold_count, interval_level
+from core.solvers.descent import TrainingState
+from core.solvers.settings import SOLVERS
+from core.version import __version__
+from core.wording import count, number, percent, quoted
+
+_MOST_TERMS_TOLD = 20
+_MOST_ROWS_NAMED = 40
+_BROWSER_WIDTH = 760
+Facts = list[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class Figure:
+    address: str
+    width: int
+    height: int
+
+
+def report_html(
+    snapshot: FitSnapshot,
+    source: str | None,
+    figures: Mapping[str, Figure],
+    style: Style,
+    address: Callable[[Picture], str],
+    *,
+    page_width: float | None = None,
+) -> str:
+    """`source` is the name of the data's file.
+
+    With `page_width`, it is written for Qt's layout, not a browser's.
+    `figures` may hold "fit", "loss", "landscape", "degrees" and "checks".
+    """
+    result, document = snapshot.result, snapshot.document
+    assert result is not None
+    coefficients, *statistics = result_tables(result)
+    page = work_out(result.problem, result, snapshot.training_state)
+    return template("report.html.jinja").render(
+        title=document.title,
+        notes=document.notes,
+        version=__version__,
+        today=date.today().isoformat(),
+        target=result.problem.terms.target.name,
+        equation=equation(result, 6, _MOST_TERMS_TOLD),
+        result=result,
+        data=_data_facts(snapshot, result, source),
+        columns=_column_table(result.problem.design),
+        data_notes=(
+            *(f"When first read: {each}" for each in document.remarks),
+            *result.problem.design.notes,
+        ),
+        method=_method_facts(result, snapshot.training_state),
+        coefficients=coefficients,
+        meanings=coefficients.lines[:_MOST_TERMS_TOLD],
+        statistics=statistics,
+        hold_out=_hold_out(result.problem),
+        scores=_score_table(result, document),
+        prediction=_prediction_table(result, document),
+        influence=influence_table(Diagnostics.of(result)),
+        working=HtmlWriter(style, page_width or _BROWSER_WIDTH, address).page(page, numbered=False),
+        figures=figures,
+        style=style,
+        paged=page_width is not None,
+        browser_width=_BROWSER_WIDTH,
+        shown=shown,
+        number=number,
+        count=count,
+    )
+
+
+def _data_facts(snapshot: FitSnapshot, result: Result, source: str | None) -> Facts:
+    problem, design, reading = result.problem, result.problem.design, snapshot.document.reading
+    uses = {
+        "for training": problem.summary.rows,
+        "for validation": problem.validation.rows if problem.validation else 0,
+        "excluded": problem.rows_excluded,
+        "skipped": problem.rows_skipped,
+    }
+    size = f"{count(design.table.row_count, 'row')}, {count(len(design.table.columns), 'column')}"
+    sample = f"The fit covers the whole file; plots and checks show a sample of {size}."
+    is_edited = snapshot.document.edited and reading is not None
+    facts = [
+        ("Source", source or ""),
+        ("Read as", reading.summary if reading else ""),
+        ("Edited", "The table was changed in Springline after it was read." * is_edited),
+        ("Table", size if problem.has_all_rows else f"Too large to hold. {sample}"),
+        ("Rows", ", ".join(f"{rows:,} {use}" for use, rows in uses.items() if rows)),
+    ]
+    return [fact for fact in facts if fact[1]]
+
+
+def _column_table(design: Design) -> ReportTable:
+    spec, roles = design.spec, {}
+    for item in spec.inputs:
+        levels = design.terms.levels.get(item.name)
+        shape = ["logarithm"] * item.log + [f"powers up to {item.degree}"] * (item.degree > 1)
+        roles[item.name] = ", ".join(
+            ["Input", *([count(len(levels), "level")] if levels else shape)]
+        )
+    roles[spec.target or ""] = "Target, logarithm" if spec.log_target else "Target"
+    kinds = {Kind.NUMBER: "Numbers", Kind.DATE: "Dates", Kind.TEXT: "Categories"}
+    lines = (
+        Line(name, (kinds[design.table[name].kind], roles.get(name, "Row weights")))
+        for name in spec.columns
+    )
+    return ReportTable("Columns", tuple(map(Heading, ("Column", "Holds", "Role"))), tuple(lines))
+
+
+def _method_facts(result: Result, training_state: TrainingState | None) -> Facts:
+    spec = result.problem.spec
+    solver = "None: placed by hand" if result.is_guess else SOLVERS[result.solver].label
+    facts = [("Solver", solver), ("Intercept", "Yes" if spec.intercept else "No")]
+    if spec.ridge:
+        facts.append(("Ridge penalty", f"{number(spec.ridge)}, on the standardised weights"))
+    if training_state is None:
+        return facts
+    plan, settings = training_state.plan, training_state.plan.settings
+    rate = [number(plan.first_rate) + ", decaying" * isfinite(plan.decay_steps)]
+    rate += [f"{number(new)} after step {step:,}" for step, new in settings.rate_changes]
+    order = f"shuffled with seed {settings.seed}" if settings.shuffle else "in order"
+    epochs = number(training_state.step / plan.steps_per_epoch)
+    return [
+        *facts,
+        ("Update rule", settings.rule.capitalize()),
+        ("Learning rate", "; ".join(rate)),
+        ("Batch", f"{count(plan.batch_size, 'row')}, {order}" if plan.is_noisy else "All rows"),
+        ("Inputs", "Scaled" if settings.scale else "Not scaled"),
+        ("Start", ", ".join(map(number, settings.start)) if settings.start else "Zero"),
+        (
+            "Outcome",
+            f"{result.status.capitalize()} after {count(training_state.step, 'step')}, "
+            f"at epoch {epochs}",
+        ),
+    ]
+
+
+def _hold_out(problem: Problem) -> str:
+    validation = problem.spec.validation
+    if problem.validation is None:
+        return "No rows were held out for validation."
+    share, how = percent(validation.fraction), "chosen by hand"
+    marks, is_held = problem.design.table.marks, problem.design.states == int(RowState.VALIDATION)
+    by_hand = 0 if marks is None else np.count_nonzero(marks[is_held] == int(RowUse.HELD_OUT))
+    rows = count(problem.validation.rows, "row")
+    if validation.method is HoldOut.FILE and validation.table is not None:
+        source = quoted(validation.source) if validation.source else "a second file"
+        return f"Validated on {rows} from {source}."
+    if by_hand < problem.validation.rows:
+        drawn = f"{share} drawn at random with seed {validation.seed}"
+        how = drawn if validation.method is HoldOut.RANDOM else f"the last {share}"
+        how += f", and {by_hand:,} chosen by hand" * bool(by_hand)
+    told = f"Held out from training: {rows} ({how})."
+    if problem.validation.rows > _MOST_ROWS_NAMED or not problem.has_all_rows:
+        return told
+    *others, last = (str(row + 1) for row in np.flatnonzero(is_held))
+    named = f"They are rows {', '.join(others)} and {last}" if others else f"It is row {last}"
+    return f"{told} {named}."
+
+
+def _prediction_table(result: Result, document: Document) -> ReportTable | None:
+    """The point typed into the Predict tab, if it still suits the model."""
+    typed, problem = document.view.get("predict.inputs"), result.problem
+    if not isinstance(typed, dict) or variable_values(problem.terms, typed) is None:
+        return None
+    point = {name: typed[name] for name in problem.spec.features}
+    found = forecast_one(result, point, interval_level(document), Coverage.of(problem))
+    return point_table(found, point, problem.design.table)
+
+
+def _score_table(result: Result, document: Document) -> ReportTable:
+    problem = result.problem
+    folds = fold_count(document, problem.summary.rows)
+    try:
+        crossed = cross_validate(result, folds, problem.spec.validation.seed)
+    except FitError as error:
+        table = score_table(problem.terms, scores(result), None)
+        return replace(table, notes=(*table.notes, str(error)))
+    return score_table(problem.terms, scores(result), crossed)

@@ -1,0 +1,149 @@
+"""The summary: the triangular factor R of the shifted matrix [1 X y].
+
+RᵀR equals that matrix's Gram matrix, so R answers every question about squared errors at a cost
+that does not depend on the number of rows. Two summaries of the same terms merge.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+
+from core.arrays import Floats
+from core.errors import FitError
+from core.model.design.matrix import Design
+from core.model.design.rows import RowSet
+from core.parallel import in_shares
+
+TOO_LARGE = (
+    "The numbers are too large to square (beyond about 1e150, powers included). "
+    "Express the columns in larger units, or lower the degree."
+)
+# Below this many numbers, reflections take no noticeable time.
+_SMALL = 20_000
+# The Gram matrix squares the condition number. Up to here that still leaves 12 digits.
+_GRAM_CONDITION = 100.0
+_GLIMPSE_ROWS = 1000
+_SLAB_CELLS = 1 << 15
+# NumPy lets the other thread run only if slabs × columns exceeds 500, as this makes it in a block.
+_SLAB_ROWS = 900
+
+
+@dataclass(frozen=True, eq=False)
+class QRFactor:
+    factor: Floats
+    rows: int
+
+    def merged(self, other: "QRFactor") -> "QRFactor":
+        return QRFactor(triangular(np.vstack([self.factor, other.factor])), self.rows + other.rows)
+
+    @property
+    def weight(self) -> float:
+        """The sum of the row weights: the number of rows, unless they are weighted."""
+        return float(self.factor[0, 0] ** 2)
+
+    @cached_property
+    def means(self) -> Floats:
+        return np.asarray(self.factor[0] / self.factor[0, 0])
+
+    @cached_property
+    def deviations(self) -> Floats:
+        """Root mean square distance from the mean, for each column."""
+        return np.asarray(lengths(self.factor[1:]) / abs(self.factor[0, 0]))
+
+    def mse(self, shifted: Floats) -> Floats:
+        """The mean squared error of one shifted coefficient vector, or of each in a stack."""
+        columns = self.factor[:, -1 - shifted.shape[-1] : -1]
+        with np.errstate(over="ignore", invalid="ignore"):
+            errors = shifted @ columns.T - self.factor[:, -1]
+            return np.asarray(np.square(errors).sum(axis=-1) / self.weight)
+
+    def r_squared(self, mse: float, *, centred: bool) -> float | None:
+        """Against the spread of these rows' own target, or None if that is constant."""
+        deviation, mean = float(self.deviations[-1]), float(self.means[-1])
+        if not centred:
+            deviation = math.hypot(deviation, mean)
+        return 1 - mse / deviation**2 if deviation > 1e-14 * abs(mean) and deviation**2 else None
+
+
+def summarise(design: Design, rows: RowSet) -> QRFactor:
+    """Through the Gram matrix where that is provably accurate, and otherwise by reflections."""
+    size = len(design.terms.monomials) + 1
+    factor = None
+    with np.errstate(all="ignore"):
+        if len(rows) * size > _SMALL and len(rows) > size:
+            factor = _by_gram(design, rows, size)
+        if factor is None:
+            first, *others = in_shares(partial(_by_reflections, design, rows), len(rows) * size)
+            factor = triangular(np.vstack([first, *others])) if others else first
+        if not np.isfinite(np.square(factor).sum()):
+            raise FitError(TOO_LARGE)
+    return QRFactor(factor, len(rows))
+
+
+def triangular(matrix: Floats) -> Floats:
+    """The square upper triangular R with RᵀR = matrixᵀ·matrix."""
+    factor = np.zeros((matrix.shape[1],) * 2)
+    factor[: min(matrix.shape)] = np.linalg.qr(matrix, mode="r")
+    return factor
+
+
+def lengths(matrix: Floats) -> Floats:
+    """Each column's length, without the overflow or underflow of squaring."""
+    return np.asarray(np.hypot.reduce(matrix, axis=0, initial=0.0))
+
+
+def condition_number(factor: Floats) -> float:
+    """The condition number once every column has unit length, which is what costs digits."""
+    return float(np.linalg.cond(factor / lengths(factor)))
+
+
+def _by_gram(design: Design, rows: RowSet, size: int) -> Floats | None:
+    # A close fit makes y nearly dependent on X. Taking off a rough fit first cures that.
+    rough: Floats | None = None
+    if (stride := len(rows) // (_GLIMPSE_ROWS + 8 * size)) >= 8:
+        some = RowSet(rows.table, picked=rows.at(np.arange(0, len(rows), stride)))
+        if (glimpse := _cholesky(_gram(design, some, None, slice(None)))) is not None:
+            if condition_number(glimpse[:-1, :-1]) > 2 * _GRAM_CONDITION:
+                return None
+            if condition_number(glimpse) > _GRAM_CONDITION / 2:
+                rough = np.asarray(np.linalg.solve(glimpse[:-1, :-1], glimpse[:-1, -1]))
+    factor = _cholesky(np.sum(in_shares(partial(_gram, design, rows, rough), len(rows) * size), 0))
+    if factor is None or condition_number(factor) > _GRAM_CONDITION:
+        return None
+    if rough is not None:
+        factor[:, -1] += factor[:, :-1] @ rough
+    return factor
+
+
+def _gram(design: Design, rows: RowSet, rough: Floats | None, share: slice) -> Floats:
+    gram = np.zeros((len(design.terms.monomials) + 1,) * 2)
+    for _, block in design.blocks(rows, share=share):
+        if rough is not None:
+            block[-1] -= rough @ block[:-1]
+        # Unlike `@`, `dot` lets the other thread run even when the product is small.
+        gram += np.dot(block, block.T)
+    return gram
+
+
+def _cholesky(gram: Floats) -> Floats | None:
+    if not (np.isfinite(gram).all() and gram.diagonal().min() > 1e-250):
+        return None
+    try:
+        return np.asarray(np.linalg.cholesky(gram, upper=True), dtype=np.float64)
+    except np.linalg.LinAlgError:
+        return None
+
+
+def _by_reflections(design: Design, rows: RowSet, share: slice) -> Floats:
+    size = len(design.terms.monomials) + 1
+    # Reflections sweep their rows once for each column, so slabs must fit the nearest caches.
+    slab = max(min(_SLAB_CELLS // size, _SLAB_ROWS), 16 * size)
+    factor = np.zeros((size, size))
+    for _, block in design.blocks(rows, share=share):
+        whole = block.shape[1] // slab * slab
+        slabs = block[:, :whole].reshape(size, -1, slab).transpose(1, 2, 0)
+        reduced = np.linalg.qr(slabs, mode="r") if whole else []
+        factor = triangular(np.vstack([*reduced, block[:, whole:].T, factor]))
+    return factor

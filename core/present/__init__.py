@@ -1,0 +1,1 @@
+"""Tables, plot data, worked steps and advice, as data and text."""

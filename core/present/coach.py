@@ -1,0 +1,135 @@
+"""The learning-rate coach: what a run is doing, why, and the one change that would help."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+import numpy as np
+
+from core.model.estimate import Status
+from core.solvers.descent import TrainingState
+from core.solvers.plan import TOLERANCE, Plan
+from core.solvers.remarks import Hindrance, hindrance, how_far, stopped
+from core.solvers.settings import Rule
+from core.wording import count, number, percent
+
+# A run crawls when it needs this many more steps, and as many epochs as well if it is noisy.
+_CRAWL_STEPS, _CRAWL_EPOCHS = 1000, 100
+# A verdict on the manner of a run waits for this many steps, so that people see it first.
+_FIRST_VERDICT = 3
+_SOLVE_EXACTLY = ("Solve exactly", {"solver": "qr"})
+
+
+class Verdict(StrEnum):
+    READY = "ready"
+    UNDER_WAY = "under way"
+    CONVERGED = "converged"
+    STOPPED = "stopped"
+    UNSTABLE = "unstable"
+    DIVERGED = "diverged"
+    OSCILLATES = "oscillates"
+    CRAWLS = "crawls"
+
+
+@dataclass(frozen=True)
+class Advice:
+    verdict: Verdict
+    sentence: str
+    # A button's label, and the settings that it changes.
+    fix: str = ""
+    changes: Mapping[str, Any] = field(default_factory=dict)
+
+
+def advise(training_state: TrainingState) -> Advice:
+    plan, result = training_state.plan, training_state.result
+    if result.status is Status.DIVERGED:
+        return Advice(Verdict.DIVERGED, result.remarks[0], *_safe_rate(plan))
+    if result.status is Status.CONVERGED:
+        return Advice(Verdict.CONVERGED, _converged(training_state))
+    limit = plan.stable_limit
+    if limit is not None and plan.rate_after(training_state.step) > limit:
+        outcome = "will probably diverge" if plan.is_noisy else "will diverge"
+        sentence = f"This rate is above the stable limit of {number(limit, 3)}: the run {outcome}."
+        return Advice(Verdict.UNSTABLE, sentence, *_safe_rate(plan))
+    if not training_state.step and not training_state.is_last:
+        return Advice(Verdict.READY, "Waiting at step 0. Press Run, or Step for one update.")
+    if training_state.step >= _FIRST_VERDICT and (
+        trouble := _oscillation(training_state) or _crawl(training_state)
+    ):
+        return trouble
+    excess = float(plan.problem.excess(result.solution.shifted))
+    if not training_state.is_last:
+        return Advice(Verdict.UNDER_WAY, f"On its way, {how_far(plan, excess)}.")
+    sentence = stopped(plan, training_state.step, excess)
+    if plan.settings.epochs is None:
+        return Advice(Verdict.STOPPED, sentence, *_SOLVE_EXACTLY)
+    return Advice(Verdict.STOPPED, sentence, "Run until converged", {"epochs": None})
+
+
+def _converged(training_state: TrainingState) -> str:
+    within = f"loss is within {percent(TOLERANCE)} of its minimum"
+    if training_state.is_last:
+        return f"Converged after {count(training_state.step, 'step')}: the {within}."
+    epochs = training_state.plan.settings.epochs
+    until = "until the coefficients settle" if epochs is None else f"to epoch {epochs:,}"
+    return f"The {within}. The run goes on {until}."
+
+
+def _safe_rate(plan: Plan) -> tuple[str, dict[str, Any]]:
+    if plan.space.is_narrow and not plan.settings.scale:
+        return "Scale the inputs", {"scale": True, "learning_rate": None}
+    if plan.is_noisy:
+        return "Use the automatic rate", {"learning_rate": None}
+    return f"Use a rate of {number(plan.suggested_rate)}", {"learning_rate": None}
+
+
+def _oscillation(training_state: TrainingState) -> Advice | None:
+    plan = training_state.plan
+    if not plan.has_chosen_rate:
+        return None
+    if not plan.is_noisy and plan.settings.rule == Rule.PLAIN:
+        if plan.rate_after(training_state.step) * plan.space.curvatures[0][0] <= 1.5:
+            return None
+        sentence = "Oscillating: each step overshoots the valley floor, so the path zigzags."
+        return Advice(Verdict.OSCILLATES, sentence, *_safe_rate(plan))
+    # Over the later half of the run, the loss often rose and hardly fell on the whole.
+    history = training_state.history
+    recent = history.mse[history.steps >= training_state.step // 2] - plan.problem.minimum.mse
+    if (
+        len(recent) < 12
+        or np.mean(np.diff(recent) > 0) < 0.3
+        or _steps_left(training_state) > _CRAWL_STEPS
+    ):
+        return None
+    if recent[len(recent) // 2 :].mean() < 0.7 * recent[: len(recent) // 2].mean():
+        return None
+    cause = "each batch pulls its own way" if plan.is_noisy else "the steps stay too long"
+    sentence = f"Oscillating: {cause}, so at this constant rate the run jumps around the minimum."
+    return Advice(Verdict.OSCILLATES, sentence, *_safe_rate(plan))
+
+
+def _steps_left(training_state: TrainingState) -> float:
+    """How long the slowest direction still needs at the current rate, noise aside."""
+    plan = training_state.plan
+    if plan.settings.rule == Rule.ADAM:
+        distance = np.abs(training_state.weights - plan.space.minimum).max()
+        return float(distance / plan.rate_after(training_state.step))
+    curvatures, directions = plan.space.curvatures
+    with np.errstate(all="ignore"):
+        excess = curvatures * (directions @ (training_state.weights - plan.space.minimum)) ** 2
+        pace = 2 * curvatures * plan.rate_after(training_state.step) / plan.inertia
+        return float(np.nanmax(np.log(np.maximum(excess / plan.tolerance, 1)) / pace, initial=0))
+
+
+def _crawl(training_state: TrainingState) -> Advice | None:
+    plan, left = training_state.plan, _steps_left(training_state)
+    if left < max(_CRAWL_STEPS, _CRAWL_EPOCHS * plan.steps_per_epoch):
+        return None
+    outlook = f"about {float(f'{left:.2g}'):,.0f} steps" if left < 1e9 else "billions of steps"
+    lead = "Stopped short" if training_state.is_last else "Crawling"
+    if (cause := hindrance(plan, training_state.step)) is None:
+        return None
+    fix = _SOLVE_EXACTLY if cause is Hindrance.CORRELATED else _safe_rate(plan)
+    sentence = f"{lead}: {cause}, so the minimum is still {outlook} away."
+    return Advice(Verdict.CRAWLS, sentence, fix[0], {**fix[1], "epochs": None})

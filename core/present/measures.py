@@ -1,0 +1,30 @@
+"""The ways in which books write the same loss."""
+
+from dataclasses import dataclass
+
+from core.model.algebra.qr_factor import QRFactor
+
+
+@dataclass(frozen=True)
+class Measure:
+    key: str
+    label: str
+    description: str
+
+    def factor(self, summary: QRFactor) -> float:
+        """What the MSE of these rows is multiplied by."""
+        return {"mse": 1.0, "half": 0.5, "sum": summary.weight}[self.key]
+
+
+MEASURES = {
+    measure.key: measure
+    for measure in (
+        Measure("mse", "MSE", "Mean squared error: the average of the squared misses."),
+        Measure("half", "½·MSE", "Half the MSE: the loss whose gradient the descent follows."),
+        Measure("sum", "Sum of squares", "The squared misses added up over all rows."),
+    )
+}
+
+
+def measure_named(key: str) -> Measure:
+    return MEASURES.get(key, MEASURES["mse"])

@@ -1,0 +1,49 @@
+"""Coefficients placed by hand: where a guess starts, and how handles and sliders set it."""
+
+import numpy as np
+
+from core.arrays import Floats
+from core.model.algebra.problem import Problem
+from core.present.plots.slices import values_along
+
+Guess = tuple[float, ...]
+
+
+def as_guess(problem: Problem, shifted: Floats) -> Guess:
+    return tuple(problem.terms.plain(shifted).tolist())
+
+
+def level_fit(problem: Problem) -> Floats:
+    """The shifted coefficients of a model that ignores its inputs."""
+    shifted = np.zeros(len(problem.terms))
+    shifted[0] = problem.summary.means[-1] if problem.terms.intercept else 0.0
+    return shifted
+
+
+def handle_count(problem: Problem) -> int:
+    """How many points pin the model down, if it is a simple line; otherwise 0."""
+    terms = problem.terms
+    return len(terms) if len(terms.monomials) == 2 and not terms.levels else 0
+
+
+def guess_through(problem: Problem, x: Floats, y: Floats) -> Guess | None:
+    """The line through `handle_count` points, if there is one."""
+    terms = problem.terms
+    basis = terms.basis(values_along(problem, {terms.variables[0].column: x}))
+    wanted = terms.target.transform(y) - terms.target.shift
+    if not (np.isfinite(basis).all() and np.isfinite(wanted).all() and np.linalg.det(basis)):
+        return None
+    return as_guess(problem, np.linalg.solve(basis.T, wanted).astype(np.float64))
+
+
+def slider_reaches(problem: Problem) -> Floats:
+    """How far each shifted coefficient may be moved from `level_fit`.
+
+    That is past the best value, but by a margin that does not give the answer away.
+    """
+    size = len(problem.terms)
+    centred = problem.terms.intercept and not problem.target_is_constant
+    spread = np.sqrt(problem.target_variance if centred else problem.target_mean_square) or 1.0
+    usual = 2 * spread / problem.scales(np.eye(size))
+    needed = 1.2 * np.abs(problem.minimum.shifted - level_fit(problem)) / usual
+    return np.asarray(usual * 2 ** np.ceil(np.log2(np.maximum(needed, 1))))

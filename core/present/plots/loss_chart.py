@@ -1,0 +1,105 @@
+"""The loss curves of a frame, in the units that the user chose to see."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.arrays import Floats
+from core.model.result import Result
+from core.present.measures import Measure
+from core.present.round_off import without_rounding
+from core.solvers.descent import TrainingState
+
+FEWEST_STEPS = 30
+_FEWEST_EPOCHS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class LossChart:
+    """A line is an array of two rows: steps or epochs, and heights (losses or their logarithms)."""
+
+    training: Floats | None
+    validation: Floats | None
+    comparison_runs: tuple[Floats, ...]
+    # The least loss, unless it is hidden, and its height.
+    minimum: float | None
+    floor: float
+    # The axes reach at least this far, so that an empty or young chart does not keep rescaling.
+    least_width: float
+    least_top: float
+    is_log: bool
+
+    @property
+    def lines(self) -> list[Floats]:
+        return [
+            line
+            for line in (self.training, self.validation, *self.comparison_runs)
+            if line is not None
+        ]
+
+    @property
+    def width(self) -> float:
+        return max([self.least_width, *(float(line[0, -1]) for line in self.lines)])
+
+    @property
+    def heights(self) -> tuple[float, float]:
+        # A logarithmic axis that ended at a hidden minimum would give it away.
+        low = self.least_top - 1 if self.minimum is None else self.floor
+        values = np.concatenate([[low, self.least_top], *(line[1] for line in self.lines)])
+        return float(values.min()) if self.is_log else 0.0, float(values.max())
+
+
+def loss_chart(
+    result: Result,
+    training_state: TrainingState | None,
+    comparisons: Sequence[TrainingState],
+    measure: Measure,
+    is_log: bool,
+    by_epoch: bool,
+    furthest_step: int,
+    *,
+    hidden: bool = False,
+) -> LossChart:
+    problem = result.problem
+    factor = measure.factor(problem.summary)
+    # A perfect fit has no logarithm; this far below the target's size, all is rounding anyway.
+    lowest = 1e-16 * problem.target_variance or 1e-16
+
+    def height(mse: Floats | float) -> Floats:
+        scaled = factor * np.clip(mse, lowest * is_log, 1e290)
+        return np.asarray(np.log10(scaled) if is_log else scaled)
+
+    def unit(run: TrainingState) -> int:
+        return run.plan.steps_per_epoch if by_epoch else 1
+
+    def line(run: TrainingState, mse: Floats) -> Floats:
+        return np.stack([run.history.steps / unit(run), height(mse)])
+
+    best = without_rounding(problem.minimum.mse, problem)
+    training = validation = None
+    width = float(_FEWEST_EPOCHS if by_epoch else FEWEST_STEPS)
+    # Where a descent from zero would begin.
+    start = problem.target_mean_square
+    if training_state is not None:
+        history = training_state.history
+        training = line(training_state, history.mse)
+        validation = (
+            None if history.validation_mse is None else line(training_state, history.validation_mse)
+        )
+        steps = min(FEWEST_STEPS, width * unit(training_state), training_state.plan.last_step or 1)
+        width, start = max(steps, furthest_step) / unit(training_state), float(history.mse[0])
+    elif result.is_guess:
+        training = np.stack([[0.0], [height(result.mse)]])
+        if problem.terms.intercept and not problem.target_is_constant:
+            # The loss of the level line, which holds still while the guess moves.
+            start = problem.target_variance
+    comparison_runs = tuple(line(run, run.history.mse) for run in comparisons)
+    top = start or 1.0
+    if not hidden:
+        top = max(top, (3 if is_log else 1.3) * max(best, lowest))
+    minimum = None if hidden else factor * best
+    floor, least_top = float(height(best)), float(height(top))
+    return LossChart(
+        training, validation, comparison_runs, minimum, floor, width, least_top, is_log
+    )

@@ -1,0 +1,58 @@
+"""A run's course as a table for other programs."""
+
+import numpy as np
+
+from core.data.table import Column, Table
+from core.solvers.descent import TrainingState
+from core.solvers.history import History
+from core.solvers.stepper import Stepper
+from core.wording import count
+
+MOST_STEPS = 100_000
+_MOST_CELLS = 2_000_000
+
+
+def history_table(training_state: TrainingState) -> tuple[Table, str]:
+    """A row for each step up to `training_state`, and a sentence if some had to be left out."""
+    plan, terms = training_state.plan, training_state.plan.problem.terms
+    is_short = training_state.step <= min(MOST_STEPS, _MOST_CELLS // len(terms))
+    history = _every_step(training_state) if is_short else training_state.history
+    steps = history.steps
+    # A row holds the rate of the update that led to it.
+    rates = [plan.rate_after(step - 1) if step else np.nan for step in steps.tolist()]
+    columns = {
+        "step": steps,
+        "epoch": steps / plan.steps_per_epoch,
+        "learning_rate": rates,
+        "training_mse": history.mse,
+        "validation_mse": history.validation_mse,
+    }
+    coefficients = plan.space.plain(history.weights).T
+    for index, (name, values) in enumerate(zip(terms.names, coefficients, strict=True)):
+        subscript = index + terms.active.start
+        columns[f"w{subscript} ({name})" if subscript else "b"] = values
+    table = Table(
+        tuple(
+            Column.of_numbers(name, np.asarray(values))
+            for name, values in columns.items()
+            if values is not None
+        )
+    )
+    thinned = (
+        f"The run has {count(training_state.step, 'step')}, so it is thinned to "
+        f"{len(steps):,} rows: every step at first, then at growing gaps."
+    )
+    return table, thinned * (len(steps) <= training_state.step)
+
+
+def _every_step(training_state: TrainingState) -> History:
+    """A long run keeps only some steps, so the others are taken again."""
+    plan, problem = training_state.plan, training_state.plan.problem
+    if len(training_state.history.steps) > training_state.step:
+        return training_state.history
+    steps, start = np.arange(training_state.step + 1), np.zeros_like(training_state.state)
+    start[0] = plan.start
+    weights = np.vstack([plan.start, Stepper(plan).advance(start, 0, steps[1:])[:, 0]])
+    shifted = plan.space.shifted(weights)
+    held_out = problem.validation.mse(shifted) if problem.validation else None
+    return History(steps, weights, problem.summary.mse(shifted), held_out)

@@ -1,0 +1,36 @@
+"""A result as text for a terminal."""
+
+from core.model.result import Result
+from core.model.statistics.scores import scores
+from core.present.equation import equation_text
+from core.present.tables.base import ReportTable, as_text, wrapped
+from core.present.tables.results import result_tables
+from core.present.tables.validation import score_table
+from core.solvers.settings import SOLVERS
+from core.wording import count
+
+_MOST_SENTENCES = 20
+
+
+def text_report(result: Result) -> str:
+    head = [equation_text(result, 6, 12), _how_solved(result)]
+    coefficients, *others = result_tables(result)
+    if result.problem.validation:
+        others.insert(1, score_table(result.problem.terms, scores(result), None))
+    sections = [as_text(coefficients, 7), _sentences(coefficients), *map(as_text, others)]
+    return "\n\n".join(["\n".join([*head, *(f"Note: {note}" for note in result.notes)]), *sections])
+
+
+def _how_solved(result: Result) -> str:
+    if result.is_guess:
+        return "These coefficients are a guess."
+    solver = SOLVERS[result.solver]
+    outcome = f", {result.status} after {count(result.steps, 'step')}" if solver.descends else ""
+    return f"Solver: {solver.label}{outcome}"
+
+
+def _sentences(coefficients: ReportTable) -> str:
+    told = [f"{line.label}: {line.tip}" for line in coefficients.lines[:_MOST_SENTENCES]]
+    if rest := len(coefficients.lines) - len(told):
+        told.append(f"--json gives the other {rest:,}.")
+    return "\n".join(["What they mean", *map(wrapped, told)])

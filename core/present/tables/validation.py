@@ -1,0 +1,100 @@
+"""Validation results as a table and as sentences."""
+
+import math
+
+from core.model.design.spec import ModelSpec
+from core.model.design.terms import Terms
+from core.model.selection.cross_validation import LEAVE_ONE_OUT, CrossValidation, folds_name
+from core.model.selection.degrees import DegreeCurve
+from core.model.statistics.scores import Score, Scores
+from core.present.tables.base import Heading, Line, ReportTable
+from core.wording import listed
+
+_INPUTS_NAMED = 4
+# Errors further apart than this ratio do not look equal, even where chance explains it.
+_CLOSE = 1.25
+_MEASURES = (
+    ("rows", "Rows", "How many rows were scored."),
+    ("mse", "MSE", "Mean squared error: the average of the squared misses."),
+    ("rmse", "RMSE", "The root of the MSE: a typical miss, in the target's units."),
+    ("mae", "MAE", "Mean absolute error: the average miss, whatever its sign."),
+    (
+        "r2",
+        "R²",
+        "The share of the target's spread that is explained; below 0, the mean does better.",
+    ),
+)
+
+
+def score_table(terms: Terms, scores: Scores, crossed: CrossValidation | None) -> ReportTable:
+    """Training, validation and cross-validation side by side, as far as there are any."""
+    columns: list[tuple[Heading, Score]] = [
+        (Heading("Training", "The rows that the model was fitted to."), scores.training)
+    ]
+    if scores.validation:
+        tip = "The held-out rows, which training never saw."
+        columns.append((Heading("Validation", tip), scores.validation))
+    notes = list(crossed.notes if crossed else ())
+    if crossed:
+        part = "row" if crossed.folds == LEAVE_ONE_OUT else "fold of rows"
+        tip = f"Cross-validation: each {part} is predicted by a fit to the other training rows."
+        columns.append((Heading(folds_name(crossed.folds).capitalize(), tip), crossed.score))
+    if terms.target.log:
+        notes.append(f"Errors are those of {terms.target.name}.")
+    lines = []
+    for field, name, tip in _MEASURES:
+        values = (getattr(score, field) for _, score in columns)
+        label = f"{name} (uncentred)" if field == "r2" and not terms.intercept else name
+        lines.append(Line(label, tuple(math.nan if v is None else v for v in values), tip))
+    headings = (Heading(""), *(heading for heading, _ in columns))
+    return ReportTable("Scores", headings, tuple(lines), tuple(notes))
+
+
+def curve_source(curve: DegreeCurve) -> str:
+    """Where the validation errors come from, for a narrow legend."""
+    return f"Validation, {'held out' if curve.folds is None else folds_name(curve.folds)}"
+
+
+def degree_title(curve: DegreeCurve) -> str:
+    return "Degree of each input" if len(curve.inputs) > 1 else "Degree"
+
+
+def curve_verdict(curve: DegreeCurve, degree: int | None) -> str:
+    """What the curve says about a model of `degree`; None where its inputs' degrees differ."""
+    sentences = [_advice(curve, degree)]
+    if degree in curve.degrees and degree not in curve.about_equal:
+        assert degree is not None
+        if degree < curve.recommended:
+            sentences.append(f"Degree {degree} underfits: it is too stiff to follow the pattern.")
+        else:
+            sentences.append(f"Degree {degree} overfits: it follows the noise.")
+    inputs = listed(curve.inputs, _INPUTS_NAMED)
+    if degree is None:
+        sentences.append(
+            f"Your model is not on this plot, which gives {inputs} all the same degree. "
+            "The Model button sets each input’s own."
+        )
+    elif len(curve.inputs) > 1:
+        sentences.append(f"The degree applies to {inputs} alike.")
+    return " ".join(sentences)
+
+
+def _advice(curve: DegreeCurve, degree: int | None) -> str:
+    simplest = curve.recommended
+    other = degree if degree != simplest and degree in curve.about_equal else curve.best
+    assert other is not None
+    if other == simplest:
+        return f"Degree {other} predicts unseen rows best{', and is in use' * (degree == other)}."
+    low, high = sorted(curve.validation[each - 1] for each in (simplest, other))
+    is_close = high <= _CLOSE * low + curve.rounding
+    how = "are about equal" if is_close else "differ by no more than chance"
+    verb = "keep" if degree == simplest else "prefer"
+    return f"On unseen rows, degrees {simplest} and {other} {how}: {verb} the simpler."
+
+
+def degree_change(curve: DegreeCurve, old: ModelSpec, degree: int) -> str:
+    """Which inputs change when all take `degree`."""
+    names = [
+        each.name for each in old.inputs if each.name in curve.inputs and each.degree != degree
+    ]
+    return f"Set {listed(names or curve.inputs)} to degree {degree}."

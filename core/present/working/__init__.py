@@ -1,0 +1,35 @@
+"""The working behind a fit, as data. `latex` and `typeset` give it a form."""
+
+import numpy as np
+
+from core.model.algebra.problem import Problem
+from core.model.estimate import Status
+from core.model.result import Result
+from core.present.measures import MEASURES, Measure
+from core.present.working.descent import descent_page
+from core.present.working.exact import exact_page, guess_page
+from core.present.working.page import Page
+from core.present.working.sheet import Sheet
+from core.solvers.descent import TrainingState
+
+
+def work_out(
+    problem: Problem,
+    result: Result | None,
+    training_state: TrainingState | None = None,
+    measure: Measure = MEASURES["mse"],
+    *,
+    answer_hidden: bool = False,
+) -> Page:
+    """The step that led to `training_state`, else the normal equations, or the loss of a guess.
+
+    `result` is None when an exact solver refused. The cost does not grow with the rows.
+    """
+    sheet = Sheet(problem, measure)
+    # A diverged run or an extreme table may overflow; such a number is written as infinite.
+    with np.errstate(all="ignore"):
+        if training_state:
+            return descent_page(sheet, training_state)
+        if result and result.status is not Status.EXACT:
+            return guess_page(sheet, result)
+        return exact_page(sheet, result, hidden=answer_hidden)

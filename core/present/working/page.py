@@ -1,0 +1,139 @@
+"""Working as data: sections of sentences, formulas and tables, and the LaTeX for numbers."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from core.arrays import Floats
+from core.present.tables.base import ReportTable
+from core.wording import MINUS, NO_VALUE, number
+
+DIGITS = 6
+_MOST_COLUMNS = 5
+# LaTeX of more characters than this may need a line to itself.
+_LONG_PART = 120
+# Where a part that is too wide for any line may break. The first then shows as a times sign; the
+# second stands before a sign that is there anyway.
+TIMES, SEAM = r" \* ", r" \allowbreak "
+
+Item = TypeVar("Item")
+
+
+@dataclass(frozen=True)
+class Text:
+    """Plain text. Users' names occur only here and in tables, never in a formula."""
+
+    text: str
+    is_aside: bool = False
+
+
+@dataclass(frozen=True)
+class Formula:
+    """LaTeX, in parts between which a line may break: each starts with a sign, or anew."""
+
+    parts: tuple[str, ...]
+    # The last part holds the weights of the fit on show.
+    is_answer: bool = False
+
+
+Block = Text | Formula | ReportTable
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    blocks: tuple[Block, ...]
+    # The same step in symbols.
+    derivation: tuple[Text | Formula, ...] = ()
+
+
+Page = tuple[Section, ...]
+
+
+def aside(text: str) -> Text:
+    return Text(text, is_aside=True)
+
+
+def chain(first: str, *equals: str, is_answer: bool = False) -> Formula:
+    """first = … = …, which may break before each equals sign but a short first one."""
+    parts = [f"{{}}= {part}" for part in equals]
+    opening = [first, parts[0]] if len(equals[0]) > _LONG_PART else [f"{first} = {equals[0]}"]
+    return Formula((*opening, *parts[1:]), is_answer)
+
+
+def unbroken(part: str) -> str:
+    return part.replace(TIMES, " ").replace(SEAM, " ")
+
+
+def broken(part: str) -> list[str]:
+    return part.replace(TIMES, rf"{SEAM}\times ").replace(SEAM, f"{SEAM}{{}}").split(SEAM)
+
+
+def shortened(part: str, digits: int) -> str:
+    """With fewer digits after the point, for a matrix that cannot fit otherwise."""
+    return re.sub(r"\d+\.\d+", lambda found: _tex(rounded(float(found[0]), digits)), part)
+
+
+def rounded(value: float, digits: int = DIGITS) -> str:
+    """A final 5 rounds up, as on paper, though in binary the number may fall just short of it."""
+    return number(float(value) * (1 + 1e-12), digits)
+
+
+def tex(value: float) -> str:
+    return _tex(rounded(value))
+
+
+def _tex(text: str) -> str:
+    if text == NO_VALUE:
+        return r"\infty"
+    mantissa, _, exponent = text.replace(MINUS, "-").partition("e")
+    return rf"{mantissa}{{\times}}10^{{{exponent}}}" if exponent else mantissa
+
+
+def factor(value: float) -> str:
+    """A number that stands in a product."""
+    return f"({signed(value)})" if value < 0 else tex(value)
+
+
+def signed(value: float) -> str:
+    """A number after a sign or a bracket, where a bare minus would be spaced as a subtraction."""
+    return f"{{{tex(value)}}}" if value < 0 else tex(value)
+
+
+@dataclass(frozen=True)
+class Picks:
+    """Which of many rows or columns are written out: all, or the first few and the last."""
+
+    size: int
+    most: int = _MOST_COLUMNS
+
+    @property
+    def indices(self) -> list[int]:
+        if self.size <= self.most:
+            return list(range(self.size))
+        return [*range(max(2, self.most // 3)), self.size - 1]
+
+    def spread(self, cells: Sequence[Item], gap: Item) -> list[Item]:
+        """One cell for each of `indices`, with `gap` where the others are left out."""
+        return list(cells) if self.size <= self.most else [*cells[:-1], gap, cells[-1]]
+
+
+def matrix(picked: Floats, rows: Picks, columns: Picks) -> str:
+    """`picked` holds only the entries that are written out."""
+    lines = [" & ".join(columns.spread([tex(x) for x in line], r"\cdots")) for line in picked]
+    gap = " & ".join(columns.spread([r"\vdots"] * len(columns.indices), r"\ddots"))
+    return _bracketed(rows.spread(lines, gap))
+
+
+def vector(values: Floats) -> str:
+    picks = Picks(len(values))
+    return stack([tex(value) for value in values[picks.indices]], picks)
+
+
+def stack(cells: Sequence[str], picks: Picks) -> str:
+    return _bracketed(picks.spread(cells, r"\vdots"))
+
+
+def _bracketed(lines: Sequence[str]) -> str:
+    return r"\begin{bmatrix} " + r" \\ ".join(lines) + r" \end{bmatrix}"

@@ -1,0 +1,83 @@
+"""From the user's units to the scaled inputs that descent sees, and back."""
+
+import numpy as np
+
+from core.arrays import Floats
+from core.present.plots.landscape import Landscape
+from core.present.round_off import without_dust
+from core.present.working.page import (
+    TIMES,
+    Block,
+    Formula,
+    Section,
+    Text,
+    aside,
+    chain,
+    matrix,
+    tex,
+    vector,
+)
+from core.present.working.sheet import Sheet
+from core.solvers.space import Space
+from core.wording import quoted, subscript
+
+
+def _conversion(sheet: Sheet, space: Space) -> Floats:
+    """The written-out entries of T, where z = Tᵀx and w = Tu."""
+    picked = sheet.columns.indices
+    left, right = sheet.problem.terms.to_plain[picked], space.columns[:, picked]
+    return without_dust(left @ right, np.abs(left) @ np.abs(right))
+
+
+def way_in(sheet: Sheet, space: Space) -> list[Block]:
+    opening = "This run is scaled: it walks with weights u on the inputs z."
+    if space.mixes_terms:
+        how = (
+            "Each x is centred first; its powers and products are then given mean 0 and standard "
+            "deviation 1."
+        )
+        return [Text(f"{opening} {how}"), _landscape_names(sheet, space)]
+    conversion, centred = _conversion(sheet, space), sheet.problem.terms.intercept
+    parts = []
+    for place, j in enumerate(sheet.numbers):
+        if j:
+            deviation = 1 / conversion[place, place]
+            mean = -conversion[0, place] * deviation if centred else 0.0
+            top = f"x_{{{j}}}" + f" {'-' if mean > 0 else '+'} {tex(abs(mean))}" * bool(mean)
+            parts.append(rf"z_{{{j}}} = \frac{{{top}}}{{{tex(deviation)}}} \quad")
+    how = "subtract the mean of x and divide by its" if centred else "divide x by its"
+    return [
+        Text(f"{opening} To get z, {how} standard deviation."),
+        Formula(tuple(parts)),
+        _landscape_names(sheet, space),
+    ]
+
+
+def _landscape_names(sheet: Sheet, space: Space) -> Text:
+    titles = Landscape(space, tuple(sheet.columns.indices[:2])).titles
+    pairs = zip(sheet.numbers, titles, strict=False)
+    names = " and ".join(f"u{subscript(j)} is {quoted(title)}" for j, title in pairs)
+    return aside(f"On the loss landscape, {names}.")
+
+
+def way_back(sheet: Sheet, space: Space, weights: Floats) -> Section:
+    conversion = matrix(_conversion(sheet, space), sheet.columns, sheet.columns)
+    parts = (
+        f"w = {sheet.weight_names} = Tu",
+        f"{{}}= {conversion}{TIMES}{vector(without_dust(weights, np.abs(weights).max()))}",
+        f"{{}}= {sheet.coefficients(space.plain(weights))}",
+    )
+    blocks = (
+        Formula(parts, is_answer=True),
+        aside("The matrix T undoes the scaling: it turns the weights u into your units."),
+    )
+    derivation: list[Text | Formula] = [
+        Text("Scaling is linear, Z = XT, and the predictions must agree:"),
+        chain("Xw", "Zu", "XTu"),
+    ]
+    if sheet.problem.terms.intercept and not space.mixes_terms:
+        derivation += [
+            Text("With means μ and standard deviations σ, that is"),
+            Formula((r"w_j = \frac{u_j}{\sigma_j} \quad", r"b = u_0 - \sum_j \mu_j w_j")),
+        ]
+    return Section("Back to your units", blocks, tuple(derivation))

@@ -1,0 +1,112 @@
+"""What every kind of working needs of a problem: a few of its rows, its symbols and its loss."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from core.arrays import Floats, Indices
+from core.data.table import Table
+from core.model.algebra.problem import Problem
+from core.model.algebra.qr_factor import lengths
+from core.model.design.terms import Terms
+from core.present.equation import term_labels
+from core.present.measures import Measure
+from core.present.round_off import tidied, without_dust
+from core.present.working.page import Formula, Picks, Text, aside, chain, stack, tex, vector
+from core.wording import count, quoted, subscript
+
+_MOST_ROWS = 12
+_LOSS_SYMBOLS = {"mse": r"\text{MSE}", "half": r"\tfrac{1}{2}\,\text{MSE}", "sum": r"\text{SSE}"}
+
+
+def plain_rows(terms: Terms, table: Table, rows: Indices) -> Floats:
+    """Each term's value in `rows`. No shift is taken off and put back, so no digit is lost."""
+    unshifted = tuple(replace(variable, shift=0.0) for variable in terms.variables)
+    return replace(terms, variables=unshifted).basis(terms.read(table, rows)).T
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    problem: Problem
+    measure: Measure
+
+    @cached_property
+    def columns(self) -> Picks:
+        return Picks(len(self.problem.terms))
+
+    @cached_property
+    def numbers(self) -> list[int]:
+        """The subscript of each column that is written out; the intercept's is 0."""
+        return [index + self.problem.terms.active.start for index in self.columns.indices]
+
+    @property
+    def weight_names(self) -> str:
+        return stack([f"w_{{{j}}}" if j else "b" for j in self.numbers], self.columns)
+
+    @cached_property
+    def sizes(self) -> Floats:
+        """The length of each column of [X y]."""
+        return lengths(self.problem.plain_factor)
+
+    def written_rows(self, batch: Indices | None = None) -> tuple[Picks, Indices]:
+        """Which training rows, or rows of `batch`, are written out, and their table rows."""
+        training = self.problem.design.training
+        picks = Picks(len(training if batch is None else batch), _MOST_ROWS)
+        picked = np.array(picks.indices)
+        return picks, training.at(picked if batch is None else batch[picked])
+
+    def inputs(self, rows: Indices) -> Floats:
+        """These rows of X, in the user's units."""
+        return plain_rows(self.problem.terms, self.problem.design.table, rows)
+
+    def target(self, rows: Indices) -> Floats:
+        return self.problem.terms.target.read(self.problem.design.table, rows)
+
+    def row_weights(self, rows: Indices) -> Floats | None:
+        name = self.problem.spec.weights
+        return self.problem.design.table[name].values[rows] if name else None
+
+    def coefficients(self, plain: Floats) -> str:
+        return vector(tidied(plain, self.problem))
+
+    def legend(self) -> list[Text]:
+        """Which column each symbol stands for."""
+        problem, terms = self.problem, self.problem.terms
+        labels = term_labels(terms)
+        names = [
+            f"x{subscript(j)} is {quoted(labels[index])}" if j else "x₀ is 1 (for the intercept b)"
+            for index, j in zip(self.columns.indices, self.numbers, strict=True)
+        ]
+        inputs = ", ".join(self.columns.spread(names, "…"))
+        texts = [Text(f"{inputs}; y is {quoted(terms.target.name)}.")]
+        if terms.levels:
+            texts.append(aside("A category's column is 1 in its own rows and 0 in the others."))
+        if not terms.intercept:
+            texts.append(aside("There is no intercept, so there is no column of ones."))
+        if not problem.has_all_rows:
+            texts.append(aside("The rows written out are a sample; the sums cover every row."))
+        elif others := problem.design.table.row_count - problem.summary.rows:
+            texts.append(aside(f"Leaves out {count(others, 'row')} not used for training."))
+        return texts
+
+    @property
+    def weights_name(self) -> str:
+        return quoted(self.problem.spec.weights or "")
+
+    @property
+    def loss_symbol(self) -> str:
+        return _LOSS_SYMBOLS[self.measure.key]
+
+    def loss_value(self, mse: float) -> str:
+        dust_free = without_dust(np.sqrt([mse]), np.sqrt(self.problem.target_mean_square))[0] ** 2
+        return tex(dust_free * self.measure.factor(self.problem.summary))
+
+    def loss(self, mse: float | None) -> Formula:
+        """The chosen measure from its definition to its value; None leaves that open."""
+        weighted, summary = bool(self.problem.spec.weights), self.problem.summary
+        squares = r"\sum_i " + "r_i " * weighted + r"(\hat{y}_i - y_i)^2"
+        rows = tex(summary.weight)
+        share = {"mse": rows, "half": rf"2 \cdot {rows}"}.get(self.measure.key)
+        definition = rf"\frac{{1}}{{{share}}} {squares}" if share else squares
+        return chain(self.loss_symbol, definition, "?" if mse is None else self.loss_value(mse))

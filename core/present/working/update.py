@@ -1,0 +1,58 @@
+"""The numbers of one descent step. The weights after it come from the run's own loop."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from core.arrays import Floats, Indices
+from core.solvers.descent import TrainingState
+from core.solvers.plan import Plan
+from core.solvers.stepper import Stepper
+
+
+@dataclass(frozen=True, eq=False)
+class Update:
+    plan: Plan
+    step: int
+    # States: the weights, then the running means of momentum or Adam.
+    before: Floats
+    after: Floats
+    # Positions among the training rows; None for all of them.
+    batch: Indices | None
+
+    @classmethod
+    def of(cls, training_state: TrainingState) -> "Update":
+        """The update that led to `training_state` or, at step 0, the next one."""
+        plan, (recorded, state) = training_state.plan, training_state.checkpoint
+        if not training_state.step:
+            stepper = Stepper(plan)
+            after = stepper.advance(state, 0, np.array([1]))[0]
+            return cls(plan, 1, state, after, stepper.batch_after(0))
+        if recorded < training_state.step - 1:
+            state = Stepper(plan).advance(state, recorded, np.array([training_state.step - 1]))[0]
+        return cls(plan, training_state.step, state, training_state.state, training_state.batch)
+
+    @property
+    def rate(self) -> float:
+        return self.plan.rate_after(self.step - 1)
+
+    @property
+    def size(self) -> int:
+        return self.plan.problem.summary.rows if self.batch is None else len(self.batch)
+
+    @cached_property
+    def mean_pull(self) -> Floats:
+        """The mean over the batch of error × input: the gradient of ½·MSE."""
+        space = self.plan.space
+        rows = space.summary_rows if self.batch is None else space.rows[self.batch]
+        errors = rows[:, :-1] @ self.before[0] - rows[:, -1]
+        return np.asarray(errors @ rows[:, :-1] / len(rows))
+
+    @property
+    def penalty_pull(self) -> Floats:
+        return np.asarray(self.plan.space.penalty * self.before[0])
+
+    @property
+    def gradient(self) -> Floats:
+        return self.mean_pull + self.penalty_pull

@@ -1,0 +1,1 @@
+"""Changes to a document, each of which is one undo step."""

@@ -1,0 +1,1 @@
+"""Where documents and new rows come from."""

@@ -1,0 +1,75 @@
+"""Documents whose table is only a sample, and whose fit covers all the rows of their files."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from core.data.reading import ReadOptions
+from core.data.reading.encodings import encoding_named
+from core.data.table import Table
+from core.errors import ReadError
+from core.model.design.spec import ModelSpec
+from core.project.document import Document
+from core.streaming.files import Files
+from core.streaming.survey import SampledTable, survey
+from core.wording import quoted
+
+Chooser = Callable[[Document], Document]
+SAMPLE_ROWS = 20_000
+_SAMPLE_CELLS = 2_000_000
+
+
+def open_large(path: Path, options: ReadOptions, choose: Chooser) -> Document:
+    files = Files([path], options)
+    return surveyed(files, choose, min(SAMPLE_ROWS, _SAMPLE_CELLS // len(files.places[0])))
+
+
+def surveyed(files: Files, choose: Chooser, sample_rows: float) -> Document:
+    """`choose` makes its choices on a document with default roles."""
+
+    def chosen(table: Table) -> Document:
+        return choose(Document(table).with_default_roles())
+
+    def model(table: Table) -> ModelSpec:
+        return chosen(table).spec
+
+    with encoding_named(files.scans[0].source.encoding_is_assumed):
+        sample = survey(files, model, sample_rows)
+        document = chosen(sample.survey.outline)
+    return replace(
+        document,
+        table=sample,
+        title=files.paths[0].name,
+        reading=sample.survey.reading,
+        read_only=True,
+        large_file=str(files.paths[0]),
+    )
+
+
+def reconnected(saved: Document, project: Path) -> Document:
+    """A project that holds only a sample, with a fresh one from the file that it names."""
+    name = saved.large_file.replace("\\", "/").rpartition("/")[2]
+    places = [project.parent / name]
+    # Merely looking for a file on another computer would send it the user's credentials.
+    if saved.large_file[:2].strip("\\/") or not saved.large_file[1:]:
+        places.insert(0, Path(saved.large_file))
+    path = next((place for place in places if place.is_file()), None)
+    if path is None:
+        raise ReadError(
+            f"{quoted(project.name)} holds only a sample of {quoted(saved.large_file)}, which is "
+            "no longer there. Put that file in the project's folder, and open the project again."
+        )
+
+    def as_saved(document: Document) -> Document:
+        applies = all(column in document.table for column in saved.spec.columns)
+        return replace(document, spec=saved.spec) if applies else document
+
+    fresh = open_large(path, saved.reading.options if saved.reading else ReadOptions(), as_saved)
+    if fresh.spec != saved.spec:
+        raise ReadError(f"{quoted(name)} no longer has the columns of this project's model.")
+    return replace(saved, table=fresh.table, reading=fresh.reading, large_file=fresh.large_file)
+
+
+def outline_of(table: Table) -> Table:
+    """The table that default roles are chosen from."""
+    return table.survey.outline if isinstance(table, SampledTable) else table

@@ -1,0 +1,1 @@
+"""The window and what holds it together: session, worker, undo, playback and commands."""

@@ -1,0 +1,80 @@
+"""Actions as data. Each feature adds its own; menus, the toolbar and the key list follow."""
+
+from collections.abc import Callable
+from itertools import groupby
+
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMainWindow, QMenu
+
+from gui.widgets.icons import show_icon
+from gui.widgets.look import Look
+
+MENUS = ("&File", "&Edit", "&Samples", "&Model", "&Run", "&View", "&Help")
+Keys = str | QKeySequence.StandardKey
+
+
+class Commands:
+    def __init__(self, window: QMainWindow, look: Look) -> None:
+        self._window, self._look = window, look
+        self.menus = {title.replace("&", ""): window.menuBar().addMenu(title) for title in MENUS}
+        self.actions: dict[str, QAction] = {}
+        self._placed: dict[str, list[tuple[int, QAction]]] = {}
+
+    def __getitem__(self, key: str) -> QAction:
+        return self.actions[key]
+
+    def add(
+        self,
+        key: str,
+        text: str,
+        run: Callable[[], object],
+        *,
+        menu: str,
+        group: int = 0,
+        keys: tuple[Keys, ...] = (),
+        icon: str | None = None,
+        tip: str = "",
+    ) -> QAction:
+        """Add an action to `menu`. Groups stand in rising order, with a line between them."""
+        action = self.actions[key] = QAction(text, self._window)
+        action.setShortcuts(_sequences(keys))
+        if tip:
+            shortcut = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+            action.setToolTip(f"{tip} ({shortcut})" if shortcut else tip)
+        if icon:
+            show_icon(action, icon, self._look)
+        action.triggered.connect(lambda: run())
+        self._place(menu, group, action)
+        return action
+
+    def submenu(self, title: str, *, menu: str, group: int = 0) -> QMenu:
+        """A menu inside `menu`. Later calls name it by its title, less the ampersand."""
+        name = title.replace("&", "")
+        if name not in self.menus:
+            self.menus[name] = QMenu(title, self._window)
+            self._place(menu, group, self.menus[name].menuAction())
+        return self.menus[name]
+
+    def _place(self, name: str, group: int, action: QAction) -> None:
+        menu, placed = self.menus[name], self._placed.setdefault(name, [])
+        placed.append((group, action))
+        placed.sort(key=lambda entry: entry[0])
+        menu.setToolTipsVisible(True)
+        for old in menu.actions():
+            menu.removeAction(old)
+        for index, (_, entries) in enumerate(groupby(placed, key=lambda entry: entry[0])):
+            if index:
+                menu.addSeparator()
+            menu.addActions([entry[1] for entry in entries])
+
+
+def _sequences(keys: tuple[Keys, ...]) -> list[QKeySequence]:
+    """Each key once: Qt ignores a key that is listed twice."""
+    found = {
+        sequence.toString(): sequence
+        for each in keys
+        for sequence in (
+            [QKeySequence(each)] if isinstance(each, str) else QKeySequence.keyBindings(each)
+        )
+    }
+    return list(found.values())

@@ -1,0 +1,57 @@
+"""What every view is given, and the base class that keeps a view in step with the session."""
+
+from dataclasses import dataclass
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from gui.app.commands import Commands
+from gui.app.player import Player
+from gui.app.session import Session
+from gui.features.files.controller import Files
+from gui.widgets.look import Look
+
+
+@dataclass(frozen=True)
+class Context:
+    session: Session
+    look: Look
+    player: Player
+    files: Files
+    commands: Commands
+    # A second copy of a view, on the projector or for export: the picture without its controls.
+    bare: bool = False
+
+
+class View(QWidget):
+    """Calls `refresh` for each new frame, look or watched view key, but only while visible."""
+
+    # Prefixes of the view keys that this view draws from.
+    view_keys: tuple[str, ...] = ()
+
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self.context, self.session, self.look = context, context.session, context.look
+        self._outdated = True
+        self.session.snapshot_changed.connect(self.invalidate)
+        self.session.view_changed.connect(self._view_changed)
+        self.look.changed.connect(self.invalidate)
+
+    def refresh(self) -> None:
+        """Draw `self.session.snapshot`."""
+        raise NotImplementedError
+
+    def invalidate(self) -> None:
+        self._outdated = not self.isVisible()
+        if not self._outdated:
+            self.refresh()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        if self._outdated:
+            self._outdated = False
+            self.refresh()
+
+    def _view_changed(self, key: str) -> None:
+        if key.startswith(self.view_keys):
+            self.invalidate()

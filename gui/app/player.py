@@ -1,0 +1,293 @@
+"""Playback of a descent: which step is on show, and how fast that moves."""
+
+import time
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+
+from core.present.coach import Verdict
+from core.present.runs import race_report
+from core.project.document import ComparisonRun
+from core.solvers.descent import TrainingState
+from core.solvers.plan import THE_END
+from gui.app.session import FIT_CHANNEL, Session
+from gui.app.view_keys import LOSS_BY_EPOCH, SPEED
+
+# Speed 0 goes straight to the end.
+SPEEDS = (0.25, 0.5, 1.0, 2.0, 4.0, 16.0, 0.0)
+MOST_RIVALS = 5
+_FRAME_MILLISECONDS = 16
+# The first steps go slowly enough to follow. Later ones change little, so the pace grows.
+_FIRST_STEPS_PER_SECOND = 4.0
+# A race is decided in its first few epochs.
+_FIRST_EPOCHS_PER_SECOND = 1.5
+_GROWTH_PER_SECOND = 0.45
+
+
+def speed_name(speed: float) -> str:
+    return f"Speed {speed:g}×" if speed else "Top speed"
+
+
+class Player(QObject):
+    changed = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._session = session
+        # The furthest step seen in this run, which is the timeline's length.
+        self.furthest = 0
+        self._position = self._last_tick = 0.0
+        self._awaits_winner = False
+        self._timer = QTimer(
+            self, interval=_FRAME_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer
+        )
+        self._timer.timeout.connect(self._tick)
+        session.opened.connect(self._forget)
+        session.snapshot_changed.connect(self._follow)
+
+    @property
+    def is_playing(self) -> bool:
+        return self._timer.isActive()
+
+    @property
+    def training_state(self) -> TrainingState | None:
+        return self._session.snapshot.training_state
+
+    @property
+    def step(self) -> int:
+        """The step asked for or, if the run ends before it, the last one."""
+        wanted = self._session.document.step
+        ended = wanted == THE_END or (
+            self.training_state is not None and self.training_state.is_last
+        )
+        return (
+            min(wanted, self.training_state.step if self.training_state else 0) if ended else wanted
+        )
+
+    @property
+    def at_end(self) -> bool:
+        training_state = self.training_state
+        return bool(
+            training_state
+            and training_state.is_last
+            and self._session.document.step >= training_state.step
+        )
+
+    @property
+    def speed(self) -> float:
+        speed = self._session.view(SPEED, 1.0)
+        return speed if speed in SPEEDS else 1.0
+
+    @property
+    def race_report(self) -> str | None:
+        """The outcome of the race on show, once it is decided."""
+        snapshot = self._session.snapshot
+        if (
+            snapshot.training_state is None
+            or not snapshot.comparison_runs
+            or not self._session.is_race
+        ):
+            return None
+        return race_report([snapshot.training_state, *snapshot.comparison_runs])
+
+    def toggle(self) -> None:
+        if self.is_playing:
+            self.pause()
+        else:
+            self.play()
+
+    def play(self) -> None:
+        self._become_descent()
+        if self.at_end:
+            self.reset()
+        self._position, self._last_tick = self.step + 0.99, time.monotonic()
+        self._awaits_winner = False
+        self._timer.start()
+        self.changed.emit()
+
+    def pause(self) -> None:
+        if self.is_playing and not self._session.is_stale:
+            self.cancel()
+        self._timer.stop()
+        self.changed.emit()
+
+    def cancel(self) -> None:
+        """Give up the fit that is being worked out, and stay with the step on show."""
+        self._timer.stop()
+        self._session.worker.cancel(FIT_CHANNEL)
+        self._session.follow_step(self.training_state.step if self.training_state else 0)
+        self.changed.emit()
+
+    def forward(self) -> None:
+        self.pause()
+        self._become_descent()
+        if not self.at_end:
+            self.seek(self.step + 1)
+
+    def finish(self) -> None:
+        self.pause()
+        self._become_descent()
+        self.seek(THE_END)
+
+    def back(self) -> None:
+        self.pause()
+        self.seek(max(0, self.step - 1))
+
+    def seek(self, step: int) -> None:
+        self._position = step
+        self._session.adjust(step=step)
+
+    def reset(self) -> None:
+        self.pause()
+        self.restart()
+
+    def restart(self, **changes: Any) -> None:
+        """Go to step 0 with these settings changed. A rate set in mid-run now holds throughout."""
+        settings = self._session.document.settings
+        if settings.rate_changes:
+            settings = replace(
+                settings, learning_rate=settings.rate_changes[-1][1], rate_changes=()
+            )
+        settings = replace(settings, **changes)
+        self.furthest, self._position = 0, 0.0
+        if settings == self._session.document.settings and self._session.document.guess is None:
+            self._session.adjust(step=0)
+        else:
+            self._session.adjust(settings=settings, step=0, guess=None)
+
+    def set_rate(self, rate: float) -> None:
+        """In mid-run, go on from this step at `rate`; otherwise start again with it."""
+        self._become_descent()
+        step, settings = self.step, self._session.document.settings
+        if not step or self.at_end:
+            self.restart(learning_rate=rate)
+            return
+        earlier = tuple(change for change in settings.rate_changes if change[0] < step)
+        self.furthest = step
+        self._session.adjust(settings=replace(settings, rate_changes=(*earlier, (step, rate))))
+
+    def scale_rate(self, factor: float) -> None:
+        """Set the rate to a multiple of the one in force."""
+        self._become_descent()
+        settings, step = self._session.document.settings, self.step
+        # The settings come first: on a large table, the run on show lags behind them.
+        rates = [
+            self.training_state and self.training_state.plan.first_rate,
+            settings.learning_rate,
+        ]
+        rates += [rate for at, rate in settings.rate_changes if at <= step]
+        if known := [rate for rate in rates if rate]:
+            self.set_rate(float(f"{min(max(known[-1] * factor, 1e-300), 1e300):.6g}"))
+
+    def choose_solver(self, key: str) -> None:
+        """An exact solver ends a race; pinned runs stay."""
+        self.pause()
+        self.restart(solver=key)
+        document = self._session.document
+        if self._session.is_race and not document.settings.descends:
+            pinned = (
+                comparison for comparison in document.comparison_runs if comparison.step is not None
+            )
+            self._session.adjust(comparison_runs=tuple(pinned))
+
+    def follow_advice(self) -> None:
+        """Make the one change that the coach offers, and run again."""
+        advice = self._session.snapshot.advice
+        if advice is None or not advice.fix or self._session.is_stale:
+            return
+        if advice.changes.keys() == {"epochs"}:
+            self.set_epochs(None)
+        else:
+            self.restart(**advice.changes)
+        if self._session.document.settings.descends:
+            self.play()
+
+    def set_epochs(self, epochs: int | None) -> None:
+        """The run stays where it is, so that a finished one can be taken further."""
+        self.furthest = self.step
+        settings = replace(self._session.document.settings, epochs=epochs)
+        self._session.adjust(settings=settings, step=self.step)
+
+    def start_from(self, coefficients: tuple[float, ...]) -> None:
+        self.restart(start=coefficients, **self._descending())
+
+    def pin(self) -> None:
+        """Keep this run on the plots, to compare later ones with."""
+        document = self._session.document
+        if (
+            self.training_state
+            and (comparison := ComparisonRun(document.settings, document.step))
+            not in document.comparison_runs
+        ):
+            self._session.adjust(
+                comparison_runs=(*document.comparison_runs, comparison)[-MOST_RIVALS:]
+            )
+
+    def race(self) -> None:
+        """Batch descent against mini-batch and stochastic, epoch for epoch.
+
+        It pauses once all have arrived: the long tail would squeeze the race into the plot's edge.
+        """
+        advice = self._session.snapshot.advice
+        # There is no race at a rate that is known to fail.
+        fails = advice is not None and advice.verdict in (Verdict.UNSTABLE, Verdict.DIVERGED)
+        self.restart(solver="batch", **({"learning_rate": None} if fails else {}))
+        settings = self._session.document.settings
+        comparison_runs = (
+            ComparisonRun(replace(settings, solver=key)) for key in ("minibatch", "sgd")
+        )
+        self._session.set_view(LOSS_BY_EPOCH, True)
+        self._session.adjust(comparison_runs=tuple(comparison_runs))
+        self.play()
+        self._awaits_winner = True
+
+    def _descending(self) -> dict[str, str]:
+        return {} if self._session.document.settings.descends else {"solver": "batch"}
+
+    def _become_descent(self) -> None:
+        document = self._session.document
+        if document.guess is not None:
+            self.start_from(document.guess)
+        elif not document.settings.descends:
+            self.restart(solver="batch")
+
+    def _tick(self) -> None:
+        session = self._session
+        if session.worker.is_busy(FIT_CHANNEL):
+            return
+        now = time.monotonic()
+        elapsed, self._last_tick = min(now - self._last_tick, 0.1), now
+        if self.speed:
+            in_epochs = self._session.is_race and not (
+                self.training_state and self.training_state.plan.is_noisy
+            )
+            first = _FIRST_EPOCHS_PER_SECOND if in_epochs else _FIRST_STEPS_PER_SECOND
+            pace = max(first, _GROWTH_PER_SECOND * self._position)
+            self._position += self.speed * pace * elapsed
+        else:
+            # In legs, so that a long run still shows where it is.
+            self._position = 4 * self._position + 256
+        if int(self._position) > session.document.step:
+            session.adjust(step=int(self._position))
+
+    def _follow(self) -> None:
+        session, training_state = self._session, self.training_state
+        if not session.is_stale:
+            if (
+                training_state is None
+                or training_state.is_last
+                or (self._awaits_winner and self.race_report)
+            ):
+                self._awaits_winner = False
+                self._timer.stop()
+            self.furthest = 0 if training_state is None else max(self.furthest, training_state.step)
+            if training_state and training_state.is_last:
+                self.furthest = training_state.step
+                if training_state.step and training_state.step <= session.document.step < THE_END:
+                    session.follow_step(THE_END)
+        self.changed.emit()
+
+    def _forget(self) -> None:
+        self._timer.stop()
+        self.furthest = 0

@@ -1,0 +1,256 @@
+"""The one owner of the document, the selection, the undo stack and the latest result."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from core.arrays import Indices
+from core.data.edits import Edit
+from core.data.table import RowUse, Table
+from core.model.estimate import Status
+from core.model.result import Result
+from core.project.analysis import Analysis, FitSnapshot
+from core.project.document import Document
+from core.project.editing.changes import Change, mark_rows
+from core.wording import quoted
+from gui.app.undo import Swap, UndoStack
+from gui.app.view_keys import ANSWER_HIDDEN
+from gui.app.worker import Worker
+
+FIT_CHANNEL = "fit"
+FITTING = "Fitting…"
+_OTHER_TERMS = "The guess or starting weights did not match the model’s terms, and were cleared."
+Value = TypeVar("Value")
+
+
+class Session(QObject):
+    # Another document took this one's place: forget zoom, sorting and the like.
+    opened = Signal()
+    # The table, the model or a setting changed. Parts that did not change keep their identity.
+    document_changed = Signal()
+    # `frame` is new. Its own document may lag behind `document`: see `is_stale`.
+    snapshot_changed = Signal()
+    selection_changed = Signal()
+    # The value of this view key changed.
+    view_changed = Signal(str)
+    modified_changed = Signal()
+    # A short, passing remark for the user.
+    announced = Signal(str)
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.worker = Worker(self)
+        self.undo_stack = UndoStack(self.worker, lambda: self.table, self._take_back)
+        self.undo_stack.cleanChanged.connect(self.modified_changed)
+        self.document = Document()
+        # The project file that Save writes, and the data file that the table was read from.
+        self.path: Path | None = None
+        self.source: Path | None = None
+        # Selected rows of the table, ascending.
+        self.selection: Indices = np.arange(0)
+        self._analysis = Analysis()
+        self.snapshot: FitSnapshot = self._analysis.snapshot(self.document)
+        self._gesture: object = None
+        self._adjusted = False
+
+    @property
+    def table(self) -> Table:
+        return self.document.table
+
+    @property
+    def is_read_only(self) -> bool:
+        return self.document.read_only
+
+    @property
+    def is_stale(self) -> bool:
+        """Whether the frame on show was made for another table, model or solver."""
+        shown, now = self.snapshot.document, self.document
+        same = shown.table is now.table and shown.spec == now.spec
+        return not (same and shown.settings == now.settings)
+
+    @property
+    def selection_is_excluded(self) -> bool:
+        marks, rows = self.table.marks, self.selection
+        return bool(marks is not None and len(rows) and (marks[rows] == RowUse.EXCLUDED).all())
+
+    @property
+    def is_race(self) -> bool:
+        """A pinned run stands still at its step; a racer keeps up with the current run."""
+        return any(comparison.step is None for comparison in self.document.comparison_runs)
+
+    @property
+    def answer_hidden(self) -> bool:
+        return self.view(ANSWER_HIDDEN, False)
+
+    def hides(self, result: Result) -> bool:
+        """A guess or a descent stays in sight while the answer is hidden; an exact fit does not."""
+        return result.status is Status.EXACT and self.answer_hidden
+
+    @property
+    def why_no_result(self) -> str:
+        return str(self.snapshot.error or FITTING)
+
+    @property
+    def is_modified(self) -> bool:
+        """Trying solver settings on a sample or a data file is not work to be asked about."""
+        return not self.undo_stack.isClean() or (self._adjusted and self.path is not None)
+
+    def open(
+        self,
+        document: Document,
+        path: Path | None = None,
+        source: Path | None = None,
+        *,
+        unsaved: bool = False,
+    ) -> None:
+        """Show another document. Ask about unsaved changes first: this does not.
+
+        An `unsaved` one exists nowhere else, so it counts as modified from the start.
+        """
+        self.worker.cancel(FIT_CHANNEL)
+        self.document, self.path, self.source = document, path, source
+        self._analysis, self._gesture, self._adjusted = Analysis(), None, False
+        self.selection = np.arange(0)
+        self.snapshot = FitSnapshot(Document())
+        self.undo_stack.clear()
+        if unsaved:
+            self.undo_stack.resetClean()
+        self.opened.emit()
+        self.document_changed.emit()
+        self.selection_changed.emit()
+        self.modified_changed.emit()
+        self.refit()
+        if self.is_stale:
+            self.snapshot_changed.emit()
+
+    def mark_saved(self, path: Path, saved: Document | None = None) -> None:
+        """`saved` is what `path` now holds. Changes made since then are still unsaved."""
+        self.path, self._adjusted, self._gesture = path, False, None
+        now = vars(self.document)
+        names = now.keys() - {"step", "view"}
+        if saved is None or all(now[name] == getattr(saved, name) for name in names):
+            self.undo_stack.setClean()
+        else:
+            self.undo_stack.resetClean()
+        self.modified_changed.emit()
+
+    def edit(
+        self, label: str, edit: Edit | None = None, *, gesture: object = None, **fields: Any
+    ) -> None:
+        """Edit the table and set `fields` of the document (`spec=…`), as one undo step.
+
+        Calls with the same `gesture` share the first one's undo step, so they must touch only
+        cells and fields that the first one did. A refused edit raises and changes nothing.
+        """
+        if "spec" in fields:
+            fields.setdefault("role_notes", ())
+        continues = gesture is not None and gesture is self._gesture
+        self._gesture = gesture
+        target, undo = self.document.spec.target, self._swap(edit, fields)
+        if not continues:
+            self.undo_stack.record(label, undo)
+        if target and target in self.document.spec.features:
+            self.announced.emit(f"{quoted(target)}, the target until now, has become an input.")
+
+    def apply(self, change: Change) -> None:
+        self.edit(change.label, change.edit, **change.fields)
+
+    def toggle_exclusion(self) -> None:
+        """Leave the selected rows out of the fit or, if they all are, take them back."""
+        use = RowUse.INCLUDED if self.selection_is_excluded else RowUse.EXCLUDED
+        self.apply(mark_rows(self.selection, use))
+
+    def end_gesture(self) -> None:
+        self._gesture = None
+
+    def _take_back(self, change: Swap) -> Swap:
+        self.end_gesture()
+        return self._swap(*change)
+
+    def _swap(self, edit: Edit | None, fields: dict[str, Any]) -> Swap:
+        """Make a change outside the undo stack, and return what takes it back."""
+        before = self.document
+        table, inverse = edit.apply(before.table) if edit else (before.table, None)
+        if table.columns != before.table.columns:
+            fields = {"edited": True, **fields}
+        self.document = replace(before, **{"table": table, **fields})
+        outdated = self.document.hand_placed and not self.document.has_terms_of(before)
+        if outdated:
+            self.document = self.document.without_hand_placed()
+        # Row numbers no longer mean the same rows.
+        renumbered = self.table.row_count != before.table.row_count and len(self.selection)
+        if renumbered:
+            self.selection = np.arange(0)
+        self.document_changed.emit()
+        if renumbered:
+            self.selection_changed.emit()
+        self.refit(patient=self._gesture is not None)
+        if outdated:
+            self.announced.emit(_OTHER_TERMS)
+        return inverse, {name: getattr(before, name) for name in fields}
+
+    def adjust(self, **fields: Any) -> None:
+        """Set `settings`, `step`, `guess` or `comparison_runs`, which Undo does not cover."""
+        self.document = replace(self.document, **fields)
+        only_step = fields.keys() == {"step"}
+        if not only_step:
+            self._adjusted = True
+            self.document_changed.emit()
+            self.modified_changed.emit()
+        self.refit(patient=only_step or "guess" in fields)
+
+    def follow_step(self, step: int) -> None:
+        """Note a step that gives the frame already on show."""
+        self.document = replace(self.document, step=step)
+
+    def refit(self, *, patient: bool = False) -> None:
+        document, analysis = self.document, self._analysis
+        self.worker.submit(
+            FIT_CHANNEL,
+            lambda: analysis.snapshot(document),
+            self._show,
+            task="Fitting",
+            quick=not self.worker.is_busy(FIT_CHANNEL) and analysis.is_quick(document),
+            patient=patient,
+        )
+
+    def _show(self, snapshot: FitSnapshot) -> None:
+        self.snapshot = snapshot
+        self.snapshot_changed.emit()
+        # The number of terms also follows the categories that the rows hold.
+        sizes = {len(coefficients) for coefficients in self.document.hand_placed}
+        if snapshot.problem and not self.is_stale and sizes - {len(snapshot.problem.terms)}:
+            self.document = self.document.without_hand_placed()
+            self.document_changed.emit()
+            self.refit()
+            self.announced.emit(_OTHER_TERMS)
+
+    def select(self, rows: Iterable[int] | Indices) -> None:
+        chosen = np.asarray(rows if isinstance(rows, np.ndarray) else list(rows), dtype=np.intp)
+        if not (np.diff(chosen) > 0).all():
+            chosen = np.unique(chosen)
+        chosen = chosen[(chosen >= 0) & (chosen < self.table.row_count)]
+        if not np.array_equal(chosen, self.selection):
+            self.selection = chosen
+            self.selection_changed.emit()
+
+    def view(self, key: str, default: Value) -> Value:
+        """What a view remembered under `key`, if it has the type of `default`."""
+        value = self.document.view.get(key)
+        if isinstance(default, float) and type(value) is int:
+            value = float(value)
+        return value if isinstance(value, type(default)) else default
+
+    def set_view(self, key: str, value: object) -> None:
+        """Remember a JSON value with the document."""
+        if self.document.view.get(key) != value:
+            self.document = replace(self.document, view={**self.document.view, key: value})
+            self.view_changed.emit(key)
+
+    def flip_view(self, key: str) -> None:
+        """For a key that is off until it is switched on."""
+        self.set_view(key, not self.view(key, False))

@@ -1,0 +1,61 @@
+"""Starts the window."""
+
+import argparse
+import gc
+import os
+import signal
+import sys
+
+from core.cli.fit_options import choices_from, document_from
+from core.cli.read_options import read_options_from
+from core.errors import ReadError, SpringlineError
+from core.project.document import Document
+from core.project.sources.opening import open_document
+from core.project.sources.samples import SAMPLES
+from gui.app.application import make_application
+from gui.app.window import MainWindow
+from gui.widgets.dialogs import show_refusal
+
+
+def run_window(args: argparse.Namespace) -> int:
+    app = make_application()
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    window = MainWindow()
+    sys.excepthook = window.faults.report
+    show_first_document(window, args)
+    # What exists now stays for good. Sweeping it again would drop frames.
+    gc.freeze()
+    gc.enable()
+    code = app.exec()
+    if window.session.worker.is_busy():
+        # Python would wait for that thread, whose answer nobody wants any more.
+        os._exit(code)
+    return code
+
+
+def show_first_document(window: MainWindow, args: argparse.Namespace) -> None:
+    """The window is never empty: a sample stands in until the file is read, or if it cannot be."""
+    sample = SAMPLES[0].open()
+    try:
+        sample = sample if args.file else choices_from(args).applied_to(sample)
+    except SpringlineError as error:
+        show_refusal(window, str(error))
+    window.session.open(sample)
+    window.show()
+    if args.file:
+        window.context.files.open_path(args.file, lambda: _read_as_asked(window, args))
+    window.context.files.started()
+
+
+def _read_as_asked(window: MainWindow, args: argparse.Namespace) -> Document:
+    """A slip in an option does not keep the file shut."""
+    try:
+        return document_from(args.file, args)
+    except ReadError:
+        raise
+    except SpringlineError as error:
+        document = open_document(args.file, read_options_from(args))
+        window.session.worker.refused.emit(
+            f"{error}\n\nThe file is opened without the model and solver options."
+        )
+        return document

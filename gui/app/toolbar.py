@@ -1,0 +1,59 @@
+"""The row of buttons above the panels."""
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QSizePolicy, QToolBar, QToolButton, QWidget
+
+from gui.app.commands import Commands
+from gui.widgets.basics import described, with_role
+from gui.widgets.icons import show_icon
+from gui.widgets.look import Look
+
+# Keys of commands, names of menus with their icons, and None for the gap.
+_BUTTONS = (
+    "open",
+    ("Samples", "flask-outline", "Ready-made tables and lessons."),
+    "save",
+    ("Export", "export-variant", "Take out the table, pictures, a report or code."),
+    "undo",
+    "redo",
+    "model",
+    None,
+    "present",
+)
+
+
+class Toolbar(QToolBar):
+    def __init__(self, commands: Commands, look: Look) -> None:
+        super().__init__("Toolbar", movable=False)
+        self._look = look
+        self.setObjectName("toolbar")
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
+        self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        for entry in _BUTTONS:
+            if entry is None:
+                gap = QWidget()
+                gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+                self.addWidget(gap)
+            elif isinstance(entry, str):
+                self._add(commands[entry])
+            else:
+                name, icon, tip = entry
+                action = QAction(name, self, toolTip=tip)
+                action.setMenu(commands.menus[name])
+                show_icon(action, icon, look)
+                with_role(self._add(action), "menu").setPopupMode(
+                    QToolButton.ToolButtonPopupMode.InstantPopup
+                )
+        look.changed.connect(self._restyle)
+        self._restyle()
+
+    def _add(self, action: QAction) -> QToolButton:
+        self.addAction(action)
+        button = self.widgetForAction(action)
+        assert isinstance(button, QToolButton)
+        button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        return described(button, action.iconText(), action.toolTip())
+
+    def _restyle(self) -> None:
+        self.setIconSize(QSize(self._look.px(17), self._look.px(17)))

@@ -1,0 +1,1 @@
+"""Features that add commands to the window."""

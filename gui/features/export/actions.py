@@ -1,0 +1,102 @@
+"""What each entry of the Export menu does."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from core.data.writing import write_table
+from core.errors import SpringlineError
+from core.export.script import why_not
+from core.present.tables.history import history_table
+from core.project.analysis import FitSnapshot
+from gui.app.context import Context
+from gui.features.export import saving
+from gui.features.export.picture_dialog import PictureDialog, usual_medium
+from gui.features.export.studio import Slices, Studio
+from gui.features.export.subjects import SUBJECTS, picture_of, subject_on_show
+from gui.features.export.task import with_progress
+from gui.features.files.questions import TABLE_KINDS
+
+
+def export_picture(context: Context, window: QWidget) -> None:
+    PictureDialog(context, window).open()
+
+
+def copy_picture(context: Context, window: QWidget) -> None:
+    key, medium = subject_on_show(context), usual_medium()
+    hand_over = partial(saving.copy, context, dpi=medium.dpi, name=SUBJECTS[key].label)
+    with_progress(window, "Drawing…", picture_of(context, window, key, medium), hand_over)
+
+
+def export_animation(context: Context, window: QWidget) -> None:
+    from gui.features.export.animation_dialog import AnimationDialog
+
+    _require_run(context)
+    AnimationDialog(context, window).open()
+
+
+def export_history(context: Context, window: QWidget) -> None:
+    _require_run(context)
+    files = context.files
+    path = files.choose_destination(
+        "Export the history", f"{files.saver.stem} history", TABLE_KINDS
+    )
+    if path is None:
+        return
+
+    def gather() -> Slices[None]:
+        with Studio(context) as studio:
+            training_state = (yield from studio.completed()).training_state
+            assert training_state is not None
+            table, thinned = yield from studio.compute(partial(history_table, training_state))
+        remark = thinned or f"It holds steps 0 to {training_state.step:,}."
+        files.saver.export(path, partial(write_table, table, path), remark)
+
+    with_progress(window, "Gathering the steps…", gather(), lambda _: None)
+
+
+def export_report(context: Context, window: QWidget) -> None:
+    from gui.features.export.report import KINDS, report_of
+
+    _require_fit(context)
+    files, source = context.files, context.session.source
+    if path := files.choose_destination("Export a report", f"{files.saver.stem} report", KINDS):
+        name = source.name if source else None
+        slices = report_of(context, name, as_pdf=path.suffix.lower() == ".pdf")
+        with_progress(
+            window,
+            "Writing the report…",
+            slices,
+            lambda content: saving.save(context, path, lambda: content),
+        )
+
+
+def export_script(context: Context, window: QWidget) -> None:
+    from gui.features.export.script_dialog import ScriptDialog
+
+    _require_fit(context)
+    result = context.session.snapshot.result
+    if result and (reason := why_not("numpy", result, None)):
+        raise SpringlineError(reason)
+
+    def completed() -> Slices[FitSnapshot]:
+        with Studio(context) as studio:
+            return (yield from studio.completed())
+
+    with_progress(
+        window,
+        "Training…",
+        completed(),
+        lambda snapshot: ScriptDialog(context, window, snapshot).open(),
+    )
+
+
+def _require_fit(context: Context) -> None:
+    if (snapshot := context.session.snapshot).result is None:
+        raise SpringlineError(f"There is no fit to export. {snapshot.error or ''}".strip())
+
+
+def _require_run(context: Context) -> None:
+    _require_fit(context)
+    if context.player.training_state is None:
+        raise SpringlineError("There is no training run yet. Press Run, then export it.")

@@ -1,0 +1,75 @@
+"""The dialog that saves a run as an animated GIF."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QCheckBox, QSpinBox, QWidget
+
+from core.solvers.plan import THE_END
+from gui.app.context import Context
+from gui.features.export import saving
+from gui.features.export.animation import SIZE, Film, frames_of, gif_of
+from gui.features.export.dialog import ExportDialog
+from gui.features.export.drawing import Drawing
+from gui.features.export.preview import Preview
+from gui.features.export.studio import Slices
+from gui.features.export.task import with_progress
+from gui.widgets.basics import described
+from gui.widgets.choices import choice
+
+_WIDTHS = (640, 960, 1280, 1920)
+
+
+class AnimationDialog(ExportDialog):
+    def __init__(self, context: Context, window: QWidget) -> None:
+        super().__init__(context, window, "Export an animation")
+        player, usual = context.player, Film()
+        extents = [("The whole run", None)]
+        if player.step and not player.at_end:
+            extents.append((f"Up to step {player.step:,}", None))
+        self._last_steps = (THE_END, player.step)
+        self._extent = choice("Steps", extents)
+        # A race is paused where it is decided; the long tail would squeeze it into a corner.
+        self._extent.setCurrentIndex(len(extents) - 1 if player.race_report else 0)
+        self._theme = choice("Colours", (("Light", "light"), ("Dark", "dark")))
+        sizes = ((f"{wide} × {wide * SIZE.height() // SIZE.width()}", wide) for wide in _WIDTHS)
+        self._width = choice("Size", sizes, "In pixels.")
+        self._width.setCurrentIndex(_WIDTHS.index(usual.width))
+        tip = "How long the motion lasts, between a pause at each end. Few steps are over sooner."
+        self._seconds = described(QSpinBox(suffix=" s", minimum=2, maximum=20), "Motion", tip)
+        self._seconds.setValue(usual.seconds)
+        tip = "Show the path of the descent over the loss for every choice of two weights."
+        self._landscape = described(QCheckBox("Loss landscape"), "Loss landscape", tip)
+        for field in (self._extent, self._theme, self._width, self._seconds):
+            self.form.addRow(field.accessibleName(), field)
+        self.form.addRow("", self._landscape)
+        self.remark.setText("The preview shows the last frame.")
+        self.preview = Preview(context.look, self._last_frame)
+        self.arrange(self.preview)
+        for changed in (self._extent.activated, self._theme.activated, self._landscape.clicked):
+            changed.connect(self.preview.redraw)
+        self.preview.redraw()
+
+    @property
+    def _film(self) -> Film:
+        return Film(
+            self._theme.currentData(),
+            self._width.currentData(),
+            self._seconds.value(),
+            self._landscape.isChecked(),
+            self._last_steps[self._extent.currentIndex()],
+        )
+
+    def save(self) -> None:
+        context, film, kinds = self.context, self._film, {".gif": "Animated GIF"}
+        stem = f"{context.files.saver.stem} training"
+        if path := context.files.choose_destination("Export an animation", stem, kinds):
+            self.accept()
+            with_progress(
+                self.owner,
+                "Drawing the frames…",
+                frames_of(context, film),
+                lambda frames: saving.save(context, path, partial(gif_of, frames, film)),
+            )
+
+    def _last_frame(self) -> Slices[Drawing]:
+        return (yield from frames_of(self.context, self._film, only_last=True))[0]

@@ -1,0 +1,85 @@
+"""`springline report`: the window's report, without a window on any screen."""
+
+import argparse
+import os
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+from core.cli.fit_options import add_fit_options, document_from
+from core.cli.terminal import DIVERGED_EXIT_CODE, progress_bar
+from core.data.atomic import refuse_overwriting
+from core.errors import SpringlineError, WriteError
+from core.model.estimate import Status
+from core.project.analysis import Analysis, FitSnapshot
+from core.solvers.plan import THE_END, Plan
+from core.wording import quoted
+from gui.app.system_libraries import how_to_install, missing_libraries
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s FILE -o REPORT [options]"
+    parser.add_argument("file", type=Path, metavar="FILE", help="a data file or a project")
+    parser.add_argument(
+        "-o", "--output", type=Path, required=True, metavar="REPORT", help="an .html or .pdf file"
+    )
+    add_fit_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    output: Path = args.output
+    if output.suffix.lower() not in (".html", ".htm", ".pdf"):
+        raise WriteError(f"{quoted(output.name)} must end in .html or .pdf.")
+    refuse_overwriting(output, (args.file, args.validation_file))
+    if missing := missing_libraries():
+        raise SpringlineError(how_to_install(missing))
+
+    from gui.features.export.saving import write_bytes
+
+    with progress_bar():
+        document = replace(document_from(args.file, args), step=THE_END, guess=None)
+        snapshot = Analysis().snapshot(document)
+    if snapshot.result is None:
+        raise snapshot.error or SpringlineError("Nothing was fitted.")
+    if snapshot.training_state:
+        # The window passes over starting weights that do not suit the model; a command refuses.
+        _ = Plan(snapshot.training_state.plan.space, document.settings).start
+    write_bytes(output, _report(snapshot, args.file.name, as_pdf=output.suffix.lower() == ".pdf"))
+    if snapshot.result.status is Status.DIVERGED:
+        print(f"springline: {snapshot.result.remarks[0]}", file=sys.stderr)
+        return DIVERGED_EXIT_CODE
+    return 0
+
+
+def _report(snapshot: FitSnapshot, source: str, *, as_pdf: bool) -> bytes:
+    from PySide6.QtCore import QEvent
+    from PySide6.QtWidgets import QApplication, QMainWindow
+
+    from gui.app.application import make_application
+    from gui.app.commands import Commands
+    from gui.app.context import Context
+    from gui.app.player import Player
+    from gui.app.session import Session
+    from gui.features.export.report import report_of
+    from gui.features.export.task import finish
+    from gui.features.files.controller import Files
+    from gui.views.playback.commands import add_run_commands
+    from gui.widgets.look import Look
+
+    if QApplication.instance() is None:
+        # Elsewhere, only the system's own platform has the fonts, and it needs no screen.
+        if sys.platform == "linux":
+            os.environ["QT_QPA_PLATFORM"] = "offscreen"
+        make_application()
+    window = QMainWindow()
+    session, look = Session(window), Look(parent=window)
+    session.document, session.snapshot = snapshot.document, snapshot
+    commands = Commands(window, look)
+    context = Context(session, look, Player(session), Files(window, session, commands), commands)
+    add_run_commands(context)
+    try:
+        return finish(report_of(context, source, as_pdf=as_pdf))
+    finally:
+        session.worker.close()
+        window.deleteLater()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)

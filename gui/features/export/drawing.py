@@ -1,0 +1,165 @@
+"""A recorded picture, and its forms: pixels, PNG, SVG and PDF. Any thread may make those."""
+
+import html
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import pyqtgraph as pg
+from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QRect, QRectF, QSize, QSizeF, Qt
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QFontInfo,
+    QImage,
+    QPageSize,
+    QPainter,
+    QPdfWriter,
+    QPen,
+    QPicture,
+    QRegion,
+)
+from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtWidgets import QGraphicsPathItem, QWidget
+
+from core.errors import WriteError
+from core.version import __version__
+from gui.plotting.canvas import Canvas
+
+# Sizes count pixels of this many to the inch, as on the web.
+UNITS_PER_INCH = 96
+MOST_PIXELS = 64_000_000
+_METRES_PER_INCH = 0.0254
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+@dataclass(frozen=True, eq=False)
+class Drawing:
+    picture: QPicture
+    size: QSize
+
+    @classmethod
+    def record(cls, size: QSize, ground: str, paint: Callable[[QPainter], object]) -> "Drawing":
+        picture, area = QPicture(), QRect(QPoint(), size)
+        picture.setBoundingRect(area)
+        with QPainter(picture) as painter:
+            painter.fillRect(area, QColor(ground))
+            paint(painter)
+        return cls(picture, size)
+
+    @classmethod
+    def of_widget(cls, widget: QWidget, ground: str) -> "Drawing":
+        """Straight into a PDF, Qt would paint a widget as a bitmap."""
+        children = QWidget.RenderFlag.DrawChildren
+        with _curves_in_pixels(widget):
+            return cls.record(
+                widget.size(), ground, lambda on: widget.render(on, QPoint(), QRegion(), children)
+            )
+
+    def paint(self, painter: QPainter, area: QRectF) -> None:
+        # Qt itself scales a recording by the device's resolution over the screen's.
+        device = painter.device()
+        across = self.size.width() * device.logicalDpiX() / self.picture.logicalDpiX()
+        down = self.size.height() * device.logicalDpiY() / self.picture.logicalDpiY()
+        painter.save()
+        painter.translate(area.topLeft())
+        painter.scale(area.width() / across, area.height() / down)
+        painter.drawPicture(0, 0, self.picture)
+        painter.restore()
+
+    def pixels_at(self, dpi: float) -> QSize:
+        return self.size * (dpi / UNITS_PER_INCH)
+
+    def image(self, dpi: float = UNITS_PER_INCH) -> QImage:
+        size = self.pixels_at(dpi)
+        if size.width() * size.height() > MOST_PIXELS:
+            raise WriteError(
+                f"That makes more than {MOST_PIXELS // 10**6} million pixels. "
+                "Choose a smaller size or resolution, or save as SVG or PDF."
+            )
+        # With an alpha channel, Qt gives letters none of a screen's coloured fringes.
+        image = QImage(size, QImage.Format.Format_ARGB32_Premultiplied)
+        image.fill(Qt.GlobalColor.white)
+        with QPainter(image) as painter:
+            self.paint(painter, QRectF(image.rect()))
+        image.convertTo(QImage.Format.Format_RGB32)
+        image.setDotsPerMeterX(round(dpi / _METRES_PER_INCH))
+        image.setDotsPerMeterY(image.dotsPerMeterX())
+        return image
+
+    def png(self, dpi: float) -> bytes:
+        buffer = QBuffer()
+        self.image(dpi).save(buffer, "PNG")  # type: ignore[call-overload]
+        return contents(buffer)
+
+    def svg(self, title: str) -> bytes:
+        # The default version of SVG cannot clip.
+        buffer, svg = QBuffer(), QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
+        area = QRect(QPoint(), self.size)
+        svg.setOutputDevice(buffer)
+        svg.setResolution(UNITS_PER_INCH)
+        svg.setSize(self.size)
+        svg.setViewBox(area)
+        svg.setTitle(title)
+        svg.setDescription("Made with Springline")
+        with QPainter(svg) as painter:
+            self.paint(painter, QRectF(area))
+        text = re.sub(r'font-family="([^"]*)"', _with_fallback, contents(buffer).decode())
+        return _NOT_IN_XML.sub(" ", text).encode()
+
+    def pdf(self, title: str) -> bytes:
+        inches = QSizeF(self.size) / UNITS_PER_INCH
+        page = QPageSize(inches, QPageSize.Unit.Inch, "", QPageSize.SizeMatchPolicy.ExactMatch)
+        buffer = QBuffer()
+        writer = pdf_writer(buffer, page, title)
+        with QPainter(writer) as painter:
+            self.paint(painter, QRectF(0, 0, writer.width(), writer.height()))
+        return contents(buffer)
+
+
+def _with_fallback(attribute: re.Match[str]) -> str:
+    """The font by its real name and, for a reader who lacks it, any other without serifs."""
+    family = html.escape(QFontInfo(QFont(attribute[1])).family())
+    return f"font-family=\"'{family}', sans-serif\""
+
+
+def pdf_writer(buffer: QBuffer, page: QPageSize, title: str) -> QPdfWriter:
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    writer = QPdfWriter(buffer)
+    writer.setResolution(UNITS_PER_INCH)
+    writer.setPageSize(page)
+    writer.setPageMargins(QMarginsF())
+    writer.setTitle(title)
+    writer.setCreator(f"Springline {__version__}")
+    return writer
+
+
+def contents(buffer: QBuffer) -> bytes:
+    return bytes(buffer.data().data())
+
+
+@contextmanager
+def _curves_in_pixels(widget: QWidget) -> Iterator[None]:
+    """pyqtgraph draws curves in the data's units, where only a screen's pen has an even width."""
+    swapped = []
+    for canvas in widget.findChildren(Canvas):
+        canvas.scene().prepareForPaint()
+        for curve in canvas.scene().items():
+            if isinstance(curve, pg.PlotCurveItem) and curve.isVisible():
+                pen = QPen(curve.opts["pen"])
+                pen.setCosmetic(False)
+                pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
+                path = QGraphicsPathItem(curve.mapToItem(canvas.box, curve.getPath()))
+                path.setParentItem(canvas.box)
+                path.setPen(pen)
+                path.setZValue(canvas.box.childGroup.zValue() - 1 / (2 + curve.zValue()))
+                curve.hide()
+                swapped.append((canvas, curve, path))
+        canvas.setRenderHint(QPainter.RenderHint.Antialiasing)
+    try:
+        yield
+    finally:
+        for canvas, curve, path in swapped:
+            canvas.scene().removeItem(path)
+            curve.show()

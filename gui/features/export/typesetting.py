@@ -1,0 +1,236 @@
+"""HTML laid out by Qt, with its formulas and plots drawn as vectors."""
+
+import math
+import re
+from collections.abc import Iterator, Mapping
+
+from PySide6.QtCore import QBuffer, QLocale, QRect, QRectF, QSize, QSizeF, Qt
+from PySide6.QtGui import (
+    QAbstractTextDocumentLayout,
+    QColor,
+    QFont,
+    QPageSize,
+    QPainter,
+    QPalette,
+    QPyTextObject,
+    QTextBlock,
+    QTextCursor,
+    QTextDocument,
+    QTextFormat,
+    QTextFrame,
+    QTextTable,
+)
+from PySide6.QtSvg import QSvgRenderer
+
+from core.present.working.typeset import Picture
+from gui.features.export.drawing import Drawing, contents, pdf_writer
+from gui.features.export.studio import Slices
+from gui.widgets.look import Look
+
+PAGE_MARGIN = 68
+_TEXT_SIZE = 13
+_SHORT_TABLE = 16
+# A plot shrinks this far rather than leave a gap at the foot of a page.
+_LEAST_SCALE = 0.7
+# Of headings, texts, plots and bodies (formulas or tables): a heading stays with its first body
+# across a few sentences, and a plot with its caption.
+_TOGETHER = re.compile("h+t{0,4}b|h*pt?|h*.")
+_PLOT = "plot"
+Part = QTextBlock | QTextFrame
+
+
+class Figures(dict[str, Picture | Drawing]):
+    """What the addresses in a page's <img> tags stand for."""
+
+    def address(self, figure: Picture | Drawing) -> str:
+        name = f"{_PLOT if isinstance(figure, Drawing) else 'formula'}:{len(self)}"
+        self[name] = figure
+        return name
+
+
+class _Painter(QPyTextObject):
+    """Takes the place of Qt's handler of images, which knows only bitmaps."""
+
+    def __init__(self, figures: Mapping[str, Picture | Drawing], width: float) -> None:
+        super().__init__()
+        self._figures, self._width = figures, width
+
+    def intrinsicSize(self, _doc: QTextDocument, _place: int, form: QTextFormat) -> QSizeF:
+        image = form.toImageFormat()
+        return QSizeF(image.width(), image.height()) * min(1.0, self._width / image.width())
+
+    def drawObject(
+        self,
+        painter: QPainter,
+        area: QRectF | QRect,
+        _doc: QTextDocument,
+        _place: int,
+        form: QTextFormat,
+    ) -> None:
+        # Qt offers a figure to the page before its own too, and a recording brings its own clip.
+        if not painter.clipBoundingRect().contains(area.center()):
+            return
+        figure = self._figures[form.toImageFormat().name()]
+        if isinstance(figure, Drawing):
+            figure.paint(painter, QRectF(area))
+        else:
+            # Told nothing of outlines, Qt gives every letter one in a PDF.
+            svg = figure.svg.replace("<svg ", '<svg stroke="transparent" ', 1)
+            QSvgRenderer(svg.encode()).render(painter, area)
+
+
+class Typeset:
+    def __init__(self, html: str, figures: Figures, look: Look, width: float) -> None:
+        self._look, self._width = look, width
+        self._document = document = QTextDocument()
+        self._painter = _Painter(figures, width)
+        document.setUseDesignMetrics(True)
+        document.setDefaultFont(look.font(_TEXT_SIZE))
+        document.documentLayout().registerHandler(
+            QTextFormat.ObjectTypes.ImageObject.value, self._painter
+        )
+        document.setHtml(html)
+        document.setDocumentMargin(0)
+
+    def drawing(self, margin: int) -> Drawing:
+        """All of it on one sheet, as high as it needs."""
+        self._document.setTextWidth(self._width)
+        area = QRectF(0, 0, self._width, self._document.size().height())
+        area.setWidth(max(self._width, self._document.size().width()))
+
+        def paint(painter: QPainter) -> None:
+            painter.translate(margin, margin)
+            self._paint(painter, area)
+
+        size = QSize(math.ceil(area.width()) + 2 * margin, math.ceil(area.height()) + 2 * margin)
+        return Drawing.record(size, self._look.theme.card, paint)
+
+    def pdf(self, title: str) -> Slices[bytes]:
+        buffer, page = QBuffer(), paper()
+        writer = pdf_writer(buffer, page, title)
+        height = writer.height() - 2 * PAGE_MARGIN
+        self._document.setPageSize(QSizeF(self._width, height))
+        yield from self._keep_together(height)
+        pages = self._document.pageCount()
+        with QPainter(writer) as painter:
+            for index in range(pages):
+                yield None
+                if index:
+                    writer.newPage()
+                painter.save()
+                painter.translate(PAGE_MARGIN, PAGE_MARGIN - index * height)
+                self._paint(painter, QRectF(0, index * height, self._width, height))
+                painter.restore()
+                painter.setFont(self._look.font(10))
+                painter.setPen(QColor(self._look.theme.muted))
+                foot = QRectF(PAGE_MARGIN, PAGE_MARGIN + height, self._width, PAGE_MARGIN)
+                painter.drawText(foot, Qt.AlignmentFlag.AlignCenter, f"{index + 1} of {pages}")
+        return contents(buffer)
+
+    def _keep_together(self, height: float) -> Slices[None]:
+        """Qt would part a heading from its text and a figure from its caption, and cut tables."""
+        layout = self._document.documentLayout()
+
+        def area(part: Part) -> QRectF:
+            if isinstance(part, QTextBlock):
+                return layout.blockBoundingRect(part)
+            return layout.frameBoundingRect(part)
+
+        for group in _groups(self._document):
+            areas = [area(part) for part in group]
+            first_page, last_page = areas[0].top() // height, (areas[-1].bottom() - 1) // height
+            is_short = not isinstance(group[-1], QTextTable) or group[-1].rows() <= _SHORT_TABLE
+            is_late = areas[0].top() % height > 0.85 * height
+            if first_page != last_page and (is_short or is_late):
+                # Qt has moved what did not fit, so the heights are added up without that gap.
+                needed = sum(map(_own_height, group, areas))
+                self._shrink(group, areas[0].top() % height + needed - height)
+                if (area(group[-1]).bottom() - 1) // height != first_page:
+                    _begin_page(group[0])
+                yield None
+
+    def _shrink(self, group: list[Part], excess: float) -> None:
+        """Take `excess` off the height of the group's plot, if it has one that stays legible."""
+        for part in group:
+            if isinstance(part, QTextBlock) and _is_plot(part):
+                cursor = _last_character(part)
+                image = cursor.charFormat().toImageFormat()
+                size = self._painter.intrinsicSize(self._document, 0, image)
+                scale = 1 - excess / size.height()
+                if _LEAST_SCALE <= scale < 1:
+                    image.setWidth(scale * size.width())
+                    image.setHeight(scale * size.height())
+                    cursor.setCharFormat(image)
+
+    def _paint(self, painter: QPainter, area: QRectF) -> None:
+        context = QAbstractTextDocumentLayout.PaintContext()
+        palette = QPalette()
+        palette.setColor(QPalette.ColorRole.Text, QColor(self._look.theme.text))
+        context.palette, context.clip = palette, area
+        painter.setClipRect(area)
+        self._document.documentLayout().draw(painter, context)
+
+
+def _parts(document: QTextDocument) -> Iterator[Part]:
+    place = document.rootFrame().begin()
+    while not place.atEnd():
+        part = place.currentFrame() or place.currentBlock()
+        place += 1
+        if isinstance(part, QTextFrame) or part.text():
+            yield part
+
+
+def _groups(document: QTextDocument) -> Iterator[list[Part]]:
+    """Runs of paragraphs and tables that belong on one page."""
+    parts = list(_parts(document))
+    kinds = "".join(map(_kind, parts))
+    for run in _TOGETHER.finditer(kinds):
+        yield parts[run.start() : run.end()]
+
+
+def _kind(part: Part) -> str:
+    """A letter for `_TOGETHER`."""
+    if isinstance(part, QTextFrame):
+        return "b"
+    form = _last_character(part).charFormat()
+    if form.isImageFormat():
+        return "p" if _is_plot(part) else "b"
+    return "h" if form.fontWeight() > QFont.Weight.Normal else "t"
+
+
+def _last_character(block: QTextBlock) -> QTextCursor:
+    cursor = QTextCursor(block)
+    cursor.movePosition(QTextCursor.MoveOperation.EndOfBlock)
+    cursor.setPosition(cursor.position() - 1)
+    cursor.setPosition(cursor.position() + 1, QTextCursor.MoveMode.KeepAnchor)
+    return cursor
+
+
+def _is_plot(block: QTextBlock) -> bool:
+    form = _last_character(block).charFormat()
+    return form.isImageFormat() and form.toImageFormat().name().startswith(_PLOT)
+
+
+def _own_height(part: Part, area: QRectF) -> float:
+    if isinstance(part, QTextFrame):
+        return area.height()
+    layout, form = part.layout(), part.blockFormat()
+    lines = sum(layout.lineAt(line).height() for line in range(layout.lineCount()))
+    return lines + form.topMargin() + form.bottomMargin()
+
+
+def _begin_page(part: Part) -> None:
+    before = QTextFormat.PageBreakFlag.PageBreak_AlwaysBefore
+    if isinstance(part, QTextBlock):
+        form = part.blockFormat()
+        form.setPageBreakPolicy(before)
+        QTextCursor(part).setBlockFormat(form)
+    else:
+        frame_form = part.frameFormat()
+        frame_form.setPageBreakPolicy(before)
+        part.setFrameFormat(frame_form)
+
+
+def paper() -> QPageSize:
+    is_american = QLocale().measurementSystem() == QLocale.MeasurementSystem.ImperialUSSystem
+    return QPageSize(QPageSize.PageSizeId.Letter if is_american else QPageSize.PageSizeId.A4)

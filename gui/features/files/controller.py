@@ -1,0 +1,221 @@
+"""The File menu: everything that replaces the document or writes it out."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QObject, QTimer
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QMainWindow
+
+from core.data.edits import MarkRows
+from core.data.reading import ReadOptions
+from core.data.table import RowUse
+from core.present.table_use import with_exclusions_marked
+from core.project.document import Document
+from core.project.sources.opening import carried_over, is_project, new_document, open_document
+from core.wording import count, quoted
+from gui.app.commands import Commands
+from gui.app.session import Session
+from gui.features.files import questions
+from gui.features.files.arrivals import Arrivals
+from gui.features.files.autosave import Autosave
+from gui.features.files.recent import RecentFiles
+from gui.features.files.recovery import Recovery
+from gui.features.files.samples_menu import SamplesMenu
+from gui.features.files.saving import (
+    EXPORT_CHANNEL,
+    OPEN_CHANNEL,
+    SAVE_CHANNEL,
+    Saver,
+    shown_name,
+    stamp_of,
+)
+from gui.widgets.dialogs import ask
+
+Load = Callable[[], Document]
+_MARK, _LEAVE_OUT = "Mark them", "Leave them out"
+
+
+class Files(QObject):
+    """A document is replaced only once its successor has been read.
+
+    The question about unsaved changes comes at that moment. So it covers edits made during a slow
+    open, and a file that cannot be read costs nothing.
+    """
+
+    def __init__(self, window: QMainWindow, session: Session, commands: Commands) -> None:
+        super().__init__(window)
+        self._window, self._session = window, session
+        self.saver = Saver(window, session)
+        self._autosave = Autosave(session, self.saver)
+        self._recovery = Recovery(window, session, self.saver, self._autosave)
+        self._add_commands(commands)
+        self._recent = RecentFiles(commands.submenu("Open &recent", menu="File"))
+        self._recent.chosen.connect(self.open_path)
+        self.saver.saved.connect(self._recent.add)
+        self._arrivals = Arrivals(window)
+        self._arrivals.arrived.connect(self.open_path)
+        SamplesMenu(window, commands, partial(self.open_with, unsaved=False))
+        session.modified_changed.connect(self._show_title)
+        self._show_title()
+
+    def _add_commands(self, commands: Commands) -> None:
+        add, keys = partial(commands.add, menu="File"), QKeySequence.StandardKey
+        add("new", "&New", self.new, keys=(keys.New,), tip="Start from an empty table")
+        add(
+            "open",
+            "&Open…",
+            self.choose_and_open,
+            keys=(keys.Open,),
+            icon="folder-open-outline",
+            tip="Open a data file or a project",
+        )
+        add(
+            "save",
+            "&Save",
+            self.saver.save,
+            group=1,
+            keys=(keys.Save,),
+            icon="content-save-outline",
+            tip="Save the table, the model and the settings as one project file",
+        )
+        add("save_as", "Save &as…", self.saver.save_as, group=1, keys=(keys.SaveAs, "Ctrl+Shift+S"))
+        add("recover", "Reco&ver unsaved work…", self._recovery.offer, group=1)
+        commands.submenu("&Export", menu="File", group=2)
+        commands.add("export_table", "&Table as CSV or Excel…", self.export_table, menu="Export")
+        add("quit", "&Quit", self._window.close, group=9, keys=(keys.Quit, "Ctrl+Q"))
+
+    def choose_data_file(self, title: str) -> Path | None:
+        return questions.file_to_open(self._window, title, questions.DATA_FILES)
+
+    def choose_destination(self, title: str, stem: str, kinds: dict[str, str]) -> Path | None:
+        """Ask where to write. `kinds` maps suffixes to names: {".csv": "CSV file"}."""
+        return questions.file_to_write(self._window, title, stem, kinds, self._session.source)
+
+    def new(self) -> None:
+        self.open_with(new_document, quick=True, unsaved=False)
+
+    def choose_and_open(self) -> None:
+        if path := questions.file_to_open(self._window, "Open", questions.ANY_FILES):
+            self.open_path(path)
+
+    def open_path(self, path: Path, load: Load | None = None) -> None:
+        """Open a data file or a project in the background; `load` replaces the usual reading."""
+
+        def read() -> tuple[str, bool, Document]:
+            return stamp_of(path), is_project(path), load() if load else open_document(path)
+
+        def show(answer: tuple[str, bool, Document]) -> None:
+            stamp, as_project, document = answer
+            if not self.saver.may_discard():
+                return
+            if as_project and stamp_of(path) != stamp:
+                # Saving has just rewritten this very file, so what was read is out of date.
+                self.open_path(path, load)
+                return
+            self._session.open(document, *((path, None) if as_project else (None, path)))
+            self.saver.stamp = stamp
+            self._recent.add(path)
+            if not as_project and len(document.spec.inputs) > 1:
+                target = quoted(document.spec.target or "")
+                self._session.announced.emit(
+                    f"Predicting {target}. The Model button chooses another target or other inputs."
+                )
+
+        self._session.worker.submit(OPEN_CHANNEL, read, show, task="Opening")
+
+    def open_with(
+        self, load: Load, source: Path | None = None, *, quick: bool = False, unsaved: bool = True
+    ) -> None:
+        """Replace the document by what `load` gives, once unsaved changes are dealt with.
+
+        With no `source` it is taken to exist nowhere else, unless `unsaved` is False.
+        """
+
+        def show(document: Document) -> None:
+            if self.saver.may_discard():
+                self._session.open(document, source=source, unsaved=unsaved and source is None)
+
+        self._session.worker.submit(OPEN_CHANNEL, load, show, task="Opening", quick=quick)
+
+    def reread(self, options: ReadOptions) -> None:
+        """Read the source file again with other choices, keeping the roles and marks that apply."""
+        session, large_file = self._session, self._session.document.large_file
+        source = session.source or (Path(large_file) if large_file else None)
+        if source is None:
+            return
+
+        def show(fresh: Document) -> None:
+            questions.finish_typing(self._window)
+            self.saver.wait(SAVE_CHANNEL)
+            # Only edits to the table are lost. A project that holds them is left as it is.
+            old, edited = session.table, session.document.edited
+            if len(rows := old.marked_by_user):
+                uses = RowUse.INCLUDED if old.marks is None else old.marks[rows]
+                if not edited and fresh.table.row_count == old.row_count:
+                    fresh = replace(fresh, table=MarkRows(rows, uses).apply(fresh.table)[0])
+                else:
+                    edited = True
+            if edited and not self.saver.may_discard():
+                return
+            path = None if edited else session.path
+            unsaved = session.is_modified or path is not None
+            session.open(
+                carried_over(session.document, fresh), path, session.source, unsaved=unsaved
+            )
+
+        read = partial(open_document, source, options)
+        session.worker.submit(OPEN_CHANNEL, read, show, task="Reading")
+
+    def export_table(self) -> None:
+        from core.data.writing import write_table
+
+        questions.finish_typing(self._window)
+        table, title, stem = self._session.table, "Export table", self.saver.stem
+        if self._session.document.large_file:
+            warning = (
+                f"The table is only a sample of {count(table.row_count, 'row')} from a file too "
+                "large to edit. A fit of the exported rows will differ from the fit shown here."
+            )
+            title, stem = "Export the sample", f"{stem} (sample)"
+            if ask(self._window, warning, accept=title) != title:
+                return
+        kept = np.flatnonzero(True if table.marks is None else table.marks != RowUse.EXCLUDED)
+        answer = ""
+        if table.marks is not None and (excluded := table.row_count - len(kept)):
+            question = (
+                f"The fit excludes {count(excluded, 'row')}. Leave them out of the file, or keep "
+                "them and mark them in a column of their own?"
+            )
+            answer = ask(self._window, question, accept=_MARK, other=_LEAVE_OUT)
+            if answer not in (_MARK, _LEAVE_OUT):
+                return
+
+        def write(path: Path) -> None:
+            rows = table.take(kept) if answer == _LEAVE_OUT else table
+            write_table(with_exclusions_marked(rows) if answer == _MARK else rows, path)
+
+        if path := self.choose_destination(title, stem, questions.TABLE_KINDS):
+            self.saver.export(path, partial(write, path))
+
+    def may_close(self) -> bool:
+        """Called when the window is about to close."""
+        self._session.worker.cancel(OPEN_CHANNEL)
+        if not (self.saver.wait(EXPORT_CHANNEL) and self.saver.may_discard()):
+            return False
+        self._autosave.discard()
+        return True
+
+    def started(self) -> None:
+        """Called once the window is on screen."""
+        self._arrivals.listen_to_the_finder()
+        QTimer.singleShot(0, self, self._recovery.offer_any)
+
+    def _show_title(self) -> None:
+        # Qt puts the modified mark in place of "[*]", and shows a doubled one as it is.
+        name = " ".join(shown_name(self._session).split())[:200].replace("[*]", "[*][*]")
+        self._window.setWindowTitle(f"{name}[*] – Springline")
+        self._window.setWindowModified(self._session.is_modified)

@@ -1,0 +1,88 @@
+"""Asking which file to open or to write, and whether to replace it."""
+
+import os
+import re
+from pathlib import Path
+
+from PySide6.QtCore import QStandardPaths
+from PySide6.QtWidgets import QAbstractItemView, QFileDialog, QWidget
+
+from core.project.sources.opening import PROJECT_SUFFIX
+from core.wording import quoted
+from gui.app.preferences import preferences
+from gui.widgets.dialogs import ask
+
+_DATA = "*.csv *.tsv *.tab *.txt *.dat *.data *.xlsx *.xlsm *.xls *.ods *.dta *.sav *.zsav *.arff"
+DATA_FILES = f"Data files ({_DATA});;All files (*)"
+ANY_FILES = (
+    f"Data and projects ({_DATA} *{PROJECT_SUFFIX});;"
+    f"Springline projects (*{PROJECT_SUFFIX});;All files (*)"
+)
+TABLE_KINDS = {".csv": "CSV file", ".xlsx": "Excel workbook", ".tsv": "Tab-separated text"}
+_FOLDER = "files/folder"
+
+
+def finish_typing(window: QWidget) -> None:
+    """Editors hand over what was typed when they lose the focus."""
+    editor = window.focusWidget()
+    if editor is None or not editor.hasFocus():
+        return
+    viewport = editor.parentWidget()
+    view = viewport.parentWidget() if viewport else None
+    editor.clearFocus()
+    (view if isinstance(view, QAbstractItemView) else editor).setFocus()
+
+
+def file_to_open(window: QWidget, title: str, filters: str) -> Path | None:
+    name, _ = QFileDialog.getOpenFileName(window, title, str(_folder()), filters)
+    return _noted(Path(name)) if name else None
+
+
+def file_to_write(
+    window: QWidget, title: str, stem: str, kinds: dict[str, str], source: Path | None
+) -> Path | None:
+    """The dialog asks before it replaces the name as typed; this asks about the rest."""
+    filters = {f"{name} (*{suffix})": suffix for suffix, name in kinds.items()}
+    stem = re.sub(r'[\x00-\x1f\\/:*?"<>|]', "_", stem)[:100].strip(" .") or "Untitled"
+    path = _folder() / (stem + next(iter(kinds)))
+    if is_same_file(path, source):
+        path = path.with_stem(f"{stem} (edited)")
+    while True:
+        name, kind = QFileDialog.getSaveFileName(window, title, str(path), ";;".join(filters))
+        if not name:
+            return None
+        path = typed = Path(name)
+        if path.suffix.lower() not in kinds:
+            path = Path(name.rstrip(".") + filters.get(kind, next(iter(kinds))))
+        if is_same_file(path, source):
+            concern = "is the file that this table was read from. Replace the original?"
+        elif path != typed and os.path.lexists(path):
+            concern = "already exists. Replace it?"
+        else:
+            return _noted(path)
+        if ask(window, f"{quoted(path.name)} {concern}", destroy="Replace") == "Replace":
+            return _noted(path)
+
+
+def is_same_file(path: Path | None, other: Path | None) -> bool:
+    try:
+        return bool(path and other and path.samefile(other))
+    except OSError:
+        return False
+
+
+def remember_folder(path: Path) -> None:
+    """File dialogs start beside the file that was used last."""
+    preferences().setValue(_FOLDER, str(path.absolute().parent))
+
+
+def _noted(path: Path) -> Path:
+    remember_folder(path)
+    return path
+
+
+def _folder() -> Path:
+    documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
+    choices = (str(preferences().value(_FOLDER, "")), documents)
+    # Unlike Path.is_dir, this is False for a folder that may not be looked at.
+    return next((Path(name) for name in choices if os.path.isdir(name)), Path.home())  # noqa: PTH112

@@ -1,0 +1,71 @@
+"""The Samples menu: ready-made tables, the generator and the lessons."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMainWindow
+
+from core.project.document import Document
+from core.project.sources.generator import Recipe, generate
+from core.project.sources.lessons import LESSONS
+from core.project.sources.samples import SAMPLES
+from gui.app.commands import Commands
+from gui.widgets.basics import literal
+from gui.widgets.look import Look
+
+
+class SamplesMenu(QObject):
+    def __init__(
+        self,
+        window: QMainWindow,
+        commands: Commands,
+        open_with: Callable[[Callable[[], Document]], None],
+    ) -> None:
+        super().__init__(window)
+        self._window, self._open_with = window, open_with
+        self._menu, self._recipe = commands.menus["Samples"], Recipe()
+        self._captions: list[QAction] = []
+        add = partial(commands.add, menu="Samples")
+
+        def caption(key: str, text: str, group: int) -> None:
+            # An entry that cannot be chosen, unlike a widget, also shows in macOS's menu bar.
+            self._captions.append(add(f"caption.{key}", literal(text), lambda: None, group=group))
+            self._captions[-1].setEnabled(False)
+
+        for sample in SAMPLES:
+            add(f"sample.{sample.file}", literal(sample.title), partial(open_with, sample.open))
+            caption(sample.file, sample.hint, 0)
+        add("generate", "&Generate data…", self._ask_for_recipe)
+        caption("generate", "Choose the rows, inputs, noise, outliers and more.", 0)
+        caption("lessons", "Lessons, in teaching order", 1)
+        for place, lesson in enumerate(LESSONS, 1):
+            text, run = f"{place}.  {literal(lesson.title)}", partial(open_with, lesson.open)
+            add(f"lesson.{lesson.name}", text, run, group=1, tip=lesson.hint)
+        look = window.findChild(Look)
+        assert look is not None
+        self._look = look
+        look.changed.connect(self._restyle)
+        self._restyle()
+
+    def _restyle(self) -> None:
+        """Captions are there to be read, so they are not as faint as a disabled command."""
+        look = self._look
+        self._menu.setStyleSheet(
+            f"QMenu::item:disabled {{ color: {look.theme.muted}; padding-top: 0; }}"
+            f"QMenu::item:enabled {{ padding-bottom: {look.px(3)}px; }}"
+        )
+        for caption in self._captions:
+            caption.setFont(look.font(12))
+
+    def _ask_for_recipe(self) -> None:
+        from gui.features.files.generator import GeneratorDialog
+
+        dialog = GeneratorDialog(self._window, self._recipe)
+        dialog.chosen.connect(self._generate)
+        dialog.open()
+
+    def _generate(self, recipe: Recipe) -> None:
+        self._recipe = recipe
+        self._open_with(partial(generate, recipe))

@@ -1,0 +1,155 @@
+"""Writing files on the worker, and making sure that no unsaved work is dropped unasked."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import QEventLoop, QObject, Qt, Signal
+from PySide6.QtWidgets import QApplication, QProgressDialog, QWidget
+
+from core.errors import SpringlineError
+from core.project.document import PASTED_TITLE, Document
+from core.project.sources.opening import PROJECT_SUFFIX
+from core.wording import quoted
+from gui.app.session import Session
+from gui.features.files.questions import file_to_write, finish_typing
+from gui.widgets.dialogs import ask
+
+OPEN_CHANNEL, SAVE_CHANNEL, EXPORT_CHANNEL = "open", "save", "export"
+# These say nothing of the work, so the name that it is saved under takes their place.
+_STAND_IN_TITLES = (Document().title, PASTED_TITLE)
+
+
+def stamp_of(path: Path | None) -> str:
+    """Changes whenever the file does. Empty if there is none."""
+    try:
+        return f"{(facts := path.stat()).st_mtime_ns} {facts.st_size}" if path else ""
+    except OSError:
+        return ""
+
+
+def shown_name(session: Session) -> str:
+    return session.path.name if session.path else session.document.title
+
+
+def write_project(document: Document, path: Path) -> None:
+    from core.project.storage.project_file import save_project
+
+    save_project(document, path)
+
+
+class Saver(QObject):
+    saved = Signal(Path)
+
+    def __init__(self, window: QWidget, session: Session) -> None:
+        super().__init__(window)
+        self._window, self._session = window, session
+        # The project file as this window last read or wrote it.
+        self.stamp = ""
+        self._failures = self._documents = 0
+        session.opened.connect(self._count_document)
+
+    @property
+    def stem(self) -> str:
+        """A name for files that are made from the document."""
+        session = self._session
+        origin = session.path or session.source
+        return origin.stem if origin else session.document.title
+
+    def save(self) -> bool:
+        """Whether a save has begun."""
+        self.wait(SAVE_CHANNEL)
+        path = self._session.path
+        if path is None:
+            return self.save_as()
+        if stamp_of(path) not in ("", self.stamp):
+            answer = ask(
+                self._window,
+                f"{quoted(path.name)} was changed by another window or program. "
+                "Saving over it would lose those changes.",
+                accept="Save as…",
+                destroy="Replace",
+            )
+            if answer != "Replace":
+                return answer != "Cancel" and self.save_as()
+        self._start(path)
+        return True
+
+    def save_as(self) -> bool:
+        kinds = {PROJECT_SUFFIX: "Springline project"}
+        path = file_to_write(self._window, "Save project", self.stem, kinds, self._session.source)
+        if path:
+            self.wait(SAVE_CHANNEL)
+            self._start(path)
+        return path is not None
+
+    def export(self, path: Path, write: Callable[[], object], more: str = "") -> None:
+        """Run `write` in the background. Closing the window waits for it."""
+        self.wait(EXPORT_CHANNEL)
+        session, remark = self._session, f"Exported {quoted(path.name)}. {more}".rstrip()
+        session.worker.submit(
+            EXPORT_CHANNEL,
+            write,
+            lambda _: session.announced.emit(remark),
+            self._fail,
+            task="Exporting",
+        )
+
+    def may_discard(self) -> bool:
+        """Whether the document is saved, or the user has given up its changes."""
+        finish_typing(self._window)
+        if not self.wait(SAVE_CHANNEL):
+            return False
+        if not self._session.is_modified:
+            return True
+        name, is_project = quoted(shown_name(self._session)), self._session.path is not None
+        question = f"Save your changes to {name}{'' if is_project else ' as a project'}?\n\n"
+        question += "They will be lost if you do not."
+        answer = ask(self._window, question, accept="Save", destroy="Don’t save")
+        if answer == "Save":
+            return self.save() and self.wait(SAVE_CHANNEL) and not self._session.is_modified
+        return answer != "Cancel"
+
+    def wait(self, channel: str) -> bool:
+        """Let the writing on `channel` end, with the window alive. False if it failed."""
+        worker, failures = self._session.worker, self._failures
+        if worker.is_busy(channel):
+            notice = QProgressDialog("Finishing the file…", "", 0, 0, self._window)
+            notice.setCancelButton(None)
+            notice.setWindowTitle("Springline")
+            notice.setWindowModality(Qt.WindowModality.ApplicationModal)
+            notice.setMinimumDuration(300)
+            notice.setValue(0)
+            flag = QEventLoop.ProcessEventsFlag
+            while worker.is_busy(channel):
+                QApplication.processEvents(flag.ExcludeUserInputEvents | flag.WaitForMoreEvents)
+            notice.reset()
+            notice.deleteLater()
+        return failures == self._failures
+
+    def _start(self, path: Path) -> None:
+        finish_typing(self._window)
+        session, number = self._session, self._documents
+        if session.document.title in _STAND_IN_TITLES:
+            session.document = replace(session.document, title=path.stem)
+        document = session.document
+
+        def write() -> str:
+            write_project(document, path)
+            return stamp_of(path)
+
+        def done(stamp: str) -> None:
+            if number == self._documents:
+                self.stamp = stamp
+                session.mark_saved(path, document)
+            session.announced.emit(f"Saved {quoted(path.name)}.")
+            self.saved.emit(path)
+
+        session.worker.submit(SAVE_CHANNEL, write, done, self._fail, task="Saving")
+
+    def _fail(self, error: SpringlineError) -> None:
+        self._failures += 1
+        self._session.worker.refused.emit(str(error))
+
+    def _count_document(self) -> None:
+        self._documents += 1

@@ -1,0 +1,79 @@
+"""The help pages that are made from the program's own data."""
+
+import platform
+from collections.abc import Iterator
+from html import escape
+
+import numpy as np
+from PySide6.QtCore import Qt, qVersion
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMenu
+
+from core.present.glossary import GLOSSARY
+from core.version import __version__
+from gui.app.commands import Commands
+from gui.features.presentation.keys import KEYS
+from gui.widgets.look import Look
+
+
+def keys_page(commands: Commands, look: Look, *, presenting: bool) -> str:
+    """Every command that has a key, under the title of its menu, and the keys of the stage."""
+    groups, left = {}, [action for action in commands.actions.values() if action.shortcuts()]
+    for title, menu in commands.menus.items():
+        actions = [action for action in _actions_in(menu) if action in left]
+        left = [action for action in left if action not in actions]
+        groups[title] = [(action.iconText(), action.shortcuts()) for action in actions]
+    stage = {
+        "While presenting": [(text, list(map(QKeySequence, keys))) for text, *keys in KEYS.values()]
+    }
+    lines = []
+    for title, entries in (stage if presenting else groups | stage).items():
+        if entries:
+            lines.append(f'<tr><td colspan="2"><h3>{escape(title)}</h3></td></tr>')
+        for text, sequences in entries:
+            lines.append(
+                f"<tr><td>{escape(text)}</td>"
+                f'<td style="color: {look.theme.accent}">{escape(_spelled(sequences))}</td></tr>'
+            )
+    return (
+        "<p>Tab and Shift+Tab move between controls; Space presses the one in focus.</p>"
+        f'<table width="100%" cellpadding="{look.px(3)}">{"".join(lines)}</table>'
+    )
+
+
+def glossary_page(wanted: str, look: Look) -> str:
+    paragraphs = []
+    for entry in GLOSSARY:
+        if entry.mentions(wanted):
+            also = f" &nbsp;also {escape(', '.join(entry.synonyms))}" if entry.synonyms else ""
+            paragraphs.append(
+                f'<p><b>{escape(entry.term)}</b><i style="color: {look.theme.muted}">{also}</i>'
+                f"<br>{escape(entry.sentence)}</p>"
+            )
+    return "".join(paragraphs) or "<p>No term matches.</p>"
+
+
+def about_page() -> str:
+    return (
+        f"<h2>Springline {__version__}</h2>"
+        "<p>Watch linear regression happen on your own data.</p>"
+        "<p>The name comes from the picture behind least squares: every point pulls on the line "
+        "through a spring.</p>"
+        f"<p>Running on Python {platform.python_version()}, Qt {qVersion()} and NumPy "
+        f"{np.__version__}. Built with PySide6, pyqtgraph, pandas, SciPy and Numba. Formulas are "
+        "set by ziamath in STIX Two Math; the icons are Material Design Icons.</p>"
+    )
+
+
+def _actions_in(menu: QMenu) -> Iterator[QAction]:
+    for action in menu.actions():
+        inner = QMenu.menuInAction(action)
+        yield from _actions_in(inner) if inner else (action,)
+
+
+def _spelled(sequences: list[QKeySequence]) -> str:
+    """Less the platform's bindings for keys that ordinary keyboards lack, such as F16 or Undo."""
+    # PySide's type hints leave out that a key sequence can be indexed.
+    keys = [key for key in sequences if key[0].key() <= Qt.Key.Key_F12]  # type: ignore[index]
+    names = (key.toString(QKeySequence.SequenceFormat.NativeText) for key in keys)
+    return "  or  ".join(dict.fromkeys(names))

@@ -1,0 +1,53 @@
+"""One window for the guide, the keys, the glossary and the credits. It can stay open."""
+
+from PySide6.QtWidgets import QDialog, QLineEdit, QTabWidget, QTextBrowser, QWidget
+
+from gui.app.context import Context
+from gui.features.help.guide import Guide, guide_folder
+from gui.features.help.pages import about_page, glossary_page, keys_page
+from gui.widgets.basics import column, described
+from gui.widgets.dialogs import lay_out
+
+
+class HelpWindow(QDialog):
+    def __init__(self, context: Context, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._context, self._owner = context, parent
+        self.setWindowTitle("Springline Help")
+        self._keys = described(QTextBrowser(), "Keys")
+        self._terms = described(QTextBrowser(), "Glossary")
+        self._search = described(QLineEdit(placeholderText="Find a term or synonym"), "Find a term")
+        self._search.textChanged.connect(self._fill)
+        about, glossary = described(QTextBrowser(), "About"), QWidget()
+        about.setHtml(about_page())
+        glossary.setLayout(column(self._search, self._terms))
+        glossary.setFocusProxy(self._search)
+        self._pages = {
+            "Guide": Guide(context.look, guide_folder()),
+            "Keys": self._keys,
+            "Glossary": glossary,
+            "About": about,
+        }
+        self._tabs = QTabWidget()
+        self._tabs.tabBar().setAccessibleName("Help pages")
+        for name, page in self._pages.items():
+            self._tabs.addTab(page, name)
+        lay_out(self, self._tabs)
+        context.look.changed.connect(self._fill)
+        self.resize(context.look.px(880), context.look.px(620))
+        self.resize(self.size().boundedTo(self.screen().availableSize() * 0.92))
+
+    def show_page(self, name: str) -> None:
+        self._fill()
+        self._tabs.setCurrentWidget(self._pages[name])
+        self.show()
+        self.raise_()
+        self.activateWindow()
+        self._pages[name].setFocus()
+
+    def _fill(self) -> None:
+        look = self._context.look
+        self.setPalette(look.palette())
+        presenting = any(each.isFullScreen() for each in self._owner.findChildren(QWidget, "stage"))
+        self._keys.setHtml(keys_page(self._context.commands, look, presenting=presenting))
+        self._terms.setHtml(glossary_page(self._search.text().strip(), look))

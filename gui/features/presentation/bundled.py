@@ -1,0 +1,38 @@
+"""Going from one sample or lesson to the next, with no question on the projector."""
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QWidget
+
+from core.project.sources.lessons import LESSONS
+from gui.app.context import Context
+
+
+class Bundled(QObject):
+    def __init__(self, context: Context, stage: QWidget) -> None:
+        super().__init__(stage)
+        self._session, self._commands, self._stage = context.session, context.commands, stage
+        self._session.opened.connect(self._note_start)
+        self._session.document_changed.connect(self._note_change)
+        self._note_start()
+
+    def open(self, key: str) -> None:
+        """What was tried on the stage with a bundled table is not work to be asked about."""
+        if self._is_scratch and self._session.path is None:
+            self._session.undo_stack.setClean()
+        self._commands[key].trigger()
+
+    def turn_lesson(self, way: int) -> None:
+        titles, title = [lesson.title for lesson in LESSONS], self._session.document.title
+        place = titles.index(title) + way if title in titles else 0
+        if 0 <= place < len(LESSONS):
+            self.open(f"lesson.{LESSONS[place].name}")
+
+    def _note_start(self) -> None:
+        session = self._session
+        self._is_scratch = not (session.is_modified or session.source)
+
+    def _note_change(self) -> None:
+        """On a second display the window stays in use, and what is typed there is work."""
+        window = self._stage.parentWidget()
+        if window is not None and window.screen() is not self._stage.screen():
+            self._is_scratch = False

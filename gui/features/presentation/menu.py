@@ -1,0 +1,202 @@
+"""The stage's Show menu and its keys: all that a lecture needs without leaving the stage."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QInputDialog, QMenu, QWidget
+
+from core.data.table import Kind
+from core.model.design.spec import Input, ModelSpec
+from core.present.runs import limit_text
+from core.project.sources.lessons import LESSONS
+from core.project.sources.samples import SAMPLES
+from core.solvers.settings import SOLVERS
+from gui.app.context import Context
+from gui.app.player import SPEEDS, speed_name
+from gui.app.view_keys import BANDS, LANDSCAPE_3D, LOSS_BY_EPOCH, LOSS_LOG, RESIDUALS, SPEED
+from gui.features.presentation.bundled import Bundled
+from gui.features.presentation.keys import KEYS, VIEWS, bind, first_key
+from gui.features.presentation.programme import Programme
+from gui.views.common.typed import use_typed_rate
+from gui.views.fit.guess import GuessBar
+from gui.views.fit.showing import RESIDUAL_STYLES, residual_style
+from gui.views.solver.view import RULES
+from gui.views.working.steps import DERIVATION
+from gui.widgets.basics import literal
+
+Run = Callable[[], object]
+# The window's commands that have a single key on the stage.
+_COMMANDS = (
+    *("run", "reset", "finish", "pin", "race", "advice", "by_hand"),
+    *("rate_up", "rate_down", "rate_auto", "scale", "hide_answer", "keys"),
+)
+# View keys that are on or off, with their entries and the names of their keys.
+_SWITCHES = {
+    LANDSCAPE_3D: ("Landscape in 3-D", "solid"),
+    LOSS_LOG: ("Logarithmic loss", "log"),
+    LOSS_BY_EPOCH: ("Loss by epoch", ""),
+    DERIVATION: ("Derivation", "derivation"),
+    BANDS: ("Bands", ""),
+}
+_MOST_COLUMNS, _TOP_DEGREE = 16, 10
+
+
+def entry(menu: QMenu, text: str, run: Run, name: str = "", ticked: bool | None = None) -> QAction:
+    """`name` is that of its key, if it has one."""
+    key = first_key(name)
+    action = menu.addAction(literal(text).replace("\t", " ") + (f"\t{key}" if key else ""))
+    action.triggered.connect(lambda: run())
+    action.setCheckable(ticked is not None)
+    action.setChecked(bool(ticked))
+    return action
+
+
+class ShowMenu(QMenu):
+    """Its submenus are its own, since the window's would come in the window's small type."""
+
+    def __init__(
+        self, context: Context, programme: Programme, guess: GuessBar, stage: QWidget
+    ) -> None:
+        super().__init__(stage)
+        self._commands, self._session = context.commands, context.session
+        self._context, self._stage = context, stage
+        self._player, self._programme, self._guess = context.player, programme, guess
+        self.aboutToShow.connect(self._fill)
+        self._bundled = Bundled(context, stage)
+        runs: dict[str, Run] = {
+            **{key: self._commands[key].trigger for key in _COMMANDS},
+            **{name: partial(programme.toggle, name) for name in VIEWS},
+            "rate": self._ask_for_rate,
+            "guess": self._toggle_guess,
+            "residuals": self._next_residuals,
+            "target": self._next_target,
+            "next_lesson": partial(self._bundled.turn_lesson, 1),
+            "last_lesson": partial(self._bundled.turn_lesson, -1),
+        }
+        for key, (_, name) in _SWITCHES.items():
+            runs[name] = partial(self._session.flip_view, key)
+        for name in runs.keys() & KEYS:
+            bind(stage, name, runs[name])
+
+    def _fill(self) -> None:
+        for old in self.findChildren(QMenu):
+            old.deleteLater()
+        self.clear()
+        programme, session = self._programme, self._session
+        views = self.addMenu("Views")
+        for name in VIEWS:
+            toggle, is_shown = partial(programme.toggle, name), name in programme.shown
+            entry(views, name, toggle, name, is_shown).setEnabled(programme.can_toggle(name))
+        self.addSeparator()
+        guess = entry(self, "Guess", self._toggle_guess, "guess", self._guess.guess is not None)
+        guess.setEnabled(session.snapshot.problem is not None)
+        self._add_commands(self, "hide_answer")
+        self._fill_details(self.addMenu("Details"))
+        self.addSeparator()
+        self._fill_solver(self.addMenu("Solver"))
+        self._fill_run(self.addMenu("Run"))
+        self._fill_model(self.addMenu("Model"))
+        self._fill_bundled(self.addMenu("Samples and lessons"))
+        self.addMenu("Export").addActions(self._commands.menus["Export"].actions())
+        self._add_commands(self, "keys")
+
+    def _add_commands(self, menu: QMenu, *keys: str) -> None:
+        """An empty key draws a line."""
+        for key in keys:
+            if not key:
+                menu.addSeparator()
+                continue
+            command = self._commands[key]
+            ticked = command.isChecked() if command.isCheckable() else None
+            action = entry(menu, command.iconText(), command.trigger, key, ticked)
+            action.setEnabled(command.isEnabled())
+
+    def _fill_details(self, menu: QMenu) -> None:
+        session, current, following = self._session, *self._residual_styles()
+        for style, text in RESIDUAL_STYLES.items():
+            choose = partial(session.set_view, RESIDUALS, style)
+            entry(menu, text, choose, "residuals" * (style == following), style == current)
+        menu.addSeparator()
+        for key, (text, name) in _SWITCHES.items():
+            entry(menu, text, partial(self._session.flip_view, key), name, session.view(key, False))
+
+    def _fill_solver(self, menu: QMenu) -> None:
+        solvers = (f"solver.{key}" for key in SOLVERS)
+        self._add_commands(menu, *solvers, "")
+        entry(menu, "New learning rate…", self._ask_for_rate, "rate")
+        self._add_commands(menu, "rate_up", "rate_down", "rate_auto", "scale", "")
+        settings = self._session.document.settings
+        for text, rule in RULES:
+            choose = partial(self._player.restart, rule=rule, learning_rate=None)
+            entry(menu, text, choose, ticked=rule == settings.rule).setEnabled(settings.descends)
+
+    def _fill_run(self, menu: QMenu) -> None:
+        self._add_commands(menu, "run", "step", "back", "reset", "finish", "")
+        self._add_commands(menu, "advice", "by_hand", "race", "pin", "unpin", "")
+        speeds = menu.addMenu("Speed")
+        for speed in SPEEDS:
+            choose = partial(self._session.set_view, SPEED, speed)
+            entry(speeds, speed_name(speed), choose, ticked=speed == self._player.speed)
+
+    def _fill_bundled(self, menu: QMenu) -> None:
+        samples = [f"sample.{sample.file}" for sample in SAMPLES]
+        lessons = [f"lesson.{lesson.name}" for lesson in LESSONS]
+        for keys in (samples, lessons):
+            for key in keys:
+                entry(menu, self._commands[key].iconText(), partial(self._bundled.open, key))
+            menu.addSeparator()
+        entry(menu, "The next lesson", partial(self._bundled.turn_lesson, 1), "next_lesson")
+
+    def _fill_model(self, menu: QMenu) -> None:
+        table, spec = self._session.table, self._session.document.spec
+        inputs, target, degrees = map(menu.addMenu, ("Inputs", "Target", "Degree"))
+
+        def offer(menu: QMenu, text: str, changed: ModelSpec, ticked: bool) -> None:
+            action = entry(menu, text[:40], partial(self._use, changed), ticked=ticked)
+            action.setEnabled(not self._session.is_read_only)
+
+        for name in table.names[:_MOST_COLUMNS]:
+            if name != spec.target:
+                is_input = name in spec.features
+                changed = spec.without(name) if is_input else spec.with_input(Input(name))
+                offer(inputs, name, changed, is_input)
+            if table[name].kind is Kind.NUMBER:
+                offer(target, name, spec.with_target(name), name == spec.target)
+        highest = max((item.degree for item in spec.inputs), default=1)
+        for degree in range(1, _TOP_DEGREE + 1):
+            offer(degrees, str(degree), spec.with_degree(degree), degree == highest)
+
+    def _ask_for_rate(self) -> None:
+        training_state, dialog = self._session.snapshot.training_state, QInputDialog(self._stage)
+        dialog.setWindowTitle("Learning rate")
+        dialog.setLabelText(
+            "Learning rate" + (f". {limit_text(training_state.plan)}." if training_state else "")
+        )
+        dialog.textValueSelected.connect(partial(use_typed_rate, self._context))
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()
+
+    def _use(self, spec: ModelSpec) -> None:
+        if spec != self._session.document.spec:
+            self._session.edit("Change model", spec=spec)
+
+    def _next_target(self) -> None:
+        spec, table = self._session.document.spec, self._session.table
+        taken = {*spec.features, spec.weights}
+        names = [c.name for c in table.columns if c.kind is Kind.NUMBER and c.name not in taken]
+        if names and not self._session.is_read_only:
+            place = names.index(spec.target) + 1 if spec.target in names else 0
+            self._use(spec.with_target(names[place % len(names)]))
+
+    def _toggle_guess(self) -> None:
+        self._guess.set_guessing(self._guess.guess is None)
+
+    def _residual_styles(self) -> tuple[str, str]:
+        """The style on show, and the one after it."""
+        styles = list(RESIDUAL_STYLES)
+        current = residual_style(self._session, self._session.table.row_count)
+        return current, styles[(styles.index(current) + 1) % len(styles)]
+
+    def _next_residuals(self) -> None:
+        self._session.set_view(RESIDUALS, self._residual_styles()[1])

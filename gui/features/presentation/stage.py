@@ -1,0 +1,193 @@
+"""The full-screen window of presentation mode: second copies of the views, in large type."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import QChildEvent, QEvent, QObject, Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QGuiApplication, QKeyEvent, QScreen
+from PySide6.QtWidgets import QBoxLayout, QDialog, QMainWindow, QSizePolicy, QWidget
+
+from gui.app.appearance import dress
+from gui.app.context import Context
+from gui.app.preferences import preferences
+from gui.features.presentation.clicker import Clicker
+from gui.features.presentation.footer import Footer
+from gui.features.presentation.keys import bind
+from gui.features.presentation.menu import ShowMenu, entry
+from gui.features.presentation.programme import CARDS, Programme
+from gui.views.common.equation import Equation
+from gui.views.fit.guess import GuessBar
+from gui.views.fit.view import FitView
+from gui.views.notes.view import NotesBar
+from gui.views.working.page import PageView
+from gui.widgets.basics import column, framed, row, with_role
+from gui.widgets.look import Look
+
+# The smallest text in any view is 12 px, and must be 20 px or more on the smallest screen.
+_LEAST_ZOOM = 1.7
+_REFERENCE_SIZE = (1024, 768)
+_SCROLL_KEYS: dict[int, int] = {Qt.Key.Key_Down: 1, Qt.Key.Key_Up: -1}
+
+
+class Stage(QWidget):
+    def __init__(self, context: Context, window: QMainWindow) -> None:
+        super().__init__(window, Qt.WindowType.Window)
+        self.setObjectName("stage")
+        self.setWindowTitle("Springline presentation")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        with_role(self, "backdrop")
+        self._window, self._window_look = window, context.look
+        self._session = session = context.session
+        self.look = Look(context.look.theme.name, _LEAST_ZOOM, self)
+        self._context = context = replace(context, look=self.look, bare=True)
+        self.cards: dict[str, QWidget] = {
+            "Equation": Equation(session, self.look),
+            "Guidance": NotesBar(context),
+        }
+        self.programme, self.guess_bar = Programme(session, self), GuessBar(context)
+        self.menu = ShowMenu(context, self.programme, self.guess_bar, self)
+        self.menu.aboutToShow.connect(self._offer_screens)
+        self.footer = Footer(context, self.menu, self.turn, self.close)
+        self._left, self._right = column(), column(spacing=8)
+        self._middle = row(self._left, self._right, spacing=8)
+        layout = column(*self.cards.values(), (self._middle, 1), self.guess_bar, self.footer)
+        layout.setContentsMargins(14, 10, 14, 8)
+        layout.setSizeConstraint(layout.SizeConstraint.SetNoConstraint)
+        self.setLayout(layout)
+        self._add_keys()
+        self._covers_window = False
+        self._clicker = Clicker(context, self)
+        window.installEventFilter(self)
+        self._window_look.changed.connect(self._follow_theme)
+        self.look.changed.connect(self._dress)
+        self.programme.changed.connect(self._arrange)
+        for changed in (session.snapshot_changed, session.view_changed, self.look.changed):
+            changed.connect(self._show_guess)
+        self._dress()
+        self._arrange()
+        self._show_guess()
+
+    def turn(self, way: int) -> None:
+        self._clicker.turn(way, self._reader())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if (reader := self._reader()) and event.key() in _SCROLL_KEYS:
+            reader.turn(_SCROLL_KEYS[event.key()])
+        else:
+            super().keyPressEvent(event)
+
+    def raise_curtain(self) -> None:
+        wanted = preferences().value("presentation/display")
+        screens = (screen for screen in QGuiApplication.screens() if screen.name() == wanted)
+        self._move_to(next(screens, self._window.screen()))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self._cover_window(False)
+        self._window.activateWindow()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """A covered window is blank, so neither it nor its dialogs may bring it to the front."""
+        kind = event.type()
+        if kind is QEvent.Type.ChildPolished and isinstance(event, QChildEvent):
+            if isinstance(child := event.child(), QDialog):
+                child.installEventFilter(self)
+        elif kind is QEvent.Type.Show and isinstance(watched, QDialog) and self._covers_window:
+            watched.windowHandle().setTransientParent(self.windowHandle())
+        elif kind is QEvent.Type.WindowActivate and watched is self._window:
+            QTimer.singleShot(0, self, self._come_forward)
+        return False
+
+    def _come_forward(self) -> None:
+        if self._covers_window and self._window.isActiveWindow():
+            self.raise_()
+            self.activateWindow()
+
+    def _move_to(self, screen: QScreen) -> None:
+        size = screen.geometry().size()
+        room = min(size.width() / _REFERENCE_SIZE[0], size.height() / _REFERENCE_SIZE[1])
+        self.look.set(zoom=_LEAST_ZOOM * max(1.0, 0.9 * room))
+        if self.isVisible():
+            self.showNormal()
+        self.setScreen(screen)
+        self.setGeometry(screen.geometry())
+        self.showFullScreen()
+        self.activateWindow()
+        self.setFocus()
+        self._cover_window(screen is self._window.screen())
+
+    def _cover_window(self, covered: bool) -> None:
+        """Hidden views do not redraw, which leaves all the time to the stage."""
+        self._covers_window = covered
+        if panels := self._window.centralWidget():
+            panels.setVisible(not covered)
+
+    def _add_keys(self) -> None:
+        commands = self._context.commands
+        self.addActions([*commands.menus["Run"].actions(), *commands.menus["Export"].actions()])
+        self.addActions(
+            [commands[key] for key in ("undo", "redo", "hide_answer", "rate_up", "rate_down")]
+        )
+        bind(self, "step", partial(self.turn, 1))
+        bind(self, "back", partial(self.turn, -1))
+        bind(self, "menu", self.footer.show_menu)
+        bind(self, "larger", partial(self._zoom, 1.1))
+        bind(self, "smaller", partial(self._zoom, 1 / 1.1))
+        bind(self, "leave", self.close)
+
+    def _zoom(self, factor: float) -> None:
+        self.look.set(zoom=min(max(self.look.zoom * factor, _LEAST_ZOOM), self.height() / 300))
+
+    def _reader(self) -> PageView | None:
+        reader = self.cards[self.programme.cards[0]].findChild(PageView)
+        return reader if reader and reader.isVisible() else None
+
+    def _arrange(self) -> None:
+        shown, cards = self.programme.shown, self.programme.cards
+        for side in (self._left, self._right):
+            while side.takeAt(0):
+                pass
+        for place, name in enumerate(cards):
+            if name not in self.cards:
+                self.cards[name] = framed(column(CARDS[name](self._context)))
+                # Cards get their share, so that they hold still whatever they have to say.
+                self.cards[name].setSizePolicy(*[QSizePolicy.Policy.Ignored] * 2)
+            (self._right if place else self._left).addWidget(self.cards[name], 1)
+        for name, card in self.cards.items():
+            card.setVisible(name in shown)
+        ways, is_row = QBoxLayout.Direction, self.programme.is_low and len(cards) > 2
+        self._right.setDirection(ways.LeftToRight if is_row else ways.TopToBottom)
+        is_first_small = is_row or (cards[0] == "Loss" and not self._session.is_race)
+        self._middle.setStretch(0, 38 if is_first_small else 62)
+        self._middle.setStretch(1, 70 if is_row else 38 * (len(cards) > 1))
+
+    def _show_guess(self) -> None:
+        if not self.guess_bar.guess:
+            self.guess_bar.hide()
+            return
+        is_new = self.guess_bar.isHidden()
+        self.guess_bar.display()
+        # The arrow keys then move the guess.
+        if is_new and self.guess_bar.sliders_shown:
+            self.guess_bar.sliders[0].setFocus()
+        elif is_new and (fit := self.findChild(FitView)) and fit.plot:
+            fit.plot.setFocus()
+
+    def _offer_screens(self) -> None:
+        menu = self.menu.addMenu("Theme and display")
+        menu.addActions(self._context.commands.menus["Theme"].actions())
+        menu.addSeparator()
+        for screen in QGuiApplication.screens():
+            size = screen.geometry().size()
+            text = f"{screen.name() or 'Screen'} ({size.width()} × {size.height()})"
+            entry(menu, text, partial(self._choose_display, screen), ticked=screen is self.screen())
+
+    def _choose_display(self, screen: QScreen) -> None:
+        preferences().setValue("presentation/display", screen.name())
+        self._move_to(screen)
+
+    def _follow_theme(self) -> None:
+        self.look.set(self._window_look.theme.name)
+
+    def _dress(self) -> None:
+        dress(self, self.look)

@@ -1,1 +1,0 @@
-"""Views made of controls and text."""

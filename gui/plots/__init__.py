@@ -1,1 +1,0 @@
-"""Views that plot. They draw from the session and send it edits."""

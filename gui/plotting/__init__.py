@@ -1,0 +1,1 @@
+"""The canvas, markers and 3-D scene that plots are built from."""

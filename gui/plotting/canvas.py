@@ -1,0 +1,118 @@
+"""A pyqtgraph plot in the house style, on which every plot is built."""
+
+import html
+
+import pyqtgraph as pg
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QFocusEvent, QFontMetrics, QPainter, QPaintEvent
+
+from gui.plotting.ticks import log_ticks, round_ticks, tick_texts
+from gui.widgets.look import Look
+
+pg.setConfigOptions(antialias=True, imageAxisOrder="row-major")
+
+_BY_KEYBOARD = (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason)
+
+
+class Axis(pg.AxisItem):  # type: ignore[misc]
+    """Round ticks at one level, spaced for the font in use."""
+
+    def __init__(self, orientation: str, look: Look) -> None:
+        super().__init__(orientation, maxTickLength=4)
+        self._look = look
+        # Only whole numbers make sense, as for steps.
+        self.whole = self.logMode = False
+        self.signed = True
+        self.enableAutoSIPrefix(False)
+
+    def set_kind(self, *, log: bool = False, whole: bool = False, signed: bool = True) -> None:
+        """With `log`, the values plotted are base-10 logarithms."""
+        if (log, whole, signed) != (self.logMode, self.whole, self.signed):
+            self.logMode, self.whole, self.signed, self.picture = log, whole, signed, None
+            self.update()
+
+    def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
+        room = self._look.px(42 if self.orientation == "left" else 68)
+        ticks = log_ticks if self.logMode else round_ticks
+        spacing, values = ticks(min(low, high), max(low, high), size / room)
+        if not (self.signed or self.logMode):
+            values = [value for value in values if value >= 0]
+        return [(spacing, [value for value in values if not self.whole or value == int(value)])]
+
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        if self.logMode:
+            return [tick_texts([10.0**value], 10.0**value * spacing)[0] for value in values]
+        return tick_texts(values, spacing)
+
+
+class Canvas(pg.PlotWidget):  # type: ignore[misc]
+    """Subclasses restyle their own items in `restyle`, which runs again when the look changes."""
+
+    def __init__(self, look: Look, name: str) -> None:
+        self.axes = {side: Axis(side, look) for side in ("left", "bottom")}
+        super().__init__(axisItems=self.axes, enableMenu=False)
+        self.look = look
+        self.shows_focus = False
+        self.titles = {"bottom": "", "left": ""}
+        self.box: pg.ViewBox = self.plotItem.getViewBox()
+        self.box.disableAutoRange()
+        self.plotItem.hideButtons()
+        self.setAccessibleName(name)
+        self.setAcceptDrops(False)
+        # A cached background would be a bitmap in a vector export.
+        self.setCacheMode(self.CacheModeFlag.CacheNone)
+        self.setMinimumSize(120, 90)
+        self.box.sigResized.connect(self._show_titles)
+        look.changed.connect(self.restyle)
+        Canvas.restyle(self)
+
+    def sizeHint(self) -> QSize:
+        return QSize(280, 220)
+
+    def restyle(self) -> None:
+        look = self.look
+        self.setBackground(look.theme.card)
+        # The axes' titles reach a little beyond the space that pyqtgraph gives them.
+        self.plotItem.layout.setContentsMargins(*map(look.px, (3, 6, 12, 3)))
+        for axis in self.axes.values():
+            axis.setPen(look.pen(look.theme.muted))
+            axis.setTextPen(look.theme.muted)
+            axis.setStyle(tickFont=look.font(), tickTextOffset=look.px(4), tickAlpha=255)
+            axis.setStyle(hideOverlappingLabels=False, textFillLimits=[(0, 1.0)])
+        self._show_titles()
+
+    def set_titles(self, bottom: str, left: str) -> None:
+        """Name the axes. The names are plain text, and are shortened to fit."""
+        if self.titles != (titles := {"bottom": bottom, "left": left}):
+            self.titles = titles
+            self._show_titles()
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        super().focusInEvent(event)
+        self.shows_focus = event.reason() in _BY_KEYBOARD
+        self.viewport().update()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        self.shows_focus = False
+        self.viewport().update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self.shows_focus:
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(self.look.pen(self.look.theme.accent, 3))
+                painter.drawRect(self.viewport().rect())
+
+    def _show_titles(self) -> None:
+        font = self.look.font()
+        for side, length in (("bottom", self.box.width()), ("left", self.box.height())):
+            room = round(max(length + self.look.px(10), self.look.px(75)))
+            title = QFontMetrics(font).elidedText(
+                self.titles[side], Qt.TextElideMode.ElideRight, room
+            )
+            axis = self.axes[side]
+            axis.label.setFont(font)
+            axis.setLabel(html.escape(title), color=self.look.theme.text)
+            # Only this centres the new text.
+            axis.resizeEvent()

@@ -1,0 +1,263 @@
+"""Table rows as points on any canvas, linked to the selection, whatever their number."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QPointF, QRectF, QTimer, Signal
+from PySide6.QtGui import QColor, QImage, QPainter
+
+from core.arrays import Floats, Indices
+from core.model.design.rows import RowState
+from core.wording import count, number
+from gui.app.session import Session
+from gui.plotting.canvas import Canvas
+from gui.plotting.density import MOST_MARKERS, Density, Range, density
+from gui.plotting.painting import Layer, nearest
+from gui.plotting.rows import (
+    DRAWN_STATES,
+    Picker,
+    highlight_marker,
+    level_shape,
+    point_radius,
+    row_marker,
+    selection_marker,
+    spread,
+)
+
+_QUICK_POINTS = 100_000
+_CELL_PIXELS = 3
+_ORDINARY_AREA = 260 * 200
+# The image reaches this share of the view beyond each edge, so that panning finds it ready.
+_OVERHANG = 0.25
+_REST_MILLISECONDS = 80
+
+
+class Cloud(Layer):
+    """Shows `set_points`. The owner sets the canvas's range, and shows `note` when it changes."""
+
+    note_changed = Signal()
+
+    def __init__(self, canvas: Canvas, session: Session) -> None:
+        super().__init__(canvas)
+        self._session, self._canvas = session, canvas
+        self.xs: Floats = np.empty(0)
+        self.ys: Floats = np.empty(0)
+        self.rows: Indices = np.arange(0)
+        self.states: NDArray[np.uint8] = np.empty(0, np.uint8)
+        self.highlighted: Indices = np.arange(0)
+        # Says that drawing is thinned; empty while every point has its own marker.
+        self.note = ""
+        # The tooltip of the point at a position in the arrays.
+        self.describe: Callable[[int], str] = self._describe
+        self._position_of: Indices | None = None
+        self._groups: Indices | None = None
+        self._density: Density | None = None
+        self._singles: Indices = np.arange(0)
+        # Counts the changes of the points and their image.
+        self._edition = 0
+        self._channel = session.worker.own_channel(self)
+        self._timer = QTimer(self, singleShot=True)
+        self._timer.timeout.connect(self._bin)
+        Picker(canvas.viewport(), session, self.row_at, self._tip_at)
+        session.selection_changed.connect(self._redraw)
+        self.look.changed.connect(self._redraw)
+
+    def set_points(
+        self,
+        x: Floats,
+        y: Floats,
+        rows: Indices,
+        states: NDArray[np.uint8] | None = None,
+        groups: Indices | None = None,
+    ) -> None:
+        """`rows` are table rows in any order, −1 for a point without one; `states` are `RowState`s.
+
+        Skipped rows, and points that are not finite, are left out. Training points take a
+        shape for each of their `groups`.
+        """
+        if rows is not self.rows:
+            self._position_of = None
+        if len(x) != len(self.xs):
+            self._singles = np.arange(0)
+        self.xs, self.ys, self.rows, self._groups = x, y, rows, groups
+        self._edition += 1
+        self.states = np.zeros(len(x), np.uint8) if states is None else states
+        if len(x) > MOST_MARKERS:
+            self._timer.start(0)
+        else:
+            self._timer.stop()
+            self._session.worker.cancel(self._channel)
+            self._show(None)
+
+    def clear(self) -> None:
+        self.describe = self._describe
+        self.set_points(np.empty(0), np.empty(0), np.arange(0))
+
+    def set_highlight(self, rows: Indices | None) -> None:
+        """Light up these table rows."""
+        self.highlighted = np.arange(0) if rows is None else spread(rows)
+        self.update()
+
+    def positions_of(self, rows: Indices) -> Indices:
+        """Where those of `rows` that are on the plot stand in the arrays."""
+        if not len(rows):
+            return rows
+        if self._position_of is None:
+            # The spare last place takes the points without a row.
+            self._position_of = np.full(self.rows.max(initial=-1) + 2, -1)
+            self._position_of[self.rows] = np.arange(len(self.rows))
+        positions = self._position_of[rows[rows < len(self._position_of) - 1]]
+        positions = positions[positions >= 0]
+        return np.asarray(positions[self.states[positions] != RowState.SKIPPED])
+
+    @property
+    def is_dense(self) -> bool:
+        return self._density is not None and self._density.opacity is not None
+
+    @property
+    def singles(self) -> Indices:
+        """Positions of the points that have a marker of their own."""
+        return self._singles
+
+    @property
+    def ringed(self) -> Indices:
+        return self.positions_of(spread(self._session.selection))
+
+    def centres(self, positions: Indices) -> Floats:
+        return self.pixels(self.xs[positions], self.ys[positions])
+
+    def point_at(self, place: QPointF, *, markers_only: bool = False) -> int | None:
+        """The position in the arrays of the point under `place`, in the canvas's coordinates."""
+        place = self.from_widget(place)
+        if not self.isVisible() or not self.boundingRect().contains(place):
+            return None
+        reach = point_radius(self.look, self._crowd) + self.look.px(4)
+        candidates = np.concatenate([self.ringed, self._singles])
+        found = nearest(self.centres(candidates), place, reach)
+        if found is None and self.is_dense and not markers_only:
+            (left, top), (right, bottom) = (
+                self.values(place + QPointF(offset, offset)) for offset in (-reach, reach)
+            )
+            near = (self.xs >= left) & (self.xs <= right) & (self.ys >= bottom) & (self.ys <= top)
+            candidates = np.flatnonzero(near & (self.states != RowState.SKIPPED))
+            found = nearest(self.centres(candidates), place, reach)
+        return None if found is None else int(candidates[found])
+
+    def row_at(self, place: QPointF) -> int | None:
+        found = self.point_at(place)
+        return None if found is None or self.rows[found] < 0 else int(self.rows[found])
+
+    def reframe(self) -> None:
+        super().reframe()
+        if len(self.xs) > MOST_MARKERS and not self._timer.isActive():
+            self._timer.start(_REST_MILLISECONDS)
+
+    def draw(self, painter: QPainter) -> None:
+        look, crowd = self.look, self._crowd
+        self.draw_steady(painter, self._edition, self._draw_all)
+        lit, ringed = self.positions_of(self.highlighted), self.ringed
+        highlight_marker(look, crowd).draw(painter, self._visible(lit))
+        self._draw_points(painter, np.append(lit, ringed))
+        selection_marker(look, crowd).draw(painter, self._visible(ringed))
+
+    def _draw_all(self, painter: QPainter) -> None:
+        self._draw_density(painter)
+        self._draw_points(painter, self._singles)
+
+    def _draw_points(self, painter: QPainter, singles: Indices) -> None:
+        look, crowd = self.look, self._crowd
+        for state in DRAWN_STATES:
+            points, marker = singles[self.states[singles] == state], row_marker(look, state, crowd)
+            if self._groups is None or state != RowState.TRAINING:
+                marker.draw(painter, self._visible(points))
+                continue
+            for group in np.unique(self._groups[points]):
+                centres = self._visible(points[self._groups[points] == group])
+                replace(marker, shape=level_shape(group)).draw(painter, centres)
+
+    @property
+    def _crowd(self) -> int:
+        """The number of points that would be as crowded in a plot of ordinary size."""
+        squeeze = max(_ORDINARY_AREA * self.look.zoom**2 / max(self.extent.prod(), 1), 1)
+        return (
+            MOST_MARKERS if self.is_dense else min(int(len(self._singles) * squeeze), MOST_MARKERS)
+        )
+
+    def _visible(self, positions: Indices) -> Floats:
+        centres = self.centres(positions)
+        return centres[self.in_sight(centres)]
+
+    def _draw_density(self, painter: QPainter) -> None:
+        if self._density is None or self._density.opacity is None:
+            return
+        x_range, y_range = self._density.x_range, self._density.y_range
+        corners = self.pixels(np.array(x_range), np.array(y_range[::-1]))
+        if np.abs(corners).max() > 1e5:
+            return
+        area = QRectF(QPointF(*corners[0]), QPointF(*corners[1]))
+        for state in DRAWN_STATES:
+            if state < len(self._density.opacity) and self._density.opacity[state].any():
+                alpha = self._density.opacity[state].astype(np.uint32)
+                # Validation rows must not blot out the training rows beneath.
+                alpha = alpha * 2 // 3 if state == RowState.VALIDATION else alpha
+                colour = QColor(row_marker(self.look, state).colour).rgb() & 0xFFFFFF
+                words = alpha << 24 | np.uint32(colour)
+                image = QImage(words.data, words.shape[1], len(words), QImage.Format.Format_ARGB32)
+                painter.drawImage(area, image.copy())
+
+    def _bin(self) -> None:
+        x_range, y_range = map(_widened, self.box.viewRange())
+        cells = np.maximum(self.extent, 50) * (1 + 2 * _OVERHANG) / self.look.px(_CELL_PIXELS)
+        shape = int(cells[0]), int(cells[1])
+        job = partial(density, self.xs, self.ys, self.states, x_range, y_range, shape)
+        self._session.worker.submit(
+            self._channel,
+            job,
+            partial(self._arrive, len(self.xs)),
+            task=None,
+            quick=len(self.xs) <= _QUICK_POINTS,
+            patient=True,
+        )
+
+    def _arrive(self, points: int, binned: Density) -> None:
+        if points == len(self.xs):
+            self._show(binned)
+
+    def _show(self, binned: Density | None) -> None:
+        self._density = binned
+        self._edition += 1
+        singles = np.arange(len(self.xs)) if binned is None else binned.singles
+        self._singles = singles[self.states[singles] != RowState.SKIPPED]
+        # Lines show on top of an image, and beneath markers.
+        self.setZValue(-1 if self.is_dense else 1)
+        note = ""
+        if self.is_dense:
+            rows = count(np.count_nonzero(self.states != RowState.SKIPPED), "row")
+            note = f"{rows} drawn as density; outliers as points"
+        if note != self.note:
+            self.note = note
+            self.note_changed.emit()
+        self.update()
+
+    def _redraw(self) -> None:
+        self.update()
+
+    def _tip_at(self, place: QPointF) -> str:
+        found = self.point_at(place)
+        return "" if found is None else self.describe(found)
+
+    def _describe(self, position: int) -> str:
+        row, titles = self.rows[position], self._canvas.titles
+        return (
+            f"{'Validation file' if row < 0 else f'Row {row + 1:,}'}\n"
+            f"{titles['bottom']}: {number(self.xs[position], 6)}\n"
+            f"{titles['left']}: {number(self.ys[position], 6)}"
+        )
+
+
+def _widened(limits: list[float]) -> Range:
+    overhang = _OVERHANG * (limits[1] - limits[0])
+    return limits[0] - overhang, limits[1] + overhang

@@ -1,0 +1,162 @@
+"""One diagnostic plot: its title, its points and guides, and a line on what to look for."""
+
+import numpy as np
+from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QMouseEvent, QPainter
+from PySide6.QtWidgets import QApplication, QRubberBand, QSizePolicy, QWidget
+
+from core.arrays import Floats, Indices
+from core.present.plots.checks import CheckPlot
+from gui.app.context import Context
+from gui.plotting.canvas import Canvas
+from gui.plotting.cloud import Cloud
+from gui.plotting.density import MOST_MARKERS
+from gui.plotting.painting import Layer, stroke
+from gui.plotting.rows import point_radius
+from gui.widgets.basics import ElidedLabel, column, described, label, tooltip
+from gui.widgets.look import translucent
+
+# Labels keep clear of this many points; in a larger crowd the extremes stand alone anyway.
+_MOST_AVOIDED = MOST_MARKERS
+_SIDES = np.array([(1, 0), (-1, 0), (0, -1), (0, 1), (1, -1), (1, 1), (-1, -1), (-1, 1)])
+
+
+class _Guides(Layer):
+    """The curves, and the numbers of the most extreme rows."""
+
+    def __init__(self, canvas: Canvas, plot: CheckPlot) -> None:
+        super().__init__(canvas, z=2)
+        self.plot, self.rows = plot, np.arange(0)
+
+    def draw(self, painter: QPainter) -> None:
+        look, plot, theme = self.look, self.plot, self.look.theme
+        painter.setFont(look.font(11))
+        paths = [self.pixels(curve.x, curve.y) for curve in plot.curves]
+        for curve, points in zip(plot.curves, paths, strict=True):
+            pen = stroke(look, theme.muted, 1.2, dashed=True)
+            pen = stroke(look, theme.fit, 2) if curve.is_trend else pen
+            self.draw_lines(painter, pen, points[:-1], points[1:])
+        taken: list[QRectF] = []
+        centres = self.pixels(plot.x[plot.labelled], plot.y[plot.labelled])
+        for row, centre in zip(self.rows[plot.labelled], centres, strict=True):
+            self._name_row(painter, f"{row + 1:,}", centre, taken)
+        for curve, points in zip(plot.curves, paths, strict=True):
+            if curve.label and len(seen := points[self.in_sight(points, 0)]):
+                self._name_curve(painter, curve.label, seen[::-2], taken)
+
+    def _name_curve(self, painter: QPainter, text: str, along: Floats, taken: list[QRectF]) -> None:
+        """On the curve itself, so that it cannot be taken for the name of the next one."""
+        place, covers = self._best_place(painter, text, along, taken)
+        if not covers:
+            taken.append(place.adjusted(-6, -2, 6, 2))
+            painter.fillRect(place, QColor(self.look.theme.card))
+            painter.setPen(QColor(self.look.theme.muted))
+            painter.drawText(place, Qt.AlignmentFlag.AlignCenter, text)
+
+    def _name_row(self, painter: QPainter, text: str, centre: Floats, taken: list[QRectF]) -> None:
+        size = QFontMetricsF(painter.font()).size(0, text)
+        gap = point_radius(self.look, len(self.rows)) + self.look.px(6)
+        near = _SIDES * (gap + size.width() / 2, gap + size.height() / 2.5)
+        # A level line to a number would read as its minus sign, so far places are above or below.
+        far = near[_SIDES[:, 1] != 0] * (1, 2)
+        place, _ = self._best_place(painter, text, centre + np.vstack([near, far]), taken)
+        if any(map(place.intersects, taken)):
+            # Printed over each other, neither number could be read.
+            return
+        taken.append(place.adjusted(-4, 0, 4, 0))
+        theme = self.look.theme
+        foot = np.array([place.center().x(), np.clip(centre[1], place.top(), place.bottom())])
+        if abs(foot[1] - centre[1]) > gap:
+            self.draw_lines(painter, stroke(self.look, theme.text), centre[None], foot[None])
+        painter.fillRect(place, translucent(theme.card, 0.85))
+        painter.setPen(QColor(theme.text))
+        painter.drawText(place, Qt.AlignmentFlag.AlignCenter, text)
+
+    def _best_place(
+        self, painter: QPainter, text: str, centres: Floats, taken: list[QRectF]
+    ) -> tuple[QRectF, bool]:
+        """The first of `centres` at which `text` is least in the way, and whether it still is."""
+        box = QRectF(QPointF(), QFontMetricsF(painter.font()).size(0, text))
+        reach = np.array([box.width(), 0.7 * box.height()]) / 2
+        reach += point_radius(self.look, len(self.rows))
+        points = self.pixels(self.plot.x[:_MOST_AVOIDED], self.plot.y[:_MOST_AVOIDED])
+        covered = (np.abs(points - centres[:, None]) < reach).all(axis=2).sum(axis=1)
+        places = [box.translated(QPointF(*centre) - box.center()) for centre in centres]
+        clashes = [
+            (not self.boundingRect().contains(place), any(map(place.intersects, taken)), amount)
+            for place, amount in zip(places, covered.tolist(), strict=True)
+        ]
+        return places[clashes.index(min(clashes))], any(min(clashes))
+
+
+class _BandCanvas(Canvas):
+    """Dragging draws a box that selects the rows inside it."""
+
+    def __init__(self, context: Context, name: str) -> None:
+        super().__init__(context.look, name)
+        self._session = context.session
+        self.cloud = Cloud(self, context.session)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.box.setMouseEnabled(False, False)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._band = QRubberBand(QRubberBand.Shape.Rectangle, self)
+        self._anchor: QPoint | None = None
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        is_left = event.button() == Qt.MouseButton.LeftButton
+        self._anchor = event.position().toPoint() if is_left else None
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._anchor is not None:
+            place = event.position().toPoint()
+            self._band.setGeometry(QRect(self._anchor, place).normalized())
+            if (place - self._anchor).manhattanLength() >= QApplication.startDragDistance():
+                self._band.show()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._anchor = None
+        if self._band.isHidden():
+            return
+        self._band.hide()
+        cloud, area = self.cloud, QRectF(self._band.geometry())
+        (left, top), (right, bottom) = (
+            cloud.values(cloud.from_widget(corner))
+            for corner in (area.topLeft(), area.bottomRight())
+        )
+        inside = (cloud.xs >= left) & (cloud.xs <= right) & (cloud.ys >= bottom) & (cloud.ys <= top)
+        chosen = np.zeros(max(self._session.table.row_count, cloud.rows.max(initial=0) + 1), bool)
+        chosen[cloud.rows[inside]] = True
+        if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            chosen[self._session.selection] = True
+        self._session.select(np.flatnonzero(chosen))
+
+
+class CheckPanel(QWidget):
+    def __init__(self, context: Context, plot: CheckPlot) -> None:
+        super().__init__()
+        self._look = context.look
+        self.canvas = described(_BandCanvas(context, plot.title), plot.title)
+        self.canvas.setAccessibleDescription(plot.tip)
+        self.cloud = self.canvas.cloud
+        self._guides = _Guides(self.canvas, plot)
+        title = ElidedLabel(plot.title, "heading")
+        title.setToolTip(tooltip(plot.tip))
+        self.advice = label(role="muted", wrap=True)
+        self.advice.setToolTip(tooltip(plot.tip))
+        self.advice.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.setLayout(column(title, self.advice, (self.canvas, 1000), None, spacing=1))
+        self._shows_advice = not context.bare
+
+    @property
+    def plot(self) -> CheckPlot:
+        return self._guides.plot
+
+    def show_plot(self, plot: CheckPlot, rows: Indices) -> None:
+        self._guides.plot, self._guides.rows = plot, rows
+        self.advice.setText(plot.why_empty or plot.advice)
+        self.advice.setVisible(self._shows_advice or bool(plot.why_empty))
+        self.canvas.setVisible(not plot.why_empty)
+        self.canvas.set_titles(plot.x_title, plot.y_title)
+        self.canvas.box.setRange(xRange=plot.x_range, yRange=plot.y_range, padding=0)
+        self.cloud.set_points(plot.x, plot.y, rows[:0] if plot.why_empty else rows)
+        self._guides.update()

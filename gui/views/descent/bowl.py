@@ -1,0 +1,62 @@
+"""The loss landscape as a bowl that can be turned."""
+
+import numpy as np
+
+from core.arrays import Floats, Mask
+from core.present.plots.landscape import Landscape
+from gui.plotting.painting import Marker, Shape, stroke
+from gui.plotting.scales import Scale
+from gui.plotting.scene import Camera, Dots, Lines, Scene, Surface
+from gui.views.descent.curves import moves
+from gui.views.descent.terrain import Terrain
+from gui.widgets.look import Look
+
+_GRID = 21
+_MOST_DOTS = 40
+
+
+class BowlPlot(Scene):
+    def __init__(self, look: Look) -> None:
+        super().__init__(look, "Loss bowl", Camera(-25, 38))
+        self._made_for: tuple[object, ...] = ()
+
+    def show_terrain(self, terrain: Terrain) -> None:
+        look, theme, landscape = self.look, self.look.theme, terrain.landscape
+        # Centred on the minimum, so that the bowl has a rim on every side.
+        half = 1.08 * float(np.abs(terrain.starts() - landscape.minimum).max()) or 1.0
+        surface = self.surface
+        if self._made_for != (subject := (landscape, half, theme.name)):
+            self._made_for, surface = subject, self._surface(landscape, half)
+        lift = 0.012 * (self.scales[2].high - self.scales[2].low)
+
+        def on_surface(points: Floats) -> Floats:
+            return np.column_stack([points, landscape.floor + lift + landscape.excess(points)])
+
+        star = Marker(Shape.STAR, theme.exact, look.px(9))
+        things: list[Dots | Lines] = [Dots(on_surface(landscape.minimum[None]), star)]
+        for index, path in enumerate(terrain.paths):
+            is_own = path is terrain.path
+            colour, width = (theme.fit, 2.2) if is_own else (theme.comparison(index), 1.6)
+            points = on_surface(moves(path, half / 150, 300))
+            step = Marker(Shape.DISC, colour, 2.4 * look.zoom)
+            things += [
+                Lines.through(points, stroke(look, colour, width)),
+                Dots(points[: _MOST_DOTS if is_own else 1], step),
+                Dots(points[-1:], Marker(Shape.DISC, colour, look.px(2.2 * width), theme.card)),
+            ]
+        self.display(surface, things)
+
+    def _behind(self, places: Floats) -> Mask:
+        """The paths are the point of this picture, so the near wall must not dim them."""
+        return np.zeros(len(places), bool)
+
+    def _surface(self, landscape: Landscape, half: float) -> Surface:
+        x, y = landscape.minimum[:, None] + np.linspace(-half, half, _GRID)
+        z = landscape.floor + landscape.excess(np.stack(np.meshgrid(x, y, indexing="ij"), axis=-1))
+        across, along = landscape.titles
+        self.set_scales(
+            Scale(across, x[0], x[-1]),
+            Scale(along, y[0], y[-1]),
+            Scale("MSE", 0, float(z.max()) or 1),
+        )
+        return Surface(x, y, z, self.look.theme.data, opacity=0.14, strips=10, outline_width=1.2)

@@ -1,0 +1,182 @@
+"""The loss landscape from above: contours, paths, the downhill arrow and the minimum."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QTransform
+
+from core.arrays import Floats
+from core.present.plots.landscape import Landscape
+from gui.plotting.canvas import Canvas
+from gui.plotting.painting import Layer, Marker, Shape, polygon, stroke
+from gui.views.descent.badges import draw_badges
+from gui.views.descent.curves import moves
+from gui.views.descent.terrain import Terrain
+from gui.widgets.keys import ARROWS
+from gui.widgets.look import Look, blend
+
+_MOST_DOTS = 60
+# The arrow stops short of the minimum, for as long as that leaves it readable.
+_ARROW_LENGTHS = (18, 38)
+
+
+class _Map(Layer):
+    def __init__(self, canvas: Canvas) -> None:
+        super().__init__(canvas)
+        self.terrain: Terrain | None = None
+
+    def draw(self, painter: QPainter) -> None:
+        terrain, look, theme = self.terrain, self.look, self.look.theme
+        if terrain is None or not self.extent.all():
+            return
+        landscape = terrain.landscape
+        self.draw_steady(painter, landscape, partial(self._draw_ground, landscape))
+        paths = [self._placed(landscape, path) for path in terrain.paths]
+        comparison_runs, own = (
+            paths[: len(terrain.comparison_runs)],
+            paths[len(terrain.comparison_runs) :],
+        )
+        for index, pixels in enumerate(comparison_runs):
+            self._draw_path(painter, pixels, theme.comparison(index), dots=1)
+        bottom = self._placed(landscape, landscape.minimum[None])
+        Marker(Shape.STAR, theme.exact, look.px(9)).draw(painter, bottom)
+        for pixels in own:
+            self._draw_path(painter, pixels, theme.fit, dots=_MOST_DOTS)
+        draw_badges(painter, look, comparison_runs, [*own, bottom], self.extent)
+        if own and terrain.downhill is not None and self.in_sight(own[0][-1:]).all():
+            room = np.hypot(*(own[0][-1] - bottom[0])) / look.zoom - 8
+            self._draw_arrow(painter, own[0][-1], terrain.downhill, np.clip(room, *_ARROW_LENGTHS))
+
+    def _placed(self, landscape: Landscape, points: Floats) -> Floats:
+        """With a single weight the landscape is a parabola, and the height is the loss."""
+        is_flat = len(landscape.axes) == 2
+        return self.pixels(
+            points[:, 0], points[:, 1] if is_flat else landscape.floor + landscape.excess(points)
+        )
+
+    def _draw_ground(self, landscape: Landscape, painter: QPainter) -> None:
+        look, theme = self.look, self.look.theme
+        low, high = np.array(self.box.viewRange()).T
+        if len(landscape.axes) == 1:
+            curve = self._placed(landscape, np.linspace(low[:1], high[:1], 80))
+            self.draw_lines(painter, stroke(look, theme.data, 2), curve[:-1], curve[1:])
+            return
+        corners = np.array([low, high, [low[0], high[1]], [high[0], low[1]]])
+        reach = 12 * float(np.abs(corners - landscape.minimum).max())
+        levels = landscape.levels(
+            float(landscape.excess(corners).max()), float((high - low).min()) / 2
+        )
+        painter.fillRect(self.boundingRect(), blend(theme.card, theme.data, 0.05))
+        for index, level in enumerate(levels, 1):
+            depth = 0.05 + 0.38 * index / len(levels)
+            outline = polygon(self._placed(landscape, landscape.contour(level, reach)))
+            # Smoothing the fill would take most of the time, and the line hides its edge.
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+            painter.setBrush(blend(theme.card, theme.data, depth))
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.drawPolygon(outline)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(stroke(look, blend(theme.card, theme.data, depth + 0.17)))
+            painter.drawPolyline(outline)
+
+    def _draw_path(self, painter: QPainter, pixels: Floats, colour: str, *, dots: int) -> None:
+        look, points = self.look, moves(pixels, 1.0)
+        self.draw_lines(painter, stroke(look, colour, 1.7), points[:-1], points[1:])
+        for marker, centres in (
+            (Marker(Shape.DISC, colour, 2.3 * look.zoom), points[:dots]),
+            (Marker(Shape.DISC, colour, 4.5 * look.zoom, look.theme.card), points[-1:]),
+        ):
+            marker.draw(painter, centres[self.in_sight(centres)])
+
+    def _draw_arrow(self, painter: QPainter, tail: Floats, downhill: Floats, tip: float) -> None:
+        across, upwards = np.append(downhill, 0)[:2]
+        placed = QTransform().translate(*tail).rotateRadians(float(np.arctan2(-upwards, across)))
+        placed.scale(self.look.zoom, self.look.zoom)
+        side = [(6, 0.9), (tip - 8, 0.9), (tip - 9, 4.2)]
+        shape = [*side, (tip, 0), *((x, -y) for x, y in reversed(side))]
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(self.look.theme.text))
+        painter.drawPolygon(placed.map(polygon(np.array(shape))))
+
+
+class ContourPlot(Canvas):
+    # A point of the landscape, as an array, from which to start.
+    picked = Signal(object)
+    # The user panned or zoomed, or the view went back to following the runs.
+    reframed = Signal()
+
+    def __init__(self, look: Look) -> None:
+        super().__init__(look, "Loss landscape")
+        self.setAccessibleDescription(
+            "Click, or press the arrow keys, to choose where descent starts."
+        )
+        self.map = _Map(self)
+        self.is_moved = False
+        self._frame: tuple[Floats, float] | None = None
+        self.box.setCursor(Qt.CursorShape.CrossCursor)
+        self.box.sigRangeChangedManually.connect(self._moved)
+        self.box.sigResized.connect(self._apply_frame)
+        self.scene().sigMouseClicked.connect(self._clicked)
+
+    def show_terrain(self, terrain: Terrain | None) -> None:
+        self.map.terrain = terrain
+        self.map.update()
+        if terrain is None:
+            self.set_titles("", "")
+            return
+        bottom, left = [*terrain.landscape.titles, "MSE"][:2]
+        self.set_titles(bottom, left)
+        centre, half = terrain.frame()
+        # The view holds still through small changes, so that it is the valley that is seen to move.
+        if self._frame is not None and len(centre) == len(self._frame[0]):
+            old_centre, old_half = self._frame
+            if half > old_half / 2 and (np.abs(centre - old_centre) + 0.8 * half < old_half).all():
+                return
+        self._frame = centre, half
+        self._apply_frame()
+
+    def reframe(self) -> None:
+        self._frame, self.is_moved = None, False
+        self.show_terrain(self.map.terrain)
+        self.reframed.emit()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        terrain = self.map.terrain
+        if terrain is not None and event.key() in ARROWS:
+            start = terrain.landscape.minimum if terrain.path is None else terrain.path[0]
+            stride = np.array(ARROWS[event.key()]) * self.box.viewRect().width() / 20
+            self.picked.emit(start + stride[: len(start)])
+        else:
+            event.ignore()
+
+    def _apply_frame(self) -> None:
+        terrain = self.map.terrain
+        if self._frame is None or terrain is None or self.is_moved:
+            return
+        centre, half = self._frame
+        if len(centre) == 1:
+            top = terrain.landscape.floor + float(
+                terrain.landscape.excess(np.array([centre + half, centre - half])).max()
+            )
+            self.box.setRange(
+                xRange=(centre[0] - half, centre[0] + half), yRange=(0, top or 1), padding=0.04
+            )
+            return
+        # Equal units on both axes: only then is a round valley round, and downhill perpendicular.
+        size = np.maximum([self.box.width(), self.box.height()], 1)
+        x, y = centre[:, None] + np.outer(half * size / size.min(), [-1, 1])
+        self.box.setRange(xRange=x, yRange=y, padding=0)
+
+    def _moved(self) -> None:
+        self.is_moved = True
+        self.reframed.emit()
+
+    def _clicked(self, event: Any) -> None:
+        inside = self.box.sceneBoundingRect().contains(event.scenePos())
+        if self.map.terrain and inside and event.button() == Qt.MouseButton.LeftButton:
+            point = self.box.mapSceneToView(event.scenePos())
+            self.picked.emit(
+                np.array([point.x(), point.y()])[: len(self.map.terrain.landscape.axes)]
+            )

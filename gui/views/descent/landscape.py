@@ -1,0 +1,184 @@
+"""The loss landscape's card: the choice of weights, and the contour map or the bowl."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QStackedLayout, QWidget
+
+from core.arrays import Floats
+from core.model.estimate import Status
+from core.present.equation import weight_symbols
+from core.present.plots.landscape import Landscape
+from gui.app.context import Context, View
+from gui.app.view_keys import ANSWER_HIDDEN, LANDSCAPE_3D
+from gui.plotting.legend import Entry, Legend
+from gui.plotting.painting import Marker, Shape
+from gui.plotting.scene import Camera
+from gui.views.descent.bowl import BowlPlot
+from gui.views.descent.contours import ContourPlot
+from gui.views.descent.enlarge import EnlargeButton
+from gui.views.descent.terrain import Terrain
+from gui.widgets.basics import button, column, described, label, row
+from gui.widgets.choices import choice, offer
+
+_HIDDEN = "Hidden: it would give the answer away."
+_ARROW_TIP = "The arrow is the negative gradient: the steepest way down from where the run stands."
+_OTHERS_TIP = "The weights that are not on the axes are held at their best values."
+
+
+class LandscapeView(View):
+    view_keys = ("landscape.", ANSWER_HIDDEN)
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.terrain: Terrain | None = None
+        self._subject: object = None
+        heading = described(
+            label("Loss landscape", "heading"),
+            "Loss landscape heading",
+            "The loss for every choice of two weights; descent walks downhill on it.",
+        )
+        self.solid = described(
+            QCheckBox("3-D"), "3-D", "Show the landscape as a bowl that you can turn."
+        )
+        self.solid.clicked.connect(lambda on: self.session.set_view(LANDSCAPE_3D, on))
+        self.contours = ContourPlot(self.look)
+        self.contours.picked.connect(self._start_from)
+        self.contours.reframed.connect(self.invalidate)
+        self.recentre = button(
+            "Reset view", self.contours.reframe, "Show the whole run again.", "link"
+        )
+        self.pickers = [
+            choice(name, tip="Which weight this axis shows; the others stay at their best values.")
+            for name in ("Weight across", "Weight upwards")
+        ]
+        self._picker_row = QWidget()
+        self._picker_row.setLayout(row(*((picker, 1) for picker in self.pickers)))
+        for place, picker in enumerate(self.pickers):
+            picker.setMinimumContentsLength(3)
+            picker.activated.connect(lambda index, place=place: self._pick_axis(place, index))
+        self.legend = Legend(self.look)
+        self._veil, self._why = QWidget(), label(role="muted", wrap=True)
+        self._why.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        reveal = partial(self.session.set_view, ANSWER_HIDDEN, False)
+        self._reveal = button("Reveal", reveal, "Show the best fit, here and in every view.")
+        self._veil.setLayout(column(None, self._why, row(None, self._reveal, None), None))
+        enlarge = EnlargeButton("Loss landscape", context, LandscapeView)
+        self._stack = QStackedLayout()
+        self.bowl: BowlPlot | None = None
+        self.setLayout(
+            column(
+                row(heading, None, self.solid, enlarge, spacing=2),
+                self._picker_row,
+                (self._stack, 1),
+                row((self.legend, 1), self.recentre),
+                spacing=2,
+            )
+        )
+        # Only now: a stack without a parent would show its first widget as a window.
+        self._stack.addWidget(self.contours)
+        self._stack.addWidget(self._veil)
+        if context.bare:
+            enlarge.hide()
+        self.session.opened.connect(self._forget)
+
+    def refresh(self) -> None:
+        # Contours close around the minimum, so they cannot be shown without giving it away.
+        is_hidden = self.session.answer_hidden
+        self.terrain = terrain = None if is_hidden else self._terrain()
+        space, bare = self.session.snapshot.space, self.context.bare
+        axes = terrain.landscape.axes if terrain else ()
+        is_solid = self.session.view(LANDSCAPE_3D, False) and len(axes) == 2
+        self.solid.setChecked(is_solid)
+        self.solid.setEnabled(len(axes) == 2)
+        self.solid.setVisible(not bare)
+        names = space.problem.terms.names if space else ()
+        self._show_pickers(axes)
+        subject = (names, axes, space and space.scaled)
+        is_new, self._subject = subject != self._subject, subject
+        self.contours.show_terrain(terrain)
+        if is_new:
+            self.contours.reframe()
+        plot = self._bowl_of(terrain) if terrain and is_solid else self.contours
+        self._stack.setCurrentWidget(plot if terrain else self._veil)
+        self._why.setText(_HIDDEN if is_hidden else "There is no fit yet.")
+        self._reveal.setVisible(is_hidden and not bare)
+        self.recentre.setVisible(self.contours.is_moved and not is_solid and not bare)
+        self.legend.set_entries(self._legend_entries(terrain, is_solid) if terrain else [])
+
+    def _legend_entries(self, terrain: Terrain, is_solid: bool) -> list[Entry]:
+        look = self.look
+        star = Marker(Shape.STAR, look.theme.exact, look.px(7))
+        entries = [Entry("minimum", star, "The weights with the least loss: the exact fit.")]
+        if terrain.downhill is not None and not is_solid:
+            entries.append(Entry("→ downhill", tip=_ARROW_TIP))
+        elif not self.context.bare:
+            entries.append(Entry("Drag to turn" if is_solid else "Click to start"))
+        if len(terrain.landscape.space.problem.terms) > 2:
+            entries.append(Entry("(other weights at their best)", tip=_OTHERS_TIP))
+        return entries
+
+    def _bowl_of(self, terrain: Terrain) -> BowlPlot:
+        if self.bowl is None:
+            self.bowl = BowlPlot(self.look)
+            self.bowl.camera_changed.connect(self._remember_camera)
+            self._stack.addWidget(self.bowl)
+        stored: list[object] = self.session.view("landscape.camera", [])
+        self.bowl.set_camera(Camera.remembered(stored, self.bowl.home))
+        self.bowl.show_terrain(terrain)
+        return self.bowl
+
+    def _remember_camera(self) -> None:
+        if self.bowl is not None:
+            self.session.set_view("landscape.camera", self.bowl.camera.as_list())
+
+    def _terrain(self) -> Terrain | None:
+        snapshot = self.session.snapshot
+        if snapshot.space is None or snapshot.result is None:
+            return None
+        size = len(snapshot.space.problem.terms)
+        stored = self.session.view("landscape.axes", [0, 1])
+        valid = all(type(axis) is int and 0 <= axis < size for axis in stored)
+        axes = tuple(stored) if valid and len(stored) == len(set(stored)) == 2 else (0, 1)[:size]
+        landscape = self.terrain.landscape if self.terrain else None
+        if landscape is None or landscape.space is not snapshot.space or landscape.axes != axes:
+            landscape = Landscape(snapshot.space, axes)
+        path = downhill = None
+        plain = snapshot.result.solution.plain
+        if snapshot.training_state is not None:
+            path = landscape.path(snapshot.training_state)
+        elif snapshot.result.is_guess:
+            path = landscape.point(plain)[None]
+        if path is not None and snapshot.result.status is not Status.CONVERGED:
+            downhill = landscape.downhill(plain)
+        comparison_runs = tuple(landscape.path(run) for run in snapshot.comparison_runs)
+        return Terrain(landscape, path, comparison_runs, downhill)
+
+    def _show_pickers(self, axes: tuple[int, ...]) -> None:
+        space = self.session.snapshot.space
+        terms = space.problem.terms if space else None
+        pairs = zip(weight_symbols(terms), terms.names, strict=True) if terms else ()
+        names = [f"{symbol}  {name}" for symbol, name in pairs]
+        self._picker_row.setVisible(len(names) > 2 and bool(axes) and not self.context.bare)
+        for picker, axis in zip(self.pickers, axes, strict=False):
+            offer(picker, [(name, index) for index, name in enumerate(names)], axis)
+
+    def _pick_axis(self, place: int, index: int) -> None:
+        if self.terrain is not None:
+            axes = list(self.terrain.landscape.axes)
+            if index in axes:
+                axes[axes.index(index)] = axes[place]
+            axes[place] = index
+            self.session.set_view("landscape.axes", axes)
+
+    def _start_from(self, point: Floats) -> None:
+        if self.terrain is None:
+            return
+        coefficients = self.terrain.landscape.coefficients_at(point)
+        if self.session.document.guess is None:
+            self.context.player.start_from(coefficients)
+        else:
+            self.session.adjust(guess=coefficients)
+
+    def _forget(self) -> None:
+        self._subject = None

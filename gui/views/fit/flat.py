@@ -1,0 +1,174 @@
+"""What the flat pictures share: points, marks, axes that suit the data, and pan and zoom."""
+
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QFontMetricsF, QKeyEvent, QMouseEvent
+
+from gui.app.context import Context
+from gui.plotting.canvas import Canvas
+from gui.plotting.cloud import Cloud
+from gui.plotting.legend import Entry
+from gui.plotting.rows import step_selection
+from gui.plotting.scales import Scale, Ticks
+from gui.views.fit.marks import Marks, Midlay, Overlay, Underlay
+from gui.views.fit.row_actions import RowActions
+from gui.views.fit.showing import MOST_RESIDUALS, Showing
+from gui.widgets.keys import ARROWS
+
+RANGE_KEY = "fit.range"
+_NO_HOME = (Scale("", 0, 1), Scale("", 0, 1))
+_ZOOMS: dict[int, float] = {Qt.Key.Key_Plus: 0.8, Qt.Key.Key_Equal: 0.8, Qt.Key.Key_Minus: 1.25}
+KEYS = (
+    "Left and Right pick a point; Delete removes it. "
+    "Scroll or + and − zoom, drag or Ctrl+arrows pan, Home shows everything."
+)
+
+
+class FlatPlot(Canvas):
+    # The legend, the hint or `is_moved` has changed without a new frame.
+    changed = Signal()
+
+    def __init__(self, context: Context, name: str) -> None:
+        super().__init__(context.look, name)
+        self.session = context.session
+        self.showing: Showing | None = None
+        self.marks = Marks()
+        self.home = _NO_HOME
+        self.cloud = Cloud(self, self.session)
+        self.layers = Underlay(self), Midlay(self), Overlay(self)
+        self.underlay, self.midlay, self.overlay = self.layers
+        self.row_actions = RowActions(self, context, self.cloud.row_at)
+        self.cloud.note_changed.connect(self.changed)
+        self.box.sigRangeChanged.connect(self._reframe)
+        self.box.sigResized.connect(self._reframe)
+        self.box.sigRangeChangedManually.connect(self._note_move)
+        self.session.view_changed.connect(self._follow_view)
+        self.restyle()
+
+    def present(self, showing: Showing) -> None:
+        raise NotImplementedError
+
+    def current_marks(self, showing: Showing) -> Marks:
+        raise NotImplementedError
+
+    def entries(self, showing: Showing) -> list[Entry]:
+        raise NotImplementedError
+
+    def forget(self) -> None:
+        """Let go of the table, which may be large."""
+        self.showing, self.home = None, _NO_HOME
+        self.cloud.clear()
+
+    def set_home(self, x: Scale, y: Scale, *, keep_still: bool = False) -> None:
+        """Show these ranges, unless the user has chosen others for the same axes."""
+        old, self.home = self.home, (x, y)
+        self.set_titles(x.title, y.title)
+        same_axes = [scale.title for scale in old] == [x.title, y.title]
+        if not same_axes or (old != self.home and not keep_still):
+            self._show_range()
+
+    @property
+    def is_moved(self) -> bool:
+        return self._chosen_range() is not None
+
+    def go_home(self) -> None:
+        self.session.set_view(RANGE_KEY, {})
+        self._show_range()
+
+    def redraw(self) -> None:
+        if self.showing:
+            self.marks = self.current_marks(self.showing)
+            # A crowd of points would bury the line.
+            self.midlay.setZValue(1.5 if len(self.cloud.rows) > MOST_RESIDUALS else 0.5)
+            for layer in self.layers:
+                layer.marks = self.marks
+                layer.update()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        # The right button belongs to the menu.
+        if event.button() != Qt.MouseButton.RightButton:
+            super().mousePressEvent(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key, way = event.key(), ARROWS.get(event.key())
+        if key == Qt.Key.Key_Home:
+            self.go_home()
+        elif key in _ZOOMS:
+            self.box.scaleBy((_ZOOMS[key],) * 2)
+            self._note_move()
+        elif way and event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            self.box.translateBy(tuple(np.ptp(self.box.viewRange(), axis=1) * way / 10))
+            self._note_move()
+        elif way and way[0]:
+            self._pick_neighbour(way[0])
+        else:
+            event.ignore()
+
+    def _pick_neighbour(self, way: int) -> None:
+        cloud = self.cloud
+        points = np.union1d(cloud.singles, cloud.ringed)
+        rows = cloud.rows[points[np.argsort(cloud.xs[points], kind="stable")]]
+        step_selection(self.session, rows[rows >= 0][::way])
+
+    def _note_move(self) -> None:
+        ends = np.ravel(self.box.viewRange()).tolist()
+        self.session.set_view(RANGE_KEY, {"axes": [s.title for s in self.home], "ends": ends})
+
+    def _chosen_range(self) -> list[float] | None:
+        """Left, right, bottom and top, if the user has panned or zoomed on these axes."""
+        chosen: dict[str, object] = self.session.view(RANGE_KEY, {})
+        match chosen.get("ends"):
+            case [float(left), float(right), float(bottom), float(top)] if (
+                chosen.get("axes") == [scale.title for scale in self.home]
+                and -1e305 < left < right < 1e305
+                and -1e305 < bottom < top < 1e305
+            ):
+                return [left, right, bottom, top]
+        return None
+
+    def _follow_view(self, key: str) -> None:
+        if key == RANGE_KEY and self.showing:
+            self._show_range()
+
+    def _show_range(self) -> None:
+        x, y = self.home
+        ends = self._chosen_range() or [x.low, x.high, y.low, y.high]
+        # Without limits, a long turn of the wheel would end in overflow.
+        wide, tall = x.high - x.low, y.high - y.low
+        self.box.setLimits(minXRange=1e-8 * wide, maxXRange=1e4 * wide)
+        self.box.setLimits(minYRange=1e-8 * tall, maxYRange=1e4 * tall)
+        self.box.setRange(xRange=ends[:2], yRange=ends[2:], padding=0)
+        self._reframe()
+        self.changed.emit()
+
+    def _reframe(self) -> None:
+        x, y = (
+            replace(scale, low=low, high=high)
+            for scale, (low, high) in zip(self.home, self.box.viewRange(), strict=True)
+        )
+        across, up = self._spaced_ticks(x), y.ticks(self.box.height() / self.look.px(44))
+        self.axes["bottom"].setTicks([across])
+        self.axes["left"].setTicks([up])
+        self.underlay.grid = (
+            np.array([] if x.levels else [value for value, _ in across]),
+            np.array([value for value, _ in up]),
+        )
+        self.redraw()
+
+    def _spaced_ticks(self, scale: Scale) -> Ticks:
+        """As many ticks as leave room for their texts."""
+        metrics, width = QFontMetricsF(self.look.font()), self.box.width()
+        ticks = scale.ticks(width / self.look.px(68))
+        while len(ticks) > 1:
+            gap = min(b[0] - a[0] for a, b in pairwise(ticks)) / (scale.high - scale.low) * width
+            room = gap - self.look.px(8)
+            if max(metrics.horizontalAdvance(text) for _, text in ticks) <= room:
+                break
+            if scale.levels and room >= self.look.px(36):
+                cut = Qt.TextElideMode.ElideRight
+                return [(value, metrics.elidedText(text, cut, room)) for value, text in ticks]
+            ticks = ticks[::2]
+        return ticks

@@ -1,0 +1,175 @@
+"""What a flat picture draws besides its points: grid, bands, residuals, curves and their names."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
+
+from core.arrays import Floats
+from gui.plotting.canvas import Canvas
+from gui.plotting.painting import Layer, Marker, Shape, polygon, stroke
+from gui.views.fit.residuals import draw_residuals
+from gui.views.fit.showing import forecast_marker
+from gui.widgets.look import blend, translucent
+
+HANDLE_RADIUS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """NaN breaks it into parts."""
+
+    x: Floats
+    y: Floats
+    pen: QPen
+    name: str = ""
+    sign: Marker | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Band:
+    x: Floats
+    # A line of lower ends and a line of upper ends.
+    ends: Floats
+    colour: QColor
+
+
+@dataclass(eq=False)
+class Marks:
+    curves: list[Curve] = field(default_factory=list)
+    bands: list[Band] = field(default_factory=list)
+    # Lines of x, of the points' y, and of the y that they pull on.
+    residuals: Floats = field(default_factory=lambda: np.empty((3, 0)))
+    residual_style: str = "none"
+    # Lines of x and y: the predicted point, then the ends of its interval if it has one.
+    forecast: Floats | None = None
+    handles: Floats = field(default_factory=lambda: np.empty((2, 0)))
+    focused_handle: int | None = None
+    # Stands in the plot when what the user looks for is not there.
+    message: str = ""
+
+
+class Underlay(Layer):
+    """Beneath the points, and beneath their density image."""
+
+    def __init__(self, canvas: Canvas) -> None:
+        super().__init__(canvas, -2)
+        self.marks = Marks()
+        self.grid: tuple[Floats, Floats] = np.empty(0), np.empty(0)
+
+    def draw(self, painter: QPainter) -> None:
+        theme, (x, y) = self.look.theme, self.grid
+        width, height = self.extent
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        painter.setPen(stroke(self.look, blend(theme.card, theme.grid, 0.5)))
+        for across in self.pixels(x, x)[:, 0]:
+            painter.drawLine(QPointF(across, 0), QPointF(across, height))
+        for down in self.pixels(y, y)[:, 1]:
+            painter.drawLine(QPointF(0, down), QPointF(width, down))
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        for band in self.marks.bands:
+            lower, upper = (self.pixels(band.x, ends) for ends in band.ends)
+            outline = np.vstack([lower, upper[::-1]])
+            painter.setBrush(band.colour)
+            painter.drawPolygon(polygon(outline[~np.isnan(outline[:, 1])].clip(-1e4, 1e4)))
+
+
+class Midlay(Layer):
+    """Beneath the points, but above their density image."""
+
+    def __init__(self, canvas: Canvas) -> None:
+        super().__init__(canvas, 0.5)
+        self.marks = Marks()
+
+    def draw(self, painter: QPainter) -> None:
+        x, y, anchor = self.marks.residuals
+        points, anchors = self.pixels(x, y), self.pixels(x, anchor)
+        draw_residuals(painter, self, self.marks.residual_style, points, anchors)
+        for curve in self.marks.curves:
+            places = self.pixels(curve.x, curve.y)
+            self.draw_lines(painter, curve.pen, places[:-1], places[1:])
+
+
+class Overlay(Layer):
+    """Above the points."""
+
+    def __init__(self, canvas: Canvas) -> None:
+        super().__init__(canvas, 2)
+        self.marks = Marks()
+
+    def handle_centres(self) -> Floats:
+        """A handle whose line has left the plot waits at the edge, within reach."""
+        margin = self.look.px(HANDLE_RADIUS)
+        return np.asarray(self.pixels(*self.marks.handles).clip(margin, self.extent - margin))
+
+    def draw(self, painter: QPainter) -> None:
+        look, marks = self.look, self.marks
+        self._draw_names(painter)
+        if marks.forecast is not None:
+            places = self.pixels(*marks.forecast)
+            if len(ends := places[1:]):
+                cap = look.px(5) * (np.abs(ends[0] - ends[1]) > 0)[::-1]
+                starts, stops = np.vstack([ends[:1], ends - cap]), np.vstack([ends[1:], ends + cap])
+                self.draw_lines(painter, stroke(look, look.theme.text, 1.6), starts, stops)
+            forecast_marker(look).draw(painter, places[:1][self.in_sight(places[:1])])
+        for index, centre in enumerate(self.handle_centres()):
+            self._draw_handle(painter, centre, focused=index == marks.focused_handle)
+        if marks.message:
+            place = self._text_area(marks.message)
+            if place.width() > self.extent[0]:
+                place = QRectF(0, 0, self.extent[0], 2 * place.height())
+            lowest = self.extent[1] - place.height() - look.px(9)
+            top = lowest if marks.message.startswith("↓") else look.px(9)
+            place.moveTo((self.extent[0] - place.width()) / 2, top)
+            self._write(painter, place, marks.message, look.theme.selection)
+
+    def _draw_handle(self, painter: QPainter, centre: Floats, *, focused: bool) -> None:
+        theme, radius = self.look.theme, self.look.px(HANDLE_RADIUS)
+        if focused:
+            Marker(Shape.RING, theme.text, 1.35 * radius).draw(painter, centre[None])
+        Marker(Shape.DISC, theme.fit, radius, theme.card).draw(painter, centre[None])
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(theme.card))
+        for way in (radius, -radius):
+            arrow = np.array([(0, 0.62), (-0.36, 0.16), (0.36, 0.16)]) * way
+            painter.drawPolygon(polygon(centre + arrow))
+
+    def _draw_names(self, painter: QPainter) -> None:
+        """Names stand beyond the right ends of their curves, pushed down where they collide."""
+        named = []
+        for curve in self.marks.curves:
+            places = self.pixels(curve.x, curve.y)
+            if curve.name and len(seen := places[self.in_sight(places, 0.5)]):
+                named.append((seen[-1], curve))
+        floor, (width, height) = 0.0, self.extent
+        for index, ((x, y), curve) in enumerate(sorted(named, key=lambda pair: pair[0][1])):
+            name = QFontMetricsF(self.look.font()).elidedText(
+                curve.name, Qt.TextElideMode.ElideRight, width / 3
+            )
+            place, indent = self._text_area(name), self.look.px(14) * bool(curve.sign)
+            place.setWidth(place.width() + indent)
+            lowest = height - (len(named) - index) * place.height()
+            top = max(floor, min(y - place.height() / 2, lowest))
+            place.moveTo(min(x + 3, width - place.width()), top)
+            floor = place.bottom()
+            self._write(painter, place, name, self.look.theme.card, indent)
+            if curve.sign:
+                middle = [place.left() + 0.8 * indent, place.center().y()]
+                curve.sign.draw(painter, np.array([middle]))
+
+    def _text_area(self, text: str) -> QRectF:
+        size = QFontMetricsF(self.look.font()).size(0, text)
+        return QRectF(0, 0, size.width() + self.look.px(12), size.height() + self.look.px(4))
+
+    def _write(
+        self, painter: QPainter, place: QRectF, text: str, ground: str, indent: float = 0
+    ) -> None:
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(translucent(ground, 0.88))
+        painter.drawRoundedRect(place, self.look.px(5), self.look.px(5))
+        painter.setFont(self.look.font())
+        painter.setPen(QColor(self.look.theme.text))
+        flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+        painter.drawText(place.adjusted(indent, 0, 0, 0), flags, text)

@@ -1,0 +1,189 @@
+"""The target over two inputs: points in a box, and the fitted plane or curved surface."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtGui import QKeyEvent
+
+from core.arrays import Floats, Indices
+from core.model.algebra.problem import Problem
+from core.model.design.rows import RowState
+from core.present.plots.slices import heights, is_straight
+from gui.app.context import Context
+from gui.plotting.legend import Entry
+from gui.plotting.painting import Marker, Shape, nearest, stroke
+from gui.plotting.rows import (
+    DRAWN_STATES,
+    Picker,
+    highlight_marker,
+    point_radius,
+    row_marker,
+    selection_marker,
+    spread,
+    standout_marker,
+    step_selection,
+)
+from gui.plotting.scene import Camera, Dots, Lines, Scene, Surface
+from gui.views.fit.row_actions import RowActions
+from gui.views.fit.showing import Showing, forecast_marker
+
+CAMERA_KEY = "fit.camera"
+_CURVED_GRID = 19
+
+
+class SurfacePlot(Scene):
+    # As on the flat pictures: `is_moved` has changed.
+    changed = Signal()
+    keys = (
+        "The arrows turn the picture, + and − zoom and Home turns it back. "
+        "Shift+Left and Shift+Right pick a point; Delete removes it and X excludes it."
+    )
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context.look, "Fitted surface")
+        self.session = context.session
+        self.showing: Showing | None = None
+        # The points that are drawn.
+        self.points: Indices = np.arange(0)
+        Picker(self.viewport(), self.session, self.row_at, self._tip_at)
+        self.row_actions = RowActions(self, context, self.row_at)
+        self.session.selection_changed.connect(self._arrange)
+        self.session.view_changed.connect(self._recall_camera)
+        self.camera_changed.connect(self._remember_camera)
+
+    @property
+    def is_moved(self) -> bool:
+        return self.camera != self.home
+
+    def hint(self, showing: Showing) -> str:
+        return "Drag to turn · Scroll to zoom · Click a point to find its row"
+
+    def entries(self, showing: Showing) -> list[Entry]:
+        look = self.look
+        return (
+            showing.fit_entries(look) + showing.point_entries(look) + showing.sample_entries(look)
+        )
+
+    def present(self, showing: Showing) -> None:
+        before, self.showing, problem = self.showing, showing, showing.scatter.problem
+        x, y = showing.input_scale(0), showing.input_scale(1)
+        self.set_scales(x, y, self.scales[2])
+        best = self._grid(problem, problem.minimum.shifted)[2] if problem else np.zeros(0)
+        self.set_scales(x, y, showing.target_scale(best.ravel().tolist()))
+        # Only for other axes: the view must hold still through edits and runs.
+        if before is None or _axes(before) != _axes(showing):
+            self.home = self._home_for(best)
+        self._recall_camera()
+        self._arrange()
+
+    def _home_for(self, best: Floats) -> Camera:
+        if not best.size:
+            return Camera()
+        rises = np.array([np.mean(best[-1] - best[0]), np.mean(best[:, -1] - best[:, 0])])
+        return Camera().facing(np.nan_to_num(rises / (self.scales[2].high - self.scales[2].low)))
+
+    def places(self, points: Indices) -> Floats:
+        assert self.showing is not None
+        scatter = self.showing.scatter
+        return np.column_stack([axis.values[points] for axis in (*scatter.inputs, scatter.target)])
+
+    def row_at(self, place: QPointF) -> int | None:
+        point = self._point_at(place)
+        if point is None or self.showing is None or self.showing.scatter.rows[point] < 0:
+            return None
+        return point
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        way = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}.get(Qt.Key(event.key()))
+        if way and self.showing and event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            step_selection(self.session, self.showing.scatter.drawn(self.points)[::way])
+        else:
+            super().keyPressEvent(event)
+
+    def forget(self) -> None:
+        self.showing = None
+        self.display(None)
+
+    def _recall_camera(self) -> None:
+        camera = Camera.remembered(self.session.view(CAMERA_KEY, []), self.home)
+        if camera != self.camera:
+            self.set_camera(camera)
+            self.changed.emit()
+
+    def _remember_camera(self) -> None:
+        self.session.set_view(CAMERA_KEY, self.camera.as_list())
+        self.changed.emit()
+
+    def _point_at(self, place: QPointF) -> int | None:
+        if self.showing is None:
+            return None
+        reach = point_radius(self.look, len(self.points)) + self.look.px(4)
+        found = nearest(self.project(self.places(self.points)), place, reach)
+        return None if found is None else int(self.points[found])
+
+    def _tip_at(self, place: QPointF) -> str:
+        point = self._point_at(place)
+        return self.showing.describe(point) if self.showing and point is not None else ""
+
+    def _grid(self, problem: Problem, shifted: Floats) -> tuple[Floats, Floats, Floats]:
+        assert self.showing is not None
+        axes = self.showing.scatter.inputs
+        names = tuple(axis.name for axis in axes)
+        count = 2 if is_straight(problem, names) else _CURVED_GRID
+        # The margin around the data may reach where a logarithm does not exist.
+        x, y = (
+            np.linspace(axis.low if axis.logged else scale.low, scale.high, count)
+            for axis, scale in zip(axes, self.scales, strict=False)
+        )
+        return x, y, heights(problem, shifted, {names[0]: x[:, None], names[1]: y[None, :]})
+
+    def _arrange(self) -> None:
+        if (showing := self.showing) is None:
+            return
+        look, scatter, result = self.look, showing.scatter, showing.result
+        chosen, batch = scatter.drawn(spread(self.session.selection)), showing.batch
+        self.points = points = scatter.sample_with(np.append(chosen, batch))
+        crowd, surface = len(scatter.sample), None
+        things: list[Dots | Lines] = []
+        if scatter.problem and showing.exact is not None:
+            outline = _outline(*self._grid(scatter.problem, showing.exact))
+            things.append(Lines.through(outline, stroke(look, look.theme.exact, 2, dashed=True)))
+        if result:
+            shifted = result.solution.shifted
+            surface = Surface(*self._grid(result.problem, shifted), look.theme.fit, 0.26)
+            tops = self.places(showing.pulling)
+            feet = np.column_stack([tops[:, :2], scatter.fitted(shifted, showing.pulling)])
+            width = 1.5 if crowd < 100 else 1
+            things.append(Lines(tops, feet, stroke(look, look.theme.residual, width)))
+            if len(feet) <= 100:
+                things.append(Dots(feet, Marker(Shape.DISC, look.theme.fit, look.px(2))))
+        stands_out = np.isin(points, scatter.standouts) & (
+            scatter.states[points] == RowState.TRAINING
+        )
+        things.append(Dots(self.places(points[stands_out]), standout_marker(look, crowd)))
+        for state in DRAWN_STATES:
+            places = self.places(points[(scatter.states[points] == state) & ~stands_out])
+            things.append(Dots(places, row_marker(look, state, crowd)))
+        things.append(Dots(self.places(batch), highlight_marker(look, crowd)))
+        things.append(Dots(self.places(batch), row_marker(look, RowState.TRAINING, crowd)))
+        things.append(Dots(self.places(chosen), selection_marker(look, crowd)))
+        self.display(surface, things + self._forecast(showing))
+
+    def _forecast(self, showing: Showing) -> list[Dots | Lines]:
+        if (typed := showing.forecast) is None:
+            return []
+        look, place = self.look, (showing.forecast_place(0), showing.forecast_place(1))
+        ends = np.array([(*place, z) for z in (() if typed.interval is None else typed.interval)])
+        return [
+            Lines.through(ends.reshape(-1, 3), stroke(look, look.theme.text, 2)),
+            Dots(np.array([(*place, typed.value)]), forecast_marker(look)),
+        ]
+
+
+def _axes(showing: Showing) -> tuple[object, ...]:
+    scatter = showing.scatter
+    return scatter.picture.inputs, scatter.target.name, scatter.problem is None
+
+
+def _outline(x: Floats, y: Floats, z: Floats) -> Floats:
+    grid = np.stack([*np.meshgrid(x, y, indexing="ij"), z], axis=-1)
+    return np.vstack([grid[:, 0], grid[-1, 1:], grid[-2::-1, -1], grid[0, -2::-1]])

@@ -1,0 +1,1 @@
+"""The playback bar, its commands and the status line."""

@@ -1,0 +1,128 @@
+"""What can be done to the selected cells, rows and columns."""
+
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtWidgets import QDialog
+
+from core.data.table import Kind, RowUse
+from core.model.design.rows import RowState
+from core.model.design.spec import Input
+from core.present.table_use import Role
+from core.project.editing import changes
+from core.wording import count
+from gui.views.table.editor import Editor
+
+
+class Actions:
+    def __init__(self, editor: Editor) -> None:
+        self._editor, self._grid, self._session = editor, editor.grid, editor.session
+
+    def clear(self) -> None:
+        if cells := self._editor.selected_cells():
+            self._editor.run(lambda _: changes.clear(cells))
+
+    def add_row(self) -> None:
+        """Start typing in the blank row: the table grows with the first value."""
+        grid, table = self._grid, self._session.table
+        grid.finish_entry()
+        used = set(self._session.document.spec.columns)
+        first = next((at for at, name in enumerate(table.names) if name in used), 0)
+        grid.setFocus()
+        grid.go_to(table.row_count, first)
+        grid.scrollTo(grid.currentIndex())
+        grid.edit(grid.currentIndex())
+
+    def insert_rows(self) -> None:
+        """As many as are selected, above the first of them."""
+        order, rows = self._editor.order, self._session.selection
+        cursor = self._grid.currentIndex()
+        place = int(order.places_of(rows)[0]) if len(rows) else max(0, cursor.row())
+        position = max(0, cursor.column())
+        self._editor.run(
+            lambda _: changes.insert_rows(order, place, max(1, len(rows))),
+            lambda _: self._grid.go_to(place, position),
+        )
+
+    def delete_rows(self) -> None:
+        # Its button is disabled for a moment, and would hand the focus to the next one.
+        self._grid.setFocus()
+        order, rows = self._editor.order, self._session.selection
+        place, position = int(order.places_of(rows)[0]), max(0, self._grid.currentIndex().column())
+        self._editor.run(
+            lambda _: changes.delete_rows(order, rows),
+            lambda _: self._grid.go_to(min(place, self._session.table.row_count - 1), position),
+        )
+
+    def mark_rows(self, use: RowUse) -> None:
+        self._editor.apply(changes.mark_rows(self._session.selection, use))
+
+    def select_rows(self, state: RowState) -> None:
+        states = self._grid.cells.states
+        if states is None:
+            # Without a fit, only the table's own marks are known.
+            states = self._session.table.marks
+        rows = np.arange(0) if states is None else np.flatnonzero(states == int(state))
+        self._session.select(rows)
+        self._session.announced.emit(f"Selected {count(len(rows), 'row')}.")
+
+    def add_column(self) -> None:
+        self.insert_column(len(self._session.table.columns))
+
+    def insert_column(self, position: int | None = None) -> None:
+        at = min(self._editor.selected_positions(), default=0) if position is None else position
+        self._grid.finish_entry()
+        self._editor.apply(changes.insert_column(self._session.document, at))
+        self._grid.setFocus()
+        self._grid.go_to(max(0, self._grid.rowAt(0)), at)
+        self._grid.scrollTo(self._grid.currentIndex())
+
+    def delete_columns(self) -> None:
+        positions = self._editor.selected_positions()
+        self._grid.finish_entry()
+        self._editor.apply(changes.delete_columns(self._session.document, positions))
+        self._grid.clearSelection()
+
+    def rename_column(self) -> None:
+        from gui.views.table.dialogs.rename import RenameDialog
+
+        self._open(RenameDialog(self._editor, self._position))
+
+    def retype_column(self, kind: Kind) -> None:
+        position = self._position
+        if self._session.table.columns[position].kind is not kind:
+            self._editor.run(
+                lambda document: changes.retype_column(document, position, kind),
+                size=self._session.table.row_count,
+            )
+
+    def sort(self, *, descending: bool) -> None:
+        self._editor.sort(self._session.table.names[self._position], descending=descending)
+
+    def give_role(self, role: Role) -> None:
+        """Several selected columns can become inputs, or unused, at once."""
+        spec, names = self._session.document.spec, self._session.table.names
+        if role is Role.TARGET:
+            spec = spec.with_target(names[self._position])
+        elif role is Role.WEIGHTS:
+            spec = replace(spec.without(names[self._position]), weights=names[self._position])
+        else:
+            for name in (names[position] for position in self._editor.selected_positions()):
+                if role is Role.UNUSED:
+                    spec = spec.without(name)
+                elif name not in spec.features:
+                    spec = spec.with_input(Input(name))
+        self._editor.set_roles(spec)
+
+    def choose_rows(self) -> None:
+        from gui.views.table.dialogs.condition import ConditionDialog
+
+        self._open(ConditionDialog(self._editor))
+
+    @property
+    def _position(self) -> int:
+        return max(0, self._grid.currentIndex().column())
+
+    def _open(self, dialog: QDialog) -> None:
+        self._grid.finish_entry()
+        dialog.open()

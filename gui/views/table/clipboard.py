@@ -1,0 +1,113 @@
+"""Copying and pasting cells."""
+
+import numpy as np
+from PySide6.QtCore import QLocale, QObject
+from PySide6.QtGui import QGuiApplication
+
+from core.data.clipboard import copied_text
+from core.data.reading import Reading, ReadOptions
+from core.project.document import Document
+from core.project.editing import changes
+from core.project.editing.changes import Change
+from core.project.editing.pasting import paste, pasted_document, replace_table
+from core.wording import count
+from gui.app.context import Context
+from gui.views.table.editor import QUICK_CELLS, Editor
+
+
+class Clipboard(QObject):
+    def __init__(self, context: Context, editor: Editor) -> None:
+        super().__init__(editor)
+        self._files, self._session, self._editor = context.files, context.session, editor
+        # A spreadsheet reads pasted numbers in the computer's language.
+        self.decimal = "," if QLocale.system().decimalPoint() == "," else "."
+        # Our last copy's fingerprint and decimal mark, so that 1,234 never comes back as 1234.
+        self._copied: dict[int, str] = {}
+        # The text of the last whole table that was pasted, and each way it has been read.
+        self._text, self._readings = "", list[Reading | None]()
+
+    def copy(self, *, names: bool = False, cut: bool = False) -> None:
+        editor, table, decimal = self._editor, self._session.table, self.decimal
+        cells, order = editor.selected_cells(), editor.order
+        if not cells:
+            return
+        size = sum(map(len, cells.values()))
+
+        def job() -> str:
+            chosen = np.zeros(table.row_count, dtype=bool)
+            for rows in {id(rows): rows for rows in cells.values()}.values():
+                chosen[rows] = True
+            columns = [table.columns[position] for position in cells]
+            shown = order.arranged(np.flatnonzero(chosen))
+            return copied_text(columns, shown, names=names, decimal=decimal)
+
+        def done(text: str) -> None:
+            # Not a QMimeData: one made in Python can crash the program as it exits.
+            QGuiApplication.clipboard().setText(text)
+            self._copied = {_fingerprint(text): decimal}
+            self._session.announced.emit(f"Copied {count(size, 'cell')}.")
+            if cut and self._session.table is table:
+                editor.run(lambda _: changes.clear(cells, "Cut"))
+
+        self._session.worker.submit(
+            "table.copy", job, done, task="Copying", quick=size <= QUICK_CELLS // 4
+        )
+
+    def paste(self) -> None:
+        editor, (text, decimal) = self._editor, self._contents()
+        if not text:
+            return
+        editor.grid.finish_entry()
+        ranges, cursor = editor.grid.ranges(), editor.grid.currentIndex()
+        corner = min(
+            ((places.start, positions.start) for places, positions in ranges),
+            default=(max(0, cursor.row()), 0 if len(editor.grid.rows) else max(0, cursor.column())),
+        )
+        order, selected = editor.order, editor.selected_cells()
+        editor.run(
+            lambda document: paste(document, order, text, corner, selected, decimal),
+            lambda change: self._remember(text, change),
+            size=len(text) + sum(map(len, selected.values())),
+        )
+
+    def paste_as_new(self) -> None:
+        text, decimal = self._contents()
+        if not text:
+            return
+
+        def load() -> Document:
+            document = pasted_document(text, ReadOptions(decimal=decimal))
+            self._text, self._readings = text, [document.reading]
+            return document
+
+        self._files.open_with(load, quick=len(text) <= QUICK_CELLS)
+
+    def pasted_text(self) -> str | None:
+        """The text that the table on show was read from, if it was pasted."""
+        reading = self._session.document.reading
+        return self._text if any(reading is each for each in self._readings) else None
+
+    def reread(self, options: ReadOptions) -> None:
+        text = self._text
+        self._editor.run(
+            lambda document: replace_table(document, text, options),
+            lambda change: self._remember(text, change),
+            size=len(text),
+        )
+
+    def _remember(self, text: str, change: Change) -> None:
+        if reading := change.fields.get("reading"):
+            earlier = self._readings if text == self._text else []
+            self._text, self._readings = text, [*earlier, reading]
+            self._editor.grid.reveal_columns_in_use()
+
+    def _contents(self) -> tuple[str, str | None]:
+        text = QGuiApplication.clipboard().text()
+        if not text:
+            self._session.announced.emit("The clipboard holds no text to paste.")
+        return text, self._copied.get(_fingerprint(text))
+
+
+def _fingerprint(text: str) -> int:
+    """The same whichever line endings the system hands back."""
+    return hash(text.replace("\r", ""))

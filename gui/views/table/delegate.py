@@ -1,0 +1,101 @@
+"""Paints a cell, and edits it."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QAbstractItemModel, QEvent, QObject, QPoint, Qt
+from PySide6.QtGui import QColor, QKeyEvent, QPainter
+from PySide6.QtWidgets import QLineEdit, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+
+from core.data.table import Kind
+from core.model.design.rows import RowState
+from gui.views.table.model import Index
+from gui.widgets.look import blend
+
+if TYPE_CHECKING:
+    from gui.views.table.grid import Grid
+
+_ALIGN, _KEY = Qt.AlignmentFlag, Qt.Key
+_LEAVING_KEYS = (
+    *(_KEY.Key_Return, _KEY.Key_Enter, _KEY.Key_Tab, _KEY.Key_Backtab),
+    *(_KEY.Key_Up, _KEY.Key_Down),
+)
+_LONGEST_ENTRY = 1 << 24
+
+
+class CellDelegate(QStyledItemDelegate):
+    def __init__(self, grid: "Grid") -> None:
+        super().__init__(grid)
+        self._grid, self._look, self._cells = grid, grid.look, grid.cells
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        look, theme, cells, rect = self._look, self._look.theme, self._cells, option.rect
+        row, column = cells.row_at(index.row()), cells.table.columns[index.column()]
+        state = RowState.TRAINING if row is None else cells.state(row)
+        is_stray = row is not None and state is not RowState.EXCLUDED and column.is_stray(row)
+        if option.state & QStyle.StateFlag.State_Selected or self._grid.is_row_picked(row):
+            painter.fillRect(rect, QColor(theme.selection))
+        elif is_stray:
+            painter.fillRect(rect, QColor(theme.notice))
+        elif state is RowState.VALIDATION:
+            painter.fillRect(rect, blend(theme.card, theme.validation, 0.14))
+        elif state is not RowState.TRAINING:
+            painter.fillRect(rect, QColor(theme.hover))
+        elif row is not None and row in cells.batch:
+            painter.fillRect(rect, blend(theme.card, theme.fit, 0.22))
+        if option.state & QStyle.StateFlag.State_HasFocus:
+            painter.setPen(QColor(theme.accent))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawRect(rect.adjusted(0, 0, -1, -1))
+        if row is None:
+            return
+        is_idle = state in (RowState.SKIPPED, RowState.EXCLUDED)
+        ink = blend(theme.card, theme.muted, 0.8) if is_idle else QColor(theme.text)
+        if state is RowState.EXCLUDED:
+            painter.fillRect(rect.left(), rect.center().y(), rect.width(), 1, ink)
+        if is_stray:
+            ink, corner, size = QColor(theme.warning), rect.topLeft(), look.px(7)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(ink)
+            painter.drawPolygon([corner, corner + QPoint(size, 0), corner + QPoint(0, size)])
+        painter.setFont(self._grid.cell_fonts[state is RowState.SKIPPED])
+        painter.setPen(ink)
+        area = rect.adjusted(look.px(4), 0, -look.px(4), 0)
+        # Cut off by the grid's edge, a number would read as another number.
+        area.setRight(min(area.right(), self._grid.viewport().width() - look.px(2)))
+        text = cells.display(index.column()).text(row)
+        text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, area.width())
+        painter.drawText(area, _alignment(column.kind), text)
+
+    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
+        column = self._cells.table.columns[index.column()]
+        editor = QLineEdit(parent, maxLength=_LONGEST_ENTRY)
+        editor.setAccessibleName(f"Value of {column.name}")
+        return editor
+
+    def updateEditorGeometry(
+        self, editor: QWidget, option: QStyleOptionViewItem, index: Index
+    ) -> None:
+        """Wider than the cell where the value has more digits than it shows."""
+        room, area = self._grid.viewport().width(), option.rect.adjusted(0, 0, 0, 0)
+        text = index.data(Qt.ItemDataRole.EditRole) or ""
+        wanted = editor.fontMetrics().horizontalAdvance(text[:200]) + self._look.px(16)
+        area.setWidth(min(room, max(area.width(), wanted)))
+        area.moveRight(min(area.right(), room - 1))
+        editor.setGeometry(area)
+
+    def setModelData(self, editor: QWidget, model: QAbstractItemModel, index: Index) -> None:
+        assert isinstance(editor, QLineEdit)
+        if editor.text().strip() != (index.data(Qt.ItemDataRole.EditRole) or ""):
+            self._grid.entered.emit(index.row(), index.column(), editor.text())
+
+    def eventFilter(self, editor: QObject, event: QEvent) -> bool:
+        is_press = event.type() is QEvent.Type.KeyPress
+        if is_press and isinstance(event, QKeyEvent) and event.key() in _LEAVING_KEYS:
+            if self._grid.finish_entry():
+                self._grid.step(event)
+            return True
+        return super().eventFilter(editor, event)
+
+
+def _alignment(kind: Kind) -> Qt.AlignmentFlag:
+    return _ALIGN.AlignVCenter | (_ALIGN.AlignLeft if kind is Kind.TEXT else _ALIGN.AlignRight)

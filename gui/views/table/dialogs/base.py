@@ -1,0 +1,38 @@
+"""What the table's dialogs have in common."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPushButton, QWidget
+
+from gui.app.session import Session
+from gui.widgets.basics import Item, label, with_role
+from gui.widgets.dialogs import lay_out
+
+
+class TableDialog(QDialog):
+    """It is about the table that was open when it began, and closes if that goes away."""
+
+    def __init__(self, parent: QWidget, session: Session, title: str, action: str) -> None:
+        super().__init__(parent.window())
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.session, self.table = session, session.table
+        self.channel = session.worker.own_channel(self)
+        self.status = label(wrap=True)
+        self.status.setAccessibleName("Outcome")
+        self._buttons = QDialogButtonBox()
+        self._buttons.addButton("Cancel", QDialogButtonBox.ButtonRole.RejectRole)
+        self.confirm = QPushButton(action, default=True)
+        self._buttons.addButton(self.confirm, QDialogButtonBox.ButtonRole.AcceptRole)
+        self._buttons.accepted.connect(self.accept)
+        self._buttons.rejected.connect(self.reject)
+        session.document_changed.connect(self._close_if_outdated)
+
+    def lay_out(self, *items: Item) -> None:
+        lay_out(self, *items, self.status, self._buttons, spacing=8)
+
+    def say(self, text: str, role: str = "muted") -> None:
+        with_role(self.status, role).setText(text)
+
+    def _close_if_outdated(self) -> None:
+        if self.session.table is not self.table and self.isVisible():
+            self.reject()

@@ -1,0 +1,276 @@
+"""Keeps the grid and the session in step, and turns the user's changes into undo steps."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from core.arrays import Indices
+from core.data.edits import Prepared, with_blank_row
+from core.data.order import RowOrder
+from core.data.table import RowUse, Table
+from core.errors import SpringlineError
+from core.model.design.spec import ModelSpec
+from core.project.document import Document
+from core.project.editing import changes
+from core.project.editing.changes import Change
+from gui.app.session import Session
+from gui.views.common.latest import Latest
+from gui.views.table.grid import Grid
+
+# Up to this many cells, work takes a few milliseconds and a thread would only add delay.
+QUICK_CELLS = 20_000
+# Copying a cell is this much cheaper than parsing one, and a column costs as much as these rows.
+_COPY_GAIN, _ROWS_PER_COLUMN = 25, 1000
+_SORTING, _EDITING = "table.sort", "table.edit"
+
+
+class Editor(QObject):
+    # The table, its order or the selection changed, and with it what can be done.
+    changed = Signal()
+
+    def __init__(self, session: Session, grid: Grid) -> None:
+        super().__init__(grid)
+        self.session, self.grid = session, grid
+        self._order = RowOrder()
+        self._own_change: Change | None = None
+        self._is_syncing = False
+        self._growth = Latest[Prepared](self, session.worker, None)
+        session.opened.connect(self._start_afresh)
+        session.document_changed.connect(self._follow_document)
+        session.selection_changed.connect(self._follow_selection)
+        grid.ranges_changed.connect(self._publish_selection)
+        grid.entered.connect(self._enter)
+        grid.row_header.include_wanted.connect(self._include)
+        self.changed.connect(self._prepare_growth)
+        self._follow_document()
+
+    @property
+    def order(self) -> RowOrder:
+        return self.grid.cells.order
+
+    def selected_cells(self) -> dict[int, Indices]:
+        """The selected rows of each column position, ascending."""
+        ranges, width = self.grid.ranges(), len(self.session.table.columns)
+        if not ranges:
+            rows = self.session.selection
+            return dict.fromkeys(range(width), rows) if len(rows) else {}
+        cells, known = {}, dict[tuple[range, ...], Indices]()
+        for position in sorted({each for _, positions in ranges for each in positions}):
+            key = tuple(places for places, positions in ranges if position in positions)
+            if key not in known:
+                known[key] = self._rows_at(key)
+            if len(known[key]):
+                cells[position] = known[key]
+        return cells
+
+    def selected_positions(self) -> list[int]:
+        """The columns that a command means: those selected, or else the cursor's."""
+        chosen = {position for _, positions in self.grid.ranges() for position in positions}
+        current, width = self.grid.currentIndex().column(), len(self.session.table.columns)
+        # Whole rows were selected for the sake of the rows.
+        return sorted(chosen) if 0 < len(chosen) < width else [current] * (current >= 0)
+
+    def apply(self, change: Change) -> None:
+        """A change that is refused raises, and leaves everything as it was."""
+        self._own_change = change
+        try:
+            self.session.apply(change)
+        finally:
+            self._own_change = None
+        if change.span and all(change.span):
+            self.grid.select_range(*change.span)
+        self._publish_selection(if_any=True)
+        if change.remark:
+            self.session.announced.emit(change.remark)
+
+    def run(
+        self,
+        prepare: Callable[[Document], Change],
+        then: Callable[[Change], object] | None = None,
+        *,
+        size: int = 0,
+    ) -> None:
+        """Work a change out, on the worker if it is large, and apply it.
+
+        `size` counts the cells that `prepare` reads as text.
+        """
+        session = self.session
+        self.grid.finish_entry()
+        if session.is_read_only:
+            return
+        if session.worker.is_busy(_EDITING):
+            session.announced.emit("The last change is still under way.")
+            return
+        before = session.document
+
+        def job() -> Change:
+            change = prepare(before)
+            return replace(change, edit=change.edit and Prepared(change.edit.apply(before.table)))
+
+        def done(change: Change) -> None:
+            now = session.document
+            if now.table is not before.table or (change.fields and now.spec != before.spec):
+                session.announced.emit(f"{change.label} was not done: the table changed meanwhile.")
+                return
+            self.apply(change)
+            if then:
+                then(change)
+
+        size += (
+            (before.table.row_count + _ROWS_PER_COLUMN) * len(before.table.columns) // _COPY_GAIN
+        )
+        session.worker.submit(_EDITING, job, done, task="Editing", quick=size <= QUICK_CELLS)
+
+    def _include(self, row: int) -> None:
+        self.grid.finish_entry()
+        self.apply(changes.mark_rows(np.array([row]), RowUse.INCLUDED))
+
+    def set_roles(self, spec: ModelSpec) -> None:
+        if spec != self.session.document.spec:
+            self.session.edit("Change roles", spec=spec)
+
+    def sort(self, name: str | None, *, descending: bool = False, top: int = 0) -> None:
+        """None goes back to the table's own order. `top` is the place to scroll to."""
+        table, worker = self.session.table, self.session.worker
+        self.grid.finish_entry()
+        worker.cancel(_SORTING)
+        if name is None:
+            self._show_order(RowOrder(), top)
+            return
+
+        def done(order: RowOrder) -> None:
+            # An entry under way belongs to the row that is in its place now.
+            self.grid.finish_entry()
+            if self.session.table is table:
+                self._show_order(order, top)
+            elif name in self.session.table:
+                self.sort(name, descending=descending, top=top)
+
+        worker.submit(
+            _SORTING,
+            lambda: RowOrder.by(table[name], descending=descending),
+            done,
+            task="Sorting",
+            quick=table.row_count <= QUICK_CELLS,
+        )
+
+    @contextmanager
+    def _syncing(self) -> Iterator[None]:
+        """Meanwhile, a change of selection on one side does not echo back from the other."""
+        before, self._is_syncing = self._is_syncing, True
+        try:
+            yield
+        finally:
+            self._is_syncing = before
+
+    def _show_order(self, order: RowOrder, top: int) -> None:
+        self._order = order
+        self._show()
+        self._follow_selection()
+        self.grid.verticalScrollBar().setValue(top)
+
+    def _show(self) -> None:
+        document, editable = self.session.document, not self.session.is_read_only
+        with self._syncing():
+            self.grid.show_table(document.table, self._order, document.spec, editable=editable)
+        self.changed.emit()
+
+    def _start_afresh(self) -> None:
+        self.grid.finish_entry(keep=False)
+        for channel in (_SORTING, _EDITING):
+            self.session.worker.cancel(channel)
+        self._order = RowOrder()
+        with self._syncing():
+            self.grid.selectionModel().clear()
+            self.grid.show_table(Table(), self._order, ModelSpec())
+        self.grid.widths.forget()
+        self._show()
+        self.grid.verticalScrollBar().setValue(0)
+        self.grid.horizontalScrollBar().setValue(0)
+        self.grid.reveal_columns_in_use()
+        if self.session.table.columns and not self.session.table.row_count:
+            self.grid.go_to(0, 0)
+            self.grid.setFocus()
+
+    def _follow_document(self) -> None:
+        document, cells, own = self.session.document, self.grid.cells, self._own_change
+        old, table = cells.table, document.table
+        if table is old and document.spec is cells.spec:
+            return
+        if table is not old and own is None:
+            self.grid.finish_entry(keep=False)
+            if table.row_count != old.row_count:
+                with self._syncing():
+                    self.grid.clearSelection()
+        order = own.order if own and own.order else self._order
+        if order.column is not None and order.column not in table:
+            # Renamed if a new name stands in its place; otherwise deleted.
+            new = [b for a, b in zip(old.names, table.names, strict=False) if a == order.column]
+            order = replace(order, column=new[0]) if new and new[0] not in old else RowOrder()
+        is_outdated = order.rows is not None and len(order.rows) != table.row_count
+        self._order = RowOrder() if is_outdated else order
+        is_retargeted = table is old and document.spec.target != cells.spec.target
+        self._show()
+        if is_retargeted and document.spec.target in table:
+            self.grid.reveal_column(table.names.index(document.spec.target))
+        if is_outdated:
+            top = self.grid.verticalScrollBar().value()
+            self.sort(order.column, descending=order.descending, top=top)
+
+    def _follow_selection(self) -> None:
+        if self._is_syncing:
+            return
+        # The grid's own changes leave the cursor and its ranges where they are.
+        picked = self._own_change is None
+        with self._syncing():
+            if picked:
+                self.grid.finish_entry()
+            self.grid.show_rows(self.session.selection, picked=picked)
+        self.changed.emit()
+
+    def _publish_selection(self, *, if_any: bool = False) -> None:
+        ranges = self.grid.ranges()
+        if self._is_syncing or (if_any and not ranges):
+            return
+        height, width = self.grid.cells.rowCount(), self.grid.cells.columnCount()
+        # Selecting a column says nothing about rows.
+        rows = self._rows_at(
+            tuple(p for p, positions in ranges if len(p) < height or len(positions) == width)
+        )
+        with self._syncing():
+            self.session.select(rows)
+        self.grid.show_rows(self.session.selection, picked=False)
+        self.changed.emit()
+
+    def _rows_at(self, spans: tuple[range, ...]) -> Indices:
+        total, order = self.session.table.row_count, self.order
+        if any(span.start == 0 and span.stop >= total for span in spans):
+            return np.arange(total)
+        parts = [order.rows_at(span.start, min(span.stop, total)) for span in spans]
+        if len(parts) == 1 and (order.rows is None or len(parts[0]) < 2):
+            return parts[0]
+        chosen = np.zeros(total, dtype=bool)
+        for part in parts:
+            chosen[part] = True
+        return np.flatnonzero(chosen)
+
+    def _prepare_growth(self) -> None:
+        """While the cursor is in the blank row, a large table grows ahead of the entry."""
+        table = self.session.table
+        is_large = table.row_count * len(table.columns) > QUICK_CELLS * _COPY_GAIN
+        if is_large and self.grid.currentIndex().row() == table.row_count:
+            self._growth.want(table, lambda: with_blank_row(table))
+        else:
+            self._growth.clear()
+
+    def _enter(self, place: int, position: int, text: str) -> None:
+        document = self.session.document
+        growth = self._growth.value if self._growth.key is document.table else None
+        try:
+            self.apply(changes.enter(document, self.order, place, position, text, growth))
+        except SpringlineError as error:
+            self.grid.refuse_entry()
+            self.session.announced.emit(str(error))

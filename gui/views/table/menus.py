@@ -1,0 +1,221 @@
+"""The table's commands: in the Edit menu, on the keyboard and in the context menus."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QObject, QPoint, Qt
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QApplication, QLineEdit, QMenu
+
+from core.data.table import Kind, RowUse
+from core.model.design.rows import RowState
+from core.present.table_use import ROLE_MEANINGS, Role
+from gui.app.commands import Commands, Keys
+from gui.views.table.actions import Actions
+from gui.views.table.clipboard import Clipboard
+from gui.views.table.editor import Editor
+
+_STANDARD = QKeySequence.StandardKey
+_ROLES = {
+    Role.TARGET: "&Target y: the column to predict",
+    Role.INPUT: "&Input x: predict from it",
+    Role.WEIGHTS: "Row &weights",
+    Role.UNUSED: "&Not used",
+}
+_KINDS = {Kind.NUMBER: "&Number", Kind.DATE: "&Date", Kind.TEXT: "&Text (categories)"}
+# The context menus, by command; an empty entry is a line.
+_COPYING = ("cut", "copy", "copy_names", "paste", "clear")
+_ROW_MENU = ("insert_rows", "delete_rows", "", "exclude", "hold_out", "include", "condition")
+_COLUMN_MENU = (
+    *(f"role_{role.name.lower()}" for role in Role),
+    *("roles", "", "sort_up", "sort_down", "unsort", ""),
+    *("rename", "type", "insert_column", "delete_columns"),
+)
+
+
+class Menus(QObject):
+    def __init__(self, commands: Commands, editor: Editor, clipboard: Clipboard) -> None:
+        super().__init__(editor)
+        self._commands, self._editor, self._clipboard = commands, editor, clipboard
+        self._grid, self._do = editor.grid, Actions(editor)
+        self.actions: dict[str, QAction] = {}
+        # What must hold for each command to be offered.
+        self._needs: dict[str, set[str]] = {}
+        self._add_cell_commands()
+        self._add_row_commands()
+        self._add_column_commands()
+        grid = self._grid
+        for widget, show in (
+            (grid, self._show_cell_menu),
+            (grid.row_header, self._show_row_menu),
+            (grid.header, self._show_header_menu),
+        ):
+            widget.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+            widget.customContextMenuRequested.connect(show)
+        grid.header.menu_wanted.connect(self._show_column_menu)
+        grid.header.rename_wanted.connect(self.actions["rename"].trigger)
+        grid.selectionModel().currentChanged.connect(self._update)
+        editor.changed.connect(self._update)
+        self._update()
+
+    def _add(
+        self,
+        menu: str,
+        group: int,
+        key: str,
+        text: str,
+        run: Callable[[], object],
+        needs: str = "",
+        *keys: Keys,
+        tip: str = "",
+    ) -> QAction:
+        action = self._commands.add(
+            f"table.{key}", text, run, menu=menu, group=group, keys=keys, tip=tip
+        )
+        # Its keys work while the grid has the focus; elsewhere they are other controls' own.
+        action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        self._grid.addAction(action)
+        self.actions[key], self._needs[key] = action, set(needs.split())
+        return action
+
+    def _add_cell_commands(self) -> None:
+        add, board = partial(self._add, "Edit", 1), self._clipboard
+        cut = _or_in_field(QLineEdit.cut, partial(board.copy, cut=True))
+        add("cut", "Cu&t", cut, "write", _STANDARD.Cut)
+        add("copy", "&Copy", _or_in_field(QLineEdit.copy, board.copy), "", _STANDARD.Copy)
+        with_names = partial(board.copy, names=True)
+        add("copy_names", "Copy with column &names", with_names, "cells", "Ctrl+Shift+C")
+        tip = "Copy 2,5 rather than 2.5, for a spreadsheet that expects it"
+        commas = add("commas", "Copy decimal co&mmas", self._choose_decimal, tip=tip)
+        commas.setCheckable(True)
+        commas.setChecked(board.decimal == ",")
+        add("paste", "&Paste", _or_in_field(QLineEdit.paste, board.paste), "write", _STANDARD.Paste)
+        new = add("paste_new", "Paste as ne&w table", board.paste_as_new, "", "Ctrl+Shift+V")
+        new.setShortcutContext(Qt.ShortcutContext.WindowShortcut)
+        add("clear", "C&lear cells", self._do.clear, "write cells", "Del", "Backspace")
+        select_all = _or_in_field(QLineEdit.selectAll, self._grid.selectAll)
+        add("select_all", "Select &all", select_all, "", _STANDARD.SelectAll)
+
+    def _add_row_commands(self) -> None:
+        self._commands.submenu("R&ows", menu="Edit", group=2)
+        add, do = partial(self._add, "Rows"), self._do
+        add(0, "add_row", "&Add row", do.add_row, "write table", tip="Type a new row at the end")
+        add(0, "insert_rows", "&Insert rows above", do.insert_rows, "write table", "Ctrl+I")
+        tip = "Delete the selected rows"
+        add(0, "delete_rows", "&Delete rows", do.delete_rows, "write rows", "Ctrl+Del", tip=tip)
+        for key, text, use, keys, tip in (
+            ("exclude", "&Exclude from the fit", RowUse.EXCLUDED, "Ctrl+K", "Keep them, unused"),
+            ("hold_out", "&Hold out for validation", RowUse.HELD_OUT, "Ctrl+L", "Test on them"),
+            ("include", "I&nclude in the fit", RowUse.INCLUDED, "Ctrl+Shift+K", "Train on them"),
+        ):
+            add(1, key, text, partial(do.mark_rows, use), "write rows", keys, tip=tip)
+        add(1, "condition", "Exclude or select by &condition…", do.choose_rows, "write table")
+        for key, text, state in (
+            ("excluded", "Select e&xcluded rows", RowState.EXCLUDED),
+            ("held_out", "Select held-&out rows", RowState.VALIDATION),
+            ("skipped", "Select &skipped rows", RowState.SKIPPED),
+        ):
+            add(2, key, text, partial(do.select_rows, state), "table")
+
+    def _add_column_commands(self) -> None:
+        self._commands.submenu("Column&s", menu="Edit", group=2)
+        add, do = partial(self._add, "Columns"), self._do
+        roles, kinds = QActionGroup(self), QActionGroup(self)
+        for role, text in _ROLES.items():
+            needs = "column" + " numbers" * (role in (Role.TARGET, Role.WEIGHTS))
+            run = partial(do.give_role, role)
+            action = add(0, f"role_{role.name.lower()}", text, run, needs, tip=ROLE_MEANINGS[role])
+            roles.addAction(action).setCheckable(True)
+        tip = "Choose the target and tick the inputs in a list of all columns"
+        show_model = self._commands["model"].trigger
+        add(0, "roles", "&Choose target and inputs…", show_model, "table", tip=tip)
+        add(1, "sort_up", "Sort &ascending", partial(do.sort, descending=False), "column")
+        add(1, "sort_down", "Sort d&escending", partial(do.sort, descending=True), "column")
+        add(1, "unsort", "&Original order", partial(self._editor.sort, None), "sorted")
+        add(2, "rename", "&Rename column…", do.rename_column, "write column")
+        self.actions["type"] = self._commands.submenu(
+            "Column t&ype", menu="Columns", group=2
+        ).menuAction()
+        self._needs["type"] = {"write", "column"}
+        for kind, text in _KINDS.items():
+            run = partial(do.retype_column, kind)
+            action = self._add("Column type", 0, f"type_{kind}", text, run, "write column")
+            kinds.addAction(action).setCheckable(True)
+        add(2, "add_column", "Add col&umn", do.add_column, "write", tip="Add an empty column")
+        add(2, "insert_column", "Insert column to the &left", do.insert_column, "write column")
+        add(2, "delete_columns", "&Delete column", do.delete_columns, "write column")
+        add(3, "column_menu", "Column &menu", self._open_column_menu, "column", "Alt+Down")
+
+    def _update(self) -> None:
+        session, cells = self._editor.session, self._grid.cells
+        position = self._grid.currentIndex().column()
+        column = cells.table.columns[position] if 0 <= position < len(cells.table.columns) else None
+        facts = {
+            "write": not session.is_read_only,
+            "table": cells.table.columns,
+            "rows": len(session.selection),
+            "cells": len(session.selection) or self._grid.ranges(),
+            "column": column is not None,
+            "numbers": column is not None and column.kind is not Kind.TEXT,
+            "sorted": cells.order.column is not None,
+        }
+        for key, action in self.actions.items():
+            action.setEnabled(all(facts[need] for need in self._needs[key]))
+        if column is not None:
+            self.actions[f"role_{cells.role(position)[0].name.lower()}"].setChecked(True)
+            self.actions[f"type_{column.kind}"].setChecked(True)
+        several = len(self._editor.selected_positions()) > 1
+        self.actions["delete_columns"].setText("&Delete columns" if several else "&Delete column")
+
+    def _choose_decimal(self) -> None:
+        self._clipboard.decimal = "," if self.actions["commas"].isChecked() else "."
+
+    def _show_cell_menu(self, point: QPoint) -> None:
+        columns = self._commands.menus["Columns"]
+        menu = self.popup((*_COPYING, "", *_ROW_MENU, ""))
+        menu.addMenu(columns)
+        menu.popup(self._grid.viewport().mapToGlobal(point))
+
+    def _show_row_menu(self, point: QPoint) -> None:
+        grid = self._grid
+        place = grid.row_header.logicalIndexAt(point)
+        row = grid.cells.row_at(place)
+        if row is None or not grid.is_row_selected(row):
+            grid.row_header.picked.emit(place, False)
+        self.popup((*_COPYING, "", *_ROW_MENU)).popup(grid.row_header.mapToGlobal(point))
+
+    def _show_header_menu(self, point: QPoint) -> None:
+        header = self._grid.header
+        if (position := header.logicalIndexAt(point)) >= 0:
+            self._show_column_menu(position, header.mapToGlobal(point))
+
+    def _open_column_menu(self) -> None:
+        self._grid.header.open_menu(self._grid.currentIndex().column())
+
+    def _show_column_menu(self, position: int, point: QPoint) -> None:
+        self._grid.aim_at_column(position)
+        self._update()
+        self.popup(_COLUMN_MENU).popup(point)
+
+    def popup(self, keys: tuple[str, ...]) -> QMenu:
+        menu = QMenu(self._grid)
+        menu.setToolTipsVisible(True)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for key in keys:
+            if key:
+                menu.addAction(self.actions[key])
+            else:
+                menu.addSeparator()
+        return menu
+
+
+def _or_in_field(
+    in_field: Callable[[QLineEdit], object], in_table: Callable[[], object]
+) -> Callable[[], object]:
+    """From the menu, a command means the text field that is being typed in, if there is one."""
+
+    def run() -> object:
+        focus = QApplication.focusWidget()
+        return in_field(focus) if isinstance(focus, QLineEdit) else in_table()
+
+    return run

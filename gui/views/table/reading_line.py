@@ -1,0 +1,98 @@
+"""The line above the table that says how it was read, and what else it could have meant."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
+
+from core.data.notes import Note
+from core.data.reading.describe import EXCLUSION_CODES
+from core.data.reading.wording import label as choice_label
+from core.data.reading.wording import sentence, sentences
+from core.wording import count
+from gui.app.context import Context
+from gui.views.table.rereading import Rereader
+from gui.widgets.basics import button, column, framed, label, literal, row, tooltip
+
+
+class ReadingLine(QWidget):
+    def __init__(self, context: Context, rereader: Rereader) -> None:
+        super().__init__()
+        self._context, self._session, self._rereader = context, context.session, rereader
+        self._messages: tuple[Note, ...] = ()
+        self._described: tuple[object, object] = (None, None)
+        # Assumptions that the user has not answered yet. The first is on show.
+        self._open: list[Note] = []
+        # Those answered with Keep stay answered when the same file is read again.
+        self._source: object = None
+        self._kept: set[tuple[str, str | None]] = set()
+        self._summary = label(role="muted", wrap=True)
+        self._summary.setAccessibleName("How the table was read")
+        tip = "See how the table was read, and change it"
+        self._details = button("Change…", self.show_details, tip, "link")
+        self._details.setAccessibleName("Change how the table was read")
+        self._sentence = label(wrap=True)
+        self._alternative = button("Other reading", self._take_alternative, role="link")
+        keep = button("Keep", self._keep, "Keep it as it was read", "link")
+        answers = row(self._alternative, None, keep, spacing=0)
+        self._notice = framed(column(self._sentence, answers, spacing=0), "notice", (6, 3))
+        self.setLayout(column(row((self._summary, 1), self._details), self._notice, spacing=2))
+        self._command = context.commands.add(
+            "table.reading", "&How the table was read…", self.show_details, menu="Edit", group=3
+        )
+        self._session.opened.connect(self._forget_answers)
+        self._session.document_changed.connect(self.refresh)
+        self.refresh()
+
+    def refresh(self) -> None:
+        document = self._session.document
+        reading = document.reading
+        if self._described[0] is not reading or self._described[1] is not document.table:
+            self._described, self._messages = (reading, document.table), document.reading_messages
+        self.setVisible(reading is not None)
+        self._command.setEnabled(reading is not None)
+        if reading is None:
+            return
+        facts = [note for note in self._messages if not note.is_question]
+        # Excluded rows have a line of their own, and unused columns can wait.
+        self._open = [
+            note
+            for note in facts
+            if note.choices and note.code not in EXCLUSION_CODES
+            if note.column in (None, *document.spec.columns)
+            if (note.code, note.column) not in self._kept
+        ]
+        notes = sentences(facts)
+        self._summary.setText(reading.summary)
+        self._summary.setToolTip(tooltip("\n".join([reading.summary, *notes])))
+        self._details.setText(f"{count(len(notes), 'note')}…" if notes else "Change…")
+        self._notice.setVisible(bool(self._open))
+        if self._open:
+            more = f" (1 of {len(self._open)})" if len(self._open) > 1 else ""
+            text = choice_label(self._open[0].choices[0].setting, as_action=True)
+            self._sentence.setText(sentence(self._open[0]) + more)
+            self._alternative.setText(literal(text))
+            self._alternative.setAccessibleName(text)
+
+    def show_details(self) -> None:
+        from gui.views.table.dialogs.preview import PreviewDialog
+
+        reading, rereader = self._session.document.reading, self._rereader
+        assert reading is not None
+        reading = replace(reading, messages=self._messages)
+        path = self._session.source if rereader.has_file else None
+        dialog = PreviewDialog(self, self._context, reading, rereader.previewer(), path)
+        dialog.chosen.connect(rereader.apply, Qt.ConnectionType.QueuedConnection)
+        dialog.open()
+
+    def _take_alternative(self) -> None:
+        self._rereader.choose(self._open[0], self._open[0].choices[0])
+
+    def _keep(self) -> None:
+        self._kept.add((self._open[0].code, self._open[0].column))
+        self.refresh()
+
+    def _forget_answers(self) -> None:
+        if self._session.source is None or self._session.source != self._source:
+            self._kept = set()
+        self._source = self._session.source

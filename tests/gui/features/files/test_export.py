@@ -1,0 +1,350 @@
+"""The Export menu, worked through its real dialogs."""
+
+import base64
+import html
+import os
+import re
+import runpy
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image
+from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtGui import QColor, QHelpEvent, QTextDocumentFragment
+from PySide6.QtWidgets import (
+    QApplication,
+    QComboBox,
+    QDialog,
+    QLabel,
+    QProgressDialog,
+    QTableView,
+    QWidget,
+)
+
+import main
+from core.data.reading import ReadOptions
+from core.present.working import work_out
+from core.present.working.latex import as_latex
+from core.project.choices import Choices
+from core.project.sources.large_files import surveyed
+from core.project.sources.samples import SAMPLES
+from core.streaming.files import Files
+from gui.app.tabs import TABS
+from gui.features.export.subjects import MEDIA, SUBJECTS, picture_of
+from gui.features.export.task import Task, finish
+from gui.views.common.equation import Equation
+from gui.widgets.look import theme_named
+
+NAMES = ["<b>x</b>", 'a"b', "50%_$", "=1+1", "back\\slash", "'''\"\"\"", "two\nlines", "価格 R&D"]
+LIGHT = theme_named("light")
+
+
+def done(user):
+    """Wait for previews, slices and the worker."""
+
+    def is_idle():
+        QApplication.sendPostedEvents(None, QEvent.DeferredDelete)
+        return not (user.app.window.findChildren(Task) or user.session.worker.is_busy())
+
+    user.app.qtbot.waitUntil(is_idle, timeout=60_000)
+    user.settle()
+
+
+def opened(user, command):
+    user.do(command)
+    done(user)
+    (dialog,) = [each for each in user.app.window.findChildren(QDialog) if each.isVisible()]
+    return dialog
+
+
+def save(user, dialog, path, *answers):
+    user.app.qtbot.waitUntil(dialog.save_button.isEnabled, timeout=60_000)
+    user.names.append((path, ""))
+    user.answers += answers
+    user.app.click("Save…", dialog)
+    done(user)
+
+
+def export(user, command, path):
+    user.do(command, name=path)
+    done(user)
+    return path
+
+
+def drawn(app, key):
+    return finish(picture_of(app.context, app.window, key, MEDIA[0]))
+
+
+def words(svg):
+    return "".join(ElementTree.fromstring(svg).itertext())
+
+
+def coloured(image, colour):
+    return (np.asarray(image.convert("RGB")) == QColor(colour).getRgb()[:3]).all(axis=2)
+
+
+def test_every_plot_is_made_of_vectors(app):
+    app.open(SAMPLES[2].open(), solver="batch")
+    app.player.seek(9)
+    app.settle()
+    document, seen = app.session.document, set()
+    for key in SUBJECTS:
+        drawing = drawn(app, key)
+        svg, pdf = drawing.svg(key), drawing.pdf(key)
+        assert b"<image" not in svg
+        assert b"/Subtype /Image" not in pdf
+        seen.add(words(svg))
+    assert len(seen) == len(SUBJECTS)
+    assert app.session.document is document
+
+
+def test_a_picture_has_the_chosen_size_and_paper_colours_in_a_dark_window(user, tmp_path):
+    user.app.context.look.set("dark")
+    dialog = opened(user, "export_picture")
+    for name, value in (("Width", 12.7), ("Height", 12.7), ("Resolution", 200)):
+        user.app.find(name, within=dialog).setValue(value)
+    save(user, dialog, tmp_path / "fit")
+    with Image.open(tmp_path / "fit.png") as image:
+        assert image.size == (1000, 1000)
+        assert image.info["dpi"] == pytest.approx((200, 200), abs=0.1)
+        assert coloured(image, "white").mean() > 0.8
+        assert coloured(image, LIGHT.fit).sum() > 1000
+
+
+def test_lines_keep_their_proportions_at_any_resolution(app):
+    app.player.finish()
+    app.settle()
+    drawing = drawn(app, "loss")
+    images = (Image.fromqimage(drawing.image(dpi)) for dpi in (300, 600))
+    low, high = (coloured(image, LIGHT.fit).mean() for image in images)
+    assert 1 <= high / low < 1.2
+
+
+def test_the_dialog_begins_with_the_plot_on_show(user, tmp_path):
+    user.app.window.show_tab("Working")
+    dialog = opened(user, "export_picture")
+    assert user.app.find("Plot", within=dialog).currentText() == "Working"
+    user.app.choose("Style", "Dark slides", dialog)
+    user.app.choose("Format", "SVG drawing", dialog)
+    save(user, dialog, tmp_path / "steps")
+    svg = (tmp_path / "steps.svg").read_bytes()
+    assert "The table as matrices" in words(svg)
+    assert theme_named("dark").card.encode() in svg
+
+
+def test_a_picture_follows_the_users_camera_and_zoom(app):
+    app.open(SAMPLES[2].open())
+    before = {key: drawn(app, key).image() for key in ("fit", "landscape")}
+    assert before["fit"] == drawn(app, "fit").image()
+    app.qtbot.keyClick(app.window.fit_view.plot, Qt.Key_Left)
+    box = app.window.landscape_view.contours.box
+    box.scaleBy((0.3, 0.3))
+    box.sigRangeChangedManually.emit([True, True])
+    assert all(drawn(app, key).image() != image for key, image in before.items())
+
+
+def test_copy_picture(user):
+    QApplication.clipboard().clear()
+    user.do("copy_picture")
+    done(user)
+    assert QApplication.clipboard().image().width() == 1891
+    QApplication.clipboard().clear()
+
+
+def test_an_animation_leaves_the_playhead_alone(user, tmp_path):
+    user.app.open(SAMPLES[1].open(), solver="batch", epochs=8)
+    user.app.player.seek(3)
+    dialog = opened(user, "export_animation")
+    user.app.choose("Size", "640 × 360", dialog)
+    user.app.click("Loss landscape", dialog)
+    save(user, dialog, tmp_path / "run.gif")
+    with Image.open(tmp_path / "run.gif") as gif:
+        assert (gif.n_frames, gif.size, gif.info["loop"]) == (9, (640, 360), 0)
+        gif.seek(5)
+        assert coloured(gif, "white").mean() > 0.5
+    assert (user.app.player.step, user.app.player.furthest) == (3, 3)
+
+
+def test_an_animation_can_be_cancelled(user, tmp_path):
+    user.app.open(SAMPLES[1].open(), solver="batch")
+    dialog = opened(user, "export_animation")
+    user.names.append((tmp_path / "run.gif", ""))
+    dialog.save_button.click()
+    bar = user.app.window.findChild(QProgressDialog)
+    user.app.qtbot.waitUntil(lambda: bar.isVisible() and bar.value() > 0, timeout=60_000)
+    user.app.click("Cancel", bar)
+    done(user)
+    assert not list(tmp_path.glob("*.gif"))
+
+
+def test_a_plot_that_does_not_apply_says_why(user):
+    user.app.open({"kind": list("aabb"), "y": [1, 2, 4, 6]}, features=["kind"])
+    dialog = opened(user, "export_picture")
+    user.app.choose("Plot", "Error against degree", dialog)
+    user.app.qtbot.waitUntil(lambda: bool(dialog.preview.accessibleDescription()))
+    assert "numeric" in dialog.preview.message
+    assert not dialog.save_button.isEnabled()
+    dialog.reject()
+
+
+def test_history_needs_a_run_and_takes_a_waiting_one_to_its_end(user, tmp_path):
+    user.do("export_history")
+    assert "Press Run" in user.heard[-1]
+    user.app.open(SAMPLES[1].open(), solver="batch", learning_rate=0.1, scale=False, epochs=5)
+    history = pd.read_csv(export(user, "export_history", tmp_path / "steps.csv"))
+    assert history["step"].tolist() == list(range(6))
+    assert history.iloc[1, -2:].tolist() == pytest.approx([0.105, 0.274])
+    assert user.app.player.step == 0
+
+
+@pytest.mark.parametrize(
+    ("answer", "data"), [("Keep both", "fit_data_2.csv"), ("Replace", "fit_data.csv")]
+)
+def test_a_script_replaces_no_file_unasked(user, tmp_path, answer, data):
+    (tmp_path / "fit_data.csv").write_text("mine")
+    dialog = opened(user, "export_script")
+    keras = user.app.find("Keras", within=dialog)
+    assert not keras.isEnabled()
+    assert "descent" in keras.accessibleDescription()
+    user.app.click("scikit-learn", dialog)
+    assert "LinearRegression" in dialog.text.toPlainText()
+    save(user, dialog, tmp_path / "fit.py", answer)
+    found = runpy.run_path(str(tmp_path / "fit.py"))
+    assert (found["path"].name, found["w"].tolist()) == (data, pytest.approx([1, 2]))
+    assert ((tmp_path / "fit_data.csv").read_text("utf-8") == "mine") == (answer == "Keep both")
+
+
+def test_a_report_stands_alone(user, tmp_path):
+    user.session.edit("Notes", notes="<script>alert(1)</script>")
+    user.session.set_view("answer_hidden", True)
+    page = export(user, "export_report", tmp_path / "r.html").read_text("utf-8")
+    sections = ["Notes", "Data", "Method", "Coefficients", "Validation", "Checks", "Working"]
+    assert re.findall("<h2>(.*)</h2>", page) == sections
+    assert "y ≈ 1 + 2 · x" in re.sub("<.*?>", "", page).replace("&nbsp;", " ")
+    assert "line.csv" in page
+    assert "<script" not in page
+    assert str(tmp_path) not in page
+    assert all(address.startswith("data:") for address in re.findall('(?:src|href)="(.*?)"', page))
+
+
+def test_a_report_on_a_large_file_counts_all_its_rows_and_hides_its_path(user, tmp_path):
+    rows = pd.DataFrame(np.random.default_rng(0).normal(size=(5000, 2)), columns=["x", "y"])
+    rows.to_csv(tmp_path / "large.csv", index=False)
+    files = Files([tmp_path / "large.csv"], ReadOptions())
+    user.session.open(surveyed(files, Choices(validation_last=0.2).applied_to, 200))
+    user.settle()
+    page = export(user, "export_report", tmp_path / "r.html").read_text("utf-8")
+    assert "4,000 for training, 1,000 for validation" in page
+    assert "show a sample" in page
+    assert str(tmp_path) not in page
+    user.do("export_script")
+    assert "Only a sample" in user.heard[-1]
+
+
+def test_nothing_is_exported_without_a_fit(user):
+    user.do("new")
+    for command in ("export_report", "export_script", "export_animation", "export_history"):
+        user.do(command)
+        assert "no fit to export" in user.heard.pop()
+
+
+@pytest.fixture
+def odd_names(user):
+    data = pd.DataFrame(np.random.default_rng(0).normal(size=(30, len(NAMES))), columns=NAMES)
+    user.app.open(data, target=NAMES[0], features=NAMES[1:])
+    return user
+
+
+def test_names_stay_text_in_a_report(odd_names, tmp_path):
+    page = export(odd_names, "export_report", tmp_path / "r.html").read_text("utf-8")
+    assert "<b>" not in page
+    labels = map(html.unescape, re.findall('class="label"[^>]*>([^<]*)<', page))
+    assert set(NAMES) <= set(labels)
+    fit = re.search('base64,(.*?)"', page)[1]
+    assert NAMES[0] in words(base64.b64decode(fit))
+
+
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs Poppler")
+def test_a_pdf_report_has_real_text(odd_names, tmp_path):
+    path = export(odd_names, "export_report", tmp_path / "r.pdf")
+    text = subprocess.check_output(["pdftotext", "-enc", "UTF-8", path, "-"]).decode()
+    assert all(name in text for name in (*NAMES[:6], "Normal Q-Q", "The table as matrices"))
+    assert b"/Subtype /Image" not in path.read_bytes()
+
+
+def possible_markup(widget):
+    """Each of a widget's texts that Qt may take for HTML."""
+    if isinstance(widget, Equation):
+        QApplication.sendEvent(widget, QHelpEvent(QEvent.ToolTip, QPoint(), QPoint()))
+    yield from (each.toolTip() for each in (widget, *widget.actions()))
+    if isinstance(widget, QLabel) and widget.textFormat() != Qt.PlainText:
+        yield widget.text()
+    if isinstance(widget, QTableView | QComboBox):
+        model = widget.model()
+        for column in range(model.columnCount()):
+            yield model.headerData(column, Qt.Horizontal, Qt.ToolTipRole) or ""
+            for row in range(model.rowCount()):
+                yield model.index(row, column).data(Qt.ToolTipRole) or ""
+
+
+def test_names_stay_text_in_latex_and_in_the_history(odd_names, tmp_path):
+    frame = odd_names.session.snapshot
+    latex = as_latex(work_out(frame.problem, frame.result))
+    assert all(text in latex for text in (r"\textless{}b\textgreater{}x", r"R\&D"))
+    odd_names.app.player.forward()
+    history = pd.read_csv(export(odd_names, "export_history", tmp_path / "steps.csv"))
+    assert list(history)[5:] == [f"w{j} ({name})" for j, name in enumerate(NAMES[1:], 1)]
+
+
+def test_names_stay_text_in_the_whole_window(odd_names):
+    app = odd_names.app
+    app.session.edit("Swap", spec=app.session.document.spec.with_target(NAMES[1]))
+    for name in TABS:
+        app.window.show_tab(name)
+        app.settle()
+    app.window.show_model_dialog()
+    texts = [text for each in app.window.findChildren(QWidget) for text in possible_markup(each)]
+    assert [text for text in texts if NAMES[0] in text] == []
+    assert any(NAMES[0] in QTextDocumentFragment.fromHtml(text).toPlainText() for text in texts)
+
+
+def test_the_report_command_needs_no_display(user, tmp_path):
+    without = {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"}
+    environment = {name: value for name, value in os.environ.items() if name not in without}
+    command = [sys.executable, Path(main.__file__), "report", user.csv, "-o", tmp_path / "r.html"]
+    run = subprocess.run([*command, "--solver", "batch"], env=environment, capture_output=True)
+    assert (run.returncode, run.stderr) == (0, b"")
+    assert "Converged after" in (tmp_path / "r.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("output", "options", "message"),
+    [
+        ("r.docx", [], "must end in"),
+        ("data.html", [], "would replace “data.html”"),
+        ("r.pdf", ["--target", "z"], "“z”"),
+        ("r.pdf", ["--solver", "batch", "--start", "1"], "starting weights"),
+    ],
+)
+def test_the_report_command_refuses(tmp_path, capsys, output, options, message):
+    (data := tmp_path / "data.html").write_text("x,y\n0,1\n1,3\n2,6\n")
+    assert main.main(["report", str(data), "-o", str(tmp_path / output), *options]) == 1
+    assert message in capsys.readouterr().err
+    assert [path.read_text()[:3] for path in tmp_path.glob("*.*")] == ["x,y"]
+
+
+def test_the_report_has_the_typed_prediction_and_the_chosen_folds(user, tmp_path):
+    user.app.open(SAMPLES[1].open())
+    user.session.set_view("predict.inputs", {"Floor": 5.0})
+    user.session.set_view("validate.folds", "2")
+    text = export(user, "export_report", tmp_path / "homework.html").read_text("utf-8")
+    prediction = text[text.index("<h2>Prediction") : text.index("<h2>Checks")]
+    for expected in (">2.01<", ">1.86073<", ">2.21625<", "xtrapolates"):
+        assert expected in prediction
+    assert "2-fold" in text

@@ -1,0 +1,83 @@
+import pytest
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QImage, QKeySequence
+from PySide6.QtWidgets import QLineEdit, QListWidget, QTextBrowser
+
+from core.present.glossary import GLOSSARY
+from core.version import __version__
+from gui.features.help.guide import guide_folder
+
+
+@pytest.fixture
+def ask(app):
+    commands = app.context.commands
+
+    def ask(page):
+        commands[page.lower()].trigger()
+        app.settle()
+        return app.find(page, QTextBrowser)
+
+    return ask
+
+
+@pytest.fixture
+def manual(tmp_path, monkeypatch):
+    picture = QImage(3000, 600, QImage.Format_RGB32)
+    picture.fill(Qt.red)
+    picture.save(str(tmp_path / "wide.png"))
+    filler = "words\n\n" * 80
+    (tmp_path / "using.md").write_text("# Using\n\n[on](more.md#far-down)\n\n![wide](wide.png)\n")
+    (tmp_path / "more.md").write_text(f"# More\n\n{filler}## Far down\n\n{filler}")
+    monkeypatch.setattr("gui.features.help.window.guide_folder", lambda: tmp_path)
+
+
+def test_the_guide_opens_on_the_first_page_with_pictures_that_fit(app, manual, ask):
+    reader = ask("Guide")
+    assert app.context.commands["guide"].shortcut().toString() == "F1"
+    assert reader.toPlainText().startswith("Using")
+    assert reader.horizontalScrollBar().maximum() == 0
+    shown = reader.viewport().grab().toImage()
+    column = shown.width() * 3 // 4
+    assert any(shown.pixelColor(column, y) == Qt.red for y in range(shown.height()))
+
+
+def test_a_link_leads_to_a_heading_of_another_page_and_back(app, manual, ask, qtbot):
+    reader = ask("Guide")
+    qtbot.keyClick(reader, Qt.Key_Tab)
+    qtbot.keyClick(reader, Qt.Key_Return)
+    assert app.find("Contents", QListWidget).currentItem().text() == "More"
+    assert 0 < reader.verticalScrollBar().value() < reader.verticalScrollBar().maximum()
+    reader.anchorClicked.emit(QUrl("missing.md"))
+    assert reader.toPlainText().startswith("More")
+    app.click("Back", within=reader.window())
+    assert reader.toPlainText().startswith("Using")
+
+
+def test_the_real_manual_is_found():
+    assert (guide_folder() / "install.md").is_file()
+
+
+def test_every_shortcut_is_listed(app, ask):
+    commands = app.context.commands
+    commands.submenu("Inner", menu="View")
+    commands.add("odd", "R&&D <b>", print, menu="Inner", keys=("Ctrl+Alt+9",))
+    text = ask("Keys").toPlainText()
+    assert text.count("R&D <b>") == 1
+    for action in commands.actions.values():
+        assert action.shortcut().toString(QKeySequence.NativeText) in text
+    assert "F16" not in text
+
+
+@pytest.mark.parametrize(
+    ("synonym", "term"), [("covariate", "Input"), ("LABEL", "Target"), ("cost", "Loss")]
+)
+def test_the_glossary_finds_a_term_by_its_synonym(app, ask, qtbot, synonym, term):
+    page = ask("Glossary")
+    assert all(entry.sentence in page.toPlainText() for entry in GLOSSARY)
+    qtbot.keyClicks(app.find("Find a term", QLineEdit), synonym)
+    assert term in page.toPlainText()
+    assert "Epoch" not in page.toPlainText()
+
+
+def test_about_gives_the_version(ask):
+    assert __version__ in ask("About").toPlainText()

@@ -1,0 +1,206 @@
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QLabel, QTableView
+
+import core
+from tests.editing import set_values
+
+random = np.random.default_rng(0)
+ROWS = pd.DataFrame(random.normal(size=(20, 2)), columns=["x", "z"])
+ROWS["y"] = 9 + ROWS.x + random.normal(size=20)
+
+
+def show(app, data, **choices):
+    app.open(data, **choices)
+    view = app.window.show_tab("Results")
+    app.settle()
+    return view
+
+
+@pytest.fixture
+def tab(app):
+    view = show(app, {"Floor": range(5), "Price": [0.4, 0.7, 1.1, 1.4, 1.65]})
+    yield view
+    QApplication.clipboard().clear()
+
+
+def cells(app, title):
+    """What the table of this title shows, as {label: {heading: text}}."""
+    model = app.find(title, QTableView).model()
+    return {
+        model.index(row, 0).data(): {
+            model.headerData(place, Qt.Horizontal): model.index(row, place).data()
+            for place in range(1, model.columnCount())
+        }
+        for row in range(model.rowCount())
+    }
+
+
+def words(tab):
+    return " ".join(each.text() for each in tab.findChildren(QLabel) if each.isVisible())
+
+
+def test_the_apartments(app, tab):
+    floor = cells(app, "Coefficients")["Floor"]
+    assert list(floor.values()) == ["0.32", "0.01414", "22.63", "0.000189", "0.275", "0.365"]
+    assert cells(app, "Fit")["AIC"]["Value"] == "−13.44"
+    assert cells(app, "Sequential ANOVA")["Floor"]["F"] == "512"
+    assert "When “Floor” is 1 higher" in words(tab)
+    tip = app.find("Coefficients", QTableView).model().headerData(4, Qt.Horizontal, Qt.ToolTipRole)
+    assert "chance" in tip
+
+
+def test_robust_errors_are_labelled_and_undone(app, tab):
+    show(app, ROWS)
+    app.click("Robust errors")
+    expected = core.fit(ROWS, robust_errors=True).std_errors[1]
+    assert float(cells(app, "Coefficients")["x"]["Robust SE"]) == pytest.approx(expected, rel=5e-3)
+    app.session.undo_stack.undo()
+    app.settle()
+    assert not tab.robust.isChecked()
+    assert "Std. error" in cells(app, "Coefficients")["x"]
+
+
+def test_copying(app, tab):
+    show(app, ROWS.rename(columns={"x": "=1+1", "z": "<b>z</b>"}))
+    assert "&lt;b&gt;z&lt;/b&gt;" in tab.sentences.text()
+    app.click("Copy Coefficients")
+    data = QApplication.clipboard().mimeData()
+    lines = [line.split("\t") for line in data.text().splitlines()]
+    assert [line[0] for line in lines] == ["Term", "Intercept", "'=1+1", "<b>z</b>"]
+    assert [float(line[1]) for line in lines[1:]] == app.coefficients.tolist()
+    assert "<table" in data.html()
+
+    grid = app.find("Coefficients", QTableView)
+    grid.setFocus()
+    grid.setCurrentIndex(grid.model().index(1, 1))
+    app.qtbot.keyClick(grid, Qt.Key_C, Qt.ControlModifier)
+    assert float(QApplication.clipboard().text()) == app.coefficients[1]
+    app.qtbot.keyClick(grid, Qt.Key_Down, Qt.ShiftModifier)
+    app.qtbot.keyClick(grid, Qt.Key_C, Qt.ControlModifier)
+    assert QApplication.clipboard().text().splitlines() == [
+        "\t".join(line[:2]) for line in (lines[0], *lines[2:])
+    ]
+
+
+def test_a_pinned_model_follows_the_table(app, tab):
+    show(app, ROWS)
+    app.click("Pin this model")
+    session = app.session
+    session.edit(
+        "Edit", set_values(session.table, 0, {"y": 30}), spec=session.document.spec.without("z")
+    )
+    app.settle()
+    edited = ROWS.assign(y=ROWS.y.mask(ROWS.index == 0, 30))
+    expected = [core.fit(edited, "y", inputs).goodness.aic for inputs in (["x", "z"], ["x"])]
+    shown = cells(app, "Pinned and current fit")["AIC"]
+    assert [float(shown["Pinned"]), float(shown["Current"])] == pytest.approx(expected, rel=1e-3)
+    assert cells(app, "Pinned and current coefficients")["z"]["Current"] == ""
+    assert "cannot be compared" not in words(tab)
+
+    session.edit("Clear", set_values(session.table, 1, {"z": np.nan}))
+    app.settle()
+    assert "The rows differ (19 and 20)" in words(tab)
+    app.click("Unpin")
+    assert "Pinned" not in words(tab)
+
+
+def test_reasons_stand_in_for_numbers_that_do_not_hold(app, tab):
+    show(app, ROWS, ridge=0.5)
+    assert list(cells(app, "Coefficients")["x"]) == ["Estimate"]
+    assert "AIC" not in cells(app, "Fit")
+    assert "do not hold with a ridge penalty" in words(tab)
+    show(app, ROWS.head(2))
+    assert words(tab).startswith("Too few rows")
+
+
+def test_a_hidden_answer_stays_hidden(app, tab):
+    app.click("Pin this model")
+    app.session.set_view("answer_hidden", True)
+    assert words(tab).startswith("The answer is hidden")
+    assert not tab.body.isVisible()
+    app.session.adjust(settings=replace(app.session.document.settings, solver="batch"), step=1)
+    app.settle()
+    assert cells(app, "Coefficients")["Floor"]["Estimate"] != "0.32"
+    assert not any(secret in words(tab) for secret in ("0.0012", "0.32"))
+    assert not tab.compared[0].isVisible()
+
+
+def test_numbers_from_before_the_answer_was_hidden_never_flash_up(app, tab):
+    app.window.show_tab("Fit")
+    app.session.set_view("answer_hidden", True)
+    app.session.adjust(guess=(0.0, 1.0))
+    app.window.show_tab("Results")
+    assert not tab.body.isVisible()
+    app.settle()
+    assert cells(app, "Coefficients")["Floor"] == {"Estimate": "1"}
+
+
+def test_playback_ends_on_the_last_steps_numbers(app, tab):
+    show(app, ROWS, solver="batch", epochs=4, learning_rate=0.1)
+    app.player.play()
+    app.qtbot.waitUntil(lambda: not app.player.is_playing, timeout=60_000)
+    app.settle()
+    assert app.session.snapshot.result.steps == 4
+    assert [line.cells[0] for line in tab.tables[0].table.lines] == app.coefficients.tolist()
+
+
+def test_with_many_terms_the_sentences_follow_the_selected_line(app, tab):
+    show(app, pd.DataFrame(np.random.default_rng(1).normal(size=(90, 60))).add_prefix("c"))
+    grid = app.find("Coefficients", QTableView)
+    assert "“c58”" not in words(tab)
+    assert grid.height() < 400
+    grid.setFocus()
+    app.qtbot.keyClick(grid, Qt.Key_Down)
+    app.qtbot.keyClick(grid, Qt.Key_End, Qt.ControlModifier)
+    assert "When “c58” is 1 higher" in words(tab)
+
+
+def test_the_tables_fit_the_smallest_window(app, tab):
+    app.window.resize(1024, 768)
+    show(app, ROWS.rename(columns={"x": "A long name " * 9}))
+    app.qtbot.waitUntil(lambda: tab.tables[0].grid.horizontalScrollBar().maximum() == 0)
+    assert app.window.width() == 1024
+
+
+def test_a_table_too_wide_to_fit_shows_its_terms_in_full(app):
+    tab = show(app, {"flipper_length": range(5), "y": [0.4, 0.7, 1.1, 1.4, 1.65]}, degree=2)
+    grid = tab.tables[0].grid
+    grid.setFixedWidth(300)
+    app.settle()
+    assert grid.horizontalScrollBar().isVisible()
+    assert grid.columnWidth(0) > grid.fontMetrics().horizontalAdvance("flipper_length^2")
+
+
+def test_a_copied_table_does_not_crash_the_exit():
+    script = (
+        "from PySide6.QtWidgets import QApplication\n"
+        "from core.present.tables.base import Heading, ReportTable\n"
+        "from gui.widgets.report_table import copy_table\n"
+        "app = QApplication(['-', '-platform', 'offscreen'])\n"
+        "copy_table(ReportTable('', (Heading('a'),), ()))\n"
+    )
+    subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parents[3], check=True)
+
+
+def test_a_fit_that_is_not_the_best_says_so_above_everything(app):
+    tab = app.window.show_tab("Results")
+    app.settle()
+    assert not tab.caveat.isVisible()
+    app.session.adjust(guess=(0.0, 3.0))
+    app.settle()
+    assert tab.caveat.isVisible() and "your guess, not the best fit" in tab.caveat.text.text()
+    app.player.forward()
+    app.settle()
+    assert tab.caveat.text.text().startswith("This is not the best fit")
+    assert not tab.area.isAncestorOf(tab.caveat)
+    app.player.finish()
+    app.settle()
+    assert not tab.caveat.isVisible()

@@ -1,0 +1,597 @@
+"""The table editor, driven by keys and mouse."""
+
+import random
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, QRect, Qt
+from PySide6.QtGui import QColor, QPainter
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QDialog, QLineEdit, QMenu, QTreeWidget
+
+from core.data.cells import parse_column
+from core.data.display import Display
+from core.data.table import Kind, RowUse, Table
+from core.model.design.spec import Input, ModelSpec
+from core.project.document import Document
+
+FLATS = {"Floor": [0, 1, 2, 3, 4], "Price": [0.4, 0.7, 1.1, 1.4, 1.65]}
+CTRL, SHIFT, NONE = Qt.ControlModifier, Qt.ShiftModifier, Qt.NoModifier
+
+
+class Sheet:
+    def __init__(self, app):
+        self.app, self.session, self.grid = app, app.session, app.find("Data table")
+        self.said = []
+        app.session.announced.connect(self.said.append)
+        app.open(FLATS)
+
+    def centre(self, place, position):
+        index = self.grid.model().index(place, position)
+        self.grid.scrollTo(index)
+        return self.grid.visualRect(index).center()
+
+    def click(self, place, position, modifier=NONE):
+        self.grid.setFocus()
+        QTest.mouseClick(
+            self.grid.viewport(), Qt.LeftButton, modifier, self.centre(place, position)
+        )
+
+    def press(self, *keys, modifier=NONE):
+        for key in keys:
+            QTest.keyClick(QApplication.focusWidget(), key, modifier)
+            self.app.settle()
+
+    def type(self, text):
+        self.press(*({"\t": Qt.Key_Tab, "\n": Qt.Key_Return}.get(key, key) for key in text))
+
+    def paste(self, text):
+        QApplication.clipboard().setText(text)
+        self.press(Qt.Key_V, modifier=CTRL)
+
+    def pick(self, *texts):
+        """Click through the menu that is open."""
+        for text in texts:
+            menu = QApplication.activePopupWidget()
+            [action] = [a for a in menu.actions() if a.text().replace("&", "").startswith(text)]
+            assert action.isEnabled()
+            QTest.mouseClick(menu, Qt.LeftButton, pos=menu.actionGeometry(action).center())
+            if action.menu():
+                self.app.qtbot.waitUntil(action.menu().isVisible)
+        self.app.settle()
+        self.refocus()
+
+    def refocus(self):
+        window = self.dialog or self.app.window
+        window.activateWindow()
+        self.app.qtbot.waitUntil(window.isActiveWindow)
+
+    def column_menu(self, position, *texts):
+        header = self.grid.horizontalHeader()
+        self.centre(0, position)
+        QTest.mouseClick(header.viewport(), Qt.LeftButton, pos=header.chip(position).center())
+        self.pick(*texts)
+
+    def shown(self, position, role=Qt.DisplayRole):
+        model = self.grid.model()
+        return [model.index(at, position).data(role) for at in range(self.session.table.row_count)]
+
+    def values(self, name):
+        return self.session.table[name].values.tolist()
+
+    def background(self, place, position):
+        area = self.grid.visualRect(self.grid.model().index(place, position))
+        return self.grid.viewport().grab().toImage().pixelColor(area.topLeft() + QPoint(12, 3))
+
+    @property
+    def dialog(self):
+        return next((d for d in self.app.window.findChildren(QDialog) if d.isVisible()), None)
+
+    @property
+    def count(self):
+        return " ".join(self.app.find("Rows used").text().split())
+
+
+@pytest.fixture
+def sheet(app):
+    yield Sheet(app)
+    QApplication.clipboard().clear()
+
+
+def empty_document():
+    table = Table((parse_column("x", []), parse_column("y", [])))
+    return Document(table, ModelSpec("y", (Input("x"),)))
+
+
+def test_typing_edits_a_cell_refits_and_moves_down(sheet, app):
+    sheet.click(1, 1)
+    sheet.type("0,9\n1.2\n")
+    assert sheet.values("Price") == [0.4, 0.9, 1.2, 1.4, 1.65]
+    expected = np.polyfit(FLATS["Floor"], sheet.values("Price"), 1)[::-1]
+    np.testing.assert_allclose(app.coefficients, expected)
+    assert app.session.selection.tolist() == [3]
+
+
+def test_a_table_is_typed_from_nothing(sheet, app):
+    app.session.open(empty_document())
+    sheet.type("1\t3\n2\t5\t3\t7\n")
+    assert (sheet.values("x"), sheet.values("y")) == ([1, 2, 3], [3, 5, 7])
+    np.testing.assert_allclose(app.coefficients, [1, 2])
+    assert sheet.count == "3 rows, all used"
+
+
+def test_a_column_learns_the_decimal_comma_from_what_is_typed(sheet):
+    sheet.click(0, 1)
+    sheet.type("1,125\n")
+    assert sheet.said[-1] == "“1,125” was read as 1125."
+    sheet.type("0,4\n1,125\n")
+    assert sheet.values("Price")[:3] == [1125, 0.4, 1.125]
+
+
+def test_clicking_elsewhere_keeps_what_was_typed(sheet, app):
+    sheet.click(5, 0)
+    sheet.type("9")
+    QTest.mouseClick(sheet.grid.viewport(), Qt.LeftButton, pos=sheet.centre(1, 1))
+    assert sheet.values("Floor") == [0, 1, 2, 3, 4, 9]
+    assert app.session.selection.tolist() == [1]
+    assert app.session.undo_stack.count() == 1
+
+
+def test_row_numbers_select_rows_and_a_picked_point_is_copied(sheet, app):
+    numbers = sheet.grid.verticalHeader().viewport()
+    for place, modifier in ((0, NONE), (1, SHIFT), (3, CTRL)):
+        QTest.mouseClick(numbers, Qt.LeftButton, modifier, QPoint(5, sheet.centre(place, 0).y()))
+    assert app.session.selection.tolist() == [0, 1, 3]
+    app.session.select([2, 4])
+    sheet.press(Qt.Key_C, modifier=CTRL)
+    assert [line[0] for line in QApplication.clipboard().text().splitlines()] == ["2", "4"]
+
+
+def test_escape_and_a_refused_entry_keep_the_old_value(sheet, app):
+    sheet.click(0, 1)
+    sheet.type("9")
+    sheet.press(Qt.Key_Escape)
+    sheet.type("oak\n")
+    assert sheet.values("Price") == FLATS["Price"]
+    assert "“oak” is not a number" in sheet.said[-1]
+    assert sheet.grid.currentIndex().row() == 0
+    assert not app.session.undo_stack.count()
+
+
+def test_the_editor_has_full_precision_and_leaving_it_changes_nothing(sheet, app):
+    app.open({"x": [1 / 3, 2, 30], "y": [1, 2, 4]})
+    assert sheet.shown(0) == ["0.333", "2.000", "30.000"]
+    sheet.click(0, 0)
+    sheet.press(Qt.Key_F2)
+    assert QApplication.focusWidget().text() == "0.3333333333333333"
+    sheet.type("\n")
+    assert not app.session.undo_stack.count()
+
+
+def test_an_entry_under_way_does_not_land_in_another_document(sheet, app):
+    sheet.click(0, 0)
+    sheet.type("99")
+    app.open({"a": [1, 2, 3], "b": [1, 2, 4]})
+    assert sheet.values("a") == [1, 2, 3]
+
+
+def test_roles_are_chosen_from_the_header(sheet, app):
+    app.open({"a": [1, 2, 3, 5], "b": [2, 1, 4, 4], "c": [1, 2, 4, 9]})
+    sheet.column_menu(0, "Target")
+    assert (app.session.document.spec.target, app.session.document.spec.features) == (
+        "a",
+        ("b", "c"),
+    )
+    sheet.column_menu(1, "Not used")
+    sheet.column_menu(2, "Row weights")
+    sheet.column_menu(1, "Input")
+    model = sheet.grid.model()
+    assert [model.headerData(at, Qt.Horizontal, Qt.AccessibleTextRole) for at in range(3)] == [
+        "a, number, target y",
+        "b, number, input x₁",
+        "c, number, weights",
+    ]
+
+
+def test_a_wide_table_opens_on_its_target_with_no_column_cut_in_two(sheet, app):
+    app.open({name: [1.25, 2, 4] for name in "abcdefghij"})
+    grid = sheet.grid
+    assert grid.columnViewportPosition(grid.columnAt(0)) == 0
+    assert grid.columnAt(grid.viewport().width() - 1) == 9
+
+
+def test_resizing_the_window_cuts_no_column_in_two(sheet, app):
+    app.open({f"{name} in millimetres": [1.25, 2, 4] for name in "abcdefghij"})
+    grid = sheet.grid
+    grid.horizontalScrollBar().setValue(4)
+    for width in (1024, 1150, 1400):
+        app.window.resize(width, 720)
+        app.settle()
+        assert grid.columnViewportPosition(4) == 0
+
+
+def test_inputs_are_ticked_among_200_columns(sheet, app):
+    values = np.random.default_rng(0).normal(size=(200, 30))
+    app.open({f"c{at}": each for at, each in enumerate(values)}, features=["c198"])
+    assert sheet.grid.columnViewportPosition(199) < sheet.grid.viewport().width()
+    app.click("Choose target and inputs")
+    dialog = sheet.dialog
+    app.click("None", dialog)
+    QTest.keyClicks(app.find("Find a column", QLineEdit, dialog), "C15")
+    app.click("All numbers", dialog)
+    tree = app.find("Inputs", QTreeWidget, dialog)
+    tree.setCurrentItem(tree.topLevelItem(15))
+    QTest.keyClick(tree, Qt.Key_Space)
+    app.choose("Target", "c0", dialog)
+    app.click("Close", dialog)
+    assert sheet.grid.columnAt(0) == 0
+    spec = app.session.document.spec
+    assert (spec.target, spec.features) == ("c0", tuple(f"c{at}" for at in range(150, 160)))
+
+
+def test_a_table_of_many_columns_can_borrow_the_room_of_the_loss_plots(sheet, app):
+    with pytest.raises(LookupError):
+        app.find("Widen the table")
+    app.window.resize(1024, 720)
+    app.open({f"quite a long name {name}": [1.25, 2, 4] for name in "abcdefghij"})
+    grid, across = sheet.grid, app.window.splitters["across"]
+    usual = across.sizes()
+    assert grid.columnAt(0) == 8
+    app.click("Widen: 10 columns")
+    assert grid.columnAt(0) < 8 and not app.window.loss_view.isVisible()
+    assert app.window.width() == 1024
+    app.click("Narrow again")
+    assert across.sizes() == usual
+    app.click("Widen: 10 columns")
+    app.open(FLATS)
+    assert app.window.loss_view.isVisible() and across.sizes() == usual
+
+
+def test_a_large_table_grows_before_the_entry_is_made(sheet, app, monkeypatch):
+    x = np.arange(300_000.0)
+    app.open({"x": x, "y": x % 7})
+    sheet.click(len(x), 0)
+    app.settle()
+    with monkeypatch.context() as patch:
+        patch.delattr("core.project.editing.changes.with_blank_row")
+        sheet.type("0,5\t3\n7\t4\n")
+    assert (sheet.values("x")[-3:], sheet.values("y")[-3:]) == ([299_999, 0.5, 7], [0, 3, 4])
+    app.session.undo_stack.setIndex(0)
+    assert sheet.values("x") == x.tolist()
+
+
+def test_rows_are_skipped_excluded_and_held_out(sheet, app):
+    cells = ["1", "2", "<b>oak", "4", "5", "7", "8"]
+    app.open(Document(Table((parse_column("x", cells), parse_column("y", list("1234567"))))))
+    sheet.click(0, 0)
+    sheet.press(Qt.Key_K, modifier=CTRL)
+    sheet.click(1, 0)
+    sheet.press(Qt.Key_L, modifier=CTRL)
+    assert sheet.count == "4 used, 1 held out, 1 skipped, 1 excluded"
+    tips = sheet.shown(0, Qt.ToolTipRole)
+    assert "Excluded" in tips[0] and "Held out" in tips[1]
+    assert "“&lt;b&gt;oak” is not a number" in tips[2] and "Skipped" in tips[2]
+    sheet.press(Qt.Key_Escape)
+    assert len({sheet.background(place, 0).name() for place in range(4)}) == 4
+    sheet.press(Qt.Key_A, modifier=CTRL)
+    sheet.press(Qt.Key_K, modifier=CTRL | SHIFT)
+    assert sheet.count == "6 used, 1 skipped"
+
+
+def test_rows_are_excluded_by_a_condition(sheet, app):
+    app.context.commands["table.condition"].trigger()
+    dialog = sheet.dialog
+    app.choose("Column", "Price", dialog)
+    QTest.keyClicks(app.find("Value", QLineEdit, dialog), "1,2")
+    assert app.find("Outcome", within=dialog).text() == "True for 2 of 5 rows."
+    app.click("Exclude", dialog)
+    assert app.session.table.marks.tolist() == [0, 0, 0, RowUse.EXCLUDED, RowUse.EXCLUDED]
+
+
+def test_the_batch_is_lit(sheet, app):
+    app.open({"x": [np.nan, 1, 2, 3], "y": [1, 2, 4, 5]}, solver="sgd", shuffle=False)
+    app.session.adjust(step=2)
+    app.settle()
+    card = QColor(app.context.look.theme.card)
+    assert [sheet.background(place, 0) != card for place in (1, 2, 3)] == [False, True, False]
+
+
+def test_buttons_add_and_delete_rows(sheet, app):
+    app.click("Add row")
+    sheet.type("5\t2\n")
+    assert sheet.values("Price")[5:] == [2]
+    sheet.click(0, 0)
+    sheet.click(1, 0, SHIFT)
+    app.click("Delete rows")
+    app.click("Delete rows")
+    assert sheet.values("Floor") == [3, 4, 5]
+    sheet.click(1, 0)
+    sheet.press(Qt.Key_I, modifier=CTRL)
+    assert sheet.shown(0) == ["3", "", "4", "5"]
+
+
+def test_a_new_column_takes_the_kind_of_its_first_entry(sheet, app):
+    app.click("Add column")
+    sheet.type("oak\n12\n")
+    assert app.session.table["Column 3"].kind is Kind.TEXT
+    sheet.column_menu(2, "Column type", "Number")
+    assert sheet.shown(2)[:2] == ["oak", "12"]
+    assert sheet.values("Column 3")[1] == 12
+    assert sheet.count == "5 rows, all used"
+
+
+def test_renaming_and_deleting_keep_both_models_in_step(sheet, app):
+    app.session.edit("Pin", pinned_spec=app.session.document.spec)
+    sheet.column_menu(0, "Sort descending")
+    sheet.column_menu(0, "Rename")
+    sheet.type("Price\n")
+    assert "already a column" in app.find("Outcome", within=sheet.dialog).text()
+    sheet.type(" R&D\n")
+    document = app.session.document
+    assert document.spec.features == document.pinned_spec.features == ("Price R&D",)
+    assert sheet.shown(0) == list("43210")
+    sheet.column_menu(0, "Delete column")
+    assert app.session.document.spec.features == app.session.document.pinned_spec.features == ()
+    assert app.session.table.names == ("Price",)
+
+
+def test_edits_and_selection_go_through_the_sort(sheet, app):
+    table = app.session.table
+    sheet.column_menu(1, "Sort descending")
+    assert app.session.table is table
+    sheet.click(0, 0)
+    assert app.session.selection.tolist() == [4]
+    sheet.type("40\n")
+    sheet.click(5, 0)
+    sheet.type("7\t9\n")
+    sheet.click(1, 0)
+    sheet.press(Qt.Key_Delete, modifier=CTRL)
+    assert sheet.shown(0) == ["40", "2", "1", "0", "7"]
+    assert sheet.values("Floor") == [0, 1, 2, 40, 7]
+    app.session.undo_stack.undo()
+    assert sheet.shown(0) == ["7", "40", "3", "2", "1", "0"]
+    sheet.column_menu(1, "Original order")
+    assert sheet.shown(0) == ["0", "1", "2", "3", "40", "7"]
+
+
+def test_copy_cut_and_paste(sheet, app):
+    app.context.commands["table.commas"].setChecked(False)
+    app.context.commands["table.commas"].trigger()
+    sheet.click(3, 0)
+    sheet.click(4, 1, SHIFT)
+    sheet.press(Qt.Key_C, modifier=CTRL | SHIFT)
+    assert QApplication.clipboard().text().splitlines() == ["Floor\tPrice", "3\t1,4", "4\t1,65"]
+    sheet.press(Qt.Key_X, modifier=CTRL)
+    assert sheet.count == "3 used, 2 skipped"
+    sheet.click(5, 0)
+    sheet.press(Qt.Key_V, modifier=CTRL)
+    assert sheet.shown(1) == ["0.40", "0.70", "1.10", "", "", "1.40", "1.65"]
+    assert app.session.selection.tolist() == [5, 6]
+    assert app.session.undo_stack.count() == 2
+
+
+def test_a_copy_with_decimal_commas_comes_back_as_the_same_number(sheet, app):
+    app.open({"x": [1.125, 2, 3], "y": [1, 2, 4]})
+    app.context.commands["table.commas"].setChecked(False)
+    app.context.commands["table.commas"].trigger()
+    sheet.click(0, 0)
+    sheet.press(Qt.Key_C, modifier=CTRL)
+    sheet.click(0, 1)
+    sheet.press(Qt.Key_V, modifier=CTRL)
+    assert sheet.values("y") == [1.125, 2, 4]
+
+
+def test_the_cell_editor_keeps_its_own_keys(sheet):
+    sheet.click(0, 1)
+    sheet.type("12")
+    sheet.press(Qt.Key_Backspace)
+    sheet.paste("5")
+    sheet.type("\n")
+    assert sheet.values("Price")[0] == 15
+
+
+def test_a_pasted_table_is_fitted_and_its_assumption_changes_in_one_click(sheet, app):
+    app.session.open(empty_document())
+    sheet.paste("Size\tCost\n1\t1,200\n2\t2,400\n3\t3,600\n")
+    np.testing.assert_allclose(app.coefficients, [0, 1200], atol=1e-9)
+    app.click("Use a decimal comma")
+    assert sheet.values("Cost") == [1.2, 2.4, 3.6]
+    app.session.undo_stack.setIndex(0)
+    assert app.session.table.names == ("x", "y")
+
+
+def test_a_paste_that_no_control_takes_opens_a_new_table(sheet, app):
+    app.find("Add row").setFocus()
+    sheet.paste("a\tb\n1\t2\n2\t5\n")
+    assert app.session.table.names == ("a", "b")
+    assert app.session.document.spec.target == "b"
+
+
+def test_the_preview_changes_how_a_file_is_read(sheet, app, tmp_path):
+    path = tmp_path / "codes.csv"
+    path.write_text("x;zone;y\n1;1;2,5\n2;2;-200\n3;1;4,5\n4;2;5\n")
+    app.context.files.open_path(path)
+    app.settle()
+    assert "decimal commas" in app.find("How the table was read").text()
+    app.click("Change how the table was read")
+    dialog = sheet.dialog
+    preview = app.find("Preview", within=dialog)
+    app.choose("First row", "Data", dialog)
+    assert preview.model().rowCount() == 5
+    app.choose("First row", "Column names", dialog)
+    QTest.keyClicks(app.find("Missing codes", QLineEdit, dialog), "-200")
+    app.settle()
+    QTest.mouseClick(preview.header.viewport(), Qt.LeftButton, pos=preview.header.chip(1).center())
+    sheet.pick("Categories, as written")
+    assert preview.model().index(1, 2).data() == ""
+    app.click("Apply", dialog)
+    assert app.session.table["zone"].kind is Kind.TEXT
+    assert sheet.shown(2) == ["2.5", "", "4.5", "5.0"]
+
+    # A project has the table, but not the file.
+    app.session.open(app.session.document)
+    app.click("Change how the table was read")
+    app.find("Missing codes", QLineEdit, sheet.dialog).selectAll()
+    QTest.keyClick(app.find("Missing codes", QLineEdit, sheet.dialog), Qt.Key_Delete)
+    app.settle()
+    app.click("Apply", sheet.dialog)
+    app.settle()
+    assert sheet.values("y") == [2.5, -200, 4.5, 5]
+
+
+def test_a_read_only_table_sorts_and_copies_but_does_not_change(sheet, app):
+    table = app.session.table
+    app.open(Document(table, read_only=True))
+    sheet.column_menu(0, "Sort descending")
+    sheet.click(0, 0)
+    sheet.type("9\n")
+    sheet.press(Qt.Key_Delete)
+    sheet.paste("7")
+    sheet.press(Qt.Key_C, modifier=CTRL)
+    assert QApplication.clipboard().text().strip() == "3"
+    assert app.session.table is table
+    assert sheet.grid.model().rowCount() == 5
+    assert not app.find("Add row").isEnabled()
+
+
+def test_tab_passes_through_until_a_cell_is_selected(sheet):
+    sheet.grid.setFocus()
+    sheet.press(Qt.Key_Tab)
+    assert not sheet.grid.hasFocus()
+    sheet.click(0, 0)
+    sheet.press(Qt.Key_Tab)
+    assert sheet.grid.hasFocus() and sheet.grid.currentIndex().column() == 1
+    sheet.press(Qt.Key_Down, modifier=Qt.AltModifier)
+    assert isinstance(QApplication.activePopupWidget(), QMenu)
+    sheet.pick("Not used")
+    assert sheet.session.document.spec.target is None
+
+
+def test_a_million_rows_cost_only_what_is_on_screen(sheet, app, monkeypatch):
+    x = np.arange(1_000_000.0)
+    app.open({"x": x, "y": x % 7})
+    calls, model = [], type(sheet.grid.model())
+    for owner, name in ((Display, "text"), (model, "flags")):
+        real = getattr(owner, name)
+        monkeypatch.setattr(owner, name, lambda *args, real=real: calls.append(1) or real(*args))
+    sheet.column_menu(0, "Sort descending")
+    sheet.click(0, 0)
+    sheet.press(Qt.Key_A, modifier=CTRL)
+    assert len(app.session.selection) == 1_000_000
+    QTest.mouseClick(sheet.grid.header.viewport(), Qt.LeftButton, pos=QPoint(30, 5))
+    app.settle()
+    assert not len(app.session.selection)
+    app.session.select(np.arange(0, 500_000, 2))
+    app.settle()
+    top = sheet.grid.rowAt(0)
+    assert top <= 500_001 <= top + 20
+    assert sheet.background(500_001, 0) != sheet.background(500_002, 0)
+    assert len(calls) < 5000
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_any_run_of_commands_undoes_to_the_start(sheet, app, seed):
+    def state():
+        document = app.session.document
+        columns = document.table.columns
+        cells = [(c.name, c.kind, [c.text_at(row) for row in range(len(c))]) for c in columns]
+        return (
+            cells,
+            document.spec,
+            list(map(document.table.use_of, range(document.table.row_count))),
+        )
+
+    chance, start, model = random.Random(seed), state(), sheet.grid.model()
+    asks = ("rename", "roles", "condition", "reading", "column_menu", "paste_new")
+    actions = [
+        action
+        for key, action in app.context.commands.actions.items()
+        if key.startswith("table.") and key.removeprefix("table.") not in asks
+    ]
+    for _ in range(60):
+        if model.rowCount():
+            cell = chance.randrange(model.rowCount()), chance.randrange(model.columnCount())
+            sheet.click(*cell, chance.choice([NONE, NONE, SHIFT, CTRL]))
+        sheet.grid.setFocus()
+        roll = chance.random()
+        if roll < 0.2:
+            sheet.type(chance.choice(["1\n", "2,5\t", "oak\n"]))
+        elif roll < 0.35:
+            sheet.paste(chance.choice(["7", "1\t2\n3\t4", "a\tb\n1\tx\n2\ty", "\n", "y\n1\n2"]))
+        elif roll < 0.45:
+            app.session.undo_stack.undo()
+        else:
+            chance.choice([action for action in actions if action.isEnabled()]).trigger()
+        app.settle()
+        assert model.table is app.session.table
+        assert sorted(model.order.rows_at(0, model.table.row_count)) == [
+            *range(model.table.row_count)
+        ]
+    sheet.press(Qt.Key_Escape)
+    end, steps = state(), app.session.undo_stack.index()
+    app.session.undo_stack.setIndex(0)
+    assert state() == start
+    app.session.undo_stack.setIndex(steps)
+    assert state() == end
+
+
+def test_the_row_count_leads_to_the_rows_that_take_no_part(app):
+    app.open({"x": [1, 2, None, 4, 5, 6], "y": [1, 3, 2, 5, 4, 7]})
+    app.session.select([1, 4])
+    app.session.toggle_exclusion()
+    for entry, rows in ((2, [2]), (0, [1, 4]), (1, [])):
+        QTest.mouseClick(app.find("Rows used"), Qt.LeftButton)
+        menu = QApplication.activePopupWidget()
+        QTest.mouseClick(
+            menu, Qt.LeftButton, pos=menu.actionGeometry(menu.actions()[entry]).center()
+        )
+        assert app.session.selection.tolist() == rows
+
+
+def test_the_edge_of_the_grid_never_cuts_a_number(app, monkeypatch):
+    app.open({f"column {place}": [307.25 + place, 1.5] for place in range(12)})
+    grid, ends = app.find("Data table"), []
+    draw = QPainter.drawText
+
+    def record(painter, *args):
+        if isinstance(args[0], QRect) and args[-1].startswith("3"):
+            ends.append(args[0].right())
+        draw(painter, *args)
+
+    grid.horizontalScrollBar().setValue(0)
+    monkeypatch.setattr(QPainter, "drawText", record)
+    for width in range(200, 300, 7):
+        grid.setFixedWidth(width)
+        grid.viewport().grab()
+        assert max(ends) < grid.viewport().width()
+        ends.clear()
+
+
+def test_a_mended_typo_is_no_longer_noted_and_outlasts_another_reading(sheet, app, monkeypatch):
+    rows = "".join(f"{x}\t{x},5\n" for x in range(8))
+    QApplication.clipboard().setText(f"x\ty\n{rows}8\t6l,9\n9\t7o,1\n")
+    app.context.commands["table.paste_new"].trigger()
+    app.settle()
+    assert "2 cells that are not numbers" in " ".join(app.session.document.remarks)
+    for row, text, left in ((8, "61,9", "“7o,1” in row 10"), (9, "70,1", None)):
+        sheet.click(row, 1)
+        sheet.type(text)
+        sheet.press(Qt.Key_Return)
+        notes = app.session.document.remarks
+        assert [left in note for note in notes] == [True] if left else not notes
+    assert app.find("Change how the table was read").text() == "Change…"
+    asked = []
+    monkeypatch.setattr(
+        "gui.views.table.rereading.ask", lambda *_, **__: asked.append(1) or "Cancel"
+    )
+    app.click("Change how the table was read")
+    app.choose("Decimal mark", "Comma: 1.234,5", sheet.dialog)
+    app.click("Apply", sheet.dialog)
+    app.settle()
+    assert not asked and app.session.table["y"].values[8] == 61.9
+
+
+def test_the_table_keeps_the_focus_after_a_row_is_deleted(sheet, app):
+    sheet.click(1, 0)
+    app.click("Delete rows")
+    assert QApplication.focusWidget() is sheet.grid
