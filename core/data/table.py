@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from enum import IntEnum, StrEnum
-from functools import cached_property
 from itertools import repeat
 
 import numpy as np
@@ -15,6 +14,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from core.arrays import Floats, Indices, Mask, Texts
+from core.caching import cached_property
 from core.data.written import Written
 from core.errors import NoSuchColumnError, SpringlineError
 from core.wording import listed, quoted

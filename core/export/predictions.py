@@ -3,7 +3,6 @@
 import io
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import Path
 from typing import TextIO
 
@@ -11,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Texts
+from core.caching import cached_property
 from core.data.table import Column, Table, distinct_names
 from core.data.writing import write_table, write_text
 from core.data.written import QUOTED_NA, as_text

@@ -10,7 +10,6 @@ import numpy as np
 from core.data.table import Kind, RowUse
 from core.errors import FitError
 from core.export.templates import template
-from core.model.algebra.problem import Problem
 from core.model.design.matrix import Design
 from core.model.design.rows import RowState
 from core.model.design.spec import HoldOut
@@ -18,6 +17,7 @@ from core.model.diagnostics import Diagnostics
 from core.model.prediction.coverage import Coverage
 from core.model.prediction.forecast import forecast_one
 from core.model.prediction.intervals import variable_values
+from core.model.problem import Problem
 from core.model.result import Result
 from core.model.selection.cross_validation import cross_validate
 from core.model.statistics.scores import scores

@@ -1,11 +1,11 @@
 """What each training row says about the fit, as R's plot.lm() and influence measures."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from core.arrays import Floats, Indices
+from core.caching import cached_property
 from core.model.result import Result
 from core.model.statistics.influence import leverage_blocks
 from core.wording import count
@@ -88,8 +88,8 @@ class Diagnostics:
 
     @property
     def why_no_leverage(self) -> str | None:
-        if self.result.problem.spec.ridge:
-            return "Leverage and Cook's distance do not hold with a ridge penalty."
+        if cause := self.result.problem.not_least_squares:
+            return f"Leverage and Cook's distance do not hold with {cause}."
         if self.result.why_not_least_squares:
             return "Leverage and Cook's distance hold only for the exact fit."
         return None

@@ -3,12 +3,12 @@
 import math
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import cached_property
 
 import numpy as np
 
 from core.arrays import Floats
-from core.model.algebra.problem import Problem, Solution
+from core.caching import cached_property
+from core.model.problem import Problem, Solution
 
 # The solver's name for coefficients that were placed by hand.
 GUESS = "guess"
@@ -48,7 +48,7 @@ class Estimate:
     @cached_property
     def coefficients(self) -> Floats:
         """In the user's units; NaN for a term that was left out."""
-        coefficients = self.solution.plain.copy()
+        coefficients = self.solution.coef.copy()
         if self.omits_dependent:
             coefficients[self.problem.rank.dropped] = np.nan
         coefficients.flags.writeable = False
@@ -92,8 +92,8 @@ class Estimate:
     def why_not_least_squares(self) -> str | None:
         """Why the theory of least squares says nothing about these coefficients, if it does not."""
         problem = self.problem
-        if problem.spec.ridge:
-            return "Classical standard errors and p-values do not hold with a ridge penalty."
+        if cause := problem.not_least_squares:
+            return f"Classical standard errors and p-values do not hold with {cause}."
         if self.status is Status.EXACT:
             return None
         lead = "Standard errors and p-values hold only at the exact minimum"
@@ -104,7 +104,7 @@ class Estimate:
         # Within a hundredth of a standard error of the minimum, or at the limit of rounding.
         allowed = 1e-4 * problem.minimum.mse / max(self.df_resid, 1)
         allowed += 1e-14 * problem.target_variance
-        if problem.excess(self.solution.shifted) > allowed:
+        if problem.objective.excess(self.solution.shifted) > allowed:
             return f"{lead}, and this run is only near it. An exact solver gives them."
         return None
 

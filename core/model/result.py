@@ -1,12 +1,12 @@
 """An estimate with its statistics. Immutable; they are worked out when first asked for."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from core.arrays import Floats
+from core.caching import cached_property
 from core.model.algebra.collinearity import Collinearity
 from core.model.estimate import Estimate
 from core.model.statistics.goodness import Goodness

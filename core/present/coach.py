@@ -58,7 +58,7 @@ def advise(training_state: TrainingState) -> Advice:
         trouble := _oscillation(training_state) or _crawl(training_state)
     ):
         return trouble
-    excess = float(plan.problem.excess(result.solution.shifted))
+    excess = float(plan.problem.objective.excess(result.solution.shifted))
     if not training_state.is_last:
         return Advice(Verdict.UNDER_WAY, f"On its way, {how_far(plan, excess)}.")
     sentence = stopped(plan, training_state.step, excess)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from core.arrays import Floats
-from core.model.algebra.problem import Problem
+from core.model.problem import Problem
 
 # A number this small beside those that it came from is dust.
 _ROUNDING = 1e-14
@@ -14,11 +14,11 @@ def without_dust(values: Floats, sizes: Floats | float) -> Floats:
     return np.where(np.abs(values) < _ROUNDING * sizes, 0.0, values)
 
 
-def tidied(plain: Floats, problem: Problem, outcome: float | None = None) -> Floats:
+def tidied(coef: Floats, problem: Problem, outcome: float | None = None) -> Floats:
     """Zero for a coefficient whose whole effect is dust beside the target, or beside `outcome`."""
     sizes = np.where(problem.term_sizes > 0, problem.term_sizes, np.inf)
     with np.errstate(over="ignore"):
-        return without_dust(plain, (outcome or np.sqrt(problem.target_mean_square)) / sizes)
+        return without_dust(coef, (outcome or np.sqrt(problem.target_mean_square)) / sizes)
 
 
 def without_rounding(mse: float, problem: Problem) -> float:

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from core.model.algebra.problem import Problem
 from core.model.estimate import Status
+from core.model.problem import Problem
 from core.solvers.descent import TrainingState
 from core.solvers.plan import Plan
 from core.solvers.settings import SOLVERS, Rule
@@ -87,7 +87,7 @@ def _finish_line(problem: Problem) -> tuple[float, str]:
 def _arrival(run: TrainingState, allowed: float) -> float | None:
     plan, history = run.plan, run.history
     if plan.problem.spec.ridge:
-        excess = plan.problem.excess(plan.space.shifted(history.weights))
+        excess = plan.problem.objective.excess(plan.space.shifted(history.weights))
     else:
         excess = history.mse - plan.problem.minimum.mse
     steps = history.steps[excess <= allowed]

@@ -6,9 +6,9 @@ import numpy as np
 
 from core.data.table import Kind
 from core.errors import FitError, ReadError
-from core.model.algebra.amending import amended
-from core.model.algebra.problem import Problem, Solution
+from core.model.amending import amended
 from core.model.estimate import GUESS, Status
+from core.model.problem import Problem, Solution
 from core.model.result import Result
 from core.present.coach import Advice, advise
 from core.project.document import Document
@@ -193,7 +193,7 @@ def _racing_step(run: Run, leader: TrainingState | None) -> int:
 
 
 def _guessed(problem: Problem, guess: tuple[float, ...]) -> Result:
-    plain = np.array(guess, dtype=np.float64)
-    shifted = problem.terms.shifted(plain)
-    solution = Solution(shifted, plain, float(problem.summary.mse(shifted)))
+    coef = np.array(guess, dtype=np.float64)
+    shifted = problem.terms.shifted(coef)
+    solution = Solution(shifted, coef, float(problem.summary.mse(shifted)))
     return Result(problem, GUESS, solution, Status.STOPPED)

@@ -6,8 +6,8 @@ import numpy as np
 
 from core.arrays import Floats, Indices, Mask
 from core.errors import FitError
-from core.model.algebra.problem import Problem, Solution
 from core.model.estimate import Status
+from core.model.problem import Problem, Solution
 from core.model.result import Result
 from core.solvers.exact import not_unique
 from core.solvers.history import History, recorded_steps
@@ -136,15 +136,15 @@ class Run:
 
     def _arrived(self, weights: Floats) -> Mask:
         plan, problem = self.plan, self.problem
-        excess = problem.excess(plan.space.shifted(weights))
+        excess = problem.objective.excess(plan.space.shifted(weights))
         converged = excess <= plan.tolerance
         if plan.is_noisy or plan.settings.rule == Rule.ADAM or not converged.any():
             return converged
         # A coefficient that is zero, or not unique, never agrees relatively; the loss tells then.
         floor = (1e-22 if problem.is_unique else 1e-16) * problem.target_variance
-        best = problem.minimum.plain
+        best = problem.minimum.coef
         with np.errstate(invalid="ignore"):
-            agrees = (np.abs(plan.space.plain(weights) - best) <= _SETTLED * np.abs(best)).all(
+            agrees = (np.abs(plan.space.coef(weights) - best) <= _SETTLED * np.abs(best)).all(
                 axis=1
             )
         # On a nearly perfect fit, six digits can still be many standard errors away.
@@ -158,7 +158,7 @@ class Run:
         plan, problem = self.plan, self.problem
         step, weights, mse = int(history.steps[-1]), history.weights[-1], float(history.mse[-1])
         shifted = plan.space.shifted(weights)
-        excess = float(problem.excess(shifted))
+        excess = float(problem.objective.excess(shifted))
         if self._has_diverged(history, excess):
             status, remarks = Status.DIVERGED, [why_diverged(plan, step)]
         elif excess <= plan.tolerance:
@@ -171,7 +171,7 @@ class Run:
             remarks.append(leapt(plan))
         if not problem.is_unique:
             remarks.append(not_unique(problem))
-        solution = Solution(shifted, plan.space.plain(weights), mse)
+        solution = Solution(shifted, plan.space.coef(weights), mse)
         return Result(problem, plan.settings.solver, solution, status, step, tuple(remarks))
 
     def _has_diverged(self, history: History, excess: float) -> bool:
@@ -182,5 +182,5 @@ class Run:
         if not step or limit is None or plan.rate_after(step - 1) <= limit:
             return False
         # Past the exact limit, a loss that has begun to rise never comes down again.
-        earlier = float(self.problem.excess(plan.space.shifted(history.weights[-2])))
+        earlier = float(self.problem.objective.excess(plan.space.shifted(history.weights[-2])))
         return excess > max(plan.tolerance, earlier)

@@ -8,8 +8,8 @@ import numpy as np
 
 from core.arrays import Floats
 from core.errors import FitError
-from core.model.algebra.problem import Problem
 from core.model.algebra.qr_factor import lengths
+from core.model.problem import Problem
 from core.model.result import Result
 from core.wording import count
 
@@ -30,14 +30,20 @@ def solve_qr(problem: Problem) -> Result:
 
 def solve_normal(problem: Problem) -> Result:
     _require_enough_rows(problem)
+    if not problem.objective.is_quadratic:
+        raise FitError(
+            f"The normal equations minimise the MSE, not the {problem.objective.loss.mean_name}. "
+            "Use the QR solver (qr), which reweights the rows.",
+            try_solver="qr",
+        )
     if not problem.is_unique:
         raise FitError(
             f"XᵀX has no inverse, because the columns are dependent: {problem.dependencies}. "
             "Remove one of them, or use the pseudo-inverse (pinv).",
             try_solver="pinv",
         )
-    scales = lengths(problem.objective[:, :-1])
-    columns = problem.objective[:, :-1] / scales
+    scales = lengths(problem.penalised_factor[:, :-1])
+    columns = problem.penalised_factor[:, :-1] / scales
     gram = columns.T @ columns
     lost = math.log10(np.linalg.cond(gram))
     if lost >= 15:
@@ -46,7 +52,7 @@ def solve_normal(problem: Problem) -> Result:
             "Use the QR solver (qr).",
             try_solver="qr",
         )
-    shifted = np.linalg.solve(gram, columns.T @ problem.objective[:, -1]) / scales
+    shifted = np.linalg.solve(gram, columns.T @ problem.penalised_factor[:, -1]) / scales
     remarks: tuple[str, ...] = ()
     if lost >= _DIGITS_WORTH_A_REMARK:
         remarks = (
@@ -60,15 +66,15 @@ def solve_pinv(problem: Problem) -> Result:
     best = problem.minimum
     if problem.is_unique:
         return Result(problem, "pinv", best)
-    free = problem.plain_null_space
+    free = problem.coef_null_space
     orthonormal, triangle = np.linalg.qr(free)
 
-    def to_smallest(plain: Floats) -> Floats:
-        return np.asarray(np.linalg.solve(triangle, orthonormal.T @ -plain))
+    def to_smallest(coef: Floats) -> Floats:
+        return np.asarray(np.linalg.solve(triangle, orthonormal.T @ -coef))
 
-    best = problem.moved(best, to_smallest(best.plain))
+    best = problem.moved(best, to_smallest(best.coef))
     # A second pass removes what rounding left of a large intercept.
-    best = replace(best, plain=best.plain + free @ to_smallest(best.plain))
+    best = replace(best, coef=best.coef + free @ to_smallest(best.coef))
     remark = f"{not_unique(problem)} These are the smallest ones (minimum norm)."
     return Result(problem, "pinv", best, remarks=(remark,))
 

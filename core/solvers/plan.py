@@ -2,13 +2,13 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from core.arrays import Floats
+from core.caching import cached_property
 from core.errors import FitError
-from core.model.algebra.problem import Problem
+from core.model.problem import Problem
 from core.solvers.kernel import MOMENTUM_DECAY
 from core.solvers.settings import Rule, Settings
 from core.solvers.space import Space
@@ -111,7 +111,7 @@ class Plan:
         best = problem.minimum
         allowed = TOLERANCE * best.mse
         ridge = problem.spec.ridge
-        if penalty := ridge and ridge * np.square(problem.penalised_scales * best.plain).sum():
+        if penalty := ridge and ridge * np.square(problem.penalised_scales * best.coef).sum():
             # The MSE alone is not at its lowest here: it strays by up to 2·√(penalty · excess).
             allowed *= min(1.0, float(_RIDGE_STRAY**2 / TOLERANCE * best.mse / (4 * penalty)))
         return allowed + floor + self.rounding_floor

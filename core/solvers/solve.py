@@ -1,6 +1,6 @@
 """From a problem and settings to a result."""
 
-from core.model.algebra.problem import Problem
+from core.model.problem import Problem
 from core.model.result import Result
 from core.solvers.descent import Run
 from core.solvers.exact import EXACT_SOLVERS

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Protocol, TypeVar
 
 import numpy as np
 
 from core.arrays import Floats, Indices
-from core.model.algebra.problem import Problem
+from core.caching import cached_property
 from core.model.design.matrix import Design
+from core.model.problem import Problem
 from core.parallel import in_shares
 
 Answer = TypeVar("Answer")
@@ -54,8 +54,8 @@ class Space:
         """Each input that descent sees, as a combination of the shifted terms."""
         problem, terms = self.problem, self.problem.terms
         if not self.scaled:
-            return terms.from_plain
-        columns = terms.from_plain.copy()
+            return terms.from_coef
+        columns = terms.from_coef.copy()
         if self.centres_inputs:
             numeric = np.array([variable.level is None for variable in terms.variables])
             columns = terms.expansion_matrix(numeric * (terms.shifts - problem.variable_means))
@@ -68,14 +68,14 @@ class Space:
         with np.errstate(over="ignore", invalid="ignore"):
             return weights @ self.columns.T - self.problem.terms.target_offset
 
-    def plain(self, weights: Floats) -> Floats:
+    def coef(self, weights: Floats) -> Floats:
         """The coefficients in the user's units, for one vector or a stack."""
         with np.errstate(over="ignore", invalid="ignore"):
-            return self.problem.terms.plain(self.shifted(weights)) if self.scaled else weights
+            return self.problem.terms.coef(self.shifted(weights)) if self.scaled else weights
 
-    def weights(self, plain: Floats) -> Floats:
-        """The inverse of `plain`."""
-        return plain @ self.problem.terms.from_plain.T @ self._inverse.T if self.scaled else plain
+    def weights(self, coef: Floats) -> Floats:
+        """The inverse of `coef`."""
+        return coef @ self.problem.terms.from_coef.T @ self._inverse.T if self.scaled else coef
 
     @cached_property
     def _inverse(self) -> Floats:
@@ -85,7 +85,7 @@ class Space:
     def minimum(self) -> Floats:
         best, terms = self.problem.minimum, self.problem.terms
         if not self.scaled:
-            return best.plain
+            return best.coef
         return self._inverse @ (best.shifted + terms.target_offset)
 
     @cached_property
@@ -156,7 +156,7 @@ class Space:
     def root_curvature(self) -> Floats:
         """A with AᵀA = XᵀX/m (plus the penalty), so that the excess loss is ‖A·(w − best)‖²."""
         problem = self.problem
-        root = problem.objective[:-1, :-1] @ self.columns
+        root = problem.penalised_factor[:-1, :-1] @ self.columns
         return np.asarray(root / np.sqrt(problem.summary.weight))
 
     @cached_property

@@ -10,7 +10,6 @@ import numpy as np
 from core.arrays import Floats
 from core.data.table import Column, Table
 from core.errors import FitError
-from core.model.algebra.problem import Problem
 from core.model.algebra.qr_factor import summarise
 from core.model.algebra.refine import Refined, refine, worth_refining
 from core.model.design.encoding import check_groups_rows
@@ -18,6 +17,7 @@ from core.model.design.matrix import Design, notes_on_dates, validation_rows
 from core.model.design.roles import check_roles
 from core.model.design.rows import RowSet, RowState, usable_states
 from core.model.design.spec import HoldOut, ModelSpec
+from core.model.problem import Problem
 from core.streaming.files import Piece
 from core.streaming.split import Split, splits
 from core.streaming.survey import SampledTable, Survey

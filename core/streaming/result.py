@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, fields, replace
-from functools import cached_property, partial
+from functools import partial
 
 from core.arrays import Floats
-from core.model.algebra.problem import Problem, Solution
+from core.caching import cached_property
 from core.model.algebra.qr_factor import QRFactor
 from core.model.design.matrix import Design
 from core.model.design.spec import HoldOut
+from core.model.problem import Problem, Solution
 from core.model.result import Result
 from core.model.statistics.uncertainty import Share, Uncertainty, squared_moves
 from core.solvers.descent import Run

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Sequence
 from copy import copy
 from dataclasses import replace
 from fractions import Fraction
-from functools import cached_property
 from itertools import repeat
 
 import numpy as np
 import pandas as pd
 
 from core.arrays import Floats, Indices, Mask, Texts
+from core.caching import cached_property
 from core.data.cells.codes import COMMON_CODES
 from core.data.cells.conventions import Convention
 from core.data.cells.dates import (

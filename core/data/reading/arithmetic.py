@@ -2,11 +2,11 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from core.arrays import Floats, Indices, Mask
+from core.caching import cached_property
 from core.data.reading.excerpts import Excerpt
 from core.data.table import Reason
 

@@ -5,11 +5,11 @@ import math
 import textwrap
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from core.arrays import Floats
+from core.caching import cached_property
 from core.data.cells.marks import guarded
 from core.data.table import Kind
 from core.export.script.libraries import LIBRARIES
@@ -88,7 +88,7 @@ class _Model:
 
     @cached_property
     def _plain_factor(self) -> Floats:
-        return self.result.problem.plain_factor[:, self.kept]
+        return self.result.problem.unshifted_factor[:, self.kept]
 
     @property
     def cut_off(self) -> str:

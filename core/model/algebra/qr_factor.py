@@ -6,11 +6,12 @@ that does not depend on the number of rows. Two summaries of the same terms merg
 
 import math
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 
 from core.arrays import Floats
+from core.caching import cached_property
 from core.errors import FitError
 from core.model.design.matrix import Design
 from core.model.design.rows import RowSet

@@ -32,7 +32,7 @@ Pieces = Callable[[Callable[[Design], Gradient]], Iterable[Gradient]]
 @dataclass(frozen=True, eq=False)
 class Refined:
     shifted: Floats
-    plain: Floats
+    coef: Floats
     squared_errors: float
 
 
@@ -44,8 +44,8 @@ def worth_refining(design: Design, rank: Rank, shifted: Floats, rows: int = 0) -
     if numbers <= _CHEAP:
         return True
     if numbers <= _AFFORDABLE and any(terms.factors):
-        parts = np.abs(terms.to_plain) @ np.abs(shifted)
-        if (parts > _CANCELLATION * np.abs(terms.plain(shifted))).any():
+        parts = np.abs(terms.to_coef) @ np.abs(shifted)
+        if (parts > _CANCELLATION * np.abs(terms.coef(shifted))).any():
             return True
     return condition_number(rank.factor[:-1, :-1]) > _NEEDED
 
@@ -117,7 +117,7 @@ def _plain(design: Design, solution: Wide) -> Floats:
     if not terms.intercept:
         return solution.high
     exact = [Fraction(a) + Fraction(b) for a, b in zip(solution.high, solution.low, strict=True)]
-    plain = [Fraction(terms.target.shift), *[Fraction(0)] * (len(exact) - 1)]
+    coef = [Fraction(terms.target.shift), *[Fraction(0)] * (len(exact) - 1)]
     for lower, line, amount in terms.expansion([Fraction(-shift) for shift in terms.shifts]):
-        plain[lower] += amount * exact[line]
-    return np.array([float(value) for value in plain])
+        coef[lower] += amount * exact[line]
+    return np.array([float(value) for value in coef])

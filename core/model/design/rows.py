@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from core.arrays import Indices, Mask
+from core.caching import cached_property
 from core.data.table import Column, RowUse, Table
 from core.errors import FitError
 from core.model.design.spec import HoldOut, ModelSpec, Validation

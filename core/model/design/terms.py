@@ -11,12 +11,12 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
 
 from core.arrays import Floats, Indices
+from core.caching import cached_property
 from core.data.table import Table
 from core.errors import FitError
 
@@ -182,11 +182,11 @@ class Terms:
         return np.array([variable.shift for variable in self.variables])
 
     @cached_property
-    def to_plain(self) -> Floats:
+    def to_coef(self) -> Floats:
         return self.expansion_matrix(-self.shifts)
 
     @cached_property
-    def from_plain(self) -> Floats:
+    def from_coef(self) -> Floats:
         return self.expansion_matrix(self.shifts)
 
     @cached_property
@@ -194,9 +194,9 @@ class Terms:
         """The target's shift as a vector of coefficients: it lies in the intercept."""
         return np.where(np.arange(len(self)) == 0, self.target.shift, 0.0)
 
-    def plain(self, shifted: Floats) -> Floats:
+    def coef(self, shifted: Floats) -> Floats:
         """Coefficients in the user's units, for one vector or a stack of them."""
-        return shifted @ self.to_plain.T + self.target_offset
+        return shifted @ self.to_coef.T + self.target_offset
 
-    def shifted(self, plain: Floats) -> Floats:
-        return plain @ self.from_plain.T - self.target_offset
+    def shifted(self, coef: Floats) -> Floats:
+        return coef @ self.from_coef.T - self.target_offset

@@ -8,8 +8,8 @@ import numpy as np
 
 from core.arrays import Floats
 from core.data.table import Kind
-from core.model.algebra.problem import Problem
 from core.model.prediction.intervals import leverage_at
+from core.model.problem import Problem
 
 _TYPICAL_SAMPLE = 10_000
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Floats, Mask
-from core.model.algebra.problem import Problem
 from core.model.algebra.qr_factor import lengths
 from core.model.algebra.rank import RANK_TOLERANCE
 from core.model.design.terms import Terms
+from core.model.problem import Problem
 from core.model.result import Result
 
 

@@ -1,10 +1,10 @@
 """Two models of the same table, and whether their numbers can be compared."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
+from core.caching import cached_property
 from core.model.design.rows import RowSet
 from core.model.result import Result
 from core.model.statistics.goodness import AnovaLine

@@ -12,11 +12,11 @@ import numpy as np
 
 from core.arrays import Floats, Indices, Mask
 from core.errors import FitError
-from core.model.algebra.problem import Problem
 from core.model.algebra.qr_factor import QRFactor, summarise
 from core.model.design.matrix import Design
 from core.model.estimate import Status
 from core.model.prediction.intervals import is_determined
+from core.model.problem import Problem
 from core.model.result import Result
 from core.model.statistics.influence import leverage_blocks
 from core.model.statistics.scores import Score

@@ -7,10 +7,10 @@ import numpy as np
 
 from core.arrays import Floats
 from core.errors import FitError
-from core.model.algebra.problem import Problem
 from core.model.algebra.qr_factor import QRFactor, summarise, triangular
 from core.model.design.matrix import Design, build_design
 from core.model.design.spec import MAX_TERMS
+from core.model.problem import Problem
 from core.model.selection.cross_validation import (
     DEFAULT_FOLDS,
     LEAVE_ONE_OUT,

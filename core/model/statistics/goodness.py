@@ -7,8 +7,8 @@ from math import nan
 
 import numpy as np
 
-from core.model.algebra.problem import Problem
 from core.model.estimate import Estimate
+from core.model.problem import Problem
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Floats
-from core.model.algebra.problem import Problem
 from core.model.algebra.qr_factor import lengths
+from core.model.problem import Problem
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Floats
-from core.model.algebra.problem import Problem
 from core.model.algebra.qr_factor import lengths
 from core.model.estimate import Estimate
+from core.model.problem import Problem
 from core.model.statistics.influence import leverage_blocks
 
 CONFIDENCE = 0.95
@@ -74,7 +74,7 @@ def _std_errors(estimate: Estimate, shares: Iterable[Share] | None) -> tuple[Flo
 
 
 def _reach(problem: Problem) -> Floats:
-    reach = lengths(problem.plain_covariance_root.T)
+    reach = lengths(problem.coef_covariance_root.T)
     reach[problem.rank.dropped] = np.nan
     return reach
 
@@ -100,7 +100,7 @@ def _robust_noise(problem: Problem, shares: Iterable[Share] | None) -> tuple[Flo
 
 def squared_moves(problem: Problem) -> tuple[Floats, int | None]:
     """The share of HC3 of the rows at hand, and the first of them with leverage 1, if any."""
-    directions = problem.plain_covariance_root / _reach(problem)[:, None]
+    directions = problem.coef_covariance_root / _reach(problem)[:, None]
     squares = np.zeros(len(directions))
     for block in leverage_blocks(problem):
         if (alone := block.leverage == 1).any():

@@ -3,14 +3,14 @@
 import numpy as np
 
 from core.arrays import Floats
-from core.model.algebra.problem import Problem
+from core.model.problem import Problem
 from core.present.plots.slices import values_along
 
 Guess = tuple[float, ...]
 
 
 def as_guess(problem: Problem, shifted: Floats) -> Guess:
-    return tuple(problem.terms.plain(shifted).tolist())
+    return tuple(problem.terms.coef(shifted).tolist())
 
 
 def level_fit(problem: Problem) -> Floats:

@@ -1,11 +1,11 @@
 """The loss over two weights, the others at their best values. It is an exact quadratic."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from core.arrays import Floats
+from core.caching import cached_property
 from core.present.equation import weight_symbols
 from core.solvers.descent import TrainingState
 from core.solvers.space import Space
@@ -75,24 +75,24 @@ class Landscape:
         """A run's recorded weights here, even if it walked in other coordinates."""
         weights, theirs = training_state.history.weights, training_state.plan.space
         if theirs.scaled != self.space.scaled:
-            weights = self.space.weights(theirs.plain(weights))
+            weights = self.space.weights(theirs.coef(weights))
         return weights[:, list(self.axes)]
 
-    def point(self, plain: Floats) -> Floats:
-        return self.space.weights(plain)[list(self.axes)]
+    def point(self, coef: Floats) -> Floats:
+        return self.space.weights(coef)[list(self.axes)]
 
-    def downhill(self, plain: Floats) -> Floats:
+    def downhill(self, coef: Floats) -> Floats:
         """The negative gradient of ½·MSE at these coefficients, along the axes."""
         root = self.space.root_curvature
         with np.errstate(over="ignore", invalid="ignore"):
-            pull = root @ (self.space.minimum - self.space.weights(plain))
+            pull = root @ (self.space.minimum - self.space.weights(coef))
             return np.asarray(pull @ root[:, list(self.axes)])
 
     def coefficients_at(self, point: Floats) -> tuple[float, ...]:
         """The coefficients, in the user's units, of a point on the landscape."""
         weights = self.space.minimum.copy()
         weights[list(self.axes)] = point
-        return tuple(self.space.plain(weights).tolist())
+        return tuple(self.space.coef(weights).tolist())
 
     def frame_around(self, points: Floats) -> tuple[Floats, float]:
         """The centre and half-width of a square that shows the minimum and `points`."""

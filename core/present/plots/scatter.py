@@ -1,17 +1,17 @@
 """A table's rows as the points of a picture."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from core.arrays import Floats, Indices
+from core.caching import cached_property
 from core.data.table import Kind, Table
-from core.model.algebra.problem import Problem
 from core.model.design.rows import RowState
 from core.model.design.spec import ModelSpec
 from core.model.prediction.intervals import predict_at
+from core.model.problem import Problem
 from core.present.plots.pictures import Form, Picture
 
 # A picture whose points all move from frame to frame shows this many at most.

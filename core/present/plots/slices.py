@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from core.arrays import Floats
-from core.model.algebra.problem import Problem
 from core.model.prediction.intervals import intervals_at, predict_at, variable_values
+from core.model.problem import Problem
 from core.model.result import Result
 
 # For some inputs: their values, or a level.

@@ -27,7 +27,7 @@ def history_table(training_state: TrainingState) -> tuple[Table, str]:
         "training_mse": history.mse,
         "validation_mse": history.validation_mse,
     }
-    coefficients = plan.space.plain(history.weights).T
+    coefficients = plan.space.coef(history.weights).T
     for index, (name, values) in enumerate(zip(terms.names, coefficients, strict=True)):
         subscript = index + terms.active.start
         columns[f"w{subscript} ({name})" if subscript else "b"] = values

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from core.model.algebra.problem import Problem
 from core.model.estimate import Status
+from core.model.problem import Problem
 from core.model.result import Result
 from core.present.measures import MEASURES, Measure
 from core.present.working.descent import descent_page

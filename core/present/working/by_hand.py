@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from core.model.algebra.problem import Problem
+from core.model.problem import Problem
 from core.solvers.plan import Plan
 from core.solvers.settings import Settings
 from core.solvers.space import Space

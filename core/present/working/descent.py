@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from core.arrays import Floats, Indices
+from core.caching import cached_property
 from core.present.round_off import without_dust
 from core.present.tables.base import Heading, Line, ReportTable
 from core.present.working import derivations, scaling
@@ -37,7 +37,7 @@ _TABLE_DIGITS = 5
 
 def descent_page(sheet: Sheet, training_state: TrainingState) -> Page:
     if training_state.is_last and not training_state.step:
-        start = chain(f"w = {sheet.weight_names}", vector(training_state.result.solution.plain))
+        start = chain(f"w = {sheet.weight_names}", vector(training_state.result.solution.coef))
         blocks = (
             Text("This run ends where it starts."),
             start,

@@ -1,11 +1,11 @@
 """The normal equations, worked with the table's numbers."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from core.arrays import Floats
+from core.caching import cached_property
 from core.model.algebra.qr_factor import lengths
 from core.model.result import Result
 from core.present.round_off import tidied, without_dust
@@ -47,13 +47,13 @@ class NormalEquations:
     @cached_property
     def gram(self) -> Floats:
         """XᵀX, with any row weights."""
-        picked = self.sheet.problem.plain_factor[:, self.sheet.columns.indices]
+        picked = self.sheet.problem.unshifted_factor[:, self.sheet.columns.indices]
         return _products(picked.T)
 
     @cached_property
     def moments(self) -> Floats:
         """XᵀY, all of it."""
-        rows, sizes = self.sheet.problem.plain_factor, self.sheet.sizes
+        rows, sizes = self.sheet.problem.unshifted_factor, self.sheet.sizes
         return without_dust(rows[:, -1] @ rows[:, :-1], sizes[:-1] * sizes[-1])
 
     @cached_property
@@ -69,15 +69,15 @@ class NormalEquations:
     @cached_property
     def determinant(self) -> float:
         """From the triangular factor: the textbook's difference of products can cancel."""
-        return float(np.prod(self.sheet.problem.objective.diagonal()[:-1]) ** 2)
+        return float(np.prod(self.sheet.problem.penalised_factor.diagonal()[:-1]) ** 2)
 
     @cached_property
     def inverse(self) -> Floats:
         """The inverse of `system`, or its pseudo-inverse when there is none."""
         problem, picked = self.sheet.problem, self.sheet.columns.indices
-        free = np.linalg.qr(problem.plain_null_space)[0]
+        free = np.linalg.qr(problem.coef_null_space)[0]
         lines = np.eye(len(problem.terms))[picked] - free[picked] @ free.T
-        lines = (lines @ problem.terms.to_plain)[:, problem.rank.kept]
+        lines = (lines @ problem.terms.to_coef)[:, problem.rank.kept]
         return _products(np.linalg.solve(problem.rank.factor[:-1, :-1].T, lines.T).T)
 
     @cached_property
@@ -214,7 +214,7 @@ class _Writer:
 
     def no_inverse(self) -> tuple[Section, Section]:
         problem = self.sheet.problem
-        free = problem.plain_null_space[:, 0]
+        free = problem.coef_null_space[:, 0]
         free = tidied(free, problem, float(np.abs(free) @ problem.term_sizes))
         rank = f"The rank is {len(problem.rank.kept):,}, not {len(problem.terms):,}."
         why: tuple[Block, ...] = (
@@ -238,7 +238,7 @@ class _Writer:
 
     def weights(self) -> Section:
         sheet, problem, result = self.sheet, self.sheet.problem, self.result
-        best = (result if result and problem.is_unique else solve_pinv(problem)).solution.plain
+        best = (result if result and problem.is_unique else solve_pinv(problem)).solution.coef
         power = "-1" if problem.is_unique else "+"
         is_on_show = bool(result and (problem.is_unique or not result.omits_dependent))
         parts = (
@@ -254,7 +254,7 @@ class _Writer:
             blocks.append(aside(_SOLVER_NOTES.get(result.solver, "")))
         elif result.omits_dependent:
             dropped = listed(result.terms[term] for term in problem.rank.dropped)
-            own = "?" if self.hidden else sheet.coefficients(result.solution.plain)
+            own = "?" if self.hidden else sheet.coefficients(result.solution.coef)
             blocks += [
                 Text(f"The QR solver leaves out {dropped} instead, and predicts the same:"),
                 chain("w", own, is_answer=True),
@@ -280,7 +280,7 @@ def guess_page(sheet: Sheet, guess: Result) -> Page:
     fitted, errors = (without_dust(each, np.abs(target)) for each in (fitted, fitted - target))
     predictions, misses = (stack([tex(x) for x in each], picks) for each in (fitted, errors))
     blocks = (
-        chain(f"w = {sheet.weight_names}", vector(guess.solution.plain), is_answer=True),
+        chain(f"w = {sheet.weight_names}", vector(guess.solution.coef), is_answer=True),
         Formula((rf"\hat{{y}} = Xw = {predictions} \quad", rf"\hat{{y}} - Y = {misses}")),
         sheet.loss(guess.mse),
     )

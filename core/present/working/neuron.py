@@ -11,7 +11,7 @@ from core.model.prediction.intervals import in_target_units
 from core.model.result import Result
 from core.present.equation import term_labels, weight_symbols
 from core.present.round_off import tidied, without_dust
-from core.present.working.sheet import plain_rows
+from core.present.working.sheet import unshifted_rows
 from core.solvers.descent import TrainingState
 from core.wording import MINUS, count, number
 
@@ -94,13 +94,13 @@ def neuron_of(result: Result, row: int, most_wires: int = 8) -> Neuron:
     """`most_wires` is at least 3."""
     problem, rows = result.problem, np.array([row])
     terms, table = problem.terms, problem.design.table
-    weights, values = result.solution.plain, plain_rows(terms, table, rows)[0]
+    weights, values = result.solution.coef, unshifted_rows(terms, table, rows)[0]
     with np.errstate(all="ignore"):
         total = terms.evaluate(result.solution.shifted, terms.basis(terms.read(table, rows)))
         values[~np.isfinite(values) | _has_unknown_level(result, row)] = np.nan
         if np.isnan(values).any():
             total[0] = np.nan
-        largest = max(np.abs(weights).max(), np.abs(problem.minimum.plain).max()) or 1.0
+        largest = max(np.abs(weights).max(), np.abs(problem.minimum.coef).max()) or 1.0
         shown = len(terms) if len(terms) <= most_wires else most_wires - 1
         tidy, labels, symbols = tidied(weights, problem), term_labels(terms), weight_symbols(terms)
         wires = [

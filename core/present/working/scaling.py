@@ -25,7 +25,7 @@ from core.wording import quoted, subscript
 def _conversion(sheet: Sheet, space: Space) -> Floats:
     """The written-out entries of T, where z = Tᵀx and w = Tu."""
     picked = sheet.columns.indices
-    left, right = sheet.problem.terms.to_plain[picked], space.columns[:, picked]
+    left, right = sheet.problem.terms.to_coef[picked], space.columns[:, picked]
     return without_dust(left @ right, np.abs(left) @ np.abs(right))
 
 
@@ -65,7 +65,7 @@ def way_back(sheet: Sheet, space: Space, weights: Floats) -> Section:
     parts = (
         f"w = {sheet.weight_names} = Tu",
         f"{{}}= {conversion}{TIMES}{vector(without_dust(weights, np.abs(weights).max()))}",
-        f"{{}}= {sheet.coefficients(space.plain(weights))}",
+        f"{{}}= {sheet.coefficients(space.coef(weights))}",
     )
     blocks = (
         Formula(parts, is_answer=True),

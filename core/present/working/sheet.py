@@ -1,15 +1,15 @@
 """What every kind of working needs of a problem: a few of its rows, its symbols and its loss."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from core.arrays import Floats, Indices
+from core.caching import cached_property
 from core.data.table import Table
-from core.model.algebra.problem import Problem
 from core.model.algebra.qr_factor import lengths
 from core.model.design.terms import Terms
+from core.model.problem import Problem
 from core.present.equation import term_labels
 from core.present.measures import Measure
 from core.present.round_off import tidied, without_dust
@@ -20,7 +20,7 @@ _MOST_ROWS = 12
 _LOSS_SYMBOLS = {"mse": r"\text{MSE}", "half": r"\tfrac{1}{2}\,\text{MSE}", "sum": r"\text{SSE}"}
 
 
-def plain_rows(terms: Terms, table: Table, rows: Indices) -> Floats:
+def unshifted_rows(terms: Terms, table: Table, rows: Indices) -> Floats:
     """Each term's value in `rows`. No shift is taken off and put back, so no digit is lost."""
     unshifted = tuple(replace(variable, shift=0.0) for variable in terms.variables)
     return replace(terms, variables=unshifted).basis(terms.read(table, rows)).T
@@ -47,7 +47,7 @@ class Sheet:
     @cached_property
     def sizes(self) -> Floats:
         """The length of each column of [X y]."""
-        return lengths(self.problem.plain_factor)
+        return lengths(self.problem.unshifted_factor)
 
     def written_rows(self, batch: Indices | None = None) -> tuple[Picks, Indices]:
         """Which training rows, or rows of `batch`, are written out, and their table rows."""
@@ -58,7 +58,7 @@ class Sheet:
 
     def inputs(self, rows: Indices) -> Floats:
         """These rows of X, in the user's units."""
-        return plain_rows(self.problem.terms, self.problem.design.table, rows)
+        return unshifted_rows(self.problem.terms, self.problem.design.table, rows)
 
     def target(self, rows: Indices) -> Floats:
         return self.problem.terms.target.read(self.problem.design.table, rows)
@@ -67,8 +67,8 @@ class Sheet:
         name = self.problem.spec.weights
         return self.problem.design.table[name].values[rows] if name else None
 
-    def coefficients(self, plain: Floats) -> str:
-        return vector(tidied(plain, self.problem))
+    def coefficients(self, coef: Floats) -> str:
+        return vector(tidied(coef, self.problem))
 
     def legend(self) -> list[Text]:
         """Which column each symbol stands for."""

@@ -1,11 +1,11 @@
 """The numbers of one descent step. The weights after it come from the run's own loop."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from core.arrays import Floats, Indices
+from core.caching import cached_property
 from core.solvers.descent import TrainingState
 from core.solvers.plan import Plan
 from core.solvers.stepper import Stepper

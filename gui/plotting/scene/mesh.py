@@ -1,12 +1,11 @@
 """A surface cut to the scene's cube: its cells, its outline, and what it hides."""
 
-from functools import cached_property
-
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from core.arrays import Floats, Mask
+from core.caching import cached_property
 from gui.plotting.painting import clip_segments, draw_segments, stroke
 from gui.plotting.scene.camera import Projection
 from gui.plotting.scene.things import Surface

@@ -144,13 +144,13 @@ class LandscapeView(View):
         if landscape is None or landscape.space is not snapshot.space or landscape.axes != axes:
             landscape = Landscape(snapshot.space, axes)
         path = downhill = None
-        plain = snapshot.result.solution.plain
+        coef = snapshot.result.solution.coef
         if snapshot.training_state is not None:
             path = landscape.path(snapshot.training_state)
         elif snapshot.result.is_guess:
-            path = landscape.point(plain)[None]
+            path = landscape.point(coef)[None]
         if path is not None and snapshot.result.status is not Status.CONVERGED:
-            downhill = landscape.downhill(plain)
+            downhill = landscape.downhill(coef)
         comparison_runs = tuple(landscape.path(run) for run in snapshot.comparison_runs)
         return Terrain(landscape, path, comparison_runs, downhill)
 

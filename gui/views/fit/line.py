@@ -7,9 +7,9 @@ import numpy as np
 from PySide6.QtGui import QPen
 
 from core.arrays import Floats
-from core.model.algebra.problem import Problem
 from core.model.design.rows import RowState
 from core.model.prediction.intervals import intervals_at
+from core.model.problem import Problem
 from core.model.result import Result
 from core.present.plots.guessing import handle_count
 from core.present.plots.scatter import FAN

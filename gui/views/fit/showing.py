@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from core.arrays import Floats, Indices
+from core.caching import cached_property
 from core.data.table import Kind
 from core.model.design.rows import RowState
 from core.model.estimate import Status

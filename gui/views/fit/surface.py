@@ -5,8 +5,8 @@ from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 
 from core.arrays import Floats, Indices
-from core.model.algebra.problem import Problem
 from core.model.design.rows import RowState
+from core.model.problem import Problem
 from core.present.plots.slices import heights, is_straight
 from gui.app.context import Context
 from gui.plotting.legend import Entry

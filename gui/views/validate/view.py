@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QGridLayout
 
-from core.model.algebra.problem import Problem
 from core.model.estimate import Status
+from core.model.problem import Problem
 from core.model.result import Result
 from core.model.selection.cross_validation import (
     CrossValidation,

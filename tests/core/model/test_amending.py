@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 import core
-from core.model.algebra.amending import amended
-from core.model.algebra.problem import Problem
+from core.model.amending import amended
+from core.model.problem import Problem
 from core.project.analysis import Analysis
 from core.project.document import Document
 from tests.editing import set_values
@@ -51,5 +51,5 @@ def test_correcting_a_wild_typo_leaves_no_trace(problem):
     wild = analysis.snapshot(replace(document, table=edited(problem, 3, y=1e15)))
     assert wild.result.mse > 1e20
     assert (
-        analysis.snapshot(document).result.coefficients.tolist() == problem.minimum.plain.tolist()
+        analysis.snapshot(document).result.coefficients.tolist() == problem.minimum.coef.tolist()
     )

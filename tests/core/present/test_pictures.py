@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.data.frames import table_from_frame
-from core.model.algebra.problem import Problem
 from core.model.design.rows import RowState
+from core.model.problem import Problem
 from core.present.plots.guessing import guess_through, level_fit, slider_reaches
 from core.present.plots.pictures import Form, Picture, choose_picture
 from core.present.plots.scatter import MOST_MOVING, scatter_of

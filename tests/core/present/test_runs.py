@@ -76,7 +76,7 @@ def test_default_racers_all_arrive_where_the_fit_looks_right(document):
     assert "Not there" not in report
     assert all(name in report for name in ("Batch", "Mini-batch", "Stochastic"))
     problem = frame.problem
-    assert problem.excess(frame.result.solution.shifted) <= min(
+    assert problem.objective.excess(frame.result.solution.shifted) <= min(
         0.01 * problem.target_variance, 0.05 * problem.minimum.mse + 1e-4 * problem.target_variance
     )
 

@@ -11,8 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.data.frames import table_from_frame
-from core.model.algebra.problem import Problem
 from core.model.design.spec import Input, ModelSpec
+from core.model.problem import Problem
 from core.present.measures import MEASURES
 from core.present.tables.base import ReportTable
 from core.present.working import work_out
@@ -256,8 +256,8 @@ def test_the_shown_step_leads_to_the_runs_weights(model, solver, rule, scale, st
     training_state, before = run.at(step), run.at(step - 1)
     page = work_out(problem, training_state.result, training_state)
     batch = np.arange(len(x)) if training_state.batch is None else training_state.batch
-    seen = x @ run.plan.space.plain(np.eye(x.shape[1])).T
-    errors = x[batch] @ before.result.solution.plain - y[batch]
+    seen = x @ run.plan.space.coef(np.eye(x.shape[1])).T
+    errors = x[batch] @ before.result.solution.coef - y[batch]
     outcome = [seen[batch], errors + y[batch], y[batch], errors]
     assert_shown(tables(page)[0].squeeze(), np.column_stack(outcome), 5)
 
@@ -283,9 +283,9 @@ def test_the_shown_step_leads_to_the_runs_weights(model, solver, rule, scale, st
     assert_shown(new, training_state.weights)
     assert_shown(rate * direction, before.weights - training_state.weights)
     if scale:
-        conversion, _, plain = matrices(page, "w =")
+        conversion, _, coef = matrices(page, "w =")
         assert_shown(conversion, np.linalg.lstsq(x, seen)[0])
-        assert_shown(plain, training_state.result.coefficients)
+        assert_shown(coef, training_state.result.coefficients)
 
 
 def test_scaling_is_spelled_out():

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 import core
 from core.data.frames import table_from_frame
-from core.model.algebra.problem import Problem
 from core.model.design.roles import choose_roles
+from core.model.problem import Problem
 from core.present.coach import Verdict, advise
 from core.project.analysis import fit_document
 from core.project.choices import Choices

@@ -6,7 +6,7 @@ import pytest
 
 import core
 from core.data.frames import table_from_frame
-from core.model.algebra.problem import Problem
+from core.model.problem import Problem
 from core.project.analysis import fit_document
 from core.project.choices import Choices
 from core.project.document import Document

@@ -1,11 +1,11 @@
-"""A least-squares problem: a design, its summary, and the minimum that every solver aims at."""
+"""A design, its QR factor, its objective, and the minimum that every solver aims at."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from core.arrays import Floats
+from core.caching import cached_property
 from core.data.table import Table
 from core.errors import FitError
 from core.model.algebra.collinearity import Collinearity, measure_collinearity
@@ -17,6 +17,9 @@ from core.model.design.matrix import Design, build_design
 from core.model.design.rows import RowState
 from core.model.design.spec import HoldOut, ModelSpec
 from core.model.design.terms import Terms
+from core.model.losses import loss_of
+from core.model.objective import Objective, QuadraticObjective, RowObjective
+from core.model.penalty import RidgePenalty
 from core.wording import count, listed, quoted
 
 _LARGEST_COEFFICIENT = 1e300
@@ -27,7 +30,7 @@ class Solution:
     """A coefficient vector in both bases, with its training error."""
 
     shifted: Floats
-    plain: Floats
+    coef: Floats
     mse: float
 
 
@@ -79,12 +82,11 @@ class Problem:
         return factor if self.terms.intercept else triangular(factor[:, 1:])
 
     @cached_property
-    def objective(self) -> Floats:
+    def penalised_factor(self) -> Floats:
         """`factor` with the ridge penalty folded in, as rows that pull weights towards zero."""
-        if not self.spec.ridge:
+        if not self.penalty:
             return self.factor
-        strength = np.sqrt(self.spec.ridge * self.summary.weight) * self.penalised_scales
-        rows = np.pad(strength[:, None] * self.terms.to_plain, ((0, 0), (0, 1)))
+        rows = self.penalty.rows(self.terms.to_coef, self.summary.weight)
         return triangular(np.vstack([self.factor, rows]))
 
     def scales(self, columns: Floats) -> Floats:
@@ -99,50 +101,80 @@ class Problem:
         return np.where(scales > 1e-300, scales, 1.0)
 
     @cached_property
-    def plain_factor(self) -> Floats:
+    def unshifted_factor(self) -> Floats:
         """`factor` in the user's units: a few rows [X y] with the same products as all the rows."""
         inputs, terms = self.factor[:, :-1], self.terms
         target = self.factor[:, -1] + inputs @ terms.target_offset
-        return np.column_stack([inputs @ terms.from_plain, target])
+        return np.column_stack([inputs @ terms.from_coef, target])
 
     @cached_property
     def term_sizes(self) -> Floats:
         """The root mean square of each plain term."""
-        return np.asarray(lengths(self.plain_factor[:, :-1]) / np.sqrt(self.summary.weight))
+        return np.asarray(lengths(self.unshifted_factor[:, :-1]) / np.sqrt(self.summary.weight))
 
     @cached_property
     def penalised_scales(self) -> Floats:
         """What each plain coefficient is multiplied by in the ridge penalty."""
-        scales = self.scales(self.terms.from_plain)
+        scales = self.scales(self.terms.from_coef)
         if self.terms.intercept:
             scales[0] = 0.0
         return scales
 
     @cached_property
+    def penalty(self) -> RidgePenalty:
+        ridge = self.spec.ridge
+        return RidgePenalty(ridge, self.penalised_scales if ridge else np.zeros(len(self.terms)))
+
+    @cached_property
+    def objective(self) -> Objective:
+        loss, start = loss_of(self.spec), self.least_squares
+        if loss.is_quadratic:
+            root = self.penalised_factor[:-1, :-1]
+            factors = self.summary, self.validation, root
+            return QuadraticObjective(
+                self.design, loss, self.penalty, start.shifted, *factors, start.mse
+            )
+        if not self.has_all_rows:
+            raise FitError(
+                f"The {loss.mean_name} needs all the rows in memory, and this file is read in "
+                "pieces. Use squared loss, or a smaller file."
+            )
+        return RowObjective.minimised(
+            self.design, loss, self.penalty, start.shifted, self.rank.kept
+        )
+
+    @property
+    def not_least_squares(self) -> str | None:
+        """What makes the objective differ from ordinary least squares, as in "a ridge penalty"."""
+        if not self.objective.is_quadratic:
+            return self.objective.loss.mean_name
+        return f"a {self.penalty.name}" if self.penalty else None
+
+    @cached_property
     def rank(self) -> Rank:
         # Such a penalty alone sets each standardised term apart by far more than the tolerance.
         if self.spec.ridge > 100 * RANK_TOLERANCE**2:
-            return Rank.full(self.objective)
-        return judge_rank(self.objective, intercept=self.terms.intercept)
+            return Rank.full(self.penalised_factor)
+        return judge_rank(self.penalised_factor, intercept=self.terms.intercept)
 
     @property
     def is_unique(self) -> bool:
         return not len(self.rank.dropped)
 
     @cached_property
-    def plain_null_space(self) -> Floats:
+    def coef_null_space(self) -> Floats:
         """For each dropped term, the change of plain coefficients that moves it by 1 for free."""
-        to_plain, space = self.terms.to_plain, self._null_space
-        plain = to_plain @ space
+        to_coef, space = self.terms.to_coef, self._null_space
+        coef = to_coef @ space
         # What is left when large shifts cancel would steer the minimum-norm solution.
-        plain[np.abs(plain) <= 4e-15 * (np.abs(to_plain) @ np.abs(space))] = 0
-        plain[self.rank.dropped] = np.eye(len(self.rank.dropped))
-        return plain
+        coef[np.abs(coef) <= 4e-15 * (np.abs(to_coef) @ np.abs(space))] = 0
+        coef[self.rank.dropped] = np.eye(len(self.rank.dropped))
+        return coef
 
     @cached_property
     def _null_space(self) -> Floats:
         space = self.rank.null_space
-        return np.asarray(space @ np.linalg.inv((self.terms.to_plain @ space)[self.rank.dropped]))
+        return np.asarray(space @ np.linalg.inv((self.terms.to_coef @ space)[self.rank.dropped]))
 
     def moved(self, solution: Solution, amounts: Floats) -> Solution:
         """`solution` with `amounts` added to the dropped terms, the others making up for it."""
@@ -152,19 +184,29 @@ class Problem:
         rounding = np.finfo(float).eps * (np.abs(inputs) @ np.abs(step)).max()
         is_free = rounding <= 1e-9 * target and np.abs(inputs @ step).max() <= 1e-6 * target
         shifted = solution.shifted + step if is_free else solution.shifted
-        return Solution(shifted, solution.plain + self.plain_null_space @ amounts, solution.mse)
+        return Solution(shifted, solution.coef + self.coef_null_space @ amounts, solution.mse)
 
     @cached_property
     def minimum(self) -> Solution:
-        """The best fit, with dependent terms at zero."""
+        """The best fit under the objective, with dependent terms at zero."""
+        if self.objective.is_quadratic:
+            return self.least_squares
+        return self._without_dependent(self.solution(self.objective.best))
+
+    @cached_property
+    def least_squares(self) -> Solution:
+        """The best fit under squared loss and the penalty, with dependent terms at zero."""
         rank = self.rank
         shifted = np.zeros(len(self.terms))
         shifted[rank.kept] = np.linalg.solve(rank.factor[:-1, :-1], rank.factor[:-1, -1])
         best = self.solution(shifted)
-        if not self.spec.ridge and (refined := self._refined(shifted)):
+        if not self.penalty and (refined := self._refined(shifted)):
             mse = refined.squared_errors / self.summary.weight
-            best = Solution(refined.shifted, refined.plain, mse)
-        return best if self.is_unique else self.moved(best, -best.plain[rank.dropped])
+            best = Solution(refined.shifted, refined.coef, mse)
+        return self._without_dependent(best)
+
+    def _without_dependent(self, best: Solution) -> Solution:
+        return best if self.is_unique else self.moved(best, -best.coef[self.rank.dropped])
 
     def _refined(self, shifted: Floats) -> Refined | None:
         wanted = self.has_all_rows and worth_refining(self.design, self.rank, shifted)
@@ -172,19 +214,13 @@ class Problem:
 
     def solution(self, shifted: Floats) -> Solution:
         with np.errstate(over="ignore", invalid="ignore"):
-            plain = self.terms.plain(shifted)
-        if not np.abs(plain).max() < _LARGEST_COEFFICIENT:
+            coef = self.terms.coef(shifted)
+        if not np.abs(coef).max() < _LARGEST_COEFFICIENT:
             raise FitError(
                 "The coefficients are too large to compute with (beyond about 1e300). "
                 "Express the target in larger units, or lower the degree."
             )
-        return Solution(shifted, plain, float(self.summary.mse(shifted)))
-
-    def excess(self, shifted: Floats) -> Floats:
-        """How far the loss (with any penalty) lies above its minimum, free of cancellation."""
-        with np.errstate(over="ignore", invalid="ignore"):
-            errors = (shifted - self.minimum.shifted) @ self.objective[:-1, :-1].T
-            return np.asarray(np.square(errors).sum(axis=-1) / self.summary.weight)
+        return Solution(shifted, coef, float(self.summary.mse(shifted)))
 
     @cached_property
     def covariance_root(self) -> Floats:
@@ -194,10 +230,10 @@ class Problem:
         return root
 
     @cached_property
-    def plain_covariance_root(self) -> Floats:
+    def coef_covariance_root(self) -> Floats:
         """`covariance_root` for the plain coefficients, with the dropped ones held at zero."""
-        plain = self.terms.to_plain @ self.covariance_root
-        return plain - self.plain_null_space @ plain[self.rank.dropped]
+        coef = self.terms.to_coef @ self.covariance_root
+        return coef - self.coef_null_space @ coef[self.rank.dropped]
 
     @cached_property
     def collinearity(self) -> Collinearity:
@@ -205,17 +241,17 @@ class Problem:
         if self.spec.ridge:
             unpenalised = replace(self.design, spec=replace(self.spec, ridge=0.0))
             return replace(self, design=unpenalised).collinearity
-        factor, root = self.plain_factor[:-1, :-1], self.plain_covariance_root
+        factor, root = self.unshifted_factor[:-1, :-1], self.coef_covariance_root
         return measure_collinearity(factor, root, self.rank, intercept=self.terms.intercept)
 
     @cached_property
     def fits_perfectly(self) -> bool:
         """Whether the best fit misses the rows by no more than rounding explains."""
-        best, rounding = self.minimum, np.finfo(float).eps
+        best, rounding = self.least_squares, np.finfo(float).eps
         columns = self.factor[:, :-1] / np.sqrt(self.summary.weight)
         arithmetic = 100 * rounding * (np.abs(best.shifted) @ lengths(columns))
         in_target = rounding * np.sqrt(self.target_mean_square)
-        in_inputs = rounding * (np.abs(best.plain) @ self.term_sizes)
+        in_inputs = rounding * (np.abs(best.coef) @ self.term_sizes)
         # Inputs far from zero may be exact whole numbers, so their rounding explains only so much.
         in_inputs = min(in_inputs, 1e-10 * self.summary.deviations[-1])
         return bool(np.sqrt(best.mse) <= arithmetic + in_target + in_inputs)

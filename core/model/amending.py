@@ -4,10 +4,10 @@ import numpy as np
 
 from core.arrays import Indices
 from core.data.table import Kind, Table
-from core.model.algebra.problem import Problem
 from core.model.algebra.qr_factor import QRFactor, summarise
 from core.model.design.matrix import build_design
 from core.model.design.rows import RowSet, RowState
+from core.model.problem import Problem
 
 # Below this many numbers, a fresh pass takes a few milliseconds.
 _LARGE = 1_000_000

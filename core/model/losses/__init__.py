@@ -1,0 +1,16 @@
+"""The losses. Each is one module, listed here."""
+
+from core.errors import FitError
+from core.model.design.spec import ModelSpec
+from core.model.losses.base import Loss
+from core.model.losses.huber import HuberLoss
+from core.model.losses.squared import SquaredLoss
+from core.wording import listed, quoted
+
+LOSSES: dict[str, type[Loss]] = {loss.key: loss for loss in (SquaredLoss, HuberLoss)}
+
+
+def loss_of(spec: ModelSpec) -> Loss:
+    if spec.loss not in LOSSES:
+        raise FitError(f"There is no loss {quoted(spec.loss)}. Use {listed(LOSSES)}.")
+    return LOSSES[spec.loss].of(spec)
