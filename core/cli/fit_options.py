@@ -5,6 +5,7 @@ from dataclasses import fields, replace
 from pathlib import Path
 
 from core.cli.read_options import add_read_options, read_options_from
+from core.model.losses import LOSSES
 from core.project.choices import Choices
 from core.project.document import Document
 from core.project.editing.questions import answered_by
@@ -35,6 +36,8 @@ def add_fit_options(parser: argparse.ArgumentParser) -> None:
         help="the level that a category's others are compared with (default: the first)",
     )
     add("--weights", metavar="COL", help="a column of row weights")
+    add("--loss", type=str.lower, choices=list(LOSSES), help="what to minimise (default: squared)")
+    add("--huber-delta", type=float, metavar="D", help="target's units (default: from the data)")
     add("--ridge", type=float, metavar="LAMBDA", help="penalty on the standardised weights")
     add("--robust-errors", action="store_true", default=None, help="HC3 standard errors")
 

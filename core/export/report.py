@@ -143,6 +143,7 @@ def _method_facts(result: Result, training_state: TrainingState | None) -> Facts
     spec = result.problem.spec
     solver = "None: placed by hand" if result.is_guess else SOLVERS[result.solver].label
     facts = [("Solver", solver), ("Intercept", "Yes" if spec.intercept else "No")]
+    facts.append(("Loss", result.problem.objective.loss.description))
     if spec.ridge:
         facts.append(("Ridge penalty", f"{number(spec.ridge)}, on the standardised weights"))
     if training_state is None:

@@ -57,6 +57,8 @@ class Result(Estimate):
         collinearity = self.collinearity or Collinearity(np.full(len(self.terms), np.nan))
         # Without held-out rows there is no need for the pass that the MAE takes.
         validation = scores(self).validation if problem.validation else None
+        loss = problem.objective.loss
+        parameter = {f"{loss.key}_{loss.parameter_name}": loss.parameter}
         return {
             "target": problem.terms.target.name,
             "terms": list(self.terms),
@@ -87,6 +89,8 @@ class Result(Estimate):
             "condition_number": json_number(collinearity.condition),
             "scaled_condition_number": json_number(collinearity.scaled_condition),
             "validation": validation and validation.to_dict(),
+            "loss": loss.key,
+            **(parameter if loss.parameter_name else {}),
             "solver": self.solver,
             "status": self.status.value,
             "steps": self.steps,

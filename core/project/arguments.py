@@ -32,8 +32,8 @@ def choices_for(frame: pd.DataFrame, table: Table, options: Mapping[str, Any]) -
     kinds: list[tuple[str, Callable[[Any], Any], str]] = [
         ("target weights", name, "the name of one column"),
         ("features log", names, "a list of column names"),
-        ("solver rule", str.lower, "a word"),
-        ("learning_rate ridge validation validation_last", float, "a number"),
+        ("solver rule loss", str.lower, "a word"),
+        ("learning_rate huber_delta ridge validation validation_last", float, "a number"),
         ("epochs batch_size seed degree", _whole, "a whole number"),
         ("shuffle scale intercept robust_errors", _truth, "True or False"),
         ("start", _numbers, "a list of numbers"),

@@ -9,12 +9,14 @@ from core.data.table import Column, Kind, NameIndex, Table, level_order
 from core.errors import FitError
 from core.model.design.roles import choose_roles
 from core.model.design.spec import HoldOut, ModelSpec, Validation
+from core.model.losses import loss_of
 from core.project.document import Document
 from core.solvers.settings import Settings
 from core.wording import quoted
 
 Part = TypeVar("Part", Settings, ModelSpec)
 _SETTINGS = ("solver", "learning_rate", "epochs", "batch_size", "seed", "shuffle", "scale", "rule")
+_SPEC = ("intercept", "loss", "huber_delta", "ridge", "robust_errors")
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,8 @@ class Choices:
     interactions: Sequence[Sequence[str]] | None = None
     baselines: Mapping[str, str] | None = None
     weights: str | None = None
+    loss: str | None = None
+    huber_delta: float | None = None
     ridge: float | None = None
     robust_errors: bool | None = None
     # The share of rows to hold out: drawn by `seed`, or the last ones.
@@ -51,7 +55,10 @@ class Choices:
         if self.start is not None:
             settings = replace(settings, start=tuple(map(float, self.start)))
         document = self._with_roles(document)
-        spec = self._changed(document.spec, "intercept", "ridge", "robust_errors")
+        spec = self._changed(document.spec, *_SPEC)
+        loss = loss_of(spec)
+        if self.huber_delta is not None and f"{loss.key}_{loss.parameter_name}" != "huber_delta":
+            raise FitError("A Huber δ needs Huber loss. Choose that loss, or leave the δ out.")
         spec = self._with_terms(spec, document.table)
         if validation := self._validation(settings.seed):
             spec = replace(spec, validation=validation)

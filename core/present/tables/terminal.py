@@ -14,6 +14,8 @@ _MOST_SENTENCES = 20
 
 def text_report(result: Result) -> str:
     head = [equation_text(result, 6, 12), _how_solved(result)]
+    if not (objective := result.problem.objective).is_quadratic:
+        head.append(f"Loss: {objective.loss.description}")
     coefficients, *others = result_tables(result)
     if result.problem.validation:
         others.insert(1, score_table(result.problem.terms, scores(result), None))

@@ -133,3 +133,18 @@ def test_a_refusal_says_why_a_column_is_text(tmp_path, capsys):
     (tmp_path / "a.csv").write_text("x,y\n1,2\n2,4\n3,5\n4,7\n5,a8\n6,b9\n7,c9\n8,d9\n")
     assert main(["fit", str(tmp_path / "a.csv"), "--target", "y"]) == 1
     assert "“y” holds both numbers and words such as “a8”" in capsys.readouterr().err
+
+
+def test_the_json_names_the_loss_and_its_parameter(capsys):
+    squared = fit_json(capsys)
+    assert squared["loss"] == "squared" and "huber_delta" not in squared
+    given = fit_json(capsys, "--loss", "Huber", "--huber-delta", "0.01")
+    assert (given["loss"], given["huber_delta"]) == ("huber", 0.01)
+    assert given["coefficients"] != squared["coefficients"]
+    assert given == core.fit(pd.read_csv(APARTMENTS), loss="huber", huber_delta=0.01).to_dict()
+    assert fit_json(capsys, "--loss", "huber")["huber_delta"] > 0
+
+
+def test_a_delta_needs_its_loss(capsys):
+    assert main(["fit", APARTMENTS, "--huber-delta", "1"]) == 1
+    assert "Huber loss" in capsys.readouterr().err
