@@ -58,6 +58,19 @@ class Estimate:
     def mse(self) -> float:
         return self.solution.mse
 
+    @cached_property
+    def training_loss(self) -> float:
+        """The mean loss of the training rows, without any penalty."""
+        objective = self.problem.objective
+        if objective.is_quadratic:
+            return self.mse
+        return float(objective.training_loss(self.solution.shifted))
+
+    @cached_property
+    def validation_loss(self) -> float | None:
+        loss = self.problem.objective.validation_loss(self.solution.shifted)
+        return None if loss is None else float(loss)
+
     @property
     def validation_mse(self) -> float | None:
         held_out = self.problem.validation
@@ -74,7 +87,7 @@ class Estimate:
 
     @property
     def why_not_best(self) -> str | None:
-        """Why these coefficients must not be read as findings. It never tells the best ones."""
+        """Why these coefficients are not the best fit, in words that do not reveal that fit."""
         if self.is_guess:
             return "These numbers describe your guess, not the best fit."
         if self.status is Status.DIVERGED:

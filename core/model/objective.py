@@ -4,6 +4,7 @@ Coefficients are in the shifted basis. Each method takes one vector or a stack o
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,6 +24,11 @@ _SETTLED = 1e-11
 _MOST_ROUNDS = 2000
 # The most residuals that are held at once when a stack of coefficients is scored.
 _RESIDUALS_AT_ONCE = 1 << 18
+# A section is drawn from at most this many rows, so that its contours take a few milliseconds.
+_SECTION_ROWS = 1000
+
+# From offsets along some directions, on the last axis, to the excess loss there.
+Section = Callable[[Floats], Floats]
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +63,10 @@ class Objective(ABC):
     @abstractmethod
     def gradient(self, shifted: Floats) -> Floats:
         """Half the gradient of the loss plus the penalty, for one vector."""
+
+    @abstractmethod
+    def section(self, directions: Floats) -> Section:
+        """The excess, for drawing, on the plane through the minimum along these directions."""
 
     @cached_property
     def best_loss(self) -> float:
@@ -97,6 +107,11 @@ class QuadraticObjective(Objective):
     def gradient(self, shifted: Floats) -> Floats:
         root = self.root_curvature
         return np.asarray(root.T @ (root @ (shifted - self.best)) / self.training.weight)
+
+    def section(self, directions: Floats) -> Section:
+        root = self.root_curvature @ directions.T / np.sqrt(self.training.weight)
+        reduced = triangular(root).T
+        return lambda offsets: np.asarray(np.square(offsets @ reduced).sum(axis=-1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -152,6 +167,26 @@ class RowObjective(Objective):
             total += scale * block[terms.active] @ (self.loss.weights(residuals) * residuals)
         pull = self.penalty.curvatures(standardised=False) * terms.coef(shifted)
         return np.asarray(total / len(rows) + pull @ terms.to_coef)
+
+    def section(self, directions: Floats) -> Section:
+        design, rows, terms = self.design, self.design.training, self.design.terms
+        scale = self._weight_scale(rows)
+        if len(rows) > _SECTION_ROWS:
+            chosen = np.random.default_rng(0).choice(len(rows), _SECTION_ROWS, replace=False)
+            rows = rows.subset(np.sort(chosen))
+        block = scale * np.hstack([block.copy() for _, block in design.blocks(rows)])
+        residuals = self.best @ block[terms.active] - block[-1]
+        least, slopes = self.loss.values(residuals), 2 * self.loss.weights(residuals) * residuals
+        changes, coef_changes = directions @ block[terms.active], directions @ terms.to_coef.T
+
+        def excess(offsets: Floats) -> Floats:
+            # The slopes cancel over all rows. Taking them off keeps a sample's minimum in place.
+            moves = offsets @ changes
+            rises = self.loss.values(residuals + moves) - least - slopes * moves
+            penalty = self.penalty.value(offsets @ coef_changes)
+            return np.asarray(np.maximum(rises.mean(axis=-1), 0) + penalty)
+
+        return excess
 
     @cached_property
     def _least_value(self) -> float:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from core.model.algebra.qr_factor import QRFactor
+from core.model.losses.base import Loss
 
 
 @dataclass(frozen=True)
@@ -11,8 +12,13 @@ class Measure:
     label: str
     description: str
 
+    def label_for(self, loss: type[Loss] | Loss) -> str:
+        """`label` is this for squared loss."""
+        labels = {"mse": loss.mean_name, "half": f"½·{loss.mean_name}", "sum": loss.sum_name}
+        return labels[self.key]
+
     def factor(self, summary: QRFactor) -> float:
-        """What the MSE of these rows is multiplied by."""
+        """What the mean loss of these rows is multiplied by."""
         return {"mse": 1.0, "half": 0.5, "sum": summary.weight}[self.key]
 
 

@@ -20,8 +20,11 @@ class Loss(ABC):
     key: ClassVar[str]
     # In a list of losses.
     label: ClassVar[str]
-    # The name of its mean, as it stands inside a sentence.
+    # The name of its mean, as it stands inside a sentence, and of its sum, as a title.
     mean_name: ClassVar[str]
+    sum_name: ClassVar[str]
+    # One sentence that explains its mean.
+    explanation: ClassVar[str]
     # The loss and ψ in LaTeX, in terms of r and `parameter_symbol`.
     formula: ClassVar[str]
     psi_formula: ClassVar[str]

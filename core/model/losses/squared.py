@@ -11,7 +11,8 @@ class SquaredLoss(Loss):
 
     key = "squared"
     label = "Squared error"
-    mean_name = "MSE"
+    mean_name, sum_name = "MSE", "Sum of squares"
+    explanation = "Mean squared error: the average of the squared misses."
     formula, psi_formula = "r^2", "r"
     code, psi_code = "r**2", "r"
     is_quadratic = True

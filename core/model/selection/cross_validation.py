@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import copy_context
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate
 from typing import Any, Literal
 
@@ -15,6 +15,7 @@ from core.errors import FitError
 from core.model.algebra.qr_factor import QRFactor, summarise
 from core.model.design.matrix import Design
 from core.model.estimate import Status
+from core.model.losses import loss_of
 from core.model.prediction.intervals import is_determined
 from core.model.problem import Problem
 from core.model.result import Result
@@ -68,9 +69,30 @@ def reported_as(task: str) -> Iterator[None]:
 def cross_validate(
     result: Result, folds: FoldCount = DEFAULT_FOLDS, seed: int = 0
 ) -> CrossValidation:
-    """Cross-validate the model of `result` in `folds` folds dealt by `seed`, or with "loo".
+    """Score the model of `result` on rows that it was not fitted to.
 
     Rows that are held out for validation take no part.
+
+    Parameters
+    ----------
+    result
+        What `core.fit` returned. Its exact fit is scored, whatever its solver.
+    folds
+        The number of folds, or "loo" for leave-one-out.
+    seed
+        For shuffling the rows into folds.
+
+    Returns
+    -------
+    CrossValidation
+        Its `score` has `mse`, `rmse`, `mae` and `r2`, over all predicted rows.
+
+    Examples
+    --------
+    >>> import core, pandas as pd
+    >>> frame = pd.DataFrame({"x": [0, 1, 2, 3, 4], "y": [1, 3, 4, 7, 9]})
+    >>> round(core.cross_validate(core.fit(frame), folds="loo").score.rmse, 2)
+    0.54
     """
     problem, design = result.problem, result.problem.design
     if not problem.has_all_rows:
@@ -80,7 +102,7 @@ def cross_validate(
         notes.append("Cross-validation scores the exact fit of this model.")
     if folds == LEAVE_ONE_OUT:
         parts, misses = [], misses_leaving_one_out(problem)
-        if problem.spec.ridge:
+        if problem.penalty and problem.objective.is_quadratic:
             notes.append("Leave-one-out keeps the ridge penalty as all training rows scale it.")
     else:
         parts = deal(len(design.training), folds, seed)
@@ -131,7 +153,7 @@ def misses_in_folds(design: Design, parts: list[Indices], summaries: list[QRFact
     folds = np.empty(len(misses), np.intp)
     for fold, (part, others) in enumerate(zip(parts, _all_but_each(summaries), strict=True)):
         # A problem of its own, so that a ridge penalty is scaled by these rows alone.
-        problem = Problem(design, others, None, 0)
+        problem = Problem(_without_rows(design, part), others, None, 0)
         for positions, block in design.blocks(design.training.subset(part), weighted=False):
             basis = block[design.terms.active]
             errors = block[-1] - problem.minimum.shifted @ basis
@@ -141,6 +163,14 @@ def misses_in_folds(design: Design, parts: list[Indices], summaries: list[QRFact
         folds[part] = fold
     misses[_has_level_of_one_fold(design, folds)] = np.nan
     return misses
+
+
+def _without_rows(design: Design, positions: Indices) -> Design:
+    """A quadratic loss reads only the QR factor, so its rows need not be picked."""
+    if loss_of(design.spec).is_quadratic:
+        return design
+    kept = np.delete(np.arange(len(design.training)), positions)
+    return replace(design, training=design.training.subset(kept))
 
 
 def mean_of_scored(values: Floats, weights: Floats | None) -> float:
@@ -161,6 +191,8 @@ def _all_but_each(summaries: list[QRFactor]) -> Iterator[QRFactor]:
 def misses_leaving_one_out(problem: Problem) -> Floats:
     """A row's residual divided by 1 − leverage is its error under the fit without it."""
     design = problem.design
+    if not problem.objective.is_quadratic:
+        return _refitted_without_each_row(problem)
     misses = np.empty(len(design.training))
     for block in leverage_blocks(problem):
         slack = np.where(block.leverage < 1, 1 - block.leverage, np.nan)
@@ -168,6 +200,17 @@ def misses_leaving_one_out(problem: Problem) -> Floats:
     misses[_has_level_of_one_fold(design, np.arange(len(misses)))] = np.nan
     weights = design.weights(design.training)
     return misses if weights is None else misses / np.sqrt(weights)
+
+
+def _refitted_without_each_row(problem: Problem) -> Floats:
+    design, rows = problem.design, problem.summary.rows
+    if rows > MAX_FOLDS:
+        raise FitError(
+            f"With {problem.objective.loss.mean_name}, leave-one-out takes a fit for each row, so "
+            f"it works on at most {MAX_FOLDS:,} rows. Use 5 or 10 folds."
+        )
+    parts = deal(rows, rows, 0)
+    return misses_in_folds(design, parts, summarise_folds(design, parts))
 
 
 def _has_level_of_one_fold(design: Design, folds: Indices) -> Mask:

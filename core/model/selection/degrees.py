@@ -30,8 +30,8 @@ _MOST_TERMS, _MOST_WORK = 400, 1e10
 _TIE = 1e-12
 # A gap between two errors is real once it exceeds this share, this many of its standard errors,
 # and this much for each row scored, since a few rows cannot tell their own spread.
-_SLIGHT, _STANDARD_ERRORS, _LUCK = 0.05, 1.5, 4.0
-# More rows than this are dealt into as many groups, which gives the same standard error.
+_SLIGHT, _STANDARD_ERRORS, _SMALL_SAMPLE = 0.05, 1.5, 4.0
+# More rows than this are split into as many groups, which gives the same standard error.
 _MOST_GROUPS = 997
 
 
@@ -122,7 +122,7 @@ def degree_curve(problem: Problem, folds: FoldCount = DEFAULT_FOLDS, seed: int =
     really_worse = (
         error
         for error, own in zip(validation, shares, strict=True)
-        if error > good_enough * _leeway(own - shares[best - 1], scored)
+        if error > good_enough * _tolerated_ratio(own - shares[best - 1], scored)
     )
     limit = min(really_worse, default=math.inf)
     about_equal = tuple(d for d, error in enumerate(validation, 1) if error < limit or d == best)
@@ -141,13 +141,13 @@ def _shares(misses: Floats, weights: Floats | None) -> Floats:
         return np.asarray(np.nan_to_num(sums / sums.sum()))
 
 
-def _leeway(share_gaps: Floats, rows: int) -> float:
+def _tolerated_ratio(share_gaps: Floats, rows: int) -> float:
     """The ratio of two errors on the same rows that says nothing about which is better.
 
     The length of `share_gaps` is the paired standard error of that ratio's logarithm. That of the
     plain difference would excuse any miss, however wild, as long as it is one row's alone.
     """
-    chance = max(_STANDARD_ERRORS * float(np.linalg.norm(share_gaps)), _LUCK / rows)
+    chance = max(_STANDARD_ERRORS * float(np.linalg.norm(share_gaps)), _SMALL_SAMPLE / rows)
     return max(1 + _SLIGHT, math.exp(chance))
 
 
@@ -159,7 +159,7 @@ def _top_degree(problem: Problem) -> int:
     affordable = int(min(_MOST_TERMS, math.sqrt(_MOST_WORK / rows)) - others) // len(degrees)
     top = max(2, *degrees, min(USUAL_TOP, affordable))
     top = min(top, (MAX_TERMS - others) // len(degrees))
-    if not problem.spec.ridge:
+    if not problem.penalty:
         top = min(top, max(2, (rows - others) // len(degrees)))
     if top < 2:
         raise FitError("There are too many inputs to compare degrees.")

@@ -10,7 +10,7 @@ from core.present.tables.results import TERM, any_holds, error_heading, fit_line
 from core.wording import count, number
 
 _PINNED = Heading("Pinned", "The pinned model, fitted exactly to the table as it is now.")
-_CURRENT = Heading("Current", "The model on show.")
+_CURRENT = Heading("Current", "The current model.")
 
 
 def comparison_tables(comparison: Comparison) -> list[ReportTable]:

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable
 
-from core.model.design.rows import RowState
 from core.model.result import Result
 from core.model.statistics.meanings import meanings
 from core.model.statistics.uncertainty import CONFIDENCE
@@ -59,11 +58,11 @@ def fit_lines(result: Result) -> list[Line]:
     around = "around its mean" if problem.terms.intercept else "around 0"
     mean = "weighted average" if problem.spec.weights else "average"
     criterion = "Weighs misfit against the number of coefficients"
-    held_out, excluded = problem.rows_held_out, problem.design.count(RowState.EXCLUDED)
+    held_out, excluded = problem.rows_held_out, problem.rows_excluded
     measures: list[tuple[str, Cell, str]] = [
         ("Rows used", problem.summary.rows, "The rows that the model was fitted to."),
         ("Rows held out", held_out or None, "The table's rows that are kept from training."),
-        ("Rows excluded", excluded or None, "Rows that were left out by hand."),
+        ("Rows excluded", excluded or None, "Rows that were left out, by hand or as totals."),
         ("Rows skipped", problem.rows_skipped, "Rows that lack a usable value."),
         ("MSE", result.mse, f"Mean squared error: the {mean} of the squared misses."),
         (f"R²{centring}", result.r2, f"The share of the target's variation {around} explained."),
@@ -84,10 +83,13 @@ def fit_table(result: Result) -> ReportTable:
     notes = [note for note in result.goodness.notes if note not in result.uncertainty.notes]
     if result.why_not_least_squares:
         notes.append("Adjusted R², F, ANOVA, AIC and BIC hold only for the least-squares fit.")
+    lines = [line for line in fit_lines(result) if any_holds(line.cells)]
+    if not (loss := result.problem.objective.loss).is_quadratic:
+        lines.append(Line(loss.mean_name, (result.training_loss,), loss.explanation))
+        notes.append(f"The fit minimises the {loss.description}, not the MSE.")
     if (target := result.problem.terms.target).log:
         notes.append(f"These measure {target.name}, which is what was fitted.")
-    lines = tuple(line for line in fit_lines(result) if any_holds(line.cells))
-    return ReportTable("Fit", (Heading("Measure"), Heading("Value")), lines, tuple(notes))
+    return ReportTable("Fit", (Heading("Measure"), Heading("Value")), tuple(lines), tuple(notes))
 
 
 def anova_table(result: Result) -> ReportTable | None:

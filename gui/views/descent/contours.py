@@ -32,7 +32,7 @@ class _Map(Layer):
         if terrain is None or not self.extent.all():
             return
         landscape = terrain.landscape
-        self.draw_steady(painter, landscape, partial(self._draw_ground, landscape))
+        self.draw_steady(painter, landscape, partial(self._draw_contours, landscape))
         paths = [self._placed(landscape, path) for path in terrain.paths]
         comparison_runs, own = (
             paths[: len(terrain.comparison_runs)],
@@ -50,13 +50,13 @@ class _Map(Layer):
             self._draw_arrow(painter, own[0][-1], terrain.downhill, np.clip(room, *_ARROW_LENGTHS))
 
     def _placed(self, landscape: Landscape, points: Floats) -> Floats:
-        """With a single weight the landscape is a parabola, and the height is the loss."""
+        """With a single weight the landscape is a curve, and the height is the loss."""
         is_flat = len(landscape.axes) == 2
         return self.pixels(
             points[:, 0], points[:, 1] if is_flat else landscape.floor + landscape.excess(points)
         )
 
-    def _draw_ground(self, landscape: Landscape, painter: QPainter) -> None:
+    def _draw_contours(self, landscape: Landscape, painter: QPainter) -> None:
         look, theme = self.look, self.look.theme
         low, high = np.array(self.box.viewRange()).T
         if len(landscape.axes) == 1:
@@ -64,14 +64,14 @@ class _Map(Layer):
             self.draw_lines(painter, stroke(look, theme.data, 2), curve[:-1], curve[1:])
             return
         corners = np.array([low, high, [low[0], high[1]], [high[0], low[1]]])
-        reach = 12 * float(np.abs(corners - landscape.minimum).max())
+        longest_radius = 12 * float(np.abs(corners - landscape.minimum).max())
         levels = landscape.levels(
             float(landscape.excess(corners).max()), float((high - low).min()) / 2
         )
         painter.fillRect(self.boundingRect(), blend(theme.card, theme.data, 0.05))
         for index, level in enumerate(levels, 1):
             depth = 0.05 + 0.38 * index / len(levels)
-            outline = polygon(self._placed(landscape, landscape.contour(level, reach)))
+            outline = polygon(self._placed(landscape, landscape.contour(level, longest_radius)))
             # Smoothing the fill would take most of the time, and the line hides its edge.
             painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
             painter.setBrush(blend(theme.card, theme.data, depth))
@@ -126,9 +126,9 @@ class ContourPlot(Canvas):
         if terrain is None:
             self.set_titles("", "")
             return
-        bottom, left = [*terrain.landscape.titles, "MSE"][:2]
+        bottom, left = [*terrain.landscape.titles, terrain.landscape.objective.loss.mean_name][:2]
         self.set_titles(bottom, left)
-        centre, half = terrain.frame()
+        centre, half = terrain.bounds()
         # The view holds still through small changes, so that it is the valley that is seen to move.
         if self._frame is not None and len(centre) == len(self._frame[0]):
             old_centre, old_half = self._frame

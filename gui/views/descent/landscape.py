@@ -58,11 +58,11 @@ class LandscapeView(View):
             picker.setMinimumContentsLength(3)
             picker.activated.connect(lambda index, place=place: self._pick_axis(place, index))
         self.legend = Legend(self.look)
-        self._veil, self._why = QWidget(), label(role="muted", wrap=True)
+        self._placeholder, self._why = QWidget(), label(role="muted", wrap=True)
         self._why.setAlignment(Qt.AlignmentFlag.AlignCenter)
         reveal = partial(self.session.set_view, ANSWER_HIDDEN, False)
         self._reveal = button("Reveal", reveal, "Show the best fit, here and in every view.")
-        self._veil.setLayout(column(None, self._why, row(None, self._reveal, None), None))
+        self._placeholder.setLayout(column(None, self._why, row(None, self._reveal, None), None))
         enlarge = EnlargeButton("Loss landscape", context, LandscapeView)
         self._stack = QStackedLayout()
         self.bowl: BowlPlot | None = None
@@ -77,7 +77,7 @@ class LandscapeView(View):
         )
         # Only now: a stack without a parent would show its first widget as a window.
         self._stack.addWidget(self.contours)
-        self._stack.addWidget(self._veil)
+        self._stack.addWidget(self._placeholder)
         if context.bare:
             enlarge.hide()
         self.session.opened.connect(self._forget)
@@ -100,7 +100,7 @@ class LandscapeView(View):
         if is_new:
             self.contours.reframe()
         plot = self._bowl_of(terrain) if terrain and is_solid else self.contours
-        self._stack.setCurrentWidget(plot if terrain else self._veil)
+        self._stack.setCurrentWidget(plot if terrain else self._placeholder)
         self._why.setText(_HIDDEN if is_hidden else "There is no fit yet.")
         self._reveal.setVisible(is_hidden and not bare)
         self.recentre.setVisible(self.contours.is_moved and not is_solid and not bare)

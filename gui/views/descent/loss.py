@@ -7,6 +7,7 @@ from PySide6.QtGui import QPainter, QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QGridLayout
 
 from core.arrays import Floats
+from core.model.losses import LOSSES
 from core.present.measures import MEASURES, measure_named
 from core.present.plots.loss_chart import FEWEST_STEPS, LossChart, loss_chart
 from core.present.runs import run_label, short_labels
@@ -51,7 +52,7 @@ class LossPlot(Canvas):
         self.comparison_runs: list[Curve] = []
         self._badges = _Badges(self)
         self._chart: LossChart | None = None
-        self.box.sigResized.connect(self._frame)
+        self.box.sigResized.connect(self._fit_range)
         self.head = pg.ScatterPlotItem(pen=None, pxMode=True, useCache=False)
         self.minimum_label = pg.TextItem(anchor=(1, 1))
         for depth, item in enumerate(
@@ -72,11 +73,11 @@ class LossPlot(Canvas):
         self.minimum_label.setFont(look.font())
         self.minimum_label.setColor(theme.exact)
         self.minimum_label.textItem.document().setDocumentMargin(look.px(2))
-        self.keep_rivals(0)
+        self.set_comparison_count(0)
 
     def show_chart(self, chart: LossChart | None) -> None:
         self._chart = chart
-        self.keep_rivals(len(chart.comparison_runs) if chart else 0)
+        self.set_comparison_count(len(chart.comparison_runs) if chart else 0)
         self._badges.comparison_runs = list(chart.comparison_runs) if chart else []
         self._badges.update()
         for item in (self.minimum, self.minimum_label):
@@ -97,9 +98,9 @@ class LossPlot(Canvas):
         if chart.training is not None:
             self.head.setData(*chart.training[:, -1:])
         self.minimum.setData([0, width], [chart.floor] * 2)
-        self._frame()
+        self._fit_range()
 
-    def _frame(self) -> None:
+    def _fit_range(self) -> None:
         """The label of the minimum stands below its line, where training never goes."""
         if (chart := self._chart) is None:
             return
@@ -128,7 +129,7 @@ class LossPlot(Canvas):
         middle = np.array([[chart.width - wide, chart.width], [height + tall / 2] * 2])
         self._badges.others = [middle] if chart.training is None else [middle, chart.training]
 
-    def keep_rivals(self, amount: int) -> None:
+    def set_comparison_count(self, amount: int) -> None:
         while len(self.comparison_runs) > amount:
             self.removeItem(self.comparison_runs.pop())
         while (index := len(self.comparison_runs)) < amount:
@@ -152,9 +153,9 @@ class LossView(View):
         )
         self.log = described(QCheckBox("Log"), "Log", "A logarithmic axis shows small losses too.")
         self.log.clicked.connect(lambda on: session.set_view(LOSS_LOG, on))
-        options = OptionsButton("Loss options", session, self.look)
-        options.add_choice(LOSS_MEASURE, {key: each.label for key, each in MEASURES.items()})
-        options.add_choice(LOSS_BY_EPOCH, {False: "By step", True: "By epoch"})
+        self._options = options = OptionsButton("Loss options", session, self.look)
+        options.set_choice(LOSS_MEASURE, {})
+        options.set_choice(LOSS_BY_EPOCH, {False: "By step", True: "By epoch"})
         self.offer = button(
             "Run a descent", context.player.play, "Watch gradient descent find the minimum."
         )
@@ -192,7 +193,10 @@ class LossView(View):
             chart = loss_chart(
                 snapshot.result, *runs, measure, is_log, by_epoch, furthest, hidden=hidden
             )
-        plot.set_titles("Epoch" if by_epoch else "Step", measure.label)
+        loss = LOSSES[snapshot.document.spec.loss]
+        labels = {key: each.label_for(loss) for key, each in MEASURES.items()}
+        self._options.set_choice(LOSS_MEASURE, labels)
+        plot.set_titles("Epoch" if by_epoch else "Step", labels[measure.key])
         plot.axes["left"].set_kind(log=is_log, signed=False)
         plot.axes["bottom"].set_kind(whole=not by_epoch)
         plot.show_chart(chart)

@@ -22,7 +22,7 @@ class OptionsButton(IconButton):
         self.setMenu(self._menu)
         self.setStyleSheet("QToolButton::menu-indicator { image: none; }")
 
-    def add_choice(self, key: str, texts: Mapping[Any, str]) -> None:
+    def set_choice(self, key: str, texts: Mapping[Any, str]) -> None:
         """One of `texts` can be ticked; the first is the default."""
         self._choices[key] = texts
 
@@ -30,7 +30,7 @@ class OptionsButton(IconButton):
         self._menu.clear()
         for key, texts in self._choices.items():
             self._menu.addSeparator()
-            current = self._session.view(key, next(iter(texts)))
+            current = self._session.view(key, next(iter(texts), None))
             for value, text in texts.items():
                 action = self._menu.addAction(literal(text))
                 action.setCheckable(True)

@@ -24,9 +24,9 @@ class Terrain:
         """The origin, where runs start by default, and the start of each run."""
         return np.array([0 * self.landscape.minimum, *(path[0] for path in self.paths)])
 
-    def frame(self) -> tuple[Floats, float]:
+    def bounds(self) -> tuple[Floats, float]:
         """A square around the starts and the minimum, and what fits of the paths."""
-        centre, half = self.landscape.frame_around(self.starts())
+        centre, half = self.landscape.square_around(self.starts())
         # A diverging run may widen the view a little, and then leaves it.
         near = [path[(np.abs(path - centre) < 2.5 * half).all(axis=1)] for path in self.paths]
-        return self.landscape.frame_around(np.vstack([self.starts(), *near]))
+        return self.landscape.square_around(np.vstack([self.starts(), *near]))

@@ -1,24 +1,51 @@
 """How good the fit is, in a few numbers under the equation."""
 
+from dataclasses import dataclass
+
 from PySide6.QtCore import QEvent, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QHelpEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from core.model.estimate import Status
 from core.model.result import Result
-from core.present.measures import MEASURES
 from core.present.round_off import without_rounding
 from core.wording import number
 from gui.widgets.basics import tooltip
 from gui.widgets.look import Look
 
-_TIPS = {
-    "MSE": MEASURES["mse"].description,
-    "best possible": "The MSE of the exact fit, which a descent or a guess is aiming at.",
-    "R²": "The share of the target's variation that the model accounts for: 1 is perfect.",
-    "R² uncentred": "Without an intercept, R² measures variation around zero, not the mean.",
-    "validation": "The MSE on the rows that were held out of the fit.",
-}
+# Only R² can be negative.
+_LOWEST_SHOWN = -999
+
+
+@dataclass(frozen=True)
+class _Score:
+    name: str
+    value: float | None
+    tip: str
+    # The name of a colour of the theme.
+    colour: str = "text"
+
+
+def _scores_of(result: Result, *, hidden: bool) -> list[_Score]:
+    problem, objective = result.problem, result.problem.objective
+    name, loss = objective.loss.mean_name, without_rounding(result.training_loss, problem)
+    scores = [_Score(name, loss, objective.loss.explanation)]
+    if result.status is not Status.EXACT and not hidden:
+        tip = f"The {name} of the exact fit, which a descent or a guess is aiming at."
+        best = without_rounding(objective.best_loss, problem)
+        scores.append(_Score("best possible", best, tip, "exact"))
+    r2 = result.r2 and round(result.r2, 12)
+    if problem.terms.intercept:
+        tip = "The share of the target's variation that the model accounts for: 1 is perfect."
+        scores.append(_Score("R²", r2, tip))
+    else:
+        tip = "Without an intercept, R² measures variation around zero, not the mean."
+        scores.append(_Score("R² uncentred", r2, tip))
+    if result.validation_loss is not None:
+        tip = f"The {name} on the rows that were held out of the fit."
+        held_out = without_rounding(result.validation_loss, problem)
+        scores.append(_Score("validation", held_out, tip, "validation"))
+    return scores
 
 
 class Scores(QWidget):
@@ -28,24 +55,20 @@ class Scores(QWidget):
         super().__init__()
         self._look = look
         self.values: dict[str, str] = {}
+        self._scores: dict[str, _Score] = {}
         self.setAccessibleName("Scores")
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def display(self, result: Result | None, *, hidden: bool) -> None:
-        numbers: dict[str, float | None] = {}
-        if result:
-            numbers["MSE"] = without_rounding(result.mse, result.problem)
-            if result.status is not Status.EXACT and not hidden:
-                best = result.problem.minimum.mse
-                numbers["best possible"] = without_rounding(best, result.problem)
-            name = "R²" if result.problem.terms.intercept else "R² uncentred"
-            numbers[name] = result.r2 and round(result.r2, 12)
-            if result.validation_mse is not None:
-                numbers["validation"] = without_rounding(result.validation_mse, result.problem)
+        scores = _scores_of(result, hidden=hidden) if result else []
         steady = bool(result and result.steps)
-        self.values = {key: number(value, steady=steady) for key, value in numbers.items()}
-        if result and (result.r2 or 0) < -999:
-            self.values[name] = f"< {number(-999)}"
+        self._scores = {score.name: score for score in scores}
+        self.values = {
+            score.name: f"< {number(_LOWEST_SHOWN)}"
+            if (score.value or 0) < _LOWEST_SHOWN
+            else number(score.value, steady=steady)
+            for score in scores
+        }
         self.setAccessibleDescription(", ".join(" ".join(pair) for pair in self.values.items()))
         self.setFixedHeight(self._look.px(33))
         self.update()
@@ -53,12 +76,11 @@ class Scores(QWidget):
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
             names = (name for name, place in self._places().items() if place.contains(event.pos()))
-            self.setToolTip(tooltip(_TIPS.get(next(names, ""), "")))
+            self.setToolTip(tooltip(next((self._scores[name].tip for name in names), "")))
         return super().event(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         look, theme = self._look, self._look.theme
-        colours = {"best possible": theme.exact, "validation": theme.validation}
         with QPainter(self) as painter:
             for name, place in self._places().items():
                 for text, font, colour, edge in (
@@ -66,7 +88,7 @@ class Scores(QWidget):
                     (
                         self.values[name],
                         look.font(14, bold=True),
-                        colours.get(name, theme.text),
+                        getattr(theme, self._scores[name].colour),
                         Qt.AlignmentFlag.AlignBottom,
                     ),
                 ):

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QLineEdit, QListW
 from core.data.table import Kind, spell
 from core.errors import EditError
 from core.model.design.spec import ModelSpec
+from core.model.losses import LOSSES
 from core.present.equation import equation_text
 from gui.app.context import Context
 from gui.app.session import FITTING
@@ -80,13 +81,15 @@ class ModelDialog(QDialog):
             "Remove", self._remove_interaction, "Remove the highlighted interaction."
         )
         self._weights = choice(
-            "Row weights", tip="A column that says how much each row's squared error counts."
+            "Row weights", tip="A column that says how much each row's error counts."
         )
         self._weights.activated.connect(self._set_weights)
+        self._loss = choice("Loss", tip="How much each miss counts. The fit minimises its mean.")
+        self._loss.activated.connect(self._set_loss)
         self._ridge = described(
             QLineEdit(placeholderText="0 (no penalty)"),
             "Ridge λ",
-            "Adds λ times the sum of the squared standardised weights to the MSE, "
+            "Adds λ times the sum of the squared standardised weights to the loss, "
             "which shrinks them towards zero.",
         )
         self._ridge.textEdited.connect(self._set_ridge)
@@ -101,7 +104,8 @@ class ModelDialog(QDialog):
         self._pair_list = row((self._pairs, 1), column(self._remove_pair, None))
         form.addRow("Interaction", pair)
         form.addRow("", self._pair_list)
-        form.addRow("Row weights", self._weights)
+        weights_and_loss = row((self._weights, 1), label("Loss"), (self._loss, 1), spacing=10)
+        form.addRow("Row weights", weights_and_loss)
         form.addRow("Ridge λ", row((self._ridge, 1), self._intercept, spacing=14))
         return form
 
@@ -137,6 +141,7 @@ class ModelDialog(QDialog):
         self._form.setRowVisible(self._pair_list, bool(lines))
         weights = [c.name for c in numeric if c.kind is Kind.NUMBER and c.name != spec.target]
         offer(self._weights, [("All equal", None), *((n, n) for n in weights)], spec.weights)
+        offer(self._loss, [(loss.label, key) for key, loss in LOSSES.items()], spec.loss)
         self._intercept.setChecked(spec.intercept)
         if self._typed_ridge() != spec.ridge:
             self._ridge.setText(spell(float(spec.ridge)) if spec.ridge else "")
@@ -180,6 +185,9 @@ class ModelDialog(QDialog):
     def _set_weights(self) -> None:
         name = self._weights.currentData()
         self._edit("Change row weights", self._spec.without(name or ""), weights=name)
+
+    def _set_loss(self) -> None:
+        self._edit("Change loss", self._spec, loss=self._loss.currentData())
 
     def _add_interaction(self) -> None:
         pair = (self._first.currentData(), self._second.currentData())

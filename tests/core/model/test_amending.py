@@ -50,6 +50,4 @@ def test_correcting_a_wild_typo_leaves_no_trace(problem):
     analysis.snapshot(document)
     wild = analysis.snapshot(replace(document, table=edited(problem, 3, y=1e15)))
     assert wild.result.mse > 1e20
-    assert (
-        analysis.snapshot(document).result.coefficients.tolist() == problem.minimum.coef.tolist()
-    )
+    assert analysis.snapshot(document).result.coefficients.tolist() == problem.minimum.coef.tolist()
