@@ -60,7 +60,7 @@ class Run:
         size = len(problem.terms)
         self._steps = recorded_steps(plan.last_walked, plan.last_step, size)
         self._states = np.zeros((len(self._steps), STATE_LINES, size))
-        self._losses = np.empty((2, len(self._steps)))
+        self._losses = np.empty((2 if problem.objective.is_quadratic else 4, len(self._steps)))
         self._states[0, 0] = plan.start
         first_loss = float(problem.summary.mse(plan.space.shifted(plan.start)))
         if not first_loss < 1e300:
@@ -103,7 +103,11 @@ class Run:
                 state, steps = replayed[0], np.append(steps, step)
                 weights, losses = np.vstack([weights, state[:1]]), np.hstack([losses, between])
         step = int(steps[-1])
-        history = History(steps, weights, losses[0], losses[1] if self.problem.validation else None)
+        held_out = self.problem.validation is not None
+        pairs = [
+            (pair[0], pair[1] if held_out else None) for pair in losses.reshape(-1, 2, len(steps))
+        ]
+        history = History(steps, weights, *pairs[0], pairs[1] if pairs[1:] else None)
         batch = self.stepper.batch_after(step - 1) if step else None
         earlier = self._record_before(max(step - 1, 0))
         checkpoint = int(self._steps[earlier]), self._states[earlier]
@@ -116,9 +120,12 @@ class Run:
     def _losses_at(self, weights: Floats) -> Floats:
         shifted, problem = self.plan.space.shifted(weights), self.problem
         training = problem.summary.mse(shifted)
-        return np.stack(
-            [training, problem.validation.mse(shifted) if problem.validation else training]
-        )
+        lines = [training, problem.validation.mse(shifted) if problem.validation else training]
+        if not problem.objective.is_quadratic:
+            loss = problem.objective.training_loss(shifted)
+            held_out = problem.objective.validation_loss(shifted)
+            lines += [loss, loss if held_out is None else held_out]
+        return np.stack(lines)
 
     def _record(self, states: Floats) -> None:
         losses = self._losses_at(states[:, 0])

@@ -19,6 +19,17 @@ class History:
     weights: Floats
     mse: Floats
     validation_mse: Floats | None
+    # The training and validation loss, where they are not the MSE.
+    other_losses: tuple[Floats, Floats | None] | None = None
+
+    @property
+    def loss(self) -> Floats:
+        """The objective's training loss, without the penalty."""
+        return self.other_losses[0] if self.other_losses else self.mse
+
+    @property
+    def validation_loss(self) -> Floats | None:
+        return self.other_losses[1] if self.other_losses else self.validation_mse
 
 
 def recorded_steps(last_walked: int, last_step: int, size: int) -> Indices:
