@@ -13,13 +13,13 @@ from core.errors import FitError
 from core.model.algebra.qr_factor import summarise
 from core.model.algebra.refine import Refined, refine, worth_refining
 from core.model.design.encoding import check_groups_rows
+from core.model.design.holdout import Split, wants_split
 from core.model.design.matrix import Design, notes_on_dates, validation_rows
 from core.model.design.roles import check_roles
 from core.model.design.rows import RowSet, RowState, usable_states
 from core.model.design.spec import HoldOut, ModelSpec
 from core.model.problem import Problem
 from core.streaming.files import Piece
-from core.streaming.split import Split, splits
 from core.streaming.survey import SampledTable, Survey
 from core.streaming.totals import Recipe, Totals, training_rows
 from core.wording import count
@@ -107,13 +107,13 @@ def problem_of(table: Table, spec: ModelSpec) -> Problem:
 
 def _summarise(survey: Survey, spec: ModelSpec) -> tuple[Recipe, Totals]:
     """A split needs to know which rows are usable, and so takes a second pass."""
-    recipe, is_split = Recipe.of(spec), splits(spec.validation)
+    recipe, is_split = Recipe.of(spec), wants_split(spec.validation)
     totals = survey.totals(recipe)
     if totals.training is None:
         why = totals.notes(spec)[0]
         raise FitError(f"No rows are left to fit. {why} Choose other columns.")
     if is_split:
-        split = Split.of(spec.validation, totals.usable, totals.training.summary.rows)
+        split = Split.of(spec.validation, totals.usable)
         recipe = replace(recipe, split=split)
     return recipe, survey.totals(recipe)
 
@@ -126,9 +126,7 @@ def _design(sample: SampledTable, spec: ModelSpec, recipe: Recipe, notes: list[s
     for piece in survey.files.pieces if recipe.split and len(states) else ():
         assert recipe.split is not None
         own = slice(*survey.sampled.searchsorted([piece.first_row, piece.first_row + piece.rows]))
-        held = recipe.split.holds(piece.first_row, piece.rows)[
-            survey.sampled[own] - piece.first_row
-        ]
+        held = recipe.split.mask(piece.first_row, piece.rows)[survey.sampled[own] - piece.first_row]
         states[own][held & (states[own] == RowState.TRAINING)] = RowState.VALIDATION
     validation: RowSet | None
     if spec.validation.method is HoldOut.FILE and spec.validation.table is not None:

@@ -15,11 +15,11 @@ from core.data.reading.load import without_padding
 from core.data.reading.scan import Scan
 from core.data.table import Kind, Reason, Table
 from core.errors import FitError
+from core.model.design.holdout import wants_split
 from core.model.design.spec import ModelSpec
 from core.streaming.files import Files, Piece, arranged
 from core.streaming.outline import Outline
 from core.streaming.sample import Drawn
-from core.streaming.split import splits
 from core.streaming.totals import Recipe, Totals
 
 _PASSES_KEPT = 4
@@ -176,7 +176,7 @@ def _likely_recipe(files: Files, choose: Callable[[Table], ModelSpec]) -> Recipe
         spec = choose(files.scans[0].head().table)
     except FitError:
         return None
-    splits(spec.validation)
+    wants_split(spec.validation)
     return Recipe.of(spec)
 
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from core.data.table import Table
 from core.errors import FitError
+from core.model.design.holdout import Split, UsableRows
 from core.model.design.matching import unseen_levels
 from core.model.design.matrix import Design
 from core.model.design.roles import check_roles
@@ -18,7 +19,6 @@ from core.model.design.spec import ModelSpec, Validation
 from core.model.design.terms import Terms
 from core.streaming.files import Piece
 from core.streaming.parts import Part, joined
-from core.streaming.split import Split, Usable
 from core.wording import count, listed, quoted
 
 
@@ -41,8 +41,7 @@ class Recipe:
     def states(self, table: Table, first_row: int) -> NDArray[np.uint8]:
         states, _ = usable_states(table, self.spec)
         if self.split:
-            held = self.split.holds(first_row, len(states))
-            states[held & (states == RowState.TRAINING)] = RowState.VALIDATION
+            self.split.apply(table, states, first_row)
         return states
 
     def design(self, piece: Piece) -> Design:
@@ -58,11 +57,11 @@ class Recipe:
     def totals(self, table: Table, first_row: int) -> "Totals":
         spec = self.spec
         if not table.row_count:
-            return Totals(usable=[Usable(0, None)], training_rows=[0])
+            return Totals(usable=[UsableRows(0, 0, None)], training_rows=[0])
         try:
             check_roles(table, spec)
             states = self.states(table, first_row)
-            found = Totals(usable=[Usable.of(states != RowState.SKIPPED)])
+            found = Totals(usable=[UsableRows.of(table, states)])
             if (states == RowState.SKIPPED).any():
                 found.count_skipped(table, spec)
             held = states == RowState.VALIDATION
@@ -84,7 +83,7 @@ class Totals:
     training: Part | None = None
     validation: Part | None = None
     # One for each piece.
-    usable: list[Usable] = field(default_factory=list)
+    usable: list[UsableRows] = field(default_factory=list)
     training_rows: list[int] = field(default_factory=list)
     incomplete: int = 0
     gaps: set[str] = field(default_factory=set)

@@ -10,9 +10,10 @@ from core.arrays import Floats
 from core.data.table import Kind, Table
 from core.errors import FitError, SpringlineError
 from core.model.design.encoding import encode
+from core.model.design.holdout import Split, UsableRows, wants_split
 from core.model.design.matching import matched_columns, unseen_levels
 from core.model.design.roles import check_roles
-from core.model.design.rows import RowSet, RowState, hold_out, usable_states
+from core.model.design.rows import RowSet, RowState, usable_states
 from core.model.design.spec import HoldOut, ModelSpec
 from core.model.design.terms import Terms
 from core.parallel import in_shares
@@ -79,7 +80,9 @@ class Design:
 def build_design(table: Table, spec: ModelSpec) -> Design:
     check_roles(table, spec)
     states, notes = usable_states(table, spec)
-    hold_out(states, spec.validation, table.not_data)
+    usable = [UsableRows.of(table, states)] if wants_split(spec.validation) else []
+    if split := Split.of(spec.validation, usable):
+        split.apply(table, states)
     training = RowSet(table, states == int(RowState.TRAINING) if states.any() else None)
     if not len(training):
         raise FitError(_why_no_rows(table, notes))

@@ -11,9 +11,12 @@ from core.arrays import Indices, Mask
 from core.caching import cached_property
 from core.data.table import Column, RowUse, Table
 from core.errors import FitError
-from core.model.design.spec import HoldOut, ModelSpec, Validation
+from core.model.design.spec import ModelSpec
 from core.model.design.terms import Rows
 from core.wording import count, listed, number, quoted
+
+# A `RowState` for each row of a table.
+States = NDArray[np.uint8]
 
 
 class RowState(IntEnum):
@@ -66,7 +69,7 @@ class RowSet:
             yield slice(start, stop), self.part(start, stop)
 
 
-def usable_states(table: Table, spec: ModelSpec) -> tuple[NDArray[np.uint8], list[str]]:
+def usable_states(table: Table, spec: ModelSpec) -> tuple[States, list[str]]:
     """Each row's `RowState` before any random split, and a note on the rows that are skipped."""
     states = np.zeros(table.row_count, np.uint8) if table.marks is None else table.marks.copy()
     gaps = []
@@ -87,31 +90,7 @@ def usable_states(table: Table, spec: ModelSpec) -> tuple[NDArray[np.uint8], lis
     return states, notes
 
 
-def hold_out(
-    states: NDArray[np.uint8], validation: Validation, not_data: Indices | tuple[()] = ()
-) -> None:
-    """Turn the share of training rows that `validation` asks for into validation rows.
-
-    Rows that are `not_data` do not count, so a file with totals is split as one without.
-    """
-    if validation.method not in (HoldOut.RANDOM, HoldOut.LAST):
-        return
-    if not 0 <= validation.fraction < 1:
-        raise FitError("The validation fraction must be at least 0 and below 1, such as 0.2.")
-    rows = np.flatnonzero(states == RowState.TRAINING)
-    if not validation.fraction or len(rows) < 2:
-        return
-    amount = min(max(1, round(validation.fraction * len(rows))), len(rows) - 1)
-    if validation.method is HoldOut.RANDOM:
-        # One lot for each row of the table, so that an edit elsewhere does not deal again.
-        lots = np.random.default_rng(validation.seed).random(len(states))[
-            rows - np.searchsorted(not_data, rows)
-        ]
-        rows = rows[np.argpartition(lots, -amount)]
-    states[rows[-amount:]] = RowState.VALIDATION
-
-
-def _check_values(table: Table, spec: ModelSpec, states: NDArray[np.uint8]) -> None:
+def _check_values(table: Table, spec: ModelSpec, states: States) -> None:
     def refuse(column: Column, bad: Mask, problem: str) -> None:
         if bad.any() and (bad := bad & np.isin(states, [0, RowState.VALIDATION])).any():
             row = int(bad.argmax())

@@ -1,6 +1,6 @@
 """What to fit: the columns' roles, the shape of the model and the rows held out."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from core.data.table import Table
@@ -29,6 +29,21 @@ class HoldOut(StrEnum):
 
 
 @dataclass(frozen=True)
+class HeldOutRows:
+    """The rows that a random hold-out drew, and what it drew them for.
+
+    Make one with `core.model.design.holdout.held_out_rows`, and save all four fields.
+    """
+
+    fraction: float
+    seed: int
+    # A hash, in hexadecimal, of which rows were usable.
+    usable_digest: str
+    # One bit for each row of data, set if the row is held out.
+    bits: bytes = field(repr=False)
+
+
+@dataclass(frozen=True)
 class Validation:
     method: HoldOut = HoldOut.NONE
     fraction: float = 0.2
@@ -36,6 +51,9 @@ class Validation:
     # The second file's rows and name, for `HoldOut.FILE`.
     table: Table | None = None
     source: str = ""
+    # `HoldOut.RANDOM` uses these rows while the usable rows, fraction and seed are those that they
+    # were drawn for. Otherwise it ignores them and draws again, so they never need to be cleared.
+    rows: HeldOutRows | None = None
 
 
 @dataclass(frozen=True)

@@ -6,19 +6,14 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from core.data import limits
 from core.data.reading import ReadOptions, read_text, sources
 from core.errors import ReadError
-from core.model.design.rows import RowState, hold_out
-from core.model.design.spec import HoldOut, Validation
 from core.project.analysis import fit_document
 from core.project.sources.large_files import surveyed
 from core.solvers import stepper
 from core.streaming.files import Files, Piece
-from core.streaming.split import Split, Usable
 from main import main
 
 ROWS = 3000
@@ -253,26 +248,6 @@ def test_a_file_that_changes_between_passes_is_refused(frame, save):
     other = replace(document, spec=document.spec.without("b"))
     with pytest.raises(ReadError, match="has changed"):
         fit_document(other)
-
-
-@settings(max_examples=60, deadline=None, derandomize=True)
-@given(
-    st.lists(st.lists(st.booleans(), max_size=30), min_size=1, max_size=5),
-    st.sampled_from([HoldOut.RANDOM, HoldOut.LAST]),
-    st.floats(0, 0.99),
-    st.integers(0, 2**40),
-)
-def test_the_split_picks_the_same_rows_as_in_memory(pieces, method, fraction, seed):
-    masks, validation = (
-        [np.array(each, bool) for each in pieces],
-        Validation(method, fraction, seed),
-    )
-    usable = np.concatenate(masks)
-    states = np.where(usable, RowState.TRAINING, RowState.SKIPPED).astype(np.uint8)
-    hold_out(states, validation)
-    split = Split.of(validation, [*map(Usable.of, masks)], int(usable.sum()))
-    held = usable & (split.holds(0, len(usable)) if split else False)
-    assert held.tolist() == (states == RowState.VALIDATION).tolist()
 
 
 def test_whole_numbers_have_no_say_in_the_decimal_mark():
