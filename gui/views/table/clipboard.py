@@ -61,7 +61,10 @@ class Clipboard(QObject):
         ranges, cursor = editor.grid.ranges(), editor.grid.currentIndex()
         corner = min(
             ((places.start, positions.start) for places, positions in ranges),
-            default=(max(0, cursor.row()), 0 if len(editor.grid.rows) else max(0, cursor.column())),
+            default=(
+                max(0, cursor.row()),
+                0 if len(editor.grid.cells.selected_rows) else max(0, cursor.column()),
+            ),
         )
         order, selected = editor.order, editor.selected_cells()
         editor.run(

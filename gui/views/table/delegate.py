@@ -1,18 +1,20 @@
 """Paints a cell, and edits it."""
 
-from typing import TYPE_CHECKING
-
-from PySide6.QtCore import QAbstractItemModel, QEvent, QObject, QPoint, Qt
-from PySide6.QtGui import QColor, QKeyEvent, QPainter
-from PySide6.QtWidgets import QLineEdit, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtCore import QAbstractItemModel, QEvent, QObject, QPoint, Qt, Signal
+from PySide6.QtGui import QColor, QFont, QKeyEvent, QPainter
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QLineEdit,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QWidget,
+)
 
 from core.data.table import Kind
 from core.model.design.rows import RowState
-from gui.views.table.model import Index
-from gui.widgets.look import blend
-
-if TYPE_CHECKING:
-    from gui.views.table.grid import Grid
+from gui.views.table.model import Index, TableModel
+from gui.widgets.look import Look, blend
 
 _ALIGN, _KEY = Qt.AlignmentFlag, Qt.Key
 _LEAVING_KEYS = (
@@ -22,17 +24,34 @@ _LEAVING_KEYS = (
 _LONGEST_ENTRY = 1 << 24
 
 
+def cell_font(look: Look, *, italic: bool = False) -> QFont:
+    """The font of the cells, with tabular figures so that digits line up."""
+    font = look.font(13)
+    font.setFeature(QFont.Tag("tnum"), 1)
+    font.setItalic(italic)
+    return font
+
+
 class CellDelegate(QStyledItemDelegate):
-    def __init__(self, grid: "Grid") -> None:
-        super().__init__(grid)
-        self._grid, self._look, self._cells = grid, grid.look, grid.cells
+    # The view row, the column position and the text that was committed there.
+    text_committed = Signal(int, int, str)
+    # Enter, Tab, Up or Down was pressed in the cell editor: the key and its modifiers.
+    navigation_requested = Signal(int, object)
+
+    def __init__(self, view: QAbstractItemView, model: TableModel, look: Look) -> None:
+        super().__init__(view)
+        self._view, self._look, self._cells = view, look, model
+        self.update_fonts()
+
+    def update_fonts(self) -> None:
+        self._fonts = cell_font(self._look), cell_font(self._look, italic=True)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         look, theme, cells, rect = self._look, self._look.theme, self._cells, option.rect
         row, column = cells.row_at(index.row()), cells.table.columns[index.column()]
         state = RowState.TRAINING if row is None else cells.state(row)
         is_stray = row is not None and state is not RowState.EXCLUDED and column.is_stray(row)
-        if option.state & QStyle.StateFlag.State_Selected or self._grid.is_row_picked(row):
+        if option.state & QStyle.StateFlag.State_Selected or cells.is_selected_externally(row):
             painter.fillRect(rect, QColor(theme.selection))
         elif is_stray:
             painter.fillRect(rect, QColor(theme.notice))
@@ -57,11 +76,11 @@ class CellDelegate(QStyledItemDelegate):
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(ink)
             painter.drawPolygon([corner, corner + QPoint(size, 0), corner + QPoint(0, size)])
-        painter.setFont(self._grid.cell_fonts[state is RowState.SKIPPED])
+        painter.setFont(self._fonts[state is RowState.SKIPPED])
         painter.setPen(ink)
         area = rect.adjusted(look.px(4), 0, -look.px(4), 0)
         # Cut off by the grid's edge, a number would read as another number.
-        area.setRight(min(area.right(), self._grid.viewport().width() - look.px(2)))
+        area.setRight(min(area.right(), self._view.viewport().width() - look.px(2)))
         text = cells.display(index.column()).text(row)
         text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, area.width())
         painter.drawText(area, _alignment(column.kind), text)
@@ -76,7 +95,7 @@ class CellDelegate(QStyledItemDelegate):
         self, editor: QWidget, option: QStyleOptionViewItem, index: Index
     ) -> None:
         """Wider than the cell where the value has more digits than it shows."""
-        room, area = self._grid.viewport().width(), option.rect.adjusted(0, 0, 0, 0)
+        room, area = self._view.viewport().width(), option.rect.adjusted(0, 0, 0, 0)
         text = index.data(Qt.ItemDataRole.EditRole) or ""
         wanted = editor.fontMetrics().horizontalAdvance(text[:200]) + self._look.px(16)
         area.setWidth(min(room, max(area.width(), wanted)))
@@ -86,13 +105,12 @@ class CellDelegate(QStyledItemDelegate):
     def setModelData(self, editor: QWidget, model: QAbstractItemModel, index: Index) -> None:
         assert isinstance(editor, QLineEdit)
         if editor.text().strip() != (index.data(Qt.ItemDataRole.EditRole) or ""):
-            self._grid.entered.emit(index.row(), index.column(), editor.text())
+            self.text_committed.emit(index.row(), index.column(), editor.text())
 
     def eventFilter(self, editor: QObject, event: QEvent) -> bool:
         is_press = event.type() is QEvent.Type.KeyPress
         if is_press and isinstance(event, QKeyEvent) and event.key() in _LEAVING_KEYS:
-            if self._grid.finish_entry():
-                self._grid.step(event)
+            self.navigation_requested.emit(event.key(), event.modifiers())
             return True
         return super().eventFilter(editor, event)
 

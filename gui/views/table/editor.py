@@ -42,7 +42,7 @@ class Editor(QObject):
         session.document_changed.connect(self._follow_document)
         session.selection_changed.connect(self._follow_selection)
         grid.ranges_changed.connect(self._publish_selection)
-        grid.entered.connect(self._enter)
+        grid.text_committed.connect(self._enter)
         grid.row_header.include_wanted.connect(self._include)
         self.changed.connect(self._prepare_growth)
         self._follow_document()

@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt, Signal
-from PySide6.QtGui import QFont, QGuiApplication, QKeyEvent, QResizeEvent
+from PySide6.QtGui import QGuiApplication, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemDelegate, QAbstractItemView, QTableView, QWidget
 
 from core.arrays import Indices
@@ -25,24 +25,27 @@ class Grid(QTableView):
     """
 
     # A place, a column position, and the text typed there.
-    entered = Signal(int, int, str)
+    text_committed = Signal(int, int, str)
     ranges_changed = Signal()
 
     def __init__(self, look: Look, *, roles: bool = True) -> None:
         super().__init__()
         self.look, self.cells = look, TableModel(self)
-        # The selected rows of the table, ascending, and whether they were picked elsewhere.
-        self.rows: Indices = np.arange(0)
-        self._rows_are_picked = False
         self._was_refused = False
         # The column in which a run of Tab presses began: Enter returns to it.
         self._home: int | None = None
-        self.header, self.row_header = ColumnHeader(self, roles=roles), RowHeader(self)
+        self.header, self.row_header = (
+            ColumnHeader(self, self.cells, look, roles=roles),
+            RowHeader(self, self.cells, look),
+        )
         self.setHorizontalHeader(self.header)
         self.setVerticalHeader(self.row_header)
         self.setModel(self.cells)
-        self.setItemDelegate(CellDelegate(self))
-        self.widths = Widths(self)
+        self._delegate = CellDelegate(self, self.cells, look)
+        self._delegate.text_committed.connect(self.text_committed)
+        self._delegate.navigation_requested.connect(self._commit_and_navigate)
+        self.setItemDelegate(self._delegate)
+        self.widths = Widths(self, self.header, self.cells, look)
         self.setEditTriggers(
             _TRIGGER.DoubleClicked | _TRIGGER.EditKeyPressed | _TRIGGER.AnyKeyPressed
         )
@@ -129,20 +132,13 @@ class Grid(QTableView):
         self._move_cursor(max(0, self.currentIndex().row(), self.rowAt(0)), position)
 
     def show_rows(self, rows: Indices, *, picked: bool) -> None:
-        self.rows, self._rows_are_picked = rows, picked
+        self.cells.selected_rows, self.cells.selection_is_external = rows, picked
         if picked:
             self.selectionModel().clearSelection()
             if len(rows):
                 column = self.currentIndex().column()
                 self._move_cursor(self.reveal_rows(rows), max(column, 0))
         self.redraw()
-
-    def is_row_selected(self, row: int) -> bool:
-        found = self.rows.searchsorted(row)
-        return bool(found < len(self.rows) and self.rows[found] == row)
-
-    def is_row_picked(self, row: int | None) -> bool:
-        return self._rows_are_picked and row is not None and self.is_row_selected(row)
 
     def finish_entry(self, *, keep: bool = True) -> bool:
         """Close the cell editor, if one is open. False if what was typed is refused."""
@@ -157,12 +153,16 @@ class Grid(QTableView):
         """The cursor stays, for another try."""
         self._was_refused = True
 
-    def step(self, event: QKeyEvent) -> None:
+    def _commit_and_navigate(self, key: int, modifiers: Qt.KeyboardModifier) -> None:
+        if self.finish_entry():
+            self._navigate(key, modifiers)
+
+    def _navigate(self, key: int, modifiers: Qt.KeyboardModifier) -> None:
         """Move as Enter, Tab, Up or Down does."""
         place, position = self.currentIndex().row(), self.currentIndex().column()
-        key, home = event.key(), self._home
+        home = self._home
         backwards = key in (_KEY.Key_Backtab, _KEY.Key_Up) or bool(
-            event.modifiers() & _MODIFIER.ShiftModifier
+            modifiers & _MODIFIER.ShiftModifier
         )
         self._home = None
         if key in (_KEY.Key_Tab, _KEY.Key_Backtab):
@@ -179,10 +179,10 @@ class Grid(QTableView):
         key, current = event.key(), self.currentIndex()
         if key in (_KEY.Key_Return, _KEY.Key_Enter, _KEY.Key_Tab, _KEY.Key_Backtab):
             if current.isValid() and not event.modifiers() & _MODIFIER.ControlModifier:
-                self.step(event)
+                self._navigate(key, event.modifiers())
             else:
                 super().focusNextPrevChild(key != _KEY.Key_Backtab)
-        elif key == _KEY.Key_Escape and (self.ranges() or len(self.rows)):
+        elif key == _KEY.Key_Escape and (self.ranges() or len(self.cells.selected_rows)):
             self.clearSelection()
             self.ranges_changed.emit()
         elif key == _KEY.Key_Space and event.modifiers() == _MODIFIER.ShiftModifier:
@@ -219,12 +219,7 @@ class Grid(QTableView):
         self.widths.apply()
 
     def _restyle(self) -> None:
-        upright = self.look.font(13)
-        upright.setFeature(QFont.Tag("tnum"), 1)
-        upright.setItalic(False)
-        slanted = QFont(upright)
-        slanted.setItalic(True)
-        self.cell_fonts = upright, slanted
+        self._delegate.update_fonts()
         self.row_header.setDefaultSectionSize(self.look.px(22))
         self.header.setMinimumSectionSize(self.look.px(24))
         self.updateGeometries()

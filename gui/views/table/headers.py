@@ -1,19 +1,16 @@
 """The grid's headers. They paint themselves: Qt's own ask about every row of a selected column."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFontMetrics, QMouseEvent, QPainter
-from PySide6.QtWidgets import QHeaderView
+from PySide6.QtWidgets import QHeaderView, QWidget
 
 from core.data.table import Kind, RowUse
 from core.model.design.rows import RowState
 from core.present.table_use import Role
-from gui.widgets.look import blend
-
-if TYPE_CHECKING:
-    from gui.views.table.grid import Grid
+from gui.views.table.model import TableModel
+from gui.widgets.look import Look, blend
 
 _KIND_TAGS = {Kind.NUMBER: "123", Kind.TEXT: "abc", Kind.DATE: "date"}
 _ALIGN = Qt.AlignmentFlag
@@ -24,9 +21,11 @@ class _Header(QHeaderView):
     # A section was pressed, or dragged over; the flag says whether that extends the selection.
     picked = Signal(int, bool)
 
-    def __init__(self, orientation: Qt.Orientation, grid: "Grid") -> None:
-        super().__init__(orientation, grid)
-        self._grid, self._look, self._cells = grid, grid.look, grid.cells
+    def __init__(
+        self, orientation: Qt.Orientation, parent: QWidget, model: TableModel, look: Look
+    ) -> None:
+        super().__init__(orientation, parent)
+        self._look, self._cells = look, model
         self._is_picking = False
         self.setMinimumSectionSize(1)
 
@@ -59,8 +58,8 @@ class RowHeader(_Header):
 
     include_wanted = Signal(int)
 
-    def __init__(self, grid: "Grid") -> None:
-        super().__init__(Qt.Orientation.Vertical, grid)
+    def __init__(self, parent: QWidget, model: TableModel, look: Look) -> None:
+        super().__init__(Qt.Orientation.Vertical, parent, model, look)
         self.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
 
     def sizeHint(self) -> QSize:
@@ -86,7 +85,7 @@ class RowHeader(_Header):
     def paintSection(self, painter: QPainter, rect: QRect, place: int) -> None:
         look, theme, row = self._look, self._look.theme, self._cells.row_at(place)
         state = RowState.TRAINING if row is None else self._cells.state(row)
-        is_selected = row is not None and self._grid.is_row_selected(row)
+        is_selected = row is not None and self._cells.is_row_selected(row)
         painter.fillRect(rect, QColor(theme.selection if is_selected else theme.card))
         painter.fillRect(rect.left(), rect.bottom(), rect.width(), 1, QColor(theme.grid))
         font = look.font(11, bold=is_selected)
@@ -113,8 +112,8 @@ class ColumnHeader(_Header):
     menu_wanted = Signal(int, QPoint)
     rename_wanted = Signal(int)
 
-    def __init__(self, grid: "Grid", *, roles: bool) -> None:
-        super().__init__(Qt.Orientation.Horizontal, grid)
+    def __init__(self, parent: QWidget, model: TableModel, look: Look, *, roles: bool) -> None:
+        super().__init__(Qt.Orientation.Horizontal, parent, model, look)
         self._shows_roles = roles
 
     def sizeHint(self) -> QSize:

@@ -180,7 +180,7 @@ class Menus(QObject):
         grid = self._grid
         place = grid.row_header.logicalIndexAt(point)
         row = grid.cells.row_at(place)
-        if row is None or not grid.is_row_selected(row):
+        if row is None or not grid.cells.is_row_selected(row):
             grid.row_header.picked.emit(place, False)
         self.popup((*_COPYING, "", *_ROW_MENU)).popup(grid.row_header.mapToGlobal(point))
 

@@ -34,6 +34,9 @@ class TableModel(QAbstractTableModel):
         # Each row's `RowState` in the latest fit, and the rows of the latest descent step.
         self.states: NDArray[np.uint8] | None = None
         self.batch: Indices = np.arange(0)
+        # The selected table rows, ascending, and whether they were selected in another view.
+        self.selected_rows: Indices = np.arange(0)
+        self.selection_is_external = False
         self._roles = column_roles(self.spec)
         self._displays: dict[str, Display] = {}
         self._places = self._width = 0
@@ -78,6 +81,13 @@ class TableModel(QAbstractTableModel):
     def row_at(self, place: int) -> int | None:
         """None for the blank row at the end."""
         return self.order.row_at(place) if 0 <= place < self.table.row_count else None
+
+    def is_row_selected(self, row: int) -> bool:
+        found = self.selected_rows.searchsorted(row)
+        return bool(found < len(self.selected_rows) and self.selected_rows[found] == row)
+
+    def is_selected_externally(self, row: int | None) -> bool:
+        return self.selection_is_external and row is not None and self.is_row_selected(row)
 
     def display(self, position: int) -> Display:
         column = self.table.columns[position]
