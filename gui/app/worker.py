@@ -1,27 +1,32 @@
-"""Background work. Jobs get immutable snapshots, and on each channel the newest request wins."""
+"""Schedules fits, file operations and exports. On each channel the newest request wins."""
 
-import gc
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import partial
 from itertools import count
 from typing import Any, TypeVar
 from uuid import uuid4
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from core.errors import SpringlineError
 from core.progress import Cancelled, watching
+from gui.app.garbage import GuiThreadCollector
 
 Answer = TypeVar("Answer")
+# A job that must run on the GUI thread because it uses widgets. Each `yield` returns control to
+# the event loop, and may give the fraction that is done.
+Steps = Generator[float | None, None, Answer]
+_STEP_INTERVAL_MILLISECONDS = 2
 
 
 @dataclass(eq=False)
 class Request:
     id: int
     channel: str
-    job: Callable[[], Any]
+    job: Callable[[], Any] | Steps[Any]
     on_done: Callable[[Any], object]
     on_error: Callable[[SpringlineError], object] | None
     # What the progress strip calls it; None keeps it out of the strip and of its Cancel button.
@@ -29,7 +34,8 @@ class Request:
     fraction: float | None = None
     started: float = 0.0
     cancelled: bool = False
-    future: Future[Any] = field(default_factory=Future)
+    # Set once the job has been given to a thread.
+    future: Future[Any] | None = None
 
 
 class Worker(QObject):
@@ -47,12 +53,13 @@ class Worker(QObject):
         self._running: dict[str, Request] = {}
         self._waiting: dict[str, Request] = {}
         self._closed = False
+        self._collector = GuiThreadCollector(self)
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     def submit(
         self,
         channel: str,
-        job: Callable[[], Answer],
+        job: Callable[[], Answer] | Steps[Answer],
         on_done: Callable[[Answer], object],
         on_error: Callable[[SpringlineError], object] | None = None,
         *,
@@ -62,9 +69,11 @@ class Worker(QObject):
     ) -> None:
         """Run `job`, then call `on_done` or `on_error` on the GUI thread.
 
-        An earlier request on `channel` is cancelled and its answer dropped, unless this one is
-        `patient`: a stream of changes, such as a drag, would otherwise never see an answer.
-        A `quick` job runs at once on this thread if the channel is free.
+        A function runs on a worker thread or, if it is `quick` and the channel is free, at once on
+        this thread. A generator runs on the GUI thread, one step at a time.
+
+        An earlier request on `channel` is cancelled and its result dropped, unless this one is
+        `patient`. Continuous changes such as a drag need that, or no request would ever finish.
         """
         if self._closed:
             return
@@ -72,8 +81,8 @@ class Worker(QObject):
         if running := self._running.get(channel):
             running.cancelled |= not patient
             self._waiting[channel] = request
-        elif quick:
-            self._answer(request, *self._attempt(request))
+        elif quick and callable(job):
+            self._answer(request, *self._attempt(request, job))
         else:
             self._start(request)
 
@@ -85,6 +94,11 @@ class Worker(QObject):
 
     def is_busy(self, channel: str | None = None) -> bool:
         return bool(self._running) if channel is None else channel in self._running
+
+    def progress(self, channel: str) -> float | None:
+        """The fraction done that the job on `channel` last reported, if any."""
+        request = self._running.get(channel)
+        return request.fraction if request else None
 
     def longest_running(self) -> Request | None:
         """The oldest request that the user may want to hear about."""
@@ -105,26 +119,47 @@ class Worker(QObject):
         self._closed = True
         for channel in self._running:
             self.cancel(channel)
-        requests = self._running.values()
-        wait([request.future for request in requests if not request.task])
-        if wait([request.future for request in requests], patience).not_done:
+        futures = {each.future: each for each in self._running.values() if each.future}
+        for request in self._running.values():
+            if isinstance(request.job, Generator):
+                request.job.close()
+        wait([future for future, request in futures.items() if not request.task])
+        if wait(futures, patience).not_done:
             return
         self._pool.shutdown()
         self._running.clear()
-        gc.enable()
+        self._collector.set_active(False)
 
     def _start(self, request: Request) -> None:
-        # A collection that starts on another thread could destroy Qt objects there, and crash.
-        gc.disable()
-        request.started = time.monotonic()
+        request.started, job = time.monotonic(), request.job
         self._running[request.channel] = request
-        request.future = self._pool.submit(
-            lambda: self._finished.emit(request, *self._attempt(request))
-        )
+        if isinstance(job, Generator):
+            self._advance(request, job)
+        else:
+            self._collector.set_active(True)
+            request.future = self._pool.submit(
+                lambda: self._finished.emit(request, *self._attempt(request, job))
+            )
         self.activity_changed.emit()
 
+    def _advance(self, request: Request, steps: Steps[Any]) -> None:
+        if request.cancelled:
+            steps.close()
+        try:
+            fraction = next(steps)
+        except StopIteration as stop:
+            self._finished.emit(request, stop.value, None)
+        except Exception as error:
+            self._finished.emit(request, None, error)
+        else:
+            if fraction is not None:
+                request.fraction = fraction
+                self.activity_changed.emit()
+            next_step = partial(self._advance, request, steps)
+            QTimer.singleShot(_STEP_INTERVAL_MILLISECONDS, self, next_step)
+
     @staticmethod
-    def _attempt(request: Request) -> tuple[Any, Exception | None]:
+    def _attempt(request: Request, job: Callable[[], Any]) -> tuple[Any, Exception | None]:
         def listen(task: str, fraction: float | None) -> None:
             if request.cancelled:
                 raise Cancelled
@@ -132,7 +167,7 @@ class Worker(QObject):
 
         try:
             with watching(listen):
-                return request.job(), None
+                return job(), None
         except MemoryError:
             return None, SpringlineError("There is not enough memory for this.")
         except Exception as error:
@@ -142,8 +177,7 @@ class Worker(QObject):
         if self._closed:
             return
         del self._running[request.channel]
-        if not self._running:
-            gc.enable()
+        self._collector.set_active(any(each.future for each in self._running.values()))
         if following := self._waiting.pop(request.channel, None):
             self._start(following)
         try:
@@ -161,3 +195,31 @@ class Worker(QObject):
             request.on_error(error)
         else:
             self.refused.emit(str(error))
+
+
+class ScopedWorker(Worker):
+    """Forwards jobs to `worker` on private channels, which `close` cancels without waiting."""
+
+    def __init__(self, worker: Worker, parent: QObject) -> None:
+        super().__init__(parent)
+        self._worker, self._prefix = worker, uuid4().hex
+        self._channels: set[str] = set()
+        worker.activity_changed.connect(self.activity_changed)
+
+    def submit(self, channel: str, *job: Any, **options: Any) -> None:
+        if not self._closed:
+            self._channels.add(channel)
+            options["task"] = None
+            self._worker.submit(self._prefix + channel, *job, **options)
+
+    def is_busy(self, channel: str | None = None) -> bool:
+        channels = self._channels if channel is None else [channel]
+        return any(self._worker.is_busy(self._prefix + each) for each in channels)
+
+    def cancel(self, channel: str) -> None:
+        self._worker.cancel(self._prefix + channel)
+
+    def close(self, patience: float | None = None) -> None:
+        self._closed = True
+        for channel in self._channels:
+            self.cancel(channel)

@@ -10,9 +10,10 @@ from core.export.script import why_not
 from core.present.tables.history import history_table
 from core.project.analysis import FitSnapshot
 from gui.app.context import Context
+from gui.app.worker import Steps
 from gui.features.export import saving
 from gui.features.export.picture_dialog import PictureDialog, usual_medium
-from gui.features.export.studio import Slices, Studio
+from gui.features.export.studio import Studio
 from gui.features.export.subjects import SUBJECTS, picture_of, subject_on_show
 from gui.features.export.task import with_progress
 from gui.features.files.questions import TABLE_KINDS
@@ -25,7 +26,7 @@ def export_picture(context: Context, window: QWidget) -> None:
 def copy_picture(context: Context, window: QWidget) -> None:
     key, medium = subject_on_show(context), usual_medium()
     hand_over = partial(saving.copy, context, dpi=medium.dpi, name=SUBJECTS[key].label)
-    with_progress(window, "Drawing…", picture_of(context, window, key, medium), hand_over)
+    with_progress(context, window, "Drawing…", picture_of(context, window, key, medium), hand_over)
 
 
 def export_animation(context: Context, window: QWidget) -> None:
@@ -44,7 +45,7 @@ def export_history(context: Context, window: QWidget) -> None:
     if path is None:
         return
 
-    def gather() -> Slices[None]:
+    def gather() -> Steps[None]:
         with Studio(context) as studio:
             training_state = (yield from studio.completed()).training_state
             assert training_state is not None
@@ -52,7 +53,7 @@ def export_history(context: Context, window: QWidget) -> None:
         remark = thinned or f"It holds steps 0 to {training_state.step:,}."
         files.saver.export(path, partial(write_table, table, path), remark)
 
-    with_progress(window, "Gathering the steps…", gather(), lambda _: None)
+    with_progress(context, window, "Gathering the steps…", gather(), lambda _: None)
 
 
 def export_report(context: Context, window: QWidget) -> None:
@@ -62,11 +63,12 @@ def export_report(context: Context, window: QWidget) -> None:
     files, source = context.files, context.session.source
     if path := files.choose_destination("Export a report", f"{files.saver.stem} report", KINDS):
         name = source.name if source else None
-        slices = report_of(context, name, as_pdf=path.suffix.lower() == ".pdf")
+        steps = report_of(context, name, as_pdf=path.suffix.lower() == ".pdf")
         with_progress(
+            context,
             window,
             "Writing the report…",
-            slices,
+            steps,
             lambda content: saving.save(context, path, lambda: content),
         )
 
@@ -79,11 +81,12 @@ def export_script(context: Context, window: QWidget) -> None:
     if result and (reason := why_not("numpy", result, None)):
         raise SpringlineError(reason)
 
-    def completed() -> Slices[FitSnapshot]:
+    def completed() -> Steps[FitSnapshot]:
         with Studio(context) as studio:
             return (yield from studio.completed())
 
     with_progress(
+        context,
         window,
         "Training…",
         completed(),

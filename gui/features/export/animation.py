@@ -16,8 +16,9 @@ from core.solvers.descent import TrainingState
 from core.solvers.plan import THE_END
 from core.wording import number
 from gui.app.context import Context
+from gui.app.worker import Steps
 from gui.features.export.drawing import UNITS_PER_INCH, Drawing
-from gui.features.export.studio import Slices, Studio
+from gui.features.export.studio import Studio
 from gui.views.common.equation import Equation
 from gui.views.descent.landscape import LandscapeView
 from gui.views.descent.loss import LossView
@@ -39,7 +40,7 @@ class Film:
     last_step: int = THE_END
 
 
-def frames_of(context: Context, film: Film, *, only_last: bool = False) -> Slices[list[Drawing]]:
+def frames_of(context: Context, film: Film, *, only_last: bool = False) -> Steps[list[Drawing]]:
     with Studio(context, film.theme, 1.0 if film.with_landscape else _ZOOM) as studio:
         end = (yield from studio.go_to(film.last_step)).training_state
         assert end is not None
@@ -66,7 +67,7 @@ def _caption(training_state: TrainingState) -> str:
     return f"{run_label(training_state.plan)}    {position_text(training_state)}    MSE {mse}"
 
 
-def _stage(studio: Studio, caption: QWidget, *, with_landscape: bool) -> Slices[QWidget]:
+def _stage(studio: Studio, caption: QWidget, *, with_landscape: bool) -> Steps[QWidget]:
     context, gap = studio.context, studio.look.px(10)
     fit = FitView(context, with_equation=False)
     yield None

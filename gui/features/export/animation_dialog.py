@@ -6,12 +6,12 @@ from PySide6.QtWidgets import QCheckBox, QSpinBox, QWidget
 
 from core.solvers.plan import THE_END
 from gui.app.context import Context
+from gui.app.worker import Steps
 from gui.features.export import saving
 from gui.features.export.animation import SIZE, Film, frames_of, gif_of
 from gui.features.export.dialog import ExportDialog
 from gui.features.export.drawing import Drawing
 from gui.features.export.preview import Preview
-from gui.features.export.studio import Slices
 from gui.features.export.task import with_progress
 from gui.widgets.basics import described
 from gui.widgets.choices import choice
@@ -43,7 +43,7 @@ class AnimationDialog(ExportDialog):
             self.form.addRow(field.accessibleName(), field)
         self.form.addRow("", self._landscape)
         self.remark.setText("The preview shows the last frame.")
-        self.preview = Preview(context.look, self._last_frame)
+        self.preview = Preview(context.look, context.session.worker, self._last_frame)
         self.arrange(self.preview)
         for changed in (self._extent.activated, self._theme.activated, self._landscape.clicked):
             changed.connect(self.preview.redraw)
@@ -65,11 +65,12 @@ class AnimationDialog(ExportDialog):
         if path := context.files.choose_destination("Export an animation", stem, kinds):
             self.accept()
             with_progress(
+                context,
                 self.owner,
                 "Drawing the frames…",
                 frames_of(context, film),
                 lambda frames: saving.save(context, path, partial(gif_of, frames, film)),
             )
 
-    def _last_frame(self) -> Slices[Drawing]:
+    def _last_frame(self) -> Steps[Drawing]:
         return (yield from frames_of(self.context, self._film, only_last=True))[0]

@@ -7,11 +7,11 @@ from PySide6.QtWidgets import QDoubleSpinBox, QSpinBox, QWidget
 
 from gui.app.context import Context
 from gui.app.preferences import preferences
+from gui.app.worker import Steps
 from gui.features.export import saving
 from gui.features.export.dialog import ExportDialog
 from gui.features.export.drawing import MOST_PIXELS, Drawing
 from gui.features.export.preview import Preview
-from gui.features.export.studio import Slices
 from gui.features.export.subjects import MEDIA, SUBJECTS, Medium, picture_of, subject_on_show
 from gui.widgets.basics import button, described
 from gui.widgets.choices import choice
@@ -53,7 +53,7 @@ class PictureDialog(ExportDialog):
             self._dpi,
         ):
             self.form.addRow(field.accessibleName(), field)
-        self.preview = Preview(context.look, self._draw)
+        self.preview = Preview(context.look, context.session.worker, self._draw)
         self._copy_button = button("Copy", self._copy, "Put the picture on the clipboard.")
         self.arrange(self.preview, self._copy_button)
 
@@ -99,7 +99,7 @@ class PictureDialog(ExportDialog):
             saving.copy(self.context, drawing, self._dpi.value(), self._subject.currentText())
             self.accept()
 
-    def _draw(self) -> Slices[Drawing]:
+    def _draw(self) -> Steps[Drawing]:
         return picture_of(self.context, self.owner, self._subject.currentData(), self._medium)
 
     def _restyle(self) -> None:

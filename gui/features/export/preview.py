@@ -6,9 +6,8 @@ from PySide6.QtCore import QRectF, QSizeF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QHideEvent, QImage, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from gui.app.worker import Steps, Worker
 from gui.features.export.drawing import UNITS_PER_INCH, Drawing
-from gui.features.export.studio import Slices
-from gui.features.export.task import Task
 from gui.widgets.look import Look
 
 _PATIENCE_MILLISECONDS = 60
@@ -18,13 +17,13 @@ class Preview(QWidget):
     # `drawing` has come, or is out of date and None.
     changed = Signal()
 
-    def __init__(self, look: Look, make: Callable[[], Slices[Drawing]]) -> None:
+    def __init__(self, look: Look, worker: Worker, make: Callable[[], Steps[Drawing]]) -> None:
         super().__init__()
         self._look, self._make = look, make
         self.drawing: Drawing | None = None
         self.message = "Drawing…"
         self._image = QImage()
-        self._task: Task | None = None
+        self._worker, self._channel = worker, worker.own_channel(self)
         self._pause = QTimer(self, singleShot=True, interval=_PATIENCE_MILLISECONDS)
         self._pause.timeout.connect(self._begin)
         self.setAccessibleName("Preview")
@@ -61,16 +60,20 @@ class Preview(QWidget):
             painter.drawRect(QRectF(corner, area.size()))
 
     def _begin(self) -> None:
-        self._task = Task(self, self._make(), self._show, lambda reason: self._show(None, reason))
+        self._worker.submit(
+            self._channel,
+            self._make(),
+            self._show,
+            lambda error: self._show(None, str(error)),
+            task=None,
+        )
 
     def _stop(self) -> None:
         self._pause.stop()
-        if self._task:
-            self._task.stop()
-        self._task = None
+        self._worker.cancel(self._channel)
 
     def _show(self, drawing: Drawing | None, message: str = "") -> None:
-        self._task, self.drawing, self.message, self._image = None, drawing, message, QImage()
+        self.drawing, self.message, self._image = drawing, message, QImage()
         self.setAccessibleDescription(message)
         self._rasterise()
         self.changed.emit()

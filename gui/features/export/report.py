@@ -12,8 +12,9 @@ from core.model.selection.degrees import common_degree
 from core.present.working.typeset import Picture, data_address
 from gui.app.context import Context
 from gui.app.view_keys import ANSWER_HIDDEN
+from gui.app.worker import Steps
 from gui.features.export.drawing import UNITS_PER_INCH, Drawing
-from gui.features.export.studio import Slices, Studio
+from gui.features.export.studio import Studio
 from gui.features.export.subjects import SUBJECTS, NothingToDraw, Subject, draw
 from gui.features.export.typesetting import PAGE_MARGIN, Figures, Typeset, paper
 from gui.views.fit.flat import RANGE_KEY
@@ -27,7 +28,7 @@ _WIDTH = 720
 _HEIGHTS = {"fit": 380, "loss": 260, "landscape": 320, "degrees": 280, "checks": 500}
 
 
-def report_of(context: Context, source: str | None, *, as_pdf: bool) -> Slices[bytes]:
+def report_of(context: Context, source: str | None, *, as_pdf: bool) -> Steps[bytes]:
     with Studio(context) as studio:
         # A report gives the whole picture and the answer, whatever the window has on show.
         for key, value in ((ANSWER_HIDDEN, False), (RANGE_KEY, {})):

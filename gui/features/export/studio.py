@@ -1,9 +1,8 @@
 """Where pictures are made: second copies of the views, on a still copy of the session."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, Self, TypeVar
-from uuid import uuid4
+from typing import Self, TypeVar
 
 from PySide6.QtCore import QCoreApplication, QEvent, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QPen
@@ -17,13 +16,11 @@ from gui.app.appearance import dress
 from gui.app.context import Context
 from gui.app.player import Player
 from gui.app.session import Session
-from gui.app.worker import Worker
+from gui.app.worker import ScopedWorker, Steps
 from gui.features.export.drawing import Drawing
 from gui.widgets.look import Look
 
 Value = TypeVar("Value")
-# Work for the window's thread, which pauses often and may then say what share of it is done.
-Slices = Generator[float | None, None, Value]
 _MARGIN = 10
 
 
@@ -43,41 +40,13 @@ class _ScalableLook(Look):
         return font
 
 
-class _Borrowed(Worker):
-    """Passes jobs on to the window's worker, on channels of its own."""
-
-    def __init__(self, lender: Worker, parent: Session) -> None:
-        super().__init__(parent)
-        self._lender, self._prefix = lender, uuid4().hex
-        self._channels: set[str] = set()
-        lender.activity_changed.connect(self.activity_changed)
-
-    def submit(self, channel: str, *job: Any, **options: Any) -> None:
-        if not self._closed:
-            self._channels.add(channel)
-            options["task"] = None
-            self._lender.submit(self._prefix + channel, *job, **options)
-
-    def is_busy(self, channel: str | None = None) -> bool:
-        channels = self._channels if channel is None else [channel]
-        return any(self._lender.is_busy(self._prefix + each) for each in channels)
-
-    def cancel(self, channel: str) -> None:
-        self._lender.cancel(self._prefix + channel)
-
-    def close(self, patience: float | None = None) -> None:
-        self._closed = True
-        for channel in self._channels:
-            self.cancel(channel)
-
-
 class Studio:
     """Nothing done here reaches the user's session. Use it in a `with` block."""
 
     def __init__(self, context: Context, theme: str = "light", zoom: float = 1.0) -> None:
         original = context.session
         self.session = session = Session()
-        session.worker = _Borrowed(original.worker, session)
+        session.worker = ScopedWorker(original.worker, session)
         session.document, session.snapshot = original.document, original.snapshot
         self.look = _ScalableLook(theme, zoom, session)
         player = Player(session)
@@ -108,7 +77,7 @@ class Studio:
         sheet.show()
         return sheet
 
-    def settle(self) -> Slices[None]:
+    def settle(self) -> Steps[None]:
         """Wait until the views have all that they asked for, and have been laid out."""
         quiet = 0
         while quiet < 2:
@@ -116,14 +85,14 @@ class Studio:
             QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
             quiet = 0 if self.session.worker.is_busy() else quiet + 1
 
-    def draw(self, sheet: QWidget) -> Slices[Drawing]:
+    def draw(self, sheet: QWidget) -> Steps[Drawing]:
         yield from self.settle()
         # Axes find their width only as they paint, and the plots then move to make room.
         Drawing.of_widget(sheet, self.look.theme.card)
         yield from self.settle()
         return Drawing.of_widget(sheet, self.look.theme.card)
 
-    def compute(self, job: Callable[[], Value]) -> Slices[Value]:
+    def compute(self, job: Callable[[], Value]) -> Steps[Value]:
         """The answer of `job`, which runs on the worker."""
         answers: list[Value] = []
         errors: list[SpringlineError] = []
@@ -133,7 +102,7 @@ class Studio:
             raise errors[0] if errors else SpringlineError("The export could not be finished.")
         return answers[0]
 
-    def completed(self) -> Slices[FitSnapshot]:
+    def completed(self) -> Steps[FitSnapshot]:
         """The fit on show, except that a run which has not begun is taken to its end."""
         snapshot = self.session.snapshot
         if snapshot.error:
@@ -142,7 +111,7 @@ class Studio:
             return (yield from self.go_to(THE_END))
         return snapshot
 
-    def go_to(self, step: int) -> Slices[FitSnapshot]:
+    def go_to(self, step: int) -> Steps[FitSnapshot]:
         self.session.adjust(step=step)
         yield from self.settle()
         if error := self.session.snapshot.error:

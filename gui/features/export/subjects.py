@@ -14,8 +14,9 @@ from core.present.working import work_out
 from core.present.working.typeset import HtmlWriter
 from gui.app.context import Context
 from gui.app.view_keys import CHECK_PLOT, LANDSCAPE_3D, LOSS_MEASURE, TAB
+from gui.app.worker import Steps
 from gui.features.export.drawing import UNITS_PER_INCH, Drawing
-from gui.features.export.studio import Slices, Studio
+from gui.features.export.studio import Studio
 from gui.features.export.typesetting import Figures, Typeset
 from gui.views.checks.view import ChecksTab
 from gui.views.descent.contours import ContourPlot
@@ -96,7 +97,7 @@ def subject_on_show(context: Context) -> str:
     }.get(view(TAB, "Fit"), "fit")
 
 
-def picture_of(context: Context, window: QWidget, key: str, medium: Medium) -> Slices[Drawing]:
+def picture_of(context: Context, window: QWidget, key: str, medium: Medium) -> Steps[Drawing]:
     """A plot as the window has it, with the user's camera, zoom and selection."""
     with Studio(context, medium.theme, medium.zoom) as studio:
         studio.session.selection = context.session.selection
@@ -106,7 +107,7 @@ def picture_of(context: Context, window: QWidget, key: str, medium: Medium) -> S
 
 def draw(
     studio: Studio, subject: Subject, size: QSize, users_map: ContourPlot | None = None
-) -> Slices[Drawing]:
+) -> Steps[Drawing]:
     snapshot = studio.session.snapshot
     # The rows alone make a picture of the fit, and the working shows why a solver refused.
     if snapshot.problem is None or (
@@ -138,7 +139,7 @@ def _why_empty(view: QWidget) -> str:
     return view.message.text() if isinstance(view, ChecksTab) and not view.content else ""
 
 
-def _draw_working(studio: Studio, width: int) -> Slices[Drawing]:
+def _draw_working(studio: Studio, width: int) -> Steps[Drawing]:
     look, theme, session = studio.look, studio.look.theme, studio.session
     snapshot, margin, figures = session.snapshot, look.px(14), Figures()
     problem = snapshot.problem

@@ -1,101 +1,76 @@
-"""Runs an export slice by slice, so that the window stays alive."""
+"""Waits for an export that the worker is running: behind a progress dialog, or blocking."""
 
-import time
 from collections.abc import Callable
-from functools import partial
-from typing import Any, TypeVar
+from concurrent.futures import Future
+from typing import TypeVar
 
-from PySide6.QtCore import QCoreApplication, QObject, Qt, QTimer
+from PySide6.QtCore import QCoreApplication, QEventLoop, Qt
 from PySide6.QtWidgets import QProgressDialog, QWidget
 
-from core.errors import SpringlineError
-from gui.features.export.studio import Slices
-from gui.widgets.dialogs import show_refusal
+from gui.app.context import Context
+from gui.app.worker import Steps, Worker
 
 Value = TypeVar("Value")
-_PAUSE_MILLISECONDS = 2
-_PATIENCE_MILLISECONDS = 300
-_PROGRESS_STEPS = 100
+_DIALOG_DELAY_MILLISECONDS = 300
+_PROGRESS_MAXIMUM = 100
 
 
-class Task(QObject):
-    """Deletes itself once it has ended."""
+class _ProgressDialog(QProgressDialog):
+    """Shows the progress of its own worker channel, and deletes itself when that is idle."""
 
-    def __init__(
-        self,
-        owner: QObject,
-        slices: Slices[Value],
-        on_done: Callable[[Value], object],
-        on_error: Callable[[str], object],
-        on_progress: Callable[[float], object] | None = None,
-    ) -> None:
-        super().__init__(owner)
-        self._slices: Slices[Any] = slices
-        self._on_done, self._on_error, self._on_progress = on_done, on_error, on_progress
-        self._is_stopped = False
-        self._timer = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
-        self._timer.timeout.connect(self.advance)
-        self._timer.start()
+    def __init__(self, worker: Worker, window: QWidget, text: str) -> None:
+        super().__init__(text, "Cancel", 0, 0, window)
+        self._worker, self.channel = worker, worker.own_channel(self)
+        self.setWindowTitle("Springline")
+        self.setAutoClose(False)
+        self.setAutoReset(False)
+        self.setWindowModality(Qt.WindowModality.WindowModal)
+        self.setMinimumDuration(_DIALOG_DELAY_MILLISECONDS)
+        self.setValue(0)
+        self.canceled.connect(self._cancel_job)
+        # Queued, because `setValue` on a modal dialog processes events.
+        worker.activity_changed.connect(self._update, Qt.ConnectionType.QueuedConnection)
 
-    def stop(self) -> None:
-        self._is_stopped = True
-        self._timer.stop()
-        self._slices.close()
-        self.deleteLater()
+    def _cancel_job(self) -> None:
+        self._worker.cancel(self.channel)
 
-    def advance(self) -> None:
-        self._timer.stop()
-        try:
-            share = next(self._slices)
-        except StopIteration as end:
-            self.stop()
-            self._on_done(end.value)
-        except SpringlineError as error:
-            self.stop()
-            self._on_error(str(error))
-        except Exception:
-            self.stop()
-            raise
-        else:
-            # A modal progress bar handles events as it moves, among them its own Cancel.
-            if share is not None and self._on_progress:
-                self._on_progress(share)
-            if not self._is_stopped:
-                self._timer.start()
+    def _update(self) -> None:
+        if not self._worker.is_busy(self.channel):
+            self.deleteLater()
+        elif (fraction := self._worker.progress(self.channel)) and not self.wasCanceled():
+            self.setMaximum(_PROGRESS_MAXIMUM)
+            self.setValue(round(fraction * _PROGRESS_MAXIMUM))
 
 
 def with_progress(
-    window: QWidget, text: str, slices: Slices[Value], on_done: Callable[[Value], object]
+    context: Context,
+    window: QWidget,
+    text: str,
+    steps: Steps[Value],
+    on_done: Callable[[Value], object],
 ) -> None:
-    """Run `slices` behind a progress bar with a Cancel button."""
-    bar = QProgressDialog(text, "Cancel", 0, 0, window)
-    bar.setWindowTitle("Springline")
-    bar.setAutoClose(False)
-    bar.setAutoReset(False)
+    """Run `steps` behind a progress dialog with a Cancel button.
 
-    def show_share(share: float) -> None:
-        bar.setMaximum(_PROGRESS_STEPS)
-        bar.setValue(round(share * _PROGRESS_STEPS))
-
-    task = Task(window, slices, on_done, partial(show_refusal, window), show_share)
-    task.destroyed.connect(bar.deleteLater)
-    bar.canceled.connect(task.stop)
-    bar.setWindowModality(Qt.WindowModality.WindowModal)
-    bar.setMinimumDuration(_PATIENCE_MILLISECONDS)
-    bar.setValue(0)
-    # The first slice copies the session, which must be the one that the user asked about.
-    task.advance()
+    The first step runs before this returns, so it copies the session as the user sees it now.
+    """
+    worker = context.session.worker
+    worker.submit(_ProgressDialog(worker, window, text).channel, steps, on_done, task=None)
 
 
-def finish(slices: Slices[Value]) -> Value:
-    """Run `slices` to their end, where no event loop is running."""
+def finish(steps: Steps[Value]) -> Value:
+    """Run `steps` and return the result, for callers that have no event loop running."""
+    worker, outcome = Worker(), Future[Value]()
+
+    def capture() -> Steps[None]:
+        try:
+            outcome.set_result((yield from steps))
+        except Exception as error:
+            outcome.set_exception(error)
+
+    worker.submit("finish", capture(), lambda _: None, task=None)
     try:
-        while True:
-            next(slices)
-            time.sleep(_PAUSE_MILLISECONDS / 1000)
-            QCoreApplication.processEvents()
-    except StopIteration as end:
-        answer: Value = end.value
-        return answer
+        while not outcome.done():
+            QCoreApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
     finally:
-        slices.close()
+        worker.close()
+    return outcome.result()

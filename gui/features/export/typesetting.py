@@ -23,8 +23,8 @@ from PySide6.QtGui import (
 from PySide6.QtSvg import QSvgRenderer
 
 from core.present.working.typeset import Picture
+from gui.app.worker import Steps
 from gui.features.export.drawing import Drawing, contents, pdf_writer
-from gui.features.export.studio import Slices
 from gui.widgets.look import Look
 
 PAGE_MARGIN = 68
@@ -105,7 +105,7 @@ class Typeset:
         size = QSize(math.ceil(area.width()) + 2 * margin, math.ceil(area.height()) + 2 * margin)
         return Drawing.record(size, self._look.theme.card, paint)
 
-    def pdf(self, title: str) -> Slices[bytes]:
+    def pdf(self, title: str) -> Steps[bytes]:
         buffer, page = QBuffer(), paper()
         writer = pdf_writer(buffer, page, title)
         height = writer.height() - 2 * PAGE_MARGIN
@@ -127,7 +127,7 @@ class Typeset:
                 painter.drawText(foot, Qt.AlignmentFlag.AlignCenter, f"{index + 1} of {pages}")
         return contents(buffer)
 
-    def _keep_together(self, height: float) -> Slices[None]:
+    def _keep_together(self, height: float) -> Steps[None]:
         """Qt would part a heading from its text and a figure from its caption, and cut tables."""
         layout = self._document.documentLayout()
 

@@ -28,16 +28,18 @@ from PySide6.QtWidgets import (
 )
 
 import main
+from core.data.frames import table_from_frame
 from core.data.reading import ReadOptions
 from core.present.working import work_out
 from core.present.working.latex import as_latex
 from core.project.choices import Choices
+from core.project.document import Document
 from core.project.sources.large_files import surveyed
 from core.project.sources.samples import SAMPLES
 from core.streaming.files import Files
 from gui.app.tabs import TABS
 from gui.features.export.subjects import MEDIA, SUBJECTS, picture_of
-from gui.features.export.task import Task, finish
+from gui.features.export.task import finish
 from gui.views.common.equation import Equation
 from gui.widgets.look import theme_named
 
@@ -46,11 +48,11 @@ LIGHT = theme_named("light")
 
 
 def done(user):
-    """Wait for previews, slices and the worker."""
+    """Wait for the worker, and for progress dialogs to close."""
 
     def is_idle():
         QApplication.sendPostedEvents(None, QEvent.DeferredDelete)
-        return not (user.app.window.findChildren(Task) or user.session.worker.is_busy())
+        return not (user.app.window.findChildren(QProgressDialog) or user.session.worker.is_busy())
 
     user.app.qtbot.waitUntil(is_idle, timeout=60_000)
     user.settle()
@@ -181,6 +183,21 @@ def test_an_animation_can_be_cancelled(user, tmp_path):
     user.app.click("Cancel", bar)
     done(user)
     assert not list(tmp_path.glob("*.gif"))
+
+
+def test_a_fit_finishes_while_an_export_is_running(app):
+    def endless():
+        while True:
+            yield None
+
+    worker, x = app.session.worker, np.arange(100_000.0)
+    worker.submit("endless", endless(), print)
+    app.session.open(
+        Choices().applied_to(Document(table_from_frame(pd.DataFrame({"x": x, "y": 2 * x}))))
+    )
+    app.qtbot.waitUntil(lambda: not app.session.is_stale, timeout=60_000)
+    assert app.coefficients == pytest.approx([0, 2], abs=1e-6)
+    assert worker.is_busy("endless")
 
 
 def test_a_plot_that_does_not_apply_says_why(user):
