@@ -11,7 +11,7 @@ from core.model.statistics.influence import leverage_blocks
 from core.wording import count
 
 _ROWS_NAMED = 5
-# The extremes are a few rows, or more where they tie.
+# How many extreme rows are labelled: usually a few, and at most this many with ties.
 _FEW, _MOST_WITH_TIES = 3, 10
 
 
@@ -120,12 +120,12 @@ def most_extreme(values: Floats, amount: int) -> Indices:
 
 
 def extremes_with_ties(values: Floats) -> Indices:
-    """The few most extreme, and any that tie with them. Of a crowd of ties, none is taken."""
+    """The few most extreme values and their ties, or no tied value if there are too many."""
     top = most_extreme(values, _MOST_WITH_TIES + 1)
     sizes = np.abs(values[top])
     if len(top) <= _FEW:
         return top
     is_tied = np.isclose(sizes, sizes[_FEW - 1], rtol=1e-9, atol=0)
     is_beyond = (sizes > sizes[_FEW - 1]) & ~is_tied
-    is_crowd = len(top) > _MOST_WITH_TIES and is_tied[-1]
-    return np.compress(is_beyond if is_crowd else is_beyond | is_tied, top)
+    has_many_ties = len(top) > _MOST_WITH_TIES and is_tied[-1]
+    return np.compress(is_beyond if has_many_ties else is_beyond | is_tied, top)

@@ -1,4 +1,4 @@
-"""The fitted equation as pieces of plain text, for whoever has to show it."""
+"""The fitted equation as pieces of plain text, for the window, the terminal and reports."""
 
 from dataclasses import dataclass
 
@@ -43,7 +43,7 @@ def equation(result: Result, digits: int = 4, most_terms: int | None = None) -> 
     for index, (value, label) in enumerate(pairs[:most_terms]):
         if index:
             pieces.append(Piece(f" {MINUS if value < 0 else '+'} "))
-        # During a descent, trailing zeros keep the line from jumping about.
+        # During a descent, trailing zeros keep the width of the line steady.
         text = number(abs(value) if index else value, digits, steady=bool(result.steps))
         pieces += [Piece(text, is_coefficient=True), Piece(label and f" · {label}")]
     if most_terms is not None and len(pairs) > most_terms:

@@ -1,4 +1,4 @@
-"""The terms of art in the window: one sentence each, and what other books call them."""
+"""The technical terms in the window: one sentence each, and what other books call them."""
 
 from dataclasses import dataclass
 

@@ -1,21 +1,21 @@
-"""Dust is what rounding leaves of a zero. Readers are shown the zero."""
+"""Show round-off error as zero."""
 
 import numpy as np
 
 from core.arrays import Floats
 from core.model.problem import Problem
 
-# A number this small beside those that it came from is dust.
+# A number this small, relative to those that it was computed from, is round-off error.
 _ROUNDING = 1e-14
 
 
 def without_dust(values: Floats, sizes: Floats | float) -> Floats:
-    """Zero in place of what rounding left of a difference between numbers of these `sizes`."""
+    """Zero in place of the round-off error of a difference between numbers of these `sizes`."""
     return np.where(np.abs(values) < _ROUNDING * sizes, 0.0, values)
 
 
 def tidied(coef: Floats, problem: Problem, outcome: float | None = None) -> Floats:
-    """Zero for a coefficient whose whole effect is dust beside the target, or beside `outcome`."""
+    """Zero for a coefficient whose effect is only round-off error in the target or `outcome`."""
     sizes = np.where(problem.term_sizes > 0, problem.term_sizes, np.inf)
     with np.errstate(over="ignore"):
         return without_dust(coef, (outcome or np.sqrt(problem.target_mean_square)) / sizes)
@@ -23,5 +23,5 @@ def tidied(coef: Floats, problem: Problem, outcome: float | None = None) -> Floa
 
 def without_rounding(mse: float, problem: Problem) -> float:
     """An MSE to show: 0 where a perfect fit has left nothing but rounding."""
-    dust = max(4 * problem.minimum.mse, 1e-26 * problem.target_variance)
-    return 0.0 if mse <= dust and problem.fits_perfectly else mse
+    round_off = max(4 * problem.minimum.mse, 1e-26 * problem.target_variance)
+    return 0.0 if mse <= round_off and problem.fits_perfectly else mse

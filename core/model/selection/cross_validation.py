@@ -58,7 +58,7 @@ def folds_name(folds: FoldCount) -> str:
 
 @contextmanager
 def reported_as(task: str) -> Iterator[None]:
-    """Report many passes over the rows as one task, so that a bar does not fill over and over."""
+    """Report many passes over the rows as one task, so that the progress bar fills only once."""
     outside = copy_context()
     # A context can be entered by one thread at a time, so each report takes a copy.
     with watching(lambda *_: outside.copy().run(report, task)):
@@ -101,14 +101,14 @@ def cross_validate(
     if result.status is not Status.EXACT:
         notes.append("Cross-validation scores the exact fit of this model.")
     if folds == LEAVE_ONE_OUT:
-        parts, misses = [], misses_leaving_one_out(problem)
+        parts, residuals = [], leave_one_out_residuals(problem)
         if problem.penalty and problem.objective.is_quadratic:
             notes.append("Leave-one-out keeps the ridge penalty as all training rows scale it.")
     else:
         parts = deal(len(design.training), folds, seed)
         folds = len(parts)
-        misses = misses_in_folds(design, parts, summarise_folds(design, parts))
-    scored = ~np.isnan(misses)
+        residuals = fold_residuals(design, parts, summarise_folds(design, parts))
+    scored = ~np.isnan(residuals)
     if not scored.any():
         raise FitError(
             "There are too few rows to cross-validate this model: once some are left out, the "
@@ -121,8 +121,8 @@ def cross_validate(
         )
     summary = summarise(design, design.training.subset(scored)) if unscored else problem.summary
     weights = design.weights(design.training)
-    squares = np.square(misses)
-    mse, mae = mean_of_scored(squares, weights), mean_of_scored(np.abs(misses), weights)
+    squares = np.square(residuals)
+    mse, mae = mean_of_scored(squares, weights), mean_of_scored(np.abs(residuals), weights)
     score = Score(summary.rows, mse, mae, summary.r_squared(mse, centred=problem.terms.intercept))
     each = (mean_of_scored(squares[p], None if weights is None else weights[p]) for p in parts)
     return CrossValidation(folds, score, tuple(each), unscored, tuple(notes))
@@ -147,10 +147,10 @@ def summarise_folds(design: Design, parts: list[Indices]) -> list[QRFactor]:
     return [summarise(design, design.training.subset(part)) for part in parts]
 
 
-def misses_in_folds(design: Design, parts: list[Indices], summaries: list[QRFactor]) -> Floats:
+def fold_residuals(design: Design, parts: list[Indices], summaries: list[QRFactor]) -> Floats:
     """Each training row's error under the fit to the other folds; NaN where that is not fixed."""
-    misses = np.empty(len(design.training))
-    folds = np.empty(len(misses), np.intp)
+    residuals = np.empty(len(design.training))
+    folds = np.empty(len(residuals), np.intp)
     for fold, (part, others) in enumerate(zip(parts, _all_but_each(summaries), strict=True)):
         # A problem of its own, so that a ridge penalty is scaled by these rows alone.
         problem = Problem(_without_rows(design, part), others, None, 0)
@@ -159,10 +159,10 @@ def misses_in_folds(design: Design, parts: list[Indices], summaries: list[QRFact
             errors = block[-1] - problem.minimum.shifted @ basis
             if not problem.is_unique:
                 errors[~is_determined(problem, basis)] = np.nan
-            misses[part[positions]] = errors
+            residuals[part[positions]] = errors
         folds[part] = fold
-    misses[_has_level_of_one_fold(design, folds)] = np.nan
-    return misses
+    residuals[_has_level_of_one_fold(design, folds)] = np.nan
+    return residuals
 
 
 def _without_rows(design: Design, positions: Indices) -> Design:
@@ -188,18 +188,18 @@ def _all_but_each(summaries: list[QRFactor]) -> Iterator[QRFactor]:
         yield earlier.merged(later.pop()) if later else earlier
 
 
-def misses_leaving_one_out(problem: Problem) -> Floats:
+def leave_one_out_residuals(problem: Problem) -> Floats:
     """A row's residual divided by 1 − leverage is its error under the fit without it."""
     design = problem.design
     if not problem.objective.is_quadratic:
         return _refitted_without_each_row(problem)
-    misses = np.empty(len(design.training))
+    residuals = np.empty(len(design.training))
     for block in leverage_blocks(problem):
         slack = np.where(block.leverage < 1, 1 - block.leverage, np.nan)
-        misses[block.positions] = block.residuals / slack
-    misses[_has_level_of_one_fold(design, np.arange(len(misses)))] = np.nan
+        residuals[block.positions] = block.residuals / slack
+    residuals[_has_level_of_one_fold(design, np.arange(len(residuals)))] = np.nan
     weights = design.weights(design.training)
-    return misses if weights is None else misses / np.sqrt(weights)
+    return residuals if weights is None else residuals / np.sqrt(weights)
 
 
 def _refitted_without_each_row(problem: Problem) -> Floats:
@@ -210,7 +210,7 @@ def _refitted_without_each_row(problem: Problem) -> Floats:
             f"it works on at most {MAX_FOLDS:,} rows. Use 5 or 10 folds."
         )
     parts = deal(rows, rows, 0)
-    return misses_in_folds(design, parts, summarise_folds(design, parts))
+    return fold_residuals(design, parts, summarise_folds(design, parts))
 
 
 def _has_level_of_one_fold(design: Design, folds: Indices) -> Mask:

@@ -16,9 +16,9 @@ from core.model.selection.cross_validation import (
     LEAVE_ONE_OUT,
     FoldCount,
     deal,
+    fold_residuals,
+    leave_one_out_residuals,
     mean_of_scored,
-    misses_in_folds,
-    misses_leaving_one_out,
     reported_as,
     summarise_folds,
 )
@@ -29,7 +29,7 @@ _MOST_TERMS, _MOST_WORK = 400, 1e10
 # Errors this close, relative to the target's variance, differ by rounding alone.
 _TIE = 1e-12
 # A gap between two errors is real once it exceeds this share, this many of its standard errors,
-# and this much for each row scored, since a few rows cannot tell their own spread.
+# and this much over the rows scored, since a few rows give an unreliable standard error.
 _SLIGHT, _STANDARD_ERRORS, _SMALL_SAMPLE = 0.05, 1.5, 4.0
 # More rows than this are split into as many groups, which gives the same standard error.
 _MOST_GROUPS = 997
@@ -101,18 +101,18 @@ def degree_curve(problem: Problem, folds: FoldCount = DEFAULT_FOLDS, seed: int =
             break
         rank = len(fit.rank.kept)
         if design.validation:
-            misses = design.residuals(fit.minimum.shifted, design.validation)
-            scored, error = len(misses), float(others[0].mse(fit.minimum.shifted))
+            residuals = design.residuals(fit.minimum.shifted, design.validation)
+            scored, error = len(residuals), float(others[0].mse(fit.minimum.shifted))
         else:
-            misses = (
-                misses_in_folds(design, parts, others) if parts else misses_leaving_one_out(fit)
+            residuals = (
+                fold_residuals(design, parts, others) if parts else leave_one_out_residuals(fit)
             )
             # Errors over different rows could not be compared.
-            if (found := int(np.count_nonzero(~np.isnan(misses)))) < max(scored, 1):
+            if (found := int(np.count_nonzero(~np.isnan(residuals)))) < max(scored, 1):
                 break
-            scored, error = found, mean_of_scored(np.square(misses), weights)
+            scored, error = found, mean_of_scored(np.square(residuals), weights)
         points.append((fit.minimum.mse, error))
-        shares.append(_shares(misses, weights))
+        shares.append(_shares(residuals, weights))
     if len(points) < 2:
         raise FitError("There are too few rows, or too few different values, to compare degrees.")
     training, validation = zip(*points, strict=True)
@@ -132,10 +132,10 @@ def degree_curve(problem: Problem, folds: FoldCount = DEFAULT_FOLDS, seed: int =
     )
 
 
-def _shares(misses: Floats, weights: Floats | None) -> Floats:
+def _shares(residuals: Floats, weights: Floats | None) -> Floats:
     """Each row's share of the squared error, or that of each group of rows."""
     with np.errstate(all="ignore"):
-        squares = np.square(misses) * (1.0 if weights is None else weights)
+        squares = np.square(residuals) * (1.0 if weights is None else weights)
         squares[np.isnan(squares)] = 0
         sums = np.bincount(np.arange(len(squares)) % _MOST_GROUPS, squares)
         return np.asarray(np.nan_to_num(sums / sums.sum()))
@@ -145,7 +145,7 @@ def _tolerated_ratio(share_gaps: Floats, rows: int) -> float:
     """The ratio of two errors on the same rows that says nothing about which is better.
 
     The length of `share_gaps` is the paired standard error of that ratio's logarithm. That of the
-    plain difference would excuse any miss, however wild, as long as it is one row's alone.
+    plain difference grows with one large residual, which could then never count as worse.
     """
     chance = max(_STANDARD_ERRORS * float(np.linalg.norm(share_gaps)), _SMALL_SAMPLE / rows)
     return max(1 + _SLIGHT, math.exp(chance))

@@ -66,7 +66,7 @@ class Goodness:
         if not lines:
             notes.append("No input varies, so there is no F test.")
         if problem.spec.weights and not problem.has_all_rows:
-            notes.append("AIC and BIC need every row's weight, and only a sample is at hand.")
+            notes.append("AIC and BIC need every row's weight, and only a sample is in memory.")
         if problem.spec.robust_errors and math.isfinite(model.f_statistic):
             notes.append("F tests are classical: unlike robust errors, they assume equal spread.")
         likelihood = _log_likelihood(problem, residuals.sum_of_squares)

@@ -141,7 +141,7 @@ class _Narrator:
         return f", if {' and '.join(conditions)}" if conditions else ""
 
     def _at_origin(self, columns: list[str]) -> str:
-        """That these inputs have the values at which their terms vanish."""
+        """The clause which says that these inputs have the values that make their terms zero."""
         if len(columns) <= _MOST_CONDITIONS:
             return " and ".join(f"{quoted(name)} is {self._origin(name)}" for name in columns)
         variables = [self._inputs[name] for name in columns]

@@ -20,7 +20,7 @@ class Score:
 
     rows: int
     mse: float
-    # None when only a summary of the rows is at hand.
+    # None when the rows are not in memory.
     mae: float | None
     # None for a constant target. Negative when the rows' own mean would have done better.
     r2: float | None
@@ -43,7 +43,7 @@ class Scores:
 
 
 def scores(estimate: Estimate) -> Scores:
-    """The MAE takes one pass over the rows; the rest comes from the summaries."""
+    """The MAE takes one pass over the rows; the rest comes from the QR factors."""
     problem, shifted = estimate.problem, estimate.solution.shifted
     design = problem.design
 
@@ -51,8 +51,8 @@ def scores(estimate: Estimate) -> Scores:
         mae = None
         if rows is not None and len(rows) == summary.rows:
             with np.errstate(over="ignore", invalid="ignore"):
-                misses = np.abs(design.residuals(shifted, rows))
-                mae = float(np.average(misses, weights=design.weights(rows)))
+                absolute_errors = np.abs(design.residuals(shifted, rows))
+                mae = float(np.average(absolute_errors, weights=design.weights(rows)))
         return Score(summary.rows, mse, mae, summary.r_squared(mse, centred=design.terms.intercept))
 
     training = score(problem.summary, design.training, estimate.mse)

@@ -9,7 +9,7 @@ def telling_steps(training_state: TrainingState, most: int) -> list[int]:
     """At most `most` steps, first and last included, between which the motion can be seen.
 
     They are evenly spaced partly in how far the fit has moved and partly in the logarithm of the
-    step, which keeps both a quick start and a long crawl from taking all the frames.
+    step, so that neither a fast start nor a long, slow end takes all the frames.
     """
     history = training_state.history
     if len(history.steps) <= most:

@@ -23,7 +23,7 @@ _GROSS = 6
 class Curve:
     x: Floats
     y: Floats
-    # Follows the points, whereas other curves show where they ought to lie.
+    # True for a smoother through the points, and false for a reference line.
     is_trend: bool = False
     label: str = ""
 
@@ -31,7 +31,7 @@ class Curve:
 @dataclass(frozen=True, eq=False)
 class CheckPlot:
     title: str
-    # What to look for, and one sentence on the plot's terms of art.
+    # What to look for, and one sentence on the plot's technical terms.
     advice: str
     tip: str
     x_title: str = ""

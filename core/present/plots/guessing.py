@@ -21,7 +21,7 @@ def level_fit(problem: Problem) -> Floats:
 
 
 def handle_count(problem: Problem) -> int:
-    """How many points pin the model down, if it is a simple line; otherwise 0."""
+    """How many points determine the model, if it is a simple line; otherwise 0."""
     terms = problem.terms
     return len(terms) if len(terms.monomials) == 2 and not terms.levels else 0
 

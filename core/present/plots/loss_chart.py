@@ -1,4 +1,4 @@
-"""The loss curves of a frame, in the units that the user chose to see."""
+"""The loss curves of a fit, in the units that the user chose to see."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ class LossChart:
     # The least loss, unless it is hidden, and its height.
     minimum: float | None
     floor: float
-    # The axes reach at least this far, so that an empty or young chart does not keep rescaling.
+    # The axes reach at least this far, so that the first steps do not keep rescaling them.
     least_width: float
     least_top: float
     is_log: bool

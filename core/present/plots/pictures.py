@@ -6,7 +6,7 @@ from enum import StrEnum
 from core.data.table import Column, Kind, Table
 from core.model.design.spec import Input, ModelSpec
 
-# With more levels than this, a line for each is a tangle.
+# With more levels than this, a line for each is unreadable.
 MOST_GROUPS = 8
 
 

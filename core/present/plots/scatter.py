@@ -17,9 +17,9 @@ from core.present.plots.pictures import Form, Picture
 # A picture whose points all move from frame to frame shows this many at most.
 MOST_MOVING = 1600
 _WORST_FITTED = 150
-# In median misses; about five deviations of normal noise.
+# In median absolute residuals; about five deviations of normal noise.
 _FAR_OUT = 7.5
-# Points of one level are fanned out this far to either side, so that they do not pile up.
+# Points of one level are jittered this far to either side, so that they do not pile up.
 FAN = 0.22
 _GOLDEN = (5**0.5 - 1) / 2
 
@@ -56,9 +56,9 @@ class Scatter:
     states: NDArray[np.uint8]
     # How many points are in each state.
     counts: tuple[int, ...]
-    # All the points that can be drawn or, of too many, a fair draw and the ones that stand out.
+    # All the points that can be drawn or, of too many, a random sample and the outliers.
     sample: Indices
-    # Those in `sample` only because they stand out. Drawn alike, they would look like a cluster.
+    # Those in `sample` only because they stand out. They get their own marker, to avoid bias.
     standouts: Indices
 
     @property
@@ -100,7 +100,7 @@ def scatter_of(table: Table, spec: ModelSpec, problem: Problem | None, picture: 
     rows = np.arange(table.row_count)
     marks = np.zeros(len(rows), np.uint8) if table.marks is None else table.marks
     states = (problem.design.states if problem else marks).copy()
-    # Totals and notes are not observations, so they are no points.
+    # Totals and notes are not observations, so they are not drawn.
     states[table.not_data] = RowState.SKIPPED
     names = (*picture.inputs, spec.target, *filter(None, [picture.group]))
     columns = {name: _places(table, table, name) for name in names}
@@ -162,7 +162,7 @@ def _dimension(
         return Dimension(name, values + fan, -0.4, max(len(levels), 1) - 0.6, levels=levels)
     seen = _drawn_only(values, drawn)
     if 1 < len(used) < len(drawn):
-        # An excluded row stays in sight, unless it would squeeze the others into a corner.
+        # An excluded row stays in view, unless it lies far outside the range of the others.
         low, high = values[used].min(), values[used].max()
         with np.errstate(over="ignore"):
             seen = seen[(seen >= low - (high - low)) & (seen <= high + (high - low))]
@@ -180,11 +180,13 @@ def _drawn_only(values: Floats, drawn: Indices) -> Floats:
 def _standouts(drawn: Indices, dimensions: list[Dimension], problem: Problem) -> Indices:
     """The worst fitted rows, if they are far worse than is usual, and each axis's two ends."""
     training = problem.design.training
-    misses = problem.design.residuals(problem.minimum.shifted, training)
-    np.abs(misses, out=misses)
-    poor = np.flatnonzero(misses > _FAR_OUT * np.median(misses[:: 1 + len(misses) // 10_000]))
+    residuals = problem.design.residuals(problem.minimum.shifted, training)
+    np.abs(residuals, out=residuals)
+    poor = np.flatnonzero(
+        residuals > _FAR_OUT * np.median(residuals[:: 1 + len(residuals) // 10_000])
+    )
     if len(poor) > _WORST_FITTED:
-        poor = poor[np.argpartition(misses[poor], -_WORST_FITTED)[-_WORST_FITTED:]]
+        poor = poor[np.argpartition(residuals[poor], -_WORST_FITTED)[-_WORST_FITTED:]]
     parts = [training.at(poor)]
     for dimension in dimensions:
         values = _drawn_only(dimension.values, drawn)

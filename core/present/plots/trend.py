@@ -12,7 +12,7 @@ _FEWEST_POINTS, _MOST_POINTS = 10, 5000
 def trend(x: Floats, y: Floats) -> tuple[Floats, Floats]:
     """Local straight-line fits with tricube weights (LOWESS). Empty if the points are too few."""
     if len(x) > _MOST_POINTS:
-        # Drawn by lot: a stride could fall in step with the rows' own period.
+        # A random sample: every nth row could match a period in the data.
         chosen = np.random.default_rng(0).integers(len(x), size=_MOST_POINTS)
         x, y = x[chosen], y[chosen]
     known = np.isfinite(x) & np.isfinite(y)
@@ -22,8 +22,8 @@ def trend(x: Floats, y: Floats) -> tuple[Floats, Floats]:
     places = np.unique(np.quantile(x, np.linspace(0, 1, _PLACES), method="nearest"))
     offsets = (x - places[:, None]) / np.ptp(x)
     neighbour = int(_SPAN * len(x)) - 1
-    reach = np.partition(np.abs(offsets), neighbour, axis=1)[:, [neighbour]]
-    offsets /= np.maximum(reach, 1e-12)
+    bandwidth = np.partition(np.abs(offsets), neighbour, axis=1)[:, [neighbour]]
+    offsets /= np.maximum(bandwidth, 1e-12)
     weights = (1 - np.minimum(np.abs(offsets), 1) ** 3) ** 3
     weights /= weights.sum(axis=1, keepdims=True)
     centres = (weights * offsets).sum(axis=1)

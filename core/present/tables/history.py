@@ -1,4 +1,4 @@
-"""A run's course as a table for other programs."""
+"""The history of a run as a table for other programs."""
 
 import numpy as np
 

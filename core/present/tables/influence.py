@@ -9,7 +9,7 @@ COOKS_TIP = "How far the fit would move without this row: above 0.5 deserves a l
 
 
 def influence_table(checks: Diagnostics, amount: int = 5) -> ReportTable:
-    """The rows of the largest Cook's distance or, where that does not hold, the largest misses."""
+    """The rows of the largest Cook's distance or, where that does not hold, largest residuals."""
     columns = {
         Heading("Fitted", "The model's value for this row."): checks.fitted,
         Heading("Residual", "The actual value less the fitted one."): checks.residuals,

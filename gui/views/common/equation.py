@@ -1,4 +1,4 @@
-"""The fitted equation, as large as its room allows, at a height that never changes."""
+"""The fitted equation, as large as its room allows, at a fixed height."""
 
 from dataclasses import replace
 from itertools import pairwise
@@ -19,14 +19,14 @@ _LONGEST_TIP = 1500
 
 
 class Equation(QWidget):
-    """Follows the session by itself. `size` is the largest type, in pixels at normal zoom."""
+    """Follows the session by itself. `size` is the largest font size, in pixels at normal zoom."""
 
     def __init__(self, session: Session, look: Look, size: float = 23) -> None:
         super().__init__()
         self._session, self._look, self._size = session, look, size
         self._known_metrics: dict[tuple[int, bool], QFontMetricsF] = {}
         self.pieces: list[Piece] = []
-        # While a run goes on, the type may shrink but not grow back: it would flutter.
+        # During a run the font may shrink but not grow back, to avoid flicker.
         self._first_share = 0
         self._problem: object = None
         self.setAccessibleName("Equation")
@@ -42,7 +42,7 @@ class Equation(QWidget):
         return "".join(piece.text for piece in self.pieces)
 
     def arrangement(self) -> tuple[float, list[list[Piece]]]:
-        """The size of type, and the pieces on each line."""
+        """The font size, and the pieces on each line."""
         terms = self._terms()
         for index in range(self._first_share, len(_SHARES)):
             self._first_share, size = index, self._size * _SHARES[index]

@@ -13,7 +13,7 @@ Value = TypeVar("Value")
 
 
 class Latest(QObject, Generic[Value]):
-    """Holds the last answer, or the last refusal, and the key that it was asked under."""
+    """Holds the latest value or error, and the key that it was requested with."""
 
     # An answer came, or the user cancelled the work.
     changed = Signal()
@@ -45,7 +45,7 @@ class Latest(QObject, Generic[Value]):
                 self._channel,
                 job,
                 partial(self._take, key),
-                partial(self._refuse, key),
+                partial(self._take_error, key),
                 task=self._task,
                 quick=quick,
                 patient=patient,
@@ -67,7 +67,7 @@ class Latest(QObject, Generic[Value]):
         if not self._is_asking:
             self.changed.emit()
 
-    def _refuse(self, key: object, error: SpringlineError) -> None:
+    def _take_error(self, key: object, error: SpringlineError) -> None:
         self._take(key, None, str(error))
 
     def _notice_stop(self) -> None:

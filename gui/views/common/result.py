@@ -38,10 +38,10 @@ class ResultView(View, Generic[Content]):
         self._pace = QTimer(self, singleShot=True, interval=_PLAYBACK_MILLISECONDS)
         self._pace.timeout.connect(self.invalidate)
         self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MILLISECONDS)
-        self._patience.timeout.connect(self._admit_lag)
+        self._patience.timeout.connect(self._show_updating)
         context.player.changed.connect(self._catch_up)
         self.session.opened.connect(self._clear)
-        self.session.view_changed.connect(self._keep_secret)
+        self.session.view_changed.connect(self._hide_answer)
 
     @property
     def content(self) -> Content | None:
@@ -99,12 +99,12 @@ class ResultView(View, Generic[Content]):
         self._say("")
         self.invalidate()
 
-    def _keep_secret(self, key: str) -> None:
+    def _hide_answer(self, key: str) -> None:
         """Old content would otherwise show until the worker has replaced it."""
         if key == ANSWER_HIDDEN and self.session.answer_hidden:
             self._clear()
 
-    def _admit_lag(self) -> None:
+    def _show_updating(self) -> None:
         self.message.setText("Working…")
         self.updating.setText("Updating…")
 

@@ -21,14 +21,14 @@ _OFFSETS = np.array(
 
 
 def badge_letter(index: int) -> str:
-    """Numbers would read as places in a race."""
+    """Letters, because numbers would suggest a ranking."""
     return chr(ord("A") + index)
 
 
 def badge_places(
     paths: list[Floats], others: list[Floats], extent: Floats, radius: float
 ) -> dict[int, tuple[Floats, Floats]]:
-    """For each path in sight, in pixels: a point on it, and the centre of its badge.
+    """For each path in view, in pixels: a point on it, and the centre of its badge.
 
     Of the places that are clear enough it takes the first, so a badge holds still during a run.
     """
@@ -66,7 +66,7 @@ def draw_badges(
 
 
 def _stops(path: Floats, extent: Floats, pitch: float) -> Floats:
-    """Evenly spaced points along the first part of a path that is in sight."""
+    """Evenly spaced points along the first part of a path that is in view."""
     starts, ends = clip_segments(np.vstack([path[:1], path[:-1]]), path, 0, extent)
     if not len(starts):
         return starts

@@ -47,7 +47,7 @@ class BowlPlot(Scene):
         self.display(surface, things)
 
     def _behind(self, places: Floats) -> Mask:
-        """The paths are the point of this picture, so the near wall must not dim them."""
+        """The paths are never dimmed by the surface in front of them."""
         return np.zeros(len(places), bool)
 
     def _surface(self, landscape: Landscape, half: float) -> Surface:

@@ -129,7 +129,7 @@ class ContourPlot(Canvas):
         bottom, left = [*terrain.landscape.titles, terrain.landscape.objective.loss.mean_name][:2]
         self.set_titles(bottom, left)
         centre, half = terrain.bounds()
-        # The view holds still through small changes, so that it is the valley that is seen to move.
+        # Keep the range through small changes, so that the contours move and the axes do not.
         if self._frame is not None and len(centre) == len(self._frame[0]):
             old_centre, old_half = self._frame
             if half > old_half / 2 and (np.abs(centre - old_centre) + 0.8 * half < old_half).all():

@@ -33,7 +33,7 @@ def moves(points: Floats, pixel: float, most: int = 600) -> Floats:
 
 class Curve(pg.PlotCurveItem):  # type: ignore[misc]
     def use_pen(self, pen: QPen) -> None:
-        # Or an export's pen would count its width in units of loss, which is very slow to paint.
+        # In exports the pen's width would otherwise be in data units, which paints slowly.
         pen.setCosmetic(True)
         self.setPen(pen)
         # Qt strokes separate segments far faster than one wide path, but dashes need the path.

@@ -75,7 +75,7 @@ class LandscapeView(View):
                 spacing=2,
             )
         )
-        # Only now: a stack without a parent would show its first widget as a window.
+        # After setLayout: a stack without a parent would show its first widget as a window.
         self._stack.addWidget(self.contours)
         self._stack.addWidget(self._placeholder)
         if context.bare:

@@ -123,7 +123,7 @@ class LossPlot(Canvas):
         wide, tall = across * chart.width, up * (top - bottom)
         height = chart.floor - tall
         self.minimum_label.setPos(chart.width, height)
-        # Left until painting, this would ask for a second one.
+        # Update now: during painting, this would trigger a second paint.
         self.box.updateMatrix()
         self.minimum_label.updateTransform(force=True)
         middle = np.array([[chart.width - wide, chart.width], [height + tall / 2] * 2])
@@ -204,7 +204,7 @@ class LossView(View):
         self.log.setChecked(is_log)
         has_controls = chart is not None and not self.context.bare
         self.offer.setVisible(has_controls and not (chart and chart.lines))
-        # The offer keeps clear of the minimum's line and label.
+        # The button keeps clear of the minimum's line and label.
         bottom, top = self.plot.box.viewRange()[1]
         is_high = chart is not None and chart.floor - bottom > 0.6 * (top - bottom)
         place = Qt.AlignmentFlag.AlignVCenter if is_high else Qt.AlignmentFlag.AlignTop

@@ -1,4 +1,4 @@
-"""The line picture under the user's hand: points are dragged and added, a guess is moved."""
+"""Editing in the line plot: dragging and adding points, and moving a guess."""
 
 import math
 from dataclasses import dataclass, field
@@ -20,15 +20,15 @@ from gui.views.fit.marks import HANDLE_RADIUS, Marks
 from gui.views.fit.showing import Showing
 from gui.widgets.keys import ARROWS
 
-# A hand that moves a point up also strays a little sideways; that must not change the input.
+# A vertical drag strays a little sideways, which must not change the input.
 _SLACK_PIXELS, _SLACK_SHARE = 4, 0.2
 _KEY_PIXELS = 6
 _ADD_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Insert)
 
 
 @dataclass(eq=False)
-class _Grip:
-    """A point in the user's hand. All that happens to it is one undo step."""
+class _PointDrag:
+    """A point that is being dragged. The whole drag is one undo step."""
 
     row: int
     # The table as it was, and where the point and the pointer were.
@@ -45,8 +45,8 @@ class EditablePlot(LinePlot):
     )
 
     def __init__(self, context: Context) -> None:
-        self._grip: _Grip | None = None
-        self._key_grip: _Grip | None = None
+        self._grip: _PointDrag | None = None
+        self._key_grip: _PointDrag | None = None
         self._held_handle: int | None = None
         self._focused_handle = 0
         self._is_editing = False
@@ -60,7 +60,7 @@ class EditablePlot(LinePlot):
 
     @property
     def can_add(self) -> bool:
-        """Not while other inputs are out of sight: the new row would have no values for them."""
+        """Not while other inputs are hidden: the new row would have no values for them."""
         showing = self.showing
         return bool(showing and not showing.scatter.picture.held and not self.session.is_read_only)
 
@@ -193,7 +193,7 @@ class EditablePlot(LinePlot):
 
     @property
     def _can_move(self) -> bool:
-        """While a big table is being refitted, the points on show may be other rows by now."""
+        """While a big table is being refitted, the points drawn may be other rows by now."""
         showing, session = self.showing, self.session
         if showing is None or session.is_read_only:
             return False
@@ -204,8 +204,8 @@ class EditablePlot(LinePlot):
         point = self.cloud.point_at(place, markers_only=True) if self._can_move else None
         return None if point is None or self.cloud.rows[point] < 0 else int(self.cloud.rows[point])
 
-    def _take(self, row: int) -> _Grip:
-        return _Grip(row, self.session.table, QPointF(*self.cloud.centres(np.array([row]))[0]))
+    def _take(self, row: int) -> _PointDrag:
+        return _PointDrag(row, self.session.table, QPointF(*self.cloud.centres(np.array([row]))[0]))
 
     def _nudge_point(self, step: QPointF) -> None:
         if not self._can_move or len(ringed := self.cloud.ringed) != 1:
@@ -216,9 +216,9 @@ class EditablePlot(LinePlot):
         grip.pointer += step
         self._move_point(grip, grip.pointer)
 
-    def _move_point(self, grip: _Grip, shift: QPointF) -> None:
+    def _move_point(self, grip: _PointDrag, shift: QPointF) -> None:
         distances = abs(shift.x()), abs(shift.y())
-        # Keys do not stray.
+        # The tolerance for sideways drift applies only to the mouse.
         share = 0 if grip is self._key_grip else _SLACK_SHARE
         strays = [each >= max(_SLACK_PIXELS, share * max(distances)) for each in distances]
         if not (self.showing and self._can_move and (grip.has_moved or any(strays))):
@@ -251,7 +251,7 @@ class EditablePlot(LinePlot):
         return QPointF(*np.clip([place.x(), place.y()], 2, self.cloud.extent - 2))
 
     def _rounded(self, place: QPointF) -> tuple[float, float]:
-        """The values at `place`, with no more digits than a hand can mean."""
+        """The values at `place`, rounded to the precision of the pointer."""
         assert self.showing is not None
         scatter = self.showing.scatter
         per_pixel = np.ptp(self.box.viewRange(), axis=1) / self.cloud.extent

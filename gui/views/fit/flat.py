@@ -1,4 +1,4 @@
-"""What the flat pictures share: points, marks, axes that suit the data, and pan and zoom."""
+"""What the 2-D plots share: points, marks, axes that suit the data, and pan and zoom."""
 
 from dataclasses import replace
 from itertools import pairwise
@@ -28,7 +28,7 @@ KEYS = (
 
 
 class FlatPlot(Canvas):
-    # The legend, the hint or `is_moved` has changed without a new frame.
+    # The legend, the hint or `is_moved` has changed without a new snapshot.
     changed = Signal()
 
     def __init__(self, context: Context, name: str) -> None:
@@ -58,7 +58,7 @@ class FlatPlot(Canvas):
         raise NotImplementedError
 
     def forget(self) -> None:
-        """Let go of the table, which may be large."""
+        """Release the table, which may be large."""
         self.showing, self.home = None, _NO_HOME
         self.cloud.clear()
 
@@ -81,7 +81,7 @@ class FlatPlot(Canvas):
     def redraw(self) -> None:
         if self.showing:
             self.marks = self.current_marks(self.showing)
-            # A crowd of points would bury the line.
+            # Many large markers would hide the line.
             self.midlay.setZValue(1.5 if len(self.cloud.rows) > MOST_RESIDUALS else 0.5)
             for layer in self.layers:
                 layer.marks = self.marks

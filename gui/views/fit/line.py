@@ -109,7 +109,7 @@ class LinePlot(FlatPlot):
             marks.handles = np.array([x, heights(problem, shifted, {scatter.inputs[0].name: x})])
         return marks
 
-    def _stretches(self, problem: Problem, *, bent: bool) -> Iterator[tuple[int, Floats, Setting]]:
+    def _segments(self, problem: Problem, *, bent: bool) -> Iterator[tuple[int, Floats, Setting]]:
         """Each piece of the fit: its group, its x, and the inputs' values along it."""
         assert self.showing is not None
         scatter, known = self.showing.scatter, problem.terms.levels
@@ -134,10 +134,10 @@ class LinePlot(FlatPlot):
     def _curves(self, problem: Problem, shifted: Floats, pen: QPen, *, named: bool) -> list[Curve]:
         assert self.showing is not None
         picture = self.showing.scatter.picture
-        # A name needs a point of the curve that is in sight, so named lines get many.
+        # A name needs a point of the curve that is in view, so named lines get many.
         bent = bool(picture.group) or not is_straight(problem, picture.inputs)
         parts: dict[int, list[Floats]] = {}
-        for group, x, setting in self._stretches(problem, bent=bent):
+        for group, x, setting in self._segments(problem, bent=bent):
             y = np.broadcast_to(heights(problem, shifted, setting), x.shape)
             parts.setdefault(group, []).extend([np.array([x, y]), np.full((2, 1), np.nan)])
         curves = []
@@ -152,7 +152,7 @@ class LinePlot(FlatPlot):
         return curves
 
     def _bands(self, result: Result, level: float) -> Iterator[Band]:
-        for _, x, setting in self._stretches(result.problem, bent=True):
+        for _, x, setting in self._segments(result.problem, bent=True):
             if intervals := intervals_at(result, values_along(result.problem, setting), level):
                 for name, (opacity, _) in _BANDS.items():
                     ends = np.broadcast_to(getattr(intervals, name), (2, len(x)))

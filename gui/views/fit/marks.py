@@ -1,4 +1,4 @@
-"""What a flat picture draws besides its points: grid, bands, residuals, curves and their names."""
+"""What a 2-D plot draws besides its points: grid, bands, residuals, curves and their names."""
 
 from dataclasses import dataclass, field
 
@@ -39,14 +39,14 @@ class Band:
 class Marks:
     curves: list[Curve] = field(default_factory=list)
     bands: list[Band] = field(default_factory=list)
-    # Lines of x, of the points' y, and of the y that they pull on.
+    # Lines of x, of the points' y, and of the fitted y.
     residuals: Floats = field(default_factory=lambda: np.empty((3, 0)))
     residual_style: str = "none"
     # Lines of x and y: the predicted point, then the ends of its interval if it has one.
     forecast: Floats | None = None
     handles: Floats = field(default_factory=lambda: np.empty((2, 0)))
     focused_handle: int | None = None
-    # Stands in the plot when what the user looks for is not there.
+    # Text shown in the plot when the fit is missing or out of view.
     message: str = ""
 
 
@@ -100,7 +100,7 @@ class Overlay(Layer):
         self.marks = Marks()
 
     def handle_centres(self) -> Floats:
-        """A handle whose line has left the plot waits at the edge, within reach."""
+        """A handle whose line has left the plot is drawn at the edge, so that it can be dragged."""
         margin = self.look.px(HANDLE_RADIUS)
         return np.asarray(self.pixels(*self.marks.handles).clip(margin, self.extent - margin))
 

@@ -16,7 +16,7 @@ _LONGEST = 900
 
 
 def remarks_of(snapshot: FitSnapshot) -> tuple[str, ...]:
-    """The solver's remarks, less the first one of an unfinished run: the coach tells that."""
+    """The solver's remarks, less the first one of an unfinished run: the coach shows that."""
     if snapshot.result is None:
         return ()
     unfinished = (
@@ -46,7 +46,7 @@ class Notices(QFrame):
             *snapshot.document.role_notes,
         )
         whole = str(error) if error else "" if bare else " ".join((*remarks, *notes))
-        # What went wrong is never folded away.
+        # Errors are never collapsed.
         brief = max(_BRIEF, len(str(error or " ".join(remarks))) + 2)
         room = _LONGEST if self._is_unfolded else min(brief, _LONGEST)
         self.text.setText(textwrap.shorten(whole, room, placeholder=" …"))

@@ -9,7 +9,7 @@ from gui.plotting.painting import Layer, stroke
 from gui.widgets.look import blend, translucent
 
 _COILS = 8
-# A spring this share of the plot's height long pulls as hard as can be drawn.
+# A spring this share of the plot's height long gets the heaviest pen.
 _FULL_PULL = 0.5
 _STRENGTHS = 8
 

@@ -1,4 +1,4 @@
-"""What is on show at one moment, whichever picture shows it."""
+"""The data and the fit that every plot of the Fit tab draws."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

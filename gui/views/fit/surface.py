@@ -31,7 +31,7 @@ _CURVED_GRID = 19
 
 
 class SurfacePlot(Scene):
-    # As on the flat pictures: `is_moved` has changed.
+    # Emitted when `is_moved` changes, as by the 2-D plots.
     changed = Signal()
     keys = (
         "The arrows turn the picture, + and − zoom and Home turns it back. "
@@ -69,7 +69,7 @@ class SurfacePlot(Scene):
         self.set_scales(x, y, self.scales[2])
         best = self._grid(problem, problem.minimum.shifted)[2] if problem else np.zeros(0)
         self.set_scales(x, y, showing.target_scale(best.ravel().tolist()))
-        # Only for other axes: the view must hold still through edits and runs.
+        # Only when the axes change: the camera must not move during edits and runs.
         if before is None or _axes(before) != _axes(showing):
             self.home = self._home_for(best)
         self._recall_camera()

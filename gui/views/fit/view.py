@@ -59,7 +59,7 @@ class FitView(View):
         session, look = self.session, self.look
         self.showing: Showing | None = None
         self._plots: dict[Form, Plot] = {}
-        # The latest points, with the frame that they were made for, and the latest ones asked for.
+        # The latest points with their snapshot, and the key of the latest request for points.
         self._placed: tuple[FitSnapshot, Scatter] | None = None
         self._asked: tuple[object, ...] = ()
         self._has_intervals = False

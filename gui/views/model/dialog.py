@@ -46,7 +46,7 @@ class ModelDialog(QDialog):
         self._formula = label(wrap=True)
         self._formula.setAccessibleName("Formula")
         self._formula.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        # Were it to grow with its text, the controls above would move under the pointer.
+        # A fixed height keeps the controls above from moving under the pointer.
         formula = scrolling(column(self._formula))
         formula.setFixedHeight(self._look.px(_FORMULA_HEIGHT))
         lay_out(

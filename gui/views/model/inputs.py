@@ -118,7 +118,7 @@ class InputList(QWidget):
         else:
             several = f"Shape of {count(len(shaped), 'input')}"
             self._subject.setText(several if shaped else "Highlight a ticked input to shape it")
-        # Were all three on show even for a moment, the dialog would grow to hold them.
+        # Hide before showing: with all three visible at once, the dialog would grow.
         if not is_category:
             self._baseline.hide()
         for control in (self._degree, self._log):

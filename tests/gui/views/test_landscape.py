@@ -15,7 +15,7 @@ def terrain(app):
 def test_contours_are_lines_of_equal_loss_and_the_arrow_is_the_negative_gradient(app):
     app.open(SAMPLES[1].open(), solver="batch", scale=False)
     landscape = terrain(app).landscape
-    b, w = landscape.contour(0.3, reach=1e3).T
+    b, w = landscape.contour(0.3, longest_radius=1e3).T
     assert np.mean((b[:, None] + w[:, None] * X - Y) ** 2, axis=1) == pytest.approx(0.3012)
     assert landscape.minimum == pytest.approx([0.41, 0.32])
     assert terrain(app).downhill == pytest.approx([1.05, 2.74])
@@ -28,7 +28,7 @@ def test_contours_are_lines_of_equal_loss_and_the_arrow_is_the_negative_gradient
 def test_scaling_turns_the_narrow_valley_round(app):
     def elongation():
         landscape = terrain(app).landscape
-        radii = np.hypot(*(landscape.contour(1.0, reach=1e9) - landscape.minimum).T)
+        radii = np.hypot(*(landscape.contour(1.0, longest_radius=1e9) - landscape.minimum).T)
         return radii.max() / radii.min()
 
     app.open(SAMPLES[0].open(), solver="batch", scale=False)
