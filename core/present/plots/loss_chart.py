@@ -8,6 +8,7 @@ import numpy as np
 from core.arrays import Floats
 from core.model.result import Result
 from core.present.measures import Measure
+from core.present.plots.guessing import level_fit
 from core.present.round_off import without_rounding
 from core.solvers.descent import TrainingState
 
@@ -61,40 +62,44 @@ def loss_chart(
     *,
     hidden: bool = False,
 ) -> LossChart:
-    problem = result.problem
+    problem, objective = result.problem, result.problem.objective
     factor = measure.factor(problem.summary)
     # A perfect fit has no logarithm; this far below the target's size, all is rounding anyway.
     lowest = 1e-16 * problem.target_variance or 1e-16
 
-    def height(mse: Floats | float) -> Floats:
-        scaled = factor * np.clip(mse, lowest * is_log, 1e290)
+    def height(loss: Floats | float) -> Floats:
+        scaled = factor * np.clip(loss, lowest * is_log, 1e290)
         return np.asarray(np.log10(scaled) if is_log else scaled)
 
     def unit(run: TrainingState) -> int:
         return run.plan.steps_per_epoch if by_epoch else 1
 
-    def line(run: TrainingState, mse: Floats) -> Floats:
-        return np.stack([run.history.steps / unit(run), height(mse)])
+    def line(run: TrainingState, loss: Floats) -> Floats:
+        return np.stack([run.history.steps / unit(run), height(loss)])
 
-    best = without_rounding(problem.minimum.mse, problem)
+    best = without_rounding(objective.best_loss, problem)
     training = validation = None
     width = float(_FEWEST_EPOCHS if by_epoch else FEWEST_STEPS)
-    # Where a descent from zero would begin.
-    start = problem.target_mean_square
     if training_state is not None:
         history = training_state.history
-        training = line(training_state, history.mse)
+        training = line(training_state, history.loss)
         validation = (
-            None if history.validation_mse is None else line(training_state, history.validation_mse)
+            None
+            if history.validation_loss is None
+            else line(training_state, history.validation_loss)
         )
         steps = min(FEWEST_STEPS, width * unit(training_state), training_state.plan.last_step or 1)
-        width, start = max(steps, furthest_step) / unit(training_state), float(history.mse[0])
-    elif result.is_guess:
-        training = np.stack([[0.0], [height(result.mse)]])
-        if problem.terms.intercept and not problem.target_is_constant:
-            # The loss of the level line, which holds still while the guess moves.
-            start = problem.target_variance
-    comparison_runs = tuple(line(run, run.history.mse) for run in comparisons)
+        width, start = max(steps, furthest_step) / unit(training_state), float(history.loss[0])
+    else:
+        # The loss at which a descent from zero would begin.
+        shifted = -problem.terms.target_offset
+        if result.is_guess:
+            training = np.stack([[0.0], [height(result.training_loss)]])
+            if not problem.target_is_constant:
+                # The loss of the level line, which holds still while the guess moves.
+                shifted = level_fit(problem)
+        start = float(objective.training_loss(shifted))
+    comparison_runs = tuple(line(run, run.history.loss) for run in comparisons)
     top = start or 1.0
     if not hidden:
         top = max(top, (3 if is_log else 1.3) * max(best, lowest))

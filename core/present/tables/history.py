@@ -27,6 +27,8 @@ def history_table(training_state: TrainingState) -> tuple[Table, str]:
         "training_mse": history.mse,
         "validation_mse": history.validation_mse,
     }
+    if not plan.problem.objective.is_quadratic:
+        columns |= {"training_loss": history.loss, "validation_loss": history.validation_loss}
     coefficients = plan.space.coef(history.weights).T
     for index, (name, values) in enumerate(zip(terms.names, coefficients, strict=True)):
         subscript = index + terms.active.start
@@ -55,4 +57,6 @@ def _every_step(training_state: TrainingState) -> History:
     weights = np.vstack([plan.start, Stepper(plan).advance(start, 0, steps[1:])[:, 0]])
     shifted = plan.space.shifted(weights)
     held_out = problem.validation.mse(shifted) if problem.validation else None
-    return History(steps, weights, problem.summary.mse(shifted), held_out)
+    objective = problem.objective
+    losses = objective.training_loss(shifted), objective.validation_loss(shifted)
+    return History(steps, weights, problem.summary.mse(shifted), held_out, losses)

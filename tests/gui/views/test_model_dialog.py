@@ -166,3 +166,14 @@ def test_numbers_keep_their_places_beside_a_name_that_reads_leftwards(app, dialo
     line = layout.createLine()
     layout.endLayout()
     assert line.cursorToX(len(text) - 1)[0] > line.cursorToX(text.index("ש") + 1)[0]
+
+
+def test_huber_loss_reaches_the_fit_the_scores_and_the_loss_curve(app, dialog):
+    app.choose("Loss", "Huber", dialog)
+    assert_model(app, loss="huber")
+    best = app.session.snapshot.problem.objective.best_loss
+    assert float(app.find("Scores").values["Huber loss"]) == pytest.approx(best, rel=1e-3)
+    assert app.find("Loss curve").minimum.getData()[1] == pytest.approx(best)
+    app.session.undo_stack.undo()
+    app.settle()
+    assert_model(app)
