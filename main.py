@@ -1,9 +1,7 @@
 """Springline: watch linear regression happen on your own data."""
 
-import argparse
 import gc
 import os
-import re
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -21,14 +19,16 @@ COMMANDS = {
 
 
 def main(argv: list[str] | None = None) -> int:
-    # Before NumPy loads. Its threads spin while they wait, which starves the window.
+    # Set before NumPy loads. Idle BLAS threads busy-wait, which slows the window.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Having freed one large block, the C library keeps such blocks rather than asking the system
-    # for fresh pages each time, which takes a quarter off the reading of a large file.
+    # Freeing one large block raises glibc's mmap threshold, so that it reuses the reader's buffers
+    # instead of mapping new pages. Fitting a 100 MB CSV on Linux then has half the page faults and
+    # takes 14% less CPU time (10% with --stream), for 60 MB more at its peak (none with --stream).
     bytes(26 << 20)
     # Imports make many objects and no garbage; collecting meanwhile would only slow the start.
     gc.disable()
     from core.cli.fit_options import add_fit_options
+    from core.cli.parser import make_parser
     from core.cli.terminal import run_command
     from core.version import __version__
 
@@ -36,13 +36,13 @@ def main(argv: list[str] | None = None) -> int:
     if words and words[0] in COMMANDS:
         module, purpose = COMMANDS[words[0]]
         command = import_module(module)
-        parser = _parser(f"springline {words[0]}", f"{purpose.capitalize()}.")
+        parser = make_parser(f"springline {words[0]}", f"{purpose.capitalize()}.")
         command.add_arguments(parser)
         gc.freeze()
         gc.enable()
         return run_command(lambda: command.run(parser.parse_args(words[1:])))
 
-    parser = _parser("springline", "Open the Springline window.")
+    parser = make_parser("springline", "Open the Springline window.")
     parser.epilog = "commands (each has its own --help):\n" + "\n".join(
         f"  springline {name:<9}{purpose}" for name, (_, purpose) in COMMANDS.items()
     )
@@ -59,18 +59,6 @@ def main(argv: list[str] | None = None) -> int:
     from gui.app.start import run_window
 
     return run_window(args)
-
-
-def _parser(name: str, description: str) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        name,
-        usage="%(prog)s [FILE] [options]",
-        description=description,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-    )
-    # Before Python 3.13, argparse takes -1e3 for an option.
-    parser._negative_number_matcher = re.compile(r"-\.?\d")
-    return parser
 
 
 if __name__ == "__main__":

@@ -1,8 +1,8 @@
 """The Python interface."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Hashable, Iterable, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal, Never
 
 import pandas as pd
 
@@ -13,23 +13,143 @@ from core.data.table import Kind, NameIndex
 from core.errors import SpringlineError
 from core.model.prediction.forecast import forecast
 from core.model.result import Result
+from core.model.selection import cross_validation
+from core.model.selection.cross_validation import DEFAULT_FOLDS, CrossValidation
 from core.parallel import one_blas_thread
 from core.project.analysis import fit_document
-from core.project.arguments import choices_for
+from core.project.choices import Choices
 from core.project.document import Document
+from core.project.options import checked
+from core.project.options.value_types import Columns
+
+
+# The keywords are written out so that editors can complete them. A test compares them with
+# `core.project.options.OPTIONS`. `unknown` lets a misspelt one get an error that lists them.
+def fit(
+    frame: pd.DataFrame,
+    target: Hashable | None = None,
+    features: Iterable[Hashable] | Hashable | None = None,
+    *,
+    intercept: bool = True,
+    degree: int | None = None,
+    log: Iterable[Hashable] | Hashable | None = None,
+    interactions: Iterable[Iterable[Hashable]] | None = None,
+    baselines: Mapping[Any, object] | None = None,
+    weights: Hashable | None = None,
+    loss: str = "squared",
+    huber_delta: float | None = None,
+    ridge: float = 0.0,
+    robust_errors: bool = False,
+    validation: float | None = None,
+    validation_last: float | None = None,
+    validation_table: pd.DataFrame | None = None,
+    solver: str = "qr",
+    rule: str = "plain",
+    learning_rate: float | None = None,
+    epochs: int | None = None,
+    batch_size: int | None = None,
+    shuffle: bool = True,
+    seed: int = 0,
+    scale: bool = True,
+    start: Iterable[float] | None = None,
+    **unknown: Never,
+) -> Result:
+    """Fit a linear model to a DataFrame, as the window and the command line do.
+
+    Parameters
+    ----------
+    frame : DataFrame
+        The data. A row that lacks a value in a column of the model is skipped.
+    target : column label, optional
+        The column to predict. By default, the last numeric one.
+    features : list of column labels, optional
+        The inputs. By default, the other numeric columns, less row counters and constants.
+    intercept : bool, default True
+        Whether to fit a constant term.
+    degree : int, optional
+        Use powers 1 to `degree` of each numeric input. By default, 1.
+    log : list of column labels, optional
+        Inputs, or the target, to replace by their natural logarithm.
+    interactions : list of pairs of column labels, optional
+        Pairs of inputs whose product is added as a term.
+    baselines : dict, optional
+        For a categorical input, the level that the others are compared with. By default, the first.
+    weights : column label, optional
+        A column of row weights.
+    loss : str, default "squared"
+        What to minimise, such as "squared" or "huber".
+    huber_delta : float, optional
+        The residual at which Huber loss turns linear, in the target's units. By default, 1.345
+        robust standard deviations of the residuals. Only with ``loss="huber"``.
+    ridge : float, default 0
+        The strength of the ridge penalty on the standardised coefficients.
+    robust_errors : bool, default False
+        Whether standard errors are HC3 instead of classical.
+    validation : float, optional
+        The share of the rows to hold out, drawn at random by `seed`.
+    validation_last : float, optional
+        The share of the rows to hold out, taken from the end.
+    validation_table : DataFrame, optional
+        Other rows to validate on. Give at most one of the three validation options.
+    solver : str, default "qr"
+        "qr", "normal" or "pinv" for an exact fit; "batch", "minibatch" or "sgd" for a descent.
+    rule : str, default "plain"
+        The optimizer of a descent, such as "plain", "momentum" or "adam".
+    learning_rate : float, optional
+        A constant learning rate. By default, it is chosen from the data.
+    epochs : int, optional
+        The number of passes over the rows. By default, a descent runs until it converges.
+    batch_size : int, optional
+        The number of rows in a mini-batch. By default, it is chosen from the data.
+    shuffle : bool, default True
+        Whether "minibatch" and "sgd" shuffle the rows.
+    seed : int, default 0
+        The seed for shuffling and for `validation`.
+    scale : bool, default True
+        Whether a descent runs on standardised inputs. Results are in the data's units either way.
+    start : list of float, optional
+        The starting coefficients of a descent, the intercept first. By default, zero.
+
+    Returns
+    -------
+    Result
+        The coefficients and their statistics. A descent that diverges or stops early also gives
+        a result, so check its `status`.
+
+    Raises
+    ------
+    SpringlineError
+        If a keyword is unknown, a value is invalid, or the data cannot be fitted as asked.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> import core
+    >>> flats = pd.DataFrame({"Floor": [0, 1, 2, 3, 4], "Price": [0.4, 0.7, 1.1, 1.4, 1.65]})
+    >>> core.fit(flats, target="Price", features=["Floor"])
+    Linear regression of Price on 5 rows
+    Solver: qr (exact), loss: squared
+    <BLANKLINE>
+    Term       Estimate  Std. error      t         p
+    Intercept      0.41     0.03464  11.84  0.001297
+    Floor          0.32     0.01414  22.63  0.000189
+    <BLANKLINE>
+    MSE: 0.0012, R²: 0.994175
+    >>> core.fit(flats, solver="batch").coefficients.round(2).tolist()
+    [0.41, 0.32]
+    """
+    # This must come first, while the arguments are the only local names.
+    options = dict(locals())
+    del options["frame"], options["unknown"]
+    return _fit(frame, options | unknown)
 
 
 @one_blas_thread()
-def fit(frame: pd.DataFrame, target: Any = None, features: Any = None, **options: Any) -> Result:
-    """Fit a linear model to `frame`, as the window and the command line do.
-
-    `options` are the fields of `core.project.choices.Choices`, such as `solver`, `learning_rate`
-    and `epochs`. Bad input raises `SpringlineError`, a kind of ValueError.
-    """
+def _fit(frame: pd.DataFrame, options: Mapping[str, Any]) -> Result:
     table, assumed = read_frame(frame)
-    choices = choices_for(frame, table, {"target": target, "features": features, **options})
+    choices = Choices(**checked(options, Columns(tuple(frame.columns.tolist()), table)))
     document = choices.applied_to(Document(table))
-    notes = list(sentences(_settled(assumed, document.spec.columns)))
+    notes = list(sentences(_notes_on(assumed, document.spec.columns)))
     for item in document.spec.inputs:
         if item.baseline is None and table[item.name].kind is Kind.TEXT:
             notes += order_notes(frame, table[item.name])
@@ -40,16 +160,42 @@ def fit(frame: pd.DataFrame, target: Any = None, features: Any = None, **options
 
 @one_blas_thread()
 def predict(result: Result, frame: pd.DataFrame, level: float = 0.95) -> pd.DataFrame:
-    """The prediction, its intervals at `level` and a note for each row of `frame`.
+    """Predict the target for new rows, with intervals.
 
-    Columns are matched by name. The answer has the index of `frame`; a row that cannot be
-    predicted holds NaN, and its note says why. `attrs["notes"]` concern all rows.
+    Parameters
+    ----------
+    result : Result
+        What `fit` returned.
+    frame : DataFrame
+        The new rows. Columns are matched by name.
+    level : float, default 0.95
+        The confidence level of the intervals.
+
+    Returns
+    -------
+    DataFrame
+        With the index of `frame`: the prediction, the ends of its confidence and prediction
+        intervals, and a note. A row that cannot be predicted holds NaN, and its note says why.
+        ``attrs["notes"]`` lists the notes that concern all rows.
+
+    Raises
+    ------
+    SpringlineError
+        If an input of the model is missing from `frame`, or `level` is not between 0 and 1.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> import core
+    >>> flats = pd.DataFrame({"Floor": [0, 1, 2, 3, 4], "Price": [0.4, 0.7, 1.1, 1.4, 1.65]})
+    >>> predicted = core.predict(core.fit(flats), pd.DataFrame({"Floor": [1.5, 3]}))
+    >>> predicted["prediction"].round(2).tolist()
+    [0.89, 1.37]
     """
-    if not isinstance(result, Result):
-        raise SpringlineError("Give the result of core.fit first, and then the new rows.")
+    _require_result(result)
     table, assumed = read_frame(frame, result.problem.design.table)
     index = NameIndex(table.names)
-    _settled(
+    _notes_on(
         assumed, [table.names[p] for n in result.problem.spec.features for p in index.places(n)]
     )
     found = forecast(result, table, level)
@@ -58,7 +204,52 @@ def predict(result: Result, frame: pd.DataFrame, level: float = 0.95) -> pd.Data
     return answer
 
 
-def _settled(notes: Iterable[Note], columns: Collection[str]) -> list[Note]:
+@one_blas_thread()
+def cross_validate(
+    result: Result, folds: int | Literal["loo"] = DEFAULT_FOLDS, seed: int = 0
+) -> CrossValidation:
+    """Score a model by predicting each training row from a fit that did not see it.
+
+    Each fold is fitted exactly, whatever the solver of `result`. Held-out rows take no part.
+
+    Parameters
+    ----------
+    result : Result
+        What `fit` returned.
+    folds : int or "loo", default 5
+        The number of folds, or "loo" to leave out one row at a time.
+    seed : int, default 0
+        The seed that assigns rows to folds.
+
+    Returns
+    -------
+    CrossValidation
+        Its `score` has `mse`, `rmse`, `mae` and `r2`, pooled over all predicted rows.
+        `fold_mse` has the error of each fold, and `to_dict()` gives everything as JSON data.
+
+    Raises
+    ------
+    SpringlineError
+        If there are too few rows for the folds or for the model.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> import core
+    >>> flats = pd.DataFrame({"Floor": [0, 1, 2, 3, 4], "Price": [0.4, 0.7, 1.1, 1.4, 1.65]})
+    >>> round(core.cross_validate(core.fit(flats), folds="loo").score.rmse, 4)
+    0.0603
+    """
+    _require_result(result)
+    return cross_validation.cross_validate(result, folds, seed)
+
+
+def _require_result(result: object) -> None:
+    if not isinstance(result, Result):
+        raise SpringlineError("Give the result of core.fit first, and then the other arguments.")
+
+
+def _notes_on(notes: Iterable[Note], columns: Collection[str]) -> list[Note]:
     """The notes on `columns`. A data frame has no reading options, so a question is an error."""
     own = [note for note in notes if note.column in columns]
     if question := next((note for note in own if note.is_question), None):

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from core.cli.fit_options import add_fit_options, choices_from, document_from, with_validation_file
+from core.cli.parser import make_parser
 from core.cli.terminal import progress_bar
 from core.errors import FitError
 from core.model.selection.comparison import Comparison
@@ -34,7 +35,8 @@ def run(args: argparse.Namespace) -> int:
         if pinned is None:
             raise FitError("No model is pinned. Give a second one, as in: --with --degree 2")
         if args.changes:
-            parser = argparse.ArgumentParser("springline compare FILE --with")
+            parser = make_parser("springline compare FILE --with")
+            parser.usage = "%(prog)s [options]"
             add_fit_options(parser)
             changes = parser.parse_args(args.changes)
             document = with_validation_file(choices_from(changes).applied_to(document), changes)

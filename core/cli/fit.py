@@ -33,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--cross-validate",
         type=_folds,
         metavar="K|loo",
-        help="also score the model in K folds dealt by --seed, or by leaving out one row at a time",
+        help="also score the model in K folds shuffled by --seed, or by leave-one-out",
     )
     add_fit_options(parser)
     add_stream_options(parser)
@@ -61,7 +61,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _fitted(document: Document) -> Result:
-    """How the file was read is often the cause of a refusal, and no report will show it."""
+    """Adds the notes on how the file was read to an error, since they often explain it."""
     try:
         return fit_document(document)
     except QuestionError:

@@ -1,67 +1,51 @@
 """The options that choose a model and a solver, shared by the window and the commands."""
 
 import argparse
-from dataclasses import fields, replace
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from core.cli.read_options import add_read_options, read_options_from
-from core.model.losses import LOSSES
 from core.project.choices import Choices
 from core.project.document import Document
 from core.project.editing.questions import answered_by
+from core.project.options import MODEL_OPTIONS, OPTIONS, SOLVER_OPTIONS, VALIDATION_OPTIONS
+from core.project.options.option import Option
+from core.project.options.value_types import BOOLEAN
 from core.project.sources.opening import is_project, open_document
-from core.solvers.settings import SOLVERS, Rule
 
 
 def add_fit_options(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("model").add_argument
-    add("--target", metavar="COL", help="the column to predict (default: the last numeric one)")
-    add("--features", nargs="+", metavar="COL", help="the inputs (default: the other numeric ones)")
-    add("--no-intercept", dest="intercept", action="store_false", default=None, help="no constant")
-    add("--degree", type=int, metavar="K", help="use powers 1 to K of each numeric input")
-    add("--log", nargs="+", metavar="COL", help="use the logarithm of these inputs or the target")
-    add(
-        "--interaction",
-        dest="interactions",
-        nargs=2,
-        action="append",
-        metavar="COL",
-        help="add the product of two inputs; may be repeated",
+    model, validation, solver = map(parser.add_argument_group, ("model", "validation", "solver"))
+    validation = validation.add_mutually_exclusive_group()
+    groups = (model, MODEL_OPTIONS), (validation, VALIDATION_OPTIONS), (solver, SOLVER_OPTIONS)
+    for group, options in groups:
+        for option in options:
+            if option.type.argparse is not None:
+                # None tells an absent flag from a given default, which overrides a project.
+                keywords = {**option.type.argparse, **_keywords(option), "default": None}
+                group.add_argument(option.flag, dest=option.name, **keywords)
+    validation.add_argument(
+        "--validation-file", type=Path, metavar="FILE", help="validate on a second file"
     )
-    add(
-        "--baseline",
-        nargs=2,
-        action="append",
-        metavar=("COL", "LEVEL"),
-        help="the level that a category's others are compared with (default: the first)",
-    )
-    add("--weights", metavar="COL", help="a column of row weights")
-    add("--loss", type=str.lower, choices=list(LOSSES), help="what to minimise (default: squared)")
-    add("--huber-delta", type=float, metavar="D", help="target's units (default: from the data)")
-    add("--ridge", type=float, metavar="LAMBDA", help="penalty on the standardised weights")
-    add("--robust-errors", action="store_true", default=None, help="HC3 standard errors")
-
-    add = parser.add_argument_group("validation").add_mutually_exclusive_group().add_argument
-    add("--validation", type=float, metavar="FRACTION", help="hold out this share, drawn by --seed")
-    add("--validation-last", type=float, metavar="FRACTION", help="hold out the last rows")
-    add("--validation-file", type=Path, metavar="FILE", help="validate on a second file")
-
-    add = parser.add_argument_group("solver").add_argument
-    add("--solver", type=str.lower, choices=list(SOLVERS), help="(default: qr)")
-    add("--learning-rate", type=float, metavar="RATE", help="constant (default: from the data)")
-    add("--epochs", type=int, metavar="N", help="passes over the rows (default: until converged)")
-    add("--batch-size", type=int, metavar="M", help="rows in a mini-batch")
-    add("--seed", type=int, metavar="S", help="for shuffling and validation (default: 0)")
-    add("--no-shuffle", dest="shuffle", action="store_false", default=None, help="rows in order")
-    add("--no-scale", dest="scale", action="store_false", default=None, help="raw inputs")
-    add("--start", nargs="+", type=float, metavar="W", help="starting weights, the intercept first")
-    add("--rule", type=str.lower, choices=[rule.value for rule in Rule], help="(default: plain)")
     add_read_options(parser)
 
 
+def _keywords(option: Option) -> dict[str, Any]:
+    # argparse treats help as a %-format.
+    text = option.help.replace("%", "%%")
+    if option.type is BOOLEAN:
+        return {"action": "store_false" if option.default else "store_true", "help": text}
+    default = option.default_text if option.default is None else option.type.show(option.default)
+    return {
+        "choices": option.choices and list(option.choices),
+        "metavar": option.metavar,
+        "help": f"{text} (default: {default.replace('%', '%%')})" if default else text,
+    }
+
+
 def choices_from(args: argparse.Namespace) -> Choices:
-    given = {field.name: getattr(args, field.name, None) for field in fields(Choices)}
-    return replace(Choices(**given), baselines=dict(args.baseline or ()))
+    return Choices(**{name: getattr(args, name, None) for name in OPTIONS})
 
 
 def document_from(path: Path, args: argparse.Namespace) -> Document:
@@ -81,7 +65,7 @@ def with_validation_file(document: Document, args: argparse.Namespace) -> Docume
         return document
     from core.project.sources.new_rows import validation_from_file
 
-    # With the document at hand, the file can follow its spelling of dates and numbers.
+    # The file is read last, so that it can follow the document's date and number formats.
     validation, notes = validation_from_file(
         args.validation_file, document, read_options_from(args)
     )

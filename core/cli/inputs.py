@@ -27,8 +27,13 @@ def add_stream_options(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help=f"never hold all the rows (default: from {limits.STREAMED_BYTES / 1e6:.0f} MB)",
     )
-    add("--scheduler", metavar="local|ADDRESS", help="share the work out on a Dask cluster")
-    add("--workers", type=int, metavar="N", help="for --scheduler local (default: one a core)")
+    add("--scheduler", metavar="local|ADDRESS", help="run on a Dask cluster")
+    add(
+        "--workers",
+        type=int,
+        metavar="N",
+        help="for --scheduler local (default: one for each core)",
+    )
 
 
 @contextmanager
@@ -38,7 +43,7 @@ def opened(args: argparse.Namespace) -> Iterator[Document]:
     is_forced = args.stream or args.scheduler is not None
     _check(args, paths, is_forced=is_forced)
     size = sum(path.stat().st_size for path in paths if path.is_file())
-    # Cross-validation needs the rows in memory, for as long as they can be.
+    # Cross-validation needs the rows in memory, so load any file that fits.
     most = limits.MAX_FILE_BYTES if args.cross_validate else limits.STREAMED_BYTES
     streams = is_forced or (size >= most and not is_project(paths[0]))
     if streams and args.cross_validate:

@@ -44,7 +44,7 @@ def run(args: argparse.Namespace) -> int:
         refuse_overwriting(args.output, (args.project, args.file))
     with progress_bar():
         document = answered_by(open_document(args.project), read_options_from(args))
-        # Unlike a fresh fit, the frame stops a descent at the step where it was saved.
+        # Unlike a fresh fit, a snapshot stops a descent at the step where it was saved.
         snapshot = Analysis().snapshot(document)
         if snapshot.error:
             raise snapshot.error
@@ -55,7 +55,7 @@ def run(args: argparse.Namespace) -> int:
         marks = (rows.separator, rows.decimal) if args.same_marks else (",", ".")
         if args.output:
             predicted.save(args.output, *marks)
-    # A project's owner has seen how its table was read.
+    # The window has already shown the reading notes of a project.
     remarks = () if is_project(args.project) else document.remarks
     notes = [f"In {quoted(args.project.name)}: {remark}" for remark in remarks]
     notes += [*rows.notes(document.spec.features), *found.notes]
@@ -78,7 +78,7 @@ def _print_csv(predicted: PredictedRows, separator: str, decimal: str) -> None:
         predicted.write(sys.stdout, separator, decimal)
         sys.stdout.flush()
     except BrokenPipeError:
-        # A reader such as `head` has seen enough. Python would complain again on exit.
+        # A reader such as `head` closed the pipe. Python would fail again as it flushes on exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 

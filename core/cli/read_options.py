@@ -26,8 +26,8 @@ def add_read_options(parser: argparse.ArgumentParser) -> None:
         help="comma, semicolon, tab, bar, space, wide-space, none, or any one character",
     )
     add("--header", action=argparse.BooleanOptionalAction, help="whether a row names the columns")
-    add("--skip-rows", type=_amount, metavar="N", help="rows above the header, empty ones too")
-    add("--skip-footer", type=_amount, metavar="N", help="filled rows below the data")
+    add("--skip-rows", type=_row_count, metavar="N", help="rows above the header, empty ones too")
+    add("--skip-footer", type=_row_count, metavar="N", help="filled rows below the data")
     add(
         "--doubtful-rows",
         type=str.lower,
@@ -91,7 +91,7 @@ def _decimal(text: str) -> str:
     return _DECIMAL_NAMES[text.lower()]
 
 
-def _amount(text: str) -> int:
+def _row_count(text: str) -> int:
     if not text.isdecimal():
         raise argparse.ArgumentTypeError("give a whole number, 0 or more")
     return int(text)

@@ -13,14 +13,14 @@ from core.errors import SpringlineError
 from core.progress import watching
 
 DIVERGED_EXIT_CODE = 3
-_PATIENCE_SECONDS = 0.5
+_BAR_DELAY_SECONDS = 0.5
 
 
 class _ProgressBar:
     """Appears once the work has taken half a second, and only on a terminal."""
 
     def __init__(self) -> None:
-        self._due = time.monotonic() + _PATIENCE_SECONDS
+        self._due = time.monotonic() + _BAR_DELAY_SECONDS
         self._bar: Any = None
 
     def __call__(self, task: str, fraction: float | None) -> None:
@@ -61,7 +61,7 @@ def run_command(command: Callable[[], int]) -> int:
         print(end="", flush=True)
         return code
     except OSError as error:
-        # A reader such as `head` closes the pipe once it has seen enough.
+        # A reader such as `head` closes the pipe early, which is not worth a message.
         if not isinstance(error, BrokenPipeError):
             print(f"springline: {error}", file=sys.stderr)
         # Python would otherwise try the unwritten output again as it exits.

@@ -12,7 +12,7 @@ from core.errors import FitError
 from core.export.templates import template
 from core.model.design.matrix import Design
 from core.model.design.rows import RowState
-from core.model.design.spec import HoldOut
+from core.model.design.spec import HoldOut, ModelSpec
 from core.model.diagnostics import Diagnostics
 from core.model.prediction.coverage import Coverage
 from core.model.prediction.forecast import forecast_one
@@ -31,14 +31,15 @@ from core.present.working import work_out
 from core.present.working.typeset import HtmlWriter, Picture, Style
 from core.project.analysis import FitSnapshot
 from core.project.document import Document
+from core.project.options import OPTIONS
 from core.project.remembered import fold_count, interval_level
 from core.solvers.descent import TrainingState
 from core.solvers.settings import SOLVERS
 from core.version import __version__
 from core.wording import count, number, percent, quoted
 
-_MOST_TERMS_TOLD = 20
-_MOST_ROWS_NAMED = 40
+_MAX_TERMS_SHOWN = 20
+_MAX_ROWS_LISTED = 40
 _BROWSER_WIDTH = 760
 Facts = list[tuple[str, str]]
 
@@ -74,7 +75,7 @@ def report_html(
         version=__version__,
         today=date.today().isoformat(),
         target=result.problem.terms.target.name,
-        equation=equation(result, 6, _MOST_TERMS_TOLD),
+        equation=equation(result, 6, _MAX_TERMS_SHOWN),
         result=result,
         data=_data_facts(snapshot, result, source),
         columns=_column_table(result.problem.design),
@@ -82,9 +83,9 @@ def report_html(
             *(f"When first read: {each}" for each in document.remarks),
             *result.problem.design.notes,
         ),
-        method=_method_facts(result, snapshot.training_state),
+        method=method_facts(result, snapshot.training_state),
         coefficients=coefficients,
-        meanings=coefficients.lines[:_MOST_TERMS_TOLD],
+        meanings=coefficients.lines[:_MAX_TERMS_SHOWN],
         statistics=statistics,
         hold_out=_hold_out(result.problem),
         scores=_score_table(result, document),
@@ -139,33 +140,44 @@ def _column_table(design: Design) -> ReportTable:
     return ReportTable("Columns", tuple(map(Heading, ("Column", "Holds", "Role"))), tuple(lines))
 
 
-def _method_facts(result: Result, training_state: TrainingState | None) -> Facts:
+def method_facts(result: Result, training_state: TrainingState | None) -> Facts:
+    """A line for each option that applies to this fit."""
     spec = result.problem.spec
-    solver = "None: placed by hand" if result.is_guess else SOLVERS[result.solver].label
-    facts = [("Solver", solver), ("Intercept", "Yes" if spec.intercept else "No")]
-    facts.append(("Loss", result.problem.objective.loss.description))
-    if spec.ridge:
-        facts.append(("Ridge penalty", f"{number(spec.ridge)}, on the standardised weights"))
-    if training_state is None:
-        return facts
-    plan, settings = training_state.plan, training_state.plan.settings
-    rate = [number(plan.first_rate) + ", decaying" * isfinite(plan.decay_steps)]
-    rate += [f"{number(new)} after step {step:,}" for step, new in settings.rate_changes]
-    order = f"shuffled with seed {settings.seed}" if settings.shuffle else "in order"
-    epochs = number(training_state.step / plan.steps_per_epoch)
-    return [
-        *facts,
-        ("Update rule", settings.rule.capitalize()),
-        ("Learning rate", "; ".join(rate)),
-        ("Batch", f"{count(plan.batch_size, 'row')}, {order}" if plan.is_noisy else "All rows"),
-        ("Inputs", "Scaled" if settings.scale else "Not scaled"),
-        ("Start", ", ".join(map(number, settings.start)) if settings.start else "Zero"),
-        (
-            "Outcome",
-            f"{result.status.capitalize()} after {count(training_state.step, 'step')}, "
-            f"at epoch {epochs}",
-        ),
-    ]
+    values = {
+        option.name: getattr(spec, option.name)
+        for option in OPTIONS.values()
+        if option.owner is ModelSpec and option.applies_to(spec)
+    }
+    # Texts for values that were chosen from the data, or that changed during the run.
+    texts = {name: number(value) for name, value in result.loss_parameters.items()}
+    if result.is_guess:
+        texts["solver"] = "None: placed by hand"
+    values["solver"], outcome = result.solver, []
+    if training_state is not None:
+        plan, step = training_state.plan, training_state.step
+        values |= {
+            name: getattr(plan.settings, name) for name in SOLVERS[plan.settings.solver].settings
+        }
+        rates = [number(plan.first_rate) + ", decaying" * isfinite(plan.decay_steps)]
+        rates += [f"{number(new)} after step {at:,}" for at, new in plan.settings.rate_changes]
+        texts["learning_rate"] = "; ".join(rates)
+        texts["batch_size"] = count(plan.batch_size, "row") if plan.is_noisy else "All rows"
+        end = f"{count(step, 'step')}, at epoch {number(step / plan.steps_per_epoch)}"
+        outcome = [("Outcome", f"{result.status.capitalize()} after {end}")]
+    facts = []
+    for name, option in OPTIONS.items():
+        if name in texts:
+            text = texts[name]
+        elif name in values:
+            text = option.default_text if values[name] is None else option.shown(values[name])
+        else:
+            continue
+        facts.append((_sentence_case(option.label), _sentence_case(text)))
+    return [fact for fact in facts if fact[1]] + outcome
+
+
+def _sentence_case(text: str) -> str:
+    return text[:1].upper() + text[1:]
 
 
 def _hold_out(problem: Problem) -> str:
@@ -183,12 +195,12 @@ def _hold_out(problem: Problem) -> str:
         drawn = f"{share} drawn at random with seed {validation.seed}"
         how = drawn if validation.method is HoldOut.RANDOM else f"the last {share}"
         how += f", and {by_hand:,} chosen by hand" * bool(by_hand)
-    told = f"Held out from training: {rows} ({how})."
-    if problem.validation.rows > _MOST_ROWS_NAMED or not problem.has_all_rows:
-        return told
+    summary = f"Held out from training: {rows} ({how})."
+    if problem.validation.rows > _MAX_ROWS_LISTED or not problem.has_all_rows:
+        return summary
     *others, last = (str(row + 1) for row in np.flatnonzero(is_held))
     named = f"They are rows {', '.join(others)} and {last}" if others else f"It is row {last}"
-    return f"{told} {named}."
+    return f"{summary} {named}."
 
 
 def _prediction_table(result: Result, document: Document) -> ReportTable | None:

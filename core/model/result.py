@@ -1,4 +1,4 @@
-"""An estimate with its statistics. Immutable; they are worked out when first asked for."""
+"""An estimate with its statistics. Immutable; they are computed on first use."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -14,7 +14,10 @@ from core.model.statistics.meanings import meanings
 from core.model.statistics.scores import scores
 from core.model.statistics.uncertainty import CONFIDENCE, Uncertainty
 from core.model.strict_json import json_number, json_numbers
+from core.wording import count
 
+_MAX_TERMS_PRINTED = 20
+_MAX_NOTES_PRINTED = 5
 _GOODNESS_KEYS = (
     "adjusted_r2",
     "residual_std_error",
@@ -29,6 +32,93 @@ _ANOVA_KEYS = ("sum_of_squares", "mean_square", "f_statistic", "p_value")
 
 @dataclass(frozen=True, eq=False)
 class Result(Estimate):
+    """A fitted model, as `core.fit` returns it. Print it for a summary.
+
+    It is immutable, and computes each statistic on first use.
+
+    Attributes
+    ----------
+    terms : tuple of str
+        The name of each coefficient. The intercept comes first.
+    coefficients : ndarray
+        In the data's units. NaN for a term that was left out because it depends on others.
+    std_errors : ndarray
+        NaN where they do not hold, as with a ridge penalty or an unfinished descent.
+    mse : float
+        The mean squared error on the training rows.
+    r2 : float or None
+        R² on the training rows, uncentred if there is no intercept. None for a constant target.
+    validation_mse : float or None
+        The mean squared error on the held-out rows, if there are any.
+    status : {"exact", "converged", "stopped", "diverged"}
+        How the solver ended.
+    steps : int
+        The number of updates that a descent made.
+    notes : tuple of str
+        What was skipped, left out or assumed.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> import core
+    >>> flats = pd.DataFrame({"Floor": [0, 1, 2, 3, 4], "Price": [0.4, 0.7, 1.1, 1.4, 1.65]})
+    >>> result = core.fit(flats, target="Price")
+    >>> result.terms
+    ('Intercept', 'Floor')
+    >>> result.std_errors.round(3).tolist()
+    [0.035, 0.014]
+    """
+
+    def __repr__(self) -> str:
+        problem = self.problem
+        method = [f"Solver: {self.solver} ({self.status}"]
+        method[0] += f" after {count(self.steps, 'step')})" if self.steps else ")"
+        method.append(f"loss: {problem.objective.loss.key}")
+        parameters = self.loss_parameters | (
+            {"ridge": problem.spec.ridge} if problem.penalty else {}
+        )
+        method += [f"{name}: {_figure(value)}" for name, value in parameters.items()]
+        r2_name = "R²" if problem.terms.intercept else "uncentred R²"
+        measures = {"MSE": self.mse, r2_name: self.r2, "validation MSE": self.validation_mse}
+        notes = [self.why_not_best, *self.uncertainty.notes, *self.notes]
+        notes = list(dict.fromkeys(filter(None, notes)))
+        lines = [
+            f"Linear regression of {problem.terms.target.name} on "
+            + count(problem.summary.rows, "row"),
+            ", ".join(method),
+            "",
+            *self._coefficient_lines(),
+            "",
+            ", ".join(f"{name}: {_figure(x, 6)}" for name, x in measures.items() if x is not None),
+            *(f"Note: {note}" for note in notes[:_MAX_NOTES_PRINTED]),
+        ]
+        if len(notes) > _MAX_NOTES_PRINTED:
+            lines.append(f"... and {count(len(notes) - _MAX_NOTES_PRINTED, 'more note')}")
+        return "\n".join(lines)
+
+    def _coefficient_lines(self) -> list[str]:
+        tests, shown = self.uncertainty, slice(_MAX_TERMS_PRINTED)
+        error = "Robust SE" if self.problem.spec.robust_errors else "Std. error"
+        optional = {error: tests.std_errors, "t": tests.t_values, "p": tests.p_values}
+        columns = {"Term": list(self.terms[shown])}
+        columns["Estimate"] = [_figure(value, 6) for value in self.coefficients[shown]]
+        for heading, values in optional.items():
+            if np.isfinite(values).any():
+                columns[heading] = list(map(_figure, values[shown]))
+        widths = [max(map(len, [heading, *cells])) for heading, cells in columns.items()]
+        lines = [
+            "  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])])
+            for name, *cells in [list(columns), *zip(*columns.values(), strict=True)]
+        ]
+        hidden = len(self.terms) - _MAX_TERMS_PRINTED
+        return [*lines, f"... and {count(hidden, 'more term')}"] if hidden > 0 else lines
+
+    @property
+    def loss_parameters(self) -> dict[str, float]:
+        """The loss's parameter, if it has one, as given or chosen. Its key is the option's name."""
+        loss = self.problem.objective.loss
+        return {f"{loss.key}_{loss.parameter_name}": loss.parameter} if loss.parameter_name else {}
+
     @cached_property
     def uncertainty(self) -> Uncertainty:
         """Standard errors, t, p and intervals. Robust ones take a pass over the rows."""
@@ -52,13 +142,17 @@ class Result(Estimate):
         return found if left_out or found.is_full_rank else None
 
     def to_dict(self) -> dict[str, Any]:
-        """The result as strict JSON data: None wherever a number does not hold."""
+        """The result as the object that `springline fit --json` prints.
+
+        Returns
+        -------
+        dict
+            Strict JSON data, with None wherever a number does not hold.
+        """
         problem, tests, fit = self.problem, self.uncertainty, self.goodness
         collinearity = self.collinearity or Collinearity(np.full(len(self.terms), np.nan))
         # Without held-out rows there is no need for the pass that the MAE takes.
         validation = scores(self).validation if problem.validation else None
-        loss = problem.objective.loss
-        parameter = {f"{loss.key}_{loss.parameter_name}": loss.parameter}
         return {
             "target": problem.terms.target.name,
             "terms": list(self.terms),
@@ -89,10 +183,15 @@ class Result(Estimate):
             "condition_number": json_number(collinearity.condition),
             "scaled_condition_number": json_number(collinearity.scaled_condition),
             "validation": validation and validation.to_dict(),
-            "loss": loss.key,
-            **(parameter if loss.parameter_name else {}),
+            "loss": problem.objective.loss.key,
+            **self.loss_parameters,
             "solver": self.solver,
             "status": self.status.value,
             "steps": self.steps,
             "notes": list(dict.fromkeys([*self.notes, *tests.notes, *fit.notes])),
         }
+
+
+def _figure(value: float, digits: int = 4) -> str:
+    """In Python's notation, so that it can be copied into code."""
+    return f"{value:.{digits}g}"

@@ -1,85 +1,61 @@
-"""The options of the command line and of `core.fit`, and what they do to a document."""
+"""The options that a user gave, and what they do to a document."""
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from core.data.table import Column, Kind, NameIndex, Table, level_order
 from core.errors import FitError
 from core.model.design.roles import choose_roles
 from core.model.design.spec import HoldOut, ModelSpec, Validation
-from core.model.losses import loss_of
 from core.project.document import Document
+from core.project.options import OPTIONS, VALIDATION_OPTIONS, checked
+from core.project.options.value_types import Columns
 from core.solvers.settings import Settings
 from core.wording import quoted
 
-Part = TypeVar("Part", Settings, ModelSpec)
-_SETTINGS = ("solver", "learning_rate", "epochs", "batch_size", "seed", "shuffle", "scale", "rule")
-_SPEC = ("intercept", "loss", "huber_delta", "ridge", "robust_errors")
+Owner = TypeVar("Owner", Settings, ModelSpec)
 
 
-@dataclass(frozen=True)
 class Choices:
-    """None leaves a choice as the document has it."""
+    """Checked values of `OPTIONS`. One that is absent or None stays as the document has it."""
 
-    target: str | None = None
-    features: Sequence[str] | None = None
-    solver: str | None = None
-    learning_rate: float | None = None
-    epochs: int | None = None
-    batch_size: int | None = None
-    seed: int | None = None
-    shuffle: bool | None = None
-    scale: bool | None = None
-    rule: str | None = None
-    start: Sequence[float] | None = None
-    intercept: bool | None = None
-    degree: int | None = None
-    # Inputs, or the target, to replace by their natural logarithm.
-    log: Sequence[str] | None = None
-    interactions: Sequence[Sequence[str]] | None = None
-    baselines: Mapping[str, str] | None = None
-    weights: str | None = None
-    loss: str | None = None
-    huber_delta: float | None = None
-    ridge: float | None = None
-    robust_errors: bool | None = None
-    # The share of rows to hold out: drawn by `seed`, or the last ones.
-    validation: float | None = None
-    validation_last: float | None = None
-    validation_table: Table | None = None
+    def __init__(
+        self, target: str | None = None, features: Sequence[str] | None = None, **options: Any
+    ) -> None:
+        self._given = checked({"target": target, "features": features, **options}, Columns())
 
     def applied_to(self, document: Document) -> Document:
-        settings = self._changed(document.settings, *_SETTINGS)
-        if self.start is not None:
-            settings = replace(settings, start=tuple(map(float, self.start)))
+        settings = self._with_fields(document.settings)
         document = self._with_roles(document)
-        spec = self._changed(document.spec, *_SPEC)
-        loss = loss_of(spec)
-        if self.huber_delta is not None and f"{loss.key}_{loss.parameter_name}" != "huber_delta":
-            raise FitError("A Huber δ needs Huber loss. Choose that loss, or leave the δ out.")
-        spec = self._with_terms(spec, document.table)
+        spec = self._with_terms(self._with_fields(document.spec), document.table)
         if validation := self._validation(settings.seed):
             spec = replace(spec, validation=validation)
         return replace(document, spec=spec, settings=settings)
 
-    def _given(self, *names: str) -> dict[str, Any]:
-        return {name: value for name in names if (value := getattr(self, name)) is not None}
-
-    def _changed(self, old: Part, *names: str) -> Part:
-        return replace(old, **given) if (given := self._given(*names)) else old
+    def _with_fields(self, old: Owner) -> Owner:
+        options = [OPTIONS[name] for name in self._given if OPTIONS[name].owner is type(old)]
+        new = replace(old, **{option.name: self._given[option.name] for option in options})
+        for option in options:
+            if option.requires and not option.applies_to(new):
+                name, value = option.requires
+                raise FitError(
+                    f"The {option.label} applies only with the {OPTIONS[name].label} "
+                    f"{quoted(value)}. Choose that, or leave the {option.label} out."
+                )
+        return new
 
     def _with_roles(self, document: Document) -> Document:
         old = document.spec
-        if old.target is not None and not self._given("target", "features", "weights"):
+        target, features, weights = map(self._given.get, ("target", "features", "weights"))
+        if old.target is not None and (target, features, weights) == (None, None, None):
             return document
-        # Roles that somebody chose and saved outlast an option that names other ones.
-        saved = old.target is not None and old != choose_roles(document.table)[0]
-        target = old.target if saved and self.target is None else self.target
-        keeps_inputs = saved and self.target is None and self.features is None
-        features = old.features if keeps_inputs else self.features
-        new, notes = choose_roles(document.table, target, features, self.weights or old.weights)
+        # Roles that a user chose and saved are kept, unless an option replaces them.
+        if target is None and old.target is not None and old != choose_roles(document.table)[0]:
+            target = old.target
+            features = old.features if features is None else features
+        new, notes = choose_roles(document.table, target, features, weights or old.weights)
         return replace(document, spec=with_roles(old, new), role_notes=notes)
 
     def _with_terms(self, spec: ModelSpec, table: Table) -> ModelSpec:
@@ -91,34 +67,37 @@ class Choices:
                 raise FitError(f"{quoted(name)} is not a {kind} input, so it has no {purpose}.")
             return spec.with_input(replace(item, **changes))
 
-        if self.degree is not None:
-            spec = spec.with_degree(self.degree)
-        for name in self.log or ():
+        given = self._given
+        if "degree" in given:
+            spec = spec.with_degree(given["degree"])
+        for name in given.get("log", ()):
             if table.find(name).name == spec.target:
                 spec = replace(spec, log_target=True)
             else:
                 spec = changed(name, False, "logarithm", log=True)
-        for name, level in (self.baselines or {}).items():
-            spec = changed(name, True, "baseline", baseline=_level_meant(level, table.find(name)))
-        if self.interactions is not None:
-            pairs = ((table.find(a).name, table.find(b).name) for a, b in self.interactions)
+        for name, level in given.get("baselines", {}).items():
+            baseline = _matching_level(level, table.find(name))
+            spec = changed(name, True, "baseline", baseline=baseline)
+        if "interactions" in given:
+            pairs = ((table.find(a).name, table.find(b).name) for a, b in given["interactions"])
             spec = replace(spec, interactions=tuple(pairs))
         return spec
 
     def _validation(self, seed: int) -> Validation | None:
-        if len(self._given("validation", "validation_last", "validation_table")) > 1:
+        given = self._given
+        if sum(option.name in given for option in VALIDATION_OPTIONS) > 1:
             raise FitError("Choose one way to hold rows out: a fraction, the last rows or a file.")
-        if self.validation_table is not None:
-            return Validation(HoldOut.FILE, table=self.validation_table)
-        if self.validation_last is not None:
-            return Validation(HoldOut.LAST, self.validation_last)
-        if self.validation is not None:
-            return Validation(HoldOut.RANDOM, self.validation, int(seed))
+        if "validation_table" in given:
+            return Validation(HoldOut.FILE, table=given["validation_table"])
+        if "validation_last" in given:
+            return Validation(HoldOut.LAST, given["validation_last"])
+        if "validation" in given:
+            return Validation(HoldOut.RANDOM, given["validation"], int(seed))
         return None
 
 
-def _level_meant(given: str, column: Column) -> str:
-    """Whatever its letter case, and "2" for "2.0", unless that is ambiguous."""
+def _matching_level(given: str, column: Column) -> str:
+    """The one level that matches in any letter case, or as a number ("2" for "2.0")."""
     levels = column.categories[1]
     value = level_order(given)[0]
     places = NameIndex(levels).places(given) or [
@@ -128,7 +107,7 @@ def _level_meant(given: str, column: Column) -> str:
 
 
 def with_roles(spec: ModelSpec, roles: ModelSpec) -> ModelSpec:
-    """`spec` on the columns of `roles`. Those that it already had keep their shape."""
+    """`spec` on the columns of `roles`. Inputs that it already had keep their transformations."""
     shaped = {item.name: item for item in spec.inputs}
     return replace(
         spec,

@@ -1,5 +1,6 @@
 """`core.fit` on the DataFrames and arguments that programs really pass."""
 
+import doctest
 from decimal import Decimal
 
 import numpy as np
@@ -146,3 +147,46 @@ def test_an_ordered_category_says_how_to_get_its_first_level_as_baseline():
 def test_a_baseline_matches_as_a_name_does(levels, given):
     frame = FRAME.assign(g=pd.Categorical(levels * 3))
     assert core.fit(frame, "y", ["g"], baselines={"g": given}).terms[1] == f"g[{levels[0]}]"
+
+
+@pytest.mark.parametrize("public", [core.fit, core.predict, core.cross_validate, core.Result])
+def test_the_examples_in_the_docstrings_are_true(public):
+    test = doctest.DocTestParser().get_doctest(public.__doc__, {}, public.__name__, None, None)
+    failed, attempted = doctest.DocTestRunner(verbose=False).run(test)
+    assert attempted and not failed
+
+
+@pytest.mark.parametrize(
+    ("options", "shown"),
+    [
+        ({"ridge": 0.5}, "ridge: 0.5"),
+        ({"loss": "huber", "huber_delta": 0.25}, "huber_delta: 0.25"),
+        ({"solver": "batch", "learning_rate": 1e6}, "diverged"),
+        ({"solver": "sgd", "epochs": 1}, "stopped"),
+    ],
+)
+def test_a_summary_says_why_it_has_no_standard_errors(options, shown):
+    result = core.fit(FRAME, **options)
+    assert str(result) == repr(result)
+    assert shown in str(result) and result.why_no_inference in str(result)
+    assert "Std. error" not in str(result)
+
+
+@pytest.mark.parametrize(
+    "frame", [FRAME.assign(y=1), FRAME.assign(z=2 * X), FRAME.assign(y=X), FRAME.head(3)]
+)
+def test_a_degenerate_fit_has_a_summary(frame):
+    result = core.fit(frame, "y", ["x", "z"])
+    first_words = [line.partition(" ")[0] for line in str(result).splitlines()]
+    assert set(result.terms) <= set(first_words)
+
+
+def test_the_summary_of_many_terms_is_short():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 100)))
+    summary = str(core.fit(frame))
+    assert len(summary.splitlines()) < 30 and "80 more terms" in summary
+
+
+def test_cross_validation_needs_a_result():
+    with pytest.raises(core.SpringlineError, match=r"core\.fit"):
+        core.cross_validate(FRAME)

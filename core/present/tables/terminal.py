@@ -9,7 +9,7 @@ from core.present.tables.validation import score_table
 from core.solvers.settings import SOLVERS
 from core.wording import count
 
-_MOST_SENTENCES = 20
+_MAX_MEANINGS = 20
 
 
 def text_report(result: Result) -> str:
@@ -19,7 +19,7 @@ def text_report(result: Result) -> str:
     coefficients, *others = result_tables(result)
     if result.problem.validation:
         others.insert(1, score_table(result.problem.terms, scores(result), None))
-    sections = [as_text(coefficients, 7), _sentences(coefficients), *map(as_text, others)]
+    sections = [as_text(coefficients, 7), _meanings(coefficients), *map(as_text, others)]
     return "\n\n".join(["\n".join([*head, *(f"Note: {note}" for note in result.notes)]), *sections])
 
 
@@ -31,8 +31,8 @@ def _how_solved(result: Result) -> str:
     return f"Solver: {solver.label}{outcome}"
 
 
-def _sentences(coefficients: ReportTable) -> str:
-    told = [f"{line.label}: {line.tip}" for line in coefficients.lines[:_MOST_SENTENCES]]
-    if rest := len(coefficients.lines) - len(told):
-        told.append(f"--json gives the other {rest:,}.")
-    return "\n".join(["What they mean", *map(wrapped, told)])
+def _meanings(coefficients: ReportTable) -> str:
+    lines = [f"{line.label}: {line.tip}" for line in coefficients.lines[:_MAX_MEANINGS]]
+    if rest := len(coefficients.lines) - len(lines):
+        lines.append(f"--json gives the other {rest:,}.")
+    return "\n".join(["What they mean", *map(wrapped, lines)])

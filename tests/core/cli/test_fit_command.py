@@ -147,4 +147,4 @@ def test_the_json_names_the_loss_and_its_parameter(capsys):
 
 def test_a_delta_needs_its_loss(capsys):
     assert main(["fit", APARTMENTS, "--huber-delta", "1"]) == 1
-    assert "Huber loss" in capsys.readouterr().err
+    assert "“huber”" in capsys.readouterr().err

@@ -1,0 +1,203 @@
+"""The options of a fit. Their flags, their checks and their lines in a report follow from these."""
+
+from collections.abc import Mapping
+from difflib import get_close_matches
+from typing import Any
+
+from core.errors import FitError
+from core.model.design.spec import MAX_DEGREE, ModelSpec
+from core.model.losses import LOSSES
+from core.project.options import value_types as types
+from core.project.options.option import (
+    FRACTION,
+    NON_NEGATIVE,
+    POSITIVE,
+    Option,
+    at_least,
+    between,
+)
+from core.solvers.optimizers import OPTIMIZERS
+from core.solvers.settings import SOLVERS, Settings
+from core.wording import listed, quoted
+
+MODEL_OPTIONS = (
+    Option(
+        "target",
+        types.COLUMN,
+        "target",
+        "the column to predict",
+        default_text="the last numeric one",
+        metavar="COL",
+    ),
+    Option(
+        "features",
+        types.COLUMNS,
+        "inputs",
+        "the inputs",
+        default_text="the other numeric columns",
+        metavar="COL",
+    ),
+    Option("intercept", types.BOOLEAN, "intercept", "fit no constant term", owner=ModelSpec),
+    Option(
+        "degree",
+        types.INTEGER,
+        "degree",
+        "use powers 1 to K of each numeric input",
+        range=between(1, MAX_DEGREE),
+        default_text="1",
+        metavar="K",
+    ),
+    Option(
+        "log",
+        types.COLUMNS,
+        "logarithms",
+        "use the logarithm of these inputs or the target",
+        metavar="COL",
+    ),
+    Option(
+        "interactions",
+        types.COLUMN_PAIRS,
+        "interactions",
+        "add the product of two inputs; may be repeated",
+        metavar="COL",
+        custom_flag="--interaction",
+    ),
+    Option(
+        "baselines",
+        types.LEVELS,
+        "baselines",
+        "the level that a category's others are compared with",
+        default_text="the first",
+        metavar=("COL", "LEVEL"),
+        custom_flag="--baseline",
+    ),
+    Option("weights", types.COLUMN, "row weights", "a column of row weights", metavar="COL"),
+    Option("loss", types.KEY, "loss", "what to minimise", owner=ModelSpec, choices=LOSSES),
+    Option(
+        "huber_delta",
+        types.NUMBER,
+        "Huber δ",
+        "where Huber loss turns linear, in the target's units",
+        owner=ModelSpec,
+        range=POSITIVE,
+        default_text="from the residuals",
+        requires=("loss", "huber"),
+        metavar="D",
+    ),
+    Option(
+        "ridge",
+        types.NUMBER,
+        "ridge penalty",
+        "penalty on the standardised weights",
+        owner=ModelSpec,
+        range=NON_NEGATIVE,
+        metavar="LAMBDA",
+    ),
+    Option(
+        "robust_errors",
+        types.BOOLEAN,
+        "robust errors",
+        "use HC3 standard errors",
+        owner=ModelSpec,
+    ),
+)
+
+# At most one of these may be given.
+VALIDATION_OPTIONS = (
+    Option(
+        "validation",
+        types.NUMBER,
+        "validation fraction",
+        "hold out this share of the rows, drawn by --seed",
+        range=FRACTION,
+        metavar="FRACTION",
+    ),
+    Option(
+        "validation_last",
+        types.NUMBER,
+        "validation fraction",
+        "hold out the last rows",
+        range=FRACTION,
+        metavar="FRACTION",
+    ),
+    Option("validation_table", types.TABLE, "validation table", "validate on a second table"),
+)
+
+SOLVER_OPTIONS = (
+    Option("solver", types.KEY, "solver", "how to find the fit", owner=Settings, choices=SOLVERS),
+    Option(
+        "rule",
+        types.KEY,
+        "optimizer",
+        "the optimizer of a descent",
+        owner=Settings,
+        choices=OPTIMIZERS,
+    ),
+    Option(
+        "learning_rate",
+        types.NUMBER,
+        "learning rate",
+        "a constant learning rate",
+        owner=Settings,
+        range=POSITIVE,
+        default_text="from the data",
+        metavar="RATE",
+    ),
+    Option(
+        "epochs",
+        types.INTEGER,
+        "number of epochs",
+        "passes over the rows",
+        owner=Settings,
+        range=at_least(0),
+        default_text="until converged",
+        metavar="N",
+    ),
+    Option(
+        "batch_size",
+        types.INTEGER,
+        "batch size",
+        "rows in a mini-batch",
+        owner=Settings,
+        range=at_least(1),
+        default_text="from the data",
+        metavar="M",
+    ),
+    Option("shuffle", types.BOOLEAN, "shuffled rows", "take the rows in order", owner=Settings),
+    Option(
+        "seed",
+        types.INTEGER,
+        "seed",
+        "for shuffling and validation",
+        owner=Settings,
+        range=at_least(0),
+        metavar="S",
+    ),
+    Option("scale", types.BOOLEAN, "scaled inputs", "descend on the raw inputs", owner=Settings),
+    Option(
+        "start",
+        types.NUMBERS,
+        "starting weights",
+        "starting weights, the intercept first",
+        owner=Settings,
+        default_text="zero",
+        metavar="W",
+    ),
+)
+
+OPTIONS = {option.name: option for option in (*MODEL_OPTIONS, *VALIDATION_OPTIONS, *SOLVER_OPTIONS)}
+
+
+def checked(values: Mapping[str, Any], columns: types.Columns) -> dict[str, Any]:
+    """The values that are not None, each checked by the option that its key names."""
+    for name in values:
+        if name not in OPTIONS:
+            close = get_close_matches(name, OPTIONS, n=1)
+            hint = f" Did you mean {quoted(close[0])}?" if close else ""
+            known = listed(sorted(OPTIONS), len(OPTIONS))
+            raise FitError(f"There is no option {quoted(name)}.{hint} The options are {known}.")
+    return {
+        name: OPTIONS[name].checked(value, columns)
+        for name, value in values.items()
+        if value is not None
+    }
