@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 
 from core.model.estimate import Status
+from core.solvers.convergence import TOLERANCE
 from core.solvers.descent import TrainingState
-from core.solvers.plan import TOLERANCE, Plan
-from core.solvers.remarks import Hindrance, hindrance, how_far, stopped
-from core.solvers.settings import Rule
+from core.solvers.plan import Plan
+from core.solvers.remarks import CAUSES, Hindrance, hindrance, how_far, stopped
 from core.wording import count, number, percent
 
 # A run crawls when it needs this many more steps, and as many epochs as well if it is noisy.
 _CRAWL_STEPS, _CRAWL_EPOCHS = 1000, 100
-# A verdict on the manner of a run waits for this many steps, so that people see it first.
+# A verdict of oscillating or crawling waits for this many steps, so that people see it first.
 _FIRST_VERDICT = 3
 _SOLVE_EXACTLY = ("Solve exactly", {"solver": "qr"})
 
@@ -58,10 +58,10 @@ def advise(training_state: TrainingState) -> Advice:
         trouble := _oscillation(training_state) or _crawl(training_state)
     ):
         return trouble
-    excess = float(plan.problem.objective.excess(result.solution.shifted))
+    weights, excess = training_state.weights, training_state.excess
     if not training_state.is_last:
-        return Advice(Verdict.UNDER_WAY, f"On its way, {how_far(plan, excess)}.")
-    sentence = stopped(plan, training_state.step, excess)
+        return Advice(Verdict.UNDER_WAY, f"On its way, {how_far(plan, weights, excess)}.")
+    sentence = stopped(plan, training_state.step, weights, excess)
     if plan.settings.epochs is None:
         return Advice(Verdict.STOPPED, sentence, *_SOLVE_EXACTLY)
     return Advice(Verdict.STOPPED, sentence, "Run until converged", {"epochs": None})
@@ -79,7 +79,7 @@ def _converged(training_state: TrainingState) -> str:
 def _safe_rate(plan: Plan) -> tuple[str, dict[str, Any]]:
     if plan.space.is_narrow and not plan.settings.scale:
         return "Scale the inputs", {"scale": True, "learning_rate": None}
-    if plan.is_noisy:
+    if plan.is_noisy or plan.may_never_settle:
         return "Use the automatic rate", {"learning_rate": None}
     return f"Use a rate of {number(plan.suggested_rate)}", {"learning_rate": None}
 
@@ -88,14 +88,16 @@ def _oscillation(training_state: TrainingState) -> Advice | None:
     plan = training_state.plan
     if not plan.has_chosen_rate:
         return None
-    if not plan.is_noisy and plan.settings.rule == Rule.PLAIN:
+    if plan.optimizer.is_plain and not plan.reads_rows:
         if plan.rate_after(training_state.step) * plan.space.curvatures[0][0] <= 1.5:
             return None
         sentence = "Oscillating: each step overshoots the valley floor, so the path zigzags."
         return Advice(Verdict.OSCILLATES, sentence, *_safe_rate(plan))
     # Over the later half of the run, the loss often rose and hardly fell on the whole.
     history = training_state.history
-    recent = history.mse[history.steps >= training_state.step // 2] - plan.problem.minimum.mse
+    recent = (
+        history.loss[history.steps >= training_state.step // 2] - plan.problem.objective.best_loss
+    )
     if (
         len(recent) < 12
         or np.mean(np.diff(recent) > 0) < 0.3
@@ -112,14 +114,17 @@ def _oscillation(training_state: TrainingState) -> Advice | None:
 def _steps_left(training_state: TrainingState) -> float:
     """How long the slowest direction still needs at the current rate, noise aside."""
     plan = training_state.plan
-    if plan.settings.rule == Rule.ADAM:
+    if plan.optimizer.is_adaptive:
         distance = np.abs(training_state.weights - plan.space.minimum).max()
         return float(distance / plan.rate_after(training_state.step))
-    curvatures, directions = plan.space.curvatures
+    curvatures, directions = plan.space.curvatures_at_minimum
     with np.errstate(all="ignore"):
         excess = curvatures * (directions @ (training_state.weights - plan.space.minimum)) ** 2
-        pace = 2 * curvatures * plan.rate_after(training_state.step) / plan.inertia
-        return float(np.nanmax(np.log(np.maximum(excess / plan.tolerance, 1)) / pace, initial=0))
+        rate = plan.rate_after(training_state.step) / plan.optimizer.inertia
+        folds = np.log(np.maximum(excess / plan.convergence.tolerance, 1))
+        # Where the gradient is capped, the first part of the way is covered at a constant speed.
+        approach = (plan.space.slowdown(training_state.weights) - 1) / plan.space.curvatures[0][-1]
+        return float((np.nanmax(folds / (2 * curvatures), initial=0) + approach) / rate)
 
 
 def _crawl(training_state: TrainingState) -> Advice | None:
@@ -128,8 +133,9 @@ def _crawl(training_state: TrainingState) -> Advice | None:
         return None
     outlook = f"about {float(f'{left:.2g}'):,.0f} steps" if left < 1e9 else "billions of steps"
     lead = "Stopped short" if training_state.is_last else "Crawling"
-    if (cause := hindrance(plan, training_state.step)) is None:
+    if (cause := hindrance(plan, training_state.step, training_state.weights)) is None:
         return None
-    fix = _SOLVE_EXACTLY if cause is Hindrance.CORRELATED else _safe_rate(plan)
-    sentence = f"{lead}: {cause}, so the minimum is still {outlook} away."
+    is_setting = cause in (Hindrance.UNSCALED, Hindrance.SMALL_RATE)
+    fix = _safe_rate(plan) if is_setting else _SOLVE_EXACTLY
+    sentence = f"{lead}: {CAUSES[cause]}, so the minimum is still {outlook} away."
     return Advice(Verdict.CRAWLS, sentence, fix[0], {**fix[1], "epochs": None})

@@ -3,24 +3,25 @@
 from collections.abc import Sequence
 
 from core.model.estimate import Status
-from core.model.problem import Problem
 from core.solvers.descent import TrainingState
 from core.solvers.plan import Plan
-from core.solvers.settings import SOLVERS, Rule
+from core.solvers.settings import SOLVERS
 from core.wording import number, percent
 
-# A racer has arrived once its loss is within one of these shares of the minimum: the first that
+# A run has arrived once its loss is within one of these shares of the minimum: the first that
 # does not show in the picture.
 _SHARES = (0.05, 0.02, 0.01)
 # As shares of the target's variance: an excess loss that begins to show, and one nobody sees.
 _VISIBLE, _INVISIBLE = 1e-2, 1e-4
-# A racer that may never arrive gets twice the epochs of the last that did, and at least these.
+# A run that may never arrive gets twice the epochs of the last that did, and at least these.
 _LEAST_WAIT = 10
 
 
 def limit_text(plan: Plan) -> str:
+    if not plan.problem.objective.is_quadratic:
+        return f"No exact stable limit for {plan.problem.objective.loss.mean_name}"
     if plan.stable_limit is None:
-        return "Adam has no fixed stable limit"
+        return f"{plan.optimizer.label} has no fixed stable limit"
     limit = number(plan.stable_limit, 3)
     return (
         f"Estimate: stable below {limit}" if plan.is_noisy else f"Stable below {limit} on this data"
@@ -54,7 +55,7 @@ def race_report(runs: Sequence[TrainingState]) -> str | None:
 
     The first run sets the pace: the others stand at its epoch.
     """
-    allowed, goal = _finish_line(runs[0].plan.problem)
+    allowed, goal = _finish_line(runs[0].plan)
     arrivals = [_arrival(run, allowed) for run in runs]
     names = short_labels([run.plan for run in runs])
     ranking = sorted((at, name) for at, name in zip(arrivals, names, strict=True) if at is not None)
@@ -63,21 +64,23 @@ def race_report(runs: Sequence[TrainingState]) -> str | None:
         return None
     epochs = runs[0].step / runs[0].plan.steps_per_epoch
     has_waited = epochs >= max(_LEAST_WAIT, 2 * ranking[-1][0])
-    if not all(run.is_last or (has_waited and _may_never_settle(run)) for run, _ in late):
+    if not all(run.is_last or (has_waited and run.plan.may_never_settle) for run, _ in late):
         return None
     times = ", ".join(f"{name} {number(taken, 2)}" for taken, name in ranking)
     by_cause: dict[str, list[str]] = {}
     for run, name in late:
         by_cause.setdefault(_why_late(run), []).append(name)
-    excuses = (f"{cause}: {', '.join(names)}." for cause, names in by_cause.items())
-    return " ".join([f"Epochs needed to {goal}: {times}.", *excuses])
+    reasons = (f"{cause}: {', '.join(names)}." for cause, names in by_cause.items())
+    return " ".join([f"Epochs needed to {goal}: {times}.", *reasons])
 
 
-def _finish_line(problem: Problem) -> tuple[float, str]:
+def _finish_line(plan: Plan) -> tuple[float, str]:
     """The excess loss at which a fit looks right, and the same in words."""
-    best, variance = problem.minimum.mse, problem.target_variance
+    problem = plan.problem
+    best, variance = problem.objective.best_loss, problem.target_variance
     if problem.target_is_constant:
         variance = problem.target_mean_square or 1.0
+    variance = plan.convergence.loss_at(variance)
     share = next((each for each in _SHARES if each * best <= _VISIBLE * variance), _SHARES[-1])
     if share * best < _INVISIBLE * variance:
         return _INVISIBLE * variance, "all but reach the minimum"
@@ -86,23 +89,16 @@ def _finish_line(problem: Problem) -> tuple[float, str]:
 
 def _arrival(run: TrainingState, allowed: float) -> float | None:
     plan, history = run.plan, run.history
-    if plan.problem.spec.ridge:
-        excess = plan.problem.objective.excess(plan.space.shifted(history.weights))
-    else:
-        excess = history.mse - plan.problem.minimum.mse
+    excess = plan.convergence.excess(history.weights, history.loss)
     steps = history.steps[excess <= allowed]
     return float(steps[0] / plan.steps_per_epoch) if len(steps) else None
-
-
-def _may_never_settle(run: TrainingState) -> bool:
-    return run.plan.is_noisy and run.plan.has_chosen_rate
 
 
 def _why_late(run: TrainingState) -> str:
     if run.result.status is Status.DIVERGED:
         return "Diverged"
     told = f"Not there after {number(run.step / run.plan.steps_per_epoch, 2)}"
-    return told + ", and at a constant rate maybe never" * _may_never_settle(run)
+    return told + ", and at a constant rate maybe never" * run.plan.may_never_settle
 
 
 def _traits(plan: Plan) -> list[str]:
@@ -111,7 +107,7 @@ def _traits(plan: Plan) -> list[str]:
     return [
         SOLVERS[settings.solver].label.split()[0]
         + (f" of {plan.batch_size:,}" if settings.solver == "minibatch" else ""),
-        {Rule.PLAIN: "", Rule.MOMENTUM: "momentum", Rule.ADAM: "Adam"}[settings.rule],
+        "" if plan.optimizer.is_plain else plan.optimizer.name,
         "rate " + " → ".join(number(rate, 3) for rate in rates),
         "" if settings.scale else "unscaled",
     ]

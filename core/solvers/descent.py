@@ -1,4 +1,4 @@
-"""A descent run: resumable, replayable to any step, and honest about where it stands."""
+"""A descent run: it can be paused, resumed and replayed to any step."""
 
 from dataclasses import dataclass
 
@@ -10,18 +10,15 @@ from core.model.estimate import Status
 from core.model.problem import Problem, Solution
 from core.model.result import Result
 from core.solvers.exact import not_unique
-from core.solvers.history import History, recorded_steps
-from core.solvers.kernel import STATE_LINES
+from core.solvers.history import History, losses_at, recorded_steps
 from core.solvers.plan import Plan
-from core.solvers.remarks import leapt, stopped, why_diverged, why_unfinished
-from core.solvers.settings import Rule, Settings
+from core.solvers.remarks import closed_form_used, stopped, why_diverged, why_unfinished
+from core.solvers.settings import Settings
 from core.solvers.space import Space
 from core.solvers.stepper import Stepper
 
-# Loss as a multiple of the worst that a sane run meets: plainly diverged, and not worth going on.
+# Loss as a multiple of the worst that a stable run meets: plainly diverged, and not worth going on.
 _DIVERGED, _ABANDONED = 1e2, 1e6
-# Batch descent goes on past convergence until the coefficients agree to this relative error.
-_SETTLED = 5e-7
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,13 +29,15 @@ class TrainingState:
     result: Result
     # The recorded steps up to this one, and this one.
     history: History
-    # The weights, and the running means of momentum or Adam.
+    # The weights, and whatever else the optimizer keeps.
     state: Floats
     # Positions among the training rows of the batch that led here; None for all rows or none.
     batch: Indices | None
     is_last: bool
     # The last recorded step before this one (0 at the start) and its state, to replay from.
     checkpoint: tuple[int, Floats]
+    # How far the loss plus the penalty lies above its minimum.
+    excess: float
 
     @property
     def step(self) -> int:
@@ -58,14 +57,19 @@ class Run:
         self.plan = plan = Plan(space or Space(problem, settings.scale), settings)
         self.stepper = Stepper(plan)
         size = len(problem.terms)
-        self._steps = recorded_steps(plan.last_walked, plan.last_step, size)
-        self._states = np.zeros((len(self._steps), STATE_LINES, size))
-        self._losses = np.empty((2 if problem.objective.is_quadratic else 4, len(self._steps)))
-        self._states[0, 0] = plan.start
-        first_loss = float(problem.summary.mse(plan.space.shifted(plan.start)))
-        if not first_loss < 1e300:
+        first_losses = losses_at(plan.space, plan.start[None])
+        if not first_losses[::2].max() < 1e300:
             raise FitError("The starting weights are too large to compute with.")
-        self._sane_loss = max(first_loss, problem.target_mean_square, plan.tolerance)
+        # At least three rows are budgeted, so that most optimizers record the same steps.
+        cells = max(plan.optimizer.state_size, 3) * size + len(first_losses) + 1
+        self._steps = recorded_steps(plan.last_iterated, plan.last_step, cells, plan.scoring_cost)
+        self._states = np.zeros((len(self._steps), plan.optimizer.state_size, size))
+        self._losses = np.empty((len(first_losses), len(self._steps)))
+        self._states[0, 0] = plan.start
+        zero_loss = plan.convergence.loss_at(problem.target_mean_square)
+        self._worst_stable_loss = max(
+            float(first_losses[0, 0]), zero_loss, plan.convergence.tolerance
+        )
         self._recorded = 0
         self._overflowed = False
         # The step at which the run ends, once that is known.
@@ -84,54 +88,38 @@ class Run:
         """The run after `step`, or at its end if that comes first."""
         while self.end is None and self._steps[self._recorded] <= step:
             done = self._recorded
-            # Short legs at first: a run is often over long before its cap.
-            reach = min(
-                done + min(done + 16, 256), int(np.searchsorted(self._steps, step, "right"))
-            )
             last = int(self._steps[done - 1])
-            self._record(
-                self.stepper.advance(self._states[done - 1], last, self._steps[done:reach])
-            )
+            # Go only a little further each time: a run is often over long before its cap.
+            target = max(min(step, last + last // 2 + 32), int(self._steps[done]))
+            stops = self._steps[done : np.searchsorted(self._steps, target, "right")]
+            self._record(self.stepper.advance(self._states[done - 1], last, stops))
         step = step if self.end is None else min(step, self.end)
         record = self._record_before(step)
         steps, states = self._steps[: record + 1], self._states[: record + 1]
         state, weights, losses = states[-1], states[:, 0], self._losses[:, : record + 1]
         if steps[-1] < step:
             replayed = self.stepper.advance(state, int(steps[-1]), np.array([step]))
-            between = self._losses_at(replayed[:, 0])
+            between = losses_at(self.plan.space, replayed[:, 0])
             if np.isfinite(between).all():
                 state, steps = replayed[0], np.append(steps, step)
                 weights, losses = np.vstack([weights, state[:1]]), np.hstack([losses, between])
         step = int(steps[-1])
-        held_out = self.problem.validation is not None
-        pairs = [
-            (pair[0], pair[1] if held_out else None) for pair in losses.reshape(-1, 2, len(steps))
-        ]
-        history = History(steps, weights, *pairs[0], pairs[1] if pairs[1:] else None)
+        history = History.of(self.plan.space, steps, weights, losses)
         batch = self.stepper.batch_after(step - 1) if step else None
         earlier = self._record_before(max(step - 1, 0))
         checkpoint = int(self._steps[earlier]), self._states[earlier]
-        result = self._result(history)
-        return TrainingState(self.plan, result, history, state, batch, step == self.end, checkpoint)
+        excess = float(self.plan.convergence.excess(weights[-1], losses[0, -1]))
+        result, is_last = self._result(history, excess), step == self.end
+        return TrainingState(self.plan, result, history, state, batch, is_last, checkpoint, excess)
 
     def _record_before(self, step: int) -> int:
         return int(np.searchsorted(self._steps[: self._recorded], step, side="right")) - 1
 
-    def _losses_at(self, weights: Floats) -> Floats:
-        shifted, problem = self.plan.space.shifted(weights), self.problem
-        training = problem.summary.mse(shifted)
-        lines = [training, problem.validation.mse(shifted) if problem.validation else training]
-        if not problem.objective.is_quadratic:
-            loss = problem.objective.training_loss(shifted)
-            held_out = problem.objective.validation_loss(shifted)
-            lines += [loss, loss if held_out is None else held_out]
-        return np.stack(lines)
-
     def _record(self, states: Floats) -> None:
-        losses = self._losses_at(states[:, 0])
-        ends = ~(losses[0] <= _ABANDONED * self._sane_loss)
+        losses = losses_at(self.plan.space, states[:, 0])
+        ends = ~(losses[0] <= _ABANDONED * self._worst_stable_loss)
         if self.plan.settings.epochs is None:
-            ends |= self._arrived(states[:, 0])
+            ends |= self._is_finished(states[:, 0], losses[0])
         kept = int(ends.argmax()) + 1 if ends.any() else len(states)
         if not losses[:, kept - 1].max() < 1e305 and self._recorded:
             kept, self._overflowed = kept - 1, True
@@ -141,41 +129,28 @@ class Run:
         if ends.any() or self._overflowed or self._recorded == len(self._steps):
             self.end = int(self._steps[self._recorded - 1])
 
-    def _arrived(self, weights: Floats) -> Mask:
-        plan, problem = self.plan, self.problem
-        excess = problem.objective.excess(plan.space.shifted(weights))
-        converged = excess <= plan.tolerance
-        if plan.is_noisy or plan.settings.rule == Rule.ADAM or not converged.any():
+    def _is_finished(self, weights: Floats, losses: Floats) -> Mask:
+        plan, excess = self.plan, self.plan.convergence.excess(weights, losses)
+        converged = plan.convergence.has_converged(weights, excess)
+        # Only steps that shrink with an exact gradient gain further digits quickly.
+        if plan.is_noisy or plan.optimizer.is_adaptive or not converged.any():
             return converged
-        # A coefficient that is zero, or not unique, never agrees relatively; the loss tells then.
-        floor = (1e-22 if problem.is_unique else 1e-16) * problem.target_variance
-        best = problem.minimum.coef
-        with np.errstate(invalid="ignore"):
-            agrees = (np.abs(plan.space.coef(weights) - best) <= _SETTLED * np.abs(best)).all(
-                axis=1
-            )
-        # On a nearly perfect fit, six digits can still be many standard errors away.
-        agrees &= (
-            excess
-            <= 1e-5 * problem.minimum.mse / problem.summary.rows + 1e-15 * problem.target_variance
-        )
-        return converged & (agrees | (excess <= floor + plan.rounding_floor))
+        return converged & plan.convergence.has_settled(weights, excess)
 
-    def _result(self, history: History) -> Result:
+    def _result(self, history: History, excess: float) -> Result:
         plan, problem = self.plan, self.problem
         step, weights, mse = int(history.steps[-1]), history.weights[-1], float(history.mse[-1])
         shifted = plan.space.shifted(weights)
-        excess = float(problem.objective.excess(shifted))
         if self._has_diverged(history, excess):
             status, remarks = Status.DIVERGED, [why_diverged(plan, step)]
-        elif excess <= plan.tolerance:
+        elif plan.convergence.has_converged(weights, np.array(excess)):
             status, remarks = Status.CONVERGED, []
         else:
-            status, remarks = Status.STOPPED, [stopped(plan, step, excess)]
+            status, remarks = Status.STOPPED, [stopped(plan, step, weights, excess)]
             if step == plan.last_step and plan.settings.epochs is None:
-                remarks.append(why_unfinished(plan))
-        if step > plan.last_walked:
-            remarks.append(leapt(plan))
+                remarks.append(why_unfinished(plan, weights))
+        if step > plan.last_iterated:
+            remarks.append(closed_form_used(plan))
         if not problem.is_unique:
             remarks.append(not_unique(problem))
         solution = Solution(shifted, plan.space.coef(weights), mse)
@@ -183,11 +158,13 @@ class Run:
 
     def _has_diverged(self, history: History, excess: float) -> bool:
         plan, step = self.plan, int(history.steps[-1])
-        if (self._overflowed and step == self.end) or history.mse[-1] > _DIVERGED * self._sane_loss:
+        if (self._overflowed and step == self.end) or history.loss[
+            -1
+        ] > _DIVERGED * self._worst_stable_loss:
             return True
         limit = None if plan.is_noisy else plan.stable_limit
         if not step or limit is None or plan.rate_after(step - 1) <= limit:
             return False
         # Past the exact limit, a loss that has begun to rise never comes down again.
         earlier = float(self.problem.objective.excess(plan.space.shifted(history.weights[-2])))
-        return excess > max(plan.tolerance, earlier)
+        return excess > max(plan.convergence.tolerance, earlier)

@@ -9,28 +9,24 @@ from core.arrays import Floats
 from core.caching import cached_property
 from core.errors import FitError
 from core.model.problem import Problem
-from core.solvers.kernel import MOMENTUM_DECAY
-from core.solvers.settings import Rule, Settings
+from core.solvers.convergence import Convergence
+from core.solvers.decay import Forecast
+from core.solvers.optimizers import Optimizer
+from core.solvers.settings import Settings
 from core.solvers.space import Space
 from core.wording import listed
 
 # A step that no run reaches, so that it stands for wherever a run ends.
 THE_END = 2**62
-# These go back to the rows at every step, where the others need only the summary.
+# These read the rows at every step, where the others need only the QR factor.
 ROW_SOLVERS = ("minibatch", "sgd")
-# Converged: the loss exceeds its minimum by less than this share of the minimum,
-TOLERANCE = 1e-3
-# plus this share of the target's variance, so that noise-free data converges too.
-_VARIANCE_FLOOR = 1e-10
-# With a ridge penalty, the MSE must also lie within this share of the exact fit's.
-_RIDGE_STRAY = 0.008
-# Without a number of epochs, a run walks for about this many multiplications: a few seconds.
+# Without a number of epochs, a run takes up to about this many multiplications: a few seconds.
 _WORK_CAP = 2_000_000_000
 _MOST_DEFAULT_STEPS = 50_000_000
-_FEWEST_DEFAULT_EPOCHS = 20
-_FURTHEST_LEAP = 10**14
+_FEWEST_DEFAULT_EPOCHS, _FEWEST_DEFAULT_STEPS = 20, 400
+_LAST_CLOSED_FORM_STEP = 10**14
 # The share of the remaining distance that a default step covers, so that it can be watched.
-_STRIDE = 0.15
+_STEP_SHARE = 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +37,14 @@ class Plan:
     @property
     def problem(self) -> Problem:
         return self.space.problem
+
+    @property
+    def optimizer(self) -> Optimizer:
+        return self.settings.optimizer
+
+    @cached_property
+    def convergence(self) -> Convergence:
+        return Convergence(self.space)
 
     @cached_property
     def batch_size(self) -> int:
@@ -59,6 +63,11 @@ class Plan:
         return self.batch_size < self.problem.summary.rows
 
     @property
+    def reads_rows(self) -> bool:
+        """Whether steps need the rows themselves, and not only their QR factor."""
+        return self.is_noisy or not self.problem.objective.is_quadratic
+
+    @property
     def steps_per_epoch(self) -> int:
         return -(-self.problem.summary.rows // self.batch_size)
 
@@ -66,14 +75,23 @@ class Plan:
     def step_cost(self) -> int:
         """Roughly the multiplications in one step."""
         size = len(self.problem.terms) + 1
-        return size * (1 + (self.batch_size if self.is_noisy else size))
+        return size * (1 + (self.batch_size if self.reads_rows else size))
+
+    @property
+    def scoring_cost(self) -> int:
+        """Roughly the multiplications over the rows that the loss of one step takes."""
+        problem = self.problem
+        rows = problem.summary.rows + (problem.validation.rows if problem.validation else 0)
+        return 0 if problem.objective.is_quadratic else rows * (len(problem.terms) + 1)
 
     @cached_property
-    def last_walked(self) -> int:
-        """The last step that is taken by itself. Any later ones are leapt over."""
+    def last_iterated(self) -> int:
+        """The last step that the loop takes. Any later ones come from the closed form."""
         epochs = self.settings.epochs
         if epochs is None:
-            steps = min(_MOST_DEFAULT_STEPS, _WORK_CAP // self.step_cost)
+            steps = min(
+                _MOST_DEFAULT_STEPS, max(_FEWEST_DEFAULT_STEPS, _WORK_CAP // self.step_cost)
+            )
             epochs = max(_FEWEST_DEFAULT_EPOCHS, steps // self.steps_per_epoch)
         return min(int(epochs) * self.steps_per_epoch, THE_END)
 
@@ -82,8 +100,8 @@ class Plan:
         """Plain steps on all rows have a closed form, so a default run need not stop at the cap."""
         settings = self.settings
         is_default = settings.epochs is None and settings.learning_rate is None and settings.scale
-        leaps = is_default and settings.rule == Rule.PLAIN and not self.is_noisy
-        return _FURTHEST_LEAP if leaps else self.last_walked
+        has_closed_form = is_default and self.optimizer.is_plain and not self.reads_rows
+        return _LAST_CLOSED_FORM_STEP if has_closed_form else self.last_iterated
 
     @cached_property
     def start(self) -> Floats:
@@ -97,24 +115,6 @@ class Plan:
             )
         with np.errstate(over="ignore", invalid="ignore"):
             return self.space.weights(np.array(start, dtype=np.float64))
-
-    @cached_property
-    def rounding_floor(self) -> float:
-        """An excess loss that rounding alone explains."""
-        return 1e-26 * self.problem.target_mean_square
-
-    @cached_property
-    def tolerance(self) -> float:
-        problem = self.problem
-        variance = 0.0 if problem.target_is_constant else problem.target_variance
-        floor = _VARIANCE_FLOOR * (variance or problem.target_mean_square or 1.0)
-        best = problem.minimum
-        allowed = TOLERANCE * best.mse
-        ridge = problem.spec.ridge
-        if penalty := ridge and ridge * np.square(problem.penalised_scales * best.coef).sum():
-            # The MSE alone is not at its lowest here: it strays by up to 2·√(penalty · excess).
-            allowed *= min(1.0, float(_RIDGE_STRAY**2 / TOLERANCE * best.mse / (4 * penalty)))
-        return allowed + floor + self.rounding_floor
 
     @cached_property
     def noise_share(self) -> float:
@@ -132,30 +132,43 @@ class Plan:
         typical, worst = self.space.row_curvatures
         return steepest + self.noise_share * ((worst if worst_row else typical) - steepest)
 
+    @property
+    def distance(self) -> float:
+        """The furthest that any weight starts from the minimum."""
+        return float(np.abs(self.space.minimum - self.start).max())
+
+    @cached_property
+    def slowdown(self) -> float:
+        """How many times weaker the first gradient is than that of squared loss."""
+        return self.space.slowdown(self.start)
+
+    @property
+    def plain_limit(self) -> float:
+        return 2 / self._steepest(worst_row=False)
+
+    @property
+    def plain_rate(self) -> float:
+        share = _STEP_SHARE / 3 if self.is_noisy else _STEP_SHARE
+        flattest = float(self.space.curvatures[0][-1]) / self.slowdown
+        return min(share / flattest, 1 / self._steepest(worst_row=True))
+
+    @property
+    def plain_decay_steps(self) -> float:
+        rate = self.first_rate / self.optimizer.inertia
+        forecast = Forecast(self.convergence, self.start, rate, self.noise_share, self.last_step)
+        return _rounded(forecast.best_decay_steps(until_converged=self.settings.epochs is None))
+
     @cached_property
     def stable_limit(self) -> float | None:
-        """Rates below this are stable: exact on all rows, else an estimate. Adam has none."""
-        if self.settings.rule == Rule.ADAM:
-            return None
-        limit = 2 / self._steepest(worst_row=False)
-        if self.settings.rule == Rule.MOMENTUM:
-            noisy = min(1 + MOMENTUM_DECAY, (1 - MOMENTUM_DECAY) / max(self.noise_share, 1e-9))
-            return limit * noisy
-        return limit
+        """Rates below this are stable: exact on all rows, else an estimate.
+
+        None if the optimizer has no such limit, or if the curvature is not the same everywhere.
+        """
+        return self.optimizer.stable_limit(self) if self.problem.objective.is_quadratic else None
 
     @cached_property
     def suggested_rate(self) -> float:
-        if self.settings.rule == Rule.ADAM:
-            # Adam moves each weight by about the rate, however steep the slope.
-            return _rounded(float(np.abs(self.space.minimum - self.start).max()) / 20 or 0.1)
-        stride = _STRIDE / 3 if self.is_noisy else _STRIDE
-        rate = min(stride / float(self.space.curvatures[0][-1]), 1 / self._steepest(worst_row=True))
-        return _rounded(rate * self.inertia)
-
-    @property
-    def inertia(self) -> float:
-        """Once momentum has built up, a rate acts like itself divided by this."""
-        return 1 - MOMENTUM_DECAY if self.settings.rule == Rule.MOMENTUM else 1.0
+        return _rounded(self.optimizer.default_rate(self))
 
     @property
     def first_rate(self) -> float:
@@ -164,35 +177,9 @@ class Plan:
     @cached_property
     def decay_steps(self) -> float:
         """The rate of step t + 1 is first_rate / (1 + t / decay_steps); infinite for no decay."""
-        if self.settings.learning_rate is not None or not self.is_noisy:
+        if self.settings.learning_rate is not None:
             return math.inf
-        if self.settings.rule == Rule.ADAM:
-            return 50.0
-        return self._best_decay()
-
-    def _best_decay(self) -> float:
-        """Slow enough to arrive, fast enough to settle.
-
-        In each direction the expected excess is what is left of the start, which shrinks with the
-        sum of the rates so far, plus noise in proportion to the current rate.
-        """
-        curvatures, directions = self.space.curvatures
-        rate, last = self.first_rate / self.inertia, max(self.last_step, 2)
-        steps = np.geomspace(1, last, 48)
-        decays = np.geomspace(4, 4 * last, 32)[:, None]
-        travelled = rate * decays * np.log1p(steps / decays)
-        with np.errstate(all="ignore"):
-            spill = rate * self.noise_share * curvatures / 2
-            noise = spill * self.problem.minimum.mse
-            initial = curvatures * (directions @ (self.start - self.space.minimum)) ** 2
-            # The large errors of the first steps shake every direction, the slow ones too.
-            initial += noise + spill * initial.sum()
-            # The exponent is 2 in theory; 1.5 leaves a margin for unlucky orders.
-            expected = np.exp(-1.5 * travelled[..., None] * curvatures) @ initial
-            expected += noise.sum() / (1 + steps / decays)
-        arrived = (expected < self.tolerance).any(axis=0) & (self.settings.epochs is None)
-        moment = int(arrived.argmax()) if arrived.any() else -1
-        return _rounded(float(decays[expected[:, moment].argmin(), 0]))
+        return self.optimizer.decay_steps(self)
 
     def segment(self, step: int) -> tuple[float, float, int]:
         """The first rate and decay that hold after `step`, and the step up to which they do."""
@@ -204,6 +191,13 @@ class Plan:
     @property
     def has_chosen_rate(self) -> bool:
         return self.settings.learning_rate is not None or bool(self.settings.rate_changes)
+
+    @property
+    def may_never_settle(self) -> bool:
+        """Whether the rate is constant, though this kind of run needs one that decays."""
+        if not self.has_chosen_rate:
+            return False
+        return self.is_noisy or math.isfinite(self.optimizer.decay_steps(self))
 
     def rate_after(self, step: int) -> float:
         """The rate of the update that leads from `step` to the next."""

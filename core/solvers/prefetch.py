@@ -1,6 +1,5 @@
 """The processor's prefetch hint, which Numba does not offer by itself."""
 
-from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
@@ -8,8 +7,10 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, overload
 
+from core.solvers import kernel
 
-def _hint(typing_context: Any, rows: Any, row: Any, column: Any) -> Any:
+
+def prefetch_code(typing_context: Any, rows: Any, row: Any, column: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         array = context.make_array(rows)(context, builder, arguments[0])
         cell = cgutils.get_item_pointer(context, builder, rows, array, arguments[1:])
@@ -25,8 +26,7 @@ def _hint(typing_context: Any, rows: Any, row: Any, column: Any) -> Any:
     return types.void(rows, types.intp, types.intp), generate
 
 
-def compile_as_prefetch(placeholder: Callable[..., None]) -> None:
-    hint: Any = intrinsic(_hint)
-    overload(placeholder)(
-        lambda rows, row, column: lambda rows, row, column: hint(rows, row, column)
-    )
+_hint: Any = intrinsic(prefetch_code)
+overload(kernel.prefetch)(
+    lambda rows, row, column: lambda rows, row, column: _hint(rows, row, column)
+)

@@ -1,65 +1,87 @@
 """What a descent says about where it stands, and why."""
 
-from enum import StrEnum
+from enum import Enum, auto
 
+from core.arrays import Floats
+from core.solvers.convergence import STD_ERRORS_ALLOWED
 from core.solvers.plan import Plan
-from core.wording import count, number, percent
+from core.wording import count, number, percent, quoted
 
 _LARGE_RATIO = 4
+# A gradient this many times weaker than that of squared loss is what holds a run back.
+_LARGE_SLOWDOWN = 10
 
 
-class Hindrance(StrEnum):
-    UNSCALED = "unscaled inputs make the valley long and nearly flat"
-    SMALL_RATE = "the learning rate is too small"
-    CORRELATED = "correlated inputs make the valley long and nearly flat"
+class Hindrance(Enum):
+    UNSCALED = auto()
+    SMALL_RATE = auto()
+    CAPPED_GRADIENT = auto()
+    CORRELATED = auto()
 
 
+CAUSES = {
+    Hindrance.UNSCALED: "unscaled inputs make the valley long and nearly flat",
+    Hindrance.SMALL_RATE: "the learning rate is too small",
+    Hindrance.CAPPED_GRADIENT: "this loss caps the gradient of large errors, and most are large",
+    Hindrance.CORRELATED: "correlated inputs make the valley long and nearly flat",
+}
 _REMEDIES = {
     Hindrance.UNSCALED: "Scale the inputs, or use an exact solver.",
     Hindrance.SMALL_RATE: "Leave the rate to be chosen from the data.",
+    Hindrance.CAPPED_GRADIENT: "Start nearer to the minimum, or use an exact solver.",
     Hindrance.CORRELATED: "Use an exact solver, fewer terms or a ridge penalty.",
 }
 
 
-def hindrance(plan: Plan, step: int) -> Hindrance | None:
-    """What is to blame if the run is slow after `step`."""
-    if plan.space.is_narrow and not plan.settings.scale:
+def hindrance(plan: Plan, step: int, weights: Floats) -> Hindrance | None:
+    """What is to blame if the run is slow after `step`, where it has these `weights`."""
+    space = plan.space
+    if space.is_narrow and not plan.settings.scale:
         return Hindrance.UNSCALED
     if plan.has_chosen_rate and plan.rate_after(step) < plan.suggested_rate / 2:
         return Hindrance.SMALL_RATE
-    return Hindrance.CORRELATED if plan.space.is_narrow else None
+    if not plan.optimizer.is_adaptive and space.slowdown(weights) > _LARGE_SLOWDOWN:
+        return Hindrance.CAPPED_GRADIENT
+    return Hindrance.CORRELATED if space.is_narrow else None
 
 
-def how_far(plan: Plan, excess: float) -> str:
-    """ "with the MSE 12% above the minimum of 29.83", or "76 times" it."""
+def how_far(plan: Plan, weights: Floats, excess: float) -> str:
+    """Why a run has not converged, as in "with the MSE 12% above the minimum of 29.83"."""
     problem = plan.problem
-    best = problem.minimum.mse
-    if problem.spec.ridge:
+    best, name = problem.objective.best_loss, problem.objective.loss.mean_name
+    if excess <= plan.convergence.tolerance:
+        away = plan.convergence.std_errors_away(weights)
+        return (
+            f"with the coefficient of {quoted(problem.terms.names[away.argmax()])} "
+            f"{number(float(away.max()), 3)} standard errors from its best value "
+            f"(convergence needs {number(STD_ERRORS_ALLOWED)})"
+        )
+    if problem.penalty:
         return f"with the penalised loss {number(excess, 3)} above its minimum"
     if problem.fits_perfectly or not best:
-        return f"with the MSE {number(excess, 3)} above the minimum of 0"
+        return f"with the {name} {number(excess, 3)} above the minimum of 0"
     ratio = 1 + excess / best
     gap = f"{percent(excess / best)} above" if ratio < _LARGE_RATIO else f"{number(ratio, 2)} times"
-    return f"with the MSE {gap} the minimum of {number(best)}"
+    return f"with the {name} {gap} the minimum of {number(best)}"
 
 
-def stopped(plan: Plan, step: int, excess: float) -> str:
-    return f"Stopped after {count(step, 'step')}, {how_far(plan, excess)}."
+def stopped(plan: Plan, step: int, weights: Floats, excess: float) -> str:
+    return f"Stopped after {count(step, 'step')}, {how_far(plan, weights, excess)}."
 
 
-def why_unfinished(plan: Plan) -> str:
+def why_unfinished(plan: Plan, weights: Floats) -> str:
     """For a run that was to go on until it converged, and met the cap first."""
     lead = "The run reached its limit of steps"
-    if cause := hindrance(plan, plan.last_step):
-        return f"{lead}, because {cause}. {_REMEDIES[cause]}"
-    if plan.is_noisy and plan.has_chosen_rate:
+    if cause := hindrance(plan, plan.last_step, weights):
+        return f"{lead}, because {CAUSES[cause]}. {_REMEDIES[cause]}"
+    if plan.may_never_settle:
         return f"{lead}. At a constant rate it may never settle; the automatic rate decays."
     return f"{lead}. Give it more epochs, or use an exact solver."
 
 
-def leapt(plan: Plan) -> str:
+def closed_form_used(plan: Plan) -> str:
     return (
-        f"The steps after the first {plan.last_walked:,} were worked out together, from the "
+        f"The steps after the first {plan.last_iterated:,} were worked out together, from the "
         "closed form of the update."
     )
 

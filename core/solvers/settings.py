@@ -5,13 +5,10 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from core.errors import FitError
+from core.solvers.optimizers import OPTIMIZERS, Optimizer
 from core.wording import listed, quoted
 
-
-class Rule(StrEnum):
-    PLAIN = "plain"
-    MOMENTUM = "momentum"
-    ADAM = "adam"
+Rule = StrEnum("Rule", {key.upper(): key for key in OPTIMIZERS})  # type: ignore[misc]
 
 
 @dataclass(frozen=True)
@@ -63,7 +60,8 @@ class Settings:
     seed: int = 0
     shuffle: bool = True
     scale: bool = True
-    rule: Rule = Rule.PLAIN
+    # A key of `OPTIMIZERS`.
+    rule: str = "plain"
     # Starting weights in the user's units.
     start: tuple[float, ...] | None = None
     # (step, rate) pairs, ascending: after that step the run goes on at that constant rate.
@@ -72,8 +70,10 @@ class Settings:
     def __post_init__(self) -> None:
         if self.solver not in SOLVERS:
             raise FitError(f"There is no solver {quoted(self.solver)}. Use {listed(SOLVERS)}.")
-        if self.rule not in list(Rule):
-            raise FitError(f"There is no update rule {quoted(self.rule)}. Use {listed(Rule)}.")
+        if self.rule not in OPTIMIZERS:
+            raise FitError(
+                f"There is no update rule {quoted(self.rule)}. Use {listed(OPTIMIZERS)}."
+            )
         for rate in (self.learning_rate, *(rate for _, rate in self.rate_changes)):
             if rate is not None and not 0 < rate < math.inf:
                 raise FitError("The learning rate must be a positive number.")
@@ -90,3 +90,7 @@ class Settings:
     @property
     def descends(self) -> bool:
         return SOLVERS[self.solver].descends
+
+    @property
+    def optimizer(self) -> Optimizer:
+        return OPTIMIZERS[self.rule]

@@ -1,4 +1,4 @@
-"""The coordinates in which descent walks: the user's own, or those of standardised inputs."""
+"""The coordinates in which descent runs: the user's own, or those of standardised inputs."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -40,7 +40,7 @@ class Space:
         """Whether inputs are centred before their powers and products are taken.
 
         Those are then far less alike than plain ones. The ridge penalty is defined on plain
-        terms, and makes the valley round by itself.
+        terms, and improves the conditioning by itself.
         """
         return self.scaled and self.problem.terms.intercept and not self.problem.spec.ridge
 
@@ -137,8 +137,8 @@ class Space:
         return float(shares @ squares / (shares.sum() or 1.0)), float(shares.sum()), peak
 
     @cached_property
-    def summary_rows(self) -> Floats:
-        """A few rows with the same mean gradient as all the training rows, everywhere."""
+    def factor_rows(self) -> Floats:
+        """A few rows with the same least-squares gradient as all the training rows."""
         summary = self.problem.summary
         factor = summary.factor[:-1]
         return np.asarray(factor @ self.row_map * np.sqrt(len(factor) / summary.weight))
@@ -146,15 +146,11 @@ class Space:
     @cached_property
     def penalty(self) -> Floats:
         """The ridge penalty adds `penalty * weights` to the gradient."""
-        problem = self.problem
-        if not problem.spec.ridge:
-            return np.zeros(len(problem.terms))
-        scales = problem.penalised_scales
-        return problem.spec.ridge * (np.sign(scales) if self.scaled else scales**2)
+        return self.problem.penalty.curvatures(standardised=self.scaled)
 
     @cached_property
     def root_curvature(self) -> Floats:
-        """A with AᵀA = XᵀX/m (plus the penalty), so that the excess loss is ‖A·(w − best)‖²."""
+        """A with AᵀA = XᵀX/m (plus the penalty), so that the excess MSE is ‖A·(w − best)‖²."""
         problem = self.problem
         root = problem.penalised_factor[:-1, :-1] @ self.columns
         return np.asarray(root / np.sqrt(problem.summary.weight))
@@ -167,21 +163,66 @@ class Space:
         with np.errstate(over="ignore"):
             return np.clip(roots[:rank] ** 2, 1e-300, 1e300), np.asarray(directions[:rank])
 
+    def _residuals(self, weights: Floats) -> Floats:
+        return np.asarray(self.rows @ np.append(weights, -1.0))
+
+    def _psi(self, residuals: Floats) -> Floats:
+        return self.problem.objective.loss.weights(residuals) * residuals
+
+    def loss_gradient(self, weights: Floats, batch: Indices | None = None) -> Floats:
+        """The mean of ψ × input over the training rows at `batch`, or over all of them."""
+        if batch is not None:
+            rows = self.rows[batch]
+        else:
+            rows = self.factor_rows if self.problem.objective.is_quadratic else self.rows
+        residuals = rows[:, :-1] @ weights - rows[:, -1]
+        return np.asarray(self._psi(residuals) @ rows[:, :-1] / len(rows))
+
+    @cached_property
+    def mean_square_psi(self) -> float:
+        """The mean of ψ² at the minimum, which sets the noise in one row's gradient."""
+        if self.problem.objective.is_quadratic:
+            return self.problem.minimum.mse
+        return float(np.square(self._psi(self._residuals(self.minimum))).mean())
+
+    @cached_property
+    def curvatures_at_minimum(self) -> tuple[Floats, Floats]:
+        """Like `curvatures`, for the objective's own loss. They are never larger."""
+        if self.problem.objective.is_quadratic:
+            return self.curvatures
+        residuals, inputs = self._residuals(self.minimum), self.rows[:, :-1]
+        # ψ′ as a difference, over a span wide enough to smooth the corners of ψ.
+        span = 0.5 * np.sqrt(self.mean_square_psi) or 1.0
+        slopes = (self._psi(residuals + span) - self._psi(residuals - span)) / (2 * span)
+        bounds, directions = self.curvatures
+        hessian = inputs.T * slopes @ inputs / len(inputs) + np.diag(self.penalty)
+        values, vectors = np.linalg.eigh(directions @ hessian @ directions.T)
+        return np.maximum(values[::-1], 1e-3 * bounds), vectors.T[::-1] @ directions
+
+    def slowdown(self, weights: Floats) -> float:
+        """How many times weaker the gradient is at `weights` than that of squared loss."""
+        if self.problem.objective.is_quadratic:
+            return 1.0
+        residuals = self._residuals(weights)
+        with np.errstate(all="ignore"):
+            ratio = float(np.abs(residuals).sum() / np.abs(self._psi(residuals)).sum())
+        return ratio if 1 < ratio < np.inf else 1.0
+
     @property
     def is_narrow(self) -> bool:
-        """Whether the valley is so long and flat that it, not the rate, is what slows a run."""
+        """Whether poor conditioning, and not the rate, is what slows a run."""
         curvatures = self.curvatures[0]
         return bool(curvatures[0] > _NARROW * curvatures[-1])
 
-    def leap(self, weights: Floats, rate: float, steps: Indices) -> Floats:
-        """Where each number of plain `steps` on all rows leads.
+    def closed_form(self, weights: Floats, rate: float, steps: Indices) -> Floats:
+        """Where each number of plain `steps` on all rows leads, for squared loss.
 
         In each direction, a step multiplies the distance to the minimum by 1 − rate · curvature.
         """
         curvatures, directions = self.curvatures
-        strides, steps = rate * curvatures, steps[:, None]
+        shares, steps = rate * curvatures, steps[:, None]
         with np.errstate(all="ignore"):
-            # Taking a tiny stride from 1 would round most of it away.
-            left = np.where(strides < 1, np.exp(steps * np.log1p(-strides)), (1 - strides) ** steps)
+            # Subtracting a tiny share from 1 would round most of it away.
+            left = np.where(shares < 1, np.exp(steps * np.log1p(-shares)), (1 - shares) ** steps)
             moves = (1 - left) * (directions @ (weights - self.minimum))
             return np.asarray(weights - moves @ directions)

@@ -5,7 +5,6 @@ import math
 from core.model.estimate import Status
 from core.model.result import Result
 from core.solvers.plan import Plan
-from core.solvers.settings import Rule
 
 LIBRARIES = {
     "numpy": "NumPy",
@@ -26,11 +25,14 @@ def why_not(library: str, result: Result, plan: Plan | None) -> str | None:
         return "This line was placed by hand, so there is no fit to reproduce."
     if not result.problem.has_all_rows:
         return "Only a sample of this file's rows is in memory."
-    leapt = plan is not None and result.steps > plan.last_walked
-    if plan and leapt and (library != "numpy" or plan.settings.rate_changes):
+    used_closed_form = plan is not None and result.steps > plan.last_iterated
+    if plan and used_closed_form and (library != "numpy" or plan.settings.rate_changes):
         return "This run has too many steps to repeat one by one."
     if library == "numpy":
         return None
+    if not result.problem.objective.is_quadratic:
+        name = result.problem.objective.loss.mean_name
+        return f"Its script would minimise the MSE, not the {name}. Choose NumPy."
     if plan is None:
         if library == "keras":
             return "Keras trains by descent. Choose a descent solver."
@@ -47,16 +49,19 @@ def why_not(library: str, result: Result, plan: Plan | None) -> str | None:
 
 
 def _why_not_keras(plan: Plan) -> str | None:
-    if plan.settings.rule == Rule.MOMENTUM and math.isfinite(plan.decay_steps):
-        return "Its momentum works differently under a decaying rate. Set a learning rate."
+    optimizer = plan.optimizer
+    if not optimizer.keras_code:
+        return f"It has no {optimizer.name}."
+    if math.isfinite(plan.decay_steps) and not optimizer.keras_can_decay:
+        return f"Its {optimizer.name} works differently under a decaying rate. Set a learning rate."
     return None
 
 
 def _why_not_sgd_regressor(result: Result, plan: Plan) -> str | None:
     if plan.batch_size > 1:
         return "Its descent takes one row a step. Choose stochastic descent or an exact solver."
-    if plan.settings.rule != Rule.PLAIN:
-        return "Its descent has neither momentum nor Adam."
+    if not plan.optimizer.is_plain:
+        return f"Its descent has no {plan.optimizer.name}."
     if math.isfinite(plan.decay_steps):
         return "It has no rate that decays as this one does. Set a learning rate."
     sizes = (result.mse, result.problem.target_mean_square)

@@ -12,13 +12,13 @@ from core.arrays import Floats
 from core.caching import cached_property
 from core.data.cells.marks import guarded
 from core.data.table import Kind
-from core.export.script.libraries import LIBRARIES
+from core.errors import FitError
+from core.export.script.libraries import LIBRARIES, why_not
 from core.export.script.rows import held_out_name
 from core.export.templates import template
 from core.model.algebra.qr_factor import lengths
 from core.model.design.terms import Variable
 from core.model.result import Result
-from core.solvers import kernel
 from core.solvers.plan import Plan
 from core.solvers.stepper import Stepper
 
@@ -28,6 +28,8 @@ _WELL_CONDITIONED = 1e5
 
 def script_source(library: str, result: Result, plan: Plan | None, data_name: str) -> str:
     """The script that repeats `result` on the file `data_name` in its own folder."""
+    if reason := why_not(library, result, plan):
+        raise FitError(f"There is no {LIBRARIES[library]} script for this fit. {reason}")
     problem = result.problem
     return (
         template("script.py.jinja").render(
@@ -43,7 +45,8 @@ def script_source(library: str, result: Result, plan: Plan | None, data_name: st
             plan=plan,
             decays=bool(plan and math.isfinite(plan.decay_steps)),
             epochs_per_shuffle=plan and Stepper(plan).epochs_per_shuffle,
-            kernel=kernel,
+            optimizer=plan and plan.optimizer,
+            loss=problem.objective.loss,
             literal=literal,
             array=_array,
         )

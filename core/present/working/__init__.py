@@ -9,6 +9,7 @@ from core.present.measures import MEASURES, Measure
 from core.present.working.descent import descent_page
 from core.present.working.exact import exact_page, guess_page
 from core.present.working.page import Page
+from core.present.working.reweighted import reweighted_page
 from core.present.working.sheet import Sheet
 from core.solvers.descent import TrainingState
 
@@ -21,9 +22,10 @@ def work_out(
     *,
     answer_hidden: bool = False,
 ) -> Page:
-    """The step that led to `training_state`, else the normal equations, or the loss of a guess.
+    """The step that led to `training_state`, else the exact solve, or the loss of a guess.
 
-    `result` is None when an exact solver refused. The cost does not grow with the rows.
+    `result` is None when an exact solver refused. For squared loss, the cost does not grow with
+    the rows.
     """
     sheet = Sheet(problem, measure)
     # A diverged run or an extreme table may overflow; such a number is written as infinite.
@@ -32,4 +34,6 @@ def work_out(
             return descent_page(sheet, training_state)
         if result and result.status is not Status.EXACT:
             return guess_page(sheet, result)
-        return exact_page(sheet, result, hidden=answer_hidden)
+        return (exact_page if sheet.is_squared else reweighted_page)(
+            sheet, result, hidden=answer_hidden
+        )

@@ -2,7 +2,7 @@
 
 from core.present.working.page import Formula, Text, chain
 from core.present.working.sheet import Sheet
-from core.solvers.settings import Rule
+from core.solvers.optimizers import Optimizer
 
 Derivation = tuple[Text | Formula, ...]
 
@@ -12,24 +12,10 @@ PSEUDO_INVERSE: Derivation = (
     Text("An inverse would divide by each d. Skip the zeros:"),
     chain("A^{+}", r"\sum_{d_k > 0} \frac{1}{d_k}\, q_k q_k^{\top}"),
 )
-UPDATES: dict[Rule, Derivation] = {
-    Rule.PLAIN: (
-        Text("A small move d changes the loss by about gᵀd, so it falls fastest against g:"),
-        chain("d", r"{-\eta g}"),
-        Formula((r"\Delta L \approx {-\eta} g^{\top} g \le 0",)),
-    ),
-    Rule.MOMENTUM: (
-        Text("Unrolled, v adds up all past gradients, the older ones fading:"),
-        chain("v_t", r"g_t + \beta g_{t-1} + \beta^2 g_{t-2} + \cdots"),
-    ),
-    Rule.ADAM: (
-        Text("m and v start at zero, so at step t they fall short by a known factor:"),
-        Formula(
-            (r"\hat{m} = \frac{m}{1 - \beta_1^t} \quad", r"\hat{v} = \frac{v}{1 - \beta_2^t}"),
-        ),
-        Text("Dividing by the root of v makes each move about η long, however steep the slope."),
-    ),
-}
+
+
+def update(optimizer: Optimizer) -> Derivation:
+    return tuple(Text(x) if isinstance(x, str) else Formula(x) for x in optimizer.derivation)
 
 
 def transposed(sheet: Sheet) -> str:
@@ -42,6 +28,8 @@ def system(sheet: Sheet) -> str:
 
 def model(sheet: Sheet) -> Derivation:
     spec = sheet.problem.spec
+    if not sheet.is_squared:
+        return Text("One product predicts every row:"), chain(r"\hat{y}", "Xw")
     squares = rf"(Xw - Y)^{{\top}}{'R' * bool(spec.weights)}(Xw - Y)"
     return (
         Text("One product predicts every row:"),
@@ -62,6 +50,17 @@ def normal_equations(sheet: Sheet) -> Derivation:
         chain(r"\nabla S", f"2{matrix}w - 2{left}Y"),
         Text("At the minimum it is zero. These are the normal equations:"),
         chain(f"{matrix}w", f"{left}Y"),
+    )
+
+
+def reweighting(sheet: Sheet) -> Derivation:
+    left, ridge = transposed(sheet), bool(sheet.problem.spec.ridge)
+    return (
+        Text("At the minimum the gradient is zero. With C holding each c on its diagonal, that is"),
+        chain(f"{left}C(Xw - Y)" + " + Pw" * ridge, "0"),
+        Text("For fixed c, these are the normal equations of weighted least squares:"),
+        chain(f"({left}CX{' + P' * ridge})w", f"{left}CY"),
+        *[Text("P is the diagonal matrix of the ridge penalty.")] * ridge,
     )
 
 
@@ -116,19 +115,20 @@ def prediction(x: str, w: str) -> Derivation:
 
 def chain_rule(sheet: Sheet, x: str, w: str) -> Derivation:
     spec = sheet.problem.spec
-    r = r"r_i\, " * bool(spec.weights)
-    mean = r"\frac{1}{|B|} \sum_{i \in B}"
+    mean, row_loss = r"\frac{1}{|B|} \sum_{i \in B}", sheet.row_loss("e_i")
+    half = "½·MSE" if sheet.is_squared else f"half the {sheet.loss_name}"
+    cancels = "The ½ cancels the 2 from the square."
     steps: Derivation = (
-        Text("The loss is ½·MSE over the batch B:"),
-        chain("L", rf"{mean} \tfrac{{1}}{{2}}\, {r} e_i^2"),
+        Text(f"The loss is {half} over the batch B:"),
+        chain("L", rf"{mean} \tfrac{{1}}{{2}}\, {row_loss}"),
         Text("A weight acts on it through each error. By the chain rule,"),
         chain(
             rf"\frac{{\partial L}}{{\partial {w}_j}}",
             rf"\sum_{{i \in B}} \frac{{\partial L}}{{\partial e_i}} "
             rf"\frac{{\partial e_i}}{{\partial {w}_j}}",
-            rf"{mean} {r} e_i\, {x}_{{ij}}",
+            rf"{mean} {sheet.row_slope}\, {x}_{{ij}}",
         ),
-        Text("The ½ cancels the 2 from the square."),
+        Text(cancels if sheet.is_squared else "ψ is half the derivative of ℓ."),
     )
     if not spec.ridge:
         return steps

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from string import Template
 
 import numpy as np
 
@@ -18,7 +19,6 @@ from core.present.working.page import (
     Picks,
     Section,
     Text,
-    aside,
     chain,
     rounded,
     stack,
@@ -27,9 +27,7 @@ from core.present.working.page import (
 )
 from core.present.working.sheet import Sheet
 from core.present.working.update import Update
-from core.solvers import kernel
 from core.solvers.descent import TrainingState
-from core.solvers.settings import Rule
 from core.wording import count, number, subscript
 
 _TABLE_DIGITS = 5
@@ -41,7 +39,7 @@ def descent_page(sheet: Sheet, training_state: TrainingState) -> Page:
         blocks = (
             Text("This run ends where it starts."),
             start,
-            sheet.loss(training_state.result.mse),
+            sheet.loss(training_state.result.solution),
         )
         return (Section("No step to take", blocks),)
     update = Update.of(training_state)
@@ -152,20 +150,19 @@ class _Writer:
         return Section(title, (table,), derivations.prediction(self.x, self.w))
 
     def slope(self) -> Section:
-        sheet, update, summary = self.sheet, self.update, self.sheet.problem.summary
-        mean = self.slopes(update.mean_pull)
-        leading, prefix, r = {"e": self.errors}, "e·", ""
-        blocks: list[Block] = []
-        if (weights := sheet.row_weights(self.rows)) is not None:
-            leading["r"], prefix, r = weights * summary.rows / summary.weight, "r·e·", r"r_i\, "
-            blocks.append(aside(f"r is {sheet.weights_name} divided by its mean."))
+        sheet, update = self.sheet, self.update
+        mean = self.slopes(update.loss_gradient)
+        blocks: list[Block] = [*sheet.loss_definition(), *sheet.relative_weights_note()]
+        leading, prefix, row_slopes = self._row_slopes()
         cells = [
-            [*_texts(lead), *self._cells(lead.prod() * inputs)]
-            for lead, inputs in zip(np.array([*leading.values()]).T, self.inputs, strict=True)
+            [*_texts(lead), *self._cells(slope * inputs)]
+            for lead, slope, inputs in zip(
+                np.array([*leading.values()]).T, row_slopes, self.inputs, strict=True
+            )
         ]
         footer = Line("Mean", (*[""] * len(leading), *self._cells(mean)))
         blocks.append(self._table([*leading, *self._headings(prefix)], cells, footer))
-        definition = rf"\frac{{1}}{{{update.size}}} \sum_{{i \in B}} {r} e_i\, {self.x}_i"
+        definition = rf"\frac{{1}}{{{update.size}}} \sum_{{i \in B}} {sheet.row_slope}\, {self.x}_i"
         if sheet.problem.spec.ridge:
             penalty = update.plan.space.penalty
             blocks += [
@@ -174,15 +171,28 @@ class _Writer:
                 chain(
                     "g",
                     rf"{definition} + p \odot {self.w}",
-                    f"{vector(mean)}{SEAM}+ {vector(update.penalty_pull)}",
+                    f"{vector(mean)}{SEAM}+ {vector(update.penalty_gradient)}",
                     self.gradient,
                 ),
             ]
         else:
             blocks.append(chain("g", definition, self.gradient))
         blocks += self._whose_gradient()
-        title = "Average error × input: the gradient"
+        title = f"Average {'error' if sheet.is_squared else 'ψ'} × input: the gradient"
         return Section(title, tuple(blocks), derivations.chain_rule(sheet, self.x, self.w))
+
+    def _row_slopes(self) -> tuple[dict[str, Floats], str, Floats]:
+        """The columns that lead to each row's factor on its inputs, its symbols, and its values."""
+        errors, weights = self.errors, self.sheet.relative_weights(self.rows)
+        if self.sheet.is_squared:
+            if weights is None:
+                return {"e": errors}, "e·", errors
+            return {"e": errors, "r": weights}, "r·e·", errors * weights
+        roots = np.sqrt(1.0 if weights is None else weights)
+        psi = self.sheet.problem.objective.loss.weights(roots * errors) * roots * errors
+        if weights is None:
+            return {"e": errors, "ψ(e)": psi}, "ψ·", psi
+        return {"e": errors, "r": weights, "ψ(√r·e)": psi}, "√r·ψ·", roots * psi
 
     @property
     def gradient(self) -> str:
@@ -191,6 +201,10 @@ class _Writer:
     def _whose_gradient(self) -> list[Block]:
         sheet, update, summary = self.sheet, self.update, self.sheet.problem.summary
         penalised = ", penalty included" * bool(sheet.problem.spec.ridge)
+        if not sheet.is_squared:
+            return [
+                Text(f"g is the gradient of half the {sheet.loss_name} on this batch{penalised}.")
+            ]
         whose = f"g is the gradient of ½·MSE on this batch{penalised}."
         if sheet.measure.key == "half":
             return [Text(whose)]
@@ -198,8 +212,10 @@ class _Writer:
         if sheet.measure.key == "sum":
             times, name = 2 * update.size * summary.weight / summary.rows, "the sum of squares"
         same_step = f"takes the same step at a rate of {number(update.rate / times)}"
-        if update.plan.settings.rule == Rule.ADAM:
-            same_step = "takes all but the same step, since Adam divides the factor out"
+        if (optimizer := update.plan.optimizer).is_adaptive:
+            same_step = (
+                f"takes all but the same step, since {optimizer.name} divides the factor out"
+            )
         scaled = vector(times * self.slopes(update.gradient))
         often = "twice" if times == 2 else f"{number(times)} times"
         return [
@@ -209,38 +225,20 @@ class _Writer:
 
     def move(self) -> Section:
         sheet, update, plan, w = self.sheet, self.update, self.update.plan, self.w
-        rule, rate, g = plan.settings.rule, tex(update.rate), self.gradient
         decays = update.rate != plan.segment(update.step - 1)[0]
         note = ", which decays from step to step" * decays
         blocks: list[Block] = [Text(f"The learning rate is η = {number(update.rate, 6)}{note}.")]
-        direction, amount = "g", rf"{rate} {g}"
-        if rule == Rule.MOMENTUM:
-            blocks.append(self._running("v", 1, kernel.MOMENTUM_DECAY, "", "g", g))
-            direction, amount = "v", f"{rate} {vector(self.slopes(update.after[1]))}"
-        elif rule == Rule.ADAM:
-            first, second = kernel.ADAM_MEAN_DECAY, kernel.ADAM_SQUARE_DECAY
-            squared = vector(self.slopes(update.gradient) ** 2)
-            direction = "d"
-            moved = vector((update.before[0] - update.after[0]) / update.rate)
-            amount = f"{rate} {moved}"
-            blocks += [
-                self._running("m", 1, first, tex(1 - first), "g", g),
-                self._running("v", 2, second, tex(1 - second), "g^2", squared),
-                chain(
-                    "d",
-                    rf"\frac{{m / (1 - {first}^{{{update.step}}})}}"
-                    rf"{{\sqrt{{v / (1 - {second}^{{{update.step}}})}} + "
-                    rf"{tex(kernel.ADAM_EPSILON)}}}",
-                    moved,
-                ),
-            ]
+        blocks += [Formula(self._filled(parts)) for parts in plan.optimizer.formulas]
+        direction, values = self._filled(plan.optimizer.direction)
+        amount = f"{tex(update.rate)} {values}"
         parts = (
             rf"{w} \leftarrow {w} - \eta\, {direction}",
             f"{{}}= {self.weights(update.before)}{SEAM}- {amount}",
             f"{{}}= {self.weights(update.after)}",
         )
+        objective = sheet.problem.objective
         before, after = (
-            sheet.loss_value(float(sheet.problem.summary.mse(plan.space.shifted(state[0]))))
+            sheet.loss_value(float(objective.training_loss(plan.space.shifted(state[0]))))
             for state in (update.before, update.after)
         )
         blocks += [
@@ -248,13 +246,20 @@ class _Writer:
             Text("The loss on all training rows, before and after:"),
             Formula((rf"{sheet.loss_symbol} = {before} \to {after}",)),
         ]
-        return Section("Step downhill", tuple(blocks), derivations.UPDATES[rule])
+        return Section("Step downhill", tuple(blocks), derivations.update(plan.optimizer))
 
-    def _running(self, name: str, line: int, keep: float, add: str, what: str, new: str) -> Formula:
-        """A running mean's update, in symbols and in numbers."""
-        old, now = vector(self.update.before[line]), vector(self.update.after[line])
-        symbols = rf"{name} \leftarrow {keep}\, {name} + {add}\, {what}"
-        return Formula((symbols, f"{{}}= {keep} {old}{SEAM}+ {add} {new}", f"{{}}= {now}"))
+    def _filled(self, parts: Sequence[str]) -> tuple[str, ...]:
+        """An optimizer's LaTeX, with this step's numbers in its placeholders."""
+        update = self.update
+        numbers = {
+            "g": self.gradient,
+            "g2": vector(self.slopes(update.gradient) ** 2),
+            "d": vector((update.before[0] - update.after[0]) / update.rate),
+            "t": str(update.step),
+        }
+        for name, state in (("old", update.before), ("new", update.after)):
+            numbers |= {f"{name}{row}": vector(values) for row, values in enumerate(state)}
+        return tuple(Template(part).substitute(numbers) for part in parts)
 
 
 def _texts(values: Sequence[float] | Floats) -> list[str]:

@@ -240,13 +240,13 @@ class _Writer:
         sheet, problem, result = self.sheet, self.sheet.problem, self.result
         best = (result if result and problem.is_unique else solve_pinv(problem)).solution.coef
         power = "-1" if problem.is_unique else "+"
-        is_on_show = bool(result and (problem.is_unique or not result.omits_dependent))
+        is_current_fit = bool(result and (problem.is_unique or not result.omits_dependent))
         parts = (
             f"w = {sheet.weight_names} = ({self.system})^{{{power}}} {self.left}Y",
             f"{{}}= {self.square(self.numbers.inverse)}{TIMES}{vector(self.numbers.moments)}",
             f"{{}}= {'?' if self.hidden else sheet.coefficients(best)}",
         )
-        blocks: list[Block] = [Formula(parts, is_answer=is_on_show)]
+        blocks: list[Block] = [Formula(parts, is_answer=is_current_fit)]
         if result is None:
             other = "QR solver" if problem.is_unique else "pseudo-inverse solver"
             blocks.append(Text(f"The chosen solver refuses this table; the {other} gives this w."))
@@ -263,10 +263,10 @@ class _Writer:
 
     def loss(self) -> Section:
         blocks = (
-            self.sheet.loss(None if self.hidden else self.sheet.problem.minimum.mse),
+            self.sheet.loss(None if self.hidden else self.sheet.problem.minimum),
             aside(
                 "MSE, ½·MSE and the sum of squares (SSE) differ by a constant factor, so one w is "
-                "best for all three. Numbers are rounded only for show."
+                "best for all three. Numbers are rounded only for display."
             ),
         )
         return Section("The loss that is left", blocks)
@@ -278,10 +278,12 @@ def guess_page(sheet: Sheet, guess: Result) -> Page:
     target = sheet.target(rows)
     fitted = terms.evaluate(guess.solution.shifted, terms.basis(terms.read(table, rows)))
     fitted, errors = (without_dust(each, np.abs(target)) for each in (fitted, fitted - target))
-    predictions, misses = (stack([tex(x) for x in each], picks) for each in (fitted, errors))
+    predictions, residuals = (stack([tex(x) for x in each], picks) for each in (fitted, errors))
     blocks = (
         chain(f"w = {sheet.weight_names}", vector(guess.solution.coef), is_answer=True),
-        Formula((rf"\hat{{y}} = Xw = {predictions} \quad", rf"\hat{{y}} - Y = {misses}")),
-        sheet.loss(guess.mse),
+        Formula((rf"\hat{{y}} = Xw = {predictions} \quad", rf"e = \hat{{y}} - Y = {residuals}")),
+        *sheet.loss_definition(),
+        *sheet.relative_weights_note() * (not sheet.is_squared),
+        sheet.loss(guess.solution),
     )
     return data_section(sheet), Section("Your guess", blocks)

@@ -33,7 +33,7 @@ class Formula:
     """LaTeX, in parts between which a line may break: each starts with a sign, or anew."""
 
     parts: tuple[str, ...]
-    # The last part holds the weights of the fit on show.
+    # The last part holds the weights of the current fit.
     is_answer: bool = False
 
 

@@ -30,7 +30,7 @@ def _conversion(sheet: Sheet, space: Space) -> Floats:
 
 
 def way_in(sheet: Sheet, space: Space) -> list[Block]:
-    opening = "This run is scaled: it walks with weights u on the inputs z."
+    opening = "Descent runs on the standardised inputs z, with weights u."
     if space.mixes_terms:
         how = (
             "Each x is centred first; its powers and products are then given mean 0 and standard "

@@ -9,7 +9,7 @@ from core.caching import cached_property
 from core.data.table import Table
 from core.model.algebra.qr_factor import lengths
 from core.model.design.terms import Terms
-from core.model.problem import Problem
+from core.model.problem import Problem, Solution
 from core.present.equation import term_labels
 from core.present.measures import Measure
 from core.present.round_off import tidied, without_dust
@@ -95,18 +95,71 @@ class Sheet:
         return quoted(self.problem.spec.weights or "")
 
     @property
+    def is_squared(self) -> bool:
+        return self.problem.objective.is_quadratic
+
+    @property
+    def loss_name(self) -> str:
+        return self.problem.objective.loss.mean_name
+
+    @property
     def loss_symbol(self) -> str:
-        return _LOSS_SYMBOLS[self.measure.key]
+        return _LOSS_SYMBOLS[self.measure.key] if self.is_squared else r"\text{loss}"
 
-    def loss_value(self, mse: float) -> str:
-        dust_free = without_dust(np.sqrt([mse]), np.sqrt(self.problem.target_mean_square))[0] ** 2
-        return tex(dust_free * self.measure.factor(self.problem.summary))
+    def row_loss(self, error: str) -> str:
+        """The loss of row i in LaTeX, given its error as one symbol or in brackets."""
+        weighted = bool(self.problem.spec.weights)
+        if self.is_squared:
+            return "r_i " * weighted + f"{error}^2"
+        return r"\ell(" + r"\sqrt{r_i}\, " * weighted + f"{error})"
 
-    def loss(self, mse: float | None) -> Formula:
+    @property
+    def row_slope(self) -> str:
+        """Half the derivative of `row_loss` with respect to the error e."""
+        if not self.problem.spec.weights:
+            return "e_i" if self.is_squared else r"\psi(e_i)"
+        return r"r_i\, e_i" if self.is_squared else r"\sqrt{r_i}\, \psi(\sqrt{r_i}\, e_i)"
+
+    def relative_weights(self, rows: Indices) -> Floats | None:
+        """The row weights divided by their mean."""
+        weights, factor = self.row_weights(rows), self.problem.summary
+        return None if weights is None else weights * factor.rows / factor.weight
+
+    def relative_weights_note(self) -> list[Text]:
+        note = aside(f"r is {self.weights_name} divided by its mean.")
+        return [note] if self.problem.spec.weights else []
+
+    def loss_definition(self) -> list[Text | Formula]:
+        """What ℓ and ψ stand for. Squared loss is written without them."""
+        if self.is_squared:
+            return []
+        loss = self.problem.objective.loss
+        blocks: list[Text | Formula] = [
+            Text(f"The {loss.mean_name} is the mean of ℓ, and ψ is half the slope of ℓ:"),
+            chain(r"\ell(r)", loss.formula),
+            chain(r"\psi(r)", loss.psi_formula),
+        ]
+        if loss.parameter_symbol:
+            blocks.append(chain(loss.parameter_symbol, tex(loss.parameter)))
+        return blocks
+
+    def loss_value(self, mean_loss: float) -> str:
+        """In the chosen measure, with round-off error shown as zero."""
+        objective, size = self.problem.objective, np.sqrt(self.problem.target_mean_square)
+        size = size if self.is_squared else np.sqrt(objective.loss.values(np.array([size]))[0])
+        shown = without_dust(np.sqrt([mean_loss]), size)[0] ** 2
+        return tex(shown * self.measure.factor(self.problem.summary))
+
+    def loss(self, solution: Solution | None) -> Formula:
         """The chosen measure from its definition to its value; None leaves that open."""
-        weighted, summary = bool(self.problem.spec.weights), self.problem.summary
-        squares = r"\sum_i " + "r_i " * weighted + r"(\hat{y}_i - y_i)^2"
-        rows = tex(summary.weight)
+        factor, objective = self.problem.summary, self.problem.objective
+        total = r"\sum_i " + self.row_loss(r"(\hat{y}_i - y_i)" if self.is_squared else "e_i")
+        rows = tex(factor.weight if self.is_squared else factor.rows)
         share = {"mse": rows, "half": rf"2 \cdot {rows}"}.get(self.measure.key)
-        definition = rf"\frac{{1}}{{{share}}} {squares}" if share else squares
-        return chain(self.loss_symbol, definition, "?" if mse is None else self.loss_value(mse))
+        definition = rf"\frac{{1}}{{{share}}} {total}" if share else total
+        if not (share or self.is_squared) and self.problem.spec.weights:
+            definition = rf"\frac{{{tex(factor.weight)}}}{{{rows}}} {total}"
+        if solution is None:
+            return chain(self.loss_symbol, definition, "?")
+        value = solution.mse if self.is_squared else objective.training_loss(solution.shifted)
+        return chain(self.loss_symbol, definition, self.loss_value(float(value)))

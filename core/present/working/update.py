@@ -15,7 +15,7 @@ from core.solvers.stepper import Stepper
 class Update:
     plan: Plan
     step: int
-    # States: the weights, then the running means of momentum or Adam.
+    # States: the weights, then whatever else the optimizer keeps.
     before: Floats
     after: Floats
     # Positions among the training rows; None for all of them.
@@ -42,17 +42,14 @@ class Update:
         return self.plan.problem.summary.rows if self.batch is None else len(self.batch)
 
     @cached_property
-    def mean_pull(self) -> Floats:
-        """The mean over the batch of error × input: the gradient of ½·MSE."""
-        space = self.plan.space
-        rows = space.summary_rows if self.batch is None else space.rows[self.batch]
-        errors = rows[:, :-1] @ self.before[0] - rows[:, -1]
-        return np.asarray(errors @ rows[:, :-1] / len(rows))
+    def loss_gradient(self) -> Floats:
+        """The mean over the batch of ψ × input: the gradient of half the loss."""
+        return self.plan.space.loss_gradient(self.before[0], self.batch)
 
     @property
-    def penalty_pull(self) -> Floats:
+    def penalty_gradient(self) -> Floats:
         return np.asarray(self.plan.space.penalty * self.before[0])
 
     @property
     def gradient(self) -> Floats:
-        return self.mean_pull + self.penalty_pull
+        return self.loss_gradient + self.penalty_gradient

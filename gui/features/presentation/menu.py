@@ -11,6 +11,7 @@ from core.model.design.spec import Input, ModelSpec
 from core.present.runs import limit_text
 from core.project.sources.lessons import LESSONS
 from core.project.sources.samples import SAMPLES
+from core.solvers.optimizers import OPTIMIZERS
 from core.solvers.settings import SOLVERS
 from gui.app.context import Context
 from gui.app.player import SPEEDS, speed_name
@@ -21,7 +22,6 @@ from gui.features.presentation.programme import Programme
 from gui.views.common.typed import use_typed_rate
 from gui.views.fit.guess import GuessBar
 from gui.views.fit.showing import RESIDUAL_STYLES, residual_style
-from gui.views.solver.view import RULES
 from gui.views.working.steps import DERIVATION
 from gui.widgets.basics import literal
 
@@ -127,9 +127,10 @@ class ShowMenu(QMenu):
         entry(menu, "New learning rate…", self._ask_for_rate, "rate")
         self._add_commands(menu, "rate_up", "rate_down", "rate_auto", "scale", "")
         settings = self._session.document.settings
-        for text, rule in RULES:
+        for rule, optimizer in OPTIMIZERS.items():
             choose = partial(self._player.restart, rule=rule, learning_rate=None)
-            entry(menu, text, choose, ticked=rule == settings.rule).setEnabled(settings.descends)
+            action = entry(menu, optimizer.label, choose, ticked=rule == settings.rule)
+            action.setEnabled(settings.descends)
 
     def _fill_run(self, menu: QMenu) -> None:
         self._add_commands(menu, "run", "step", "back", "reset", "finish", "")

@@ -15,7 +15,7 @@ from core.project.sources.generator import Recipe, generate
 from core.project.sources.lessons import LESSONS
 from core.project.sources.samples import SAMPLES
 from core.project.storage.project_file import save_project
-from core.solvers import kernel
+from core.solvers import compiler
 from core.solvers.settings import SOLVERS, Settings
 from gui.app.tabs import TABS
 from gui.app.view_keys import SPEED
@@ -75,7 +75,7 @@ def train_with_every_solver(trial: Trial) -> None:
 
 def train_compiled(trial: Trial) -> None:
     _train(trial, _made_up(inputs=2, rows=20_000), solver="sgd", epochs=30)
-    expect(kernel.is_compiled(), "The long run did not use the compiled loop.")
+    expect(bool(compiler.LOOPS), "The long run did not use the compiled loop.")
 
 
 def fit_a_wide_table(trial: Trial) -> None:

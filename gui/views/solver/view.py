@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QSpinBox, QWidg
 from core.data.table import spell
 from core.errors import EditError, SpringlineError
 from core.present.runs import limit_text
-from core.solvers.settings import SOLVERS, Rule
+from core.solvers.optimizers import OPTIMIZERS
+from core.solvers.settings import SOLVERS
 from core.wording import listed, number
 from gui.app.context import Context, View
 from gui.views.common.typed import typed_setting, use_typed_rate
@@ -25,7 +26,6 @@ from gui.widgets.basics import (
 from gui.widgets.choices import choice
 from gui.widgets.icons import show_icon
 
-RULES = (("Plain", Rule.PLAIN), ("Momentum", Rule.MOMENTUM), ("Adam", Rule.ADAM))
 _LARGEST = 2**31 - 1
 
 
@@ -69,13 +69,19 @@ class SolverPanel(View):
             "Epochs", "Until converged", "An epoch is one pass over all rows."
         )
         self.epochs.valueChanged.connect(lambda epochs: player.set_epochs(epochs or None))
-        self.rule = choice("Update rule", RULES, "How the gradient is turned into a step.")
+        self.rule = choice(
+            "Update rule",
+            [(optimizer.label, key) for key, optimizer in OPTIMIZERS.items()],
+            "How the gradient is turned into a step.",
+        )
+        for index, optimizer in enumerate(OPTIMIZERS.values()):
+            self.rule.setItemData(index, optimizer.description, Qt.ItemDataRole.ToolTipRole)
         self.rule.activated.connect(
-            lambda index: player.restart(rule=RULES[index][1], learning_rate=None)
+            lambda index: player.restart(rule=self.rule.itemData(index), learning_rate=None)
         )
         self.seed = self._counter("Seed", "", "The same seed shuffles the rows in the same way.")
         self.seed.valueChanged.connect(lambda seed: player.restart(seed=seed))
-        self.shuffle = self._switch("Shuffle rows", "shuffle", "Deal the rows anew for each epoch.")
+        self.shuffle = self._switch("Shuffle rows", "shuffle", "Reorder the rows for each epoch.")
         self.start = described(
             QLineEdit(placeholderText="All zero"),
             "Starting weights",
@@ -134,7 +140,7 @@ class SolverPanel(View):
         )
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        # Left to itself, the scroll bar would come for a moment whenever the contents grew.
+        # Left to itself, the scroll bar would appear briefly whenever the contents grew.
         policy, is_short = Qt.ScrollBarPolicy, self.height() < self.sizeHint().height()
         self._area.setVerticalScrollBarPolicy(
             policy.ScrollBarAsNeeded if is_short else policy.ScrollBarAlwaysOff
@@ -180,7 +186,7 @@ class SolverPanel(View):
             self._form.setRowVisible(field, wanted)
         self.scale.setChecked(settings.scale)
         self.shuffle.setChecked(settings.shuffle)
-        self.rule.setCurrentIndex(list(Rule).index(settings.rule))
+        self.rule.setCurrentIndex(list(OPTIMIZERS).index(settings.rule))
         self.start.setText(
             "  ".join(spell(float(f"{value:.6g}")) for value in settings.start or ())
         )

@@ -189,6 +189,6 @@ def test_a_script_runs_by_itself_from_another_folder(tmp_path):
 def test_a_run_that_leaps_is_repeated_without_a_loop(tmp_path, monkeypatch, name):
     monkeypatch.setattr("core.solvers.plan._MOST_DEFAULT_STEPS", 20)
     result, plan = fitted(solver="batch", step=35, **MODELS[name])
-    assert (plan.last_walked, result.steps) == (20, 35)
+    assert (plan.last_iterated, result.steps) == (20, 35)
     check(tmp_path, "numpy", result, plan)
     assert "too many steps" in why_not("keras", result, plan)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import cycle
 from xml.etree import ElementTree
 
 import numpy as np
@@ -24,7 +25,8 @@ from core.project.analysis import Analysis
 from core.project.document import Document
 from core.project.sources.samples import SAMPLES
 from core.solvers.descent import Run
-from core.solvers.settings import Rule, Settings
+from core.solvers.optimizers import OPTIMIZERS
+from core.solvers.settings import Settings
 
 APARTMENTS = {"Floor": [0, 1, 2, 3, 4], "Price": [0.4, 0.7, 1.1, 1.4, 1.65]}
 DEPENDENT = {"a": [0, 1, 2, 3, 5], "b": [1, 3, 5, 7, 11], "y": [1, 0, 4, 3, 8]}
@@ -245,7 +247,7 @@ def test_the_first_step_on_the_apartments(step):
 @given(
     MODELS,
     st.sampled_from(["batch", "minibatch", "sgd"]),
-    st.sampled_from(Rule),
+    st.sampled_from(list(OPTIMIZERS)),
     st.booleans(),
     st.sampled_from([1, 2, 3, 14, 1030]),
 )
@@ -268,14 +270,18 @@ def test_the_shown_step_leads_to_the_runs_weights(model, solver, rule, scale, st
 
     # The update rules as Polyak, and Kingma and Ba, publish them.
     direction = gradient
-    if rule == Rule.MOMENTUM:
+    if rule == "momentum":
         direction = 0.9 * before.state[1] + gradient
-    elif rule == Rule.ADAM:
+    elif rule == "adam":
         mean = 0.9 * before.state[1] + 0.1 * gradient
         square = 0.999 * before.state[2] + 0.001 * gradient**2
         assert_shown(matrices(page, r"m \leftarrow")[-1], mean)
         assert_shown(matrices(page, r"v \leftarrow")[-1], square)
         direction = mean / (1 - 0.9**step) / (np.sqrt(square / (1 - 0.999**step)) + 1e-8)
+    elif rule == "rmsprop":
+        square = 0.9 * before.state[1] + 0.1 * gradient**2
+        assert_shown(matrices(page, r"v \leftarrow")[-1], square)
+        direction = gradient / np.sqrt(square + 1e-16)
     old, moved, new = matrices(page, rf"{'u' if scale else 'w'} \leftarrow")
     rate = float(re.search(r"\\eta\\\) = ([\d.e-]+\d)", as_latex(page).replace(r"\(-\)", "-"))[1])
     assert_shown(old, before.weights)
@@ -319,7 +325,7 @@ def every_kind_of_page():
     weighted = varied(1, True, True, 0.3, 2)[0]
     yield from (page_of(source) for source in (document(APARTMENTS), document(DEPENDENT), weighted))
     yield page_of(document({"x": [1e-90, 2e-90, 5e-90], "y": [1e80, 3e80, 2e80]}, intercept=False))
-    for rule, measure in zip(Rule, MEASURES.values(), strict=True):
+    for rule, measure in zip(OPTIMIZERS, cycle(MEASURES.values())):
         problem = Problem.of(weighted.table, weighted.spec)
         training_state = Run(problem, Settings("sgd", rule=rule, learning_rate=1e9)).at(9)
         yield work_out(problem, training_state.result, training_state, measure)

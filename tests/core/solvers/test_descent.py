@@ -17,7 +17,8 @@ from core.project.sources.generator import Recipe, generate
 from core.project.sources.samples import SAMPLES
 from core.solvers import history, stepper
 from core.solvers.descent import Run
-from core.solvers.settings import Rule, Settings
+from core.solvers.optimizers import OPTIMIZERS
+from core.solvers.settings import Settings
 
 DESCENTS = ["batch", "minibatch", "sgd"]
 APARTMENTS = pd.DataFrame({"Floor": range(5), "Price": [0.4, 0.7, 1.1, 1.4, 1.65]})
@@ -132,7 +133,7 @@ def test_a_constant_target_converges(solver, value):
 
 
 @pytest.mark.parametrize("intercept", [True, False])
-@pytest.mark.parametrize("rule", Rule)
+@pytest.mark.parametrize("rule", ["plain", "momentum", "adam"])
 @pytest.mark.parametrize("solver", DESCENTS)
 def test_every_step_follows_the_published_formulas(solver, rule, intercept):
     document = Choices(intercept=intercept).applied_to(generate(Recipe(rows=11, inputs=2)))
@@ -149,11 +150,11 @@ def test_every_step_follows_the_published_formulas(solver, rule, intercept):
         batch = np.arange(11) if training_state.batch is None else training_state.batch
         seen += batch.tolist()
         g = scaled[batch].T @ (scaled[batch] @ w - y[batch]) / len(batch)
-        if rule == Rule.ADAM:
+        if rule == "adam":
             m, v = 0.9 * m + 0.1 * g, 0.999 * v + 0.001 * g**2
             w = w - 0.01 * (m / (1 - 0.9**t)) / (np.sqrt(v / (1 - 0.999**t)) + 1e-8)
         else:
-            m = g + (0.9 * m if rule == Rule.MOMENTUM else 0)
+            m = g + (0.9 * m if rule == "momentum" else 0)
             w = w - 0.01 * m
         assert training_state.weights == pytest.approx(w, rel=1e-9, abs=1e-12)
         assert training_state.result.mse == pytest.approx(np.mean((scaled @ w - y) ** 2), rel=1e-9)
@@ -174,7 +175,7 @@ def test_the_seed_fixes_the_run():
     assert ending(1) == ending(1) != ending(2)
 
 
-@pytest.mark.parametrize("rule", Rule)
+@pytest.mark.parametrize("rule", OPTIMIZERS)
 def test_compiled_and_interpreted_runs_give_the_same_bits(rule, monkeypatch):
     def ending(work):
         monkeypatch.setattr(stepper, "_INTERPRETED_WORK", work)
@@ -212,7 +213,7 @@ def test_a_run_continues_from_a_step_at_another_rate():
 @pytest.mark.parametrize("leaps", [False, True])
 def test_history_stays_within_its_memory(last, size, leaps):
     end = 10**14 if leaps and 1000 < last < 10**14 else last
-    steps = history.recorded_steps(last, end, size)
+    steps = history.recorded_steps(last, end, 3 * size + 3)
     assert (steps[0], steps[-1]) == (0, end)
     assert (np.diff(steps) > 0).all()
     assert len(steps) * 8 * (3 * size + 3) <= history.HISTORY_BYTES

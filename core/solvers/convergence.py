@@ -1,0 +1,120 @@
+"""When a descent counts as converged."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.arrays import Floats, Mask
+from core.caching import cached_property
+from core.model.algebra.qr_factor import lengths
+from core.model.result import Result
+from core.solvers.space import Space
+
+# The loss must exceed its minimum by less than this share of the minimum,
+TOLERANCE = 1e-3
+# plus this share of the target's variance, so that noise-free data converges too.
+_VARIANCE_FLOOR = 1e-10
+# Where standard errors exist, each coefficient must also be within this many of the minimum.
+STD_ERRORS_ALLOWED = 0.5
+# With a penalty, the loss alone must also lie within this share of the exact fit's.
+_UNPENALISED_TOLERANCE = 0.008
+# Batch descent goes on past convergence until the coefficients agree to this relative error.
+_SETTLED = 5e-7
+
+
+@dataclass(frozen=True, eq=False)
+class Convergence:
+    """The methods take a stack of weights, and how far the objective is above its minimum there."""
+
+    space: Space
+
+    def loss_at(self, square: float) -> float:
+        """The loss of one residual, given its square."""
+        objective = self.space.problem.objective
+        if objective.is_quadratic:
+            return square
+        return float(objective.loss.values(np.sqrt([square]))[0])
+
+    def excess(self, weights: Floats, losses: Floats) -> Floats:
+        """The objective's excess. The training `losses` at `weights` save a pass over the rows."""
+        problem = self.space.problem
+        if problem.objective.is_quadratic:
+            return problem.objective.excess(self.space.shifted(weights))
+        penalty = problem.penalty.value
+        with np.errstate(over="ignore", invalid="ignore"):
+            more_penalty = penalty(self.space.coef(weights)) - penalty(problem.minimum.coef)
+            return np.asarray(np.maximum(losses - problem.objective.best_loss + more_penalty, 0.0))
+
+    @cached_property
+    def _baseline_loss(self) -> float:
+        """About the loss of predicting the mean."""
+        return self.loss_at(self.space.problem.target_variance)
+
+    @cached_property
+    def _rounding_floor(self) -> float:
+        """An excess loss that rounding alone explains."""
+        return self.loss_at(1e-26 * self.space.problem.target_mean_square)
+
+    @cached_property
+    def tolerance(self) -> float:
+        """The largest excess loss of a converged run."""
+        problem = self.space.problem
+        variance = 0.0 if problem.target_is_constant else problem.target_variance
+        floor = _VARIANCE_FLOOR * self.loss_at(variance or problem.target_mean_square or 1.0)
+        # For squared loss this is the minimum. A robust loss's minimum grows with outliers, which
+        # would loosen the tolerance.
+        noise = self.space.mean_square_psi
+        allowed = TOLERANCE * noise
+        if penalty := float(problem.penalty.value(problem.minimum.coef)):
+            # The loss alone is not at its lowest here: it is off by up to 2·√(penalty · excess).
+            allowed *= min(1.0, _UNPENALISED_TOLERANCE**2 / TOLERANCE * noise / (4 * penalty))
+        return allowed + floor + self._rounding_floor
+
+    @cached_property
+    def _exact(self) -> Result:
+        return Result(self.space.problem, "qr", self.space.problem.minimum)
+
+    @cached_property
+    def classical_errors(self) -> Floats | None:
+        """The exact fit's classical standard errors, if it has any."""
+        exact = self._exact
+        if exact.why_no_inference or exact.why_nothing_to_test:
+            return None
+        return np.asarray(lengths(exact.problem.coef_covariance_root.T) * exact.residual_deviation)
+
+    @cached_property
+    def _std_errors(self) -> Floats | None:
+        """Those that the exact fit reports, with classical ones where robust ones are missing."""
+        if self.classical_errors is None or not self.space.problem.spec.robust_errors:
+            return self.classical_errors
+        return np.where(self._exact.std_errors > 0, self._exact.std_errors, self.classical_errors)
+
+    def std_errors_away(self, weights: Floats) -> Floats:
+        """The distance of each coefficient from the minimum; 0 without standard errors."""
+        if self._std_errors is None:
+            return np.zeros(weights.shape)
+        problem = self.space.problem
+        with np.errstate(all="ignore"):
+            gaps = (self.space.shifted(weights) - problem.minimum.shifted) @ problem.terms.to_coef.T
+            return np.asarray(np.abs(gaps) / self._std_errors)
+
+    def has_converged(self, weights: Floats, excess: Floats) -> Mask:
+        is_low = excess <= self.tolerance
+        # Robust errors take a pass over the rows, so they wait until they matter.
+        if not is_low.any():
+            return is_low
+        is_near = self.std_errors_away(weights).max(axis=-1) <= STD_ERRORS_ALLOWED
+        return np.asarray(is_low & (is_near | (excess <= self._rounding_floor)))
+
+    def has_settled(self, weights: Floats, excess: Floats) -> Mask:
+        """Whether the coefficients agree with the exact fit's to about six digits."""
+        problem = self.space.problem
+        best = problem.minimum.coef
+        with np.errstate(invalid="ignore"):
+            agrees = (np.abs(self.space.coef(weights) - best) <= _SETTLED * np.abs(best)).all(-1)
+        # On a nearly perfect fit, six digits can still be many standard errors away.
+        per_row = 1e-5 * problem.objective.best_loss / problem.summary.rows
+        agrees &= excess <= per_row + 1e-15 * self._baseline_loss
+        # A coefficient that is zero, or not unique, never agrees relatively; the loss tells then.
+        floor = (1e-22 if problem.is_unique else 1e-16) * self._baseline_loss
+        return np.asarray(agrees | (excess <= floor + self._rounding_floor))

@@ -1,0 +1,53 @@
+"""Chooses how fast the default rate of a noisy descent decays."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.arrays import Floats
+from core.caching import cached_property
+from core.solvers.convergence import Convergence
+
+
+@dataclass(frozen=True, eq=False)
+class Forecast:
+    """The expected course of plain descent, for a grid of decays (rows) and steps (columns).
+
+    Along each eigenvector of the curvature, the excess loss is what is left of the start, which
+    shrinks with the sum of the rates so far, plus noise in proportion to the current rate.
+    """
+
+    convergence: Convergence
+    start: Floats
+    rate: float
+    noise_share: float
+    last_step: int
+
+    @cached_property
+    def _steps(self) -> Floats:
+        return np.geomspace(1, max(self.last_step, 2), 48)
+
+    @cached_property
+    def _decays(self) -> Floats:
+        return np.geomspace(4, 4 * max(self.last_step, 2), 32)[:, None]
+
+    def best_decay_steps(self, *, until_converged: bool) -> float:
+        """The decay that converges first, or else the one that ends lowest."""
+        space, steps, decays = self.convergence.space, self._steps, self._decays
+        curvatures, directions = space.curvatures_at_minimum
+        rate_sums = self.rate * decays * np.log1p(steps / decays)
+        # Where the gradient is capped, the first part of the way is covered at a constant speed.
+        approach = (space.slowdown(self.start) - 1) / space.curvatures[0][-1]
+        rate_sums = np.maximum(rate_sums - 1.5 * approach, 0)
+        with np.errstate(all="ignore"):
+            spill = self.rate * self.noise_share * space.curvatures[0] / 2
+            noise = spill * space.mean_square_psi
+            initial = curvatures * (directions @ (self.start - space.minimum)) ** 2
+            # The large errors of the first steps disturb every direction, the slow ones too.
+            initial += noise + spill * initial.sum()
+            # The exponent is 2 in theory; 1.5 leaves a margin for unlucky orders.
+            expected = np.exp(-1.5 * rate_sums[..., None] * curvatures) @ initial
+            expected += noise.sum() / (1 + steps / decays)
+        arrived = (expected < self.convergence.tolerance).any(axis=0) & until_converged
+        column = int(arrived.argmax()) if arrived.any() else -1
+        return float(decays[expected[:, column].argmin(), 0])

@@ -1,0 +1,45 @@
+"""RMSprop: Tieleman and Hinton (2012), in the form that Keras uses."""
+
+import math
+
+from core.arrays import Floats
+from core.solvers.optimizers.base import AdaptiveOptimizer, Conditions, running_sum
+
+RHO, EPSILON = 0.9, 1e-16
+
+
+class RMSprop(AdaptiveOptimizer):
+    """v ← ρ·v + (1 − ρ)·g², then w ← w − η·g / √(v + ε)."""
+
+    key = "rmsprop"
+    label = name = "RMSprop"
+    description = "Divides the gradient by its typical recent size for each weight."
+    state_size = 2
+
+    formulas = (
+        running_sum("v", 1, RHO, 1 - RHO, power=2),
+        (rf"d = \frac{{g}}{{\sqrt{{v + 10^{{{math.log10(EPSILON):g}}}}}}}", "{}= $d"),
+    )
+    derivation = (
+        "Unrolled, v is a mean of the past squared gradients, the older ones fading:",
+        (r"v_t = (1 - \rho)(g_t^2 + \rho g_{t-1}^2 + \rho^2 g_{t-2}^2 + \cdots)",),
+        "Dividing by the root of v makes each move about η long, however steep the slope.",
+    )
+
+    numpy_setup = ("mean_square = 0",)
+    numpy_update = (
+        f"mean_square = {RHO} * mean_square + (1 - {RHO}) * gradient**2",
+        f"w -= rate * gradient / np.sqrt(mean_square + {EPSILON})",
+    )
+    keras_code = f"keras.optimizers.RMSprop(rate, rho={RHO}, epsilon={EPSILON})"
+
+    @staticmethod
+    def update(state: Floats, gradient: Floats, rate: float, step: int) -> None:
+        for j in range(len(gradient)):
+            slope = gradient[j]
+            state[1, j] = RHO * state[1, j] + (1 - RHO) * slope * slope
+            state[0, j] -= rate * slope / math.sqrt(state[1, j] + EPSILON)
+
+    def decay_steps(self, run: Conditions) -> float:
+        # Even on all rows, its steps at a constant rate stay about η long and never settle.
+        return 50.0
