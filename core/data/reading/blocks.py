@@ -194,7 +194,7 @@ def cut_carefully(block: Block, plan: Plan) -> Cut:
             c for c, letter in zip(cells, layout.profile.letters, strict=True) if letter != WORD
         ]
         if found := other_table_start(
-            tidy, layout, np.flatnonzero(_without_values(valued)).tolist()
+            tidy, layout, np.flatnonzero(_without_values(valued)).tolist(), is_first=block.is_first
         ):
             start, reason = found
             # The larger table may be the one that the user wants.

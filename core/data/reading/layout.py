@@ -27,6 +27,7 @@ from core.errors import ReadError
 from core.wording import count
 
 _SAMPLE_ROWS = 150
+_REFERENCE_ROWS = 10
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,8 @@ class Layout:
     spans: tuple[tuple[int, int], ...] = ()
     # Whether text stands in quotes and numbers do not, as R writes them.
     quotes_text: bool = False
+    # The first data rows, for comparison in a later block that has few data rows of its own.
+    reference_rows: tuple[Row, ...] = ()
 
     @property
     def first_row(self) -> int:
@@ -117,6 +120,7 @@ def layout_of(sample: FirstRows, options: ReadOptions, separator: str | None) ->
             f"The table has more than {count(limits.MAX_COLUMNS, 'column')}, the limit."
         )
     names += [""] * (width - len(names))
+    data_rows = [index for index in sample.data if index >= top.data]
     return Layout(
         separator,
         tuple(distinct_names(names)),
@@ -126,6 +130,7 @@ def layout_of(sample: FirstRows, options: ReadOptions, separator: str | None) ->
         top,
         titles=captions(sample.rows[:first]),
         has_row_names=top.header is not None and len(sample.names(first)) > len(sample.rows[first]),
+        reference_rows=tuple(tuple(sample.rows[index]) for index in data_rows[:_REFERENCE_ROWS]),
     )
 
 

@@ -54,6 +54,8 @@ def other_table_reason(
 
 def _continues(above: Sequence[Row], below: Sequence[Row], profile: Profile) -> bool:
     """Whether the rows below fill the same columns with values of the same size."""
+    # Totals are far larger than the data, and would make almost any value look in range.
+    above = [row for row in above if not any(map(statistic_named, texts_of(row)))] or above
     outlines = [profile.lenient(row) or outline(row) for row in below]
     if 2 * sum(profile.compare(letters)[1] > 0 for letters in outlines) > len(below):
         return False

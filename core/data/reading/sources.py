@@ -20,6 +20,7 @@ from core.errors import ReadError
 HEAD_LENGTH = 1 << 16
 BLOCK_LENGTH = 1 << 22
 _HEAD_LINES = 100
+_LINES_NEAR_GAP = 5
 _LONGEST_QUOTE_IN_LINES = 200
 TASK = "Reading"
 
@@ -104,25 +105,41 @@ def _blocks(file: IO[str], options: ReadOptions) -> Iterator[Block]:
         following = _read_lines(file, max(tail_length, BLOCK_LENGTH))
         if len(following) < tail_length:
             break
-        ditto = _ditto_lines(following, 0)
-        yield Block(current + following[:ditto], is_first, start=start)
-        current, is_first, start = following[ditto:], False, (position, ditto)
+        moved = _ditto_lines(following, _rows_under_gap(current, following))
+        if moved == len(following):
+            current += following
+            continue
+        yield Block(current + following[:moved], is_first, start=start)
+        current, is_first, start = following[moved:], False, (position, moved)
     # DOS ends a file with this character.
     current = (current + following).rstrip("\x1a")
     cut = current.rfind("\n", 0, max(0, len(current) - tail_length)) + 1
-    cut = _ditto_lines(current, cut)
+    cut = _ditto_lines(current, cut + _rows_under_gap(current[:cut], current[cut:]))
     if 0 < cut < len(current) and not is_first and current.count('"', 0, cut) % 2 == 0:
         yield Block(current[:cut], start=start)
         current, start = current[cut:], (start[0], start[1] + cut)
     yield Block(current, is_first, is_last=True, start=start)
 
 
+def _rows_under_gap(before: str, after: str) -> int:
+    """Return how much of `after` to add to a block that ends just below a blank line.
+
+    A second table may start there, and its header is recognised by the rows under it.
+    """
+    last_lines = before[-HEAD_LENGTH:].rsplit("\n", _LINES_NEAR_GAP + 1)[1:-1]
+    if all(line.strip(",;|\t ") for line in last_lines):
+        return 0
+    moved = "".join(line + "\n" for line in after[:HEAD_LENGTH].split("\n", _LINES_NEAR_GAP)[:-1])
+    return len(moved) if len(moved) < len(after) and moved.count('"') % 2 == 0 else 0
+
+
 def _ditto_lines(text: str, start: int) -> int:
     """Where the lines with ditto marks from `start` on end. They belong with the line above."""
-    while (end := text.find("\n", start)) >= 0 and end + 1 < len(text):
+    while start < len(text):
+        end = text.find("\n", start) + 1 or len(text)
         if DITTO_MARKS.isdisjoint(re.split(r"[,;|\s]+", text[start:end].replace('""""', '"'))):
             break
-        start = end + 1
+        start = end
     return start
 
 

@@ -278,6 +278,9 @@ def _score(
         options = scopes.statistics(statistic, wanted, values)
         errors = np.fmin.reduce([np.abs(values - option) for option in options])
         allowed = halves + 1e-9 * np.abs(values)
+        if statistic in _EXTREMES:
+            # A minimum or maximum is a copy of a value, so only a labelled one may be rounded.
+            allowed -= halves * ~is_own[:, None]
         if is_own.any():
             # Each term was rounded too, and some people cut digits off.
             near = 0.01 * np.abs(values)

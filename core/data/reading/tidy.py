@@ -78,7 +78,9 @@ def tidy_rows(rows: Sequence[Row], lines: Sequence[str], layout: Layout, start: 
     return tidy
 
 
-def other_table_start(tidy: Tidy, layout: Layout, idle: Sequence[int]) -> tuple[int, Reason] | None:
+def other_table_start(
+    tidy: Tidy, layout: Layout, idle: Sequence[int], *, is_first: bool
+) -> tuple[int, Reason] | None:
     """Where a row names other columns. `idle` are the rows that hold no values."""
     rows, reasons = tidy.rows, tidy.reasons
     for start in sorted({*tidy.gaps, *idle})[-_LONGEST_FOOTER:] if layout.header else ():
@@ -94,6 +96,9 @@ def other_table_start(tidy: Tidy, layout: Layout, idle: Sequence[int]) -> tuple[
                 range(at + 1, min(at + ROWS_COMPARED, len(rows))),
             )
         )
+        if not is_first and start < ROWS_COMPARED:
+            # The rows above are in the previous block, which is parsed separately.
+            above = [*layout.reference_rows, *above]
         is_apart, profile = start in tidy.gaps or at > start, layout.profile
         reason = other_table_reason(
             above, rows[at], below, profile, layout.header, is_apart=is_apart

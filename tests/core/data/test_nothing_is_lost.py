@@ -225,3 +225,16 @@ def test_oddities_anywhere_in_a_long_file_give_the_fit_of_the_clean_one(
         found.append(json.loads(capsys.readouterr().out))
     assert found[1]["coefficients"] == pytest.approx(found[0]["coefficients"], rel=1e-9)
     assert (found[0]["rows_excluded"], found[1]["rows_excluded"]) == (0, 311)
+
+
+@pytest.mark.parametrize("rows", range(200, 230))
+def test_a_second_table_is_noticed_wherever_a_block_ends(monkeypatch, rows):
+    monkeypatch.setattr(sources, "HEAD_LENGTH", 200)
+    monkeypatch.setattr(sources, "BLOCK_LENGTH", 200)
+    data = np.random.default_rng(0).integers(100, 900, (rows, 2))
+    lines = ["g,x,y", *(f"a,{x},{y}" for x, y in data), "", "year,staff,cost"]
+    lines += [f"{2000 + n},{50_000 + n},{90_000 - n}" for n in range(60)]
+    table = read_text("\n".join(lines)).table
+    reasons = [table.reason_of(row) for row in range(table.row_count)]
+    assert set(reasons[:rows]) == {Reason.NONE}
+    assert set(reasons[rows:]) <= {Reason.OTHER_TABLE, Reason.POSSIBLE_TABLE}

@@ -9,11 +9,13 @@ import sys
 import numpy as np
 import openpyxl
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from core.data.atomic import atomic_write
+from core.data.cells.forms import form_of
 from core.data.cells.marks import is_missing_word
+from core.data.cells.shapes import shape_of
 from core.data.reading import ColumnOptions, ReadOptions, read_table
 from core.data.table import Column, Kind, Table, distinct_names
 from core.data.writing import write_table, write_text
@@ -58,11 +60,34 @@ def contents(table):
     ]
 
 
+def is_mostly_labelled_numbers(column):
+    """Files store no kinds, so a text column of "1 w" and "11 w" is read as numbers."""
+    texts = [] if column.texts is None else list(filter(None, column.texts))
+    return 2 * sum(form_of(shape_of(text)).is_annotated for text in texts) > len(texts)
+
+
+def is_wrapped_csv(table):
+    """A single column "a,b" of cells such as "w,1" is read as a CSV file, and split."""
+    first, *others = table.columns
+    if others or first.texts is None:
+        return False
+    return any(mark in first.name and any(mark in (t or "") for t in first.texts) for mark in ",;|")
+
+
+@pytest.mark.parametrize(("name", "dialect"), DIALECTS)
+@pytest.mark.parametrize("texts", [["w", "1=w"], ["1 w", "w"], ["a", "1 - b", "c", "2 - b"]])
+def test_words_beside_as_many_labelled_numbers_stay_text(tmp_path, name, dialect, texts):
+    table = Table((Column.of_texts("g", texts), Column.of_numbers("y", np.arange(len(texts)))))
+    write_table(table, tmp_path / name, **dialect)
+    assert contents(read_table(tmp_path / name).table) == contents(table)
+
+
 @pytest.mark.parametrize(("name", "dialect"), DIALECTS)
 @given(table=tables())
 def test_any_table_survives_with_no_hint_but_the_decimal_mark(
     tmp_path_factory, name, dialect, table
 ):
+    assume(not any(map(is_mostly_labelled_numbers, table.columns)) and not is_wrapped_csv(table))
     path = tmp_path_factory.getbasetemp() / name
     write_table(table, path, **dialect)
     options = ReadOptions(decimal=dialect.get("decimal"))

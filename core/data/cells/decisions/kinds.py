@@ -73,7 +73,9 @@ def _is_mostly_words(found: Findings, kind: Kind, values: int, words: Counter[st
     others = Counter({word: n for word, n in words.items() if not is_bound(word)})
     unlisted = tally.counts[Seen.WORD] - tally.words.total()
     distinct = len(others) + unlisted * (len(tally.words) >= WORDS_KEPT)
-    if others.total() + unlisted > values:
+    # In a tie, cells such as "1=w" are weaker evidence than plain words are.
+    wins_ties = kind is Kind.NUMBER and tally.total(*ANNOTATED) == values
+    if others.total() + unlisted + wins_ties > values:
         distinct_values = len(tally.levels) + len(tally.dates) + len(tally.times)
         is_text = distinct > _FEW_WORDS or distinct_values <= max(_FEW_WORDS, distinct)
         if (
