@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject, QSize, Qt
 from PySide6.QtGui import QActionGroup, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QWidget
 
-from gui.app.commands import Commands
+from gui.app.commands import Commands, Menu
 from gui.app.preferences import preferences
 from gui.widgets.look import Look
 
@@ -35,15 +35,15 @@ class Appearance(QObject):
         self._choice = theme if isinstance(theme, str) and theme in THEMES else "system"
         look.set(self._theme(), self._fitting(next((z for z in ZOOMS if str(z) == zoom), 1.0)))
 
-        commands.submenu("&Theme", menu="View", group=5)
+        commands.submenu(Menu.THEME, "&Theme", menu=Menu.VIEW, group=5)
         group = QActionGroup(self)
         for key, text in THEMES.items():
-            action = commands.add(f"theme_{key}", text, partial(self._choose, key), menu="Theme")
+            action = commands.add(f"theme_{key}", text, partial(self._choose, key), menu=Menu.THEME)
             action.setCheckable(True)
             action.setChecked(key == self._choice)
             group.addAction(action)
         keys = QKeySequence.StandardKey
-        add = partial(commands.add, menu="View", group=5)
+        add = partial(commands.add, menu=Menu.VIEW, group=5)
         add("zoom_in", "Zoom &in", partial(self._zoom, 1), keys=(keys.ZoomIn, "Ctrl+="))
         add("zoom_out", "Zoom &out", partial(self._zoom, -1), keys=(keys.ZoomOut,))
         add("zoom_reset", "&Normal size", partial(self._zoom, 0), keys=("Ctrl+0",))

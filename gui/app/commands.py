@@ -1,6 +1,7 @@
 """Actions as data. Each feature adds its own; menus, the toolbar and the key list follow."""
 
 from collections.abc import Callable
+from enum import StrEnum
 from itertools import groupby
 
 from PySide6.QtGui import QAction, QKeySequence
@@ -9,14 +10,43 @@ from PySide6.QtWidgets import QMainWindow, QMenu
 from gui.widgets.icons import show_icon
 from gui.widgets.look import Look
 
-MENUS = ("&File", "&Edit", "&Samples", "&Model", "&Run", "&View", "&Help")
+
+class Menu(StrEnum):
+    """Identifies a menu, whatever its title is."""
+
+    FILE = "File"
+    EDIT = "Edit"
+    SAMPLES = "Samples"
+    MODEL = "Model"
+    RUN = "Run"
+    VIEW = "View"
+    HELP = "Help"
+    EXPORT = "Export"
+    RECENT = "Open recent"
+    THEME = "Theme"
+    ROWS = "Rows"
+    COLUMNS = "Columns"
+    COLUMN_TYPE = "Column type"
+
+
+_MENU_BAR = {
+    Menu.FILE: "&File",
+    Menu.EDIT: "&Edit",
+    Menu.SAMPLES: "&Samples",
+    Menu.MODEL: "&Model",
+    Menu.RUN: "&Run",
+    Menu.VIEW: "&View",
+    Menu.HELP: "&Help",
+}
 Keys = str | QKeySequence.StandardKey
 
 
 class Commands:
     def __init__(self, window: QMainWindow, look: Look) -> None:
         self._window, self._look = window, look
-        self.menus = {title.replace("&", ""): window.menuBar().addMenu(title) for title in MENUS}
+        self.menus: dict[str, QMenu] = {
+            key: window.menuBar().addMenu(title) for key, title in _MENU_BAR.items()
+        }
         self.actions: dict[str, QAction] = {}
         self._placed: dict[str, list[tuple[int, QAction]]] = {}
 
@@ -47,13 +77,11 @@ class Commands:
         self._place(menu, group, action)
         return action
 
-    def submenu(self, title: str, *, menu: str, group: int = 0) -> QMenu:
-        """A menu inside `menu`. Later calls name it by its title, less the ampersand."""
-        name = title.replace("&", "")
-        if name not in self.menus:
-            self.menus[name] = QMenu(title, self._window)
-            self._place(menu, group, self.menus[name].menuAction())
-        return self.menus[name]
+    def submenu(self, key: str, title: str, *, menu: str, group: int = 0) -> QMenu:
+        """Add a submenu to `menu`. Later calls refer to it by `key`."""
+        submenu = self.menus[key] = QMenu(title, self._window)
+        self._place(menu, group, submenu.menuAction())
+        return submenu
 
     def _place(self, name: str, group: int, action: QAction) -> None:
         menu, placed = self.menus[name], self._placed.setdefault(name, [])

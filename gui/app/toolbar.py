@@ -4,7 +4,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QSizePolicy, QToolBar, QToolButton, QWidget
 
-from gui.app.commands import Commands
+from gui.app.commands import Commands, Menu
 from gui.widgets.basics import described, with_role
 from gui.widgets.icons import show_icon
 from gui.widgets.look import Look
@@ -12,9 +12,9 @@ from gui.widgets.look import Look
 # Keys of commands, names of menus with their icons, and None for the gap.
 _BUTTONS = (
     "open",
-    ("Samples", "flask-outline", "Ready-made tables and lessons."),
+    (Menu.SAMPLES, "Samples", "flask-outline", "Ready-made tables and lessons."),
     "save",
-    ("Export", "export-variant", "Take out the table, pictures, a report or code."),
+    (Menu.EXPORT, "Export", "export-variant", "Take out the table, pictures, a report or code."),
     "undo",
     "redo",
     "model",
@@ -38,9 +38,9 @@ class Toolbar(QToolBar):
             elif isinstance(entry, str):
                 self._add(commands[entry])
             else:
-                name, icon, tip = entry
-                action = QAction(name, self, toolTip=tip)
-                action.setMenu(commands.menus[name])
+                menu, text, icon, tip = entry
+                action = QAction(text, self, toolTip=tip)
+                action.setMenu(commands.menus[menu])
                 show_icon(action, icon, look)
                 with_role(self._add(action), "menu").setPopupMode(
                     QToolButton.ToolButtonPopupMode.InstantPopup

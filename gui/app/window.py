@@ -7,7 +7,7 @@ from PySide6.QtGui import QCloseEvent, QKeySequence
 from PySide6.QtWidgets import QFrame, QMainWindow, QSizePolicy, QSplitter, QWidget
 
 from gui.app.appearance import Appearance
-from gui.app.commands import Commands
+from gui.app.commands import Commands, Menu
 from gui.app.context import Context
 from gui.app.faults import FaultReporter
 from gui.app.player import Player
@@ -75,22 +75,23 @@ class MainWindow(QMainWindow):
 
     def _add_commands(self) -> None:
         keys, stack = QKeySequence.StandardKey, self.session.undo_stack
-        add = partial(self.commands.add, menu="Edit")
+        add = partial(self.commands.add, menu=Menu.EDIT)
         undo = add("undo", "&Undo", stack.go_back, keys=(keys.Undo,), icon="undo", tip="Undo")
         redo = add(
             "redo", "&Redo", stack.go_forward, keys=(keys.Redo, "Ctrl+Y"), icon="redo", tip="Redo"
         )
+        undo.setIconText("Undo")
+        redo.setIconText("Redo")
         for action, changed in ((undo, stack.canUndoChanged), (redo, stack.canRedoChanged)):
             action.setEnabled(False)
-            action.setIconText(action.text().replace("&", ""))
             changed.connect(action.setEnabled)
-        stack.undoTextChanged.connect(lambda text: undo.setText(f"&Undo {text.lower()}".strip()))
-        stack.redoTextChanged.connect(lambda text: redo.setText(f"&Redo {text.lower()}".strip()))
+        stack.undoTextChanged.connect(lambda text: undo.setText(f"&Undo {text}".strip()))
+        stack.redoTextChanged.connect(lambda text: redo.setText(f"&Redo {text}".strip()))
         self.commands.add(
             "model",
             "&Model…",
             self.show_model_dialog,
-            menu="Model",
+            menu=Menu.MODEL,
             keys=("Ctrl+M",),
             icon="function-variant",
             tip="Choose categories, powers, logarithms, interactions, weights and ridge",

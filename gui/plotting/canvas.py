@@ -4,7 +4,8 @@ import html
 
 import pyqtgraph as pg
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QFocusEvent, QFontMetrics, QPainter, QPaintEvent
+from PySide6.QtGui import QFocusEvent, QFont, QFontMetrics, QPainter, QPaintEvent
+from PySide6.QtWidgets import QGraphicsWidget
 
 from gui.plotting.ticks import log_ticks, round_ticks, tick_texts
 from gui.widgets.look import Look
@@ -21,26 +22,34 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         super().__init__(orientation, maxTickLength=4)
         self._look = look
         # Only whole numbers make sense, as for steps.
-        self.whole = self.logMode = False
+        self.whole = self.is_log = False
         self.signed = True
         self.enableAutoSIPrefix(False)
 
     def set_kind(self, *, log: bool = False, whole: bool = False, signed: bool = True) -> None:
         """With `log`, the values plotted are base-10 logarithms."""
-        if (log, whole, signed) != (self.logMode, self.whole, self.signed):
-            self.logMode, self.whole, self.signed, self.picture = log, whole, signed, None
-            self.update()
+        if (log, whole, signed) != (self.is_log, self.whole, self.signed):
+            self.is_log, self.whole, self.signed = log, whole, signed
+            # Discards the cached ticks and repaints.
+            self.setStyle()
+
+    def set_title(self, text: str, font: QFont, colour: str) -> None:
+        # `setLabel` takes only CSS, which cannot turn off font hinting as exports need.
+        self.label.setFont(font)
+        self.setLabel(html.escape(text), color=colour)
+        # AxisItem centres its label only on a resize.
+        self.resizeEvent()
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
         room = self._look.px(42 if self.orientation == "left" else 68)
-        ticks = log_ticks if self.logMode else round_ticks
+        ticks = log_ticks if self.is_log else round_ticks
         spacing, values = ticks(min(low, high), max(low, high), size / room)
-        if not (self.signed or self.logMode):
+        if not (self.signed or self.is_log):
             values = [value for value in values if value >= 0]
         return [(spacing, [value for value in values if not self.whole or value == int(value)])]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
-        if self.logMode:
+        if self.is_log:
             return [tick_texts([10.0**value], 10.0**value * spacing)[0] for value in values]
         return tick_texts(values, spacing)
 
@@ -54,9 +63,9 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         self.look = look
         self.shows_focus = False
         self.titles = {"bottom": "", "left": ""}
-        self.box: pg.ViewBox = self.plotItem.getViewBox()
+        self.box: pg.ViewBox = self.getPlotItem().getViewBox()
         self.box.disableAutoRange()
-        self.plotItem.hideButtons()
+        self.getPlotItem().hideButtons()
         self.setAccessibleName(name)
         self.setAcceptDrops(False)
         # A cached background would be a bitmap in a vector export.
@@ -73,13 +82,17 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         look = self.look
         self.setBackground(look.theme.card)
         # The axes' titles reach a little beyond the space that pyqtgraph gives them.
-        self.plotItem.layout.setContentsMargins(*map(look.px, (3, 6, 12, 3)))
+        self.set_margins(*map(look.px, (3, 6, 12, 3)))
         for axis in self.axes.values():
             axis.setPen(look.pen(look.theme.muted))
             axis.setTextPen(look.theme.muted)
             axis.setStyle(tickFont=look.font(), tickTextOffset=look.px(4), tickAlpha=255)
             axis.setStyle(hideOverlappingLabels=False, textFillLimits=[(0, 1.0)])
         self._show_titles()
+
+    def set_margins(self, left: int, top: int, right: int, bottom: int) -> None:
+        # PlotItem hides Qt's `layout` method behind an attribute of the same name.
+        QGraphicsWidget.layout(self.getPlotItem()).setContentsMargins(left, top, right, bottom)
 
     def set_titles(self, bottom: str, left: str) -> None:
         """Name the axes. The names are plain text, and are shortened to fit."""
@@ -111,8 +124,4 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
             title = QFontMetrics(font).elidedText(
                 self.titles[side], Qt.TextElideMode.ElideRight, room
             )
-            axis = self.axes[side]
-            axis.label.setFont(font)
-            axis.setLabel(html.escape(title), color=self.look.theme.text)
-            # Only this centres the new text.
-            axis.resizeEvent()
+            self.axes[side].set_title(title, font, self.look.theme.text)

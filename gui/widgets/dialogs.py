@@ -1,10 +1,21 @@
 """Dialogs in the house style, and messages that interrupt: a refusal or a question."""
 
+from enum import Enum
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialog, QMessageBox, QWidget
 
 from gui.widgets.basics import Item, column
+
+
+class Answer(Enum):
+    """Which button of a question was clicked."""
+
+    ACCEPT = QMessageBox.ButtonRole.AcceptRole
+    OTHER = QMessageBox.ButtonRole.ActionRole
+    DESTROY = QMessageBox.ButtonRole.DestructiveRole
+    REJECT = QMessageBox.ButtonRole.RejectRole
 
 
 def message_box(
@@ -30,22 +41,22 @@ def ask(
     other: str = "",
     destroy: str = "",
     reject: str = "Cancel",
-) -> str:
-    """The label of the chosen button. Escape rejects, and Enter never destroys."""
-    box, role = message_box(window, text), QMessageBox.ButtonRole
-    roles = {
-        accept: role.AcceptRole,
-        other: role.ActionRole,
-        destroy: role.DestructiveRole,
-        reject: role.RejectRole,
+) -> Answer:
+    """Ask a question, with a button for each label given. Escape rejects; Enter never destroys."""
+    box = message_box(window, text)
+    labels = {
+        Answer.ACCEPT: accept,
+        Answer.OTHER: other,
+        Answer.DESTROY: destroy,
+        Answer.REJECT: reject,
     }
-    buttons = {name: box.addButton(name, kind) for name, kind in roles.items() if name}
-    for name, button in buttons.items():
-        button.setShortcut(QKeySequence.mnemonic(f"&{name}"))
-    box.setDefaultButton(buttons[accept or reject])
-    box.setEscapeButton(buttons[reject])
-    chosen = [reject]
-    box.buttonClicked.connect(lambda button: chosen.append(button.text()))
+    buttons = {answer: box.addButton(name, answer.value) for answer, name in labels.items() if name}
+    for button in buttons.values():
+        button.setShortcut(QKeySequence.mnemonic(f"&{button.text()}"))
+    box.setDefaultButton(buttons.get(Answer.ACCEPT, buttons[Answer.REJECT]))
+    box.setEscapeButton(buttons[Answer.REJECT])
+    chosen = [Answer.REJECT]
+    box.buttonClicked.connect(lambda button: chosen.append(Answer(box.buttonRole(button))))
     box.exec()
     return chosen[-1]
 

@@ -6,6 +6,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from core.launcher import add_launcher, remove_launcher, this_launcher
+from gui.app.commands import Menu
 from gui.app.context import Context
 from gui.widgets.dialogs import message_box
 
@@ -22,7 +23,7 @@ class _LauncherCommands(QObject):
             "launcher.add",
             f"A&dd to {place}",
             lambda: self._change(add_launcher),
-            menu="Help",
+            menu=Menu.HELP,
             group=_GROUP,
             tip=f"Start Springline from the {place}, and open its projects by double-click",
         )
@@ -30,11 +31,11 @@ class _LauncherCommands(QObject):
             "launcher.remove",
             f"&Remove from {place}",
             lambda: self._change(remove_launcher),
-            menu="Help",
+            menu=Menu.HELP,
             group=_GROUP,
             tip="Remove the entry only: Springline and your projects stay where they are",
         )
-        context.commands.menus["Help"].aboutToShow.connect(self._update)
+        context.commands.menus[Menu.HELP].aboutToShow.connect(self._update)
 
     def _update(self) -> None:
         self._remove.setEnabled(self._launcher.is_added())

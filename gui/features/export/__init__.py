@@ -24,6 +24,7 @@ _ENTRIES = (
 
 
 def add_export_commands(context: "Context", window: "QWidget") -> None:
+    from gui.app.commands import Menu
     from gui.features.files.questions import finish_typing
 
     session = context.session
@@ -41,5 +42,5 @@ def add_export_commands(context: "Context", window: "QWidget") -> None:
 
     for action, text, group, keys, tip in _ENTRIES:
         context.commands.add(
-            action, text, partial(run, action), menu="Export", group=group, keys=keys, tip=tip
+            action, text, partial(run, action), menu=Menu.EXPORT, group=group, keys=keys, tip=tip
         )

@@ -4,6 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from core.data.table import Table
 from core.data.writing import write_table
 from core.errors import SpringlineError
 from core.export.script import why_not
@@ -45,15 +46,18 @@ def export_history(context: Context, window: QWidget) -> None:
     if path is None:
         return
 
-    def gather() -> Steps[None]:
+    def gather() -> Steps[tuple[Table, str]]:
         with Studio(context) as studio:
             training_state = (yield from studio.completed()).training_state
             assert training_state is not None
             table, thinned = yield from studio.compute(partial(history_table, training_state))
-        remark = thinned or f"It holds steps 0 to {training_state.step:,}."
+        return table, thinned or f"It holds steps 0 to {training_state.step:,}."
+
+    def save(history: tuple[Table, str]) -> None:
+        table, remark = history
         files.saver.export(path, partial(write_table, table, path), remark)
 
-    with_progress(context, window, "Gathering the steps…", gather(), lambda _: None)
+    with_progress(context, window, "Gathering the steps…", gather(), save)
 
 
 def export_report(context: Context, window: QWidget) -> None:

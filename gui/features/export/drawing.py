@@ -147,13 +147,14 @@ def _curves_in_pixels(widget: QWidget) -> Iterator[None]:
         canvas.scene().prepareForPaint()
         for curve in canvas.scene().items():
             if isinstance(curve, pg.PlotCurveItem) and curve.isVisible():
+                # PlotCurveItem has no getter for its pen.
                 pen = QPen(curve.opts["pen"])
                 pen.setCosmetic(False)
                 pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
                 path = QGraphicsPathItem(curve.mapToItem(canvas.box, curve.getPath()))
                 path.setParentItem(canvas.box)
                 path.setPen(pen)
-                path.setZValue(canvas.box.childGroup.zValue() - 1 / (2 + curve.zValue()))
+                path.setZValue(curve.parentItem().zValue() - 1 / (2 + curve.zValue()))
                 curve.hide()
                 swapped.append((canvas, curve, path))
         canvas.setRenderHint(QPainter.RenderHint.Antialiasing)

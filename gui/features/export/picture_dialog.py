@@ -18,12 +18,15 @@ from gui.widgets.choices import choice
 
 _FORMATS = {".png": "PNG picture", ".svg": "SVG drawing", ".pdf": "PDF drawing"}
 _MEDIUM = "export/medium"
+# Version 0.2.0 stored these values in place of the keys.
+_KEYS_IN_0_2 = {"Paper": "paper", "Light slides": "light_slides", "Dark slides": "dark_slides"}
 
 
 def usual_medium() -> Medium:
     """The style that was used last."""
-    stored = preferences().value(_MEDIUM)
-    return next((medium for medium in MEDIA if medium.label == stored), MEDIA[0])
+    stored = str(preferences().value(_MEDIUM))
+    key = _KEYS_IN_0_2.get(stored, stored)
+    return next((medium for medium in MEDIA if medium.key == key), MEDIA[0])
 
 
 class PictureDialog(ExportDialog):
@@ -91,7 +94,7 @@ class PictureDialog(ExportDialog):
             self.accept()
 
     def accept(self) -> None:
-        preferences().setValue(_MEDIUM, self._medium.label)
+        preferences().setValue(_MEDIUM, self._medium.key)
         super().accept()
 
     def _copy(self) -> None:

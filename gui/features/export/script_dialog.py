@@ -17,7 +17,7 @@ from gui.features.export.saving import write_bytes
 from gui.features.files.questions import is_same_file
 from gui.views.common.latest import Latest
 from gui.widgets.basics import described, label
-from gui.widgets.dialogs import ask
+from gui.widgets.dialogs import Answer, ask
 
 
 class ScriptDialog(ExportDialog):
@@ -77,13 +77,13 @@ class ScriptDialog(ExportDialog):
         path, session = script.with_name(f"{script.stem}_data.csv"), self.context.session
         if not os.path.lexists(path):
             return path
-        answer = "Keep both"
+        answer = Answer.ACCEPT
         if not any(is_same_file(path, own) for own in (session.source, session.path)):
             question = f"The script's data goes in {quoted(path.name)}, which already exists."
             answer = ask(self, question, accept="Keep both", destroy="Replace")
         others = (path.with_stem(f"{path.stem}_{number}") for number in count(2))
         free = next(other for other in others if not os.path.lexists(other))
-        return {"Replace": path, "Keep both": free}.get(answer)
+        return {Answer.DESTROY: path, Answer.ACCEPT: free}.get(answer)
 
     def _choose(self) -> None:
         parts = self._library, self._result, self._plan, f"{self._stem}_data.csv"

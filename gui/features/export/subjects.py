@@ -37,6 +37,7 @@ class NothingToDraw(SpringlineError):
 
 @dataclass(frozen=True)
 class Medium:
+    key: str
     label: str
     theme: str
     zoom: float
@@ -51,9 +52,9 @@ class Medium:
 
 
 MEDIA = (
-    Medium("Paper", "light", 1.0, 16.0, 10.0, 300),
-    Medium("Light slides", "light", 1.7, 25.4, 14.3, 192),
-    Medium("Dark slides", "dark", 1.7, 25.4, 14.3, 192),
+    Medium("paper", "Paper", "light", 1.0, 16.0, 10.0, 300),
+    Medium("light_slides", "Light slides", "light", 1.7, 25.4, 14.3, 192),
+    Medium("dark_slides", "Dark slides", "dark", 1.7, 25.4, 14.3, 192),
 )
 
 

@@ -17,7 +17,7 @@ from core.present.table_use import with_exclusions_marked
 from core.project.document import Document
 from core.project.sources.opening import carried_over, is_project, new_document, open_document
 from core.wording import count, quoted
-from gui.app.commands import Commands
+from gui.app.commands import Commands, Menu
 from gui.app.session import Session
 from gui.features.files import questions
 from gui.features.files.arrivals import Arrivals
@@ -33,10 +33,9 @@ from gui.features.files.saving import (
     shown_name,
     stamp_of,
 )
-from gui.widgets.dialogs import ask
+from gui.widgets.dialogs import Answer, ask
 
 Load = Callable[[], Document]
-_MARK, _LEAVE_OUT = "Mark them", "Leave them out"
 
 
 class Files(QObject):
@@ -53,7 +52,7 @@ class Files(QObject):
         self._autosave = Autosave(session, self.saver)
         self._recovery = Recovery(window, session, self.saver, self._autosave)
         self._add_commands(commands)
-        self._recent = RecentFiles(commands.submenu("Open &recent", menu="File"))
+        self._recent = RecentFiles(commands.submenu(Menu.RECENT, "Open &recent", menu=Menu.FILE))
         self._recent.chosen.connect(self.open_path)
         self.saver.saved.connect(self._recent.add)
         self._arrivals = Arrivals(window)
@@ -63,7 +62,7 @@ class Files(QObject):
         self._show_title()
 
     def _add_commands(self, commands: Commands) -> None:
-        add, keys = partial(commands.add, menu="File"), QKeySequence.StandardKey
+        add, keys = partial(commands.add, menu=Menu.FILE), QKeySequence.StandardKey
         add("new", "&New", self.new, keys=(keys.New,), tip="Start from an empty table")
         add(
             "open",
@@ -84,8 +83,8 @@ class Files(QObject):
         )
         add("save_as", "Save &as…", self.saver.save_as, group=1, keys=(keys.SaveAs, "Ctrl+Shift+S"))
         add("recover", "Reco&ver unsaved work…", self._recovery.offer, group=1)
-        commands.submenu("&Export", menu="File", group=2)
-        commands.add("export_table", "&Table as CSV or Excel…", self.export_table, menu="Export")
+        commands.submenu(Menu.EXPORT, "&Export", menu=Menu.FILE, group=2)
+        commands.add("export_table", "&Table as CSV or Excel…", self.export_table, menu=Menu.EXPORT)
         add("quit", "&Quit", self._window.close, group=9, keys=(keys.Quit, "Ctrl+Q"))
 
     def choose_data_file(self, title: str) -> Path | None:
@@ -181,22 +180,22 @@ class Files(QObject):
                 "large to edit. A fit of the exported rows will differ from the fit shown here."
             )
             title, stem = "Export the sample", f"{stem} (sample)"
-            if ask(self._window, warning, accept=title) != title:
+            if ask(self._window, warning, accept=title) is Answer.REJECT:
                 return
         kept = np.flatnonzero(True if table.marks is None else table.marks != RowUse.EXCLUDED)
-        answer = ""
+        answer = None
         if table.marks is not None and (excluded := table.row_count - len(kept)):
             question = (
                 f"The fit excludes {count(excluded, 'row')}. Leave them out of the file, or keep "
                 "them and mark them in a column of their own?"
             )
-            answer = ask(self._window, question, accept=_MARK, other=_LEAVE_OUT)
-            if answer not in (_MARK, _LEAVE_OUT):
+            answer = ask(self._window, question, accept="Mark them", other="Leave them out")
+            if answer is Answer.REJECT:
                 return
 
         def write(path: Path) -> None:
-            rows = table.take(kept) if answer == _LEAVE_OUT else table
-            write_table(with_exclusions_marked(rows) if answer == _MARK else rows, path)
+            rows = table.take(kept) if answer is Answer.OTHER else table
+            write_table(with_exclusions_marked(rows) if answer is Answer.ACCEPT else rows, path)
 
         if path := self.choose_destination(title, stem, questions.TABLE_KINDS):
             self.saver.export(path, partial(write, path))

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QAbstractItemView, QFileDialog, QWidget
 from core.project.sources.opening import PROJECT_SUFFIX
 from core.wording import quoted
 from gui.app.preferences import preferences
-from gui.widgets.dialogs import ask
+from gui.widgets.dialogs import Answer, ask
 
 _DATA = "*.csv *.tsv *.tab *.txt *.dat *.data *.xlsx *.xlsm *.xls *.ods *.dta *.sav *.zsav *.arff"
 DATA_FILES = f"Data files ({_DATA});;All files (*)"
@@ -60,7 +60,7 @@ def file_to_write(
             concern = "already exists. Replace it?"
         else:
             return _noted(path)
-        if ask(window, f"{quoted(path.name)} {concern}", destroy="Replace") == "Replace":
+        if ask(window, f"{quoted(path.name)} {concern}", destroy="Replace") is Answer.DESTROY:
             return _noted(path)
 
 

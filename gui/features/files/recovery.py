@@ -12,7 +12,7 @@ from core.wording import quoted
 from gui.app.session import Session
 from gui.features.files.autosave import Autosave, Slot, abandoned_slots
 from gui.features.files.saving import OPEN_CHANNEL, Saver
-from gui.widgets.dialogs import ask
+from gui.widgets.dialogs import Answer, ask
 
 
 class Recovery:
@@ -38,11 +38,11 @@ class Recovery:
                 destroy="Delete the copy",
                 reject="Later",
             )
-            if answer == "Delete the copy":
+            if answer is Answer.DESTROY:
                 slot.delete()
                 continue
             slot.release()
-            if answer == "Recover":
+            if answer is Answer.ACCEPT:
                 self._recover_from(slot)
                 break
         return found

@@ -11,7 +11,7 @@ from core.project.document import Document
 from core.project.sources.generator import Recipe, generate
 from core.project.sources.lessons import LESSONS
 from core.project.sources.samples import SAMPLES
-from gui.app.commands import Commands
+from gui.app.commands import Commands, Menu
 from gui.widgets.basics import literal
 from gui.widgets.look import Look
 
@@ -25,9 +25,9 @@ class SamplesMenu(QObject):
     ) -> None:
         super().__init__(window)
         self._window, self._open_with = window, open_with
-        self._menu, self._recipe = commands.menus["Samples"], Recipe()
+        self._menu, self._recipe = commands.menus[Menu.SAMPLES], Recipe()
         self._captions: list[QAction] = []
-        add = partial(commands.add, menu="Samples")
+        add = partial(commands.add, menu=Menu.SAMPLES)
 
         def caption(key: str, text: str, group: int) -> None:
             # An entry that cannot be chosen, unlike a widget, also shows in macOS's menu bar.

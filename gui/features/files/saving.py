@@ -13,7 +13,7 @@ from core.project.sources.opening import PROJECT_SUFFIX
 from core.wording import quoted
 from gui.app.session import Session
 from gui.features.files.questions import file_to_write, finish_typing
-from gui.widgets.dialogs import ask
+from gui.widgets.dialogs import Answer, ask
 
 OPEN_CHANNEL, SAVE_CHANNEL, EXPORT_CHANNEL = "open", "save", "export"
 # These say nothing of the work, so the name that it is saved under takes their place.
@@ -70,8 +70,8 @@ class Saver(QObject):
                 accept="Save as…",
                 destroy="Replace",
             )
-            if answer != "Replace":
-                return answer != "Cancel" and self.save_as()
+            if answer is not Answer.DESTROY:
+                return answer is Answer.ACCEPT and self.save_as()
         self._start(path)
         return True
 
@@ -106,9 +106,9 @@ class Saver(QObject):
         question = f"Save your changes to {name}{'' if is_project else ' as a project'}?\n\n"
         question += "They will be lost if you do not."
         answer = ask(self._window, question, accept="Save", destroy="Don’t save")
-        if answer == "Save":
+        if answer is Answer.ACCEPT:
             return self.save() and self.wait(SAVE_CHANNEL) and not self._session.is_modified
-        return answer != "Cancel"
+        return answer is Answer.DESTROY
 
     def wait(self, channel: str) -> bool:
         """Let the writing on `channel` end, with the window alive. False if it failed."""

@@ -19,10 +19,12 @@ from gui.widgets.look import Look
 def keys_page(commands: Commands, look: Look, *, presenting: bool) -> str:
     """Every command that has a key, under the title of its menu, and the keys of the stage."""
     groups, left = {}, [action for action in commands.actions.values() if action.shortcuts()]
-    for title, menu in commands.menus.items():
+    for menu in commands.menus.values():
         actions = [action for action in _actions_in(menu) if action in left]
         left = [action for action in left if action not in actions]
-        groups[title] = [(action.iconText(), action.shortcuts()) for action in actions]
+        groups[menu.menuAction().iconText()] = [
+            (action.iconText(), action.shortcuts()) for action in actions
+        ]
     stage = {
         "While presenting": [(text, list(map(QKeySequence, keys))) for text, *keys in KEYS.values()]
     }

@@ -22,28 +22,29 @@ class HelpWindow(QDialog):
         about.setHtml(about_page())
         glossary.setLayout(column(self._search, self._terms))
         glossary.setFocusProxy(self._search)
-        self._pages = {
-            "Guide": Guide(context.look, guide_folder()),
-            "Keys": self._keys,
-            "Glossary": glossary,
-            "About": about,
-        }
+        self._pages: dict[str, QWidget] = {}
         self._tabs = QTabWidget()
         self._tabs.tabBar().setAccessibleName("Help pages")
-        for name, page in self._pages.items():
-            self._tabs.addTab(page, name)
+        for key, title, page in (
+            ("guide", "Guide", Guide(context.look, guide_folder())),
+            ("keys", "Keys", self._keys),
+            ("glossary", "Glossary", glossary),
+            ("about", "About", about),
+        ):
+            self._pages[key] = page
+            self._tabs.addTab(page, title)
         lay_out(self, self._tabs)
         context.look.changed.connect(self._fill)
         self.resize(context.look.px(880), context.look.px(620))
         self.resize(self.size().boundedTo(self.screen().availableSize() * 0.92))
 
-    def show_page(self, name: str) -> None:
+    def show_page(self, key: str) -> None:
         self._fill()
-        self._tabs.setCurrentWidget(self._pages[name])
+        self._tabs.setCurrentWidget(self._pages[key])
         self.show()
         self.raise_()
         self.activateWindow()
-        self._pages[name].setFocus()
+        self._pages[key].setFocus()
 
     def _fill(self) -> None:
         look = self._context.look

@@ -55,9 +55,9 @@ class Scene(Canvas):
 
     def restyle(self) -> None:
         self.setBackground(self.look.theme.card)
-        self.plotItem.layout.setContentsMargins(0, 0, 0, 0)
+        self.set_margins(0, 0, 0, 0)
         for side in self.axes:
-            self.plotItem.hideAxis(side)
+            self.getPlotItem().hideAxis(side)
 
     def _show_titles(self) -> None:
         """The box writes its own."""

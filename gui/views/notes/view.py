@@ -16,10 +16,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from gui.app.commands import Menu
 from gui.app.context import Context
 from gui.widgets.basics import column, described, framed, label, row, with_role
 from gui.widgets.buttons import IconButton
-from gui.widgets.dialogs import ask, lay_out
+from gui.widgets.dialogs import Answer, ask, lay_out
 
 HIDDEN = "notes.hidden"
 # A lesson's notes as they read on the stage, where keys take the place of the window's controls.
@@ -75,7 +76,7 @@ class NotesBar(QFrame):
         return False
 
     def _add_controls(self, context: Context) -> None:
-        add = partial(context.commands.add, menu="View", group=2)
+        add = partial(context.commands.add, menu=Menu.VIEW, group=2)
         tip = "Show the guidance that comes with a sample, a lesson or a project"
         self._toggle = add("notes", "S&how notes", self._flip, tip=tip)
         self._toggle.setCheckable(True)
@@ -150,6 +151,6 @@ class NotesDialog(QDialog):
         """A stray Escape must not cost a page of answers."""
         question = "Discard what you have written?"
         if not self.editor.document().isModified() or (
-            ask(self, question, destroy="Discard", reject="Keep writing") == "Discard"
+            ask(self, question, destroy="Discard", reject="Keep writing") is Answer.DESTROY
         ):
             super().reject()

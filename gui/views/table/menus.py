@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QMenu
 from core.data.table import Kind, RowUse
 from core.model.design.rows import RowState
 from core.present.table_use import ROLE_MEANINGS, Role
-from gui.app.commands import Commands, Keys
+from gui.app.commands import Commands, Keys, Menu
 from gui.views.table.actions import Actions
 from gui.views.table.clipboard import Clipboard
 from gui.views.table.editor import Editor
@@ -60,7 +60,7 @@ class Menus(QObject):
 
     def _add(
         self,
-        menu: str,
+        menu: Menu,
         group: int,
         key: str,
         text: str,
@@ -79,7 +79,7 @@ class Menus(QObject):
         return action
 
     def _add_cell_commands(self) -> None:
-        add, board = partial(self._add, "Edit", 1), self._clipboard
+        add, board = partial(self._add, Menu.EDIT, 1), self._clipboard
         cut = _or_in_field(QLineEdit.cut, partial(board.copy, cut=True))
         add("cut", "Cu&t", cut, "write", _STANDARD.Cut)
         add("copy", "&Copy", _or_in_field(QLineEdit.copy, board.copy), "", _STANDARD.Copy)
@@ -97,8 +97,8 @@ class Menus(QObject):
         add("select_all", "Select &all", select_all, "", _STANDARD.SelectAll)
 
     def _add_row_commands(self) -> None:
-        self._commands.submenu("R&ows", menu="Edit", group=2)
-        add, do = partial(self._add, "Rows"), self._do
+        self._commands.submenu(Menu.ROWS, "R&ows", menu=Menu.EDIT, group=2)
+        add, do = partial(self._add, Menu.ROWS), self._do
         add(0, "add_row", "&Add row", do.add_row, "write table", tip="Type a new row at the end")
         add(0, "insert_rows", "&Insert rows above", do.insert_rows, "write table", "Ctrl+I")
         tip = "Delete the selected rows"
@@ -118,8 +118,8 @@ class Menus(QObject):
             add(2, key, text, partial(do.select_rows, state), "table")
 
     def _add_column_commands(self) -> None:
-        self._commands.submenu("Column&s", menu="Edit", group=2)
-        add, do = partial(self._add, "Columns"), self._do
+        self._commands.submenu(Menu.COLUMNS, "Column&s", menu=Menu.EDIT, group=2)
+        add, do = partial(self._add, Menu.COLUMNS), self._do
         roles, kinds = QActionGroup(self), QActionGroup(self)
         for role, text in _ROLES.items():
             needs = "column" + " numbers" * (role in (Role.TARGET, Role.WEIGHTS))
@@ -134,12 +134,12 @@ class Menus(QObject):
         add(1, "unsort", "&Original order", partial(self._editor.sort, None), "sorted")
         add(2, "rename", "&Rename column…", do.rename_column, "write column")
         self.actions["type"] = self._commands.submenu(
-            "Column t&ype", menu="Columns", group=2
+            Menu.COLUMN_TYPE, "Column t&ype", menu=Menu.COLUMNS, group=2
         ).menuAction()
         self._needs["type"] = {"write", "column"}
         for kind, text in _KINDS.items():
             run = partial(do.retype_column, kind)
-            action = self._add("Column type", 0, f"type_{kind}", text, run, "write column")
+            action = self._add(Menu.COLUMN_TYPE, 0, f"type_{kind}", text, run, "write column")
             kinds.addAction(action).setCheckable(True)
         add(2, "add_column", "Add col&umn", do.add_column, "write", tip="Add an empty column")
         add(2, "insert_column", "Insert column to the &left", do.insert_column, "write column")
@@ -171,7 +171,7 @@ class Menus(QObject):
         self._clipboard.decimal = "," if self.actions["commas"].isChecked() else "."
 
     def _show_cell_menu(self, point: QPoint) -> None:
-        columns = self._commands.menus["Columns"]
+        columns = self._commands.menus[Menu.COLUMNS]
         menu = self.popup((*_COPYING, "", *_ROW_MENU, ""))
         menu.addMenu(columns)
         menu.popup(self._grid.viewport().mapToGlobal(point))

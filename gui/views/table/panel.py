@@ -8,6 +8,7 @@ from PySide6.QtGui import QKeyEvent, QKeySequence, QShowEvent
 from PySide6.QtWidgets import QPushButton, QSplitter, QWidget
 
 from core.present.table_use import rows_line
+from gui.app.commands import Menu
 from gui.app.context import Context, View
 from gui.views.table.clipboard import Clipboard
 from gui.views.table.editor import Editor
@@ -51,7 +52,7 @@ class DataPanel(View):
         self._widening: Widening | None = None
         tip = "Give the table the room of the loss plots, or give it back"
         self._widen = context.commands.add(
-            "table.widen", "Widen the t&able", self._toggle_width, menu="View", group=2, tip=tip
+            "table.widen", "Widen the t&able", self._toggle_width, menu=Menu.VIEW, group=2, tip=tip
         )
         self._widen.setCheckable(True)
         self._widen_link = button("Widen the table", self._widen.trigger, tip, "link")

@@ -10,6 +10,7 @@ from core.data.reading.describe import EXCLUSION_CODES
 from core.data.reading.wording import label as choice_label
 from core.data.reading.wording import sentence, sentences
 from core.wording import count
+from gui.app.commands import Menu
 from gui.app.context import Context
 from gui.views.table.rereading import Rereader
 from gui.widgets.basics import button, column, framed, label, literal, row, tooltip
@@ -38,7 +39,7 @@ class ReadingLine(QWidget):
         self._notice = framed(column(self._sentence, answers, spacing=0), "notice", (6, 3))
         self.setLayout(column(row((self._summary, 1), self._details), self._notice, spacing=2))
         self._command = context.commands.add(
-            "table.reading", "&How the table was read…", self.show_details, menu="Edit", group=3
+            "table.reading", "&How the table was read…", self.show_details, menu=Menu.EDIT, group=3
         )
         self._session.opened.connect(self._forget_answers)
         self._session.document_changed.connect(self.refresh)

@@ -13,9 +13,8 @@ from core.project.editing.questions import reread_change
 from gui.app.context import Context
 from gui.views.table.clipboard import Clipboard
 from gui.views.table.editor import Editor
-from gui.widgets.dialogs import ask
+from gui.widgets.dialogs import Answer, ask
 
-_AGAIN = "Read it again"
 # Past this many cells, reading the file again is much quicker than reading every kept text.
 _MANY_CELLS = 1_000_000
 
@@ -68,4 +67,7 @@ class Rereader(QObject):
     def _may_drop_edits(self) -> bool:
         question = "Reading the pasted text again drops the edits that you have made since."
         is_touched = self._session.document.edited or len(self._session.table.marked_by_user)
-        return not is_touched or ask(self._editor.grid, question, destroy=_AGAIN) == _AGAIN
+        return (
+            not is_touched
+            or ask(self._editor.grid, question, destroy="Read it again") is Answer.DESTROY
+        )

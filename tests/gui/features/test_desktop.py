@@ -6,13 +6,15 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox
 
+from gui.app.commands import Menu
+
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="would change the real launcher")
 
 
 def pick(app, key):
     """Click an item of the Help menu, and give the message that follows, if any."""
     commands = app.context.commands
-    menu = commands.menus["Help"]
+    menu = commands.menus[Menu.HELP]
     menu.popup(app.window.pos())
     app.qtbot.mouseClick(menu, Qt.LeftButton, pos=menu.actionGeometry(commands[key]).center())
     menu.close()

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QLineEdit, QListWidget, QTextBrowser
 
 from core.present.glossary import GLOSSARY
 from core.version import __version__
+from gui.app.commands import Menu
 from gui.features.help.guide import guide_folder
 
 
@@ -59,8 +60,8 @@ def test_the_real_manual_is_found():
 
 def test_every_shortcut_is_listed(app, ask):
     commands = app.context.commands
-    commands.submenu("Inner", menu="View")
-    commands.add("odd", "R&&D <b>", print, menu="Inner", keys=("Ctrl+Alt+9",))
+    commands.submenu("inner", "Inner", menu=Menu.VIEW)
+    commands.add("odd", "R&&D <b>", print, menu="inner", keys=("Ctrl+Alt+9",))
     text = ask("Keys").toPlainText()
     assert text.count("R&D <b>") == 1
     for action in commands.actions.values():

@@ -10,6 +10,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog
 
 from core.project.sources.samples import SAMPLES
+from gui.app.commands import Menu
 from gui.app.tabs import TABS
 from gui.views.descent.badges import badge_places
 from gui.views.descent.landscape import LandscapeView
@@ -119,7 +120,9 @@ def test_the_model_menu_chooses_the_solver_and_follows_the_panel(app):
     assert app.find("Solver").currentText() == "Stochastic gradient descent"
     assert not app.find("Scale inputs").isChecked()
     app.choose("Solver", "Exact (pseudo-inverse)")
-    ticked = [action.text() for action in commands.menus["Model"].actions() if action.isChecked()]
+    ticked = [
+        action.text() for action in commands.menus[Menu.MODEL].actions() if action.isChecked()
+    ]
     assert ticked == ["Exact (pseudo-inverse)"]
 
 

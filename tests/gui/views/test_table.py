@@ -582,7 +582,7 @@ def test_a_mended_typo_is_no_longer_noted_and_outlasts_another_reading(sheet, ap
     assert app.find("Change how the table was read").text() == "Change…"
     asked = []
     monkeypatch.setattr(
-        "gui.views.table.rereading.ask", lambda *_, **__: asked.append(1) or "Cancel"
+        "gui.views.table.rereading.ask", lambda *_, **__: asked.append(1) or Answer.REJECT
     )
     app.click("Change how the table was read")
     app.choose("Decimal mark", "Comma: 1.234,5", sheet.dialog)

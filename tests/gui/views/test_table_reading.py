@@ -12,6 +12,7 @@ from core.data.table import RowUse
 from core.model.design.spec import Input, ModelSpec
 from core.project.sources.opening import open_document
 from core.project.storage.project_file import save_project
+from gui.widgets.dialogs import Answer
 
 PRICES = "Weight,Price\n1,50¢\n2,$1.00\n3,$1.50\n4,$2.00\n"
 MARKS = "Name,Hours,Score\nA,5,60\nB,8,72\nC,3,51\nD,9,80\nE,2,58\nAverage,5.4,64.2\nMax,9,80\n"
@@ -99,7 +100,7 @@ def test_a_summary_row_shows_its_reason_and_is_one_click_from_the_fit(app, show)
 
 @pytest.mark.parametrize(
     ("choice", "last"),
-    [("Leave them out", "E,2,58"), ("Mark them", "Max,9,80,Yes: it is the maximum of other rows")],
+    [(Answer.OTHER, "E,2,58"), (Answer.ACCEPT, "Max,9,80,Yes: it is the maximum of other rows")],
 )
 def test_export_asks_about_excluded_rows(app, show, tmp_path, monkeypatch, choice, last):
     show(MARKS)

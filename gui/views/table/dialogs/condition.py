@@ -15,12 +15,13 @@ from gui.views.table.editor import QUICK_CELLS, Editor
 from gui.widgets.basics import described, label, row
 from gui.widgets.choices import choice
 
-_USES = {
-    "Exclude": RowUse.EXCLUDED,
-    "Include": RowUse.INCLUDED,
-    "Hold out": RowUse.HELD_OUT,
-    "Select": None,
-}
+# What to do with the matching rows; None only selects them.
+_USES = (
+    ("Exclude", RowUse.EXCLUDED),
+    ("Include", RowUse.INCLUDED),
+    ("Hold out", RowUse.HELD_OUT),
+    ("Select", None),
+)
 
 
 class ConditionDialog(TableDialog):
@@ -28,7 +29,7 @@ class ConditionDialog(TableDialog):
         super().__init__(editor.grid, editor.session, "Rows by condition", "Exclude")
         self._editor = editor
         self._rows: Indices = np.arange(0)
-        self._use = choice("What to do", [(text, None) for text in _USES])
+        self._use = choice("What to do", [(text, None) for text, _ in _USES])
         self._name = choice("Column", [(name, None) for name in self.table.names])
         self._name.setCurrentIndex(max(0, editor.grid.currentIndex().column()))
         self._relation = choice("Condition")
@@ -48,7 +49,7 @@ class ConditionDialog(TableDialog):
 
     def accept(self) -> None:
         super().accept()
-        use = _USES[self._use.currentText()]
+        _, use = _USES[self._use.currentIndex()]
         if use is None:
             self.session.select(self._rows)
         else:
@@ -59,10 +60,11 @@ class ConditionDialog(TableDialog):
         return self.table.columns[self._name.currentIndex()]
 
     def _offer_relations(self) -> None:
-        column, chosen = self._column, self._relation.currentText()
+        column, previous = self._column, self._relation.currentData()
         self._relation.clear()
-        self._relation.addItems(relations_for(column.kind))
-        self._relation.setCurrentText(chosen)
+        for relation in relations_for(column.kind):
+            self._relation.addItem(relation.value, relation.name)
+        self._relation.setCurrentIndex(max(0, self._relation.findData(previous)))
         has_levels = column.kind is Kind.TEXT and len(column) <= QUICK_CELLS
         completer = QCompleter(list(column.categories[1]) if has_levels else [], self._value)
         completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
@@ -71,7 +73,7 @@ class ConditionDialog(TableDialog):
 
     def _match(self) -> None:
         column, text = self._column, self._value.text()
-        relation = Relation(self._relation.currentText())
+        relation = Relation[self._relation.currentData()]
         self._value.setEnabled(relation is not Relation.MISSING)
         self.confirm.setEnabled(False)
         self.session.worker.submit(

@@ -53,8 +53,15 @@ _ENCODINGS = {
     "big5": "Chinese (Big5)",
     "cp949": "Korean",
 }
-_DECIMALS = {".": "Point: 1,234.5", ",": "Comma: 1.234,5"}
-_DAY_ORDERS = {True: "Day first: 31/01", False: "Month first: 01/31"}
+_DECIMALS = {".": "Point", ",": "Comma"}
+_DAY_ORDERS = {True: "Day first", False: "Month first"}
+# Shown after a choice in the list, by option and value.
+_EXAMPLES: dict[tuple[str, object], str] = {
+    ("decimal", "."): "1,234.5",
+    ("decimal", ","): "1.234,5",
+    ("day_first", True): "31/01",
+    ("day_first", False): "01/31",
+}
 _DOUBTFUL = {False: "Fit as data", True: "Exclude"}
 _HEADERS = {True: "Column names", False: "Data"}
 
@@ -131,7 +138,11 @@ class PreviewDialog(TableDialog):
     def _box(self, key: str, name: str, texts: dict[Any, str], tip: str = "") -> QComboBox:
         if (given := getattr(self._options, key)) is not None:
             texts = {given: str(given)} | texts
-        box = choice(name, [("Automatic", None), *((text, None) for text in texts.values())], tip)
+        items = [("Automatic", None)]
+        for value, text in texts.items():
+            example = _EXAMPLES.get((key, value))
+            items.append((f"{text}: {example}" if example else text, None))
+        box = choice(name, items, tip)
         box.activated.connect(partial(self._set_choice, key))
         self._boxes[key] = box, texts
         return box
@@ -206,7 +217,7 @@ class PreviewDialog(TableDialog):
                 if getattr(self._options, key) is None
                 else None
             )
-            box.setItemText(0, f"Auto: {found.partition(':')[0]}" if found else "Automatic")
+            box.setItemText(0, f"Auto: {found}" if found else "Automatic")
         for key, spin in self._spins.items():
             if getattr(self._options, key) is None:
                 spin.setSpecialValueText(f"Auto: {getattr(reading, key)}")

@@ -37,7 +37,9 @@ from core.project.document import Document
 from core.project.sources.large_files import surveyed
 from core.project.sources.samples import SAMPLES
 from core.streaming.files import Files
+from gui.app.preferences import preferences
 from gui.app.tabs import TABS
+from gui.features.export.picture_dialog import usual_medium
 from gui.features.export.subjects import MEDIA, SUBJECTS, picture_of
 from gui.features.export.task import finish
 from gui.views.common.equation import Equation
@@ -138,6 +140,16 @@ def test_the_dialog_begins_with_the_plot_on_show(user, tmp_path):
     svg = (tmp_path / "steps.svg").read_bytes()
     assert "The table as matrices" in words(svg)
     assert theme_named("dark").card.encode() in svg
+    assert preferences().value("export/medium") == "dark_slides"
+
+
+@pytest.mark.parametrize(
+    ("stored", "key"),
+    [("light_slides", "light_slides"), ("Dark slides", "dark_slides"), (["?", "!"], "paper")],
+)
+def test_the_stored_picture_style_is_read_as_any_version_wrote_it(stored, key):
+    preferences().setValue("export/medium", stored)
+    assert usual_medium().key == key
 
 
 def test_a_picture_follows_the_users_camera_and_zoom(app):

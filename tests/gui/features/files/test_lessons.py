@@ -11,6 +11,7 @@ from core.model.estimate import Status
 from core.present.coach import Verdict
 from core.project.sources.lessons import LESSONS
 from core.project.storage.project_file import save_project
+from gui.app.commands import Menu
 from gui.views.notes.view import NotesBar
 from tests.editing import set_values
 
@@ -67,7 +68,7 @@ def test_from_line_to_plane(app):
     assert app.coefficients[1] < 0 and round(score(app, "r2"), 2) == 0.04
     grid = app.window.data_panel.findChild(QTableView)
     grid.setCurrentIndex(grid.model().index(0, 1))
-    columns = app.context.commands.menus["Columns"].actions()
+    columns = app.context.commands.menus[Menu.COLUMNS].actions()
     next(action for action in columns if action.text().startswith("&Input x")).trigger()
     assert app.coefficients[1] > 0 and round(score(app, "r2"), 2) == 0.42
     table = app.session.table

@@ -11,6 +11,7 @@ from core.data.reading import ReadOptions
 from core.model.design.spec import Input, ModelSpec
 from core.project.document import Document
 from core.project.sources.opening import open_document
+from gui.app.commands import Menu
 from gui.features.files import arrivals
 
 
@@ -136,7 +137,7 @@ def test_the_finder_can_open_a_file(app, user, qapp, monkeypatch):
 
 def test_recent_files_are_listed_newest_first_and_reopen(app, user, tmp_path):
     def entries():
-        menu = app.context.commands.menus["Open recent"]
+        menu = app.context.commands.menus[Menu.RECENT]
         menu.aboutToShow.emit()
         return {action.text(): action for action in menu.actions() if action.text()}
 

@@ -4,12 +4,13 @@ from PySide6.QtWidgets import QDialog, QDoubleSpinBox, QPushButton
 
 from core.project.sources.generator import Recipe, generate
 from core.project.sources.samples import SAMPLES
+from gui.app.commands import Menu
 
 
 @pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample.file)
 def test_a_sample_shows_its_hint_in_the_menu_and_opens_on_a_click(app, qtbot, sample):
     app.open({"x": [0, 1], "y": [0, 1]})
-    menu = app.context.commands.menus["Samples"]
+    menu = app.context.commands.menus[Menu.SAMPLES]
     texts = [action.text() for action in menu.actions()]
     place = texts.index(sample.title)
     assert texts[place + 1] == sample.hint
