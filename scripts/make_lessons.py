@@ -20,14 +20,14 @@ from core.solvers.settings import Settings
 
 FOLDER = Path(__file__).resolve().parents[1] / "resources" / "lessons"
 _EITHER = re.compile(r"{(.*?)\|(.*?)}")
-_WITH_LANDSCAPE = {"present.views": ["Loss landscape", "Loss", "Fit"]}
+_WITH_LANDSCAPE = {"present.views": ["landscape", "loss", "fit"]}
 
 
 def normal_equations() -> Document:
     return Document(
         *_sample("apartments_one_input.csv"),
         Settings("normal"),
-        view={"tab": "Working", "present.views": ["Fit", "Working"], "working.revealed": 1},
+        view={"tab": "working", "present.views": ["fit", "working"], "working.revealed": 1},
         notes=_guide(
             "The best line solves XᵀX w = XᵀY.",
             "On paper, work out XᵀX, XᵀY, the inverse and w. {Check each below|Page Down reveals "
@@ -105,10 +105,10 @@ def why_descend() -> Document:
     return Document(
         *_sample("income.csv"),
         view={
-            "tab": "Working",
-            "working.section": "Cost",
+            "tab": "working",
+            "working.section": "cost",
             "cost.epochs": 20,
-            "present.views": ["Cost"],
+            "present.views": ["cost"],
         },
         notes=_guide(
             "Here an exact solve costs about as much as one epoch.",
@@ -161,7 +161,7 @@ def anscombe() -> Document:
     y3 = [7.46, 6.77, 12.74, 7.11, 7.81, 8.84, 6.08, 5.39, 8.15, 6.42, 5.73]
     x4 = [8, 8, 8, 8, 8, 8, 8, 19, 8, 8, 8]
     y4 = [6.58, 5.76, 7.71, 8.84, 8.47, 7.04, 5.25, 12.50, 5.56, 7.91, 6.89]
-    # With its x in the same column, the fourth set too is only another target.
+    # The fourth set has other x values, so it gets rows of its own under the same x column.
     gap = [np.nan] * len(x)
     table = _table({"x": x + x4, "y1": y1 + gap, "y2": y2 + gap, "y3": y3 + gap, "y4": gap + y4})
     return Document(
@@ -186,7 +186,7 @@ def overfitting() -> Document:
     return Document(
         replace(_table({"x": x, "y": y}), marks=marks),
         ModelSpec("y", (Input("x"),)),
-        view={"present.views": ["Error against degree", "Fit"]},
+        view={"present.views": ["degrees", "fit"]},
         notes=_guide(
             "A line underfits this wave. Half the rows are held out.",
             "{Open Validate and click|Click} degree 10 in the {plot|right-hand plot}. Training "
@@ -212,12 +212,12 @@ MAKERS = {
 
 def make(lesson: Lesson) -> Document:
     document = MAKERS[lesson.name]()
-    cards = document.view.get("present.views", ["Loss", "Fit"])
+    cards = document.view.get("present.views", ["loss", "fit"])
     # The equation would give away what is yet to be revealed.
-    equation = [] if "working.revealed" in document.view else ["Equation"]
+    equation = [] if "working.revealed" in document.view else ["equation"]
     view = {
         **document.view,
-        "present.views": [*equation, *cards, "Guidance"],
+        "present.views": [*equation, *cards, "guidance"],
         "notes.stage": _EITHER.sub(r"\2", document.notes),
     }
     return replace(

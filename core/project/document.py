@@ -11,9 +11,13 @@ from core.data.reading.wording import sentences
 from core.data.table import Table
 from core.model.design.roles import choose_roles
 from core.model.design.spec import ModelSpec
+from core.model.selection.cross_validation import DEFAULT_FOLDS, FoldCount
+from core.model.statistics.uncertainty import CONFIDENCE
 from core.solvers.settings import Settings
 
 PASTED_TITLE = "Pasted table"
+# Changing one of these fields needs no new fit, and does not count as unsaved work.
+VIEW_FIELDS = ("prediction_inputs", "interval_level", "folds", "view")
 
 
 @dataclass(frozen=True)
@@ -37,21 +41,31 @@ class Document:
     reading: Reading | None = None
     # The table's cells, rows or columns have been changed since it was read.
     edited: bool = False
-    # Which columns the default roles passed over; empty once the user has chosen.
+    # Which columns the default roles left out; empty once the user has chosen.
     role_notes: tuple[str, ...] = ()
     comparison_runs: tuple[ComparisonRun, ...] = ()
-    # Coefficients placed by hand, in the user's units. While set, they are the fit on show.
+    # Coefficients placed by hand, in the user's units. While set, they replace the fit.
     guess: tuple[float, ...] | None = None
     # A model kept for comparison, refitted on the current table.
     pinned_spec: ModelSpec | None = None
-    # The step of the descent that is on show.
+    # The step of the descent that is displayed.
     step: int = 0
     # The table is only a sample of a file too large to edit.
     read_only: bool = False
     # That file's path. Every fit covers all of it.
     large_file: str = ""
-    # What each view remembers, as JSON values. A view ignores a value that it cannot use.
+    # The row typed into the Predict tab: a number or a category for each input.
+    prediction_inputs: Mapping[str, float | str] = field(default_factory=dict)
+    # The confidence level of bands and prediction intervals.
+    interval_level: float = CONFIDENCE
+    # For cross-validation.
+    folds: FoldCount = DEFAULT_FOLDS
+    # The window's state, as JSON values. The core saves it and never reads it.
     view: Mapping[str, Any] = field(default_factory=dict)
+
+    def with_view_of(self, other: "Document") -> "Document":
+        """This document with `other`'s choices that do not affect the fit."""
+        return replace(self, **{name: getattr(other, name) for name in VIEW_FIELDS})
 
     def with_default_roles(self) -> "Document":
         spec, notes = choose_roles(self.table)
@@ -72,7 +86,7 @@ class Document:
         return replace(self, guess=None, settings=settings, comparison_runs=tuple(comparison_runs))
 
     def has_terms_of(self, other: "Document") -> bool:
-        """Whether a coefficient means the same in both models, though a column be renamed."""
+        """Whether a coefficient means the same in both models, allowing for renamed columns."""
         spec = other.spec
         if len(other.table.names) == len(self.table.names):
             for old, new in zip(other.table.names, self.table.names, strict=True):

@@ -1,4 +1,4 @@
-"""The one owner of the document, the selection, the undo stack and the latest result."""
+"""Owns the document, the selection, the undo stack and the latest result."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -14,11 +14,12 @@ from core.data.table import RowUse, Table
 from core.model.estimate import Status
 from core.model.result import Result
 from core.project.analysis import Analysis, FitSnapshot
-from core.project.document import Document
+from core.project.document import VIEW_FIELDS, Document
 from core.project.editing.changes import Change, mark_rows
 from core.wording import quoted
 from gui.app.undo import Swap, UndoStack
-from gui.app.view_keys import ANSWER_HIDDEN
+from gui.app.view_keys import ANSWER_HIDDEN, DOCUMENT_FIELDS, PREDICT_INPUTS
+from gui.app.view_labels import as_key, as_label
 from gui.app.worker import Worker
 
 FIT_CHANNEL = "fit"
@@ -28,23 +29,23 @@ Value = TypeVar("Value")
 
 
 class Session(QObject):
-    # Another document took this one's place: forget zoom, sorting and the like.
+    # Another document was opened. Views reset their zoom, sorting and other local state.
     opened = Signal()
     # The table, the model or a setting changed. Parts that did not change keep their identity.
     document_changed = Signal()
-    # `frame` is new. Its own document may lag behind `document`: see `is_stale`.
+    # `snapshot` is new. Its own document may lag behind `document`: see `is_stale`.
     snapshot_changed = Signal()
     selection_changed = Signal()
     # The value of this view key changed.
     view_changed = Signal(str)
     modified_changed = Signal()
-    # A short, passing remark for the user.
+    # A short, temporary message for the user.
     announced = Signal(str)
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.worker = Worker(self)
-        self.undo_stack = UndoStack(self.worker, lambda: self.table, self._take_back)
+        self.undo_stack = UndoStack(self.worker, lambda: self.table, self._revert)
         self.undo_stack.cleanChanged.connect(self.modified_changed)
         self.document = Document()
         # The project file that Save writes, and the data file that the table was read from.
@@ -67,7 +68,7 @@ class Session(QObject):
 
     @property
     def is_stale(self) -> bool:
-        """Whether the frame on show was made for another table, model or solver."""
+        """Whether the current snapshot was made for another table, model or solver."""
         shown, now = self.snapshot.document, self.document
         same = shown.table is now.table and shown.spec == now.spec
         return not (same and shown.settings == now.settings)
@@ -79,7 +80,7 @@ class Session(QObject):
 
     @property
     def is_race(self) -> bool:
-        """A pinned run stands still at its step; a racer keeps up with the current run."""
+        """Whether a comparison run advances with the current run instead of staying at a step."""
         return any(comparison.step is None for comparison in self.document.comparison_runs)
 
     @property
@@ -87,7 +88,7 @@ class Session(QObject):
         return self.view(ANSWER_HIDDEN, False)
 
     def hides(self, result: Result) -> bool:
-        """A guess or a descent stays in sight while the answer is hidden; an exact fit does not."""
+        """Hiding the answer hides an exact fit, but not a guess or a descent."""
         return result.status is Status.EXACT and self.answer_hidden
 
     @property
@@ -96,7 +97,7 @@ class Session(QObject):
 
     @property
     def is_modified(self) -> bool:
-        """Trying solver settings on a sample or a data file is not work to be asked about."""
+        """Changed solver settings count only in a project file, not in a sample or data file."""
         return not self.undo_stack.isClean() or (self._adjusted and self.path is not None)
 
     def open(
@@ -131,7 +132,7 @@ class Session(QObject):
         """`saved` is what `path` now holds. Changes made since then are still unsaved."""
         self.path, self._adjusted, self._gesture = path, False, None
         now = vars(self.document)
-        names = now.keys() - {"step", "view"}
+        names = now.keys() - {"step", *VIEW_FIELDS}
         if saved is None or all(now[name] == getattr(saved, name) for name in names):
             self.undo_stack.setClean()
         else:
@@ -160,19 +161,19 @@ class Session(QObject):
         self.edit(change.label, change.edit, **change.fields)
 
     def toggle_exclusion(self) -> None:
-        """Leave the selected rows out of the fit or, if they all are, take them back."""
+        """Leave the selected rows out of the fit or, if they all are, include them again."""
         use = RowUse.INCLUDED if self.selection_is_excluded else RowUse.EXCLUDED
         self.apply(mark_rows(self.selection, use))
 
     def end_gesture(self) -> None:
         self._gesture = None
 
-    def _take_back(self, change: Swap) -> Swap:
+    def _revert(self, change: Swap) -> Swap:
         self.end_gesture()
         return self._swap(*change)
 
     def _swap(self, edit: Edit | None, fields: dict[str, Any]) -> Swap:
-        """Make a change outside the undo stack, and return what takes it back."""
+        """Make a change outside the undo stack, and return its inverse."""
         before = self.document
         table, inverse = edit.apply(before.table) if edit else (before.table, None)
         if table.columns != before.table.columns:
@@ -204,7 +205,7 @@ class Session(QObject):
         self.refit(patient=only_step or "guess" in fields)
 
     def follow_step(self, step: int) -> None:
-        """Note a step that gives the frame already on show."""
+        """Set `step` without refitting, when the current snapshot is already for that step."""
         self.document = replace(self.document, step=step)
 
     def refit(self, *, patient: bool = False) -> None:
@@ -220,6 +221,7 @@ class Session(QObject):
 
     def _show(self, snapshot: FitSnapshot) -> None:
         self.snapshot = snapshot
+        self._copy_choices_for_report()
         self.snapshot_changed.emit()
         # The number of terms also follows the categories that the rows hold.
         sizes = {len(coefficients) for coefficients in self.document.hand_placed}
@@ -239,18 +241,40 @@ class Session(QObject):
             self.selection_changed.emit()
 
     def view(self, key: str, default: Value) -> Value:
-        """What a view remembered under `key`, if it has the type of `default`."""
-        value = self.document.view.get(key)
+        """The value stored under a view key, or `default` if it is missing or of another type."""
+        value = as_label(key, self._view_value(key))
         if isinstance(default, float) and type(value) is int:
             value = float(value)
         return value if isinstance(value, type(default)) else default
 
     def set_view(self, key: str, value: object) -> None:
-        """Remember a JSON value with the document."""
-        if self.document.view.get(key) != value:
-            self.document = replace(self.document, view={**self.document.view, key: value})
-            self.view_changed.emit(key)
+        """Store a JSON value in the document. Use a stable key as the value, never a label."""
+        value = as_key(key, value)
+        if self._view_value(key) == value:
+            return
+        fields: dict[str, Any]
+        if key in DOCUMENT_FIELDS:
+            fields = {DOCUMENT_FIELDS[key]: value}
+        else:
+            fields = {"view": {**self.document.view, key: value}}
+        self.document = replace(self.document, **fields)
+        self._copy_choices_for_report()
+        self.view_changed.emit(key)
+
+    def _view_value(self, key: str) -> object:
+        if key in DOCUMENT_FIELDS:
+            return getattr(self.document, DOCUMENT_FIELDS[key])
+        return self.document.view.get(key)
+
+    def _copy_choices_for_report(self) -> None:
+        """The report reads the typed row from `view`, and the other choices from the snapshot."""
+        document, fitted = self.document, self.snapshot.document
+        if document.view.get(PREDICT_INPUTS, {}) != document.prediction_inputs:
+            view = {**document.view, PREDICT_INPUTS: document.prediction_inputs}
+            self.document = replace(document, view=view)
+        if (fitted.interval_level, fitted.folds) != (document.interval_level, document.folds):
+            self.snapshot = replace(self.snapshot, document=fitted.with_view_of(document))
 
     def flip_view(self, key: str) -> None:
-        """For a key that is off until it is switched on."""
+        """Toggle a boolean view key whose default is False."""
         self.set_view(key, not self.view(key, False))

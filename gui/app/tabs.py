@@ -1,7 +1,7 @@
 """The centre tabs. All but the first are imported and built when first shown, for a quick start."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from importlib import import_module
 
@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 
 from gui.app.context import Context
 from gui.app.view_keys import TAB
+from gui.app.view_labels import as_key
 from gui.views.fit.view import FitView
 from gui.widgets.basics import column
 
@@ -28,20 +29,35 @@ def _predict_tab(context: Context) -> QWidget:
     return PredictTab(context, partial(FitView, replace(context, bare=True), with_equation=False))
 
 
-TABS: dict[str, tuple[Callable[[Context], QWidget], str]] = {
-    "Fit": (FitView, "The data and the fitted line or surface."),
-    "Results": (_lazy("gui.views.results.view", "ResultsTab"), "Coefficients and statistics."),
-    "Working": (_lazy("gui.views.working.view", "WorkingTab"), "The calculation, step by step."),
-    "Checks": (
-        _lazy("gui.views.checks.view", "ChecksTab"),
+@dataclass(frozen=True)
+class Tab:
+    label: str
+    tip: str
+    build: Callable[[Context], QWidget]
+
+
+# Projects save these keys, so they must not be renamed.
+TABS = {
+    "fit": Tab("Fit", "The data and the fitted line or surface.", FitView),
+    "results": Tab(
+        "Results", "Coefficients and statistics.", _lazy("gui.views.results.view", "ResultsTab")
+    ),
+    "working": Tab(
+        "Working", "The calculation, step by step.", _lazy("gui.views.working.view", "WorkingTab")
+    ),
+    "checks": Tab(
+        "Checks",
         "Do the residuals look as they should?",
+        _lazy("gui.views.checks.view", "ChecksTab"),
     ),
-    "Validate": (
-        _lazy("gui.views.validate.view", "ValidateTab"),
+    "validate": Tab(
+        "Validate",
         "How well does it do on unseen rows?",
+        _lazy("gui.views.validate.view", "ValidateTab"),
     ),
-    "Predict": (_predict_tab, "Use the model on new inputs."),
+    "predict": Tab("Predict", "Use the model on new inputs.", _predict_tab),
 }
+_KEYS = tuple(TABS)
 
 
 class CentreTabs(QTabWidget):
@@ -50,38 +66,37 @@ class CentreTabs(QTabWidget):
         self._context = context
         self._views: dict[str, QWidget] = {}
         self.tabBar().setAccessibleName("Views")
-        for index, (name, (_, tip)) in enumerate(TABS.items()):
-            self.setTabToolTip(self.addTab(QWidget(), name), tip)
+        for index, (key, tab) in enumerate(TABS.items()):
+            self.setTabToolTip(self.addTab(QWidget(), tab.label), tab.tip)
             context.commands.add(
-                f"tab_{name.lower()}",
-                name,
-                partial(self.show_tab, name),
+                f"tab_{key}",
+                tab.label,
+                partial(self.show_tab, key),
                 menu="View",
                 keys=(f"Ctrl+{index + 1}",),
-                tip=tip.rstrip("."),
+                tip=tab.tip.rstrip("."),
             )
-        self.show_tab("Fit")
-        self.currentChanged.connect(lambda index: self.show_tab(list(TABS)[index]))
+        self.show_tab(_KEYS[0])
+        self.currentChanged.connect(lambda index: self.show_tab(_KEYS[index]))
         context.session.opened.connect(self._restore)
         context.session.view_changed.connect(self._restore)
 
-    def show_tab(self, name: str) -> QWidget:
-        """Bring a tab to the front and return its view."""
-        index = list(TABS).index(name)
-        holder = self.widget(index)
-        if name not in self._views and holder is not None:
-            self._views[name] = TABS[name][0](self._context)
-            holder.setLayout(column(self._views[name]))
-        # Or the focus would go from the page that hides to whichever button comes next.
+    def show_tab(self, key: str) -> QWidget:
+        """Make the tab with this key of `TABS` the current one, and return its view."""
+        key = as_key(TAB, key)
+        index = _KEYS.index(key)
+        page = self.widget(index)
+        if key not in self._views and page is not None:
+            self._views[key] = TABS[key].build(self._context)
+            page.setLayout(column(self._views[key]))
+        # Otherwise Qt moves the focus from the hidden page to the next button in the tab order.
         focus = self.window().focusWidget()
-        if holder is not self.currentWidget() and focus and self.isAncestorOf(focus):
+        if page is not self.currentWidget() and focus and self.isAncestorOf(focus):
             self.tabBar().setFocus()
-        self._context.session.set_view(TAB, name)
+        self._context.session.set_view(TAB, key)
         self.setCurrentIndex(index)
-        return self._views[name]
+        return self._views[key]
 
     def _restore(self) -> None:
-        name = self._context.session.view(TAB, "Fit")
-        name = name if name in TABS else "Fit"
-        if name != list(TABS)[self.currentIndex()]:
-            self.setCurrentIndex(list(TABS).index(name))
+        key = self._context.session.document.view.get(TAB)
+        self.setCurrentIndex(_KEYS.index(key) if key in _KEYS else 0)

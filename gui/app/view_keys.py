@@ -1,6 +1,6 @@
-"""The view keys that several modules use. Projects store them, so they keep their spelling."""
+"""The view keys that several modules use. Projects save them, so they must not be renamed."""
 
-# No view shows the exact fit, the least loss or an exact solver's result.
+# Hides the exact fit, the minimum loss and an exact solver's result in every view.
 ANSWER_HIDDEN = "answer_hidden"
 TAB = "tab"
 SPEED = "speed"
@@ -13,3 +13,11 @@ LANDSCAPE_3D = "landscape.3d"
 CHECK_PLOT = "checks.plot"
 PREDICT_INPUTS = "predict.inputs"
 PREDICT_LEVEL = "predict.level"
+FOLDS = "validate.folds"
+
+# The core needs these choices too, so the session keeps them in typed fields of the document.
+DOCUMENT_FIELDS = {
+    PREDICT_INPUTS: "prediction_inputs",
+    PREDICT_LEVEL: "interval_level",
+    FOLDS: "folds",
+}

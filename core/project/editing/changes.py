@@ -75,7 +75,7 @@ def enter(
     column = table.columns[position]
     remark = ""
     if text and column.kind is Kind.NUMBER and is_blank(column):
-        # The first entry sets the kind, but a slip must not turn the model's x or y into text.
+        # The first entry sets the kind, but a typo must not turn the model's x or y into text.
         kind = Kind.TEXT if seen_in(text) is Seen.WORD else parse_column(column.name, [text]).kind
         if seen_in(text) is Seen.TIME:
             column = replace(column, is_time=True, unit="h")

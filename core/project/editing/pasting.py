@@ -20,7 +20,7 @@ from core.project.editing.changes import Change, respecified
 from core.project.sources.opening import carried_over
 from core.wording import count
 
-_GLANCE = 200
+_ROWS_TO_INSPECT = 200
 
 
 def pasted_document(text: str, options: ReadOptions) -> Document:
@@ -102,7 +102,10 @@ def _filled(table: Table, block: Block, selected: Mapping[int, Indices]) -> Chan
 
 def _separated(text: str, block: Block) -> Block:
     """Lines without tabs are one column, unless they read as several columns of numbers."""
-    if block.height < 2 or parse_column("", block.columns[0][:_GLANCE]).kind is not Kind.TEXT:
+    if (
+        block.height < 2
+        or parse_column("", block.columns[0][:_ROWS_TO_INSPECT]).kind is not Kind.TEXT
+    ):
         return block
     try:
         loaded = read_text(text)

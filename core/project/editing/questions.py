@@ -27,10 +27,10 @@ def open_questions(document: Document) -> list[Note]:
     reading, table = document.reading, document.table
     if reading is None or not reading.questions:
         return []
-    is_touched = not document.read_only and (document.edited or table.marks is not None)
+    is_changed = not document.read_only and (document.edited or table.marks is not None)
     notes = document.reading_messages
     asked = questions_about(notes, table, document.spec.columns)
-    return [note for note in asked if not is_touched or _still_stands(note, table, reading)]
+    return [note for note in asked if not is_changed or _is_still_open(note, table, reading)]
 
 
 def questions_about(notes: Collection[Note], table: Table, columns: Collection[str]) -> list[Note]:
@@ -52,7 +52,7 @@ def require_answers(questions: Collection[Note], where: str = "") -> None:
         raise QuestionError(where + sentence(next(iter(questions))), tuple(questions))
 
 
-def _still_stands(note: Note, table: Table, reading: Reading) -> bool:
+def _is_still_open(note: Note, table: Table, reading: Reading) -> bool:
     """Correcting the doubtful cells, or excluding their rows, answers a question too."""
     if note.column is None:
         return True
@@ -87,6 +87,6 @@ def answered_by(document: Document, options: ReadOptions) -> Document:
             replace(c, name=name) for c in options.columns if folded(c.name) == folded(name)
         )
         [wish] = wishes_for([name], replace(options, columns=given))
-        said = {key: value for key, value in vars(wish).items() if value is not None}
-        new = new.with_column(**said) if len(said) > 1 else new
+        specified = {key: value for key, value in vars(wish).items() if value is not None}
+        new = new.with_column(**specified) if len(specified) > 1 else new
     return document if new == reading.options else reread(document, new)

@@ -1,4 +1,4 @@
-"""Made-up data around a known trend."""
+"""Synthetic data around a known trend."""
 
 from dataclasses import dataclass
 
@@ -17,11 +17,11 @@ MOST_GENERATED_CELLS = 120_000_000
 class Recipe:
     rows: int = 100
     inputs: int = 1
-    # The deviation of the noise, as a share of the deviation of the straight trend.
+    # The standard deviation of the noise, relative to that of the linear trend.
     noise: float = 0.3
-    # The share of rows thrown far off the trend.
+    # The fraction of rows that are outliers.
     outliers: float = 0.0
-    # The deviation of a bend along the first input, on the same scale as the noise.
+    # The standard deviation of a quadratic term in the first input, on the scale of `noise`.
     curvature: float = 0.0
     # Between every two inputs.
     correlation: float = 0.0
@@ -43,14 +43,11 @@ class Ingredient:
     """A field of `Recipe`, as the window offers it."""
 
     name: str
+    label: str
     least: float
     most: float
     step: float
     meaning: str
-
-    @property
-    def label(self) -> str:
-        return self.name.capitalize()
 
     @property
     def is_whole(self) -> bool:
@@ -58,13 +55,19 @@ class Ingredient:
 
 
 INGREDIENTS = (
-    Ingredient("rows", 2, 20_000_000, 10, "How many points."),
-    Ingredient("inputs", 1, MAX_TERMS, 1, "One gives a line, two a plane."),
-    Ingredient("noise", 0, 10, 0.1, "Random scatter: at 1 it is as large as the trend."),
-    Ingredient("outliers", 0, 0.5, 0.01, "The share of rows thrown far off: 0.05 is one in 20."),
-    Ingredient("curvature", -5, 5, 0.1, "A bend along the first input: 0 is straight."),
-    Ingredient("correlation", 0, 1, 0.1, "How alike the inputs are: at 1 they are copies."),
-    Ingredient("seed", 0, 999_999, 1, "The same seed gives the same table."),
+    Ingredient("rows", "Rows", 2, 20_000_000, 10, "How many points."),
+    Ingredient("inputs", "Inputs", 1, MAX_TERMS, 1, "One gives a line, two a plane."),
+    Ingredient("noise", "Noise", 0, 10, 0.1, "Random scatter: at 1 it is as large as the trend."),
+    Ingredient(
+        "outliers", "Outliers", 0, 0.5, 0.01, "The share of rows thrown far off: 0.05 is one in 20."
+    ),
+    Ingredient(
+        "curvature", "Curvature", -5, 5, 0.1, "A bend along the first input: 0 is straight."
+    ),
+    Ingredient(
+        "correlation", "Correlation", 0, 1, 0.1, "How alike the inputs are: at 1 they are copies."
+    ),
+    Ingredient("seed", "Seed", 0, 999_999, 1, "The same seed gives the same table."),
 )
 
 
@@ -82,12 +85,12 @@ def generate(recipe: Recipe) -> Document:
         values = np.round(5 + 2 * (common + own), 3)
         columns.append(Column.of_numbers(f"x{index}" if recipe.inputs > 1 else "x", values))
         trend += slope * values
-    departure = recipe.noise * random.standard_normal(recipe.rows)
-    departure += recipe.curvature * (((columns[0].values - 5) / 2) ** 2 - 1) / np.sqrt(2)
+    error = recipe.noise * random.standard_normal(recipe.rows)
+    error += recipe.curvature * (((columns[0].values - 5) / 2) ** 2 - 1) / np.sqrt(2)
     outliers = max(round(recipe.outliers * recipe.rows), int(recipe.outliers > 0))
-    thrown = random.choice(recipe.rows, outliers, replace=False)
-    departure[thrown] += random.choice([-1, 1], len(thrown)) * random.uniform(3, 6, len(thrown))
-    target = np.round(trend + 2 * np.linalg.norm(slopes) * departure, 3)
+    outlier_rows = random.choice(recipe.rows, outliers, replace=False)
+    error[outlier_rows] += random.choice([-1, 1], outliers) * random.uniform(3, 6, outliers)
+    target = np.round(trend + 2 * np.linalg.norm(slopes) * error, 3)
     truth = " ".join(
         f"{'+' if slope > 0 else '−'} {abs(slope):g}·{column.name}"
         for slope, column in zip(slopes[:6], columns, strict=False)

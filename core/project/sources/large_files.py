@@ -50,7 +50,7 @@ def reconnected(saved: Document, project: Path) -> Document:
     """A project that holds only a sample, with a fresh one from the file that it names."""
     name = saved.large_file.replace("\\", "/").rpartition("/")[2]
     places = [project.parent / name]
-    # Merely looking for a file on another computer would send it the user's credentials.
+    # Skip UNC paths: on Windows, even a lookup sends the user's credentials to that host.
     if saved.large_file[:2].strip("\\/") or not saved.large_file[1:]:
         places.insert(0, Path(saved.large_file))
     path = next((place for place in places if place.is_file()), None)

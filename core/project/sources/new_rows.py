@@ -1,4 +1,4 @@
-"""Rows to predict or validate on, read in the manner of the model's own table."""
+"""Rows to predict or validate on, read with the same conventions as the model's table."""
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -31,7 +31,7 @@ _DECIMAL_CODES = ("read_as_decimal", "read_as_thousands")
 class NewRows:
     table: Table
     reading: Reading
-    # The marks of a CSV file that looks like the rows' own.
+    # The separator and decimal mark for writing the rows back in their own style.
     separator: str
     decimal: str
 
@@ -126,11 +126,13 @@ def _read(
             {n.code for n in loaded.reading.messages if n.column == name},
         )
         if own is not None and own.name in document.spec.columns:
-            [said] = map(vars, wishes_for([name], options))
-            habits = _habits(own, loaded.table[name], codes)
-            if habits := {key: value for key, value in habits.items() if said[key] is None}:
-                options = options.with_column(name, **habits)
-                notes += [Note("as_in_table", column=name)] * ("kind" not in habits)
+            [specified] = map(vars, wishes_for([name], options))
+            inherited = _inherited_options(own, loaded.table[name], codes)
+            if inherited := {
+                key: value for key, value in inherited.items() if specified[key] is None
+            }:
+                options = options.with_column(name, **inherited)
+                notes += [Note("as_in_table", column=name)] * ("kind" not in inherited)
     if options != loaded.reading.options:
         loaded = read(options)
     reading = replace(loaded.reading, messages=(*loaded.reading.messages, *notes))
@@ -141,33 +143,33 @@ def _read(
     return Loaded(_named(loaded.table, names), replace(reading, messages=tuple(messages)))
 
 
-def _habits(own: Column, new: Column, codes: set[str]) -> dict[str, object]:
+def _inherited_options(own: Column, new: Column, codes: set[str]) -> dict[str, object]:
     """Where cells can be read in two ways, they most likely follow the model's own column."""
-    like, habits = options_like(own), dict[str, object]()
+    like, inherited = options_like(own), dict[str, object]()
     if own.kind is Kind.TEXT:
         # The model may tell apart two spellings, or know a level NA, that these rows alone do not.
         if new.kind is not Kind.TEXT or codes or new.missing.any():
-            habits = {"kind": Kind.TEXT, "na_is_level": "NA" in own.categories[1]}
+            inherited = {"kind": Kind.TEXT, "na_is_level": "NA" in own.categories[1]}
     elif own.kind is Kind.DATE:
         # Dates that were all written year first say nothing about the order of others.
         if codes & {"date_order", "read_day_first", "read_month_first"} and own.texts is not None:
-            habits["day_first"] = own.day_first
+            inherited["day_first"] = own.day_first
         if codes & {"short_years", "century"}:
-            habits["first_year"] = like.first_year
+            inherited["first_year"] = like.first_year
     elif new.kind is Kind.TEXT:
-        habits = {"kind": Kind.NUMBER, "unit": like.unit}
+        inherited = {"kind": Kind.NUMBER, "unit": like.unit}
     else:
         if "decimal_mark" in codes or (codes & {*_DECIMAL_CODES} and own.decimal == ","):
-            habits["decimal"] = own.decimal
+            inherited["decimal"] = own.decimal
         if "level_or_missing" in codes:
-            habits["kind"] = Kind.NUMBER
+            inherited["kind"] = Kind.NUMBER
         if own.unit and (new.unit not in ("", own.unit) or "mixed_scales" in codes):
-            habits["unit"] = own.unit
+            inherited["unit"] = own.unit
         if own.is_time and (own.day_start != new.day_start or "midnight" in codes):
-            habits |= {"day_start": own.day_start, "day_length": own.day_length}
+            inherited |= {"day_start": own.day_start, "day_length": own.day_length}
         if own.is_time and own.unit != new.unit:
-            habits["minutes_first"] = like.minutes_first
-    return {key: value for key, value in habits.items() if value is not None}
+            inherited["minutes_first"] = like.minutes_first
+    return {key: value for key, value in inherited.items() if value is not None}
 
 
 def _find(table: Table, name: str) -> Column | None:

@@ -50,7 +50,7 @@ def is_project(path: Path) -> bool:
     if path.suffix.lower() == PROJECT_SUFFIX:
         return True
     try:
-        # Looking into a pipe would use up its data.
+        # Reading from a pipe would consume its data.
         if not path.is_file():
             return False
         with path.open("rb") as file:
@@ -74,7 +74,7 @@ def carried_over(old: Document, fresh: Document) -> Document:
     chosen = (old.spec.target, old.spec.features) != (default.target, default.features)
     role_notes: tuple[str, ...] = ()
     if not (chosen and spec.target and spec.inputs):
-        # The new reading may have turned text into numbers, which now deserve a role.
+        # The new reading may have turned text into numbers, which can now have a role.
         roles, role_notes = choose_roles(outline_of(fresh.table), weights=spec.weights)
         spec = with_roles(spec, roles)
     same = spec == old.spec

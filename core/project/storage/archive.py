@@ -16,9 +16,9 @@ MAX_MANIFEST_BYTES = 50_000_000
 # A member's suffix says what it holds.
 _NUMBERS: dict[str, np.dtype[Any]] = {"f64": np.dtype("<f8"), "u8": np.dtype("u1")}
 _TEXTS, _WRITTEN = "jsonl", "cells"
-# Small pieces let other threads run, and let the user cancel.
-_BYTES_AT_ONCE = 1 << 22
-_TEXTS_AT_ONCE = 10_000
+# Small chunks release the GIL often, so that other threads can run.
+_CHUNK_BYTES = 1 << 22
+_CHUNK_TEXTS = 10_000
 
 
 class ArchiveWriter:
@@ -56,13 +56,13 @@ def _write_array(member: IO[bytes], array: NDArray[Any], suffix: str) -> None:
     if suffix in _NUMBERS:
         member.write(np.ascontiguousarray(array, _NUMBERS[suffix]).data.cast("B"))
         return
-    for start in range(0, len(array), _TEXTS_AT_ONCE):
-        cells = array[start : start + _TEXTS_AT_ONCE].tolist()
+    for start in range(0, len(array), _CHUNK_TEXTS):
+        cells = array[start : start + _CHUNK_TEXTS].tolist()
         member.write(json.dumps(cells, separators=(",", ":")).encode() + b"\n")
 
 
 class ArchiveReader:
-    """Raises ValueError, or an error of `zipfile`, for whatever is not as it should be."""
+    """Raises ValueError, or an error of `zipfile`, if a member is missing or malformed."""
 
     def __init__(self, archive: ZipFile) -> None:
         self._archive = archive
@@ -104,7 +104,7 @@ class ArchiveReader:
 
 def _read_numbers(member: IO[bytes], size: int, dtype: np.dtype[Any]) -> NDArray[Any]:
     data, filled = np.empty(size, np.uint8), 0
-    while piece := member.read(_BYTES_AT_ONCE):
+    while piece := member.read(_CHUNK_BYTES):
         data[filled : filled + len(piece)] = np.frombuffer(piece, np.uint8)
         filled += len(piece)
     if filled != size or size % dtype.itemsize:
@@ -117,7 +117,7 @@ def _read_texts(member: IO[bytes]) -> NDArray[Any]:
         cells = json.loads(line)
         if not isinstance(cells, list) or not {*map(type, cells)} <= {str, type(None)}:
             raise ValueError("Expected a list of texts")
-        # A category that fills a million cells is kept once a block.
+        # Equal strings in a block share one object, to save memory.
         distinct: dict[str | None, str | None] = {}
         return list(map(distinct.setdefault, cells, cells))
 

@@ -1,4 +1,4 @@
-"""What the types of a document's fields cannot say, but the rest of Springline relies on."""
+"""Checks of a document that the schema's types cannot express."""
 
 import math
 from collections.abc import Iterator
@@ -11,10 +11,12 @@ from core.data.reading import Reading
 from core.data.reading.wording import label, sentence
 from core.data.table import Kind, Reason, RowUse, Table
 from core.model.design.spec import ModelSpec
+from core.model.losses import LOSSES
 from core.project.document import Document
+from core.project.remembered import FOLD_CHOICES
 from core.wording import listed, quoted
 
-_MOST_RIVALS = 20
+_MAX_COMPARISON_RUNS = 20
 
 
 def flaws(document: Document) -> Iterator[str]:
@@ -30,17 +32,25 @@ def flaws(document: Document) -> Iterator[str]:
         yield f"the model uses {listed(absent)}, which the table does not have"
     for spec in specs:
         yield from _spec_flaws(spec)
+        if held_out := spec.validation.rows:
+            data_rows = document.table.row_count - len(document.table.not_data)
+            if len(held_out.bits) != math.ceil(data_rows / 8):
+                yield "the held-out rows do not match the table"
     runs = [document.settings, *(comparison.settings for comparison in document.comparison_runs)]
     steps = [document.step, *(comparison.step or 0 for comparison in document.comparison_runs)]
     steps += [step for settings in runs for step, _ in settings.rate_changes]
     if not all(0 <= step < 2**63 for step in steps):
         yield "a step number is out of range"
-    if len(document.comparison_runs) > _MOST_RIVALS:
-        yield f"it has more than {_MOST_RIVALS} pinned runs"
+    if len(document.comparison_runs) > _MAX_COMPARISON_RUNS:
+        yield f"it has more than {_MAX_COMPARISON_RUNS} pinned runs"
     if not all(comparison.settings.descends for comparison in document.comparison_runs):
         yield "a pinned run is not a descent"
     if not all(map(math.isfinite, document.guess or ())):
         yield "the guessed coefficients are not finite"
+    if not 0 < document.interval_level < 1:
+        yield "the level of the intervals is not between 0 and 1"
+    if document.folds not in FOLD_CHOICES:
+        yield f"the number of folds is not one of {listed(map(str, FOLD_CHOICES))}"
 
 
 def _table_flaws(table: Table) -> Iterator[str]:
@@ -87,9 +97,13 @@ def _reading_flaws(reading: Reading) -> Iterator[str]:
 
 
 def _spec_flaws(spec: ModelSpec) -> Iterator[str]:
-    """A model that merely cannot be fitted is no flaw: the window says why, and can mend it."""
+    """A model that cannot be fitted is still valid: the user can correct it in the window."""
     if "" in (spec.target, spec.weights, *spec.features):
         yield "a role names no column"
+    if spec.loss not in LOSSES:
+        yield f"there is no loss {quoted(spec.loss)}"
+    if spec.huber_delta is not None and not 0 < spec.huber_delta < math.inf:
+        yield "the Huber delta is not a positive number"
     if not all(abs(item.degree) < 2**31 for item in spec.inputs):
         yield "a degree is out of range"
     if not (math.isfinite(spec.ridge) and abs(spec.validation.fraction) <= 100):

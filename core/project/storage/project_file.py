@@ -1,47 +1,38 @@
-"""The `.springline` file, as docs/projects.md describes it.
-
-The manifest mirrors `Document` and the dataclasses inside it, so their field names are part of
-the format: add a field with a default, and never rename one.
-"""
+"""Saves and loads the `.springline` file that docs/projects.md describes."""
 
 import json
 import lzma
 import zlib
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile, ZipFile
 
 import msgspec
 import numpy as np
-import pandas as pd
 
 from core.data.atomic import atomic_write
-from core.data.table import Table
 from core.data.written import Written
 from core.errors import ReadError, WriteError
+from core.model.design.holdout import held_out_rows
+from core.model.design.spec import ModelSpec
 from core.project.document import Document
 from core.project.storage.archive import MAX_MANIFEST_BYTES, ArchiveReader, ArchiveWriter
 from core.project.storage.integrity import flaws
-from core.project.storage.migration import migrate
+from core.project.storage.migration import VERSION, migrate
+from core.project.storage.schema import SavedDocument, from_record, to_record
 from core.wording import quoted
 
 FORMAT = "springline-project"
-VERSION = 2
 # Springline does not compress, so this limits only files that another program has packed.
 MAX_GROWTH_BYTES = 200_000_000
+_MAX_DETAIL = 300
 _BROKEN_ARCHIVE = (BadZipFile, EOFError, OSError, RuntimeError, lzma.LZMAError, zlib.error)
 
 
-@dataclass(frozen=True)
-class _Header:
+class _Header(msgspec.Struct):
     format: str
     version: int
-
-
-@dataclass(frozen=True)
-class _Manifest(_Header):
-    document: Document
 
 
 def save_project(document: Document, path: Path) -> None:
@@ -53,19 +44,12 @@ def save_project(document: Document, path: Path) -> None:
             return writer.add(value)
         if isinstance(value, np.generic):
             return value.item()
-        # A column's `owner` only keeps memory alive.
-        if isinstance(value, pd.Series):
-            return None
         raise TypeError(f"A project cannot hold {type(value).__name__}")
 
-    # A sample leaves behind what it knows of its file.
-    table, reading = document.table, document.reading
-    # Notes quote cells. Those of deleted rows must not stay in the file.
-    reading = reading and replace(reading, messages=document.reading_messages)
-    table = Table(table.columns, table.marks, table.reasons)
-    document = replace(document, table=table, reading=reading)
-    fields = msgspec.to_builtins(_Manifest(FORMAT, VERSION, document), enc_hook=stored)
-    manifest = json.dumps(fields, indent=1).encode()
+    document = _prepared(document)
+    fields = msgspec.to_builtins(to_record(document), enc_hook=stored)
+    content = {"format": FORMAT, "version": VERSION, "document": fields}
+    manifest = json.dumps(content, indent=1).encode()
     # A good file is never replaced by one that would not open.
     too_long = "its notes and settings are too long" if len(manifest) > MAX_MANIFEST_BYTES else None
     if flaw := next(flaws(document), too_long):
@@ -74,12 +58,30 @@ def save_project(document: Document, path: Path) -> None:
         writer.write(file, manifest)
 
 
+def _prepared(document: Document) -> Document:
+    """`document` with its held-out rows recorded and its reading notes up to date."""
+
+    def with_rows(spec: ModelSpec) -> ModelSpec:
+        # A sample has only some of the rows that were split.
+        rows = None if document.read_only else held_out_rows(document.table, spec)
+        return replace(spec, validation=replace(spec.validation, rows=rows))
+
+    reading, pinned = document.reading, document.pinned_spec
+    return replace(
+        document,
+        spec=with_rows(document.spec),
+        pinned_spec=pinned and with_rows(pinned),
+        # Notes quote cells, so those about deleted rows must not be saved.
+        reading=reading and replace(reading, messages=document.reading_messages),
+    )
+
+
 def load_project(path: Path) -> Document:
     name = quoted(path.name)
     try:
         file = path.open("rb")
     except OSError as error:
-        raise ReadError(f"{name} cannot be read: {(error.strerror or '').lower()}.") from error
+        raise ReadError(f"{name} cannot be read: {error.strerror}.") from error
     try:
         with file, ZipFile(file) as archive:
             unpacked = sum(member.file_size for member in archive.infolist())
@@ -97,8 +99,8 @@ def load_project(path: Path) -> Document:
             "Copy or download it again, or use a backup."
         ) from error
     except (ValueError, OverflowError, msgspec.ValidationError) as error:
-        detail = str(error).replace("$.document.", "").replace("`", "").rstrip(".")
-        raise ReadError(f"{name} is damaged: {detail[:1].lower()}{detail[1:300]}.") from error
+        detail = str(error)[:_MAX_DETAIL].rstrip(".")
+        raise ReadError(f"{name} is damaged: {detail}.") from error
 
 
 def _read(reader: ArchiveReader, name: str) -> Document:
@@ -111,21 +113,22 @@ def _read(reader: ArchiveReader, name: str) -> Document:
             f"{name} was saved by a newer Springline (format {header.version}; this one reads "
             f"up to {VERSION}). Update Springline to open it."
         )
-    migrate(fields, header.version)
+    stored = fields.get("document")
+    if not isinstance(stored, dict):
+        raise ValueError("it holds no document")
+    migrate(stored, header.version)
 
-    def loaded(kind: type, part: object) -> object:
-        if kind is object:
-            return None
-        return reader.written(part) if kind is Written else reader.array(part)
+    def loaded(kind: type, member: object) -> object:
+        return reader.written(member) if kind is Written else reader.array(member)
 
-    document = msgspec.convert(fields, _Manifest, dec_hook=loaded).document
+    document: Document = from_record(msgspec.convert(stored, SavedDocument, dec_hook=loaded))
     if flaw := next(flaws(document), None):
         raise ValueError(flaw)
-    return _with_one_second_table(document, fields["document"])
+    return _with_shared_validation_table(document, stored)
 
 
-def _with_one_second_table(document: Document, stored: dict[str, Any]) -> Document:
-    """Tables compare by identity, so two models that shared their validation rows still must."""
+def _with_shared_validation_table(document: Document, stored: dict[str, Any]) -> Document:
+    """Tables compare by identity, so models that were saved with the same one must share it."""
     pinned, table = document.pinned_spec, document.spec.validation.table
     if pinned is None or table is None or pinned.validation.table is None:
         return document

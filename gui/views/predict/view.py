@@ -16,7 +16,6 @@ from core.model.prediction.coverage import Coverage
 from core.model.prediction.forecast import Forecast, caveat_of, forecast_one
 from core.model.result import Result
 from core.present.tables.predictions import headline, interval_texts, level_text, point_table
-from core.project.remembered import interval_level
 from gui.app.context import Context, View
 from gui.app.session import FITTING
 from gui.app.view_keys import ANSWER_HIDDEN, BANDS, PREDICT_INPUTS, PREDICT_LEVEL
@@ -45,7 +44,7 @@ _QUICK_TERMS = 40
 
 
 class PredictTab(View):
-    view_keys = ("predict.", BANDS, ANSWER_HIDDEN)
+    view_keys = (PREDICT_INPUTS, PREDICT_LEVEL, BANDS, ANSWER_HIDDEN)
 
     def __init__(self, context: Context, make_plot: Callable[[], QWidget]) -> None:
         """`make_plot` gives a copy of the fit view, so that the mark is in sight."""
@@ -54,7 +53,7 @@ class PredictTab(View):
         self.plot: QWidget | None = None
         self._coverage = Latest[Coverage](self, self.session.worker, None)
         self._forecast = Latest[Forecast](self, self.session.worker, None)
-        # What the form holds, and what was last put under "predict.inputs".
+        # What the form holds, and what was last stored in the document.
         self._point: Point = {}
         self._published: Mapping[str, object] | None = None
         self._fault = ""
@@ -133,7 +132,7 @@ class PredictTab(View):
 
     def refresh(self) -> None:
         session, snapshot = self.session, self.session.snapshot
-        level = interval_level(session.document)
+        level = session.document.interval_level
         offer(self._level, [(level_text(each), each) for each in sorted({*_LEVELS, level})], level)
         self._bands.setChecked(session.view(BANDS, False))
         # Bands lie around a line, which is what the plot of a single input shows.
@@ -157,7 +156,7 @@ class PredictTab(View):
                 QTimer.singleShot(0, self, self._add_plot)
 
     def _show_one(self, result: Result, coverage: Coverage, level: float) -> None:
-        stored: Mapping[str, object] = self.session.view(PREDICT_INPUTS, {})
+        stored = self.session.document.prediction_inputs
         if stored != self._published or coverage is not self.form.coverage:
             self._forecast.clear()
             self.form.show_inputs(coverage, self._point if stored == self._published else stored)

@@ -21,7 +21,7 @@ from core.present.tables.base import Heading, ReportTable
 from core.present.tables.validation import curve_source, curve_verdict, degree_change, score_table
 from core.project.remembered import fold_count, possible_folds
 from gui.app.context import Context, View
-from gui.app.view_keys import ANSWER_HIDDEN
+from gui.app.view_keys import ANSWER_HIDDEN, FOLDS
 from gui.plotting.legend import Entry, Legend
 from gui.plotting.rows import selection_marker
 from gui.views.common.latest import Latest
@@ -38,7 +38,7 @@ _STOPPED = "Stopped before it was finished."
 
 
 class ValidateTab(View):
-    view_keys = ("validate.", ANSWER_HIDDEN)
+    view_keys = (FOLDS, ANSWER_HIDDEN)
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
@@ -168,10 +168,9 @@ class ValidateTab(View):
     def _show_scores(self, result: Result, *, cross: bool) -> None:
         problem, folds = result.problem, self._fold_count(result.problem)
         entries = [
-            (folds_name(each).capitalize(), str(each))
-            for each in possible_folds(problem.summary.rows)
+            (folds_name(each).capitalize(), each) for each in possible_folds(problem.summary.rows)
         ]
-        offer(self._folds, entries, str(folds))
+        offer(self._folds, entries, folds)
         rows = problem.summary.rows + (problem.validation.rows if problem.validation else 0)
         quick = rows * len(problem.terms) <= _QUICK_CELLS
         self._scores.want(result, lambda: (problem, scores(result)), quick=quick, patient=True)
@@ -192,7 +191,7 @@ class ValidateTab(View):
         self.table.show_table(replace(table, title=title, notes=tuple(filter(None, notes))))
 
     def _set_folds(self) -> None:
-        self.session.set_view("validate.folds", self._folds.currentData())
+        self.session.set_view(FOLDS, self._folds.currentData())
 
     def _use_degree(self, degree: int) -> None:
         spec, curve = self.session.document.spec, self.plot.curve

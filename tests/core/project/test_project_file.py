@@ -4,7 +4,8 @@ import sys
 import zipfile
 from contextlib import suppress
 from dataclasses import fields, is_dataclass, replace
-from functools import partial
+from functools import partial, reduce
+from operator import getitem
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +22,8 @@ from core.data.reading import ColumnOptions, Reading, ReadOptions
 from core.data.table import Column, Kind, Reason, RowUse, Table
 from core.data.written import Written
 from core.errors import EditError, ReadError, WriteError
+from core.model.design.matrix import build_design
+from core.model.design.rows import RowState
 from core.model.design.spec import HoldOut, Input, ModelSpec, Validation
 from core.project.analysis import Analysis, fit_document
 from core.project.document import ComparisonRun, Document
@@ -30,12 +33,13 @@ from core.project.sources.opening import open_document
 from core.project.sources.samples import SAMPLES
 from core.project.storage import project_file
 from core.project.storage.project_file import save_project
-from core.solvers.settings import Rule, Settings
+from core.solvers.settings import Settings
 from main import main
 
 ROOT = Path(__file__).parents[3]
 # Never written again: it stands for the files that people have saved.
 VERSION_1 = Path(__file__).parent / "saved" / "version-1.springline"
+VERSION_2 = VERSION_1.with_name("version-2.springline")
 MANIFEST = "springline.json"
 
 
@@ -59,7 +63,7 @@ def version_1_document():
     inputs = (Input("x", 2, True), Input("Größe", baseline="S"))
     spec = ModelSpec("y", inputs, False, True, (("x", "Größe"),), "weight", 0.125, True, second)
     settings = Settings(
-        "minibatch", 0.01, 7, 3, 42, False, False, Rule.ADAM, (0.5, -1.0), ((4, 0.005),)
+        "minibatch", 0.01, 7, 3, 42, False, False, "adam", (0.5, -1.0), ((4, 0.005),)
     )
     column = ColumnOptions("x", Kind.NUMBER, ",", False)
     options = ReadOptions("B", "cp1252", ";", True, 2, 1, ",", True, ("-200",), (column,), 99)
@@ -91,7 +95,8 @@ def version_1_document():
         pinned_spec=ModelSpec("y", (Input("x"),), validation=second),
         step=2**62,
         read_only=True,
-        view={"tab": "Working", "speed": 0.5, "predict.inputs": {"x": 2}, "zoom": [1, None, True]},
+        prediction_inputs={"x": 2.0},
+        view={"tab": "working", "speed": 0.5, "zoom": [1, None, True]},
     )
 
 
@@ -105,7 +110,7 @@ def content(value):
         return value.packed()
     if isinstance(value, tuple):
         return tuple(map(content, value))
-    return repr(value)
+    return repr(str(value) if isinstance(value, str) and not isinstance(value, Kind) else value)
 
 
 def members(path=VERSION_1):
@@ -120,9 +125,9 @@ def packed(path, parts):
     return path
 
 
-def edited(path, keys, value):
-    """VERSION_1 with one value of its manifest changed."""
-    parts = members()
+def edited(path, keys, value, source=VERSION_1):
+    """`source` with one value of its manifest changed."""
+    parts = members(source)
     node = manifest = json.loads(parts[MANIFEST])
     for key in keys[:-1]:
         node = node[key]
@@ -150,7 +155,7 @@ def test_a_version_1_file_opens_with_every_field():
 
 
 def test_a_version_2_file_opens_with_its_cells_reasons_and_question():
-    document = open_document(VERSION_1.with_name("version-2.springline"))
+    document = open_document(VERSION_2)
     table = document.table
     assert table["price"].cells().tolist() == ["$1.50", "75¢", "$3.00", 4.25, "$2.10", ""]
     assert table["time"].values[:5].tolist() == [22.5, 23, 23.5, 24, 24.5]
@@ -161,15 +166,54 @@ def test_a_version_2_file_opens_with_its_cells_reasons_and_question():
     ]
 
 
+def test_a_version_2_file_opens_with_its_model_choices_and_held_out_rows():
+    document = open_document(VERSION_2)
+    spec, [run] = document.spec, document.comparison_runs
+    assert (spec.loss, spec.huber_delta) == ("huber", 0.5)
+    assert (run.settings.solver, run.settings.rule, run.step) == ("sgd", "adam", 3)
+    assert document.prediction_inputs == {"time": 23.25}
+    assert (document.interval_level, document.folds) == (0.9, "loo")
+    assert document.view == {"tab": "validate"}
+    # The file holds out other rows than its seed would draw.
+    states = build_design(document.table, spec).states
+    assert np.flatnonzero(states == RowState.VALIDATION).tolist() == [0, 2]
+
+
+def test_held_out_rows_of_the_wrong_length_are_refused(path):
+    keys = ("document", "spec", "validation", "rows", "bits")
+    with pytest.raises(ReadError, match="held-out rows"):
+        open_document(edited(path, keys, "AAAA", VERSION_2))
+
+
 def test_no_field_of_version_1_is_dropped_or_renamed(path):
+    """Each value is saved again under the same key, unless the migration moves it."""
     save_project(open_document(VERSION_1), path)
-    old, new = ({*places(json.loads(members(each)[MANIFEST]))} for each in (VERSION_1, path))
-    # The reader's sentences have become its messages.
-    assert {
-        keys
-        for keys in old
-        if keys[2:3] not in (("notes",), ("assumptions",)) and "comparison_runs" not in keys
-    } <= new
+    old, new = (json.loads(members(each)[MANIFEST])["document"] for each in (VERSION_1, path))
+    old["comparison_runs"] = old.pop("rivals")
+    old["prediction_inputs"] = old["view"].pop("predict.inputs")
+    old["reading"]["messages"] = [{"values": {"text": t}} for t in old["reading"].pop("notes")]
+    old["view"]["tab"] = "working"
+    # An assumption's sentence is also among the notes, and `owner` was always null.
+    del old["reading"]["assumptions"]
+    for keys in places(old):
+        if keys[-1] != "owner" and not isinstance(value := reduce(getitem, keys, old), dict | list):
+            assert reduce(getitem, keys, new) == value, keys
+
+
+@pytest.mark.parametrize("rule", ["plain", "momentum", "adam"])
+def test_the_loss_the_rule_and_the_shared_choices_come_back(path, rule):
+    document = SAMPLES[1].open()
+    document = replace(
+        document,
+        spec=replace(document.spec, loss="huber", huber_delta=0.25),
+        settings=Settings("batch", rule=rule),
+        prediction_inputs={"Floor": 2.5, "Town": "3"},
+        interval_level=0.5,
+        folds="loo",
+    )
+    save_project(document, path)
+    assert json.loads(members(path)[MANIFEST])["document"]["settings"]["rule"] == rule
+    assert content(open_document(path)) == content(document)
 
 
 def test_fields_that_a_file_lacks_take_their_defaults(path):
@@ -265,10 +309,16 @@ def test_a_newer_file_asks_for_an_update_whatever_it_holds(path):
 @pytest.mark.parametrize(
     ("keys", "value", "message"),
     [
-        (("step",), "3", "expected int, got str - at step"),
+        (("step",), "3", "int.*str.*step"),
         (("step",), -1, "step number"),
         (("spec", "target"), "gone", "“gone”, which the table does not have"),
         (("settings", "solver"), "magic", "no solver “magic”"),
+        (("settings", "rule"), "magic", "“magic”"),
+        (("spec", "loss"), "magic", "no loss “magic”"),
+        (("spec", "huber_delta"), -1, "Huber delta"),
+        (("spec", "validation", "method"), "magic", "magic.*spec.validation.method"),
+        (("interval_level",), 95, "level"),
+        (("folds",), 1, "folds"),
         (("guess",), [float("nan")], "not finite"),
         (("table", "columns", 1, "name"), "x", "a name of its own"),
         (("table", "columns", 1, "kind"), "money", "money"),
@@ -298,13 +348,14 @@ def test_a_wrong_member_is_named(path, name, data, message):
         open_document(packed(path, members() | {name: data}))
 
 
-@trials(max_examples=150)
+@trials(max_examples=300)
 @given(st.data())
 def test_any_hand_edit_is_refused_or_fits_without_a_fault(path, data):
-    keys = data.draw(st.sampled_from([*places(json.loads(members()[MANIFEST]))]))
+    source = data.draw(st.sampled_from([VERSION_1, VERSION_2]))
+    keys = data.draw(st.sampled_from([*places(json.loads(members(source)[MANIFEST]))]))
     odd = [None, True, -1, 0, 99, 10**30, 0.5, float("nan"), "", "y", "text", [], [[]], {}]
     try:
-        document = open_document(edited(path, keys, data.draw(st.sampled_from(odd))))
+        document = open_document(edited(path, keys, data.draw(st.sampled_from(odd)), source))
     except ReadError as error:
         assert "“work.springline”" in str(error)
     else:

@@ -104,3 +104,23 @@ def test_a_large_table_is_put_back_on_the_worker(app, monkeypatch):
     session.edit("Delete", DeleteRows(np.array([0])))
     app.settle()
     assert np.array_equal(session.table["Income"].values, np.delete(whole, [0, 3]))
+
+
+def test_a_choice_that_the_core_needs_is_a_field_and_not_unsaved_work(app, tmp_path):
+    session = app.session
+    saved = session.document
+    session.set_view("predict.level", 0.8)
+    session.set_view("validate.folds", 10)
+    assert (session.document.interval_level, session.document.folds) == (0.8, 10)
+    assert session.document.view == saved.view
+    session.mark_saved(tmp_path / "work.springline", saved)
+    assert not session.is_modified
+
+
+def test_the_current_tab_is_stored_and_restored_by_its_key(app):
+    app.window.show_tab("checks")
+    document = app.session.document
+    assert document.view["tab"] == "checks"
+    app.window.show_tab("fit")
+    app.open(document)
+    assert app.window.tabs.currentIndex() == 3

@@ -371,7 +371,7 @@ def test_the_report_command_refuses(tmp_path, capsys, output, options, message):
 def test_the_report_has_the_typed_prediction_and_the_chosen_folds(user, tmp_path):
     user.app.open(SAMPLES[1].open())
     user.session.set_view("predict.inputs", {"Floor": 5.0})
-    user.session.set_view("validate.folds", "2")
+    user.session.set_view("validate.folds", 2)
     text = export(user, "export_report", tmp_path / "homework.html").read_text("utf-8")
     prediction = text[text.index("<h2>Prediction") : text.index("<h2>Checks")]
     for expected in (">2.01<", ">1.86073<", ">2.21625<", "xtrapolates"):

@@ -1,0 +1,268 @@
+"""The keys, types and defaults of the manifest, and its conversion to and from a `Document`.
+
+Each record is one kind of JSON object. Its field names are the saved keys and its defaults apply
+to keys that a file lacks, so neither may change without a new format version. The values of
+`Kind`, `HoldOut` and `Order` are saved as they are.
+"""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+from msgspec import Struct, field
+from msgspec.structs import astuple
+
+from core.data.cells.conventions import ColumnOptions, Context
+from core.data.cells.dates import Order
+from core.data.notes import Choice, Note
+from core.data.reading import Reading, ReadOptions
+from core.data.table import Column, Kind, Table
+from core.data.written import Written
+from core.messages import Value
+from core.model.design.spec import HeldOutRows, HoldOut, Input, ModelSpec, Validation
+from core.project.document import ComparisonRun, Document
+from core.solvers.settings import Settings
+
+# In the manifest, an array or a `Written` is the name of an archive member.
+Array = np.ndarray[Any, Any]
+
+
+class Record(Struct):
+    # The dataclass that this record saves.
+    saves: ClassVar[type]
+    # The attribute for each key, where the two names differ.
+    attributes: ClassVar[Mapping[str, str]] = {}
+    # Attributes that are left out on purpose.
+    unsaved: ClassVar[tuple[str, ...]] = ()
+
+    @classmethod
+    def saved_attributes(cls) -> tuple[str, ...]:
+        """The attribute for each key, in the order of the keys."""
+        return tuple(cls.attributes.get(key, key) for key in cls.__struct_fields__)
+
+
+class SavedColumn(Record):
+    saves = Column
+    # It only keeps memory alive.
+    unsaved = ("owner",)
+
+    name: str
+    kind: Kind
+    values: Array
+    texts: Array | None = None
+    decimal: str = "."
+    day_first: bool = False
+    unit: str = ""
+    is_time: bool = False
+    day_start: int = 0
+    day_length: int = 24
+    written: Written | None = None
+
+
+class SavedTable(Record):
+    saves = Table
+
+    columns: tuple[SavedColumn, ...] = ()
+    marks: Array | None = None
+    reasons: Array | None = None
+
+
+class SavedInput(Record):
+    saves = Input
+
+    name: str
+    degree: int = 1
+    log: bool = False
+    baseline: str | None = None
+
+
+class SavedHeldOutRows(Record):
+    saves = HeldOutRows
+
+    fraction: float
+    seed: int
+    usable_digest: str
+    bits: bytes
+
+
+class SavedValidation(Record):
+    saves = Validation
+
+    method: HoldOut = HoldOut.NONE
+    fraction: float = 0.2
+    seed: int = 0
+    table: SavedTable | None = None
+    source: str = ""
+    rows: SavedHeldOutRows | None = None
+
+
+class SavedSpec(Record):
+    saves = ModelSpec
+
+    target: str | None = None
+    inputs: tuple[SavedInput, ...] = ()
+    intercept: bool = True
+    log_target: bool = False
+    interactions: tuple[tuple[str, str], ...] = ()
+    weights: str | None = None
+    loss: str = "squared"
+    huber_delta: float | None = None
+    ridge: float = 0.0
+    robust_errors: bool = False
+    validation: SavedValidation = field(default_factory=SavedValidation)
+
+
+class SavedSettings(Record):
+    saves = Settings
+
+    solver: str = "qr"
+    learning_rate: float | None = None
+    epochs: int | None = None
+    batch_size: int | None = None
+    seed: int = 0
+    shuffle: bool = True
+    scale: bool = True
+    rule: str = "plain"
+    start: tuple[float, ...] | None = None
+    rate_changes: tuple[tuple[int, float], ...] = ()
+
+
+class SavedComparisonRun(Record):
+    saves = ComparisonRun
+
+    settings: SavedSettings
+    step: int | None = None
+
+
+class SavedColumnOptions(Record):
+    saves = ColumnOptions
+
+    name: str
+    kind: Kind | None = None
+    decimal: str | None = None
+    day_first: bool | None = None
+    order: Order | None = None
+    first_year: int | None = None
+    swapped: bool | None = None
+    unit: str | None = None
+    minutes_first: bool | None = None
+    day_start: int | None = None
+    day_length: int | None = None
+    dash_is_zero: bool | None = None
+    na_is_level: bool | None = None
+    merge_spellings: bool | None = None
+
+
+class SavedReadOptions(Record):
+    saves = ReadOptions
+
+    sheet: str | None = None
+    encoding: str | None = None
+    separator: str | None = None
+    header: bool | None = None
+    skip_rows: int | None = None
+    skip_footer: int | None = None
+    decimal: str | None = None
+    day_first: bool | None = None
+    missing: tuple[str, ...] = ()
+    columns: tuple[SavedColumnOptions, ...] = ()
+    max_rows: int | None = None
+    exclude_doubtful: bool | None = None
+
+
+class SavedContext(Record):
+    saves = Context
+
+    separator: str | None = None
+    decimal: str | None = None
+    day_first: bool | None = None
+    quotes_text: bool = False
+    uses_na: bool = False
+    has_accounting_zeros: bool = False
+
+
+class SavedChoice(Record):
+    saves = Choice
+
+    setting: str
+    examples: tuple[str, ...] = ()
+
+
+class SavedNote(Record):
+    saves = Note
+
+    code: str
+    values: dict[str, Value] = field(default_factory=dict)
+    column: str | None = None
+    rows: tuple[int, ...] = ()
+    choices: tuple[SavedChoice, ...] = ()
+    is_question: bool = False
+    cells: tuple[str, ...] = ()
+
+
+class SavedReading(Record):
+    saves = Reading
+
+    options: SavedReadOptions = field(default_factory=SavedReadOptions)
+    sheets: tuple[str, ...] = ()
+    sheet: str | None = None
+    encoding: str | None = None
+    separator: str | None = None
+    header: bool = True
+    skip_rows: int = 0
+    skip_footer: int = 0
+    decimal: str = "."
+    day_first: bool = False
+    columns: tuple[SavedColumnOptions, ...] = ()
+    summary: str = ""
+    messages: tuple[SavedNote, ...] = ()
+    declared_missing: tuple[str, ...] = ()
+    context: SavedContext = field(default_factory=SavedContext)
+
+
+class SavedDocument(Record):
+    saves = Document
+
+    table: SavedTable = field(default_factory=SavedTable)
+    spec: SavedSpec = field(default_factory=SavedSpec)
+    settings: SavedSettings = field(default_factory=SavedSettings)
+    title: str = "Untitled"
+    notes: str = ""
+    reading: SavedReading | None = None
+    edited: bool = False
+    role_notes: tuple[str, ...] = ()
+    comparison_runs: tuple[SavedComparisonRun, ...] = ()
+    guess: tuple[float, ...] | None = None
+    pinned_spec: SavedSpec | None = None
+    step: int = 0
+    read_only: bool = False
+    large_file: str = ""
+    prediction_inputs: dict[str, float | str] = field(default_factory=dict)
+    interval_level: float = 0.95
+    folds: int | Literal["loo"] = 5
+    view: dict[str, Any] = field(default_factory=dict)
+
+
+RECORDS = {record.saves: record for record in Record.__subclasses__()}
+_ATTRIBUTES = {record: record.saved_attributes() for record in RECORDS.values()}
+
+
+def to_record(value: Any) -> Any:
+    """`value` with each dataclass in it replaced by its record."""
+    if isinstance(value, tuple):
+        return tuple(map(to_record, value))
+    # A subclass, such as the sample of a large file, is saved as its base class.
+    record = next(filter(None, map(RECORDS.get, type(value).__mro__)), None)
+    if record is None:
+        return value
+    return record(*(to_record(getattr(value, name)) for name in _ATTRIBUTES[record]))
+
+
+def from_record(value: Any) -> Any:
+    """`value` with each record in it replaced by its dataclass."""
+    if type(value) is tuple:
+        return tuple(map(from_record, value))
+    if type(value) not in _ATTRIBUTES:
+        return value
+    parts = map(from_record, astuple(value))
+    return value.saves(**dict(zip(_ATTRIBUTES[type(value)], parts, strict=True)))
