@@ -1,7 +1,6 @@
 """The options of a fit. Their flags, their checks and their lines in a report follow from these."""
 
 from collections.abc import Mapping
-from difflib import get_close_matches
 from typing import Any
 
 from core.errors import FitError
@@ -192,6 +191,8 @@ def checked(values: Mapping[str, Any], columns: types.Columns) -> dict[str, Any]
     """The values that are not None, each checked by the option that its key names."""
     for name in values:
         if name not in OPTIONS:
+            from difflib import get_close_matches
+
             close = get_close_matches(name, OPTIONS, n=1)
             hint = f" Did you mean {quoted(close[0])}?" if close else ""
             known = listed(sorted(OPTIONS), len(OPTIONS))
