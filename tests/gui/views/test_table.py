@@ -14,6 +14,7 @@ from core.data.display import Display
 from core.data.table import Kind, RowUse, Table
 from core.model.design.spec import Input, ModelSpec
 from core.project.document import Document
+from gui.widgets.dialogs import Answer
 
 FLATS = {"Floor": [0, 1, 2, 3, 4], "Price": [0.4, 0.7, 1.1, 1.4, 1.65]}
 CTRL, SHIFT, NONE = Qt.ControlModifier, Qt.ShiftModifier, Qt.NoModifier
