@@ -2,15 +2,16 @@
 
 Each record is one kind of JSON object. Its field names are the saved keys and its defaults apply
 to keys that a file lacks, so neither may change without a new format version. The values of
-`Kind`, `HoldOut` and `Order` are saved as they are.
+`Kind`, `HoldOut` and `Order` are saved as they are. Records that occur once for each column omit
+their defaults, so that a wide table opens faster.
 """
 
 from collections.abc import Mapping
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, get_args
 
 import numpy as np
 from msgspec import Struct, field
-from msgspec.structs import astuple
+from msgspec.structs import asdict, fields
 
 from core.data.cells.conventions import ColumnOptions, Context
 from core.data.cells.dates import Order
@@ -36,12 +37,11 @@ class Record(Struct):
     unsaved: ClassVar[tuple[str, ...]] = ()
 
     @classmethod
-    def saved_attributes(cls) -> tuple[str, ...]:
-        """The attribute for each key, in the order of the keys."""
-        return tuple(cls.attributes.get(key, key) for key in cls.__struct_fields__)
+    def attribute(cls, key: str) -> str:
+        return cls.attributes.get(key, key)
 
 
-class SavedColumn(Record):
+class SavedColumn(Record, omit_defaults=True):
     saves = Column
     # It only keeps memory alive.
     unsaved = ("owner",)
@@ -67,7 +67,7 @@ class SavedTable(Record):
     reasons: Array | None = None
 
 
-class SavedInput(Record):
+class SavedInput(Record, omit_defaults=True):
     saves = Input
 
     name: str
@@ -134,7 +134,7 @@ class SavedComparisonRun(Record):
     step: int | None = None
 
 
-class SavedColumnOptions(Record):
+class SavedColumnOptions(Record, omit_defaults=True):
     saves = ColumnOptions
 
     name: str
@@ -243,26 +243,37 @@ class SavedDocument(Record):
     view: dict[str, Any] = field(default_factory=dict)
 
 
+def _holds_record(annotation: object) -> bool:
+    return annotation in RECORDS.values() or any(map(_holds_record, get_args(annotation)))
+
+
 RECORDS = {record.saves: record for record in Record.__subclasses__()}
-_ATTRIBUTES = {record: record.saved_attributes() for record in RECORDS.values()}
+# For each record, the keys whose values are records or tuples of records.
+_NESTED = {
+    record: [each.name for each in fields(record) if _holds_record(each.type)]
+    for record in RECORDS.values()
+}
 
 
 def to_record(value: Any) -> Any:
-    """`value` with each dataclass in it replaced by its record."""
-    if isinstance(value, tuple):
-        return tuple(map(to_record, value))
+    """The record for a dataclass, the records for a tuple of them, or None for None."""
+    if value is None or isinstance(value, tuple):
+        return value and tuple(map(to_record, value))
     # A subclass, such as the sample of a large file, is saved as its base class.
-    record = next(filter(None, map(RECORDS.get, type(value).__mro__)), None)
-    if record is None:
-        return value
-    return record(*(to_record(getattr(value, name)) for name in _ATTRIBUTES[record]))
+    record = next(RECORDS[kind] for kind in type(value).__mro__ if kind in RECORDS)
+    parts = {key: getattr(value, record.attribute(key)) for key in record.__struct_fields__}
+    for key in _NESTED[record]:
+        parts[key] = to_record(parts[key])
+    return record(**parts)
 
 
-def from_record(value: Any) -> Any:
-    """`value` with each record in it replaced by its dataclass."""
-    if type(value) is tuple:
-        return tuple(map(from_record, value))
-    if type(value) not in _ATTRIBUTES:
-        return value
-    parts = map(from_record, astuple(value))
-    return value.saves(**dict(zip(_ATTRIBUTES[type(value)], parts, strict=True)))
+def from_record(record: Any) -> Any:
+    """The inverse of `to_record`."""
+    if record is None or isinstance(record, tuple):
+        return record and tuple(map(from_record, record))
+    parts = asdict(record)
+    for key in _NESTED[type(record)]:
+        parts[key] = from_record(parts[key])
+    if record.attributes:
+        parts = {record.attribute(key): part for key, part in parts.items()}
+    return record.saves(**parts)

@@ -33,6 +33,7 @@ from core.project.sources.opening import open_document
 from core.project.sources.samples import SAMPLES
 from core.project.storage import project_file
 from core.project.storage.project_file import save_project
+from core.project.storage.schema import Record, to_record
 from core.solvers.settings import Settings
 from main import main
 
@@ -185,10 +186,13 @@ def test_held_out_rows_of_the_wrong_length_are_refused(path):
         open_document(edited(path, keys, "AAAA", VERSION_2))
 
 
-def test_no_field_of_version_1_is_dropped_or_renamed(path):
-    """Each value is saved again under the same key, unless the migration moves it."""
-    save_project(open_document(VERSION_1), path)
-    old, new = (json.loads(members(each)[MANIFEST])["document"] for each in (VERSION_1, path))
+def test_no_field_of_version_1_is_dropped_or_renamed():
+    """The schema has each value under the same key, unless the migration moves it."""
+
+    def child(node, key):
+        return getattr(node, key) if isinstance(node, Record) else node[key]
+
+    old, new = json.loads(members()[MANIFEST])["document"], to_record(open_document(VERSION_1))
     old["comparison_runs"] = old.pop("rivals")
     old["prediction_inputs"] = old["view"].pop("predict.inputs")
     old["reading"]["messages"] = [{"values": {"text": t}} for t in old["reading"].pop("notes")]
@@ -197,7 +201,8 @@ def test_no_field_of_version_1_is_dropped_or_renamed(path):
     del old["reading"]["assumptions"]
     for keys in places(old):
         if keys[-1] != "owner" and not isinstance(value := reduce(getitem, keys, old), dict | list):
-            assert reduce(getitem, keys, new) == value, keys
+            saved = reduce(child, keys, new)
+            assert value in members() if isinstance(saved, np.ndarray) else saved == value, keys
 
 
 @pytest.mark.parametrize("rule", ["plain", "momentum", "adam"])
