@@ -111,7 +111,7 @@ def content(value):
         return value.packed()
     if isinstance(value, tuple):
         return tuple(map(content, value))
-    return repr(str(value) if isinstance(value, str) and not isinstance(value, Kind) else value)
+    return repr(value)
 
 
 def members(path=VERSION_1):
@@ -205,7 +205,7 @@ def test_no_field_of_version_1_is_dropped_or_renamed():
             assert value in members() if isinstance(saved, np.ndarray) else saved == value, keys
 
 
-@pytest.mark.parametrize("rule", ["plain", "momentum", "adam"])
+@pytest.mark.parametrize("rule", ["plain", "momentum", "adam", "rmsprop"])
 def test_the_loss_the_rule_and_the_shared_choices_come_back(path, rule):
     document = SAMPLES[1].open()
     document = replace(
