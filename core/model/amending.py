@@ -1,4 +1,4 @@
-"""After an edit to a few cells of a large table, the summary is amended rather than made again."""
+"""Update the QR factor after an edit to a few cells of a large table, without a full pass."""
 
 import numpy as np
 
@@ -12,14 +12,14 @@ from core.model.problem import Problem
 # Below this many numbers, a fresh pass takes a few milliseconds.
 _LARGE = 1_000_000
 _MOST_ROWS = 1000
-# Taking out rows that hold up much of the fit would cancel digits.
+# Downdating rows of higher leverage would lose precision.
 _MOST_LEVERAGE = 0.01
 
 
 def amended(problem: Problem, table: Table) -> Problem | None:
     """The same model on an edited table, or None if that takes a fresh pass."""
     old, summary = problem.design, problem.summary
-    if not problem.has_all_rows or summary.rows * len(old.terms) < _LARGE:
+    if problem.chunks or summary.rows * len(old.terms) < _LARGE:
         return None
     rows = _changed_rows(old.table, table, old.spec.columns)
     if rows is None or (old.states[rows] != RowState.TRAINING).any():
@@ -53,7 +53,7 @@ def _changed_rows(before: Table, after: Table, names: tuple[str, ...]) -> Indice
 
 
 def _without(whole: QRFactor, part: QRFactor) -> QRFactor | None:
-    """With H = P·R⁻¹, RᵀR − PᵀP = Rᵀ(I − HᵀH)R, which is harmless while H is small."""
+    """With H = P·R⁻¹, RᵀR − PᵀP = Rᵀ(I − HᵀH)R, which is accurate while H is small."""
     if not whole.factor.diagonal().all():
         return None
     with np.errstate(all="ignore"):

@@ -8,12 +8,16 @@ from core.arrays import Floats
 from core.caching import cached_property
 from core.data.table import Table
 from core.errors import FitError
+from core.messages import Message
 from core.model.algebra.collinearity import Collinearity, measure_collinearity
 from core.model.algebra.magnitudes import check_magnitudes
 from core.model.algebra.qr_factor import QRFactor, lengths, summarise, triangular
 from core.model.algebra.rank import RANK_TOLERANCE, Rank, judge_rank
 from core.model.algebra.refine import Refined, refine, worth_refining
-from core.model.design.matrix import Design, build_design
+from core.model.algebra.totals import SampledSource, model_totals
+from core.model.design.chunks import SingleChunk, TrainingChunks
+from core.model.design.matrix import Design, build_design, sample_design
+from core.model.design.notes import Code, merged
 from core.model.design.rows import RowState
 from core.model.design.spec import HoldOut, ModelSpec
 from core.model.design.terms import Terms
@@ -40,6 +44,8 @@ class Problem:
     summary: QRFactor
     validation: QRFactor | None
     rows_skipped: int
+    # Set if the rows come from files. `design` then holds a sample of them, which may be all.
+    chunks: TrainingChunks | None = None
 
     def __post_init__(self) -> None:
         check_magnitudes(self.terms, self.summary)
@@ -50,6 +56,26 @@ class Problem:
         validation = summarise(design, design.validation) if design.validation else None
         summary = summarise(design, design.training)
         return cls(design, summary, validation, design.count(RowState.SKIPPED))
+
+    @classmethod
+    def of_chunks(cls, source: SampledSource, sample: Table, spec: ModelSpec) -> "Problem":
+        """The problem of all the rows of `source`, with the design of its `sample`."""
+        selection, totals = model_totals(source, spec)
+        terms, rows = selection.terms, sum(chunk.rows for chunk in source.chunks)
+        assert terms is not None
+        assert totals.training is not None
+        training = totals.training.factor_in(terms)
+        validation = totals.validation.factor_in(terms) if totals.validation else None
+        skipped = rows - training.rows - (validation.rows if validation else 0)
+        messages = merged(totals.skipped, spec.columns)
+        if 0 < sample.row_count < rows:
+            messages.insert(0, Message(Code.SAMPLED, {"count": rows, "sample": sample.row_count}))
+        states = selection.sample_states(sample, source.sampled, source.chunks)
+        design = sample_design(sample, spec, terms, states, messages)
+        if spec.validation.method is HoldOut.FILE and design.validation:
+            validation = summarise(design, design.validation)
+        chunks = TrainingChunks(source, selection, totals.training_sizes)
+        return cls(design, training, validation, skipped, chunks)
 
     @property
     def terms(self) -> Terms:
@@ -68,12 +94,21 @@ class Problem:
 
     @property
     def rows_excluded(self) -> int:
+        if self.chunks:
+            return self.chunks.source.rows_excluded
         return self.design.count(RowState.EXCLUDED)
 
     @property
     def has_all_rows(self) -> bool:
-        """False when the design holds only a sample of the rows that were summarised."""
+        """False when the design holds only a sample of the training or validation rows."""
+        if self.validation and len(self.design.validation or ()) != self.validation.rows:
+            return False
         return len(self.design.training) == self.summary.rows
+
+    @property
+    def training_rows(self) -> SingleChunk | TrainingChunks | None:
+        """For a pass over all the training rows. None if only their QR factor is known."""
+        return SingleChunk(self.design) if self.has_all_rows else self.chunks
 
     @cached_property
     def factor(self) -> Floats:
@@ -209,8 +244,10 @@ class Problem:
         return best if self.is_unique else self.moved(best, -best.coef[self.rank.dropped])
 
     def _refined(self, shifted: Floats) -> Refined | None:
-        wanted = self.has_all_rows and worth_refining(self.design, self.rank, shifted)
-        return refine(self.design, self.rank, shifted) if wanted else None
+        rows = self.training_rows
+        if rows is None or not worth_refining(self.terms, self.rank, shifted, self.summary.rows):
+            return None
+        return refine(self.terms, self.rank, shifted, rows)
 
     def solution(self, shifted: Floats) -> Solution:
         with np.errstate(over="ignore", invalid="ignore"):

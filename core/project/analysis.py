@@ -1,4 +1,4 @@
-"""Fitting a document: once for a program, or frame after frame for the window."""
+"""Fitting a document: once for a program, or after every change for the window."""
 
 from dataclasses import dataclass, replace
 
@@ -7,6 +7,7 @@ import numpy as np
 from core.data.table import Kind
 from core.errors import FitError, ReadError
 from core.model.amending import amended
+from core.model.design.spec import HoldOut
 from core.model.estimate import GUESS, Status
 from core.model.problem import Problem, Solution
 from core.model.result import Result
@@ -19,7 +20,6 @@ from core.solvers.settings import Settings
 from core.solvers.solve import solve
 from core.solvers.space import Space
 from core.streaming.problem import problem_of
-from core.streaming.result import solve_all, with_all_rows
 from core.streaming.survey import SampledTable
 from core.wording import quoted
 
@@ -29,11 +29,24 @@ _QUICK_TERMS = 40
 
 
 def fit_document(document: Document) -> Result:
-    result = solve_all(_problem(document), document.settings)
-    remarks, settings = [*result.remarks, *document.remarks], document.settings
+    problem, settings = _problem(document), document.settings
+    result = solve(problem, settings)
+    remarks = list(result.remarks)
+    validates_on_file = problem.spec.validation.method is HoldOut.FILE
+    if problem.validation and not (problem.has_all_rows or validates_on_file):
+        remarks.append("The MAE needs all the rows in memory, so it is left out.")
+    remarks += document.remarks
     if not settings.descends and (settings.learning_rate or settings.epochs is not None):
         remarks.append(f"The {settings.solver} solver is exact: it has no learning rate or epochs.")
-    return replace(result, remarks=tuple(remarks))
+    result = replace(result, remarks=tuple(remarks))
+    _read_robust_errors(result)
+    return result
+
+
+def _read_robust_errors(result: Result) -> None:
+    """Make any pass over the files now, off the GUI thread and while a cluster is connected."""
+    if result.problem.spec.robust_errors and not result.problem.has_all_rows:
+        _ = result.uncertainty
 
 
 def _problem(document: Document) -> Problem:
@@ -50,7 +63,7 @@ class FitSnapshot:
     """All that the views show for one state of a document. It has a `result` or an `error`."""
 
     document: Document
-    # Also set beside an error, if the rows could be summarised and only the solver refused.
+    # Also set beside an error, if the problem could be built and only the solver refused.
     problem: Problem | None = None
     # The exact fit, the descent as it stands, or the user's guess.
     result: Result | None = None
@@ -58,14 +71,14 @@ class FitSnapshot:
     training_state: TrainingState | None = None
     # One for each of the document's comparison runs.
     comparison_runs: tuple[TrainingState, ...] = ()
-    # The coordinates that a descent with the document's settings walks in.
+    # The coordinates of a descent with the document's settings.
     space: Space | None = None
     advice: Advice | None = None
     error: FitError | None = None
 
 
 class Analysis:
-    """Makes frames, keeping the summary and the runs for as long as they still apply.
+    """Makes snapshots, keeping the problem and the runs for as long as they still apply.
 
     One thread at a time may use it.
     """
@@ -87,7 +100,7 @@ class Analysis:
             return FitSnapshot(document, error=FitError(str(error)))
 
     def is_quick(self, document: Document) -> bool:
-        """Whether `frame` will take so little time that a thread would only add delay."""
+        """Whether `snapshot` will take so little time that a thread would only add delay."""
         table, spec, second = document.table, document.spec, document.spec.validation.table
         rows = table.row_count + (second.row_count if second else 0)
         if (
@@ -142,19 +155,22 @@ class Analysis:
             training_state = self._run(problem, document.settings).at(document.step)
             result = training_state.result
         else:
-            result = with_all_rows(solve(problem, document.settings))
+            result = solve(problem, document.settings)
         comparison_runs = []
         for comparison in document.comparison_runs:
             run = self._run(problem, comparison.settings)
             comparison_runs.append(
                 run.at(
-                    _racing_step(run, training_state)
+                    _matching_step(run, training_state)
                     if comparison.step is None
                     else comparison.step
                 )
             )
         space = self._space(problem, document.settings.scale)
-        # Worked out here, off the window's thread; the views then find them cached.
+        # Computed here, off the GUI thread, so that the views find them cached.
+        _read_robust_errors(result)
+        for state in comparison_runs:
+            _read_robust_errors(state.result)
         _ = space.minimum, space.root_curvature, training_state and training_state.plan.stable_limit
         return FitSnapshot(
             document,
@@ -177,14 +193,14 @@ class Analysis:
                 try_solver="batch",
             )
         if settings not in self._runs:
-            # Starting weights that were meant for other terms give way to the default.
+            # Starting weights of the wrong length are replaced by the default.
             fits = settings.start is None or len(settings.start) == len(problem.terms)
             usable = settings if fits else replace(settings, start=None)
             self._runs[settings] = Run(problem, usable, self._space(problem, settings.scale))
         return self._runs[settings]
 
 
-def _racing_step(run: Run, leader: TrainingState | None) -> int:
+def _matching_step(run: Run, leader: TrainingState | None) -> int:
     if leader is None:
         return 0
     if leader.is_last:

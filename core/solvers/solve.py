@@ -1,13 +1,25 @@
 """From a problem and settings to a result."""
 
+from dataclasses import replace
+
 from core.model.problem import Problem
 from core.model.result import Result
 from core.solvers.descent import Run
 from core.solvers.exact import EXACT_SOLVERS
 from core.solvers.settings import Settings
+from core.solvers.space import Space
 
 
 def solve(problem: Problem, settings: Settings) -> Result:
-    if settings.descends:
-        return Run(problem, settings).finish().result
-    return EXACT_SOLVERS[settings.solver](problem)
+    if not settings.descends:
+        return EXACT_SOLVERS[settings.solver](problem)
+    feed = None if problem.has_all_rows else problem.chunks
+    run = Run(problem, settings, Space(problem, settings.scale, feed))
+    result = run.finish().result
+    if feed and run.plan.is_noisy and settings.shuffle:
+        remark = (
+            "Rows were shuffled one part of the file at a time, so the steps differ from "
+            "those of a fit in memory with the same seed."
+        )
+        return replace(result, remarks=(*result.remarks, remark))
+    return result

@@ -1,4 +1,4 @@
-"""Pieces worked on by a Dask cluster. Only the command line imports this module."""
+"""Chunks worked on by a Dask cluster. Only the command line imports this module."""
 
 import logging
 import os
@@ -12,7 +12,7 @@ from typing import Any
 from core.data.reading.sources import Bookmark
 from core.errors import SpringlineError
 from core.progress import report
-from core.streaming.files import Answer, Files, Piece
+from core.streaming.files import Answer, FileChunk, Files
 from core.version import __version__
 from core.wording import quoted
 
@@ -21,7 +21,7 @@ CONNECT_SECONDS = 10.0
 # How long a cluster may be without workers, as while a lost one is started again.
 WORKER_SECONDS = 60.0
 _POLL_SECONDS = 5.0
-_PIECES_PER_TASK = 8
+_CHUNKS_PER_TASK = 8
 _TASKS_PER_THREAD = 3
 _LOOPBACK = "127.0.0.1"
 
@@ -99,14 +99,14 @@ class Cluster:
                     raise SpringlineError(f"The worker at {worker} {fault}")
 
     def __call__(
-        self, work: Callable[[Piece], Answer], pieces: Iterable[Piece], /
+        self, work: Callable[[FileChunk], Answer], chunks: Iterable[FileChunk], /
     ) -> Iterator[Answer]:
         waiting: deque[Any] = deque()
-        left = iter(pieces)
+        left = iter(chunks)
         with _failures():
             ahead = _TASKS_PER_THREAD * self._await_workers()
-            while batch := tuple(islice(left, _PIECES_PER_TASK)):
-                assert all(isinstance(piece.block, Bookmark) for piece in batch)
+            while batch := tuple(islice(left, _CHUNKS_PER_TASK)):
+                assert all(isinstance(chunk.block, Bookmark) for chunk in batch)
                 waiting.append(self.client.submit(_Task(work, batch), pure=False))
                 if len(waiting) > ahead:
                     yield from self._answers(waiting.popleft())
@@ -132,13 +132,13 @@ class Cluster:
 
 
 class _Task:
-    """An object of its own, so that Dask does not search the pieces for references to tasks."""
+    """An object of its own, so that Dask does not search the chunks for references to tasks."""
 
-    def __init__(self, work: Callable[[Piece], object], pieces: tuple[Piece, ...]) -> None:
-        self._work, self._pieces = work, pieces
+    def __init__(self, work: Callable[[FileChunk], object], chunks: tuple[FileChunk, ...]) -> None:
+        self._work, self._chunks = work, chunks
 
     def __call__(self) -> list[object]:
-        return [self._work(piece) for piece in self._pieces]
+        return [self._work(chunk) for chunk in self._chunks]
 
 
 @contextmanager

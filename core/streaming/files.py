@@ -1,4 +1,4 @@
-"""One or more files as a row of pieces, each of which can be parsed by itself, anywhere."""
+"""One or more files as a sequence of chunks, each of which any process can parse by itself."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -18,6 +18,7 @@ from core.data.reading.scan import Scan
 from core.data.reading.sources import Bookmark
 from core.data.table import Column, NameIndex, Table
 from core.errors import ReadError
+from core.messages import Message
 from core.parallel import in_order, one_blas_thread
 from core.progress import report
 from core.wording import listed, quoted
@@ -28,11 +29,11 @@ Places = tuple[tuple[str, int | None], ...]
 
 
 @dataclass(frozen=True, eq=False)
-class Piece:
+class FileChunk:
     block: Block | Bookmark
     plan: Plan
     places: Places
-    # Which of the files it is from, and which of all their pieces it is.
+    # Which of the files it is from, and which of all their chunks it is.
     file: int
     number: int
     # The share of all the files' bytes that it holds.
@@ -52,10 +53,10 @@ class Piece:
 
 
 class Runner(Protocol):
-    """Does `work` on each piece, and gives the answers in order."""
+    """Does `work` on each chunk, and gives the answers in order."""
 
     def __call__(
-        self, work: Callable[[Piece], Answer], pieces: Iterable[Piece], /
+        self, work: Callable[[FileChunk], Answer], chunks: Iterable[FileChunk], /
     ) -> Iterator[Answer]: ...
 
 
@@ -68,54 +69,58 @@ class Files:
         self._stamps = [_stamp(path) for path in self.paths]
         self.places = [self._match(file) for file in range(len(paths))]
         self.size = sum(size for size, _ in self._stamps)
-        # Where there is none, threads of this process do the work.
+        # Without a cluster, threads of this process do the work.
         self.cluster: Runner | None = None
-        self.pieces: list[Piece] = []
+        self.chunks: list[FileChunk] = []
 
     def _open(self, path: Path, options: ReadOptions) -> Scan:
         try:
             return Scan(open_source(path, options), options)
         except ReadError as error:
-            if len(self.paths) == 1 or path.name in str(error):
+            if len(self.paths) == 1:
                 raise
             raise ReadError(f"In {quoted(path.name)}: {error}") from error
 
-    def prefix(self, file: int) -> str:
-        """What a message about one file starts with."""
-        return f"In {self.name(file)}: " if len(self.paths) > 1 else ""
+    def located(self, file: int, row_number: Callable[[int], int], message: Message) -> Message:
+        """`message` with its rows renumbered, and with its file's name if there are several."""
+        values = {**message.values, **({"file": self.name(file)} if len(self.paths) > 1 else {})}
+        return replace(message, values=values, rows=tuple(map(row_number, message.rows)))
 
     def name(self, file: int) -> str:
         path = self.paths[file]
         is_shared = sum(other.name == path.name for other in self.paths) > 1
         return quoted(str(path) if is_shared else path.name)
 
-    def first_pass(self, work: Callable[[Piece], Answer]) -> Iterator[tuple[Piece, Answer]]:
-        """Find the pieces while working on them. The caller fills in `pieces`."""
-        found: list[Piece] = []
+    def first_pass(self, work: Callable[[FileChunk], Answer]) -> Iterator[tuple[FileChunk, Answer]]:
+        """Find the chunks while working on them. The caller fills in `chunks`."""
+        found: list[FileChunk] = []
 
-        def pieces() -> Iterator[Piece]:
-            for piece in self._find_pieces():
-                found.append(self._bookmarked(piece))
-                yield found[-1] if self.cluster else piece
+        def chunks() -> Iterator[FileChunk]:
+            for chunk in self._find_chunks():
+                found.append(self._bookmarked(chunk))
+                yield found[-1] if self.cluster else chunk
 
         done = 0.0
-        for index, answer in enumerate(self._run(work, pieces())):
+        for index, answer in enumerate(self._run(work, chunks())):
             report("Reading", min(1.0, done := done + found[index].share))
             yield found[index], answer
 
     def each(
-        self, work: Callable[[Piece], Answer], task: str, pieces: Sequence[Piece] | None = None
+        self, work: Callable[[FileChunk], Answer], task: str, only: Sequence[int] | None = None
     ) -> Iterator[Answer]:
-        """Another pass. One over only some `pieces` leaves the progress to its caller."""
-        for done, answer in enumerate(self._run(work, self.pieces if pieces is None else pieces)):
-            if pieces is None:
-                report(task, (done + 1) / len(self.pieces))
+        """A later pass. One over `only` some chunks leaves reporting progress to its caller."""
+        chunks = self.chunks if only is None else [self.chunks[index] for index in only]
+        for done, answer in enumerate(self._run(work, chunks)):
+            if only is None:
+                report(task, (done + 1) / len(chunks))
             yield answer
 
-    def _run(self, work: Callable[[Piece], Answer], pieces: Iterable[Piece]) -> Iterator[Answer]:
+    def _run(
+        self, work: Callable[[FileChunk], Answer], chunks: Iterable[FileChunk]
+    ) -> Iterator[Answer]:
         self._check_unchanged()
         with one_blas_thread():
-            yield from (self.cluster or in_order)(work, pieces)
+            yield from (self.cluster or in_order)(work, chunks)
         self._check_unchanged()
 
     def _check_unchanged(self) -> None:
@@ -125,21 +130,21 @@ class Files:
                     f"{quoted(path.name)} has changed since it was opened. Open it again."
                 )
 
-    def _find_pieces(self) -> Iterator[Piece]:
+    def _find_chunks(self) -> Iterator[FileChunk]:
         numbers = count()
         for file, scan in enumerate(self.scans):
             reached, share = 0.0, self._stamps[file][0] / self.size
             with reading_errors(self.paths[file]):
                 for block, fraction in scan.blocks():
                     own, reached = (fraction - reached) * share, fraction
-                    yield Piece(block, scan.plan, self.places[file], file, next(numbers), own)
+                    yield FileChunk(block, scan.plan, self.places[file], file, next(numbers), own)
 
-    def _bookmarked(self, piece: Piece) -> Piece:
+    def _bookmarked(self, chunk: FileChunk) -> FileChunk:
         """A workbook has no encoding, and stays in memory."""
-        encoding = self.scans[piece.file].source.encoding
-        if encoding is None or isinstance(piece.block, Bookmark):
-            return piece
-        return replace(piece, block=Bookmark.of(piece.block, self.paths[piece.file], encoding))
+        encoding = self.scans[chunk.file].source.encoding
+        if encoding is None or isinstance(chunk.block, Bookmark):
+            return chunk
+        return replace(chunk, block=Bookmark.of(chunk.block, self.paths[chunk.file], encoding))
 
     def _match(self, file: int) -> Places:
         first, own = (self.scans[each].source.layout for each in (0, file))
@@ -163,7 +168,7 @@ class Files:
         return tuple(matched.items())
 
     def settle(self) -> bool:
-        """Whether the pass stands. What one file leaves open, the others may decide."""
+        """Decide how to read each column, from all files. False if the pass must be repeated."""
         if len(self.scans) > 1:
             for column in zip(*self.places, strict=True):
                 places = {f: place for f, (_, place) in enumerate(column) if place is not None}
@@ -173,7 +178,7 @@ class Files:
         return all(settled) and summaries == [scan.plan.summaries for scan in self.scans]
 
     def _share_evidence(self, name: str, places: dict[int, int]) -> None:
-        """All files decide on a column together, but each keeps the marks that it proves."""
+        """Pool evidence on a column. A file keeps its own proven decimal mark or date order."""
         tallies = {file: self.scans[file].tallies[place] for file, place in places.items()}
         if not any(self.scans[file].wishes[place].kind for file, place in places.items()):
             self._check_agreement(name, tallies)

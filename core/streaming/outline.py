@@ -1,4 +1,4 @@
-"""The little about a whole column that roles and reading notes depend on."""
+"""The few facts about a whole column that default roles and reading notes depend on."""
 
 from dataclasses import dataclass, field, replace
 

@@ -1,4 +1,4 @@
-"""Rows from all over the files, to look at."""
+"""A sample of the rows of large files, for the table and the plots."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -13,25 +13,25 @@ _MOST_COLUMNS_WITH_EXTREMES = 100
 
 
 @dataclass(frozen=True, eq=False)
-class Drawn:
-    """Rows drawn by lot, and those that hold the lowest and highest value of each column."""
+class RowSample:
+    """Random rows, and those that hold the lowest and highest value of each column."""
 
     table: Table
     rows: Indices
-    by_lot: Mask
+    is_random: Mask
 
     @classmethod
-    def of(cls, table: Table, share: float, seed: int) -> "Drawn":
+    def of(cls, table: Table, share: float, seed: int) -> "RowSample":
         rows = np.arange(table.row_count)
         if not share:
             return cls(table, rows, rows < 0)._only(rows[:0])
-        return cls(table, rows, np.random.default_rng(seed).random(len(rows)) < share)._thinned()
+        return cls(table, rows, np.random.default_rng(seed).random(len(rows)) < share)._reduced()
 
-    def below(self, rows: int) -> "Drawn":
+    def offset(self, rows: int) -> "RowSample":
         return replace(self, rows=self.rows + rows)
 
     @classmethod
-    def joined(cls, parts: Sequence["Drawn"]) -> "Drawn":
+    def joined(cls, parts: Sequence["RowSample"]) -> "RowSample":
         columns = []
         for same in zip(*(part.table.columns for part in parts), strict=True):
             texts = None
@@ -41,11 +41,11 @@ class Drawn:
             values = np.concatenate([column.values for column in same])
             columns.append(replace(same[0], values=values, texts=texts))
         rows = np.concatenate([part.rows for part in parts])
-        by_lot = np.concatenate([part.by_lot for part in parts])
-        return cls(Table(tuple(columns)), rows, by_lot)._thinned()
+        is_random = np.concatenate([part.is_random for part in parts])
+        return cls(Table(tuple(columns)), rows, is_random)._reduced()
 
-    def _thinned(self) -> "Drawn":
-        kept = self.by_lot.copy()
+    def _reduced(self) -> "RowSample":
+        kept = self.is_random.copy()
         if kept.all():
             return self
         if len(self.table.columns) <= _MOST_COLUMNS_WITH_EXTREMES:
@@ -54,9 +54,9 @@ class Drawn:
                     kept[[np.nanargmin(column.values), np.nanargmax(column.values)]] = True
         return self._only(np.flatnonzero(kept))
 
-    def _only(self, kept: Indices) -> "Drawn":
+    def _only(self, kept: Indices) -> "RowSample":
         columns = (
             replace(c, values=c.values[kept], texts=None if c.texts is None else c.texts[kept])
             for c in self.table.columns
         )
-        return Drawn(Table(tuple(columns)), self.rows[kept], self.by_lot[kept])
+        return RowSample(Table(tuple(columns)), self.rows[kept], self.is_random[kept])

@@ -1,6 +1,6 @@
-"""The first pass: it checks the reading, draws a sample, and summarises the likely model."""
+"""The first pass: it checks the reading, draws a sample, and factorises the likely model."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -15,60 +15,53 @@ from core.data.reading.load import without_padding
 from core.data.reading.scan import Scan
 from core.data.table import Kind, Reason, Table
 from core.errors import FitError
+from core.messages import Message
+from core.model.algebra.totals import Totals
+from core.model.design.chunks import RowSelection
 from core.model.design.holdout import wants_split
 from core.model.design.spec import ModelSpec
-from core.streaming.files import Files, Piece, arranged
+from core.streaming.files import Answer, FileChunk, Files, arranged
 from core.streaming.outline import Outline
-from core.streaming.sample import Drawn
-from core.streaming.totals import Recipe, Totals
-
-_PASSES_KEPT = 4
+from core.streaming.sample import RowSample
 
 
 @dataclass(frozen=True, eq=False)
 class Survey:
+    """Files after their first pass, as a source of rows for `Problem.of_chunks`."""
+
     files: Files
-    # A few made-up rows from which default roles come out as they would from all the rows.
+    # A few synthetic rows that give the same default roles as all the rows would.
     outline: Table
     reading: Reading
     # The number of each of the sample's rows among all rows.
     sampled: Indices
-    _passes: dict[Recipe, Totals]
+    passes: dict[RowSelection, Totals]
 
     @property
-    def row_count(self) -> int:
-        """Without the rows that the reader excluded."""
-        return sum(piece.rows for piece in self.files.pieces)
+    def chunks(self) -> list[FileChunk]:
+        return self.files.chunks
 
     @property
     def rows_excluded(self) -> int:
-        return sum(scan.row_count for scan in self.files.scans) - self.row_count
+        return sum(scan.row_count for scan in self.files.scans) - sum(c.rows for c in self.chunks)
 
-    def row_in_file(self, piece: Piece, row: int) -> int:
-        above = sum(p.rows for p in self.files.pieces[: piece.number] if p.file == piece.file)
-        reasons = self.files.scans[piece.file].rows.reasons
-        excluded = sorted(row for row, why in reasons.items() if why < Reason.POSSIBLE_SUMMARY)
-        return row_among_all(above + row, np.array(excluded, np.intp))
+    def each(
+        self, work: Callable[[FileChunk], Answer], task: str, only: Sequence[int] | None = None
+    ) -> Iterator[Answer]:
+        return self.files.each(work, task, only)
 
-    def totals(self, recipe: Recipe) -> Totals:
-        """Takes a pass, unless a recent one followed the same recipe."""
-        if (totals := self._passes.pop(recipe, None)) is None:
-            files, totals = self.files, Totals()
-            for piece, found in zip(files.pieces, files.each(recipe.read, "Fitting"), strict=True):
-                totals.add(found, files.prefix(piece.file), partial(self.row_in_file, piece))
-                if totals.refusal:
-                    break
-        self._passes[recipe] = totals
-        for old in list(self._passes)[:-_PASSES_KEPT]:
-            self._passes.pop(old, None)
-        if totals.refusal:
-            raise FitError(totals.refusal)
-        return totals
+    def located(self, chunk: int, message: Message) -> Message:
+        file = self.chunks[chunk].file
+        above = sum(earlier.rows for earlier in self.chunks[:chunk] if earlier.file == file)
+        reasons = self.files.scans[file].rows.reasons
+        rows = sorted(row for row, why in reasons.items() if why < Reason.POSSIBLE_SUMMARY)
+        excluded = np.array(rows, np.intp)
+        return self.files.located(file, lambda row: _row_among_all(above + row, excluded), message)
 
 
 @dataclass(frozen=True, eq=False)
 class SampledTable(Table):
-    """Some rows of files, which knows where the others are."""
+    """A sample of the rows of files, with the means to read all of them."""
 
     survey: Survey = field(kw_only=True)
 
@@ -76,24 +69,24 @@ class SampledTable(Table):
 def survey(files: Files, choose: Callable[[Table], ModelSpec], sample_rows: float) -> SampledTable:
     """`choose` gives the model that is wanted of a table. The sample has about `sample_rows`."""
     while True:
-        recipe = _likely_recipe(files, choose)
-        seen = [_Seen(scan) for scan in files.scans]
-        totals, drawn, pieces, first_row = Totals(), [], [], 0
-        look = partial(_look, recipe, _sample_share(files, sample_rows))
-        for piece, found in files.first_pass(look):
-            numbering = seen[piece.file].add(found)
+        selection = _likely_selection(files, choose)
+        seen = [_FileFindings(scan) for scan in files.scans]
+        totals, samples, chunks, first_row = Totals(), [], [], 0
+        inspect = partial(_inspect, selection, _sample_share(files, sample_rows))
+        for chunk, found in files.first_pass(inspect):
+            numbering = seen[chunk.file].add(found)
             if found.totals:
-                totals.add(found.totals, files.prefix(piece.file), numbering)
-            drawn.append(found.drawn.below(first_row))
-            pieces.append(replace(piece, first_row=first_row, rows=found.rows))
+                totals.add(found.totals, partial(files.located, chunk.file, numbering))
+            samples.append(found.sample.offset(first_row))
+            chunks.append(replace(chunk, first_row=first_row, rows=found.rows))
             first_row += found.rows
         if files.settle():
             break
-    files.pieces = pieces
-    outline, sample = _outline(files, seen), Drawn.joined(drawn)
-    passes = {recipe: totals} if recipe else {}
+    files.chunks = chunks
+    outline, sample = _outline(files, seen), RowSample.joined(samples)
+    passes = {selection: totals} if selection else {}
     whole = Survey(files, outline, _reading(files, seen), sample.rows, passes)
-    # A settled pass may still have changed details that do not bear on the values.
+    # The outline has the final column metadata, which may have changed during the pass.
     columns = (
         replace(column, values=sample.table[name].values, texts=sample.table[name].texts)
         for name, column in zip(outline.names, outline.columns, strict=True)
@@ -102,8 +95,8 @@ def survey(files: Files, choose: Callable[[Table], ModelSpec], sample_rows: floa
 
 
 @dataclass(frozen=True, eq=False)
-class _Found:
-    """What one piece showed, by the columns of its own file."""
+class _ChunkFindings:
+    """What one chunk showed, by the columns of its own file."""
 
     rows: int
     evidence: Evidence
@@ -112,30 +105,32 @@ class _Found:
     excluded: Indices
     outlines: list[Outline]
     strays: dict[str, Strays]
-    drawn: Drawn
+    sample: RowSample
     totals: Totals | None
 
 
-def _look(recipe: Recipe | None, sample_share: float, piece: Piece) -> _Found:
-    parsed = piece.parse()
+def _inspect(
+    selection: RowSelection | None, sample_share: float, chunk: FileChunk
+) -> _ChunkFindings:
+    parsed = chunk.parse()
     whole, columns = parsed.table, parsed.table.data_only().columns
-    table = arranged(columns, piece.places)
+    table = arranged(columns, chunk.places)
     reasons = np.zeros(0, np.uint8) if whole.reasons is None else whole.reasons
     firsts = (np.flatnonzero(reasons == each)[:4] for each in np.unique(reasons[reasons > 0]))
-    return _Found(
+    return _ChunkFindings(
         table.row_count,
         parsed.evidence,
         {row: row_text(whole, row) for rows in firsts for row in rows.tolist()},
         whole.not_data,
         list(map(Outline.of, columns)),
         strays_in(whole),
-        Drawn.of(table, sample_share, piece.number),
-        recipe.totals(table, 0) if recipe else None,
+        RowSample.of(table, sample_share, chunk.number),
+        Totals.of(selection, table) if selection else None,
     )
 
 
-class _Seen:
-    """What the pieces of one file have shown so far."""
+class _FileFindings:
+    """What the chunks of one file have shown so far."""
 
     def __init__(self, scan: Scan) -> None:
         scan.restart()
@@ -144,8 +139,8 @@ class _Seen:
         self.strays: dict[str, Strays] = {}
         self.texts: dict[int, str] = {}
 
-    def add(self, found: _Found) -> Callable[[int], int]:
-        """Returns what gives each of the piece's rows of data its number in the file."""
+    def add(self, found: _ChunkFindings) -> Callable[[int], int]:
+        """Returns a function from a row of data in the chunk to its row number in the file."""
         start = self.scan.row_count
         self.outlines = list(map(Outline.then, self.outlines, found.outlines))
         for name, strays in found.strays.items():
@@ -155,7 +150,7 @@ class _Seen:
             self.strays[name] = replace(first, count=first.count + strays.count)
         self.texts |= {start + row: text for row, text in found.texts.items()}
         self.scan.count(found.evidence)
-        return lambda row: start + row_among_all(row, found.excluded)
+        return lambda row: start + _row_among_all(row, found.excluded)
 
     def reading(self) -> Reading:
         scan = self.scan
@@ -165,19 +160,19 @@ class _Seen:
         return describe(scan, table, self.strays, extremes, self.texts)
 
 
-def row_among_all(row: int, excluded: Indices) -> int:
+def _row_among_all(row: int, excluded: Indices) -> int:
     """The number that a row of data has once the `excluded` rows are counted too."""
     return row + int(np.searchsorted(excluded - np.arange(len(excluded)), row, side="right"))
 
 
-def _likely_recipe(files: Files, choose: Callable[[Table], ModelSpec]) -> Recipe | None:
+def _likely_selection(files: Files, choose: Callable[[Table], ModelSpec]) -> RowSelection | None:
     """The model that the first rows suggest. If the rest disagree, it takes another pass."""
     try:
         spec = choose(files.scans[0].head().table)
     except FitError:
         return None
     wants_split(spec.validation)
-    return Recipe.of(spec)
+    return RowSelection.of(spec)
 
 
 def _sample_share(files: Files, rows: float) -> float:
@@ -193,7 +188,7 @@ def _table(scan: Scan, outlines: Sequence[Outline], rows: int) -> Table:
     return Table(without_padding(columns, layout.is_named, [bool(t.marks) for t in scan.tallies]))
 
 
-def _outline(files: Files, seen: Sequence[_Seen]) -> Table:
+def _outline(files: Files, seen: Sequence[_FileFindings]) -> Table:
     outlines = list(seen[0].outlines)
     for file, places in zip(seen[1:], files.places[1:], strict=True):
         for column, (_, place) in enumerate(places):
@@ -202,7 +197,7 @@ def _outline(files: Files, seen: Sequence[_Seen]) -> Table:
     return _table(files.scans[0], outlines, sum(scan.row_count for scan in files.scans))
 
 
-def _reading(files: Files, seen: Sequence[_Seen]) -> Reading:
+def _reading(files: Files, seen: Sequence[_FileFindings]) -> Reading:
     readings = [file.reading() for file in seen]
     if len(readings) == 1:
         return readings[0]

@@ -1,6 +1,6 @@
-"""The last digits: iterative refinement with powers and residuals at double length."""
+"""Iterative refinement of a least-squares solution, with residuals in double-double precision."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
@@ -11,7 +11,9 @@ from core.arrays import Floats
 from core.model.algebra.qr_factor import condition_number
 from core.model.algebra.rank import Rank
 from core.model.algebra.wide import Wide
+from core.model.design.chunks import SingleChunk, TrainingChunks
 from core.model.design.matrix import Design
+from core.model.design.terms import Terms
 from core.progress import report
 
 # Refinement costs a millisecond or two up to this many numbers.
@@ -21,12 +23,8 @@ _NEEDED = 1e6
 # Up to this many it takes tenths of a second, which is worth it where powers cancel this much.
 _AFFORDABLE, _CANCELLATION = 2_000_000, 1e2
 _MOST_PASSES = 4
-# Below this condition number, one pass leaves nothing for a second to find.
+# Below this condition number, one pass is enough.
 _BENIGN = 1e2
-
-Gradient = tuple[Wide, float]
-# Does some work on each of the designs that together hold all the training rows.
-Pieces = Callable[[Callable[[Design], Gradient]], Iterable[Gradient]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,11 +34,10 @@ class Refined:
     squared_errors: float
 
 
-def worth_refining(design: Design, rank: Rank, shifted: Floats, rows: int = 0) -> bool:
+def worth_refining(terms: Terms, rank: Rank, shifted: Floats, rows: int) -> bool:
     if not len(rank.kept):
         return False
-    terms = design.terms
-    numbers = (rows or len(design.training)) * len(terms)
+    numbers = rows * len(terms)
     if numbers <= _CHEAP:
         return True
     if numbers <= _AFFORDABLE and any(terms.factors):
@@ -51,7 +48,7 @@ def worth_refining(design: Design, rank: Rank, shifted: Floats, rows: int = 0) -
 
 
 def refine(
-    design: Design, rank: Rank, shifted: Floats, pieces: Pieces | None = None
+    terms: Terms, rank: Rank, shifted: Floats, rows: SingleChunk | TrainingChunks
 ) -> Refined | None:
     """Improve a least-squares solution. Gives None where the numbers are too extreme for it."""
     factor = rank.factor[:-1, :-1]
@@ -59,7 +56,7 @@ def refine(
     with np.errstate(all="ignore"):
         for attempt in range(_MOST_PASSES):
             work = partial(_gradient, solution=solution)
-            totals, squares = zip(*(pieces(work) if pieces else [work(design)]), strict=True)
+            totals, squares = zip(*rows.each(work, "Refining"), strict=True)
             gradient, squared_errors = sum(totals[1:], totals[0]).high, sum(squares)
             if not np.isfinite(gradient).all():
                 return None
@@ -75,20 +72,20 @@ def refine(
             # The correction is then good to 12 digits, and too small to change the squared errors.
             if size**2 < 1e-20 * squared_errors and condition_number(factor) < _BENIGN:
                 break
-    return Refined(solution.high, _plain(design, solution), squared_errors)
+    return Refined(solution.high, _coefficients(terms, solution), squared_errors)
 
 
 @np.errstate(all="ignore")
-def _gradient(design: Design, solution: Wide) -> Gradient:
+def _gradient(design: Design, solution: Wide) -> tuple[Wide, float]:
     """Xᵀ·W·(y − Xw), and the weighted sum of squared errors."""
     active, weights = design.terms.active, design.weights(design.training)
     total, squared_errors = Wide.of(np.zeros(len(design.terms))), 0.0
     negated = Wide(-solution.high[:, None], -solution.low[:, None])
     for positions, block in _wide_blocks(design):
         errors = block[-1] + (block[active] * negated).sum(axis=0)
-        pulls = errors if weights is None else errors * Wide.of(weights[positions])
-        total += (block[active] * pulls).sum(axis=1)
-        squared_errors += float(errors.high @ pulls.high)
+        weighted = errors if weights is None else errors * Wide.of(weights[positions])
+        total += (block[active] * weighted).sum(axis=1)
+        squared_errors += float(errors.high @ weighted.high)
     return total, squared_errors
 
 
@@ -111,9 +108,8 @@ def _wide_blocks(design: Design) -> Iterator[tuple[slice, Wide]]:
         yield positions, block
 
 
-def _plain(design: Design, solution: Wide) -> Floats:
-    """Undo the shifts in exact arithmetic: plain powers cancel heavily."""
-    terms = design.terms
+def _coefficients(terms: Terms, solution: Wide) -> Floats:
+    """Undo the shifts in exact arithmetic: unshifted powers cancel heavily."""
     if not terms.intercept:
         return solution.high
     exact = [Fraction(a) + Fraction(b) for a, b in zip(solution.high, solution.low, strict=True)]

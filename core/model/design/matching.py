@@ -28,12 +28,12 @@ def _respelled(column: Column, known: tuple[str, ...]) -> Column:
         return value if abs(value) < 1e15 else folded
 
     codes, levels = column.categories
-    if not (strangers := set(levels) - set(known)):
+    if not (unknown := set(levels) - set(known)):
         return column
     meant: dict[float | str, str | None] = {}
     for level in known:
         meant[key(level)] = None if key(level) in meant else level
-    spellings = [(level in strangers and meant.get(key(level))) or level for level in levels]
+    spellings = [(level in unknown and meant.get(key(level))) or level for level in levels]
     return replace(column, texts=np.array([*spellings, None], dtype=object)[codes])
 
 

@@ -1,27 +1,26 @@
 """The design: a table, a specification, and the rows and terms that follow from them."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from core.arrays import Floats
-from core.data.table import Kind, Table
+from core.data.table import Column, Kind, Table
 from core.errors import FitError, SpringlineError
+from core.messages import Message
 from core.model.design.encoding import encode
 from core.model.design.holdout import Split, UsableRows, wants_split
 from core.model.design.matching import matched_columns, unseen_levels
+from core.model.design.notes import Code, is_about_validation, sentence
 from core.model.design.roles import check_roles
-from core.model.design.rows import RowSet, RowState, usable_states
+from core.model.design.rows import RowSet, RowState, States, training_rows, usable_states
 from core.model.design.spec import HoldOut, ModelSpec
 from core.model.design.terms import Terms
 from core.parallel import in_shares
 from core.progress import report
-from core.wording import count, listed, quoted
 
-# Few enough numbers to stay in the processor's cache, and enough that threads seldom wait for
-# the interpreter.
+# Small enough for the processor's cache, and large enough that threads seldom wait for the GIL.
 _BLOCK_CELLS = 1 << 19
 _FEWEST_BLOCK_ROWS = 2048
 
@@ -31,12 +30,19 @@ class Design:
     table: Table
     spec: ModelSpec
     terms: Terms
-    # A `RowState` for each row of `table`.
-    states: NDArray[np.uint8]
+    states: States
     training: RowSet
-    # Rows of `table`, or of the second file.
-    validation: RowSet | None
-    notes: tuple[str, ...]
+    # Rows of `table`, or of the validation file.
+    validation: RowSet | None = None
+    messages: tuple[Message, ...] = ()
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return tuple(map(sentence, self.messages))
+
+    @property
+    def validation_notes(self) -> tuple[str, ...]:
+        return tuple(map(sentence, filter(is_about_validation, self.messages)))
 
     def count(self, state: RowState) -> int:
         return int(np.count_nonzero(self.states == int(state)))
@@ -79,48 +85,76 @@ class Design:
 
 def build_design(table: Table, spec: ModelSpec) -> Design:
     check_roles(table, spec)
-    states, notes = usable_states(table, spec)
+    states, skipped = usable_states(table, spec)
     usable = [UsableRows.of(table, states)] if wants_split(spec.validation) else []
     if split := Split.of(spec.validation, usable):
         split.apply(table, states)
-    training = RowSet(table, states == int(RowState.TRAINING) if states.any() else None)
+    training = training_rows(table, states)
     if not len(training):
-        raise FitError(_why_no_rows(table, notes))
+        raise no_rows_error(table.row_count, skipped)
     terms = encode(spec, training)
-    validation = validation_rows(table, spec, terms, states, notes)
-    notes += notes_on_dates(table, spec)
-    return Design(table, spec, terms, states, training, validation, tuple(notes))
+    validation, messages = _file_validation_rows(table, spec, terms, states) or (
+        own_validation_rows(table, terms, states)
+    )
+    messages = [*skipped, *messages, *_date_messages(table, spec)]
+    return Design(table, spec, terms, states, training, validation, tuple(messages))
 
 
-def notes_on_dates(table: Table, spec: ModelSpec) -> list[str]:
-    dates = [name for name in spec.columns if table[name].kind is Kind.DATE]
-    return [f"Dates in {listed(dates)} count as days since 1 January 1970."] if dates else []
+def sample_design(
+    sample: Table, spec: ModelSpec, terms: Terms, states: States, messages: Sequence[Message]
+) -> Design:
+    """The design of a sample, given the `terms` and `messages` that all the rows have."""
+    # A validation file is matched against every level, and the sample may lack some.
+    levels = {name: Column.of_texts(name, [*known]) for name, known in terms.levels.items()}
+    like = Table(tuple(levels.get(column.name, column) for column in sample.columns))
+    validation, on_file = _file_validation_rows(like, spec, terms, states) or (
+        own_validation_rows(sample, terms, states)[0],
+        [],
+    )
+    messages = (*messages, *on_file, *_date_messages(sample, spec))
+    return Design(sample, spec, terms, states, training_rows(sample, states), validation, messages)
 
 
-def validation_rows(
-    table: Table, spec: ModelSpec, terms: Terms, states: NDArray[np.uint8], notes: list[str]
-) -> RowSet | None:
-    if spec.validation.method is HoldOut.FILE and spec.validation.table is not None:
-        if chosen := np.count_nonzero(states == RowState.VALIDATION):
-            rows = count(chosen, "held-out row")
-            notes.append(f"The validation file takes the place of the table's {rows}.")
-        try:
-            table = matched_columns(spec.validation.table, table, spec.columns)
-            states, skipped = usable_states(table, spec)
-        except SpringlineError as error:
-            raise FitError(f"In the validation file: {error}") from error
-        notes += [f"In the validation file: {note}" for note in skipped]
-        states[states == RowState.TRAINING] = RowState.VALIDATION
-    held_out = states == int(RowState.VALIDATION)
+def own_validation_rows(
+    table: Table, terms: Terms, states: States
+) -> tuple[RowSet | None, list[Message]]:
+    """The held-out rows. Those with a category that `terms` lack become skipped in `states`."""
+    held_out, messages = states == int(RowState.VALIDATION), []
     for name in terms.levels:
         if (unseen := unseen_levels(table, terms, name) & held_out).any():
             states[unseen], held_out[unseen] = RowState.SKIPPED, False
-            rows = count(np.count_nonzero(unseen), "validation row")
-            notes.append(f"Skipped {rows} whose {quoted(name)} occurs in no training row.")
-    return RowSet(table, held_out) if held_out.any() else None
+            messages.append(Message(Code.UNSEEN_LEVEL, {"count": int(unseen.sum())}, name))
+    return RowSet(table, held_out) if held_out.any() else None, messages
 
 
-def _why_no_rows(table: Table, notes: list[str]) -> str:
-    if notes:
-        return f"No rows are left to fit. {notes[0]} Fill in the cells or choose other columns."
-    return f"No rows are left to fit: all {table.row_count:,} are excluded or held out."
+def no_rows_error(rows: int, skipped: Sequence[Message]) -> FitError:
+    if skipped:
+        why = sentence(skipped[0])
+        return FitError(
+            f"No rows are left to fit. {why} Fill in the cells or choose other columns."
+        )
+    return FitError(f"No rows are left to fit: all {rows:,} are excluded or held out.")
+
+
+def _file_validation_rows(
+    like: Table, spec: ModelSpec, terms: Terms, states: States
+) -> tuple[RowSet | None, list[Message]] | None:
+    """The rows of the validation file, read as those of `like`. None if there is no such file."""
+    if spec.validation.method is not HoldOut.FILE or spec.validation.table is None:
+        return None
+    held_out = int(np.count_nonzero(states == int(RowState.VALIDATION)))
+    messages = [Message(Code.HELD_OUT_REPLACED, {"count": held_out})] if held_out else []
+    try:
+        table = matched_columns(spec.validation.table, like, spec.columns)
+        states, skipped = usable_states(table, spec)
+    except SpringlineError as error:
+        raise FitError(f"In the validation file: {error}") from error
+    messages += [replace(m, values={**m.values, "in_validation_file": True}) for m in skipped]
+    states[states == int(RowState.TRAINING)] = RowState.VALIDATION
+    rows, unseen = own_validation_rows(table, terms, states)
+    return rows, messages + unseen
+
+
+def _date_messages(table: Table, spec: ModelSpec) -> list[Message]:
+    dates = tuple(name for name in spec.columns if table[name].kind is Kind.DATE)
+    return [Message(Code.DATES, {"columns": dates})] if dates else []

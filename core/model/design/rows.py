@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 from core.arrays import Indices, Mask
 from core.caching import cached_property
 from core.data.table import Column, RowUse, Table
-from core.errors import FitError
+from core.messages import Message
+from core.model.design.notes import Code, RowError
 from core.model.design.spec import ModelSpec
 from core.model.design.terms import Rows
-from core.wording import count, listed, number, quoted
+from core.wording import number
 
 # A `RowState` for each row of a table.
 States = NDArray[np.uint8]
@@ -56,7 +57,7 @@ class RowSet:
         return part if self._is_whole else self.indices[part]
 
     def at(self, positions: Indices) -> Indices:
-        """Where these of its rows stand in the table."""
+        """The row numbers in the table of these positions in the set."""
         return positions if self._is_whole else self.indices[positions]
 
     def subset(self, positions: Indices | Mask) -> "RowSet":
@@ -69,45 +70,47 @@ class RowSet:
             yield slice(start, stop), self.part(start, stop)
 
 
-def usable_states(table: Table, spec: ModelSpec) -> tuple[States, list[str]]:
-    """Each row's `RowState` before any random split, and a note on the rows that are skipped."""
+def training_rows(table: Table, states: States) -> RowSet:
+    return RowSet(table, states == int(RowState.TRAINING) if states.any() else None)
+
+
+def usable_states(table: Table, spec: ModelSpec) -> tuple[States, list[Message]]:
+    """Each row's `RowState` before any split, and messages that count the skipped rows."""
     states = np.zeros(table.row_count, np.uint8) if table.marks is None else table.marks.copy()
-    gaps = []
+    incomplete, messages = [], []
     wanted = states != int(RowState.EXCLUDED)
     for column in (table[name] for name in spec.columns):
         rows = column.unusable
-        if len(rows) and len(gap := rows[np.isnan(column.values[rows]) & wanted[rows]]):
-            states[gap] = RowState.SKIPPED
-            gaps.append(column.name)
-    notes = []
-    if gaps:
-        skipped = count(np.count_nonzero(states == int(RowState.SKIPPED)), "row")
-        notes.append(f"Skipped {skipped} with no usable value in {listed(gaps, last='or')}.")
-    _check_values(table, spec, states)
+        if len(rows) and len(missing := rows[np.isnan(column.values[rows]) & wanted[rows]]):
+            states[missing] = RowState.SKIPPED
+            incomplete.append(column.name)
+    if incomplete:
+        skipped = int(np.count_nonzero(states == int(RowState.SKIPPED)))
+        messages.append(Message(Code.MISSING, {"count": skipped, "columns": tuple(incomplete)}))
+    if invalid := list(_invalid_values(table, spec, states)):
+        # The earliest row, which is the one that a pass over chunks finds first.
+        raise RowError(min(invalid, key=lambda message: message.rows))
     if spec.weights and (unweighted := (table[spec.weights].values == 0) & wanted).any():
         states[unweighted] = RowState.SKIPPED
-        notes.append(f"Skipped {count(np.count_nonzero(unweighted), 'row')} of weight 0.")
-    return states, notes
+        messages.append(Message(Code.ZERO_WEIGHT, {"count": int(np.count_nonzero(unweighted))}))
+    return states, messages
 
 
-def _check_values(table: Table, spec: ModelSpec, states: States) -> None:
-    def refuse(column: Column, bad: Mask, problem: str) -> None:
+def _invalid_values(table: Table, spec: ModelSpec, states: States) -> Iterator[Message]:
+    """The first value of each kind in each column that cannot be fitted."""
+
+    def first(code: Code, column: Column, bad: Mask) -> Iterator[Message]:
         if bad.any() and (bad := bad & np.isin(states, [0, RowState.VALIDATION])).any():
             row = int(bad.argmax())
-            value = column.values[row]
-            shown = "an infinite value" if np.isinf(value) else number(value)
-            raise FitError(
-                f"Row {row + 1:,} of {quoted(column.name)} holds {shown}, {problem}. "
-                "Correct the cell, clear it or exclude the row."
-            )
+            yield Message(code, {"value": number(column.values[row])}, column.name, (row,))
 
     logged = {item.name for item in spec.inputs if item.log}
     if spec.log_target and spec.target:
         logged.add(spec.target)
     for column in (table[name] for name in spec.columns):
         if np.isinf(column.values[column.unusable]).any():
-            refuse(column, np.isinf(column.values), "which no line can fit")
+            yield from first(Code.INFINITE, column, np.isinf(column.values))
         if column.name in logged:
-            refuse(column, column.values <= 0, "which has no logarithm")
+            yield from first(Code.NO_LOGARITHM, column, column.values <= 0)
         if column.name == spec.weights:
-            refuse(column, column.values < 0, "but a row's weight cannot be negative")
+            yield from first(Code.NEGATIVE_WEIGHT, column, column.values < 0)

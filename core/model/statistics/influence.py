@@ -7,6 +7,7 @@ import numpy as np
 
 from core.arrays import Floats
 from core.model.algebra.qr_factor import lengths
+from core.model.design.matrix import Design
 from core.model.problem import Problem
 
 
@@ -22,14 +23,31 @@ class LeverageBlock:
     residuals: Floats
 
 
+@dataclass(frozen=True, eq=False)
+class HatMatrix:
+    """What leverages and residuals need from a fit. It is small enough to send to a worker."""
+
+    covariance_root: Floats
+    best: Floats
+    # Leverages above this are 1 up to rounding error.
+    nearly_one: float
+
+    @classmethod
+    def of(cls, problem: Problem) -> "HatMatrix":
+        root = problem.covariance_root
+        # The rounding error of a leverage grows with the condition number.
+        condition = np.linalg.norm(root * lengths(problem.factor[:, :-1])[:, None])
+        return cls(root, problem.minimum.shifted, 1 - max(1e-11, 2e-15 * float(condition)))
+
+    def blocks(self, design: Design) -> Iterator[LeverageBlock]:
+        for positions, block in design.blocks(design.training):
+            inputs = block[design.terms.active]
+            orthonormal = self.covariance_root.T @ inputs
+            leverage = np.einsum("ij,ij->j", orthonormal, orthonormal)
+            leverage[leverage > self.nearly_one] = 1.0
+            yield LeverageBlock(positions, orthonormal, leverage, block[-1] - self.best @ inputs)
+
+
 def leverage_blocks(problem: Problem) -> Iterator[LeverageBlock]:
-    design, root, best = problem.design, problem.covariance_root, problem.minimum.shifted
-    # Rounding moves a leverage by about the condition number's worth of last digits.
-    condition = np.linalg.norm(root * lengths(problem.factor[:, :-1])[:, None])
-    nearly_one = 1 - max(1e-11, 2e-15 * float(condition))
-    for positions, block in design.blocks(design.training):
-        inputs = block[problem.terms.active]
-        orthonormal = root.T @ inputs
-        leverage = np.einsum("ij,ij->j", orthonormal, orthonormal)
-        leverage[leverage > nearly_one] = 1.0
-        yield LeverageBlock(positions, orthonormal, leverage, block[-1] - best @ inputs)
+    """The blocks of the training rows that are in memory."""
+    return HatMatrix.of(problem).blocks(problem.design)

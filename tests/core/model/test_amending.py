@@ -45,6 +45,14 @@ def test_an_edit_to_the_choice_of_rows_or_a_held_out_row_takes_a_fresh_pass(prob
     assert amended(problem, edited(problem, row, **values)) is None
 
 
+def test_huber_loss_is_minimised_again_after_an_edit(problem):
+    spec = replace(problem.spec, loss="huber")
+    before, table = Problem.of(problem.design.table, spec), edited(problem, 3, y=500.0)
+    after = amended(before, table).minimum.shifted
+    assert after == pytest.approx(Problem.of(table, spec).minimum.shifted, abs=1e-9)
+    assert after != pytest.approx(before.minimum.shifted, abs=1e-7)
+
+
 def test_correcting_a_wild_typo_leaves_no_trace(problem):
     analysis, document = Analysis(), Document(problem.design.table, problem.spec)
     analysis.snapshot(document)

@@ -132,3 +132,11 @@ def test_streaming_alone_does_not_import_dask(path):
     code = "import main, sys; main.main(sys.argv[1:]); sys.exit('dask' in sys.modules)"
     words = [sys.executable, "-c", code, "fit", path, "--stream"]
     assert "≈".encode() in subprocess.run(words, cwd=ROOT, check=True, capture_output=True).stdout
+
+
+def test_huber_loss_is_refused_by_name(path, workers):
+    files = Files([path], ReadOptions())
+    workers.take_on(files)
+    document = surveyed(files, Choices(features=["a"], loss="huber").applied_to, 0)
+    with pytest.raises(SpringlineError, match="Huber loss"):
+        fit_document(document)

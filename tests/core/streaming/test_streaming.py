@@ -1,4 +1,4 @@
-"""A streamed fit against the same fit in memory, on files cut into many small pieces."""
+"""A streamed fit against the same fit in memory, on files cut into many small chunks."""
 
 import json
 from dataclasses import replace
@@ -7,13 +7,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import core
+from core.solvers.settings import Settings
 from core.data import limits
 from core.data.reading import ReadOptions, read_text, sources
 from core.errors import ReadError
-from core.project.analysis import fit_document
+from core.project.analysis import Analysis, fit_document
 from core.project.sources.large_files import surveyed
 from core.solvers import stepper
-from core.streaming.files import Files, Piece
+from core.streaming.files import FileChunk, Files
 from main import main
 
 ROWS = 3000
@@ -22,7 +24,7 @@ CLOSE = ("coefficients", "std_errors", "mse", "r2", "f_statistic", "vif")
 
 
 @pytest.fixture(autouse=True)
-def small_pieces(monkeypatch):
+def small_chunks(monkeypatch):
     monkeypatch.setattr(sources, "HEAD_LENGTH", 2000)
     monkeypatch.setattr(sources, "BLOCK_LENGTH", 9000)
     monkeypatch.setattr(stepper, "_STRETCH_CELLS", 3000)
@@ -117,7 +119,7 @@ def test_it_equals_the_fit_in_memory(both, frame, save, words):
         {"encoding": "cp1252", "sep": ";", "decimal": ","},
     ],
 )
-def test_later_passes_find_the_same_pieces(both, frame, save, options):
+def test_later_passes_find_the_same_chunks(both, frame, save, options):
     frame.insert(0, "remark", ['é, "so"\n1,2,3'] * ROWS)
     assert both(save(frame, **options), "--validation", 0.2)["rows_used"] == 2400
 
@@ -207,8 +209,10 @@ def test_shuffled_descent_converges_on_a_sorted_file(fit, frame, save, solver):
 @pytest.mark.parametrize("solver", ["qr", "batch"])
 def test_a_large_file_streams_by_itself_in_one_pass(fit, frame, save, monkeypatch, solver):
     frame = pd.concat([frame, frame], ignore_index=True)
-    parsed, parse = [], Piece.parse
-    monkeypatch.setattr(Piece, "parse", lambda piece: parsed.append(piece.number) or parse(piece))
+    parsed, parse = [], FileChunk.parse
+    monkeypatch.setattr(
+        FileChunk, "parse", lambda chunk: parsed.append(chunk.number) or parse(chunk)
+    )
     monkeypatch.setattr(limits, "STREAMED_BYTES", 1000)
     fit(
         save(changed(frame, "g", [2900, 2901], "alpha")), "--features", "a", "g", "--solver", solver
@@ -248,6 +252,43 @@ def test_a_file_that_changes_between_passes_is_refused(frame, save):
     other = replace(document, spec=document.spec.without("b"))
     with pytest.raises(ReadError, match="has changed"):
         fit_document(other)
+
+
+@pytest.mark.parametrize("solver", ["qr", "normal", "pinv", "batch", "minibatch", "sgd"])
+def test_huber_loss_is_refused_by_name(fit, frame, save, solver):
+    error = fit(save(frame), "--loss", "huber", "--solver", solver, "--stream", code=1)
+    assert "Huber loss needs all the rows in memory" in error
+
+
+@pytest.mark.parametrize("words", ["", "--validation 0.3", "--solver sgd --epochs 2 --weights b"])
+def test_huber_loss_on_files_that_are_held_whole(fit, frame, save, words):
+    words = ["--loss", "huber", "--features", "a", "g", *words.split()]
+    parts = save(frame[:1000], "a.csv"), save(frame[1000:], "b.csv")
+    found = fit(*parts, *words)
+    assert_same(found, fit(save(frame), *words))
+    squared = fit(*parts, *words[2:])
+    assert found["coefficients"] != pytest.approx(squared["coefficients"], rel=1e-4)
+
+
+def test_a_snapshot_refuses_huber_loss_for_a_sample(frame, save):
+    document = surveyed(Files([save(frame)], ReadOptions()), lambda each: each, 100)
+    huber = replace(document, spec=replace(document.spec, loss="huber"))
+    for each in (huber, replace(huber, guess=(1, 2, 3))):
+        snapshot = Analysis().snapshot(each)
+        assert snapshot.result is None
+        assert "Huber loss" in str(snapshot.error)
+
+
+@pytest.mark.parametrize("solver", ["qr", "batch"])
+def test_a_snapshot_leaves_no_pass_to_the_views(frame, save, monkeypatch, solver):
+    document = surveyed(Files([save(frame)], ReadOptions()), lambda each: each, 100)
+    spec, settings = replace(document.spec, robust_errors=True), Settings(solver)
+    document = replace(document, spec=spec, settings=settings, step=10**6)
+    result = Analysis().snapshot(document).result
+    monkeypatch.delattr(FileChunk, "parse")
+    wanted = core.fit(frame, robust_errors=True).std_errors
+    assert result.std_errors == pytest.approx(wanted, rel=1e-9)
+    assert replace(result, remarks=()).std_errors == pytest.approx(wanted, rel=1e-9)
 
 
 def test_whole_numbers_have_no_say_in_the_decimal_mark():
