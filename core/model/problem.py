@@ -144,12 +144,12 @@ class Problem:
 
     @cached_property
     def term_sizes(self) -> Floats:
-        """The root mean square of each plain term."""
+        """The root mean square of each unshifted term."""
         return np.asarray(lengths(self.unshifted_factor[:, :-1]) / np.sqrt(self.summary.weight))
 
     @cached_property
     def penalised_scales(self) -> Floats:
-        """What each plain coefficient is multiplied by in the ridge penalty."""
+        """What each coefficient is multiplied by in the ridge penalty."""
         scales = self.scales(self.terms.from_coef)
         if self.terms.intercept:
             scales[0] = 0.0
@@ -187,7 +187,7 @@ class Problem:
 
     @cached_property
     def rank(self) -> Rank:
-        # Such a penalty alone sets each standardised term apart by far more than the tolerance.
+        # Such a penalty alone makes the standardised terms independent, well within tolerance.
         if self.spec.ridge > 100 * RANK_TOLERANCE**2:
             return Rank.full(self.penalised_factor)
         return judge_rank(self.penalised_factor, intercept=self.terms.intercept)
@@ -198,10 +198,10 @@ class Problem:
 
     @cached_property
     def coef_null_space(self) -> Floats:
-        """For each dropped term, the change of plain coefficients that moves it by 1 for free."""
+        """For each dropped term, the coefficient change that adds 1 to it and keeps the fit."""
         to_coef, space = self.terms.to_coef, self._null_space
         coef = to_coef @ space
-        # What is left when large shifts cancel would steer the minimum-norm solution.
+        # Round-off error from cancelling large shifts would affect the minimum-norm solution.
         coef[np.abs(coef) <= 4e-15 * (np.abs(to_coef) @ np.abs(space))] = 0
         coef[self.rank.dropped] = np.eye(len(self.rank.dropped))
         return coef
@@ -268,7 +268,7 @@ class Problem:
 
     @cached_property
     def coef_covariance_root(self) -> Floats:
-        """`covariance_root` for the plain coefficients, with the dropped ones held at zero."""
+        """`covariance_root` for the unshifted coefficients, with the dropped ones held at zero."""
         coef = self.terms.to_coef @ self.covariance_root
         return coef - self.coef_null_space @ coef[self.rank.dropped]
 
@@ -283,7 +283,7 @@ class Problem:
 
     @cached_property
     def fits_perfectly(self) -> bool:
-        """Whether the best fit misses the rows by no more than rounding explains."""
+        """Whether the best fit has residuals no larger than round-off error."""
         best, rounding = self.least_squares, np.finfo(float).eps
         columns = self.factor[:, :-1] / np.sqrt(self.summary.weight)
         arithmetic = 100 * rounding * (np.abs(best.shifted) @ lengths(columns))
@@ -320,8 +320,8 @@ class Problem:
             )
         sizes = lengths(self.factor[int(self.terms.intercept) :, :-1])
         reasons = []
-        for term, recipe in zip(rank.dropped[:3], rank.null_space.T, strict=False):
-            parts = np.abs(recipe) * sizes > RANK_TOLERANCE * sizes[term]
+        for term, combination in zip(rank.dropped[:3], rank.null_space.T, strict=False):
+            parts = np.abs(combination) * sizes > RANK_TOLERANCE * sizes[term]
             others = [names[i] for i in rank.kept if parts[i]]
             what = f"can be computed from {listed(others)}" if others else "is constant"
             reasons.append(f"{quoted(names[term])} {what}")

@@ -1,1 +1,1 @@
-"""The summary of the rows, and the least-squares minimum that it holds."""
+"""The QR factor of the rows, and the linear algebra that works on it."""

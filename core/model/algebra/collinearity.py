@@ -1,4 +1,4 @@
-"""How nearly the terms repeat each other."""
+"""Variance inflation factors and condition numbers."""
 
 import math
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ _ITERATE_FROM = 400
 
 @dataclass(frozen=True, eq=False)
 class Collinearity:
-    """Of the plain terms, weighted as the rows are, less those that depend on earlier ones."""
+    """Of the unshifted terms, weighted as the rows are, less those that depend on earlier ones."""
 
     # Each term's variance inflation factor: uncentred without an intercept, NaN for the intercept.
     inflations: Floats
@@ -29,7 +29,7 @@ class Collinearity:
 def measure_collinearity(
     factor: Floats, covariance_root: Floats, rank: Rank, *, intercept: bool
 ) -> Collinearity:
-    """`factor` is the triangular factor of the plain terms, and `covariance_root` its inverse."""
+    """`factor` is R for the unshifted terms, and `covariance_root` its inverse."""
     kept, centred = rank.kept, int(intercept)
     columns, inverse = factor[:, kept], covariance_root[kept]
     # Below its first line, the factor is centred already.

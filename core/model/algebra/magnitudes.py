@@ -9,15 +9,15 @@ from core.wording import quoted
 
 # Squared errors that round to zero would pass for a perfect fit.
 _SMALLEST_TARGET, _LARGEST_TARGET = 1e-150, 1e150
-# Terms are never squared. This leaves room to divide by the little that sets a term apart.
+# Terms are never squared. This leaves room to divide by a small diagonal entry of R.
 _SMALLEST_TERM = 1e-290
 _SMALL_ROOT = 1e-20
 
 
-def check_magnitudes(terms: Terms, summary: QRFactor) -> None:
+def check_magnitudes(terms: Terms, qr: QRFactor) -> None:
     # Each row is multiplied by the root of its weight, which may take a whole column to zero.
-    root, found = math.sqrt(summary.weight), lengths(summary.factor).tolist()
-    if summary.weight < _SMALLEST_TERM or (root < _SMALL_ROOT and not all(found)):
+    root, found = math.sqrt(qr.weight), lengths(qr.factor).tolist()
+    if qr.weight < _SMALLEST_TERM or (root < _SMALL_ROOT and not all(found)):
         raise FitError("The row weights are too small to compute with. Scale them all up.")
     *sizes, spread = (length / root for length in found)
     shrinkage, weighted = min(root, 1.0), " times the row weights" * (root < _SMALL_ROOT)
@@ -31,7 +31,7 @@ def check_magnitudes(terms: Terms, summary: QRFactor) -> None:
         )
     least = _SMALLEST_TERM * max(1 / shrinkage, spread)
     for line, factors in enumerate(terms.factors[1:], 1):
-        # A product that has rounded to zero would pass for a constant, so its factors judge it.
+        # A product that has rounded to zero would pass for a constant, so check its factors.
         parts = [sizes[each] for each in factors or (line,)]
         if all(parts) and math.prod(parts) < least:
             name = quoted(terms.names[line - terms.active.start])

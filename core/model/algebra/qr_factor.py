@@ -1,7 +1,7 @@
-"""The summary: the triangular factor R of the shifted matrix [1 X y].
+"""The triangular factor R of the shifted matrix [1 X y].
 
 RᵀR equals that matrix's Gram matrix, so R answers every question about squared errors at a cost
-that does not depend on the number of rows. Two summaries of the same terms merge.
+that does not depend on the number of rows. Two factors of the same terms merge.
 """
 
 import math
@@ -21,14 +21,14 @@ TOO_LARGE = (
     "The numbers are too large to square (beyond about 1e150, powers included). "
     "Express the columns in larger units, or lower the degree."
 )
-# Below this many numbers, reflections take no noticeable time.
+# Below this many numbers, Householder QR takes no noticeable time.
 _SMALL = 20_000
 # The Gram matrix squares the condition number. Up to here that still leaves 12 digits.
 _GRAM_CONDITION = 100.0
-_GLIMPSE_ROWS = 1000
-_SLAB_CELLS = 1 << 15
-# NumPy lets the other thread run only if slabs × columns exceeds 500, as this makes it in a block.
-_SLAB_ROWS = 900
+_TRIAL_ROWS = 1000
+_PANEL_CELLS = 1 << 15
+# NumPy releases the GIL only if panels × columns exceeds 500, which this ensures for a full block.
+_PANEL_ROWS = 900
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,14 +69,14 @@ class QRFactor:
 
 
 def summarise(design: Design, rows: RowSet) -> QRFactor:
-    """Through the Gram matrix where that is provably accurate, and otherwise by reflections."""
+    """Through the Gram matrix where that is provably accurate, and otherwise by Householder QR."""
     size = len(design.terms.monomials) + 1
     factor = None
     with np.errstate(all="ignore"):
         if len(rows) * size > _SMALL and len(rows) > size:
             factor = _by_gram(design, rows, size)
         if factor is None:
-            first, *others = in_shares(partial(_by_reflections, design, rows), len(rows) * size)
+            first, *others = in_shares(partial(_by_householder, design, rows), len(rows) * size)
             factor = triangular(np.vstack([first, *others])) if others else first
         if not np.isfinite(np.square(factor).sum()):
             raise FitError(TOO_LARGE)
@@ -101,15 +101,15 @@ def condition_number(factor: Floats) -> float:
 
 
 def _by_gram(design: Design, rows: RowSet, size: int) -> Floats | None:
-    # A close fit makes y nearly dependent on X. Taking off a rough fit first cures that.
+    # A close fit makes y nearly dependent on X. Subtracting a rough fit first avoids that.
     rough: Floats | None = None
-    if (stride := len(rows) // (_GLIMPSE_ROWS + 8 * size)) >= 8:
+    if (stride := len(rows) // (_TRIAL_ROWS + 8 * size)) >= 8:
         some = RowSet(rows.table, picked=rows.at(np.arange(0, len(rows), stride)))
-        if (glimpse := _cholesky(_gram(design, some, None, slice(None)))) is not None:
-            if condition_number(glimpse[:-1, :-1]) > 2 * _GRAM_CONDITION:
+        if (trial := _cholesky(_gram(design, some, None, slice(None)))) is not None:
+            if condition_number(trial[:-1, :-1]) > 2 * _GRAM_CONDITION:
                 return None
-            if condition_number(glimpse) > _GRAM_CONDITION / 2:
-                rough = np.asarray(np.linalg.solve(glimpse[:-1, :-1], glimpse[:-1, -1]))
+            if condition_number(trial) > _GRAM_CONDITION / 2:
+                rough = np.asarray(np.linalg.solve(trial[:-1, :-1], trial[:-1, -1]))
     factor = _cholesky(np.sum(in_shares(partial(_gram, design, rows, rough), len(rows) * size), 0))
     if factor is None or condition_number(factor) > _GRAM_CONDITION:
         return None
@@ -123,7 +123,7 @@ def _gram(design: Design, rows: RowSet, rough: Floats | None, share: slice) -> F
     for _, block in design.blocks(rows, share=share):
         if rough is not None:
             block[-1] -= rough @ block[:-1]
-        # Unlike `@`, `dot` lets the other thread run even when the product is small.
+        # Unlike `@`, `dot` releases the GIL even when the product is small.
         gram += np.dot(block, block.T)
     return gram
 
@@ -137,14 +137,14 @@ def _cholesky(gram: Floats) -> Floats | None:
         return None
 
 
-def _by_reflections(design: Design, rows: RowSet, share: slice) -> Floats:
+def _by_householder(design: Design, rows: RowSet, share: slice) -> Floats:
     size = len(design.terms.monomials) + 1
-    # Reflections sweep their rows once for each column, so slabs must fit the nearest caches.
-    slab = max(min(_SLAB_CELLS // size, _SLAB_ROWS), 16 * size)
+    # Householder QR reads its rows once for each column, so panels must fit the nearest caches.
+    panel = max(min(_PANEL_CELLS // size, _PANEL_ROWS), 16 * size)
     factor = np.zeros((size, size))
     for _, block in design.blocks(rows, share=share):
-        whole = block.shape[1] // slab * slab
-        slabs = block[:, :whole].reshape(size, -1, slab).transpose(1, 2, 0)
-        reduced = np.linalg.qr(slabs, mode="r") if whole else []
+        whole = block.shape[1] // panel * panel
+        panels = block[:, :whole].reshape(size, -1, panel).transpose(1, 2, 0)
+        reduced = np.linalg.qr(panels, mode="r") if whole else []
         factor = triangular(np.vstack([*reduced, block[:, whole:].T, factor]))
     return factor

@@ -1,4 +1,4 @@
-"""Which terms add nothing to the terms before them."""
+"""Find the terms that are linear combinations of earlier ones."""
 
 from dataclasses import dataclass
 
@@ -28,13 +28,13 @@ class Rank:
 
 
 def judge_rank(factor: Floats, *, intercept: bool) -> Rank:
-    """`factor` is triangular, with the target last. Later terms give way to earlier ones."""
+    """`factor` is triangular, with the target last. Of dependent terms, the later are dropped."""
     columns = factor[:-1, :-1]
     size = len(columns)
     # Below the first line of the factor, every term is already centred.
     scales = lengths(columns[1:]) if intercept else lengths(columns)
     if intercept:
-        # What rounding leaves of a constant is no spread.
+        # Do not count the round-off error of a constant as spread.
         scales = np.maximum(scales, 1e-6 * np.abs(columns[0]))
     if (np.abs(columns.diagonal()) > RANK_TOLERANCE * scales).all():
         return Rank.full(factor)
@@ -44,10 +44,12 @@ def judge_rank(factor: Floats, *, intercept: bool) -> Rank:
     dropped = np.setdiff1d(np.arange(size), kept)
     reduced = triangular(factor[:, [*kept, size, *dropped]])
     rank = len(kept)
-    recipes = np.linalg.solve(reduced[:rank, :rank], reduced[:rank, rank + 1 :])
-    recipes[np.abs(recipes) * scales[kept, None] < 1e-3 * RANK_TOLERANCE * scales[dropped]] = 0
+    combinations = np.linalg.solve(reduced[:rank, :rank], reduced[:rank, rank + 1 :])
+    combinations[
+        np.abs(combinations) * scales[kept, None] < 1e-3 * RANK_TOLERANCE * scales[dropped]
+    ] = 0
     null_space = np.zeros((size, len(dropped)))
-    null_space[kept], null_space[dropped] = -recipes, np.eye(len(dropped))
+    null_space[kept], null_space[dropped] = -combinations, np.eye(len(dropped))
     return Rank(kept, dropped, reduced[: rank + 1, : rank + 1], null_space)
 
 
@@ -56,7 +58,7 @@ def _independent(columns: Floats) -> Indices:
     kept: list[int] = []
     for index, column in enumerate(columns.T):
         earlier = directions[: len(kept)]
-        for _ in range(2):  # The second pass removes what rounding left of the first.
+        for _ in range(2):  # Orthogonalise twice, to remove round-off error.
             column = column - (earlier @ column) @ earlier
         if (length := np.linalg.norm(column)) > RANK_TOLERANCE:
             directions[len(kept)] = column / length

@@ -13,11 +13,11 @@ from core.model.design.spec import MAX_DEGREE, MAX_TERMS, Input, ModelSpec
 from core.model.design.terms import Monomial, Terms, Variable
 from core.wording import listed, quoted
 
-# Shares of the way through the rows. Unlike a stride, they cannot fall in step with a period.
+# Relative row positions. Unlike a fixed stride, they do not alias with periodic data.
 _SHIFT_SAMPLE = np.sort(np.arange(255) * (5**0.5 - 1) / 2 % 1)
 _ROUNDING = 1e-15
 # Whole numbers are exact, and stay distinct however far from zero they lie.
-_WIDEST_BLUR = 1e-5
+_LARGEST_TOLERANCE = 1e-5
 
 
 def encode(
@@ -108,7 +108,7 @@ def _shifted(variable: Variable, training: RowSet) -> Variable:
         rows = training.at((_SHIFT_SAMPLE * len(training)).astype(np.intp))
     sample = np.sort(variable.read(training.table, rows))
     shift = float(sample[len(sample) // 2])
-    # Centring would blow the rounding in 0.1 + 0.2 against 0.3 up into an input of its own.
-    blur = min(_ROUNDING * abs(1.0 if variable.log else shift), _WIDEST_BLUR)
-    is_constant = shift - blur <= sample[0] and sample[-1] <= shift + blur
-    return replace(variable, shift=shift, blur=blur if is_constant else 0.0)
+    # Centring would turn round-off error, as between 0.1 + 0.2 and 0.3, into a varying input.
+    tolerance = min(_ROUNDING * abs(1.0 if variable.log else shift), _LARGEST_TOLERANCE)
+    is_constant = shift - tolerance <= sample[0] and sample[-1] <= shift + tolerance
+    return replace(variable, shift=shift, tolerance=tolerance if is_constant else 0.0)

@@ -1,4 +1,4 @@
-"""The columns' roles: those taken when nobody has chosen, and those that cannot be fitted."""
+"""Choose the default target and inputs, and refuse choices that cannot be fitted."""
 
 import re
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ _COUNTER_NAME = re.compile(
     r"|(row|obs|case|record|serial|sample|s|sl|sr)[ _./]*(no|nr|num|number|id|#)|row|s/n|)\.?",
     re.IGNORECASE,
 )
-_GLANCE = 64
+_FIRST_ROWS = 64
 _LARGEST_RIDGE = 1e30
 
 
@@ -26,7 +26,7 @@ def choose_roles(
     features: Sequence[str] | None = None,
     weights: str | None = None,
 ) -> tuple[ModelSpec, tuple[str, ...]]:
-    """Match the names given, fill in the rest, and say which numeric columns were passed over."""
+    """Match the names given, fill in the rest, and say which numeric columns were not used."""
     table = table.data_only()
     weights = None if weights is None else table.find(weights).name
     chosen = None if features is None else [table.find(name).name for name in features]
@@ -76,7 +76,7 @@ def _default_inputs(candidates: list[Column]) -> tuple[list[str], tuple[str, ...
     groups: dict[str, list[str]] = {"": [], "row counter": [], "constant": [], "empty": []}
     for column in candidates:
         if column.kind is Kind.NUMBER and not column.is_time:
-            groups[_reason_to_pass_over(column)].append(column.name)
+            groups[_reason_not_to_use(column)].append(column.name)
     inputs = groups.pop("")
     if not inputs:
         # With nothing else to go on, a date, a time or a counter is the time axis of a series.
@@ -88,7 +88,7 @@ def _default_inputs(candidates: list[Column]) -> tuple[list[str], tuple[str, ...
     return inputs, tuple(notes)
 
 
-def _reason_to_pass_over(column: Column) -> str:
+def _reason_not_to_use(column: Column) -> str:
     if _is_empty(column):
         return "empty"
     if _COUNTER_NAME.fullmatch(column.name.strip()) and _counts_up(column):
@@ -100,15 +100,15 @@ def _reason_to_pass_over(column: Column) -> str:
 
 
 def _is_empty(column: Column) -> bool:
-    return bool(np.isnan(column.values[:_GLANCE]).all() and column.missing.all())
+    return bool(np.isnan(column.values[:_FIRST_ROWS]).all() and column.missing.all())
 
 
 def _is_constant(column: Column) -> bool:
-    parts = (column.values[:_GLANCE], column.values)
+    parts = (column.values[:_FIRST_ROWS], column.values)
     return len(column) > 1 and not any(np.fmin.reduce(p) < np.fmax.reduce(p) for p in parts)
 
 
 def _counts_up(column: Column) -> bool:
-    parts = (column.values[:_GLANCE], column.values)
+    parts = (column.values[:_FIRST_ROWS], column.values)
     with np.errstate(invalid="ignore"):
         return len(column) > 1 and all((np.diff(p[~np.isnan(p)]) == 1).all() for p in parts)

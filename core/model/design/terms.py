@@ -1,6 +1,6 @@
 """The model's terms, and the shifted basis in which all arithmetic is done.
 
-Users read coefficients of plain terms: x, x², x·z. Those are nearly parallel when x lies far from
+Users read coefficients of unshifted terms: x, x², x·z. Those are nearly parallel for x far from
 zero, so the numbers are worked out on (x − c), (x − c)², … with c a typical value. The two bases
 span the same models, and a triangular matrix converts between them. Vectors in the shifted basis
 are called `shifted`; they give the target less its own shift.
@@ -36,8 +36,8 @@ class Variable:
     log: bool = False
     level: str | None = None
     shift: float = 0.0
-    # Values this near the shift count as equal to it: a constant that was computed has rounding.
-    blur: float = 0.0
+    # Values this near the shift count as equal to it: a computed constant has round-off error.
+    tolerance: float = 0.0
 
     @property
     def name(self) -> str:
@@ -49,8 +49,8 @@ class Variable:
         column = table[self.column]
         if self.level is None:
             values = self.transform(column.values[rows])
-            if self.blur:
-                return np.where(np.abs(values - self.shift) <= self.blur, self.shift, values)
+            if self.tolerance:
+                return np.where(np.abs(values - self.shift) <= self.tolerance, self.shift, values)
             return values
         codes, levels = column.categories
         code = levels.index(self.level) if self.level in levels else len(levels)

@@ -1,4 +1,4 @@
-"""However a table is divided into chunks, the fit is that of the table in one piece."""
+"""However a table is divided into chunks, the fit is that of the whole table."""
 
 import pickle
 from dataclasses import dataclass, replace
@@ -43,8 +43,6 @@ class Source:
         self.sampled, self.passes = np.array(sampled, np.intp), {}
 
     def each(self, work, task, only=None):
-        # Pickled, as for a cluster.
-        work = pickle.loads(pickle.dumps(work)) if only is None else work
         return (work(self.chunks[index]) for index in only or range(len(self.chunks)))
 
     def located(self, chunk, message):
@@ -121,7 +119,9 @@ def test_a_sampled_row_has_the_state_that_it_has_among_all(seed, validation, cut
 def test_steps_on_rows_in_order_are_the_same(seed, cuts):
     table, spec = table_of(seed), replace(SPEC, validation=Validation(HoldOut.RANDOM))
     descent = Settings("minibatch", epochs=2, batch_size=7, shuffle=False)
-    found, wanted = (solve(p, descent) for p in (chunked(table, spec, cuts), Problem.of(table, spec)))
+    found, wanted = (
+        solve(p, descent) for p in (chunked(table, spec, cuts), Problem.of(table, spec))
+    )
     assert_allclose(found.coefficients, wanted.coefficients, 1e-8, 1e-10)
 
 

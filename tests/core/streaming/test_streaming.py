@@ -8,13 +8,13 @@ import pandas as pd
 import pytest
 
 import core
-from core.solvers.settings import Settings
 from core.data import limits
 from core.data.reading import ReadOptions, read_text, sources
 from core.errors import ReadError
 from core.project.analysis import Analysis, fit_document
 from core.project.sources.large_files import surveyed
 from core.solvers import stepper
+from core.solvers.settings import Settings
 from core.streaming.files import FileChunk, Files
 from main import main
 
