@@ -1,1 +1,1 @@
-"""The window and what holds it together: session, worker, undo, playback and commands."""
+"""The main window, session, worker, undo stack, playback and commands."""

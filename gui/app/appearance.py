@@ -1,4 +1,4 @@
-"""The window's theme and zoom: chosen in the View menu, remembered, and following the system."""
+"""The window's theme and zoom: the View menu's actions, stored settings and the system theme."""
 
 from functools import partial
 
@@ -17,8 +17,8 @@ THEMES = {
     "contrast": "&High contrast",
 }
 ZOOMS = (0.8, 0.9, 1.0, 1.15, 1.3, 1.5, 1.75, 2.0)
-# The room that the window needs for each unit of zoom, and the smallest screen that it is made for.
-_NEEDED, _SMALLEST_SCREEN = QSize(860, 500), QSize(1024, 720)
+# The window's minimum size at zoom 1, and the smallest supported screen.
+_MIN_WINDOW, _MIN_SCREEN = QSize(860, 500), QSize(1024, 720)
 
 
 def dress(widget: QWidget, look: Look) -> None:
@@ -33,7 +33,7 @@ class Appearance(QObject):
         stored = preferences()
         theme, zoom = stored.value("theme"), stored.value("zoom")
         self._choice = theme if isinstance(theme, str) and theme in THEMES else "system"
-        look.set(self._theme(), self._fitting(next((z for z in ZOOMS if str(z) == zoom), 1.0)))
+        look.set(self._theme(), self._limited_zoom(next((z for z in ZOOMS if str(z) == zoom), 1.0)))
 
         commands.submenu(Menu.THEME, "&Theme", menu=Menu.VIEW, group=5)
         group = QActionGroup(self)
@@ -67,31 +67,33 @@ class Appearance(QObject):
         self._follow_system()
 
     def _zoom(self, direction: int) -> None:
-        place = min(max(ZOOMS.index(self._look.zoom) + direction, 0), len(ZOOMS) - 1)
-        zoom = self._fitting(ZOOMS[place] if direction else 1.0)
+        index = min(max(ZOOMS.index(self._look.zoom) + direction, 0), len(ZOOMS) - 1)
+        zoom = self._limited_zoom(ZOOMS[index] if direction else 1.0)
         preferences().setValue("zoom", str(zoom))
         self._look.set(zoom=zoom)
         if not (self._window.isMaximized() or self._window.isFullScreen()):
-            self._make_room(zoom)
+            self._resize_for_zoom(zoom)
 
-    def _make_room(self, zoom: float) -> None:
-        """Larger type needs a larger window, or the plots would be squeezed flat."""
+    def _resize_for_zoom(self, zoom: float) -> None:
+        """Enlarge the window with the zoom, so that the plots keep a usable height."""
         window = self._window
-        room, frame = window.screen().availableGeometry(), window.frameGeometry()
+        available, frame = window.screen().availableGeometry(), window.frameGeometry()
         border = frame.size() - window.size()
-        wanted = (_SMALLEST_SCREEN * zoom).boundedTo(room.size() - border)
+        wanted = (_MIN_SCREEN * zoom).boundedTo(available.size() - border)
         window.resize(window.size().expandedTo(wanted))
         outer = window.size() + border
         window.move(
-            max(room.left(), min(frame.left(), room.right() + 1 - outer.width())),
-            max(room.top(), min(frame.top(), room.bottom() + 1 - outer.height())),
+            max(available.left(), min(frame.left(), available.right() + 1 - outer.width())),
+            max(available.top(), min(frame.top(), available.bottom() + 1 - outer.height())),
         )
 
-    def _fitting(self, zoom: float) -> float:
-        """At most `zoom`, and no more than leaves the whole window on its screen."""
-        room = self._window.screen().availableSize().expandedTo(_SMALLEST_SCREEN)
-        most = min(zoom, room.width() / _NEEDED.width(), room.height() / _NEEDED.height())
-        return max(each for each in ZOOMS if each <= most)
+    def _limited_zoom(self, zoom: float) -> float:
+        """The largest zoom up to `zoom` at which the window fits on its screen."""
+        available = self._window.screen().availableSize().expandedTo(_MIN_SCREEN)
+        limit = min(
+            zoom, available.width() / _MIN_WINDOW.width(), available.height() / _MIN_WINDOW.height()
+        )
+        return max(each for each in ZOOMS if each <= limit)
 
     def _apply(self) -> None:
         # Dialogs inherit a parent's style sheet, but take their palette from the application.

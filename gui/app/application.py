@@ -1,4 +1,4 @@
-"""The Qt application, the same for the window, a report and the self-test."""
+"""Creates the QApplication for the window, the report command and the self-test."""
 
 import sys
 from importlib import resources
@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication
 
 from core.version import __version__
 
-# A busy background thread hands the interpreter back this often; each call from Qt may wait for it.
+# A short GIL switch interval: each call from Qt into Python may wait this long for a worker.
 _SWITCH_SECONDS = 0.0005
 
 

@@ -1,4 +1,4 @@
-"""Actions as data. Each feature adds its own; menus, the toolbar and the key list follow."""
+"""The registry of actions, from which the menus, the toolbar and the shortcut list are built."""
 
 from collections.abc import Callable
 from enum import StrEnum
@@ -48,7 +48,7 @@ class Commands:
             key: window.menuBar().addMenu(title) for key, title in _MENU_BAR.items()
         }
         self.actions: dict[str, QAction] = {}
-        self._placed: dict[str, list[tuple[int, QAction]]] = {}
+        self._items: dict[str, list[tuple[int, QAction]]] = {}
 
     def __getitem__(self, key: str) -> QAction:
         return self.actions[key]
@@ -65,7 +65,7 @@ class Commands:
         icon: str | None = None,
         tip: str = "",
     ) -> QAction:
-        """Add an action to `menu`. Groups stand in rising order, with a line between them."""
+        """Add an action to `menu`. Groups are sorted by number, with separators between them."""
         action = self.actions[key] = QAction(text, self._window)
         action.setShortcuts(_sequences(keys))
         if tip:
@@ -74,30 +74,30 @@ class Commands:
         if icon:
             show_icon(action, icon, self._look)
         action.triggered.connect(lambda: run())
-        self._place(menu, group, action)
+        self._insert(menu, group, action)
         return action
 
     def submenu(self, key: str, title: str, *, menu: str, group: int = 0) -> QMenu:
         """Add a submenu to `menu`. Later calls refer to it by `key`."""
         submenu = self.menus[key] = QMenu(title, self._window)
-        self._place(menu, group, submenu.menuAction())
+        self._insert(menu, group, submenu.menuAction())
         return submenu
 
-    def _place(self, name: str, group: int, action: QAction) -> None:
-        menu, placed = self.menus[name], self._placed.setdefault(name, [])
-        placed.append((group, action))
-        placed.sort(key=lambda entry: entry[0])
+    def _insert(self, name: str, group: int, action: QAction) -> None:
+        menu, items = self.menus[name], self._items.setdefault(name, [])
+        items.append((group, action))
+        items.sort(key=lambda entry: entry[0])
         menu.setToolTipsVisible(True)
         for old in menu.actions():
             menu.removeAction(old)
-        for index, (_, entries) in enumerate(groupby(placed, key=lambda entry: entry[0])):
+        for index, (_, entries) in enumerate(groupby(items, key=lambda entry: entry[0])):
             if index:
                 menu.addSeparator()
             menu.addActions([entry[1] for entry in entries])
 
 
 def _sequences(keys: tuple[Keys, ...]) -> list[QKeySequence]:
-    """Each key once: Qt ignores a key that is listed twice."""
+    """The key sequences without duplicates, which Qt would treat as ambiguous and ignore."""
     found = {
         sequence.toString(): sequence
         for each in keys

@@ -1,4 +1,4 @@
-"""What every view is given, and the base class that keeps a view in step with the session."""
+"""The context that every view receives, and the base class of views."""
 
 from dataclasses import dataclass
 
@@ -19,14 +19,14 @@ class Context:
     player: Player
     files: Files
     commands: Commands
-    # A second copy of a view, on the projector or for export: the picture without its controls.
+    # True for a copy of a view in a presentation or an export, which hides its controls.
     bare: bool = False
 
 
 class View(QWidget):
-    """Calls `refresh` for each new frame, look or watched view key, but only while visible."""
+    """Calls `refresh` when the snapshot, the look or a watched view key changes, if visible."""
 
-    # Prefixes of the view keys that this view draws from.
+    # Prefixes of the view keys that this view depends on.
     view_keys: tuple[str, ...] = ()
 
     def __init__(self, context: Context) -> None:

@@ -1,4 +1,4 @@
-"""What happens when Springline itself goes wrong: a dialog with details, and nothing lost."""
+"""Shows uncaught exceptions in a dialog, and keeps the application running."""
 
 import platform
 import sys
@@ -11,15 +11,15 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 
 from core.errors import SpringlineError
 from core.version import __version__
-from gui.widgets.dialogs import message_box, show_refusal
+from gui.widgets.dialogs import message_box, show_error
 
 
-class FaultReporter(QObject):
+class ExceptionReporter(QObject):
     """Install `report` as `sys.excepthook`."""
 
-    # The dialog is about to show.
+    # Emitted just before the dialog opens.
     reported = Signal()
-    # Queued, since a fault can come from inside a paint event or another thread.
+    # Queued, because an exception can come from a paint event or another thread.
     _caught = Signal(object)
 
     def __init__(self, window: QWidget) -> None:
@@ -36,12 +36,12 @@ class FaultReporter(QObject):
 
     def _show(self, error: BaseException) -> None:
         if isinstance(error, SpringlineError):
-            show_refusal(self._window, str(error))
+            show_error(self._window, str(error))
             return
         trace = "".join(traceback.format_exception(error))
         if sys.stderr:
             sys.stderr.write(trace)
-        # A fault in drawing comes back with every frame: tell it once.
+        # An exception in painting recurs on every repaint, so each traceback is shown once.
         if self._is_showing or trace in self._seen:
             return
         self._seen.add(trace)

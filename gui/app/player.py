@@ -1,4 +1,4 @@
-"""Playback of a descent: which step is on show, and how fast that moves."""
+"""Playback of a descent: the current step and the playback speed."""
 
 import time
 from dataclasses import replace
@@ -16,9 +16,9 @@ from gui.app.view_keys import LOSS_BY_EPOCH, SPEED
 
 # Speed 0 goes straight to the end.
 SPEEDS = (0.25, 0.5, 1.0, 2.0, 4.0, 16.0, 0.0)
-MOST_RIVALS = 5
+MAX_COMPARISON_RUNS = 5
 _FRAME_MILLISECONDS = 16
-# The first steps go slowly enough to follow. Later ones change little, so the pace grows.
+# Playback starts slowly and speeds up, because later steps change little.
 _FIRST_STEPS_PER_SECOND = 4.0
 # A race is decided in its first few epochs.
 _FIRST_EPOCHS_PER_SECOND = 1.5
@@ -35,16 +35,16 @@ class Player(QObject):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._session = session
-        # The furthest step seen in this run, which is the timeline's length.
+        # The highest step reached in this run, which is the timeline's length.
         self.furthest = 0
         self._position = self._last_tick = 0.0
-        self._awaits_winner = False
+        self._pause_when_decided = False
         self._timer = QTimer(
             self, interval=_FRAME_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer
         )
         self._timer.timeout.connect(self._tick)
-        session.opened.connect(self._forget)
-        session.snapshot_changed.connect(self._follow)
+        session.opened.connect(self._on_opened)
+        session.snapshot_changed.connect(self._on_snapshot_changed)
 
     @property
     def is_playing(self) -> bool:
@@ -56,13 +56,15 @@ class Player(QObject):
 
     @property
     def step(self) -> int:
-        """The step asked for or, if the run ends before it, the last one."""
-        wanted = self._session.document.step
-        ended = wanted == THE_END or (
+        """The requested step, or the last step if the run ends before it."""
+        requested = self._session.document.step
+        ended = requested == THE_END or (
             self.training_state is not None and self.training_state.is_last
         )
         return (
-            min(wanted, self.training_state.step if self.training_state else 0) if ended else wanted
+            min(requested, self.training_state.step if self.training_state else 0)
+            if ended
+            else requested
         )
 
     @property
@@ -81,7 +83,7 @@ class Player(QObject):
 
     @property
     def race_report(self) -> str | None:
-        """The outcome of the race on show, once it is decided."""
+        """The outcome of the current race, once it is decided."""
         snapshot = self._session.snapshot
         if (
             snapshot.training_state is None
@@ -98,11 +100,11 @@ class Player(QObject):
             self.play()
 
     def play(self) -> None:
-        self._become_descent()
+        self._ensure_descent()
         if self.at_end:
             self.reset()
         self._position, self._last_tick = self.step + 0.99, time.monotonic()
-        self._awaits_winner = False
+        self._pause_when_decided = False
         self._timer.start()
         self.changed.emit()
 
@@ -113,7 +115,7 @@ class Player(QObject):
         self.changed.emit()
 
     def cancel(self) -> None:
-        """Give up the fit that is being worked out, and stay with the step on show."""
+        """Cancel the running fit and stay at the displayed step."""
         self._timer.stop()
         self._session.worker.cancel(FIT_CHANNEL)
         self._session.follow_step(self.training_state.step if self.training_state else 0)
@@ -121,13 +123,13 @@ class Player(QObject):
 
     def forward(self) -> None:
         self.pause()
-        self._become_descent()
+        self._ensure_descent()
         if not self.at_end:
             self.seek(self.step + 1)
 
     def finish(self) -> None:
         self.pause()
-        self._become_descent()
+        self._ensure_descent()
         self.seek(THE_END)
 
     def back(self) -> None:
@@ -143,7 +145,7 @@ class Player(QObject):
         self.restart()
 
     def restart(self, **changes: Any) -> None:
-        """Go to step 0 with these settings changed. A rate set in mid-run now holds throughout."""
+        """Go to step 0 with these settings. A rate set mid-run now applies from the start."""
         settings = self._session.document.settings
         if settings.rate_changes:
             settings = replace(
@@ -157,8 +159,8 @@ class Player(QObject):
             self._session.adjust(settings=settings, step=0, guess=None)
 
     def set_rate(self, rate: float) -> None:
-        """In mid-run, go on from this step at `rate`; otherwise start again with it."""
-        self._become_descent()
+        """During a run, continue from this step at `rate`. Otherwise restart with it."""
+        self._ensure_descent()
         step, settings = self.step, self._session.document.settings
         if not step or self.at_end:
             self.restart(learning_rate=rate)
@@ -168,10 +170,10 @@ class Player(QObject):
         self._session.adjust(settings=replace(settings, rate_changes=(*earlier, (step, rate))))
 
     def scale_rate(self, factor: float) -> None:
-        """Set the rate to a multiple of the one in force."""
-        self._become_descent()
+        """Multiply the current learning rate by `factor`."""
+        self._ensure_descent()
         settings, step = self._session.document.settings, self.step
-        # The settings come first: on a large table, the run on show lags behind them.
+        # The settings take priority, because on a large table the snapshot lags behind them.
         rates = [
             self.training_state and self.training_state.plan.first_rate,
             settings.learning_rate,
@@ -181,7 +183,7 @@ class Player(QObject):
             self.set_rate(float(f"{min(max(known[-1] * factor, 1e-300), 1e300):.6g}"))
 
     def choose_solver(self, key: str) -> None:
-        """An exact solver ends a race; pinned runs stay."""
+        """Switch solver. An exact solver ends a race, but pinned runs are kept."""
         self.pause()
         self.restart(solver=key)
         document = self._session.document
@@ -192,7 +194,7 @@ class Player(QObject):
             self._session.adjust(comparison_runs=tuple(pinned))
 
     def follow_advice(self) -> None:
-        """Make the one change that the coach offers, and run again."""
+        """Apply the change that the coach suggests, and run again."""
         advice = self._session.snapshot.advice
         if advice is None or not advice.fix or self._session.is_stale:
             return
@@ -204,16 +206,16 @@ class Player(QObject):
             self.play()
 
     def set_epochs(self, epochs: int | None) -> None:
-        """The run stays where it is, so that a finished one can be taken further."""
+        """Set the epoch limit but keep the step, so that a finished run can be continued."""
         self.furthest = self.step
         settings = replace(self._session.document.settings, epochs=epochs)
         self._session.adjust(settings=settings, step=self.step)
 
     def start_from(self, coefficients: tuple[float, ...]) -> None:
-        self.restart(start=coefficients, **self._descending())
+        self.restart(start=coefficients, **self._descent_changes())
 
     def pin(self) -> None:
-        """Keep this run on the plots, to compare later ones with."""
+        """Keep this run on the plots as a comparison run."""
         document = self._session.document
         if (
             self.training_state
@@ -221,16 +223,16 @@ class Player(QObject):
             not in document.comparison_runs
         ):
             self._session.adjust(
-                comparison_runs=(*document.comparison_runs, comparison)[-MOST_RIVALS:]
+                comparison_runs=(*document.comparison_runs, comparison)[-MAX_COMPARISON_RUNS:]
             )
 
     def race(self) -> None:
-        """Batch descent against mini-batch and stochastic, epoch for epoch.
+        """Run batch, mini-batch and stochastic descent side by side, epoch by epoch.
 
-        It pauses once all have arrived: the long tail would squeeze the race into the plot's edge.
+        Playback pauses once the race is decided, so that later epochs do not compress the plot.
         """
         advice = self._session.snapshot.advice
-        # There is no race at a rate that is known to fail.
+        # Use the default learning rate if the current one is unstable.
         fails = advice is not None and advice.verdict in (Verdict.UNSTABLE, Verdict.DIVERGED)
         self.restart(solver="batch", **({"learning_rate": None} if fails else {}))
         settings = self._session.document.settings
@@ -240,12 +242,12 @@ class Player(QObject):
         self._session.set_view(LOSS_BY_EPOCH, True)
         self._session.adjust(comparison_runs=tuple(comparison_runs))
         self.play()
-        self._awaits_winner = True
+        self._pause_when_decided = True
 
-    def _descending(self) -> dict[str, str]:
+    def _descent_changes(self) -> dict[str, str]:
         return {} if self._session.document.settings.descends else {"solver": "batch"}
 
-    def _become_descent(self) -> None:
+    def _ensure_descent(self) -> None:
         document = self._session.document
         if document.guess is not None:
             self.start_from(document.guess)
@@ -263,23 +265,23 @@ class Player(QObject):
                 self.training_state and self.training_state.plan.is_noisy
             )
             first = _FIRST_EPOCHS_PER_SECOND if in_epochs else _FIRST_STEPS_PER_SECOND
-            pace = max(first, _GROWTH_PER_SECOND * self._position)
-            self._position += self.speed * pace * elapsed
+            steps_per_second = max(first, _GROWTH_PER_SECOND * self._position)
+            self._position += self.speed * steps_per_second * elapsed
         else:
-            # In legs, so that a long run still shows where it is.
+            # Advance in growing jumps, so that a long run still shows progress.
             self._position = 4 * self._position + 256
         if int(self._position) > session.document.step:
             session.adjust(step=int(self._position))
 
-    def _follow(self) -> None:
+    def _on_snapshot_changed(self) -> None:
         session, training_state = self._session, self.training_state
         if not session.is_stale:
             if (
                 training_state is None
                 or training_state.is_last
-                or (self._awaits_winner and self.race_report)
+                or (self._pause_when_decided and self.race_report)
             ):
-                self._awaits_winner = False
+                self._pause_when_decided = False
                 self._timer.stop()
             self.furthest = 0 if training_state is None else max(self.furthest, training_state.step)
             if training_state and training_state.is_last:
@@ -288,6 +290,6 @@ class Player(QObject):
                     session.follow_step(THE_END)
         self.changed.emit()
 
-    def _forget(self) -> None:
+    def _on_opened(self) -> None:
         self._timer.stop()
         self.furthest = 0

@@ -1,4 +1,4 @@
-"""Where Springline keeps what it remembers between runs."""
+"""The location of the settings and autosaves."""
 
 import os
 from pathlib import Path

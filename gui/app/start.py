@@ -14,7 +14,7 @@ from core.project.sources.opening import open_document
 from core.project.sources.samples import SAMPLES
 from gui.app.application import make_application
 from gui.app.window import MainWindow
-from gui.widgets.dialogs import show_refusal
+from gui.widgets.dialogs import show_error
 
 
 def run_window(args: argparse.Namespace) -> int:
@@ -23,32 +23,32 @@ def run_window(args: argparse.Namespace) -> int:
     window = MainWindow()
     sys.excepthook = window.faults.report
     show_first_document(window, args)
-    # What exists now stays for good. Sweeping it again would drop frames.
+    # Exclude the start-up objects from garbage collection, which would drop frames scanning them.
     gc.freeze()
     gc.enable()
     code = app.exec()
     if window.session.worker.is_busy():
-        # Python would wait for that thread, whose answer nobody wants any more.
+        # A normal exit would wait for the cancelled job's thread.
         os._exit(code)
     return code
 
 
 def show_first_document(window: MainWindow, args: argparse.Namespace) -> None:
-    """The window is never empty: a sample stands in until the file is read, or if it cannot be."""
+    """Show a sample until the file has been read, or if it cannot be read."""
     sample = SAMPLES[0].open()
     try:
         sample = sample if args.file else choices_from(args).applied_to(sample)
     except SpringlineError as error:
-        show_refusal(window, str(error))
+        show_error(window, str(error))
     window.session.open(sample)
     window.show()
     if args.file:
-        window.context.files.open_path(args.file, lambda: _read_as_asked(window, args))
+        window.context.files.open_path(args.file, lambda: _read_with_options(window, args))
     window.context.files.started()
 
 
-def _read_as_asked(window: MainWindow, args: argparse.Namespace) -> Document:
-    """A slip in an option does not keep the file shut."""
+def _read_with_options(window: MainWindow, args: argparse.Namespace) -> Document:
+    """Read the file. If a model or solver option is invalid, open it without those options."""
     try:
         return document_from(args.file, args)
     except ReadError:

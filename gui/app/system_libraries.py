@@ -1,6 +1,6 @@
-"""What Qt needs from a Linux system. Without it Qt aborts, so this looks first.
+"""Checks for the Linux libraries that Qt needs, since Qt aborts if one is missing.
 
-The set-up scripts import this before anything is installed: it uses the standard library alone.
+The set-up scripts import this before anything is installed, so it uses only the standard library.
 """
 
 import ctypes
@@ -14,7 +14,7 @@ _ALWAYS = {
     "libEGL.so.1": "libegl1",
     "libGL.so.1": "libgl1",
     "libdbus-1.so.3": "libdbus-1-3",
-    # This package brings a font with it.
+    # This package also installs a font.
     "libfontconfig.so.1": "libfontconfig1",
     "libglib-2.0.so.0": "libglib2.0-0",
     "libxkbcommon.so.0": "libxkbcommon0",
@@ -39,7 +39,7 @@ _BY_PLATFORM = {
 
 
 def screen_platform() -> str | None:
-    """The way in which Qt will reach a Linux screen, or None if there is no screen."""
+    """The Qt platform plugin that will be used on Linux, or None if there is no display."""
     if chosen := os.environ.get("QT_QPA_PLATFORM"):
         return chosen.split(";")[0]
     if os.environ.get("WAYLAND_DISPLAY"):
@@ -61,7 +61,7 @@ def missing_libraries(platforms: Iterable[str | None] = ()) -> dict[str, str]:
 
 
 def how_to_install(missing: dict[str, str]) -> str:
-    """Advice on getting the things that are the keys of `missing`; its values are packages."""
+    """Installation advice. `missing` maps each missing item to the package that provides it."""
     lack = f"Springline needs {', '.join(missing)}, which this system lacks."
     if not shutil.which("apt-get"):
         return f"{lack}\nUse the system's package manager to install what is missing."
@@ -70,7 +70,7 @@ def how_to_install(missing: dict[str, str]) -> str:
 
 
 def why_no_window() -> str | None:
-    """What stops a window from opening, in words for the user. Ask before importing Qt."""
+    """A message that says why no window can open, or None. Call it before importing Qt."""
     if missing := missing_libraries([screen_platform()]):
         return how_to_install(missing)
     if lacks_screen():

@@ -1,4 +1,4 @@
-"""The row of buttons above the panels."""
+"""The main toolbar."""
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction
@@ -9,7 +9,7 @@ from gui.widgets.basics import described, with_role
 from gui.widgets.icons import show_icon
 from gui.widgets.look import Look
 
-# Keys of commands, names of menus with their icons, and None for the gap.
+# An action's key, a menu with its text, icon and tooltip, or None for the spacer.
 _BUTTONS = (
     "open",
     (Menu.SAMPLES, "Samples", "flask-outline", "Ready-made tables and lessons."),

@@ -1,4 +1,4 @@
-"""The main window: it makes the views and puts them in their places."""
+"""The main window, which creates and lays out the views."""
 
 from functools import partial
 
@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QMainWindow, QSizePolicy, QSplitter, QWidg
 from gui.app.appearance import Appearance
 from gui.app.commands import Commands, Menu
 from gui.app.context import Context
-from gui.app.faults import FaultReporter
+from gui.app.faults import ExceptionReporter
 from gui.app.player import Player
 from gui.app.preferences import preferences
 from gui.app.session import Session
@@ -30,7 +30,7 @@ from gui.views.solver.view import SolverPanel
 from gui.views.table.panel import DataPanel
 from gui.views.table.question import QuestionView
 from gui.widgets.basics import column, framed
-from gui.widgets.dialogs import show_refusal
+from gui.widgets.dialogs import show_error
 from gui.widgets.look import Look
 
 _GAP = 8
@@ -45,8 +45,8 @@ class MainWindow(QMainWindow):
         self.commands = commands = Commands(self, look)
         files = Files(self, session, commands)
         self.context = context = Context(session, look, Player(session), files, commands)
-        session.worker.refused.connect(self._refuse)
-        self.faults = FaultReporter(self)
+        session.worker.refused.connect(self._show_error)
+        self.faults = ExceptionReporter(self)
         self.faults.reported.connect(context.player.pause)
         self._add_commands()
 
@@ -57,8 +57,8 @@ class MainWindow(QMainWindow):
         self.loss_view, self.landscape_view = LossView(context), LandscapeView(context)
         self.playback, self.status_line = PlaybackBar(context), StatusLine(context)
         self.addToolBar(Toolbar(commands, look))
-        self._arrange()
-        # Last, because a widget is styled again each time it moves to another parent.
+        self._build_layout()
+        # Last, because Qt restyles a widget each time it is reparented.
         Appearance(self, look, commands)
         self._restore_layout()
         self.setFocus()
@@ -76,9 +76,9 @@ class MainWindow(QMainWindow):
     def _add_commands(self) -> None:
         keys, stack = QKeySequence.StandardKey, self.session.undo_stack
         add = partial(self.commands.add, menu=Menu.EDIT)
-        undo = add("undo", "&Undo", stack.go_back, keys=(keys.Undo,), icon="undo", tip="Undo")
+        undo = add("undo", "&Undo", stack.request_undo, keys=(keys.Undo,), icon="undo", tip="Undo")
         redo = add(
-            "redo", "&Redo", stack.go_forward, keys=(keys.Redo, "Ctrl+Y"), icon="redo", tip="Redo"
+            "redo", "&Redo", stack.request_redo, keys=(keys.Redo, "Ctrl+Y"), icon="redo", tip="Redo"
         )
         undo.setIconText("Undo")
         redo.setIconText("Redo")
@@ -101,11 +101,11 @@ class MainWindow(QMainWindow):
         for add_commands in (add_presentation_commands, add_help_commands, add_desktop_commands):
             add_commands(self.context, self)
 
-    def _arrange(self) -> None:
+    def _build_layout(self) -> None:
         solver_card = _card(self.solver_panel)
         solver_card.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         data_card = _card(self.data_panel)
-        # The table gives way to the solver's settings, down to a few rows.
+        # The table shrinks to a few rows to make room for the solver panel.
         data_card.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         data_card.setMinimumHeight(190)
         left = QWidget()
@@ -128,17 +128,19 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(framed(layout, "backdrop", (_GAP, 6)))
 
     def _restore_layout(self) -> None:
-        room = self.screen().availableGeometry().size()
-        self.resize(min(max(1280, room.width() * 3 // 4), max(room.width(), 1024)), 720)
-        self.resize(self.width(), max(min(720, room.height() - 30), room.height() * 3 // 4))
+        available = self.screen().availableGeometry().size()
+        self.resize(min(max(1280, available.width() * 3 // 4), max(available.width(), 1024)), 720)
+        self.resize(
+            self.width(), max(min(720, available.height() - 30), available.height() * 3 // 4)
+        )
         stored = preferences()
         restorers = {name: splitter.restoreState for name, splitter in self.splitters.items()}
         for name, restore in {"geometry": self.restoreGeometry, **restorers}.items():
             if isinstance(state := stored.value(f"layout/{name}"), QByteArray):
                 restore(state)
 
-    def _refuse(self, text: str) -> None:
-        show_refusal(self, text)
+    def _show_error(self, text: str) -> None:
+        show_error(self, text)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self.context.files.may_close():

@@ -15,10 +15,10 @@ from core.errors import SpringlineError
 from core.progress import Cancelled, watching
 from gui.app.garbage import GuiThreadCollector
 
-Answer = TypeVar("Answer")
+Result = TypeVar("Result")
 # A job that must run on the GUI thread because it uses widgets. Each `yield` returns control to
 # the event loop, and may give the fraction that is done.
-Steps = Generator[float | None, None, Answer]
+Steps = Generator[float | None, None, Result]
 _STEP_INTERVAL_MILLISECONDS = 2
 
 
@@ -29,7 +29,8 @@ class Request:
     job: Callable[[], Any] | Steps[Any]
     on_done: Callable[[Any], object]
     on_error: Callable[[SpringlineError], object] | None
-    # What the progress strip calls it; None keeps it out of the strip and of its Cancel button.
+    # The name shown in the status line. With None, the job is not shown and the user cannot cancel
+    # it there.
     task: str | None
     fraction: float | None = None
     started: float = 0.0
@@ -39,10 +40,10 @@ class Request:
 
 
 class Worker(QObject):
-    """Requests on one channel run one after another; channels run side by side."""
+    """Requests on one channel run in sequence; different channels run concurrently."""
 
     activity_changed = Signal()
-    # A job without an `on_error` refused its input.
+    # A job that has no `on_error` raised a `SpringlineError`.
     refused = Signal(str)
     _finished = Signal(object, object, object)
 
@@ -51,7 +52,7 @@ class Worker(QObject):
         self._pool = ThreadPoolExecutor(max_workers=8, thread_name_prefix="springline")
         self._ids = count()
         self._running: dict[str, Request] = {}
-        self._waiting: dict[str, Request] = {}
+        self._pending: dict[str, Request] = {}
         self._closed = False
         self._collector = GuiThreadCollector(self)
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
@@ -59,8 +60,8 @@ class Worker(QObject):
     def submit(
         self,
         channel: str,
-        job: Callable[[], Answer] | Steps[Answer],
-        on_done: Callable[[Answer], object],
+        job: Callable[[], Result] | Steps[Result],
+        on_done: Callable[[Result], object],
         on_error: Callable[[SpringlineError], object] | None = None,
         *,
         task: str | None = "Working",
@@ -80,14 +81,14 @@ class Worker(QObject):
         request = Request(next(self._ids), channel, job, on_done, on_error, task)
         if running := self._running.get(channel):
             running.cancelled |= not patient
-            self._waiting[channel] = request
+            self._pending[channel] = request
         elif quick and callable(job):
-            self._answer(request, *self._attempt(request, job))
+            self._dispatch(request, *self._run(request, job))
         else:
             self._start(request)
 
     def own_channel(self, owner: QObject) -> str:
-        """A new channel, whose answers are dropped once `owner` is gone."""
+        """A new channel, which is cancelled when `owner` is destroyed."""
         channel = uuid4().hex
         owner.destroyed.connect(lambda: self.cancel(channel))
         return channel
@@ -101,20 +102,20 @@ class Worker(QObject):
         return request.fraction if request else None
 
     def longest_running(self) -> Request | None:
-        """The oldest request that the user may want to hear about."""
+        """The oldest running request that has a `task` name."""
         shown = (request for request in self._running.values() if request.task)
         return min(shown, key=lambda request: request.id, default=None)
 
     def cancel(self, channel: str) -> None:
-        self._waiting.pop(channel, None)
+        self._pending.pop(channel, None)
         if running := self._running.get(channel):
             running.cancelled = True
 
-    def close(self, patience: float | None = None) -> None:
-        """Cancel everything and wait for the threads to end.
+    def close(self, timeout: float | None = None) -> None:
+        """Cancel all jobs and wait for the threads to end.
 
-        A job with a `task` is waited for only `patience` seconds, since some, such as compiling,
-        cannot be stopped. The worker then stays busy.
+        A job with a `task` is waited for at most `timeout` seconds, since some, such as compiling,
+        cannot be interrupted. The worker then stays busy.
         """
         self._closed = True
         for channel in self._running:
@@ -124,7 +125,7 @@ class Worker(QObject):
             if isinstance(request.job, Generator):
                 request.job.close()
         wait([future for future, request in futures.items() if not request.task])
-        if wait(futures, patience).not_done:
+        if wait(futures, timeout).not_done:
             return
         self._pool.shutdown()
         self._running.clear()
@@ -138,7 +139,7 @@ class Worker(QObject):
         else:
             self._collector.set_active(True)
             request.future = self._pool.submit(
-                lambda: self._finished.emit(request, *self._attempt(request, job))
+                lambda: self._finished.emit(request, *self._run(request, job))
             )
         self.activity_changed.emit()
 
@@ -159,36 +160,36 @@ class Worker(QObject):
             QTimer.singleShot(_STEP_INTERVAL_MILLISECONDS, self, next_step)
 
     @staticmethod
-    def _attempt(request: Request, job: Callable[[], Any]) -> tuple[Any, Exception | None]:
-        def listen(task: str, fraction: float | None) -> None:
+    def _run(request: Request, job: Callable[[], Any]) -> tuple[Any, Exception | None]:
+        def on_progress(task: str, fraction: float | None) -> None:
             if request.cancelled:
                 raise Cancelled
             request.task, request.fraction = request.task and task, fraction
 
         try:
-            with watching(listen):
+            with watching(on_progress):
                 return job(), None
         except MemoryError:
             return None, SpringlineError("There is not enough memory for this.")
         except Exception as error:
             return None, error
 
-    def _deliver(self, request: Request, answer: Any, error: Exception | None) -> None:
+    def _deliver(self, request: Request, result: Any, error: Exception | None) -> None:
         if self._closed:
             return
         del self._running[request.channel]
         self._collector.set_active(any(each.future for each in self._running.values()))
-        if following := self._waiting.pop(request.channel, None):
-            self._start(following)
+        if pending := self._pending.pop(request.channel, None):
+            self._start(pending)
         try:
             if not request.cancelled:
-                self._answer(request, answer, error)
+                self._dispatch(request, result, error)
         finally:
             self.activity_changed.emit()
 
-    def _answer(self, request: Request, answer: Any, error: Exception | None) -> None:
+    def _dispatch(self, request: Request, result: Any, error: Exception | None) -> None:
         if error is None:
-            request.on_done(answer)
+            request.on_done(result)
         elif not isinstance(error, SpringlineError):
             raise error
         elif request.on_error:
@@ -219,7 +220,7 @@ class ScopedWorker(Worker):
     def cancel(self, channel: str) -> None:
         self._worker.cancel(self._prefix + channel)
 
-    def close(self, patience: float | None = None) -> None:
+    def close(self, timeout: float | None = None) -> None:
         self._closed = True
         for channel in self._channels:
             self.cancel(channel)

@@ -1,4 +1,4 @@
-"""A pyqtgraph plot in the house style, on which every plot is built."""
+"""The themed pyqtgraph PlotWidget that every plot is built on."""
 
 import html
 
@@ -7,7 +7,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QFocusEvent, QFont, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QGraphicsWidget
 
-from gui.plotting.ticks import log_ticks, round_ticks, tick_texts
+from gui.plotting.ticks import log_ticks, round_ticks, tick_labels
 from gui.widgets.look import Look
 
 pg.setConfigOptions(antialias=True, imageAxisOrder="row-major")
@@ -16,12 +16,12 @@ _BY_KEYBOARD = (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason
 
 
 class Axis(pg.AxisItem):  # type: ignore[misc]
-    """Round ticks at one level, spaced for the font in use."""
+    """An axis with major ticks only, at round values spaced for the current font."""
 
     def __init__(self, orientation: str, look: Look) -> None:
         super().__init__(orientation, maxTickLength=4)
         self._look = look
-        # Only whole numbers make sense, as for steps.
+        # With `whole`, ticks fall on integers only, as for step numbers.
         self.whole = self.is_log = False
         self.signed = True
         self.enableAutoSIPrefix(False)
@@ -41,17 +41,17 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         self.resizeEvent()
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
-        room = self._look.px(42 if self.orientation == "left" else 68)
+        available = self._look.px(42 if self.orientation == "left" else 68)
         ticks = log_ticks if self.is_log else round_ticks
-        spacing, values = ticks(min(low, high), max(low, high), size / room)
+        spacing, values = ticks(min(low, high), max(low, high), size / available)
         if not (self.signed or self.is_log):
             values = [value for value in values if value >= 0]
         return [(spacing, [value for value in values if not self.whole or value == int(value)])]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         if self.is_log:
-            return [tick_texts([10.0**value], 10.0**value * spacing)[0] for value in values]
-        return tick_texts(values, spacing)
+            return [tick_labels([10.0**value], 10.0**value * spacing)[0] for value in values]
+        return tick_labels(values, spacing)
 
 
 class Canvas(pg.PlotWidget):  # type: ignore[misc]
@@ -81,7 +81,7 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
     def restyle(self) -> None:
         look = self.look
         self.setBackground(look.theme.card)
-        # The axes' titles reach a little beyond the space that pyqtgraph gives them.
+        # The axis labels extend slightly beyond the space that pyqtgraph reserves.
         self.set_margins(*map(look.px, (3, 6, 12, 3)))
         for axis in self.axes.values():
             axis.setPen(look.pen(look.theme.muted))
@@ -95,7 +95,7 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         QGraphicsWidget.layout(self.getPlotItem()).setContentsMargins(left, top, right, bottom)
 
     def set_titles(self, bottom: str, left: str) -> None:
-        """Name the axes. The names are plain text, and are shortened to fit."""
+        """Set the axis labels. They are plain text, and are elided to fit."""
         if self.titles != (titles := {"bottom": bottom, "left": left}):
             self.titles = titles
             self._show_titles()
@@ -120,8 +120,8 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
     def _show_titles(self) -> None:
         font = self.look.font()
         for side, length in (("bottom", self.box.width()), ("left", self.box.height())):
-            room = round(max(length + self.look.px(10), self.look.px(75)))
+            available = round(max(length + self.look.px(10), self.look.px(75)))
             title = QFontMetrics(font).elidedText(
-                self.titles[side], Qt.TextElideMode.ElideRight, room
+                self.titles[side], Qt.TextElideMode.ElideRight, available
             )
             self.axes[side].set_title(title, font, self.look.theme.text)

@@ -1,4 +1,4 @@
-"""Table rows as points on any canvas, linked to the selection, whatever their number."""
+"""A scatter plot of table rows, linked to the selection. Large data is drawn as a density image."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -14,7 +14,7 @@ from core.model.design.rows import RowState
 from core.wording import count, number
 from gui.app.session import Session
 from gui.plotting.canvas import Canvas
-from gui.plotting.density import MOST_MARKERS, Density, Range, density
+from gui.plotting.density import MAX_MARKERS, Density, Range, density
 from gui.plotting.painting import Layer, nearest
 from gui.plotting.rows import (
     DRAWN_STATES,
@@ -28,15 +28,15 @@ from gui.plotting.rows import (
 )
 
 _QUICK_POINTS = 100_000
-_CELL_PIXELS = 3
-_ORDINARY_AREA = 260 * 200
-# The image reaches this share of the view beyond each edge, so that panning finds it ready.
-_OVERHANG = 0.25
-_REST_MILLISECONDS = 80
+_BIN_PIXELS = 3
+_REFERENCE_AREA = 260 * 200
+# The image extends this fraction of the view beyond each edge, ready for panning.
+_MARGIN = 0.25
+_DEBOUNCE_MILLISECONDS = 80
 
 
 class Cloud(Layer):
-    """Shows `set_points`. The owner sets the canvas's range, and shows `note` when it changes."""
+    """A scatter layer. Its owner sets the canvas's range, and shows `note` when that changes."""
 
     note_changed = Signal()
 
@@ -48,16 +48,16 @@ class Cloud(Layer):
         self.rows: Indices = np.arange(0)
         self.states: NDArray[np.uint8] = np.empty(0, np.uint8)
         self.highlighted: Indices = np.arange(0)
-        # Says that drawing is thinned; empty while every point has its own marker.
+        # Says that a density image is drawn; empty while every point has a marker.
         self.note = ""
         # The tooltip of the point at a position in the arrays.
         self.describe: Callable[[int], str] = self._describe
         self._position_of: Indices | None = None
         self._groups: Indices | None = None
         self._density: Density | None = None
-        self._singles: Indices = np.arange(0)
-        # Counts the changes of the points and their image.
-        self._edition = 0
+        self._marker_positions: Indices = np.arange(0)
+        # Incremented when the points or their image change, to invalidate the paint cache.
+        self._revision = 0
         self._channel = session.worker.own_channel(self)
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._bin)
@@ -81,11 +81,11 @@ class Cloud(Layer):
         if rows is not self.rows:
             self._position_of = None
         if len(x) != len(self.xs):
-            self._singles = np.arange(0)
+            self._marker_positions = np.arange(0)
         self.xs, self.ys, self.rows, self._groups = x, y, rows, groups
-        self._edition += 1
+        self._revision += 1
         self.states = np.zeros(len(x), np.uint8) if states is None else states
-        if len(x) > MOST_MARKERS:
+        if len(x) > MAX_MARKERS:
             self._timer.start(0)
         else:
             self._timer.stop()
@@ -97,16 +97,16 @@ class Cloud(Layer):
         self.set_points(np.empty(0), np.empty(0), np.arange(0))
 
     def set_highlight(self, rows: Indices | None) -> None:
-        """Light up these table rows."""
+        """Highlight these table rows."""
         self.highlighted = np.arange(0) if rows is None else spread(rows)
         self.update()
 
     def positions_of(self, rows: Indices) -> Indices:
-        """Where those of `rows` that are on the plot stand in the arrays."""
+        """The positions in the arrays of those `rows` that are plotted."""
         if not len(rows):
             return rows
         if self._position_of is None:
-            # The spare last place takes the points without a row.
+            # The extra last element absorbs the points whose row is −1.
             self._position_of = np.full(self.rows.max(initial=-1) + 2, -1)
             self._position_of[self.rows] = np.arange(len(self.rows))
         positions = self._position_of[rows[rows < len(self._position_of) - 1]]
@@ -119,8 +119,8 @@ class Cloud(Layer):
 
     @property
     def singles(self) -> Indices:
-        """Positions of the points that have a marker of their own."""
-        return self._singles
+        """Positions of the points that are drawn as markers."""
+        return self._marker_positions
 
     @property
     def ringed(self) -> Indices:
@@ -129,48 +129,51 @@ class Cloud(Layer):
     def centres(self, positions: Indices) -> Floats:
         return self.pixels(self.xs[positions], self.ys[positions])
 
-    def point_at(self, place: QPointF, *, markers_only: bool = False) -> int | None:
-        """The position in the arrays of the point under `place`, in the canvas's coordinates."""
-        place = self.from_widget(place)
-        if not self.isVisible() or not self.boundingRect().contains(place):
+    def point_at(self, point: QPointF, *, markers_only: bool = False) -> int | None:
+        """The position in the arrays of the point under `point`, in the canvas's coordinates."""
+        point = self.from_widget(point)
+        if not self.isVisible() or not self.boundingRect().contains(point):
             return None
-        reach = point_radius(self.look, self._crowd) + self.look.px(4)
-        candidates = np.concatenate([self.ringed, self._singles])
-        found = nearest(self.centres(candidates), place, reach)
+        radius = point_radius(self.look, self._effective_count) + self.look.px(4)
+        candidates = np.concatenate([self.ringed, self._marker_positions])
+        found = nearest(self.centres(candidates), point, radius)
         if found is None and self.is_dense and not markers_only:
             (left, top), (right, bottom) = (
-                self.values(place + QPointF(offset, offset)) for offset in (-reach, reach)
+                self.values(point + QPointF(offset, offset)) for offset in (-radius, radius)
             )
             near = (self.xs >= left) & (self.xs <= right) & (self.ys >= bottom) & (self.ys <= top)
             candidates = np.flatnonzero(near & (self.states != RowState.SKIPPED))
-            found = nearest(self.centres(candidates), place, reach)
+            found = nearest(self.centres(candidates), point, radius)
         return None if found is None else int(candidates[found])
 
-    def row_at(self, place: QPointF) -> int | None:
-        found = self.point_at(place)
+    def row_at(self, point: QPointF) -> int | None:
+        found = self.point_at(point)
         return None if found is None or self.rows[found] < 0 else int(self.rows[found])
 
     def reframe(self) -> None:
         super().reframe()
-        if len(self.xs) > MOST_MARKERS and not self._timer.isActive():
-            self._timer.start(_REST_MILLISECONDS)
+        if len(self.xs) > MAX_MARKERS and not self._timer.isActive():
+            self._timer.start(_DEBOUNCE_MILLISECONDS)
 
     def draw(self, painter: QPainter) -> None:
-        look, crowd = self.look, self._crowd
-        self.draw_steady(painter, self._edition, self._draw_all)
-        lit, ringed = self.positions_of(self.highlighted), self.ringed
-        highlight_marker(look, crowd).draw(painter, self._visible(lit))
-        self._draw_points(painter, np.append(lit, ringed))
-        selection_marker(look, crowd).draw(painter, self._visible(ringed))
+        look, effective_count = self.look, self._effective_count
+        self.draw_steady(painter, self._revision, self._draw_all)
+        highlighted, ringed = self.positions_of(self.highlighted), self.ringed
+        highlight_marker(look, effective_count).draw(painter, self._visible(highlighted))
+        self._draw_points(painter, np.append(highlighted, ringed))
+        selection_marker(look, effective_count).draw(painter, self._visible(ringed))
 
     def _draw_all(self, painter: QPainter) -> None:
         self._draw_density(painter)
-        self._draw_points(painter, self._singles)
+        self._draw_points(painter, self._marker_positions)
 
     def _draw_points(self, painter: QPainter, singles: Indices) -> None:
-        look, crowd = self.look, self._crowd
+        look, effective_count = self.look, self._effective_count
         for state in DRAWN_STATES:
-            points, marker = singles[self.states[singles] == state], row_marker(look, state, crowd)
+            points, marker = (
+                singles[self.states[singles] == state],
+                row_marker(look, state, effective_count),
+            )
             if self._groups is None or state != RowState.TRAINING:
                 marker.draw(painter, self._visible(points))
                 continue
@@ -179,11 +182,13 @@ class Cloud(Layer):
                 replace(marker, shape=level_shape(group)).draw(painter, centres)
 
     @property
-    def _crowd(self) -> int:
-        """The number of points that would be as crowded in a plot of ordinary size."""
-        squeeze = max(_ORDINARY_AREA * self.look.zoom**2 / max(self.extent.prod(), 1), 1)
+    def _effective_count(self) -> int:
+        """The number of points that would give the same density in a plot of the reference size."""
+        area_ratio = max(_REFERENCE_AREA * self.look.zoom**2 / max(self.extent.prod(), 1), 1)
         return (
-            MOST_MARKERS if self.is_dense else min(int(len(self._singles) * squeeze), MOST_MARKERS)
+            MAX_MARKERS
+            if self.is_dense
+            else min(int(len(self._marker_positions) * area_ratio), MAX_MARKERS)
         )
 
     def _visible(self, positions: Indices) -> Floats:
@@ -201,37 +206,37 @@ class Cloud(Layer):
         for state in DRAWN_STATES:
             if state < len(self._density.opacity) and self._density.opacity[state].any():
                 alpha = self._density.opacity[state].astype(np.uint32)
-                # Validation rows must not blot out the training rows beneath.
+                # Validation rows are translucent, so that the training rows beneath stay visible.
                 alpha = alpha * 2 // 3 if state == RowState.VALIDATION else alpha
                 colour = QColor(row_marker(self.look, state).colour).rgb() & 0xFFFFFF
-                words = alpha << 24 | np.uint32(colour)
-                image = QImage(words.data, words.shape[1], len(words), QImage.Format.Format_ARGB32)
+                argb = alpha << 24 | np.uint32(colour)
+                image = QImage(argb.data, argb.shape[1], len(argb), QImage.Format.Format_ARGB32)
                 painter.drawImage(area, image.copy())
 
     def _bin(self) -> None:
-        x_range, y_range = map(_widened, self.box.viewRange())
-        cells = np.maximum(self.extent, 50) * (1 + 2 * _OVERHANG) / self.look.px(_CELL_PIXELS)
-        shape = int(cells[0]), int(cells[1])
+        x_range, y_range = map(_padded, self.box.viewRange())
+        bins = np.maximum(self.extent, 50) * (1 + 2 * _MARGIN) / self.look.px(_BIN_PIXELS)
+        shape = int(bins[0]), int(bins[1])
         job = partial(density, self.xs, self.ys, self.states, x_range, y_range, shape)
         self._session.worker.submit(
             self._channel,
             job,
-            partial(self._arrive, len(self.xs)),
+            partial(self._on_binned, len(self.xs)),
             task=None,
             quick=len(self.xs) <= _QUICK_POINTS,
             patient=True,
         )
 
-    def _arrive(self, points: int, binned: Density) -> None:
+    def _on_binned(self, points: int, binned: Density) -> None:
         if points == len(self.xs):
             self._show(binned)
 
     def _show(self, binned: Density | None) -> None:
         self._density = binned
-        self._edition += 1
+        self._revision += 1
         singles = np.arange(len(self.xs)) if binned is None else binned.singles
-        self._singles = singles[self.states[singles] != RowState.SKIPPED]
-        # Lines show on top of an image, and beneath markers.
+        self._marker_positions = singles[self.states[singles] != RowState.SKIPPED]
+        # Lines are drawn above a density image, but below markers.
         self.setZValue(-1 if self.is_dense else 1)
         note = ""
         if self.is_dense:
@@ -245,8 +250,8 @@ class Cloud(Layer):
     def _redraw(self) -> None:
         self.update()
 
-    def _tip_at(self, place: QPointF) -> str:
-        found = self.point_at(place)
+    def _tip_at(self, point: QPointF) -> str:
+        found = self.point_at(point)
         return "" if found is None else self.describe(found)
 
     def _describe(self, position: int) -> str:
@@ -258,6 +263,6 @@ class Cloud(Layer):
         )
 
 
-def _widened(limits: list[float]) -> Range:
-    overhang = _OVERHANG * (limits[1] - limits[0])
-    return limits[0] - overhang, limits[1] + overhang
+def _padded(limits: list[float]) -> Range:
+    margin = _MARGIN * (limits[1] - limits[0])
+    return limits[0] - margin, limits[1] + margin

@@ -12,14 +12,14 @@ from gui.plotting.painting import Marker, draw_segments
 from gui.widgets.basics import tooltip
 from gui.widgets.look import Look
 
-_SIGN_WIDTH, _GAP, _LINE = 20, 12, 18
+_HANDLE_WIDTH, _GAP, _LINE_HEIGHT = 20, 12, 18
 
 
 @dataclass(frozen=True)
 class Entry:
     text: str
-    # A marker, a line, a patch of colour, or nothing for a remark.
-    sign: Marker | QPen | QColor | None = None
+    # A marker, a line, a colour patch, or None for text alone.
+    handle: Marker | QPen | QColor | None = None
     tip: str = ""
 
 
@@ -41,15 +41,15 @@ class Legend(QWidget):
             self.update()
 
     def sizeHint(self) -> QSize:
-        return QSize(0, self._look.px(_LINE))
+        return QSize(0, self._look.px(_LINE_HEIGHT))
 
     def heightForWidth(self, width: int) -> int:
-        return int(max((place.bottom() for place in self._places(width)), default=0))
+        return int(max((rect.bottom() for rect in self._entry_rects(width)), default=0))
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
-            pairs = zip(self.entries, self._places(self.width()), strict=True)
-            tips = (entry.tip for entry, place in pairs if place.contains(event.pos()))
+            pairs = zip(self.entries, self._entry_rects(self.width()), strict=True)
+            tips = (entry.tip for entry, rect in pairs if rect.contains(event.pos()))
             self.setToolTip(tooltip(next(tips, "")))
         return super().event(event)
 
@@ -58,35 +58,35 @@ class Legend(QWidget):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setFont(look.font())
-            for entry, place in zip(self.entries, self._places(self.width()), strict=True):
+            for entry, rect in zip(self.entries, self._entry_rects(self.width()), strict=True):
                 half = (self._indent(entry) - look.px(5)) / 2
-                middle = np.array([[place.left() + half, place.center().y()]])
-                if isinstance(entry.sign, Marker):
-                    entry.sign.draw(painter, middle)
-                elif isinstance(entry.sign, QPen):
-                    reach = np.array([half - 1, 0])
-                    draw_segments(painter, entry.sign, middle - reach, middle + reach)
-                elif entry.sign is not None:
-                    patch = QRectF(place.left(), middle[0, 1] - 0.7 * half, 2 * half, 1.4 * half)
-                    painter.fillRect(patch, entry.sign)
-                place.setLeft(place.left() + self._indent(entry))
+                middle = np.array([[rect.left() + half, rect.center().y()]])
+                if isinstance(entry.handle, Marker):
+                    entry.handle.draw(painter, middle)
+                elif isinstance(entry.handle, QPen):
+                    offset = np.array([half - 1, 0])
+                    draw_segments(painter, entry.handle, middle - offset, middle + offset)
+                elif entry.handle is not None:
+                    patch = QRectF(rect.left(), middle[0, 1] - 0.7 * half, 2 * half, 1.4 * half)
+                    painter.fillRect(patch, entry.handle)
+                rect.setLeft(rect.left() + self._indent(entry))
                 text = QFontMetricsF(look.font()).elidedText(
-                    entry.text, Qt.TextElideMode.ElideRight, place.width() + 1
+                    entry.text, Qt.TextElideMode.ElideRight, rect.width() + 1
                 )
                 painter.setPen(QColor(look.theme.muted))
-                painter.drawText(place, Qt.AlignmentFlag.AlignVCenter, text)
+                painter.drawText(rect, Qt.AlignmentFlag.AlignVCenter, text)
 
     def _indent(self, entry: Entry) -> int:
-        wide = isinstance(entry.sign, QPen)
-        return 0 if entry.sign is None else self._look.px(_SIGN_WIDTH + 5 * wide)
+        wide = isinstance(entry.handle, QPen)
+        return 0 if entry.handle is None else self._look.px(_HANDLE_WIDTH + 5 * wide)
 
-    def _places(self, width: int) -> list[QRectF]:
-        metrics, line = QFontMetricsF(self._look.font()), self._look.px(_LINE)
-        places, x, y = [], 0.0, 0
+    def _entry_rects(self, width: int) -> list[QRectF]:
+        metrics, line = QFontMetricsF(self._look.font()), self._look.px(_LINE_HEIGHT)
+        rects, x, y = [], 0.0, 0
         for entry in self.entries:
             needed = min(self._indent(entry) + metrics.horizontalAdvance(entry.text) + 1, width)
             if x and x + needed > width:
                 x, y = 0.0, y + line
-            places.append(QRectF(x, y, needed, line))
+            rects.append(QRectF(x, y, needed, line))
             x += needed + self._look.px(_GAP)
-        return places
+        return rects

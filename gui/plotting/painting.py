@@ -1,4 +1,4 @@
-"""Markers and lines painted in pixels, so that no size of number can upset Qt's rasteriser."""
+"""Paints markers and lines in clipped pixel coordinates, since large ones overflow in QPainter."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -21,15 +21,15 @@ from PySide6.QtGui import (
 )
 
 from core.arrays import Floats, Mask
-from gui.plotting.backdrop import Backdrop
 from gui.plotting.canvas import Canvas
+from gui.plotting.paint_cache import PaintCache
 from gui.widgets.look import Look
 
-# From this many markers on, a screen gets copies of one small image.
-_STAMP_FROM = 150
-# Far outside any screen, yet safe to subtract and multiply.
+# From this many markers on, raster output copies one cached pixmap.
+_MIN_PIXMAP_MARKERS = 150
+# The limit on pixel coordinates: far off screen, but safe to subtract and multiply.
 FAR = 1e12
-_THIN = 2.0
+_THIN_PEN_WIDTH = 2.0
 
 
 class Shape(Enum):
@@ -56,19 +56,19 @@ class Marker:
     def draw(self, painter: QPainter, centres: Floats) -> None:
         if not len(centres):
             return
-        on_screen = painter.paintEngine().type() == QPaintEngine.Type.Raster
-        if on_screen and len(centres) >= _STAMP_FROM:
-            stamp = _stamp(self, painter.deviceTransform().m11())
-            side, scale = stamp.width(), 1 / stamp.devicePixelRatio()
+        is_raster = painter.paintEngine().type() == QPaintEngine.Type.Raster
+        if is_raster and len(centres) >= _MIN_PIXMAP_MARKERS:
+            pixmap = _marker_pixmap(self, painter.deviceTransform().m11())
+            side, scale = pixmap.width(), 1 / pixmap.devicePixelRatio()
             # PrimitiveArray is internal to pyqtgraph, but PySide has no call that takes an array.
             # For 3,000 markers it takes 1.4 ms, against 4.8 ms for a loop over drawPixmap.
-            copies = PrimitiveArray(QPainter.PixmapFragment, 10)
-            copies.resize(len(centres))
-            # The centre; the source's corner and size; two scales, a rotation and the opacity.
-            copies.ndarray()[:, :2] = centres
-            copies.ndarray()[:, 2:] = 0, 0, side, side, scale, scale, 0, 1
-            first, amount = copies.drawargs()
-            painter.drawPixmapFragments(first, amount, stamp)
+            fragments = PrimitiveArray(QPainter.PixmapFragment, 10)
+            fragments.resize(len(centres))
+            # The fields of a PixmapFragment: centre, source rectangle, scales, rotation, opacity.
+            fragments.ndarray()[:, :2] = centres
+            fragments.ndarray()[:, 2:] = 0, 0, side, side, scale, scale, 0, 1
+            first, amount = fragments.drawargs()
+            painter.drawPixmapFragments(first, amount, pixmap)
             return
         colour = QColor(self.colour)
         colour.setAlphaF(self.opacity)
@@ -80,28 +80,28 @@ class Marker:
             painter.setPen(edge)
             painter.setBrush(colour)
         for centre in centres:
-            if self.shape in _CORNERS:
-                painter.drawPolygon(polygon(centre + self.radius * _CORNERS[self.shape]))
+            if self.shape in _VERTICES:
+                painter.drawPolygon(polygon(centre + self.radius * _VERTICES[self.shape]))
             else:
                 painter.drawEllipse(QPointF(*centre), self.radius, self.radius)
 
 
-_TURNS = np.arange(10) * np.pi / 5
-_ARM = np.array([1.2 - 0.42j, 1.2 + 0.42j, 0.42 + 0.42j])
-_CORNERS = {
+_STAR_ANGLES = np.arange(10) * np.pi / 5
+_CROSS_ARM = np.array([1.2 - 0.42j, 1.2 + 0.42j, 0.42 + 0.42j])
+_VERTICES = {
     Shape.DIAMOND: 1.25 * np.array([[0, -1], [1, 0], [0, 1], [-1, 0]]),
     Shape.SQUARE: 0.88 * np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]),
     Shape.TRIANGLE: np.array([[0, -1.3], [1.2, 0.85], [-1.2, 0.85]]),
     Shape.WEDGE: np.array([[0, 1.3], [1.2, -0.85], [-1.2, -0.85]]),
     Shape.CROSS: np.array(
-        [(z.real, z.imag) for turn in range(4) for z in _ARM * 1j**turn],
+        [(z.real, z.imag) for turn in range(4) for z in _CROSS_ARM * 1j**turn],
     ),
-    Shape.STAR: (np.array([np.sin(_TURNS), -np.cos(_TURNS)]) * np.tile([1, 0.45], 5)).T,
+    Shape.STAR: (np.array([np.sin(_STAR_ANGLES), -np.cos(_STAR_ANGLES)]) * np.tile([1, 0.45], 5)).T,
 }
 
 
 @lru_cache(maxsize=64)
-def _stamp(marker: Marker, scale: float) -> QPixmap:
+def _marker_pixmap(marker: Marker, scale: float) -> QPixmap:
     side = 2 * int((1.3 * marker.radius + 2) * scale)
     image = QImage(side, side, QImage.Format.Format_ARGB32_Premultiplied)
     image.setDevicePixelRatio(scale)
@@ -113,7 +113,7 @@ def _stamp(marker: Marker, scale: float) -> QPixmap:
 
 
 def stroke(look: Look, colour: str | QColor, width: float = 1.0, *, dashed: bool = False) -> QPen:
-    """A pen that, unlike `Look.pen`, grows with the picture when an export is scaled up."""
+    """A non-cosmetic pen which, unlike `Look.pen`, scales with an export."""
     pen = look.pen(colour, width, Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
     pen.setCosmetic(False)
     pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
@@ -123,9 +123,9 @@ def stroke(look: Look, colour: str | QColor, width: float = 1.0, *, dashed: bool
 def polygon(points: Floats) -> QPolygonF:
     # These two functions are undocumented. For 200 points they take 8 µs, against 34 µs through
     # arrayToQPath and 170 µs for a list of QPointF.
-    made: QPolygonF = pg.functions.create_qpolygonf(len(points))
-    pg.functions.ndarray_from_qpolygonf(made)[:] = points
-    return made
+    result: QPolygonF = pg.functions.create_qpolygonf(len(points))
+    pg.functions.ndarray_from_qpolygonf(result)[:] = points
+    return result
 
 
 def clip_segments(
@@ -133,21 +133,21 @@ def clip_segments(
 ) -> tuple[Floats, Floats]:
     """The parts of the segments inside a box, in any number of dimensions."""
     with np.errstate(all="ignore"):
-        run = ends - starts
-        still = run == 0
-        a, b = (low - starts) / run, (high - starts) / run
-        enter = np.where(still, 0, np.minimum(a, b)).max(axis=1, initial=0)
-        leave = np.where(still, 1, np.maximum(a, b)).min(axis=1, initial=1)
-        kept = (enter < leave) & ~(still & ((starts < low) | (starts > high))).any(axis=1)
-    starts, run = starts[kept], run[kept]
-    return starts + enter[kept, None] * run, starts + leave[kept, None] * run
+        delta = ends - starts
+        parallel = delta == 0
+        a, b = (low - starts) / delta, (high - starts) / delta
+        enter = np.where(parallel, 0, np.minimum(a, b)).max(axis=1, initial=0)
+        leave = np.where(parallel, 1, np.maximum(a, b)).min(axis=1, initial=1)
+        kept = (enter < leave) & ~(parallel & ((starts < low) | (starts > high))).any(axis=1)
+    starts, delta = starts[kept], delta[kept]
+    return starts + enter[kept, None] * delta, starts + leave[kept, None] * delta
 
 
 def draw_segments(painter: QPainter, pen: QPen, starts: Floats, ends: Floats) -> None:
     if not len(starts):
         return
-    if pen.style() == Qt.PenStyle.SolidLine and pen.widthF() <= _THIN:
-        # Round ends take Qt several times as long, and on a thin line nobody can tell.
+    if pen.style() == Qt.PenStyle.SolidLine and pen.widthF() <= _THIN_PEN_WIDTH:
+        # Round caps are several times slower, and look the same on a thin line.
         pen = QPen(pen)
         pen.setCapStyle(Qt.PenCapStyle.FlatCap)
     painter.setPen(pen)
@@ -159,7 +159,7 @@ def draw_segments(painter: QPainter, pen: QPen, starts: Floats, ends: Floats) ->
         np.concatenate([starts, ends], axis=1, out=lines.ndarray())
         painter.drawLines(*lines.drawargs())
         return
-    # Dashes have to run on from one segment to the next.
+    # One path, so that the dash pattern continues from one segment to the next.
     path = QPainterPath()
     breaks = np.append(True, np.abs(starts[1:] - ends[:-1]).max(axis=1) > 0.01)
     for start, end, is_break in zip(starts.tolist(), ends.tolist(), breaks, strict=True):
@@ -170,10 +170,10 @@ def draw_segments(painter: QPainter, pen: QPen, starts: Floats, ends: Floats) ->
     painter.drawPath(path)
 
 
-def nearest(centres: Floats, position: QPointF, reach: float) -> int | None:
-    """Which of `centres` is closest to `position`, if any is within `reach`."""
+def nearest(centres: Floats, position: QPointF, radius: float) -> int | None:
+    """The index of the centre nearest to `position`, or None if none is within `radius`."""
     distances = np.hypot(centres[:, 0] - position.x(), centres[:, 1] - position.y())
-    close = np.flatnonzero(distances <= reach)
+    close = np.flatnonzero(distances <= radius)
     return int(close[distances[close].argmin()]) if len(close) else None
 
 
@@ -183,7 +183,7 @@ class Layer(pg.GraphicsObject):  # type: ignore[misc]
     def __init__(self, canvas: Canvas, z: float = 1) -> None:
         super().__init__()
         self.look, self.box = canvas.look, canvas.box
-        self._backdrop = Backdrop()
+        self._cache = PaintCache()
         self.setParentItem(self.box)
         self.setZValue(z)
         self.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
@@ -196,9 +196,9 @@ class Layer(pg.GraphicsObject):  # type: ignore[misc]
     def draw_steady(
         self, painter: QPainter, key: object, paint: Callable[[QPainter], None]
     ) -> None:
-        """Draw the one part that changes only with `key`, the view's range and the look."""
+        """Draw the layer's static part, cached until `key`, the view range or the look changes."""
         key = (key, self.box.viewRect(), self.look.theme.name, self.look.zoom)
-        self._backdrop.draw(painter, self.boundingRect(), key, paint)
+        self._cache.draw(painter, self.boundingRect(), key, paint)
 
     def reframe(self) -> None:
         self.prepareGeometryChange()
@@ -216,16 +216,16 @@ class Layer(pg.GraphicsObject):  # type: ignore[misc]
         return np.array([self.box.width(), self.box.height()])
 
     def pixels(self, x: Floats | float, y: Floats | float) -> Floats:
-        """Where data values lie, as one (x, y) pair a line."""
+        """Map data values to pixel coordinates, as an array of shape (n, 2)."""
         (left, right), (bottom, top) = self.box.viewRange()
         with np.errstate(all="ignore"):
-            shares = np.array([(x - left) / (right - left), (top - y) / (top - bottom)])
-            return np.asarray((shares.reshape(2, -1).T * self.extent).clip(-FAR, FAR))
+            fractions = np.array([(x - left) / (right - left), (top - y) / (top - bottom)])
+            return np.asarray((fractions.reshape(2, -1).T * self.extent).clip(-FAR, FAR))
 
     def values(self, position: QPointF) -> tuple[float, float]:
         (left, right), (bottom, top) = self.box.viewRange()
-        across, down = np.array([position.x(), position.y()]) / self.extent
-        return left + across * (right - left), top - down * (top - bottom)
+        x, y = np.array([position.x(), position.y()]) / self.extent
+        return left + x * (right - left), top - y * (top - bottom)
 
     def from_widget(self, position: QPointF) -> QPointF:
         return QPointF(position - self.box.scenePos())

@@ -1,4 +1,4 @@
-"""How a table row looks as a point, and what a click on one does: the same in every plot."""
+"""The markers and click selection of table rows, shared by all plots."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -15,17 +15,17 @@ from gui.plotting.painting import Marker, Shape
 from gui.widgets.basics import tooltip
 from gui.widgets.look import Look
 
-# More rings than this would only hide the points.
-MOST_MARKED = 400
+# More selection rings than this would hide the points.
+MAX_SELECTION_MARKERS = 400
 # Painted in this order.
 DRAWN_STATES = (RowState.EXCLUDED, RowState.TRAINING, RowState.VALIDATION)
 _LEVEL_SHAPES = (Shape.DISC, Shape.TRIANGLE, Shape.SQUARE, Shape.CROSS, Shape.WEDGE)
-# The group that gives an outlier of a thinned picture its shape.
+# The group whose marker shape is used for outliers in a subsampled plot.
 STANDOUT = _LEVEL_SHAPES.index(Shape.CROSS)
 
 
 def point_radius(look: Look, points: int) -> float:
-    """Points shrink as they get more."""
+    """The marker radius, which decreases as the number of points grows."""
     size = np.interp(np.log10(max(points, 1)), [1, 1.7, 2.5, 3.5], [6, 5, 3.6, 2.2])
     return round(float(size) * look.zoom, 1)
 
@@ -56,9 +56,9 @@ def highlight_marker(look: Look, points: int = 30) -> Marker:
     return Marker(Shape.DISC, look.theme.fit, point_radius(look, points) + look.px(5), None, 0.45)
 
 
-def spread(rows: Indices, most: int = MOST_MARKED) -> Indices:
-    """At most `most` of `rows`, taken evenly."""
-    return rows[:: max(1, -(-len(rows) // most))]
+def spread(rows: Indices, limit: int = MAX_SELECTION_MARKERS) -> Indices:
+    """An evenly spaced subsample of `rows`, no longer than `limit`."""
+    return rows[:: max(1, -(-len(rows) // limit))]
 
 
 def step_selection(session: Session, rows: Indices) -> None:
@@ -69,7 +69,7 @@ def step_selection(session: Session, rows: Indices) -> None:
 
 
 class Picker(QObject):
-    """A click selects the row under it, Ctrl adds or removes one, and hovering describes it."""
+    """A click selects a row, Ctrl+click toggles it, and hovering shows its tooltip."""
 
     def __init__(
         self,
@@ -105,5 +105,5 @@ class Picker(QObject):
     def _pick(self, event: QMouseEvent) -> None:
         row = self._row_at(event.position())
         rows = np.array([] if row is None else [row], dtype=np.intp)
-        adds = event.modifiers() & Qt.KeyboardModifier.ControlModifier
-        self._session.select(np.setxor1d(self._session.selection, rows, True) if adds else rows)
+        toggles = event.modifiers() & Qt.KeyboardModifier.ControlModifier
+        self._session.select(np.setxor1d(self._session.selection, rows, True) if toggles else rows)

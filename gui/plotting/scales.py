@@ -1,4 +1,4 @@
-"""What an axis measures (numbers, dates or levels) and the ticks that suit it."""
+"""The scale of an axis (numbers, dates or categories) and its ticks."""
 
 import math
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from datetime import timedelta
 import numpy as np
 
 from core.data.table import EPOCH
-from gui.plotting.ticks import round_ticks, tick_texts
+from gui.plotting.ticks import round_ticks, tick_labels
 
 Ticks = list[tuple[float, str]]
 _CALENDAR_DAYS = (-719_000, 2_932_000)
@@ -16,7 +16,7 @@ _DAY_STRIDES = (*(minutes / 1440 for minutes in (1, 5, 15, 60, 180, 360, 720)), 
 
 @dataclass(frozen=True)
 class Scale:
-    """`title` is plain text. Dates are days since 1970, and levels stand at 0, 1, 2 …"""
+    """`title` is plain text. Dates are days since 1970, and levels are at 0, 1, 2 …"""
 
     title: str
     low: float
@@ -24,27 +24,27 @@ class Scale:
     dates: bool = False
     levels: tuple[str, ...] = ()
 
-    def ticks(self, most: float) -> Ticks:
+    def ticks(self, max_ticks: float) -> Ticks:
         low, high = self.low, self.high
         if self.levels:
-            places = range(max(0, math.ceil(low)), min(len(self.levels), math.floor(high) + 1))
-            stride = max(1, math.ceil(len(places) / max(3 * most, 1)))
-            return [(place, self.levels[place]) for place in places[::stride]]
+            positions = range(max(0, math.ceil(low)), min(len(self.levels), math.floor(high) + 1))
+            stride = max(1, math.ceil(len(positions) / max(3 * max_ticks, 1)))
+            return [(position, self.levels[position]) for position in positions[::stride]]
         if self.dates and _CALENDAR_DAYS[0] < low < high < _CALENDAR_DAYS[1]:
-            return _date_ticks(low, high, max(most, 2.5))
-        spacing, values = round_ticks(low, high, most)
-        return list(zip(values, tick_texts(values, spacing), strict=True))
+            return _date_ticks(low, high, max(max_ticks, 2.5))
+        spacing, values = round_ticks(low, high, max_ticks)
+        return list(zip(values, tick_labels(values, spacing), strict=True))
 
 
-def _date_ticks(low: float, high: float, most: float) -> Ticks:
-    rough = (high - low) / most
-    if rough <= _DAY_STRIDES[-1]:
-        stride = next(stride for stride in _DAY_STRIDES if stride >= rough)
+def _date_ticks(low: float, high: float, max_ticks: float) -> Ticks:
+    raw_step = (high - low) / max_ticks
+    if raw_step <= _DAY_STRIDES[-1]:
+        stride = next(stride for stride in _DAY_STRIDES if stride >= raw_step)
         days = np.arange(math.ceil(low / stride), math.floor(high / stride) + 1) * stride
         pattern = "%Y-%m-%d" if stride >= 1 else "%d %b %H:%M"
     else:
-        years = round_ticks(low / 365.25, high / 365.25, most)[0]
-        stride = next((months for months in (1, 2, 3, 6) if 31 * months >= rough), 0)
+        years = round_ticks(low / 365.25, high / 365.25, max_ticks)[0]
+        stride = next((months for months in (1, 2, 3, 6) if 31 * months >= raw_step), 0)
         first, last = np.array([low, high]).astype("datetime64[D]").astype("datetime64[M]")
         months = np.arange(first, last + 1)
         months = months[(months.astype(int) + 1970 * 12) % (stride or 12 * max(1, years)) == 0]

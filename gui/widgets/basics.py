@@ -1,4 +1,4 @@
-"""Labels, buttons and layouts in the house style. Users' text is always shown as plain text."""
+"""Themed labels, buttons and layouts. The user's text is always shown as plain text."""
 
 import html
 import re
@@ -22,12 +22,12 @@ from PySide6.QtWidgets import (
 
 Widget = TypeVar("Widget", bound=QWidget)
 Box = TypeVar("Box", bound=QBoxLayout)
-# A widget or layout, one with its stretch factor, or None for empty, stretching space.
+# A widget or layout, optionally with its stretch factor, or None for a stretchable spacer.
 Item = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 
 
 _LETTER = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]"
-# A run of such words, with any unit in brackets.
+# A sequence of Hebrew or Arabic words, with any unit in brackets.
 _RIGHT_TO_LEFT = re.compile(rf"{_LETTER}+(?:[ _]{_LETTER}+| ?\({_LETTER}+\))*")
 _MARK = "\N{LEFT-TO-RIGHT MARK}"
 
@@ -48,18 +48,18 @@ def with_role(widget: Widget, role: str) -> Widget:
 
 
 def left_to_right(text: str) -> str:
-    """Keeps the signs and numbers around a Hebrew or Arabic name in their places."""
+    """Add direction marks, so that a Hebrew or Arabic name does not reorder the text around it."""
     marked = _RIGHT_TO_LEFT.sub(f"\\g<0>{_MARK}", text)
     return text if marked == text else _MARK + marked
 
 
 def tooltip(text: str) -> str:
-    """Qt guesses whether a tooltip is markup. This settles it, and lets long ones wrap."""
+    """Escape a tooltip and mark it as rich text, so that Qt does not guess and long ones wrap."""
     return "<qt>" + html.escape(left_to_right(text)).replace("\n", "<br>") + "</qt>" if text else ""
 
 
 def literal(text: str) -> str:
-    """For buttons, menus and tabs, where & would mark a key."""
+    """Escape & for buttons, menus and tabs, where it would mark a mnemonic."""
     return text.replace("&", "&&")
 
 

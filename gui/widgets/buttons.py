@@ -1,4 +1,4 @@
-"""Buttons that are only an icon, and buttons of which one is down."""
+"""Icon-only buttons and segmented buttons."""
 
 from collections.abc import Mapping
 
@@ -24,7 +24,7 @@ class IconButton(QToolButton):
 
 
 def segments(owner: QWidget, tips: Mapping[str, str]) -> QButtonGroup:
-    """A button for each name in `tips`. Their ids count from 0, and the first is down."""
+    """An exclusive button for each name in `tips`. Ids count from 0, and the first is checked."""
     group = QButtonGroup(owner)
     for index, (name, tip) in enumerate(tips.items()):
         segment = described(QPushButton(name, autoDefault=False), name, tip)

@@ -1,4 +1,4 @@
-"""Drop-downs."""
+"""Combo boxes."""
 
 from collections.abc import Iterable, Sequence
 
@@ -9,20 +9,20 @@ from PySide6.QtWidgets import QComboBox, QStyle, QStyleOptionComboBox, QStylePai
 from gui.widgets.basics import described
 
 
-class _Choice(QComboBox):
+class _ComboBox(QComboBox):
     def wheelEvent(self, event: QWheelEvent) -> None:
-        """Scrolling past a drop-down must not change the model."""
+        """Ignore the wheel, so that scrolling a page does not change the selection."""
         event.ignore()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        """Qt would cut a long entry in mid-letter."""
+        """Elide the current text, which Qt would clip."""
         option, style = QStyleOptionComboBox(), QStyle
         self.initStyleOption(option)
         control, field = style.ComplexControl.CC_ComboBox, style.SubControl.SC_ComboBoxEditField
-        room = self.style().subControlRect(control, option, field, self).width()
-        if self.fontMetrics().horizontalAdvance(text := self.currentText()) > room:
+        available = self.style().subControlRect(control, option, field, self).width()
+        if self.fontMetrics().horizontalAdvance(text := self.currentText()) > available:
             option.currentText = self.fontMetrics().elidedText(
-                text, Qt.TextElideMode.ElideRight, room
+                text, Qt.TextElideMode.ElideRight, available
             )
         painter = QStylePainter(self)
         with painter:
@@ -31,8 +31,8 @@ class _Choice(QComboBox):
 
 
 def choice(name: str, items: Iterable[tuple[str, object]] = (), tip: str = "") -> QComboBox:
-    """A drop-down of (text, data) pairs that long entries cannot widen."""
-    widget = described(_Choice(), name, tip)
+    """A combo box of (text, data) items, whose width does not grow with long items."""
+    widget = described(_ComboBox(), name, tip)
     widget.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     widget.setIconSize(QSize(0, 0))
     for text, data in items:
@@ -43,7 +43,7 @@ def choice(name: str, items: Iterable[tuple[str, object]] = (), tip: str = "") -
 
 
 def offer(box: QComboBox, entries: Sequence[tuple[str, object]], chosen: object) -> None:
-    """Show (text, data) `entries` with `chosen` picked. An unchanged list stays open if it is."""
+    """Set the (text, data) items and select `chosen`. Unchanged items keep the popup open."""
     if list(entries) != [(box.itemText(i), box.itemData(i)) for i in range(box.count())]:
         box.clear()
         for text, data in entries:

@@ -1,4 +1,4 @@
-"""Dialogs in the house style, and messages that interrupt: a refusal or a question."""
+"""Dialog layout, and message boxes for errors and questions."""
 
 from enum import Enum
 
@@ -21,7 +21,7 @@ class Answer(Enum):
 def message_box(
     parent: QWidget | None, text: str, icon: QMessageBox.Icon = QMessageBox.Icon.Warning
 ) -> QMessageBox:
-    """A box of plain text that deletes itself once closed. Show it with `open` or `exec`."""
+    """A plain-text message box that deletes itself once closed. Show it with `open` or `exec`."""
     box = QMessageBox(icon, "Springline", text, parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -29,7 +29,7 @@ def message_box(
     return box
 
 
-def show_refusal(parent: QWidget | None, text: str) -> None:
+def show_error(parent: QWidget | None, text: str) -> None:
     message_box(parent, text).open()
 
 

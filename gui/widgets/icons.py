@@ -11,13 +11,13 @@ from PySide6.QtWidgets import QAbstractButton
 
 from gui.widgets.look import Look
 
-# Twice the size on screen, for displays of high density.
+# Twice the displayed size, for high-DPI screens.
 _SIZE = 34
 
 
 @cache
 def _font() -> tuple[str, dict[str, str]]:
-    """Importing QtAwesome loads twelve fonts and all of Qt's classes: a fifth of the start-up."""
+    """Load the one font directly: importing QtAwesome would take a fifth of the start-up time."""
     package = find_spec("qtawesome")
     assert package and package.submodule_search_locations
     fonts = Path(next(iter(package.submodule_search_locations))) / "fonts"
@@ -32,12 +32,12 @@ def _icon(name: str, colour: str, disabled: str, size: int) -> QIcon:
     icon, font = QIcon(), QFont(family)
     font.setStyleStrategy(QFont.StyleStrategy.NoSubpixelAntialias)
     font.setPixelSize(size)
-    for mode, ink in ((QIcon.Mode.Normal, colour), (QIcon.Mode.Disabled, disabled)):
+    for mode, pen_colour in ((QIcon.Mode.Normal, colour), (QIcon.Mode.Disabled, disabled)):
         picture = QPixmap(size, size)
         picture.fill(Qt.GlobalColor.transparent)
         with QPainter(picture) as painter:
             painter.setFont(font)
-            painter.setPen(ink)
+            painter.setPen(pen_colour)
             painter.drawText(
                 picture.rect(), Qt.AlignmentFlag.AlignCenter, chr(int(glyphs[name], 16))
             )

@@ -1,11 +1,11 @@
-"""Keys that a control takes for itself."""
+"""Helpers for widgets that handle keys themselves."""
 
 from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeyEvent
 
-# Rightwards and upwards.
+# The (right, up) direction of each arrow key.
 ARROWS: dict[int, tuple[int, int]] = {
     Qt.Key.Key_Left: (-1, 0),
     Qt.Key.Key_Right: (1, 0),
@@ -15,7 +15,7 @@ ARROWS: dict[int, tuple[int, int]] = {
 
 
 def claim_key(event: QKeyEvent, run: Callable[[], object]) -> bool:
-    """Run on the press. Accepting the override before it keeps the key from window commands."""
+    """Call `run` on KeyPress. Accepting ShortcutOverride keeps window shortcuts from firing."""
     event.accept()
     if event.type() is QEvent.Type.KeyPress:
         run()

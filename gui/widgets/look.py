@@ -16,7 +16,7 @@ _FOLDER = resources.files("resources") / "themes"
 
 @dataclass(frozen=True)
 class Theme:
-    """A colour means one thing everywhere: `data`, `validation`, the current `fit`, the `exact`."""
+    """Named colours. `data`, `validation`, `fit` and `exact` mean the same in every plot."""
 
     name: str
     dark: bool
@@ -49,15 +49,15 @@ class Theme:
 
 
 @cache
-def theme_named(name: str) -> Theme:
-    """ "light", "dark" or "contrast"."""
+def load_theme(name: str) -> Theme:
+    """Load the theme "light", "dark" or "contrast"."""
     return Theme(name, **tomllib.loads((_FOLDER / "themes.toml").read_text("utf-8"))[name])
 
 
-def blend(base: str, top: str, share: float) -> QColor:
+def blend(base: str, top: str, fraction: float) -> QColor:
     a, b = QColor(base), QColor(top)
     channels = ((a.red(), b.red()), (a.green(), b.green()), (a.blue(), b.blue()))
-    return QColor(*(round(low + share * (high - low)) for low, high in channels))
+    return QColor(*(round(low + fraction * (high - low)) for low, high in channels))
 
 
 def translucent(colour: str, opacity: float) -> QColor:
@@ -79,17 +79,17 @@ class Look(QObject):
 
     def __init__(self, theme: str = "light", zoom: float = 1.0, parent: QObject | None = None):
         super().__init__(parent)
-        self.theme = theme_named(theme)
+        self.theme = load_theme(theme)
         self.zoom = zoom
 
     def set(self, theme: str | None = None, zoom: float | None = None) -> None:
-        wanted = (theme_named(theme) if theme else self.theme, zoom or self.zoom)
-        if wanted != (self.theme, self.zoom):
-            self.theme, self.zoom = wanted
+        new = (load_theme(theme) if theme else self.theme, zoom or self.zoom)
+        if new != (self.theme, self.zoom):
+            self.theme, self.zoom = new
             self.changed.emit()
 
     def px(self, length: float) -> int:
-        """A length that is `length` pixels at normal zoom."""
+        """Scale a length in pixels by the zoom."""
         return round(length * self.zoom)
 
     def font(self, size: float = 12, *, bold: bool = False) -> QFont:
@@ -98,7 +98,7 @@ class Look(QObject):
     def pen(
         self, colour: str | QColor, width: float = 1.0, style: Qt.PenStyle = Qt.PenStyle.SolidLine
     ) -> QPen:
-        """A pen whose width is in screen pixels, whatever a plot's scale."""
+        """A cosmetic pen: its width is in screen pixels, whatever a plot's scale."""
         pen = QPen(QColor(colour), width * self.zoom, style)
         pen.setCosmetic(True)
         if style is Qt.PenStyle.SolidLine:

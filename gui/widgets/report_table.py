@@ -25,11 +25,11 @@ from gui.widgets.look import Look
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 _ROOT = QModelIndex()
-# Of a column's texts, only this many with the most letters are measured.
+# Only this many of a column's longest texts are measured.
 _MEASURED_CELLS = 20
-_LEAST_FOR_LABELS = 76
+_MIN_LABEL_WIDTH = 76
 _NO_CORNER = "QAbstractScrollArea::corner { border: none; }"
-# A font size and a number of digits. A table takes the first that lets it fit its width.
+# A font size and a number of digits. A table uses the first style that fits its width.
 Style = tuple[int, int]
 _STYLES = ((13, 4), (12, 4), (11, 4), (11, 3))
 _SCROLLING_STYLE = (12, 4)
@@ -38,7 +38,7 @@ _SCROLLING_STYLE = (12, 4)
 def copy_table(table: ReportTable) -> None:
     """Put `table` on the clipboard, as plain text at full precision and as HTML."""
     decimal = QLocale().decimalPoint()
-    # Qt must make this object: one made in Python can crash the program as it exits.
+    # Let Qt create the QMimeData: one created in Python can crash the program on exit.
     maker = QStringListModel([""])
     data = maker.mimeData([maker.index(0)])
     data.clear()
@@ -54,7 +54,7 @@ class _Model(QAbstractTableModel):
         self.digits = 4
 
     def show(self, table: ReportTable) -> bool:
-        """Keeps the selection where only numbers changed. Tells whether that was so."""
+        """Show `table`. If only its numbers changed, keep the selection and return True."""
         old = self.table
         before, after = ([line.label for line in each.lines] for each in (old, table))
         if old.headings != table.headings or before != after:
@@ -97,13 +97,13 @@ class _Model(QAbstractTableModel):
         return _alignment(section) if role == Role.TextAlignmentRole else None
 
 
-def _alignment(place: int) -> Qt.AlignmentFlag:
-    side = Qt.AlignmentFlag.AlignRight if place else Qt.AlignmentFlag.AlignLeft
+def _alignment(position: int) -> Qt.AlignmentFlag:
+    side = Qt.AlignmentFlag.AlignRight if position else Qt.AlignmentFlag.AlignLeft
     return side | Qt.AlignmentFlag.AlignVCenter
 
 
 class _Grid(QTableView):
-    """As tall as its lines, up to `most_lines`. Labels give way to numbers where room is short."""
+    """A view as tall as its rows, up to `max_rows`. Labels are elided before numbers are."""
 
     copy_wanted = Signal()
 
@@ -112,9 +112,9 @@ class _Grid(QTableView):
         self.setAlternatingRowColors(True)
         # Terms differ at their ends: weight^2, species[Gentoo].
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        self._look, self._most_lines = look, most_lines
+        self._look, self._max_rows = look, most_lines
         self._measured: dict[Style, list[int]] = {}
-        self._earlier: dict[Style, list[int]] = {}
+        self._previous: dict[Style, list[int]] = {}
         self.source = _Model(self)
         self.setModel(self.source)
         self.setTabKeyNavigation(False)
@@ -128,45 +128,45 @@ class _Grid(QTableView):
         look.changed.connect(self.measure)
 
     def measure(self, *, only_grow: bool = False) -> None:
-        """`only_grow` keeps columns from twitching while their numbers change."""
-        self._earlier = self._earlier | self._measured if only_grow else {}
+        """Recompute the widths. `only_grow` keeps them from jittering as the numbers change."""
+        self._previous = self._previous | self._measured if only_grow else {}
         self._measured = {}
-        self._share_width()
+        self._fit_columns()
 
-    def _wanted(self, style: Style) -> list[int]:
+    def _preferred_widths(self, style: Style) -> list[int]:
         if style not in self._measured:
             table, (size, digits) = self.source.table, style
             metrics, widths = QFontMetrics(self._look.font(size)), []
-            for place, cells in enumerate(zip(*table.grid, strict=True)):
+            for position, cells in enumerate(zip(*table.grid, strict=True)):
                 texts = nlargest(_MEASURED_CELLS, (shown(cell, digits) for cell in cells), key=len)
                 widest = max(map(metrics.horizontalAdvance, texts)) + self._look.px(11)
-                widths.append(min(widest, self._look.px(170 if place else 320)))
-            self._measured[style] = list(map(max, widths, self._earlier.get(style, widths)))
+                widths.append(min(widest, self._look.px(170 if position else 320)))
+            self._measured[style] = list(map(max, widths, self._previous.get(style, widths)))
         return self._measured[style]
 
-    def _share_width(self) -> None:
-        look, room = self._look, self.viewport().width()
+    def _fit_columns(self) -> None:
+        look, available = self._look, self.viewport().width()
 
-        def least(style: Style) -> int:
-            labels, *numbers = self._wanted(style)
-            return min(labels, look.px(_LEAST_FOR_LABELS)) + sum(numbers)
+        def minimum_width(style: Style) -> int:
+            labels, *numbers = self._preferred_widths(style)
+            return min(labels, look.px(_MIN_LABEL_WIDTH)) + sum(numbers)
 
-        fitting = next((style for style in _STYLES if least(style) <= room), None)
-        # A table that must scroll anyway gains nothing from small type or shortened labels.
+        fitting = next((style for style in _STYLES if minimum_width(style) <= available), None)
+        # A table that must scroll anyway gains nothing from a small font or elided labels.
         style = fitting or _SCROLLING_STYLE
         self.source.digits = style[1]
         sheet = f"QTableView, QHeaderView {{ font-size: {look.px(style[0])}px; }} {_NO_CORNER}"
         if self.styleSheet() != sheet:
             self.setStyleSheet(sheet)
-        wanted = self._wanted(style)
-        extra = min(max(room - sum(wanted), 0) // len(wanted), look.px(60))
-        numbers = [width + extra for width in wanted[1:]]
-        labels = room - sum(numbers) if fitting else min(wanted[0], room // 2)
-        for place, width in enumerate([labels, *numbers]):
-            self.setColumnWidth(place, width)
+        preferred = self._preferred_widths(style)
+        extra = min(max(available - sum(preferred), 0) // len(preferred), look.px(60))
+        numbers = [width + extra for width in preferred[1:]]
+        labels = available - sum(numbers) if fitting else min(preferred[0], available // 2)
+        for position, width in enumerate([labels, *numbers]):
+            self.setColumnWidth(position, width)
         self.verticalHeader().setDefaultSectionSize(look.px(23))
         self.horizontalHeader().setFixedHeight(look.px(24))
-        lines = min(self.source.rowCount(), self._most_lines)
+        lines = min(self.source.rowCount(), self._max_rows)
         bar = look.px(11) * (not fitting)
         self.setFixedHeight(look.px(24) + lines * look.px(23) + bar)
 
@@ -175,7 +175,7 @@ class _Grid(QTableView):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self._share_width()
+        self._fit_columns()
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QKeyEvent) and event.matches(QKeySequence.StandardKey.Copy):
@@ -184,9 +184,9 @@ class _Grid(QTableView):
 
 
 class ReportTableView(QWidget):
-    """Call `show_table` as often as the numbers change. It scrolls past `most_lines` lines."""
+    """Call `show_table` whenever the numbers change. It scrolls beyond `max_rows` rows."""
 
-    # The table is on the clipboard; the text says so, for `Session.announced`.
+    # The table was copied. The argument is a message for `Session.announced`.
     copied = Signal(str)
 
     def __init__(self, look: Look, most_lines: int = 14) -> None:
@@ -222,7 +222,7 @@ class ReportTableView(QWidget):
         self.copied.emit(f"Copied the table: {self.table.title}.")
 
     def _copy_selection(self) -> None:
-        """One cell goes alone; several go with their labels and headings; none means all."""
+        """Copy one cell alone, several with their headers, or the table if none is selected."""
         cells = self.grid.selectionModel().selectedIndexes()
         if not cells:
             self.copy()

@@ -1,4 +1,4 @@
-"""The paragraphs of a rich text."""
+"""Iterates over the blocks of a QTextDocument."""
 
 from collections.abc import Iterator
 

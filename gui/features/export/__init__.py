@@ -1,4 +1,4 @@
-"""Taking results out. What an entry needs is imported when it is first chosen."""
+"""The Export menu. Each action's modules are imported when it is first triggered."""
 
 from functools import partial
 from importlib import import_module
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
     from gui.app.context import Context
 
-# A function of `actions`, its entry, its group, its keys and its tooltip.
+# The function in `actions`, and the menu item's text, group, shortcuts and tooltip.
 _ENTRIES = (
     ("export_picture", "&Picture…", 1, ("Ctrl+Shift+E",), "Save any plot as PNG, SVG or PDF"),
     ("copy_picture", "&Copy picture", 1, ("Ctrl+Shift+P",), "Copy the plot on show"),
@@ -25,12 +25,12 @@ _ENTRIES = (
 
 def add_export_commands(context: "Context", window: "QWidget") -> None:
     from gui.app.commands import Menu
-    from gui.features.files.questions import finish_typing
+    from gui.features.files.questions import commit_editor
 
     session = context.session
 
     def run(action: str) -> None:
-        finish_typing(window)
+        commit_editor(window)
         if context.player.is_playing:
             context.player.pause()
         try:

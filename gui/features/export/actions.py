@@ -1,4 +1,4 @@
-"""What each entry of the Export menu does."""
+"""The actions of the Export menu."""
 
 from functools import partial
 
@@ -13,9 +13,9 @@ from core.project.analysis import FitSnapshot
 from gui.app.context import Context
 from gui.app.worker import Steps
 from gui.features.export import saving
-from gui.features.export.picture_dialog import PictureDialog, usual_medium
-from gui.features.export.studio import Studio
-from gui.features.export.subjects import SUBJECTS, picture_of, subject_on_show
+from gui.features.export.offscreen import OffscreenRenderer
+from gui.features.export.picture_dialog import PictureDialog, last_used_style
+from gui.features.export.subjects import PLOTS, current_plot_key, picture_of
 from gui.features.export.task import with_progress
 from gui.features.files.questions import TABLE_KINDS
 
@@ -25,9 +25,9 @@ def export_picture(context: Context, window: QWidget) -> None:
 
 
 def copy_picture(context: Context, window: QWidget) -> None:
-    key, medium = subject_on_show(context), usual_medium()
-    hand_over = partial(saving.copy, context, dpi=medium.dpi, name=SUBJECTS[key].label)
-    with_progress(context, window, "Drawing…", picture_of(context, window, key, medium), hand_over)
+    key, style = current_plot_key(context), last_used_style()
+    copy = partial(saving.copy, context, dpi=style.dpi, name=PLOTS[key].label)
+    with_progress(context, window, "Drawing…", picture_of(context, window, key, style), copy)
 
 
 def export_animation(context: Context, window: QWidget) -> None:
@@ -47,10 +47,10 @@ def export_history(context: Context, window: QWidget) -> None:
         return
 
     def gather() -> Steps[tuple[Table, str]]:
-        with Studio(context) as studio:
-            training_state = (yield from studio.completed()).training_state
+        with OffscreenRenderer(context) as renderer:
+            training_state = (yield from renderer.completed()).training_state
             assert training_state is not None
-            table, thinned = yield from studio.compute(partial(history_table, training_state))
+            table, thinned = yield from renderer.compute(partial(history_table, training_state))
         return table, thinned or f"It holds steps 0 to {training_state.step:,}."
 
     def save(history: tuple[Table, str]) -> None:
@@ -86,8 +86,8 @@ def export_script(context: Context, window: QWidget) -> None:
         raise SpringlineError(reason)
 
     def completed() -> Steps[FitSnapshot]:
-        with Studio(context) as studio:
-            return (yield from studio.completed())
+        with OffscreenRenderer(context) as renderer:
+            return (yield from renderer.completed())
 
     with_progress(
         context,

@@ -22,21 +22,21 @@ _WIDTHS = (640, 960, 1280, 1920)
 class AnimationDialog(ExportDialog):
     def __init__(self, context: Context, window: QWidget) -> None:
         super().__init__(context, window, "Export an animation")
-        player, usual = context.player, Film()
+        player, defaults = context.player, Film()
         extents = [("The whole run", None)]
         if player.step and not player.at_end:
             extents.append((f"Up to step {player.step:,}", None))
         self._last_steps = (THE_END, player.step)
         self._extent = choice("Steps", extents)
-        # A race is paused where it is decided; the long tail would squeeze it into a corner.
+        # Default to the step at which a race was decided; later steps would compress the plot.
         self._extent.setCurrentIndex(len(extents) - 1 if player.race_report else 0)
         self._theme = choice("Colours", (("Light", "light"), ("Dark", "dark")))
         sizes = ((f"{wide} × {wide * SIZE.height() // SIZE.width()}", wide) for wide in _WIDTHS)
         self._width = choice("Size", sizes, "In pixels.")
-        self._width.setCurrentIndex(_WIDTHS.index(usual.width))
+        self._width.setCurrentIndex(_WIDTHS.index(defaults.width))
         tip = "How long the motion lasts, between a pause at each end. Few steps are over sooner."
         self._seconds = described(QSpinBox(suffix=" s", minimum=2, maximum=20), "Motion", tip)
-        self._seconds.setValue(usual.seconds)
+        self._seconds.setValue(defaults.seconds)
         tip = "Show the path of the descent over the loss for every choice of two weights."
         self._landscape = described(QCheckBox("Loss landscape"), "Loss landscape", tip)
         for field in (self._extent, self._theme, self._width, self._seconds):
@@ -50,7 +50,7 @@ class AnimationDialog(ExportDialog):
         self.preview.redraw()
 
     @property
-    def _film(self) -> Film:
+    def _options(self) -> Film:
         return Film(
             self._theme.currentData(),
             self._width.currentData(),
@@ -60,7 +60,7 @@ class AnimationDialog(ExportDialog):
         )
 
     def save(self) -> None:
-        context, film, kinds = self.context, self._film, {".gif": "Animated GIF"}
+        context, options, kinds = self.context, self._options, {".gif": "Animated GIF"}
         stem = f"{context.files.saver.stem} training"
         if path := context.files.choose_destination("Export an animation", stem, kinds):
             self.accept()
@@ -68,9 +68,9 @@ class AnimationDialog(ExportDialog):
                 context,
                 self.owner,
                 "Drawing the frames…",
-                frames_of(context, film),
-                lambda frames: saving.save(context, path, partial(gif_of, frames, film)),
+                frames_of(context, options),
+                lambda frames: saving.save(context, path, partial(gif_of, frames, options)),
             )
 
     def _last_frame(self) -> Steps[Drawing]:
-        return (yield from frames_of(self.context, self._film, only_last=True))[0]
+        return (yield from frames_of(self.context, self._options, only_last=True))[0]

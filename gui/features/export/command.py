@@ -1,4 +1,4 @@
-"""`springline report`: the window's report, without a window on any screen."""
+"""The `springline report` command, which renders the report without showing a window."""
 
 import argparse
 import os
@@ -42,7 +42,7 @@ def run(args: argparse.Namespace) -> int:
     if snapshot.result is None:
         raise snapshot.error or SpringlineError("Nothing was fitted.")
     if snapshot.training_state:
-        # The window passes over starting weights that do not suit the model; a command refuses.
+        # Raises if the starting weights do not match the model. The window ignores them instead.
         _ = Plan(snapshot.training_state.plan.space, document.settings).start
     write_bytes(output, _report(snapshot, args.file.name, as_pdf=output.suffix.lower() == ".pdf"))
     if snapshot.result.status is Status.DIVERGED:
@@ -67,7 +67,7 @@ def _report(snapshot: FitSnapshot, source: str, *, as_pdf: bool) -> bytes:
     from gui.widgets.look import Look
 
     if QApplication.instance() is None:
-        # Elsewhere, only the system's own platform has the fonts, and it needs no screen.
+        # On other systems only the native platform plugin has fonts, and it needs no display.
         if sys.platform == "linux":
             os.environ["QT_QPA_PLATFORM"] = "offscreen"
         make_application()

@@ -1,4 +1,4 @@
-"""What the export dialogs have in common."""
+"""The base class of the export dialogs."""
 
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QDialog, QFormLayout, QPushButton, QWidget
@@ -9,7 +9,7 @@ from gui.widgets.dialogs import lay_out
 
 
 class ExportDialog(QDialog):
-    """Choices on the left, what they give on the right. Subclasses define `save`."""
+    """Options on the left and a preview on the right. Subclasses define `save`."""
 
     def __init__(self, context: Context, window: QWidget, title: str) -> None:
         super().__init__(window)

@@ -1,4 +1,4 @@
-"""A recorded picture, and its forms: pixels, PNG, SVG and PDF. Any thread may make those."""
+"""A recorded QPicture, and its conversion to QImage, PNG, SVG and PDF on any thread."""
 
 import html
 import re
@@ -27,9 +27,9 @@ from core.errors import WriteError
 from core.version import __version__
 from gui.plotting.canvas import Canvas
 
-# Sizes count pixels of this many to the inch, as on the web.
+# Sizes are in CSS pixels.
 UNITS_PER_INCH = 96
-MOST_PIXELS = 64_000_000
+MAX_PIXELS = 64_000_000
 _METRES_PER_INCH = 0.0254
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
@@ -40,31 +40,33 @@ class Drawing:
     size: QSize
 
     @classmethod
-    def record(cls, size: QSize, ground: str, paint: Callable[[QPainter], object]) -> "Drawing":
+    def record(cls, size: QSize, background: str, paint: Callable[[QPainter], object]) -> "Drawing":
         picture, area = QPicture(), QRect(QPoint(), size)
         picture.setBoundingRect(area)
         with QPainter(picture) as painter:
-            painter.fillRect(area, QColor(ground))
+            painter.fillRect(area, QColor(background))
             paint(painter)
         return cls(picture, size)
 
     @classmethod
-    def of_widget(cls, widget: QWidget, ground: str) -> "Drawing":
-        """Straight into a PDF, Qt would paint a widget as a bitmap."""
+    def of_widget(cls, widget: QWidget, background: str) -> "Drawing":
+        """Record a widget. Rendered directly into a PDF, it would become a bitmap."""
         children = QWidget.RenderFlag.DrawChildren
         with _curves_in_pixels(widget):
             return cls.record(
-                widget.size(), ground, lambda on: widget.render(on, QPoint(), QRegion(), children)
+                widget.size(),
+                background,
+                lambda on: widget.render(on, QPoint(), QRegion(), children),
             )
 
     def paint(self, painter: QPainter, area: QRectF) -> None:
-        # Qt itself scales a recording by the device's resolution over the screen's.
+        # Qt scales a QPicture by the ratio of the device's DPI to the screen's.
         device = painter.device()
-        across = self.size.width() * device.logicalDpiX() / self.picture.logicalDpiX()
-        down = self.size.height() * device.logicalDpiY() / self.picture.logicalDpiY()
+        width = self.size.width() * device.logicalDpiX() / self.picture.logicalDpiX()
+        height = self.size.height() * device.logicalDpiY() / self.picture.logicalDpiY()
         painter.save()
         painter.translate(area.topLeft())
-        painter.scale(area.width() / across, area.height() / down)
+        painter.scale(area.width() / width, area.height() / height)
         painter.drawPicture(0, 0, self.picture)
         painter.restore()
 
@@ -73,12 +75,12 @@ class Drawing:
 
     def image(self, dpi: float = UNITS_PER_INCH) -> QImage:
         size = self.pixels_at(dpi)
-        if size.width() * size.height() > MOST_PIXELS:
+        if size.width() * size.height() > MAX_PIXELS:
             raise WriteError(
-                f"That makes more than {MOST_PIXELS // 10**6} million pixels. "
+                f"That makes more than {MAX_PIXELS // 10**6} million pixels. "
                 "Choose a smaller size or resolution, or save as SVG or PDF."
             )
-        # With an alpha channel, Qt gives letters none of a screen's coloured fringes.
+        # An alpha channel turns off subpixel antialiasing, which leaves coloured fringes on text.
         image = QImage(size, QImage.Format.Format_ARGB32_Premultiplied)
         image.fill(Qt.GlobalColor.white)
         with QPainter(image) as painter:
@@ -119,7 +121,7 @@ class Drawing:
 
 
 def _with_fallback(attribute: re.Match[str]) -> str:
-    """The font by its real name and, for a reader who lacks it, any other without serifs."""
+    """The resolved font family, with a sans-serif fallback."""
     family = html.escape(QFontInfo(QFont(attribute[1])).family())
     return f"font-family=\"'{family}', sans-serif\""
 
@@ -141,7 +143,11 @@ def contents(buffer: QBuffer) -> bytes:
 
 @contextmanager
 def _curves_in_pixels(widget: QWidget) -> Iterator[None]:
-    """pyqtgraph draws curves in the data's units, where only a screen's pen has an even width."""
+    """Temporarily replace pyqtgraph's curves with paths in pixel coordinates.
+
+    Curves are drawn in data coordinates, where only a cosmetic pen has an even width, and a
+    cosmetic pen does not scale with the export.
+    """
     swapped = []
     for canvas in widget.findChildren(Canvas):
         canvas.scene().prepareForPaint()

@@ -1,4 +1,4 @@
-"""A live preview of what an export will give."""
+"""A live preview of an export."""
 
 from collections.abc import Callable
 
@@ -10,11 +10,11 @@ from gui.app.worker import Steps, Worker
 from gui.features.export.drawing import UNITS_PER_INCH, Drawing
 from gui.widgets.look import Look
 
-_PATIENCE_MILLISECONDS = 60
+_DEBOUNCE_MILLISECONDS = 60
 
 
 class Preview(QWidget):
-    # `drawing` has come, or is out of date and None.
+    # `drawing` is ready, or is out of date and has been set to None.
     changed = Signal()
 
     def __init__(self, look: Look, worker: Worker, make: Callable[[], Steps[Drawing]]) -> None:
@@ -24,8 +24,8 @@ class Preview(QWidget):
         self.message = "Drawing…"
         self._image = QImage()
         self._worker, self._channel = worker, worker.own_channel(self)
-        self._pause = QTimer(self, singleShot=True, interval=_PATIENCE_MILLISECONDS)
-        self._pause.timeout.connect(self._begin)
+        self._debounce = QTimer(self, singleShot=True, interval=_DEBOUNCE_MILLISECONDS)
+        self._debounce.timeout.connect(self._start)
         self.setAccessibleName("Preview")
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setMinimumSize(320, 220)
@@ -33,7 +33,7 @@ class Preview(QWidget):
     def redraw(self) -> None:
         self._stop()
         self.drawing = None
-        self._pause.start()
+        self._debounce.start()
         self.changed.emit()
 
     def hideEvent(self, event: QHideEvent) -> None:
@@ -59,7 +59,7 @@ class Preview(QWidget):
             painter.setPen(QColor(theme.border))
             painter.drawRect(QRectF(corner, area.size()))
 
-    def _begin(self) -> None:
+    def _start(self) -> None:
         self._worker.submit(
             self._channel,
             self._make(),
@@ -69,7 +69,7 @@ class Preview(QWidget):
         )
 
     def _stop(self) -> None:
-        self._pause.stop()
+        self._debounce.stop()
         self._worker.cancel(self._channel)
 
     def _show(self, drawing: Drawing | None, message: str = "") -> None:
@@ -80,9 +80,9 @@ class Preview(QWidget):
 
     def _rasterise(self) -> None:
         if self.drawing:
-            room, ratio = QSizeF(self.size()) - QSizeF(24, 24), self.devicePixelRatioF()
+            available, ratio = QSizeF(self.size()) - QSizeF(24, 24), self.devicePixelRatioF()
             size = self.drawing.size
-            scale = min(room.width() / size.width(), room.height() / size.height(), 2.0)
+            scale = min(available.width() / size.width(), available.height() / size.height(), 2.0)
             self._image = self.drawing.image(UNITS_PER_INCH * scale * ratio)
             self._image.setDevicePixelRatio(ratio)
         self.update()

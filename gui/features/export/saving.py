@@ -1,4 +1,4 @@
-"""Handing a finished export over: to a file, in the background, or to the clipboard."""
+"""Writes a finished export to a file in the background, or copies it to the clipboard."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -20,8 +20,8 @@ def save(context: Context, path: Path, make: Callable[[], bytes]) -> None:
 
 
 def copy(context: Context, drawing: Drawing, dpi: int, name: str) -> None:
-    def hand_over(image: QImage) -> None:
+    def set_clipboard(image: QImage) -> None:
         QGuiApplication.clipboard().setImage(image)
         context.session.announced.emit(f"Copied a picture: {name}.")
 
-    context.session.worker.submit("copy", lambda: drawing.image(dpi), hand_over, task="Copying")
+    context.session.worker.submit("copy", lambda: drawing.image(dpi), set_clipboard, task="Copying")

@@ -56,7 +56,7 @@ class ScriptDialog(ExportDialog):
 
     @property
     def _stem(self) -> str:
-        # A script named after a library would import itself in its place.
+        # The prefix keeps the script's name from shadowing the library that it imports.
         return f"{self.context.files.saver.stem}_{self._library}"
 
     def save(self) -> None:

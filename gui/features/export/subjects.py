@@ -1,4 +1,4 @@
-"""What can be pictured, in which styles, and how each picture is made."""
+"""The plots that can be exported, the export styles, and the rendering of each plot."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -16,8 +16,8 @@ from gui.app.context import Context
 from gui.app.view_keys import CHECK_PLOT, LANDSCAPE_3D, LOSS_MEASURE, TAB
 from gui.app.worker import Steps
 from gui.features.export.drawing import UNITS_PER_INCH, Drawing
-from gui.features.export.studio import Studio
-from gui.features.export.typesetting import Figures, Typeset
+from gui.features.export.offscreen import OffscreenRenderer
+from gui.features.export.typesetting import Figures, PagedDocument
 from gui.views.checks.view import ChecksTab
 from gui.views.descent.contours import ContourPlot
 from gui.views.descent.landscape import LandscapeView
@@ -36,12 +36,12 @@ class NothingToDraw(SpringlineError):
 
 
 @dataclass(frozen=True)
-class Medium:
+class ExportStyle:
     key: str
     label: str
     theme: str
     zoom: float
-    # The usual size in centimetres, and the usual pixels to the inch.
+    # The default size in centimetres, and the default resolution.
     width: float
     height: float
     dpi: int
@@ -52,37 +52,38 @@ class Medium:
 
 
 MEDIA = (
-    Medium("paper", "Paper", "light", 1.0, 16.0, 10.0, 300),
-    Medium("light_slides", "Light slides", "light", 1.7, 25.4, 14.3, 192),
-    Medium("dark_slides", "Dark slides", "dark", 1.7, 25.4, 14.3, 192),
+    ExportStyle("paper", "Paper", "light", 1.0, 16.0, 10.0, 300),
+    ExportStyle("light_slides", "Light slides", "light", 1.7, 25.4, 14.3, 192),
+    ExportStyle("dark_slides", "Dark slides", "dark", 1.7, 25.4, 14.3, 192),
 )
 
 
 @dataclass(frozen=True)
-class Subject:
+class ExportablePlot:
     label: str
     # None for the working, which is a page of text rather than a view.
     view: Callable[[Context], QWidget] | None
     view_keys: Mapping[str, object] = field(default_factory=dict)
 
 
-SUBJECTS = {
-    "fit": Subject("Fit", FitView),
-    "loss": Subject("Loss curve", LossView),
-    "landscape": Subject("Loss landscape", LandscapeView, {LANDSCAPE_3D: False}),
-    "bowl": Subject("Loss bowl (3-D)", LandscapeView, {LANDSCAPE_3D: True}),
-    "checks": Subject("All four checks", ChecksTab, {CHECK_PLOT: ""}),
+PLOTS = {
+    "fit": ExportablePlot("Fit", FitView),
+    "loss": ExportablePlot("Loss curve", LossView),
+    "landscape": ExportablePlot("Loss landscape", LandscapeView, {LANDSCAPE_3D: False}),
+    "bowl": ExportablePlot("Loss bowl (3-D)", LandscapeView, {LANDSCAPE_3D: True}),
+    "checks": ExportablePlot("All four checks", ChecksTab, {CHECK_PLOT: ""}),
     **{
-        plot.title: Subject(plot.title, ChecksTab, {CHECK_PLOT: plot.title}) for plot in BLANK_PLOTS
+        plot.title: ExportablePlot(plot.title, ChecksTab, {CHECK_PLOT: plot.title})
+        for plot in BLANK_PLOTS
     },
-    "degrees": Subject("Error against degree", ValidateTab),
-    "neuron": Subject("Neuron", NeuronView),
-    "working": Subject("Working", None),
+    "degrees": ExportablePlot("Error against degree", ValidateTab),
+    "neuron": ExportablePlot("Neuron", NeuronView),
+    "working": ExportablePlot("Working", None),
 }
 
 
-def subject_on_show(context: Context) -> str:
-    """The loss plot that is under the pointer or, failing that, the plot of the tab in front."""
+def current_plot_key(context: Context) -> str:
+    """The key of the loss plot under the pointer, or else of the current tab's plot."""
     view, widget = context.session.view, QApplication.widgetAt(QCursor.pos())
     while widget is not None:
         if isinstance(widget, LossView):
@@ -92,45 +93,46 @@ def subject_on_show(context: Context) -> str:
         widget = widget.parentWidget()
     check = view(CHECK_PLOT, "")
     return {
-        "Checks": check if check in SUBJECTS else "checks",
+        "Checks": check if check in PLOTS else "checks",
         "Validate": "degrees",
         "Working": "neuron" if view(SECTION, "").lower() == "neuron" else "working",
     }.get(view(TAB, "Fit"), "fit")
 
 
-def picture_of(context: Context, window: QWidget, key: str, medium: Medium) -> Steps[Drawing]:
-    """A plot as the window has it, with the user's camera, zoom and selection."""
-    with Studio(context, medium.theme, medium.zoom) as studio:
-        studio.session.selection = context.session.selection
+def picture_of(context: Context, window: QWidget, key: str, style: ExportStyle) -> Steps[Drawing]:
+    """Render a plot with the user's camera, zoom and selection."""
+    with OffscreenRenderer(context, style.theme, style.zoom) as renderer:
+        renderer.session.selection = context.session.selection
         moved = (each for each in window.findChildren(ContourPlot) if each.is_moved)
-        return (yield from draw(studio, SUBJECTS[key], medium.size, next(moved, None)))
+        return (yield from draw(renderer, PLOTS[key], style.size, next(moved, None)))
 
 
 def draw(
-    studio: Studio, subject: Subject, size: QSize, users_map: ContourPlot | None = None
+    renderer: OffscreenRenderer,
+    spec: ExportablePlot,
+    size: QSize,
+    user_contours: ContourPlot | None = None,
 ) -> Steps[Drawing]:
-    snapshot = studio.session.snapshot
-    # The rows alone make a picture of the fit, and the working shows why a solver refused.
-    if snapshot.problem is None or (
-        snapshot.result is None and subject.view not in (FitView, None)
-    ):
+    snapshot = renderer.session.snapshot
+    # Without a result, the fit plot still shows the data and the working shows the error.
+    if snapshot.problem is None or (snapshot.result is None and spec.view not in (FitView, None)):
         raise NothingToDraw(str(snapshot.error or "Nothing has been fitted yet."))
-    if subject.view is None:
-        return (yield from _draw_working(studio, size.width()))
-    for name, value in subject.view_keys.items():
-        studio.session.set_view(name, value)
-    view = subject.view(studio.context)
+    if spec.view is None:
+        return (yield from _draw_working(renderer, size.width()))
+    for name, value in spec.view_keys.items():
+        renderer.session.set_view(name, value)
+    view = spec.view(renderer.context)
     yield None
-    sheet = studio.hang(column(view), size)
-    if isinstance(view, LandscapeView) and view.terrain and users_map:
-        yield from studio.settle()
+    widget = renderer.show_offscreen(column(view), size)
+    if isinstance(view, LandscapeView) and view.terrain and user_contours:
+        yield from renderer.wait_until_idle()
         view.contours.is_moved = True
         view.contours.box.setAspectLocked(len(view.terrain.landscape.axes) == 2)
-        view.contours.box.setRange(users_map.box.viewRect(), padding=0)
-    drawing = yield from studio.draw(sheet)
+        view.contours.box.setRange(user_contours.box.viewRect(), padding=0)
+    drawing = yield from renderer.draw(widget)
     if reason := _why_empty(view):
         raise NothingToDraw(reason)
-    sheet.hide()
+    widget.hide()
     return drawing
 
 
@@ -140,21 +142,21 @@ def _why_empty(view: QWidget) -> str:
     return view.message.text() if isinstance(view, ChecksTab) and not view.content else ""
 
 
-def _draw_working(studio: Studio, width: int) -> Steps[Drawing]:
-    look, theme, session = studio.look, studio.look.theme, studio.session
+def _draw_working(renderer: OffscreenRenderer, width: int) -> Steps[Drawing]:
+    look, theme, session = renderer.look, renderer.look.theme, renderer.session
     snapshot, margin, figures = session.snapshot, look.px(14), Figures()
     problem = snapshot.problem
     assert problem is not None
     style = page_style(theme, look.zoom)
     writer = HtmlWriter(style, width - 2 * margin, figures.address)
     measure = measure_named(session.view(LOSS_MEASURE, "mse"))
-    hidden, unfolded = session.answer_hidden, session.view(DERIVATION, False)
-    html = yield from studio.compute(
+    hidden, show_derivations = session.answer_hidden, session.view(DERIVATION, False)
+    html = yield from renderer.compute(
         lambda: writer.page(
             work_out(
                 problem, snapshot.result, snapshot.training_state, measure, answer_hidden=hidden
             ),
-            derivations=unfolded,
+            derivations=show_derivations,
         )
     )
-    return Typeset(html, figures, look, writer.width).drawing(margin)
+    return PagedDocument(html, figures, look, writer.width).drawing(margin)

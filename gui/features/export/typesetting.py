@@ -29,18 +29,18 @@ from gui.widgets.look import Look
 
 PAGE_MARGIN = 68
 _TEXT_SIZE = 13
-_SHORT_TABLE = 16
-# A plot shrinks this far rather than leave a gap at the foot of a page.
-_LEAST_SCALE = 0.7
-# Of headings, texts, plots and bodies (formulas or tables): a heading stays with its first body
-# across a few sentences, and a plot with its caption.
+_MAX_UNSPLIT_ROWS = 16
+# A plot may shrink to this scale to avoid a gap at the bottom of a page.
+_MIN_SCALE = 0.7
+# Matches parts that stay on one page. The letters are h (heading), t (text), p (plot) and b
+# (formula or table). A heading stays with its first b, and a plot with its caption.
 _TOGETHER = re.compile("h+t{0,4}b|h*pt?|h*.")
 _PLOT = "plot"
 Part = QTextBlock | QTextFrame
 
 
 class Figures(dict[str, Picture | Drawing]):
-    """What the addresses in a page's <img> tags stand for."""
+    """Maps the `src` of each <img> tag to its figure."""
 
     def address(self, figure: Picture | Drawing) -> str:
         name = f"{_PLOT if isinstance(figure, Drawing) else 'formula'}:{len(self)}"
@@ -48,15 +48,17 @@ class Figures(dict[str, Picture | Drawing]):
         return name
 
 
-class _Painter(QPyTextObject):
-    """Takes the place of Qt's handler of images, which knows only bitmaps."""
+class _VectorImageHandler(QPyTextObject):
+    """Replaces Qt's image handler, which draws only bitmaps."""
 
     def __init__(self, figures: Mapping[str, Picture | Drawing], width: float) -> None:
         super().__init__()
         self._figures, self._width = figures, width
 
-    def intrinsicSize(self, _doc: QTextDocument, _place: int, form: QTextFormat) -> QSizeF:
-        image = form.toImageFormat()
+    def intrinsicSize(
+        self, _doc: QTextDocument, _position: int, text_format: QTextFormat
+    ) -> QSizeF:
+        image = text_format.toImageFormat()
         return QSizeF(image.width(), image.height()) * min(1.0, self._width / image.width())
 
     def drawObject(
@@ -64,36 +66,36 @@ class _Painter(QPyTextObject):
         painter: QPainter,
         area: QRectF | QRect,
         _doc: QTextDocument,
-        _place: int,
-        form: QTextFormat,
+        _position: int,
+        text_format: QTextFormat,
     ) -> None:
-        # Qt offers a figure to the page before its own too, and a recording brings its own clip.
+        # Qt also calls this for the previous page, and a QPicture overrides the painter's clip.
         if not painter.clipBoundingRect().contains(area.center()):
             return
-        figure = self._figures[form.toImageFormat().name()]
+        figure = self._figures[text_format.toImageFormat().name()]
         if isinstance(figure, Drawing):
             figure.paint(painter, QRectF(area))
         else:
-            # Told nothing of outlines, Qt gives every letter one in a PDF.
+            # Without an explicit stroke, Qt outlines every glyph in a PDF.
             svg = figure.svg.replace("<svg ", '<svg stroke="transparent" ', 1)
             QSvgRenderer(svg.encode()).render(painter, area)
 
 
-class Typeset:
+class PagedDocument:
     def __init__(self, html: str, figures: Figures, look: Look, width: float) -> None:
         self._look, self._width = look, width
         self._document = document = QTextDocument()
-        self._painter = _Painter(figures, width)
+        self._handler = _VectorImageHandler(figures, width)
         document.setUseDesignMetrics(True)
         document.setDefaultFont(look.font(_TEXT_SIZE))
         document.documentLayout().registerHandler(
-            QTextFormat.ObjectTypes.ImageObject.value, self._painter
+            QTextFormat.ObjectTypes.ImageObject.value, self._handler
         )
         document.setHtml(html)
         document.setDocumentMargin(0)
 
     def drawing(self, margin: int) -> Drawing:
-        """All of it on one sheet, as high as it needs."""
+        """The whole document as one drawing, without page breaks."""
         self._document.setTextWidth(self._width)
         area = QRectF(0, 0, self._width, self._document.size().height())
         area.setWidth(max(self._width, self._document.size().width()))
@@ -123,12 +125,12 @@ class Typeset:
                 painter.restore()
                 painter.setFont(self._look.font(10))
                 painter.setPen(QColor(self._look.theme.muted))
-                foot = QRectF(PAGE_MARGIN, PAGE_MARGIN + height, self._width, PAGE_MARGIN)
-                painter.drawText(foot, Qt.AlignmentFlag.AlignCenter, f"{index + 1} of {pages}")
+                footer = QRectF(PAGE_MARGIN, PAGE_MARGIN + height, self._width, PAGE_MARGIN)
+                painter.drawText(footer, Qt.AlignmentFlag.AlignCenter, f"{index + 1} of {pages}")
         return contents(buffer)
 
     def _keep_together(self, height: float) -> Steps[None]:
-        """Qt would part a heading from its text and a figure from its caption, and cut tables."""
+        """Add page breaks, so that headings, captions and short tables are not split off."""
         layout = self._document.documentLayout()
 
         def area(part: Part) -> QRectF:
@@ -139,10 +141,12 @@ class Typeset:
         for group in _groups(self._document):
             areas = [area(part) for part in group]
             first_page, last_page = areas[0].top() // height, (areas[-1].bottom() - 1) // height
-            is_short = not isinstance(group[-1], QTextTable) or group[-1].rows() <= _SHORT_TABLE
-            is_late = areas[0].top() % height > 0.85 * height
-            if first_page != last_page and (is_short or is_late):
-                # Qt has moved what did not fit, so the heights are added up without that gap.
+            is_short = (
+                not isinstance(group[-1], QTextTable) or group[-1].rows() <= _MAX_UNSPLIT_ROWS
+            )
+            is_near_bottom = areas[0].top() % height > 0.85 * height
+            if first_page != last_page and (is_short or is_near_bottom):
+                # Sum the parts' own heights, leaving out the gap that Qt left at the page break.
                 needed = sum(map(_own_height, group, areas))
                 self._shrink(group, areas[0].top() % height + needed - height)
                 if (area(group[-1]).bottom() - 1) // height != first_page:
@@ -155,9 +159,9 @@ class Typeset:
             if isinstance(part, QTextBlock) and _is_plot(part):
                 cursor = _last_character(part)
                 image = cursor.charFormat().toImageFormat()
-                size = self._painter.intrinsicSize(self._document, 0, image)
+                size = self._handler.intrinsicSize(self._document, 0, image)
                 scale = 1 - excess / size.height()
-                if _LEAST_SCALE <= scale < 1:
+                if _MIN_SCALE <= scale < 1:
                     image.setWidth(scale * size.width())
                     image.setHeight(scale * size.height())
                     cursor.setCharFormat(image)
@@ -172,16 +176,16 @@ class Typeset:
 
 
 def _parts(document: QTextDocument) -> Iterator[Part]:
-    place = document.rootFrame().begin()
-    while not place.atEnd():
-        part = place.currentFrame() or place.currentBlock()
-        place += 1
+    iterator = document.rootFrame().begin()
+    while not iterator.atEnd():
+        part = iterator.currentFrame() or iterator.currentBlock()
+        iterator += 1
         if isinstance(part, QTextFrame) or part.text():
             yield part
 
 
 def _groups(document: QTextDocument) -> Iterator[list[Part]]:
-    """Runs of paragraphs and tables that belong on one page."""
+    """Groups of paragraphs and tables that belong on one page."""
     parts = list(_parts(document))
     kinds = "".join(map(_kind, parts))
     for run in _TOGETHER.finditer(kinds):
@@ -192,10 +196,10 @@ def _kind(part: Part) -> str:
     """A letter for `_TOGETHER`."""
     if isinstance(part, QTextFrame):
         return "b"
-    form = _last_character(part).charFormat()
-    if form.isImageFormat():
+    text_format = _last_character(part).charFormat()
+    if text_format.isImageFormat():
         return "p" if _is_plot(part) else "b"
-    return "h" if form.fontWeight() > QFont.Weight.Normal else "t"
+    return "h" if text_format.fontWeight() > QFont.Weight.Normal else "t"
 
 
 def _last_character(block: QTextBlock) -> QTextCursor:
@@ -207,28 +211,28 @@ def _last_character(block: QTextBlock) -> QTextCursor:
 
 
 def _is_plot(block: QTextBlock) -> bool:
-    form = _last_character(block).charFormat()
-    return form.isImageFormat() and form.toImageFormat().name().startswith(_PLOT)
+    text_format = _last_character(block).charFormat()
+    return text_format.isImageFormat() and text_format.toImageFormat().name().startswith(_PLOT)
 
 
 def _own_height(part: Part, area: QRectF) -> float:
     if isinstance(part, QTextFrame):
         return area.height()
-    layout, form = part.layout(), part.blockFormat()
+    layout, text_format = part.layout(), part.blockFormat()
     lines = sum(layout.lineAt(line).height() for line in range(layout.lineCount()))
-    return lines + form.topMargin() + form.bottomMargin()
+    return lines + text_format.topMargin() + text_format.bottomMargin()
 
 
 def _begin_page(part: Part) -> None:
     before = QTextFormat.PageBreakFlag.PageBreak_AlwaysBefore
     if isinstance(part, QTextBlock):
-        form = part.blockFormat()
-        form.setPageBreakPolicy(before)
-        QTextCursor(part).setBlockFormat(form)
+        text_format = part.blockFormat()
+        text_format.setPageBreakPolicy(before)
+        QTextCursor(part).setBlockFormat(text_format)
     else:
-        frame_form = part.frameFormat()
-        frame_form.setPageBreakPolicy(before)
-        part.setFrameFormat(frame_form)
+        frame_format = part.frameFormat()
+        frame_format.setPageBreakPolicy(before)
+        part.setFrameFormat(frame_format)
 
 
 def paper() -> QPageSize:

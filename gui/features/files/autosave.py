@@ -1,7 +1,6 @@
-"""A copy of unsaved work that outlives a crash.
+"""Autosaves unsaved work for recovery after a crash.
 
-Each window writes to a slot of its own and holds that slot's lock. A slot whose lock nobody
-holds was left by a crash.
+Each window writes to its own slot, a folder that it locks. An unlocked slot was left by a crash.
 """
 
 import json
@@ -20,7 +19,7 @@ from core.errors import SpringlineError, WriteError
 from core.project.document import Document
 from gui.app.preferences import home
 from gui.app.session import Session
-from gui.features.files.saving import Saver, shown_name, stamp_of, write_project
+from gui.features.files.saving import Saver, display_name, file_stamp, write_project
 
 AUTOSAVE_CHANNEL = "autosave"
 # A large table takes long to write, so it is written less often.
@@ -30,7 +29,7 @@ _CELLS_PER_MILLISECOND = 2000
 
 @dataclass(frozen=True)
 class Origin:
-    """Where autosaved work belongs. It names this machine's paths, so it is not in the project."""
+    """The files behind an autosave. These are local paths, so they are kept out of the project."""
 
     name: str = "Untitled"
     path: str = ""
@@ -45,17 +44,17 @@ class Slot:
         self._lock = QLockFile(f"{folder}.lock")
         self._lock.setStaleLockTime(0)
         self._writing = threading.Lock()
-        self._retired = False
+        self._is_deleted = False
 
-    def claim(self) -> bool:
-        # The system refuses to remove a lock that is held, whatever the computer is now called.
+    def try_lock(self) -> bool:
+        # A held lock cannot be removed, so this is safe even if the host name has changed.
         lock = self._lock
         return (
             lock.isLocked() or lock.tryLock(0) or (lock.removeStaleLockFile() and lock.tryLock(0))
         )
 
     def release(self) -> None:
-        """Leave the work for another time."""
+        """Unlock the slot and keep its files."""
         self._lock.unlock()
 
     def origin(self) -> Origin:
@@ -67,11 +66,11 @@ class Slot:
 
     def write(self, document: Document, origin: Origin) -> None:
         with self._writing:
-            if self._retired:
+            if self._is_deleted:
                 return
             try:
                 self._folder.parent.mkdir(0o700, parents=True, exist_ok=True)
-                if not self.claim():
+                if not self.try_lock():
                     raise OSError
                 self._folder.mkdir(exist_ok=True)
             except OSError as error:
@@ -81,21 +80,21 @@ class Slot:
             write_project(document, self.project)
 
     def delete(self) -> None:
-        """Waits for a write that is under way, and forestalls any other."""
+        """Wait for a write in progress, delete the slot and prevent further writes."""
         with self._writing:
-            self._retired = True
+            self._is_deleted = True
             shutil.rmtree(self._folder, ignore_errors=True)
             self.release()
 
 
-def abandoned_slots() -> Iterator[Slot]:
-    """Slots with work to recover, newest first. Each is claimed: release or delete it."""
+def recoverable_slots() -> Iterator[Slot]:
+    """Recoverable slots, newest first. Each is locked, and the caller must release or delete it."""
     slots = []
     with suppress(OSError):
         slots = [Slot(each) for each in (home() / "autosave").iterdir() if each.is_dir()]
-    for slot in sorted(slots, key=lambda slot: stamp_of(slot.project), reverse=True):
-        if slot.claim():
-            if stamp_of(slot.project):
+    for slot in sorted(slots, key=lambda slot: file_stamp(slot.project), reverse=True):
+        if slot.try_lock():
+            if file_stamp(slot.project):
                 yield slot
             else:
                 slot.delete()
@@ -114,7 +113,7 @@ class Autosave(QObject):
         session.modified_changed.connect(self._changed)
 
     def adopt(self, slot: Slot) -> None:
-        """Recovered work stays in its slot until it is saved or given up."""
+        """Keep using a recovered slot until its work is saved or discarded."""
         self._slot = slot
 
     def discard(self) -> None:
@@ -122,7 +121,7 @@ class Autosave(QObject):
         worker, slot, self._slot = self._session.worker, self._slot, None
         if slot:
             worker.cancel(AUTOSAVE_CHANNEL)
-            # Deleting waits for a write that is under way, which the window must not do.
+            # Deleting waits for a write in progress, which must not block the GUI thread.
             quick = not worker.is_busy(AUTOSAVE_CHANNEL)
             worker.submit(str(slot.project), slot.delete, lambda _: None, task=None, quick=quick)
 
@@ -138,7 +137,7 @@ class Autosave(QObject):
         slot = self._slot = self._slot or Slot(home() / "autosave" / secrets.token_hex(8))
         paths = (str(path.absolute()) if path else "" for path in (session.path, session.source))
         document = session.document
-        origin = Origin(shown_name(session), next(paths), next(paths), self._saver.stamp)
+        origin = Origin(display_name(session), next(paths), next(paths), self._saver.stamp)
         session.worker.submit(
             AUTOSAVE_CHANNEL,
             lambda: slot.write(document, origin),

@@ -20,8 +20,8 @@ from core.wording import count, quoted
 from gui.app.commands import Commands, Menu
 from gui.app.session import Session
 from gui.features.files import questions
-from gui.features.files.arrivals import Arrivals
 from gui.features.files.autosave import Autosave
+from gui.features.files.drop_filter import FileDropFilter
 from gui.features.files.recent import RecentFiles
 from gui.features.files.recovery import Recovery
 from gui.features.files.samples_menu import SamplesMenu
@@ -30,8 +30,8 @@ from gui.features.files.saving import (
     OPEN_CHANNEL,
     SAVE_CHANNEL,
     Saver,
-    shown_name,
-    stamp_of,
+    display_name,
+    file_stamp,
 )
 from gui.widgets.dialogs import Answer, ask
 
@@ -39,10 +39,10 @@ Load = Callable[[], Document]
 
 
 class Files(QObject):
-    """A document is replaced only once its successor has been read.
+    """Replaces the document only after the new one has been read.
 
-    The question about unsaved changes comes at that moment. So it covers edits made during a slow
-    open, and a file that cannot be read costs nothing.
+    The user is asked about unsaved changes at that point. This covers edits made during a slow
+    open, and nothing is lost if the file cannot be read.
     """
 
     def __init__(self, window: QMainWindow, session: Session, commands: Commands) -> None:
@@ -55,8 +55,8 @@ class Files(QObject):
         self._recent = RecentFiles(commands.submenu(Menu.RECENT, "Open &recent", menu=Menu.FILE))
         self._recent.chosen.connect(self.open_path)
         self.saver.saved.connect(self._recent.add)
-        self._arrivals = Arrivals(window)
-        self._arrivals.arrived.connect(self.open_path)
+        self._drop_filter = FileDropFilter(window)
+        self._drop_filter.file_received.connect(self.open_path)
         SamplesMenu(window, commands, partial(self.open_with, unsaved=False))
         session.modified_changed.connect(self._show_title)
         self._show_title()
@@ -102,17 +102,17 @@ class Files(QObject):
             self.open_path(path)
 
     def open_path(self, path: Path, load: Load | None = None) -> None:
-        """Open a data file or a project in the background; `load` replaces the usual reading."""
+        """Open a data file or a project in the background. `load` overrides how it is read."""
 
         def read() -> tuple[str, bool, Document]:
-            return stamp_of(path), is_project(path), load() if load else open_document(path)
+            return file_stamp(path), is_project(path), load() if load else open_document(path)
 
         def show(answer: tuple[str, bool, Document]) -> None:
             stamp, as_project, document = answer
             if not self.saver.may_discard():
                 return
-            if as_project and stamp_of(path) != stamp:
-                # Saving has just rewritten this very file, so what was read is out of date.
+            if as_project and file_stamp(path) != stamp:
+                # The user has just saved to this file, so what was read is out of date.
                 self.open_path(path, load)
                 return
             self._session.open(document, *((path, None) if as_project else (None, path)))
@@ -129,9 +129,9 @@ class Files(QObject):
     def open_with(
         self, load: Load, source: Path | None = None, *, quick: bool = False, unsaved: bool = True
     ) -> None:
-        """Replace the document by what `load` gives, once unsaved changes are dealt with.
+        """Replace the document with the result of `load`, after asking about unsaved changes.
 
-        With no `source` it is taken to exist nowhere else, unless `unsaved` is False.
+        Without a `source` the document counts as modified, unless `unsaved` is False.
         """
 
         def show(document: Document) -> None:
@@ -141,16 +141,16 @@ class Files(QObject):
         self._session.worker.submit(OPEN_CHANNEL, load, show, task="Opening", quick=quick)
 
     def reread(self, options: ReadOptions) -> None:
-        """Read the source file again with other choices, keeping the roles and marks that apply."""
+        """Read the source file again with other options, keeping the roles and marks that apply."""
         session, large_file = self._session, self._session.document.large_file
         source = session.source or (Path(large_file) if large_file else None)
         if source is None:
             return
 
         def show(fresh: Document) -> None:
-            questions.finish_typing(self._window)
+            questions.commit_editor(self._window)
             self.saver.wait(SAVE_CHANNEL)
-            # Only edits to the table are lost. A project that holds them is left as it is.
+            # Only table edits are lost. A project file that holds them is not overwritten.
             old, edited = session.table, session.document.edited
             if len(rows := old.marked_by_user):
                 uses = RowUse.INCLUDED if old.marks is None else old.marks[rows]
@@ -172,7 +172,7 @@ class Files(QObject):
     def export_table(self) -> None:
         from core.data.writing import write_table
 
-        questions.finish_typing(self._window)
+        questions.commit_editor(self._window)
         table, title, stem = self._session.table, "Export table", self.saver.stem
         if self._session.document.large_file:
             warning = (
@@ -210,11 +210,11 @@ class Files(QObject):
 
     def started(self) -> None:
         """Called once the window is on screen."""
-        self._arrivals.listen_to_the_finder()
+        self._drop_filter.handle_file_open_events()
         QTimer.singleShot(0, self, self._recovery.offer_any)
 
     def _show_title(self) -> None:
-        # Qt puts the modified mark in place of "[*]", and shows a doubled one as it is.
-        name = " ".join(shown_name(self._session).split())[:200].replace("[*]", "[*][*]")
+        # Qt replaces "[*]" with the modified mark. Doubling it escapes it.
+        name = " ".join(display_name(self._session).split())[:200].replace("[*]", "[*][*]")
         self._window.setWindowTitle(f"{name}[*] – Springline")
         self._window.setWindowModified(self._session.is_modified)

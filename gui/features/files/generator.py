@@ -1,4 +1,4 @@
-"""The dialog that asks what data to make up."""
+"""The dialog for generating synthetic data."""
 
 from typing import Any
 
@@ -33,14 +33,14 @@ class GeneratorDialog(QDialog):
         widest = max(box.sizeHint().width() for box in self._boxes.values())
         for box in self._boxes.values():
             box.setFixedWidth(widest)
-        self._objection = label(role="error", wrap=True)
+        self._error = label(role="error", wrap=True)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self._generate = buttons.addButton("Generate", QDialogButtonBox.ButtonRole.AcceptRole)
         self._generate.setDefault(True)
         buttons.accepted.connect(self._choose)
         buttons.rejected.connect(self.reject)
         purpose = label("Make up a table around a known trend, and see how well a fit finds it.")
-        lay_out(self, purpose, form, row((self._objection, 1), buttons))
+        lay_out(self, purpose, form, row((self._error, 1), buttons))
         self.finished.connect(self.deleteLater)
         self._check()
 
@@ -54,7 +54,7 @@ class GeneratorDialog(QDialog):
     def _check(self) -> None:
         recipe = self._recipe()
         self._boxes["correlation"].setEnabled(recipe.inputs > 1)
-        self._objection.setText(recipe.objection)
+        self._error.setText(recipe.objection)
         self._generate.setEnabled(not recipe.objection)
 
     def _choose(self) -> None:

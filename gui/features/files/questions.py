@@ -1,4 +1,4 @@
-"""Asking which file to open or to write, and whether to replace it."""
+"""File dialogs, and confirmation before overwriting a file."""
 
 import os
 import re
@@ -22,8 +22,8 @@ TABLE_KINDS = {".csv": "CSV file", ".xlsx": "Excel workbook", ".tsv": "Tab-separ
 _FOLDER = "files/folder"
 
 
-def finish_typing(window: QWidget) -> None:
-    """Editors hand over what was typed when they lose the focus."""
+def commit_editor(window: QWidget) -> None:
+    """Commit the text in the focused editor, by taking the focus from it."""
     editor = window.focusWidget()
     if editor is None or not editor.hasFocus():
         return
@@ -35,13 +35,13 @@ def finish_typing(window: QWidget) -> None:
 
 def file_to_open(window: QWidget, title: str, filters: str) -> Path | None:
     name, _ = QFileDialog.getOpenFileName(window, title, str(_folder()), filters)
-    return _noted(Path(name)) if name else None
+    return _remembered(Path(name)) if name else None
 
 
 def file_to_write(
     window: QWidget, title: str, stem: str, kinds: dict[str, str], source: Path | None
 ) -> Path | None:
-    """The dialog asks before it replaces the name as typed; this asks about the rest."""
+    """Ask for a path. Also confirm overwriting the source, or a file with the added suffix."""
     filters = {f"{name} (*{suffix})": suffix for suffix, name in kinds.items()}
     stem = re.sub(r'[\x00-\x1f\\/:*?"<>|]', "_", stem)[:100].strip(" .") or "Untitled"
     path = _folder() / (stem + next(iter(kinds)))
@@ -55,13 +55,13 @@ def file_to_write(
         if path.suffix.lower() not in kinds:
             path = Path(name.rstrip(".") + filters.get(kind, next(iter(kinds))))
         if is_same_file(path, source):
-            concern = "is the file that this table was read from. Replace the original?"
+            question = "is the file that this table was read from. Replace the original?"
         elif path != typed and os.path.lexists(path):
-            concern = "already exists. Replace it?"
+            question = "already exists. Replace it?"
         else:
-            return _noted(path)
-        if ask(window, f"{quoted(path.name)} {concern}", destroy="Replace") is Answer.DESTROY:
-            return _noted(path)
+            return _remembered(path)
+        if ask(window, f"{quoted(path.name)} {question}", destroy="Replace") is Answer.DESTROY:
+            return _remembered(path)
 
 
 def is_same_file(path: Path | None, other: Path | None) -> bool:
@@ -72,11 +72,11 @@ def is_same_file(path: Path | None, other: Path | None) -> bool:
 
 
 def remember_folder(path: Path) -> None:
-    """File dialogs start beside the file that was used last."""
+    """Make file dialogs start in the folder of `path`."""
     preferences().setValue(_FOLDER, str(path.absolute().parent))
 
 
-def _noted(path: Path) -> Path:
+def _remembered(path: Path) -> Path:
     remember_folder(path)
     return path
 
@@ -84,5 +84,5 @@ def _noted(path: Path) -> Path:
 def _folder() -> Path:
     documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
     choices = (str(preferences().value(_FOLDER, "")), documents)
-    # Unlike Path.is_dir, this is False for a folder that may not be looked at.
+    # Unlike Path.is_dir, this returns False rather than raising when permission is denied.
     return next((Path(name) for name in choices if os.path.isdir(name)), Path.home())  # noqa: PTH112

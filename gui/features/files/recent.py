@@ -11,7 +11,7 @@ from gui.features.files.questions import remember_folder
 from gui.widgets.basics import literal, tooltip
 
 _KEY = "files/recent"
-_MOST = 9
+_MAX_FILES = 9
 
 
 class RecentFiles(QObject):
@@ -28,16 +28,16 @@ class RecentFiles(QObject):
 
     def add(self, path: Path) -> None:
         name = str(path.absolute())
-        preferences().setValue(_KEY, list(dict.fromkeys([name, *_names()]))[:_MOST])
+        preferences().setValue(_KEY, list(dict.fromkeys([name, *_names()]))[:_MAX_FILES])
         remember_folder(path)
 
     def _fill(self) -> None:
         menu, paths = self._menu, [Path(name) for name in _names()]
         menu.clear()
-        for place, path in enumerate(paths, 1):
-            has_twin = sum(other.name == path.name for other in paths) > 1
-            text = f"{path.name} – {path.parent.name}" if has_twin else path.name
-            action = menu.addAction(f"&{place}  {literal(' '.join(text.split()))}")
+        for number, path in enumerate(paths, 1):
+            is_duplicate = sum(other.name == path.name for other in paths) > 1
+            text = f"{path.name} – {path.parent.name}" if is_duplicate else path.name
+            action = menu.addAction(f"&{number}  {literal(' '.join(text.split()))}")
             action.setData(str(path))
             action.setToolTip(tooltip(str(path)))
         menu.addSeparator()

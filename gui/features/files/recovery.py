@@ -1,4 +1,4 @@
-"""Offering the work that a crash left in an autosave."""
+"""Offers to recover autosaved work after a crash."""
 
 from datetime import datetime
 from functools import partial
@@ -10,7 +10,7 @@ from core.project.document import Document
 from core.project.sources.opening import open_document
 from core.wording import quoted
 from gui.app.session import Session
-from gui.features.files.autosave import Autosave, Slot, abandoned_slots
+from gui.features.files.autosave import Autosave, Slot, recoverable_slots
 from gui.features.files.saving import OPEN_CHANNEL, Saver
 from gui.widgets.dialogs import Answer, ask
 
@@ -24,9 +24,9 @@ class Recovery:
             self._session.announced.emit("There is no unsaved work to recover.")
 
     def offer_any(self) -> bool:
-        """Whether there was any."""
+        """Offer each recoverable autosave, and return whether there was one."""
         found = False
-        for slot in abandoned_slots():
+        for slot in recoverable_slots():
             found = True
             written = datetime.fromtimestamp(slot.project.stat().st_mtime)
             answer = ask(
@@ -50,7 +50,7 @@ class Recovery:
     def _recover_from(self, slot: Slot) -> None:
         def show(document: Document) -> None:
             # Another window may have recovered it in the meantime.
-            if not (self._saver.may_discard() and slot.claim()):
+            if not (self._saver.may_discard() and slot.try_lock()):
                 return
             origin = slot.origin()
             path, source = (Path(name) if name else None for name in (origin.path, origin.source))

@@ -1,4 +1,4 @@
-"""The Samples menu: ready-made tables, the generator and the lessons."""
+"""The Samples menu: sample data, the generator and the lessons."""
 
 from collections.abc import Callable
 from functools import partial
@@ -30,7 +30,7 @@ class SamplesMenu(QObject):
         add = partial(commands.add, menu=Menu.SAMPLES)
 
         def caption(key: str, text: str, group: int) -> None:
-            # An entry that cannot be chosen, unlike a widget, also shows in macOS's menu bar.
+            # A disabled action, because a widget would not show in the macOS menu bar.
             self._captions.append(add(f"caption.{key}", literal(text), lambda: None, group=group))
             self._captions[-1].setEnabled(False)
 
@@ -40,8 +40,8 @@ class SamplesMenu(QObject):
         add("generate", "&Generate data…", self._ask_for_recipe)
         caption("generate", "Choose the rows, inputs, noise, outliers and more.", 0)
         caption("lessons", "Lessons, in teaching order", 1)
-        for place, lesson in enumerate(LESSONS, 1):
-            text, run = f"{place}.  {literal(lesson.title)}", partial(open_with, lesson.open)
+        for number, lesson in enumerate(LESSONS, 1):
+            text, run = f"{number}.  {literal(lesson.title)}", partial(open_with, lesson.open)
             add(f"lesson.{lesson.name}", text, run, group=1, tip=lesson.hint)
         look = window.findChild(Look)
         assert look is not None
@@ -50,7 +50,7 @@ class SamplesMenu(QObject):
         self._restyle()
 
     def _restyle(self) -> None:
-        """Captions are there to be read, so they are not as faint as a disabled command."""
+        """Give captions more contrast than other disabled actions."""
         look = self._look
         self._menu.setStyleSheet(
             f"QMenu::item:disabled {{ color: {look.theme.muted}; padding-top: 0; }}"

@@ -1,4 +1,4 @@
-"""Writing files on the worker, and making sure that no unsaved work is dropped unasked."""
+"""Writes files on the worker, and asks before unsaved work is discarded."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -12,23 +12,23 @@ from core.project.document import PASTED_TITLE, Document
 from core.project.sources.opening import PROJECT_SUFFIX
 from core.wording import quoted
 from gui.app.session import Session
-from gui.features.files.questions import file_to_write, finish_typing
+from gui.features.files.questions import commit_editor, file_to_write
 from gui.widgets.dialogs import Answer, ask
 
 OPEN_CHANNEL, SAVE_CHANNEL, EXPORT_CHANNEL = "open", "save", "export"
-# These say nothing of the work, so the name that it is saved under takes their place.
-_STAND_IN_TITLES = (Document().title, PASTED_TITLE)
+# Saving replaces one of these default titles with the file's name.
+_DEFAULT_TITLES = (Document().title, PASTED_TITLE)
 
 
-def stamp_of(path: Path | None) -> str:
-    """Changes whenever the file does. Empty if there is none."""
+def file_stamp(path: Path | None) -> str:
+    """The file's modification time and size as a string; empty if there is no file."""
     try:
-        return f"{(facts := path.stat()).st_mtime_ns} {facts.st_size}" if path else ""
+        return f"{(status := path.stat()).st_mtime_ns} {status.st_size}" if path else ""
     except OSError:
         return ""
 
 
-def shown_name(session: Session) -> str:
+def display_name(session: Session) -> str:
     return session.path.name if session.path else session.document.title
 
 
@@ -44,25 +44,25 @@ class Saver(QObject):
     def __init__(self, window: QWidget, session: Session) -> None:
         super().__init__(window)
         self._window, self._session = window, session
-        # The project file as this window last read or wrote it.
+        # The `file_stamp` of the project file when this window last read or wrote it.
         self.stamp = ""
         self._failures = self._documents = 0
         session.opened.connect(self._count_document)
 
     @property
     def stem(self) -> str:
-        """A name for files that are made from the document."""
+        """The default name of exported files."""
         session = self._session
         origin = session.path or session.source
         return origin.stem if origin else session.document.title
 
     def save(self) -> bool:
-        """Whether a save has begun."""
+        """Start saving. Returns False if the user cancels."""
         self.wait(SAVE_CHANNEL)
         path = self._session.path
         if path is None:
             return self.save_as()
-        if stamp_of(path) not in ("", self.stamp):
+        if file_stamp(path) not in ("", self.stamp):
             answer = ask(
                 self._window,
                 f"{quoted(path.name)} was changed by another window or program. "
@@ -86,23 +86,23 @@ class Saver(QObject):
     def export(self, path: Path, write: Callable[[], object], more: str = "") -> None:
         """Run `write` in the background. Closing the window waits for it."""
         self.wait(EXPORT_CHANNEL)
-        session, remark = self._session, f"Exported {quoted(path.name)}. {more}".rstrip()
+        session, message = self._session, f"Exported {quoted(path.name)}. {more}".rstrip()
         session.worker.submit(
             EXPORT_CHANNEL,
             write,
-            lambda _: session.announced.emit(remark),
+            lambda _: session.announced.emit(message),
             self._fail,
             task="Exporting",
         )
 
     def may_discard(self) -> bool:
-        """Whether the document is saved, or the user has given up its changes."""
-        finish_typing(self._window)
+        """Whether the document is saved, or the user agrees to discard its changes."""
+        commit_editor(self._window)
         if not self.wait(SAVE_CHANNEL):
             return False
         if not self._session.is_modified:
             return True
-        name, is_project = quoted(shown_name(self._session)), self._session.path is not None
+        name, is_project = quoted(display_name(self._session)), self._session.path is not None
         question = f"Save your changes to {name}{'' if is_project else ' as a project'}?\n\n"
         question += "They will be lost if you do not."
         answer = ask(self._window, question, accept="Save", destroy="Don’t save")
@@ -111,32 +111,32 @@ class Saver(QObject):
         return answer is Answer.DESTROY
 
     def wait(self, channel: str) -> bool:
-        """Let the writing on `channel` end, with the window alive. False if it failed."""
+        """Process events until the write on `channel` ends. Returns False if it failed."""
         worker, failures = self._session.worker, self._failures
         if worker.is_busy(channel):
-            notice = QProgressDialog("Finishing the file…", "", 0, 0, self._window)
-            notice.setCancelButton(None)
-            notice.setWindowTitle("Springline")
-            notice.setWindowModality(Qt.WindowModality.ApplicationModal)
-            notice.setMinimumDuration(300)
-            notice.setValue(0)
+            dialog = QProgressDialog("Finishing the file…", "", 0, 0, self._window)
+            dialog.setCancelButton(None)
+            dialog.setWindowTitle("Springline")
+            dialog.setWindowModality(Qt.WindowModality.ApplicationModal)
+            dialog.setMinimumDuration(300)
+            dialog.setValue(0)
             flag = QEventLoop.ProcessEventsFlag
             while worker.is_busy(channel):
                 QApplication.processEvents(flag.ExcludeUserInputEvents | flag.WaitForMoreEvents)
-            notice.reset()
-            notice.deleteLater()
+            dialog.reset()
+            dialog.deleteLater()
         return failures == self._failures
 
     def _start(self, path: Path) -> None:
-        finish_typing(self._window)
+        commit_editor(self._window)
         session, number = self._session, self._documents
-        if session.document.title in _STAND_IN_TITLES:
+        if session.document.title in _DEFAULT_TITLES:
             session.document = replace(session.document, title=path.stem)
         document = session.document
 
         def write() -> str:
             write_project(document, path)
-            return stamp_of(path)
+            return file_stamp(path)
 
         def done(stamp: str) -> None:
             if number == self._documents:

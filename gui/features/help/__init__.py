@@ -1,4 +1,4 @@
-"""The Help menu. Its windows are imported when first asked for."""
+"""The Help menu. The help window is imported when it is first opened."""
 
 from functools import partial
 

@@ -1,4 +1,4 @@
-"""The manual's Markdown pages, read offline."""
+"""An offline browser for the manual's Markdown pages."""
 
 import re
 from importlib import resources
@@ -27,7 +27,7 @@ FIRST_PAGE = "using.md"
 
 
 def guide_folder() -> Path:
-    """Installed copies carry the pages among their resources; a checkout has them in docs."""
+    """The manual's folder: a resource when installed, and docs in a checkout."""
     package = Path(str(resources.files("resources")))
     return package / "guide" if (package / "guide").is_dir() else package.parent / "docs"
 
@@ -42,49 +42,49 @@ class Guide(QWidget):
         self._contents.setSpacing(2)
         self._contents.setResizeMode(QListWidget.ResizeMode.Adjust)
         self._contents.addItems([_title(page) for page in self._pages])
-        self._reader = described(_Reader(look), "Guide")
-        back = button("Back", self._reader.backward, "Return to the page before.")
+        self._browser = described(_MarkdownBrowser(look), "Guide")
+        back = button("Back", self._browser.backward, "Return to the page before.")
         back.setEnabled(False)
-        self._reader.backwardAvailable.connect(back.setEnabled)
-        self._reader.sourceChanged.connect(self._mark)
-        self._contents.currentRowChanged.connect(self._turn_to)
-        self.setLayout(row((column(self._contents, back), 1), (self._reader, 4), spacing=12))
-        self.setFocusProxy(self._reader)
+        self._browser.backwardAvailable.connect(back.setEnabled)
+        self._browser.sourceChanged.connect(self._select_in_contents)
+        self._contents.currentRowChanged.connect(self._open_page)
+        self.setLayout(row((column(self._contents, back), 1), (self._browser, 4), spacing=12))
+        self.setFocusProxy(self._browser)
         self._contents.setCurrentRow(0)
 
-    def _turn_to(self, index: int) -> None:
-        self._reader.setSource(QUrl.fromLocalFile(self._pages[index]))
+    def _open_page(self, index: int) -> None:
+        self._browser.setSource(QUrl.fromLocalFile(self._pages[index]))
 
-    def _mark(self, source: QUrl) -> None:
+    def _select_in_contents(self, source: QUrl) -> None:
         if (page := Path(source.toLocalFile())) in self._pages:
             with QSignalBlocker(self._contents):
                 self._contents.setCurrentRow(self._pages.index(page))
 
 
-class _Reader(QTextBrowser):
-    """Qt reads the Markdown. This adds spacing, anchors on headings and pictures that fit."""
+class _MarkdownBrowser(QTextBrowser):
+    """Adds spacing, heading anchors and scaled images to Qt's Markdown rendering."""
 
     def __init__(self, look: Look) -> None:
         super().__init__(openLinks=False)
         self._look = look
-        self.anchorClicked.connect(self._follow)
-        self.sourceChanged.connect(self._arrive)
-        look.changed.connect(self._dress)
+        self.anchorClicked.connect(self._open_link)
+        self.sourceChanged.connect(self._on_source_changed)
+        look.changed.connect(self._apply_formats)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         if event.size().width() != event.oldSize().width():
-            self._dress()
+            self._apply_formats()
 
-    def _follow(self, link: QUrl) -> None:
+    def _open_link(self, link: QUrl) -> None:
         target = self.source().resolved(link)
         if not target.isLocalFile():
             QDesktopServices.openUrl(target)
         elif (page := Path(target.toLocalFile())).suffix == ".md" and page.is_file():
             self.setSource(target)
 
-    def _arrive(self, source: QUrl) -> None:
-        self._dress()
+    def _on_source_changed(self, source: QUrl) -> None:
+        self._apply_formats()
         for block in blocks_of(self.document()):
             slug = re.sub(r"[^\w\- ]", "", block.text().lower()).replace(" ", "-")
             if block.blockFormat().headingLevel() and slug == source.fragment():
@@ -92,19 +92,19 @@ class _Reader(QTextBrowser):
                 self.verticalScrollBar().setValue(int(top))
                 return
 
-    def _dress(self) -> None:
+    def _apply_formats(self) -> None:
         look, cursor = self._look, QTextCursor(self.document())
         cursor.beginEditBlock()
         for block in blocks_of(self.document()):
-            shape = block.blockFormat()
-            if shape.headingLevel():
-                shape.setTopMargin(look.px(16))
-                shape.setBottomMargin(look.px(6))
-            elif shape.hasProperty(QTextFormat.Property.BlockCodeLanguage):
-                shape.setBackground(QColor(look.theme.hover))
-                shape.setNonBreakableLines(False)
-            QTextCursor(block).setBlockFormat(shape)
-            self._dress_pieces(block)
+            block_format = block.blockFormat()
+            if block_format.headingLevel():
+                block_format.setTopMargin(look.px(16))
+                block_format.setBottomMargin(look.px(6))
+            elif block_format.hasProperty(QTextFormat.Property.BlockCodeLanguage):
+                block_format.setBackground(QColor(look.theme.hover))
+                block_format.setNonBreakableLines(False)
+            QTextCursor(block).setBlockFormat(block_format)
+            self._format_ranges(block)
         for table in self.document().rootFrame().childFrames():
             if isinstance(table, QTextTable):
                 grid = table.format()
@@ -116,23 +116,23 @@ class _Reader(QTextBrowser):
                 table.setFormat(grid)
         cursor.endEditBlock()
 
-    def _shrink_picture(self, name: QUrl, room: int) -> int:
-        """Returns the width. Left to the document, shrinking would drop whole lines of pixels."""
-        place = self.document().baseUrl().resolved(name)
-        image = QImage(place.toLocalFile())
-        width = max(1, min(room, image.width()))
+    def _scale_image(self, name: QUrl, max_width: int) -> int:
+        """Scale an image smoothly, which QTextDocument does not do, and return its width."""
+        url = self.document().baseUrl().resolved(name)
+        image = QImage(url.toLocalFile())
+        width = max(1, min(max_width, image.width()))
         pixels = round(width * self.devicePixelRatio())
         smooth = image.scaledToWidth(pixels, Qt.TransformationMode.SmoothTransformation)
-        self.document().addResource(QTextDocument.ResourceType.ImageResource, place, smooth)
+        self.document().addResource(QTextDocument.ResourceType.ImageResource, url, smooth)
         return width
 
-    def _dress_pieces(self, block: QTextBlock) -> None:
-        room = self.width() - self._look.px(36)
-        for piece in block.textFormats():
-            style = piece.format
+    def _format_ranges(self, block: QTextBlock) -> None:
+        max_width = self.width() - self._look.px(36)
+        for text_range in block.textFormats():
+            style = text_range.format
             if style.isImageFormat():
                 style = picture = style.toImageFormat()
-                picture.setWidth(self._shrink_picture(QUrl(picture.name()), room))
+                picture.setWidth(self._scale_image(QUrl(picture.name()), max_width))
             elif style.isAnchor():
                 style.setForeground(QColor(self._look.theme.accent))
             elif style.fontFixedPitch():
@@ -140,8 +140,10 @@ class _Reader(QTextBrowser):
             else:
                 continue
             cursor = QTextCursor(block)
-            cursor.setPosition(block.position() + piece.start)
-            cursor.setPosition(cursor.position() + piece.length, QTextCursor.MoveMode.KeepAnchor)
+            cursor.setPosition(block.position() + text_range.start)
+            cursor.setPosition(
+                cursor.position() + text_range.length, QTextCursor.MoveMode.KeepAnchor
+            )
             cursor.setCharFormat(style)
 
 

@@ -1,4 +1,4 @@
-"""The help pages that are made from the program's own data."""
+"""The generated help pages: shortcuts, glossary and credits."""
 
 import platform
 from collections.abc import Iterator
@@ -17,25 +17,26 @@ from gui.widgets.look import Look
 
 
 def keys_page(commands: Commands, look: Look, *, presenting: bool) -> str:
-    """Every command that has a key, under the title of its menu, and the keys of the stage."""
-    groups, left = {}, [action for action in commands.actions.values() if action.shortcuts()]
+    """Every shortcut, grouped by menu, and the presentation's shortcuts."""
+    groups, remaining = {}, [action for action in commands.actions.values() if action.shortcuts()]
     for menu in commands.menus.values():
-        actions = [action for action in _actions_in(menu) if action in left]
-        left = [action for action in left if action not in actions]
+        actions = [action for action in _actions_in(menu) if action in remaining]
+        remaining = [action for action in remaining if action not in actions]
         groups[menu.menuAction().iconText()] = [
             (action.iconText(), action.shortcuts()) for action in actions
         ]
-    stage = {
+    presentation = {
         "While presenting": [(text, list(map(QKeySequence, keys))) for text, *keys in KEYS.values()]
     }
     lines = []
-    for title, entries in (stage if presenting else groups | stage).items():
+    for title, entries in (presentation if presenting else groups | presentation).items():
         if entries:
             lines.append(f'<tr><td colspan="2"><h3>{escape(title)}</h3></td></tr>')
         for text, sequences in entries:
+            shortcuts = escape(_shortcut_text(sequences))
             lines.append(
                 f"<tr><td>{escape(text)}</td>"
-                f'<td style="color: {look.theme.accent}">{escape(_spelled(sequences))}</td></tr>'
+                f'<td style="color: {look.theme.accent}">{shortcuts}</td></tr>'
             )
     return (
         "<p>Tab and Shift+Tab move between controls; Space presses the one in focus.</p>"
@@ -43,10 +44,10 @@ def keys_page(commands: Commands, look: Look, *, presenting: bool) -> str:
     )
 
 
-def glossary_page(wanted: str, look: Look) -> str:
+def glossary_page(query: str, look: Look) -> str:
     paragraphs = []
     for entry in GLOSSARY:
-        if entry.mentions(wanted):
+        if entry.mentions(query):
             also = f" &nbsp;also {escape(', '.join(entry.synonyms))}" if entry.synonyms else ""
             paragraphs.append(
                 f'<p><b>{escape(entry.term)}</b><i style="color: {look.theme.muted}">{also}</i>'
@@ -73,8 +74,8 @@ def _actions_in(menu: QMenu) -> Iterator[QAction]:
         yield from _actions_in(inner) if inner else (action,)
 
 
-def _spelled(sequences: list[QKeySequence]) -> str:
-    """Less the platform's bindings for keys that ordinary keyboards lack, such as F16 or Undo."""
+def _shortcut_text(sequences: list[QKeySequence]) -> str:
+    """The shortcuts as text, without keys that ordinary keyboards lack, such as F16 or Undo."""
     # PySide's type hints leave out that a key sequence can be indexed.
     keys = [key for key in sequences if key[0].key() <= Qt.Key.Key_F12]  # type: ignore[index]
     names = (key.toString(QKeySequence.SequenceFormat.NativeText) for key in keys)

@@ -1,4 +1,4 @@
-"""One window for the guide, the keys, the glossary and the credits. It can stay open."""
+"""The modeless help window: guide, shortcuts, glossary and credits."""
 
 from PySide6.QtWidgets import QDialog, QLineEdit, QTabWidget, QTextBrowser, QWidget
 

@@ -1,4 +1,4 @@
-"""The box around a scene: its far walls, their grid, and labels that keep clear of each other."""
+"""The axes of a 3-D scene: back panes, grid lines and non-overlapping labels."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from gui.plotting.scales import Scale
 from gui.plotting.scene.camera import Camera, Projection
 from gui.widgets.look import Look, blend, translucent
 
-_LONGEST_TICK = 120
+_MAX_TICK_WIDTH = 120
 
 
 @dataclass(frozen=True)
@@ -28,11 +28,11 @@ class Box:
         self._scales, self._look, self._area = scales, look, area
         self._metrics = QFontMetricsF(look.font())
         self._gap, line = look.px(6), self._metrics.height()
-        most = min(max(min(area.width(), 1.3 * area.height()) / look.px(80), 3), 6)
+        max_ticks = min(max(min(area.width(), 1.3 * area.height()) / look.px(80), 3), 6)
         self._ticks = [
             [
-                (2 * (value - scale.low) / (scale.high - scale.low) - 1, self._fitted(text))
-                for value, text in scale.ticks(most)
+                (2 * (value - scale.low) / (scale.high - scale.low) - 1, self._elided(text))
+                for value, text in scale.ticks(max_ticks)
             ]
             for scale in scales
         ]
@@ -40,7 +40,7 @@ class Box:
         left, right = max(widest) + 2 * self._gap, max(widest[:2]) + self._gap
         inside = area.adjusted(left, 0.8 * line, -right, -1.7 * line)
         self.project = Projection(camera, inside)
-        # On each axis, the side of the wall that is farther from the eye.
+        # For each axis, the coordinate (−1 or 1) of the pane that is farther from the camera.
         self._far = np.where(self.project.towards > 0, -1.0, 1.0)
         self.labels: list[Label] = []
         self._edges = [self._edge(axis) for axis in range(3)]
@@ -49,19 +49,19 @@ class Box:
         for axis in (2, 0, 1):
             self._place_ticks(axis)
 
-    def draw_walls(self, painter: QPainter) -> None:
+    def draw_panes(self, painter: QPainter) -> None:
         look, theme, grid = self._look, self._look.theme, []
         painter.setPen(stroke(look, theme.grid))
-        for wall in range(3):
-            a, b = (axis for axis in range(3) if axis != wall)
+        for pane in range(3):
+            a, b = (axis for axis in range(3) if axis != pane)
             corners = np.tile(self._far, (4, 1))
             corners[:, a], corners[:, b] = (-1, 1, 1, -1), (-1, -1, 1, 1)
-            painter.setBrush(translucent(theme.muted, (0.045, 0.02, 0.075)[wall]))
+            painter.setBrush(translucent(theme.muted, (0.045, 0.02, 0.075)[pane]))
             painter.drawPolygon(polygon(self.project(corners)))
             for along, across in ((a, b), (b, a)):
-                for place, _ in self._ticks[along]:
+                for position, _ in self._ticks[along]:
                     ends = np.tile(self._far, (2, 1))
-                    ends[:, along], ends[:, across] = place, (-1, 1)
+                    ends[:, along], ends[:, across] = position, (-1, 1)
                     grid.append(ends)
         for lines, colour in (
             (grid, theme.grid),
@@ -79,7 +79,7 @@ class Box:
             painter.drawText(label.area, flags, label.text)
 
     def _edge(self, axis: int) -> Floats:
-        """The edge that carries the ticks of an axis: a near one, or the leftmost upright."""
+        """The edge that carries an axis's ticks: a front edge, or the leftmost vertical one."""
         corner = self._far * (-1, -1, 1)
         if axis == 2:
             sides = self._far * np.array([(1, -1, 1), (-1, 1, 1)])
@@ -88,14 +88,14 @@ class Box:
         ends[:, axis] = -1, 1
         return ends
 
-    def _outwards(self, axis: int) -> Floats:
+    def _outward_normal(self, axis: int) -> Floats:
         start, end = self.project(self._edges[axis])
         normal = np.array([end[1] - start[1], start[0] - end[0]])
         normal /= max(np.hypot(*normal), 1e-9)
         return normal if normal @ (start - self.project.centre) > 0 else -normal
 
-    def _beside(self, point: Floats, direction: Floats, width: float, gap: float) -> QRectF:
-        """A line of text that keeps `gap` away from an edge through `point`."""
+    def _label_rect(self, point: Floats, direction: Floats, width: float, gap: float) -> QRectF:
+        """The rectangle of a label at distance `gap` from the edge through `point`."""
         size = np.array([width, self._metrics.height()])
         centre = point + direction * (gap + np.abs(direction) @ size / 2)
         return QRectF(*(centre - size / 2), *size)
@@ -108,27 +108,27 @@ class Box:
         width, line = metrics.horizontalAdvance(text), metrics.height()
         ends = self.project(self._edges[axis])
         if axis == 2:
-            place = self._beside(ends[1], np.array([0.0, -1.0]), width, 0.7 * line)
-            place.translate(min(0, tick_width - width / 2), 0)
+            rect = self._label_rect(ends[1], np.array([0.0, -1.0]), width, 0.7 * line)
+            rect.translate(min(0, tick_width - width / 2), 0)
         else:
-            direction = self._outwards(axis)
+            direction = self._outward_normal(axis)
             gap = 1.5 * self._gap + float(np.abs(direction) @ (tick_width, line))
-            place = self._beside(ends.mean(axis=0), direction, width, gap)
-        x = min(max(place.left(), area.left() + 1), area.right() - width - 1)
-        top = min(max(place.top(), area.top()), area.bottom() - line)
+            rect = self._label_rect(ends.mean(axis=0), direction, width, gap)
+        x = min(max(rect.left(), area.left() + 1), area.right() - width - 1)
+        top = min(max(rect.top(), area.top()), area.bottom() - line)
         for lines in (0, 1, -1, 2, -2, 3, -3, 4, -4):
             y = min(max(top + lines * 1.1 * line, area.top()), area.bottom() - line)
-            place.moveTopLeft(QPointF(x, y))
-            if self._is_free(place, self.labels):
+            rect.moveTopLeft(QPointF(x, y))
+            if self._is_free(rect, self.labels):
                 break
-        self.labels.append(Label(text, place, is_title=True))
+        self.labels.append(Label(text, rect, is_title=True))
 
     def _place_ticks(self, axis: int) -> None:
-        (start, end), direction = self.project(self._edges[axis]), self._outwards(axis)
+        (start, end), direction = self.project(self._edges[axis]), self._outward_normal(axis)
         labels = [
-            Label(text, self._beside(point, direction, self._width(text), self._gap))
-            for place, text in self._ticks[axis]
-            for point in [start + (place + 1) / 2 * (end - start)]
+            Label(text, self._label_rect(point, direction, self._width(text), self._gap))
+            for position, text in self._ticks[axis]
+            for point in [start + (position + 1) / 2 * (end - start)]
         ]
         while len(labels) > 1 and not all(
             self._is_free(label.area, labels[:index]) for index, label in enumerate(labels)
@@ -140,13 +140,13 @@ class Box:
             if self._area.contains(label.area) and self._is_free(label.area, self.labels)
         ]
 
-    def _is_free(self, place: QRectF, labels: list[Label]) -> bool:
-        padded = place.adjusted(-self._gap / 2, 0, self._gap / 2, 0)
+    def _is_free(self, rect: QRectF, labels: list[Label]) -> bool:
+        padded = rect.adjusted(-self._gap / 2, 0, self._gap / 2, 0)
         return not any(padded.intersects(label.area) for label in labels)
 
     def _width(self, text: str) -> float:
         return self._metrics.horizontalAdvance(text)
 
-    def _fitted(self, text: str) -> str:
-        room = min(self._look.px(_LONGEST_TICK), self._area.width() / 4)
-        return self._metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, room)
+    def _elided(self, text: str) -> str:
+        max_width = min(self._look.px(_MAX_TICK_WIDTH), self._area.width() / 4)
+        return self._metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, max_width)

@@ -1,4 +1,4 @@
-"""The canvas that shows a scene, and the mouse and keys that turn it."""
+"""The canvas that shows a 3-D scene, with mouse and keyboard control of the camera."""
 
 from collections.abc import Sequence
 
@@ -12,12 +12,12 @@ from gui.plotting.painting import Layer, clip_segments, draw_segments
 from gui.plotting.scales import Scale
 from gui.plotting.scene.box import Box
 from gui.plotting.scene.camera import Camera
-from gui.plotting.scene.mesh import WALL, Mesh
-from gui.plotting.scene.things import Dots, Lines, Surface
+from gui.plotting.scene.items import Dots, Lines, Surface
+from gui.plotting.scene.mesh import CUBE_BOUND, Mesh
 from gui.widgets.look import Look
 
 _DEGREES_PER_PIXEL = 0.45
-# Turn, tilt and zoom.
+# The change of azimuth and elevation, and the zoom factor.
 _KEYS: dict[int, tuple[float, float, float]] = {
     Qt.Key.Key_Left: (6, 0, 1),
     Qt.Key.Key_Right: (-6, 0, 1),
@@ -27,15 +27,15 @@ _KEYS: dict[int, tuple[float, float, float]] = {
     Qt.Key.Key_Equal: (0, 0, 1.15),
     Qt.Key.Key_Minus: (0, 0, 1 / 1.15),
 }
-# A line that is only partly behind the surface is judged in pieces.
+# A partly occluded segment is subdivided, and each piece is tested separately.
 _PIECE_LENGTH = 0.05
-_MOST_PIECES = 1500
+_MAX_PIECES = 1500
 
 
 class Scene(Canvas):
-    """Call `set_scales` and `display`. Later things paint over earlier ones on their side."""
+    """Call `set_scales` and `display`. On each side of the surface, items are painted in order."""
 
-    # The user turned, zoomed or reset the camera.
+    # The user rotated, zoomed or reset the camera.
     camera_changed = Signal()
 
     def __init__(self, look: Look, name: str, home: Camera | None = None) -> None:
@@ -43,11 +43,11 @@ class Scene(Canvas):
         self.home = self.camera = home or Camera()
         self.scales: tuple[Scale, ...] = (Scale("", 0, 1),) * 3
         self.surface: Surface | None = None
-        self.things: Sequence[Dots | Lines] = ()
+        self.scene_items: Sequence[Dots | Lines] = ()
         self._mesh: Mesh | None = None
-        self._frame: tuple[object, Box] | None = None
-        self._held_at: QPointF | None = None
-        self._layer = _Picture(self)
+        self._cached_axes: tuple[object, Box] | None = None
+        self._drag_position: QPointF | None = None
+        self._layer = _SceneLayer(self)
         self.box.setMouseEnabled(False, False)
         self.setCursor(Qt.CursorShape.OpenHandCursor)
         self.setAccessibleDescription("Drag or use the arrow keys to turn; + and − zoom.")
@@ -60,17 +60,17 @@ class Scene(Canvas):
             self.getPlotItem().hideAxis(side)
 
     def _show_titles(self) -> None:
-        """The box writes its own."""
+        """The 3-D box draws its own axis labels."""
 
     def set_scales(self, x: Scale, y: Scale, z: Scale) -> None:
         if (x, y, z) != self.scales:
             self.scales, self._mesh = (x, y, z), None
             self._layer.update()
 
-    def display(self, surface: Surface | None, things: Sequence[Dots | Lines] = ()) -> None:
+    def display(self, surface: Surface | None, items: Sequence[Dots | Lines] = ()) -> None:
         if surface is not self.surface:
             self._mesh = None
-        self.surface, self.things = surface, things
+        self.surface, self.scene_items = surface, items
         self._layer.update()
 
     def set_camera(self, camera: Camera) -> None:
@@ -81,54 +81,54 @@ class Scene(Canvas):
         self._move(self.home)
 
     @property
-    def snapshot(self) -> Box:
+    def axes_box(self) -> Box:
         area = QRectF(self.box.rect())
         key = (self.scales, self.camera, self.look.zoom, area)
-        if self._frame is None or self._frame[0] != key:
-            self._frame = key, Box(self.scales, self.camera, self.look, area)
-        return self._frame[1]
+        if self._cached_axes is None or self._cached_axes[0] != key:
+            self._cached_axes = key, Box(self.scales, self.camera, self.look, area)
+        return self._cached_axes[1]
 
     def project(self, points: Floats) -> Floats:
-        """Where points appear, in the widget's coordinates."""
+        """Map data points to widget coordinates."""
         origin = self.box.scenePos()
-        return np.add(self.snapshot.project(self._in_cube(points)), (origin.x(), origin.y()))
+        return np.add(self.axes_box.project(self._to_cube(points)), (origin.x(), origin.y()))
 
     def hidden(self, points: Floats) -> Mask:
         """Which points lie behind the surface."""
-        return self._behind(self._in_cube(points))
+        return self._behind(self._to_cube(points))
 
     def paint_scene(self, painter: QPainter) -> None:
-        snapshot, mesh = self.snapshot, self._current_mesh()
-        self._layer.draw_steady(painter, snapshot, snapshot.draw_walls)
-        things = [
+        axes_box, mesh = self.axes_box, self._current_mesh()
+        self._layer.draw_steady(painter, axes_box, axes_box.draw_panes)
+        items = [
             each
-            for each in self.things
+            for each in self.scene_items
             if len(each.points if isinstance(each, Dots) else each.starts)
         ]
-        parts = [self._split(thing) for thing in things]
+        parts = [self._split(item) for item in items]
         for behind in (True, False):
-            for thing, (places, hidden) in zip(things, parts, strict=True):
-                shown = snapshot.project(places[hidden == behind])
-                if isinstance(thing, Dots):
-                    thing.marker.draw(painter, shown)
+            for item, (coordinates, hidden) in zip(items, parts, strict=True):
+                shown = axes_box.project(coordinates[hidden == behind])
+                if isinstance(item, Dots):
+                    item.marker.draw(painter, shown)
                 else:
-                    draw_segments(painter, thing.pen, shown[:, 0], shown[:, 1])
+                    draw_segments(painter, item.pen, shown[:, 0], shown[:, 1])
             if behind and mesh:
-                mesh.draw(painter, self.look, snapshot.project)
-        snapshot.draw_labels(painter)
+                mesh.draw(painter, self.look, axes_box.project)
+        axes_box.draw_labels(painter)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
-            self._held_at = event.position()
+            self._drag_position = event.position()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self._held_at is not None:
-            shift = (event.position() - self._held_at) * _DEGREES_PER_PIXEL
-            self._held_at = event.position()
+        if self._drag_position is not None:
+            shift = (event.position() - self._drag_position) * _DEGREES_PER_PIXEL
+            self._drag_position = event.position()
             self._move(self.camera.moved(-shift.x(), shift.y()))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        self._held_at = None
+        self._drag_position = None
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self._move(self.camera.moved(zoom=1.001 ** event.angleDelta().y()))
@@ -145,7 +145,7 @@ class Scene(Canvas):
         self.set_camera(camera)
         self.camera_changed.emit()
 
-    def _in_cube(self, points: Floats) -> Floats:
+    def _to_cube(self, points: Floats) -> Floats:
         low, high = np.array([(scale.low, scale.high) for scale in self.scales]).T
         with np.errstate(all="ignore"):
             return np.asarray(np.clip(2 * (points - low) / (high - low) - 1, -1e9, 1e9))
@@ -153,33 +153,39 @@ class Scene(Canvas):
     def _current_mesh(self) -> Mesh | None:
         if self._mesh is None and (surface := self.surface):
             x, y = np.meshgrid(surface.x, surface.y, indexing="ij")
-            self._mesh = Mesh(surface, self._in_cube(np.stack([x, y, surface.z], axis=-1)))
+            self._mesh = Mesh(surface, self._to_cube(np.stack([x, y, surface.z], axis=-1)))
         return self._mesh
 
-    def _behind(self, places: Floats) -> Mask:
+    def _behind(self, coordinates: Floats) -> Mask:
         mesh = self._current_mesh()
-        return mesh.hides(places, self.snapshot.project) if mesh else np.zeros(len(places), bool)
+        return (
+            mesh.hides(coordinates, self.axes_box.project)
+            if mesh
+            else np.zeros(len(coordinates), bool)
+        )
 
-    def _split(self, thing: Dots | Lines) -> tuple[Floats, Mask]:
-        """A thing's points or segments inside the cube, and which are behind the surface."""
-        if isinstance(thing, Dots):
-            places = self._in_cube(thing.points)
-            places = places[(np.abs(places) <= WALL).all(axis=1)]
-            places = places[np.argsort(self.snapshot.project.nearness(places))]
-            return places, self._behind(places)
-        starts, ends = self._in_cube(thing.starts), self._in_cube(thing.ends)
-        starts, ends = clip_segments(starts, ends, -WALL, WALL)
-        run = ends - starts
-        first, middle, last = (self._behind(starts + share * run) for share in (0.02, 0.5, 0.98))
+    def _split(self, item: Dots | Lines) -> tuple[Floats, Mask]:
+        """An item's points or segments inside the cube, and which are behind the surface."""
+        if isinstance(item, Dots):
+            coordinates = self._to_cube(item.points)
+            coordinates = coordinates[(np.abs(coordinates) <= CUBE_BOUND).all(axis=1)]
+            coordinates = coordinates[np.argsort(self.axes_box.project.closeness(coordinates))]
+            return coordinates, self._behind(coordinates)
+        starts, ends = self._to_cube(item.starts), self._to_cube(item.ends)
+        starts, ends = clip_segments(starts, ends, -CUBE_BOUND, CUBE_BOUND)
+        delta = ends - starts
+        first, middle, last = (
+            self._behind(starts + fraction * delta) for fraction in (0.02, 0.5, 0.98)
+        )
         if (mixed := (first != middle) | (middle != last)).any():
-            starts, ends = _in_pieces(starts, ends, mixed)
+            starts, ends = _subdivide(starts, ends, mixed)
             middle = self._behind((starts + ends) / 2)
         return np.stack([starts, ends], axis=1), middle
 
 
-def _in_pieces(starts: Floats, ends: Floats, wanted: Mask) -> tuple[Floats, Floats]:
-    lengths = np.linalg.norm(ends - starts, axis=1) * wanted
-    pieces = 1 + (lengths / max(_PIECE_LENGTH, lengths.sum() / _MOST_PIECES)).astype(np.intp)
+def _subdivide(starts: Floats, ends: Floats, mask: Mask) -> tuple[Floats, Floats]:
+    lengths = np.linalg.norm(ends - starts, axis=1) * mask
+    pieces = 1 + (lengths / max(_PIECE_LENGTH, lengths.sum() / _MAX_PIECES)).astype(np.intp)
     owner = np.repeat(np.arange(len(starts)), pieces)
     order = np.arange(len(owner)) - (np.cumsum(pieces) - pieces)[owner]
     step = ((ends - starts) / pieces[:, None])[owner]
@@ -187,7 +193,7 @@ def _in_pieces(starts: Floats, ends: Floats, wanted: Mask) -> tuple[Floats, Floa
     return firsts, firsts + step
 
 
-class _Picture(Layer):
+class _SceneLayer(Layer):
     def __init__(self, scene: Scene) -> None:
         super().__init__(scene)
         self._owner = scene

@@ -1,4 +1,4 @@
-"""One diagnostic plot: its title, its points and guides, and a line on what to look for."""
+"""One diagnostic plot: its title, points, reference curves and advice."""
 
 import numpy as np
 from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, Qt
@@ -10,19 +10,19 @@ from core.present.plots.checks import CheckPlot
 from gui.app.context import Context
 from gui.plotting.canvas import Canvas
 from gui.plotting.cloud import Cloud
-from gui.plotting.density import MOST_MARKERS
+from gui.plotting.density import MAX_MARKERS
 from gui.plotting.painting import Layer, stroke
 from gui.plotting.rows import point_radius
 from gui.widgets.basics import ElidedLabel, column, described, label, tooltip
 from gui.widgets.look import translucent
 
-# Labels keep clear of this many points; in a larger crowd the extremes stand alone anyway.
-_MOST_AVOIDED = MOST_MARKERS
+# Labels avoid only this many points. In larger data the extreme points are isolated anyway.
+_MAX_AVOIDED = MAX_MARKERS
 _SIDES = np.array([(1, 0), (-1, 0), (0, -1), (0, 1), (1, -1), (1, 1), (-1, -1), (-1, 1)])
 
 
-class _Guides(Layer):
-    """The curves, and the numbers of the most extreme rows."""
+class _Annotations(Layer):
+    """Draws the reference curves, and labels the most extreme rows."""
 
     def __init__(self, canvas: Canvas, plot: CheckPlot) -> None:
         super().__init__(canvas, z=2)
@@ -36,61 +36,65 @@ class _Guides(Layer):
             pen = stroke(look, theme.muted, 1.2, dashed=True)
             pen = stroke(look, theme.fit, 2) if curve.is_trend else pen
             self.draw_lines(painter, pen, points[:-1], points[1:])
-        taken: list[QRectF] = []
+        occupied: list[QRectF] = []
         centres = self.pixels(plot.x[plot.labelled], plot.y[plot.labelled])
         for row, centre in zip(self.rows[plot.labelled], centres, strict=True):
-            self._name_row(painter, f"{row + 1:,}", centre, taken)
+            self._label_row(painter, f"{row + 1:,}", centre, occupied)
         for curve, points in zip(plot.curves, paths, strict=True):
             if curve.label and len(seen := points[self.in_sight(points, 0)]):
-                self._name_curve(painter, curve.label, seen[::-2], taken)
+                self._label_curve(painter, curve.label, seen[::-2], occupied)
 
-    def _name_curve(self, painter: QPainter, text: str, along: Floats, taken: list[QRectF]) -> None:
-        """On the curve itself, so that it cannot be taken for the name of the next one."""
-        place, covers = self._best_place(painter, text, along, taken)
+    def _label_curve(
+        self, painter: QPainter, text: str, along: Floats, occupied: list[QRectF]
+    ) -> None:
+        """Put the label on the curve, so that it cannot be taken for a neighbour's."""
+        rect, covers = self._best_rect(painter, text, along, occupied)
         if not covers:
-            taken.append(place.adjusted(-6, -2, 6, 2))
-            painter.fillRect(place, QColor(self.look.theme.card))
+            occupied.append(rect.adjusted(-6, -2, 6, 2))
+            painter.fillRect(rect, QColor(self.look.theme.card))
             painter.setPen(QColor(self.look.theme.muted))
-            painter.drawText(place, Qt.AlignmentFlag.AlignCenter, text)
+            painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, text)
 
-    def _name_row(self, painter: QPainter, text: str, centre: Floats, taken: list[QRectF]) -> None:
+    def _label_row(
+        self, painter: QPainter, text: str, centre: Floats, occupied: list[QRectF]
+    ) -> None:
         size = QFontMetricsF(painter.font()).size(0, text)
         gap = point_radius(self.look, len(self.rows)) + self.look.px(6)
         near = _SIDES * (gap + size.width() / 2, gap + size.height() / 2.5)
-        # A level line to a number would read as its minus sign, so far places are above or below.
+        # A horizontal leader line looks like a minus sign, so distant labels go above or below.
         far = near[_SIDES[:, 1] != 0] * (1, 2)
-        place, _ = self._best_place(painter, text, centre + np.vstack([near, far]), taken)
-        if any(map(place.intersects, taken)):
-            # Printed over each other, neither number could be read.
+        rect, _ = self._best_rect(painter, text, centre + np.vstack([near, far]), occupied)
+        if any(map(rect.intersects, occupied)):
+            # Skip a label that would overlap another.
             return
-        taken.append(place.adjusted(-4, 0, 4, 0))
+        occupied.append(rect.adjusted(-4, 0, 4, 0))
         theme = self.look.theme
-        foot = np.array([place.center().x(), np.clip(centre[1], place.top(), place.bottom())])
-        if abs(foot[1] - centre[1]) > gap:
-            self.draw_lines(painter, stroke(self.look, theme.text), centre[None], foot[None])
-        painter.fillRect(place, translucent(theme.card, 0.85))
+        line_end = np.array([rect.center().x(), np.clip(centre[1], rect.top(), rect.bottom())])
+        if abs(line_end[1] - centre[1]) > gap:
+            self.draw_lines(painter, stroke(self.look, theme.text), centre[None], line_end[None])
+        painter.fillRect(rect, translucent(theme.card, 0.85))
         painter.setPen(QColor(theme.text))
-        painter.drawText(place, Qt.AlignmentFlag.AlignCenter, text)
+        painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, text)
 
-    def _best_place(
-        self, painter: QPainter, text: str, centres: Floats, taken: list[QRectF]
+    def _best_rect(
+        self, painter: QPainter, text: str, centres: Floats, occupied: list[QRectF]
     ) -> tuple[QRectF, bool]:
-        """The first of `centres` at which `text` is least in the way, and whether it still is."""
+        """The label rectangle at `centres` with the least overlap, and whether it overlaps."""
         box = QRectF(QPointF(), QFontMetricsF(painter.font()).size(0, text))
-        reach = np.array([box.width(), 0.7 * box.height()]) / 2
-        reach += point_radius(self.look, len(self.rows))
-        points = self.pixels(self.plot.x[:_MOST_AVOIDED], self.plot.y[:_MOST_AVOIDED])
-        covered = (np.abs(points - centres[:, None]) < reach).all(axis=2).sum(axis=1)
-        places = [box.translated(QPointF(*centre) - box.center()) for centre in centres]
-        clashes = [
-            (not self.boundingRect().contains(place), any(map(place.intersects, taken)), amount)
-            for place, amount in zip(places, covered.tolist(), strict=True)
+        half_size = np.array([box.width(), 0.7 * box.height()]) / 2
+        half_size += point_radius(self.look, len(self.rows))
+        points = self.pixels(self.plot.x[:_MAX_AVOIDED], self.plot.y[:_MAX_AVOIDED])
+        covered = (np.abs(points - centres[:, None]) < half_size).all(axis=2).sum(axis=1)
+        rects = [box.translated(QPointF(*centre) - box.center()) for centre in centres]
+        overlaps = [
+            (not self.boundingRect().contains(rect), any(map(rect.intersects, occupied)), amount)
+            for rect, amount in zip(rects, covered.tolist(), strict=True)
         ]
-        return places[clashes.index(min(clashes))], any(min(clashes))
+        return rects[overlaps.index(min(overlaps))], any(min(overlaps))
 
 
-class _BandCanvas(Canvas):
-    """Dragging draws a box that selects the rows inside it."""
+class _RubberBandCanvas(Canvas):
+    """A canvas with rubber-band selection of rows."""
 
     def __init__(self, context: Context, name: str) -> None:
         super().__init__(context.look, name)
@@ -108,9 +112,9 @@ class _BandCanvas(Canvas):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._anchor is not None:
-            place = event.position().toPoint()
-            self._band.setGeometry(QRect(self._anchor, place).normalized())
-            if (place - self._anchor).manhattanLength() >= QApplication.startDragDistance():
+            rect = event.position().toPoint()
+            self._band.setGeometry(QRect(self._anchor, rect).normalized())
+            if (rect - self._anchor).manhattanLength() >= QApplication.startDragDistance():
                 self._band.show()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
@@ -135,10 +139,10 @@ class CheckPanel(QWidget):
     def __init__(self, context: Context, plot: CheckPlot) -> None:
         super().__init__()
         self._look = context.look
-        self.canvas = described(_BandCanvas(context, plot.title), plot.title)
+        self.canvas = described(_RubberBandCanvas(context, plot.title), plot.title)
         self.canvas.setAccessibleDescription(plot.tip)
         self.cloud = self.canvas.cloud
-        self._guides = _Guides(self.canvas, plot)
+        self._annotations = _Annotations(self.canvas, plot)
         title = ElidedLabel(plot.title, "heading")
         title.setToolTip(tooltip(plot.tip))
         self.advice = label(role="muted", wrap=True)
@@ -149,14 +153,14 @@ class CheckPanel(QWidget):
 
     @property
     def plot(self) -> CheckPlot:
-        return self._guides.plot
+        return self._annotations.plot
 
     def show_plot(self, plot: CheckPlot, rows: Indices) -> None:
-        self._guides.plot, self._guides.rows = plot, rows
+        self._annotations.plot, self._annotations.rows = plot, rows
         self.advice.setText(plot.why_empty or plot.advice)
         self.advice.setVisible(self._shows_advice or bool(plot.why_empty))
         self.canvas.setVisible(not plot.why_empty)
         self.canvas.set_titles(plot.x_title, plot.y_title)
         self.canvas.box.setRange(xRange=plot.x_range, yRange=plot.y_range, padding=0)
         self.cloud.set_points(plot.x, plot.y, rows[:0] if plot.why_empty else rows)
-        self._guides.update()
+        self._annotations.update()

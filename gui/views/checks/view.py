@@ -21,8 +21,8 @@ from gui.views.common.result import ResultView
 from gui.widgets.basics import button, column, label, row, scrolling
 from gui.widgets.choices import choice
 
-# Below this width the plots stand in one column, and scroll.
-_NARROW = 410
+# Below this width the plots are stacked in one scrolling column.
+_NARROW_WIDTH = 410
 _EXCLUDE_TIP = "Leave the selected rows out of the fit, or take them back. They stay in the table."
 
 
@@ -63,9 +63,9 @@ class ChecksTab(ResultView[_Checks]):
             area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
             self.body.setLayout(column(controls, (area, 1), self.notes))
         self.panels[0].cloud.note_changed.connect(self._show_notes)
-        self.session.selection_changed.connect(self._follow_selection)
-        self.session.document_changed.connect(self._follow_selection)
-        self._follow_selection()
+        self.session.selection_changed.connect(self._update_buttons)
+        self.session.document_changed.connect(self._update_buttons)
+        self._update_buttons()
 
     def job(self, result: Result) -> Callable[[], _Checks]:
         return partial(_check, result)
@@ -87,21 +87,21 @@ class ChecksTab(ResultView[_Checks]):
         self.which.setCurrentIndex(max(self.which.findData(self.session.view(CHECK_PLOT, "")), 0))
         chosen = self.which.currentIndex()
         shown = [self.panels[chosen - 1]] if chosen else self.panels
-        is_narrow = self.width() < self.look.px(_NARROW) and not self.context.bare
-        across = 1 if chosen or is_narrow else 2
+        is_narrow = self.width() < self.look.px(_NARROW_WIDTH) and not self.context.bare
+        columns = 1 if chosen or is_narrow else 2
         if self._arranged == (arranged := (chosen, is_narrow, self.look.zoom)):
             return
         self._arranged = arranged
-        way = QBoxLayout.Direction
-        self._controls.setDirection(way.TopToBottom if is_narrow else way.LeftToRight)
+        direction = QBoxLayout.Direction
+        self._controls.setDirection(direction.TopToBottom if is_narrow else direction.LeftToRight)
         for index, panel in enumerate(self.panels):
             self._grid.removeWidget(panel)
-            self._grid.setRowStretch(index, int(index < len(shown) // across))
-            self._grid.setColumnStretch(index, int(index < across))
+            self._grid.setRowStretch(index, int(index < len(shown) // columns))
+            self._grid.setColumnStretch(index, int(index < columns))
             panel.canvas.setMinimumHeight(90 if self.context.bare else self.look.px(130))
         self._grid.setSpacing(self.look.px(8))
         for index, panel in enumerate(shown):
-            self._grid.addWidget(panel, *divmod(index, across))
+            self._grid.addWidget(panel, *divmod(index, columns))
         for panel in self.panels:
             panel.setVisible(panel in shown)
 
@@ -122,7 +122,7 @@ class ChecksTab(ResultView[_Checks]):
             why = "those with the largest residuals or the most pull on the fit"
             self.session.announced.emit(f"Selected rows {rows}: {why}.")
 
-    def _follow_selection(self) -> None:
+    def _update_buttons(self) -> None:
         rows = len(self.session.selection)
         verb = "Include" if self.session.selection_is_excluded else "Exclude"
         self.exclude.setText(f"{verb} {count(rows, 'row') if 0 < rows < 1000 else 'rows'}")

@@ -1,4 +1,4 @@
-"""The document's notes: a lesson's guidance, a sample's hint or the user's own words."""
+"""The document's notes: a lesson's guidance, a sample's hint or the user's own text."""
 
 import math
 from collections.abc import Callable
@@ -23,16 +23,16 @@ from gui.widgets.buttons import IconButton
 from gui.widgets.dialogs import Answer, ask, lay_out
 
 HIDDEN = "notes.hidden"
-# A lesson's notes as they read on the stage, where keys take the place of the window's controls.
-ON_STAGE = "notes.stage"
-_SHARE_OF_WINDOW, _SHARE_OF_STAGE = 0.2, 0.3
+# A lesson's notes for presentation mode, which refer to keys instead of the window's controls.
+PRESENTATION_NOTES = "notes.stage"
+_WINDOW_FRACTION, _PRESENTATION_FRACTION = 0.2, 0.3
 _MARGIN = 3
 
 
 class NotesBar(QFrame):
-    """Shows itself only while there are notes that the user has not hidden.
+    """Visible only while there are notes that the user has not hidden.
 
-    With `context.bare` it has no buttons, and showing it is up to its owner.
+    With `context.bare` it has no buttons, and its owner controls its visibility.
     """
 
     def __init__(self, context: Context) -> None:
@@ -56,13 +56,13 @@ class NotesBar(QFrame):
         self._session.document_changed.connect(self._update)
         self._session.view_changed.connect(self._update)
         self.hide()
-        # By then it has a parent. Shown without one, it would be a window.
+        # Deferred until it has a parent: shown without one, it would be a top-level window.
         QTimer.singleShot(0, self, self._update)
 
     def write(self) -> None:
         dialog = NotesDialog(self.window(), self._session.document.notes)
         dialog.resize(self._look.px(520), self._look.px(300))
-        dialog.accepted.connect(lambda: self._keep(dialog.editor.toPlainText().strip()))
+        dialog.accepted.connect(lambda: self._save(dialog.editor.toPlainText().strip()))
         dialog.open()
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -78,14 +78,14 @@ class NotesBar(QFrame):
     def _add_controls(self, context: Context) -> None:
         add = partial(context.commands.add, menu=Menu.VIEW, group=2)
         tip = "Show the guidance that comes with a sample, a lesson or a project"
-        self._toggle = add("notes", "S&how notes", self._flip, tip=tip)
+        self._toggle = add("notes", "S&how notes", self._toggle_hidden, tip=tip)
         self._toggle.setCheckable(True)
         self._toggle.setEnabled(False)
         tip = "Write guidance or answers. They are saved with the project"
         add("write_notes", "&Write notes…", self.write, tip=tip)
         self._add_button("Edit notes", "pencil-outline", self.write, "Edit these notes.")
         tip = "Hide the notes. View ▸ Show notes brings them back."
-        self._add_button("Hide notes", "close", self._flip, tip)
+        self._add_button("Hide notes", "close", self._toggle_hidden, tip)
 
     def _add_button(self, name: str, icon: str, run: Callable[[], None], tip: str) -> None:
         button = IconButton(name, icon, tip, self._look)
@@ -96,40 +96,42 @@ class NotesBar(QFrame):
         layout.addWidget(button)
         layout.setAlignment(button, Qt.AlignmentFlag.AlignTop)
 
-    def _keep(self, notes: str) -> None:
+    def _save(self, notes: str) -> None:
         if notes != self._session.document.notes:
             self._session.edit("Edit notes", notes=notes)
-            self._session.set_view(ON_STAGE, "")
+            self._session.set_view(PRESENTATION_NOTES, "")
         self._session.set_view(HIDDEN, False)
 
-    def _flip(self) -> None:
+    def _toggle_hidden(self) -> None:
         self._session.flip_view(HIDDEN)
 
     def _update(self) -> None:
         notes = self._session.document.notes
         if self._is_bare:
-            notes = self._session.view(ON_STAGE, "") or notes
+            notes = self._session.view(PRESENTATION_NOTES, "") or notes
         if notes != self._notes:
             self._notes = notes
             self.text.setPlainText(notes)
         if self._toggle:
-            wanted = bool(notes) and not self._session.view(HIDDEN, False)
-            self.setVisible(wanted)
+            visible = bool(notes) and not self._session.view(HIDDEN, False)
+            self.setVisible(visible)
             self._toggle.setEnabled(bool(notes))
-            self._toggle.setChecked(wanted)
+            self._toggle.setChecked(visible)
 
     def _fit_height(self) -> None:
-        share = (
-            _SHARE_OF_STAGE if self._is_bare else _SHARE_OF_WINDOW * max(self._look.zoom, 1) ** 0.5
+        fraction = (
+            _PRESENTATION_FRACTION
+            if self._is_bare
+            else _WINDOW_FRACTION * max(self._look.zoom, 1) ** 0.5
         )
-        room = int(self.window().height() * share) - 2 * _MARGIN
+        available = int(self.window().height() * fraction) - 2 * _MARGIN
         needed = math.ceil(self.text.document().size().height()) + 2 * self.text.frameWidth()
-        # Left to itself, the scroll bar would narrow the text until it was needed.
+        # An automatic scroll bar narrows the text, which can make the scroll bar necessary.
         policy = Qt.ScrollBarPolicy
         self.text.setVerticalScrollBarPolicy(
-            policy.ScrollBarAsNeeded if needed > room else policy.ScrollBarAlwaysOff
+            policy.ScrollBarAsNeeded if needed > available else policy.ScrollBarAlwaysOff
         )
-        self.text.setFixedHeight(max(1, min(needed, room)))
+        self.text.setFixedHeight(max(1, min(needed, available)))
 
 
 class NotesDialog(QDialog):
@@ -148,7 +150,7 @@ class NotesDialog(QDialog):
         self.finished.connect(self.deleteLater)
 
     def reject(self) -> None:
-        """A stray Escape must not cost a page of answers."""
+        """Ask before discarding modified text."""
         question = "Discard what you have written?"
         if not self.editor.document().isModified() or (
             ask(self, question, destroy="Discard", reject="Keep writing") is Answer.DESTROY

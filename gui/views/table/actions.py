@@ -1,4 +1,4 @@
-"""What can be done to the selected cells, rows and columns."""
+"""The actions on the selected cells, rows and columns."""
 
 from dataclasses import replace
 
@@ -23,35 +23,38 @@ class Actions:
             self._editor.run(lambda _: changes.clear(cells))
 
     def add_row(self) -> None:
-        """Start typing in the blank row: the table grows with the first value."""
+        """Start editing the blank last row. The table grows when a value is committed."""
         grid, table = self._grid, self._session.table
-        grid.finish_entry()
+        grid.close_cell_editor()
         used = set(self._session.document.spec.columns)
-        first = next((at for at, name in enumerate(table.names) if name in used), 0)
+        first = next((index for index, name in enumerate(table.names) if name in used), 0)
         grid.setFocus()
         grid.go_to(table.row_count, first)
         grid.scrollTo(grid.currentIndex())
         grid.edit(grid.currentIndex())
 
     def insert_rows(self) -> None:
-        """As many as are selected, above the first of them."""
+        """Insert as many rows as are selected, above the first of them."""
         order, rows = self._editor.order, self._session.selection
-        cursor = self._grid.currentIndex()
-        place = int(order.places_of(rows)[0]) if len(rows) else max(0, cursor.row())
-        position = max(0, cursor.column())
+        current = self._grid.currentIndex()
+        view_row = int(order.places_of(rows)[0]) if len(rows) else max(0, current.row())
+        position = max(0, current.column())
         self._editor.run(
-            lambda _: changes.insert_rows(order, place, max(1, len(rows))),
-            lambda _: self._grid.go_to(place, position),
+            lambda _: changes.insert_rows(order, view_row, max(1, len(rows))),
+            lambda _: self._grid.go_to(view_row, position),
         )
 
     def delete_rows(self) -> None:
-        # Its button is disabled for a moment, and would hand the focus to the next one.
+        # The button is briefly disabled, which would move the focus to the next button.
         self._grid.setFocus()
         order, rows = self._editor.order, self._session.selection
-        place, position = int(order.places_of(rows)[0]), max(0, self._grid.currentIndex().column())
+        view_row, position = (
+            int(order.places_of(rows)[0]),
+            max(0, self._grid.currentIndex().column()),
+        )
         self._editor.run(
             lambda _: changes.delete_rows(order, rows),
-            lambda _: self._grid.go_to(min(place, self._session.table.row_count - 1), position),
+            lambda _: self._grid.go_to(min(view_row, self._session.table.row_count - 1), position),
         )
 
     def mark_rows(self, use: RowUse) -> None:
@@ -70,16 +73,16 @@ class Actions:
         self.insert_column(len(self._session.table.columns))
 
     def insert_column(self, position: int | None = None) -> None:
-        at = min(self._editor.selected_positions(), default=0) if position is None else position
-        self._grid.finish_entry()
-        self._editor.apply(changes.insert_column(self._session.document, at))
+        index = min(self._editor.selected_positions(), default=0) if position is None else position
+        self._grid.close_cell_editor()
+        self._editor.apply(changes.insert_column(self._session.document, index))
         self._grid.setFocus()
-        self._grid.go_to(max(0, self._grid.rowAt(0)), at)
+        self._grid.go_to(max(0, self._grid.rowAt(0)), index)
         self._grid.scrollTo(self._grid.currentIndex())
 
     def delete_columns(self) -> None:
         positions = self._editor.selected_positions()
-        self._grid.finish_entry()
+        self._grid.close_cell_editor()
         self._editor.apply(changes.delete_columns(self._session.document, positions))
         self._grid.clearSelection()
 
@@ -99,7 +102,7 @@ class Actions:
     def sort(self, *, descending: bool) -> None:
         self._editor.sort(self._session.table.names[self._position], descending=descending)
 
-    def give_role(self, role: Role) -> None:
+    def set_role(self, role: Role) -> None:
         """Several selected columns can become inputs, or unused, at once."""
         spec, names = self._session.document.spec, self._session.table.names
         if role is Role.TARGET:
@@ -124,5 +127,5 @@ class Actions:
         return max(0, self._grid.currentIndex().column())
 
     def _open(self, dialog: QDialog) -> None:
-        self._grid.finish_entry()
+        self._grid.close_cell_editor()
         dialog.open()

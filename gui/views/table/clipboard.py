@@ -19,9 +19,9 @@ class Clipboard(QObject):
     def __init__(self, context: Context, editor: Editor) -> None:
         super().__init__(editor)
         self._files, self._session, self._editor = context.files, context.session, editor
-        # A spreadsheet reads pasted numbers in the computer's language.
+        # Spreadsheets parse pasted numbers in the system locale.
         self.decimal = "," if QLocale.system().decimalPoint() == "," else "."
-        # Our last copy's fingerprint and decimal mark, so that 1,234 never comes back as 1234.
+        # The hash and decimal mark of the last copy, so that 1,234 is not pasted back as 1234.
         self._copied: dict[int, str] = {}
         # The text of the last whole table that was pasted, and each way it has been read.
         self._text, self._readings = "", list[Reading | None]()
@@ -44,7 +44,7 @@ class Clipboard(QObject):
         def done(text: str) -> None:
             # Not a QMimeData: one made in Python can crash the program as it exits.
             QGuiApplication.clipboard().setText(text)
-            self._copied = {_fingerprint(text): decimal}
+            self._copied = {_text_hash(text): decimal}
             self._session.announced.emit(f"Copied {count(size, 'cell')}.")
             if cut and self._session.table is table:
                 editor.run(lambda _: changes.clear(cells, "Cut"))
@@ -57,13 +57,13 @@ class Clipboard(QObject):
         editor, (text, decimal) = self._editor, self._contents()
         if not text:
             return
-        editor.grid.finish_entry()
-        ranges, cursor = editor.grid.ranges(), editor.grid.currentIndex()
+        editor.grid.close_cell_editor()
+        ranges, current = editor.grid.ranges(), editor.grid.currentIndex()
         corner = min(
-            ((places.start, positions.start) for places, positions in ranges),
+            ((view_rows.start, positions.start) for view_rows, positions in ranges),
             default=(
-                max(0, cursor.row()),
-                0 if len(editor.grid.cells.selected_rows) else max(0, cursor.column()),
+                max(0, current.row()),
+                0 if len(editor.grid.cells.selected_rows) else max(0, current.column()),
             ),
         )
         order, selected = editor.order, editor.selected_cells()
@@ -86,7 +86,7 @@ class Clipboard(QObject):
         self._files.open_with(load, quick=len(text) <= QUICK_CELLS)
 
     def pasted_text(self) -> str | None:
-        """The text that the table on show was read from, if it was pasted."""
+        """The text that the current table was read from, if it was pasted."""
         reading = self._session.document.reading
         return self._text if any(reading is each for each in self._readings) else None
 
@@ -102,15 +102,15 @@ class Clipboard(QObject):
         if reading := change.fields.get("reading"):
             earlier = self._readings if text == self._text else []
             self._text, self._readings = text, [*earlier, reading]
-            self._editor.grid.reveal_columns_in_use()
+            self._editor.grid.scroll_to_model_columns()
 
     def _contents(self) -> tuple[str, str | None]:
         text = QGuiApplication.clipboard().text()
         if not text:
             self._session.announced.emit("The clipboard holds no text to paste.")
-        return text, self._copied.get(_fingerprint(text))
+        return text, self._copied.get(_text_hash(text))
 
 
-def _fingerprint(text: str) -> int:
-    """The same whichever line endings the system hands back."""
+def _text_hash(text: str) -> int:
+    """A hash that ignores line endings, which the system clipboard may change."""
     return hash(text.replace("\r", ""))

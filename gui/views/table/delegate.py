@@ -1,4 +1,4 @@
-"""Paints a cell, and edits it."""
+"""The item delegate that paints and edits cells."""
 
 from PySide6.QtCore import QAbstractItemModel, QEvent, QObject, QPoint, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QKeyEvent, QPainter
@@ -17,11 +17,11 @@ from gui.views.table.model import Index, TableModel
 from gui.widgets.look import Look, blend
 
 _ALIGN, _KEY = Qt.AlignmentFlag, Qt.Key
-_LEAVING_KEYS = (
+_NAVIGATION_KEYS = (
     *(_KEY.Key_Return, _KEY.Key_Enter, _KEY.Key_Tab, _KEY.Key_Backtab),
     *(_KEY.Key_Up, _KEY.Key_Down),
 )
-_LONGEST_ENTRY = 1 << 24
+_MAX_TEXT_LENGTH = 1 << 24
 
 
 def cell_font(look: Look, *, italic: bool = False) -> QFont:
@@ -40,26 +40,26 @@ class CellDelegate(QStyledItemDelegate):
 
     def __init__(self, view: QAbstractItemView, model: TableModel, look: Look) -> None:
         super().__init__(view)
-        self._view, self._look, self._cells = view, look, model
+        self._view, self._look, self._model = view, look, model
         self.update_fonts()
 
     def update_fonts(self) -> None:
         self._fonts = cell_font(self._look), cell_font(self._look, italic=True)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        look, theme, cells, rect = self._look, self._look.theme, self._cells, option.rect
-        row, column = cells.row_at(index.row()), cells.table.columns[index.column()]
-        state = RowState.TRAINING if row is None else cells.state(row)
-        is_stray = row is not None and state is not RowState.EXCLUDED and column.is_stray(row)
-        if option.state & QStyle.StateFlag.State_Selected or cells.is_selected_externally(row):
+        look, theme, model, rect = self._look, self._look.theme, self._model, option.rect
+        row, column = model.row_at(index.row()), model.table.columns[index.column()]
+        state = RowState.TRAINING if row is None else model.state(row)
+        is_invalid = row is not None and state is not RowState.EXCLUDED and column.is_stray(row)
+        if option.state & QStyle.StateFlag.State_Selected or model.is_selected_externally(row):
             painter.fillRect(rect, QColor(theme.selection))
-        elif is_stray:
+        elif is_invalid:
             painter.fillRect(rect, QColor(theme.notice))
         elif state is RowState.VALIDATION:
             painter.fillRect(rect, blend(theme.card, theme.validation, 0.14))
         elif state is not RowState.TRAINING:
             painter.fillRect(rect, QColor(theme.hover))
-        elif row is not None and row in cells.batch:
+        elif row is not None and row in model.batch:
             painter.fillRect(rect, blend(theme.card, theme.fit, 0.22))
         if option.state & QStyle.StateFlag.State_HasFocus:
             painter.setPen(QColor(theme.accent))
@@ -67,39 +67,39 @@ class CellDelegate(QStyledItemDelegate):
             painter.drawRect(rect.adjusted(0, 0, -1, -1))
         if row is None:
             return
-        is_idle = state in (RowState.SKIPPED, RowState.EXCLUDED)
-        ink = blend(theme.card, theme.muted, 0.8) if is_idle else QColor(theme.text)
+        is_unused = state in (RowState.SKIPPED, RowState.EXCLUDED)
+        colour = blend(theme.card, theme.muted, 0.8) if is_unused else QColor(theme.text)
         if state is RowState.EXCLUDED:
-            painter.fillRect(rect.left(), rect.center().y(), rect.width(), 1, ink)
-        if is_stray:
-            ink, corner, size = QColor(theme.warning), rect.topLeft(), look.px(7)
+            painter.fillRect(rect.left(), rect.center().y(), rect.width(), 1, colour)
+        if is_invalid:
+            colour, corner, size = QColor(theme.warning), rect.topLeft(), look.px(7)
             painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(ink)
+            painter.setBrush(colour)
             painter.drawPolygon([corner, corner + QPoint(size, 0), corner + QPoint(0, size)])
         painter.setFont(self._fonts[state is RowState.SKIPPED])
-        painter.setPen(ink)
+        painter.setPen(colour)
         area = rect.adjusted(look.px(4), 0, -look.px(4), 0)
-        # Cut off by the grid's edge, a number would read as another number.
+        # Elide at the viewport's edge, since a clipped number looks like a different number.
         area.setRight(min(area.right(), self._view.viewport().width() - look.px(2)))
-        text = cells.display(index.column()).text(row)
+        text = model.display(index.column()).text(row)
         text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, area.width())
         painter.drawText(area, _alignment(column.kind), text)
 
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
-        column = self._cells.table.columns[index.column()]
-        editor = QLineEdit(parent, maxLength=_LONGEST_ENTRY)
+        column = self._model.table.columns[index.column()]
+        editor = QLineEdit(parent, maxLength=_MAX_TEXT_LENGTH)
         editor.setAccessibleName(f"Value of {column.name}")
         return editor
 
     def updateEditorGeometry(
         self, editor: QWidget, option: QStyleOptionViewItem, index: Index
     ) -> None:
-        """Wider than the cell where the value has more digits than it shows."""
-        room, area = self._view.viewport().width(), option.rect.adjusted(0, 0, 0, 0)
+        """Widen the editor if the full value does not fit in the cell."""
+        available, area = self._view.viewport().width(), option.rect.adjusted(0, 0, 0, 0)
         text = index.data(Qt.ItemDataRole.EditRole) or ""
-        wanted = editor.fontMetrics().horizontalAdvance(text[:200]) + self._look.px(16)
-        area.setWidth(min(room, max(area.width(), wanted)))
-        area.moveRight(min(area.right(), room - 1))
+        needed = editor.fontMetrics().horizontalAdvance(text[:200]) + self._look.px(16)
+        area.setWidth(min(available, max(area.width(), needed)))
+        area.moveRight(min(area.right(), available - 1))
         editor.setGeometry(area)
 
     def setModelData(self, editor: QWidget, model: QAbstractItemModel, index: Index) -> None:
@@ -109,7 +109,7 @@ class CellDelegate(QStyledItemDelegate):
 
     def eventFilter(self, editor: QObject, event: QEvent) -> bool:
         is_press = event.type() is QEvent.Type.KeyPress
-        if is_press and isinstance(event, QKeyEvent) and event.key() in _LEAVING_KEYS:
+        if is_press and isinstance(event, QKeyEvent) and event.key() in _NAVIGATION_KEYS:
             self.navigation_requested.emit(event.key(), event.modifiers())
             return True
         return super().eventFilter(editor, event)

@@ -1,4 +1,4 @@
-"""Keeps the grid and the session in step, and turns the user's changes into undo steps."""
+"""Synchronises the grid with the session, and turns the user's changes into undo commands."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -22,13 +22,13 @@ from gui.views.table.grid import Grid
 
 # Up to this many cells, work takes a few milliseconds and a thread would only add delay.
 QUICK_CELLS = 20_000
-# Copying a cell is this much cheaper than parsing one, and a column costs as much as these rows.
-_COPY_GAIN, _ROWS_PER_COLUMN = 25, 1000
+# Copying a cell is this much faster than parsing one; a column's overhead equals this many rows.
+_COPY_SPEEDUP, _ROWS_PER_COLUMN = 25, 1000
 _SORTING, _EDITING = "table.sort", "table.edit"
 
 
 class Editor(QObject):
-    # The table, its order or the selection changed, and with it what can be done.
+    # The table, its sort order or the selection changed, so other actions may be enabled.
     changed = Signal()
 
     def __init__(self, session: Session, grid: Grid) -> None:
@@ -37,15 +37,15 @@ class Editor(QObject):
         self._order = RowOrder()
         self._own_change: Change | None = None
         self._is_syncing = False
-        self._growth = Latest[Prepared](self, session.worker, None)
-        session.opened.connect(self._start_afresh)
-        session.document_changed.connect(self._follow_document)
-        session.selection_changed.connect(self._follow_selection)
-        grid.ranges_changed.connect(self._publish_selection)
-        grid.text_committed.connect(self._enter)
-        grid.row_header.include_wanted.connect(self._include)
-        self.changed.connect(self._prepare_growth)
-        self._follow_document()
+        self._with_blank_row = Latest[Prepared](self, session.worker, None)
+        session.opened.connect(self._reset)
+        session.document_changed.connect(self._on_document_changed)
+        session.selection_changed.connect(self._on_selection_changed)
+        grid.selection_changed.connect(self._publish_selection)
+        grid.text_committed.connect(self._commit_text)
+        grid.row_header.include_requested.connect(self._include)
+        self.changed.connect(self._prepare_blank_row)
+        self._on_document_changed()
 
     @property
     def order(self) -> RowOrder:
@@ -59,7 +59,7 @@ class Editor(QObject):
             return dict.fromkeys(range(width), rows) if len(rows) else {}
         cells, known = {}, dict[tuple[range, ...], Indices]()
         for position in sorted({each for _, positions in ranges for each in positions}):
-            key = tuple(places for places, positions in ranges if position in positions)
+            key = tuple(view_rows for view_rows, positions in ranges if position in positions)
             if key not in known:
                 known[key] = self._rows_at(key)
             if len(known[key]):
@@ -67,14 +67,14 @@ class Editor(QObject):
         return cells
 
     def selected_positions(self) -> list[int]:
-        """The columns that a command means: those selected, or else the cursor's."""
+        """The columns that an action applies to: the selected ones, or else the current one."""
         chosen = {position for _, positions in self.grid.ranges() for position in positions}
         current, width = self.grid.currentIndex().column(), len(self.session.table.columns)
-        # Whole rows were selected for the sake of the rows.
+        # A selection of whole rows does not count as a selection of columns.
         return sorted(chosen) if 0 < len(chosen) < width else [current] * (current >= 0)
 
     def apply(self, change: Change) -> None:
-        """A change that is refused raises, and leaves everything as it was."""
+        """Apply a change. An invalid one raises and leaves the document unchanged."""
         self._own_change = change
         try:
             self.session.apply(change)
@@ -93,12 +93,12 @@ class Editor(QObject):
         *,
         size: int = 0,
     ) -> None:
-        """Work a change out, on the worker if it is large, and apply it.
+        """Compute a change, on the worker if it is large, and apply it.
 
-        `size` counts the cells that `prepare` reads as text.
+        `size` is the number of cells that `prepare` parses.
         """
         session = self.session
-        self.grid.finish_entry()
+        self.grid.close_cell_editor()
         if session.is_read_only:
             return
         if session.worker.is_busy(_EDITING):
@@ -120,12 +120,12 @@ class Editor(QObject):
                 then(change)
 
         size += (
-            (before.table.row_count + _ROWS_PER_COLUMN) * len(before.table.columns) // _COPY_GAIN
+            (before.table.row_count + _ROWS_PER_COLUMN) * len(before.table.columns) // _COPY_SPEEDUP
         )
         session.worker.submit(_EDITING, job, done, task="Editing", quick=size <= QUICK_CELLS)
 
     def _include(self, row: int) -> None:
-        self.grid.finish_entry()
+        self.grid.close_cell_editor()
         self.apply(changes.mark_rows(np.array([row]), RowUse.INCLUDED))
 
     def set_roles(self, spec: ModelSpec) -> None:
@@ -133,17 +133,17 @@ class Editor(QObject):
             self.session.edit("Change roles", spec=spec)
 
     def sort(self, name: str | None, *, descending: bool = False, top: int = 0) -> None:
-        """None goes back to the table's own order. `top` is the place to scroll to."""
+        """Sort by column `name`, or unsort if it is None, and scroll to view row `top`."""
         table, worker = self.session.table, self.session.worker
-        self.grid.finish_entry()
+        self.grid.close_cell_editor()
         worker.cancel(_SORTING)
         if name is None:
             self._show_order(RowOrder(), top)
             return
 
         def done(order: RowOrder) -> None:
-            # An entry under way belongs to the row that is in its place now.
-            self.grid.finish_entry()
+            # Commit an open editor before the rows move.
+            self.grid.close_cell_editor()
             if self.session.table is table:
                 self._show_order(order, top)
             elif name in self.session.table:
@@ -159,7 +159,7 @@ class Editor(QObject):
 
     @contextmanager
     def _syncing(self) -> Iterator[None]:
-        """Meanwhile, a change of selection on one side does not echo back from the other."""
+        """Keep a selection change from echoing between the grid and the session."""
         before, self._is_syncing = self._is_syncing, True
         try:
             yield
@@ -169,7 +169,7 @@ class Editor(QObject):
     def _show_order(self, order: RowOrder, top: int) -> None:
         self._order = order
         self._show()
-        self._follow_selection()
+        self._on_selection_changed()
         self.grid.verticalScrollBar().setValue(top)
 
     def _show(self) -> None:
@@ -178,36 +178,36 @@ class Editor(QObject):
             self.grid.show_table(document.table, self._order, document.spec, editable=editable)
         self.changed.emit()
 
-    def _start_afresh(self) -> None:
-        self.grid.finish_entry(keep=False)
+    def _reset(self) -> None:
+        self.grid.close_cell_editor(keep=False)
         for channel in (_SORTING, _EDITING):
             self.session.worker.cancel(channel)
         self._order = RowOrder()
         with self._syncing():
             self.grid.selectionModel().clear()
             self.grid.show_table(Table(), self._order, ModelSpec())
-        self.grid.widths.forget()
+        self.grid.widths.reset()
         self._show()
         self.grid.verticalScrollBar().setValue(0)
         self.grid.horizontalScrollBar().setValue(0)
-        self.grid.reveal_columns_in_use()
+        self.grid.scroll_to_model_columns()
         if self.session.table.columns and not self.session.table.row_count:
             self.grid.go_to(0, 0)
             self.grid.setFocus()
 
-    def _follow_document(self) -> None:
+    def _on_document_changed(self) -> None:
         document, cells, own = self.session.document, self.grid.cells, self._own_change
         old, table = cells.table, document.table
         if table is old and document.spec is cells.spec:
             return
         if table is not old and own is None:
-            self.grid.finish_entry(keep=False)
+            self.grid.close_cell_editor(keep=False)
             if table.row_count != old.row_count:
                 with self._syncing():
                     self.grid.clearSelection()
         order = own.order if own and own.order else self._order
         if order.column is not None and order.column not in table:
-            # Renamed if a new name stands in its place; otherwise deleted.
+            # The sort column was renamed if a new name is at its position, and otherwise deleted.
             new = [b for a, b in zip(old.names, table.names, strict=False) if a == order.column]
             order = replace(order, column=new[0]) if new and new[0] not in old else RowOrder()
         is_outdated = order.rows is not None and len(order.rows) != table.row_count
@@ -215,20 +215,20 @@ class Editor(QObject):
         is_retargeted = table is old and document.spec.target != cells.spec.target
         self._show()
         if is_retargeted and document.spec.target in table:
-            self.grid.reveal_column(table.names.index(document.spec.target))
+            self.grid.scroll_to_column(table.names.index(document.spec.target))
         if is_outdated:
             top = self.grid.verticalScrollBar().value()
             self.sort(order.column, descending=order.descending, top=top)
 
-    def _follow_selection(self) -> None:
+    def _on_selection_changed(self) -> None:
         if self._is_syncing:
             return
-        # The grid's own changes leave the cursor and its ranges where they are.
-        picked = self._own_change is None
+        # Changes made in the grid keep its current cell and selection.
+        external = self._own_change is None
         with self._syncing():
-            if picked:
-                self.grid.finish_entry()
-            self.grid.show_rows(self.session.selection, picked=picked)
+            if external:
+                self.grid.close_cell_editor()
+            self.grid.show_rows(self.session.selection, external=external)
         self.changed.emit()
 
     def _publish_selection(self, *, if_any: bool = False) -> None:
@@ -236,13 +236,13 @@ class Editor(QObject):
         if self._is_syncing or (if_any and not ranges):
             return
         height, width = self.grid.cells.rowCount(), self.grid.cells.columnCount()
-        # Selecting a column says nothing about rows.
+        # A selection of whole columns does not select rows.
         rows = self._rows_at(
             tuple(p for p, positions in ranges if len(p) < height or len(positions) == width)
         )
         with self._syncing():
             self.session.select(rows)
-        self.grid.show_rows(self.session.selection, picked=False)
+        self.grid.show_rows(self.session.selection, external=False)
         self.changed.emit()
 
     def _rows_at(self, spans: tuple[range, ...]) -> Indices:
@@ -257,20 +257,22 @@ class Editor(QObject):
             chosen[part] = True
         return np.flatnonzero(chosen)
 
-    def _prepare_growth(self) -> None:
-        """While the cursor is in the blank row, a large table grows ahead of the entry."""
+    def _prepare_blank_row(self) -> None:
+        """For a large table, precompute the added row while the blank row is current."""
         table = self.session.table
-        is_large = table.row_count * len(table.columns) > QUICK_CELLS * _COPY_GAIN
+        is_large = table.row_count * len(table.columns) > QUICK_CELLS * _COPY_SPEEDUP
         if is_large and self.grid.currentIndex().row() == table.row_count:
-            self._growth.want(table, lambda: with_blank_row(table))
+            self._with_blank_row.want(table, lambda: with_blank_row(table))
         else:
-            self._growth.clear()
+            self._with_blank_row.clear()
 
-    def _enter(self, place: int, position: int, text: str) -> None:
+    def _commit_text(self, view_row: int, position: int, text: str) -> None:
         document = self.session.document
-        growth = self._growth.value if self._growth.key is document.table else None
+        prepared = (
+            self._with_blank_row.value if self._with_blank_row.key is document.table else None
+        )
         try:
-            self.apply(changes.enter(document, self.order, place, position, text, growth))
+            self.apply(changes.enter(document, self.order, view_row, position, text, prepared))
         except SpringlineError as error:
-            self.grid.refuse_entry()
+            self.grid.reject_committed_text()
             self.session.announced.emit(str(error))

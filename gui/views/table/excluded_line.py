@@ -1,4 +1,4 @@
-"""The line under the table that says why the reader excluded rows, and takes them back."""
+"""The line under the table that says why the reader excluded rows, and can include them."""
 
 import numpy as np
 from PySide6.QtWidgets import QWidget
@@ -12,15 +12,15 @@ from gui.widgets.basics import button, described, label, row
 
 
 class ExcludedLine(QWidget):
-    """It speaks of the selected rows that are no data or, if none is selected, of them all."""
+    """Describes the selected non-data rows, or all of them if none is selected."""
 
     def __init__(self, editor: Editor) -> None:
         super().__init__()
         self._editor, self._session = editor, editor.session
         self._rows: Indices = np.arange(0)
         self._text = described(label(role="muted", wrap=True), "Excluded rows")
-        self._show = button("Show", self._reveal, "Go to the first of these rows", "link")
-        self._include = button("Include", self._take_back, "Fit these rows as data", "link")
+        self._show = button("Show", self._scroll_to_first, "Go to the first of these rows", "link")
+        self._include = button("Include", self._include_rows, "Fit these rows as data", "link")
         self.setLayout(row((self._text, 1), self._show, self._include, spacing=2))
         editor.changed.connect(self._refresh)
         self._refresh()
@@ -32,17 +32,17 @@ class ExcludedLine(QWidget):
             selected = np.intersect1d(table.not_data, self._session.selection, assume_unique=True)
             self._rows = selected if len(selected) else table.not_data
             self._text.setText(excluded_rows_line(table, self._rows))
-            # A steady height, or the table would move under the pointer as rows are selected.
+            # A fixed minimum height keeps the table from moving as rows are selected.
             self._text.setMinimumHeight(2 * self._text.fontMetrics().lineSpacing())
             self._show.setVisible(not len(selected))
             self._include.setVisible(len(selected) > 0 or len(self._rows) == 1)
 
-    def _reveal(self) -> None:
+    def _scroll_to_first(self) -> None:
         grid = self._editor.grid
         grid.setFocus()
         grid.go_to(int(self._editor.order.places_of(self._rows[:1])[0]), 0)
         grid.scrollTo(grid.currentIndex())
 
-    def _take_back(self) -> None:
+    def _include_rows(self) -> None:
         self._editor.grid.setFocus()
         self._editor.apply(mark_rows(self._rows, RowUse.INCLUDED))

@@ -1,4 +1,4 @@
-"""The grid of cells: moving about, selecting and typing, as in a spreadsheet."""
+"""The table view, with spreadsheet-style navigation, selection and editing."""
 
 import numpy as np
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt, Signal
@@ -12,7 +12,7 @@ from core.model.design.spec import ModelSpec
 from gui.views.table.delegate import CellDelegate
 from gui.views.table.headers import ColumnHeader, RowHeader
 from gui.views.table.model import TableModel
-from gui.views.table.widths import Widths
+from gui.views.table.widths import ColumnWidths
 from gui.widgets.look import Look
 
 _KEY, _MODIFIER, _SELECT = Qt.Key, Qt.KeyboardModifier, QItemSelectionModel.SelectionFlag
@@ -20,20 +20,22 @@ _TRIGGER = QAbstractItemView.EditTrigger
 
 
 class Grid(QTableView):
-    """Qt holds the few ranges that the user selects here. Rows picked in a plot can be scattered
-    by the hundred thousand, which Qt's selection cannot bear, so they are only painted.
+    """A table view whose selection model holds only the ranges selected in the grid itself.
+
+    A plot can select 100,000 scattered rows, too many for QItemSelection, so those are only
+    painted.
     """
 
-    # A place, a column position, and the text typed there.
+    # The view row, the column position and the text that was committed there.
     text_committed = Signal(int, int, str)
-    ranges_changed = Signal()
+    selection_changed = Signal()
 
     def __init__(self, look: Look, *, roles: bool = True) -> None:
         super().__init__()
         self.look, self.cells = look, TableModel(self)
-        self._was_refused = False
-        # The column in which a run of Tab presses began: Enter returns to it.
-        self._home: int | None = None
+        self._was_rejected = False
+        # The column in which a series of Tab presses began. Enter returns to it.
+        self._tab_start: int | None = None
         self.header, self.row_header = (
             ColumnHeader(self, self.cells, look, roles=roles),
             RowHeader(self, self.cells, look),
@@ -45,18 +47,18 @@ class Grid(QTableView):
         self._delegate.text_committed.connect(self.text_committed)
         self._delegate.navigation_requested.connect(self._commit_and_navigate)
         self.setItemDelegate(self._delegate)
-        self.widths = Widths(self, self.header, self.cells, look)
+        self.widths = ColumnWidths(self, self.header, self.cells, look)
         self.setEditTriggers(
             _TRIGGER.DoubleClicked | _TRIGGER.EditKeyPressed | _TRIGGER.AnyKeyPressed
         )
-        # By whole columns: a number cut off on the left would read as another number.
+        # Scroll by whole columns, since a number clipped on the left looks like a different number.
         self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerItem)
         self.setVerticalScrollMode(QAbstractItemView.ScrollMode.ScrollPerItem)
         self.setTabKeyNavigation(False)
         self.setCornerWidget(QWidget())
-        self.header.picked.connect(self._pick_column)
-        self.row_header.picked.connect(self._pick_row)
-        self.pressed.connect(self._forget_home)
+        self.header.section_selected.connect(self._select_column)
+        self.row_header.section_selected.connect(self._select_row)
+        self.pressed.connect(self._reset_tab_start)
         look.changed.connect(self._restyle)
         self._restyle()
 
@@ -72,8 +74,8 @@ class Grid(QTableView):
         self.viewport().update()
         self.row_header.viewport().update()
 
-    def reveal_columns_in_use(self) -> None:
-        """All of them if they fit, and otherwise the target with its neighbours."""
+    def scroll_to_model_columns(self) -> None:
+        """Scroll to the model's columns if they all fit, and otherwise to the target."""
         spec, names, header = self.cells.spec, self.cells.table.names, self.header
         used = set(spec.columns)
         positions = [position for position, name in enumerate(names) if name in used]
@@ -81,11 +83,11 @@ class Grid(QTableView):
         if not positions:
             return
         last = names.index(spec.target) if spec.target in names else positions[0]
-        room = self.viewport().width()
+        available = self.viewport().width()
 
         def fits(first: int, final: int) -> bool:
             end = header.sectionPosition(final) + header.sectionSize(final)
-            return end - header.sectionPosition(first) <= room
+            return end - header.sectionPosition(first) <= available
 
         if fits(positions[0], positions[-1]):
             last = positions[-1]
@@ -94,86 +96,90 @@ class Grid(QTableView):
             first -= 1
         self.horizontalScrollBar().setValue(first)
 
-    def reveal_column(self, position: int) -> None:
+    def scroll_to_column(self, position: int) -> None:
         if not 0 <= self.columnViewportPosition(position) < self.viewport().width():
             self.horizontalScrollBar().setValue(position)
 
-    def reveal_rows(self, rows: Indices) -> int:
-        """Scroll to the first of ascending `rows` unless one is in view, and return its place."""
-        places, top = self.cells.order.places_of(rows), max(0, self.rowAt(0))
-        in_view = self.viewport().height() // self.row_header.defaultSectionSize()
-        below = places[np.searchsorted(places, top) :]
-        if len(below) and below[0] < top + in_view:
+    def scroll_to_rows(self, rows: Indices) -> int:
+        """Make sure that one of the sorted `rows` is visible, and return its view row."""
+        view_rows, top = self.cells.order.places_of(rows), max(0, self.rowAt(0))
+        visible_rows = self.viewport().height() // self.row_header.defaultSectionSize()
+        below = view_rows[np.searchsorted(view_rows, top) :]
+        if len(below) and below[0] < top + visible_rows:
             return int(below[0])
-        self.verticalScrollBar().setValue(int(places[0]) - in_view // 2)
-        return int(places[0])
+        self.verticalScrollBar().setValue(int(view_rows[0]) - visible_rows // 2)
+        return int(view_rows[0])
 
     def ranges(self) -> list[tuple[range, range]]:
-        """The places and column positions of each selected rectangle."""
+        """The view rows and column positions of each selected rectangle."""
         selection = self.selectionModel().selection()
         parts = (selection.at(index) for index in range(selection.count()))
         return [(range(p.top(), p.bottom() + 1), range(p.left(), p.right() + 1)) for p in parts]
 
-    def select_range(self, places: range, positions: range) -> None:
-        self._move_cursor(places.start, positions.start)
-        self.selectionModel().select(self._rectangle(places, positions), _SELECT.ClearAndSelect)
+    def select_range(self, view_rows: range, positions: range) -> None:
+        self._set_current(view_rows.start, positions.start)
+        self.selectionModel().select(self._rectangle(view_rows, positions), _SELECT.ClearAndSelect)
 
-    def go_to(self, place: int, position: int) -> None:
-        place = min(place, self.cells.rowCount() - 1)
-        index = self.cells.index(max(0, place), min(position, self.cells.columnCount() - 1))
+    def go_to(self, view_row: int, position: int) -> None:
+        view_row = min(view_row, self.cells.rowCount() - 1)
+        index = self.cells.index(max(0, view_row), min(position, self.cells.columnCount() - 1))
         self.selectionModel().setCurrentIndex(index, _SELECT.ClearAndSelect)
 
-    def aim_at_column(self, position: int) -> None:
-        """Commands now mean this column, and any whole columns that are selected with it."""
-        self.finish_entry()
+    def set_current_column(self, position: int) -> None:
+        """Make this the current column. Keep the selection only if it contains the whole column."""
+        self.close_cell_editor()
         height = self.cells.rowCount()
-        if not any(len(places) == height and position in span for places, span in self.ranges()):
+        if not any(
+            len(view_rows) == height and position in span for view_rows, span in self.ranges()
+        ):
             self.clearSelection()
-        self._move_cursor(max(0, self.currentIndex().row(), self.rowAt(0)), position)
+        self._set_current(max(0, self.currentIndex().row(), self.rowAt(0)), position)
 
-    def show_rows(self, rows: Indices, *, picked: bool) -> None:
-        self.cells.selected_rows, self.cells.selection_is_external = rows, picked
-        if picked:
+    def show_rows(self, rows: Indices, *, external: bool) -> None:
+        self.cells.selected_rows, self.cells.selection_is_external = rows, external
+        if external:
             self.selectionModel().clearSelection()
             if len(rows):
                 column = self.currentIndex().column()
-                self._move_cursor(self.reveal_rows(rows), max(column, 0))
+                self._set_current(self.scroll_to_rows(rows), max(column, 0))
         self.redraw()
 
-    def finish_entry(self, *, keep: bool = True) -> bool:
-        """Close the cell editor, if one is open. False if what was typed is refused."""
-        self._was_refused = False
+    def close_cell_editor(self, *, keep: bool = True) -> bool:
+        """Close the cell editor, if one is open. Returns False if its text was rejected."""
+        self._was_rejected = False
         if editor := self.indexWidget(self.currentIndex()):
             if keep:
                 self.commitData(editor)
             self.closeEditor(editor, QAbstractItemDelegate.EndEditHint.NoHint)
-        return not self._was_refused
+        return not self._was_rejected
 
-    def refuse_entry(self) -> None:
-        """The cursor stays, for another try."""
-        self._was_refused = True
+    def reject_committed_text(self) -> None:
+        """Mark the committed text as rejected, so that the current cell does not move."""
+        self._was_rejected = True
 
     def _commit_and_navigate(self, key: int, modifiers: Qt.KeyboardModifier) -> None:
-        if self.finish_entry():
+        if self.close_cell_editor():
             self._navigate(key, modifiers)
 
     def _navigate(self, key: int, modifiers: Qt.KeyboardModifier) -> None:
-        """Move as Enter, Tab, Up or Down does."""
-        place, position = self.currentIndex().row(), self.currentIndex().column()
-        home = self._home
+        """Move the current cell for Enter, Tab, Up or Down."""
+        view_row, position = self.currentIndex().row(), self.currentIndex().column()
+        tab_start = self._tab_start
         backwards = key in (_KEY.Key_Backtab, _KEY.Key_Up) or bool(
             modifiers & _MODIFIER.ShiftModifier
         )
-        self._home = None
+        self._tab_start = None
         if key in (_KEY.Key_Tab, _KEY.Key_Backtab):
             width = self.cells.columnCount()
-            self._home = position if home is None else home
-            place, position = divmod(max(0, place * width + position + 1 - 2 * backwards), width)
+            self._tab_start = position if tab_start is None else tab_start
+            view_row, position = divmod(
+                max(0, view_row * width + position + 1 - 2 * backwards), width
+            )
         else:
-            place += -1 if backwards else 1
-            if home is not None and key in (_KEY.Key_Return, _KEY.Key_Enter):
-                position = home
-        self.go_to(place, position)
+            view_row += -1 if backwards else 1
+            if tab_start is not None and key in (_KEY.Key_Return, _KEY.Key_Enter):
+                position = tab_start
+        self.go_to(view_row, position)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, current = event.key(), self.currentIndex()
@@ -184,35 +190,35 @@ class Grid(QTableView):
                 super().focusNextPrevChild(key != _KEY.Key_Backtab)
         elif key == _KEY.Key_Escape and (self.ranges() or len(self.cells.selected_rows)):
             self.clearSelection()
-            self.ranges_changed.emit()
+            self.selection_changed.emit()
         elif key == _KEY.Key_Space and event.modifiers() == _MODIFIER.ShiftModifier:
-            self._pick_row(current.row(), False)
+            self._select_row(current.row(), False)
         elif key == _KEY.Key_Space and event.modifiers() == _MODIFIER.ControlModifier:
-            self._pick_column(current.column(), False)
+            self._select_column(current.column(), False)
         else:
             if not event.text() and key != _KEY.Key_Shift:
-                self._home = None
+                self._tab_start = None
             super().keyPressEvent(event)
 
     def focusNextPrevChild(self, forwards: bool) -> bool:
-        """Tab moves between cells once one is selected; until then it passes through."""
-        place, position = self.currentIndex().row(), self.currentIndex().column()
+        """Tab moves between cells while one is selected, and otherwise moves the focus."""
+        view_row, position = self.currentIndex().row(), self.currentIndex().column()
         last = (self.cells.rowCount() - 1, self.cells.columnCount() - 1)
         if (
             self.hasFocus()
             and self.ranges()
-            and (place, position) != (last if forwards else (0, 0))
+            and (view_row, position) != (last if forwards else (0, 0))
         ):
             return False
         return super().focusNextPrevChild(forwards)
 
     def keyboardSearch(self, search: str) -> None:
-        """Qt would format every cell of the column to find one that starts with `search`."""
+        """Disabled: Qt would format every cell of the column to search it."""
 
     def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
-        # Qt's own handler lists every selected cell when a screen reader is listening.
+        # The base class enumerates every selected cell when a screen reader is active.
         self.redraw()
-        self.ranges_changed.emit()
+        self.selection_changed.emit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -223,42 +229,46 @@ class Grid(QTableView):
         self.row_header.setDefaultSectionSize(self.look.px(22))
         self.header.setMinimumSectionSize(self.look.px(24))
         self.updateGeometries()
-        self.widths.forget()
+        self.widths.reset()
         self.widths.measure()
 
-    def _forget_home(self) -> None:
-        self._home = None
+    def _reset_tab_start(self) -> None:
+        self._tab_start = None
 
-    def _move_cursor(self, place: int, position: int) -> None:
-        """Without scrolling or selecting."""
+    def _set_current(self, view_row: int, position: int) -> None:
+        """Set the current cell without scrolling or selecting."""
         self.setAutoScroll(False)
-        self.selectionModel().setCurrentIndex(self.cells.index(place, position), _SELECT.NoUpdate)
+        self.selectionModel().setCurrentIndex(
+            self.cells.index(view_row, position), _SELECT.NoUpdate
+        )
         self.setAutoScroll(True)
 
-    def _rectangle(self, places: range, positions: range) -> QItemSelection:
+    def _rectangle(self, view_rows: range, positions: range) -> QItemSelection:
         index = self.cells.index
-        return QItemSelection(index(places[0], positions[0]), index(places[-1], positions[-1]))
+        return QItemSelection(
+            index(view_rows[0], positions[0]), index(view_rows[-1], positions[-1])
+        )
 
-    def _pick_row(self, place: int, extends: bool) -> None:
-        if place >= 0 and self.finish_entry():
+    def _select_row(self, view_row: int, extends: bool) -> None:
+        if view_row >= 0 and self.close_cell_editor():
             if not extends:
-                self._move_cursor(place, max(0, self.columnAt(0)))
-            places = _between(max(0, self.currentIndex().row()), place)
-            self._pick(places, range(self.cells.columnCount()), extends)
+                self._set_current(view_row, max(0, self.columnAt(0)))
+            view_rows = _between(max(0, self.currentIndex().row()), view_row)
+            self._select(view_rows, range(self.cells.columnCount()), extends)
 
-    def _pick_column(self, position: int, extends: bool) -> None:
-        if position >= 0 and self.cells.rowCount() and self.finish_entry():
+    def _select_column(self, position: int, extends: bool) -> None:
+        if position >= 0 and self.cells.rowCount() and self.close_cell_editor():
             if not extends:
-                self._move_cursor(max(0, self.rowAt(0)), position)
+                self._set_current(max(0, self.rowAt(0)), position)
             positions = _between(max(0, self.currentIndex().column()), position)
-            self._pick(range(self.cells.rowCount()), positions, extends)
+            self._select(range(self.cells.rowCount()), positions, extends)
 
-    def _pick(self, places: range, positions: range, extends: bool) -> None:
+    def _select(self, view_rows: range, positions: range, extends: bool) -> None:
         how = _SELECT.ClearAndSelect
         if QGuiApplication.keyboardModifiers() & _MODIFIER.ControlModifier:
             how = _SELECT.SelectCurrent if extends else _SELECT.Select
         self.setFocus()
-        self.selectionModel().select(self._rectangle(places, positions), how)
+        self.selectionModel().select(self._rectangle(view_rows, positions), how)
 
 
 def _between(one: int, other: int) -> range:

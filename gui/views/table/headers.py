@@ -1,4 +1,4 @@
-"""The grid's headers. They paint themselves: Qt's own ask about every row of a selected column."""
+"""The grid's headers. Custom-painted, as QHeaderView queries every row of a selected column."""
 
 from collections.abc import Sequence
 
@@ -14,78 +14,84 @@ from gui.widgets.look import Look, blend
 
 _KIND_TAGS = {Kind.NUMBER: "123", Kind.TEXT: "abc", Kind.DATE: "date"}
 _ALIGN = Qt.AlignmentFlag
-_PLAIN = Qt.TextFlag.TextSingleLine
+_SINGLE_LINE = Qt.TextFlag.TextSingleLine
 
 
 class _Header(QHeaderView):
     # A section was pressed, or dragged over; the flag says whether that extends the selection.
-    picked = Signal(int, bool)
+    section_selected = Signal(int, bool)
 
     def __init__(
         self, orientation: Qt.Orientation, parent: QWidget, model: TableModel, look: Look
     ) -> None:
         super().__init__(orientation, parent)
-        self._look, self._cells = look, model
-        self._is_picking = False
+        self._look, self._model = look, model
+        self._is_selecting = False
         self.setMinimumSectionSize(1)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         section = self.logicalIndexAt(event.position().toPoint())
-        self._is_picking = (
+        self._is_selecting = (
             event.button() is Qt.MouseButton.LeftButton and section >= 0 and not self._is_on_edge()
         )
-        if self._is_picking:
-            self.picked.emit(section, bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier))
+        if self._is_selecting:
+            self.section_selected.emit(
+                section, bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
+            )
         else:
             super().mousePressEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self._is_picking &= bool(event.buttons() & Qt.MouseButton.LeftButton)
-        if not self._is_picking:
+        self._is_selecting &= bool(event.buttons() & Qt.MouseButton.LeftButton)
+        if not self._is_selecting:
             super().mouseMoveEvent(event)
         elif (section := self.logicalIndexAt(event.position().toPoint())) >= 0:
-            self.picked.emit(section, True)
+            self.section_selected.emit(section, True)
 
     def _is_on_edge(self) -> bool:
         return self.cursor().shape() is Qt.CursorShape.SplitHCursor
 
 
 class RowHeader(_Header):
-    """Row numbers as in the table itself, with a mark for a held-out row or one in the batch.
+    """Table row numbers, with a marker on validation rows and rows of the current batch.
 
-    A row that the reader excluded has a plus sign, which takes it back.
+    A row that the reader excluded has a plus sign, which includes it again.
     """
 
-    include_wanted = Signal(int)
+    include_requested = Signal(int)
 
     def __init__(self, parent: QWidget, model: TableModel, look: Look) -> None:
         super().__init__(Qt.Orientation.Vertical, parent, model, look)
         self.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
 
     def sizeHint(self) -> QSize:
-        digits = "0" * max(2, len(str(self._cells.table.row_count)))
+        digits = "0" * max(2, len(str(self._model.table.row_count)))
         width = QFontMetrics(self._look.font(11, bold=True)).horizontalAdvance(digits)
-        return QSize(width + self._look.px(20 if len(self._cells.table.not_data) else 13), 0)
+        return QSize(width + self._look.px(20 if len(self._model.table.not_data) else 13), 0)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         point = event.position().toPoint()
-        row = self._cells.row_at(self.logicalIndexAt(point))
+        row = self._model.row_at(self.logicalIndexAt(point))
         is_on_sign = point.x() >= self.width() - self._look.px(14)
-        if is_on_sign and event.button() is Qt.MouseButton.LeftButton and self._is_no_data(row):
-            self.include_wanted.emit(row)
+        if (
+            is_on_sign
+            and event.button() is Qt.MouseButton.LeftButton
+            and self._is_excluded_by_reader(row)
+        ):
+            self.include_requested.emit(row)
         else:
             super().mousePressEvent(event)
 
-    def _is_no_data(self, row: int | None) -> bool:
-        table = self._cells.table
-        if row is None or row < 0 or not self._cells.editable:
+    def _is_excluded_by_reader(self, row: int | None) -> bool:
+        table = self._model.table
+        if row is None or row < 0 or not self._model.editable:
             return False
         return bool(table.reason_of(row)) and table.use_of(row) is RowUse.EXCLUDED
 
-    def paintSection(self, painter: QPainter, rect: QRect, place: int) -> None:
-        look, theme, row = self._look, self._look.theme, self._cells.row_at(place)
-        state = RowState.TRAINING if row is None else self._cells.state(row)
-        is_selected = row is not None and self._cells.is_row_selected(row)
+    def paintSection(self, painter: QPainter, rect: QRect, view_row: int) -> None:
+        look, theme, row = self._look, self._look.theme, self._model.row_at(view_row)
+        state = RowState.TRAINING if row is None else self._model.state(row)
+        is_selected = row is not None and self._model.is_row_selected(row)
         painter.fillRect(rect, QColor(theme.selection if is_selected else theme.card))
         painter.fillRect(rect.left(), rect.bottom(), rect.width(), 1, QColor(theme.grid))
         font = look.font(11, bold=is_selected)
@@ -95,22 +101,24 @@ class RowHeader(_Header):
         text = "+" if row is None else str(row + 1)
         painter.drawText(rect.adjusted(look.px(2), 0, 0, 0), _ALIGN.AlignVCenter, text)
         centre, size = QPointF(rect.right() - look.px(4), rect.center().y() + 0.5), 3.5 * look.zoom
-        if self._is_no_data(row):
+        if self._is_excluded_by_reader(row):
             painter.setFont(look.font(13, bold=True))
             painter.setPen(QColor(theme.accent))
             sign = rect.adjusted(rect.width() - look.px(14), 0, 0, 0)
             painter.drawText(sign, _ALIGN.AlignCenter, "+")
         elif state is RowState.VALIDATION:
-            _mark(painter, centre, size, theme.validation, [(-1, 0), (0, -1), (1, 0), (0, 1)])
-        elif row is not None and row in self._cells.batch:
-            _mark(painter, centre, size, theme.fit, [(-0.7, -1.1), (1, 0), (-0.7, 1.1)])
+            _draw_marker(
+                painter, centre, size, theme.validation, [(-1, 0), (0, -1), (1, 0), (0, 1)]
+            )
+        elif row is not None and row in self._model.batch:
+            _draw_marker(painter, centre, size, theme.fit, [(-0.7, -1.1), (1, 0), (-0.7, 1.1)])
 
 
 class ColumnHeader(_Header):
-    """The name, and under it a chip with the role, which opens the column's menu."""
+    """Shows each column's name, and below it a chip with its role that opens the column's menu."""
 
-    menu_wanted = Signal(int, QPoint)
-    rename_wanted = Signal(int)
+    menu_requested = Signal(int, QPoint)
+    rename_requested = Signal(int)
 
     def __init__(self, parent: QWidget, model: TableModel, look: Look, *, roles: bool) -> None:
         super().__init__(Qt.Orientation.Horizontal, parent, model, look)
@@ -120,9 +128,9 @@ class ColumnHeader(_Header):
         return QSize(0, self._look.px(42))
 
     def name_width(self, position: int) -> int:
-        look, column = self._look, self._cells.table.columns[position]
+        look, column = self._look, self._model.table.columns[position]
         name = QFontMetrics(look.font(12, bold=True)).horizontalAdvance(column.name)
-        if self._cells.order.column == column.name:
+        if self._model.order.column == column.name:
             name += look.px(12)
         tag = look.px(26) if self._shows_roles and column.kind is not Kind.NUMBER else 0
         return min(name + tag, look.px(130)) + look.px(9)
@@ -159,14 +167,14 @@ class ColumnHeader(_Header):
         if self._is_on_edge():
             super().mouseDoubleClickEvent(event)
         elif position >= 0 and self._chip_at(event) is None:
-            self.rename_wanted.emit(position)
+            self.rename_requested.emit(position)
 
     def open_menu(self, position: int) -> None:
-        self.menu_wanted.emit(position, self.mapToGlobal(self.chip(position).bottomLeft()))
+        self.menu_requested.emit(position, self.mapToGlobal(self.chip(position).bottomLeft()))
 
     def _indent(self, position: int, slack: int) -> int:
-        """Above words, at the left like them: a wide column is often only partly in sight."""
-        is_text = self._cells.table.columns[position].kind is Kind.TEXT
+        """Left-align the headers of text columns, which are often wide and only partly visible."""
+        is_text = self._model.table.columns[position].kind is Kind.TEXT
         return min(slack // 2, self._look.px(3)) if is_text else slack // 2
 
     def _chip_at(self, event: QMouseEvent) -> int | None:
@@ -177,21 +185,21 @@ class ColumnHeader(_Header):
 
     def _caption(self, position: int) -> tuple[Role, str]:
         if self._shows_roles:
-            return self._cells.role(position)
-        return Role.UNUSED, self._cells.table.columns[position].kind.value
+            return self._model.role(position)
+        return Role.UNUSED, self._model.table.columns[position].kind.value
 
     def chip_width(self, position: int) -> int:
         text = QFontMetrics(self._look.font(11)).horizontalAdvance(self._caption(position)[1])
         return text + self._look.px(17)
 
     def _paint_name(self, painter: QPainter, area: QRect, position: int) -> None:
-        look, order, column = self._look, self._cells.order, self._cells.table.columns[position]
+        look, order, column = self._look, self._model.order, self._model.table.columns[position]
         area = area.adjusted(1, 0, -1, 0)
         if order.column == column.name:
             tip = 1 if order.descending else -1
             centre = QPointF(area.right() - look.px(5), area.center().y() + 1)
             corners = [(-1, -tip * 0.7), (1, -tip * 0.7), (0, tip * 0.9)]
-            _mark(painter, centre, 4 * look.zoom, look.theme.accent, corners)
+            _draw_marker(painter, centre, 4 * look.zoom, look.theme.accent, corners)
             area.setRight(area.right() - look.px(12))
         small, tag = look.font(10), _KIND_TAGS[column.kind]
         for size in (12, 11):
@@ -219,7 +227,7 @@ class ColumnHeader(_Header):
     def _paint_chip(self, painter: QPainter, position: int) -> None:
         look, theme, chip = self._look, self._look.theme, self.chip(position)
         role, caption = self._caption(position)
-        fill, edge, ink = {
+        fill, edge, colour = {
             Role.TARGET: (theme.accent, theme.accent, theme.on_accent),
             Role.INPUT: (theme.selection, blend(theme.card, theme.accent, 0.5).name(), theme.text),
             Role.WEIGHTS: (theme.hover, theme.muted, theme.text),
@@ -231,15 +239,15 @@ class ColumnHeader(_Header):
         painter.setBrush(QColor(fill))
         painter.drawRoundedRect(QRectF(chip).adjusted(0.5, 0.5, -0.5, -0.5), look.px(5), look.px(5))
         painter.setFont(look.font(11))
-        painter.setPen(QColor(ink))
+        painter.setPen(QColor(colour))
         text_area = chip.adjusted(look.px(4), 0, 0, 0)
-        painter.drawText(text_area, _ALIGN.AlignVCenter | _PLAIN, caption)
+        painter.drawText(text_area, _ALIGN.AlignVCenter | _SINGLE_LINE, caption)
         painter.restore()
         centre = QPointF(chip.right() - look.px(6), chip.center().y() + 1.5)
-        _mark(painter, centre, 3 * look.zoom, ink, [(-1, -0.6), (1, -0.6), (0, 0.7)])
+        _draw_marker(painter, centre, 3 * look.zoom, colour, [(-1, -0.6), (1, -0.6), (0, 0.7)])
 
 
-def _mark(
+def _draw_marker(
     painter: QPainter,
     centre: QPointF,
     size: float,

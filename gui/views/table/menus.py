@@ -1,4 +1,4 @@
-"""The table's commands: in the Edit menu, on the keyboard and in the context menus."""
+"""The table's actions, with their shortcuts, Edit menu items and context menus."""
 
 from collections.abc import Callable
 from functools import partial
@@ -23,7 +23,7 @@ _ROLES = {
     Role.UNUSED: "&Not used",
 }
 _KINDS = {Kind.NUMBER: "&Number", Kind.DATE: "&Date", Kind.TEXT: "&Text (categories)"}
-# The context menus, by command; an empty entry is a line.
+# The context menus, as action keys. An empty key is a separator.
 _COPYING = ("cut", "copy", "copy_names", "paste", "clear")
 _ROW_MENU = ("insert_rows", "delete_rows", "", "exclude", "hold_out", "include", "condition")
 _COLUMN_MENU = (
@@ -37,9 +37,9 @@ class Menus(QObject):
     def __init__(self, commands: Commands, editor: Editor, clipboard: Clipboard) -> None:
         super().__init__(editor)
         self._commands, self._editor, self._clipboard = commands, editor, clipboard
-        self._grid, self._do = editor.grid, Actions(editor)
+        self._grid, self._handlers = editor.grid, Actions(editor)
         self.actions: dict[str, QAction] = {}
-        # What must hold for each command to be offered.
+        # The conditions under which each action is enabled.
         self._needs: dict[str, set[str]] = {}
         self._add_cell_commands()
         self._add_row_commands()
@@ -52,8 +52,8 @@ class Menus(QObject):
         ):
             widget.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
             widget.customContextMenuRequested.connect(show)
-        grid.header.menu_wanted.connect(self._show_column_menu)
-        grid.header.rename_wanted.connect(self.actions["rename"].trigger)
+        grid.header.menu_requested.connect(self._show_column_menu)
+        grid.header.rename_requested.connect(self.actions["rename"].trigger)
         grid.selectionModel().currentChanged.connect(self._update)
         editor.changed.connect(self._update)
         self._update()
@@ -72,85 +72,110 @@ class Menus(QObject):
         action = self._commands.add(
             f"table.{key}", text, run, menu=menu, group=group, keys=keys, tip=tip
         )
-        # Its keys work while the grid has the focus; elsewhere they are other controls' own.
+        # The shortcuts apply only while the grid has the focus, since other widgets use them too.
         action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         self._grid.addAction(action)
         self.actions[key], self._needs[key] = action, set(needs.split())
         return action
 
     def _add_cell_commands(self) -> None:
-        add, board = partial(self._add, Menu.EDIT, 1), self._clipboard
-        cut = _or_in_field(QLineEdit.cut, partial(board.copy, cut=True))
+        add, clipboard = partial(self._add, Menu.EDIT, 1), self._clipboard
+        cut = _line_edit_or_table(QLineEdit.cut, partial(clipboard.copy, cut=True))
         add("cut", "Cu&t", cut, "write", _STANDARD.Cut)
-        add("copy", "&Copy", _or_in_field(QLineEdit.copy, board.copy), "", _STANDARD.Copy)
-        with_names = partial(board.copy, names=True)
+        add(
+            "copy", "&Copy", _line_edit_or_table(QLineEdit.copy, clipboard.copy), "", _STANDARD.Copy
+        )
+        with_names = partial(clipboard.copy, names=True)
         add("copy_names", "Copy with column &names", with_names, "cells", "Ctrl+Shift+C")
         tip = "Copy 2,5 rather than 2.5, for a spreadsheet that expects it"
         commas = add("commas", "Copy decimal co&mmas", self._choose_decimal, tip=tip)
         commas.setCheckable(True)
-        commas.setChecked(board.decimal == ",")
-        add("paste", "&Paste", _or_in_field(QLineEdit.paste, board.paste), "write", _STANDARD.Paste)
-        new = add("paste_new", "Paste as ne&w table", board.paste_as_new, "", "Ctrl+Shift+V")
+        commas.setChecked(clipboard.decimal == ",")
+        add(
+            "paste",
+            "&Paste",
+            _line_edit_or_table(QLineEdit.paste, clipboard.paste),
+            "write",
+            _STANDARD.Paste,
+        )
+        new = add("paste_new", "Paste as ne&w table", clipboard.paste_as_new, "", "Ctrl+Shift+V")
         new.setShortcutContext(Qt.ShortcutContext.WindowShortcut)
-        add("clear", "C&lear cells", self._do.clear, "write cells", "Del", "Backspace")
-        select_all = _or_in_field(QLineEdit.selectAll, self._grid.selectAll)
+        add("clear", "C&lear cells", self._handlers.clear, "write cells", "Del", "Backspace")
+        select_all = _line_edit_or_table(QLineEdit.selectAll, self._grid.selectAll)
         add("select_all", "Select &all", select_all, "", _STANDARD.SelectAll)
 
     def _add_row_commands(self) -> None:
         self._commands.submenu(Menu.ROWS, "R&ows", menu=Menu.EDIT, group=2)
-        add, do = partial(self._add, Menu.ROWS), self._do
-        add(0, "add_row", "&Add row", do.add_row, "write table", tip="Type a new row at the end")
-        add(0, "insert_rows", "&Insert rows above", do.insert_rows, "write table", "Ctrl+I")
+        add, handlers = partial(self._add, Menu.ROWS), self._handlers
+        add(
+            0,
+            "add_row",
+            "&Add row",
+            handlers.add_row,
+            "write table",
+            tip="Type a new row at the end",
+        )
+        add(0, "insert_rows", "&Insert rows above", handlers.insert_rows, "write table", "Ctrl+I")
         tip = "Delete the selected rows"
-        add(0, "delete_rows", "&Delete rows", do.delete_rows, "write rows", "Ctrl+Del", tip=tip)
+        add(
+            0,
+            "delete_rows",
+            "&Delete rows",
+            handlers.delete_rows,
+            "write rows",
+            "Ctrl+Del",
+            tip=tip,
+        )
         for key, text, use, keys, tip in (
             ("exclude", "&Exclude from the fit", RowUse.EXCLUDED, "Ctrl+K", "Keep them, unused"),
             ("hold_out", "&Hold out for validation", RowUse.HELD_OUT, "Ctrl+L", "Test on them"),
             ("include", "I&nclude in the fit", RowUse.INCLUDED, "Ctrl+Shift+K", "Train on them"),
         ):
-            add(1, key, text, partial(do.mark_rows, use), "write rows", keys, tip=tip)
-        add(1, "condition", "Exclude or select by &condition…", do.choose_rows, "write table")
+            add(1, key, text, partial(handlers.mark_rows, use), "write rows", keys, tip=tip)
+        add(1, "condition", "Exclude or select by &condition…", handlers.choose_rows, "write table")
         for key, text, state in (
             ("excluded", "Select e&xcluded rows", RowState.EXCLUDED),
             ("held_out", "Select held-&out rows", RowState.VALIDATION),
             ("skipped", "Select &skipped rows", RowState.SKIPPED),
         ):
-            add(2, key, text, partial(do.select_rows, state), "table")
+            add(2, key, text, partial(handlers.select_rows, state), "table")
 
     def _add_column_commands(self) -> None:
         self._commands.submenu(Menu.COLUMNS, "Column&s", menu=Menu.EDIT, group=2)
-        add, do = partial(self._add, Menu.COLUMNS), self._do
+        add, handlers = partial(self._add, Menu.COLUMNS), self._handlers
         roles, kinds = QActionGroup(self), QActionGroup(self)
         for role, text in _ROLES.items():
             needs = "column" + " numbers" * (role in (Role.TARGET, Role.WEIGHTS))
-            run = partial(do.give_role, role)
+            run = partial(handlers.set_role, role)
             action = add(0, f"role_{role.name.lower()}", text, run, needs, tip=ROLE_MEANINGS[role])
             roles.addAction(action).setCheckable(True)
         tip = "Choose the target and tick the inputs in a list of all columns"
         show_model = self._commands["model"].trigger
         add(0, "roles", "&Choose target and inputs…", show_model, "table", tip=tip)
-        add(1, "sort_up", "Sort &ascending", partial(do.sort, descending=False), "column")
-        add(1, "sort_down", "Sort d&escending", partial(do.sort, descending=True), "column")
+        add(1, "sort_up", "Sort &ascending", partial(handlers.sort, descending=False), "column")
+        add(1, "sort_down", "Sort d&escending", partial(handlers.sort, descending=True), "column")
         add(1, "unsort", "&Original order", partial(self._editor.sort, None), "sorted")
-        add(2, "rename", "&Rename column…", do.rename_column, "write column")
+        add(2, "rename", "&Rename column…", handlers.rename_column, "write column")
         self.actions["type"] = self._commands.submenu(
             Menu.COLUMN_TYPE, "Column t&ype", menu=Menu.COLUMNS, group=2
         ).menuAction()
         self._needs["type"] = {"write", "column"}
         for kind, text in _KINDS.items():
-            run = partial(do.retype_column, kind)
+            run = partial(handlers.retype_column, kind)
             action = self._add(Menu.COLUMN_TYPE, 0, f"type_{kind}", text, run, "write column")
             kinds.addAction(action).setCheckable(True)
-        add(2, "add_column", "Add col&umn", do.add_column, "write", tip="Add an empty column")
-        add(2, "insert_column", "Insert column to the &left", do.insert_column, "write column")
-        add(2, "delete_columns", "&Delete column", do.delete_columns, "write column")
+        add(2, "add_column", "Add col&umn", handlers.add_column, "write", tip="Add an empty column")
+        add(
+            2, "insert_column", "Insert column to the &left", handlers.insert_column, "write column"
+        )
+        add(2, "delete_columns", "&Delete column", handlers.delete_columns, "write column")
         add(3, "column_menu", "Column &menu", self._open_column_menu, "column", "Alt+Down")
 
     def _update(self) -> None:
         session, cells = self._editor.session, self._grid.cells
         position = self._grid.currentIndex().column()
         column = cells.table.columns[position] if 0 <= position < len(cells.table.columns) else None
-        facts = {
+        conditions = {
             "write": not session.is_read_only,
             "table": cells.table.columns,
             "rows": len(session.selection),
@@ -160,7 +185,7 @@ class Menus(QObject):
             "sorted": cells.order.column is not None,
         }
         for key, action in self.actions.items():
-            action.setEnabled(all(facts[need] for need in self._needs[key]))
+            action.setEnabled(all(conditions[need] for need in self._needs[key]))
         if column is not None:
             self.actions[f"role_{cells.role(position)[0].name.lower()}"].setChecked(True)
             self.actions[f"type_{column.kind}"].setChecked(True)
@@ -178,10 +203,10 @@ class Menus(QObject):
 
     def _show_row_menu(self, point: QPoint) -> None:
         grid = self._grid
-        place = grid.row_header.logicalIndexAt(point)
-        row = grid.cells.row_at(place)
+        view_row = grid.row_header.logicalIndexAt(point)
+        row = grid.cells.row_at(view_row)
         if row is None or not grid.cells.is_row_selected(row):
-            grid.row_header.picked.emit(place, False)
+            grid.row_header.section_selected.emit(view_row, False)
         self.popup((*_COPYING, "", *_ROW_MENU)).popup(grid.row_header.mapToGlobal(point))
 
     def _show_header_menu(self, point: QPoint) -> None:
@@ -193,7 +218,7 @@ class Menus(QObject):
         self._grid.header.open_menu(self._grid.currentIndex().column())
 
     def _show_column_menu(self, position: int, point: QPoint) -> None:
-        self._grid.aim_at_column(position)
+        self._grid.set_current_column(position)
         self._update()
         self.popup(_COLUMN_MENU).popup(point)
 
@@ -209,10 +234,10 @@ class Menus(QObject):
         return menu
 
 
-def _or_in_field(
+def _line_edit_or_table(
     in_field: Callable[[QLineEdit], object], in_table: Callable[[], object]
 ) -> Callable[[], object]:
-    """From the menu, a command means the text field that is being typed in, if there is one."""
+    """An action for the focused line edit if there is one, and otherwise for the table."""
 
     def run() -> object:
         focus = QApplication.focusWidget()

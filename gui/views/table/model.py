@@ -1,4 +1,4 @@
-"""What the grid shows: a table in some order, its columns' roles and its rows' states."""
+"""The grid's item model: the sorted table, its columns' roles and its rows' states."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,12 +20,12 @@ Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 _DATA = Qt.ItemDataRole
 _VISIBLE = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
-_LONGEST_TIP = 600
-_MOST_CELLS_LOOKED_UP = 200_000
+_MAX_TOOLTIP_LENGTH = 600
+_MAX_CELLS_FOR_SOURCE_TEXT = 200_000
 
 
 class TableModel(QAbstractTableModel):
-    """Qt's row numbers are *places*; `order` maps them to the table's rows."""
+    """Qt's row numbers are view rows, which `order` maps to table rows."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -39,22 +39,25 @@ class TableModel(QAbstractTableModel):
         self.selection_is_external = False
         self._roles = column_roles(self.spec)
         self._displays: dict[str, Display] = {}
-        self._places = self._width = 0
+        self._row_count = self._column_count = 0
 
     def show(self, table: Table, order: RowOrder, spec: ModelSpec, *, editable: bool) -> None:
-        """Rows and columns come and go at the end, so that the view keeps its place."""
+        """Insert and remove rows and columns at the end, which keeps the scroll position."""
         if table.row_count != self.table.row_count:
             self.states, self.batch = None, np.arange(0)
-        places, width = table.row_count + bool(editable and table.columns), len(table.columns)
-        if places < self._places:
-            self.beginRemoveRows(_ROOT, places, self._places - 1)
-            self._places = places
+        row_count, column_count = (
+            table.row_count + bool(editable and table.columns),
+            len(table.columns),
+        )
+        if row_count < self._row_count:
+            self.beginRemoveRows(_ROOT, row_count, self._row_count - 1)
+            self._row_count = row_count
             self.endRemoveRows()
-        if width < self._width:
-            self.beginRemoveColumns(_ROOT, width, self._width - 1)
-            self._width = width
+        if column_count < self._column_count:
+            self.beginRemoveColumns(_ROOT, column_count, self._column_count - 1)
+            self._column_count = column_count
             self.endRemoveColumns()
-        headings = self._headings()
+        headings = self._header_state()
         self.table, self.order, self.spec, self.editable = table, order, spec, editable
         self._roles = column_roles(spec)
         self._displays = {
@@ -62,25 +65,25 @@ class TableModel(QAbstractTableModel):
             for name, display in self._displays.items()
             if name in table and table[name] is display.column
         }
-        if width > self._width:
-            self.beginInsertColumns(_ROOT, self._width, width - 1)
-            self._width = width
+        if column_count > self._column_count:
+            self.beginInsertColumns(_ROOT, self._column_count, column_count - 1)
+            self._column_count = column_count
             self.endInsertColumns()
-        if places > self._places:
-            self.beginInsertRows(_ROOT, self._places, places - 1)
-            self._places = places
+        if row_count > self._row_count:
+            self.beginInsertRows(_ROOT, self._row_count, row_count - 1)
+            self._row_count = row_count
             self.endInsertRows()
-        # Each signal costs the grid a second layout and a second painting.
-        if width and headings != self._headings():
-            self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, width - 1)
+        # Emit only on a change, since each signal causes another layout and repaint.
+        if column_count and headings != self._header_state():
+            self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, column_count - 1)
 
-    def _headings(self) -> object:
+    def _header_state(self) -> object:
         kinds = [column.kind for column in self.table.columns]
         return self.table.names, kinds, self.spec, self.order.column, self.order.descending
 
-    def row_at(self, place: int) -> int | None:
-        """None for the blank row at the end."""
-        return self.order.row_at(place) if 0 <= place < self.table.row_count else None
+    def row_at(self, view_row: int) -> int | None:
+        """The table row at `view_row`, or None for the blank last row."""
+        return self.order.row_at(view_row) if 0 <= view_row < self.table.row_count else None
 
     def is_row_selected(self, row: int) -> bool:
         found = self.selected_rows.searchsorted(row)
@@ -104,15 +107,15 @@ class TableModel(QAbstractTableModel):
         marked = RowState(self.table.use_of(row))
         if self.states is None or marked is RowState.EXCLUDED:
             return marked
-        # The fit may lag behind the table, whose marks are then the newer word.
+        # The fit may lag behind the table, so the table's marks take priority.
         fitted = RowState(self.states[row])
         return marked if fitted in (RowState.TRAINING, RowState.EXCLUDED) else fitted
 
     def rowCount(self, parent: Index = _ROOT) -> int:
-        return self._places
+        return self._row_count
 
     def columnCount(self, parent: Index = _ROOT) -> int:
-        return self._width
+        return self._column_count
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         return _VISIBLE | Qt.ItemFlag.ItemIsEditable if self.editable else _VISIBLE
@@ -126,8 +129,10 @@ class TableModel(QAbstractTableModel):
         if role == _DATA.EditRole:
             return full_text(self.table.columns[position], row)
         if role == _DATA.ToolTipRole:
-            return tooltip(self._remark(row, position))
-        return self._remark(row, position) if role == _DATA.AccessibleDescriptionRole else None
+            return tooltip(self._cell_tooltip(row, position))
+        return (
+            self._cell_tooltip(row, position) if role == _DATA.AccessibleDescriptionRole else None
+        )
 
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = _DATA.DisplayRole
@@ -141,8 +146,8 @@ class TableModel(QAbstractTableModel):
             if row is None:
                 return None
             hint = " Click + to include it." * (self.editable and row in self.table.not_data)
-            return tooltip(self._row_remark(row) + hint)
-        if not 0 <= section < self._width:
+            return tooltip(self._row_tooltip(row) + hint)
+        if not 0 <= section < self._column_count:
             return None
         column, (use, caption) = self.table.columns[section], self.role(section)
         if role == _DATA.DisplayRole:
@@ -151,20 +156,23 @@ class TableModel(QAbstractTableModel):
             return f"{column.name}, {column.kind}, {caption}"
         return tooltip(f"{column.name} ({column.kind})\n{ROLE_MEANINGS[use]}")
 
-    def _row_remark(self, row: int) -> str:
-        lit = "In the batch of this step." if row in self.batch else ""
-        return row_remark(self.table, self.spec, row, self.state(row)) or lit
+    def _row_tooltip(self, row: int) -> str:
+        batch_note = "In the batch of this step." if row in self.batch else ""
+        return row_remark(self.table, self.spec, row, self.state(row)) or batch_note
 
-    def _remark(self, row: int, position: int) -> str:
+    def _cell_tooltip(self, row: int, position: int) -> str:
         column = self.table.columns[position]
-        text = column.text_at(row)[:_LONGEST_TIP]
-        # In a large table, finding the cell's own text would take too long here.
-        if column.written and self.table.row_count * self._width <= _MOST_CELLS_LOOKED_UP:
+        text = column.text_at(row)[:_MAX_TOOLTIP_LENGTH]
+        # Looking up the cell's original text is too slow in a large table.
+        if (
+            column.written
+            and self.table.row_count * self._column_count <= _MAX_CELLS_FOR_SOURCE_TEXT
+        ):
             [cell] = column.take(slice(row, row + 1)).cells()
-            if isinstance(cell, str) and (written := trimmed(cell)[:_LONGEST_TIP]) != text:
+            if isinstance(cell, str) and (written := trimmed(cell)[:_MAX_TOOLTIP_LENGTH]) != text:
                 written = written.replace(QUOTED_NA, "NA")
                 text = f"Written as {quoted(written)}, and read as {text or 'missing'}."
         if column.is_stray(row) and row not in self.table.not_data:
-            text = quoted(column.text_at(row)[:_LONGEST_TIP])
+            text = quoted(column.text_at(row)[:_MAX_TOOLTIP_LENGTH])
             text += f" is not a {column.kind}, so this cell counts as missing."
-        return "\n".join(filter(None, [text, self._row_remark(row)]))
+        return "\n".join(filter(None, [text, self._row_tooltip(row)]))

@@ -17,10 +17,10 @@ from gui.views.table.grid import Grid
 from gui.views.table.menus import Menus
 from gui.views.table.reading_line import ReadingLine
 from gui.views.table.rereading import Rereader
-from gui.views.table.widening import Widening
+from gui.views.table.width_toggle import WidthToggle
 from gui.widgets.basics import button, column, described, label, row, tooltip
 
-_COLUMNS_IN_SIGHT = 3
+_VISIBLE_COLUMNS = 3
 
 
 class DataPanel(View):
@@ -40,7 +40,7 @@ class DataPanel(View):
         self._count.installEventFilter(self)
         self._counted: tuple[object, object] = (None, None)
         self._step = 0
-        self._is_new = True
+        self._is_first_show = True
         self._buttons: dict[str, QPushButton] = {}
         buttons = row(
             self._button("add_row", "+ Row", "Add row"),
@@ -49,7 +49,7 @@ class DataPanel(View):
             None,
             spacing=18,
         )
-        self._widening: Widening | None = None
+        self._width_toggle: WidthToggle | None = None
         tip = "Give the table the room of the loss plots, or give it back"
         self._widen = context.commands.add(
             "table.widen", "Widen the t&able", self._toggle_width, menu=Menu.VIEW, group=2, tip=tip
@@ -69,48 +69,48 @@ class DataPanel(View):
         self._restyle()
 
     def widen_within(self, splitter: QSplitter) -> None:
-        self._widening = Widening(splitter, self.look)
-        self._widening.changed.connect(self._follow_width)
-        self.session.opened.connect(self._widening.narrow)
+        self._width_toggle = WidthToggle(splitter, self.look)
+        self._width_toggle.changed.connect(self._on_width_toggled)
+        self.session.opened.connect(self._width_toggle.narrow)
 
     def refresh(self) -> None:
         snapshot, cells = self.session.snapshot, self.grid.cells
         design = snapshot.problem.design if snapshot.problem else None
-        # While a large table is refitted after an edit, the last states are the best there are.
+        # While a large table is refitted, keep the last row states if the row count is the same.
         if design and design.table.row_count != cells.table.row_count:
             design = None
-        states_before, was_lit = cells.states, len(cells.batch)
+        states_before, had_batch = cells.states, len(cells.batch)
         cells.states = design.states if design else None
         batch = snapshot.training_state.batch if snapshot.training_state else None
         if design is None or batch is None:
             cells.batch = np.arange(0)
         else:
             cells.batch = design.training.at(batch)
-        self._follow_batch(snapshot.document.step)
+        self._scroll_to_batch(snapshot.document.step)
         if self._counted[0] is not design or self._counted[1] is not cells.table:
             self._counted = design, cells.table
             line = rows_line(cells.table.row_count, cells.states)
             if self.session.is_read_only:
                 line = f"Read-only sample of {rows_line(cells.table.row_count, None)}"
-            # A long line wraps after a comma, never between a number and its word.
+            # Do not break a line directly after a number.
             self._count.setText(re.sub(r"(?<=\d) ", "\N{NO-BREAK SPACE}", line))
             self._count.setToolTip(tooltip("\n".join([line, *(design.notes if design else ())])))
-        # The steps of a batch descent change nothing here.
-        if cells.states is not states_before or was_lit or len(cells.batch):
+        # A full-batch step changes nothing in the grid, so it needs no repaint.
+        if cells.states is not states_before or had_batch or len(cells.batch):
             self.grid.redraw()
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
-        if self._is_new:
-            self._is_new = False
+        if self._is_first_show:
+            self._is_first_show = False
             self.window().installEventFilter(self)
-            self.grid.reveal_columns_in_use()
+            self.grid.scroll_to_model_columns()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if watched is self._count and event.type() is QEvent.Type.MouseButtonRelease:
             menu = self._menus.popup(("excluded", "held_out", "skipped"))
             menu.popup(self._count.mapToGlobal(self._count.rect().bottomLeft()))
-        # A paste that no control wanted reaches the window, and is meant for the table.
+        # A paste that no widget handled propagates to the window, and goes to the table.
         if not isinstance(event, QKeyEvent) or event.type() is not QEvent.Type.KeyPress:
             return False
         if not event.matches(QKeySequence.StandardKey.Paste) or not self.isVisible():
@@ -118,12 +118,12 @@ class DataPanel(View):
         self._actions["paste" if self.grid.ranges() else "paste_new"].trigger()
         return True
 
-    def _follow_batch(self, step: int) -> None:
-        """Keep the batch in view while the user steps; a running descent would make it race."""
+    def _scroll_to_batch(self, step: int) -> None:
+        """Scroll to the batch on a manual step, but not during playback."""
         has_stepped, self._step = step != self._step, step
         batch = self.grid.cells.batch
         if has_stepped and len(batch) and not self.context.player.is_playing:
-            self.grid.reveal_rows(np.sort(batch))
+            self.grid.scroll_to_rows(np.sort(batch))
 
     def _button(self, key: str, text: str, name: str) -> QPushButton:
         action = self._actions[key]
@@ -141,13 +141,13 @@ class DataPanel(View):
             widget.setEnabled(self._actions[key].isEnabled())
         columns, is_wide = len(self.session.table.columns), self._widen.isChecked()
         self._widen_link.setText("Narrow again" if is_wide else f"Widen: {columns:,} columns")
-        self._for_many_columns.setVisible(is_wide or columns > _COLUMNS_IN_SIGHT)
+        self._for_many_columns.setVisible(is_wide or columns > _VISIBLE_COLUMNS)
 
     def _toggle_width(self) -> None:
-        if self._widening:
-            self._widening.toggle()
+        if self._width_toggle:
+            self._width_toggle.toggle()
 
-    def _follow_width(self) -> None:
-        self._widen.setChecked(bool(self._widening and self._widening.is_wide))
+    def _on_width_toggled(self) -> None:
+        self._widen.setChecked(bool(self._width_toggle and self._width_toggle.is_wide))
         self._update_buttons()
-        self.grid.reveal_columns_in_use()
+        self.grid.scroll_to_model_columns()

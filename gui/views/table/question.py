@@ -14,11 +14,11 @@ from gui.views.table.rereading import Rereader
 from gui.widgets.basics import ElidedLabel, Item, column, described, label, with_role
 
 _ADVICE = "The fit depends on your answer. You can change it later, above the table."
-_WIDEST = 760
+_MAX_WIDTH = 760
 
 
 class _ChoiceButton(QPushButton):
-    """One reading: its name, and what the example cells become."""
+    """A button for one interpretation, with its name and the parsed example cells."""
 
     def __init__(self, note: Note, choice: Choice, choose: Callable[[], object]) -> None:
         super().__init__(autoDefault=False)
@@ -30,8 +30,8 @@ class _ChoiceButton(QPushButton):
         for line, (cell, value) in enumerate(pairs):
             shown = ElidedLabel(value or "missing", "" if value else "warning")
             parts = (ElidedLabel(" ".join(cell.split()), "muted"), label("→", "muted"), shown)
-            for place, part in enumerate(parts):
-                examples.addWidget(part, line, place)
+            for position, part in enumerate(parts):
+                examples.addWidget(part, line, position)
         examples.setColumnStretch(2, 1)
         self._contents = column(label(name, "heading", wrap=True), examples, None, spacing=8)
         self._contents.setContentsMargins(12, 10, 12, 10)
@@ -52,13 +52,13 @@ class _ChoiceButton(QPushButton):
 
 
 class QuestionView(QWidget):
-    """Takes the place of `views` for as long as the model has an open question."""
+    """Replaces `views` while the model has an unanswered question."""
 
     def __init__(self, context: Context, rereader: Rereader, views: QWidget) -> None:
         super().__init__()
         self._session, self._look = context.session, context.look
         self._rereader, self._views = rereader, views
-        self._asked: tuple[Note, ...] = ()
+        self._questions: tuple[Note, ...] = ()
         self._card: QWidget | None = None
         self._layout = column()
         self.setLayout(self._layout)
@@ -69,9 +69,9 @@ class QuestionView(QWidget):
     def _refresh(self) -> None:
         error = self._session.snapshot.error
         questions = error.questions if isinstance(error, QuestionError) else ()
-        if questions == self._asked:
+        if questions == self._questions:
             return
-        self._asked = questions
+        self._questions = questions
         focus = self.window().focusWidget()
         has_focus = focus is None or focus is self.window() or self.isAncestorOf(focus)
         if self._card is not None:
@@ -84,18 +84,18 @@ class QuestionView(QWidget):
             self._layout.addWidget(self._card)
             self._card.show()
         if has_focus:
-            # Not on a button: the space bar, pressed to run, must not answer by accident.
+            # Do not focus a button, or pressing Space to run would answer the question.
             (self._card or self._views).setFocus()
 
     def _card_for(self, questions: tuple[Note, ...]) -> QWidget:
         note, px = questions[0], self._look.px
         choices = QGridLayout()
         choices.setSpacing(px(10))
-        across = len(note.choices) if len(note.choices) <= 3 else 2
+        columns = len(note.choices) if len(note.choices) <= 3 else 2
         for index, choice in enumerate(note.choices):
             button = _ChoiceButton(note, choice, partial(self._rereader.choose, note, choice))
-            choices.addWidget(button, *divmod(index, across))
-            choices.setColumnStretch(index % across, 1)
+            choices.addWidget(button, *divmod(index, columns))
+            choices.setColumnStretch(index % columns, 1)
         number = f"Question 1 of {len(questions)}" if len(questions) > 1 else "One question"
         title = described(label(sentence(note), "title", wrap=True), "The question")
         rows = [ElidedLabel(cell, "muted") for cell in note.cells if note.column is None]
@@ -111,5 +111,5 @@ class QuestionView(QWidget):
         layout.setContentsMargins(px(10), 0, px(10), 0)
         card = QWidget()
         card.setLayout(layout)
-        card.setMaximumWidth(px(_WIDEST))
+        card.setMaximumWidth(px(_MAX_WIDTH))
         return card

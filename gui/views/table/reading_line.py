@@ -1,4 +1,4 @@
-"""The line above the table that says how it was read, and what else it could have meant."""
+"""The line above the table that says how it was read, and offers alternatives."""
 
 from dataclasses import replace
 
@@ -22,11 +22,11 @@ class ReadingLine(QWidget):
         self._context, self._session, self._rereader = context, context.session, rereader
         self._messages: tuple[Note, ...] = ()
         self._described: tuple[object, object] = (None, None)
-        # Assumptions that the user has not answered yet. The first is on show.
-        self._open: list[Note] = []
-        # Those answered with Keep stay answered when the same file is read again.
+        # Assumptions that the user has not confirmed yet. The first is shown.
+        self._unconfirmed: list[Note] = []
+        # Assumptions confirmed with Keep, which persist when the same file is read again.
         self._source: object = None
-        self._kept: set[tuple[str, str | None]] = set()
+        self._confirmed: set[tuple[str, str | None]] = set()
         self._summary = label(role="muted", wrap=True)
         self._summary.setAccessibleName("How the table was read")
         tip = "See how the table was read, and change it"
@@ -41,7 +41,7 @@ class ReadingLine(QWidget):
         self._command = context.commands.add(
             "table.reading", "&How the table was read…", self.show_details, menu=Menu.EDIT, group=3
         )
-        self._session.opened.connect(self._forget_answers)
+        self._session.opened.connect(self._reset_confirmed)
         self._session.document_changed.connect(self.refresh)
         self.refresh()
 
@@ -55,23 +55,23 @@ class ReadingLine(QWidget):
         if reading is None:
             return
         facts = [note for note in self._messages if not note.is_question]
-        # Excluded rows have a line of their own, and unused columns can wait.
-        self._open = [
+        # Skip notes on excluded rows, which have their own line, and on unused columns.
+        self._unconfirmed = [
             note
             for note in facts
             if note.choices and note.code not in EXCLUSION_CODES
             if note.column in (None, *document.spec.columns)
-            if (note.code, note.column) not in self._kept
+            if (note.code, note.column) not in self._confirmed
         ]
         notes = sentences(facts)
         self._summary.setText(reading.summary)
         self._summary.setToolTip(tooltip("\n".join([reading.summary, *notes])))
         self._details.setText(f"{count(len(notes), 'note')}…" if notes else "Change…")
-        self._notice.setVisible(bool(self._open))
-        if self._open:
-            more = f" (1 of {len(self._open)})" if len(self._open) > 1 else ""
-            text = choice_label(self._open[0].choices[0].setting, as_action=True)
-            self._sentence.setText(sentence(self._open[0]) + more)
+        self._notice.setVisible(bool(self._unconfirmed))
+        if self._unconfirmed:
+            more = f" (1 of {len(self._unconfirmed)})" if len(self._unconfirmed) > 1 else ""
+            text = choice_label(self._unconfirmed[0].choices[0].setting, as_action=True)
+            self._sentence.setText(sentence(self._unconfirmed[0]) + more)
             self._alternative.setText(literal(text))
             self._alternative.setAccessibleName(text)
 
@@ -87,13 +87,13 @@ class ReadingLine(QWidget):
         dialog.open()
 
     def _take_alternative(self) -> None:
-        self._rereader.choose(self._open[0], self._open[0].choices[0])
+        self._rereader.choose(self._unconfirmed[0], self._unconfirmed[0].choices[0])
 
     def _keep(self) -> None:
-        self._kept.add((self._open[0].code, self._open[0].column))
+        self._confirmed.add((self._unconfirmed[0].code, self._unconfirmed[0].column))
         self.refresh()
 
-    def _forget_answers(self) -> None:
+    def _reset_confirmed(self) -> None:
         if self._session.source is None or self._session.source != self._source:
-            self._kept = set()
+            self._confirmed = set()
         self._source = self._session.source

@@ -1,4 +1,4 @@
-"""Reading the table another way: from its own cells where that is enough, else from its source."""
+"""Reads the table with other options: from its own cells if possible, else from its source."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -15,7 +15,7 @@ from gui.views.table.clipboard import Clipboard
 from gui.views.table.editor import Editor
 from gui.widgets.dialogs import Answer, ask
 
-# Past this many cells, reading the file again is much quicker than reading every kept text.
+# Above this many cells, reading the file again is much faster than parsing the stored text.
 _MANY_CELLS = 1_000_000
 
 
@@ -32,7 +32,7 @@ class Rereader(QObject):
         return bool(self._session.source and reading and not reading.is_pasted)
 
     def previewer(self) -> Callable[[ReadOptions], Loaded]:
-        """What gives the first rows under other options. It may be called on another thread."""
+        """A function that reads the first rows with given options. It may run on another thread."""
         document, source = self._session.document, self._session.source
         if (text := self._clipboard.pasted_text()) is not None:
             return partial(read_text, text)

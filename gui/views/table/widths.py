@@ -1,4 +1,4 @@
-"""Column widths: as the contents need or the user dragged them, and filling the grid."""
+"""Column widths: fitted to the contents or set by the user, and stretched to fill the viewport."""
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QFontMetrics
@@ -9,45 +9,45 @@ from gui.views.table.headers import ColumnHeader
 from gui.views.table.model import TableModel
 from gui.widgets.look import Look
 
-# Past this many columns, the rest get one width unseen.
-_MOST_MEASURED = 250
-_USUAL, _WIDEST = 90, 160
+# Further columns are not measured, and get the default width.
+_MAX_MEASURED = 250
+_DEFAULT_WIDTH, _MAX_WIDTH = 90, 160
 
 
-class Widths(QObject):
+class ColumnWidths(QObject):
     def __init__(
         self, view: QTableView, header: ColumnHeader, model: TableModel, look: Look
     ) -> None:
         super().__init__(view)
         self._view, self._header, self._cells, self._look = view, header, model, look
-        # By name. They only grow, so that an edit does not make the columns jump.
-        self._needed: dict[str, int] = {}
-        # The least that shows the cells and the role, if not the whole name.
-        self._least: dict[str, int] = {}
-        self._dragged: dict[str, int] = {}
+        # By column name. Widths only grow, so that an edit does not shift the columns.
+        self._preferred: dict[str, int] = {}
+        # The minimum width that shows the cells and the role chip, though not the whole name.
+        self._minimum: dict[str, int] = {}
+        self._user_set: dict[str, int] = {}
         self._measured: dict[str, object] = {}
         self._is_applying = False
-        self._header.sectionResized.connect(self._remember)
-        self._header.sectionHandleDoubleClicked.connect(self._release)
+        self._header.sectionResized.connect(self._on_section_resized)
+        self._header.sectionHandleDoubleClicked.connect(self._reset_width)
 
-    def forget(self) -> None:
-        self._needed, self._least, self._dragged, self._measured = {}, {}, {}, {}
+    def reset(self) -> None:
+        self._preferred, self._minimum, self._user_set, self._measured = {}, {}, {}, {}
 
     def measure(self) -> None:
         cells, look = self._cells, self._look
         metrics, measured = QFontMetrics(cell_font(look)), {}
-        for position, name in enumerate(cells.table.names[:_MOST_MEASURED]):
+        for position, name in enumerate(cells.table.names[:_MAX_MEASURED]):
             display = cells.display(position)
             measured[name] = key = display, cells.role(position), cells.order.column == name
             if self._measured.get(name) != key:
                 text = max(map(metrics.horizontalAdvance, display.long_texts()), default=0)
-                self._least[name] = least = max(
-                    self._least.get(name, 0),
+                self._minimum[name] = minimum = max(
+                    self._minimum.get(name, 0),
                     self._header.chip_width(position) + look.px(2),
-                    min(text + look.px(11), look.px(_WIDEST)),
+                    min(text + look.px(11), look.px(_MAX_WIDTH)),
                 )
                 named = self._header.name_width(position)
-                self._needed[name] = max(self._needed.get(name, 0), least, named)
+                self._preferred[name] = max(self._preferred.get(name, 0), minimum, named)
         self._measured = dict(measured)
         self.apply()
 
@@ -56,46 +56,48 @@ class Widths(QObject):
         if self._is_applying:
             return
         self._is_applying = True
-        for position, width in enumerate(self._fitted(names[:_MOST_MEASURED])):
+        for position, width in enumerate(self._fitted(names[:_MAX_MEASURED])):
             self._header.resizeSection(position, width)
-        # Qt keeps the offset in pixels, which would now cut the first column in two.
+        # Qt keeps the scroll offset in pixels, which would now clip the first column.
         self._header.setOffsetToSectionPosition(view.horizontalScrollBar().value())
         view.viewport().update()
         self._is_applying = False
 
     def _fitted(self, names: tuple[str, ...]) -> list[int]:
-        """Squeeze the names if all columns then fit. Stretch the last screenful to fill the grid,
-        so that scrolling to the end leaves no column cut in two.
+        """Compute the widths, eliding names if that lets all columns fit.
+
+        The last screenful is stretched to fill the viewport, so that no column is clipped there.
         """
-        room, usual = self._view.viewport().width(), self._look.px(_USUAL)
-        widths, least = (
-            [self._dragged.get(name) or known.get(name, usual) for name in names]
-            for known in (self._needed, self._least)
+        available, default = self._view.viewport().width(), self._look.px(_DEFAULT_WIDTH)
+        widths, minimum = (
+            [self._user_set.get(name) or known.get(name, default) for name in names]
+            for known in (self._preferred, self._minimum)
         )
-        if sum(least) <= room < sum(widths):
-            spare, wanted = room - sum(least), sum(widths) - sum(least)
-            pairs = zip(least, widths, strict=True)
-            return [low + (high - low) * spare // wanted for low, high in pairs]
-        if sum(widths) > room:
-            # A long name must not make the table look like one of a single column.
+        if sum(minimum) <= available < sum(widths):
+            spare, shortfall = available - sum(minimum), sum(widths) - sum(minimum)
+            pairs = zip(minimum, widths, strict=True)
+            return [low + (high - low) * spare // shortfall for low, high in pairs]
+        if sum(widths) > available:
+            # Limit the width that a long name takes to half of the viewport.
             widths = [
-                max(low, min(high, room // 2)) for low, high in zip(least, widths, strict=True)
+                max(low, min(high, available // 2))
+                for low, high in zip(minimum, widths, strict=True)
             ]
         first = len(widths)
-        while first and widths[first - 1] <= room:
+        while first and widths[first - 1] <= available:
             first -= 1
-            room -= widths[first]
-        free = [at for at in range(first, len(names)) if names[at] not in self._dragged]
+            available -= widths[first]
+        free = [at for at in range(first, len(names)) if names[at] not in self._user_set]
         for done, at in enumerate(free):
-            share = room // (len(free) - done)
+            share = available // (len(free) - done)
             widths[at] += share
-            room -= share
+            available -= share
         return widths
 
-    def _remember(self, position: int, _: int, width: int) -> None:
+    def _on_section_resized(self, position: int, _: int, width: int) -> None:
         if not self._is_applying and self._header.underMouse():
-            self._dragged[self._cells.table.names[position]] = max(width, _USUAL // 4)
+            self._user_set[self._cells.table.names[position]] = max(width, _DEFAULT_WIDTH // 4)
 
-    def _release(self, position: int) -> None:
-        self._dragged.pop(self._cells.table.names[position], None)
+    def _reset_width(self, position: int) -> None:
+        self._user_set.pop(self._cells.table.names[position], None)
         self.apply()

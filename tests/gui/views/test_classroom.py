@@ -78,7 +78,7 @@ def test_racers_stay_on_the_plot_when_the_theme_changes(app):
     app.click("Pause")
     app.context.commands["theme_dark"].trigger()
     view, theme = app.window.loss_view, app.window.look.theme
-    colours = [entry.sign.color().name() for entry in view.legend.entries]
+    colours = [entry.handle.color().name() for entry in view.legend.entries]
     assert colours == [theme.fit, *theme.comparison_runs[:2]]
     assert len(view.plot.comparison_runs) == 2
 

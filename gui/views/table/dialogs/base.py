@@ -1,4 +1,4 @@
-"""What the table's dialogs have in common."""
+"""The base class of the table's dialogs."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPushButton, QWidget
@@ -9,7 +9,7 @@ from gui.widgets.dialogs import lay_out
 
 
 class TableDialog(QDialog):
-    """It is about the table that was open when it began, and closes if that goes away."""
+    """A dialog for the current table, which closes if that table is replaced."""
 
     def __init__(self, parent: QWidget, session: Session, title: str, action: str) -> None:
         super().__init__(parent.window())
@@ -30,7 +30,7 @@ class TableDialog(QDialog):
     def lay_out(self, *items: Item) -> None:
         lay_out(self, *items, self.status, self._buttons, spacing=8)
 
-    def say(self, text: str, role: str = "muted") -> None:
+    def set_status(self, text: str, role: str = "muted") -> None:
         with_role(self.status, role).setText(text)
 
     def _close_if_outdated(self) -> None:

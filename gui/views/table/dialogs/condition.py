@@ -40,10 +40,10 @@ class ConditionDialog(TableDialog):
             row((self._name, 1), self._relation, (self._value, 1)),
         )
         self._use.currentTextChanged.connect(self.confirm.setText)
-        self._name.currentIndexChanged.connect(self._offer_relations)
+        self._name.currentIndexChanged.connect(self._fill_relations)
         self._relation.activated.connect(self._match)
         self._value.textChanged.connect(self._match)
-        self._offer_relations()
+        self._fill_relations()
         self._value.setFocus()
         self.setMinimumWidth(editor.grid.look.px(460))
 
@@ -59,7 +59,7 @@ class ConditionDialog(TableDialog):
     def _column(self) -> Column:
         return self.table.columns[self._name.currentIndex()]
 
-    def _offer_relations(self) -> None:
+    def _fill_relations(self) -> None:
         column, previous = self._column, self._relation.currentData()
         self._relation.clear()
         for relation in relations_for(column.kind):
@@ -80,7 +80,7 @@ class ConditionDialog(TableDialog):
             self.channel,
             lambda: matching_rows(column, relation, text),
             self._show_matches,
-            self._show_problem,
+            self._show_error,
             task=None,
             quick=len(column) <= QUICK_CELLS,
         )
@@ -88,7 +88,7 @@ class ConditionDialog(TableDialog):
     def _show_matches(self, rows: Indices) -> None:
         self._rows = rows
         self.confirm.setEnabled(bool(len(rows)))
-        self.say(f"True for {len(rows):,} of {count(self.table.row_count, 'row')}.")
+        self.set_status(f"True for {len(rows):,} of {count(self.table.row_count, 'row')}.")
 
-    def _show_problem(self, error: SpringlineError) -> None:
-        self.say(str(error), "error" if self._value.text().strip() else "muted")
+    def _show_error(self, error: SpringlineError) -> None:
+        self.set_status(str(error), "error" if self._value.text().strip() else "muted")

@@ -1,4 +1,4 @@
-"""A preview of the file in which every choice of the reader can be changed."""
+"""A preview of the file, with controls for all the reading options."""
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -34,8 +34,8 @@ from gui.widgets.basics import button, column, described, label, literal, row, s
 from gui.widgets.choices import choice
 
 _PREVIEW_ROWS = 200
-_MOST_ASSUMPTIONS = 20
-_LONGEST_HEADER = 40
+_MAX_ASSUMPTIONS = 20
+_MAX_HEADER_LENGTH = 40
 _ENCODINGS = {
     "ascii": "ASCII",
     "utf-8": "UTF-8",
@@ -77,7 +77,7 @@ class PreviewDialog(TableDialog):
         read: Callable[[ReadOptions], Loaded],
         path: Path | None,
     ) -> None:
-        """`path` is the table's file. Without it, `read` has only the table's own text."""
+        """`path` is the table's file, or None if `read` works from the table's own text."""
         super().__init__(parent, context.session, "How the table is read", "Apply")
         self._read, self._original, self._path = read, reading, path
         self._options = reading.options
@@ -92,12 +92,12 @@ class PreviewDialog(TableDialog):
         self._missing.textEdited.connect(self._set_missing)
         self._grid = Grid(context.look, roles=False)
         self._grid.setAccessibleName("Preview")
-        self._grid.header.menu_wanted.connect(self._show_column_menu)
+        self._grid.header.menu_requested.connect(self._show_column_menu)
         self._grid.addAction("Column type", "Alt+Down", self._open_column_menu)
         self._notes = scrolling(column())
         self.lay_out(self._form(reading), self._notes, (self._grid, 1))
-        room = self.screen().availableSize() * 0.9
-        self.resize(room.boundedTo(QSize(context.look.px(780), context.look.px(560))))
+        available = self.screen().availableSize() * 0.9
+        self.resize(available.boundedTo(QSize(context.look.px(780), context.look.px(560))))
         self._change(self._options)
 
     def accept(self) -> None:
@@ -148,7 +148,7 @@ class PreviewDialog(TableDialog):
         return box
 
     def _show_headers(self, reading: Reading) -> None:
-        """Beside each encoding, the header as it would read, so that the right one stands out."""
+        """Show the decoded header beside each encoding, to help the user find the right one."""
         box, texts = self._boxes["encoding"]
         names = " ".join(self.table.names)
         if reading.encoding == "ascii" or not (self._path or not names.isascii()):
@@ -160,7 +160,7 @@ class PreviewDialog(TableDialog):
             else:
                 with suppress(ReadError):
                     header = recoded(names, reading.encoding or "", encoding)
-            shown = " ".join((header or "(does not fit)")[:_LONGEST_HEADER].split())
+            shown = " ".join((header or "(does not fit)")[:_MAX_HEADER_LENGTH].split())
             box.setItemText(index, f"{name}: {shown}")
         box.setSizeAdjustPolicy(box.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         box.view().setMinimumWidth(box.view().sizeHintForColumn(0) + self._grid.look.px(24))
@@ -183,7 +183,7 @@ class PreviewDialog(TableDialog):
 
     def _set(self, key: str, value: Any) -> None:
         options = replace(self._options, **{key: value})
-        # Another layout gives other names, so what was said about columns no longer applies.
+        # These options change the column names, so per-column options no longer apply.
         if key in ("sheet", "encoding", "separator", "header", "skip_rows"):
             options = replace(options, columns=())
         self._change(options)
@@ -195,20 +195,20 @@ class PreviewDialog(TableDialog):
         for key, spin in self._spins.items():
             with QSignalBlocker(spin):
                 spin.setValue(-1 if getattr(options, key) is None else getattr(options, key))
-        self.say("Reading…")
+        self.set_status("Reading…")
         self.session.worker.submit(
             self.channel,
             lambda: read(replace(options, max_rows=_PREVIEW_ROWS)),
             self._show,
-            self._show_problem,
+            self._show_error,
             task=None,
         )
 
     def _show(self, loaded: Loaded) -> None:
         table, reading = loaded.table, loaded.reading
-        self._grid.widths.forget()
+        self._grid.widths.reset()
         self._grid.show_table(table, RowOrder(), ModelSpec())
-        # The first reading saw every row, so it has the most to say.
+        # The original reading covered every row, so its notes are the most complete.
         is_unchanged = self._options == self._original.options
         self._show_notes(self._original if is_unchanged else reading)
         for key, (box, texts) in self._boxes.items():
@@ -226,31 +226,35 @@ class PreviewDialog(TableDialog):
         since = ", as they were before your edits" * bool(
             self._path and self.session.document.edited
         )
-        self.say(f"{shown} of {count(len(table.columns), 'column')}{since}.")
+        self.set_status(f"{shown} of {count(len(table.columns), 'column')}{since}.")
         self.confirm.setEnabled(True)
 
-    def _show_problem(self, error: SpringlineError) -> None:
+    def _show_error(self, error: SpringlineError) -> None:
         self._grid.show_table(Table(), RowOrder(), ModelSpec())
         self._notes.hide()
-        self.say(str(error), "error")
+        self.set_status(str(error), "error")
         self.confirm.setEnabled(False)
 
     def _show_notes(self, reading: Reading) -> None:
-        doubts = sorted((n for n in reading.messages if n.choices), key=lambda n: not n.is_question)
+        ambiguous = sorted(
+            (n for n in reading.messages if n.choices), key=lambda n: not n.is_question
+        )
         lines = []
-        for note in doubts[:_MOST_ASSUMPTIONS]:
+        for note in ambiguous[:_MAX_ASSUMPTIONS]:
             buttons = (
                 button(
                     choice_label(each.setting, as_action=not note.is_question),
-                    partial(self._adopt, reading.options.with_setting(note.column, each.setting)),
+                    partial(
+                        self._use_options, reading.options.with_setting(note.column, each.setting)
+                    ),
                     role="link",
                 )
                 for each in note.choices
             )
             lines.append(row((label(sentence(note), wrap=True), 1), *buttons))
-        for given in reading.options.columns[:_MOST_ASSUMPTIONS]:
+        for given in reading.options.columns[:_MAX_ASSUMPTIONS]:
             others = tuple(each for each in reading.options.columns if each is not given)
-            forget = partial(self._adopt, replace(reading.options, columns=others))
+            forget = partial(self._use_options, replace(reading.options, columns=others))
             text = label(f"{quoted(given.name)} is read as you chose.", wrap=True)
             lines.append(row((text, 1), button("Choose again", forget, role="link")))
         facts = sentences(note for note in reading.messages if not note.choices)
@@ -262,7 +266,7 @@ class PreviewDialog(TableDialog):
         self._notes.setFixedHeight(self._grid.look.px(min(88, 22 * len(lines))))
         self._notes.setVisible(bool(lines))
 
-    def _adopt(self, options: ReadOptions) -> None:
+    def _use_options(self, options: ReadOptions) -> None:
         self._missing.setText("; ".join(options.missing))
         self._change(replace(options, max_rows=self._options.max_rows))
 
@@ -274,7 +278,7 @@ class PreviewDialog(TableDialog):
         shown, menu = self._grid.cells.table.columns[position], QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
 
-        def offer(entries: Iterable[tuple[str, bool]]) -> None:
+        def add_actions(entries: Iterable[tuple[str, bool]]) -> None:
             menu.addSeparator()
             for setting, is_on in entries:
                 options = self._options.with_setting(shown.name, setting)
@@ -284,13 +288,13 @@ class PreviewDialog(TableDialog):
                 action.setCheckable(True)
                 action.setChecked(is_on)
 
-        offer((kind.value, kind is shown.kind) for kind in Kind)
+        add_actions((kind.value, kind is shown.kind) for kind in Kind)
         if shown.kind is Kind.NUMBER:
-            offer(
+            add_actions(
                 [("decimal-point", shown.decimal == "."), ("decimal-comma", shown.decimal == ",")]
             )
             units = [shown.unit, *related_units(shown.unit)[:3], ANY_UNIT] if shown.unit else []
-            offer((f"unit:{unit}", unit == shown.unit) for unit in units if not shown.is_time)
+            add_actions((f"unit:{unit}", unit == shown.unit) for unit in units if not shown.is_time)
         elif shown.kind is Kind.DATE:
-            offer([("day-first", shown.day_first), ("month-first", not shown.day_first)])
+            add_actions([("day-first", shown.day_first), ("month-first", not shown.day_first)])
         menu.popup(point)

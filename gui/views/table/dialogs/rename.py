@@ -24,6 +24,6 @@ class RenameDialog(TableDialog):
             if name != self.table.names[self._position]:
                 self._editor.apply(rename_column(self.session.document, self._position, name))
         except EditError as error:
-            self.say(str(error), "error")
+            self.set_status(str(error), "error")
         else:
             super().accept()

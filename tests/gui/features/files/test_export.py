@@ -39,14 +39,14 @@ from core.project.sources.samples import SAMPLES
 from core.streaming.files import Files
 from gui.app.preferences import preferences
 from gui.app.tabs import TABS
-from gui.features.export.picture_dialog import usual_medium
-from gui.features.export.subjects import MEDIA, SUBJECTS, picture_of
+from gui.features.export.picture_dialog import last_used_style
+from gui.features.export.subjects import MEDIA, PLOTS, picture_of
 from gui.features.export.task import finish
 from gui.views.common.equation import Equation
-from gui.widgets.look import theme_named
+from gui.widgets.look import load_theme
 
 NAMES = ["<b>x</b>", 'a"b', "50%_$", "=1+1", "back\\slash", "'''\"\"\"", "two\nlines", "価格 R&D"]
-LIGHT = theme_named("light")
+LIGHT = load_theme("light")
 
 
 def done(user):
@@ -98,13 +98,13 @@ def test_every_plot_is_made_of_vectors(app):
     app.player.seek(9)
     app.settle()
     document, seen = app.session.document, set()
-    for key in SUBJECTS:
+    for key in PLOTS:
         drawing = drawn(app, key)
         svg, pdf = drawing.svg(key), drawing.pdf(key)
         assert b"<image" not in svg
         assert b"/Subtype /Image" not in pdf
         seen.add(words(svg))
-    assert len(seen) == len(SUBJECTS)
+    assert len(seen) == len(PLOTS)
     assert app.session.document is document
 
 
@@ -139,7 +139,7 @@ def test_the_dialog_begins_with_the_plot_on_show(user, tmp_path):
     save(user, dialog, tmp_path / "steps")
     svg = (tmp_path / "steps.svg").read_bytes()
     assert "The table as matrices" in words(svg)
-    assert theme_named("dark").card.encode() in svg
+    assert load_theme("dark").card.encode() in svg
     assert preferences().value("export/medium") == "dark_slides"
 
 
@@ -149,7 +149,7 @@ def test_the_dialog_begins_with_the_plot_on_show(user, tmp_path):
 )
 def test_the_stored_picture_style_is_read_as_any_version_wrote_it(stored, key):
     preferences().setValue("export/medium", stored)
-    assert usual_medium().key == key
+    assert last_used_style().key == key
 
 
 def test_a_picture_follows_the_users_camera_and_zoom(app):

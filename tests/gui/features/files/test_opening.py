@@ -130,7 +130,7 @@ def test_the_finder_can_open_a_file(app, user, qapp, monkeypatch):
         patch.setattr(arrivals.sys, "platform", "darwin")
         user.files.started()
     QApplication.sendEvent(qapp, QFileOpenEvent(str(user.csv)))
-    qapp.removeEventFilter(app.window.findChild(arrivals.Arrivals))
+    qapp.removeEventFilter(app.window.findChild(arrivals.FileDropFilter))
     user.settle()
     assert app.session.source == user.csv
 

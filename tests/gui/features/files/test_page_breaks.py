@@ -8,7 +8,7 @@ from PySide6.QtCore import QSize
 
 from core.present.working.typeset import typeset
 from gui.features.export.drawing import UNITS_PER_INCH, Drawing
-from gui.features.export.typesetting import PAGE_MARGIN, Figures, Typeset, paper
+from gui.features.export.typesetting import PAGE_MARGIN, Figures, PagedDocument, paper
 from gui.widgets.look import Look
 
 pytestmark = pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs Poppler")
@@ -18,7 +18,9 @@ def first_page(figures, room, html):
     """The words of `html` that stay on a page which has `room` pixels left."""
     size = paper().sizePixels(UNITS_PER_INCH)
     filler = image(figures, typeset("x", 17, "#000000"), size.height() - 2 * PAGE_MARGIN - room)
-    job = Typeset(filler + html, figures, Look("light", 1), size.width() - 2 * PAGE_MARGIN).pdf("")
+    job = PagedDocument(
+        filler + html, figures, Look("light", 1), size.width() - 2 * PAGE_MARGIN
+    ).pdf("")
     with pytest.raises(StopIteration) as done:
         while True:
             next(job)

@@ -1,4 +1,4 @@
-"""What a scene can show. Points are (x, y, z) lines of an array, in the axes' own units."""
+"""The items of a 3-D scene. Points are (x, y, z) rows of an array, in data coordinates."""
 
 from dataclasses import dataclass
 
@@ -10,18 +10,18 @@ from gui.plotting.painting import Marker
 
 @dataclass(frozen=True, eq=False)
 class Surface:
-    """Heights `z[i, j]` over evenly spaced, rising `x[i]` and `y[j]`, cut off where the box ends.
+    """Heights `z[i, j]` over evenly spaced, increasing `x[i]` and `y[j]`, clipped to the box.
 
-    A grid of 2 × 2 is a plane. Show the same object again, and its mesh is not worked out again.
+    A 2 × 2 grid is a plane. The mesh is cached for as long as the same object is displayed.
     """
 
     x: Floats
     y: Floats
     z: Floats
-    # Of the outline, the mesh lines and the cells.
+    # The colour of the outline, the grid lines and the cells.
     colour: str
     opacity: float = 0.3
-    # About how many strips the mesh lines make each way; 0 draws none.
+    # The number of strips between grid lines in each direction; 0 draws no lines.
     strips: int = 6
     outline_width: float = 2.0
 

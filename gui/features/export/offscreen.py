@@ -1,4 +1,4 @@
-"""Where pictures are made: second copies of the views, on a still copy of the session."""
+"""Renders copies of the views offscreen, on a copy of the session."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -25,7 +25,7 @@ _MARGIN = 10
 
 
 class _ScalableLook(Look):
-    """Lines and letters keep their proportions at any resolution."""
+    """Non-cosmetic pens and unhinted fonts, which scale to any resolution."""
 
     def pen(
         self, colour: str | QColor, width: float = 1.0, style: Qt.PenStyle = Qt.PenStyle.SolidLine
@@ -40,8 +40,8 @@ class _ScalableLook(Look):
         return font
 
 
-class Studio:
-    """Nothing done here reaches the user's session. Use it in a `with` block."""
+class OffscreenRenderer:
+    """A context manager whose changes do not affect the user's session."""
 
     def __init__(self, context: Context, theme: str = "light", zoom: float = 1.0) -> None:
         original = context.session
@@ -52,58 +52,58 @@ class Studio:
         player = Player(session)
         player.furthest = context.player.furthest
         self.context = replace(context, session=session, look=self.look, player=player, bare=True)
-        self._sheets: list[QWidget] = []
+        self._widgets: list[QWidget] = []
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self.session.worker.close()
-        for part in filter(isValid, (*self._sheets, self.session)):
+        for part in filter(isValid, (*self._widgets, self.session)):
             part.deleteLater()
 
-    def hang(self, layout: QLayout, size: QSize) -> QWidget:
-        """A sheet whose views take themselves for visible, though no screen shows them."""
-        sheet = QWidget()
-        sheet.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
-        sheet.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
-        sheet.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
-        dress(sheet, self.look)
+    def show_offscreen(self, layout: QLayout, size: QSize) -> QWidget:
+        """A top-level widget that counts as visible but is not shown on screen."""
+        widget = QWidget()
+        widget.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+        widget.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
+        widget.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
+        dress(widget, self.look)
         layout.setContentsMargins(*[self.look.px(_MARGIN)] * 4)
         layout.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
-        sheet.setLayout(layout)
-        sheet.resize(size)
-        self._sheets.append(sheet)
-        sheet.show()
-        return sheet
+        widget.setLayout(layout)
+        widget.resize(size)
+        self._widgets.append(widget)
+        widget.show()
+        return widget
 
-    def settle(self) -> Steps[None]:
-        """Wait until the views have all that they asked for, and have been laid out."""
-        quiet = 0
-        while quiet < 2:
+    def wait_until_idle(self) -> Steps[None]:
+        """Wait until the views' jobs have finished and their layouts are up to date."""
+        idle_passes = 0
+        while idle_passes < 2:
             yield None
             QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
-            quiet = 0 if self.session.worker.is_busy() else quiet + 1
+            idle_passes = 0 if self.session.worker.is_busy() else idle_passes + 1
 
-    def draw(self, sheet: QWidget) -> Steps[Drawing]:
-        yield from self.settle()
-        # Axes find their width only as they paint, and the plots then move to make room.
-        Drawing.of_widget(sheet, self.look.theme.card)
-        yield from self.settle()
-        return Drawing.of_widget(sheet, self.look.theme.card)
+    def draw(self, widget: QWidget) -> Steps[Drawing]:
+        yield from self.wait_until_idle()
+        # Paint twice: an axis measures its width while painting, which changes the layout.
+        Drawing.of_widget(widget, self.look.theme.card)
+        yield from self.wait_until_idle()
+        return Drawing.of_widget(widget, self.look.theme.card)
 
     def compute(self, job: Callable[[], Value]) -> Steps[Value]:
-        """The answer of `job`, which runs on the worker."""
-        answers: list[Value] = []
+        """Run `job` on a worker thread and return its result."""
+        results: list[Value] = []
         errors: list[SpringlineError] = []
-        self.session.worker.submit("compute", job, answers.append, errors.append)
-        yield from self.settle()
-        if not answers:
+        self.session.worker.submit("compute", job, results.append, errors.append)
+        yield from self.wait_until_idle()
+        if not results:
             raise errors[0] if errors else SpringlineError("The export could not be finished.")
-        return answers[0]
+        return results[0]
 
     def completed(self) -> Steps[FitSnapshot]:
-        """The fit on show, except that a run which has not begun is taken to its end."""
+        """The current snapshot. A run at step 0 is first trained to its end."""
         snapshot = self.session.snapshot
         if snapshot.error:
             raise snapshot.error
@@ -113,7 +113,7 @@ class Studio:
 
     def go_to(self, step: int) -> Steps[FitSnapshot]:
         self.session.adjust(step=step)
-        yield from self.settle()
+        yield from self.wait_until_idle()
         if error := self.session.snapshot.error:
             raise error
         return self.session.snapshot

@@ -1,4 +1,4 @@
-"""Files that the desktop hands over: dropped on the window, or opened from the Finder."""
+"""Receives files that are dropped on the window or opened from the macOS Finder."""
 
 import sys
 from pathlib import Path
@@ -8,8 +8,8 @@ from PySide6.QtGui import QDropEvent, QFileOpenEvent
 from PySide6.QtWidgets import QWidget
 
 
-class Arrivals(QObject):
-    arrived = Signal(Path)
+class FileDropFilter(QObject):
+    file_received = Signal(Path)
 
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
@@ -17,24 +17,24 @@ class Arrivals(QObject):
         window.setAcceptDrops(True)
         window.installEventFilter(self)
 
-    def listen_to_the_finder(self) -> None:
-        # A filter on the application sees every event, which is too slow to do for nothing.
+    def handle_file_open_events(self) -> None:
+        # An application-wide event filter slows every event, so only macOS gets one.
         if sys.platform == "darwin" and (application := QCoreApplication.instance()):
             application.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QFileOpenEvent) and event.file():
-            self.arrived.emit(Path(event.file()))
+            self.file_received.emit(Path(event.file()))
             return True
         if isinstance(event, QDropEvent):
-            return self._take(event)
+            return self._handle_drop(event)
         if event.type() is QEvent.Type.Show and watched is self._window:
-            # The native window sees a drag before any text field or plot can claim it.
+            # The QWindow receives a drag before a text field or plot can accept it.
             self._window.windowHandle().installEventFilter(self)
         return False
 
-    def _take(self, event: QDropEvent) -> bool:
-        """Also answers the drag's entering and moving."""
+    def _handle_drop(self, event: QDropEvent) -> bool:
+        """Handle a drop, drag-enter or drag-move event."""
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
         if not paths:
             return False
@@ -42,5 +42,5 @@ class Arrivals(QObject):
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
         if event.type() is QEvent.Type.Drop:
-            self.arrived.emit(paths[0])
+            self.file_received.emit(paths[0])
         return True
