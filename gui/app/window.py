@@ -53,7 +53,7 @@ class MainWindow(QMainWindow):
         self.data_panel, self.solver_panel = DataPanel(context), SolverPanel(context)
         self.notes = NotesBar(context)
         self.tabs = CentreTabs(context)
-        self.fit_view = self.show_tab("Fit")
+        self.fit_view = self.show_tab("fit")
         self.loss_view, self.landscape_view = LossView(context), LandscapeView(context)
         self.playback, self.status_line = PlaybackBar(context), StatusLine(context)
         self.addToolBar(Toolbar(commands, look))
@@ -63,8 +63,8 @@ class MainWindow(QMainWindow):
         self._restore_layout()
         self.setFocus()
 
-    def show_tab(self, name: str) -> QWidget:
-        return self.tabs.show_tab(name)
+    def show_tab(self, key: str) -> QWidget:
+        return self.tabs.show_tab(key)
 
     def show_model_dialog(self) -> None:
         from gui.views.model.dialog import ModelDialog

@@ -1,4 +1,4 @@
-"""Helpers for widgets that handle keys themselves."""
+"""Key handling for widgets that override window shortcuts."""
 
 from collections.abc import Callable
 

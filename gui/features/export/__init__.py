@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 # The function in `actions`, and the menu item's text, group, shortcuts and tooltip.
 _ENTRIES = (
     ("export_picture", "&Picture…", 1, ("Ctrl+Shift+E",), "Save any plot as PNG, SVG or PDF"),
-    ("copy_picture", "&Copy picture", 1, ("Ctrl+Shift+P",), "Copy the plot on show"),
+    ("copy_picture", "&Copy picture", 1, ("Ctrl+Shift+P",), "Copy the current plot"),
     ("export_animation", "Run as an &animation…", 2, (), "Save the descent as an animated GIF"),
     ("export_history", "Run’s &history as CSV…", 2, (), "Save each step's loss and coefficients"),
     ("export_report", "&Report…", 3, (), "Save the whole analysis as one HTML or PDF file"),

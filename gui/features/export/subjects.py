@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QApplication, QLabel, QWidget
 
 from core.errors import SpringlineError
 from core.present.measures import measure_named
-from core.present.plots.checks import BLANK_PLOTS
 from core.present.working import work_out
 from core.present.working.typeset import HtmlWriter
 from gui.app.context import Context
@@ -18,7 +17,7 @@ from gui.app.worker import Steps
 from gui.features.export.drawing import UNITS_PER_INCH, Drawing
 from gui.features.export.offscreen import OffscreenRenderer
 from gui.features.export.typesetting import Figures, PagedDocument
-from gui.views.checks.view import ChecksTab
+from gui.views.checks.view import CHECK_PLOTS, ChecksTab
 from gui.views.descent.contours import ContourPlot
 from gui.views.descent.landscape import LandscapeView
 from gui.views.descent.loss import LossView
@@ -73,8 +72,8 @@ PLOTS = {
     "bowl": ExportablePlot("Loss bowl (3-D)", LandscapeView, {LANDSCAPE_3D: True}),
     "checks": ExportablePlot("All four checks", ChecksTab, {CHECK_PLOT: ""}),
     **{
-        plot.title: ExportablePlot(plot.title, ChecksTab, {CHECK_PLOT: plot.title})
-        for plot in BLANK_PLOTS
+        key: ExportablePlot(plot.title, ChecksTab, {CHECK_PLOT: key})
+        for key, plot in CHECK_PLOTS.items()
     },
     "degrees": ExportablePlot("Error against degree", ValidateTab),
     "neuron": ExportablePlot("Neuron", NeuronView),
@@ -91,12 +90,13 @@ def current_plot_key(context: Context) -> str:
         if isinstance(widget, LandscapeView):
             return "bowl" if view(LANDSCAPE_3D, False) else "landscape"
         widget = widget.parentWidget()
-    check = view(CHECK_PLOT, "")
+    stored = context.session.document.view
+    check = str(stored.get(CHECK_PLOT))
     return {
-        "Checks": check if check in PLOTS else "checks",
-        "Validate": "degrees",
-        "Working": "neuron" if view(SECTION, "").lower() == "neuron" else "working",
-    }.get(view(TAB, "Fit"), "fit")
+        "checks": check if check in CHECK_PLOTS else "checks",
+        "validate": "degrees",
+        "working": "neuron" if stored.get(SECTION) == "neuron" else "working",
+    }.get(str(stored.get(TAB)), "fit")
 
 
 def picture_of(context: Context, window: QWidget, key: str, style: ExportStyle) -> Steps[Drawing]:

@@ -24,6 +24,8 @@ from gui.widgets.choices import choice
 # Below this width the plots are stacked in one scrolling column.
 _NARROW_WIDTH = 410
 _EXCLUDE_TIP = "Leave the selected rows out of the fit, or take them back. They stay in the table."
+# Projects save these keys, so they must not be renamed.
+CHECK_PLOTS = dict(zip(("residuals", "qq", "scale_location", "leverage"), BLANK_PLOTS, strict=True))
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +50,10 @@ class ChecksTab(ResultView[_Checks]):
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._arranged: object = None
         self.notes = label(role="muted", wrap=True)
-        entries = [("All four plots", ""), *((plot.title, plot.title) for plot in BLANK_PLOTS)]
+        entries = [
+            ("All four plots", ""),
+            *((plot.title, key) for key, plot in CHECK_PLOTS.items()),
+        ]
         self.which = choice("Plots", entries, "Show all four plots, or one of them large.")
         self.which.activated.connect(self._choose)
         tip = "Select the numbered rows. Click a point, or drag a box, to select others."
@@ -84,7 +89,8 @@ class ChecksTab(ResultView[_Checks]):
         self._arrange()
 
     def _arrange(self) -> None:
-        self.which.setCurrentIndex(max(self.which.findData(self.session.view(CHECK_PLOT, "")), 0))
+        key = self.session.document.view.get(CHECK_PLOT)
+        self.which.setCurrentIndex(max(self.which.findData(key), 0))
         chosen = self.which.currentIndex()
         shown = [self.panels[chosen - 1]] if chosen else self.panels
         is_narrow = self.width() < self.look.px(_NARROW_WIDTH) and not self.context.bare

@@ -40,7 +40,7 @@ from core.streaming.files import Files
 from gui.app.preferences import preferences
 from gui.app.tabs import TABS
 from gui.features.export.picture_dialog import last_used_style
-from gui.features.export.subjects import MEDIA, PLOTS, picture_of
+from gui.features.export.subjects import MEDIA, PLOTS, current_plot_key, picture_of
 from gui.features.export.task import finish
 from gui.views.common.equation import Equation
 from gui.widgets.look import load_theme
@@ -130,8 +130,8 @@ def test_lines_keep_their_proportions_at_any_resolution(app):
     assert 1 <= high / low < 1.2
 
 
-def test_the_dialog_begins_with_the_plot_on_show(user, tmp_path):
-    user.app.window.show_tab("Working")
+def test_the_dialog_begins_with_the_current_plot(user, tmp_path):
+    user.app.window.show_tab("working")
     dialog = opened(user, "export_picture")
     assert user.app.find("Plot", within=dialog).currentText() == "Working"
     user.app.choose("Style", "Dark slides", dialog)
@@ -150,6 +150,13 @@ def test_the_dialog_begins_with_the_plot_on_show(user, tmp_path):
 def test_the_stored_picture_style_is_read_as_any_version_wrote_it(stored, key):
     preferences().setValue("export/medium", stored)
     assert last_used_style().key == key
+
+
+def test_the_current_plot_follows_the_check_that_is_chosen(app):
+    app.window.show_tab("checks")
+    app.settle()
+    app.choose("Plots", "Normal Q-Q")
+    assert current_plot_key(app.context) == "qq"
 
 
 def test_a_picture_follows_the_users_camera_and_zoom(app):
