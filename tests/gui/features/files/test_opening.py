@@ -12,7 +12,7 @@ from core.model.design.spec import Input, ModelSpec
 from core.project.document import Document
 from core.project.sources.opening import open_document
 from gui.app.commands import Menu
-from gui.features.files import arrivals
+from gui.features.files import drop_filter
 
 
 def test_a_data_file_is_fitted_and_named_in_the_title(app, user):
@@ -127,10 +127,10 @@ def test_a_dropped_file_opens_and_is_never_moved(app, user):
 def test_the_finder_can_open_a_file(app, user, qapp, monkeypatch):
     user.do("new")
     with monkeypatch.context() as patch:
-        patch.setattr(arrivals.sys, "platform", "darwin")
+        patch.setattr(drop_filter.sys, "platform", "darwin")
         user.files.started()
     QApplication.sendEvent(qapp, QFileOpenEvent(str(user.csv)))
-    qapp.removeEventFilter(app.window.findChild(arrivals.FileDropFilter))
+    qapp.removeEventFilter(app.window.findChild(drop_filter.FileDropFilter))
     user.settle()
     assert app.session.source == user.csv
 
