@@ -1,4 +1,4 @@
-"""Names for the array types that the core passes around."""
+"""Type aliases for NumPy arrays."""
 
 import numpy as np
 from numpy.typing import NDArray

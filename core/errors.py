@@ -2,7 +2,7 @@
 
 
 class SpringlineError(ValueError):
-    """Bad input. The message names the cause and, where there is one, the way out."""
+    """Invalid input. The message gives the cause and, if possible, a remedy."""
 
 
 class ReadError(SpringlineError):
@@ -10,15 +10,15 @@ class ReadError(SpringlineError):
 
 
 class NoSuchColumnError(SpringlineError):
-    """A column is asked for by a name that the table does not have."""
+    """The table has no column of the requested name."""
 
 
 class WriteError(SpringlineError):
-    """A file cannot be written. Whatever was at its path is still whole."""
+    """A file cannot be written. Any existing file at its path is unchanged."""
 
 
 class EditError(SpringlineError):
-    """An edit is refused. The table stays as it was."""
+    """An edit is invalid. The table is unchanged."""
 
 
 class FitError(SpringlineError):

@@ -1,4 +1,4 @@
-"""Things to tell the user, as data. They are put into words only for display."""
+"""User messages as a code and values. They are formatted as text only for display."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -15,7 +15,7 @@ class Message:
     code: str
     values: Mapping[str, Value] = field(default_factory=dict)
     column: str | None = None
-    # The first rows that it concerns, counted from 0. `values["count"]` says how many in all.
+    # The first affected rows, zero-based. `values["count"]` has the total.
     rows: tuple[int, ...] = ()
 
 
@@ -29,10 +29,10 @@ class _Formatter(Formatter):
 
 
 def worded(template: str, message: Message, columns: Sequence[str] = ()) -> str:
-    """Fill in `template`. `columns` lets one sentence stand for the same message on several.
+    """Format `template` with `message`. `columns` lists all columns that share the message.
 
-    `{cell:quoted}` quotes a text or lists several, and `{count:row}` gives "1 row" or "2 rows".
-    `{column}` and `{rows}` name what the message concerns.
+    `{cell:quoted}` quotes a string or lists several, and `{count:row}` gives "1 row" or "2 rows".
+    `{column}` and `{rows}` name the affected column and rows.
     """
     total = message.values.get("count")
     rows = row_numbers(message.rows, total if isinstance(total, int) else None)

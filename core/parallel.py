@@ -1,7 +1,7 @@
-"""Two threads of our own for a pass over many rows, and none of the linear algebra library's.
+"""Run passes over many rows on two threads, with BLAS limited to one thread.
 
-Its threads wait for one another by spinning. On small blocks that gains little, and beside any
-other busy program it is tens of times slower.
+BLAS threads busy-wait. On small blocks they gain little, and when another program is using the CPU
+they are tens of times slower.
 """
 
 import threading
@@ -15,10 +15,10 @@ from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
-# Fixed, so that sums are rounded alike on every machine.
+# A fixed thread count, so that sums round identically on every machine.
 SHARES = 2
 _WORTH_A_THREAD = 500_000
-# Each thread's parser keeps tens of megabytes; with more, a streamed descent would pass 500 MB.
+# Each parser thread holds tens of megabytes. With more, streaming would exceed 500 MB.
 _READING_THREADS = 2
 
 _lock = threading.Lock()
@@ -34,7 +34,7 @@ def _libraries() -> Any:
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
-    """The limit is process-wide: the first thread to come sets it, and the last one lifts it."""
+    """Limit BLAS to one thread. The limit is process-wide, so it is reference-counted."""
     with _lock:
         _holders.append(_holders[0] if _holders else _libraries().limit(limits=1, user_api="blas"))
     try:
@@ -47,18 +47,18 @@ def one_blas_thread() -> Iterator[None]:
 
 
 def in_shares(work: Callable[[slice], Answer], numbers: int) -> list[Answer]:
-    """Call `work` with slices that divide any sequence between them, side by side if it pays."""
+    """Call `work` with interleaved slices, in parallel if `numbers` (the workload) is large."""
     if numbers < _WORTH_A_THREAD:
         return [work(slice(None))]
     first, *others = (slice(share, None, SHARES) for share in range(SHARES))
     with one_blas_thread(), ThreadPoolExecutor(len(others)) as pool:
-        # The copied context carries the progress listener, through which work is cancelled.
+        # Copy the context so that the progress listener can cancel the other thread.
         pending = [pool.submit(copy_context().run, work, share) for share in others]
         return [work(first), *(future.result() for future in pending)]
 
 
 def in_order(work: Callable[[Item], Answer], items: Iterable[Item]) -> Iterator[Answer]:
-    """Work on several blocks at once, without reading further ahead than that takes."""
+    """Map `work` over `items` in parallel and in order, with bounded read-ahead."""
     waiting: deque[Future[Answer]] = deque()
     with ThreadPoolExecutor(_READING_THREADS, "reading") as pool:
         for item in items:

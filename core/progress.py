@@ -1,7 +1,7 @@
-"""How long work reports where it is, and how it is stopped.
+"""Progress reporting and cancellation.
 
-Long loops call `report`. Whoever started the work listens with `watching`, and cancels by
-raising from the listener. Nothing has to be passed down through the calls in between.
+Long loops call `report`. The caller installs a listener with `watching`, and cancels by raising
+from it. The listener is a context variable, so it is not passed as an argument.
 """
 
 from collections.abc import Callable, Iterator
@@ -14,11 +14,11 @@ _listener: ContextVar[Listener | None] = ContextVar("progress_listener", default
 
 
 class Cancelled(Exception):
-    """Raised by a listener to stop the work that it watches."""
+    """Raised by a listener to cancel the work."""
 
 
 def report(task: str, fraction: float | None = None) -> None:
-    """Say that `task` ("Reading") is `fraction` done, or just under way."""
+    """Report that `task`, such as "Reading", is `fraction` done. None means unknown."""
     if listener := _listener.get():
         listener(task, fraction)
 

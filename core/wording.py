@@ -1,4 +1,4 @@
-"""Numbers and lists as people read them."""
+"""Format numbers, counts and lists for display."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -10,12 +10,12 @@ _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 def number(value: float | None, digits: int = 4, *, steady: bool = False) -> str:
-    """`value` to `digits` significant digits; `steady` keeps zeros so that text does not jump."""
+    """Format to `digits` significant digits. `steady` keeps trailing zeros for a stable width."""
     if value is None or not math.isfinite(value):
         return NO_VALUE
     if value == 0:
         return "0"
-    # An R² of 0.99997 is not 1.
+    # Add digits so that an R² of 0.99997 is not shown as 1.
     while digits > 3 and not steady and 1e-9 < 1 - value <= 0.5 * 10.0**-digits:
         digits += 1
     if 10**digits - 0.5 <= abs(value) < 1e9:
@@ -31,7 +31,7 @@ def percent(fraction: float) -> str:
 
 
 def count(amount: SupportsInt, noun: str, plural: str | None = None) -> str:
-    """ "1 row", "1,200 rows"."""
+    """Format a count with its noun, such as "1 row" or "1,200 rows"."""
     return f"{int(amount):,} {noun if int(amount) == 1 else plural or noun + 's'}"
 
 
@@ -40,13 +40,13 @@ def quoted(name: str) -> str:
 
 
 def excerpt(text: str) -> str:
-    """A cell or a row in quotes, on one line and cut short."""
+    """Quote `text` on one line, truncated to 40 characters."""
     text = " ".join(text[:200].split())
     return quoted(text if len(text) <= 40 else text[:39] + "…")
 
 
 def row_numbers(rows: Sequence[int], total: int | None = None) -> str:
-    """ "row 7" or "rows 7, 9 and 3 more", for the first of `total` rows counted from 0."""
+    """Format zero-based `rows`, the first of `total`, as in "rows 7, 9 and 3 more"."""
     parts = [str(row + 1) for row in rows[:5]]
     total = max(total or 0, len(rows))
     if total > len(parts):
@@ -56,7 +56,7 @@ def row_numbers(rows: Sequence[int], total: int | None = None) -> str:
 
 
 def listed(names: Iterable[str], most: int = 6, *, last: str = "and") -> str:
-    """ "“a”, “b” and “c”", cut short after `most` names."""
+    """Format names as “a”, “b” and “c”, truncated after `most` items."""
     parts = [quoted(name) for name in names]
     if len(parts) > most:
         parts[most - 1 :] = [f"{len(parts) - most + 1:,} more"]

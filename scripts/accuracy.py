@@ -44,7 +44,7 @@ class Reference:
 
 
 def correct_digits(found: Iterable[float | None], certified: Iterable[str]) -> float:
-    """The worst log relative error; the absolute error where the certified value is 0."""
+    """Return the minimum log relative error (absolute error if the certified value is 0)."""
     worst = MOST_DIGITS
     for value, text in zip(found, certified, strict=True):
         if value is None or not math.isfinite(value):
@@ -67,7 +67,7 @@ def digits_reached(reference: Reference, found: dict[str, Any]) -> dict[str, flo
 
 
 def digits_of_peers(reference: Reference) -> dict[str, float]:
-    """In the coefficients, with default settings, on the plain powers."""
+    """Return the correct coefficient digits of statsmodels and scikit-learn, on raw powers."""
     import statsmodels.api as sm  # type: ignore[import-untyped]
     from sklearn.linear_model import LinearRegression  # type: ignore[import-untyped]
 

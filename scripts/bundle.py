@@ -46,7 +46,7 @@ def build(python: Path) -> Path:
     )
     run_step(python, "-m", "PyInstaller", *options, recipe)
     if SYSTEM == "linux":
-        # Only these: stripping damages the libraries that wheels have patched, such as OpenBLAS.
+        # Strip only these. Stripping breaks libraries that wheels have patched, such as OpenBLAS.
         heavy = ("libpython*", "python3*/lib-dynload/*", "llvmlite/binding/*.so", "pyreadstat/*.so")
         inside = DIST / APPLICATION / "_internal"
         run_step("strip", *(path for pattern in heavy for path in inside.glob(pattern)))
@@ -63,7 +63,7 @@ def pack(application: Path) -> Path:
         with tarfile.open(archive, "w:gz", compresslevel=6) as tar:
             tar.add(application, application.name, filter=_unowned)
     elif SYSTEM == "macos":
-        # It keeps the links that an application's signature covers.
+        # ditto preserves the symbolic links that the code signature covers.
         run_step("ditto", "-c", "-k", "--keepParent", application, archive)
     else:
         shutil.make_archive(str(BUILD / name), "zip", application.parent, application.name)
@@ -107,6 +107,6 @@ if __name__ == "__main__":
     say("Building the application. This takes a few minutes.")
     archive = pack(build(python))
     check(archive, python)
-    # Only a download that has passed reaches dist/.
+    # Move the archive to dist/ only after it has passed.
     download = archive.replace(DIST / archive.name)
     print(f"{download} ({download.stat().st_size / 1e6:.0f} MB)")

@@ -32,7 +32,7 @@ if __name__ == "__main__":
     python = prepare("wheel")
     require_programs(git="git")
     with elsewhere() as place:
-        # By way of a source distribution, so that it is checked too.
+        # The wheel is built from a source distribution, which checks that too.
         run_step(python, "-m", "build", "--quiet", "--no-isolation", "--outdir", place.folder, ROOT)
         check(place, "wheel", next(place.folder.glob("*.whl")))
         check(place, "git", f"git+{ROOT.as_uri()}")

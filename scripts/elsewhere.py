@@ -1,4 +1,4 @@
-"""Runs an installed Springline as a stranger's machine would: away from the checkout and Python."""
+"""Run an installed Springline in a clean environment, without the checkout or Python on PATH."""
 
 import os
 import subprocess
@@ -27,7 +27,7 @@ class Elsewhere:
         self._variables |= screen | {"HOME": str(home), "PATH": str(home), "LANG": "C.UTF-8"}
 
     def run(self, *command: Word) -> str:
-        """What `command` prints. If it fails, this script ends with that."""
+        """Run `command` and return its output. Exit this script if it fails."""
         done = subprocess.run(
             command,
             cwd=self._variables["HOME"],
@@ -44,7 +44,7 @@ class Elsewhere:
 
 
 def require_resources(installed: Path) -> None:
-    """End this script unless the checkout's samples, lessons, guide and so on are all there."""
+    """Exit unless all samples, lessons and other resources were installed."""
     wanted = (installed / folder / Path(source).name for source, folder in own_data())
     if missing := [str(path) for path in wanted if not path.is_file()]:
         sys.exit("These files were not installed:\n" + "\n".join(missing))
@@ -56,7 +56,7 @@ def require_screen_libraries() -> None:
 
 @contextmanager
 def elsewhere() -> Iterator[Elsewhere]:
-    # The name has what breaks careless handling of paths.
+    # The space, percent sign and accent expose path-handling bugs.
     with (
         tempfile.TemporaryDirectory(prefix="Springline 100% é ") as folder,
         _screen() as screen,
@@ -66,7 +66,7 @@ def elsewhere() -> Iterator[Elsewhere]:
 
 @contextmanager
 def _screen() -> Iterator[dict[str, str]]:
-    """The variables that lead to a real window system. On Linux that is a virtual X server."""
+    """Yield the environment variables for a display. On Linux, this starts Xvfb."""
     if not sys.platform.startswith("linux"):
         yield {}
         return

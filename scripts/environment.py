@@ -22,7 +22,7 @@ def program(name: str, venv: Path | None = None) -> Path:
 
 
 def prepare(*groups: str) -> Path:
-    """The Python of a .venv that holds the application's dependencies and these groups."""
+    """Install the application's dependencies and `groups` into .venv, and return its Python."""
     python = program("python")
     if not _succeeds(python, "-c", "import tomllib"):
         create_venv(VENV)
@@ -39,28 +39,28 @@ def prepare(*groups: str) -> Path:
 
 
 def create_venv(folder: Path) -> None:
-    # An environment's own Python cannot replace that environment.
+    # Use the base interpreter, since a venv's Python cannot recreate its own venv.
     python = getattr(sys, "_base_executable", sys.executable)
     run_step(python, "-m", "venv", "--clear", "--without-pip", folder)
 
 
 def install(python: Path, *arguments: Word) -> None:
-    """`pip install` for this Python, through uv where there is one: it is many times faster."""
+    """Run `pip install` for `python`, using uv if available because it is much faster."""
     if uv := shutil.which("uv"):
         run_step(uv, "pip", "install", "--python", python, *arguments)
         return
     if not _succeeds(python, "-c", "import pip"):
-        # Debian keeps this part of Python in a package of its own.
+        # Debian ships ensurepip in a separate package.
         if find_spec("ensurepip") is None:
             venv = {"Python's venv module": f"python3.{sys.version_info.minor}-venv"}
-            # Qt's libraries too, so that a user who has to run the line runs only one.
+            # Include Qt's libraries, so that the user has only one install command to run.
             require_system(venv | missing_libraries([screen_platform()]))
         run_step(python, "-m", "ensurepip")
     run_step(python, "-m", "pip", "install", "--disable-pip-version-check", *arguments)
 
 
 def require_system(missing: dict[str, str]) -> None:
-    """Install the Debian packages that are the values of `missing`, or end by saying how to."""
+    """Install the Debian packages in `missing.values()`, or exit with instructions."""
     if not install_system(missing.values()):
         sys.exit(how_to_install(missing))
 
@@ -70,7 +70,7 @@ def require_programs(**packages: str) -> None:
 
 
 def install_system(packages: Iterable[str]) -> bool:
-    """Install Debian packages if that takes no password, and say whether they are there now."""
+    """Install Debian packages if no password is needed. Return whether that succeeded."""
     names = list(packages)
     if not names:
         return True
@@ -81,7 +81,7 @@ def install_system(packages: Iterable[str]) -> bool:
         return False
     say(f"Installing system packages: {' '.join(names)}")
     apt = [*as_root, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
-    # One unreachable source fails the update, yet the packages may come from another.
+    # Ignore a failed update: one source may be unreachable while another has the packages.
     _run_aside(*apt, "update")
     return _run_aside(*apt, "install", "-y", "--no-install-recommends", *names) == 0
 
@@ -92,10 +92,10 @@ def run_step(*command: Word) -> None:
 
 
 def hand_over(*command: Word) -> None:
-    """End this script by running `command`, which gets its signals and sets its exit code."""
+    """Replace this process with `command`."""
     words = [str(word) for word in command]
     if os.name == "nt":
-        # There, exec returns to the prompt at once and splits arguments at spaces.
+        # On Windows, exec returns to the prompt at once and splits arguments at spaces.
         sys.exit(subprocess.call(words))
     os.execv(words[0], words)
 
@@ -105,7 +105,7 @@ def say(message: str) -> None:
 
 
 def _run_aside(*command: Word) -> int:
-    """Set-up writes to standard error, so that a first `run.py fit --json` prints only JSON."""
+    """Run with output sent to stderr, so that a first `run.py fit --json` prints only JSON."""
     return subprocess.call(command, stdin=subprocess.DEVNULL, stdout=2)
 
 

@@ -11,7 +11,7 @@ from scripts.environment import ROOT, prepare, program, say
 CHECKS = (("ruff", "check", "."), ("ruff", "format", "--check", "."), ("mypy",), ("lint-imports",))
 
 if __name__ == "__main__":
-    # The types of optional libraries are checked too, and the test group has those libraries.
+    # mypy also checks uses of optional libraries, which are in the test group.
     prepare("test", "lint")
     failed = False
     for name, *arguments in CHECKS:

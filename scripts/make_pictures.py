@@ -1,4 +1,4 @@
-"""Draws the manual's pictures from the real window: python -m scripts.make_pictures"""
+"""Take the manual's screenshots: python -m scripts.make_pictures"""
 
 import os
 import tempfile

@@ -11,6 +11,6 @@ from gui.app.system_libraries import missing_libraries, screen_platform
 
 if __name__ == "__main__":
     python = prepare()
-    # Commands such as `fit` need none of these, and the window names any that are still missing.
+    # Failure is not fatal: `fit` needs none of these, and the window reports any that are missing.
     install_system(missing_libraries([screen_platform()]).values())
     hand_over(python, ROOT / "main.py", *sys.argv[1:])

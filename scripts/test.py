@@ -15,7 +15,7 @@ if __name__ == "__main__":
     require_system(missing_libraries())
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
     if os.name == "nt":
-        # With no screen, Qt does not find the fonts of Windows by itself.
+        # The offscreen platform does not find the Windows fonts by itself.
         os.environ.setdefault("QT_QPA_FONTDIR", str(Path(os.environ["SYSTEMROOT"], "Fonts")))
     os.chdir(ROOT)
     hand_over(python, "-m", "pytest", "--numprocesses=auto", "--maxprocesses=8", *sys.argv[1:])

@@ -1,4 +1,4 @@
-"""Saving so that the old file stays whole until the new one is complete."""
+"""Atomic saves: the old file is replaced only when the new one is complete."""
 
 import errno
 import os
@@ -25,20 +25,20 @@ _CAUSES = {
 
 @contextmanager
 def atomic_write(path: Path) -> Iterator[BinaryIO]:
-    """A binary file that takes the place of `path` when the block ends without an error."""
+    """Yield a binary file that replaces `path` if the `with` block succeeds."""
     target = Path(os.path.realpath(path))
     try:
         replaces = target.exists()
         if replaces and not target.is_file():
             raise OSError(errno.EISDIR, "A folder or a device has that name")
-        # Renaming would get round the old file's own protection.
+        # A rename would bypass the old file's write protection.
         if replaces and not os.access(target, os.W_OK):
             raise OSError(errno.EACCES, "")
         with draft_path(target.parent, target.name) as draft:
             with draft.open("xb") as file:
                 if replaces:
-                    # Before any data, so that a private file is never open to others.
-                    # Some memory sticks and shared drives have no permissions to set.
+                    # Copy permissions before writing, so that private data is never exposed. Some
+                    # USB and network drives do not support them.
                     with suppress(OSError):
                         shutil.copymode(target, draft)
                 yield file

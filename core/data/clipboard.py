@@ -1,4 +1,4 @@
-"""Ranges of cells as spreadsheets put them on the clipboard: tabs, and quotes where needed."""
+"""Copy and paste cell ranges in the tab-separated format that spreadsheets use."""
 
 import csv
 import io
@@ -11,7 +11,7 @@ from core.data.table import Column, Kind
 from core.errors import EditError
 from core.progress import report
 
-# Text takes many times the memory of the numbers, here and in the program that receives it.
+# Text takes many times the memory of the numbers, both here and in the receiving program.
 MAX_CLIPBOARD_CELLS = 10_000_000
 _ROWS_AT_ONCE = 2000
 
@@ -19,7 +19,7 @@ _ROWS_AT_ONCE = 2000
 def copied_text(
     columns: Sequence[Column], rows: Indices, *, names: bool = False, decimal: str = "."
 ) -> str:
-    """Full precision, with an apostrophe before any text that would pass for a formula."""
+    """Return the cells at full precision, with formula-like text escaped by an apostrophe."""
     _check_size(len(columns) * len(rows), "Export the table instead.")
     out = io.StringIO()
     writer = csv.writer(out, "excel-tab")
@@ -29,18 +29,18 @@ def copied_text(
         report("Copying", start / len(rows))
         for row in rows[start : start + _ROWS_AT_ONCE].tolist():
             cells = [_copied_cell(column, row, decimal) for column in columns]
-            # The writer would put quotes around a lone empty cell.
+            # csv.writer would quote a single empty cell.
             writer.writerow([] if cells == [""] else cells)
     return out.getvalue()
 
 
 def split_cells(text: str) -> list[list[str]]:
-    """The cells of each column. Empty rows and cells keep their places."""
+    """Split clipboard text into columns of cells, keeping empty rows and cells."""
     _check_size(text.count("\t") + text.count("\n"), "Save them as a file and open that.")
     try:
         rows = list(csv.reader(io.StringIO(text, None), "excel-tab", strict=True))
     except csv.Error:
-        # Spreadsheets leave a cell such as `"Best" buy` as it is.
+        # Spreadsheets do not escape a cell such as `"Best" buy`.
         rows = [line.rstrip("\n").split("\t") for line in io.StringIO(text, None)]
     width = max([1, *map(len, rows)])
     _check_size(width * len(rows), "Save them as a file and open that.")

@@ -38,7 +38,7 @@ def relations_for(kind: Kind) -> tuple[Relation, ...]:
 
 
 def matching_rows(column: Column, relation: Relation, text: str = "") -> Indices:
-    """A cell without a value meets no condition but `MISSING`. Letter case does not matter."""
+    """Return the matching rows, ignoring case. Missing cells match only `MISSING`."""
     if relation is Relation.MISSING:
         return np.flatnonzero(column.missing)
     if not text.strip():

@@ -1,4 +1,4 @@
-"""Cells as the table shows them, rounded alike down a column, and as its editor shows them."""
+"""Format cells for the table view, with consistent rounding per column, and for its editor."""
 
 import math
 
@@ -9,7 +9,7 @@ from core.data.table import Column, Kind, spell
 from core.wording import MINUS, number
 
 _SAMPLE = 1000
-# Numbers written with no more than these are shown in full; others to about `_DIGITS` digits.
+# Numbers within these limits are shown in full, and others to about `_DIGITS` digits.
 _MOST_DECIMALS, _MOST_DIGITS = 6, 9
 _DIGITS = 4
 _LARGEST_PLAIN = 1e15
@@ -17,7 +17,7 @@ _LONGEST_TEXT = 200
 
 
 def full_text(column: Column, row: int) -> str:
-    """The cell at full precision, spelled so that it reads back the same whatever the file was."""
+    """Return the cell at full precision, in a form that parses back to the same value."""
     text, value = column.text_at(row), float(column.values[row])
     keeps_text = (
         math.isnan(value) or column.is_time or (column.kind is Kind.NUMBER and text.isdigit())
@@ -26,10 +26,10 @@ def full_text(column: Column, row: int) -> str:
 
 
 class Display:
-    """Formats one column. It looks at a sample only, so its cost does not grow with the rows."""
+    """Formats one column. It uses a sample, so its cost does not grow with the row count."""
 
     def __init__(self, column: Column, not_data: Indices | None = None) -> None:
-        """Rows that are `not_data`, such as a mean, have no say in how the others are rounded."""
+        """Choose the rounding, ignoring `not_data` rows such as a mean."""
         self.column = column
         self._step = max(1, len(column) // _SAMPLE)
         sample = column.values[:: self._step]
@@ -53,14 +53,14 @@ class Display:
         if math.isinf(value):
             return "∞" if value > 0 else f"{MINUS}∞"
         rounded = round(value, self._decimals)
-        # Rounding must not pass a cell that is unlike the sample off as 0, or as a whole number.
+        # A cell unlike the sample must not be rounded to 0 or lose exact digits.
         is_lost = rounded != value and (rounded == 0 or self._is_exact)
         if is_lost or abs(value) >= _LARGEST_PLAIN:
             return number(value, _MOST_DIGITS if self._is_exact else _DIGITS)
         return f"{value:z.{self._decimals}f}".replace("-", MINUS)
 
     def long_texts(self) -> list[str]:
-        """A few of the longer cells, to size the column by."""
+        """Return a few of the longer cells, for choosing the column width."""
         column = self.column
         if not len(column):
             return []
@@ -81,7 +81,7 @@ def _exact_decimals(sample: Floats) -> int | None:
 
 
 def _rounded_decimals(sample: Floats) -> int:
-    """Enough for a typical value, and to tell values apart that lie close together."""
+    """Return enough decimals for a typical value, and to distinguish close values."""
     typical = float(np.median(np.abs(sample[sample != 0])))
     spread = float(np.ptp(sample))
     decimals = _DIGITS - 1 - math.floor(math.log10(min(typical, 10 * spread or typical)))

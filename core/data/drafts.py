@@ -1,7 +1,7 @@
-"""Temporary files and folders that are cleared away even if their process is killed.
+"""Temporary files and folders that are cleaned up even if their process is killed.
 
-Each draft has a lock file beside it, which its process holds open and locked. The system releases
-the lock when the process ends, so a lock file that nobody holds marks an abandoned draft.
+Each has a lock file that its process holds. The operating system releases the lock when the process
+ends, so an unlocked lock file marks an abandoned path.
 """
 
 import secrets
@@ -13,20 +13,20 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-# Only a lock file with this content is ours, whatever its name.
+# Only lock files with this content are ever removed.
 _MARKER = b"Springline is writing, or was stopped while writing, the .tmp file of this name.\n"
 _LOCK_FILES = ".*." + "[0-9a-f]" * 8 + ".lock"
 
 
 @contextmanager
 def draft_path(folder: Path, name: str) -> Iterator[Path]:
-    """An unused path in `folder`. Whatever is at that path when the block ends is removed."""
+    """Yield an unused path in `folder`, and remove whatever is there afterwards."""
     _remove_abandoned(folder)
     draft = folder / f".{name[:40]}.{secrets.token_hex(4)}.tmp"
     lock_file = draft.with_suffix(".lock")
     file = lock_file.open("xb", buffering=0)
     try:
-        # Where a drive has no locks the marker is left out, so the draft never looks abandoned.
+        # If the drive cannot lock, no marker is written, so the path is never treated as abandoned.
         with suppress(OSError):
             _lock(file)
             file.write(_MARKER)
@@ -40,7 +40,7 @@ def draft_path(folder: Path, name: str) -> Iterator[Path]:
 
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
-    """A private folder among the system's temporary files."""
+    """Yield a private folder in the system's temporary directory."""
     with draft_path(Path(tempfile.gettempdir()), "springline") as folder:
         folder.mkdir(0o700)
         yield folder
@@ -59,7 +59,7 @@ def _remove_abandoned(folder: Path) -> None:
 
 
 def _lock(file: BinaryIO) -> None:
-    """Raises OSError if the file is held. Windows instead refuses to delete an open file."""
+    """Lock `file` or raise OSError. Windows needs no lock: it cannot delete an open file."""
     if sys.platform != "win32":
         import fcntl
 

@@ -15,7 +15,7 @@ from core.parallel import in_shares
 from core.wording import quoted
 
 Item = TypeVar("Item", bound=np.generic)
-# Past this many, one pass with a mask is quicker than a plain copy of each.
+# Above this many runs of rows, one masked copy is faster than a slice copy per run.
 _MOST_STRETCHES = 1000
 
 
@@ -25,11 +25,11 @@ class Edit(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class Cells:
-    """What some cells of one column hold, as in `Column`."""
+    """The contents of some cells of one column, with fields as in `Column`."""
 
     values: Floats
     texts: Texts | None = None
-    # Where the column's `written` has these cells. Without it, they count as edited.
+    # The cells' positions in the column's `written`. None marks them as edited.
     positions: Indices | None = None
 
     @classmethod
@@ -72,7 +72,7 @@ class SetCells:
 
 @dataclass(frozen=True, eq=False)
 class InsertRows:
-    """`rows` are the new rows' positions afterwards, ascending. They are blank without `cells`."""
+    """Insert rows at the ascending final positions `rows`. They are blank without `cells`."""
 
     rows: Indices
     cells: Sequence[Cells] | None = None
@@ -118,7 +118,7 @@ class DeleteRows:
         stretches = _stretches_between(rows, table.row_count)
 
         def shrunk(old: NDArray[Item]) -> NDArray[Item]:
-            # Dropping a few rows at either end, as undoing an entry does, needs no copy.
+            # Dropping a few rows at either end, as when undoing an entry, returns a view.
             if len(stretches) == 1 and length > len(rows):
                 return old[stretches[0][0]]
             result = np.empty(length, old.dtype)
@@ -151,7 +151,7 @@ class DeleteColumn:
 
     def apply(self, table: Table) -> tuple[Table, Edit]:
         if len(table.columns) == 1:
-            # The rows go with the last column, and their marks with them.
+            # Deleting the last column also deletes the rows and their marks.
             return ReplaceTable(Table()).apply(table)
         undo = InsertColumn(self.position, table.columns[self.position])
         return _spliced(table, self.position, 1), undo
@@ -171,7 +171,7 @@ class ReplaceColumn:
 
 @dataclass(frozen=True, eq=False)
 class MarkRows:
-    """Gives rows a `RowUse`: excluded from the fit, held out for validation, or included."""
+    """Sets the `RowUse` of rows: included, excluded, or held out for validation."""
 
     rows: Indices
     use: int | NDArray[np.uint8]
@@ -193,7 +193,7 @@ class ReplaceTable:
 
 @dataclass(frozen=True, eq=False)
 class Prepared:
-    """An edit worked out beforehand, so that applying it to the same table takes no time."""
+    """A precomputed edit. It must be applied to the table that it was computed for."""
 
     outcome: tuple[Table, Edit]
 
@@ -226,7 +226,7 @@ def blank_column(name: str, length: int) -> Column:
 def _holding(
     column: Column, values: Floats, texts: Texts | None, positions: Indices | None
 ) -> Column:
-    """`column` with other contents, and without `texts` once the last of them has gone."""
+    """Return `column` with new contents, dropping `texts` if none remain."""
     if texts is not None and column.kind is not Kind.TEXT and not any(texts):
         texts = None
     written = column.written.at(positions) if column.written and positions is not None else None
@@ -238,7 +238,7 @@ def _positions(
     resize: Callable[[Indices, Indices | int], Indices],
     added: Sequence[Indices | int],
 ) -> list[Indices | None]:
-    """Each column's positions in its `written`, resized once for all columns that share them."""
+    """Resize each column's `written` positions, once for all columns that share them."""
     done: dict[tuple[int, bytes], Indices] = {}
     resized: list[Indices | None] = []
     for column, new in zip(table.columns, added, strict=True):
@@ -250,7 +250,7 @@ def _positions(
 
 
 def _stretches_between(rows: Indices, length: int) -> list[tuple[slice | Mask, slice]]:
-    """Where the rows other than `rows` lie: among all `length` rows, and among themselves."""
+    """Return the runs of rows not in `rows`, as slices into the full and the reduced array."""
     starts, stops = np.append(0, rows + 1), np.append(rows, length)
     filled = np.flatnonzero(starts < stops)
     if len(filled) > _MOST_STRETCHES:
@@ -267,7 +267,7 @@ def _resized(
     texts: Sequence[Texts | None],
     positions: Sequence[Indices | None],
 ) -> tuple[Column, ...]:
-    """The columns with their values copied side by side. Text columns have none to copy."""
+    """Resize the columns' values in parallel. Text columns share one array of NaN."""
     valued = [place for place, column in enumerate(table.columns) if column.kind is not Kind.TEXT]
     no_values = np.full(length if len(valued) < len(texts) else 0, np.nan)
     values = [no_values] * len(texts)
@@ -291,7 +291,7 @@ def _spliced(table: Table, position: int, removed: int, *added: Column) -> Table
 
 
 def _texts_beside(column: Column, cells: Cells) -> Texts | None:
-    """The column's texts, made now if `cells` bring the first ones."""
+    """Return the column's texts, allocating them if `cells` adds the first ones."""
     if column.texts is None and cells.texts is not None:
         return np.full(len(column), None, dtype=object)
     return column.texts

@@ -1,4 +1,4 @@
-"""A pandas DataFrame as a table."""
+"""Convert a pandas DataFrame to a table."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -25,9 +25,9 @@ def table_from_frame(frame: object, like: Table | None = None) -> Table:
 
 
 def read_frame(frame: object, like: Table | None = None) -> tuple[Table, list[Note]]:
-    """Text that could be read two ways follows the column of the same name in `like`.
+    """Convert `frame`. Ambiguous text is parsed like the same-named column of `like`.
 
-    Columns of doubles that lie together in memory are shared with `frame`, not copied.
+    Contiguous float64 columns share memory with `frame`.
     """
     if not isinstance(frame, pd.DataFrame):
         raise SpringlineError(
@@ -46,14 +46,14 @@ def read_frame(frame: object, like: Table | None = None) -> tuple[Table, list[No
 
 
 def column_names(frame: pd.DataFrame) -> list[str]:
-    """Each label as text, unless some are blank or repeated."""
+    """Return the column labels as strings, replacing blank and duplicate ones."""
     names = [str(label) for label in frame.columns.tolist()]
     are_distinct = len(set(names)) == len(names) and all(name.strip() for name in names)
     return names if are_distinct else distinct_names(names)
 
 
 def order_notes(frame: pd.DataFrame, column: Column) -> Iterator[str]:
-    """Says so where R and statsmodels would take another level of `column` for the baseline."""
+    """Yield a note if R and statsmodels would choose a different baseline level for `column`."""
     cells = frame.iloc[:, column_names(frame).index(column.name)]
     if isinstance(cells.dtype, pd.CategoricalDtype) and cells.dtype.ordered:
         levels = column.categories[1]
@@ -66,7 +66,7 @@ def order_notes(frame: pd.DataFrame, column: Column) -> Iterator[str]:
 
 
 def _packed(columns: list[Column]) -> tuple[Column, ...]:
-    """In a frame stored row by row, each pass down one column would read all the others too."""
+    """Copy strided columns to contiguous memory. Column passes over row-major data are slow."""
     spread = [c for c in columns if len(c) > _BAND_ROWS and not c.values.flags.contiguous]
     if not spread:
         return tuple(columns)
@@ -86,7 +86,7 @@ def _packed(columns: list[Column]) -> tuple[Column, ...]:
 def _column(name: str, cells: pd.Series, like: Column | None) -> tuple[Column, list[Note]]:
     if cells.dtype == object and pd.api.types.infer_dtype(cells) == "timedelta":
         cells = pd.to_timedelta(cells)
-    # A year by itself is a number.
+    # A yearly period is not converted to a date.
     if isinstance(cells.dtype, pd.PeriodDtype) and not cells.dtype.name.startswith("period[Y"):
         cells = cells.dt.to_timestamp()
     kind, is_text = cells.dtype.kind, like is not None and like.kind is Kind.TEXT
@@ -103,7 +103,7 @@ def _column(name: str, cells: pd.Series, like: Column | None) -> tuple[Column, l
         days = (cells.dt.total_seconds() / _DAY.total_seconds()).to_numpy(dtype=np.float64)
         return Column.of_numbers(name, days), [Note("durations", column=name)]
     if kind == "M":
-        # Universal time, in which a change of the clocks neither repeats nor skips an hour.
+        # Convert to UTC, so that daylight saving does not repeat or skip an hour.
         moments = cells.dt.tz_convert(None) if cells.dt.tz else cells
         days = np.asarray((moments - pd.Timestamp(EPOCH)) / _DAY, dtype=np.float64)
         return Column(name, Kind.DATE, days), []

@@ -1,6 +1,6 @@
-"""Call a function in a process of its own, so that a crash in a C library ends only that process.
+"""Call a function in a subprocess, so that a crash in a C library does not end the program.
 
-multiprocessing would run the user's main script again in the new process.
+multiprocessing is avoided because it would run the user's main script again.
 """
 
 import pickle
@@ -23,14 +23,14 @@ _START = (
 
 
 class CrashError(Exception):
-    """The process ended in the middle of the call."""
+    """The subprocess ended during the call."""
 
 
 def call_isolated(function: Callable[[], Answer], task: str) -> Answer:
-    """What `function` returns or raises. It must be one that pickle can store."""
+    """Call a picklable `function` in a subprocess. Return its result or raise its exception."""
     with scratch_folder() as folder:
         (folder / "call").write_bytes(pickle.dumps(function))
-        # The self-contained application has no interpreter to start, so it starts itself.
+        # The frozen application has no separate interpreter, so it starts itself.
         is_frozen = getattr(sys, "frozen", False)
         words = (
             ["--isolated-call", str(folder)]
@@ -63,7 +63,7 @@ def call_isolated(function: Callable[[], Answer], task: str) -> Answer:
 
 
 def answer_call(folder: str) -> None:
-    """The other process's side."""
+    """Run the pickled call. This is the entry point of the subprocess."""
     call = Path(folder, "call")
     function = pickle.loads(call.read_bytes())
     call.unlink()

@@ -1,21 +1,21 @@
-"""How much Springline opens. Past these, it refuses at once rather than run out of memory."""
+"""Size limits. Larger files are refused immediately rather than exhausting memory."""
 
 from core.errors import ReadError
 
 MAX_FILE_BYTES = 2_000_000_000
-# Where nobody edits, files of this size together are fitted block by block.
+# Outside the editor, files of this total size are streamed.
 STREAMED_BYTES = 800_000_000
-# As many as a spreadsheet has.
+# The same as Excel's limit.
 MAX_COLUMNS = 16_384
 MAX_LINE_LENGTH = 4_000_000
 # Rows times columns, empty cells included: each takes 8 bytes or more.
 MAX_CELLS = 250_000_000
-# Rows that are labelled or set apart like totals. Each is kept in memory to be checked.
+# Candidate summary rows, each of which is kept in memory to be checked.
 MAX_SUMMARY_ROWS = 1_000_000
 MAX_UNPACKED_BYTES = 1_000_000_000
-# Workbook libraries hold the whole rectangle around a sheet's cells, at 32 bytes each.
+# calamine holds the bounding rectangle of a sheet's cells, at 32 bytes per cell.
 MAX_SHEET_CELLS = 25_000_000
-# A file stores a repeated text once, but libraries and exports copy it for each cell.
+# A file stores repeated text once, but libraries and exports copy it for each cell.
 MAX_TEXT_BYTES = 400_000_000
 # Stata, SPSS and ARFF files. Their values are held once by a library and once by the table.
 MAX_DATASET_BYTES = 1_000_000_000

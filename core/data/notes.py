@@ -1,4 +1,4 @@
-"""What the reader has to say about a table: facts, assumptions and questions."""
+"""The reader's messages about a table: facts, assumptions and questions."""
 
 from dataclasses import dataclass
 
@@ -8,18 +8,19 @@ from core.messages import Message
 
 @dataclass(frozen=True)
 class Choice:
-    """One way to read something: a column's setting, or one that concerns the whole file."""
+    """One interpretation: a setting for a column or for the whole file."""
 
     setting: str
-    # What the note's example cells become.
+    # The note's example cells as parsed with this setting.
     examples: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Note(Message):
-    """An assumption has the other readings as its `choices`.
+    """A reader message with optional alternatives.
 
-    A question has all of them, and the table holds the first until the user answers.
+    For an assumption, `choices` has the interpretations not taken. For a question it has all of
+    them, and the table uses the first until the user answers.
     """
 
     choices: tuple[Choice, ...] = ()

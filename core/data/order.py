@@ -1,4 +1,4 @@
-"""The order in which rows are shown. Sorting never moves a row of the table itself."""
+"""The display order of rows. Sorting never reorders the table itself."""
 
 from dataclasses import dataclass, replace
 
@@ -10,7 +10,7 @@ from core.data.table import Column, Kind
 
 @dataclass(frozen=True, eq=False)
 class RowOrder:
-    """Maps *places* on screen to *rows* of the table. Without `rows` they are the same."""
+    """Maps view positions to table rows. If `rows` is None, they are the same."""
 
     rows: Indices | None = None
     column: str | None = None
@@ -18,7 +18,7 @@ class RowOrder:
 
     @classmethod
     def by(cls, column: Column, *, descending: bool = False) -> "RowOrder":
-        """Equal cells keep their order, and cells without a value come last either way."""
+        """Sort stably by `column`, with missing values last in both directions."""
         keys = column.values
         if column.kind is Kind.TEXT:
             codes = column.categories[0]
@@ -28,7 +28,7 @@ class RowOrder:
         )
 
     def row_at(self, place: int) -> int:
-        """Places past the end stand for the rows that would be added there."""
+        """Return the table row at a view position. Positions past the end map to new rows."""
         return place if self.rows is None or place >= len(self.rows) else int(self.rows[place])
 
     def rows_at(self, start: int, stop: int) -> Indices:
@@ -37,7 +37,7 @@ class RowOrder:
         return np.append(self.rows[start:stop], np.arange(max(start, len(self.rows)), stop))
 
     def places_of(self, rows: Indices) -> Indices:
-        """Where ascending `rows` are shown, from the top down."""
+        """Return the sorted view positions of ascending `rows`."""
         if self.rows is None:
             return rows
         if len(rows) == 1:
@@ -47,11 +47,11 @@ class RowOrder:
         return np.flatnonzero(wanted[self.rows])
 
     def arranged(self, rows: Indices) -> Indices:
-        """Ascending `rows` in the order in which they are shown."""
+        """Return ascending `rows` in display order."""
         return rows if self.rows is None else self.rows[self.places_of(rows)]
 
     def with_rows(self, place: int, amount: int) -> "RowOrder":
-        """After `amount` rows were inserted at `row_at(place)`: they show at `place`."""
+        """Return the order after inserting `amount` rows, which are shown at `position`."""
         if self.rows is None:
             return self
         first = self.row_at(place)

@@ -1,4 +1,4 @@
-"""Putting a range of pasted cells into a table, which grows to hold them."""
+"""Paste a range of cells into a table, growing it if needed."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -29,11 +29,11 @@ _GLANCE = 200
 
 @dataclass(frozen=True)
 class Block:
-    """Pasted cells, column by column, and their names if they came with any."""
+    """Pasted cells by column, and their column names if any."""
 
     columns: Sequence[Sequence[str]]
     names: Sequence[str] | None = None
-    # The decimal mark, where the source says which it is.
+    # The decimal mark, if the source specifies it.
     decimal: str | None = None
 
     @property
@@ -45,7 +45,8 @@ class Block:
         return replace(self, columns=[column[1:] for column in self.columns], names=names)
 
     def words_over_values(self) -> int:
-        """How many columns of numbers or dates start with a word; 0 if any starts with a value."""
+        """Count the numeric or date columns that start with a word; 0 if any starts with a value.
+        """
         tops = [
             seen_in(column[0])
             for column in self.columns
@@ -70,14 +71,14 @@ def is_blank(column: Column) -> bool:
 
 
 def named_positions(table: Table, names: Sequence[str]) -> list[int] | None:
-    """The table's columns of these names, if it has them all."""
+    """Return the positions of the named columns, or None if any is absent."""
     index = NameIndex(table.names)
     found = [place for name in names if (place := index.place(name)) is not None]
     return found if len(set(found)) == len(names) else None
 
 
 def split_header(block: Block, table: Table, place: int, position: int) -> Block:
-    """Take the first row for names only where it can hardly be data: that shifts every row."""
+    """Use the first row as a header only on strong evidence, since that shifts every row."""
     if block.names is not None or block.height < 2:
         return block
     if named_positions(table, [column[0] for column in block.columns]):
@@ -87,10 +88,10 @@ def split_header(block: Block, table: Table, place: int, position: int) -> Block
 
 
 def paste_block(table: Table, block: Block, rows: Indices, positions: Sequence[int]) -> Pasted:
-    """Write `block` to `rows` of the columns at `positions`. Either may lie past the table's end.
+    """Write `block` to `rows` of the columns at `positions`. Either may be past the table's end.
 
-    A column that is new or blank, or is wholly replaced by one with a name, takes the name and
-    kind of what is pasted. Any other keeps its own, and flags the cells that do not fit.
+    A new or blank column, or one fully replaced by a named column, takes the pasted name and kind.
+    Other columns keep theirs, and invalid cells are flagged.
     """
     length = max(table.row_count, int(rows.max(initial=-1)) + 1)
     replaces = block.names is not None and len(rows) == length
@@ -136,13 +137,13 @@ def _names(
         if position >= len(names):
             names.append(distinct_names([*names, wanted])[-1])
         elif wanted and wanted.casefold() != names[position].casefold():
-            # Clear of the old names too, since the columns are renamed one after another.
+            # Avoid the old names too, since the columns are renamed one at a time.
             names[position] = distinct_names([*dict.fromkeys([*table.names, *names]), wanted])[-1]
     return [names[position] for position in positions]
 
 
 def _doubts(decision: Decision) -> Iterator[str]:
-    """How each cell that could be read in two ways was taken."""
+    """Yield a sentence on how each ambiguous cell was parsed."""
     how = decision.convention
     for note in decision.notes:
         if note.choices and how.kind is not Kind.TEXT and (cell := note.values.get("cell")):

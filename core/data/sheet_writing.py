@@ -1,4 +1,4 @@
-"""A table as an xlsx workbook: numbers and dates where nothing is lost by that, otherwise text."""
+"""Write a table as xlsx, using numeric and date cells where that is lossless."""
 
 import math
 import re
@@ -12,20 +12,20 @@ from core.errors import WriteError
 from core.progress import report
 from core.wording import count
 
-# Readers pass over a row with nothing in it.
+# Written into empty rows, which readers would otherwise skip.
 EMPTY_ROW_MARK = "NA"
 CELLS_AT_ONCE = 20_000
 _SHEET_ROWS, _SHEET_COLUMNS, _CELL_LENGTH = 1_048_576, 16_384, 32_767
-# Spreadsheets disagree about days before this one.
+# Spreadsheets disagree on serial dates before this one.
 _FIRST_DAY = datetime(1900, 3, 1)
 _BARE_NUMBER = re.compile(r"\s*[-+−]?[.,]?\d[\d.,'’\s]*(?:[eE][-+]?\d+)?\s*")
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d(?:\.\d+)?)?)?")
-# A leading zero, more digits than a spreadsheet keeps, or a telephone number.
+# Identifiers: a leading zero, more digits than a spreadsheet keeps, or a telephone number.
 _CODE = re.compile(r"^ *(?:0\d+ *$|-?\d{16,} *$|\+[\d ]{8,}$)", re.MULTILINE)
 
 
 class _Exact(float):
-    """XlsxWriter formats numbers to 16 digits, and some need 17."""
+    """A float that keeps 17 significant digits. XlsxWriter would format it with 16."""
 
     def __format__(self, _: str) -> str:
         return repr(float(self)).upper()
@@ -42,7 +42,7 @@ def check_fits_sheet(table: Table) -> None:
 def write_workbook(table: Table, file: BinaryIO) -> None:
     import xlsxwriter
 
-    # The library keeps rows in temporary files, and leaves them behind when it is stopped.
+    # XlsxWriter leaves its temporary files behind if it is interrupted.
     with scratch_folder() as scratch:
         book = xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": str(scratch)})
         try:
@@ -88,7 +88,7 @@ def _fill_sheet(table: Table, book: Any) -> None:
 
 
 def _has_codes(column: Column) -> bool:
-    """One code makes all text in its column stay text, so that the column still sorts."""
+    """Return whether any cell is an identifier. Then all stay text, so that the column sorts."""
     if column.kind is not Kind.NUMBER or (column.texts is None and column.written is None):
         return False
     parts = (part.cells().tolist() for part in column.parts(CELLS_AT_ONCE))

@@ -1,4 +1,4 @@
-"""The table: named columns of equal length. Immutable, so a snapshot costs nothing."""
+"""The table: named columns of equal length. It is immutable, so snapshots need no copy."""
 
 import re
 import unicodedata
@@ -35,7 +35,7 @@ class RowUse(IntEnum):
 
 
 class Reason(IntEnum):
-    """Why the reader took a row for something other than data. Projects store the numbers."""
+    """Why the reader classified a row as non-data. Project files store these numbers."""
 
     NONE = 0
     SUM = 1
@@ -81,14 +81,14 @@ class Column:
     kind: Kind
     values: Floats
     texts: Texts | None = None
-    # How this column spells numbers and dates, so that typed entries are read the same way.
+    # The column's number and date format, so that typed entries are parsed the same way.
     decimal: str = "."
     day_first: bool = False
-    # The Series whose memory `values` shares. While it lives, pandas copies before it writes.
+    # The Series that shares memory with `values`. Holding it makes pandas copy on write.
     owner: object = field(default=None, repr=False)
-    # The unit of the values, such as "kg" or "$", if the cells name one.
+    # The unit of the values, such as "kg" or "$", if the cells have one.
     unit: str = ""
-    # Whether the numbers are times. Those before the hour `day_start` come `day_length` later.
+    # Whether the values are times. Those before the hour `day_start` have `day_length` hours added.
     is_time: bool = False
     day_start: int = 0
     day_length: int = 24
@@ -114,14 +114,14 @@ class Column:
         )
 
     def parts(self, step: int) -> Iterator["Column"]:
-        """The column, `step` rows at a time."""
+        """Yield the column in chunks of `step` rows."""
         bare = replace(self, written=None)
         written = self.written.parts(step) if self.written else repeat(None)
         for start, part in zip(range(0, len(self), step), written, strict=False):
             yield replace(bare.take(slice(start, start + step)), written=part)
 
     def cells(self) -> Texts:
-        """Each cell as it was read or entered: a text, or a float if it came as a number."""
+        """Return each cell as read or entered: a string, or a float if it came as a number."""
         cells = np.full(len(self), "", object) if self.written is None else self.written.cells()
         rest = np.flatnonzero(cells == "")
         if self.texts is not None:
@@ -134,19 +134,19 @@ class Column:
         return cells
 
     def text_at(self, row: int) -> str:
-        """The cell's text or, failing that, its value at full precision."""
+        """Return the cell's text or, if it has none, its value at full precision."""
         if self.texts is not None and self.texts[row] is not None:
             return str(self.texts[row])
         return spell(float(self.values[row]), self.kind)
 
     def is_stray(self, row: int) -> bool:
-        """Whether the cell holds text that is not the number or date that the column expects."""
+        """Return whether the cell of a numeric or date column holds unparseable text."""
         has_text = self.texts is not None and self.texts[row] is not None
         return has_text and self.kind is not Kind.TEXT and bool(np.isnan(self.values[row]))
 
     @cached_property
     def categories(self) -> tuple[Indices, tuple[str, ...]]:
-        """Each row's level (−1 where missing) and the levels, sorted."""
+        """The level code of each row (−1 if missing), and the sorted levels."""
         texts = np.full(len(self), None) if self.texts is None else self.texts
         codes, distinct = pd.factorize(texts)
         found: list[str] = distinct.tolist()
@@ -156,7 +156,7 @@ class Column:
 
     @cached_property
     def unusable(self) -> Indices:
-        """The rows that are missing or infinite, found in one pass."""
+        """The indices of the missing or infinite rows."""
         if self.kind is Kind.TEXT:
             return np.flatnonzero(self.missing)
         finite = np.isfinite(self.values)
@@ -220,13 +220,13 @@ class Table:
 
     @property
     def marked_by_user(self) -> Indices:
-        """The rows whose use is not the one that the reader gave them."""
+        """The rows whose `RowUse` differs from the one that the reader assigned."""
         marks = 0 if self.marks is None else self.marks
         read = 0 if self.reasons is None else is_not_data(self.reasons) * int(RowUse.EXCLUDED)
         return np.flatnonzero(marks != read)
 
     def levels(self, name: str) -> tuple[str, ...]:
-        """A column's categories, without labels such as "Total" that no row of data has."""
+        """Return a column's levels, without those such as "Total" that only non-data rows have."""
         codes, levels = self[name].categories
         if not len(self.not_data):
             return levels
@@ -236,13 +236,13 @@ class Table:
         return tuple(levels[code] for code in np.flatnonzero((repeats > excluded)[1:]))
 
     def data_only(self) -> "Table":
-        """The table without the rows that are `not_data`."""
+        """Return the table without the `not_data` rows."""
         if not len(self.not_data):
             return self
         return self.take(np.delete(np.arange(self.row_count), self.not_data))
 
     def find(self, wanted: str) -> Column:
-        """The column that a person means by `wanted`, whatever its letter case or outer spaces."""
+        """Look up a column by name, ignoring case and extra whitespace."""
         if wanted in self:
             return self[wanted]
         matches = [self.names[place] for place in NameIndex(self.names).places(wanted)]
@@ -258,7 +258,7 @@ class Table:
 
 
 class NameIndex:
-    """Finds the names that a person may mean, whatever their letter case or spaces."""
+    """Looks up names exactly or, failing that, ignoring case and extra whitespace."""
 
     def __init__(self, names: Iterable[str]) -> None:
         self._exact: dict[str, int] = {}
@@ -273,18 +273,18 @@ class NameIndex:
         return self._alike.get(folded(wanted), [])
 
     def place(self, wanted: str) -> int | None:
-        """None unless just one name can be meant."""
+        """Return the index of the only matching name, or None."""
         places = self.places(wanted)
         return places[0] if len(places) == 1 else None
 
 
 def folded(text: str) -> str:
-    """What is left of `text` without the differences that nobody means."""
+    """Normalise case, whitespace and Unicode form for comparison."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 def spell(value: float, kind: Kind = Kind.NUMBER) -> str:
-    """The shortest text that reads back as `value`: a plain number or an ISO date."""
+    """Return the shortest text that parses back to `value`: a plain number or an ISO date."""
     if np.isnan(value):
         return ""
     if kind is Kind.DATE and -719162 <= value < 2932897:
@@ -294,7 +294,7 @@ def spell(value: float, kind: Kind = Kind.NUMBER) -> str:
 
 
 def level_order(level: str) -> tuple[float, str, str]:
-    """Sort key for categories: numerals by value, then words whatever their case."""
+    """Sort key for levels: numerals by value, then words ignoring case."""
     numeral = re.fullmatch(r"-?\d+(\.\d+)?", level)
     return float(level) if numeral else np.inf, level.casefold(), level
 

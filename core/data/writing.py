@@ -1,6 +1,7 @@
-"""A table as CSV, TSV or xlsx. Unedited cells go out as they came in, and others in full.
+"""Write a table as CSV, TSV or xlsx.
 
-No text turns into a formula.
+Unedited cells keep their original text, and edited ones have full precision. Text is escaped so
+that it cannot become a spreadsheet formula.
 """
 
 import io
@@ -23,7 +24,8 @@ from core.progress import report
 from core.wording import quoted
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t", ".tab": "\t", ".txt": "\t"}
-# Such as -5, -$30.00, +2.5e-3, -4 m/s or a dash: nothing in them can call or refer to anything.
+# Signed amounts such as -5, -$30.00, +2.5e-3 or -4 m/s. They cannot call a function or refer to a
+# cell, so they need no escaping.
 _AMOUNT = r"[-+][$£€¥]?[.,]?\d[\d.,:'\s]*+(?:[eE][-+]?\d+)?(?:[^\W\d]|[ %°/$£€¥²³])*+"
 _IS_HARMLESS = re.compile(rf"\s*+(?:-+|[-+][Ii]nf|{_AMOUNT})\s*").fullmatch
 
@@ -36,10 +38,10 @@ def write_table(
     decimal: str | None = None,
     encoding: str = "utf-8-sig",
 ) -> None:
-    """Save `table` in the format that the suffix names. The rest applies to text files.
+    """Save `table` in the format of the path's suffix. The keyword arguments apply to text.
 
-    Without `decimal`, each column keeps its own mark. Excel needs the byte-order mark of the
-    default encoding to read accents.
+    Without `decimal`, each column keeps its own mark. The default encoding has a byte-order mark,
+    which Excel needs to recognise UTF-8.
     """
     suffix = path.suffix.lower()
     if suffix == ".xlsx":
@@ -70,9 +72,9 @@ def write_text(
     line_end: str = "\n",
 ) -> None:
     """Write to an open stream, such as standard output."""
-    # A level "NA" differs from a missing value only where all text stands in quotes.
+    # A level "NA" can be told from a missing value only if all text is quoted.
     quotes_text = any(map(_has_quoted_na, table.columns))
-    # In quotes, a text cannot pass for two, nor a row for a comment.
+    # Quote a single text column, so that it is not split or read as comments.
     quotes_text |= [column.kind for column in table.columns] == [Kind.TEXT]
     are_words = all(name.replace("_", "").isalnum() for name in table.names)
     names = [guarded(name) for name in table.names]
@@ -111,7 +113,7 @@ def _texts(column: Column, decimal: str) -> Sequence[str]:
     if is_bare and not np.isinf(column.values).any():
         import msgspec
 
-        # The same shortest exact digits as `repr` gives, in a tenth of the time.
+        # Gives the same shortest round-trip digits as `repr`, ten times faster.
         text = msgspec.json.encode(column.values.tolist()).decode()[1:-1] + ","
         text = text.replace("null", "").replace(".0,", ",").replace(",", " ")
         return text.replace(".", decimal).split(" ")[:-1]
@@ -132,7 +134,7 @@ def _texts(column: Column, decimal: str) -> Sequence[str]:
 
 
 def _with_decimal(cell: object, value: float, old: str, new: str) -> object:
-    """ "1.200,50 €" as "1200.50 €". A code for a missing value has no value, but is a number."""
+    """Change the decimal mark, as in "1.200,50 €" to "1200.50 €", also in sentinel values."""
     if not isinstance(cell, str) or (new in cell and abs(value) < 1000):
         return cell
     is_number = value == value or number_form(shape_of(trimmed(cell)), old)
@@ -146,7 +148,7 @@ def _quoted(text: str) -> str:
 def _quoted_where_needed(
     texts: Sequence[str], separator: str, *, starts_row: bool
 ) -> Sequence[str]:
-    """Joining such cells is several times faster than the csv module, which scans each one."""
+    """Quote the cells that need it. With `str.join`, this is several times faster than `csv`."""
     signs, starts = (separator, '"', "\n", "\r"), COMMENT_SIGNS if starts_row else ()
     joined = "".join(texts)
     if not any(sign in joined for sign in (*signs, *starts)):

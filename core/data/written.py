@@ -1,4 +1,4 @@
-"""The cells of a column exactly as their file had them."""
+"""The original text of a column's cells, stored compactly."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -13,21 +13,21 @@ import pandas as pd
 
 from core.arrays import Indices, Texts
 
-# The position of a cell that has been edited or added since.
+# The position given to a cell that was edited or added after reading.
 EDITED = -1
-# "NA" in quotes, in a file that quotes its text. It is a word, whereas a bare NA is missing.
+# A quoted "NA" in a file that quotes its text. It is a level, whereas unquoted NA is missing.
 QUOTED_NA = "NA\x02"
-# Packed cells are UTF-8, each followed by a NUL. This starts one that came as a number.
+# Packed cells are NUL-terminated UTF-8. This prefix marks a cell that came as a number.
 _NUMBER = "\x01"
 _END = "\0"
 _NOT_A_NUMBER = re.compile(rf"{_NUMBER}(?!(?:-?(?:\d+(?:\.\d+)?(?:e[-+]?\d+)?|inf))\0)")
 
 
 class Written:
-    """An immutable view of packed cells: a string for each would take ten times the memory.
+    """An immutable view of packed cells. One string per cell would take ten times the memory.
 
-    `load` gives the packed cells and is called only when they are needed, so that reading a file
-    pays nothing for them. `rows` has the position of each row's cell, unless all are in order.
+    `load` returns the packed cells. It is called lazily, so it does not slow down reading a file.
+    `rows` has each row's position in them, or is None if they are in order.
     """
 
     def __init__(self, load: Callable[[], bytes], rows: Indices | None = None) -> None:
@@ -45,7 +45,7 @@ class Written:
         return Written(self._load, rows)
 
     def packed(self) -> bytes:
-        """The cells of these rows alone. An edited one is empty."""
+        """Return the packed cells of this view's rows. Edited cells are empty."""
         data, rows = self._load(), self.rows
         if rows is None:
             return data
@@ -109,14 +109,14 @@ def check_packed(data: bytes) -> None:
 
 
 def is_number(cell: object) -> bool:
-    """Whether a workbook or a data frame holds this cell as a number, not as text."""
+    """Return whether a workbook or DataFrame cell is a number rather than text."""
     return type(cell) is float or (
         isinstance(cell, Real | Decimal) and not isinstance(cell, bool | np.timedelta64)
     )
 
 
 def as_text(cell: object) -> str:
-    """Any cell of a workbook or a data frame, spelled so that it reads back the same."""
+    """Convert a workbook or DataFrame cell to text that parses back to the same value."""
     if isinstance(cell, str):
         return cell
     if cell is None or cell is pd.NA or cell is pd.NaT:

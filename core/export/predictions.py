@@ -1,4 +1,4 @@
-"""New rows as they were written, with their predictions: as text or as a workbook."""
+"""Export new rows with their predictions, as text or as a workbook."""
 
 import io
 from collections.abc import Sequence
@@ -30,7 +30,7 @@ class PredictedRows:
 
     @cached_property
     def _added(self) -> list[Column]:
-        """The prediction, the intervals that hold, and the notes."""
+        """The output columns: the prediction, any valid intervals, and the notes."""
         found = self.found
         added = [Column(t, found.kind, found.numbers[key]) for key, t in titles(found).items()]
         added.append(Column.of_texts("Prediction note", _notes(found)))
@@ -59,7 +59,7 @@ class PredictedRows:
         return text.getvalue()
 
     def save(self, path: Path, separator: str = ",", decimal: str = ".") -> None:
-        """In the format that the suffix names. `separator` is for a .csv file."""
+        """Save in the format of the path's suffix. `separator` applies only to .csv files."""
         separator = separator if path.suffix.lower() == ".csv" else "\t"
         write_table(self._table(decimal), path, separator=separator, decimal=decimal)
 
@@ -69,19 +69,19 @@ class PredictedRows:
         write_text(self._table(decimal), file, separator, decimal, line_end)
 
     def _table(self, decimal: str) -> Table:
-        """Only the numbers that have the file's usual decimal mark get another."""
+        """Build the output. Only columns with the file's usual decimal mark switch to `decimal`."""
         usual, own = self.rows.decimal, self.rows.table.columns
         columns = (c if c.decimal == usual else replace(c, decimal=decimal) for c in own)
         return Table((*columns, *self._added))
 
 
 def _shown(cell: object) -> float | str:
-    """A sheet does not say how many digits of a fraction it shows."""
+    """Leave a non-integer float for the preview to round, and convert other cells to text."""
     return cell if isinstance(cell, float) and cell % 1 else as_text(cell).replace(QUOTED_NA, "NA")
 
 
 def _notes(found: Forecast) -> Texts:
-    """The caveat stands in every row, because rows get sorted, filtered and passed on."""
+    """Repeat the caveat in every row, so that it survives sorting and filtering."""
     if not found.caveat:
         return found.row_notes
     codes, texts = pd.factorize(found.row_notes)

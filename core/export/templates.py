@@ -6,7 +6,7 @@ from jinja2 import Environment, StrictUndefined, Template
 
 
 def template(name: str) -> Template:
-    """In an HTML template, every value is escaped."""
+    """Load a Jinja template. HTML templates are autoescaped."""
     environment = Environment(
         autoescape=".html" in name, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )

@@ -1,4 +1,4 @@
-"""What the text of a cell means: a number, a date, a word, or nothing."""
+"""Parse cell text as a number, a date, text or a missing value."""
 
 from core.data.cells.columns import parse_column, parse_entry, retype
 

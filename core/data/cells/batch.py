@@ -1,4 +1,4 @@
-"""Many cells of one column at once: tally what they look like, then convert them."""
+"""Vectorised parsing of a column's cells: tally their formats, then convert them."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -40,7 +40,7 @@ from core.data.cells.units import MINOR_UNITS, factor, unit_of
 from core.data.table import Kind, spell
 from core.data.written import QUOTED_NA, as_text, is_number
 
-# What people write for zero, or for a missing value.
+# Cells that can mean either zero or missing.
 DASHES = ("-", "–", "—", "nil", "Nil", "NIL", "free", "Free", "FREE")
 _PADDED_DASH = "-   "
 _LONGEST_MARK = 7
@@ -52,10 +52,10 @@ _UNIT_SECONDS = {"h": 3600, "min": 60, "s": 1}
 
 
 class Batch:
-    """Cells of one column. Each distinct text is looked at once.
+    """The cells of one column, factorized so that each distinct text is parsed once.
 
-    `missing` are the user's own marks, beside the usual ones. `guarded` says that text may stand
-    behind the apostrophe that keeps it from being a formula.
+    `missing` has additional missing-value markers. `guarded` means that text may start with an
+    apostrophe that escapes a spreadsheet formula.
     """
 
     def __init__(
@@ -64,7 +64,7 @@ class Batch:
         cells = cells if isinstance(cells, np.ndarray) else np.fromiter(cells, object, len(cells))
         self._missing = missing
         self._guarded = guarded
-        # Cells that are numbers already follow no convention, so they are set aside.
+        # Cells that are already numbers need no parsing, and are stored separately.
         self._numbers: Floats | None = None
         content = pd.api.types.infer_dtype(cells, skipna=True)
         if content == "floating" and pd.api.types.infer_dtype(cells, skipna=False) == content:
@@ -75,7 +75,7 @@ class Batch:
             self._numbers[typed] = cells[typed].astype(np.float64)
             others, cells = cells[~typed], np.full(len(cells), "", dtype=object)
             cells[~typed] = [as_text(cell) for cell in others]
-        # An absent cell has the code -1, which leads to the empty text at the end.
+        # factorize gives a null cell the code -1, which selects the appended empty string.
         self._codes, found = pd.factorize(cells)
         distinct = [*map(str.strip, found.tolist(), repeat(BLANKS)), ""]
         self._distinct = np.array(distinct, dtype=object)
@@ -93,7 +93,7 @@ class Batch:
         return np.asarray(pd.Index(self._distinct, dtype=object).isin(list(texts)))
 
     def _fill_dittos(self) -> int:
-        """Give each ditto mark the cell above it, and return how many there were."""
+        """Forward-fill ditto marks, and return how many there were."""
         is_ditto = self._among(DITTO_MARKS)[self._codes]
         rows = np.arange(len(is_ditto))
         above = np.maximum.accumulate(np.where(is_ditto, 0, rows))
@@ -115,12 +115,12 @@ class Batch:
 
     @property
     def has_value(self) -> Mask:
-        """The cells that look like a number, a date or a time."""
+        """A mask of the cells that look like a number, date or time."""
         found = ~self._where(None, Seen.WORD)[self._codes]
         return found if self._numbers is None else found | ~np.isnan(self._numbers)
 
     def tally(self, ignored: Mask | None = None, idle: Mask | None = None) -> Tally:
-        """Rows that are `ignored` give no evidence, and nor do the words in `idle` ones."""
+        """Tally the cells, skipping `ignored` rows and the words in `valueless` rows."""
         repeats = self._repeats(ignored)
         counts, examples = Counter[Seen](), dict[Seen | str, str]()
         if idle is not None:
@@ -147,7 +147,7 @@ class Batch:
             texts = self._distinct[(members if is_all else members[possible[members] > 0])[:4]]
             telling = 0
             if form.seen in NUMBERS:
-                # Zeros and codes such as -999 say nothing about the size of the values.
+                # Zeros and codes such as -999 are no evidence of magnitude.
                 telling = sum(text not in COMMON_CODES for text in texts.tolist())
             if telling:
                 digits[form.seen, form.digits] += telling
@@ -177,7 +177,9 @@ class Batch:
         return found + _tally_of(self._numbers if ignored is None else self._numbers[~ignored])
 
     def rough_tally(self, most: int) -> Tally:
-        """A tally that stops early where `most` cells, spread evenly, are all words."""
+        """Return an approximate tally if `most` evenly spaced cells are all words, else an exact
+        one.
+        """
         if len(self._distinct) > most and self._numbers is None:
             glance = Batch(self._distinct[:: len(self._distinct) // most]).tally()
             if set(glance.counts) == {Seen.WORD}:
@@ -195,14 +197,14 @@ class Batch:
         texts, amounts = self._distinct[first].tolist(), repeats[first].tolist()
         if len(set(texts)) == len(texts):
             return Counter(dict(zip(texts, amounts, strict=True)))
-        # Texts that differed only in their outer spaces.
+        # Merge texts that differed only in surrounding whitespace.
         for index in np.flatnonzero(where & (repeats > 0)).tolist():
             if len(found) < most or self._distinct[index] in found:
                 found[self._distinct[index]] += int(repeats[index])
         return found
 
     def _orders(self, repeats: Indices) -> tuple[Counter[Order], Mask]:
-        """How many dates exist in each open order, and the dates and times that exist in none."""
+        """Return the count of valid dates per order, and a mask of invalid dates and times."""
         orders, impossible = Counter[Order](), np.zeros(len(repeats), bool)
         seen = {form.seen for form in self._forms}
         if Seen.TIME in seen:
@@ -230,7 +232,10 @@ class Batch:
         return any(has_short_year(form, Order.MONTH_YEAR) for form in forms)
 
     def _dates(self, style: DateStyle) -> Floats:
-        """Styles that differ only in what these cells do not leave open share one reading."""
+        """Parse dates with `style`.
+
+        Styles that are equivalent for these cells share a cache entry.
+        """
         forms = [*filter(None, map(date_form, self._shapes.names))]
         if not any(map(orders_of, forms)):
             style = replace(style, order=DateStyle.order)
@@ -241,7 +246,7 @@ class Batch:
         return self._read_dates[style]
 
     def _seasons(self, repeats: Indices) -> int:
-        """How many cells name two years in a row, as 2008-09 does."""
+        """Count the cells that name two consecutive years, such as 2008-09."""
         if _SEASON_SHAPES.isdisjoint(self._shapes.names):
             return 0
         shaped = np.array([name in _SEASON_SHAPES for name in self._shapes.names])
@@ -250,7 +255,7 @@ class Batch:
         return int(repeats[members[follows]].sum())
 
     def _is_few_dates(self, counts: Counter[Seen]) -> bool:
-        """Dates of a fixed order may still be the ones that a spreadsheet has swapped."""
+        """Return whether there are few enough dates to check for swapped days and months."""
         return counts[Seen.DATE] > 0 and len(self._distinct) <= DATES_KEPT
 
     def _sample(self, seen: Seen, repeats: Indices) -> tuple[str, ...]:
@@ -261,7 +266,7 @@ class Batch:
             return thinned(self._distinct[members[firsts]].tolist())
         parts = [form and day_part(form) for form in map(date_form, self._shapes.names)]
         if len(members) > DATES_KEPT:
-            # One cell of each day is enough, and its value tells the day quickly.
+            # Keep one cell per day, using the parsed values to find duplicates.
             days = pd.DataFrame(np.floor([each[members] for each in self._read_dates.values()]).T)
             members = members[~days.duplicated().to_numpy()]
             members = members if self._has_short_years else members[:DATES_KEPT]
@@ -271,7 +276,7 @@ class Batch:
         return thinned([*dict.fromkeys(text[parts[shape]] for text, shape in pairs)])
 
     def convert(self, how: Convention, *, keep_marks: bool = False) -> tuple[Floats, Texts | None]:
-        """The `values` and `texts` of a `Column`."""
+        """Return the `values` and `texts` of a `Column`."""
         if how.keeps_dittos and self._dittos:
             plain = copy(self)
             (plain._codes, plain._numbers), plain._dittos = self._as_written, 0
@@ -300,7 +305,7 @@ class Batch:
         return values, texts
 
     def _read_numbers(self, how: Convention) -> tuple[Floats, Mask]:
-        """Each distinct text's value, and whether the text says more than that."""
+        """Return each distinct text's value, and whether the text must be kept as well."""
         forms = [_number_form(form, how) for form in self._forms]
         values = read_numbers(self._distinct, self._shapes, forms)
         for shape, form in enumerate(self._forms):
@@ -327,13 +332,13 @@ class Batch:
         kept = MARKS_OR_LEVELS if how.na_is_level else ()
         words = self._distinct.tolist()
         is_word = np.fromiter(map(len, words), np.intp, len(words)) > _LONGEST_MARK
-        # Only a spreadsheet's errors are longer.
+        # Spreadsheet errors, which contain "#", are the only longer missing-value markers.
         is_word &= "#" not in "".join(words)
         is_word[~is_word] = [w in kept or not is_missing_word(w) for w in self._distinct[~is_word]]
         return self._shown(is_word, dict(how.respellings))
 
     def _shown(self, keeps: Mask, respellings: dict[str, str] | None = None) -> Texts:
-        """For each cell, its text if that is one to keep."""
+        """Return each cell's text where `keeps` is set, and None elsewhere."""
         texts = self._distinct.copy()
         joined = "".join(texts[keeps].tolist())
         if respellings:
@@ -346,7 +351,7 @@ class Batch:
         return texts[self._codes]
 
     def _spelled_out(self) -> "Batch":
-        """The same cells, with those that came as numbers turned into text."""
+        """Return a copy with the numeric cells converted to text."""
         assert self._numbers is not None
         cells = self._distinct[self._codes]
         typed = ~np.isnan(self._numbers)
@@ -357,7 +362,7 @@ class Batch:
 
 
 def _has_padded_dash(texts: Sequence[str]) -> bool:
-    """Whether a dash is the zero of a spreadsheet's accounting format, which pads only that."""
+    """Return whether dashes are accounting-format zeros, the only cells that it pads."""
     padded = [text for text in texts if text.endswith("  ")]
     return bool(padded) and all(text.lstrip() == _PADDED_DASH for text in padded)
 
@@ -371,13 +376,13 @@ def _number_form(form: Form, how: Convention) -> NumberForm | None:
 
 
 def _scaled(values: Floats, ratio: Fraction) -> Floats:
-    """Dividing by 100 gives the same number as 0.15 does; multiplying by 0.01 may not."""
+    """Multiply by an exact ratio. Dividing by 100 rounds correctly; multiplying by 0.01 may not."""
     with np.errstate(over="ignore"):
         return values * float(ratio.numerator) / float(ratio.denominator)
 
 
 def _tally_of(numbers: Floats) -> Tally:
-    """Of cells that came as numbers."""
+    """Tally cells that are already numbers."""
     numbers = numbers[~np.isnan(numbers)]
     if not len(numbers):
         return Tally()
@@ -400,6 +405,6 @@ def _tally_of(numbers: Floats) -> Tally:
 
 
 def is_coded(values: Floats, missing: Iterable[str]) -> Mask:
-    """Where a value is one of the user's marks, however it was spelled: -200 or -200,0."""
+    """Return where a value equals a numeric missing-value marker, such as -200 or -200,0."""
     marks = Batch([mark.replace(",", ".") for mark in missing if seen_in(mark) in NUMBERS])
     return np.isin(values, marks.convert(Convention(Kind.NUMBER))[0])

@@ -1,4 +1,4 @@
-"""Numbers that stand for "no value", as -200 and 999 often do."""
+"""Detect sentinel values that mean "missing", such as -200 and 999."""
 
 import re
 from collections.abc import Iterable
@@ -16,12 +16,13 @@ _SPEAKS_OF_GAPS = re.compile(
 )
 _DENIES_GAPS = re.compile(r"\b(?:no|not|without|keine?) (?:missing|fehlend)", re.IGNORECASE)
 _CLAUSE_END = re.compile(r"[.;]\s|(?<!\d),\s")
-# Before any other word, a number is a count or the start of a range: "999 homes", "-1 to 1".
+# Words that may follow a code. Before any other word the number is a count or starts a range: "999
+# homes", "-1 to 1".
 _LINK = (
     r"(?i:is|are|means?|marks?|(?:indicate|denote|represent|stand|value)s?|signifies|for|if|when"
     r"|where|in|as|or|and|missing|no|bedeutet|steht|für|oder|und|pour|si|ou|et)\b"
 )
-# "Missing: 99" may be a count.
+# 99 is not accepted, because "Missing: 99" may be a count.
 _DECLARED = re.compile(
     rf"(?<![\w.,-])(?<!\d to )(?!99\b(?!\.9))(-1|{_CODE})(?:\.0+)?"
     rf"(?![\w%/-]|[.,]\d| (?!{_LINK})[^\W\d])"
@@ -29,7 +30,7 @@ _DECLARED = re.compile(
 
 
 def declared_codes(titles: Iterable[str]) -> tuple[str, ...]:
-    """The codes in lines such as "Missing: -99"."""
+    """Return the codes declared in lines such as "Missing: -99"."""
     clauses = (part for line in titles for part in _CLAUSE_END.split(line.replace("−", "-")))
     naming = (c for c in clauses if _SPEAKS_OF_GAPS.search(c) and not _DENIES_GAPS.search(c))
     return tuple(dict.fromkeys(code for clause in naming for code in _DECLARED.findall(clause)))
@@ -41,13 +42,13 @@ def _looks_coded(value: float) -> bool:
 
 @dataclass(frozen=True)
 class Extremes:
-    """A column's range, and its range without an end that looks like a code. They add up."""
+    """A column's range, with and without sentinel-like extremes. Use `+` to merge blocks."""
 
     low: float = np.nan
     high: float = np.nan
     inner_low: float = np.nan
     inner_high: float = np.nan
-    # How many cells hold such a `low`.
+    # How many cells equal `low`, if it looks like a sentinel.
     lows: int = 0
 
     @classmethod
@@ -68,7 +69,7 @@ class Extremes:
 
     @property
     def suspects(self) -> list[float]:
-        """Codes that lie far from all other values, or are the one negative value and recur."""
+        """Likely sentinels: far from all other values, or the only negative value and repeated."""
         spread = self.inner_high - self.inner_low
         is_apart = self.inner_low - self.low > spread or (self.lows > 1 and self.inner_low >= 0)
         ends = (

@@ -1,4 +1,4 @@
-"""Whole columns and single typed entries."""
+"""Parse a whole column, or a single typed entry."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -28,9 +28,9 @@ def parse_column(
     day_first: bool | None = None,
     missing: Sequence[str] = (),
 ) -> Column:
-    """A column with the kind and the one convention that suit all of `texts`.
+    """Parse `texts` as a column, inferring one kind and convention for all cells.
 
-    Cells that are numbers or dates already are taken as they are; None and NaN are missing.
+    Cells that are already numbers or dates are used as they are. None and NaN are missing.
     """
     batch = Batch(texts, missing)
     how = decide(batch.tally(), ColumnOptions(name, kind, decimal, day_first), Context()).convention
@@ -38,7 +38,7 @@ def parse_column(
 
 
 def options_like(column: Column) -> ColumnOptions:
-    """What new cells of `column` must follow to be on the same scale as those it has."""
+    """Return the options that parse new cells on the same scale as `column`."""
     options = ColumnOptions(column.name, column.kind, unit=column.unit or None)
     if column.is_time:
         minutes_first = column.unit == "min" or None
@@ -58,9 +58,10 @@ def options_like(column: Column) -> ColumnOptions:
 def decisions_like(
     tallies: Sequence[Tally], columns: Sequence[Column | None], decimal: str | None = None
 ) -> list[Decision]:
-    """For cells that join `columns`: what they prove comes first, then the column's own habit.
+    """Decide how to parse cells added to `columns`.
 
-    With no way to read them again, they keep their spelling.
+    Evidence in the new cells takes priority over the column's convention. Spellings are not merged,
+    since that could not be undone.
     """
     wishes = [
         replace(options_like(c) if c else ColumnOptions(""), decimal=decimal, merge_spellings=False)
@@ -80,10 +81,10 @@ def decisions_like(
 
 
 def parse_entry(text: str, column: Column) -> float:
-    """The value of `text` typed into `column`: NaN for a missing mark and in a text column.
+    """Parse `text` typed into `column`. Return NaN for a missing value or a text column.
 
-    The column's convention decides only where the text could be read two ways. "1.234" always
-    has a decimal point, because that is how the table itself shows a number.
+    The column's convention applies only to ambiguous text. "1.234" always has a decimal point,
+    because the table displays numbers that way.
     """
     seen = seen_in(text)
     if seen is None or column.kind is Kind.TEXT:
@@ -96,7 +97,7 @@ def parse_entry(text: str, column: Column) -> float:
     wish = replace(options_like(column), decimal=decimal)
     how = decide(tally, wish, Context(day_first=column.day_first)).convention
     [value], _ = batch.convert(how)
-    # Letters after a number are more likely a slip than a flag, unless the column has such cells.
+    # Letters after a number are probably a typo, unless the column already has such cells.
     is_slip = seen is Seen.WORD and not column.unit and column.texts is None
     if np.isnan(value) or is_slip or (how.is_time and not column.is_time):
         wanted = "a date, such as 2024-03-31" if column.kind is Kind.DATE else "a number"
@@ -105,11 +106,11 @@ def parse_entry(text: str, column: Column) -> float:
 
 
 def retype(column: Column, kind: Kind) -> Column:
-    """`column` as another kind. A cell that does not fit the new kind keeps its text."""
+    """Convert `column` to `kind`. Cells that cannot be converted keep their text."""
     if kind is column.kind:
         return column
     cells = _texts_of(column)
-    # A code such as -200 that was made missing stays so.
+    # A sentinel such as -200 that was read as missing stays missing.
     gaps = {
         cells[row] for row in np.flatnonzero(column.missing).tolist() if not column.is_stray(row)
     }
@@ -125,7 +126,7 @@ def retype(column: Column, kind: Kind) -> Column:
 
 
 def _texts_of(column: Column) -> Texts:
-    """Every cell as text, with numbers in the column's own convention."""
+    """Return every cell as text, using the column's decimal mark for numbers."""
     cells = column.cells()
     for row, cell in enumerate(cells.tolist()):
         if isinstance(cell, float):

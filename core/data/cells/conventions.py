@@ -1,4 +1,4 @@
-"""How one column is read, what the user says about that, and what the rest of the file shows."""
+"""A column's parsing convention, the user's overrides, and evidence from the rest of the file."""
 
 from dataclasses import dataclass, field
 
@@ -16,7 +16,7 @@ class ColumnOptions:
     kind: Kind | None = None
     decimal: str | None = None
     day_first: bool | None = None
-    # For the orders that `day_first` cannot name.
+    # For the date orders that `day_first` cannot express.
     order: Order | None = None
     first_year: int | None = None
     swapped: bool | None = None
@@ -31,20 +31,20 @@ class ColumnOptions:
 
 @dataclass(frozen=True)
 class Context:
-    """What the file's layout and its other columns suggest."""
+    """Evidence from the file's layout and its other columns."""
 
     separator: str | None = None
     decimal: str | None = None
     day_first: bool | None = None
-    # Text stands in quotes and numbers do not, as R writes them.
+    # Text is quoted and numbers are not, as R writes them.
     quotes_text: bool = False
-    # A column of numbers has NA for a missing value, or a dash for zero.
+    # Whether any numeric column uses NA for missing, or a dash for zero.
     uses_na: bool = False
     has_accounting_zeros: bool = False
 
     @property
     def is_continental(self) -> bool:
-        """Whether the file comes from where decimal commas are usual."""
+        """Whether the file appears to be from a locale with decimal commas."""
         return self.separator == ";" or self.decimal == ","
 
 
@@ -52,18 +52,18 @@ class Context:
 class Convention:
     kind: Kind
     decimal: str = "."
-    # Numbers in another unit are converted to this one or, failing that, count as missing.
+    # Numbers in other units are converted to this one, or are missing if that is impossible.
     unit: str = ""
     dash_is_zero: bool = False
     is_time: bool = False
     minutes_first: bool = False
-    # Times before this hour come a day later or, on a 12-hour clock, half a day.
+    # Times before the hour `day_start` get `day_length` hours added: 24, or 12 for a 12-hour clock.
     day_start: int = 0
     day_length: int = 24
     dates: DateStyle = field(default_factory=DateStyle)
     na_is_level: bool = False
     keeps_dittos: bool = False
-    # Words that differ from a more usual spelling only in letter case or the like, each with it.
+    # (variant, usual spelling) pairs for categories that differ only in case or punctuation.
     respellings: tuple[tuple[str, str], ...] = ()
 
     @property

@@ -1,4 +1,4 @@
-"""Dates as people write them, in any order of their parts. Values are days since 1970."""
+"""Parse dates in any field order, as days since 1970-01-01."""
 
 import re
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from core.data.cells.shapes import LONGEST_VALUE, Shapes
 
 
 class Order(StrEnum):
-    """What the short numbers of a date stand for."""
+    """The order of the fields in an ambiguous date."""
 
     # 01/02/03
     DAY_FIRST = "day-first"
@@ -27,11 +27,11 @@ class Order(StrEnum):
 @dataclass(frozen=True)
 class DateStyle:
     order: Order = Order.MONTH_FIRST
-    # Two-digit years fall in the hundred years from this one.
+    # Two-digit years fall in the 100 years that start with this one.
     first_year: int = 1969
-    # Dates without a year fall in the twelve months from this one, counted from January 1970.
+    # Dates without a year fall in the 12 months that start with this one (0 is January 1970).
     first_month: int = 30 * 12
-    # A spreadsheet has swapped the day and month of the dates that it took for its own.
+    # Whether a spreadsheet swapped the day and month of the dates that it converted.
     swapped: bool = False
 
 
@@ -87,7 +87,7 @@ _DATES = [
         rf"{_YEAR}[- ]?Q(?P<quarter>\d)",
         rf"Q(?P<quarter>\d)[-/ ]{_YEAR}",
         rf"{_YEAR}年{_MONTH}月{_DAY}日{_TIME}",
-        # These are numbers too, and are dates only in a column of dates.
+        # These are also valid numbers, and count as dates only in a date column.
         rf"{_YEAR}(?:(?P<month>\d\d)(?P<day>\d\d))?",
         rf"{_MONTH}\.{_YEAR}",
     )
@@ -96,7 +96,7 @@ _DATES = [
 
 @lru_cache(maxsize=4096)
 def date_form(shape: str) -> re.Match[str] | None:
-    """Where the parts of a date stand in this shape, or None when it is not one."""
+    """Match `shape` against the date patterns. Return None if it is not a date."""
     if "9" in shape and len(shape) <= LONGEST_VALUE:
         for pattern in _DATES:
             if match := pattern.fullmatch(shape):
@@ -116,7 +116,7 @@ def has_no_year(form: re.Match[str], order: Order) -> bool:
 
 
 def orders_of(form: re.Match[str]) -> tuple[Order, ...]:
-    """The orders in which this form can be read, if it leaves the order open."""
+    """Return the possible field orders of an ambiguous form, or () if it is unambiguous."""
     parts = form.groupdict()
     if "short" in parts:
         may_be_year = len(parts["short"]) == 2 and not parts.get("ordinal")
@@ -129,7 +129,7 @@ def orders_of(form: re.Match[str]) -> tuple[Order, ...]:
 
 
 def day_part(form: re.Match[str]) -> slice:
-    """Where a date stands without its time."""
+    """Return the slice of the text that holds the date without its time."""
     parts = form.groupdict()
     if not parts.get("hour") or form.start("hour") < form.start("year"):
         return slice(None)
@@ -137,7 +137,7 @@ def day_part(form: re.Match[str]) -> slice:
 
 
 def read_dates(shapes: Shapes, style: DateStyle) -> Floats:
-    """Each text's date, or NaN where it is none or does not exist, as 30 February."""
+    """Return each text's date, or NaN for non-dates and invalid ones such as 30 February."""
     values = np.full(len(shapes.ids), np.nan)
     for shape, name in enumerate(shapes.names):
         if form := date_form(name):

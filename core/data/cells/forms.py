@@ -1,4 +1,4 @@
-"""What the shape of one cell shows: a number, with or without a unit or label, a date or a word."""
+"""Classify a cell's shape as a number (with any unit or label), date, time or word."""
 
 import re
 from enum import Enum, auto
@@ -22,7 +22,7 @@ class Seen(Enum):
     DATE = auto()
     TIME = auto()
     WORD = auto()
-    # These come on top of one of the above.
+    # Extra properties, counted in addition to one of the above.
     ADORNED = auto()  # $5 or 007
     MEASURE = auto()  # 2.5 kg
     LABELLED = auto()  # 7 (agree)
@@ -33,21 +33,21 @@ class Seen(Enum):
     TWO_PARTS = auto()  # 4:35
     HOURS = auto()  # 1:04:35
     MINUTES = auto()  # 4:35.2
-    # These depend on more than the shape.
+    # These depend on the cell's value or context, not only its shape.
     SEASON = auto()  # 2008-09
     DITTO = auto()
-    # A word in a row that has no values at all.
+    # A word in a row that has no numbers or dates.
     IDLE = auto()
 
 
 NUMBERS = (Seen.NUMBER, Seen.POINT, Seen.COMMA, Seen.POINT_OR_GROUP, Seen.COMMA_OR_GROUP)
-# Numbers with words beside them.
+# Numbers with a unit, label or flag.
 ANNOTATED = (Seen.MEASURE, Seen.LABELLED, Seen.FLAGGED)
 
 _NUMBER = r"(?P<number>[-−+$£€]?[.,]?[09](?:[09.,'’]|\s(?=[09]{3}))*?\s?%?)"
 _WORDS = r"[^\W\d_][^09]{0,40}"
 _LABELLED = rf"{_NUMBER}\s*(?:[(\[（](?P<within>.+)[)\]）]|[-–=:.)]\s*(?P<label>{_WORDS}))"
-# Without a space, O and l are more likely slips for digits.
+# Without a space, O, l and I are probably mistyped digits.
 _FLAGGED = rf"{_NUMBER}(?:\s+(?P<flag>{_WORDS})|(?P<suffix>(?![oOlI])[a-zA-Z]{{1,3}}))"
 _REMARKED = rf"{_NUMBER}(?P<flag>[¹²³⁴-⁹ᵃᵇᶜᵉᵖ?]+)"
 _FLAG_FIRST = rf"(?P<flag>[~≈*]|(?i:ca?\.|ca|approx\.?|about|circa))\s*{_NUMBER}"
@@ -70,14 +70,14 @@ _NO_ANSWER = re.compile(
 
 
 class Form(NamedTuple):
-    # None for a mark that stands for a missing value.
+    # None for a missing-value marker.
     seen: Seen | None
     extras: tuple[Seen, ...] = ()
-    # For a number: its own shape, its unit or currency, and the words beside it.
+    # For a number: the shape of the numeric part, its unit or currency, and its label.
     number: str = ""
     unit: str = ""
     label: str = ""
-    # How many digits stand before its decimal mark or, in 1.234, before its only mark.
+    # The digits before the decimal mark or, in an ambiguous 1.234, before the only mark.
     digits: int = 0
 
     @property
@@ -87,7 +87,7 @@ class Form(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def form_of(shape: str) -> Form:
-    """A date or time of the right shape may still not exist."""
+    """Classify a shape. Dates and times are matched by format only, and may be invalid."""
     if is_missing_number(shape):
         return Form(None)
     if number := _number(shape):
@@ -103,7 +103,7 @@ def form_of(shape: str) -> Form:
 
 
 def seen_in(text: str) -> Seen | None:
-    """What one cell is by itself. Only its column can tell whether "5 kg" is a number."""
+    """Classify one cell without context. "5 kg" is a word here; only its column can say more."""
     form = form_of(shape_of(trimmed(text)))
     return Seen.WORD if form.is_annotated else form.seen
 
@@ -143,10 +143,10 @@ def _annotated(shape: str) -> Form | None:
     parts = {name: text for name, text in match.groupdict().items() if text and name != "number"}
     [(place, label)] = parts.items()
     extras = {"flag": (Seen.FLAGGED,), "suffix": (Seen.FLAGGED, Seen.SUFFIXED)}.get(place)
-    # "9 (refused)" is a code for a missing answer, and "1 (not at all)" is an answer.
+    # "9 (refused)" is a missing answer, whereas "1 (not at all)" is a value.
     if _NO_ANSWER.fullmatch(label) or (place == "end" and not SCALE_WORDS.search(label)):
         return None
-    # One letter in brackets is more often a flag.
+    # A single letter in brackets is usually a flag rather than a unit.
     if (
         place == "within"
         and (unit := split_unit(f"9 {label}")[1])

@@ -1,4 +1,4 @@
-"""Cells that stand for "no value" or "as above", and the guard against formulas."""
+"""Missing-value markers, ditto marks, and escaping of spreadsheet formulas."""
 
 import re
 
@@ -8,16 +8,17 @@ _SPREADSHEET_ERRORS = (
     r"#(?:N/[ABD]|NV|NA|[¡¿]?(?:DIV/[09]|VALUE|VALEUR|VALOR|WERT|REF|BEZUG|NAME|NOM|NOMBRE|NUM"
     r"|ZAHL|NULL|SPILL|CALC)[!?])|Err:\d{3}"
 )
-# An error in any language, or a cell too narrow for its number. Among words, a hashtag.
+# A spreadsheet error in any language, or ### from a narrow column. In a text column this could be a
+# hashtag.
 _LIKE_AN_ERROR = r"#(?:[¡¿]?[A-ZÀ-ÝА-Я/]{3,}[09]?[!?]|#{2,})"
 _AMONG_NUMBERS = re.compile(
     r"[-–—−_.…*?/]*|:(?: [a-z]+)?|-?nan|nat|n[./ ]?[ad]\.?|\(na\)|<na>|\\n|k\.a\.|null|none|nil"
     rf"|missing|unknown|no data|not available|{QUOTED_NA}|{_SPREADSHEET_ERRORS}|{_LIKE_AN_ERROR}",
     re.IGNORECASE,
 )
-# Fewer, and in their exact case: "None" is a kind of garage, "Na" an element and "-" a sign.
+# Text columns use fewer markers, case-sensitively: "None", "Na" and "-" can be categories.
 _AMONG_WORDS = re.compile(rf"|NA|N/A|n/a|NaN|nan|NULL|null|<NA>|\\N|\?|{_SPREADSHEET_ERRORS}")
-# Words that say why there is no value. Among numbers they are kept as strays, and are no levels.
+# Words that explain a missing value. In a numeric column they are invalid cells, never levels.
 _ABSENCE = re.compile(
     r"""abs(?:ent|ence|\.)? | ill | sick | away | excused | exempt | withdr[ae]wn?
     | dropped(?:\ out)? | refused | declined | skipped | pending | tb[acd] | lost | broken
@@ -30,18 +31,18 @@ _ABSENCE = re.compile(
     | enferm[oa] | assente | ziek | afwezig""",
     re.IGNORECASE | re.VERBOSE,
 )
-# One end of a range: a level among levels, and a censored value among measurements.
+# An open-ended range such as "5+" or "<0.5": either a level or a censored measurement.
 _BOUND = re.compile(
     r"""(?:[<>≤≥]=?|(?:less|more|fewer)\ than|under|over|up\ to|at\ least)\s*\D?\d[\d.,]*\D{0,12}
     | \D?\d[\d.,]*\s*(?:\+|plus|(?:or|and|&)\ (?:more|less|fewer|over|under|above|below|up|older)
                        |(?:oder|und)\ mehr)\D{0,12}""",
     re.IGNORECASE | re.VERBOSE,
 )
-# North America, or a gene that does not work.
+# Markers that can also be categories: North America, or a null allele.
 MARKS_OR_LEVELS = ("NA", "null")
 DITTO_MARKS = frozenset({'"', "''", "〃", "”", "“", "„", "″", '-"-', "ditto", "Ditto", "dito"})
 
-# White space, and the invisible signs that come with text from web pages and exports.
+# Whitespace, and the invisible characters found in web pages and exports.
 BLANKS = "".join(filter(str.isspace, map(chr, range(0x3001)))) + (
     "\0\u200b\u200e\u200f\u202a\u202c\u2060\ufeff"
 )
@@ -72,7 +73,7 @@ def is_bound(text: str) -> bool:
 
 
 def guarded(text: str) -> str:
-    """`text` behind an apostrophe, if a spreadsheet would take it for a formula."""
+    """Prefix an apostrophe if a spreadsheet would treat `text` as a formula."""
     return GUARD + text if _NEEDS_GUARD.match(text) else text
 
 

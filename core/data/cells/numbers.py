@@ -1,4 +1,4 @@
-"""Numbers as people write them, under a decimal point or a decimal comma."""
+"""Parse formatted numbers, with a decimal point or a decimal comma."""
 
 import re
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from core.arrays import Floats, Texts
 from core.data.cells.shapes import LONGEST_VALUE, Shapes
 
 DECIMALS = (".", ",")
-# As a column's decimal mark: a point and a comma both are one.
+# A `decimal` setting that accepts both a point and a comma.
 EITHER_DECIMAL = ".,"
 
 _MINUS = "-−–‐‑‒—﹣－"
@@ -22,9 +22,9 @@ _CURRENCY = (
     r"|PLN|CZK|HUF|BRL|MXN|ZAR|RUB|KRW|SGD|HKD|TWD|THB|IDR|MYR|VND|TRY|ILS|AED|SAR|EGP|NGN|KES"
     r"|PKR|BDT|ARS|CLP|COP|RON|UAH|ISK|RMB|[Kk]r\.?|zł|Kč|Ft|Rs\.?|Fr\.)"
 )
-# How a spreadsheet's accounting format shows zero.
+# Zero in a spreadsheet's accounting format.
 _ACCOUNTING_ZERO = re.compile(rf"{_CURRENCY}\s*[-–—]\?*|[-–—]\?*\s*{_CURRENCY}")
-# Only in amounts of money: "5K" may be a race, and "5m" a length.
+# Accepted only with a currency: "5K" may be a race, and "5m" a length.
 _MULTIPLES = {"k": 3, "thousand": 3, "m": 6, "mn": 6, "million": 6, "b": 9, "bn": 9, "billion": 9}
 
 
@@ -53,17 +53,17 @@ _TOO_LONG_FOR_A_FLOAT = re.compile(r"[-+]?9{16,}")
 
 
 class NumberForm(NamedTuple):
-    # The shape as Python would write it: "-9999.99" for "($9,999.99)".
+    # The shape as a Python literal: "-9999.99" for "($9,999.99)".
     template: str
-    # Whether the text says more than the value does.
+    # Whether the text has information that the value loses.
     keeps_text: bool
-    # How many of the shape's digits are the number's own, and not a footnote's or a unit's.
+    # How many of the shape's digits belong to the number rather than a footnote or unit.
     digits: int
 
 
 @lru_cache(maxsize=4096)
 def number_form(shape: str, decimal: str) -> NumberForm | None:
-    """How to read a number of this shape, or None when it is not one."""
+    """Return how to parse a number of this shape, or None if it is not a number."""
     if infinite := _INFINITY.fullmatch(shape):
         return NumberForm(_sign(infinite[1]) + "inf", False, 0)
     if is_accounting_zero(shape):
@@ -85,7 +85,7 @@ def number_form(shape: str, decimal: str) -> NumberForm | None:
         if not (match["currency"] or match["late_currency"]):
             return None
         template += f"e{_MULTIPLES[match['multiple'].lower()]}"
-    # A kept "1.234" would stand for 1234 in one cell and for 1.234 in the next.
+    # Do not keep plain text: "1.234" would be ambiguous beside the formatted values.
     is_plain = _UNADORNED.fullmatch(shape) and not (decimal == "." and "," in shape)
     is_too_long = bool(_TOO_LONG_FOR_A_FLOAT.fullmatch(shape))
     return NumberForm(template, not is_plain or is_too_long, digits)
@@ -96,7 +96,7 @@ def is_accounting_zero(shape: str) -> bool:
 
 
 def sign_of(shape: str) -> str:
-    """The currency or the percent sign in a number, if it has one."""
+    """Return the number's currency or percent sign, or ""."""
     return found[0] if (found := re.search(f"{_CURRENCY}|%", shape)) else ""
 
 
@@ -105,7 +105,7 @@ def _sign(written: str | None) -> str:
 
 
 def read_numbers(texts: Texts, shapes: Shapes, forms: Sequence[NumberForm | None]) -> Floats:
-    """Each text's correctly rounded value, or NaN. `forms` has one entry for each shape."""
+    """Return each text's correctly rounded value, or NaN. `forms` has one entry per shape."""
     values = np.full(len(texts), np.nan)
     is_python = np.zeros(len(forms), dtype=bool)
     for shape, form in enumerate(forms):

@@ -1,4 +1,4 @@
-"""The named ways to read a column: the answers to questions, and the values of `--column`."""
+"""Named column settings, used as answers to questions and as values of `--column`."""
 
 from collections.abc import Callable
 from typing import Any
@@ -37,7 +37,7 @@ SETTING_NAMES = (*_SETTINGS, *(f"{name}:{value}" for name, (value, _) in _WITH_V
 
 
 def column_setting(setting: str) -> dict[str, Any]:
-    """The fields of `ColumnOptions` that a setting gives. Raises ValueError for an unknown one."""
+    """Return the `ColumnOptions` fields for a setting. Raises ValueError if it is unknown."""
     name, _, value = setting.partition(":")
     if name.lower() in _SETTINGS and not value:
         return _SETTINGS[name.lower()]

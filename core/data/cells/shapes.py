@@ -1,7 +1,7 @@
-"""Texts grouped by shape: "$1,250" and "$7,003" are both "$9,999".
+"""Group texts by shape, with digits masked: "$1,250" and "$7,003" are both "$9,999".
 
-A million cells have a few dozen shapes. Patterns are matched once for each shape, and the
-digits of all its cells are then picked out together, because they stand at the same places.
+A million cells have only a few dozen shapes. Each regular expression is matched once per shape, and
+the digits of all its cells are then extracted together by position.
 """
 
 import re
@@ -14,20 +14,20 @@ from numpy.typing import NDArray
 from core.arrays import Indices
 
 _ZERO, _NINE = ord("0"), ord("9")
-# Longer texts are words, and are not worth matching.
+# Longer texts are never numbers or dates.
 LONGEST_VALUE = 400
-# The full-width digits and signs of East Asian keyboards.
+# Maps East Asian full-width digits and punctuation to ASCII.
 NARROW = str.maketrans("０１２３４５６７８９．，－＋％／：", "0123456789.,-+%/:")
 _ANY_BUT_LEADING_ZERO = re.compile("[1-9]|(?<=[0-9])0")
 
 
 def shape_of(text: str) -> str:
-    """Every digit becomes 9, but for a leading 0: it tells "0,435" from a grouped number."""
+    """Replace each digit with 9. A leading 0 is kept: it shows that "0,435" is not grouped."""
     return _ANY_BUT_LEADING_ZERO.sub("9", text.translate(NARROW))
 
 
 class Shapes:
-    """`shape_of` many texts: `names` are the distinct shapes, and `ids` has one for each text."""
+    """Vectorised `shape_of`. `names` are the distinct shapes, and `ids` maps texts to them."""
 
     def __init__(self, texts: Sequence[str]) -> None:
         joined = "\0".join([*texts, ""])
@@ -51,7 +51,7 @@ class Shapes:
         return self._order[self._bounds[shape] : self._bounds[shape + 1]]
 
     def letters(self, members: Indices, places: Sequence[int]) -> NDArray[np.uint32]:
-        """A row for each member, with the characters that it has at `places`."""
+        """Return the code points at `positions`, with one row per member."""
         where: Indices = self._starts[members, None] + np.array(places, np.intp)
         return self._letters[where]
 

@@ -1,4 +1,4 @@
-"""The labels that people give to rows of totals and statistics. A label alone proves nothing."""
+"""Recognise row labels that name a statistic, such as "Total" or "Std Dev"."""
 
 import re
 from functools import lru_cache
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from core.data.table import Reason
 
-# For each statistic: words that can mean little else, and words that are also names or codes.
+# For each statistic: unambiguous words, and words that can also be names or codes.
 _WORDS = {
     Reason.SUM: (
         r"(?:grand |sub[- ]?|sous-|zwischen|gesamt)?(?:totals?|totale|totaal|totalt|sum|summe|somme"
@@ -29,7 +29,7 @@ _WORDS = {
     Reason.MAXIMUM: (r"maximum|m[aá]ximo", r"max|highest|largest"),
     Reason.RANGE: (r"spannweite|étendue", r"range|spread"),
     Reason.COUNT: (r"anzahl|sample size", r"count|n"),
-    # The reader does not work these out.
+    # Statistics that the reader recognises but does not compute.
     Reason.STATISTIC: (
         r"slope|intercept|correlation|r[- ]?squared|r²|iqr|quartile|percentile|skew(?:ness)?"
         r"|kurtosis|coefficient of variation|9[059] ?% ci"
@@ -56,14 +56,14 @@ _ANY = re.compile(
     ),
     re.IGNORECASE,
 )
-# Quicker than the patterns above where a column has very many labels.
+# A substring prefilter, faster than the patterns when a column has many labels.
 COMMON_STEMS = ("total", "mean", "average", "sum")
 _LONGEST = 60
 
 
 class StatisticName(NamedTuple):
     statistic: Reason
-    # False for "Max" or "All".
+    # False for an ambiguous word such as "Max" or "All".
     is_clear: bool
     # The rest of the label: "North" in "North Total".
     rest: str = ""

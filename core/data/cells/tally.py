@@ -1,6 +1,6 @@
-"""The evidence that a column's cells give about how to read them.
+"""Counts of the cell formats in a column, used to decide how to parse it.
 
-Tallies add up, so a file read in blocks is read as it would be as a whole.
+Tallies can be added, so reading a file in blocks gives the same result as reading it whole.
 """
 
 from collections import Counter
@@ -12,7 +12,7 @@ from core.data.cells.dates import Order
 from core.data.cells.forms import ANNOTATED, NUMBERS, Seen
 
 Key = TypeVar("Key")
-# A column with this many distinct words or numbers holds no categories.
+# How many distinct words and numbers are tracked. A column with more is not categorical.
 WORDS_KEPT, LEVELS_KEPT = 150, 30
 DATES_KEPT = 1000
 
@@ -20,20 +20,20 @@ DATES_KEPT = 1000
 @dataclass(frozen=True)
 class Tally:
     counts: Counter[Seen] = field(default_factory=Counter)
-    # One cell for each thing seen, and for each unit.
+    # One example cell for each format and each unit.
     examples: dict[Seen | str, str] = field(default_factory=dict)
-    # The first distinct cells of each sort, and how often they occur.
+    # The first distinct words, numbers and missing-value markers, with their counts.
     words: Counter[str] = field(default_factory=Counter)
     levels: Counter[str] = field(default_factory=Counter)
     marks: Counter[str] = field(default_factory=Counter)
-    # Orders of magnitude, as digits before the decimal mark: of distinct numbers by their marks,
-    # and of cells by their unit and by their label.
+    # Orders of magnitude (digits before the decimal mark): of distinct numbers by format, and of
+    # cells by unit and by label.
     digits: Counter[tuple[Seen, int]] = field(default_factory=Counter)
     units: Counter[tuple[str, int]] = field(default_factory=Counter)
     labels: Counter[tuple[str, int]] = field(default_factory=Counter)
-    # How many dates exist in each order that their form leaves open.
+    # For ambiguous dates, how many are valid in each order.
     orders: Counter[Order] = field(default_factory=Counter)
-    # Distinct days, and distinct times to the minute, in the order of the file.
+    # Distinct days, and distinct times to the minute, in file order.
     dates: tuple[str, ...] = ()
     times: tuple[str, ...] = ()
 
@@ -55,7 +55,7 @@ class Tally:
         )
 
     def spelled_as(self, part: "Tally") -> "Tally":
-        """This tally with only `part`'s evidence on the decimal mark and the order of dates."""
+        """Return a copy that takes its decimal mark and date order evidence from `part`."""
         counts = self.counts.copy()
         for seen in NUMBERS[1:]:
             counts[Seen.NUMBER] += counts[seen] - part.counts[seen]
@@ -79,7 +79,7 @@ class Tally:
 
     @property
     def bare_numbers(self) -> int:
-        """How many cells are numbers with no word beside them."""
+        """The count of numbers without a unit, label or flag."""
         return self.numbers - self.total(*ANNOTATED)
 
     @property
@@ -88,7 +88,7 @@ class Tally:
 
     @property
     def decimal(self) -> str | None:
-        """The decimal mark that most cells prove, if any."""
+        """The decimal mark used by most unambiguous cells, if any."""
         lead = self.counts[Seen.COMMA] - self.counts[Seen.POINT]
         return None if lead == 0 else "," if lead > 0 else "."
 
@@ -107,7 +107,7 @@ def _spread(one: tuple[str, ...], other: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def thinned(texts: list[str]) -> tuple[str, ...]:
-    """The first texts, and later ones that start or end differently: these show every year."""
+    """Keep the first texts, and later ones with a new prefix or suffix to cover every year."""
     if len(texts) <= DATES_KEPT:
         return tuple(texts)
     kept, starts, ends = texts[:DATES_KEPT], set[str](), set[str]()

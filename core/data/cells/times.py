@@ -30,7 +30,7 @@ _PART_SECONDS = {"day": 86_400, "hour": 3600, "minute": 60, "second": 1}
 
 @lru_cache(maxsize=4096)
 def time_form(shape: str) -> re.Match[str] | None:
-    """Where the parts of a time stand in this shape, or None when it is not one."""
+    """Match `shape` against the time patterns. Return None if it is not a time."""
     if len(shape) > _LONGEST or not ("9" in shape or "0" in shape):
         return None
     return next(filter(None, (pattern.fullmatch(shape) for pattern in _TIMES)), None)
@@ -45,7 +45,7 @@ def has_hours(form: re.Match[str]) -> bool:
 
 
 def read_seconds(shapes: Shapes, *, minutes_first: bool) -> Floats:
-    """Each text's time in seconds, or NaN. `minutes_first` reads 4:35 as minutes and seconds."""
+    """Return each time in seconds, or NaN. `minutes_first` reads 4:35 as minutes and seconds."""
     values = np.full(len(shapes.ids), np.nan)
     for shape, name in enumerate(shapes.names):
         if form := time_form(name):

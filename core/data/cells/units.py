@@ -6,10 +6,10 @@ from fractions import Fraction
 
 from core.data.cells.shapes import LONGEST_VALUE
 
-# As a column's unit: every number as it is written; and numbers without any unit.
+# Special column units: ignore all units; and dimensionless numbers.
 ANY_UNIT, PLAIN = "any", "plain"
 
-# A lone capital needs its space, since "5A" is a label. In a shape, m2 is "m9".
+# A single capital needs a space before it, since "5A" is a label. The shape of m2 is "m9".
 _MEASURE = re.compile(
     r"""(?P<number>[-−+]?[09.,][09.,'’\s]*?)\s*(?P<unit>
     (?: [kcmnµμuMG]?(?:m|g|l|Wh|Pa|Hz|mol) | [kmµμMG](?:W|J|V|A|N|L|B) | [mnµμ]?s | h
@@ -67,13 +67,13 @@ _SPELLINGS = {
     for spelling in spellings.split()
 }
 MINOR_UNITS = {"p": "pence", "c": "¢"}
-# A sign that several currencies share stands for the one of them that its column names.
+# A symbol shared by several currencies means the one whose code appears in the column.
 _SHARED_SIGNS = {
     "$": ("USD", "CAD", "AUD", "NZD", "SGD", "HKD", "MXN"),
     "¥": ("JPY", "CNY"),
     "kr": ("SEK", "NOK", "DKK", "ISK"),
 }
-# Within each quantity, the size of each unit.
+# For each physical quantity, the relative size of each unit.
 _SIZES = [
     {unit: Fraction(size) for unit, size in (pair.split("=") for pair in quantity.split())}
     for quantity in (
@@ -98,36 +98,36 @@ _SIZES = [
 
 
 def split_unit(shape: str) -> tuple[str, str]:
-    """The number and its unit, spelled one way; or the whole shape and no unit."""
+    """Return the number and its canonical unit, or (shape, "") if it has no unit."""
     match = len(shape) <= LONGEST_VALUE and _MEASURE.fullmatch(shape)
     return (match["number"], unit_named(match["unit"])) if match else (shape, "")
 
 
 def unit_named(spelling: str) -> str:
-    """The one spelling of a unit or a currency that Springline uses."""
+    """Return the canonical spelling of a unit or currency."""
     if spelling in _SPELLINGS:
         return _SPELLINGS[spelling]
     unit = re.sub(r"[\s.]", "", spelling).replace("²", "9")
     is_code = re.fullmatch("[A-Z]{3}|[A-Z]+[$]", unit) and unit.lower() not in {"lbs", *_SPELLINGS}
-    # The case of an m tells milli from mega.
+    # Keep the case of m and M, which distinguishes milli from mega.
     if not is_code and not re.fullmatch("[mM](?:[A-Z][a-z]?)?", unit):
         unit = _PLURAL.sub("", unit.lower())
     return _SPELLINGS.get(unit, unit)
 
 
 def distinct_units(units: Collection[str]) -> list[str]:
-    """`units`, less a sign such as $ beside the one currency that it can stand for."""
+    """Drop a symbol such as $ if `units` has exactly one currency code that it can mean."""
     return [u for u in units if sum(code in units for code in _SHARED_SIGNS.get(u, ())) != 1]
 
 
 def unit_of(unit: str, label: str, target: str) -> str:
-    """A cell's unit. Beside pounds or dollars, the flag in "75p" or "75c" is one."""
+    """Return a cell's unit. Beside pounds or dollars, the suffix of "75p" or "75c" is a unit."""
     minor = MINOR_UNITS.get(label, "")
     return unit or (minor if target not in ("", ANY_UNIT) and factor(minor, target) else "")
 
 
 def factor(unit: str, target: str) -> Fraction | None:
-    """What turns a number in `unit` into one in `target`; None if no exact factor does."""
+    """Return the exact factor from `unit` to `target`, or None if there is none."""
     shares_sign = unit in _SHARED_SIGNS.get(target, ()) or target in _SHARED_SIGNS.get(unit, ())
     if not unit or target in ("", ANY_UNIT, unit) or shares_sign:
         return Fraction(1)
@@ -138,5 +138,5 @@ def factor(unit: str, target: str) -> Fraction | None:
 
 
 def related_units(unit: str) -> list[str]:
-    """The other units of the same quantity, the most usual first."""
+    """Return the other units of the same quantity, most common first."""
     return [other for sizes in _SIZES if unit in sizes for other in sizes if other != unit]

@@ -1,4 +1,4 @@
-"""Files and the clipboard become tables, all through one set of rules."""
+"""Read a file or clipboard text into a table."""
 
 from core.data.cells.conventions import ColumnOptions
 from core.data.reading.load import read_table, read_text

@@ -1,4 +1,4 @@
-"""Reading a table's cells another way, from their own text. No file is needed, and edits stay."""
+"""Re-parse a loaded table with new options from its stored cell text, keeping edits."""
 
 import io
 from collections.abc import Iterator
@@ -32,13 +32,13 @@ from core.data.writing import write_text
 from core.data.written import Written, pack
 from core.progress import report
 
-# Notes that follow from the table as it is now, whatever it was when it was read.
+# Notes that are recomputed from the current table after each change.
 _CURRENT_CODES = (*STRAY_CODES, *EXCLUSION_CODES, "doubtful_summary", "doubtful_table")
 _CODE_NOTES = ("declared_missing", "possible_code")
 
 
 def read_again(loaded: Loaded, options: ReadOptions) -> Loaded:
-    """`loaded` under other `options`. Another layout starts afresh from the table's text."""
+    """Re-parse `loaded` with `options`. A layout change splits the table's text again."""
     table, reading = loaded.table, loaded.reading
     if not options.has_layout_of(replace(reading.options, skip_footer=options.skip_footer)):
         return _cut_again(loaded, options)
@@ -63,7 +63,7 @@ def read_again(loaded: Loaded, options: ReadOptions) -> Loaded:
 
 
 def reread_column(table: Table, reading: Reading, name: str) -> tuple[Column, list[Note]]:
-    """One column under `reading.options`. Excluded rows have no say in how."""
+    """Re-parse one column with `reading.options`, ignoring excluded rows as evidence."""
     column, cells, options = table[name], table[name].cells(), reading.options
     [wish] = wishes_for([name], options)
     batch = Batch(cells, missing_marks(reading.options, reading.declared_missing))
@@ -80,7 +80,7 @@ def reread_column(table: Table, reading: Reading, name: str) -> tuple[Column, li
 
 
 def current_messages(reading: Reading, table: Table) -> tuple[Note, ...]:
-    """`reading`'s messages, with those on rows and stray cells as they are for `table` now."""
+    """Return the messages, with those on exclusions and invalid cells updated for `table`."""
     kept = (note for note in reading.messages if note.code not in _CURRENT_CODES)
     return (
         *_current_exclusions(reading, table),
@@ -93,7 +93,7 @@ def _current_exclusions(reading: Reading, table: Table) -> Iterator[Note]:
     if table.reasons is None:
         return
     is_excluded = False if table.marks is None else table.marks == int(RowUse.EXCLUDED)
-    # A doubt lasts until its row is excluded, and an exclusion until its row is included.
+    # A question applies while its row is included, and an exclusion note while it is excluded.
     in_force = table.reasons * (is_doubtful(table.reasons) != is_excluded)
     settings = (choice.setting for note in reading.messages for choice in note.choices)
     start = next((int(each[6:]) for each in settings if each.startswith("start:")), None)
@@ -105,7 +105,7 @@ def _about(reading: Reading, column: str) -> Iterator[Note]:
 
 
 def _with_rows_judged(table: Table, old: ReadOptions, new: ReadOptions) -> Table:
-    """Other numbers may show other summaries. Rows that the user has marked stay as they are."""
+    """Detect summary rows again after values changed. Rows marked by the user keep their marks."""
     length = table.row_count
     before = np.zeros(length, np.uint8) if table.reasons is None else table.reasons
     marks = np.zeros(length, np.uint8) if table.marks is None else table.marks.copy()
@@ -130,7 +130,7 @@ def _with_rows_judged(table: Table, old: ReadOptions, new: ReadOptions) -> Table
 
 
 def _cut_again(loaded: Loaded, options: ReadOptions) -> Loaded:
-    """The table as the text that it came from. The lines above its header are gone for good."""
+    """Write the table to text and parse that. Lines skipped above the header are not restored."""
     reading, text = loaded.reading, io.StringIO()
     write_text(loaded.table, text, (reading.separator or "").strip() or "\t")
     lines = text.getvalue()

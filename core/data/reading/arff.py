@@ -24,12 +24,12 @@ from core.wording import count, quoted
 _SIGNATURE = re.compile(r"(?:\s|%[^\r\n]*+)*+@relation\s", re.IGNORECASE)
 _LONGEST_PREAMBLE = 1 << 20
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
-# Commas and white space both separate. A comment runs to the end of the line.
+# Commas and whitespace are both delimiters. A comment runs to the end of the line.
 _TOKEN = re.compile(rf"""{_QUOTED}|%.*|[{{}},]|[^\s{{}},%]+""")
 _NEEDS_TOKENS = re.compile(r"""[\s'"{%]""")
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 _LETTERS = {"numeric": NUMBER, "real": NUMBER, "integer": NUMBER, "string": WORD, "date": DATE}
-# The fields of Java's date patterns, as strptime writes them.
+# Java date pattern fields and their strptime equivalents.
 _DATE_FIELDS = {
     "yyyy": "%Y", "yy": "%y", "y": "%Y", "MMMM": "%B", "MMM": "%b", "M": "%m", "d": "%d",
     "D": "%j", "EEEE": "%A", "E": "%a", "H": "%H", "h": "%I", "m": "%M", "s": "%S", "SSS": "%f",
@@ -41,12 +41,12 @@ _DATE_FIELDS = {
 class _Attribute:
     name: str
     letter: str
-    # What a sparse row means by leaving the attribute out.
+    # The value of this attribute when a sparse row omits it.
     default: object
     date_format: str = ""
 
     def cell(self, token: str) -> object:
-        """A value that does not suit the attribute keeps its text, for the reader to report."""
+        """Convert a token. An invalid value stays text, so that the reader can report it."""
         if token == "?":
             return ""
         text = _unquoted(token)
@@ -65,7 +65,7 @@ def is_arff(path: Path) -> bool:
     with path.open("rb") as file:
         start = file.read(_LONGEST_PREAMBLE)
     is_wide = start.startswith((b"\xff\xfe", b"\xfe\xff"))
-    # Only ASCII signs matter here, and the encoding is chosen later.
+    # Only ASCII matters here. The encoding is chosen later.
     return bool(_SIGNATURE.match(start.decode("utf-16" if is_wide else "utf-8-sig", "replace")))
 
 
@@ -93,7 +93,7 @@ def arff_source(path: Path, options: ReadOptions) -> Source:
 
 
 def _lines(path: Path, encoding: str, is_assumed: bool) -> Generator[tuple[int, str], None, None]:
-    """Each line that is not empty or a comment, with its number."""
+    """Yield (line number, line), skipping blank lines and comments."""
     with open_text(path, encoding, is_assumed=is_assumed) as file:
         for number, line in enumerate(iter(partial(read_line, file), ""), 1):
             if (line := line.strip().strip("\ufeff\x1a")) and line[0] != "%":
@@ -108,7 +108,7 @@ def _damaged(path: Path, number: int, fault: str) -> ReadError:
 
 
 def _header(path: Path, lines: Iterator[tuple[int, str]]) -> list[_Attribute]:
-    """Reads up to and including the line @data."""
+    """Parse the attribute declarations, consuming lines through @data."""
     attributes: list[_Attribute] = []
     for number, line in lines:
         keyword, *words = [token for token in _tokens(line) if token != ","] or [""]
@@ -144,7 +144,7 @@ def _date_format(pattern: str) -> str:
 
 
 def _count_rows(lines: Iterator[tuple[int, str]], attributes: list[_Attribute]) -> int:
-    """Sparse rows are short, so the size of the file says little about the table's."""
+    """Count the rows and check the limits, since a small sparse file can be a large table."""
     rows = sparse = 0
     defaults = sum(len(each.default) for each in attributes if isinstance(each.default, str))
     for rows, (_, line) in enumerate(lines, 1):
@@ -168,7 +168,7 @@ def _unquoted(token: str) -> str:
 
 
 def _row(line: str, attributes: list[_Attribute]) -> LiteralRow:
-    """Raises ValueError with what is wrong with the line."""
+    """Parse one data line. Raises ValueError with a description of the fault."""
     if not _NEEDS_TOKENS.search(line):
         values = line.split(",")
     else:

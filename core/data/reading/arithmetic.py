@@ -1,4 +1,4 @@
-"""Whether a row holds a statistic of other rows, and how unlikely that is by chance."""
+"""Statistics over ranges of rows, and the evidence that a row matches one of them."""
 
 import math
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ _SAMPLE_ROWS = 60
 
 
 class Data:
-    """The items of an excerpt that count as data, with sums over any run of them."""
+    """The segments treated as data, with cumulative sums for fast range queries."""
 
     def __init__(self, excerpt: Excerpt, is_data: Mask) -> None:
         self.items = items = excerpt.only(is_data)
@@ -32,13 +32,13 @@ class Data:
     def _sample(self) -> Floats:
         items = self.items
         is_plain = (items.sizes == 1) & (items.signs == 0)
-        # The first and last rows may be totals, which would make any two columns look alike.
+        # Skip the first and last rows: totals there would make all columns look correlated.
         inner: Floats = items.lows[is_plain if is_plain.sum() > 4 else items.sizes == 1]
         return inner[1:-1][:_SAMPLE_ROWS] if len(inner) > 4 else inner[:-1]
 
     @cached_property
     def steps(self) -> Floats:
-        """The coarsest grid that each column's values lie on."""
+        """Each column's resolution: the greatest common divisor of its sampled values."""
         steps = []
         for values in self._sample.T:
             values = values[np.abs(values) < 1e9]
@@ -52,7 +52,7 @@ class Data:
 
     @cached_property
     def independence(self) -> Floats:
-        """The share of each column's spread that no earlier column explains."""
+        """sqrt(1 - r²) for each column, where r is its largest correlation with an earlier one."""
         if len(self._sample) < 3:
             return np.ones(len(self.centre))
         means = np.array([_known(v).mean() if len(_known(v)) else 0.0 for v in self._sample.T])
@@ -63,9 +63,10 @@ class Data:
 
 @dataclass(frozen=True, eq=False)
 class Scopes:
-    """For each candidate, the data from `start` to `stop`, less its own row.
+    """For each candidate, the data segments `start:stop` that it may summarise.
 
-    That is the item at `own` if `is_inside`. Arrays have a row for each candidate.
+    If `is_inside`, the candidate itself is the segment at `own` and is left out. Arrays have one
+    row per candidate.
     """
 
     data: Data
@@ -112,7 +113,7 @@ class Scopes:
         middle = np.where(self.is_inside, self.own, self.stop)
         sides = []
         for start, stop in ((self.start, middle), (middle + self.is_inside, self.stop)):
-            # In this order, the reductions between one run and the next stay short.
+            # reduceat also reduces the gaps between ranges. Sorting keeps those gaps short.
             order = np.argsort(start, kind="stable")
             found = np.empty((len(start), values.shape[1]))
             found[order] = pick.reduceat(padded, np.c_[start, stop][order].ravel())[::2]
@@ -120,7 +121,11 @@ class Scopes:
         return np.asarray(pick(*sides))
 
     def medians(self, wanted: Mask, values: Floats) -> Floats:
-        """Without all the rows at hand, any value within a deviation of the mean may be one."""
+        """Return the median of each range.
+
+        Where individual rows are not stored, a value within one standard deviation of the mean is
+        accepted as the median.
+        """
         items, deviations = self.data.items, np.sqrt(self.squares / self.counts)
         medians = np.where(np.abs(values - self.means) <= deviations, values, np.nan)
         for index in np.flatnonzero(wanted)[:_MOST_MEDIANS]:
@@ -132,7 +137,7 @@ class Scopes:
         return medians
 
     def statistics(self, statistic: Reason, wanted: Mask, values: Floats) -> list[Floats]:
-        """The numbers that go by the name of `statistic`."""
+        """Return each variant of `statistic`, such as the sample and population variance."""
         if statistic is Reason.DEVIATION:
             variances = [self.squares / (self.counts - 1), self.squares / self.counts]
             return [*variances, *map(np.sqrt, [*variances, variances[0] / self.counts])]
@@ -150,7 +155,7 @@ class Scopes:
 
 
 def half_unit(values: Floats) -> Floats:
-    """Half a unit of each value's last decimal: the most that rounding can have changed it."""
+    """Return half a unit in each value's last decimal place: its maximum rounding error."""
     powers = 10.0 ** np.arange(_MOST_DECIMALS + 1)
     scaled = values[..., None] * powers
     is_whole = np.abs(scaled - np.rint(scaled)) <= 1e-13 * np.abs(scaled)
@@ -159,9 +164,9 @@ def half_unit(values: Floats) -> Floats:
 
 
 def evidence(scopes: Scopes, values: Floats, errors: Floats, halves: Floats) -> Floats:
-    """−log₁₀ of the chance that a row of data would come as close to a statistic as `errors`.
+    """Return −log₁₀ of the probability that a data row is within `errors` of a statistic.
 
-    Rows of data are taken to follow a Cauchy distribution, whose long tails keep this modest.
+    Data is modelled as Cauchy, whose heavy tails make the estimate conservative.
     """
     data = scopes.data
     grid = values / data.steps

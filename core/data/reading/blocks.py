@@ -1,7 +1,7 @@
-"""One block of a file into columns, under a layout and a convention for each column.
+"""Parse one block of a file into columns, given the layout and column conventions.
 
-Even rows of plain numbers go through the parser of pandas. Any other column, and any block with
-an odd row, goes cell by cell. Both ways give the same table.
+Rectangular blocks of plain numbers use the C parser of pandas. Other columns, and blocks with
+irregular rows, are parsed cell by cell. Both paths give the same table.
 """
 
 import io
@@ -34,45 +34,46 @@ from core.data.written import QUOTED_NA
 
 _USUAL_MARKS = ["", *"?.-*:", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "#N/A", "--", "***"]
 _GLANCE = 2 * WORDS_KEPT
-# That way holds the interpreter, so two threads would take twice the memory and no less time.
+# Cell-by-cell parsing holds the GIL, so a second thread would only double the memory.
 _CELL_BY_CELL = threading.Lock()
 
 
 @dataclass(frozen=True)
 class Block:
-    """Whole rows: text with "\\n" between lines, or the rows of a sheet."""
+    """A chunk of complete rows: newline-separated text, or the rows of a sheet."""
 
     content: str | Sequence[Row]
     is_first: bool = False
     is_last: bool = False
-    # Where its text starts: a position that the file has told, and the characters after that.
+    # Where the text starts: a `file.tell()` position and a character offset from it.
     start: tuple[int, int] = (0, 0)
-    # Which of the file's blocks it is.
+    # The index of the block in the file.
     number: int = 0
 
 
 @dataclass(frozen=True)
 class Plan:
-    """How to read every block. It is small, and can be sent to another process."""
+    """Everything needed to parse any block. It can be pickled for another process."""
 
     layout: Layout
     conventions: tuple[Convention, ...] = ()
     missing: tuple[str, ...] = ()
     skip_footer: int | None = None
-    # Whether to exclude the rows that may be no data. None leaves that a question.
+    # Whether to exclude possible summaries and second tables. None means ask the user.
     excludes_doubtful: bool | None = None
-    # The columns in which every cell is looked at, and those that began with whole numbers only.
+    # `careful` columns bypass the pandas parser. `whole` columns had only integers in the first
+    # block.
     careful: frozenset[int] = frozenset()
     whole: frozenset[int] = frozenset()
-    # The columns whose numbers can show that a row is a summary.
+    # The numeric columns used to detect summary rows.
     summed: tuple[int, ...] = ()
-    # What only an earlier pass can tell: the block in which another table starts, and the summary
-    # rows of each block.
+    # Results of an earlier pass: the block where a second table starts, and each block's summary
+    # rows.
     other_table: tuple[int, Reason] | None = None
     summaries: Mapping[int, Mapping[int, Reason]] = field(default_factory=dict)
 
     def answered(self, reason: Reason) -> Reason:
-        """`reason`, or what the user has said of such rows."""
+        """Apply the user's `excludes_doubtful` answer to a doubtful `reason`."""
         if self.excludes_doubtful is None or reason < Reason.POSSIBLE_SUMMARY:
             return reason
         sure = Reason.OTHER_TABLE if reason is Reason.POSSIBLE_TABLE else Reason.REQUESTED
@@ -81,18 +82,18 @@ class Plan:
 
 @dataclass(frozen=True, eq=False)
 class Cut:
-    """A block's cells by column, and what is odd about its rows. `tidy` holds no rows."""
+    """A block split into columns. `aligned` has the row findings only, not the rows."""
 
     cells: Sequence[Batch | Floats]
     length: int
     tidy: Tidy = field(default_factory=Tidy)
-    # Where another table starts: its place among all rows of the block, and how sure that is.
+    # Where a second table starts: its row index in the block, and whether that is certain.
     other_table: tuple[int, Reason] | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """What one block shows about the whole file."""
+    """What one block contributes to the decisions about the whole file."""
 
     number: int
     length: int
@@ -116,7 +117,7 @@ def parse_block(block: Block, plan: Plan) -> Parsed:
 
 
 def _may_be_even(block: Block, plan: Plan) -> bool:
-    """Whether a block may hold nothing but rows of data."""
+    """Return whether the block can try the pandas parser: it has no header or footer."""
     if block.is_first or not isinstance(block.content, str):
         return False
     if plan.other_table is not None and block.number >= plan.other_table[0]:
@@ -151,7 +152,7 @@ def reason_array(reasons: Mapping[int, Reason], length: int) -> NDArray[np.uint8
 
 
 def with_reasons(columns: Sequence[Column], reasons: NDArray[np.uint8] | None) -> Table:
-    """A table in which the rows that are no data are excluded."""
+    """Build a table with the non-data rows marked as excluded."""
     if reasons is None or not (excluded := is_not_data(reasons)).any():
         return Table(tuple(columns), None, reasons)
     return Table(tuple(columns), excluded * np.uint8(RowUse.EXCLUDED), reasons)
@@ -166,7 +167,7 @@ def block_text(block: Block, layout: Layout) -> str:
 
 
 def block_rows(block: Block, layout: Layout) -> Tidy:
-    """Every filled row of `block` that stands under the header."""
+    """Return the non-blank rows of `block` below the header."""
     rows, lines = block.content, []
     if isinstance(rows, str):
         text = block_text(block, layout)
@@ -197,7 +198,7 @@ def cut_carefully(block: Block, plan: Plan) -> Cut:
             tidy, layout, np.flatnonzero(_without_values(valued)).tolist(), is_first=block.is_first
         ):
             start, reason = found
-            # The larger table may be the one that the user wants.
+            # If the second table is much larger, it may be the one that the user wants, so ask.
             reason = Reason.POSSIBLE_TABLE if block.is_first and length > 3 * start else reason
             other_table = tidy.places[start], reason
             _mark_from(start, plan.answered(reason), tidy)
@@ -221,7 +222,7 @@ def _ignored(cut: Cut) -> Mask | None:
 
 
 def tallies_of(cut: Cut, plan: Plan, *, is_careful: bool) -> list[Tally]:
-    """Exact for a careful column. For the others, enough to show that the convention fails."""
+    """Tally each column: exactly if it is `careful`, else enough to detect a wrong convention."""
     ignored = _ignored(cut)
     is_rough = [
         not is_careful and ignored is None and place not in plan.careful and how.kind is Kind.TEXT
@@ -239,7 +240,10 @@ def tallies_of(cut: Cut, plan: Plan, *, is_careful: bool) -> list[Tally]:
 
 
 def idle_rows(columns: Sequence[Batch | Floats]) -> Mask | None:
-    """The few rows that have no value at all. No fit could use them, whatever their words mean."""
+    """Return a mask of rows with no numbers or dates, or None unless they are a minority.
+
+    No fit can use these rows, so their words are ignored when inferring column types.
+    """
     idle = _without_values(columns)
     return idle if len(columns) > 1 and 0 < 2 * np.count_nonzero(idle) < len(idle) else None
 
@@ -254,7 +258,7 @@ def _without_values(columns: Sequence[Batch | Floats]) -> Mask:
 
 
 def _cut_quickly(text: str, plan: Plan) -> list[Batch | Floats] | None:
-    """None unless the block holds nothing but rows of data, each as wide as the table."""
+    """Split with `pandas.read_csv`. Return None unless all rows are full-width data rows."""
     layout = plan.layout
     if layout.separator == WIDE_SPACES or "\0" in text or not (layout.separator or "").isascii():
         return None
@@ -287,7 +291,7 @@ def _cut_quickly(text: str, plan: Plan) -> list[Batch | Floats] | None:
         series.to_numpy(np.float64 if series.dtype.kind in "iuf" else object)
         for _, series in frame.items()
     ]
-    # Words in every column of numbers may be the names of another table.
+    # Text in every numeric column may be the header of a second table.
     has_words = all(columns[place].dtype == object for place in plain or numeric)
     if (has_words and (plain or b"\n\n" in data)) or not _is_even(data, columns, layout):
         return None
@@ -298,7 +302,7 @@ def _cut_quickly(text: str, plan: Plan) -> list[Batch | Floats] | None:
 
 
 def _may_be_grouped(values: Floats) -> bool:
-    """Whether the fractions all have three digits, as 1.050 has."""
+    """Return whether all non-integers have three decimals, so 1.050 may mean 1050."""
     fractions = values[(values != np.rint(values)) & ~np.isnan(values)]
     return len(fractions) > 0 and bool(
         (np.abs(fractions) >= 1).all() and (np.round(fractions, 3) == fractions).all()
@@ -313,7 +317,10 @@ def _cells(column: Floats | Texts, missing: Sequence[str]) -> Batch | Floats:
 
 
 def _is_even(data: bytes, columns: Sequence[Floats | Texts], layout: Layout) -> bool:
-    """pandas pads short rows and lets quotes run on without a word, so look for the signs."""
+    """Return whether every row was full width.
+
+    pandas silently pads short rows and joins lines after a stray quote, so check for both.
+    """
     rows, width = len(columns[0]), len(columns)
     letters = np.frombuffer(data, np.uint8)
     if b'"' in data and np.count_nonzero(letters == ord("\n")) != rows:
@@ -323,7 +330,7 @@ def _is_even(data: bytes, columns: Sequence[Floats | Texts], layout: Layout) -> 
         if any(mark[:1] in data and (b"\n" + mark in b"\n" + data) for mark in starts):
             return False
     if layout.header and layout.profile.valued and columns[0].dtype == object:
-        # A repeated header puts its names into the columns of numbers and dates.
+        # A repeated header puts column names into the numeric and date columns.
         pairs = zip(columns, layout.header, layout.profile.letters, strict=False)
         named = [(name, column) for column, name, letter in pairs if letter != WORD and name]
         if all(column.dtype == object for _, column in named):

@@ -1,4 +1,4 @@
-"""The words that people put around a table: units, credits and remarks."""
+"""Recognise text around a table: units, source lines and footnotes."""
 
 import re
 from collections.abc import Sequence
@@ -31,13 +31,13 @@ def are_units(texts: Sequence[str]) -> bool:
 
 
 def is_caption(text: str) -> bool:
-    """Whether a row that starts with `text` speaks about the table."""
+    """Return whether a row that starts with `text` is a title, source line or note."""
     is_sentence = len(text.split()) >= _WORDS_IN_A_SENTENCE
     return is_sentence or text.endswith(":") or bool(_CREDIT.match(text))
 
 
 def numbers_columns(row: Row, profile: Profile) -> bool:
-    """Whether a row is "(1) (2) (3)", or "1 2 3" with a number over a column of words."""
+    """Return whether a row numbers the columns: "(1) (2) (3)", or "1 2 3" above text."""
     texts = texts_of(row)
     counts_up = [text.strip("()[]") for text in texts] == [str(n + 1) for n in range(len(texts))]
     is_bracketed = not any(map(str.isdigit, texts))
@@ -49,7 +49,7 @@ def numbers_columns(row: Row, profile: Profile) -> bool:
 
 
 def is_footnote(row: Row, profile: Profile, *, is_apart: bool) -> bool | None:
-    """Whether a row at the foot of a table is a remark. None if only its numbers can tell."""
+    """Return whether a row at the end is a footnote, or None if its text cannot decide."""
     letters = outline(row)
     place, label = next((place, text) for place, text in enumerate(texts_of(row)) if text)
     is_alone = filled_count(letters) == 1
@@ -57,7 +57,7 @@ def is_footnote(row: Row, profile: Profile, *, is_apart: bool) -> bool | None:
         return is_apart and is_alone and profile.width > 1 and is_caption(label)
     right, wrong = profile.compare(profile.lenient(row) or letters)
     is_misplaced = wrong > 0 and profile.letters[place : place + 1] in VALUES
-    # "Report" or "Note 1" may be a label like any other in a full row.
+    # In a full row, "Report" or "Note 1" may be an ordinary label.
     stands_out = is_apart or is_misplaced or ":" in label or len(row) < profile.width
     if (stands_out or (is_alone and " " in label)) and _CREDIT.match(label):
         return filled_count(letters) < profile.width or is_misplaced or ":" in label or None

@@ -1,4 +1,4 @@
-"""The notes on how a table was read."""
+"""Build the `Reading`: the detected settings and the notes for the user."""
 
 import re
 from collections import Counter
@@ -33,13 +33,13 @@ EXCLUSION_CODES = ("excluded_row", "excluded_rows")
 _ENCODING_NAMES = dict.fromkeys(("ascii", "utf-8", "utf-8-sig"), "") | {"utf-16": "UTF-16"}
 _ROWS_NAMED = 5
 _CELLS_QUOTED = 6
-# How a spreadsheet counts the days from 1982 to 2064.
+# Spreadsheet serial dates from 1982 to 2064.
 _DAY_NUMBERS = (30_000, 60_000)
 
 
 @dataclass(frozen=True)
 class Strays:
-    """The cells of a column of numbers or dates that hold something else."""
+    """The cells of a numeric or date column that could not be parsed."""
 
     count: int
     first_row: int
@@ -73,7 +73,7 @@ def describe(
     extremes: Mapping[str, Extremes],
     rows: Table | Mapping[int, str],
 ) -> Reading:
-    """`rows` gives the text of the rows that are no data."""
+    """Summarise a finished scan. `rows` supplies the text of the non-data rows."""
     source, layout, found = scan.source, scan.source.layout, scan.rows
     decimal = _usual_decimal(table, dict(zip(layout.names, scan.tallies, strict=True)))
     other = found.other_table
@@ -117,7 +117,7 @@ def describe(
 
 
 def _usual_decimal(table: Table, tallies: dict[str, Tally]) -> str:
-    """Whole numbers read the same either way, so their columns have no say."""
+    """Return the most common decimal mark, ignoring integer columns if there are others."""
     numeric = [column for column in table.columns if column.kind is Kind.NUMBER]
     voters = [c for c in numeric if tallies[c.name].numbers > tallies[c.name].counts[Seen.NUMBER]]
     votes = Counter(column.decimal for column in voters or numeric)
@@ -209,7 +209,7 @@ def exclusion_notes(
     texts: Table | Mapping[int, str],
     other_table: int | None = None,
 ) -> Iterator[Note]:
-    """`other_table` is the row of the file on which another table starts, if that is known."""
+    """Yield one note per reason. `other_table` is the file row where a second table starts."""
     if reasons is None:
         return
     odd = np.flatnonzero(reasons)
@@ -280,7 +280,7 @@ def _column_notes(scan: Scan, table: Table, extremes: Mapping[str, Extremes]) ->
         if name in scan.packed_dates:
             yield Note("packed_dates", column=name, choices=choices("number"))
         span = extremes.get(name) if table[name].kind is Kind.NUMBER else None
-        # Programs count days from different starts, so these cannot be turned into dates.
+        # Spreadsheets use different epochs, so serial dates cannot be converted safely.
         if span and first < span.low <= span.high < last and DATE_NAME.search(name):
             yield Note("day_numbers", column=name)
 

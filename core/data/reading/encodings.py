@@ -1,4 +1,4 @@
-"""Which encoding a text file has, and decoding that never replaces a byte."""
+"""Detect a text file's encoding, and decode it without replacement characters."""
 
 import codecs
 import locale
@@ -19,7 +19,7 @@ from core.wording import quoted
 
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16")
 _WESTERN = "cp1252"
-# The code page that Windows, and so Excel, uses for each language. The first match counts.
+# The Windows (and so Excel) code page for each language. The first match wins.
 _CODE_PAGES = {
     "cp1250": "bs|cs|hr|hu|pl|ro|sk|sl|sq|sr.*lat.*",
     "cp1251": "be|bg|kk|ky|mk|mn|ru|sr|tg|tt|uk",
@@ -42,7 +42,7 @@ _TOP_LINES = 100
 
 
 def choose_encoding(path: Path, named: str | None) -> tuple[str, bool]:
-    """The codec's name, and whether it is a legacy code page that the user did not name."""
+    """Return the codec name, and whether it is an assumed legacy code page."""
     if named:
         return codec_name(named), False
     if (encoding := detect(_evidence(path))) is None:
@@ -66,7 +66,7 @@ def is_legacy(encoding: str) -> bool:
 
 
 def detect(data: bytes) -> str | None:
-    """ASCII, UTF-8, UTF-16 or this computer's code page. None if the bytes are not text."""
+    """Return ASCII, UTF-8, UTF-16 or the local code page, or None for binary data."""
     import chardet
 
     page = legacy_code_page()
@@ -78,15 +78,15 @@ def detect(data: bytes) -> str | None:
         no_match_encoding=page,
         compat_names=False,
     )["encoding"]
-    # It reports some code pages under the name of a relative.
+    # chardet reports some code pages under the name of a related one.
     return page if found and is_legacy(found) else found
 
 
 def legacy_code_page() -> str:
-    """The computer's own, or else the one that Windows has for the user's language."""
+    """Return the system's code page, or else the Windows one for the user's language."""
     with suppress(LookupError):
         own = codecs.lookup(locale.getencoding()).name
-        # Windows-1252 has every letter of Latin-1, and the euro sign too.
+        # Prefer Windows-1252 to Latin-1: it has the same letters plus the euro sign.
         if own not in (*_UNICODE, "iso8859-1"):
             return own
     language = _language().lower()
@@ -97,11 +97,11 @@ def legacy_code_page() -> str:
 
 
 def _language() -> str:
-    """Such as "ru_RU.UTF-8"."""
+    """Return the user's locale name, such as "ru_RU.UTF-8"."""
     for variable in ("LC_ALL", "LANG"):
         if name := os.environ.get(variable):
             return name
-    # A Mac sets neither for a program that is started from the Finder.
+    # macOS sets neither variable for a program started from the Finder.
     with suppress(OSError, ValueError, RuntimeError):
         if sys.platform == "darwin":
             settings = Path.home() / "Library/Preferences/.GlobalPreferences.plist"
@@ -110,7 +110,7 @@ def _language() -> str:
 
 
 def _evidence(path: Path) -> bytes:
-    """The start of a file, and its stretches that are not plain ASCII, wherever they are."""
+    """Return a sample for detection: the start of the file and later non-ASCII chunks."""
     with path.open("rb") as file:
         evidence = file.read(_PIECE) + file.readline(_PIECE)
         while len(evidence) < _MOST_EVIDENCE and (more := file.read(4 * _PIECE)):
@@ -122,7 +122,7 @@ def _evidence(path: Path) -> bytes:
 
 
 def _as_windows(error: UnicodeError) -> tuple[str | bytes, int]:
-    """Windows reads an unassigned byte of a one-byte code page as the control of that number."""
+    """Codec error handler that maps unassigned bytes to C1 controls, as Windows does."""
     if isinstance(error, UnicodeDecodeError) and error.encoding == "charmap":
         byte = error.object[error.start]
         if 0x80 <= byte <= 0x9F:
@@ -136,13 +136,13 @@ codecs.register_error(_AS_WINDOWS, _as_windows)
 
 
 def error_handler(*, is_assumed: bool) -> str:
-    """A file must open under an assumed code page, so that the user can choose another."""
+    """Be lenient for an assumed code page, so the file opens and the user can pick another."""
     return _AS_WINDOWS if is_assumed else "strict"
 
 
 @contextmanager
 def open_text(path: Path, encoding: str, *, is_assumed: bool) -> Iterator[TextIO]:
-    """The open file. A byte that does not decode raises a ReadError that says where it is."""
+    """Open a text file. An undecodable byte raises a ReadError with its position."""
     errors = error_handler(is_assumed=is_assumed)
     try:
         with path.open(encoding=encoding, errors=errors) as file:
@@ -159,7 +159,10 @@ def wrong_encoding(path: Path, encoding: str, evidence: str) -> ReadError:
 
 
 def _first_bad_byte(path: Path, encoding: str, errors: str) -> str:
-    """A decoder's error counts from the start of its buffer, so the file is decoded again."""
+    """Describe the first undecodable byte.
+
+    UnicodeDecodeError offsets are relative to the decoder's buffer, so the file is decoded again.
+    """
     decoder = codecs.getincrementaldecoder(encoding)(errors)
     line, ended_in_return = 1, False
     with path.open("rb") as file:
@@ -170,7 +173,7 @@ def _first_bad_byte(path: Path, encoding: str, errors: str) -> str:
                 text = decoder.decode(data, final=not data)
             except UnicodeDecodeError as error:
                 if len(data) > 1:
-                    # Again byte by byte, to count the lines up to the bad one.
+                    # Retry byte by byte to count the lines before the bad one.
                     decoder.setstate(state)
                     file.seek(-len(data), os.SEEK_CUR)
                     size = 1
@@ -192,7 +195,7 @@ def _first_bad_byte(path: Path, encoding: str, errors: str) -> str:
 
 @contextmanager
 def encoding_named(is_assumed: bool) -> Iterator[None]:
-    """A column may be missing only because the letters of its name were misread."""
+    """Add an encoding hint to a NoSuchColumnError if the encoding was assumed."""
     try:
         yield
     except NoSuchColumnError as error:
@@ -205,7 +208,7 @@ def encoding_named(is_assumed: bool) -> Iterator[None]:
 
 
 def recoded(text: str, read_as: str, encoding: str) -> str:
-    """`text`, which was decoded as `read_as`, as it reads in `encoding`."""
+    """Undo decoding as `read_as`, and decode the bytes as `encoding`."""
     try:
         return text.encode(read_as, _AS_WINDOWS).decode(encoding)
     except (UnicodeError, LookupError) as error:
@@ -213,13 +216,13 @@ def recoded(text: str, read_as: str, encoding: str) -> str:
 
 
 def header_in(path: Path, encoding: str, line: int) -> str | None:
-    """A line that shows how the file reads in `encoding`, or None if it does not decode.
+    """Return a line that previews `encoding`, or None if it does not decode.
 
-    It is the line of that number, from 0, unless that is plain ASCII and another near the top
-    is not.
+    This is line number `line` (zero-based) or, if that is ASCII, the first non-ASCII line near the
+    top.
     """
     try:
-        # Bad bytes become lone surrogates, so that one further down does not hide the header.
+        # With surrogateescape, a bad byte further down does not prevent the preview.
         with path.open(encoding=encoding, errors="surrogateescape") as file:
             lines = iter(lambda: file.readline(limits.MAX_LINE_LENGTH), "")
             shown = other = None

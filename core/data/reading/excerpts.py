@@ -1,4 +1,4 @@
-"""What it takes to find the summary rows of a table that is never in memory all at once."""
+"""A compact form of a table, used to find summary rows without holding all rows in memory."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
@@ -11,7 +11,7 @@ from core.arrays import Floats, Indices, Mask, Texts
 from core.data.cells.statistic_names import COMMON_STEMS, StatisticName, statistic_named
 from core.data.table import Column, Kind, Reason
 
-# This many rows at each end are kept whole: totals stand there, and they show the precision.
+# Rows kept individually at each end. Totals are usually there, and they show the precision.
 _END_ROWS = 20
 _SHORT_TABLE = 5000
 _FEW_LABELS = 300
@@ -19,35 +19,36 @@ _MOST_LABEL_COLUMNS, _GROUP_COLUMNS = 8, 3
 
 
 class Sign(IntEnum):
-    """What suggests that a row is a summary, from the weakest to the strongest."""
+    """Why a row may be a summary, from the weakest hint to the strongest."""
 
     NONE = 0
-    # It is the first, last or largest row, or the last before an empty one.
+    # The first, last or largest row, or the last before a blank line.
     POSITION = 1
-    # It lacks the label that other rows have, has a word among numbers, or follows an empty row.
+    # It has no label where others do, has text in a numeric column, or follows a blank line.
     APART = 2
-    # "Total hip replacement", "Class average", "Max".
+    # The label contains or resembles a statistic's name: "Total hip replacement", "Max".
     MENTION = 3
-    # "Total", "North Total", "Std Dev".
+    # The label is a statistic's name: "Total", "North Total", "Std Dev".
     NAME = 4
 
 
 @dataclass(frozen=True, eq=False)
 class Excerpt:
-    """A table as items: single rows that may be summaries, and the stretches between them."""
+    """A table as segments: single candidate rows, and the aggregated runs between them."""
 
-    # For each item: its first row, and how many it has.
+    # Per segment: its first row and its row count.
     rows: Indices
     sizes: Indices
     follows_gap: Mask
     signs: Indices
-    # Its label in lower case or "", the `Reason` that this names, and whether it names only that.
+    # The lower-case label or "", the `Reason` that it names, and whether the label is only that
+    # name.
     labels: Texts
     statistics: Indices
     is_whole_label: Mask
-    # In a short table, a code for its text in each of the first columns of text.
+    # Short tables only: the factorized codes of the first text columns.
     groups: Indices
-    # For each item and each column of numbers. `squares` are taken about the item's mean.
+    # Shape (segments, numeric columns). `squares` are sums of squares about the segment's mean.
     counts: Floats
     totals: Floats
     squares: Floats
@@ -76,7 +77,7 @@ def excerpt_of(
     *,
     is_whole: bool,
 ) -> Excerpt | None:
-    """`places` are the columns whose numbers count, and `gaps` the rows after an empty one."""
+    """Segment a block. `positions` are the numeric columns; `gaps` follow blank lines."""
     length = len(columns[0]) if columns else 0
     if not length or not places:
         return None
@@ -91,7 +92,7 @@ def excerpt_of(
     is_single[:_END_ROWS] = is_single[-_END_ROWS:] = True
     labels, names = _labels(columns, is_single)
     for row, (name, is_sure) in names.items():
-        # "Max" below an empty row, or in a column of numbers, is no longer just a boy's name.
+        # "Max" after a blank line or in a numeric column is unlikely to be a person's name.
         is_set_apart = signs[row] == Sign.APART and not name.rest
         signs[row] = Sign.NAME if is_sure or is_set_apart else Sign.MENTION
     is_single |= (signs > 0) | (is_whole and length <= _SHORT_TABLE)
@@ -123,7 +124,7 @@ def _largest(values: Floats) -> int:
 
 
 def _moments(values: Floats, starts: Indices) -> Floats:
-    """Of each run of one column: the count, sum, sum of squares about the mean, and extremes."""
+    """Return each segment's count, sum, centred sum of squares, minimum and maximum."""
     counts = np.diff(starts, append=len(values)).astype(np.float64)
     with np.errstate(all="ignore"):
         totals, known = np.add.reduceat(values, starts), values
@@ -133,7 +134,7 @@ def _moments(values: Floats, starts: Indices) -> Floats:
             counts = np.add.reduceat(is_known, starts, dtype=np.float64)
             totals = np.add.reduceat(np.where(is_known, values, 0), starts)
         lows, highs = (pick.reduceat(known, starts) for pick in (np.fmin, np.fmax))
-        # About a value of the data, so that large offsets do not cancel the digits.
+        # Shift by a data value to avoid catastrophic cancellation.
         centre = np.nan_to_num(np.fmax.reduce(lows))
         offsets = np.nan_to_num(known - centre) if has_gaps else known - centre
         squares = np.add.reduceat(np.square(offsets, out=offsets), starts)
@@ -142,7 +143,7 @@ def _moments(values: Floats, starts: Indices) -> Floats:
 
 
 def _stands_out(columns: Sequence[Column]) -> Mask:
-    """Rows whose first cell, unlike most, is empty or is a word among numbers."""
+    """Return the rows whose first cell is missing or invalid, if they are a minority."""
     first = columns[0]
     is_text = first.kind is Kind.TEXT and first.texts is not None
     lacks = np.equal(np.asarray(first.texts), np.array(None)) if is_text else np.isnan(first.values)
@@ -152,7 +153,7 @@ def _stands_out(columns: Sequence[Column]) -> Mask:
 def _labels(
     columns: Sequence[Column], is_single: Mask
 ) -> tuple[dict[int, str], dict[int, tuple[StatisticName, bool]]]:
-    """The rows whose label speaks of a statistic, and whether it can mean nothing else."""
+    """Return, by row, labels that mention a statistic, and whether each is unambiguous."""
     labelled = [
         c for c in columns if c.texts is not None and (c.kind is Kind.TEXT or c.missing.any())
     ]
@@ -161,7 +162,7 @@ def _labels(
     groups: set[str] | None = None
     for own in texts:
         found = {word: name for word in _words(own, is_single) if (name := statistic_named(word))}
-        # Past the first labels, "Average" may be a rating, or working beside the table.
+        # Outside the first label column, "Average" may be a rating or a side calculation.
         is_first = own is texts[0] and (own is columns[0].texts or _is_filled(own))
         for row, text in enumerate(own.tolist() if found else ()):
             if name := found.get(text):
@@ -176,7 +177,7 @@ def _labels(
 
 
 def _words(texts: Texts, is_single: Mask) -> set[str]:
-    """The distinct texts or, of very many, those that could name a statistic."""
+    """Return the distinct texts or, if there are many, those that may name a statistic."""
     words = set(texts[: 2 * _FEW_LABELS].tolist())
     if len(words) <= _FEW_LABELS and len(words := set(texts.tolist())) <= _FEW_LABELS:
         return words - {None}

@@ -1,4 +1,4 @@
-"""Which kind of file a path leads to, and why it cannot be read if it cannot."""
+"""Detect a file's format from its content, and turn system errors into ReadError."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -25,14 +25,14 @@ _OTHER_FORMATS = {
 
 
 def open_source(path: Path, options: ReadOptions) -> Source:
-    """A file of any size, ready to be scanned."""
+    """Open a file of any size for scanning."""
     with reading_errors(path):
         return _reader_of(path)(path, options)
 
 
 @contextmanager
 def reading_errors(path: Path) -> Iterator[None]:
-    """Turn what the system says about a file into a ReadError."""
+    """Convert OS, decoding and memory errors to ReadError."""
     try:
         yield
     except FileNotFoundError as error:
@@ -47,12 +47,12 @@ def reading_errors(path: Path) -> Iterator[None]:
 
 
 def is_workbook(path: Path) -> bool:
-    """Whether the file is of any format but plain text. Those have size limits of their own."""
+    """Return whether the file is not plain text. Other formats have their own size limits."""
     return _reader_of(path) is not file_source
 
 
 def _reader_of(path: Path) -> Callable[[Path, ReadOptions], Source]:
-    """Refuses what is of no known format and cannot be a table in text."""
+    """Return the reader for the file's format. Raises ReadError for an unsupported one."""
     name = quoted(path.name or str(path))
     if path.exists() and not path.is_file():
         raise ReadError(f"{name} is a {'folder' if path.is_dir() else 'device'}, not a file.")

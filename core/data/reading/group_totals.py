@@ -1,4 +1,4 @@
-"""Totals that bear only their group's name. Together, they add up to all the other rows."""
+"""Find total rows labelled only with a group name. Together they sum to all other rows."""
 
 from collections.abc import Iterator
 
@@ -8,22 +8,22 @@ from core.arrays import Floats, Indices, Mask
 from core.data.reading.arithmetic import half_unit
 from core.data.reading.excerpts import Excerpt, Sign
 
-# Digits of evidence, as in `summaries`. Many sets of rows are tried, so it takes more.
+# Evidence thresholds as in `summaries`, but higher because many row sets are tested.
 _SURE, _SURE_IF_LABELLED = 5.0, 3.0
 _FEWEST_ROWS = 6
 _COLUMNS_TRIED = 3
 
 
 def group_totals(excerpt: Excerpt, is_named: Mask) -> Indices:
-    """The items that are such totals. Only a table that is held row by row can show them."""
+    """Return the indices of such totals. Needs every segment to be a single row."""
     size = len(excerpt)
     if size < _FEWEST_ROWS or (excerpt.sizes > 1).any():
         return np.arange(0)
     values, everything = np.nan_to_num(excerpt.totals), np.arange(size)
-    # A grand total at either end is no part of the comparison.
+    # Also try without a grand total at either end.
     tables = [everything, everything[:-1], everything[1:]]
     for items in [everything[~is_named]] * bool(is_named.any()) + tables:
-        # The totals are half of all, so some of them are large.
+        # The totals hold half of the column sum, so some rows must be well above the mean.
         if len(items) < _FEWEST_ROWS or not _has_large_rows(values[items]):
             continue
         for chosen in _sets(values[items], excerpt.groups[items]):
@@ -40,25 +40,25 @@ def _has_large_rows(values: Floats) -> bool:
 
 
 def _sets(values: Floats, groups: Indices) -> Iterator[Indices]:
-    """Sets of rows that hold half of some column's sum."""
+    """Yield candidate sets of rows that hold half of some column's sum."""
     size, half = len(values), values.sum(axis=0) / 2
     is_summable = (values.min(axis=0) >= 0) & (half > 0)
     for place in np.flatnonzero(is_summable)[:_COLUMNS_TRIED]:
         column, slack = values[:, place], 1e-9 * half[place]
         for order in (np.arange(size), np.arange(size)[::-1]):
             yield order[_heads_of_groups(column[order])]
-            # All at one end, as quarters under the months.
+            # Totals at one end, such as quarters listed below the months.
             length = int(np.searchsorted(column[order].cumsum(), half[place] - slack)) + 1
             if abs(column[order[:length]].sum() - half[place]) <= slack:
                 yield order[:length]
-        # All under one name, as a country among its regions, year after year.
+        # Totals that share a label, such as a country listed among its regions for each year.
         for names in groups.T:
             for name in np.flatnonzero(np.abs(np.bincount(names, column) - half[place]) <= slack):
                 yield np.flatnonzero(names == name)
 
 
 def _heads_of_groups(values: Floats) -> Indices:
-    """Rows that are each the sum of all rows up to the next, if they divide up the whole table."""
+    """Return rows that each equal the sum of the rows up to the next, if they cover all rows."""
     running, heads, head = values.cumsum(), [], 0
     while head < len(values):
         wanted = running[head] + values[head]
@@ -72,7 +72,7 @@ def _heads_of_groups(values: Floats) -> Indices:
 
 
 def _evidence(values: Floats, chosen: Indices) -> float:
-    """That the `chosen` rows add up to the rest. Other columns may hold years or rates."""
+    """Return the evidence that `chosen` rows sum to the rest. Year or rate columns need not."""
     if not 2 <= len(chosen) <= len(values) / 2.5:
         return 0.0
     own, rest = values[chosen], np.delete(values, chosen, axis=0)
@@ -81,7 +81,8 @@ def _evidence(values: Floats, chosen: Indices) -> float:
     is_ordinary = (rest.min(axis=0) <= own.min(axis=0)) & (own.max(axis=0) <= rest.max(axis=0))
     if not (adds_up | is_ordinary | ~own.any(axis=0)).all():
         return 0.0
-    # Chance would miss by about the spread of a sum. Columns in proportion count once.
+    # A chance match is off by about the standard deviation of a sum. Proportional columns count
+    # once.
     digits = np.log10(np.maximum(1, 2.5 * values.std(axis=0) * np.sqrt(len(values)) / units))
     shares = (own[0] / own.sum(axis=0)).round(9)
     distinct = dict(zip(shares[adds_up].tolist(), digits[adds_up].tolist(), strict=True))

@@ -1,4 +1,4 @@
-"""Where the data starts in a sample of rows, and which row above it names the columns."""
+"""Find the header row and the first data row in a sample of rows."""
 
 import re
 from collections.abc import Sequence
@@ -31,16 +31,16 @@ _LABEL_NAME = re.compile(r"id|no\.?|nr\.?|index|row|obs|name|label|#", re.IGNORE
 
 @dataclass(frozen=True)
 class Top:
-    """Row numbers within the sample."""
+    """The indices, within the sample, of the header and the first data row."""
 
     header: int | None
     data: int
-    # Whether the first row could be either names or data.
+    # Whether the first row could be either a header or data.
     is_doubtful: bool = False
 
 
 class FirstRows:
-    """The first rows of a table, with their outlines. Comments have an empty outline."""
+    """The first rows of a file, with their cell types. A comment row has the types ""."""
 
     def __init__(self, rows: Sequence[Row], outlines: Sequence[str], profile: Profile) -> None:
         self.rows = rows
@@ -55,7 +55,10 @@ class FirstRows:
         self.data = [index for index in self._filled if is_data[self.outlines[index]]]
 
     def find_top(self, *, is_pinned: bool = False) -> Top:
-        """`is_pinned` says that the table starts at the first filled row."""
+        """Locate the header and data.
+
+        With `is_pinned`, the first non-blank row starts the table.
+        """
         if not self._filled:
             return Top(None, len(self.rows))
         first = self._filled[0]
@@ -76,13 +79,16 @@ class FirstRows:
         header, data = self._header_above(start)
         if header is None:
             return self._among_data(start, data) or Top(None, data)
-        # A row of years beats the title above it, but not a full row of names.
+        # Prefer a row of years to a title above it, but not to a full row of names.
         if filled_count(self._written[header]) < filled_count(self.outlines[start]) - 1:
             return self._among_data(start, data) or self._with_header(header, start)
         return self._with_header(header, start)
 
     def _first_convincing_run(self) -> int:
-        """Titles hold numbers too ("Year:, 2024"), but not in rows that fill the table."""
+        """Return the first row of the first run of data rows that is not preamble.
+
+        Preamble can hold numbers ("Year:, 2024"), but rarely in full-width rows.
+        """
         position = {index: place for place, index in enumerate(self._filled)}
         runs = [[self.data[0]]]
         for before, index in pairwise(self.data):
@@ -111,7 +117,7 @@ class FirstRows:
         return runs[-1][0]
 
     def _is_table(self, own: int, run: list[int], other: int, following: list[int]) -> bool:
-        """Whether named rows belong to the table, and are not details that stand above it."""
+        """Return whether `run` and its header are part of the table rather than preamble."""
         if not all(self._is_full(self.outlines[index]) for index in run):
             return False
         if len(run) > 2 and not any(is_caption(texts_of(self.rows[index])[0]) for index in run):
@@ -129,7 +135,7 @@ class FirstRows:
         return not wrong and 2 * right > self.profile.valued and len(letters) == self.profile.width
 
     def _header_above(self, start: int) -> tuple[int | None, int]:
-        """The header, if any; and where the data would start without one."""
+        """Return the header row or None, and the first data row if there is no header."""
         data = start
         for index in range(start - 1, -1, -1):
             letters = self._written[index]
@@ -150,7 +156,7 @@ class FirstRows:
             elif len(letters) != self.profile.width:
                 break
             elif not self.profile.compare(letters)[1] and (MARK in letters or data == index + 1):
-                # A row with no values yet, or a title that a spreadsheet padded.
+                # A data row with only missing values, or a title padded by a spreadsheet.
                 data = index if MARK in letters else data
             elif self.profile.compare(letters)[1] and not self.profile.compare(letters)[0]:
                 above = self._climb(index)
@@ -187,7 +193,7 @@ class FirstRows:
         return (has_words or self.profile.spaced) and are_units(texts_of(self.rows[index]))
 
     def _climb(self, index: int) -> int:
-        """From a row of units or descriptions up to the names."""
+        """Move up from a row of units or descriptions to the row of column names."""
         while index > 0 and self.outlines[index - 1] and self._names_columns(index - 1):
             upper, lower = (texts_of(self.rows[each]) for each in (index - 1, index))
             names = [name for name in upper if name]
@@ -198,7 +204,7 @@ class FirstRows:
                 self.rows[index]
             )
             is_title = is_caption(names[0]) or has_prose_comma or self.profile.spaced
-            # Names differ from one another. The wording of two questions, or two remarks, may not.
+            # Column names are unique, whereas descriptions may repeat.
             is_fuller = len(names) >= filled_count(self.outlines[index]) and (
                 len(set(names)) >= len(set(lower) - {""}) or self._has_names_above(index - 1)
             )
@@ -215,7 +221,7 @@ class FirstRows:
         return len(set(texts_of(self.rows[index - 1]))) == len(self.outlines[index])
 
     def _with_header(self, header: int, start: int) -> Top:
-        """Pass over the units and ruled lines between the header and the data."""
+        """Skip units and ruled lines between the header and the data."""
         if start > header + 1 and self.is_index_name(start - 1):
             return Top(header, start)
         data = header + 1
@@ -233,7 +239,7 @@ class FirstRows:
         return Top(header, data)
 
     def _among_data(self, start: int, first: int) -> Top | None:
-        """A header that passes for data, as years do."""
+        """Find a header that looks like data, such as a row of years."""
         for index in self.data[self.data.index(start) :][:5]:
             below = [each for each in self.data if each > index][:20]
             letters = self.outlines[index]
@@ -253,7 +259,7 @@ class FirstRows:
                     return Top(index, index + 1, is_doubtful=not wrong)
             if index != start or first != start:
                 return None
-            # Columns that pandas numbered from 0, over data that is not whole numbers.
+            # Default pandas column labels (0, 1, 2) above non-integer data.
             is_counted = len(numbers) > 1 and numbers == list(range(len(numbers)))
             has_fractions = all(
                 value % 1 for each in below[:3] for value in self._numbers(each)[1:]
@@ -261,7 +267,7 @@ class FirstRows:
             if is_counted and (letters[0] == EMPTY or (len(numbers) > 2 and has_fractions)):
                 return Top(index, index + 1, is_doubtful=True)
             is_rare = not any(self.profile.compare(self.outlines[each])[1] for each in below)
-            # A scale along the top, such as doses or wavelengths, rises where the data does not.
+            # A numeric header, such as doses or wavelengths, increases where data rows do not.
             is_rising = letters[0] == WORD and min(steps, default=0) > 0
             is_rising &= any(min(self._steps(each), default=0) <= 0 for each in below)
             is_rising &= not any(map(str.isdigit, texts_of(self.rows[index])[0]))
@@ -281,14 +287,14 @@ class FirstRows:
         return {after - before for before, after in pairwise(self._numbers(index))}
 
     def is_index_name(self, index: int) -> bool:
-        """Under two full rows of names, pandas names the first column on a row of its own."""
+        """Return whether this is the index name row that pandas writes under a two-row header."""
         width = self.profile.width
         wanted = [WORD * width, WORD * width, WORD.ljust(width, EMPTY)]
         has_values = width > 1 and self.profile.letters[0] in VALUES
         return has_values and index > 1 and self.outlines[index - 2 : index + 1] == wanted
 
     def has_row_names(self, header: int) -> bool:
-        """Whether the first column labels the rows, which R writes with no name above it."""
+        """Return whether the first column holds row names, which R writes without a header cell."""
         names = texts_of(self.rows[header])
         is_title = len(names) == 1 and " " in names[0]
         if is_title or header + 1 not in self.data or _LABEL_NAME.fullmatch(names[0]):
@@ -319,7 +325,7 @@ class FirstRows:
 
 
 def _with_marks_as_names(rows: Sequence[Row], outlines: Sequence[str]) -> list[str]:
-    """Above the first value, "Na" is sodium and "Missing" is a count."""
+    """Treat "Na" or "Missing" above the first value as column names, not missing values."""
     result = list(outlines)
     for index, letters in enumerate(outlines):
         if value_count(letters):
@@ -334,7 +340,7 @@ def _with_marks_as_names(rows: Sequence[Row], outlines: Sequence[str]) -> list[s
 
 
 def _as_data(rows: Sequence[Row], outlines: Sequence[str], profile: Profile) -> list[str]:
-    """Below a full row of names, "absent" is a missing value and "7 (agree)" a number."""
+    """Below a full header, treat "absent" as missing and "7 (agree)" as a number."""
     result, has_names = list(outlines), False
     for index, letters in enumerate(outlines):
         if letters and profile.compare(letters)[1]:
@@ -348,7 +354,7 @@ def _as_data(rows: Sequence[Row], outlines: Sequence[str], profile: Profile) -> 
 
 
 def _recurs(rows: Sequence[Row], index: int, profile: Profile) -> bool:
-    """Whether a row's words stand in their columns of values again, in another row."""
+    """Return whether a later row repeats one of this row's cells in a numeric or date column."""
     own = texts_of(rows[index])
     places = [place for place, letter in enumerate(profile.letters[: len(own)]) if letter in VALUES]
     others = (texts for texts in map(texts_of, rows[index + 1 :]) if len(texts) == len(own))

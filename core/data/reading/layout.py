@@ -1,4 +1,4 @@
-"""How a table lies in its file, decided from the first rows."""
+"""The layout of a table in its file, inferred from the first rows."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -32,7 +32,7 @@ _REFERENCE_ROWS = 10
 
 @dataclass(frozen=True)
 class Layout:
-    """All that is needed to cut any block of the file into columns."""
+    """Everything needed to split any block of the file into columns."""
 
     # None for a workbook.
     separator: str | None
@@ -45,23 +45,23 @@ class Layout:
     titles: tuple[str, ...]
     # Whether the header lacks a name for the first column, as R writes it.
     has_row_names: bool
-    # Whether each whole line stands in quotes.
+    # Whether each whole line is quoted.
     is_wrapped: bool = False
-    # Where each column starts and ends on a line, if spaces line the columns up.
+    # The start and end of each column in a fixed-width file.
     spans: tuple[tuple[int, int], ...] = ()
-    # Whether text stands in quotes and numbers do not, as R writes them.
+    # Whether text is quoted and numbers are not, as with `csv.QUOTE_NONNUMERIC` and R.
     quotes_text: bool = False
     # The first data rows, for comparison in a later block that has few data rows of its own.
     reference_rows: tuple[Row, ...] = ()
 
     @property
     def first_row(self) -> int:
-        """The header or, without one, the first row of data. Rows above it are skipped."""
+        """The header row or, without one, the first data row. Rows above it are skipped."""
         return self.top.data if self.top.header is None else self.top.header
 
     @property
     def is_clearly_a_table(self) -> bool:
-        """Whether a separator gives several columns, all named, and values in some."""
+        """Whether there are several delimited columns, all named, and some hold values."""
         profile = self.profile
         is_named = outline(self.header) == WORD * profile.width
         return is_named and profile.width > 1 and profile.valued > 0 and not profile.spaced
@@ -78,7 +78,7 @@ def sample_of(rows: Sequence[Row], options: ReadOptions, *, spaced: bool) -> Fir
     plain = []
     for row in rows[skipped:]:
         if len(row) > 2 * limits.MAX_COLUMNS:
-            # Too wide to be read, unless another separator is the right one.
+            # Truncate: this is over the column limit, unless the separator is wrong.
             row = row[: 2 * limits.MAX_COLUMNS]
         kept.append(row)
         outlines.append(outline(row))
@@ -86,7 +86,7 @@ def sample_of(rows: Sequence[Row], options: ReadOptions, *, spaced: bool) -> Fir
             plain.append(outlines[-1])
             if len(plain) >= _SAMPLE_ROWS:
                 break
-    # Where every row starts with "#", that is a label and no comment.
+    # If every row starts with "#", it is a label rather than a comment.
     usual = plain if len(plain) > 1 or spaced else outlines
     return FirstRows(kept, outlines, Profile.of(usual, spaced=spaced))
 
@@ -112,7 +112,7 @@ def layout_of(sample: FirstRows, options: ReadOptions, separator: str | None) ->
         names.pop()
     width = max(sample.profile.width, len(names))
     if not names and not sample.profile.spaced and sample.data:
-        # With no header to say otherwise, a length that many rows have is no slip.
+        # Without a header, use the upper quartile of the row lengths as the width.
         lengths = sorted(len(sample.outlines[index].rstrip(EMPTY)) for index in sample.data)
         width = max(width, lengths[len(lengths) * 3 // 4])
     if width > limits.MAX_COLUMNS:
@@ -135,13 +135,13 @@ def layout_of(sample: FirstRows, options: ReadOptions, separator: str | None) ->
 
 
 def captions(rows: Sequence[Row]) -> tuple[str, ...]:
-    """Skipped rows as a note would quote them."""
+    """Return the text of each skipped row, for quoting in a note."""
     kept = (row for row in rows if not is_ruled_line(row))
     return tuple(" ".join(" ".join(texts_of(row)).split()) for row in kept if not is_blank(row))
 
 
 def _with_groups(names: list[str], sample: FirstRows, header: int) -> list[str]:
-    """Complete empty and repeated names from a row of group names just above them."""
+    """Complete empty and duplicate names from a row of group names just above the header."""
     above = outline(sample.rows[header - 1]) if header else ""
     if filled_count(above) < 2 or len(above) != len(names):
         return names

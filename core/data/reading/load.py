@@ -1,4 +1,4 @@
-"""From a file or the clipboard to a table in memory."""
+"""Read a file or clipboard text into a table in memory."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -52,13 +52,14 @@ def _load(source: Source, options: ReadOptions) -> Loaded:
             blocks += [block] * isinstance(block.content, str)
         if scan.settle():
             break
-    # Text is kept, since its file may change. A sheet is in memory already, and smaller as it is.
+    # Keep the text blocks, since the file may change. A sheet is already in memory, in a more
+    # compact form.
     originals = Originals(layout, lambda: blocks or (block for block, _ in source.blocks()))
     columns = [
         replace(how.column(name, *piles[place].finish()), written=originals.column(place))
         for place, (name, how) in enumerate(zip(layout.names, scan.plan.conventions, strict=True))
     ]
-    # A nameless column of marks such as NA has content too.
+    # An unnamed column of markers such as NA is not empty.
     has_marks = [bool(tally.marks) for tally in scan.tallies]
     columns = [*without_padding(columns, layout.is_named, has_marks), *_overflow_column(scan)]
     table = with_reasons(columns, reason_array(scan.rows.reasons, scan.row_count))
@@ -78,7 +79,7 @@ def _overflow_column(scan: Scan) -> list[Column]:
 def without_padding(
     columns: list[Column], is_named: Sequence[bool], has_marks: Sequence[bool]
 ) -> tuple[Column, ...]:
-    """Drop columns with no name and no content. Without a header, only those at the sides."""
+    """Drop empty unnamed columns. Without a header, drop only leading and trailing ones."""
     kept = [
         place
         for place, column in enumerate(columns)
@@ -91,7 +92,7 @@ def without_padding(
 
 
 class _Pile:
-    """One column as it grows. Joining pieces at the end would need the memory twice."""
+    """A growing column. Concatenating the blocks at the end would double the peak memory."""
 
     def __init__(self) -> None:
         self._values = np.empty(0)
@@ -99,10 +100,10 @@ class _Pile:
         self._texts: list[tuple[int, Texts]] = []
 
     def add(self, piece: Column, fraction: float) -> None:
-        """`fraction` of the file has been read."""
+        """Append a block. `fraction` is the part of the file read so far."""
         start, self._length = self._length, self._length + len(piece)
         if self._length > len(self._values):
-            # Pages that are never written take no memory, so room to spare is free.
+            # Over-allocate: pages that are never written use no memory.
             likely = min(1.5 * self._length / max(fraction, 1e-3), 100 * self._length)
             larger = np.empty(int(max(likely, 2 * self._length)) if start else self._length)
             larger[:start] = self._values[:start]

@@ -1,4 +1,4 @@
-"""What the user asks of the reader."""
+"""The options that override what the reader detects."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 from core.data.cells.conventions import ColumnOptions
 from core.data.cells.settings import column_setting
 
-# Any run of spaces and tabs; a tab or two spaces or more; none at all.
+# Separators: any run of whitespace; a tab or at least two spaces; no separator.
 SPACES, WIDE_SPACES, ONE_COLUMN = " ", "  ", ""
 SEPARATORS = {
     "\t": "tabs",
@@ -30,16 +30,16 @@ class ReadOptions:
     header: bool | None = None
     # Rows above the header (or the data, if there is none), empty ones included.
     skip_rows: int | None = None
-    # Filled rows below the data. With 0, no row is taken for a summary or a footnote.
+    # Non-blank rows to exclude at the end. 0 turns off summary and footnote detection.
     skip_footer: int | None = None
     decimal: str | None = None
     day_first: bool | None = None
-    # Marks for a missing value beside the usual ones, such as "-200".
+    # Additional missing-value markers, such as "-200".
     missing: tuple[str, ...] = ()
     columns: tuple[ColumnOptions, ...] = ()
     # Stop after this many rows, for a preview.
     max_rows: int | None = None
-    # Whether to exclude the rows that may be a summary or another table.
+    # Whether to exclude rows that may be a summary or a second table.
     exclude_doubtful: bool | None = None
 
     def with_column(self, name: str, **changes: Any) -> "ReadOptions":
@@ -59,12 +59,12 @@ class ReadOptions:
             return replace(self, skip_footer=0)
         if name in ("missing", "keep-codes"):
             return replace(self, missing=(*self.missing, value))
-        # The names change with the layout, so what was said about columns no longer applies.
+        # A new layout changes the column names, so per-column options are dropped.
         header = {"header": True, "start": None}.get(name, False)
         separator = "," if name == "split-commas" else self.separator
         return replace(self, columns=(), header=header, skip_rows=int(value), separator=separator)
 
     def has_layout_of(self, other: "ReadOptions") -> bool:
-        """Whether both cut a file into the same rows and cells, however they read those."""
+        """Return whether both options split a file into the same rows and cells."""
         names = ("sheet", "encoding", "separator", "header", "skip_rows", "skip_footer")
         return all(getattr(self, name) == getattr(other, name) for name in names)

@@ -1,4 +1,4 @@
-"""The text of a file that has been read, kept until its cells are wanted as they were written."""
+"""Keep a file's text, to recover the original cell text on demand."""
 
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -14,7 +14,7 @@ _PIECE_LENGTH = 1 << 16
 
 
 class Originals:
-    """Cuts the blocks into packed columns when the first of them is needed."""
+    """Lazily splits the stored blocks into packed columns."""
 
     def __init__(self, layout: Layout, blocks: Callable[[], Iterable[Block]]) -> None:
         self._layout = layout
@@ -48,7 +48,7 @@ class Originals:
 
 
 def _pieces(block: Block) -> Iterator[Block]:
-    """Short blocks are cut into cells faster. Without quotes, every line is a row of its own."""
+    """Yield smaller blocks, which split faster. This is safe only without quotes."""
     text = block.content
     if not isinstance(text, str) or block.is_first or '"' in text:
         yield block

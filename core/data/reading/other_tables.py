@@ -1,4 +1,4 @@
-"""Whether a row of words below an empty row names another table, or is a row without values."""
+"""Decide whether a text row is the header of a second table or a row without values."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -25,7 +25,7 @@ def other_table_reason(
     *,
     is_apart: bool = True,
 ) -> Reason:
-    """Names say so by what stands under them: other kinds of cells, or other magnitudes."""
+    """Classify the row `names`. It is a header if types or magnitudes change below it."""
     letters, texts = outline(names), [text for text in texts_of(names) if text]
     if not above or not below or len(texts) < 2 or is_repeat_of(header, names):
         return Reason.NONE
@@ -53,7 +53,7 @@ def other_table_reason(
 
 
 def _continues(above: Sequence[Row], below: Sequence[Row], profile: Profile) -> bool:
-    """Whether the rows below fill the same columns with values of the same size."""
+    """Return whether the rows below have the same column types and magnitudes as those above."""
     # Totals are far larger than the data, and would make almost any value look in range.
     above = [row for row in above if not any(map(statistic_named, texts_of(row)))] or above
     outlines = [profile.lenient(row) or outline(row) for row in below]
@@ -73,7 +73,7 @@ def _continues(above: Sequence[Row], below: Sequence[Row], profile: Profile) -> 
 
 
 def _are_years(names: Row, others: Sequence[Row]) -> bool:
-    """Whether a row holds years in order, and the rows around it hold none."""
+    """Return whether a row holds evenly spaced years and the rows around it hold no years."""
 
     def years(row: Row) -> list[int]:
         return [int(t) for t in texts_of(row) if len(t) == 4 and t.isdecimal() and int(t) in _YEARS]

@@ -1,4 +1,4 @@
-"""What the rows of data look like, among the titles, remarks and blank lines of a sample."""
+"""The column types of the data rows, inferred from a sample that may include titles."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -21,16 +21,16 @@ from core.data.reading.rows import (
     value_count,
 )
 
-# Under a header, "1000 t" is a unit.
+# Under a header, "1000 t" is a unit rather than a value.
 _UNIT_FACTORS = ("1000", "1 000", "1,000", "'000", "000", "100 ")
 
 
 @dataclass(frozen=True)
 class Profile:
-    """`letters` has NUMBER, DATE or WORD for each column."""
+    """The type of each column. `types` has one character per column: NUMBER, DATE or WORD."""
 
     letters: str
-    # With spaces between cells nothing marks an empty one, so only the count tells a row's fit.
+    # Whitespace-delimited: empty cells are invisible, so only the cell count shows a mismatch.
     spaced: bool = False
 
     @classmethod
@@ -42,7 +42,7 @@ class Profile:
             widths[len(letters)] += weight
         width = max(widths, key=lambda each: (widths[each], each), default=1)
         if spaced and rows:
-            # Names of one word show the true width; longer ones only add words.
+            # Multi-word labels add cells, so the shortest similar row gives the width.
             usual = max((each for each in rows if len(each) == width), key=weights.__getitem__)
             alike = [each for each in rows if _without_runs(each) == _without_runs(usual)]
             width = min(map(len, alike)) if value_count(usual) else width
@@ -60,11 +60,11 @@ class Profile:
 
     @property
     def valued(self) -> int:
-        """How many columns hold numbers or dates."""
+        """The number of numeric and date columns."""
         return value_count(self.letters)
 
     def compare(self, letters: str) -> tuple[int, int]:
-        """How many cells are what a column of numbers or dates expects, and how many are not."""
+        """Count the cells that match, and that do not match, their numeric or date column."""
         pairs = [
             (wanted, found)
             for wanted, found in zip(self.letters, letters, strict=False)
@@ -74,9 +74,10 @@ class Profile:
         return right, len(pairs) - right
 
     def lenient(self, row: Row) -> str:
-        """The row's outline, if its words in columns of values are all such as rows of data have.
+        """Return the row's cell types, accepting the text that is usual in numeric columns.
 
-        Those are numbers with a label or unit, and reasons for a missing value. Otherwise "".
+        That is annotated numbers and words for a missing value. Return "" if the row has other text
+        in those columns, or no text there.
         """
         letters, changed = list(outline(row)), False
         for place, (wanted, text) in enumerate(zip(self.letters, texts_of(row), strict=False)):
@@ -99,7 +100,7 @@ class Profile:
 
 
 def _weight(letters: str) -> float:
-    """Rows full of numbers say most about a table, and a lone word says least."""
+    """Return a row's voting weight: highest if all numeric, lowest for a single word."""
     share = value_count(letters) / filled_count(letters)
     return (0.2 if len(letters.rstrip(EMPTY)) > 1 else 0.05) + share**2
 

@@ -1,4 +1,4 @@
-"""What the reader answers: a table, and how it was read."""
+"""The result of reading: a table, and how it was read."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
@@ -12,12 +12,12 @@ from core.data.table import Table
 
 @dataclass(frozen=True)
 class Assumption:
-    """Something that could be read two ways. Reading again with `options` takes the other."""
+    """An ambiguous choice that the reader made. Reading with `options` gives the alternative."""
 
-    # None when it concerns the whole file.
+    # None if it concerns the whole file.
     column: str | None
     sentence: str
-    # The label of a button: "Read with the month first".
+    # A button label, such as "Read with the month first".
     alternative: str
     options: ReadOptions
 
@@ -27,7 +27,7 @@ class Reading:
     options: ReadOptions = field(default_factory=ReadOptions)
     sheets: tuple[str, ...] = ()
     sheet: str | None = None
-    # None for a workbook, and the encoding also for the clipboard.
+    # Both are None for a workbook. The encoding is also None for clipboard text.
     encoding: str | None = None
     separator: str | None = None
     header: bool = True
@@ -38,7 +38,8 @@ class Reading:
     columns: tuple[ColumnOptions, ...] = ()
     summary: str = ""
     messages: tuple[Note, ...] = ()
-    # For reading a column again: the codes that the file names, and what its other columns show.
+    # Needed to re-parse a column: missing-value codes declared in the file, and evidence from the
+    # other columns.
     declared_missing: tuple[str, ...] = ()
     context: Context = field(default_factory=Context)
 
@@ -52,7 +53,7 @@ class Reading:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        """The `messages` in words, but for the questions."""
+        """The `messages` as sentences, without the questions."""
         return sentences(note for note in self.messages if not note.is_question)
 
     @property
@@ -81,7 +82,7 @@ class Reading:
         )
 
     def without(self, columns: Collection[str]) -> "Reading":
-        """With nothing left about these columns, not even an example cell."""
+        """Return a copy with all options and messages about these columns removed."""
         given = tuple(each for each in self.options.columns if each.name not in columns)
         return replace(
             self,

@@ -1,4 +1,4 @@
-"""Rows whose cells are already apart, as blocks and as a source."""
+"""Blocks and sources for formats that are already split into cells."""
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, islice
@@ -22,7 +22,7 @@ _BLOCK_CELLS = 100_000
 def in_blocks(
     rows: Iterator[LiteralRow], height: int, width: int, options: ReadOptions
 ) -> Iterator[tuple[Block, float]]:
-    """Each block with the fraction read so far. The first holds the header, the last the footer."""
+    """Yield (block, fraction read). The header is in the first and the footer in the last."""
     step = max(LEAST_BLOCK_ROWS, _BLOCK_CELLS // width)
     step += (options.skip_rows or 0) + (options.skip_footer or 0)
     current, done = list(islice(rows, step)), 0
@@ -40,9 +40,10 @@ def declared_source(
     height: int,
     options: ReadOptions,
 ) -> Source:
-    """A table whose file declares each column's name and kind, so that no layout is guessed.
+    """Return a source for a format that declares its column names and types.
 
-    `letters` has NUMBER, DATE or WORD for each column. The names are the first row of the blocks.
+    `types` has NUMBER, DATE or WORD for each column. The names are the first row of the first
+    block.
     """
     if not (names and height):
         raise ReadError(f"The {format_name} file has no rows of data.")

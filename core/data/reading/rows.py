@@ -1,4 +1,4 @@
-"""Text into rows of cells, and what a single row looks like."""
+"""Split text into rows of cells, and classify the cells of a row."""
 
 import csv
 import re
@@ -13,15 +13,15 @@ from core.data.reading.options import ONE_COLUMN, SPACES, WIDE_SPACES
 from core.data.written import as_text
 from core.errors import ReadError
 
-# Cells are text, but for those that a workbook holds as numbers or dates.
+# Cells are strings, except for numbers and dates from a workbook.
 Row = Sequence[object]
 
-# A row's outline has one of these letters for each cell.
+# Cell type codes. MARK is a missing-value marker such as NA. A row's types are a string of these.
 NUMBER, DATE, WORD, MARK, EMPTY = "NDWM_"
 VALUES = NUMBER + DATE
 _LETTERS = {Seen.WORD: WORD, Seen.DATE: DATE, Seen.TIME: DATE}
 
-# The unit separator, for a library that wants a separator where the file has none.
+# The ASCII unit separator, passed as the delimiter for single-column files.
 NO_SEPARATOR = "\x1f"
 _QUOTED = r'"(?:[^"]|"")*"(?=\s|$)'
 TOKENS = {
@@ -33,11 +33,11 @@ _DIGITS_AS_NINES = NARROW | str.maketrans("012345678０１２３４５６７８"
 
 
 class LiteralRow(list[Any]):
-    """A row that is no comment whatever its first sign: it is in quotes, or from a sheet."""
+    """A row that is never a comment, because its first cell is quoted or it is from a sheet."""
 
 
 def split_rows(text: str, separator: str) -> list[list[str]]:
-    """One row for each line, empty ones too, unless quotes hold a line break."""
+    """Return one row per line, including blank ones. Quoted cells may span lines."""
     lines = text.removesuffix("\n").split("\n")
     if separator in TOKENS:
         tokens = TOKENS[separator].findall
@@ -63,14 +63,14 @@ def split_rows(text: str, separator: str) -> list[list[str]]:
                 rows.append(LiteralRow(row) if is_literal else row)
                 done = reader.line_num
         except csv.Error:
-            # A quote that never closes must not swallow the rows below it.
+            # An unclosed quote must not consume the following rows.
             rows.append(_split_loosely(lines[start + done], delimiter))
         start += done + 1
     return rows
 
 
 def _are_rows(lines: Sequence[str], above: Sequence[Row], delimiter: str) -> bool:
-    """Whether each line is a whole row, though a ditto or inch mark seems to quote across them."""
+    """Return whether each line is a complete row, so the quotes are ditto or inch marks."""
     if len(lines) == 1:
         cells = lines[0].split(delimiter)
         return bool(above) and len(cells) == len(above[-1]) and cells.count('"') > 1
@@ -78,7 +78,7 @@ def _are_rows(lines: Sequence[str], above: Sequence[Row], delimiter: str) -> boo
     whole = [letters for letters in outlines if len(letters) == len(outlines[0]) > 1]
     if 3 * len(whole) <= 2 * len(outlines):
         return False
-    # Prose may hold as many separators by chance, but not with values in the same places.
+    # Multi-line text may have as many delimiters by chance, but not values in the same columns.
     values = [column.count(NUMBER) + column.count(DATE) for column in zip(*whole, strict=True)]
     return 3 * max(values) >= 2 * len(whole) or all('"' in ln.split(delimiter) for ln in lines)
 
@@ -104,7 +104,7 @@ def unquoted(token: str) -> str:
 
 
 def unwrapped(text: str) -> str:
-    """Without the quotes around each whole line."""
+    """Remove the quotes around each whole line."""
     return "\n".join(map(unquoted, text.split("\n")))
 
 
@@ -113,7 +113,7 @@ def texts_of(row: Row) -> list[str]:
 
 
 def outline(row: Row) -> str:
-    """ "WNN_" for Oslo, 12, 3.5 and an empty cell."""
+    """Return one type code per cell: "WNN_" for Oslo, 12, 3.5 and an empty cell."""
     texts = [cell if type(cell) is str else as_text(cell) for cell in row]
     shapes = "\0".join(texts).translate(_DIGITS_AS_NINES).split("\0")
     if len(shapes) != len(texts):
@@ -128,7 +128,7 @@ def _letter(shape: str) -> str:
     form = form_of(shape)
     if form.seen is None:
         return MARK
-    # By itself, "5 kg" or "2019 est" may as well name a column.
+    # Without context, "5 kg" or "2019 est" could be a column name.
     return WORD if form.is_annotated else _LETTERS.get(form.seen, NUMBER)
 
 
@@ -153,7 +153,7 @@ def is_ruled_line(row: Row) -> bool:
 
 
 def is_comment(row: Row, width: int | None = None) -> bool:
-    """Whether a row is a remark. "#1", "#N/A" or "#FF0000" may also start a row of data."""
+    """Return whether a row is a comment. Data can also start with "#1", "#N/A" or "#FF0000"."""
     first = as_text(row[0]).lstrip() if row and not isinstance(row, LiteralRow) else ""
     if not first.startswith(COMMENT_SIGNS) or (first != "//" and is_missing_number(first)):
         return False

@@ -1,4 +1,4 @@
-"""One pass over all blocks of a source. Reading into memory and streaming share it."""
+"""One pass over the blocks of a source, shared by in-memory reading and streaming."""
 
 import re
 from bisect import bisect_right
@@ -36,20 +36,20 @@ from core.parallel import in_order
 from core.progress import report
 
 DATE_NAME = re.compile(r"(?<!candi)(?<!man)date(?![a-z])|datum|fecha|^day$|yyyymmdd", re.IGNORECASE)
-# A long file's summaries are told from the first and last few of its columns of numbers.
+# How many numeric columns are used to detect summary rows, half from each end.
 _SUMMED_IN_SHORT, _SUMMED_IN_LONG = 40, 6
 
 
 @dataclass
 class Rows:
-    """What a pass found about rows, which are counted from 0 as in the table."""
+    """What a pass found about rows, by zero-based table row."""
 
     reasons: dict[int, Reason] = field(default_factory=dict)
     overflow: dict[int, str] = field(default_factory=dict)
     short: list[int] = field(default_factory=list)
     joined: list[int] = field(default_factory=list)
     namesakes: list[int] = field(default_factory=list)
-    # The block in which another table starts, its place there, and how sure that is.
+    # Where a second table starts: block number, row within the block, and certainty.
     other_table: tuple[int, int, Reason] | None = None
 
 
@@ -68,11 +68,12 @@ class Scan:
     def __init__(self, source: Source, options: ReadOptions) -> None:
         layout = source.layout
         if source.format_name:
-            # A statistics program stores only cases, never totals or footnotes.
+            # Statistical formats store only observations, never totals or footnotes.
             options = replace(options, skip_footer=options.skip_footer or 0)
         with encoding_named(source.encoding_is_assumed):
             self.source, self.options = source, with_exact_names(options, layout.names)
-        # The codes that the file itself names, unless an empty mark turns them down.
+        # Missing-value codes declared above the table. An empty marker in the options disables
+        # them.
         self.declared = declared_codes(layout.titles)
         missing = missing_marks(options, self.declared)
         self.plan = Plan(layout, (), missing, options.skip_footer, options.exclude_doubtful)
@@ -83,7 +84,7 @@ class Scan:
             replace(wish, kind=wish.kind or Kind.TEXT) if wish.name in source.text_columns else wish
             for wish in wishes_for(layout.names, self.options)
         ]
-        # The columns whose numbers, such as 20240131, are dates by their name and their digits.
+        # Columns of numbers such as 20240131 whose name and digits show that they are dates.
         self.packed_dates = [
             wish.name
             for wish, cells, tally in zip(self.wishes, self._head.cells, tallies, strict=True)
@@ -113,11 +114,11 @@ class Scan:
             yield replace(block, number=number), fraction
 
     def tables(self) -> Iterator[Table]:
-        """Each block as a table, in order."""
+        """Yield each block as a table, in file order."""
         return (table for _, table, _ in self.pieces())
 
     def pieces(self) -> Iterator[tuple[Block, Table, float]]:
-        """Each block, its table and the fraction read so far, in order."""
+        """Yield (block, table, fraction read), in file order."""
         self.restart()
         for block, found, fraction in in_order(self._parse, self.blocks()):
             self.count(found.evidence)
@@ -127,7 +128,7 @@ class Scan:
                 return
 
     def head(self) -> Parsed:
-        """The first block, under the conventions as they now stand."""
+        """Return the first block, parsed with the current conventions."""
         return parsed(self._first, self.plan, self._head, self._head_tallies)
 
     def restart(self) -> None:
@@ -138,7 +139,7 @@ class Scan:
         self._excerpts: list[Excerpt] = []
 
     def count(self, evidence: Evidence) -> None:
-        """Add what the next block showed, wherever it was parsed."""
+        """Add the next block's evidence. The block may have been parsed in another process."""
         self.tallies = [a + b for a, b in zip(self.tallies, evidence.tallies, strict=True)]
         rows, tidy, start = self.rows, evidence.tidy, self.row_count
         rows.reasons |= {start + row: reason for row, reason in tidy.reasons.items()}
@@ -158,7 +159,7 @@ class Scan:
         self.row_count += evidence.length
 
     def settle(self) -> bool:
-        """Whether the pass stands. If a later block overturned a convention, pass again."""
+        """Finish a pass. Return False if later blocks changed the plan and it must be repeated."""
         used, wanted = self.plan, self._planned()
         pairs = enumerate(zip(used.conventions, wanted.conventions, strict=True))
         wrong = {place for place, (one, other) in pairs if _essence(one) != _essence(other)}
@@ -175,7 +176,7 @@ class Scan:
         return not wrong
 
     def side_notes(self) -> list[int]:
-        """The nameless columns right of the table that hold a few numbers, as working does."""
+        """Return the sparse, unnamed numeric columns to the right, such as side calculations."""
         tallies, named = self.tallies, self.source.layout.is_named
         rows = max(tally.filled for tally in tallies)
         last = max((place for place, is_named in enumerate(named) if is_named), default=len(named))
@@ -190,7 +191,7 @@ class Scan:
         wishes = list(self.wishes)
         for place in self.side_notes():
             wishes[place] = replace(wishes[place], kind=Kind.TEXT)
-        # A file of one block has shown everything at the start.
+        # Skip if the evidence is unchanged, as in a single-block file.
         if self._decided != [*self.tallies, *wishes]:
             self._decided = [*self.tallies, *wishes]  # type: ignore[list-item]
             base = Context(self.context.separator, quotes_text=self.context.quotes_text)
@@ -244,7 +245,7 @@ def _are_packed_dates(batch: Batch, tally: Tally) -> bool:
 
 
 def _essence(how: Convention) -> object:
-    """The part of a convention that bears on the values."""
+    """Return the fields of a convention that affect the parsed values."""
     return how.kind, {
         Kind.NUMBER: replace(how, dates=DateStyle()),
         Kind.DATE: how.dates,
@@ -253,7 +254,7 @@ def _essence(how: Convention) -> object:
 
 
 def with_exact_names(options: ReadOptions, names: Sequence[str]) -> ReadOptions:
-    """`options` with each column named as the table spells it."""
+    """Return `options` with each column name resolved to the table's spelling."""
     if not options.columns:
         return options
     table, exact = Table(tuple(Column.of_numbers(name, []) for name in names)), options
@@ -266,7 +267,7 @@ def with_exact_names(options: ReadOptions, names: Sequence[str]) -> ReadOptions:
 
 
 def wishes_for(names: Sequence[str], options: ReadOptions) -> list[ColumnOptions]:
-    """What `options` say about each of these columns, by its name or for the whole file."""
+    """Return each column's options, with the file-wide options as defaults."""
     given = {each.name: each for each in options.columns}
     wishes = (given.get(name) or ColumnOptions(name) for name in names)
     if options.decimal is None and options.day_first is None:

@@ -1,4 +1,4 @@
-"""The layout of a text, whose separator is found by trying each one."""
+"""Detect the separator of a text file by scoring each candidate."""
 
 import re
 from contextlib import suppress
@@ -40,7 +40,10 @@ def layout_of_text(head: str, options: ReadOptions) -> Layout:
 
 
 def _wrapped_layout(head: str, options: ReadOptions) -> Layout | None:
-    """A spreadsheet that expects another separator saves each line as one cell, in quotes."""
+    """Return the layout of a file with each line quoted, or None.
+
+    A spreadsheet saves a CSV file this way after opening it with the wrong separator.
+    """
     lines = [line for line in head.split("\n") if line]
     if not all(unquoted(line) != line for line in lines) or ", " in lines[0]:
         return None
@@ -72,7 +75,7 @@ def _layout_as_written(head: str, options: ReadOptions) -> Layout:
     for separator in candidates:
         sample = sample_of(split_rows(head, separator), options, spaced=separator in TOKENS)
         score, most = _score(sample, separator)
-        # Wide spaces are for names with spaces, and never just for a neater title.
+        # Prefer single spaces unless wide spaces change the table itself, not just a title.
         if best and separator == WIDE_SPACES and _table_rows(sample) == _table_rows(best[2]):
             continue
         if best is None or score > best[0]:
@@ -95,7 +98,7 @@ def _quotes_text(head: str, layout: Layout) -> bool:
         return False
     lines = _QUOTED.sub("", head).split("\n")[layout.first_row :][:_LINES_COMPARED]
     bare = "".join(map(outline, split_rows("\n".join(lines), layout.separator or "")))
-    # R leaves TRUE and FALSE bare too.
+    # R does not quote TRUE and FALSE.
     words = bare.count(WORD) - sum(line.count("TRUE") + line.count("FALSE") for line in lines)
     return words <= 0 < value_count(bare) and WORD in layout.profile.letters
 
@@ -108,7 +111,7 @@ def _table_rows(sample: FirstRows) -> list[list[str]]:
 
 
 def _score(sample: FirstRows, separator: str) -> tuple[float, float]:
-    """How well a separator cuts the sample into even rows of values, and a score beyond doubt."""
+    """Score how regular the rows are. Also return the score that ends the search."""
     profile = sample.profile
     score = rows = 0.0
     data = set(sample.data)
@@ -131,7 +134,7 @@ def _score(sample: FirstRows, separator: str) -> tuple[float, float]:
         else:
             score += 1 if is_even else 0.6 if len(letters.rstrip(EMPTY)) <= profile.width else 0.4
     if profile.spaced and sample.data:
-        # Some texts hold a number, as "Room 12" does. In a table, rows of data follow one another.
+        # Free text can contain numbers ("Room 12"). Real data rows are consecutive.
         first = sample.data[len(sample.data) // 2]
         below = sum(bool(filled_count(letters)) for letters in sample.outlines[first:])
         if profile.valued < 2 and (len(data) < 2 or below > len(data)):
@@ -144,7 +147,7 @@ def _score(sample: FirstRows, separator: str) -> tuple[float, float]:
 
 
 def _holds_values(word: str) -> bool:
-    """Whether a cell is really several cells with another separator."""
+    """Return whether a cell is really several values joined by another separator."""
     parts = _OTHER_SEPARATORS.split(word.strip()[:LONGEST_VALUE])
     if len(parts) < 2:
         return False
@@ -158,13 +161,13 @@ def _spans(lines: list[str], sample: FirstRows, layout: Layout) -> tuple[tuple[i
     columns = list(zip(*(row for row in rows if len(row) == len(layout.names)), strict=True))
     spans = [(min(start for start, _ in each), max(end for _, end in each)) for each in columns]
     gaps = [after[0] - before[1] for before, after in pairwise(spans)]
-    # Single spaces line up by chance when the numbers are equally long.
+    # With single spaces, numbers of equal length line up by chance.
     is_padded = any("  " in lines[index].expandtabs() for index in sample.data)
     return tuple(spans) if is_padded and all(gap > 0 for gap in gaps) else ()
 
 
 def _refuse_split_numbers(head: str, sample: FirstRows, layout: Layout) -> None:
-    """With commas both between and inside numbers, "1,5,2" could be 1.5 and 2, or 1 and 5.2."""
+    """Raise ReadError if commas are both delimiter and decimal mark, as in "1,5,2"."""
     named = len(layout.header)
     if named < 2:
         return

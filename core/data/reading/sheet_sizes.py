@@ -1,6 +1,6 @@
-"""Measure a workbook before it is unpacked, and note its hidden rows on the way.
+"""Check a workbook's size before loading it, and collect its hidden rows.
 
-A small file can describe a huge sheet, and the workbook library allocates all of it at once.
+A small file can describe a huge sheet, and calamine allocates all of it at once.
 """
 
 import posixpath
@@ -23,12 +23,12 @@ from core.progress import report
 
 _CHUNK = 1 << 20
 _LONGEST_INDEX = 1 << 24
-# Up to this length, markup is not told from text.
+# Below this length, tags are counted as text rather than stripped.
 _SHORT = 100
 _TAG = re.compile(rb"</?\w[^<>]*>")
 _LONG_TEXT = re.compile(rb"(?:^|>)([^<>]{%d,})" % _SHORT)
-# Cells that only carry a format close at once, and do not count.
-# A pattern that starts with a plain letter is found several times as fast.
+# Self-closing cells hold only formatting and are skipped. Patterns start with a literal character
+# because that searches several times faster.
 _XLSX_CELL = re.compile(
     rb"""c(?<=[<:]c)\s(?:[^>]*?\s)??r=["']([A-Za-z]++)(\d{1,12}+)["'][^>]*+(?<!/)>"""
 )
@@ -38,7 +38,7 @@ _XLSX_ROW = re.compile(rb"row(?<=[<:]row)(?=[\s/>])([^<>]*)>")
 _XLSX_ROW_NUMBER = re.compile(rb"""\sr=["'](\d{1,12})""")
 _XLSX_HIDDEN = re.compile(rb"""hidden=["'](?:1|true)""")
 _XLSX_STRING = re.compile(rb"<(?:\w+:)?si[\s/>]")
-# A cell with a shared string, and its index unless something stands before that.
+# A shared-string cell. Captures the index if it is the first child element.
 _XLSX_STRING_CELL = re.compile(
     rb"""t=["']s["'][^<>]*+(?<!/)>\s*+"""
     rb"(?!</|<(?:\w+:)?v\s*/>|<v></)(?:<(?:\w+:)?v>(\d{1,9})<)?"
@@ -53,18 +53,18 @@ _ODS_TEXT_ATTRIBUTE = re.compile(rb"""(?:string-value|formula)=("[^"]*|'[^']*)""
 
 @dataclass(frozen=True)
 class Measures:
-    # Roughly the bytes of text that the library holds at once. It is 0 where they must be few.
+    # Approximate bytes of text that calamine will hold. 0 if it is known to be small.
     text: int = 0
-    # Runs of hidden rows, counted from 0, by the sheet's place in the workbook.
+    # Zero-based ranges of hidden rows, by sheet index.
     hidden: dict[int, list[range]] = field(default_factory=dict)
 
 
 def measure(path: Path) -> Measures:
-    """Refuses a workbook that is past the limits."""
+    """Measure a workbook. Raises ReadError if it exceeds the limits."""
     with path.open("rb") as file:
         is_packed = file.read(2) == b"PK"
     if not is_packed:
-        # An xls file is not packed, and its sheets end at 65,536 rows of 256 columns.
+        # An xls file is not compressed, and has at most 65,536 rows and 256 columns.
         _check_unpacked(path.stat().st_size)
         return Measures(*measure_xls(path))
     with zipfile.ZipFile(path) as archive:
@@ -97,7 +97,7 @@ def _check_area(rows: int, columns: int, others: int = 0) -> None:
 
 
 def _chunks(archive: zipfile.ZipFile, name: str) -> Iterator[bytes]:
-    """The member in pieces that end before a tag, or inside a text longer than a piece."""
+    """Yield a zip member in chunks that do not split a tag."""
     with archive.open(name) as member:
         rest = b""
         while chunk := rest + member.read(_CHUNK):
@@ -128,7 +128,7 @@ def _measure_xlsx(archive: zipfile.ZipFile) -> Measures:
 
 
 def _sheet_places(archive: zipfile.ZipFile) -> dict[str, int]:
-    """Each sheet's member of the archive, in lower case, and its place in the workbook."""
+    """Map each sheet's lower-case zip member name to its sheet index."""
 
     def elements(ending: str, tag: str) -> list[ElementTree.Element]:
         for name in archive.namelist():
@@ -141,7 +141,7 @@ def _sheet_places(archive: zipfile.ZipFile) -> dict[str, int]:
         links = elements("workbook.xml.rels", "{*}Relationship")
         sheets = elements("workbook.xml", "{*}sheets/{*}sheet")
     except (ElementTree.ParseError, ValueError, LookupError):
-        # The workbook library is more forgiving, and has the last word.
+        # calamine is more tolerant, so let it decide whether the file is damaged.
         return {}
     targets = {link.get("Id"): link.get("Target", "").lower() for link in links}
     return {
@@ -153,7 +153,7 @@ def _sheet_places(archive: zipfile.ZipFile) -> dict[str, int]:
 
 
 def _string_lengths(chunks: Iterator[bytes]) -> NDArray[np.int64]:
-    """The bytes of each shared string, and last those of the longest."""
+    """Return the byte length of each shared string, with the maximum appended."""
     lengths, total = [np.zeros(1, np.int64)], 0
     for chunk in chunks:
         pieces = _XLSX_STRING.split(chunk)
@@ -161,7 +161,7 @@ def _string_lengths(chunks: Iterator[bytes]) -> NDArray[np.int64]:
         for place in np.flatnonzero(sizes > _SHORT):
             sizes[place] = len(_TAG.sub(b"", pieces[place]))
         sizes = sizes.clip(0)
-        # The first piece continues the last string of the chunk before.
+        # The first piece continues the last string of the previous chunk.
         lengths[-1][-1] += sizes[0]
         if len(sizes) > 1:
             lengths.append(sizes[1:])
@@ -171,13 +171,13 @@ def _string_lengths(chunks: Iterator[bytes]) -> NDArray[np.int64]:
 
 
 class _XlsxSheet:
-    """The text and the hidden rows in the chunks so far. A row without a number is -1."""
+    """Accumulates a sheet's text size and hidden rows. An unnumbered row is recorded as -1."""
 
     def __init__(self, size: int, lengths: NDArray[np.int64]) -> None:
         self.text = 0
         self.hidden: list[int] = []
         self._lengths = lengths
-        # Counting takes time, so it is left out where the limit is far out of reach.
+        # Counting is slow, so skip it when the limit cannot be reached.
         most_shared = size // _SHORTEST_STRING_CELL * int(lengths[-1])
         self._counts_shared = size + most_shared > limits.MAX_TEXT_BYTES // 2
         self._counts_own = size > limits.MAX_TEXT_BYTES // 2
@@ -199,7 +199,7 @@ class _XlsxSheet:
 
 
 def _hidden_by_count(chunks: Iterator[bytes]) -> Iterator[int]:
-    """A row without a number follows the one before."""
+    """Yield the hidden rows, giving an unnumbered row the previous number plus one."""
     row = 0
     for chunk in chunks:
         for attributes in _XLSX_ROW.findall(chunk):
@@ -212,7 +212,7 @@ def _hidden_by_count(chunks: Iterator[bytes]) -> Iterator[int]:
 def _check_xlsx_area(chunks: Iterator[bytes]) -> None:
     rows = columns = unnamed = 0
     for chunk in chunks:
-        # Cells need not say where they are. Then they follow one another along their row.
+        # Cell references are optional. A cell without one follows the previous cell.
         if _XLSX_UNNAMED_CELL.search(chunk):
             for tag, number in _XLSX_ROW_OR_CELL.findall(chunk):
                 unnamed = unnamed + 1 if tag == b"c" else 0
@@ -233,7 +233,7 @@ def _column_number(letters: bytes) -> int:
 
 
 def _measure_ods(chunks: Iterator[bytes]) -> Measures:
-    """All sheets of an ods file are loaded together. Repeats count up to the last value."""
+    """Measure all sheets, since ods loads them together. Trailing empty repeats are ignored."""
     earlier = row = column = rows = columns = text = copies = 0
     place, row_repeats = -1, 1
     hidden: dict[int, list[range]] = {}
@@ -265,7 +265,7 @@ def _measure_ods(chunks: Iterator[bytes]) -> Measures:
 
 
 def _ods_text(attributes: bytes, content: bytes) -> int:
-    """The bytes of a cell's text and formula. A run of spaces is stored as its length."""
+    """Return the bytes of a cell's text and formula, expanding run-length encoded spaces."""
     in_attributes = sum(map(len, _ODS_TEXT_ATTRIBUTE.findall(attributes)))
     spaces = sum(map(int, _ODS_SPACES.findall(content)))
     return in_attributes + spaces + len(_TAG.sub(b"", content).strip())

@@ -1,4 +1,4 @@
-"""Text from a file or the clipboard, as a layout and blocks of whole lines."""
+"""Text from a file or the clipboard, as a layout and blocks of complete lines."""
 
 import io
 import re
@@ -28,18 +28,18 @@ TASK = "Reading"
 @dataclass(frozen=True)
 class Source:
     layout: Layout
-    # Each call starts again from the top, and gives every block with the fraction read so far.
+    # Each call restarts from the top and yields (block, fraction read).
     blocks: Callable[[], Iterator[tuple[Block, float]]]
     encoding: str | None = None
     sheets: tuple[str, ...] = ()
     sheet: str | None = None
-    # "Stata", "SPSS" or "ARFF". These declare their header and the kinds of their columns.
+    # "Stata", "SPSS" or "ARFF": formats that declare their column names and types.
     format_name: str = ""
-    # The columns that the file itself declares to be categories or text.
+    # The columns that the file declares as categorical or text.
     text_columns: tuple[str, ...] = ()
-    # A sheet's hidden rows, counted from 0 among all the rows of the blocks.
+    # A sheet's hidden rows, as zero-based sheet rows.
     hidden_rows: tuple[int, ...] = ()
-    # In place of `encoding` where blocks hold rows: in ARFF files and those before Stata 14.
+    # Used instead of `encoding` when blocks hold rows: for ARFF, and Stata before version 14.
     cell_encoding: str | None = None
     # Whether the encoding is a legacy code page that the user did not name.
     encoding_is_assumed: bool = False
@@ -47,7 +47,7 @@ class Source:
 
 @dataclass(frozen=True)
 class Bookmark:
-    """A block without its text, which any process that sees the same file can read again."""
+    """A block's location in a file, from which another process can read it again."""
 
     path: Path
     encoding: str
@@ -60,7 +60,7 @@ class Bookmark:
 
     def read(self) -> Block:
         position, skipped = self.empty.start
-        # The pass that made the bookmark has already refused what a named encoding lacks.
+        # Lenient decoding is safe: the pass that made the bookmark already checked these bytes.
         with open_text(self.path, self.encoding, is_assumed=True) as file:
             file.seek(position)
             return replace(self.empty, content=file.read(skipped + self.length)[skipped:])
@@ -90,7 +90,7 @@ def _source(opener: Callable[[], AbstractContextManager[TextIO]], options: ReadO
 
 
 def _blocks(file: IO[str], options: ReadOptions) -> Iterator[Block]:
-    """The first block holds the header, and the last the footer. Both are short."""
+    """Yield the blocks. The first and last, which hold the header and footer, are short."""
     marked = _read_lines(file, HEAD_LENGTH)
     head = marked.removeprefix("\ufeff")
     start = (0, len(marked) - len(head))
@@ -111,7 +111,7 @@ def _blocks(file: IO[str], options: ReadOptions) -> Iterator[Block]:
             continue
         yield Block(current + following[:moved], is_first, start=start)
         current, is_first, start = following[moved:], False, (position, moved)
-    # DOS ends a file with this character.
+    # Strip the DOS end-of-file character.
     current = (current + following).rstrip("\x1a")
     cut = current.rfind("\n", 0, max(0, len(current) - tail_length)) + 1
     cut = _ditto_lines(current, cut + _rows_under_gap(current[:cut], current[cut:]))
@@ -134,7 +134,7 @@ def _rows_under_gap(before: str, after: str) -> int:
 
 
 def _ditto_lines(text: str, start: int) -> int:
-    """Where the lines with ditto marks from `start` on end. They belong with the line above."""
+    """Return the end of the ditto-mark lines from `start`. They need the line above them."""
     while start < len(text):
         end = text.find("\n", start) + 1 or len(text)
         if DITTO_MARKS.isdisjoint(re.split(r"[,;|\s]+", text[start:end].replace('""""', '"'))):
@@ -144,7 +144,7 @@ def _ditto_lines(text: str, start: int) -> int:
 
 
 def _read_lines(file: IO[str], length: int) -> str:
-    """At least `length` characters, up to the end of a line that is not inside quotes."""
+    """Read at least `length` characters, up to a line end that is outside quotes."""
     text = file.read(length) + read_line(file)
     if '"' in text and text.count('"') % 2:
         for _ in range(_LONGEST_QUOTE_IN_LINES):

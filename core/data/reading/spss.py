@@ -64,7 +64,7 @@ def _read(path: Path, encoding: str | None) -> list[Variable]:
     from pyreadstat import read_sav
 
     def read(**part: Any) -> Any:
-        # From the open file, so that the path can be in any alphabet.
+        # Pass a file object, because the library cannot open every non-ASCII path.
         with path.open("rb") as file:
             return read_sav(file, encoding=encoding, disable_datetime_conversion=True, **part)
 
@@ -73,7 +73,7 @@ def _read(path: Path, encoding: str | None) -> list[Variable]:
     strings = [name for name in names if about.readstat_variable_types[name] == "string"]
     row_bytes = sum(about.variable_storage_width.values())
     _check_size(declared_rows, len(names), row_bytes)
-    # Strings are mostly padding, so their real length is known only once they are read.
+    # Strings are stored padded, so read in chunks and check their real length.
     step = max(1, min(limits.MAX_TEXT_BYTES // row_bytes, limits.MAX_DATASET_CELLS // len(names)))
     parts, rows, text = [], 0, 0
     while not declared_rows or rows < declared_rows:

@@ -34,7 +34,7 @@ def stata_source(path: Path, options: ReadOptions) -> Source:
             variables, version = _read(file)
         except ReadError:
             raise
-        # pandas does not check a file, so damage shows as an error of any kind.
+        # pandas does not validate the file, so damage can raise any exception.
         except Exception as error:
             raise ReadError(
                 f"{quoted(path.name)} is a damaged Stata file, of an unknown version, or too large "
@@ -42,7 +42,7 @@ def stata_source(path: Path, options: ReadOptions) -> Source:
             ) from error
     if version >= _FIRST_UNICODE_VERSION:
         return variables_source("Stata", variables, options)
-    # Older files do not name their encoding. pandas reads them as Latin-1, which keeps each byte.
+    # Older files do not declare an encoding. pandas decodes them as Latin-1, which is lossless.
     named = options.encoding and encodings.codec_name(options.encoding)
     encoding = named or encodings.detect(_evidence(variables)) or encodings.legacy_code_page()
     is_assumed = not named and encodings.is_legacy(encoding)
@@ -59,9 +59,9 @@ def stata_source(path: Path, options: ReadOptions) -> Source:
 
 
 def _read(file: BinaryIO) -> tuple[list[Variable], int]:
-    """The variables, and the version of the file's format."""
+    """Return the variables and the file format version."""
     if file.read(len(_START)) == _START:
-        # The labels come last, and pandas would do without those that are cut off.
+        # Value labels come last, and pandas silently ignores truncated ones.
         file.seek(-min(1024, os.fstat(file.fileno()).st_size), os.SEEK_END)
         if _END not in file.read():
             raise EOFError
@@ -93,7 +93,7 @@ def _values(series: "pd.Series[Any]", form: str) -> Any:
 
 
 def _evidence(variables: list[Variable]) -> bytes:
-    """The texts that are not plain ASCII, without the control characters that look binary."""
+    """Return non-ASCII text for encoding detection, without control characters."""
     texts: dict[str, None] = {}
     for each in variables:
         strings = pd.unique(each.values) if each.values.dtype == object else ()

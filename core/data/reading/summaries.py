@@ -1,7 +1,7 @@
-"""Rows that hold a statistic of other rows, such as their sum or mean.
+"""Detect summary rows: those that equal the sum, mean or another statistic of other rows.
 
-The numbers decide. A row's label and position only say how much of a coincidence to allow for.
-Evidence is counted in digits: 3 means that a row of data would match once in a thousand times.
+The values decide. A row's label and position only set how much evidence is required. Evidence is
+measured in digits, -log10(p): 3 means that a data row would match once in 1,000 times.
 """
 
 from dataclasses import dataclass, replace
@@ -16,10 +16,10 @@ from core.data.reading.group_totals import group_totals
 from core.data.table import Reason
 from core.progress import report
 
-# By `Sign`: the evidence that settles that a row is a summary, and that raises the question.
+# Indexed by `Hint`: the evidence needed to exclude a row, and to ask the user about it.
 _SURE = np.array([np.inf, 4.0, 1.7, 2.3, 2.3])
 _DOUBTFUL = np.array([np.inf, 3.4, 1.3, 1.3, 1.3])
-# What one column costs whose value is ordinary, as a rate in a row of totals is.
+# The penalty for each unmatched column with an in-range value, such as a rate in a total row.
 _UNEXPLAINED = 0.6
 _STATISTICS = [Reason(each) for each in range(Reason.SUM, Reason.STATISTIC)]
 _EXTREMES = (Reason.MINIMUM, Reason.MAXIMUM)
@@ -31,9 +31,9 @@ _MOST_ROUNDS = 15
 
 @dataclass(frozen=True)
 class Summaries:
-    # By row of the table.
+    # By table row.
     reasons: dict[int, Reason]
-    # Rows that are labelled as summaries, but whose numbers are those of data.
+    # Rows labelled like summaries whose values show that they are data.
     namesakes: list[int]
 
 
@@ -57,13 +57,13 @@ class _Search:
         self.excerpt, size = excerpt, len(excerpt)
         self.reasons = np.zeros(size, np.intp)
         self.is_suspect = np.zeros(size, bool)
-        # Rows that a summary has counted, which shows that they are data.
+        # Rows that a confirmed summary includes, which shows that they are data.
         self.is_counted = np.zeros(size, bool)
         self.in_foot = np.cumsum(excerpt.sizes[::-1])[::-1] <= _FOOT_ROWS
         self.signs = excerpt.signs.copy()
         ends = [0, *range(max(0, size - 3), size)]
         self.signs[ends] = np.maximum(self.signs[ends], Sign.POSITION) * (excerpt.sizes[ends] == 1)
-        # "Min" beside "Mean", or beside "Max" at the very end, is a statistic too.
+        # "Min" next to "Mean", or next to "Max" at the end, also counts as a statistic's name.
         is_whole, runs = excerpt.is_whole_label, np.cumsum(~excerpt.is_whole_label)
         is_anchor = (self.signs == Sign.NAME) | (np.arange(size) == size - 1)
         lengths, anchors = (
@@ -72,7 +72,8 @@ class _Search:
         self.signs[is_whole & (lengths > 1) & (anchors > 0)] = Sign.NAME
         self.labels = pd.factorize(excerpt.labels)[0]
         self.recurs = (np.bincount(self.labels)[self.labels] > 1) & (self.signs >= Sign.MENTION)
-        # Rows with the same sign are judged together. The last row is where totals usually stand.
+        # Rows with the same hint are judged as a class. The last row, where totals usually are, is
+        # a class of its own.
         alike = self.signs * len(Reason) + excerpt.statistics
         alike[-1] += (self.signs[-1] <= Sign.APART) * len(Sign) * len(Reason)
         self.classes = pd.factorize(np.where(self.recurs, -1 - self.labels, alike))[0]
@@ -83,13 +84,13 @@ class _Search:
         for _ in range(_MOST_ROUNDS):
             report("Reading")
             is_open = self.reasons == 0
-            # A named row may be a statistic that cannot be checked, or data after all.
+            # Try without the named rows first: they may be statistics that cannot be verified.
             found = (is_named & is_open).any() and self._round(is_open & ~is_named)
             if not (found or self._round(is_open)):
                 return
 
     def outcome(self) -> tuple[Indices, Mask]:
-        """Each item's `Reason`, and the items that only bear the name of a statistic."""
+        """Return each segment's `Reason`, and a mask of data rows with a summary-like label."""
         excerpt, reasons = self.excerpt, self.reasons.copy()
         is_found = reasons > 0
         is_open = ~is_found & ~self.is_counted
@@ -97,7 +98,7 @@ class _Search:
         beside = is_found
         for _ in range(_FOOT_ROWS):
             beside = beside | (is_named & (np.pad(beside, 1)[:-2] | np.pad(beside, 1)[2:]))
-        # The summaries beside these rows leave them out, which shows that they are no data.
+        # Adjacent summaries do not include these rows, so they are not data.
         is_clear = (excerpt.signs == Sign.NAME) | (excerpt.statistics == Reason.STATISTIC)
         reasons[is_named & beside & is_clear] = Reason.STATISTIC
         shares = np.bincount(self.classes, is_found) / np.bincount(self.classes)
@@ -105,7 +106,7 @@ class _Search:
         is_data = ~is_found & (self.signs < Sign.NAME)
         at_edge = (np.cumsum(is_data[::-1])[::-1] == 0) | (np.cumsum(is_data) == 0)
         at_edge |= np.roll(excerpt.follows_gap, -1)
-        # A firm called Total has the size of a firm. A mean always looks like data.
+        # A company named Total has values in the usual range. So does a mean.
         others = np.fmax.reduce(excerpt.highs[is_data], axis=0, initial=np.nan)
         lowest = np.fmin.reduce(excerpt.lows[is_data], axis=0, initial=np.nan)
         is_large = (excerpt.highs > 1.5 * others).any(axis=1) & ~(excerpt.highs < lowest).any(
@@ -127,7 +128,7 @@ class _Search:
         return reasons, (reasons == 0) & is_named & ~self.recurs
 
     def _under_last_total(self, is_open: Mask) -> Mask:
-        """The few rows below a "Total" of all above it, such as "Change" or "Target"."""
+        """Return the few rows below a grand total, such as "Change" or "Target"."""
         is_total = (self.reasons > 0) & self.excerpt.is_whole_label & ~self.recurs
         first = int((self.reasons > 0).argmax())
         is_below = np.arange(len(is_open)) > first
@@ -135,7 +136,7 @@ class _Search:
         return np.asarray(is_open & is_below & is_foot)
 
     def _round(self, is_data: Mask) -> bool:
-        """Test every open candidate against the rows of `is_data`. Tells whether any passed."""
+        """Test each undecided candidate against the `is_data` rows. Return whether any passed."""
         is_open = self.reasons == 0
         follows_summary = np.append(False, ~is_open[:-1]) & self.in_foot & is_open
         signs = np.where(follows_summary, np.maximum(self.signs, Sign.APART), self.signs)
@@ -175,7 +176,10 @@ class _Search:
     def _judge(
         self, items: Indices, signs: Indices, digits: Floats, agrees: Mask, sizes: Floats
     ) -> Mask:
-        """Among many rows with one sign, a few match by chance. If most do, they are summaries."""
+        """Return which candidates pass, correcting for multiple comparisons.
+
+        Some rows of a large class match by chance. If most match, their evidence is pooled.
+        """
         classes, sign = self.classes[items], signs[items]
         members = np.bincount(self.classes, self.signs > 0)
         earlier = np.bincount(self.classes, self.reasons > 0)
@@ -183,7 +187,8 @@ class _Search:
         def by_class(values: Floats | Mask) -> Floats:
             return np.asarray(np.bincount(classes, values, len(members))[classes], np.float64)
 
-        # A single row equals its own sum and mean, so it takes other groups to show a pattern.
+        # A single row equals its own sum and mean, so a one-row group counts only beside larger
+        # ones.
         is_group = sizes > 1
         counts = is_group | ((by_class(is_group) + earlier[classes] > 0) & (sign >= Sign.MENTION))
         counts &= agrees | (digits > 0.5)
@@ -199,7 +204,7 @@ class _Search:
         return np.asarray(passed)
 
     def _pairs(self, is_data: Mask, is_candidate: Mask) -> tuple[Indices, Indices, Indices, Floats]:
-        """Each candidate with each run of data that it may sum up, and the cost of trying that."""
+        """Return the (candidate, start, stop) ranges to test, and an evidence penalty for each."""
         items, total = np.flatnonzero(is_candidate), int(is_data.sum())
         before, after = _counts(is_data)
         is_marked = (self.signs >= Sign.APART) | (self.reasons > 0)
@@ -207,7 +212,8 @@ class _Search:
         gaps = before[self.excerpt.follows_gap]
         own, next_ = before[items], after[items]
         scopes: list[tuple[Indices, Indices, Indices, float]] = []
-        # Groups end at any marked row; groups of groups at those that are no summaries yet.
+        # Groups end at any marked row. Nested groups end only at rows not yet found to be
+        # summaries.
         for marked in (is_marked, is_marked & (self.reasons == 0)) if is_marked.any() else ():
             cuts = np.unique(np.r_[0, gaps, after[marked]])
             for rank in range(1, _SCOPES_ABOVE + 1):
@@ -221,7 +227,7 @@ class _Search:
                 scopes.append((items[has], next_[has], cuts[index[has]], np.log10(2 * rank)))
             if not self.reasons.any():
                 break
-        # All other rows, and all above. The second makes sense only near the end.
+        # Also try all other rows and, near the end of the table, all rows above.
         first = np.zeros(len(items), np.intp)
         few = (np.arange(len(items)) < _FOOT_ROWS) | self.in_foot[items] | (len(items) < 200)
         scopes.append((items[few], first[few], first[few] + total, 0.0))
@@ -234,7 +240,7 @@ class _Search:
         return pairs[valid], starts[valid], stops[valid], costs[valid]
 
     def _bounds(self, before: Indices, after: Indices, total: int) -> tuple[Indices, Indices]:
-        """A summary does not count a row of data that has its own label."""
+        """Return range limits, so that a summary never includes a row with its own label."""
         lowest, highest = np.zeros(len(before), np.intp), np.full(len(before), total)
         items = np.flatnonzero(self.recurs & (self.reasons == 0))
         items = items[np.argsort(self.labels[items], kind="stable")]
@@ -245,7 +251,7 @@ class _Search:
 
 
 def _counts(is_data: Mask) -> tuple[Indices, Indices]:
-    """How many items of data come before each item, and before the next."""
+    """Return the number of data segments before, and up to and including, each segment."""
     after = np.cumsum(is_data, dtype=np.intp)
     return after - is_data.astype(np.intp), after
 
@@ -258,7 +264,7 @@ def _score(
     recurs: Mask,
     scopes: Scopes,
 ) -> tuple[Floats, Indices, Mask, Floats]:
-    """For each pair: the evidence, the statistic, whether that is the one named, and the rows."""
+    """Return per pair: evidence, best statistic, whether the label names it, and row count."""
     values, named = excerpt.lows[items], excerpt.statistics[items]
     is_filled = ~np.isnan(values) & (scopes.counts > 0)
     halves, is_labelled = half_unit(values), signs >= Sign.MENTION
@@ -271,7 +277,7 @@ def _score(
         is_own = is_labelled & (named == statistic)
         wanted = is_own | (follows_summary & is_of_all) | (is_plain & (statistic <= Reason.MEAN))
         if statistic > Reason.DEVIATION:
-            # Any row may tie with the extremes of a few others.
+            # Any row can equal the minimum or maximum of a few others by chance.
             wanted &= is_of_all | ((signs == Sign.NAME) & (scopes.stop <= scopes.own))
         if not wanted.any():
             continue
@@ -282,7 +288,7 @@ def _score(
             # A minimum or maximum is a copy of a value, so only a labelled one may be rounded.
             allowed -= halves * ~is_own[:, None]
         if is_own.any():
-            # Each term was rounded too, and some people cut digits off.
+            # Allow for rounded terms and for truncated results.
             near = 0.01 * np.abs(values)
             if statistic is Reason.SUM:
                 near = np.minimum(near, np.sqrt(scopes.counts) * scopes.data.steps)
@@ -298,18 +304,19 @@ def _score(
         is_explained = (matches | is_ordinary | ~is_filled).all(axis=1)
         has_match &= is_explained | (is_own & (signs == Sign.NAME))
         if statistic is Reason.SUM:
-            # In a doubling series, each value is the sum of those before it.
+            # In a doubling series each value is the sum of the earlier ones, so require a larger
+            # jump.
             lead = np.where(signs == Sign.APART, 1.001, 2)[:, None]
             has_match &= is_labelled | (np.abs(values) > lead * np.abs(scopes.highs)).any(axis=1)
         unexplained = (is_filled & ~matches).sum(axis=1)
         is_telling = matches
         if statistic is Reason.MEAN:
-            # The centre point of a designed experiment is the mean of its settings by design.
+            # The centre point of a designed experiment equals the mean of its factor levels.
             is_middle = np.abs(2 * values - scopes.lows - scopes.highs) <= 1e-9 * np.abs(values)
             is_telling = matches & (~is_middle | (signs > Sign.POSITION)[:, None])
         digits = np.where(is_telling, evidence(scopes, values, errors, halves), 0).sum(axis=1)
         digits -= _UNEXPLAINED * np.minimum(unexplained, 3) + np.log10(len(options))
-        # Most values are ordinary, so one ordinary value that matches a mean says little.
+        # Most values are near the mean, so a match in only some columns is weak evidence.
         digits -= unexplained * (statistic is not Reason.SUM) * ~is_own
         is_named = is_own & (signs == Sign.NAME) & (2 * unexplained < is_filled.sum(axis=1))
         better = has_match & ((is_named & ~agrees) | ((digits > best) & (is_named == agrees)))
@@ -325,7 +332,7 @@ def _score(
 
 
 def _exceeds_sum(scopes: Scopes, values: Floats, is_filled: Mask) -> Mask:
-    """A total may cover rows that are not listed. Its other columns may hold rates."""
+    """Return which rows may be totals that include unlisted rows. Rate columns are allowed."""
     exceeds = (values > scopes.totals) & (scopes.lows >= 0) & (values > 2 * scopes.highs)
     is_ordinary = (scopes.lows <= values) & (values <= scopes.highs)
     fits = (exceeds | is_ordinary | ~is_filled).all(axis=1)

@@ -1,4 +1,4 @@
-"""Rows of any length into columns. Every filled row stays, with a `Reason` if it is no data."""
+"""Align ragged rows to the table's columns. Non-data rows are kept, with a `Reason`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -26,30 +26,30 @@ from core.data.table import Reason
 from core.errors import ReadError
 from core.wording import quoted
 
-# Stands for a cell that a sheet holds as a number or a date. No trimmed text equals it.
+# Placeholder for a numeric or date cell of a sheet. No trimmed text equals it.
 _A_VALUE = "\0"
 _LONGEST_FOOTER = 100
 
 
 @dataclass
 class Tidy:
-    """The filled rows of a block, each as wide as the table. Rows are counted from 0."""
+    """The non-blank rows of a block, each at the table's width. Indices are zero-based."""
 
     rows: list[Row] = field(default_factory=list)
     reasons: dict[int, Reason] = field(default_factory=dict)
-    # What stood past the last column.
+    # Text beyond the last column.
     overflow: dict[int, str] = field(default_factory=dict)
-    # Rows that ended early, and rows with a text that held the separator.
+    # Rows with too few cells, and rows in which text containing the separator was rejoined.
     short: list[int] = field(default_factory=list)
     joined: list[int] = field(default_factory=list)
-    # Rows that follow an empty one.
+    # Rows that follow a blank line.
     gaps: list[int] = field(default_factory=list)
-    # For each row, its place among all rows of the block.
+    # Each row's index among all rows of the block, blank ones included.
     places: list[int] = field(default_factory=list)
 
 
 def tidy_rows(rows: Sequence[Row], lines: Sequence[str], layout: Layout, start: int) -> Tidy:
-    """From the row at `start` on. `lines` is needed if columns are lined up."""
+    """Align `rows[start:]`. `lines` is needed only for fixed-width files."""
     width = len(layout.names)
     most_rows = limits.MAX_SHEET_CELLS // width
     if len(rows) > most_rows and sum(map(any, rows)) > most_rows:
@@ -73,7 +73,7 @@ def tidy_rows(rows: Sequence[Row], lines: Sequence[str], layout: Layout, start: 
         tidy.rows.append(row)
         tidy.places.append(index)
     gaps = [gap for gap in tidy.gaps if 0 < gap < len(tidy.rows)]
-    # Some files have an empty row after every row. That sets nothing apart.
+    # Ignore the gaps in a double-spaced file.
     tidy.gaps = gaps if 2 * len(gaps) < len(tidy.rows) else []
     return tidy
 
@@ -81,7 +81,7 @@ def tidy_rows(rows: Sequence[Row], lines: Sequence[str], layout: Layout, start: 
 def other_table_start(
     tidy: Tidy, layout: Layout, idle: Sequence[int], *, is_first: bool
 ) -> tuple[int, Reason] | None:
-    """Where a row names other columns. `idle` are the rows that hold no values."""
+    """Return the row where a second table starts and its `Reason`, or None."""
     rows, reasons = tidy.rows, tidy.reasons
     for start in sorted({*tidy.gaps, *idle})[-_LONGEST_FOOTER:] if layout.header else ():
         if reasons.get(start) in (Reason.HEADER, Reason.UNITS):
@@ -122,7 +122,7 @@ def mark_footnotes(tidy: Tidy, layout: Layout) -> None:
 
 
 def _is_header(row: Row, layout: Layout) -> bool:
-    """A row of text or of years may equal the header and still be data."""
+    """Return whether a row repeats the header. Text or years can equal it and still be data."""
     has_misfits = layout.profile.compare(outline(row))[1] > 0
     if not has_misfits or is_repeat_of(layout.header, row):
         return has_misfits
@@ -135,7 +135,7 @@ def _is_header(row: Row, layout: Layout) -> bool:
 
 
 def _fitted(row: Row, line: str, layout: Layout, tidy: Tidy) -> Row:
-    """A row of another width, with the table's. Nothing in it is lost."""
+    """Pad or merge a row to the table's width, recording any overflow in `aligned`."""
     width, profile, number = len(layout.names), layout.profile, len(tidy.rows)
     cells, glue = texts_of(row), " " if profile.spaced else layout.separator or " "
     padded = [*row[:width], *[""] * (width - len(row))]
@@ -167,7 +167,7 @@ def _fitted(row: Row, line: str, layout: Layout, tidy: Tidy) -> Row:
 
 
 def _joined(cells: list[str], layout: Layout) -> list[str] | None:
-    """The row with its surplus put back into one text, if the values then fall into place."""
+    """Rejoin extra cells into one text cell, if the other cells then match their columns."""
     profile = layout.profile
     surplus = len(cells) - profile.width
     glue = " " if profile.spaced else f"{layout.separator} "
@@ -184,7 +184,7 @@ def _joined(cells: list[str], layout: Layout) -> list[str] | None:
 
 
 def _lined_up(line: str, layout: Layout) -> list[str] | None:
-    """The cells of a line with gaps, each under the one column that it overlaps."""
+    """Assign the cells of a short fixed-width line to the columns that they overlap."""
     if not layout.spans or layout.separator is None:
         return None
     cells = [""] * len(layout.spans)

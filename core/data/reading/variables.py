@@ -1,4 +1,4 @@
-"""The variables of a Stata or SPSS file as cells, with their value labels applied."""
+"""Convert Stata or SPSS variables to cells, applying their value labels."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -57,7 +57,7 @@ def _cells(values: NDArray[Any]) -> list[object]:
 
 
 def _labelled(variable: Variable) -> tuple[str, NDArray[Any], int]:
-    """The column's letter in an outline, its cells, and the length of all its text."""
+    """Return the column's type code, its cells and its total text length."""
     values, kind = variable.values, variable.values.dtype.kind
     if kind in "Mm":
         return DATE, values, 0
@@ -77,7 +77,7 @@ def _labelled(variable: Variable) -> tuple[str, NDArray[Any], int]:
         elif label and label != as_text(value):
             cells[place] = f"{as_text(value)} ({label})"
     lengths = [len(cell) if isinstance(cell, str) else 0 for cell in cells]
-    # A missing value has the code -1, which leads to the last entry.
+    # factorize gives a missing value the code -1, which selects the appended entry.
     length = int(np.array([*lengths, 0], np.int64)[codes].sum())
     letter = WORD if is_categorical or kind == "O" else NUMBER
     return letter, np.array([*cells, ""], object)[codes], length

@@ -1,4 +1,4 @@
-"""The reader's notes, questions and choices in English."""
+"""The English text of the reader's notes, questions and choices."""
 
 from collections.abc import Iterable
 
@@ -206,7 +206,7 @@ def sentence(message: Message, columns: Iterable[str] = ()) -> str:
 
 
 def sentences(notes: Iterable[Note]) -> tuple[str, ...]:
-    """One sentence for all columns that have the same note, and only a few for any one code."""
+    """Format notes, merging those that differ only by column and limiting each code's count."""
     alike: dict[str, dict[object, list[Note]]] = {}
     for note in notes:
         key = (*note.values.items(), note.rows)
@@ -225,7 +225,7 @@ def sentences(notes: Iterable[Note]) -> tuple[str, ...]:
 
 
 def label(setting: str, *, as_action: bool = False) -> str:
-    """The name of a choice or, `as_action`, what a button says that switches to it."""
+    """Return a choice's label or, with `as_action`, the text of a button that selects it."""
     name, _, value = setting.partition(":")
     if as_action and setting in _ACTIONS:
         return _ACTIONS[setting]

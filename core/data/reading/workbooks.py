@@ -25,10 +25,10 @@ from core.wording import listed, quoted
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook
 
-# For each row in which merged cells start: their places in the row, and their last rows.
+# Maps a row where merged cells start to their (column, last row) pairs.
 Merges = dict[int, list[tuple[int, int]]]
 
-# From this much text on, sharing equal texts saves more memory than it costs time.
+# Above this many bytes of text, interning equal strings is worth its time.
 _MUCH_TEXT = 50_000_000
 
 
@@ -37,7 +37,7 @@ def workbook_source(path: Path, options: ReadOptions) -> Source:
 
     try:
         measures = measure(path)
-        # From the open file, so that the content tells the format, and not the suffix.
+        # Pass a file object, so that the format is detected from the content, not the suffix.
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
             names = tuple(book.sheet_names)
             sheet = _choose_sheet(book, options.sheet)
@@ -66,18 +66,18 @@ def workbook_source(path: Path, options: ReadOptions) -> Source:
 
 
 def _sharing_texts(rows: Iterator[LiteralRow]) -> Iterator[LiteralRow]:
-    """The library makes a new string for each cell, also where they are equal."""
+    """Intern equal strings, since calamine creates a new one for each cell."""
     texts: dict[str, str] = {}
     for row in rows:
         yield LiteralRow(texts.setdefault(c, c) if isinstance(c, str) else c for c in row)
 
 
 def _as_text(sheet: "CalamineSheet", options: ReadOptions) -> Source | None:
-    """A spreadsheet that expects another separator puts each line of a CSV file into one cell."""
+    """Return a text source if each cell of a one-column sheet is a CSV line, else None."""
     lines = [row[0] for row in _sharing_texts(map(LiteralRow, sheet.iter_rows()))]
     if options.separator == ONE_COLUMN or not all(isinstance(line, str) for line in lines):
         return None
-    # Joining the lines makes several copies of them.
+    # Joining the lines makes several copies in memory.
     if sum(len(str(line)) for line in lines) > limits.MAX_TEXT_BYTES // 2:
         return None
     with suppress(ReadError):
@@ -87,7 +87,7 @@ def _as_text(sheet: "CalamineSheet", options: ReadOptions) -> Source | None:
 
 
 def _merges(sheet: "CalamineSheet", first_row: int) -> Merges:
-    """The cells from `first_row` on that are merged down one column."""
+    """Return the vertically merged cells from `first_row` on."""
     from python_calamine import MergedCellsNotLoaded, MergedCellsNotSupported
 
     merges: Merges = {}
@@ -100,7 +100,7 @@ def _merges(sheet: "CalamineSheet", first_row: int) -> Merges:
 
 
 def _rows(sheet: "CalamineSheet", merges: Merges) -> Iterator[LiteralRow]:
-    """A sheet stores a merged cell only in its first row, but shows it beside them all."""
+    """Yield the rows, repeating a merged cell's value in every row that it spans."""
     carried: dict[int, tuple[int, object]] = {}
     for index, row in enumerate(map(LiteralRow, sheet.iter_rows())):
         for place, (bottom, cell) in carried.items():
@@ -121,7 +121,7 @@ def _load_sheet(book: "CalamineWorkbook", name: str) -> "CalamineSheet":
 
 
 def _choose_sheet(book: "CalamineWorkbook", wanted: str | None) -> "CalamineSheet":
-    """The sheet asked for, or else the first visible one that has a table with numbers."""
+    """Return the requested sheet, or else the first visible one with a numeric table."""
     from python_calamine import SheetTypeEnum, SheetVisibleEnum
 
     if wanted is not None:

@@ -1,4 +1,4 @@
-"""What the workbook library does not tell about an xls file: its text's size, and hidden rows."""
+"""Read an xls file's text size and hidden rows, which calamine does not report."""
 
 import re
 import struct
@@ -13,8 +13,8 @@ from core.data import limits
 _END, _PASSWORD, _CONTINUE, _SHEET, _STRINGS, _ROW = 0x0A, 0x2F, 0x3C, 0x85, 0xFC, 0x208
 _HEADER = struct.Struct("<HH")
 _STRING_HEADER = struct.Struct("<HB")
-# A cell with a shared string, and a row with the flag for zero height. Each can also match by
-# chance inside another record, which hardly changes a total.
+# A shared-string cell record, and a row record with the zero-height flag. Chance matches inside
+# other records are too rare to affect a total.
 _STRING_CELL = re.compile(rb"\xfd\x00\x0a\x00.{6}(.{4})", re.DOTALL)
 _HIDDEN_ROW = re.compile(
     rb"\x08\x02\x10\x00(?=.{12}[\x20-\x3f\x60-\x7f\xa0-\xbf\xe0-\xff])", re.DOTALL
@@ -22,7 +22,7 @@ _HIDDEN_ROW = re.compile(
 
 
 def measure_xls(path: Path) -> tuple[int, dict[int, list[range]]]:
-    """The bytes of text in all sheets, which are loaded together, and each one's hidden rows."""
+    """Return the total text bytes of all sheets, and each sheet's hidden rows."""
     stream = _workbook_stream(path)
     starts, tables, previous = [], [], 0
     for kind, body in _records(stream):
@@ -46,7 +46,7 @@ def measure_xls(path: Path) -> tuple[int, dict[int, list[range]]]:
 
 
 def _workbook_stream(path: Path) -> bytes:
-    """Empty for a damaged or encrypted file, about which the workbook library has the last word."""
+    """Return the workbook stream, or b"" if damaged or encrypted. calamine reports those."""
     import olefile
 
     try:
@@ -59,7 +59,7 @@ def _workbook_stream(path: Path) -> bytes:
 
 
 def _records(stream: bytes) -> Iterator[tuple[int, bytes]]:
-    """The type and the content of each record, up to the one that ends this part."""
+    """Yield (type, body) for each record, up to the next EOF record."""
     start = 0
     while start + _HEADER.size <= len(stream):
         kind, size = _HEADER.unpack_from(stream, start)
@@ -80,7 +80,7 @@ def _hidden_rows(sheet: bytes) -> list[range]:
 
 
 def _string_lengths(records: list[bytes]) -> Iterator[int]:
-    """The stored bytes of each shared string. One string can run through several records."""
+    """Yield the byte length of each shared string. A string can span several records."""
     data = b"".join(records)
     ends = accumulate(map(len, records))
     position, end = 8, 0
@@ -94,7 +94,7 @@ def _string_lengths(records: list[bytes]) -> Iterator[int]:
             yield length
             continue
         trailer = length = 0
-        # The sizes of the formatting and the phonetic guide that follow the letters.
+        # The sizes of the rich-text and phonetic data that follow the characters.
         for flag, size, unit in ((0x08, 2, 4), (0x04, 4, 1)):
             if flags & flag:
                 trailer += unit * int.from_bytes(data[position : position + size], "little")
@@ -109,7 +109,7 @@ def _string_lengths(records: list[bytes]) -> Iterator[int]:
             )
             if not letters or end >= len(data):
                 break
-            # Each further record starts by saying again whether a letter takes two bytes.
+            # Each CONTINUE record starts with a flag for one- or two-byte characters.
             flags, position, end = data[end], end + 1, next(ends)
         position += trailer
         yield length

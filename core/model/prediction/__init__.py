@@ -1,1 +1,1 @@
-"""A fitted model at new inputs."""
+"""Predictions from a fitted model."""

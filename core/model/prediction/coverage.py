@@ -1,4 +1,4 @@
-"""The inputs that training saw: their ranges, typical values and most unusual combination."""
+"""The ranges, typical values and maximum leverage of the training inputs."""
 
 import math
 from collections.abc import Mapping
@@ -19,14 +19,14 @@ class Coverage:
     problem: Problem
     # The lowest and highest training value of each numeric input.
     ranges: Mapping[str, tuple[float, float]]
-    # A middle value of each numeric input, and the commonest level of each category.
+    # The median of each numeric input, and the most common level of each categorical one.
     typical: Mapping[str, float | str]
-    # Infinite with a single input, which forms no combination.
+    # The maximum training leverage. Infinite for a single input, where the range check suffices.
     most_leverage: float
 
     @classmethod
     def of(cls, problem: Problem) -> "Coverage":
-        """Takes a pass over the training rows."""
+        """Compute the coverage in a pass over the training rows."""
         design = problem.design
         rows = design.training
         ranges: dict[str, tuple[float, float]] = {}
@@ -49,7 +49,7 @@ class Coverage:
 
 
 def _middle(values: Floats, kind: Kind) -> float:
-    """The median, with no more digits than the spread of the values calls for."""
+    """Return the median, rounded to a precision that suits the interquartile range."""
     sample = np.sort(values[:: 1 + len(values) // _TYPICAL_SAMPLE])
     low, middle, high = (float(sample[(len(sample) - 1) * k // 4]) for k in (1, 2, 3))
     if kind is Kind.DATE or low == high or len(repr(middle)) <= 8:

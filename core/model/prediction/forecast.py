@@ -1,4 +1,4 @@
-"""Predictions for new rows, each with its intervals and a word on whether to trust it."""
+"""Predictions for new rows, with intervals and warnings such as extrapolation."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ from core.wording import count, listed, number, quoted
 
 NUMBERS = ("prediction", "confidence_low", "confidence_high", "prediction_low", "prediction_high")
 _BLOCK_CELLS = 1 << 19
-# A training row's own leverage must not count as unusual through rounding.
+# A tolerance, so that round-off does not flag a training row as an extrapolation.
 _LEVERAGE_MARGIN = 1 + 1e-6
 
 
@@ -28,24 +28,24 @@ class Caveat:
     """Why the predictions are not those of the best fit."""
 
     sentence: str
-    # Short enough to stand in every row of a file.
+    # A short form, repeated in every row of an exported file.
     brief: str
 
 
 @dataclass(frozen=True, eq=False)
 class Forecast:
     target: str
-    # A date is predicted in days, as a date column holds it.
+    # Dates are predicted as days since 1970-01-01.
     kind: Kind
     level: float
     # One array for each of `NUMBERS`, in the target's units; NaN where there is none.
     numbers: Mapping[str, Floats]
     has_intervals: bool
-    # Why a row has no prediction or a doubtful one; None where there is nothing to say.
+    # Why a row has no prediction or an unreliable one, or None.
     row_notes: Texts
     extrapolates: Mask
     caveat: Caveat | None
-    # What else holds for all rows.
+    # Other notes that apply to all rows.
     remarks: tuple[str, ...]
 
     @property
@@ -58,7 +58,7 @@ class Forecast:
 
 
 class _RowNotes:
-    """The first thing said about a row stands."""
+    """One note per row. The first note added to a row is kept."""
 
     def __init__(self, rows: int) -> None:
         self.texts: Texts = np.full(rows, None)
@@ -131,7 +131,7 @@ def forecast(
 def forecast_one(
     result: Result, point: Mapping[str, float | str], level: float, coverage: Coverage
 ) -> Forecast:
-    """As `forecast`, for {column: number or level}."""
+    """Like `forecast`, for one point given as {column: number or level}."""
     like = result.problem.design.table
     columns = (
         Column.of_texts(name, [value])
@@ -143,7 +143,7 @@ def forecast_one(
 
 
 def range_text(low: float, high: float, kind: Kind, digits: int = 6) -> str:
-    """ "0 to 4", with enough digits to tell the ends apart."""
+    """Format a range such as "0 to 4", with enough digits to distinguish its ends."""
     if kind is Kind.DATE:
         return f"{spell(low, kind)[:16]} to {spell(high, kind)[:16]}"
     digits = digits_between(low, high, digits)
@@ -151,7 +151,7 @@ def range_text(low: float, high: float, kind: Kind, digits: int = 6) -> str:
 
 
 def digits_between(low: float, high: float, least: int = 6) -> int:
-    """As many significant digits as it takes to show two of the difference."""
+    """Return the significant digits needed to show two digits of `high - low`."""
     reach = max(abs(low), abs(high)) / (high - low) if low < high else 1.0
     return int(np.clip(3 + np.log10(max(1.0, reach)), least, 12))
 

@@ -1,4 +1,4 @@
-"""The model's output at new inputs, with its uncertainty."""
+"""Predictions, leverage, and confidence and prediction intervals at new inputs."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -15,16 +15,16 @@ from core.model.result import Result
 
 @dataclass(frozen=True, eq=False)
 class Intervals:
-    """Each has a line of lower ends and a line of upper ends, in the target's own units."""
+    """Each array stacks the lower and upper bounds, in the target's units."""
 
-    # For the mean of all rows with these inputs.
+    # For the mean response.
     confidence: Floats
-    # For one new row.
+    # For one new observation.
     prediction: Floats
 
 
 def variable_values(terms: Terms, inputs: Mapping[str, object]) -> list[float] | None:
-    """The variables at one point given as {column: number or level}; None if it is incomplete."""
+    """Encode one point given as {column: number or level}. Return None if it is incomplete."""
     values = []
     for variable in terms.variables:
         given = inputs.get(variable.column)
@@ -44,20 +44,21 @@ def in_target_units(terms: Terms, fitted: Floats) -> Floats:
 
 
 def predict_at(terms: Terms, shifted: Floats, values: Sequence[Floats | float]) -> Floats:
-    """The prediction in the target's own units. `values` broadcast, so a grid works too."""
+    """Predict in the target's units. `values` are broadcast, so they may form a grid."""
     return in_target_units(terms, terms.evaluate(shifted, terms.basis(values)))
 
 
 def leverage_at(problem: Problem, basis: Floats) -> Floats:
-    """xᵀ(XᵀWX)⁻¹x for each column x of `basis`: how far it lies from the training rows."""
+    """Return the leverage xᵀ(XᵀWX)⁻¹x for each column x of `basis`."""
     with np.errstate(all="ignore"):
         return np.asarray(np.square(np.tensordot(problem.covariance_root.T, basis, 1)).sum(axis=0))
 
 
 def is_determined(problem: Problem, basis: Floats) -> Mask:
-    """Whether all the best fits agree at each column of `basis`.
+    """Return whether the prediction is estimable at each column of `basis`.
 
-    They differ where inputs break a relation that holds in every training row.
+    In a rank-deficient model, it is not if the inputs break a linear dependency of the training
+    data.
     """
     free, summary = problem.rank.null_space.T, problem.summary
     sizes = lengths(problem.factor[:, :-1]) * np.sqrt(summary.rows / summary.weight)
@@ -69,7 +70,7 @@ def is_determined(problem: Problem, basis: Floats) -> Mask:
 def intervals_at(
     result: Result, values: Sequence[Floats | float], level: float = 0.95
 ) -> Intervals | None:
-    """Classical intervals, or None where `result.why_no_inference` says that they do not hold."""
+    """Return classical intervals, or None if `result.why_no_inference` is set."""
     if result.why_no_inference:
         return None
     from scipy.special import stdtrit

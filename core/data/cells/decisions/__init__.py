@@ -1,6 +1,6 @@
-"""Each column's convention, from the user's word, its own cells, the other columns and custom.
+"""Choose each column's convention from the options, its cells, other columns and defaults.
 
-Where two readings stay plausible, the decision comes with a question.
+If two interpretations remain plausible, the decision includes a question for the user.
 """
 
 from collections.abc import Sequence
@@ -33,7 +33,7 @@ _PLAIN_NUMBERS = Decision(Convention(Kind.NUMBER), ())
 
 
 def _is_plain(tally: Tally) -> bool:
-    """Whether there is nothing to decide. A wide table has thousands of such columns."""
+    """Return whether the column is plain numbers. This fast path matters for wide tables."""
     counts = tally.counts
     is_proven = Seen.POINT in counts or Seen.POINT_OR_GROUP not in counts
     others = counts.keys() - {Seen.NUMBER, Seen.POINT, Seen.POINT_OR_GROUP}
@@ -67,7 +67,7 @@ def decide(tally: Tally, wish: ColumnOptions, context: Context) -> Decision:
 
 
 def context_of(tallies: Sequence[Tally], wishes: Sequence[ColumnOptions], base: Context) -> Context:
-    """`base` with what the columns prove."""
+    """Return `base` with the evidence from all columns added."""
     pairs = zip(tallies, wishes, strict=True)
     kinds = [
         wish.kind or (Kind.NUMBER if _is_plain(tally) else decide_kind(Findings(tally, wish, base)))
@@ -89,7 +89,7 @@ def context_of(tallies: Sequence[Tally], wishes: Sequence[ColumnOptions], base: 
 
 
 def with_examples(note: Note, tally: Tally, wish: ColumnOptions, context: Context) -> Note:
-    """A question whose choices show what becomes of its example cells."""
+    """Fill in how each choice of a question would parse its example cells."""
 
     def shown(choice: Choice) -> Choice:
         how = decide(tally, replace(wish, **column_setting(choice.setting)), context).convention

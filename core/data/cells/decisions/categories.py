@@ -1,4 +1,4 @@
-"""Which spellings in a column of text are one category, and whether NA is one."""
+"""Decide which spellings are the same category, and whether NA is a category."""
 
 import re
 from collections import Counter
@@ -16,7 +16,7 @@ _GENOTYPE = re.compile(r"(?:([^\W\d_][a-z]?)[/|]?\1[ ;]?)+")
 _MILLI = re.compile(r"m[A-Z][a-z]?")
 _VOWEL = re.compile(r"[aeiou]|(?<=\w\w)y|[^\x00-\x7f]")
 _SHORT_WORDS = frozenset({"ja", "si", "sí", "ok", "on", "up", "mr", "ms", "mrs", "dr"})
-# Where a column has both answers of a pair, their case cannot matter.
+# If a column has both answers of a pair, letter case is not significant.
 _ANSWERS = ({"m", "f"}, {"m", "w"}, {"y", "n"}, {"t", "f"}, {"yes", "no"}, {"si", "no"}, {"l", "r"})
 _CODE = re.compile(r"[A-Z&/ ]{2,}")
 
@@ -24,13 +24,13 @@ _CODE = re.compile(r"[A-Z&/ ]{2,}")
 def decide_categories(found: Findings, how: Convention) -> Convention:
     wish = found.wish
     na_is_level = _na_is_level(found) if wish.na_is_level is None else wish.na_is_level
-    # Whoever asks for text gets it as it is written.
+    # A column explicitly set to text keeps its spellings.
     merges = wish.merge_spellings if wish.merge_spellings is not None else not wish.kind
     return replace(how, na_is_level=na_is_level, respellings=_respellings(found) if merges else ())
 
 
 def _na_is_level(found: Findings) -> bool:
-    """NA may be Namibia or North America. R writes such a level in quotes."""
+    """Decide whether NA is a level, such as Namibia or North America. R quotes such a level."""
     tally, context = found.tally, found.context
     mark, words = max(MARKS_OR_LEVELS, key=tally.marks.__getitem__), tally.words
     repeats = tally.marks[mark]
@@ -51,7 +51,7 @@ def _na_is_level(found: Findings) -> bool:
 
 
 def alike_spellings(words: Counter[str]) -> dict[str, list[str]]:
-    """Words by what is left without case and a final point, the commonest first."""
+    """Group words that differ only in case or a final full stop, most common first."""
     alike: dict[str, list[str]] = {}
     for word, _ in words.most_common() if len(words) < WORDS_KEPT else ():
         alike.setdefault(folded(word).removesuffix("."), []).append(word)
@@ -68,7 +68,7 @@ def _respellings(found: Findings) -> tuple[tuple[str, str], ...]:
             continue
         if found.wish.merge_spellings or _is_one_word(key, spellings, alike):
             merged += [(other, usual) for other in others]
-        # Levels occur about as often as each other. A slip is rare.
+        # Real levels have similar frequencies, whereas a typo is rare.
         elif words[others[-1]] < max(2, words[usual] / 3) and not _is_formula(spellings):
             doubtful += [others[-1], usual]
     if doubtful:
@@ -82,14 +82,14 @@ def _respellings(found: Findings) -> tuple[tuple[str, str], ...]:
 
 
 def _is_formula(spellings: Sequence[str]) -> bool:
-    """Nobody slips into writing XhY for XHY, or aB for AB."""
+    """Return whether mixed case looks deliberate, as in XhY beside XHY, or aB beside AB."""
     return all(each != each.lower() for each in spellings) and any(
         re.search("[a-z][A-Z]", each) for each in spellings
     )
 
 
 def _is_one_word(key: str, spellings: Sequence[str], keys: Collection[str]) -> bool:
-    """Whether these can only be one thing, unlike Co and CO, or XHY and XhY."""
+    """Return whether the spellings must mean the same thing, unlike Co and CO."""
     if len({" ".join(each.split()).removesuffix(".") for each in spellings}) == 1:
         return True
     letters = [each for each in keys if len(each) == 1]

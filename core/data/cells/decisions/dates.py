@@ -1,4 +1,4 @@
-"""The order and the century that make a column's dates regular, and not in the future."""
+"""Choose the date order and century that make a column regular and not in the future."""
 
 from dataclasses import replace
 from datetime import date
@@ -19,15 +19,15 @@ from core.data.cells.decisions.findings import Findings, is_sorted
 from core.data.cells.shapes import Shapes
 from core.data.table import EPOCH
 
-# Plans and forecasts that start in the past run on for some years.
+# How far into the future a series that starts in the past may run, as forecasts do.
 _YEARS_AHEAD = 15
-# Fewer dates are in order, or evenly spaced, too easily by chance.
+# With fewer dates, sorted order or even spacing happens too often by chance.
 _ENOUGH_SORTED, _ENOUGH_SPACED = 5, 4
 _LEAP_YEAR, _COMMON_YEAR = 2000, 2001
 
 
 def decide_dates(found: Findings, usual: DateStyle) -> DateStyle:
-    """`usual` has the order to keep where the cells leave none open."""
+    """Choose the date style. `usual` supplies the order if no date is ambiguous."""
     tally, wish = found.tally, found.wish
     if not tally.dates:
         return replace(usual, first_year=wish.first_year or _first_past_year())
@@ -52,7 +52,7 @@ def _first_past_year() -> int:
 
 
 def _possible_orders(found: Findings) -> list[Order]:
-    """Those that the user allows, and under which the most dates exist."""
+    """Return the orders that the options allow and that give the most valid dates."""
     counts, wish = found.tally.orders, found.wish
     if wish.order:
         return [wish.order]
@@ -67,7 +67,7 @@ def _possible_orders(found: Findings) -> list[Order]:
 
 
 def _check_mixed_orders(found: Findings, order: Order, other: Order) -> None:
-    """Where several dates exist only in the other order, the rest could be in either."""
+    """Ask if several dates are valid only in the other order, since the column may mix both."""
     shapes = Shapes(found.tally.dates)
     own, theirs = (np.isnan(read_dates(shapes, DateStyle(each))) for each in (order, other))
     against, in_favour = np.flatnonzero(own & ~theirs), np.flatnonzero(theirs & ~own)
@@ -106,7 +106,7 @@ def _choose_order(found: Findings, days: dict[Order, Floats]) -> Order:
 
 
 def _by_custom(found: Findings, days: dict[Order, Floats], cell: str) -> Order | None:
-    """What nearly everyone means by 01.02.2024, Jan-24 beside Feb-24, and 25 Mar."""
+    """Return the conventional order for 01.02.2024, Jan-24 beside Feb-24, or 25 Mar."""
     if {*days} == {Order.DAY_FIRST, Order.MONTH_FIRST}:
         is_dotted = cell.lstrip("0123456789").startswith(".")
         return Order.DAY_FIRST if is_dotted or found.context.is_continental else None
@@ -120,16 +120,16 @@ def _by_custom(found: Findings, days: dict[Order, Floats], cell: str) -> Order |
 
 
 def _may_start_with_year(days: dict[Order, Floats]) -> bool:
-    """Most dates such as 15/03/24 could. Only regularity or a far shorter span suggests it."""
+    """Return whether year-first is plausible: it must be more regular or far shorter in span."""
     spans = {order: np.nanmax(values) - np.nanmin(values) for order, values in days.items()}
     own = spans.pop(Order.YEAR_FIRST)
-    # The first of January in each year is likelier than some days in January 2001.
+    # 1 January of each year is more likely than a few days in January 2001.
     is_short = 4 * own < min(spans.values()) and {*_years(days[Order.YEAR_FIRST])} != {2001}
     return is_short or _most_regular(days) is Order.YEAR_FIRST
 
 
 def _most_regular(days: dict[Order, Floats]) -> Order | None:
-    """The one order in which the dates are evenly spaced or sorted, if the two tests agree."""
+    """Return the only order that makes the dates evenly spaced or sorted, or None."""
     known = {order: values[~np.isnan(values)] for order, values in days.items()}
     amount = min(map(len, known.values()))
     if len(known) < 2 or amount < _ENOUGH_SPACED:
@@ -145,7 +145,7 @@ def _most_regular(days: dict[Order, Floats]) -> Order | None:
 
 
 def _roughness(days: Floats) -> float:
-    """About how many bits it takes to describe the steps between these dates."""
+    """Measure irregular spacing, as roughly the bits needed to encode the intervals."""
     dates = np.unique(days[~np.isnan(days)]).astype(np.int64).astype("datetime64[D]")
     months = dates.astype("datetime64[M]")
     is_monthly = (
@@ -162,7 +162,7 @@ def _years(days: Floats) -> list[int]:
 
 
 def _short_years(shapes: Shapes, order: Order) -> list[int]:
-    """The years that are written with two digits, as years that are not in the future."""
+    """Return the two-digit years, expanded so that none is in the future."""
     forms = map(date_form, shapes.names)
     is_short = np.array([form is not None and has_short_year(form, order) for form in forms])
     days = read_dates(shapes, DateStyle(order, _first_past_year()))
@@ -170,7 +170,10 @@ def _short_years(shapes: Shapes, order: Order) -> list[int]:
 
 
 def _later_century(years: list[int]) -> tuple[int, float]:
-    """The first year if the earliest `years` are soon to come, and how that scales their span."""
+    """Try moving the earliest `years` forward a century, into the near future.
+
+    Return the new first year, and the ratio of the new span to the old.
+    """
     soon = [year for year in years if year < _first_past_year() + _YEARS_AHEAD]
     spans = {
         first: (last + 100 - first + 1) / (years[-1] - years[0] + 1)
@@ -188,7 +191,7 @@ def _style(found: Findings, shapes: Shapes, order: Order) -> DateStyle:
     if _lacks_years(shapes, order):
         return DateStyle(order, first_month=_first_month(shapes, order))
     first, shrinks = _later_century(_short_years(shapes, order))
-    # Room on either side, for dates that are typed later.
+    # Leave a margin on both sides for dates that are typed later.
     first_year = _first_past_year() + _YEARS_AHEAD if shrinks <= 0.5 else _first_past_year()
     return DateStyle(order, found.wish.first_year or min(first, first_year))
 
@@ -209,7 +212,7 @@ def _check_century(found: Findings, shapes: Shapes, style: DateStyle) -> None:
 
 
 def _first_month(shapes: Shapes, order: Order) -> int:
-    """Dates without a year start after their longest pause, so that a winter stays in one piece."""
+    """Start yearless dates after their longest gap, so that a winter is not split."""
     days = read_dates(shapes, DateStyle(order, first_month=(_LEAP_YEAR - 1970) * 12))
     dates = days[~np.isnan(days)].astype(np.int64).astype("datetime64[D]")
     if not len(dates):
@@ -227,9 +230,9 @@ def _first_month(shapes: Shapes, order: Order) -> int:
 
 
 def _is_swapped(found: Findings, shapes: Shapes, style: DateStyle) -> bool:
-    """A spreadsheet that expects the other order converts just the dates that exist in it.
+    """Detect a spreadsheet that converted dates using the wrong day and month order.
 
-    So no converted date has a day above 12, and every date that is left as text has one.
+    In that case no converted date has a day above 12, and every date left as text has one.
     """
     if style.order not in (Order.DAY_FIRST, Order.MONTH_FIRST) or not found.tally.orders:
         return False

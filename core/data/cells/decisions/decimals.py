@@ -1,4 +1,4 @@
-"""Whether the mark in 1.250 or 1,250 is a decimal mark or groups thousands."""
+"""Decide whether the mark in 1.250 or 1,250 is a decimal or thousands separator."""
 
 from core.data.cells.decisions.findings import Findings, gap
 from core.data.cells.forms import Seen
@@ -23,7 +23,7 @@ def decide_decimal(found: Findings) -> str:
         else:
             found.note("mixed_decimal_marks")
         return EITHER_DECIMAL
-    # Cells with the mark that is proven to be the decimal one need no decision.
+    # Cells that use the column's known decimal mark are not ambiguous.
     marks = [mark for mark in marks if mark != tally.decimal]
     if not marks:
         return tally.decimal or context.decimal or "."
@@ -45,9 +45,9 @@ def decide_decimal(found: Findings) -> str:
 
 
 def _is_decimal(found: Findings, mark: str) -> tuple[bool, bool]:
-    """Whether `mark` is a decimal mark in the ambiguous cells, and whether that is beyond doubt.
+    """Return whether `mark` is the decimal mark in ambiguous cells, and whether that is certain.
 
-    The magnitudes in a column are continuous: 1.050 beside 890 is 1050, and beside 2 it is 1.05.
+    Magnitudes in a column are assumed continuous: 1.050 is 1050 beside 890, and 1.05 beside 2.
     """
     tally, context = found.tally, found.context
     clear = {digits for seen, digits in tally.digits if seen in _CLEAR}
@@ -56,7 +56,7 @@ def _is_decimal(found: Findings, mark: str) -> tuple[bool, bool]:
     large = sum(n for (seen, digits), n in tally.digits.items() if seen in _CLEAR and digits >= 3)
     looks_grouped = as_grouped < as_decimal or (large > 1 and as_grouped <= 1)
     looks_decimal = not looks_grouped and as_grouped >= 2
-    # Commas that separate cells stand inside a number only to group its thousands.
+    # In a comma-separated file, a comma inside a number groups thousands.
     if (
         mark == "," == context.separator
         and context.decimal != ","

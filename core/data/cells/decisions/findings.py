@@ -1,4 +1,4 @@
-"""The evidence about one column, and the notes that deciding on it leaves."""
+"""The evidence about one column, and the notes collected while deciding how to parse it."""
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -27,14 +27,17 @@ class Findings:
     def ask(
         self, code: str, settings: Sequence[str], cells: Iterable[str], **values: Value
     ) -> None:
-        """The first setting is the one in force, and the first cell is the one in doubt."""
+        """Add a question.
+
+        The first setting is the one applied; the first cell is the ambiguous one.
+        """
         shown = tuple(dict.fromkeys(filter(None, cells)))[:_EXAMPLES]
         values = {"cell": shown[0], **values}
         self.notes.append(Note(code, values, self.wish.name, (), choices(*settings), True, shown))
 
 
 def gap(one: Collection[int], other: Collection[int]) -> int:
-    """How many orders of magnitude lie between two sets of them; 0 where they overlap."""
+    """Return the distance between two sets of orders of magnitude, or 0 if they overlap."""
     return max(0, min(one) - max(other), min(other) - max(one)) if one and other else 0
 
 

@@ -1,4 +1,4 @@
-"""Whether a column holds numbers, dates or categories."""
+"""Decide whether a column holds numbers, dates or categories."""
 
 import re
 from collections import Counter
@@ -22,7 +22,7 @@ def decide_kind(found: Findings) -> Kind:
     numbers, dates = tally.numbers + tally.counts[Seen.TIME], tally.counts[Seen.DATE]
     if not numbers and not dates:
         return Kind.TEXT if tally.filled else Kind.NUMBER
-    # One score or ratio that is no date or time shows that the others are none either.
+    # If one score or ratio is not a valid date or time, the others are not either.
     has_ratios = (tally.times or tally.dates) and any(map(_RATIO.fullmatch, tally.words))
     if _are_seasons(tally) or (
         has_ratios and all(map(_RATIO.match, tally.times[:1] + tally.dates[:1]))
@@ -52,23 +52,27 @@ def _is_no_level(word: str) -> bool:
 
 
 def are_months(tally: Tally) -> bool:
-    """Whether every number is a month and a year, as 10.2021 is."""
+    """Return whether every number is a month and year, such as 10.2021."""
     return len(tally.levels) > 2 and all(map(_MONTH.fullmatch, tally.levels))
 
 
 def _are_seasons(tally: Tally) -> bool:
-    """One cell such as 2008-09 may be September. Several, with no other months, are seasons."""
+    """Return whether cells such as 2008-09 are seasons. A single one could be September."""
     seasons = tally.counts[Seen.SEASON]
     return seasons >= max(2, tally.counts[Seen.DATE]) and len(tally.dates) + len(tally.words) > 1
 
 
 def recurs_like_levels(tally: Tally) -> bool:
-    """Whether the numbers are the same few, over and over."""
+    """Return whether the column has a few distinct numbers that repeat."""
     return 0 < len(tally.levels) <= min(_FEW_LEVELS, tally.levels.total() / 2)
 
 
 def _is_mostly_words(found: Findings, kind: Kind, values: int, words: Counter[str]) -> bool:
-    """Slips are few, and remarks such as "<0.5" repeat. Names and codes are many and varied."""
+    """Return whether a mixed column is text.
+
+    In a numeric column, typos are few and remarks such as "<0.5" repeat. Names and codes are many
+    and varied.
+    """
     tally = found.tally
     others = Counter({word: n for word, n in words.items() if not is_bound(word)})
     unlisted = tally.counts[Seen.WORD] - tally.words.total()
@@ -93,7 +97,7 @@ def _is_mostly_words(found: Findings, kind: Kind, values: int, words: Counter[st
 
 
 def _annotations_make_levels(found: Findings) -> bool:
-    """Whether cells such as "5 mg", "2a" or "1 - North" name groups, and not amounts."""
+    """Return whether cells such as "5 mg", "2a" or "1 - North" are categories, not amounts."""
     tally, counts = found.tally, found.tally.counts
     commonest = max(ANNOTATED, key=counts.__getitem__)
     if not counts[commonest]:
@@ -116,7 +120,7 @@ def _annotations_make_levels(found: Findings) -> bool:
     if len(labels) > _FEW_FLAGS and counts[commonest] > tally.bare_numbers:
         return not has_fractions or is_suffixed
     if tally.bare_numbers:
-        # 2 beside 2a, each many times, are two levels.
+        # If both 2 and 2a repeat, they are two levels.
         numbers = [re.findall(r"[\d.,]+", level)[:1] for level in tally.levels]
         has_twins = len({tuple(number) for number in numbers}) < len(numbers)
         if commonest is Seen.LABELLED or not (is_few and has_twins):
@@ -131,7 +135,7 @@ def _annotations_make_levels(found: Findings) -> bool:
 
 
 def _has_grades(found: Findings) -> bool:
-    """In a ledger, 2- is minus two. Among single digits it may be a grade."""
+    """Return whether "2-" is a grade. In accounts it means -2."""
     tally = found.tally
     if not tally.counts[Seen.MINUS_LAST] or any(digits > 1 for _, digits in tally.digits):
         return False
@@ -146,7 +150,7 @@ def _has_grades(found: Findings) -> bool:
 
 
 def _has_word_level(found: Findings, words: Counter[str]) -> bool:
-    """Among numbers that recur, a word that recurs too is a group, and must not leave the fit."""
+    """Return whether a repeated word among repeated numbers is a level, not a missing value."""
     tally = found.tally
     levels = tally.levels
     recur = levels.total() >= 1.5 * len(levels)

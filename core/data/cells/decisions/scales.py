@@ -1,4 +1,4 @@
-"""One scale for a column of numbers: its unit or currency, or the unit of its times."""
+"""Choose one unit or currency for a column of numbers or times."""
 
 import math
 import re
@@ -25,7 +25,7 @@ from core.data.cells.units import (
     unit_named,
 )
 
-# Values this many orders of magnitude apart, with none between, are not on one scale.
+# Values separated by this many orders of magnitude are probably on different scales.
 _APART = 2
 _MOST_UNITS_OFFERED = 3
 _DAY_HOURS = 24
@@ -41,7 +41,7 @@ def decide_scale(found: Findings, how: Convention) -> Convention:
 
 
 def _digits_by(sizes: Counter[tuple[str, int]]) -> dict[str, set[int]]:
-    """The magnitudes of each unit or label, the commonest first."""
+    """Return the orders of magnitude of each unit or label, most common first."""
     cells, digits = Counter[str](), dict[str, set[int]]()
     for (name, size), amount in sizes.items():
         cells[name] += amount
@@ -55,7 +55,7 @@ def _unit(found: Findings) -> str:
     bare = digits.pop("", set())
     labels = _digits_by(tally.labels)
     for label in labels.keys() & MINOR_UNITS.keys():
-        # Among other flags, or numbers of its own size, a "p" is a flag too.
+        # "p" is a flag rather than pence if there are other flags or the magnitudes are the same.
         is_larger = min(labels[label]) > max(labels.get("", {99}))
         if labels.keys() <= {"", label} and (is_larger or any(map(_is_money, digits))):
             digits[MINOR_UNITS[label]] = labels[label]
@@ -86,13 +86,13 @@ def _is_money(unit: str) -> bool:
 
 
 def _is_other_scale(found: Findings, unit: str, digits: set[int], bare: set[int]) -> bool:
-    """Whether the numbers without a unit may be in another than the one that some cells name."""
+    """Return whether the numbers without a unit may be in a different unit from `unit`."""
     tally = found.tally
     if unit == "%":
         return 0 in bare
     if factor(unit, PLAIN) or unit in MINOR_UNITS.values() or gap(bare, digits) >= _APART:
         return True
-    # People name a unit where it differs from the column's. Accounts name it in their first row.
+    # A unit on few cells usually marks an exception, but accounts show it in the first row only.
     cells = sum(amount for (own, _), amount in tally.units.items() if own == unit)
     is_first = _is_money(unit) and tally.examples[unit] == next(iter(tally.levels), "")
     is_in_name = unit in map(unit_named, re.findall(r"[^\W\d_]+|[$£€¥]", found.wish.name))
@@ -101,7 +101,7 @@ def _is_other_scale(found: Findings, unit: str, digits: set[int], bare: set[int]
 
 
 def _nearest_units(unit: str, digits: set[int], bare: set[int]) -> list[str]:
-    """The units that the numbers without one are most likely in."""
+    """Return the most likely units for the numbers that have none."""
 
     def distance(other: str) -> float:
         shift = math.log10(factor(unit, other) or 1)
@@ -113,7 +113,7 @@ def _nearest_units(unit: str, digits: set[int], bare: set[int]) -> list[str]:
 
 
 def _check_labels(found: Findings) -> None:
-    """A word beside numbers of another size, as in "3 dozen", may be a unit and not a flag."""
+    """Ask if a label goes with a different magnitude, as in "3 dozen", since it may be a unit."""
     tally = found.tally
     cell = tally.examples.get(Seen.LABELLED) or tally.examples.get(Seen.FLAGGED)
     if cell is None:
@@ -127,7 +127,7 @@ def _check_labels(found: Findings) -> None:
 
 
 def _dash_is_zero(found: Findings) -> bool:
-    """A spreadsheet's accounting format shows zero as a dash. Elsewhere, a dash is missing."""
+    """Return whether a dash means zero, as in accounting formats, rather than missing."""
     tally = found.tally
     dash = next((each for each in DASHES if tally.marks[each] or tally.words[each]), None)
     if found.wish.dash_is_zero is not None or dash is None:
@@ -169,7 +169,7 @@ def _as_times(found: Findings, how: Convention) -> Convention:
 
 
 def _starts_with_minutes(found: Findings, short: Floats, full: Floats) -> bool:
-    """Whether 59:30 is minutes and seconds. `short` holds such times as if they were hours."""
+    """Return whether 59:30 is minutes and seconds. `short` has such times parsed as hours."""
     if not len(short):
         return False
     if not len(full):
@@ -188,13 +188,13 @@ def _starts_with_minutes(found: Findings, short: Floats, full: Floats) -> bool:
 
 
 def _afternoon_start(found: Findings, hours: Floats) -> int:
-    """Times that run from 12:30 to 1:00 are on a 12-hour clock. The first one is in the morning."""
+    """Return the starting hour if times wrap on a 12-hour clock (12:30, 1:00), else 0."""
     start = math.floor(float(hours[0]))
     is_wrapped = hours.min() >= 1 and hours.max() < 13 and not is_sorted(hours)
     later = hours + 12 * (hours < start)
     if not (is_wrapped and len(hours) > 4 and is_sorted(later, rising=True)):
         return 0
-    # The step over noon is like the others.
+    # The interval across noon must be similar to the others.
     if np.diff(later)[np.diff(hours).argmin()] > 2 * np.median(np.diff(later)):
         return 0
     found.note("past_noon", "day-from:0", cell=found.tally.times[int(hours.argmin())])
@@ -202,7 +202,7 @@ def _afternoon_start(found: Findings, hours: Floats) -> int:
 
 
 def _day_start(found: Findings, hours: Floats) -> int:
-    """Times that run through midnight belong to a day that starts in their longest pause."""
+    """Return the start of the day for times that cross midnight: the middle of the longest gap."""
     if len(hours) < 3 or hours.min() < 0 or hours.max() >= _DAY_HOURS or is_sorted(hours):
         return 0
     ordered = np.sort(hours)
