@@ -17,7 +17,7 @@ Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 # A fixed thread count, so that sums round identically on every machine.
 SHARES = 2
-_WORTH_A_THREAD = 500_000
+_MIN_PARALLEL_SIZE = 500_000
 # Each parser thread holds tens of megabytes. With more, streaming would exceed 500 MB.
 _READING_THREADS = 2
 
@@ -48,7 +48,7 @@ def one_blas_thread() -> Iterator[None]:
 
 def in_shares(work: Callable[[slice], Answer], numbers: int) -> list[Answer]:
     """Call `work` with interleaved slices, in parallel if `numbers` (the workload) is large."""
-    if numbers < _WORTH_A_THREAD:
+    if numbers < _MIN_PARALLEL_SIZE:
         return [work(slice(None))]
     first, *others = (slice(share, None, SHARES) for share in range(SHARES))
     with one_blas_thread(), ThreadPoolExecutor(len(others)) as pool:

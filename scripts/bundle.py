@@ -11,8 +11,16 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from scripts.elsewhere import Elsewhere, elsewhere, require_screen_libraries
-from scripts.environment import ROOT, Word, prepare, require_programs, require_system, run_step, say
+from scripts.clean_environment import CleanEnvironment, clean_environment, require_screen_libraries
+from scripts.environment import (
+    ROOT,
+    Argument,
+    prepare,
+    require_programs,
+    require_system,
+    run_step,
+    say,
+)
 
 from resources.packaging.contents import NOTICES
 
@@ -74,25 +82,25 @@ def pack(application: Path) -> Path:
 
 def check(archive: Path, python: Path) -> None:
     """Unpack the download as a user would, and run its self-test."""
-    with elsewhere() as place:
+    with clean_environment() as sandbox:
         if SYSTEM == "macos":
-            run_step("ditto", "-x", "-k", archive, place.folder)
+            run_step("ditto", "-x", "-k", archive, sandbox.folder)
         elif SYSTEM == "linux":
-            run_step("tar", "-xf", archive, "-C", place.folder)
+            run_step("tar", "-xf", archive, "-C", sandbox.folder)
         else:
-            shutil.unpack_archive(archive, place.folder)
-        bundled = place.folder / APPLICATION / PROGRAM
-        say(place.run(bundled, "selftest", "--pictures", BUILD / "pictures"))
+            shutil.unpack_archive(archive, sandbox.folder)
+        bundled = sandbox.folder / APPLICATION / PROGRAM
+        say(sandbox.run(bundled, "selftest", "--pictures", BUILD / "pictures"))
         starts = [
-            (_start(place, bundled), _start(place, python, ROOT / "main.py")) for _ in range(3)
+            (_start(sandbox, bundled), _start(sandbox, python, ROOT / "main.py")) for _ in range(3)
         ]
         quickest = map(min, zip(*starts, strict=True))
         say("Opening and closing the window: {:.2f} s; from source {:.2f} s.".format(*quickest))
 
 
-def _start(place: Elsewhere, *command: Word) -> float:
+def _start(sandbox: CleanEnvironment, *command: Argument) -> float:
     began = time.perf_counter()
-    place.run(*command, "selftest", "window")
+    sandbox.run(*command, "selftest", "window")
     return time.perf_counter() - began
 
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from scripts.elsewhere import Elsewhere, elsewhere, require_resources
+from scripts.clean_environment import CleanEnvironment, clean_environment, require_resources
 from scripts.environment import (
     ROOT,
-    Word,
+    Argument,
     create_venv,
     install,
     prepare,
@@ -19,20 +19,22 @@ from scripts.environment import (
 )
 
 
-def check(place: Elsewhere, name: str, source: Word) -> None:
+def check(sandbox: CleanEnvironment, name: str, source: Argument) -> None:
     say(f"Installing from {source}")
-    venv = place.folder / name
+    venv = sandbox.folder / name
     create_venv(venv)
     install(program("python", venv), "--quiet", source)
     require_resources(next(venv.glob("**/site-packages")))
-    say(place.run(program("springline", venv), "selftest"))
+    say(sandbox.run(program("springline", venv), "selftest"))
 
 
 if __name__ == "__main__":
     python = prepare("wheel")
     require_programs(git="git")
-    with elsewhere() as place:
+    with clean_environment() as sandbox:
         # The wheel is built from a source distribution, which checks that too.
-        run_step(python, "-m", "build", "--quiet", "--no-isolation", "--outdir", place.folder, ROOT)
-        check(place, "wheel", next(place.folder.glob("*.whl")))
-        check(place, "git", f"git+{ROOT.as_uri()}")
+        run_step(
+            python, "-m", "build", "--quiet", "--no-isolation", "--outdir", sandbox.folder, ROOT
+        )
+        check(sandbox, "wheel", next(sandbox.folder.glob("*.whl")))
+        check(sandbox, "git", f"git+{ROOT.as_uri()}")

@@ -13,7 +13,7 @@ from gui.app.system_libraries import how_to_install, missing_libraries, screen_p
 
 ROOT = Path(__file__).resolve().parents[1]
 VENV = ROOT / ".venv"
-Word = str | Path
+Argument = str | Path
 
 
 def program(name: str, venv: Path | None = None) -> Path:
@@ -44,7 +44,7 @@ def create_venv(folder: Path) -> None:
     run_step(python, "-m", "venv", "--clear", "--without-pip", folder)
 
 
-def install(python: Path, *arguments: Word) -> None:
+def install(python: Path, *arguments: Argument) -> None:
     """Run `pip install` for `python`, using uv if available because it is much faster."""
     if uv := shutil.which("uv"):
         run_step(uv, "pip", "install", "--python", python, *arguments)
@@ -82,16 +82,16 @@ def install_system(packages: Iterable[str]) -> bool:
     say(f"Installing system packages: {' '.join(names)}")
     apt = [*as_root, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
     # Ignore a failed update: one source may be unreachable while another has the packages.
-    _run_aside(*apt, "update")
-    return _run_aside(*apt, "install", "-y", "--no-install-recommends", *names) == 0
+    _run_to_stderr(*apt, "update")
+    return _run_to_stderr(*apt, "install", "-y", "--no-install-recommends", *names) == 0
 
 
-def run_step(*command: Word) -> None:
-    if code := _run_aside(*command):
+def run_step(*command: Argument) -> None:
+    if code := _run_to_stderr(*command):
         sys.exit(f"This step failed with exit code {code}: {' '.join(map(str, command))}")
 
 
-def hand_over(*command: Word) -> None:
+def exec_command(*command: Argument) -> None:
     """Replace this process with `command`."""
     words = [str(word) for word in command]
     if os.name == "nt":
@@ -104,12 +104,12 @@ def say(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
-def _run_aside(*command: Word) -> int:
+def _run_to_stderr(*command: Argument) -> int:
     """Run with output sent to stderr, so that a first `run.py fit --json` prints only JSON."""
     return subprocess.call(command, stdin=subprocess.DEVNULL, stdout=2)
 
 
-def _succeeds(*command: Word) -> bool:
+def _succeeds(*command: Argument) -> bool:
     try:
         return subprocess.run(command, capture_output=True).returncode == 0
     except OSError:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from scripts.environment import ROOT, hand_over, install_system, prepare
+from scripts.environment import ROOT, exec_command, install_system, prepare
 
 from gui.app.system_libraries import missing_libraries, screen_platform
 
@@ -13,4 +13,4 @@ if __name__ == "__main__":
     python = prepare()
     # Failure is not fatal: `fit` needs none of these, and the window reports any that are missing.
     install_system(missing_libraries([screen_platform()]).values())
-    hand_over(python, ROOT / "main.py", *sys.argv[1:])
+    exec_command(python, ROOT / "main.py", *sys.argv[1:])

@@ -6,7 +6,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from scripts.environment import ROOT, hand_over, prepare, require_system
+from scripts.environment import ROOT, exec_command, prepare, require_system
 
 from gui.app.system_libraries import missing_libraries
 
@@ -18,4 +18,4 @@ if __name__ == "__main__":
         # The offscreen platform does not find the Windows fonts by itself.
         os.environ.setdefault("QT_QPA_FONTDIR", str(Path(os.environ["SYSTEMROOT"], "Fonts")))
     os.chdir(ROOT)
-    hand_over(python, "-m", "pytest", "--numprocesses=auto", "--maxprocesses=8", *sys.argv[1:])
+    exec_command(python, "-m", "pytest", "--numprocesses=auto", "--maxprocesses=8", *sys.argv[1:])

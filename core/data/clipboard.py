@@ -45,9 +45,9 @@ def split_cells(text: str) -> list[list[str]]:
     width = max([1, *map(len, rows)])
     _check_size(width * len(rows), "Save them as a file and open that.")
     columns = []
-    for place in range(width if rows else 0):
-        report("Pasting", place / width)
-        columns.append([unguarded(row[place]) if place < len(row) else "" for row in rows])
+    for position in range(width if rows else 0):
+        report("Pasting", position / width)
+        columns.append([unguarded(row[position]) if position < len(row) else "" for row in rows])
     return columns
 
 

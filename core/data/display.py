@@ -10,7 +10,7 @@ from core.wording import MINUS, number
 
 _SAMPLE = 1000
 # Numbers within these limits are shown in full, and others to about `_DIGITS` digits.
-_MOST_DECIMALS, _MOST_DIGITS = 6, 9
+_MAX_DECIMALS, _MAX_DIGITS = 6, 9
 _DIGITS = 4
 _LARGEST_PLAIN = 1e15
 _LONGEST_TEXT = 200
@@ -56,7 +56,7 @@ class Display:
         # A cell unlike the sample must not be rounded to 0 or lose exact digits.
         is_lost = rounded != value and (rounded == 0 or self._is_exact)
         if is_lost or abs(value) >= _LARGEST_PLAIN:
-            return number(value, _MOST_DIGITS if self._is_exact else _DIGITS)
+            return number(value, _MAX_DIGITS if self._is_exact else _DIGITS)
         return f"{value:z.{self._decimals}f}".replace("-", MINUS)
 
     def long_texts(self) -> list[str]:
@@ -72,8 +72,8 @@ class Display:
 
 def _exact_decimals(sample: Floats) -> int | None:
     largest = np.abs(sample).max(initial=0)
-    for decimals in range(_MOST_DECIMALS + 1):
-        if decimals > 2 and largest * 10**decimals >= 10**_MOST_DIGITS:
+    for decimals in range(_MAX_DECIMALS + 1):
+        if decimals > 2 and largest * 10**decimals >= 10**_MAX_DIGITS:
             break
         if (np.round(sample, decimals) == sample).all():
             return decimals
@@ -85,4 +85,4 @@ def _rounded_decimals(sample: Floats) -> int:
     typical = float(np.median(np.abs(sample[sample != 0])))
     spread = float(np.ptp(sample))
     decimals = _DIGITS - 1 - math.floor(math.log10(min(typical, 10 * spread or typical)))
-    return max(0, decimals) if decimals <= _MOST_DIGITS else 0
+    return max(0, decimals) if decimals <= _MAX_DIGITS else 0

@@ -16,7 +16,7 @@ from core.wording import quoted
 
 Item = TypeVar("Item", bound=np.generic)
 # Above this many runs of rows, one masked copy is faster than a slice copy per run.
-_MOST_STRETCHES = 1000
+_MAX_RUNS = 1000
 
 
 class Edit(Protocol):
@@ -57,7 +57,7 @@ class SetCells:
 
     def apply(self, table: Table) -> tuple[Table, Edit]:
         old = table.columns[self.column]
-        values, texts = old.values.copy(), _texts_beside(old, self.cells)
+        values, texts = old.values.copy(), _texts_for(old, self.cells)
         values[self.rows] = self.cells.values
         if texts is not None:
             texts = texts.copy()
@@ -66,7 +66,7 @@ class SetCells:
         if old.written:
             positions = old.written.positions(len(old)).copy()
             positions[self.rows] = self.cells.written
-        edited = _spliced(table, self.column, 1, _holding(old, values, texts, positions))
+        edited = _spliced(table, self.column, 1, _with_contents(old, values, texts, positions))
         return edited, SetCells(self.column, self.rows, Cells.of(old, self.rows))
 
 
@@ -81,22 +81,22 @@ class InsertRows:
 
     def apply(self, table: Table) -> tuple[Table, Edit]:
         length = table.row_count + len(self.rows)
-        stretches = _stretches_between(self.rows, length)
+        runs = _runs_between(self.rows, length)
         contents = self.cells or [Cells.blank(len(self.rows))] * len(table.columns)
 
         def grown(old: NDArray[Item], new: object) -> NDArray[Item]:
             result = np.empty(length, old.dtype)
             result[self.rows] = new
-            for among_all, among_old in stretches:
+            for among_all, among_old in runs:
                 result[among_all] = old[among_old]
             return result
 
         columns = _resized(
             table,
             length,
-            lambda place, values: grown(values, contents[place].values),
+            lambda position, values: grown(values, contents[position].values),
             [
-                None if (old := _texts_beside(column, cells)) is None else grown(old, cells.texts)
+                None if (old := _texts_for(column, cells)) is None else grown(old, cells.texts)
                 for column, cells in zip(table.columns, contents, strict=True)
             ],
             _positions(table, grown, [cells.written for cells in contents]),
@@ -115,14 +115,14 @@ class DeleteRows:
     def apply(self, table: Table) -> tuple[Table, Edit]:
         rows = self.rows if (np.diff(self.rows) > 0).all() else np.unique(self.rows)
         length = table.row_count - len(rows)
-        stretches = _stretches_between(rows, table.row_count)
+        runs = _runs_between(rows, table.row_count)
 
         def shrunk(old: NDArray[Item]) -> NDArray[Item]:
             # Dropping a few rows at either end, as when undoing an entry, returns a view.
-            if len(stretches) == 1 and length > len(rows):
-                return old[stretches[0][0]]
+            if len(runs) == 1 and length > len(rows):
+                return old[runs[0][0]]
             result = np.empty(length, old.dtype)
-            for among_all, among_kept in stretches:
+            for among_all, among_kept in runs:
                 result[among_kept] = old[among_all]
             return result
 
@@ -223,7 +223,7 @@ def blank_column(name: str, length: int) -> Column:
     return Column.of_numbers(name, np.full(length, np.nan))
 
 
-def _holding(
+def _with_contents(
     column: Column, values: Floats, texts: Texts | None, positions: Indices | None
 ) -> Column:
     """Return `column` with new contents, dropping `texts` if none remain."""
@@ -249,11 +249,11 @@ def _positions(
     return resized
 
 
-def _stretches_between(rows: Indices, length: int) -> list[tuple[slice | Mask, slice]]:
+def _runs_between(rows: Indices, length: int) -> list[tuple[slice | Mask, slice]]:
     """Return the runs of rows not in `rows`, as slices into the full and the reduced array."""
     starts, stops = np.append(0, rows + 1), np.append(rows, length)
     filled = np.flatnonzero(starts < stops)
-    if len(filled) > _MOST_STRETCHES:
+    if len(filled) > _MAX_RUNS:
         others = np.ones(length, dtype=bool)
         others[rows] = False
         return [(others, slice(None))]
@@ -268,16 +268,18 @@ def _resized(
     positions: Sequence[Indices | None],
 ) -> tuple[Column, ...]:
     """Resize the columns' values in parallel. Text columns share one array of NaN."""
-    valued = [place for place, column in enumerate(table.columns) if column.kind is not Kind.TEXT]
+    valued = [
+        position for position, column in enumerate(table.columns) if column.kind is not Kind.TEXT
+    ]
     no_values = np.full(length if len(valued) < len(texts) else 0, np.nan)
     values = [no_values] * len(texts)
 
     def copy(share: slice) -> None:
-        for place in valued[share]:
-            values[place] = resize(place, table.columns[place].values)
+        for position in valued[share]:
+            values[position] = resize(position, table.columns[position].values)
 
     in_shares(copy, length * len(valued))
-    return tuple(map(_holding, table.columns, values, texts, positions))
+    return tuple(map(_with_contents, table.columns, values, texts, positions))
 
 
 def _spliced(table: Table, position: int, removed: int, *added: Column) -> Table:
@@ -290,7 +292,7 @@ def _spliced(table: Table, position: int, removed: int, *added: Column) -> Table
     return Table(before + added + after, table.marks, table.reasons)
 
 
-def _texts_beside(column: Column, cells: Cells) -> Texts | None:
+def _texts_for(column: Column, cells: Cells) -> Texts | None:
     """Return the column's texts, allocating them if `cells` adds the first ones."""
     if column.texts is None and cells.texts is not None:
         return np.full(len(column), None, dtype=object)

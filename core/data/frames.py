@@ -16,7 +16,7 @@ from core.errors import SpringlineError
 from core.parallel import in_shares
 from core.wording import quoted
 
-_BAND_ROWS = 1 << 14
+_CHUNK_ROWS = 1 << 14
 _DAY = pd.Timedelta(days=1)
 
 
@@ -38,11 +38,11 @@ def read_frame(frame: object, like: Table | None = None) -> tuple[Table, list[No
     index = NameIndex(column.name for column in known)
     columns, notes = [], list[Note]()
     for name, (_, cells) in zip(column_names(frame), frame.items(), strict=True):
-        place = index.place(name) if known else None
-        column, own = _column(name, cells, None if place is None else known[place])
+        position = index.place(name) if known else None
+        column, own = _column(name, cells, None if position is None else known[position])
         notes += own
         columns.append(column)
-    return Table(_packed(columns)), notes
+    return Table(_contiguous(columns)), notes
 
 
 def column_names(frame: pd.DataFrame) -> list[str]:
@@ -65,21 +65,21 @@ def order_notes(frame: pd.DataFrame, column: Column) -> Iterator[str]:
             )
 
 
-def _packed(columns: list[Column]) -> tuple[Column, ...]:
+def _contiguous(columns: list[Column]) -> tuple[Column, ...]:
     """Copy strided columns to contiguous memory. Column passes over row-major data are slow."""
-    spread = [c for c in columns if len(c) > _BAND_ROWS and not c.values.flags.contiguous]
-    if not spread:
+    strided = [c for c in columns if len(c) > _CHUNK_ROWS and not c.values.flags.contiguous]
+    if not strided:
         return tuple(columns)
-    packed = np.empty((len(spread), len(spread[0])))
+    packed = np.empty((len(strided), len(strided[0])))
 
     def copy(share: slice) -> None:
-        for start in range(0, packed.shape[1], _BAND_ROWS)[share]:
-            band = slice(start, start + _BAND_ROWS)
-            for line, column in zip(packed, spread, strict=True):
-                line[band] = column.values[band]
+        for start in range(0, packed.shape[1], _CHUNK_ROWS)[share]:
+            chunk = slice(start, start + _CHUNK_ROWS)
+            for line, column in zip(packed, strided, strict=True):
+                line[chunk] = column.values[chunk]
 
     in_shares(copy, packed.size)
-    moved = {c.name: replace(c, values=v, owner=None) for c, v in zip(spread, packed, strict=True)}
+    moved = {c.name: replace(c, values=v, owner=None) for c, v in zip(strided, packed, strict=True)}
     return tuple(moved.get(column.name, column) for column in columns)
 
 
@@ -104,8 +104,8 @@ def _column(name: str, cells: pd.Series, like: Column | None) -> tuple[Column, l
         return Column.of_numbers(name, days), [Note("durations", column=name)]
     if kind == "M":
         # Convert to UTC, so that daylight saving does not repeat or skip an hour.
-        moments = cells.dt.tz_convert(None) if cells.dt.tz else cells
-        days = np.asarray((moments - pd.Timestamp(EPOCH)) / _DAY, dtype=np.float64)
+        timestamps = cells.dt.tz_convert(None) if cells.dt.tz else cells
+        days = np.asarray((timestamps - pd.Timestamp(EPOCH)) / _DAY, dtype=np.float64)
         return Column(name, Kind.DATE, days), []
     return _parsed(
         name, Batch(np.where(cells.isna(), np.array(None), cells.to_numpy(dtype=object))), like
@@ -115,8 +115,8 @@ def _column(name: str, cells: pd.Series, like: Column | None) -> tuple[Column, l
 def _parsed(name: str, batch: Batch, like: Column | None) -> tuple[Column, list[Note]]:
     tally = batch.tally()
     [decision] = decisions_like([tally], [like])
-    how, notes = decision.convention, [replace(note, column=name) for note in decision.notes]
-    alike = alike_spellings(tally.words).values() if how.kind is Kind.TEXT else ()
+    convention, notes = decision.convention, [replace(note, column=name) for note in decision.notes]
+    alike = alike_spellings(tally.words).values() if convention.kind is Kind.TEXT else ()
     if spellings := next((each for each in alike if len(each) > 1), None):
         notes.append(Note("spellings_apart", {"cells": tuple(spellings[1::-1])}, name))
-    return how.column(name, *batch.convert(how)), notes
+    return convention.column(name, *batch.convert(convention)), notes

@@ -27,9 +27,13 @@ class RowOrder:
             np.argsort(-keys if descending else keys, kind="stable"), column.name, descending
         )
 
-    def row_at(self, place: int) -> int:
+    def row_at(self, position: int) -> int:
         """Return the table row at a view position. Positions past the end map to new rows."""
-        return place if self.rows is None or place >= len(self.rows) else int(self.rows[place])
+        return (
+            position
+            if self.rows is None or position >= len(self.rows)
+            else int(self.rows[position])
+        )
 
     def rows_at(self, start: int, stop: int) -> Indices:
         if self.rows is None:
@@ -50,14 +54,14 @@ class RowOrder:
         """Return ascending `rows` in display order."""
         return rows if self.rows is None else self.rows[self.places_of(rows)]
 
-    def with_rows(self, place: int, amount: int) -> "RowOrder":
+    def with_rows(self, position: int, amount: int) -> "RowOrder":
         """Return the order after inserting `amount` rows, which are shown at `position`."""
         if self.rows is None:
             return self
-        first = self.row_at(place)
+        first = self.row_at(position)
         moved = self.rows + amount * (self.rows >= first)
         added = np.arange(first, first + amount)
-        return replace(self, rows=np.concatenate([moved[:place], added, moved[place:]]))
+        return replace(self, rows=np.concatenate([moved[:position], added, moved[position:]]))
 
     def without_rows(self, rows: Indices) -> "RowOrder":
         if self.rows is None:

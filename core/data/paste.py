@@ -24,7 +24,7 @@ from core.data.table import Column, Kind, NameIndex, Table, distinct_names
 from core.progress import report
 from core.wording import count, quoted
 
-_GLANCE = 200
+_SAMPLE_CELLS = 200
 
 
 @dataclass(frozen=True)
@@ -45,12 +45,11 @@ class Block:
         return replace(self, columns=[column[1:] for column in self.columns], names=names)
 
     def words_over_values(self) -> int:
-        """Count the numeric or date columns that start with a word; 0 if any starts with a value.
-        """
+        """Count the numeric or date columns headed by a word; 0 if any starts with a value."""
         tops = [
             seen_in(column[0])
             for column in self.columns
-            if (body := parse_column("", column[1:_GLANCE])).kind is not Kind.TEXT
+            if (body := parse_column("", column[1:_SAMPLE_CELLS])).kind is not Kind.TEXT
             and not body.missing.all()
         ]
         return tops.count(Seen.WORD) if set(tops) <= {Seen.WORD, None} else 0
@@ -64,7 +63,7 @@ class Pasted:
 
 
 def is_blank(column: Column) -> bool:
-    if not np.isnan(column.values[:_GLANCE]).all():
+    if not np.isnan(column.values[:_SAMPLE_CELLS]).all():
         return False
     has_text = column.texts is not None and any(column.texts)
     return not has_text and bool(np.isnan(column.values).all())
@@ -73,17 +72,17 @@ def is_blank(column: Column) -> bool:
 def named_positions(table: Table, names: Sequence[str]) -> list[int] | None:
     """Return the positions of the named columns, or None if any is absent."""
     index = NameIndex(table.names)
-    found = [place for name in names if (place := index.place(name)) is not None]
+    found = [position for name in names if (position := index.place(name)) is not None]
     return found if len(set(found)) == len(names) else None
 
 
-def split_header(block: Block, table: Table, place: int, position: int) -> Block:
+def split_header(block: Block, table: Table, index: int, position: int) -> Block:
     """Use the first row as a header only on strong evidence, since that shifts every row."""
     if block.names is not None or block.height < 2:
         return block
     if named_positions(table, [column[0] for column in block.columns]):
         return block.with_header()
-    enough = 1 if place == 0 or all(map(is_blank, table.columns[position:][:1])) else 2
+    enough = 1 if index == 0 or all(map(is_blank, table.columns[position:][:1])) else 2
     return block.with_header() if block.words_over_values() >= enough else block
 
 
@@ -107,17 +106,17 @@ def paste_block(table: Table, block: Block, rows: Indices, positions: Sequence[i
         edits.append(InsertRows(np.arange(table.row_count, length)))
     remarks, strays = list[str](), 0
     for index, (position, decision) in enumerate(zip(positions, decisions, strict=True)):
-        how = decision.convention
+        convention = decision.convention
         report("Pasting", index / len(positions))
-        values, texts = batches[index].convert(how)
+        values, texts = batches[index].convert(convention)
         if kept[index] is None:
-            column = how.column(names[index], np.full(length, np.nan))
+            column = convention.column(names[index], np.full(length, np.nan))
             edits.append((InsertColumn if olds[index] is None else ReplaceColumn)(position, column))
         edits.append(SetCells(position, rows, Cells(values, texts)))
-        if texts is not None and how.kind is not Kind.TEXT:
+        if texts is not None and convention.kind is not Kind.TEXT:
             strays += int(np.count_nonzero(texts[np.isnan(values)]))
         if block.decimal is None:
-            remarks += _doubts(decision)
+            remarks += _ambiguity_notes(decision)
     if strays:
         remarks.insert(0, f"Flagged {count(strays, 'cell')} that the column's type cannot hold.")
     renamed = {
@@ -142,10 +141,10 @@ def _names(
     return [names[position] for position in positions]
 
 
-def _doubts(decision: Decision) -> Iterator[str]:
+def _ambiguity_notes(decision: Decision) -> Iterator[str]:
     """Yield a sentence on how each ambiguous cell was parsed."""
-    how = decision.convention
+    convention = decision.convention
     for note in decision.notes:
-        if note.choices and how.kind is not Kind.TEXT and (cell := note.values.get("cell")):
-            value = Column("", how.kind, Batch([cell]).convert(how)[0]).text_at(0)
+        if note.choices and convention.kind is not Kind.TEXT and (cell := note.values.get("cell")):
+            value = Column("", convention.kind, Batch([cell]).convert(convention)[0]).text_at(0)
             yield f"{quoted(str(cell))} was read as {value or 'missing'}."

@@ -60,22 +60,22 @@ def _fill_sheet(table: Table, book: Any) -> None:
     time_format = book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
     bold = book.add_format({"bold": True})
 
-    def write(row: int, place: int, cell: float | str | datetime) -> None:
+    def write(row: int, position: int, cell: float | str | datetime) -> None:
         if isinstance(cell, datetime):
             is_day = cell.time() == datetime.min.time()
-            sheet.write_datetime(row, place, cell, day_format if is_day else time_format)
+            sheet.write_datetime(row, position, cell, day_format if is_day else time_format)
         elif not isinstance(cell, str):
-            sheet.write_number(row, place, _Exact(cell))
+            sheet.write_number(row, position, _Exact(cell))
         elif len(cell) > _CELL_LENGTH:
             raise WriteError(f"Row {row} has more text than a cell holds. Save it as CSV.")
         elif cell:
-            sheet.write_string(row, place, cell, None if row else bold)
+            sheet.write_string(row, position, cell, None if row else bold)
 
     sheet.freeze_panes(1, 0)
-    for place, column in enumerate(table.columns):
+    for position, column in enumerate(table.columns):
         narrowest = 19 if column.kind is Kind.DATE else 10
-        sheet.set_column(place, place, min(40, max(narrowest, len(column.name) + 2)))
-        write(0, place, column.name)
+        sheet.set_column(position, position, min(40, max(narrowest, len(column.name) + 2)))
+        write(0, position, column.name)
     step = max(1, CELLS_AT_ONCE // max(1, len(table.columns)))
     has_codes = [_has_codes(column) for column in table.columns]
     for index, parts in enumerate(zip(*(c.parts(step) for c in table.columns), strict=True)):
@@ -83,8 +83,8 @@ def _fill_sheet(table: Table, book: Any) -> None:
         columns = map(_sheet_cells, parts, has_codes)
         for row, cells in enumerate(zip(*columns, strict=True), index * step + 1):
             is_empty = all(cell == "" for cell in cells)
-            for place, cell in enumerate(cells):
-                write(row, place, EMPTY_ROW_MARK if is_empty else cell)
+            for position, cell in enumerate(cells):
+                write(row, position, EMPTY_ROW_MARK if is_empty else cell)
 
 
 def _has_codes(column: Column) -> bool:
@@ -100,8 +100,8 @@ def _sheet_cells(column: Column, has_codes: bool) -> list[float | str | datetime
         if not isinstance(cell, str):
             return cell if math.isfinite(cell) else repr(cell)
         if column.kind is Kind.DATE and math.isfinite(value) and _ISO_DATE.fullmatch(cell):
-            moment = datetime.fromisoformat(cell)
-            return moment if moment >= _FIRST_DAY else cell
+            timestamp = datetime.fromisoformat(cell)
+            return timestamp if timestamp >= _FIRST_DAY else cell
         is_number = column.kind is Kind.NUMBER and not has_codes
         is_number |= column.kind is Kind.DATE and cell == repr(value).removesuffix(".0")
         if is_number and math.isfinite(value) and _BARE_NUMBER.fullmatch(cell):

@@ -72,8 +72,8 @@ class Column:
 
     `values` holds numbers, or dates as days since 1970-01-01, with NaN where there is none
     (everywhere, in a text column). `texts` holds a `str` where a cell's text matters and None
-    elsewhere: every filled cell of a text column and, in the other kinds, stray words and
-    spellings that the value alone would lose ("007", "$1,200"). It is None when no cell has one.
+    elsewhere: every filled cell of a text column and, in the other kinds, unparseable text and
+    formats that the value alone would lose ("007", "$1,200"). It is None when no cell has one.
     `written` has every unedited cell exactly as its file had it.
     """
 
@@ -245,7 +245,7 @@ class Table:
         """Look up a column by name, ignoring case and extra whitespace."""
         if wanted in self:
             return self[wanted]
-        matches = [self.names[place] for place in NameIndex(self.names).places(wanted)]
+        matches = [self.names[position] for position in NameIndex(self.names).places(wanted)]
         if len(matches) == 1:
             return self[matches[0]]
         if matches:
@@ -263,9 +263,9 @@ class NameIndex:
     def __init__(self, names: Iterable[str]) -> None:
         self._exact: dict[str, int] = {}
         self._alike: dict[str, list[int]] = {}
-        for place, name in enumerate(names):
-            self._exact[name] = place
-            self._alike.setdefault(folded(name), []).append(place)
+        for position, name in enumerate(names):
+            self._exact[name] = position
+            self._alike.setdefault(folded(name), []).append(position)
 
     def places(self, wanted: str) -> list[int]:
         if wanted in self._exact:
@@ -274,8 +274,8 @@ class NameIndex:
 
     def place(self, wanted: str) -> int | None:
         """Return the index of the only matching name, or None."""
-        places = self.places(wanted)
-        return places[0] if len(places) == 1 else None
+        positions = self.places(wanted)
+        return positions[0] if len(positions) == 1 else None
 
 
 def folded(text: str) -> str:
@@ -288,8 +288,8 @@ def spell(value: float, kind: Kind = Kind.NUMBER) -> str:
     if np.isnan(value):
         return ""
     if kind is Kind.DATE and -719162 <= value < 2932897:
-        moment = EPOCH + timedelta(milliseconds=round(value * 86_400_000))
-        return moment.isoformat(" ").removesuffix(" 00:00:00")
+        timestamp = EPOCH + timedelta(milliseconds=round(value * 86_400_000))
+        return timestamp.isoformat(" ").removesuffix(" 00:00:00")
     return repr(value).removesuffix(".0")
 
 

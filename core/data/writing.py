@@ -86,7 +86,7 @@ def write_text(
     for index, parts in enumerate(zip(*(c.parts(step) for c in table.columns), strict=True)):
         report("Saving", index * step / table.row_count)
         columns: list[Sequence[str]] = []
-        for place, part in enumerate(parts):
+        for position, part in enumerate(parts):
             texts = _texts(part, decimal or part.decimal)
             if separator == " ":
                 texts = [text or EMPTY_ROW_MARK for text in texts]
@@ -96,7 +96,7 @@ def write_text(
                     [text if is_missing else _quoted(text) for text, is_missing in pairs]
                 )
             else:
-                columns.append(_quoted_where_needed(texts, separator, starts_row=not place))
+                columns.append(_quoted_where_needed(texts, separator, starts_row=not position))
         lines = map(separator.join, zip(*columns, strict=True))
         file.write(
             "".join([(marked_row if each == empty_row else each) + line_end for each in lines])

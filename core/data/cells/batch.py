@@ -34,7 +34,7 @@ from core.data.cells.marks import (
 )
 from core.data.cells.numbers import EITHER_DECIMAL, NumberForm, number_form, read_numbers
 from core.data.cells.shapes import Shapes
-from core.data.cells.tally import DATES_KEPT, LEVELS_KEPT, WORDS_KEPT, Tally, thinned
+from core.data.cells.tally import DATES_KEPT, LEVELS_KEPT, WORDS_KEPT, Tally, subsampled
 from core.data.cells.times import read_seconds
 from core.data.cells.units import MINOR_UNITS, factor, unit_of
 from core.data.table import Kind, spell
@@ -119,15 +119,15 @@ class Batch:
         found = ~self._where(None, Seen.WORD)[self._codes]
         return found if self._numbers is None else found | ~np.isnan(self._numbers)
 
-    def tally(self, ignored: Mask | None = None, idle: Mask | None = None) -> Tally:
+    def tally(self, ignored: Mask | None = None, valueless: Mask | None = None) -> Tally:
         """Tally the cells, skipping `ignored` rows and the words in `valueless` rows."""
         repeats = self._repeats(ignored)
         counts, examples = Counter[Seen](), dict[Seen | str, str]()
-        if idle is not None:
-            in_idle = self._repeats(~idle if ignored is None else ~idle | ignored)
-            in_idle *= self._where(Seen.WORD)
-            repeats -= in_idle
-            counts[Seen.IDLE] = int(in_idle.sum())
+        if valueless is not None:
+            in_valueless = self._repeats(~valueless if ignored is None else ~valueless | ignored)
+            in_valueless *= self._where(Seen.WORD)
+            repeats -= in_valueless
+            counts[Seen.IN_VALUELESS_ROW] = int(in_valueless.sum())
         counts[Seen.DITTO] = self._dittos
         orders, impossible = self._orders(repeats)
         shapes, possible = self._shapes, np.where(impossible, 0, repeats)
@@ -145,12 +145,12 @@ class Batch:
                 continue
             members = shapes.members(shape)
             texts = self._distinct[(members if is_all else members[possible[members] > 0])[:4]]
-            telling = 0
+            informative = 0
             if form.seen in NUMBERS:
                 # Zeros and codes such as -999 are no evidence of magnitude.
-                telling = sum(text not in COMMON_CODES for text in texts.tolist())
-            if telling:
-                digits[form.seen, form.digits] += telling
+                informative = sum(text not in COMMON_CODES for text in texts.tolist())
+            if informative:
+                digits[form.seen, form.digits] += informative
                 units[form.unit, form.digits] += amount
                 labels[form.label, form.digits] += amount
                 keys.append(form.unit or MINOR_UNITS.get(form.label, ""))
@@ -177,14 +177,12 @@ class Batch:
         return found + _tally_of(self._numbers if ignored is None else self._numbers[~ignored])
 
     def rough_tally(self, most: int) -> Tally:
-        """Return an approximate tally if `most` evenly spaced cells are all words, else an exact
-        one.
-        """
+        """Tally the cells, stopping early if `most` evenly spaced ones are all words."""
         if len(self._distinct) > most and self._numbers is None:
-            glance = Batch(self._distinct[:: len(self._distinct) // most]).tally()
-            if set(glance.counts) == {Seen.WORD}:
+            sample = Batch(self._distinct[:: len(self._distinct) // most]).tally()
+            if set(sample.counts) == {Seen.WORD}:
                 filled = int(np.count_nonzero(self._codes >= 0))
-                return Tally(Counter({Seen.WORD: filled}), glance.examples, glance.words)
+                return Tally(Counter({Seen.WORD: filled}), sample.examples, sample.words)
         return self.tally()
 
     def _repeats(self, without: Mask | None) -> Indices:
@@ -263,7 +261,7 @@ class Batch:
         if seen is Seen.TIME:
             minutes = read_seconds(self._shapes, minutes_first=False)[members] // 60
             firsts = np.sort(np.unique(minutes, return_index=True)[1])
-            return thinned(self._distinct[members[firsts]].tolist())
+            return subsampled(self._distinct[members[firsts]].tolist())
         parts = [form and day_part(form) for form in map(date_form, self._shapes.names)]
         if len(members) > DATES_KEPT:
             # Keep one cell per day, using the parsed values to find duplicates.
@@ -273,54 +271,56 @@ class Batch:
         pairs = zip(
             self._distinct[members].tolist(), self._shapes.ids[members].tolist(), strict=True
         )
-        return thinned([*dict.fromkeys(text[parts[shape]] for text, shape in pairs)])
+        return subsampled([*dict.fromkeys(text[parts[shape]] for text, shape in pairs)])
 
-    def convert(self, how: Convention, *, keep_marks: bool = False) -> tuple[Floats, Texts | None]:
+    def convert(
+        self, convention: Convention, *, keep_marks: bool = False
+    ) -> tuple[Floats, Texts | None]:
         """Return the `values` and `texts` of a `Column`."""
-        if how.keeps_dittos and self._dittos:
+        if convention.keeps_dittos and self._dittos:
             plain = copy(self)
             (plain._codes, plain._numbers), plain._dittos = self._as_written, 0
-            return plain.convert(how)
-        if self._numbers is not None and how.kind is not Kind.NUMBER:
-            return self._spelled_out().convert(how, keep_marks=keep_marks)
-        if how.kind is Kind.TEXT:
-            return np.full(len(self._codes), np.nan), self._words(how)
-        if how.kind is Kind.DATE:
-            values = self._dates(how.dates)
+            return plain.convert(convention)
+        if self._numbers is not None and convention.kind is not Kind.NUMBER:
+            return self._with_numbers_as_text().convert(convention, keep_marks=keep_marks)
+        if convention.kind is Kind.TEXT:
+            return np.full(len(self._codes), np.nan), self._words(convention)
+        if convention.kind is Kind.DATE:
+            values = self._dates(convention.dates)
             keeps = np.array([name not in _ISO_DAY for name in self._shapes.names])
             keeps = keeps[self._shapes.ids]
         else:
-            values, keeps = self._read_numbers(how)
+            values, keeps = self._read_numbers(convention)
         is_mark = self._distinct == "" if keep_marks else self._where(None)
         keeps = (keeps | np.isnan(values)) & ~is_mark
         texts = self._shown(keeps) if keeps.any() else None
         values = values[self._codes]
         if self._numbers is not None:
             values = np.where(np.isnan(self._numbers), values, self._numbers)
-        if how.kind is Kind.NUMBER and self._missing:
+        if convention.kind is Kind.NUMBER and self._missing:
             coded = is_coded(values, self._missing)
             values[coded] = np.nan
             if texts is not None:
                 texts[coded] = None
         return values, texts
 
-    def _read_numbers(self, how: Convention) -> tuple[Floats, Mask]:
+    def _read_numbers(self, convention: Convention) -> tuple[Floats, Mask]:
         """Return each distinct text's value, and whether the text must be kept as well."""
-        forms = [_number_form(form, how) for form in self._forms]
+        forms = [_number_form(form, convention) for form in self._forms]
         values = read_numbers(self._distinct, self._shapes, forms)
         for shape, form in enumerate(self._forms):
-            unit = (form.unit or form.label) and unit_of(form.unit, form.label, how.unit)
-            if unit and (ratio := factor(unit, how.unit)) and ratio != 1:
+            unit = (form.unit or form.label) and unit_of(form.unit, form.label, convention.unit)
+            if unit and (ratio := factor(unit, convention.unit)) and ratio != 1:
                 members = self._shapes.members(shape)
                 values[members] = _scaled(values[members], ratio)
-        if how.is_time:
-            seconds = read_seconds(self._shapes, minutes_first=how.minutes_first)
-            if how.day_start:
-                seconds += 3600 * how.day_length * (seconds < 3600 * how.day_start)
+        if convention.is_time:
+            seconds = read_seconds(self._shapes, minutes_first=convention.minutes_first)
+            if convention.day_start:
+                seconds += 3600 * convention.day_length * (seconds < 3600 * convention.day_start)
             values = np.where(
-                np.isnan(seconds), values, seconds / _UNIT_SECONDS.get(how.unit, 3600)
+                np.isnan(seconds), values, seconds / _UNIT_SECONDS.get(convention.unit, 3600)
             )
-        if how.dash_is_zero:
+        if convention.dash_is_zero:
             values[self._among(DASHES)] = 0
         keeps = [
             number is None or number.keeps_text or form.is_annotated
@@ -328,14 +328,14 @@ class Batch:
         ]
         return values, np.array(keeps, dtype=bool)[self._shapes.ids]
 
-    def _words(self, how: Convention) -> Texts:
-        kept = MARKS_OR_LEVELS if how.na_is_level else ()
+    def _words(self, convention: Convention) -> Texts:
+        kept = MARKS_OR_LEVELS if convention.na_is_level else ()
         words = self._distinct.tolist()
         is_word = np.fromiter(map(len, words), np.intp, len(words)) > _LONGEST_MARK
         # Spreadsheet errors, which contain "#", are the only longer missing-value markers.
         is_word &= "#" not in "".join(words)
         is_word[~is_word] = [w in kept or not is_missing_word(w) for w in self._distinct[~is_word]]
-        return self._shown(is_word, dict(how.respellings))
+        return self._shown(is_word, dict(convention.respellings))
 
     def _shown(self, keeps: Mask, respellings: dict[str, str] | None = None) -> Texts:
         """Return each cell's text where `keeps` is set, and None elsewhere."""
@@ -350,7 +350,7 @@ class Batch:
         texts[~keeps] = None
         return texts[self._codes]
 
-    def _spelled_out(self) -> "Batch":
+    def _with_numbers_as_text(self) -> "Batch":
         """Return a copy with the numeric cells converted to text."""
         assert self._numbers is not None
         cells = self._distinct[self._codes]
@@ -367,11 +367,11 @@ def _has_padded_dash(texts: Sequence[str]) -> bool:
     return bool(padded) and all(text.lstrip() == _PADDED_DASH for text in padded)
 
 
-def _number_form(form: Form, how: Convention) -> NumberForm | None:
-    if not form.number or factor(form.unit, how.unit) is None:
+def _number_form(form: Form, convention: Convention) -> NumberForm | None:
+    if not form.number or factor(form.unit, convention.unit) is None:
         return None
-    if how.decimal != EITHER_DECIMAL:
-        return number_form(form.number, how.decimal)
+    if convention.decimal != EITHER_DECIMAL:
+        return number_form(form.number, convention.decimal)
     return number_form(form.number, "," if form.seen in (Seen.COMMA, Seen.COMMA_OR_GROUP) else ".")
 
 

@@ -11,10 +11,10 @@ from core.data.table import spell
 
 _CODE = r"-9+(?:\.9+)?|9{2,}(?:\.9+)?|-[12]00+|-77+|-88+|-32768"
 COMMON_CODES = frozenset({"0", "0.0", "0.00", "-99", "-999", "-9999", "999", "9999", "-200"})
-_SPEAKS_OF_GAPS = re.compile(
+_MENTIONS_MISSING = re.compile(
     r"missing|no[ _-]?data|fill[ _]?value|not available|fehlend|manquant", re.IGNORECASE
 )
-_DENIES_GAPS = re.compile(r"\b(?:no|not|without|keine?) (?:missing|fehlend)", re.IGNORECASE)
+_DENIES_MISSING = re.compile(r"\b(?:no|not|without|keine?) (?:missing|fehlend)", re.IGNORECASE)
 _CLAUSE_END = re.compile(r"[.;]\s|(?<!\d),\s")
 # Words that may follow a code. Before any other word the number is a count or starts a range: "999
 # homes", "-1 to 1".
@@ -32,7 +32,7 @@ _DECLARED = re.compile(
 def declared_codes(titles: Iterable[str]) -> tuple[str, ...]:
     """Return the codes declared in lines such as "Missing: -99"."""
     clauses = (part for line in titles for part in _CLAUSE_END.split(line.replace("−", "-")))
-    naming = (c for c in clauses if _SPEAKS_OF_GAPS.search(c) and not _DENIES_GAPS.search(c))
+    naming = (c for c in clauses if _MENTIONS_MISSING.search(c) and not _DENIES_MISSING.search(c))
     return tuple(dict.fromkeys(code for clause in naming for code in _DECLARED.findall(clause)))
 
 

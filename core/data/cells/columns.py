@@ -33,8 +33,10 @@ def parse_column(
     Cells that are already numbers or dates are used as they are. None and NaN are missing.
     """
     batch = Batch(texts, missing)
-    how = decide(batch.tally(), ColumnOptions(name, kind, decimal, day_first), Context()).convention
-    return how.column(name, *batch.convert(how))
+    convention = decide(
+        batch.tally(), ColumnOptions(name, kind, decimal, day_first), Context()
+    ).convention
+    return convention.column(name, *batch.convert(convention))
 
 
 def options_like(column: Column) -> ColumnOptions:
@@ -63,20 +65,20 @@ def decisions_like(
     Evidence in the new cells takes priority over the column's convention. Spellings are not merged,
     since that could not be undone.
     """
-    wishes = [
+    overrides = [
         replace(options_like(c) if c else ColumnOptions(""), decimal=decimal, merge_spellings=False)
         for c in columns
     ]
-    shared = context_of(tallies, wishes, Context())
+    shared = context_of(tallies, overrides, Context())
     decisions = []
-    for tally, wish, column in zip(tallies, wishes, columns, strict=True):
+    for tally, override, column in zip(tallies, overrides, columns, strict=True):
         context = shared
         if column is not None and column.kind is Kind.TEXT:
-            wish = replace(wish, na_is_level="NA" in column.categories[1] or None)
+            override = replace(override, na_is_level="NA" in column.categories[1] or None)
         elif column is not None:
             day_first = column.day_first if shared.day_first is None else shared.day_first
             context = replace(shared, decimal=shared.decimal or column.decimal, day_first=day_first)
-        decisions.append(decide(tally, wish, context))
+        decisions.append(decide(tally, override, context))
     return decisions
 
 
@@ -94,12 +96,12 @@ def parse_entry(text: str, column: Column) -> float:
     decimal = tally.decimal or column.decimal
     if seen is Seen.POINT_OR_GROUP and text.strip().lstrip("+-").replace(".", "").isdigit():
         decimal = "."
-    wish = replace(options_like(column), decimal=decimal)
-    how = decide(tally, wish, Context(day_first=column.day_first)).convention
-    [value], _ = batch.convert(how)
+    override = replace(options_like(column), decimal=decimal)
+    convention = decide(tally, override, Context(day_first=column.day_first)).convention
+    [value], _ = batch.convert(convention)
     # Letters after a number are probably a typo, unless the column already has such cells.
-    is_slip = seen is Seen.WORD and not column.unit and column.texts is None
-    if np.isnan(value) or is_slip or (how.is_time and not column.is_time):
+    is_typo = seen is Seen.WORD and not column.unit and column.texts is None
+    if np.isnan(value) or is_typo or (convention.is_time and not column.is_time):
         wanted = "a date, such as 2024-03-31" if column.kind is Kind.DATE else "a number"
         raise EditError(f"{quoted(text.strip())} is not {wanted}.")
     return float(value)
@@ -118,8 +120,8 @@ def retype(column: Column, kind: Kind) -> Column:
     context = Context(decimal=column.decimal, day_first=column.day_first)
     tally = batch.tally()
     decimal = None if tally.decimal else column.decimal
-    how = decide(tally, ColumnOptions(column.name, kind, decimal), context).convention
-    retyped = how.column(column.name, *batch.convert(how, keep_marks=True))
+    convention = decide(tally, ColumnOptions(column.name, kind, decimal), context).convention
+    retyped = convention.column(column.name, *batch.convert(convention, keep_marks=True))
     if kind is Kind.TEXT:
         retyped = replace(retyped, decimal=column.decimal, day_first=column.day_first)
     return replace(retyped, written=Written.of(pack(cells.tolist())))

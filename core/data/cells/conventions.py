@@ -10,7 +10,7 @@ from core.data.table import Column, Kind
 
 @dataclass(frozen=True)
 class ColumnOptions:
-    """What the user says about one column. None leaves the choice to the cells."""
+    """The user's overrides for one column. None means detect it from the cells."""
 
     name: str
     kind: Kind | None = None

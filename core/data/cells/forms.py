@@ -23,7 +23,7 @@ class Seen(Enum):
     TIME = auto()
     WORD = auto()
     # Extra properties, counted in addition to one of the above.
-    ADORNED = auto()  # $5 or 007
+    FORMATTED = auto()  # $5 or 007
     MEASURE = auto()  # 2.5 kg
     LABELLED = auto()  # 7 (agree)
     FLAGGED = auto()  # 125 b or 125b
@@ -37,7 +37,7 @@ class Seen(Enum):
     SEASON = auto()  # 2008-09
     DITTO = auto()
     # A word in a row that has no numbers or dates.
-    IDLE = auto()
+    IN_VALUELESS_ROW = auto()
 
 
 NUMBERS = (Seen.NUMBER, Seen.POINT, Seen.COMMA, Seen.POINT_OR_GROUP, Seen.COMMA_OR_GROUP)
@@ -120,7 +120,7 @@ def _number(shape: str) -> Form | None:
         is_point = "." in point.template
         seen, form = (Seen.POINT_OR_GROUP, point) if is_point else (Seen.COMMA_OR_GROUP, comma)
     signs = {
-        Seen.ADORNED: (comma or form).keeps_text,
+        Seen.FORMATTED: (comma or form).keeps_text,
         Seen.MINUS_LAST: shape == "9-",
         Seen.ACCOUNTING_ZERO: is_accounting_zero(shape),
     }
@@ -141,14 +141,14 @@ def _annotated(shape: str) -> Form | None:
     if not match or not number:
         return None
     parts = {name: text for name, text in match.groupdict().items() if text and name != "number"}
-    [(place, label)] = parts.items()
-    extras = {"flag": (Seen.FLAGGED,), "suffix": (Seen.FLAGGED, Seen.SUFFIXED)}.get(place)
+    [(position, label)] = parts.items()
+    extras = {"flag": (Seen.FLAGGED,), "suffix": (Seen.FLAGGED, Seen.SUFFIXED)}.get(position)
     # "9 (refused)" is a missing answer, whereas "1 (not at all)" is a value.
-    if _NO_ANSWER.fullmatch(label) or (place == "end" and not SCALE_WORDS.search(label)):
+    if _NO_ANSWER.fullmatch(label) or (position == "end" and not SCALE_WORDS.search(label)):
         return None
     # A single letter in brackets is usually a flag rather than a unit.
     if (
-        place == "within"
+        position == "within"
         and (unit := split_unit(f"9 {label}")[1])
         and (len(label) > 1 or label in "gml")
     ):

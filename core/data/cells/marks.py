@@ -11,13 +11,13 @@ _SPREADSHEET_ERRORS = (
 # A spreadsheet error in any language, or ### from a narrow column. In a text column this could be a
 # hashtag.
 _LIKE_AN_ERROR = r"#(?:[¡¿]?[A-ZÀ-ÝА-Я/]{3,}[09]?[!?]|#{2,})"
-_AMONG_NUMBERS = re.compile(
+_NUMERIC_NA = re.compile(
     r"[-–—−_.…*?/]*|:(?: [a-z]+)?|-?nan|nat|n[./ ]?[ad]\.?|\(na\)|<na>|\\n|k\.a\.|null|none|nil"
     rf"|missing|unknown|no data|not available|{QUOTED_NA}|{_SPREADSHEET_ERRORS}|{_LIKE_AN_ERROR}",
     re.IGNORECASE,
 )
 # Text columns use fewer markers, case-sensitively: "None", "Na" and "-" can be categories.
-_AMONG_WORDS = re.compile(rf"|NA|N/A|n/a|NaN|nan|NULL|null|<NA>|\\N|\?|{_SPREADSHEET_ERRORS}")
+_TEXT_NA = re.compile(rf"|NA|N/A|n/a|NaN|nan|NULL|null|<NA>|\\N|\?|{_SPREADSHEET_ERRORS}")
 # Words that explain a missing value. In a numeric column they are invalid cells, never levels.
 _ABSENCE = re.compile(
     r"""abs(?:ent|ence|\.)? | ill | sick | away | excused | exempt | withdr[ae]wn?
@@ -57,11 +57,11 @@ def trimmed(text: str) -> str:
 
 
 def is_missing_number(text: str) -> bool:
-    return _AMONG_NUMBERS.fullmatch(text) is not None
+    return _NUMERIC_NA.fullmatch(text) is not None
 
 
 def is_missing_word(text: str) -> bool:
-    return _AMONG_WORDS.fullmatch(text) is not None
+    return _TEXT_NA.fullmatch(text) is not None
 
 
 def is_absence(text: str) -> bool:

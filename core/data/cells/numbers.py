@@ -48,7 +48,7 @@ def _pattern(decimal: str) -> re.Pattern[str]:
 
 _PATTERNS = {decimal: _pattern(decimal) for decimal in DECIMALS}
 _INFINITY = re.compile(rf"({_SIGN}?)(?:inf|infinity|∞)", re.IGNORECASE)
-_UNADORNED = re.compile(r"[-+]?(?:0|9*)(?:[.,][09]*)?(?:[eE][-+]?[09]+)?")
+_UNFORMATTED = re.compile(r"[-+]?(?:0|9*)(?:[.,][09]*)?(?:[eE][-+]?[09]+)?")
 _TOO_LONG_FOR_A_FLOAT = re.compile(r"[-+]?9{16,}")
 
 
@@ -80,13 +80,13 @@ def number_form(shape: str, decimal: str) -> NumberForm | None:
         template += "." + match["fraction"]
     if match["power"]:
         template += "e" + _sign(match["power_sign"]) + match["power"]
-    digits = len(_digit_places(template))
+    digits = len(_digit_positions(template))
     if match["multiple"]:
         if not (match["currency"] or match["late_currency"]):
             return None
         template += f"e{_MULTIPLES[match['multiple'].lower()]}"
     # Do not keep plain text: "1.234" would be ambiguous beside the formatted values.
-    is_plain = _UNADORNED.fullmatch(shape) and not (decimal == "." and "," in shape)
+    is_plain = _UNFORMATTED.fullmatch(shape) and not (decimal == "." and "," in shape)
     is_too_long = bool(_TOO_LONG_FOR_A_FLOAT.fullmatch(shape))
     return NumberForm(template, not is_plain or is_too_long, digits)
 
@@ -116,8 +116,8 @@ def read_numbers(texts: Texts, shapes: Shapes, forms: Sequence[NumberForm | None
             continue
         members = shapes.members(shape)
         spelled = np.tile(np.frombuffer(form.template.encode(), np.uint8), (len(members), 1))
-        spelled[:, _digit_places(form.template)[: form.digits]] = shapes.letters(
-            members, _digit_places(shapes.names[shape])[: form.digits]
+        spelled[:, _digit_positions(form.template)[: form.digits]] = shapes.code_points(
+            members, _digit_positions(shapes.names[shape])[: form.digits]
         )
         with np.errstate(over="ignore"):
             values[members] = spelled.view(f"S{len(form.template)}")[:, 0].astype(np.float64)
@@ -126,5 +126,5 @@ def read_numbers(texts: Texts, shapes: Shapes, forms: Sequence[NumberForm | None
     return values
 
 
-def _digit_places(shape: str) -> list[int]:
-    return [place for place, letter in enumerate(shape) if letter in "09"]
+def _digit_positions(shape: str) -> list[int]:
+    return [position for position, character in enumerate(shape) if character in "09"]

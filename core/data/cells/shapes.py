@@ -36,12 +36,12 @@ class Shapes:
         self.has_wide_digits = not joined.isascii() and any(chr(code) in joined for code in NARROW)
         if self.has_wide_digits:
             joined = joined.translate(NARROW)
-        self._letters = np.frombuffer(joined.encode("utf-32-le", "replace"), np.uint32)
-        self._starts = np.append(0, np.flatnonzero(self._letters == 0)[:-1] + 1)
-        is_digit = self._letters - np.uint32(_ZERO) < 10
-        hidden = is_digit & (self._letters != _ZERO)
+        self._code_points = np.frombuffer(joined.encode("utf-32-le", "replace"), np.uint32)
+        self._starts = np.append(0, np.flatnonzero(self._code_points == 0)[:-1] + 1)
+        is_digit = self._code_points - np.uint32(_ZERO) < 10
+        hidden = is_digit & (self._code_points != _ZERO)
         hidden[1:] |= is_digit[1:] & is_digit[:-1]
-        masked = np.where(hidden, np.uint32(_NINE), self._letters).tobytes().decode("utf-32-le")
+        masked = np.where(hidden, np.uint32(_NINE), self._code_points).tobytes().decode("utf-32-le")
         self.ids, names = pd.factorize(np.array(masked.split("\0")[:-1], dtype=object))
         self.names: list[str] = names.tolist()
         self._order = np.argsort(self.ids, kind="stable")
@@ -50,13 +50,13 @@ class Shapes:
     def members(self, shape: int) -> Indices:
         return self._order[self._bounds[shape] : self._bounds[shape + 1]]
 
-    def letters(self, members: Indices, places: Sequence[int]) -> NDArray[np.uint32]:
+    def code_points(self, members: Indices, positions: Sequence[int]) -> NDArray[np.uint32]:
         """Return the code points at `positions`, with one row per member."""
-        where: Indices = self._starts[members, None] + np.array(places, np.intp)
-        return self._letters[where]
+        where: Indices = self._starts[members, None] + np.array(positions, np.intp)
+        return self._code_points[where]
 
-    def integers(self, members: Indices, places: Sequence[int]) -> NDArray[np.int64]:
+    def integers(self, members: Indices, positions: Sequence[int]) -> NDArray[np.int64]:
         starts, numbers = self._starts[members], np.zeros(len(members), np.int64)
-        for place in places:
-            numbers = numbers * 10 + (self._letters[place:].take(starts) - _ZERO)
+        for position in positions:
+            numbers = numbers * 10 + (self._code_points[position:].take(starts) - _ZERO)
         return numbers

@@ -84,7 +84,7 @@ class Tally:
 
     @property
     def filled(self) -> int:
-        return self.total(*NUMBERS, Seen.DATE, Seen.TIME, Seen.WORD, Seen.IDLE)
+        return self.total(*NUMBERS, Seen.DATE, Seen.TIME, Seen.WORD, Seen.IN_VALUELESS_ROW)
 
     @property
     def decimal(self) -> str | None:
@@ -103,10 +103,10 @@ def _first(one: Counter[Key], other: Counter[Key], most: int) -> Counter[Key]:
 
 
 def _spread(one: tuple[str, ...], other: tuple[str, ...]) -> tuple[str, ...]:
-    return thinned([*dict.fromkeys(one + other)]) if other else one
+    return subsampled([*dict.fromkeys(one + other)]) if other else one
 
 
-def thinned(texts: list[str]) -> tuple[str, ...]:
+def subsampled(texts: list[str]) -> tuple[str, ...]:
     """Keep the first texts, and later ones with a new prefix or suffix to cover every year."""
     if len(texts) <= DATES_KEPT:
         return tuple(texts)

@@ -9,7 +9,7 @@ import numpy as np
 from core.data.cells.batch import Batch
 from core.data.cells.decisions import decide, with_examples
 from core.data.notes import Note
-from core.data.reading.blocks import idle_rows
+from core.data.reading.blocks import valueless_rows
 from core.data.reading.describe import (
     EXCLUSION_CODES,
     STRAY_CODES,
@@ -20,12 +20,12 @@ from core.data.reading.describe import (
     strays_in,
 )
 from core.data.reading.encodings import recoded
-from core.data.reading.excerpts import excerpt_of
 from core.data.reading.load import read_text
 from core.data.reading.options import ReadOptions
 from core.data.reading.result import Loaded, Reading
 from core.data.reading.rows import unwrapped
-from core.data.reading.scan import missing_marks, summed_places, wishes_for
+from core.data.reading.scan import missing_marks, summed_positions, wishes_for
+from core.data.reading.segments import segments_of
 from core.data.reading.summaries import find_summaries
 from core.data.table import Column, Kind, Reason, RowUse, Table, is_doubtful, is_not_data
 from core.data.writing import write_text
@@ -41,22 +41,24 @@ def read_again(loaded: Loaded, options: ReadOptions) -> Loaded:
     """Re-parse `loaded` with `options`. A layout change splits the table's text again."""
     table, reading = loaded.table, loaded.reading
     if not options.has_layout_of(replace(reading.options, skip_footer=options.skip_footer)):
-        return _cut_again(loaded, options)
+        return _reparse_layout(loaded, options)
     old = reading.options
     pairs = zip(wishes_for(table.names, old), wishes_for(table.names, options), strict=True)
-    wishes = [new for was, new in pairs if was != new or options.missing != old.missing]
-    changed = {wish.name for wish in wishes}
+    overrides = [new for was, new in pairs if was != new or options.missing != old.missing]
+    changed = {override.name for override in overrides}
     messages = [
         n for n in reading.messages if n.column not in changed and n.code not in _CODE_NOTES
     ]
     columns = dict(zip(table.names, table.columns, strict=True))
-    for index, wish in enumerate(wishes):
-        report("Reading", index / len(wishes))
-        columns[wish.name], notes = reread_column(
-            table, replace(reading, options=options), wish.name
+    for index, override in enumerate(overrides):
+        report("Reading", index / len(overrides))
+        columns[override.name], notes = reread_column(
+            table, replace(reading, options=options), override.name
         )
         messages += notes
-    table = _with_rows_judged(replace(table, columns=tuple(columns.values())), old, options)
+    table = _with_summaries_redetected(
+        replace(table, columns=tuple(columns.values())), old, options
+    )
     messages += code_notes(options, reading.declared_missing, extremes_of(table))
     reading = replace(reading, options=options, messages=tuple(messages))
     return Loaded(table, replace(reading, messages=current_messages(reading, table)))
@@ -65,17 +67,17 @@ def read_again(loaded: Loaded, options: ReadOptions) -> Loaded:
 def reread_column(table: Table, reading: Reading, name: str) -> tuple[Column, list[Note]]:
     """Re-parse one column with `reading.options`, ignoring excluded rows as evidence."""
     column, cells, options = table[name], table[name].cells(), reading.options
-    [wish] = wishes_for([name], options)
+    [override] = wishes_for([name], options)
     batch = Batch(cells, missing_marks(reading.options, reading.declared_missing))
     ignored = None if table.marks is None else table.marks == int(RowUse.EXCLUDED)
     others = [c.values for c in table.columns if c.kind is not Kind.TEXT and c is not column]
-    tally = batch.tally(ignored, idle_rows([batch, *others]))
+    tally = batch.tally(ignored, valueless_rows([batch, *others]))
     if any(note.code in ("packed_dates", "side_notes") for note in _about(reading, column.name)):
-        wish = replace(wish, kind=wish.kind or column.kind)
-    decision = decide(tally, wish, reading.context)
-    how = decision.convention
-    notes = [with_examples(note, tally, wish, reading.context) for note in decision.notes]
-    fresh = how.column(column.name, *batch.convert(how))
+        override = replace(override, kind=override.kind or column.kind)
+    decision = decide(tally, override, reading.context)
+    convention = decision.convention
+    notes = [with_examples(note, tally, override, reading.context) for note in decision.notes]
+    fresh = convention.column(column.name, *batch.convert(convention))
     return replace(fresh, written=Written.of(pack(cells.tolist()))), notes
 
 
@@ -104,7 +106,7 @@ def _about(reading: Reading, column: str) -> Iterator[Note]:
     return (note for note in reading.messages if note.column == column)
 
 
-def _with_rows_judged(table: Table, old: ReadOptions, new: ReadOptions) -> Table:
+def _with_summaries_redetected(table: Table, old: ReadOptions, new: ReadOptions) -> Table:
     """Detect summary rows again after values changed. Rows marked by the user keep their marks."""
     length = table.row_count
     before = np.zeros(length, np.uint8) if table.reasons is None else table.reasons
@@ -115,10 +117,12 @@ def _with_rows_judged(table: Table, old: ReadOptions, new: ReadOptions) -> Table
         reasons[reasons == Reason.OTHER_TABLE] *= new.skip_footer is None
         reasons[max(0, length - (new.skip_footer or 0)) :] = Reason.REQUESTED
     has_numbers = [c.kind is Kind.NUMBER and not c.missing.all() for c in table.columns]
-    places = summed_places(has_numbers, is_short=length < 5000) if new.skip_footer != 0 else ()
+    positions = (
+        summed_positions(has_numbers, is_short=length < 5000) if new.skip_footer != 0 else ()
+    )
     ignored = (reasons > Reason.STATISTIC) & (reasons != Reason.POSSIBLE_SUMMARY)
-    if (excerpt := excerpt_of(table.columns, places, ignored, [], is_whole=True)) is not None:
-        for row, reason in find_summaries(excerpt).reasons.items():
+    if (segments := segments_of(table.columns, positions, ignored, [], is_whole=True)) is not None:
+        for row, reason in find_summaries(segments).reasons.items():
             if reasons[row] in (Reason.NONE, Reason.POSSIBLE_SUMMARY) and not marks[row]:
                 reasons[row] = reason
     if new.exclude_doubtful is not None:
@@ -129,7 +133,7 @@ def _with_rows_judged(table: Table, old: ReadOptions, new: ReadOptions) -> Table
     return Table(table.columns, *(each if each.any() else None for each in (marks, reasons)))
 
 
-def _cut_again(loaded: Loaded, options: ReadOptions) -> Loaded:
+def _reparse_layout(loaded: Loaded, options: ReadOptions) -> Loaded:
     """Write the table to text and parse that. Lines skipped above the header are not restored."""
     reading, text = loaded.reading, io.StringIO()
     write_text(loaded.table, text, (reading.separator or "").strip() or "\t")

@@ -22,13 +22,13 @@ from core.progress import report
 from core.wording import count, quoted
 
 _SIGNATURE = re.compile(r"(?:\s|%[^\r\n]*+)*+@relation\s", re.IGNORECASE)
-_LONGEST_PREAMBLE = 1 << 20
+_MAX_PREAMBLE_BYTES = 1 << 20
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 # Commas and whitespace are both delimiters. A comment runs to the end of the line.
 _TOKEN = re.compile(rf"""{_QUOTED}|%.*|[{{}},]|[^\s{{}},%]+""")
 _NEEDS_TOKENS = re.compile(r"""[\s'"{%]""")
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
-_LETTERS = {"numeric": NUMBER, "real": NUMBER, "integer": NUMBER, "string": WORD, "date": DATE}
+_CELL_TYPES = {"numeric": NUMBER, "real": NUMBER, "integer": NUMBER, "string": WORD, "date": DATE}
 # Java date pattern fields and their strptime equivalents.
 _DATE_FIELDS = {
     "yyyy": "%Y", "yy": "%y", "y": "%Y", "MMMM": "%B", "MMM": "%b", "M": "%m", "d": "%d",
@@ -40,7 +40,7 @@ _DATE_FIELDS = {
 @dataclass(frozen=True)
 class _Attribute:
     name: str
-    letter: str
+    cell_type: str
     # The value of this attribute when a sparse row omits it.
     default: object
     date_format: str = ""
@@ -51,11 +51,15 @@ class _Attribute:
             return ""
         text = _unquoted(token)
         try:
-            if self.letter == NUMBER:
+            if self.cell_type == NUMBER:
                 return float(text)
-            if self.letter == DATE:
-                moment = datetime.strptime(text, self.date_format)
-                return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
+            if self.cell_type == DATE:
+                timestamp = datetime.strptime(text, self.date_format)
+                return (
+                    timestamp.astimezone(UTC).replace(tzinfo=None)
+                    if timestamp.tzinfo
+                    else timestamp
+                )
         except (ValueError, OverflowError, re.error):
             pass
         return text
@@ -63,7 +67,7 @@ class _Attribute:
 
 def is_arff(path: Path) -> bool:
     with path.open("rb") as file:
-        start = file.read(_LONGEST_PREAMBLE)
+        start = file.read(_MAX_PREAMBLE_BYTES)
     is_wide = start.startswith((b"\xff\xfe", b"\xfe\xff"))
     # Only ASCII matters here. The encoding is chosen later.
     return bool(_SIGNATURE.match(start.decode("utf-16" if is_wide else "utf-8-sig", "replace")))
@@ -87,8 +91,8 @@ def arff_source(path: Path, options: ReadOptions) -> Source:
                     raise _damaged(path, number, str(error)) from error
 
     names = [attribute.name for attribute in attributes]
-    letters = "".join(attribute.letter for attribute in attributes)
-    source = declared_source("ARFF", names, letters, rows, height, options)
+    types = "".join(attribute.cell_type for attribute in attributes)
+    source = declared_source("ARFF", names, types, rows, height, options)
     return replace(source, cell_encoding=encoding, encoding_is_assumed=is_assumed)
 
 
@@ -120,14 +124,14 @@ def _header(path: Path, lines: Iterator[tuple[int, str]]) -> list[_Attribute]:
             raise _damaged(path, number, "is neither @attribute with a name and a type, nor @data")
         name, kind, *details = map(_unquoted, words)
         # Some files give a range after the type: integer[1,10].
-        letter = _LETTERS.get(kind.lower().partition("[")[0])
+        cell_type = _CELL_TYPES.get(kind.lower().partition("[")[0])
         if kind == "{":
             attributes.append(_Attribute(name, WORD, details[0] if len(details) > 1 else ""))
-        elif letter == DATE:
+        elif cell_type == DATE:
             pattern = " ".join(details) or "yyyy-MM-dd'T'HH:mm:ss"
             attributes.append(_Attribute(name, DATE, datetime(1970, 1, 1), _date_format(pattern)))
-        elif letter:
-            attributes.append(_Attribute(name, letter, 0.0 if letter == NUMBER else ""))
+        elif cell_type:
+            attributes.append(_Attribute(name, cell_type, 0.0 if cell_type == NUMBER else ""))
         else:
             raise _damaged(path, number, f"has the type {quoted(kind[:40])}, which no column holds")
         check_shape(0, len(attributes))
@@ -194,9 +198,9 @@ def _sparse_row(tokens: list[str], attributes: list[_Attribute]) -> LiteralRow:
         raise ValueError("is not a list of attribute numbers and values in braces")
     row = LiteralRow([attribute.default for attribute in attributes])
     for index, token in zip(tokens[1:-1:2], tokens[2:-1:2], strict=True):
-        if not (index.isdecimal() and len(index) < 9 and (place := int(index)) < len(row)):
+        if not (index.isdecimal() and len(index) < 9 and (position := int(index)) < len(row)):
             raise ValueError(
                 f"has a value for attribute {quoted(index[:40])}, which is not declared"
             )
-        row[place] = attributes[place].cell(token)
+        row[position] = attributes[position].cell(token)
     return row

@@ -23,17 +23,17 @@ from core.data.cells.conventions import Convention
 from core.data.cells.forms import Seen
 from core.data.cells.marks import COMMENT_SIGNS
 from core.data.cells.tally import WORDS_KEPT, Tally
+from core.data.reading.aligned import AlignedRows, align_rows, mark_footnotes, other_table_start
 from core.data.reading.captions import is_footnote, numbers_columns
-from core.data.reading.excerpts import Excerpt, excerpt_of
 from core.data.reading.layout import Layout
 from core.data.reading.options import SPACES, WIDE_SPACES
 from core.data.reading.rows import NO_SEPARATOR, WORD, Row, split_rows, unwrapped
-from core.data.reading.tidy import Tidy, mark_footnotes, other_table_start, tidy_rows
+from core.data.reading.segments import Segments, segments_of
 from core.data.table import Column, Kind, Reason, RowUse, Table, is_not_data
 from core.data.written import QUOTED_NA
 
 _USUAL_MARKS = ["", *"?.-*:", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "#N/A", "--", "***"]
-_GLANCE = 2 * WORDS_KEPT
+_SAMPLE_CELLS = 2 * WORDS_KEPT
 # Cell-by-cell parsing holds the GIL, so a second thread would only double the memory.
 _CELL_BY_CELL = threading.Lock()
 
@@ -81,12 +81,12 @@ class Plan:
 
 
 @dataclass(frozen=True, eq=False)
-class Cut:
+class SplitBlock:
     """A block split into columns. `aligned` has the row findings only, not the rows."""
 
     cells: Sequence[Batch | Floats]
     length: int
-    tidy: Tidy = field(default_factory=Tidy)
+    aligned: AlignedRows = field(default_factory=AlignedRows)
     # Where a second table starts: its row index in the block, and whether that is certain.
     other_table: tuple[int, Reason] | None = None
 
@@ -98,9 +98,9 @@ class Evidence:
     number: int
     length: int
     tallies: list[Tally]
-    tidy: Tidy
+    aligned: AlignedRows
     other_table: tuple[int, Reason] | None
-    excerpt: Excerpt | None
+    segments: Segments | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,13 +110,38 @@ class Parsed:
 
 
 def parse_block(block: Block, plan: Plan) -> Parsed:
-    if _may_be_even(block, plan) and (cells := _cut_quickly(block_text(block, plan.layout), plan)):
-        return parsed(block, plan, Cut(cells, len(cells[0])))
+    r"""Parse one block, independently of the others.
+
+    Parameters
+    ----------
+    block : Block
+        Complete lines of the file.
+    plan : Plan
+        The `plan` of a `Scan` of that file.
+
+    Returns
+    -------
+    Parsed
+        The block's `table`, and its `evidence` for `Scan.count`.
+
+    Examples
+    --------
+    >>> from core.data.reading import ReadOptions
+    >>> from core.data.reading.scan import Scan
+    >>> from core.data.reading.sources import text_source
+    >>> scan = Scan(text_source("x,y\n1,2\n3,5\n", ReadOptions()), ReadOptions())
+    >>> parse_block(Block("4,7\n6,9\n"), scan.plan).table["y"].values.tolist()
+    [7.0, 9.0]
+    """
+    if _may_be_rectangular(block, plan) and (
+        cells := _split_with_pandas(block_text(block, plan.layout), plan)
+    ):
+        return parsed(block, plan, SplitBlock(cells, len(cells[0])))
     with _CELL_BY_CELL:
-        return parsed(block, plan, cut_carefully(block, plan))
+        return parsed(block, plan, split_by_cell(block, plan))
 
 
-def _may_be_even(block: Block, plan: Plan) -> bool:
+def _may_be_rectangular(block: Block, plan: Plan) -> bool:
     """Return whether the block can try the pandas parser: it has no header or footer."""
     if block.is_first or not isinstance(block.content, str):
         return False
@@ -130,16 +155,28 @@ def _may_be_even(block: Block, plan: Plan) -> bool:
     return bool(ends_with_data and not plan.skip_footer and "\n\n" not in text)
 
 
-def parsed(block: Block, plan: Plan, cut: Cut, tallies: list[Tally] | None = None) -> Parsed:
+def parsed(
+    block: Block, plan: Plan, split: SplitBlock, tallies: list[Tally] | None = None
+) -> Parsed:
     columns = [
-        how.column(name, *each.convert(how)) if isinstance(each, Batch) else how.column(name, each)
-        for name, each, how in zip(plan.layout.names, cut.cells, plan.conventions, strict=True)
+        convention.column(name, *each.convert(convention))
+        if isinstance(each, Batch)
+        else convention.column(name, each)
+        for name, each, convention in zip(
+            plan.layout.names, split.cells, plan.conventions, strict=True
+        )
     ]
     is_whole = block.is_first and block.is_last
-    excerpt = excerpt_of(columns, plan.summed, _ignored(cut), cut.tidy.gaps, is_whole=is_whole)
-    tallies = tallies or tallies_of(cut, plan, is_careful=block.is_first)
-    reasons = reason_array({**plan.summaries.get(block.number, {}), **cut.tidy.reasons}, cut.length)
-    evidence = Evidence(block.number, cut.length, tallies, cut.tidy, cut.other_table, excerpt)
+    segments = segments_of(
+        columns, plan.summed, _ignored(split), split.aligned.gaps, is_whole=is_whole
+    )
+    tallies = tallies or tallies_of(split, plan, is_careful=block.is_first)
+    reasons = reason_array(
+        {**plan.summaries.get(block.number, {}), **split.aligned.reasons}, split.length
+    )
+    evidence = Evidence(
+        block.number, split.length, tallies, split.aligned, split.other_table, segments
+    )
     return Parsed(with_reasons(columns, reasons), evidence)
 
 
@@ -166,7 +203,7 @@ def block_text(block: Block, layout: Layout) -> str:
     return text
 
 
-def block_rows(block: Block, layout: Layout) -> Tidy:
+def block_rows(block: Block, layout: Layout) -> AlignedRows:
     """Return the non-blank rows of `block` below the header."""
     rows, lines = block.content, []
     if isinstance(rows, str):
@@ -174,78 +211,90 @@ def block_rows(block: Block, layout: Layout) -> Tidy:
         rows = split_rows(text, layout.separator or "")
         lines = text.split("\n") if layout.spans else []
     start = layout.first_row + (layout.top.header is not None) if block.is_first else 0
-    return tidy_rows(rows, lines, layout, start)
+    return align_rows(rows, lines, layout, start)
 
 
-def cut_carefully(block: Block, plan: Plan) -> Cut:
+def split_by_cell(block: Block, plan: Plan) -> SplitBlock:
     layout = plan.layout
-    tidy, width = block_rows(block, layout), len(layout.names)
-    length, other_table = len(tidy.rows), None
-    grid = np.fromiter(chain.from_iterable(tidy.rows), object, length * width).reshape(-1, width)
+    aligned, width = block_rows(block, layout), len(layout.names)
+    length, other_table = len(aligned.rows), None
+    grid = np.fromiter(chain.from_iterable(aligned.rows), object, length * width).reshape(-1, width)
     is_text = layout.separator is not None
-    cells = [Batch(grid[:, place], plan.missing, guarded=is_text) for place in range(width)]
-    for row, place in enumerate(tidy.places if block.is_first else ()):
-        if place >= layout.top.data and not numbers_columns(tidy.rows[row], layout.profile):
+    cells = [Batch(grid[:, position], plan.missing, guarded=is_text) for position in range(width)]
+    for row, position in enumerate(aligned.source_rows if block.is_first else ()):
+        if position >= layout.top.data and not numbers_columns(aligned.rows[row], layout.profile):
             break
-        tidy.reasons.setdefault(row, Reason.UNITS)
+        aligned.reasons.setdefault(row, Reason.UNITS)
     if plan.other_table and block.number > plan.other_table[0]:
-        _mark_from(0, plan.answered(plan.other_table[1]), tidy)
+        _mark_from(0, plan.answered(plan.other_table[1]), aligned)
     elif plan.skip_footer is None:
         valued = [
-            c for c, letter in zip(cells, layout.profile.letters, strict=True) if letter != WORD
+            c for c, cell_type in zip(cells, layout.profile.types, strict=True) if cell_type != WORD
         ]
         if found := other_table_start(
-            tidy, layout, np.flatnonzero(_without_values(valued)).tolist(), is_first=block.is_first
+            aligned,
+            layout,
+            np.flatnonzero(_without_values(valued)).tolist(),
+            is_first=block.is_first,
         ):
             start, reason = found
             # If the second table is much larger, it may be the one that the user wants, so ask.
             reason = Reason.POSSIBLE_TABLE if block.is_first and length > 3 * start else reason
-            other_table = tidy.places[start], reason
-            _mark_from(start, plan.answered(reason), tidy)
+            other_table = aligned.source_rows[start], reason
+            _mark_from(start, plan.answered(reason), aligned)
         if block.is_last:
-            mark_footnotes(tidy, layout)
+            mark_footnotes(aligned, layout)
     elif block.is_last:
-        _mark_from(max(0, length - plan.skip_footer), Reason.REQUESTED, tidy)
-    tidy.rows, tidy.places = [], []
-    return Cut(cells, length, tidy, other_table)
+        _mark_from(max(0, length - plan.skip_footer), Reason.REQUESTED, aligned)
+    aligned.rows, aligned.source_rows = [], []
+    return SplitBlock(cells, length, aligned, other_table)
 
 
-def _mark_from(start: int, reason: Reason, tidy: Tidy) -> None:
-    for row in range(start, len(tidy.rows)) if reason else ():
-        if reason is not Reason.POSSIBLE_TABLE or row not in tidy.reasons:
-            tidy.reasons[row] = reason
+def _mark_from(start: int, reason: Reason, aligned: AlignedRows) -> None:
+    for row in range(start, len(aligned.rows)) if reason else ():
+        if reason is not Reason.POSSIBLE_TABLE or row not in aligned.reasons:
+            aligned.reasons[row] = reason
 
 
-def _ignored(cut: Cut) -> Mask | None:
-    reasons = reason_array(cut.tidy.reasons, cut.length)
+def _ignored(split: SplitBlock) -> Mask | None:
+    reasons = reason_array(split.aligned.reasons, split.length)
     return None if reasons is None else reasons > 0
 
 
-def tallies_of(cut: Cut, plan: Plan, *, is_careful: bool) -> list[Tally]:
+def tallies_of(split: SplitBlock, plan: Plan, *, is_careful: bool) -> list[Tally]:
     """Tally each column: exactly if it is `careful`, else enough to detect a wrong convention."""
-    ignored = _ignored(cut)
+    ignored = _ignored(split)
     is_rough = [
-        not is_careful and ignored is None and place not in plan.careful and how.kind is Kind.TEXT
-        for place, how in enumerate(plan.conventions)
-    ] or [False] * len(cut.cells)
-    idle = idle_rows([each for each, rough in zip(cut.cells, is_rough, strict=True) if not rough])
+        not is_careful
+        and ignored is None
+        and position not in plan.careful
+        and convention.kind is Kind.TEXT
+        for position, convention in enumerate(plan.conventions)
+    ] or [False] * len(split.cells)
+    valueless = valueless_rows(
+        [each for each, rough in zip(split.cells, is_rough, strict=True) if not rough]
+    )
     return [
         Tally(Counter({Seen.NUMBER: len(cells) - int(np.isnan(cells).sum())}))
         if not isinstance(cells, Batch)
-        else cells.rough_tally(_GLANCE)
+        else cells.rough_tally(_SAMPLE_CELLS)
         if rough
-        else cells.tally(ignored, idle)
-        for cells, rough in zip(cut.cells, is_rough, strict=True)
+        else cells.tally(ignored, valueless)
+        for cells, rough in zip(split.cells, is_rough, strict=True)
     ]
 
 
-def idle_rows(columns: Sequence[Batch | Floats]) -> Mask | None:
+def valueless_rows(columns: Sequence[Batch | Floats]) -> Mask | None:
     """Return a mask of rows with no numbers or dates, or None unless they are a minority.
 
     No fit can use these rows, so their words are ignored when inferring column types.
     """
-    idle = _without_values(columns)
-    return idle if len(columns) > 1 and 0 < 2 * np.count_nonzero(idle) < len(idle) else None
+    valueless = _without_values(columns)
+    return (
+        valueless
+        if len(columns) > 1 and 0 < 2 * np.count_nonzero(valueless) < len(valueless)
+        else None
+    )
 
 
 def _without_values(columns: Sequence[Batch | Floats]) -> Mask:
@@ -257,13 +306,17 @@ def _without_values(columns: Sequence[Batch | Floats]) -> Mask:
     return lacks
 
 
-def _cut_quickly(text: str, plan: Plan) -> list[Batch | Floats] | None:
+def _split_with_pandas(text: str, plan: Plan) -> list[Batch | Floats] | None:
     """Split with `pandas.read_csv`. Return None unless all rows are full-width data rows."""
     layout = plan.layout
     if layout.separator == WIDE_SPACES or "\0" in text or not (layout.separator or "").isascii():
         return None
-    numeric = [place for place, how in enumerate(plan.conventions) if how.kind is Kind.NUMBER]
-    decimals = Counter(plan.conventions[place].decimal for place in numeric)
+    numeric = [
+        position
+        for position, convention in enumerate(plan.conventions)
+        if convention.kind is Kind.NUMBER
+    ]
+    decimals = Counter(plan.conventions[position].decimal for position in numeric)
     decimal = "," if decimals[","] > decimals["."] else "."
     plain = {p for p in numeric if plan.conventions[p].decimal == decimal} - plan.careful
     plain -= {p for p in plain if plan.conventions[p].dash_is_zero}
@@ -276,7 +329,7 @@ def _cut_quickly(text: str, plan: Plan) -> list[Batch | Floats] | None:
             sep=r"\s+" if layout.separator == SPACES else layout.separator or NO_SEPARATOR,
             header=None,
             decimal=decimal,
-            dtype={place: object for place in range(width) if place not in plain} or None,
+            dtype={position: object for position in range(width) if position not in plain} or None,
             na_values=_USUAL_MARKS if len(plain) == width else marks,
             keep_default_na=False,
             skipinitialspace=b" " in data,
@@ -292,12 +345,12 @@ def _cut_quickly(text: str, plan: Plan) -> list[Batch | Floats] | None:
         for _, series in frame.items()
     ]
     # Text in every numeric column may be the header of a second table.
-    has_words = all(columns[place].dtype == object for place in plain or numeric)
-    if (has_words and (plain or b"\n\n" in data)) or not _is_even(data, columns, layout):
+    has_words = all(columns[position].dtype == object for position in plain or numeric)
+    if (has_words and (plain or b"\n\n" in data)) or not _is_rectangular(data, columns, layout):
         return None
     is_float = [dtype.kind == "f" for dtype in frame.dtypes]
     if doubtful := {p for p in plan.whole & plain if is_float[p] and _may_be_grouped(columns[p])}:
-        return _cut_quickly(text, replace(plan, careful=plan.careful | doubtful))
+        return _split_with_pandas(text, replace(plan, careful=plan.careful | doubtful))
     return [_cells(column, plan.missing) for column in columns]
 
 
@@ -316,23 +369,23 @@ def _cells(column: Floats | Texts, missing: Sequence[str]) -> Batch | Floats:
     return np.where(is_coded(values, missing), np.nan, values) if missing else values
 
 
-def _is_even(data: bytes, columns: Sequence[Floats | Texts], layout: Layout) -> bool:
+def _is_rectangular(data: bytes, columns: Sequence[Floats | Texts], layout: Layout) -> bool:
     """Return whether every row was full width.
 
     pandas silently pads short rows and joins lines after a stray quote, so check for both.
     """
     rows, width = len(columns[0]), len(columns)
-    letters = np.frombuffer(data, np.uint8)
-    if b'"' in data and np.count_nonzero(letters == ord("\n")) != rows:
+    raw = np.frombuffer(data, np.uint8)
+    if b'"' in data and np.count_nonzero(raw == ord("\n")) != rows:
         return False
     if columns[0].dtype == object:
         starts = (sign.encode() for sign in COMMENT_SIGNS)
         if any(mark[:1] in data and (b"\n" + mark in b"\n" + data) for mark in starts):
             return False
-    if layout.header and layout.profile.valued and columns[0].dtype == object:
+    if layout.header and layout.profile.value_columns and columns[0].dtype == object:
         # A repeated header puts column names into the numeric and date columns.
-        pairs = zip(columns, layout.header, layout.profile.letters, strict=False)
-        named = [(name, column) for column, name, letter in pairs if letter != WORD and name]
+        pairs = zip(columns, layout.header, layout.profile.types, strict=False)
+        named = [(name, column) for column, name, cell_type in pairs if cell_type != WORD and name]
         if all(column.dtype == object for _, column in named):
             lowered = data.decode().casefold()
             if all(name.casefold() in lowered for name, _ in named):
@@ -346,6 +399,6 @@ def _is_even(data: bytes, columns: Sequence[Floats | Texts], layout: Layout) -> 
         gaps = gaps[pd.isna(column[gaps])]
     if len(gaps):
         return False
-    separators = np.flatnonzero(letters == ord(layout.separator or NO_SEPARATOR))
-    quotes_before = np.searchsorted(np.flatnonzero(letters == ord('"')), separators)
+    separators = np.flatnonzero(raw == ord(layout.separator or NO_SEPARATOR))
+    quotes_before = np.searchsorted(np.flatnonzero(raw == ord('"')), separators)
     return int(np.count_nonzero(quotes_before % 2 == 0)) == rows * (width - 1)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from core.data.cells.statistic_names import statistic_named
 from core.data.reading.profile import Profile
-from core.data.reading.rows import VALUES, WORD, Row, filled_count, outline, texts_of
+from core.data.reading.rows import VALUES, WORD, Row, cell_types, filled_count, texts_of
 
 _UNIT = re.compile(
     r"""[(\[].*[)\]] | .*[%°µμ²³$€£¥‰].* | \w{1,5}(?:/|\^|\s?per\s)[\w^/-]{1,6} | in\s.+
@@ -44,31 +44,31 @@ def numbers_columns(row: Row, profile: Profile) -> bool:
     return (
         counts_up
         and len(texts) > 1
-        and (is_bracketed or (WORD in profile.letters and len(texts) > 2))
+        and (is_bracketed or (WORD in profile.types and len(texts) > 2))
     )
 
 
 def is_footnote(row: Row, profile: Profile, *, is_apart: bool) -> bool | None:
     """Return whether a row at the end is a footnote, or None if its text cannot decide."""
-    letters = outline(row)
-    place, label = next((place, text) for place, text in enumerate(texts_of(row)) if text)
-    is_alone = filled_count(letters) == 1
-    if not profile.valued:
+    types = cell_types(row)
+    position, label = next((position, text) for position, text in enumerate(texts_of(row)) if text)
+    is_alone = filled_count(types) == 1
+    if not profile.value_columns:
         return is_apart and is_alone and profile.width > 1 and is_caption(label)
-    right, wrong = profile.compare(profile.lenient(row) or letters)
-    is_misplaced = wrong > 0 and profile.letters[place : place + 1] in VALUES
+    right, wrong = profile.compare(profile.lenient_types(row) or types)
+    is_misplaced = wrong > 0 and profile.types[position : position + 1] in VALUES
     # In a full row, "Report" or "Note 1" may be an ordinary label.
     stands_out = is_apart or is_misplaced or ":" in label or len(row) < profile.width
     if (stands_out or (is_alone and " " in label)) and _CREDIT.match(label):
-        return filled_count(letters) < profile.width or is_misplaced or ":" in label or None
+        return filled_count(types) < profile.width or is_misplaced or ":" in label or None
     if right:
         if profile.spaced and wrong > right and len(row) != profile.width:
             return True
-        is_odd = wrong or filled_count(letters) < profile.width or statistic_named(label)
+        is_odd = wrong or filled_count(types) < profile.width or statistic_named(label)
         return None if is_odd else False
-    if WORD not in letters or profile.lenient(row):
+    if WORD not in types or profile.lenient_types(row):
         return None
     if is_apart and (wrong > 0 or is_alone):
         return True
-    is_sparse = filled_count(letters) < profile.width
+    is_sparse = filled_count(types) < profile.width
     return (is_misplaced and (is_sparse or is_caption(label))) or None

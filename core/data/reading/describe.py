@@ -20,9 +20,9 @@ from core.data.cells.tally import Tally
 from core.data.cells.units import PLAIN
 from core.data.notes import Note, choices
 from core.data.reading.blocks import reason_array
-from core.data.reading.options import ONE_COLUMN, SEPARATORS, WIDE_SPACES, ReadOptions
+from core.data.reading.options import ONE_COLUMN, SPACES, WIDE_SPACES, ReadOptions
 from core.data.reading.result import Reading
-from core.data.reading.rows import NUMBER, WORD, outline
+from core.data.reading.rows import NUMBER, WORD, cell_types
 from core.data.reading.scan import DATE_NAME, Scan
 from core.data.table import Kind, Reason, Table, spell
 from core.messages import Value
@@ -31,6 +31,15 @@ from core.wording import count, quoted
 STRAY_CODES = ("stray", "strays", "other_unit", "other_units")
 EXCLUSION_CODES = ("excluded_row", "excluded_rows")
 _ENCODING_NAMES = dict.fromkeys(("ascii", "utf-8", "utf-8-sig"), "") | {"utf-16": "UTF-16"}
+_LAYOUT_NAMES = {
+    "\t": "Tab-separated",
+    ";": "Semicolon-separated",
+    "|": "Bar-separated",
+    ",": "Comma-separated",
+    SPACES: "Space-separated",
+    WIDE_SPACES: "Separated by wide spaces",
+    ONE_COLUMN: "One column",
+}
 _ROWS_NAMED = 5
 _CELLS_QUOTED = 6
 # Spreadsheet serial dates from 1982 to 2064.
@@ -133,13 +142,9 @@ def _summary(scan: Scan, decimal: str) -> str:
     if source.format_name:
         origin = f"{source.format_name} file"
     elif layout.separator is None:
-        origin = f"sheet {quoted(source.sheet or '')}"
-    elif layout.separator in (ONE_COLUMN, WIDE_SPACES):
-        origin = "separated by wide spaces" if layout.separator else "one column"
-    elif layout.separator in SEPARATORS:
-        origin = SEPARATORS[layout.separator].removesuffix("s") + "-separated"
+        origin = f"Sheet {quoted(source.sheet or '')}"
     else:
-        origin = f"separated by {quoted(layout.separator)}"
+        origin = _LAYOUT_NAMES.get(layout.separator, f"Separated by {quoted(layout.separator)}")
     parts = (
         origin,
         "decimal commas" if decimal == "," else "",
@@ -147,8 +152,7 @@ def _summary(scan: Scan, decimal: str) -> str:
         "no header" if layout.top.header is None else "",
         f"{count(len(layout.titles), 'title row')} skipped" if layout.titles else "",
     )
-    summary = ", ".join(filter(None, parts))
-    return summary[0].upper() + summary[1:]
+    return ", ".join(filter(None, parts))
 
 
 def _about_rows(code: str, rows: Sequence[int], **values: Value) -> Note:
@@ -184,13 +188,13 @@ def _layout_notes(scan: Scan) -> Iterator[Note]:
         yield Note(code, choices=choices(f"{other}:{layout.first_row}"))
     if layout.has_row_names:
         yield Note("row_names")
-    elif layout.header and len(layout.header) < len(layout.profile.letters.rstrip(WORD)):
+    elif layout.header and len(layout.header) < len(layout.profile.types.rstrip(WORD)):
         yield Note("few_names")
-    letters = layout.profile.letters
+    types = layout.profile.types
     if (
-        re.fullmatch(f"{WORD}{NUMBER}{{4,}}", letters)
-        and scan.row_count < len(letters) - 2
-        and WORD not in outline(layout.header[1:])
+        re.fullmatch(f"{WORD}{NUMBER}{{4,}}", types)
+        and scan.row_count < len(types) - 2
+        and WORD not in cell_types(layout.header[1:])
     ):
         yield Note("sideways")
     commas = scan.tallies[0].examples.get(Seen.COMMA)
@@ -246,7 +250,7 @@ def _row_notes(scan: Scan) -> Iterator[Note]:
     found = scan.rows
     remarked = [row for row in found.overflow if row not in found.reasons]
     for code, rows in (
-        ("namesake", found.namesakes),
+        ("namesake", found.label_only),
         ("short_rows", [row for row in found.short if row not in found.reasons]),
         ("joined_rows", found.joined),
         ("overflow", remarked),
@@ -269,13 +273,13 @@ def stray_notes(table: Table, found: Mapping[str, Strays]) -> Iterator[Note]:
 
 def _column_notes(scan: Scan, table: Table, extremes: Mapping[str, Extremes]) -> Iterator[Note]:
     beside, (first, last) = scan.side_notes(), _DAY_NUMBERS
-    for place, (wish, decision) in enumerate(zip(scan.wishes, scan.decisions, strict=True)):
-        name = wish.name
+    for position, (override, decision) in enumerate(zip(scan.wishes, scan.decisions, strict=True)):
+        name = override.name
         if name not in table:
             continue
         for note in decision.notes:
-            yield with_examples(note, scan.tallies[place], wish, scan.context)
-        if place in beside:
+            yield with_examples(note, scan.tallies[position], override, scan.context)
+        if position in beside:
             yield Note("side_notes", column=name, choices=choices("number"))
         if name in scan.packed_dates:
             yield Note("packed_dates", column=name, choices=choices("number"))

@@ -36,8 +36,8 @@ _CODE_PAGES = {
     "gbk": "zh",
 }
 _AS_WINDOWS = "springline-as-windows"
-_PIECE = 1 << 16
-_MOST_EVIDENCE = 1 << 22
+_CHUNK_BYTES = 1 << 16
+_MAX_SAMPLE_BYTES = 1 << 22
 _TOP_LINES = 100
 
 
@@ -112,10 +112,10 @@ def _language() -> str:
 def _evidence(path: Path) -> bytes:
     """Return a sample for detection: the start of the file and later non-ASCII chunks."""
     with path.open("rb") as file:
-        evidence = file.read(_PIECE) + file.readline(_PIECE)
-        while len(evidence) < _MOST_EVIDENCE and (more := file.read(4 * _PIECE)):
+        evidence = file.read(_CHUNK_BYTES) + file.readline(_CHUNK_BYTES)
+        while len(evidence) < _MAX_SAMPLE_BYTES and (more := file.read(4 * _CHUNK_BYTES)):
             report("Reading")
-            more += file.readline(_PIECE)
+            more += file.readline(_CHUNK_BYTES)
             if not more.isascii():
                 evidence += more
     return evidence
@@ -166,7 +166,7 @@ def _first_bad_byte(path: Path, encoding: str, errors: str) -> str:
     decoder = codecs.getincrementaldecoder(encoding)(errors)
     line, ended_in_return = 1, False
     with path.open("rb") as file:
-        size = _PIECE
+        size = _CHUNK_BYTES
         while True:
             state, data = decoder.getstate(), file.read(size)
             try:

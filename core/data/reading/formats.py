@@ -25,7 +25,32 @@ _OTHER_FORMATS = {
 
 
 def open_source(path: Path, options: ReadOptions) -> Source:
-    """Open a file of any size for scanning."""
+    r"""Open a file of any size and detect its layout, without parsing all its rows.
+
+    Parameters
+    ----------
+    path : pathlib.Path
+        A file of any format that `read_table` accepts.
+    options : ReadOptions
+        Settings that override what is detected.
+
+    Returns
+    -------
+    Source
+        The file's `layout` and `blocks`, to pass to `Scan`.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> from core.data.reading.scan import Scan
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = Path(folder, "points.csv")
+    ...     _ = path.write_text("x,y\n1,2\n3,5\n")
+    ...     scan = Scan(open_source(path, ReadOptions()), ReadOptions())
+    ...     rows = sum(table.row_count for table in scan.tables())
+    >>> rows, scan.settle()
+    (2, True)
+    """
     with reading_errors(path):
         return _reader_of(path)(path, options)
 

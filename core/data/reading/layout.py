@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from core.data import limits
 from core.data.cells.marks import unguarded
 from core.data.reading.captions import is_caption
-from core.data.reading.header import FirstRows, Top
+from core.data.reading.header import HeadSample, TableStart
 from core.data.reading.options import ReadOptions
 from core.data.reading.profile import Profile
 from core.data.reading.rows import (
@@ -15,11 +15,11 @@ from core.data.reading.rows import (
     TOKENS,
     WORD,
     Row,
+    cell_types,
     filled_count,
     is_blank,
     is_comment,
     is_ruled_line,
-    outline,
     texts_of,
 )
 from core.data.table import distinct_names
@@ -41,7 +41,7 @@ class Layout:
     header: tuple[str, ...]
     is_named: tuple[bool, ...]
     profile: Profile
-    top: Top
+    top: TableStart
     titles: tuple[str, ...]
     # Whether the header lacks a name for the first column, as R writes it.
     has_row_names: bool
@@ -63,35 +63,35 @@ class Layout:
     def is_clearly_a_table(self) -> bool:
         """Whether there are several delimited columns, all named, and some hold values."""
         profile = self.profile
-        is_named = outline(self.header) == WORD * profile.width
-        return is_named and profile.width > 1 and profile.valued > 0 and not profile.spaced
+        is_named = cell_types(self.header) == WORD * profile.width
+        return is_named and profile.width > 1 and profile.value_columns > 0 and not profile.spaced
 
 
 def layout_of_rows(rows: Sequence[Row], options: ReadOptions) -> Layout:
     return layout_of(sample_of(rows, options, spaced=False), options, None)
 
 
-def sample_of(rows: Sequence[Row], options: ReadOptions, *, spaced: bool) -> FirstRows:
+def sample_of(rows: Sequence[Row], options: ReadOptions, *, spaced: bool) -> HeadSample:
     skipped = options.skip_rows or 0
     kept = list(rows[:skipped])
-    outlines = [""] * len(kept)
+    row_types = [""] * len(kept)
     plain = []
     for row in rows[skipped:]:
         if len(row) > 2 * limits.MAX_COLUMNS:
             # Truncate: this is over the column limit, unless the separator is wrong.
             row = row[: 2 * limits.MAX_COLUMNS]
         kept.append(row)
-        outlines.append(outline(row))
-        if filled_count(outlines[-1]) and not is_comment(row):
-            plain.append(outlines[-1])
+        row_types.append(cell_types(row))
+        if filled_count(row_types[-1]) and not is_comment(row):
+            plain.append(row_types[-1])
             if len(plain) >= _SAMPLE_ROWS:
                 break
     # If every row starts with "#", it is a label rather than a comment.
-    usual = plain if len(plain) > 1 or spaced else outlines
-    return FirstRows(kept, outlines, Profile.of(usual, spaced=spaced))
+    usual = plain if len(plain) > 1 or spaced else row_types
+    return HeadSample(kept, row_types, Profile.of(usual, spaced=spaced))
 
 
-def layout_of(sample: FirstRows, options: ReadOptions, separator: str | None) -> Layout:
+def layout_of(sample: HeadSample, options: ReadOptions, separator: str | None) -> Layout:
     top = sample.find_top(is_pinned=options.skip_rows is not None)
     first = top.data if top.header is None else top.header
     if first >= len(sample.rows):
@@ -99,7 +99,7 @@ def layout_of(sample: FirstRows, options: ReadOptions, separator: str | None) ->
         raise ReadError(f"There is no data{below}.")
     if options.header is not None:
         same = options.header == (top.header is not None)
-        forced = Top(first, first + 1) if options.header else Top(None, first)
+        forced = TableStart(first, first + 1) if options.header else TableStart(None, first)
         top = replace(top, is_doubtful=False) if same else forced
     names = [] if top.header is None else sample.names(top.header)
     if top.header is not None and separator not in TOKENS:
@@ -113,7 +113,7 @@ def layout_of(sample: FirstRows, options: ReadOptions, separator: str | None) ->
     width = max(sample.profile.width, len(names))
     if not names and not sample.profile.spaced and sample.data:
         # Without a header, use the upper quartile of the row lengths as the width.
-        lengths = sorted(len(sample.outlines[index].rstrip(EMPTY)) for index in sample.data)
+        lengths = sorted(len(sample.row_types[index].rstrip(EMPTY)) for index in sample.data)
         width = max(width, lengths[len(lengths) * 3 // 4])
     if width > limits.MAX_COLUMNS:
         raise ReadError(
@@ -126,7 +126,7 @@ def layout_of(sample: FirstRows, options: ReadOptions, separator: str | None) ->
         tuple(distinct_names(names)),
         () if top.header is None else tuple(texts_of(sample.rows[top.header])),
         tuple(map(bool, names)),
-        replace(sample.profile, letters=sample.profile.letters.ljust(width, WORD)),
+        replace(sample.profile, types=sample.profile.types.ljust(width, WORD)),
         top,
         titles=captions(sample.rows[:first]),
         has_row_names=top.header is not None and len(sample.names(first)) > len(sample.rows[first]),
@@ -140,9 +140,9 @@ def captions(rows: Sequence[Row]) -> tuple[str, ...]:
     return tuple(" ".join(" ".join(texts_of(row)).split()) for row in kept if not is_blank(row))
 
 
-def _with_groups(names: list[str], sample: FirstRows, header: int) -> list[str]:
+def _with_groups(names: list[str], sample: HeadSample, header: int) -> list[str]:
     """Complete empty and duplicate names from a row of group names just above the header."""
-    above = outline(sample.rows[header - 1]) if header else ""
+    above = cell_types(sample.rows[header - 1]) if header else ""
     if filled_count(above) < 2 or len(above) != len(names):
         return names
     groups = texts_of(sample.rows[header - 1])

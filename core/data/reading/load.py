@@ -23,6 +23,41 @@ _DEFAULTS = ReadOptions()
 
 
 def read_table(path: Path, options: ReadOptions = _DEFAULTS) -> Loaded:
+    r"""Read a file into a table.
+
+    The format, encoding, separator, header and column types are detected from the content.
+    Rows that are not data, such as totals, stay in the table and are marked as excluded.
+
+    Parameters
+    ----------
+    path : pathlib.Path
+        A delimited text file, an xlsx, xls or ods workbook, or a Stata, SPSS or ARFF file.
+    options : ReadOptions, optional
+        Settings that override what is detected.
+
+    Returns
+    -------
+    Loaded
+        The `table`, and a `reading` with the detected settings, notes and questions.
+
+    Raises
+    ------
+    core.SpringlineError
+        If the file is missing, damaged, of an unsupported format or too large.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> from pathlib import Path
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = Path(folder, "air.csv")
+    ...     _ = path.write_text("hour;ozone\n1;2,5\n2;-200\n3;3,1\n")
+    ...     loaded = read_table(path, ReadOptions(missing=("-200",)))
+    >>> loaded.table["ozone"].values.tolist()
+    [2.5, nan, 3.1]
+    >>> loaded.reading.separator, loaded.reading.decimal
+    (';', ',')
+    """
     with reading_errors(path):
         size = path.stat().st_size
         if size > limits.MAX_FILE_BYTES and options.max_rows is None and not is_workbook(path):
@@ -34,21 +69,41 @@ def read_table(path: Path, options: ReadOptions = _DEFAULTS) -> Loaded:
 
 
 def read_text(text: str, options: ReadOptions = _DEFAULTS) -> Loaded:
+    r"""Read delimited text, such as the clipboard's, by the same rules as `read_table`.
+
+    Parameters
+    ----------
+    text : str
+        The table, with one row per line.
+    options : ReadOptions, optional
+        Settings that override what is detected.
+
+    Returns
+    -------
+    Loaded
+        The `table`, and a `reading` with the detected settings, notes and questions.
+
+    Examples
+    --------
+    >>> table = read_text("shop,sales\nA,120\nB,233\nC,417\nTotal,770").table
+    >>> table.row_count, table.data_only().row_count
+    (4, 3)
+    """
     return _load(text_source(text, options), options)
 
 
 def _load(source: Source, options: ReadOptions) -> Loaded:
     scan, layout = Scan(source, options), source.layout
     while True:
-        piles, blocks = [_Pile() for _ in layout.names], list[Block]()
+        buffers, blocks = [_ColumnBuffer() for _ in layout.names], list[Block]()
         for block, piece, fraction in scan.pieces():
-            if scan.row_count * len(piles) > limits.MAX_CELLS:
+            if scan.row_count * len(buffers) > limits.MAX_CELLS:
                 raise limits.TooLargeError(
                     f"The table has more than {limits.MAX_CELLS:,} cells, the most that can be "
                     "opened for editing."
                 )
-            for pile, column in zip(piles, piece.columns, strict=True):
-                pile.add(column, fraction)
+            for buffer, column in zip(buffers, piece.columns, strict=True):
+                buffer.add(column, fraction)
             blocks += [block] * isinstance(block.content, str)
         if scan.settle():
             break
@@ -56,8 +111,12 @@ def _load(source: Source, options: ReadOptions) -> Loaded:
     # compact form.
     originals = Originals(layout, lambda: blocks or (block for block, _ in source.blocks()))
     columns = [
-        replace(how.column(name, *piles[place].finish()), written=originals.column(place))
-        for place, (name, how) in enumerate(zip(layout.names, scan.plan.conventions, strict=True))
+        replace(
+            convention.column(name, *buffers[position].finish()), written=originals.column(position)
+        )
+        for position, (name, convention) in enumerate(
+            zip(layout.names, scan.plan.conventions, strict=True)
+        )
     ]
     # An unnamed column of markers such as NA is not empty.
     has_marks = [bool(tally.marks) for tally in scan.tallies]
@@ -81,17 +140,17 @@ def without_padding(
 ) -> tuple[Column, ...]:
     """Drop empty unnamed columns. Without a header, drop only leading and trailing ones."""
     kept = [
-        place
-        for place, column in enumerate(columns)
-        if is_named[place]
-        or has_marks[place]
+        position
+        for position, column in enumerate(columns)
+        if is_named[position]
+        or has_marks[position]
         or column.texts is not None
         or not np.isnan(column.values).all()
     ] or list(range(len(columns)))
     return tuple(columns[p] for p in (kept if any(is_named) else range(kept[0], kept[-1] + 1)))
 
 
-class _Pile:
+class _ColumnBuffer:
     """A growing column. Concatenating the blocks at the end would double the peak memory."""
 
     def __init__(self) -> None:

@@ -21,35 +21,86 @@ SEPARATORS = {
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """Overrides. None leaves a choice to the content."""
+    r"""Settings that override what the reader detects. None means detect it from the content.
+
+    Parameters
+    ----------
+    sheet : str, optional
+        The name of a workbook's sheet, or its number counted from 1.
+    encoding : str, optional
+        A Python codec name, such as "cp1250".
+    separator : str, optional
+        One character, or a key of `SEPARATORS`.
+    header : bool, optional
+        Whether a row names the columns.
+    skip_rows : int, optional
+        Rows above the header (or the data, if there is no header), including blank ones.
+    skip_footer : int, optional
+        Non-blank rows to exclude at the end. 0 turns off summary and footnote detection.
+    decimal : {".", ","}, optional
+        The decimal mark of every column.
+    day_first : bool, optional
+        Whether ambiguous dates such as 01/02/2024 start with the day.
+    missing : tuple of str
+        Additional missing-value markers, such as "-200".
+    columns : tuple of ColumnOptions
+        Settings for individual columns.
+    max_rows : int, optional
+        Stop after this many rows, for a preview.
+    exclude_doubtful : bool, optional
+        Whether to exclude rows that may be a summary or a second table. None asks a question.
+
+    Examples
+    --------
+    >>> from core.data.reading import read_text
+    >>> read_text("1,2\n3,5", ReadOptions(separator=",", header=True)).table.names
+    ('1', '2')
+    """
 
     sheet: str | None = None
     encoding: str | None = None
-    # One character, or a key of SEPARATORS.
     separator: str | None = None
     header: bool | None = None
-    # Rows above the header (or the data, if there is none), empty ones included.
     skip_rows: int | None = None
-    # Non-blank rows to exclude at the end. 0 turns off summary and footnote detection.
     skip_footer: int | None = None
     decimal: str | None = None
     day_first: bool | None = None
-    # Additional missing-value markers, such as "-200".
     missing: tuple[str, ...] = ()
     columns: tuple[ColumnOptions, ...] = ()
-    # Stop after this many rows, for a preview.
     max_rows: int | None = None
-    # Whether to exclude rows that may be a summary or a second table.
     exclude_doubtful: bool | None = None
 
     def with_column(self, name: str, **changes: Any) -> "ReadOptions":
-        """These options with fields of `ColumnOptions` set for one column."""
+        """Return a copy with `ColumnOptions` fields set for the column `name`."""
         before = next((each for each in self.columns if each.name == name), ColumnOptions(name))
         others = tuple(each for each in self.columns if each is not before)
         return replace(self, columns=(*others, replace(before, **changes)))
 
     def with_setting(self, column: str | None, setting: str) -> "ReadOptions":
-        """These options with a `Choice` taken, for a column or for the whole file."""
+        r"""Return a copy with one choice of a note or question applied.
+
+        Parameters
+        ----------
+        column : str or None
+            The note's `column`. None if it concerns the whole file.
+        setting : str
+            The `setting` of one of the note's `choices`, such as "day-first".
+
+        Returns
+        -------
+        ReadOptions
+            The options with which to read the file again.
+
+        Examples
+        --------
+        >>> from core.data.reading import read_text
+        >>> text = "day,sales\n01/02/2024,5\n03/04/2024,8"
+        >>> reading = read_text(text).reading
+        >>> [question] = reading.questions
+        >>> options = reading.options.with_setting(question.column, "day-first")
+        >>> read_text(text, options).reading.day_first
+        True
+        """
         if column is not None:
             return self.with_column(column, **column_setting(setting))
         name, _, value = setting.partition(":")

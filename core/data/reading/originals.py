@@ -22,16 +22,16 @@ class Originals:
         self._columns: list[bytes] = []
         self._lock = threading.Lock()
 
-    def column(self, place: int) -> Written:
-        return Written(partial(self._packed, place))
+    def column(self, position: int) -> Written:
+        return Written(partial(self._packed, position))
 
-    def _packed(self, place: int) -> bytes:
+    def _packed(self, position: int) -> bytes:
         with self._lock:
             if self._blocks is not None:
-                self._columns, self._blocks = self._cut(self._blocks()), None
-        return self._columns[place]
+                self._columns, self._blocks = self._split(self._blocks()), None
+        return self._columns[position]
 
-    def _cut(self, blocks: Iterable[Block]) -> list[bytes]:
+    def _split(self, blocks: Iterable[Block]) -> list[bytes]:
         parts: list[list[bytes]] = [[] for _ in self._layout.names]
         for piece in (piece for block in blocks for piece in _pieces(block)):
             report("Reading")

@@ -9,7 +9,15 @@ from core.data.cells import parse_column
 from core.data.cells.statistic_names import statistic_named
 from core.data.reading.captions import are_units
 from core.data.reading.profile import Profile
-from core.data.reading.rows import NUMBER, WORD, Row, filled_count, is_repeat_of, outline, texts_of
+from core.data.reading.rows import (
+    NUMBER,
+    WORD,
+    Row,
+    cell_types,
+    filled_count,
+    is_repeat_of,
+    texts_of,
+)
 from core.data.table import Reason
 
 ROWS_COMPARED = 40
@@ -26,16 +34,16 @@ def other_table_reason(
     is_apart: bool = True,
 ) -> Reason:
     """Classify the row `names`. It is a header if types or magnitudes change below it."""
-    letters, texts = outline(names), [text for text in texts_of(names) if text]
+    types, texts = cell_types(names), [text for text in texts_of(names) if text]
     if not above or not below or len(texts) < 2 or is_repeat_of(header, names):
         return Reason.NONE
-    right, wrong = profile.compare(letters)
+    right, wrong = profile.compare(types)
     if right:
         return Reason.OTHER_TABLE if _are_years(names, [*above, *below]) else Reason.NONE
-    are_words = letters.count(WORD) == len(set(texts)) == len(texts)
-    if not wrong or not are_words or profile.lenient(names) or are_units(texts):
+    are_words = types.count(WORD) == len(set(texts)) == len(texts)
+    if not wrong or not are_words or profile.lenient_types(names) or are_units(texts):
         return Reason.NONE
-    valued = [row for row in below if NUMBER in outline(row)]
+    valued = [row for row in below if NUMBER in cell_types(row)]
     if not valued:
         return Reason.OTHER_TABLE
     pairs = [pair for pair in zip(texts_of(names), header, strict=False) if all(pair)]
@@ -56,13 +64,15 @@ def _continues(above: Sequence[Row], below: Sequence[Row], profile: Profile) -> 
     """Return whether the rows below have the same column types and magnitudes as those above."""
     # Totals are far larger than the data, and would make almost any value look in range.
     above = [row for row in above if not any(map(statistic_named, texts_of(row)))] or above
-    outlines = [profile.lenient(row) or outline(row) for row in below]
-    if 2 * sum(profile.compare(letters)[1] > 0 for letters in outlines) > len(below):
+    row_types = [profile.lenient_types(row) or cell_types(row) for row in below]
+    if 2 * sum(profile.compare(types)[1] > 0 for types in row_types) > len(below):
         return False
-    if max(map(filled_count, outlines)) < min(filled_count(outline(row)) for row in above[-3:]):
+    if max(map(filled_count, row_types)) < min(filled_count(cell_types(row)) for row in above[-3:]):
         return False
-    for place in (place for place, letter in enumerate(profile.letters[:20]) if letter == NUMBER):
-        cells = [row[place] if place < len(row) else "" for row in (*above, *below)]
+    for position in (
+        position for position, cell_type in enumerate(profile.types[:20]) if cell_type == NUMBER
+    ):
+        cells = [row[position] if position < len(row) else "" for row in (*above, *below)]
         values = parse_column("", cells).values
         upper, lower = (part[np.isfinite(part)] for part in np.split(values, [len(above)]))
         if len(upper) and len(lower):
@@ -80,5 +90,5 @@ def _are_years(names: Row, others: Sequence[Row]) -> bool:
 
     own = years(names)
     steps = {after - before for before, after in pairwise(own)}
-    are_all = len(own) == outline(names).count(NUMBER) > 1
+    are_all = len(own) == cell_types(names).count(NUMBER) > 1
     return are_all and steps in ({1}, {-1}, {5}, {10}) and not any(map(years, others))

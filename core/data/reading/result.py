@@ -24,6 +24,12 @@ class Assumption:
 
 @dataclass(frozen=True)
 class Reading:
+    """How a table was read: the options given, the settings detected, and messages.
+
+    `messages` has every note and question as data. `notes`, `questions` and `assumptions` are
+    views of it, and `summary` describes the file's format in one line.
+    """
+
     options: ReadOptions = field(default_factory=ReadOptions)
     sheets: tuple[str, ...] = ()
     sheet: str | None = None
@@ -94,5 +100,7 @@ class Reading:
 
 @dataclass(frozen=True)
 class Loaded:
+    """The result of `read_table` or `read_text`."""
+
     table: Table
     reading: Reading

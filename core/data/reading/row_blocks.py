@@ -5,7 +5,7 @@ from itertools import chain, islice
 
 from core.data import limits
 from core.data.reading.blocks import Block
-from core.data.reading.header import Top
+from core.data.reading.header import TableStart
 from core.data.reading.layout import Layout
 from core.data.reading.options import ReadOptions
 from core.data.reading.profile import Profile
@@ -15,7 +15,7 @@ from core.data.table import distinct_names
 from core.errors import ReadError
 from core.wording import count
 
-LEAST_BLOCK_ROWS = 300
+MIN_BLOCK_ROWS = 300
 _BLOCK_CELLS = 100_000
 
 
@@ -23,7 +23,7 @@ def in_blocks(
     rows: Iterator[LiteralRow], height: int, width: int, options: ReadOptions
 ) -> Iterator[tuple[Block, float]]:
     """Yield (block, fraction read). The header is in the first and the footer in the last."""
-    step = max(LEAST_BLOCK_ROWS, _BLOCK_CELLS // width)
+    step = max(MIN_BLOCK_ROWS, _BLOCK_CELLS // width)
     step += (options.skip_rows or 0) + (options.skip_footer or 0)
     current, done = list(islice(rows, step)), 0
     while len(following := list(islice(rows, step))) == step:
@@ -35,7 +35,7 @@ def in_blocks(
 def declared_source(
     format_name: str,
     names: Sequence[str],
-    letters: str,
+    types: str,
     rows: Callable[[], Iterator[LiteralRow]],
     height: int,
     options: ReadOptions,
@@ -52,8 +52,8 @@ def declared_source(
         names=tuple(distinct_names(names)),
         header=tuple(names),
         is_named=(True,) * len(names),
-        profile=Profile(letters),
-        top=Top(0, 1),
+        profile=Profile(types),
+        top=TableStart(0, 1),
         titles=(),
         has_row_names=False,
     )
@@ -61,7 +61,7 @@ def declared_source(
     def blocks() -> Iterator[tuple[Block, float]]:
         return in_blocks(chain([LiteralRow(names)], rows()), height + 1, len(names), options)
 
-    texts = (name for name, letter in zip(layout.names, letters, strict=True) if letter == WORD)
+    texts = (name for name, cell_type in zip(layout.names, types, strict=True) if cell_type == WORD)
     return Source(layout, blocks, text_columns=tuple(texts), format_name=format_name)
 
 

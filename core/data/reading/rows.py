@@ -19,7 +19,7 @@ Row = Sequence[object]
 # Cell type codes. MARK is a missing-value marker such as NA. A row's types are a string of these.
 NUMBER, DATE, WORD, MARK, EMPTY = "NDWM_"
 VALUES = NUMBER + DATE
-_LETTERS = {Seen.WORD: WORD, Seen.DATE: DATE, Seen.TIME: DATE}
+_CELL_TYPES = {Seen.WORD: WORD, Seen.DATE: DATE, Seen.TIME: DATE}
 
 # The ASCII unit separator, passed as the delimiter for single-column files.
 NO_SEPARATOR = "\x1f"
@@ -74,9 +74,9 @@ def _are_rows(lines: Sequence[str], above: Sequence[Row], delimiter: str) -> boo
     if len(lines) == 1:
         cells = lines[0].split(delimiter)
         return bool(above) and len(cells) == len(above[-1]) and cells.count('"') > 1
-    outlines = [outline(_split_loosely(line, delimiter)) for line in lines if line.strip()]
-    whole = [letters for letters in outlines if len(letters) == len(outlines[0]) > 1]
-    if 3 * len(whole) <= 2 * len(outlines):
+    row_types = [cell_types(_split_loosely(line, delimiter)) for line in lines if line.strip()]
+    whole = [types for types in row_types if len(types) == len(row_types[0]) > 1]
+    if 3 * len(whole) <= 2 * len(row_types):
         return False
     # Multi-line text may have as many delimiters by chance, but not values in the same columns.
     values = [column.count(NUMBER) + column.count(DATE) for column in zip(*whole, strict=True)]
@@ -112,36 +112,36 @@ def texts_of(row: Row) -> list[str]:
     return [trimmed(as_text(cell)) for cell in row]
 
 
-def outline(row: Row) -> str:
+def cell_types(row: Row) -> str:
     """Return one type code per cell: "WNN_" for Oslo, 12, 3.5 and an empty cell."""
     texts = [cell if type(cell) is str else as_text(cell) for cell in row]
     shapes = "\0".join(texts).translate(_DIGITS_AS_NINES).split("\0")
     if len(shapes) != len(texts):
         shapes = [text.translate(_DIGITS_AS_NINES) for text in texts]
-    return "".join(map(_letter, shapes))
+    return "".join(map(_cell_type, shapes))
 
 
 @lru_cache(maxsize=4096)
-def _letter(shape: str) -> str:
+def _cell_type(shape: str) -> str:
     if not (shape := trimmed(shape)):
         return EMPTY
     form = form_of(shape)
     if form.seen is None:
         return MARK
     # Without context, "5 kg" or "2019 est" could be a column name.
-    return WORD if form.is_annotated else _LETTERS.get(form.seen, NUMBER)
+    return WORD if form.is_annotated else _CELL_TYPES.get(form.seen, NUMBER)
 
 
 def is_repeat_of(header: Sequence[str], row: Row) -> bool:
     return [*map(str.casefold, texts_of(row))] == [*map(str.casefold, header)]
 
 
-def value_count(letters: str) -> int:
-    return letters.count(NUMBER) + letters.count(DATE)
+def value_count(types: str) -> int:
+    return types.count(NUMBER) + types.count(DATE)
 
 
-def filled_count(letters: str) -> int:
-    return len(letters) - letters.count(EMPTY)
+def filled_count(types: str) -> int:
+    return len(types) - types.count(EMPTY)
 
 
 def is_blank(row: Row) -> bool:

@@ -20,14 +20,14 @@ from core.data.reading.blocks import (
     Evidence,
     Parsed,
     Plan,
-    cut_carefully,
     parse_block,
     parsed,
+    split_by_cell,
     tallies_of,
 )
 from core.data.reading.encodings import encoding_named
-from core.data.reading.excerpts import Excerpt
 from core.data.reading.options import ReadOptions
+from core.data.reading.segments import Segments
 from core.data.reading.sources import TASK, Source
 from core.data.reading.summaries import find_summaries
 from core.data.table import Column, Kind, Reason, Table
@@ -41,20 +41,20 @@ _SUMMED_IN_SHORT, _SUMMED_IN_LONG = 40, 6
 
 
 @dataclass
-class Rows:
+class RowFindings:
     """What a pass found about rows, by zero-based table row."""
 
     reasons: dict[int, Reason] = field(default_factory=dict)
     overflow: dict[int, str] = field(default_factory=dict)
     short: list[int] = field(default_factory=list)
     joined: list[int] = field(default_factory=list)
-    namesakes: list[int] = field(default_factory=list)
+    label_only: list[int] = field(default_factory=list)
     # Where a second table starts: block number, row within the block, and certainty.
     other_table: tuple[int, int, Reason] | None = None
 
 
 class Scan:
-    """Conventions are guessed from the first block and checked against the whole pass:
+    """Infers conventions from the first block, and checks them in a pass over all blocks:
 
     scan = Scan(source, options)
     while True:
@@ -62,7 +62,7 @@ class Scan:
         if scan.settle():
             break
 
-    Summary rows are known only at the end. Then `rows.reasons` has them, and so do later passes.
+    Summary rows are known only after `settle`, which adds them to `rows.reasons` and to the plan.
     """
 
     def __init__(self, source: Source, options: ReadOptions) -> None:
@@ -78,34 +78,36 @@ class Scan:
         missing = missing_marks(options, self.declared)
         self.plan = Plan(layout, (), missing, options.skip_footer, options.exclude_doubtful)
         self._first, _ = next(source.blocks())
-        self._head = cut_carefully(self._first, self.plan)
+        self._head = split_by_cell(self._first, self.plan)
         self._head_tallies = tallies = tallies_of(self._head, self.plan, is_careful=True)
         self.wishes = [
-            replace(wish, kind=wish.kind or Kind.TEXT) if wish.name in source.text_columns else wish
-            for wish in wishes_for(layout.names, self.options)
+            replace(override, kind=override.kind or Kind.TEXT)
+            if override.name in source.text_columns
+            else override
+            for override in wishes_for(layout.names, self.options)
         ]
         # Columns of numbers such as 20240131 whose name and digits show that they are dates.
         self.packed_dates = [
-            wish.name
-            for wish, cells, tally in zip(self.wishes, self._head.cells, tallies, strict=True)
-            if wish.kind is None and DATE_NAME.search(wish.name)
+            override.name
+            for override, cells, tally in zip(self.wishes, self._head.cells, tallies, strict=True)
+            if override.kind is None and DATE_NAME.search(override.name)
             if isinstance(cells, Batch) and _are_packed_dates(cells, tally)
         ]
         self.wishes = [
-            replace(wish, kind=Kind.DATE) if wish.name in self.packed_dates else wish
-            for wish in self.wishes
+            replace(override, kind=Kind.DATE) if override.name in self.packed_dates else override
+            for override in self.wishes
         ]
         self.context = Context(layout.separator, quotes_text=layout.quotes_text)
         self.decisions: list[Decision] = []
         self._decided: list[Tally] | None = None
         self.restart()
         self.tallies = tallies
-        places = range(len(tallies))
+        positions = range(len(tallies))
         self.plan = replace(
             self._planned(),
-            careful=frozenset(p for p in places if tallies[p].counts[Seen.ADORNED]),
+            careful=frozenset(p for p in positions if tallies[p].counts[Seen.FORMATTED]),
             whole=frozenset(
-                p for p in places if tallies[p].numbers == tallies[p].counts[Seen.NUMBER]
+                p for p in positions if tallies[p].numbers == tallies[p].counts[Seen.NUMBER]
             ),
         )
 
@@ -133,24 +135,24 @@ class Scan:
 
     def restart(self) -> None:
         self.tallies = [Tally()] * len(self.wishes)
-        self.rows = Rows()
+        self.rows = RowFindings()
         self.row_count = 0
         self._starts: list[int] = []
-        self._excerpts: list[Excerpt] = []
+        self._segments: list[Segments] = []
 
     def count(self, evidence: Evidence) -> None:
         """Add the next block's evidence. The block may have been parsed in another process."""
         self.tallies = [a + b for a, b in zip(self.tallies, evidence.tallies, strict=True)]
-        rows, tidy, start = self.rows, evidence.tidy, self.row_count
-        rows.reasons |= {start + row: reason for row, reason in tidy.reasons.items()}
-        rows.overflow |= {start + row: text for row, text in tidy.overflow.items()}
-        rows.short += [start + row for row in tidy.short if row not in tidy.reasons]
-        rows.joined += [start + row for row in tidy.joined if row not in tidy.reasons]
+        rows, aligned, start = self.rows, evidence.aligned, self.row_count
+        rows.reasons |= {start + row: reason for row, reason in aligned.reasons.items()}
+        rows.overflow |= {start + row: text for row, text in aligned.overflow.items()}
+        rows.short += [start + row for row in aligned.short if row not in aligned.reasons]
+        rows.joined += [start + row for row in aligned.joined if row not in aligned.reasons]
         if evidence.other_table and not rows.other_table:
             rows.other_table = (evidence.number, *evidence.other_table)
-        if evidence.excerpt is not None:
-            self._excerpts.append(evidence.excerpt.below(start))
-            if sum(map(len, self._excerpts)) > 2 * limits.MAX_SUMMARY_ROWS:
+        if evidence.segments is not None:
+            self._segments.append(evidence.segments.below(start))
+            if sum(map(len, self._segments)) > 2 * limits.MAX_SUMMARY_ROWS:
                 raise ReadError(
                     f"Over {limits.MAX_SUMMARY_ROWS:,} rows look like totals, which is too many "
                     "to check. Remove them, or give --skip-footer 0 to fit every row."
@@ -162,7 +164,11 @@ class Scan:
         """Finish a pass. Return False if later blocks changed the plan and it must be repeated."""
         used, wanted = self.plan, self._planned()
         pairs = enumerate(zip(used.conventions, wanted.conventions, strict=True))
-        wrong = {place for place, (one, other) in pairs if _essence(one) != _essence(other)}
+        wrong = {
+            position
+            for position, (one, other) in pairs
+            if _value_settings(one) != _value_settings(other)
+        }
         self.plan = replace(wanted, careful=used.careful | wrong)
         if (
             (other := self.rows.other_table)
@@ -179,40 +185,42 @@ class Scan:
         """Return the sparse, unnamed numeric columns to the right, such as side calculations."""
         tallies, named = self.tallies, self.source.layout.is_named
         rows = max(tally.filled for tally in tallies)
-        last = max((place for place, is_named in enumerate(named) if is_named), default=len(named))
+        last = max(
+            (position for position, is_named in enumerate(named) if is_named), default=len(named)
+        )
         return [
-            place
-            for place in range(last + 1, len(named))
-            if tallies[place].numbers and 2 * tallies[place].filled < rows
-            if self.wishes[place].kind is None
+            position
+            for position in range(last + 1, len(named))
+            if tallies[position].numbers and 2 * tallies[position].filled < rows
+            if self.wishes[position].kind is None
         ]
 
     def _planned(self) -> Plan:
-        wishes = list(self.wishes)
-        for place in self.side_notes():
-            wishes[place] = replace(wishes[place], kind=Kind.TEXT)
+        overrides = list(self.wishes)
+        for position in self.side_notes():
+            overrides[position] = replace(overrides[position], kind=Kind.TEXT)
         # Skip if the evidence is unchanged, as in a single-block file.
-        if self._decided != [*self.tallies, *wishes]:
-            self._decided = [*self.tallies, *wishes]  # type: ignore[list-item]
+        if self._decided != [*self.tallies, *overrides]:
+            self._decided = [*self.tallies, *overrides]  # type: ignore[list-item]
             base = Context(self.context.separator, quotes_text=self.context.quotes_text)
-            self.context = context_of(self.tallies, wishes, base)
+            self.context = context_of(self.tallies, overrides, base)
             self.decisions = [
-                decide(tally, wish, self.context)
-                for tally, wish in zip(self.tallies, wishes, strict=True)
+                decide(tally, override, self.context)
+                for tally, override in zip(self.tallies, overrides, strict=True)
             ]
         conventions = tuple(decision.convention for decision in self.decisions)
         has_numbers = [
-            how.kind is Kind.NUMBER and tally.filled > 0 and self.options.skip_footer != 0
-            for how, tally in zip(conventions, self.tallies, strict=True)
+            convention.kind is Kind.NUMBER and tally.filled > 0 and self.options.skip_footer != 0
+            for convention, tally in zip(conventions, self.tallies, strict=True)
         ]
-        summed = summed_places(has_numbers, is_short=self._first.is_last)
+        summed = summed_positions(has_numbers, is_short=self._first.is_last)
         return replace(self.plan, conventions=conventions, summed=summed)
 
     def _find_summaries(self) -> None:
-        if not self._excerpts:
+        if not self._segments:
             return
-        found = find_summaries(Excerpt.joined(self._excerpts))
-        self._excerpts, self.rows.namesakes = [], found.namesakes
+        found = find_summaries(Segments.joined(self._segments))
+        self._segments, self.rows.label_only = [], found.label_only
         by_block: dict[int, dict[int, Reason]] = {}
         for row, doubted in found.reasons.items():
             if reason := self.plan.answered(doubted):
@@ -230,10 +238,10 @@ def missing_marks(options: ReadOptions, declared: Sequence[str]) -> tuple[str, .
     return options.missing if "" in options.missing else (*options.missing, *declared)
 
 
-def summed_places(has_numbers: Sequence[bool], *, is_short: bool) -> tuple[int, ...]:
-    places = [place for place, has in enumerate(has_numbers) if has]
+def summed_positions(has_numbers: Sequence[bool], *, is_short: bool) -> tuple[int, ...]:
+    positions = [position for position, has in enumerate(has_numbers) if has]
     half = (_SUMMED_IN_SHORT if is_short else _SUMMED_IN_LONG) // 2
-    return tuple(dict.fromkeys(places[:half] + places[-half:]))
+    return tuple(dict.fromkeys(positions[:half] + positions[-half:]))
 
 
 def _are_packed_dates(batch: Batch, tally: Tally) -> bool:
@@ -244,13 +252,13 @@ def _are_packed_dates(batch: Batch, tally: Tally) -> bool:
     return int(are_dates.sum()) >= tally.numbers
 
 
-def _essence(how: Convention) -> object:
+def _value_settings(convention: Convention) -> object:
     """Return the fields of a convention that affect the parsed values."""
-    return how.kind, {
-        Kind.NUMBER: replace(how, dates=DateStyle()),
-        Kind.DATE: how.dates,
-        Kind.TEXT: (how.na_is_level, how.respellings),
-    }[how.kind]
+    return convention.kind, {
+        Kind.NUMBER: replace(convention, dates=DateStyle()),
+        Kind.DATE: convention.dates,
+        Kind.TEXT: (convention.na_is_level, convention.respellings),
+    }[convention.kind]
 
 
 def with_exact_names(options: ReadOptions, names: Sequence[str]) -> ReadOptions:
@@ -269,14 +277,14 @@ def with_exact_names(options: ReadOptions, names: Sequence[str]) -> ReadOptions:
 def wishes_for(names: Sequence[str], options: ReadOptions) -> list[ColumnOptions]:
     """Return each column's options, with the file-wide options as defaults."""
     given = {each.name: each for each in options.columns}
-    wishes = (given.get(name) or ColumnOptions(name) for name in names)
+    overrides = (given.get(name) or ColumnOptions(name) for name in names)
     if options.decimal is None and options.day_first is None:
-        return list(wishes)
+        return list(overrides)
     return [
         replace(
-            wish,
-            decimal=wish.decimal or options.decimal,
-            day_first=options.day_first if wish.day_first is None else wish.day_first,
+            override,
+            decimal=override.decimal or options.decimal,
+            day_first=options.day_first if override.day_first is None else override.day_first,
         )
-        for wish in wishes
+        for override in overrides
     ]

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from core.data.cells.shapes import LONGEST_VALUE
-from core.data.reading.header import FirstRows
+from core.data.reading.header import HeadSample
 from core.data.reading.layout import Layout, layout_of, sample_of
 from core.data.reading.options import ONE_COLUMN, SEPARATORS, SPACES, WIDE_SPACES, ReadOptions
 from core.data.reading.rows import (
@@ -14,9 +14,9 @@ from core.data.reading.rows import (
     EMPTY,
     TOKENS,
     WORD,
+    cell_types,
     filled_count,
     is_blank,
-    outline,
     split_rows,
     texts_of,
     unquoted,
@@ -71,7 +71,7 @@ def _layout_as_written(head: str, options: ReadOptions) -> Layout:
         candidates = [declared[1].replace(r"\t", "\t")]
     else:
         candidates = [each for each in SEPARATORS if each in head or each == SPACES]
-    best: tuple[float, str, FirstRows] | None = None
+    best: tuple[float, str, HeadSample] | None = None
     for separator in candidates:
         sample = sample_of(split_rows(head, separator), options, spaced=separator in TOKENS)
         score, most = _score(sample, separator)
@@ -97,47 +97,47 @@ def _quotes_text(head: str, layout: Layout) -> bool:
     if '"' not in head:
         return False
     lines = _QUOTED.sub("", head).split("\n")[layout.first_row :][:_LINES_COMPARED]
-    bare = "".join(map(outline, split_rows("\n".join(lines), layout.separator or "")))
+    bare = "".join(map(cell_types, split_rows("\n".join(lines), layout.separator or "")))
     # R does not quote TRUE and FALSE.
     words = bare.count(WORD) - sum(line.count("TRUE") + line.count("FALSE") for line in lines)
-    return words <= 0 < value_count(bare) and WORD in layout.profile.letters
+    return words <= 0 < value_count(bare) and WORD in layout.profile.types
 
 
-def _table_rows(sample: FirstRows) -> list[list[str]]:
+def _table_rows(sample: HeadSample) -> list[list[str]]:
     top = sample.find_top()
     first = top.data if top.header is None else top.header
     names = [] if top.header is None else sample.names(top.header)
     return [names, *(texts_of(row) for row in sample.rows[first + bool(names) :])]
 
 
-def _score(sample: FirstRows, separator: str) -> tuple[float, float]:
+def _score(sample: HeadSample, separator: str) -> tuple[float, float]:
     """Score how regular the rows are. Also return the score that ends the search."""
     profile = sample.profile
     score = rows = 0.0
     data = set(sample.data)
-    for index, (row, letters) in enumerate(zip(sample.rows, sample.outlines, strict=True)):
-        if not filled_count(letters):
+    for index, (row, types) in enumerate(zip(sample.rows, sample.row_types, strict=True)):
+        if not filled_count(types):
             continue
         rows += 1
-        words = (str(cell) for cell, letter in zip(row, letters, strict=True) if letter == WORD)
-        is_even = len(letters) == profile.width
+        words = (str(cell) for cell, cell_type in zip(row, types, strict=True) if cell_type == WORD)
+        is_even = len(types) == profile.width
         if separator == ONE_COLUMN:
-            score += 1.1 if letters == DATE else 1 if value_count(letters) else 0.25
-        elif len(letters) == 1 or profile.width == 1:
+            score += 1.1 if types == DATE else 1 if value_count(types) else 0.25
+        elif len(types) == 1 or profile.width == 1:
             continue
-        elif not value_count(letters):
-            score += is_even * (0.5 * bool(profile.valued) if profile.spaced else 0.7)
+        elif not value_count(types):
+            score += is_even * (0.5 * bool(profile.value_columns) if profile.spaced else 0.7)
         elif any(_holds_values(word) for word in words):
             score += 0.4
         elif profile.spaced:
             score += 1 if is_even else 0.8 if index in data else 0.2
         else:
-            score += 1 if is_even else 0.6 if len(letters.rstrip(EMPTY)) <= profile.width else 0.4
+            score += 1 if is_even else 0.6 if len(types.rstrip(EMPTY)) <= profile.width else 0.4
     if profile.spaced and sample.data:
         # Free text can contain numbers ("Room 12"). Real data rows are consecutive.
         first = sample.data[len(sample.data) // 2]
-        below = sum(bool(filled_count(letters)) for letters in sample.outlines[first:])
-        if profile.valued < 2 and (len(data) < 2 or below > len(data)):
+        below = sum(bool(filled_count(types)) for types in sample.row_types[first:])
+        if profile.value_columns < 2 and (len(data) < 2 or below > len(data)):
             score /= 10
     is_all_text = separator != ONE_COLUMN and score >= 0.6 * rows
     header = sample.find_top().header if score >= 0.5 and (sample.data or is_all_text) else None
@@ -151,11 +151,11 @@ def _holds_values(word: str) -> bool:
     parts = _OTHER_SEPARATORS.split(word.strip()[:LONGEST_VALUE])
     if len(parts) < 2:
         return False
-    values = value_count(outline(parts))
+    values = value_count(cell_types(parts))
     return values >= 2 and 3 * values >= 2 * len(parts)
 
 
-def _spans(lines: list[str], sample: FirstRows, layout: Layout) -> tuple[tuple[int, int], ...]:
+def _spans(lines: list[str], sample: HeadSample, layout: Layout) -> tuple[tuple[int, int], ...]:
     tokens = TOKENS[layout.separator or SPACES].finditer
     rows = [[token.span() for token in tokens(lines[index].expandtabs())] for index in sample.data]
     columns = list(zip(*(row for row in rows if len(row) == len(layout.names)), strict=True))
@@ -166,7 +166,7 @@ def _spans(lines: list[str], sample: FirstRows, layout: Layout) -> tuple[tuple[i
     return tuple(spans) if is_padded and all(gap > 0 for gap in gaps) else ()
 
 
-def _refuse_split_numbers(head: str, sample: FirstRows, layout: Layout) -> None:
+def _refuse_split_numbers(head: str, sample: HeadSample, layout: Layout) -> None:
     """Raise ReadError if commas are both delimiter and decimal mark, as in "1,5,2"."""
     named = len(layout.header)
     if named < 2:

@@ -112,22 +112,22 @@ def _measure_xlsx(archive: zipfile.ZipFile) -> Measures:
     names = [name for name in archive.namelist() if name != "content.xml"]
     tables = [name for name in names if name.lower().endswith("sharedstrings.xml")]
     lengths = _string_lengths(chunk for name in tables for chunk in _chunks(archive, name))
-    places = _sheet_places(archive)
+    positions = _sheet_indices(archive)
     most_text, hidden = 0, {}
     for name in names:
-        place = places.get(name.lower())
-        if place is None and (name in tables or not name.lower().endswith(".xml")):
+        position = positions.get(name.lower())
+        if position is None and (name in tables or not name.lower().endswith(".xml")):
             continue
         sheet = _XlsxSheet(archive.getinfo(name).file_size, lengths)
         _check_xlsx_area(map(sheet.add, _chunks(archive, name)))
         most_text = max(most_text, sheet.text)
-        if place is not None and sheet.hidden:
+        if position is not None and sheet.hidden:
             rows = _hidden_by_count(_chunks(archive, name)) if -1 in sheet.hidden else sheet.hidden
-            hidden[place] = [range(row, row + 1) for row in rows]
+            hidden[position] = [range(row, row + 1) for row in rows]
     return Measures(most_text, hidden)
 
 
-def _sheet_places(archive: zipfile.ZipFile) -> dict[str, int]:
+def _sheet_indices(archive: zipfile.ZipFile) -> dict[str, int]:
     """Map each sheet's lower-case zip member name to its sheet index."""
 
     def elements(ending: str, tag: str) -> list[ElementTree.Element]:
@@ -145,8 +145,8 @@ def _sheet_places(archive: zipfile.ZipFile) -> dict[str, int]:
         return {}
     targets = {link.get("Id"): link.get("Target", "").lower() for link in links}
     return {
-        posixpath.join("/xl", targets[link].removeprefix("xl/")).lstrip("/"): place
-        for place, sheet in enumerate(sheets)
+        posixpath.join("/xl", targets[link].removeprefix("xl/")).lstrip("/"): position
+        for position, sheet in enumerate(sheets)
         for attribute, link in sheet.items()
         if attribute.endswith("}id") and link in targets
     }
@@ -158,8 +158,8 @@ def _string_lengths(chunks: Iterator[bytes]) -> NDArray[np.int64]:
     for chunk in chunks:
         pieces = _XLSX_STRING.split(chunk)
         sizes = np.fromiter(map(len, pieces), np.int64, len(pieces)) - len("<t></t></si>")
-        for place in np.flatnonzero(sizes > _SHORT):
-            sizes[place] = len(_TAG.sub(b"", pieces[place]))
+        for position in np.flatnonzero(sizes > _SHORT):
+            sizes[position] = len(_TAG.sub(b"", pieces[position]))
         sizes = sizes.clip(0)
         # The first piece continues the last string of the previous chunk.
         lengths[-1][-1] += sizes[0]
@@ -228,14 +228,14 @@ def _check_xlsx_area(chunks: Iterator[bytes]) -> None:
 
 
 def _column_number(letters: bytes) -> int:
-    places = enumerate(reversed(letters.upper()[:8]))
-    return sum((letter - ord("A") + 1) * int(26**place) for place, letter in places)
+    positions = enumerate(reversed(letters.upper()[:8]))
+    return sum((letter - ord("A") + 1) * int(26**position) for position, letter in positions)
 
 
 def _measure_ods(chunks: Iterator[bytes]) -> Measures:
     """Measure all sheets, since ods loads them together. Trailing empty repeats are ignored."""
     earlier = row = column = rows = columns = text = copies = 0
-    place, row_repeats = -1, 1
+    position, row_repeats = -1, 1
     hidden: dict[int, list[range]] = {}
     for chunk in chunks:
         continued, *parts = _ODS_TAG.split(chunk)
@@ -245,11 +245,11 @@ def _measure_ods(chunks: Iterator[bytes]) -> Measures:
             found = b"-repeated" in attributes and _ODS_REPEATS.search(attributes)
             repeats, copies = int(found[1]) if found else 1, 0
             if tag == b"table":
-                earlier, place = earlier + rows * columns, place + 1
+                earlier, position = earlier + rows * columns, position + 1
                 row = column = rows = columns = 0
             elif tag == b"table-row":
                 if _ODS_HIDDEN.search(attributes):
-                    hidden.setdefault(place, []).append(range(row, row + repeats))
+                    hidden.setdefault(position, []).append(range(row, row + repeats))
                 row, column, row_repeats = row + repeats, 0, repeats
             else:
                 column += repeats

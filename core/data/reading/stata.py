@@ -48,9 +48,9 @@ def stata_source(path: Path, options: ReadOptions) -> Source:
     is_assumed = not named and encodings.is_legacy(encoding)
     errors = encodings.error_handler(is_assumed=is_assumed)
     decode = cache(lambda text: text.encode("latin-1").decode(encoding, errors))
-    for place, variable in enumerate(variables):
+    for position, variable in enumerate(variables):
         try:
-            variables[place] = _recoded(variable, decode)
+            variables[position] = _recoded(variable, decode)
         except UnicodeError as error:
             where = f"the variable {quoted(variable.name)} has a byte that is no character in it"
             raise encodings.wrong_encoding(path, encoding, where) from error

@@ -31,12 +31,12 @@ class Variable:
 def variables_source(
     format_name: str, variables: Sequence[Variable], options: ReadOptions
 ) -> Source:
-    letters, columns, text = "", [], 0
+    types, columns, text = "", [], 0
     for variable in variables:
         report(TASK)
-        letter, cells, length = _labelled(variable)
+        cell_type, cells, length = _labelled(variable)
         limits.check_text(text := text + length)
-        letters += letter
+        types += cell_type
         columns.append(cells)
     height = len(columns[0]) if columns else 0
 
@@ -47,7 +47,7 @@ def variables_source(
             yield from map(LiteralRow, zip(*pieces, strict=True))
 
     names = [variable.name for variable in variables]
-    return declared_source(format_name, names, letters, rows, height, options)
+    return declared_source(format_name, names, types, rows, height, options)
 
 
 def _cells(values: NDArray[Any]) -> list[object]:
@@ -70,14 +70,14 @@ def _labelled(variable: Variable) -> tuple[str, NDArray[Any], int]:
         label or value == "" for value, label in zip(cells, labels, strict=True)
     )
     repeats = Counter(labels)
-    for place, (value, label) in enumerate(zip(cells, labels, strict=True)):
+    for position, (value, label) in enumerate(zip(cells, labels, strict=True)):
         if label and is_categorical:
             # Two codes with one label stay two categories.
-            cells[place] = label if repeats[label] == 1 else f"{label} ({as_text(value)})"
+            cells[position] = label if repeats[label] == 1 else f"{label} ({as_text(value)})"
         elif label and label != as_text(value):
-            cells[place] = f"{as_text(value)} ({label})"
+            cells[position] = f"{as_text(value)} ({label})"
     lengths = [len(cell) if isinstance(cell, str) else 0 for cell in cells]
     # factorize gives a missing value the code -1, which selects the appended entry.
     length = int(np.array([*lengths, 0], np.int64)[codes].sum())
-    letter = WORD if is_categorical or kind == "O" else NUMBER
-    return letter, np.array([*cells, ""], object)[codes], length
+    cell_type = WORD if is_categorical or kind == "O" else NUMBER
+    return cell_type, np.array([*cells, ""], object)[codes], length

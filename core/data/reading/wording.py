@@ -7,7 +7,7 @@ from core.data.table import Reason
 from core.messages import Message, worded
 from core.wording import listed
 
-_MOST_OF_ONE_CODE = 5
+_MAX_OF_ONE_CODE = 5
 
 # Why a row is excluded, to follow "because it …" or "each …".
 REASONS = {
@@ -216,7 +216,7 @@ def sentences(notes: Iterable[Note]) -> tuple[str, ...]:
         rest: list[str] = []
         for index, group in enumerate(groups.values()):
             columns = [note.column for note in group if note.column is not None]
-            if index < _MOST_OF_ONE_CODE or not columns:
+            if index < _MAX_OF_ONE_CODE or not columns:
                 found.append(sentence(group[0], columns))
             else:
                 rest += columns

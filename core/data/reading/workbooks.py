@@ -13,8 +13,8 @@ from core.data import limits
 from core.data.reading.blocks import Block
 from core.data.reading.layout import layout_of_rows
 from core.data.reading.options import ONE_COLUMN, ReadOptions
-from core.data.reading.row_blocks import LEAST_BLOCK_ROWS, in_blocks
-from core.data.reading.rows import LiteralRow, is_blank, outline, value_count
+from core.data.reading.row_blocks import MIN_BLOCK_ROWS, in_blocks
+from core.data.reading.rows import LiteralRow, cell_types, is_blank, value_count
 from core.data.reading.sheet_sizes import measure
 from core.data.reading.sources import TASK, Source, text_source
 from core.data.table import NameIndex
@@ -52,7 +52,7 @@ def workbook_source(path: Path, options: ReadOptions) -> Source:
 
     def blocks(merges: Merges) -> Iterator[tuple[Block, float]]:
         rows = _rows(sheet, merges) if merges else map(LiteralRow, sheet.iter_rows())
-        rows = _sharing_texts(rows) if measures.text > _MUCH_TEXT else rows
+        rows = _interned(rows) if measures.text > _MUCH_TEXT else rows
         return in_blocks(rows, height, sheet.width, options)
 
     head, _ = next(blocks({}))
@@ -65,7 +65,7 @@ def workbook_source(path: Path, options: ReadOptions) -> Source:
     return Source(layout, partial(blocks, merges), None, names, sheet.name, hidden_rows=hidden)
 
 
-def _sharing_texts(rows: Iterator[LiteralRow]) -> Iterator[LiteralRow]:
+def _interned(rows: Iterator[LiteralRow]) -> Iterator[LiteralRow]:
     """Intern equal strings, since calamine creates a new one for each cell."""
     texts: dict[str, str] = {}
     for row in rows:
@@ -74,7 +74,7 @@ def _sharing_texts(rows: Iterator[LiteralRow]) -> Iterator[LiteralRow]:
 
 def _as_text(sheet: "CalamineSheet", options: ReadOptions) -> Source | None:
     """Return a text source if each cell of a one-column sheet is a CSV line, else None."""
-    lines = [row[0] for row in _sharing_texts(map(LiteralRow, sheet.iter_rows()))]
+    lines = [row[0] for row in _interned(map(LiteralRow, sheet.iter_rows()))]
     if options.separator == ONE_COLUMN or not all(isinstance(line, str) for line in lines):
         return None
     # Joining the lines makes several copies in memory.
@@ -103,11 +103,11 @@ def _rows(sheet: "CalamineSheet", merges: Merges) -> Iterator[LiteralRow]:
     """Yield the rows, repeating a merged cell's value in every row that it spans."""
     carried: dict[int, tuple[int, object]] = {}
     for index, row in enumerate(map(LiteralRow, sheet.iter_rows())):
-        for place, (bottom, cell) in carried.items():
+        for position, (bottom, cell) in carried.items():
             if index <= bottom and not is_blank(row):
-                row[place] = cell
-        for place, bottom in merges.get(index, ()):
-            carried[place] = bottom, row[place]
+                row[position] = cell
+        for position, bottom in merges.get(index, ()):
+            carried[position] = bottom, row[position]
         yield row
 
 
@@ -137,7 +137,7 @@ def _choose_sheet(book: "CalamineWorkbook", wanted: str | None) -> "CalamineShee
         sheet = _load_sheet(book, entry.name)
         if not sheet.height:
             continue
-        values = [value_count(outline(row)) for row in sheet.to_python(nrows=LEAST_BLOCK_ROWS)]
+        values = [value_count(cell_types(row)) for row in sheet.to_python(nrows=MIN_BLOCK_ROWS)]
         with_values = sum(map(bool, values))
         if with_values > 2 and (sum(values) > with_values or 2 * with_values > len(values)):
             return sheet
@@ -149,8 +149,8 @@ def _choose_sheet(book: "CalamineWorkbook", wanted: str | None) -> "CalamineShee
 
 
 def _find(names: list[str], wanted: str) -> str:
-    if places := NameIndex(names).places(wanted):
-        return names[places[0]]
+    if positions := NameIndex(names).places(wanted):
+        return names[positions[0]]
     if re.fullmatch("[0-9]{1,5}", wanted) and 1 <= int(wanted) <= len(names):
         return names[int(wanted) - 1]
     raise ReadError(f"There is no sheet {quoted(wanted)}. The sheets are {listed(names, 20)}.")

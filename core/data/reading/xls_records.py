@@ -40,8 +40,8 @@ def measure_xls(path: Path) -> tuple[int, dict[int, list[range]]]:
     bounds = sorted({*starts, len(stream)})
     ends = dict(pairwise(bounds))
     return text, {
-        place: _hidden_rows(stream[start : ends.get(start, start)])
-        for place, start in enumerate(starts)
+        position: _hidden_rows(stream[start : ends.get(start, start)])
+        for position, start in enumerate(starts)
     }
 
 
@@ -87,9 +87,9 @@ def _string_lengths(records: list[bytes]) -> Iterator[int]:
     while position + 3 <= len(data):
         while end <= position:
             end = next(ends)
-        letters, flags = _STRING_HEADER.unpack_from(data, position)
+        characters, flags = _STRING_HEADER.unpack_from(data, position)
         position += 3
-        if flags <= 1 and position + (length := letters << flags) <= end:
+        if flags <= 1 and position + (length := characters << flags) <= end:
             position += length
             yield length
             continue
@@ -101,13 +101,13 @@ def _string_lengths(records: list[bytes]) -> Iterator[int]:
                 position += size
         while True:
             width = 1 + (flags & 1)
-            taken = min(letters, max(0, end - position) // width)
-            letters, position, length = (
-                letters - taken,
+            taken = min(characters, max(0, end - position) // width)
+            characters, position, length = (
+                characters - taken,
                 position + taken * width,
                 length + taken * width,
             )
-            if not letters or end >= len(data):
+            if not characters or end >= len(data):
                 break
             # Each CONTINUE record starts with a flag for one- or two-byte characters.
             flags, position, end = data[end], end + 1, next(ends)

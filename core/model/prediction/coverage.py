@@ -38,7 +38,7 @@ class Coverage:
             else:
                 values = column.values[rows.part()]
                 ranges[column.name] = (float(values.min()), float(values.max()))
-                typical[column.name] = _middle(values, column.kind)
+                typical[column.name] = _rounded_median(values, column.kind)
         most = math.inf
         if len(typical) > 1:
             blocks = (
@@ -48,7 +48,7 @@ class Coverage:
         return cls(problem, ranges, typical, most)
 
 
-def _middle(values: Floats, kind: Kind) -> float:
+def _rounded_median(values: Floats, kind: Kind) -> float:
     """Return the median, rounded to a precision that suits the interquartile range."""
     sample = np.sort(values[:: 1 + len(values) // _TYPICAL_SAMPLE])
     low, middle, high = (float(sample[(len(sample) - 1) * k // 4]) for k in (1, 2, 3))

@@ -152,8 +152,8 @@ def range_text(low: float, high: float, kind: Kind, digits: int = 6) -> str:
 
 def digits_between(low: float, high: float, least: int = 6) -> int:
     """Return the significant digits needed to show two digits of `high - low`."""
-    reach = max(abs(low), abs(high)) / (high - low) if low < high else 1.0
-    return int(np.clip(3 + np.log10(max(1.0, reach)), least, 12))
+    ratio = max(abs(low), abs(high)) / (high - low) if low < high else 1.0
+    return int(np.clip(3 + np.log10(max(1.0, ratio)), least, 12))
 
 
 def _note_unusable(result: Result, inputs: Table, notes: _RowNotes) -> None:

@@ -63,8 +63,8 @@ def is_determined(problem: Problem, basis: Floats) -> Mask:
     free, summary = problem.rank.null_space.T, problem.summary
     sizes = lengths(problem.factor[:, :-1]) * np.sqrt(summary.rows / summary.weight)
     with np.errstate(all="ignore"):
-        slack = RANK_TOLERANCE * (np.abs(free) @ (sizes[:, None] + np.abs(basis)))
-        return np.asarray((np.abs(free @ basis) <= slack).all(axis=0))
+        tolerance = RANK_TOLERANCE * (np.abs(free) @ (sizes[:, None] + np.abs(basis)))
+        return np.asarray((np.abs(free @ basis) <= tolerance).all(axis=0))
 
 
 def intervals_at(
@@ -79,11 +79,11 @@ def intervals_at(
     basis = terms.basis(values)
     fitted = terms.evaluate(result.solution.shifted, basis)
     leverage = leverage_at(result.problem, basis)
-    reach = stdtrit(result.df_resid, (1 + level) / 2) * result.residual_deviation
+    t_scale = stdtrit(result.df_resid, (1 + level) / 2) * result.residual_deviation
 
     def around(variance: Floats) -> Floats:
         with np.errstate(all="ignore"):
-            margin = reach * np.sqrt(variance)
+            margin = t_scale * np.sqrt(variance)
             return in_target_units(terms, np.stack([fitted - margin, fitted + margin]))
 
     return Intervals(around(leverage), around(1 + leverage))

@@ -40,38 +40,41 @@ def _is_plain(tally: Tally) -> bool:
     return is_proven and not others and not tally.marks and not are_months(tally)
 
 
-def decide(tally: Tally, wish: ColumnOptions, context: Context) -> Decision:
-    if _is_plain(tally) and wish == ColumnOptions(wish.name) and context.decimal != ",":
+def decide(tally: Tally, override: ColumnOptions, context: Context) -> Decision:
+    if _is_plain(tally) and override == ColumnOptions(override.name) and context.decimal != ",":
         return _PLAIN_NUMBERS
-    found = Findings(tally, wish, context)
-    kind = wish.kind or decide_kind(found)
-    day_first = context.day_first if wish.day_first is None else wish.day_first
+    found = Findings(tally, override, context)
+    kind = override.kind or decide_kind(found)
+    day_first = context.day_first if override.day_first is None else override.day_first
     if day_first is None:
         day_first = context.is_continental
-    how = Convention(
+    convention = Convention(
         kind,
-        wish.decimal or tally.decimal or context.decimal or ".",
+        override.decimal or tally.decimal or context.decimal or ".",
         dates=DateStyle(Order.DAY_FIRST if day_first else Order.MONTH_FIRST),
     )
     if kind is Kind.NUMBER:
-        how = decide_scale(found, replace(how, decimal=decide_decimal(found)))
+        convention = decide_scale(found, replace(convention, decimal=decide_decimal(found)))
     elif kind is Kind.DATE:
-        how = replace(how, dates=decide_dates(found, how.dates))
+        convention = replace(convention, dates=decide_dates(found, convention.dates))
     else:
-        how = decide_categories(found, how)
-    if wish.kind is Kind.TEXT:
-        how = replace(how, keeps_dittos=True)
+        convention = decide_categories(found, convention)
+    if override.kind is Kind.TEXT:
+        convention = replace(convention, keeps_dittos=True)
     elif tally.counts[Seen.DITTO]:
         found.note("ditto_marks", *["text"] * (kind is Kind.TEXT))
-    return Decision(how, tuple(found.notes))
+    return Decision(convention, tuple(found.notes))
 
 
-def context_of(tallies: Sequence[Tally], wishes: Sequence[ColumnOptions], base: Context) -> Context:
+def context_of(
+    tallies: Sequence[Tally], overrides: Sequence[ColumnOptions], base: Context
+) -> Context:
     """Return `base` with the evidence from all columns added."""
-    pairs = zip(tallies, wishes, strict=True)
+    pairs = zip(tallies, overrides, strict=True)
     kinds = [
-        wish.kind or (Kind.NUMBER if _is_plain(tally) else decide_kind(Findings(tally, wish, base)))
-        for tally, wish in pairs
+        override.kind
+        or (Kind.NUMBER if _is_plain(tally) else decide_kind(Findings(tally, override, base)))
+        for tally, override in pairs
     ]
     numeric, dated = (
         [tally for tally, kind in zip(tallies, kinds, strict=True) if kind is wanted]
@@ -88,15 +91,21 @@ def context_of(tallies: Sequence[Tally], wishes: Sequence[ColumnOptions], base: 
     )
 
 
-def with_examples(note: Note, tally: Tally, wish: ColumnOptions, context: Context) -> Note:
+def with_examples(note: Note, tally: Tally, override: ColumnOptions, context: Context) -> Note:
     """Fill in how each choice of a question would parse its example cells."""
 
     def shown(choice: Choice) -> Choice:
-        how = decide(tally, replace(wish, **column_setting(choice.setting)), context).convention
-        values, texts = Batch(note.cells).convert(how)
-        if how.kind is Kind.TEXT and texts is not None:
+        convention = decide(
+            tally, replace(override, **column_setting(choice.setting)), context
+        ).convention
+        values, texts = Batch(note.cells).convert(convention)
+        if convention.kind is Kind.TEXT and texts is not None:
             return replace(choice, examples=tuple(text or "" for text in texts))
-        rounded = (value if how.kind is Kind.DATE else float(f"{value:.10g}") for value in values)
-        return replace(choice, examples=tuple(spell(float(value), how.kind) for value in rounded))
+        rounded = (
+            value if convention.kind is Kind.DATE else float(f"{value:.10g}") for value in values
+        )
+        return replace(
+            choice, examples=tuple(spell(float(value), convention.kind) for value in rounded)
+        )
 
     return replace(note, choices=tuple(map(shown, note.choices))) if note.is_question else note

@@ -21,12 +21,14 @@ _ANSWERS = ({"m", "f"}, {"m", "w"}, {"y", "n"}, {"t", "f"}, {"yes", "no"}, {"si"
 _CODE = re.compile(r"[A-Z&/ ]{2,}")
 
 
-def decide_categories(found: Findings, how: Convention) -> Convention:
-    wish = found.wish
-    na_is_level = _na_is_level(found) if wish.na_is_level is None else wish.na_is_level
+def decide_categories(found: Findings, convention: Convention) -> Convention:
+    override = found.override
+    na_is_level = _na_is_level(found) if override.na_is_level is None else override.na_is_level
     # A column explicitly set to text keeps its spellings.
-    merges = wish.merge_spellings if wish.merge_spellings is not None else not wish.kind
-    return replace(how, na_is_level=na_is_level, respellings=_respellings(found) if merges else ())
+    merges = override.merge_spellings if override.merge_spellings is not None else not override.kind
+    return replace(
+        convention, na_is_level=na_is_level, respellings=_respellings(found) if merges else ()
+    )
 
 
 def _na_is_level(found: Findings) -> bool:
@@ -66,7 +68,7 @@ def _respellings(found: Findings) -> tuple[tuple[str, str], ...]:
         usual, *others = spellings
         if not others or _GENOTYPE.fullmatch(key) or any(map(_MILLI.fullmatch, spellings)):
             continue
-        if found.wish.merge_spellings or _is_one_word(key, spellings, alike):
+        if found.override.merge_spellings or _is_one_word(key, spellings, alike):
             merged += [(other, usual) for other in others]
         # Real levels have similar frequencies, whereas a typo is rare.
         elif words[others[-1]] < max(2, words[usual] / 3) and not _is_formula(spellings):
@@ -76,7 +78,7 @@ def _respellings(found: Findings) -> tuple[tuple[str, str], ...]:
     if merged:
         (word, usual), more = min(merged), len(merged) - 1
         code = "spellings_merged" if more else "spelling_merged"
-        alternatives = ["text"] * (not found.wish.merge_spellings)
+        alternatives = ["text"] * (not found.override.merge_spellings)
         found.note(code, *alternatives, cell=word, usual=usual, more=more)
     return tuple(sorted(merged))
 

@@ -28,9 +28,9 @@ _LEAP_YEAR, _COMMON_YEAR = 2000, 2001
 
 def decide_dates(found: Findings, usual: DateStyle) -> DateStyle:
     """Choose the date style. `usual` supplies the order if no date is ambiguous."""
-    tally, wish = found.tally, found.wish
+    tally, override = found.tally, found.override
     if not tally.dates:
-        return replace(usual, first_year=wish.first_year or _first_past_year())
+        return replace(usual, first_year=override.first_year or _first_past_year())
     shapes = Shapes(tally.dates)
     orders = _possible_orders(found) or [usual.order]
     styles = {order: _style(found, shapes, order) for order in orders}
@@ -39,7 +39,7 @@ def decide_dates(found: Findings, usual: DateStyle) -> DateStyle:
     _check_century(found, shapes, style)
     if _lacks_years(shapes, style.order):
         found.note("no_year", year=1970 + style.first_month // 12)
-    swapped = _is_swapped(found, shapes, style) if wish.swapped is None else wish.swapped
+    swapped = _is_swapped(found, shapes, style) if override.swapped is None else override.swapped
     return replace(style, swapped=swapped)
 
 
@@ -53,16 +53,16 @@ def _first_past_year() -> int:
 
 def _possible_orders(found: Findings) -> list[Order]:
     """Return the orders that the options allow and that give the most valid dates."""
-    counts, wish = found.tally.orders, found.wish
-    if wish.order:
-        return [wish.order]
-    if wish.day_first is not None and (counts[Order.DAY_FIRST] or counts[Order.MONTH_FIRST]):
-        return [Order.DAY_FIRST if wish.day_first else Order.MONTH_FIRST]
+    counts, override = found.tally.orders, found.override
+    if override.order:
+        return [override.order]
+    if override.day_first is not None and (counts[Order.DAY_FIRST] or counts[Order.MONTH_FIRST]):
+        return [Order.DAY_FIRST if override.day_first else Order.MONTH_FIRST]
     most = max(counts.values(), default=0)
     best = [order for order in Order if counts[order] == most > 0]
-    rivals = {Order.DAY_FIRST: Order.MONTH_FIRST, Order.MONTH_FIRST: Order.DAY_FIRST}
-    if best and best[0] in rivals and counts[rivals[best[0]]] < most:
-        _check_mixed_orders(found, best[0], rivals[best[0]])
+    opposite = {Order.DAY_FIRST: Order.MONTH_FIRST, Order.MONTH_FIRST: Order.DAY_FIRST}
+    if best and best[0] in opposite and counts[opposite[best[0]]] < most:
+        _check_mixed_orders(found, best[0], opposite[best[0]])
     return best
 
 
@@ -91,13 +91,13 @@ def _choose_order(found: Findings, days: dict[Order, Floats]) -> Order:
     order = None
     if is_day_or_month and context.day_first is not None:
         order = Order.DAY_FIRST if context.day_first else Order.MONTH_FIRST
-    order = order or _most_regular(days) or _by_custom(found, days, cells[0])
+    order = order or _most_regular(days) or _conventional_order(found, days, cells[0])
     if order is None and is_day_or_month:
         today = (_today() - EPOCH.date()).days
         past = [each for each, values in days.items() if np.nanmax(values) < today + 1]
         order = past[0] if len(past) == 1 and len(texts) > 1 else None
     if order is None:
-        ranked = sorted(days, key=lambda each: (_roughness(days[each]), each is Order.DAY_FIRST))
+        ranked = sorted(days, key=lambda each: (_irregularity(days[each]), each is Order.DAY_FIRST))
         found.ask("date_order", [each.value for each in ranked], cells)
         return ranked[0]
     alternatives = (each.value for each in days if each is not order)
@@ -105,7 +105,7 @@ def _choose_order(found: Findings, days: dict[Order, Floats]) -> Order:
     return order
 
 
-def _by_custom(found: Findings, days: dict[Order, Floats], cell: str) -> Order | None:
+def _conventional_order(found: Findings, days: dict[Order, Floats], cell: str) -> Order | None:
     """Return the conventional order for 01.02.2024, Jan-24 beside Feb-24, or 25 Mar."""
     if {*days} == {Order.DAY_FIRST, Order.MONTH_FIRST}:
         is_dotted = cell.lstrip("0123456789").startswith(".")
@@ -134,7 +134,7 @@ def _most_regular(days: dict[Order, Floats]) -> Order | None:
     amount = min(map(len, known.values()))
     if len(known) < 2 or amount < _ENOUGH_SPACED:
         return None
-    (least, smoothest), (second, _), *_ = sorted((_roughness(v), o) for o, v in known.items())
+    (least, smoothest), (second, _), *_ = sorted((_irregularity(v), o) for o, v in known.items())
     winners = (
         {smoothest} if least <= 1.5 * amount and second >= max(least + 5, 2 * least) else set()
     )
@@ -144,7 +144,7 @@ def _most_regular(days: dict[Order, Floats]) -> Order | None:
     return winners.pop() if len(winners) == 1 else None
 
 
-def _roughness(days: Floats) -> float:
+def _irregularity(days: Floats) -> float:
     """Measure irregular spacing, as roughly the bits needed to encode the intervals."""
     dates = np.unique(days[~np.isnan(days)]).astype(np.int64).astype("datetime64[D]")
     months = dates.astype("datetime64[M]")
@@ -193,12 +193,12 @@ def _style(found: Findings, shapes: Shapes, order: Order) -> DateStyle:
     first, shrinks = _later_century(_short_years(shapes, order))
     # Leave a margin on both sides for dates that are typed later.
     first_year = _first_past_year() + _YEARS_AHEAD if shrinks <= 0.5 else _first_past_year()
-    return DateStyle(order, found.wish.first_year or min(first, first_year))
+    return DateStyle(order, found.override.first_year or min(first, first_year))
 
 
 def _check_century(found: Findings, shapes: Shapes, style: DateStyle) -> None:
     years = _short_years(shapes, style.order)
-    if not years or found.wish.first_year:
+    if not years or found.override.first_year:
         return
     first, shrinks = _later_century(years)
     if 0.5 < shrinks < 0.7:

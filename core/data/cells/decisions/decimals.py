@@ -12,8 +12,8 @@ _CLEAR = (Seen.NUMBER, Seen.POINT, Seen.COMMA)
 
 def decide_decimal(found: Findings) -> str:
     tally, context = found.tally, found.context
-    if found.wish.decimal:
-        return found.wish.decimal
+    if found.override.decimal:
+        return found.override.decimal
     marks = [mark for mark, seen in _AMBIGUOUS.items() if tally.counts[seen]]
     clear = [tally.examples[seen] for seen in reversed(_CLEAR) if seen in tally.examples]
     if tally.counts[Seen.POINT] and tally.counts[Seen.COMMA]:
@@ -69,9 +69,9 @@ def _is_decimal(found: Findings, mark: str) -> tuple[bool, bool]:
         is_decimal = context.decimal == mark
         conflicts = looks_grouped if is_decimal else looks_decimal
         return is_decimal != conflicts, not conflicts
-    by_custom = mark == "." or context.separator == ";"
+    by_convention = mark == "." or context.separator == ";"
     if looks_grouped:
-        return False, not by_custom or (large > 1 and context.separator != ",")
+        return False, not by_convention or (large > 1 and context.separator != ",")
     if looks_decimal:
-        return True, by_custom
-    return by_custom, not (mark == "." and context.separator == ";")
+        return True, by_convention
+    return by_convention, not (mark == "." and context.separator == ";")

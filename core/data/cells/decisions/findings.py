@@ -17,12 +17,12 @@ _EXAMPLES = 4
 @dataclass
 class Findings:
     tally: Tally
-    wish: ColumnOptions
+    override: ColumnOptions
     context: Context
     notes: list[Note] = field(default_factory=list)
 
     def note(self, code: str, *alternatives: str, **values: Value) -> None:
-        self.notes.append(Note(code, values, self.wish.name, choices=choices(*alternatives)))
+        self.notes.append(Note(code, values, self.override.name, choices=choices(*alternatives)))
 
     def ask(
         self, code: str, settings: Sequence[str], cells: Iterable[str], **values: Value
@@ -33,7 +33,9 @@ class Findings:
         """
         shown = tuple(dict.fromkeys(filter(None, cells)))[:_EXAMPLES]
         values = {"cell": shown[0], **values}
-        self.notes.append(Note(code, values, self.wish.name, (), choices(*settings), True, shown))
+        self.notes.append(
+            Note(code, values, self.override.name, (), choices(*settings), True, shown)
+        )
 
 
 def gap(one: Collection[int], other: Collection[int]) -> int:

@@ -33,7 +33,7 @@ def decide_kind(found: Findings) -> Kind:
         return Kind.DATE
     kind = Kind.DATE if dates > numbers else Kind.NUMBER
     words = Counter({word: n for word, n in tally.words.items() if not _is_no_level(word)})
-    if _is_mostly_words(found, kind, max(numbers, dates), words):
+    if _is_mostly_text(found, kind, max(numbers, dates), words):
         return Kind.TEXT
     if kind is Kind.DATE or tally.counts[Seen.TIME] > tally.numbers:
         distinct = len(tally.dates) + len(tally.times)
@@ -67,7 +67,7 @@ def recurs_like_levels(tally: Tally) -> bool:
     return 0 < len(tally.levels) <= min(_FEW_LEVELS, tally.levels.total() / 2)
 
 
-def _is_mostly_words(found: Findings, kind: Kind, values: int, words: Counter[str]) -> bool:
+def _is_mostly_text(found: Findings, kind: Kind, values: int, words: Counter[str]) -> bool:
     """Return whether a mixed column is text.
 
     In a numeric column, typos are few and remarks such as "<0.5" repeat. Names and codes are many

@@ -27,17 +27,17 @@ from core.data.cells.units import (
 
 # Values separated by this many orders of magnitude are probably on different scales.
 _APART = 2
-_MOST_UNITS_OFFERED = 3
+_MAX_UNITS_OFFERED = 3
 _DAY_HOURS = 24
 
 
-def decide_scale(found: Findings, how: Convention) -> Convention:
+def decide_scale(found: Findings, convention: Convention) -> Convention:
     tally = found.tally
-    how = replace(how, dash_is_zero=_dash_is_zero(found))
+    convention = replace(convention, dash_is_zero=_dash_is_zero(found))
     if tally.counts[Seen.TIME] > tally.bare_numbers:
-        return _as_times(found, how)
+        return _as_times(found, convention)
     _check_labels(found)
-    return replace(how, unit=found.wish.unit or _unit(found))
+    return replace(convention, unit=found.override.unit or _unit(found))
 
 
 def _digits_by(sizes: Counter[tuple[str, int]]) -> dict[str, set[int]]:
@@ -65,7 +65,7 @@ def _unit(found: Findings) -> str:
     unit = units[0]
     cells = [*(examples.get(each, "") for each in units[:4]), examples.get("", "")]
     if len(units) > 1:
-        targets = [PLAIN] * (factor(unit, PLAIN) is not None) + units[:_MOST_UNITS_OFFERED]
+        targets = [PLAIN] * (factor(unit, PLAIN) is not None) + units[:_MAX_UNITS_OFFERED]
     elif bare and _is_other_scale(found, unit, digits[unit], bare):
         targets = _nearest_units(unit, digits[unit], bare)
         if targets == [PLAIN] and not factor(unit, PLAIN):
@@ -95,7 +95,7 @@ def _is_other_scale(found: Findings, unit: str, digits: set[int], bare: set[int]
     # A unit on few cells usually marks an exception, but accounts show it in the first row only.
     cells = sum(amount for (own, _), amount in tally.units.items() if own == unit)
     is_first = _is_money(unit) and tally.examples[unit] == next(iter(tally.levels), "")
-    is_in_name = unit in map(unit_named, re.findall(r"[^\W\d_]+|[$£€¥]", found.wish.name))
+    is_in_name = unit in map(unit_named, re.findall(r"[^\W\d_]+|[$£€¥]", found.override.name))
     is_flag = len(unit) == 1 and tally.counts[Seen.FLAGGED] > 0
     return 2 * cells < tally.numbers and not (is_first or is_in_name or is_flag)
 
@@ -109,7 +109,7 @@ def _nearest_units(unit: str, digits: set[int], bare: set[int]) -> list[str]:
 
     if factor(unit, PLAIN) or (_is_money(unit) and unit != "¢"):
         return [PLAIN]
-    return sorted(related_units(unit), key=distance)[:_MOST_UNITS_OFFERED] or [PLAIN]
+    return sorted(related_units(unit), key=distance)[:_MAX_UNITS_OFFERED] or [PLAIN]
 
 
 def _check_labels(found: Findings) -> None:
@@ -120,18 +120,18 @@ def _check_labels(found: Findings) -> None:
         return
     usual, *others = _digits_by(tally.labels).values() or [set[int]()]
     is_apart = any(gap(usual, each) >= _APART for each in others)
-    if is_apart and tally.counts[Seen.FLAGGED] and not found.wish.kind:
+    if is_apart and tally.counts[Seen.FLAGGED] and not found.override.kind:
         found.ask("labels_or_numbers", ["number", "text"], [cell, *tally.levels])
     else:
-        found.note("label_left_off", *["text"] * (not found.wish.kind), cell=cell)
+        found.note("label_left_off", *["text"] * (not found.override.kind), cell=cell)
 
 
 def _dash_is_zero(found: Findings) -> bool:
     """Return whether a dash means zero, as in accounting formats, rather than missing."""
     tally = found.tally
     dash = next((each for each in DASHES if tally.marks[each] or tally.words[each]), None)
-    if found.wish.dash_is_zero is not None or dash is None:
-        return bool(found.wish.dash_is_zero)
+    if found.override.dash_is_zero is not None or dash is None:
+        return bool(found.override.dash_is_zero)
     is_accounts = found.context.has_accounting_zeros or any(_is_money(u) for u, _ in tally.units)
     is_accounts |= dash.isalpha() or any(level.startswith("(") for level in tally.levels)
     shows_zeros = any(not level.strip("0.,$£€ ") for level in tally.levels)
@@ -140,26 +140,26 @@ def _dash_is_zero(found: Findings) -> bool:
     return is_accounts and not shows_zeros
 
 
-def _as_times(found: Findings, how: Convention) -> Convention:
-    tally, wish = found.tally, found.wish
+def _as_times(found: Findings, convention: Convention) -> Convention:
+    tally, override = found.tally, found.override
     hours = read_seconds(Shapes(tally.times), minutes_first=False) / 3600
     forms = (time_form(shape_of(text)) for text in tally.times)
     is_short = np.array([form is not None and has_two_parts(form) for form in forms])
-    minutes_first = wish.minutes_first
+    minutes_first = override.minutes_first
     if minutes_first is None:
         minutes_first = _starts_with_minutes(found, hours[is_short], hours[~is_short])
     has_hours = tally.counts[Seen.HOURS] or (is_short.any() and not minutes_first)
-    unit = wish.unit if wish.unit in ("h", "min", "s") else "h" if has_hours else "min"
-    day_start, day_length = wish.day_start, wish.day_length or _DAY_HOURS
+    unit = override.unit if override.unit in ("h", "min", "s") else "h" if has_hours else "min"
+    day_start, day_length = override.day_start, override.day_length or _DAY_HOURS
     if day_start is None and has_hours and not minutes_first:
         day_start, day_length = _afternoon_start(found, hours), _DAY_HOURS // 2
         if not day_start:
             day_start, day_length = _day_start(found, hours), _DAY_HOURS
     alternatives = ["minutes-seconds"] * bool(is_short.all() and not minutes_first)
     code = {"h": "times_in_hours", "min": "times_in_minutes", "s": "times_in_seconds"}[unit]
-    found.note(code, *alternatives * (wish.minutes_first is None))
+    found.note(code, *alternatives * (override.minutes_first is None))
     return replace(
-        how,
+        convention,
         is_time=True,
         unit=unit,
         minutes_first=minutes_first,
@@ -206,15 +206,15 @@ def _day_start(found: Findings, hours: Floats) -> int:
     if len(hours) < 3 or hours.min() < 0 or hours.max() >= _DAY_HOURS or is_sorted(hours):
         return 0
     ordered = np.sort(hours)
-    pauses, over_midnight = np.diff(ordered), ordered[0] + _DAY_HOURS - ordered[-1]
-    longest = int(pauses.argmax())
-    start = int(np.rint(ordered[longest] + pauses[longest] / 2))
-    if pauses[longest] < max(3, 2 * over_midnight):
+    intervals, over_midnight = np.diff(ordered), ordered[0] + _DAY_HOURS - ordered[-1]
+    longest = int(intervals.argmax())
+    start = int(np.rint(ordered[longest] + intervals[longest] / 2))
+    if intervals[longest] < max(3, 2 * over_midnight):
         return 0
     cell = found.tally.times[int(hours.argmin())]
     if is_sorted(hours + _DAY_HOURS * (hours < start)):
         found.note("past_midnight", "day-from:0", cell=cell)
-    elif pauses[longest] >= _DAY_HOURS / 3:
+    elif intervals[longest] >= _DAY_HOURS / 3:
         found.ask("midnight", [f"day-from:{start}", "day-from:0"], [cell, *found.tally.times])
     else:
         return 0

@@ -7,19 +7,19 @@ import numpy as np
 
 from core.arrays import Floats, Indices, Mask
 from core.caching import cached_property
-from core.data.reading.excerpts import Excerpt
+from core.data.reading.segments import Segments
 from core.data.table import Reason
 
-_MOST_DECIMALS = 8
-_MOST_MEDIANS = 2000
+_MAX_DECIMALS = 8
+_MAX_MEDIANS = 2000
 _SAMPLE_ROWS = 60
 
 
-class Data:
+class DataSegments:
     """The segments treated as data, with cumulative sums for fast range queries."""
 
-    def __init__(self, excerpt: Excerpt, is_data: Mask) -> None:
-        self.items = items = excerpt.only(is_data)
+    def __init__(self, segments: Segments, is_data: Mask) -> None:
+        self.items = items = segments.only(is_data)
         self.centre = items.totals.sum(axis=0) / np.maximum(items.counts.sum(axis=0), 1)
         offsets = items.totals - items.counts * self.centre
         squares = items.squares + offsets**2 / np.maximum(items.counts, 1)
@@ -31,7 +31,7 @@ class Data:
     @cached_property
     def _sample(self) -> Floats:
         items = self.items
-        is_plain = (items.sizes == 1) & (items.signs == 0)
+        is_plain = (items.sizes == 1) & (items.hints == 0)
         # Skip the first and last rows: totals there would make all columns look correlated.
         inner: Floats = items.lows[is_plain if is_plain.sum() > 4 else items.sizes == 1]
         return inner[1:-1][:_SAMPLE_ROWS] if len(inner) > 4 else inner[:-1]
@@ -62,14 +62,14 @@ class Data:
 
 
 @dataclass(frozen=True, eq=False)
-class Scopes:
+class RowRanges:
     """For each candidate, the data segments `start:stop` that it may summarise.
 
     If `is_inside`, the candidate itself is the segment at `own` and is left out. Arrays have one
     row per candidate.
     """
 
-    data: Data
+    data: DataSegments
     start: Indices
     stop: Indices
     own: Indices
@@ -128,7 +128,7 @@ class Scopes:
         """
         items, deviations = self.data.items, np.sqrt(self.squares / self.counts)
         medians = np.where(np.abs(values - self.means) <= deviations, values, np.nan)
-        for index in np.flatnonzero(wanted)[:_MOST_MEDIANS]:
+        for index in np.flatnonzero(wanted)[:_MAX_MEDIANS]:
             rows = np.arange(self.start[index], self.stop[index])
             rows = rows[rows != self.own[index]] if self.is_inside[index] else rows
             if (items.sizes[rows] == 1).all():
@@ -156,24 +156,24 @@ class Scopes:
 
 def half_unit(values: Floats) -> Floats:
     """Return half a unit in each value's last decimal place: its maximum rounding error."""
-    powers = 10.0 ** np.arange(_MOST_DECIMALS + 1)
+    powers = 10.0 ** np.arange(_MAX_DECIMALS + 1)
     scaled = values[..., None] * powers
     is_whole = np.abs(scaled - np.rint(scaled)) <= 1e-13 * np.abs(scaled)
     is_whole[..., -1] = True
     return np.asarray(0.5 / powers[is_whole.argmax(axis=-1)])
 
 
-def evidence(scopes: Scopes, values: Floats, errors: Floats, halves: Floats) -> Floats:
+def evidence(ranges: RowRanges, values: Floats, errors: Floats, halves: Floats) -> Floats:
     """Return −log₁₀ of the probability that a data row is within `errors` of a statistic.
 
     Data is modelled as Cauchy, whose heavy tails make the estimate conservative.
     """
-    data = scopes.data
+    data = ranges.data
     grid = values / data.steps
     is_on_grid = np.abs(grid - np.rint(grid)) < 1e-6
     width = 2 * np.maximum(errors, np.where(is_on_grid, data.steps / 2, halves))
-    distance = (values - scopes.means) * data.independence
-    own = np.where(scopes.counts > 1, np.sqrt(scopes.squares / (scopes.counts - 1)), data.spreads)
+    distance = (values - ranges.means) * data.independence
+    own = np.where(ranges.counts > 1, np.sqrt(ranges.squares / (ranges.counts - 1)), data.spreads)
     densities = [
         1 / (np.pi * scale * data.independence * (1 + (distance / scale) ** 2))
         for spread in (own, data.spreads)

@@ -8,17 +8,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from scripts.environment import Word, require_programs, require_system
+from scripts.environment import Argument, require_programs, require_system
 
 from gui.app.system_libraries import missing_libraries
 from resources.packaging.contents import own_data
 
 _WINDOWS_FOLDERS = ("APPDATA", "LOCALAPPDATA", "SYSTEMROOT", "USERPROFILE", "WINDIR")
 _KEPT = (*_WINDOWS_FOLDERS, "PROCESSOR_ARCHITECTURE", "TEMP", "TMP", "TMPDIR")
-_PATIENCE_SECONDS = 900
+_TIMEOUT_SECONDS = 900
 
 
-class Elsewhere:
+class CleanEnvironment:
     def __init__(self, folder: Path, screen: dict[str, str]) -> None:
         self.folder = folder
         home = folder / "home"
@@ -26,7 +26,7 @@ class Elsewhere:
         self._variables = {name: os.environ[name] for name in _KEPT if name in os.environ}
         self._variables |= screen | {"HOME": str(home), "PATH": str(home), "LANG": "C.UTF-8"}
 
-    def run(self, *command: Word) -> str:
+    def run(self, *command: Argument) -> str:
         """Run `command` and return its output. Exit this script if it fails."""
         done = subprocess.run(
             command,
@@ -36,7 +36,7 @@ class Elsewhere:
             stdout=subprocess.PIPE,
             encoding="utf-8",
             errors="replace",
-            timeout=_PATIENCE_SECONDS,
+            timeout=_TIMEOUT_SECONDS,
         )
         if done.returncode:
             sys.exit(f"{done.stdout}{command[0]} failed with exit code {done.returncode}.")
@@ -55,13 +55,13 @@ def require_screen_libraries() -> None:
 
 
 @contextmanager
-def elsewhere() -> Iterator[Elsewhere]:
+def clean_environment() -> Iterator[CleanEnvironment]:
     # The space, percent sign and accent expose path-handling bugs.
     with (
         tempfile.TemporaryDirectory(prefix="Springline 100% é ") as folder,
         _screen() as screen,
     ):
-        yield Elsewhere(Path(folder), screen)
+        yield CleanEnvironment(Path(folder), screen)
 
 
 @contextmanager

@@ -15,10 +15,10 @@ from core.data.table import Column, Kind, Reason
 _END_ROWS = 20
 _SHORT_TABLE = 5000
 _FEW_LABELS = 300
-_MOST_LABEL_COLUMNS, _GROUP_COLUMNS = 8, 3
+_MAX_LABEL_COLUMNS, _GROUP_COLUMNS = 8, 3
 
 
-class Sign(IntEnum):
+class Hint(IntEnum):
     """Why a row may be a summary, from the weakest hint to the strongest."""
 
     NONE = 0
@@ -33,14 +33,14 @@ class Sign(IntEnum):
 
 
 @dataclass(frozen=True, eq=False)
-class Excerpt:
+class Segments:
     """A table as segments: single candidate rows, and the aggregated runs between them."""
 
     # Per segment: its first row and its row count.
     rows: Indices
     sizes: Indices
     follows_gap: Mask
-    signs: Indices
+    hints: Indices
     # The lower-case label or "", the `Reason` that it names, and whether the label is only that
     # name.
     labels: Texts
@@ -58,51 +58,51 @@ class Excerpt:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def below(self, rows: int) -> "Excerpt":
+    def below(self, rows: int) -> "Segments":
         return replace(self, rows=self.rows + rows)
 
-    def only(self, items: Mask) -> "Excerpt":
-        return Excerpt(*(getattr(self, field.name)[items] for field in fields(self)))
+    def only(self, items: Mask) -> "Segments":
+        return Segments(*(getattr(self, field.name)[items] for field in fields(self)))
 
     @classmethod
-    def joined(cls, parts: Sequence["Excerpt"]) -> "Excerpt":
+    def joined(cls, parts: Sequence["Segments"]) -> "Segments":
         return cls(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)))
 
 
-def excerpt_of(
+def segments_of(
     columns: Sequence[Column],
-    places: Sequence[int],
+    positions: Sequence[int],
     ignored: Mask | None,
     gaps: Sequence[int],
     *,
     is_whole: bool,
-) -> Excerpt | None:
+) -> Segments | None:
     """Segment a block. `positions` are the numeric columns; `gaps` follow blank lines."""
     length = len(columns[0]) if columns else 0
-    if not length or not places:
+    if not length or not positions:
         return None
-    values = [columns[place].values for place in places]
+    values = [columns[position].values for position in positions]
     if ignored is not None:
         values = [np.where(ignored, np.nan, each) for each in values]
-    follows_gap, signs = np.zeros(length, bool), np.zeros(length, np.intp)
+    follows_gap, hints = np.zeros(length, bool), np.zeros(length, np.intp)
     follows_gap[list(gaps)] = True
-    signs[:-1][follows_gap[1:]] = signs[_largest(values[0])] = Sign.POSITION
-    signs[follows_gap | _stands_out(columns)] = Sign.APART
-    is_single = signs > 0
+    hints[:-1][follows_gap[1:]] = hints[_largest(values[0])] = Hint.POSITION
+    hints[follows_gap | _lacks_label(columns)] = Hint.APART
+    is_single = hints > 0
     is_single[:_END_ROWS] = is_single[-_END_ROWS:] = True
     labels, names = _labels(columns, is_single)
     for row, (name, is_sure) in names.items():
         # "Max" after a blank line or in a numeric column is unlikely to be a person's name.
-        is_set_apart = signs[row] == Sign.APART and not name.rest
-        signs[row] = Sign.NAME if is_sure or is_set_apart else Sign.MENTION
-    is_single |= (signs > 0) | (is_whole and length <= _SHORT_TABLE)
+        is_set_apart = hints[row] == Hint.APART and not name.rest
+        hints[row] = Hint.NAME if is_sure or is_set_apart else Hint.MENTION
+    is_single |= (hints > 0) | (is_whole and length <= _SHORT_TABLE)
     starts = np.flatnonzero(is_single | np.append(True, is_single[:-1]))
     named = [names[row][0] if row in names else None for row in starts.tolist()]
-    return Excerpt(
+    return Segments(
         starts,
         np.diff(starts, append=length),
         follows_gap[starts],
-        signs[starts],
+        hints[starts],
         np.array([labels.get(row, "") for row in starts.tolist()], object),
         np.array([name.statistic if name else 0 for name in named], np.intp),
         np.array([name is not None and not name.rest for name in named], bool),
@@ -142,7 +142,7 @@ def _moments(values: Floats, starts: Indices) -> Floats:
     return np.array([counts, totals, np.where(counts > 1, squares, 0), lows, highs])
 
 
-def _stands_out(columns: Sequence[Column]) -> Mask:
+def _lacks_label(columns: Sequence[Column]) -> Mask:
     """Return the rows whose first cell is missing or invalid, if they are a minority."""
     first = columns[0]
     is_text = first.kind is Kind.TEXT and first.texts is not None
@@ -157,7 +157,7 @@ def _labels(
     labelled = [
         c for c in columns if c.texts is not None and (c.kind is Kind.TEXT or c.missing.any())
     ]
-    texts = [np.asarray(column.texts) for column in labelled[:_MOST_LABEL_COLUMNS]]
+    texts = [np.asarray(column.texts) for column in labelled[:_MAX_LABEL_COLUMNS]]
     labels, names = dict[int, str](), dict[int, tuple[StatisticName, bool]]()
     groups: set[str] | None = None
     for own in texts:
