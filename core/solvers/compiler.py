@@ -31,8 +31,7 @@ def _compile(update: Update, psi: Psi) -> Loop:
     # Numba notices changes only in the loop's own file, but it names cache files and machine code
     # after the function. With this name, other code can never be loaded in place of this.
     source.__qualname__ = f"descend_{fingerprint(source, update, psi, prefetch_code)}"
-    options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False}
-    loop = numba.njit(**options)(source)
+    loop = numba.njit(nogil=True, error_model="numpy")(source)
     # Raised where no folder is writable; the loop is then compiled once for each start.
     with suppress(RuntimeError):
         loop.enable_caching()

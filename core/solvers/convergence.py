@@ -75,19 +75,27 @@ class Convergence:
         return Result(self.space.problem, "qr", self.space.problem.minimum)
 
     @cached_property
-    def classical_errors(self) -> Floats | None:
+    def _classical_errors(self) -> Floats | None:
         """The exact fit's classical standard errors, if it has any."""
         exact = self._exact
         if exact.why_no_inference or exact.why_nothing_to_test:
             return None
         return np.asarray(lengths(exact.problem.coef_covariance_root.T) * exact.residual_deviation)
 
+    @property
+    def is_bound_by_std_errors(self) -> bool:
+        """Whether the tolerance alone would typically leave coefficients too far away."""
+        problem = self.space.problem
+        # Each coefficient that is one standard error away adds about MSE / rows to the loss.
+        squares = TOLERANCE * problem.summary.rows / len(problem.terms)
+        return squares > 2 * STD_ERRORS_ALLOWED**2 and self._classical_errors is not None
+
     @cached_property
     def _std_errors(self) -> Floats | None:
         """Those that the exact fit reports, with classical ones where robust ones are missing."""
-        if self.classical_errors is None or not self.space.problem.spec.robust_errors:
-            return self.classical_errors
-        return np.where(self._exact.std_errors > 0, self._exact.std_errors, self.classical_errors)
+        if self._classical_errors is None or not self.space.problem.spec.robust_errors:
+            return self._classical_errors
+        return np.where(self._exact.std_errors > 0, self._exact.std_errors, self._classical_errors)
 
     def std_errors_away(self, weights: Floats) -> Floats:
         """The distance of each coefficient from the minimum; 0 without standard errors."""

@@ -27,6 +27,8 @@ _FEWEST_DEFAULT_EPOCHS, _FEWEST_DEFAULT_STEPS = 20, 400
 _LAST_CLOSED_FORM_STEP = 10**14
 # The share of the remaining distance that a default step covers, so that it can be watched.
 _STEP_SHARE = 0.15
+# A rate whose decay is slowed must still fall this many times before the run's cap.
+_LEAST_DECAY = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,9 +65,13 @@ class Plan:
         return self.batch_size < self.problem.summary.rows
 
     @property
+    def is_quadratic(self) -> bool:
+        return self.problem.objective.is_quadratic
+
+    @property
     def reads_rows(self) -> bool:
         """Whether steps need the rows themselves, and not only their QR factor."""
-        return self.is_noisy or not self.problem.objective.is_quadratic
+        return self.is_noisy or not self.is_quadratic
 
     @property
     def steps_per_epoch(self) -> int:
@@ -82,7 +88,7 @@ class Plan:
         """Roughly the multiplications over the rows that the loss of one step takes."""
         problem = self.problem
         rows = problem.summary.rows + (problem.validation.rows if problem.validation else 0)
-        return 0 if problem.objective.is_quadratic else rows * (len(problem.terms) + 1)
+        return 0 if self.is_quadratic else rows * (len(problem.terms) + 1)
 
     @cached_property
     def last_iterated(self) -> int:
@@ -156,7 +162,26 @@ class Plan:
     def plain_decay_steps(self) -> float:
         rate = self.first_rate / self.optimizer.inertia
         forecast = Forecast(self.convergence, self.start, rate, self.noise_share, self.last_step)
-        return _rounded(forecast.best_decay_steps(until_converged=self.settings.epochs is None))
+        decay = forecast.best_decay_steps(until_converged=self.settings.epochs is None)
+        return self.slow_enough(_rounded(decay), rate)
+
+    @property
+    def gradient_noise(self) -> float:
+        """The typical size of a step's gradient at the minimum, for a standardised input."""
+        return math.sqrt(self.noise_share * self.space.mean_square_psi)
+
+    def slow_enough(self, decay_steps: float, rate: float) -> float:
+        """`decay_steps`, or more if a plain `rate` would die away before the run converges.
+
+        With c = rate · decay_steps · curvature, a coefficient's variance falls like 1/t if c > ½,
+        and only like t^(−2c) otherwise. The loss hardly shows that; standard errors do.
+        """
+        if self.settings.epochs is not None or not self.convergence.is_bound_by_std_errors:
+            return decay_steps
+        pace = rate * float(self.space.curvatures[0][-1])
+        if pace * decay_steps > 0.5:
+            return decay_steps
+        return max(decay_steps, _rounded(min(1 / pace, self.last_step / _LEAST_DECAY)))
 
     @cached_property
     def stable_limit(self) -> float | None:
@@ -164,7 +189,7 @@ class Plan:
 
         None if the optimizer has no such limit, or if the curvature is not the same everywhere.
         """
-        return self.optimizer.stable_limit(self) if self.problem.objective.is_quadratic else None
+        return self.optimizer.stable_limit(self) if self.is_quadratic else None
 
     @cached_property
     def suggested_rate(self) -> float:

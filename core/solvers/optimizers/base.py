@@ -9,6 +9,8 @@ from core.arrays import Floats
 # LaTeX, in parts between which a line may break.
 Latex = tuple[str, ...]
 
+ADAPTIVE_DECAY_STEPS = 50.0
+
 
 class Conditions(Protocol):
     """What is known of a run before it starts. Each value is computed only if it is asked for."""
@@ -16,6 +18,10 @@ class Conditions(Protocol):
     @property
     def is_noisy(self) -> bool:
         """Whether steps see only some of the rows."""
+
+    @property
+    def is_quadratic(self) -> bool:
+        """Whether the loss is squared error."""
 
     @property
     def noise_share(self) -> float:
@@ -36,6 +42,17 @@ class Conditions(Protocol):
     @property
     def plain_decay_steps(self) -> float:
         """A good decay for noisy steps that are proportional to the gradient."""
+
+    @property
+    def first_rate(self) -> float:
+        """The rate of the first step."""
+
+    @property
+    def gradient_noise(self) -> float:
+        """The typical size of a step's gradient at the minimum."""
+
+    def slow_enough(self, decay_steps: float, rate: float) -> float:
+        """`decay_steps`, or more if a plain `rate` would die away before the run converges."""
 
 
 class Optimizer(ABC):
@@ -106,7 +123,11 @@ class AdaptiveOptimizer(Optimizer):
         return run.distance / 20 or 0.1
 
     def decay_steps(self, run: Conditions) -> float:
-        return 50.0 if run.is_noisy else math.inf
+        # A capped gradient does not shrink on the way to the minimum, so the rate has to.
+        if not run.is_noisy:
+            return math.inf if run.is_quadratic else ADAPTIVE_DECAY_STEPS
+        # Near the minimum, the gradient's recent size is that of its noise.
+        return run.slow_enough(ADAPTIVE_DECAY_STEPS, run.first_rate / (run.gradient_noise or 1.0))
 
     def stable_limit(self, run: Conditions) -> float | None:
         return None

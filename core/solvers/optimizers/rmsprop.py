@@ -3,7 +3,7 @@
 import math
 
 from core.arrays import Floats
-from core.solvers.optimizers.base import AdaptiveOptimizer, Conditions, running_sum
+from core.solvers.optimizers.base import ADAPTIVE_DECAY_STEPS, AdaptiveOptimizer, Conditions, running_sum
 
 RHO, EPSILON = 0.9, 1e-16
 
@@ -42,4 +42,4 @@ class RMSprop(AdaptiveOptimizer):
 
     def decay_steps(self, run: Conditions) -> float:
         # Even on all rows, its steps at a constant rate stay about η long and never settle.
-        return 50.0
+        return super().decay_steps(run) if run.is_noisy else ADAPTIVE_DECAY_STEPS

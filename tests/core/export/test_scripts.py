@@ -15,8 +15,10 @@ from hypothesis import strategies as st
 
 from core.data.frames import table_from_frame
 from core.data.writing import write_table
+from core.errors import FitError
 from core.export.script import LIBRARIES, script_rows, script_source, why_not
 from core.export.script.source import literal
+from core.model.losses import LOSSES
 from core.project.analysis import Analysis
 from core.project.choices import Choices
 from core.project.document import Document
@@ -36,10 +38,11 @@ def houses():
     return data
 
 
-def fitted(data=None, *, step=10**9, changes=(), **choices):
+def fitted(data=None, *, step=10**9, changes=(), loss="squared", **choices):
     table = table_from_frame(houses() if data is None else data)
     choices = {"target": "y", "features": ["a", "b"]} | choices
     document = Choices(**choices).applied_to(Document(table, step=step))
+    document = replace(document, spec=replace(document.spec, loss=loss))
     settings = replace(document.settings, rate_changes=changes)
     frame = Analysis().snapshot(replace(document, settings=settings))
     assert frame.result, frame.error
@@ -84,6 +87,7 @@ DESCENTS = {
     "rows in order": {"solver": "sgd", "epochs": 2, "learning_rate": 0.004, "shuffle": False},
     "momentum": {"solver": "batch", "epochs": 9, "rule": "momentum"},
     "adam": {"solver": "minibatch", "step": 20, "rule": "adam", "start": [1, 2, -1]},
+    "rmsprop": {"solver": "minibatch", "step": 20, "rule": "rmsprop"},
     "unscaled": {"solver": "sgd", "step": 40, "scale": False, "learning_rate": 0.01},
 }
 
@@ -144,7 +148,22 @@ def test_runs_that_only_numpy_can_repeat(tmp_path, choices):
     check(tmp_path, "numpy", result, plan)
 
 
-def test_shuffling_is_repeated_past_the_first_deal(tmp_path):
+@pytest.mark.parametrize("solver", [{}, {"solver": "pinv"}, DESCENTS["batch"], DESCENTS["decay"]])
+@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize("loss", [key for key, loss in LOSSES.items() if not loss.is_quadratic])
+def test_another_loss_is_repeated_in_numpy_and_refused_elsewhere(tmp_path, loss, name, solver):
+    data = houses()
+    data.loc[::9, "y"] += 12
+    result, plan = fitted(data, loss=loss, **MODELS[name], **solver)
+    objective = result.problem.objective
+    found = check(tmp_path, "numpy", result, plan, 1e-7)
+    assert found["loss"] == pytest.approx(objective.training_loss(result.solution.shifted))
+    for library in LIBRARIES.keys() - {"numpy"}:
+        with pytest.raises(FitError, match=objective.loss.mean_name):
+            script_source(library, result, plan, "rows.csv")
+
+
+def test_shuffling_is_repeated_past_the_first_shuffle(tmp_path):
     check(tmp_path, "numpy", *fitted(solver="minibatch", batch_size=20, epochs=500))
 
 
@@ -186,7 +205,7 @@ def test_a_script_runs_by_itself_from_another_folder(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["powers", "weights", "ridge", "origin", "dependent"])
-def test_a_run_that_leaps_is_repeated_without_a_loop(tmp_path, monkeypatch, name):
+def test_a_run_in_closed_form_is_repeated_without_a_loop(tmp_path, monkeypatch, name):
     monkeypatch.setattr("core.solvers.plan._MOST_DEFAULT_STEPS", 20)
     result, plan = fitted(solver="batch", step=35, **MODELS[name])
     assert (plan.last_iterated, result.steps) == (20, 35)

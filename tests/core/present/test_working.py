@@ -27,6 +27,7 @@ from core.project.sources.samples import SAMPLES
 from core.solvers.descent import Run
 from core.solvers.optimizers import OPTIMIZERS
 from core.solvers.settings import Settings
+from core.solvers.solve import solve
 
 APARTMENTS = {"Floor": [0, 1, 2, 3, 4], "Price": [0.4, 0.7, 1.1, 1.4, 1.65]}
 DEPENDENT = {"a": [0, 1, 2, 3, 5], "b": [1, 3, 5, 7, 11], "y": [1, 0, 4, 3, 8]}
@@ -342,3 +343,37 @@ def test_a_picture_is_plain_outlines_in_the_colour_asked_for():
     drawing = ElementTree.fromstring(picture.svg)
     assert not {"use", "symbol", "text"} & {part.tag.split("}")[1] for part in drawing.iter()}
     assert {part.get("fill") for part in drawing.iter()} <= {None, "#123456"}
+
+
+def with_huber_loss(weighted):
+    source, x, y, r = varied(1, True, weighted, 0, 2)
+    spec = replace(source.spec, loss="huber", huber_delta=0.5)
+    return Problem.of(source.table, spec), x, y, r / r.mean()
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize("solver", ["batch", "minibatch"])
+def test_a_step_on_another_loss_shows_its_psi(weighted, solver):
+    problem, x, y, r = with_huber_loss(weighted)
+    run = Run(problem, Settings(solver, 0.01, batch_size=4, scale=False))
+    before, state = run.at(2), run.at(3)
+    page = work_out(problem, state.result, state)
+    batch = np.arange(len(x)) if state.batch is None else state.batch
+    psi = np.clip(np.sqrt(r) * (x @ before.weights - y), -0.5, 0.5)
+    products = ((np.sqrt(r) * psi)[:, None] * x)[batch]
+    assert (np.abs(psi) == 0.5).any()
+    assert_shown(tables(page)[1][:, -x.shape[1] :], [*products, products.mean(axis=0)], 5)
+    assert_shown(matrices(page, "g =")[-1], (before.weights - state.weights) / 0.01)
+    assert "MSE" not in as_latex(page, derivations=True)
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_the_shown_row_weights_give_the_exact_fit_of_another_loss(weighted):
+    problem, x, y, r = with_huber_loss(weighted)
+    page = work_out(problem, solve(problem, Settings()))
+    errors, shares = matrices(page, "e =")
+    roots = np.sqrt(shares * r)
+    assert_shown(errors, x @ problem.minimum.coef - y)
+    assert_shown(matrices(page, "w =")[-1], np.linalg.lstsq(x * roots[:, None], y * roots)[0], 4)
+    assert as_latex(page, derivations=True).isascii()
+    assert "data:image/svg+xml" in HtmlWriter(width=470).page(page, derivations=True)

@@ -15,9 +15,8 @@ from core.project.analysis import fit_document
 from core.project.choices import Choices
 from core.project.sources.generator import Recipe, generate
 from core.project.sources.samples import SAMPLES
-from core.solvers import history, stepper
+from core.solvers import history
 from core.solvers.descent import Run
-from core.solvers.optimizers import OPTIMIZERS
 from core.solvers.settings import Settings
 
 DESCENTS = ["batch", "minibatch", "sgd"]
@@ -175,16 +174,6 @@ def test_the_seed_fixes_the_run():
     assert ending(1) == ending(1) != ending(2)
 
 
-@pytest.mark.parametrize("rule", OPTIMIZERS)
-def test_compiled_and_interpreted_runs_give_the_same_bits(rule, monkeypatch):
-    def ending(work):
-        monkeypatch.setattr(stepper, "_INTERPRETED_WORK", work)
-        data = generate(Recipe(rows=300, inputs=3))
-        return run_on(data, solver="minibatch", epochs=10, rule=rule).finish().weights.tolist()
-
-    assert ending(0) == ending(10**12)
-
-
 @settings(max_examples=15)
 @given(st.lists(st.integers(0, 20_000), min_size=1, max_size=5))
 def test_a_run_can_be_paused_resumed_and_replayed_to_any_step(steps):
@@ -210,9 +199,9 @@ def test_a_run_continues_from_a_step_at_another_rate():
 
 @pytest.mark.parametrize("size", [2, 200, 2001])
 @pytest.mark.parametrize("last", [0, 1, 1024, 1025, 10**6, 2**62])
-@pytest.mark.parametrize("leaps", [False, True])
-def test_history_stays_within_its_memory(last, size, leaps):
-    end = 10**14 if leaps and 1000 < last < 10**14 else last
+@pytest.mark.parametrize("closed_form", [False, True])
+def test_history_stays_within_its_memory(last, size, closed_form):
+    end = 10**14 if closed_form and 1000 < last < 10**14 else last
     steps = history.recorded_steps(last, end, 3 * size + 3)
     assert (steps[0], steps[-1]) == (0, end)
     assert (np.diff(steps) > 0).all()

@@ -69,16 +69,16 @@ def test_batch_descent_goes_on_past_the_cap(low_cap, gap):
     [{}, {"intercept": False}, {"ridge": 1e-5, "weights": "r"}, {"features": ["a", "b", "twice"]}],
 )
 @pytest.mark.parametrize("changes", [(), ((700, 0.02), (4000, 0.04))])
-def test_a_leap_lands_where_single_steps_do(low_cap, choices, changes):
+def test_the_closed_form_lands_where_single_steps_do(low_cap, choices, changes):
     document = Document(table_from_frame(near_copies(0.02)))
     document = Choices(**{"features": ["a", "b"], **choices}).applied_to(document)
     problem = Problem.of(document.table, document.spec)
-    leaping = Run(problem, Settings("batch", rate_changes=changes))
-    walking = Run(problem, Settings("batch", rate_changes=changes, epochs=10**5))
-    assert leaping.at(1500).weights.tolist() == walking.at(1500).weights.tolist()
+    jumping = Run(problem, Settings("batch", rate_changes=changes))
+    stepping = Run(problem, Settings("batch", rate_changes=changes, epochs=10**5))
+    assert jumping.at(1500).weights.tolist() == stepping.at(1500).weights.tolist()
     for step in (1501, 3999, 4001, 12_345):
-        assert leaping.at(step).step == step
-        assert leaping.at(step).weights == pytest.approx(walking.at(step).weights, rel=1e-9)
+        assert jumping.at(step).step == step
+        assert jumping.at(step).weights == pytest.approx(stepping.at(step).weights, rel=1e-9)
 
 
 @pytest.mark.parametrize(
