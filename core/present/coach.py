@@ -123,7 +123,7 @@ def _steps_left(training_state: TrainingState) -> float:
         rate = plan.rate_after(training_state.step) / plan.optimizer.inertia
         folds = np.log(np.maximum(excess / plan.convergence.tolerance, 1))
         # Where the gradient is capped, the first part of the way is covered at a constant speed.
-        approach = (plan.space.slowdown(training_state.weights) - 1) / plan.space.curvatures[0][-1]
+        approach = (training_state.slowdown - 1) / plan.space.curvatures[0][-1]
         return float((np.nanmax(folds / (2 * curvatures), initial=0) + approach) / rate)
 
 
@@ -133,7 +133,7 @@ def _crawl(training_state: TrainingState) -> Advice | None:
         return None
     outlook = f"about {float(f'{left:.2g}'):,.0f} steps" if left < 1e9 else "billions of steps"
     lead = "Stopped short" if training_state.is_last else "Crawling"
-    if (cause := hindrance(plan, training_state.step, training_state.weights)) is None:
+    if (cause := hindrance(plan, training_state.step, training_state.slowdown)) is None:
         return None
     is_setting = cause in (Hindrance.UNSCALED, Hindrance.SMALL_RATE)
     fix = _safe_rate(plan) if is_setting else _SOLVE_EXACTLY

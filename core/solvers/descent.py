@@ -38,6 +38,8 @@ class TrainingState:
     checkpoint: tuple[int, Floats]
     # How far the loss plus the penalty lies above its minimum.
     excess: float
+    # How many times weaker the gradient is here than that of squared loss.
+    slowdown: float
 
     @property
     def step(self) -> int:
@@ -70,6 +72,9 @@ class Run:
         self._worst_stable_loss = max(
             float(first_losses[0, 0]), zero_loss, plan.convergence.tolerance
         )
+        if not plan.is_quadratic:
+            # The coach reads this on the window's thread, where a pass over the rows would stall.
+            _ = plan.space.curvatures_at_minimum
         self._recorded = 0
         self._overflowed = False
         # The step at which the run ends, once that is known.
@@ -109,8 +114,11 @@ class Run:
         earlier = self._record_before(max(step - 1, 0))
         checkpoint = int(self._steps[earlier]), self._states[earlier]
         excess = float(self.plan.convergence.excess(weights[-1], losses[0, -1]))
-        result, is_last = self._result(history, excess), step == self.end
-        return TrainingState(self.plan, result, history, state, batch, is_last, checkpoint, excess)
+        slowdown = self.plan.space.slowdown(weights[-1])
+        result, is_last = self._result(history, excess, slowdown), step == self.end
+        return TrainingState(
+            self.plan, result, history, state, batch, is_last, checkpoint, excess, slowdown
+        )
 
     def _record_before(self, step: int) -> int:
         return int(np.searchsorted(self._steps[: self._recorded], step, side="right")) - 1
@@ -137,7 +145,7 @@ class Run:
             return converged
         return converged & plan.convergence.has_settled(weights, excess)
 
-    def _result(self, history: History, excess: float) -> Result:
+    def _result(self, history: History, excess: float, slowdown: float) -> Result:
         plan, problem = self.plan, self.problem
         step, weights, mse = int(history.steps[-1]), history.weights[-1], float(history.mse[-1])
         shifted = plan.space.shifted(weights)
@@ -148,7 +156,7 @@ class Run:
         else:
             status, remarks = Status.STOPPED, [stopped(plan, step, weights, excess)]
             if step == plan.last_step and plan.settings.epochs is None:
-                remarks.append(why_unfinished(plan, weights))
+                remarks.append(why_unfinished(plan, slowdown))
         if step > plan.last_iterated:
             remarks.append(closed_form_used(plan))
         if not problem.is_unique:

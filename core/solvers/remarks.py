@@ -33,14 +33,14 @@ _REMEDIES = {
 }
 
 
-def hindrance(plan: Plan, step: int, weights: Floats) -> Hindrance | None:
-    """What is to blame if the run is slow after `step`, where it has these `weights`."""
+def hindrance(plan: Plan, step: int, slowdown: float) -> Hindrance | None:
+    """What is to blame if the run is slow after `step`, given `Space.slowdown` there."""
     space = plan.space
     if space.is_narrow and not plan.settings.scale:
         return Hindrance.UNSCALED
     if plan.has_chosen_rate and plan.rate_after(step) < plan.suggested_rate / 2:
         return Hindrance.SMALL_RATE
-    if not plan.optimizer.is_adaptive and space.slowdown(weights) > _LARGE_SLOWDOWN:
+    if not plan.optimizer.is_adaptive and slowdown > _LARGE_SLOWDOWN:
         return Hindrance.CAPPED_GRADIENT
     return Hindrance.CORRELATED if space.is_narrow else None
 
@@ -69,13 +69,18 @@ def stopped(plan: Plan, step: int, weights: Floats, excess: float) -> str:
     return f"Stopped after {count(step, 'step')}, {how_far(plan, weights, excess)}."
 
 
-def why_unfinished(plan: Plan, weights: Floats) -> str:
+def why_unfinished(plan: Plan, slowdown: float) -> str:
     """For a run that was to go on until it converged, and met the cap first."""
     lead = "The run reached its limit of steps"
-    if cause := hindrance(plan, plan.last_step, weights):
+    if cause := hindrance(plan, plan.last_step, slowdown):
         return f"{lead}, because {CAUSES[cause]}. {_REMEDIES[cause]}"
     if plan.may_never_settle:
         return f"{lead}. At a constant rate it may never settle; the automatic rate decays."
+    if plan.is_noisy and plan.optimizer.is_adaptive:
+        return (
+            f"{lead}. {plan.optimizer.label} rescales noisy gradients, which can keep it off the "
+            "minimum. Use larger batches, plain descent or an exact solver."
+        )
     return f"{lead}. Give it more epochs, or use an exact solver."
 
 

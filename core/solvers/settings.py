@@ -2,13 +2,10 @@
 
 import math
 from dataclasses import dataclass
-from enum import StrEnum
 
 from core.errors import FitError
 from core.solvers.optimizers import OPTIMIZERS, Optimizer
 from core.wording import listed, quoted
-
-Rule = StrEnum("Rule", {key.upper(): key for key in OPTIMIZERS})  # type: ignore[misc]
 
 
 @dataclass(frozen=True)

@@ -103,9 +103,9 @@ class Space:
         return self.rows_of(self.problem.design)
 
     def rows_of(self, design: Design) -> Floats:
-        summary, mapping = self.problem.summary, self.row_map
+        qr, mapping = self.problem.summary, self.row_map
         if design.spec.weights:
-            mapping = mapping * np.sqrt(summary.rows / summary.weight)
+            mapping = mapping * np.sqrt(qr.rows / qr.weight)
         rows = np.empty((len(design.training), mapping.shape[1]))
 
         def fill(share: slice) -> None:
@@ -139,9 +139,9 @@ class Space:
     @cached_property
     def factor_rows(self) -> Floats:
         """A few rows with the same least-squares gradient as all the training rows."""
-        summary = self.problem.summary
-        factor = summary.factor[:-1]
-        return np.asarray(factor @ self.row_map * np.sqrt(len(factor) / summary.weight))
+        qr = self.problem.summary
+        factor = qr.factor[:-1]
+        return np.asarray(factor @ self.row_map * np.sqrt(len(factor) / qr.weight))
 
     @cached_property
     def penalty(self) -> Floats:

@@ -27,7 +27,8 @@ def work_out(
     `result` is None when an exact solver refused. For squared loss, the cost does not grow with
     the rows.
     """
-    sheet = Sheet(problem, measure)
+    # The measures are ways to write squared error; any other loss is shown as its mean.
+    sheet = Sheet(problem, measure if problem.objective.is_quadratic else MEASURES["mse"])
     # A diverged run or an extreme table may overflow; such a number is written as infinite.
     with np.errstate(all="ignore"):
         if training_state:

@@ -101,6 +101,7 @@ def cost_page(cost: Cost) -> Page:
             rf"\text{{{amount(cost.epoch)}}}",
         ),
         aside("Each multiplication comes with about one addition. QR needs twice the first term."),
+        aside("This is for squared loss. Any other loss repeats the exact solve many times."),
     )
     # Enough rows to fix the weights of the widest model.
     tall = replace(cost, rows=max(cost.rows, 10**6))

@@ -157,8 +157,6 @@ class Sheet:
         rows = tex(factor.weight if self.is_squared else factor.rows)
         share = {"mse": rows, "half": rf"2 \cdot {rows}"}.get(self.measure.key)
         definition = rf"\frac{{1}}{{{share}}} {total}" if share else total
-        if not (share or self.is_squared) and self.problem.spec.weights:
-            definition = rf"\frac{{{tex(factor.weight)}}}{{{rows}}} {total}"
         if solution is None:
             return chain(self.loss_symbol, definition, "?")
         value = solution.mse if self.is_squared else objective.training_loss(solution.shifted)

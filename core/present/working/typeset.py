@@ -72,12 +72,12 @@ def typeset(latex: str, size: float, colour: str) -> Picture:
         drawing = Math(formula, size=size).svgxml()
     left, top, width, height = map(float, drawing.attrib["viewBox"].split())
     axis = -_AXIS * size
-    reach = math.ceil(max(axis - top, top + height - axis) + 0.2 * size)
+    half_height = math.ceil(max(axis - top, top + height - axis) + 0.2 * size)
     wide = math.ceil(width + 0.05 * size)
-    box = f"{left} {axis - reach} {wide} {2 * reach}"
-    drawing.attrib.update(viewBox=box, width=str(wide), height=str(2 * reach), fill=colour)
+    box = f"{left} {axis - half_height} {wide} {2 * half_height}"
+    drawing.attrib.update(viewBox=box, width=str(wide), height=str(2 * half_height), fill=colour)
     svg = ElementTree.tostring(drawing, encoding="unicode")
-    return Picture(svg.replace('"black"', f'"{colour}"'), wide, 2 * reach)
+    return Picture(svg.replace('"black"', f'"{colour}"'), wide, 2 * half_height)
 
 
 def data_address(picture: Picture) -> str:

@@ -3,9 +3,16 @@
 import math
 
 from core.arrays import Floats
-from core.solvers.optimizers.base import ADAPTIVE_DECAY_STEPS, AdaptiveOptimizer, Conditions, running_sum
+from core.solvers.optimizers.base import (
+    ADAPTIVE_DECAY_STEPS,
+    AdaptiveOptimizer,
+    Conditions,
+    running_sum,
+)
 
-RHO, EPSILON = 0.9, 1e-16
+# With the customary ρ = 0.9, a row's own gradient damps its step so much that stochastic descent
+# settles visibly off the minimum when the errors are skewed.
+RHO, EPSILON = 0.99, 1e-16
 
 
 class RMSprop(AdaptiveOptimizer):
@@ -39,6 +46,10 @@ class RMSprop(AdaptiveOptimizer):
             slope = gradient[j]
             state[1, j] = RHO * state[1, j] + (1 - RHO) * slope * slope
             state[0, j] -= rate * slope / math.sqrt(state[1, j] + EPSILON)
+
+    def default_rate(self, run: Conditions) -> float:
+        # v starts at zero, which makes the first steps up to 10 times as long as the rate.
+        return super().default_rate(run) / 4
 
     def decay_steps(self, run: Conditions) -> float:
         # Even on all rows, its steps at a constant rate stay about η long and never settle.

@@ -16,7 +16,7 @@ class Bundled(QObject):
         self._note_start()
 
     def open(self, key: str) -> None:
-        """What was tried on the stage with a bundled table is not work to be asked about."""
+        """Changes made on the stage to a bundled table are discarded without asking."""
         if self._is_scratch and self._session.path is None:
             self._session.undo_stack.setClean()
         self._commands[key].trigger()
@@ -32,7 +32,7 @@ class Bundled(QObject):
         self._is_scratch = not (session.is_modified or session.source)
 
     def _note_change(self) -> None:
-        """On a second display the window stays in use, and what is typed there is work."""
+        """On a second display the window stays in use, and edits made there must be kept."""
         window = self._stage.parentWidget()
         if window is not None and window.screen() is not self._stage.screen():
             self._is_scratch = False

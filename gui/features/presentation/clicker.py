@@ -1,4 +1,4 @@
-"""What a clicker's two buttons do: page through the text on show, then step through a descent."""
+"""What a clicker's two buttons do: page through the visible text, then step through a descent."""
 
 from PySide6.QtCore import QObject
 
@@ -12,12 +12,12 @@ class Clicker(QObject):
         super().__init__(stage)
         self._session, self._player, self._stage = context.session, context.player, stage
         self._commands = context.commands
-        # The solver that a press left in order to begin a descent.
+        # The exact solver that was in use before a press began a descent.
         self._exact_solver: str | None = None
         self._session.opened.connect(self._forget)
 
     def turn(self, way: int, reader: PageView | None) -> None:
-        """`reader` is the text on show, if there is one."""
+        """`reader` is the visible text, if there is one."""
         if reader and not self._player.is_playing and reader.turn(way):
             return
         if reader and not self._session.document.settings.descends:

@@ -194,7 +194,7 @@ class ShowMenu(QMenu):
         self._guess.set_guessing(self._guess.guess is None)
 
     def _residual_styles(self) -> tuple[str, str]:
-        """The style on show, and the one after it."""
+        """The current style, and the one after it."""
         styles = list(RESIDUAL_STYLES)
         current = residual_style(self._session, self._session.table.row_count)
         return current, styles[(styles.index(current) + 1) % len(styles)]

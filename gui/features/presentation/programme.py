@@ -20,7 +20,7 @@ from gui.views.working.steps import StepsView
 from gui.views.working.view import SECTION
 
 KEY = "present.views"
-# Of those on show, the first takes the left side and the rest share the right.
+# Of the visible views, the first takes the left side and the rest share the right.
 CARDS: dict[str, Callable[[Context], QWidget]] = {
     "Working": StepsView,
     "Neuron": NeuronView,
@@ -80,12 +80,12 @@ class Programme(QObject):
         return bool(self._session.document.notes) if name == "Guidance" else self.cards != [name]
 
     def toggle(self, name: str) -> None:
-        """Where there is no room for one more, the view that was chosen longest ago makes way."""
+        """Where there is no room for one more, the view that was chosen longest ago is hidden."""
         if not self.can_toggle(name):
             return
         shown, wanted = self.shown, self._wanted()
         waiting = ["Loss"] * (self._is_loss_waiting and "Loss" in wanted and "Loss" not in shown)
-        # What makes way for the guidance comes back after it.
+        # A view that the guidance displaces returns when the guidance closes.
         names = wanted if name == "Guidance" else [*waiting, *shown]
         others = [other for other in names if other != name]
         if name == "Loss":
@@ -109,7 +109,7 @@ class Programme(QObject):
         return not (has_curve or self._wants_empty_loss)
 
     def _wanted(self) -> list[str]:
-        """Until the teacher chooses, the stage takes up what the window shows."""
+        """Until the teacher chooses, the stage shows the same views as the window."""
         view = self._session.view
         stored: list[object] = view(KEY, [])
         chosen = [name for name in stored if isinstance(name, str) and name in VIEWS]

@@ -150,7 +150,7 @@ class Stage(QWidget):
         for place, name in enumerate(cards):
             if name not in self.cards:
                 self.cards[name] = framed(column(CARDS[name](self._context)))
-                # Cards get their share, so that they hold still whatever they have to say.
+                # Cards get a fixed share of the space, so that their text does not move the layout.
                 self.cards[name].setSizePolicy(*[QSizePolicy.Policy.Ignored] * 2)
             (self._right if place else self._left).addWidget(self.cards[name], 1)
         for name, card in self.cards.items():

@@ -31,7 +31,7 @@ def show_window(trial: Trial) -> None:
 
 
 def import_everything(_trial: Trial) -> None:
-    """Much is imported on first use, so a gap would otherwise show only then."""
+    """Much is imported on first use, so a missing module would otherwise fail only then."""
     for name in ("core", "gui"):
         for module in pkgutil.walk_packages(import_module(name).__path__, f"{name}."):
             import_module(module.name)
@@ -157,7 +157,7 @@ def _train(trial: Trial, data: Document, **settings: Any) -> None:
 
 
 def _expect_best_fit(trial: Trial, data: Document) -> None:
-    """The fit on show must be within 1% of NumPy's least squares."""
+    """The current fit must be within 1% of NumPy's least squares."""
     *inputs, target = (column.values for column in data.table.columns)
     design = np.column_stack([np.ones(len(target)), *inputs])
     best = np.linalg.lstsq(design, target)[1][0]

@@ -70,7 +70,7 @@ class Trial:
         for widget in self.window.findChildren(kind):
             if widget.isVisible():
                 return widget
-        raise AssertionError(f"No {kind.__name__} is on show.")
+        raise AssertionError(f"No {kind.__name__} is visible.")
 
     def look_at(self, view: QWidget, name: str) -> None:
         """Paint `view`, which must show something."""

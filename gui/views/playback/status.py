@@ -1,4 +1,4 @@
-"""One line that says what is happening: the coach, passing remarks, and progress with Cancel."""
+"""One line that says what is happening: the coach, temporary messages, and progress with Cancel."""
 
 import re
 import time
@@ -22,13 +22,13 @@ _ROLES = {
     Verdict.CRAWLS: "warning",
     Verdict.STOPPED: "warning",
 }
-# These tell of the rate alone. The others say how far off the minimum is.
+# These concern only the rate. The others say how far off the minimum is.
 _DISCREET = (Verdict.DIVERGED, Verdict.UNSTABLE, Verdict.OSCILLATES)
 _REVEAL = "Reveal the answer"
 
 
 class StatusLine(View):
-    """With `context.bare`, it speaks only when something needs attention."""
+    """With `context.bare`, it shows text only when something needs attention."""
 
     view_keys = (ANSWER_HIDDEN,)
 
@@ -62,12 +62,12 @@ class StatusLine(View):
         if request is not None and is_slow:
             self.bar.setMaximum(0 if request.fraction is None else 1000)
             self.bar.setValue(round(1000 * (request.fraction or 0)))
-            outdated = " The results on show are out of date." if session.is_stale else ""
+            outdated = " The results shown are out of date." if session.is_stale else ""
             self._say(f"{request.task}…{outdated}", "")
         elif self._remark:
             self._say(self._remark, "remark")
         elif session.is_stale and not session.worker.is_busy(FIT_CHANNEL):
-            self._say("The results on show are out of date.", "warning", "Fit again")
+            self._say("The results shown are out of date.", "warning", "Fit again")
         else:
             self._say(*self._comment())
 
@@ -85,7 +85,7 @@ class StatusLine(View):
             report = re.sub(r" (?=\d)", "\N{NO-BREAK SPACE}", report) if bare else report
             return report + " Press Run to go on." * (not player.at_end), "", ""
         if advice is not None:
-            # The end of a run is news, on the stage too.
+            # The end of a run is reported in presentation mode too.
             calm = "" if player.at_end else "muted"
             return advice.sentence, _ROLES.get(advice.verdict, calm), advice.fix
         if is_guess:

@@ -85,7 +85,7 @@ class CostView(View):
             self._restyle()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        # On a low stage, the formulas would be a sliver.
+        # A short presentation window has no room for the formulas.
         self.reader.setVisible(not self.context.bare or self.height() >= self.look.px(_ROOMY))
 
     def _restyle(self) -> None:

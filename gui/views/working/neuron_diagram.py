@@ -83,7 +83,7 @@ class Diagram(QWidget):
 
 
 class _Drawing:
-    """One painting, in lengths at normal zoom."""
+    """Paints the diagram once, in lengths at normal zoom."""
 
     def __init__(self, painter: QPainter, look: Look, neuron: Neuron, hidden: bool) -> None:
         self.painter, self.theme, self.neuron, self.hidden = painter, look.theme, neuron, hidden
@@ -203,9 +203,9 @@ class _Drawing:
     def _activation(self, centre: QPointF, *, captioned: bool) -> None:
         self._shape(_around(centre, 44, 44), self.theme.muted, 9)
         axes, graph = QPainterPath(), QPainterPath(centre + QPointF(-13, 13))
-        for reach in (QPointF(16, 0), QPointF(0, 16)):
-            axes.moveTo(centre - reach)
-            axes.lineTo(centre + reach)
+        for arm in (QPointF(16, 0), QPointF(0, 16)):
+            axes.moveTo(centre - arm)
+            axes.lineTo(centre + arm)
         graph.lineTo(centre + QPointF(13, -13))
         self._stroke(axes, self.theme.disabled, 1)
         self._stroke(graph, self.theme.text, 2)
@@ -232,7 +232,7 @@ class _Drawing:
 
 
 def _route_across(start: QPointF, end: QPointF) -> QPainterPath:
-    """Level at first, so that each weight has a place of its own to stand."""
+    """Horizontal at first, which leaves room for each weight's label."""
     edge = end.x() - _RADIUS
     bend = start.x() + 0.6 * (edge - start.x())
     path = QPainterPath(start)

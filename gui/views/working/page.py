@@ -1,4 +1,4 @@
-"""Shows a typeset page. Typesetting runs on the worker, and rests while something is moving."""
+"""Shows a typeset page. Typesetting runs on the worker, throttled during playback and drags."""
 
 import time
 from collections.abc import Callable
@@ -75,12 +75,12 @@ class PageView(QTextBrowser):
 
         False if there is no more that way.
         """
-        bar, reach, lines = self.verticalScrollBar(), self.viewport().height(), self._lines()
-        if not (bar.value() if way < 0 else any(bottom > reach for _, bottom, _ in lines)):
+        bar, height, lines = self.verticalScrollBar(), self.viewport().height(), self._lines()
+        if not (bar.value() if way < 0 else any(bottom > height for _, bottom, _ in lines)):
             return False
-        stops = [(is_title, way * top) for top, _, is_title in lines if 0 < way * top <= reach]
+        stops = [(is_title, way * top) for top, _, is_title in lines if 0 < way * top <= height]
         # A heading just below the top would hardly move the page.
-        _, distance = max((stop for stop in stops if stop[1] > reach / 4), default=(False, reach))
+        _, distance = max((stop for stop in stops if stop[1] > height / 4), default=(False, height))
         before = bar.value()
         bar.setValue(before + way * distance)
         return bar.value() != before
@@ -128,7 +128,7 @@ class PageView(QTextBrowser):
         return self._images[address, ratio]
 
     def _leave_room_below(self) -> None:
-        """So that the last page, too, can begin at a heading."""
+        """Pad the end, so that the last page can also begin at a heading."""
         frame = self.document().rootFrame()
         form = frame.frameFormat()
         form.setBottomMargin(self.viewport().height() * 0.8)
@@ -149,7 +149,7 @@ class PageView(QTextBrowser):
         self._pause.stop()
         look = self._context.look
         style = page_style(look.theme, look.zoom)
-        # The scroll bar's room is always left, or its coming and going would change the layout.
+        # The scroll bar's room is always left, or showing and hiding it would change the layout.
         width = max(1, self.width() - look.px(22))
         source, derivations, numbered = self._source, self._derivations, self._numbered
 
@@ -183,7 +183,7 @@ class PageView(QTextBrowser):
             self.setHtml(typeset.html)
             if self._context.bare:
                 self._leave_room_below()
-            # Asking for the size finishes the layout, so that the bars can go back.
+            # Asking for the size finishes the layout, so that the scroll position can be restored.
             self.document().size()
             for bar, place in bars:
                 bar.setValue(place)

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QCheckBox
 
+from core.model.losses import LOSSES
 from core.present.measures import MEASURES, measure_named
 from core.present.working import work_out
 from core.present.working.latex import as_latex
@@ -51,6 +52,8 @@ class StepsView(View):
         measure = measure_named(session.view(LOSS_MEASURE, "mse"))
         unfolded, hidden = session.view(DERIVATION, False), session.answer_hidden
         self._measure.setCurrentIndex(self._measure.findData(measure.key))
+        loss = LOSSES.get(session.document.spec.loss) if session.document.spec else None
+        self._measure.setVisible(not self.context.bare and (loss is None or loss.is_quadratic))
         self._derivation.setChecked(unfolded)
         self._by_hand.setEnabled(snapshot.problem is not None)
         refused = snapshot.error is not None and not snapshot.document.settings.descends
@@ -69,7 +72,7 @@ class StepsView(View):
         self.reader.show_page(source, derivations=unfolded, topic=snapshot.training_state is None)
 
     def reveal_more(self) -> bool:
-        """False if all is on show already."""
+        """Show one more section. False if all are shown already."""
         revealed = self._sections_revealed
         if has_more := 0 < revealed < len(self._whole()):
             self.session.set_view(REVEALED, revealed + 1)

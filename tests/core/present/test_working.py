@@ -280,7 +280,7 @@ def test_the_shown_step_leads_to_the_runs_weights(model, solver, rule, scale, st
         assert_shown(matrices(page, r"v \leftarrow")[-1], square)
         direction = mean / (1 - 0.9**step) / (np.sqrt(square / (1 - 0.999**step)) + 1e-8)
     elif rule == "rmsprop":
-        square = 0.9 * before.state[1] + 0.1 * gradient**2
+        square = 0.99 * before.state[1] + 0.01 * gradient**2
         assert_shown(matrices(page, r"v \leftarrow")[-1], square)
         direction = gradient / np.sqrt(square + 1e-16)
     old, moved, new = matrices(page, rf"{'u' if scale else 'w'} \leftarrow")

@@ -97,7 +97,9 @@ def test_huge_outliers_do_not_loosen_a_robust_fit(solver):
 
 def test_another_loss_has_no_closed_form_or_exact_limit_and_fewer_quick_steps():
     data = small_effect(5000)
-    squared, huber = (Run(problem_of(data, loss=x), Settings("batch")) for x in ("squared", "huber"))
+    squared, huber = (
+        Run(problem_of(data, loss=x), Settings("batch")) for x in ("squared", "huber")
+    )
     assert squared.plan.last_step > squared.plan.last_iterated
     assert huber.plan.last_step == huber.plan.last_iterated
     assert huber.plan.stable_limit is None
@@ -109,5 +111,5 @@ def test_a_run_held_back_by_a_capped_gradient_says_so(monkeypatch):
     data = small_effect(50)
     end = Run(problem_of(data.assign(y=data["y"] + 1e6), loss="huber"), Settings("batch")).finish()
     assert end.result.status == "stopped"
-    assert hindrance(end.plan, end.step, end.weights) is Hindrance.CAPPED_GRADIENT
+    assert hindrance(end.plan, end.step, end.slowdown) is Hindrance.CAPPED_GRADIENT
     assert (advise(end).verdict, advise(end).changes["solver"]) == (Verdict.CRAWLS, "qr")

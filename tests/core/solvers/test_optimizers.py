@@ -124,12 +124,12 @@ def test_an_unknown_rule_is_refused():
 
 
 def test_rmsprop_matches_keras():
-    """From keras.optimizers.RMSprop(0.1, rho=0.9, epsilon=1e-16) in Keras 3.16."""
+    """From keras.optimizers.RMSprop(0.01, rho=0.99, epsilon=1e-16) in Keras 3.16."""
     data = pd.DataFrame({"Floor": range(5), "Price": [0.4, 0.7, 1.1, 1.4, 1.65]})
     table = table_from_frame(data)
-    settings = Settings("sgd", 0.1, epochs=3, shuffle=False, scale=False, rule="rmsprop")
+    settings = Settings("sgd", 0.01, epochs=3, shuffle=False, scale=False, rule="rmsprop")
     end = Run(Problem.of(table, choose_roles(table)[0]), settings).finish()
-    assert end.weights == pytest.approx([0.5048371, 0.2630793], abs=1e-5)
+    assert end.weights == pytest.approx([0.3622965, 0.3267138], abs=1e-5)
 
 
 def test_a_changed_optimizer_or_loss_is_not_run_from_the_disk_cache(tmp_path):
