@@ -39,14 +39,14 @@ def fit_document(document: Document) -> Result:
     if not settings.descends and (settings.learning_rate or settings.epochs is not None):
         remarks.append(f"The {settings.solver} solver is exact: it has no learning rate or epochs.")
     result = replace(result, remarks=tuple(remarks))
-    _read_robust_errors(result)
+    if _has_robust_errors_in_files(problem):
+        # Read them now, since the caller may close the cluster next.
+        _ = result.uncertainty
     return result
 
 
-def _read_robust_errors(result: Result) -> None:
-    """Make any pass over the files now, off the GUI thread and while a cluster is connected."""
-    if result.problem.spec.robust_errors and not result.problem.has_all_rows:
-        _ = result.uncertainty
+def _has_robust_errors_in_files(problem: Problem) -> bool:
+    return problem.spec.robust_errors and not problem.has_all_rows
 
 
 def _problem(document: Document) -> Problem:
@@ -168,9 +168,8 @@ class Analysis:
             )
         space = self._space(problem, document.settings.scale)
         # Computed here, off the GUI thread, so that the views find them cached.
-        _read_robust_errors(result)
-        for state in comparison_runs:
-            _read_robust_errors(state.result)
+        if _has_robust_errors_in_files(problem):
+            _ = [each.uncertainty for each in (result, *(s.result for s in comparison_runs))]
         _ = space.minimum, space.root_curvature, training_state and training_state.plan.stable_limit
         return FitSnapshot(
             document,
