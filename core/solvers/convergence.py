@@ -83,6 +83,18 @@ class Convergence:
         return np.asarray(lengths(exact.problem.coef_covariance_root.T) * exact.residual_deviation)
 
     @property
+    def goal(self) -> float:
+        """The excess loss that a default decay aims at.
+
+        On a nearly perfect fit, the tolerance's floor lies many standard errors from the minimum.
+        """
+        problem = self.space.problem
+        share = max(2 * TOLERANCE, len(problem.terms) / problem.summary.rows)
+        if self._classical_errors is None or self.tolerance <= share * problem.minimum.mse:
+            return self.tolerance
+        return TOLERANCE * problem.minimum.mse + self._rounding_floor
+
+    @property
     def is_bound_by_std_errors(self) -> bool:
         """Whether the tolerance alone would typically leave coefficients too far away."""
         problem = self.space.problem

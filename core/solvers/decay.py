@@ -48,6 +48,6 @@ class Forecast:
             # The exponent is 2 in theory; 1.5 leaves a margin for unlucky orders.
             expected = np.exp(-1.5 * rate_sums[..., None] * curvatures) @ initial
             expected += noise.sum() / (1 + steps / decays)
-        arrived = (expected < self.convergence.tolerance).any(axis=0) & until_converged
+        arrived = (expected < self.convergence.goal).any(axis=0) & until_converged
         column = int(arrived.argmax()) if arrived.any() else -1
         return float(decays[expected[:, column].argmin(), 0])

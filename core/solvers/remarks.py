@@ -1,5 +1,6 @@
 """What a descent says about where it stands, and why."""
 
+import math
 from enum import Enum, auto
 
 from core.arrays import Floats
@@ -74,12 +75,16 @@ def why_unfinished(plan: Plan, slowdown: float) -> str:
     lead = "The run reached its limit of steps"
     if cause := hindrance(plan, plan.last_step, slowdown):
         return f"{lead}, because {CAUSES[cause]}. {_REMEDIES[cause]}"
+    limit = plan.optimizer.stable_limit(plan) or math.inf
+    if not plan.is_noisy and plan.rate_after(plan.last_step) > limit:
+        return f"{lead}. At this rate, steps can overshoot. Try {number(plan.suggested_rate)}."
     if plan.may_never_settle:
         return f"{lead}. At a constant rate it may never settle; the automatic rate decays."
     if plan.is_noisy and plan.optimizer.is_adaptive:
         return (
-            f"{lead}. {plan.optimizer.label} rescales noisy gradients, which can keep it off the "
-            "minimum. Use larger batches, plain descent or an exact solver."
+            f"{lead}. {plan.optimizer.label} divides by the size of noisy gradients, which can "
+            "slow it or keep it off the minimum. Use larger batches, plain descent or an exact "
+            "solver."
         )
     return f"{lead}. Give it more epochs, or use an exact solver."
 

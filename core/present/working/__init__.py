@@ -2,13 +2,14 @@
 
 import numpy as np
 
+from core.errors import FitError
 from core.model.estimate import Status
 from core.model.problem import Problem
 from core.model.result import Result
 from core.present.measures import MEASURES, Measure
 from core.present.working.descent import descent_page
 from core.present.working.exact import exact_page, guess_page
-from core.present.working.page import Page
+from core.present.working.page import Page, Section, Text
 from core.present.working.reweighted import reweighted_page
 from core.present.working.sheet import Sheet
 from core.solvers.descent import TrainingState
@@ -27,14 +28,16 @@ def work_out(
     `result` is None when an exact solver refused. For squared loss, the cost does not grow with
     the rows.
     """
+    try:
+        is_squared = problem.objective.is_quadratic
+    except FitError as error:
+        return (Section("Nothing to work out", (Text(str(error)),)),)
     # The measures are ways to write squared error; any other loss is shown as its mean.
-    sheet = Sheet(problem, measure if problem.objective.is_quadratic else MEASURES["mse"])
+    sheet = Sheet(problem, measure if is_squared else MEASURES["mse"])
     # A diverged run or an extreme table may overflow; such a number is written as infinite.
     with np.errstate(all="ignore"):
         if training_state:
             return descent_page(sheet, training_state)
         if result and result.status is not Status.EXACT:
             return guess_page(sheet, result)
-        return (exact_page if sheet.is_squared else reweighted_page)(
-            sheet, result, hidden=answer_hidden
-        )
+        return (exact_page if is_squared else reweighted_page)(sheet, result, hidden=answer_hidden)

@@ -9,8 +9,6 @@ from core.arrays import Floats
 # LaTeX, in parts between which a line may break.
 Latex = tuple[str, ...]
 
-ADAPTIVE_DECAY_STEPS = 50.0
-
 
 class Conditions(Protocol):
     """What is known of a run before it starts. Each value is computed only if it is asked for."""
@@ -118,6 +116,7 @@ class AdaptiveOptimizer(Optimizer):
     """A rule that divides the gradient by its recent size."""
 
     is_adaptive = True
+    usual_decay_steps: ClassVar[float] = 50.0
 
     def default_rate(self, run: Conditions) -> float:
         return run.distance / 20 or 0.1
@@ -125,9 +124,9 @@ class AdaptiveOptimizer(Optimizer):
     def decay_steps(self, run: Conditions) -> float:
         # A capped gradient does not shrink on the way to the minimum, so the rate has to.
         if not run.is_noisy:
-            return math.inf if run.is_quadratic else ADAPTIVE_DECAY_STEPS
+            return math.inf if run.is_quadratic else self.usual_decay_steps
         # Near the minimum, the gradient's recent size is that of its noise.
-        return run.slow_enough(ADAPTIVE_DECAY_STEPS, run.first_rate / (run.gradient_noise or 1.0))
+        return run.slow_enough(self.usual_decay_steps, run.first_rate / (run.gradient_noise or 1.0))
 
     def stable_limit(self, run: Conditions) -> float | None:
         return None

@@ -3,12 +3,7 @@
 import math
 
 from core.arrays import Floats
-from core.solvers.optimizers.base import (
-    ADAPTIVE_DECAY_STEPS,
-    AdaptiveOptimizer,
-    Conditions,
-    running_sum,
-)
+from core.solvers.optimizers.base import AdaptiveOptimizer, Conditions, running_sum
 
 # With the customary ρ = 0.9, a row's own gradient damps its step so much that stochastic descent
 # settles visibly off the minimum when the errors are skewed.
@@ -22,6 +17,7 @@ class RMSprop(AdaptiveOptimizer):
     label = name = "RMSprop"
     description = "Divides the gradient by its typical recent size for each weight."
     state_size = 2
+    usual_decay_steps = 200.0
 
     formulas = (
         running_sum("v", 1, RHO, 1 - RHO, power=2),
@@ -53,4 +49,4 @@ class RMSprop(AdaptiveOptimizer):
 
     def decay_steps(self, run: Conditions) -> float:
         # Even on all rows, its steps at a constant rate stay about η long and never settle.
-        return super().decay_steps(run) if run.is_noisy else ADAPTIVE_DECAY_STEPS
+        return super().decay_steps(run) if run.is_noisy else self.usual_decay_steps

@@ -12,6 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.data.frames import table_from_frame
+from core.errors import FitError
 from core.model.design.spec import Input, ModelSpec
 from core.model.problem import Problem
 from core.present.measures import MEASURES
@@ -343,6 +344,14 @@ def test_a_picture_is_plain_outlines_in_the_colour_asked_for():
     drawing = ElementTree.fromstring(picture.svg)
     assert not {"use", "symbol", "text"} & {part.tag.split("}")[1] for part in drawing.iter()}
     assert {part.get("fill") for part in drawing.iter()} <= {None, "#123456"}
+
+
+def test_a_loss_without_a_minimum_has_no_working(monkeypatch):
+    monkeypatch.setattr("core.model.objective._MOST_ROUNDS", 0)
+    problem = with_huber_loss(weighted=False)[0]
+    with pytest.raises(FitError) as refusal:
+        solve(problem, Settings())
+    assert [section.blocks[0].text for section in work_out(problem, None)] == [str(refusal.value)]
 
 
 def with_huber_loss(weighted):

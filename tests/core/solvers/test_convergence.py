@@ -58,6 +58,15 @@ def test_so_does_every_optimizer(solver, rule):
     assert std_errors_away(data, result) <= 0.5
 
 
+@pytest.mark.parametrize("solver", ["batch", "sgd", "minibatch"])
+@pytest.mark.parametrize("noise", [1e-5, 1e-9])
+def test_so_does_a_nearly_perfect_fit(solver, noise):
+    data = small_effect(5000, 0.5, noise)
+    result = Run(problem_of(data), Settings(solver)).finish().result
+    assert result.status == "converged"
+    assert std_errors_away(data, result) <= 0.5
+
+
 def test_a_low_loss_with_a_distant_coefficient_is_stopped_and_says_how_far():
     data = small_effect(200_000)
     end = Run(problem_of(data), Settings("sgd", 0.0002, epochs=1)).finish()
