@@ -3,11 +3,17 @@
 import argparse
 
 from core.data.cells.settings import SETTING_NAMES, column_setting
-from core.data.reading import SEPARATORS, ReadOptions
+from core.data.reading import ReadOptions
 from core.data.reading.options import ONE_COLUMN
 
 _SEPARATOR_NAMES = {
-    **{name.replace(" ", "-").removesuffix("s"): mark for mark, name in SEPARATORS.items()},
+    "tab": "\t",
+    "semicolon": ";",
+    "bar": "|",
+    "comma": ",",
+    "space": " ",
+    "wide-space": "  ",
+    "one-column": ONE_COLUMN,
     "none": ONE_COLUMN,
     r"\t": "\t",
 }

@@ -32,7 +32,7 @@ from core.present.working.typeset import HtmlWriter, Picture, Style
 from core.project.analysis import FitSnapshot
 from core.project.document import Document
 from core.project.options import OPTIONS
-from core.project.remembered import fold_count, interval_level
+from core.project.remembered import fold_count
 from core.solvers.descent import TrainingState
 from core.solvers.settings import SOLVERS
 from core.version import __version__
@@ -205,11 +205,11 @@ def _hold_out(problem: Problem) -> str:
 
 def _prediction_table(result: Result, document: Document) -> ReportTable | None:
     """The point typed into the Predict tab, if it still suits the model."""
-    typed, problem = document.view.get("predict.inputs"), result.problem
-    if not isinstance(typed, dict) or variable_values(problem.terms, typed) is None:
+    typed, problem = document.prediction_inputs, result.problem
+    if not typed or variable_values(problem.terms, typed) is None:
         return None
     point = {name: typed[name] for name in problem.spec.features}
-    found = forecast_one(result, point, interval_level(document), Coverage.of(problem))
+    found = forecast_one(result, point, document.interval_level, Coverage.of(problem))
     return point_table(found, point, problem.design.table)
 
 

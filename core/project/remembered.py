@@ -1,13 +1,9 @@
-"""The interval level and the number of folds, which the window and the report share."""
+"""The number of cross-validation folds, which the window and the report share."""
 
 from core.model.selection.cross_validation import LEAVE_ONE_OUT, FoldCount
 from core.project.document import Document
 
 FOLD_CHOICES: tuple[FoldCount, ...] = (2, 3, 5, 10, 20, LEAVE_ONE_OUT)
-
-
-def interval_level(document: Document) -> float:
-    return document.interval_level
 
 
 def possible_folds(rows: int) -> list[FoldCount]:

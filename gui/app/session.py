@@ -18,8 +18,7 @@ from core.project.document import VIEW_FIELDS, Document
 from core.project.editing.changes import Change, mark_rows
 from core.wording import quoted
 from gui.app.undo import Swap, UndoStack
-from gui.app.view_keys import ANSWER_HIDDEN, DOCUMENT_FIELDS, PREDICT_INPUTS
-from gui.app.view_labels import as_key, as_label
+from gui.app.view_keys import ANSWER_HIDDEN, DOCUMENT_FIELDS
 from gui.app.worker import Worker
 
 FIT_CHANNEL = "fit"
@@ -221,7 +220,6 @@ class Session(QObject):
 
     def _show(self, snapshot: FitSnapshot) -> None:
         self.snapshot = snapshot
-        self._copy_choices_for_report()
         self.snapshot_changed.emit()
         # The number of terms also follows the categories that the rows hold.
         sizes = {len(coefficients) for coefficients in self.document.hand_placed}
@@ -242,14 +240,13 @@ class Session(QObject):
 
     def view(self, key: str, default: Value) -> Value:
         """The value stored under a view key, or `default` if it is missing or of another type."""
-        value = as_label(key, self._view_value(key))
+        value = self._view_value(key)
         if isinstance(default, float) and type(value) is int:
             value = float(value)
         return value if isinstance(value, type(default)) else default
 
     def set_view(self, key: str, value: object) -> None:
         """Store a JSON value in the document. Use a stable key as the value, never a label."""
-        value = as_key(key, value)
         if self._view_value(key) == value:
             return
         fields: dict[str, Any]
@@ -258,22 +255,12 @@ class Session(QObject):
         else:
             fields = {"view": {**self.document.view, key: value}}
         self.document = replace(self.document, **fields)
-        self._copy_choices_for_report()
         self.view_changed.emit(key)
 
     def _view_value(self, key: str) -> object:
         if key in DOCUMENT_FIELDS:
             return getattr(self.document, DOCUMENT_FIELDS[key])
         return self.document.view.get(key)
-
-    def _copy_choices_for_report(self) -> None:
-        """The report reads the typed row from `view`, and the other choices from the snapshot."""
-        document, fitted = self.document, self.snapshot.document
-        if document.view.get(PREDICT_INPUTS, {}) != document.prediction_inputs:
-            view = {**document.view, PREDICT_INPUTS: document.prediction_inputs}
-            self.document = replace(document, view=view)
-        if (fitted.interval_level, fitted.folds) != (document.interval_level, document.folds):
-            self.snapshot = replace(self.snapshot, document=fitted.with_view_of(document))
 
     def flip_view(self, key: str) -> None:
         """Toggle a boolean view key whose default is False."""

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 
 from gui.app.context import Context
 from gui.app.view_keys import TAB
-from gui.app.view_labels import as_key
 from gui.views.fit.view import FitView
 from gui.widgets.basics import column
 
@@ -83,7 +82,6 @@ class CentreTabs(QTabWidget):
 
     def show_tab(self, key: str) -> QWidget:
         """Make the tab with this key of `TABS` the current one, and return its view."""
-        key = as_key(TAB, key)
         index = _KEYS.index(key)
         page = self.widget(index)
         if key not in self._views and page is not None:

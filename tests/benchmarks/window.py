@@ -204,14 +204,14 @@ def stalls(bench, rows, folder):
         ("sorting", sort, 0.3),
         ("saving", save, 0.3),
         ("editing and autosaving", partial(bench.edit, 0), 3 + rows / 90_000),
-        ("showing checks", partial(window.show_tab, "Checks"), 1),
+        ("showing checks", partial(window.show_tab, "checks"), 1),
     ):
         yield under(
             f"Longest stall while {doing}, {shape(rows, 20)}", bench.stall(act, linger), 0.1
         )
         bench.player.restart(solver="qr")
         bench.settle()
-    window.show_tab("Fit")
+    window.show_tab("fit")
 
 
 def at_rest(bench):

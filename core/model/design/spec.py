@@ -53,7 +53,7 @@ class Validation:
     source: str = ""
     # `HoldOut.RANDOM` uses these rows while the usable rows, fraction and seed are those that they
     # were drawn for. Otherwise it ignores them and draws again, so they never need to be cleared.
-    rows: HeldOutRows | None = None
+    rows: HeldOutRows | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)

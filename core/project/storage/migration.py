@@ -10,7 +10,7 @@ from typing import Any
 Json = dict[str, Any]
 
 # Format 1 saved the window's labels under these view keys. Format 2 saves a key for each label.
-FORMAT_1_LABELS = {
+_FORMAT_1_LABELS = {
     "tab": {
         "Fit": "fit",
         "Results": "results",
@@ -54,8 +54,8 @@ def _from_format_1(document: Json) -> None:
         _convert_notes(reading, _objects(document.get("table"), "columns"))
     if isinstance(view := document.get("view"), dict):
         _move_choices(view, document)
-        for key in FORMAT_1_LABELS.keys() & view.keys():
-            view[key] = translated(view[key], FORMAT_1_LABELS[key])
+        for key in _FORMAT_1_LABELS.keys() & view.keys():
+            view[key] = _translated(view[key], _FORMAT_1_LABELS[key])
 
 
 def _convert_notes(reading: Json, columns: list[Json]) -> None:
@@ -94,7 +94,7 @@ def _move_choices(view: Json, document: Json) -> None:
         document["folds"] = _FORMAT_1_FOLDS[folds]
 
 
-def translated(value: Any, names: dict[str, str]) -> Any:
+def _translated(value: Any, names: dict[str, str]) -> Any:
     """A string, or each string of a list, replaced by its entry in `names` if it has one."""
     items = value if isinstance(value, list) else [value]
     items = [names.get(item, item) if isinstance(item, str) else item for item in items]

@@ -36,7 +36,7 @@ def report_of(context: Context, source: str | None, *, as_pdf: bool) -> Steps[by
         snapshot = yield from renderer.completed()
         # Changing a view key makes no new snapshot, so the snapshot's view keys may be old.
         snapshot = replace(
-            snapshot, document=replace(snapshot.document, view=renderer.session.document.view)
+            snapshot, document=snapshot.document.with_view_of(renderer.session.document)
         )
         assert snapshot.result is not None
         keys = _plots_for(snapshot.result, descends=snapshot.training_state is not None)

@@ -6,10 +6,17 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QWidget
 
 # In the order of their number keys.
-VIEWS = (
-    *("Fit", "Loss", "Loss landscape", "Working", "Neuron", "Cost"),
-    *("Equation", "Guidance", "Error against degree"),
-)
+VIEWS = {
+    "fit": "Fit",
+    "loss": "Loss",
+    "landscape": "Loss landscape",
+    "working": "Working",
+    "neuron": "Neuron",
+    "cost": "Cost",
+    "equation": "Equation",
+    "guidance": "Guidance",
+    "degrees": "Error against degree",
+}
 # What each does, and its keys. Where the window has the same command, the name is that command's.
 KEYS: dict[str, tuple[str, ...]] = {
     "step": ("The next page of the working, and then one step on", "PgDown"),
@@ -36,7 +43,7 @@ KEYS: dict[str, tuple[str, ...]] = {
     "target": ("Make the next unused column the target", "Y"),
     "next_lesson": ("The next lesson", "]"),
     "last_lesson": ("The lesson before", "["),
-    **{name: (f"Show or hide: {name}", str(place)) for place, name in enumerate(VIEWS, 1)},
+    **{name: (f"Show or hide: {VIEWS[name]}", str(place)) for place, name in enumerate(VIEWS, 1)},
     "larger": ("Larger type", "Ctrl++", "Ctrl+="),
     "smaller": ("Smaller type", "Ctrl+-"),
     "menu": ("The Show menu", "M"),

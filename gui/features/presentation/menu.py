@@ -87,7 +87,7 @@ class ShowMenu(QMenu):
         views = self.addMenu("Views")
         for name in VIEWS:
             toggle, is_shown = partial(programme.toggle, name), name in programme.shown
-            entry(views, name, toggle, name, is_shown).setEnabled(programme.can_toggle(name))
+            entry(views, VIEWS[name], toggle, name, is_shown).setEnabled(programme.can_toggle(name))
         self.addSeparator()
         guess = entry(self, "Guess", self._toggle_guess, "guess", self._guess.guess is not None)
         guess.setEnabled(session.snapshot.problem is not None)

@@ -22,15 +22,15 @@ from gui.views.working.view import SECTION
 KEY = "present.views"
 # Of the visible views, the first takes the left side and the rest share the right.
 CARDS: dict[str, Callable[[Context], QWidget]] = {
-    "Working": StepsView,
-    "Neuron": NeuronView,
-    "Cost": CostView,
-    "Fit": partial(FitView, with_equation=False),
-    "Error against degree": ValidateTab,
-    "Loss": LossView,
-    "Loss landscape": LandscapeView,
+    "working": StepsView,
+    "neuron": NeuronView,
+    "cost": CostView,
+    "fit": partial(FitView, with_equation=False),
+    "degrees": ValidateTab,
+    "loss": LossView,
+    "landscape": LandscapeView,
 }
-_TEXTS = ("Working", "Neuron", "Cost")
+_TEXTS = ("working", "neuron", "cost")
 _MOST_CARDS = 3
 
 
@@ -49,10 +49,10 @@ class Programme(QObject):
     def shown(self) -> list[str]:
         """Oldest first."""
         document, wanted = self._session.document, self._wanted()
-        absent = {"Guidance"} if not document.notes else set()
+        absent = {"guidance"} if not document.notes else set()
         if self._is_loss_waiting and len(CARDS.keys() & wanted) > 1:
-            absent.add("Loss")
-        needed = ["Loss"] * self._is_race + ["Fit"] * self._is_guessing
+            absent.add("loss")
+        needed = ["loss"] * self._is_race + ["fit"] * self._is_guessing
         shown: list[str] = []
         for name in reversed([*wanted, *needed]):
             if name not in (*shown, *absent) and self._fits([name, *shown]):
@@ -65,7 +65,7 @@ class Programme(QObject):
         shown = self.shown
         cards = [name for name in CARDS if name in shown]
         if self._is_race and cards[0] not in _TEXTS:
-            cards.sort(key=lambda name: name != "Loss")
+            cards.sort(key=lambda name: name != "loss")
         return cards
 
     @property
@@ -75,20 +75,20 @@ class Programme(QObject):
 
     def can_toggle(self, name: str) -> bool:
         """Something has to stay on the screen; a guess needs its picture and a race its curves."""
-        if (name == "Fit" and self._is_guessing) or (name == "Loss" and self._is_race):
+        if (name == "fit" and self._is_guessing) or (name == "loss" and self._is_race):
             return False
-        return bool(self._session.document.notes) if name == "Guidance" else self.cards != [name]
+        return bool(self._session.document.notes) if name == "guidance" else self.cards != [name]
 
     def toggle(self, name: str) -> None:
         """Where there is no room for one more, the view that was chosen longest ago is hidden."""
         if not self.can_toggle(name):
             return
         shown, wanted = self.shown, self._wanted()
-        waiting = ["Loss"] * (self._is_loss_waiting and "Loss" in wanted and "Loss" not in shown)
+        waiting = ["loss"] * (self._is_loss_waiting and "loss" in wanted and "loss" not in shown)
         # A view that the guidance displaces returns when the guidance closes.
-        names = wanted if name == "Guidance" else [*waiting, *shown]
+        names = wanted if name == "guidance" else [*waiting, *shown]
         others = [other for other in names if other != name]
-        if name == "Loss":
+        if name == "loss":
             self._wants_empty_loss = name not in shown
         self._session.set_view(KEY, others if name in shown else [*others, name])
         self._tell()
@@ -115,20 +115,20 @@ class Programme(QObject):
         chosen = [name for name in stored if isinstance(name, str) and name in VIEWS]
         if CARDS.keys() & chosen:
             return chosen
-        if view(TAB, "") == "Working":
-            section = view(SECTION, "").capitalize()
-            return ["Equation", section if section in _TEXTS else "Working"]
-        if view(TAB, "") == "Validate":
-            return ["Equation", "Error against degree", "Fit"]
-        return ["Equation", "Loss", "Fit"]
+        if view(TAB, "") == "working":
+            section = view(SECTION, "")
+            return ["equation", section if section in _TEXTS else "working"]
+        if view(TAB, "") == "validate":
+            return ["equation", "degrees", "fit"]
+        return ["equation", "loss", "fit"]
 
     def _is_low(self, names: list[str]) -> bool:
-        return "Guidance" in names or self._is_guessing
+        return "guidance" in names or self._is_guessing
 
     def _fits(self, names: list[str]) -> bool:
         texts, most = set(_TEXTS) & set(names), _MOST_CARDS
         if texts and self._is_low(names):
-            most = 1 if "Neuron" in names else 2
+            most = 1 if "neuron" in names else 2
         return len(CARDS.keys() & names) <= most and len(texts) <= 1
 
     def _tell(self) -> None:

@@ -42,8 +42,8 @@ class Stage(QWidget):
         self.look = Look(context.look.theme.name, _LEAST_ZOOM, self)
         self._context = context = replace(context, look=self.look, bare=True)
         self.cards: dict[str, QWidget] = {
-            "Equation": Equation(session, self.look),
-            "Guidance": NotesBar(context),
+            "equation": Equation(session, self.look),
+            "guidance": NotesBar(context),
         }
         self.programme, self.guess_bar = Programme(session, self), GuessBar(context)
         self.menu = ShowMenu(context, self.programme, self.guess_bar, self)
@@ -157,7 +157,7 @@ class Stage(QWidget):
             card.setVisible(name in shown)
         ways, is_row = QBoxLayout.Direction, self.programme.is_low and len(cards) > 2
         self._right.setDirection(ways.LeftToRight if is_row else ways.TopToBottom)
-        is_first_small = is_row or (cards[0] == "Loss" and not self._session.is_race)
+        is_first_small = is_row or (cards[0] == "loss" and not self._session.is_race)
         self._middle.setStretch(0, 38 if is_first_small else 62)
         self._middle.setStretch(1, 70 if is_row else 38 * (len(cards) > 1))
 

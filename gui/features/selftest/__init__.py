@@ -28,7 +28,8 @@ def run(args: argparse.Namespace) -> int:
     from gui.features.selftest.trial import run_steps
 
     if unknown := [name for name in args.steps if name not in STEPS]:
-        raise SpringlineError(f"There is no step {quoted(unknown[0])}. Use {listed(STEPS)}.")
+        known = listed(STEPS, len(STEPS))
+        raise SpringlineError(f"There is no step {quoted(unknown[0])}. Use {known}.")
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         # The user's settings and autosaves are neither read nor changed.
         os.environ["SPRINGLINE_HOME"] = scratch

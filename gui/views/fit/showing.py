@@ -15,7 +15,6 @@ from core.present.plots.scatter import Dimension, Scatter
 from core.present.plots.slices import TypedPoint, typed_point
 from core.present.tables.predictions import level_text
 from core.project.analysis import FitSnapshot
-from core.project.remembered import interval_level
 from core.wording import count, number
 from gui.app.session import Session
 from gui.app.view_keys import PREDICT_INPUTS, RESIDUALS
@@ -81,7 +80,7 @@ class Showing:
     @property
     def level(self) -> float:
         """Of the bands and the prediction's interval."""
-        return interval_level(self.session.document)
+        return self.session.document.interval_level
 
     @cached_property
     def forecast(self) -> TypedPoint | None:

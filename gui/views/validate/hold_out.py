@@ -116,7 +116,9 @@ class HoldOutBar(QWidget):
         method, old = HoldOut(self._method.currentData()), self._validation
         self._stop_reading()
         if method is not HoldOut.FILE:
-            self._use(Validation(method, old.fraction or Validation.fraction, old.seed))
+            self._use(
+                Validation(method, old.fraction or Validation.fraction, old.seed, rows=old.rows)
+            )
         elif path := self._files.choose_data_file("Validate on a second file"):
             self._read(path)
         self._show()

@@ -185,7 +185,7 @@ class ValidateTab(View):
         is_current = scored is problem and not self.session.is_stale
         crossed = work.value if work.is_current and scored is problem else None
         table = score_table(scored.terms, found, crossed)
-        skipped = (note for note in scored.design.notes if "validation" in note)
+        skipped = scored.design.validation_notes
         notes = (*skipped, *table.notes, work.error * work.is_current)
         title = table.title if is_current else "Scores (out of date)"
         self.table.show_table(replace(table, title=title, notes=tuple(filter(None, notes))))

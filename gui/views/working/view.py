@@ -11,9 +11,9 @@ from gui.widgets.buttons import segments
 
 SECTION = "working.section"
 _SECTIONS = {
-    "Steps": "The fit worked out with this table's numbers.",
-    "Neuron": "The model drawn as one neuron, with a row flowing through it.",
-    "Cost": "The arithmetic that an exact solve and descent each need.",
+    "steps": ("Steps", "The fit worked out with this table's numbers."),
+    "neuron": ("Neuron", "The model drawn as one neuron, with a row flowing through it."),
+    "cost": ("Cost", "The arithmetic that an exact solve and descent each need."),
 }
 
 
@@ -23,7 +23,7 @@ class WorkingTab(View):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.steps = StepsView(context)
-        self._stack, self._buttons = QStackedLayout(), segments(self, _SECTIONS)
+        self._stack, self._buttons = QStackedLayout(), segments(self, dict(_SECTIONS.values()))
         self.neuron, self.cost = NeuronView(context), CostView(context)
         self._buttons.idClicked.connect(self._choose)
         bar = row(*self._buttons.buttons(), None, self.steps.copy_button, spacing=2)
@@ -32,8 +32,8 @@ class WorkingTab(View):
             self._stack.addWidget(view)
 
     def refresh(self) -> None:
-        names = [name.lower() for name in _SECTIONS]
-        wanted = self.session.view(SECTION, "").lower()
+        names = list(_SECTIONS)
+        wanted = self.session.view(SECTION, "")
         index = names.index(wanted) if wanted in names else 0
         self._buttons.button(index).setChecked(True)
         self._stack.setCurrentIndex(index)

@@ -48,7 +48,7 @@ def test_a_report_of_a_fit_that_has_just_broken_is_refused(app):
 
 def test_a_long_name_does_not_hide_the_prediction(app, monkeypatch):
     app.open({"x": [0, 1, 2], "очень длинное имя " * 20: [1, 3, 5]})
-    app.window.show_tab("Predict")
+    app.window.show_tab("predict")
     app.settle()
     answer, drawn = app.find("Prediction"), []
     monkeypatch.setattr(QPainter, "drawText", lambda *args: drawn.append(args[-1]))

@@ -19,13 +19,13 @@ from core.present.coach import Verdict
 from core.project.analysis import Analysis
 from core.project.sources.lessons import LESSONS
 from core.project.sources.samples import SAMPLES
-from gui.features.presentation.keys import KEYS, first_key
+from gui.features.presentation.keys import KEYS, VIEWS, first_key
 from gui.features.presentation.stage import Stage
 from gui.views.fit.view import FitView
 from gui.views.working.page import PageView
 from tests.editing import set_values
 
-EVERYTHING = ["Equation", "Fit", "Working", "Neuron", "Cost", "Loss", "Loss landscape", "Guidance"]
+EVERYTHING = ["equation", "fit", "working", "neuron", "cost", "loss", "landscape", "guidance"]
 
 
 @pytest.fixture
@@ -60,7 +60,7 @@ def visible(stage):
 
 def test_a_clicker_steps_hides_the_answer_and_leaves(app, stage):
     assert stage.isFullScreen()
-    equation = stage.cards["Equation"]
+    equation = stage.cards["equation"]
     press(app, stage, Qt.Key_B)
     assert equation.text == "Price (M$) ≈ ? + ? · Floor"
     assert "MSE" not in stage.footer.position.text()
@@ -75,35 +75,35 @@ def test_a_clicker_steps_hides_the_answer_and_leaves(app, stage):
 
 def test_the_teacher_picks_the_views(app, stage):
     def toggle(name):
-        pick(app, stage, "Views", name)
+        pick(app, stage, "Views", VIEWS[name])
         return visible(stage)
 
     press(app, stage, Qt.Key_PageDown)
-    assert toggle("Loss landscape") == ["Equation", "Fit", "Loss", "Loss landscape"]
-    assert toggle("Fit") == ["Equation", "Loss", "Loss landscape"]
-    assert toggle("Loss") == ["Equation", "Loss landscape"]
-    assert toggle("Loss landscape") == ["Equation", "Loss landscape"]
+    assert toggle("landscape") == ["equation", "fit", "loss", "landscape"]
+    assert toggle("fit") == ["equation", "loss", "landscape"]
+    assert toggle("loss") == ["equation", "landscape"]
+    assert toggle("landscape") == ["equation", "landscape"]
 
 
 def test_a_new_view_takes_the_place_of_the_oldest_where_room_is_short(app, stage):
     for key in (Qt.Key_PageDown, Qt.Key_3, Qt.Key_4):
         press(app, stage, key)
-    assert visible(stage) == ["Equation", "Fit", "Working", "Loss landscape"]
+    assert visible(stage) == ["equation", "fit", "working", "landscape"]
     press(app, stage, Qt.Key_5)
-    assert visible(stage) == ["Equation", "Fit", "Neuron", "Loss landscape"]
+    assert visible(stage) == ["equation", "fit", "neuron", "landscape"]
     press(app, stage, Qt.Key_8)
-    assert visible(stage) == ["Equation", "Neuron", "Guidance"]
-    assert stage.cards["Guidance"].text.toPlainText() == app.session.document.notes
+    assert visible(stage) == ["equation", "neuron", "guidance"]
+    assert stage.cards["guidance"].text.toPlainText() == app.session.document.notes
     press(app, stage, Qt.Key_8)
-    assert visible(stage) == ["Equation", "Fit", "Neuron", "Loss landscape"]
+    assert visible(stage) == ["equation", "fit", "neuron", "landscape"]
 
 
 def test_a_clicker_reveals_the_first_lesson_one_result_at_a_time(app, stage):
     stage.showNormal()
     stage.resize(1024, 768)
     pick(app, stage, "Samples and lessons", "1.  The normal equations by hand")
-    assert visible(stage) == ["Fit", "Working", "Guidance"]
-    reader = stage.cards["Working"].findChild(PageView)
+    assert visible(stage) == ["fit", "working", "guidance"]
+    reader = stage.cards["working"].findChild(PageView)
     bar, counts = reader.verticalScrollBar(), [len(reader.page)]
     for _ in range(9):
         before = bar.value()
@@ -123,7 +123,7 @@ def test_a_clicker_reveals_the_first_lesson_one_result_at_a_time(app, stage):
 def test_a_clicker_reads_a_step_to_its_end_before_the_next(app, stage):
     for key in (Qt.Key_4, Qt.Key_H):
         press(app, stage, key)
-    bar, places = stage.cards["Working"].findChild(PageView).verticalScrollBar(), []
+    bar, places = stage.cards["working"].findChild(PageView).verticalScrollBar(), []
     while not app.player.step:
         places.append(bar.value())
         press(app, stage, Qt.Key_PageDown)
@@ -132,7 +132,7 @@ def test_a_clicker_reads_a_step_to_its_end_before_the_next(app, stage):
     press(app, stage, Qt.Key_PageDown)
     assert (app.player.step, bar.value()) == (2, 0)
     press(app, stage, Qt.Key_PageUp)
-    reader = stage.cards["Working"].findChild(PageView)
+    reader = stage.cards["working"].findChild(PageView)
     assert app.player.step == 1 and bar.value() > 0 and not reader.turn(1)
 
 
@@ -187,9 +187,9 @@ def test_a_guess_brings_the_fit_onto_the_stage(app, stage):
     press(app, stage, Qt.Key_4)
     press(app, stage, Qt.Key_1)
     pick(app, stage, "Guess")
-    assert visible(stage) == ["Equation", "Fit", "Working"]
+    assert visible(stage) == ["equation", "fit", "working"]
     pick(app, stage, "Guess")
-    assert visible(stage) == ["Equation", "Working"]
+    assert visible(stage) == ["equation", "working"]
 
 
 def test_a_message_opens_over_the_stage(app, stage):
@@ -223,11 +223,11 @@ def test_all_text_is_at_least_20_pixels(app, stage, sample, monkeypatch):
     stage.resize(1024, 768)
     app.player.seek(3)
     monkeypatch.setattr(QPainter, "setFont", record)
-    for views in (["Fit"], ["Working"], ["Cost"], ["Fit", "Neuron"], ["Neuron", "Guidance"]):
-        app.session.set_view("present.views", ["Equation", "Loss", "Loss landscape", *views])
+    for views in (["fit"], ["working"], ["cost"], ["fit", "neuron"], ["neuron", "guidance"]):
+        app.session.set_view("present.views", ["equation", "loss", "landscape", *views])
         app.settle()
         stage.grab()
-    app.session.set_view("present.views", ["Equation", "Fit", "Neuron"])
+    app.session.set_view("present.views", ["equation", "fit", "neuron"])
     stage.guess_bar.set_guessing(True)
     app.settle()
     stage.grab()
@@ -245,20 +245,20 @@ def test_h_starts_the_descent_to_check_by_hand(app, stage):
 
 
 def test_the_loss_waits_for_a_curve_unless_it_is_asked_for(app, stage):
-    assert visible(stage) == ["Equation", "Fit"]
+    assert visible(stage) == ["equation", "fit"]
     press(app, stage, Qt.Key_3)
     press(app, stage, Qt.Key_PageDown)
-    assert visible(stage) == ["Equation", "Fit", "Loss", "Loss landscape"]
+    assert visible(stage) == ["equation", "fit", "loss", "landscape"]
     pick(app, stage, "Solver", "Exact (QR)")
-    assert visible(stage) == ["Equation", "Fit", "Loss landscape"]
+    assert visible(stage) == ["equation", "fit", "landscape"]
     press(app, stage, Qt.Key_2)
-    assert "Loss" in visible(stage)
+    assert "loss" in visible(stage)
 
 
 def test_a_race_gives_the_loss_the_most_room(app, stage):
     press(app, stage, Qt.Key_C)
-    app.qtbot.waitUntil(lambda: stage.cards["Loss"].width() > stage.cards["Fit"].width())
-    assert stage.cards["Loss"].x() < stage.cards["Fit"].x()
+    app.qtbot.waitUntil(lambda: stage.cards["loss"].width() > stage.cards["fit"].width())
+    assert stage.cards["loss"].x() < stage.cards["fit"].x()
 
 
 def test_the_arrow_keys_move_a_new_guess(app, stage):
@@ -274,10 +274,10 @@ def test_every_lesson_shows_its_guidance_with_keys_and_the_fit(app, stage):
     for lesson in LESSONS:
         press(app, stage, Qt.Key_BracketRight)
         app.settle()
-        guidance = stage.cards["Guidance"]
+        guidance = stage.cards["guidance"]
         assert app.session.document.title == lesson.title
         assert guidance.isVisible() and not guidance.text.verticalScrollBar().isVisible()
-        assert "Fit" in visible(stage) or lesson.name == "why-descend"
+        assert "fit" in visible(stage) or lesson.name == "why-descend"
         for absent in ("Tick", "tab", "Press Run", "Reset", "Validate", "Inputs…"):
             assert not re.search(rf"\b{absent}\b", guidance.text.toPlainText()), lesson.name
 

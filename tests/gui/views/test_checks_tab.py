@@ -17,7 +17,7 @@ ROWS.loc[1, "y"], ROWS.loc[9, "y"] = np.nan, 25
 
 def show(app, data, **choices):
     app.open(data, **choices)
-    view = app.window.show_tab("Checks")
+    view = app.window.show_tab("checks")
     app.settle()
     return view
 
@@ -121,7 +121,7 @@ def test_gross_outliers_are_counted_and_the_selection_is_named(app):
     y = x + rng.normal(size=2000)
     y[[4, 1500]] += 12
     app.open({"x": x, "y": y})
-    tab = app.window.show_tab("Checks")
+    tab = app.window.show_tab("checks")
     app.qtbot.waitUntil(lambda: tab.content is not None)
     assert tab.panels[1].advice.text().startswith("2 rows lie over 6 deviations out")
     app.click("Select extremes")

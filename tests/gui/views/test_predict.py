@@ -25,7 +25,7 @@ SHOPS = {
 
 def show(app, data, **choices):
     app.open(data, **choices)
-    tab = app.window.show_tab("Predict")
+    tab = app.window.show_tab("predict")
     app.settle()
     return tab
 

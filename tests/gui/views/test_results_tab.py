@@ -19,7 +19,7 @@ ROWS["y"] = 9 + ROWS.x + random.normal(size=20)
 
 def show(app, data, **choices):
     app.open(data, **choices)
-    view = app.window.show_tab("Results")
+    view = app.window.show_tab("results")
     app.settle()
     return view
 
@@ -134,10 +134,10 @@ def test_a_hidden_answer_stays_hidden(app, tab):
 
 
 def test_numbers_from_before_the_answer_was_hidden_never_flash_up(app, tab):
-    app.window.show_tab("Fit")
+    app.window.show_tab("fit")
     app.session.set_view("answer_hidden", True)
     app.session.adjust(guess=(0.0, 1.0))
-    app.window.show_tab("Results")
+    app.window.show_tab("results")
     assert not tab.body.isVisible()
     app.settle()
     assert cells(app, "Coefficients")["Floor"] == {"Estimate": "1"}
@@ -191,7 +191,7 @@ def test_a_copied_table_does_not_crash_the_exit():
 
 
 def test_a_fit_that_is_not_the_best_says_so_above_everything(app):
-    tab = app.window.show_tab("Results")
+    tab = app.window.show_tab("results")
     app.settle()
     assert not tab.caveat.isVisible()
     app.session.adjust(guess=(0.0, 3.0))

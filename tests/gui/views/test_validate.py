@@ -21,7 +21,7 @@ PARABOLA = pd.DataFrame({"x": X, "y": 1 + X - 2 * X**2 + RNG.normal(0, 0.5, 60)}
 
 def show(app, data, **choices):
     app.open(data, **choices)
-    tab = app.window.show_tab("Validate")
+    tab = app.window.show_tab("validate")
     app.settle()
     return tab
 
@@ -174,7 +174,7 @@ def test_the_lesson_needs_no_scrolling_in_a_low_window(app):
     app.window.resize(1024, 720)
     lesson = resources.files("resources") / "lessons" / "overfitting.springline"
     app.session.open(open_document(Path(str(lesson))))
-    tab = app.window.show_tab("Validate")
+    tab = app.window.show_tab("validate")
     app.qtbot.waitUntil(lambda: bool(app.find("Verdict").text()))
     app.settle()
     assert app.window.notes.isVisible()

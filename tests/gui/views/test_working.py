@@ -17,7 +17,7 @@ APARTMENTS = next(sample for sample in SAMPLES if sample.title == "Apartments, o
 
 def show(app, data=None, **choices):
     app.open(data or APARTMENTS.open(), **choices)
-    tab = app.window.show_tab("Working")
+    tab = app.window.show_tab("working")
     app.settle()
     return tab
 
@@ -144,7 +144,7 @@ def test_wide_tables_scroll_rather_than_widen_the_tab(app):
 
 @pytest.mark.parametrize("view", [StepsView, NeuronView])
 def test_a_bare_view_has_no_controls(app, qtbot, view):
-    app.session.set_view("working.section", "Cost")
+    app.session.set_view("working.section", "cost")
     bare = view(replace(app.context, look=Look("dark", 1.7), bare=True))
     qtbot.addWidget(bare)
     bare.resize(900, 1500)

@@ -136,7 +136,7 @@ def test_why_descend_at_all(app, qtbot):
         assert getattr(view.cost, name.lower()) == value
 
     begin(app, "why-descend", "as much as one epoch", "1 million", "1,000", "about 250 epochs")
-    view = app.window.show_tab("Working").cost
+    view = app.window.show_tab("working").cost
     assert view.isVisible() and view.epochs == 20 and round(view.cost.break_even) == 1
     drag("Rows", 10**6)
     assert round(view.cost.break_even) == 1
@@ -181,7 +181,7 @@ def test_anscombes_quartet(app):
 
 def test_over_and_underfitting(app, qtbot):
     begin(app, "overfitting", "Validate", "degree 10", "degree 3")
-    plot = app.window.show_tab("Validate").plot
+    plot = app.window.show_tab("validate").plot
     qtbot.waitUntil(lambda: plot.curve is not None)
     training, validation = plot.curve.training, plot.curve.validation
     assert training[9] < training[2] / 5 and min(validation[0], validation[9]) > 2 * validation[2]
