@@ -46,7 +46,7 @@ def one_blas_thread() -> Iterator[None]:
                 limit.restore_original_limits()
 
 
-def in_shares(work: Callable[[slice], Answer], numbers: int) -> list[Answer]:
+def map_slices(work: Callable[[slice], Answer], numbers: int) -> list[Answer]:
     """Call `work` with interleaved slices, in parallel if `numbers` (the workload) is large."""
     if numbers < _MIN_PARALLEL_SIZE:
         return [work(slice(None))]
@@ -57,7 +57,7 @@ def in_shares(work: Callable[[slice], Answer], numbers: int) -> list[Answer]:
         return [work(first), *(future.result() for future in pending)]
 
 
-def in_order(work: Callable[[Item], Answer], items: Iterable[Item]) -> Iterator[Answer]:
+def map_ordered(work: Callable[[Item], Answer], items: Iterable[Item]) -> Iterator[Answer]:
     """Map `work` over `items` in parallel and in order, with bounded read-ahead."""
     waiting: deque[Future[Answer]] = deque()
     with ThreadPoolExecutor(_READING_THREADS, "reading") as pool:

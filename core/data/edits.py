@@ -11,7 +11,7 @@ from core.arrays import Floats, Indices, Mask, Texts
 from core.data.table import Column, Kind, Table
 from core.data.written import EDITED
 from core.errors import EditError
-from core.parallel import in_shares
+from core.parallel import map_slices
 from core.wording import quoted
 
 Item = TypeVar("Item", bound=np.generic)
@@ -278,7 +278,7 @@ def _resized(
         for position in valued[share]:
             values[position] = resize(position, table.columns[position].values)
 
-    in_shares(copy, length * len(valued))
+    map_slices(copy, length * len(valued))
     return tuple(map(_with_contents, table.columns, values, texts, positions))
 
 

@@ -13,7 +13,7 @@ from core.data.cells.marks import is_missing_word
 from core.data.notes import Note
 from core.data.table import EPOCH, Column, Kind, NameIndex, Table, distinct_names
 from core.errors import SpringlineError
-from core.parallel import in_shares
+from core.parallel import map_slices
 from core.wording import quoted
 
 _CHUNK_ROWS = 1 << 14
@@ -78,7 +78,7 @@ def _contiguous(columns: list[Column]) -> tuple[Column, ...]:
             for line, column in zip(packed, strided, strict=True):
                 line[chunk] = column.values[chunk]
 
-    in_shares(copy, packed.size)
+    map_slices(copy, packed.size)
     moved = {c.name: replace(c, values=v, owner=None) for c, v in zip(strided, packed, strict=True)}
     return tuple(moved.get(column.name, column) for column in columns)
 

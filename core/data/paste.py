@@ -10,7 +10,7 @@ from core.data.cells import parse_column
 from core.data.cells.batch import Batch
 from core.data.cells.columns import decisions_like
 from core.data.cells.decisions import Decision
-from core.data.cells.forms import Seen, seen_in
+from core.data.cells.forms import CellFormat, seen_in
 from core.data.edits import (
     Cells,
     Edit,
@@ -52,7 +52,7 @@ class Block:
             if (body := parse_column("", column[1:_SAMPLE_CELLS])).kind is not Kind.TEXT
             and not body.missing.all()
         ]
-        return tops.count(Seen.WORD) if set(tops) <= {Seen.WORD, None} else 0
+        return tops.count(CellFormat.WORD) if set(tops) <= {CellFormat.WORD, None} else 0
 
 
 @dataclass(frozen=True)

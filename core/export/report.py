@@ -105,7 +105,7 @@ def report_html(
 def _data_facts(snapshot: FitSnapshot, result: Result, source: str | None) -> Facts:
     problem, design, reading = result.problem, result.problem.design, snapshot.document.reading
     uses = {
-        "for training": problem.summary.rows,
+        "for training": problem.qr.rows,
         "for validation": problem.validation.rows if problem.validation else 0,
         "excluded": problem.rows_excluded,
         "skipped": problem.rows_skipped,
@@ -215,7 +215,7 @@ def _prediction_table(result: Result, document: Document) -> ReportTable | None:
 
 def _score_table(result: Result, document: Document) -> ReportTable:
     problem = result.problem
-    folds = fold_count(document, problem.summary.rows)
+    folds = fold_count(document, problem.qr.rows)
     try:
         crossed = cross_validate(result, folds, problem.spec.validation.seed)
     except FitError as error:

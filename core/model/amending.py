@@ -4,7 +4,7 @@ import numpy as np
 
 from core.arrays import Indices
 from core.data.table import Kind, Table
-from core.model.algebra.qr_factor import QRFactor, summarise
+from core.model.algebra.qr_factor import QRFactor, factorise
 from core.model.design.matrix import build_design
 from core.model.design.rows import RowSet, RowState
 from core.model.problem import Problem
@@ -18,8 +18,8 @@ _MOST_LEVERAGE = 0.01
 
 def amended(problem: Problem, table: Table) -> Problem | None:
     """The same model on an edited table, or None if that takes a fresh pass."""
-    old, summary = problem.design, problem.summary
-    if problem.chunks or summary.rows * len(old.terms) < _LARGE:
+    old, qr = problem.design, problem.qr
+    if problem.chunks or qr.rows * len(old.terms) < _LARGE:
         return None
     rows = _changed_rows(old.table, table, old.spec.columns)
     if rows is None or (old.states[rows] != RowState.TRAINING).any():
@@ -32,11 +32,11 @@ def amended(problem: Problem, table: Table) -> Problem | None:
     if not (same_terms and np.array_equal(design.states, old.states)):
         return None
     if len(rows):
-        rest = _without(summary, summarise(old, RowSet(old.table, picked=rows)))
+        rest = _without(qr, factorise(old, RowSet(old.table, picked=rows)))
         if rest is None:
             return None
-        summary = rest.merged(summarise(design, RowSet(table, picked=rows)))
-    return Problem(design, summary, problem.validation, problem.rows_skipped)
+        qr = rest.merged(factorise(design, RowSet(table, picked=rows)))
+    return Problem(design, qr, problem.validation, problem.rows_skipped)
 
 
 def _changed_rows(before: Table, after: Table, names: tuple[str, ...]) -> Indices | None:

@@ -38,7 +38,7 @@ class Diagnostics:
         with np.errstate(all="ignore"):
             if result.why_not_least_squares:
                 residuals = design.residuals(result.solution.shifted, training)
-                mean_weight = problem.summary.weight / problem.summary.rows
+                mean_weight = problem.qr.weight / problem.qr.rows
                 standardised = residuals * roots / np.sqrt(result.mse * mean_weight)
             else:
                 for block in leverage_blocks(problem):
@@ -100,7 +100,7 @@ class Diagnostics:
         if not problem.has_all_rows:
             notes.append(
                 f"These are a sample of {count(len(self.rows), 'row')} out of "
-                f"{problem.summary.rows:,}: more extreme rows may lie outside it."
+                f"{problem.qr.rows:,}: more extreme rows may lie outside it."
             )
         if len(alone := self.rows[self.leverage == 1] + 1) and not self.why_no_residuals:
             named = ", ".join(map(str, alone[:_ROWS_NAMED])) + " …" * (len(alone) > _ROWS_NAMED)

@@ -79,11 +79,11 @@ class Estimate:
     @property
     def r2(self) -> float | None:
         """As in R, this is uncentred when there is no intercept. None for a constant target."""
-        return self.problem.summary.r_squared(self.mse, centred=self.problem.terms.intercept)
+        return self.problem.qr.r_squared(self.mse, centred=self.problem.terms.intercept)
 
     @property
     def df_resid(self) -> int:
-        return self.problem.summary.rows - len(self.problem.rank.kept)
+        return self.problem.qr.rows - len(self.problem.rank.kept)
 
     @property
     def why_not_best(self) -> str | None:
@@ -147,4 +147,4 @@ class Estimate:
         """The residual standard error; only meaningful where there is inference."""
         problem = self.problem
         squared_errors = 0 if problem.fits_perfectly else problem.minimum.mse
-        return math.sqrt(squared_errors * problem.summary.weight / max(self.df_resid, 1))
+        return math.sqrt(squared_errors * problem.qr.weight / max(self.df_resid, 1))

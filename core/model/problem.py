@@ -11,7 +11,7 @@ from core.errors import FitError
 from core.messages import Message
 from core.model.algebra.collinearity import Collinearity, measure_collinearity
 from core.model.algebra.magnitudes import check_magnitudes
-from core.model.algebra.qr_factor import QRFactor, lengths, summarise, triangular
+from core.model.algebra.qr_factor import QRFactor, factorise, lengths, triangular
 from core.model.algebra.rank import RANK_TOLERANCE, Rank, judge_rank
 from core.model.algebra.refine import Refined, refine, worth_refining
 from core.model.algebra.totals import SampledSource, model_totals
@@ -41,21 +41,21 @@ class Solution:
 @dataclass(frozen=True, eq=False)
 class Problem:
     design: Design
-    summary: QRFactor
+    qr: QRFactor
     validation: QRFactor | None
     rows_skipped: int
     # Set if the rows come from files. `design` then holds a sample of them, which may be all.
     chunks: TrainingChunks | None = None
 
     def __post_init__(self) -> None:
-        check_magnitudes(self.terms, self.summary)
+        check_magnitudes(self.terms, self.qr)
 
     @classmethod
     def of(cls, table: Table, spec: ModelSpec) -> "Problem":
         design = build_design(table, spec)
-        validation = summarise(design, design.validation) if design.validation else None
-        summary = summarise(design, design.training)
-        return cls(design, summary, validation, design.count(RowState.SKIPPED))
+        validation = factorise(design, design.validation) if design.validation else None
+        qr = factorise(design, design.training)
+        return cls(design, qr, validation, design.count(RowState.SKIPPED))
 
     @classmethod
     def of_chunks(cls, source: SampledSource, sample: Table, spec: ModelSpec) -> "Problem":
@@ -73,7 +73,7 @@ class Problem:
         states = selection.sample_states(sample, source.sampled, source.chunks)
         design = sample_design(sample, spec, terms, states, messages)
         if spec.validation.method is HoldOut.FILE and design.validation:
-            validation = summarise(design, design.validation)
+            validation = factorise(design, design.validation)
         chunks = TrainingChunks(source, selection, totals.training_sizes)
         return cls(design, training, validation, skipped, chunks)
 
@@ -103,7 +103,7 @@ class Problem:
         """False when the design holds only a sample of the training or validation rows."""
         if self.validation and len(self.design.validation or ()) != self.validation.rows:
             return False
-        return len(self.design.training) == self.summary.rows
+        return len(self.design.training) == self.qr.rows
 
     @property
     def training_rows(self) -> SingleChunk | TrainingChunks | None:
@@ -113,7 +113,7 @@ class Problem:
     @cached_property
     def factor(self) -> Floats:
         """The triangular factor of [X y], without the column of ones if there is no intercept."""
-        factor = self.summary.factor
+        factor = self.qr.factor
         return factor if self.terms.intercept else triangular(factor[:, 1:])
 
     @cached_property
@@ -121,18 +121,18 @@ class Problem:
         """`factor` with the ridge penalty folded in, as rows that pull weights towards zero."""
         if not self.penalty:
             return self.factor
-        rows = self.penalty.rows(self.terms.to_coef, self.summary.weight)
+        rows = self.penalty.rows(self.terms.to_coef, self.qr.weight)
         return triangular(np.vstack([self.factor, rows]))
 
     def scales(self, columns: Floats) -> Floats:
         """The deviation of each combination of shifted terms in `columns`; a constant's size."""
-        mixed = self.summary.factor[:, self.terms.active] @ columns
+        mixed = self.qr.factor[:, self.terms.active] @ columns
         spread, level = lengths(mixed[1:]), np.abs(mixed[0])
         varies = spread > 1e-13 * level
         if self.terms.intercept:
             # Centring takes the level out exactly, however far from zero it is.
-            varies = spread > 1e-13 * np.abs(self.summary.factor[0, 1:-1] @ columns[1:])
-        scales = np.where(varies, spread, level) / np.sqrt(self.summary.weight)
+            varies = spread > 1e-13 * np.abs(self.qr.factor[0, 1:-1] @ columns[1:])
+        scales = np.where(varies, spread, level) / np.sqrt(self.qr.weight)
         return np.where(scales > 1e-300, scales, 1.0)
 
     @cached_property
@@ -145,7 +145,7 @@ class Problem:
     @cached_property
     def term_sizes(self) -> Floats:
         """The root mean square of each unshifted term."""
-        return np.asarray(lengths(self.unshifted_factor[:, :-1]) / np.sqrt(self.summary.weight))
+        return np.asarray(lengths(self.unshifted_factor[:, :-1]) / np.sqrt(self.qr.weight))
 
     @cached_property
     def penalised_scales(self) -> Floats:
@@ -165,7 +165,7 @@ class Problem:
         loss, start = loss_of(self.spec), self.least_squares
         if loss.is_quadratic:
             root = self.penalised_factor[:-1, :-1]
-            factors = self.summary, self.validation, root
+            factors = self.qr, self.validation, root
             return QuadraticObjective(
                 self.design, loss, self.penalty, start.shifted, *factors, start.mse
             )
@@ -236,7 +236,7 @@ class Problem:
         shifted[rank.kept] = np.linalg.solve(rank.factor[:-1, :-1], rank.factor[:-1, -1])
         best = self.solution(shifted)
         if not self.penalty and (refined := self._refined(shifted)):
-            mse = refined.squared_errors / self.summary.weight
+            mse = refined.squared_errors / self.qr.weight
             best = Solution(refined.shifted, refined.coef, mse)
         return self._without_dependent(best)
 
@@ -245,7 +245,7 @@ class Problem:
 
     def _refined(self, shifted: Floats) -> Refined | None:
         rows = self.training_rows
-        if rows is None or not worth_refining(self.terms, self.rank, shifted, self.summary.rows):
+        if rows is None or not worth_refining(self.terms, self.rank, shifted, self.qr.rows):
             return None
         return refine(self.terms, self.rank, shifted, rows)
 
@@ -257,7 +257,7 @@ class Problem:
                 "The coefficients are too large to compute with (beyond about 1e300). "
                 "Express the target in larger units, or lower the degree."
             )
-        return Solution(shifted, coef, float(self.summary.mse(shifted)))
+        return Solution(shifted, coef, float(self.qr.mse(shifted)))
 
     @cached_property
     def covariance_root(self) -> Floats:
@@ -285,39 +285,37 @@ class Problem:
     def fits_perfectly(self) -> bool:
         """Whether the best fit has residuals no larger than round-off error."""
         best, rounding = self.least_squares, np.finfo(float).eps
-        columns = self.factor[:, :-1] / np.sqrt(self.summary.weight)
+        columns = self.factor[:, :-1] / np.sqrt(self.qr.weight)
         arithmetic = 100 * rounding * (np.abs(best.shifted) @ lengths(columns))
         in_target = rounding * np.sqrt(self.target_mean_square)
         in_inputs = rounding * (np.abs(best.coef) @ self.term_sizes)
         # Inputs far from zero may be exact whole numbers, so their rounding explains only so much.
-        in_inputs = min(in_inputs, 1e-10 * self.summary.deviations[-1])
+        in_inputs = min(in_inputs, 1e-10 * self.qr.deviations[-1])
         return bool(np.sqrt(best.mse) <= arithmetic + in_target + in_inputs)
 
     @property
     def target_variance(self) -> float:
-        return float(self.summary.deviations[-1] ** 2)
+        return float(self.qr.deviations[-1] ** 2)
 
     @property
     def target_mean_square(self) -> float:
-        return self.target_variance + float(self.summary.means[-1] + self.terms.target.shift) ** 2
+        return self.target_variance + float(self.qr.means[-1] + self.terms.target.shift) ** 2
 
     @cached_property
     def target_is_constant(self) -> bool:
-        return bool(self.summary.deviations[-1] <= 1e-14 * abs(self.summary.means[-1]))
+        return bool(self.qr.deviations[-1] <= 1e-14 * abs(self.qr.means[-1]))
 
     @cached_property
     def variable_means(self) -> Floats:
         lines = [self.terms.line_of(index) for index in range(len(self.terms.variables))]
-        return np.asarray(self.summary.means[lines] + self.terms.shifts)
+        return np.asarray(self.qr.means[lines] + self.terms.shifts)
 
     @cached_property
     def dependencies(self) -> str:
         """Why the solution is not unique, in words."""
         names, rank = self.terms.names, self.rank
-        if self.summary.rows < len(names):
-            return (
-                f"There are {len(names):,} coefficients but only {count(self.summary.rows, 'row')}"
-            )
+        if self.qr.rows < len(names):
+            return f"There are {len(names):,} coefficients but only {count(self.qr.rows, 'row')}"
         sizes = lengths(self.factor[int(self.terms.intercept) :, :-1])
         reasons = []
         for term, combination in zip(rank.dropped[:3], rank.null_space.T, strict=False):

@@ -83,8 +83,7 @@ class Result(Estimate):
         notes = [self.why_not_best, *self.uncertainty.notes, *self.notes]
         notes = list(dict.fromkeys(filter(None, notes)))
         lines = [
-            f"Linear regression of {problem.terms.target.name} on "
-            + count(problem.summary.rows, "row"),
+            f"Linear regression of {problem.terms.target.name} on " + count(problem.qr.rows, "row"),
             ", ".join(method),
             "",
             *self._coefficient_lines(),
@@ -164,7 +163,7 @@ class Result(Estimate):
             "confidence_level": CONFIDENCE,
             "confidence_intervals": [json_numbers(ends) for ends in tests.intervals.T],
             "meanings": meanings(self),
-            "rows_used": problem.summary.rows,
+            "rows_used": problem.qr.rows,
             "rows_skipped": problem.rows_skipped,
             "rows_excluded": problem.rows_excluded,
             "mse": json_number(self.mse),

@@ -6,7 +6,7 @@ import numpy as np
 
 from core.model.design.terms import Terms
 from core.model.result import Result
-from core.present.round_off import tidied
+from core.present.round_off import display_coef
 from core.wording import MINUS, number, subscript
 
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -37,7 +37,7 @@ def weight_symbols(terms: Terms) -> list[str]:
 def equation(result: Result, digits: int = 4, most_terms: int | None = None) -> list[Piece]:
     """ "Price ≈ 0.41 + 0.32 · Floor". Terms that were left out do not appear."""
     problem = result.problem
-    values, labels = tidied(result.coefficients, problem), term_labels(problem.terms)
+    values, labels = display_coef(result.coefficients, problem), term_labels(problem.terms)
     pairs = [pair for pair in zip(values, labels, strict=True) if np.isfinite(pair[0])]
     pieces = [Piece(f"{problem.terms.target.name} ≈ ")]
     for index, (value, label) in enumerate(pairs[:most_terms]):

@@ -17,9 +17,9 @@ class Measure:
         labels = {"mse": loss.mean_name, "half": f"½·{loss.mean_name}", "sum": loss.sum_name}
         return labels[self.key]
 
-    def factor(self, summary: QRFactor) -> float:
+    def factor(self, qr: QRFactor) -> float:
         """What the mean loss of these rows is multiplied by."""
-        return {"mse": 1.0, "half": 0.5, "sum": summary.weight}[self.key]
+        return {"mse": 1.0, "half": 0.5, "sum": qr.weight}[self.key]
 
 
 MEASURES = {

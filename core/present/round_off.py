@@ -9,16 +9,16 @@ from core.model.problem import Problem
 _ROUNDING = 1e-14
 
 
-def without_dust(values: Floats, sizes: Floats | float) -> Floats:
+def zero_round_off(values: Floats, sizes: Floats | float) -> Floats:
     """Zero in place of the round-off error of a difference between numbers of these `sizes`."""
     return np.where(np.abs(values) < _ROUNDING * sizes, 0.0, values)
 
 
-def tidied(coef: Floats, problem: Problem, outcome: float | None = None) -> Floats:
+def display_coef(coef: Floats, problem: Problem, outcome: float | None = None) -> Floats:
     """Zero for a coefficient whose effect is only round-off error in the target or `outcome`."""
     sizes = np.where(problem.term_sizes > 0, problem.term_sizes, np.inf)
     with np.errstate(over="ignore"):
-        return without_dust(coef, (outcome or np.sqrt(problem.target_mean_square)) / sizes)
+        return zero_round_off(coef, (outcome or np.sqrt(problem.target_mean_square)) / sizes)
 
 
 def without_rounding(mse: float, problem: Problem) -> float:

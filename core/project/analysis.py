@@ -210,5 +210,5 @@ def _matching_step(run: Run, leader: TrainingState | None) -> int:
 def _guessed(problem: Problem, guess: tuple[float, ...]) -> Result:
     coef = np.array(guess, dtype=np.float64)
     shifted = problem.terms.shifted(coef)
-    solution = Solution(shifted, coef, float(problem.summary.mse(shifted)))
+    solution = Solution(shifted, coef, float(problem.qr.mse(shifted)))
     return Result(problem, GUESS, solution, Status.STOPPED)

@@ -6,7 +6,7 @@ from typing import Any
 
 from core.data.notes import Note
 from core.data.reading import Reading
-from core.data.reading.again import current_messages
+from core.data.reading.reparse import current_messages
 from core.data.reading.wording import sentences
 from core.data.table import Table
 from core.model.design.roles import choose_roles

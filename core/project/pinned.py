@@ -17,4 +17,4 @@ def fit_pinned(table: Table, spec: ModelSpec) -> Result:
         problem = problem_of(table, spec)
     except FitError as error:
         raise FitError(f"The pinned model cannot be fitted. {error}") from error
-    return solve_pinv(problem) if problem.summary.rows < len(problem.terms) else solve_qr(problem)
+    return solve_pinv(problem) if problem.qr.rows < len(problem.terms) else solve_qr(problem)

@@ -89,7 +89,7 @@ class Convergence:
         On a nearly perfect fit, the tolerance's floor lies many standard errors from the minimum.
         """
         problem = self.space.problem
-        share = max(2 * TOLERANCE, len(problem.terms) / problem.summary.rows)
+        share = max(2 * TOLERANCE, len(problem.terms) / problem.qr.rows)
         if self._classical_errors is None or self.tolerance <= share * problem.minimum.mse:
             return self.tolerance
         return TOLERANCE * problem.minimum.mse + self._rounding_floor
@@ -99,7 +99,7 @@ class Convergence:
         """Whether the tolerance alone would typically leave coefficients too far away."""
         problem = self.space.problem
         # Each coefficient that is one standard error away adds about MSE / rows to the loss.
-        squares = TOLERANCE * problem.summary.rows / len(problem.terms)
+        squares = TOLERANCE * problem.qr.rows / len(problem.terms)
         return squares > 2 * STD_ERRORS_ALLOWED**2 and self._classical_errors is not None
 
     @cached_property
@@ -133,7 +133,7 @@ class Convergence:
         with np.errstate(invalid="ignore"):
             agrees = (np.abs(self.space.coef(weights) - best) <= _SETTLED * np.abs(best)).all(-1)
         # On a nearly perfect fit, six digits can still be many standard errors away.
-        per_row = 1e-5 * problem.objective.best_loss / problem.summary.rows
+        per_row = 1e-5 * problem.objective.best_loss / problem.qr.rows
         agrees &= excess <= per_row + 1e-15 * self._baseline_loss
         # A coefficient that is zero, or not unique, never agrees relatively; the loss tells then.
         floor = (1e-22 if problem.is_unique else 1e-16) * self._baseline_loss

@@ -91,7 +91,7 @@ def not_unique(problem: Problem) -> str:
 
 
 def _require_enough_rows(problem: Problem) -> None:
-    rows, needed = problem.summary.rows, len(problem.terms)
+    rows, needed = problem.qr.rows, len(problem.terms)
     if rows < needed and not problem.spec.ridge:
         skipped = f" ({problem.rows_skipped:,} more lack a value)" if problem.rows_skipped else ""
         raise FitError(

@@ -55,7 +55,7 @@ def losses_at(space: Space, weights: Floats) -> Floats:
     objective, held_out = problem.objective, problem.validation
     pairs = [(objective.training_loss(shifted), objective.validation_loss(shifted))]
     if not objective.is_quadratic:
-        pairs.append((problem.summary.mse(shifted), held_out.mse(shifted) if held_out else None))
+        pairs.append((problem.qr.mse(shifted), held_out.mse(shifted) if held_out else None))
     return np.vstack([(first, first if second is None else second) for first, second in pairs])
 
 

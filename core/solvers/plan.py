@@ -50,7 +50,7 @@ class Plan:
 
     @cached_property
     def batch_size(self) -> int:
-        rows = self.problem.summary.rows
+        rows = self.problem.qr.rows
         suited = min(32, max(2, rows // 5))
         if not self.settings.shuffle:
             # The same rows would fill a short last batch in every epoch, and count for more.
@@ -62,7 +62,7 @@ class Plan:
     @property
     def is_noisy(self) -> bool:
         """Whether steps see only some of the rows."""
-        return self.batch_size < self.problem.summary.rows
+        return self.batch_size < self.problem.qr.rows
 
     @property
     def is_quadratic(self) -> bool:
@@ -75,7 +75,7 @@ class Plan:
 
     @property
     def steps_per_epoch(self) -> int:
-        return -(-self.problem.summary.rows // self.batch_size)
+        return -(-self.problem.qr.rows // self.batch_size)
 
     @property
     def step_cost(self) -> int:
@@ -87,7 +87,7 @@ class Plan:
     def scoring_cost(self) -> int:
         """Roughly the multiplications over the rows that the loss of one step takes."""
         problem = self.problem
-        rows = problem.summary.rows + (problem.validation.rows if problem.validation else 0)
+        rows = problem.qr.rows + (problem.validation.rows if problem.validation else 0)
         return 0 if self.is_quadratic else rows * (len(problem.terms) + 1)
 
     @cached_property
@@ -125,7 +125,7 @@ class Plan:
     @cached_property
     def noise_share(self) -> float:
         """A step's gradient variance as a share of one row's, a short last batch included."""
-        rows, steps = self.problem.summary.rows, self.steps_per_epoch
+        rows, steps = self.problem.qr.rows, self.steps_per_epoch
         last = rows - (steps - 1) * self.batch_size
         mean_inverse = ((steps - 1) / self.batch_size + 1 / last) / steps
         return (rows * mean_inverse - 1) / max(rows - 1, 1)

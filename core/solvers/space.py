@@ -10,7 +10,7 @@ from core.arrays import Floats, Indices
 from core.caching import cached_property
 from core.model.design.matrix import Design
 from core.model.problem import Problem
-from core.parallel import in_shares
+from core.parallel import map_slices
 
 Answer = TypeVar("Answer")
 # The ratio of the steepest curvature to the flattest.
@@ -22,7 +22,7 @@ class Feed(Protocol):
 
     def each(self, work: Callable[[Design], Answer], task: str) -> Iterator[Answer]: ...
 
-    def stretch(
+    def read_rows(
         self, work: Callable[[Design], Floats], rows: range, seed: list[int] | None
     ) -> Floats: ...
 
@@ -61,7 +61,7 @@ class Space:
             columns = terms.expansion_matrix(numeric * (terms.shifts - problem.variable_means))
         scales = problem.scales(columns)
         if terms.intercept:
-            columns[0, 1:] = -problem.summary.means[1:-1] @ columns[1:, 1:]
+            columns[0, 1:] = -problem.qr.means[1:-1] @ columns[1:, 1:]
         return columns / scales
 
     def shifted(self, weights: Floats) -> Floats:
@@ -103,7 +103,7 @@ class Space:
         return self.rows_of(self.problem.design)
 
     def rows_of(self, design: Design) -> Floats:
-        qr, mapping = self.problem.summary, self.row_map
+        qr, mapping = self.problem.qr, self.row_map
         if design.spec.weights:
             mapping = mapping * np.sqrt(qr.rows / qr.weight)
         rows = np.empty((len(design.training), mapping.shape[1]))
@@ -112,7 +112,7 @@ class Space:
             for positions, block in design.blocks(design.training, share=share):
                 np.matmul(block.T, mapping, out=rows[positions])
 
-        in_shares(fill, rows.size)
+        map_slices(fill, rows.size)
         return rows
 
     @cached_property
@@ -139,7 +139,7 @@ class Space:
     @cached_property
     def factor_rows(self) -> Floats:
         """A few rows with the same least-squares gradient as all the training rows."""
-        qr = self.problem.summary
+        qr = self.problem.qr
         factor = qr.factor[:-1]
         return np.asarray(factor @ self.row_map * np.sqrt(len(factor) / qr.weight))
 
@@ -153,7 +153,7 @@ class Space:
         """A with AᵀA = XᵀX/m (plus the penalty), so that the excess MSE is ‖A·(w − best)‖²."""
         problem = self.problem
         root = problem.penalised_factor[:-1, :-1] @ self.columns
-        return np.asarray(root / np.sqrt(problem.summary.weight))
+        return np.asarray(root / np.sqrt(problem.qr.weight))
 
     @cached_property
     def curvatures(self) -> tuple[Floats, Floats]:

@@ -17,7 +17,7 @@ _WORK_PER_CALL = 20_000_000
 # NumPy scores this many multiplications' worth of rows in a few milliseconds.
 _QUICK_SCORING = 500_000
 # Rows that come from a file are held, and shuffled, this many numbers at a time.
-_STRETCH_CELLS = 3_000_000
+_BUFFER_CELLS = 3_000_000
 
 
 class Stepper:
@@ -113,17 +113,17 @@ class Stepper:
         """Like `_order_after`, once the whole batches around `step` have been read."""
         plan, size = self.plan, self.plan.batch_size
         epoch, batch = divmod(step, plan.steps_per_epoch)
-        batches = max(1, _STRETCH_CELLS // (size * self._rows.shape[1]))
+        batches = max(1, _BUFFER_CELLS // (size * self._rows.shape[1]))
         first = batch - batch % batches
         begins = step - batch % batches
-        rows = range(first * size, min((first + batches) * size, plan.problem.summary.rows))
+        rows = range(first * size, min((first + batches) * size, plan.problem.qr.rows))
         if begins != self._order[0]:
             seed = [int(plan.settings.seed), epoch] if self._shuffles else None
             # A file that fits in one buffer is read only once.
             if self._order[0] < 0 or batches < plan.steps_per_epoch:
                 self._rows = plan.space.factor_rows
                 sampling_seed = seed if batches < plan.steps_per_epoch else None
-                self._rows = feed.stretch(plan.space.rows_of, rows, sampling_seed)
+                self._rows = feed.read_rows(plan.space.rows_of, rows, sampling_seed)
             order = np.arange(len(rows))
             if seed:
                 np.random.default_rng([*seed, first + 1]).shuffle(order)

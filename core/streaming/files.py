@@ -9,7 +9,7 @@ from typing import Protocol, TypeVar
 
 import numpy as np
 
-from core.data.cells.forms import Seen
+from core.data.cells.forms import CellFormat
 from core.data.cells.tally import Tally
 from core.data.reading import ReadOptions
 from core.data.reading.blocks import Block, Parsed, Plan, parse_block
@@ -19,7 +19,7 @@ from core.data.reading.sources import Bookmark
 from core.data.table import Column, NameIndex, Table
 from core.errors import ReadError
 from core.messages import Message
-from core.parallel import in_order, one_blas_thread
+from core.parallel import map_ordered, one_blas_thread
 from core.progress import report
 from core.wording import listed, quoted
 
@@ -120,7 +120,7 @@ class Files:
     ) -> Iterator[Answer]:
         self._check_unchanged()
         with one_blas_thread():
-            yield from (self.cluster or in_order)(work, chunks)
+            yield from (self.cluster or map_ordered)(work, chunks)
         self._check_unchanged()
 
     def _check_unchanged(self) -> None:
@@ -180,7 +180,7 @@ class Files:
     def _share_evidence(self, name: str, places: dict[int, int]) -> None:
         """Pool evidence on a column. A file keeps its own proven decimal mark or date order."""
         tallies = {file: self.scans[file].tallies[place] for file, place in places.items()}
-        if not any(self.scans[file].wishes[place].kind for file, place in places.items()):
+        if not any(self.scans[file].overrides[place].kind for file, place in places.items()):
             self._check_agreement(name, tallies)
         pooled: dict[str | None, Tally] = {}
         for file, tally in tallies.items():
@@ -205,7 +205,7 @@ class Files:
 
 
 def _content(tally: Tally) -> str:
-    numbers, dates = tally.numbers + tally.counts[Seen.TIME], tally.counts[Seen.DATE]
+    numbers, dates = tally.numbers + tally.counts[CellFormat.TIME], tally.counts[CellFormat.DATE]
     return "dates" if dates > numbers else "numbers" if numbers else "text"
 
 

@@ -10,7 +10,7 @@ from core.arrays import Indices
 from core.data.notes import Note
 from core.data.reading import Reading
 from core.data.reading.blocks import Evidence
-from core.data.reading.describe import Strays, describe, row_text, strays_in
+from core.data.reading.describe import InvalidCells, describe, invalid_cells, row_text
 from core.data.reading.load import without_padding
 from core.data.reading.scan import Scan
 from core.data.table import Kind, Reason, Table
@@ -104,7 +104,7 @@ class _ChunkFindings:
     texts: dict[int, str]
     excluded: Indices
     outlines: list[Outline]
-    strays: dict[str, Strays]
+    strays: dict[str, InvalidCells]
     sample: RowSample
     totals: Totals | None
 
@@ -123,7 +123,7 @@ def _inspect(
         {row: row_text(whole, row) for rows in firsts for row in rows.tolist()},
         whole.not_data,
         list(map(Outline.of, columns)),
-        strays_in(whole),
+        invalid_cells(whole),
         RowSample.of(table, sample_share, chunk.number),
         Totals.of(selection, table) if selection else None,
     )
@@ -135,8 +135,8 @@ class _FileFindings:
     def __init__(self, scan: Scan) -> None:
         scan.restart()
         self.scan = scan
-        self.outlines = [Outline()] * len(scan.wishes)
-        self.strays: dict[str, Strays] = {}
+        self.outlines = [Outline()] * len(scan.overrides)
+        self.strays: dict[str, InvalidCells] = {}
         self.texts: dict[int, str] = {}
 
     def add(self, found: _ChunkFindings) -> Callable[[int], int]:

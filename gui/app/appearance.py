@@ -21,7 +21,7 @@ ZOOMS = (0.8, 0.9, 1.0, 1.15, 1.3, 1.5, 1.75, 2.0)
 _MIN_WINDOW, _MIN_SCREEN = QSize(860, 500), QSize(1024, 720)
 
 
-def dress(widget: QWidget, look: Look) -> None:
+def apply_look(widget: QWidget, look: Look) -> None:
     widget.setPalette(look.palette())
     widget.setStyleSheet(look.style_sheet())
 
@@ -98,4 +98,4 @@ class Appearance(QObject):
     def _apply(self) -> None:
         # Dialogs inherit a parent's style sheet, but take their palette from the application.
         QGuiApplication.setPalette(self._look.palette())
-        dress(self._window, self._look)
+        apply_look(self._window, self._look)

@@ -188,7 +188,7 @@ class Session(QObject):
         self.document_changed.emit()
         if renumbered:
             self.selection_changed.emit()
-        self.refit(patient=self._gesture is not None)
+        self.refit(keep_running=self._gesture is not None)
         if outdated:
             self.announced.emit(_OTHER_TERMS)
         return inverse, {name: getattr(before, name) for name in fields}
@@ -201,13 +201,13 @@ class Session(QObject):
             self._adjusted = True
             self.document_changed.emit()
             self.modified_changed.emit()
-        self.refit(patient=only_step or "guess" in fields)
+        self.refit(keep_running=only_step or "guess" in fields)
 
     def follow_step(self, step: int) -> None:
         """Set `step` without refitting, when the current snapshot is already for that step."""
         self.document = replace(self.document, step=step)
 
-    def refit(self, *, patient: bool = False) -> None:
+    def refit(self, *, keep_running: bool = False) -> None:
         document, analysis = self.document, self._analysis
         self.worker.submit(
             FIT_CHANNEL,
@@ -215,7 +215,7 @@ class Session(QObject):
             self._show,
             task="Fitting",
             quick=not self.worker.is_busy(FIT_CHANNEL) and analysis.is_quick(document),
-            patient=patient,
+            keep_running=keep_running,
         )
 
     def _show(self, snapshot: FitSnapshot) -> None:

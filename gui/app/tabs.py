@@ -8,6 +8,7 @@ from importlib import import_module
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTabWidget, QWidget
 
+from gui.app.commands import Menu
 from gui.app.context import Context
 from gui.app.view_keys import TAB
 from gui.views.fit.view import FitView
@@ -71,7 +72,7 @@ class CentreTabs(QTabWidget):
                 f"tab_{key}",
                 tab.label,
                 partial(self.show_tab, key),
-                menu="View",
+                menu=Menu.VIEW,
                 keys=(f"Ctrl+{index + 1}",),
                 tip=tab.tip.rstrip("."),
             )

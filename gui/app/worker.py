@@ -66,21 +66,21 @@ class Worker(QObject):
         *,
         task: str | None = "Working",
         quick: bool = False,
-        patient: bool = False,
+        keep_running: bool = False,
     ) -> None:
         """Run `job`, then call `on_done` or `on_error` on the GUI thread.
 
         A function runs on a worker thread or, if it is `quick` and the channel is free, at once on
         this thread. A generator runs on the GUI thread, one step at a time.
 
-        An earlier request on `channel` is cancelled and its result dropped, unless this one is
-        `patient`. Continuous changes such as a drag need that, or no request would ever finish.
+        An earlier request on `channel` is cancelled and its result dropped, unless
+        `keep_running` is set. A drag needs that, or no request would ever finish.
         """
         if self._closed:
             return
         request = Request(next(self._ids), channel, job, on_done, on_error, task)
         if running := self._running.get(channel):
-            running.cancelled |= not patient
+            running.cancelled |= not keep_running
             self._pending[channel] = request
         elif quick and callable(job):
             self._dispatch(request, *self._run(request, job))

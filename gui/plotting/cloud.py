@@ -123,7 +123,7 @@ class Cloud(Layer):
         return self._marker_positions
 
     @property
-    def ringed(self) -> Indices:
+    def selected_positions(self) -> Indices:
         return self.positions_of(spread(self._session.selection))
 
     def centres(self, positions: Indices) -> Floats:
@@ -135,7 +135,7 @@ class Cloud(Layer):
         if not self.isVisible() or not self.boundingRect().contains(point):
             return None
         radius = point_radius(self.look, self._effective_count) + self.look.px(4)
-        candidates = np.concatenate([self.ringed, self._marker_positions])
+        candidates = np.concatenate([self.selected_positions, self._marker_positions])
         found = nearest(self.centres(candidates), point, radius)
         if found is None and self.is_dense and not markers_only:
             (left, top), (right, bottom) = (
@@ -157,11 +157,14 @@ class Cloud(Layer):
 
     def draw(self, painter: QPainter) -> None:
         look, effective_count = self.look, self._effective_count
-        self.draw_steady(painter, self._revision, self._draw_all)
-        highlighted, ringed = self.positions_of(self.highlighted), self.ringed
+        self.draw_cached(painter, self._revision, self._draw_all)
+        highlighted, selected_positions = (
+            self.positions_of(self.highlighted),
+            self.selected_positions,
+        )
         highlight_marker(look, effective_count).draw(painter, self._visible(highlighted))
-        self._draw_points(painter, np.append(highlighted, ringed))
-        selection_marker(look, effective_count).draw(painter, self._visible(ringed))
+        self._draw_points(painter, np.append(highlighted, selected_positions))
+        selection_marker(look, effective_count).draw(painter, self._visible(selected_positions))
 
     def _draw_all(self, painter: QPainter) -> None:
         self._draw_density(painter)
@@ -193,7 +196,7 @@ class Cloud(Layer):
 
     def _visible(self, positions: Indices) -> Floats:
         centres = self.centres(positions)
-        return centres[self.in_sight(centres)]
+        return centres[self.in_view(centres)]
 
     def _draw_density(self, painter: QPainter) -> None:
         if self._density is None or self._density.opacity is None:
@@ -224,7 +227,7 @@ class Cloud(Layer):
             partial(self._on_binned, len(self.xs)),
             task=None,
             quick=len(self.xs) <= _QUICK_POINTS,
-            patient=True,
+            keep_running=True,
         )
 
     def _on_binned(self, points: int, binned: Density) -> None:

@@ -193,7 +193,7 @@ class Layer(pg.GraphicsObject):  # type: ignore[misc]
     def draw(self, painter: QPainter) -> None:
         raise NotImplementedError
 
-    def draw_steady(
+    def draw_cached(
         self, painter: QPainter, key: object, paint: Callable[[QPainter], None]
     ) -> None:
         """Draw the layer's static part, cached until `key`, the view range or the look changes."""
@@ -230,7 +230,7 @@ class Layer(pg.GraphicsObject):  # type: ignore[misc]
     def from_widget(self, position: QPointF) -> QPointF:
         return QPointF(position - self.box.scenePos())
 
-    def in_sight(self, centres: Floats, margin: float = 20) -> Mask:
+    def in_view(self, centres: Floats, margin: float = 20) -> Mask:
         return np.asarray(((centres >= -margin) & (centres <= self.extent + margin)).all(axis=1))
 
     def draw_lines(self, painter: QPainter, pen: QPen, starts: Floats, ends: Floats) -> None:

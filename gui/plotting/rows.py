@@ -21,7 +21,7 @@ MAX_SELECTION_MARKERS = 400
 DRAWN_STATES = (RowState.EXCLUDED, RowState.TRAINING, RowState.VALIDATION)
 _LEVEL_SHAPES = (Shape.DISC, Shape.TRIANGLE, Shape.SQUARE, Shape.CROSS, Shape.WEDGE)
 # The group whose marker shape is used for outliers in a subsampled plot.
-STANDOUT = _LEVEL_SHAPES.index(Shape.CROSS)
+OUTLIER_GROUP = _LEVEL_SHAPES.index(Shape.CROSS)
 
 
 def point_radius(look: Look, points: int) -> float:
@@ -44,8 +44,8 @@ def level_shape(level: int) -> Shape:
     return _LEVEL_SHAPES[level % len(_LEVEL_SHAPES)]
 
 
-def standout_marker(look: Look, points: int) -> Marker:
-    return replace(row_marker(look, RowState.TRAINING, points), shape=level_shape(STANDOUT))
+def outlier_marker(look: Look, points: int) -> Marker:
+    return replace(row_marker(look, RowState.TRAINING, points), shape=level_shape(OUTLIER_GROUP))
 
 
 def selection_marker(look: Look, points: int = 30) -> Marker:

@@ -105,14 +105,14 @@ def _alignment(position: int) -> Qt.AlignmentFlag:
 class _Grid(QTableView):
     """A view as tall as its rows, up to `max_rows`. Labels are elided before numbers are."""
 
-    copy_wanted = Signal()
+    copy_requested = Signal()
 
-    def __init__(self, look: Look, most_lines: int) -> None:
+    def __init__(self, look: Look, max_lines: int) -> None:
         super().__init__(showGrid=False, wordWrap=False)
         self.setAlternatingRowColors(True)
         # Terms differ at their ends: weight^2, species[Gentoo].
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        self._look, self._max_rows = look, most_lines
+        self._look, self._max_rows = look, max_lines
         self._measured: dict[Style, list[int]] = {}
         self._previous: dict[Style, list[int]] = {}
         self.source = _Model(self)
@@ -179,7 +179,7 @@ class _Grid(QTableView):
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QKeyEvent) and event.matches(QKeySequence.StandardKey.Copy):
-            return claim_key(event, self.copy_wanted.emit)
+            return claim_key(event, self.copy_requested.emit)
         return super().event(event)
 
 
@@ -189,10 +189,10 @@ class ReportTableView(QWidget):
     # The table was copied. The argument is a message for `Session.announced`.
     copied = Signal(str)
 
-    def __init__(self, look: Look, most_lines: int = 14) -> None:
+    def __init__(self, look: Look, max_lines: int = 14) -> None:
         super().__init__()
-        self.grid = _Grid(look, most_lines)
-        self.grid.copy_wanted.connect(self._copy_selection)
+        self.grid = _Grid(look, max_lines)
+        self.grid.copy_requested.connect(self._copy_selection)
         self._title = ElidedLabel(role="heading")
         self._notes = label(role="muted", wrap=True)
         tip = "Copy this table, to paste into a spreadsheet or a document."

@@ -116,7 +116,7 @@ def independent_of_rows(rows):
         grid = np.stack(np.meshgrid(*[np.linspace(-3, 3, 200)] * 2), axis=-1)
         return (
             timed(lambda: run.stepper.advance(start, 0, steps))[0] / 20_000,
-            timed(lambda: [problem.summary.mse(each) for each in weights])[0] / 2000,
+            timed(lambda: [problem.qr.mse(each) for each in weights])[0] / 2000,
             timed(lambda: [Landscape(run.plan.space, (0, 1)).excess(grid) for _ in range(20)], 5)[0]
             / 20,
         )

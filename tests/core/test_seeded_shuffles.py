@@ -26,7 +26,7 @@ def frame_of(rows):
 def streamed(tmp_path, capsys, monkeypatch):
     monkeypatch.setattr(sources, "HEAD_LENGTH", 2000)
     monkeypatch.setattr(sources, "BLOCK_LENGTH", 9000)
-    monkeypatch.setattr(stepper, "_STRETCH_CELLS", 3000)
+    monkeypatch.setattr(stepper, "_BUFFER_CELLS", 3000)
     path = tmp_path / "rows.csv"
     frame_of(5000).to_csv(path, index=False, lineterminator="\n")
 

@@ -331,7 +331,7 @@ def _compare_with_numpy(result, document):
         rows = rows[table.marks == 0]
     rows = rows[~np.isnan(rows).any(axis=1)]
     x, y = np.pad(rows[:, :-1], ((0, 0), (spec.intercept, 0)), constant_values=1), rows[:, -1]
-    assert result.problem.summary.rows == len(y)
+    assert result.problem.qr.rows == len(y)
     if len(y) >= x.shape[1] and np.linalg.cond(x) < 1e5:
         expected = np.linalg.lstsq(x, y)[0]
         scale = np.abs(expected).max() + np.abs(y).max()

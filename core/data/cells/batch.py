@@ -23,7 +23,7 @@ from core.data.cells.dates import (
     orders_of,
     read_dates,
 )
-from core.data.cells.forms import NUMBERS, Form, Seen, form_of, seen_in
+from core.data.cells.forms import NUMBERS, CellFormat, Form, form_of, seen_in
 from core.data.cells.marks import (
     BLANKS,
     DITTO_MARKS,
@@ -110,38 +110,38 @@ class Batch:
     def _forms(self) -> list[Form]:
         return [form_of(name) for name in self._shapes.names]
 
-    def _where(self, *seen: Seen | None) -> Mask:
+    def _where(self, *seen: CellFormat | None) -> Mask:
         return np.array([form.seen in seen for form in self._forms], dtype=bool)[self._shapes.ids]
 
     @property
     def has_value(self) -> Mask:
         """A mask of the cells that look like a number, date or time."""
-        found = ~self._where(None, Seen.WORD)[self._codes]
+        found = ~self._where(None, CellFormat.WORD)[self._codes]
         return found if self._numbers is None else found | ~np.isnan(self._numbers)
 
     def tally(self, ignored: Mask | None = None, valueless: Mask | None = None) -> Tally:
         """Tally the cells, skipping `ignored` rows and the words in `valueless` rows."""
         repeats = self._repeats(ignored)
-        counts, examples = Counter[Seen](), dict[Seen | str, str]()
+        counts, examples = Counter[CellFormat](), dict[CellFormat | str, str]()
         if valueless is not None:
             in_valueless = self._repeats(~valueless if ignored is None else ~valueless | ignored)
-            in_valueless *= self._where(Seen.WORD)
+            in_valueless *= self._where(CellFormat.WORD)
             repeats -= in_valueless
-            counts[Seen.IN_VALUELESS_ROW] = int(in_valueless.sum())
-        counts[Seen.DITTO] = self._dittos
+            counts[CellFormat.IN_VALUELESS_ROW] = int(in_valueless.sum())
+        counts[CellFormat.DITTO] = self._dittos
         orders, impossible = self._orders(repeats)
         shapes, possible = self._shapes, np.where(impossible, 0, repeats)
         cells = np.bincount(shapes.ids, possible).astype(np.intp).tolist()
         is_all = bool(possible[:-1].all())
-        digits = Counter[tuple[Seen, int]]()
+        digits = Counter[tuple[CellFormat, int]]()
         units, labels = Counter[tuple[str, int]](), Counter[tuple[str, int]]()
         for shape, (form, amount) in enumerate(zip(self._forms, cells, strict=True)):
             if not amount or form.seen is None:
                 continue
-            keys: list[Seen | str] = [form.seen, *form.extras]
+            keys: list[CellFormat | str] = [form.seen, *form.extras]
             for seen in (form.seen, *form.extras):
                 counts[seen] += amount
-            if form.seen is Seen.WORD and Seen.WORD in examples:
+            if form.seen is CellFormat.WORD and CellFormat.WORD in examples:
                 continue
             members = shapes.members(shape)
             texts = self._distinct[(members if is_all else members[possible[members] > 0])[:4]]
@@ -156,19 +156,21 @@ class Batch:
                 keys.append(form.unit or MINOR_UNITS.get(form.label, ""))
             for key in keys:
                 examples.setdefault(key, texts[0])
-        counts[Seen.WORD] += int(repeats[impossible].sum())
-        counts[Seen.SEASON] = self._seasons(repeats)
+        counts[CellFormat.WORD] += int(repeats[impossible].sum())
+        counts[CellFormat.SEASON] = self._seasons(repeats)
         words = Counter[str]()
-        if counts[Seen.WORD]:
-            words = self._first(self._where(Seen.WORD) | impossible, repeats, WORDS_KEPT)
+        if counts[CellFormat.WORD]:
+            words = self._first(self._where(CellFormat.WORD) | impossible, repeats, WORDS_KEPT)
         levels = self._first(self._where(*NUMBERS), repeats, LEVELS_KEPT)
         marks = Counter[str]()
         if any(
             form.seen is None and name for form, name in zip(self._forms, shapes.names, strict=True)
         ):
             marks = self._first(self._where(None) & (self._distinct != ""), repeats, WORDS_KEPT)
-        dates = self._sample(Seen.DATE, possible) if orders or self._is_few_dates(counts) else ()
-        times = self._sample(Seen.TIME, possible) if counts[Seen.TIME] else ()
+        dates = (
+            self._sample(CellFormat.DATE, possible) if orders or self._is_few_dates(counts) else ()
+        )
+        times = self._sample(CellFormat.TIME, possible) if counts[CellFormat.TIME] else ()
         found = Tally(
             +counts, examples, words, levels, marks, digits, units, labels, orders, dates, times
         )
@@ -180,9 +182,9 @@ class Batch:
         """Tally the cells, stopping early if `most` evenly spaced ones are all words."""
         if len(self._distinct) > most and self._numbers is None:
             sample = Batch(self._distinct[:: len(self._distinct) // most]).tally()
-            if set(sample.counts) == {Seen.WORD}:
+            if set(sample.counts) == {CellFormat.WORD}:
                 filled = int(np.count_nonzero(self._codes >= 0))
-                return Tally(Counter({Seen.WORD: filled}), sample.examples, sample.words)
+                return Tally(Counter({CellFormat.WORD: filled}), sample.examples, sample.words)
         return self.tally()
 
     def _repeats(self, without: Mask | None) -> Indices:
@@ -205,13 +207,13 @@ class Batch:
         """Return the count of valid dates per order, and a mask of invalid dates and times."""
         orders, impossible = Counter[Order](), np.zeros(len(repeats), bool)
         seen = {form.seen for form in self._forms}
-        if Seen.TIME in seen:
+        if CellFormat.TIME in seen:
             seconds = read_seconds(self._shapes, minutes_first=False)
-            impossible |= self._where(Seen.TIME) & np.isnan(seconds)
-        if Seen.DATE in seen:
+            impossible |= self._where(CellFormat.TIME) & np.isnan(seconds)
+        if CellFormat.DATE in seen:
             forms = map(date_form, self._shapes.names)
             offered = [orders_of(form) if form else () for form in forms]
-            unread = self._where(Seen.DATE)
+            unread = self._where(CellFormat.DATE)
             for order in dict.fromkeys(o for each in offered for o in each) or [Order.MONTH_FIRST]:
                 exists = ~np.isnan(self._dates(DateStyle(order)))
                 unread &= ~exists
@@ -252,13 +254,13 @@ class Batch:
         follows = [(int(text[:-3]) + 1) % 100 == int(text[-2:]) for text in self._distinct[members]]
         return int(repeats[members[follows]].sum())
 
-    def _is_few_dates(self, counts: Counter[Seen]) -> bool:
+    def _is_few_dates(self, counts: Counter[CellFormat]) -> bool:
         """Return whether there are few enough dates to check for swapped days and months."""
-        return counts[Seen.DATE] > 0 and len(self._distinct) <= DATES_KEPT
+        return counts[CellFormat.DATE] > 0 and len(self._distinct) <= DATES_KEPT
 
-    def _sample(self, seen: Seen, repeats: Indices) -> tuple[str, ...]:
+    def _sample(self, seen: CellFormat, repeats: Indices) -> tuple[str, ...]:
         members = np.flatnonzero(self._where(seen) & (repeats > 0))
-        if seen is Seen.TIME:
+        if seen is CellFormat.TIME:
             minutes = read_seconds(self._shapes, minutes_first=False)[members] // 60
             firsts = np.sort(np.unique(minutes, return_index=True)[1])
             return subsampled(self._distinct[members[firsts]].tolist())
@@ -372,7 +374,9 @@ def _number_form(form: Form, convention: Convention) -> NumberForm | None:
         return None
     if convention.decimal != EITHER_DECIMAL:
         return number_form(form.number, convention.decimal)
-    return number_form(form.number, "," if form.seen in (Seen.COMMA, Seen.COMMA_OR_GROUP) else ".")
+    return number_form(
+        form.number, "," if form.seen in (CellFormat.COMMA, CellFormat.COMMA_OR_GROUP) else "."
+    )
 
 
 def _scaled(values: Floats, ratio: Fraction) -> Floats:
@@ -395,10 +399,10 @@ def _tally_of(numbers: Floats) -> Tally:
     ends = (sizes.min(), sizes.max()) if len(sizes) else ()
     digits = [len(f"{size:.9f}".partition(".")[0].lstrip("0")) for size in ends]
     return Tally(
-        Counter({Seen.NUMBER: len(numbers)}),
-        {Seen.NUMBER: spell(distinct[0]), "": spell(float(ends[0]) if ends else 0.0)},
+        Counter({CellFormat.NUMBER: len(numbers)}),
+        {CellFormat.NUMBER: spell(distinct[0]), "": spell(float(ends[0]) if ends else 0.0)},
         levels=levels,
-        digits=Counter((Seen.NUMBER, each) for each in digits),
+        digits=Counter((CellFormat.NUMBER, each) for each in digits),
         units=Counter(("", each) for each in digits),
         labels=Counter(("", each) for each in digits),
     )

@@ -9,7 +9,7 @@ from core.arrays import Texts
 from core.data.cells.batch import Batch
 from core.data.cells.conventions import ColumnOptions, Context
 from core.data.cells.decisions import Decision, context_of, decide
-from core.data.cells.forms import NUMBERS, Seen, seen_in
+from core.data.cells.forms import NUMBERS, CellFormat, seen_in
 from core.data.cells.tally import Tally
 from core.data.table import Column, Kind, spell
 from core.data.written import Written, pack
@@ -94,13 +94,13 @@ def parse_entry(text: str, column: Column) -> float:
     batch = Batch([text])
     tally = batch.tally()
     decimal = tally.decimal or column.decimal
-    if seen is Seen.POINT_OR_GROUP and text.strip().lstrip("+-").replace(".", "").isdigit():
+    if seen is CellFormat.POINT_OR_GROUP and text.strip().lstrip("+-").replace(".", "").isdigit():
         decimal = "."
     override = replace(options_like(column), decimal=decimal)
     convention = decide(tally, override, Context(day_first=column.day_first)).convention
     [value], _ = batch.convert(convention)
     # Letters after a number are probably a typo, unless the column already has such cells.
-    is_typo = seen is Seen.WORD and not column.unit and column.texts is None
+    is_typo = seen is CellFormat.WORD and not column.unit and column.texts is None
     if np.isnan(value) or is_typo or (convention.is_time and not column.is_time):
         wanted = "a date, such as 2024-03-31" if column.kind is Kind.DATE else "a number"
         raise EditError(f"{quoted(text.strip())} is not {wanted}.")

@@ -13,7 +13,7 @@ from core.data.cells.times import has_hours, has_two_parts, time_form
 from core.data.cells.units import split_unit, unit_named
 
 
-class Seen(Enum):
+class CellFormat(Enum):
     NUMBER = auto()  # 12
     POINT = auto()  # 2.5 or 1,234,567
     COMMA = auto()  # 2,5 or 1.234.567
@@ -40,9 +40,15 @@ class Seen(Enum):
     IN_VALUELESS_ROW = auto()
 
 
-NUMBERS = (Seen.NUMBER, Seen.POINT, Seen.COMMA, Seen.POINT_OR_GROUP, Seen.COMMA_OR_GROUP)
+NUMBERS = (
+    CellFormat.NUMBER,
+    CellFormat.POINT,
+    CellFormat.COMMA,
+    CellFormat.POINT_OR_GROUP,
+    CellFormat.COMMA_OR_GROUP,
+)
 # Numbers with a unit, label or flag.
-ANNOTATED = (Seen.MEASURE, Seen.LABELLED, Seen.FLAGGED)
+ANNOTATED = (CellFormat.MEASURE, CellFormat.LABELLED, CellFormat.FLAGGED)
 
 _NUMBER = r"(?P<number>[-−+$£€]?[.,]?[09](?:[09.,'’]|\s(?=[09]{3}))*?\s?%?)"
 _WORDS = r"[^\W\d_][^09]{0,40}"
@@ -71,8 +77,8 @@ _NO_ANSWER = re.compile(
 
 class Form(NamedTuple):
     # None for a missing-value marker.
-    seen: Seen | None
-    extras: tuple[Seen, ...] = ()
+    seen: CellFormat | None
+    extras: tuple[CellFormat, ...] = ()
     # For a number: the shape of the numeric part, its unit or currency, and its label.
     number: str = ""
     unit: str = ""
@@ -93,19 +99,19 @@ def form_of(shape: str) -> Form:
     if number := _number(shape):
         return number
     if len(shape) > LONGEST_VALUE or not ("9" in shape or "0" in shape):
-        return Form(Seen.WORD)
+        return Form(CellFormat.WORD)
     if date_form(shape):
-        return Form(Seen.DATE)
+        return Form(CellFormat.DATE)
     if time := time_form(shape):
-        starts = Seen.HOURS if has_hours(time) else Seen.MINUTES
-        return Form(Seen.TIME, (Seen.TWO_PARTS if has_two_parts(time) else starts,))
-    return _annotated(shape) or Form(Seen.WORD)
+        starts = CellFormat.HOURS if has_hours(time) else CellFormat.MINUTES
+        return Form(CellFormat.TIME, (CellFormat.TWO_PARTS if has_two_parts(time) else starts,))
+    return _annotated(shape) or Form(CellFormat.WORD)
 
 
-def seen_in(text: str) -> Seen | None:
+def seen_in(text: str) -> CellFormat | None:
     """Classify one cell without context. "5 kg" is a word here; only its column can say more."""
     form = form_of(shape_of(trimmed(text)))
-    return Seen.WORD if form.is_annotated else form.seen
+    return CellFormat.WORD if form.is_annotated else form.seen
 
 
 def _number(shape: str) -> Form | None:
@@ -113,16 +119,18 @@ def _number(shape: str) -> Form | None:
     form = point or comma
     if form is None:
         return None
-    seen = Seen.POINT if point else Seen.COMMA
+    seen = CellFormat.POINT if point else CellFormat.COMMA
     if point and comma and point.template == comma.template:
-        seen = Seen.NUMBER
+        seen = CellFormat.NUMBER
     elif point and comma:
         is_point = "." in point.template
-        seen, form = (Seen.POINT_OR_GROUP, point) if is_point else (Seen.COMMA_OR_GROUP, comma)
+        seen, form = (
+            (CellFormat.POINT_OR_GROUP, point) if is_point else (CellFormat.COMMA_OR_GROUP, comma)
+        )
     signs = {
-        Seen.FORMATTED: (comma or form).keeps_text,
-        Seen.MINUS_LAST: shape == "9-",
-        Seen.ACCOUNTING_ZERO: is_accounting_zero(shape),
+        CellFormat.FORMATTED: (comma or form).keeps_text,
+        CellFormat.MINUS_LAST: shape == "9-",
+        CellFormat.ACCOUNTING_ZERO: is_accounting_zero(shape),
     }
     whole = re.split("[.e]", form.template.lstrip("-"))[0]
     sign = sign_of(shape)
@@ -135,14 +143,17 @@ def _annotated(shape: str) -> Form | None:
         return None
     amount, unit = split_unit(shape)
     if unit and (number := _number(amount)):
-        return number._replace(extras=(Seen.MEASURE,), unit=unit)
+        return number._replace(extras=(CellFormat.MEASURE,), unit=unit)
     match = next(filter(None, (each.fullmatch(shape) for each in _ANNOTATIONS)), None)
     number = _number(match["number"].strip()) if match else None
     if not match or not number:
         return None
     parts = {name: text for name, text in match.groupdict().items() if text and name != "number"}
     [(position, label)] = parts.items()
-    extras = {"flag": (Seen.FLAGGED,), "suffix": (Seen.FLAGGED, Seen.SUFFIXED)}.get(position)
+    extras = {
+        "flag": (CellFormat.FLAGGED,),
+        "suffix": (CellFormat.FLAGGED, CellFormat.SUFFIXED),
+    }.get(position)
     # "9 (refused)" is a missing answer, whereas "1 (not at all)" is a value.
     if _NO_ANSWER.fullmatch(label) or (position == "end" and not SCALE_WORDS.search(label)):
         return None
@@ -152,5 +163,5 @@ def _annotated(shape: str) -> Form | None:
         and (unit := split_unit(f"9 {label}")[1])
         and (len(label) > 1 or label in "gml")
     ):
-        return number._replace(extras=(Seen.MEASURE,), unit=unit)
-    return number._replace(extras=extras or (Seen.LABELLED,), label=label.strip())
+        return number._replace(extras=(CellFormat.MEASURE,), unit=unit)
+    return number._replace(extras=extras or (CellFormat.LABELLED,), label=label.strip())

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import TypeVar
 
 from core.data.cells.dates import Order
-from core.data.cells.forms import ANNOTATED, NUMBERS, Seen
+from core.data.cells.forms import ANNOTATED, NUMBERS, CellFormat
 
 Key = TypeVar("Key")
 # How many distinct words and numbers are tracked. A column with more is not categorical.
@@ -19,16 +19,16 @@ DATES_KEPT = 1000
 
 @dataclass(frozen=True)
 class Tally:
-    counts: Counter[Seen] = field(default_factory=Counter)
+    counts: Counter[CellFormat] = field(default_factory=Counter)
     # One example cell for each format and each unit.
-    examples: dict[Seen | str, str] = field(default_factory=dict)
+    examples: dict[CellFormat | str, str] = field(default_factory=dict)
     # The first distinct words, numbers and missing-value markers, with their counts.
     words: Counter[str] = field(default_factory=Counter)
     levels: Counter[str] = field(default_factory=Counter)
     marks: Counter[str] = field(default_factory=Counter)
     # Orders of magnitude (digits before the decimal mark): of distinct numbers by format, and of
     # cells by unit and by label.
-    digits: Counter[tuple[Seen, int]] = field(default_factory=Counter)
+    digits: Counter[tuple[CellFormat, int]] = field(default_factory=Counter)
     units: Counter[tuple[str, int]] = field(default_factory=Counter)
     labels: Counter[tuple[str, int]] = field(default_factory=Counter)
     # For ambiguous dates, how many are valid in each order.
@@ -58,7 +58,7 @@ class Tally:
         """Return a copy that takes its decimal mark and date order evidence from `part`."""
         counts = self.counts.copy()
         for seen in NUMBERS[1:]:
-            counts[Seen.NUMBER] += counts[seen] - part.counts[seen]
+            counts[CellFormat.NUMBER] += counts[seen] - part.counts[seen]
             counts[seen] = part.counts[seen]
         examples = self.examples | part.examples
         return replace(
@@ -70,7 +70,7 @@ class Tally:
             dates=part.dates,
         )
 
-    def total(self, *seen: Seen) -> int:
+    def total(self, *seen: CellFormat) -> int:
         return sum(self.counts[each] for each in seen)
 
     @property
@@ -84,12 +84,14 @@ class Tally:
 
     @property
     def filled(self) -> int:
-        return self.total(*NUMBERS, Seen.DATE, Seen.TIME, Seen.WORD, Seen.IN_VALUELESS_ROW)
+        return self.total(
+            *NUMBERS, CellFormat.DATE, CellFormat.TIME, CellFormat.WORD, CellFormat.IN_VALUELESS_ROW
+        )
 
     @property
     def decimal(self) -> str | None:
         """The decimal mark used by most unambiguous cells, if any."""
-        lead = self.counts[Seen.COMMA] - self.counts[Seen.POINT]
+        lead = self.counts[CellFormat.COMMA] - self.counts[CellFormat.POINT]
         return None if lead == 0 else "," if lead > 0 else "."
 
     @property

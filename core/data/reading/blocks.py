@@ -20,7 +20,7 @@ from numpy.typing import NDArray
 from core.arrays import Floats, Mask, Texts
 from core.data.cells.batch import Batch, is_coded
 from core.data.cells.conventions import Convention
-from core.data.cells.forms import Seen
+from core.data.cells.forms import CellFormat
 from core.data.cells.marks import COMMENT_SIGNS
 from core.data.cells.tally import WORDS_KEPT, Tally
 from core.data.reading.aligned import AlignedRows, align_rows, mark_footnotes, other_table_start
@@ -275,7 +275,7 @@ def tallies_of(split: SplitBlock, plan: Plan, *, is_careful: bool) -> list[Tally
         [each for each, rough in zip(split.cells, is_rough, strict=True) if not rough]
     )
     return [
-        Tally(Counter({Seen.NUMBER: len(cells) - int(np.isnan(cells).sum())}))
+        Tally(Counter({CellFormat.NUMBER: len(cells) - int(np.isnan(cells).sum())}))
         if not isinstance(cells, Batch)
         else cells.rough_tally(_SAMPLE_CELLS)
         if rough

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from core.data.cells.codes import Extremes
 from core.data.cells.conventions import ColumnOptions
 from core.data.cells.decisions import with_examples
-from core.data.cells.forms import Seen, form_of
+from core.data.cells.forms import CellFormat, form_of
 from core.data.cells.shapes import shape_of
 from core.data.cells.tally import Tally
 from core.data.cells.units import PLAIN
@@ -47,7 +47,7 @@ _DAY_NUMBERS = (30_000, 60_000)
 
 
 @dataclass(frozen=True)
-class Strays:
+class InvalidCells:
     """The cells of a numeric or date column that could not be parsed."""
 
     count: int
@@ -55,14 +55,16 @@ class Strays:
     example: str
 
 
-def strays_in(table: Table) -> dict[str, Strays]:
+def invalid_cells(table: Table) -> dict[str, InvalidCells]:
     found = {}
     for column in table.columns:
         if column.texts is not None and column.kind is not Kind.TEXT:
             gaps = np.flatnonzero(column.missing)
             rows = np.setdiff1d(gaps[column.texts[gaps].astype(bool)], table.not_data, True)
             if len(rows):
-                found[column.name] = Strays(len(rows), int(rows[0]), column.text_at(int(rows[0])))
+                found[column.name] = InvalidCells(
+                    len(rows), int(rows[0]), column.text_at(int(rows[0]))
+                )
     return found
 
 
@@ -78,7 +80,7 @@ def extremes_of(table: Table) -> dict[str, Extremes]:
 def describe(
     scan: Scan,
     table: Table,
-    strays: Mapping[str, Strays],
+    strays: Mapping[str, InvalidCells],
     extremes: Mapping[str, Extremes],
     rows: Table | Mapping[int, str],
 ) -> Reading:
@@ -128,7 +130,9 @@ def describe(
 def _usual_decimal(table: Table, tallies: dict[str, Tally]) -> str:
     """Return the most common decimal mark, ignoring integer columns if there are others."""
     numeric = [column for column in table.columns if column.kind is Kind.NUMBER]
-    voters = [c for c in numeric if tallies[c.name].numbers > tallies[c.name].counts[Seen.NUMBER]]
+    voters = [
+        c for c in numeric if tallies[c.name].numbers > tallies[c.name].counts[CellFormat.NUMBER]
+    ]
     votes = Counter(column.decimal for column in voters or numeric)
     return "," if votes[","] > votes["."] else "."
 
@@ -197,7 +201,7 @@ def _layout_notes(scan: Scan) -> Iterator[Note]:
         and WORD not in cell_types(layout.header[1:])
     ):
         yield Note("sideways")
-    commas = scan.tallies[0].examples.get(Seen.COMMA)
+    commas = scan.tallies[0].examples.get(CellFormat.COMMA)
     if layout.separator == ONE_COLUMN and scan.options.separator is None and commas:
         yield Note(
             "one_number", {"cell": commas}, choices=choices(f"split-commas:{layout.top.data}")
@@ -259,7 +263,7 @@ def _row_notes(scan: Scan) -> Iterator[Note]:
             yield _about_rows(code, rows)
 
 
-def stray_notes(table: Table, found: Mapping[str, Strays]) -> Iterator[Note]:
+def stray_notes(table: Table, found: Mapping[str, InvalidCells]) -> Iterator[Note]:
     for column in (column for column in table.columns if column.name in found):
         strays = found[column.name]
         values: dict[str, Value] = {"cells": strays.count, "kind": column.kind.value}
@@ -273,7 +277,9 @@ def stray_notes(table: Table, found: Mapping[str, Strays]) -> Iterator[Note]:
 
 def _column_notes(scan: Scan, table: Table, extremes: Mapping[str, Extremes]) -> Iterator[Note]:
     beside, (first, last) = scan.side_notes(), _DAY_NUMBERS
-    for position, (override, decision) in enumerate(zip(scan.wishes, scan.decisions, strict=True)):
+    for position, (override, decision) in enumerate(
+        zip(scan.overrides, scan.decisions, strict=True)
+    ):
         name = override.name
         if name not in table:
             continue

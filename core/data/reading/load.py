@@ -9,7 +9,7 @@ import numpy as np
 from core.arrays import Floats, Texts
 from core.data import limits
 from core.data.reading.blocks import Block, reason_array, with_reasons
-from core.data.reading.describe import describe, extremes_of, strays_in
+from core.data.reading.describe import describe, extremes_of, invalid_cells
 from core.data.reading.formats import is_workbook, open_source, reading_errors
 from core.data.reading.options import ReadOptions
 from core.data.reading.originals import Originals
@@ -124,7 +124,7 @@ def _load(source: Source, options: ReadOptions) -> Loaded:
     table = with_reasons(columns, reason_array(scan.rows.reasons, scan.row_count))
     if options.max_rows is not None:
         table = table.take(slice(options.max_rows))
-    return Loaded(table, describe(scan, table, strays_in(table), extremes_of(table), table))
+    return Loaded(table, describe(scan, table, invalid_cells(table), extremes_of(table), table))
 
 
 def _overflow_column(scan: Scan) -> list[Column]:

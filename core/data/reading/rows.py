@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
-from core.data.cells.forms import Seen, form_of
+from core.data.cells.forms import CellFormat, form_of
 from core.data.cells.marks import COMMENT_SIGNS, is_missing_number, trimmed
 from core.data.cells.shapes import NARROW
 from core.data.reading.options import ONE_COLUMN, SPACES, WIDE_SPACES
@@ -19,7 +19,7 @@ Row = Sequence[object]
 # Cell type codes. MARK is a missing-value marker such as NA. A row's types are a string of these.
 NUMBER, DATE, WORD, MARK, EMPTY = "NDWM_"
 VALUES = NUMBER + DATE
-_CELL_TYPES = {Seen.WORD: WORD, Seen.DATE: DATE, Seen.TIME: DATE}
+_CELL_TYPES = {CellFormat.WORD: WORD, CellFormat.DATE: DATE, CellFormat.TIME: DATE}
 
 # The ASCII unit separator, passed as the delimiter for single-column files.
 NO_SEPARATOR = "\x1f"

@@ -13,7 +13,7 @@ from core.data.cells.codes import declared_codes
 from core.data.cells.conventions import ColumnOptions, Context, Convention
 from core.data.cells.dates import DateStyle
 from core.data.cells.decisions import Decision, context_of, decide
-from core.data.cells.forms import Seen
+from core.data.cells.forms import CellFormat
 from core.data.cells.tally import Tally
 from core.data.reading.blocks import (
     Block,
@@ -32,7 +32,7 @@ from core.data.reading.sources import TASK, Source
 from core.data.reading.summaries import find_summaries
 from core.data.table import Column, Kind, Reason, Table
 from core.errors import ReadError
-from core.parallel import in_order
+from core.parallel import map_ordered
 from core.progress import report
 
 DATE_NAME = re.compile(r"(?<!candi)(?<!man)date(?![a-z])|datum|fecha|^day$|yyyymmdd", re.IGNORECASE)
@@ -80,22 +80,24 @@ class Scan:
         self._first, _ = next(source.blocks())
         self._head = split_by_cell(self._first, self.plan)
         self._head_tallies = tallies = tallies_of(self._head, self.plan, is_careful=True)
-        self.wishes = [
+        self.overrides = [
             replace(override, kind=override.kind or Kind.TEXT)
             if override.name in source.text_columns
             else override
-            for override in wishes_for(layout.names, self.options)
+            for override in overrides_for(layout.names, self.options)
         ]
         # Columns of numbers such as 20240131 whose name and digits show that they are dates.
         self.packed_dates = [
             override.name
-            for override, cells, tally in zip(self.wishes, self._head.cells, tallies, strict=True)
+            for override, cells, tally in zip(
+                self.overrides, self._head.cells, tallies, strict=True
+            )
             if override.kind is None and DATE_NAME.search(override.name)
             if isinstance(cells, Batch) and _are_packed_dates(cells, tally)
         ]
-        self.wishes = [
+        self.overrides = [
             replace(override, kind=Kind.DATE) if override.name in self.packed_dates else override
-            for override in self.wishes
+            for override in self.overrides
         ]
         self.context = Context(layout.separator, quotes_text=layout.quotes_text)
         self.decisions: list[Decision] = []
@@ -105,9 +107,9 @@ class Scan:
         positions = range(len(tallies))
         self.plan = replace(
             self._planned(),
-            careful=frozenset(p for p in positions if tallies[p].counts[Seen.FORMATTED]),
+            careful=frozenset(p for p in positions if tallies[p].counts[CellFormat.FORMATTED]),
             whole=frozenset(
-                p for p in positions if tallies[p].numbers == tallies[p].counts[Seen.NUMBER]
+                p for p in positions if tallies[p].numbers == tallies[p].counts[CellFormat.NUMBER]
             ),
         )
 
@@ -122,7 +124,7 @@ class Scan:
     def pieces(self) -> Iterator[tuple[Block, Table, float]]:
         """Yield (block, table, fraction read), in file order."""
         self.restart()
-        for block, found, fraction in in_order(self._parse, self.blocks()):
+        for block, found, fraction in map_ordered(self._parse, self.blocks()):
             self.count(found.evidence)
             report(TASK, fraction)
             yield block, found.table, fraction
@@ -134,7 +136,7 @@ class Scan:
         return parsed(self._first, self.plan, self._head, self._head_tallies)
 
     def restart(self) -> None:
-        self.tallies = [Tally()] * len(self.wishes)
+        self.tallies = [Tally()] * len(self.overrides)
         self.rows = RowFindings()
         self.row_count = 0
         self._starts: list[int] = []
@@ -192,11 +194,11 @@ class Scan:
             position
             for position in range(last + 1, len(named))
             if tallies[position].numbers and 2 * tallies[position].filled < rows
-            if self.wishes[position].kind is None
+            if self.overrides[position].kind is None
         ]
 
     def _planned(self) -> Plan:
-        overrides = list(self.wishes)
+        overrides = list(self.overrides)
         for position in self.side_notes():
             overrides[position] = replace(overrides[position], kind=Kind.TEXT)
         # Skip if the evidence is unchanged, as in a single-block file.
@@ -245,7 +247,7 @@ def summed_positions(has_numbers: Sequence[bool], *, is_short: bool) -> tuple[in
 
 
 def _are_packed_dates(batch: Batch, tally: Tally) -> bool:
-    if not 0 < tally.numbers == tally.counts[Seen.NUMBER] > tally.counts[Seen.WORD]:
+    if not 0 < tally.numbers == tally.counts[CellFormat.NUMBER] > tally.counts[CellFormat.WORD]:
         return False
     numbers, days = (batch.convert(Convention(kind))[0] for kind in (Kind.NUMBER, Kind.DATE))
     are_dates = (numbers > 18e6) & (numbers < 22e6) & ~np.isnan(days)
@@ -274,7 +276,7 @@ def with_exact_names(options: ReadOptions, names: Sequence[str]) -> ReadOptions:
     return exact
 
 
-def wishes_for(names: Sequence[str], options: ReadOptions) -> list[ColumnOptions]:
+def overrides_for(names: Sequence[str], options: ReadOptions) -> list[ColumnOptions]:
     """Return each column's options, with the file-wide options as defaults."""
     given = {each.name: each for each in options.columns}
     overrides = (given.get(name) or ColumnOptions(name) for name in names)

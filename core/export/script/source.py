@@ -184,8 +184,8 @@ class _Model:
         problem, terms = self.result.problem, self.result.problem.terms
         offsets = np.where(self.centres != 0, terms.shifts - self.centres, terms.shifts)
         columns = terms.expansion_matrix(offsets)
-        spreads = lengths(problem.summary.factor[1:, terms.active] @ columns)
-        spreads, scales = spreads / np.sqrt(problem.summary.weight), problem.scales(columns)
+        spreads = lengths(problem.qr.factor[1:, terms.active] @ columns)
+        spreads, scales = spreads / np.sqrt(problem.qr.weight), problem.scales(columns)
         return {
             place: float(scales[term])
             for place, term in enumerate(self.kept)

@@ -13,7 +13,7 @@ import numpy as np
 from core.arrays import Floats
 from core.data.table import Column, Kind, Table, level_order
 from core.errors import FitError
-from core.model.algebra.qr_factor import QRFactor, summarise, triangular
+from core.model.algebra.qr_factor import QRFactor, factorise, triangular
 from core.model.design.encoding import encode
 from core.model.design.matrix import Design
 from core.model.design.rows import RowSet
@@ -43,7 +43,7 @@ class ChunkFactor:
                 levels[name] = (_NO_LEVEL, *(known[code] for code in present))
         terms = encode(spec, rows, levels)
         design = Design(rows.table, spec, terms, np.zeros(0, np.uint8), rows)
-        return cls(spec, terms, summarise(design, rows))
+        return cls(spec, terms, factorise(design, rows))
 
     @property
     def levels(self) -> Levels:

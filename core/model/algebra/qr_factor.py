@@ -15,7 +15,7 @@ from core.caching import cached_property
 from core.errors import FitError
 from core.model.design.matrix import Design
 from core.model.design.rows import RowSet
-from core.parallel import in_shares
+from core.parallel import map_slices
 
 TOO_LARGE = (
     "The numbers are too large to square (beyond about 1e150, powers included). "
@@ -68,7 +68,7 @@ class QRFactor:
         return 1 - mse / deviation**2 if deviation > 1e-14 * abs(mean) and deviation**2 else None
 
 
-def summarise(design: Design, rows: RowSet) -> QRFactor:
+def factorise(design: Design, rows: RowSet) -> QRFactor:
     """Through the Gram matrix where that is provably accurate, and otherwise by Householder QR."""
     size = len(design.terms.monomials) + 1
     factor = None
@@ -76,7 +76,7 @@ def summarise(design: Design, rows: RowSet) -> QRFactor:
         if len(rows) * size > _SMALL and len(rows) > size:
             factor = _by_gram(design, rows, size)
         if factor is None:
-            first, *others = in_shares(partial(_by_householder, design, rows), len(rows) * size)
+            first, *others = map_slices(partial(_by_householder, design, rows), len(rows) * size)
             factor = triangular(np.vstack([first, *others])) if others else first
         if not np.isfinite(np.square(factor).sum()):
             raise FitError(TOO_LARGE)
@@ -110,7 +110,7 @@ def _by_gram(design: Design, rows: RowSet, size: int) -> Floats | None:
                 return None
             if condition_number(trial) > _GRAM_CONDITION / 2:
                 rough = np.asarray(np.linalg.solve(trial[:-1, :-1], trial[:-1, -1]))
-    factor = _cholesky(np.sum(in_shares(partial(_gram, design, rows, rough), len(rows) * size), 0))
+    factor = _cholesky(np.sum(map_slices(partial(_gram, design, rows, rough), len(rows) * size), 0))
     if factor is None or condition_number(factor) > _GRAM_CONDITION:
         return None
     if rough is not None:

@@ -116,7 +116,7 @@ class TrainingChunks:
     def located(self, chunk: int, message: Message) -> Message:
         return self.source.located(chunk, message)
 
-    def stretch(
+    def read_rows(
         self, work: Callable[[Design], Floats], rows: range, seed: list[int] | None
     ) -> Floats:
         """These `rows` of the stacked results of `work`. A `seed` shuffles the chunks first."""

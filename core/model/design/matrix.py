@@ -17,7 +17,7 @@ from core.model.design.roles import check_roles
 from core.model.design.rows import RowSet, RowState, States, training_rows, usable_states
 from core.model.design.spec import HoldOut, ModelSpec
 from core.model.design.terms import Terms
-from core.parallel import in_shares
+from core.parallel import map_slices
 from core.progress import report
 
 # Small enough for the processor's cache, and large enough that threads seldom wait for the GIL.
@@ -79,7 +79,7 @@ class Design:
             for positions, block in self.blocks(rows, weighted=False, share=share):
                 out[positions] = block[-1] - shifted @ block[self.terms.active]
 
-        in_shares(fill, len(rows) * len(self.terms))
+        map_slices(fill, len(rows) * len(self.terms))
         return out
 
 

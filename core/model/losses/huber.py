@@ -25,7 +25,7 @@ class HuberLoss(Loss):
     mean_name, sum_name = "Huber loss", "Total Huber loss"
     explanation = "Squares the small misses, but grows only in proportion with those beyond δ."
     formula = r"r^2 \text{ if } |r| \leq \delta, \text{ else } 2\delta|r| - \delta^2"
-    psi_formula = r"\min(\max(r, -\delta), \delta)"
+    psi_formula = r"\min(\max(r, {-\delta}), \delta)"
     code = "np.where(np.abs(r) <= delta, r**2, 2 * delta * np.abs(r) - delta**2)"
     psi_code = "np.clip(r, -delta, delta)"
     parameter_name, parameter_symbol = "delta", r"\delta"

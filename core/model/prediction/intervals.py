@@ -60,8 +60,8 @@ def is_determined(problem: Problem, basis: Floats) -> Mask:
     In a rank-deficient model, it is not if the inputs break a linear dependency of the training
     data.
     """
-    free, summary = problem.rank.null_space.T, problem.summary
-    sizes = lengths(problem.factor[:, :-1]) * np.sqrt(summary.rows / summary.weight)
+    free, qr = problem.rank.null_space.T, problem.qr
+    sizes = lengths(problem.factor[:, :-1]) * np.sqrt(qr.rows / qr.weight)
     with np.errstate(all="ignore"):
         tolerance = RANK_TOLERANCE * (np.abs(free) @ (sizes[:, None] + np.abs(basis)))
         return np.asarray((np.abs(free @ basis) <= tolerance).all(axis=0))

@@ -24,8 +24,8 @@ class Comparison:
         if old.terms.target.name != new.terms.target.name:
             names = f"{quoted(old.terms.target.name)} and {quoted(new.terms.target.name)}"
             causes.append(f"The targets differ ({names})")
-        if old.summary.rows != new.summary.rows:
-            causes.append(f"The rows differ ({old.summary.rows:,} and {new.summary.rows:,})")
+        if old.qr.rows != new.qr.rows:
+            causes.append(f"The rows differ ({old.qr.rows:,} and {new.qr.rows:,})")
         elif not _same_rows(old.design.training, new.design.training):
             causes.append("The rows differ, though they are as many")
         if old.spec.weights != new.spec.weights:

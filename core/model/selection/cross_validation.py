@@ -12,7 +12,7 @@ import numpy as np
 
 from core.arrays import Floats, Indices, Mask
 from core.errors import FitError
-from core.model.algebra.qr_factor import QRFactor, summarise
+from core.model.algebra.qr_factor import QRFactor, factorise
 from core.model.design.matrix import Design
 from core.model.estimate import Status
 from core.model.losses import loss_of
@@ -105,9 +105,9 @@ def cross_validate(
         if problem.penalty and problem.objective.is_quadratic:
             notes.append("Leave-one-out keeps the ridge penalty as all training rows scale it.")
     else:
-        parts = deal(len(design.training), folds, seed)
+        parts = split_folds(len(design.training), folds, seed)
         folds = len(parts)
-        residuals = fold_residuals(design, parts, summarise_folds(design, parts))
+        residuals = fold_residuals(design, parts, factorise_folds(design, parts))
     scored = ~np.isnan(residuals)
     if not scored.any():
         raise FitError(
@@ -119,16 +119,16 @@ def cross_validate(
             f"Cross-validation leaves out {count(unscored, 'row')} that the other rows cannot "
             "predict, as when one row alone fixes a coefficient."
         )
-    summary = summarise(design, design.training.subset(scored)) if unscored else problem.summary
+    qr = factorise(design, design.training.subset(scored)) if unscored else problem.qr
     weights = design.weights(design.training)
     squares = np.square(residuals)
     mse, mae = mean_of_scored(squares, weights), mean_of_scored(np.abs(residuals), weights)
-    score = Score(summary.rows, mse, mae, summary.r_squared(mse, centred=problem.terms.intercept))
+    score = Score(qr.rows, mse, mae, qr.r_squared(mse, centred=problem.terms.intercept))
     each = (mean_of_scored(squares[p], None if weights is None else weights[p]) for p in parts)
     return CrossValidation(folds, score, tuple(each), unscored, tuple(notes))
 
 
-def deal(rows: int, folds: int, seed: int) -> list[Indices]:
+def split_folds(rows: int, folds: int, seed: int) -> list[Indices]:
     """Each fold's positions among the training rows. Sizes differ by one at most."""
     if rows < 2:
         raise FitError("Cross-validation needs at least 2 training rows.")
@@ -143,15 +143,15 @@ def deal(rows: int, folds: int, seed: int) -> list[Indices]:
     return [np.sort(part) for part in np.array_split(order, folds)]
 
 
-def summarise_folds(design: Design, parts: list[Indices]) -> list[QRFactor]:
-    return [summarise(design, design.training.subset(part)) for part in parts]
+def factorise_folds(design: Design, parts: list[Indices]) -> list[QRFactor]:
+    return [factorise(design, design.training.subset(part)) for part in parts]
 
 
-def fold_residuals(design: Design, parts: list[Indices], summaries: list[QRFactor]) -> Floats:
+def fold_residuals(design: Design, parts: list[Indices], qr_factors: list[QRFactor]) -> Floats:
     """Each training row's error under the fit to the other folds; NaN where that is not fixed."""
     residuals = np.empty(len(design.training))
     folds = np.empty(len(residuals), np.intp)
-    for fold, (part, others) in enumerate(zip(parts, _all_but_each(summaries), strict=True)):
+    for fold, (part, others) in enumerate(zip(parts, _all_but_each(qr_factors), strict=True)):
         # A problem of its own, so that a ridge penalty is scaled by these rows alone.
         problem = Problem(_without_rows(design, part), others, None, 0)
         for positions, block in design.blocks(design.training.subset(part), weighted=False):
@@ -180,11 +180,11 @@ def mean_of_scored(values: Floats, weights: Floats | None) -> float:
     return float(np.average(values[scored], weights=None if weights is None else weights[scored]))
 
 
-def _all_but_each(summaries: list[QRFactor]) -> Iterator[QRFactor]:
+def _all_but_each(qr_factors: list[QRFactor]) -> Iterator[QRFactor]:
     """Merges from both ends, so that k folds cost 3k merges rather than k²."""
-    later = list(accumulate(summaries[:0:-1], QRFactor.merged))
+    later = list(accumulate(qr_factors[:0:-1], QRFactor.merged))
     yield later.pop()
-    for earlier in accumulate(summaries[:-1], QRFactor.merged):
+    for earlier in accumulate(qr_factors[:-1], QRFactor.merged):
         yield earlier.merged(later.pop()) if later else earlier
 
 
@@ -203,14 +203,14 @@ def leave_one_out_residuals(problem: Problem) -> Floats:
 
 
 def _refitted_without_each_row(problem: Problem) -> Floats:
-    design, rows = problem.design, problem.summary.rows
+    design, rows = problem.design, problem.qr.rows
     if rows > MAX_FOLDS:
         raise FitError(
             f"With {problem.objective.loss.mean_name}, leave-one-out takes a fit for each row, so "
             f"it works on at most {MAX_FOLDS:,} rows. Use 5 or 10 folds."
         )
-    parts = deal(rows, rows, 0)
-    return fold_residuals(design, parts, summarise_folds(design, parts))
+    parts = split_folds(rows, rows, 0)
+    return fold_residuals(design, parts, factorise_folds(design, parts))
 
 
 def _has_level_of_one_fold(design: Design, folds: Indices) -> Mask:

@@ -7,7 +7,7 @@ import numpy as np
 
 from core.arrays import Floats
 from core.errors import FitError
-from core.model.algebra.qr_factor import QRFactor, summarise, triangular
+from core.model.algebra.qr_factor import QRFactor, factorise, triangular
 from core.model.design.matrix import Design, build_design
 from core.model.design.spec import MAX_TERMS
 from core.model.problem import Problem
@@ -15,12 +15,12 @@ from core.model.selection.cross_validation import (
     DEFAULT_FOLDS,
     LEAVE_ONE_OUT,
     FoldCount,
-    deal,
+    factorise_folds,
     fold_residuals,
     leave_one_out_residuals,
     mean_of_scored,
     reported_as,
-    summarise_folds,
+    split_folds,
 )
 
 USUAL_TOP = 10
@@ -77,14 +77,16 @@ def degree_curve(problem: Problem, folds: FoldCount = DEFAULT_FOLDS, seed: int =
     if not problem.has_all_rows:
         raise FitError("Comparing degrees needs all the rows in memory.")
     is_held_out = problem.validation is not None
-    parts = [] if is_held_out or folds == LEAVE_ONE_OUT else deal(problem.summary.rows, folds, seed)
+    parts = (
+        [] if is_held_out or folds == LEAVE_ONE_OUT else split_folds(problem.qr.rows, folds, seed)
+    )
     top = _top_degree(problem)
     while True:
         try:
             widest = build_design(problem.design.table, problem.spec.with_degree(top))
-            summaries = [summarise(widest, widest.training), *summarise_folds(widest, parts)]
+            qr_factors = [factorise(widest, widest.training), *factorise_folds(widest, parts)]
             if widest.validation:
-                summaries.append(summarise(widest, widest.validation))
+                qr_factors.append(factorise(widest, widest.validation))
             break
         except FitError:
             # The powers overflow.
@@ -95,8 +97,8 @@ def degree_curve(problem: Problem, folds: FoldCount = DEFAULT_FOLDS, seed: int =
     shares = []
     rank = scored = 0
     for degree in range(1, top + 1):
-        design, (summary, *others) = _narrowed(widest, summaries, degree)
-        fit = Problem(design, summary, None, 0)
+        design, (qr, *others) = _narrowed(widest, qr_factors, degree)
+        fit = Problem(design, qr, None, 0)
         if len(fit.rank.kept) <= rank:
             break
         rank = len(fit.rank.kept)
@@ -155,7 +157,7 @@ def _top_degree(problem: Problem) -> int:
     degrees = [item.degree for item in problem.spec.inputs if item.name not in problem.terms.levels]
     if not degrees:
         raise FitError("Only numeric inputs have a degree, and this model has none.")
-    others, rows = len(problem.terms) - sum(degrees), problem.summary.rows
+    others, rows = len(problem.terms) - sum(degrees), problem.qr.rows
     affordable = int(min(_MOST_TERMS, math.sqrt(_MOST_WORK / rows)) - others) // len(degrees)
     top = max(2, *degrees, min(USUAL_TOP, affordable))
     top = min(top, (MAX_TERMS - others) // len(degrees))
@@ -167,10 +169,10 @@ def _top_degree(problem: Problem) -> int:
 
 
 def _narrowed(
-    design: Design, summaries: list[QRFactor], degree: int
+    design: Design, qr_factors: list[QRFactor], degree: int
 ) -> tuple[Design, list[QRFactor]]:
     monomials = design.terms.monomials
     lines = [i for i, each in enumerate(monomials) if all(power <= degree for _, power in each)]
     terms = replace(design.terms, monomials=tuple(monomials[line] for line in lines))
-    narrow = [QRFactor(triangular(each.factor[:, [*lines, -1]]), each.rows) for each in summaries]
+    narrow = [QRFactor(triangular(each.factor[:, [*lines, -1]]), each.rows) for each in qr_factors]
     return replace(design, spec=design.spec.with_degree(degree), terms=terms), narrow

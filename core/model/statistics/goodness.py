@@ -57,7 +57,7 @@ class Goodness:
         notes = [*_about_r2(estimate), *filter(None, [estimate.why_nothing_to_test])]
         if estimate.why_not_least_squares:
             return cls(tuple(notes))
-        rows, left = problem.summary.rows, estimate.df_resid
+        rows, left = problem.qr.rows, estimate.df_resid
         residuals = AnovaLine("Residuals", left, estimate.residual_deviation**2 * left)
         lines = [line.tested_against(residuals) for line in _sequential_sums(problem)]
         explained = math.fsum(line.sum_of_squares for line in lines)
@@ -108,7 +108,7 @@ def _sequential_sums(problem: Problem) -> list[AnovaLine]:
 
 
 def _log_likelihood(problem: Problem, squared_errors: float) -> float:
-    rows, weights = problem.summary.rows, problem.design.weights(problem.design.training)
+    rows, weights = problem.qr.rows, problem.design.weights(problem.design.training)
     if not squared_errors or (weights is not None and not problem.has_all_rows):
         return nan
     log_weights = 0.0 if weights is None else float(np.log(weights).sum())

@@ -47,15 +47,15 @@ def scores(estimate: Estimate) -> Scores:
     problem, shifted = estimate.problem, estimate.solution.shifted
     design = problem.design
 
-    def score(summary: QRFactor, rows: RowSet | None, mse: float) -> Score:
+    def score(qr: QRFactor, rows: RowSet | None, mse: float) -> Score:
         mae = None
-        if rows is not None and len(rows) == summary.rows:
+        if rows is not None and len(rows) == qr.rows:
             with np.errstate(over="ignore", invalid="ignore"):
                 absolute_errors = np.abs(design.residuals(shifted, rows))
                 mae = float(np.average(absolute_errors, weights=design.weights(rows)))
-        return Score(summary.rows, mse, mae, summary.r_squared(mse, centred=design.terms.intercept))
+        return Score(qr.rows, mse, mae, qr.r_squared(mse, centred=design.terms.intercept))
 
-    training = score(problem.summary, design.training, estimate.mse)
+    training = score(problem.qr, design.training, estimate.mse)
     if problem.validation is None or (mse := estimate.validation_mse) is None:
         return Scores(training, None)
     return Scores(training, score(problem.validation, design.validation, mse))

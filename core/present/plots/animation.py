@@ -5,7 +5,7 @@ import numpy as np
 from core.solvers.descent import TrainingState
 
 
-def telling_steps(training_state: TrainingState, most: int) -> list[int]:
+def animation_steps(training_state: TrainingState, most: int) -> list[int]:
     """At most `most` steps, first and last included, between which the motion can be seen.
 
     They are evenly spaced partly in how far the fit has moved and partly in the logarithm of the

@@ -16,7 +16,7 @@ def as_guess(problem: Problem, shifted: Floats) -> Guess:
 def level_fit(problem: Problem) -> Floats:
     """The shifted coefficients of a model that ignores its inputs."""
     shifted = np.zeros(len(problem.terms))
-    shifted[0] = problem.summary.means[-1] if problem.terms.intercept else 0.0
+    shifted[0] = problem.qr.means[-1] if problem.terms.intercept else 0.0
     return shifted
 
 
@@ -36,7 +36,7 @@ def guess_through(problem: Problem, x: Floats, y: Floats) -> Guess | None:
     return as_guess(problem, np.linalg.solve(basis.T, wanted).astype(np.float64))
 
 
-def slider_reaches(problem: Problem) -> Floats:
+def slider_ranges(problem: Problem) -> Floats:
     """How far each shifted coefficient may be moved from `level_fit`.
 
     That is past the best value, but by a margin that does not give the answer away.

@@ -63,7 +63,7 @@ def loss_chart(
     hidden: bool = False,
 ) -> LossChart:
     problem, objective = result.problem, result.problem.objective
-    factor = measure.factor(problem.summary)
+    factor = measure.factor(problem.qr)
     # A perfect fit has no logarithm; this far below the target's size, all is rounding anyway.
     lowest = 1e-16 * problem.target_variance or 1e-16
 

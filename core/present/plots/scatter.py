@@ -59,7 +59,7 @@ class Scatter:
     # All the points that can be drawn or, of too many, a random sample and the outliers.
     sample: Indices
     # Those in `sample` only because they stand out. They get their own marker, to avoid bias.
-    standouts: Indices
+    outliers: Indices
 
     @property
     def size(self) -> int:
@@ -121,13 +121,13 @@ def scatter_of(table: Table, spec: ModelSpec, problem: Problem | None, picture: 
         for name in (*picture.inputs, spec.target)
     )
     groups = np.nan_to_num(columns[picture.group]).astype(np.intp) if picture.group else None
-    sample, standouts = drawn, np.arange(0)
+    sample, outliers = drawn, np.arange(0)
     if len(drawn) > MOST_MOVING:
         lots = np.random.default_rng(0).choice(len(drawn), MOST_MOVING - _WORST_FITTED, False)
         fair = drawn[lots]
         if problem and picture.form is not Form.LINE:
-            standouts = np.setdiff1d(_standouts(drawn, [*inputs, target], problem), fair)
-        sample = np.union1d(fair, standouts)
+            outliers = np.setdiff1d(_outliers(drawn, [*inputs, target], problem), fair)
+        sample = np.union1d(fair, outliers)
     return Scatter(
         table,
         spec,
@@ -140,7 +140,7 @@ def scatter_of(table: Table, spec: ModelSpec, problem: Problem | None, picture: 
         states,
         counts,
         sample,
-        standouts,
+        outliers,
     )
 
 
@@ -177,7 +177,7 @@ def _drawn_only(values: Floats, drawn: Indices) -> Floats:
     return values if len(drawn) == len(values) else values[drawn]
 
 
-def _standouts(drawn: Indices, dimensions: list[Dimension], problem: Problem) -> Indices:
+def _outliers(drawn: Indices, dimensions: list[Dimension], problem: Problem) -> Indices:
     """The worst fitted rows, if they are far worse than is usual, and each axis's two ends."""
     training = problem.design.training
     residuals = problem.design.residuals(problem.minimum.shifted, training)

@@ -49,14 +49,10 @@ def history_table(training_state: TrainingState) -> tuple[Table, str]:
 
 def _every_step(training_state: TrainingState) -> History:
     """A long run keeps only some steps, so the others are taken again."""
-    plan, problem = training_state.plan, training_state.plan.problem
+    plan = training_state.plan
     if len(training_state.history.steps) > training_state.step:
         return training_state.history
     steps, start = np.arange(training_state.step + 1), np.zeros_like(training_state.state)
     start[0] = plan.start
     weights = np.vstack([plan.start, Stepper(plan).advance(start, 0, steps[1:])[:, 0]])
-    shifted = plan.space.shifted(weights)
-    held_out = problem.validation.mse(shifted) if problem.validation else None
-    objective = problem.objective
-    losses = objective.training_loss(shifted), objective.validation_loss(shifted)
-    return History(steps, weights, problem.summary.mse(shifted), held_out, losses)
+    return History.of(plan.space, steps, weights)

@@ -60,7 +60,7 @@ def fit_lines(result: Result) -> list[Line]:
     criterion = "Weighs misfit against the number of coefficients"
     held_out, excluded = problem.rows_held_out, problem.rows_excluded
     measures: list[tuple[str, Cell, str]] = [
-        ("Rows used", problem.summary.rows, "The rows that the model was fitted to."),
+        ("Rows used", problem.qr.rows, "The rows that the model was fitted to."),
         ("Rows held out", held_out or None, "The table's rows that are kept from training."),
         ("Rows excluded", excluded or None, "Rows that were left out, by hand or as totals."),
         ("Rows skipped", problem.rows_skipped, "Rows that lack a usable value."),

@@ -8,7 +8,7 @@ import numpy as np
 
 from core.arrays import Floats, Indices
 from core.caching import cached_property
-from core.present.round_off import without_dust
+from core.present.round_off import zero_round_off
 from core.present.tables.base import Heading, Line, ReportTable
 from core.present.working import derivations, scaling
 from core.present.working.page import (
@@ -81,28 +81,28 @@ class _Writer:
         if not space.scaled:
             return self.sheet.inputs(self.rows)
         values = problem.terms.read(problem.design.table, self.rows)
-        return without_dust(problem.terms.basis(values).T @ space.columns, 1.0)
+        return zero_round_off(problem.terms.basis(values).T @ space.columns, 1.0)
 
     @cached_property
     def predictions(self) -> Floats:
         weights = self.update.before[0]
-        return without_dust(self.inputs @ weights, np.abs(self.inputs) @ np.abs(weights))
+        return zero_round_off(self.inputs @ weights, np.abs(self.inputs) @ np.abs(weights))
 
     @cached_property
     def errors(self) -> Floats:
         target = self.sheet.target(self.rows)
-        return without_dust(self.predictions - target, np.abs(target))
+        return zero_round_off(self.predictions - target, np.abs(target))
 
     def weights(self, state: Floats) -> str:
         if self.update.plan.space.scaled:
-            return vector(without_dust(state[0], np.abs(state[0]).max()))
+            return vector(zero_round_off(state[0], np.abs(state[0]).max()))
         return self.sheet.coefficients(state[0])
 
     def slopes(self, values: Floats) -> Floats:
         problem = self.sheet.problem
-        sizes = self.sheet.sizes / np.sqrt(problem.summary.weight)
+        sizes = self.sheet.sizes / np.sqrt(problem.qr.weight)
         inputs = 1.0 if self.update.plan.space.scaled else sizes[:-1]
-        return without_dust(values, inputs * sizes[-1])
+        return zero_round_off(values, inputs * sizes[-1])
 
     def start(self, *, taken: bool) -> Section:
         sheet, update, plan = self.sheet, self.update, self.update.plan
@@ -199,7 +199,7 @@ class _Writer:
         return vector(self.slopes(self.update.gradient))
 
     def _whose_gradient(self) -> list[Block]:
-        sheet, update, summary = self.sheet, self.update, self.sheet.problem.summary
+        sheet, update, summary = self.sheet, self.update, self.sheet.problem.qr
         penalised = ", penalty included" * bool(sheet.problem.spec.ridge)
         if not sheet.is_squared:
             return [

@@ -8,7 +8,7 @@ from core.arrays import Floats
 from core.caching import cached_property
 from core.model.algebra.qr_factor import lengths
 from core.model.result import Result
-from core.present.round_off import tidied, without_dust
+from core.present.round_off import display_coef, zero_round_off
 from core.present.working import derivations
 from core.present.working.page import (
     SEAM,
@@ -54,13 +54,13 @@ class NormalEquations:
     def moments(self) -> Floats:
         """XᵀY, all of it."""
         rows, sizes = self.sheet.problem.unshifted_factor, self.sheet.sizes
-        return without_dust(rows[:, -1] @ rows[:, :-1], sizes[:-1] * sizes[-1])
+        return zero_round_off(rows[:, -1] @ rows[:, :-1], sizes[:-1] * sizes[-1])
 
     @cached_property
     def penalty(self) -> Floats:
         """What ridge adds to the diagonal, all of it."""
         problem = self.sheet.problem
-        return problem.spec.ridge * problem.summary.weight * problem.penalised_scales**2
+        return problem.spec.ridge * problem.qr.weight * problem.penalised_scales**2
 
     @cached_property
     def system(self) -> Floats:
@@ -100,7 +100,7 @@ def _cancelling(determinant: float, largest_product: float) -> list[Block]:
 
 def _products(lines: Floats) -> Floats:
     sizes = lengths(lines.T)
-    return without_dust(lines @ lines.T, np.outer(sizes, sizes))
+    return zero_round_off(lines @ lines.T, np.outer(sizes, sizes))
 
 
 def exact_page(sheet: Sheet, result: Result | None, *, hidden: bool) -> Page:
@@ -118,7 +118,7 @@ def data_section(sheet: Sheet) -> Section:
         rf"X = {matrix(inputs, picks, sheet.columns)} \quad",
         f"Y = {stack([tex(y) for y in sheet.target(rows)], picks)}",
     ]
-    size = f"X has {count(problem.summary.rows, 'row')} and {count(len(terms), 'column')}."
+    size = f"X has {count(problem.qr.rows, 'row')} and {count(len(terms), 'column')}."
     if (weights := sheet.row_weights(rows)) is not None:
         parts.append(rf"\quad r = {stack([tex(r) for r in weights], picks)}")
         size += f" The row weights r come from {sheet.weights_name}; R has them on its diagonal."
@@ -215,7 +215,7 @@ class _Writer:
     def no_inverse(self) -> tuple[Section, Section]:
         problem = self.sheet.problem
         free = problem.coef_null_space[:, 0]
-        free = tidied(free, problem, float(np.abs(free) @ problem.term_sizes))
+        free = display_coef(free, problem, float(np.abs(free) @ problem.term_sizes))
         rank = f"The rank is {len(problem.rank.kept):,}, not {len(problem.terms):,}."
         why: tuple[Block, ...] = (
             Text(f"{problem.dependencies}. {rank}"),
@@ -277,7 +277,7 @@ def guess_page(sheet: Sheet, guess: Result) -> Page:
     picks, rows = sheet.written_rows()
     target = sheet.target(rows)
     fitted = terms.evaluate(guess.solution.shifted, terms.basis(terms.read(table, rows)))
-    fitted, errors = (without_dust(each, np.abs(target)) for each in (fitted, fitted - target))
+    fitted, errors = (zero_round_off(each, np.abs(target)) for each in (fitted, fitted - target))
     predictions, residuals = (stack([tex(x) for x in each], picks) for each in (fitted, errors))
     blocks = (
         chain(f"w = {sheet.weight_names}", vector(guess.solution.coef), is_answer=True),

@@ -10,7 +10,7 @@ from core.model.design.rows import RowState
 from core.model.prediction.intervals import in_target_units
 from core.model.result import Result
 from core.present.equation import term_labels, weight_symbols
-from core.present.round_off import tidied, without_dust
+from core.present.round_off import display_coef, zero_round_off
 from core.present.working.sheet import unshifted_rows
 from core.solvers.descent import TrainingState
 from core.wording import MINUS, count, number
@@ -53,7 +53,7 @@ class Neuron:
 
     @property
     def error(self) -> float:
-        return float(without_dust(np.array(self.total - self.actual), abs(self.actual)))
+        return float(zero_round_off(np.array(self.total - self.actual), abs(self.actual)))
 
     @property
     def arithmetic(self) -> str:
@@ -102,7 +102,11 @@ def neuron_of(result: Result, row: int, most_wires: int = 8) -> Neuron:
             total[0] = np.nan
         largest = max(np.abs(weights).max(), np.abs(problem.minimum.coef).max()) or 1.0
         shown = len(terms) if len(terms) <= most_wires else most_wires - 1
-        tidy, labels, symbols = tidied(weights, problem), term_labels(terms), weight_symbols(terms)
+        tidy, labels, symbols = (
+            display_coef(weights, problem),
+            term_labels(terms),
+            weight_symbols(terms),
+        )
         wires = [
             Wire(
                 labels[j] or "bias",

@@ -4,7 +4,7 @@ import numpy as np
 
 from core.arrays import Floats
 from core.present.plots.landscape import Landscape
-from core.present.round_off import without_dust
+from core.present.round_off import zero_round_off
 from core.present.working.page import (
     TIMES,
     Block,
@@ -26,7 +26,7 @@ def _conversion(sheet: Sheet, space: Space) -> Floats:
     """The written-out entries of T, where z = Tᵀx and w = Tu."""
     picked = sheet.columns.indices
     left, right = sheet.problem.terms.to_coef[picked], space.columns[:, picked]
-    return without_dust(left @ right, np.abs(left) @ np.abs(right))
+    return zero_round_off(left @ right, np.abs(left) @ np.abs(right))
 
 
 def way_in(sheet: Sheet, space: Space) -> list[Block]:
@@ -64,7 +64,7 @@ def way_back(sheet: Sheet, space: Space, weights: Floats) -> Section:
     conversion = matrix(_conversion(sheet, space), sheet.columns, sheet.columns)
     parts = (
         f"w = {sheet.weight_names} = Tu",
-        f"{{}}= {conversion}{TIMES}{vector(without_dust(weights, np.abs(weights).max()))}",
+        f"{{}}= {conversion}{TIMES}{vector(zero_round_off(weights, np.abs(weights).max()))}",
         f"{{}}= {sheet.coefficients(space.coef(weights))}",
     )
     blocks = (

@@ -12,7 +12,7 @@ from core.model.design.terms import Terms
 from core.model.problem import Problem, Solution
 from core.present.equation import term_labels
 from core.present.measures import Measure
-from core.present.round_off import tidied, without_dust
+from core.present.round_off import display_coef, zero_round_off
 from core.present.working.page import Formula, Picks, Text, aside, chain, stack, tex, vector
 from core.wording import count, quoted, subscript
 
@@ -68,7 +68,7 @@ class Sheet:
         return self.problem.design.table[name].values[rows] if name else None
 
     def coefficients(self, coef: Floats) -> str:
-        return vector(tidied(coef, self.problem))
+        return vector(display_coef(coef, self.problem))
 
     def legend(self) -> list[Text]:
         """Which column each symbol stands for."""
@@ -86,7 +86,7 @@ class Sheet:
             texts.append(aside("There is no intercept, so there is no column of ones."))
         if not problem.has_all_rows:
             texts.append(aside("The rows written out are a sample; the sums cover every row."))
-        elif others := problem.design.table.row_count - problem.summary.rows:
+        elif others := problem.design.table.row_count - problem.qr.rows:
             texts.append(aside(f"Leaves out {count(others, 'row')} not used for training."))
         return texts
 
@@ -122,7 +122,7 @@ class Sheet:
 
     def relative_weights(self, rows: Indices) -> Floats | None:
         """The row weights divided by their mean."""
-        weights, factor = self.row_weights(rows), self.problem.summary
+        weights, factor = self.row_weights(rows), self.problem.qr
         return None if weights is None else weights * factor.rows / factor.weight
 
     def relative_weights_note(self) -> list[Text]:
@@ -147,12 +147,12 @@ class Sheet:
         """In the chosen measure, with round-off error shown as zero."""
         objective, size = self.problem.objective, np.sqrt(self.problem.target_mean_square)
         size = size if self.is_squared else np.sqrt(objective.loss.values(np.array([size]))[0])
-        shown = without_dust(np.sqrt([mean_loss]), size)[0] ** 2
-        return tex(shown * self.measure.factor(self.problem.summary))
+        shown = zero_round_off(np.sqrt([mean_loss]), size)[0] ** 2
+        return tex(shown * self.measure.factor(self.problem.qr))
 
     def loss(self, solution: Solution | None) -> Formula:
         """The chosen measure from its definition to its value; None leaves that open."""
-        factor, objective = self.problem.summary, self.problem.objective
+        factor, objective = self.problem.qr, self.problem.objective
         total = r"\sum_i " + self.row_loss(r"(\hat{y}_i - y_i)" if self.is_squared else "e_i")
         rows = tex(factor.weight if self.is_squared else factor.rows)
         share = {"mse": rows, "half": rf"2 \cdot {rows}"}.get(self.measure.key)

@@ -39,7 +39,7 @@ class Update:
 
     @property
     def size(self) -> int:
-        return self.plan.problem.summary.rows if self.batch is None else len(self.batch)
+        return self.plan.problem.qr.rows if self.batch is None else len(self.batch)
 
     @cached_property
     def loss_gradient(self) -> Floats:

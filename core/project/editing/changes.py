@@ -8,7 +8,7 @@ import numpy as np
 
 from core.arrays import Indices
 from core.data.cells import parse_column, parse_entry, retype
-from core.data.cells.forms import Seen, seen_in
+from core.data.cells.forms import CellFormat, seen_in
 from core.data.edits import (
     Cells,
     DeleteColumn,
@@ -27,7 +27,7 @@ from core.data.edits import (
 from core.data.notes import Note
 from core.data.order import RowOrder
 from core.data.paste import is_blank
-from core.data.reading.again import reread_column
+from core.data.reading.reparse import reread_column
 from core.data.table import Kind, RowUse, distinct_names, spell
 from core.errors import EditError
 from core.model.design.spec import Input, ModelSpec
@@ -76,8 +76,12 @@ def enter(
     remark = ""
     if text and column.kind is Kind.NUMBER and is_blank(column):
         # The first entry sets the kind, but a typo must not turn the model's x or y into text.
-        kind = Kind.TEXT if seen_in(text) is Seen.WORD else parse_column(column.name, [text]).kind
-        if seen_in(text) is Seen.TIME:
+        kind = (
+            Kind.TEXT
+            if seen_in(text) is CellFormat.WORD
+            else parse_column(column.name, [text]).kind
+        )
+        if seen_in(text) is CellFormat.TIME:
             column = replace(column, is_time=True, unit="h")
             edits.append(ReplaceColumn(position, column))
             remark = f"Times in {quoted(column.name)} count in hours."
@@ -92,13 +96,13 @@ def enter(
             f"{error} The cell is unchanged. For words, set the column's type to text."
         ) from error
     seen = seen_in(text) if column.kind is Kind.NUMBER else None
-    if seen is Seen.COMMA and column.decimal != "," and column.texts is None:
+    if seen is CellFormat.COMMA and column.decimal != "," and column.texts is None:
         # Whoever types 0,4 and then 1,125 means a decimal comma both times.
         edits.append(ReplaceColumn(position, replace(column, decimal=",")))
-    elif seen is Seen.COMMA_OR_GROUP:
+    elif seen is CellFormat.COMMA_OR_GROUP:
         remark = f"{quoted(text)} was read as {spell(value)}."
     is_code = column.kind is Kind.NUMBER and text.isdigit() and text != spell(value)
-    is_code |= seen is Seen.TIME
+    is_code |= seen is CellFormat.TIME
     texts = (
         np.array([text], dtype=object) if text and (column.kind is Kind.TEXT or is_code) else None
     )

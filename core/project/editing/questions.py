@@ -8,8 +8,8 @@ import numpy as np
 from core.data.edits import ReplaceTable
 from core.data.notes import Note, QuestionError
 from core.data.reading import Loaded, Reading, ReadOptions
-from core.data.reading.again import read_again, reread_column
-from core.data.reading.scan import wishes_for
+from core.data.reading.reparse import read_again, reread_column
+from core.data.reading.scan import overrides_for
 from core.data.reading.wording import sentence
 from core.data.table import Reason, RowUse, Table, folded
 from core.project.document import Document
@@ -86,7 +86,7 @@ def answered_by(document: Document, options: ReadOptions) -> Document:
         given = tuple(
             replace(c, name=name) for c in options.columns if folded(c.name) == folded(name)
         )
-        [wish] = wishes_for([name], replace(options, columns=given))
+        [wish] = overrides_for([name], replace(options, columns=given))
         specified = {key: value for key, value in vars(wish).items() if value is not None}
         new = new.with_column(**specified) if len(specified) > 1 else new
     return document if new == reading.options else reread(document, new)

@@ -11,7 +11,7 @@ import numpy as np
 from core.data.cells.columns import options_like
 from core.data.notes import Note
 from core.data.reading import Loaded, Reading, ReadOptions, read_table, read_text
-from core.data.reading.scan import wishes_for
+from core.data.reading.scan import overrides_for
 from core.data.reading.wording import sentences
 from core.data.table import Column, Kind, Table
 from core.errors import ReadError, SpringlineError
@@ -126,7 +126,7 @@ def _read(
             {n.code for n in loaded.reading.messages if n.column == name},
         )
         if own is not None and own.name in document.spec.columns:
-            [specified] = map(vars, wishes_for([name], options))
+            [specified] = map(vars, overrides_for([name], options))
             inherited = _inherited_options(own, loaded.table[name], codes)
             if inherited := {
                 key: value for key, value in inherited.items() if specified[key] is None

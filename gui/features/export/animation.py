@@ -8,7 +8,7 @@ from PIL import Image
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QWidget
 
-from core.present.plots.animation import telling_steps
+from core.present.plots.animation import animation_steps
 from core.present.round_off import without_rounding
 from core.present.runs import position_text, run_label
 from core.progress import report
@@ -32,7 +32,7 @@ _FIRST_MILLISECONDS, _LAST_MILLISECONDS, _SLOWEST_MILLISECONDS = 800, 2500, 700
 
 
 @dataclass(frozen=True)
-class Film:
+class AnimationOptions:
     theme: str = "light"
     width: int = SIZE.width()
     seconds: int = 6
@@ -40,14 +40,16 @@ class Film:
     last_step: int = THE_END
 
 
-def frames_of(context: Context, options: Film, *, only_last: bool = False) -> Steps[list[Drawing]]:
+def frames_of(
+    context: Context, options: AnimationOptions, *, only_last: bool = False
+) -> Steps[list[Drawing]]:
     with OffscreenRenderer(
         context, options.theme, 1.0 if options.with_landscape else _ZOOM
     ) as renderer:
         end = (yield from renderer.go_to(options.last_step)).training_state
         assert end is not None
         steps = (
-            [end.step] if only_last else telling_steps(end, options.seconds * _FRAMES_PER_SECOND)
+            [end.step] if only_last else animation_steps(end, options.seconds * _FRAMES_PER_SECOND)
         )
         caption = ElidedLabel(role="muted")
         widget = yield from _build_layout(renderer, caption, with_landscape=options.with_landscape)
@@ -97,7 +99,7 @@ def _quantize(picture: Image.Image) -> Image.Image:
     return reduced
 
 
-def gif_of(frames: Sequence[Drawing], options: Film) -> bytes:
+def gif_of(frames: Sequence[Drawing], options: AnimationOptions) -> bytes:
     def pixels(frame: Drawing) -> Image.Image:
         image = frame.image(UNITS_PER_INCH * options.width / SIZE.width())
         size = image.width(), image.height()

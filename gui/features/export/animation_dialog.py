@@ -8,7 +8,7 @@ from core.solvers.plan import THE_END
 from gui.app.context import Context
 from gui.app.worker import Steps
 from gui.features.export import saving
-from gui.features.export.animation import SIZE, Film, frames_of, gif_of
+from gui.features.export.animation import SIZE, AnimationOptions, frames_of, gif_of
 from gui.features.export.dialog import ExportDialog
 from gui.features.export.drawing import Drawing
 from gui.features.export.preview import Preview
@@ -22,7 +22,7 @@ _WIDTHS = (640, 960, 1280, 1920)
 class AnimationDialog(ExportDialog):
     def __init__(self, context: Context, window: QWidget) -> None:
         super().__init__(context, window, "Export an animation")
-        player, defaults = context.player, Film()
+        player, defaults = context.player, AnimationOptions()
         extents = [("The whole run", None)]
         if player.step and not player.at_end:
             extents.append((f"Up to step {player.step:,}", None))
@@ -50,8 +50,8 @@ class AnimationDialog(ExportDialog):
         self.preview.redraw()
 
     @property
-    def _options(self) -> Film:
-        return Film(
+    def _options(self) -> AnimationOptions:
+        return AnimationOptions(
             self._theme.currentData(),
             self._width.currentData(),
             self._seconds.value(),

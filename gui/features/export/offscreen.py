@@ -12,7 +12,7 @@ from shiboken6 import isValid
 from core.errors import SpringlineError
 from core.project.analysis import FitSnapshot
 from core.solvers.plan import THE_END
-from gui.app.appearance import dress
+from gui.app.appearance import apply_look
 from gui.app.context import Context
 from gui.app.player import Player
 from gui.app.session import Session
@@ -68,7 +68,7 @@ class OffscreenRenderer:
         widget.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
         widget.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
         widget.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
-        dress(widget, self.look)
+        apply_look(widget, self.look)
         layout.setContentsMargins(*[self.look.px(_MARGIN)] * 4)
         layout.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
         widget.setLayout(layout)

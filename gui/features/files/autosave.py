@@ -144,7 +144,7 @@ class Autosave(QObject):
             lambda _: None,
             self._warn,
             task=None,
-            patient=True,
+            keep_running=True,
         )
 
     def _warn(self, error: SpringlineError) -> None:

@@ -4,6 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QMainWindow
 
+from gui.app.commands import Menu
 from gui.app.context import Context
 from gui.app.view_keys import ANSWER_HIDDEN
 
@@ -21,7 +22,7 @@ def add_presentation_commands(context: Context, window: QMainWindow) -> None:
         "present",
         "&Present",
         present,
-        menu="View",
+        menu=Menu.VIEW,
         group=1,
         keys=("F5",),
         icon="presentation",
@@ -31,7 +32,7 @@ def add_presentation_commands(context: Context, window: QMainWindow) -> None:
         "hide_answer",
         "Hide the &answer",
         partial(session.flip_view, ANSWER_HIDDEN),
-        menu="View",
+        menu=Menu.VIEW,
         group=1,
         keys=("Ctrl+Shift+H",),
         tip="Keep the best fit off the plots until you reveal it",

@@ -13,6 +13,7 @@ from core.project.sources.lessons import LESSONS
 from core.project.sources.samples import SAMPLES
 from core.solvers.optimizers import OPTIMIZERS
 from core.solvers.settings import SOLVERS
+from gui.app.commands import Menu
 from gui.app.context import Context
 from gui.app.player import SPEEDS, speed_name
 from gui.app.view_keys import BANDS, LANDSCAPE_3D, LOSS_BY_EPOCH, LOSS_LOG, RESIDUALS, SPEED
@@ -98,7 +99,7 @@ class ShowMenu(QMenu):
         self._fill_run(self.addMenu("Run"))
         self._fill_model(self.addMenu("Model"))
         self._fill_bundled(self.addMenu("Samples and lessons"))
-        self.addMenu("Export").addActions(self._commands.menus["Export"].actions())
+        self.addMenu("Export").addActions(self._commands.menus[Menu.EXPORT].actions())
         self._add_commands(self, "keys")
 
     def _add_commands(self, menu: QMenu, *keys: str) -> None:

@@ -7,7 +7,8 @@ from PySide6.QtCore import QChildEvent, QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QGuiApplication, QKeyEvent, QScreen
 from PySide6.QtWidgets import QBoxLayout, QDialog, QMainWindow, QSizePolicy, QWidget
 
-from gui.app.appearance import dress
+from gui.app.appearance import apply_look
+from gui.app.commands import Menu
 from gui.app.context import Context
 from gui.app.preferences import preferences
 from gui.features.presentation.clicker import Clicker
@@ -124,7 +125,9 @@ class Stage(QWidget):
 
     def _add_keys(self) -> None:
         commands = self._context.commands
-        self.addActions([*commands.menus["Run"].actions(), *commands.menus["Export"].actions()])
+        self.addActions(
+            [*commands.menus[Menu.RUN].actions(), *commands.menus[Menu.EXPORT].actions()]
+        )
         self.addActions(
             [commands[key] for key in ("undo", "redo", "hide_answer", "rate_up", "rate_down")]
         )
@@ -175,7 +178,7 @@ class Stage(QWidget):
 
     def _offer_screens(self) -> None:
         menu = self.menu.addMenu("Theme and display")
-        menu.addActions(self._context.commands.menus["Theme"].actions())
+        menu.addActions(self._context.commands.menus[Menu.THEME].actions())
         menu.addSeparator()
         for screen in QGuiApplication.screens():
             size = screen.geometry().size()
@@ -190,4 +193,4 @@ class Stage(QWidget):
         self.look.set(self._window_look.theme.name)
 
     def _dress(self) -> None:
-        dress(self, self.look)
+        apply_look(self, self.look)

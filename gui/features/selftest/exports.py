@@ -15,7 +15,7 @@ from core.present.tables.history import history_table
 from core.project.sources.samples import SAMPLES
 from core.solvers.plan import THE_END
 from core.solvers.settings import Settings
-from gui.features.export.animation import Film, frames_of, gif_of
+from gui.features.export.animation import AnimationOptions, frames_of, gif_of
 from gui.features.export.report import KINDS, report_of
 from gui.features.export.subjects import MEDIA, picture_of
 from gui.features.export.task import finish
@@ -39,7 +39,7 @@ def export_pictures(trial: Trial) -> None:
 def export_run(trial: Trial) -> None:
     folder, film, training_state = (
         _trained(trial),
-        Film(with_landscape=True),
+        AnimationOptions(with_landscape=True),
         trial.session.snapshot.training_state,
     )
     (folder / "run.gif").write_bytes(gif_of(finish(frames_of(trial.context, film)), film))

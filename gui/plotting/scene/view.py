@@ -77,7 +77,7 @@ class Scene(Canvas):
         self.camera = camera
         self._layer.update()
 
-    def go_home(self) -> None:
+    def reset_view(self) -> None:
         self._move(self.home)
 
     @property
@@ -99,7 +99,7 @@ class Scene(Canvas):
 
     def paint_scene(self, painter: QPainter) -> None:
         axes_box, mesh = self.axes_box, self._current_mesh()
-        self._layer.draw_steady(painter, axes_box, axes_box.draw_panes)
+        self._layer.draw_cached(painter, axes_box, axes_box.draw_panes)
         items = [
             each
             for each in self.scene_items
@@ -137,7 +137,7 @@ class Scene(Canvas):
         if event.key() in _KEYS:
             self._move(self.camera.moved(*_KEYS[event.key()]))
         elif event.key() == Qt.Key.Key_Home:
-            self.go_home()
+            self.reset_view()
         else:
             event.ignore()
 

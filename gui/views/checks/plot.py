@@ -41,7 +41,7 @@ class _Annotations(Layer):
         for row, centre in zip(self.rows[plot.labelled], centres, strict=True):
             self._label_row(painter, f"{row + 1:,}", centre, occupied)
         for curve, points in zip(plot.curves, paths, strict=True):
-            if curve.label and len(seen := points[self.in_sight(points, 0)]):
+            if curve.label and len(seen := points[self.in_view(points, 0)]):
                 self._label_curve(painter, curve.label, seen[::-2], occupied)
 
     def _label_curve(

@@ -34,7 +34,12 @@ class Latest(QObject, Generic[Value]):
         return self.key is not None and self.key == self._wanted
 
     def want(
-        self, key: object, job: Callable[[], Value], *, quick: bool = False, patient: bool = False
+        self,
+        key: object,
+        job: Callable[[], Value],
+        *,
+        quick: bool = False,
+        keep_running: bool = False,
     ) -> None:
         """Run `job` unless `key` equals the last one. A quick answer is there on return."""
         if key == self._wanted:
@@ -48,7 +53,7 @@ class Latest(QObject, Generic[Value]):
                 partial(self._take_error, key),
                 task=self._task,
                 quick=quick,
-                patient=patient,
+                keep_running=keep_running,
             )
         finally:
             self._is_asking = False

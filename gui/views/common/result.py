@@ -74,7 +74,7 @@ class ResultView(View, Generic[Content]):
             self.message.clear()
             if not self._patience.isActive():
                 self._patience.start()
-            self._work.want(asked, self.job(result), patient=goes_on)
+            self._work.want(asked, self.job(result), keep_running=goes_on)
 
     def _arrive(self) -> None:
         if self.content is None:

@@ -8,7 +8,7 @@ from gui.plotting.painting import Marker, Shape, stroke
 from gui.plotting.scales import Scale
 from gui.plotting.scene import Camera, Dots, Lines, Scene, Surface
 from gui.views.descent.curves import moves
-from gui.views.descent.terrain import Terrain
+from gui.views.descent.terrain import LandscapeRuns
 from gui.widgets.look import Look
 
 _GRID = 21
@@ -20,7 +20,7 @@ class BowlPlot(Scene):
         super().__init__(look, "Loss bowl", Camera(-25, 38))
         self._made_for: tuple[object, ...] = ()
 
-    def show_terrain(self, terrain: Terrain) -> None:
+    def show_terrain(self, terrain: LandscapeRuns) -> None:
         look, theme, landscape = self.look, self.look.theme, terrain.landscape
         # Centred on the minimum, so that the bowl has a rim on every side.
         half = 1.08 * float(np.abs(terrain.starts() - landscape.minimum).max()) or 1.0

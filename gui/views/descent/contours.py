@@ -13,7 +13,7 @@ from gui.plotting.canvas import Canvas
 from gui.plotting.painting import Layer, Marker, Shape, polygon, stroke
 from gui.views.descent.badges import draw_badges
 from gui.views.descent.curves import moves
-from gui.views.descent.terrain import Terrain
+from gui.views.descent.terrain import LandscapeRuns
 from gui.widgets.keys import ARROWS
 from gui.widgets.look import Look, blend
 
@@ -25,14 +25,14 @@ _ARROW_LENGTHS = (18, 38)
 class _Map(Layer):
     def __init__(self, canvas: Canvas) -> None:
         super().__init__(canvas)
-        self.terrain: Terrain | None = None
+        self.terrain: LandscapeRuns | None = None
 
     def draw(self, painter: QPainter) -> None:
         terrain, look, theme = self.terrain, self.look, self.look.theme
         if terrain is None or not self.extent.all():
             return
         landscape = terrain.landscape
-        self.draw_steady(painter, landscape, partial(self._draw_contours, landscape))
+        self.draw_cached(painter, landscape, partial(self._draw_contours, landscape))
         paths = [self._placed(landscape, path) for path in terrain.paths]
         comparison_runs, own = (
             paths[: len(terrain.comparison_runs)],
@@ -45,7 +45,7 @@ class _Map(Layer):
         for pixels in own:
             self._draw_path(painter, pixels, theme.fit, dots=_MOST_DOTS)
         draw_badges(painter, look, comparison_runs, [*own, bottom], self.extent)
-        if own and terrain.downhill is not None and self.in_sight(own[0][-1:]).all():
+        if own and terrain.downhill is not None and self.in_view(own[0][-1:]).all():
             room = np.hypot(*(own[0][-1] - bottom[0])) / look.zoom - 8
             self._draw_arrow(painter, own[0][-1], terrain.downhill, np.clip(room, *_ARROW_LENGTHS))
 
@@ -88,7 +88,7 @@ class _Map(Layer):
             (Marker(Shape.DISC, colour, 2.3 * look.zoom), points[:dots]),
             (Marker(Shape.DISC, colour, 4.5 * look.zoom, look.theme.card), points[-1:]),
         ):
-            marker.draw(painter, centres[self.in_sight(centres)])
+            marker.draw(painter, centres[self.in_view(centres)])
 
     def _draw_arrow(self, painter: QPainter, tail: Floats, downhill: Floats, tip: float) -> None:
         across, upwards = np.append(downhill, 0)[:2]
@@ -120,7 +120,7 @@ class ContourPlot(Canvas):
         self.box.sigResized.connect(self._apply_frame)
         self.scene().sigMouseClicked.connect(self._clicked)
 
-    def show_terrain(self, terrain: Terrain | None) -> None:
+    def show_terrain(self, terrain: LandscapeRuns | None) -> None:
         self.map.terrain = terrain
         self.map.update()
         if terrain is None:

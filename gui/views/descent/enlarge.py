@@ -5,6 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
+from gui.app.commands import Menu
 from gui.app.context import Context
 from gui.widgets.buttons import IconButton
 from gui.widgets.dialogs import lay_out
@@ -32,7 +33,7 @@ class EnlargeButton(IconButton):
             own_button.hide()
         dialog.setWindowTitle(self._title)
         dialog.setWindowFlag(Qt.WindowType.WindowMaximizeButtonHint)
-        dialog.addActions(commands.menus["Run"].actions())
+        dialog.addActions(commands.menus[Menu.RUN].actions())
         lay_out(dialog, view)
         # In the top right corner, which leaves the solver and the playback bar within reach.
         area = window.geometry()

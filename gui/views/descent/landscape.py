@@ -17,7 +17,7 @@ from gui.plotting.scene import Camera
 from gui.views.descent.bowl import BowlPlot
 from gui.views.descent.contours import ContourPlot
 from gui.views.descent.enlarge import EnlargeButton
-from gui.views.descent.terrain import Terrain
+from gui.views.descent.terrain import LandscapeRuns
 from gui.widgets.basics import button, column, described, label, row
 from gui.widgets.choices import choice, offer
 
@@ -31,7 +31,7 @@ class LandscapeView(View):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self.terrain: Terrain | None = None
+        self.terrain: LandscapeRuns | None = None
         self._subject: object = None
         heading = described(
             label("Loss landscape", "heading"),
@@ -106,7 +106,7 @@ class LandscapeView(View):
         self.recentre.setVisible(self.contours.is_moved and not is_solid and not bare)
         self.legend.set_entries(self._legend_entries(terrain, is_solid) if terrain else [])
 
-    def _legend_entries(self, terrain: Terrain, is_solid: bool) -> list[Entry]:
+    def _legend_entries(self, terrain: LandscapeRuns, is_solid: bool) -> list[Entry]:
         look = self.look
         star = Marker(Shape.STAR, look.theme.exact, look.px(7))
         entries = [Entry("minimum", star, "The weights with the least loss: the exact fit.")]
@@ -118,7 +118,7 @@ class LandscapeView(View):
             entries.append(Entry("(other weights at their best)", tip=_OTHERS_TIP))
         return entries
 
-    def _bowl_of(self, terrain: Terrain) -> BowlPlot:
+    def _bowl_of(self, terrain: LandscapeRuns) -> BowlPlot:
         if self.bowl is None:
             self.bowl = BowlPlot(self.look)
             self.bowl.camera_changed.connect(self._remember_camera)
@@ -132,7 +132,7 @@ class LandscapeView(View):
         if self.bowl is not None:
             self.session.set_view("landscape.camera", self.bowl.camera.as_list())
 
-    def _terrain(self) -> Terrain | None:
+    def _terrain(self) -> LandscapeRuns | None:
         snapshot = self.session.snapshot
         if snapshot.space is None or snapshot.result is None:
             return None
@@ -152,7 +152,7 @@ class LandscapeView(View):
         if path is not None and snapshot.result.status is not Status.CONVERGED:
             downhill = landscape.downhill(coef)
         comparison_runs = tuple(landscape.path(run) for run in snapshot.comparison_runs)
-        return Terrain(landscape, path, comparison_runs, downhill)
+        return LandscapeRuns(landscape, path, comparison_runs, downhill)
 
     def _show_pickers(self, axes: tuple[int, ...]) -> None:
         space = self.session.snapshot.space

@@ -9,7 +9,7 @@ from core.present.plots.landscape import Landscape
 
 
 @dataclass(frozen=True, eq=False)
-class Terrain:
+class LandscapeRuns:
     landscape: Landscape
     # The current run up to its step, or the one point of a guess; None for an exact fit.
     path: Floats | None

@@ -17,7 +17,7 @@ from gui.plotting.painting import nearest
 from gui.views.fit.flat import KEYS
 from gui.views.fit.line import LinePlot
 from gui.views.fit.marks import HANDLE_RADIUS, Marks
-from gui.views.fit.showing import Showing
+from gui.views.fit.showing import FitDisplay
 from gui.widgets.keys import ARROWS
 
 # A vertical drag strays a little sideways, which must not change the input.
@@ -45,8 +45,8 @@ class EditablePlot(LinePlot):
     )
 
     def __init__(self, context: Context) -> None:
-        self._grip: _PointDrag | None = None
-        self._key_grip: _PointDrag | None = None
+        self._drag: _PointDrag | None = None
+        self._key_drag: _PointDrag | None = None
         self._held_handle: int | None = None
         self._focused_handle = 0
         self._is_editing = False
@@ -56,7 +56,7 @@ class EditablePlot(LinePlot):
 
     @property
     def keeps_still(self) -> bool:
-        return self._is_editing or self._grip is not None or self.session.table is self._edited
+        return self._is_editing or self._drag is not None or self.session.table is self._edited
 
     @property
     def can_add(self) -> bool:
@@ -64,7 +64,7 @@ class EditablePlot(LinePlot):
         showing = self.showing
         return bool(showing and not showing.scatter.picture.held and not self.session.is_read_only)
 
-    def hint(self, showing: Showing) -> str:
+    def hint(self, showing: FitDisplay) -> str:
         if self.marks.handles.size:
             return "Drag a handle, or move it with the arrow keys"
         if self.session.is_read_only:
@@ -73,15 +73,15 @@ class EditablePlot(LinePlot):
             return ""
         return f"Drag a point{' · Double-click to add one' * self.can_add} · Right-click for more"
 
-    def present(self, showing: Showing) -> None:
+    def present(self, showing: FitDisplay) -> None:
         super().present(showing)
         self.row_actions.add_at = self.add_point if self.can_add else None
 
     def forget(self) -> None:
         super().forget()
-        self._grip = self._key_grip = self._held_handle = self._edited = None
+        self._drag = self._key_drag = self._held_handle = self._edited = None
 
-    def current_marks(self, showing: Showing) -> Marks:
+    def current_marks(self, showing: FitDisplay) -> Marks:
         marks = super().current_marks(showing)
         marks.focused_handle = self._focused_handle if self.hasFocus() else None
         if showing.scatter.size < 2 and self.can_add:
@@ -118,8 +118,8 @@ class EditablePlot(LinePlot):
                 self.redraw()
                 return
             if (row := self._movable_row_at(event.position())) is not None:
-                self._grip, self._key_grip = self._take(row), None
-                self._grip.pointer = event.position()
+                self._drag, self._key_drag = self._take(row), None
+                self._drag.pointer = event.position()
                 return
         super().mousePressEvent(event)
 
@@ -127,17 +127,17 @@ class EditablePlot(LinePlot):
         place = event.position()
         if self._held_handle is not None:
             self._move_handle(self._held_handle, self.cloud.from_widget(place))
-        elif self._grip:
-            self._move_point(self._grip, place - self._grip.pointer)
+        elif self._drag:
+            self._move_point(self._drag, place - self._drag.pointer)
         else:
             if not event.buttons():
                 self.viewport().setCursor(self._cursor_at(place))
             super().mouseMoveEvent(event)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if self._grip is None and self._held_handle is None:
+        if self._drag is None and self._held_handle is None:
             super().mouseReleaseEvent(event)
-        self._grip = self._held_handle = None
+        self._drag = self._held_handle = None
         self.session.end_gesture()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
@@ -208,24 +208,28 @@ class EditablePlot(LinePlot):
         return _PointDrag(row, self.session.table, QPointF(*self.cloud.centres(np.array([row]))[0]))
 
     def _nudge_point(self, step: QPointF) -> None:
-        if not self._can_move or len(ringed := self.cloud.ringed) != 1:
+        if not self._can_move or len(selected_positions := self.cloud.selected_positions) != 1:
             return
-        grip = self._key_grip
-        if grip is None or grip.row != ringed[0] or self.session.table is not self._edited:
-            grip = self._key_grip = self._take(int(ringed[0]))
-        grip.pointer += step
-        self._move_point(grip, grip.pointer)
+        drag = self._key_drag
+        if (
+            drag is None
+            or drag.row != selected_positions[0]
+            or self.session.table is not self._edited
+        ):
+            drag = self._key_drag = self._take(int(selected_positions[0]))
+        drag.pointer += step
+        self._move_point(drag, drag.pointer)
 
-    def _move_point(self, grip: _PointDrag, shift: QPointF) -> None:
+    def _move_point(self, drag: _PointDrag, shift: QPointF) -> None:
         distances = abs(shift.x()), abs(shift.y())
         # The tolerance for sideways drift applies only to the mouse.
-        share = 0 if grip is self._key_grip else _SLACK_SHARE
+        share = 0 if drag is self._key_drag else _SLACK_SHARE
         strays = [each >= max(_SLACK_PIXELS, share * max(distances)) for each in distances]
-        if not (self.showing and self._can_move and (grip.has_moved or any(strays))):
+        if not (self.showing and self._can_move and (drag.has_moved or any(strays))):
             return
-        grip.has_moved = True
-        scatter, rows = self.showing.scatter, np.array([grip.row])
-        values = self._rounded(self._kept_inside(grip.centre + shift))
+        drag.has_moved = True
+        scatter, rows = self.showing.scatter, np.array([drag.row])
+        values = self._rounded(self._kept_inside(drag.centre + shift))
         edits = []
         for axis, value, moved in zip(
             (*scatter.inputs, scatter.target), values, strays, strict=True
@@ -233,11 +237,11 @@ class EditablePlot(LinePlot):
             if moved and axis.logged and value <= 0:
                 return
             cells = (
-                _cell(value) if moved and not axis.levels else Cells.of(grip.table[axis.name], rows)
+                _cell(value) if moved and not axis.levels else Cells.of(drag.table[axis.name], rows)
             )
-            edits.append(SetCells(grip.table.names.index(axis.name), rows, cells))
+            edits.append(SetCells(drag.table.names.index(axis.name), rows, cells))
         self.session.select(rows)
-        self._edit("Move point", Together(edits), gesture=grip)
+        self._edit("Move point", Together(edits), gesture=drag)
 
     def _edit(self, label: str, edit: Edit, **options: object) -> None:
         self._is_editing = True

@@ -15,7 +15,7 @@ from gui.plotting.rows import step_selection
 from gui.plotting.scales import Scale, Ticks
 from gui.views.fit.marks import Marks, Midlay, Overlay, Underlay
 from gui.views.fit.row_actions import RowActions
-from gui.views.fit.showing import MOST_RESIDUALS, Showing
+from gui.views.fit.showing import MOST_RESIDUALS, FitDisplay
 from gui.widgets.keys import ARROWS
 
 RANGE_KEY = "fit.range"
@@ -34,7 +34,7 @@ class FlatPlot(Canvas):
     def __init__(self, context: Context, name: str) -> None:
         super().__init__(context.look, name)
         self.session = context.session
-        self.showing: Showing | None = None
+        self.showing: FitDisplay | None = None
         self.marks = Marks()
         self.home = _NO_HOME
         self.cloud = Cloud(self, self.session)
@@ -48,13 +48,13 @@ class FlatPlot(Canvas):
         self.session.view_changed.connect(self._follow_view)
         self.restyle()
 
-    def present(self, showing: Showing) -> None:
+    def present(self, showing: FitDisplay) -> None:
         raise NotImplementedError
 
-    def current_marks(self, showing: Showing) -> Marks:
+    def current_marks(self, showing: FitDisplay) -> Marks:
         raise NotImplementedError
 
-    def entries(self, showing: Showing) -> list[Entry]:
+    def entries(self, showing: FitDisplay) -> list[Entry]:
         raise NotImplementedError
 
     def forget(self) -> None:
@@ -74,7 +74,7 @@ class FlatPlot(Canvas):
     def is_moved(self) -> bool:
         return self._chosen_range() is not None
 
-    def go_home(self) -> None:
+    def reset_view(self) -> None:
         self.session.set_view(RANGE_KEY, {})
         self._show_range()
 
@@ -95,7 +95,7 @@ class FlatPlot(Canvas):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, way = event.key(), ARROWS.get(event.key())
         if key == Qt.Key.Key_Home:
-            self.go_home()
+            self.reset_view()
         elif key in _ZOOMS:
             self.box.scaleBy((_ZOOMS[key],) * 2)
             self._note_move()
@@ -109,7 +109,7 @@ class FlatPlot(Canvas):
 
     def _pick_neighbour(self, way: int) -> None:
         cloud = self.cloud
-        points = np.union1d(cloud.singles, cloud.ringed)
+        points = np.union1d(cloud.singles, cloud.selected_positions)
         rows = cloud.rows[points[np.argsort(cloud.xs[points], kind="stable")]]
         step_selection(self.session, rows[rows >= 0][::way])
 

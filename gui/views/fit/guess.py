@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QSlider
 
 from core.model.result import Result
 from core.present.equation import term_labels
-from core.present.plots.guessing import as_guess, handle_count, level_fit, slider_reaches
+from core.present.plots.guessing import as_guess, handle_count, level_fit, slider_ranges
 from gui.app.context import Context
 from gui.app.view_keys import ANSWER_HIDDEN
 from gui.widgets.basics import ElidedLabel, button, column, described, row, scrolling, with_role
@@ -81,7 +81,7 @@ class GuessBar(QFrame):
         lines = min(-(-len(names) // self._columns), _SLIDER_LINES)
         self._area.setFixedHeight(lines * self._context.look.px(22))
         problem = guess.problem
-        shares = (guess.solution.shifted - level_fit(problem)) / slider_reaches(problem)
+        shares = (guess.solution.shifted - level_fit(problem)) / slider_ranges(problem)
         for slider, share in zip(self.sliders, np.clip(shares, -1, 1), strict=False):
             if not slider.isSliderDown():
                 slider.blockSignals(True)
@@ -116,7 +116,5 @@ class GuessBar(QFrame):
     def _slide(self, index: int, notch: int) -> None:
         if guess := self.guess:
             problem, shifted = guess.problem, guess.solution.shifted.copy()
-            shifted[index] = (level_fit(problem) + slider_reaches(problem) * notch / _NOTCHES)[
-                index
-            ]
+            shifted[index] = (level_fit(problem) + slider_ranges(problem) * notch / _NOTCHES)[index]
             self._session.adjust(guess=as_guess(problem, shifted))

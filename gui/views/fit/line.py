@@ -23,7 +23,7 @@ from gui.plotting.painting import stroke
 from gui.plotting.rows import level_shape, row_marker
 from gui.views.fit.flat import KEYS, FlatPlot
 from gui.views.fit.marks import Band, Curve, Marks
-from gui.views.fit.showing import Showing
+from gui.views.fit.showing import FitDisplay
 from gui.widgets.look import translucent
 
 _CURVE_POINTS = 180
@@ -48,7 +48,7 @@ class LinePlot(FlatPlot):
         """Whether the axes stay as they are when the table changes."""
         return False
 
-    def present(self, showing: Showing) -> None:
+    def present(self, showing: FitDisplay) -> None:
         scatter, before, self.showing = showing.scatter, self.showing, showing
         (across,) = scatter.inputs
         if before is None or before.scatter is not scatter:
@@ -65,7 +65,7 @@ class LinePlot(FlatPlot):
         self.set_home(x_scale, showing.target_scale(), keep_still=is_edited and self.keeps_still)
         self.redraw()
 
-    def entries(self, showing: Showing) -> list[Entry]:
+    def entries(self, showing: FitDisplay) -> list[Entry]:
         look = self.look
         entries = showing.fit_entries(look) + showing.point_entries(look)
         if group := showing.scatter.picture.group:
@@ -82,7 +82,7 @@ class LinePlot(FlatPlot):
             entries.append(Entry(self.cloud.note, tip="The fit uses every row."))
         return entries
 
-    def current_marks(self, showing: Showing) -> Marks:
+    def current_marks(self, showing: FitDisplay) -> Marks:
         look, scatter, result = self.look, showing.scatter, showing.result
         marks = Marks(residual_style=showing.residual_style)
         if showing.exact is not None and scatter.problem:

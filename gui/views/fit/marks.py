@@ -113,7 +113,7 @@ class Overlay(Layer):
                 cap = look.px(5) * (np.abs(ends[0] - ends[1]) > 0)[::-1]
                 starts, stops = np.vstack([ends[:1], ends - cap]), np.vstack([ends[1:], ends + cap])
                 self.draw_lines(painter, stroke(look, look.theme.text, 1.6), starts, stops)
-            forecast_marker(look).draw(painter, places[:1][self.in_sight(places[:1])])
+            forecast_marker(look).draw(painter, places[:1][self.in_view(places[:1])])
         for index, centre in enumerate(self.handle_centres()):
             self._draw_handle(painter, centre, focused=index == marks.focused_handle)
         if marks.message:
@@ -141,7 +141,7 @@ class Overlay(Layer):
         named = []
         for curve in self.marks.curves:
             places = self.pixels(curve.x, curve.y)
-            if curve.name and len(seen := places[self.in_sight(places, 0.5)]):
+            if curve.name and len(seen := places[self.in_view(places, 0.5)]):
                 named.append((seen[-1], curve))
         floor, (width, height) = 0.0, self.extent
         for index, ((x, y), curve) in enumerate(sorted(named, key=lambda pair: pair[0][1])):

@@ -7,10 +7,10 @@ import numpy as np
 from gui.app.context import Context
 from gui.plotting.legend import Entry
 from gui.plotting.painting import stroke
-from gui.plotting.rows import STANDOUT, spread
+from gui.plotting.rows import OUTLIER_GROUP, spread
 from gui.views.fit.flat import KEYS, FlatPlot
 from gui.views.fit.marks import Curve, Marks
-from gui.views.fit.showing import Showing
+from gui.views.fit.showing import FitDisplay
 
 
 class PredictedPlot(FlatPlot):
@@ -20,10 +20,10 @@ class PredictedPlot(FlatPlot):
         super().__init__(context, "Predicted against actual")
         self.session.selection_changed.connect(self._place_points)
 
-    def hint(self, showing: Showing) -> str:
+    def hint(self, showing: FitDisplay) -> str:
         return "The closer to the diagonal, the better · Click a point to find its row"
 
-    def present(self, showing: Showing) -> None:
+    def present(self, showing: FitDisplay) -> None:
         self.showing = showing
         self._place_points()
         self.cloud.set_highlight(showing.batch)
@@ -33,12 +33,12 @@ class PredictedPlot(FlatPlot):
         )
         self.redraw()
 
-    def entries(self, showing: Showing) -> list[Entry]:
+    def entries(self, showing: FitDisplay) -> list[Entry]:
         tip = "A point on this line is predicted exactly."
         perfect = Entry("perfect prediction", stroke(self.look, self.look.theme.muted, 1.5), tip)
         return [perfect, *showing.point_entries(self.look), *showing.sample_entries(self.look)]
 
-    def current_marks(self, showing: Showing) -> Marks:
+    def current_marks(self, showing: FitDisplay) -> Marks:
         scatter, ends = showing.scatter, np.array(self.box.viewRange()[0])
         diagonal = Curve(ends, ends, stroke(self.look, self.look.theme.muted, 1.5))
         marks = Marks([diagonal], residual_style=showing.residual_style)
@@ -65,7 +65,9 @@ class PredictedPlot(FlatPlot):
         points = scatter.sample_with(wanted) if result else np.arange(0)
         predicted = scatter.fitted(result.solution.shifted, points) if result else np.empty(0)
         actual = scatter.target.values[points]
-        shapes = STANDOUT * np.isin(points, scatter.standouts) if len(scatter.standouts) else None
+        shapes = (
+            OUTLIER_GROUP * np.isin(points, scatter.outliers) if len(scatter.outliers) else None
+        )
         self.cloud.set_points(
             actual, predicted, scatter.rows[points], scatter.states[points], shapes
         )

@@ -63,7 +63,7 @@ class RowActions(QObject):
         menu.addSeparator()
         if session.view(PREDICT_INPUTS, {}):
             menu.addAction("Remove the &prediction", partial(session.set_view, PREDICT_INPUTS, {}))
-        menu.addAction("&Reset view   \tHome", self._canvas.go_home)
+        menu.addAction("&Reset view   \tHome", self._canvas.reset_view)
         menu.popup(event.globalPos())
 
     def _delete(self) -> None:

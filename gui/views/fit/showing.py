@@ -20,7 +20,7 @@ from gui.app.session import Session
 from gui.app.view_keys import PREDICT_INPUTS, RESIDUALS
 from gui.plotting.legend import Entry
 from gui.plotting.painting import Marker, Shape, stroke
-from gui.plotting.rows import highlight_marker, row_marker, spread, standout_marker
+from gui.plotting.rows import highlight_marker, outlier_marker, row_marker, spread
 from gui.plotting.scales import Scale
 from gui.widgets.look import Look
 
@@ -46,7 +46,7 @@ _MOST_WIDENING = 0.6
 
 
 @dataclass(frozen=True, eq=False)
-class Showing:
+class FitDisplay:
     session: Session
     snapshot: FitSnapshot
     scatter: Scatter
@@ -184,9 +184,9 @@ class Showing:
             return []
         text = f"{len(scatter.sample):,} of {scatter.size:,} rows drawn"
         entries = [Entry(text, tip="Only the drawing is thinned: the fit uses every row.")]
-        if len(scatter.standouts):
+        if len(scatter.outliers):
             tip = "Added to the random draw: the worst fitted rows, and the ends of each axis."
-            entries.insert(0, Entry("extremes", standout_marker(look, 60), tip))
+            entries.insert(0, Entry("extremes", outlier_marker(look, 60), tip))
         return entries
 
 

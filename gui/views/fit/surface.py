@@ -15,16 +15,16 @@ from gui.plotting.rows import (
     DRAWN_STATES,
     Picker,
     highlight_marker,
+    outlier_marker,
     point_radius,
     row_marker,
     selection_marker,
     spread,
-    standout_marker,
     step_selection,
 )
 from gui.plotting.scene import Camera, Dots, Lines, Scene, Surface
 from gui.views.fit.row_actions import RowActions
-from gui.views.fit.showing import Showing, forecast_marker
+from gui.views.fit.showing import FitDisplay, forecast_marker
 
 CAMERA_KEY = "fit.camera"
 _CURVED_GRID = 19
@@ -41,7 +41,7 @@ class SurfacePlot(Scene):
     def __init__(self, context: Context) -> None:
         super().__init__(context.look, "Fitted surface")
         self.session = context.session
-        self.showing: Showing | None = None
+        self.showing: FitDisplay | None = None
         # The points that are drawn.
         self.points: Indices = np.arange(0)
         Picker(self.viewport(), self.session, self.row_at, self._tip_at)
@@ -54,16 +54,16 @@ class SurfacePlot(Scene):
     def is_moved(self) -> bool:
         return self.camera != self.home
 
-    def hint(self, showing: Showing) -> str:
+    def hint(self, showing: FitDisplay) -> str:
         return "Drag to turn · Scroll to zoom · Click a point to find its row"
 
-    def entries(self, showing: Showing) -> list[Entry]:
+    def entries(self, showing: FitDisplay) -> list[Entry]:
         look = self.look
         return (
             showing.fit_entries(look) + showing.point_entries(look) + showing.sample_entries(look)
         )
 
-    def present(self, showing: Showing) -> None:
+    def present(self, showing: FitDisplay) -> None:
         before, self.showing, problem = self.showing, showing, showing.scatter.problem
         x, y = showing.input_scale(0), showing.input_scale(1)
         self.set_scales(x, y, self.scales[2])
@@ -156,10 +156,10 @@ class SurfacePlot(Scene):
             things.append(Lines(tops, feet, stroke(look, look.theme.residual, width)))
             if len(feet) <= 100:
                 things.append(Dots(feet, Marker(Shape.DISC, look.theme.fit, look.px(2))))
-        stands_out = np.isin(points, scatter.standouts) & (
+        stands_out = np.isin(points, scatter.outliers) & (
             scatter.states[points] == RowState.TRAINING
         )
-        things.append(Dots(self.places(points[stands_out]), standout_marker(look, crowd)))
+        things.append(Dots(self.places(points[stands_out]), outlier_marker(look, crowd)))
         for state in DRAWN_STATES:
             places = self.places(points[(scatter.states[points] == state) & ~stands_out])
             things.append(Dots(places, row_marker(look, state, crowd)))
@@ -168,7 +168,7 @@ class SurfacePlot(Scene):
         things.append(Dots(self.places(chosen), selection_marker(look, crowd)))
         self.display(surface, things + self._forecast(showing))
 
-    def _forecast(self, showing: Showing) -> list[Dots | Lines]:
+    def _forecast(self, showing: FitDisplay) -> list[Dots | Lines]:
         if (typed := showing.forecast) is None:
             return []
         look, place = self.look, (showing.forecast_place(0), showing.forecast_place(1))
@@ -179,7 +179,7 @@ class SurfacePlot(Scene):
         ]
 
 
-def _axes(showing: Showing) -> tuple[object, ...]:
+def _axes(showing: FitDisplay) -> tuple[object, ...]:
     scatter = showing.scatter
     return scatter.picture.inputs, scatter.target.name, scatter.problem is None
 

@@ -21,7 +21,7 @@ from gui.views.fit.guess import GuessBar
 from gui.views.fit.notices import Notices
 from gui.views.fit.predicted import PredictedPlot
 from gui.views.fit.scores import Scores
-from gui.views.fit.showing import RESIDUAL_STYLES, Showing
+from gui.views.fit.showing import RESIDUAL_STYLES, FitDisplay
 from gui.views.fit.surface import SurfacePlot
 from gui.widgets.basics import ElidedLabel, button, column, described, row, tooltip
 from gui.widgets.choices import choice, offer
@@ -57,7 +57,7 @@ class FitView(View):
     def __init__(self, context: Context, *, with_equation: bool = True) -> None:
         super().__init__(context)
         session, look = self.session, self.look
-        self.showing: Showing | None = None
+        self.showing: FitDisplay | None = None
         self._plots: dict[Form, Plot] = {}
         # The latest points with their snapshot, and the key of the latest request for points.
         self._placed: tuple[FitSnapshot, Scatter] | None = None
@@ -77,7 +77,9 @@ class FitView(View):
         self._stack = QStackedWidget()
         self._stack.addWidget(QWidget())
         self.legend, self.hint = Legend(look), ElidedLabel(role="muted")
-        self._reset = button("Reset view", self._go_home, "Show everything again (Home).", "link")
+        self._reset = button(
+            "Reset view", self._reset_view, "Show everything again (Home).", "link"
+        )
         self._bands = described(QCheckBox("Bands"), "Bands", _BANDS_TIP)
         self._bands.clicked.connect(self._choose_bands)
 
@@ -146,7 +148,7 @@ class FitView(View):
             partial(self._receive, snapshot),
             task=None,
             quick=table.row_count * len(spec.columns) <= _QUICK_CELLS,
-            patient=True,
+            keep_running=True,
         )
         return self._placed is not before
 
@@ -161,7 +163,7 @@ class FitView(View):
             if scatter.problem is self.session.snapshot.problem:
                 snapshot = self.session.snapshot
             self._placed = snapshot, scatter
-            self.showing = Showing(self.session, snapshot, scatter, self._has_intervals)
+            self.showing = FitDisplay(self.session, snapshot, scatter, self._has_intervals)
             plot = self._plot_for(scatter.picture.form)
             plot.present(self.showing)
             self._stack.setCurrentWidget(plot)
@@ -244,7 +246,7 @@ class FitView(View):
         if self.plot and self.guess_bar.guess:
             self.plot.setFocus(Qt.FocusReason.OtherFocusReason)
 
-    def _go_home(self) -> None:
+    def _reset_view(self) -> None:
         if self.plot:
-            self.plot.go_home()
+            self.plot.reset_view()
             self.plot.setFocus(Qt.FocusReason.OtherFocusReason)

@@ -6,12 +6,13 @@ from typing import Any
 from PySide6.QtGui import QActionGroup
 
 from core.solvers.settings import SOLVERS
+from gui.app.commands import Menu
 from gui.app.context import Context
 
 
 def add_run_commands(context: Context) -> None:
     player, session = context.player, context.session
-    add = partial(context.commands.add, menu="Run")
+    add = partial(context.commands.add, menu=Menu.RUN)
     add("run", "&Run or pause", player.toggle, keys=("Ctrl+R",), tip="Run or pause the descent")
     add("step", "&Step", player.forward, keys=("Ctrl+.", "F8"), tip="Make one update")
     add("back", "&Back", player.back, keys=("Ctrl+,", "F7"), tip="Go back one step")
@@ -57,7 +58,7 @@ def add_run_commands(context: Context) -> None:
 def _add_solver_commands(context: Context) -> None:
     """The solver panel's main choices, in the Model menu."""
     player, session = context.player, context.session
-    add, group = partial(context.commands.add, menu="Model"), QActionGroup(session)
+    add, group = partial(context.commands.add, menu=Menu.MODEL), QActionGroup(session)
     for key, solver in SOLVERS.items():
         choose = partial(player.choose_solver, key)
         action = add(f"solver.{key}", solver.label, choose, group=1, tip=solver.description)

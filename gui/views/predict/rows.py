@@ -33,11 +33,11 @@ class _Previewed(NamedTuple):
 
 
 class _Preview(ReportTableView):
-    copy_wanted = Signal()
+    copy_requested = Signal()
 
     def copy(self) -> None:
         """The preview holds only some of the rows, so its owner copies."""
-        self.copy_wanted.emit()
+        self.copy_requested.emit()
 
     def offer_copy(self, is_offered: bool) -> None:
         self._copy.setVisible(is_offered)
@@ -60,8 +60,8 @@ class RowsPage(QWidget):
         self._save = button("Save…", self.save, "Save the rows with their predictions.", "primary")
         self._message = label(wrap=True)
         self._message.setAccessibleName("About the rows")
-        self.table = _Preview(context.look, most_lines=8)
-        self.table.copy_wanted.connect(self.copy)
+        self.table = _Preview(context.look, max_lines=8)
+        self.table.copy_requested.connect(self.copy)
         paste = button("Paste rows", self.paste, "Predict for rows copied from a spreadsheet.")
         pick = button("From a file…", self._pick, "Predict for every row of a file.")
         self.setLayout(
@@ -87,7 +87,7 @@ class RowsPage(QWidget):
                 return _Previewed(basis, whole.preview(inputs), whole.fits_clipboard)
 
             is_alike = preview.value is not None and preview.value.basis == basis
-            preview.want((basis, result), previewed, patient=is_alike)
+            preview.want((basis, result), previewed, keep_running=is_alike)
             error = preview.error * preview.is_current
             if preview.value and preview.value.basis == basis:
                 table, self._whole = preview.value.table, predict

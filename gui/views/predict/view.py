@@ -170,7 +170,7 @@ class PredictTab(View):
             (result, point, level),
             lambda: forecast_one(result, point, level, coverage),
             quick=len(result.terms) <= _QUICK_TERMS,
-            patient=True,
+            keep_running=True,
         )
         is_waiting = work.key is None
         self._show_answer(

@@ -85,8 +85,8 @@ class ResultsTab(ResultView[_Report]):
         self.look.changed.connect(self._arrange)
         self._follow_document()
 
-    def _table(self, most_lines: int) -> ReportTableView:
-        view = ReportTableView(self.look, most_lines)
+    def _table(self, max_lines: int) -> ReportTableView:
+        view = ReportTableView(self.look, max_lines)
         view.copied.connect(self.session.announced)
         return view
 

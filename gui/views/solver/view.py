@@ -70,7 +70,7 @@ class SolverPanel(View):
         )
         self.epochs.valueChanged.connect(lambda epochs: player.set_epochs(epochs or None))
         self.rule = choice(
-            "Update rule",
+            "Optimizer",
             [(optimizer.label, key) for key, optimizer in OPTIMIZERS.items()],
             "How the gradient is turned into a step.",
         )
@@ -96,7 +96,7 @@ class SolverPanel(View):
         for setting, text, field in (
             ("batch_size", "Batch size", self.batch_size),
             ("epochs", "Epochs", self.epochs),
-            ("rule", "Update rule", self.rule),
+            ("rule", "Optimizer", self.rule),
             ("start", "Start at", self.start),
             ("seed", "Seed", self.seed),
             ("shuffle", "", self.shuffle),

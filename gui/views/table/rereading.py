@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject
 
 from core.data.notes import Choice, Note
 from core.data.reading import Loaded, ReadOptions, read_table, read_text
-from core.data.reading.again import read_again
+from core.data.reading.reparse import read_again
 from core.project.editing.questions import reread_change
 from gui.app.context import Context
 from gui.views.table.clipboard import Clipboard

@@ -50,7 +50,7 @@ class _Curves(Layer):
         for heights, pen, state in zip(self.heights, curve_pens(look), states, strict=True):
             points = self.pixels(degrees, heights)
             self.draw_lines(painter, pen, points[:-1], points[1:])
-            row_marker(look, state, 150).draw(painter, points[self.in_sight(points, 0)])
+            row_marker(look, state, 150).draw(painter, points[self.in_view(points, 0)])
         selection_marker(look, 150).draw(painter, points[self.recommended - 1 : self.recommended])
 
 

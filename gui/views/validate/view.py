@@ -120,7 +120,7 @@ class ValidateTab(View):
         self._outdated = True
 
     def _fold_count(self, problem: Problem) -> FoldCount:
-        return fold_count(self.session.document, problem.summary.rows)
+        return fold_count(self.session.document, problem.qr.rows)
 
     def _ask_for_curve(self, problem: Problem) -> None:
         spec, folds = problem.spec, self._fold_count(problem)
@@ -168,12 +168,12 @@ class ValidateTab(View):
     def _show_scores(self, result: Result, *, cross: bool) -> None:
         problem, folds = result.problem, self._fold_count(result.problem)
         entries = [
-            (folds_name(each).capitalize(), each) for each in possible_folds(problem.summary.rows)
+            (folds_name(each).capitalize(), each) for each in possible_folds(problem.qr.rows)
         ]
         offer(self._folds, entries, folds)
-        rows = problem.summary.rows + (problem.validation.rows if problem.validation else 0)
+        rows = problem.qr.rows + (problem.validation.rows if problem.validation else 0)
         quick = rows * len(problem.terms) <= _QUICK_CELLS
-        self._scores.want(result, lambda: (problem, scores(result)), quick=quick, patient=True)
+        self._scores.want(result, lambda: (problem, scores(result)), quick=quick, keep_running=True)
         work = self._crossed
         if cross:
             key = (problem, folds, result.status is Status.EXACT)

@@ -63,7 +63,7 @@ class CostView(View):
         problem, taken = snapshot.problem, epochs_taken(snapshot.training_state)
         intercept = problem.terms.intercept if problem else True
         own = {
-            "rows": problem.summary.rows if problem else 1000,
+            "rows": problem.qr.rows if problem else 1000,
             "inputs": len(problem.terms) - intercept if problem else 1,
             "epochs": taken or _USUAL_EPOCHS,
         }

@@ -168,7 +168,7 @@ class PageView(QTextBrowser):
 
         self._sent = source
         worker = self._context.session.worker
-        worker.submit(self._channel, job, self._show, task=None, patient=True)
+        worker.submit(self._channel, job, self._show, task=None, keep_running=True)
 
     def _show(self, typeset: _Typeset) -> None:
         started, changed = time.monotonic(), typeset.html != self._shown.html

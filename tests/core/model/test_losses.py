@@ -11,7 +11,7 @@ from scipy.optimize import minimize
 import core
 from core.errors import FitError
 from core.model.losses import LOSSES
-from core.model.selection.cross_validation import deal
+from core.model.selection.cross_validation import split_folds
 from core.model.selection.degrees import degree_curve
 from core.present.plots.landscape import Landscape
 from core.solvers.space import Space
@@ -131,7 +131,7 @@ def test_huber_leaves_out_a_dependent_term():
 @pytest.mark.parametrize("folds", [4, "loo"])
 def test_cross_validation_refits_with_the_same_loss(folds):
     frame, squares = with_outliers(30), []
-    for part in deal(30, 30 if folds == "loo" else folds, 0):
+    for part in split_folds(30, 30 if folds == "loo" else folds, 0):
         left_out = frame.iloc[part]
         coef = rlm(frame.drop(index=part)).params.to_numpy()
         squares += list((coef[0] + left_out[["a", "b"]] @ coef[1:] - left_out["y"]) ** 2)

@@ -14,10 +14,10 @@ from core.data.edits import MarkRows
 from core.data.frames import table_from_frame
 from core.data.table import RowUse
 from core.errors import FitError
-from core.model.selection.cross_validation import deal, reported_as
+from core.model.selection.cross_validation import reported_as, split_folds
 from core.model.selection.degrees import degree_curve
 from core.model.statistics.scores import scores
-from core.parallel import in_shares
+from core.parallel import map_slices
 from core.present.tables.validation import curve_verdict
 from core.progress import Cancelled, report, watching
 from core.project.analysis import fit_document
@@ -140,7 +140,7 @@ def test_cross_validation_matches_refitting(seed, folds, weighted, ridge, interc
     weights = "w" if weighted else None
     result = core.fit(frame, **AB, weights=weights, ridge=ridge, intercept=intercept)
     found = core.cross_validate(result, folds, seed)
-    parts = np.arange(24)[:, None] if folds == "loo" else deal(24, folds, seed)
+    parts = np.arange(24)[:, None] if folds == "loo" else split_folds(24, folds, seed)
     assert sorted(np.concatenate(parts)) == list(range(24))
     x, y, w = frame[["a", "b"]].values, frame.y.values, frame.w.values**weighted
     predicted = refitted(x, y, w, parts, ridge, intercept, scaled_once=folds == "loo")
@@ -156,7 +156,7 @@ def test_a_category_that_the_other_folds_lack_is_not_scored(folds, rare):
     found = core.cross_validate(core.fit(frame, "y", ["a", "kind"]), folds)
     x = np.column_stack([frame.a, frame.kind == "N", frame.kind == rare]).astype(float)
     predicted = np.empty(40)
-    for part in np.arange(40)[:, None] if folds == "loo" else deal(40, folds, 0):
+    for part in np.arange(40)[:, None] if folds == "loo" else split_folds(40, folds, 0):
         rest = np.setdiff1d(np.arange(40), part)
         predicted[part] = LinearRegression().fit(x[rest], frame.y[rest]).predict(x[part])
     assert_scores(found.score, frame.y.values[1:], predicted[1:])
@@ -332,7 +332,7 @@ def test_the_degree_curve_can_be_cancelled():
 def test_threads_can_report_one_task_at_the_same_moment():
     together = threading.Barrier(2, timeout=10)
     with watching(lambda *_: together.wait()), reported_as("Comparing"):
-        in_shares(lambda _: report("Fitting"), 10**12)
+        map_slices(lambda _: report("Fitting"), 10**12)
     assert not together.broken
 
 

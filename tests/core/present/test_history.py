@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.present.plots.animation import telling_steps
+from core.present.plots.animation import animation_steps
 from core.present.tables.history import MOST_STEPS, history_table
 from core.project.analysis import Analysis
 from core.project.choices import Choices
@@ -49,7 +49,7 @@ def test_a_very_long_run_is_thinned_and_says_so():
 @given(st.integers(0, 400), st.integers(2, 90), st.sampled_from([0.001, 0.1, 0.31, 50.0]))
 def test_frames_go_from_the_first_step_to_the_last(epochs, most, rate):
     training_state = run(epochs=epochs, learning_rate=rate, scale=False)
-    steps = telling_steps(training_state, most)
+    steps = animation_steps(training_state, most)
     assert steps == sorted(set(steps))
     assert (steps[0], steps[-1], len(steps)) == (
         0,
@@ -59,5 +59,5 @@ def test_frames_go_from_the_first_step_to_the_last(epochs, most, rate):
 
 
 def test_frames_are_spent_where_the_line_moves():
-    steps = telling_steps(run(epochs=2000), 60)
+    steps = animation_steps(run(epochs=2000), 60)
     assert steps[:12] == list(range(12))

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from core.data.frames import table_from_frame
 from core.model.design.rows import RowState
 from core.model.problem import Problem
-from core.present.plots.guessing import guess_through, level_fit, slider_reaches
+from core.present.plots.guessing import guess_through, level_fit, slider_ranges
 from core.present.plots.pictures import Form, Picture, choose_picture
 from core.present.plots.scatter import MOST_MOVING, scatter_of
 from core.present.plots.slices import heights, is_straight
@@ -101,4 +101,4 @@ def test_a_guess_passes_through_its_handles(first, second, logged):
 @given(st.integers(0, 99), st.integers(1, 4), st.booleans())
 def test_the_sliders_can_reach_the_best_fit(seed, degree, intercept):
     problem = problem_of(mixed(seed=seed), features=["a", "b"], degree=degree, intercept=intercept)
-    assert (np.abs(problem.minimum.shifted - level_fit(problem)) < slider_reaches(problem)).all()
+    assert (np.abs(problem.minimum.shifted - level_fit(problem)) < slider_ranges(problem)).all()

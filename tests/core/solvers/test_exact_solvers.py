@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import core
 from core.data.frames import table_from_frame
-from core.model.algebra.qr_factor import summarise
+from core.model.algebra.qr_factor import factorise
 from core.model.design.matrix import build_design
 from core.model.design.roles import choose_roles
 from core.model.design.rows import RowSet
@@ -86,10 +86,10 @@ def test_merged_summaries_equal_the_summary_of_all_rows(seed, cut):
     table = table_from_frame(random_frame(seed, 60, 3))
     design = build_design(table, choose_roles(table)[0])
     first = np.arange(60) < cut
-    merged = summarise(design, RowSet(table, first)).merged(
-        summarise(design, RowSet(table, ~first))
+    merged = factorise(design, RowSet(table, first)).merged(
+        factorise(design, RowSet(table, ~first))
     )
-    whole = summarise(design, design.training)
+    whole = factorise(design, design.training)
     assert merged.rows == 60
     assert merged.factor.T @ merged.factor == pytest.approx(whole.factor.T @ whole.factor, abs=1e-9)
 

@@ -27,7 +27,7 @@ CLOSE = ("coefficients", "std_errors", "mse", "r2", "f_statistic", "vif")
 def small_chunks(monkeypatch):
     monkeypatch.setattr(sources, "HEAD_LENGTH", 2000)
     monkeypatch.setattr(sources, "BLOCK_LENGTH", 9000)
-    monkeypatch.setattr(stepper, "_STRETCH_CELLS", 3000)
+    monkeypatch.setattr(stepper, "_BUFFER_CELLS", 3000)
 
 
 @pytest.fixture

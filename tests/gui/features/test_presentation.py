@@ -23,6 +23,7 @@ from gui.features.presentation.keys import KEYS, VIEWS, first_key
 from gui.features.presentation.stage import Stage
 from gui.views.fit.view import FitView
 from gui.views.working.page import PageView
+from gui.widgets.dialogs import Answer
 from tests.editing import set_values
 
 EVERYTHING = ["equation", "fit", "working", "neuron", "cost", "loss", "landscape", "guidance"]
@@ -298,7 +299,7 @@ def test_work_from_before_the_presentation_is_still_asked_about(app, monkeypatch
     stage, asked = app.window.findChild(Stage), []
     app.qtbot.waitUntil(stage.isActiveWindow)
     monkeypatch.setattr(
-        "gui.features.files.saving.ask", lambda _, text, **__: asked.append(text) or "Cancel"
+        "gui.features.files.saving.ask", lambda _, text, **__: asked.append(text) or Answer.REJECT
     )
     press(app, stage, Qt.Key_BracketRight)
     assert asked and app.session.table["Income"].values[0] == 99

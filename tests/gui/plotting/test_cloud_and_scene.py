@@ -30,7 +30,7 @@ def test_a_crowd_turns_into_density_with_its_outlier_pickable(app):
     place = QPointF(*cloud.pixels(8, 8)[0]) + canvas.box.scenePos()
     QTest.mouseClick(canvas.viewport(), Qt.LeftButton, pos=place.toPoint())
     assert app.session.selection.tolist() == [19_994]
-    assert cloud.ringed.tolist() == [5]
+    assert cloud.selected_positions.tolist() == [5]
     canvas.box.setRange(xRange=(0, 0.2), yRange=(0, 0.2))
     app.qtbot.waitUntil(lambda: not cloud.note)
     assert set(np.flatnonzero((x > 0) & (x < 0.2) & (y > 0) & (y < 0.2))) <= set(cloud.singles)

@@ -52,7 +52,9 @@ def test_the_selection_is_linked_both_ways(app, tab):
         app.qtbot.mouseClick(panel.canvas.viewport(), Qt.LeftButton, pos=place_of(panel, 9))
         assert app.session.selection.tolist() == [9]
     app.session.select([1, 4])
-    assert all(panel.cloud.rows[panel.cloud.ringed].tolist() == [4] for panel in tab.panels)
+    assert all(
+        panel.cloud.rows[panel.cloud.selected_positions].tolist() == [4] for panel in tab.panels
+    )
 
 
 def test_dragging_a_box_selects_the_rows_in_it(app, tab):

@@ -100,7 +100,7 @@ def test_clicks_pick_and_keys_exclude_and_delete(app, view):
     plot = view.plot
     click(plot, at(plot, 1, 0.7))
     click(plot, at(plot, 3, 1.4), Qt.ControlModifier)
-    assert plot.cloud.ringed.tolist() == app.session.selection.tolist() == [1, 3]
+    assert plot.cloud.selected_positions.tolist() == app.session.selection.tolist() == [1, 3]
     assert app.session.undo_stack.count() == 0
     QTest.keyClick(plot, Qt.Key_X)
     assert app.session.table.use_of(3) is RowUse.EXCLUDED
@@ -354,13 +354,13 @@ def test_a_plane_is_never_first_seen_edge_on(app, slopes):
     assert area > 0.06 * plot.width() * plot.height()
 
 
-@pytest.mark.parametrize(("stray", "in_sight"), [(7, True), (9000, False)])
-def test_the_axes_let_go_of_an_excluded_row_that_is_far_off(app, stray, in_sight):
+@pytest.mark.parametrize(("stray", "in_view"), [(7, True), (9000, False)])
+def test_the_axes_let_go_of_an_excluded_row_that_is_far_off(app, stray, in_view):
     app.open({"x": [1, 2, 3, 4, 5], "y": [1, 2, stray, 4, 5]})
     app.session.select([2])
     app.session.toggle_exclusion()
     top = app.window.fit_view.plot.box.viewRange()[1][1]
-    assert 5 < top < 8 and (top > stray) == in_sight
+    assert 5 < top < 8 and (top > stray) == in_view
 
 
 def test_a_thinned_picture_adds_only_true_outliers_and_marks_them(app):
@@ -370,5 +370,5 @@ def test_a_thinned_picture_adds_only_true_outliers_and_marks_them(app):
     y[[7, 8]] += 9
     app.open({"a": inputs[:, 0], "b": inputs[:, 1], "c": inputs[:, 2], "y": y})
     view = app.window.fit_view
-    assert set(view.showing.scatter.standouts) == {7, 8, y.argmin(), y.argmax()}
+    assert set(view.showing.scatter.outliers) == {7, 8, y.argmin(), y.argmax()}
     assert "extremes" in [entry.text for entry in view.legend.entries]

@@ -95,7 +95,7 @@ def test_a_summary_row_shows_its_reason_and_is_one_click_from_the_fit(app, show)
     QTest.mouseClick(header.viewport(), Qt.LeftButton, pos=sign)
     app.settle()
     assert app.session.table.use_of(6) is RowUse.INCLUDED
-    assert app.session.snapshot.problem.summary.rows == 7
+    assert app.session.snapshot.problem.qr.rows == 7
 
 
 @pytest.mark.parametrize(
@@ -141,7 +141,7 @@ def test_each_shared_case_gives_its_fit_or_its_question(app, shared_data):
         )
         app.settle()
         if result := app.session.snapshot.result:
-            assert result.problem.summary.rows == case["fit"]["rows_used"], case["file"]
+            assert result.problem.qr.rows == case["fit"]["rows_used"], case["file"]
             assert result.r2 == pytest.approx(case["fit"].get("r2", result.r2), rel=1e-7)
         else:
             assert case["or_ask_about"] in app.find("The question").text()

@@ -15,7 +15,7 @@ from core.data.cells.decisions.decimals import decide_decimal
 from core.data.cells.decisions.findings import Findings
 from core.data.cells.decisions.kinds import are_months, decide_kind
 from core.data.cells.decisions.scales import decide_scale
-from core.data.cells.forms import Seen
+from core.data.cells.forms import CellFormat
 from core.data.cells.marks import MARKS_OR_LEVELS
 from core.data.cells.settings import column_setting
 from core.data.cells.tally import Tally
@@ -35,8 +35,8 @@ _PLAIN_NUMBERS = Decision(Convention(Kind.NUMBER), ())
 def _is_plain(tally: Tally) -> bool:
     """Return whether the column is plain numbers. This fast path matters for wide tables."""
     counts = tally.counts
-    is_proven = Seen.POINT in counts or Seen.POINT_OR_GROUP not in counts
-    others = counts.keys() - {Seen.NUMBER, Seen.POINT, Seen.POINT_OR_GROUP}
+    is_proven = CellFormat.POINT in counts or CellFormat.POINT_OR_GROUP not in counts
+    others = counts.keys() - {CellFormat.NUMBER, CellFormat.POINT, CellFormat.POINT_OR_GROUP}
     return is_proven and not others and not tally.marks and not are_months(tally)
 
 
@@ -61,7 +61,7 @@ def decide(tally: Tally, override: ColumnOptions, context: Context) -> Decision:
         convention = decide_categories(found, convention)
     if override.kind is Kind.TEXT:
         convention = replace(convention, keeps_dittos=True)
-    elif tally.counts[Seen.DITTO]:
+    elif tally.counts[CellFormat.DITTO]:
         found.note("ditto_marks", *["text"] * (kind is Kind.TEXT))
     return Decision(convention, tuple(found.notes))
 
@@ -87,7 +87,7 @@ def context_of(
         decimal="." if "." in decimals else "," if decimals else base.decimal,
         day_first=orders.pop() if len(orders) == 1 else base.day_first,
         uses_na=any(tally.marks[mark] for tally in numeric for mark in MARKS_OR_LEVELS),
-        has_accounting_zeros=any(tally.counts[Seen.ACCOUNTING_ZERO] for tally in numeric),
+        has_accounting_zeros=any(tally.counts[CellFormat.ACCOUNTING_ZERO] for tally in numeric),
     )
 
 

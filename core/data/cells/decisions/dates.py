@@ -138,9 +138,9 @@ def _most_regular(days: dict[Order, Floats]) -> Order | None:
     winners = (
         {smoothest} if least <= 1.5 * amount and second >= max(least + 5, 2 * least) else set()
     )
-    in_order = [order for order, values in known.items() if is_sorted(values)]
-    if len(in_order) == 1 and amount >= _ENOUGH_SORTED and not (winners and least == 0):
-        winners |= {*in_order}
+    map_ordered = [order for order, values in known.items() if is_sorted(values)]
+    if len(map_ordered) == 1 and amount >= _ENOUGH_SORTED and not (winners and least == 0):
+        winners |= {*map_ordered}
     return winners.pop() if len(winners) == 1 else None
 
 

@@ -1,13 +1,13 @@
 """Decide whether the mark in 1.250 or 1,250 is a decimal or thousands separator."""
 
 from core.data.cells.decisions.findings import Findings, gap
-from core.data.cells.forms import Seen
+from core.data.cells.forms import CellFormat
 from core.data.cells.numbers import EITHER_DECIMAL
 
-_AMBIGUOUS = {",": Seen.COMMA_OR_GROUP, ".": Seen.POINT_OR_GROUP}
+_AMBIGUOUS = {",": CellFormat.COMMA_OR_GROUP, ".": CellFormat.POINT_OR_GROUP}
 _SETTINGS = {".": "decimal-point", ",": "decimal-comma", EITHER_DECIMAL: "decimal-either"}
 _OTHER = {".": ",", ",": "."}
-_CLEAR = (Seen.NUMBER, Seen.POINT, Seen.COMMA)
+_CLEAR = (CellFormat.NUMBER, CellFormat.POINT, CellFormat.COMMA)
 
 
 def decide_decimal(found: Findings) -> str:
@@ -16,7 +16,7 @@ def decide_decimal(found: Findings) -> str:
         return found.override.decimal
     marks = [mark for mark, seen in _AMBIGUOUS.items() if tally.counts[seen]]
     clear = [tally.examples[seen] for seen in reversed(_CLEAR) if seen in tally.examples]
-    if tally.counts[Seen.POINT] and tally.counts[Seen.COMMA]:
+    if tally.counts[CellFormat.POINT] and tally.counts[CellFormat.COMMA]:
         if marks:
             cells = [*(tally.examples[_AMBIGUOUS[mark]] for mark in marks), *clear]
             found.ask("decimal_mark", [_SETTINGS[m] for m in (EITHER_DECIMAL, ".", ",")], cells)

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from core.data.cells.decisions.findings import Findings
-from core.data.cells.forms import ANNOTATED, SCALE_WORDS, Seen
+from core.data.cells.forms import ANNOTATED, SCALE_WORDS, CellFormat
 from core.data.cells.marks import is_absence, is_bound
 from core.data.cells.statistic_names import statistic_named
 from core.data.cells.tally import LEVELS_KEPT, WORDS_KEPT, Tally
@@ -19,7 +19,7 @@ _MONTH = re.compile(r"(?:0?[1-9]|1[0-2])\.(?:19|20)\d\d")
 
 def decide_kind(found: Findings) -> Kind:
     tally = found.tally
-    numbers, dates = tally.numbers + tally.counts[Seen.TIME], tally.counts[Seen.DATE]
+    numbers, dates = tally.numbers + tally.counts[CellFormat.TIME], tally.counts[CellFormat.DATE]
     if not numbers and not dates:
         return Kind.TEXT if tally.filled else Kind.NUMBER
     # If one score or ratio is not a valid date or time, the others are not either.
@@ -35,7 +35,7 @@ def decide_kind(found: Findings) -> Kind:
     words = Counter({word: n for word, n in tally.words.items() if not _is_no_level(word)})
     if _is_mostly_text(found, kind, max(numbers, dates), words):
         return Kind.TEXT
-    if kind is Kind.DATE or tally.counts[Seen.TIME] > tally.numbers:
+    if kind is Kind.DATE or tally.counts[CellFormat.TIME] > tally.numbers:
         distinct = len(tally.dates) + len(tally.times)
         word, repeats = next(iter(words.most_common(1)), ("", 0))
         if 0 < distinct <= _FEW_LEVELS and repeats >= max(3, (numbers + dates) / distinct / 2):
@@ -58,8 +58,10 @@ def are_months(tally: Tally) -> bool:
 
 def _are_seasons(tally: Tally) -> bool:
     """Return whether cells such as 2008-09 are seasons. A single one could be September."""
-    seasons = tally.counts[Seen.SEASON]
-    return seasons >= max(2, tally.counts[Seen.DATE]) and len(tally.dates) + len(tally.words) > 1
+    seasons = tally.counts[CellFormat.SEASON]
+    return (
+        seasons >= max(2, tally.counts[CellFormat.DATE]) and len(tally.dates) + len(tally.words) > 1
+    )
 
 
 def recurs_like_levels(tally: Tally) -> bool:
@@ -75,7 +77,7 @@ def _is_mostly_text(found: Findings, kind: Kind, values: int, words: Counter[str
     """
     tally = found.tally
     others = Counter({word: n for word, n in words.items() if not is_bound(word)})
-    unlisted = tally.counts[Seen.WORD] - tally.words.total()
+    unlisted = tally.counts[CellFormat.WORD] - tally.words.total()
     distinct = len(others) + unlisted * (len(tally.words) >= WORDS_KEPT)
     # In a tie, cells such as "1=w" are weaker evidence than plain words are.
     wins_ties = kind is Kind.NUMBER and tally.total(*ANNOTATED) == values
@@ -102,28 +104,28 @@ def _annotations_make_levels(found: Findings) -> bool:
     commonest = max(ANNOTATED, key=counts.__getitem__)
     if not counts[commonest]:
         return False
-    if counts[Seen.SUFFIXED] and recurs_like_levels(tally):
-        commonest = Seen.FLAGGED
+    if counts[CellFormat.SUFFIXED] and recurs_like_levels(tally):
+        commonest = CellFormat.FLAGGED
     cell, labels = tally.examples[commonest], {label for label, _ in tally.labels if label}
     cells, is_few = [cell, *tally.levels], recurs_like_levels(tally)
-    if commonest is Seen.MEASURE:
-        if is_few and counts[Seen.MEASURE] > tally.bare_numbers:
+    if commonest is CellFormat.MEASURE:
+        if is_few and counts[CellFormat.MEASURE] > tally.bare_numbers:
             found.note("read_as_categories", "number", cell=cell)
-        return is_few and counts[Seen.MEASURE] > tally.bare_numbers
+        return is_few and counts[CellFormat.MEASURE] > tally.bare_numbers
     is_scale = any(map(SCALE_WORDS.search, labels)) and (
-        commonest is Seen.LABELLED or tally.bare_numbers
+        commonest is CellFormat.LABELLED or tally.bare_numbers
     )
     if is_scale and len(labels) <= _FEW_LEVELS + 1:
         return False
-    has_fractions = tally.numbers > counts[Seen.NUMBER]
-    is_suffixed = 2 * counts[Seen.SUFFIXED] > counts[commonest]
+    has_fractions = tally.numbers > counts[CellFormat.NUMBER]
+    is_suffixed = 2 * counts[CellFormat.SUFFIXED] > counts[commonest]
     if len(labels) > _FEW_FLAGS and counts[commonest] > tally.bare_numbers:
         return not has_fractions or is_suffixed
     if tally.bare_numbers:
         # If both 2 and 2a repeat, they are two levels.
         numbers = [re.findall(r"[\d.,]+", level)[:1] for level in tally.levels]
         has_twins = len({tuple(number) for number in numbers}) < len(numbers)
-        if commonest is Seen.LABELLED or not (is_few and has_twins):
+        if commonest is CellFormat.LABELLED or not (is_few and has_twins):
             return False
     elif not is_few and (
         has_fractions or (len({each.removesuffix("s") for each in labels}) == 1 and not is_suffixed)
@@ -137,11 +139,11 @@ def _annotations_make_levels(found: Findings) -> bool:
 def _has_grades(found: Findings) -> bool:
     """Return whether "2-" is a grade. In accounts it means -2."""
     tally = found.tally
-    if not tally.counts[Seen.MINUS_LAST] or any(digits > 1 for _, digits in tally.digits):
+    if not tally.counts[CellFormat.MINUS_LAST] or any(digits > 1 for _, digits in tally.digits):
         return False
-    if tally.numbers > tally.counts[Seen.NUMBER]:
+    if tally.numbers > tally.counts[CellFormat.NUMBER]:
         return False
-    cell = tally.examples[Seen.MINUS_LAST]
+    cell = tally.examples[CellFormat.MINUS_LAST]
     if recurs_like_levels(tally) or any(map(is_bound, tally.words)):
         found.note("read_as_categories", "number", cell=cell)
     else:
@@ -162,7 +164,7 @@ def _has_word_level(found: Findings, words: Counter[str]) -> bool:
         return False
     word, usual = recurring[0], levels.total() / len(levels)
     is_as_frequent = words[word] >= max(3, usual / 2) and usual >= 3
-    is_top_level = is_bound(word) and tally.numbers == tally.counts[Seen.NUMBER]
+    is_top_level = is_bound(word) and tally.numbers == tally.counts[CellFormat.NUMBER]
     if recurs_like_levels(tally) and (is_as_frequent or is_top_level):
         found.note("word_is_level", "number", cell=word)
         return True

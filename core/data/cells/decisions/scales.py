@@ -11,7 +11,7 @@ from core.arrays import Floats
 from core.data.cells.batch import DASHES
 from core.data.cells.conventions import Convention
 from core.data.cells.decisions.findings import Findings, gap, is_sorted
-from core.data.cells.forms import Seen
+from core.data.cells.forms import CellFormat
 from core.data.cells.numbers import sign_of
 from core.data.cells.shapes import Shapes, shape_of
 from core.data.cells.times import has_two_parts, read_seconds, time_form
@@ -34,7 +34,7 @@ _DAY_HOURS = 24
 def decide_scale(found: Findings, convention: Convention) -> Convention:
     tally = found.tally
     convention = replace(convention, dash_is_zero=_dash_is_zero(found))
-    if tally.counts[Seen.TIME] > tally.bare_numbers:
+    if tally.counts[CellFormat.TIME] > tally.bare_numbers:
         return _as_times(found, convention)
     _check_labels(found)
     return replace(convention, unit=found.override.unit or _unit(found))
@@ -73,7 +73,7 @@ def _unit(found: Findings) -> str:
     else:
         if unit == "%":
             found.note("percent")
-        elif tally.counts[Seen.MEASURE]:
+        elif tally.counts[CellFormat.MEASURE]:
             found.note("unit_left_off", cell=examples[unit])
         return unit
     settings = [f"unit:{target}" for target in (*targets, ANY_UNIT)]
@@ -96,7 +96,7 @@ def _is_other_scale(found: Findings, unit: str, digits: set[int], bare: set[int]
     cells = sum(amount for (own, _), amount in tally.units.items() if own == unit)
     is_first = _is_money(unit) and tally.examples[unit] == next(iter(tally.levels), "")
     is_in_name = unit in map(unit_named, re.findall(r"[^\W\d_]+|[$£€¥]", found.override.name))
-    is_flag = len(unit) == 1 and tally.counts[Seen.FLAGGED] > 0
+    is_flag = len(unit) == 1 and tally.counts[CellFormat.FLAGGED] > 0
     return 2 * cells < tally.numbers and not (is_first or is_in_name or is_flag)
 
 
@@ -115,12 +115,12 @@ def _nearest_units(unit: str, digits: set[int], bare: set[int]) -> list[str]:
 def _check_labels(found: Findings) -> None:
     """Ask if a label goes with a different magnitude, as in "3 dozen", since it may be a unit."""
     tally = found.tally
-    cell = tally.examples.get(Seen.LABELLED) or tally.examples.get(Seen.FLAGGED)
+    cell = tally.examples.get(CellFormat.LABELLED) or tally.examples.get(CellFormat.FLAGGED)
     if cell is None:
         return
     usual, *others = _digits_by(tally.labels).values() or [set[int]()]
     is_apart = any(gap(usual, each) >= _APART for each in others)
-    if is_apart and tally.counts[Seen.FLAGGED] and not found.override.kind:
+    if is_apart and tally.counts[CellFormat.FLAGGED] and not found.override.kind:
         found.ask("labels_or_numbers", ["number", "text"], [cell, *tally.levels])
     else:
         found.note("label_left_off", *["text"] * (not found.override.kind), cell=cell)
@@ -148,7 +148,7 @@ def _as_times(found: Findings, convention: Convention) -> Convention:
     minutes_first = override.minutes_first
     if minutes_first is None:
         minutes_first = _starts_with_minutes(found, hours[is_short], hours[~is_short])
-    has_hours = tally.counts[Seen.HOURS] or (is_short.any() and not minutes_first)
+    has_hours = tally.counts[CellFormat.HOURS] or (is_short.any() and not minutes_first)
     unit = override.unit if override.unit in ("h", "min", "s") else "h" if has_hours else "min"
     day_start, day_length = override.day_start, override.day_length or _DAY_HOURS
     if day_start is None and has_hours and not minutes_first:
@@ -182,7 +182,7 @@ def _starts_with_minutes(found: Findings, short: Floats, full: Floats) -> bool:
     if min(as_hours, as_minutes) > math.log(4):
         settings = ["minutes-seconds", "hours-minutes"][:: 1 if is_minutes else -1]
         found.ask(
-            "time_parts", settings, [found.tally.examples[Seen.TWO_PARTS], *found.tally.times]
+            "time_parts", settings, [found.tally.examples[CellFormat.TWO_PARTS], *found.tally.times]
         )
     return is_minutes
 

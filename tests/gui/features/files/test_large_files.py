@@ -71,7 +71,7 @@ def test_other_roles_refit_all_rows_in_every_tab(app, large, frame):
     rows, states = app.session.table["id"].values.astype(int), found.problem.design.states
     assert states.tolist() == wanted.problem.design.states[rows].tolist()
     assert RowState.VALIDATION in states
-    assert fit_pinned(app.session.table, old).problem.summary.rows == ROWS
+    assert fit_pinned(app.session.table, old).problem.qr.rows == ROWS
     for index in range(app.window.tabs.count()):
         app.window.tabs.setCurrentIndex(index)
         app.settle()
@@ -96,7 +96,7 @@ def test_a_project_goes_back_to_the_whole_file(app, user, large, tmp_path):
     user.do("open", name=user.project)
     assert "holds only a sample of" in user.heard[-1]
     user.do("open", name=user.project.rename(moved / user.project.name))
-    assert app.session.snapshot.problem.summary.rows == ROWS
+    assert app.session.snapshot.problem.qr.rows == ROWS
 
 
 def test_exporting_the_table_says_that_it_is_a_sample(app, user, large, tmp_path):

@@ -16,15 +16,15 @@ from core.data.reading.describe import (
     code_notes,
     exclusion_notes,
     extremes_of,
+    invalid_cells,
     stray_notes,
-    strays_in,
 )
 from core.data.reading.encodings import recoded
 from core.data.reading.load import read_text
 from core.data.reading.options import ReadOptions
 from core.data.reading.result import Loaded, Reading
 from core.data.reading.rows import unwrapped
-from core.data.reading.scan import missing_marks, summed_positions, wishes_for
+from core.data.reading.scan import missing_marks, overrides_for, summed_positions
 from core.data.reading.segments import segments_of
 from core.data.reading.summaries import find_summaries
 from core.data.table import Column, Kind, Reason, RowUse, Table, is_doubtful, is_not_data
@@ -43,7 +43,7 @@ def read_again(loaded: Loaded, options: ReadOptions) -> Loaded:
     if not options.has_layout_of(replace(reading.options, skip_footer=options.skip_footer)):
         return _reparse_layout(loaded, options)
     old = reading.options
-    pairs = zip(wishes_for(table.names, old), wishes_for(table.names, options), strict=True)
+    pairs = zip(overrides_for(table.names, old), overrides_for(table.names, options), strict=True)
     overrides = [new for was, new in pairs if was != new or options.missing != old.missing]
     changed = {override.name for override in overrides}
     messages = [
@@ -67,7 +67,7 @@ def read_again(loaded: Loaded, options: ReadOptions) -> Loaded:
 def reread_column(table: Table, reading: Reading, name: str) -> tuple[Column, list[Note]]:
     """Re-parse one column with `reading.options`, ignoring excluded rows as evidence."""
     column, cells, options = table[name], table[name].cells(), reading.options
-    [override] = wishes_for([name], options)
+    [override] = overrides_for([name], options)
     batch = Batch(cells, missing_marks(reading.options, reading.declared_missing))
     ignored = None if table.marks is None else table.marks == int(RowUse.EXCLUDED)
     others = [c.values for c in table.columns if c.kind is not Kind.TEXT and c is not column]
@@ -86,7 +86,7 @@ def current_messages(reading: Reading, table: Table) -> tuple[Note, ...]:
     kept = (note for note in reading.messages if note.code not in _CURRENT_CODES)
     return (
         *_current_exclusions(reading, table),
-        *stray_notes(table, strays_in(table)),
+        *stray_notes(table, invalid_cells(table)),
         *(note for note in kept if note.column is None or note.column in table),
     )
 
