@@ -116,7 +116,7 @@ class Result(Estimate):
     def loss_parameters(self) -> dict[str, float]:
         """The loss's parameter, if it has one, as given or chosen. Its key is the option's name."""
         loss = self.problem.objective.loss
-        return {f"{loss.key}_{loss.parameter_name}": loss.parameter} if loss.parameter_name else {}
+        return {loss.parameter_name: loss.parameter} if loss.parameter_name else {}
 
     @cached_property
     def uncertainty(self) -> Uncertainty:

@@ -14,7 +14,7 @@ class Measure:
 
     def label_for(self, loss: type[Loss] | Loss) -> str:
         """`label` is this for squared loss."""
-        labels = {"mse": loss.mean_name, "half": f"½·{loss.mean_name}", "sum": loss.sum_name}
+        labels = {"mse": loss.title(), "half": f"½·{loss.mean_name}", "sum": loss.sum_name}
         return labels[self.key]
 
     def factor(self, qr: QRFactor) -> float:

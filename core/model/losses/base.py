@@ -31,7 +31,8 @@ class Loss(ABC):
     # The loss and ψ as NumPy expressions of `r` and `parameter_name`, for exported scripts.
     code: ClassVar[str]
     psi_code: ClassVar[str]
-    # Empty for a loss without a parameter.
+    # The parameter's name in the options, the JSON and scripts; empty if there is none. It starts
+    # with the loss's key, so that it cannot clash with another name.
     parameter_name: ClassVar[str] = ""
     parameter_symbol: ClassVar[str] = ""
     # Whether the QR factor of the rows gives the loss, its gradient and its minimum.
@@ -59,6 +60,11 @@ class Loss(ABC):
     @abstractmethod
     def psi(residual: float, parameter: float) -> float:
         """ψ for one row. The training loop compiles it with Numba: use only `math` and floats."""
+
+    @classmethod
+    def title(cls) -> str:
+        """`mean_name` as a label."""
+        return cls.mean_name[0].upper() + cls.mean_name[1:]
 
     @property
     def description(self) -> str:

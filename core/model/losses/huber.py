@@ -26,9 +26,9 @@ class HuberLoss(Loss):
     explanation = "Squares the small misses, but grows only in proportion with those beyond δ."
     formula = r"r^2 \text{ if } |r| \leq \delta, \text{ else } 2\delta|r| - \delta^2"
     psi_formula = r"\min(\max(r, {-\delta}), \delta)"
-    code = "np.where(np.abs(r) <= delta, r**2, 2 * delta * np.abs(r) - delta**2)"
-    psi_code = "np.clip(r, -delta, delta)"
-    parameter_name, parameter_symbol = "delta", r"\delta"
+    code = "np.where(np.abs(r) <= huber_delta, r**2, huber_delta * (2 * np.abs(r) - huber_delta))"
+    psi_code = "np.clip(r, -huber_delta, huber_delta)"
+    parameter_name, parameter_symbol = "huber_delta", r"\delta"
 
     is_delta_given: bool = False
 

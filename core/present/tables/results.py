@@ -85,7 +85,7 @@ def fit_table(result: Result) -> ReportTable:
         notes.append("Adjusted R², F, ANOVA, AIC and BIC hold only for the least-squares fit.")
     lines = [line for line in fit_lines(result) if any_holds(line.cells)]
     if not (loss := result.problem.objective.loss).is_quadratic:
-        lines.append(Line(loss.mean_name, (result.training_loss,), loss.explanation))
+        lines.append(Line(loss.title(), (result.training_loss,), loss.explanation))
         notes.append(f"The fit minimises the {loss.description}, not the MSE.")
     if (target := result.problem.terms.target).log:
         notes.append(f"These measure {target.name}, which is what was fitted.")

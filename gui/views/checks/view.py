@@ -41,7 +41,7 @@ def _check(result: Result) -> _Checks:
 
 
 class ChecksTab(ResultView[_Checks]):
-    view_keys = (*ResultView.view_keys, CHECK_PLOT)
+    view_keys = (CHECK_PLOT,)
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)

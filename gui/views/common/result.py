@@ -21,8 +21,6 @@ _PATIENCE_MILLISECONDS = 200
 class ResultView(View, Generic[Content]):
     """Subclasses fill `body`, and place `updating`, which says when the content lags behind."""
 
-    view_keys: tuple[str, ...] = (ANSWER_HIDDEN,)
-
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.body = QWidget()
@@ -41,7 +39,7 @@ class ResultView(View, Generic[Content]):
         self._patience.timeout.connect(self._show_updating)
         context.player.changed.connect(self._catch_up)
         self.session.opened.connect(self._clear)
-        self.session.view_changed.connect(self._hide_answer)
+        self.session.view_changed.connect(self._follow_hiding)
 
     @property
     def content(self) -> Content | None:
@@ -99,10 +97,13 @@ class ResultView(View, Generic[Content]):
         self._say("")
         self.invalidate()
 
-    def _hide_answer(self, key: str) -> None:
-        """Old content would otherwise show until the worker has replaced it."""
-        if key == ANSWER_HIDDEN and self.session.answer_hidden:
-            self._clear()
+    def _follow_hiding(self, key: str) -> None:
+        if key != ANSWER_HIDDEN:
+            return
+        if self.session.answer_hidden:
+            # Old content would otherwise show until the worker has replaced it.
+            self._say("")
+        self.invalidate()
 
     def _show_updating(self) -> None:
         self.message.setText("Working…")

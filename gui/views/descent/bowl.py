@@ -57,6 +57,6 @@ class BowlPlot(Scene):
         self.set_scales(
             Scale(across, x[0], x[-1]),
             Scale(along, y[0], y[-1]),
-            Scale(landscape.objective.loss.mean_name, 0, float(z.max()) or 1),
+            Scale(landscape.objective.loss.title(), 0, float(z.max()) or 1),
         )
         return Surface(x, y, z, self.look.theme.data, opacity=0.14, strips=10, outline_width=1.2)

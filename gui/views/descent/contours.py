@@ -126,7 +126,7 @@ class ContourPlot(Canvas):
         if terrain is None:
             self.set_titles("", "")
             return
-        bottom, left = [*terrain.landscape.titles, terrain.landscape.objective.loss.mean_name][:2]
+        bottom, left = [*terrain.landscape.titles, terrain.landscape.objective.loss.title()][:2]
         self.set_titles(bottom, left)
         centre, half = terrain.bounds()
         # Keep the range through small changes, so that the contours move and the axes do not.

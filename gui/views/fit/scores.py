@@ -29,7 +29,7 @@ class _Score:
 def _scores_of(result: Result, *, hidden: bool) -> list[_Score]:
     problem, objective = result.problem, result.problem.objective
     name, loss = objective.loss.mean_name, without_rounding(result.training_loss, problem)
-    scores = [_Score(name, loss, objective.loss.explanation)]
+    scores = [_Score(objective.loss.title(), loss, objective.loss.explanation)]
     if result.status is not Status.EXACT and not hidden:
         tip = f"The {name} of the exact fit, which a descent or a guess is aiming at."
         best = without_rounding(objective.best_loss, problem)

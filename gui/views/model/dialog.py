@@ -187,7 +187,11 @@ class ModelDialog(QDialog):
         self._edit("Change row weights", self._spec.without(name or ""), weights=name)
 
     def _set_loss(self) -> None:
-        self._edit("Change loss", self._spec, loss=self._loss.currentData())
+        if (key := self._loss.currentData()) != self._spec.loss:
+            # A parameter that was fixed for the earlier loss goes with it.
+            name = LOSSES[self._spec.loss].parameter_name
+            cleared = {name: None} if hasattr(self._spec, name) else {}
+            self._edit("Change loss", self._spec, loss=key, **cleared)
 
     def _add_interaction(self) -> None:
         pair = (self._first.currentData(), self._second.currentData())

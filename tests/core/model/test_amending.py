@@ -33,7 +33,7 @@ def test_a_long_drag_ends_on_the_fit_of_a_fresh_pass(problem):
         values = {"a": random.normal(50, 3), "y": random.normal(-50, 5), "w": random.uniform(1, 2)}
         problem = amended(problem, edited(problem, row, **values))
     fresh = Problem.of(problem.design.table, problem.spec)
-    assert problem.qr.rows == fresh.summary.rows
+    assert problem.qr.rows == fresh.qr.rows
     assert problem.minimum.shifted == pytest.approx(fresh.minimum.shifted, abs=1e-12)
     assert problem.minimum.mse == pytest.approx(fresh.minimum.mse, rel=1e-12)
 

@@ -43,6 +43,7 @@ def test_value_slope_weight_and_exported_code_agree(key):
     rises = np.diff(psi[r.argsort()]) / np.diff(np.sort(r))
     assert rises.min() >= -1e-9
     assert rises.max() <= 1 + 1e-9
+    assert not loss.parameter_name or loss.parameter_name.startswith(f"{key}_")
     names = {"np": np, "r": r, loss.parameter_name: loss.parameter}
     assert eval(loss.code, names) == pytest.approx(loss.values(r))
     assert eval(loss.psi_code, names) == pytest.approx(psi)

@@ -177,3 +177,11 @@ def test_huber_loss_reaches_the_fit_the_scores_and_the_loss_curve(app, dialog):
     app.session.undo_stack.undo()
     app.settle()
     assert_model(app)
+
+
+def test_a_fixed_delta_goes_with_its_loss(app, dialog):
+    app.open(FRAME, target="y", features=["a", "b"], loss="huber", huber_delta=0.5)
+    assert_model(app, loss="huber", huber_delta=0.5)
+    app.choose("Loss", "Squared error", dialog)
+    app.choose("Loss", "Huber", dialog)
+    assert_model(app, loss="huber")
