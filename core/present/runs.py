@@ -19,7 +19,7 @@ _LEAST_WAIT = 10
 
 def limit_text(plan: Plan) -> str:
     if not plan.problem.objective.is_quadratic:
-        return f"No exact stable limit for {plan.problem.objective.loss.mean_name}"
+        return "No exact limit for this loss"
     if plan.stable_limit is None:
         return f"{plan.optimizer.label} has no fixed stable limit"
     limit = number(plan.stable_limit, 3)
