@@ -44,10 +44,6 @@ class Objective(ABC):
         """Whether the QR factor stands for the rows, so that nothing needs to read them again."""
         return self.loss.is_quadratic
 
-    @property
-    def name(self) -> str:
-        return f"penalised {self.loss.mean_name}" if self.penalty else self.loss.mean_name
-
     @abstractmethod
     def training_loss(self, shifted: Floats) -> Floats:
         """The mean loss of the training rows, without the penalty."""

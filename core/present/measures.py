@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from core.model.algebra.qr_factor import QRFactor
 from core.model.losses.base import Loss
+from core.model.losses.squared import SquaredLoss
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Measure:
 MEASURES = {
     measure.key: measure
     for measure in (
-        Measure("mse", "MSE", "Mean squared error: the average of the squared misses."),
+        Measure("mse", "MSE", SquaredLoss.explanation),
         Measure("half", "½·MSE", "Half the MSE: the loss whose gradient the descent follows."),
         Measure("sum", "Sum of squares", "The squared misses added up over all rows."),
     )

@@ -197,4 +197,4 @@ class _Model:
         problem = self.result.problem
         if self.plan:
             return self.plan.space.penalty
-        return np.asarray(problem.spec.ridge * np.sign(problem.penalised_scales)[self.kept])
+        return np.asarray(problem.penalty.curvatures(standardised=True)[self.kept])
