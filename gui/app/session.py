@@ -16,6 +16,7 @@ from core.model.result import Result
 from core.project.analysis import Analysis, FitSnapshot
 from core.project.document import VIEW_FIELDS, Document
 from core.project.editing.changes import Change, mark_rows
+from core.project.sources.samples import EXAMPLE
 from core.wording import quoted
 from gui.app.undo import Swap, UndoStack
 from gui.app.view_keys import ANSWER_HIDDEN, DOCUMENT_FIELDS
@@ -64,6 +65,11 @@ class Session(QObject):
     @property
     def is_read_only(self) -> bool:
         return self.document.read_only
+
+    @property
+    def is_own_data(self) -> bool:
+        """False for a sample, a lesson or generated data, and for a project saved from one."""
+        return not self.view(EXAMPLE, False)
 
     @property
     def is_stale(self) -> bool:

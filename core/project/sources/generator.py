@@ -9,6 +9,7 @@ from core.errors import SpringlineError
 from core.model.design.spec import MAX_TERMS
 from core.progress import report
 from core.project.document import Document
+from core.project.sources.samples import as_example
 
 MOST_GENERATED_CELLS = 120_000_000
 
@@ -98,4 +99,4 @@ def generate(recipe: Recipe) -> Document:
     truth += " …" * (recipe.inputs > 6) + ", plus a bend" * bool(recipe.curvature)
     hint = f"Made around y = 10 {truth}. How close does the fit get?"
     table = Table((*columns, Column.of_numbers("y", target)))
-    return Document(table, title="Generated data", notes=hint).with_default_roles()
+    return as_example(Document(table, title="Generated data", notes=hint).with_default_roles())

@@ -1,10 +1,17 @@
 """The bundled samples."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import resources
 
 from core.data.reading import read_text
 from core.project.document import Document
+
+# The view key that marks a sample, a lesson or generated data, as opposed to a user's own data.
+EXAMPLE = "example"
+
+
+def as_example(document: Document) -> Document:
+    return replace(document, view={**document.view, EXAMPLE: True})
 
 
 @dataclass(frozen=True)
@@ -17,7 +24,7 @@ class Sample:
     def open(self) -> Document:
         text = (resources.files("resources") / "samples" / self.file).read_text(encoding="utf-8")
         table = read_text(text).table
-        return Document(table, title=self.title, notes=self.hint).with_default_roles()
+        return as_example(Document(table, title=self.title, notes=self.hint).with_default_roles())
 
 
 SAMPLES = (
