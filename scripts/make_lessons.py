@@ -14,7 +14,7 @@ from core.data.table import Column, RowUse, Table
 from core.model.design.spec import Input, ModelSpec
 from core.project.document import ComparisonRun, Document
 from core.project.sources.lessons import LESSONS, Lesson
-from core.project.sources.samples import SAMPLES
+from core.project.sources.samples import SAMPLES, as_example
 from core.project.storage.project_file import save_project
 from core.solvers.settings import Settings
 
@@ -211,7 +211,7 @@ MAKERS = {
 
 
 def make(lesson: Lesson) -> Document:
-    document = MAKERS[lesson.name]()
+    document = as_example(MAKERS[lesson.name]())
     cards = document.view.get("present.views", ["loss", "fit"])
     # The equation would give away what is yet to be revealed.
     equation = [] if "working.revealed" in document.view else ["equation"]
