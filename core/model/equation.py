@@ -1,0 +1,246 @@
+"""The fitted equation as text, with as many digits as it takes to reproduce the fit.
+
+Worked out from the text, each row's fitted value is right to a twentieth of the residual spread.
+"""
+
+import heapq
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from core.arrays import Floats
+from core.model.design.terms import Monomial, Terms
+from core.model.estimate import Estimate
+from core.model.problem import Problem
+from core.wording import MINUS, number
+
+_SHARE_OF_SPREAD = 1 / 20
+# The number of significant digits: at least, at most on a calculator, and at most in a float.
+_FEWEST_DIGITS, _CALCULATOR_DIGITS, _MOST_DIGITS = 4, 12, 17
+# A perfect fit has no spread, and is reproduced to this share of the target's deviation.
+_PERFECT_SHARE = 1e-10
+_EPSILON = float(np.finfo(float).eps)
+_SPREAD_ROWS = 1000
+_DEVIATIONS_PER_MEDIAN = 1.4826
+_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+_known_ranges: WeakKeyDictionary[Problem, Floats] = WeakKeyDictionary()
+
+
+@dataclass(frozen=True)
+class Piece:
+    text: str
+    is_coefficient: bool = False
+
+
+@dataclass(frozen=True)
+class Equation:
+    """`str` gives it in full: "Price ≈ 0.41 + 0.32 · Floor"."""
+
+    # What stands before the first term and after the last.
+    opening: str
+    closing: str
+    # Each term's signed coefficient and its label, which is empty for the intercept.
+    terms: tuple[tuple[str, str], ...]
+
+    def __str__(self) -> str:
+        return "".join(piece.text for piece in self.pieces)
+
+    @property
+    def pieces(self) -> list[Piece]:
+        return [piece for run in self.runs for piece in run]
+
+    @property
+    def runs(self) -> list[list[Piece]]:
+        """The pieces of each term. A line may break between two of them."""
+        runs = []
+        for index, (value, label) in enumerate(self.terms or [("0", "")]):
+            lead = f" {MINUS if value.startswith(MINUS) else '+'} " if index else self.opening
+            size = value.removeprefix(MINUS) if index else value
+            runs.append([Piece(lead), Piece(size, True), Piece(label and f" · {label}")])
+        runs[-1].append(Piece(self.closing))
+        return runs
+
+
+def equation_of(estimate: Estimate, levels: Mapping[str, str] | None = None) -> Equation:
+    """With `levels`, the equation of the rows that have those levels in those categories.
+
+    Terms that were left out, or that a penalty has set to zero, do not appear. Powers of an input
+    far from zero cancel in most digits; where a calculator would have too few, the input is
+    measured from a round number, as in "(year − 1990)³".
+    """
+    terms = estimate.problem.terms
+    tolerance, round_off = _tolerances(estimate)
+    ranges = _ranges(estimate.problem)
+
+    def written(coef: Floats, origins: Floats) -> tuple[float, Equation]:
+        values = _substituted(terms, coef, levels or {})
+        reaches = np.abs(ranges - origins).max(axis=0).tolist()
+        sizes = [math.prod(_power(reaches[i], p) for i, p in monomial) for monomial in values]
+        digits, texts = _rounded(
+            list(values.values()), sizes, tolerance, round_off, steady=bool(estimate.steps)
+        )
+        pairs = zip(texts, _labels(terms, list(values), origins), strict=True)
+        is_sparse = estimate.problem.penalty and not (estimate.steps or estimate.is_guess)
+        kept = tuple(pair for pair in pairs if not (is_sparse and pair[0] == "0"))
+        return digits, Equation(*_ends(estimate.problem), kept)
+
+    digits, equation = written(estimate.coefficients, np.zeros(len(terms.variables)))
+    if digits > _CALCULATOR_DIGITS and terms.intercept:
+        origins = _round_origins(terms, ranges)
+        shifted = terms.expansion_matrix(origins - terms.shifts) @ estimate.solution.shifted
+        coef = shifted + terms.target_offset
+        coef[np.isnan(estimate.coefficients) & (coef == 0)] = np.nan
+        fewer, centred = written(coef, origins)
+        if fewer < digits - 1:
+            return centred
+    return equation
+
+
+def unknown_equation(problem: Problem, levels: Mapping[str, str] | None = None) -> Equation:
+    """The form of the equation, with a question mark for each coefficient."""
+    terms = problem.terms
+    monomials = list(_substituted(terms, np.ones(len(terms)), levels or {}))
+    return Equation(*_ends(problem), tuple(("?", label) for label in _labels(terms, monomials)))
+
+
+def term_labels(terms: Terms) -> list[str]:
+    """The terms' names with powers raised and products dotted: "x²", "a · b"."""
+    return _labels(terms, terms.monomials[terms.active])
+
+
+def _ends(problem: Problem) -> tuple[str, str]:
+    return f"{problem.terms.target.name} ≈ ", ""
+
+
+def _labels(
+    terms: Terms, monomials: Sequence[Monomial], origins: Floats | None = None
+) -> list[str]:
+    names = [variable.name for variable in terms.variables]
+    for index in np.flatnonzero(origins) if origins is not None else ():
+        assert origins is not None
+        sign, size = MINUS if origins[index] > 0 else "+", abs(float(origins[index]))
+        exact = next(t for d in range(1, 18) if _value_of(t := number(size, d)) == size)
+        names[index] = f"({names[index]} {sign} {exact})"
+    return [
+        " · ".join(names[i] + str(power).translate(_SUPERSCRIPTS) * (power > 1) for i, power in m)
+        for m in monomials
+    ]
+
+
+def _substituted(terms: Terms, coef: Floats, levels: Mapping[str, str]) -> dict[Monomial, float]:
+    """The coefficient of each monomial that remains once `levels` are put in."""
+    fixed = {
+        i: v.level == levels[v.column] for i, v in enumerate(terms.variables) if v.column in levels
+    }
+    values: dict[Monomial, float] = {}
+    for monomial, value in zip(terms.monomials[terms.active], coef.tolist(), strict=True):
+        if math.isfinite(value) and all(fixed.get(index, True) for index, _ in monomial):
+            rest = tuple(factor for factor in monomial if factor[0] not in fixed)
+            values[rest] = values.get(rest, 0.0) + value
+    return dict(sorted(values.items(), key=lambda item: bool(item[0])))
+
+
+def _rounded(
+    values: list[float], sizes: list[float], tolerance: float, round_off: float, *, steady: bool
+) -> tuple[float, list[str]]:
+    """The most digits used, and the values as text. `sizes` bound the terms' magnitudes.
+
+    The term with the largest error gains a digit until the errors add up to `tolerance` at most.
+    The digits are infinite if no number of them will do.
+    """
+    effects = [abs(value) * size for value, size in zip(values, sizes, strict=True)]
+    is_zero = [
+        effect < round_off / len(values) and size > 0
+        for effect, size in zip(effects, sizes, strict=True)
+    ]
+    digits, texts = [_FEWEST_DIGITS] * len(values), ["0"] * len(values)
+
+    def error(index: int) -> float:
+        value = values[index]
+        if is_zero[index] or not value:
+            return effects[index]
+        texts[index] = number(value, digits[index], steady=steady)
+        if steady:
+            # The largest possible error, so that the digits do not change from step to step.
+            return (
+                0.5
+                * 10.0 ** (math.floor(math.log10(abs(value))) + 1 - digits[index])
+                * sizes[index]
+            )
+        return abs(_value_of(texts[index]) - value) * sizes[index]
+
+    # Whoever works out the equation also rounds each term.
+    allowed = tolerance - 4 * _EPSILON * sum(effects)
+    errors = [error(index) for index in range(len(values))]
+    queue = [(-each, index) for index, each in enumerate(errors) if not is_zero[index]]
+    heapq.heapify(queue)
+    while queue and not sum(errors) <= max(allowed, _EPSILON * sum(effects)):
+        _, index = heapq.heappop(queue)
+        digits[index] += 1
+        errors[index] = error(index)
+        if digits[index] < _MOST_DIGITS:
+            heapq.heappush(queue, (-errors[index], index))
+    return max(digits, default=0) if allowed > 0 else math.inf, texts
+
+
+def _value_of(text: str) -> float:
+    return float(text.replace(MINUS, "-"))
+
+
+def _power(base: float, power: int) -> float:
+    """Unlike `**`, this overflows to infinity."""
+    return math.prod([base] * power)
+
+
+def _tolerances(estimate: Estimate) -> tuple[float, float]:
+    """The error allowed in a fitted value, and the size below which a term is round-off error."""
+    problem = estimate.problem
+    round_off = 16 * _EPSILON * math.sqrt(problem.target_mean_square)
+    if problem.fits_perfectly:
+        round_off = max(round_off, _PERFECT_SHARE / 2 * math.sqrt(problem.target_variance))
+    spread = math.sqrt(estimate.mse)
+    if not problem.objective.is_quadratic:
+        # Outliers must not cost the other rows their precision.
+        rows = problem.design.training
+        some = rows.subset(np.arange(0, len(rows), 1 + len(rows) // _SPREAD_ROWS))
+        with np.errstate(all="ignore"):
+            typical = np.median(np.abs(problem.design.residuals(estimate.solution.shifted, some)))
+        spread = min(spread, max(_DEVIATIONS_PER_MEDIAN * float(typical), 1e-6 * spread))
+    return max(
+        _SHARE_OF_SPREAD * spread if spread < math.inf else math.inf, 2 * round_off
+    ), round_off
+
+
+def _ranges(problem: Problem) -> Floats:
+    """A line of each variable's lowest value and a line of its highest, held-out rows included."""
+    if (known := _known_ranges.get(problem)) is not None:
+        return known
+    design, terms = problem.design, problem.terms
+    ranges = np.repeat([[0.0], [1.0]], len(terms.variables), axis=1)
+    parts = [rows for rows in (design.training, design.validation) if rows]
+    for index, variable in enumerate(terms.variables):
+        if variable.level is not None:
+            continue
+        columns = (variable.read(rows.table, rows.part()) for rows in parts)
+        ends = [end for values in columns for end in (values.min(), values.max())]
+        if not problem.has_all_rows:
+            # No row lies more than √n deviations from the mean.
+            reach = problem.qr.deviations[terms.line_of(index)] * math.sqrt(problem.qr.rows)
+            ends += [problem.variable_means[index] + way * reach for way in (-1, 1)]
+        ranges[:, index] = min(ends), max(ends)
+    _known_ranges[problem] = ranges
+    return ranges
+
+
+def _round_origins(terms: Terms, ranges: Floats) -> Floats:
+    """For each variable, a round number near the middle of its values; 0 for a level."""
+    origins = np.zeros(len(terms.variables))
+    for index, (variable, width) in enumerate(
+        zip(terms.variables, np.ptp(ranges, axis=0), strict=True)
+    ):
+        if variable.level is None and width > 0:
+            origins[index] = round(variable.shift, -math.floor(math.log10(width / 5)))
+    return origins
