@@ -170,6 +170,7 @@ class Analysis:
         # Computed here, off the GUI thread, so that the views find them cached.
         if _has_robust_errors_in_files(problem):
             _ = [each.uncertainty for each in (result, *(s.result for s in comparison_runs))]
+        _ = result.training_loss, result.validation_loss, problem.objective.best_loss
         _ = space.minimum, space.root_curvature, training_state and training_state.plan.stable_limit
         return FitSnapshot(
             document,

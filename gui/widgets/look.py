@@ -39,6 +39,8 @@ class Theme:
     exact: str
     residual: str
     comparison_runs: list[str]
+    # For the levels of a category.
+    groups: list[str]
 
     @property
     def disabled(self) -> str:
@@ -46,6 +48,9 @@ class Theme:
 
     def comparison(self, index: int) -> str:
         return self.comparison_runs[index % len(self.comparison_runs)]
+
+    def group(self, index: int) -> str:
+        return self.groups[index % len(self.groups)]
 
 
 @cache
