@@ -36,9 +36,11 @@ def fit(
     interactions: Iterable[Iterable[Hashable]] | None = None,
     baselines: Mapping[Any, object] | None = None,
     weights: Hashable | None = None,
-    loss: str = "squared",
+    loss: str | None = None,
     huber_delta: float | None = None,
+    positive: str | float | None = None,
     ridge: float = 0.0,
+    lasso: float = 0.0,
     robust_errors: bool = False,
     validation: float | None = None,
     validation_last: float | None = None,
@@ -76,13 +78,20 @@ def fit(
         For a categorical input, the level that the others are compared with. By default, the first.
     weights : column label, optional
         A column of row weights.
-    loss : str, default "squared"
-        What to minimise, such as "squared" or "huber".
+    loss : str, optional
+        What to minimise: "squared", "huber", "absolute" or "logistic". By default "squared", or
+        "logistic" if the target is text or `positive` is given.
     huber_delta : float, optional
         The residual at which Huber loss turns linear, in the target's units. By default, 1.345
         robust standard deviations of the residuals. Only with ``loss="huber"``.
+    positive : str or number, optional
+        For logistic loss, the level of the target whose probability is predicted, against all
+        the others. By default, the later of two levels in sorted order.
     ridge : float, default 0
-        The strength of the ridge penalty on the standardised coefficients.
+        λ in the penalty λ·‖w‖² on the standardised coefficients.
+    lasso : float, default 0
+        λ in the penalty λ·‖w‖₁, which sets some coefficients to exactly zero. Together with
+        `ridge` it makes an elastic net.
     robust_errors : bool, default False
         Whether standard errors are HC3 instead of classical.
     validation : float, optional

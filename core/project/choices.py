@@ -28,8 +28,9 @@ class Choices:
 
     def applied_to(self, document: Document) -> Document:
         settings = self._with_fields(document.settings)
-        document = self._with_roles(document)
-        spec = self._with_terms(self._with_fields(document.spec), document.table)
+        old_target, document = document.spec.target, self._with_roles(document)
+        spec = self._with_loss(document.spec, document.table, old_target)
+        spec = self._with_terms(self._with_fields(spec), document.table)
         if validation := self._validation(settings.seed):
             spec = replace(spec, validation=validation)
         return replace(document, spec=spec, settings=settings)
@@ -45,6 +46,13 @@ class Choices:
                     f"{quoted(value)}. Choose that, or leave the {option.label} out."
                 )
         return new
+
+    def _with_loss(self, spec: ModelSpec, table: Table, old_target: str | None) -> ModelSpec:
+        if "loss" in self._given:
+            return spec.with_loss(self._given["loss"])
+        if "positive" in self._given:
+            return spec.with_loss("logistic")
+        return spec if spec.target == old_target else spec.with_suitable_loss(table)
 
     def _with_roles(self, document: Document) -> Document:
         old = document.spec
@@ -78,6 +86,8 @@ class Choices:
         for name, level in given.get("baselines", {}).items():
             baseline = _matching_level(level, table.find(name))
             spec = changed(name, True, "baseline", baseline=baseline)
+        if "positive" in given and spec.target:
+            spec = replace(spec, positive=_matching_level(given["positive"], table[spec.target]))
         if "interactions" in given:
             pairs = ((table.find(a).name, table.find(b).name) for a, b in given["interactions"])
             spec = replace(spec, interactions=tuple(pairs))
@@ -98,6 +108,9 @@ class Choices:
 
 def _matching_level(given: str, column: Column) -> str:
     """The one level that matches in any letter case, or as a number ("2" for "2.0")."""
+    if column.kind is not Kind.TEXT:
+        # A column of booleans is read as 0 and 1.
+        return {"true": "1", "false": "0"}.get(given.lower(), given)
     levels = column.categories[1]
     value = level_order(given)[0]
     places = NameIndex(levels).places(given) or [
@@ -109,11 +122,12 @@ def _matching_level(given: str, column: Column) -> str:
 def with_roles(spec: ModelSpec, roles: ModelSpec) -> ModelSpec:
     """`spec` on the columns of `roles`. Inputs that it already had keep their transformations."""
     shaped = {item.name: item for item in spec.inputs}
+    if roles.target != spec.target:
+        spec = replace(spec, log_target=False, positive=None, selected=())
     return replace(
         spec,
         target=roles.target,
         inputs=tuple(shaped.get(item.name, item) for item in roles.inputs),
         weights=roles.weights,
-        log_target=spec.log_target and roles.target == spec.target,
         interactions=tuple(pair for pair in spec.interactions if {*pair} <= {*roles.features}),
     )

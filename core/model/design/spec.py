@@ -3,7 +3,9 @@
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
-from core.data.table import Table
+import numpy as np
+
+from core.data.table import Kind, Table
 
 MAX_DEGREE = 20
 MAX_TERMS = 2000
@@ -57,6 +59,17 @@ class Validation:
 
 
 @dataclass(frozen=True)
+class PenaltyChoice:
+    """How cross-validation chose a λ."""
+
+    # "ridge" or "lasso".
+    penalty: str
+    strength: float
+    folds: int
+    seed: int
+
+
+@dataclass(frozen=True)
 class ModelSpec:
     target: str | None = None
     inputs: tuple[Input, ...] = ()
@@ -71,6 +84,28 @@ class ModelSpec:
     loss: str = "squared"
     # For Huber loss, in the target's units. None chooses it from the residuals.
     huber_delta: float | None = None
+    # With `ridge` as well, this makes an elastic net.
+    lasso: float = 0.0
+    # For logistic loss, the level or number of the target that counts as 1. None takes the later
+    # of two.
+    positive: str | None = None
+    # Read it through `cross_validated`, which ignores it once λ has changed.
+    penalty_choice: PenaltyChoice | None = None
+    # The inputs that were chosen by how well they predict this target.
+    selected: tuple[str, ...] = ()
+    # For a pinned model: the kind that each retyped column had when it was pinned.
+    kinds: tuple[tuple[str, Kind], ...] = ()
+
+    @property
+    def cross_validated(self) -> PenaltyChoice | None:
+        """How the current λ was chosen, if it was by cross-validation."""
+        choice = self.penalty_choice
+        return choice if choice and getattr(self, choice.penalty) == choice.strength else None
+
+    @property
+    def has_selected_inputs(self) -> bool:
+        """Whether the data chose any of the inputs, which makes p-values optimistic."""
+        return not set(self.selected).isdisjoint(self.features)
 
     @property
     def features(self) -> tuple[str, ...]:
@@ -84,15 +119,37 @@ class ModelSpec:
     @property
     def shape(self) -> tuple[object, ...]:
         """All that decides the terms and what they predict."""
-        return self.target, self.log_target, self.inputs, self.interactions, self.intercept
+        outcome = self.target, self.log_target, self.positive, self.loss == "logistic"
+        return *outcome, self.inputs, self.interactions, self.intercept
 
     def with_target(self, name: str) -> "ModelSpec":
         """An input that becomes the target swaps places with the old target."""
         if name == self.target:
             return self
         swapped = name in self.features and self.target is not None
-        spec = replace(self.without(name), target=name, log_target=False)
+        spec = replace(
+            self.without(name), target=name, log_target=False, positive=None, selected=()
+        )
         return spec.with_input(Input(self.target)) if swapped and self.target else spec
+
+    def with_loss(self, loss: str) -> "ModelSpec":
+        """Drops what does not apply with `loss`."""
+        if loss == "logistic":
+            return replace(self, loss=loss, log_target=False)
+        return replace(self, loss=loss, positive=None)
+
+    def with_suitable_loss(self, table: Table) -> "ModelSpec":
+        """For a new target. Text takes logistic loss, and numbers keep it if they have two values."""
+        if self.target is None:
+            return self
+        column = table[self.target]
+        if column.kind is Kind.TEXT or self.positive is not None:
+            return self.with_loss("logistic")
+        if self.loss != "logistic":
+            return self
+        values = column.values
+        low, high = np.fmin.reduce(values, initial=np.inf), np.fmax.reduce(values, initial=-np.inf)
+        return self.with_loss("squared") if ((low < values) & (values < high)).any() else self
 
     def with_input(self, item: Input) -> "ModelSpec":
         """Add `item` as the last input, or change the input of that name."""
@@ -111,6 +168,7 @@ class ModelSpec:
             inputs=tuple(item for item in self.inputs if item.name != name),
             interactions=tuple(pair for pair in self.interactions if name not in pair),
             weights=None if self.weights == name else self.weights,
+            kinds=tuple(pair for pair in self.kinds if pair[0] != name),
         )
 
     def renamed(self, old: str, new: str) -> "ModelSpec":
@@ -128,4 +186,6 @@ class ModelSpec:
             interactions=tuple((rename(a), rename(b)) for a, b in self.interactions),
             weights=self.weights and rename(self.weights),
             validation=validation,
+            selected=tuple(map(rename, self.selected)),
+            kinds=tuple((rename(name), kind) for name, kind in self.kinds),
         )

@@ -56,7 +56,7 @@ class Option:
     range: Range | None = None
     # The registry whose keys are the allowed values.
     choices: Mapping[str, Labelled] | None = None
-    # What happens by default, in words, where the default value is None.
+    # What happens by default, in words, where no one value is the default.
     default_text: str = ""
     # Another field of the owner, and the value that it must have for this option to apply.
     requires: tuple[str, str] | None = None
@@ -66,7 +66,7 @@ class Option:
 
     @property
     def default(self) -> Any:
-        return getattr(self.owner, self.name) if self.owner else None
+        return getattr(self.owner, self.name) if self.owner and not self.default_text else None
 
     @property
     def flag(self) -> str:

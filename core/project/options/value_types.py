@@ -2,7 +2,10 @@
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
+from numbers import Number
 from typing import Any
+
+import numpy as np
 
 from core.data.frames import table_from_frame
 from core.data.table import Table
@@ -72,6 +75,12 @@ def _levels(value: Any, columns: Columns) -> dict[str, str]:
     return {columns.name(label): str(level) for label, level in dict(value).items()}
 
 
+def _level(value: Any, _: Columns) -> str:
+    if not isinstance(value, str | Number | np.bool_):
+        raise TypeError
+    return str(value)
+
+
 def _table(value: Any, columns: Columns) -> Table:
     return value if isinstance(value, Table) else table_from_frame(value, columns.table)
 
@@ -93,5 +102,6 @@ COLUMNS = ValueType(
     "a list of column names", lambda value, columns: columns.names(value), {"nargs": "+"}
 )
 COLUMN_PAIRS = ValueType("a list of pairs of column names", _pairs, _REPEATED_PAIR)
+LEVEL = ValueType("one value of the target", _level)
 LEVELS = ValueType("a dict from column names to levels", _levels, _REPEATED_PAIR)
 TABLE = ValueType("a DataFrame", _table, None)

@@ -106,7 +106,9 @@ def _spec_flaws(spec: ModelSpec) -> Iterator[str]:
         yield "the Huber delta is not a positive number"
     if not all(abs(item.degree) < 2**31 for item in spec.inputs):
         yield "a degree is out of range"
-    if not (math.isfinite(spec.ridge) and abs(spec.validation.fraction) <= 100):
-        yield "the ridge penalty or the held-out share is out of range"
+    if not (math.isfinite(spec.ridge) and 0 <= spec.lasso < math.inf):
+        yield "the ridge penalty or the lasso penalty is out of range"
+    if not abs(spec.validation.fraction) <= 100:
+        yield "the held-out share is out of range"
     if not 0 <= spec.validation.seed < 2**63:
         yield "the seed of the held-out rows is out of range"

@@ -58,6 +58,10 @@ def _from_format_1(document: Json) -> None:
             view[key] = _translated(view[key], _FORMAT_1_LABELS[key])
 
 
+def _from_format_2(document: Json) -> None:
+    """Format 3 only adds keys. They change the numbers, so older releases must refuse the file."""
+
+
 def _convert_notes(reading: Json, columns: list[Json]) -> None:
     """Format 1 saved the reader's notes as sentences, which are now shown verbatim.
 
@@ -107,5 +111,5 @@ def _objects(parent: object, key: str) -> list[Json]:
 
 
 # Step N converts format N to format N + 1.
-_STEPS: tuple[Callable[[Json], None], ...] = (_from_format_1,)
+_STEPS: tuple[Callable[[Json], None], ...] = (_from_format_1, _from_format_2)
 VERSION = len(_STEPS) + 1

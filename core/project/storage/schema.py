@@ -20,7 +20,7 @@ from core.data.reading import Reading, ReadOptions
 from core.data.table import Column, Kind, Table
 from core.data.written import Written
 from core.messages import Value
-from core.model.design.spec import HeldOutRows, HoldOut, Input, ModelSpec, Validation
+from core.model.design.spec import HeldOutRows, HoldOut, Input, ModelSpec, PenaltyChoice, Validation
 from core.project.document import ComparisonRun, Document
 from core.solvers.settings import Settings
 
@@ -96,6 +96,15 @@ class SavedValidation(Record):
     rows: SavedHeldOutRows | None = None
 
 
+class SavedPenaltyChoice(Record):
+    saves = PenaltyChoice
+
+    penalty: Literal["ridge", "lasso"]
+    strength: float
+    folds: int
+    seed: int
+
+
 class SavedSpec(Record):
     saves = ModelSpec
 
@@ -107,7 +116,12 @@ class SavedSpec(Record):
     weights: str | None = None
     loss: str = "squared"
     huber_delta: float | None = None
+    positive: str | None = None
     ridge: float = 0.0
+    lasso: float = 0.0
+    penalty_choice: SavedPenaltyChoice | None = None
+    selected: tuple[str, ...] = ()
+    kinds: tuple[tuple[str, Kind], ...] = ()
     robust_errors: bool = False
     validation: SavedValidation = field(default_factory=SavedValidation)
 

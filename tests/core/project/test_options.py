@@ -40,9 +40,12 @@ def other_value(option):
         return not option.default, [option.flag]
     if option.type is value_types.NUMBERS:
         return (0.0, -1000.0), [option.flag, "0", "-1e3"]
+    if option.type is value_types.LEVEL:
+        return "1", [option.flag, "1"]
     candidates = option.choices or (3, 0.5, 30, 300, 0.001)
     is_allowed = option.range.contains if option.range else bool
-    value = next(value for value in candidates if value != option.default and is_allowed(value))
+    default = getattr(option.owner, option.name)
+    value = next(value for value in candidates if value != default and is_allowed(value))
     return value, [option.flag, str(value)]
 
 
