@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Floats
+from core.model.algebra.lasso import LassoSolver
 from core.model.algebra.qr_factor import triangular
 from core.model.design.terms import Terms
-from core.model.lasso import LassoSolver
 from core.wording import number
 
 

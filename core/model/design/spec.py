@@ -139,7 +139,7 @@ class ModelSpec:
         return replace(self, loss=loss, positive=None)
 
     def with_suitable_loss(self, table: Table) -> "ModelSpec":
-        """For a new target. Text takes logistic loss, and numbers keep it if they have two values."""
+        """For a new target. Text takes logistic loss; numbers keep it if they have two values."""
         if self.target is None:
             return self
         column = table[self.target]
