@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.arrays import Floats, Indices, Mask, Texts
+from core.data.changed import OriginalCells, have_contents, merged, texts_or_none
 from core.data.table import Column, Kind, Table
 from core.data.written import EDITED
 from core.errors import EditError
@@ -51,33 +52,32 @@ class Cells:
 
 @dataclass(frozen=True, eq=False)
 class SetCells:
+    """Write cells, and keep their originals. A cell that gets its original back is unchanged."""
+
     column: int
     rows: Indices
     cells: Cells
 
     def apply(self, table: Table) -> tuple[Table, Edit]:
-        old = table.columns[self.column]
-        values, texts = old.values.copy(), _texts_for(old, self.cells)
-        values[self.rows] = self.cells.values
-        if texts is not None:
-            texts = texts.copy()
-            texts[self.rows] = self.cells.texts
-        positions = None
-        if old.written:
-            positions = old.written.positions(len(old)).copy()
-            positions[self.rows] = self.cells.written
-        edited = _spliced(table, self.column, 1, _with_contents(old, values, texts, positions))
-        return edited, SetCells(self.column, self.rows, Cells.of(old, self.rows))
+        old, rows, cells = table.columns[self.column], self.rows, self.cells
+        column = _overwritten(old, rows, cells, table.added)
+        edited = _spliced(table, self.column, 1, column)
+        return edited, SetCells(self.column, rows, Cells.of(old, rows))
 
 
 @dataclass(frozen=True, eq=False)
 class InsertRows:
-    """Insert rows at the ascending final positions `rows`. They are blank without `cells`."""
+    """Insert rows at the ascending final positions `rows`. They are blank without `cells`.
+
+    The other fields bring deleted rows back as they were.
+    """
 
     rows: Indices
     cells: Sequence[Cells] | None = None
     marks: NDArray[np.uint8] | None = None
     reasons: NDArray[np.uint8] | None = None
+    added: NDArray[np.uint8] | None = None
+    originals: Sequence[OriginalCells | None] | None = None
 
     def apply(self, table: Table) -> tuple[Table, Edit]:
         length = table.row_count + len(self.rows)
@@ -100,12 +100,21 @@ class InsertRows:
                 for column, cells in zip(table.columns, contents, strict=True)
             ],
             _positions(table, grown, [cells.written for cells in contents]),
+            [
+                merged(column.originals and column.originals.after_inserting(self.rows), back)
+                for column, back in zip(
+                    table.columns, self.originals or [None] * len(contents), strict=True
+                )
+            ],
         )
+        is_new = np.ones(len(self.rows), np.uint8) if self.added is None else self.added
+        added = _unless_zeros(grown(_or_zeros(table.added, table), is_new))
+        deleted_count = table.deleted_count - int(np.count_nonzero(is_new == 0))
         marks, reasons = (
             None if old is new is None else grown(_or_zeros(old, table), 0 if new is None else new)
             for old, new in ((table.marks, self.marks), (table.reasons, self.reasons))
         )
-        return Table(columns, marks, reasons), DeleteRows(self.rows)
+        return Table(columns, marks, reasons, added, deleted_count), DeleteRows(self.rows)
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,12 +137,24 @@ class DeleteRows:
 
         texts = [None if each.texts is None else shrunk(each.texts) for each in table.columns]
         positions = _positions(table, lambda old, _: shrunk(old), [EDITED] * len(texts))
-        columns = _resized(table, length, lambda _, values: shrunk(values), texts, positions)
-        cells = [Cells.of(column, rows) for column in table.columns]
-        by_row = (table.marks, table.reasons)
-        marks, reasons = (None if old is None else _unless_zeros(shrunk(old)) for old in by_row)
-        undo = InsertRows(rows, cells, *(None if old is None else old[rows] for old in by_row))
-        return Table(columns, marks, reasons), undo
+        originals = [column.originals for column in table.columns]
+        kept = [merged(each and each.after_deleting(rows)) for each in originals]
+        columns = _resized(table, length, lambda _, values: shrunk(values), texts, positions, kept)
+        marks, reasons, added = (
+            None if old is None else _unless_zeros(shrunk(old))
+            for old in (table.marks, table.reasons, table.added)
+        )
+        was_new = _or_zeros(table.added, table)[rows]
+        undo = InsertRows(
+            rows,
+            [Cells.of(column, rows) for column in table.columns],
+            None if table.marks is None else table.marks[rows],
+            None if table.reasons is None else table.reasons[rows],
+            was_new,
+            [each and each.take(each.find(rows)[1]) for each in originals],
+        )
+        deleted_count = table.deleted_count + int(np.count_nonzero(was_new == 0))
+        return Table(columns, marks, reasons, added, deleted_count), undo
 
 
 @dataclass(frozen=True, eq=False)
@@ -180,7 +201,7 @@ class MarkRows:
         marks = _or_zeros(table.marks, table).copy()
         undo = MarkRows(self.rows, marks[self.rows])
         marks[self.rows] = self.use
-        return Table(table.columns, _unless_zeros(marks), table.reasons), undo
+        return replace(table, marks=_unless_zeros(marks)), undo
 
 
 @dataclass(frozen=True, eq=False)
@@ -220,17 +241,69 @@ def with_blank_row(table: Table) -> Prepared:
 
 
 def blank_column(name: str, length: int) -> Column:
-    return Column.of_numbers(name, np.full(length, np.nan))
+    return Column(name, Kind.NUMBER, np.full(length, np.nan), is_added=True)
+
+
+def put_back(table: Table, position: int, rows: Indices | None = None) -> SetCells:
+    """Return the edit that restores the changed cells among `rows`, or all of a column's."""
+    column = table.columns[position]
+    assert column.originals is not None
+    places = np.arange(len(column.originals)) if rows is None else column.originals.find(rows)[1]
+    return SetCells(position, column.originals.rows[places], Cells.of(column.original, places))
+
+
+def _overwritten(
+    old: Column, rows: Indices, cells: Cells, added: NDArray[np.uint8] | None
+) -> Column:
+    tracked = np.arange(0 if old.is_added else len(rows))
+    if added is not None:
+        tracked = tracked[added[rows[tracked]] == 0]
+    if not (np.diff(rows[tracked]) > 0).all():
+        tracked = tracked[np.argsort(rows[tracked])]
+    first = _originals_at(old, rows[tracked])
+    is_same = have_contents(
+        first, cells.values[tracked], None if cells.texts is None else cells.texts[tracked]
+    )
+    # A cell that equals its original gets the file's spelling back too.
+    same = first.take(is_same)
+    values, texts, positions = old.values.copy(), None, None
+    values[rows] = cells.values
+    if any(each is not None for each in (old.texts, cells.texts, same.texts)):
+        texts = texts_or_none(old.texts, len(old)).copy()
+        texts[rows], texts[same.rows] = cells.texts, same.texts
+    if old.written and same.written:
+        positions = old.written.positions(len(old)).copy()
+        positions[rows], positions[same.rows] = cells.written, same.written.positions(len(same))
+    originals = merged(old.originals and old.originals.without(rows), first.take(~is_same))
+    return _with_contents(old, values, texts, positions, originals)
+
+
+def _originals_at(column: Column, rows: Indices) -> OriginalCells:
+    """Return what the ascending `rows` held at first, whether or not they have changed since."""
+    earlier = None
+    if column.originals:
+        found, places = column.originals.find(rows)
+        earlier, rows = column.originals.take(places), rows[~found]
+    now = Cells.of(column, rows)
+    written = column.written and column.written.at(np.asarray(now.written))
+    unchanged = OriginalCells(rows, now.values, now.texts, written)
+    return merged(earlier, unchanged) or unchanged
 
 
 def _with_contents(
-    column: Column, values: Floats, texts: Texts | None, positions: Indices | None
+    column: Column,
+    values: Floats,
+    texts: Texts | None,
+    positions: Indices | None,
+    originals: OriginalCells | None,
 ) -> Column:
     """Return `column` with new contents, dropping `texts` if none remain."""
     if texts is not None and column.kind is not Kind.TEXT and not any(texts):
         texts = None
     written = column.written.at(positions) if column.written and positions is not None else None
-    return replace(column, values=values, texts=texts, owner=None, written=written)
+    return replace(
+        column, values=values, texts=texts, owner=None, written=written, originals=originals
+    )
 
 
 def _positions(
@@ -266,6 +339,7 @@ def _resized(
     resize: Callable[[int, Floats], Floats],
     texts: Sequence[Texts | None],
     positions: Sequence[Indices | None],
+    originals: Sequence[OriginalCells | None],
 ) -> tuple[Column, ...]:
     """Resize the columns' values in parallel. Text columns share one array of NaN."""
     valued = [
@@ -279,7 +353,7 @@ def _resized(
             values[position] = resize(position, table.columns[position].values)
 
     map_slices(copy, length * len(valued))
-    return tuple(map(_with_contents, table.columns, values, texts, positions))
+    return tuple(map(_with_contents, table.columns, values, texts, positions, originals))
 
 
 def _spliced(table: Table, position: int, removed: int, *added: Column) -> Table:
@@ -289,7 +363,7 @@ def _spliced(table: Table, position: int, removed: int, *added: Column) -> Table
             raise EditError("A column needs a name.")
         if any(other.name == column.name for other in before + after):
             raise EditError(f"There is already a column named {quoted(column.name)}.")
-    return Table(before + added + after, table.marks, table.reasons)
+    return replace(table, columns=before + added + after)
 
 
 def _texts_for(column: Column, cells: Cells) -> Texts | None:

@@ -8,7 +8,8 @@ import numpy as np
 from core.arrays import Indices
 from core.data.cells import parse_column
 from core.data.cells.batch import Batch
-from core.data.cells.columns import decisions_like
+from core.data.cells.columns import decisions_like, with_originals_of
+from core.data.cells.conventions import Convention
 from core.data.cells.decisions import Decision
 from core.data.cells.forms import CellFormat, seen_in
 from core.data.edits import (
@@ -110,8 +111,11 @@ def paste_block(table: Table, block: Block, rows: Indices, positions: Sequence[i
         report("Pasting", index / len(positions))
         values, texts = batches[index].convert(convention)
         if kept[index] is None:
-            column = convention.column(names[index], np.full(length, np.nan))
-            edits.append((InsertColumn if olds[index] is None else ReplaceColumn)(position, column))
+            blank = convention.column(names[index], np.full(length, np.nan))
+            if (old := olds[index]) is None:
+                edits.append(InsertColumn(position, replace(blank, is_added=True)))
+            else:
+                edits.append(ReplaceColumn(position, _emptied(table, old, blank, convention)))
         edits.append(SetCells(position, rows, Cells(values, texts)))
         if texts is not None and convention.kind is not Kind.TEXT:
             strays += int(np.count_nonzero(texts[np.isnan(values)]))
@@ -125,6 +129,13 @@ def paste_block(table: Table, block: Block, rows: Indices, positions: Sequence[i
         if old is not None and old.name != name
     }
     return Pasted(Together(edits), renamed, tuple(remarks[:2]))
+
+
+def _emptied(table: Table, old: Column, blank: Column, convention: Convention) -> Column:
+    """Return `blank`, with all that `old` held at first as its originals."""
+    clear = SetCells(0, np.arange(len(old)), Cells.blank(len(old)))
+    [cleared] = clear.apply(replace(table, columns=(old,)))[0].columns
+    return with_originals_of(cleared, blank, convention)
 
 
 def _names(

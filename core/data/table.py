@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from core.arrays import Floats, Indices, Mask, Texts
 from core.caching import cached_property
+from core.data.changed import OriginalCells
 from core.data.written import Written
 from core.errors import NoSuchColumnError, SpringlineError
 from core.wording import listed, quoted
@@ -74,7 +75,8 @@ class Column:
     (everywhere, in a text column). `texts` holds a `str` where a cell's text matters and None
     elsewhere: every filled cell of a text column and, in the other kinds, unparseable text and
     formats that the value alone would lose ("007", "$1,200"). It is None when no cell has one.
-    `written` has every unedited cell exactly as its file had it.
+    `written` has every unedited cell exactly as its file had it, and `originals` what the edited
+    ones held at first.
     """
 
     name: str
@@ -93,6 +95,17 @@ class Column:
     day_start: int = 0
     day_length: int = 24
     written: Written | None = field(default=None, repr=False)
+    originals: OriginalCells | None = field(default=None, repr=False)
+    # The user inserted the column, so its cells have no originals.
+    is_added: bool = False
+
+    def __post_init__(self) -> None:
+        # Edits move positions between the two views, so both must index the same packed cells.
+        originals, own = self.originals, self.written
+        if originals and originals.written and own and not own.shares_cells_with(originals.written):
+            own, theirs = own.joined(originals.written)
+            object.__setattr__(self, "written", own)
+            object.__setattr__(self, "originals", replace(originals, written=theirs))
 
     @classmethod
     def of_numbers(cls, name: str, values: Floats | list[float]) -> "Column":
@@ -106,12 +119,29 @@ class Column:
         return len(self.values)
 
     def take(self, rows: Indices | slice) -> "Column":
+        """Return these rows as they are now, without their originals."""
         return replace(
             self,
+            originals=None,
             values=self.values[rows],
             texts=None if self.texts is None else self.texts[rows],
             written=self.written and self.written.at(self.written.positions(len(self))[rows]),
         )
+
+    @cached_property
+    def original(self) -> "Column":
+        """A column of what the changed cells held, in the order of `changed_rows`."""
+        old = self.originals or OriginalCells(np.arange(0), np.empty(0))
+        return replace(
+            self, values=old.values, texts=old.texts, written=old.written, originals=None
+        )
+
+    @property
+    def changed_rows(self) -> Indices:
+        return self.originals.rows if self.originals else np.arange(0)
+
+    def is_changed(self, row: int) -> bool:
+        return self.originals is not None and self.originals.place_of(row) is not None
 
     def parts(self, step: int) -> Iterator["Column"]:
         """Yield the column in chunks of `step` rows."""
@@ -176,12 +206,16 @@ class Column:
 class Table:
     """Columns with distinct names.
 
-    `marks` holds a `RowUse` for each row and `reasons` a `Reason`. Either may be None.
+    `marks` holds a `RowUse` for each row and `reasons` a `Reason`. `added` is 1 for each row that
+    the user inserted. Each is None if it would be all zeros.
     """
 
     columns: tuple[Column, ...] = ()
     marks: NDArray[np.uint8] | None = field(default=None, repr=False)
     reasons: NDArray[np.uint8] | None = field(default=None, repr=False)
+    added: NDArray[np.uint8] | None = field(default=None, repr=False)
+    # How many of the rows that it began with have been deleted.
+    deleted_count: int = 0
 
     @property
     def row_count(self) -> int:
@@ -206,6 +240,18 @@ class Table:
 
     def reason_of(self, row: int) -> Reason:
         return Reason.NONE if self.reasons is None else Reason(int(self.reasons[row]))
+
+    def is_added(self, row: int) -> bool:
+        return self.added is not None and bool(self.added[row])
+
+    @cached_property
+    def added_rows(self) -> Indices:
+        return np.arange(0) if self.added is None else np.flatnonzero(self.added)
+
+    @property
+    def changed_count(self) -> int:
+        """The number of cells that differ from their originals."""
+        return sum(len(column.originals) for column in self.columns if column.originals)
 
     def take(self, rows: Indices | slice) -> "Table":
         marks, reasons = (None if a is None else a[rows] for a in (self.marks, self.reasons))

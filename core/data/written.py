@@ -44,6 +44,15 @@ class Written:
     def at(self, rows: Indices) -> "Written":
         return Written(self._load, rows)
 
+    def shares_cells_with(self, other: "Written") -> bool:
+        return self._load is other._load
+
+    def joined(self, other: "Written") -> tuple["Written", "Written"]:
+        """Return both views, now of the same packed cells, so that they can swap positions."""
+        mine, theirs = self.packed(), other.packed()
+        both, split = Written.of(mine + theirs), mine.count(0)
+        return both.at(np.arange(split)), both.at(split + np.arange(theirs.count(0)))
+
     def packed(self) -> bytes:
         """Return the packed cells of this view's rows. Edited cells are empty."""
         data, rows = self._load(), self.rows

@@ -7,10 +7,11 @@ import numpy as np
 
 from core.arrays import Texts
 from core.data.cells.batch import Batch
-from core.data.cells.conventions import ColumnOptions, Context
+from core.data.cells.conventions import ColumnOptions, Context, Convention
 from core.data.cells.decisions import Decision, context_of, decide
 from core.data.cells.forms import NUMBERS, CellFormat, seen_in
 from core.data.cells.tally import Tally
+from core.data.changed import OriginalCells
 from core.data.table import Column, Kind, spell
 from core.data.written import Written, pack
 from core.errors import EditError
@@ -116,7 +117,8 @@ def retype(column: Column, kind: Kind) -> Column:
     gaps = {
         cells[row] for row in np.flatnonzero(column.missing).tolist() if not column.is_stray(row)
     }
-    batch = Batch(cells, [text for text in gaps if seen_in(text) in NUMBERS])
+    missing = [text for text in gaps if seen_in(text) in NUMBERS]
+    batch = Batch(cells, missing)
     context = Context(decimal=column.decimal, day_first=column.day_first)
     tally = batch.tally()
     decimal = None if tally.decimal else column.decimal
@@ -124,7 +126,24 @@ def retype(column: Column, kind: Kind) -> Column:
     retyped = convention.column(column.name, *batch.convert(convention, keep_marks=True))
     if kind is Kind.TEXT:
         retyped = replace(retyped, decimal=column.decimal, day_first=column.day_first)
-    return replace(retyped, written=Written.of(pack(cells.tolist())))
+    retyped = replace(retyped, written=Written.of(pack(cells.tolist())))
+    return with_originals_of(column, retyped, convention, missing)
+
+
+def with_originals_of(
+    old: Column, new: Column, convention: Convention, missing: Sequence[str] = ()
+) -> Column:
+    """Return `new`, which replaces `old`, with `old`'s originals read by `convention`."""
+    if not old.originals:
+        return replace(new, is_added=old.is_added)
+    is_text = convention.kind is Kind.TEXT
+    cells = _texts_of(old.original) if is_text else old.original.cells()
+    values, texts = Batch(cells, missing).convert(convention)
+    return replace(
+        new,
+        written=new.written or Written.of(bytes(len(new))),
+        originals=OriginalCells(old.changed_rows, values, texts, Written.of(pack(cells.tolist()))),
+    )
 
 
 def _texts_of(column: Column) -> Texts:

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from core.data.cells.batch import Batch
+from core.data.cells.columns import with_originals_of
 from core.data.cells.decisions import decide, with_examples
 from core.data.notes import Note
 from core.data.reading.blocks import valueless_rows
@@ -68,7 +69,8 @@ def reread_column(table: Table, reading: Reading, name: str) -> tuple[Column, li
     """Re-parse one column with `reading.options`, ignoring excluded rows as evidence."""
     column, cells, options = table[name], table[name].cells(), reading.options
     [override] = overrides_for([name], options)
-    batch = Batch(cells, missing_marks(reading.options, reading.declared_missing))
+    missing = missing_marks(reading.options, reading.declared_missing)
+    batch = Batch(cells, missing)
     ignored = None if table.marks is None else table.marks == int(RowUse.EXCLUDED)
     others = [c.values for c in table.columns if c.kind is not Kind.TEXT and c is not column]
     tally = batch.tally(ignored, valueless_rows([batch, *others]))
@@ -78,7 +80,8 @@ def reread_column(table: Table, reading: Reading, name: str) -> tuple[Column, li
     convention = decision.convention
     notes = [with_examples(note, tally, override, reading.context) for note in decision.notes]
     fresh = convention.column(column.name, *batch.convert(convention))
-    return replace(fresh, written=Written.of(pack(cells.tolist()))), notes
+    fresh = replace(fresh, written=Written.of(pack(cells.tolist())))
+    return with_originals_of(column, fresh, convention, missing), notes
 
 
 def current_messages(reading: Reading, table: Table) -> tuple[Note, ...]:
@@ -130,7 +133,9 @@ def _with_summaries_redetected(table: Table, old: ReadOptions, new: ReadOptions)
         reasons[reasons == Reason.POSSIBLE_SUMMARY] = Reason.REQUESTED * new.exclude_doubtful
     changed = is_not_data(reasons) != is_not_data(before)
     marks[changed] = is_not_data(reasons)[changed] * np.uint8(RowUse.EXCLUDED)
-    return Table(table.columns, *(each if each.any() else None for each in (marks, reasons)))
+    return replace(
+        table, marks=marks if marks.any() else None, reasons=reasons if reasons.any() else None
+    )
 
 
 def _reparse_layout(loaded: Loaded, options: ReadOptions) -> Loaded:

@@ -8,6 +8,8 @@ import numpy as np
 
 from core.arrays import Indices
 from core.data.cells import parse_column, parse_entry, retype
+from core.data.cells.columns import with_originals_of
+from core.data.cells.conventions import Convention
 from core.data.cells.forms import CellFormat, seen_in
 from core.data.edits import (
     Cells,
@@ -19,16 +21,18 @@ from core.data.edits import (
     MarkRows,
     Prepared,
     ReplaceColumn,
+    ReplaceTable,
     SetCells,
     Together,
     blank_column,
+    put_back,
     with_blank_row,
 )
 from core.data.notes import Note
 from core.data.order import RowOrder
 from core.data.paste import is_blank
 from core.data.reading.reparse import reread_column
-from core.data.table import Kind, RowUse, distinct_names, spell
+from core.data.table import Kind, RowUse, Table, distinct_names, spell
 from core.errors import EditError
 from core.model.design.spec import Input, ModelSpec
 from core.project.document import Document
@@ -86,7 +90,7 @@ def enter(
             edits.append(ReplaceColumn(position, column))
             remark = f"Times in {quoted(column.name)} count in hours."
         elif kind is Kind.DATE or (kind is Kind.TEXT and column.name not in document.spec.columns):
-            column = replace(column, kind=kind)
+            column = with_originals_of(column, replace(column, kind=kind), Convention(kind))
             edits.append(ReplaceColumn(position, column))
             remark = f"{quoted(column.name)} is now a {kind} column."
     try:
@@ -114,6 +118,25 @@ def clear(cells: Mapping[int, Indices], label: str = "Clear cells") -> Change:
     """Empty these rows of the column at each position."""
     edits = [SetCells(position, rows, Cells.blank(len(rows))) for position, rows in cells.items()]
     return Change(label, Together(edits))
+
+
+def restore(table: Table, cells: Mapping[int, Indices] | None = None) -> Change:
+    """Put back the originals of these rows of the column at each position, or of all cells."""
+    edits = [
+        put_back(table, position, None if cells is None else cells[position])
+        for position, column in enumerate(table.columns)
+        if column.originals and (cells is None or position in cells)
+    ]
+    what = count(sum(len(edit.rows) for edit in edits), "cell")
+    edit = Together([edit for edit in edits if len(edit.rows)])
+    return Change(f"Put back {what}", edit, remark=f"Put back {what}.")
+
+
+def accept_changes(table: Table) -> Change:
+    """Forget the originals, so that nothing is marked and a project does not hold them."""
+    columns = tuple(replace(column, originals=None, is_added=False) for column in table.columns)
+    edit = ReplaceTable(Table(columns, table.marks, table.reasons))
+    return Change("Accept changes", edit, remark="The originals are no longer kept.")
 
 
 def insert_rows(order: RowOrder, place: int, amount: int) -> Change:
