@@ -14,7 +14,11 @@ from core.progress import report
 MANIFEST = "springline.json"
 MAX_MANIFEST_BYTES = 50_000_000
 # A member's suffix says what it holds.
-_NUMBERS: dict[str, np.dtype[Any]] = {"f64": np.dtype("<f8"), "u8": np.dtype("u1")}
+_NUMBERS: dict[str, np.dtype[Any]] = {
+    "f64": np.dtype("<f8"),
+    "i64": np.dtype("<i8"),
+    "u8": np.dtype("u1"),
+}
 _TEXTS, _WRITTEN = "jsonl", "cells"
 # Small chunks release the GIL often, so that other threads can run.
 _CHUNK_BYTES = 1 << 22
@@ -28,7 +32,7 @@ class ArchiveWriter:
         self._members: dict[int, tuple[str, NDArray[Any] | Written]] = {}
 
     def add(self, array: NDArray[Any] | Written) -> str:
-        suffixes = {"O": _TEXTS, "f": "f64"}
+        suffixes = {"O": _TEXTS, "f": "f64", "i": "i64"}
         suffix = _WRITTEN if isinstance(array, Written) else suffixes.get(array.dtype.kind, "u8")
         name = f"arrays/{len(self._members)}.{suffix}"
         return self._members.setdefault(id(array), (name, array))[0]

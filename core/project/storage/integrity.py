@@ -9,7 +9,7 @@ from core.data.cells.numbers import DECIMALS, EITHER_DECIMAL
 from core.data.limits import MAX_CELLS, MAX_COLUMNS
 from core.data.reading import Reading
 from core.data.reading.wording import label, sentence
-from core.data.table import Kind, Reason, RowUse, Table
+from core.data.table import Column, Kind, Reason, RowUse, Table
 from core.model.design.spec import ModelSpec
 from core.model.losses import LOSSES
 from core.project.document import Document
@@ -70,13 +70,34 @@ def _table_flaws(table: Table) -> Iterator[str]:
             yield f"the decimal mark of column {name} is neither a point nor a comma"
         if column.written and column.written.count() != len(column):
             yield f"the written cells of column {name} do not match its rows"
-    for codes, highest in ((table.marks, max(RowUse)), (table.reasons, max(Reason))):
+        if not _originals_match(column):
+            yield f"the originals of the changed cells of column {name} do not match its rows"
+    if not 0 <= table.deleted_count < 2**63:
+        yield "the number of deleted rows is out of range"
+    by_row = ((table.marks, max(RowUse)), (table.reasons, max(Reason)), (table.added, 1))
+    for codes, highest in by_row:
         if codes is not None and not (
             codes.dtype == np.uint8
             and (len(codes) == table.row_count or not table.columns)
             and codes.max(initial=0) <= highest
         ):
             yield "the marks of excluded and held-out rows do not match the table"
+
+
+def _originals_match(column: Column) -> bool:
+    if (old := column.originals) is None:
+        return True
+    rows, texts = old.rows, old.texts
+    return bool(
+        (rows.dtype.kind, old.values.dtype) == ("i", np.float64)
+        and 0 < len(rows) == len(old.values)
+        and 0 <= rows[0] <= rows[-1] < len(column)
+        and (rows[1:] > rows[:-1]).all()
+        and (texts is None or (texts.dtype == object and len(texts) == len(rows)))
+        and (column.kind is not Kind.TEXT or np.isnan(old.values).all())
+        and (old.written is None) == (column.written is None)
+        and (old.written is None or old.written.count() == len(rows))
+    )
 
 
 def _reading_flaws(reading: Reading) -> Iterator[str]:

@@ -15,6 +15,7 @@ from msgspec.structs import asdict, fields
 
 from core.data.cells.conventions import ColumnOptions, Context
 from core.data.cells.dates import Order
+from core.data.changed import OriginalCells
 from core.data.notes import Choice, Note
 from core.data.reading import Reading, ReadOptions
 from core.data.table import Column, Kind, Table
@@ -41,6 +42,15 @@ class Record(Struct):
         return cls.attributes.get(key, key)
 
 
+class SavedOriginalCells(Record, omit_defaults=True):
+    saves = OriginalCells
+
+    rows: Array
+    values: Array
+    texts: Array | None = None
+    written: Written | None = None
+
+
 class SavedColumn(Record, omit_defaults=True):
     saves = Column
     # It only keeps memory alive.
@@ -57,6 +67,8 @@ class SavedColumn(Record, omit_defaults=True):
     day_start: int = 0
     day_length: int = 24
     written: Written | None = None
+    originals: SavedOriginalCells | None = None
+    is_added: bool = False
 
 
 class SavedTable(Record):
@@ -65,6 +77,8 @@ class SavedTable(Record):
     columns: tuple[SavedColumn, ...] = ()
     marks: Array | None = None
     reasons: Array | None = None
+    added: Array | None = None
+    deleted_count: int = 0
 
 
 class SavedInput(Record, omit_defaults=True):
