@@ -94,7 +94,7 @@ def test_a_rate_too_large_and_too_small(app, qtbot):
     )
     assert (
         training_state.result.status is Status.DIVERGED
-        and (np.diff(training_state.history.mse) > 0).all()
+        and (np.diff(training_state.history.loss) > 0).all()
     )
     assert 2000 < run_at("0.002") < 10_000
     assert 17 <= run_at("0.5") <= 23
@@ -105,7 +105,7 @@ def test_why_scale(app):
     begin(app, "scaling", "MSE of 63", "minimum is 23", "100 steps")
     training_state = run(app)
     assert (round(score(app, "mse")), round(score(app, "best_mse"))) == (63, 23)
-    assert np.ptp(training_state.history.mse[-20:]) < 0.01 * score(app, "mse")
+    assert np.ptp(training_state.history.loss[-20:]) < 0.01 * score(app, "mse")
     app.click("Scale inputs")
     app.click("Auto")
     training_state = run(app)
@@ -121,11 +121,11 @@ def test_batch_against_stochastic(app):
     assert batch.step == 1 and batch.result.solution.mse > 10 * score(app, "mse")
     jumping = run(app)
     assert app.session.snapshot.advice.verdict is Verdict.OSCILLATES
-    assert (np.diff(app.session.snapshot.comparison_runs[0].history.mse) < 0).all()
+    assert (np.diff(app.session.snapshot.comparison_runs[0].history.loss) < 0).all()
     app.click("Reset")
     app.click("Auto")
     calm = run(app)
-    assert np.ptp(calm.history.mse[-100:]) < np.ptp(jumping.history.mse[-100:]) / 10
+    assert np.ptp(calm.history.loss[-100:]) < np.ptp(jumping.history.mse[-100:]) / 10
 
 
 def test_why_descend_at_all(app, qtbot):
