@@ -39,8 +39,8 @@ def fit(
     loss: str | None = None,
     huber_delta: float | None = None,
     positive: str | float | None = None,
-    ridge: float = 0.0,
-    lasso: float = 0.0,
+    ridge: float | Literal["cv"] = 0.0,
+    lasso: float | Literal["cv"] = 0.0,
     robust_errors: bool = False,
     validation: float | None = None,
     validation_last: float | None = None,
@@ -87,11 +87,12 @@ def fit(
     positive : str or number, optional
         For logistic loss, the level of the target whose probability is predicted, against all
         the others. By default, the later of two levels in sorted order.
-    ridge : float, default 0
-        λ in the penalty λ·‖w‖² on the standardised coefficients.
-    lasso : float, default 0
-        λ in the penalty λ·‖w‖₁, which sets some coefficients to exactly zero. Together with
-        `ridge` it makes an elastic net.
+    ridge : float or "cv", default 0
+        λ in the penalty λ·‖w‖² on the standardised coefficients. "cv" chooses it by 10-fold
+        cross-validation, and ``result.to_dict()["ridge"]`` then gives it.
+    lasso : float or "cv", default 0
+        Likewise for the penalty λ·‖w‖₁, which sets some coefficients to exactly zero. Together
+        with `ridge` it makes an elastic net.
     robust_errors : bool, default False
         Whether standard errors are HC3 instead of classical.
     validation : float, optional
@@ -113,7 +114,7 @@ def fit(
     shuffle : bool, default True
         Whether "minibatch" and "sgd" shuffle the rows.
     seed : int, default 0
-        The seed for shuffling and for `validation`.
+        The seed for shuffling, for `validation` and for the folds that choose λ.
     scale : bool, default True
         Whether a descent runs on standardised inputs. Results are in the data's units either way.
     start : list of float, optional
@@ -164,7 +165,7 @@ def _fit(frame: pd.DataFrame, options: Mapping[str, Any]) -> Result:
             notes += order_notes(frame, table[item.name])
     if notes:
         document = replace(document, role_notes=(*document.role_notes, *notes))
-    return fit_document(document)
+    return fit_document(choices.tuned(document))
 
 
 @one_blas_thread()

@@ -56,11 +56,15 @@ def document_from(path: Path, args: argparse.Namespace) -> Document:
         document = answered_by(document, options) if is_project(path) else document
         return choices_from(args).applied_to(document)
 
-    document = open_document(path, options, choose)
-    return with_validation_file(document, args)
+    return completed(open_document(path, options, choose), args)
 
 
-def with_validation_file(document: Document, args: argparse.Namespace) -> Document:
+def completed(document: Document, args: argparse.Namespace) -> Document:
+    """Apply the options that need the file to have been read."""
+    return choices_from(args).tuned(_with_validation_file(document, args))
+
+
+def _with_validation_file(document: Document, args: argparse.Namespace) -> Document:
     if args.validation_file is None:
         return document
     from core.project.sources.new_rows import validation_from_file
@@ -71,3 +75,7 @@ def with_validation_file(document: Document, args: argparse.Namespace) -> Docume
     )
     spec = replace(document.spec, validation=validation)
     return replace(document, spec=spec, role_notes=(*document.role_notes, *notes))
+
+
+# The former name, until `compare` has moved.
+with_validation_file = completed

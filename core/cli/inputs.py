@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from core.cli.fit_options import choices_from, document_from, with_validation_file
+from core.cli.fit_options import choices_from, completed, document_from
 from core.cli.read_options import read_options_from
 from core.data import limits
 from core.errors import ReadError, SpringlineError
@@ -58,7 +58,7 @@ def opened(args: argparse.Namespace) -> Iterator[Document]:
 
             stack.enter_context(connected(args.scheduler, args.workers)).take_on(files)
         document = surveyed(files, choices_from(args).applied_to, 0 if streams else math.inf)
-        yield with_validation_file(document, args)
+        yield completed(document, args)
 
 
 def expanded(words: Sequence[str]) -> list[Path]:

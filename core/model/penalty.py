@@ -134,7 +134,7 @@ class Penalty:
             return np.asarray(origin + np.linalg.solve(both[:-1, :-1], both[:-1, -1]))
         factor = np.column_stack([factor[:, :-1], factor[:, -1] + factor[:, :-1] @ origin])
         quadratic = StandardisedQuadratic(factor, terms, total_weight, self)
-        return quadratic.shifted(quadratic.lasso_path(np.array([self.lasso]))[0])
+        return quadratic.shifted(quadratic.path("lasso", np.array([self.lasso]))[0])
 
     def coef(self, shifted: Floats, terms: Terms) -> Floats:
         """`terms.coef`, keeping the lasso's zeros exact, which a change of basis rounds."""
@@ -146,21 +146,25 @@ class Penalty:
 
 
 class StandardisedQuadratic:
-    """The quadratic of `Penalty.minimum` in the standardised weights, with the intercept solved.
-
-    Each path varies one λ of the penalty and keeps the other. It has a line for each λ.
-    """
+    """The quadratic of `Penalty.minimum` in the standardised weights, less the intercept."""
 
     def __init__(self, factor: Floats, terms: Terms, total_weight: float, penalty: Penalty) -> None:
         first = int(terms.intercept)
         self._first_line = factor[0] if first else None
-        self._penalty = penalty
-        self._to_shifted = terms.from_coef[first:, first:] / penalty.scales[first:]
+        self._penalty, self._scales = penalty, penalty.scales[first:]
+        # Without powers and products, only the intercept differs between the two bases.
+        self._from_coef = terms.from_coef[first:, first:] if any(terms.factors) else None
         # Below its first line, the factor is that of the centred terms.
-        centred = factor[first:-1, first:] / np.sqrt(total_weight)
+        centred = factor[first:, first:] / np.sqrt(total_weight)
         # Few rows leave lines of zeros, which only cost time.
-        centred = centred[centred.any(axis=1)]
-        self._columns, self._target = centred[:, :-1] @ self._to_shifted, centred[:, -1]
+        centred = centred[centred[:, :-1].any(axis=1)]
+        columns = centred[:, :-1] if self._from_coef is None else centred[:, :-1] @ self._from_coef
+        self._columns, self._target = columns / self._scales, centred[:, -1]
+
+    @property
+    def largest_curvature(self) -> float:
+        """Along a single weight."""
+        return float(np.square(self._columns).sum(axis=0).max(initial=0))
 
     @property
     def largest_lasso(self) -> float:
@@ -168,20 +172,22 @@ class StandardisedQuadratic:
         largest = np.abs(self._target @ self._columns).max(initial=0)
         return float(largest / self._penalty.gradient_share)
 
-    def lasso_path(self, strengths: Floats) -> Floats:
-        return self._solver(self._penalty.ridge).path(self._penalty.gradient_share * strengths)
-
-    def ridge_path(self, strengths: Floats) -> Floats:
-        scale = self._penalty.gradient_share
+    def path(self, name: str, strengths: Floats) -> Floats:
+        """The weights at each λ of the penalty "ridge" or "lasso", with the other λ as it is."""
+        share = self._penalty.gradient_share
+        if name == "lasso":
+            return self._solver(self._penalty.ridge).path(share * strengths)
         if lasso := self._penalty.lasso:
-            return np.array([self._solver(ridge).solve(scale * lasso) for ridge in strengths])
+            return np.array([self._solver(ridge).solve(share * lasso) for ridge in strengths])
         left, values, right = np.linalg.svd(self._columns, full_matrices=False)
-        shrunk = values / (values**2 + 2 * scale * strengths[:, None])
+        shrunk = values / (values**2 + 2 * share * strengths[:, None])
         return np.asarray(shrunk * (self._target @ left) @ right)
 
     def shifted(self, weights: Floats) -> Floats:
         """The shifted coefficients for one vector of standardised weights, or for a stack."""
-        slopes, line = weights @ self._to_shifted.T, self._first_line
+        slopes, line = weights / self._scales, self._first_line
+        if self._from_coef is not None:
+            slopes = slopes @ self._from_coef.T
         if line is None:
             return np.asarray(slopes)
         intercept = (line[-1] - slopes @ line[1:-1]) / line[0]

@@ -8,10 +8,10 @@ from typing import Any, TypeVar
 from core.data.table import Column, Kind, NameIndex, Table, level_order
 from core.errors import FitError
 from core.model.design.roles import choose_roles
-from core.model.design.spec import HoldOut, ModelSpec, Validation
+from core.model.design.spec import PENALTIES, HoldOut, ModelSpec, Validation
 from core.project.document import Document
 from core.project.options import OPTIONS, VALIDATION_OPTIONS, checked
-from core.project.options.value_types import Columns
+from core.project.options.value_types import CROSS_VALIDATE, Columns
 from core.solvers.settings import Settings
 from core.wording import quoted
 
@@ -25,8 +25,16 @@ class Choices:
         self, target: str | None = None, features: Sequence[str] | None = None, **options: Any
     ) -> None:
         self._given = checked({"target": target, "features": features, **options}, Columns())
+        self._open = [name for name in PENALTIES if self._given.get(name) == CROSS_VALIDATE]
+        if len(self._open) > 1:
+            raise FitError(
+                "Cross-validation chooses one λ at a time. Give the ridge penalty or the lasso "
+                "penalty a number, or leave one out."
+            )
+        self._given |= dict.fromkeys(self._open, 0.0)
 
     def applied_to(self, document: Document) -> Document:
+        """It reads no rows, so a λ that is to be cross-validated is 0 until `tuned`."""
         settings = self._with_fields(document.settings)
         old_target, document = document.spec.target, self._with_roles(document)
         spec = self._with_loss(document.spec, document.table, old_target)
@@ -34,6 +42,20 @@ class Choices:
         if validation := self._validation(settings.seed):
             spec = replace(spec, validation=validation)
         return replace(document, spec=spec, settings=settings)
+
+    def tuned(self, document: Document) -> Document:
+        """Choose a λ that was given as "cv". `document` must be complete, with all its rows."""
+        if not self._open:
+            return document
+        from core.model.selection.penalty_path import penalty_path
+        from core.project.editing.questions import open_questions, require_answers
+        from core.streaming.problem import problem_of
+
+        require_answers(open_questions(document))
+        spec = document.spec
+        seed = self._given.get("seed", spec.validation.seed)
+        path = penalty_path(problem_of(document.table, spec), self._open[0], seed)
+        return replace(document, spec=path.applied_to(spec, path.best))
 
     def _with_fields(self, old: Owner) -> Owner:
         options = [OPTIONS[name] for name in self._given if OPTIONS[name].owner is type(old)]

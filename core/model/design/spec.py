@@ -9,6 +9,8 @@ from core.data.table import Kind, Table
 
 MAX_DEGREE = 20
 MAX_TERMS = 2000
+# The fields of `ModelSpec` that hold a λ.
+PENALTIES = ("ridge", "lasso")
 
 
 @dataclass(frozen=True)
@@ -131,6 +133,12 @@ class ModelSpec:
             self.without(name), target=name, log_target=False, positive=None, selected=()
         )
         return spec.with_input(Input(self.target)) if swapped and self.target else spec
+
+    def with_strength(self, penalty: str, strength: float) -> "ModelSpec":
+        """Set the λ of "ridge" or "lasso"."""
+        if penalty == "lasso":
+            return replace(self, lasso=strength)
+        return replace(self, ridge=strength)
 
     def with_loss(self, loss: str) -> "ModelSpec":
         """Drops what does not apply with `loss`."""

@@ -8,7 +8,7 @@ from typing import Any, Protocol
 
 from core.errors import FitError, SpringlineError
 from core.model.design.spec import ModelSpec
-from core.project.options.value_types import Columns, ValueType
+from core.project.options.value_types import CROSS_VALIDATE, Columns, ValueType
 from core.solvers.settings import Settings
 from core.wording import listed, quoted
 
@@ -21,7 +21,9 @@ class Range:
 
 
 POSITIVE = Range("a positive number", lambda value: 0 < value < math.inf)
-NON_NEGATIVE = Range("zero or a positive number", lambda value: 0 <= value < math.inf)
+STRENGTH = Range(
+    "zero, a positive number or cv", lambda value: value == CROSS_VALIDATE or 0 <= value < math.inf
+)
 FRACTION = Range("at least 0 and below 1, such as 0.2", lambda value: 0 <= value < 1)
 
 

@@ -12,6 +12,9 @@ from core.data.table import Table
 from core.errors import FitError
 from core.wording import number, quoted
 
+# In place of a penalty's λ.
+CROSS_VALIDATE = "cv"
+
 
 @dataclass(frozen=True)
 class Columns:
@@ -75,6 +78,20 @@ def _levels(value: Any, columns: Columns) -> dict[str, str]:
     return {columns.name(label): str(level) for label, level in dict(value).items()}
 
 
+def _strength(value: Any, _: Columns | None = None) -> float | str:
+    is_word = isinstance(value, str) and value.strip().lower() == CROSS_VALIDATE
+    return CROSS_VALIDATE if is_word else float(value)
+
+
+def _strength_argument(text: str) -> float | str:
+    from argparse import ArgumentTypeError
+
+    try:
+        return _strength(text)
+    except ValueError:
+        raise ArgumentTypeError(f"give a number or {CROSS_VALIDATE}, not {text!r}") from None
+
+
 def _level(value: Any, _: Columns) -> str:
     if not isinstance(value, str | Number | np.bool_):
         raise TypeError
@@ -88,6 +105,7 @@ def _table(value: Any, columns: Columns) -> Table:
 _REPEATED_PAIR = {"nargs": 2, "action": "append"}
 
 NUMBER = ValueType("a number", lambda value, _: float(value), {"type": float}, number)
+STRENGTH = ValueType('a number or "cv"', _strength, {"type": _strength_argument}, number)
 INTEGER = ValueType("a whole number", _integer, {"type": int})
 BOOLEAN = ValueType("True or False", _boolean, show=lambda value: "Yes" if value else "No")
 KEY = ValueType("a word", lambda value, _: str.lower(value), {"type": str.lower})

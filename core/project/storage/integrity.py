@@ -89,7 +89,8 @@ def _originals_match(column: Column) -> bool:
         return True
     rows, texts = old.rows, old.texts
     return bool(
-        (rows.dtype.kind, old.values.dtype) == ("i", np.float64)
+        rows.dtype.kind == "i"
+        and old.values.dtype == np.float64
         and 0 < len(rows) == len(old.values)
         and 0 <= rows[0] <= rows[-1] < len(column)
         and (rows[1:] > rows[:-1]).all()
