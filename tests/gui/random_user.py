@@ -314,7 +314,8 @@ class RandomUser:
             scores = self.window.fit_view.scores
             if scores.isVisible() and not session.view("answer_hidden", False):
                 mse = without_rounding(fresh.result.mse, fresh.problem)
-                assert scores.values["MSE"] == number(mse)
+                errors = {"MSE": number(mse), "RMSE": number(mse**0.5)}
+                assert all(scores.values.get(name, text) == text for name, text in errors.items())
             _compare_with_numpy(result, session.document)
 
 
