@@ -19,6 +19,7 @@ from core.messages import Message
 from core.model.algebra.totals import Totals
 from core.model.design.chunks import RowSelection
 from core.model.design.holdout import wants_split
+from core.model.design.profile import MergedProfile, ProfiledTable, TableProfile
 from core.model.design.spec import ModelSpec
 from core.streaming.files import Answer, FileChunk, Files, arranged
 from core.streaming.outline import Outline
@@ -31,7 +32,7 @@ class Survey:
 
     files: Files
     # A few synthetic rows that give the same default roles as all the rows would.
-    outline: Table
+    outline: ProfiledTable
     reading: Reading
     # The number of each of the sample's rows among all rows.
     sampled: Indices
@@ -60,7 +61,7 @@ class Survey:
 
 
 @dataclass(frozen=True, eq=False)
-class SampledTable(Table):
+class SampledTable(ProfiledTable):
     """A sample of the rows of files, with the means to read all of them."""
 
     survey: Survey = field(kw_only=True)
@@ -91,7 +92,7 @@ def survey(files: Files, choose: Callable[[Table], ModelSpec], sample_rows: floa
         replace(column, values=sample.table[name].values, texts=sample.table[name].texts)
         for name, column in zip(outline.names, outline.columns, strict=True)
     )
-    return SampledTable(tuple(columns), survey=whole)
+    return SampledTable(tuple(columns), profile=outline.profile, survey=whole)
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,6 +105,8 @@ class _ChunkFindings:
     texts: dict[int, str]
     excluded: Indices
     outlines: list[Outline]
+    # By the table's names, which are those of the first file.
+    profile: MergedProfile
     strays: dict[str, InvalidCells]
     sample: RowSample
     totals: Totals | None
@@ -123,6 +126,7 @@ def _inspect(
         {row: row_text(whole, row) for rows in firsts for row in rows.tolist()},
         whole.not_data,
         list(map(Outline.of, columns)),
+        TableProfile(table).completed(),
         invalid_cells(whole),
         RowSample.of(table, sample_share, chunk.number),
         Totals.of(selection, table) if selection else None,
@@ -136,6 +140,7 @@ class _FileFindings:
         scan.restart()
         self.scan = scan
         self.outlines = [Outline()] * len(scan.overrides)
+        self.profile = MergedProfile()
         self.strays: dict[str, InvalidCells] = {}
         self.texts: dict[int, str] = {}
 
@@ -143,6 +148,7 @@ class _FileFindings:
         """Returns a function from a row of data in the chunk to its row number in the file."""
         start = self.scan.row_count
         self.outlines = list(map(Outline.then, self.outlines, found.outlines))
+        self.profile = self.profile.then(found.profile)
         for name, strays in found.strays.items():
             first = self.strays.get(name) or replace(
                 strays, count=0, first_row=start + strays.first_row
@@ -154,7 +160,7 @@ class _FileFindings:
 
     def reading(self) -> Reading:
         scan = self.scan
-        table = _table(scan, self.outlines, scan.row_count)
+        table = _table(scan, self.outlines, scan.row_count, MergedProfile())
         named = zip(scan.source.layout.names, self.outlines, scan.plan.conventions, strict=True)
         extremes = {name: each.extremes for name, each, how in named if how.kind is Kind.NUMBER}
         return describe(scan, table, self.strays, extremes, self.texts)
@@ -181,20 +187,24 @@ def _sample_share(files: Files, rows: float) -> float:
     return rows / (files.size * rows_per_byte)
 
 
-def _table(scan: Scan, outlines: Sequence[Outline], rows: int) -> Table:
+def _table(scan: Scan, outlines: Sequence[Outline], rows: int, profile: MergedProfile) -> Table:
     layout = scan.source.layout
     described = zip(outlines, layout.names, scan.plan.conventions, strict=True)
-    columns = [outline.column(name, how, rows) for outline, name, how in described]
+    columns = [
+        each.column(name, how, rows, profile.distinct(name)) for each, name, how in described
+    ]
     return Table(without_padding(columns, layout.is_named, [bool(t.marks) for t in scan.tallies]))
 
 
-def _outline(files: Files, seen: Sequence[_FileFindings]) -> Table:
-    outlines = list(seen[0].outlines)
+def _outline(files: Files, seen: Sequence[_FileFindings]) -> ProfiledTable:
+    outlines, profile = list(seen[0].outlines), seen[0].profile
     for file, places in zip(seen[1:], files.places[1:], strict=True):
+        profile = profile.then(file.profile, new_file=True)
         for column, (_, place) in enumerate(places):
             if place is not None:
-                outlines[column] = outlines[column].then(file.outlines[place], new_file=True)
-    return _table(files.scans[0], outlines, sum(scan.row_count for scan in files.scans))
+                outlines[column] = outlines[column].then(file.outlines[place])
+    table = _table(files.scans[0], outlines, sum(scan.row_count for scan in files.scans), profile)
+    return ProfiledTable(table.columns, profile=profile)
 
 
 def _reading(files: Files, seen: Sequence[_FileFindings]) -> Reading:

@@ -1,23 +1,23 @@
 """Choose the default target and inputs, and refuse choices that cannot be fitted."""
 
-import re
-from collections.abc import Sequence
-
-import numpy as np
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import islice
 
 from core.data.table import Column, Kind, Table
 from core.errors import FitError
+from core.model.design.profile import Profile, profile_of
+from core.model.design.purposes import Purpose, Purposes, is_named_as_outcome
 from core.model.design.spec import Input, ModelSpec
 from core.wording import listed, quoted
 
-_COUNTER_NAME = re.compile(
-    r"(column \d+|unnamed: ?\d+|\.\.\.\d+|#|n[º°]|(.*[ _.-])?(id|index)|(?-i:.*[a-z]I[dD])"
-    r"|idx|no|nr|num|number|obs|observation|case|record|instant|serial|rownames"
-    r"|(row|obs|case|record|serial|sample|s|sl|sr)[ _./]*(no|nr|num|number|id|#)|row|s/n|)\.?",
-    re.IGNORECASE,
-)
-_FIRST_ROWS = 64
-_LARGEST_RIDGE = 1e30
+_LARGEST_PENALTY = 1e30
+# Default inputs may cost one row in this many.
+_ROWS_PER_LOST_ROW = 20
+# With fewer columns, or fewer measurements among them, the default target is hardly a guess.
+_MANY_COLUMNS, _MANY_MEASUREMENTS = 6, 4
+_GAPS = "too many missing values"
 
 
 def choose_roles(
@@ -27,22 +27,68 @@ def choose_roles(
     weights: str | None = None,
 ) -> tuple[ModelSpec, tuple[str, ...]]:
     """Match the names given, fill in the rest, and say which numeric columns were not used."""
-    table = table.data_only()
+    purposes = Purposes(table)
     weights = None if weights is None else table.find(weights).name
     chosen = None if features is None else [table.find(name).name for name in features]
     taken = {weights, *(chosen or ())}
     free = [column for column in table.columns if column.name not in taken]
+    passed_over: dict[str, Purpose] = {}
     if target is not None:
         target = table.find(target).name
     else:
-        numeric = [column for column in reversed(free) if column.kind is Kind.NUMBER]
-        numeric.sort(key=lambda column: column.is_time)
-        target = next((column.name for column in numeric if not _is_empty(column)), None)
-    notes: tuple[str, ...] = ()
+        target, passed_over = _default_target(purposes, free, has_inputs=bool(chosen))
+    unused: dict[str, str] = {}
     if chosen is None:
-        chosen, notes = _default_inputs([column for column in free if column.name != target])
+        others = [column for column in free if column.name != target]
+        chosen, unused = _default_inputs(purposes, others, target, weights)
+    notes = (
+        *_notes("input", unused),
+        *_notes("target", {n: why for n, why in passed_over.items() if n not in unused}),
+    )
     inputs = tuple(Input(name) for name in dict.fromkeys(chosen))
-    return ModelSpec(target, inputs, weights=weights), notes
+    return ModelSpec(target, inputs, weights=weights).with_suitable_loss(table), notes
+
+
+def target_is_guess(table: Table, target: str | None) -> bool:
+    """Whether many columns would do as well as this default target."""
+    if target is None or is_named_as_outcome(target):
+        return False
+    purposes = Purposes(table)
+    useful = (c for c in table.columns if c.kind is not Kind.NUMBER or not purposes.useless(c))
+    return _has(useful, _MANY_COLUMNS) and _has(_measurements(purposes), _MANY_MEASUREMENTS)
+
+
+def retargeted(table: Table, spec: ModelSpec, name: str) -> ModelSpec:
+    """`spec` predicting `name`, with a loss that suits it.
+
+    An input that becomes the target swaps places with the old target, if that is a useful input.
+    A model that would be left with no inputs gets the default ones.
+    """
+    if name == spec.target:
+        return spec
+    old, new = spec.target, spec.with_target(name)
+    if old in new.features and not _is_useful_input(table, table[old], new):
+        new = new.without(old)
+    if not new.inputs:
+        new = replace(new, inputs=choose_roles(table, name, weights=new.weights)[0].inputs)
+    return new.with_suitable_loss(table)
+
+
+def with_supported_degree(table: Table, spec: ModelSpec, degree: int) -> ModelSpec:
+    """Give each numeric input `degree`, or the highest that its distinct values support.
+
+    With k distinct values, a power above k − 1 repeats the lower ones: for 0 and 1, x² is x.
+    """
+    profile = profile_of(table)
+
+    def supported(name: str) -> int:
+        if table[name].kind is Kind.TEXT:
+            return 1
+        distinct = profile.distinct(name)
+        return degree if distinct is None else min(degree, max(1, len(distinct) - 1))
+
+    inputs = (replace(item, degree=supported(item.name)) for item in spec.inputs)
+    return replace(spec, inputs=tuple(inputs))
 
 
 def check_roles(table: Table, spec: ModelSpec) -> None:
@@ -54,61 +100,156 @@ def check_roles(table: Table, spec: ModelSpec) -> None:
                 "There is no numeric column to predict. Check how the file was read, "
                 "or add a column of numbers."
             )
-        raise FitError("There is no target. Under Model, choose the numeric column to predict.")
+        raise FitError("There is no target. Choose the column to predict.")
     if len(set(spec.columns)) < len(spec.columns):
         twice = next(name for name in spec.columns if spec.columns.count(name) > 1)
         raise FitError(
             f"{quoted(twice)} has two roles. A target cannot also be an input or weight."
         )
-    for name, role in ((spec.target, "the target"), (spec.weights, "row weights")):
-        if name and table[name].kind is Kind.TEXT:
-            raise FitError(f"{quoted(name)} holds text. Choose a numeric column as {role}.")
+    if table[spec.target].kind is Kind.TEXT and spec.loss != "logistic":
+        raise FitError(
+            f"{quoted(spec.target)} holds text. Use logistic loss to predict one of its levels, "
+            "or choose a numeric column as the target."
+        )
+    if spec.weights and table[spec.weights].kind is Kind.TEXT:
+        raise FitError(f"{quoted(spec.weights)} holds text. Row weights must be numbers.")
     if not spec.inputs:
         raise FitError(
             f"There is no input to predict {quoted(spec.target)} from. "
             "Choose another column as an input, or add one."
         )
-    if not 0 <= spec.ridge <= _LARGEST_RIDGE:
-        raise FitError("The ridge penalty must be zero or a positive number, up to 1e30.")
+    for name, strength in (("ridge", spec.ridge), ("lasso", spec.lasso)):
+        if not 0 <= strength <= _LARGEST_PENALTY:
+            raise FitError(f"The {name} penalty must be zero or a positive number, up to 1e30.")
 
 
-def _default_inputs(candidates: list[Column]) -> tuple[list[str], tuple[str, ...]]:
-    groups: dict[str, list[str]] = {"": [], "row counter": [], "constant": [], "empty": []}
-    for column in candidates:
-        if column.kind is Kind.NUMBER and not column.is_time:
-            groups[_reason_not_to_use(column)].append(column.name)
-    inputs = groups.pop("")
+def _default_target(
+    purposes: Purposes, free: list[Column], *, has_inputs: bool
+) -> tuple[str | None, dict[str, Purpose]]:
+    """The last measurement, and the columns after it with their purposes."""
+    numeric = [column for column in free if column.kind is Kind.NUMBER]
+    if numeric and _is_yes_or_no_outcome(purposes, free, has_inputs=has_inputs):
+        return free[-1].name, {}
+    found: dict[str, Purpose] = {}
+    for column in reversed(numeric):
+        if (purpose := purposes.of(column)) is Purpose.MEASUREMENT:
+            if _starts_with_target(purposes, free, column, found):
+                return free[0].name, found
+            return column.name, found
+        found[column.name] = purpose
+    order = list(Purpose)
+    usable = [name for name, purpose in found.items() if purpose is not Purpose.EMPTY]
+    return min(usable, key=lambda name: order.index(found[name]), default=None), {}
+
+
+def _is_yes_or_no_outcome(purposes: Purposes, free: list[Column], *, has_inputs: bool) -> bool:
+    """Whether the last column is a text of two levels, and named as an outcome or the only one."""
+    last = free[-1]
+    if last.kind is not Kind.TEXT or len(purposes.profile.distinct(last.name) or ()) != 2:
+        return False
+    if is_named_as_outcome(last.name):
+        return True
+    return not has_inputs and not _has((c for c in free if c.kind is not Kind.TEXT), 2)
+
+
+def _starts_with_target(
+    purposes: Purposes, free: list[Column], last: Column, after: dict[str, Purpose]
+) -> bool:
+    """A table that ends with its rows' codes and names is in reverse order: the target is first."""
+    return (
+        free[-1].kind is Kind.TEXT
+        and Purpose.CODE in after.values()
+        and not is_named_as_outcome(last.name)
+        and free[0].kind is Kind.NUMBER
+        and purposes.of(free[0]) is Purpose.MEASUREMENT
+        and _has(_measurements(purposes), _MANY_MEASUREMENTS + 1)
+    )
+
+
+def _default_inputs(
+    purposes: Purposes, candidates: list[Column], target: str | None, weights: str | None
+) -> tuple[list[str], dict[str, str]]:
+    """The inputs, and why each other numeric column is not one."""
+    numeric = [c for c in candidates if c.kind is Kind.NUMBER and not c.is_time]
+    unused: dict[str, str] = {
+        column.name: why for column in numeric if (why := _why_no_input(purposes, column, target))
+    }
+    useful = [column.name for column in numeric if column.name not in unused]
+    profile = purposes.profile
+    inputs = _affordable(profile, useful, [name for name in (target, weights) if name])
+    kept = set(inputs)
+    unused |= {name: _GAPS for name in useful if name not in kept}
     if not inputs:
         # With nothing else to go on, a date, a time or a counter is the time axis of a series.
         dates = [column.name for column in candidates if column.kind is Kind.DATE or column.is_time]
-        inputs = dates[:1] or groups.pop("row counter")[:1] or groups.pop("constant")[:1]
-    notes = (
-        f"Not used as input ({why}): {listed(names)}." for why, names in groups.items() if names
-    )
-    return inputs, tuple(notes)
+        fullest = sorted(useful, key=profile.missing)
+        last_resorts = (Purpose.COUNTER, Purpose.IDENTIFIER, Purpose.UNCERTAINTY, Purpose.CONSTANT)
+        inputs = [
+            *(name for name in dates if 2 * profile.missing(name) <= profile.rows),
+            *fullest,
+            *dates,
+            *(name for why in last_resorts for name in unused if unused[name] == why),
+        ][:1]
+    return inputs, {name: why for name, why in unused.items() if name not in inputs[:1]}
 
 
-def _reason_not_to_use(column: Column) -> str:
-    if _is_empty(column):
-        return "empty"
-    if _COUNTER_NAME.fullmatch(column.name.strip()) and _counts_up(column):
-        return "row counter"
-    return "constant" if _is_constant(column) else ""
+def _why_no_input(purposes: Purposes, column: Column, target: str | None) -> Purpose | None:
+    if purpose := purposes.useless(column):
+        return purpose
+    # Elsewhere, a bare name such as "sigma" may well be a parameter.
+    measured = purposes.measured_by(column)
+    is_uncertainty = measured and (measured.name == target or purposes.named_in(column))
+    return Purpose.UNCERTAINTY if is_uncertainty else None
 
 
-# Each test settles nearly every column from its first rows, without a pass over the rest.
+def _is_useful_input(table: Table, column: Column, spec: ModelSpec) -> bool:
+    purposes = Purposes(table)
+    if column.kind is Kind.TEXT:
+        is_useful = len(purposes.profile.distinct(column.name) or ()) == 2
+    else:
+        is_useful = column.kind is Kind.DATE or purposes.of(column) is Purpose.MEASUREMENT
+    others = [name for name in spec.columns if name != column.name]
+    return is_useful and bool(_affordable(purposes.profile, [column.name], others))
 
 
-def _is_empty(column: Column) -> bool:
-    return bool(np.isnan(column.values[:_FIRST_ROWS]).all() and column.missing.all())
+def _affordable(profile: Profile, names: list[str], needed: list[str]) -> list[str]:
+    """Those of `names` that together cost few of the rows that have the `needed` columns."""
+    missing = {name: profile.missing(name) for name in names}
+    # Counting as if no two gaps were in one row can only overstate the cost.
+    allowed = max(0, profile.rows - sum(map(profile.missing, needed))) // _ROWS_PER_LOST_ROW
+    if sum(missing.values()) <= allowed:
+        return names
+    groups = [(frozenset([name]), rows) for name, rows in missing.items()]
+    if (patterns := profile.patterns) is not None:
+        groups = [(lacks, rows) for lacks, rows in patterns.items() if lacks.isdisjoint(needed)]
+        unusable = patterns.total() - sum(rows for _, rows in groups)
+        allowed = (profile.rows - unusable) // _ROWS_PER_LOST_ROW
+    lost_by = defaultdict[str, set[int]](set)
+    for group, (lacks, _) in enumerate(groups):
+        for name in lacks:
+            lost_by[name].add(group)
+
+    def cost(lost: set[int]) -> int:
+        return sum(groups[group][1] for group in lost)
+
+    kept, lost = set[str](), set[int]()
+    for name in sorted(names, key=lambda name: cost(lost_by[name])):
+        if (more := cost(lost_by[name] - lost)) <= allowed:
+            kept.add(name)
+            lost |= lost_by[name]
+            allowed -= more
+    return [name for name in names if name in kept]
 
 
-def _is_constant(column: Column) -> bool:
-    parts = (column.values[:_FIRST_ROWS], column.values)
-    return len(column) > 1 and not any(np.fmin.reduce(p) < np.fmax.reduce(p) for p in parts)
+def _measurements(purposes: Purposes) -> Iterator[Column]:
+    return (column for column in purposes.numeric if purposes.of(column) is Purpose.MEASUREMENT)
 
 
-def _counts_up(column: Column) -> bool:
-    parts = (column.values[:_FIRST_ROWS], column.values)
-    with np.errstate(invalid="ignore"):
-        return len(column) > 1 and all((np.diff(p[~np.isnan(p)]) == 1).all() for p in parts)
+def _has(columns: Iterator[Column], amount: int) -> bool:
+    return len(list(islice(columns, amount))) == amount
+
+
+def _notes(role: str, reasons: Mapping[str, str]) -> Iterator[str]:
+    for why in (*Purpose, _GAPS):
+        if names := [name for name, reason in reasons.items() if reason == why]:
+            yield f"Not used as {role} ({why}): {listed(names)}."

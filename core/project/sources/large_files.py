@@ -71,5 +71,5 @@ def reconnected(saved: Document, project: Path) -> Document:
 
 
 def outline_of(table: Table) -> Table:
-    """The table that default roles are chosen from."""
+    """The table that options are matched against."""
     return table.survey.outline if isinstance(table, SampledTable) else table

@@ -9,14 +9,17 @@ from core.data.limits import TooLargeError
 from core.data.reading import ReadOptions, read_table
 from core.data.reading.encodings import encoding_named
 from core.data.table import Column, Kind, Table
-from core.model.design.roles import choose_roles
+from core.model.design.roles import choose_roles, target_is_guess
 from core.model.design.spec import Input, ModelSpec
 from core.project.choices import with_roles
 from core.project.document import Document
+from core.project.pinned import keeping_kinds
 from core.project.sources.large_files import Chooser, open_large, outline_of, reconnected
 from core.project.storage.archive import MANIFEST
 
 PROJECT_SUFFIX = ".springline"
+# The view key that names the default target, where it is a guess among many columns.
+GUESSED_TARGET = "explore.guessed_target"
 # Where a ZIP archive gives the name of its first member.
 _FIRST_NAME = 30
 
@@ -41,8 +44,24 @@ def open_document(
         loaded = read_table(path, options)
         document = Document(loaded.table, title=path.name, reading=loaded.reading)
         with encoding_named(loaded.reading.encoding_is_assumed):
-            return choose(document.with_default_roles())
-    return open_large(path, options, choose)
+            return _asking(choose)(document.with_default_roles())
+    return open_large(path, options, _asking(choose))
+
+
+def _asking(choose: Chooser) -> Chooser:
+    """`choose`, and then mark a target that is a guess if no option changed the model."""
+
+    def chosen(default: Document) -> Document:
+        new = choose(default)
+        is_default = all(
+            getattr(new, name) == getattr(default, name)
+            for name in ("spec", "settings", "role_notes")
+        )
+        if is_default and target_is_guess(new.table, new.spec.target):
+            return replace(new, view={**new.view, GUESSED_TARGET: new.spec.target})
+        return new
+
+    return chosen
 
 
 def is_project(path: Path) -> bool:
@@ -70,13 +89,13 @@ def new_document() -> Document:
 def carried_over(old: Document, fresh: Document) -> Document:
     """`fresh`, another reading of `old`'s file, with all of `old`'s choices that still apply."""
     spec = _within(old.spec, old.table, fresh.table)
-    default = choose_roles(outline_of(old.table))[0]
+    default = choose_roles(old.table)[0]
     chosen = (old.spec.target, old.spec.features) != (default.target, default.features)
     role_notes: tuple[str, ...] = ()
     if not (chosen and spec.target and spec.inputs):
         # The new reading may have turned text into numbers, which can now have a role.
-        roles, role_notes = choose_roles(outline_of(fresh.table), weights=spec.weights)
-        spec = with_roles(spec, roles)
+        roles, role_notes = choose_roles(fresh.table, weights=spec.weights)
+        spec = with_roles(spec, roles).with_suitable_loss(fresh.table)
     same = spec == old.spec
     return replace(
         old,
@@ -87,10 +106,17 @@ def carried_over(old: Document, fresh: Document) -> Document:
         large_file=fresh.large_file,
         spec=spec,
         role_notes=role_notes,
-        pinned_spec=old.pinned_spec and _within(old.pinned_spec, old.table, fresh.table),
+        pinned_spec=old.pinned_spec and _pinned_within(old.pinned_spec, old.table, fresh.table),
         settings=old.settings if same else replace(old.settings, start=None),
         guess=old.guess if same else None,
     )
+
+
+def _pinned_within(spec: ModelSpec, old: Table, new: Table) -> ModelSpec:
+    for name in spec.columns:
+        if name not in old or name not in new:
+            spec = spec.without(name)
+    return keeping_kinds(spec, old, {name: new[name].kind for name in spec.columns})
 
 
 def _within(spec: ModelSpec, old: Table, new: Table) -> ModelSpec:

@@ -65,7 +65,7 @@ def test_a_slope_that_can_be_held_is_found(x, y):
         (scaled(-200), {"degree": 2}, r"“x\^2” are too small .* lower the degree"),
         (scaled(0, -145, -100), {"weights": "w"}, "“y” times the row weights are too small"),
         (scaled(w=-320), {"weights": "w"}, "row weights are too small"),
-        (scaled().assign(y=1e200), {}, "too large to square"),
+        (scaled().assign(y=1e200), {"target": "y"}, "too large to square"),
         (scaled(0, 152), {"solver": "batch"}, "too large to square"),
         (
             pd.DataFrame({"x": 1e15 + np.arange(40), "y": 1e140 * np.cos(np.arange(40))}),

@@ -109,7 +109,7 @@ def test_no_degrees_of_freedom():
 
 @pytest.mark.parametrize("price", [2.5, [0.3, 0.1 + 0.2, 0.3, 0.3, 0.1 * 3]])
 def test_a_constant_target(price):
-    result = core.fit(APARTMENTS.assign(Price=price))
+    result = core.fit(APARTMENTS.assign(Price=price), "Price")
     assert_withheld(result, (*TESTS, *WHOLE_MODEL, "r2", "adjusted_r2"), "target is constant")
 
 

@@ -258,6 +258,6 @@ def test_the_smallest_coefficients_survive_a_large_intercept():
 
 def test_notes_name_a_left_out_term_once_and_gaps_as_alternatives():
     frame = pd.DataFrame({"c": [0, 5, 10, 20, None, 7], "f": [32, 41, 50, 68, 70, None]})
-    skipped, left_out = core.fit(frame.assign(y=[1, 3, 2, 5, 4, 4])).notes
+    skipped, left_out = core.fit(frame.assign(y=[1, 3, 2, 5, 4, 4]), "y", ["c", "f"]).notes
     assert skipped == "Skipped 2 rows with no usable value in “c” or “f”."
     assert left_out.startswith("“f” can be computed from “c”, so it was left out.")

@@ -145,7 +145,7 @@ def test_a_category_that_only_validation_has_is_skipped(both, frame, save):
     ("early", "late", "is_input"),
     [
         (lambda n: ["7"] * n, "8", True),
-        (lambda n: [i % 9 if i > 2000 else "" for i in range(n)], "8", True),
+        (lambda n: [i % 9 if i > 140 else "" for i in range(n)], "8", True),
         (range, "8", True),
         (range, "2999", False),
         (lambda n: [f"{1 + i % 9},{100 + i % 700}" for i in range(n)], "2,5", True),

@@ -209,4 +209,4 @@ def test_a_file_of_many_columns_says_which_is_predicted(app, tmp_path):
     (path := tmp_path / "wide.csv").write_text("a,b,year\n1,5,2007\n2,3,2008\n4,4,2007\n")
     app.context.files.open_path(path)
     app.settle()
-    assert app.find("Status").text().startswith("Predicting “year”. The Model button")
+    assert app.find("Status").text().startswith("Predicting “b”. The Model button")
