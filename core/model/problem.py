@@ -15,15 +15,19 @@ from core.model.algebra.qr_factor import QRFactor, factorise, lengths, triangula
 from core.model.algebra.rank import RANK_TOLERANCE, Rank, judge_rank
 from core.model.algebra.refine import Refined, refine, worth_refining
 from core.model.algebra.totals import SampledSource, model_totals
-from core.model.design.chunks import SingleChunk, TrainingChunks
+from core.model.design.chunks import HeldOutChunks, SingleChunk, TrainingChunks
 from core.model.design.matrix import Design, build_design, sample_design
 from core.model.design.notes import Code, merged
 from core.model.design.rows import RowState
 from core.model.design.spec import HoldOut, ModelSpec
 from core.model.design.terms import Terms
 from core.model.losses import loss_of
+from core.model.losses.base import Loss
 from core.model.objective import Objective, QuadraticObjective, RowObjective
-from core.model.penalty import RidgePenalty
+from core.model.objective.by_rows import minimise
+from core.model.objective.minimum import Minimisation, Minimum, Separation
+from core.model.objective.passes import Passes
+from core.model.penalty import Penalty
 from core.wording import count, listed, quoted
 
 _LARGEST_COEFFICIENT = 1e300
@@ -35,6 +39,7 @@ class Solution:
 
     shifted: Floats
     coef: Floats
+    # NaN for a yes/no target.
     mse: float
 
 
@@ -119,7 +124,7 @@ class Problem:
     @cached_property
     def penalised_factor(self) -> Floats:
         """`factor` with the ridge penalty folded in, as rows that pull weights towards zero."""
-        if not self.penalty:
+        if not self.spec.ridge:
             return self.factor
         rows = self.penalty.rows(self.terms.to_coef, self.qr.weight)
         return triangular(np.vstack([self.factor, rows]))
@@ -149,46 +154,113 @@ class Problem:
 
     @cached_property
     def penalised_scales(self) -> Floats:
-        """What each coefficient is multiplied by in the ridge penalty."""
+        """What each coefficient is multiplied by in a penalty."""
         scales = self.scales(self.terms.from_coef)
         if self.terms.intercept:
             scales[0] = 0.0
         return scales
 
     @cached_property
-    def penalty(self) -> RidgePenalty:
-        ridge = self.spec.ridge
-        return RidgePenalty(ridge, self.penalised_scales if ridge else np.zeros(len(self.terms)))
+    def _loss(self) -> Loss:
+        """Before any parameter is chosen from the rows; `objective.loss` has it."""
+        return loss_of(self.spec)
+
+    @cached_property
+    def penalty(self) -> Penalty:
+        spec, loss = self.spec, self._loss
+        is_needed = spec.ridge or spec.lasso or not loss.is_quadratic
+        scales = self.penalised_scales if is_needed else np.zeros(len(self.terms))
+        return Penalty(spec.ridge, scales, spec.lasso, loss.gradient_share)
+
+    def with_spec(self, spec: ModelSpec) -> "Problem":
+        """The same rows and terms under another penalty, or another loss for the same target."""
+        return replace(self, design=replace(self.design, spec=spec))
+
+    @property
+    def unpenalised(self) -> "Problem":
+        return self._unpenalised if self.penalty else self
+
+    @cached_property
+    def _unpenalised(self) -> "Problem":
+        return self.with_spec(replace(self.spec, ridge=0.0, lasso=0.0))
+
+    @cached_property
+    def ordinary(self) -> "Problem":
+        """The same rows and terms under squared loss, with no penalty."""
+        spec = replace(self.spec, loss=ModelSpec.loss, huber_delta=None, ridge=0.0, lasso=0.0)
+        return self.with_spec(spec)
 
     @cached_property
     def objective(self) -> Objective:
-        loss, start = loss_of(self.spec), self.least_squares
-        if loss.is_quadratic:
-            root = self.penalised_factor[:-1, :-1]
-            factors = self.qr, self.validation, root
+        if self._loss.is_quadratic:
+            best, factors = self.least_squares, (self.qr, self.validation, self.penalised_factor)
             return QuadraticObjective(
-                self.design, loss, self.penalty, start.shifted, *factors, start.mse
+                self.design, self._loss, self.penalty, best.shifted, *factors, best.mse
             )
-        if not self.has_all_rows:
+        found, rows = self._found, (self.minimisation.rows, self.validation_passes)
+        return RowObjective(self.design, found.loss, self.penalty, found.shifted, *rows, found)
+
+    @cached_property
+    def training_passes(self) -> Passes | None:
+        """None if only the QR factor of the rows is known."""
+        if self.training_rows is None:
+            return None
+        chunks = None if self.has_all_rows else self.chunks
+        return Passes(self.design, self.qr.rows, self.qr.weight / self.qr.rows, chunks)
+
+    @cached_property
+    def validation_passes(self) -> Passes | None:
+        rows, qr, chunks = self.design.validation, self.validation, self.chunks
+        if chunks and qr and len(rows or ()) != qr.rows:
+            held_out = HeldOutChunks(chunks.source, chunks.selection)
+            return Passes(self.design, qr.rows, qr.weight / qr.rows, held_out)
+        return Passes.of(self.design, rows) if rows else None
+
+    @cached_property
+    def minimisation(self) -> Minimisation:
+        """The task of the exact method for a loss that is not quadratic."""
+        rows, loss = self.training_passes, self._loss
+        if rows is None or (rows.chunks and loss.why_not_streamed):
+            reason = loss.why_not_streamed or f"The {loss.mean_name} needs all the rows"
             raise FitError(
-                f"The {loss.mean_name} needs all the rows in memory, and this file is read in "
-                "pieces. Use squared loss, or a smaller file."
+                f"{reason}, and this file is read in pieces. Use squared loss, or a smaller file."
             )
-        return RowObjective.minimised(
-            self.design, loss, self.penalty, start.shifted, self.rank.kept
-        )
+        free = np.arange(len(self.terms)) if self.penalty else self.rank.kept
+        metric = self.factor[:-1, :-1] / np.sqrt(self.qr.weight)
+        return Minimisation(rows, loss, self.penalty, free, metric)
+
+    @cached_property
+    def _found(self) -> Minimum:
+        task, start = self.minimisation, np.zeros(len(self.terms))
+        if self._loss.is_robust:
+            start = self._unrefined_least_squares()
+        elif self.terms.intercept and self.terms.classes:
+            share = min(max(float(self.qr.means[-1]), 1e-12), 1 - 1e-12)
+            start[0] = np.log(share / (1 - share))
+        return minimise(task, start)
+
+    @property
+    def separation(self) -> Separation | None:
+        """Set if the classes are separated. `minimum` is then only a point far along the way."""
+        return self._found.separation if self._loss.is_binary else None
+
+    @property
+    def has_flat_minimum(self) -> bool:
+        """Whether other coefficients fit exactly as well, although no term depends on others."""
+        return not (self._loss.is_quadratic or self._found.is_unique)
 
     @property
     def not_least_squares(self) -> str | None:
         """What makes the objective differ from ordinary least squares, as in "a ridge penalty"."""
-        if not self.objective.is_quadratic:
-            return self.objective.loss.mean_name
+        if not self._loss.is_quadratic:
+            return self._loss.name
         return f"a {self.penalty.name}" if self.penalty else None
 
     @cached_property
     def rank(self) -> Rank:
-        # Such a penalty alone makes the standardised terms independent, well within tolerance.
-        if self.spec.ridge > 100 * RANK_TOLERANCE**2:
+        # Such a ridge penalty alone makes the standardised terms independent, well within
+        # tolerance. A lasso penalty chooses among dependent terms by itself.
+        if self.spec.ridge > 100 * RANK_TOLERANCE**2 or self.spec.lasso:
             return Rank.full(self.penalised_factor)
         return judge_rank(self.penalised_factor, intercept=self.terms.intercept)
 
@@ -231,14 +303,19 @@ class Problem:
     @cached_property
     def least_squares(self) -> Solution:
         """The best fit under squared loss and the penalty, with dependent terms at zero."""
-        rank = self.rank
-        shifted = np.zeros(len(self.terms))
-        shifted[rank.kept] = np.linalg.solve(rank.factor[:-1, :-1], rank.factor[:-1, -1])
+        shifted = self._unrefined_least_squares()
         best = self.solution(shifted)
         if not self.penalty and (refined := self._refined(shifted)):
             mse = refined.squared_errors / self.qr.weight
             best = Solution(refined.shifted, refined.coef, mse)
         return self._without_dependent(best)
+
+    def _unrefined_least_squares(self) -> Floats:
+        if not self.penalty.is_smooth:
+            return self.penalty.minimum(self.factor, self.terms, self.qr.weight)
+        rank, shifted = self.rank, np.zeros(len(self.terms))
+        shifted[rank.kept] = np.linalg.solve(rank.factor[:-1, :-1], rank.factor[:-1, -1])
+        return shifted
 
     def _without_dependent(self, best: Solution) -> Solution:
         return best if self.is_unique else self.moved(best, -best.coef[self.rank.dropped])
@@ -251,39 +328,59 @@ class Problem:
 
     def solution(self, shifted: Floats) -> Solution:
         with np.errstate(over="ignore", invalid="ignore"):
-            coef = self.terms.coef(shifted)
+            coef = self.penalty.coef(shifted, self.terms)
         if not np.abs(coef).max() < _LARGEST_COEFFICIENT:
             raise FitError(
                 "The coefficients are too large to compute with (beyond about 1e300). "
                 "Express the target in larger units, or lower the degree."
             )
-        return Solution(shifted, coef, float(self.qr.mse(shifted)))
+        mse = np.nan if self.terms.classes else float(self.qr.mse(shifted))
+        return Solution(shifted, coef, mse)
 
     @cached_property
     def covariance_root(self) -> Floats:
-        """C with C·Cᵀ = (XᵀWX)⁻¹ in the shifted basis; dropped terms have lines of zeros."""
+        """C with C·Cᵀ = (XᵀWX)⁻¹ in the shifted basis; dropped terms have lines of zeros.
+
+        W holds the row weights and, where logistic regression has standard errors, ŷ·(1 − ŷ).
+        """
+        if self._loss.is_binary and not self.penalty and self._found.hessian_root is not None:
+            return self._inverse(self._found.hessian_root * np.sqrt(self.qr.weight / self.qr.rows))
+        return self.design_covariance_root
+
+    @cached_property
+    def design_covariance_root(self) -> Floats:
+        """`covariance_root` with only the row weights in W, whatever the loss."""
+        if self.spec.lasso:
+            return self.with_spec(replace(self.spec, lasso=0.0)).design_covariance_root
+        return self._inverse(self.rank.factor[:-1, :-1])
+
+    def _inverse(self, factor: Floats) -> Floats:
         root = np.zeros((len(self.terms), len(self.rank.kept)))
-        root[self.rank.kept] = np.linalg.inv(self.rank.factor[:-1, :-1])
+        root[self.rank.kept] = np.linalg.inv(factor)
         return root
 
     @cached_property
     def coef_covariance_root(self) -> Floats:
         """`covariance_root` for the unshifted coefficients, with the dropped ones held at zero."""
-        coef = self.terms.to_coef @ self.covariance_root
+        return self._unshifted(self.covariance_root)
+
+    def _unshifted(self, root: Floats) -> Floats:
+        coef = self.terms.to_coef @ root
         return coef - self.coef_null_space @ coef[self.rank.dropped]
 
     @cached_property
     def collinearity(self) -> Collinearity:
-        """Of the terms themselves, which a ridge penalty does not change."""
-        if self.spec.ridge:
-            unpenalised = replace(self.design, spec=replace(self.spec, ridge=0.0))
-            return replace(self, design=unpenalised).collinearity
-        factor, root = self.unshifted_factor[:-1, :-1], self.coef_covariance_root
+        """Of the terms themselves, which neither the loss nor a penalty changes."""
+        if self.penalty:
+            return self.unpenalised.collinearity
+        factor, root = self.unshifted_factor[:-1, :-1], self._unshifted(self.design_covariance_root)
         return measure_collinearity(factor, root, self.rank, intercept=self.terms.intercept)
 
     @cached_property
     def fits_perfectly(self) -> bool:
         """Whether the best fit has residuals no larger than round-off error."""
+        if self.terms.classes:
+            return False
         best, rounding = self.least_squares, np.finfo(float).eps
         columns = self.factor[:, :-1] / np.sqrt(self.qr.weight)
         arithmetic = 100 * rounding * (np.abs(best.shifted) @ lengths(columns))

@@ -1,6 +1,6 @@
 """An estimate with its statistics. Immutable; they are computed on first use."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from core.arrays import Floats
 from core.caching import cached_property
 from core.model.algebra.collinearity import Collinearity
+from core.model.algebra.qr_factor import lengths
 from core.model.estimate import Estimate
 from core.model.statistics.goodness import Goodness
 from core.model.statistics.meanings import meanings
@@ -27,6 +28,13 @@ _GOODNESS_KEYS = (
     "aic",
     "bic",
 )
+_CLASS_KEYS = (
+    "deviance",
+    "null_deviance",
+    "pseudo_r2",
+    "lr_statistic",
+    "lr_p_value",
+)
 _ANOVA_KEYS = ("sum_of_squares", "mean_square", "f_statistic", "p_value")
 
 
@@ -44,14 +52,19 @@ class Result(Estimate):
         In the data's units. NaN for a term that was left out because it depends on others.
     std_errors : ndarray
         NaN where they do not hold, as with a ridge penalty or an unfinished descent.
+    std_coefficients : ndarray
+        The coefficients of standardised terms, for a standardised target.
+    odds_ratios : ndarray or None
+        For logistic regression, what one more unit of each term multiplies the odds by.
     mse : float
-        The mean squared error on the training rows.
+        The mean squared error on the training rows. For logistic regression, of the probabilities.
     r2 : float or None
-        R² on the training rows, uncentred if there is no intercept. None for a constant target.
+        R² on the training rows, uncentred if there is no intercept. None for a constant or
+        yes/no target.
     validation_mse : float or None
         The mean squared error on the held-out rows, if there are any.
-    status : {"exact", "converged", "stopped", "diverged"}
-        How the solver ended.
+    status : {"exact", "converged", "stopped", "diverged", "separated"}
+        How the solver ended. With separated classes, no best fit exists.
     steps : int
         The number of updates that a descent made.
     notes : tuple of str
@@ -74,16 +87,18 @@ class Result(Estimate):
         method = [f"Solver: {self.solver} ({self.status}"]
         method[0] += f" after {count(self.steps, 'step')})" if self.steps else ")"
         method.append(f"loss: {problem.objective.loss.key}")
-        parameters = self.loss_parameters | (
-            {"ridge": problem.spec.ridge} if problem.penalty else {}
-        )
+        parameters = self.loss_parameters | problem.penalty.strengths
         method += [f"{name}: {_figure(value)}" for name, value in parameters.items()]
         r2_name = "R²" if problem.terms.intercept else "uncentred R²"
         measures = {"MSE": self.mse, r2_name: self.r2, "validation MSE": self.validation_mse}
+        title = f"Linear regression of {problem.terms.target.name}"
+        if classes := problem.terms.classes:
+            title = f"Logistic regression of {classes.name} = {classes.positive}"
+            measures = {"Log loss": self.training_loss, "validation log loss": self.validation_loss}
         notes = [self.why_not_best, *self.uncertainty.notes, *self.notes]
         notes = list(dict.fromkeys(filter(None, notes)))
         lines = [
-            f"Linear regression of {problem.terms.target.name} on " + count(problem.qr.rows, "row"),
+            f"{title} on {count(problem.qr.rows, 'row')}",
             ", ".join(method),
             "",
             *self._coefficient_lines(),
@@ -98,7 +113,7 @@ class Result(Estimate):
     def _coefficient_lines(self) -> list[str]:
         tests, shown = self.uncertainty, slice(_MAX_TERMS_PRINTED)
         error = "Robust SE" if self.problem.spec.robust_errors else "Std. error"
-        optional = {error: tests.std_errors, "t": tests.t_values, "p": tests.p_values}
+        optional = {error: tests.std_errors, tests.statistic: tests.t_values, "p": tests.p_values}
         columns = {"Term": list(self.terms[shown])}
         columns["Estimate"] = [_figure(value, 6) for value in self.coefficients[shown]]
         for heading, values in optional.items():
@@ -129,15 +144,69 @@ class Result(Estimate):
         return self.uncertainty.std_errors
 
     @cached_property
+    def std_coefficients(self) -> Floats:
+        """Each coefficient times its term's standard deviation, over that of the target.
+
+        NaN for the intercept. For a yes/no target, the change in log-odds for one standard
+        deviation of the term.
+        """
+        problem, qr = self.problem, self.problem.qr
+        spreads = lengths(qr.factor[1:, problem.terms.active] @ problem.terms.from_coef)
+        if problem.terms.classes:
+            unit = np.sqrt(qr.weight * (qr.rows - 1) / qr.rows)
+        else:
+            unit = np.nan if problem.target_is_constant else lengths(qr.factor[1:, -1])
+        with np.errstate(all="ignore"):
+            found = np.asarray(self.coefficients * spreads / unit)
+        found[: int(problem.terms.intercept)] = np.nan
+        found.flags.writeable = False
+        return found
+
+    @property
+    def odds_ratios(self) -> Floats | None:
+        """The exponential of each coefficient, for a yes/no target."""
+        return self._as_odds(self.coefficients)
+
+    @property
+    def odds_ratio_intervals(self) -> Floats | None:
+        """A line of lower ends and a line of upper ends."""
+        return self._as_odds(self.uncertainty.intervals)
+
+    def _as_odds(self, log_odds: Floats) -> Floats | None:
+        with np.errstate(over="ignore"):
+            return np.exp(log_odds) if self.loss.is_binary else None
+
+    @cached_property
+    def row_weights(self) -> Floats | None:
+        """For a robust loss, the share of its full pull that each training row in memory has."""
+        if not self.loss.is_robust:
+            return None
+        loss, shifted = self.loss, self.solution.shifted
+        rows = replace(
+            self.problem.minimisation.rows, count=len(self.problem.design.training), chunks=None
+        )
+        z, y = rows.per_row(lambda b: shifted @ b.inputs), rows.per_row(lambda b: b.target)
+        weights = self.problem.design.weights(self.problem.design.training)
+        return loss.row_weights(z, y, 1.0 if weights is None else weights / rows.mean_weight)
+
+    @property
+    def least_squares_fit(self) -> "Result | None":
+        """For a robust loss, the fit of the same terms by ordinary least squares."""
+        if not self.loss.is_robust:
+            return None
+        problem = self.problem.ordinary
+        return Result(problem, "qr", problem.minimum, omits_dependent=True)
+
+    @cached_property
     def goodness(self) -> Goodness:
-        """Adjusted R², F, the sequential ANOVA and the likelihood."""
+        """Adjusted R², F, the sequential ANOVA, the likelihood and the deviance."""
         return Goodness.of(self)
 
     @cached_property
     def collinearity(self) -> Collinearity | None:
         """None when dependent terms stay in the model, which makes these measures infinite."""
         found = self.problem.collinearity
-        left_out = self.omits_dependent and not self.problem.spec.ridge
+        left_out = self.omits_dependent and not self.problem.penalty
         return found if left_out or found.is_full_rank else None
 
     def to_dict(self) -> dict[str, Any]:
@@ -150,14 +219,17 @@ class Result(Estimate):
         """
         problem, tests, fit = self.problem, self.uncertainty, self.goodness
         collinearity = self.collinearity or Collinearity(np.full(len(self.terms), np.nan))
+        choice = problem.spec.cross_validated
         # Without held-out rows there is no need for the pass that the MAE takes.
         validation = scores(self).validation if problem.validation else None
         return {
             "target": problem.terms.target.name,
             "terms": list(self.terms),
             "coefficients": json_numbers(self.coefficients),
+            "std_coefficients": json_numbers(self.std_coefficients),
             "std_errors": json_numbers(tests.std_errors),
             "std_error_kind": "HC3" if problem.spec.robust_errors else "classical",
+            "test_statistic": tests.statistic,
             "t_values": json_numbers(tests.t_values),
             "p_values": json_numbers(tests.p_values),
             "confidence_level": CONFIDENCE,
@@ -184,10 +256,32 @@ class Result(Estimate):
             "validation": validation and validation.to_dict(),
             "loss": problem.objective.loss.key,
             **self.loss_parameters,
+            "training_loss": json_number(self.training_loss),
+            **self._class_entries(),
+            "ridge": problem.spec.ridge,
+            "lasso": problem.spec.lasso,
+            "penalty_choice": choice and asdict(choice),
             "solver": self.solver,
             "status": self.status.value,
             "steps": self.steps,
             "notes": list(dict.fromkeys([*self.notes, *tests.notes, *fit.notes])),
+        }
+
+    def _class_entries(self) -> dict[str, Any]:
+        classes, separation = self.problem.terms.classes, self.problem.separation
+        ratios, intervals = self.odds_ratios, self.odds_ratio_intervals
+        if classes is None or ratios is None or intervals is None:
+            return {}
+        return {
+            "positive": classes.positive,
+            "negative": classes.negative,
+            "z_values": json_numbers(self.uncertainty.t_values),
+            "odds_ratios": json_numbers(ratios),
+            "odds_ratio_intervals": [json_numbers(ends) for ends in intervals.T],
+            **{name: json_number(getattr(self.goodness, name)) for name in _CLASS_KEYS},
+            "df_null": self.goodness.df_null,
+            "separation": separation
+            and ("complete" if separation.is_complete else "quasi-complete"),
         }
 
 

@@ -18,7 +18,8 @@ from core.model.design.encoding import encode
 from core.model.design.matrix import Design
 from core.model.design.rows import RowSet
 from core.model.design.spec import ModelSpec
-from core.model.design.terms import Monomial, Terms
+from core.model.design.target import merged_target
+from core.model.design.terms import Monomial, Terms, Variable
 from core.wording import listed
 
 Levels = Mapping[str, tuple[str, ...]]
@@ -60,20 +61,21 @@ class ChunkFactor:
         share = other.factor.rows / (self.factor.rows + other.factor.rows)
         theirs = _shifts(other.terms)
         shifts = {n: own + share * (theirs[n] - own) for n, own in _shifts(self.terms).items()}
-        is_known = levels == self.terms.levels
-        terms = _shifted(self.terms if is_known else _encoded(self.spec, levels), shifts)
+        target = merged_target(self.spec, self.terms.target, other.terms.target)
+        is_known = levels == self.terms.levels and target == self.terms.target
+        terms = _shifted(self.terms if is_known else _encoded(self.spec, levels, target), shifts)
         mine, others = (QRFactor(p._converted(terms), p.factor.rows) for p in (self, other))
         return ChunkFactor(self.spec, terms, mine.merged(others))
 
     def model_terms(self, spec: ModelSpec) -> Terms:
         """The model's own terms, if these are all its training rows."""
-        return _shifted(_encoded(spec, self.levels), _shifts(self.terms))
+        return _shifted(_encoded(spec, self.levels, self.terms.target), _shifts(self.terms))
 
     def factor_in(self, terms: Terms) -> QRFactor:
         return QRFactor(triangular(self._converted(terms)), self.factor.rows)
 
     def _converted(self, terms: Terms) -> Floats:
-        """The factor's columns, combined into those of `terms`. An absent level is all zeros."""
+        """The factor's columns, combined into those of `terms`. What is absent is all zeros."""
         lines = {_label(self.terms, each): line for line, each in enumerate(self.terms.monomials)}
         sources = [lines.get(_label(terms, each)) for each in terms.monomials]
         shifts, factor = _shifts(self.terms), self.factor.factor
@@ -82,7 +84,8 @@ class ChunkFactor:
         for lower, line, amount in terms.expansion(offsets):
             if (source := sources[lower]) is not None:
                 columns[line] += amount * factor[:, source]
-        columns[-1] = factor[:, -1] + (self.terms.target.shift - terms.target.shift) * factor[:, 0]
+        if (own := self.terms.target).level == terms.target.level:
+            columns[-1] = factor[:, -1] + (own.shift - terms.target.shift) * factor[:, 0]
         return columns.T
 
 
@@ -107,7 +110,7 @@ def _shifted(terms: Terms, shifts: Mapping[str, float]) -> Terms:
     return replace(terms, variables=tuple(variables), target=target)
 
 
-def _encoded(spec: ModelSpec, levels: Levels) -> Terms:
+def _encoded(spec: ModelSpec, levels: Levels, target: Variable) -> Terms:
     # The levels are given and the shifts come later, so only the kinds of the columns matter.
     kinds = Table(
         tuple(
@@ -115,4 +118,4 @@ def _encoded(spec: ModelSpec, levels: Levels) -> Terms:
             for name in spec.columns
         )
     )
-    return encode(spec, RowSet(kinds), levels)
+    return replace(encode(spec, RowSet(kinds), levels, Variable(target.column)), target=target)

@@ -105,12 +105,12 @@ def _by_gram(design: Design, rows: RowSet, size: int) -> Floats | None:
     rough: Floats | None = None
     if (stride := len(rows) // (_TRIAL_ROWS + 8 * size)) >= 8:
         some = RowSet(rows.table, picked=rows.at(np.arange(0, len(rows), stride)))
-        if (trial := _cholesky(_gram(design, some, None, slice(None)))) is not None:
+        if (trial := cholesky(_gram(design, some, None, slice(None)))) is not None:
             if condition_number(trial[:-1, :-1]) > 2 * _GRAM_CONDITION:
                 return None
             if condition_number(trial) > _GRAM_CONDITION / 2:
                 rough = np.asarray(np.linalg.solve(trial[:-1, :-1], trial[:-1, -1]))
-    factor = _cholesky(np.sum(map_slices(partial(_gram, design, rows, rough), len(rows) * size), 0))
+    factor = cholesky(np.sum(map_slices(partial(_gram, design, rows, rough), len(rows) * size), 0))
     if factor is None or condition_number(factor) > _GRAM_CONDITION:
         return None
     if rough is not None:
@@ -128,7 +128,8 @@ def _gram(design: Design, rows: RowSet, rough: Floats | None, share: slice) -> F
     return gram
 
 
-def _cholesky(gram: Floats) -> Floats | None:
+def cholesky(gram: Floats) -> Floats | None:
+    """The triangular factor of a Gram matrix, or None if rounding leaves it without one."""
     if not (np.isfinite(gram).all() and gram.diagonal().min() > 1e-250):
         return None
     try:
@@ -138,13 +139,18 @@ def _cholesky(gram: Floats) -> Floats | None:
 
 
 def _by_householder(design: Design, rows: RowSet, share: slice) -> Floats:
-    size = len(design.terms.monomials) + 1
+    factor = np.zeros((len(design.terms.monomials) + 1,) * 2)
+    for _, block in design.blocks(rows, share=share):
+        factor = householder(factor, block)
+    return factor
+
+
+def householder(factor: Floats, block: Floats) -> Floats:
+    """The triangular `factor` with more rows, which are the columns of `block`."""
+    size = len(block)
     # Householder QR reads its rows once for each column, so panels must fit the nearest caches.
     panel = max(min(_PANEL_CELLS // size, _PANEL_ROWS), 16 * size)
-    factor = np.zeros((size, size))
-    for _, block in design.blocks(rows, share=share):
-        whole = block.shape[1] // panel * panel
-        panels = block[:, :whole].reshape(size, -1, panel).transpose(1, 2, 0)
-        reduced = np.linalg.qr(panels, mode="r") if whole else []
-        factor = triangular(np.vstack([*reduced, block[:, whole:].T, factor]))
-    return factor
+    whole = block.shape[1] // panel * panel
+    panels = block[:, :whole].reshape(size, -1, panel).transpose(1, 2, 0)
+    reduced = np.linalg.qr(panels, mode="r") if whole else []
+    return triangular(np.vstack([*reduced, block[:, whole:].T, factor]))

@@ -18,6 +18,8 @@ from core.model.design.notes import Code, RowError, merged
 from core.model.design.roles import check_roles
 from core.model.design.rows import RowSet, RowState, training_rows
 from core.model.design.spec import ModelSpec
+from core.model.design.target import check_classes
+from core.model.design.terms import Terms
 
 _PASSES_KEPT = 4
 
@@ -49,6 +51,8 @@ class Totals:
         if not table.row_count:
             return cls(usable=[UsableRows(0, 0, None)], training_sizes=[0])
         spec, terms = selection.spec, selection.terms
+        if terms and terms.classes:
+            spec = replace(spec, positive=terms.classes.positive)
         try:
             check_roles(table, spec)
             states, skipped = selection.states(table, first_row)
@@ -96,12 +100,19 @@ def model_totals(source: SampledSource, spec: ModelSpec) -> tuple[RowSelection, 
     for name, levels in totals.training.levels.items():
         check_groups_rows(name, len(levels), totals.training.factor.rows)
     terms = totals.training.model_terms(spec)
+    check_classes(terms, spec)
     selection = replace(selection, terms=terms)
-    held_out = totals.validation.levels if totals.validation else {}
-    if any({*levels} - {*terms.levels[name]} for name, levels in held_out.items()):
+    if totals.validation and _has_unseen_level(totals.validation, terms):
         # Validation rows with a level that no training row has are skipped, in a third pass.
         totals = _totals(source, selection)
     return selection, totals
+
+
+def _has_unseen_level(held_out: ChunkFactor, terms: Terms) -> bool:
+    own, known = held_out.terms.classes, terms.classes
+    if own and known and {*own.classes} - {*known.classes}:
+        return True
+    return any({*levels} - {*terms.levels[name]} for name, levels in held_out.levels.items())
 
 
 def _totals(source: SampledSource, selection: RowSelection) -> Totals:

@@ -11,9 +11,10 @@ from core.arrays import Floats, Indices
 from core.data.table import Table
 from core.messages import Message
 from core.model.design.holdout import Split, hold_out
-from core.model.design.matrix import Design
+from core.model.design.matrix import Design, own_validation_rows
 from core.model.design.rows import States, training_rows, usable_states
 from core.model.design.spec import ModelSpec, Validation
+from core.model.design.target import is_binary
 from core.model.design.terms import Terms
 
 Answer = TypeVar("Answer")
@@ -62,7 +63,9 @@ class RowSelection:
         """Drops the options that do not affect the QR factor, so that a pass can be reused."""
         inputs = tuple(replace(item, baseline=None) for item in spec.inputs)
         spec = replace(spec, inputs=inputs, validation=Validation(), robust_errors=False)
-        return cls(replace(spec, ridge=0.0, loss=ModelSpec.loss, huber_delta=None))
+        spec = replace(spec, penalty_choice=None, selected=(), kinds=())
+        loss = spec.loss if is_binary(spec) else ModelSpec.loss
+        return cls(replace(spec, ridge=0.0, lasso=0.0, loss=loss, huber_delta=None))
 
     def states(self, table: Table, first_row: int) -> tuple[States, list[Message]]:
         states, skipped = usable_states(table, self.spec)
@@ -80,12 +83,15 @@ class RowSelection:
                 hold_out(states[own], mask[rows[own] - chunk.first_row])
         return states
 
-    def design(self, chunk: Chunk) -> Design:
-        """The chunk's training rows, with the terms of the whole model."""
+    def design(self, chunk: Chunk, *, held_out: bool = False) -> Design:
+        """The chunk's training rows, or in their place its held-out rows, in the model's terms."""
         assert self.terms is not None
         table = chunk.table()
         states, _ = self.states(table, chunk.first_row)
-        return Design(table, self.spec, self.terms, states, training_rows(table, states))
+        rows = training_rows(table, states)
+        if held_out:
+            rows = own_validation_rows(table, self.terms, states)[0] or rows.subset(np.arange(0))
+        return Design(table, self.spec, self.terms, states, rows)
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,5 +141,22 @@ class TrainingChunks:
         return out
 
 
-def _on_design(selection: RowSelection, work: Callable[[Design], Answer], chunk: Chunk) -> Answer:
-    return work(selection.design(chunk))
+@dataclass(frozen=True, eq=False)
+class HeldOutChunks:
+    """Held-out rows that are read from their source. They are the `training` of each design."""
+
+    source: RowSource
+    selection: RowSelection
+
+    def each(self, work: Callable[[Design], Answer], task: str) -> Iterator[Answer]:
+        return self.source.each(partial(_on_design, self.selection, work, held_out=True), task)
+
+
+def _on_design(
+    selection: RowSelection,
+    work: Callable[[Design], Answer],
+    chunk: Chunk,
+    *,
+    held_out: bool = False,
+) -> Answer:
+    return work(selection.design(chunk, held_out=held_out))

@@ -10,6 +10,7 @@ from core.data.table import Kind
 from core.errors import FitError
 from core.model.design.rows import RowSet
 from core.model.design.spec import MAX_DEGREE, MAX_TERMS, Input, ModelSpec
+from core.model.design.target import read_target
 from core.model.design.terms import Monomial, Terms, Variable
 from core.wording import listed, quoted
 
@@ -21,10 +22,13 @@ _LARGEST_TOLERANCE = 1e-5
 
 
 def encode(
-    spec: ModelSpec, training: RowSet, levels: Mapping[str, tuple[str, ...]] | None = None
+    spec: ModelSpec,
+    training: RowSet,
+    levels: Mapping[str, tuple[str, ...]] | None = None,
+    target: Variable | None = None,
 ) -> Terms:
-    """The terms of `spec`. Categories take their sorted levels from `levels` or from the rows."""
-    assert spec.target is not None
+    """The terms of `spec`. Sorted `levels` and the `target` come from the rows unless given."""
+    target = target or read_target(spec, training)
     variables: list[Variable] = []
     monomials: list[Monomial] = [()]
     crossable: dict[str, range] = {}
@@ -54,7 +58,6 @@ def encode(
         _check_size(len(monomials) + len(left) * len(right))
         monomials += [((a, 1), (b, 1)) for b, a in itertools.product(right, left)]
     _check_size(len(monomials))
-    target = Variable(spec.target, spec.log_target)
     if spec.intercept:
         *variables, target = (_shifted(variable, training) for variable in (*variables, target))
     return Terms(tuple(variables), tuple(monomials), target, spec.intercept, ordered)

@@ -16,6 +16,7 @@ from core.model.design.notes import Code, is_about_validation, sentence
 from core.model.design.roles import check_roles
 from core.model.design.rows import RowSet, RowState, States, training_rows, usable_states
 from core.model.design.spec import HoldOut, ModelSpec
+from core.model.design.target import check_classes
 from core.model.design.terms import Terms
 from core.parallel import map_slices
 from core.progress import report
@@ -93,6 +94,7 @@ def build_design(table: Table, spec: ModelSpec) -> Design:
     if not len(training):
         raise no_rows_error(table.row_count, skipped)
     terms = encode(spec, training)
+    check_classes(terms, spec)
     validation, messages = _file_validation_rows(table, spec, terms, states) or (
         own_validation_rows(table, terms, states)
     )
@@ -105,7 +107,10 @@ def sample_design(
 ) -> Design:
     """The design of a sample, given the `terms` and `messages` that all the rows have."""
     # A validation file is matched against every level, and the sample may lack some.
-    levels = {name: Column.of_texts(name, [*known]) for name, known in terms.levels.items()}
+    known = dict(terms.levels)
+    if terms.classes and not terms.classes.is_numeric:
+        known[terms.classes.column] = terms.classes.classes
+    levels = {name: Column.of_texts(name, [*labels]) for name, labels in known.items()}
     like = Table(tuple(levels.get(column.name, column) for column in sample.columns))
     validation, on_file = _file_validation_rows(like, spec, terms, states) or (
         own_validation_rows(sample, terms, states)[0],
@@ -118,10 +123,15 @@ def sample_design(
 def own_validation_rows(
     table: Table, terms: Terms, states: States
 ) -> tuple[RowSet | None, list[Message]]:
-    """The held-out rows. Those with a category that `terms` lack become skipped in `states`."""
+    """The held-out rows. Those with a level that `terms` lack become skipped in `states`."""
     held_out, messages = states == int(RowState.VALIDATION), []
-    for name in terms.levels:
-        if (unseen := unseen_levels(table, terms, name) & held_out).any():
+    if not held_out.any():
+        return None, []
+    unknown = {name: unseen_levels(table, terms, name) for name in terms.levels}
+    if terms.classes:
+        unknown[terms.classes.column] = terms.classes.unseen(table)
+    for name, rows in unknown.items():
+        if (unseen := rows & held_out).any():
             states[unseen], held_out[unseen] = RowState.SKIPPED, False
             messages.append(Message(Code.UNSEEN_LEVEL, {"count": int(unseen.sum())}, name))
     return RowSet(table, held_out) if held_out.any() else None, messages

@@ -15,7 +15,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from core.arrays import Floats, Indices
+from core.arrays import Floats, Indices, Mask
 from core.caching import cached_property
 from core.data.table import Table
 from core.errors import FitError
@@ -43,7 +43,7 @@ class Variable:
     def name(self) -> str:
         if self.level is not None:
             return f"{self.column}[{self.level}]"
-        return f"log({self.column})" if self.log else self.column
+        return f"ln({self.column})" if self.log else self.column
 
     def read(self, table: Table, rows: Rows) -> Floats:
         column = table[self.column]
@@ -63,6 +63,50 @@ class Variable:
             return np.log(values)
 
 
+@dataclass(frozen=True)
+class BinaryTarget(Variable):
+    """1 where the column has the positive class, `level`, and 0 where it has another."""
+
+    # The sorted labels of the training rows.
+    classes: tuple[str, ...] = ()
+    # Whether the labels spell numbers of a numeric column.
+    is_numeric: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.column
+
+    @property
+    def positive(self) -> str:
+        assert self.level is not None
+        return self.level
+
+    @property
+    def is_against_rest(self) -> bool:
+        return len(self.classes) > 2
+
+    @property
+    def negative(self) -> str:
+        others = [label for label in self.classes if label != self.positive]
+        return others[0] if len(others) == 1 else f"not {self.positive}"
+
+    def read(self, table: Table, rows: Rows) -> Floats:
+        if not self.is_numeric:
+            return super().read(table, rows)
+        value = float(self.positive) if self.positive in self.classes else math.nan
+        return np.asarray(table[self.column].values[rows] == value, dtype=np.float64)
+
+    def unseen(self, table: Table) -> Mask:
+        """Rows that are in neither class. Against the rest there are none."""
+        column = table[self.column]
+        if self.is_against_rest:
+            return np.zeros(len(column), bool)
+        if self.is_numeric:
+            return ~np.isin(column.values, list(map(float, self.classes))) & ~column.missing
+        codes, levels = column.categories
+        return np.array([*(level not in self.classes for level in levels), False])[codes]
+
+
 @dataclass(frozen=True, eq=False)
 class Terms:
     variables: tuple[Variable, ...]
@@ -72,6 +116,11 @@ class Terms:
     intercept: bool
     # Every level that training saw for each categorical input, the baseline first.
     levels: Mapping[str, tuple[str, ...]]
+
+    @property
+    def classes(self) -> BinaryTarget | None:
+        """The target, if it is a yes/no one."""
+        return self.target if isinstance(self.target, BinaryTarget) else None
 
     @property
     def active(self) -> slice:
@@ -121,7 +170,7 @@ class Terms:
         return out[self.active]
 
     def evaluate(self, shifted: Floats, basis: Floats) -> Floats:
-        """The model's output at `basis`: the target, or its logarithm if that is what is fitted."""
+        """z at `basis`: the target, or its logarithm or log-odds if that is what is fitted."""
         with np.errstate(all="ignore"):
             return np.tensordot(shifted, basis, 1) + self.target.shift
 

@@ -2,12 +2,16 @@
 
 from core.errors import FitError
 from core.model.design.spec import ModelSpec
+from core.model.losses.absolute import AbsoluteLoss
 from core.model.losses.base import Loss
 from core.model.losses.huber import HuberLoss
+from core.model.losses.logistic import LogisticLoss
 from core.model.losses.squared import SquaredLoss
 from core.wording import listed, quoted
 
-LOSSES: dict[str, type[Loss]] = {loss.key: loss for loss in (SquaredLoss, HuberLoss)}
+LOSSES: dict[str, type[Loss]] = {
+    loss.key: loss for loss in (SquaredLoss, HuberLoss, AbsoluteLoss, LogisticLoss)
+}
 
 
 def loss_of(spec: ModelSpec) -> Loss:

@@ -1,7 +1,7 @@
 """Huber loss, which limits the pull of outliers."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -9,11 +9,11 @@ import numpy as np
 from core.arrays import Floats
 from core.errors import FitError
 from core.model.design.spec import ModelSpec
-from core.model.losses.base import Loss
+from core.model.losses.base import Loss, Weights, weighted
 from core.wording import number
 
 # As in R's MASS::rlm: δ is 1.345 robust deviations, and one of those is median(|r|) / 0.6745.
-_DELTA_PER_MEDIAN = 1.345 / 0.6745
+DELTA_PER_MEDIAN = 1.345 / 0.6745
 
 
 @dataclass(frozen=True)
@@ -22,13 +22,16 @@ class HuberLoss(Loss):
 
     key = "huber"
     label = "Huber"
+    name = "Huber loss"
     mean_name, sum_name = "Huber loss", "Total Huber loss"
     explanation = "Squares the small misses, but grows only in proportion with those beyond δ."
+    exact_method = "reweighted least squares"
     formula = r"r^2 \text{ if } |r| \leq \delta, \text{ else } 2\delta|r| - \delta^2"
     psi_formula = r"\min(\max(r, {-\delta}), \delta)"
     code = "np.where(np.abs(r) <= huber_delta, r**2, huber_delta * (2 * np.abs(r) - huber_delta))"
     psi_code = "np.clip(r, -huber_delta, huber_delta)"
     parameter_name, parameter_symbol = "huber_delta", r"\delta"
+    is_robust = True
 
     is_delta_given: bool = False
 
@@ -40,21 +43,35 @@ class HuberLoss(Loss):
             raise FitError("The Huber δ must be a positive number.")
         return cls(float(spec.huber_delta), is_delta_given=True)
 
-    def tuned(self, residuals: Floats) -> Self:
-        if self.is_delta_given:
-            return self
-        sizes = np.abs(residuals)
-        # If most rows are fitted exactly, the median is 0, and so would be every row's loss.
-        smallest = 1e-12 * float(sizes.max()) or 1.0
-        return replace(self, parameter=max(_DELTA_PER_MEDIAN * float(np.median(sizes)), smallest))
-
-    def values(self, residuals: Floats) -> Floats:
-        sizes = np.abs(residuals)
+    def value(self, z: Floats, y: Floats | float, weights: Weights = 1.0) -> Floats:
+        sizes = _sizes(z, y, weights)
         clipped = np.minimum(sizes, self.parameter)
         return np.asarray(clipped * (2 * sizes - clipped))
 
-    def weights(self, residuals: Floats) -> Floats:
-        return np.asarray(self.parameter / np.maximum(np.abs(residuals), self.parameter))
+    def gradient(self, z: Floats, y: Floats | float, weights: Weights = 1.0) -> Floats:
+        limit = self.parameter * weights**0.5
+        return np.asarray(np.minimum(np.maximum(weighted(z - y, weights), -limit), limit))
+
+    def curvature(self, z: Floats, y: Floats | float, weights: Weights = 1.0) -> Floats:
+        return np.asarray((_sizes(z, y, weights) <= self.parameter) * weights)
+
+    @staticmethod
+    def scalar_gradient(z: float, y: float, weight: float, parameter: float) -> float:
+        limit = parameter * math.sqrt(weight)
+        return min(max(weight * (z - y), -limit), limit)
+
+    def row_weights(self, z: Floats, y: Floats | float, weights: Weights = 1.0) -> Floats:
+        return np.asarray(self.parameter / np.maximum(_sizes(z, y, weights), self.parameter))
+
+    @property
+    def unit(self) -> float:
+        return self.parameter
+
+    @property
+    def why_not_streamed(self) -> str | None:
+        if self.is_delta_given:
+            return None
+        return "Unless δ is given (--huber-delta), Huber loss needs all the rows in memory"
 
     @staticmethod
     def psi(residual: float, parameter: float) -> float:
@@ -63,3 +80,7 @@ class HuberLoss(Loss):
     @property
     def description(self) -> str:
         return f"Huber loss with δ = {number(self.parameter)}"
+
+
+def _sizes(z: Floats, y: Floats | float, weights: Weights) -> Floats:
+    return weighted(np.abs(z - y), weights**0.5)

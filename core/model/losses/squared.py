@@ -3,7 +3,7 @@
 import numpy as np
 
 from core.arrays import Floats
-from core.model.losses.base import Loss
+from core.model.losses.base import Loss, Weights, weighted
 
 
 class SquaredLoss(Loss):
@@ -11,18 +11,23 @@ class SquaredLoss(Loss):
 
     key = "squared"
     label = "Squared error"
+    name = "squared loss"
     mean_name, sum_name = "MSE", "Sum of squares"
     explanation = "Mean squared error: the average of the squared misses."
+    exact_method = "least squares"
     formula, psi_formula = "r^2", "r"
     code, psi_code = "r**2", "r"
     is_quadratic = True
 
-    def values(self, residuals: Floats) -> Floats:
-        return np.square(residuals)
+    def value(self, z: Floats, y: Floats | float, weights: Weights = 1.0) -> Floats:
+        return weighted(np.square(z - y), weights)
 
-    def weights(self, residuals: Floats) -> Floats:
-        return np.ones_like(residuals)
+    def gradient(self, z: Floats, y: Floats | float, weights: Weights = 1.0) -> Floats:
+        return weighted(z - y, weights)
+
+    def curvature(self, z: Floats, y: Floats | float, weights: Weights = 1.0) -> Floats:
+        return weighted(np.ones_like(z - y), weights)
 
     @staticmethod
-    def psi(residual: float, parameter: float) -> float:
-        return residual
+    def scalar_gradient(z: float, y: float, weight: float, parameter: float) -> float:
+        return weight * (z - y)

@@ -1,7 +1,7 @@
-"""How well the model fits as a whole, as R's summary(), anova(), logLik(), AIC() and BIC()."""
+"""How well the model fits as a whole, as R's summary(), anova(), AIC() and BIC() give it."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from math import nan
 
@@ -50,11 +50,23 @@ class Goodness:
     log_likelihood: float = nan
     aic: float = nan
     bic: float = nan
+    # These are for a yes/no target. The null model has only the intercept or, without one, ŷ = ½.
+    deviance: float = nan
+    null_deviance: float = nan
+    df_null: int | None = None
+    # McFadden's: the share of the null deviance that the model removes.
+    pseudo_r2: float = nan
+    # The likelihood-ratio test against the null model.
+    lr_statistic: float = nan
+    lr_p_value: float = nan
 
     @classmethod
     def of(cls, estimate: Estimate) -> "Goodness":
         problem = estimate.problem
-        notes = [*_about_r2(estimate), *filter(None, [estimate.why_nothing_to_test])]
+        if estimate.loss.is_binary:
+            return _of_classes(estimate)
+        reason = estimate.why_not_least_squares or estimate.why_nothing_to_test
+        notes = [*_about_r2(estimate), *filter(None, [reason])]
         if estimate.why_not_least_squares:
             return cls(tuple(notes))
         rows, left = problem.qr.rows, estimate.df_resid
@@ -86,6 +98,39 @@ class Goodness:
             aic=2 * parameters - 2 * likelihood,
             bic=math.log(rows) * parameters - 2 * likelihood,
         )
+
+
+def _of_classes(estimate: Estimate) -> Goodness:
+    """As R's glm: a row of weight w counts as w rows."""
+    from scipy.special import chdtrc, entr
+
+    problem, first = estimate.problem, int(estimate.problem.terms.intercept)
+    qr, parameters = problem.qr, len(problem.rank.kept)
+    share = float(np.clip(qr.means[-1], 0, 1)) if first else 0.5
+    null = 2 * qr.weight * float(entr(share) + entr(1 - share))
+    deviance = 2 * qr.weight * estimate.training_loss
+    measures = Goodness(
+        (), deviance=deviance, null_deviance=null, pseudo_r2=1 - deviance / null if null else nan
+    )
+    if estimate.why_not_minimum:
+        return replace(measures, notes=(estimate.why_not_minimum,))
+    degrees = parameters - first
+    ratio = max(null - deviance, 0.0) if degrees else nan
+    notes = () if degrees else ("No input varies, so there is no likelihood-ratio test.",)
+    if problem.spec.robust_errors and degrees:
+        notes = ("The likelihood-ratio test is classical: it does not use the robust errors.",)
+    return replace(
+        measures,
+        notes=notes,
+        df_model=degrees,
+        df_resid=estimate.df_resid,
+        df_null=qr.rows - first,
+        lr_statistic=ratio,
+        lr_p_value=float(chdtrc(degrees, ratio)),
+        log_likelihood=-deviance / 2,
+        aic=deviance + 2 * parameters,
+        bic=deviance + math.log(qr.rows) * parameters,
+    )
 
 
 def _about_r2(estimate: Estimate) -> list[str]:

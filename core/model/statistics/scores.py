@@ -3,11 +3,9 @@
 import math
 from dataclasses import dataclass
 
-import numpy as np
-
 from core.model.algebra.qr_factor import QRFactor
-from core.model.design.rows import RowSet
 from core.model.estimate import Estimate
+from core.model.objective.passes import Passes
 from core.model.strict_json import json_number
 
 
@@ -15,7 +13,7 @@ from core.model.strict_json import json_number
 class Score:
     """Errors on the scale that is fitted, which is the logarithm's for a logged target.
 
-    Means are weighted by the row weights.
+    Means are weighted by the row weights. For a yes/no target, errors are those of probabilities.
     """
 
     rows: int
@@ -24,6 +22,8 @@ class Score:
     mae: float | None
     # None for a constant target. Negative when the rows' own mean would have done better.
     r2: float | None
+    # The mean of the model's own loss, without any penalty.
+    loss: float | None = None
 
     @property
     def rmse(self) -> float:
@@ -32,6 +32,7 @@ class Score:
     def to_dict(self) -> dict[str, float | None]:
         """Strict JSON data: None wherever there is no finite number."""
         errors = {"mse": self.mse, "rmse": self.rmse, "mae": self.mae, "r2": self.r2}
+        errors |= {} if self.loss is None else {"loss": self.loss}
         return {"rows": self.rows} | {name: json_number(value) for name, value in errors.items()}
 
 
@@ -43,19 +44,19 @@ class Scores:
 
 
 def scores(estimate: Estimate) -> Scores:
-    """The MAE takes one pass over the rows; the rest comes from the QR factors."""
-    problem, shifted = estimate.problem, estimate.solution.shifted
-    design = problem.design
+    """The MAE takes one pass over the rows; for squared loss the rest comes from the QR factors."""
+    problem, loss = estimate.problem, estimate.loss
 
-    def score(qr: QRFactor, rows: RowSet | None, mse: float) -> Score:
+    def score(qr: QRFactor, rows: Passes | None, mse: float, mean_loss: float | None) -> Score:
         mae = None
-        if rows is not None and len(rows) == qr.rows:
-            with np.errstate(over="ignore", invalid="ignore"):
-                absolute_errors = np.abs(design.residuals(shifted, rows))
-                mae = float(np.average(absolute_errors, weights=design.weights(rows)))
-        return Score(qr.rows, mse, mae, qr.r_squared(mse, centred=design.terms.intercept))
+        # Squared loss never reads a large file again just for this.
+        if rows is not None and not (rows.chunks and loss.is_quadratic):
+            mae = float(rows.mean_errors(loss, estimate.solution.shifted)[1])
+        r2 = None if loss.is_binary else qr.r_squared(mse, centred=problem.terms.intercept)
+        return Score(qr.rows, mse, mae, r2, mean_loss)
 
-    training = score(problem.qr, design.training, estimate.mse)
+    training = score(problem.qr, problem.training_passes, estimate.mse, estimate.training_loss)
     if problem.validation is None or (mse := estimate.validation_mse) is None:
         return Scores(training, None)
-    return Scores(training, score(problem.validation, design.validation, mse))
+    rows = problem.validation_passes
+    return Scores(training, score(problem.validation, rows, mse, estimate.validation_loss))

@@ -1,5 +1,6 @@
-"""Each coefficient's standard error, t, p-value and confidence interval."""
+"""Each coefficient's standard error, t or z, p-value and confidence interval."""
 
+import math
 from dataclasses import dataclass
 from functools import partial
 from weakref import WeakKeyDictionary
@@ -29,14 +30,20 @@ class Uncertainty:
 
     coefficients: Floats
     std_errors: Floats
-    df_resid: int
+    # Infinite where the tests use the normal distribution.
+    df_resid: float
     notes: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, estimate: Estimate) -> "Uncertainty":
         errors, note = _std_errors(estimate)
         errors.flags.writeable = False
-        return cls(estimate.coefficients, errors, estimate.df_resid, (note,) if note else ())
+        return cls(estimate.coefficients, errors, estimate.df_of_tests, (note,) if note else ())
+
+    @property
+    def statistic(self) -> str:
+        """The name of `t_values`."""
+        return "z" if math.isinf(self.df_resid) else "t"
 
     @property
     def _testable_errors(self) -> Floats:
@@ -67,12 +74,17 @@ def _std_errors(estimate: Estimate) -> tuple[Floats, str | None]:
     if estimate.why_no_inference:
         return np.full(len(estimate.terms), np.nan), estimate.why_no_inference
     unscaled = _unscaled_errors(problem)
-    if problem.fits_perfectly or not problem.spec.robust_errors:
-        return unscaled * estimate.residual_deviation, estimate.why_nothing_to_test
+    if not (estimate.error_scale and problem.spec.robust_errors):
+        return unscaled * estimate.error_scale, estimate.why_nothing_to_test
+    if estimate.loss.is_robust:
+        return np.full(len(estimate.terms), np.nan), (
+            f"Robust (HC3) errors do not hold with {estimate.loss.name}. "
+            "Turn them off to see its own standard errors."
+        )
     if problem not in _hc3_cache:
         _hc3_cache[problem] = _hc3_scales(problem)
     scales, note = _hc3_cache[problem]
-    if (vanished := scales < _VANISHED * estimate.residual_deviation).any():
+    if (vanished := scales < _VANISHED * estimate.error_scale).any():
         note = "A robust error of 0 rests on rows that are fitted exactly, and gives no test."
     return unscaled * np.where(vanished, 0.0, scales), note
 

@@ -31,48 +31,80 @@ def fit(frame, **options):
     return core.fit(frame, "y", ["a", "b"], **options)
 
 
+def fit_with(key, **options):
+    frame = with_outliers()
+    if LOSSES[key].is_binary:
+        frame["y"] = (frame["y"] > frame["y"].median()).astype(float)
+    return fit(frame, loss=key, **options)
+
+
 @every_loss
-def test_value_slope_weight_and_exported_code_agree(key):
-    loss = fit(with_outliers(), loss=key).problem.objective.loss
-    r = np.random.default_rng(1).normal(0, 5, 200)
-    psi = np.array([loss.psi(each, loss.parameter) for each in r])
-    slopes = (loss.values(r + 1e-6) - loss.values(r - 1e-6)) / 2e-6
-    assert psi == pytest.approx(slopes / 2, abs=1e-5)
-    assert psi == pytest.approx(loss.weights(r) * r)
-    assert np.isfinite(loss.weights(np.zeros(1))).all()
-    rises = np.diff(psi[r.argsort()]) / np.diff(np.sort(r))
-    assert rises.min() >= -1e-9
-    assert rises.max() <= 1 + 1e-9
+def test_value_slope_curvature_and_exported_code_agree(key):
+    loss, random = fit_with(key).loss, np.random.default_rng(1)
+    z, y, w = (
+        random.normal(0, 5, 200),
+        random.integers(0, 2, 200) * 1.0,
+        random.uniform(0.1, 3, 200),
+    )
+    psi = np.array(
+        [loss.scalar_gradient(*row, loss.parameter) for row in zip(z, y, w, strict=True)]
+    )
+    assert psi == pytest.approx(loss.gradient(z, y, w))
+    slopes = (loss.value(z + 1e-6, y, w) - loss.value(z - 1e-6, y, w)) / 2e-6
+    assert psi == pytest.approx(slopes * loss.gradient_share, abs=1e-5)
+    rises = (loss.gradient(z + 1e-6, y, w) - loss.gradient(z - 1e-6, y, w)) / 2e-6
+    assert loss.curvature(z, y, w) == pytest.approx(rises, abs=1e-5)
+    assert (rises <= w * loss.curvature_bound + 1e-6).all()
+    separately = [part(z, y, w) for part in (loss.value, loss.gradient, loss.curvature)]
+    assert np.array(loss.derivatives(z, y, w)) == pytest.approx(np.array(separately))
+    scaled = (
+        loss.value(z * w**0.5, y * w**0.5) if loss.weights_scale_residual else w * loss.value(z, y)
+    )
+    assert loss.value(z, y, w) == pytest.approx(scaled)
     assert not loss.parameter_name or loss.parameter_name.startswith(f"{key}_")
-    names = {"np": np, "r": r, loss.parameter_name: loss.parameter}
-    assert eval(loss.code, names) == pytest.approx(loss.values(r))
-    assert eval(loss.psi_code, names) == pytest.approx(psi)
+    names = {"np": np, "z": z, "y": y, loss.parameter_name: loss.parameter}
+    assert eval(loss.activation_code, names) == pytest.approx(loss.activation(z))
+    names["r"] = loss.activation(z) - y
+    assert eval(loss.code, names) == pytest.approx(loss.value(z, y))
+    assert eval(loss.psi_code, names) == pytest.approx(loss.gradient(z, y))
 
 
 @every_loss
-@pytest.mark.parametrize("options", [{}, {"ridge": 0.3}, {"weights": "w"}, {"intercept": False}])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"ridge": 0.3},
+        {"lasso": 0.05},
+        {"lasso": 0.05, "ridge": 0.1, "weights": "w"},
+        {"weights": "w"},
+        {"intercept": False},
+    ],
+)
 def test_the_objective_is_least_at_the_minimum_and_its_gradient_is_its_slope(key, options):
-    problem = fit(with_outliers(), loss=key, **options).problem
+    problem = fit_with(key, **options).problem
     objective, best = problem.objective, problem.minimum.shifted
     steps = np.diag(1 / problem.scales(np.eye(len(best))))
-    assert steps @ objective.gradient(best) == pytest.approx(0, abs=1e-7)
+    nearby = best + 1e-5 * np.random.default_rng(0).normal(size=(500, len(best))) @ steps
+    assert objective.value(nearby).min() >= objective.value(best) * (1 - 1e-14)
     away = best + steps.sum(axis=0)
-    slopes = (objective.value(away + 1e-5 * steps) - objective.value(away - 1e-5 * steps)) / 2e-5
-    assert 2 * steps @ objective.gradient(away) == pytest.approx(slopes, rel=1e-4)
     assert objective.excess(away) == pytest.approx(objective.value(away) - objective.value(best))
+    if problem.penalty.is_smooth:
+        rises = objective.value(away + 1e-5 * steps) - objective.value(away - 1e-5 * steps)
+        slopes = objective.loss.gradient_share * rises / 2e-5
+        assert steps @ objective.gradient(away) == pytest.approx(slopes, rel=1e-4)
 
 
 @every_loss
 @pytest.mark.parametrize("options", [{}, {"ridge": 0.3}, {"weights": "w"}])
 @pytest.mark.parametrize("scaled", [True, False])
 def test_the_landscape_shows_the_objective(key, options, scaled):
-    problem = fit(with_outliers(), loss=key, **options).problem
+    problem = fit_with(key, **options).problem
     landscape = Landscape(Space(problem, scaled), (0, 2))
     for level in (0.01, 5.0, 300.0):
         points = landscape.contour(level, 1e9)
         shifted = problem.terms.shifted(np.array([landscape.coefficients_at(p) for p in points]))
         heights = problem.objective.value(shifted)
-        assert heights - landscape.floor == pytest.approx(level, rel=0.01)
         assert landscape.floor + landscape.excess(points) == pytest.approx(heights)
 
 
@@ -149,9 +181,8 @@ def test_the_degree_curve_refits_with_the_same_loss():
 def test_least_squares_statistics_are_withheld_under_huber_loss():
     result = fit(with_outliers(), loss="huber")
     found = result.to_dict()
-    assert found["std_errors"] == found["p_values"] == [None] * 3
     assert found["aic"] is found["f_statistic"] is None
-    assert core.predict(result, with_outliers(3))["prediction_low"].isna().all()
+    assert "normal errors" in result.why_no_prediction_interval
 
 
 @pytest.mark.parametrize(

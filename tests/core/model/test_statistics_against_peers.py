@@ -38,7 +38,7 @@ def column_of(frame, term):
         if "[" in name:
             base = frame[name[0]] == name[2:-1]
         else:
-            base = np.log(frame[name[4:-1]]) if name.startswith("log(") else frame[name]
+            base = np.log(frame[name[3:-1]]) if name.startswith("ln(") else frame[name]
         values = values * base.to_numpy(float) ** int(power or 1)
     return values
 
