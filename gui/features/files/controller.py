@@ -16,7 +16,7 @@ from core.data.table import RowUse
 from core.present.table_use import with_exclusions_marked
 from core.project.document import Document
 from core.project.sources.opening import carried_over, is_project, new_document, open_document
-from core.wording import count, quoted
+from core.wording import count
 from gui.app.commands import Commands, Menu
 from gui.app.session import Session
 from gui.features.files import questions
@@ -118,11 +118,6 @@ class Files(QObject):
             self._session.open(document, *((path, None) if as_project else (None, path)))
             self.saver.stamp = stamp
             self._recent.add(path)
-            if not as_project and len(document.spec.inputs) > 1:
-                target = quoted(document.spec.target or "")
-                self._session.announced.emit(
-                    f"Predicting {target}. The Model button chooses another target or other inputs."
-                )
 
         self._session.worker.submit(OPEN_CHANNEL, read, show, task="Opening")
 

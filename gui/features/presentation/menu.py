@@ -7,6 +7,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QInputDialog, QMenu, QWidget
 
 from core.data.table import Kind
+from core.model.design.roles import retargeted, with_supported_degree
 from core.model.design.spec import Input, ModelSpec
 from core.present.runs import limit_text
 from core.project.sources.lessons import LESSONS
@@ -164,10 +165,12 @@ class ShowMenu(QMenu):
                 changed = spec.without(name) if is_input else spec.with_input(Input(name))
                 offer(inputs, name, changed, is_input)
             if table[name].kind is Kind.NUMBER:
-                offer(target, name, spec.with_target(name), name == spec.target)
+                offer(target, name, retargeted(table, spec, name), name == spec.target)
         highest = max((item.degree for item in spec.inputs), default=1)
         for degree in range(1, _TOP_DEGREE + 1):
-            offer(degrees, str(degree), spec.with_degree(degree), degree == highest)
+            offer(
+                degrees, str(degree), with_supported_degree(table, spec, degree), degree == highest
+            )
 
     def _ask_for_rate(self) -> None:
         training_state, dialog = self._session.snapshot.training_state, QInputDialog(self._stage)
@@ -189,7 +192,7 @@ class ShowMenu(QMenu):
         names = [c.name for c in table.columns if c.kind is Kind.NUMBER and c.name not in taken]
         if names and not self._session.is_read_only:
             place = names.index(spec.target) + 1 if spec.target in names else 0
-            self._use(spec.with_target(names[place % len(names)]))
+            self._use(retargeted(table, spec, names[place % len(names)]))
 
     def _toggle_guess(self) -> None:
         self._guess.set_guessing(self._guess.guess is None)

@@ -203,10 +203,3 @@ def test_each_public_file_gives_its_known_fit(app, user, shared_data):
         assert result["coefficients"] == pytest.approx(entry["coefficients"], rel=1e-9)
         assert result["r2"] == pytest.approx(entry["r2"], rel=1e-9)
         app.session.undo_stack.undo()
-
-
-def test_a_file_of_many_columns_says_which_is_predicted(app, tmp_path):
-    (path := tmp_path / "wide.csv").write_text("a,b,year\n1,5,2007\n2,3,2008\n4,4,2007\n")
-    app.context.files.open_path(path)
-    app.settle()
-    assert app.find("Status").text().startswith("Predicting “b”. The Model button")
