@@ -9,6 +9,7 @@ from pathlib import Path
 # Each command is a module with `add_arguments(parser)` and `run(args)`.
 COMMANDS = {
     "fit": ("core.cli.fit", "fit a file without a window"),
+    "describe": ("core.cli.describe", "summarise the columns of a file"),
     "predict": ("core.cli.predict", "apply a project's model to the rows of a file"),
     "checks": ("core.cli.checks", "list a fit's most influential rows, or save them all"),
     "compare": ("core.cli.compare", "show two models of one file side by side"),

@@ -180,7 +180,9 @@ def _are_equal(values: Collection[Any] | None) -> bool:
     if not values:
         return False
     low, high = min(values), max(values)
-    return high - low <= min(1e-15 * abs(low), 1e-5) if isinstance(low, float) else low == high
+    if isinstance(low, str):
+        return len(values) == 1
+    return bool(high - low <= min(1e-15 * abs(low), 1e-5))
 
 
 def _usable(column: Column) -> Floats:
