@@ -3,7 +3,6 @@
 Worked out from the text, each row's fitted value is right to a twentieth of the residual spread.
 """
 
-import heapq
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -23,6 +22,8 @@ _FEWEST_DIGITS, _CALCULATOR_DIGITS, _MOST_DIGITS = 4, 12, 17
 # A perfect fit has no spread, and is reproduced to this share of the target's deviation.
 _PERFECT_SHARE = 1e-10
 _EPSILON = float(np.finfo(float).eps)
+# This error in the log-odds moves a probability by 0.001 at most.
+_LOG_ODDS_TOLERANCE = 0.004
 _SPREAD_ROWS = 1000
 _DEVIATIONS_PER_MEDIAN = 1.4826
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -112,6 +113,8 @@ def term_labels(terms: Terms) -> list[str]:
 
 
 def _ends(problem: Problem) -> tuple[str, str]:
+    if classes := problem.terms.classes:
+        return f"P({classes.name} = {classes.positive}) = σ(", ")"
     return f"{problem.terms.target.name} ≈ ", ""
 
 
@@ -174,15 +177,13 @@ def _rounded(
 
     # Whoever works out the equation also rounds each term.
     allowed = tolerance - 4 * _EPSILON * sum(effects)
-    errors = [error(index) for index in range(len(values))]
-    queue = [(-each, index) for index, each in enumerate(errors) if not is_zero[index]]
-    heapq.heapify(queue)
-    while queue and not sum(errors) <= max(allowed, _EPSILON * sum(effects)):
-        _, index = heapq.heappop(queue)
+    errors = np.array([error(index) for index in range(len(values))])
+    can_gain = ~np.array(is_zero, dtype=bool)
+    enough = max(allowed, _EPSILON * sum(effects))
+    while can_gain.any() and errors.sum() > enough:
+        index = int(np.where(can_gain, errors, -1).argmax())
         digits[index] += 1
-        errors[index] = error(index)
-        if digits[index] < _MOST_DIGITS:
-            heapq.heappush(queue, (-errors[index], index))
+        errors[index], can_gain[index] = error(index), digits[index] < _MOST_DIGITS
     return max(digits, default=0) if allowed > 0 else math.inf, texts
 
 
@@ -199,6 +200,8 @@ def _tolerances(estimate: Estimate) -> tuple[float, float]:
     """The error allowed in a fitted value, and the size below which a term is round-off error."""
     problem = estimate.problem
     round_off = 16 * _EPSILON * math.sqrt(problem.target_mean_square)
+    if problem.terms.classes:
+        return _LOG_ODDS_TOLERANCE, round_off
     if problem.fits_perfectly:
         round_off = max(round_off, _PERFECT_SHARE / 2 * math.sqrt(problem.target_variance))
     spread = math.sqrt(estimate.mse)

@@ -13,10 +13,10 @@ class Measure:
     label: str
     description: str
 
-    def label_for(self, loss: type[Loss] | Loss) -> str:
-        """`label` is this for squared loss."""
+    def label_for(self, loss: type[Loss] | Loss, *, penalised: bool = False) -> str:
+        """`label` is this for squared loss. With `penalised`, the number includes a penalty."""
         labels = {"mse": loss.title(), "half": f"½·{loss.mean_name}", "sum": loss.sum_name}
-        return labels[self.key]
+        return labels[self.key] + " + penalty" * penalised
 
     def factor(self, qr: QRFactor) -> float:
         """What the mean loss of these rows is multiplied by."""

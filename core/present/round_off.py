@@ -23,5 +23,7 @@ def display_coef(coef: Floats, problem: Problem, outcome: float | None = None) -
 
 def without_rounding(mse: float, problem: Problem) -> float:
     """An MSE to show: 0 where a perfect fit has left nothing but rounding."""
+    if problem.terms.classes:
+        return mse
     round_off = max(4 * problem.minimum.mse, 1e-26 * problem.target_variance)
     return 0.0 if mse <= round_off and problem.fits_perfectly else mse

@@ -1,7 +1,6 @@
 """A scatter plot of table rows, linked to the selection. Large data is drawn as a density image."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -18,9 +17,12 @@ from gui.plotting.density import MAX_MARKERS, Density, Range, density
 from gui.plotting.painting import Layer, nearest
 from gui.plotting.rows import (
     DRAWN_STATES,
+    OUTLIER_GROUP,
     Picker,
+    group_marker,
     highlight_marker,
-    level_shape,
+    hollow_marker,
+    outlier_marker,
     point_radius,
     row_marker,
     selection_marker,
@@ -39,6 +41,8 @@ class Cloud(Layer):
     """A scatter layer. Its owner sets the canvas's range, and shows `note` when that changes."""
 
     note_changed = Signal()
+    # `singles` is new.
+    markers_changed = Signal()
 
     def __init__(self, canvas: Canvas, session: Session) -> None:
         super().__init__(canvas)
@@ -48,6 +52,8 @@ class Cloud(Layer):
         self.rows: Indices = np.arange(0)
         self.states: NDArray[np.uint8] = np.empty(0, np.uint8)
         self.highlighted: Indices = np.arange(0)
+        # Positions of the points that are drawn hollow.
+        self.hollow: Indices = np.arange(0)
         # Says that a density image is drawn; empty while every point has a marker.
         self.note = ""
         # The tooltip of the point at a position in the arrays.
@@ -76,13 +82,14 @@ class Cloud(Layer):
         """`rows` are table rows in any order, −1 for a point without one; `states` are `RowState`s.
 
         Skipped rows, and points that are not finite, are left out. Training points take a
-        shape for each of their `groups`.
+        colour and a shape for each of their `groups`.
         """
         if rows is not self.rows:
             self._position_of = None
         if len(x) != len(self.xs):
             self._marker_positions = np.arange(0)
         self.xs, self.ys, self.rows, self._groups = x, y, rows, groups
+        self.hollow = np.arange(0)
         self._revision += 1
         self.states = np.zeros(len(x), np.uint8) if states is None else states
         if len(x) > MAX_MARKERS:
@@ -99,6 +106,10 @@ class Cloud(Layer):
     def set_highlight(self, rows: Indices | None) -> None:
         """Highlight these table rows."""
         self.highlighted = np.arange(0) if rows is None else spread(rows)
+        self.update()
+
+    def set_hollow(self, positions: Indices) -> None:
+        self.hollow = positions
         self.update()
 
     def positions_of(self, rows: Indices) -> Indices:
@@ -164,6 +175,7 @@ class Cloud(Layer):
         )
         highlight_marker(look, effective_count).draw(painter, self._visible(highlighted))
         self._draw_points(painter, np.append(highlighted, selected_positions))
+        hollow_marker(look, effective_count).draw(painter, self._visible(self.hollow))
         selection_marker(look, effective_count).draw(painter, self._visible(selected_positions))
 
     def _draw_all(self, painter: QPainter) -> None:
@@ -182,7 +194,10 @@ class Cloud(Layer):
                 continue
             for group in np.unique(self._groups[points]):
                 centres = self._visible(points[self._groups[points] == group])
-                replace(marker, shape=level_shape(group)).draw(painter, centres)
+                if group == OUTLIER_GROUP:
+                    outlier_marker(look, effective_count).draw(painter, centres)
+                else:
+                    group_marker(look, group, effective_count).draw(painter, centres)
 
     @property
     def _effective_count(self) -> int:
@@ -206,13 +221,18 @@ class Cloud(Layer):
         if np.abs(corners).max() > 1e5:
             return
         area = QRectF(QPointF(*corners[0]), QPointF(*corners[1]))
-        for state in DRAWN_STATES:
-            if state < len(self._density.opacity) and self._density.opacity[state].any():
-                alpha = self._density.opacity[state].astype(np.uint32)
-                # Validation rows are translucent, so that the training rows beneath stay visible.
-                alpha = alpha * 2 // 3 if state == RowState.VALIDATION else alpha
-                colour = QColor(row_marker(self.look, state).colour).rgb() & 0xFFFFFF
-                argb = alpha << 24 | np.uint32(colour)
+        look, opacity = self.look, self._density.opacity
+        layers = [(int(state), row_marker(look, state)) for state in DRAWN_STATES]
+        layers[-1:-1] = [
+            (kind, group_marker(look, kind - len(RowState)))
+            for kind in range(len(RowState), len(opacity))
+        ]
+        for kind, marker in layers:
+            if kind < len(opacity) and opacity[kind].any():
+                alpha = opacity[kind].astype(np.uint32)
+                # These are translucent, so that the rows beneath stay visible.
+                alpha = alpha * 2 // 3 if kind >= RowState.VALIDATION else alpha
+                argb = alpha << 24 | np.uint32(QColor(marker.colour).rgb() & 0xFFFFFF)
                 image = QImage(argb.data, argb.shape[1], len(argb), QImage.Format.Format_ARGB32)
                 painter.drawImage(area, image.copy())
 
@@ -220,7 +240,16 @@ class Cloud(Layer):
         x_range, y_range = map(_padded, self.box.viewRange())
         bins = np.maximum(self.extent, 50) * (1 + 2 * _MARGIN) / self.look.px(_BIN_PIXELS)
         shape = int(bins[0]), int(bins[1])
-        job = partial(density, self.xs, self.ys, self.states, x_range, y_range, shape)
+        xs, ys, states, groups = self.xs, self.ys, self.states, self._groups
+
+        def job() -> Density:
+            kinds = states
+            if groups is not None:
+                # The kinds after the states are the groups of the training rows.
+                is_grouped = (states == int(RowState.TRAINING)) & (groups >= 0)
+                kinds = np.where(is_grouped, groups + len(RowState), states).astype(np.uint8)
+            return density(xs, ys, kinds, x_range, y_range, shape)
+
         self._session.worker.submit(
             self._channel,
             job,
@@ -241,6 +270,7 @@ class Cloud(Layer):
         self._marker_positions = singles[self.states[singles] != RowState.SKIPPED]
         # Lines are drawn above a density image, but below markers.
         self.setZValue(-1 if self.is_dense else 1)
+        self.markers_changed.emit()
         note = ""
         if self.is_dense:
             rows = count(np.count_nonzero(self.states != RowState.SKIPPED), "row")

@@ -52,6 +52,8 @@ class Marker:
     radius: float
     edge: str | None = None
     opacity: float = 1.0
+    # The width of the edge, as a share of the radius.
+    rim: float = 0.2
 
     def draw(self, painter: QPainter, centres: Floats) -> None:
         if not len(centres):
@@ -76,7 +78,9 @@ class Marker:
             painter.setPen(QPen(colour, 0.9 + self.radius / 9))
             painter.setBrush(Qt.BrushStyle.NoBrush)
         else:
-            edge = QPen(QColor(self.edge), self.radius / 5) if self.edge else Qt.PenStyle.NoPen
+            edge = (
+                QPen(QColor(self.edge), self.radius * self.rim) if self.edge else Qt.PenStyle.NoPen
+            )
             painter.setPen(edge)
             painter.setBrush(colour)
         for centre in centres:
@@ -121,6 +125,8 @@ def stroke(look: Look, colour: str | QColor, width: float = 1.0, *, dashed: bool
 
 
 def polygon(points: Floats) -> QPolygonF:
+    if not len(points):
+        return QPolygonF()
     # These two functions are undocumented. For 200 points they take 8 µs, against 34 µs through
     # arrayToQPath and 170 µs for a list of QPointF.
     result: QPolygonF = pg.functions.create_qpolygonf(len(points))

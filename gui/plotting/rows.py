@@ -19,9 +19,10 @@ from gui.widgets.look import Look
 MAX_SELECTION_MARKERS = 400
 # Painted in this order.
 DRAWN_STATES = (RowState.EXCLUDED, RowState.TRAINING, RowState.VALIDATION)
-_LEVEL_SHAPES = (Shape.DISC, Shape.TRIANGLE, Shape.SQUARE, Shape.CROSS, Shape.WEDGE)
-# The group whose marker shape is used for outliers in a subsampled plot.
-OUTLIER_GROUP = _LEVEL_SHAPES.index(Shape.CROSS)
+_LEVEL_SHAPES = (Shape.DISC, Shape.TRIANGLE, Shape.SQUARE, Shape.WEDGE, Shape.CROSS)
+# In place of a level, this marks a point that a thinned plot has added because it is extreme.
+OUTLIER_GROUP = -1
+_MOST_OPAQUE_IN_GROUPS = 100
 
 
 def point_radius(look: Look, points: int) -> float:
@@ -40,12 +41,23 @@ def row_marker(look: Look, state: int, points: int = 30) -> Marker:
     return Marker(Shape.DISC, theme.data, radius, edge, opacity)
 
 
-def level_shape(level: int) -> Shape:
-    return _LEVEL_SHAPES[level % len(_LEVEL_SHAPES)]
+def group_marker(look: Look, level: int, points: int = 30) -> Marker:
+    """For a training row of this level of a category."""
+    shape = _LEVEL_SHAPES[level % len(_LEVEL_SHAPES)]
+    marker = row_marker(look, RowState.TRAINING, points)
+    if points > _MOST_OPAQUE_IN_GROUPS:
+        # Each level's line has the same colour, and must stand out.
+        marker = replace(marker, edge=None, opacity=0.65)
+    return replace(marker, shape=shape, colour=look.theme.group(level))
 
 
 def outlier_marker(look: Look, points: int) -> Marker:
-    return replace(row_marker(look, RowState.TRAINING, points), shape=level_shape(OUTLIER_GROUP))
+    return replace(row_marker(look, RowState.TRAINING, points), shape=Shape.CROSS)
+
+
+def hollow_marker(look: Look, points: int) -> Marker:
+    """Drawn over a point, it leaves only a rim."""
+    return Marker(Shape.DISC, look.theme.card, 0.55 * point_radius(look, points))
 
 
 def selection_marker(look: Look, points: int = 30) -> Marker:

@@ -1,4 +1,4 @@
-"""The scale of an axis (numbers, dates or categories) and its ticks."""
+"""The scale of an axis (numbers, logarithms, dates, categories or probabilities) and its ticks."""
 
 import math
 from dataclasses import dataclass
@@ -7,9 +7,10 @@ from datetime import timedelta
 import numpy as np
 
 from core.data.table import EPOCH
-from gui.plotting.ticks import round_ticks, tick_labels
+from gui.plotting.ticks import log_ticks, round_ticks, tick_labels
 
 Ticks = list[tuple[float, str]]
+_LONGEST_CLASS = 14
 _CALENDAR_DAYS = (-719_000, 2_932_000)
 _DAY_STRIDES = (*(minutes / 1440 for minutes in (1, 5, 15, 60, 180, 360, 720)), 1, 2, 7, 14)
 
@@ -23,6 +24,10 @@ class Scale:
     high: float
     dates: bool = False
     levels: tuple[str, ...] = ()
+    # Places are natural logarithms, and the ticks show the values.
+    log: bool = False
+    # For a probability, the names of the classes at 0 and at 1.
+    classes: tuple[str, ...] = ()
 
     def ticks(self, max_ticks: float) -> Ticks:
         low, high = self.low, self.high
@@ -32,8 +37,30 @@ class Scale:
             return [(position, self.levels[position]) for position in positions[::stride]]
         if self.dates and _CALENDAR_DAYS[0] < low < high < _CALENDAR_DAYS[1]:
             return _date_ticks(low, high, max(max_ticks, 2.5))
+        if self.log:
+            return _log_ticks(low, high, max_ticks)
         spacing, values = round_ticks(low, high, max_ticks)
-        return list(zip(values, tick_labels(values, spacing), strict=True))
+        ticks = list(zip(values, tick_labels(values, spacing), strict=True))
+        if not self.classes:
+            return ticks
+        names = {float(end): _class_label(name, end) for end, name in enumerate(self.classes)}
+        return [(value, names.get(value, text)) for value, text in ticks]
+
+
+def _class_label(name: str, probability: int) -> str:
+    """A class named by a number, as in 1 and 2, must not pass for a probability."""
+    name = name if len(name) <= _LONGEST_CLASS else name[: _LONGEST_CLASS - 1] + "…"
+    return name if name == str(probability) else f"{name}: {probability}"
+
+
+def _log_ticks(low: float, high: float, max_ticks: float) -> Ticks:
+    spacing, powers = log_ticks(low / math.log(10), high / math.log(10), 1.2 * max_ticks)
+    values = [float(f"{10.0**power:.14g}") for power in powers]
+    if spacing < 1:
+        texts = tick_labels(values, values[1] - values[0] if len(values) > 1 else spacing)
+    else:
+        texts = [tick_labels([value], value)[0] for value in values]
+    return list(zip(map(math.log, values), texts, strict=True))
 
 
 def _date_ticks(low: float, high: float, max_ticks: float) -> Ticks:

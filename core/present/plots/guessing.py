@@ -7,6 +7,10 @@ from core.model.problem import Problem
 from core.present.plots.slices import values_along
 
 Guess = tuple[float, ...]
+# A handle stops this far from a probability of 0 or 1, where the log-odds are infinite.
+_LEAST_PROBABILITY = 0.001
+# The log-odds of a useful model vary by about this much.
+_LOG_ODDS_SPREAD = 2.0
 
 
 def as_guess(problem: Problem, shifted: Floats) -> Guess:
@@ -16,8 +20,15 @@ def as_guess(problem: Problem, shifted: Floats) -> Guess:
 def level_fit(problem: Problem) -> Floats:
     """The shifted coefficients of a model that ignores its inputs."""
     shifted = np.zeros(len(problem.terms))
-    shifted[0] = problem.qr.means[-1] if problem.terms.intercept else 0.0
+    if problem.terms.intercept:
+        mean = problem.qr.means[-1]
+        shifted[0] = _log_odds(mean) if problem.terms.classes else mean
     return shifted
+
+
+def _log_odds(probability: Floats) -> Floats:
+    inside = np.clip(probability, _LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY)
+    return np.asarray(np.log(inside / (1 - inside)))
 
 
 def handle_count(problem: Problem) -> int:
@@ -30,7 +41,7 @@ def guess_through(problem: Problem, x: Floats, y: Floats) -> Guess | None:
     """The line through `handle_count` points, if there is one."""
     terms = problem.terms
     basis = terms.basis(values_along(problem, {terms.variables[0].column: x}))
-    wanted = terms.target.transform(y) - terms.target.shift
+    wanted = _log_odds(y) if terms.classes else terms.target.transform(y) - terms.target.shift
     if not (np.isfinite(basis).all() and np.isfinite(wanted).all() and np.linalg.det(basis)):
         return None
     return as_guess(problem, np.linalg.solve(basis.T, wanted).astype(np.float64))
@@ -44,6 +55,8 @@ def slider_ranges(problem: Problem) -> Floats:
     size = len(problem.terms)
     centred = problem.terms.intercept and not problem.target_is_constant
     spread = np.sqrt(problem.target_variance if centred else problem.target_mean_square) or 1.0
-    usual = 2 * spread / problem.scales(np.eye(size))
+    usual = (
+        2 * (_LOG_ODDS_SPREAD if problem.terms.classes else spread) / problem.scales(np.eye(size))
+    )
     needed = 1.2 * np.abs(problem.minimum.shifted - level_fit(problem)) / usual
     return np.asarray(usual * 2 ** np.ceil(np.log2(np.maximum(needed, 1))))

@@ -1,10 +1,11 @@
-"""Which picture of a fit suits a model: a line, a surface, or predicted against actual."""
+"""Which picture of a fit suits a model: a line, two classes, a surface, or its predictions."""
 
 from dataclasses import dataclass
 from enum import StrEnum
 
 from core.data.table import Column, Kind, Table
 from core.model.design.spec import Input, ModelSpec
+from core.model.design.target import is_binary
 
 # With more levels than this, a line for each is unreadable.
 MOST_GROUPS = 8
@@ -12,6 +13,7 @@ MOST_GROUPS = 8
 
 class Form(StrEnum):
     LINE = "line"
+    CLASSES = "classes"
     SURFACE = "surface"
     PREDICTED = "predicted"
 
@@ -21,7 +23,7 @@ class Picture:
     form: Form
     # The inputs along the axes.
     inputs: tuple[str, ...] = ()
-    # A category that gets a line for each level.
+    # A category whose levels get their own colour and, in a line picture, their own line.
     group: str | None = None
     # The inputs that are held at their means.
     held: tuple[str, ...] = ()
@@ -34,29 +36,36 @@ def numeric_inputs(table: Table, spec: ModelSpec) -> list[str]:
 def possible_forms(table: Table, spec: ModelSpec) -> list[Form]:
     if len(spec.inputs) < 2:
         return [Form.LINE]
-    has_surface = len(numeric_inputs(table, spec)) > 1
-    return [form for form in Form if has_surface or form is not Form.SURFACE]
+    numbers = len(numeric_inputs(table, spec))
+    suits = {
+        Form.CLASSES: is_binary(spec) and numbers == len(spec.inputs) == 2,
+        Form.SURFACE: numbers > 1,
+    }
+    return [form for form in Form if suits.get(form, True)]
 
 
 def choose_picture(
     table: Table, spec: ModelSpec, form: str = "", first: str = "", second: str = ""
 ) -> Picture:
     """The picture asked for, as far as it suits the model."""
-    features, numeric = spec.features, numeric_inputs(table, spec)
+    features, numeric, forms = (
+        spec.features,
+        numeric_inputs(table, spec),
+        possible_forms(table, spec),
+    )
     across = first if first in features else next(iter([*numeric, *features]), None)
-    others = tuple(name for name in features if name != across)
-    grouped = len(others) == 1 and others[0] not in numeric
-    grouped = grouped and len(table.levels(others[0])) <= MOST_GROUPS
-    if form not in possible_forms(table, spec):
-        form = Form.SURFACE if len(numeric) == len(features) == 2 else Form.PREDICTED
-        form = Form.LINE if grouped or not others else form
+    small = [n for n in features if n not in numeric and len(table.levels(n)) <= MOST_GROUPS]
+    group = next((name for name in small if name != across), None)
+    held = tuple(name for name in features if name not in (across, group))
+    if form not in forms:
+        form = forms[1] if len(numeric) == len(features) == 2 else Form.PREDICTED
+        form = form if held else Form.LINE
     if form == Form.PREDICTED:
-        return Picture(Form.PREDICTED)
-    if form == Form.SURFACE:
-        pair = tuple(dict.fromkeys(n for n in (first, second, *numeric) if n in numeric))[:2]
-        return Picture(Form.SURFACE, pair, held=tuple(n for n in features if n not in pair))
-    inputs = () if across is None else (across,)
-    return Picture(Form.LINE, inputs, *((others[0], ()) if grouped else (None, others)))
+        return Picture(Form.PREDICTED, group=None if is_binary(spec) else next(iter(small), None))
+    if form == Form.LINE:
+        return Picture(Form.LINE, () if across is None else (across,), group, held)
+    pair = tuple(dict.fromkeys(n for n in (first, second, *numeric) if n in numeric))[:2]
+    return Picture(Form(form), pair, held=tuple(n for n in features if n not in pair))
 
 
 def drawable(table: Table, spec: ModelSpec) -> tuple[Table, ModelSpec] | None:
@@ -66,7 +75,8 @@ def drawable(table: Table, spec: ModelSpec) -> tuple[Table, ModelSpec] | None:
     """
     if spec.target and spec.inputs:
         usable = all(name in table for name in spec.columns)
-        return (table, spec) if usable and table[spec.target].kind is not Kind.TEXT else None
+        usable = usable and (is_binary(spec) or table[spec.target].kind is not Kind.TEXT)
+        return (table, spec) if usable else None
     if not table.columns:
         table = Table((Column.of_numbers("x", []), Column.of_numbers("y", [])))
     names = [column.name for column in table.columns if column.kind is Kind.NUMBER]

@@ -1,6 +1,7 @@
 """A table's rows as the points of a picture."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,38 +11,29 @@ from core.caching import cached_property
 from core.data.table import Kind, Table
 from core.model.design.rows import RowState
 from core.model.design.spec import ModelSpec
-from core.model.prediction.intervals import predict_at
 from core.model.problem import Problem
+from core.present.plots.dimensions import Dimension, jitter, only
 from core.present.plots.pictures import Form, Picture
+from core.present.plots.slices import response
+from core.progress import report
 
 # A picture whose points all move from frame to frame shows this many at most.
 MOST_MOVING = 1600
 _WORST_FITTED = 150
 # In median absolute residuals; about five deviations of normal noise.
 _FAR_OUT = 7.5
-# Points of one level are jittered this far to either side, so that they do not pile up.
-FAN = 0.22
-_GOLDEN = (5**0.5 - 1) / 2
-
-
-@dataclass(frozen=True, eq=False)
-class Dimension:
-    """A column along an axis. Levels stand at 0, 1, 2 …"""
-
-    name: str
-    values: Floats
-    # The range of the points, less excluded ones that are far off; NaN if there are none.
-    low: float
-    high: float
-    dates: bool = False
-    levels: tuple[str, ...] = ()
-    # The model takes its logarithm, so only values above zero make sense.
-    logged: bool = False
+# Above this many rows, those of a class are jittered by this much, so that they do not pile up.
+_MOST_UNJITTERED, _CLASS_FAN = 60, 0.03
+_BLOCK_CELLS = 1 << 19
 
 
 @dataclass(frozen=True, eq=False)
 class Scatter:
-    """The table's rows come first, in order; the rows of a validation file follow."""
+    """The table's rows come first, in order; the rows of a validation file follow.
+
+    Where the picture holds inputs at their means, the target's places are partial residuals: the
+    fit with those inputs at their means, plus the row's own residual.
+    """
 
     table: Table
     spec: ModelSpec
@@ -49,8 +41,11 @@ class Scatter:
     picture: Picture
     inputs: tuple[Dimension, ...]
     target: Dimension
-    # Each point's level in the picture's `group`.
+    # Each point's target as measured; 0 or 1 for a class.
+    actual: Floats
+    # What colours the points: each one's level in the picture's `group`, or else its class.
     groups: Indices | None
+    group_names: tuple[str, ...]
     # Each point's row, or −1, and its `RowState`: skipped wherever it cannot be drawn.
     rows: Indices
     states: NDArray[np.uint8]
@@ -60,17 +55,25 @@ class Scatter:
     sample: Indices
     # Those in `sample` only because they stand out. They get their own marker, to avoid bias.
     outliers: Indices
+    # For each level with a line of its own, its first and last place along the input.
+    group_ranges: Mapping[int, tuple[float, float]]
+    # Beside a robust fit, the shifted coefficients of ordinary least squares.
+    least_squares: Floats | None
 
     @property
     def size(self) -> int:
         return len(self.rows) - self.counts[RowState.SKIPPED]
 
+    @property
+    def is_partial(self) -> bool:
+        return bool(self.picture.held and self.problem)
+
     @cached_property
     def best_range(self) -> tuple[float, ...]:
-        """The lowest and the highest prediction of the best fit, if there is one."""
+        """The lowest and the highest place of the best fit, if there is one."""
         if self.problem is None or not len(self.sample):
             return ()
-        best = self.fitted(self.problem.minimum.shifted, self.sample)
+        best = self.on_fit(self.problem.minimum.shifted, self.sample)
         return float(np.fmin.reduce(best)), float(np.fmax.reduce(best))
 
     def drawn(self, rows: Indices) -> Indices:
@@ -81,21 +84,49 @@ class Scatter:
     def sample_with(self, points: Indices) -> Indices:
         return np.union1d(self.sample, points) if len(points) else self.sample
 
+    def outputs(self, shifted: Floats, points: Indices) -> Floats:
+        """The weighted sum z of some points, before any activation or exponential."""
+        assert self.problem is not None
+        return _outputs(self.problem, shifted, points)
+
     def fitted(self, shifted: Floats, points: Indices) -> Floats:
         """What the model with these coefficients predicts for some points."""
         assert self.problem is not None
-        terms, out = self.problem.terms, np.empty(len(points))
-        if not len(points):
-            return out
-        own = points < self.table.row_count
-        out[own] = predict_at(terms, shifted, terms.read(self.table, points[own]))
-        if not own.all() and (second := self.problem.design.validation):
-            rows = second.indices[points[~own] - self.table.row_count]
-            out[~own] = predict_at(terms, shifted, terms.read(second.table, rows))
-        return out
+        return response(self.problem, self.outputs(shifted, points))
+
+    def on_fit(self, shifted: Floats, points: Indices) -> Floats:
+        """The place of the drawn line or surface straight above or below some points."""
+        assert self.problem is not None
+        outputs = _outputs(self.problem, shifted, points, self.picture.held)
+        return self.target.place(response(self.problem, outputs))
+
+    def pulls(self, shifted: Floats, points: Indices) -> Floats:
+        """The weight, from 0 to 1, that a robust loss gives each of these training points."""
+        assert self.problem is not None
+        loss, design = self.problem.objective.loss, self.problem.design
+        if not (loss.is_robust and len(points)):
+            return np.ones(len(points))
+        # Absolute loss judges a residual by the others, so the sample is weighed too.
+        rows = np.union1d(self.sample[self.states[self.sample] == int(RowState.TRAINING)], points)
+        weights: Floats | float = 1.0
+        if self.spec.weights:
+            mean = self.problem.qr.weight / self.problem.qr.rows
+            weights = self.table[self.spec.weights].values[rows] / mean
+        actual = design.terms.target.read(self.table, rows)
+        with np.errstate(all="ignore"):
+            pulls = loss.row_weights(self.outputs(shifted, rows), actual, weights)
+        return np.asarray(pulls[np.searchsorted(rows, points)])
 
 
-def scatter_of(table: Table, spec: ModelSpec, problem: Problem | None, picture: Picture) -> Scatter:
+def scatter_of(
+    table: Table,
+    spec: ModelSpec,
+    problem: Problem | None,
+    picture: Picture,
+    axis_kinds: Mapping[str, object] | None = None,
+    shifted: Floats | None = None,
+) -> Scatter:
+    """Partial residuals are those of the fit `shifted`, which is the best one unless given."""
     assert spec.target is not None
     rows = np.arange(table.row_count)
     marks = np.zeros(len(rows), np.uint8) if table.marks is None else table.marks
@@ -103,30 +134,43 @@ def scatter_of(table: Table, spec: ModelSpec, problem: Problem | None, picture: 
     # Totals and notes are not observations, so they are not drawn.
     states[table.not_data] = RowState.SKIPPED
     names = (*picture.inputs, spec.target, *filter(None, [picture.group]))
-    columns = {name: _places(table, table, name) for name in names}
+    columns = {name: _read(table, table, name, problem) for name in names}
     second = problem.design.validation if problem else None
     if second and second.table is not table:
         rows = np.append(rows, np.full(len(second), -1))
         states = np.append(states, np.full(len(second), RowState.VALIDATION, np.uint8))
         for name, values in columns.items():
-            columns[name] = np.append(values, _places(second.table, table, name)[second.indices])
-    for values in columns.values():
-        states[~np.isfinite(values)] = RowState.SKIPPED
-    is_drawn = states != int(RowState.SKIPPED)
-    drawn = rows if is_drawn.all() and len(rows) == table.row_count else np.flatnonzero(is_drawn)
-    counts = tuple(int(np.count_nonzero(states == int(state))) for state in sorted(RowState))
-    used = drawn[states[drawn] != int(RowState.EXCLUDED)] if counts[RowState.EXCLUDED] else drawn
-    *inputs, target = (
-        _dimension(table, spec, name, columns[name], drawn, used)
+            more = _read(second.table, table, name, problem)[second.indices]
+            columns[name] = np.append(values, more)
+    actual = columns[spec.target]
+    if problem and picture.held:
+        shifted = problem.minimum.shifted if shifted is None else shifted
+        columns[spec.target] = _partial_residuals(problem, shifted, actual, picture.held)
+    drawn, used = _drawable(states, list(columns.values()))
+    axes = [
+        _dimension(table, spec, problem, picture, name, columns[name]).with_kind(
+            (axis_kinds or {}).get(name), used
+        )
         for name in (*picture.inputs, spec.target)
-    )
-    groups = np.nan_to_num(columns[picture.group]).astype(np.intp) if picture.group else None
+    ]
+    if len(used) < len(drawn):
+        # An excluded row may have no logarithm.
+        drawn, used = _drawable(states, [axis.values for axis in axes])
+    *inputs, target = axes = [axis.with_range(drawn, used) for axis in axes]
+    groups, group_names, ranges = None, target.classes, {}
+    if picture.group:
+        groups = np.nan_to_num(columns[picture.group]).astype(np.intp)
+        group_names = table.levels(picture.group)
+        if picture.form is Form.LINE:
+            ranges = _group_ranges(only(inputs[0].values, used), groups[used], len(group_names))
+    elif target.classes:
+        groups = (actual == 1).astype(np.intp)
     sample, outliers = drawn, np.arange(0)
     if len(drawn) > MOST_MOVING:
         lots = np.random.default_rng(0).choice(len(drawn), MOST_MOVING - _WORST_FITTED, False)
         fair = drawn[lots]
-        if problem and picture.form is not Form.LINE:
-            outliers = np.setdiff1d(_outliers(drawn, [*inputs, target], problem), fair)
+        if problem and picture.form in (Form.SURFACE, Form.PREDICTED) and not target.classes:
+            outliers = np.setdiff1d(_outliers(drawn, axes, problem), fair)
         sample = np.union1d(fair, outliers)
     return Scatter(
         table,
@@ -135,17 +179,23 @@ def scatter_of(table: Table, spec: ModelSpec, problem: Problem | None, picture: 
         picture,
         tuple(inputs),
         target,
+        actual,
         groups,
+        group_names,
         rows,
         states,
-        counts,
+        tuple(int(np.count_nonzero(states == int(state))) for state in sorted(RowState)),
         sample,
         outliers,
+        ranges,
+        problem.ordinary.minimum.shifted if problem and problem.objective.loss.is_robust else None,
     )
 
 
-def _places(table: Table, like: Table, name: str) -> Floats:
-    """A column's numbers or, for a category, each level's place among those of `like`."""
+def _read(table: Table, like: Table, name: str, problem: Problem | None) -> Floats:
+    """A column's numbers, its classes as 0 and 1, or each level's place among those of `like`."""
+    if problem and problem.terms.classes and name == problem.spec.target:
+        return np.where(table[name].missing, np.nan, problem.terms.target.read(table, slice(None)))
     if table[name].kind is not Kind.TEXT:
         return table[name].values
     codes, levels = table[name].categories
@@ -153,28 +203,74 @@ def _places(table: Table, like: Table, name: str) -> Floats:
     return np.array([*(places.get(level, np.nan) for level in levels), np.nan])[codes]
 
 
+def _drawable(states: NDArray[np.uint8], columns: list[Floats]) -> tuple[Indices, Indices]:
+    """Skip the points that lack a number. Returns the others, and those of them not excluded."""
+    for values in columns:
+        states[~np.isfinite(values)] = RowState.SKIPPED
+    drawn = np.flatnonzero(states != int(RowState.SKIPPED))
+    excluded = states == int(RowState.EXCLUDED)
+    return drawn, drawn[~excluded[drawn]] if excluded.any() else drawn
+
+
 def _dimension(
-    table: Table, spec: ModelSpec, name: str, values: Floats, drawn: Indices, used: Indices
+    table: Table,
+    spec: ModelSpec,
+    problem: Problem | None,
+    picture: Picture,
+    name: str,
+    values: Floats,
 ) -> Dimension:
+    is_target = name == spec.target
+    if is_target and problem and (classes := problem.terms.classes):
+        if len(values) > _MOST_UNJITTERED and picture.form is not Form.SURFACE and not picture.held:
+            values = values + _CLASS_FAN * jitter(len(values))
+        return Dimension(name, values, classes=(classes.negative, classes.positive))
     if table[name].kind is Kind.TEXT:
-        levels = table.levels(name)
-        fan = FAN * (2 * ((0.5 + np.arange(len(values)) * _GOLDEN) % 1) - 1)
-        return Dimension(name, values + fan, -0.4, max(len(levels), 1) - 0.6, levels=levels)
-    seen = _drawn_only(values, drawn)
-    if 1 < len(used) < len(drawn):
-        # An excluded row stays in view, unless it lies far outside the range of the others.
-        low, high = values[used].min(), values[used].max()
-        with np.errstate(over="ignore"):
-            seen = seen[(seen >= low - (high - low)) & (seen <= high + (high - low))]
-    low, high = (seen.min(), seen.max()) if len(seen) else (np.nan, np.nan)
+        return Dimension.of_levels(name, values, table.levels(name))
     logged = {item.name: item.log for item in spec.inputs}.get(name, spec.log_target)
-    return Dimension(
-        name, values, float(low), float(high), table[name].kind is Kind.DATE, (), logged
-    )
+    axis = Dimension(name, values, dates=table[name].kind is Kind.DATE, logged=logged)
+    # There the points are predictions, and a log axis would hide the negative ones.
+    return replace(axis, can_be_log=logged or picture.form is not Form.PREDICTED)
 
 
-def _drawn_only(values: Floats, drawn: Indices) -> Floats:
-    return values if len(drawn) == len(values) else values[drawn]
+def _outputs(
+    problem: Problem, shifted: Floats, points: Indices, held: tuple[str, ...] = ()
+) -> Floats:
+    """z for each point, with the `held` inputs at their means."""
+    terms, table, out = problem.terms, problem.design.table, np.empty(len(points))
+    own, second = points < table.row_count, problem.design.validation
+    parts = [(own, table, points[own])]
+    if second and not own.all():
+        parts.append((~own, second.table, second.indices[points[~own] - table.row_count]))
+    for where, source, rows in parts:
+        if len(rows):
+            values: list[Floats | float] = [
+                problem.variable_means[i] if each.column in held else each.read(source, rows)
+                for i, each in enumerate(terms.variables)
+            ]
+            out[where] = terms.evaluate(shifted, terms.basis(values))
+    return out
+
+
+def _partial_residuals(
+    problem: Problem, shifted: Floats, actual: Floats, held: tuple[str, ...]
+) -> Floats:
+    out, size = np.empty(len(actual)), max(_BLOCK_CELLS // len(problem.terms), 1000)
+    for start in range(0, len(actual), size):
+        report("Drawing", start / len(actual))
+        points = np.arange(start, min(start + size, len(actual)))
+        whole, part = (_outputs(problem, shifted, points, fixed) for fixed in ((), held))
+        with np.errstate(all="ignore"):
+            if problem.terms.target.log:
+                out[points] = actual[points] * np.exp(part - whole)
+            else:
+                out[points] = response(problem, part) + (actual[points] - response(problem, whole))
+    return out
+
+
+def _group_ranges(places: Floats, groups: Indices, count: int) -> dict[int, tuple[float, float]]:
+    members = ((group, places[groups == group]) for group in range(count))
+    return {group: (float(own.min()), float(own.max())) for group, own in members if len(own)}
 
 
 def _outliers(drawn: Indices, dimensions: list[Dimension], problem: Problem) -> Indices:
@@ -189,6 +285,6 @@ def _outliers(drawn: Indices, dimensions: list[Dimension], problem: Problem) -> 
         poor = poor[np.argpartition(residuals[poor], -_WORST_FITTED)[-_WORST_FITTED:]]
     parts = [training.at(poor)]
     for dimension in dimensions:
-        values = _drawn_only(dimension.values, drawn)
+        values = only(dimension.values, drawn)
         parts.append(drawn[[values.argmin(), values.argmax()]])
     return np.concatenate(parts)

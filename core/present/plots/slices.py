@@ -3,8 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+import numpy as np
+
 from core.arrays import Floats
-from core.model.prediction.intervals import intervals_at, predict_at, variable_values
+from core.model.prediction.intervals import intervals_at, variable_values
 from core.model.problem import Problem
 from core.model.result import Result
 
@@ -18,7 +20,9 @@ class TypedPoint:
 
     inputs: Mapping[str, object]
     value: float
-    # The ends of the prediction interval, where there is one.
+    # The value before any activation or exponential.
+    output: float
+    # The ends of the prediction interval or, for a probability, of the confidence interval.
     interval: Floats | None
 
 
@@ -36,15 +40,27 @@ def values_along(problem: Problem, setting: Setting) -> list[Floats | float]:
     return values
 
 
+def outputs_along(problem: Problem, shifted: Floats, setting: Setting) -> Floats:
+    terms = problem.terms
+    return terms.evaluate(shifted, terms.basis(values_along(problem, setting)))
+
+
+def response(problem: Problem, outputs: Floats) -> Floats:
+    """From the weighted sum z to the target's units, or to a probability."""
+    with np.errstate(all="ignore"):
+        fitted = problem.objective.loss.activation(outputs)
+        return np.exp(fitted) if problem.terms.target.log else fitted
+
+
 def heights(problem: Problem, shifted: Floats, setting: Setting) -> Floats:
-    return predict_at(problem.terms, shifted, values_along(problem, setting))
+    return response(problem, outputs_along(problem, shifted, setting))
 
 
 def is_straight(problem: Problem, inputs: tuple[str, ...]) -> bool:
     """Whether the model is a straight line, or a flat plane, along `inputs`."""
     terms = problem.terms
     along = {i for i, variable in enumerate(terms.variables) if variable.column in inputs}
-    if terms.target.log or any(terms.variables[index].log for index in along):
+    if terms.classes or terms.target.log or any(terms.variables[index].log for index in along):
         return False
     return all(sum(p for i, p in monomial if i in along) < 2 for monomial in terms.monomials)
 
@@ -57,5 +73,9 @@ def typed_point(
     if (values := variable_values(terms, inputs)) is None:
         return None
     intervals = intervals_at(result, values, level) if level else None
-    value = float(predict_at(terms, result.solution.shifted, values)[0])
-    return TypedPoint(inputs, value, intervals.prediction[:, 0] if intervals else None)
+    output = terms.evaluate(result.solution.shifted, terms.basis(values))
+    ends = None
+    if intervals:
+        ends = intervals.confidence if terms.classes else intervals.prediction
+    value = float(response(result.problem, output)[0])
+    return TypedPoint(inputs, value, float(output[0]), None if ends is None else ends[:, 0])

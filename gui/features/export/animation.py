@@ -8,8 +8,8 @@ from PIL import Image
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QWidget
 
+from core.present.headline import loss_score
 from core.present.plots.animation import animation_steps
-from core.present.round_off import without_rounding
 from core.present.runs import position_text, run_label
 from core.progress import report
 from core.solvers.descent import TrainingState
@@ -67,10 +67,9 @@ def frames_of(
 
 
 def _caption(training_state: TrainingState) -> str:
-    mse = number(
-        without_rounding(training_state.result.mse, training_state.result.problem), steady=True
-    )
-    return f"{run_label(training_state.plan)}    {position_text(training_state)}    MSE {mse}"
+    score = loss_score(training_state.result)
+    loss = f"{score.name} {number(score.value, steady=True)}"
+    return f"{run_label(training_state.plan)}    {position_text(training_state)}    {loss}"
 
 
 def _build_layout(

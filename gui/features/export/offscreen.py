@@ -18,10 +18,13 @@ from gui.app.player import Player
 from gui.app.session import Session
 from gui.app.worker import ScopedWorker, Steps
 from gui.features.export.drawing import Drawing
+from gui.views.common.equation import Equation
 from gui.widgets.look import Look
 
 Value = TypeVar("Value")
 _MARGIN = 10
+# A drawing grows where its equation would take more than this share of its height.
+_EQUATION_SHARE = 0.35
 
 
 class _ScalableLook(Look):
@@ -75,6 +78,10 @@ class OffscreenRenderer:
         widget.resize(size)
         self._widgets.append(widget)
         widget.show()
+        for equation in widget.findChildren(Equation):
+            equation.show_whole()
+            if (extra := equation.height() - round(_EQUATION_SHARE * size.height())) > 0:
+                widget.resize(size + QSize(0, extra))
         return widget
 
     def wait_until_idle(self) -> Steps[None]:

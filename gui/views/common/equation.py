@@ -1,114 +1,237 @@
-"""The fitted equation, as large as its room allows, at a fixed height."""
+"""The fitted equations, as large as their room allows."""
 
-from dataclasses import replace
-from itertools import pairwise
+from dataclasses import dataclass, field
 
+import numpy as np
 from PySide6.QtCore import QEvent, QPointF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtGui import (
+    QAction,
+    QColor,
+    QFontMetricsF,
+    QGuiApplication,
+    QKeySequence,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+    QShowEvent,
+)
+from PySide6.QtWidgets import QDialog, QPlainTextEdit, QSizePolicy, QWidget
 
-from core.present.equation import Piece, equation
+from core.model import equation
+from core.model.equation import Piece
+from core.present.headline import Headline, Line, headline
 from gui.app.session import Session
-from gui.widgets.basics import tooltip
+from gui.plotting.rows import group_marker
+from gui.widgets.basics import button, column, described, row, tooltip
 from gui.widgets.look import Look
 
-# The full size, smaller ones on one line, and last the size at which two lines fit.
-_SHARES = (1.0, 0.92, 0.84, 0.76, 0.68, 0.62)
-_HEIGHT = 1.65
+# Font sizes at normal zoom, for one equation and for several. Lines wrap at the last.
+_SIZES, _SIZES_OF_SEVERAL = (23, 21, 19, 17, 15.5, 14), (16, 15, 14, 13, 12)
+_CAPTION_SIZE = 12
+_LEAST_HEIGHT = 38
+_PITCH = 1.36
+# Unless it is shown whole, an equation gets this many lines at most.
+_MOST_LINES, _MOST_LINES_OF_SEVERAL = 3, 2
+_MOST_GROUPS_LARGE = 4
+_MARKER_ROOM, _NAME_GAP = 17, 12
 _LONGEST_TIP = 1500
 
 
-class Equation(QWidget):
-    """Follows the session by itself. `size` is the largest font size, in pixels at normal zoom."""
+@dataclass(eq=False)
+class Arrangement:
+    size: float
+    # The width that the names take.
+    indent: float
+    # For each equation, the pieces on each of its lines.
+    blocks: list[list[list[Piece]]] = field(default_factory=list)
+    is_cut: bool = False
 
-    def __init__(self, session: Session, look: Look, size: float = 23) -> None:
+
+class Equation(QWidget):
+    """Follows the session by itself."""
+
+    def __init__(self, session: Session, look: Look) -> None:
         super().__init__()
-        self._session, self._look, self._size = session, look, size
+        self._session, self._look = session, look
         self._known_metrics: dict[tuple[int, bool], QFontMetricsF] = {}
-        self.pieces: list[Piece] = []
-        # During a run the font may shrink but not grow back, to avoid flicker.
-        self._first_share = 0
+        self._known: tuple[object, Headline] = None, Headline()
+        self._is_whole = False
+        self.arrangement = Arrangement(_SIZES[0], 0)
+        # During a run the font may shrink and the height may grow, but not back: that flickers.
+        self._first_size = self._least_height = 0
         self._problem: object = None
         self.setAccessibleName("Equation")
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.copy_action, self.whole_action = QAction("&Copy the equation", self), QAction(self)
+        self.copy_action.setShortcut(QKeySequence.StandardKey.Copy)
+        self.copy_action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        self.copy_action.triggered.connect(self._copy)
+        self.whole_action.setText("The &whole equation…")
+        self.whole_action.triggered.connect(self._open_whole)
+        self.addActions([self.copy_action, self.whole_action])
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         for signal in (session.snapshot_changed, session.view_changed, session.document_changed):
             signal.connect(self._follow)
-        look.changed.connect(self._restyle)
-        self._restyle()
-        self._follow()
+        look.changed.connect(self._start_over)
+        self.setFixedHeight(look.px(_LEAST_HEIGHT))
+
+    @property
+    def headline(self) -> Headline:
+        snapshot, hidden = self._session.snapshot, self._session.answer_hidden
+        if self._known[0] != (key := (snapshot, hidden)):
+            shown = headline(snapshot.result, answer_hidden=hidden) if snapshot.result else None
+            if snapshot.error and (target := snapshot.document.spec.target):
+                shown = Headline((Line(equation.Equation(f"{target} ≈ ", "", (("?", ""),))),))
+            self._known = key, shown or Headline()
+        return self._known[1]
 
     @property
     def text(self) -> str:
-        return "".join(piece.text for piece in self.pieces)
+        return str(self.headline)
 
-    def arrangement(self) -> tuple[float, list[list[Piece]]]:
-        """The font size, and the pieces on each line."""
-        terms = self._terms()
-        for index in range(self._first_share, len(_SHARES)):
-            self._first_share, size = index, self._size * _SHARES[index]
-            if index < len(_SHARES) - 1 and self._fitting(terms, size) == len(terms):
-                return size, [self.pieces]
-        terms = [self._shortened(term, size) for term in terms[:60]] + terms[60:]
-        first = max(1, self._fitting(terms, size))
-        rest = terms[first:]
-        if self._fitting(rest, size) < len(rest):
-            kept = self._fitting([[Piece(f" + {len(rest):,} more")], *rest], size) - 1
-            rest = [*rest[: max(kept, 0)], [Piece(f" + {len(rest) - max(kept, 0):,} more")]]
-        lines = (terms[:first], rest)
-        return size, [[piece for term in line for piece in term] for line in lines if line]
+    def show_whole(self) -> None:
+        """Take as many lines as all the terms need, as an export must."""
+        self._is_whole = True
+        self._start_over()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        theme, (size, lines) = self._look.theme, self.arrangement()
-        colours = (theme.disabled,) * 2 if self._session.is_stale else (theme.text, theme.fit)
-        metrics = self._metrics(size, False)
-        pitch = min(metrics.height(), self.height() / len(lines))
+        look, shown = self._look, self.arrangement
+        theme, size, caption = look.theme, shown.size, self.headline.caption
+        metrics, pitch = self._metrics(size, False), _PITCH * look.px(size)
+        lines = sum(map(len, shown.blocks))
+        middle = (self.height() - self._caption_height - (lines - 1) * pitch) / 2
+        drop = (metrics.ascent() - metrics.descent()) / 2
         with QPainter(self) as painter:
-            for number, line in enumerate(lines):
-                middle = self.height() / 2 + (number - (len(lines) - 1) / 2) * pitch
-                x, y = 0.0, middle + (metrics.ascent() - metrics.descent()) / 2
-                for piece in line:
-                    painter.setFont(self._look.font(size, bold=piece.is_coefficient))
-                    painter.setPen(QColor(colours[piece.is_coefficient]))
-                    painter.drawText(QPointF(x, y), piece.text)
-                    x += self._width([piece], size)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for line, block in zip(self.headline.lines, shown.blocks, strict=False):
+                colour, x = theme.exact if line.is_reference else theme.fit, 0.0
+                if line.group is not None:
+                    marker, x = group_marker(look, line.group), look.px(_MARKER_ROOM)
+                    marker.draw(painter, np.array([[look.px(7), middle]]))
+                    colour = marker.colour
+                colours = (theme.disabled,) * 2 if self._session.is_stale else (theme.text, colour)
+                name = self._elided(
+                    line.name, size, shown.indent - x - look.px(_NAME_GAP - 1), True
+                )
+                self._write(painter, QPointF(x, middle + drop), [Piece(name, True)], size, colours)
+                if line.group is not None:
+                    colours = (colours[0],) * 2
+                for pieces in block:
+                    self._write(
+                        painter, QPointF(shown.indent, middle + drop), pieces, size, colours
+                    )
+                    middle += pitch
+            place = QPointF(0, self.height() - look.px(4))
+            text = Piece(self._elided(caption, _CAPTION_SIZE, self.width()))
+            self._write(painter, place, [text], _CAPTION_SIZE, (theme.muted,))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._first_share = 0
+        if event.size().width() != event.oldSize().width():
+            self._start_over()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._start_over()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self.arrangement.is_cut and event.button() == Qt.MouseButton.LeftButton:
+            self._open_whole()
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.ToolTip:
-            self.setToolTip(tooltip(self.text[:_LONGEST_TIP]))
+            self.setToolTip(tooltip(self.text if len(self.text) <= _LONGEST_TIP else ""))
         return super().event(event)
 
-    def _restyle(self) -> None:
-        self._first_share = 0
-        self.setFixedHeight(self._look.px(_HEIGHT * self._size))
-        self.update()
+    def _copy(self) -> None:
+        QGuiApplication.clipboard().setText(self.text)
+        self._session.announced.emit("Copied the equation.")
+
+    def _open_whole(self) -> None:
+        dialog = QDialog(self)
+        dialog.setWindowTitle("Equation")
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        page = described(QPlainTextEdit(readOnly=True), "The whole equation")
+        page.setPlainText(self.text)
+        buttons = row(None, button("Copy", self._copy), button("Close", dialog.accept))
+        layout = column(page, buttons)
+        layout.setContentsMargins(*[self._look.px(12)] * 4)
+        dialog.setLayout(layout)
+        dialog.resize(self._look.px(620), self._look.px(320))
+        dialog.open()
+
+    def _start_over(self) -> None:
+        self._problem = None
+        self._follow()
 
     def _follow(self) -> None:
-        snapshot, result = self._session.snapshot, self._session.snapshot.result
-        self.pieces = equation(result) if result else []
-        if result and self._session.hides(result):
-            # The signs would give part of the answer away.
-            first, *rest = self._terms()
-            terms = [first, *([Piece(" + "), *term[1:]] for term in rest)]
-            self.pieces = [
-                replace(piece, text="?") if piece.is_coefficient else piece
-                for term in terms
-                for piece in term
-            ]
-        if snapshot.error and (target := snapshot.document.spec.target):
-            self.pieces = [Piece(f"{target} ≈ "), Piece("?", is_coefficient=True)]
+        if not self.isVisible():
+            # Release the table, which may be large.
+            self._known, self._problem = (None, Headline()), None
+            return
+        result = self._session.snapshot.result
         if not (result and result.steps and result.problem is self._problem):
-            self._first_share = 0
+            self._first_size, self._least_height = 0, self._look.px(_LEAST_HEIGHT)
         self._problem = result and result.problem
+        self.arrangement = shown = self._arranged(self.headline.lines)
+        needed = round(sum(map(len, shown.blocks)) * _PITCH * self._look.px(shown.size))
+        self._least_height = max(self._least_height, needed)
+        self.setFixedHeight(self._least_height + self._caption_height)
+        self.setCursor(
+            Qt.CursorShape.PointingHandCursor if shown.is_cut else Qt.CursorShape.ArrowCursor
+        )
         self.setAccessibleDescription(self.text)
         self.update()
 
-    def _terms(self) -> list[list[Piece]]:
-        """The pieces in runs that stay on one line: each coefficient, its sign and its name."""
-        starts = [index - 1 for index, piece in enumerate(self.pieces) if piece.is_coefficient]
-        return [self.pieces[a:b] for a, b in pairwise([*starts, len(self.pieces)])]
+    @property
+    def _caption_height(self) -> int:
+        return self._look.px(_CAPTION_SIZE + 4) * bool(self.headline.caption)
+
+    def _arranged(self, lines: tuple[Line, ...]) -> Arrangement:
+        several, runs = len(lines) > 1, [line.equation.runs for line in lines]
+        sizes: tuple[float, ...] = _SIZES_OF_SEVERAL if several else _SIZES
+        sizes = sizes[-2:] if len(lines) > _MOST_GROUPS_LARGE else sizes
+        for index in range(min(self._first_size, len(sizes) - 1), len(sizes)):
+            self._first_size, size = index, sizes[index]
+            indent = max((self._name_width(line, size) for line in lines), default=0)
+            room = self.width() - indent
+            if all(self._fitting(terms, size, room) == len(terms) for terms in runs):
+                break
+        shown = Arrangement(size, indent)
+        most = _MOST_LINES_OF_SEVERAL if several else _MOST_LINES
+        for terms in runs:
+            block: list[list[Piece]] = []
+            rest = terms
+            while rest:
+                taken = max(self._fitting(rest, size, room), 1)
+                chosen, rest = rest[:taken], rest[taken:]
+                if rest and len(block) + 1 == most and not self._is_whole:
+                    more = [Piece(" … "), Piece(f"show all {len(terms):,} terms", True)]
+                    kept = max(self._fitting([more, *chosen], size, room) - 1, 0)
+                    chosen, rest, shown.is_cut = [*chosen[:kept], more], [], True
+                block.append(self._shortened([p for term in chosen for p in term], size, room))
+            shown.blocks.append(block)
+        return shown
+
+    def _name_width(self, line: Line, size: float) -> float:
+        if not line.name:
+            return 0
+        name = min(self._width([Piece(line.name, True)], size), self.width() / 4)
+        return name + self._look.px(_NAME_GAP + _MARKER_ROOM * (line.group is not None))
+
+    def _write(
+        self,
+        painter: QPainter,
+        start: QPointF,
+        pieces: list[Piece],
+        size: float,
+        colours: tuple[str, ...],
+    ) -> None:
+        for piece in pieces:
+            painter.setFont(self._look.font(size, bold=piece.is_coefficient))
+            painter.setPen(QColor(colours[piece.is_coefficient]))
+            painter.drawText(start, piece.text)
+            start += QPointF(self._width([piece], size), 0)
 
     def _width(self, pieces: list[Piece], size: float) -> float:
         return sum(self._metrics(size, p.is_coefficient).horizontalAdvance(p.text) for p in pieces)
@@ -118,17 +241,23 @@ class Equation(QWidget):
             self._known_metrics[key] = QFontMetricsF(self._look.font(size, bold=bold))
         return self._known_metrics[key]
 
-    def _fitting(self, terms: list[list[Piece]], size: float) -> int:
+    def _elided(self, text: str, size: float, room: float, bold: bool = False) -> str:
+        return self._metrics(size, bold).elidedText(text, Qt.TextElideMode.ElideMiddle, room)
+
+    def _fitting(self, terms: list[list[Piece]], size: float, room: float) -> int:
         """How many of `terms` fit on a line."""
-        room = float(self.width())
         for count, term in enumerate(terms):
             if (room := room - self._width(term, size)) < 0:
                 return count
         return len(terms)
 
-    def _shortened(self, term: list[Piece], size: float) -> list[Piece]:
-        metrics, middle = self._metrics(size, False), Qt.TextElideMode.ElideMiddle
+    def _shortened(self, pieces: list[Piece], size: float, room: float) -> list[Piece]:
+        """A term that is wider than a whole line loses the middle of its names."""
+        if self._width(pieces, size) <= room:
+            return pieces
+        names = [p for p in pieces if not p.is_coefficient and len(p.text) > 3]
+        spare = room - self._width([p for p in pieces if p not in names], size)
         return [
-            p if p.is_coefficient else Piece(metrics.elidedText(p.text, middle, self.width() / 2))
-            for p in term
+            Piece(self._elided(p.text, size, spare / len(names))) if p in names else p
+            for p in pieces
         ]

@@ -13,9 +13,11 @@ from gui.widgets.look import Look
 PICTURE_KEYS = ("fit.picture", "fit.first", "fit.second")
 _FORM_NAMES = {
     Form.LINE: "Line",
+    Form.CLASSES: "Classes",
     Form.SURFACE: "Surface",
     Form.PREDICTED: "Predicted against actual",
 }
+_BINARY_NAMES = _FORM_NAMES | {Form.LINE: "Curve", Form.PREDICTED: "All inputs as log-odds"}
 
 
 class Chooser(QWidget):
@@ -40,17 +42,17 @@ class Chooser(QWidget):
         if scatter is None:
             return
         picture, spec = scatter.picture, scatter.spec
-        offer(self._form, [(_FORM_NAMES[form], form.value) for form in forms], picture.form.value)
+        titles = _BINARY_NAMES if scatter.target.classes else _FORM_NAMES
+        offer(self._form, [(titles[form], form.value) for form in forms], picture.form.value)
         # As wide as its present entry, which leaves the rest of the line to the inputs' names.
         metrics = QFontMetrics(self._look.font(13))
         widths = {
             form: metrics.horizontalAdvance(text) + self._look.px(44)
-            for form, text in _FORM_NAMES.items()
+            for form, text in titles.items()
         }
         self._form.setFixedWidth(widths[picture.form])
         self._form.view().setMinimumWidth(max(widths.values()))
-        is_surface = picture.form is Form.SURFACE
-        names = numeric_inputs(scatter.table, spec) if is_surface else spec.features
+        names = numeric_inputs(scatter.table, spec) if len(picture.inputs) > 1 else spec.features
         self._shown = picture.inputs
         for index, (word, box) in enumerate(zip(self._words, self._inputs, strict=True)):
             word.setVisible(index < len(picture.inputs))

@@ -1,4 +1,4 @@
-"""Editing in the line plot: dragging and adding points, and moving a guess."""
+"""The plots whose points are rows as measured: dragging and adding points, and moving a guess."""
 
 import math
 from dataclasses import dataclass, field
@@ -9,21 +9,25 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent
 
 from core.data.edits import Cells, Edit, InsertColumn, InsertRows, SetCells, Together
 from core.data.table import Table
+from core.model.design.rows import RowState
+from core.present.plots.dimensions import Dimension
 from core.present.plots.guessing import guess_through
-from core.present.plots.scatter import Dimension
-from core.present.plots.slices import heights
+from core.present.plots.scatter import Scatter
 from gui.app.context import Context
+from gui.plotting.legend import Entry
 from gui.plotting.painting import nearest
-from gui.views.fit.flat import KEYS
-from gui.views.fit.line import LinePlot
+from gui.plotting.scales import Scale
+from gui.views.fit.flat import KEYS, FlatPlot
 from gui.views.fit.marks import HANDLE_RADIUS, Marks
-from gui.views.fit.showing import FitDisplay
+from gui.views.fit.showing import MOVE_POINTS_KEY, FitDisplay
 from gui.widgets.keys import ARROWS
 
 # A vertical drag strays a little sideways, which must not change the input.
 _SLACK_PIXELS, _SLACK_SHARE = 4, 0.2
 _KEY_PIXELS = 6
 _ADD_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Insert)
+# For some columns of a new row: a number, a level, or a class as 0 or 1.
+NewRow = dict[str, float | str]
 
 
 @dataclass(eq=False)
@@ -38,13 +42,13 @@ class _PointDrag:
     has_moved: bool = False
 
 
-class EditablePlot(LinePlot):
+class EditablePlot(FlatPlot):
     keys = (
         "Shift+arrows move the picked point, Enter adds one and X excludes it. "
         f"While you guess, the arrows move the handles. {KEYS}"
     )
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, name: str) -> None:
         self._drag: _PointDrag | None = None
         self._key_drag: _PointDrag | None = None
         self._held_handle: int | None = None
@@ -52,62 +56,97 @@ class EditablePlot(LinePlot):
         self._is_editing = False
         # The table as the latest edit made here left it.
         self._edited: Table | None = None
-        super().__init__(context)
+        super().__init__(context, name)
+        self.cloud.markers_changed.connect(self._mark_slack)
+
+    def scales_for(self, showing: FitDisplay) -> tuple[Scale, Scale]:
+        raise NotImplementedError
+
+    def rest_of_row(self, scatter: Scatter, values: NewRow) -> NewRow:
+        """What a new point with these `values` on the axes has in the model's other columns."""
+        raise NotImplementedError
 
     @property
-    def keeps_still(self) -> bool:
-        return self._is_editing or self._drag is not None or self.session.table is self._edited
-
-    @property
-    def can_add(self) -> bool:
-        """Not while other inputs are hidden: the new row would have no values for them."""
-        showing = self.showing
-        return bool(showing and not showing.scatter.picture.held and not self.session.is_read_only)
+    def can_edit(self) -> bool:
+        """A slip of the mouse must not change the user's own measurements."""
+        session, showing = self.session, self.showing
+        is_free = not (session.is_own_data and session.table.row_count)
+        is_allowed = is_free or session.view(MOVE_POINTS_KEY, False)
+        return bool(showing and showing.has_movable_points and is_allowed)
 
     def hint(self, showing: FitDisplay) -> str:
         if self.marks.handles.size:
             return "Drag a handle, or move it with the arrow keys"
-        if self.session.is_read_only:
+        if not self.can_edit:
             return "Click a point to find its row · Scroll to zoom"
         if not showing.scatter.size:
             return ""
-        return f"Drag a point{' · Double-click to add one' * self.can_add} · Right-click for more"
+        return "Drag a point · Double-click to add one · Right-click for more"
 
     def present(self, showing: FitDisplay) -> None:
-        super().present(showing)
-        self.row_actions.add_at = self.add_point if self.can_add else None
+        scatter, before, self.showing = showing.scatter, self.showing, showing
+        if before is None or before.scatter is not scatter:
+            x, y = (axis.values for axis in showing.dimensions)
+            self.cloud.set_points(x, y, scatter.rows, scatter.states, scatter.groups)
+        self.cloud.describe = showing.describe
+        self.cloud.set_highlight(showing.batch)
+        self._mark_slack()
+        is_edited = before is not None and before.scatter.table is not scatter.table
+        is_own_edit = self._is_editing or self._drag or self.session.table is self._edited
+        self.set_home(*self.scales_for(showing), keep_still=is_edited and bool(is_own_edit))
+        self.row_actions.add_at = self.add_point if self.can_edit else None
+        self.redraw()
+
+    def density_entries(self) -> list[Entry]:
+        return [Entry(self.cloud.note, tip="The fit uses every row.")] * bool(self.cloud.note)
+
+    def _mark_slack(self) -> None:
+        if self.showing and len(self.cloud.xs) == len(self.showing.scatter.rows):
+            self.cloud.set_hollow(self.cloud.singles[self.showing.is_slack(self.cloud.singles)])
 
     def forget(self) -> None:
         super().forget()
         self._drag = self._key_drag = self._held_handle = self._edited = None
 
     def current_marks(self, showing: FitDisplay) -> Marks:
-        marks = super().current_marks(showing)
+        marks = Marks(residual_style=showing.residual_style)
         marks.focused_handle = self._focused_handle if self.hasFocus() else None
-        if showing.scatter.size < 2 and self.can_add:
+        if showing.scatter.size < 2 and self.can_edit:
             marks.message = "Double-click anywhere to add a point"
         return marks
 
     def add_point(self, place: QPointF) -> None:
-        if not (self.showing and self.can_add) or self.session.is_stale:
+        if not (self.showing and self.can_edit) or self.session.is_stale:
             return
         scatter, session = self.showing.scatter, self.session
-        table, (across,) = scatter.table, scatter.inputs
-        x, y = self._rounded(self.cloud.from_widget(place))
-        values: dict[str, float | str] = {across.name: x, scatter.target.name: y}
-        if across.levels:
-            values[across.name] = across.levels[min(max(round(x), 0), len(across.levels) - 1)]
-        if scatter.picture.group:
-            values[scatter.picture.group] = self._nearest_level(values[across.name], y)
+        table, values = scatter.table, NewRow()
+        places = self._rounded(self.cloud.from_widget(place))
+        for axis, value in zip(self.showing.dimensions, places, strict=True):
+            last = len(axis.levels) - 1
+            values[axis.name] = (
+                axis.levels[min(max(round(value), 0), last)] if axis.levels else value
+            )
+        values |= self.rest_of_row(scatter, values)
         if scatter.spec.weights:
             values[scatter.spec.weights] = 1.0
         row = table.row_count
         new = [
             InsertColumn(i, c) for i, c in enumerate(table.columns) if c.name not in session.table
         ]
-        cells = [_cell(values[name]) if name in values else Cells.blank(1) for name in table.names]
+        cells = {name: _cell(value) for name, value in values.items()}
+        if scatter.target.classes:
+            if (cell := _class_cell(scatter, float(values[scatter.target.name]))) is None:
+                session.announced.emit(
+                    "The other class has several levels. Add the row in the table."
+                )
+                return
+            cells[scatter.target.name] = cell
+        if not row:
+            # Points drawn on an empty table are no one's measurements.
+            session.set_view(MOVE_POINTS_KEY, True)
+        inserted = InsertRows(np.array([row]), [cells.get(n, Cells.blank(1)) for n in table.names])
         roles = {} if scatter.spec == session.document.spec else {"spec": scatter.spec}
-        self._edit("Add point", Together([*new, InsertRows(np.array([row]), cells)]), **roles)
+        self._edit("Add point", Together([*new, inserted]), **roles)
         session.select([row])
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -184,18 +223,18 @@ class EditablePlot(LinePlot):
         return nearest(self.overlay.handle_centres(), self.cloud.from_widget(place), reach)
 
     def _move_handle(self, index: int, place: QPointF) -> None:
-        problem = self.showing.scatter.problem if self.showing else None
         x, y = self.marks.handles.copy()
-        if problem and index < len(y):
+        if self.showing and (problem := self.showing.scatter.problem) and index < len(y):
             y[index] = self.cloud.values(self._kept_inside(place))[1]
-            if guess := guess_through(problem, x, y):
+            across, up = self.showing.dimensions
+            if guess := guess_through(problem, across.value_at(x), up.value_at(y)):
                 self.session.adjust(guess=guess)
 
     @property
     def _can_move(self) -> bool:
         """While a big table is being refitted, the points drawn may be other rows by now."""
         showing, session = self.showing, self.session
-        if showing is None or session.is_read_only:
+        if showing is None or not self.can_edit:
             return False
         table = showing.scatter.table
         return (table.row_count, table.names) == (session.table.row_count, session.table.names)
@@ -231,14 +270,12 @@ class EditablePlot(LinePlot):
         scatter, rows = self.showing.scatter, np.array([drag.row])
         values = self._rounded(self._kept_inside(drag.centre + shift))
         edits = []
-        for axis, value, moved in zip(
-            (*scatter.inputs, scatter.target), values, strays, strict=True
-        ):
+        for axis, value, moved in zip(self.showing.dimensions, values, strays, strict=True):
             if moved and axis.logged and value <= 0:
                 return
-            cells = (
-                _cell(value) if moved and not axis.levels else Cells.of(drag.table[axis.name], rows)
-            )
+            cells = Cells.of(drag.table[axis.name], rows)
+            if moved and not axis.levels:
+                cells = (_class_cell(scatter, value) or cells) if axis.classes else _cell(value)
             edits.append(SetCells(drag.table.names.index(axis.name), rows, cells))
         self.session.select(rows)
         self._edit("Move point", Together(edits), gesture=drag)
@@ -257,33 +294,30 @@ class EditablePlot(LinePlot):
     def _rounded(self, place: QPointF) -> tuple[float, float]:
         """The values at `place`, rounded to the precision of the pointer."""
         assert self.showing is not None
-        scatter = self.showing.scatter
         per_pixel = np.ptp(self.box.viewRange(), axis=1) / self.cloud.extent
-        x, y = map(_round, self.cloud.values(place), per_pixel, (*scatter.inputs, scatter.target))
+        x, y = map(_round, self.cloud.values(place), per_pixel, self.showing.dimensions)
         return x, y
 
-    def _nearest_level(self, across: float | str, y: float) -> str:
-        """A new point joins the group whose line is closest."""
-        assert self.showing is not None
-        scatter, result = self.showing.scatter, self.showing.result
-        group = scatter.picture.group
-        assert group is not None
-        if result is None:
-            return next(iter(scatter.table.levels(group)), "")
-        at = {scatter.inputs[0].name: across if isinstance(across, str) else np.array([across])}
-        problem, shifted = result.problem, result.solution.shifted
-        return min(
-            problem.terms.levels[group],
-            key=lambda level: abs(heights(problem, shifted, {**at, group: level})[0] - y),
-        )
 
-
-def _round(value: float, per_pixel: float, axis: Dimension) -> float:
+def _round(place: float, per_pixel: float, axis: Dimension) -> float:
+    if axis.classes:
+        return float(place > 0.5)
+    value = float(np.clip(axis.value_at(np.array(place)), -1e308, 1e308))
+    per_pixel = max(per_pixel * value, 1e-308) if axis.is_log else per_pixel
     digits = -math.floor(math.log10(5 * per_pixel))
     if axis.dates:
         # Whole days or, on an axis of a few days, whole minutes.
         return float(round(value)) if digits < 2 else round(value * 1440) / 1440
     return round(float(value), digits) + 0.0
+
+
+def _class_cell(scatter: Scatter, side: float) -> Cells | None:
+    """The cell of a row of class 0 or 1. None for the rest, which is more than one level."""
+    classes = scatter.problem.terms.classes if scatter.problem else None
+    if classes is None or (classes.is_against_rest and not side):
+        return None
+    is_example = (scatter.actual == side) & (scatter.states == int(RowState.TRAINING))
+    return Cells.of(scatter.table[scatter.target.name], np.array([is_example.argmax()]))
 
 
 def _cell(value: float | str) -> Cells:

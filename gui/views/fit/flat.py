@@ -13,6 +13,7 @@ from gui.plotting.cloud import Cloud
 from gui.plotting.legend import Entry
 from gui.plotting.rows import step_selection
 from gui.plotting.scales import Scale, Ticks
+from gui.views.fit.loss_shape import LossShapeInset
 from gui.views.fit.marks import Marks, Midlay, Overlay, Underlay
 from gui.views.fit.row_actions import RowActions
 from gui.views.fit.showing import MOST_RESIDUALS, FitDisplay
@@ -40,6 +41,7 @@ class FlatPlot(Canvas):
         self.cloud = Cloud(self, self.session)
         self.layers = Underlay(self), Midlay(self), Overlay(self)
         self.underlay, self.midlay, self.overlay = self.layers
+        self.inset = LossShapeInset(self)
         self.row_actions = RowActions(self, context, self.cloud.row_at)
         self.cloud.note_changed.connect(self.changed)
         self.box.sigRangeChanged.connect(self._reframe)
@@ -61,6 +63,7 @@ class FlatPlot(Canvas):
         """Release the table, which may be large."""
         self.showing, self.home = None, _NO_HOME
         self.cloud.clear()
+        self.inset.display(None)
 
     def set_home(self, x: Scale, y: Scale, *, keep_still: bool = False) -> None:
         """Show these ranges, unless the user has chosen others for the same axes."""
@@ -86,6 +89,9 @@ class FlatPlot(Canvas):
             for layer in self.layers:
                 layer.marks = self.marks
                 layer.update()
+            singles = self.cloud.singles
+            points = np.array([self.cloud.xs[singles], self.cloud.ys[singles]])
+            self.inset.display(self.showing.loss_shape, points)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         # The right button belongs to the menu.

@@ -5,8 +5,8 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QFrame, QGridLayout, QSlider
 
+from core.model.equation import term_labels
 from core.model.result import Result
-from core.present.equation import term_labels
 from core.present.plots.guessing import as_guess, handle_count, level_fit, slider_ranges
 from gui.app.context import Context
 from gui.app.view_keys import ANSWER_HIDDEN

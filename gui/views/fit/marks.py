@@ -1,19 +1,21 @@
-"""What a 2-D plot draws besides its points: grid, bands, residuals, curves and their names."""
+"""What a 2-D plot draws besides its points: shading, grid, bands, residuals and named curves."""
 
 from dataclasses import dataclass, field
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
+from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPen
 
-from core.arrays import Floats
+from core.arrays import Floats, Mask
 from gui.plotting.canvas import Canvas
-from gui.plotting.painting import Layer, Marker, Shape, polygon, stroke
+from gui.plotting.painting import Layer, Marker, Shape, clip_segments, polygon, stroke
 from gui.views.fit.residuals import draw_residuals
 from gui.views.fit.showing import forecast_marker
 from gui.widgets.look import blend, translucent
 
 HANDLE_RADIUS = 10
+# Of the shade where a class is certain.
+SHADE_OPACITY = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,11 +26,11 @@ class Curve:
     y: Floats
     pen: QPen
     name: str = ""
-    sign: Marker | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class Band:
+    name: str
     x: Floats
     # A line of lower ends and a line of upper ends.
     ends: Floats
@@ -42,6 +44,10 @@ class Marks:
     # Lines of x, of the points' y, and of the fitted y.
     residuals: Floats = field(default_factory=lambda: np.empty((3, 0)))
     residual_style: str = "none"
+    # Which of the residuals belong to down-weighted rows.
+    slack: Mask = field(default_factory=lambda: np.empty(0, bool))
+    # The positive class's probability on an even grid over the view, indexed by x and then y.
+    probabilities: Floats | None = None
     # Lines of x and y: the predicted point, then the ends of its interval if it has one.
     forecast: Floats | None = None
     handles: Floats = field(default_factory=lambda: np.empty((2, 0)))
@@ -61,6 +67,8 @@ class Underlay(Layer):
     def draw(self, painter: QPainter) -> None:
         theme, (x, y) = self.look.theme, self.grid
         width, height = self.extent
+        if self.marks.probabilities is not None:
+            self._shade(painter, self.marks.probabilities)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         painter.setPen(stroke(self.look, blend(theme.card, theme.grid, 0.5)))
         for across in self.pixels(x, x)[:, 0]:
@@ -75,6 +83,18 @@ class Underlay(Layer):
             painter.setBrush(band.colour)
             painter.drawPolygon(polygon(outline[~np.isnan(outline[:, 1])].clip(-1e4, 1e4)))
 
+    def _shade(self, painter: QPainter, probabilities: Floats) -> None:
+        """Each class's colour, stronger where it is more probable."""
+        theme, lead = self.look.theme, np.nan_to_num(2 * probabilities.T[::-1] - 1)
+        colours = np.array([QColor(theme.group(side)).rgb() & 0xFFFFFF for side in (0, 1)])
+        alpha = np.round(255 * SHADE_OPACITY * np.abs(lead)).astype(np.uint32)
+        argb = np.ascontiguousarray(alpha << 24 | colours[(lead > 0).astype(int)], np.uint32)
+        rows, columns = argb.shape
+        image = QImage(argb.data, columns, rows, QImage.Format.Format_ARGB32).copy()
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        # The outer values belong on the plot's edges, not half a cell inside them.
+        painter.drawImage(self.boundingRect(), image, QRectF(0.5, 0.5, columns - 1, rows - 1))
+
 
 class Midlay(Layer):
     """Beneath the points, but above their density image."""
@@ -86,7 +106,7 @@ class Midlay(Layer):
     def draw(self, painter: QPainter) -> None:
         x, y, anchor = self.marks.residuals
         points, anchors = self.pixels(x, y), self.pixels(x, anchor)
-        draw_residuals(painter, self, self.marks.residual_style, points, anchors)
+        draw_residuals(painter, self, self.marks.residual_style, points, anchors, self.marks.slack)
         for curve in self.marks.curves:
             places = self.pixels(curve.x, curve.y)
             self.draw_lines(painter, curve.pen, places[:-1], places[1:])
@@ -123,7 +143,7 @@ class Overlay(Layer):
             lowest = self.extent[1] - place.height() - look.px(9)
             top = lowest if marks.message.startswith("↓") else look.px(9)
             place.moveTo((self.extent[0] - place.width()) / 2, top)
-            self._write(painter, place, marks.message, look.theme.selection)
+            self._write(painter, place, marks.message, translucent(look.theme.selection, 0.88))
 
     def _draw_handle(self, painter: QPainter, centre: Floats, *, focused: bool) -> None:
         theme, radius = self.look.theme, self.look.px(HANDLE_RADIUS)
@@ -137,39 +157,40 @@ class Overlay(Layer):
             painter.drawPolygon(polygon(centre + arrow))
 
     def _draw_names(self, painter: QPainter) -> None:
-        """Names stand beyond the right ends of their curves, pushed down where they collide."""
-        named = []
+        """Names stand at the right ends of their curves, pushed down where they collide."""
+        named, (width, height) = [], self.extent
         for curve in self.marks.curves:
             places = self.pixels(curve.x, curve.y)
-            if curve.name and len(seen := places[self.in_view(places, 0.5)]):
-                named.append((seen[-1], curve))
-        floor, (width, height) = 0.0, self.extent
-        for index, ((x, y), curve) in enumerate(sorted(named, key=lambda pair: pair[0][1])):
+            ends = clip_segments(places[:-1], places[1:], 0, self.extent)[1]
+            if curve.name and len(ends):
+                named.append((ends[-1], curve))
+        taken: list[QRectF] = []
+        for (x, y), curve in sorted(named, key=lambda pair: pair[0][1]):
             name = QFontMetricsF(self.look.font()).elidedText(
                 curve.name, Qt.TextElideMode.ElideRight, width / 3
             )
-            place, indent = self._text_area(name), self.look.px(14) * bool(curve.sign)
-            place.setWidth(place.width() + indent)
-            lowest = height - (len(named) - index) * place.height()
-            top = max(floor, min(y - place.height() / 2, lowest))
-            place.moveTo(min(x + 3, width - place.width()), top)
-            floor = place.bottom()
-            self._write(painter, place, name, self.look.theme.card, indent)
-            if curve.sign:
-                middle = [place.left() + 0.8 * indent, place.center().y()]
-                curve.sign.draw(painter, np.array([middle]))
+            place = self._text_area(name).adjusted(3, 1, -3, -1)
+            # Where there is no room beyond the end, the name stands above it.
+            fits = x + 3 + place.width() <= width
+            top = y - place.height() * (0.5 if fits else 1.25)
+            place.moveTo(
+                min(x + 3, width - place.width()), min(max(top, 0), height - place.height())
+            )
+            for other in sorted(taken, key=QRectF.top):
+                if place.intersects(other):
+                    place.moveTop(other.bottom())
+            taken.append(place)
+            self._write(painter, place, name, translucent(self.look.theme.card, 0.7))
 
     def _text_area(self, text: str) -> QRectF:
         size = QFontMetricsF(self.look.font()).size(0, text)
         return QRectF(0, 0, size.width() + self.look.px(12), size.height() + self.look.px(4))
 
-    def _write(
-        self, painter: QPainter, place: QRectF, text: str, ground: str, indent: float = 0
-    ) -> None:
+    def _write(self, painter: QPainter, place: QRectF, text: str, ground: QColor) -> None:
         painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(translucent(ground, 0.88))
+        painter.setBrush(ground)
         painter.drawRoundedRect(place, self.look.px(5), self.look.px(5))
         painter.setFont(self.look.font())
         painter.setPen(QColor(self.look.theme.text))
         flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
-        painter.drawText(place.adjusted(indent, 0, 0, 0), flags, text)
+        painter.drawText(place, flags, text)

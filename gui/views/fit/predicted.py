@@ -1,16 +1,28 @@
-"""Predicted against actual: the picture of a fit with any number of inputs."""
+"""The picture of a fit with any number of inputs.
+
+For a numeric target, predicted against actual. For a yes/no one, each row's class against its
+log-odds z, with the S-curve σ(z).
+"""
 
 from dataclasses import replace
 
 import numpy as np
 
+from core.arrays import Floats, Indices
+from core.present.plots.dimensions import Dimension
+from core.present.plots.slices import response
 from gui.app.context import Context
 from gui.plotting.legend import Entry
 from gui.plotting.painting import stroke
 from gui.plotting.rows import OUTLIER_GROUP, spread
+from gui.plotting.scales import Scale
 from gui.views.fit.flat import KEYS, FlatPlot
 from gui.views.fit.marks import Curve, Marks
-from gui.views.fit.showing import FitDisplay
+from gui.views.fit.showing import FitDisplay, fit_pen, scale_of
+
+_CURVE_POINTS = 180
+# The log-odds in view: at least those that show the S, and at most those short of certainty.
+_LEAST_REACH, _MOST_REACH = 4.0, 40.0
 
 
 class PredictedPlot(FlatPlot):
@@ -21,54 +33,89 @@ class PredictedPlot(FlatPlot):
         self.session.selection_changed.connect(self._place_points)
 
     def hint(self, showing: FitDisplay) -> str:
-        return "The closer to the diagonal, the better · Click a point to find its row"
+        aim = "The closer to the diagonal"
+        if showing.scatter.target.classes:
+            aim = "The further the classes part"
+        return f"{aim}, the better · Click a point to find its row"
 
     def present(self, showing: FitDisplay) -> None:
         self.showing = showing
         self._place_points()
         self.cloud.set_highlight(showing.batch)
         scale = showing.target_scale()
-        self.set_home(
-            *(replace(scale, title=f"{s} {scale.title}") for s in ("Actual", "Predicted"))
-        )
+        if showing.scatter.target.classes:
+            self.set_home(self._log_odds_scale(showing), scale)
+        else:
+            titles = (f"{word} {scale.title}" for word in ("Actual", "Predicted"))
+            self.set_home(*(replace(scale, title=title) for title in titles))
         self.redraw()
 
     def entries(self, showing: FitDisplay) -> list[Entry]:
+        look = self.look
         tip = "A point on this line is predicted exactly."
-        perfect = Entry("perfect prediction", stroke(self.look, self.look.theme.muted, 1.5), tip)
-        return [perfect, *showing.point_entries(self.look), *showing.sample_entries(self.look)]
+        line = Entry("perfect prediction", stroke(look, look.theme.muted, 1.5), tip)
+        if showing.scatter.target.classes:
+            tip = "The probability that the model gives a row with these log-odds."
+            line = Entry("σ(z)", fit_pen(look), tip)
+        points = showing.point_entries(look, self.cloud.hollow)
+        return [line, *points, *showing.sample_entries(look)]
 
     def current_marks(self, showing: FitDisplay) -> Marks:
-        scatter, ends = showing.scatter, np.array(self.box.viewRange()[0])
-        diagonal = Curve(ends, ends, stroke(self.look, self.look.theme.muted, 1.5))
-        marks = Marks([diagonal], residual_style=showing.residual_style)
-        if showing.result is None:
+        scatter, result = showing.scatter, showing.result
+        (left, right), (bottom, top) = self.box.viewRange()
+        marks, ends = Marks(residual_style=showing.residual_style), np.array([left, right])
+        if scatter.problem and scatter.target.classes:
+            z = np.linspace(left, right, _CURVE_POINTS)
+            marks.curves = [Curve(z, response(scatter.problem, z), fit_pen(self.look))]
+        else:
+            marks.curves = [Curve(ends, ends, stroke(self.look, self.look.theme.muted, 1.5))]
+        if result is None:
             marks.message = "The predictions are hidden" if showing.snapshot.result else ""
             return marks
-        points = showing.pulling
-        actual = scatter.target.values[points]
-        predicted = scatter.fitted(showing.result.solution.shifted, points)
-        marks.residuals = np.array([actual, predicted, actual])
-        bottom, top = self.box.viewRange()[1]
-        if not ((self.cloud.ys >= bottom) & (self.cloud.ys <= top)).any():
+        x, y = self._places(showing, showing.pulling)
+        anchors = response(result.problem, x) if scatter.target.classes else x
+        marks.residuals, marks.slack = np.array([x, y, anchors]), showing.is_slack(showing.pulling)
+        xs, ys = self.cloud.xs, self.cloud.ys
+        if not ((xs >= left) & (xs <= right) & (ys >= bottom) & (ys <= top)).any():
             marks.message = "The predictions lie outside the plot"
         if typed := showing.forecast:
-            x = np.append(typed.value, () if typed.interval is None else typed.interval)
-            marks.forecast = np.array([x, np.full(len(x), typed.value)])
+            places = showing.forecast_heights
+            steady = np.full(len(places), typed.output if scatter.target.classes else places[0])
+            marks.forecast = np.array(
+                [steady, places] if scatter.target.classes else [places, steady]
+            )
         return marks
+
+    def _log_odds_scale(self, showing: FitDisplay) -> Scale:
+        """It suits the best fit, so that it keeps still while the points move."""
+        scatter = showing.scatter
+        assert scatter.problem is not None
+        best = scatter.outputs(scatter.problem.minimum.shifted, scatter.sample)
+        low, high = np.clip([np.nanmin(best), np.nanmax(best)], -_MOST_REACH, _MOST_REACH)
+        name = f"z, the log-odds of {scatter.target.classes[1]} that the inputs give"
+        return scale_of(Dimension(name, best, min(low, -_LEAST_REACH), max(high, _LEAST_REACH)))
+
+    def _places(self, showing: FitDisplay, points: Indices) -> tuple[Floats, Floats]:
+        scatter, result = showing.scatter, showing.result
+        if result is None:
+            return np.empty(0), np.empty(0)
+        actual, shifted = scatter.target.values[points], result.solution.shifted
+        if scatter.target.classes:
+            # Rows beyond the axis, which the model is certain of, stand at its ends.
+            return scatter.outputs(shifted, points).clip(-_MOST_REACH, _MOST_REACH), actual
+        return actual, scatter.on_fit(shifted, points)
 
     def _place_points(self) -> None:
         if (showing := self.showing) is None:
             return
-        scatter, result = showing.scatter, showing.result
+        scatter = showing.scatter
         wanted = scatter.drawn(np.append(spread(self.session.selection), showing.batch))
-        points = scatter.sample_with(wanted) if result else np.arange(0)
-        predicted = scatter.fitted(result.solution.shifted, points) if result else np.empty(0)
-        actual = scatter.target.values[points]
-        shapes = (
-            OUTLIER_GROUP * np.isin(points, scatter.outliers) if len(scatter.outliers) else None
-        )
-        self.cloud.set_points(
-            actual, predicted, scatter.rows[points], scatter.states[points], shapes
-        )
+        points = scatter.sample_with(wanted) if showing.result else np.arange(0)
+        groups = None if scatter.groups is None else scatter.groups[points]
+        if len(scatter.outliers):
+            own = 0 if groups is None else groups
+            groups = np.where(np.isin(points, scatter.outliers), OUTLIER_GROUP, own)
+        x, y = self._places(showing, points)
+        self.cloud.set_points(x, y, scatter.rows[points], scatter.states[points], groups)
+        self.cloud.set_hollow(np.flatnonzero(showing.is_slack(points)))
         self.cloud.describe = lambda position: showing.describe(points[position])

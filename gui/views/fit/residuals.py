@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
-from core.arrays import Floats
+from core.arrays import Floats, Mask
 from gui.plotting.painting import Layer, stroke
 from gui.widgets.look import blend, translucent
 
@@ -12,13 +12,23 @@ _COILS = 8
 # A spring this share of the plot's height long gets the heaviest pen.
 _FULL_PULL = 0.5
 _STRENGTHS = 8
+_SLACK_POINTS = 25
 
 
 def draw_residuals(
-    painter: QPainter, layer: Layer, style: str, points: Floats, anchors: Floats
+    painter: QPainter, layer: Layer, style: str, points: Floats, anchors: Floats, slack: Mask
 ) -> None:
-    """`points` and the `anchors` above or below them are in pixels."""
+    """`points` and the `anchors` above or below them are in pixels. `slack` ones are drawn limp."""
     look, usable = layer.look, np.isfinite(points + anchors).all(axis=1)
+    room = layer.extent[0] / max(len(points), 1)
+    if slack.any():
+        sway = np.clip(room / 2, look.px(3), look.px(7)) * (style == "springs")
+        corners = slack_corners(points[usable & slack], anchors[usable & slack], sway)
+        pen = stroke(look, blend(look.theme.card, look.theme.residual, 0.75), 1.1)
+        layer.draw_lines(
+            painter, pen, corners[:, :-1].reshape(-1, 2), corners[:, 1:].reshape(-1, 2)
+        )
+        usable &= ~slack
     points, anchors = points[usable], anchors[usable]
     if not len(points):
         return
@@ -30,7 +40,6 @@ def draw_residuals(
         view = layer.boundingRect().adjusted(-9, -9, 9, 9)
         painter.drawRects([square & view for square in squares(points, anchors)])
     elif style == "springs":
-        room = layer.extent[0] / len(points)
         corners = spring_corners(points, anchors, np.clip(room / 3, look.px(2), look.px(5)))
         pulls = spring_pulls(points, anchors, layer.extent[1])
         wire = float(np.clip(room / look.px(18), 0.5, 1))
@@ -55,6 +64,14 @@ def spring_pulls(points: Floats, anchors: Floats, height: float) -> Floats:
     """From 0 to 1 in a few steps, so that springs can share a pen."""
     shares = np.minimum(np.abs(points[:, 1] - anchors[:, 1]) / (_FULL_PULL * height), 1)
     return np.asarray(np.round(shares * _STRENGTHS) / _STRENGTHS)
+
+
+def slack_corners(points: Floats, anchors: Floats, width: float) -> Floats:
+    """A spring that has lost its coils: a thread with one loose wave."""
+    along = np.linspace(0, 1, _SLACK_POINTS)
+    rise = (anchors[:, 1] - points[:, 1])[:, None]
+    aside = np.minimum(width, np.abs(rise) / 6) * np.sin(3 * np.pi * along)
+    return np.stack([points[:, :1] + aside, points[:, 1:] + along * rise], axis=-1)
 
 
 def spring_corners(points: Floats, anchors: Floats, width: float) -> Floats:

@@ -1,76 +1,71 @@
-"""How good the fit is, in a few numbers under the equation."""
+"""How good the fit is, in a few numbers beside the equation."""
 
-from dataclasses import dataclass
+from functools import partial
 
-from PySide6.QtCore import QEvent, QRectF, Qt
+from PySide6.QtCore import QEvent, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QHelpEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from core.model.estimate import Status
 from core.model.result import Result
-from core.present.round_off import without_rounding
-from core.wording import number
+from core.present.headline import Score, accuracy_score, scores_of
+from core.wording import number, percent
+from gui.app.session import Session
+from gui.views.common.latest import Latest
 from gui.widgets.basics import tooltip
 from gui.widgets.look import Look
 
 # Only R² can be negative.
 _LOWEST_SHOWN = -999
-
-
-@dataclass(frozen=True)
-class _Score:
-    name: str
-    value: float | None
-    tip: str
-    # The name of a colour of the theme.
-    colour: str = "text"
-
-
-def _scores_of(result: Result, *, hidden: bool) -> list[_Score]:
-    problem, objective = result.problem, result.problem.objective
-    name, loss = objective.loss.mean_name, without_rounding(result.training_loss, problem)
-    scores = [_Score(objective.loss.title(), loss, objective.loss.explanation)]
-    if result.status is not Status.EXACT and not hidden:
-        tip = f"The {name} of the exact fit, which a descent or a guess is aiming at."
-        best = without_rounding(objective.best_loss, problem)
-        scores.append(_Score("best possible", best, tip, "exact"))
-    r2 = result.r2 and round(result.r2, 12)
-    if problem.terms.intercept:
-        tip = "The share of the target's variation that the model accounts for: 1 is perfect."
-        scores.append(_Score("R²", r2, tip))
-    else:
-        tip = "Without an intercept, R² measures variation around zero, not the mean."
-        scores.append(_Score("R² uncentred", r2, tip))
-    if result.validation_loss is not None:
-        tip = f"The {name} on the rows that were held out of the fit."
-        held_out = without_rounding(result.validation_loss, problem)
-        scores.append(_Score("validation", held_out, tip, "validation"))
-    return scores
+# Up to this many numbers, a pass over the rows takes about a millisecond.
+_QUICK_CELLS = 100_000
+_GAP = 20
 
 
 class Scores(QWidget):
     """Each number keeps its place while it changes."""
 
-    def __init__(self, look: Look) -> None:
+    def __init__(self, session: Session, look: Look) -> None:
         super().__init__()
-        self._look = look
+        self._session, self._look = session, look
         self.values: dict[str, str] = {}
-        self._scores: dict[str, _Score] = {}
+        self._scores: dict[str, Score] = {}
+        self._result: Result | None = None
+        self._accuracy = Latest[Score](self, session.worker, None)
+        self._accuracy.changed.connect(self._show)
         self.setAccessibleName("Scores")
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
 
-    def display(self, result: Result | None, *, hidden: bool) -> None:
-        scores = _scores_of(result, hidden=hidden) if result else []
-        steady = bool(result and result.steps)
+    def display(self, result: Result | None) -> None:
+        before, self._result = self._result, result
+        if not (result and before and result.problem is before.problem):
+            self._accuracy.clear()
+        if result and result.problem.terms.classes:
+            is_quick = len(result.problem.design.training) * len(result.terms) <= _QUICK_CELLS
+            job = partial(accuracy_score, result)
+            self._accuracy.want(result, job, quick=is_quick, keep_running=True)
+        self._show()
+
+    def sizeHint(self) -> QSize:
+        width = sum(self._widths()) + self._look.px(_GAP) * max(len(self.values) - 1, 0)
+        return QSize(round(width) + 1, self._look.px(33))
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, self._look.px(33))
+
+    def _show(self) -> None:
+        result, session, before = self._result, self._session, self.sizeHint()
+        scores: list[Score] = []
+        if result:
+            hidden, in_units = session.answer_hidden, session.is_own_data
+            scores = scores_of(result, answer_hidden=hidden, in_units=in_units)
+            if result.problem.terms.classes:
+                scores.append(self._accuracy.value or Score("Accuracy", None, "Working…"))
         self._scores = {score.name: score for score in scores}
-        self.values = {
-            score.name: f"< {number(_LOWEST_SHOWN)}"
-            if (score.value or 0) < _LOWEST_SHOWN
-            else number(score.value, steady=steady)
-            for score in scores
-        }
+        self.values = {s.name: _text(s, steady=bool(result and result.steps)) for s in scores}
         self.setAccessibleDescription(", ".join(" ".join(pair) for pair in self.values.items()))
         self.setFixedHeight(self._look.px(33))
+        if self.sizeHint() != before:
+            self.updateGeometry()
         self.update()
 
     def event(self, event: QEvent) -> bool:
@@ -99,19 +94,30 @@ class Scores(QWidget):
                         place, edge, QFontMetricsF(font).elidedText(text, cut, place.width())
                     )
 
-    def _places(self) -> dict[str, QRectF]:
+    def _widths(self) -> list[float]:
         small, large = (
             QFontMetricsF(self._look.font(11)),
             QFontMetricsF(self._look.font(14, bold=True)),
         )
-        widths = [
+        return [
             1 + max(small.horizontalAdvance(name), *map(large.horizontalAdvance, (text, "0.0000")))
             for name, text in self.values.items()
         ]
-        spare = (self.width() - sum(widths)) / max(len(widths), 1)
-        gap = min(max(spare, self._look.px(6)), self._look.px(20))
+
+    def _places(self) -> dict[str, QRectF]:
+        widths = self._widths()
+        spare = (self.width() - sum(widths)) / max(len(widths) - 1, 1)
+        gap = min(max(spare, self._look.px(6)), self._look.px(_GAP))
         places, x = {}, 0.0
         for name, width in zip(self.values, widths, strict=True):
             places[name] = QRectF(x, 0, min(width, self.width() - x), self.height())
             x += width + gap
         return places
+
+
+def _text(score: Score, *, steady: bool) -> str:
+    if score.is_share and score.value is not None:
+        return percent(score.value)
+    if (score.value or 0) < _LOWEST_SHOWN:
+        return f"< {number(_LOWEST_SHOWN)}"
+    return number(score.value, steady=steady)

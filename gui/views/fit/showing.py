@@ -1,29 +1,40 @@
 """The data and the fit that every plot of the Fit tab draws."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPen
 
-from core.arrays import Floats, Indices
+from core.arrays import Floats, Indices, Mask
 from core.caching import cached_property
 from core.data.table import Kind
 from core.model.design.rows import RowState
 from core.model.estimate import Status
 from core.model.result import Result
-from core.present.plots.scatter import Dimension, Scatter
+from core.present.headline import fit_name
+from core.present.plots.dimensions import AxisKind, Dimension
+from core.present.plots.loss_shape import LossShape, loss_shape
+from core.present.plots.pictures import Form
+from core.present.plots.scatter import Scatter
 from core.present.plots.slices import TypedPoint, typed_point
 from core.present.tables.predictions import level_text
 from core.project.analysis import FitSnapshot
-from core.wording import count, number
+from core.wording import count, listed, number, percent
 from gui.app.session import Session
 from gui.app.view_keys import PREDICT_INPUTS, RESIDUALS
 from gui.plotting.legend import Entry
 from gui.plotting.painting import Marker, Shape, stroke
-from gui.plotting.rows import highlight_marker, outlier_marker, row_marker, spread
+from gui.plotting.rows import group_marker, highlight_marker, outlier_marker, row_marker, spread
 from gui.plotting.scales import Scale
 from gui.widgets.look import Look
 
+AXES_KEY = "fit.axes"
+LEAST_SQUARES_KEY = "fit.least_squares"
+LOSS_SHAPE_KEY = "fit.loss_shape"
+MOVE_POINTS_KEY = "fit.move_points"
+PREDICTION_KEY = "fit.prediction"
 MOST_RESIDUALS = 300
 _MOST_SPRINGS_UNASKED = 100
 RESIDUAL_STYLES = {
@@ -40,6 +51,7 @@ _STATE_NAMES = {
         "Rows that take no part in the fit. Far ones are out of sight.",
     ),
 }
+_UNFINISHED = (Status.STOPPED, Status.DIVERGED)
 _MARGIN = 0.06
 # Something that is not data may widen an axis by this share of the data's own range.
 _MOST_WIDENING = 0.6
@@ -52,6 +64,10 @@ class FitDisplay:
     scatter: Scatter
     # Intervals need a library that loads slowly. Until it has, there are none.
     has_intervals: bool
+    # Whether to draw the point of the Predict tab.
+    with_prediction: bool = False
+    # Whether the equations above the picture name the groups, so that the legend need not.
+    groups_are_named: bool = False
 
     @property
     def is_guess(self) -> bool:
@@ -67,8 +83,32 @@ class FitDisplay:
     def exact(self) -> Floats | None:
         """The shifted coefficients of the best fit, where that is drawn for reference."""
         result = self.snapshot.result
-        wanted = result and result.status is not Status.EXACT and not self.session.answer_hidden
-        return result.problem.minimum.shifted if result and wanted else None
+        if result is None or self.session.answer_hidden or result.problem.separation:
+            return None
+        return None if result.status is Status.EXACT else result.problem.minimum.shifted
+
+    @property
+    def least_squares(self) -> Floats | None:
+        """Those of the least-squares fit, where that is drawn beside a robust one."""
+        is_wanted = self.session.view(LEAST_SQUARES_KEY, True) and not self.session.answer_hidden
+        return self.scatter.least_squares if is_wanted else None
+
+    @property
+    def loss_shape(self) -> LossShape | None:
+        return loss_shape(self.scatter) if self.session.view(LOSS_SHAPE_KEY, True) else None
+
+    @property
+    def dimensions(self) -> tuple[Dimension, ...]:
+        """The columns along the picture's axes."""
+        scatter = self.scatter
+        is_target_drawn = scatter.picture.form is not Form.CLASSES
+        return (*scatter.inputs, *[scatter.target] * is_target_drawn)
+
+    @property
+    def has_movable_points(self) -> bool:
+        """Whether a point's place is its own two values, so that a drag can set them."""
+        is_flat = self.scatter.picture.form in (Form.LINE, Form.CLASSES)
+        return is_flat and not (self.scatter.picture.held or self.session.is_read_only)
 
     @property
     def batch(self) -> Indices:
@@ -85,22 +125,46 @@ class FitDisplay:
     @cached_property
     def forecast(self) -> TypedPoint | None:
         inputs: dict[str, object] = self.session.view(PREDICT_INPUTS, {})
-        if not (inputs and self.result):
+        if not (inputs and self.result and self.with_prediction):
             return None
         return typed_point(self.result, inputs, self.level if self.has_intervals else None)
 
     @property
+    def forecast_heights(self) -> Floats:
+        """Its place on the target's axis, then the ends of its interval if it has one."""
+        if (typed := self.forecast) is None:
+            return np.empty(0)
+        ends = () if typed.interval is None else typed.interval
+        return self.scatter.target.place(np.append(typed.value, ends))
+
+    @property
     def residual_style(self) -> str:
-        return residual_style(self.session, self.scatter.size)
+        style = residual_style(self.session, self.scatter.size)
+        return style if self.suits(style) else "lines"
+
+    def suits(self, style: str) -> bool:
+        """Log loss does not square the residuals."""
+        return style != "squares" or not self.scatter.target.classes
 
     @property
     def pulling(self) -> Indices:
         """The points whose residuals are drawn: training rows, since only those pull."""
-        scatter = self.scatter
-        if self.residual_style == "none" or not self.result or scatter.picture.held:
+        scatter, result = self.scatter, self.result
+        if self.residual_style == "none" or not result or scatter.picture.form is Form.CLASSES:
+            return np.arange(0)
+        # Partial residuals are those of the best fit, and not the gaps to any other.
+        if scatter.is_partial and (result.is_guess or result.status in _UNFINISHED):
             return np.arange(0)
         training = scatter.sample[scatter.states[scatter.sample] == RowState.TRAINING]
         return spread(training, MOST_RESIDUALS)
+
+    def is_slack(self, points: Indices) -> Mask:
+        """Which of these points a robust loss gives less than their full weight."""
+        slack = np.zeros(len(points), bool)
+        if self.result:
+            training = self.scatter.states[points] == RowState.TRAINING
+            slack[training] = self.scatter.pulls(self.result.solution.shifted, points[training]) < 1
+        return slack
 
     def input_scale(self, index: int) -> Scale:
         dimension = self.scatter.inputs[index]
@@ -109,20 +173,25 @@ class FitDisplay:
 
     def target_scale(self, may: Iterable[float] = ()) -> Scale:
         """Takes in `may`, the best fit and the start of a descent, if they are not far off."""
+        target, must = self.scatter.target, []
         may = [*may, *self.scatter.best_range]
-        settings, must = self.snapshot.document.settings, []
-        if self.snapshot.training_state and settings.start is None:
-            may.append(0.0)
-        if (typed := self.forecast) and self.snapshot.training_state is None and not self.is_guess:
-            must = [typed.value, *(() if typed.interval is None else typed.interval)]
-        return scale_of(self.scatter.target, may, must)
+        if self.snapshot.training_state and self.snapshot.document.settings.start is None:
+            may += target.place(np.array([float(target.logged)])).tolist()
+        if self.snapshot.training_state is None and not self.is_guess:
+            must = self.forecast_heights.tolist()
+        scale = scale_of(target, may, must + [0.0, 1.0] * bool(target.classes))
+        if self.scatter.is_partial:
+            return replace(scale, title=f"{scale.title}, adjusted", classes=())
+        return scale
 
     def forecast_place(self, index: int) -> float | None:
         if self.forecast is None:
             return None
         dimension = self.scatter.inputs[index]
         given = self.forecast.inputs[dimension.name]
-        return float(given) if isinstance(given, int | float) else dimension.levels.index(given)
+        if isinstance(given, int | float):
+            return float(dimension.place(np.array(float(given))))
+        return dimension.levels.index(given)
 
     def describe(self, point: int) -> str:
         scatter, row = self.scatter, int(self.scatter.rows[point])
@@ -137,34 +206,73 @@ class FitDisplay:
                 f"{name}: {number(column.values[row], 15) if is_number else column.text_at(row)}"
             )
         if self.result:
-            fitted = scatter.fitted(self.result.solution.shifted, np.array([point]))[0]
-            lines.append(f"Predicted: {number(fitted)}")
-            lines.append(f"Residual: {number(scatter.target.values[point] - fitted)}")
+            shifted, points = self.result.solution.shifted, np.array([point])
+            fitted = scatter.fitted(shifted, points)[0]
+            if scatter.target.classes:
+                lines.append(f"{scatter.target.title}: {number(fitted)}")
+            else:
+                lines.append(f"Predicted: {number(fitted)}")
+                lines.append(f"Residual: {number(scatter.actual[point] - fitted)}")
+            if self.is_slack(points)[0]:
+                lines.append(f"Down-weighted to {percent(scatter.pulls(shifted, points)[0])}")
         return "\n".join(lines)
 
+    @property
+    def fit_noun(self) -> str:
+        """What the solid line or the surface is."""
+        result = self.snapshot.result
+        if result is None or result.is_guess:
+            return "guess"
+        if self.snapshot.training_state or result.status is not Status.EXACT:
+            return "current fit"
+        return fit_name(result.problem)
+
     def fit_entries(self, look: Look) -> list[Entry]:
-        entries = []
-        if self.result:
-            name = (
-                "your guess"
-                if self.is_guess
-                else "current"
-                if self.snapshot.training_state
-                else "best fit"
-            )
-            entries.append(Entry(name, stroke(look, look.theme.fit, 3)))
-        if self.exact is not None:
-            pen = stroke(look, look.theme.exact, 2, dashed=True)
-            entries.append(Entry("exact", pen, "The best fit, worked out in one go."))
+        entries, result = [], self.result
+        if result:
+            name = "your guess" if result.is_guess else self.fit_noun
+            if result.status is Status.EXACT:
+                name += "".join(
+                    f", λ = {number(x)}" for x in result.problem.penalty.strengths.values()
+                )
+            entries.append(Entry(name, self._for_legend(look, fit_pen(look))))
+        return entries + self.reference_entries(look)
+
+    def reference_entries(self, look: Look) -> list[Entry]:
+        entries, problem = [], self.scatter.problem
+        if problem and self.exact is not None:
+            tip = "The minimum of the loss and any penalty, worked out in one go."
+            entries.append(Entry(fit_name(problem), self._for_legend(look, exact_pen(look)), tip))
+        if self.least_squares is not None:
+            tip = "The fit under squared loss, where far rows pull hardest."
+            pen = self._for_legend(look, least_squares_pen(look))
+            entries.append(Entry("least squares", pen, tip))
         return entries
 
-    def point_entries(self, look: Look) -> list[Entry]:
-        counts, training_state = self.scatter.counts, self.snapshot.training_state
+    def _for_legend(self, look: Look, pen: QPen) -> QPen:
+        """Where each level's line has its own colour, the legend shows only the kind of line."""
+        if self.scatter.picture.group:
+            pen.setColor(look.theme.muted)
+        return pen
+
+    def point_entries(self, look: Look, hollow: Indices | None = None) -> list[Entry]:
+        """`hollow` are the points that are drawn as down-weighted."""
+        scatter, training_state = self.scatter, self.snapshot.training_state
+        counts = scatter.counts
         entries = [
+            Entry(name, group_marker(look, level, 60))
+            for level, name in enumerate(() if self.groups_are_named else scatter.group_names)
+        ]
+        entries += [
             Entry(name, row_marker(look, state, 60), tip)
             for state, (name, tip) in _STATE_NAMES.items()
-            if counts[state]
+            if counts[state] and not (state is RowState.TRAINING and scatter.group_names)
         ]
+        if hollow is not None and len(hollow):
+            marker = Marker(Shape.DISC, look.theme.card, look.px(4), look.theme.data, rim=0.55)
+            text = f"{len(hollow):,} " * (scatter.size == len(scatter.sample)) + "down-weighted"
+            tip = "These rows lie so far off that they pull less than in least squares."
+            entries.append(Entry(text, marker, tip))
         if training_state and training_state.plan.is_noisy:
             tip = "The rows that the latest step learned from."
             entries.append(Entry("in this step", highlight_marker(look, 3000), tip))
@@ -172,11 +280,23 @@ class FitDisplay:
             text = (
                 f"prediction {number(self.forecast.value)}" if not training_state else "prediction"
             )
-            tip = f"The Predict tab's point, with its {level_text(self.level)} prediction interval."
+            tip = f"The Predict tab's point, with its {level_text(self.level)} interval."
             entries.append(Entry(text, forecast_marker(look, 7), tip))
         if 0 < (shown := len(self.pulling)) < counts[RowState.TRAINING]:
             entries.append(Entry(f"residuals of {count(shown, 'row')}"))
         return entries
+
+    def partial_entries(self) -> list[Entry]:
+        if not self.scatter.is_partial:
+            return []
+        held = self.scatter.picture.held
+        which = f"{len(held):,} other inputs at their means"
+        tip = (
+            f"The fit holds {listed(held)} at the mean. Each point is that fit plus the row's own "
+            "residual under the best fit, so it shows what is left for this picture to explain."
+        )
+        which = f"{listed(held)} at its mean" if len(held) == 1 else which
+        return [Entry(f"partial residuals, with {which}", tip=tip)]
 
     def sample_entries(self, look: Look) -> list[Entry]:
         scatter = self.scatter
@@ -198,6 +318,20 @@ def residual_style(session: Session, rows: int) -> str:
     return "springs" if rows <= _MOST_SPRINGS_UNASKED else usual
 
 
+def fit_pen(look: Look) -> QPen:
+    return stroke(look, look.theme.fit, 3)
+
+
+def exact_pen(look: Look) -> QPen:
+    return stroke(look, look.theme.exact, 2, dashed=True)
+
+
+def least_squares_pen(look: Look) -> QPen:
+    pen = stroke(look, look.theme.muted, 1.8, dashed=True)
+    pen.setStyle(Qt.PenStyle.DotLine)
+    return pen
+
+
 def forecast_marker(look: Look, radius: float = 10) -> Marker:
     return Marker(Shape.STAR, look.theme.text, look.px(radius))
 
@@ -214,4 +348,5 @@ def scale_of(dimension: Dimension, may: Iterable[float] = (), must: Iterable[flo
     values += [value for value in must if abs(value) < 1e300]
     low, high = float(min(values)), float(max(values))
     margin = max(_MARGIN * (high - low), 2e-15 * abs(high))
-    return Scale(dimension.name, low - margin, high + margin, dimension.dates, dimension.levels)
+    kinds = dimension.dates, dimension.levels, dimension.kind is AxisKind.LOG, dimension.classes
+    return Scale(dimension.title, low - margin, high + margin, *kinds)

@@ -14,7 +14,9 @@ from gui.plotting.painting import Marker, Shape, nearest, stroke
 from gui.plotting.rows import (
     DRAWN_STATES,
     Picker,
+    group_marker,
     highlight_marker,
+    hollow_marker,
     outlier_marker,
     point_radius,
     row_marker,
@@ -23,8 +25,9 @@ from gui.plotting.rows import (
     step_selection,
 )
 from gui.plotting.scene import Camera, Dots, Lines, Scene, Surface
+from gui.views.fit.loss_shape import LossShapeInset
 from gui.views.fit.row_actions import RowActions
-from gui.views.fit.showing import FitDisplay, forecast_marker
+from gui.views.fit.showing import FitDisplay, exact_pen, forecast_marker, least_squares_pen
 
 CAMERA_KEY = "fit.camera"
 _CURVED_GRID = 19
@@ -44,6 +47,8 @@ class SurfacePlot(Scene):
         self.showing: FitDisplay | None = None
         # The points that are drawn.
         self.points: Indices = np.arange(0)
+        self.hollow: Indices = np.arange(0)
+        self.inset = LossShapeInset(self)
         Picker(self.viewport(), self.session, self.row_at, self._tip_at)
         self.row_actions = RowActions(self, context, self.row_at)
         self.session.selection_changed.connect(self._arrange)
@@ -60,7 +65,9 @@ class SurfacePlot(Scene):
     def entries(self, showing: FitDisplay) -> list[Entry]:
         look = self.look
         return (
-            showing.fit_entries(look) + showing.point_entries(look) + showing.sample_entries(look)
+            showing.fit_entries(look)
+            + showing.point_entries(look, self.hollow)
+            + showing.sample_entries(look)
         )
 
     def present(self, showing: FitDisplay) -> None:
@@ -72,6 +79,7 @@ class SurfacePlot(Scene):
         # Only when the axes change: the camera must not move during edits and runs.
         if before is None or _axes(before) != _axes(showing):
             self.home = self._home_for(best)
+        self.inset.display(showing.loss_shape)
         self._recall_camera()
         self._arrange()
 
@@ -126,15 +134,17 @@ class SurfacePlot(Scene):
 
     def _grid(self, problem: Problem, shifted: Floats) -> tuple[Floats, Floats, Floats]:
         assert self.showing is not None
-        axes = self.showing.scatter.inputs
-        names = tuple(axis.name for axis in axes)
-        count = 2 if is_straight(problem, names) else _CURVED_GRID
+        axes, target = self.showing.scatter.inputs, self.showing.scatter.target
+        is_flat = is_straight(problem, tuple(axis.name for axis in axes))
+        count = 2 if is_flat and not any(axis.is_log for axis in (*axes, target)) else _CURVED_GRID
         # The margin around the data may reach where a logarithm does not exist.
         x, y = (
             np.linspace(axis.low if axis.logged else scale.low, scale.high, count)
             for axis, scale in zip(axes, self.scales, strict=False)
         )
-        return x, y, heights(problem, shifted, {names[0]: x[:, None], names[1]: y[None, :]})
+        grids = (axes[0].value_at(x)[:, None], axes[1].value_at(y)[None, :])
+        setting = {axis.name: grid for axis, grid in zip(axes, grids, strict=True)}
+        return x, y, target.place(heights(problem, shifted, setting))
 
     def _arrange(self) -> None:
         if (showing := self.showing) is None:
@@ -144,14 +154,17 @@ class SurfacePlot(Scene):
         self.points = points = scatter.sample_with(np.append(chosen, batch))
         crowd, surface = len(scatter.sample), None
         things: list[Dots | Lines] = []
-        if scatter.problem and showing.exact is not None:
-            outline = _outline(*self._grid(scatter.problem, showing.exact))
-            things.append(Lines.through(outline, stroke(look, look.theme.exact, 2, dashed=True)))
+        for other, pen in (
+            (showing.least_squares, least_squares_pen(look)),
+            (showing.exact, exact_pen(look)),
+        ):
+            if scatter.problem and other is not None:
+                things.append(Lines.through(_outline(*self._grid(scatter.problem, other)), pen))
         if result:
             shifted = result.solution.shifted
             surface = Surface(*self._grid(result.problem, shifted), look.theme.fit, 0.26)
             tops = self.places(showing.pulling)
-            feet = np.column_stack([tops[:, :2], scatter.fitted(shifted, showing.pulling)])
+            feet = np.column_stack([tops[:, :2], scatter.on_fit(shifted, showing.pulling)])
             width = 1.5 if crowd < 100 else 1
             things.append(Lines(tops, feet, stroke(look, look.theme.residual, width)))
             if len(feet) <= 100:
@@ -161,21 +174,29 @@ class SurfacePlot(Scene):
         )
         things.append(Dots(self.places(points[stands_out]), outlier_marker(look, crowd)))
         for state in DRAWN_STATES:
-            places = self.places(points[(scatter.states[points] == state) & ~stands_out])
-            things.append(Dots(places, row_marker(look, state, crowd)))
+            alike = points[(scatter.states[points] == state) & ~stands_out]
+            if scatter.groups is None or state is not RowState.TRAINING:
+                things.append(Dots(self.places(alike), row_marker(look, state, crowd)))
+                continue
+            for group in range(len(scatter.group_names)):
+                places = self.places(alike[scatter.groups[alike] == group])
+                things.append(Dots(places, group_marker(look, group, crowd)))
+        self.hollow = points[showing.is_slack(points)]
+        things.append(Dots(self.places(self.hollow), hollow_marker(look, crowd)))
         things.append(Dots(self.places(batch), highlight_marker(look, crowd)))
-        things.append(Dots(self.places(batch), row_marker(look, RowState.TRAINING, crowd)))
+        if scatter.groups is None:
+            things.append(Dots(self.places(batch), row_marker(look, RowState.TRAINING, crowd)))
         things.append(Dots(self.places(chosen), selection_marker(look, crowd)))
         self.display(surface, things + self._forecast(showing))
 
     def _forecast(self, showing: FitDisplay) -> list[Dots | Lines]:
-        if (typed := showing.forecast) is None:
+        if showing.forecast is None:
             return []
         look, place = self.look, (showing.forecast_place(0), showing.forecast_place(1))
-        ends = np.array([(*place, z) for z in (() if typed.interval is None else typed.interval)])
+        places = np.array([(*place, z) for z in showing.forecast_heights])
         return [
-            Lines.through(ends.reshape(-1, 3), stroke(look, look.theme.text, 2)),
-            Dots(np.array([(*place, typed.value)]), forecast_marker(look)),
+            Lines.through(places[1:], stroke(look, look.theme.text, 2)),
+            Dots(places[:1], forecast_marker(look)),
         ]
 
 

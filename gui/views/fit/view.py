@@ -5,45 +5,54 @@ from importlib import import_module
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QCheckBox, QStackedWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from core.model.estimate import Status
 from core.present.plots.pictures import Form, choose_picture, drawable
 from core.present.plots.scatter import Scatter, scatter_of
 from core.project.analysis import FitSnapshot
-from core.wording import listed
 from gui.app.context import Context, View
 from gui.app.view_keys import ANSWER_HIDDEN, BANDS, PREDICT_INPUTS, PREDICT_LEVEL, RESIDUALS
-from gui.plotting.legend import Entry, Legend
+from gui.plotting.legend import Legend
 from gui.views.common.equation import Equation
 from gui.views.fit.chooser import PICTURE_KEYS, Chooser
-from gui.views.fit.editing import EditablePlot
+from gui.views.fit.classes import ClassesPlot
 from gui.views.fit.guess import GuessBar
+from gui.views.fit.line import LinePlot
 from gui.views.fit.notices import Notices
 from gui.views.fit.predicted import PredictedPlot
 from gui.views.fit.scores import Scores
-from gui.views.fit.showing import RESIDUAL_STYLES, FitDisplay
+from gui.views.fit.showing import (
+    AXES_KEY,
+    LEAST_SQUARES_KEY,
+    LOSS_SHAPE_KEY,
+    MOVE_POINTS_KEY,
+    PREDICTION_KEY,
+    FitDisplay,
+)
 from gui.views.fit.surface import SurfacePlot
-from gui.widgets.basics import ElidedLabel, button, column, described, row, tooltip
-from gui.widgets.choices import choice, offer
+from gui.views.fit.tools import Tools
+from gui.widgets.basics import ElidedLabel, button, column, row, tooltip
 
-Plot = EditablePlot | SurfacePlot | PredictedPlot
+Plot = LinePlot | ClassesPlot | SurfacePlot | PredictedPlot
 _PLOTS: dict[Form, type[Plot]] = {
-    Form.LINE: EditablePlot,
+    Form.LINE: LinePlot,
+    Form.CLASSES: ClassesPlot,
     Form.SURFACE: SurfacePlot,
     Form.PREDICTED: PredictedPlot,
 }
 # Up to this many numbers, placing the points takes a few milliseconds.
 _QUICK_CELLS = 300_000
 _ROOMY = 420
-_RESIDUALS_TIP = "How to draw the residuals: the gaps between the points and the fit."
-_BANDS_TIP = (
-    "Shade where the true line, and where new rows, should lie, at the Predict tab's level."
-)
-_GUESS_TIP = "Hide the answer and place the fit by hand."
+# From this width on, the scores stand beside the equation.
+_WIDE = 700
 
 
 class FitView(View):
-    """With `context.bare`, only the picture, its legend and, if wanted, the equation."""
+    """With `context.bare`, only the picture, its legend and, if wanted, the equation.
+
+    With `with_prediction` it draws the point of the Predict tab without being asked to.
+    """
 
     view_keys = (
         RESIDUALS,
@@ -51,11 +60,19 @@ class FitView(View):
         ANSWER_HIDDEN,
         PREDICT_INPUTS,
         PREDICT_LEVEL,
+        AXES_KEY,
+        LEAST_SQUARES_KEY,
+        LOSS_SHAPE_KEY,
+        MOVE_POINTS_KEY,
+        PREDICTION_KEY,
         *PICTURE_KEYS,
     )
 
-    def __init__(self, context: Context, *, with_equation: bool = True) -> None:
+    def __init__(
+        self, context: Context, *, with_equation: bool = True, with_prediction: bool = False
+    ) -> None:
         super().__init__(context)
+        self._with_prediction = with_prediction
         session, look = self.session, self.look
         self.showing: FitDisplay | None = None
         self._plots: dict[Form, Plot] = {}
@@ -66,12 +83,8 @@ class FitView(View):
         self._channel = session.worker.own_channel(self)
         self._loading = session.worker.own_channel(self)
 
-        self.equation, self.scores = Equation(session, look), Scores(look)
-        self._residuals = choice("Residuals", tip=_RESIDUALS_TIP)
-        self._residuals.setSizeAdjustPolicy(self._residuals.SizeAdjustPolicy.AdjustToContents)
-        self._residuals.activated.connect(self._choose_residuals)
-        self._guess = button("Guess", self._toggle_guess, _GUESS_TIP)
-        self._guess.setCheckable(True)
+        self.equation, self.scores = Equation(session, look), Scores(session, look)
+        self.tools = Tools(session, self.equation, self._set_guessing)
         self._chooser, self.guess_bar = Chooser(session, look), GuessBar(context)
         self.notices = Notices(context)
         self._stack = QStackedWidget()
@@ -80,17 +93,18 @@ class FitView(View):
         self._reset = button(
             "Reset view", self._reset_view, "Show everything again (Home).", "link"
         )
-        self._bands = described(QCheckBox("Bands"), "Bands", _BANDS_TIP)
-        self._bands.clicked.connect(self._choose_bands)
 
-        top, foot = QWidget(), QWidget()
-        top.setLayout(column(row((self.scores, 1), self._residuals, self._guess), self._chooser))
-        foot.setLayout(row((self.hint, 1), self._reset, self._bands))
-        self._foot = foot
-        parts = (self.equation, top, self.guess_bar, self.notices, (self._stack, 1))
-        self.setLayout(column(*parts, self.legend, foot, spacing=4))
+        self._foot = QWidget()
+        self._foot.setLayout(row((self.hint, 1), self._reset))
+        # `_arrange` puts the scores and the chooser into these.
+        self._head = row((self.equation, 1), spacing=16)
+        self._bar, self._below = row(None, self.tools), row()
+        self._is_wide: bool | None = None
+        parts = (self._head, self._bar, self._below, self.guess_bar, self.notices, (self._stack, 1))
+        self.setLayout(column(*parts, self.legend, self._foot, spacing=4))
+        self._arrange()
         self.equation.setVisible(with_equation)
-        for controls in (top, foot):
+        for controls in (self.scores, self.tools, self._foot):
             controls.setVisible(not context.bare)
         session.opened.connect(self._forget)
 
@@ -103,25 +117,55 @@ class FitView(View):
         self.notices.display()
         if not self.context.bare:
             self.guess_bar.display()
-        self._guess.setChecked(self.guess_bar.guess is not None)
-        self._guess.setEnabled(self.session.snapshot.problem is not None)
         if not self._ask_for_points():
             self._draw()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
         self._show_options()
+
+    def _arrange(self) -> None:
+        if (is_wide := self.width() >= self.look.px(_WIDE)) == self._is_wide:
+            return
+        self._is_wide = is_wide
+        for line in (self._head, self._bar, self._below):
+            line.removeWidget(self.scores)
+            line.removeWidget(self._chooser)
+        if is_wide:
+            self._head.addWidget(self.scores, 0, Qt.AlignmentFlag.AlignTop)
+            self._bar.insertWidget(0, self._chooser, 99)
+        else:
+            self._bar.insertWidget(0, self.scores)
+            self._below.addWidget(self._chooser)
+
+    @property
+    def _shows_prediction(self) -> bool:
+        return self._with_prediction or self.session.view(PREDICTION_KEY, False)
 
     def _forget(self) -> None:
         self.session.worker.cancel(self._channel)
         self._placed, self._asked, self.showing = None, (), None
         for plot in self._plots.values():
             plot.forget()
+        if self.session.view(MOVE_POINTS_KEY, False):
+            # A project opens with its points locked, however it was saved.
+            self.session.set_view(MOVE_POINTS_KEY, False)
 
     def _ask_for_points(self) -> bool:
         """Tells whether new points came at once, and have been drawn."""
         session, snapshot = self.session, self.session.snapshot
         document, choices = snapshot.document, [session.view(key, "") for key in PICTURE_KEYS]
+        kinds: dict[str, object] = session.view(AXES_KEY, {})
+        result = snapshot.result
+        # Where terms depend on each other, exact solvers differ in their partial residuals.
+        own = (
+            result
+            if result and result.status is Status.EXACT and not result.problem.is_unique
+            else None
+        )
         wanted = (
+            kinds,
+            own,
             document.table,
             document.spec,
             snapshot.problem,
@@ -140,11 +184,19 @@ class FitView(View):
             return False
         table, spec = source
         picture = choose_picture(table, spec, *choices)
-        if picture.form is Form.PREDICTED and snapshot.result is None:
+        if picture.form in (Form.PREDICTED, Form.CLASSES) and result is None:
             picture = choose_picture(table, spec, Form.LINE, *choices[1:])
         session.worker.submit(
             self._channel,
-            partial(scatter_of, table, spec, snapshot.problem, picture),
+            partial(
+                scatter_of,
+                table,
+                spec,
+                snapshot.problem,
+                picture,
+                kinds,
+                own.solution.shifted if own else None,
+            ),
             partial(self._receive, snapshot),
             task=None,
             quick=table.row_count * len(spec.columns) <= _QUICK_CELLS,
@@ -163,7 +215,11 @@ class FitView(View):
             if scatter.problem is self.session.snapshot.problem:
                 snapshot = self.session.snapshot
             self._placed = snapshot, scatter
-            self.showing = FitDisplay(self.session, snapshot, scatter, self._has_intervals)
+            are_named = not self.equation.isHidden() and any(
+                line.group is not None for line in self.equation.headline.lines
+            )
+            options = self._has_intervals, self._shows_prediction, are_named
+            self.showing = FitDisplay(self.session, snapshot, scatter, *options)
             plot = self._plot_for(scatter.picture.form)
             plot.present(self.showing)
             self._stack.setCurrentWidget(plot)
@@ -171,9 +227,8 @@ class FitView(View):
             self._stack.setCurrentIndex(0)
         if before and before is not self.plot:
             before.forget()
-        showing = self.showing
-        hidden = self.session.answer_hidden
-        self.scores.display(showing.result if showing else None, hidden=hidden)
+        if not self.context.bare:
+            self.scores.display(self.showing.result if self.showing else None)
         self._show_options()
         self._show_captions()
 
@@ -188,36 +243,22 @@ class FitView(View):
 
     def _show_options(self) -> None:
         showing = self.showing
-        form = showing.scatter.picture.form if showing else None
-        style, styles = showing.residual_style if showing else "none", dict(RESIDUAL_STYLES)
-        if form is Form.SURFACE:
-            style, styles = (
-                style if style == "none" else "lines",
-                {"lines": "Stems", "none": "No stems"},
-            )
-        offer(self._residuals, [(text, key) for key, text in styles.items()], style)
-        self._residuals.setVisible(bool(showing and not showing.scatter.picture.held))
-        self._bands.setVisible(form is Form.LINE)
-        self._bands.setChecked(self.session.view(BANDS, False))
+        if self.context.bare:
+            return
+        self.tools.display(showing)
         self._foot.setFixedHeight(self.look.px(22))
         # In a low window, the picture needs the room that the guess's sliders have taken.
         is_cramped = bool(showing and showing.is_guess) and self.height() < self.look.px(_ROOMY)
         self._chooser.display(showing.scatter if showing and not is_cramped else None)
-        self._foot.setVisible(not (is_cramped or self.context.bare))
+        self._foot.setVisible(not is_cramped)
 
     def _show_captions(self) -> None:
         showing, plot = self.showing, self.plot
-        entries = plot.entries(showing) if showing and plot else []
-        if showing and showing.result and (held := showing.scatter.picture.held):
-            text = f"{listed(held)} held at its mean" if len(held) == 1 else None
-            tip = f"The points keep their own values of {listed(held)}, so they scatter more."
-            entries.append(
-                Entry(text or f"{len(held):,} other inputs held at their means", tip=tip)
-            )
+        entries = plot.entries(showing) + showing.partial_entries() if showing and plot else []
         self.legend.set_entries(entries)
         hint, tip = (plot.hint(showing), plot.keys) if showing and plot else ("", "")
         result = showing.result if showing else None
-        wants_bands = self._bands.isChecked() and not self._bands.isHidden()
+        wants_bands = self.session.view(BANDS, False) and isinstance(plot, LinePlot)
         if result and wants_bands and (why := result.why_no_inference):
             hint = tip = f"No bands. {why}"
         self.hint.setText(hint)
@@ -226,7 +267,7 @@ class FitView(View):
 
     def _load_intervals(self) -> None:
         session = self.session
-        wanted = session.view(BANDS, False) or bool(session.view(PREDICT_INPUTS, {}))
+        wanted = session.view(BANDS, False) or self._shows_prediction
         if wanted and not self._has_intervals and not session.worker.is_busy(self._loading):
             job = partial(import_module, "scipy.special")
             session.worker.submit(self._loading, job, self._use_intervals, task=None)
@@ -235,14 +276,8 @@ class FitView(View):
         self._has_intervals = True
         self.invalidate()
 
-    def _choose_residuals(self) -> None:
-        self.session.set_view(RESIDUALS, self._residuals.currentData())
-
-    def _choose_bands(self, wanted: bool) -> None:
-        self.session.set_view(BANDS, wanted)
-
-    def _toggle_guess(self) -> None:
-        self.guess_bar.set_guessing(self._guess.isChecked())
+    def _set_guessing(self, wanted: bool) -> None:
+        self.guess_bar.set_guessing(wanted)
         if self.plot and self.guess_bar.guess:
             self.plot.setFocus(Qt.FocusReason.OtherFocusReason)
 

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from core.data.frames import table_from_frame
 from core.model.design.rows import RowState
 from core.model.problem import Problem
+from core.present.plots.boundary import zero_contour
 from core.present.plots.guessing import guess_through, level_fit, slider_ranges
 from core.present.plots.pictures import Form, Picture, choose_picture
 from core.present.plots.scatter import MOST_MOVING, scatter_of
@@ -37,6 +38,7 @@ def problem_of(frame, **choices):
         ("ga", (), Picture(Form.LINE, ("a",), "g")),
         ("abc", ("nonsense",), Picture(Form.PREDICTED)),
         ("abc", ("line", "b"), Picture(Form.LINE, ("b",), held=("a", "c"))),
+        ("abg", ("line", "b"), Picture(Form.LINE, ("b",), "g", ("a",))),
         ("abg", ("surface", "g", "b"), Picture(Form.SURFACE, ("b", "a"), held=("g",))),
     ],
 )
@@ -56,6 +58,30 @@ def test_a_slice_holds_the_other_inputs_at_their_means():
     best = problem.minimum.shifted
     assert heights(problem, best, {"a": a, "g": "q"}) == pytest.approx(by_level[1].to_numpy())
     assert heights(problem, best, {"a": a}) == pytest.approx(np.mean(by_level, axis=0))
+
+
+@settings(max_examples=20, derandomize=True, deadline=None)
+@given(st.integers(0, 99), st.booleans(), st.booleans())
+def test_partial_residuals_lie_as_far_from_the_line_as_the_rows_from_the_fit(seed, logged, crossed):
+    frame, target = mixed(seed=seed), "np.log(y)" if logged else "y"
+    choices = {"log": ["y"] * logged, "interactions": [("a", "b")] * crossed}
+    problem = problem_of(frame, features=["a", "b", "g"], **choices)
+    picture = choose_picture(problem.design.table, problem.spec, "line", "a")
+    scatter = scatter_of(problem.design.table, problem.spec, problem, picture)
+    fit = smf.ols(f"{target} ~ a {'*' if crossed else '+'} b + g", frame).fit()
+    line = fit.predict(frame.assign(b=frame.b.mean())).to_numpy()
+    assert scatter.on_fit(problem.minimum.shifted, np.arange(60)) == pytest.approx(line)
+    assert scatter.target.values == pytest.approx(line + fit.resid.to_numpy())
+
+
+@pytest.mark.parametrize(("sign", "parts"), [(1, 1), (-1, 2)])
+def test_the_boundary_follows_a_circle_and_both_branches_of_a_hyperbola(sign, parts):
+    x, y = np.linspace(-2, 2, 41), np.linspace(-1.5, 1.5, 37)
+    across, up = zero_contour(x, y, x[:, None] ** 2 + sign * y**2 - 1.01)
+    assert np.isnan(across).sum() == parts - 1
+    assert np.nanmax(np.abs(across**2 + sign * up**2 - 1.01)) < 0.01
+    assert np.nanmax(np.hypot(np.diff(across), np.diff(up))) < 0.14
+    assert zero_contour(x, y, np.ones((41, 37))).shape == (2, 0)
 
 
 def test_an_interaction_bends_the_surface_but_not_the_line():

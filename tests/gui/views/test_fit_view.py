@@ -23,6 +23,7 @@ FLOORS = {"Floor": [0.0, 1, 2, 3, 4], "Price": [0.4, 0.7, 1.1, 1.4, 1.65]}
 @pytest.fixture
 def view(app):
     app.open(FLOORS)
+    app.click("Move points")
     return app.window.findChild(FitView)
 
 
@@ -49,6 +50,16 @@ def double_click(plot, x, y):
     QApplication.processEvents()
 
 
+def pick(app, link, text, index=0):
+    """Choose an entry of the Show or the Axes menu."""
+    menu = app.find(link, within=app.window.fit_view).menu()
+    menu.popup(QPoint(50, 50))
+    action = [each for each in menu.actions() if each.text().replace("&", "") == text][index]
+    QTest.mouseClick(menu, Qt.LeftButton, pos=menu.actionGeometry(action).center())
+    menu.close()
+    app.settle()
+
+
 def legend(view):
     return [entry.text for entry in view.legend.entries]
 
@@ -60,7 +71,7 @@ def line_of(curve):
 def test_one_input_shows_points_line_springs_and_scores(view):
     marks = view.plot.marks
     assert view.equation.text == "Price ≈ 0.41 + 0.32 · Floor"
-    assert view.scores.values == {"MSE": "0.0012", "R²": "0.9942"}
+    assert view.scores.values == {"R²": "0.9942", "RMSE": "0.03464"}
     assert view.plot.cloud.ys.tolist() == FLOORS["Price"]
     assert line_of(marks.curves[0]) == pytest.approx([0.41, 0.32])
     assert marks.residual_style == "springs"
@@ -168,7 +179,8 @@ def test_a_refusal_offers_the_solver_that_can_fit(app, view):
 
 def test_bands_and_the_predicted_point(app, view):
     app.session.set_view("predict.inputs", {"Floor": 5})
-    app.click("Bands")
+    pick(app, "Show", "Predicted point")
+    pick(app, "Show", "Bands")
     marks = view.plot.marks
     assert marks.forecast[1] == pytest.approx([2.01, 1.803754, 2.216246])
     assert view.plot.box.viewRange()[0][1] > 5
@@ -229,6 +241,7 @@ def test_a_category_gives_a_named_line_for_each_level(app, view):
     app.open(data, features=["x", "g"])
     lines = {curve.name: line_of(curve) for curve in view.plot.marks.curves}
     assert lines == {"a": pytest.approx([0, 1]), "b": pytest.approx([5, 1])}
+    app.click("Move points")
     double_click(view.plot, 1.5, 5.5)
     assert app.session.table["g"].text_at(6) == "b"
     app.open(data, features=["g"])
@@ -236,12 +249,13 @@ def test_a_category_gives_a_named_line_for_each_level(app, view):
     assert view.plot.marks.curves[0].y[[0, -1]] == pytest.approx([2, 7])
 
 
-def test_dates_are_written_as_dates_and_a_logged_target_curves(app, view):
+def test_dates_are_written_as_dates_and_a_logged_target_straightens(app, view):
     days = pd.date_range("2020-01-01", periods=30, freq="60D")
     app.open({"day": days, "y": np.exp(np.arange(30) / 10)}, log=["y"])
     assert dict(view.plot.axes["bottom"]._tickLevels[0])[18628] == "2021"
     (curve,) = view.plot.marks.curves
-    assert curve.y == pytest.approx(np.exp((curve.x - 18262) / 600))
+    assert curve.y == pytest.approx((curve.x - 18262) / 600)
+    assert "days since 1 January 1970" in view.equation.text
 
 
 def test_a_diverged_run_leaves_the_axes_alone(app, view):
@@ -300,9 +314,9 @@ def test_more_inputs_show_predictions_or_a_chosen_slice(app, view):
     assert line_of(view.plot.marks.curves[0]) == pytest.approx(
         [x.mean(axis=0) @ w - x[:, 2].mean() * w[2], w[2]]
     )
-    assert "2 other inputs held at their means" in legend(view)
+    assert "partial residuals, with 2 other inputs at their means" in legend(view)
     app.choose("Picture", "Surface")
-    assert [scale.title for scale in view.plot.scales] == ["x2", "x1", "y"]
+    assert [scale.title for scale in view.plot.scales] == ["x2", "x1", "y, adjusted"]
 
 
 @pytest.mark.parametrize("inputs", [1, 2, 5])
@@ -311,12 +325,13 @@ def test_many_rows_are_thinned_and_the_legend_says_so(app, view, inputs):
     app.qtbot.waitUntil(lambda: any("20,000 rows drawn" in text for text in legend(view)))
 
 
-def test_a_long_equation_keeps_to_two_lines_of_its_room(app, view):
-    height, random = view.equation.height(), np.random.default_rng(0)
+def test_a_long_equation_keeps_to_three_lines_of_its_room(app, view):
+    random = np.random.default_rng(0)
     app.open({f"<b>{index}</b> " + "long " * index: random.random(40) for index in range(30)})
-    size, lines = view.equation.arrangement()
-    assert (view.equation.height(), len(lines)) == (height, 2)
-    assert lines[1][-1].text.endswith(" more")
+    app.window.show_tab("fit")
+    size, (lines,) = view.equation.arrangement.size, view.equation.arrangement.blocks
+    assert len(lines) == 3
+    assert lines[-1][-1].text == "show all 30 terms"
     assert "<b>0</b>" in view.equation.text
     for line in lines:
         fonts = [QFontMetricsF(view.look.font(size, bold=piece.is_coefficient)) for piece in line]
