@@ -9,6 +9,7 @@ from core.arrays import Floats
 from core.caching import cached_property
 from core.model.algebra.collinearity import Collinearity
 from core.model.algebra.qr_factor import lengths
+from core.model.equation import equation_of
 from core.model.estimate import Estimate
 from core.model.statistics.goodness import Goodness
 from core.model.statistics.meanings import meanings
@@ -52,6 +53,8 @@ class Result(Estimate):
         In the data's units. NaN for a term that was left out because it depends on others.
     std_errors : ndarray
         NaN where they do not hold, as with a ridge penalty or an unfinished descent.
+    equation : str
+        The fitted equation, with enough digits to reproduce the fit.
     std_coefficients : ndarray
         The coefficients of standardised terms, for a standardised target.
     odds_ratios : ndarray or None
@@ -144,6 +147,11 @@ class Result(Estimate):
         return self.uncertainty.std_errors
 
     @cached_property
+    def equation(self) -> str:
+        """In full, with the digits that reproduce the fit."""
+        return str(equation_of(self))
+
+    @cached_property
     def std_coefficients(self) -> Floats:
         """Each coefficient times its term's standard deviation, over that of the target.
 
@@ -224,6 +232,7 @@ class Result(Estimate):
         validation = scores(self).validation if problem.validation else None
         return {
             "target": problem.terms.target.name,
+            "equation": self.equation,
             "terms": list(self.terms),
             "coefficients": json_numbers(self.coefficients),
             "std_coefficients": json_numbers(self.std_coefficients),

@@ -14,8 +14,9 @@ from core.model.objective.newton import newton
 from core.model.objective.passes import RowBlock
 
 # Under separation each step gains less, yet still moves some row's z by at least 1. A proof is
-# sought once the gain in the total loss is this small.
-_NEGLIGIBLE_GAIN = 1e-7
+# sought once the gain in the total loss is this small, and ŷ·(1 − ŷ) averages less than `_FLAT`
+# over the rows that the step moves.
+_NEGLIGIBLE_GAIN, _FLAT = 1e-7, 1e-4
 # A row whose z a step moves this far towards its class is taken to be separated.
 _MOVING = 1e-2
 
@@ -40,7 +41,7 @@ def _separation(
 ) -> Separation | None:
     """Look for a direction that moves some rows towards their classes, and no row away."""
     rows = task.rows.count
-    if gain > _NEGLIGIBLE_GAIN or np.linalg.norm(task.metric @ step) < 0.5 / math.sqrt(rows):
+    if gain > min(_NEGLIGIBLE_GAIN, _FLAT * rows * np.square(task.metric @ step).sum()):
         return None
     if _least_margin(task, shifted, None)[0] > 0:
         return Separation(True, _involved(task, shifted), rows)
