@@ -11,7 +11,7 @@ from core.model.estimate import Status
 from core.solvers.convergence import TOLERANCE
 from core.solvers.descent import TrainingState
 from core.solvers.plan import Plan
-from core.solvers.remarks import CAUSES, Hindrance, hindrance, how_far, stopped
+from core.solvers.remarks import CAUSES, Hindrance, hindrance, how_far, minimised_name, stopped
 from core.wording import count, number, percent
 
 # A run crawls when it needs this many more steps, and as many epochs as well if it is noisy.
@@ -68,7 +68,8 @@ def advise(training_state: TrainingState) -> Advice:
 
 
 def _converged(training_state: TrainingState) -> str:
-    within = f"loss is within {percent(TOLERANCE)} of its minimum"
+    name = minimised_name(training_state.plan.problem.objective)
+    within = f"{name} is within {percent(TOLERANCE)} of its minimum"
     if training_state.is_last:
         return f"Converged after {count(training_state.step, 'step')}: the {within}."
     epochs = training_state.plan.settings.epochs
@@ -95,9 +96,8 @@ def _oscillation(training_state: TrainingState) -> Advice | None:
         return Advice(Verdict.OSCILLATES, sentence, *_safe_rate(plan))
     # Over the later half of the run, the loss often rose and hardly fell on the whole.
     history = training_state.history
-    recent = (
-        history.loss[history.steps >= training_state.step // 2] - plan.problem.objective.best_loss
-    )
+    losses = history.penalised_loss(plan.space)
+    recent = losses[history.steps >= training_state.step // 2] - plan.convergence.least
     if (
         len(recent) < 12
         or np.mean(np.diff(recent) > 0) < 0.3

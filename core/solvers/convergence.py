@@ -46,6 +46,12 @@ class Convergence:
             return np.asarray(np.maximum(losses - problem.objective.best_loss + more_penalty, 0.0))
 
     @cached_property
+    def least(self) -> float:
+        """The minimum of the loss plus the penalty."""
+        problem = self.space.problem
+        return problem.objective.best_loss + float(problem.penalty.value(problem.minimum.coef))
+
+    @cached_property
     def _baseline_loss(self) -> float:
         """About the loss of predicting the mean."""
         return self.loss_at(self.space.problem.target_variance)

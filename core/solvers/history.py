@@ -45,6 +45,13 @@ class History:
     def validation_loss(self) -> Floats | None:
         return self.other_losses[1] if self.other_losses else self.validation_mse
 
+    def penalised_loss(self, space: Space) -> Floats:
+        """What the descent lowers: the training loss plus the penalty."""
+        if not space.problem.penalty:
+            return self.loss
+        with np.errstate(over="ignore", invalid="ignore"):
+            return self.loss + space.problem.penalty.value(space.coef(self.weights))
+
 
 def losses_at(space: Space, weights: Floats) -> Floats:
     """Rows of training and validation loss, then the same for the MSE if that is another loss.

@@ -4,6 +4,7 @@ import math
 from enum import Enum, auto
 
 from core.arrays import Floats
+from core.model.objective import Objective
 from core.solvers.convergence import STD_ERRORS_ALLOWED
 from core.solvers.plan import Plan
 from core.wording import count, number, percent, quoted
@@ -34,6 +35,18 @@ _REMEDIES = {
 }
 
 
+def penalty_name(objective: Objective) -> str:
+    return f"{objective.penalty.name}, λ = {number(objective.penalty.strength)}"
+
+
+def minimised_name(objective: Objective, *, brief: bool = False) -> str:
+    """What a descent lowers: "MSE", or "MSE + ridge penalty (λ = 0.5)". `brief` suits an axis."""
+    loss, penalty = objective.loss, objective.penalty
+    if brief:
+        return loss.title() + " + penalty" * bool(penalty)
+    return loss.mean_name + f" + {penalty.name} (λ = {number(penalty.strength)})" * bool(penalty)
+
+
 def hindrance(plan: Plan, step: int, slowdown: float) -> Hindrance | None:
     """What is to blame if the run is slow after `step`, given `Space.slowdown` there."""
     space = plan.space
@@ -49,7 +62,7 @@ def hindrance(plan: Plan, step: int, slowdown: float) -> Hindrance | None:
 def how_far(plan: Plan, weights: Floats, excess: float) -> str:
     """Why a run has not converged, as in "with the MSE 12% above the minimum of 29.83"."""
     problem = plan.problem
-    best, name = problem.objective.best_loss, problem.objective.loss.mean_name
+    best, name = plan.convergence.least, minimised_name(problem.objective)
     if excess <= plan.convergence.tolerance:
         away = plan.convergence.std_errors_away(weights)
         return (
@@ -57,9 +70,7 @@ def how_far(plan: Plan, weights: Floats, excess: float) -> str:
             f"{number(float(away.max()), 3)} standard errors from its best value "
             f"(convergence needs {number(STD_ERRORS_ALLOWED)})"
         )
-    if problem.penalty:
-        return f"with the penalised loss {number(excess, 3)} above its minimum"
-    if problem.fits_perfectly or not best:
+    if (problem.fits_perfectly and not problem.penalty) or not best:
         return f"with the {name} {number(excess, 3)} above the minimum of 0"
     ratio = 1 + excess / best
     gap = f"{percent(excess / best)} above" if ratio < _LARGE_RATIO else f"{number(ratio, 2)} times"

@@ -1,7 +1,7 @@
 """The coordinates in which descent runs: the user's own, or those of standardised inputs."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol, TypeVar
 
 import numpy as np
@@ -9,12 +9,16 @@ import numpy as np
 from core.arrays import Floats, Indices
 from core.caching import cached_property
 from core.model.design.matrix import Design
+from core.model.design.rows import RowSet
 from core.model.problem import Problem
 from core.parallel import map_slices
+from core.solvers.rows import Rows
 
 Answer = TypeVar("Answer")
 # The ratio of the steepest curvature to the flattest.
 _NARROW = 100
+# Pictures are drawn from at most this many rows, so that they take a few milliseconds.
+_SAMPLE_ROWS = 1000
 
 
 class Feed(Protocol):
@@ -34,6 +38,15 @@ class Space:
     problem: Problem
     scaled: bool
     feed: Feed | None = None
+
+    @property
+    def is_quadratic(self) -> bool:
+        return self.problem.objective.is_quadratic
+
+    @property
+    def gradient_share(self) -> float:
+        """Descent follows this share of the gradient of the loss and the penalty."""
+        return 0.5
 
     @property
     def centres_inputs(self) -> bool:
@@ -116,6 +129,47 @@ class Space:
         return rows
 
     @cached_property
+    def sample(self) -> Rows:
+        """Some of the training rows, or all of a small table."""
+        design = self.problem.design
+        rows = design.training
+        if len(rows) > _SAMPLE_ROWS:
+            chosen = np.random.default_rng(0).choice(len(rows), _SAMPLE_ROWS, replace=False)
+            design = replace(design, training=RowSet(rows.table, picked=rows.at(np.sort(chosen))))
+        return Rows(self.problem.objective.loss, self.rows_of(design))
+
+    @property
+    def is_sampled(self) -> bool:
+        """Whether pictures of the loss are estimates from `sample`."""
+        return not self.is_quadratic and len(self.sample.cells) < self.problem.qr.rows
+
+    @cached_property
+    def gradient_at_minimum(self) -> Floats:
+        """The mean of ψ × input there, which the penalty's pull cancels."""
+        return -self.penalty * self.minimum
+
+    @cached_property
+    def sample_bias(self) -> Floats:
+        """Added to the sample's gradient, this keeps its minimum where that of all rows is."""
+        if not self.is_sampled:
+            return np.zeros_like(self.minimum)
+        return self.gradient_at_minimum - self.sample.gradient(self.minimum)
+
+    def estimated_gradient(self, weights: Floats) -> Floats:
+        """`loss_gradient` on all rows, without a pass over them. Exact unless `is_sampled`."""
+        if not self.is_quadratic:
+            return self.sample.gradient(weights) + self.sample_bias
+        change = self.root_gram.T @ (self.root_gram @ (weights - self.minimum))
+        return np.asarray(self.gradient_at_minimum + change)
+
+    def estimated_loss(self, shifted: Floats) -> float:
+        """The training loss, without a pass over the rows. Exact unless `is_sampled`."""
+        if self.is_quadratic:
+            return float(self.problem.qr.mse(shifted))
+        weights = self._inverse @ (shifted + self.problem.terms.target_offset)
+        return float(self.sample.losses(self.sample.inputs @ weights).mean())
+
+    @cached_property
     def row_curvatures(self) -> tuple[float, float]:
         """The curvature that one row brings: its mean weighted by itself, and its maximum."""
         if self.feed is None:
@@ -147,6 +201,12 @@ class Space:
     def penalty(self) -> Floats:
         """The ridge penalty adds `penalty * weights` to the gradient."""
         return self.problem.penalty.curvatures(standardised=self.scaled)
+
+    @cached_property
+    def root_gram(self) -> Floats:
+        """A with AᵀA = XᵀX/m."""
+        problem = self.problem
+        return np.asarray(problem.factor[:-1, :-1] @ self.columns / np.sqrt(problem.qr.weight))
 
     @cached_property
     def root_curvature(self) -> Floats:

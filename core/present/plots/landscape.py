@@ -6,20 +6,28 @@ import numpy as np
 
 from core.arrays import Floats
 from core.caching import cached_property
-from core.model.objective import Objective, Section
+from core.model.equation import term_labels
+from core.model.objective import Objective
 from core.present.equation import weight_symbols
+from core.present.plots.section import CIRCLE, Section
+from core.present.round_off import display_coef
 from core.solvers.descent import TrainingState
 from core.solvers.space import Space
+from core.wording import MINUS, number
 
-_ANGLES = np.linspace(0, 2 * np.pi, 121)
-_CIRCLE = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
 _BANDS = 8
-# A contour is placed to within this share of its level, in at most this many rounds.
-_CONTOUR_TOLERANCE, _CONTOUR_ROUNDS = 0.002, 16
+
+
+def default_axes(space: Space) -> tuple[int, ...]:
+    """The first two weights, or the first two that a penalty acts on, which show its shape."""
+    size, first = len(space.problem.terms), int(space.problem.terms.intercept)
+    return (first, first + 1) if space.problem.penalty and size > first + 1 else (0, 1)[:size]
 
 
 @dataclass(frozen=True, eq=False)
 class Landscape:
+    """Its points are in the weights of `space`, so that it has the shape that descent meets."""
+
     space: Space
     # Which weights vary: two, or the only one of a model that has no more.
     axes: tuple[int, ...]
@@ -28,10 +36,73 @@ class Landscape:
     def objective(self) -> Objective:
         return self.space.problem.objective
 
-    @property
+    @cached_property
+    def _conversion(self) -> Floats:
+        """How the coefficient of each axis changes with every weight."""
+        space = self.space
+        if not space.scaled:
+            return np.eye(len(space.minimum))[list(self.axes)]
+        return np.asarray(space.problem.terms.to_coef[list(self.axes)] @ space.columns)
+
+    @cached_property
+    def _shows_coefficient(self) -> list[bool]:
+        """For each axis, whether its weight alone fixes the equation's coefficient."""
+        sizes = np.abs(self._conversion)
+        own = sizes[range(len(self.axes)), self.axes]
+        return list(sizes.sum(axis=1) - own <= 1e-12 * own)
+
+    @cached_property
+    def units(self) -> Floats:
+        """What a point is multiplied by to give the numbers on the axes."""
+        own = self._conversion[range(len(self.axes)), self.axes]
+        return np.where(self._shows_coefficient, own, 1.0)
+
+    @cached_property
     def titles(self) -> list[str]:
-        symbols = weight_symbols(self.space.problem.terms)
-        return [symbols[axis] + " (scaled)" * self.space.scaled for axis in self.axes]
+        terms = self.space.problem.terms
+        symbols, titles = weight_symbols(terms), []
+        for axis, shows_coefficient in zip(self.axes, self._shows_coefficient, strict=True):
+            if shows_coefficient:
+                titles.append(symbols[axis])
+            elif axis:
+                titles.append(f"{symbols[axis]} (centred, scaled)")
+            else:
+                titles.append(self._mean_title)
+        return titles
+
+    @property
+    def _mean_title(self) -> str:
+        """Centring turns the intercept into the mean of the fitted values."""
+        terms = self.space.problem.terms
+        if len(terms) != 2:
+            return "mean ŷ"
+        mean = float(self.space.problem.variable_means[0])
+        return f"mean ŷ = b {MINUS if mean < 0 else '+'} {number(abs(mean))}·w₁"
+
+    @property
+    def explanation(self) -> str:
+        """What the axes show, in sentences."""
+        terms, sentences = self.space.problem.terms, []
+        symbols, labels = weight_symbols(terms), term_labels(terms)
+        for axis, title in zip(self.axes, self.titles, strict=True):
+            what = f"coefficient of {labels[axis]}" if labels[axis] else "intercept"
+            if title == symbols[axis]:
+                sentences.append(f"{title} is the equation’s {what}.")
+            elif axis:
+                sentences.append(f"{title} is the {what} once the inputs are standardised.")
+            else:
+                sentences.append(
+                    "Descent centres the inputs, so it moves the mean of the fitted values, "
+                    "and the intercept b follows from that."
+                )
+        return " ".join(sentences)
+
+    def reading(self, point: Floats | None = None) -> list[str]:
+        """The equation's coefficients at a point, or at the minimum, as in "b = −28.78"."""
+        problem = self.space.problem
+        coef = problem.minimum.coef if point is None else np.array(self.coefficients_at(point))
+        symbols, shown = weight_symbols(problem.terms), display_coef(coef, problem)
+        return [f"{symbols[axis]} = {number(shown[axis])}" for axis in self.axes]
 
     @cached_property
     def minimum(self) -> Floats:
@@ -45,47 +116,85 @@ class Landscape:
 
     @cached_property
     def _section(self) -> Section:
-        return self.objective.section(self.space.columns.T[list(self.axes)])
+        return Section(self.space, self.axes)
 
-    @cached_property
-    def _shape(self) -> tuple[Floats, Floats]:
-        """How fast the root of the excess MSE grows along each principal direction."""
-        root = self.space.root_curvature[:, list(self.axes)]
-        _, slopes, directions = np.linalg.svd(root, full_matrices=False)
-        return np.asarray(slopes), np.asarray(directions)
+    def _penalty(self, points: Floats) -> Floats:
+        """The penalty on the weights of the axes."""
+        space, axes = self.space, list(self.axes)
+        return np.asarray(np.square(points) @ space.penalty[axes] / (2 * space.gradient_share))
+
+    def loss(self, points: Floats) -> Floats:
+        """The loss alone at `points`, whose last axis holds the varying weights."""
+        return np.maximum(self.objective.best_loss + self._section.rise(points - self.minimum), 0)
 
     def excess(self, points: Floats) -> Floats:
-        """The loss above the minimum at `points`, whose last axis holds the varying weights."""
-        with np.errstate(over="ignore", invalid="ignore"):
-            return self._section(points - self.minimum)
+        """How far the loss plus the penalty lies above its minimum at `points`."""
+        excess = self._section.rise(points - self.minimum)
+        if self.objective.penalty:
+            with np.errstate(over="ignore", invalid="ignore"):
+                excess = excess + self._penalty(points) - self._penalty(self.minimum)
+        return np.maximum(excess, 0.0)
 
-    def levels(self, rim: float, half_width: float) -> list[float]:
-        """Falling excess losses for the contours of a view whose highest corner is at `rim`.
+    @property
+    def unpenalised(self) -> Floats | None:
+        """Where the loss alone is lowest, if a penalty holds the minimum away from there."""
+        offset, is_closed = self._section.lowest
+        return self.minimum + offset if is_closed and offset.any() else None
 
-        They are evenly spaced. A narrow valley gets a few more, until one closes in view.
+    def contours(self, corners: Floats) -> tuple[list[Floats], Floats | None]:
+        """Closed curves of equal loss, without the penalty, for a view with these corners.
+
+        They come from the outside in. With a penalty, there is also the one through the minimum.
         """
+        section = self._section
+        least = float(section.rise(section.lowest[0]))
+        rim = float(section.rise(corners - self.minimum).max()) - least
+        if not 0 < rim < np.inf:
+            return [], None
         radii = [np.sqrt(rim) * band / _BANDS for band in range(_BANDS - 1, 0, -1)]
-        while radii[-1] > half_width * self._shape[0][-1] and len(radii) < _BANDS + 3:
+        # A narrow valley gets a few more, until one closes in view.
+        half_width = float(np.ptp(corners, axis=0).min()) / 2
+        along = section.lowest[0] + half_width * section.shape[1][-1]
+        closing = float(section.rise(along)) - least
+        while radii[-1] ** 2 > closing and len(radii) < _BANDS + 3:
             radii.append(radii[-1] / 2.5)
-        return [float(radius**2) for radius in radii]
+        heights = np.array([radius**2 for radius in radii] + [-least] * (least < 0))
+        curves = list(self.minimum + section.contours(heights, self._longest_radius(corners)))
+        return (curves[:-1], curves[-1]) if least < 0 else (curves, None)
 
-    def contour(self, excess: float, longest_radius: float) -> Floats:
-        """The closed curve on which the loss is `excess` above its minimum.
+    def _longest_radius(self, corners: Floats) -> float:
+        return 12 * float(np.abs(corners - self.minimum).max())
 
-        A flat valley has no end, so the curve stops at `longest_radius`.
-        """
-        slopes, directions = self._shape
+    @cached_property
+    def _constraint_radii(self) -> Floats:
+        """How far each weight alone can go for the penalty that both have at the minimum."""
         with np.errstate(all="ignore"):
-            # The ellipse of squared loss is the first estimate. Each point then moves on its ray.
-            offsets = _CIRCLE * np.minimum(np.sqrt(excess) / slopes, longest_radius) @ directions
-            for _ in range(_CONTOUR_ROUNDS):
-                # The loss grows like a power of the distance between 1 and 2.
-                wanted = (excess / self._section(offsets)) ** (1 / 1.5)
-                factors = np.fmin(wanted, longest_radius / np.hypot(*offsets.T))
-                if np.abs(factors - 1).max() < _CONTOUR_TOLERANCE:
-                    break
-                offsets *= factors[:, None]
-        return np.asarray(self.minimum + offsets)
+            shares = self._penalty(self.minimum) / self._penalty(np.eye(len(self.axes)))
+        return np.where(np.isnan(shares), np.inf, shares) ** 0.5
+
+    def constraint(self, corners: Floats) -> Floats | None:
+        """The closed curve on which the penalty is the same as at the minimum.
+
+        The intercept is free, so along it the curve runs out of the view with these corners.
+        """
+        radii = self._constraint_radii
+        if not self.objective.penalty or len(radii) < 2:
+            return None
+        if np.isfinite(radii).all():
+            return np.asarray(CIRCLE * radii)
+        square = np.array([[1, 1], [-1, 1], [-1, -1], [1, -1], [1, 1]])
+        return np.asarray(square * np.where(np.isfinite(radii), radii, 2 * np.abs(corners).max()))
+
+    @cached_property
+    def landmarks(self) -> Floats:
+        """Points that the view should show: the minimum, the origin and the penalty's shape."""
+        points = [self.minimum, 0 * self.minimum]
+        if self.objective.penalty:
+            radii = np.nan_to_num(self._constraint_radii, posinf=0.0)
+            points += [0.8 * radii, -0.8 * radii]
+        if self.unpenalised is not None:
+            points.append(self.unpenalised)
+        return np.array(points)
 
     def path(self, training_state: TrainingState) -> Floats:
         """A run's recorded weights here, even if it was trained in other coordinates."""
@@ -98,10 +207,12 @@ class Landscape:
         return self.space.weights(coef)[list(self.axes)]
 
     def downhill(self, coef: Floats) -> Floats:
-        """The negative gradient of half the loss at these coefficients, along the axes."""
+        """The steepest way down the loss plus the penalty at these coefficients."""
+        space = self.space
         with np.errstate(over="ignore", invalid="ignore"):
-            gradient = self.objective.gradient(self.space.problem.terms.shifted(coef))
-            return np.asarray(-gradient @ self.space.columns[:, list(self.axes)])
+            weights = space.weights(coef)
+            gradient = space.estimated_gradient(weights) + space.penalty * weights
+        return -gradient[list(self.axes)]
 
     def coefficients_at(self, point: Floats) -> tuple[float, ...]:
         """The coefficients, in the user's units, of a point on the landscape."""

@@ -11,6 +11,7 @@ from core.present.measures import Measure
 from core.present.plots.guessing import level_fit
 from core.present.round_off import without_rounding
 from core.solvers.descent import TrainingState
+from core.solvers.space import Space
 
 FEWEST_STEPS = 30
 _FEWEST_EPOCHS = 10
@@ -18,7 +19,10 @@ _FEWEST_EPOCHS = 10
 
 @dataclass(frozen=True, eq=False)
 class LossChart:
-    """A line is an array of two rows: steps or epochs, and heights (losses or their logarithms)."""
+    """A line is an array of two rows: steps or epochs, and heights (losses or their logarithms).
+
+    All but the validation loss include the penalty.
+    """
 
     training: Floats | None
     validation: Floats | None
@@ -53,6 +57,7 @@ class LossChart:
 
 def loss_chart(
     result: Result,
+    space: Space,
     training_state: TrainingState | None,
     comparisons: Sequence[TrainingState],
     measure: Measure,
@@ -77,29 +82,37 @@ def loss_chart(
     def line(run: TrainingState, loss: Floats) -> Floats:
         return np.stack([run.history.steps / unit(run), height(loss)])
 
-    best = without_rounding(objective.best_loss, problem)
+    def penalised(loss: float, coef: Floats) -> float:
+        return loss + float(problem.penalty.value(coef))
+
+    best = penalised(without_rounding(objective.best_loss, problem), problem.minimum.coef)
     training = validation = None
     width = float(_FEWEST_EPOCHS if by_epoch else FEWEST_STEPS)
     if training_state is not None:
         history = training_state.history
-        training = line(training_state, history.loss)
+        losses = history.penalised_loss(space)
+        training = line(training_state, losses)
         validation = (
             None
             if history.validation_loss is None
             else line(training_state, history.validation_loss)
         )
         steps = min(FEWEST_STEPS, width * unit(training_state), training_state.plan.last_step or 1)
-        width, start = max(steps, furthest_step) / unit(training_state), float(history.loss[0])
+        width, start = max(steps, furthest_step) / unit(training_state), float(losses[0])
     else:
         # The loss at which a descent from zero would begin.
         shifted = -problem.terms.target_offset
         if result.is_guess:
-            training = np.stack([[0.0], [height(result.training_loss)]])
+            training = np.stack(
+                [[0.0], [height(penalised(result.training_loss, result.solution.coef))]]
+            )
             if not problem.target_is_constant:
                 # The loss of the level line, which holds still while the guess moves.
                 shifted = level_fit(problem)
-        start = float(objective.training_loss(shifted))
-    comparison_runs = tuple(line(run, run.history.loss) for run in comparisons)
+        start = space.estimated_loss(shifted)
+    comparison_runs = tuple(
+        line(run, run.history.penalised_loss(run.plan.space)) for run in comparisons
+    )
     top = start or 1.0
     if not hidden:
         top = max(top, (3 if is_log else 1.3) * max(best, lowest))

@@ -29,6 +29,9 @@ def history_table(training_state: TrainingState) -> tuple[Table, str]:
     }
     if not plan.problem.objective.is_quadratic:
         columns |= {"training_loss": history.loss, "validation_loss": history.validation_loss}
+    if penalty := plan.problem.penalty:
+        columns["penalised_loss"] = history.penalised_loss(plan.space)
+        columns[f"{penalty.name.split()[0]}_lambda"] = np.full(len(steps), penalty.strength)
     coefficients = plan.space.coef(history.weights).T
     for index, (name, values) in enumerate(zip(terms.names, coefficients, strict=True)):
         subscript = index + terms.active.start

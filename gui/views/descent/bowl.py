@@ -4,9 +4,11 @@ import numpy as np
 
 from core.arrays import Floats, Mask
 from core.present.plots.landscape import Landscape
+from core.solvers.remarks import minimised_name
 from gui.plotting.painting import Marker, Shape, stroke
 from gui.plotting.scales import Scale
 from gui.plotting.scene import Camera, Dots, Lines, Scene, Surface
+from gui.views.descent.contours import constraint_pen
 from gui.views.descent.curves import moves
 from gui.views.descent.terrain import LandscapeRuns
 from gui.widgets.look import Look
@@ -30,10 +32,15 @@ class BowlPlot(Scene):
         lift = 0.012 * (self.scales[2].high - self.scales[2].low)
 
         def on_surface(points: Floats) -> Floats:
-            return np.column_stack([points, landscape.floor + lift + landscape.excess(points)])
+            heights = landscape.floor + lift + landscape.excess(points)
+            return np.column_stack([points * landscape.units, heights])
 
         star = Marker(Shape.STAR, theme.exact, look.px(9))
         things: list[Dots | Lines] = [Dots(on_surface(landscape.minimum[None]), star)]
+        corners = landscape.minimum + half * np.array([[-1], [1]])
+        if (edge := landscape.constraint(corners)) is not None:
+            on_floor = np.column_stack([edge * landscape.units, np.zeros(len(edge))])
+            things.append(Lines.through(on_floor, constraint_pen(look)))
         for index, path in enumerate(terrain.paths):
             is_own = path is terrain.path
             colour, width = (theme.fit, 2.2) if is_own else (theme.comparison(index), 1.6)
@@ -53,10 +60,11 @@ class BowlPlot(Scene):
     def _surface(self, landscape: Landscape, half: float) -> Surface:
         x, y = landscape.minimum[:, None] + np.linspace(-half, half, _GRID)
         z = landscape.floor + landscape.excess(np.stack(np.meshgrid(x, y, indexing="ij"), axis=-1))
+        x, y = landscape.units[:, None] * (x, y)
         across, along = landscape.titles
         self.set_scales(
             Scale(across, x[0], x[-1]),
             Scale(along, y[0], y[-1]),
-            Scale(landscape.objective.loss.title(), 0, float(z.max()) or 1),
+            Scale(minimised_name(landscape.objective, brief=True), 0, float(z.max()) or 1),
         )
         return Surface(x, y, z, self.look.theme.data, opacity=0.14, strips=10, outline_width=1.2)

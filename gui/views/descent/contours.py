@@ -4,11 +4,13 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QPainter, QTransform
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QFontMetricsF, QKeyEvent, QPainter, QPen, QTransform
 
 from core.arrays import Floats
 from core.present.plots.landscape import Landscape
+from core.solvers.remarks import minimised_name
+from core.wording import number
 from gui.plotting.canvas import Canvas
 from gui.plotting.painting import Layer, Marker, Shape, polygon, stroke
 from gui.views.descent.badges import draw_badges
@@ -20,12 +22,26 @@ from gui.widgets.look import Look, blend
 _MOST_DOTS = 60
 # The arrow stops short of the minimum, for as long as that leaves it readable.
 _ARROW_LENGTHS = (18, 38)
+# In pixels. QPainter overflows when it fills a much larger polygon.
+_LARGEST_FILL = 1e5
+
+
+def constraint_pen(look: Look) -> QPen:
+    return stroke(look, look.theme.validation, 1.8)
+
+
+def unpenalised_marker(look: Look) -> Marker:
+    return Marker(Shape.RING, look.theme.text, look.px(4))
 
 
 class _Map(Layer):
     def __init__(self, canvas: Canvas) -> None:
         super().__init__(canvas)
         self.terrain: LandscapeRuns | None = None
+        # The point under the pointer, and the lines of text last drawn for it and for the star.
+        self.pointer: Floats | None = None
+        self.pointer_text: list[str] = []
+        self.star_text: list[str] = []
 
     def draw(self, painter: QPainter) -> None:
         terrain, look, theme = self.terrain, self.look, self.look.theme
@@ -41,6 +57,13 @@ class _Map(Layer):
         for index, pixels in enumerate(comparison_runs):
             self._draw_path(painter, pixels, theme.comparison(index), dots=1)
         bottom = self._placed(landscape, landscape.minimum[None])
+        self.star_text = landscape.reading()
+        if self.in_view(bottom, 0).all():
+            # On the side away from the start, which the paths leave free.
+            start = (
+                paths[-1][0] if paths else self._placed(landscape, 0 * landscape.minimum[None])[0]
+            )
+            self._draw_text(painter, self.star_text, bottom[0], bottom[0] - start, theme.exact)
         Marker(Shape.STAR, theme.exact, look.px(9)).draw(painter, bottom)
         for pixels in own:
             self._draw_path(painter, pixels, theme.fit, dots=_MOST_DOTS)
@@ -48,6 +71,38 @@ class _Map(Layer):
         if own and terrain.downhill is not None and self.in_view(own[0][-1:]).all():
             room = np.hypot(*(own[0][-1] - bottom[0])) / look.zoom - 8
             self._draw_arrow(painter, own[0][-1], terrain.downhill, np.clip(room, *_ARROW_LENGTHS))
+        self.pointer_text = []
+        if self.pointer is not None and len(self.pointer) == len(landscape.axes):
+            loss = (
+                f"{landscape.objective.loss.title()} {number(float(landscape.loss(self.pointer)))}"
+            )
+            self.pointer_text = [*landscape.reading(self.pointer), loss]
+            spot = self._placed(landscape, self.pointer[None])[0]
+            self._draw_text(painter, self.pointer_text, spot, self.extent / 2 - spot, theme.text)
+
+    def _draw_text(
+        self, painter: QPainter, lines: list[str], spot: Floats, side: Floats, colour: str
+    ) -> None:
+        """A small card beside `spot`, towards `side` if there is room."""
+        look = self.look
+        metrics, padding = QFontMetricsF(look.font()), look.px(3)
+        width = max(map(metrics.horizontalAdvance, lines)) + 2 * padding
+        size, gap = np.array([width, len(lines) * metrics.height() + padding]), look.px(7)
+        before, after = spot - gap - size, spot + gap
+        corner = np.where(
+            ((side < 0) | (after + size > self.extent)) & (before >= 0), before, after
+        )
+        area = QRectF(*np.clip(corner, 0, np.maximum(self.extent - size, 0)), *size)
+        card = QColor(look.theme.card)
+        card.setAlphaF(0.88)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(card)
+        painter.drawRoundedRect(area, padding, padding)
+        painter.setFont(look.font())
+        painter.setPen(QColor(colour))
+        painter.drawText(
+            area.translated(padding, 0), Qt.AlignmentFlag.AlignVCenter, "\n".join(lines)
+        )
 
     def _placed(self, landscape: Landscape, points: Floats) -> Floats:
         """With a single weight the landscape is a curve, and the height is the loss."""
@@ -64,14 +119,11 @@ class _Map(Layer):
             self.draw_lines(painter, stroke(look, theme.data, 2), curve[:-1], curve[1:])
             return
         corners = np.array([low, high, [low[0], high[1]], [high[0], low[1]]])
-        longest_radius = 12 * float(np.abs(corners - landscape.minimum).max())
-        levels = landscape.levels(
-            float(landscape.excess(corners).max()), float((high - low).min()) / 2
-        )
+        contours, touching = landscape.contours(corners)
         painter.fillRect(self.boundingRect(), blend(theme.card, theme.data, 0.05))
-        for index, level in enumerate(levels, 1):
-            depth = 0.05 + 0.38 * index / len(levels)
-            outline = polygon(self._placed(landscape, landscape.contour(level, longest_radius)))
+        for index, contour in enumerate(contours, 1):
+            depth = 0.05 + 0.38 * index / len(contours)
+            outline = polygon(self._placed(landscape, contour))
             # Smoothing the fill would take most of the time, and the line hides its edge.
             painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
             painter.setBrush(blend(theme.card, theme.data, depth))
@@ -80,6 +132,20 @@ class _Map(Layer):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(stroke(look, blend(theme.card, theme.data, depth + 0.17)))
             painter.drawPolyline(outline)
+        if (constraint := landscape.constraint(corners)) is not None:
+            edge, fill = self._placed(landscape, constraint), QColor(theme.validation)
+            if np.abs(edge).max() < _LARGEST_FILL:
+                fill.setAlphaF(0.2)
+                painter.setPen(Qt.PenStyle.NoPen)
+                painter.setBrush(fill)
+                painter.drawPolygon(polygon(edge))
+            self.draw_lines(painter, constraint_pen(look), edge[:-1], edge[1:])
+        if touching is not None:
+            curve = self._placed(landscape, touching)
+            self.draw_lines(painter, stroke(look, theme.data, 1.8), curve[:-1], curve[1:])
+        if landscape.unpenalised is not None:
+            centre = self._placed(landscape, landscape.unpenalised[None])
+            unpenalised_marker(look).draw(painter, centre[self.in_view(centre)])
 
     def _draw_path(self, painter: QPainter, pixels: Floats, colour: str, *, dots: int) -> None:
         look, points = self.look, moves(pixels, 1.0)
@@ -109,9 +175,6 @@ class ContourPlot(Canvas):
 
     def __init__(self, look: Look) -> None:
         super().__init__(look, "Loss landscape")
-        self.setAccessibleDescription(
-            "Click, or press the arrow keys, to choose where descent starts."
-        )
         self.map = _Map(self)
         self.is_moved = False
         self._frame: tuple[Floats, float] | None = None
@@ -119,6 +182,10 @@ class ContourPlot(Canvas):
         self.box.sigRangeChangedManually.connect(self._moved)
         self.box.sigResized.connect(self._apply_frame)
         self.scene().sigMouseClicked.connect(self._clicked)
+        self.scene().sigMouseMoved.connect(self._point_at)
+        # After the axes' own connections, which would put the view's range back.
+        self.box.sigRangeChanged.connect(self._convert_axes)
+        self.box.sigResized.connect(self._convert_axes)
 
     def show_terrain(self, terrain: LandscapeRuns | None) -> None:
         self.map.terrain = terrain
@@ -126,8 +193,13 @@ class ContourPlot(Canvas):
         if terrain is None:
             self.set_titles("", "")
             return
-        bottom, left = [*terrain.landscape.titles, terrain.landscape.objective.loss.title()][:2]
-        self.set_titles(bottom, left)
+        landscape = terrain.landscape
+        self.set_titles(*[*landscape.titles, minimised_name(landscape.objective, brief=True)][:2])
+        self.setAccessibleDescription(
+            f"The minimum is at {', '.join(landscape.reading())}. {landscape.explanation} "
+            "Click, or press the arrow keys, to choose where descent starts."
+        )
+        self._convert_axes()
         centre, half = terrain.bounds()
         # Keep the range through small changes, so that the contours move and the axes do not.
         if self._frame is not None and len(centre) == len(self._frame[0]):
@@ -150,6 +222,26 @@ class ContourPlot(Canvas):
             self.picked.emit(start + stride[: len(start)])
         else:
             event.ignore()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        super().leaveEvent(event)
+        self._point_at(None)
+
+    def _point_at(self, position: QPointF | None) -> None:
+        terrain, self.map.pointer = self.map.terrain, None
+        if terrain and position is not None and self.box.sceneBoundingRect().contains(position):
+            point = self.box.mapSceneToView(position)
+            self.map.pointer = np.array([point.x(), point.y()])[: len(terrain.landscape.axes)]
+        self.map.update()
+
+    def _convert_axes(self) -> None:
+        """The view is in descent's weights, and its ticks are in the equation's units."""
+        units = self.map.terrain.landscape.units if self.map.terrain else ()
+        for side, ends, unit in zip(
+            ("bottom", "left"), self.box.viewRange(), (*units, 1, 1), strict=False
+        ):
+            if self.axes[side].range != (converted := [unit * end for end in ends]):
+                self.axes[side].setRange(*converted)
 
     def _apply_frame(self) -> None:
         terrain = self.map.terrain

@@ -8,14 +8,15 @@ from PySide6.QtWidgets import QCheckBox, QStackedLayout, QWidget
 from core.arrays import Floats
 from core.model.estimate import Status
 from core.present.equation import weight_symbols
-from core.present.plots.landscape import Landscape
+from core.present.plots.landscape import Landscape, default_axes
+from core.solvers.remarks import minimised_name, penalty_name
 from gui.app.context import Context, View
 from gui.app.view_keys import ANSWER_HIDDEN, LANDSCAPE_3D
 from gui.plotting.legend import Entry, Legend
-from gui.plotting.painting import Marker, Shape
+from gui.plotting.painting import Marker, Shape, stroke
 from gui.plotting.scene import Camera
 from gui.views.descent.bowl import BowlPlot
-from gui.views.descent.contours import ContourPlot
+from gui.views.descent.contours import ContourPlot, constraint_pen, unpenalised_marker
 from gui.views.descent.enlarge import EnlargeButton
 from gui.views.descent.terrain import LandscapeRuns
 from gui.widgets.basics import button, column, described, label, row
@@ -24,6 +25,12 @@ from gui.widgets.choices import choice, offer
 _HIDDEN = "Hidden: it would give the answer away."
 _ARROW_TIP = "The arrow is the negative gradient: the steepest way down from where the run stands."
 _OTHERS_TIP = "The weights that are not on the axes are held at their best values."
+_CONSTRAINT_TIP = (
+    "Weights on this line have the same penalty as the star. Of all the weights on or inside it, "
+    "the star has the least loss: a contour of the loss just touches the line there."
+)
+_UNPENALISED_TIP = "Where the loss alone is lowest in this picture."
+_SAMPLED_TIP = "The shape is estimated from a sample of the rows. The minimum is that of all rows."
 
 
 class LandscapeView(View):
@@ -107,15 +114,28 @@ class LandscapeView(View):
         self.legend.set_entries(self._legend_entries(terrain, is_solid) if terrain else [])
 
     def _legend_entries(self, terrain: LandscapeRuns, is_solid: bool) -> list[Entry]:
-        look = self.look
-        star = Marker(Shape.STAR, look.theme.exact, look.px(7))
-        entries = [Entry("minimum", star, "The weights with the least loss: the exact fit.")]
+        look, landscape = self.look, terrain.landscape
+        objective, star = landscape.objective, Marker(Shape.STAR, look.theme.exact, look.px(7))
+        name = ": ".join(["minimum", ", ".join(landscape.reading())][: 1 + is_solid])
+        tip = f"The exact fit, which has the least {minimised_name(objective)}."
+        entries = [Entry(name, star, f"{tip} {landscape.explanation}")]
+        if objective.penalty:
+            is_flat = len(landscape.axes) == 2
+            pen, tip = (constraint_pen(look), _CONSTRAINT_TIP) if is_flat else (None, "")
+            entries.append(Entry(penalty_name(objective), pen, tip))
+            if is_flat and not is_solid:
+                alone, tip = f"{objective.loss.mean_name} alone", "The contours omit the penalty."
+                entries.append(Entry(alone, stroke(look, look.theme.data, 1.8), tip))
+                if landscape.unpenalised is not None:
+                    entries.append(Entry("λ = 0", unpenalised_marker(look), _UNPENALISED_TIP))
         if terrain.downhill is not None and not is_solid:
             entries.append(Entry("→ downhill", tip=_ARROW_TIP))
         elif not self.context.bare:
             entries.append(Entry("Drag to turn" if is_solid else "Click to start"))
         if len(terrain.landscape.space.problem.terms) > 2:
             entries.append(Entry("(other weights at their best)", tip=_OTHERS_TIP))
+        if landscape.space.is_sampled:
+            entries.append(Entry("(from a sample)", tip=_SAMPLED_TIP))
         return entries
 
     def _bowl_of(self, terrain: LandscapeRuns) -> BowlPlot:
@@ -137,9 +157,13 @@ class LandscapeView(View):
         if snapshot.space is None or snapshot.result is None:
             return None
         size = len(snapshot.space.problem.terms)
-        stored = self.session.view("landscape.axes", [0, 1])
+        stored: list[int] = self.session.view("landscape.axes", [])
         valid = all(type(axis) is int and 0 <= axis < size for axis in stored)
-        axes = tuple(stored) if valid and len(stored) == len(set(stored)) == 2 else (0, 1)[:size]
+        axes = (
+            tuple(stored)
+            if valid and len(stored) == len(set(stored)) == 2
+            else default_axes(snapshot.space)
+        )
         landscape = self.terrain.landscape if self.terrain else None
         if landscape is None or landscape.space is not snapshot.space or landscape.axes != axes:
             landscape = Landscape(snapshot.space, axes)

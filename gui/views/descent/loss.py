@@ -11,6 +11,7 @@ from core.model.losses import LOSSES
 from core.present.measures import MEASURES, measure_named
 from core.present.plots.loss_chart import FEWEST_STEPS, LossChart, loss_chart
 from core.present.runs import run_label, short_labels
+from core.solvers.remarks import minimised_name, penalty_name
 from core.wording import number
 from gui.app.context import Context, View
 from gui.app.view_keys import ANSWER_HIDDEN, LOSS_BY_EPOCH, LOSS_LOG, LOSS_MEASURE
@@ -189,14 +190,24 @@ class LossView(View):
         furthest, hidden = self.context.player.furthest, session.answer_hidden
         runs = snapshot.training_state, snapshot.comparison_runs
         chart = None
-        if snapshot.result:
+        if snapshot.result and snapshot.space:
             chart = loss_chart(
-                snapshot.result, *runs, measure, is_log, by_epoch, furthest, hidden=hidden
+                snapshot.result,
+                snapshot.space,
+                *runs,
+                measure,
+                is_log,
+                by_epoch,
+                furthest,
+                hidden=hidden,
             )
         loss = LOSSES[snapshot.document.spec.loss]
         labels = {key: each.label_for(loss) for key, each in MEASURES.items()}
         self._options.set_choice(LOSS_MEASURE, labels)
-        plot.set_titles("Epoch" if by_epoch else "Step", labels[measure.key])
+        title = labels[measure.key] + " + penalty" * bool(
+            snapshot.result and snapshot.result.problem.penalty
+        )
+        plot.set_titles("Epoch" if by_epoch else "Step", title)
         plot.axes["left"].set_kind(log=is_log, signed=False)
         plot.axes["bottom"].set_kind(whole=not by_epoch)
         plot.show_chart(chart)
@@ -218,12 +229,17 @@ class LossView(View):
         plans = [run.plan for run in (*snapshot.comparison_runs, snapshot.training_state) if run]
         tips = [run_label(plan) for plan in plans]
         names = tips if self.width() >= self.look.px(_ROOMY) else short_labels(plans)
+        objective = snapshot.result.problem.objective if snapshot.result else None
         entries = []
+        if objective and objective.penalty:
+            tip = f"The fit minimises the {minimised_name(objective)}."
+            entries.append(Entry(penalty_name(objective), tip=tip))
         if snapshot.training_state and (snapshot.comparison_runs or plot.validation.isVisible()):
             name = names[-1] if snapshot.comparison_runs else "training"
             entries.append(Entry(name, plot.training.opts["pen"], tips[-1]))
         if plot.validation.isVisible():
-            entries.append(Entry("validation", plot.validation.opts["pen"]))
+            name = "validation" + " (no penalty)" * bool(objective and objective.penalty)
+            entries.append(Entry(name, plot.validation.opts["pen"]))
         for place, (curve, name, tip) in enumerate(
             zip(plot.comparison_runs, names, tips, strict=False)
         ):

@@ -21,8 +21,8 @@ class LandscapeRuns:
         return [*self.comparison_runs, *([] if self.path is None else [self.path])]
 
     def starts(self) -> Floats:
-        """The origin, where runs start by default, and the start of each run."""
-        return np.array([0 * self.landscape.minimum, *(path[0] for path in self.paths)])
+        """The landscape's landmarks, and the start of each run."""
+        return np.array([*self.landscape.landmarks, *(path[0] for path in self.paths)])
 
     def bounds(self) -> tuple[Floats, float]:
         """A square around the starts and the minimum, and what fits of the paths."""

@@ -30,7 +30,7 @@ def frame_of(document=INCOME, step=0, guess=None, **settings):
 def chart_of(frame, *, by_epoch=False, hidden=False):
     runs = frame.training_state, frame.comparison_runs
     return loss_chart(
-        frame.result, *runs, MEASURES["mse"], False, by_epoch, frame.document.step, hidden=hidden
+        frame.result, frame.space, *runs, MEASURES["mse"], False, by_epoch, frame.document.step, hidden=hidden
     )
 
 
@@ -92,7 +92,7 @@ def test_a_race_ends_though_noisy_racers_never_arrive():
 
 def test_a_run_that_goes_on_is_not_called_converged():
     sentence = frame_of(step=60, solver="batch", epochs=500).advice.sentence
-    assert sentence == "The loss is within 0.1% of its minimum. The run goes on to epoch 500."
+    assert sentence == "The MSE is within 0.1% of its minimum. The run goes on to epoch 500."
     assert frame_of(step=500, solver="batch", epochs=500).advice.sentence.startswith("Converged")
 
 

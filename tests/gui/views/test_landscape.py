@@ -15,8 +15,9 @@ def terrain(app):
 def test_contours_are_lines_of_equal_loss_and_the_arrow_is_the_negative_gradient(app):
     app.open(SAMPLES[1].open(), solver="batch", scale=False)
     landscape = terrain(app).landscape
-    b, w = landscape.contour(0.3, longest_radius=1e3).T
-    assert np.mean((b[:, None] + w[:, None] * X - Y) ** 2, axis=1) == pytest.approx(0.3012)
+    for b, w in (curve.T for curve in landscape.contours(np.array([[-1, -1], [1, 1]]))[0]):
+        losses = np.mean((b[:, None] + w[:, None] * X - Y) ** 2, axis=1)
+        assert losses == pytest.approx(losses[0])
     assert landscape.minimum == pytest.approx([0.41, 0.32])
     assert terrain(app).downhill == pytest.approx([1.05, 2.74])
     assert app.window.landscape_view.contours.titles == {
@@ -28,7 +29,8 @@ def test_contours_are_lines_of_equal_loss_and_the_arrow_is_the_negative_gradient
 def test_scaling_turns_the_narrow_valley_round(app):
     def elongation():
         landscape = terrain(app).landscape
-        radii = np.hypot(*(landscape.contour(1.0, longest_radius=1e9) - landscape.minimum).T)
+        corners = landscape.minimum + np.array([[-1e3, -1e3], [1e3, 1e3]])
+        radii = np.hypot(*(landscape.contours(corners)[0][-1] - landscape.minimum).T)
         return radii.max() / radii.min()
 
     app.open(SAMPLES[0].open(), solver="batch", scale=False)
@@ -37,6 +39,50 @@ def test_scaling_turns_the_narrow_valley_round(app):
     assert elongation() == pytest.approx(1)
     across, upwards = app.window.landscape_view.contours.box.viewPixelSize()
     assert across == pytest.approx(upwards, rel=0.01)
+
+
+def test_numbers_read_from_it_agree_with_the_equation(app):
+    app.open(SAMPLES[1].open(), solver="batch")
+    plot = app.window.landscape_view.contours
+    plot.grab()
+    assert plot.map.star_text == ["b = 0.41", "w₁ = 0.32"]
+    assert plot.titles == {"bottom": "mean ŷ = b + 2·w₁", "left": "w₁"}
+
+    def on_axes(pixel):
+        shares = pixel / plot.map.extent
+        across = np.interp(shares[0], [0, 1], plot.axes["bottom"].range)
+        return across, np.interp(shares[1], [0, 1], plot.axes["left"].range[::-1])
+
+    star = plot.map.pixels(*terrain(app).landscape.minimum)[0]
+    assert on_axes(star) == pytest.approx([0.41 + 2 * 0.32, 0.32])
+
+    pixel = np.array([30.0, 40.0])
+    plot.scene().sigMouseMoved.emit(plot.box.mapToScene(QPointF(*pixel)))
+    plot.grab()
+    mean, w = on_axes(pixel)
+    shown = [float(line.split()[-1].replace("−", "-")) for line in plot.map.pointer_text]
+    b = mean - 2 * w
+    assert shown == pytest.approx([b, w, np.mean((b + w * X - Y) ** 2)], rel=0.02)
+
+    app.click("3-D")
+    slopes = app.window.landscape_view.bowl.scales[1]
+    assert (slopes.low + slopes.high) / 2 == pytest.approx(0.32)
+    assert "b = 0.41, w₁ = 0.32" in app.window.landscape_view.legend.accessibleDescription()
+
+
+def test_a_penalised_loss_is_named_with_its_strength(app):
+    app.open(SAMPLES[1].open(), solver="batch", ridge=0.5)
+    app.player.finish()
+    app.settle()
+    b, w = app.coefficients
+    plot = app.window.loss_view.plot
+    assert plot.titles["left"] == "MSE + penalty"
+    value = np.mean((b + w * X - Y) ** 2) + 0.5 * (w * X.std()) ** 2
+    assert plot.training.getData()[1][-1] == pytest.approx(value)
+    assert plot.minimum.getData()[1][0] == pytest.approx(value)
+    for view in (app.window.loss_view, app.window.landscape_view):
+        assert "ridge penalty, λ = 0.5" in view.legend.accessibleDescription()
+    assert "MSE + ridge penalty (λ = 0.5)" in app.session.snapshot.advice.sentence
 
 
 def test_a_click_starts_the_descent_there(app):
