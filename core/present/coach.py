@@ -30,6 +30,7 @@ class Verdict(StrEnum):
     DIVERGED = "diverged"
     OSCILLATES = "oscillates"
     CRAWLS = "crawls"
+    SEPARATED = "separated"
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,8 @@ class Advice:
     # A button's label, and the settings that it changes.
     fix: str = ""
     changes: Mapping[str, Any] = field(default_factory=dict)
+    # Set if the fix is this ridge penalty, which changes the model and not the settings.
+    ridge: float | None = None
 
 
 def advise(training_state: TrainingState) -> Advice:
@@ -47,10 +50,14 @@ def advise(training_state: TrainingState) -> Advice:
         return Advice(Verdict.DIVERGED, result.remarks[0], *_safe_rate(plan))
     if result.status is Status.CONVERGED:
         return Advice(Verdict.CONVERGED, _converged(training_state))
-    limit = plan.stable_limit
+    if plan.problem.separation:
+        return _separated(plan)
+    limit = plan.settling_limit
     if limit is not None and plan.rate_after(training_state.step) > limit:
-        outcome = "will probably diverge" if plan.is_noisy else "will diverge"
-        sentence = f"This rate is above the stable limit of {number(limit, 3)}: the run {outcome}."
+        outcome = "diverge" if plan.is_quadratic else "keep overshooting the minimum"
+        outcome = f"will probably {outcome}" if plan.is_noisy else f"will {outcome}"
+        which = "the stable limit of " if limit == plan.stable_limit else ""
+        sentence = f"This rate is above {which}{number(limit, 3)}: the run {outcome}."
         return Advice(Verdict.UNSTABLE, sentence, *_safe_rate(plan))
     if not training_state.step and not training_state.is_last:
         return Advice(Verdict.READY, "Waiting at step 0. Press Run, or Step for one update.")
@@ -77,8 +84,18 @@ def _converged(training_state: TrainingState) -> str:
     return f"The {within}. The run goes on {until}."
 
 
+def _separated(plan: Plan) -> Advice:
+    sentence = (
+        "The classes are separated, so this run cannot converge: larger weights always lower "
+        f"the {plan.space.loss.mean_name}. A ridge penalty gives it a minimum."
+    )
+    # As strong as a standard normal prior on each standardised weight, to one digit.
+    ridge = float(f"{0.5 / plan.problem.qr.rows:.1g}")
+    return Advice(Verdict.SEPARATED, sentence, "Add a ridge penalty", ridge=ridge)
+
+
 def _safe_rate(plan: Plan) -> tuple[str, dict[str, Any]]:
-    if plan.space.is_narrow and not plan.settings.scale:
+    if plan.space.curvature.is_narrow and not plan.settings.scale:
         return "Scale the inputs", {"scale": True, "learning_rate": None}
     if plan.is_noisy or plan.may_never_settle:
         return "Use the automatic rate", {"learning_rate": None}
@@ -89,8 +106,8 @@ def _oscillation(training_state: TrainingState) -> Advice | None:
     plan = training_state.plan
     if not plan.has_chosen_rate:
         return None
-    if plan.optimizer.is_plain and not plan.reads_rows:
-        if plan.rate_after(training_state.step) * plan.space.curvatures[0][0] <= 1.5:
+    if plan.optimizer.is_plain and plan.is_linear:
+        if plan.rate_after(training_state.step) * plan.space.curvature.bounds[0][0] <= 1.5:
             return None
         sentence = "Oscillating: each step overshoots the valley floor, so the path zigzags."
         return Advice(Verdict.OSCILLATES, sentence, *_safe_rate(plan))
@@ -106,7 +123,8 @@ def _oscillation(training_state: TrainingState) -> Advice | None:
         return None
     if recent[len(recent) // 2 :].mean() < 0.7 * recent[: len(recent) // 2].mean():
         return None
-    cause = "each batch pulls its own way" if plan.is_noisy else "the steps stay too long"
+    cause = "the steps stay too long" if plan.is_smooth else "this loss’s gradient never shrinks"
+    cause = "each batch pulls its own way" if plan.is_noisy else cause
     sentence = f"Oscillating: {cause}, so at this constant rate the run jumps around the minimum."
     return Advice(Verdict.OSCILLATES, sentence, *_safe_rate(plan))
 
@@ -117,13 +135,13 @@ def _steps_left(training_state: TrainingState) -> float:
     if plan.optimizer.is_adaptive:
         distance = np.abs(training_state.weights - plan.space.minimum).max()
         return float(distance / plan.rate_after(training_state.step))
-    curvatures, directions = plan.space.curvatures_at_minimum
+    curvatures, directions = plan.space.curvature.at_minimum
     with np.errstate(all="ignore"):
         excess = curvatures * (directions @ (training_state.weights - plan.space.minimum)) ** 2
         rate = plan.rate_after(training_state.step) / plan.optimizer.inertia
         folds = np.log(np.maximum(excess / plan.convergence.tolerance, 1))
         # Where the gradient is capped, the first part of the way is covered at a constant speed.
-        approach = (training_state.slowdown - 1) / plan.space.curvatures[0][-1]
+        approach = (training_state.slowdown - 1) / plan.space.curvature.bounds[0][-1]
         return float((np.nanmax(folds / (2 * curvatures), initial=0) + approach) / rate)
 
 

@@ -11,21 +11,21 @@ from core.wording import number, percent
 # A run has arrived once its loss is within one of these shares of the minimum: the first that
 # does not show in the picture.
 _SHARES = (0.05, 0.02, 0.01)
-# As shares of the target's variance: an excess loss that begins to show, and one nobody sees.
+# As shares of the loss of a level line: an excess loss that begins to show, and one nobody sees.
 _VISIBLE, _INVISIBLE = 1e-2, 1e-4
 # A run that may never arrive gets twice the epochs of the last that did, and at least these.
 _LEAST_WAIT = 10
 
 
 def limit_text(plan: Plan) -> str:
-    if not plan.problem.objective.is_quadratic:
-        return "No exact limit for this loss"
+    if not plan.is_smooth:
+        return "Settles only if the rate decays"
     if plan.stable_limit is None:
         return f"{plan.optimizer.label} has no fixed stable limit"
     limit = number(plan.stable_limit, 3)
-    return (
-        f"Estimate: stable below {limit}" if plan.is_noisy else f"Stable below {limit} on this data"
-    )
+    if plan.is_noisy:
+        return f"Estimate: stable below {limit}"
+    return f"Stable below {limit} on this data" if plan.is_linear else f"Always stable below {limit}"
 
 
 def position_text(training_state: TrainingState) -> str:
@@ -55,6 +55,8 @@ def race_report(runs: Sequence[TrainingState]) -> str | None:
 
     The first run sets the pace: the others stand at its epoch.
     """
+    if runs[0].plan.problem.separation:
+        return None
     allowed, goal = _finish_line(runs[0].plan)
     arrivals = [_arrival(run, allowed) for run in runs]
     names = short_labels([run.plan for run in runs])
@@ -76,11 +78,7 @@ def race_report(runs: Sequence[TrainingState]) -> str | None:
 
 def _finish_line(plan: Plan) -> tuple[float, str]:
     """The excess loss at which a fit looks right, and the same in words."""
-    problem = plan.problem
-    best, variance = problem.objective.best_loss, problem.target_variance
-    if problem.target_is_constant:
-        variance = problem.target_mean_square or 1.0
-    variance = plan.convergence.loss_at(variance)
+    best, variance = plan.convergence.least, plan.convergence.baseline_loss
     share = next((each for each in _SHARES if each * best <= _VISIBLE * variance), _SHARES[-1])
     if share * best < _INVISIBLE * variance:
         return _INVISIBLE * variance, "all but reach the minimum"
@@ -89,7 +87,7 @@ def _finish_line(plan: Plan) -> tuple[float, str]:
 
 def _arrival(run: TrainingState, allowed: float) -> float | None:
     plan, history = run.plan, run.history
-    excess = plan.convergence.excess(history.weights, history.loss)
+    excess = plan.space.excess(history.weights, history.loss)
     steps = history.steps[excess <= allowed]
     return float(steps[0] / plan.steps_per_epoch) if len(steps) else None
 

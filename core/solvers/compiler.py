@@ -8,29 +8,29 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any, cast
 
 from core.solvers import kernel
-from core.solvers.kernel import Loop, Psi, Update
+from core.solvers.kernel import Loop, Psi, StepSize, Update
 
 # The loops that this process has compiled, or loaded from Numba's disk cache.
-LOOPS: dict[tuple[Update, Psi], Loop] = {}
+LOOPS: dict[tuple[Update, StepSize, Psi], Loop] = {}
 
 
-def compiled(update: Update, psi: Psi) -> Loop:
-    if (update, psi) not in LOOPS:
-        LOOPS[update, psi] = _compile(update, psi)
-    return LOOPS[update, psi]
+def compiled(update: Update, step_size: StepSize, psi: Psi) -> Loop:
+    if (parts := (update, step_size, psi)) not in LOOPS:
+        LOOPS[parts] = _compile(*parts)
+    return LOOPS[parts]
 
 
-def _compile(update: Update, psi: Psi) -> Loop:
+def _compile(update: Update, step_size: StepSize, psi: Psi) -> Loop:
     import numba
 
     from core.solvers.prefetch import prefetch_code
 
-    _register(update)
-    _register(psi)
-    source = kernel.make_loop(update, psi)
+    for part in (update, step_size, psi):
+        _register(part)
+    source = kernel.make_loop(update, step_size, psi)
     # Numba notices changes only in the loop's own file, but it names cache files and machine code
     # after the function. With this name, other code can never be loaded in place of this.
-    source.__qualname__ = f"descend_{fingerprint(source, update, psi, prefetch_code)}"
+    source.__qualname__ = f"descend_{fingerprint(source, update, step_size, psi, prefetch_code)}"
     loop = numba.njit(nogil=True, error_model="numpy")(source)
     # Raised where no folder is writable; the loop is then compiled once for each start.
     with suppress(RuntimeError):

@@ -18,6 +18,9 @@ _VARIANCE_FLOOR = 1e-10
 STD_ERRORS_ALLOWED = 0.5
 # With a penalty, the loss alone must also lie within this share of the exact fit's.
 _UNPENALISED_TOLERANCE = 0.008
+# A zero of the lasso must be reached exactly if its gradient is below this share of its threshold.
+# Nearer than that, a change of λ that small would free it.
+_CLEAR_ZERO = 0.98
 # Batch descent goes on past convergence until the coefficients agree to this relative error.
 _SETTLED = 5e-7
 
@@ -28,22 +31,12 @@ class Convergence:
 
     space: Space
 
-    def loss_at(self, square: float) -> float:
+    def _loss_at(self, square: float) -> float:
         """The loss of one residual, given its square."""
-        objective = self.space.problem.objective
-        if objective.is_quadratic:
+        if self.space.is_quadratic or self.space.loss.is_binary:
+            # Log loss is no function of the residual, but its small excesses are squares too.
             return square
-        return float(objective.loss.values(np.sqrt([square]))[0])
-
-    def excess(self, weights: Floats, losses: Floats) -> Floats:
-        """The objective's excess. The training `losses` at `weights` save a pass over the rows."""
-        problem = self.space.problem
-        if problem.objective.is_quadratic:
-            return problem.objective.excess(self.space.shifted(weights))
-        penalty = problem.penalty.value
-        with np.errstate(over="ignore", invalid="ignore"):
-            more_penalty = penalty(self.space.coef(weights)) - penalty(problem.minimum.coef)
-            return np.asarray(np.maximum(losses - problem.objective.best_loss + more_penalty, 0.0))
+        return float(self.space.loss.value(np.sqrt([square]), np.zeros(1))[0])
 
     @cached_property
     def least(self) -> float:
@@ -52,24 +45,35 @@ class Convergence:
         return problem.objective.best_loss + float(problem.penalty.value(problem.minimum.coef))
 
     @cached_property
-    def _baseline_loss(self) -> float:
-        """About the loss of predicting the mean."""
-        return self.loss_at(self.space.problem.target_variance)
+    def baseline_loss(self) -> float:
+        """About the loss of predicting the mean, or the scale of a constant target."""
+        problem = self.space.problem
+        variance = 0.0 if problem.target_is_constant else problem.target_variance
+        return self._loss_at(variance or problem.target_mean_square or 1.0)
+
+    @property
+    def zero_loss(self) -> float:
+        """About the loss with every weight at 0."""
+        if self.space.loss.is_binary:
+            return float(self.space.loss.value(np.zeros(1), np.zeros(1))[0])
+        return self._loss_at(self.space.problem.target_mean_square)
 
     @cached_property
     def _rounding_floor(self) -> float:
         """An excess loss that rounding alone explains."""
-        return self.loss_at(1e-26 * self.space.problem.target_mean_square)
+        return self._loss_at(1e-26 * self.space.problem.target_mean_square)
 
     @cached_property
     def tolerance(self) -> float:
         """The largest excess loss of a converged run."""
-        problem = self.space.problem
-        variance = 0.0 if problem.target_is_constant else problem.target_variance
-        floor = _VARIANCE_FLOOR * self.loss_at(variance or problem.target_mean_square or 1.0)
+        problem, curvature = self.space.problem, self.space.curvature
+        floor = _VARIANCE_FLOOR * self.baseline_loss
         # For squared loss this is the minimum. A robust loss's minimum grows with outliers, which
         # would loosen the tolerance.
-        noise = self.space.mean_square_psi
+        noise = min(curvature.mean_square_psi, problem.objective.best_loss)
+        if not self.space.loss.is_smooth:
+            noise = min(curvature.typical_residual, problem.objective.best_loss)
+            floor += self._loss_at(_VARIANCE_FLOOR * (curvature.fitted_variance or self.zero_loss**2))
         allowed = TOLERANCE * noise
         if penalty := float(problem.penalty.value(problem.minimum.coef)):
             # The loss alone is not at its lowest here: it is off by up to 2·√(penalty · excess).
@@ -86,7 +90,7 @@ class Convergence:
         exact = self._exact
         if exact.why_no_inference or exact.why_nothing_to_test:
             return None
-        return np.asarray(lengths(exact.problem.coef_covariance_root.T) * exact.residual_deviation)
+        return np.asarray(lengths(exact.problem.coef_covariance_root.T) * exact.error_scale)
 
     @property
     def goal(self) -> float:
@@ -96,9 +100,9 @@ class Convergence:
         """
         problem = self.space.problem
         share = max(2 * TOLERANCE, len(problem.terms) / problem.qr.rows)
-        if self._classical_errors is None or self.tolerance <= share * problem.minimum.mse:
+        if self._classical_errors is None or self.tolerance <= share * problem.objective.best_loss:
             return self.tolerance
-        return TOLERANCE * problem.minimum.mse + self._rounding_floor
+        return TOLERANCE * problem.objective.best_loss + self._rounding_floor
 
     @property
     def is_bound_by_std_errors(self) -> bool:
@@ -124,11 +128,22 @@ class Convergence:
             gaps = (self.space.shifted(weights) - problem.minimum.shifted) @ problem.terms.to_coef.T
             return np.asarray(np.abs(gaps) / self._std_errors)
 
+    @cached_property
+    def _clear_zeros(self) -> Mask:
+        space = self.space
+        margin = _CLEAR_ZERO * space.thresholds - np.abs(space.gradient_at_minimum)
+        return np.asarray((space.minimum == 0) & (margin > 0))
+
+    def missing_zeros(self, weights: Floats) -> Mask:
+        """Which weights are not yet exactly 0, though the lasso puts them there."""
+        return np.asarray((weights != 0) & self._clear_zeros)
+
     def has_converged(self, weights: Floats, excess: Floats) -> Mask:
-        is_low = excess <= self.tolerance
+        is_low = (excess <= self.tolerance) & ~self.missing_zeros(weights).any(axis=-1)
+        is_low &= self.space.problem.separation is None
         # Robust errors take a pass over the rows, so they wait until they matter.
         if not is_low.any():
-            return is_low
+            return np.asarray(is_low)
         is_near = self.std_errors_away(weights).max(axis=-1) <= STD_ERRORS_ALLOWED
         return np.asarray(is_low & (is_near | (excess <= self._rounding_floor)))
 
@@ -140,7 +155,7 @@ class Convergence:
             agrees = (np.abs(self.space.coef(weights) - best) <= _SETTLED * np.abs(best)).all(-1)
         # On a nearly perfect fit, six digits can still be many standard errors away.
         per_row = 1e-5 * problem.objective.best_loss / problem.qr.rows
-        agrees &= excess <= per_row + 1e-15 * self._baseline_loss
+        agrees &= excess <= per_row + 1e-15 * self.baseline_loss
         # A coefficient that is zero, or not unique, never agrees relatively; the loss tells then.
-        floor = (1e-22 if problem.is_unique else 1e-16) * self._baseline_loss
+        floor = (1e-22 if problem.is_unique else 1e-16) * self.baseline_loss
         return np.asarray(agrees | (excess <= floor + self._rounding_floor))

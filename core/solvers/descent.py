@@ -10,7 +10,7 @@ from core.model.estimate import Status
 from core.model.problem import Problem, Solution
 from core.model.result import Result
 from core.solvers.exact import not_unique
-from core.solvers.history import History, losses_at, recorded_steps
+from core.solvers.history import History, at_epoch_ends, losses_at, recorded_steps
 from core.solvers.plan import Plan
 from core.solvers.remarks import closed_form_used, stopped, why_diverged, why_unfinished
 from core.solvers.settings import Settings
@@ -29,7 +29,7 @@ class TrainingState:
     result: Result
     # The recorded steps up to this one, and this one.
     history: History
-    # The weights, and whatever else the optimizer keeps.
+    # The weights, whatever else the optimizer keeps and, with a lasso, what `proximal` keeps.
     state: Floats
     # Positions among the training rows of the batch that led here; None for all rows or none.
     batch: Indices | None
@@ -38,7 +38,7 @@ class TrainingState:
     checkpoint: tuple[int, Floats]
     # How far the loss plus the penalty lies above its minimum.
     excess: float
-    # How many times weaker the gradient is here than that of squared loss.
+    # How many times weaker the gradient is here than near the minimum, as a robust loss caps it.
     slowdown: float
 
     @property
@@ -60,21 +60,21 @@ class Run:
         self.stepper = Stepper(plan)
         size = len(problem.terms)
         first_losses = losses_at(plan.space, plan.start[None])
-        if not first_losses[::2].max() < 1e300:
+        if not first_losses[0, 0] < 1e300:
             raise FitError("The starting weights are too large to compute with.")
         # At least three rows are budgeted, so that most optimizers record the same steps.
-        cells = max(plan.optimizer.state_size, 3) * size + len(first_losses) + 1
+        cells = max(plan.state_size, 3) * size + len(first_losses) + 1
         self._steps = recorded_steps(plan.last_iterated, plan.last_step, cells, plan.scoring_cost)
-        self._states = np.zeros((len(self._steps), plan.optimizer.state_size, size))
+        if plan.has_lasso and plan.is_noisy:
+            self._steps = at_epoch_ends(self._steps, plan.steps_per_epoch)
+        self._states = np.zeros((len(self._steps), plan.state_size, size))
         self._losses = np.empty((len(first_losses), len(self._steps)))
         self._states[0, 0] = plan.start
-        zero_loss = plan.convergence.loss_at(problem.target_mean_square)
         self._worst_stable_loss = max(
-            float(first_losses[0, 0]), zero_loss, plan.convergence.tolerance
+            float(first_losses[0, 0]), plan.convergence.zero_loss, plan.convergence.tolerance
         )
-        if not plan.is_quadratic:
-            # The coach reads this on the window's thread, where a pass over the rows would stall.
-            _ = plan.space.curvatures_at_minimum
+        # The coach reads these on the window's thread, where a pass over the rows would stall.
+        _ = plan.is_quadratic or plan.space.curvature.at_minimum
         self._recorded = 0
         self._overflowed = False
         # The step at which the run ends, once that is known.
@@ -113,8 +113,8 @@ class Run:
         batch = self.stepper.batch_after(step - 1) if step else None
         earlier = self._record_before(max(step - 1, 0))
         checkpoint = int(self._steps[earlier]), self._states[earlier]
-        excess = float(self.plan.convergence.excess(weights[-1], losses[0, -1]))
-        slowdown = self.plan.space.slowdown(weights[-1])
+        excess = float(self.plan.space.excess(weights[-1], losses[0, -1]))
+        slowdown = self.plan.space.curvature.slowdown(weights[-1])
         result, is_last = self._result(history, excess, slowdown), step == self.end
         return TrainingState(
             self.plan, result, history, state, batch, is_last, checkpoint, excess, slowdown
@@ -138,19 +138,22 @@ class Run:
             self.end = int(self._steps[self._recorded - 1])
 
     def _is_finished(self, weights: Floats, losses: Floats) -> Mask:
-        plan, excess = self.plan, self.plan.convergence.excess(weights, losses)
+        plan, excess = self.plan, self.plan.space.excess(weights, losses)
         converged = plan.convergence.has_converged(weights, excess)
         # Only steps that shrink with an exact gradient gain further digits quickly.
-        if plan.is_noisy or plan.optimizer.is_adaptive or not converged.any():
+        if plan.is_noisy or plan.optimizer.is_adaptive or not plan.is_smooth or not converged.any():
             return converged
         return converged & plan.convergence.has_settled(weights, excess)
 
     def _result(self, history: History, excess: float, slowdown: float) -> Result:
         plan, problem = self.plan, self.problem
-        step, weights, mse = int(history.steps[-1]), history.weights[-1], float(history.mse[-1])
+        step, weights = int(history.steps[-1]), history.weights[-1]
         shifted = plan.space.shifted(weights)
         if self._has_diverged(history, excess):
             status, remarks = Status.DIVERGED, [why_diverged(plan, step)]
+        elif problem.separation:
+            status = Status.SEPARATED if step == self.end else Status.STOPPED
+            remarks = [problem.separation.explanation]
         elif plan.convergence.has_converged(weights, np.array(excess)):
             status, remarks = Status.CONVERGED, []
         else:
@@ -161,6 +164,7 @@ class Run:
             remarks.append(closed_form_used(plan))
         if not problem.is_unique:
             remarks.append(not_unique(problem))
+        mse = np.nan if plan.space.loss.is_binary else float(problem.qr.mse(shifted))
         solution = Solution(shifted, plan.space.coef(weights), mse)
         return Result(problem, plan.settings.solver, solution, status, step, tuple(remarks))
 
@@ -170,7 +174,7 @@ class Run:
             -1
         ] > _DIVERGED * self._worst_stable_loss:
             return True
-        limit = None if plan.is_noisy else plan.stable_limit
+        limit = plan.stable_limit if plan.is_linear else None
         if not step or limit is None or plan.rate_after(step - 1) <= limit:
             return False
         # Past the exact limit, a loss that has begun to rise never comes down again.

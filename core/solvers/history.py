@@ -9,6 +9,7 @@ from core.solvers.space import Space
 
 HISTORY_BYTES = 64 * 2**20
 _MOST_CLOSED_FORM_RECORDS = 512
+_EARLY_EPOCHS = 32
 # Where a loss takes a pass over the rows, the first records get about this many multiplications.
 _SCORING_WORK = 20_000_000
 
@@ -19,31 +20,17 @@ class History:
 
     steps: Indices
     weights: Floats
-    mse: Floats
-    validation_mse: Floats | None
-    # The training and validation loss, where they are not the MSE.
-    other_losses: tuple[Floats, Floats | None] | None = None
+    # The model's own loss, without the penalty.
+    loss: Floats
+    validation_loss: Floats | None
 
     @classmethod
     def of(
         cls, space: Space, steps: Indices, weights: Floats, losses: Floats | None = None
     ) -> "History":
         """`losses` are those of `losses_at`, if they are known already."""
-        losses = losses_at(space, weights) if losses is None else losses
-        pairs = [
-            (training, validation if space.problem.validation else None)
-            for training, validation in losses.reshape(-1, 2, len(steps))
-        ]
-        return cls(steps, weights, *pairs[-1], pairs[0] if len(pairs) > 1 else None)
-
-    @property
-    def loss(self) -> Floats:
-        """The objective's training loss, without the penalty."""
-        return self.other_losses[0] if self.other_losses else self.mse
-
-    @property
-    def validation_loss(self) -> Floats | None:
-        return self.other_losses[1] if self.other_losses else self.validation_mse
+        training, validation = losses_at(space, weights) if losses is None else losses
+        return cls(steps, weights, training, validation if space.problem.validation else None)
 
     def penalised_loss(self, space: Space) -> Floats:
         """What the descent lowers: the training loss plus the penalty."""
@@ -54,16 +41,17 @@ class History:
 
 
 def losses_at(space: Space, weights: Floats) -> Floats:
-    """Rows of training and validation loss, then the same for the MSE if that is another loss.
+    """Rows of training and validation loss. Without held-out rows, the second repeats the first."""
+    objective, shifted = space.problem.objective, space.shifted(weights)
+    training, validation = objective.training_loss(shifted), objective.validation_loss(shifted)
+    return np.vstack([training, training if validation is None else validation])
 
-    Without held-out rows, the validation row repeats the training row.
-    """
-    problem, shifted = space.problem, space.shifted(weights)
-    objective, held_out = problem.objective, problem.validation
-    pairs = [(objective.training_loss(shifted), objective.validation_loss(shifted))]
-    if not objective.is_quadratic:
-        pairs.append((problem.qr.mse(shifted), held_out.mse(shifted) if held_out else None))
-    return np.vstack([(first, first if second is None else second) for first, second in pairs])
+
+def at_epoch_ends(steps: Indices, steps_per_epoch: int) -> Indices:
+    """Recorded `steps` that suit a noisy lasso, whose zeros are surest at the end of an epoch."""
+    early = _EARLY_EPOCHS * steps_per_epoch
+    ends = np.append(np.arange(0, early, steps_per_epoch), -(-steps // steps_per_epoch) * steps_per_epoch)
+    return np.union1d(steps[steps < early], np.minimum(ends, steps[-1]))
 
 
 def recorded_steps(

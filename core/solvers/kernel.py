@@ -12,15 +12,16 @@ _ROWS_AHEAD, _CELLS_PER_CACHE_LINE = 12, 8
 
 Loop = Callable[..., None]
 Update = Callable[[Floats, Floats, float, int], None]
-Psi = Callable[[float, float], float]
+StepSize = Callable[[Floats, int, float, int], float]
+Psi = Callable[[float, float, float, float], float]
 
 
 def prefetch(rows: Floats, row: int, column: int) -> None:
     """Compiled, this starts loading a cell; shuffled rows would otherwise each wait for memory."""
 
 
-def make_loop(update: Update, psi: Psi) -> Loop:
-    """The loop for an optimizer's `update` and a loss's `psi`."""
+def make_loop(update: Update, step_size: StepSize, psi: Psi) -> Loop:
+    """The loop for an optimizer's `update` and `step_size`, and a loss's `scalar_gradient`."""
 
     def descend(
         rows: Floats,
@@ -29,6 +30,7 @@ def make_loop(update: Update, psi: Psi) -> Loop:
         batch_size: int,
         loss_parameter: float,
         penalty: Floats,
+        thresholds: Floats,
         first_rate: float,
         decay_steps: float,
         state: Floats,
@@ -39,10 +41,11 @@ def make_loop(update: Update, psi: Psi) -> Loop:
     ) -> None:
         """Take `state` from `step` to the last of `stops`, copying it to `snapshots` at each.
 
-        `rows` is [X y]. `order` lists whole epochs of row numbers; it is read from `position` on,
-        and from its start again when it runs out. `gradient` is scratch space.
+        `rows` are the cells of `Rows`. `order` lists whole epochs of row numbers; it is read from
+        `position` on, and from its start again when it runs out. `gradient` is scratch space.
         """
-        row_count, size = rows.shape[0], rows.shape[1] - 1
+        row_count, size = rows.shape[0], state.shape[1]
+        is_weighted, has_lasso = rows.shape[1] > size + 1, thresholds.any()
         epoch_end = position - position % row_count + row_count
         for stop in range(len(stops)):
             while step < stops[stop]:
@@ -55,15 +58,25 @@ def make_loop(update: Update, psi: Psi) -> Loop:
                     for j in range(0, size + _CELLS_PER_CACHE_LINE, _CELLS_PER_CACHE_LINE):
                         prefetch(rows, coming, j)
                     row = rows[order[place]]
-                    residual = -row[size]
+                    z = 0.0
                     for j in range(size):
-                        residual += row[j] * state[0, j]
-                    slope = psi(residual, loss_parameter) * share
+                        z += row[j] * state[0, j]
+                    weight = row[size + 1] if is_weighted else 1.0
+                    slope = psi(z, row[size], weight, loss_parameter) * share
                     for j in range(size):
                         gradient[j] += slope * row[j]
                 rate = first_rate / (1.0 + step / decay_steps)
                 step += 1
                 update(state, gradient, rate, step)
+                if has_lasso:
+                    # The step that optimizers/proximal.py describes.
+                    for j in range(size):
+                        moved = state[0, j] + state[-2, j]
+                        limit = state[-1, j] + step_size(state, j, rate, step) * thresholds[j]
+                        removed = min(max(moved, -limit), limit)
+                        state[0, j] = moved - removed
+                        state[-2, j] = 0.0 if end == epoch_end else removed
+                        state[-1, j] = 0.0 if end == epoch_end else limit
                 position = end if end < len(order) else 0
                 if end == epoch_end:
                     epoch_end = position + row_count

@@ -10,8 +10,8 @@ from core.caching import cached_property
 from core.errors import FitError
 from core.model.problem import Problem
 from core.solvers.convergence import Convergence
-from core.solvers.decay import Forecast
-from core.solvers.optimizers import Optimizer
+from core.solvers.decay import Forecast, decay_at_corner
+from core.solvers.optimizers import Optimizer, proximal
 from core.solvers.settings import Settings
 from core.solvers.space import Space
 from core.wording import listed
@@ -29,6 +29,9 @@ _LAST_CLOSED_FORM_STEP = 10**14
 _STEP_SHARE = 0.15
 # A rate whose decay is slowed must still fall this many times before the run's cap.
 _LEAST_DECAY = 50
+# Separated classes have no minimum. A default run shows the weights growing for this many steps,
+# and an adaptive rate suits weights of this size.
+_SEPARATED_STEPS, _SEPARATED_DISTANCE = 1000, 5.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +72,23 @@ class Plan:
         return self.problem.objective.is_quadratic
 
     @property
+    def is_smooth(self) -> bool:
+        return self.space.loss.is_smooth
+
+    @cached_property
+    def has_lasso(self) -> bool:
+        return bool(self.space.thresholds.any())
+
+    @property
+    def state_size(self) -> int:
+        return self.optimizer.state_size + proximal.STATE_SIZE * self.has_lasso
+
+    @property
+    def is_linear(self) -> bool:
+        """Whether a step is linear in the state. Every rate above `stable_limit` then diverges."""
+        return not (self.reads_rows or self.has_lasso or self.optimizer.is_adaptive)
+
+    @property
     def reads_rows(self) -> bool:
         """Whether steps need the rows themselves, and not only their QR factor."""
         return self.is_noisy or not self.is_quadratic
@@ -98,6 +118,8 @@ class Plan:
             steps = min(
                 _MOST_DEFAULT_STEPS, max(_FEWEST_DEFAULT_STEPS, _WORK_CAP // self.step_cost)
             )
+            if self.problem.separation:
+                steps = min(steps, _SEPARATED_STEPS)
             epochs = max(_FEWEST_DEFAULT_EPOCHS, steps // self.steps_per_epoch)
         return min(int(epochs) * self.steps_per_epoch, THE_END)
 
@@ -106,7 +128,7 @@ class Plan:
         """Plain steps on all rows have a closed form, so a default run need not stop at the cap."""
         settings = self.settings
         is_default = settings.epochs is None and settings.learning_rate is None and settings.scale
-        has_closed_form = is_default and self.optimizer.is_plain and not self.reads_rows
+        has_closed_form = is_default and self.optimizer.is_plain and self.is_linear
         return _LAST_CLOSED_FORM_STEP if has_closed_form else self.last_iterated
 
     @cached_property
@@ -132,21 +154,23 @@ class Plan:
 
     def _steepest(self, *, worst_row: bool) -> float:
         """The curvature that a step must cope with: between that of all rows and that of one."""
-        steepest = float(self.space.curvatures[0][0])
+        steepest = float(self.space.curvature.bounds[0][0])
         if not self.is_noisy:
             return steepest
-        typical, worst = self.space.row_curvatures
+        typical, worst = self.space.curvature.of_one_row
         return steepest + self.noise_share * ((worst if worst_row else typical) - steepest)
 
     @property
     def distance(self) -> float:
         """The furthest that any weight starts from the minimum."""
+        if self.problem.separation:
+            return _SEPARATED_DISTANCE / float(np.linalg.norm(self.space.root_gram, 2))
         return float(np.abs(self.space.minimum - self.start).max())
 
     @cached_property
     def slowdown(self) -> float:
-        """How many times weaker the first gradient is than that of squared loss."""
-        return self.space.slowdown(self.start)
+        """How many times weaker the first gradient is than one near the minimum would be."""
+        return self.space.curvature.slowdown(self.start)
 
     @property
     def plain_limit(self) -> float:
@@ -155,12 +179,22 @@ class Plan:
     @property
     def plain_rate(self) -> float:
         share = _STEP_SHARE / 3 if self.is_noisy else _STEP_SHARE
-        flattest = float(self.space.curvatures[0][-1]) / self.slowdown
-        return min(share / flattest, 1 / self._steepest(worst_row=True))
+        curvature = self.space.curvature
+        flattest = float(curvature.bounds[0][-1]) / self.slowdown
+        if self.space.loss.is_binary:
+            # Log loss is steepest where the probabilities are ½, and flatter at its minimum.
+            flattest = float(curvature.at_minimum[0][-1])
+        # At a corner no rate is stable, so the first steps may as well suit the distance.
+        ceiling = (1.0 if self.is_smooth else self.slowdown) / self._steepest(worst_row=True)
+        return min(share / flattest, ceiling)
 
     @property
     def plain_decay_steps(self) -> float:
         rate = self.first_rate / self.optimizer.inertia
+        if self.problem.separation:
+            return math.inf
+        if not self.is_smooth:
+            return _rounded(decay_at_corner(self.space, self.start, rate, self.optimizer.inertia))
         forecast = Forecast(self.convergence, self.start, rate, self.noise_share, self.last_step)
         decay = forecast.best_decay_steps(until_converged=self.settings.epochs is None)
         return self.slow_enough(_rounded(decay), rate)
@@ -168,7 +202,7 @@ class Plan:
     @property
     def gradient_noise(self) -> float:
         """The typical size of a step's gradient at the minimum, for a standardised input."""
-        return math.sqrt(self.noise_share * self.space.mean_square_psi)
+        return math.sqrt(self.noise_share * self.space.curvature.mean_square_psi)
 
     def slow_enough(self, decay_steps: float, rate: float) -> float:
         """`decay_steps`, or more if a plain `rate` would die away before the run converges.
@@ -178,18 +212,26 @@ class Plan:
         """
         if self.settings.epochs is not None or not self.convergence.is_bound_by_std_errors:
             return decay_steps
-        pace = rate * float(self.space.curvatures[0][-1])
+        pace = rate * float(self.space.curvature.at_minimum[0][-1])
         if pace * decay_steps > 0.5:
             return decay_steps
         return max(decay_steps, _rounded(min(1 / pace, self.last_step / _LEAST_DECAY)))
 
     @cached_property
     def stable_limit(self) -> float | None:
-        """Rates below this are stable: exact on all rows, else an estimate.
+        """Rates below this are stable: surely on all rows, and by an estimate on fewer.
 
-        None if the optimizer has no such limit, or if the curvature is not the same everywhere.
+        None if the optimizer has no such limit, or if the loss has a corner.
         """
-        return self.optimizer.stable_limit(self) if self.is_quadratic else None
+        return self.optimizer.stable_limit(self) if self.is_smooth else None
+
+    @cached_property
+    def settling_limit(self) -> float | None:
+        """Above this rate, steps overshoot even at the minimum, where the loss may be flatter."""
+        if self.stable_limit is None or self.problem.separation:
+            return None
+        curvature = self.space.curvature
+        return self.stable_limit * float(curvature.bounds[0][0] / curvature.at_minimum[0][0])
 
     @cached_property
     def suggested_rate(self) -> float:

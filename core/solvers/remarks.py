@@ -35,28 +35,24 @@ _REMEDIES = {
 }
 
 
-def penalty_name(objective: Objective) -> str:
-    return f"{objective.penalty.name}, λ = {number(objective.penalty.strength)}"
-
-
 def minimised_name(objective: Objective, *, brief: bool = False) -> str:
     """What a descent lowers: "MSE", or "MSE + ridge penalty (λ = 0.5)". `brief` suits an axis."""
     loss, penalty = objective.loss, objective.penalty
     if brief:
         return loss.title() + " + penalty" * bool(penalty)
-    return loss.mean_name + f" + {penalty.name} (λ = {number(penalty.strength)})" * bool(penalty)
+    return loss.mean_name + f" + {penalty.name} ({penalty.strength_text})" * bool(penalty)
 
 
 def hindrance(plan: Plan, step: int, slowdown: float) -> Hindrance | None:
-    """What is to blame if the run is slow after `step`, given `Space.slowdown` there."""
+    """What is to blame if the run is slow after `step`, given `Curvature.slowdown` there."""
     space = plan.space
-    if space.is_narrow and not plan.settings.scale:
+    if space.curvature.is_narrow and not plan.settings.scale:
         return Hindrance.UNSCALED
     if plan.has_chosen_rate and plan.rate_after(step) < plan.suggested_rate / 2:
         return Hindrance.SMALL_RATE
-    if not plan.optimizer.is_adaptive and slowdown > _LARGE_SLOWDOWN:
+    if plan.is_smooth and not plan.optimizer.is_adaptive and slowdown > _LARGE_SLOWDOWN:
         return Hindrance.CAPPED_GRADIENT
-    return Hindrance.CORRELATED if space.is_narrow else None
+    return Hindrance.CORRELATED if space.curvature.is_narrow else None
 
 
 def how_far(plan: Plan, weights: Floats, excess: float) -> str:
@@ -64,6 +60,9 @@ def how_far(plan: Plan, weights: Floats, excess: float) -> str:
     problem = plan.problem
     best, name = plan.convergence.least, minimised_name(problem.objective)
     if excess <= plan.convergence.tolerance:
+        if (missing := plan.convergence.missing_zeros(weights)).any():
+            term = quoted(problem.terms.names[missing.argmax()])
+            return f"with the coefficient of {term} not yet at 0, where the lasso puts it"
         away = plan.convergence.std_errors_away(weights)
         return (
             f"with the coefficient of {quoted(problem.terms.names[away.argmax()])} "
@@ -86,7 +85,7 @@ def why_unfinished(plan: Plan, slowdown: float) -> str:
     lead = "The run reached its limit of steps"
     if cause := hindrance(plan, plan.last_step, slowdown):
         return f"{lead}, because {CAUSES[cause]}. {_REMEDIES[cause]}"
-    limit = plan.optimizer.stable_limit(plan) or math.inf
+    limit = plan.stable_limit or math.inf
     if not plan.is_noisy and plan.rate_after(plan.last_step) > limit:
         return f"{lead}. At this rate, steps can overshoot. Try {number(plan.suggested_rate)}."
     if plan.may_never_settle:
@@ -112,5 +111,7 @@ def why_diverged(plan: Plan, step: int) -> str:
     text = f"Diverged: at a learning rate of {rate}, steps overshoot and the loss grows."
     if plan.stable_limit is None:
         return f"{text} Try {number(plan.suggested_rate)}."
+    if not (plan.is_noisy or plan.is_linear):
+        return f"{text} Any rate below {number(plan.stable_limit, 3)} is stable."
     about = "about " if plan.is_noisy else ""
     return f"{text} This data needs a rate below {about}{number(plan.stable_limit, 3)}."

@@ -7,16 +7,14 @@ from core.model.result import Result
 from core.solvers.descent import Run
 from core.solvers.exact import EXACT_SOLVERS
 from core.solvers.settings import Settings
-from core.solvers.space import Space
 
 
 def solve(problem: Problem, settings: Settings) -> Result:
     if not settings.descends:
         return EXACT_SOLVERS[settings.solver](problem)
-    feed = None if problem.has_all_rows else problem.chunks
-    run = Run(problem, settings, Space(problem, settings.scale, feed))
+    run = Run(problem, settings)
     result = run.finish().result
-    if feed and run.plan.is_noisy and settings.shuffle:
+    if run.plan.space.feed and run.plan.is_noisy and settings.shuffle:
         remark = (
             "Rows were shuffled one part of the file at a time, so the steps differ from "
             "those of a fit in memory with the same seed."

@@ -1,34 +1,21 @@
 """The coordinates in which descent runs: the user's own, or those of standardised inputs."""
 
-from collections.abc import Callable, Iterator
+import weakref
 from dataclasses import dataclass, replace
-from typing import Protocol, TypeVar
 
 import numpy as np
 
 from core.arrays import Floats, Indices
 from core.caching import cached_property
-from core.model.design.matrix import Design
+from core.model.design.chunks import TrainingChunks
 from core.model.design.rows import RowSet
+from core.model.losses.base import Loss
 from core.model.problem import Problem
-from core.parallel import map_slices
-from core.solvers.rows import Rows
+from core.solvers.curvature import Curvature, Spectrum
+from core.solvers.rows import RowReader, Rows
 
-Answer = TypeVar("Answer")
-# The ratio of the steepest curvature to the flattest.
-_NARROW = 100
 # Pictures are drawn from at most this many rows, so that they take a few milliseconds.
 _SAMPLE_ROWS = 1000
-
-
-class Feed(Protocol):
-    """Training rows that are not in memory, and come as one design after another."""
-
-    def each(self, work: Callable[[Design], Answer], task: str) -> Iterator[Answer]: ...
-
-    def read_rows(
-        self, work: Callable[[Design], Floats], rows: range, seed: list[int] | None
-    ) -> Floats: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,25 +24,28 @@ class Space:
 
     problem: Problem
     scaled: bool
-    feed: Feed | None = None
+
+    @property
+    def feed(self) -> TrainingChunks | None:
+        """The training rows, if they are not in memory."""
+        return None if self.problem.has_all_rows else self.problem.chunks
+
+    @property
+    def loss(self) -> Loss:
+        return self.problem.objective.loss
 
     @property
     def is_quadratic(self) -> bool:
         return self.problem.objective.is_quadratic
 
     @property
-    def gradient_share(self) -> float:
-        """Descent follows this share of the gradient of the loss and the penalty."""
-        return 0.5
-
-    @property
     def centres_inputs(self) -> bool:
         """Whether inputs are centred before their powers and products are taken.
 
-        Those are then far less alike than plain ones. The ridge penalty is defined on plain
-        terms, and improves the conditioning by itself.
+        Those are then far less alike than plain ones. A penalty is defined on plain terms, and
+        the lasso's zeros are theirs.
         """
-        return self.scaled and self.problem.terms.intercept and not self.problem.spec.ridge
+        return self.scaled and self.problem.terms.intercept and not self.problem.penalty
 
     @property
     def mixes_terms(self) -> bool:
@@ -83,12 +73,22 @@ class Space:
 
     def coef(self, weights: Floats) -> Floats:
         """The coefficients in the user's units, for one vector or a stack."""
+        if not self.scaled:
+            return weights
         with np.errstate(over="ignore", invalid="ignore"):
-            return self.problem.terms.coef(self.shifted(weights)) if self.scaled else weights
+            return self._keeping_zeros(self.problem.terms.coef(self.shifted(weights)), weights)
+
+    def _keeping_zeros(self, converted: Floats, original: Floats) -> Floats:
+        """A change of basis would round the lasso's zeros."""
+        if not self.thresholds.any():
+            return converted
+        return np.where((original == 0) & (self.thresholds > 0), 0.0, converted)
 
     def weights(self, coef: Floats) -> Floats:
         """The inverse of `coef`."""
-        return coef @ self.problem.terms.from_coef.T @ self._inverse.T if self.scaled else coef
+        if not self.scaled:
+            return coef
+        return self._keeping_zeros(coef @ self.problem.terms.from_coef.T @ self._inverse.T, coef)
 
     @cached_property
     def _inverse(self) -> Floats:
@@ -99,34 +99,20 @@ class Space:
         best, terms = self.problem.minimum, self.problem.terms
         if not self.scaled:
             return best.coef
-        return self._inverse @ (best.shifted + terms.target_offset)
+        return self._keeping_zeros(self._inverse @ (best.shifted + terms.target_offset), best.coef)
 
     @cached_property
-    def row_map(self) -> Floats:
-        """Takes a shifted row [1 X y] to the row [X y] that descent sees."""
-        terms = self.problem.terms
+    def reader(self) -> RowReader:
+        terms, qr = self.problem.terms, self.problem.qr
         mapping = np.zeros((len(terms.monomials) + 1, len(terms) + 1))
         mapping[terms.active, :-1] = self.columns
         mapping[0, -1], mapping[-1, -1] = terms.target.shift, 1.0
-        return mapping
+        return RowReader(self.loss, mapping, qr.weight / qr.rows)
 
     @cached_property
-    def rows(self) -> Floats:
-        """The training rows as descent sees them, with row weights folded in."""
-        return self.rows_of(self.problem.design)
-
-    def rows_of(self, design: Design) -> Floats:
-        qr, mapping = self.problem.qr, self.row_map
-        if design.spec.weights:
-            mapping = mapping * np.sqrt(qr.rows / qr.weight)
-        rows = np.empty((len(design.training), mapping.shape[1]))
-
-        def fill(share: slice) -> None:
-            for positions, block in design.blocks(design.training, share=share):
-                np.matmul(block.T, mapping, out=rows[positions])
-
-        map_slices(fill, rows.size)
-        return rows
+    def rows(self) -> Rows:
+        """The training rows that are in memory."""
+        return self.reader.rows(self.problem.design)
 
     @cached_property
     def sample(self) -> Rows:
@@ -136,16 +122,19 @@ class Space:
         if len(rows) > _SAMPLE_ROWS:
             chosen = np.random.default_rng(0).choice(len(rows), _SAMPLE_ROWS, replace=False)
             design = replace(design, training=RowSet(rows.table, picked=rows.at(np.sort(chosen))))
-        return Rows(self.problem.objective.loss, self.rows_of(design))
+        return self.reader.rows(design)
 
     @property
     def is_sampled(self) -> bool:
         """Whether pictures of the loss are estimates from `sample`."""
-        return not self.is_quadratic and len(self.sample.cells) < self.problem.qr.rows
+        return not self.is_quadratic and len(self.sample) < self.problem.qr.rows
 
     @cached_property
     def gradient_at_minimum(self) -> Floats:
         """The mean of ψ × input there, which the penalty's pull cancels."""
+        if self.thresholds.any():
+            # Its pull on a weight at zero can have any size up to the threshold.
+            return self.full_gradient(self.minimum)
         return -self.penalty * self.minimum
 
     @cached_property
@@ -170,37 +159,22 @@ class Space:
         return float(self.sample.losses(self.sample.inputs @ weights).mean())
 
     @cached_property
-    def row_curvatures(self) -> tuple[float, float]:
-        """The curvature that one row brings: its mean weighted by itself, and its maximum."""
-        if self.feed is None:
-            parts = [self._curvatures_of(self.rows)]
-        else:
-            found = self.feed.each(lambda x: self._curvatures_of(self.rows_of(x)), "Finding a rate")
-            parts = list(found)
-        means, totals, peaks = np.transpose(parts)
-        largest = float(peaks.max()) or 1.0
-        shares = totals * (peaks / largest)
-        return float(means @ (shares / (shares.sum() or 1.0))), largest
-
-    def _curvatures_of(self, rows: Floats) -> tuple[float, float, float]:
-        """Their mean weighted by themselves, their sum over their maximum, and that maximum."""
-        inputs = rows[:, :-1]
-        squares = np.einsum("ij,ij->i", inputs, inputs) + self.penalty.max()
-        peak = float(squares.max(initial=0.0))
-        shares = squares / (peak or 1.0)
-        return float(shares @ squares / (shares.sum() or 1.0)), float(shares.sum()), peak
-
-    @cached_property
-    def factor_rows(self) -> Floats:
+    def factor_rows(self) -> Rows:
         """A few rows with the same least-squares gradient as all the training rows."""
         qr = self.problem.qr
         factor = qr.factor[:-1]
-        return np.asarray(factor @ self.row_map * np.sqrt(len(factor) / qr.weight))
+        cells = factor @ self.reader.mapping * np.sqrt(len(factor) / qr.weight)
+        return Rows(self.loss, cells, len(self.columns))
 
     @cached_property
     def penalty(self) -> Floats:
         """The ridge penalty adds `penalty * weights` to the gradient."""
         return self.problem.penalty.curvatures(standardised=self.scaled)
+
+    @cached_property
+    def thresholds(self) -> Floats:
+        """The lasso moves the weights towards zero by these times the step size."""
+        return self.problem.penalty.thresholds(standardised=self.scaled)
 
     @cached_property
     def root_gram(self) -> Floats:
@@ -209,80 +183,42 @@ class Space:
         return np.asarray(problem.factor[:-1, :-1] @ self.columns / np.sqrt(problem.qr.weight))
 
     @cached_property
+    def curvature(self) -> Curvature:
+        # A cycle would keep the rows in memory until the garbage collector next runs.
+        return Curvature(weakref.proxy(self))
+
+    # The former names, until their users have moved.
+    @property
+    def curvatures(self) -> Spectrum:
+        return self.curvature.bounds
+
+    @property
+    def row_curvatures(self) -> tuple[float, float]:
+        return self.curvature.of_one_row
+
+    @property
     def root_curvature(self) -> Floats:
-        """A with AᵀA = XᵀX/m (plus the penalty), so that the excess MSE is ‖A·(w − best)‖²."""
-        problem = self.problem
-        root = problem.penalised_factor[:-1, :-1] @ self.columns
-        return np.asarray(root / np.sqrt(problem.qr.weight))
-
-    @cached_property
-    def curvatures(self) -> tuple[Floats, Floats]:
-        """The eigenvalues of XᵀX/m, largest first, and their directions. Flat ones are left out."""
-        _, roots, directions = np.linalg.svd(self.root_curvature)
-        rank = max(1, len(self.problem.rank.kept))
-        with np.errstate(over="ignore"):
-            return np.clip(roots[:rank] ** 2, 1e-300, 1e300), np.asarray(directions[:rank])
-
-    def _residuals(self, weights: Floats) -> Floats:
-        return np.asarray(self.rows @ np.append(weights, -1.0))
-
-    def _psi(self, residuals: Floats) -> Floats:
-        return self.problem.objective.loss.weights(residuals) * residuals
+        self.prepare()
+        return self.curvature.root
 
     def loss_gradient(self, weights: Floats, batch: Indices | None = None) -> Floats:
         """The mean of ψ × input over the training rows at `batch`, or over all of them."""
         if batch is not None:
-            rows = self.rows[batch]
-        else:
-            rows = self.factor_rows if self.problem.objective.is_quadratic else self.rows
-        residuals = rows[:, :-1] @ weights - rows[:, -1]
-        return np.asarray(self._psi(residuals) @ rows[:, :-1] / len(rows))
+            return self.rows[batch].gradient(weights)
+        if self.is_quadratic:
+            return self.factor_rows.gradient(weights)
+        return self.full_gradient(weights) if self.feed else self.rows.gradient(weights)
 
-    @cached_property
-    def mean_square_psi(self) -> float:
-        """The mean of ψ² at the minimum, which sets the noise in one row's gradient."""
-        if self.problem.objective.is_quadratic:
-            return self.problem.minimum.mse
-        return float(np.square(self._psi(self._residuals(self.minimum))).mean())
+    def full_gradient(self, weights: Floats) -> Floats:
+        """`loss_gradient` on all rows, without holding a copy of them."""
+        with np.errstate(over="ignore", invalid="ignore"):
+            gradient = self.problem.objective.gradient(self.shifted(weights)) @ self.columns
+            return np.asarray(gradient - self.penalty * weights)
 
-    @cached_property
-    def curvatures_at_minimum(self) -> tuple[Floats, Floats]:
-        """Like `curvatures`, for the objective's own loss. They are never larger."""
-        if self.problem.objective.is_quadratic:
-            return self.curvatures
-        residuals, inputs = self._residuals(self.minimum), self.rows[:, :-1]
-        # ψ′ as a difference, over a span wide enough to smooth the corners of ψ.
-        span = 0.5 * np.sqrt(self.mean_square_psi) or 1.0
-        slopes = (self._psi(residuals + span) - self._psi(residuals - span)) / (2 * span)
-        bounds, directions = self.curvatures
-        hessian = inputs.T * slopes @ inputs / len(inputs) + np.diag(self.penalty)
-        values, vectors = np.linalg.eigh(directions @ hessian @ directions.T)
-        return np.maximum(values[::-1], 1e-3 * bounds), vectors.T[::-1] @ directions
+    def excess(self, weights: Floats, losses: Floats) -> Floats:
+        """The objective's excess. The training `losses` at `weights` save a pass over the rows."""
+        return self.problem.objective.excess(self.shifted(weights), losses)
 
-    def slowdown(self, weights: Floats) -> float:
-        """How many times weaker the gradient is at `weights` than that of squared loss."""
-        if self.problem.objective.is_quadratic:
-            return 1.0
-        residuals = self._residuals(weights)
-        with np.errstate(all="ignore"):
-            ratio = float(np.abs(residuals).sum() / np.abs(self._psi(residuals)).sum())
-        return ratio if 1 < ratio < np.inf else 1.0
-
-    @property
-    def is_narrow(self) -> bool:
-        """Whether poor conditioning, and not the rate, is what slows a run."""
-        curvatures = self.curvatures[0]
-        return bool(curvatures[0] > _NARROW * curvatures[-1])
-
-    def closed_form(self, weights: Floats, rate: float, steps: Indices) -> Floats:
-        """Where each number of plain `steps` on all rows leads, for squared loss.
-
-        In each direction, a step multiplies the distance to the minimum by 1 − rate · curvature.
-        """
-        curvatures, directions = self.curvatures
-        shares, steps = rate * curvatures, steps[:, None]
-        with np.errstate(all="ignore"):
-            # Subtracting a tiny share from 1 would round most of it away.
-            left = np.where(shares < 1, np.exp(steps * np.log1p(-shares)), (1 - shares) ** steps)
-            moves = (1 - left) * (directions @ (weights - self.minimum))
-            return np.asarray(weights - moves @ directions)
+    def prepare(self) -> None:
+        """Work out what the plots need, so that they never make a pass over the rows."""
+        _ = self.root_gram, self.gradient_at_minimum, self.sample_bias

@@ -3,10 +3,10 @@
 import numpy as np
 
 from core.arrays import Floats, Indices
+from core.model.design.chunks import TrainingChunks
 from core.progress import report
 from core.solvers import compiler, kernel
 from core.solvers.plan import Plan
-from core.solvers.space import Feed
 
 # Small tables are shuffled many epochs at a time, or shuffling would take longer than descending.
 _ROWS_PER_SHUFFLE = 1 << 14
@@ -26,9 +26,17 @@ class Stepper:
         # A first epoch that is long in itself is not worth starting in the interpreter.
         self._work = plan.steps_per_epoch * plan.step_cost
         self._shuffles = plan.is_noisy and plan.settings.shuffle
-        self._feed = plan.space.feed if plan.is_noisy else None
-        is_in_memory = plan.reads_rows and not self._feed
-        self._rows = plan.space.rows if is_in_memory else plan.space.factor_rows
+        space = plan.space
+        # A batch of all the rows of a large file is too much to hold, so a pass sums its gradient.
+        self._sums_in_files = bool(
+            space.feed
+            and plan.reads_rows
+            and not plan.is_noisy
+            and plan.step_cost > _BUFFER_CELLS
+        )
+        self._feed = space.feed if plan.reads_rows and not self._sums_in_files else None
+        is_in_memory = plan.reads_rows and not space.feed
+        self._rows = (space.rows if is_in_memory else space.factor_rows).cells
         self.epochs_per_shuffle = (
             max(1, _ROWS_PER_SHUFFLE // len(self._rows)) if self._shuffles else 1
         )
@@ -43,21 +51,22 @@ class Stepper:
             steps * plan.step_cost < 4000
             and (steps + 1) * plan.scoring_cost < _QUICK_SCORING
             and len(self._rows) <= _ROWS_PER_SHUFFLE
+            and not (plan.reads_rows and plan.space.feed)
         )
 
     def advance(self, state: Floats, step: int, stops: Indices) -> Floats:
         """The states at the ascending `stops`, going on from `state` at `step`."""
-        plan = self.plan
+        if self._sums_in_files:
+            return self._advance_by_passes(state, step, stops)
+        plan, space = self.plan, self.plan.space
         snapshots = np.empty((len(stops), *state.shape))
         done, last = 0, int(stops[-1])
         self._work += (last - step) * plan.step_cost
         long = self._work > _INTERPRETED_WORK and not self.is_quick(last - step)
-        loss = plan.problem.objective.loss
-        parts = plan.optimizer.update, loss.psi
+        parts = plan.optimizer.update, plan.optimizer.step_size, space.loss.scalar_gradient
         loop = (compiler.compiled if long or parts in compiler.LOOPS else kernel.make_loop)(*parts)
         while step < last:
-            given = plan.settings.epochs is not None
-            report("Training", step / plan.last_step if given else None)
+            self._report(step)
             order, position, order_end = self._order_after(step)
             rate, decay, rate_end = plan.segment(step)
             until, iterates = min(last, order_end, rate_end), step < plan.last_iterated
@@ -70,14 +79,35 @@ class Stepper:
                 size = plan.batch_size if plan.reads_rows else len(self._rows)
                 with np.errstate(all="ignore"):
                     loop(
-                        self._rows, order, position, size, loss.parameter, plan.space.penalty,
-                        rate, decay, state.copy(), step, targets, taken, np.empty(state.shape[1]),
+                        self._rows, order, position, size, space.loss.parameter, space.penalty,
+                        space.thresholds, rate, decay, state.copy(), step, targets, taken,
+                        np.empty(state.shape[1]),
                     )  # fmt: skip
             else:
-                taken[:, 0] = plan.space.closed_form(state[0], rate, targets - step)
+                taken[:, 0] = space.curvature.closed_form(state[0], rate, targets - step)
             snapshots[done:reached], state = taken[:-1], taken[-1]
             done, step = reached, until
         return snapshots
+
+    def _advance_by_passes(self, state: Floats, step: int, stops: Indices) -> Floats:
+        """The loop gets the gradient of each pass as the inputs of a single row, with ψ = 1."""
+        plan, space, states = self.plan, self.plan.space, {step: state}
+        loop = kernel.make_loop(plan.optimizer.update, plan.optimizer.step_size, lambda *_: 1.0)
+        for now in range(step, int(stops[-1])):
+            self._report(now)
+            row, taken = np.append(space.full_gradient(state[0]), 0.0), np.zeros((1, *state.shape))
+            with np.errstate(all="ignore"):
+                loop(
+                    row[None], np.arange(1), 0, 1, 0.0, space.penalty, space.thresholds,
+                    *plan.segment(now)[:2], state.copy(), now, np.array([now + 1]), taken,
+                    np.empty(state.shape[1]),
+                )  # fmt: skip
+            state = states[now + 1] = taken[0]
+        return np.array([states[stop] for stop in stops.tolist()])
+
+    def _report(self, step: int) -> None:
+        has_end = self.plan.settings.epochs is not None
+        report("Training", step / self.plan.last_step if has_end else None)
 
     def batch_after(self, step: int) -> Indices | None:
         """Which training rows the update after `step` sees, or None for all or a feed's."""
@@ -109,11 +139,11 @@ class Stepper:
         end = (shuffle + 1) * self.epochs_per_shuffle * plan.steps_per_epoch
         return self._order[1], epoch * rows + batch * plan.batch_size, end
 
-    def _buffer_after(self, step: int, feed: Feed) -> tuple[Indices, int, int]:
+    def _buffer_after(self, step: int, feed: TrainingChunks) -> tuple[Indices, int, int]:
         """Like `_order_after`, once the whole batches around `step` have been read."""
         plan, size = self.plan, self.plan.batch_size
         epoch, batch = divmod(step, plan.steps_per_epoch)
-        batches = max(1, _BUFFER_CELLS // (size * self._rows.shape[1]))
+        batches = max(1, _BUFFER_CELLS // (size * (len(plan.problem.terms) + 1)))
         first = batch - batch % batches
         begins = step - batch % batches
         rows = range(first * size, min((first + batches) * size, plan.problem.qr.rows))
@@ -121,9 +151,9 @@ class Stepper:
             seed = [int(plan.settings.seed), epoch] if self._shuffles else None
             # A file that fits in one buffer is read only once.
             if self._order[0] < 0 or batches < plan.steps_per_epoch:
-                self._rows = plan.space.factor_rows
+                self._rows = plan.space.factor_rows.cells
                 sampling_seed = seed if batches < plan.steps_per_epoch else None
-                self._rows = feed.read_rows(plan.space.rows_of, rows, sampling_seed)
+                self._rows = feed.read_rows(plan.space.reader.cells, rows, sampling_seed)
             order = np.arange(len(rows))
             if seed:
                 np.random.default_rng([*seed, first + 1]).shuffle(order)

@@ -14,7 +14,7 @@ def animation_steps(training_state: TrainingState, most: int) -> list[int]:
     history = training_state.history
     if len(history.steps) <= most:
         return list(map(int, history.steps))
-    moves = np.abs(np.diff(history.weights, axis=0) @ training_state.plan.space.root_curvature.T)
+    moves = np.abs(np.diff(history.weights, axis=0) @ training_state.plan.space.root_gram.T)
     travelled = np.append(0, np.cumsum(np.linalg.norm(moves / (moves.max() or 1.0), axis=1)))
     progress = travelled / (travelled[-1] or 1.0) + np.log1p(history.steps) / np.log1p(
         training_state.step

@@ -106,13 +106,18 @@ class Landscape:
 
     @cached_property
     def minimum(self) -> Floats:
-        return self.space.minimum[list(self.axes)]
+        """The minimum or, if there is none, a point on the way down."""
+        return self._section.origin[list(self.axes)]
+
+    @property
+    def has_minimum(self) -> bool:
+        return self.space.problem.separation is None
 
     @cached_property
     def floor(self) -> float:
         """The loss at the minimum, with any penalty."""
         penalty = self.objective.penalty.value(self.space.problem.minimum.coef)
-        return self.objective.best_loss + float(penalty)
+        return self._section.level + float(penalty)
 
     @cached_property
     def _section(self) -> Section:
@@ -121,11 +126,12 @@ class Landscape:
     def _penalty(self, points: Floats) -> Floats:
         """The penalty on the weights of the axes."""
         space, axes = self.space, list(self.axes)
-        return np.asarray(np.square(points) @ space.penalty[axes] / (2 * space.gradient_share))
+        ridge, lasso = np.square(points) @ space.penalty[axes], np.abs(points) @ space.thresholds[axes]
+        return np.asarray((ridge / 2 + lasso) / space.loss.gradient_share)
 
     def loss(self, points: Floats) -> Floats:
         """The loss alone at `points`, whose last axis holds the varying weights."""
-        return np.maximum(self.objective.best_loss + self._section.rise(points - self.minimum), 0)
+        return np.maximum(self._section.level + self._section.rise(points - self.minimum), 0)
 
     def excess(self, points: Floats) -> Floats:
         """How far the loss plus the penalty lies above its minimum at `points`."""
@@ -133,7 +139,7 @@ class Landscape:
         if self.objective.penalty:
             with np.errstate(over="ignore", invalid="ignore"):
                 excess = excess + self._penalty(points) - self._penalty(self.minimum)
-        return np.maximum(excess, 0.0)
+        return np.maximum(excess, 0.0 if self.has_minimum else -self.floor)
 
     @property
     def unpenalised(self) -> Floats | None:
@@ -165,12 +171,19 @@ class Landscape:
     def _longest_radius(self, corners: Floats) -> float:
         return 12 * float(np.abs(corners - self.minimum).max())
 
+    def _on_constraint(self, directions: Floats) -> Floats:
+        """How many times each direction reaches the penalty that the minimum has."""
+        space, axes = self.space, list(self.axes)
+        level = self._penalty(self.minimum) * space.loss.gradient_share
+        square, linear = np.square(directions) @ space.penalty[axes], np.abs(directions) @ space.thresholds[axes]
+        with np.errstate(all="ignore"):
+            # The positive root of square·t²/2 + linear·t = level.
+            multiples = 2 * level / (linear + np.sqrt(linear**2 + 2 * square * level))
+        return np.where(square + linear > 0, np.nan_to_num(multiples), np.inf)
+
     @cached_property
     def _constraint_radii(self) -> Floats:
-        """How far each weight alone can go for the penalty that both have at the minimum."""
-        with np.errstate(all="ignore"):
-            shares = self._penalty(self.minimum) / self._penalty(np.eye(len(self.axes)))
-        return np.where(np.isnan(shares), np.inf, shares) ** 0.5
+        return self._on_constraint(np.eye(len(self.axes)))
 
     def constraint(self, corners: Floats) -> Floats | None:
         """The closed curve on which the penalty is the same as at the minimum.
@@ -181,7 +194,8 @@ class Landscape:
         if not self.objective.penalty or len(radii) < 2:
             return None
         if np.isfinite(radii).all():
-            return np.asarray(CIRCLE * radii)
+            rays = CIRCLE * radii
+            return np.asarray(rays * self._on_constraint(rays)[:, None]) if radii.all() else rays
         square = np.array([[1, 1], [-1, 1], [-1, -1], [1, -1], [1, 1]])
         return np.asarray(square * np.where(np.isfinite(radii), radii, 2 * np.abs(corners).max()))
 
@@ -212,11 +226,14 @@ class Landscape:
         with np.errstate(over="ignore", invalid="ignore"):
             weights = space.weights(coef)
             gradient = space.estimated_gradient(weights) + space.penalty * weights
+            # At zero, the lasso cancels as much of the gradient as its threshold allows.
+            held = -np.clip(gradient, -space.thresholds, space.thresholds)
+            gradient += np.where(weights == 0, held, np.sign(weights) * space.thresholds)
         return -gradient[list(self.axes)]
 
     def coefficients_at(self, point: Floats) -> tuple[float, ...]:
         """The coefficients, in the user's units, of a point on the landscape."""
-        weights = self.space.minimum.copy()
+        weights = self._section.origin.copy()
         weights[list(self.axes)] = point
         return tuple(self.space.coef(weights).tolist())
 

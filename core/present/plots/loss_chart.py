@@ -34,6 +34,8 @@ class LossChart:
     least_width: float
     least_top: float
     is_log: bool
+    # False for separated classes, whose loss only approaches `minimum`.
+    is_reached: bool = True
 
     @property
     def lines(self) -> list[Floats]:
@@ -85,7 +87,12 @@ def loss_chart(
     def penalised(loss: float, coef: Floats) -> float:
         return loss + float(problem.penalty.value(coef))
 
-    best = penalised(without_rounding(objective.best_loss, problem), problem.minimum.coef)
+    best = objective.best_loss
+    if not objective.loss.is_binary:
+        best = without_rounding(best, problem)
+    elif problem.separation and problem.separation.is_complete:
+        best = 0.0
+    best = penalised(best, problem.minimum.coef)
     training = validation = None
     width = float(_FEWEST_EPOCHS if by_epoch else FEWEST_STEPS)
     if training_state is not None:
@@ -119,5 +126,5 @@ def loss_chart(
     minimum = None if hidden else factor * best
     floor, least_top = float(height(best)), float(height(top))
     return LossChart(
-        training, validation, comparison_runs, minimum, floor, width, least_top, is_log
+        training, validation, comparison_runs, minimum, floor, width, least_top, is_log, not problem.separation
     )

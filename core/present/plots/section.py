@@ -15,6 +15,8 @@ _DISTANCES = 9
 # The search for the lowest point: a grid, which shrinks around its best point in each round.
 _GRID = np.stack(np.meshgrid(*[np.linspace(-1, 1, 7)] * 2), axis=-1).reshape(-1, 2)
 _ROUNDS, _SHRINKAGE = 8, 0.4
+# The root mean square of z at which the picture of separated classes is centred.
+_SEPARATED_Z = 12.0
 # Few enough for the processor's cache.
 _LOSSES_AT_ONCE = 1 << 15
 
@@ -25,6 +27,20 @@ class Section:
 
     space: Space
     axes: tuple[int, ...]
+
+    @cached_property
+    def origin(self) -> Floats:
+        """The minimum. Separated classes have none, so there it is a point on the way down."""
+        weights = self.space.minimum
+        if self.space.problem.separation is None:
+            return weights
+        return weights * min(1.0, _SEPARATED_Z / float(np.linalg.norm(self.space.root_gram @ weights)))
+
+    @property
+    def level(self) -> float:
+        """The loss at `origin`."""
+        problem = self.space.problem
+        return self._sample[2] if problem.separation else problem.objective.best_loss
 
     @cached_property
     def _root(self) -> Floats:
@@ -42,13 +58,13 @@ class Section:
         """The part of the loss's gradient at the minimum that `rise` adds as a plane."""
         space = self.space
         tilt = space.gradient_at_minimum if space.is_quadratic else space.sample_bias
-        return np.asarray(tilt[list(self.axes)] / space.gradient_share)
+        return np.asarray(tilt[list(self.axes)] / space.loss.gradient_share)
 
     @cached_property
     def _sample(self) -> tuple[Floats, Floats, float]:
         """The sampled rows' z at the minimum, its change along each axis, and their mean loss."""
         rows = self.space.sample
-        z = rows.inputs @ self.space.minimum
+        z = rows.inputs @ self.origin
         return z, rows.inputs.T[list(self.axes)], float(rows.losses(z).mean())
 
     def rise(self, offsets: Floats) -> Floats:

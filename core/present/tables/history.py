@@ -1,6 +1,7 @@
 """The history of a run as a table for other programs."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from core.data.table import Column, Table
 from core.solvers.descent import TrainingState
@@ -20,18 +21,21 @@ def history_table(training_state: TrainingState) -> tuple[Table, str]:
     steps = history.steps
     # A row holds the rate of the update that led to it.
     rates = [plan.rate_after(step - 1) if step else np.nan for step in steps.tolist()]
-    columns = {
+    columns: dict[str, ArrayLike | None] = {
         "step": steps,
         "epoch": steps / plan.steps_per_epoch,
         "learning_rate": rates,
-        "training_mse": history.mse,
-        "validation_mse": history.validation_mse,
     }
+    if not plan.space.loss.is_binary:
+        shifted, held_out = plan.space.shifted(history.weights), plan.problem.validation
+        columns["training_mse"] = plan.problem.qr.mse(shifted)
+        columns["validation_mse"] = held_out.mse(shifted) if held_out else None
     if not plan.problem.objective.is_quadratic:
         columns |= {"training_loss": history.loss, "validation_loss": history.validation_loss}
     if penalty := plan.problem.penalty:
         columns["penalised_loss"] = history.penalised_loss(plan.space)
-        columns[f"{penalty.name.split()[0]}_lambda"] = np.full(len(steps), penalty.strength)
+        for name, strength in penalty.strengths.items():
+            columns[f"{name}_lambda"] = np.full(len(steps), strength)
     coefficients = plan.space.coef(history.weights).T
     for index, (name, values) in enumerate(zip(terms.names, coefficients, strict=True)):
         subscript = index + terms.active.start

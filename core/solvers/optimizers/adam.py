@@ -38,6 +38,8 @@ class Adam(AdaptiveOptimizer):
         f"spread = np.sqrt(mean_square / (1 - {BETA_2} ** (step + 1))) + {EPSILON}",
         f"w -= rate * mean_gradient / (1 - {BETA_1} ** (step + 1)) / spread",
     )
+    step_size_formula = rf"\frac{{\eta}}{{\sqrt{{\hat{{v}}}} + 10^{{{math.log10(EPSILON):g}}}}}"
+    numpy_step_size = "rate / spread"
     keras_code = f"keras.optimizers.Adam(rate, epsilon={EPSILON})"
 
     @staticmethod
@@ -50,3 +52,7 @@ class Adam(AdaptiveOptimizer):
             state[2, j] = BETA_2 * state[2, j] + (1 - BETA_2) * slope * slope
             spread = math.sqrt(state[2, j] / square_correction) + EPSILON
             state[0, j] -= rate * (state[1, j] / mean_correction) / spread
+
+    @staticmethod
+    def step_size(state: Floats, j: int, rate: float, step: int) -> float:
+        return rate / (math.sqrt(state[2, j] / (1 - math.pow(BETA_2, float(step)))) + EPSILON)

@@ -22,6 +22,10 @@ class Conditions(Protocol):
         """Whether the loss is squared error."""
 
     @property
+    def is_smooth(self) -> bool:
+        """Whether the loss has no corner, so that its gradient shrinks near the minimum."""
+
+    @property
     def noise_share(self) -> float:
         """A step's gradient variance as a share of one row's."""
 
@@ -39,7 +43,7 @@ class Conditions(Protocol):
 
     @property
     def plain_decay_steps(self) -> float:
-        """A good decay for noisy steps that are proportional to the gradient."""
+        """A good decay for steps that are proportional to the gradient."""
 
     @property
     def first_rate(self) -> float:
@@ -87,6 +91,9 @@ class Optimizer(ABC):
     # Lines of NumPy before the loop, and inside it. Those see w, gradient, rate and step (from 0).
     numpy_setup: ClassVar[tuple[str, ...]] = ()
     numpy_update: ClassVar[tuple[str, ...]]
+    # `step_size` in LaTeX, and in NumPy after `numpy_update`.
+    step_size_formula: ClassVar[str] = r"\eta"
+    numpy_step_size: ClassVar[str] = "rate"
     # The same optimizer in Keras, as an expression of `rate`. Empty if Keras has none.
     keras_code: ClassVar[str] = ""
     # Whether that still takes the same steps when the rate decays.
@@ -100,15 +107,24 @@ class Optimizer(ABC):
         Numba compiles this: use only loops, `math` and module-level numbers, and make no arrays.
         """
 
+    @staticmethod
+    def step_size(state: Floats, j: int, rate: float, step: int) -> float:
+        """How far a steady gradient of 1 moves weight j in a step, given the state after `update`.
+
+        The lasso's threshold is in proportion to this, so that the run has the right minimum.
+        Numba compiles it too.
+        """
+        return rate
+
     def default_rate(self, run: Conditions) -> float:
         return run.plain_rate * self.inertia
 
     def decay_steps(self, run: Conditions) -> float:
         """The default rate of step t + 1 is divided by 1 + t / this; infinite for no decay."""
-        return run.plain_decay_steps if run.is_noisy else math.inf
+        return run.plain_decay_steps if run.is_noisy or not run.is_smooth else math.inf
 
     def stable_limit(self, run: Conditions) -> float | None:
-        """Rates below this are stable on squared loss. None if there is no such limit."""
+        """Rates below this are stable. None if there is no such limit."""
         return run.plain_limit
 
 

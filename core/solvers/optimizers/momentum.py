@@ -25,6 +25,7 @@ class Momentum(Optimizer):
 
     numpy_setup = ("velocity = 0",)
     numpy_update = (f"velocity = {BETA} * velocity + gradient", "w -= rate * velocity")
+    step_size_formula, numpy_step_size = rf"\frac{{\eta}}{{1 - {BETA}}}", f"rate / (1 - {BETA})"
     keras_code = f"keras.optimizers.SGD(rate, momentum={BETA})"
     # Keras multiplies each gradient by the rate before it enters the velocity.
     keras_can_decay = False
@@ -34,6 +35,10 @@ class Momentum(Optimizer):
         for j in range(len(gradient)):
             state[1, j] = BETA * state[1, j] + gradient[j]
             state[0, j] -= rate * state[1, j]
+
+    @staticmethod
+    def step_size(state: Floats, j: int, rate: float, step: int) -> float:
+        return rate / (1 - BETA)
 
     def stable_limit(self, run: Conditions) -> float:
         return run.plain_limit * min(1 + BETA, (1 - BETA) / max(run.noise_share, 1e-9))

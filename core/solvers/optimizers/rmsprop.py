@@ -34,6 +34,8 @@ class RMSprop(AdaptiveOptimizer):
         f"mean_square = {RHO} * mean_square + (1 - {RHO}) * gradient**2",
         f"w -= rate * gradient / np.sqrt(mean_square + {EPSILON})",
     )
+    step_size_formula = rf"\frac{{\eta}}{{\sqrt{{v + 10^{{{math.log10(EPSILON):g}}}}}}}"
+    numpy_step_size = f"rate / np.sqrt(mean_square + {EPSILON})"
     keras_code = f"keras.optimizers.RMSprop(rate, rho={RHO}, epsilon={EPSILON})"
 
     @staticmethod
@@ -42,6 +44,10 @@ class RMSprop(AdaptiveOptimizer):
             slope = gradient[j]
             state[1, j] = RHO * state[1, j] + (1 - RHO) * slope * slope
             state[0, j] -= rate * slope / math.sqrt(state[1, j] + EPSILON)
+
+    @staticmethod
+    def step_size(state: Floats, j: int, rate: float, step: int) -> float:
+        return rate / math.sqrt(state[1, j] + EPSILON)
 
     def default_rate(self, run: Conditions) -> float:
         # v starts at zero, which makes the first steps up to 10 times as long as the rate.

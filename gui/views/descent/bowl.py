@@ -36,7 +36,9 @@ class BowlPlot(Scene):
             return np.column_stack([points * landscape.units, heights])
 
         star = Marker(Shape.STAR, theme.exact, look.px(9))
-        things: list[Dots | Lines] = [Dots(on_surface(landscape.minimum[None]), star)]
+        things: list[Dots | Lines] = []
+        if landscape.has_minimum:
+            things.append(Dots(on_surface(landscape.minimum[None]), star))
         corners = landscape.minimum + half * np.array([[-1], [1]])
         if (edge := landscape.constraint(corners)) is not None:
             on_floor = np.column_stack([edge * landscape.units, np.zeros(len(edge))])

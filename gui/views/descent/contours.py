@@ -57,8 +57,9 @@ class _Map(Layer):
         for index, pixels in enumerate(comparison_runs):
             self._draw_path(painter, pixels, theme.comparison(index), dots=1)
         bottom = self._placed(landscape, landscape.minimum[None])
-        self.star_text = landscape.reading()
-        if self.in_view(bottom, 0).all():
+        bottom = bottom[: int(landscape.has_minimum)]
+        self.star_text = landscape.reading() if landscape.has_minimum else []
+        if self.in_view(bottom, 0).any():
             # On the side away from the start, which the paths leave free.
             start = (
                 paths[-1][0] if paths else self._placed(landscape, 0 * landscape.minimum[None])[0]
@@ -69,7 +70,7 @@ class _Map(Layer):
             self._draw_path(painter, pixels, theme.fit, dots=_MOST_DOTS)
         draw_badges(painter, look, comparison_runs, [*own, bottom], self.extent)
         if own and terrain.downhill is not None and self.in_view(own[0][-1:]).all():
-            room = np.hypot(*(own[0][-1] - bottom[0])) / look.zoom - 8
+            room = np.hypot(*(own[0][-1] - bottom).T).min(initial=np.inf) / look.zoom - 8
             self._draw_arrow(painter, own[0][-1], terrain.downhill, np.clip(room, *_ARROW_LENGTHS))
         self.pointer_text = []
         if self.pointer is not None and len(self.pointer) == len(landscape.axes):
@@ -195,8 +196,9 @@ class ContourPlot(Canvas):
             return
         landscape = terrain.landscape
         self.set_titles(*[*landscape.titles, minimised_name(landscape.objective, brief=True)][:2])
+        where = f"The minimum is at {', '.join(landscape.reading())}. " * landscape.has_minimum
         self.setAccessibleDescription(
-            f"The minimum is at {', '.join(landscape.reading())}. {landscape.explanation} "
+            f"{where}{landscape.explanation} "
             "Click, or press the arrow keys, to choose where descent starts."
         )
         self._convert_axes()

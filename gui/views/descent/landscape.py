@@ -9,7 +9,7 @@ from core.arrays import Floats
 from core.model.estimate import Status
 from core.present.equation import weight_symbols
 from core.present.plots.landscape import Landscape, default_axes
-from core.solvers.remarks import minimised_name, penalty_name
+from core.solvers.remarks import minimised_name
 from gui.app.context import Context, View
 from gui.app.view_keys import ANSWER_HIDDEN, LANDSCAPE_3D
 from gui.plotting.legend import Entry, Legend
@@ -30,6 +30,7 @@ _CONSTRAINT_TIP = (
     "the star has the least loss: a contour of the loss just touches the line there."
 )
 _UNPENALISED_TIP = "Where the loss alone is lowest in this picture."
+_SEPARATED_TIP = "The classes are separated, so the loss falls for ever as the weights grow."
 _SAMPLED_TIP = "The shape is estimated from a sample of the rows. The minimum is that of all rows."
 
 
@@ -119,10 +120,12 @@ class LandscapeView(View):
         name = ": ".join(["minimum", ", ".join(landscape.reading())][: 1 + is_solid])
         tip = f"The exact fit, which has the least {minimised_name(objective)}."
         entries = [Entry(name, star, f"{tip} {landscape.explanation}")]
+        if not landscape.has_minimum:
+            entries = [Entry("no minimum", tip=_SEPARATED_TIP)]
         if objective.penalty:
             is_flat = len(landscape.axes) == 2
             pen, tip = (constraint_pen(look), _CONSTRAINT_TIP) if is_flat else (None, "")
-            entries.append(Entry(penalty_name(objective), pen, tip))
+            entries.append(Entry(objective.penalty.label, pen, tip))
             if is_flat and not is_solid:
                 alone, tip = f"{objective.loss.mean_name} alone", "The contours omit the penalty."
                 entries.append(Entry(alone, stroke(look, look.theme.data, 1.8), tip))
@@ -175,6 +178,7 @@ class LandscapeView(View):
             path = landscape.point(coef)[None]
         if path is not None and snapshot.result.status is not Status.CONVERGED:
             downhill = landscape.downhill(coef)
+            downhill = downhill if downhill.any() else None
         comparison_runs = tuple(landscape.path(run) for run in snapshot.comparison_runs)
         return LandscapeRuns(landscape, path, comparison_runs, downhill)
 

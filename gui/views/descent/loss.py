@@ -11,7 +11,7 @@ from core.model.losses import LOSSES
 from core.present.measures import MEASURES, measure_named
 from core.present.plots.loss_chart import FEWEST_STEPS, LossChart, loss_chart
 from core.present.runs import run_label, short_labels
-from core.solvers.remarks import minimised_name, penalty_name
+from core.solvers.remarks import minimised_name
 from core.wording import number
 from gui.app.context import Context, View
 from gui.app.view_keys import ANSWER_HIDDEN, LOSS_BY_EPOCH, LOSS_LOG, LOSS_MEASURE
@@ -106,6 +106,7 @@ class LossPlot(Canvas):
         if (chart := self._chart) is None:
             return
         word = "minimum" if self.box.width() > self.look.px(210) else "min"
+        word = word if chart.is_reached else "never reaches"
         self.minimum_label.setText(f"{word} {number(chart.minimum)}")
         size, (bottom, top) = self.minimum_label.textItem.boundingRect().size(), chart.heights
         across, up = (
@@ -233,7 +234,7 @@ class LossView(View):
         entries = []
         if objective and objective.penalty:
             tip = f"The fit minimises the {minimised_name(objective)}."
-            entries.append(Entry(penalty_name(objective), tip=tip))
+            entries.append(Entry(objective.penalty.label, tip=tip))
         if snapshot.training_state and (snapshot.comparison_runs or plot.validation.isVisible()):
             name = names[-1] if snapshot.comparison_runs else "training"
             entries.append(Entry(name, plot.training.opts["pen"], tips[-1]))

@@ -81,7 +81,7 @@ def test_a_penalised_loss_is_named_with_its_strength(app):
     assert plot.training.getData()[1][-1] == pytest.approx(value)
     assert plot.minimum.getData()[1][0] == pytest.approx(value)
     for view in (app.window.loss_view, app.window.landscape_view):
-        assert "ridge penalty, λ = 0.5" in view.legend.accessibleDescription()
+        assert "ridge, λ = 0.5" in view.legend.accessibleDescription()
     assert "MSE + ridge penalty (λ = 0.5)" in app.session.snapshot.advice.sentence
 
 
