@@ -16,6 +16,7 @@ from core.solvers.remarks import closed_form_used, stopped, why_diverged, why_un
 from core.solvers.settings import Settings
 from core.solvers.space import Space
 from core.solvers.stepper import Stepper
+from core.wording import count
 
 # Loss as a multiple of the worst that a stable run meets: plainly diverged, and not worth going on.
 _DIVERGED, _ABANDONED = 1e2, 1e6
@@ -153,7 +154,7 @@ class Run:
             status, remarks = Status.DIVERGED, [why_diverged(plan, step)]
         elif problem.separation:
             status = Status.SEPARATED if step == self.end else Status.STOPPED
-            remarks = [problem.separation.explanation]
+            remarks = [f"Stopped after {count(step, 'step')}: the loss has no minimum to reach."]
         elif plan.convergence.has_converged(weights, np.array(excess)):
             status, remarks = Status.CONVERGED, []
         else:

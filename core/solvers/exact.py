@@ -1,4 +1,9 @@
-"""The three exact solvers. They differ in what they do when the answer is fragile or not unique."""
+"""The three exact solvers.
+
+They differ in what they do when the answer is fragile or not unique.
+
+With another loss or a lasso, `qr` and `pinv` report the minimum that `exact_method` has found.
+"""
 
 import math
 from collections.abc import Callable
@@ -11,6 +16,8 @@ from core.errors import FitError
 from core.model.algebra.qr_factor import lengths
 from core.model.problem import Problem
 from core.model.result import Result
+from core.solvers.remarks import minimised_name
+from core.solvers.settings import exact_method
 from core.wording import count
 
 _DIGITS_WORTH_A_REMARK = 6
@@ -30,10 +37,10 @@ def solve_qr(problem: Problem) -> Result:
 
 def solve_normal(problem: Problem) -> Result:
     _require_enough_rows(problem)
-    if not problem.objective.is_quadratic:
+    if method := exact_method(problem.spec):
         raise FitError(
-            f"The normal equations minimise the MSE, not the {problem.objective.loss.mean_name}. "
-            "Use the QR solver (qr), which reweights the rows.",
+            f"The normal equations minimise the MSE, not the {minimised_name(problem.objective)}. "
+            f"Use the default exact solver (qr), which finds that minimum by {method}.",
             try_solver="qr",
         )
     if not problem.is_unique:
@@ -92,7 +99,7 @@ def not_unique(problem: Problem) -> str:
 
 def _require_enough_rows(problem: Problem) -> None:
     rows, needed = problem.qr.rows, len(problem.terms)
-    if rows < needed and not problem.spec.ridge:
+    if rows < needed and not problem.penalty:
         skipped = f" ({problem.rows_skipped:,} more lack a value)" if problem.rows_skipped else ""
         raise FitError(
             f"Too few rows: {count(rows, 'row')}{skipped} cannot fix {needed:,} coefficients. "

@@ -4,12 +4,24 @@ import math
 from dataclasses import dataclass
 
 from core.errors import FitError
+from core.model.design.spec import ModelSpec
+from core.model.losses import LOSSES
 from core.solvers.optimizers import OPTIMIZERS, Optimizer
 from core.wording import listed, quoted
 
 
+def exact_method(spec: ModelSpec) -> str | None:
+    """How the model's minimum is found, unless one least-squares solution gives it."""
+    loss = LOSSES.get(spec.loss)
+    if loss is None or loss.is_quadratic:
+        return "an active-set method" if spec.lasso else None
+    return "quadratic programming" if spec.ridge and not loss.is_smooth else loss.exact_method
+
+
 @dataclass(frozen=True)
 class Solver:
+    """`label` and `description` are those for least squares."""
+
     key: str
     label: str
     description: str
@@ -19,6 +31,26 @@ class Solver:
     @property
     def descends(self) -> bool:
         return bool(self.settings)
+
+    def applies_to(self, spec: ModelSpec) -> bool:
+        return self.key != "normal" or exact_method(spec) is None
+
+    def label_for(self, spec: ModelSpec) -> str:
+        method = exact_method(spec)
+        if method is None or self.descends or not self.applies_to(spec):
+            return self.label
+        return f"Exact ({'smallest coefficients' if self.key == 'pinv' else method.removeprefix('an ')})"
+
+    def description_for(self, spec: ModelSpec) -> str:
+        method = exact_method(spec)
+        if method is None or self.descends:
+            return self.description
+        if not self.applies_to(spec):
+            return "Solves least squares only, with or without a ridge penalty."
+        found = f"Finds the best fit by {method}"
+        if self.key == "pinv" and not (spec.lasso or spec.ridge):
+            return f"{found} and, when columns are dependent, the smallest of the best fits."
+        return f"{found}, and sets the weakest coefficients to 0." if spec.lasso else f"{found}."
 
 
 _DESCENT = ("learning_rate", "scale", "epochs", "rule", "start")
