@@ -43,7 +43,7 @@ class Forecast:
         approach = (space.curvature.slowdown(self.start) - 1) / space.curvature.bounds[0][-1]
         rate_sums = np.maximum(rate_sums - 1.5 * approach, 0)
         with np.errstate(all="ignore"):
-            spill = self.rate * self.noise_share * space.curvature.bounds[0] / 2
+            spill = self.rate * self.noise_share * space.curvature.bounds[0][: len(curvatures)] / 2
             noise = spill * space.curvature.mean_square_psi
             initial = curvatures * (directions @ (self.start - space.minimum)) ** 2
             # The large errors of the first steps disturb every direction, the slow ones too.

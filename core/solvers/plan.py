@@ -184,9 +184,11 @@ class Plan:
         if self.space.loss.is_binary:
             # Log loss is steepest where the probabilities are ½, and flatter at its minimum.
             flattest = float(curvature.at_minimum[0][-1])
-        # At a corner no rate is stable, so the first steps may as well suit the distance.
-        ceiling = (1.0 if self.is_smooth else self.slowdown) / self._steepest(worst_row=True)
-        return min(share / flattest, ceiling)
+        steepest = self._steepest(worst_row=True)
+        if not self.is_smooth:
+            # At a corner no rate settles, so the first steps may as well suit the distance.
+            steepest = max(steepest / self.slowdown, float(self.space.penalty.max()))
+        return min(share / flattest, 1 / steepest)
 
     @property
     def plain_decay_steps(self) -> float:

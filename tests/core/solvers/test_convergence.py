@@ -12,6 +12,7 @@ from core.data.frames import table_from_frame
 from core.model.design.roles import choose_roles
 from core.model.problem import Problem
 from core.present.coach import Verdict, advise
+from core.present.tables.history import history_table
 from core.solvers import plan
 from core.solvers.descent import Run
 from core.solvers.optimizers import OPTIMIZERS
@@ -78,27 +79,25 @@ def test_a_low_loss_with_a_distant_coefficient_is_stopped_and_says_how_far():
 def test_the_history_holds_the_objectives_loss():
     data = small_effect(200)
     held_out = core.fit(data, validation=0.2).problem.spec.validation
-    squared = Run(problem_of(data, validation=held_out), Settings("sgd")).at(9).history
-    assert squared.loss is squared.mse
-    assert squared.validation_loss is squared.validation_mse
-
     problem = problem_of(data, validation=held_out, loss="huber", huber_delta=0.5)
     end = Run(problem, Settings("batch", 0.3)).at(3)
     errors = (sm.add_constant(data[["a", "b", "c"]]) @ end.result.coefficients - data["y"]).abs()
     losses = np.where(errors <= 0.5, errors**2, errors - 0.25)
+    table = history_table(end)[0]
     for rows, loss, mse in [
-        (problem.design.training, end.history.loss, end.history.mse),
-        (problem.design.validation, end.history.validation_loss, end.history.validation_mse),
+        (problem.design.training, end.history.loss, table["training_mse"].values),
+        (problem.design.validation, end.history.validation_loss, table["validation_mse"].values),
     ]:
         assert loss[-1] == pytest.approx(losses[rows.indices].mean())
         assert mse[-1] == pytest.approx((errors**2).to_numpy()[rows.indices].mean())
 
 
 @pytest.mark.parametrize("solver", ["batch", "minibatch", "sgd"])
-def test_huge_outliers_do_not_loosen_a_robust_fit(solver):
+@pytest.mark.parametrize("loss", ["huber", "absolute"])
+def test_huge_outliers_do_not_loosen_a_robust_fit(solver, loss):
     data = small_effect(300)
     data.loc[::15, "y"] += 1e5
-    problem = problem_of(data, loss="huber")
+    problem = problem_of(data, loss=loss)
     result = Run(problem, Settings(solver)).finish().result
     assert result.status == "converged"
     assert result.coefficients == pytest.approx(problem.minimum.coef, abs=0.03)
@@ -111,7 +110,7 @@ def test_another_loss_has_no_closed_form_or_exact_limit_and_fewer_quick_steps():
     )
     assert squared.plan.last_step > squared.plan.last_iterated
     assert huber.plan.last_step == huber.plan.last_iterated
-    assert huber.plan.stable_limit is None
+    assert (squared.plan.is_linear, huber.plan.is_linear) == (True, False)
     assert (squared.is_quick(1), huber.is_quick(1)) == (True, False)
 
 

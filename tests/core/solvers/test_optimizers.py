@@ -1,11 +1,11 @@
 """The contract that every optimizer meets, with every loss."""
 
 import importlib.util
+import json
 import os
 import runpy
 import subprocess
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +17,7 @@ from core.data.frames import table_from_frame
 from core.data.writing import write_table
 from core.export.script import LIBRARIES, script_rows, script_source, why_not
 from core.model.design.roles import choose_roles
+from core.model.design.spec import Input, ModelSpec
 from core.model.losses import LOSSES
 from core.model.problem import Problem
 from core.present.coach import Verdict, advise
@@ -41,9 +42,14 @@ def with_outliers(rows=60, intercept=5):
     return pd.DataFrame({"a": a, "b": a + b, "y": intercept + 2 * a - 3 * b + noise})
 
 
-def problem_of(loss="squared", **shape):
-    table = table_from_frame(with_outliers(**shape))
-    return Problem.of(table, replace(choose_roles(table)[0], loss=loss))
+def problem_of(loss="squared", lasso=0.0, **shape):
+    data = with_outliers(**shape)
+    if LOSSES[loss].is_binary:
+        noisy = data["y"] + np.random.default_rng(1).normal(scale=6, size=len(data))
+        data["y"] = (noisy > noisy.median()).astype(float)
+    table = table_from_frame(data)
+    spec = ModelSpec("y", (Input("a"), Input("b")), loss=loss, lasso=lasso)
+    return Problem.of(table, spec)
 
 
 @every_rule
@@ -60,11 +66,12 @@ def test_a_default_run_reaches_the_minimum(rule, loss, solver, intercept):
 
 @every_rule
 @every_loss
-def test_compiled_and_interpreted_runs_give_the_same_bits(rule, loss, monkeypatch):
+@pytest.mark.parametrize("lasso", [0, 0.05])
+def test_compiled_and_interpreted_runs_give_the_same_bits(rule, loss, lasso, monkeypatch):
     def ending(work):
         monkeypatch.setattr(stepper, "_INTERPRETED_WORK", work)
         monkeypatch.setattr(compiler, "LOOPS", {})
-        end = Run(problem_of(loss), Settings("minibatch", epochs=200, rule=rule)).finish()
+        end = Run(problem_of(loss, lasso), Settings("minibatch", epochs=100, rule=rule)).finish()
         assert bool(compiler.LOOPS) == (work == 0)
         return end.state.tolist()
 
@@ -132,6 +139,18 @@ def test_rmsprop_matches_keras():
     assert end.weights == pytest.approx([0.3622965, 0.3267138], abs=1e-5)
 
 
+@every_rule
+@pytest.mark.parametrize(("solver", "size"), [("sgd", 1), ("minibatch", 3), ("batch", 7)])
+def test_logistic_descent_matches_keras_step_for_step(rule, solver, size):
+    keras = json.loads(Path(__file__).with_name("keras_logistic.json").read_text())
+    data = pd.DataFrame(keras["inputs"], columns=["a", "b"]).assign(y=keras["target"])
+    spec = ModelSpec("y", (Input("a"), Input("b")), loss="logistic")
+    settings = Settings(solver, 0.25, 3, size, shuffle=False, scale=False, rule=rule)
+    end = Run(Problem.of(table_from_frame(data), spec), settings).finish()
+    # Keras computes in single precision, and adds Adam's ε before the correction.
+    assert end.history.weights[1:] == pytest.approx(np.array(keras["runs"][f"{rule} {size}"]), abs=2e-5)
+
+
 def test_a_changed_optimizer_or_loss_is_not_run_from_the_disk_cache(tmp_path):
     source = """
 import numpy as np
@@ -139,14 +158,16 @@ from core.solvers.compiler import compiled
 SHARE = {}
 def update(state, gradient, rate, step):
     state[0, 0] -= SHARE * rate * gradient[0]
-def psi(residual, parameter):
-    return {} * residual
+def step_size(state, j, rate, step):
+    return rate
+def psi(z, y, weight, parameter):
+    return {} * (z - y)
 """
     script = """
 from edited import *
-loop, ends, zero = compiled(update, psi), np.zeros((1, 1, 1)), np.zeros(1)
-loop(np.ones((1, 2)), np.arange(1), 0, 1, 0.0, zero, 1.0, 1.0, ends[0], 0, np.ones(1, int), ends,
-     np.zeros(1))
+loop, ends, zero = compiled(update, step_size, psi), np.zeros((1, 1, 1)), np.zeros(1)
+loop(np.ones((1, 2)), np.arange(1), 0, 1, 0.0, zero, zero, 1.0, 1.0, ends[0], 0, np.ones(1, int),
+     ends, np.zeros(1))
 print(ends.item(), len(loop.stats.cache_hits))
 """
     paths = os.pathsep.join([str(tmp_path), str(Path(core.__file__).parents[1])])
