@@ -25,7 +25,9 @@ def limit_text(plan: Plan) -> str:
     limit = number(plan.stable_limit, 3)
     if plan.is_noisy:
         return f"Estimate: stable below {limit}"
-    return f"Stable below {limit} on this data" if plan.is_linear else f"Always stable below {limit}"
+    return (
+        f"Stable below {limit} on this data" if plan.is_linear else f"Always stable below {limit}"
+    )
 
 
 def position_text(training_state: TrainingState) -> str:

@@ -41,8 +41,12 @@ class Convergence:
     @cached_property
     def least(self) -> float:
         """The minimum of the loss plus the penalty."""
+        return self.space.problem.objective.best_loss + self._least_penalty
+
+    @cached_property
+    def _least_penalty(self) -> float:
         problem = self.space.problem
-        return problem.objective.best_loss + float(problem.penalty.value(problem.minimum.coef))
+        return float(problem.penalty.value(problem.minimum.coef))
 
     @cached_property
     def baseline_loss(self) -> float:
@@ -64,21 +68,36 @@ class Convergence:
         return self._loss_at(1e-26 * self.space.problem.target_mean_square)
 
     @cached_property
+    def _noise(self) -> float:
+        """For squared loss, the minimum. That of a robust loss would grow with the outliers."""
+        curvature = self.space.curvature
+        usual = (
+            curvature.mean_square_psi if self.space.loss.is_smooth else curvature.typical_residual
+        )
+        return min(usual, self.space.problem.objective.best_loss)
+
+    @cached_property
+    def _floor(self) -> float:
+        floor = _VARIANCE_FLOOR * self.baseline_loss + self._rounding_floor
+        if self.space.loss.is_smooth:
+            return floor
+        # At a corner the loss falls only in proportion to the distance, and not to its square.
+        variance = self.space.curvature.fitted_variance or self.zero_loss**2
+        return floor + self._loss_at(_VARIANCE_FLOOR * variance)
+
+    @cached_property
     def tolerance(self) -> float:
         """The largest excess loss of a converged run."""
-        problem, curvature = self.space.problem, self.space.curvature
-        floor = _VARIANCE_FLOOR * self.baseline_loss
-        # For squared loss this is the minimum. A robust loss's minimum grows with outliers, which
-        # would loosen the tolerance.
-        noise = min(curvature.mean_square_psi, problem.objective.best_loss)
-        if not self.space.loss.is_smooth:
-            noise = min(curvature.typical_residual, problem.objective.best_loss)
-            floor += self._loss_at(_VARIANCE_FLOOR * (curvature.fitted_variance or self.zero_loss**2))
-        allowed = TOLERANCE * noise
-        if penalty := float(problem.penalty.value(problem.minimum.coef)):
-            # The loss alone is not at its lowest here: it is off by up to 2·√(penalty · excess).
-            allowed *= min(1.0, _UNPENALISED_TOLERANCE**2 / TOLERANCE * noise / (4 * penalty))
-        return allowed + floor + self._rounding_floor
+        return TOLERANCE * self._noise + self._floor
+
+    def is_off_balance(self, weights: Floats) -> Mask:
+        """Whether the loss alone differs from the exact fit's, with the penalty making up for it."""
+        problem = self.space.problem
+        if not problem.penalty:
+            return np.zeros(weights.shape[:-1], bool)
+        with np.errstate(over="ignore", invalid="ignore"):
+            gaps = problem.penalty.value(self.space.coef(weights)) - self._least_penalty
+        return np.asarray(np.abs(gaps) > _UNPENALISED_TOLERANCE * self._noise + self._floor)
 
     @cached_property
     def _exact(self) -> Result:
@@ -99,6 +118,10 @@ class Convergence:
         On a nearly perfect fit, the tolerance's floor lies many standard errors from the minimum.
         """
         problem = self.space.problem
+        if self._least_penalty:
+            # The loss alone is not at its lowest here: it is off by up to 2·√(penalty · excess).
+            balanced = (_UNPENALISED_TOLERANCE * self._noise) ** 2 / (4 * self._least_penalty)
+            return min(self.tolerance, balanced + self._floor)
         share = max(2 * TOLERANCE, len(problem.terms) / problem.qr.rows)
         if self._classical_errors is None or self.tolerance <= share * problem.objective.best_loss:
             return self.tolerance
@@ -140,7 +163,7 @@ class Convergence:
 
     def has_converged(self, weights: Floats, excess: Floats) -> Mask:
         is_low = (excess <= self.tolerance) & ~self.missing_zeros(weights).any(axis=-1)
-        is_low &= self.space.problem.separation is None
+        is_low &= ~self.is_off_balance(weights) & (self.space.problem.separation is None)
         # Robust errors take a pass over the rows, so they wait until they matter.
         if not is_low.any():
             return np.asarray(is_low)

@@ -115,16 +115,23 @@ class Curvature:
         shares = totals * (peaks / largest)
         return float(means @ (shares / (shares.sum() or 1.0))), largest
 
-    def slowdown(self, weights: Floats) -> float:
-        """How many times weaker a robust loss's gradient is at `weights` than `bounds` implies."""
+    def slowdown(self, weights: Floats, *, estimate: bool = False) -> float:
+        """How many times weaker a robust loss's gradient is at `weights` than `bounds` implies.
+
+        An `estimate` reads only a sample of the rows.
+        """
         space = self.space
         if not space.loss.is_robust:
             return 1.0
         with np.errstate(all="ignore"):
-            # The rows far from the minimum's fit pull as hard there as here, so they do not count.
+            if estimate and len(space.sample):
+                mean_square = _psi_squares(weights, space.sample) / len(space.sample)
+            else:
+                mean_square = (
+                    sum(self._each(partial(_psi_squares, weights))) / space.problem.qr.rows
+                )
             distance = np.linalg.norm(space.root_gram @ (weights - space.minimum))
-            z = space.sample.inputs @ weights
-            ratio = float(self.row_bound * distance / np.sqrt(np.square(space.sample.psi(z)).mean()))
+            ratio = float(self.row_bound * distance / np.sqrt(mean_square))
         return ratio if 1 < ratio < np.inf else 1.0
 
     @property
@@ -149,6 +156,10 @@ class Curvature:
 
 def _on_rows(reader: RowReader, work: Callable[[Rows], Answer], design: Design) -> Answer:
     return work(reader.rows(design))
+
+
+def _psi_squares(weights: Floats, rows: Rows) -> float:
+    return float(np.square(rows.psi(rows.inputs @ weights)).sum())
 
 
 def _sums(weights: Floats, rows: Rows) -> tuple[float, Floats]:

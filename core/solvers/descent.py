@@ -115,7 +115,7 @@ class Run:
         earlier = self._record_before(max(step - 1, 0))
         checkpoint = int(self._steps[earlier]), self._states[earlier]
         excess = float(self.plan.space.excess(weights[-1], losses[0, -1]))
-        slowdown = self.plan.space.curvature.slowdown(weights[-1])
+        slowdown = self.plan.space.curvature.slowdown(weights[-1], estimate=True)
         result, is_last = self._result(history, excess, slowdown), step == self.end
         return TrainingState(
             self.plan, result, history, state, batch, is_last, checkpoint, excess, slowdown

@@ -50,7 +50,9 @@ def losses_at(space: Space, weights: Floats) -> Floats:
 def at_epoch_ends(steps: Indices, steps_per_epoch: int) -> Indices:
     """Recorded `steps` that suit a noisy lasso, whose zeros are surest at the end of an epoch."""
     early = _EARLY_EPOCHS * steps_per_epoch
-    ends = np.append(np.arange(0, early, steps_per_epoch), -(-steps // steps_per_epoch) * steps_per_epoch)
+    ends = np.append(
+        np.arange(0, early, steps_per_epoch), -(-steps // steps_per_epoch) * steps_per_epoch
+    )
     return np.union1d(steps[steps < early], np.minimum(ends, steps[-1]))
 
 

@@ -28,6 +28,7 @@ def make_loop(update: Update, step_size: StepSize, psi: Psi) -> Loop:
         order: Indices,
         position: int,
         batch_size: int,
+        steps_per_epoch: int,
         loss_parameter: float,
         penalty: Floats,
         thresholds: Floats,
@@ -70,13 +71,14 @@ def make_loop(update: Update, step_size: StepSize, psi: Psi) -> Loop:
                 update(state, gradient, rate, step)
                 if has_lasso:
                     # The step that optimizers/proximal.py describes.
+                    goes_on = 1.0 if step % steps_per_epoch else 0.0
                     for j in range(size):
                         moved = state[0, j] + state[-2, j]
                         limit = state[-1, j] + step_size(state, j, rate, step) * thresholds[j]
                         removed = min(max(moved, -limit), limit)
                         state[0, j] = moved - removed
-                        state[-2, j] = 0.0 if end == epoch_end else removed
-                        state[-1, j] = 0.0 if end == epoch_end else limit
+                        state[-2, j] = removed * goes_on
+                        state[-1, j] = limit * goes_on
                 position = end if end < len(order) else 0
                 if end == epoch_end:
                     epoch_end = position + row_count

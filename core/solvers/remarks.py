@@ -63,6 +63,9 @@ def how_far(plan: Plan, weights: Floats, excess: float) -> str:
         if (missing := plan.convergence.missing_zeros(weights)).any():
             term = quoted(problem.terms.names[missing.argmax()])
             return f"with the coefficient of {term} not yet at 0, where the lasso puts it"
+        if plan.convergence.is_off_balance(weights):
+            loss = problem.objective.loss.mean_name
+            return f"with the {name} near its minimum, but the {loss} alone about 1% off or more"
         away = plan.convergence.std_errors_away(weights)
         return (
             f"with the coefficient of {quoted(problem.terms.names[away.argmax()])} "

@@ -29,10 +29,7 @@ class Stepper:
         space = plan.space
         # A batch of all the rows of a large file is too much to hold, so a pass sums its gradient.
         self._sums_in_files = bool(
-            space.feed
-            and plan.reads_rows
-            and not plan.is_noisy
-            and plan.step_cost > _BUFFER_CELLS
+            space.feed and plan.reads_rows and not plan.is_noisy and plan.step_cost > _BUFFER_CELLS
         )
         self._feed = space.feed if plan.reads_rows and not self._sums_in_files else None
         is_in_memory = plan.reads_rows and not space.feed
@@ -79,9 +76,9 @@ class Stepper:
                 size = plan.batch_size if plan.reads_rows else len(self._rows)
                 with np.errstate(all="ignore"):
                     loop(
-                        self._rows, order, position, size, space.loss.parameter, space.penalty,
-                        space.thresholds, rate, decay, state.copy(), step, targets, taken,
-                        np.empty(state.shape[1]),
+                        self._rows, order, position, size, plan.steps_per_epoch,
+                        space.loss.parameter, space.penalty, space.thresholds, rate, decay,
+                        state.copy(), step, targets, taken, np.empty(state.shape[1]),
                     )  # fmt: skip
             else:
                 taken[:, 0] = space.curvature.closed_form(state[0], rate, targets - step)
@@ -98,7 +95,7 @@ class Stepper:
             row, taken = np.append(space.full_gradient(state[0]), 0.0), np.zeros((1, *state.shape))
             with np.errstate(all="ignore"):
                 loop(
-                    row[None], np.arange(1), 0, 1, 0.0, space.penalty, space.thresholds,
+                    row[None], np.arange(1), 0, 1, 1, 0.0, space.penalty, space.thresholds,
                     *plan.segment(now)[:2], state.copy(), now, np.array([now + 1]), taken,
                     np.empty(state.shape[1]),
                 )  # fmt: skip

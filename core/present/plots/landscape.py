@@ -126,7 +126,10 @@ class Landscape:
     def _penalty(self, points: Floats) -> Floats:
         """The penalty on the weights of the axes."""
         space, axes = self.space, list(self.axes)
-        ridge, lasso = np.square(points) @ space.penalty[axes], np.abs(points) @ space.thresholds[axes]
+        ridge, lasso = (
+            np.square(points) @ space.penalty[axes],
+            np.abs(points) @ space.thresholds[axes],
+        )
         return np.asarray((ridge / 2 + lasso) / space.loss.gradient_share)
 
     def loss(self, points: Floats) -> Floats:
@@ -175,7 +178,10 @@ class Landscape:
         """How many times each direction reaches the penalty that the minimum has."""
         space, axes = self.space, list(self.axes)
         level = self._penalty(self.minimum) * space.loss.gradient_share
-        square, linear = np.square(directions) @ space.penalty[axes], np.abs(directions) @ space.thresholds[axes]
+        square, linear = (
+            np.square(directions) @ space.penalty[axes],
+            np.abs(directions) @ space.thresholds[axes],
+        )
         with np.errstate(all="ignore"):
             # The positive root of square·t²/2 + linear·t = level.
             multiples = 2 * level / (linear + np.sqrt(linear**2 + 2 * square * level))

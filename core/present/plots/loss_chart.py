@@ -126,5 +126,13 @@ def loss_chart(
     minimum = None if hidden else factor * best
     floor, least_top = float(height(best)), float(height(top))
     return LossChart(
-        training, validation, comparison_runs, minimum, floor, width, least_top, is_log, not problem.separation
+        training,
+        validation,
+        comparison_runs,
+        minimum,
+        floor,
+        width,
+        least_top,
+        is_log,
+        not problem.separation,
     )

@@ -34,7 +34,9 @@ class Section:
         weights = self.space.minimum
         if self.space.problem.separation is None:
             return weights
-        return weights * min(1.0, _SEPARATED_Z / float(np.linalg.norm(self.space.root_gram @ weights)))
+        return weights * min(
+            1.0, _SEPARATED_Z / float(np.linalg.norm(self.space.root_gram @ weights))
+        )
 
     @property
     def level(self) -> float:

@@ -30,7 +30,14 @@ def frame_of(document=INCOME, step=0, guess=None, **settings):
 def chart_of(frame, *, by_epoch=False, hidden=False):
     runs = frame.training_state, frame.comparison_runs
     return loss_chart(
-        frame.result, frame.space, *runs, MEASURES["mse"], False, by_epoch, frame.document.step, hidden=hidden
+        frame.result,
+        frame.space,
+        *runs,
+        MEASURES["mse"],
+        False,
+        by_epoch,
+        frame.document.step,
+        hidden=hidden,
     )
 
 

@@ -126,7 +126,7 @@ def test_defaults_converge_on_ordinary_data_of_any_scale(
 @pytest.mark.parametrize("solver", DESCENTS)
 @pytest.mark.parametrize("value", [0.0, 7.5])
 def test_a_constant_target_converges(solver, value):
-    result = core.fit(APARTMENTS.assign(Price=value), solver=solver)
+    result = core.fit(APARTMENTS.assign(Price=value), target="Price", solver=solver)
     assert result.status == "converged"
     assert result.coefficients == pytest.approx([value, 0], abs=1e-3)
 

@@ -148,7 +148,9 @@ def test_logistic_descent_matches_keras_step_for_step(rule, solver, size):
     settings = Settings(solver, 0.25, 3, size, shuffle=False, scale=False, rule=rule)
     end = Run(Problem.of(table_from_frame(data), spec), settings).finish()
     # Keras computes in single precision, and adds Adam's ε before the correction.
-    assert end.history.weights[1:] == pytest.approx(np.array(keras["runs"][f"{rule} {size}"]), abs=2e-5)
+    assert end.history.weights[1:] == pytest.approx(
+        np.array(keras["runs"][f"{rule} {size}"]), abs=2e-5
+    )
 
 
 def test_a_changed_optimizer_or_loss_is_not_run_from_the_disk_cache(tmp_path):
@@ -166,7 +168,7 @@ def psi(z, y, weight, parameter):
     script = """
 from edited import *
 loop, ends, zero = compiled(update, step_size, psi), np.zeros((1, 1, 1)), np.zeros(1)
-loop(np.ones((1, 2)), np.arange(1), 0, 1, 0.0, zero, zero, 1.0, 1.0, ends[0], 0, np.ones(1, int),
+loop(np.ones((1, 2)), np.arange(1), 0, 1, 1, 0.0, zero, zero, 1.0, 1.0, ends[0], 0, np.ones(1, int),
      ends, np.zeros(1))
 print(ends.item(), len(loop.stats.cache_hits))
 """

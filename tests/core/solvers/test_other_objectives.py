@@ -1,5 +1,6 @@
 """Descent on log loss, on absolute loss and with a lasso."""
 
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -11,14 +12,17 @@ from sklearn.metrics import log_loss
 
 import core
 from core.data.frames import table_from_frame
+from core.data.reading import sources
 from core.model.design.spec import Input, ModelSpec
 from core.model.problem import Problem
 from core.present.coach import Verdict, advise
 from core.present.runs import limit_text, race_report
 from core.present.tables.history import history_table
+from core.solvers import stepper
 from core.solvers.descent import Run
 from core.solvers.optimizers import OPTIMIZERS, proximal
 from core.solvers.settings import SOLVERS, Settings
+from main import main
 
 every_rule = pytest.mark.parametrize("rule", OPTIMIZERS)
 every_solver = pytest.mark.parametrize("solver", ["batch", "minibatch", "sgd"])
@@ -194,3 +198,32 @@ def test_exact_solvers_are_named_for_the_model(options, method):
     assert not SOLVERS["normal"].applies_to(spec)
     with pytest.raises(core.SpringlineError, match=method):
         core.fit(data, target="y", features=NAMES, solver="normal", **options)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "--loss logistic --solver batch --epochs 6 --rule adam --weights w",
+        "--loss logistic --solver batch --epochs 6 --lasso 0.02",
+        "--loss logistic --solver minibatch --epochs 2 --no-shuffle --validation 0.2",
+        "--loss huber --huber-delta 0.1 --solver batch --epochs 6",
+        "--lasso 0.05 --solver batch",
+        "--lasso 0.05 --solver sgd --epochs 2 --no-shuffle",
+    ],
+)
+@pytest.mark.parametrize("buffer", [3000, 10**6])
+def test_a_streamed_run_takes_the_steps_of_one_in_memory(
+    words, buffer, tmp_path, monkeypatch, capsys
+):
+    monkeypatch.setattr(sources, "HEAD_LENGTH", 2000)
+    monkeypatch.setattr(sources, "BLOCK_LENGTH", 20_000)
+    monkeypatch.setattr(stepper, "_BUFFER_CELLS", buffer)
+    rows(1500, binary=True).round(4).to_csv(path := tmp_path / "rows.csv", index=False)
+
+    def fit(*more):
+        main(["fit", str(path), "--json", "--target", "y", "--features", *NAMES, *more])
+        return json.loads(capsys.readouterr().out)
+
+    streamed, held = fit(*words.split(), "--stream"), fit(*words.split())
+    assert (streamed["steps"], streamed["status"]) == (held["steps"], held["status"])
+    assert streamed["coefficients"] == pytest.approx(held["coefficients"], rel=1e-8, abs=0)
