@@ -91,7 +91,7 @@ class Convergence:
         return TOLERANCE * self._noise + self._floor
 
     def is_off_balance(self, weights: Floats) -> Mask:
-        """Whether the loss alone differs from the exact fit's, with the penalty making up for it."""
+        """Whether the loss alone differs from the exact fit's, and the penalty makes up for it."""
         problem = self.space.problem
         if not problem.penalty:
             return np.zeros(weights.shape[:-1], bool)

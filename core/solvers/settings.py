@@ -39,7 +39,8 @@ class Solver:
         method = exact_method(spec)
         if method is None or self.descends or not self.applies_to(spec):
             return self.label
-        return f"Exact ({'smallest coefficients' if self.key == 'pinv' else method.removeprefix('an ')})"
+        name = "smallest coefficients" if self.key == "pinv" else method.removeprefix("an ")
+        return f"Exact ({name})"
 
     def description_for(self, spec: ModelSpec) -> str:
         method = exact_method(spec)

@@ -203,12 +203,12 @@ class LossView(View):
                 hidden=hidden,
             )
         loss = LOSSES[snapshot.document.spec.loss]
-        labels = {key: each.label_for(loss) for key, each in MEASURES.items()}
+        is_penalised = bool(snapshot.problem and snapshot.problem.penalty)
+        labels = {
+            key: each.label_for(loss, penalised=is_penalised) for key, each in MEASURES.items()
+        }
         self._options.set_choice(LOSS_MEASURE, labels)
-        title = labels[measure.key] + " + penalty" * bool(
-            snapshot.result and snapshot.result.problem.penalty
-        )
-        plot.set_titles("Epoch" if by_epoch else "Step", title)
+        plot.set_titles("Epoch" if by_epoch else "Step", labels[measure.key])
         plot.axes["left"].set_kind(log=is_log, signed=False)
         plot.axes["bottom"].set_kind(whole=not by_epoch)
         plot.show_chart(chart)
