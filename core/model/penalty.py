@@ -1,10 +1,11 @@
 """The penalty that is added to the loss: ridge, lasso, or both (the elastic net)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from core.arrays import Floats
+from core.caching import cached_property
 from core.model.algebra.lasso import LassoSolver
 from core.model.algebra.qr_factor import triangular
 from core.model.design.terms import Terms
@@ -87,6 +88,10 @@ class Penalty:
         sums = {"ridge": f"np.sum(np.square({weights}))", "lasso": f"np.sum(np.abs({weights}))"}
         return " + ".join(f"{name} * {sums[name]}" for name in self.strengths)
 
+    def with_strength(self, name: str, strength: float) -> "Penalty":
+        """Set the λ of "ridge" or "lasso"."""
+        return replace(self, lasso=strength) if name == "lasso" else replace(self, ridge=strength)
+
     def value(self, coef: Floats) -> Floats:
         """For one vector of coefficients, or for each in a stack."""
         value = np.zeros(coef.shape[:-1])
@@ -134,7 +139,12 @@ class Penalty:
             return np.asarray(origin + np.linalg.solve(both[:-1, :-1], both[:-1, -1]))
         factor = np.column_stack([factor[:, :-1], factor[:, -1] + factor[:, :-1] @ origin])
         quadratic = StandardisedQuadratic(factor, terms, total_weight, self)
-        return quadratic.shifted(quadratic.path("lasso", np.array([self.lasso]))[0])
+        start = self.weights(origin, terms)
+        return quadratic.shifted(quadratic.path("lasso", np.array([self.lasso]), start)[0])
+
+    def weights(self, shifted: Floats, terms: Terms) -> Floats:
+        """The standardised coefficients without the intercept, for one vector or a stack."""
+        return (self.coef(shifted, terms) * self.scales)[..., int(terms.intercept) :]
 
     def coef(self, shifted: Floats, terms: Terms) -> Floats:
         """`terms.coef`, keeping the lasso's zeros exact, which a change of basis rounds."""
@@ -172,14 +182,20 @@ class StandardisedQuadratic:
         largest = np.abs(self._target @ self._columns).max(initial=0)
         return float(largest / self._penalty.gradient_share)
 
-    def path(self, name: str, strengths: Floats) -> Floats:
-        """The weights at each λ of the penalty "ridge" or "lasso", with the other λ as it is."""
+    def path(self, name: str, strengths: Floats, start: Floats | None = None) -> Floats:
+        """The weights at each λ of "ridge" or "lasso", with the other λ as it is.
+
+        Weights near the first answer, as `start`, save time.
+        """
         share = self._penalty.gradient_share
         if name == "lasso":
-            return self._solver(self._penalty.ridge).path(share * strengths)
+            return self._solver(self._penalty.ridge, start).path(share * strengths)
         if lasso := self._penalty.lasso:
-            return np.array([self._solver(ridge).solve(share * lasso) for ridge in strengths])
-        left, values, right = np.linalg.svd(self._columns, full_matrices=False)
+            lines = [start]
+            for ridge in strengths:
+                lines.append(self._solver(ridge, lines[-1]).solve(share * lasso))
+            return np.array(lines[1:])
+        left, values, right = self._decomposition
         shrunk = values / (values**2 + 2 * share * strengths[:, None])
         return np.asarray(shrunk * (self._target @ left) @ right)
 
@@ -193,13 +209,14 @@ class StandardisedQuadratic:
         intercept = (line[-1] - slopes @ line[1:-1]) / line[0]
         return np.concatenate([np.asarray(intercept)[..., None], slopes], axis=-1)
 
-    def _solver(self, ridge: float) -> LassoSolver:
+    @cached_property
+    def _decomposition(self) -> tuple[Floats, Floats, Floats]:
+        return np.linalg.svd(self._columns, full_matrices=False)
+
+    def _solver(self, ridge: float, start: Floats | None) -> LassoSolver:
         if not ridge:
-            return LassoSolver(self._columns, self._target)
+            return LassoSolver(self._columns, self._target, start)
         size = self._columns.shape[1]
         rows = np.sqrt(2 * self._penalty.gradient_share * ridge) * np.eye(size)
-        return LassoSolver(np.vstack([self._columns, rows]), np.pad(self._target, (0, size)))
-
-
-# The former name, until its users have moved.
-RidgePenalty = Penalty
+        target = np.pad(self._target, (0, size))
+        return LassoSolver(np.vstack([self._columns, rows]), target, start)

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from core.data.table import Column, Kind, NameIndex, Table, level_order
 from core.errors import FitError
-from core.model.design.roles import choose_roles
+from core.model.design.roles import choose_roles, with_supported_degree
 from core.model.design.spec import PENALTIES, HoldOut, ModelSpec, Validation
 from core.project.document import Document
 from core.project.options import OPTIONS, VALIDATION_OPTIONS, checked
@@ -99,7 +99,7 @@ class Choices:
 
         given = self._given
         if "degree" in given:
-            spec = spec.with_degree(given["degree"])
+            spec = with_supported_degree(table, spec, given["degree"])
         for name in given.get("log", ()):
             if table.find(name).name == spec.target:
                 spec = replace(spec, log_target=True)

@@ -13,15 +13,18 @@ from core.progress import report
 _EPSILON = float(np.finfo(float).eps)
 # A column depends on the active ones if less than this share of its length lies outside them.
 _DEPENDENT = 1e-11
+# A start is ignored if less than this share of one of its columns lies outside the others.
+_WELL_APART = 1e-5
 # Of columns whose correlations agree this closely, such as copies, the first enters.
 _TIED = 1e-12
 _STEPS_PER_COLUMN = 100
+_LOOK_AHEAD = 64
 
 
 class LassoSolver:
-    """Solves for one threshold t after another, each from the solution before it."""
+    """Solves for one threshold t after another, each from the solution before it or `start`."""
 
-    def __init__(self, columns: Floats, target: Floats) -> None:
+    def __init__(self, columns: Floats, target: Floats, start: Floats | None = None) -> None:
         self._columns, self._target = np.ascontiguousarray(columns.T), target
         self._lengths = np.linalg.norm(columns, axis=0)
         self._active = np.arange(0)
@@ -29,6 +32,8 @@ class LassoSolver:
         # Orthonormal lines that span the active columns, and each as a combination of those.
         most = min(columns.shape)
         self._basis, self._combinations = np.zeros((most, len(target))), np.zeros((most, most))
+        if start is not None and 0 < np.count_nonzero(start) <= most:
+            self._begin_at(start)
 
     def solve(self, threshold: float) -> Floats:
         return np.asarray(self.path(np.array([threshold]))[0])
@@ -38,10 +43,18 @@ class LassoSolver:
         path, done = np.zeros((len(thresholds), len(self._columns))), 0
         while done < len(thresholds):
             self._descend(float(thresholds[done]))
-            lines = self._extended(thresholds[done:])
+            lines = self._extended(thresholds[done : done + _LOOK_AHEAD])
             path[done : done + len(lines), self._active] = lines
             done += len(lines)
         return path
+
+    def _begin_at(self, start: Floats) -> None:
+        active = np.flatnonzero(start)
+        basis, factor = np.linalg.qr(self._columns[active].T)
+        if (np.abs(factor.diagonal()) > _WELL_APART * self._lengths[active]).all():
+            self._active, self._values, self._signs = active, start[active], np.sign(start[active])
+            self._basis[: len(active)] = basis.T
+            self._combinations[: len(active), : len(active)] = np.linalg.inv(factor).T
 
     def _descend(self, threshold: float) -> None:
         # Columns that only round-off error would bring in.
@@ -69,6 +82,8 @@ class LassoSolver:
 
         While the signs hold, the values and the correlations are linear in the threshold.
         """
+        if len(thresholds) == 1:
+            return self._values[None]
         size = len(self._active)
         along = self._combinations[:size, :size] @ self._signs
         falls = (thresholds[0] - thresholds)[:, None]

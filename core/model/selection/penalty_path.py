@@ -2,24 +2,33 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from core.arrays import Floats
 from core.caching import cached_property
 from core.errors import FitError
+from core.model.algebra.qr_factor import QRFactor
 from core.model.design.spec import ModelSpec, PenaltyChoice
 from core.model.losses import loss_of
-from core.model.penalty import Penalty, StandardisedQuadratic
+from core.model.losses.absolute import AbsoluteLoss
+from core.model.losses.base import Loss, Weights
+from core.model.objective.by_rows import minimise
+from core.model.objective.minimum import Minimisation, Minimum, typical_size
+from core.model.objective.passes import Passes, RowBlock
+from core.model.penalty import Penalty
 from core.model.problem import Problem
 from core.model.selection.cross_validation import reported_as
-from core.model.selection.fold_factors import Folds, all_but_each
+from core.model.selection.fold_factors import Folds
+from core.model.selection.fold_fits import TASK, FoldFits, standardised_quadratic
 from core.wording import count, quoted
 
 FOLDS = 10
-TASK = "Cross-validating λ"
 _FEWEST_ROWS = 3
-_STEPS_PER_DECADE = 25
+_SAMPLE_ROWS = 1000
+# Values of λ to a decade: for squared loss, and for losses whose every fit reads the rows.
+_FINE_STEPS, _COARSE_STEPS = 25, 10
 # A path goes this many decades below `strength_range` if the error is still falling there.
 _FURTHER_DECADES = 5
 # A gain of less than this share of one row's error is not worth a longer path.
@@ -87,21 +96,14 @@ class PenaltyPath:
 
 
 def strength_range(problem: Problem, penalty: str) -> tuple[float, float]:
-    """From a λ that hardly changes the fit to one that flattens it. It reads no rows."""
-    size = len(problem.terms)
-    quadratic = _quadratic(problem)
-    if penalty == "ridge":
-        return 1e-3, 100 * math.sqrt(size) * max(quadratic.largest_curvature, 1.0)
-    largest = quadratic.largest_lasso
-    if not largest > 1e-12 * math.sqrt(problem.target_variance) or problem.target_is_constant:
-        largest = 1.0
-    return largest * (1e-4 if problem.qr.rows > size else 1e-3), largest
+    """From a λ that hardly changes the fit to one that flattens it. It reads few rows, if any."""
+    return _range(problem, penalty, is_exact=False)
 
 
 @reported_as(TASK)
 def penalty_path(problem: Problem, penalty: str, seed: int = 0) -> PenaltyPath:
     """By 10-fold cross-validation, or leave-one-out on fewer rows. Held-out rows take no part."""
-    rows, terms = problem.qr.rows, problem.terms
+    rows, terms, loss = problem.qr.rows, problem.terms, loss_of(problem.spec)
     if rows < _FEWEST_ROWS:
         raise FitError(
             f"Choosing λ by cross-validation needs at least {_FEWEST_ROWS} training rows, and "
@@ -110,31 +112,79 @@ def penalty_path(problem: Problem, penalty: str, seed: int = 0) -> PenaltyPath:
     if problem.target_is_constant and terms.intercept:
         raise FitError(f"{quoted(terms.target.name)} is constant, so every λ gives the same fit.")
     folds = Folds.drawn(rows, min(FOLDS, rows), seed)
-    low, high = strength_range(problem, penalty)
-    further = _FURTHER_DECADES if rows > len(terms) else 0
-    strengths = _grid(low / 10**further, high, _STEPS_PER_DECADE)
-    factors, errors = folds.factors(problem, TASK), []
-    for own, others in zip(factors, all_but_each(factors), strict=True):
-        # A problem of its own, so that the penalty is scaled by these rows alone.
-        quadratic = _quadratic(Problem(problem.design, others, None, 0))
-        errors.append(own.mse(quadratic.shifted(quadratic.path(penalty, strengths))))
+    low, high = _range(problem, penalty, is_exact=True)
+    if loss.is_quadratic:
+        further = _FURTHER_DECADES if rows > len(terms) else 1
+        fits = FoldFits(problem, folds, penalty, _grid(low / 10**further, high, _FINE_STEPS))
+        whole, *others = fits.of_quadratic()
+        errors = np.array(list(map(QRFactor.mse, fits.factors, others)))
+    else:
+        # The more rows there are, the less of a ridge penalty helps.
+        low *= min(1.0, 100 / rows) if penalty == "ridge" else 1.0
+        fits = FoldFits(problem, folds, penalty, _grid(low, high, _COARSE_STEPS))
+        whole, *others = fits.of_rows()
+        # Huber loss cannot compare fits whose δ differ.
+        loss = AbsoluteLoss() if loss.is_robust else loss
+        errors = folds.sums(problem, partial(_total_losses, loss, np.array(others)), TASK)
+        errors /= [[own.weight] for own in fits.factors]
+    scaled = Penalty(0.0, problem.penalised_scales, float(penalty == "lasso" or problem.spec.lasso))
     path = PenaltyPath(
         penalty,
-        strengths,
+        fits.strengths,
         terms.names[int(terms.intercept) :],
-        _quadratic(problem).path(penalty, strengths),
-        np.array(errors),
-        np.array([own.weight for own in factors]),
-        loss_of(problem.spec).mean_name,
+        scaled.weights(whole, terms),
+        errors,
+        np.array([own.weight for own in fits.factors]),
+        loss.mean_name,
         seed,
     )
     enough = int(np.argmax(path.errors <= path.errors.min() * (1 + _NEGLIGIBLE / rows)))
-    return path.first(max(int(np.sum(strengths >= low)), enough + _STEPS_PER_DECADE // 2))
+    return path.first(max(int(np.sum(path.strengths >= low)), enough + _FINE_STEPS // 2))
 
 
-def _quadratic(problem: Problem) -> StandardisedQuadratic:
-    penalty = Penalty(problem.spec.ridge, problem.penalised_scales, problem.spec.lasso)
-    return StandardisedQuadratic(problem.factor, problem.terms, problem.qr.weight, penalty)
+def _total_losses(loss: Loss, fits: Floats, fold: int, block: Floats, weights: Weights) -> Floats:
+    z = fits[fold] @ block[-1 - fits.shape[-1] : -1]
+    return np.asarray(loss.value(z, block[-1], weights).sum(axis=1))
+
+
+def _range(problem: Problem, penalty: str, *, is_exact: bool) -> tuple[float, float]:
+    loss, quadratic = loss_of(problem.spec), standardised_quadratic(problem)
+    if penalty == "ridge":
+        # Ridge halves a weight where its curvature equals that of the loss.
+        middle = problem.target_variance / 2 if loss.is_binary else 1.0
+        if not loss.is_smooth:
+            middle = 0.25 / typical_size(_sample(problem).per_row(lambda block: block.target))
+        flattening = 100 * math.sqrt(len(problem.terms)) * max(quadratic.largest_curvature, 1.0)
+        return 1e-3 * middle, flattening * middle
+    if loss.is_quadratic or (loss.is_binary and problem.terms.intercept):
+        largest = quadratic.largest_lasso
+    else:
+        largest = _largest_lasso(problem, is_exact=is_exact)
+    if (problem.target_is_constant and problem.terms.intercept) or not largest:
+        largest = 1.0
+    return largest * (1e-4 if problem.qr.rows > len(problem.terms) else 1e-2), largest
+
+
+def _largest_lasso(problem: Problem, *, is_exact: bool) -> float:
+    """The steepest slope of the loss along a standardised term, at the fit without any."""
+    terms, first = problem.terms, int(problem.terms.intercept)
+    rows = problem.minimisation.rows if is_exact else _sample(problem)
+    penalty, metric = replace(problem.penalty, ridge=0.0, lasso=0.0), np.eye(len(terms))
+    task = Minimisation(rows, loss_of(problem.spec), penalty, np.arange(first), metric)
+    found = minimise(task, np.zeros(len(terms)))
+    gradient = rows.mean(partial(_gradient, found))
+    if first:
+        gradient -= gradient[0] * problem.qr.means[:-1]
+    slopes = (gradient @ terms.from_coef)[first:] / problem.penalised_scales[first:]
+    return float(np.abs(slopes).max() / task.loss.gradient_share)
+
+
+def _sample(problem: Problem) -> Passes:
+    return Passes.of(problem.design, problem.design.training).sample(_SAMPLE_ROWS)
+
+
+def _gradient(at: Minimum, block: RowBlock) -> Floats:
+    return block.inputs @ at.loss.gradient(at.shifted @ block.inputs, block.target, block.weights)
 
 
 def _grid(low: float, high: float, steps: int) -> Floats:
