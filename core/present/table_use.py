@@ -10,7 +10,7 @@ from core.data.reading.wording import REASONS
 from core.data.table import Column, Reason, RowUse, Table, distinct_names
 from core.model.design.rows import RowState
 from core.model.design.spec import ModelSpec
-from core.wording import count, listed, row_numbers, subscript
+from core.wording import count, listed, row_numbers
 
 
 class Role(StrEnum):
@@ -33,24 +33,23 @@ _STATE_WORDS = {
 }
 
 
-def column_roles(spec: ModelSpec) -> dict[str | None, tuple[Role, str]]:
-    """The role of each column in use, and its caption: "input x₁"."""
-    roles: dict[str | None, tuple[Role, str]] = {
-        name: (Role.INPUT, f"input x{subscript(index)}")
-        for index, name in enumerate(spec.features, 1)
-    }
-    return roles | {spec.weights: (Role.WEIGHTS, "weights"), spec.target: (Role.TARGET, "target y")}
+def column_roles(spec: ModelSpec) -> dict[str | None, Role]:
+    """The role of each column in use."""
+    roles: dict[str | None, Role] = dict.fromkeys(spec.features, Role.INPUT)
+    return roles | {spec.weights: Role.WEIGHTS, spec.target: Role.TARGET}
 
 
 def rows_line(row_count: int, states: NDArray[np.uint8] | None) -> str:
-    """ "30 rows, all used" or "392 used, 5 skipped". Without `states`, only how many there are."""
-    if states is None:
-        return count(row_count, "row")
-    if not states.any():
-        return f"{count(row_count, 'row')}, all used"
+    """ "30 rows" or "342 of 344 rows used". Held-out rows are not counted as used."""
+    unused = 0 if states is None else int(np.count_nonzero(states))
+    rows = count(row_count, "row")
+    return f"{row_count - unused:,} of {rows} used" if unused else rows
+
+
+def unused_rows_line(states: NDArray[np.uint8]) -> str:
+    """ "6 held out, 2 skipped", or "" if all rows are used."""
     amounts = {word: np.count_nonzero(states == int(key)) for key, word in _STATE_WORDS.items()}
-    parts = {"used": row_count - sum(amounts.values()), **amounts}
-    return ", ".join(f"{amount:,} {word}" for word, amount in parts.items() if amount)
+    return ", ".join(f"{amount:,} {word}" for word, amount in amounts.items() if amount)
 
 
 def excluded_rows_line(table: Table, rows: Indices) -> str:

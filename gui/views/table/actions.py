@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QDialog
 from core.data.table import Kind, RowUse
 from core.model.design.rows import RowState
 from core.model.design.spec import Input
+from core.present.table_changes import next_change
 from core.present.table_use import Role
 from core.project.editing import changes
 from core.wording import count
@@ -21,6 +22,30 @@ class Actions:
     def clear(self) -> None:
         if cells := self._editor.selected_cells():
             self._editor.run(lambda _: changes.clear(cells))
+
+    def put_back(self) -> None:
+        cells = self._editor.selected_cells()
+        self._grid.setFocus()
+        self._editor.run(lambda document: changes.restore(document.table, cells))
+
+    def put_back_all(self) -> None:
+        self._editor.run(lambda document: changes.restore(document.table))
+
+    def delete_added_rows(self) -> None:
+        order = self._editor.order
+        self._editor.run(lambda document: changes.delete_rows(order, document.table.added_rows))
+
+    def accept_changes(self) -> None:
+        self._editor.run(lambda document: changes.accept_changes(document.table))
+
+    def go_to_next_change(self) -> None:
+        grid, current = self._grid, self._grid.currentIndex()
+        after = (current.row(), current.column())
+        grid.close_cell_editor()
+        if found := next_change(self._session.table, self._editor.order, after):
+            grid.setFocus()
+            grid.go_to(*found)
+            grid.scrollTo(grid.currentIndex())
 
     def add_row(self) -> None:
         """Start editing the blank last row. The table grows when a value is committed."""

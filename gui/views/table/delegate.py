@@ -11,7 +11,6 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from core.data.table import Kind
 from core.model.design.rows import RowState
 from gui.views.table.model import Index, TableModel
 from gui.widgets.look import Look, blend
@@ -24,9 +23,9 @@ _NAVIGATION_KEYS = (
 _MAX_TEXT_LENGTH = 1 << 24
 
 
-def cell_font(look: Look, *, italic: bool = False) -> QFont:
+def cell_font(look: Look, *, italic: bool = False, bold: bool = False) -> QFont:
     """The font of the cells, with tabular figures so that digits line up."""
-    font = look.font(13)
+    font = look.font(13, bold=bold)
     font.setFeature(QFont.Tag("tnum"), 1)
     font.setItalic(italic)
     return font
@@ -44,7 +43,11 @@ class CellDelegate(QStyledItemDelegate):
         self.update_fonts()
 
     def update_fonts(self) -> None:
-        self._fonts = cell_font(self._look), cell_font(self._look, italic=True)
+        self._fonts = {
+            (italic, bold): cell_font(self._look, italic=italic, bold=bold)
+            for italic in (False, True)
+            for bold in (False, True)
+        }
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         look, theme, model, rect = self._look, self._look.theme, self._model, option.rect
@@ -61,6 +64,7 @@ class CellDelegate(QStyledItemDelegate):
             painter.fillRect(rect, QColor(theme.hover))
         elif row is not None and row in model.batch:
             painter.fillRect(rect, blend(theme.card, theme.fit, 0.22))
+        painter.fillRect(rect.left(), rect.bottom(), rect.width(), 1, QColor(theme.grid))
         if option.state & QStyle.StateFlag.State_HasFocus:
             painter.setPen(QColor(theme.accent))
             painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -72,18 +76,19 @@ class CellDelegate(QStyledItemDelegate):
         if state is RowState.EXCLUDED:
             painter.fillRect(rect.left(), rect.center().y(), rect.width(), 1, colour)
         if is_invalid:
-            colour, corner, size = QColor(theme.warning), rect.topLeft(), look.px(7)
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(colour)
-            painter.drawPolygon([corner, corner + QPoint(size, 0), corner + QPoint(0, size)])
-        painter.setFont(self._fonts[state is RowState.SKIPPED])
+            colour = QColor(theme.warning)
+            _mark_corner(painter, rect.topLeft(), look.px(7), colour)
+        is_changed = model.is_changed(row, index.column())
+        if is_changed:
+            _mark_corner(painter, rect.topRight() + QPoint(1, 0), -look.px(7), QColor(theme.accent))
+        painter.setFont(self._fonts[state is RowState.SKIPPED, is_changed])
         painter.setPen(colour)
-        area = rect.adjusted(look.px(4), 0, -look.px(4), 0)
+        area = rect.adjusted(look.px(2), 0, -look.px(4), 0)
         # Elide at the viewport's edge, since a clipped number looks like a different number.
         area.setRight(min(area.right(), self._view.viewport().width() - look.px(2)))
         text = model.display(index.column()).text(row)
         text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, area.width())
-        painter.drawText(area, _alignment(column.kind), text)
+        painter.drawText(area, _ALIGN.AlignVCenter | _ALIGN.AlignRight, text)
 
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
         column = self._model.table.columns[index.column()]
@@ -115,5 +120,8 @@ class CellDelegate(QStyledItemDelegate):
         return super().eventFilter(editor, event)
 
 
-def _alignment(kind: Kind) -> Qt.AlignmentFlag:
-    return _ALIGN.AlignVCenter | (_ALIGN.AlignLeft if kind is Kind.TEXT else _ALIGN.AlignRight)
+def _mark_corner(painter: QPainter, corner: QPoint, width: int, colour: QColor) -> None:
+    """Fill a triangle at a top corner. `width` is negative for the right one."""
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(colour)
+    painter.drawPolygon([corner, corner + QPoint(width, 0), corner + QPoint(0, abs(width))])

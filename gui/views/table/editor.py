@@ -66,6 +66,16 @@ class Editor(QObject):
                 cells[position] = known[key]
         return cells
 
+    def has_changed_selection(self) -> bool:
+        table = self.session.table
+        if not (self.grid.cells.marks_changes and table.changed_count):
+            return False
+        return any(
+            originals.find(rows)[0].any()
+            for position, rows in self.selected_cells().items()
+            if (originals := table.columns[position].originals)
+        )
+
     def selected_positions(self) -> list[int]:
         """The columns that an action applies to: the selected ones, or else the current one."""
         chosen = {position for _, positions in self.grid.ranges() for position in positions}
@@ -174,6 +184,10 @@ class Editor(QObject):
 
     def _show(self) -> None:
         document, editable = self.session.document, not self.session.is_read_only
+        table = document.table
+        # A table typed from nothing has no file to differ from.
+        has_file_rows = len(table.added_rows) < table.row_count + table.deleted_count
+        self.grid.cells.marks_changes = self.session.is_own_data and has_file_rows
         with self._syncing():
             self.grid.show_table(document.table, self._order, document.spec, editable=editable)
         self.changed.emit()
@@ -212,13 +226,20 @@ class Editor(QObject):
             order = replace(order, column=new[0]) if new and new[0] not in old else RowOrder()
         is_outdated = order.rows is not None and len(order.rows) != table.row_count
         self._order = RowOrder() if is_outdated else order
-        is_retargeted = table is old and document.spec.target != cells.spec.target
+        spec, old_spec = document.spec, cells.spec
         self._show()
-        if is_retargeted and document.spec.target in table:
-            self.grid.scroll_to_column(table.names.index(document.spec.target))
+        if table is old:
+            self._scroll_to_new_role(old_spec, spec)
         if is_outdated:
             top = self.grid.verticalScrollBar().value()
             self.sort(order.column, descending=order.descending, top=top)
+
+    def _scroll_to_new_role(self, old: ModelSpec, new: ModelSpec) -> None:
+        used = set(old.columns)
+        names = [name for name in new.columns if name not in used]
+        name = new.target if new.target != old.target else next(iter(names), None)
+        if name is not None and name in self.session.table:
+            self.grid.scroll_to_column(self.session.table.names.index(name))
 
     def _on_selection_changed(self) -> None:
         if self._is_syncing:

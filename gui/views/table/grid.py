@@ -34,6 +34,8 @@ class Grid(QTableView):
         super().__init__()
         self.look, self.cells = look, TableModel(self)
         self._was_rejected = False
+        # Until the user scrolls or picks a cell, resizing keeps the model's columns in view.
+        self._follows_model = False
         # The column in which a series of Tab presses began. Enter returns to it.
         self._tab_start: int | None = None
         self.header, self.row_header = (
@@ -55,6 +57,9 @@ class Grid(QTableView):
         self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerItem)
         self.setVerticalScrollMode(QAbstractItemView.ScrollMode.ScrollPerItem)
         self.setTabKeyNavigation(False)
+        self.setShowGrid(False)
+        self.horizontalScrollBar().actionTriggered.connect(self._stop_following_model)
+        self.selectionModel().currentChanged.connect(self._stop_following_model)
         self.setCornerWidget(QWidget())
         self.header.section_selected.connect(self._select_column)
         self.row_header.section_selected.connect(self._select_row)
@@ -75,30 +80,23 @@ class Grid(QTableView):
         self.row_header.viewport().update()
 
     def scroll_to_model_columns(self) -> None:
-        """Scroll to the model's columns if they all fit, and otherwise to the target."""
+        """Show the target, and as many of the model's other columns as fit beside it."""
         spec, names, header = self.cells.spec, self.cells.table.names, self.header
-        used = set(spec.columns)
-        positions = [position for position, name in enumerate(names) if name in used]
+        self._follows_model = True
         self.updateGeometries()
-        if not positions:
+        is_used = np.isin(names, spec.columns)
+        if not is_used.any():
             return
-        last = names.index(spec.target) if spec.target in names else positions[0]
-        available = self.viewport().width()
-
-        def fits(first: int, final: int) -> bool:
-            end = header.sectionPosition(final) + header.sectionSize(final)
-            return end - header.sectionPosition(first) <= available
-
-        if fits(positions[0], positions[-1]):
-            last = positions[-1]
-        first = last
-        while first and fits(first - 1, last):
-            first -= 1
-        self.horizontalScrollBar().setValue(first)
+        target = names.index(spec.target) if spec.target in names else int(is_used.argmax())
+        edges = np.cumsum([0, *map(header.sectionSize, range(len(names)))])
+        # For each first column, where the fully visible ones end.
+        stops = edges.searchsorted(edges[: target + 1] + self.viewport().width(), "right") - 1
+        used_before = np.append(0, np.cumsum(is_used))
+        shown = np.where(stops > target, used_before[stops] - used_before[: target + 1], 0)
+        self.horizontalScrollBar().setValue(int(shown.argmax()) if shown.any() else target)
 
     def scroll_to_column(self, position: int) -> None:
-        if not 0 <= self.columnViewportPosition(position) < self.viewport().width():
-            self.horizontalScrollBar().setValue(position)
+        self.scrollTo(self.cells.index(max(0, self.rowAt(0)), position))
 
     def scroll_to_rows(self, rows: Indices) -> int:
         """Make sure that one of the sorted `rows` is visible, and return its view row."""
@@ -223,6 +221,11 @@ class Grid(QTableView):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self.widths.apply()
+        if self._follows_model and event.size().width() != event.oldSize().width():
+            self.scroll_to_model_columns()
+
+    def _stop_following_model(self) -> None:
+        self._follows_model = False
 
     def _restyle(self) -> None:
         self._delegate.update_fonts()

@@ -2,19 +2,20 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFontMetrics, QMouseEvent, QPainter
 from PySide6.QtWidgets import QHeaderView, QWidget
 
-from core.data.table import Kind, RowUse
+from core.data.table import RowUse
 from core.model.design.rows import RowState
 from core.present.table_use import Role
 from gui.views.table.model import TableModel
-from gui.widgets.look import Look, blend
+from gui.views.table.name_lines import name_lines, narrowest_width
+from gui.widgets.look import Look
 
-_KIND_TAGS = {Kind.NUMBER: "123", Kind.TEXT: "abc", Kind.DATE: "date"}
 _ALIGN = Qt.AlignmentFlag
-_SINGLE_LINE = Qt.TextFlag.TextSingleLine
+_RIGHT = _ALIGN.AlignRight | _ALIGN.AlignVCenter | Qt.TextFlag.TextSingleLine
+_LINE_HEIGHT, _ROLE_HEIGHT, _PADDING, _SORT_WIDTH = 14, 20, 4, 12
 
 
 class _Header(QHeaderView):
@@ -53,7 +54,7 @@ class _Header(QHeaderView):
 
 
 class RowHeader(_Header):
-    """Table row numbers, with a marker on validation rows and rows of the current batch.
+    """Table row numbers, with a marker on added rows, validation rows and the current batch.
 
     A row that the reader excluded has a plus sign, which includes it again.
     """
@@ -67,7 +68,7 @@ class RowHeader(_Header):
     def sizeHint(self) -> QSize:
         digits = "0" * max(2, len(str(self._model.table.row_count)))
         width = QFontMetrics(self._look.font(11, bold=True)).horizontalAdvance(digits)
-        return QSize(width + self._look.px(20 if len(self._model.table.not_data) else 13), 0)
+        return QSize(width + self._look.px(21 if len(self._model.table.not_data) else 14), 0)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         point = event.position().toPoint()
@@ -94,12 +95,17 @@ class RowHeader(_Header):
         is_selected = row is not None and self._model.is_row_selected(row)
         painter.fillRect(rect, QColor(theme.selection if is_selected else theme.card))
         painter.fillRect(rect.left(), rect.bottom(), rect.width(), 1, QColor(theme.grid))
-        font = look.font(11, bold=is_selected)
+        is_added = row is not None and self._model.is_added(row)
+        if is_added:
+            painter.fillRect(
+                rect.x(), rect.y(), look.px(2), rect.height() - 1, QColor(theme.accent)
+            )
+        font = look.font(11, bold=is_selected or is_added)
         font.setStrikeOut(state is RowState.EXCLUDED)
         painter.setFont(font)
         painter.setPen(QColor(theme.text if is_selected else theme.muted))
         text = "+" if row is None else str(row + 1)
-        painter.drawText(rect.adjusted(look.px(2), 0, 0, 0), _ALIGN.AlignVCenter, text)
+        painter.drawText(rect.adjusted(look.px(4), 0, 0, 0), _ALIGN.AlignVCenter, text)
         centre, size = QPointF(rect.right() - look.px(4), rect.center().y() + 0.5), 3.5 * look.zoom
         if self._is_excluded_by_reader(row):
             painter.setFont(look.font(13, bold=True))
@@ -115,7 +121,7 @@ class RowHeader(_Header):
 
 
 class ColumnHeader(_Header):
-    """Shows each column's name, and below it a chip with its role that opens the column's menu."""
+    """Shows each column's name, and below it its role, which opens the column's menu."""
 
     menu_requested = Signal(int, QPoint)
     rename_requested = Signal(int)
@@ -123,30 +129,37 @@ class ColumnHeader(_Header):
     def __init__(self, parent: QWidget, model: TableModel, look: Look, *, roles: bool) -> None:
         super().__init__(Qt.Orientation.Horizontal, parent, model, look)
         self._shows_roles = roles
+        self._hovered: int | None = None
+        # How many lines the names have room for.
+        self.line_count = 1
+        self.setMouseTracking(True)
 
     def sizeHint(self) -> QSize:
-        return QSize(0, self._look.px(42))
+        return QSize(0, self._names_height + self._look.px(_ROLE_HEIGHT))
 
-    def name_width(self, position: int) -> int:
-        look, column = self._look, self._model.table.columns[position]
-        name = QFontMetrics(look.font(12, bold=True)).horizontalAdvance(column.name)
-        if self._model.order.column == column.name:
-            name += look.px(12)
-        tag = look.px(26) if self._shows_roles and column.kind is not Kind.NUMBER else 0
-        return min(name + tag, look.px(130)) + look.px(9)
+    def name_widths(self, position: int) -> tuple[int, int]:
+        """The widths that the name needs in two lines and in one."""
+        name, metrics = self._model.table.names[position], self._name_metrics
+        margin = self._name_margin(position)
+        return narrowest_width(name, metrics) + margin, metrics.horizontalAdvance(name) + margin
+
+    def caption_width(self, position: int) -> int:
+        text = QFontMetrics(self._look.font(11)).horizontalAdvance(self._caption(position))
+        return text + self._look.px(2 * _PADDING)
 
     def chip(self, position: int) -> QRect:
-        look, width = self._look, self.sectionSize(position)
-        size = min(self.chip_width(position), width - 2)
-        left = self.sectionViewportPosition(position) + self._indent(position, width - size)
-        return QRect(left, look.px(20), size, look.px(18))
+        """The area under the name that opens the menu."""
+        left, width = self.sectionViewportPosition(position), self.sectionSize(position)
+        return QRect(left, self._names_height, width, self._look.px(_ROLE_HEIGHT) - 2)
 
     def paintSection(self, painter: QPainter, rect: QRect, position: int) -> None:
         theme = self._look.theme
         painter.fillRect(rect, QColor(theme.card))
         painter.fillRect(rect.left(), rect.bottom(), rect.width(), 1, QColor(theme.border))
-        self._paint_name(painter, QRect(rect.x(), 0, rect.width(), self._look.px(19)), position)
-        self._paint_chip(painter, position)
+        # As in the cells, keep the text inside the viewport.
+        visible = rect.intersected(self.viewport().rect())
+        self._paint_name(painter, visible, position)
+        self._paint_caption(painter, self.chip(position).intersected(visible), position)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         position = self._chip_at(event)
@@ -157,10 +170,15 @@ class ColumnHeader(_Header):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         super().mouseMoveEvent(event)
+        self._hover(self.logicalIndexAt(event.position().toPoint()))
         if self._chip_at(event) is None:
             self.viewport().unsetCursor()
         else:
             self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        super().leaveEvent(event)
+        self._hover(None)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         position = self.logicalIndexAt(event.position().toPoint())
@@ -172,10 +190,22 @@ class ColumnHeader(_Header):
     def open_menu(self, position: int) -> None:
         self.menu_requested.emit(position, self.mapToGlobal(self.chip(position).bottomLeft()))
 
-    def _indent(self, position: int, slack: int) -> int:
-        """Left-align the headers of text columns, which are often wide and only partly visible."""
-        is_text = self._model.table.columns[position].kind is Kind.TEXT
-        return min(slack // 2, self._look.px(3)) if is_text else slack // 2
+    @property
+    def _names_height(self) -> int:
+        return self._look.px(2 + _LINE_HEIGHT * self.line_count)
+
+    @property
+    def _name_metrics(self) -> QFontMetrics:
+        return QFontMetrics(self._look.font(11, bold=True))
+
+    def _name_margin(self, position: int) -> int:
+        is_sorted = self._model.order.column == self._model.table.names[position]
+        return self._look.px(2 * _PADDING + _SORT_WIDTH * is_sorted)
+
+    def _hover(self, position: int | None) -> None:
+        if position != self._hovered:
+            self._hovered = position
+            self.viewport().update()
 
     def _chip_at(self, event: QMouseEvent) -> int | None:
         point = event.position().toPoint()
@@ -183,68 +213,48 @@ class ColumnHeader(_Header):
         is_hit = position >= 0 and not self._is_on_edge() and self.chip(position).contains(point)
         return position if is_hit else None
 
-    def _caption(self, position: int) -> tuple[Role, str]:
-        if self._shows_roles:
-            return self._model.role(position)
-        return Role.UNUSED, self._model.table.columns[position].kind.value
+    def _caption(self, position: int) -> str:
+        if not self._shows_roles:
+            return f"{self._model.table.columns[position].kind} ▾"
+        role = self._model.role(position)
+        return "" if role is Role.UNUSED else role.value
 
-    def chip_width(self, position: int) -> int:
-        text = QFontMetrics(self._look.font(11)).horizontalAdvance(self._caption(position)[1])
-        return text + self._look.px(17)
-
-    def _paint_name(self, painter: QPainter, area: QRect, position: int) -> None:
-        look, order, column = self._look, self._model.order, self._model.table.columns[position]
-        area = area.adjusted(1, 0, -1, 0)
-        if order.column == column.name:
+    def _paint_name(self, painter: QPainter, rect: QRect, position: int) -> None:
+        look, order, name = self._look, self._model.order, self._model.table.names[position]
+        width, height = rect.width() - self._name_margin(position), look.px(_LINE_HEIGHT)
+        if self.line_count > 1:
+            lines = name_lines(name, self._name_metrics, width)
+        elif self._name_metrics.horizontalAdvance(name) > width:
+            lines = [self._name_metrics.elidedText(name, Qt.TextElideMode.ElideRight, width)]
+        else:
+            lines = [name]
+        top = self._names_height - height * len(lines)
+        painter.setFont(look.font(11, bold=True))
+        painter.setPen(QColor(look.theme.text))
+        for index, line in enumerate(lines):
+            area = QRect(rect.x(), top + index * height, look.px(_PADDING) + width, height)
+            painter.drawText(area, _RIGHT | Qt.TextFlag.TextDontClip, line)
+        if order.column == name:
             tip = 1 if order.descending else -1
-            centre = QPointF(area.right() - look.px(5), area.center().y() + 1)
+            centre = QPointF(rect.right() - look.px(7), self._names_height - height / 2)
             corners = [(-1, -tip * 0.7), (1, -tip * 0.7), (0, tip * 0.9)]
             _draw_marker(painter, centre, 4 * look.zoom, look.theme.accent, corners)
-            area.setRight(area.right() - look.px(12))
-        small, tag = look.font(10), _KIND_TAGS[column.kind]
-        for size in (12, 11):
-            font = look.font(size, bold=True)
-            metrics = QFontMetrics(font)
-            if metrics.horizontalAdvance(column.name) <= area.width():
-                break
-        tag_width = QFontMetrics(small).horizontalAdvance(tag) + look.px(4)
-        has_room = metrics.horizontalAdvance(column.name) + tag_width <= area.width() - look.px(8)
-        if not self._shows_roles or (column.kind is Kind.NUMBER and not has_room):
-            tag, tag_width = "", 0
-        name = column.name
-        if metrics.horizontalAdvance(name) > area.width() - tag_width:
-            name = metrics.elidedText(name, Qt.TextElideMode.ElideRight, area.width() - tag_width)
-        slack = area.width() - tag_width - metrics.horizontalAdvance(name)
-        left, baseline = area.left() + self._indent(position, slack), area.bottom() - look.px(4)
-        is_unused = self._shows_roles and self._caption(position)[0] is Role.UNUSED
-        painter.setFont(font)
-        painter.setPen(QColor(look.theme.muted if is_unused else look.theme.text))
-        painter.drawText(left, baseline, name)
-        painter.setFont(small)
-        painter.setPen(QColor(look.theme.muted))
-        painter.drawText(left + metrics.horizontalAdvance(name) + look.px(4), baseline, tag)
 
-    def _paint_chip(self, painter: QPainter, position: int) -> None:
-        look, theme, chip = self._look, self._look.theme, self.chip(position)
-        role, caption = self._caption(position)
-        fill, edge, colour = {
-            Role.TARGET: (theme.accent, theme.accent, theme.on_accent),
-            Role.INPUT: (theme.selection, blend(theme.card, theme.accent, 0.5).name(), theme.text),
-            Role.WEIGHTS: (theme.hover, theme.muted, theme.text),
-            Role.UNUSED: (theme.card, theme.border, theme.muted),
-        }[role]
-        painter.save()
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(QColor(edge))
-        painter.setBrush(QColor(fill))
-        painter.drawRoundedRect(QRectF(chip).adjusted(0.5, 0.5, -0.5, -0.5), look.px(5), look.px(5))
-        painter.setFont(look.font(11))
-        painter.setPen(QColor(colour))
-        text_area = chip.adjusted(look.px(4), 0, 0, 0)
-        painter.drawText(text_area, _ALIGN.AlignVCenter | _SINGLE_LINE, caption)
-        painter.restore()
-        centre = QPointF(chip.right() - look.px(6), chip.center().y() + 1.5)
-        _draw_marker(painter, centre, 3 * look.zoom, colour, [(-1, -0.6), (1, -0.6), (0, 0.7)])
+    def _paint_caption(self, painter: QPainter, area: QRect, position: int) -> None:
+        look, theme, caption = self._look, self._look.theme, self._caption(position)
+        if position == self._hovered:
+            painter.save()
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(theme.selection))
+            painter.drawRoundedRect(QRectF(area), look.px(4), look.px(4))
+            painter.restore()
+            caption = caption or "▾"
+        is_target = self._shows_roles and self._model.role(position) is Role.TARGET
+        painter.setFont(look.font(11, bold=is_target))
+        painter.setPen(QColor(theme.accent))
+        if painter.fontMetrics().horizontalAdvance(caption) <= area.width() - look.px(_PADDING):
+            painter.drawText(area.adjusted(0, 0, -look.px(_PADDING), 0), _RIGHT, caption)
 
 
 def _draw_marker(

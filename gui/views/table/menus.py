@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QMenu
 
 from core.data.table import Kind, RowUse
 from core.model.design.rows import RowState
+from core.present.table_changes import changes_line
 from core.present.table_use import ROLE_MEANINGS, Role
 from gui.app.commands import Commands, Keys, Menu
 from gui.views.table.actions import Actions
@@ -25,6 +26,8 @@ _ROLES = {
 _KINDS = {Kind.NUMBER: "&Number", Kind.DATE: "&Date", Kind.TEXT: "&Text (categories)"}
 # The context menus, as action keys. An empty key is a separator.
 _COPYING = ("cut", "copy", "copy_names", "paste", "clear")
+CHANGES_MENU = ("next_change", "", "put_back", "put_back_all", "delete_added", "", "accept")
+_CHANGES = "Changes"
 _ROW_MENU = ("insert_rows", "delete_rows", "", "exclude", "hold_out", "include", "condition")
 _COLUMN_MENU = (
     *(f"role_{role.name.lower()}" for role in Role),
@@ -44,6 +47,7 @@ class Menus(QObject):
         self._add_cell_commands()
         self._add_row_commands()
         self._add_column_commands()
+        self._add_change_commands()
         grid = self._grid
         for widget, show in (
             (grid, self._show_cell_menu),
@@ -60,7 +64,7 @@ class Menus(QObject):
 
     def _add(
         self,
-        menu: Menu,
+        menu: str,
         group: int,
         key: str,
         text: str,
@@ -171,6 +175,24 @@ class Menus(QObject):
         add(2, "delete_columns", "&Delete column", handlers.delete_columns, "write column")
         add(3, "column_menu", "Column &menu", self._open_column_menu, "column", "Alt+Down")
 
+    def _add_change_commands(self) -> None:
+        self._commands.submenu(_CHANGES, "Chan&ges", menu=Menu.EDIT, group=2)
+        add, handlers = partial(self._add, _CHANGES), self._handlers
+        add(
+            0,
+            "next_change",
+            "Go to the &next change",
+            handlers.go_to_next_change,
+            "marks",
+            "Ctrl+J",
+        )
+        tip = "Give the selected cells the values that the file had"
+        add(1, "put_back", "Put &back", handlers.put_back, "changed_selection", "Ctrl+B", tip=tip)
+        add(1, "put_back_all", "Put back &all cells", handlers.put_back_all, "changed")
+        add(1, "delete_added", "&Delete added rows", handlers.delete_added_rows, "added")
+        tip = "Keep the table as it is and forget the originals, which a project would hold"
+        add(2, "accept", "A&ccept all changes", handlers.accept_changes, "differs", tip=tip)
+
     def _update(self) -> None:
         session, cells = self._editor.session, self._grid.cells
         position = self._grid.currentIndex().column()
@@ -183,11 +205,16 @@ class Menus(QObject):
             "column": column is not None,
             "numbers": column is not None and column.kind is not Kind.TEXT,
             "sorted": cells.order.column is not None,
+            "changed": (changed := cells.marks_changes and cells.table.changed_count),
+            "added": (added := cells.marks_changes and len(cells.table.added_rows)),
+            "marks": changed or added,
+            "differs": cells.marks_changes and changes_line(cells.table),
+            "changed_selection": self._editor.has_changed_selection(),
         }
         for key, action in self.actions.items():
             action.setEnabled(all(conditions[need] for need in self._needs[key]))
         if column is not None:
-            self.actions[f"role_{cells.role(position)[0].name.lower()}"].setChecked(True)
+            self.actions[f"role_{cells.role(position).name.lower()}"].setChecked(True)
             self.actions[f"type_{column.kind}"].setChecked(True)
         several = len(self._editor.selected_positions()) > 1
         self.actions["delete_columns"].setText("&Delete columns" if several else "&Delete column")
@@ -197,7 +224,7 @@ class Menus(QObject):
 
     def _show_cell_menu(self, point: QPoint) -> None:
         columns = self._commands.menus[Menu.COLUMNS]
-        menu = self.popup((*_COPYING, "", *_ROW_MENU, ""))
+        menu = self.popup((*self._cell_keys(), "", *_ROW_MENU, ""))
         menu.addMenu(columns)
         menu.popup(self._grid.viewport().mapToGlobal(point))
 
@@ -207,7 +234,10 @@ class Menus(QObject):
         row = grid.cells.row_at(view_row)
         if row is None or not grid.cells.is_row_selected(row):
             grid.row_header.section_selected.emit(view_row, False)
-        self.popup((*_COPYING, "", *_ROW_MENU)).popup(grid.row_header.mapToGlobal(point))
+        self.popup((*self._cell_keys(), "", *_ROW_MENU)).popup(grid.row_header.mapToGlobal(point))
+
+    def _cell_keys(self) -> tuple[str, ...]:
+        return (*_COPYING, "put_back") if self.actions["put_back"].isEnabled() else _COPYING
 
     def _show_header_menu(self, point: QPoint) -> None:
         header = self._grid.header

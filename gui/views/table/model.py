@@ -12,6 +12,7 @@ from core.data.table import Table
 from core.data.written import QUOTED_NA
 from core.model.design.rows import RowState
 from core.model.design.spec import ModelSpec
+from core.present.table_changes import change_remark
 from core.present.table_use import ROLE_MEANINGS, Role, column_roles, row_remark
 from core.wording import quoted
 from gui.widgets.basics import tooltip
@@ -31,6 +32,8 @@ class TableModel(QAbstractTableModel):
         super().__init__(parent)
         self.table, self.order, self.spec = Table(), RowOrder(), ModelSpec()
         self.editable = False
+        # Whether changed cells and added rows are marked, as they are in a user's own file.
+        self.marks_changes = False
         # Each row's `RowState` in the latest fit, and the rows of the latest descent step.
         self.states: NDArray[np.uint8] | None = None
         self.batch: Indices = np.arange(0)
@@ -98,8 +101,14 @@ class TableModel(QAbstractTableModel):
             self._displays[column.name] = Display(column, self.table.not_data)
         return self._displays[column.name]
 
-    def role(self, position: int) -> tuple[Role, str]:
-        return self._roles.get(self.table.names[position], (Role.UNUSED, Role.UNUSED.value))
+    def role(self, position: int) -> Role:
+        return self._roles.get(self.table.names[position], Role.UNUSED)
+
+    def is_changed(self, row: int, position: int) -> bool:
+        return self.marks_changes and self.table.columns[position].is_changed(row)
+
+    def is_added(self, row: int) -> bool:
+        return self.marks_changes and self.table.is_added(row)
 
     def state(self, row: int) -> RowState:
         if self.table.marks is None and (self.states is None or not self.states[row]):
@@ -149,16 +158,17 @@ class TableModel(QAbstractTableModel):
             return tooltip(self._row_tooltip(row) + hint)
         if not 0 <= section < self._column_count:
             return None
-        column, (use, caption) = self.table.columns[section], self.role(section)
+        column, use = self.table.columns[section], self.role(section)
         if role == _DATA.DisplayRole:
             return column.name
         if role == _DATA.AccessibleTextRole:
-            return f"{column.name}, {column.kind}, {caption}"
+            return f"{column.name}, {column.kind}, {use}"
         return tooltip(f"{column.name} ({column.kind})\n{ROLE_MEANINGS[use]}")
 
     def _row_tooltip(self, row: int) -> str:
         batch_note = "In the batch of this step." if row in self.batch else ""
-        return row_remark(self.table, self.spec, row, self.state(row)) or batch_note
+        remark = row_remark(self.table, self.spec, row, self.state(row)) or batch_note
+        return f"{'Added: this row is not in the file.' * self.is_added(row)} {remark}".strip()
 
     def _cell_tooltip(self, row: int, position: int) -> str:
         column = self.table.columns[position]
@@ -175,4 +185,5 @@ class TableModel(QAbstractTableModel):
         if column.is_stray(row) and row not in self.table.not_data:
             text = quoted(column.text_at(row)[:_MAX_TOOLTIP_LENGTH])
             text += f" is not a {column.kind}, so this cell counts as missing."
-        return "\n".join(filter(None, [text, self._row_tooltip(row)]))
+        change = change_remark(column, row)[:_MAX_TOOLTIP_LENGTH] if self.marks_changes else ""
+        return "\n".join(filter(None, [text, change, self._row_tooltip(row)]))

@@ -1,15 +1,14 @@
 """The Data card: the table, how it was read, and how many of its rows the fit uses."""
 
-import re
-
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShowEvent
-from PySide6.QtWidgets import QPushButton, QSplitter, QWidget
+from PySide6.QtWidgets import QPushButton, QSplitter
 
-from core.present.table_use import rows_line
+from core.present.table_use import rows_line, unused_rows_line
 from gui.app.commands import Menu
 from gui.app.context import Context, View
+from gui.views.table.changes_line import ChangesLine
 from gui.views.table.clipboard import Clipboard
 from gui.views.table.editor import Editor
 from gui.views.table.excluded_line import ExcludedLine
@@ -18,9 +17,7 @@ from gui.views.table.menus import Menus
 from gui.views.table.reading_line import ReadingLine
 from gui.views.table.rereading import Rereader
 from gui.views.table.width_toggle import WidthToggle
-from gui.widgets.basics import button, column, described, label, row, tooltip
-
-_VISIBLE_COLUMNS = 3
+from gui.widgets.basics import ElidedLabel, button, column, described, label, row
 
 
 class DataPanel(View):
@@ -34,7 +31,9 @@ class DataPanel(View):
         self._actions = self._menus.actions
         self.rereader = Rereader(context, self.editor, self._clipboard)
         self._reading = ReadingLine(context, self.rereader)
-        self._count = described(label(role="muted", wrap=True), "Rows used")
+        self._count = described(label(role="muted"), "Rows used")
+        self._title = described(ElidedLabel(role="heading"), "Name of the data")
+        self._title.elide_mode = Qt.TextElideMode.ElideMiddle
         self._count.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self._count.setCursor(Qt.CursorShape.PointingHandCursor)
         self._count.installEventFilter(self)
@@ -44,10 +43,11 @@ class DataPanel(View):
         self._buttons: dict[str, QPushButton] = {}
         buttons = row(
             self._button("add_row", "+ Row", "Add row"),
-            self._button("delete_rows", "− Row", "Delete rows"),
             self._button("add_column", "+ Column", "Add column"),
+            self._button("delete_rows", "− Row", "Delete rows"),
             None,
-            spacing=18,
+            self._reading.details,
+            spacing=8,
         )
         self._width_toggle: WidthToggle | None = None
         tip = "Give the table the room of the loss plots, or give it back"
@@ -55,13 +55,11 @@ class DataPanel(View):
             "table.widen", "Widen the t&able", self._toggle_width, menu=Menu.VIEW, group=2, tip=tip
         )
         self._widen.setCheckable(True)
-        self._widen_link = button("Widen the table", self._widen.trigger, tip, "link")
-        roles = self._button("roles", "Inputs…", "Choose target and inputs")
-        self._for_many_columns = QWidget()
-        self._for_many_columns.setLayout(row(self._widen_link, None, roles, spacing=0))
-        heading = row(label("Data", "heading"), (self._count, 1))
-        links = column(ExcludedLine(self.editor), self._for_many_columns, buttons, spacing=0)
+        heading = row((self._title, 1), self._count)
+        lines = ExcludedLine(self.editor), ChangesLine(self.editor, self._menus)
+        links = column(*lines, buttons, spacing=0)
         self.setLayout(column(heading, self._reading, (self.grid, 1), links, spacing=3))
+        self._reading.refresh()
         self.editor.changed.connect(self._update_buttons)
         self.session.document_changed.connect(self.invalidate)
         self.look.changed.connect(self._restyle)
@@ -89,12 +87,10 @@ class DataPanel(View):
         self._scroll_to_batch(snapshot.document.step)
         if self._counted[0] is not design or self._counted[1] is not cells.table:
             self._counted = design, cells.table
-            line = rows_line(cells.table.row_count, cells.states)
-            if self.session.is_read_only:
-                line = f"Read-only sample of {rows_line(cells.table.row_count, None)}"
-            # Do not break a line directly after a number.
-            self._count.setText(re.sub(r"(?<=\d) ", "\N{NO-BREAK SPACE}", line))
-            self._count.setToolTip(tooltip("\n".join([line, *(design.notes if design else ())])))
+            self._show_count(design.notes if design else ())
+        title = self.session.document.title if self.session.is_own_data else "Data"
+        if title != self._title.accessibleDescription():
+            described(self._title, "Name of the data", title).setText(title)
         # A full-batch step changes nothing in the grid, so it needs no repaint.
         if cells.states is not states_before or had_batch or len(cells.batch):
             self.grid.redraw()
@@ -118,6 +114,14 @@ class DataPanel(View):
         self._actions["paste" if self.grid.ranges() else "paste_new"].trigger()
         return True
 
+    def _show_count(self, notes: tuple[str, ...]) -> None:
+        rows, states = self.grid.cells.table.row_count, self.grid.cells.states
+        line, unused = rows_line(rows, states), "" if states is None else unused_rows_line(states)
+        if self.session.is_read_only:
+            line, unused = f"Sample of {rows_line(rows, None)}", "The table is read-only."
+        self._count.setText(line)
+        described(self._count, "Rows used", "\n".join(filter(None, [unused, *notes])))
+
     def _scroll_to_batch(self, step: int) -> None:
         """Scroll to the batch on a manual step, but not during playback."""
         has_stepped, self._step = step != self._step, step
@@ -133,15 +137,13 @@ class DataPanel(View):
         return widget
 
     def _restyle(self) -> None:
-        for widget in (*self._buttons.values(), self._widen_link):
+        for widget in (*self._buttons.values(), self._reading.details):
             widget.setStyleSheet(f"font-size: {self.look.px(12)}px")
 
     def _update_buttons(self) -> None:
         for key, widget in self._buttons.items():
             widget.setEnabled(self._actions[key].isEnabled())
-        columns, is_wide = len(self.session.table.columns), self._widen.isChecked()
-        self._widen_link.setText("Narrow again" if is_wide else f"Widen: {columns:,} columns")
-        self._for_many_columns.setVisible(is_wide or columns > _VISIBLE_COLUMNS)
+        self._buttons["delete_rows"].setVisible(self._actions["delete_rows"].isEnabled())
 
     def _toggle_width(self) -> None:
         if self._width_toggle:

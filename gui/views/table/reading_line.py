@@ -1,4 +1,4 @@
-"""The line above the table that says how it was read, and offers alternatives."""
+"""How the table was read: a link to the details, and a notice that offers an alternative."""
 
 from dataclasses import replace
 
@@ -13,7 +13,7 @@ from core.wording import count
 from gui.app.commands import Menu
 from gui.app.context import Context
 from gui.views.table.rereading import Rereader
-from gui.widgets.basics import button, column, framed, label, literal, row, tooltip
+from gui.widgets.basics import button, column, described, framed, label, literal, row
 
 
 class ReadingLine(QWidget):
@@ -27,32 +27,28 @@ class ReadingLine(QWidget):
         # Assumptions confirmed with Keep, which persist when the same file is read again.
         self._source: object = None
         self._confirmed: set[tuple[str, str | None]] = set()
-        self._summary = label(role="muted", wrap=True)
-        self._summary.setAccessibleName("How the table was read")
-        tip = "See how the table was read, and change it"
-        self._details = button("Change…", self.show_details, tip, "link")
-        self._details.setAccessibleName("Change how the table was read")
+        # The panel places this link among its other ones.
+        self.details = button("", self.show_details, role="link")
         self._sentence = label(wrap=True)
         self._alternative = button("Other reading", self._take_alternative, role="link")
         keep = button("Keep", self._keep, "Keep it as it was read", "link")
         answers = row(self._alternative, None, keep, spacing=0)
-        self._notice = framed(column(self._sentence, answers, spacing=0), "notice", (6, 3))
-        self.setLayout(column(row((self._summary, 1), self._details), self._notice, spacing=2))
+        self.setLayout(column(framed(column(self._sentence, answers, spacing=0), "notice", (6, 3))))
         self._command = context.commands.add(
             "table.reading", "&How the table was read…", self.show_details, menu=Menu.EDIT, group=3
         )
         self._session.opened.connect(self._reset_confirmed)
         self._session.document_changed.connect(self.refresh)
-        self.refresh()
 
     def refresh(self) -> None:
         document = self._session.document
         reading = document.reading
         if self._described[0] is not reading or self._described[1] is not document.table:
             self._described, self._messages = (reading, document.table), document.reading_messages
-        self.setVisible(reading is not None)
+        self.details.setVisible(reading is not None)
         self._command.setEnabled(reading is not None)
         if reading is None:
+            self.hide()
             return
         facts = [note for note in self._messages if not note.is_question]
         # Skip notes on excluded rows, which have their own line, and on unused columns.
@@ -64,10 +60,9 @@ class ReadingLine(QWidget):
             if (note.code, note.column) not in self._confirmed
         ]
         notes = sentences(facts)
-        self._summary.setText(reading.summary)
-        self._summary.setToolTip(tooltip("\n".join([reading.summary, *notes])))
-        self._details.setText(f"{count(len(notes), 'note')}…" if notes else "Change…")
-        self._notice.setVisible(bool(self._unconfirmed))
+        described(self.details, "How the table was read", "\n".join([reading.summary, *notes]))
+        self.details.setText(f"{count(len(notes), 'note')}…" if notes else "File format…")
+        self.setVisible(bool(self._unconfirmed))
         if self._unconfirmed:
             more = f" (1 of {len(self._unconfirmed)})" if len(self._unconfirmed) > 1 else ""
             text = choice_label(self._unconfirmed[0].choices[0].setting, as_action=True)

@@ -11,7 +11,7 @@ from gui.widgets.look import Look
 
 # Further columns are not measured, and get the default width.
 _MAX_MEASURED = 250
-_DEFAULT_WIDTH, _MAX_WIDTH = 90, 160
+_DEFAULT_WIDTH, _MAX_WIDTH, _MAX_NAME_WIDTH = 90, 140, 110
 
 
 class ColumnWidths(QObject):
@@ -22,7 +22,7 @@ class ColumnWidths(QObject):
         self._view, self._header, self._cells, self._look = view, header, model, look
         # By column name. Widths only grow, so that an edit does not shift the columns.
         self._preferred: dict[str, int] = {}
-        # The minimum width that shows the cells and the role chip, though not the whole name.
+        # The minimum width that shows the cells, the role, and the name in two lines.
         self._minimum: dict[str, int] = {}
         self._user_set: dict[str, int] = {}
         self._measured: dict[str, object] = {}
@@ -41,13 +41,14 @@ class ColumnWidths(QObject):
             measured[name] = key = display, cells.role(position), cells.order.column == name
             if self._measured.get(name) != key:
                 text = max(map(metrics.horizontalAdvance, display.long_texts()), default=0)
+                wrapped, whole = self._header.name_widths(position)
                 self._minimum[name] = minimum = max(
                     self._minimum.get(name, 0),
-                    self._header.chip_width(position) + look.px(2),
-                    min(text + look.px(11), look.px(_MAX_WIDTH)),
+                    self._header.caption_width(position) + look.px(2),
+                    min(text + look.px(14), look.px(_MAX_WIDTH)),
+                    min(wrapped, look.px(_MAX_NAME_WIDTH)),
                 )
-                named = self._header.name_width(position)
-                self._preferred[name] = max(self._preferred.get(name, 0), minimum, named)
+                self._preferred[name] = max(self._preferred.get(name, 0), minimum, whole)
         self._measured = dict(measured)
         self.apply()
 
@@ -56,15 +57,21 @@ class ColumnWidths(QObject):
         if self._is_applying:
             return
         self._is_applying = True
-        for position, width in enumerate(self._fitted(names[:_MAX_MEASURED])):
+        widths = self._fitted(names[:_MAX_MEASURED])
+        for position, width in enumerate(widths):
             self._header.resizeSection(position, width)
+        # Height follows the names alone: a scroll bar that came and went would change the widths.
+        lines = 1 + any(low < self._preferred[name] for name, low in self._minimum.items())
+        if lines != self._header.line_count:
+            self._header.line_count = lines
+            self._header.geometriesChanged.emit()
         # Qt keeps the scroll offset in pixels, which would now clip the first column.
         self._header.setOffsetToSectionPosition(view.horizontalScrollBar().value())
         view.viewport().update()
         self._is_applying = False
 
     def _fitted(self, names: tuple[str, ...]) -> list[int]:
-        """Compute the widths, eliding names if that lets all columns fit.
+        """Compute the widths, wrapping names unless all columns fit without that.
 
         The last screenful is stretched to fill the viewport, so that no column is clipped there.
         """
@@ -78,11 +85,7 @@ class ColumnWidths(QObject):
             pairs = zip(minimum, widths, strict=True)
             return [low + (high - low) * spare // shortfall for low, high in pairs]
         if sum(widths) > available:
-            # Limit the width that a long name takes to half of the viewport.
-            widths = [
-                max(low, min(high, available // 2))
-                for low, high in zip(minimum, widths, strict=True)
-            ]
+            widths = minimum
         first = len(widths)
         while first and widths[first - 1] <= available:
             first -= 1
