@@ -3,7 +3,6 @@
 import numpy as np
 
 from core.arrays import Floats
-from core.present.plots.landscape import Landscape
 from core.present.round_off import zero_round_off
 from core.present.working.page import (
     TIMES,
@@ -19,7 +18,6 @@ from core.present.working.page import (
 )
 from core.present.working.sheet import Sheet
 from core.solvers.space import Space
-from core.wording import quoted, subscript
 
 
 def _conversion(sheet: Sheet, space: Space) -> Floats:
@@ -36,7 +34,7 @@ def way_in(sheet: Sheet, space: Space) -> list[Block]:
             "Each x is centred first; its powers and products are then given mean 0 and standard "
             "deviation 1."
         )
-        return [Text(f"{opening} {how}"), _landscape_names(sheet, space)]
+        return [Text(f"{opening} {how}")]
     conversion, centred = _conversion(sheet, space), sheet.problem.terms.intercept
     parts = []
     for place, j in enumerate(sheet.numbers):
@@ -49,15 +47,7 @@ def way_in(sheet: Sheet, space: Space) -> list[Block]:
     return [
         Text(f"{opening} To get z, {how} standard deviation."),
         Formula(tuple(parts)),
-        _landscape_names(sheet, space),
     ]
-
-
-def _landscape_names(sheet: Sheet, space: Space) -> Text:
-    titles = Landscape(space, tuple(sheet.columns.indices[:2])).titles
-    pairs = zip(sheet.numbers, titles, strict=False)
-    names = " and ".join(f"u{subscript(j)} is {quoted(title)}" for j, title in pairs)
-    return aside(f"On the loss landscape, {names}.")
 
 
 def way_back(sheet: Sheet, space: Space, weights: Floats) -> Section:

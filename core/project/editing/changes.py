@@ -36,6 +36,7 @@ from core.data.table import Kind, RowUse, Table, distinct_names, spell
 from core.errors import EditError
 from core.model.design.spec import Input, ModelSpec
 from core.project.document import Document
+from core.project.pinned import keeping_kinds
 from core.wording import count, quoted
 
 _MARKING = {
@@ -198,22 +199,31 @@ def retype_column(document: Document, position: int, kind: Kind) -> Change:
     else:
         column = retype(column, kind)
 
-    def plain(spec: ModelSpec) -> ModelSpec:
-        """Powers, logarithms and baselines belong to the old kind."""
-        return spec.with_input(Input(column.name)) if column.name in spec.features else spec
-
     remark = ""
     if kind is not Kind.TEXT and column.texts is not None:
         strays = np.count_nonzero(column.texts[column.missing])
         remark = f"Kept and flagged {count(strays, 'cell')} without a {kind}." if strays else ""
     edit = ReplaceColumn(position, column)
-    fields = respecified(document, plain)
+    fields: dict[str, Any] = {}
+    if (
+        spec := _retyped_spec(document.spec, edit.apply(document.table)[0], column.name)
+    ) != document.spec:
+        fields["spec"] = spec
+    if pinned := document.pinned_spec:
+        fields["pinned_spec"] = keeping_kinds(pinned, document.table, {column.name: kind})
     if reading := document.reading:
         # The user's choice of kind takes the place of what the reader assumed or asked.
         options = reading.options.with_column(column.name, kind=kind)
         others = tuple(note for note in reading.messages if note.column != column.name)
         fields["reading"] = replace(reading, options=options, messages=(*others, *notes))
     return Change("Change column type", edit, fields, remark)
+
+
+def _retyped_spec(spec: ModelSpec, table: Table, name: str) -> ModelSpec:
+    """Powers, logarithms, baselines and the predicted level belong to the old kind."""
+    if name == spec.target:
+        return replace(spec, positive=None).with_suitable_loss(table)
+    return spec.with_input(Input(name)) if name in spec.features else spec
 
 
 def _without_notes(document: Document, names: Sequence[str]) -> dict[str, Any]:

@@ -131,7 +131,7 @@ class Actions:
         """Several selected columns can become inputs, or unused, at once."""
         spec, names = self._session.document.spec, self._session.table.names
         if role is Role.TARGET:
-            spec = spec.with_target(names[self._position])
+            spec = spec.with_target(names[self._position]).with_suitable_loss(self._session.table)
         elif role is Role.WEIGHTS:
             spec = replace(spec.without(names[self._position]), weights=names[self._position])
         else:

@@ -70,10 +70,11 @@ class Editor(QObject):
         table = self.session.table
         if not (self.grid.cells.marks_changes and table.changed_count):
             return False
+        cells = self.selected_cells()
         return any(
-            originals.find(rows)[0].any()
-            for position, rows in self.selected_cells().items()
-            if (originals := table.columns[position].originals)
+            column.originals.find(cells[position])[0].any()
+            for position, column in enumerate(table.columns)
+            if column.originals and position in cells
         )
 
     def selected_positions(self) -> list[int]:

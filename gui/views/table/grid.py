@@ -35,7 +35,7 @@ class Grid(QTableView):
         self.look, self.cells = look, TableModel(self)
         self._was_rejected = False
         # Until the user scrolls or picks a cell, resizing keeps the model's columns in view.
-        self._follows_model = False
+        self._model_scroll: int | None = None
         # The column in which a series of Tab presses began. Enter returns to it.
         self._tab_start: int | None = None
         self.header, self.row_header = (
@@ -58,7 +58,6 @@ class Grid(QTableView):
         self.setVerticalScrollMode(QAbstractItemView.ScrollMode.ScrollPerItem)
         self.setTabKeyNavigation(False)
         self.setShowGrid(False)
-        self.horizontalScrollBar().actionTriggered.connect(self._stop_following_model)
         self.selectionModel().currentChanged.connect(self._stop_following_model)
         self.setCornerWidget(QWidget())
         self.header.section_selected.connect(self._select_column)
@@ -82,7 +81,6 @@ class Grid(QTableView):
     def scroll_to_model_columns(self) -> None:
         """Show the target, and as many of the model's other columns as fit beside it."""
         spec, names, header = self.cells.spec, self.cells.table.names, self.header
-        self._follows_model = True
         self.updateGeometries()
         is_used = np.isin(names, spec.columns)
         if not is_used.any():
@@ -94,6 +92,7 @@ class Grid(QTableView):
         used_before = np.append(0, np.cumsum(is_used))
         shown = np.where(stops > target, used_before[stops] - used_before[: target + 1], 0)
         self.horizontalScrollBar().setValue(int(shown.argmax()) if shown.any() else target)
+        self._model_scroll = self.horizontalScrollBar().value()
 
     def scroll_to_column(self, position: int) -> None:
         self.scrollTo(self.cells.index(max(0, self.rowAt(0)), position))
@@ -219,13 +218,14 @@ class Grid(QTableView):
         self.selection_changed.emit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        follows_model = self.horizontalScrollBar().value() == self._model_scroll
         super().resizeEvent(event)
         self.widths.apply()
-        if self._follows_model and event.size().width() != event.oldSize().width():
+        if follows_model and event.size().width() != event.oldSize().width():
             self.scroll_to_model_columns()
 
     def _stop_following_model(self) -> None:
-        self._follows_model = False
+        self._model_scroll = None
 
     def _restyle(self) -> None:
         self._delegate.update_fonts()

@@ -149,7 +149,7 @@ class Menus(QObject):
         add, handlers = partial(self._add, Menu.COLUMNS), self._handlers
         roles, kinds = QActionGroup(self), QActionGroup(self)
         for role, text in _ROLES.items():
-            needs = "column" + " numbers" * (role in (Role.TARGET, Role.WEIGHTS))
+            needs = "column" + " numbers" * (role is Role.WEIGHTS)
             run = partial(handlers.set_role, role)
             action = add(0, f"role_{role.name.lower()}", text, run, needs, tip=ROLE_MEANINGS[role])
             roles.addAction(action).setCheckable(True)

@@ -60,7 +60,8 @@ class ReadingLine(QWidget):
             if (note.code, note.column) not in self._confirmed
         ]
         notes = sentences(facts)
-        described(self.details, "How the table was read", "\n".join([reading.summary, *notes]))
+        tip = "\n".join([reading.summary, *notes])
+        described(self.details, "Change how the table was read", tip)
         self.details.setText(f"{count(len(notes), 'note')}…" if notes else "File format…")
         self.setVisible(bool(self._unconfirmed))
         if self._unconfirmed:

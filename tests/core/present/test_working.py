@@ -299,7 +299,6 @@ def test_the_shown_step_leads_to_the_runs_weights(model, solver, rule, scale, st
 def test_scaling_is_spelled_out():
     latex = as_latex(page_of(document(APARTMENTS), "batch"))
     assert r"z_{1} = \frac{x_{1} - 2}{1.41421}" in latex
-    assert escaped("u₀ is “b (scaled)” and u₁ is “w₁ (scaled)”") in latex
 
 
 def test_rows_keep_their_numbers_in_the_table():

@@ -7,13 +7,16 @@ import pytest
 from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QDialog, QLineEdit, QMenu, QTreeWidget
+from PySide6.QtWidgets import QApplication, QDialog, QLineEdit, QMenu
 
 from core.data.cells import parse_column
 from core.data.display import Display
 from core.data.table import Kind, RowUse, Table
 from core.model.design.spec import Input, ModelSpec
 from core.project.document import Document
+from core.project.pinned import fit_pinned
+from core.project.sources.samples import SAMPLES
+from gui.views.table.name_lines import name_lines, narrowest_width
 from gui.widgets.dialogs import Answer
 
 FLATS = {"Floor": [0, 1, 2, 3, 4], "Price": [0.4, 0.7, 1.1, 1.4, 1.65]}
@@ -118,7 +121,7 @@ def test_a_table_is_typed_from_nothing(sheet, app):
     sheet.type("1\t3\n2\t5\t3\t7\n")
     assert (sheet.values("x"), sheet.values("y")) == ([1, 2, 3], [3, 5, 7])
     np.testing.assert_allclose(app.coefficients, [1, 2])
-    assert sheet.count == "3 rows, all used"
+    assert sheet.count == "3 rows"
 
 
 def test_a_column_learns_the_decimal_comma_from_what_is_typed(sheet):
@@ -188,8 +191,8 @@ def test_roles_are_chosen_from_the_header(sheet, app):
     sheet.column_menu(1, "Input")
     model = sheet.grid.model()
     assert [model.headerData(at, Qt.Horizontal, Qt.AccessibleTextRole) for at in range(3)] == [
-        "a, number, target y",
-        "b, number, input x₁",
+        "a, number, target",
+        "b, number, input",
         "c, number, weights",
     ]
 
@@ -211,41 +214,108 @@ def test_resizing_the_window_cuts_no_column_in_two(sheet, app):
         assert grid.columnViewportPosition(4) == 0
 
 
-def test_inputs_are_ticked_among_200_columns(sheet, app):
-    values = np.random.default_rng(0).normal(size=(200, 30))
-    app.open({f"c{at}": each for at, each in enumerate(values)}, features=["c198"])
-    assert sheet.grid.columnViewportPosition(199) < sheet.grid.viewport().width()
-    app.click("Choose target and inputs")
-    dialog = sheet.dialog
-    app.click("None", dialog)
-    QTest.keyClicks(app.find("Find a column", QLineEdit, dialog), "C15")
-    app.click("All numbers", dialog)
-    tree = app.find("Inputs", QTreeWidget, dialog)
-    tree.setCurrentItem(tree.topLevelItem(15))
-    QTest.keyClick(tree, Qt.Key_Space)
-    app.choose("Target", "c0", dialog)
-    app.click("Close", dialog)
-    assert sheet.grid.columnAt(0) == 0
-    spec = app.session.document.spec
-    assert (spec.target, spec.features) == ("c0", tuple(f"c{at}" for at in range(150, 160)))
+def visible_columns(grid):
+    return [
+        name
+        for position, name in enumerate(grid.cells.table.names)
+        if grid.columnViewportPosition(position) >= 0
+        and grid.columnViewportPosition(position) + grid.columnWidth(position)
+        <= grid.viewport().width()
+    ]
 
 
-def test_a_table_of_many_columns_can_borrow_the_room_of_the_loss_plots(sheet, app):
+def test_the_models_columns_are_in_view_and_a_new_one_comes_into_view(sheet, app):
+    values = np.random.default_rng(0).normal(size=(200, 30)).round(1)
+    columns = {f"c{at}": each for at, each in enumerate(values)}
+    app.open(columns, target="c100", features=["c3", "c101", "c102"])
+    for width in (1280, 1500):
+        app.window.resize(width, 720)
+        app.settle()
+        assert {"c100", "c101", "c102"} <= set(visible_columns(sheet.grid))
+    app.session.edit("Add", spec=app.session.document.spec.with_input(Input("c150")))
+    assert "c150" in visible_columns(sheet.grid)
+
+
+@pytest.mark.parametrize(
+    ("name", "lines"),
+    [
+        ("flipper_length_mm", ["flipper_", "length_mm"]),
+        ("Floor area (m²)", ["Floor", "area (m²)"]),
+        ("SepalLength", ["Sepal", "Length"]),
+        ("PM2.5", ["PM2.5"]),
+    ],
+)
+def test_a_long_name_wraps_between_its_words(app, name, lines):
+    metrics = app.window.fontMetrics()
+    assert name_lines(name, metrics, narrowest_width(name, metrics)) == lines
+    assert name_lines(name, metrics, 1000) == [name]
+
+
+def test_a_text_column_becomes_the_target_of_a_logistic_model(sheet, app):
+    app.open({"x": [1, 2, 3, 5], "y": [2, 1, 4, 4], "sold": ["no", "yes", "no", "yes"]})
+    sheet.column_menu(2, "Target")
+    assert (app.session.document.spec.target, app.session.document.spec.loss) == (
+        "sold",
+        "logistic",
+    )
+
+
+def test_a_change_of_kind_leaves_the_pinned_model_alone(sheet, app):
+    app.session.edit("Pin", pinned_spec=app.session.document.spec)
+    before = app.coefficients
+    sheet.column_menu(0, "Column type", "Text")
+    pinned = fit_pinned(app.session.table, app.session.document.pinned_spec)
+    np.testing.assert_allclose(pinned.coefficients, before)
+
+
+def corner_is_marked(sheet, place, position):
+    area = sheet.grid.visualRect(sheet.grid.model().index(place, position))
+    colour = sheet.grid.viewport().grab().toImage().pixelColor(area.topRight() + QPoint(-1, 1))
+    return colour == QColor(sheet.app.context.look.theme.accent)
+
+
+def test_a_changed_cell_is_marked_shows_its_original_and_is_put_back(sheet, app):
+    sheet.column_menu(1, "Sort descending")
+    sheet.click(0, 1)
+    sheet.type("9\n")
+    assert [corner_is_marked(sheet, place, 1) for place in (0, 2)] == [True, False]
+    assert app.find("Changes to the file").text() == "1 cell changed"
+    assert "Changed from “1.65”" in sheet.shown(1, Qt.ToolTipRole)[0]
+    sheet.press(Qt.Key_J, modifier=CTRL)
+    assert app.find("Changes to the file").text() == "Changed from “1.65”."
+    app.click("Put back")
+    assert sheet.values("Price") == FLATS["Price"] and not corner_is_marked(sheet, 0, 1)
     with pytest.raises(LookupError):
-        app.find("Widen the table")
-    app.window.resize(1024, 720)
-    app.open({f"quite a long name {name}": [1.25, 2, 4] for name in "abcdefghij"})
-    grid, across = sheet.grid, app.window.splitters["across"]
-    usual = across.sizes()
-    assert grid.columnAt(0) == 8
-    app.click("Widen: 10 columns")
-    assert grid.columnAt(0) < 8 and not app.window.loss_view.isVisible()
-    assert app.window.width() == 1024
-    app.click("Narrow again")
-    assert across.sizes() == usual
-    app.click("Widen: 10 columns")
-    app.open(FLATS)
-    assert app.window.loss_view.isVisible() and across.sizes() == usual
+        app.find("Changes to the file")
+    app.session.undo_stack.undo()
+    assert corner_is_marked(sheet, 0, 1)
+
+
+def test_a_selection_or_everything_is_put_back(sheet, app):
+    sheet.click(3, 0)
+    sheet.paste("30\t31\n40\t41\n50\t51")
+    sheet.click(0, 0)
+    sheet.press(Qt.Key_Delete)
+    sheet.click(3, 0)
+    sheet.click(4, 0, SHIFT)
+    sheet.press(Qt.Key_B, modifier=CTRL)
+    assert sheet.values("Floor")[3:] == [3, 4, 50]
+    assert app.find("Changes to the file").text() == "3 cells changed, 1 row added"
+    assert "Added" in sheet.shown(0, Qt.ToolTipRole)[5]
+    for choice in ("Put back all", "Delete added"):
+        app.click("Changes ▾")
+        sheet.pick(choice)
+    assert {name: sheet.values(name) for name in FLATS} == FLATS
+
+
+def test_changes_to_a_sample_or_a_new_table_are_not_marked(sheet, app):
+    for document in (SAMPLES[1].open(), empty_document()):
+        app.open(document)
+        sheet.click(0, 0)
+        sheet.type("77\n")
+        assert app.session.table.columns[0].values[0] == 77 and not corner_is_marked(sheet, 0, 0)
+        with pytest.raises(LookupError):
+            app.find("Changes to the file")
 
 
 def test_a_large_table_grows_before_the_entry_is_made(sheet, app, monkeypatch):
@@ -268,7 +338,8 @@ def test_rows_are_skipped_excluded_and_held_out(sheet, app):
     sheet.press(Qt.Key_K, modifier=CTRL)
     sheet.click(1, 0)
     sheet.press(Qt.Key_L, modifier=CTRL)
-    assert sheet.count == "4 used, 1 held out, 1 skipped, 1 excluded"
+    assert sheet.count == "4 of 7 rows used"
+    assert "1 held out, 1 skipped, 1 excluded" in app.find("Rows used").toolTip()
     tips = sheet.shown(0, Qt.ToolTipRole)
     assert "Excluded" in tips[0] and "Held out" in tips[1]
     assert "“&lt;b&gt;oak” is not a number" in tips[2] and "Skipped" in tips[2]
@@ -276,7 +347,7 @@ def test_rows_are_skipped_excluded_and_held_out(sheet, app):
     assert len({sheet.background(place, 0).name() for place in range(4)}) == 4
     sheet.press(Qt.Key_A, modifier=CTRL)
     sheet.press(Qt.Key_K, modifier=CTRL | SHIFT)
-    assert sheet.count == "6 used, 1 skipped"
+    assert sheet.count == "6 of 7 rows used"
 
 
 def test_rows_are_excluded_by_a_condition(sheet, app):
@@ -318,7 +389,7 @@ def test_a_new_column_takes_the_kind_of_its_first_entry(sheet, app):
     sheet.column_menu(2, "Column type", "Number")
     assert sheet.shown(2)[:2] == ["oak", "12"]
     assert sheet.values("Column 3")[1] == 12
-    assert sheet.count == "5 rows, all used"
+    assert sheet.count == "5 rows"
 
 
 def test_renaming_and_deleting_keep_both_models_in_step(sheet, app):
@@ -363,7 +434,7 @@ def test_copy_cut_and_paste(sheet, app):
     sheet.press(Qt.Key_C, modifier=CTRL | SHIFT)
     assert QApplication.clipboard().text().splitlines() == ["Floor\tPrice", "3\t1,4", "4\t1,65"]
     sheet.press(Qt.Key_X, modifier=CTRL)
-    assert sheet.count == "3 used, 2 skipped"
+    assert sheet.count == "3 of 5 rows used"
     sheet.click(5, 0)
     sheet.press(Qt.Key_V, modifier=CTRL)
     assert sheet.shown(1) == ["0.40", "0.70", "1.10", "", "", "1.40", "1.65"]
@@ -413,7 +484,7 @@ def test_the_preview_changes_how_a_file_is_read(sheet, app, tmp_path):
     path.write_text("x;zone;y\n1;1;2,5\n2;2;-200\n3;1;4,5\n4;2;5\n")
     app.context.files.open_path(path)
     app.settle()
-    assert "decimal commas" in app.find("How the table was read").text()
+    assert "decimal commas" in app.find("Change how the table was read").toolTip()
     app.click("Change how the table was read")
     dialog = sheet.dialog
     preview = app.find("Preview", within=dialog)
@@ -580,7 +651,7 @@ def test_a_mended_typo_is_no_longer_noted_and_outlasts_another_reading(sheet, ap
         sheet.press(Qt.Key_Return)
         notes = app.session.document.remarks
         assert [left in note for note in notes] == [True] if left else not notes
-    assert app.find("Change how the table was read").text() == "Change…"
+    assert app.find("Change how the table was read").text() == "File format…"
     asked = []
     monkeypatch.setattr(
         "gui.views.table.rereading.ask", lambda *_, **__: asked.append(1) or Answer.REJECT

@@ -85,7 +85,7 @@ def test_a_doubtful_row_is_asked_about(app, show):
 def test_a_summary_row_shows_its_reason_and_is_one_click_from_the_fit(app, show):
     show(MARKS)
     grid, used = app.find("Data table"), app.find("Rows used")
-    assert used.text().split() == ["5", "used,", "2", "excluded"]
+    assert used.text() == "5 of 7 rows used"
     assert app.window.fit_view.showing.scatter.size == 5
     app.click("Show")
     assert app.find("Excluded rows").text() == "Row 6 is the mean of other rows."
@@ -127,7 +127,7 @@ def test_hidden_rows_are_reported_and_a_cell_tells_what_it_said(app, show):
         book.active.append(row)
     book.active.row_dimensions[3].hidden = True
     show(book, "book.xlsx")
-    assert "hides 1 row (its row 3)" in app.find("How the table was read").toolTip()
+    assert "hides 1 row (its row 3)" in app.find("Change how the table was read").toolTip()
     assert "2 p" in app.find("Data table").model().index(0, 1).data(Qt.ToolTipRole)
 
 
