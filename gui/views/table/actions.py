@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtWidgets import QDialog
 
 from core.data.table import Kind, RowUse
+from core.model.design.roles import retargeted
 from core.model.design.rows import RowState
 from core.model.design.spec import Input
 from core.present.table_changes import next_change
@@ -131,7 +132,7 @@ class Actions:
         """Several selected columns can become inputs, or unused, at once."""
         spec, names = self._session.document.spec, self._session.table.names
         if role is Role.TARGET:
-            spec = spec.with_target(names[self._position]).with_suitable_loss(self._session.table)
+            spec = retargeted(self._session.table, spec, names[self._position])
         elif role is Role.WEIGHTS:
             spec = replace(spec.without(names[self._position]), weights=names[self._position])
         else:
