@@ -7,6 +7,7 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QMenu, QPushButton
 
+from core.present.headline import loss_score
 from core.present.round_off import without_rounding
 from core.present.runs import position_text, run_label
 from core.solvers.settings import SOLVERS
@@ -77,9 +78,9 @@ class Footer(View):
         self.solver.setText(name)
         parts = [position_text(training_state)] if training_state else []
         if result is not None and (training_state or is_guess or not is_hidden):
-            mse = without_rounding(result.mse, result.problem)
-            parts.append(f"MSE {number(mse, steady=training_state is not None)}")
-            if training_state is None and (held_out := result.validation_mse) is not None:
+            loss = loss_score(result)
+            parts.append(f"{loss.name} {number(loss.value, steady=training_state is not None)}")
+            if training_state is None and (held_out := result.validation_loss) is not None:
                 parts.append(f"Validation {number(without_rounding(held_out, result.problem))}")
             elif training_state is None and result.r2 is not None and result.r2 > -1000:
                 parts.append(f"R² {number(round(result.r2, 12))}")
