@@ -73,7 +73,8 @@ class Footer(View):
         result, training_state = snapshot.result, snapshot.training_state
         is_hidden = self.session.answer_hidden
         is_guess = result is not None and result.is_guess
-        name = "Your guess" if is_guess else SOLVERS[snapshot.document.settings.solver].label
+        solver = SOLVERS[snapshot.document.settings.solver]
+        name = "Your guess" if is_guess else solver.label_for(snapshot.document.spec)
         name = run_label(training_state.plan) if training_state else name
         self.solver.setText(name)
         parts = [position_text(training_state)] if training_state else []

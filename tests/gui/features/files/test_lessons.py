@@ -109,7 +109,7 @@ def test_why_scale(app):
     app.click("Scale inputs")
     app.click("Auto")
     training_state = run(app)
-    assert training_state.plan.space.curvatures[0] == pytest.approx([1, 1])
+    assert training_state.plan.space.curvature.bounds[0] == pytest.approx([1, 1])
     assert training_state.step == 100 and training_state.result.status is Status.CONVERGED
 
 
@@ -125,7 +125,7 @@ def test_batch_against_stochastic(app):
     app.click("Reset")
     app.click("Auto")
     calm = run(app)
-    assert np.ptp(calm.history.loss[-100:]) < np.ptp(jumping.history.mse[-100:]) / 10
+    assert np.ptp(calm.history.loss[-100:]) < np.ptp(jumping.history.loss[-100:]) / 10
 
 
 def test_why_descend_at_all(app, qtbot):
