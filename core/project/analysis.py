@@ -1,17 +1,20 @@
 """Fitting a document: once for a program, or after every change for the window."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from core.data.table import Kind
+from core.data.table import Column, Kind
 from core.errors import FitError, ReadError
 from core.model.amending import amended
-from core.model.design.spec import HoldOut
+from core.model.design.spec import HoldOut, ModelSpec
+from core.model.design.target import class_labels, is_binary
 from core.model.estimate import GUESS, Status
 from core.model.problem import Problem, Solution
 from core.model.result import Result
 from core.present.coach import Advice, advise
+from core.present.parameters import PARAMETERS
 from core.project.document import Document
 from core.project.editing.questions import open_questions, require_answers
 from core.solvers.descent import Run, TrainingState
@@ -26,6 +29,9 @@ from core.wording import quoted
 # Up to this many numbers, an exact fit takes a few milliseconds.
 _QUICK_CELLS = 20_000
 _QUICK_TERMS = 40
+# A loss other than the squared one makes about this many passes over the rows.
+_PASSES = 10
+_MOST_LEVELS = 2000
 
 
 def fit_document(document: Document) -> Result:
@@ -75,6 +81,10 @@ class FitSnapshot:
     space: Space | None = None
     advice: Advice | None = None
     error: FitError | None = None
+    # The levels of a text target, or the two values of a numeric one that has only two.
+    target_levels: tuple[str, ...] = ()
+    # The values worth trying for each of `PARAMETERS` that the model has.
+    ranges: Mapping[str, tuple[float, float]] = field(default_factory=dict)
 
 
 class Analysis:
@@ -87,8 +97,13 @@ class Analysis:
         self._problem: Problem | None = None
         self._runs: dict[Settings, Run] = {}
         self._spaces: dict[bool, Space] = {}
+        self._ranges: dict[tuple[str, str], tuple[float, float]] = {}
+        self._levels: tuple[tuple[Column, bool] | None, tuple[str, ...]] = None, ()
 
     def snapshot(self, document: Document) -> FitSnapshot:
+        return replace(self._fitted(document), target_levels=self._target_levels(document))
+
+    def _fitted(self, document: Document) -> FitSnapshot:
         problem = None
         try:
             problem = self._problem_of(document)
@@ -103,20 +118,18 @@ class Analysis:
         """Whether `snapshot` will take so little time that a thread would only add delay."""
         table, spec, second = document.table, document.spec, document.spec.validation.table
         rows = table.row_count + (second.row_count if second else 0)
-        if (
-            document.large_file
-            or document.comparison_runs
-            or spec.interactions
-            or rows > _QUICK_CELLS
-        ):
+        if document.large_file or document.comparison_runs or rows > _QUICK_CELLS:
             return False
-        size = 1 + sum(
-            len(table[item.name].categories[1])
+        widths = {
+            item.name: len(table[item.name].categories[1])
             if table[item.name].kind is Kind.TEXT
             else item.degree
             for item in spec.inputs
-        )
-        if rows * size > _QUICK_CELLS or size > _QUICK_TERMS:
+        }
+        products = (widths.get(a, 1) * widths.get(b, 1) for a, b in spec.interactions)
+        size = 1 + sum(widths.values()) + sum(products)
+        passes = 1 if spec.loss == ModelSpec.loss else _PASSES
+        if rows * size * passes > _QUICK_CELLS or size > _QUICK_TERMS:
             return False
         if not document.settings.descends:
             return True
@@ -128,8 +141,14 @@ class Analysis:
         return bool(design and design.table is document.table and design.spec == document.spec)
 
     def _problem_of(self, document: Document) -> Problem:
-        if self._problem is None or not self._applies(document):
-            earlier, self._problem, self._runs, self._spaces = self._problem, None, {}, {}
+        earlier = self._problem
+        if earlier and self._applies(document):
+            return earlier
+        self._problem, self._runs, self._spaces = None, {}, {}
+        if earlier and _has_rows_and_terms(earlier, document):
+            self._problem = earlier.with_spec(document.spec)
+        else:
+            self._ranges = {}
             is_edit = earlier and earlier.spec == document.spec and not document.large_file
             is_edit = is_edit and not (document.reading and document.reading.questions)
             problem = amended(earlier, document.table) if earlier and is_edit else None
@@ -141,6 +160,32 @@ class Analysis:
                 )
             self._problem = problem
         return self._problem
+
+    def _target_levels(self, document: Document) -> tuple[str, ...]:
+        spec = document.spec
+        if spec.target is None or spec.target not in document.table:
+            return ()
+        column = document.table[spec.target]
+        if self._levels[0] != (key := (column, is_binary(spec))):
+            if column.kind is Kind.TEXT:
+                levels = document.table.levels(column.name)[:_MOST_LEVELS]
+            elif column.kind is Kind.NUMBER:
+                levels = (
+                    class_labels(column) if is_binary(spec) else class_labels(column, 2)
+                ) or ()
+            else:
+                levels = ()
+            self._levels = key, levels
+        return self._levels[1]
+
+    def _parameter_ranges(self, problem: Problem) -> dict[str, tuple[float, float]]:
+        """They depend on the loss, but not on the parameters' values."""
+        loss = problem.spec.loss
+        names = [name for name, each in PARAMETERS.items() if each.applies_to(problem.spec)]
+        for name in names:
+            if (name, loss) not in self._ranges:
+                self._ranges[name, loss] = PARAMETERS[name].range(problem)
+        return {name: self._ranges[name, loss] for name in names}
 
     def _solved(self, document: Document, problem: Problem) -> FitSnapshot:
         wanted = {
@@ -171,7 +216,8 @@ class Analysis:
         if _has_robust_errors_in_files(problem):
             _ = [each.uncertainty for each in (result, *(s.result for s in comparison_runs))]
         _ = result.training_loss, result.validation_loss, problem.objective.best_loss
-        _ = space.minimum, space.root_curvature, training_state and training_state.plan.stable_limit
+        space.prepare()
+        _ = problem.separation, training_state and training_state.plan.stable_limit
         return FitSnapshot(
             document,
             problem,
@@ -180,6 +226,7 @@ class Analysis:
             tuple(comparison_runs),
             space,
             advise(training_state) if training_state else None,
+            ranges=self._parameter_ranges(problem),
         )
 
     def _space(self, problem: Problem, scaled: bool) -> Space:
@@ -198,6 +245,14 @@ class Analysis:
             usable = settings if fits else replace(settings, start=None)
             self._runs[settings] = Run(problem, usable, self._space(problem, settings.scale))
         return self._runs[settings]
+
+
+def _has_rows_and_terms(problem: Problem, document: Document) -> bool:
+    """Whether only the objective has changed, so that the rows need not be read again."""
+    old, new = problem.spec, document.spec
+    objective = ("loss", "robust_errors", "penalty_choice", *PARAMETERS)
+    same = replace(old, **{name: getattr(new, name) for name in objective}) == new
+    return same and problem.design.table is document.table and is_binary(old) == is_binary(new)
 
 
 def _matching_step(run: Run, leader: TrainingState | None) -> int:

@@ -18,9 +18,10 @@ def keeping_kinds(spec: ModelSpec, table: Table, new_kinds: Mapping[str, Kind]) 
     """The pinned `spec`, with the same meaning once these columns of `table` have changed kind."""
     kinds = dict(spec.kinds)
     for name, kind in new_kinds.items():
-        if name in spec.columns and name in table:
-            if kinds.setdefault(name, table[name].kind) is kind:
-                del kinds[name]
+        if name not in spec.columns or name not in table:
+            continue
+        if kinds.setdefault(name, table[name].kind) is kind:
+            del kinds[name]
     return replace(spec, kinds=tuple(kinds.items()))
 
 

@@ -198,7 +198,11 @@ class Player(QObject):
         advice = self._session.snapshot.advice
         if advice is None or not advice.fix or self._session.is_stale:
             return
-        if advice.changes.keys() == {"epochs"}:
+        if advice.ridge is not None:
+            spec = replace(self._session.document.spec, ridge=advice.ridge)
+            self.restart()
+            self._session.edit(advice.fix, spec=spec)
+        elif advice.changes.keys() == {"epochs"}:
             self.set_epochs(None)
         else:
             self.restart(**advice.changes)

@@ -11,12 +11,12 @@ from PySide6.QtCore import QObject, Signal
 from core.arrays import Indices
 from core.data.edits import Edit
 from core.data.table import RowUse, Table
-from core.model.estimate import Status
 from core.model.result import Result
 from core.project.analysis import Analysis, FitSnapshot
 from core.project.document import VIEW_FIELDS, Document
 from core.project.editing.changes import Change, mark_rows
 from core.project.sources.samples import EXAMPLE
+from core.solvers.settings import SOLVERS
 from core.wording import quoted
 from gui.app.undo import Swap, UndoStack
 from gui.app.view_keys import ANSWER_HIDDEN, DOCUMENT_FIELDS
@@ -94,7 +94,8 @@ class Session(QObject):
 
     def hides(self, result: Result) -> bool:
         """Hiding the answer hides an exact fit, but not a guess or a descent."""
-        return result.status is Status.EXACT and self.answer_hidden
+        is_exact = not (result.is_guess or SOLVERS[result.solver].descends)
+        return is_exact and self.answer_hidden
 
     @property
     def why_no_result(self) -> str:

@@ -11,7 +11,8 @@ from core.cli.read_options import read_options_from
 from core.errors import ReadError, SpringlineError
 from core.project.document import Document
 from core.project.sources.opening import open_document
-from core.project.sources.samples import SAMPLES
+from core.project.sources.samples import SAMPLES, with_finished_descent
+from core.solvers.settings import Settings
 from gui.app.application import make_application
 from gui.app.window import MainWindow
 from gui.widgets.dialogs import show_error
@@ -37,14 +38,21 @@ def show_first_document(window: MainWindow, args: argparse.Namespace) -> None:
     """Show a sample until the file has been read, or if it cannot be read."""
     sample = SAMPLES[0].open()
     try:
-        sample = sample if args.file else choices_from(args).applied_to(sample)
+        sample = sample if args.file else _with_options(sample, args)
     except SpringlineError as error:
         show_error(window, str(error))
+    if not args.file and args.solver is None and sample.settings == Settings():
+        sample = with_finished_descent(sample)
     window.session.open(sample)
     window.show()
     if args.file:
         window.context.files.open_path(args.file, lambda: _read_with_options(window, args))
     window.context.files.started()
+
+
+def _with_options(sample: Document, args: argparse.Namespace) -> Document:
+    choices = choices_from(args)
+    return choices.tuned(choices.applied_to(sample))
 
 
 def _read_with_options(window: MainWindow, args: argparse.Namespace) -> Document:

@@ -17,10 +17,10 @@ _BUTTONS = (
     (Menu.EXPORT, "Export", "export-variant", "Take out the table, pictures, a report or code."),
     "undo",
     "redo",
-    "model",
     None,
     "present",
 )
+_ICON_ONLY = ("undo", "redo")
 
 
 class Toolbar(QToolBar):
@@ -36,7 +36,9 @@ class Toolbar(QToolBar):
                 gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
                 self.addWidget(gap)
             elif isinstance(entry, str):
-                self._add(commands[entry])
+                button = self._add(commands[entry])
+                if entry in _ICON_ONLY:
+                    button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)
             else:
                 menu, text, icon, tip = entry
                 action = QAction(text, self, toolTip=tip)

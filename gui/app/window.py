@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtCore import QByteArray
 from PySide6.QtGui import QCloseEvent, QKeySequence
-from PySide6.QtWidgets import QFrame, QMainWindow, QSizePolicy, QSplitter, QWidget
+from PySide6.QtWidgets import QMainWindow, QWidget
 
 from gui.app.appearance import Appearance
 from gui.app.commands import Commands, Menu
@@ -15,6 +15,7 @@ from gui.app.preferences import preferences
 from gui.app.session import Session
 from gui.app.tabs import CentreTabs
 from gui.app.toolbar import Toolbar
+from gui.app.workspace import Workspace
 from gui.features.desktop import add_desktop_commands
 from gui.features.export import add_export_commands
 from gui.features.files.controller import Files
@@ -22,6 +23,7 @@ from gui.features.help import add_help_commands
 from gui.features.presentation import add_presentation_commands
 from gui.views.descent.landscape import LandscapeView
 from gui.views.descent.loss import LossView
+from gui.views.model.bar import ModelBar
 from gui.views.notes.view import NotesBar
 from gui.views.playback.bar import PlaybackBar
 from gui.views.playback.commands import add_run_commands
@@ -33,7 +35,6 @@ from gui.widgets.basics import column, framed
 from gui.widgets.dialogs import show_error
 from gui.widgets.look import Look
 
-_GAP = 8
 _CLOSING_SECONDS = 0.5
 
 
@@ -50,6 +51,7 @@ class MainWindow(QMainWindow):
         self.faults.reported.connect(context.player.pause)
         self._add_commands()
 
+        self.model_bar = ModelBar(context)
         self.data_panel, self.solver_panel = DataPanel(context), SolverPanel(context)
         self.notes = NotesBar(context)
         self.tabs = CentreTabs(context)
@@ -57,7 +59,10 @@ class MainWindow(QMainWindow):
         self.loss_view, self.landscape_view = LossView(context), LandscapeView(context)
         self.playback, self.status_line = PlaybackBar(context), StatusLine(context)
         self.addToolBar(Toolbar(commands, look))
-        self._build_layout()
+        self.workspace = self._build_workspace()
+        self.setCentralWidget(self.workspace)
+        self.splitters = {"across": self.workspace.across}
+        self.data_panel.widen_within(self.workspace.across)
         # Last, because Qt restyles a widget each time it is reparented.
         Appearance(self, look, commands)
         self._restore_layout()
@@ -67,11 +72,7 @@ class MainWindow(QMainWindow):
         return self.tabs.show_tab(key)
 
     def show_model_dialog(self) -> None:
-        from gui.views.model.dialog import ModelDialog
-
-        dialog = self.findChild(ModelDialog) or ModelDialog(self.context, self)
-        dialog.show()
-        dialog.activateWindow()
+        self.model_bar.target.setFocus()
 
     def _add_commands(self) -> None:
         keys, stack = QKeySequence.StandardKey, self.session.undo_stack
@@ -87,45 +88,38 @@ class MainWindow(QMainWindow):
             changed.connect(action.setEnabled)
         stack.undoTextChanged.connect(lambda text: undo.setText(f"&Undo {text}".strip()))
         stack.redoTextChanged.connect(lambda text: redo.setText(f"&Redo {text}".strip()))
-        self.commands.add(
-            "model",
-            "&Model…",
-            self.show_model_dialog,
-            menu=Menu.MODEL,
-            keys=("Ctrl+M",),
-            icon="function-variant",
-            tip="Choose categories, powers, logarithms, interactions, weights and ridge",
-        )
+        add = partial(self.commands.add, menu=Menu.MODEL)
+        tip = "Choose the column to predict, and the columns to predict it from"
+        add("model", "&Target and inputs…", self._choose_columns, keys=("Ctrl+M",), tip=tip)
+        tip = "Rank the inputs by the order in which the lasso takes them up"
+        rank = partial(self._show_validation, "inputs")
+        add("rank_inputs", "&Which inputs matter?", rank, tip=tip)
+        tip = "Plot the coefficients and the cross-validated error against a penalty's strength"
+        add("choose_penalty", "&Choose λ…", partial(self._show_validation, "penalty"), tip=tip)
         add_run_commands(self.context)
         add_export_commands(self.context, self)
         for add_commands in (add_presentation_commands, add_help_commands, add_desktop_commands):
             add_commands(self.context, self)
 
-    def _build_layout(self) -> None:
-        solver_card = _card(self.solver_panel)
-        solver_card.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
-        data_card = _card(self.data_panel)
-        # The table shrinks to a few rows to make room for the solver panel.
-        data_card.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
-        data_card.setMinimumHeight(190)
-        left = QWidget()
-        left.setLayout(column((data_card, 1), solver_card, spacing=_GAP))
-        right = _splitter(
-            Qt.Orientation.Vertical, _card(self.loss_view), _card(self.landscape_view)
-        )
-        right.setSizes([1000, 1100])
+    def _choose_columns(self) -> None:
+        self.model_bar.open_target_menu()
+
+    def _show_validation(self, section: str) -> None:
+        self.session.set_view("validate.section", section)
+        self.show_tab("validate")
+
+    def _build_workspace(self) -> Workspace:
         question = QuestionView(self.context, self.data_panel.rereader, self.tabs)
-        centre = framed(column(self.notes, (self.tabs, 1), (question, 1)))
-        across = _splitter(Qt.Orientation.Horizontal, left, centre, right)
-        for index, stretch in enumerate((2, 5, 3)):
-            across.setStretchFactor(index, stretch)
-        across.setSizes([2200, 5150, 2650])
-        self.data_panel.widen_within(across)
-        self.splitters = {"across": across, "right": right}
-        below = framed(column(self.playback, self.status_line, spacing=2), margins=(10, 5))
-        below.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
-        layout = column((across, 1), below, spacing=_GAP)
-        self.setCentralWidget(framed(layout, "backdrop", (_GAP, 6)))
+        return Workspace(
+            self.context,
+            bar=self.model_bar,
+            table=self.data_panel,
+            settings=self.solver_panel,
+            centre=framed(column(self.notes, (self.tabs, 1), (question, 1))),
+            plots=(self.loss_view, self.landscape_view),
+            playback=self.playback,
+            status=self.status_line,
+        )
 
     def _restore_layout(self) -> None:
         available = self.screen().availableGeometry().size()
@@ -133,11 +127,8 @@ class MainWindow(QMainWindow):
         self.resize(
             self.width(), max(min(720, available.height() - 30), available.height() * 3 // 4)
         )
-        stored = preferences()
-        restorers = {name: splitter.restoreState for name, splitter in self.splitters.items()}
-        for name, restore in {"geometry": self.restoreGeometry, **restorers}.items():
-            if isinstance(state := stored.value(f"layout/{name}"), QByteArray):
-                restore(state)
+        if isinstance(geometry := preferences().value("layout/geometry"), QByteArray):
+            self.restoreGeometry(geometry)
 
     def _show_error(self, text: str) -> None:
         show_error(self, text)
@@ -146,20 +137,7 @@ class MainWindow(QMainWindow):
         if not self.context.files.may_close():
             event.ignore()
             return
-        stored = preferences()
-        stored.setValue("layout/geometry", self.saveGeometry())
-        for name, splitter in self.splitters.items():
-            stored.setValue(f"layout/{name}", splitter.saveState())
+        preferences().setValue("layout/geometry", self.saveGeometry())
+        self.workspace.save()
         self.context.player.pause()
         self.session.worker.close(_CLOSING_SECONDS)
-
-
-def _card(view: QWidget) -> QFrame:
-    return framed(column(view))
-
-
-def _splitter(orientation: Qt.Orientation, *parts: QWidget) -> QSplitter:
-    splitter = QSplitter(orientation, handleWidth=_GAP, childrenCollapsible=False)
-    for part in parts:
-        splitter.addWidget(part)
-    return splitter

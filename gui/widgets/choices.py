@@ -8,8 +8,27 @@ from PySide6.QtWidgets import QComboBox, QStyle, QStyleOptionComboBox, QStylePai
 
 from gui.widgets.basics import described
 
+# The role of an item's shorter text, which the closed box shows and is sized to.
+SHORT_TEXT = Qt.ItemDataRole.UserRole + 2
+
 
 class _ComboBox(QComboBox):
+    def sizeHint(self) -> QSize:
+        if (text := self.currentData(SHORT_TEXT)) is None:
+            return super().sizeHint()
+        metrics = self.fontMetrics()
+        width = metrics.horizontalAdvance(text) + round(2.4 * metrics.height())
+        return QSize(width, super().sizeHint().height())
+
+    def minimumSizeHint(self) -> QSize:
+        is_short = self.currentData(SHORT_TEXT) is not None
+        return self.sizeHint() if is_short else super().minimumSizeHint()
+
+    def showPopup(self) -> None:
+        if self.currentData(SHORT_TEXT) is not None:
+            self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 2 * self.height())
+        super().showPopup()
+
     def wheelEvent(self, event: QWheelEvent) -> None:
         """Ignore the wheel, so that scrolling a page does not change the selection."""
         event.ignore()
@@ -20,7 +39,8 @@ class _ComboBox(QComboBox):
         self.initStyleOption(option)
         control, field = style.ComplexControl.CC_ComboBox, style.SubControl.SC_ComboBoxEditField
         available = self.style().subControlRect(control, option, field, self).width()
-        if self.fontMetrics().horizontalAdvance(text := self.currentText()) > available:
+        option.currentText = text = self.currentData(SHORT_TEXT) or self.currentText()
+        if self.fontMetrics().horizontalAdvance(text) > available:
             option.currentText = self.fontMetrics().elidedText(
                 text, Qt.TextElideMode.ElideRight, available
             )

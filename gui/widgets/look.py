@@ -118,6 +118,7 @@ class Look(QObject):
         ).substitute(
             vars(theme),
             disabled=theme.disabled,
+            chip_border=blend(theme.selection, theme.accent, 0.35).name(),
             folder=Path(str(_FOLDER)).as_posix(),
             shade="dark" if theme.dark else "light",
         )

@@ -11,6 +11,7 @@ from core.project.choices import Choices
 from core.project.document import Document
 from core.project.sources.samples import SAMPLES
 from gui.app.window import MainWindow
+from gui.widgets.menus import close_menus
 
 
 class Driver:
@@ -56,11 +57,46 @@ class Driver:
     def choose(self, name, text, within=None):
         """Pick an entry of a drop-down."""
         box = self.find(name, within=within)
+        if isinstance(box, QAbstractButton):
+            self.pick(name, text)
+            return
         index = box.findText(text)
         assert index >= 0, f"{name!r} does not offer {text!r}"
         box.setCurrentIndex(index)
         box.activated.emit(index)
         self.settle()
+
+    def open_menu(self, name, *submenus):
+        """Click a button of the model bar, and point at these entries in turn."""
+        button = self.find(name, QAbstractButton)
+        self.qtbot.mouseClick(button, Qt.LeftButton)
+        menu = button.menu()
+        self.qtbot.waitUntil(menu.isVisible)
+        for text in submenus:
+            action = self.entry(menu, text)
+            menu.setActiveAction(action)
+            menu = action.menu()
+            self.qtbot.waitUntil(menu.isVisible)
+        return menu
+
+    def pick(self, name, *path):
+        """Two clicks: one on a button of the model bar, and one on an entry of its menus."""
+        menu = self.open_menu(name, *path[:-1])
+        self.click_entry(menu, path[-1])
+        close_menus()
+        self.settle()
+
+    def click_entry(self, menu, text):
+        action = self.entry(menu, text)
+        assert action.isEnabled(), text
+        menu.setActiveAction(action)
+        self.qtbot.mouseClick(menu, Qt.LeftButton, pos=menu.actionGeometry(action).center())
+
+    @staticmethod
+    def entry(menu, text):
+        entries = {action.text().replace("&&", "&"): action for action in menu.actions()}
+        assert text in entries, list(entries)
+        return entries[text]
 
     @property
     def coefficients(self):

@@ -1,17 +1,32 @@
 """The bundled samples."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from importlib import resources
+from typing import Any
 
 from core.data.reading import read_text
+from core.project.choices import Choices
 from core.project.document import Document
+from core.solvers.plan import THE_END
 
 # The view key that marks a sample, a lesson or generated data, as opposed to a user's own data.
 EXAMPLE = "example"
+# Whether an exact fit is shown with the loss, the landscape and playback. Examples are by default.
+DESCENT_SHOWN = "descent.shown"
+# Set while a finished descent is shown without its controls.
+PLAYBACK_FOLDED = "descent.playback_folded"
 
 
 def as_example(document: Document) -> Document:
     return replace(document, view={**document.view, EXAMPLE: True})
+
+
+def with_finished_descent(document: Document) -> Document:
+    """For the first screen: the fit with a loss curve that leads to it, and nothing to set."""
+    settings = replace(document.settings, solver="batch")
+    view = {**document.view, PLAYBACK_FOLDED: True}
+    return replace(document, settings=settings, step=THE_END, view=view)
 
 
 @dataclass(frozen=True)
@@ -20,18 +35,24 @@ class Sample:
     title: str
     # One line on what to try.
     hint: str
+    # Options of `core.fit`, where the default model is not the one to show.
+    options: Mapping[str, Any] = field(default_factory=dict)
+    # A landscape says little about a model of many inputs.
+    shows_descent: bool = True
 
     def open(self) -> Document:
         text = (resources.files("resources") / "samples" / self.file).read_text(encoding="utf-8")
         table = read_text(text).table
-        return as_example(Document(table, title=self.title, notes=self.hint).with_default_roles())
+        view = {} if self.shows_descent else {DESCENT_SHOWN: False}
+        document = Document(table, title=self.title, notes=self.hint, view=view)
+        return as_example(Choices(**self.options).applied_to(document))
 
 
 SAMPLES = (
     Sample(
         "income.csv",
         "Income and education (generated)",
-        "Drag a point to move the line, then press Run.",
+        "Drag a point to move the line, or watch gradient descent find it.",
     ),
     Sample(
         "apartments_one_input.csv",

@@ -47,6 +47,7 @@ class PlaybackBar(View):
         self.setLayout(
             row(*buttons[:4], (self.timeline, 1), self.position, self.speed, *buttons[4:])
         )
+        self.setFocusProxy(self._buttons["run"])
         context.player.changed.connect(self.invalidate)
 
     def refresh(self) -> None:

@@ -56,7 +56,7 @@ def add_run_commands(context: Context) -> None:
 
 
 def _add_solver_commands(context: Context) -> None:
-    """The solver panel's main choices, in the Model menu."""
+    """The solvers and their main settings, in the Model menu."""
     player, session = context.player, context.session
     add, group = partial(context.commands.add, menu=Menu.MODEL), QActionGroup(session)
     for key, solver in SOLVERS.items():
@@ -85,8 +85,13 @@ def _add_solver_commands(context: Context) -> None:
     )
 
     def tick_what_holds() -> None:
-        settings = session.document.settings
-        context.commands[f"solver.{settings.solver}"].setChecked(True)
+        settings, spec = session.document.settings, session.document.spec
+        for key, solver in SOLVERS.items():
+            action = context.commands[f"solver.{key}"]
+            action.setText(solver.label_for(spec))
+            action.setToolTip(solver.description_for(spec))
+            action.setEnabled(solver.applies_to(spec))
+            action.setChecked(key == settings.solver)
         scale.setChecked(settings.scale)
 
     session.document_changed.connect(tick_what_holds)

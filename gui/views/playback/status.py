@@ -21,9 +21,10 @@ _ROLES = {
     Verdict.OSCILLATES: "warning",
     Verdict.CRAWLS: "warning",
     Verdict.STOPPED: "warning",
+    Verdict.SEPARATED: "warning",
 }
-# These concern only the rate. The others say how far off the minimum is.
-_DISCREET = (Verdict.DIVERGED, Verdict.UNSTABLE, Verdict.OSCILLATES)
+# These concern only the rate or the data. The others say how far off the minimum is.
+_DISCREET = (Verdict.DIVERGED, Verdict.UNSTABLE, Verdict.OSCILLATES, Verdict.SEPARATED)
 _REVEAL = "Reveal the answer"
 
 
@@ -92,7 +93,7 @@ class StatusLine(View):
             return "This is your guess. Run lets gradient descent improve on it.", "muted", ""
         if bare and result.remarks:
             return result.remarks[0], "warning", ""
-        return "Solved exactly. Run shows how gradient descent finds the same fit.", "muted", ""
+        return "Solved exactly. Gradient descent finds the same fit step by step.", "muted", ""
 
     def _say(self, text: str, role: str, fix: str = "") -> None:
         with_role(self.message, role).setText(text)

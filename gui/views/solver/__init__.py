@@ -1,1 +1,1 @@
-"""The Solver panel."""
+"""The card that holds the settings of a descent."""

@@ -1,4 +1,4 @@
-"""The choice of solver, with only that solver's settings."""
+"""The settings of a descent: only those that its solver reads."""
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QResizeEvent
@@ -33,16 +33,6 @@ class SolverPanel(View):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         player = context.player
-        self.solver = choice(
-            "Solver",
-            [(solver.label, key) for key, solver in SOLVERS.items()],
-            "The method that finds the coefficients: exactly, or step by step.",
-        )
-        for index, solver in enumerate(SOLVERS.values()):
-            self.solver.setItemData(index, solver.description, Qt.ItemDataRole.ToolTipRole)
-        self.solver.activated.connect(self._choose_solver)
-        self.description = label(role="muted", wrap=True)
-
         rate_tip = "How far each step moves the weights, as a multiple of the gradient."
         self.rate = described(QLineEdit(), "Learning rate", rate_tip)
         self.rate.setAlignment(Qt.AlignmentFlag.AlignRight)
@@ -54,7 +44,7 @@ class SolverPanel(View):
             "link",
         )
         self.slider = described(RateSlider(self.look), "Learning rate slider", rate_tip)
-        self.slider.rate_chosen.connect(player.set_rate)
+        self.slider.chosen.connect(player.set_rate)
         self.limit = ElidedLabel(role="muted")
         self.limit.setToolTip(tooltip("Above this rate, steps overshoot and the loss grows."))
         self.scale = self._switch("Scale inputs", "scale", context.commands["scale"].toolTip())
@@ -104,10 +94,10 @@ class SolverPanel(View):
             field.setMinimumWidth(60)
             self._form.addRow(text, field)
             self._extras[setting] = field
-        self.descent = QWidget()
-        self.descent.setLayout(
+        self._contents = QWidget()
+        self._contents.setLayout(
             column(
-                row(label("Learning rate"), None, self.automatic, self.rate, spacing=4),
+                row(label("Learning rate", "heading"), None, self.automatic, self.rate, spacing=4),
                 self.slider,
                 self.limit,
                 row(self.scale, None, self.more, spacing=0),
@@ -115,27 +105,21 @@ class SolverPanel(View):
                 spacing=3,
             )
         )
-        self._area = scrolling(column(self.solver, self.description, self.descent, None))
+        self._area = scrolling(column(self._contents, None))
         self._area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._contents = self.solver.parentWidget() or self
         self._contents.installEventFilter(self)
-        self._heading = label("Solver", "heading")
-        self.setLayout(column(self._heading, self._area))
+        self.setLayout(column(self._area))
         self._shown: object = None
         self.session.document_changed.connect(self.invalidate)
         self._show_settings()
 
     def sizeHint(self) -> QSize:
         """As tall as its contents; it scrolls only when the window has no room for that."""
-        width = self._area.viewport().width()
-        needed = max(
-            self._contents.heightForWidth(width), self._contents.minimumSizeHint().height()
-        )
-        return QSize(self.look.px(230), needed + self._heading.sizeHint().height() + 8)
+        return QSize(self.look.px(230), self._contents.sizeHint().height() + 2)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(
-            max(self.descent.minimumSizeHint().width() + self.look.px(4), self.look.px(225)),
+            max(self._contents.minimumSizeHint().width() + self.look.px(4), self.look.px(225)),
             self.look.px(60),
         )
 
@@ -173,10 +157,6 @@ class SolverPanel(View):
     def _show_settings(self) -> None:
         settings = self.session.document.settings
         solver = SOLVERS[settings.solver]
-        self.solver.setCurrentIndex(list(SOLVERS).index(solver.key))
-        self.description.setText(solver.description)
-        self.description.setVisible(not solver.descends)
-        self.descent.setVisible(solver.descends)
         self.rate.setFixedWidth(self.look.px(72))
         self.automatic.setVisible(bool(settings.learning_rate or settings.rate_changes))
         is_open = self.more.isChecked()
@@ -210,9 +190,6 @@ class SolverPanel(View):
         box.setSpecialValueText(at_zero)
         box.setKeyboardTracking(False)
         return described(box, name, tip)
-
-    def _choose_solver(self) -> None:
-        self.context.player.choose_solver(self.solver.currentData())
 
     def _type_rate(self) -> None:
         if not self.rate.isModified():

@@ -77,12 +77,12 @@ def test_zoom_theme_and_layout_are_remembered(app):
     app.qtbot.keyClick(app.window, Qt.Key_Plus, Qt.ControlModifier)
     assert app.find("Run").fontInfo().pixelSize() > before
     app.context.commands["theme_dark"].trigger()
-    splitter = app.window.splitters["right"]
+    splitter = app.window.workspace.plots
     splitter.setSizes([1000, 4000])
     app.window.close()
     again = MainWindow()
     assert (again.look.zoom, again.look.theme.name) == (1.15, "dark")
-    assert again.splitters["right"].saveState() == splitter.saveState()
+    assert again.workspace.plots.saveState() == splitter.saveState()
     again.close()
     again.deleteLater()
 

@@ -3,13 +3,16 @@
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog
 
-from core.project.sources.samples import SAMPLES
+from core.data.frames import table_from_frame
+from core.project.document import Document
+from core.project.sources.samples import SAMPLES, as_example
 from gui.app.commands import Menu
 from gui.app.tabs import TABS
 from gui.views.descent.badges import badge_places
@@ -37,18 +40,26 @@ def test_nothing_gives_a_hidden_answer_away(app, solver, reveal):
     assert loss.minimum_label.toPlainText().endswith(" 0.0012")
 
 
+def example(columns):
+    return as_example(Document(table_from_frame(pd.DataFrame(columns))))
+
+
 def test_a_perfect_fit_has_no_loss_but_a_tiny_one_is_shown(app):
     x = np.array([0.1, 0.7, 1.3, 2.9, 3.3])
-    app.open({"x": x, "y": 0.3 * x + 1 / 3})
+    app.open(example({"x": x, "y": 0.3 * x + 1 / 3}))
     assert app.window.fit_view.scores.values["MSE"] == "0"
     assert app.window.loss_view.plot.minimum_label.toPlainText().endswith(" 0")
-    app.open({"x": range(5), "y": 1e-20 * np.array([0.4, 0.7, 1.1, 1.4, 1.65])})
+    app.open(example({"x": range(5), "y": 1e-20 * np.array([0.4, 0.7, 1.1, 1.4, 1.65])}))
     assert app.window.fit_view.scores.values["MSE"] == "1.2e−43"
 
 
 def test_the_bands_and_the_prediction_follow_the_chosen_level(app):
     app.open(SAMPLES[1].open())
-    for key, value in {"fit.bands": True, "predict.inputs": {"Floor": 5}}.items():
+    for key, value in {
+        "fit.bands": True,
+        "fit.prediction": True,
+        "predict.inputs": {"Floor": 5},
+    }.items():
         app.session.set_view(key, value)
     app.settle()
     app.session.set_view("predict.level", 0.8)

@@ -1,0 +1,167 @@
+"""Arranges the panels, and folds away those that the task at hand does not need."""
+
+from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtWidgets import QFrame, QSizePolicy, QSplitter, QWidget
+
+from core.data.notes import QuestionError
+from core.project.sources.samples import DESCENT_SHOWN, PLAYBACK_FOLDED
+from core.solvers.plan import THE_END
+from gui.app.commands import Menu
+from gui.app.context import Context
+from gui.app.preferences import preferences
+from gui.app.view_keys import TAB
+from gui.views.model.bar import ModelBar
+from gui.widgets.basics import column, framed, with_role
+
+_GAP = 8
+# The shares of the width that the table, the tabs and the descent plots take.
+_WITH_PLOTS = (0.22, 0.515, 0.265)
+_LEAST_TABLE, _MOST_TABLE = 0.25, 0.4
+_COLUMN_WIDTH = 90
+# This tab shows every column itself, and needs the whole width.
+_WIDE_TAB = "explore"
+
+
+class Workspace(QWidget):
+    def __init__(
+        self,
+        context: Context,
+        *,
+        bar: ModelBar,
+        table: QWidget,
+        settings: QWidget,
+        centre: QFrame,
+        plots: tuple[QWidget, QWidget],
+        playback: QWidget,
+        status: QWidget,
+    ) -> None:
+        super().__init__()
+        self._context, self._session = context, context.session
+        self._bar, self._playback = bar, playback
+        self._settings = _card(settings, QSizePolicy.Policy.Maximum)
+        # The table shrinks to a few rows to make room for the descent's settings.
+        data = _card(table, QSizePolicy.Policy.Ignored)
+        data.setMinimumHeight(190)
+        self._left = QWidget()
+        self._left.setLayout(column((data, 1), self._settings, spacing=_GAP))
+        self.plots = _splitter(Qt.Orientation.Vertical, *map(_card, plots))
+        self.plots.setSizes([1000, 1100])
+        self.across = _splitter(Qt.Orientation.Horizontal, self._left, centre, self.plots)
+        self.across.splitterMoved.connect(self._remember_widths)
+        self._below = framed(column(playback, status, spacing=2))
+        self._below.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        above = framed(column(bar), margins=(10, 5))
+        above.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        layout = column(above, (self.across, 1), self._below, spacing=6)
+        layout.setContentsMargins(_GAP, 6, _GAP, 5)
+        self.setLayout(layout)
+
+        self._toggle = context.commands.add(
+            "descent_panels",
+            "Show the &descent panels",
+            lambda: self._session.set_view(DESCENT_SHOWN, self._toggle.isChecked()),
+            menu=Menu.VIEW,
+            group=2,
+            keys=("Ctrl+D",),
+            tip="Show the loss, its landscape and playback with an exact solver too",
+        )
+        self._toggle.setCheckable(True)
+        # The widths that the user has dragged, with and without the plots.
+        self._dragged: dict[bool, list[int]] = {}
+        self._state: object = None
+        self._was_playing = False
+        self._restore()
+        self._session.opened.connect(self._forget_state)
+        for signal in (self._session.document_changed, self._session.view_changed):
+            signal.connect(self._arrange)
+        context.player.changed.connect(self._follow_player)
+        self._arrange()
+
+    def save(self) -> None:
+        stored = preferences()
+        stored.setValue("layout/right", self.plots.saveState())
+        for has_plots, widths in self._dragged.items():
+            stored.setValue(_widths_key(has_plots), " ".join(map(str, widths)))
+
+    def _restore(self) -> None:
+        stored = preferences()
+        if isinstance(state := stored.value("layout/right"), QByteArray):
+            self.plots.restoreState(state)
+        for has_plots in (False, True):
+            widths = str(stored.value(_widths_key(has_plots))).split()
+            if len(widths) == len(_WITH_PLOTS) and all(
+                w.isdecimal() and len(w) < 6 for w in widths
+            ):
+                self._dragged[has_plots] = [int(width) for width in widths]
+
+    def _forget_state(self) -> None:
+        self._state = None
+
+    def _follow_player(self) -> None:
+        session, is_playing = self._session, self._context.player.is_playing
+        has_started, self._was_playing = is_playing and not self._was_playing, is_playing
+        if has_started and session.view(TAB, "") == _WIDE_TAB:
+            session.set_view(TAB, "fit")
+        if session.view(PLAYBACK_FOLDED, False) and session.document.step != THE_END:
+            session.set_view(PLAYBACK_FOLDED, False)
+        self._arrange()
+
+    def _arrange(self) -> None:
+        session, document = self._session, self._session.document
+        descends = document.settings.descends
+        is_needed = descends or document.guess is not None
+        is_wanted = is_needed or session.view(DESCENT_SHOWN, not session.is_own_data)
+        # A question about the file takes the place of the tabs, and is about the table.
+        is_asking = isinstance(session.snapshot.error, QuestionError)
+        is_wide = session.view(TAB, "") == _WIDE_TAB and not is_asking
+        is_folded = session.view(PLAYBACK_FOLDED, False) and document.guess is None
+        has_playback = (is_needed if is_wide else is_wanted) and not is_folded
+        has_plots = is_wanted and not is_wide
+        self._toggle.setChecked(is_wanted)
+        self._toggle.setEnabled(not is_needed)
+        self._settings.setVisible(descends and has_playback)
+        if self._state == (state := (is_wide, has_plots, has_playback)):
+            return
+        self._state = state
+        had_focus = self._bar.watch.hasFocus()
+        self._left.setVisible(not is_wide)
+        self.plots.setVisible(has_plots)
+        self._playback.setVisible(has_playback)
+        self._bar.watch.setVisible(not has_playback)
+        if had_focus and has_playback:
+            self._playback.setFocus()
+        with_role(self._below, "card" if has_playback else "")
+        if layout := self._below.layout():
+            layout.setContentsMargins(10, 5 * has_playback, 10, 3 * has_playback)
+        if not is_wide:
+            widths = self._dragged.get(has_plots) or self._default_widths(has_plots)
+            # QSplitter keeps the proportions of sizes that add up to more than its width.
+            self.across.setSizes([10 * width for width in widths])
+
+    def _default_widths(self, has_plots: bool) -> list[int]:
+        shares: tuple[float, ...] = _WITH_PLOTS
+        if not has_plots:
+            needed = self._context.look.px(_COLUMN_WIDTH) * (len(self._session.table.columns) + 1)
+            table = min(max(needed / self.window().width(), _LEAST_TABLE), _MOST_TABLE)
+            shares = (table, 1 - table, 0)
+        return [round(1000 * share) for share in shares]
+
+    def _remember_widths(self) -> None:
+        self._dragged[self.plots.isVisible()] = self.across.sizes()
+
+
+def _widths_key(has_plots: bool) -> str:
+    return "layout/widths_with_plots" if has_plots else "layout/widths"
+
+
+def _card(view: QWidget, height: QSizePolicy.Policy = QSizePolicy.Policy.Preferred) -> QFrame:
+    card = framed(column(view))
+    card.setSizePolicy(QSizePolicy.Policy.Preferred, height)
+    return card
+
+
+def _splitter(orientation: Qt.Orientation, *parts: QWidget) -> QSplitter:
+    splitter = QSplitter(orientation, handleWidth=_GAP, childrenCollapsible=False)
+    for part in parts:
+        splitter.addWidget(part)
+    return splitter

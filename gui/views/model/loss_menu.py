@@ -1,0 +1,60 @@
+"""The Loss menu: all that decides what the fit minimises."""
+
+from functools import partial
+
+from core.data.table import Kind
+from core.model.design.spec import PENALTIES, ModelSpec
+from core.model.losses import LOSSES
+from core.present.parameters import PENALTY_MEANINGS
+from gui.views.model.editor import ModelEditor
+from gui.views.model.target_menu import target_levels
+from gui.widgets.menus import LiveMenu
+
+_NEEDS_CLASSES = "It needs a target of two values, or a category."
+_NEEDS_NUMBERS = "It needs a target of numbers."
+
+
+def loss_text(spec: ModelSpec) -> str:
+    return " + ".join([LOSSES[spec.loss].label.removesuffix(" error"), *_penalties(spec)])
+
+
+def _penalties(spec: ModelSpec) -> list[str]:
+    return [name for name in PENALTIES if getattr(spec, name)]
+
+
+def fill_loss_menu(editor: ModelEditor, menu: LiveMenu) -> None:
+    spec = editor.spec
+    is_category = spec.target is not None and editor.is_category(spec.target)
+    has_classes = is_category or len(target_levels(editor)) == 2
+    for key, loss in LOSSES.items():
+        suits = has_classes if loss.is_binary else not is_category
+        need = _NEEDS_CLASSES if loss.is_binary else _NEEDS_NUMBERS
+        tip = loss.explanation if suits else need
+        run = partial(editor.set_loss, key)
+        menu.entry(loss.label, run, tip, checked=key == spec.loss, enabled=suits)
+    menu.addSeparator()
+    used = _penalties(spec)
+    menu.entry("No penalty", partial(editor.set_penalty, None), checked=not used)
+    for name, tip in PENALTY_MEANINGS.items():
+        menu.entry(name.title(), partial(editor.set_penalty, name), tip, checked=name in used)
+    menu.addSeparator()
+    tip = "A column that says how much each row's error counts."
+    menu.submenu("Row weights", partial(_fill_weights, editor), tip=tip)
+    menu.entry(
+        "Robust standard errors",
+        partial(editor.change, "Change standard errors", robust_errors=not spec.robust_errors),
+        "Standard errors that still hold when the spread of the residuals is uneven.",
+        checked=spec.robust_errors,
+    )
+
+
+def _fill_weights(editor: ModelEditor, menu: LiveMenu) -> None:
+    spec, table = editor.spec, editor.session.table
+
+    def add(name: str | None) -> None:
+        run = partial(editor.set_weights, name)
+        menu.entry(name or "All equal", run, checked=name == spec.weights)
+
+    add(None)
+    numbers = [column.name for column in table.columns if column.kind is Kind.NUMBER]
+    menu.listing([name for name in numbers if name != spec.target], add)
