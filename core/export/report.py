@@ -9,11 +9,13 @@ import numpy as np
 
 from core.data.table import Kind, RowUse
 from core.errors import FitError
+from core.export.interval_plot import interval_strips
 from core.export.templates import template
 from core.model.design.matrix import Design
 from core.model.design.rows import RowState
 from core.model.design.spec import HoldOut, ModelSpec
 from core.model.diagnostics import Diagnostics
+from core.model.equation import equation_of
 from core.model.prediction.coverage import Coverage
 from core.model.prediction.forecast import forecast_one
 from core.model.prediction.intervals import variable_values
@@ -21,9 +23,10 @@ from core.model.problem import Problem
 from core.model.result import Result
 from core.model.selection.cross_validation import cross_validate
 from core.model.statistics.scores import scores
-from core.present.equation import equation
-from core.present.tables.base import Heading, Line, ReportTable, shown
-from core.present.tables.influence import influence_table
+from core.present.table_changes import changed_cells, changes_line
+from core.present.tables.base import Heading, Line, ReportTable, for_reading
+from core.present.tables.fit import headline, model_sentence
+from core.present.tables.influence import influence_table, outlier_search_note, outlier_table
 from core.present.tables.predictions import point_table
 from core.present.tables.results import result_tables
 from core.present.tables.validation import score_table
@@ -40,6 +43,7 @@ from core.wording import count, number, percent, quoted
 
 _MAX_TERMS_SHOWN = 20
 _MAX_ROWS_LISTED = 40
+_MAX_CHANGES_LISTED = 200
 _BROWSER_WIDTH = 760
 Facts = list[tuple[str, str]]
 
@@ -68,17 +72,20 @@ def report_html(
     result, document = snapshot.result, snapshot.document
     assert result is not None
     coefficients, *statistics = result_tables(result)
+    checks = Diagnostics.of(result)
     page = work_out(result.problem, result, snapshot.training_state)
     return template("report.html.jinja").render(
         title=document.title,
         notes=document.notes,
         version=__version__,
         today=date.today().isoformat(),
-        target=result.problem.terms.target.name,
-        equation=equation(result, 6, _MAX_TERMS_SHOWN),
+        model=model_sentence(result),
+        headline=headline(result),
+        equation=equation_of(result).pieces,
         result=result,
         data=_data_facts(snapshot, result, source),
         columns=_column_table(result.problem.design),
+        changes=_change_table(document),
         data_notes=(
             *(f"When first read: {each}" for each in document.remarks),
             *result.problem.design.notes,
@@ -86,19 +93,21 @@ def report_html(
         method=method_facts(result, snapshot.training_state),
         coefficients=coefficients,
         meanings=coefficients.lines[:_MAX_TERMS_SHOWN],
+        strips=[(line, each, address(each)) for line, each in interval_strips(coefficients)],
         statistics=statistics,
         hold_out=_hold_out(result.problem),
         scores=_score_table(result, document),
         prediction=_prediction_table(result, document),
-        influence=influence_table(Diagnostics.of(result)),
+        influence=influence_table(checks),
+        outliers=outlier_table(checks),
+        outlier_note=outlier_search_note(checks),
         working=HtmlWriter(style, page_width or _BROWSER_WIDTH, address).page(page, numbered=False),
         figures=figures,
         style=style,
         paged=page_width is not None,
         browser_width=_BROWSER_WIDTH,
-        shown=shown,
+        for_reading=for_reading,
         number=number,
-        count=count,
     )
 
 
@@ -113,14 +122,32 @@ def _data_facts(snapshot: FitSnapshot, result: Result, source: str | None) -> Fa
     size = f"{count(design.table.row_count, 'row')}, {count(len(design.table.columns), 'column')}"
     sample = f"The fit covers the whole file; plots and checks show a sample of {size}."
     is_edited = snapshot.document.edited and reading is not None
+    edited = "The table was changed in Springline after it was read"
+    edited += f": {changes}." if (changes := changes_line(snapshot.document.table)) else "."
     facts = [
         ("Source", source or ""),
         ("Read as", reading.summary if reading else ""),
-        ("Edited", "The table was changed in Springline after it was read." * is_edited),
+        ("Edited", edited * is_edited),
         ("Table", size if problem.has_all_rows else f"Too large to hold. {sample}"),
         ("Rows", ", ".join(f"{rows:,} {use}" for use, rows in uses.items() if rows)),
     ]
     return [fact for fact in facts if fact[1]]
+
+
+def _change_table(document: Document) -> ReportTable | None:
+    table = document.table
+    if document.reading is None or not table.changed_count:
+        return None
+    cells, empty = changed_cells(table, _MAX_CHANGES_LISTED), "(empty)"
+    lines = tuple(
+        Line(str(cell.row + 1), (cell.column, cell.original or empty, cell.current or empty))
+        for cell in cells
+    )
+    note = f"These are the first {len(lines):,} of {table.changed_count:,} changed cells."
+    headings = tuple(map(Heading, ("Row", "Column", "Was", "Is now")))
+    return ReportTable(
+        "Changed cells", headings, lines, (note,) * (table.changed_count > len(lines))
+    )
 
 
 def _column_table(design: Design) -> ReportTable:
@@ -132,6 +159,10 @@ def _column_table(design: Design) -> ReportTable:
             ["Input", *([count(len(levels), "level")] if levels else shape)]
         )
     roles[spec.target or ""] = "Target, logarithm" if spec.log_target else "Target"
+    if classes := design.terms.classes:
+        roles[classes.name] = (
+            f"Target: {quoted(classes.positive)} against {quoted(classes.negative)}"
+        )
     kinds = {Kind.NUMBER: "Numbers", Kind.DATE: "Dates", Kind.TEXT: "Categories"}
     lines = (
         Line(name, (kinds[design.table[name].kind], roles.get(name, "Row weights")))
@@ -150,6 +181,12 @@ def method_facts(result: Result, training_state: TrainingState | None) -> Facts:
     }
     # Texts for values that were chosen from the data, or that changed during the run.
     texts = {name: number(value) for name, value in result.loss_parameters.items()}
+    if classes := result.problem.terms.classes:
+        texts["positive"] = quoted(classes.positive)
+    if choice := spec.cross_validated:
+        texts[choice.penalty] = (
+            f"{number(choice.strength)}, by {choice.folds}-fold cross-validation"
+        )
     if result.is_guess:
         texts["solver"] = "None: placed by hand"
     values["solver"], outcome = result.solver, []

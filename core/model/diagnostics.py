@@ -8,6 +8,7 @@ from core.arrays import Floats, Indices
 from core.caching import cached_property
 from core.model.result import Result
 from core.model.statistics.influence import leverage_blocks
+from core.model.statistics.outliers import Outliers
 from core.wording import count
 
 _ROWS_NAMED = 5
@@ -17,7 +18,10 @@ _FEW, _MOST_WITH_TIES = 3, 10
 
 @dataclass(frozen=True, eq=False)
 class Diagnostics:
-    """One value for each training row, on the scale that is fitted; NaN where none holds."""
+    """One value for each training row, on the scale that is fitted; NaN where none holds.
+
+    For a yes/no target, `fitted` is the probability and `residuals` is 0 or 1 less that.
+    """
 
     result: Result
     # The rows' places in the table, ascending.
@@ -25,12 +29,18 @@ class Diagnostics:
     fitted: Floats
     residuals: Floats
     # Away from the least-squares fit, where leverage does not apply: residuals over the RMSE.
+    # For a yes/no target: Pearson residuals, standardised where leverage applies.
     standardised: Floats
     leverage: Floats
+    # Only for a yes/no target.
+    log_odds: Floats | None = None
+    deviance_residuals: Floats | None = None
 
     @classmethod
     def of(cls, result: Result) -> "Diagnostics":
         problem = result.problem
+        if problem.terms.classes:
+            return cls._of_logistic(result)
         design, training = problem.design, problem.design.training
         weights = design.weights(training)
         roots = 1.0 if weights is None else np.sqrt(weights)
@@ -49,6 +59,37 @@ class Diagnostics:
             fitted = problem.terms.target.read(design.table, training.part()) - residuals
         standardised[~np.isfinite(standardised)] = np.nan
         return cls(result, training.indices, fitted, residuals, standardised, leverage)
+
+    @classmethod
+    def _of_logistic(cls, result: Result) -> "Diagnostics":
+        problem = result.problem
+        design, training = problem.design, problem.design.training
+        weights = design.weights(training)
+        roots = 1.0 if weights is None else np.sqrt(weights)
+        actual = problem.terms.target.read(design.table, training.part())
+        signs, leverage = 2 * actual - 1, np.full(len(training), np.nan)
+        with np.errstate(all="ignore"):
+            log_odds = actual - design.residuals(result.solution.shifted, training)
+            # From the log odds of the actual level, which keeps the digits of tiny probabilities.
+            margins = signs * log_odds
+            misses = 1 / (1 + np.exp(margins))
+            deviance = signs * roots * np.sqrt(2 * np.logaddexp(0, -margins))
+            pearson = signs * roots * np.exp(-margins / 2)
+            if result.why_no_variance is None:
+                for block in leverage_blocks(problem):
+                    leverage[block.positions] = block.leverage
+                pearson /= np.sqrt(1 - leverage)
+            fitted = result.loss.activation(log_odds)
+        pearson[~np.isfinite(pearson)] = np.nan
+        rows = training.indices
+        return cls(result, rows, fitted, signs * misses, pearson, leverage, log_odds, deviance)
+
+    @cached_property
+    def outliers(self) -> Outliers:
+        """The rows that lie far from a robust fit. A yes/no target has none."""
+        if self.log_odds is not None or self.why_no_residuals:
+            return Outliers()
+        return Outliers.of(self.result.problem)
 
     @property
     def _rank(self) -> int:
@@ -78,8 +119,11 @@ class Diagnostics:
     def why_no_residuals(self) -> str | None:
         """Why the residuals are too large, or too small, to show any pattern."""
         result = self.result
-        if not np.abs(self.residuals).max() < 1e150:
+        sizes = np.abs(self.residuals if self.log_odds is None else self.log_odds)
+        if not sizes.max() < 1e150:
             return "The residuals are too large to draw."
+        if self.log_odds is not None:
+            return None
         if not result.why_not_least_squares and result.df_resid < 1:
             return "No degrees of freedom are left, so the fit passes through every row. Add rows."
         if np.isnan(self.standardised).all():
@@ -88,11 +132,13 @@ class Diagnostics:
 
     @property
     def why_no_leverage(self) -> str | None:
-        if cause := self.result.problem.not_least_squares:
+        if not np.isnan(self.leverage[0]):
+            return None
+        if cause := not_maximum_likelihood(self.result):
             return f"Leverage and Cook's distance do not hold with {cause}."
-        if self.result.why_not_least_squares:
-            return "Leverage and Cook's distance hold only for the exact fit."
-        return None
+        if self.result.problem.separation:
+            return "Leverage and Cook's distance do not hold when the classes are separated."
+        return "Leverage and Cook's distance hold only for the exact fit."
 
     @cached_property
     def notes(self) -> tuple[str, ...]:
@@ -109,6 +155,13 @@ class Diagnostics:
                 "through such a row, so it has no standardised residual or Cook's distance."
             )
         return tuple(notes)
+
+
+def not_maximum_likelihood(result: Result) -> str | None:
+    """What sets the objective apart from those of R's lm and glm, as in "a ridge penalty"."""
+    if penalty := result.problem.penalty:
+        return f"{'an' if penalty.name[0] in 'aeiou' else 'a'} {penalty.name}"
+    return result.loss.name if result.loss.is_robust else None
 
 
 def most_extreme(values: Floats, amount: int) -> Indices:

@@ -10,6 +10,8 @@ from core.model.algebra.qr_factor import lengths
 from core.model.design.matrix import Design
 from core.model.problem import Problem
 
+_LARGEST_LOG_ODDS = 600
+
 
 @dataclass(frozen=True, eq=False)
 class LeverageBlock:
@@ -19,7 +21,7 @@ class LeverageBlock:
     orthonormal: Floats
     # Exactly 1 for a row that the fit must pass through.
     leverage: Floats
-    # Of the best fit, times the root of the row's weight.
+    # Of the best fit, times the root of the row's weight. For a yes/no target, Pearson residuals.
     residuals: Floats
 
 
@@ -42,10 +44,18 @@ class HatMatrix:
     def blocks(self, design: Design) -> Iterator[LeverageBlock]:
         for positions, block in design.blocks(design.training):
             inputs = block[design.terms.active]
-            orthonormal = self.covariance_root.T @ inputs
+            orthonormal, fitted = self.covariance_root.T @ inputs, self.best @ inputs
+            residuals = block[-1] - fitted
+            if design.terms.classes:
+                # The first line holds the roots of the row weights.
+                roots, signs = block[0], np.where(block[-1] > 0, 1.0, -1.0)
+                halves = np.clip(fitted / roots, -_LARGEST_LOG_ODDS, _LARGEST_LOG_ODDS) / 2
+                # These equal √(p(1 − p)) and (y − p) / √(p(1 − p)), and never divide by 0.
+                orthonormal /= 2 * np.cosh(halves)
+                residuals = roots * signs * np.exp(-signs * halves)
             leverage = np.einsum("ij,ij->j", orthonormal, orthonormal)
             leverage[leverage > self.nearly_one] = 1.0
-            yield LeverageBlock(positions, orthonormal, leverage, block[-1] - self.best @ inputs)
+            yield LeverageBlock(positions, orthonormal, leverage, residuals)
 
 
 def leverage_blocks(problem: Problem) -> Iterator[LeverageBlock]:

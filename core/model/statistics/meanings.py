@@ -7,29 +7,81 @@ guess, a ridge fit or a descent under way.
 import math
 from collections import defaultdict
 
+import numpy as np
+
+from core.arrays import Floats, Mask
 from core.data.table import Kind
-from core.model.design.terms import Monomial, Variable
+from core.model.design.terms import Monomial, Terms, Variable
 from core.model.estimate import Estimate
+from core.model.statistics.uncertainty import CONFIDENCE, Uncertainty
 from core.wording import number, percent, quoted
 
 _MOST_CONDITIONS = 4
 # Past this, the exponential of a logarithm overflows.
 _LARGEST_EXPONENT = 700
+_MOST_DIGITS = 12
 
 
 def meanings(estimate: Estimate) -> list[str]:
-    narrator, terms = _Narrator(estimate), estimate.problem.terms
-    left_out = set(estimate.problem.rank.dropped.tolist()) if estimate.omits_dependent else set()
-    pairs = zip(terms.monomials[terms.active], estimate.coefficients.tolist(), strict=True)
+    problem = estimate.problem
+    narrator = _OddsNarrator(estimate) if problem.terms.classes else _Narrator(estimate)
+    special = dict.fromkeys(
+        np.flatnonzero(dropped_terms(estimate)).tolist(),
+        "Dropped: the lasso sets it to exactly 0, so it plays no part in the prediction.",
+    )
+    if estimate.omits_dependent:
+        left_out = "Left out: it adds nothing to the terms before it."
+        special |= dict.fromkeys(problem.rank.dropped.tolist(), left_out)
+    monomials = problem.terms.monomials[problem.terms.active]
     return [
-        "Left out: it adds nothing to the terms before it."
-        if index in left_out
-        else narrator.sentence(monomial, value)
-        for index, (monomial, value) in enumerate(pairs)
+        special.get(index) or narrator.sentence(monomial, value)
+        for index, (monomial, value) in enumerate(
+            zip(monomials, estimate.coefficients.tolist(), strict=True)
+        )
     ]
 
 
+def dropped_terms(estimate: Estimate) -> Mask:
+    """Marks the terms that a lasso has set to zero. The zeros of a guess do not count."""
+    problem = estimate.problem
+    is_sparse = not (problem.penalty.is_smooth or estimate.why_not_best)
+    has_input = np.array([bool(each) for each in problem.terms.monomials[problem.terms.active]])
+    return np.asarray((estimate.coefficients == 0) & has_input & is_sparse)
+
+
+def curved_terms(estimate: Estimate) -> Mask:
+    """Marks every power, the first too, of the inputs that have a higher power in the fit."""
+    terms = estimate.problem.terms
+    curved = {each[0][0] for each in _in_use(estimate) if len(each) == 1 and each[0][1] > 1}
+    monomials = terms.monomials[terms.active]
+    return np.array([len(each) == 1 and each[0][0] in curved for each in monomials])
+
+
+def outcome(terms: Terms) -> str:
+    """What a logistic model gives the probability of, as in: “sex” is “male”."""
+    assert terms.classes is not None
+    return f"{quoted(terms.classes.name)} is {quoted(terms.classes.positive)}"
+
+
+def ratio(logarithm: float, *, steady: bool = False) -> str:
+    """The exponential of `logarithm`, with the digits that it takes to tell it from 1."""
+    if abs(logarithm) >= _LARGEST_EXPONENT:
+        return f"e^{number(logarithm)}"
+    digits = max(4, 2 - math.floor(math.log10(abs(logarithm) or 1)))
+    return number(math.exp(logarithm), min(digits, _MOST_DIGITS), steady=steady)
+
+
+def _in_use(estimate: Estimate) -> list[Monomial]:
+    terms = estimate.problem.terms
+    is_unused = np.isnan(estimate.coefficients) | dropped_terms(estimate)
+    pairs = zip(terms.monomials[terms.active], is_unused, strict=True)
+    return [monomial for monomial, unused in pairs if not unused]
+
+
 class _Narrator:
+    # The step of a logged input that the sentences describe, and its logarithm.
+    _log_step = "1% higher", math.log(1.01)
+
     def __init__(self, estimate: Estimate) -> None:
         self._terms = terms = estimate.problem.terms
         self._table = estimate.problem.design.table
@@ -37,13 +89,11 @@ class _Narrator:
         self._inputs = {variable.column: variable for variable in terms.variables}
         self._degrees: dict[str, int] = defaultdict(int)
         self._partners: dict[str, dict[str, None]] = defaultdict(dict)
-        for monomial, value in zip(
-            terms.monomials[terms.active], estimate.coefficients, strict=True
-        ):
+        for monomial in _in_use(estimate):
             columns = [terms.variables[index].column for index, _ in monomial]
-            if len(columns) == 1 and not math.isnan(value):
+            if len(columns) == 1:
                 self._degrees[columns[0]] = monomial[0][1]
-            elif len(columns) == 2 and not math.isnan(value):
+            elif len(columns) == 2:
                 self._partners[columns[0]][columns[1]] = None
                 self._partners[columns[1]][columns[0]] = None
         self._predicted = f"the predicted {quoted(terms.target.column)}"
@@ -70,25 +120,30 @@ class _Narrator:
         return self._slope(variable, value)
 
     def _starting_value(self, value: float, group: Variable | None) -> str:
-        target = self._terms.target
-        shown = _exponential(value) if target.log else number(value)
-        if self._is_date(target):
-            shown += " days after 1 January 1970"
         conditions = [f"{quoted(group.column)} is {quoted(group.level or '')}"] if group else []
         others = [name for name in self._inputs if group is None or name != group.column]
         where = " and ".join(filter(None, [*conditions, self._at_origin(others)]))
-        return f"Where {where}, {self._predicted} is {shown}."
+        return f"Where {where}, {self._predicted} is {self._prediction(value)}."
+
+    def _prediction(self, value: float) -> str:
+        target = self._terms.target
+        shown = ratio(value) if target.log else number(value)
+        return shown + " days after 1 January 1970" * self._is_date(target)
 
     def _slope(self, variable: Variable, value: float) -> str:
-        step = "1 day later" if self._is_date(variable) else "1 higher"
+        step, size = "1 day later" if self._is_date(variable) else "1 higher", 1.0
         if variable.log:
-            step, value = "1% higher", value * math.log(1.01)
+            step, size = self._log_step
         lead = f"When {quoted(variable.column)} is {step}"
-        return f"{lead}, {self._predicted} is {self._change(value)}{self._provided(variable)}."
+        return f"{lead}, {self._effect(variable, value, size)}{self._provided(variable)}."
 
     def _level(self, variable: Variable, value: float) -> str:
         lead = f"When {quoted(variable.column)} is {self._against_baseline(variable)}"
-        return f"{lead}, {self._predicted} is {self._change(value)}{self._provided(variable)}."
+        return f"{lead}, {self._effect(variable, value, 1.0)}{self._provided(variable)}."
+
+    def _effect(self, variable: Variable, value: float, step: float) -> str:
+        """What happens when `variable`, whose coefficient is `value`, rises by `step`."""
+        return f"{self._predicted} is {self._change(value * step)}"
 
     def _curve(self, variable: Variable, power: int, value: float) -> str:
         slope = f"slope of {self._fitted} against {quoted(variable.name)}"
@@ -104,8 +159,6 @@ class _Narrator:
     def _interaction(self, first: Variable, second: Variable, value: float) -> str:
         """A category comes first, if there is one."""
         lead = self._one_more(first)
-        if first.level is not None:
-            lead = f"{quoted(first.column)} is {self._against_baseline(first)}"
         effect = f"the slope of {self._fitted} against {quoted(second.name)}"
         if second.level is not None:
             levels = self._against_baseline(second)
@@ -113,6 +166,8 @@ class _Narrator:
         return f"When {lead}, {effect} is {_difference(value)}."
 
     def _one_more(self, variable: Variable) -> str:
+        if variable.level is not None:
+            return f"{quoted(variable.column)} is {self._against_baseline(variable)}"
         is_date = self._is_date(variable) and not variable.log
         return f"{quoted(variable.name)} is {'1 day later' if is_date else '1 higher'}"
 
@@ -126,7 +181,7 @@ class _Narrator:
         if not value:
             return "the same"
         if target.log and abs(value) > math.log(10):
-            return f"{_exponential(value)} times as large"
+            return f"{ratio(value)} times as large"
         if target.log:
             return f"{percent(abs(math.expm1(value)))} {'higher' if value > 0 else 'lower'}"
         if self._is_date(target):
@@ -166,9 +221,47 @@ class _Narrator:
         return self._table[variable.column].kind is Kind.DATE
 
 
+class _OddsNarrator(_Narrator):
+    """For a yes/no target, whose coefficients add to the log odds."""
+
+    _log_step = "twice as large", math.log(2)
+
+    def __init__(self, estimate: Estimate) -> None:
+        super().__init__(estimate)
+        terms = self._terms
+        self._outcome = outcome(terms)
+        self._predicted = f"the predicted probability that {self._outcome}"
+        self._fitted = "the log odds"
+        # The interval of each term, by the variables that it multiplies.
+        self._intervals: dict[frozenset[Variable], Floats] = {
+            frozenset(terms.variables[index] for index, _ in monomial): ends
+            for monomial, ends in zip(
+                terms.monomials[terms.active], Uncertainty.of(estimate).intervals.T, strict=True
+            )
+            if all(power == 1 for _, power in monomial)
+        }
+
+    def _prediction(self, value: float) -> str:
+        smaller = math.exp(-abs(value)) / (1 + math.exp(-abs(value)))
+        if smaller < 1e-4:
+            return "above 0.9999" if value > 0 else "below 0.0001"
+        return number(1 - smaller if value > 0 else smaller)
+
+    def _effect(self, variable: Variable, value: float, step: float) -> str:
+        return f"the odds that {self._outcome} are {self._multiplied(value, step, variable)}"
+
+    def _interaction(self, first: Variable, second: Variable, value: float) -> str:
+        effect = f"the odds ratio for when {self._one_more(second)}"
+        change = self._multiplied(value, 1.0, first, second)
+        return f"When {self._one_more(first)}, {effect} is {change}."
+
+    def _multiplied(self, value: float, step: float, *variables: Variable) -> str:
+        low, high = step * self._intervals[frozenset(variables)]
+        text = f"multiplied by {ratio(value * step)}"
+        if not math.isfinite(high - low):
+            return text
+        return f"{text} ({percent(CONFIDENCE)} interval {ratio(low)} to {ratio(high)})"
+
+
 def _difference(value: float) -> str:
     return f"{number(abs(value))} {'higher' if value > 0 else 'lower'}" if value else "the same"
-
-
-def _exponential(value: float) -> str:
-    return number(math.exp(value)) if abs(value) < _LARGEST_EXPONENT else f"e^{number(value)}"

@@ -7,14 +7,17 @@ import numpy as np
 
 from core.arrays import Floats, Indices
 from core.model.diagnostics import Diagnostics, extremes_with_ties
+from core.model.losses.base import Loss
+from core.model.statistics.binned import BinnedResiduals
 from core.present.plots.trend import trend
-from core.present.tables.influence import COOKS_TIP, LEVERAGE_TIP
+from core.present.tables.influence import COOKS_TIP, DEVIANCE_TIP, LEVERAGE_TIP, WEIGHT_TIP
 from core.wording import count
 
 Range = tuple[float, float]
 COOKS_LEVELS = (0.5, 1.0)
-
-
+_MOST_OUTLIERS_LABELLED = 10
+# The input to bin by is chosen on this many rows.
+_CHOICE_ROWS = 20_000
 # Normal noise gets this far out about once in 500 million rows.
 _GROSS = 6
 
@@ -46,37 +49,83 @@ class CheckPlot:
     curves: tuple[Curve, ...] = ()
     # Positions of the most extreme points.
     labelled: Indices = field(default_factory=lambda: np.arange(0))
+    # Drawn in place of the rows.
+    bins: BinnedResiduals | None = None
 
 
-BLANK_PLOTS = (
-    CheckPlot(
+_BINNED_TIP = (
+    "Each point is a group of like rows: its share of yes less its mean probability. "
+    "A sound model keeps about 19 in 20 between the dashed lines."
+)
+# Projects save these keys, so they must not be renamed.
+BLANK_PLOTS = {
+    "residuals": CheckPlot(
         "Residuals against fitted",
         "Expect a level band. A bend means a missed curve.",
         "A residual is the actual value less the fitted one; the solid line is their local mean.",
     ),
-    CheckPlot(
+    "qq": CheckPlot(
         "Normal Q-Q",
         "Expect points on the line. Stray ends mean heavy tails or skew.",
         "Sorted residuals against the values that normal noise would give at the same ranks.",
     ),
-    CheckPlot(
+    "scale_location": CheckPlot(
         "Scale-location",
         "Expect a level line. A slope means unequal spread.",
         "The root of each standardised residual's size, which shows whether the spread is even.",
     ),
-    CheckPlot(
+    "leverage": CheckPlot(
         "Leverage and Cook's distance",
         "A row beyond the dashed curves moves the fit by itself.",
         f"Leverage: {LEVERAGE_TIP}\nCook's distance, D: {COOKS_TIP}",
     ),
-)
+    "weights": CheckPlot("Row weights", "Rows below 1 pull less than they would.", WEIGHT_TIP),
+    "binned": CheckPlot("Binned residuals", "Expect 1 in 20, and no pattern.", _BINNED_TIP),
+    "binned_input": CheckPlot(
+        "Binned by an input",
+        "A bend calls for a power or a logarithm.",
+        f"{_BINNED_TIP} The input is the one that is fitted worst.",
+    ),
+    "deviance": CheckPlot(
+        "Deviance residuals",
+        "Two arcs are normal. Rows beyond ±3 were badly mispredicted.",
+        DEVIANCE_TIP,
+    ),
+}
+
+
+def plot_keys(loss: type[Loss] | Loss) -> tuple[str, ...]:
+    """The four plots that suit a loss."""
+    if loss.is_binary:
+        return "binned", "binned_input", "deviance", "leverage"
+    return "residuals", "qq", "scale_location", "weights" if loss.is_robust else "leverage"
 
 
 def check_plots(checks: Diagnostics) -> list[CheckPlot]:
+    keys = plot_keys(checks.result.loss)
     if checks.why_no_residuals:
-        return [replace(plot, why_empty=checks.why_no_residuals) for plot in BLANK_PLOTS]
-    makers = (_against_fitted, _normal_quantiles, _scale_location, _leverage)
-    return [make(checks, plot) for make, plot in zip(makers, BLANK_PLOTS, strict=True)]
+        return [replace(BLANK_PLOTS[key], why_empty=checks.why_no_residuals) for key in keys]
+    makers = {
+        "residuals": _against_fitted,
+        "qq": _normal_quantiles,
+        "scale_location": _scale_location,
+        "leverage": _leverage,
+        "weights": _weights,
+        "binned": _binned,
+        "binned_input": _binned_by_input,
+        "deviance": _deviance,
+    }
+    plots = [makers[key](checks, BLANK_PLOTS[key]) for key in keys]
+    # Outliers that hide each other need not be the most extreme points of any plot.
+    outliers = checks.outliers.positions[:_MOST_OUTLIERS_LABELLED]
+    return [_with_labels(plot, outliers) for plot in plots]
+
+
+def _with_labels(plot: CheckPlot, first: Indices) -> CheckPlot:
+    if plot.why_empty or not len(first):
+        return plot
+    first = first[np.isfinite(plot.x[first] + plot.y[first])]
+    return replace(plot, labelled=np.append(first, plot.labelled[~np.isin(plot.labelled, first)]))
 
 
 def _against_fitted(checks: Diagnostics, plot: CheckPlot) -> CheckPlot:
@@ -121,13 +170,71 @@ def _leverage(checks: Diagnostics, plot: CheckPlot) -> CheckPlot:
     )
     advice = plot.advice
     if not checks.notes and np.nanmax(checks.cooks_distance) < COOKS_LEVELS[0]:
-        advice = "No row moves the fit much: all distances are below 0.5."
+        advice = "No single row moves the fit much: all distances are below 0.5."
+        if len(checks.outliers) > 1:
+            advice = "The outliers hide each other here, as this plot judges one row at a time."
+        elif len(checks.outliers):
+            advice = "The outlier's distance is below 0.5, like all the others."
     return replace(
         plot,
         advice=advice,
         x_title="Leverage",
         y_title=_scaled_title(checks),
         curves=(_straight(plot, 0, 0), *contours),
+    )
+
+
+def _weights(checks: Diagnostics, plot: CheckPlot) -> CheckPlot:
+    weights = checks.result.row_weights
+    assert weights is not None
+    plot = _with_points(plot, (checks.rows + 1).astype(float), weights, 1 - weights)
+    return replace(plot, x_title="Row", y_title="Weight", curves=(_straight(plot, 1, 0),))
+
+
+def _deviance(checks: Diagnostics, plot: CheckPlot) -> CheckPlot:
+    residuals, log_odds = checks.deviance_residuals, checks.log_odds
+    assert residuals is not None
+    assert log_odds is not None
+    plot = _with_points(plot, log_odds, residuals, residuals)
+    curves = (_straight(plot, 0, 0),)
+    return replace(plot, x_title="Fitted log odds", y_title="Deviance residual", curves=curves)
+
+
+def _binned(checks: Diagnostics, plot: CheckPlot) -> CheckPlot:
+    return _with_bins(plot, _bins(checks, checks.fitted), "Fitted probability")
+
+
+def _binned_by_input(checks: Diagnostics, plot: CheckPlot) -> CheckPlot:
+    design = checks.result.problem.design
+    numeric = [variable for variable in design.terms.variables if variable.level is None]
+    if not numeric:
+        return replace(plot, why_empty="Every input is a category, so there is no curve to miss.")
+    part = slice(None, None, len(checks.rows) // _CHOICE_ROWS + 1)
+    worst = max(
+        numeric, key=lambda x: _bins(checks, x.read(design.table, checks.rows[part]), part).misfit
+    )
+    return _with_bins(plot, _bins(checks, worst.read(design.table, checks.rows)), worst.name)
+
+
+def _bins(checks: Diagnostics, x: Floats, part: slice = slice(None)) -> BinnedResiduals:
+    design = checks.result.problem.design
+    weights = design.weights(design.training)
+    weights = None if weights is None else weights[part]
+    return BinnedResiduals.of(x, checks.fitted[part], checks.residuals[part], weights)
+
+
+def _with_bins(plot: CheckPlot, bins: BinnedResiduals, x_title: str) -> CheckPlot:
+    extent = np.concatenate([bins.means, bins.margins, -bins.margins])
+    plot = replace(plot, x_range=_padded(bins.centres, 0.06), y_range=_padded(extent, 0.1))
+    band = (Curve(bins.centres, sign * bins.margins) for sign in (1, -1))
+    outside = f"Outside the band: {bins.outside} of {count(len(bins.centres), 'bin')}."
+    return replace(
+        plot,
+        advice=f"{outside} {plot.advice}",
+        x_title=x_title,
+        y_title="Mean residual",
+        curves=(_straight(plot, 0, 0), *band),
+        bins=bins,
     )
 
 
@@ -156,4 +263,6 @@ def _fitted_title(checks: Diagnostics) -> str:
 
 
 def _scaled_title(checks: Diagnostics) -> str:
+    if checks.log_odds is not None:
+        return "Std. Pearson residual"
     return "Residual ÷ RMSE" if checks.why_no_leverage else "Std. residual"

@@ -4,20 +4,35 @@ import csv
 import html
 import io
 import math
+import re
 import textwrap
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from operator import itemgetter
+from typing import Self
 
 from core.data.cells.marks import guarded
 from core.data.table import spell
 from core.wording import number
 
 _SMALLEST_P_SHOWN = 1e-16
+_P_DECIMALS = 4
 _TERMINAL_WIDTH = 100
 
 
 class PValue(float):
     """A probability, of which readers want few digits."""
+
+
+class Rounded(float):
+    """A number with the text that the window and reports show for it. Copies get every digit."""
+
+    text: str
+
+    def __new__(cls, value: float, text: str = "") -> Self:
+        rounded = super().__new__(cls, value)
+        rounded.text = text
+        return rounded
 
 
 # An int is a count. NaN is a number that does not hold, shown as a dash; None is a blank.
@@ -29,6 +44,21 @@ class Heading:
     text: str
     # One sentence on what the column holds.
     tip: str = ""
+    # A window that is too narrow for all columns hides those with the highest number first.
+    optional: int = 0
+
+
+@dataclass(frozen=True)
+class Interval:
+    """An estimate to plot. The ends are NaN if it has no interval."""
+
+    centre: float
+    low: float = math.nan
+    high: float = math.nan
+
+    @property
+    def excludes_zero(self) -> bool:
+        return self.low > 0 or self.high < 0
 
 
 @dataclass(frozen=True)
@@ -36,6 +66,7 @@ class Line:
     label: str
     cells: tuple[Cell, ...]
     tip: str = ""
+    interval: Interval | None = None
 
 
 @dataclass(frozen=True)
@@ -47,6 +78,8 @@ class ReportTable:
     lines: tuple[Line, ...]
     # What a reader must know about the numbers, such as why some are missing.
     notes: tuple[str, ...] = ()
+    # Set if the lines' intervals are to be plotted beside them.
+    plot: Heading | None = None
 
     def cell(self, row: int, column: int) -> Cell:
         """Column 0 holds the labels."""
@@ -63,6 +96,30 @@ class ReportTable:
         headings = tuple(self.headings[column] for column in (0, *kept))
         return ReportTable(self.title, headings, tuple(lines), self.notes)
 
+    def sorted_by(self, column: int, *, descending: bool) -> "ReportTable":
+        """Lines without a value in `column` come last either way."""
+
+        def key(line: Line) -> tuple[object, ...] | None:
+            cell = line.cells[column - 1] if column else line.label
+            if isinstance(cell, str):
+                # Runs of digits count as numbers, so that x2 comes before x10.
+                parts = re.split(r"(\d{1,18})", cell.casefold())
+                return 1, [int(part) if index % 2 else part for index, part in enumerate(parts)]
+            return None if cell is None or math.isnan(cell) else (0, cell)
+
+        keyed = [(key(line), line) for line in self.lines]
+        known = sorted((p for p in keyed if p[0]), key=itemgetter(0), reverse=descending)
+        lines = [line for _, line in known] + [line for found, line in keyed if not found]
+        return replace(self, lines=tuple(lines))
+
+    @property
+    def plot_range(self) -> tuple[float, float]:
+        """A range that holds zero and every interval."""
+        intervals = filter(None, (line.interval for line in self.lines))
+        ends = [end for each in intervals for end in (each.centre, each.low, each.high)]
+        finite = [0.0, *(end for end in ends if abs(end) < 1e300)]
+        return (min(finite), max(finite)) if any(finite) else (-1.0, 1.0)
+
     @property
     def grid(self) -> list[Sequence[Cell]]:
         """The headings, then each line."""
@@ -70,8 +127,13 @@ class ReportTable:
         return [headings, *((line.label, *line.cells) for line in self.lines)]
 
 
+def holds(cell: Cell) -> bool:
+    """Whether it is a finite number."""
+    return isinstance(cell, int | float) and math.isfinite(cell)
+
+
 def shown(cell: Cell, digits: int = 4) -> str:
-    """A cell as people read it."""
+    """A cell to so many significant digits."""
     if cell is None or isinstance(cell, str):
         return cell or ""
     if isinstance(cell, int):
@@ -79,7 +141,17 @@ def shown(cell: Cell, digits: int = 4) -> str:
     if isinstance(cell, PValue):
         tiny = cell < _SMALLEST_P_SHOWN
         return f"<{number(_SMALLEST_P_SHOWN)}" if tiny else number(cell, digits // 2 + 1)
-    return number(cell, digits)
+    return number(cell, digits, steady=isinstance(cell, Rounded))
+
+
+def for_reading(cell: Cell, digits: int = 4) -> str:
+    """A cell as the window and reports show it. `digits` applies to plain numbers."""
+    if isinstance(cell, Rounded):
+        return cell.text
+    if isinstance(cell, PValue) and math.isfinite(cell):
+        smallest = 10.0**-_P_DECIMALS
+        return "<" * (cell < smallest) + f"{max(cell, smallest):.{_P_DECIMALS}f}"
+    return shown(cell, digits)
 
 
 def in_full(cell: Cell, decimal: str = ".") -> str:

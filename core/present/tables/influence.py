@@ -1,30 +1,131 @@
-"""The rows that stand out in a fit, as a table."""
+"""The rows that stand out in a fit, as tables and in words."""
 
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from core.arrays import Floats, Indices
 from core.model.diagnostics import Diagnostics, most_extreme
-from core.present.tables.base import Heading, Line, ReportTable
+from core.model.result import Result
+from core.present.tables.base import Cell, Heading, Line, ReportTable
+from core.present.tables.digits import with_decimals
+from core.wording import count, number, quoted, row_numbers
 
 _STANDARDISED_TIP = "A residual divided by its own standard error: beyond ±3 is rare."
 LEVERAGE_TIP = "How unusual a row's inputs are, from 0 to 1, and so how hard it can pull the fit."
 COOKS_TIP = "How far the fit would move without this row: above 0.5 deserves a look."
+DEVIANCE_TIP = "The root of twice a row's log loss, with the sign of its miss."
+WEIGHT_TIP = "How hard a row pulls on the fit, as a share of its pull under squared loss."
+_FITTED = Heading("Fitted", "The model's value for this row.")
+_RESIDUAL = Heading("Residual", "The actual value less the fitted one.")
+_MOST_ROWS = 10
 
 
 def influence_table(checks: Diagnostics, amount: int = 5) -> ReportTable:
     """The rows of the largest Cook's distance or, where that does not hold, largest residuals."""
-    columns = {
-        Heading("Fitted", "The model's value for this row."): checks.fitted,
-        Heading("Residual", "The actual value less the fitted one."): checks.residuals,
-    }
-    title, sizes = "Largest residuals", checks.residuals
+    columns, sizes = {_FITTED: checks.fitted, _RESIDUAL: checks.residuals}, checks.residuals
+    if checks.deviance_residuals is not None:
+        sizes = checks.deviance_residuals
+        columns = {
+            Heading("Probability", "The model's probability for this row."): checks.fitted,
+            Heading("Deviance residual", DEVIANCE_TIP): sizes,
+        }
+    title = "Largest residuals"
     if not checks.why_no_leverage:
         title, sizes = "Most influential rows", checks.cooks_distance
+        name = "Standardised" if checks.log_odds is None else "Std. Pearson"
         columns |= {
-            Heading("Standardised", _STANDARDISED_TIP): checks.standardised,
+            Heading(name, _STANDARDISED_TIP): checks.standardised,
             Heading("Leverage", LEVERAGE_TIP): checks.leverage,
             Heading("Cook's distance", COOKS_TIP): sizes,
         }
-    lines = (
-        Line(str(checks.rows[place] + 1), tuple(float(each[place]) for each in columns.values()))
-        for place in ([] if checks.why_no_residuals else most_extreme(sizes, amount))
-    )
+    places = np.arange(0) if checks.why_no_residuals else most_extreme(sizes, amount)
+    cells = {heading: _evenly(values[places]) for heading, values in columns.items()}
     notes = filter(None, [checks.why_no_residuals or checks.why_no_leverage, *checks.notes])
-    return ReportTable(title, (Heading("Row"), *columns), tuple(lines), tuple(notes))
+    return _row_table(title, checks.rows[places], cells, tuple(notes))
+
+
+def outlier_table(checks: Diagnostics) -> ReportTable | None:
+    if not len(outliers := checks.outliers):
+        return None
+    places = outliers.positions[:_MOST_ROWS]
+    tip = "The row's residual from the robust fit, divided by its standard error."
+    cells = {
+        Heading("Actual"): _evenly(checks.fitted[places] + checks.residuals[places]),
+        _FITTED: _evenly(checks.fitted[places]),
+        Heading("Robust distance", tip): with_decimals(outliers.distances[:_MOST_ROWS], 1),
+    }
+    return _row_table("Outliers", checks.rows[places], cells, (outlier_summary(checks),))
+
+
+def outlier_summary(checks: Diagnostics) -> str:
+    """Which rows are outliers, what they do to the fit and what to do. Empty if there are none."""
+    if not (amount := len(outliers := checks.outliers)):
+        return ""
+    result, them = checks.result, "it" if amount == 1 else "them"
+    rows = row_numbers(np.sort(checks.rows[outliers.positions])[:5].tolist(), amount)
+    lie = count(amount, "row lies", "rows lie")
+    sentences = [f"{lie} far from a robust fit to the others: {rows}."]
+    if outliers.effect and not result.why_not_least_squares:
+        term, before, after = outliers.effect
+        if number(before, 3) != number(after, 3):
+            sentences.append(
+                f"Without {them}, the coefficient of {quoted(result.terms[term])} is "
+                f"{number(after)}, not {number(before)}."
+            )
+    their = "its" if amount == 1 else "their"
+    if outliers.have_leverage:
+        sentences.append(
+            f"{their.capitalize()} inputs are unusual too, so even a robust loss may follow {them}."
+        )
+    elif result.loss.is_robust:
+        sentences.append(f"The {result.loss.name} limits {their} pull.")
+    return " ".join(sentences)
+
+
+def outlier_search_note(checks: Diagnostics) -> str | None:
+    why = checks.outliers.why_not_sought
+    return why and f"The rows were not checked against a robust fit, since {why}."
+
+
+def down_weighted_rows(result: Result) -> Indices:
+    """The rows of the table that a robust loss gives less than their full pull."""
+    if (weights := result.row_weights) is None or result.problem.fits_perfectly:
+        return np.arange(0)
+    return result.problem.design.training.at(np.flatnonzero(weights < 1))
+
+
+def down_weighted_table(result: Result) -> ReportTable | None:
+    if (weights := result.row_weights) is None:
+        return None
+    design, amount = result.problem.design, len(down_weighted_rows(result))
+    places = most_extreme(1 - weights, _MOST_ROWS)[:amount]
+    rows, cells = design.training.subset(places), {}
+    if amount:
+        residuals = design.residuals(result.solution.shifted, rows)
+        actual = design.terms.target.read(design.table, rows.indices)
+        cells = {
+            Heading("Actual"): _evenly(actual),
+            _FITTED: _evenly(actual - residuals),
+            _RESIDUAL: _evenly(residuals),
+            Heading("Weight", WEIGHT_TIP): with_decimals(weights[places], 3),
+        }
+    limit = "δ" if result.loss.is_smooth else "the median residual"
+    total = count(len(weights), "row") + " in the sample" * (not result.problem.has_all_rows)
+    note = f"{amount:,} of {total} miss by more than {limit}, and pull no harder for it."
+    note += f" These are the {len(places)} of least weight." * (amount > len(places))
+    note = note if amount else "Every row has its full weight."
+    return _row_table("Down-weighted rows", rows.indices, cells, (note,))
+
+
+def _evenly(values: Floats) -> Sequence[Cell]:
+    """With the decimals that give the largest value four digits."""
+    largest = float(np.abs(values[np.isfinite(values)]).max(initial=0))
+    return with_decimals(values, 3 - int(np.floor(np.log10(largest or 1))))
+
+
+def _row_table(
+    title: str, rows: Indices, cells: Mapping[Heading, Sequence[Cell]], notes: tuple[str, ...]
+) -> ReportTable:
+    lines = map(Line, (str(row + 1) for row in rows), zip(*cells.values(), strict=True))
+    return ReportTable(title, (Heading("Row"), *cells), tuple(lines), notes)

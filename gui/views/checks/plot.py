@@ -6,6 +6,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QMouseEvent, QPainter
 from PySide6.QtWidgets import QApplication, QRubberBand, QSizePolicy, QWidget
 
 from core.arrays import Floats, Indices
+from core.model.statistics.binned import BinnedResiduals
 from core.present.plots.checks import CheckPlot
 from gui.app.context import Context
 from gui.plotting.canvas import Canvas
@@ -13,7 +14,7 @@ from gui.plotting.cloud import Cloud
 from gui.plotting.density import MAX_MARKERS
 from gui.plotting.painting import Layer, stroke
 from gui.plotting.rows import point_radius
-from gui.widgets.basics import ElidedLabel, column, described, label, tooltip
+from gui.widgets.basics import ElidedLabel, column, label, tooltip
 from gui.widgets.look import translucent
 
 # Labels avoid only this many points. In larger data the extreme points are isolated anyway.
@@ -36,6 +37,8 @@ class _Annotations(Layer):
             pen = stroke(look, theme.muted, 1.2, dashed=True)
             pen = stroke(look, theme.fit, 2) if curve.is_trend else pen
             self.draw_lines(painter, pen, points[:-1], points[1:])
+        if plot.bins:
+            self._draw_bins(painter, plot.bins)
         occupied: list[QRectF] = []
         centres = self.pixels(plot.x[plot.labelled], plot.y[plot.labelled])
         for row, centre in zip(self.rows[plot.labelled], centres, strict=True):
@@ -43,6 +46,18 @@ class _Annotations(Layer):
         for curve, points in zip(plot.curves, paths, strict=True):
             if curve.label and len(seen := points[self.in_view(points, 0)]):
                 self._label_curve(painter, curve.label, seen[::-2], occupied)
+
+    def _draw_bins(self, painter: QPainter, bins: BinnedResiduals) -> None:
+        """A bin outside the band is filled, and one inside is hollow."""
+        theme, radius = self.look.theme, 3.2 * self.look.zoom
+        centres = self.pixels(bins.centres, bins.means)
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for centre, is_outside in zip(centres, np.abs(bins.means) > bins.margins, strict=True):
+            painter.setPen(stroke(self.look, theme.fit if is_outside else theme.data, 1.6))
+            painter.setBrush(QColor(theme.fit if is_outside else theme.card))
+            painter.drawEllipse(QPointF(*centre), radius, radius)
+        painter.restore()
 
     def _label_curve(
         self, painter: QPainter, text: str, along: Floats, occupied: list[QRectF]
@@ -139,28 +154,32 @@ class CheckPanel(QWidget):
     def __init__(self, context: Context, plot: CheckPlot) -> None:
         super().__init__()
         self._look = context.look
-        self.canvas = described(_RubberBandCanvas(context, plot.title), plot.title)
-        self.canvas.setAccessibleDescription(plot.tip)
+        self.canvas = _RubberBandCanvas(context, plot.title)
         self.cloud = self.canvas.cloud
         self._annotations = _Annotations(self.canvas, plot)
-        title = ElidedLabel(plot.title, "heading")
-        title.setToolTip(tooltip(plot.tip))
+        self._title = ElidedLabel(plot.title, "heading")
         self.advice = label(role="muted", wrap=True)
-        self.advice.setToolTip(tooltip(plot.tip))
         self.advice.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.setLayout(column(title, self.advice, (self.canvas, 1000), None, spacing=1))
+        self.setLayout(column(self._title, self.advice, (self.canvas, 1000), None, spacing=1))
         self._shows_advice = not context.bare
 
     @property
     def plot(self) -> CheckPlot:
         return self._annotations.plot
 
-    def show_plot(self, plot: CheckPlot, rows: Indices) -> None:
+    def show_plot(self, plot: CheckPlot, rows: Indices, outliers: Indices) -> None:
+        """`rows` and `outliers` are rows of the table."""
+        self._title.setText(plot.title)
+        self.canvas.setAccessibleName(plot.title)
+        self.canvas.setAccessibleDescription(plot.tip)
+        for each in (self._title, self.advice):
+            each.setToolTip(tooltip(plot.tip))
         self._annotations.plot, self._annotations.rows = plot, rows
         self.advice.setText(plot.why_empty or plot.advice)
         self.advice.setVisible(self._shows_advice or bool(plot.why_empty))
         self.canvas.setVisible(not plot.why_empty)
         self.canvas.set_titles(plot.x_title, plot.y_title)
         self.canvas.box.setRange(xRange=plot.x_range, yRange=plot.y_range, padding=0)
-        self.cloud.set_points(plot.x, plot.y, rows[:0] if plot.why_empty else rows)
+        self.cloud.set_points(plot.x, plot.y, rows[: len(plot.x)])
+        self.cloud.set_highlight(outliers)
         self._annotations.update()

@@ -2,35 +2,35 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import lru_cache
-from html import escape
+from functools import lru_cache, partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QBoxLayout, QCheckBox
+from PySide6.QtWidgets import QBoxLayout, QCheckBox, QWidget
 
-from core.data.table import Table
-from core.errors import FitError
-from core.model.design.spec import ModelSpec
+from core.arrays import Indices
 from core.model.estimate import Status
 from core.model.result import Result
-from core.model.selection.comparison import Comparison
-from core.present.tables.base import ReportTable
-from core.present.tables.comparison import comparison_tables
-from core.present.tables.results import (
-    anova_table,
-    coefficient_table,
-    collinearity_table,
-    fit_table,
-)
-from core.project.pinned import fit_pinned
+from core.present.tables.fit import headline, model_sentence
+from core.present.tables.influence import down_weighted_rows
+from core.present.tables.results import ResultTables
+from core.wording import count
 from gui.app.context import Context
 from gui.views.common.caveat import CaveatNotice
 from gui.views.common.result import ResultView
-from gui.widgets.basics import button, column, described, framed, label, row, scrolling
+from gui.views.results.comparison import (
+    COMMON_ROWS,
+    Compared,
+    ComparisonPanel,
+    compare,
+    pinned_or_why,
+)
+from gui.views.results.meanings import Meanings
+from gui.widgets.basics import button, column, described, label, row, scrolling
 from gui.widgets.report_table import ReportTableView
 
-_MOST_SENTENCES = 6
+# With more terms than this, one sentence at a time is shown, and links lead past the long tables.
+_FEW_TERMS = 12
 # From this width on, two narrow tables stand side by side.
 _WIDE = 560
 _ROBUST_TIP = (
@@ -39,98 +39,138 @@ _ROBUST_TIP = (
 _PIN_TIP = "Keep this model, then change the inputs or terms and compare the two side by side."
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Report:
-    # Coefficients, fit, collinearity and ANOVA.
-    tables: list[ReportTable | None]
+    model: str
+    headline: str
+    tables: ResultTables
+    down_weighted: Indices
     notes: tuple[str, ...]
     why_not_best: str | None
-    compared: list[ReportTable]
-    # Why the comparison is missing or misleading.
-    warnings: tuple[str, ...]
+    allows_robust_errors: bool
+    compared: Compared
 
 
 class ResultsTab(ResultView[_Report]):
+    view_keys = (COMMON_ROWS,)
+
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         # Playback changes the result many times a second, but never the pinned fit.
-        self._fit_pinned = lru_cache(maxsize=1)(_pinned_or_why)
+        self._fit_pinned = lru_cache(maxsize=1)(pinned_or_why)
         self.robust = described(QCheckBox("Robust errors"), "Robust errors", _ROBUST_TIP)
         self.robust.clicked.connect(self._set_robust)
-        self.pin = button("Pin this model", self._pin, _PIN_TIP)
-        self.unpin = button("Unpin", self._unpin, "Forget the pinned model.")
-        self.warnings, self.notes = label(wrap=True), label(role="muted", wrap=True)
-        self._notice = framed(column(self.warnings), "notice", (8, 5))
+        self.pin = button("Pin this model", self._pin, _PIN_TIP, "link")
+        self.unpin = button("Unpin", self._unpin, "Forget the pinned model.", "link")
+        self.model = described(label(role="heading", wrap=True), "Model")
+        self.headline = described(label(wrap=True), "Summary")
+        self.notes = label(role="muted", wrap=True)
         self.caveat = CaveatNotice(context)
-        self.sentences = described(label(wrap=True), "What the coefficients mean")
-        self.sentences.setTextFormat(Qt.TextFormat.RichText)
-        self.sentences.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.compared = [self._table(16), self._table(12)]
-        self.tables = coefficients, fit, collinearity, anova = [
-            self._table(lines) for lines in (12, 13, 13, 12)
-        ]
-        coefficients.grid.selectionModel().currentChanged.connect(self._explain)
-        self._pair = row((column(fit, None), 1), (column(collinearity, None), 1), spacing=16)
-        meaning = column(label("What they mean", "heading"), self.sentences, spacing=3)
-        above = (self._notice, *self.compared, self.notes)
-        page = column(*above, coefficients, meaning, self._pair, anova, None, spacing=14)
-        page.setContentsMargins(0, 0, 4, 0)
-        self.area = scrolling(page)
-        self.area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        controls = row(self.robust, (self.updating, 1), self.unpin, self.pin)
-        # The caveat concerns every number, so it does not scroll away.
-        self.body.setLayout(column(controls, self.caveat, (self.area, 1)))
+        self.comparison = ComparisonPanel(context)
+        # Keyed by the fields of `ResultTables`.
+        self.tables = {name: self._table() for name in ResultTables.__annotations__}
+        self._lay_out()
+        self._add_table_controls()
         self.session.document_changed.connect(self._follow_document)
         self.session.opened.connect(self._rewind)
         self.look.changed.connect(self._arrange)
         self._follow_document()
 
-    def _table(self, max_lines: int) -> ReportTableView:
-        view = ReportTableView(self.look, max_lines)
+    def _table(self) -> ReportTableView:
+        view = ReportTableView(self.look, None)
         view.copied.connect(self.session.announced)
         return view
 
+    def _lay_out(self) -> None:
+        tables = self.tables
+        self.meanings, self.selected_meaning = Meanings("What they mean"), Meanings()
+        self._beside = QWidget()
+        self._beside.setLayout(
+            column(tables["down_weighted"], tables["collinearity"], None, spacing=14)
+        )
+        self._pair = row((column(tables["fit"], None), 1), (self._beside, 1), spacing=20)
+        page = column(
+            column(self.model, self.headline, self.notes, spacing=2),
+            self.comparison,
+            tables["coefficients"],
+            tables["odds_ratios"],
+            self.meanings,
+            self._pair,
+            tables["anova"],
+            None,
+            spacing=14,
+        )
+        page.setContentsMargins(0, 0, 4, 0)
+        self.area = scrolling(page)
+        self.area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._links = [
+            button(text, partial(self._go_to, tables[name]), f"Scroll to the {what}.", "link")
+            for text, name, what in (
+                ("Terms", "coefficients", "coefficients"),
+                ("Whole model", "fit", "measures of the whole fit"),
+            )
+        ]
+        controls = row(*self._links, (self.updating, 1), self.robust, self.unpin, self.pin)
+        controls.setSpacing(10)
+        # The caveat concerns every number, so it does not scroll away.
+        self.body.setLayout(column(controls, self.caveat, (self.area, 1), self.selected_meaning))
+
+    def _add_table_controls(self) -> None:
+        for name in ("coefficients", "odds_ratios"):
+            grid = self.tables[name].grid
+            grid.allow_sorting()
+            grid.selectionModel().currentChanged.connect(partial(self._explain, name))
+        tip = "Select every down-weighted row, in the table and the plots."
+        select = button("Select", self._select_down_weighted, tip, "link")
+        self._select = described(select, "Select the down-weighted rows", tip)
+        self.tables["down_weighted"].title_row.insertWidget(1, select)
+
     def depends_on(self) -> object:
-        return self.session.snapshot.document.pinned_spec, self.session.answer_hidden
+        pinned, session = self.session.snapshot.document.pinned_spec, self.session
+        return pinned, session.answer_hidden, session.view(COMMON_ROWS, False)
 
     def job(self, result: Result) -> Callable[[], _Report]:
-        document, hidden, refit = (
-            self.session.snapshot.document,
-            self.session.answer_hidden,
-            self._fit_pinned,
-        )
+        document, refit = self.session.snapshot.document, self._fit_pinned
+        hidden, on_common_rows = self.session.answer_hidden, self.session.view(COMMON_ROWS, False)
 
         def work() -> _Report:
-            pinned: Result | str | None = None
+            compared = Compared()
             if document.pinned_spec and hidden:
-                pinned = "The pinned model's fit is hidden, like the answer."
+                compared = Compared(("The pinned model's fit is hidden, like the answer.",))
             elif document.pinned_spec:
                 pinned = refit(document.table, document.pinned_spec)
-            makers = (coefficient_table, fit_table, collinearity_table, anova_table)
-            tables = [make(result) for make in makers]
-            # A descent's remarks name the minimum, and the status line has them anyway.
-            notes = result.notes if result.status is Status.EXACT else result.problem.design.notes
-            if not isinstance(pinned, Result):
-                return _Report(tables, notes, result.why_not_best, [], (pinned,) if pinned else ())
-            comparison = Comparison(pinned, result)
-            compared = comparison_tables(comparison)
-            return _Report(tables, notes, result.why_not_best, compared, comparison.warnings)
+                compared = compare(pinned, result, common_rows=on_common_rows)
+            return _Report(
+                model_sentence(result),
+                headline(result),
+                ResultTables.of(result),
+                down_weighted_rows(result),
+                # A descent's remarks name the minimum, and the status line has them anyway.
+                result.notes if result.status is Status.EXACT else result.problem.design.notes,
+                result.why_not_best,
+                not (result.problem.penalty or result.loss.is_robust),
+                compared,
+            )
 
         return work
 
     def present(self, content: _Report) -> None:
-        tables = [*content.tables, *content.compared]
-        for index, view in enumerate([*self.tables, *self.compared]):
-            table = tables[index] if index < len(tables) else None
-            if table:
-                view.show_table(table)
-            view.setVisible(table is not None)
+        for name, view in self.tables.items():
+            view.show_or_hide(getattr(content.tables, name))
+        self._beside.setVisible(bool(content.tables.down_weighted or content.tables.collinearity))
+        self._select.setVisible(len(content.down_weighted) > 0)
+        self.comparison.show_compared(content.compared)
+        self.model.setText(content.model)
+        self.headline.setText(content.headline)
         self.notes.setText("\n".join(content.notes))
         self.notes.setVisible(bool(content.notes))
-        self.warnings.setText("\n".join(content.warnings))
-        self._notice.setVisible(bool(content.warnings))
         self.caveat.say(content.why_not_best)
-        self._explain()
+        self.robust.setVisible(content.allows_robust_errors or self.robust.isChecked())
+        is_long = len(content.tables.coefficients.lines) > _FEW_TERMS
+        self.meanings.setVisible(not is_long)
+        for widget in (self.selected_meaning, *self._links):
+            widget.setVisible(is_long)
+        self._explain("coefficients")
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -141,19 +181,22 @@ class ResultsTab(ResultView[_Report]):
         is_wide = self.width() >= self.look.px(_WIDE)
         self._pair.setDirection(way.LeftToRight if is_wide else way.TopToBottom)
 
-    def _explain(self) -> None:
-        view = self.tables[0]
-        lines = view.table.lines
-        first = max(view.grid.currentIndex().row(), 0) if len(lines) > _MOST_SENTENCES else 0
-        told = [
-            f"<b>{escape(line.label)}</b>&ensp;{escape(line.tip)}"
-            for line in lines[first : first + _MOST_SENTENCES]
-        ]
-        if len(lines) > _MOST_SENTENCES:
-            told.append("<i>Select a term above to read about it.</i>")
-        self.sentences.setText(
-            "".join(f'<p dir="ltr" style="margin: 3px 0">{each}</p>' for each in told)
-        )
+    def _explain(self, name: str, *_: object) -> None:
+        view = self.tables[name]
+        lines, current = view.table.lines, view.grid.currentIndex().row()
+        if not self.selected_meaning.isHidden():
+            hint = "Select a term to read what it means. Click a heading to sort."
+            self.selected_meaning.show_lines(lines[current:][:1] if current >= 0 else (), hint)
+        elif name == "coefficients":
+            self.meanings.show_lines(lines)
+
+    def _go_to(self, view: ReportTableView) -> None:
+        self.area.verticalScrollBar().setValue(view.y())
+
+    def _select_down_weighted(self) -> None:
+        if self.content is not None:
+            self.session.select(rows := self.content.down_weighted)
+            self.session.announced.emit(f"Selected {count(len(rows), 'down-weighted row')}.")
 
     def _follow_document(self) -> None:
         document = self.session.document
@@ -169,18 +212,13 @@ class ResultsTab(ResultView[_Report]):
         if document.pinned_spec != document.spec:
             self.session.edit("Pin the model", pinned_spec=document.spec)
         self.session.announced.emit("Pinned. Now change the model to compare the two.")
-        self._rewind()
+        self.area.verticalScrollBar().setValue(0)
 
     def _rewind(self) -> None:
         self.area.verticalScrollBar().setValue(0)
+        for view in self.tables.values():
+            view.grid.source.order = None
 
     def _unpin(self) -> None:
         self.pin.setFocus()
         self.session.edit("Unpin the model", pinned_spec=None)
-
-
-def _pinned_or_why(table: Table, spec: ModelSpec) -> Result | str:
-    try:
-        return fit_pinned(table, spec)
-    except FitError as error:
-        return str(error)

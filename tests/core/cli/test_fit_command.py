@@ -52,7 +52,7 @@ def test_the_command_prints_what_core_fit_returns(capsys, words, options):
 def test_the_default_report_is_readable(capsys):
     assert main(["fit", APARTMENTS]) == 0
     assert (
-        "Price (M$) ≈ −0.208647 + 0.00761271 · Floor + 0.245528 · Bedrooms"
+        "Price (M$) ≈ −0.2086 + 0.007613 · Floor + 0.2455 · Bedrooms"
         in capsys.readouterr().out
     )
 

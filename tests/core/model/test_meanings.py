@@ -82,10 +82,10 @@ def test_powers():
 
 
 def test_a_power_that_was_left_out_bends_nothing():
-    rows = pd.DataFrame({"on": [0, 1, 0, 1], "y": [1, 3, 2, 4]})
-    _, slope, square = core.fit(rows, degree=2).to_dict()["meanings"]
-    assert slope == "When “on” is 1 higher, the predicted “y” is 2 higher."
-    assert square.startswith("Left out")
+    rows = pd.DataFrame({"x": [0, 1, 2] * 2, "y": [1, 2, 5, 2, 3, 6]})
+    *_, square, cube = core.fit(rows, "y", degree=3).to_dict()["meanings"]
+    assert square.startswith("The curve bends upwards")
+    assert cube.startswith("Left out")
 
 
 def test_interactions():

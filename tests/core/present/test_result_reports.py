@@ -38,6 +38,7 @@ FILE = Path(__file__).parents[1] / "model" / "r_reference" / "rows.csv"
 ROWS = pd.read_csv(FILE)
 R = json.loads(FILE.with_name("values.json").read_text())
 PLAIN = [str(FILE), "--target", "y", "--features", "x", "z"]
+OVERLAPPING = ROWS.assign(u=ROWS.x + ROWS.z / 20)
 AWKWARD = ["=1+1", "<b>R&D</b>", 'a"b\tc', "-x"]
 TABLE = ReportTable(
     "Odd",
@@ -76,7 +77,7 @@ def test_html_keeps_text_as_text():
 
 
 def test_every_column_and_measure_has_a_tip():
-    coefficients, fit, anova, collinearity = result_tables(core.fit(ROWS, "y", ["x", "g"]))
+    coefficients, fit, collinearity, anova = result_tables(core.fit(OVERLAPPING, "y", ["x", "u"]))
     assert all(heading.tip for heading in coefficients.headings + anova.headings)
     assert all(line.tip for line in coefficients.lines + fit.lines + collinearity.lines)
 
@@ -87,7 +88,13 @@ def test_the_text_report(capsys):
     slope = next(line.split() for line in text.splitlines() if line.startswith("  x "))
     expected = R["plain"]["coefficients"][1], R["plain"]["hc3"][1]
     assert_allclose([float(cell) for cell in slope[1:3]], expected, rtol=1e-6)
-    for part in ("Robust SE", "F tests are classical", "Sequential ANOVA", "VIF of z", "When “x”"):
+    for part in (
+        "Robust SE",
+        "F tests are classical",
+        "Sequential ANOVA",
+        "Std. coef.",
+        "When “x”",
+    ):
         assert part in text
     assert "Validation" not in text
 
@@ -100,7 +107,7 @@ def test_held_out_rows_are_scored_beside_the_training_rows(capsys):
     mse = (misses**2).mean()
     expected = [6, mse, mse**0.5, misses.abs().mean(), 1 - mse / held.y.var(ddof=0)]
     assert found["validation"] == pytest.approx(
-        dict(zip(("rows", "mse", "rmse", "mae", "r2"), expected, strict=True))
+        dict(zip(("rows", "mse", "rmse", "mae", "r2", "loss"), [*expected, mse], strict=True))
     )
     main.main(["fit", *PLAIN, "--validation-last", "0.25"])
     assert ["Rows", "18", "6"] in map(str.split, capsys.readouterr().out.splitlines())
@@ -164,7 +171,7 @@ def test_the_compare_command(capsys):
 @pytest.mark.parametrize(
     ("pinned", "current", "warning"),
     [
-        ({}, {"log": ["y"]}, "The targets differ (“y” and “log(y)”)"),
+        ({}, {"log": ["y"]}, "The targets differ (“y” and “ln(y)”)"),
         ({}, {"validation": 0.25}, "The rows differ (24 and 18)"),
         ({"validation_last": 0.25}, {"validation": 0.25}, "though they are as many"),
         ({}, {"weights": "twice"}, "The row weights differ"),

@@ -49,9 +49,18 @@ def words(tab):
 
 def test_the_apartments(app, tab):
     floor = cells(app, "Coefficients")["Floor"]
-    assert list(floor.values()) == ["0.32", "0.01414", "22.63", "0.000189", "0.275", "0.365"]
+    assert list(floor.values()) == [
+        "0.3200",
+        "0.0141",
+        "22.63",
+        "0.0002",
+        "0.2750",
+        "0.3650",
+        "0.997",
+        "",
+    ]
     assert cells(app, "Fit")["AIC"]["Value"] == "−13.44"
-    assert cells(app, "Sequential ANOVA")["Floor"]["F"] == "512"
+    assert cells(app, "Sequential ANOVA")["Floor"]["F"] == "512.00"
     assert "When “Floor” is 1 higher" in words(tab)
     tip = app.find("Coefficients", QTableView).model().headerData(4, Qt.Horizontal, Qt.ToolTipRole)
     assert "chance" in tip
@@ -70,7 +79,7 @@ def test_robust_errors_are_labelled_and_undone(app, tab):
 
 def test_copying(app, tab):
     show(app, ROWS.rename(columns={"x": "=1+1", "z": "<b>z</b>"}))
-    assert "&lt;b&gt;z&lt;/b&gt;" in tab.sentences.text()
+    assert "&lt;b&gt;z&lt;/b&gt;" in tab.meanings.sentences.text()
     app.click("Copy Coefficients")
     data = QApplication.clipboard().mimeData()
     lines = [line.split("\t") for line in data.text().splitlines()]
@@ -114,7 +123,7 @@ def test_a_pinned_model_follows_the_table(app, tab):
 
 def test_reasons_stand_in_for_numbers_that_do_not_hold(app, tab):
     show(app, ROWS, ridge=0.5)
-    assert list(cells(app, "Coefficients")["x"]) == ["Estimate"]
+    assert list(cells(app, "Coefficients")["x"]) == ["Estimate", "Std. coef.", "Plot"]
     assert "AIC" not in cells(app, "Fit")
     assert "do not hold with a ridge penalty" in words(tab)
     show(app, ROWS.head(2))
@@ -128,9 +137,9 @@ def test_a_hidden_answer_stays_hidden(app, tab):
     assert not tab.body.isVisible()
     app.session.adjust(settings=replace(app.session.document.settings, solver="batch"), step=1)
     app.settle()
-    assert cells(app, "Coefficients")["Floor"]["Estimate"] != "0.32"
+    assert cells(app, "Coefficients")["Floor"]["Estimate"] != "0.3200"
     assert not any(secret in words(tab) for secret in ("0.0012", "0.32"))
-    assert not tab.compared[0].isVisible()
+    assert not tab.comparison.tables[0].isVisible()
 
 
 def test_numbers_from_before_the_answer_was_hidden_never_flash_up(app, tab):
@@ -140,7 +149,7 @@ def test_numbers_from_before_the_answer_was_hidden_never_flash_up(app, tab):
     app.window.show_tab("results")
     assert not tab.body.isVisible()
     app.settle()
-    assert cells(app, "Coefficients")["Floor"] == {"Estimate": "1"}
+    assert cells(app, "Coefficients")["Floor"]["Estimate"] == "1.000"
 
 
 def test_playback_ends_on_the_last_steps_numbers(app, tab):
@@ -149,14 +158,15 @@ def test_playback_ends_on_the_last_steps_numbers(app, tab):
     app.qtbot.waitUntil(lambda: not app.player.is_playing, timeout=60_000)
     app.settle()
     assert app.session.snapshot.result.steps == 4
-    assert [line.cells[0] for line in tab.tables[0].table.lines] == app.coefficients.tolist()
+    assert [
+        line.cells[0] for line in tab.tables["coefficients"].table.lines
+    ] == app.coefficients.tolist()
 
 
 def test_with_many_terms_the_sentences_follow_the_selected_line(app, tab):
     show(app, pd.DataFrame(np.random.default_rng(1).normal(size=(90, 60))).add_prefix("c"))
     grid = app.find("Coefficients", QTableView)
     assert "“c58”" not in words(tab)
-    assert grid.height() < 400
     grid.setFocus()
     app.qtbot.keyClick(grid, Qt.Key_Down)
     app.qtbot.keyClick(grid, Qt.Key_End, Qt.ControlModifier)
@@ -166,14 +176,16 @@ def test_with_many_terms_the_sentences_follow_the_selected_line(app, tab):
 def test_the_tables_fit_the_smallest_window(app, tab):
     app.window.resize(1024, 768)
     show(app, ROWS.rename(columns={"x": "A long name " * 9}))
-    app.qtbot.waitUntil(lambda: tab.tables[0].grid.horizontalScrollBar().maximum() == 0)
+    app.qtbot.waitUntil(
+        lambda: tab.tables["coefficients"].grid.horizontalScrollBar().maximum() == 0
+    )
     assert app.window.width() == 1024
 
 
 def test_a_table_too_wide_to_fit_shows_its_terms_in_full(app):
     tab = show(app, {"flipper_length": range(5), "y": [0.4, 0.7, 1.1, 1.4, 1.65]}, degree=2)
-    grid = tab.tables[0].grid
-    grid.setFixedWidth(300)
+    grid = tab.tables["coefficients"].grid
+    grid.setFixedWidth(220)
     app.settle()
     assert grid.horizontalScrollBar().isVisible()
     assert grid.columnWidth(0) > grid.fontMetrics().horizontalAdvance("flipper_length^2")
