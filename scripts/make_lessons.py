@@ -45,7 +45,7 @@ def line_to_plane() -> Document:
         spec.without("Bedrooms"),
         notes=_guide(
             "By Floor alone, prices seem to fall with height, and R² is 0.04.",
-            "{Click “not used” under Bedrooms and choose Input|Choose Show ▸ Model ▸ Inputs ▸ "
+            "{Click + Input and choose Bedrooms|Choose Show ▸ Model ▸ Inputs ▸ "
             "Bedrooms}. The line becomes a plane, and R² rises to 0.42. Drag to turn it.",
             "Floor’s weight is now positive. Can you see why? Look at which floors have the most "
             "bedrooms.",
@@ -170,8 +170,8 @@ def anscombe() -> Document:
         notes=_guide(
             "Four data sets by F. J. Anscombe (1973) all give y = 3 + 0.5·x and R² = 0.67. Only "
             "this first one suits a line.",
-            "{Press Inputs… under the table. Make y2 the target, then y3, then y4, which has rows "
-            "of its own|Press Y for y2, again for y3, and again for y4}.",
+            "{Click y1 after “Predict” and choose y2, then y3, then y4, which has rows of its "
+            "own|Press Y for y2, again for y3, and again for y4}.",
             "What is wrong in each?{ The Checks tab helps you see it.|}",
         ),
     )

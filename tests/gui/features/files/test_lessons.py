@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLineEdit, QSlider, QTableView, QTreeWidget
+from PySide6.QtWidgets import QLineEdit, QSlider
 
 from scripts.make_lessons import FOLDER, make
 
@@ -11,7 +11,6 @@ from core.model.estimate import Status
 from core.present.coach import Verdict
 from core.project.sources.lessons import LESSONS
 from core.project.storage.project_file import save_project
-from gui.app.commands import Menu
 from gui.views.notes.view import NotesBar
 from tests.editing import set_values
 
@@ -66,10 +65,7 @@ def test_the_normal_equations(app):
 def test_from_line_to_plane(app):
     begin(app, "line-to-plane", "R² is 0.04", "rises to 0.42")
     assert app.coefficients[1] < 0 and round(score(app, "r2"), 2) == 0.04
-    grid = app.window.data_panel.findChild(QTableView)
-    grid.setCurrentIndex(grid.model().index(0, 1))
-    columns = app.context.commands.menus[Menu.COLUMNS].actions()
-    next(action for action in columns if action.text().startswith("&Input x")).trigger()
+    app.pick("Add input", "Bedrooms")
     assert app.coefficients[1] > 0 and round(score(app, "r2"), 2) == 0.42
     table = app.session.table
     assert np.corrcoef(table["Floor"].values, table["Bedrooms"].values)[0, 1] < 0
@@ -169,12 +165,9 @@ def test_dependent_columns(app):
 
 
 def test_anscombes_quartet(app):
-    begin(app, "anscombe", "Anscombe (1973)", "y = 3 + 0.5·x and R² = 0.67", "Inputs…")
+    begin(app, "anscombe", "Anscombe (1973)", "y = 3 + 0.5·x and R² = 0.67", "Predict")
     for target in ("y1", "y2", "y3", "y4"):
-        app.click("Inputs…")
-        inputs = app.find("Inputs", QTreeWidget)
-        app.choose("Target", target, inputs.window())
-        app.click("Close", inputs.window())
+        app.pick("Target", target)
         assert app.session.document.spec.columns == ("x", target)
         assert [*app.coefficients.round(2), round(score(app, "r2"), 2)] == [3, 0.5, 0.67]
 
