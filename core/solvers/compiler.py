@@ -1,4 +1,4 @@
-"""Compiles the descent loop with Numba, once for each pair of an optimizer and a loss."""
+"""Compiles the descent loop with Numba, once for each kind of run."""
 
 import hashlib
 from collections.abc import Callable, Iterator
@@ -11,26 +11,28 @@ from core.solvers import kernel
 from core.solvers.kernel import Loop, Psi, StepSize, Update
 
 # The loops that this process has compiled, or loaded from Numba's disk cache.
-LOOPS: dict[tuple[Update, StepSize, Psi], Loop] = {}
+LOOPS: dict[tuple[Update, StepSize, Psi, *tuple[bool, ...]], Loop] = {}
 
 
-def compiled(update: Update, step_size: StepSize, psi: Psi) -> Loop:
-    if (parts := (update, step_size, psi)) not in LOOPS:
+def compiled(update: Update, step_size: StepSize, psi: Psi, *flags: bool) -> Loop:
+    """Takes the arguments of `kernel.make_loop`."""
+    if (parts := (update, step_size, psi, *flags)) not in LOOPS:
         LOOPS[parts] = _compile(*parts)
     return LOOPS[parts]
 
 
-def _compile(update: Update, step_size: StepSize, psi: Psi) -> Loop:
+def _compile(update: Update, step_size: StepSize, psi: Psi, *flags: bool) -> Loop:
     import numba
 
     from core.solvers.prefetch import prefetch_code
 
     for part in (update, step_size, psi):
         _register(part)
-    source = kernel.make_loop(update, step_size, psi)
+    source = kernel.make_loop(update, step_size, psi, *flags)
     # Numba notices changes only in the loop's own file, but it names cache files and machine code
     # after the function. With this name, other code can never be loaded in place of this.
-    source.__qualname__ = f"descend_{fingerprint(source, update, step_size, psi, prefetch_code)}"
+    digest = fingerprint(source, update, step_size, psi, prefetch_code)
+    source.__qualname__ = "_".join(["descend", digest, *map(str, flags)])
     loop = numba.njit(nogil=True, error_model="numpy")(source)
     # Raised where no folder is writable; the loop is then compiled once for each start.
     with suppress(RuntimeError):

@@ -20,8 +20,17 @@ def prefetch(rows: Floats, row: int, column: int) -> None:
     """Compiled, this starts loading a cell; shuffled rows would otherwise each wait for memory."""
 
 
-def make_loop(update: Update, step_size: StepSize, psi: Psi) -> Loop:
-    """The loop for an optimizer's `update` and `step_size`, and a loss's `scalar_gradient`."""
+def make_loop(
+    update: Update,
+    step_size: StepSize,
+    psi: Psi,
+    is_weighted: bool = False,
+    has_lasso: bool = False,
+) -> Loop:
+    """The loop for an optimizer's `update` and `step_size`, and a loss's `scalar_gradient`.
+
+    The flags are fixed here, so that the compiler drops the branches that a run does not take.
+    """
 
     def descend(
         rows: Floats,
@@ -46,7 +55,6 @@ def make_loop(update: Update, step_size: StepSize, psi: Psi) -> Loop:
         `position` on, and from its start again when it runs out. `gradient` is scratch space.
         """
         row_count, size = rows.shape[0], state.shape[1]
-        is_weighted, has_lasso = rows.shape[1] > size + 1, thresholds.any()
         epoch_end = position - position % row_count + row_count
         for stop in range(len(stops)):
             while step < stops[stop]:

@@ -221,4 +221,9 @@ class Space:
 
     def prepare(self) -> None:
         """Work out what the plots need, so that they never make a pass over the rows."""
-        _ = self.root_gram, self.gradient_at_minimum, self.sample_bias
+        _ = (
+            self.root_gram,
+            self.gradient_at_minimum,
+            self.sample_bias,
+            self.problem.objective.best_loss,
+        )

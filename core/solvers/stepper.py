@@ -60,7 +60,8 @@ class Stepper:
         done, last = 0, int(stops[-1])
         self._work += (last - step) * plan.step_cost
         long = self._work > _INTERPRETED_WORK and not self.is_quick(last - step)
-        parts = plan.optimizer.update, plan.optimizer.step_size, space.loss.scalar_gradient
+        flags = plan.reads_rows and bool(plan.problem.spec.weights), plan.has_lasso
+        parts = plan.optimizer.update, plan.optimizer.step_size, space.loss.scalar_gradient, *flags
         loop = (compiler.compiled if long or parts in compiler.LOOPS else kernel.make_loop)(*parts)
         while step < last:
             self._report(step)
@@ -89,7 +90,12 @@ class Stepper:
     def _advance_by_passes(self, state: Floats, step: int, stops: Indices) -> Floats:
         """The loop gets the gradient of each pass as the inputs of a single row, with ψ = 1."""
         plan, space, states = self.plan, self.plan.space, {step: state}
-        loop = kernel.make_loop(plan.optimizer.update, plan.optimizer.step_size, lambda *_: 1.0)
+        loop = kernel.make_loop(
+            plan.optimizer.update,
+            plan.optimizer.step_size,
+            lambda *_: 1.0,
+            has_lasso=plan.has_lasso,
+        )
         for now in range(step, int(stops[-1])):
             self._report(now)
             row, taken = np.append(space.full_gradient(state[0]), 0.0), np.zeros((1, *state.shape))

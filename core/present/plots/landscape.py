@@ -73,11 +73,15 @@ class Landscape:
     @property
     def _mean_title(self) -> str:
         """Centring turns the intercept into the mean of the fitted values."""
-        terms = self.space.problem.terms
-        if len(terms) != 2:
-            return "mean ŷ"
+        name = "mean z" if self.space.loss.is_binary else "mean ŷ"
+        if len(self.space.problem.terms) != 2:
+            return name
         mean = float(self.space.problem.variable_means[0])
-        return f"mean ŷ = b {MINUS if mean < 0 else '+'} {number(abs(mean))}·w₁"
+        return f"{name} = b {MINUS if mean < 0 else '+'} {number(abs(mean))}·w₁"
+
+    @property
+    def short_titles(self) -> list[str]:
+        return [title.partition(" = ")[0] for title in self.titles]
 
     @property
     def explanation(self) -> str:
@@ -91,8 +95,9 @@ class Landscape:
             elif axis:
                 sentences.append(f"{title} is the {what} once the inputs are standardised.")
             else:
+                moved = "log-odds z" if self.space.loss.is_binary else "fitted values"
                 sentences.append(
-                    "Descent centres the inputs, so it moves the mean of the fitted values, "
+                    f"Descent centres the inputs, so it moves the mean of the {moved}, "
                     "and the intercept b follows from that."
                 )
         return " ".join(sentences)

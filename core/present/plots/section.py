@@ -11,7 +11,9 @@ from core.solvers.space import Space
 _ANGLES = np.linspace(0, 2 * np.pi, 121)
 CIRCLE = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
 # Along each ray from the lowest point, the loss is worked out at this many distances.
-_DISTANCES = 9
+_DISTANCES = 7
+# Then it is worked out where the contours seem to lie, which improves them, this many times.
+_REFINEMENTS = 2
 # The search for the lowest point: a grid, which shrinks around its best point in each round.
 _GRID = np.stack(np.meshgrid(*[np.linspace(-1, 1, 7)] * 2), axis=-1).reshape(-1, 2)
 _ROUNDS, _SHRINKAGE = 8, 0.4
@@ -120,8 +122,7 @@ class Section:
             radii = np.geomspace(nearest / 4, longest, _DISTANCES)
             known = heights_at(radii)
             found = _crossings(radii, known, heights)
-            if not self.space.is_quadratic:
-                # The first estimates lie close together, so a second one from them is accurate.
+            for _ in range(0 if self.space.is_quadratic else _REFINEMENTS):
                 radii, known = np.vstack([radii, found]), np.vstack([known, heights_at(found)])
                 found = _crossings(np.sort(radii, axis=0), np.sort(known, axis=0), heights)
         return np.asarray(centre + np.fmin(found, longest)[..., None] * rays)

@@ -14,18 +14,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Floats
-from core.solvers.optimizers.base import Latex, Optimizer
+from core.solvers.optimizers.base import Optimizer
 
 # The state's last two rows hold c and T.
 STATE_SIZE = 2
-
-DERIVATION: tuple[str | Latex, ...] = (
-    "The penalty has a corner at 0, where it has no gradient. So the step goes to the weight that "
-    "is near u and has a low penalty, by minimising",
-    (r"\tfrac{1}{2}(w - u)^2 + T|w|",),
-    "Away from 0 the slope is w − u ± T, so w is u moved towards 0 by T. If |u| ≤ T, the slope "
-    "changes sign at the corner, and w is exactly 0.",
-)
 
 
 @dataclass(frozen=True, eq=False)

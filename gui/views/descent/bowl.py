@@ -63,7 +63,7 @@ class BowlPlot(Scene):
         x, y = landscape.minimum[:, None] + np.linspace(-half, half, _GRID)
         z = landscape.floor + landscape.excess(np.stack(np.meshgrid(x, y, indexing="ij"), axis=-1))
         x, y = landscape.units[:, None] * (x, y)
-        across, along = landscape.titles
+        across, along = landscape.short_titles
         self.set_scales(
             Scale(across, x[0], x[-1]),
             Scale(along, y[0], y[-1]),

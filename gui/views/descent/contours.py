@@ -60,11 +60,11 @@ class _Map(Layer):
         bottom = bottom[: int(landscape.has_minimum)]
         self.star_text = landscape.reading() if landscape.has_minimum else []
         if self.in_view(bottom, 0).any():
-            # On the side away from the start, which the paths leave free.
-            start = (
-                paths[-1][0] if paths else self._placed(landscape, 0 * landscape.minimum[None])[0]
-            )
-            self._draw_text(painter, self.star_text, bottom[0], bottom[0] - start, theme.exact)
+            marks = self._placed(landscape, landscape.landmarks)
+            # The straight way from each start, so that the label holds still during a run.
+            ways = [np.linspace(path[0], bottom[0], 20) for path in paths]
+            clear_of = np.vstack([np.repeat(marks, 20, axis=0), *ways])
+            self._draw_text(painter, self.star_text, bottom[0], clear_of, theme.exact)
         Marker(Shape.STAR, theme.exact, look.px(9)).draw(painter, bottom)
         for pixels in own:
             self._draw_path(painter, pixels, theme.fit, dots=_MOST_DOTS)
@@ -79,21 +79,25 @@ class _Map(Layer):
             )
             self.pointer_text = [*landscape.reading(self.pointer), loss]
             spot = self._placed(landscape, self.pointer[None])[0]
-            self._draw_text(painter, self.pointer_text, spot, self.extent / 2 - spot, theme.text)
+            self._draw_text(painter, self.pointer_text, spot, bottom, theme.text)
 
     def _draw_text(
-        self, painter: QPainter, lines: list[str], spot: Floats, side: Floats, colour: str
+        self, painter: QPainter, lines: list[str], spot: Floats, clear_of: Floats, colour: str
     ) -> None:
-        """A small card beside `spot`, towards `side` if there is room."""
+        """A small card beside `spot`, on the side where it covers the fewest of `clear_of`."""
         look = self.look
         metrics, padding = QFontMetricsF(look.font()), look.px(3)
         width = max(map(metrics.horizontalAdvance, lines)) + 2 * padding
         size, gap = np.array([width, len(lines) * metrics.height() + padding]), look.px(7)
-        before, after = spot - gap - size, spot + gap
-        corner = np.where(
-            ((side < 0) | (after + size > self.extent)) & (before >= 0), before, after
+        # Above and to the right first. The last two are for a plot too narrow for the others.
+        sides = np.array([[1, -1], [1, 1], [-1, -1], [-1, 1], [0, -1], [0, 1]])
+        wanted = spot + sides * (gap + size / 2) - size / 2
+        corners = np.clip(wanted, 0, np.maximum(self.extent - size, 0))
+        inside = (
+            np.abs(np.vstack([spot, clear_of])[:, None] - corners - size / 2) < size / 2 + gap / 2
         )
-        area = QRectF(*np.clip(corner, 0, np.maximum(self.extent - size, 0)), *size)
+        covered = inside.all(axis=2)
+        area = QRectF(*corners[(covered.sum(axis=0) + 100 * covered[0]).argmin()], *size)
         card = QColor(look.theme.card)
         card.setAlphaF(0.88)
         painter.setPen(Qt.PenStyle.NoPen)

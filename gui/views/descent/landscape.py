@@ -127,8 +127,9 @@ class LandscapeView(View):
             pen, tip = (constraint_pen(look), _CONSTRAINT_TIP) if is_flat else (None, "")
             entries.append(Entry(objective.penalty.label, pen, tip))
             if is_flat and not is_solid:
-                alone, tip = f"{objective.loss.mean_name} alone", "The contours omit the penalty."
-                entries.append(Entry(alone, stroke(look, look.theme.data, 1.8), tip))
+                name = objective.loss.mean_name
+                tip = f"The contours show the {name} alone, without the penalty."
+                entries.append(Entry(name, stroke(look, look.theme.data, 1.8), tip))
                 if landscape.unpenalised is not None:
                     entries.append(Entry("λ = 0", unpenalised_marker(look), _UNPENALISED_TIP))
         if terrain.downhill is not None and not is_solid:
@@ -136,7 +137,7 @@ class LandscapeView(View):
         elif not self.context.bare:
             entries.append(Entry("Drag to turn" if is_solid else "Click to start"))
         if len(terrain.landscape.space.problem.terms) > 2:
-            entries.append(Entry("(other weights at their best)", tip=_OTHERS_TIP))
+            entries.append(Entry("(others fixed)", tip=_OTHERS_TIP))
         if landscape.space.is_sampled:
             entries.append(Entry("(from a sample)", tip=_SAMPLED_TIP))
         return entries

@@ -118,12 +118,17 @@ class LossPlot(Canvas):
         )
         margin = _MARGIN * (top - bottom)
         bottom, top = bottom - margin, top + margin
+        above = chart.floor
+        if chart.validation is not None:
+            # The validation loss often settles just below the line.
+            last = float(chart.validation[1, -1])
+            above = last if above - 1.2 * up * (top - bottom) < last < above else above
         if chart.minimum is not None:
-            bottom = min(bottom, chart.floor - (top - chart.floor) * up / (1 - up))
+            bottom = min(bottom, above - (top - above) * up / (1 - up))
         x_range = -_MARGIN * chart.width, (1 + _MARGIN) * chart.width
         self.box.setRange(xRange=x_range, yRange=(bottom, top), padding=0)
         wide, tall = across * chart.width, up * (top - bottom)
-        height = chart.floor - tall
+        height = above - tall
         self.minimum_label.setPos(chart.width, height)
         # Update now: during painting, this would trigger a second paint.
         self.box.updateMatrix()

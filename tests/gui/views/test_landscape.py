@@ -85,6 +85,15 @@ def test_a_penalised_loss_is_named_with_its_strength(app):
     assert "MSE + ridge penalty (λ = 0.5)" in app.session.snapshot.advice.sentence
 
 
+def test_separated_classes_have_no_star_and_no_minimum(app):
+    app.open({"x": X, "y": [0, 0, 1, 1, 1]}, target="y", loss="logistic", solver="batch")
+    plot = app.window.landscape_view.contours
+    plot.grab()
+    assert (plot.map.star_text, plot.titles["bottom"]) == ([], "mean z = b + 2·w₁")
+    assert "no minimum" in app.window.landscape_view.legend.accessibleDescription()
+    assert app.window.loss_view.plot.minimum_label.toPlainText() == "never reaches 0"
+
+
 def test_a_click_starts_the_descent_there(app):
     app.open(SAMPLES[1].open(), scale=False)
     plot = app.window.landscape_view.contours
@@ -129,10 +138,29 @@ def test_any_two_weights_and_the_bowl(app):
         ({"x": X * 1e-100, "y": Y * 1e100}, {}),
         ({"x": X, "y": Y}, {"learning_rate": 1e100}),
         ({"x": X, "y": Y}, {"ridge": 0.5}),
+        ({"x": X, "y": Y}, {"lasso": 1e6}),
+        ({"x": X, "y": Y}, {"lasso": 0.1, "intercept": False}),
+        ({"x": X, "twice": 2 * X, "y": Y}, {"lasso": 0.1, "features": ["x", "twice"]}),
+        ({"x": X, "c": 0 * X, "y": Y}, {"lasso": 1e6, "features": ["x", "c"]}),
+        ({"x": X, "y": 2 * X}, {"loss": "absolute"}),
+        ({"x": X, "y": 0 * X}, {"loss": "absolute", "target": "y"}),
+        (
+            {"x": X, "twice": 2 * X, "y": Y},
+            {"loss": "huber", "ridge": 1, "features": ["x", "twice"]},
+        ),
+        ({"x": X, "y": [0, 0, 1, 1, 1]}, {"loss": "logistic", "target": "y"}),
+        (
+            {"x": X - 2.5, "y": [0, 0, 0, 1, 1]},
+            {"loss": "logistic", "target": "y", "intercept": False},
+        ),
+        (
+            {"x": X, "y": [0, 1, 0, 1, 1]},
+            {"loss": "logistic", "target": "y", "learning_rate": 1e100},
+        ),
     ],
 )
 def test_awkward_tables_paint(app, data, options, solid):
-    app.open(data, solver="batch", epochs=20, **options)
+    app.open(data, solver="batch", epochs=20, **{"target": "y", **options})
     app.session.set_view("landscape.3d", solid)
     app.session.set_view("loss.log", solid)
     app.player.finish()
