@@ -22,7 +22,9 @@ _LARGEST_EXPONENT = 700
 _MOST_DIGITS = 12
 
 
-def meanings(estimate: Estimate) -> list[str]:
+def meanings(estimate: Estimate, shown: Floats | None = None) -> list[str]:
+    """`shown` takes the place of the coefficients, so that round-off error can be given as 0."""
+    values = estimate.coefficients if shown is None else shown
     problem = estimate.problem
     narrator = _OddsNarrator(estimate) if problem.terms.classes else _Narrator(estimate)
     special = dict.fromkeys(
@@ -35,9 +37,7 @@ def meanings(estimate: Estimate) -> list[str]:
     monomials = problem.terms.monomials[problem.terms.active]
     return [
         special.get(index) or narrator.sentence(monomial, value)
-        for index, (monomial, value) in enumerate(
-            zip(monomials, estimate.coefficients.tolist(), strict=True)
-        )
+        for index, (monomial, value) in enumerate(zip(monomials, values.tolist(), strict=True))
     ]
 
 

@@ -170,9 +170,9 @@ def _leverage(checks: Diagnostics, plot: CheckPlot) -> CheckPlot:
     )
     advice = plot.advice
     if not checks.notes and np.nanmax(checks.cooks_distance) < COOKS_LEVELS[0]:
-        advice = "No single row moves the fit much: all distances are below 0.5."
+        advice = "No single row moves the fit much: every D is below 0.5."
         if len(checks.outliers) > 1:
-            advice = "The outliers hide each other here, as this plot judges one row at a time."
+            advice = "Judged one at a time, the outliers hide each other."
         elif len(checks.outliers):
             advice = "The outlier's distance is below 0.5, like all the others."
     return replace(

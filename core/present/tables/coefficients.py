@@ -43,7 +43,8 @@ def estimate_cells(result: Result, decimals: list[int]) -> list[Rounded]:
 def coefficient_table(result: Result) -> ReportTable:
     """Each line's tip says what its coefficient means. Columns with nothing to show are absent."""
     tests, is_binary = result.uncertainty, bool(result.problem.terms.classes)
-    decimals = decimals_for(display_coef(result.coefficients, result.problem), tests.std_errors)
+    shown = display_coef(result.coefficients, result.problem)
+    decimals = decimals_for(shown, tests.std_errors)
     units = "as a change in the log odds" if is_binary else "in the data's own units"
     columns: dict[Heading, Sequence[Cell]] = {
         Heading("Estimate", f"The coefficient, {units}."): estimate_cells(result, decimals)
@@ -69,7 +70,7 @@ def coefficient_table(result: Result) -> ReportTable:
         tip = f", with their {_LEVEL} intervals. A hollow dot's interval holds 0" * is_tested
         plot = Heading("Plot", f"The standardised coefficients{tip}.", 2)
     cells = zip(*columns.values(), strict=True)
-    lines = map(Line, result.terms, cells, meanings(result), _intervals(result))
+    lines = map(Line, result.terms, cells, meanings(result, shown), _intervals(result))
     reasons = (_SEPARATED,) if result.problem.separation else tests.notes
     notes = (*reasons, *_notes(result, is_tested=is_tested))
     return ReportTable("Coefficients", (TERM, *columns), tuple(lines), notes, plot)

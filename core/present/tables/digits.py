@@ -11,7 +11,7 @@ from core.wording import MINUS, number
 
 _ERROR_DIGITS, _ESTIMATE_DIGITS = 3, 4
 # Beyond this many digits, numbers of very different sizes stop sharing their decimal places.
-_MOST_SHARED_DIGITS = 8
+_MOST_SHARED_DIGITS = 7
 _MOST_DECIMALS, _LARGEST_PLAIN = 7, 1e9
 
 

@@ -9,7 +9,7 @@ from core.model.diagnostics import Diagnostics, most_extreme
 from core.model.result import Result
 from core.present.tables.base import Cell, Heading, Line, ReportTable
 from core.present.tables.digits import with_decimals
-from core.wording import count, number, quoted, row_numbers
+from core.wording import count, number, quoted
 
 _STANDARDISED_TIP = "A residual divided by its own standard error: beyond ±3 is rare."
 LEVERAGE_TIP = "How unusual a row's inputs are, from 0 to 1, and so how hard it can pull the fit."
@@ -18,7 +18,7 @@ DEVIANCE_TIP = "The root of twice a row's log loss, with the sign of its miss."
 WEIGHT_TIP = "How hard a row pulls on the fit, as a share of its pull under squared loss."
 _FITTED = Heading("Fitted", "The model's value for this row.")
 _RESIDUAL = Heading("Residual", "The actual value less the fitted one.")
-_MOST_ROWS = 10
+_MOST_ROWS, _MOST_RUNS = 10, 6
 
 
 def influence_table(checks: Diagnostics, amount: int = 5) -> ReportTable:
@@ -63,7 +63,7 @@ def outlier_summary(checks: Diagnostics) -> str:
     if not (amount := len(outliers := checks.outliers)):
         return ""
     result, them = checks.result, "it" if amount == 1 else "them"
-    rows = row_numbers(np.sort(checks.rows[outliers.positions])[:5].tolist(), amount)
+    rows = _runs(np.sort(checks.rows[outliers.positions]))
     lie = count(amount, "row lies", "rows lie")
     sentences = [f"{lie} far from a robust fit to the others: {rows}."]
     if outliers.effect and not result.why_not_least_squares:
@@ -81,6 +81,16 @@ def outlier_summary(checks: Diagnostics) -> str:
     elif result.loss.is_robust:
         sentences.append(f"The {result.loss.name} limits {their} pull.")
     return " ".join(sentences)
+
+
+def _runs(rows: Indices) -> str:
+    """Name ascending, zero-based rows, as in "rows 3, 15–21 and 40"."""
+    starts = np.flatnonzero(np.diff(rows, prepend=-2) > 1)[: _MOST_RUNS + 1]
+    runs = np.split(rows + 1, starts[1:])
+    parts = [f"{run[0]}" + f"–{run[-1]}" * (len(run) > 1) for run in runs[:_MOST_RUNS]]
+    parts += [f"{len(rest):,} more" for rest in runs[_MOST_RUNS:]]
+    named = " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
+    return f"{'row' if len(rows) == 1 else 'rows'} {named}"
 
 
 def outlier_search_note(checks: Diagnostics) -> str | None:

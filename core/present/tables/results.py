@@ -99,7 +99,7 @@ def collinearity_table(result: Result) -> ReportTable | None:
         ),
     ]
     lines = [Line(name, (*with_decimals([x], 1),), tip) for name, x, tip in measures if holds(x)]
-    verb = "nearly follows" if len(high) == 1 else "nearly follow"
+    verb = "largely follows" if len(high) == 1 else "largely follow"
     notes = [
         f"{listed((result.terms[i] for i in high), 4)} {verb} from the other terms, so their "
         "separate effects are hard to tell apart. Predictions suffer much less."

@@ -15,7 +15,7 @@ from gui.widgets.report_table.painting import IntervalDelegate, ReportHeader
 # Only this many of a column's longest texts are measured.
 _MEASURED_CELLS = 20
 _MIN_LABEL_WIDTH, _FAIR_LABEL_WIDTH = 76, 170
-_MIN_PLOT_WIDTH, _MAX_PLOT_WIDTH = 100, 360
+_MIN_PLOT_WIDTH, _MAX_PLOT_WIDTH = 92, 360
 _ROW_HEIGHT, _HEADER_HEIGHT = 23, 24
 _NO_CORNER = "QAbstractScrollArea::corner { border: none; }"
 # A font size and a number of digits. A table uses the first style that fits its width.
@@ -29,6 +29,8 @@ class Grid(QTableView):
     """It scrolls beyond `max_lines` rows. Without a limit, it moves with the page around it."""
 
     copy_requested = Signal()
+    # The headings of the optional columns that there is no room for.
+    columns_hidden = Signal(list)
 
     def __init__(self, look: Look, max_lines: int | None) -> None:
         super().__init__(showGrid=False, wordWrap=False)
@@ -95,8 +97,8 @@ class Grid(QTableView):
         """The first style that fits, and the highest `Heading.optional` that it can show."""
         table, px = self.source.table, self._look.px
         ranks = [heading.optional for heading in (*table.headings, *filter(None, [table.plot]))]
-        # Optional columns give way before the font gets small or the labels get short.
-        for styles, label_width in ((_STYLES[:2], _FAIR_LABEL_WIDTH), (_STYLES, _MIN_LABEL_WIDTH)):
+        # Optional columns give way before digits are lost or the labels get short.
+        for styles, label_width in ((_STYLES[:3], _FAIR_LABEL_WIDTH), (_STYLES, _MIN_LABEL_WIDTH)):
             for most in sorted(set(ranks), reverse=True):
                 for style in styles:
                     labels, *widths = self._preferred_widths(style)
@@ -130,6 +132,8 @@ class Grid(QTableView):
             self.setItemDelegateForColumn(place, self._plot if place in plot else None)  # type: ignore[arg-type]
             if place in widths:
                 self.setColumnWidth(place, widths[place])
+        hidden = (each.text for each in table.headings if each.optional > most)
+        self.columns_hidden.emit(list(hidden))
         self.verticalHeader().setDefaultSectionSize(px(_ROW_HEIGHT))
         self.horizontalHeader().setFixedHeight(px(_HEADER_HEIGHT))
         lines = min(len(table.lines), self._max_lines or len(table.lines))

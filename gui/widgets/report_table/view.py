@@ -5,7 +5,8 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from core.present.tables.base import ReportTable, as_html, as_tsv, in_full
-from gui.widgets.basics import ElidedLabel, button, column, label, row
+from core.wording import count, listed
+from gui.widgets.basics import ElidedLabel, button, column, label, row, tooltip
 from gui.widgets.look import Look
 from gui.widgets.report_table.grid import Grid
 
@@ -36,11 +37,13 @@ class ReportTableView(QWidget):
         self.grid = Grid(look, max_lines)
         self.grid.copy_requested.connect(self._copy_selection)
         self._title = ElidedLabel(role="heading")
+        self._hidden = ElidedLabel(role="muted")
+        self.grid.columns_hidden.connect(self._name_hidden)
         self._notes = label(role="muted", wrap=True)
         tip = "Copy this table, to paste into a spreadsheet or a document."
         self._copy = button("Copy", self.copy, tip, "link")
         # Callers may insert controls of their own before the Copy button, at index 1.
-        self.title_row = row((self._title, 1), self._copy)
+        self.title_row = row((self._title, 1), self._hidden, self._copy)
         self.setLayout(column(self.title_row, self.grid, self._notes, spacing=3))
 
     @property
@@ -63,6 +66,11 @@ class ReportTableView(QWidget):
         if table:
             self.show_table(table)
         self.setVisible(table is not None)
+
+    def _name_hidden(self, headings: list[str]) -> None:
+        self._hidden.setText(f"Widen for {count(len(headings), 'more column')}" * bool(headings))
+        self._hidden.setToolTip(tooltip(f"{listed(headings)}. Copy includes every column."))
+        self._hidden.setVisible(bool(headings))
 
     def copy(self) -> None:
         copy_table(self.table)

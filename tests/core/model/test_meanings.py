@@ -7,6 +7,11 @@ import pandas as pd
 import pytest
 
 import core
+from core.data.frames import table_from_frame
+from core.model.design.spec import Input, ModelSpec
+from core.model.problem import Problem
+from core.model.statistics.meanings import meanings
+from core.solvers.exact import solve_qr
 
 ROWS = pd.DataFrame(
     itertools.product([1.0, 2, 4, 7], [1.0, 3, 4], "ab", "uv"), columns=["x", "z", "g", "h"]
@@ -82,10 +87,12 @@ def test_powers():
 
 
 def test_a_power_that_was_left_out_bends_nothing():
-    rows = pd.DataFrame({"x": [0, 1, 2] * 2, "y": [1, 2, 5, 2, 3, 6]})
-    *_, square, cube = core.fit(rows, "y", degree=3).to_dict()["meanings"]
-    assert square.startswith("The curve bends upwards")
-    assert cube.startswith("Left out")
+    x = np.arange(5.0)
+    rows = pd.DataFrame({"square": x**2, "x": x, "y": 1 + 2 * x + x**2})
+    spec = ModelSpec("y", (Input("square"), Input("x", degree=2)))
+    *_, slope, square = meanings(solve_qr(Problem.of(table_from_frame(rows), spec)))
+    assert slope.startswith("When “x” is 1 higher, the predicted “y” is 2 higher")
+    assert square.startswith("Left out")
 
 
 def test_interactions():
