@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from core.model.estimate import Status
+from core.model.problem import Problem
 from core.solvers.convergence import TOLERANCE
 from core.solvers.descent import TrainingState
 from core.solvers.plan import Plan
@@ -89,9 +90,13 @@ def _separated(plan: Plan) -> Advice:
         "The classes are separated, so this run cannot converge: larger weights always lower "
         f"the {plan.space.loss.mean_name}. A ridge penalty gives it a minimum."
     )
-    # As strong as a standard normal prior on each standardised weight, to one digit.
-    ridge = float(f"{0.5 / plan.problem.qr.rows:.1g}")
+    ridge = ridge_for_separation(plan.problem)
     return Advice(Verdict.SEPARATED, sentence, "Add a ridge penalty", ridge=ridge)
+
+
+def ridge_for_separation(problem: Problem) -> float:
+    """A mild λ: that of a standard normal prior on each standardised weight, to one digit."""
+    return float(f"{0.5 / problem.qr.rows:.1g}")
 
 
 def _safe_rate(plan: Plan) -> tuple[str, dict[str, Any]]:

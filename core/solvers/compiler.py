@@ -11,13 +11,13 @@ from core.solvers import kernel
 from core.solvers.kernel import Loop, Psi, StepSize, Update
 
 # The loops that this process has compiled, or loaded from Numba's disk cache.
-LOOPS: dict[tuple[Update, StepSize, Psi, *tuple[bool, ...]], Loop] = {}
+LOOPS: dict[tuple[object, ...], Loop] = {}
 
 
 def compiled(update: Update, step_size: StepSize, psi: Psi, *flags: bool) -> Loop:
     """Takes the arguments of `kernel.make_loop`."""
     if (parts := (update, step_size, psi, *flags)) not in LOOPS:
-        LOOPS[parts] = _compile(*parts)
+        LOOPS[parts] = _compile(update, step_size, psi, *flags)
     return LOOPS[parts]
 
 

@@ -196,11 +196,6 @@ class Space:
     def row_curvatures(self) -> tuple[float, float]:
         return self.curvature.of_one_row
 
-    @property
-    def root_curvature(self) -> Floats:
-        self.prepare()
-        return self.curvature.root
-
     def loss_gradient(self, weights: Floats, batch: Indices | None = None) -> Floats:
         """The mean of ψ × input over the training rows at `batch`, or over all of them."""
         if batch is not None:
