@@ -9,11 +9,13 @@ from core.arrays import Floats
 from core.model.losses.base import weighted
 from core.model.losses.huber import DELTA_PER_MEDIAN, HuberLoss
 from core.model.objective.minimum import Minimisation, Minimum, median, typical_size
-from core.model.objective.newton import newton
+from core.model.objective.newton import newton, reweighted_step
 from core.model.objective.passes import RowBlock
 
 _MOST_ROUNDS = 200
 _SETTLED = 1e-9
+# A small table can have several such δ. Starting out as rlm does leads to the one that it finds.
+_FEW_ROWS, _REWEIGHTING_ROUNDS = 150, 20
 # If most rows are fitted exactly, δ tends to 0. It stops at this share of a typical target.
 _LEAST_DELTA = 1e-12
 # Newton's method needs a start with some residuals within δ, so δ falls by at most this factor.
@@ -41,6 +43,11 @@ def _with_chosen_delta(task: Minimisation, shifted: Floats) -> Minimum:
     """
     least = _LEAST_DELTA * typical_size(task.rows.sample(1000).per_row(lambda b: b.target))
     delta = max(_delta_for(task, shifted), least)
+    for _ in range(_REWEIGHTING_ROUNDS if task.rows.count <= _FEW_ROWS else 0):
+        shifted = reweighted_step(task.with_parameter(delta), shifted)
+        before, delta = delta, max(_delta_for(task, shifted), least)
+        if abs(delta / before - 1) < 1e-3:
+            break
     low, high, widths = 0.0, np.inf, [np.inf, np.inf]
     earlier: tuple[float, float, Floats] | None = None
     for _ in range(_MOST_ROUNDS):

@@ -21,11 +21,13 @@ _MOST_STEPS = 300
 _SETTLED = 1e-8
 # Steps this small that no longer shrink are rounding error.
 _STALLED = 1e-5
+_NO_GAIN, _MOST_IDLE_STEPS = 1e-15, 4
 # The Gram matrix is used while this share of each term lies outside the others.
 _GRAM_INDEPENDENCE = 1e-3
 # Below this share, rounding error would decide the step.
 _SINGULAR = 1e-8
 # Rows beyond δ have no curvature. With this much, a step exists even if too few lie within δ.
+# It is lowered whenever it holds a step back.
 _LEAST_ROBUST_CURVATURE = 1e-8
 _GEOMETRIC_GRID = 4.0 ** np.arange(-12, 0)
 _EVEN_GRID = np.arange(1, 12) / 12
@@ -48,7 +50,7 @@ SeparationTest = Callable[[Floats, Floats, float], Separation | None]
 
 def newton(task: Minimisation, start: Floats, test: SeparationTest | None = None) -> Minimum:
     """The minimum of a smooth loss. With a lasso penalty this is the proximal Newton method."""
-    expand, shifted, last_size = _Expander(task), start, math.inf
+    expand, shifted, last_size, idle_steps = _Expander(task), start, math.inf, 0
     here = expand(shifted)
     for _ in range(_MOST_STEPS):
         report("Fitting")
@@ -58,13 +60,24 @@ def newton(task: Minimisation, start: Floats, test: SeparationTest | None = None
         rounding = 2e-15 * float((np.abs(task.metric) @ np.abs(shifted)).max()) / task.loss.unit
         if size <= _SETTLED + rounding or last_size <= size <= _STALLED + 100 * rounding:
             return Minimum(goal, task.loss, hessian_root=here.curvature)
-        slope = partial(_slope, task, step, _penalty_rise(task, shifted, goal))
+        rise = _penalty_rise(task, shifted, goal)
+        slope = partial(_slope, task, step, rise)
         if test and (separation := test(shifted, step, -slope(here))):
             return Minimum(shifted, task.loss, separation=separation)
+        # Where the minimum is flat, as the lasso's may be, steps can stay long but gain nothing.
+        gain = -slope(here) / task.rows.count / task.loss.unit / task.loss.unit
+        idle_steps = idle_steps + 1 if gain <= _NO_GAIN else 0
+        if idle_steps > _MOST_IDLE_STEPS:
+            return Minimum(shifted, task.loss, hessian_root=here.curvature)
         there = expand(goal)
-        if size > _STALLED and _overshoots(task, here, there, step, shifted, goal):
-            goal = shifted + step * _line_search(task, shifted, step, slope(here), slope(there))
+        before, after = slope(here), slope(there)
+        # One wild row can drown the change in the value, but not that in the slope.
+        has_risen = not there.value + rise <= here.value * (1 + 1e-13)
+        if size > _STALLED and before < 0 < after and (has_risen or after > -0.5 * before):
+            goal = shifted + step * _line_search(task, shifted, step, before, after)
             there = expand(goal)
+        elif size > 1 and after < 0.99 * before:
+            expand.least_curvature *= 1e-2
         shifted, here, last_size = goal, there, size
     raise FitError(
         f"The {task.loss.mean_name} has no clear minimum on these rows: the fit has not settled "
@@ -72,22 +85,29 @@ def newton(task: Minimisation, start: Floats, test: SeparationTest | None = None
     )
 
 
+def reweighted_step(task: Minimisation, shifted: Floats) -> Floats:
+    """One round of iteratively reweighted least squares."""
+    return _quadratic_minimum(task, _Expander(task)(shifted, reweighted=True), shifted)
+
+
 class _Expander:
     """Uses the Gram matrix until that is too ill-conditioned, and Householder QR from then on."""
 
     def __init__(self, task: Minimisation) -> None:
         self._task, self._by_gram = task, True
+        self.least_curvature = _LEAST_ROBUST_CURVATURE * task.loss.is_robust
 
-    def __call__(self, shifted: Floats) -> Expansion:
+    def __call__(self, shifted: Floats, *, reweighted: bool = False) -> Expansion:
         task = self._task
-        work = partial(_expansion, task.loss, shifted, task.lines, self._by_gram)
+        settings = task.lines, self._by_gram, None if reweighted else self.least_curvature
+        work = partial(_expansion, task.loss, shifted, *settings)
         total = reduce(partial(_merged, self._by_gram), task.rows.each(work))
         if not self._by_gram:
             return total
         root = cholesky(total.curvature)
         if root is None or not _is_well_conditioned(root, total.curvature):
             self._by_gram = False
-            return self(shifted)
+            return self(shifted, reweighted=reweighted)
         return Expansion(total.value, total.gradient, root)
 
 
@@ -98,15 +118,18 @@ def _is_well_conditioned(root: Floats, gram: Floats) -> bool:
 
 @np.errstate(over="ignore", invalid="ignore")
 def _expansion(
-    loss: Loss, shifted: Floats, lines: Indices | slice, by_gram: bool, blocks: Iterable[RowBlock]
+    loss: Loss, shifted: Floats, lines: Indices | slice, by_gram: bool, least_curvature: float | None, blocks: Iterable[RowBlock]
 ) -> Expansion:
+    """Without a `least_curvature`, ψ/r takes the place of ψ′."""
     size = len(shifted[lines])
     value, gradient, curvature = 0.0, np.zeros(size), np.zeros((size, size))
     for block in blocks:
         z = np.dot(shifted, block.inputs)
         losses, psi, slopes = loss.derivatives(z, block.target, block.weights)
-        if loss.is_robust:
-            slopes = slopes + _LEAST_ROBUST_CURVATURE * block.weights
+        if least_curvature is None:
+            slopes = loss.row_weights(z, block.target, block.weights) * block.weights
+        elif least_curvature:
+            slopes += least_curvature * block.weights
         inputs = block.inputs[lines]
         value += float(losses.sum())
         gradient += np.dot(inputs, psi)
@@ -150,16 +173,6 @@ def _penalty_rise(task: Minimisation, start: Floats, end: Floats) -> float:
 def _slope(task: Minimisation, step: Floats, penalty_rise: float, at: Expansion) -> float:
     """Of the objective along `step`. The penalty counts as its chord, which lies above it."""
     return float(at.gradient @ step[task.lines]) / task.loss.gradient_share + penalty_rise
-
-
-def _overshoots(
-    task: Minimisation, here: Expansion, there: Expansion, step: Floats, start: Floats, end: Floats
-) -> bool:
-    rise = _penalty_rise(task, start, end)
-    before, after = _slope(task, step, rise, here), _slope(task, step, rise, there)
-    # One wild row can drown the change in the value, but not that in the slope.
-    has_risen = not there.value + rise <= here.value * (1 + 1e-13)
-    return before < 0 < after and (has_risen or after > -0.5 * before)
 
 
 def _line_search(
