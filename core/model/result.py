@@ -10,7 +10,8 @@ from core.caching import cached_property
 from core.model.algebra.collinearity import Collinearity
 from core.model.algebra.qr_factor import lengths
 from core.model.equation import equation_of
-from core.model.estimate import Estimate
+from core.model.estimate import Estimate, Status
+from core.model.losses import exact_method
 from core.model.statistics.goodness import Goodness
 from core.model.statistics.meanings import meanings
 from core.model.statistics.scores import scores
@@ -87,7 +88,9 @@ class Result(Estimate):
 
     def __repr__(self) -> str:
         problem = self.problem
-        method = [f"Solver: {self.solver} ({self.status}"]
+        is_exact = self.status in (Status.EXACT, Status.SEPARATED) and not self.steps
+        solver = (is_exact and not self.is_guess and exact_method(problem.spec)) or self.solver
+        method = [f"Solver: {solver} ({self.status}"]
         method[0] += f" after {count(self.steps, 'step')})" if self.steps else ")"
         method.append(f"loss: {problem.objective.loss.key}")
         parameters = self.loss_parameters | problem.penalty.strengths

@@ -18,3 +18,11 @@ def loss_of(spec: ModelSpec) -> Loss:
     if spec.loss not in LOSSES:
         raise FitError(f"There is no loss {quoted(spec.loss)}. Use {listed(LOSSES)}.")
     return LOSSES[spec.loss].of(spec)
+
+
+def exact_method(spec: ModelSpec) -> str | None:
+    """How the model's minimum is found, unless one least-squares solution gives it."""
+    loss = LOSSES.get(spec.loss)
+    if loss is None or loss.is_quadratic:
+        return "an active-set method" if spec.lasso else None
+    return "quadratic programming" if spec.ridge and not loss.is_smooth else loss.exact_method

@@ -47,7 +47,3 @@ class AbsoluteLoss(Loss):
     @property
     def why_not_streamed(self) -> str:
         return "Absolute loss needs all the rows in memory"
-
-    @staticmethod
-    def psi(residual: float, parameter: float) -> float:
-        return 1.0 if residual > 0 else -1.0 if residual < 0 else 0.0

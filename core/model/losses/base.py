@@ -118,10 +118,6 @@ class Loss(ABC):
         psi = self.gradient(residuals, 0.0)
         return np.divide(psi, residuals, out=np.ones_like(psi), where=residuals != 0)
 
-    @staticmethod
-    def psi(residual: float, parameter: float) -> float:
-        return residual
-
     @classmethod
     def title(cls) -> str:
         """`mean_name` as a label."""

@@ -73,10 +73,6 @@ class HuberLoss(Loss):
             return None
         return "Unless δ is given (--huber-delta), Huber loss needs all the rows in memory"
 
-    @staticmethod
-    def psi(residual: float, parameter: float) -> float:
-        return min(max(residual, -parameter), parameter)
-
     @property
     def description(self) -> str:
         return f"Huber loss with δ = {number(self.parameter)}"

@@ -4,7 +4,6 @@ Coefficients are in the shifted basis. Each method takes one vector or a stack o
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,9 +13,6 @@ from core.caching import cached_property
 from core.model.design.matrix import Design
 from core.model.losses.base import Loss
 from core.model.penalty import Penalty
-
-# From offsets along some directions, on the last axis, to the excess loss there.
-Section = Callable[[Floats], Floats]
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,10 +43,6 @@ class Objective(ABC):
     @abstractmethod
     def gradient(self, shifted: Floats) -> Floats:
         """The mean of ψ·x plus the ridge penalty's part, for one vector. The lasso has none."""
-
-    @abstractmethod
-    def section(self, directions: Floats) -> Section:
-        """The excess, for drawing, on the plane through the minimum along these directions."""
 
     @cached_property
     def best_loss(self) -> float:

@@ -12,15 +12,12 @@ from core.model.losses.absolute import AbsoluteLoss
 from core.model.losses.base import Loss
 from core.model.losses.huber import HuberLoss
 from core.model.objective.absolute import minimise_absolute
-from core.model.objective.base import Objective, Section
+from core.model.objective.base import Objective
 from core.model.objective.huber import minimise_huber
 from core.model.objective.logistic import minimise_log_loss
 from core.model.objective.minimum import Minimisation, Minimum
 from core.model.objective.newton import newton
 from core.model.objective.passes import Passes, RowBlock
-
-# A section is drawn from at most this many rows, so that its contours take a few milliseconds.
-_SECTION_ROWS = 1000
 
 
 def minimise(task: Minimisation, start: Floats) -> Minimum:
@@ -82,24 +79,6 @@ class RowObjective(Objective):
     @cached_property
     def _moments(self) -> Floats:
         return self.training.mean(partial(_moments, self.loss, self.best), "Finding errors")
-
-    def section(self, directions: Floats) -> Section:
-        terms, loss = self.design.terms, self.loss
-        rows = self.training.sample(_SECTION_ROWS)
-        z, y = rows.per_row(lambda b: self.best @ b.inputs), rows.per_row(lambda b: b.target)
-        weights = rows.per_row(lambda b: b.weights + 0 * b.target)
-        changes = np.stack([rows.per_row(lambda b, d=d: d @ b.inputs) for d in directions])  # type: ignore[misc]
-        least = loss.value(z, y, weights).mean() + self.penalty.value(terms.coef(self.best))
-        # Correcting the sample's slope to that of all rows keeps the minimum in place.
-        work = partial(_gradient, loss, self.best)
-        tilt = directions @ (self.training.mean(work) - rows.mean(work)) / loss.gradient_share
-
-        def excess(offsets: Floats) -> Floats:
-            losses = loss.value(z + offsets @ changes, y, weights).mean(axis=-1)
-            penalty = self.penalty.value(terms.coef(self.best + offsets @ directions))
-            return np.asarray(np.maximum(losses + penalty - least + offsets @ tilt, 0))
-
-        return excess
 
 
 def _moments(loss: Loss, shifted: Floats, block: RowBlock) -> Floats:

@@ -76,7 +76,7 @@ def newton(task: Minimisation, start: Floats, test: SeparationTest | None = None
         if size > _STALLED and before < 0 < after and (has_risen or after > -0.5 * before):
             goal = shifted + step * _line_search(task, shifted, step, before, after)
             there = expand(goal)
-        elif size > 1 and after < 0.99 * before:
+        elif size > _STALLED and after < 0.99 * before:
             expand.least_curvature *= 1e-2
         shifted, here, last_size = goal, there, size
     raise FitError(
@@ -118,7 +118,12 @@ def _is_well_conditioned(root: Floats, gram: Floats) -> bool:
 
 @np.errstate(over="ignore", invalid="ignore")
 def _expansion(
-    loss: Loss, shifted: Floats, lines: Indices | slice, by_gram: bool, least_curvature: float | None, blocks: Iterable[RowBlock]
+    loss: Loss,
+    shifted: Floats,
+    lines: Indices | slice,
+    by_gram: bool,
+    least_curvature: float | None,
+    blocks: Iterable[RowBlock],
 ) -> Expansion:
     """Without a `least_curvature`, ψ/r takes the place of ψ′."""
     size = len(shifted[lines])

@@ -6,8 +6,8 @@ import numpy as np
 
 from core.arrays import Floats
 from core.caching import cached_property
-from core.model.algebra.qr_factor import QRFactor, triangular
-from core.model.objective.base import Objective, Section
+from core.model.algebra.qr_factor import QRFactor
+from core.model.objective.base import Objective
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,12 +39,6 @@ class QuadraticObjective(Objective):
 
     def gradient(self, shifted: Floats) -> Floats:
         return np.asarray(self._root.T @ (self._root @ (shifted - self.best)) + self._best_gradient)
-
-    def section(self, directions: Floats) -> Section:
-        reduced = triangular(self._root @ directions.T).T
-        return lambda offsets: np.asarray(
-            np.square(offsets @ reduced).sum(axis=-1) + self._lasso_excess(offsets @ directions)
-        )
 
     @cached_property
     def _root(self) -> Floats:

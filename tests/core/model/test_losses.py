@@ -13,8 +13,6 @@ from core.errors import FitError
 from core.model.losses import LOSSES
 from core.model.selection.cross_validation import split_folds
 from core.model.selection.degrees import degree_curve
-from core.present.plots.landscape import Landscape
-from core.solvers.space import Space
 
 every_loss = pytest.mark.parametrize("key", LOSSES)
 
@@ -93,19 +91,6 @@ def test_the_objective_is_least_at_the_minimum_and_its_gradient_is_its_slope(key
         rises = objective.value(away + 1e-5 * steps) - objective.value(away - 1e-5 * steps)
         slopes = objective.loss.gradient_share * rises / 2e-5
         assert steps @ objective.gradient(away) == pytest.approx(slopes, rel=1e-4)
-
-
-@every_loss
-@pytest.mark.parametrize("options", [{}, {"ridge": 0.3}, {"weights": "w"}])
-@pytest.mark.parametrize("scaled", [True, False])
-def test_the_landscape_shows_the_objective(key, options, scaled):
-    problem = fit_with(key, **options).problem
-    landscape = Landscape(Space(problem, scaled), (0, 2))
-    for level in (0.01, 5.0, 300.0):
-        points = landscape.contour(level, 1e9)
-        shifted = problem.terms.shifted(np.array([landscape.coefficients_at(p) for p in points]))
-        heights = problem.objective.value(shifted)
-        assert landscape.floor + landscape.excess(points) == pytest.approx(heights)
 
 
 def rlm(frame):
