@@ -74,8 +74,9 @@ class Run:
         self._worst_stable_loss = max(
             float(first_losses[0, 0]), plan.convergence.zero_loss, plan.convergence.tolerance
         )
-        # The coach reads these on the window's thread, where a pass over the rows would stall.
-        _ = plan.is_quadratic or plan.space.curvature.at_minimum
+        if not plan.is_quadratic:
+            # The window's thread reads these, and a pass over the rows would stall it.
+            _ = plan.space.curvature.at_minimum, plan.suggested_rate
         self._recorded = 0
         self._overflowed = False
         # The step at which the run ends, once that is known.

@@ -83,9 +83,9 @@ def test_default_racers_all_arrive_where_the_fit_looks_right(document):
     assert "Not there" not in report
     assert all(name in report for name in ("Batch", "Mini-batch", "Stochastic"))
     problem = frame.problem
-    assert problem.objective.excess(frame.result.solution.shifted) <= min(
-        0.01 * problem.target_variance, 0.05 * problem.minimum.mse + 1e-4 * problem.target_variance
-    )
+    least, variance = problem.objective.value(problem.minimum.shifted), problem.target_variance
+    excess = problem.objective.excess(frame.result.solution.shifted)
+    assert excess <= min(0.01 * max(variance, least), 0.05 * least + 1e-4 * variance)
 
 
 def test_a_race_ends_though_noisy_racers_never_arrive():

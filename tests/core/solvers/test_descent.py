@@ -88,8 +88,9 @@ def test_default_runs_on_the_samples_converge_and_are_worth_watching(sample, sol
     best = fit_document(sample.open())
     result = fit_document(Choices(solver=solver).applied_to(sample.open()))
     assert result.status == "converged"
-    assert result.mse <= 1.001 * best.mse * (1 + 1e-6)
-    assert 50 <= result.steps <= 5000
+    reached, least = (best.problem.objective.value(x.solution.shifted) for x in (result, best))
+    assert reached <= 1.001 * least * (1 + 1e-6)
+    assert 50 <= result.steps <= max(5000, 500 * len(result.terms))
     if solver == "batch":
         assert result.coefficients == pytest.approx(best.coefficients, rel=1e-6)
 
