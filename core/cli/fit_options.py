@@ -75,7 +75,3 @@ def _with_validation_file(document: Document, args: argparse.Namespace) -> Docum
     )
     spec = replace(document.spec, validation=validation)
     return replace(document, spec=spec, role_notes=(*document.role_notes, *notes))
-
-
-# The former name, until `compare` has moved.
-with_validation_file = completed

@@ -105,6 +105,10 @@ class ModelSpec:
         return choice if choice and getattr(self, choice.penalty) == choice.strength else None
 
     @property
+    def unpenalised(self) -> "ModelSpec":
+        return replace(self, ridge=0.0, lasso=0.0, penalty_choice=None)
+
+    @property
     def has_selected_inputs(self) -> bool:
         """Whether the data chose any of the inputs, which makes p-values optimistic."""
         return not set(self.selected).isdisjoint(self.features)

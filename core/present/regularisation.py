@@ -1,0 +1,86 @@
+"""What the penalty paths and the ranking of inputs say, in words."""
+
+import numpy as np
+
+from core.model.selection.cross_validation import folds_name
+from core.model.selection.penalty_path import FOLDS, PenaltyPath
+from core.model.selection.ranking import Ranking
+from core.wording import count, listed, number
+
+BEST_TIP = "The λ with the least cross-validated error."
+ONE_STANDARD_ERROR_TIP = (
+    "The largest λ whose error is within one standard error of the least: "
+    "a simpler model that predicts about as well."
+)
+OPTIMISTIC = "P-values of inputs chosen this way are optimistic, because the same rows chose them."
+
+
+def strength_text(strength: float) -> str:
+    return f"λ = {number(strength)}"
+
+
+def error_title(path: PenaltyPath) -> str:
+    return f"Cross-validated {path.error_name}"
+
+
+def method(path: PenaltyPath) -> str:
+    """As in "10-fold cross-validation"."""
+    return f"{folds_name(path.folds if path.folds == FOLDS else 'loo')} cross-validation"
+
+
+def point_summary(path: PenaltyPath, index: int) -> str:
+    """One λ of the path, as in "λ = 0.1: MSE 2.5 ± 0.3, 4 of 9 terms"."""
+    kept = f", {_kept_terms(path, index)}" * (path.penalty == "lasso")
+    return f"{strength_text(path.strengths[index])}: {_error(path, index)}{kept}"
+
+
+def error_summary(path: PenaltyPath, index: int) -> str:
+    return f"Cross-validated {_error(path, index)}"
+
+
+def path_verdict(path: PenaltyPath) -> str:
+    best, errors = path.best, path.errors
+    if best == 0 or not path.weights[best].any():
+        return "The flat fit has the least error: these inputs do not help to predict new rows."
+    if errors[-1] <= errors[best] * 1.001:
+        lead = "The penalty hardly lowers the error here."
+    else:
+        lead = (
+            f"At {strength_text(path.strengths[best])} the {path.error_name} is "
+            f"{number(errors[best])}, against {number(errors[-1])} at the smallest λ."
+        )
+    simpler = path.one_standard_error
+    if simpler == best:
+        return lead
+    kept = f", with {_kept_terms(path, simpler)}" * (path.penalty == "lasso")
+    return f"{lead} {strength_text(path.strengths[simpler])} predicts about as well{kept}."
+
+
+def ranking_verdict(ranking: Ranking) -> str:
+    path, total = ranking.path, count(len(ranking.inputs), "column")
+    best, fewest = ranking.chosen(path.best), ranking.chosen(path.one_standard_error)
+    if not best:
+        return f"Of {total}, none helps to predict new rows."
+    if not fewest:
+        return f"Of {total}, none clearly helps. The least error comes with {listed(best, 4)}."
+    if len(fewest) >= len(best):
+        return f"Of {total}, the least error comes with {listed(fewest, 4)}."
+    verb = "predicts" if len(fewest) == 1 else "predict"
+    return f"Of {total}, {listed(fewest, 4)} {verb} about as well as the best {len(best):,}."
+
+
+def leading_terms(path: PenaltyPath, most: int) -> list[int]:
+    """The terms to name in a plot: those with the most weight over the stronger half of λ."""
+    sizes = np.abs(path.weights)
+    shares = sizes / np.maximum(sizes.max(axis=1, keepdims=True), 1e-300)
+    totals = shares[: max(path.best, len(shares) // 2) + 1].sum(axis=0) + 1e-9 * shares[-1]
+    return [int(term) for term in np.argsort(-totals, kind="stable")[:most] if totals[term]]
+
+
+def _error(path: PenaltyPath, index: int) -> str:
+    spread = number(path.standard_errors[index], 2)
+    return f"{path.error_name} {number(path.errors[index])} ± {spread}"
+
+
+def _kept_terms(path: PenaltyPath, index: int) -> str:
+    return f"{np.count_nonzero(path.weights[index]):,} of {count(len(path.terms), 'term')}"

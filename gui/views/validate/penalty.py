@@ -1,0 +1,144 @@
+"""Choose λ from the coefficient paths and the cross-validated error."""
+
+from dataclasses import replace
+
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QBoxLayout
+
+from core.model.design.spec import ModelSpec
+from core.model.selection.fold_fits import TASK
+from core.model.selection.penalty_path import PenaltyPath, penalty_path
+from core.present.regularisation import (
+    BEST_TIP,
+    ONE_STANDARD_ERROR_TIP,
+    leading_terms,
+    method,
+    path_verdict,
+    point_summary,
+    strength_text,
+)
+from gui.app.context import Context
+from gui.plotting.legend import Entry, Legend
+from gui.views.validate.path_panel import PathPanel
+from gui.views.validate.path_plots import (
+    ErrorCurve,
+    NamedPath,
+    WeightPaths,
+    band_colour,
+    choice_markers,
+)
+from gui.widgets.basics import ElidedLabel, button, column, described, label, row
+from gui.widgets.buttons import segments
+
+_PENALTIES = {
+    "Lasso": "Shrinks the coefficients, and sets those that help least to exactly zero.",
+    "Ridge": "Shrinks all the coefficients, and shares the weight among inputs that are alike.",
+}
+_KEYS = [name.lower() for name in _PENALTIES]
+# The plots stand side by side in a panel that is this much wider than it is high.
+_LANDSCAPE = 1.25
+
+
+class PenaltyPanel(PathPanel[PenaltyPath]):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context, TASK)
+        self._model_penalties: list[str] = []
+        self._gesture = object()
+        self._named: list[NamedPath] = []
+        self._kinds = segments(self, _PENALTIES)
+        self._kinds.idClicked.connect(self.invalidate)
+        self.weights = WeightPaths(self.look, is_interactive=not context.bare)
+        self.errors = ErrorCurve(self.look, is_interactive=not context.bare)
+        for plot in (self.weights, self.errors):
+            plot.strength_chosen.connect(self._use)
+            plot.released.connect(self._end_gesture)
+        self._plots, self._legend = row((self.weights, 1), (self.errors, 1)), Legend(self.look)
+        self._verdict = described(label(wrap=True), "Verdict")
+        self._best = button("Use the best λ", lambda: self._use_advised(is_best=True))
+        self._simpler = button(
+            "Use the one-standard-error λ", lambda: self._use_advised(is_best=False)
+        )
+        self._hint = ElidedLabel("Click a plot to use that λ", "muted")
+        if context.bare:
+            self.body.setLayout(column((self._plots, 1), self._legend))
+            self.arrange()
+            return
+        actions = row(self._best, self._simpler, None)
+        self.body.setLayout(
+            column((self._plots, 1), self._legend, self._verdict, actions, spacing=4)
+        )
+        self.arrange(row(*self._kinds.buttons(), None, self._hint, spacing=4))
+
+    def refresh(self) -> None:
+        problem, path = self.session.snapshot.problem, None
+        self._follow_model()
+        if problem is None:
+            self.say(self.session.why_no_result)
+        else:
+            name, choice = _KEYS[self._kinds.checkedId()], problem.spec.penalty_choice
+            seed = (choice or problem.spec.validation).seed
+            spec = replace(_without(problem.spec, name), robust_errors=False, selected=())
+            key = problem.design.table, spec, name, seed
+            path = self.ask(key, lambda: penalty_path(problem.with_spec(spec), name, seed))
+        if not self.context.bare:
+            self._hint.setVisible(path is not None)
+        if path is not None:
+            self._present(path)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        is_wide, directions = self.width() > _LANDSCAPE * self.height(), QBoxLayout.Direction
+        self._plots.setDirection(directions.LeftToRight if is_wide else directions.TopToBottom)
+
+    def _follow_model(self) -> None:
+        """Show the model's own penalty when it changes."""
+        names = [name for name in _KEYS if getattr(self.session.document.spec, name)]
+        if names and names != self._model_penalties:
+            self._kinds.button(_KEYS.index(names[0])).setChecked(True)
+        self._model_penalties = names
+
+    def _present(self, path: PenaltyPath) -> None:
+        current = getattr(self.session.document.spec, path.penalty)
+        if path is not self.weights.path:
+            leading = leading_terms(path, len(self.look.theme.groups))
+            self._named = [NamedPath(term, colour) for colour, term in enumerate(leading)]
+        self.weights.show_path(path, current, self._named)
+        self.errors.show_path(path, current)
+        self._verdict.setText(path_verdict(path))
+        entries = []
+        choices = (
+            ("Best", self._best, path.best, BEST_TIP),
+            ("One standard error", self._simpler, path.one_standard_error, ONE_STANDARD_ERROR_TIP),
+        )
+        for (name, use, index, tip), marker in zip(choices, choice_markers(self.look), strict=True):
+            tip = f"{tip}\n{point_summary(path, index)}"
+            entries.append(Entry(f"{name}: {strength_text(path.strengths[index])}", marker, tip))
+            described(use, use.text(), tip)
+            if path.strengths[index] == current and use.hasFocus():
+                self.errors.setFocus()
+            use.setEnabled(bool(path.strengths[index] != current))
+        band = Entry("± 1 standard error", band_colour(self.look), f"By {method(path)}.")
+        self._legend.set_entries([*entries, band])
+
+    def _use(self, index: int) -> None:
+        path, spec = self.work.value, self.session.document.spec
+        if path is not None and path.strengths[index] != getattr(spec, path.penalty):
+            changed = path.applied_to(_without(spec, path.penalty), index)
+            self.session.edit(f"Change {path.penalty} λ", gesture=self._gesture, spec=changed)
+            self.invalidate()
+
+    def _use_advised(self, *, is_best: bool) -> None:
+        if path := self.work.value:
+            self._use(path.best if is_best else path.one_standard_error)
+            self._end_gesture()
+
+    def _end_gesture(self) -> None:
+        self._gesture = object()
+        self.session.end_gesture()
+
+
+def _without(spec: ModelSpec, name: str) -> ModelSpec:
+    """A path takes the place of the model's penalty. Only an elastic net keeps its other λ."""
+    if spec.ridge and spec.lasso:
+        return replace(spec.with_strength(name, 0.0), penalty_choice=None)
+    return spec.unpenalised
