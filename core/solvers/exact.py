@@ -14,10 +14,10 @@ import numpy as np
 from core.arrays import Floats
 from core.errors import FitError
 from core.model.algebra.qr_factor import lengths
+from core.model.losses import exact_method
 from core.model.problem import Problem
 from core.model.result import Result
 from core.solvers.remarks import minimised_name
-from core.solvers.settings import exact_method
 from core.wording import count
 
 _DIGITS_WORTH_A_REMARK = 6

@@ -5,17 +5,9 @@ from dataclasses import dataclass
 
 from core.errors import FitError
 from core.model.design.spec import ModelSpec
-from core.model.losses import LOSSES
+from core.model.losses import exact_method
 from core.solvers.optimizers import OPTIMIZERS, Optimizer
 from core.wording import listed, quoted
-
-
-def exact_method(spec: ModelSpec) -> str | None:
-    """How the model's minimum is found, unless one least-squares solution gives it."""
-    loss = LOSSES.get(spec.loss)
-    if loss is None or loss.is_quadratic:
-        return "an active-set method" if spec.lasso else None
-    return "quadratic programming" if spec.ridge and not loss.is_smooth else loss.exact_method
 
 
 @dataclass(frozen=True)

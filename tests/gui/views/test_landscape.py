@@ -92,6 +92,12 @@ def test_separated_classes_have_no_star_and_no_minimum(app):
     assert (plot.map.star_text, plot.titles["bottom"]) == ([], "mean z = b + 2·w₁")
     assert "no minimum" in app.window.landscape_view.legend.accessibleDescription()
     assert app.window.loss_view.plot.minimum_label.toPlainText() == "never reaches 0"
+    app.click("Add a ridge penalty")
+    app.player.finish()
+    app.settle()
+    plot.grab()
+    assert app.session.snapshot.result.status == "converged"
+    assert plot.map.star_text[1] == f"w₁ = {app.coefficients[1]:.4g}"
 
 
 def test_a_click_starts_the_descent_there(app):
