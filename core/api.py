@@ -15,6 +15,7 @@ from core.model.prediction.forecast import forecast
 from core.model.result import Result
 from core.model.selection import cross_validation
 from core.model.selection.cross_validation import DEFAULT_FOLDS, CrossValidation
+from core.model.statistics.description import Description, describe_table
 from core.parallel import one_blas_thread
 from core.project.analysis import fit_document
 from core.project.choices import Choices
@@ -252,6 +253,39 @@ def cross_validate(
     """
     _require_result(result)
     return cross_validation.cross_validate(result, folds, seed)
+
+
+def describe(frame: pd.DataFrame) -> Description:
+    """Summarise each column, and correlate the numeric ones.
+
+    Parameters
+    ----------
+    frame : DataFrame
+        The data. Each statistic uses all the rows that have the values it needs.
+
+    Returns
+    -------
+    Description
+        Its `columns` are the summaries, and `correlations` is the matrix of Pearson's r for the
+        columns in `names`. `to_dict()` gives everything as JSON data.
+
+    Raises
+    ------
+    SpringlineError
+        If `frame` is not a DataFrame, or a column of text can be read as numbers in two ways.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> import core
+    >>> flats = pd.DataFrame({"Floor": [0, 1, 2, 3, 4], "Price": [0.4, 0.7, 1.1, 1.4, 1.65]})
+    >>> found = core.describe(flats).to_dict()
+    >>> found["columns"][1]["median"], round(found["correlations"]["matrix"][0][1], 3)
+    (1.1, 0.997)
+    """
+    table, assumed = read_frame(frame)
+    _notes_on(assumed, [column.name for column in table.columns if column.kind is not Kind.DATE])
+    return describe_table(table)
 
 
 def _require_result(result: object) -> None:
