@@ -1,4 +1,4 @@
-"""The centre tabs. All but the first are imported and built when first shown, for a quick start."""
+"""The centre tabs. All but Fit are imported and built when first shown, for a quick start."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -26,7 +26,8 @@ def _lazy(module: str, view: str) -> Callable[[Context], QWidget]:
 def _predict_tab(context: Context) -> QWidget:
     from gui.views.predict.view import PredictTab
 
-    return PredictTab(context, partial(FitView, replace(context, bare=True), with_equation=False))
+    bare = replace(context, bare=True)
+    return PredictTab(context, partial(FitView, bare, with_equation=False, with_prediction=True))
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,11 @@ class Tab:
 
 # Projects save these keys, so they must not be renamed.
 TABS = {
+    "explore": Tab(
+        "Explore",
+        "Every column at a glance: choose what to predict.",
+        _lazy("gui.views.explore.view", "ExploreTab"),
+    ),
     "fit": Tab("Fit", "The data and the fitted line or surface.", FitView),
     "results": Tab(
         "Results", "Coefficients and statistics.", _lazy("gui.views.results.view", "ResultsTab")
@@ -58,6 +64,7 @@ TABS = {
     "predict": Tab("Predict", "Use the model on new inputs.", _predict_tab),
 }
 _KEYS = tuple(TABS)
+_USUAL = "fit"
 
 
 class CentreTabs(QTabWidget):
@@ -76,7 +83,7 @@ class CentreTabs(QTabWidget):
                 keys=(f"Ctrl+{index + 1}",),
                 tip=tab.tip.rstrip("."),
             )
-        self.show_tab(_KEYS[0])
+        self.show_tab(_USUAL)
         self.currentChanged.connect(lambda index: self.show_tab(_KEYS[index]))
         context.session.opened.connect(self._restore)
         context.session.view_changed.connect(self._restore)
@@ -98,4 +105,4 @@ class CentreTabs(QTabWidget):
 
     def _restore(self) -> None:
         key = self._context.session.document.view.get(TAB)
-        self.setCurrentIndex(_KEYS.index(key) if key in _KEYS else 0)
+        self.setCurrentIndex(_KEYS.index(key if key in _KEYS else _USUAL))

@@ -10,6 +10,7 @@ from core.errors import FitError
 from core.model.design.profile import Profile, profile_of
 from core.model.design.purposes import Purpose, Purposes, is_named_as_outcome
 from core.model.design.spec import Input, ModelSpec
+from core.model.design.target import class_labels
 from core.wording import listed, quoted
 
 _LARGEST_PENALTY = 1e30
@@ -72,6 +73,27 @@ def retargeted(table: Table, spec: ModelSpec, name: str) -> ModelSpec:
     if not new.inputs:
         new = replace(new, inputs=choose_roles(table, name, weights=new.weights)[0].inputs)
     return new.with_suitable_loss(table)
+
+
+def why_no_target(table: Table, name: str) -> str:
+    """Why no model could predict this column, or "" if one can."""
+    profile = profile_of(table)
+    if profile.missing(name) == profile.rows:
+        return f"{quoted(name)} is empty, so there is nothing to predict."
+    if profile.is_constant(name):
+        return f"{quoted(name)} is the same in every row, so there is nothing to predict."
+    if table[name].kind is Kind.TEXT and class_labels(table[name]) is None:
+        return f"{quoted(name)} has too many different texts to be predicted."
+    return ""
+
+
+def with_only_inputs(spec: ModelSpec, names: Sequence[str]) -> ModelSpec:
+    """Those that are inputs already keep their transformations."""
+    known = {item.name: item for item in spec.inputs}
+    new = replace(spec, inputs=(), interactions=())
+    for name in names:
+        new = new.with_input(known.get(name, Input(name)))
+    return new
 
 
 def with_supported_degree(table: Table, spec: ModelSpec, degree: int) -> ModelSpec:
@@ -176,7 +198,7 @@ def _default_inputs(
     }
     useful = [column.name for column in numeric if column.name not in unused]
     profile = purposes.profile
-    inputs = _affordable(profile, useful, [name for name in (target, weights) if name])
+    inputs = affordable(profile, useful, [name for name in (target, weights) if name])
     kept = set(inputs)
     unused |= {name: _GAPS for name in useful if name not in kept}
     if not inputs:
@@ -209,21 +231,26 @@ def _is_useful_input(table: Table, column: Column, spec: ModelSpec) -> bool:
     else:
         is_useful = column.kind is Kind.DATE or purposes.of(column) is Purpose.MEASUREMENT
     others = [name for name in spec.columns if name != column.name]
-    return is_useful and bool(_affordable(purposes.profile, [column.name], others))
+    return is_useful and bool(affordable(purposes.profile, [column.name], others))
 
 
-def _affordable(profile: Profile, names: list[str], needed: list[str]) -> list[str]:
+def affordable(
+    profile: Profile,
+    names: list[str],
+    needed: list[str],
+    rows_per_lost_row: int = _ROWS_PER_LOST_ROW,
+) -> list[str]:
     """Those of `names` that together cost few of the rows that have the `needed` columns."""
     missing = {name: profile.missing(name) for name in names}
     # Counting as if no two gaps were in one row can only overstate the cost.
-    allowed = max(0, profile.rows - sum(map(profile.missing, needed))) // _ROWS_PER_LOST_ROW
+    allowed = max(0, profile.rows - sum(map(profile.missing, needed))) // rows_per_lost_row
     if sum(missing.values()) <= allowed:
         return names
     groups = [(frozenset([name]), rows) for name, rows in missing.items()]
     if (patterns := profile.patterns) is not None:
         groups = [(lacks, rows) for lacks, rows in patterns.items() if lacks.isdisjoint(needed)]
         unusable = patterns.total() - sum(rows for _, rows in groups)
-        allowed = (profile.rows - unusable) // _ROWS_PER_LOST_ROW
+        allowed = (profile.rows - unusable) // rows_per_lost_row
     lost_by = defaultdict[str, set[int]](set)
     for group, (lacks, _) in enumerate(groups):
         for name in lacks:

@@ -49,7 +49,7 @@ def open_document(
 
 
 def _asking(choose: Chooser) -> Chooser:
-    """`choose`, and then mark a target that is a guess if no option changed the model."""
+    """`choose`, and then open on Explore if the target is a guess that no option changed."""
 
     def chosen(default: Document) -> Document:
         new = choose(default)
@@ -58,7 +58,7 @@ def _asking(choose: Chooser) -> Chooser:
             for name in ("spec", "settings", "role_notes")
         )
         if is_default and target_is_guess(new.table, new.spec.target):
-            return replace(new, view={**new.view, GUESSED_TARGET: new.spec.target})
+            return replace(new, view={"tab": "explore", GUESSED_TARGET: new.spec.target})
         return new
 
     return chosen

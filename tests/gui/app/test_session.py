@@ -123,4 +123,4 @@ def test_the_current_tab_is_stored_and_restored_by_its_key(app):
     assert document.view["tab"] == "checks"
     app.window.show_tab("fit")
     app.open(document)
-    assert app.window.tabs.currentIndex() == 3
+    assert app.window.tabs.currentIndex() == 4

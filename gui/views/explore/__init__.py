@@ -1,0 +1,1 @@
+"""The Explore tab: every column at a glance, and the choice of what to predict."""
