@@ -30,19 +30,25 @@ def method(path: PenaltyPath) -> str:
 
 def point_summary(path: PenaltyPath, index: int) -> str:
     """One λ of the path, as in "λ = 0.1: MSE 2.5 ± 0.3, 4 of 9 terms"."""
+    spread = number(path.standard_errors[index], 2)
+    error = f"{path.error_name} {number(path.errors[index])} ± {spread}"
     kept = f", {_kept_terms(path, index)}" * (path.penalty == "lasso")
-    return f"{strength_text(path.strengths[index])}: {_error(path, index)}{kept}"
+    return f"{strength_text(path.strengths[index])}: {error}{kept}"
 
 
-def error_summary(path: PenaltyPath, index: int) -> str:
-    return f"Cross-validated {_error(path, index)}"
+def ranking_error_tip(ranking: Ranking) -> str:
+    fit = "least squares on" if ranking.is_refitted else "the lasso with"
+    return (
+        f"The {ranking.error_name} of {fit} this input and those above it, by "
+        f"{method(ranking.path)}. Each fold ranks the inputs anew, without its own rows."
+    )
 
 
 def path_verdict(path: PenaltyPath) -> str:
     best, errors = path.best, path.errors
     if best == 0 or not path.weights[best].any():
         return "The flat fit has the least error: these inputs do not help to predict new rows."
-    if errors[-1] <= errors[best] * 1.001:
+    if errors[-1] <= errors[best] * 1.01:
         lead = "The penalty hardly lowers the error here."
     else:
         lead = (
@@ -57,8 +63,8 @@ def path_verdict(path: PenaltyPath) -> str:
 
 
 def ranking_verdict(ranking: Ranking) -> str:
-    path, total = ranking.path, count(len(ranking.inputs), "column")
-    best, fewest = ranking.chosen(path.best), ranking.chosen(path.one_standard_error)
+    total = count(len(ranking.inputs), "column")
+    best, fewest = ranking.first(ranking.best_size), ranking.first(ranking.fewest)
     if not best:
         return f"Of {total}, none helps to predict new rows."
     if not fewest:
@@ -66,7 +72,7 @@ def ranking_verdict(ranking: Ranking) -> str:
     if len(fewest) >= len(best):
         return f"Of {total}, the least error comes with {listed(fewest, 4)}."
     verb = "predicts" if len(fewest) == 1 else "predict"
-    return f"Of {total}, {listed(fewest, 4)} {verb} about as well as the best {len(best):,}."
+    return f"Of {total}, {listed(fewest, 4)} {verb} about as well as any set."
 
 
 def leading_terms(path: PenaltyPath, most: int) -> list[int]:
@@ -75,11 +81,6 @@ def leading_terms(path: PenaltyPath, most: int) -> list[int]:
     shares = sizes / np.maximum(sizes.max(axis=1, keepdims=True), 1e-300)
     totals = shares[: max(path.best, len(shares) // 2) + 1].sum(axis=0) + 1e-9 * shares[-1]
     return [int(term) for term in np.argsort(-totals, kind="stable")[:most] if totals[term]]
-
-
-def _error(path: PenaltyPath, index: int) -> str:
-    spread = number(path.standard_errors[index], 2)
-    return f"{path.error_name} {number(path.errors[index])} ± {spread}"
 
 
 def _kept_terms(path: PenaltyPath, index: int) -> str:

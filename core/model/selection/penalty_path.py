@@ -7,7 +7,6 @@ from functools import partial
 import numpy as np
 
 from core.arrays import Floats
-from core.caching import cached_property
 from core.errors import FitError
 from core.model.algebra.qr_factor import QRFactor
 from core.model.design.spec import ModelSpec, PenaltyChoice
@@ -20,6 +19,7 @@ from core.model.objective.passes import Passes, RowBlock
 from core.model.penalty import Penalty
 from core.model.problem import Problem
 from core.model.selection.cross_validation import reported_as
+from core.model.selection.fold_errors import FoldErrors
 from core.model.selection.fold_factors import Folds
 from core.model.selection.fold_fits import TASK, FoldFits, standardised_quadratic
 from core.wording import count, quoted
@@ -36,7 +36,7 @@ _NEGLIGIBLE = 0.01
 
 
 @dataclass(frozen=True, eq=False)
-class PenaltyPath:
+class PenaltyPath(FoldErrors):
     # "ridge" or "lasso". The other λ stays as the model has it.
     penalty: str
     # Falling. Each has three digits, so that the λ that is shown gives the same fit again.
@@ -44,40 +44,7 @@ class PenaltyPath:
     # The terms, without the intercept, and a line of their standardised coefficients for each λ.
     terms: tuple[str, ...]
     weights: Floats
-    # A line for each fold: the mean error of its rows under the fits to the other folds.
-    fold_errors: Floats
-    # The sum of the row weights of each fold.
-    fold_weights: Floats
-    error_name: str
     seed: int
-
-    @property
-    def folds(self) -> int:
-        return len(self.fold_errors)
-
-    @cached_property
-    def errors(self) -> Floats:
-        return np.asarray(np.average(self.fold_errors, axis=0, weights=self.fold_weights))
-
-    @cached_property
-    def standard_errors(self) -> Floats:
-        """Of `errors`, from the spread of the folds, as in glmnet."""
-        # Relative, because the square of an MSE can overflow.
-        unit = np.where(self.errors > 0, self.errors, 1.0)
-        squares = np.square((self.fold_errors - self.errors) / unit)
-        variances = np.average(squares, axis=0, weights=self.fold_weights) / (self.folds - 1)
-        return np.asarray(unit * np.sqrt(variances))
-
-    @property
-    def best(self) -> int:
-        """The index of the λ with the least error; of equals, the largest."""
-        return int(np.argmax(self.errors <= self.errors.min() * (1 + 1e-10)))
-
-    @property
-    def one_standard_error(self) -> int:
-        """The index of the largest λ whose error is within a standard error of the least."""
-        limit = self.errors[self.best] + self.standard_errors[self.best]
-        return int(np.argmax(self.errors <= limit))
 
     def applied_to(self, spec: ModelSpec, index: int) -> ModelSpec:
         """`spec` with one of these λ, and a record of the choice if it is the best."""
@@ -129,14 +96,14 @@ def penalty_path(problem: Problem, penalty: str, seed: int = 0) -> PenaltyPath:
         errors /= [[own.weight] for own in fits.factors]
     scaled = Penalty(0.0, problem.penalised_scales, float(penalty == "lasso" or problem.spec.lasso))
     path = PenaltyPath(
-        penalty,
-        fits.strengths,
-        terms.names[int(terms.intercept) :],
-        scaled.weights(whole, terms),
-        errors,
-        np.array([own.weight for own in fits.factors]),
-        loss.mean_name,
-        seed,
+        fold_errors=errors,
+        fold_weights=np.array([own.weight for own in fits.factors]),
+        error_name=loss.mean_name,
+        penalty=penalty,
+        strengths=fits.strengths,
+        terms=terms.names[int(terms.intercept) :],
+        weights=scaled.weights(whole, terms),
+        seed=seed,
     )
     enough = int(np.argmax(path.errors <= path.errors.min() * (1 + _NEGLIGIBLE / rows)))
     return path.first(max(int(np.sum(path.strengths >= low)), enough + _FINE_STEPS // 2))

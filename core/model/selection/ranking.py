@@ -7,16 +7,22 @@ import numpy as np
 
 from core.arrays import Floats, Indices
 from core.data.table import Table
+from core.model.algebra.qr_factor import QRFactor, triangular
+from core.model.algebra.rank import judge_rank
 from core.model.design.spec import Input, ModelSpec
 from core.model.losses import loss_of
 from core.model.losses.huber import DELTA_PER_MEDIAN
 from core.model.objective.minimum import typical_size
 from core.model.problem import Problem
 from core.model.selection.candidates import with_candidates
+from core.model.selection.cross_validation import reported_as
+from core.model.selection.fold_errors import FoldErrors
+from core.model.selection.fold_factors import Folds, all_but_each
 from core.model.selection.fold_fits import standardised_quadratic
 from core.model.selection.penalty_path import PenaltyPath, penalty_path
 from core.wording import count, number
 
+TASK = "Ranking the inputs"
 # Under squared loss, the order is read from a path with this many more steps.
 _FINER = 10
 # Beyond this many terms or numbers, a robust loss's own exact method takes minutes for a path.
@@ -24,26 +30,36 @@ _MANY_TERMS, _MANY_CELLS = 50, 200_000
 
 
 @dataclass(frozen=True, eq=False)
-class Ranking:
+class Ranking(FoldErrors):
+    """Its models have the first few inputs. Each fold ranks them anew, without its own rows."""
+
     # Every candidate, the first to enter first.
     inputs: tuple[Input, ...]
-    # A line for each λ of `path`: each input's standardised coefficient. Of an input with several
-    # terms, such as a category, it is the largest.
-    weights: Floats
+    # The number of inputs of each model, from 0 up.
+    sizes: tuple[int, ...]
+    # Whether the errors are of fits without a penalty. Otherwise they are the lasso's own.
+    is_refitted: bool
     path: PenaltyPath
-    # For each input, the term of `path` with which it enters.
+    # How many inputs have entered at each λ of `path`, and the term with which each one does.
+    entered: Indices
     main_terms: tuple[int, ...]
     notes: tuple[str, ...]
 
     @property
-    def advised(self) -> int:
-        """The index of the one-standard-error λ or, if that keeps no input, of the best."""
-        path = self.path
-        return path.one_standard_error if self.weights[path.one_standard_error].any() else path.best
+    def best_size(self) -> int:
+        return self.sizes[self.best]
 
-    def chosen(self, index: int) -> tuple[str, ...]:
-        """The inputs that the lasso keeps at one λ."""
-        return tuple(self.inputs[place].name for place in np.flatnonzero(self.weights[index]))
+    @property
+    def fewest(self) -> int:
+        """By the one-standard-error rule."""
+        return self.sizes[self.one_standard_error]
+
+    def first(self, size: int) -> tuple[str, ...]:
+        return tuple(item.name for item in self.inputs[:size])
+
+    def point_of(self, size: int) -> int:
+        """The index of the smallest λ at which no more than `size` inputs have entered."""
+        return max(int(np.searchsorted(self.entered, size, side="right")) - 1, 0)
 
     def applied_to(self, spec: ModelSpec, names: Collection[str]) -> ModelSpec:
         """`spec` with these inputs in ranked order, and the products that are left among them."""
@@ -65,6 +81,7 @@ def ranking_basis(table: Table, spec: ModelSpec) -> ModelSpec:
     )
 
 
+@reported_as(TASK)
 def rank_inputs(
     table: Table,
     spec: ModelSpec,
@@ -91,12 +108,30 @@ def rank_inputs(
 
     columns = {name: index for index, name in enumerate(spec.features)}
     sources = np.array([columns[terms.variables[m[0][0]].column] for m in terms.monomials[1:]])
-    entering = _order(_fine_weights(problem, path))
-    main_terms = entering[np.sort(np.unique(sources[entering], return_index=True)[1])]
+    weights = _fine_weights(problem, path) if loss.is_quadratic else path.weights
+    main_terms = _main_terms(weights, sources)
     order = sources[main_terms]
-    inputs = tuple(spec.inputs[index] for index in order)
-    weights = _largest(path.weights, sources)[:, order]
-    return Ranking(inputs, weights, path, tuple(main_terms.tolist()), notes)
+    is_active = np.logical_or.accumulate(path.weights != 0)
+    entered = np.where(is_active, np.argsort(order)[sources] + 1, 0).max(axis=1)
+    if loss.is_quadratic:
+        errors = _refitted_errors(problem, path, sources)
+        sizes = np.arange(errors.shape[1])
+    else:
+        sizes = np.unique(entered)
+        points = (np.flatnonzero(entered == size) for size in sizes)
+        errors = path.fold_errors[:, [own[path.errors[own].argmin()] for own in points]]
+    return Ranking(
+        fold_errors=errors,
+        fold_weights=path.fold_weights,
+        error_name=path.error_name,
+        inputs=tuple(spec.inputs[index] for index in order),
+        sizes=tuple(sizes.tolist()),
+        is_refitted=loss.is_quadratic,
+        path=path,
+        entered=entered,
+        main_terms=tuple(main_terms.tolist()),
+        notes=notes,
+    )
 
 
 def _target_spread(problem: Problem) -> float:
@@ -107,20 +142,45 @@ def _target_spread(problem: Problem) -> float:
 
 
 def _fine_weights(problem: Problem, path: PenaltyPath) -> Floats:
-    if not loss_of(problem.spec).is_quadratic:
-        return path.weights
     strengths = np.geomspace(path.strengths[0], path.strengths[-1], _FINER * len(path.strengths))
     return standardised_quadratic(problem).path("lasso", strengths)
 
 
-def _largest(weights: Floats, sources: Indices) -> Floats:
-    """For each input, the weight of its terms that is furthest from zero. Those are adjacent."""
-    firsts = np.flatnonzero(np.diff(sources, prepend=-1))
-    high, low = (extreme.reduceat(weights, firsts, axis=1) for extreme in (np.maximum, np.minimum))
-    return np.where(high >= -low, high, low)
+def _main_terms(weights: Floats, sources: Indices) -> Indices:
+    """The first term of each input to leave zero, in that order. Within one step, by size."""
+    steps = np.where(weights.any(axis=0), (weights != 0).argmax(axis=0), len(weights) - 1)
+    order = np.lexsort((-np.abs(weights[steps, np.arange(len(steps))]), steps))
+    return np.asarray(order[np.sort(np.unique(sources[order], return_index=True)[1])])
 
 
-def _order(weights: Floats) -> Indices:
-    """By the first line that is not zero and, within one line, by size."""
-    firsts = np.where(weights.any(axis=0), (weights != 0).argmax(axis=0), len(weights) - 1)
-    return np.lexsort((-np.abs(weights[firsts, np.arange(len(firsts))]), firsts))
+def _refitted_errors(problem: Problem, path: PenaltyPath, sources: Indices) -> Floats:
+    """Each fold's MSE under least squares on the first 0, 1, 2, … inputs.
+
+    The lasso's own errors would favour too many inputs, since a λ that keeps the useless ones out
+    also shrinks the useful ones.
+    """
+    factors = Folds.drawn(problem.qr.rows, path.folds, path.seed).factors(problem, TASK)
+    errors = []
+    for own, others in zip(factors, all_but_each(factors), strict=True):
+        weights = _fine_weights(Problem(problem.design, others, None, 0), path)
+        places = np.argsort(sources[_main_terms(weights, sources)])[sources]
+        errors.append(_nested_errors(own, others, places, intercept=problem.terms.intercept))
+    return np.array([each[: min(map(len, errors))] for each in errors])
+
+
+def _nested_errors(own: QRFactor, others: QRFactor, places: Indices, *, intercept: bool) -> Floats:
+    """One QR factorisation gives the fits to every leading set of columns.
+
+    `places` gives the rank of each term's input. The sets stop short of a perfect fit.
+    """
+    ends = np.cumsum(np.bincount(places)) + intercept
+    ends = np.append(int(intercept), ends[ends < others.rows])
+    lines = np.append(0, 1 + np.argsort(places, kind="stable"))[int(not intercept) :][: ends[-1]]
+    if not len(lines):
+        return own.mse(np.zeros((1, len(places))))
+    rank = judge_rank(triangular(others.factor[:, [*lines, -1]]), intercept=intercept)
+    orthonormal = np.linalg.solve(rank.factor[:-1, :-1].T, own.factor[:, lines[rank.kept]].T)
+    gains = np.zeros((len(lines) + 1, len(own.factor)))
+    gains[rank.kept + 1] = orthonormal * rank.factor[:-1, -1:]
+    residuals = gains.cumsum(axis=0)[ends] - own.factor[:, -1]
+    return np.asarray(np.square(residuals).sum(axis=1) / own.weight)

@@ -249,8 +249,7 @@ class ErrorCurve(StrengthPlot):
             heights = np.log10(np.maximum(heights, least))
         self._heights = heights
         self.axes["left"].set_kind(log=is_log, signed=False)
-        title = error_title(path) + " (log scale)" * is_log
-        self.set_titles(f"{path.penalty.capitalize()} λ", title)
+        self.set_titles(f"{path.penalty.capitalize()} λ", error_title(path))
         low, high = float(heights.min()), float(heights.max())
         return (low, high) if low < high else (low - 1, high + 1)
 

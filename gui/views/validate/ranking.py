@@ -15,8 +15,8 @@ from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
 from core.data.table import Table
 from core.model.design.spec import ModelSpec
-from core.model.selection.ranking import Ranking, ranking_basis
-from core.present.regularisation import OPTIMISTIC, error_summary, ranking_verdict
+from core.model.selection.ranking import TASK, Ranking, ranking_basis
+from core.present.regularisation import OPTIMISTIC, ranking_error_tip, ranking_verdict
 from core.project.ranking import ranking_of
 from core.wording import count, number
 from gui.app.context import Context
@@ -37,11 +37,7 @@ from gui.widgets.keys import claim_key
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 _ROOT = QModelIndex()
-_HEADINGS = {
-    "Input": "In the order in which the lasso takes them in as λ falls.",
-    "Coefficient": "The lasso's standardised coefficient at the marked λ. For an input with "
-    "several terms, such as a category, it is the largest of them.",
-}
+_ORDER_TIP = "In the order in which the lasso takes them in as λ falls."
 
 
 class _Inputs(QAbstractTableModel):
@@ -53,16 +49,24 @@ class _Inputs(QAbstractTableModel):
         # The index of the marked λ.
         self.point = 0
         self.ticked: set[str] = set()
+        self._errors: dict[int, str] = {}
 
     def show(self, ranking: Ranking) -> None:
         self.beginResetModel()
         self.ranking = ranking
+        texts = (number(error, steady=True) for error in ranking.errors)
+        self._errors = dict(zip(ranking.sizes, texts, strict=True))
         self.endResetModel()
-        self.tick_at(ranking.advised)
+        self.tick_first(ranking.fewest or ranking.best_size)
 
     def tick_at(self, point: int) -> None:
         assert self.ranking is not None
-        self.point, self.ticked = point, set(self.ranking.chosen(point))
+        self.tick_first(int(self.ranking.entered[point]), point)
+
+    def tick_first(self, size: int, point: int | None = None) -> None:
+        assert self.ranking is not None
+        self.point = self.ranking.point_of(size) if point is None else point
+        self.ticked = set(self.ranking.first(size))
         self.dataChanged.emit(self.index(0, 0), self.index(self.rowCount() - 1, 1))
         self.ticks_changed.emit()
 
@@ -76,7 +80,7 @@ class _Inputs(QAbstractTableModel):
         return len(self.ranking.inputs) if self.ranking and not parent.isValid() else 0
 
     def columnCount(self, parent: Index = _ROOT) -> int:
-        return 0 if parent.isValid() else len(_HEADINGS)
+        return 0 if parent.isValid() else 2
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         flags = super().flags(index)
@@ -90,8 +94,7 @@ class _Inputs(QAbstractTableModel):
         if role == Role.ToolTipRole:
             return tooltip(name)
         if index.column():
-            weight = self.ranking.weights[self.point, index.row()]
-            return number(weight, 3) if role == Role.DisplayRole else None
+            return self._errors.get(index.row() + 1) if role == Role.DisplayRole else None
         if role == Role.CheckStateRole:
             return Qt.CheckState.Checked if name in self.ticked else Qt.CheckState.Unchecked
         return left_to_right(f"{index.row() + 1}. {name}") if role == Role.DisplayRole else None
@@ -104,9 +107,11 @@ class _Inputs(QAbstractTableModel):
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
     ) -> Any:
-        if orientation is Qt.Orientation.Vertical:
+        if orientation is Qt.Orientation.Vertical or self.ranking is None:
             return None
-        text, tip = list(_HEADINGS.items())[section]
+        text, tip = "Input", _ORDER_TIP
+        if section:
+            text, tip = f"CV {self.ranking.error_name}", ranking_error_tip(self.ranking)
         values = {Role.DisplayRole: text, Role.ToolTipRole: tooltip(tip)}
         return _alignment(section) if role == Role.TextAlignmentRole else values.get(Role(role))
 
@@ -139,7 +144,7 @@ class _List(QTableView):
 
 class RankingPanel(PathPanel[Ranking]):
     def __init__(self, context: Context) -> None:
-        super().__init__(context, "Ranking the inputs")
+        super().__init__(context, TASK)
         # The key after a choice was applied, and that of the ranking, which then stays in view.
         self._applied: tuple[object, object] | None = None
         self._inputs = _Inputs(self)
@@ -151,7 +156,7 @@ class RankingPanel(PathPanel[Ranking]):
         )
         self.plot.strength_chosen.connect(self._inputs.tick_at)
         self._verdict = described(label(wrap=True), "Verdict")
-        self._score = described(ElidedLabel(role="muted"), "At the marked λ")
+        hint = ElidedLabel("Click the plot to tick the inputs at that λ", "muted")
         self._notes = described(label(role="muted", wrap=True), "Notes on the ranking")
         self._fewest = button(
             "Fewest",
@@ -167,7 +172,7 @@ class RankingPanel(PathPanel[Ranking]):
         )
         self._apply = button("Use these inputs", self._use, "Make these the inputs.", "primary")
         warning = described(label(OPTIMISTIC, "warning", wrap=True), "Caution")
-        ticks = row(label("Tick:", "muted"), self._fewest, self._best, None, self._score, spacing=2)
+        ticks = row(label("Tick:", "muted"), self._fewest, self._best, None, hint, spacing=2)
         middle = row((self.list, 2), (self.plot, 3))
         if context.bare:
             self.body.setLayout(column(self._verdict, (middle, 1)))
@@ -192,9 +197,8 @@ class RankingPanel(PathPanel[Ranking]):
             self._verdict.setText(ranking_verdict(ranking))
             self._notes.setText(" ".join(ranking.notes))
             self._notes.setVisible(bool(ranking.notes) and not self.context.bare)
-            path = ranking.path
-            self._fewest.setText(f"Fewest ({len(ranking.chosen(path.one_standard_error)):,})")
-            self._best.setText(f"Least error ({len(ranking.chosen(path.best)):,})")
+            self._fewest.setText(f"Fewest ({ranking.fewest:,})")
+            self._best.setText(f"Least error ({ranking.best_size:,})")
         self._show_ticks()
 
     def _show_ticks(self) -> None:
@@ -203,7 +207,6 @@ class RankingPanel(PathPanel[Ranking]):
         colours = len(self.look.theme.groups)
         named = [NamedPath(term, place) for place, term in enumerate(ranking.main_terms[:colours])]
         self.plot.show_path(ranking.path, ranking.path.strengths[point], named)
-        self._score.setText(error_summary(ranking.path, point))
         is_used = ticked == set(self.session.document.spec.features)
         these = "this input" if len(ticked) == 1 else f"these {len(ticked):,} inputs"
         self._apply.setText("In use" if is_used and ticked else f"Use {these}")
@@ -215,8 +218,7 @@ class RankingPanel(PathPanel[Ranking]):
 
     def _tick_advised(self, *, is_best: bool) -> None:
         if ranking := self._inputs.ranking:
-            path = ranking.path
-            self._inputs.tick_at(path.best if is_best else path.one_standard_error)
+            self._inputs.tick_first(ranking.best_size if is_best else ranking.fewest)
 
     def _use(self) -> None:
         if ranking := self._inputs.ranking:
