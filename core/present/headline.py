@@ -96,6 +96,8 @@ def _caption(problem: Problem) -> str:
     parts = [_capitalised(loss.description if loss.parameter else loss.name)] * loss.is_robust
     if problem.penalty:
         parts.append(_capitalised(problem.penalty.description))
+    if problem.separation:
+        parts.append("The classes are separated, so no fit is best")
     if loss.is_binary:
         parts.append("σ(z) = 1 / (1 + exp(−z))")
     if any(table[name].kind is Kind.DATE for name in problem.spec.columns):
