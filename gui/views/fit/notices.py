@@ -9,7 +9,6 @@ from core.model.estimate import Status
 from core.project.analysis import FitSnapshot
 from core.solvers.settings import SOLVERS
 from gui.app.context import Context
-from gui.views.common.caveat import ridge_button
 from gui.widgets.basics import button, described, label, row, with_role
 
 _BRIEF = 130
@@ -34,8 +33,7 @@ class Notices(QFrame):
         self.text = label(wrap=True)
         self._more = button("More", self._unfold, "Show or fold away the rest.", "link")
         self.remedy = button("", self._switch_solver, role="primary")
-        self._ridge = ridge_button(context.session)
-        self._line = row((self.text, 1), self._more, self._ridge, self.remedy)
+        self._line = row((self.text, 1), self._more, self.remedy)
         self._line.setAlignment(self._more, Qt.AlignmentFlag.AlignTop)
         self.setLayout(self._line)
         self.hide()
@@ -43,11 +41,6 @@ class Notices(QFrame):
     def display(self) -> None:
         snapshot, bare = self._context.session.snapshot, self._context.bare
         remarks, error = remarks_of(snapshot), snapshot.error
-        result = None if self._context.session.answer_hidden else snapshot.result
-        separation = result.problem.separation if result and not result.is_guess else None
-        if separation and separation.explanation not in " ".join(remarks):
-            remarks = (separation.explanation, *remarks)
-        self._ridge.setVisible(bool(separation) and not bare)
         notes = (
             *(snapshot.problem.design.notes if snapshot.problem else ()),
             *snapshot.document.role_notes,
