@@ -11,6 +11,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from core.arrays import Floats
+from core.model.algebra.qr_factor import QRFactor
 from core.model.design.terms import Monomial, Terms
 from core.model.estimate import Estimate
 from core.model.problem import Problem
@@ -27,7 +28,8 @@ _LOG_ODDS_TOLERANCE = 0.004
 _SPREAD_ROWS = 1000
 _DEVIATIONS_PER_MEDIAN = 1.4826
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
-_known_ranges: WeakKeyDictionary[Problem, Floats] = WeakKeyDictionary()
+# Problems that differ only in their loss or penalty share their rows, and so their QR factor.
+_known_ranges: WeakKeyDictionary[QRFactor, Floats] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -219,7 +221,7 @@ def _tolerances(estimate: Estimate) -> tuple[float, float]:
 
 def _ranges(problem: Problem) -> Floats:
     """A line of each variable's lowest value and a line of its highest, held-out rows included."""
-    if (known := _known_ranges.get(problem)) is not None:
+    if (known := _known_ranges.get(problem.qr)) is not None:
         return known
     design, terms = problem.design, problem.terms
     ranges = np.repeat([[0.0], [1.0]], len(terms.variables), axis=1)
@@ -234,7 +236,7 @@ def _ranges(problem: Problem) -> Floats:
             reach = problem.qr.deviations[terms.line_of(index)] * math.sqrt(problem.qr.rows)
             ends += [problem.variable_means[index] + way * reach for way in (-1, 1)]
         ranges[:, index] = min(ends), max(ends)
-    _known_ranges[problem] = ranges
+    _known_ranges[problem.qr] = ranges
     return ranges
 
 

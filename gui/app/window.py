@@ -71,9 +71,6 @@ class MainWindow(QMainWindow):
     def show_tab(self, key: str) -> QWidget:
         return self.tabs.show_tab(key)
 
-    def show_model_dialog(self) -> None:
-        self.model_bar.target.setFocus()
-
     def _add_commands(self) -> None:
         keys, stack = QKeySequence.StandardKey, self.session.undo_stack
         add = partial(self.commands.add, menu=Menu.EDIT)

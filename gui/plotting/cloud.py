@@ -221,18 +221,20 @@ class Cloud(Layer):
         if np.abs(corners).max() > 1e5:
             return
         area = QRectF(QPointF(*corners[0]), QPointF(*corners[1]))
-        look, opacity = self.look, self._density.opacity
-        layers = [(int(state), row_marker(look, state)) for state in DRAWN_STATES]
-        layers[-1:-1] = [
-            (kind, group_marker(look, kind - len(RowState)))
-            for kind in range(len(RowState), len(opacity))
-        ]
-        for kind, marker in layers:
-            if kind < len(opacity) and opacity[kind].any():
-                alpha = opacity[kind].astype(np.uint32)
-                # These are translucent, so that the rows beneath stay visible.
-                alpha = alpha * 2 // 3 if kind >= RowState.VALIDATION else alpha
-                argb = alpha << 24 | np.uint32(QColor(marker.colour).rgb() & 0xFFFFFF)
+        opacity, shares = self._density.opacity, self._density.shares
+        for state in DRAWN_STATES:
+            if state < len(opacity) and opacity[state].any():
+                alpha = opacity[state].astype(np.uint32)
+                # Validation rows are translucent, so that the training rows beneath stay visible.
+                alpha = alpha * 2 // 3 if state == RowState.VALIDATION else alpha
+                rgb = np.array(_channels(row_marker(self.look, state).colour))
+                if shares is not None and state == RowState.TRAINING:
+                    # Each bin mixes the colours of its groups by their shares.
+                    colours = [_channels(self.look.theme.group(i)) for i in range(len(shares))]
+                    rgb = np.tensordot(shares, np.array(colours), (0, 0))
+                argb = alpha << 24 | rgb.astype(np.uint32) @ np.array(
+                    [1 << 16, 1 << 8, 1], np.uint32
+                )
                 image = QImage(argb.data, argb.shape[1], len(argb), QImage.Format.Format_ARGB32)
                 painter.drawImage(area, image.copy())
 
@@ -240,16 +242,7 @@ class Cloud(Layer):
         x_range, y_range = map(_padded, self.box.viewRange())
         bins = np.maximum(self.extent, 50) * (1 + 2 * _MARGIN) / self.look.px(_BIN_PIXELS)
         shape = int(bins[0]), int(bins[1])
-        xs, ys, states, groups = self.xs, self.ys, self.states, self._groups
-
-        def job() -> Density:
-            kinds = states
-            if groups is not None:
-                # The kinds after the states are the groups of the training rows.
-                is_grouped = (states == int(RowState.TRAINING)) & (groups >= 0)
-                kinds = np.where(is_grouped, groups + len(RowState), states).astype(np.uint8)
-            return density(xs, ys, kinds, x_range, y_range, shape)
-
+        job = partial(density, self.xs, self.ys, self.states, x_range, y_range, shape, self._groups)
         self._session.worker.submit(
             self._channel,
             job,
@@ -294,6 +287,11 @@ class Cloud(Layer):
             f"{titles['bottom']}: {number(self.xs[position], 6)}\n"
             f"{titles['left']}: {number(self.ys[position], 6)}"
         )
+
+
+def _channels(colour: str) -> tuple[int, int, int]:
+    parsed = QColor(colour)
+    return parsed.red(), parsed.green(), parsed.blue()
 
 
 def _padded(limits: list[float]) -> Range:

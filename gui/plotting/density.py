@@ -23,6 +23,8 @@ class Density:
     opacity: NDArray[np.uint8] | None
     # Positions of the points that are drawn as markers.
     singles: Indices
+    # For each group, an image of its share of the points of kind 0. None without groups.
+    shares: Floats | None = None
 
 
 def density(
@@ -32,6 +34,7 @@ def density(
     x_range: Range,
     y_range: Range,
     bins: tuple[int, int],
+    groups: Indices | None = None,
 ) -> Density:
     # A border of one bin collects the points that are out of range.
     width, height = bins[0] + 2, bins[1] + 2
@@ -51,9 +54,13 @@ def density(
     isolated = _isolated_bins(total)
     levels = np.log1p(counts, dtype=np.float32) / np.log1p(max(total.max(), 4))
     opacity = np.where((counts > 0) & ~isolated, 50 + 205 * levels**1.3, 0).astype(np.uint8)
-    return Density(
-        x_range, y_range, opacity[:, 1:-1, 1:-1], np.flatnonzero(isolated.ravel()[bin_indices])
-    )
+    singles, shares = np.flatnonzero(isolated.ravel()[bin_indices]), None
+    if groups is not None:
+        groups = np.maximum(groups, 0)
+        size = (int(groups.max()) + 1) * width * height
+        members = np.bincount((bin_indices + groups * (width * height))[kinds == 0], minlength=size)
+        shares = (members.reshape(-1, height, width) / np.maximum(counts[0], 1))[:, 1:-1, 1:-1]
+    return Density(x_range, y_range, opacity[:, 1:-1, 1:-1], singles, shares)
 
 
 def _bin_index(values: Floats, limits: Range, bins: int) -> Indices:

@@ -22,6 +22,8 @@ def round_ticks(low: float, high: float, max_ticks: float) -> tuple[float, list[
 def log_ticks(low: float, high: float, max_ticks: float) -> tuple[float, list[float]]:
     """As `round_ticks` for base-10 logarithms, with the spacing relative to each value."""
     low, high = max(low, -300), min(high, 300)
+    if low >= high:
+        return 1.0, []
     if high - low >= 2:
         stride = max(1, math.ceil((high - low) / max(max_ticks, 2.5)))
         while len(powers := range(math.ceil(low / stride), math.floor(high / stride) + 1)) < 2:

@@ -12,7 +12,14 @@ from gui.features.export import saving
 from gui.features.export.dialog import ExportDialog
 from gui.features.export.drawing import MAX_PIXELS, Drawing
 from gui.features.export.preview import Preview
-from gui.features.export.subjects import MEDIA, PLOTS, ExportStyle, current_plot_key, picture_of
+from gui.features.export.subjects import (
+    MEDIA,
+    PLOTS,
+    ExportStyle,
+    current_plot_key,
+    offered_plots,
+    picture_of,
+)
 from gui.widgets.basics import button, described
 from gui.widgets.choices import choice
 
@@ -32,7 +39,8 @@ def last_used_style() -> ExportStyle:
 class PictureDialog(ExportDialog):
     def __init__(self, context: Context, window: QWidget) -> None:
         super().__init__(context, window, "Export a picture")
-        self._plot = choice("Plot", ((each.label, key) for key, each in PLOTS.items()))
+        offered = offered_plots(context)
+        self._plot = choice("Plot", ((each.label, key) for key, each in offered.items()))
         self._plot.setMaxVisibleItems(len(PLOTS))
         self._plot.setCurrentIndex(self._plot.findData(current_plot_key(context)))
         tip = "Paper is white, with small type; slides have type that reads from the back row."

@@ -8,7 +8,9 @@ from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QApplication, QLabel, QWidget
 
 from core.errors import SpringlineError
+from core.model.losses import LOSSES
 from core.present.measures import measure_named
+from core.present.plots.checks import BLANK_PLOTS, plot_keys
 from core.present.working import work_out
 from core.present.working.typeset import HtmlWriter
 from gui.app.context import Context
@@ -17,7 +19,7 @@ from gui.app.worker import Steps
 from gui.features.export.drawing import UNITS_PER_INCH, Drawing
 from gui.features.export.offscreen import OffscreenRenderer
 from gui.features.export.typesetting import Figures, PagedDocument
-from gui.views.checks.view import CHECK_PLOTS, ChecksTab
+from gui.views.checks.view import ChecksTab
 from gui.views.descent.contours import ContourPlot
 from gui.views.descent.landscape import LandscapeView
 from gui.views.descent.loss import LossView
@@ -73,12 +75,18 @@ PLOTS = {
     "checks": ExportablePlot("All four checks", ChecksTab, {CHECK_PLOT: ""}),
     **{
         key: ExportablePlot(plot.title, ChecksTab, {CHECK_PLOT: key})
-        for key, plot in CHECK_PLOTS.items()
+        for key, plot in BLANK_PLOTS.items()
     },
     "degrees": ExportablePlot("Error against degree", ValidateTab),
     "neuron": ExportablePlot("Neuron", NeuronView),
     "working": ExportablePlot("Working", None),
 }
+
+
+def offered_plots(context: Context) -> dict[str, ExportablePlot]:
+    """Of the checks, only those that suit the model's loss."""
+    unsuited = BLANK_PLOTS.keys() - plot_keys(LOSSES[context.session.document.spec.loss])
+    return {key: plot for key, plot in PLOTS.items() if key not in unsuited}
 
 
 def current_plot_key(context: Context) -> str:
@@ -93,7 +101,7 @@ def current_plot_key(context: Context) -> str:
     stored = context.session.document.view
     check = str(stored.get(CHECK_PLOT))
     return {
-        "checks": check if check in CHECK_PLOTS else "checks",
+        "checks": check if check in BLANK_PLOTS and check in offered_plots(context) else "checks",
         "validate": "degrees",
         "working": "neuron" if stored.get(SECTION) == "neuron" else "working",
     }.get(str(stored.get(TAB)), "fit")

@@ -31,8 +31,8 @@ _SIZES, _SIZES_OF_SEVERAL = (23, 21, 19, 17, 15.5, 14), (16, 15, 14, 13, 12)
 _CAPTION_SIZE = 12
 _LEAST_HEIGHT = 38
 _PITCH = 1.36
-# Unless it is shown whole, an equation gets this many lines at most.
-_MOST_LINES, _MOST_LINES_OF_SEVERAL = 3, 2
+# Unless it is shown whole, an equation gets this many lines at most, or one fewer among many.
+_MOST_LINES = 3
 _MOST_GROUPS_LARGE = 4
 _MARKER_ROOM, _NAME_GAP = 17, 12
 _LONGEST_TIP = 1500
@@ -198,7 +198,7 @@ class Equation(QWidget):
             if all(self._fitting(terms, size, room) == len(terms) for terms in runs):
                 break
         shown = Arrangement(size, indent)
-        most = _MOST_LINES_OF_SEVERAL if several else _MOST_LINES
+        most = _MOST_LINES - (len(lines) > 2)
         for terms in runs:
             block: list[list[Piece]] = []
             rest = terms

@@ -62,7 +62,7 @@ class LossShapeInset(Layer):
     def _corner(self, size: Floats) -> Floats:
         near, centres = self.look.px(_MARGIN), self.pixels(*self._points)
         right, bottom = self.extent - size - near
-        corners = np.array([(near, near), (right, bottom), (right, near), (near, bottom)])
+        corners = np.array([(right, near), (near, near), (right, bottom), (near, bottom)])
         covered = [
             ((centres > corner - near) & (centres < corner + size + near)).all(axis=1).sum()
             for corner in corners

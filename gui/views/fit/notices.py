@@ -5,6 +5,7 @@ import textwrap
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
+from core.model.design.notes import Code, sentence
 from core.model.estimate import Status
 from core.project.analysis import FitSnapshot
 from core.solvers.settings import SOLVERS
@@ -13,6 +14,8 @@ from gui.widgets.basics import button, described, label, row, with_role
 
 _BRIEF = 130
 _LONGEST = 900
+# Skipping more than this share of the rows may call for other inputs.
+_NOTABLE_SHARE = 1 / 20
 
 
 def remarks_of(snapshot: FitSnapshot) -> tuple[str, ...]:
@@ -23,6 +26,20 @@ def remarks_of(snapshot: FitSnapshot) -> tuple[str, ...]:
         snapshot.training_state is not None and snapshot.result.status is not Status.CONVERGED
     )
     return snapshot.result.remarks[int(unfinished) :]
+
+
+def notes_of(snapshot: FitSnapshot) -> tuple[list[str], list[str]]:
+    """The notes that may call for action, and those that only inform."""
+    notable, quiet, problem = [], [], snapshot.problem
+    for message in problem.design.messages if problem else ():
+        assert problem is not None
+        are_few = problem.rows_skipped <= _NOTABLE_SHARE * (problem.rows_skipped + problem.qr.rows)
+        if message.code == Code.MISSING and are_few:
+            quiet.append(sentence(message))
+        # The equation's caption says how dates count.
+        elif message.code != Code.DATES:
+            notable.append(sentence(message))
+    return notable, [*quiet, *snapshot.document.role_notes]
 
 
 class Notices(QFrame):
@@ -41,10 +58,7 @@ class Notices(QFrame):
     def display(self) -> None:
         snapshot, bare = self._context.session.snapshot, self._context.bare
         remarks, error = remarks_of(snapshot), snapshot.error
-        notes = (
-            *(snapshot.problem.design.notes if snapshot.problem else ()),
-            *snapshot.document.role_notes,
-        )
+        notes = notes_of(snapshot)[0]
         whole = str(error) if error else "" if bare else " ".join((*remarks, *notes))
         # Errors are never collapsed.
         brief = max(_BRIEF, len(str(error or " ".join(remarks))) + 2)

@@ -139,7 +139,7 @@ class FitDisplay:
 
     @property
     def residual_style(self) -> str:
-        style = residual_style(self.session, self.scatter.size)
+        style = residual_style(self.session, self.scatter.size, self.scatter.picture.form)
         return style if self.suits(style) else "lines"
 
     def suits(self, style: str) -> bool:
@@ -263,8 +263,10 @@ class FitDisplay:
             Entry(name, group_marker(look, level, 60))
             for level, name in enumerate(() if self.groups_are_named else scatter.group_names)
         ]
+        # Without held-out rows, there is nothing to tell training rows from.
+        names = {} if counts[RowState.VALIDATION] else {RowState.TRAINING: "rows"}
         entries += [
-            Entry(name, row_marker(look, state, 60), tip)
+            Entry(names.get(state, name), row_marker(look, state, 60), tip)
             for state, (name, tip) in _STATE_NAMES.items()
             if counts[state] and not (state is RowState.TRAINING and scatter.group_names)
         ]
@@ -310,10 +312,15 @@ class FitDisplay:
         return entries
 
 
-def residual_style(session: Session, rows: int) -> str:
+def residual_style(session: Session, rows: int, form: Form = Form.LINE) -> str:
     """The user's choice, or else what suits so many rows."""
     if (style := session.view(RESIDUALS, "")) in RESIDUAL_STYLES:
         return style
+    result = session.snapshot.result
+    is_plain = result is not None and result.status is Status.EXACT and not result.loss.is_robust
+    # Springs explain how a fit is found. In three dimensions, stems also show where points are.
+    if session.is_own_data and is_plain and form is not Form.SURFACE:
+        return "none"
     usual = "lines" if rows <= MOST_RESIDUALS else "none"
     return "springs" if rows <= _MOST_SPRINGS_UNASKED else usual
 

@@ -5,7 +5,7 @@ from importlib import import_module
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QWidget
 
 from core.model.estimate import Status
 from core.present.plots.pictures import Form, choose_picture, drawable
@@ -17,9 +17,10 @@ from gui.plotting.legend import Legend
 from gui.views.common.equation import Equation
 from gui.views.fit.chooser import PICTURE_KEYS, Chooser
 from gui.views.fit.classes import ClassesPlot
+from gui.views.fit.editing import EditablePlot
 from gui.views.fit.guess import GuessBar
 from gui.views.fit.line import LinePlot
-from gui.views.fit.notices import Notices
+from gui.views.fit.notices import Notices, notes_of
 from gui.views.fit.predicted import PredictedPlot
 from gui.views.fit.scores import Scores
 from gui.views.fit.showing import (
@@ -46,6 +47,7 @@ _QUICK_CELLS = 300_000
 _ROOMY = 420
 # From this width on, the scores stand beside the equation.
 _WIDE = 700
+_SCORE_WIDTH = 68
 
 
 class FitView(View):
@@ -97,10 +99,11 @@ class FitView(View):
         self._foot = QWidget()
         self._foot.setLayout(row((self.hint, 1), self._reset))
         # `_arrange` puts the scores and the chooser into these.
-        self._head = row((self.equation, 1), spacing=16)
+        self._head, self._above = row((self.equation, 1), spacing=16), row(None)
         self._bar, self._below = row(None, self.tools), row()
-        self._is_wide: bool | None = None
-        parts = (self._head, self._bar, self._below, self.guess_bar, self.notices, (self._stack, 1))
+        self._scores_line: QHBoxLayout | None = None
+        lines = (self._head, self._above, self._bar, self._below)
+        parts = (*lines, self.guess_bar, self.notices, (self._stack, 1))
         self.setLayout(column(*parts, self.legend, self._foot, spacing=4))
         self._arrange()
         self.equation.setVisible(with_equation)
@@ -121,21 +124,27 @@ class FitView(View):
             self._draw()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._arrange()
         self._show_options()
 
     def _arrange(self) -> None:
-        if (is_wide := self.width() >= self.look.px(_WIDE)) == self._is_wide:
+        """The scores stand beside the equation, beside the links, or on a line of their own."""
+        # A fixed allowance, so that the layout does not change with the digits.
+        needed = (
+            len(self.scores.values) * self.look.px(_SCORE_WIDTH) + self.tools.sizeHint().width()
+        )
+        line = self._bar if needed <= self.width() else self._above
+        line = self._head if self.width() >= self.look.px(_WIDE) else line
+        if line is self._scores_line:
             return
-        self._is_wide = is_wide
-        for line in (self._head, self._bar, self._below):
-            line.removeWidget(self.scores)
-            line.removeWidget(self._chooser)
-        if is_wide:
-            self._head.addWidget(self.scores, 0, Qt.AlignmentFlag.AlignTop)
+        self._scores_line = line
+        for each in (self._head, self._above, self._bar, self._below):
+            each.removeWidget(self.scores)
+            each.removeWidget(self._chooser)
+        if line is self._head:
+            line.addWidget(self.scores, 0, Qt.AlignmentFlag.AlignTop)
             self._bar.insertWidget(0, self._chooser, 99)
         else:
-            self._bar.insertWidget(0, self.scores)
+            line.insertWidget(0, self.scores)
             self._below.addWidget(self._chooser)
 
     @property
@@ -246,6 +255,7 @@ class FitView(View):
         if self.context.bare:
             return
         self.tools.display(showing)
+        self._arrange()
         self._foot.setFixedHeight(self.look.px(22))
         # In a low window, the picture needs the room that the guess's sliders have taken.
         is_cramped = bool(showing and showing.is_guess) and self.height() < self.look.px(_ROOMY)
@@ -257,6 +267,9 @@ class FitView(View):
         entries = plot.entries(showing) + showing.partial_entries() if showing and plot else []
         self.legend.set_entries(entries)
         hint, tip = (plot.hint(showing), plot.keys) if showing and plot else ("", "")
+        is_editable = isinstance(plot, EditablePlot) and (plot.can_edit or plot.marks.handles.size)
+        if showing and not is_editable and (notes := " ".join(notes_of(showing.snapshot)[1])):
+            hint, tip = notes, f"{notes}\n\n{tip}"
         result = showing.result if showing else None
         wants_bands = self.session.view(BANDS, False) and isinstance(plot, LinePlot)
         if result and wants_bands and (why := result.why_no_inference):

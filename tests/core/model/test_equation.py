@@ -3,6 +3,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.api as sm
 import statsmodels.formula.api as smf
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -18,7 +19,7 @@ def worked_out(equation, frame):
     code = re.split(" ≈ |(?<=\\)) = ", str(equation))[1].replace("−", "-").replace("·", "*")
     code = re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹]+", lambda m: "**" + m[0].translate(POWERS), code)
     code = re.sub(r"(\w+)\[(\w+)\]", r"(\1 == '\2')", code)
-    names = {"ln": np.log, "log": np.log, "σ": lambda z: 1 / (1 + np.exp(-z))}
+    names = {"ln": np.log, "σ": lambda z: 1 / (1 + np.exp(-z))}
     for name, column in frame.items():
         is_date = column.dtype.kind == "M"
         days = (column - pd.Timestamp(0)) / pd.Timedelta(days=1) if is_date else column
@@ -126,6 +127,25 @@ def test_an_outlier_does_not_cost_a_robust_fit_its_digits():
     frame.loc[5, "y"] = 1e7
     result = core.fit(frame, target="y", degree=2, loss="huber")
     assert np.abs(worked_out(equation_of(result), frame) - fitted(result, frame)).max() < 0.1
+
+
+@pytest.mark.parametrize("degree", [1, 3])
+def test_a_logistic_equation_gives_the_probabilities(degree):
+    frame = yearly()
+    is_high = np.random.default_rng(1).random(66) < (frame.year - 1950) / 85
+    frame["y"] = np.where(is_high, "high", "flat")
+    result = core.fit(frame, target="y", features=["year"], degree=degree)
+    assert result.to_dict()["equation"].startswith("P(y = high) = σ(")
+    powers = np.vander((frame.year - 1990) / 30, degree + 1)
+    expected = sm.Logit(is_high, powers).fit(disp=False).predict()
+    assert worked_out(result.equation, frame) == pytest.approx(expected, abs=0.001)
+
+
+def test_the_lasso_leaves_its_zeros_out():
+    frame = yearly().assign(noise=np.random.default_rng(2).normal(size=66))
+    result = core.fit(frame, target="y", features=["noise", "year"], lasso=5)
+    assert [label for _, label in equation_of(result).terms] == ["", "year"]
+    assert_reproduces(result, frame)
 
 
 def test_a_diverged_descent_still_has_an_equation():

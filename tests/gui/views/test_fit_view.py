@@ -68,7 +68,9 @@ def line_of(curve):
     return np.polyfit(curve.x, curve.y, 1)[::-1]
 
 
-def test_one_input_shows_points_line_springs_and_scores(view):
+def test_one_input_shows_points_line_springs_and_scores(app, view):
+    assert (legend(view), view.plot.marks.residual_style) == (["best fit", "rows"], "none")
+    pick(app, "Show", "Springs")
     marks = view.plot.marks
     assert view.equation.text == "Price ≈ 0.41 + 0.32 · Floor"
     assert view.scores.values == {"R²": "0.9942", "RMSE": "0.03464"}
@@ -91,6 +93,12 @@ def test_a_descent_shows_the_exact_fit_and_lights_its_batch(app, view):
     assert view.plot.cloud.highlighted.tolist() == [3, 4]
     assert view.plot.geometry() == area
     assert view.notices.text.text() == "Skipped 1 row with no usable value in “Price”."
+
+
+def test_a_few_skipped_rows_are_noted_below_the_plot(app, view):
+    app.open({"x": range(40), "y": [None, *np.sqrt(range(39))]}, target="y", features=["x"])
+    assert not view.notices.isVisible()
+    assert view.hint.text() == "Skipped 1 row with no usable value in “y”."
 
 
 def test_dragging_a_point_is_one_undo_step_on_still_axes(app, view):
@@ -252,7 +260,7 @@ def test_a_category_gives_a_named_line_for_each_level(app, view):
 def test_dates_are_written_as_dates_and_a_logged_target_straightens(app, view):
     days = pd.date_range("2020-01-01", periods=30, freq="60D")
     app.open({"day": days, "y": np.exp(np.arange(30) / 10)}, log=["y"])
-    assert dict(view.plot.axes["bottom"]._tickLevels[0])[18628] == "2021"
+    assert dict(view.plot.axes["bottom"]._tickLevels[0])[18628].endswith("2021")
     (curve,) = view.plot.marks.curves
     assert curve.y == pytest.approx((curve.x - 18262) / 600)
     assert "days since 1 January 1970" in view.equation.text
@@ -271,6 +279,7 @@ def test_a_diverged_run_leaves_the_axes_alone(app, view):
 
 def test_inputs_near_1e14_can_be_told_apart_and_picked(app, view):
     app.open({"x": 1e14 + np.arange(5), "y": FLOORS["Price"]})
+    pick(app, "Show", "Lines")
     click(view.plot, at(view.plot, 1e14 + 3, 1.4))
     assert app.session.selection.tolist() == [3]
     assert view.plot.marks.residuals[2] == pytest.approx(0.41 + 0.32 * np.arange(5))
@@ -366,7 +375,7 @@ def test_a_plane_is_never_first_seen_edge_on(app, slopes):
     corners = np.array([(a, b, np.dot((a, b), slopes)) for a, b in ((0, 0), (1, 0), (0, 1))])
     origin, *others = plot.project(corners)
     area = abs(np.linalg.det(np.array(others) - origin))
-    assert area > 0.06 * plot.width() * plot.height()
+    assert area > 0.1 * min(plot.width(), plot.height()) ** 2
 
 
 @pytest.mark.parametrize(("stray", "in_view"), [(7, True), (9000, False)])

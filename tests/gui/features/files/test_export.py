@@ -40,7 +40,7 @@ from core.streaming.files import Files
 from gui.app.preferences import preferences
 from gui.app.tabs import TABS
 from gui.features.export.picture_dialog import last_used_style
-from gui.features.export.subjects import MEDIA, PLOTS, current_plot_key, picture_of
+from gui.features.export.subjects import MEDIA, current_plot_key, offered_plots, picture_of
 from gui.features.export.task import finish
 from gui.views.common.equation import Equation
 from gui.widgets.look import load_theme
@@ -98,13 +98,13 @@ def test_every_plot_is_made_of_vectors(app):
     app.player.seek(9)
     app.settle()
     document, seen = app.session.document, set()
-    for key in PLOTS:
+    for key in offered_plots(app.context):
         drawing = drawn(app, key)
         svg, pdf = drawing.svg(key), drawing.pdf(key)
         assert b"<image" not in svg
         assert b"/Subtype /Image" not in pdf
         seen.add(words(svg))
-    assert len(seen) == len(PLOTS)
+    assert len(seen) == len(offered_plots(app.context))
     assert app.session.document is document
 
 
@@ -344,7 +344,6 @@ def test_names_stay_text_in_the_whole_window(odd_names):
     for name in TABS:
         app.window.show_tab(name)
         app.settle()
-    app.window.show_model_dialog()
     texts = [text for each in app.window.findChildren(QWidget) for text in possible_markup(each)]
     assert [text for text in texts if NAMES[0] in text] == []
     assert any(NAMES[0] in QTextDocumentFragment.fromHtml(text).toPlainText() for text in texts)
