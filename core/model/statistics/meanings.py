@@ -12,7 +12,7 @@ import numpy as np
 from core.arrays import Floats, Mask
 from core.data.table import Kind
 from core.model.design.terms import Monomial, Terms, Variable
-from core.model.estimate import Estimate
+from core.model.estimate import Estimate, Status
 from core.model.statistics.uncertainty import CONFIDENCE, Uncertainty
 from core.wording import number, percent, quoted
 
@@ -35,6 +35,11 @@ def meanings(estimate: Estimate, shown: Floats | None = None) -> list[str]:
         left_out = "Left out: it adds nothing to the terms before it."
         special |= dict.fromkeys(problem.rank.dropped.tolist(), left_out)
     monomials = problem.terms.monomials[problem.terms.active]
+    if estimate.status is Status.SEPARATED and problem.separation:
+        unbounded = "It has no finite best value, since the classes are separated."
+        for index, name in enumerate(estimate.terms):
+            if name in problem.separation.terms or not monomials[index]:
+                special.setdefault(index, unbounded)
     return [
         special.get(index) or narrator.sentence(monomial, value)
         for index, (monomial, value) in enumerate(zip(monomials, values.tolist(), strict=True))

@@ -33,6 +33,7 @@ def _fits(comparison: Comparison) -> ReportTable:
         Line("Penalty", tuple(map(penalty_label, both)), "What is added to the loss."),
         Line("Rows used", tuple(each.problem.qr.rows for each in both)),
     ]
+    described = len(lines)
     notes = [
         "Both models are fitted to the table as it is now, so an edit or an excluded row changes "
         "the pinned one too."
@@ -48,7 +49,7 @@ def _fits(comparison: Comparison) -> ReportTable:
         tip = "The chance that the larger model's extra terms would gain this much by luck."
         is_larger = [each.df_resid < other.df_resid for each, other in (both, both[::-1])]
         cells = tuple(PValue(test.p_value) if each else None for each in is_larger)
-        lines.append(Line("p of the extra terms", cells, tip))
+        lines.insert(described, Line("p of the extra terms", cells, tip))
         found = f"The F test gives F = {number(test.f_statistic)}"
         if test.lr_statistic is not None:
             found = f"The likelihood-ratio test gives χ² = {number(test.lr_statistic)}"

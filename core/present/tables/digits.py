@@ -22,10 +22,12 @@ def with_decimals(values: Floats | Sequence[float], decimals: int | list[int]) -
 
 
 def decimals_for(estimates: Floats, errors: Floats | None = None) -> list[int]:
-    """Enough for three digits of each standard error or, without one, four of the estimate."""
+    """Enough for three digits of a standard error or, without one, about four of its estimate."""
     with np.errstate(all="ignore"):
         sizes = np.floor(np.log10(np.abs(estimates)))
         needed = _ESTIMATE_DIGITS - 1 - sizes
+        # The smallest of several estimates makes do with a digit less.
+        needed = np.maximum(needed - 1, needed[np.isfinite(needed)].min(initial=np.inf))
         if errors is not None:
             by_error = _ERROR_DIGITS - 1 - np.floor(np.log10(errors))
             needed = np.where(np.isfinite(by_error), by_error, needed)

@@ -36,6 +36,10 @@ _WIDE = 560
 _ROBUST_TIP = (
     "HC3 standard errors, which stay valid when the residuals spread more in some rows than others."
 )
+# The model bar has the full explanation.
+_SEPARATED = (
+    "The classes are separated: larger coefficients always fit better, so their sizes mean nothing."
+)
 _PIN_TIP = "Keep this model, then change the inputs or terms and compare the two side by side."
 
 
@@ -147,7 +151,7 @@ class ResultsTab(ResultView[_Report]):
                 down_weighted_rows(result),
                 # A descent's remarks name the minimum, and the status line has them anyway.
                 result.notes if result.status is Status.EXACT else result.problem.design.notes,
-                result.why_not_best,
+                _SEPARATED if result.status is Status.SEPARATED else result.why_not_best,
                 not (result.problem.penalty or result.loss.is_robust),
                 compared,
             )

@@ -40,6 +40,7 @@ class Grid(QTableView):
         self._look, self._max_lines = look, max_lines
         self._measured: dict[Style, list[int]] = {}
         self._previous: dict[Style, list[int]] = {}
+        self._longest: dict[int, list[list[str]]] = {}
         self._page: QScrollArea | None = None
         self.source = ReportModel(self)
         self._plot = IntervalDelegate(self.source, look, self)
@@ -77,18 +78,26 @@ class Grid(QTableView):
     def measure(self, *, only_grow: bool = False) -> None:
         """Recompute the widths. `only_grow` keeps them from jittering as the numbers change."""
         self._previous = self._previous | self._measured if only_grow else {}
-        self._measured = {}
+        self._measured, self._longest = {}, {}
         self._fit_columns()
+
+    def _longest_texts(self, digits: int) -> list[list[str]]:
+        if digits not in self._longest:
+            self._longest[digits] = [
+                nlargest(_MEASURED_CELLS, (for_reading(cell, digits) for cell in cells), key=len)
+                for _, *cells in zip(*self.source.table.grid, strict=True)
+            ]
+        return self._longest[digits]
 
     def _preferred_widths(self, style: Style) -> list[int]:
         if style not in self._measured:
             table, (size, digits), px = self.source.table, style, self._look.px
             metrics, widths = QFontMetrics(self._look.font(size)), []
             arrow = px(7) if self.property("sortable") else 0
-            for position, (heading, *cells) in enumerate(zip(*table.grid, strict=True)):
-                texts = nlargest(_MEASURED_CELLS, (for_reading(c, digits) for c in cells), key=len)
+            columns = zip(table.headings, self._longest_texts(digits), strict=True)
+            for position, (heading, texts) in enumerate(columns):
                 widest = max(map(metrics.horizontalAdvance, texts), default=0)
-                widest = max(widest, metrics.horizontalAdvance(str(heading)) + arrow) + px(11)
+                widest = max(widest, metrics.horizontalAdvance(heading.text) + arrow) + px(11)
                 widths.append(min(widest, px(260 if position else 320)))
             self._measured[style] = list(map(max, widths, self._previous.get(style, widths)))
         return self._measured[style]
