@@ -189,6 +189,8 @@ def method_facts(result: Result, training_state: TrainingState | None) -> Facts:
         )
     if result.is_guess:
         texts["solver"] = "None: placed by hand"
+    else:
+        texts["solver"] = SOLVERS[result.solver].label_for(spec)
     values["solver"], outcome = result.solver, []
     if training_state is not None:
         plan, step = training_state.plan, training_state.step

@@ -69,6 +69,9 @@ def _search(problem: Problem) -> Outliers:
     smallest = max(_resolution(target) * root_weight / unit, rounding)
     chance, kept = FALSE_ALARM_RATE / total, majority(rows, smallest)
     fit = SubsetFit.of(rows[kept], smallest)
+    # A row with wild inputs can agree with the fit only because the fit follows it.
+    kept &= fit.leverage(rows) <= _HIGH_LEVERAGE * max(len(problem.terms) / kept.sum(), 0.03)
+    fit = SubsetFit.of(rows[kept], smallest)
     # The majority lacks the tails of the noise, so fit again with all but the outliers.
     kept |= np.abs(fit.t_values(rows)) <= fit.cutoff(chance)
     fit = SubsetFit.of(rows[kept], smallest)

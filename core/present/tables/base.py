@@ -58,7 +58,8 @@ class Interval:
 
     @property
     def excludes_zero(self) -> bool:
-        return self.low > 0 or self.high < 0
+        """Without an interval, whether the estimate itself is not 0."""
+        return self.low > 0 or self.high < 0 if self.low < self.high else bool(self.centre)
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,7 @@ def _how_solved(result: Result) -> str:
         return "These coefficients are a guess."
     solver = SOLVERS[result.solver]
     outcome = f", {result.status} after {count(result.steps, 'step')}" if solver.descends else ""
-    return f"Solver: {solver.label}{outcome}"
+    return f"Solver: {solver.label_for(result.problem.spec)}{outcome}"
 
 
 def _meanings(coefficients: ReportTable) -> str:

@@ -45,11 +45,13 @@ class _Checks:
 
 def _check(result: Result) -> _Checks:
     checks = Diagnostics.of(result)
+    keys = plot_keys(result.loss)
+    withheld = None if "leverage" in keys else checks.why_no_leverage
     return _Checks(
         checks.rows,
-        plot_keys(result.loss),
+        keys,
         check_plots(checks),
-        checks.notes + tuple(filter(None, [outlier_search_note(checks)])),
+        checks.notes + tuple(filter(None, [outlier_search_note(checks), withheld])),
         np.sort(checks.rows[checks.outliers.positions]),
         outlier_summary(checks),
         result.loss.is_robust,

@@ -43,6 +43,8 @@ class Grid(QTableView):
         self._longest: dict[int, list[list[str]]] = {}
         self._page: QScrollArea | None = None
         self.source = ReportModel(self)
+        # A reset may resize the viewport, which must not find the old table's widths.
+        self.source.modelAboutToBeReset.connect(self._forget_widths)
         self._plot = IntervalDelegate(self.source, look, self)
         self.setHorizontalHeader(ReportHeader(self.source, look, self))
         self.setModel(self.source)
@@ -80,6 +82,9 @@ class Grid(QTableView):
         self._previous = self._previous | self._measured if only_grow else {}
         self._measured, self._longest = {}, {}
         self._fit_columns()
+
+    def _forget_widths(self) -> None:
+        self._measured, self._previous, self._longest = {}, {}, {}
 
     def _longest_texts(self, digits: int) -> list[list[str]]:
         if digits not in self._longest:

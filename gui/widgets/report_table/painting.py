@@ -37,10 +37,9 @@ class IntervalDelegate(QStyledItemDelegate):
         interval = model.table.lines[index.row()].interval
         if interval and math.isfinite(interval.centre):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            has_ends = interval.low < interval.high
-            is_clear = interval.excludes_zero if has_ends else bool(interval.centre)
+            is_clear = interval.excludes_zero
             colour = theme.data if is_clear else theme.muted
-            if has_ends:
+            if interval.low < interval.high:
                 low, high = (_pixel(model, look, rect, x) for x in (interval.low, interval.high))
                 painter.setPen(look.pen(colour, 2))
                 painter.drawLine(QLineF(low, middle, high, middle))

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import QAbstractButton
 import core
 from gui.views.checks.view import ChecksTab
 
+PHONES = Path(__file__).parents[2] / "core" / "model" / "outlier_data" / "phones.csv"
 # Row 2 is skipped, so that rows and positions differ; row 10 is far off the line.
 ROWS = pd.DataFrame({"x": np.arange(14.0), "y": np.arange(14) + np.sin(np.arange(14)) / 2})
 ROWS.loc[1, "y"], ROWS.loc[9, "y"] = np.nan, 25
@@ -128,3 +130,34 @@ def test_gross_outliers_are_counted_and_the_selection_is_named(app):
     assert tab.panels[1].advice.text().startswith("2 rows lie over 6 deviations out")
     app.click("Select extremes")
     assert "1,501" in app.find("Status").text()
+
+
+def test_masked_outliers_are_named_and_a_robust_loss_is_offered(app):
+    tab = show(app, pd.read_csv(PHONES), target="calls")
+    assert "rows 15–21" in app.find("Outliers").text()
+    assert all(panel.cloud.highlighted.tolist() == [*range(14, 21)] for panel in tab.panels)
+    app.click("Select outliers")
+    assert app.session.selection.tolist() == [*range(14, 21)]
+    app.click("Use Huber loss")
+    assert app.session.document.spec.loss == "huber"
+    assert tab.panels[3].plot.title == "Row weights" and not tab.use_robust.isVisible()
+    app.session.undo_stack.undo()
+    app.click("Exclude 7 rows")
+    assert "rows 15–21" not in tab.summary.text()
+
+
+def test_a_yes_no_target_gets_its_own_plots(app):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=200)
+    tab = show(app, {"x": x, "y": np.where(rng.logistic(size=200) < x, "yes", "no")}, target="y")
+    assert [panel.plot.title for panel in tab.panels[::2]] == [
+        "Binned residuals",
+        "Deviance residuals",
+    ]
+    assert all(panel.canvas.isVisible() and not panel.grab().isNull() for panel in tab.panels)
+    app.click("Select extremes")
+    assert len(app.session.selection) >= 3
+    app.choose("Plots", "Binned by an input")
+    assert [panel.isVisible() for panel in tab.panels] == [False, True, False, False]
+    show(app, ROWS)
+    assert all(panel.isVisible() for panel in tab.panels)

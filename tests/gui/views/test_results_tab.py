@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication, QLabel, QTableView
 
 import core
@@ -216,3 +216,75 @@ def test_a_fit_that_is_not_the_best_says_so_above_everything(app):
     app.player.finish()
     app.settle()
     assert not tab.caveat.isVisible()
+
+
+def test_terms_sort_by_mouse_and_keyboard(app, tab):
+    show(app, ROWS)
+    grid = app.find("Coefficients", QTableView)
+    header, estimates = (
+        grid.horizontalHeader(),
+        dict(zip(("Intercept", "x", "z"), app.coefficients, strict=True)),
+    )
+    place = QPoint(header.sectionViewportPosition(1) + 9, 9)
+    app.qtbot.mouseClick(header.viewport(), Qt.LeftButton, pos=place)
+    assert list(cells(app, "Coefficients")) == sorted(estimates, key=estimates.get)
+    app.qtbot.keyClick(grid, Qt.Key_Return)
+    assert list(cells(app, "Coefficients")) == sorted(estimates, key=estimates.get)[::-1]
+    app.click("Robust errors")
+    assert list(cells(app, "Coefficients")) == sorted(estimates, key=estimates.get)[::-1]
+    app.qtbot.keyClick(grid, Qt.Key_Return)
+    assert list(cells(app, "Coefficients")) == list(estimates)
+
+
+def test_a_long_table_moves_with_the_page_and_keeps_its_header(app, tab):
+    frame = pd.DataFrame(np.random.default_rng(1).normal(size=(200, 120))).add_prefix("c")
+    show(app, frame, target="c0", features=list(frame.columns[1:]))
+    grid, page = app.find("Coefficients", QTableView), tab.area.viewport()
+    assert not any(
+        each.verticalScrollBar().maximum()
+        for each in tab.findChildren(QTableView)
+        if each.isVisible()
+    )
+    grid.setFocus()
+    grid.setCurrentIndex(grid.model().index(0, 0))
+    for _ in range(3):
+        app.qtbot.keyClick(grid, Qt.Key_PageDown)
+    assert 15 < grid.currentIndex().row() < 119
+    cell = grid.viewport().mapTo(page, grid.visualRect(grid.currentIndex()).center())
+    assert page.rect().contains(cell)
+    assert grid.horizontalHeader().mapTo(page, QPoint()).y() == 0
+    app.click("Whole model")
+    assert not app.find("Fit", QTableView).visibleRegion().isEmpty()
+
+
+def test_models_with_different_gaps_can_be_compared_on_their_common_rows(app, tab):
+    gappy = ROWS.assign(z=ROWS.z.mask(ROWS.index < 3))
+    show(app, gappy, target="y", features=["x", "z"])
+    app.click("Pin this model")
+    app.session.edit("Remove", spec=app.session.document.spec.without("z"))
+    app.settle()
+    table = app.session.table
+    assert "AIC" not in cells(app, "Pinned and current fit")
+    app.click("Compare on common rows")
+    shown = cells(app, "Pinned and current fit")
+    assert shown["Rows used"] == {"Pinned": "17", "Current": "17"}
+    expected = core.fit(gappy, "y", ["x", "z"]).uncertainty.p_values[2]
+    assert shown["p of the extra terms"]["Pinned"] == f"{expected:.4f}"
+    assert app.session.table is table and cells(app, "Fit")["Rows used"]["Value"] == "20"
+    app.click("Use all rows")
+    assert "The rows differ (17 and 20)" in words(tab)
+
+
+def test_down_weighted_rows_can_be_selected(app, tab):
+    show(app, ROWS.assign(y=ROWS.y.mask(ROWS.index == 6, 90)), loss="huber", huber_delta=10)
+    assert list(cells(app, "Down-weighted rows")) == ["7"]
+    app.click("Select the down-weighted rows")
+    assert app.session.selection.tolist() == [6]
+
+
+def test_a_logistic_fit_shows_odds_ratios(app, tab):
+    show(app, ROWS.assign(y=np.where(ROWS.y > 9, "yes", "no")), target="y")
+    shown = float(cells(app, "Odds ratios")["x"]["Odds ratio"])
+    assert shown == pytest.approx(np.exp(app.coefficients[1]), rel=1e-3)
+    assert "the odds that “y” is “yes” are multiplied by" in words(tab)
+    assert "Deviance" in cells(app, "Fit")
