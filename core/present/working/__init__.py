@@ -3,14 +3,14 @@
 import numpy as np
 
 from core.errors import FitError
-from core.model.estimate import Status
 from core.model.problem import Problem
 from core.model.result import Result
 from core.present.measures import MEASURES, Measure
 from core.present.working.descent import descent_page
 from core.present.working.exact import exact_page, guess_page
+from core.present.working.iterative import iterative_page
+from core.present.working.method import Method, method_of
 from core.present.working.page import Page, Section, Text
-from core.present.working.reweighted import reweighted_page
 from core.present.working.sheet import Sheet
 from core.solvers.descent import TrainingState
 
@@ -38,6 +38,7 @@ def work_out(
     with np.errstate(all="ignore"):
         if training_state:
             return descent_page(sheet, training_state)
-        if result and result.status is not Status.EXACT:
+        if result and result.is_guess:
             return guess_page(sheet, result)
-        return (exact_page if is_squared else reweighted_page)(sheet, result, hidden=answer_hidden)
+        has_formula = method_of(sheet.loss_function, sheet.penalty) is Method.NORMAL_EQUATIONS
+        return (exact_page if has_formula else iterative_page)(sheet, result, hidden=answer_hidden)

@@ -1,4 +1,4 @@
-"""The steps in symbols, with row weights and ridge wherever the model has them."""
+"""The steps in symbols, with row weights and a penalty wherever the model has them."""
 
 from core.present.working.page import Formula, Text, chain
 from core.present.working.sheet import Sheet
@@ -14,35 +14,45 @@ PSEUDO_INVERSE: Derivation = (
 )
 
 
+LINEAR_PROGRAMME: Derivation = (
+    Text("If p and n were both above 0, lowering both would keep the error and cut the sum. So"),
+    chain("p_i + n_i", "|e_i|"),
+    Text("At the minimum the rows' pulls d balance. A row off the fit pulls with the sign of e:"),
+    Formula((r"\sum_i d_i\, x_i = 0, \quad", r"{-1} \leq d_i \leq 1")),
+    Text("A row weight multiplies its d, and a penalty adds a pull of its own."),
+)
+
+
 def update(optimizer: Optimizer) -> Derivation:
     return tuple(Text(x) if isinstance(x, str) else Formula(x) for x in optimizer.derivation)
 
 
-def transposed(sheet: Sheet) -> str:
-    return r"X^{\top}R" if sheet.problem.spec.weights else r"X^{\top}"
+def transposed(sheet: Sheet, matrix: str = "X") -> str:
+    return rf"{matrix}^{{\top}}{'R' * sheet.is_weighted}"
 
 
 def system(sheet: Sheet) -> str:
-    return f"{transposed(sheet)}X" + " + P" * bool(sheet.problem.spec.ridge)
+    return f"{transposed(sheet)}X" + " + P" * bool(sheet.penalty.ridge)
 
 
 def model(sheet: Sheet) -> Derivation:
-    spec = sheet.problem.spec
+    if sheet.has_activation:
+        return Text("One product sums every row:"), chain("z", "Xw"), chain(r"\hat{y}", r"\sigma(z)")
+    product = Text("One product predicts every row:"), chain(r"\hat{y}", "Xw")
     if not sheet.is_squared:
-        return Text("One product predicts every row:"), chain(r"\hat{y}", "Xw")
-    squares = rf"(Xw - Y)^{{\top}}{'R' * bool(spec.weights)}(Xw - Y)"
+        return product
+    ridge = bool(sheet.penalty.ridge)
+    squares = rf"(Xw - Y)^{{\top}}{'R' * sheet.is_weighted}(Xw - Y)"
     return (
-        Text("One product predicts every row:"),
-        chain(r"\hat{y}", "Xw"),
-        Text(f"The sum of squared errors{', with the penalty,' * bool(spec.ridge)} is"),
-        chain("S", squares + r" + w^{\top}Pw" * bool(spec.ridge)),
+        *product,
+        Text(f"The sum of squared errors{', with the ridge penalty,' * ridge} is"),
+        chain("S", squares + r" + w^{\top}Pw" * ridge),
     )
 
 
 def normal_equations(sheet: Sheet) -> Derivation:
-    left, spec = transposed(sheet), sheet.problem.spec
-    matrix = f"({system(sheet)})" if spec.ridge else system(sheet)
-    constant = rf"{{}}+ Y^{{\top}}{'R' * bool(spec.weights)}Y"
+    left, matrix = transposed(sheet), _bracketed_system(sheet)
+    constant = rf"{{}}+ Y^{{\top}}{'R' * sheet.is_weighted}Y"
     return (
         Text("Multiply out:"),
         Formula((rf"S = w^{{\top}}{matrix}w", rf"{{}}- 2w^{{\top}}{left}Y", constant)),
@@ -53,14 +63,73 @@ def normal_equations(sheet: Sheet) -> Derivation:
     )
 
 
+def _bracketed_system(sheet: Sheet) -> str:
+    return f"({system(sheet)})" if sheet.penalty.ridge else system(sheet)
+
+
+def active_set(sheet: Sheet) -> Derivation:
+    left, strength = transposed(sheet), sheet.penalty.symbols["lasso"]
+    rows = r"\sum_i r_i" if sheet.is_weighted else "m"
+    return (
+        Text("On the scale of S, the penalty's slope for a weight that is not 0 is 2k, with"),
+        chain("k_j", rf"\tfrac{{1}}{{2}} {strength}\, \text{{sd}}_j\, \mathrm{{sign}}(w_j)\, {rows}"),
+        Text("For these weights, the two slopes add up to zero at the minimum:"),
+        chain(f"2{_bracketed_system(sheet)}w - 2{left}Y + 2k", "0"),
+        Text("Any other weight stays at 0 while the penalty is steeper than S."),
+    )
+
+
+def soft_threshold(threshold: str) -> Derivation:
+    return (
+        Text("The penalty has no slope at 0. So take the v near q with a low penalty, minimising"),
+        Formula((rf"\tfrac{{1}}{{2}}(v - q)^2 + {threshold}\, |v|",)),
+        Text(f"Away from 0 its slope is zero where v is q moved towards 0 by {threshold}:"),
+        chain(rf"v - q + {threshold}\, \mathrm{{sign}}(v)", "0"),
+        Text(f"If q is within {threshold} of 0, there is no such v, and the corner v = 0 is lowest."),
+    )
+
+
 def reweighting(sheet: Sheet) -> Derivation:
-    left, ridge = transposed(sheet), bool(sheet.problem.spec.ridge)
+    left, ridge, lasso = transposed(sheet), bool(sheet.penalty.ridge), bool(sheet.penalty.lasso)
     return (
         Text("At the minimum the gradient is zero. With C holding each c on its diagonal, that is"),
-        chain(f"{left}C(Xw - Y)" + " + Pw" * ridge, "0"),
+        chain(f"{left}C(Xw - Y){' + Pw' * ridge}{' + k' * lasso}", "0"),
         Text("For fixed c, these are the normal equations of weighted least squares:"),
-        chain(f"({left}CX{' + P' * ridge})w", f"{left}CY"),
+        chain(f"({left}CX{' + P' * ridge})w", f"{left}CY{' - k' * lasso}"),
         *[Text("P is the diagonal matrix of the ridge penalty.")] * ridge,
+        *[Text("k is the lasso's pull on each weight.")] * lasso,
+    )
+
+
+def newton() -> Derivation:
+    return (
+        *_sigmoid_cancels("x", "w"),
+        Text("Differentiate once more, for the curvature. This time σ′ stays:"),
+        chain(
+            r"\frac{\partial^2 \ell}{\partial w_j\, \partial w_k}",
+            r"\hat{y}(1 - \hat{y})\, x_j\, x_k",
+        ),
+        Text("After a change d, the gradient is about g + Hd. That is zero for"),
+        chain("d", "{-}H^{-1} g"),
+    )
+
+
+def _sigmoid_cancels(x: str, w: str) -> Derivation:
+    return (
+        Text("A weight acts on a row's loss through z and then ŷ = σ(z). By the chain rule,"),
+        chain(
+            rf"\frac{{\partial \ell}}{{\partial {w}_j}}",
+            rf"\frac{{\partial \ell}}{{\partial \hat{{y}}}} \cdot \sigma'(z) \cdot {x}_j",
+        ),
+        Text("The first two factors are"),
+        chain(
+            r"\frac{\partial \ell}{\partial \hat{y}}",
+            r"\frac{1 - y}{1 - \hat{y}} - \frac{y}{\hat{y}}",
+            r"\frac{\hat{y} - y}{\hat{y}(1 - \hat{y})}",
+        ),
+        chain(r"\sigma'(z)", r"\sigma(z)(1 - \sigma(z))", r"\hat{y}(1 - \hat{y})"),
+        Text("So σ′ cancels the denominator. What is left is error × input, as for a line:"),
+        chain(rf"\frac{{\partial \ell}}{{\partial {w}_j}}", rf"(\hat{{y}} - y)\, {x}_j"),
     )
 
 
@@ -105,35 +174,37 @@ def solution(sheet: Sheet) -> Derivation:
     )
 
 
-def prediction(x: str, w: str) -> Derivation:
-    return (
-        Text("For row i:"),
-        chain(r"\hat{y}_i", rf"\sum_j {w}_j\, {x}_{{ij}}"),
-        chain("e_i", r"\hat{y}_i - y_i"),
-    )
+def prediction(sheet: Sheet, x: str, w: str) -> Derivation:
+    total = rf"\sum_j {w}_j\, {x}_{{ij}}"
+    steps = [chain(r"\hat{y}_i", total)]
+    if sheet.has_activation:
+        steps = [chain("z_i", total), chain(r"\hat{y}_i", r"\sigma(z_i)")]
+    return Text("For row i:"), *steps, chain("e_i", r"\hat{y}_i - y_i")
 
 
 def chain_rule(sheet: Sheet, x: str, w: str) -> Derivation:
-    spec = sheet.problem.spec
-    mean, row_loss = r"\frac{1}{|B|} \sum_{i \in B}", sheet.row_loss("e_i")
-    half = "½·MSE" if sheet.is_squared else f"half the {sheet.loss_name}"
-    cancels = "The ½ cancels the 2 from the square."
-    steps: Derivation = (
-        Text(f"The loss is {half} over the batch B:"),
-        chain("L", rf"{mean} \tfrac{{1}}{{2}}\, {row_loss}"),
-        Text("A weight acts on it through each error. By the chain rule,"),
-        chain(
-            rf"\frac{{\partial L}}{{\partial {w}_j}}",
-            rf"\sum_{{i \in B}} \frac{{\partial L}}{{\partial e_i}} "
-            rf"\frac{{\partial e_i}}{{\partial {w}_j}}",
-            rf"{mean} {sheet.row_slope}\, {x}_{{ij}}",
-        ),
-        Text(cancels if sheet.is_squared else "ψ is half the derivative of ℓ."),
-    )
-    if not spec.ridge:
-        return steps
-    return (
-        *steps,
-        Text("The penalty adds its own slope:"),
-        chain(rf"\frac{{\partial}}{{\partial {w}_j}} \tfrac{{1}}{{2}}\, p_j {w}_j^2", f"p_j {w}_j"),
-    )
+    mean, half = r"\frac{1}{|B|} \sum_{i \in B}", r"\tfrac{1}{2}\, " * sheet.is_halved
+    steps: list[Text | Formula] = [
+        Text(f"The loss is {sheet.descended_name} over the batch B:"),
+        chain("L", f"{mean} {half}{sheet.row_loss('e_i')}"),
+    ]
+    slope = rf"\frac{{\partial L}}{{\partial {w}_j}}"
+    gradient = rf"{mean} {sheet.row_slope}\, {x}_{{ij}}"
+    if sheet.has_activation:
+        steps += [*_sigmoid_cancels(x, w), chain(slope, gradient)]
+    else:
+        through = rf"\frac{{\partial L}}{{\partial e_i}} \frac{{\partial e_i}}{{\partial {w}_j}}"
+        why = f"ψ is {'half ' * sheet.is_halved}the derivative of ℓ."
+        if sheet.is_squared:
+            why = "The ½ cancels the 2 from the square."
+        elif not sheet.loss_function.is_smooth:
+            why += " At the corner e = 0 there is none, and ψ is taken as 0."
+        steps += [
+            Text("A weight acts on it through each error. By the chain rule,"),
+            chain(slope, rf"\sum_{{i \in B}} {through}", gradient),
+            Text(f"{why} The activation σ is the identity, so its factor σ′ is 1."),
+        ]
+    if sheet.penalty.ridge:
+        square = rf"\frac{{\partial}}{{\partial {w}_j}} \tfrac{{1}}{{2}}\, p_j {w}_j^2"
+        steps += [Text("The ridge penalty adds its own slope:"), chain(square, f"p_j {w}_j")]
+    return tuple(steps)

@@ -20,17 +20,18 @@ from core.present.working.page import (
     Section,
     Text,
     chain,
-    rounded,
+    table_texts,
+    aside,
     stack,
     tex,
     vector,
 )
 from core.present.working.sheet import Sheet
 from core.present.working.update import Update
+from core.solvers.optimizers.proximal import ProximalStep
 from core.solvers.descent import TrainingState
 from core.wording import count, number, subscript
 
-_TABLE_DIGITS = 5
 
 
 def descent_page(sheet: Sheet, training_state: TrainingState) -> Page:
@@ -51,7 +52,7 @@ def descent_page(sheet: Sheet, training_state: TrainingState) -> Page:
         writer.start(taken=bool(training_state.step)),
         writer.predict(),
         writer.slope(),
-        writer.move(),
+        *writer.move(),
     )
     if not space.scaled:
         return steps
@@ -68,7 +69,7 @@ class _Writer:
 
     @property
     def x(self) -> str:
-        return "z" if self.update.plan.space.scaled else "x"
+        return self.sheet.scaled_input if self.update.plan.space.scaled else "x"
 
     @property
     def w(self) -> str:
@@ -84,9 +85,13 @@ class _Writer:
         return zero_round_off(problem.terms.basis(values).T @ space.columns, 1.0)
 
     @cached_property
-    def predictions(self) -> Floats:
+    def sums(self) -> Floats:
         weights = self.update.before[0]
         return zero_round_off(self.inputs @ weights, np.abs(self.inputs) @ np.abs(weights))
+
+    @cached_property
+    def predictions(self) -> Floats:
+        return self.sheet.loss_function.activation(self.sums)
 
     @cached_property
     def errors(self) -> Floats:
@@ -126,7 +131,7 @@ class _Writer:
     def _cells(self, values: Floats) -> list[str]:
         """The written-out ones of a value for each term."""
         columns = self.sheet.columns
-        return columns.spread(_texts(values[columns.indices]), "…")
+        return columns.spread(table_texts(values[columns.indices]), "…")
 
     def _headings(self, prefix: str = "") -> list[str]:
         names = [f"{prefix}{self.x}{subscript(j)}" for j in self.sheet.numbers]
@@ -140,14 +145,17 @@ class _Writer:
         return ReportTable("", tuple(map(Heading, ("Row", *headings))), (*lines, *footer))
 
     def predict(self) -> Section:
-        outcomes = np.column_stack([self.predictions, self.sheet.target(self.rows), self.errors])
+        sheet = self.sheet
+        outcomes = {"ŷ": self.predictions, "y": sheet.target(self.rows), "e = ŷ − y": self.errors}
+        if sheet.has_activation:
+            outcomes = {"z": self.sums, "ŷ = σ(z)": outcomes.pop("ŷ"), **outcomes}
         cells = [
-            [*self._cells(inputs), *_texts(outcome)]
-            for inputs, outcome in zip(self.inputs, outcomes, strict=True)
+            [*self._cells(inputs), *table_texts(outcome)]
+            for inputs, *outcome in zip(self.inputs, *outcomes.values(), strict=True)
         ]
-        table = self._table([*self._headings(), "ŷ", "y", "e = ŷ − y"], cells)
+        blocks = (*sheet.activation_definition(), self._table([*self._headings(), *outcomes], cells))
         title = "Predict each row, and take its error"
-        return Section(title, (table,), derivations.prediction(self.x, self.w))
+        return Section(title, blocks, derivations.prediction(sheet, self.x, self.w))
 
     def slope(self) -> Section:
         sheet, update = self.sheet, self.update
@@ -155,7 +163,7 @@ class _Writer:
         blocks: list[Block] = [*sheet.loss_definition(), *sheet.relative_weights_note()]
         leading, prefix, row_slopes = self._row_slopes()
         cells = [
-            [*_texts(lead), *self._cells(slope * inputs)]
+            [*table_texts(lead), *self._cells(slope * inputs)]
             for lead, slope, inputs in zip(
                 np.array([*leading.values()]).T, row_slopes, self.inputs, strict=True
             )
@@ -163,7 +171,7 @@ class _Writer:
         footer = Line("Mean", (*[""] * len(leading), *self._cells(mean)))
         blocks.append(self._table([*leading, *self._headings(prefix)], cells, footer))
         definition = rf"\frac{{1}}{{{update.size}}} \sum_{{i \in B}} {sheet.row_slope}\, {self.x}_i"
-        if sheet.problem.spec.ridge:
+        if sheet.penalty.ridge:
             penalty = update.plan.space.penalty
             blocks += [
                 Text("Ridge pulls each weight towards zero, with a strength p:"),
@@ -178,21 +186,23 @@ class _Writer:
         else:
             blocks.append(chain("g", definition, self.gradient))
         blocks += self._whose_gradient()
-        title = f"Average {'error' if sheet.is_squared else 'ψ'} × input: the gradient"
+        title = f"Average {'error' if sheet.psi_is_error else 'ψ'} × input: the gradient"
         return Section(title, tuple(blocks), derivations.chain_rule(sheet, self.x, self.w))
 
     def _row_slopes(self) -> tuple[dict[str, Floats], str, Floats]:
         """The columns that lead to each row's factor on its inputs, its symbols, and its values."""
         errors, weights = self.errors, self.sheet.relative_weights(self.rows)
-        if self.sheet.is_squared:
+        if self.sheet.psi_is_error:
             if weights is None:
                 return {"e": errors}, "e·", errors
             return {"e": errors, "r": weights}, "r·e·", errors * weights
-        roots = np.sqrt(1.0 if weights is None else weights)
-        psi = self.sheet.problem.objective.loss.weights(roots * errors) * roots * errors
+        slopes = self.sheet.loss_function.gradient(errors, 0.0, 1.0 if weights is None else weights)
         if weights is None:
-            return {"e": errors, "ψ(e)": psi}, "ψ·", psi
-        return {"e": errors, "r": weights, "ψ(√r·e)": psi}, "√r·ψ·", roots * psi
+            return {"e": errors, "ψ(e)": slopes}, "ψ·", slopes
+        if self.sheet.weights_scale_error:
+            psi = slopes / np.sqrt(weights)
+            return {"e": errors, "r": weights, "ψ(√r·e)": psi}, "√r·ψ·", slopes
+        return {"e": errors, "r": weights, "ψ(e)": slopes / weights}, "r·ψ·", slopes
 
     @property
     def gradient(self) -> str:
@@ -200,13 +210,9 @@ class _Writer:
 
     def _whose_gradient(self) -> list[Block]:
         sheet, update, summary = self.sheet, self.update, self.sheet.problem.qr
-        penalised = ", penalty included" * bool(sheet.problem.spec.ridge)
-        if not sheet.is_squared:
-            return [
-                Text(f"g is the gradient of half the {sheet.loss_name} on this batch{penalised}.")
-            ]
-        whose = f"g is the gradient of ½·MSE on this batch{penalised}."
-        if sheet.measure.key == "half":
+        penalised = ", ridge penalty included" * bool(sheet.penalty.ridge)
+        whose = f"g is the gradient of {sheet.descended_name} on this batch{penalised}."
+        if sheet.measure.key == "half" or not sheet.is_squared:
             return [Text(whose)]
         times, name = 2.0, "MSE"
         if sheet.measure.key == "sum":
@@ -223,7 +229,7 @@ class _Writer:
             chain(rf"\nabla {sheet.loss_symbol}", rf"{tex(times)}\, g", scaled),
         ]
 
-    def move(self) -> Section:
+    def move(self) -> Page:
         sheet, update, plan, w = self.sheet, self.update, self.update.plan, self.w
         decays = update.rate != plan.segment(update.step - 1)[0]
         note = ", which decays from step to step" * decays
@@ -231,22 +237,74 @@ class _Writer:
         blocks += [Formula(self._filled(parts)) for parts in plan.optimizer.formulas]
         direction, values = self._filled(plan.optimizer.direction)
         amount = f"{tex(update.rate)} {values}"
+        opening = rf"{w} \leftarrow" if update.proximal is None else "q ="
         parts = (
-            rf"{w} \leftarrow {w} - \eta\, {direction}",
+            rf"{opening} {w} - \eta\, {direction}",
             f"{{}}= {self.weights(update.before)}{SEAM}- {amount}",
+            f"{{}}= {self.weights(update.moved[None])}",
+        )
+        derivation = derivations.update(plan.optimizer)
+        if update.proximal is None:
+            blocks += [Formula(parts, is_answer=not plan.space.scaled), *self._progress()]
+            return (Section("Step downhill", tuple(blocks), derivation),)
+        downhill = Section("Step downhill", (*blocks, Formula(parts)), derivation)
+        return downhill, self._shrink(update.proximal)
+
+    def _shrink(self, step: ProximalStep) -> Section:
+        sheet, update, plan, w = self.sheet, self.update, self.update.plan, self.w
+        strength = sheet.shared("lasso") + r"\, \text{sd}" * (not plan.space.scaled)
+        size, moved = plan.optimizer.step_size_formula, "q"
+        blocks: list[Block] = [
+            Text(
+                f"The lasso now moves each weight towards 0 by a threshold t, and stops at 0. "
+                f"{'The intercept has none. ' * sheet.problem.terms.intercept}"
+                f"Here λ = {number(sheet.penalty.lasso)}."
+            )
+        ]
+        if plan.is_noisy:
+            moved = "q + c"
+            added = step.step_sizes * plan.space.thresholds
+            blocks += [
+                aside(
+                    "Within an epoch t adds up, and c, what it has taken off so far, is put back "
+                    "first. So the noise of single rows cannot push a weight off 0."
+                ),
+                Formula(
+                    (
+                        rf"t \leftarrow t + {size} \cdot {strength}",
+                        f"{{}}= {vector(step.earlier_threshold)}{SEAM}+ {vector(added)}",
+                        f"{{}}= {vector(step.threshold)}",
+                    )
+                ),
+                chain(
+                    moved,
+                    f"{vector(step.moved)}{SEAM}+ {vector(step.carried)}",
+                    vector(step.moved + step.carried),
+                ),
+            ]
+        else:
+            blocks.append(chain("t", rf"{size} \cdot {strength}", vector(step.threshold)))
+        parts = (
+            rf"{w} \leftarrow \mathrm{{sign}}({moved}) \max(|{moved}| - t, 0)",
             f"{{}}= {self.weights(update.after)}",
         )
-        objective = sheet.problem.objective
-        before, after = (
-            sheet.loss_value(float(objective.training_loss(plan.space.shifted(state[0]))))
-            for state in (update.before, update.after)
-        )
-        blocks += [
-            Formula(parts, is_answer=not plan.space.scaled),
+        blocks += [Formula(parts, is_answer=not plan.space.scaled), *self._progress()]
+        title = "Shrink towards 0: the proximal step"
+        return Section(title, tuple(blocks), derivations.soft_threshold("t"))
+
+    def _progress(self) -> list[Block]:
+        sheet, space = self.sheet, self.update.plan.space
+        weights = np.array([self.update.before[0], self.update.after[0]])
+        losses = sheet.problem.objective.training_loss(space.shifted(weights))
+        before, after = (sheet.loss_value(float(loss)) for loss in losses)
+        blocks: list[Block] = [
             Text("The loss on all training rows, before and after:"),
             Formula((rf"{sheet.loss_symbol} = {before} \to {after}",)),
         ]
-        return Section("Step downhill", tuple(blocks), derivations.update(plan.optimizer))
+        if sheet.penalty:
+            before, after = map(tex, losses + sheet.penalty.value(space.coef(weights)))
+            blocks.append(Formula((sheet.penalised_symbol, rf"{{}}= {before} \to {after}")))
+        return blocks
 
     def _filled(self, parts: Sequence[str]) -> tuple[str, ...]:
         """An optimizer's LaTeX, with this step's numbers in its placeholders."""
@@ -254,13 +312,9 @@ class _Writer:
         numbers = {
             "g": self.gradient,
             "g2": vector(self.slopes(update.gradient) ** 2),
-            "d": vector((update.before[0] - update.after[0]) / update.rate),
+            "d": vector((update.before[0] - update.moved) / update.rate),
             "t": str(update.step),
         }
         for name, state in (("old", update.before), ("new", update.after)):
             numbers |= {f"{name}{row}": vector(values) for row, values in enumerate(state)}
         return tuple(Template(part).substitute(numbers) for part in parts)
-
-
-def _texts(values: Sequence[float] | Floats) -> list[str]:
-    return [rounded(value, _TABLE_DIGITS) for value in values]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Floats
+from core.arrays import Floats, Indices
 from core.caching import cached_property
 from core.model.algebra.qr_factor import lengths
 from core.model.result import Result
@@ -27,6 +27,7 @@ from core.present.working.page import (
     tex,
     vector,
 )
+from core.present.working.penalty import loss_section, penalised_loss, penalty_definition
 from core.present.working.sheet import Sheet
 from core.solvers.exact import solve_pinv
 from core.wording import count, listed, number
@@ -47,8 +48,7 @@ class NormalEquations:
     @cached_property
     def gram(self) -> Floats:
         """XᵀX, with any row weights."""
-        picked = self.sheet.problem.unshifted_factor[:, self.sheet.columns.indices]
-        return _products(picked.T)
+        return _products(self.sheet.problem.unshifted_factor[:, self.sheet.columns.indices].T)
 
     @cached_property
     def moments(self) -> Floats:
@@ -59,12 +59,16 @@ class NormalEquations:
     @cached_property
     def penalty(self) -> Floats:
         """What ridge adds to the diagonal, all of it."""
-        problem = self.sheet.problem
-        return problem.spec.ridge * problem.qr.weight * problem.penalised_scales**2
+        return self.sheet.problem.qr.weight * self.sheet.penalty.curvatures(standardised=False)
+
+    def system_of(self, terms: Indices) -> Floats:
+        """XᵀX + P for these terms."""
+        gram = _products(self.sheet.problem.unshifted_factor[:, terms].T)
+        return np.asarray(gram + np.diag(self.penalty[terms]))
 
     @cached_property
     def system(self) -> Floats:
-        return self.gram + np.diag(self.penalty[self.sheet.columns.indices])
+        return self.system_of(np.array(self.sheet.columns.indices))
 
     @cached_property
     def determinant(self) -> float:
@@ -107,7 +111,8 @@ def exact_page(sheet: Sheet, result: Result | None, *, hidden: bool) -> Page:
     """Without a `result` the solver refused, and the page shows why or what it was after."""
     writer = _Writer(sheet, NormalEquations(sheet), result, hidden)
     middle = (writer.inverse(),) if sheet.problem.is_unique else writer.no_inverse()
-    return (data_section(sheet), writer.products(), *middle, writer.weights(), writer.loss())
+    loss = loss_section(sheet, None if hidden else sheet.problem.minimum)
+    return (data_section(sheet), writer.products(), *middle, writer.weights(), loss)
 
 
 def data_section(sheet: Sheet) -> Section:
@@ -145,7 +150,7 @@ class _Writer:
         return matrix(picked, self.sheet.columns, self.sheet.columns)
 
     def products(self) -> Section:
-        numbers, ridge = self.numbers, self.sheet.problem.spec.ridge
+        numbers, ridge = self.numbers, self.sheet.penalty.ridge
         blocks: list[Block] = [
             Formula(
                 (
@@ -261,29 +266,26 @@ class _Writer:
             ]
         return Section("Solve for the weights", tuple(blocks), derivations.solution(sheet))
 
-    def loss(self) -> Section:
-        blocks = (
-            self.sheet.loss(None if self.hidden else self.sheet.problem.minimum),
-            aside(
-                "MSE, ½·MSE and the sum of squares (SSE) differ by a constant factor, so one w is "
-                "best for all three. Numbers are rounded only for display."
-            ),
-        )
-        return Section("The loss that is left", blocks)
-
 
 def guess_page(sheet: Sheet, guess: Result) -> Page:
-    terms, table = sheet.problem.terms, sheet.problem.design.table
     picks, rows = sheet.written_rows()
-    target = sheet.target(rows)
-    fitted = terms.evaluate(guess.solution.shifted, terms.basis(terms.read(table, rows)))
+    target, sums = sheet.target(rows), sheet.sums(guess.solution, rows)
+    fitted = sheet.loss_function.activation(sums)
     fitted, errors = (zero_round_off(each, np.abs(target)) for each in (fitted, fitted - target))
-    predictions, residuals = (stack([tex(x) for x in each], picks) for each in (fitted, errors))
+    z, predictions, residuals = (
+        stack([tex(x) for x in each], picks) for each in (sums, fitted, errors)
+    )
+    parts = [rf"\hat{{y}} = Xw = {predictions} \quad"]
+    if sheet.has_activation:
+        parts = [rf"z = Xw = {z} \quad", rf"\hat{{y}} = \sigma(z) = {predictions} \quad"]
     blocks = (
         chain(f"w = {sheet.weight_names}", vector(guess.solution.coef), is_answer=True),
-        Formula((rf"\hat{{y}} = Xw = {predictions} \quad", rf"e = \hat{{y}} - Y = {residuals}")),
-        *sheet.loss_definition(),
-        *sheet.relative_weights_note() * (not sheet.is_squared),
+        *sheet.activation_definition(),
+        Formula((*parts, rf"e = \hat{{y}} - Y = {residuals}")),
+        *sheet.loss_definition(with_psi=False),
+        *sheet.relative_weights_note() * (sheet.weights_scale_error and not sheet.is_squared),
         sheet.loss(guess.solution),
+        *penalty_definition(sheet),
+        *penalised_loss(sheet, guess.solution),
     )
     return data_section(sheet), Section("Your guess", blocks)

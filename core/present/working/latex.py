@@ -13,7 +13,7 @@ _DIGITS = str.maketrans(_SUBSCRIPTS + _SUPERSCRIPTS, "0123456789" * 2)
 _MATH = {
     "−": "-", "·": r"\cdot", "×": r"\times", "½": r"\tfrac{1}{2}", "ᵀ": r"^{\top}",
     "⋮": r"\vdots", "ŷ": r"\hat{y}", "η": r"\eta", "λ": r"\lambda", "μ": r"\mu", "σ": r"\sigma",
-    "ψ": r"\psi", "ℓ": r"\ell", "√": r"\surd",
+    "ψ": r"\psi", "ℓ": r"\ell", "√": r"\surd", "′": "{}'", "δ": r"\delta",
 }  # fmt: skip
 _ESCAPES = str.maketrans(
     {

@@ -9,7 +9,7 @@ from core.arrays import Floats
 from core.present.tables.base import ReportTable
 from core.wording import MINUS, NO_VALUE, number
 
-DIGITS = 6
+DIGITS, _TABLE_DIGITS = 6, 5
 _MOST_COLUMNS = 5
 # LaTeX of more characters than this may need a line to itself.
 _LONG_PART = 120
@@ -78,6 +78,10 @@ def shortened(part: str, digits: int) -> str:
 def rounded(value: float, digits: int = DIGITS) -> str:
     """A final 5 rounds up, as on paper, though in binary the number may fall just short of it."""
     return number(float(value) * (1 + 1e-12), digits)
+
+
+def table_texts(values: Sequence[float] | Floats) -> list[str]:
+    return [rounded(value, _TABLE_DIGITS) for value in values]
 
 
 def tex(value: float) -> str:

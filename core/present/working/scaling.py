@@ -28,7 +28,8 @@ def _conversion(sheet: Sheet, space: Space) -> Floats:
 
 
 def way_in(sheet: Sheet, space: Space) -> list[Block]:
-    opening = "Descent runs on the standardised inputs z, with weights u."
+    z = sheet.scaled_input
+    opening = f"Descent runs on the standardised inputs {z}, with weights u."
     if space.mixes_terms:
         how = (
             "Each x is centred first; its powers and products are then given mean 0 and standard "
@@ -42,10 +43,10 @@ def way_in(sheet: Sheet, space: Space) -> list[Block]:
             deviation = 1 / conversion[place, place]
             mean = -conversion[0, place] * deviation if centred else 0.0
             top = f"x_{{{j}}}" + f" {'-' if mean > 0 else '+'} {tex(abs(mean))}" * bool(mean)
-            parts.append(rf"z_{{{j}}} = \frac{{{top}}}{{{tex(deviation)}}} \quad")
+            parts.append(rf"{z}_{{{j}}} = \frac{{{top}}}{{{tex(deviation)}}} \quad")
     how = "subtract the mean of x and divide by its" if centred else "divide x by its"
     return [
-        Text(f"{opening} To get z, {how} standard deviation."),
+        Text(f"{opening} To get {z}, {how} standard deviation."),
         Formula(tuple(parts)),
     ]
 
@@ -61,13 +62,14 @@ def way_back(sheet: Sheet, space: Space, weights: Floats) -> Section:
         Formula(parts, is_answer=True),
         aside("The matrix T undoes the scaling: it turns the weights u into your units."),
     )
+    scaled = sheet.scaled_input.upper()
     derivation: list[Text | Formula] = [
-        Text("Scaling is linear, Z = XT, and the predictions must agree:"),
-        chain("Xw", "Zu", "XTu"),
+        Text(f"Scaling is linear, {scaled} = XT, and the predictions must agree:"),
+        chain("Xw", f"{scaled}u", "XTu"),
     ]
     if sheet.problem.terms.intercept and not space.mixes_terms:
         derivation += [
-            Text("With means μ and standard deviations σ, that is"),
-            Formula((r"w_j = \frac{u_j}{\sigma_j} \quad", r"b = u_0 - \sum_j \mu_j w_j")),
+            Text("With means μ and standard deviations sd, that is"),
+            Formula((r"w_j = \frac{u_j}{\text{sd}_j} \quad", r"b = u_0 - \sum_j \mu_j w_j")),
         ]
     return Section("Back to your units", blocks, tuple(derivation))

@@ -7,6 +7,7 @@ import numpy as np
 from core.arrays import Floats, Indices
 from core.caching import cached_property
 from core.solvers.descent import TrainingState
+from core.solvers.optimizers.proximal import ProximalStep
 from core.solvers.plan import Plan
 from core.solvers.stepper import Stepper
 
@@ -43,7 +44,7 @@ class Update:
 
     @cached_property
     def loss_gradient(self) -> Floats:
-        """The mean over the batch of ψ × input: the gradient of half the loss."""
+        """The mean over the batch of ψ × input: the gradient without the penalty."""
         return self.plan.space.loss_gradient(self.before[0], self.batch)
 
     @property
@@ -53,3 +54,17 @@ class Update:
     @property
     def gradient(self) -> Floats:
         return self.loss_gradient + self.penalty_gradient
+
+    @cached_property
+    def proximal(self) -> ProximalStep | None:
+        """The lasso's part of the step, if there is one."""
+        plan = self.plan
+        if not plan.has_lasso:
+            return None
+        parts = self.before, self.gradient, plan.space.thresholds, self.rate, self.step
+        return ProximalStep.of(plan.optimizer, *parts)
+
+    @property
+    def moved(self) -> Floats:
+        """The weights after the optimizer's update, before any lasso acts on them."""
+        return np.asarray(self.after[0]) if self.proximal is None else self.proximal.moved
