@@ -1,6 +1,7 @@
 """Which library can express which fit."""
 
 import math
+from dataclasses import dataclass
 
 from core.model.estimate import Status
 from core.model.result import Result
@@ -17,6 +18,46 @@ _MOST_SGD_CELLS = 50_000_000
 # SGDRegressor cuts an error off at 1e12.
 _LARGEST_SGD_ERROR = 1e10
 _UNSCALED_RIDGE = "Its penalty is the same for every weight, so ridge needs scaled inputs."
+# The arguments that give scikit-learn's descent each loss, by its key.
+SGD_LOSSES = {
+    "squared": "",
+    "huber": 'loss="huber", epsilon=huber_delta',
+    "absolute": 'loss="epsilon_insensitive", epsilon=0',
+    "logistic": 'loss="log_loss"',
+}
+# scikit-learn's exact estimator for a loss and a kind of penalty.
+_SKLEARN_CLASSES = {
+    "squared": {"": "LinearRegression", "ridge": "Ridge", "lasso": "Lasso", "elastic net": "ElasticNet"},
+    "absolute": dict.fromkeys(("", "lasso"), "QuantileRegressor"),
+    "logistic": dict.fromkeys(("", "ridge", "lasso", "elastic net"), "LogisticRegression"),
+}
+# The kinds of penalty with which statsmodels reaches the minimum of a loss to full precision.
+_STATSMODELS_PENALTIES = {"squared": ("", "ridge"), "huber": ("",), "logistic": ("",)}
+
+
+@dataclass(frozen=True)
+class KerasLoss:
+    code: str
+    # Whether it is half of the loss as Springline shows it.
+    is_halved: bool = False
+    comment: str = ""
+
+
+KERAS_LOSSES = {
+    "squared": KerasLoss('"mse"'),
+    "huber": KerasLoss("keras.losses.Huber(huber_delta)", is_halved=True),
+    "absolute": KerasLoss(
+        "lambda y, z: keras.ops.sign(z - y) * (z - y)",
+        comment="This is the absolute error, with a slope of 0 at 0 on every backend.",
+    ),
+    "logistic": KerasLoss("keras.losses.BinaryCrossentropy(from_logits=True)"),
+}
+
+
+def sklearn_class(result: Result, *, descends: bool) -> str | None:
+    if descends:
+        return "SGDClassifier" if result.loss.is_binary else "SGDRegressor"
+    return _SKLEARN_CLASSES.get(result.loss.key, {}).get(result.problem.penalty.kind)
 
 
 def why_not(library: str, result: Result, plan: Plan | None) -> str | None:
@@ -28,24 +69,44 @@ def why_not(library: str, result: Result, plan: Plan | None) -> str | None:
     used_closed_form = plan is not None and result.steps > plan.last_iterated
     if plan and used_closed_form and (library != "numpy" or plan.settings.rate_changes):
         return "This run has too many steps to repeat one by one."
+    if result.status is Status.SEPARATED and not result.steps:
+        return "The classes are separated, so there is no best fit. Add a ridge penalty."
     if library == "numpy":
         return None
-    if not result.problem.objective.is_quadratic:
-        name = result.problem.objective.loss.mean_name
-        return f"Its script would minimise the MSE, not the {name}. Choose NumPy."
-    if plan is None:
-        if library == "keras":
-            return "Keras trains by descent. Choose a descent solver."
-        if not (result.problem.is_unique or result.omits_dependent):
-            return "It cannot be relied on for the smallest of many best fits. Choose QR."
-        return None
+    return _why_not_descent(library, result, plan) if plan else _why_not_exact(library, result)
+
+
+def _why_not_exact(library: str, result: Result) -> str | None:
+    loss, penalty = result.loss, result.problem.penalty
+    model = loss.name + f" with a {penalty.name}" * bool(penalty)
+    if library == "keras":
+        return "Keras trains by descent. Choose a descent solver."
+    if library == "sklearn" and not sklearn_class(result, descends=False):
+        if loss.parameter_name:
+            return f"Its own {loss.name} refits the scale, and so has another minimum."
+        return f"It has no estimator for {model}."
+    if library == "statsmodels" and penalty.kind not in _STATSMODELS_PENALTIES.get(loss.key, ()):
+        return f"It has no exact solver for {model}."
+    if not (result.problem.is_unique or result.omits_dependent):
+        return "It cannot be relied on for the smallest of many best fits. Choose QR."
+    return None
+
+
+def _why_not_descent(library: str, result: Result, plan: Plan) -> str | None:
+    loss, penalty = result.loss, result.problem.penalty
     if library == "statsmodels":
         return "statsmodels solves exactly. Choose an exact solver."
+    if loss.key not in (KERAS_LOSSES if library == "keras" else SGD_LOSSES):
+        return f"Its descent has no {loss.name}."
+    if not penalty.is_smooth:
+        return "Its descent does not take the lasso's proximal steps."
+    if result.problem.spec.weights and loss.weights_scale_residual and not loss.is_quadratic:
+        return f"It applies row weights to {loss.name} in another way."
     if plan.settings.rate_changes:
         return "The learning rate was changed in mid-run. Run again at one rate."
-    if result.problem.spec.ridge and not plan.settings.scale:
+    if penalty and not plan.settings.scale:
         return _UNSCALED_RIDGE
-    return _why_not_keras(plan) if library == "keras" else _why_not_sgd_regressor(result, plan)
+    return _why_not_keras(plan) if library == "keras" else _why_not_sgd(result, plan)
 
 
 def _why_not_keras(plan: Plan) -> str | None:
@@ -57,16 +118,18 @@ def _why_not_keras(plan: Plan) -> str | None:
     return None
 
 
-def _why_not_sgd_regressor(result: Result, plan: Plan) -> str | None:
+def _why_not_sgd(result: Result, plan: Plan) -> str | None:
     if plan.batch_size > 1:
         return "Its descent takes one row a step. Choose stochastic descent or an exact solver."
     if not plan.optimizer.is_plain:
         return f"Its descent has no {plan.optimizer.name}."
     if math.isfinite(plan.decay_steps):
         return "It has no rate that decays as this one does. Set a learning rate."
-    sizes = (result.mse, result.problem.target_mean_square)
+    sizes = (result.training_loss, result.problem.target_mean_square)
     if result.status is Status.DIVERGED or max(sizes) > _LARGEST_SGD_ERROR**2:
         return "It cuts off errors as large as this run's."
     if not 0 < result.steps * len(result.terms) <= _MOST_SGD_CELLS:
         return "This run is too long for it." if result.steps else "The run has no steps."
+    if result.loss.is_binary and result.steps < plan.steps_per_epoch:
+        return "It must see rows of both classes. Run at least one epoch."
     return None

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import textwrap
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -13,12 +14,13 @@ from core.caching import cached_property
 from core.data.cells.marks import guarded
 from core.data.table import Kind
 from core.errors import FitError
-from core.export.script.libraries import LIBRARIES, why_not
+from core.export.script.libraries import KERAS_LOSSES, LIBRARIES, SGD_LOSSES, KerasLoss, sklearn_class, why_not
 from core.export.script.rows import held_out_name
 from core.export.templates import template
 from core.model.algebra.qr_factor import lengths
-from core.model.design.terms import Variable
+from core.model.design.terms import BinaryTarget, Variable
 from core.model.result import Result
+from core.solvers.optimizers.proximal import NUMPY_EPOCH_SETUP, numpy_step
 from core.solvers.plan import Plan
 from core.solvers.stepper import Stepper
 
@@ -30,28 +32,42 @@ def script_source(library: str, result: Result, plan: Plan | None, data_name: st
     """The script that repeats `result` on the file `data_name` in its own folder."""
     if reason := why_not(library, result, plan):
         raise FitError(f"There is no {LIBRARIES[library]} script for this fit. {reason}")
-    problem = result.problem
-    return (
-        template("script.py.jinja").render(
-            library=library,
-            library_name=LIBRARIES[library],
-            data_name=data_name,
-            result=result,
-            spec=problem.spec,
-            has_validation=problem.validation is not None,
-            held_out=held_out_name(problem.design),
-            has_dates=any(problem.design.table[n].kind is Kind.DATE for n in problem.spec.columns),
-            model=_Model(library, result, plan),
-            plan=plan,
-            decays=bool(plan and math.isfinite(plan.decay_steps)),
-            epochs_per_shuffle=plan and Stepper(plan).epochs_per_shuffle,
-            optimizer=plan and plan.optimizer,
-            loss=problem.objective.loss,
-            literal=literal,
-            array=_array,
-        )
-        + "\n"
-    )
+    problem, model = result.problem, _Model(library, result, plan)
+    spec, matrix = problem.spec, "Z" if model.is_standardised else "X"
+    shuffles = bool(plan and plan.is_noisy and plan.settings.shuffle)
+    whole_epochs = plan and result.steps and not (shuffles or result.steps % plan.steps_per_epoch)
+    in_batches = plan and (plan.is_noisy if library == "numpy" else not whole_epochs)
+    values = {
+        "library": library,
+        "library_name": LIBRARIES[library],
+        "data_name": data_name,
+        "result": result,
+        "spec": spec,
+        "loss": problem.objective.loss,
+        "penalty": problem.penalty,
+        "model": model,
+        "has_validation": problem.validation is not None,
+        "held_out": held_out_name(problem.design),
+        "has_dates": any(problem.design.table[name].kind is Kind.DATE for name in spec.columns),
+        "plan": plan,
+        "decays": bool(plan and math.isfinite(plan.decay_steps)),
+        "shuffles": shuffles,
+        "whole_epochs": whole_epochs,
+        "in_batches": in_batches,
+        "epochs_per_shuffle": plan and Stepper(plan).epochs_per_shuffle,
+        "proximal_step": numpy_step,
+        "epoch_setup": NUMPY_EPOCH_SETUP,
+        # Pieces of code.
+        "Z": matrix,
+        "inputs": f"{matrix}[:, 1:]" if spec.intercept else matrix,
+        "rows": "[rows]" if in_batches else "",
+        "sample_weight": ", sample_weight=r" if spec.weights else "",
+        "literal": literal,
+        "array": _array,
+    }
+    fitting = template(f"script_{library}.py.jinja").render(values).rstrip()
+    source = template("script.py.jinja").render(values, fitting=fitting)
+    return re.sub(r"\n{4,}", "\n\n\n", source).rstrip() + "\n"
 
 
 def literal(value: str | float) -> str:
@@ -109,8 +125,22 @@ class _Model:
         if self.plan:
             return self.plan.settings.scale
         # statsmodels' QR needs no scaling, and its summary should be in the user's units.
+        problem = self.result.problem
+        is_iterative = self.library == "sklearn" and not problem.objective.is_quadratic
         wanted = self._is_ill_conditioned and self.library != "statsmodels" and not self.is_smallest
-        return wanted or bool(self.result.problem.spec.ridge)
+        return wanted or is_iterative or bool(problem.penalty)
+
+    @property
+    def sklearn_class(self) -> str | None:
+        return sklearn_class(self.result, descends=self.plan is not None)
+
+    @property
+    def sgd_loss(self) -> str:
+        return SGD_LOSSES[self.result.loss.key]
+
+    @property
+    def keras_loss(self) -> KerasLoss:
+        return KERAS_LOSSES[self.result.loss.key]
 
     @property
     def sklearn_options(self) -> str:
@@ -128,7 +158,7 @@ class _Model:
             factor = self._plain_factor
             is_fragile = np.linalg.cond(factor / np.maximum(lengths(factor), 1e-300)) > 1e7
             wanted, centres = bool(problem.is_unique and is_fragile), terms.shifts
-        wanted &= terms.intercept and not problem.spec.ridge
+        wanted &= terms.intercept and not problem.penalty
         # Standardising centres a lone first power by itself.
         wanted &= any(terms.factors) or not self.is_standardised
         return np.where([wanted and v.level is None for v in terms.variables], centres, 0.0)
@@ -161,6 +191,8 @@ class _Model:
     @staticmethod
     def expression(variable: Variable, centre: float = 0.0) -> str:
         text = f"data[{literal(variable.column)}]"
+        if isinstance(variable, BinaryTarget) and variable.is_numeric:
+            return f"({text} == {literal(float(variable.positive))})"
         if variable.level is not None:
             # The file guards text that a spreadsheet would take for a formula.
             return f"({text} == {literal(guarded(variable.level))})"
@@ -193,8 +225,11 @@ class _Model:
         }
 
     @property
-    def penalty(self) -> Floats:
-        problem = self.result.problem
-        if self.plan:
-            return self.plan.space.penalty
-        return np.asarray(problem.penalty.curvatures(standardised=True)[self.kept])
+    def curvatures(self) -> Floats:
+        penalty = self.result.problem.penalty
+        return np.asarray(penalty.curvatures(standardised=self.is_standardised)[self.kept])
+
+    @property
+    def thresholds(self) -> Floats:
+        penalty = self.result.problem.penalty
+        return np.asarray(penalty.thresholds(standardised=self.is_standardised)[self.kept])

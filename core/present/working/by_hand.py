@@ -14,12 +14,11 @@ def by_hand(problem: Problem, settings: Settings) -> dict[str, Any]:
     solver = settings.solver if settings.descends else "batch"
     space = Space(problem, scaled=False)
     plan = Plan(space, Settings(solver, batch_size=settings.batch_size, rule=settings.rule))
-    # The limit for squared loss is safe for every loss.
     limit = plan.optimizer.stable_limit(plan)
-    limits = [1 / float(space.curvatures[0][0]), 0.9 * (limit or math.inf)]
+    limits = [1 / float(space.curvature.bounds[0][0]), 0.9 * (limit or math.inf)]
     if plan.is_noisy:
         # Even the row with the largest inputs must not overshoot by more than it corrects.
-        limits.append(1.9 / space.row_curvatures[1])
+        limits.append(1.9 / space.curvature.of_one_row[1])
     mantissa, _, exponent = f"{min(limits):e}".partition("e")
     digit = max(digit for digit in (1, 2, 5) if digit <= float(mantissa))
     rate = float(f"{digit}e{exponent}")

@@ -1,14 +1,27 @@
 """Why descend at all: the multiplications that an exact solve and an epoch of descent need."""
 
 from dataclasses import dataclass, replace
+from fractions import Fraction
 
 from core.model.estimate import Status
+from core.model.losses import loss_of
+from core.model.problem import Problem
 from core.present.tables.base import Heading, Line, ReportTable
-from core.present.working.page import Page, Section, Text, aside, chain
+from core.present.working.method import Method, method_of
+from core.present.working.page import Block, Page, Section, Text, aside, chain
 from core.solvers.descent import TrainingState
 from core.wording import count, number
 
 _NAMES = {18: "quintillion", 15: "quadrillion", 12: "trillion", 9: "billion", 6: "million"}
+# About how many weighted least squares fits each method needs on ordinary tables.
+_ROUNDS = {Method.NEWTON: 6, Method.REWEIGHTING: 10, Method.PROGRAMME: 15}
+_ROUND_NAMES = {
+    Method.NEWTON: "Newton's method",
+    Method.REWEIGHTING: "Reweighting",
+    Method.PROGRAMME: "The interior-point method",
+}
+# The active-set method takes about p steps of this many times p² multiplications.
+_ACTIVE_SET_STEP = 4
 
 
 @dataclass(frozen=True)
@@ -16,6 +29,25 @@ class Cost:
     rows: int
     inputs: int
     intercept: bool = True
+    method: Method = Method.NORMAL_EQUATIONS
+    # The names of the penalties in use: "ridge", "lasso" or both.
+    penalties: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, rows: int, inputs: int, problem: Problem | None) -> "Cost":
+        """For a table of this size, with the problem's intercept, loss and penalty."""
+        if problem is None:
+            return cls(rows, inputs)
+        method = method_of(loss_of(problem.spec), problem.penalty)
+        return cls(rows, inputs, problem.terms.intercept, method, tuple(problem.penalty.strengths))
+
+    @property
+    def rounds(self) -> int:
+        return _ROUNDS.get(self.method, 1)
+
+    @property
+    def searches_active_set(self) -> bool:
+        return "lasso" in self.penalties and self.method is not Method.PROGRAMME
 
     @property
     def weights(self) -> int:
@@ -33,12 +65,18 @@ class Cost:
 
     @property
     def exact(self) -> int:
-        return self.products + self.elimination
+        """Each of several rounds also predicts every row and weights its inputs."""
+        solve = _ACTIVE_SET_STEP * self.weights**3 if self.searches_active_set else self.elimination
+        reweighting = 2 * self.rows * self.weights * (self.rounds > 1)
+        return self.rounds * (self.products + reweighting + solve)
 
     @property
     def epoch(self) -> int:
-        """For each row: predict, multiply the error by the rate, and update each weight."""
-        return self.rows * (2 * self.weights + 1)
+        """For each row: predict, multiply the error by the rate, and update each weight.
+
+        Each penalty takes one more multiplication for each weight.
+        """
+        return self.rows * ((2 + len(self.penalties)) * self.weights + 1)
 
     @property
     def break_even(self) -> float:
@@ -46,7 +84,8 @@ class Cost:
         return self.exact / self.epoch
 
     def verdict(self, epochs: int) -> str:
-        even = f"An exact solve costs as much as {_epochs(self.break_even)}"
+        is_estimate = self.method is not Method.NORMAL_EQUATIONS
+        even = f"An exact solve costs as much as {'about ' * is_estimate}{_epochs(self.break_even)}"
         ratio = epochs / self.break_even
         if ratio >= 1:
             outcome = f"costs {_rounded(ratio)} times as much, and only gets close"
@@ -54,7 +93,7 @@ class Cost:
             outcome = f"is {_rounded(1 / ratio)} times cheaper, if that gets it close enough"
         short = " With fewer rows than weights, neither answer is unique."
         verdict = f"{even}. Descent for {count(epochs, 'epoch')} {outcome}."
-        return verdict + short * (self.rows < self.weights)
+        return verdict + short * (self.rows < self.weights and not self.penalties)
 
 
 def amount(operations: int) -> str:
@@ -86,22 +125,20 @@ def epochs_taken(training_state: TrainingState | None) -> int | None:
 
 def cost_page(cost: Cost) -> Page:
     m, p = (f"{value:,}".replace(",", "{,}") for value in (cost.rows, cost.weights))
+    each = 2 + len(cost.penalties)
+    pulls = f" So does the {' and the '.join(cost.penalties)} penalty." * bool(cost.penalties)
     exact = (
-        Text("With m rows and p weights: form XᵀX and XᵀY, then eliminate."),
-        chain(
-            r"C_{\text{exact}}",
-            r"\frac{mp(p + 3)}{2} + \frac{p^3}{6} + p^2",
-            rf"\text{{{amount(cost.exact)}}}",
-        ),
-        Text("For one epoch, each row is predicted, and its error moves every weight."),
+        *_exact_count(cost),
+        Text(f"For one epoch, each row is predicted, and its error moves every weight.{pulls}"),
         chain(
             r"C_{\text{epoch}}",
-            "m(2p + 1)",
-            rf"{m}\,(2 \cdot {p} + 1)",
+            f"m({each}p + 1)",
+            rf"{m}\,({each} \cdot {p} + 1)",
             rf"\text{{{amount(cost.epoch)}}}",
         ),
         aside("Each multiplication comes with about one addition. QR needs twice the first term."),
-        aside("This is for squared loss. Any other loss repeats the exact solve many times."),
+        *[aside("Both also take one exponential for each row and pass, for σ.")]
+        * (cost.method is Method.NEWTON),
     )
     # Enough rows to fix the weights of the widest model.
     tall = replace(cost, rows=max(cost.rows, 10**6))
@@ -110,10 +147,12 @@ def cost_page(cost: Cost) -> Page:
     by_rows = _growth(
         "Rows", {m: replace(cost, rows=m) for m in (fewest * 100**k for k in range(4))}
     )
+    share = Fraction(cost.rounds, 2 * each)
+    even = f"{share.numerator if share.numerator > 1 else ''}p/{share.denominator}".removesuffix("/1")
     lesson = (
         Text(
-            "With more rows than inputs, the two break even at about p/4 epochs, however many "
-            "rows there are. Descent often needs tens or hundreds of epochs, so with few inputs "
+            f"With many more rows than inputs, the two break even at about {even} epochs, however "
+            "many rows there are. Descent often needs tens or hundreds of epochs, so with few inputs "
             "the exact solve wins."
         ),
         Text(
@@ -128,6 +167,23 @@ def cost_page(cost: Cost) -> Page:
         Section(f"As rows grow, with {count(cost.inputs, 'input')}", (by_rows,)),
         Section("So why descend?", lesson),
     )
+
+
+def _exact_count(cost: Cost) -> tuple[Block, ...]:
+    then, solve = "eliminate", r"\frac{p^3}{6} + p^2"
+    if cost.searches_active_set:
+        then, solve = "find the lasso's weights in about p steps", f"{_ACTIVE_SET_STEP}p^3"
+    text = f"With m rows and p weights: form XᵀX and XᵀY, then {then}."
+    formula = rf"\frac{{mp(p + 3)}}{{2}} + {solve}"
+    if cost.rounds > 1:
+        text = (
+            f"{_ROUND_NAMES[cost.method]} typically takes about {cost.rounds} rounds. With m rows "
+            f"and p weights, each predicts and weights the rows, forms XᵀX and XᵀY, and must {then}."
+        )
+        formula = rf"{cost.rounds} \left(\frac{{mp(p + 7)}}{{2}} + {solve}\right)"
+    blocks = Text(text), chain(r"C_{\text{exact}}", formula, rf"\text{{{amount(cost.exact)}}}")
+    shortcut = aside("On a long table the solver starts from a fit to a sample, and needs fewer.")
+    return (*blocks, shortcut) if cost.rounds > 1 else blocks
 
 
 def _growth(what: str, costs: dict[int, Cost]) -> ReportTable:

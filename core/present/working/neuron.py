@@ -5,16 +5,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core.arrays import Mask
+from core.arrays import Floats, Mask
 from core.model.design.rows import RowState
+from core.model.equation import term_labels
+from core.model.losses.base import Loss
 from core.model.prediction.intervals import in_target_units
 from core.model.result import Result
-from core.present.equation import term_labels, weight_symbols
+from core.present.equation import weight_symbols
 from core.present.round_off import display_coef, zero_round_off
 from core.present.working.sheet import unshifted_rows
 from core.solvers.descent import TrainingState
 from core.wording import MINUS, count, number
 
+_CURVE_REACH = 6.0
 _ROW_KINDS = {
     RowState.TRAINING: "",
     RowState.VALIDATION: " (validation)",
@@ -45,15 +48,27 @@ class Neuron:
     row: int
     title: str
     wires: tuple[Wire, ...]
+    # The weighted sum z.
     total: float
+    # It supplies the activation σ.
+    loss: Loss
+    # What y stands for.
     target: str
     actual: float
     # In the target's own units, if the model fits its logarithm.
     unlogged: float | None
 
     @property
+    def output(self) -> float:
+        return float(self.loss.activation(np.array([self.total]))[0])
+
+    @property
+    def is_linear(self) -> bool:
+        return self.loss.activation_formula == "z"
+
+    @property
     def error(self) -> float:
-        return float(zero_round_off(np.array(self.total - self.actual), abs(self.actual)))
+        return float(zero_round_off(np.array(self.output - self.actual), abs(self.actual)))
 
     @property
     def arithmetic(self) -> str:
@@ -67,6 +82,8 @@ class Neuron:
             value = f"({number(wire.value)})" if wire.value < 0 else number(wire.value)
             sum_ += sign + number(abs(wire.weight)) + f" × {value}" * (wire.symbol != "b")
         sum_ += " + …" * (not is_whole)
+        if not self.is_linear:
+            return f"z = {sum_} = {number(self.total)}, and ŷ = σ(z) = {number(self.output)}"
         undone = "" if self.unlogged is None else f", and exp(ŷ) = {number(self.unlogged)}"
         return f"ŷ = {sum_} = {number(self.total)}{undone}"
 
@@ -125,10 +142,32 @@ def neuron_of(result: Result, row: int, most_wires: int = 8) -> Neuron:
         f"Row {row + 1:,}{_ROW_KINDS[RowState(problem.design.states[row])]}",
         tuple(wires),
         float(total[0]),
-        terms.target.name,
-        float(terms.target.read(table, rows)[0]),
+        problem.objective.loss,
+        f"1 = {terms.classes.positive}" if terms.classes else terms.target.name,
+        _actual(result, row),
         float(in_target_units(terms, total)[0]) if terms.target.log else None,
     )
+
+
+def _actual(result: Result, row: int) -> float:
+    terms, table = result.problem.terms, result.problem.design.table
+    if target := terms.classes:
+        # A missing or unseen class would otherwise pass for 0.
+        label = table[target.column].text_at(row)
+        is_unseen = not (target.is_numeric or target.is_against_rest or label in target.classes)
+        if is_unseen or table[target.column].missing[row]:
+            return math.nan
+    return float(terms.target.read(table, np.array([row]))[0])
+
+
+def activation_curve(neuron: Neuron) -> tuple[Floats, tuple[float, float] | None]:
+    """Points of σ, and this row's place on it, with both axes scaled to at most 1 in size."""
+    reach = 1.0 if neuron.is_linear else _CURVE_REACH
+    z = np.append(np.linspace(-reach, reach, 25), np.clip(neuron.total, -reach, reach))
+    outputs = neuron.loss.activation(z)
+    points = np.column_stack([z / reach, outputs / np.abs(outputs[:-1]).max()])
+    is_placed = not neuron.is_linear and math.isfinite(neuron.total)
+    return points[:-1], (float(points[-1, 0]), float(points[-1, 1])) if is_placed else None
 
 
 def _has_unknown_level(result: Result, row: int) -> Mask:

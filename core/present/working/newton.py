@@ -95,20 +95,19 @@ def _path(problem: Problem) -> tuple[list[Floats], bool]:
 
 
 def _first_step(sheet: Sheet, start: Floats) -> Section:
-    """Every row starts with the same ŷ, so the sums come from the QR factor."""
-    problem, numbers, columns = sheet.problem, NormalEquations(sheet), sheet.columns
+    """Every row starts with the same ŷ, so the curvature comes from the QR factor."""
+    problem, columns = sheet.problem, sheet.columns
     coef, factor = problem.terms.coef(start), problem.unshifted_factor / np.sqrt(problem.qr.weight)
     share = float(sheet.loss_function.activation(coef[:1])[0])
-    means = problem.qr.factor[0, problem.terms.active] @ problem.terms.from_coef
-    means = means * problem.qr.factor[0, 0] / problem.qr.weight
-    gradient = zero_round_off(share * means - numbers.moments / problem.qr.weight, 10 * abs(means))
+    slopes = problem.objective.gradient(start)
+    gradient = zero_round_off(slopes @ problem.terms.from_coef, 10 * problem.term_sizes)
     curvature = share * (1 - share) * factor[:, :-1].T @ factor[:, :-1]
     curvature += np.diag(sheet.penalty.curvatures(standardised=False))
     # Solving in the shifted basis keeps the digits that large means would cost.
     root = problem.factor[:-1, :-1] * np.sqrt(share * (1 - share) / problem.qr.weight)
     root = np.vstack([root, sheet.penalty.rows(problem.terms.to_coef, 1.0)[:, :-1]])
     root = np.linalg.qr(root, "r")
-    step = np.linalg.solve(root, np.linalg.solve(root.T, problem.objective.gradient(start)))
+    step = np.linalg.solve(root, np.linalg.solve(root.T, slopes))
     picked = np.ix_(columns.indices, columns.indices)
     opening = "the share of rows with y = 1" if problem.terms.intercept else "as w is 0"
     blocks = (

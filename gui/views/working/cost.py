@@ -77,7 +77,7 @@ class CostView(View):
         self._own.setVisible(values != own)
         self._dials.setHorizontalSpacing(self.look.px(8))
         self._dials.setColumnMinimumWidth(2, self.look.px(84))
-        cost, self.epochs = Cost(values["rows"], values["inputs"], intercept), values["epochs"]
+        cost, self.epochs = Cost.of(values["rows"], values["inputs"], problem), values["epochs"]
         self._verdict.setText(cost.verdict(self.epochs))
         self.bars.show_cost(cost, self.epochs)
         if cost != self.cost:

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPainterPath, QPaintEv
 from PySide6.QtWidgets import QWidget
 
 from core.present.glossary import meaning
-from core.present.working.neuron import Neuron, Wire
+from core.present.working.neuron import Neuron, Wire, activation_curve
 from core.wording import number
 from gui.widgets.basics import described
 from gui.widgets.look import Look, blend, translucent
@@ -134,7 +134,7 @@ class _Drawing:
         self._arrow(output - QPointF(_NODE_WIDTH / 2 * ahead, 0), ahead)
         if draws_error:
             self._outcome(output)
-        self._node(output, _NODE_WIDTH, "output ŷ", self._shown(neuron.total), theme.fit)
+        self._node(output, _NODE_WIDTH, "output ŷ", self._shown(neuron.output), theme.fit)
 
     def _shown(self, value: float) -> str:
         return "?" if self.hidden and math.isnan(value) else number(value)
@@ -199,18 +199,33 @@ class _Drawing:
         self._text(_around(centre - QPointF(0, 13), 60, 28), "Σ", self.theme.text, 24)
         area = _around(centre + QPointF(0, 10), 2 * _RADIUS - 2, 18)
         self._text(area, self._shown(self.neuron.total), self.theme.text, bold=True)
+        if not self.neuron.is_linear:
+            self._text(_around(centre + QPointF(0, 24), 20, 14), "z", self.theme.muted)
 
     def _activation(self, centre: QPointF, *, captioned: bool) -> None:
         self._shape(_around(centre, 44, 44), self.theme.muted, 9)
-        axes, graph = QPainterPath(), QPainterPath(centre + QPointF(-13, 13))
-        for arm in (QPointF(16, 0), QPointF(0, 16)):
-            axes.moveTo(centre - arm)
-            axes.lineTo(centre + arm)
-        graph.lineTo(centre + QPointF(13, -13))
+        points, place = activation_curve(self.neuron)
+        # The curve is centred in its box, so the axes cross lower down if σ is never negative.
+        low, high = points[0, 1], points[-1, 1]
+
+        def at(z: float, output: float) -> QPointF:
+            return centre + QPointF(16 * z, 13 - 26 * (output - low) / (high - low))
+
+        axes, graph = QPainterPath(at(-1, 0)), QPainterPath(at(*points[0]))
+        axes.lineTo(at(1, 0))
+        axes.moveTo(centre - QPointF(0, 16))
+        axes.lineTo(centre + QPointF(0, 16))
+        for point in points[1:]:
+            graph.lineTo(at(*point))
         self._stroke(axes, self.theme.disabled, 1)
         self._stroke(graph, self.theme.text, 2)
-        for line, word in enumerate(("activation", "identity") if captioned else ("identity",)):
-            area = _around(centre - QPointF(0, 32 + 15 * line), 66, 16)
+        if place:
+            self.painter.setPen(Qt.PenStyle.NoPen)
+            self.painter.setBrush(QColor(self.theme.fit))
+            self.painter.drawEllipse(at(*place), 3.5, 3.5)
+        name = self.neuron.loss.activation_name
+        for line, word in enumerate(("activation σ", name) if captioned else (name,)):
+            area = _around(centre - QPointF(0, 32 + 15 * line), 78, 16)
             self._text(area, word, self.theme.muted)
 
     def _arrow(self, tip: QPointF, ahead: int) -> None:

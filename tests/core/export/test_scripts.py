@@ -34,15 +34,16 @@ def houses():
     data["year"], data["far"] = 1990.0 + np.arange(37), 1e12 + np.arange(37) % 7
     data["day"] = pd.date_range("2020-01-01", periods=37, freq="3D")
     data["y"] = 9 + a * b + (data["kind"] == "007") + random.normal(0, 0.3, 37)
+    is_high = data["y"] + random.logistic(0, 3, 37) > 15
+    data["sold"], data["code"] = np.where(is_high, "=yes", "no"), np.where(is_high, 2.5, 1)
     data.loc[5, "a"] = np.nan
     return data
 
 
-def fitted(data=None, *, step=10**9, changes=(), loss="squared", **choices):
+def fitted(data=None, *, step=10**9, changes=(), **choices):
     table = table_from_frame(houses() if data is None else data)
     choices = {"target": "y", "features": ["a", "b"]} | choices
     document = Choices(**choices).applied_to(Document(table, step=step))
-    document = replace(document, spec=replace(document.spec, loss=loss))
     settings = replace(document.settings, rate_changes=changes)
     frame = Analysis().snapshot(replace(document, settings=settings))
     assert frame.result, frame.error
@@ -59,10 +60,22 @@ def written(folder, library, result, plan):
 def check(folder, library, result, plan, tolerance=1e-8):
     found = runpy.run_path(str(written(folder, library, result, plan)))
     expected = result.coefficients[~np.isnan(result.coefficients)]
+    if plan is None and result.problem.has_flat_minimum:
+        penalty = result.problem.penalty
+        own = np.zeros(len(result.terms))
+        own[~np.isnan(result.coefficients)] = found["w"]
+        least = result.training_loss + penalty.value(result.solution.coef)
+        assert found["loss"] + penalty.value(own) == pytest.approx(least, rel=tolerance)
+        assert "may differ" in (folder / "script.py").read_text("utf-8")
+        return found
     np.testing.assert_allclose(found["w"], expected, rtol=tolerance, atol=tolerance / 10)
-    assert found["mse"] == pytest.approx(result.mse, rel=tolerance)
-    if result.problem.validation:
-        assert found["validation_mse"] == pytest.approx(result.validation_mse, rel=tolerance)
+    names = ["mse"] * (not result.loss.is_binary) + ["loss"] * (not result.loss.is_quadratic)
+    for name in names:
+        own = result.mse if name == "mse" else result.training_loss
+        assert found[name] == pytest.approx(own, rel=tolerance)
+        if result.problem.validation:
+            own = getattr(result, f"validation_{name}")
+            assert found[f"validation_{name}"] == pytest.approx(own, rel=tolerance)
     return found
 
 
@@ -148,19 +161,103 @@ def test_runs_that_only_numpy_can_repeat(tmp_path, choices):
     check(tmp_path, "numpy", result, plan)
 
 
-@pytest.mark.parametrize("solver", [{}, {"solver": "pinv"}, DESCENTS["batch"], DESCENTS["decay"]])
-@pytest.mark.parametrize("name", MODELS)
-@pytest.mark.parametrize("loss", [key for key, loss in LOSSES.items() if not loss.is_quadratic])
-def test_another_loss_is_repeated_in_numpy_and_refused_elsewhere(tmp_path, loss, name, solver):
+PENALTIES = {
+    "none": {},
+    "ridge": {"ridge": 0.05},
+    "lasso": {"lasso": 0.04},
+    "both": {"ridge": 0.03, "lasso": 0.02},
+}
+# Which libraries besides NumPy find the exact minimum, for each of the penalties above.
+EXACT = {
+    "squared": ["sklearn statsmodels", "sklearn statsmodels", "sklearn", "sklearn"],
+    "huber": ["statsmodels", "", "", ""],
+    "absolute": ["sklearn", "", "sklearn", ""],
+    "logistic": ["sklearn statsmodels", "sklearn", "sklearn", "sklearn"],
+}
+SHAPES = {
+    "weights": {"features": ["a", "b", "kind"], "weights": "r", "validation": 0.1},
+    "powers": {"degree": 2, "log": ["a"], "interactions": [("a", "b")]},
+    "origin": {"intercept": False, "features": ["a", "b", "flat"]},
+    "dependent": MODELS["dependent"],
+    "dates": MODELS["dates"],
+}
+
+
+def with_loss(loss, **choices):
     data = houses()
     data.loc[::9, "y"] += 12
-    result, plan = fitted(data, loss=loss, **MODELS[name], **solver)
-    objective = result.problem.objective
-    found = check(tmp_path, "numpy", result, plan, 1e-7)
-    assert found["loss"] == pytest.approx(objective.training_loss(result.solution.shifted))
-    for library in LIBRARIES.keys() - {"numpy"}:
-        with pytest.raises(FitError, match=objective.loss.mean_name):
+    return fitted(data, loss=loss, target="sold" if loss == "logistic" else "y", **choices)
+
+
+def offered(result, plan):
+    return [key for key in LIBRARIES if not why_not(key, result, plan)]
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("penalty", PENALTIES)
+@pytest.mark.parametrize("loss", LOSSES)
+def test_the_minimum_of_each_loss_and_penalty(tmp_path, loss, penalty, shape):
+    result, plan = with_loss(loss, **PENALTIES[penalty], **SHAPES[shape])
+    libraries = ["numpy", *EXACT[loss][list(PENALTIES).index(penalty)].split()]
+    assert offered(result, plan) == libraries
+    for library in libraries:
+        check(tmp_path, library, result, plan, 1e-7)
+    for library in LIBRARIES.keys() - {*libraries, "keras"}:
+        with pytest.raises(FitError, match=f"no {LIBRARIES[library]} script.*{result.loss.name}"):
             script_source(library, result, plan, "rows.csv")
+
+
+@pytest.mark.parametrize("name", [*MODELS, "years"])
+@pytest.mark.parametrize("solver", [{}, {"solver": "pinv"}, DESCENTS["batch"], DESCENTS["decay"]])
+@pytest.mark.parametrize("loss", ["huber", "absolute"])
+def test_a_robust_loss_on_every_model(tmp_path, loss, solver, name):
+    check(tmp_path, "numpy", *with_loss(loss, **(MODELS | FRAGILE)[name], **solver), 1e-7)
+
+
+@pytest.mark.parametrize("descent", ["batch", "decay", "rows", "momentum", "rmsprop", "unscaled"])
+@pytest.mark.parametrize("penalty", PENALTIES)
+@pytest.mark.parametrize("loss", LOSSES)
+def test_a_descent_on_each_loss_and_penalty(tmp_path, loss, penalty, descent):
+    weights = None if descent == "rows" and loss == "huber" else "r"
+    choices = PENALTIES[penalty] | DESCENTS[descent] | {"features": ["a", "kind"]}
+    result, plan = with_loss(loss, weights=weights, **choices)
+    libraries = offered(result, plan)
+    if "lasso" in choices:
+        assert libraries == ["numpy"]
+    elif descent == "rows":
+        assert libraries == ["numpy", "sklearn", "keras"]
+    for library in set(libraries) - {"keras"}:
+        check(tmp_path, library, result, plan)
+
+
+@pytest.mark.parametrize(
+    "target",
+    [{"target": "code"}, {"target": "sold", "positive": "=yes"}, {"target": "kind", "positive": "007"}],
+)
+def test_any_class_can_be_the_positive_one(tmp_path, target):
+    result, plan = fitted(loss="logistic", **target)
+    for library in offered(result, plan):
+        check(tmp_path, library, result, plan)
+
+
+@pytest.mark.parametrize("weights", [None, "r"])
+@pytest.mark.parametrize("loss", ["logistic", "huber"])
+def test_statsmodels_finds_the_standard_errors_of_other_losses(tmp_path, loss, weights):
+    result, plan = with_loss(loss, weights=weights)
+    found = check(tmp_path, "statsmodels", result, plan)
+    np.testing.assert_allclose(found["fit"].bse, result.std_errors, rtol=1e-2 if loss == "huber" else 1e-7)
+
+
+def test_separated_classes_have_no_script():
+    data = pd.DataFrame({"a": range(6), "y": list("nnnyyy")})
+    assert "separated" in why_not("numpy", *fitted(data, features=["a"]))
+
+
+def test_a_lasso_with_more_inputs_than_rows(tmp_path):
+    data = pd.DataFrame(np.random.default_rng(2).normal(size=(15, 41))).add_prefix("c")
+    result, plan = fitted(data, target="c0", features=list(data)[1:], lasso=0.02)
+    for library in ("numpy", "sklearn"):
+        check(tmp_path, library, result, plan)
 
 
 def test_shuffling_is_repeated_past_the_first_shuffle(tmp_path):
@@ -173,7 +270,21 @@ def test_shuffling_is_repeated_past_the_first_shuffle(tmp_path):
 )
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize(
-    "choices", [*DESCENTS.values(), *(DESCENTS["decay"] | model for model in MODELS.values())]
+    "choices",
+    [
+        *DESCENTS.values(),
+        *(DESCENTS["decay"] | model for model in MODELS.values()),
+        *(
+            DESCENTS[name] | loss | penalty
+            for name in ("batch", "in order", "momentum", "adam")
+            for penalty in (PENALTIES["none"], PENALTIES["ridge"])
+            for loss in (
+                {"loss": "huber"},
+                {"loss": "absolute", "weights": "r"},
+                {"target": "sold", "weights": "r"},
+            )
+        ),
+    ],
 )
 def test_keras(tmp_path, choices):
     result, plan = fitted(**choices)
