@@ -16,7 +16,6 @@ from gui.views.table.grid import Grid
 from gui.views.table.menus import Menus
 from gui.views.table.reading_line import ReadingLine
 from gui.views.table.rereading import Rereader
-from gui.views.table.width_toggle import WidthToggle
 from gui.widgets.basics import ElidedLabel, button, column, described, label, row
 
 
@@ -49,12 +48,6 @@ class DataPanel(View):
             self._reading.details,
             spacing=8,
         )
-        self._width_toggle: WidthToggle | None = None
-        tip = "Give the table the room of the loss plots, or give it back"
-        self._widen = context.commands.add(
-            "table.widen", "Widen the t&able", self._toggle_width, menu=Menu.VIEW, group=2, tip=tip
-        )
-        self._widen.setCheckable(True)
         heading = row((self._title, 1), self._count)
         lines = ExcludedLine(self.editor), ChangesLine(self.editor, self._menus)
         links = column(*lines, buttons, spacing=0)
@@ -65,11 +58,6 @@ class DataPanel(View):
         self.look.changed.connect(self._restyle)
         self._update_buttons()
         self._restyle()
-
-    def widen_within(self, splitter: QSplitter) -> None:
-        self._width_toggle = WidthToggle(splitter, self.look)
-        self._width_toggle.changed.connect(self._on_width_toggled)
-        self.session.opened.connect(self._width_toggle.narrow)
 
     def refresh(self) -> None:
         snapshot, cells = self.session.snapshot, self.grid.cells
@@ -144,12 +132,3 @@ class DataPanel(View):
         for key, widget in self._buttons.items():
             widget.setEnabled(self._actions[key].isEnabled())
         self._buttons["delete_rows"].setVisible(self._actions["delete_rows"].isEnabled())
-
-    def _toggle_width(self) -> None:
-        if self._width_toggle:
-            self._width_toggle.toggle()
-
-    def _on_width_toggled(self) -> None:
-        self._widen.setChecked(bool(self._width_toggle and self._width_toggle.is_wide))
-        self._update_buttons()
-        self.grid.scroll_to_model_columns()
