@@ -61,8 +61,6 @@ class MainWindow(QMainWindow):
         self.addToolBar(Toolbar(commands, look))
         self.workspace = self._build_workspace()
         self.setCentralWidget(self.workspace)
-        self.splitters = {"across": self.workspace.across}
-        self.data_panel.widen_within(self.workspace.across)
         # Last, because Qt restyles a widget each time it is reparented.
         Appearance(self, look, commands)
         self._restore_layout()

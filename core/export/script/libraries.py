@@ -27,7 +27,12 @@ SGD_LOSSES = {
 }
 # scikit-learn's exact estimator for a loss and a kind of penalty.
 _SKLEARN_CLASSES = {
-    "squared": {"": "LinearRegression", "ridge": "Ridge", "lasso": "Lasso", "elastic net": "ElasticNet"},
+    "squared": {
+        "": "LinearRegression",
+        "ridge": "Ridge",
+        "lasso": "Lasso",
+        "elastic net": "ElasticNet",
+    },
     "absolute": dict.fromkeys(("", "lasso"), "QuantileRegressor"),
     "logistic": dict.fromkeys(("", "ridge", "lasso", "elastic net"), "LogisticRegression"),
 }

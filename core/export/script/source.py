@@ -14,7 +14,14 @@ from core.caching import cached_property
 from core.data.cells.marks import guarded
 from core.data.table import Kind
 from core.errors import FitError
-from core.export.script.libraries import KERAS_LOSSES, LIBRARIES, SGD_LOSSES, KerasLoss, sklearn_class, why_not
+from core.export.script.libraries import (
+    KERAS_LOSSES,
+    LIBRARIES,
+    SGD_LOSSES,
+    KerasLoss,
+    sklearn_class,
+    why_not,
+)
 from core.export.script.rows import held_out_name
 from core.export.templates import template
 from core.model.algebra.qr_factor import lengths

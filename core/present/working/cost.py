@@ -148,7 +148,9 @@ def cost_page(cost: Cost) -> Page:
         "Rows", {m: replace(cost, rows=m) for m in (fewest * 100**k for k in range(4))}
     )
     share = Fraction(cost.rounds, 2 * each)
-    even = f"{share.numerator if share.numerator > 1 else ''}p/{share.denominator}".removesuffix("/1")
+    even = f"{share.numerator if share.numerator > 1 else ''}p/{share.denominator}".removesuffix(
+        "/1"
+    )
     lesson = (
         Text(
             f"With many more rows than inputs, the two break even at about {even} epochs, however "
@@ -173,12 +175,13 @@ def _exact_count(cost: Cost) -> tuple[Block, ...]:
     then, solve = "eliminate", r"\frac{p^3}{6} + p^2"
     if cost.searches_active_set:
         then, solve = "find the lasso's weights in about p steps", f"{_ACTIVE_SET_STEP}p^3"
-    text = f"With m rows and p weights: form XᵀX and XᵀY, then {then}."
+    steps = f"form XᵀX and XᵀY, then {then}."
+    text = f"With m rows and p weights: {steps}"
     formula = rf"\frac{{mp(p + 3)}}{{2}} + {solve}"
     if cost.rounds > 1:
         text = (
             f"{_ROUND_NAMES[cost.method]} typically takes about {cost.rounds} rounds. With m rows "
-            f"and p weights, each predicts and weights the rows, forms XᵀX and XᵀY, and must {then}."
+            f"and p weights, in each round: predict and weight the rows, {steps}"
         )
         formula = rf"{cost.rounds} \left(\frac{{mp(p + 7)}}{{2}} + {solve}\right)"
     blocks = Text(text), chain(r"C_{\text{exact}}", formula, rf"\text{{{amount(cost.exact)}}}")

@@ -14,15 +14,6 @@ PSEUDO_INVERSE: Derivation = (
 )
 
 
-LINEAR_PROGRAMME: Derivation = (
-    Text("If p and n were both above 0, lowering both would keep the error and cut the sum. So"),
-    chain("p_i + n_i", "|e_i|"),
-    Text("At the minimum the rows' pulls d balance. A row off the fit pulls with the sign of e:"),
-    Formula((r"\sum_i d_i\, x_i = 0, \quad", r"{-1} \leq d_i \leq 1")),
-    Text("A row weight multiplies its d, and a penalty adds a pull of its own."),
-)
-
-
 def update(optimizer: Optimizer) -> Derivation:
     return tuple(Text(x) if isinstance(x, str) else Formula(x) for x in optimizer.derivation)
 
@@ -37,7 +28,11 @@ def system(sheet: Sheet) -> str:
 
 def model(sheet: Sheet) -> Derivation:
     if sheet.has_activation:
-        return Text("One product sums every row:"), chain("z", "Xw"), chain(r"\hat{y}", r"\sigma(z)")
+        return (
+            Text("One product sums every row:"),
+            chain("z", "Xw"),
+            chain(r"\hat{y}", r"\sigma(z)"),
+        )
     product = Text("One product predicts every row:"), chain(r"\hat{y}", "Xw")
     if not sheet.is_squared:
         return product
@@ -72,7 +67,9 @@ def active_set(sheet: Sheet) -> Derivation:
     rows = r"\sum_i r_i" if sheet.is_weighted else "m"
     return (
         Text("On the scale of S, the penalty's slope for a weight that is not 0 is 2k, with"),
-        chain("k_j", rf"\tfrac{{1}}{{2}} {strength}\, \text{{sd}}_j\, \mathrm{{sign}}(w_j)\, {rows}"),
+        chain(
+            "k_j", rf"\tfrac{{1}}{{2}} {strength}\, \text{{sd}}_j\, \mathrm{{sign}}(w_j)\, {rows}"
+        ),
         Text("For these weights, the two slopes add up to zero at the minimum:"),
         chain(f"2{_bracketed_system(sheet)}w - 2{left}Y + 2k", "0"),
         Text("Any other weight stays at 0 while the penalty is steeper than S."),
@@ -85,7 +82,9 @@ def soft_threshold(threshold: str) -> Derivation:
         Formula((rf"\tfrac{{1}}{{2}}(v - q)^2 + {threshold}\, |v|",)),
         Text(f"Away from 0 its slope is zero where v is q moved towards 0 by {threshold}:"),
         chain(rf"v - q + {threshold}\, \mathrm{{sign}}(v)", "0"),
-        Text(f"If q is within {threshold} of 0, there is no such v, and the corner v = 0 is lowest."),
+        Text(
+            f"If q is within {threshold} of 0, there is no such v, and the corner v = 0 is lowest."
+        ),
     )
 
 
@@ -98,6 +97,17 @@ def reweighting(sheet: Sheet) -> Derivation:
         chain(f"({left}CX{' + P' * ridge})w", f"{left}CY{' - k' * lasso}"),
         *[Text("P is the diagonal matrix of the ridge penalty.")] * ridge,
         *[Text("k is the lasso's pull on each weight.")] * lasso,
+    )
+
+
+def linear_programme(sheet: Sheet) -> Derivation:
+    weight, penalty = r"r_i\, " * sheet.is_weighted, r" + \text{the penalty's pull}" * bool(sheet.penalty)
+    return (
+        Text("If p and n were both above 0, lowering both would keep the error and cut the sum:"),
+        chain("p_i + n_i", "|e_i|"),
+        Text("At the minimum the rows' pulls d balance:"),
+        chain(rf"\sum_i {weight}d_i\, x_i{penalty}", "0"),
+        Text("For a row off the fit, d is the sign of e. For one on it, d is from −1 to 1."),
     )
 
 

@@ -19,19 +19,18 @@ from core.present.working.page import (
     Picks,
     Section,
     Text,
-    chain,
-    table_texts,
     aside,
+    chain,
     stack,
+    table_texts,
     tex,
     vector,
 )
 from core.present.working.sheet import Sheet
 from core.present.working.update import Update
-from core.solvers.optimizers.proximal import ProximalStep
 from core.solvers.descent import TrainingState
+from core.solvers.optimizers.proximal import ProximalStep
 from core.wording import count, number, subscript
-
 
 
 def descent_page(sheet: Sheet, training_state: TrainingState) -> Page:
@@ -153,7 +152,10 @@ class _Writer:
             [*self._cells(inputs), *table_texts(outcome)]
             for inputs, *outcome in zip(self.inputs, *outcomes.values(), strict=True)
         ]
-        blocks = (*sheet.activation_definition(), self._table([*self._headings(), *outcomes], cells))
+        blocks = (
+            *sheet.activation_definition(),
+            self._table([*self._headings(), *outcomes], cells),
+        )
         title = "Predict each row, and take its error"
         return Section(title, blocks, derivations.prediction(sheet, self.x, self.w))
 
@@ -230,7 +232,7 @@ class _Writer:
         ]
 
     def move(self) -> Page:
-        sheet, update, plan, w = self.sheet, self.update, self.update.plan, self.w
+        update, plan, w = self.update, self.update.plan, self.w
         decays = update.rate != plan.segment(update.step - 1)[0]
         note = ", which decays from step to step" * decays
         blocks: list[Block] = [Text(f"The learning rate is η = {number(update.rate, 6)}{note}.")]

@@ -43,7 +43,7 @@ def programme_method(sheet: Sheet) -> Section:
         Formula((r"\text{with}\; Xw - Y = p - n, \quad", r"p \geq 0, \; n \geq 0")),
         Text(f"{kind} The solver reaches the minimum by an interior-point method."),
     )
-    return Section("Make the loss linear", blocks, derivations.LINEAR_PROGRAMME)
+    return Section("Make the loss linear", blocks, derivations.linear_programme(sheet))
 
 
 def programme_solution(sheet: Sheet, best: Solution) -> Page:

@@ -5,12 +5,12 @@ from contextlib import suppress
 import numpy as np
 
 from core.arrays import Floats
+from core.model.algebra.qr_factor import triangular
 from core.model.objective.newton import newton
 from core.model.problem import Problem, Solution
 from core.present.round_off import zero_round_off
 from core.present.tables.base import Heading, Line, ReportTable
 from core.present.working import derivations
-from core.present.working.exact import NormalEquations
 from core.present.working.page import (
     SEAM,
     TIMES,
@@ -106,7 +106,7 @@ def _first_step(sheet: Sheet, start: Floats) -> Section:
     # Solving in the shifted basis keeps the digits that large means would cost.
     root = problem.factor[:-1, :-1] * np.sqrt(share * (1 - share) / problem.qr.weight)
     root = np.vstack([root, sheet.penalty.rows(problem.terms.to_coef, 1.0)[:, :-1]])
-    root = np.linalg.qr(root, "r")
+    root = triangular(root)
     step = np.linalg.solve(root, np.linalg.solve(root.T, slopes))
     picked = np.ix_(columns.indices, columns.indices)
     opening = "the share of rows with y = 1" if problem.terms.intercept else "as w is 0"

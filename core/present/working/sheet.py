@@ -245,7 +245,9 @@ class Sheet:
         factor = self.problem.qr
         total = r"\sum_i " + self.row_loss(r"(\hat{y}_i - y_i)" if self.is_squared else "e_i")
         # Only inside ℓ are the row weights divided by their mean.
-        rows = tex(factor.rows if self.weights_scale_error and not self.is_squared else factor.weight)
+        rows = tex(
+            factor.rows if self.weights_scale_error and not self.is_squared else factor.weight
+        )
         share = {"mse": rows, "half": rf"2 \cdot {rows}"}.get(self.measure.key)
         definition = rf"\frac{{1}}{{{share}}} {total}" if share else total
         if solution is None:

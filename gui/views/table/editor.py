@@ -13,6 +13,7 @@ from core.data.order import RowOrder
 from core.data.table import RowUse, Table
 from core.errors import SpringlineError
 from core.model.design.spec import ModelSpec
+from core.present.table_use import column_roles
 from core.project.document import Document
 from core.project.editing import changes
 from core.project.editing.changes import Change
@@ -213,7 +214,8 @@ class Editor(QObject):
     def _on_document_changed(self) -> None:
         document, cells, own = self.session.document, self.grid.cells, self._own_change
         old, table = cells.table, document.table
-        if table is old and document.spec is cells.spec:
+        # Of the model, the grid shows only the roles.
+        if table is old and column_roles(document.spec) == column_roles(cells.spec):
             return
         if table is not old and own is None:
             self.grid.close_cell_editor(keep=False)

@@ -3,10 +3,9 @@
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShowEvent
-from PySide6.QtWidgets import QPushButton, QSplitter
+from PySide6.QtWidgets import QPushButton
 
 from core.present.table_use import rows_line, unused_rows_line
-from gui.app.commands import Menu
 from gui.app.context import Context, View
 from gui.views.table.changes_line import ChangesLine
 from gui.views.table.clipboard import Clipboard

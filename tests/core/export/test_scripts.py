@@ -232,7 +232,11 @@ def test_a_descent_on_each_loss_and_penalty(tmp_path, loss, penalty, descent):
 
 @pytest.mark.parametrize(
     "target",
-    [{"target": "code"}, {"target": "sold", "positive": "=yes"}, {"target": "kind", "positive": "007"}],
+    [
+        {"target": "code"},
+        {"target": "sold", "positive": "=yes"},
+        {"target": "kind", "positive": "007"},
+    ],
 )
 def test_any_class_can_be_the_positive_one(tmp_path, target):
     result, plan = fitted(loss="logistic", **target)
@@ -245,7 +249,9 @@ def test_any_class_can_be_the_positive_one(tmp_path, target):
 def test_statsmodels_finds_the_standard_errors_of_other_losses(tmp_path, loss, weights):
     result, plan = with_loss(loss, weights=weights)
     found = check(tmp_path, "statsmodels", result, plan)
-    np.testing.assert_allclose(found["fit"].bse, result.std_errors, rtol=1e-2 if loss == "huber" else 1e-7)
+    np.testing.assert_allclose(
+        found["fit"].bse, result.std_errors, rtol=1e-2 if loss == "huber" else 1e-7
+    )
 
 
 def test_separated_classes_have_no_script():
@@ -255,7 +261,7 @@ def test_separated_classes_have_no_script():
 
 def test_a_lasso_with_more_inputs_than_rows(tmp_path):
     data = pd.DataFrame(np.random.default_rng(2).normal(size=(15, 41))).add_prefix("c")
-    result, plan = fitted(data, target="c0", features=list(data)[1:], lasso=0.02)
+    result, plan = fitted(data, target="c0", features=list(data)[1:], lasso=0.2)
     for library in ("numpy", "sklearn"):
         check(tmp_path, library, result, plan)
 

@@ -346,7 +346,7 @@ def test_a_picture_is_plain_outlines_in_the_colour_asked_for():
 
 
 def test_a_loss_without_a_minimum_has_no_working(monkeypatch):
-    monkeypatch.setattr("core.model.objective._MOST_ROUNDS", 0)
+    monkeypatch.setattr("core.model.objective.newton._MOST_STEPS", 0)
     problem = with_huber_loss(weighted=False)[0]
     with pytest.raises(FitError) as refusal:
         solve(problem, Settings())
