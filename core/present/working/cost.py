@@ -154,8 +154,8 @@ def cost_page(cost: Cost) -> Page:
     lesson = (
         Text(
             f"With many more rows than inputs, the two break even at about {even} epochs, however "
-            "many rows there are. Descent often needs tens or hundreds of epochs, so with few inputs "
-            "the exact solve wins."
+            "many rows there are. Descent often needs tens or hundreds of epochs, so with few "
+            "inputs the exact solve wins."
         ),
         Text(
             "Descent pays with thousands of inputs, when XᵀX (p² numbers) no longer fits in "

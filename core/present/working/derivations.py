@@ -101,7 +101,10 @@ def reweighting(sheet: Sheet) -> Derivation:
 
 
 def linear_programme(sheet: Sheet) -> Derivation:
-    weight, penalty = r"r_i\, " * sheet.is_weighted, r" + \text{the penalty's pull}" * bool(sheet.penalty)
+    weight, penalty = (
+        r"r_i\, " * sheet.is_weighted,
+        r" + \text{the penalty's pull}" * bool(sheet.penalty),
+    )
     return (
         Text("If p and n were both above 0, lowering both would keep the error and cut the sum:"),
         chain("p_i + n_i", "|e_i|"),

@@ -87,7 +87,7 @@ def test_a_summary_row_shows_its_reason_and_is_one_click_from_the_fit(app, show)
     grid, used = app.find("Data table"), app.find("Rows used")
     assert used.text() == "5 of 7 rows used"
     assert app.window.fit_view.showing.scatter.size == 5
-    app.click("Show")
+    app.click("Show", app.window.data_panel)
     assert app.find("Excluded rows").text() == "Row 6 is the mean of other rows."
     app.click("Include")
     header = grid.row_header
