@@ -88,7 +88,7 @@ def _converged(training_state: TrainingState) -> str:
 def _separated(plan: Plan) -> Advice:
     sentence = (
         "The classes are separated, so this run cannot converge: larger weights always lower "
-        f"the {plan.space.loss.mean_name}. A ridge penalty gives it a minimum."
+        f"the {plan.space.loss.mean_name}."
     )
     ridge = ridge_for_separation(plan.problem)
     return Advice(Verdict.SEPARATED, sentence, "Add a ridge penalty", ridge=ridge)

@@ -38,6 +38,7 @@ class _Map(Layer):
     def __init__(self, canvas: Canvas) -> None:
         super().__init__(canvas)
         self.terrain: LandscapeRuns | None = None
+        self.labels_star = True
         # The point under the pointer, and the lines of text last drawn for it and for the star.
         self.pointer: Floats | None = None
         self.pointer_text: list[str] = []
@@ -58,8 +59,8 @@ class _Map(Layer):
             self._draw_path(painter, pixels, theme.comparison(index), dots=1)
         bottom = self._placed(landscape, landscape.minimum[None])
         bottom = bottom[: int(landscape.has_minimum)]
-        self.star_text = landscape.reading() if landscape.has_minimum else []
-        if self.in_view(bottom, 0).any():
+        self.star_text = landscape.reading() if landscape.has_minimum and self.labels_star else []
+        if self.star_text and self.pointer is None and self.in_view(bottom, 0).any():
             marks = self._placed(landscape, landscape.landmarks)
             # The straight way from each start, so that the label holds still during a run.
             ways = [np.linspace(path[0], bottom[0], 20) for path in paths]

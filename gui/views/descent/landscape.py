@@ -3,6 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QStackedLayout, QWidget
 
 from core.arrays import Floats
@@ -22,6 +23,8 @@ from gui.views.descent.terrain import LandscapeRuns
 from gui.widgets.basics import button, column, described, label, row
 from gui.widgets.choices import choice, offer
 
+# In less height, the penalty's shapes leave no room for the star's label or a long legend.
+_ROOMY = 380
 _HIDDEN = "Hidden: it would give the answer away."
 _ARROW_TIP = "The arrow is the negative gradient: the steepest way down from where the run stands."
 _OTHERS_TIP = "The weights that are not on the axes are held at their best values."
@@ -112,14 +115,27 @@ class LandscapeView(View):
         self._why.setText(_HIDDEN if is_hidden else "There is no fit yet.")
         self._reveal.setVisible(is_hidden and not bare)
         self.recentre.setVisible(self.contours.is_moved and not is_solid and not bare)
-        self.legend.set_entries(self._legend_entries(terrain, is_solid) if terrain else [])
+        self._show_legend()
 
-    def _legend_entries(self, terrain: LandscapeRuns, is_solid: bool) -> list[Entry]:
-        look, landscape = self.look, terrain.landscape
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._show_legend()
+
+    def _show_legend(self) -> None:
+        terrain = self.terrain
+        has_penalty = bool(terrain and terrain.landscape.objective.penalty)
+        is_crowded = has_penalty and self.height() < self.look.px(_ROOMY)
+        self.contours.map.labels_star = not is_crowded
+        self.legend.set_entries(self._legend_entries(terrain, is_crowded) if terrain else [])
+
+    def _legend_entries(self, terrain: LandscapeRuns, is_crowded: bool) -> list[Entry]:
+        look, landscape, is_solid = self.look, terrain.landscape, self.solid.isChecked()
         objective, star = landscape.objective, Marker(Shape.STAR, look.theme.exact, look.px(7))
-        name = ": ".join(["minimum", ", ".join(landscape.reading())][: 1 + is_solid])
+        name = ", ".join(landscape.reading()) if is_solid or is_crowded else "minimum"
+        has_others = len(landscape.space.problem.terms) > 2
         tip = f"The exact fit, which has the least {minimised_name(objective)}."
-        entries = [Entry(name, star, f"{tip} {landscape.explanation}")]
+        entries = [
+            Entry(name, star, " ".join([tip, landscape.explanation, *[_OTHERS_TIP] * has_others]))
+        ]
         if not landscape.has_minimum:
             entries = [Entry("no minimum", tip=_SEPARATED_TIP)]
         if objective.penalty:
@@ -132,14 +148,16 @@ class LandscapeView(View):
                 entries.append(Entry(name, stroke(look, look.theme.data, 1.8), tip))
                 if landscape.unpenalised is not None:
                     entries.append(Entry("λ = 0", unpenalised_marker(look), _UNPENALISED_TIP))
+        if landscape.space.is_sampled:
+            entries.append(Entry("(from a sample)", tip=_SAMPLED_TIP))
+        if is_crowded:
+            return entries
         if terrain.downhill is not None and not is_solid:
             entries.append(Entry("→ downhill", tip=_ARROW_TIP))
         elif not self.context.bare:
             entries.append(Entry("Drag to turn" if is_solid else "Click to start"))
-        if len(terrain.landscape.space.problem.terms) > 2:
+        if has_others:
             entries.append(Entry("(others fixed)", tip=_OTHERS_TIP))
-        if landscape.space.is_sampled:
-            entries.append(Entry("(from a sample)", tip=_SAMPLED_TIP))
         return entries
 
     def _bowl_of(self, terrain: LandscapeRuns) -> BowlPlot:

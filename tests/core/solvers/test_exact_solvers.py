@@ -13,6 +13,9 @@ from core.model.algebra.qr_factor import factorise
 from core.model.design.matrix import build_design
 from core.model.design.roles import choose_roles
 from core.model.design.rows import RowSet
+from core.model.design.spec import Input, ModelSpec
+from core.model.problem import Problem
+from core.solvers.exact import solve_pinv
 
 EXACT = ["qr", "normal", "pinv"]
 ONE_INPUT = pd.DataFrame({"Floor": range(5), "Price": [0.4, 0.7, 1.1, 1.4, 1.65]})
@@ -252,7 +255,8 @@ def test_the_smallest_coefficients_survive_a_large_intercept():
     rows = np.array([[Fraction(value) ** power for power in range(6)] for value in x])
     (a, b), (_, d) = rows @ rows.T
     smallest = rows.T @ np.array([d - 900 * b, 900 * a - b]) / (a * d - b * b)
-    found = core.fit(frame, degree=5, solver="pinv").coefficients
+    problem = Problem.of(table_from_frame(frame), ModelSpec("y", (Input("x", degree=5),)))
+    found = solve_pinv(problem).coefficients
     assert np.abs(found - smallest.astype(float)).max() < 1e-9 * np.abs(smallest).max()
 
 

@@ -95,9 +95,9 @@ def test_separated_classes_have_no_star_and_no_minimum(app):
     app.click("Add a ridge penalty")
     app.player.finish()
     app.settle()
-    plot.grab()
     assert app.session.snapshot.result.status == "converged"
-    assert plot.map.star_text[1] == f"w₁ = {app.coefficients[1]:.4g}"
+    shown = app.window.landscape_view.legend.accessibleDescription()
+    assert f"w₁ = {app.coefficients[1]:.4g}, ridge, λ" in shown
 
 
 def test_a_click_starts_the_descent_there(app):
