@@ -24,7 +24,7 @@ from gui.widgets.look import Look
 Value = TypeVar("Value")
 _MARGIN = 10
 # A drawing grows where its equation would take more than this share of its height.
-_EQUATION_SHARE = 0.35
+_EQUATION_SHARE = 0.25
 
 
 class _ScalableLook(Look):

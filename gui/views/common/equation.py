@@ -124,7 +124,8 @@ class Equation(QWidget):
                     )
                     middle += pitch
             place = QPointF(0, self.height() - look.px(4))
-            text = Piece(self._elided(caption, _CAPTION_SIZE, self.width()))
+            cut, small = Qt.TextElideMode.ElideRight, self._metrics(_CAPTION_SIZE, False)
+            text = Piece(small.elidedText(caption, cut, self.width()))
             self._write(painter, place, [text], _CAPTION_SIZE, (theme.muted,))
 
     def resizeEvent(self, event: QResizeEvent) -> None:

@@ -180,7 +180,7 @@ class Overlay(Layer):
                 if place.intersects(other):
                     place.moveTop(other.bottom())
             taken.append(place)
-            self._write(painter, place, name, translucent(self.look.theme.card, 0.7))
+            self._write(painter, place, name, translucent(self.look.theme.card, 0.45))
 
     def _text_area(self, text: str) -> QRectF:
         size = QFontMetricsF(self.look.font()).size(0, text)
