@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from core.arrays import Floats
-from core.model.algebra.qr_factor import QRFactor
+from core.model.algebra.qr_factor import QRFactor, lengths
 from core.model.design.terms import Monomial, Terms
 from core.model.estimate import Estimate
 from core.model.problem import Problem
@@ -80,8 +80,7 @@ def equation_of(estimate: Estimate, levels: Mapping[str, str] | None = None) -> 
 
     def written(coef: Floats, origins: Floats) -> tuple[float, Equation]:
         values = _substituted(terms, coef, levels or {})
-        reaches = np.abs(ranges - origins).max(axis=0).tolist()
-        sizes = [math.prod(_power(reaches[i], p) for i, p in monomial) for monomial in values]
+        sizes = _sizes(list(values), ranges - origins)
         digits, texts = _rounded(
             list(values.values()), sizes, tolerance, round_off, steady=bool(estimate.steps)
         )
@@ -91,6 +90,8 @@ def equation_of(estimate: Estimate, levels: Mapping[str, str] | None = None) -> 
         return digits, Equation(*_ends(estimate.problem), kept)
 
     digits, equation = written(estimate.coefficients, np.zeros(len(terms.variables)))
+    if _conversion_error(estimate, ranges) > tolerance / 2:
+        digits = math.inf
     if digits > _CALCULATOR_DIGITS and terms.intercept:
         origins = _round_origins(terms, ranges)
         shifted = terms.expansion_matrix(origins - terms.shifts) @ estimate.solution.shifted
@@ -193,9 +194,21 @@ def _value_of(text: str) -> float:
     return float(text.replace(MINUS, "-"))
 
 
-def _power(base: float, power: int) -> float:
-    """Unlike `**`, this overflows to infinity."""
-    return math.prod([base] * power)
+def _sizes(monomials: Sequence[Monomial], ranges: Floats) -> list[float]:
+    """A bound on each monomial's magnitude. Unlike `**`, a product overflows to infinity."""
+    reaches = np.abs(ranges).max(axis=0).tolist()
+    return [math.prod(reaches[i] for i, power in m for _ in range(power)) for m in monomials]
+
+
+def _conversion_error(estimate: Estimate, ranges: Floats) -> float:
+    """How far the coefficients in the user's units may be from the fit, before any rounding."""
+    terms, shifted = estimate.problem.terms, estimate.solution.shifted
+    if not any(terms.factors):
+        return 0.0
+    with np.errstate(all="ignore"):
+        errors = np.abs(terms.coef(shifted) - estimate.solution.coef)
+        errors += _EPSILON * (np.abs(terms.to_coef) @ np.abs(shifted))
+        return float(errors @ _sizes(terms.monomials[terms.active], ranges))
 
 
 def _tolerances(estimate: Estimate) -> tuple[float, float]:
@@ -207,7 +220,7 @@ def _tolerances(estimate: Estimate) -> tuple[float, float]:
     if problem.fits_perfectly:
         round_off = max(round_off, _PERFECT_SHARE / 2 * math.sqrt(problem.target_variance))
     spread = math.sqrt(estimate.mse)
-    if not problem.objective.is_quadratic:
+    if problem.objective.loss.is_robust and problem.design.training:
         # Outliers must not cost the other rows their precision.
         rows = problem.design.training
         some = rows.subset(np.arange(0, len(rows), 1 + len(rows) // _SPREAD_ROWS))
@@ -232,12 +245,19 @@ def _ranges(problem: Problem) -> Floats:
         columns = (variable.read(rows.table, rows.part()) for rows in parts)
         ends = [end for values in columns for end in (values.min(), values.max())]
         if not problem.has_all_rows:
-            # No row lies more than √n deviations from the mean.
-            reach = problem.qr.deviations[terms.line_of(index)] * math.sqrt(problem.qr.rows)
-            ends += [problem.variable_means[index] + way * reach for way in (-1, 1)]
+            reach = _furthest_possible(problem, index)
+            ends += [variable.shift - reach, variable.shift + reach]
         ranges[:, index] = min(ends), max(ends)
     _known_ranges[problem.qr] = ranges
     return ranges
+
+
+def _furthest_possible(problem: Problem, variable: int) -> float:
+    """How far a row can lie from a variable's shift: no entry exceeds its column's length."""
+    qr, monomials = problem.qr, problem.terms.monomials
+    power = max(m[0][1] for m in monomials if len(m) == 1 and m[0][0] == variable)
+    length = lengths(qr.factor[:, monomials.index(((variable, power),))])
+    return float((length * math.sqrt(qr.rows / qr.weight)) ** (1 / power))
 
 
 def _round_origins(terms: Terms, ranges: Floats) -> Floats:

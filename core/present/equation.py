@@ -1,10 +1,7 @@
 """The symbols of a model's weights."""
 
 from core.model.design.terms import Terms
-from core.model.equation import term_labels
 from core.wording import subscript
-
-__all__ = ["term_labels", "weight_symbols"]
 
 
 def weight_symbols(terms: Terms) -> list[str]:

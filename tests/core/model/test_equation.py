@@ -1,3 +1,4 @@
+import json
 import re
 
 import numpy as np
@@ -5,11 +6,12 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import core
 from core.model.equation import equation_of, unknown_equation
+from main import main
 
 POWERS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
 
@@ -42,7 +44,7 @@ def assert_reproduces(result, frame):
 @settings(max_examples=150, derandomize=True, deadline=None)
 @given(
     seed=st.integers(0, 999),
-    degree=st.sampled_from([1, 1, 2, 3, 4, 6, 9, 14]),
+    degree=st.sampled_from([1, 1, 2, 3, 4, 6, 9, 14, 20]),
     start=st.sampled_from([0.01, 3, 1959, 1e6, 1.7e9]),
     input_scale=st.sampled_from([1e-9, 1, 1, 1e6]),
     scale=st.sampled_from([1e-30, 1e-4, 1, 1e12]),
@@ -55,6 +57,7 @@ def assert_reproduces(result, frame):
             {"log": ["y"]},
             {"intercept": False},
             {"ridge": 0.1},
+            {"lasso": 0.001},
             {"weights": "z"},
             {"features": ["x", "z"], "interactions": [("x", "z")]},
             {"features": ["x", "g"], "interactions": [("x", "g")]},
@@ -73,6 +76,7 @@ def test_the_text_reproduces_the_fit(
     frame["day"] = pd.Timestamp("2020-01-01") + pd.to_timedelta(np.round(900 * t), "D")
     curve = np.polyval(random.uniform(0.1, 1, degree + 1), t)
     frame["y"] = scale * (level + 2 + curve + noise * random.uniform(-1, 1, 60))
+    assume(degree * np.log10(frame.x.max()) < 140)
     result = core.fit(frame, target="y", degree=degree, **{"features": ["x"], **options})
     assert_reproduces(result, frame)
 
@@ -151,3 +155,16 @@ def test_the_lasso_leaves_its_zeros_out():
 def test_a_diverged_descent_still_has_an_equation():
     result = core.fit(yearly(), target="y", degree=3, solver="batch", learning_rate=50)
     assert len(equation_of(result).terms) == 4
+
+
+@pytest.mark.parametrize("options", ["", "--loss huber --huber-delta 0.5"])
+def test_a_streamed_fit_is_reproduced_without_its_rows(tmp_path, capsys, options):
+    frame, path = pd.concat([yearly()] * 30), tmp_path / "years.csv"
+    frame.to_csv(path, index=False)
+    words = f"--target y --features year --degree 3 --json {options}".split()
+    assert main(["fit", str(path), *words, "--stream"]) == 0
+    streamed = json.loads(capsys.readouterr().out)
+    fit = np.polyval(streamed["coefficients"][::-1], frame.year)
+    assert np.abs(worked_out(streamed["equation"], frame) - fit).max() < streamed["mse"] ** 0.5 / 20
+    assert main(["fit", str(path), *words]) == 0
+    assert len(streamed["equation"]) <= len(json.loads(capsys.readouterr().out)["equation"]) + 4
