@@ -18,7 +18,7 @@ DEVIANCE_TIP = "The root of twice a row's log loss, with the sign of its miss."
 WEIGHT_TIP = "How hard a row pulls on the fit, as a share of its pull under squared loss."
 _FITTED = Heading("Fitted", "The model's value for this row.")
 _RESIDUAL = Heading("Residual", "The actual value less the fitted one.")
-_MOST_ROWS, _MOST_RUNS = 10, 6
+_MOST_ROWS, _MOST_RUNS, _MANY_OUTLIERS = 10, 6, 12
 
 
 def influence_table(checks: Diagnostics, amount: int = 5) -> ReportTable:
@@ -80,6 +80,8 @@ def outlier_summary(checks: Diagnostics) -> str:
         )
     elif result.loss.is_robust:
         sentences.append(f"The {result.loss.name} limits {their} pull.")
+    if amount > _MANY_OUTLIERS:
+        sentences.append("So many can also mean skew, unequal spread or a missed curve.")
     return " ".join(sentences)
 
 

@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QBoxLayout, QCheckBox, QWidget
+from PySide6.QtWidgets import QBoxLayout, QCheckBox
 
 from core.arrays import Indices
 from core.model.estimate import Status
@@ -88,11 +88,8 @@ class ResultsTab(ResultView[_Report]):
     def _lay_out(self) -> None:
         tables = self.tables
         self.meanings, self.selected_meaning = Meanings("What they mean"), Meanings()
-        self._beside = QWidget()
-        self._beside.setLayout(
-            column(tables["down_weighted"], tables["collinearity"], None, spacing=14)
-        )
-        self._pair = row((column(tables["fit"], None), 1), (self._beside, 1), spacing=20)
+        beside = column(tables["down_weighted"], tables["collinearity"], None, spacing=14)
+        self._pair = row((column(tables["fit"], None), 1), (beside, 1), spacing=20)
         page = column(
             column(self.model, self.headline, self.notes, spacing=2),
             self.comparison,
@@ -161,7 +158,6 @@ class ResultsTab(ResultView[_Report]):
     def present(self, content: _Report) -> None:
         for name, view in self.tables.items():
             view.show_or_hide(getattr(content.tables, name))
-        self._beside.setVisible(bool(content.tables.down_weighted or content.tables.collinearity))
         self._select.setVisible(len(content.down_weighted) > 0)
         self.comparison.show_compared(content.compared)
         self.model.setText(content.model)

@@ -239,6 +239,7 @@ def test_terms_sort_by_mouse_and_keyboard(app, tab):
 def test_a_long_table_moves_with_the_page_and_keeps_its_header(app, tab):
     frame = pd.DataFrame(np.random.default_rng(1).normal(size=(200, 120))).add_prefix("c")
     show(app, frame, target="c0", features=list(frame.columns[1:]))
+    app.qtbot.waitUntil(lambda: tab.area.verticalScrollBar().maximum() > 4000)
     grid, page = app.find("Coefficients", QTableView), tab.area.viewport()
     assert not any(
         each.verticalScrollBar().maximum()
