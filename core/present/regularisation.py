@@ -28,10 +28,15 @@ def method(path: PenaltyPath) -> str:
     return f"{folds_name(path.folds if path.folds == FOLDS else 'loo')} cross-validation"
 
 
+def band_tip(path: PenaltyPath) -> str:
+    of = "the difference from the best λ" if path.is_paired else f"the {path.error_name}"
+    return f"The standard error of {of}, from the spread of the folds in {method(path)}."
+
+
 def point_summary(path: PenaltyPath, index: int) -> str:
     """One λ of the path, as in "λ = 0.1: MSE 2.5 ± 0.3, 4 of 9 terms"."""
-    spread = number(path.standard_errors[index], 2)
-    error = f"{path.error_name} {number(path.errors[index])} ± {spread}"
+    spread = f" ± {number(path.standard_errors[index], 2)}" * (not path.is_paired)
+    error = f"{path.error_name} {number(path.errors[index])}{spread}"
     kept = f", {_kept_terms(path, index)}" * (path.penalty == "lasso")
     return f"{strength_text(path.strengths[index])}: {error}{kept}"
 

@@ -160,7 +160,7 @@ def test_the_examples_in_the_docstrings_are_true(public):
     ("options", "shown"),
     [
         ({"ridge": 0.5}, "ridge: 0.5"),
-        ({"loss": "huber", "huber_delta": 0.25}, "huber_delta: 0.25"),
+        ({"loss": "absolute"}, "loss: absolute"),
         ({"solver": "batch", "learning_rate": 1e6}, "diverged"),
         ({"solver": "sgd", "epochs": 1}, "stopped"),
     ],

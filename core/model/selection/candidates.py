@@ -11,8 +11,7 @@ from core.errors import FitError
 from core.model.design.encoding import check_groups_rows
 from core.model.design.holdout import Split, UsableRows
 from core.model.design.purposes import Purposes
-from core.model.design.roles import _affordable as affordable
-from core.model.design.roles import check_roles
+from core.model.design.roles import affordable, check_roles
 from core.model.design.rows import RowSet, training_rows, usable_states
 from core.model.design.spec import MAX_TERMS, Input, ModelSpec
 from core.model.design.target import read_target
@@ -46,7 +45,7 @@ def with_candidates(
     reasons = {name: barred.get(name) or _why_useless(purposes, table[name]) for name in others}
     left_out = {name: why for name, why in reasons.items() if why}
     new = [name for name in remaining() if name not in shaped]
-    kept = set(affordable(purposes.profile, new, list(spec.columns)))
+    kept = set(affordable(purposes.profile, new, list(spec.columns), _ROWS_PER_LOST_ROW))
     left_out |= {name: "too many missing values" for name in new if name not in kept}
     rows = _training_rows(table, model(remaining()))
     sizes = {}

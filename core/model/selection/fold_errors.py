@@ -15,6 +15,9 @@ class FoldErrors:
     # The sum of the row weights of each fold.
     fold_weights: Floats
     error_name: str
+    # Whether standard errors are those of the differences from the best model. An outlier adds the
+    # same to every model's error, and would otherwise make them all look alike.
+    is_paired: bool
 
     @property
     def folds(self) -> int:
@@ -29,7 +32,10 @@ class FoldErrors:
         """Of `errors`, from the spread of the folds, as in glmnet."""
         # Relative, because the square of an MSE can overflow.
         unit = np.where(self.errors > 0, self.errors, 1.0)
-        squares = np.square((self.fold_errors - self.errors) / unit)
+        deviations = self.fold_errors - self.errors
+        if self.is_paired:
+            deviations = deviations - deviations[:, [self.best]]
+        squares = np.square(deviations / unit)
         variances = np.average(squares, axis=0, weights=self.fold_weights) / (self.folds - 1)
         return np.asarray(unit * np.sqrt(variances))
 
@@ -41,5 +47,5 @@ class FoldErrors:
     @property
     def one_standard_error(self) -> int:
         """The index of the simplest model whose error is within a standard error of the least."""
-        limit = self.errors[self.best] + self.standard_errors[self.best]
-        return int(np.argmax(self.errors <= limit))
+        margins = self.standard_errors if self.is_paired else self.standard_errors[self.best]
+        return int(np.argmax(self.errors <= self.errors[self.best] + margins))

@@ -137,7 +137,12 @@ class FoldFits:
     ) -> Iterator[tuple[Floats, "_Expansion"]]:
         """Newton's method along the path. An expansion serves for as long as the fit stays near."""
         terms, rows, loss = task.terms, task.rows.count, losses[0]
-        here = expand(loss, np.zeros(len(terms)))
+        # The mean does not depend on how the rows are read, as the shift of the target does.
+        start = np.zeros(len(terms))
+        if terms.intercept:
+            mean = float(self.problem.qr.means[-1])
+            start[0] = np.log(mean / (1 - mean)) if loss.is_binary else mean
+        here = expand(loss, start)
 
         def value(at: _Expansion) -> float:
             return at.total_loss / rows + float(penalty.value(terms.coef(at.centre)))

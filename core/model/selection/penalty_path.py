@@ -99,6 +99,7 @@ def penalty_path(problem: Problem, penalty: str, seed: int = 0) -> PenaltyPath:
         fold_errors=errors,
         fold_weights=np.array([own.weight for own in fits.factors]),
         error_name=loss.mean_name,
+        is_paired=loss.is_robust,
         penalty=penalty,
         strengths=fits.strengths,
         terms=terms.names[int(terms.intercept) :],
@@ -138,6 +139,9 @@ def _largest_lasso(problem: Problem, *, is_exact: bool) -> float:
     rows = problem.minimisation.rows if is_exact else _sample(problem)
     penalty, metric = replace(problem.penalty, ridge=0.0, lasso=0.0), np.eye(len(terms))
     task = Minimisation(rows, loss_of(problem.spec), penalty, np.arange(first), metric)
+    if not first and task.loss.parameter_name:
+        # With no free term, the loss's parameter would not be chosen.
+        task = replace(task, penalty=replace(penalty, lasso=1e100), free=np.arange(len(terms)))
     found = minimise(task, np.zeros(len(terms)))
     gradient = rows.mean(partial(_gradient, found))
     if first:

@@ -124,6 +124,7 @@ def rank_inputs(
         fold_errors=errors,
         fold_weights=path.fold_weights,
         error_name=path.error_name,
+        is_paired=path.is_paired,
         inputs=tuple(spec.inputs[index] for index in order),
         sizes=tuple(sizes.tolist()),
         is_refitted=loss.is_quadratic,

@@ -11,8 +11,8 @@ from core.model.selection.penalty_path import PenaltyPath, penalty_path
 from core.present.regularisation import (
     BEST_TIP,
     ONE_STANDARD_ERROR_TIP,
+    band_tip,
     leading_terms,
-    method,
     path_verdict,
     point_summary,
     strength_text,
@@ -117,7 +117,7 @@ class PenaltyPanel(PathPanel[PenaltyPath]):
             if path.strengths[index] == current and use.hasFocus():
                 self.errors.setFocus()
             use.setEnabled(bool(path.strengths[index] != current))
-        band = Entry("± 1 standard error", band_colour(self.look), f"By {method(path)}.")
+        band = Entry("± 1 standard error", band_colour(self.look), band_tip(path))
         self._legend.set_entries([*entries, band])
 
     def _use(self, index: int) -> None:
