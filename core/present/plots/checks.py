@@ -15,7 +15,7 @@ from core.wording import count
 
 Range = tuple[float, float]
 COOKS_LEVELS = (0.5, 1.0)
-_MOST_OUTLIERS_LABELLED = 10
+_MOST_OUTLIERS_LABELLED = 7
 # The input to bin by is chosen on this many rows.
 _CHOICE_ROWS = 20_000
 # Normal noise gets this far out about once in 500 million rows.
@@ -169,12 +169,11 @@ def _leverage(checks: Diagnostics, plot: CheckPlot) -> CheckPlot:
         for sign in (1, -1)
     )
     advice = plot.advice
-    if not checks.notes and np.nanmax(checks.cooks_distance) < COOKS_LEVELS[0]:
+    hidden = checks.cooks_distance[checks.outliers.positions] < COOKS_LEVELS[0]
+    if len(hidden) > 1 and hidden.all():
+        advice = "Judged one at a time, the outliers hide each other."
+    elif not (checks.notes or len(hidden)) and np.nanmax(checks.cooks_distance) < COOKS_LEVELS[0]:
         advice = "No single row moves the fit much: every D is below 0.5."
-        if len(checks.outliers) > 1:
-            advice = "Judged one at a time, the outliers hide each other."
-        elif len(checks.outliers):
-            advice = "The outlier's distance is below 0.5, like all the others."
     return replace(
         plot,
         advice=advice,

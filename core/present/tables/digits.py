@@ -31,13 +31,16 @@ def decimals_for(estimates: Floats, errors: Floats | None = None) -> list[int]:
         if errors is not None:
             by_error = _ERROR_DIGITS - 1 - np.floor(np.log10(errors))
             needed = np.where(np.isfinite(by_error), by_error, needed)
+    has_errors = errors is not None and bool((errors > 0).any())
     known = np.isfinite(needed)
     if not known.any():
         return [0] * len(estimates)
-    shared = max(needed[known].max(), 0)
+    wanted = max(needed[known].max(), 0)
     whole_digits = max(sizes[np.isfinite(sizes)].max(initial=0), 0) + 1
-    if shared <= _MOST_DECIMALS and whole_digits + shared <= _MOST_SHARED_DIGITS:
-        return [int(shared)] * len(estimates)
+    # For an even column, the smallest standard error gives up one digit.
+    for shared in (wanted, wanted - 1) if has_errors else (wanted,):
+        if shared >= 0 and whole_digits + shared <= _MOST_SHARED_DIGITS:
+            return [int(shared)] * len(estimates)
     return [int(each) for each in np.where(known, needed, 0)]
 
 

@@ -124,9 +124,10 @@ def down_weighted_table(result: Result) -> ReportTable | None:
         }
     limit = "δ" if result.loss.is_smooth else "the median residual"
     total = count(len(weights), "row") + " in the sample" * (not result.problem.has_all_rows)
-    note = f"{amount:,} of {total} miss by more than {limit}, and pull no harder for it."
+    note = f"Rows that miss by more than {limit}, and pull no harder for it: {amount:,} of {total}."
     note += f" These are the {len(places)} of least weight." * (amount > len(places))
-    note = note if amount else "Every row has its full weight."
+    if not len(weights):
+        note = "Listing them needs the rows in memory, and this file is read in pieces."
     return _row_table("Down-weighted rows", rows.indices, cells, (note,))
 
 

@@ -28,7 +28,6 @@ _NARROW_WIDTH = 410
 _EXCLUDE_TIP = "Leave the selected rows out of the fit, or take them back. They stay in the table."
 _ROBUST_TIP = "Fit by Huber loss, which limits how hard any one row can pull."
 _ROBUST_LOSS = "huber"
-CHECK_PLOTS = BLANK_PLOTS
 
 
 @dataclass(frozen=True, eq=False)

@@ -188,7 +188,8 @@ def test_rounding_is_small_beside_the_standard_error(seed):
     estimates = errors * random.normal(size=6) * 10 ** random.uniform(-2, 2, 6)
     decimals = decimals_for(estimates, errors)
     read = [float(cell.text.replace("−", "-")) for cell in with_decimals(estimates, decimals)]
-    assert (np.abs(read - estimates) <= 0.006 * errors + 5e-4 * np.abs(estimates)).all()
+    # Half a unit in the second digit of the standard error.
+    assert (np.abs(read - estimates) <= 0.05 * errors + 5e-4 * np.abs(estimates)).all()
 
 
 def test_sorting_counts_numbers_in_names_and_puts_gaps_last():
@@ -269,3 +270,9 @@ def test_p_values_after_selection_are_called_optimistic():
     chosen = replace(document, spec=replace(document.spec, selected=("x", "z")))
     assert "optimistic" in report_on(chosen)
     assert "optimistic" in text_of(Analysis().snapshot(chosen).result)
+
+
+def test_a_streamed_robust_fit_does_not_claim_full_weights(capsys):
+    words = ["fit", str(FILE), "--target", "y", "--features", "x", "--loss", "huber"]
+    main.main([*words, "--huber-delta", "1", "--stream"])
+    assert "needs the rows in memory" in capsys.readouterr().out
