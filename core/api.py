@@ -57,20 +57,23 @@ def fit(
     start: Iterable[float] | None = None,
     **unknown: Never,
 ) -> Result:
-    """Fit a linear model to a DataFrame, as the window and the command line do.
+    """Fit a linear or logistic model to a DataFrame, as the window and the command line do.
 
     Parameters
     ----------
     frame : DataFrame
         The data. A row that lacks a value in a column of the model is skipped.
     target : column label, optional
-        The column to predict. By default, the last numeric one.
+        The column to predict. By default, the last numeric one that is a measurement, rather than
+        a counter, a year, a code or the like.
     features : list of column labels, optional
-        The inputs. By default, the other numeric columns, less row counters and constants.
+        The inputs. By default, the other numeric columns, less counters, constants, uncertainties
+        and those with many gaps.
     intercept : bool, default True
         Whether to fit a constant term.
     degree : int, optional
-        Use powers 1 to `degree` of each numeric input. By default, 1.
+        Use powers 1 to `degree` of each numeric input. By default, 1. An input with k distinct
+        values gets at most k − 1.
     log : list of column labels, optional
         Inputs, or the target, to replace by their natural logarithm.
     interactions : list of pairs of column labels, optional

@@ -184,7 +184,7 @@ class WeightPaths(StrengthPlot):
         super().__init__(look, "Coefficient paths", is_interactive=is_interactive)
 
     def prepare(self, path: PenaltyPath) -> tuple[float, float]:
-        self.set_titles(f"{path.penalty.capitalize()} λ", "Standardised coefficient")
+        self.set_titles(f"{path.penalty.capitalize()} λ", "Coefficient per SD")
         low, high = min(path.weights.min(), 0.0), max(path.weights.max(), 0.0)
         return (low, high) if low < high else (-1.0, 1.0)
 
