@@ -1,6 +1,6 @@
 """The steps in symbols, with row weights and a penalty wherever the model has them."""
 
-from core.present.working.page import Formula, Text, chain
+from core.present.working.page import Formula, Text, chain, tex
 from core.present.working.sheet import Sheet
 from core.solvers.optimizers import Optimizer
 
@@ -63,12 +63,12 @@ def _bracketed_system(sheet: Sheet) -> str:
 
 
 def active_set(sheet: Sheet) -> Derivation:
-    left, strength = transposed(sheet), sheet.penalty.symbols["lasso"]
-    rows = r"\sum_i r_i" if sheet.is_weighted else "m"
+    left, strength = transposed(sheet), sheet.shared("lasso")
+    rows = r"(\sum_i r_i)" if sheet.is_weighted else tex(sheet.problem.qr.rows)
     return (
         Text("On the scale of S, the penalty's slope for a weight that is not 0 is 2k, with"),
         chain(
-            "k_j", rf"\tfrac{{1}}{{2}} {strength}\, \text{{sd}}_j\, \mathrm{{sign}}(w_j)\, {rows}"
+            "k_j", rf"{rows} \cdot {strength}\, \text{{sd}}_j\, \mathrm{{sign}}(w_j)"
         ),
         Text("For these weights, the two slopes add up to zero at the minimum:"),
         chain(f"2{_bracketed_system(sheet)}w - 2{left}Y + 2k", "0"),

@@ -287,7 +287,7 @@ class _Writer:
         else:
             blocks.append(chain("t", rf"{size} \cdot {strength}", vector(step.threshold)))
         parts = (
-            rf"{w} \leftarrow \mathrm{{sign}}({moved}) \max(|{moved}| - t, 0)",
+            rf"{w} \leftarrow \mathrm{{sign}}({moved})\, \max(|{moved}| - t, 0)",
             f"{{}}= {self.weights(update.after)}",
         )
         blocks += [Formula(parts, is_answer=not plan.space.scaled), *self._progress()]

@@ -56,7 +56,8 @@ def active_set_solution(sheet: Sheet, best: Solution) -> Page:
     rows = tex(problem.qr.weight)
     names = ", ".join(picks.spread([sheet.symbol(j) for j in shown], "…"))
     blocks: list[Block] = [
-        Text(f"{kept}, so A holds {names}. The penalty pulls on each with a constant force k:"),
+        Text(f"{kept}, so A holds {names}. The penalty pulls on an input's weight with a constant "
+            "strength k, in proportion to its standard deviation sd:"),
         chain(
             "k",
             rf"{rows} \cdot {sheet.shared('lasso')} \cdot \text{{sd}} \cdot \mathrm{{sign}}(w)",

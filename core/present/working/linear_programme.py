@@ -34,6 +34,7 @@ def programme_method(sheet: Sheet) -> Section:
     elif penalty:
         kind = f"Each |u| of the penalty is split in the same way. {kind}"
     blocks = (
+        *sheet.loss_definition(with_psi=False),
         *penalty_definition(sheet),
         Text(
             "The size of an error has a corner at 0, so no formula gives the minimum. Split each "

@@ -43,7 +43,7 @@ def penalised_loss(sheet: Sheet, solution: Solution) -> list[Block]:
         return []
     loss, penalty = sheet.mean_loss(solution), float(sheet.penalty.value(solution.coef))
     total = chain(sheet.penalised_symbol, f"{tex(loss)} + {tex(penalty)}", tex(loss + penalty))
-    return [Text(f"With the {sheet.penalty.description}:"), total]
+    return [Text(f"Add the {sheet.penalty.description}:"), total]
 
 
 def loss_section(sheet: Sheet, best: Solution | None) -> Section:
@@ -88,7 +88,7 @@ def soft_threshold_check(sheet: Sheet, best: Solution) -> Section:
         ),
         Formula(
             (
-                r"\text{soft}(q) = \mathrm{sign}(q) \max(|q| - t, 0) \quad",
+                r"\text{soft}(q) = \mathrm{sign}(q)\, \max(|q| - t, 0) \quad",
                 f"t = {sheet.shared('lasso')} = {tex(thresholds.max())}",
             )
         ),
