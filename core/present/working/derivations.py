@@ -67,9 +67,7 @@ def active_set(sheet: Sheet) -> Derivation:
     rows = r"(\sum_i r_i)" if sheet.is_weighted else tex(sheet.problem.qr.rows)
     return (
         Text("On the scale of S, the penalty's slope for a weight that is not 0 is 2k, with"),
-        chain(
-            "k_j", rf"{rows} \cdot {strength}\, \text{{sd}}_j\, \mathrm{{sign}}(w_j)"
-        ),
+        chain("k_j", rf"{rows} \cdot {strength}\, \text{{sd}}_j\, \mathrm{{sign}}(w_j)"),
         Text("For these weights, the two slopes add up to zero at the minimum:"),
         chain(f"2{_bracketed_system(sheet)}w - 2{left}Y + 2k", "0"),
         Text("Any other weight stays at 0 while the penalty is steeper than S."),

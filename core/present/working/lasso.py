@@ -24,6 +24,8 @@ from core.present.working.penalty import penalty_definition
 from core.present.working.sheet import Sheet
 from core.wording import count
 
+_MOST_NAMED = 8
+
 
 def active_set_method(sheet: Sheet) -> Section:
     blocks = (
@@ -54,10 +56,13 @@ def active_set_solution(sheet: Sheet, best: Solution) -> Page:
     left = derivations.transposed(sheet, "X_A")
     system = f"({left}X_A{' + P' * bool(sheet.penalty.ridge)})"
     rows = tex(problem.qr.weight)
-    names = ", ".join(picks.spread([sheet.symbol(j) for j in shown], "…"))
+    names = ", ".join(map(sheet.symbol, active[:_MOST_NAMED]))
+    names += f" and {len(active) - _MOST_NAMED:,} more" * (len(active) > _MOST_NAMED)
     blocks: list[Block] = [
-        Text(f"{kept}, so A holds {names}. The penalty pulls on an input's weight with a constant "
-            "strength k, in proportion to its standard deviation sd:"),
+        Text(
+            f"{kept}, so A holds {names}. The penalty pulls on an input's weight with a constant "
+            "strength k, in proportion to its standard deviation sd:"
+        ),
         chain(
             "k",
             rf"{rows} \cdot {sheet.shared('lasso')} \cdot \text{{sd}} \cdot \mathrm{{sign}}(w)",

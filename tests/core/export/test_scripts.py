@@ -281,7 +281,7 @@ def test_shuffling_is_repeated_past_the_first_shuffle(tmp_path):
         *DESCENTS.values(),
         *(DESCENTS["decay"] | model for model in MODELS.values()),
         *(
-            DESCENTS[name] | loss | penalty
+            DESCENTS[name] | loss | penalty | {"learning_rate": 0.03}
             for name in ("batch", "in order", "momentum", "adam")
             for penalty in (PENALTIES["none"], PENALTIES["ridge"])
             for loss in (

@@ -12,6 +12,7 @@ from core.model.design.spec import Input
 from core.model.losses import LOSSES
 from core.model.problem import Problem
 from core.present.working import work_out
+from core.present.working.by_hand import by_hand
 from core.present.working.cost import Cost, cost_page
 from core.present.working.latex import as_latex
 from core.present.working.neuron import activation_curve, neuron_of
@@ -237,3 +238,11 @@ def test_the_cost_counts_the_models_own_method(loss, penalty):
     said = as_latex(cost_page(cost)).partition("break even at about ")[2].partition(" ")[0]
     top, _, bottom = said.partition("p")
     assert cost.break_even == pytest.approx(400 * int(top or 1) / int(bottom[1:] or 1), rel=0.03)
+
+
+@pytest.mark.parametrize("loss", LOSSES)
+def test_the_rate_for_checking_by_hand_lowers_the_loss(loss):
+    source = model(loss)[0]
+    problem = Problem.of(source.table, source.spec)
+    losses = Run(problem, Settings(**by_hand(problem, Settings()))).at(1).history.loss
+    assert losses[1] < losses[0]

@@ -172,3 +172,15 @@ def test_the_working_fits_a_card_on_the_stage(app, qtbot, solver):
     assert {cell for table in tables for line in table.lines for cell in line.cells if cell} <= {
         *reader.toPlainText().split()
     }
+
+
+def test_a_logistic_model_is_worked_out_in_every_section(app):
+    tab = show(app, {"x": [1, 2, 3, 4, 5, 6], "y": list("nynnyy")}, target="y")
+    app.click("Derivation")
+    assert "Newton" in copied(app) and r"\sigma'(z)" in copied(app)
+    app.click("Descend by hand")
+    assert r"\sigma(z_i)" in copied(app)
+    app.click("Neuron")
+    assert "ŷ = σ(z) = 0.5" in app.find("Neuron diagram").accessibleDescription()
+    app.click("Cost")
+    assert tab.cost.cost.rounds > 1
