@@ -11,7 +11,7 @@ from core.model.design.chunks import TrainingChunks
 from core.model.design.rows import RowSet
 from core.model.losses.base import Loss
 from core.model.problem import Problem
-from core.solvers.curvature import Curvature, Spectrum
+from core.solvers.curvature import Curvature
 from core.solvers.rows import RowReader, Rows
 
 # Pictures are drawn from at most this many rows, so that they take a few milliseconds.
@@ -186,15 +186,6 @@ class Space:
     def curvature(self) -> Curvature:
         # A cycle would keep the rows in memory until the garbage collector next runs.
         return Curvature(weakref.proxy(self))
-
-    # The former names, until their users have moved.
-    @property
-    def curvatures(self) -> Spectrum:
-        return self.curvature.bounds
-
-    @property
-    def row_curvatures(self) -> tuple[float, float]:
-        return self.curvature.of_one_row
 
     def loss_gradient(self, weights: Floats, batch: Indices | None = None) -> Floats:
         """The mean of ψ × input over the training rows at `batch`, or over all of them."""

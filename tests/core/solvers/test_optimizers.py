@@ -46,7 +46,7 @@ def problem_of(loss="squared", lasso=0.0, **shape):
     data = with_outliers(**shape)
     if LOSSES[loss].is_binary:
         noisy = data["y"] + np.random.default_rng(1).normal(scale=6, size=len(data))
-        data["y"] = (noisy > noisy.median()).astype(float)
+        data["y"] = (noisy > noisy.quantile(0.4)).astype(float)
     table = table_from_frame(data)
     spec = ModelSpec("y", (Input("a"), Input("b")), loss=loss, lasso=lasso)
     return Problem.of(table, spec)
