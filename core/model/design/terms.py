@@ -140,6 +140,16 @@ class Terms:
         bare = [v if v.level is None else Variable(v.column) for v in self.variables]
         return self._named(bare)
 
+    @cached_property
+    def indicators(self) -> Mask:
+        """Which terms are 1 for the rows of a level, and 0 for the others."""
+        return np.array(
+            [
+                bool(monomial) and all(self.variables[i].level is not None for i, _ in monomial)
+                for monomial in self.monomials[self.active]
+            ]
+        )
+
     def _named(self, variables: Sequence[Variable]) -> tuple[str, ...]:
         def factor(index: int, power: int) -> str:
             return variables[index].name + (f"^{power}" if power > 1 else "")

@@ -13,14 +13,25 @@ from core.model.objective.separation import find_separation
 
 
 def minimise_log_loss(task: Minimisation, start: Floats) -> Minimum:
-    sample = task.on_sample()
+    sample, root = task.on_sample(), None
     if sample and 0 < sample.rows.mean(_positive_rows) < 1:
-        start = newton(sample, start).shifted
+        rough = newton(sample, start)
+        start, root = rough.shifted, _borrowed_root(task, sample, rough)
     elif task.terms.intercept and (share := float(task.rows.mean(_positive_rows))) in (0, 1):
         # A fold of a cross-validation may lack a class. No penalty holds the intercept back.
         certain = np.where(np.arange(len(start)) == 0, math.copysign(30.0, share - 0.5), 0.0)
         return Minimum(certain, task.loss, separation=Separation(True, (), task.rows.count))
-    return newton(task, start, None if task.penalty else partial(find_separation, task))
+    return newton(task, start, None if task.penalty else partial(find_separation, task), root)
+
+
+def _borrowed_root(task: Minimisation, sample: Minimisation, rough: Minimum) -> Floats | None:
+    """The sample's Hessian, scaled to all the rows, if it will do for their first step."""
+    if task.rows.chunks or rough.hessian_root is None or len(task.free) < len(task.terms):
+        return None
+    root = rough.hessian_root / math.sqrt(sample.rows.count)
+    # Far less curvature than the terms allow means that the sample lacks a level, or separates.
+    is_sound = (np.abs(root.diagonal()) > 0.01 * np.abs(task.metric.diagonal())).all()
+    return root * math.sqrt(task.rows.count) if is_sound else None
 
 
 def _positive_rows(block: RowBlock) -> Floats:

@@ -37,15 +37,28 @@ class Minimisation:
         """`free`, as a slice if possible, which picks lines of a block without copying them."""
         return slice(None) if len(self.free) == len(self.terms) else self.free
 
+    @property
+    def is_large(self) -> bool:
+        """Whether a pass takes long enough to be worth saving."""
+        return self.rows.count >= 3 * self._sample_size
+
+    @property
+    def _sample_size(self) -> int:
+        return max(_SAMPLE_ROWS, _SAMPLE_ROWS_PER_TERM * len(self.terms))
+
+    def change_in_z(self, step: Floats) -> float:
+        """Its root mean square or, if that is larger, its size in the rows of any one level."""
+        in_levels = np.abs(step[self.terms.indicators]).max(initial=0.0)
+        return float(max(np.hypot.reduce(self.metric @ step), in_levels))
+
     def with_parameter(self, parameter: float) -> "Minimisation":
         return replace(self, loss=replace(self.loss, parameter=parameter))
 
     def on_sample(self) -> "Minimisation | None":
         """The same on a sample of the rows, or None if that would save little."""
-        size = max(_SAMPLE_ROWS, _SAMPLE_ROWS_PER_TERM * len(self.terms))
-        if self.rows.chunks is None and self.rows.count < 3 * size:
+        if self.rows.chunks is None and not self.is_large:
             return None
-        rows = self.rows.sample(size)
+        rows = self.rows.sample(self._sample_size)
         if rows.count < 5 * len(self.terms):
             return None
         # A sample may lack a rare level or separate the classes. A slight ridge keeps it solvable.
