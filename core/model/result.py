@@ -175,8 +175,8 @@ class Result(Estimate):
 
     @property
     def odds_ratios(self) -> Floats | None:
-        """The exponential of each coefficient, for a yes/no target."""
-        return self._as_odds(self.coefficients)
+        """The exponential of each coefficient, for a yes/no target. NaN under separation."""
+        return self._as_odds(self.coefficients * (np.nan if self.problem.separation else 1))
 
     @property
     def odds_ratio_intervals(self) -> Floats | None:

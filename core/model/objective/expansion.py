@@ -66,7 +66,8 @@ class _Work:
     @np.errstate(over="ignore", invalid="ignore")
     def __call__(self, shifted: Floats, blocks: Iterable[RowBlock]) -> tuple[float, Floats, Floats]:
         """The value, the gradient, and the Hessian or its triangular factor."""
-        size, memory = len(shifted[self.lines]), np.empty(0)
+        size = len(shifted[self.lines])
+        memory: Floats = np.empty(0)
         value, gradient, hessian = 0.0, np.zeros(size), np.zeros((size, size))
         for block in blocks:
             z, inputs = np.dot(shifted, block.inputs), block.inputs[self.lines]

@@ -13,7 +13,7 @@ from core.model.objective.newton import newton, reweighted_step
 from core.model.objective.passes import RowBlock
 
 _MOST_ROUNDS = 200
-_SETTLED, _SETTLED_WITH_MANY_ROWS = 1e-9, 1e-7
+_SETTLED, _SETTLED_WITH_MANY_ROWS, _ROUGH = 1e-9, 1e-7, 1e-3
 # A small table can have several such δ. Starting out as rlm does leads to the one that it finds.
 _FEW_ROWS, _REWEIGHTING_ROUNDS = 150, 20
 # If most rows are fitted exactly, δ tends to 0. It stops at this share of a typical target.
@@ -51,6 +51,7 @@ def _with_chosen_delta(task: Minimisation, shifted: Floats) -> Minimum:
     low, high, widths = 0.0, np.inf, [np.inf, np.inf]
     earlier: tuple[float, float, Floats] | None = None
     root, settled = None, _SETTLED_WITH_MANY_ROWS if task.is_large else _SETTLED
+    settled = _ROUGH if task.is_rough else settled
     for _ in range(_MOST_ROUNDS):
         found = newton(task.with_parameter(delta), shifted, None, root)
         root = found.hessian_root if task.is_large else None

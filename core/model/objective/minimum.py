@@ -13,7 +13,7 @@ from core.model.penalty import Penalty
 from core.wording import count, listed
 
 # A fit to this many rows, or to this many for each term, is the starting point for all the rows.
-_SAMPLE_ROWS, _SAMPLE_ROWS_PER_TERM = 30_000, 100
+_SAMPLE_ROWS, _SAMPLE_ROWS_PER_TERM = 60_000, 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +27,8 @@ class Minimisation:
     free: Indices
     # A with ‖A·d‖ the root mean square change in z that a change d of the coefficients makes.
     metric: Floats
+    # Whether the answer is only the start for a fit to more rows.
+    is_rough: bool = False
 
     @property
     def terms(self) -> Terms:
@@ -63,7 +65,8 @@ class Minimisation:
             return None
         # A sample may lack a rare level or separate the classes. A slight ridge keeps it solvable.
         penalty = replace(self.penalty, ridge=self.penalty.ridge + 0.1 / rows.count)
-        return replace(self, rows=rows, penalty=penalty, free=np.arange(len(self.terms)))
+        free = np.arange(len(self.terms))
+        return replace(self, rows=rows, penalty=penalty, free=free, is_rough=True)
 
 
 @dataclass(frozen=True)
@@ -87,7 +90,7 @@ class Separation:
         return (
             f"The classes are {how} separated: {listed(self.terms)} {verb} the class of {where} "
             "without error. Larger coefficients always fit better, so no best fit exists and "
-            "their sizes mean nothing. A ridge penalty, such as λ = 0.01, gives a finite fit."
+            "their sizes mean nothing. A ridge penalty gives a finite fit."
         )
 
 

@@ -17,9 +17,11 @@ from core.progress import report
 
 _MOST_STEPS = 300
 # The last step changes z by less than this share of the loss's unit. It is taken, and leaves an
-# error of about its square. Standard errors come from before it, and are off by about a tenth of
+# error of about its square. Standard errors come from before it, and are off by less than half of
 # it. Where passes are slow, that is good enough at the larger figure.
-_SETTLED, _SETTLED_WITH_MANY_ROWS = 1e-8, 5e-6
+_SETTLED, _SETTLED_WITH_MANY_ROWS = 1e-8, 1e-6
+# A start for another fit needs no more than this.
+_ROUGH = 1e-2
 # Steps this small that no longer shrink are rounding error.
 _STALLED = 1e-5
 # Where the minimum is flat, as the lasso's may be, steps can stay long but gain nothing.
@@ -54,6 +56,7 @@ def newton(
         size, before = task.change_in_z(step) / unit, _slope(task, step, rise, here)
         rounding = 2e-15 * float((np.abs(task.metric) @ np.abs(shifted)).max()) / unit
         settled = _SETTLED_WITH_MANY_ROWS if task.is_large and reused is None else _SETTLED
+        settled = _ROUGH if task.is_rough else settled
         has_stalled = reused is None and last_size <= size <= _STALLED + 100 * rounding
         if (size <= settled + rounding or has_stalled) and (may_reuse or reused is None):
             curving = np.square(here.hessian_root @ step[task.lines]).sum() / 2

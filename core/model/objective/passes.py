@@ -17,7 +17,7 @@ from core.parallel import map_slices
 
 Answer = TypeVar("Answer")
 # Up to this many numbers, the matrix is built once and kept.
-_KEPT_CELLS = 1 << 20
+_KEPT_CELLS = 1 << 21
 # The most values of z that are held at once when a stack of coefficients is scored.
 _VALUES_AT_ONCE = 1 << 18
 

@@ -6,11 +6,13 @@ import pytest
 import statsmodels.api as sm
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from numpy.testing import assert_allclose
 from scipy.optimize import minimize
 
 import core
 from core.errors import FitError
 from core.model.losses import LOSSES
+from core.model.objective import minimum
 from core.model.selection.cross_validation import split_folds
 from core.model.selection.degrees import degree_curve
 
@@ -137,6 +139,76 @@ def test_huber_with_a_given_delta_weights_and_ridge_matches_a_general_minimiser(
 def test_huber_finds_a_line_that_most_rows_lie_on_exactly(y):
     result = core.fit(pd.DataFrame({"x": range(7), "y": y}), "y", "x", loss="huber")
     assert result.coefficients == pytest.approx([1, 2], abs=1e-7)
+
+
+@settings(max_examples=150, deadline=None, derandomize=True)
+@given(st.integers(3, 9), st.integers(0, 10**6), st.sampled_from([0, 6]))
+def test_huber_settles_on_tiny_tables(rows, seed, decimals):
+    random = np.random.default_rng(seed)
+    x, y = np.arange(rows), (3 * random.standard_t(1, rows)).round(decimals)
+    result = core.fit(pd.DataFrame({"x": x, "y": y}), "y", "x", loss="huber")
+    errors, delta = result.coefficients @ [x**0, x] - y, result.loss.parameter
+    rounding = 1e-11 * max(np.abs(y).max(), 1)
+    assert delta == pytest.approx(1.345 / 0.6745 * np.median(np.abs(errors)), abs=10 * rounding)
+    assert [x**0, x] @ errors.clip(-delta, delta) == pytest.approx(0, abs=1e-7 * delta + rounding)
+
+
+def test_huber_errors_are_withheld_when_most_rows_lie_on_the_fit():
+    frame = pd.DataFrame({"x": range(7), "y": [1, 3, 5, 70, 9, 11, 13]})
+    result = core.fit(frame, "y", "x", loss="huber")
+    assert np.isnan(result.std_errors).all()
+    assert "size of the noise" in result.why_no_inference
+
+
+@pytest.mark.parametrize("key", ["huber", "absolute"])
+@pytest.mark.parametrize("wild", [1e9, 1e15, 1e40])
+def test_a_robust_fit_ignores_how_wild_an_outlier_is(key, wild):
+    frames = [with_outliers(61), with_outliers(61)]
+    frames[0].loc[0, "y"], frames[1].loc[0, "y"] = 1e4, wild
+    assert_allclose(*(fit(frame, loss=key).coefficients for frame in frames), rtol=1e-7)
+
+
+def test_huber_with_a_tiny_delta_is_absolute_loss():
+    frame = with_outliers(501)
+    nearly = fit(frame, loss="huber", huber_delta=1e-9).coefficients
+    assert_allclose(nearly, fit(frame, loss="absolute").coefficients, rtol=1e-7)
+
+
+def test_huber_from_a_sample_matches_statsmodels(monkeypatch):
+    monkeypatch.setattr(minimum, "_SAMPLE_ROWS", 1000)
+    frame = with_outliers(10_000)
+    result = fit(frame, loss="huber")
+    assert result.problem.minimisation.is_large
+    assert_allclose(result.coefficients, rlm(frame).params, rtol=1e-7)
+
+
+@pytest.mark.parametrize("key", ["huber", "absolute"])
+def test_a_robust_fit_names_its_outliers_and_the_least_squares_fit(key):
+    frame = with_outliers()
+    result = fit(frame, loss=key, weights="w", ridge=1e-4)
+    assert result.row_weights[:6].max() < 0.1 < result.row_weights[6:].min()
+    assert result.row_weights.max() == 1
+    ordinary = fit(frame, weights="w")
+    assert_allclose(result.least_squares_fit.coefficients, ordinary.coefficients)
+    assert ordinary.least_squares_fit is ordinary.row_weights is None
+
+
+def test_standardised_coefficients_are_those_of_standardised_columns():
+    frame = with_outliers().assign(c=lambda f: f.b**2, d=lambda f: f.a**2)
+    standard = (frame - frame.mean()) / frame.std()
+    expected = core.fit(standard, "y", [*"adbc"]).coefficients[1:]
+    assert_allclose(fit(frame, degree=2).std_coefficients, [np.nan, *expected], rtol=1e-7)
+    logistic = fit_with("logistic")
+    assert_allclose(logistic.std_coefficients[1:], logistic.coefficients[1:] * frame[[*"ab"]].std())
+
+
+@every_loss
+@pytest.mark.parametrize("intercept", [True, False])
+@pytest.mark.parametrize("value", [0.0, 5.0])
+def test_constant_inputs_are_left_out(key, intercept, value):
+    frame = pd.DataFrame({"a": value, "b": value, "y": [0, 1, 1, 0, 1]})
+    found = fit(frame, loss=key, intercept=intercept).to_dict()
+    assert found["coefficients"][-1] is None
 
 
 def test_huber_leaves_out_a_dependent_term():

@@ -131,8 +131,9 @@ def test_one_odd_whole_number_far_from_zero_is_no_rounding():
 
 
 def test_powers_past_the_largest_number_are_refused():
+    spec = ModelSpec("y", (Input("z"), Input("x", degree=3)))
     with pytest.raises(core.SpringlineError, match="powers of these numbers are too large"):
-        core.fit(noisy().assign(x=1e130), "y", ["z", "x"], degree=3)
+        _ = Problem.of(table_of(noisy().assign(x=1e130)), spec).minimum
 
 
 def test_no_input_that_varies():

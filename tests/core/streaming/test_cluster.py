@@ -47,22 +47,32 @@ def path(tmp_path, monkeypatch):
     return tmp_path / "rows.csv"
 
 
-def fit(path, workers=None):
+def fit(path, workers=None, model=MODEL):
     files = Files([path], ReadOptions())
     if workers:
         workers.take_on(files)
-    return fit_document(surveyed(files, MODEL.applied_to, 0)).to_dict()
+    return fit_document(surveyed(files, model.applied_to, 0)).to_dict()
 
 
 def assert_same(found, wanted):
     assert (found["terms"], found["rows_used"]) == (wanted["terms"], 9600)
     for key in ("coefficients", "std_errors"):
-        assert found[key] == pytest.approx(wanted[key], rel=1e-12)
+        numbers = (np.array(each[key], dtype=float) for each in (found, wanted))
+        np.testing.assert_allclose(*numbers, rtol=1e-12)
     assert found["validation"]["mse"] == pytest.approx(wanted["validation"]["mse"], rel=1e-12)
 
 
 def test_the_answer_equals_that_of_one_process(workers, path):
     assert_same(fit(path, workers), fit(path))
+
+
+@pytest.mark.parametrize("options", [{"robust_errors": True}, {"lasso": 0.02}])
+def test_logistic_regression_equals_that_of_one_process(workers, path, monkeypatch, options):
+    monkeypatch.setattr(sources, "BLOCK_LENGTH", 100_000)
+    frame = pd.read_csv(path, encoding="utf-16")
+    frame.assign(y=np.where(frame.y > 0, "up", "down")).to_csv(path, index=False)
+    model = Choices(target="y", features=["a", "g"], validation=0.2, **options)
+    assert_same(fit(path, workers, model), fit(path, None, model))
 
 
 def test_it_listens_on_loopback_only(workers):

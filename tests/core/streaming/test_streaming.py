@@ -20,7 +20,8 @@ from main import main
 
 ROWS = 3000
 SAME = ("target", "terms", "rows_used", "rows_skipped", "status", "steps", "df_residual")
-CLOSE = ("coefficients", "std_errors", "mse", "r2", "f_statistic", "vif")
+CLASSES = ("positive", "negative", "separation")
+CLOSE = ("coefficients", "std_errors", "mse", "r2", "f_statistic", "vif", "training_loss", "pseudo_r2")
 
 
 @pytest.fixture(autouse=True)
@@ -72,10 +73,12 @@ def both(fit):
 def assert_same(found, wanted):
     assert {key: found[key] for key in SAME} == {key: wanted[key] for key in SAME}
     for key in CLOSE:
-        numbers = (np.array(each[key], dtype=float) for each in (found, wanted))
+        numbers = (np.array(each.get(key), dtype=float) for each in (found, wanted))
         np.testing.assert_allclose(*numbers, rtol=1e-9, err_msg=key)
-    for key in ("rows", "mse", "r2") if wanted["validation"] else ():
-        assert found["validation"][key] == pytest.approx(wanted["validation"][key], rel=1e-9)
+    for key in ("rows", "mse", "r2", "loss") if wanted["validation"] else ():
+        numbers = (np.array(each["validation"][key], dtype=float) for each in (found, wanted))
+        np.testing.assert_allclose(*numbers, rtol=1e-9, err_msg=key)
+    assert [found.get(key) for key in CLASSES] == [wanted.get(key) for key in CLASSES]
 
 
 def changed(frame, column, rows, value):
@@ -268,6 +271,46 @@ def test_huber_loss_on_files_that_are_held_whole(fit, frame, save, words):
     assert_same(found, fit(save(frame), *words))
     squared = fit(*parts, *words[2:])
     assert found["coefficients"] != pytest.approx(squared["coefficients"], rel=1e-4)
+
+
+def test_absolute_loss_is_refused_by_name(fit, frame, save):
+    error = fit(save(frame), "--loss", "absolute", "--stream", code=1)
+    assert "Absolute loss needs all the rows in memory" in error
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "--target late --features a b g",
+        "--target late --features a g --positive no --weights b --robust-errors",
+        "--target late --features a g --validation 0.3 --lasso 0.01",
+        "--target late --features a g --solver batch --epochs 5 --validation 0.3",
+        "--target three --features a b --positive TOP --validation-last 0.2",
+        "--target three --features a b --validation-last 0.1 --loss logistic",
+        "--target coded --features a b --loss logistic --ridge 0.1",
+        "--target y --features a b g --lasso 0.3 --degree 2",
+        "--target y --features a g --loss huber --huber-delta 0.5 --validation 0.2",
+    ],
+)
+def test_other_losses_and_the_lasso_equal_the_fit_in_memory(both, frame, save, words):
+    # The first chunks lack the positive class, and the last have a class of their own.
+    is_high = (frame.y > frame.y.median()) & (frame.index > 900)
+    frame["late"], frame["coded"] = np.where(is_high, "yes", "no"), np.where(is_high, 7, -3)
+    frame["three"] = np.where(frame.index > 2900, "zebra", np.where(is_high, "top", "low"))
+    both(save(frame), *words.split())
+
+
+def test_separation_by_a_late_level_is_found(fit, frame, save):
+    frame["y"] = np.where((frame.y > frame.y.median()) | (frame.index > 2990), "yes", "no")
+    frame.loc[2991:, "g"] = "z"
+    found = fit(save(frame), "--target", "y", "--features", "a", "g", "--stream")
+    assert (found["status"], found["separation"]) == ("separated", "quasi-complete")
+    assert any("“g[z]” predicts the class of 9 rows" in note for note in found["notes"])
+
+
+def test_a_third_class_in_a_late_chunk_is_refused(fit, frame, save):
+    frame["y"] = ["no", "yes"] * 1499 + ["maybe"] * 2
+    assert "3 different values" in fit(save(frame), "--target", "y", "--stream", code=1)
 
 
 def test_a_snapshot_refuses_huber_loss_for_a_sample(frame, save):
