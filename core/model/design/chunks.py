@@ -115,9 +115,11 @@ class TrainingChunks:
     selection: RowSelection
     # The number of training rows in each chunk.
     sizes: Sequence[int]
+    # If set, `each` visits only the chunks with these indices.
+    only: Sequence[int] | None = None
 
     def each(self, work: Callable[[Design], Answer], task: str) -> Iterator[Answer]:
-        return self.source.each(partial(_on_design, self.selection, work), task)
+        return self.source.each(partial(_on_design, self.selection, work), task, self.only)
 
     def located(self, chunk: int, message: Message) -> Message:
         return self.source.located(chunk, message)

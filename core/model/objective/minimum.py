@@ -58,9 +58,9 @@ class Minimisation:
 
     def on_sample(self) -> "Minimisation | None":
         """The same on a sample of the rows, or None if that would save little."""
-        if self.rows.chunks is None and not self.is_large:
+        if self.is_rough or not (self.rows.chunks or self.is_large):
             return None
-        rows = self.rows.sample(self._sample_size)
+        rows = self.rows.some_chunks(self._sample_size) or self.rows.sample(self._sample_size)
         if rows.count < 5 * len(self.terms):
             return None
         # A sample may lack a rare level or separate the classes. A slight ridge keeps it solvable.

@@ -20,6 +20,8 @@ Answer = TypeVar("Answer")
 _KEPT_CELLS = 1 << 21
 # The most values of z that are held at once when a stack of coefficients is scored.
 _VALUES_AT_ONCE = 1 << 18
+_FEWEST_CHUNKS, _LEAST_STRIDE = 4, 8
+_RUN, _RUNS_FROM = 16, 20_000
 
 
 class RowBlock(NamedTuple):
@@ -51,8 +53,8 @@ class Passes:
 
     def each(self, work: Work[Answer], task: str = "Fitting") -> Iterator[Answer]:
         """Apply `work` to some of the blocks at a time. It may be pickled."""
-        if self._kept is not None:
-            yield work(self._kept)
+        if (kept := self._kept) is not None:
+            yield from map_slices(lambda share: work(kept[share]), self._numbers)
         elif self.chunks is None:
             yield from _on_design(work, self.mean_weight, self.design)
         else:
@@ -94,13 +96,31 @@ class Passes:
         rows = len(self.design.training)
         if rows <= size:
             return self.subset(np.arange(rows))
-        steps = np.arange(size)
-        places = (steps + steps * (5**0.5 - 1) / 2 % 1) * (rows / size)
-        return self.subset(np.minimum(places.astype(np.intp), rows - 1))
+        # Neighbours in memory are read together, so a large sample takes short runs of rows.
+        run = _RUN if size >= _RUNS_FROM else 1
+        steps = np.arange(size // run)
+        places = (steps + steps * (5**0.5 - 1) / 2 % 1) * (rows // run / len(steps))
+        return self.subset((run * places.astype(np.intp)[:, None] + np.arange(run)).ravel())
+
+    def some_chunks(self, size: int) -> "Passes | None":
+        """About `size` rows in chunks from all over the files. None if that would save little."""
+        if not isinstance(self.chunks, TrainingChunks) or self.chunks.only:
+            return None
+        sizes = self.chunks.sizes
+        stride = min(self.count // size, len(sizes) // _FEWEST_CHUNKS)
+        if stride < _LEAST_STRIDE:
+            return None
+        only = range(stride // 2, len(sizes), stride)
+        chunks = replace(self.chunks, only=only)
+        return replace(self, count=sum(sizes[index] for index in only), chunks=chunks)
+
+    @property
+    def _numbers(self) -> int:
+        return self.count * len(self.design.terms)
 
     @cached_property
     def _kept(self) -> list[RowBlock] | None:
-        if self.chunks is not None or self.count * len(self.design.terms) > _KEPT_CELLS:
+        if self.chunks is not None or self._numbers > _KEPT_CELLS:
             return None
         return [
             block._replace(inputs=block.inputs.copy(), target=block.target.copy())

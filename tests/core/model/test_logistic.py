@@ -93,7 +93,9 @@ def test_held_out_rows_are_read_by_the_training_rows_classes():
     chances = 1 / (1 + np.exp(-sm.add_constant(held_out[["a", "b"]]) @ result.coefficients))
     scored = result.to_dict()["validation"]
     assert scored["rows"] == len(held_out)
-    assert scored["loss"] == pytest.approx(-np.log(np.where(held_out.y, chances, 1 - chances)).mean())
+    assert scored["loss"] == pytest.approx(
+        -np.log(np.where(held_out.y, chances, 1 - chances)).mean()
+    )
     assert scored["mse"] == pytest.approx(np.square(chances - held_out.y).mean())
     assert any("Skipped 2 validation rows" in note for note in result.notes)
 
@@ -128,7 +130,10 @@ def test_a_start_from_a_sample_changes_nothing(monkeypatch, rare):
     frame = exams(20_000).assign(w=lambda f: 1 + f.index % 3)
     frame["g"] = np.where(frame.index < rare, "rare", "usual")
     inputs = frame[["a", "b"]].assign(**({"g": 1.0 * (frame.g == "usual")} if rare else {}))
-    ours, theirs = fit(frame, inputs.columns, weights="w"), glm(inputs, frame.y, var_weights=frame.w)
+    ours, theirs = (
+        fit(frame, inputs.columns, weights="w"),
+        glm(inputs, frame.y, var_weights=frame.w),
+    )
     assert ours.problem.minimisation.is_large
     assert_allclose(ours.coefficients, theirs.params, rtol=1e-9)
     assert_allclose(ours.std_errors, theirs.bse, rtol=1e-6)

@@ -11,9 +11,12 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import core
+from core.data.frames import table_from_frame
 from core.model.design.matrix import Design
 from core.model.design.rows import RowSet
+from core.model.design.spec import Input, ModelSpec
 from core.model.diagnostics import Diagnostics
+from core.model.problem import Problem
 from core.present.plots.checks import check_plots
 from core.present.tables.influence import influence_table
 from core.present.tables.terminal import text_report
@@ -133,7 +136,7 @@ def test_one_odd_whole_number_far_from_zero_is_no_rounding():
 def test_powers_past_the_largest_number_are_refused():
     spec = ModelSpec("y", (Input("z"), Input("x", degree=3)))
     with pytest.raises(core.SpringlineError, match="powers of these numbers are too large"):
-        _ = Problem.of(table_of(noisy().assign(x=1e130)), spec).minimum
+        _ = Problem.of(table_from_frame(noisy().assign(x=1e130)), spec).minimum
 
 
 def test_no_input_that_varies():

@@ -11,6 +11,7 @@ import core
 from core.data import limits
 from core.data.reading import ReadOptions, read_text, sources
 from core.errors import ReadError
+from core.model.objective import minimum, newton
 from core.project.analysis import Analysis, fit_document
 from core.project.sources.large_files import surveyed
 from core.solvers import stepper
@@ -21,7 +22,16 @@ from main import main
 ROWS = 3000
 SAME = ("target", "terms", "rows_used", "rows_skipped", "status", "steps", "df_residual")
 CLASSES = ("positive", "negative", "separation")
-CLOSE = ("coefficients", "std_errors", "mse", "r2", "f_statistic", "vif", "training_loss", "pseudo_r2")
+CLOSE = (
+    "coefficients",
+    "std_errors",
+    "mse",
+    "r2",
+    "f_statistic",
+    "vif",
+    "training_loss",
+    "pseudo_r2",
+)
 
 
 @pytest.fixture(autouse=True)
@@ -298,6 +308,15 @@ def test_other_losses_and_the_lasso_equal_the_fit_in_memory(both, frame, save, w
     frame["late"], frame["coded"] = np.where(is_high, "yes", "no"), np.where(is_high, 7, -3)
     frame["three"] = np.where(frame.index > 2900, "zebra", np.where(is_high, "top", "low"))
     both(save(frame), *words.split())
+
+
+def test_a_start_from_some_chunks_changes_nothing(both, frame, save, monkeypatch):
+    monkeypatch.setattr(sources, "BLOCK_LENGTH", 1000)
+    monkeypatch.setattr(minimum, "_SAMPLE_ROWS", 100)
+    monkeypatch.setattr(minimum, "_SAMPLE_ROWS_PER_TERM", 1)
+    monkeypatch.setattr(newton, "_SETTLED_WITH_MANY_ROWS", 1e-9)
+    frame["y"] = np.where(frame.y > frame.y.median(), "yes", "no")
+    both(save(frame), "--target", "y", "--features", "a", "b", "g")
 
 
 def test_separation_by_a_late_level_is_found(fit, frame, save):
