@@ -85,6 +85,7 @@ def _print_csv(predicted: PredictedRows, separator: str, decimal: str) -> None:
 def _as_dict(result: Result, found: Forecast, notes: list[str]) -> dict[str, Any]:
     return {
         "target": found.target,
+        **({} if found.positive is None else {"positive": found.positive}),
         "level": found.level,
         "status": result.status.value,
         "steps": result.steps,

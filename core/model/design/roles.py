@@ -1,5 +1,6 @@
 """Choose the default target and inputs, and refuse choices that cannot be fitted."""
 
+import sys
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -96,21 +97,30 @@ def with_only_inputs(spec: ModelSpec, names: Sequence[str]) -> ModelSpec:
     return new
 
 
-def with_supported_degree(table: Table, spec: ModelSpec, degree: int) -> ModelSpec:
-    """Give each numeric input `degree`, or the highest that its distinct values support.
+def degree_limits(table: Table, spec: ModelSpec) -> dict[str, int]:
+    """The highest degree that each input supports.
 
     With k distinct values, a power above k − 1 repeats the lower ones: for 0 and 1, x² is x.
     """
     profile = profile_of(table)
 
-    def supported(name: str) -> int:
+    def limit(name: str) -> int:
         if table[name].kind is Kind.TEXT:
             return 1
         distinct = profile.distinct(name)
-        return degree if distinct is None else min(degree, max(1, len(distinct) - 1))
+        return sys.maxsize if distinct is None else max(1, len(distinct) - 1)
 
-    inputs = (replace(item, degree=supported(item.name)) for item in spec.inputs)
+    return {name: limit(name) for name in spec.features}
+
+
+def with_limited_degree(spec: ModelSpec, degree: int, limits: Mapping[str, int]) -> ModelSpec:
+    inputs = (replace(item, degree=min(degree, limits[item.name])) for item in spec.inputs)
     return replace(spec, inputs=tuple(inputs))
+
+
+def with_supported_degree(table: Table, spec: ModelSpec, degree: int) -> ModelSpec:
+    """Give each numeric input `degree`, or the highest that its distinct values support."""
+    return with_limited_degree(spec, degree, degree_limits(table, spec))
 
 
 def check_roles(table: Table, spec: ModelSpec) -> None:

@@ -40,13 +40,20 @@ class Forecast:
     level: float
     # One array for each of `NUMBERS`, in the target's units; NaN where there is none.
     numbers: Mapping[str, Floats]
-    has_intervals: bool
+    # Those of "confidence" and "prediction" that hold.
+    intervals: tuple[str, ...]
     # Why a row has no prediction or an unreliable one, or None.
     row_notes: Texts
     extrapolates: Mask
     caveat: Caveat | None
     # Other notes that apply to all rows.
     remarks: tuple[str, ...]
+    # For a yes/no target, the class whose probability is predicted.
+    positive: str | None = None
+
+    @property
+    def name(self) -> str:
+        return self.target if self.positive is None else f"P({self.target} = {self.positive})"
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -90,9 +97,10 @@ def forecast(
     for positions, part in rows.blocks(max(256, _BLOCK_CELLS // len(terms))):
         report("Predicting", positions.start / len(rows))
         values = terms.read(inputs, part)
-        numbers[0, part] = predict_at(terms, result.solution.shifted, values)
+        numbers[0, part] = predict_at(result, values)
         if intervals := intervals_at(result, values, level):
-            numbers[1:3, part], numbers[3:, part] = intervals.confidence, intervals.prediction
+            numbers[1:3, part] = intervals.confidence
+            numbers[3:, part] = np.nan if intervals.prediction is None else intervals.prediction
         basis = terms.basis(values)
         unusual[part] = leverage_at(problem, basis) > _LEVERAGE_MARGIN * coverage.most_leverage
         undetermined[part] = ~is_determined(problem, basis) if not problem.is_unique else False
@@ -115,16 +123,21 @@ def forecast(
         "Extrapolates: each input is within its range, but no training row combines them "
         "this unusually.",
     )
+    reasons = {
+        "confidence": result.why_no_inference,
+        "prediction": result.why_no_prediction_interval,
+    }
     return Forecast(
         terms.target.column,
-        problem.design.table[terms.target.column].kind,
+        Kind.NUMBER if terms.classes else problem.design.table[terms.target.column].kind,
         level,
         dict(zip(NUMBERS, numbers, strict=True)),
-        result.why_no_inference is None,
+        tuple(kind for kind, why_not in reasons.items() if not why_not),
         notes.texts,
         notes.noted & ~failed,
         caveat_of(result),
         _remarks(result),
+        terms.classes.positive if terms.classes else None,
     )
 
 
@@ -190,17 +203,30 @@ def caveat_of(result: Result) -> Caveat | None:
         steps = count(result.steps, "step")
         sentence = f"The descent is unfinished: these predictions use its weights after {steps}."
         return Caveat(sentence, f"From an unfinished descent (step {result.steps}).")
+    if result.status is Status.SEPARATED:
+        sentence = (
+            "The classes are separated, so these probabilities are too near 0 and 1. "
+            "A ridge penalty gives usable ones."
+        )
+        return Caveat(sentence, "Overconfident: the classes are separated.")
     return None
 
 
 def _remarks(result: Result) -> tuple[str, ...]:
     spec, notes = result.problem.spec, []
-    if result.why_no_inference:
+    if result.status is Status.SEPARATED:
+        notes.append("No intervals. With separated classes, there are no standard errors.")
+    elif result.why_no_inference:
         notes.append(f"No intervals. {result.why_no_inference}")
+    elif result.why_no_prediction_interval:
+        notes.append(result.why_no_prediction_interval)
     elif spec.weights:
         notes.append("The prediction interval is for a new row of weight 1.")
     if spec.robust_errors and not result.why_no_inference:
-        notes.append("The intervals are classical: they assume the same spread everywhere.")
+        assumed = (
+            "that the model is right" if result.loss.is_binary else "the same spread everywhere"
+        )
+        notes.append(f"The intervals are classical: they assume {assumed}.")
     if spec.log_target:
         notes.append(
             f"The model fits the logarithm of {quoted(spec.target or '')}. Transformed back, the "

@@ -17,10 +17,10 @@ from core.model.result import Result
 class Intervals:
     """Each array stacks the lower and upper bounds, in the target's units."""
 
-    # For the mean response.
+    # For the mean response, or the probability.
     confidence: Floats
-    # For one new observation.
-    prediction: Floats
+    # For one new observation. None if `Result.why_no_prediction_interval` is set.
+    prediction: Floats | None
 
 
 def variable_values(terms: Terms, inputs: Mapping[str, object]) -> list[float] | None:
@@ -43,15 +43,25 @@ def in_target_units(terms: Terms, fitted: Floats) -> Floats:
         return np.exp(fitted) if terms.target.log else fitted
 
 
-def predict_at(terms: Terms, shifted: Floats, values: Sequence[Floats | float]) -> Floats:
-    """Predict in the target's units. `values` are broadcast, so they may form a grid."""
-    return in_target_units(terms, terms.evaluate(shifted, terms.basis(values)))
+def predict_at(result: Result, values: Sequence[Floats | float]) -> Floats:
+    """Predict in the target's units, or a probability. `values` may broadcast into a grid."""
+    terms = result.problem.terms
+    return _response(result, terms.evaluate(result.solution.shifted, terms.basis(values)))
+
+
+def _response(result: Result, z: Floats) -> Floats:
+    with np.errstate(all="ignore"):
+        return in_target_units(result.problem.terms, result.loss.activation(z))
 
 
 def leverage_at(problem: Problem, basis: Floats) -> Floats:
-    """Return the leverage xᵀ(XᵀWX)⁻¹x for each column x of `basis`."""
+    """Return the leverage xᵀ(XᵀWX)⁻¹x for each column x of `basis`. W has the row weights."""
+    return _variance(problem.design_covariance_root, basis)
+
+
+def _variance(root: Floats, basis: Floats) -> Floats:
     with np.errstate(all="ignore"):
-        return np.asarray(np.square(np.tensordot(problem.covariance_root.T, basis, 1)).sum(axis=0))
+        return np.asarray(np.square(np.tensordot(root.T, basis, 1)).sum(axis=0))
 
 
 def is_determined(problem: Problem, basis: Floats) -> Mask:
@@ -70,20 +80,23 @@ def is_determined(problem: Problem, basis: Floats) -> Mask:
 def intervals_at(
     result: Result, values: Sequence[Floats | float], level: float = 0.95
 ) -> Intervals | None:
-    """Return classical intervals, or None if `result.why_no_inference` is set."""
+    """Return classical intervals, or None if `result.why_no_inference` is set.
+
+    They are found for z and then transformed, so those of a probability stay within 0 to 1.
+    """
     if result.why_no_inference:
         return None
-    from scipy.special import stdtrit
-
     terms = result.problem.terms
     basis = terms.basis(values)
     fitted = terms.evaluate(result.solution.shifted, basis)
-    leverage = leverage_at(result.problem, basis)
-    t_scale = stdtrit(result.df_resid, (1 + level) / 2) * result.residual_deviation
+    of_fit = _variance(result.problem.covariance_root, basis)
+    scale = result.critical_value(level) * result.error_scale
 
     def around(variance: Floats) -> Floats:
         with np.errstate(all="ignore"):
-            margin = t_scale * np.sqrt(variance)
-            return in_target_units(terms, np.stack([fitted - margin, fitted + margin]))
+            margin = scale * np.sqrt(variance)
+            return _response(result, np.stack([fitted - margin, fitted + margin]))
 
-    return Intervals(around(leverage), around(1 + leverage))
+    return Intervals(
+        around(of_fit), None if result.why_no_prediction_interval else around(1 + of_fit)
+    )

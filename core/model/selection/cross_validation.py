@@ -1,6 +1,5 @@
 """Cross-validation: every training row is predicted by an exact fit that did not see it."""
 
-import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import copy_context
@@ -10,7 +9,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from core.arrays import Floats, Indices, Mask
+from core.arrays import Indices, Mask
 from core.errors import FitError
 from core.model.algebra.qr_factor import QRFactor, factorise
 from core.model.design.matrix import Design
@@ -19,6 +18,8 @@ from core.model.losses import loss_of
 from core.model.prediction.intervals import is_determined
 from core.model.problem import Problem
 from core.model.result import Result
+from core.model.selection.classification import Classification
+from core.model.selection.outputs import Outputs
 from core.model.statistics.influence import leverage_blocks
 from core.model.statistics.scores import Score
 from core.model.strict_json import json_numbers
@@ -39,14 +40,20 @@ class CrossValidation:
     score: Score
     # NaN for a fold in which no row could be predicted. Empty for leave-one-out.
     fold_mse: tuple[float, ...]
+    # The same for the model's own loss.
+    fold_loss: tuple[float, ...]
     rows_unscored: int
     notes: tuple[str, ...]
+    # For a yes/no target, how well the predicted probabilities tell the classes apart.
+    classification: Classification | None
 
     def to_dict(self) -> dict[str, Any]:
         return {
             "folds": self.folds,
             **self.score.to_dict(),
             "fold_mse": json_numbers(self.fold_mse),
+            "fold_loss": json_numbers(self.fold_loss),
+            **({"classification": self.classification.to_dict()} if self.classification else {}),
             "rows_unscored": self.rows_unscored,
             "notes": list(self.notes),
         }
@@ -85,7 +92,7 @@ def cross_validate(
     Returns
     -------
     CrossValidation
-        Its `score` has `mse`, `rmse`, `mae` and `r2`, over all predicted rows.
+        Its `score` has `mse`, `rmse`, `mae`, `r2` and the model's `loss`, over all predicted rows.
 
     Examples
     --------
@@ -98,17 +105,17 @@ def cross_validate(
     if not problem.has_all_rows:
         raise FitError("Cross-validation needs all the rows in memory.")
     notes = []
-    if result.status is not Status.EXACT:
+    if result.status not in (Status.EXACT, Status.SEPARATED):
         notes.append("Cross-validation scores the exact fit of this model.")
     if folds == LEAVE_ONE_OUT:
-        parts, residuals = [], leave_one_out_residuals(problem)
-        if problem.penalty and problem.objective.is_quadratic:
+        parts, found = [], leave_one_out(problem)
+        if problem.penalty and _has_closed_form(problem):
             notes.append("Leave-one-out keeps the ridge penalty as all training rows scale it.")
     else:
         parts = split_folds(len(design.training), folds, seed)
         folds = len(parts)
-        residuals = fold_residuals(design, parts, factorise_folds(design, parts))
-    scored = ~np.isnan(residuals)
+        found = out_of_fold(design, parts, factorise_folds(design, parts))
+    scored = ~np.isnan(found.z)
     if not scored.any():
         raise FitError(
             "There are too few rows to cross-validate this model: once some are left out, the "
@@ -119,13 +126,26 @@ def cross_validate(
             f"Cross-validation leaves out {count(unscored, 'row')} that the other rows cannot "
             "predict, as when one row alone fixes a coefficient."
         )
+    if found.separated_fits:
+        notes.append(
+            f"The classes are separated in {found.separated_fits:,} of the fits of "
+            "cross-validation, so its log loss is unreliable. A ridge penalty avoids this."
+        )
     qr = factorise(design, design.training.subset(scored)) if unscored else problem.qr
-    weights = design.weights(design.training)
-    squares = np.square(residuals)
-    mse, mae = mean_of_scored(squares, weights), mean_of_scored(np.abs(residuals), weights)
-    score = Score(qr.rows, mse, mae, qr.r_squared(mse, centred=problem.terms.intercept))
-    each = (mean_of_scored(squares[p], None if weights is None else weights[p]) for p in parts)
-    return CrossValidation(folds, score, tuple(each), unscored, tuple(notes))
+    loss = result.loss
+    errors, losses = loss.activation(found.z) - found.y, found.losses(loss)
+    squares = np.square(errors)
+    mse = found.mean(squares)
+    r2 = None if loss.is_binary else qr.r_squared(mse, centred=problem.terms.intercept)
+    return CrossValidation(
+        folds,
+        Score(qr.rows, mse, found.mean(np.abs(errors)), r2, found.mean(losses)),
+        tuple(found.mean(squares, part) for part in parts),
+        tuple(found.mean(losses, part) for part in parts),
+        unscored,
+        tuple(notes),
+        Classification.of(problem, found) if loss.is_binary else None,
+    )
 
 
 def split_folds(rows: int, folds: int, seed: int) -> list[Indices]:
@@ -147,22 +167,24 @@ def factorise_folds(design: Design, parts: list[Indices]) -> list[QRFactor]:
     return [factorise(design, design.training.subset(part)) for part in parts]
 
 
-def fold_residuals(design: Design, parts: list[Indices], qr_factors: list[QRFactor]) -> Floats:
-    """Each training row's error under the fit to the other folds; NaN where that is not fixed."""
-    residuals = np.empty(len(design.training))
-    folds = np.empty(len(residuals), np.intp)
+def out_of_fold(design: Design, parts: list[Indices], qr_factors: list[QRFactor]) -> Outputs:
+    """Each training row's z under the fit to the other folds; NaN where that does not fix it."""
+    z, y = np.empty((2, len(design.training)))
+    folds, separated = np.empty(len(z), np.intp), 0
     for fold, (part, others) in enumerate(zip(parts, _all_but_each(qr_factors), strict=True)):
-        # A problem of its own, so that a ridge penalty is scaled by these rows alone.
-        problem = Problem(_without_rows(design, part), others, None, 0)
+        report("Cross-validating")
+        # A problem of its own, so that a penalty is scaled by these rows alone.
+        fit = Problem(_without_rows(design, part), others, None, 0)
         for positions, block in design.blocks(design.training.subset(part), weighted=False):
             basis = block[design.terms.active]
-            errors = block[-1] - problem.minimum.shifted @ basis
-            if not problem.is_unique:
-                errors[~is_determined(problem, basis)] = np.nan
-            residuals[part[positions]] = errors
+            outputs = fit.minimum.shifted @ basis
+            if not fit.is_unique:
+                outputs[~is_determined(fit, basis)] = np.nan
+            z[part[positions]], y[part[positions]] = outputs, block[-1]
         folds[part] = fold
-    residuals[_has_level_of_one_fold(design, folds)] = np.nan
-    return residuals
+        separated += fit.separation is not None
+    z[_has_level_of_one_fold(design, folds)] = np.nan
+    return Outputs(z, y, design.weights(design.training), separated)
 
 
 def _without_rows(design: Design, positions: Indices) -> Design:
@@ -173,13 +195,6 @@ def _without_rows(design: Design, positions: Indices) -> Design:
     return replace(design, training=design.training.subset(kept))
 
 
-def mean_of_scored(values: Floats, weights: Floats | None) -> float:
-    scored = ~np.isnan(values)
-    if not scored.any():
-        return math.nan
-    return float(np.average(values[scored], weights=None if weights is None else weights[scored]))
-
-
 def _all_but_each(qr_factors: list[QRFactor]) -> Iterator[QRFactor]:
     """Merges from both ends, so that k folds cost 3k merges rather than k²."""
     later = list(accumulate(qr_factors[:0:-1], QRFactor.merged))
@@ -188,10 +203,10 @@ def _all_but_each(qr_factors: list[QRFactor]) -> Iterator[QRFactor]:
         yield earlier.merged(later.pop()) if later else earlier
 
 
-def leave_one_out_residuals(problem: Problem) -> Floats:
+def leave_one_out(problem: Problem) -> Outputs:
     """A row's residual divided by 1 − leverage is its error under the fit without it."""
     design = problem.design
-    if not problem.objective.is_quadratic:
+    if not _has_closed_form(problem):
         return _refitted_without_each_row(problem)
     residuals = np.empty(len(design.training))
     for block in leverage_blocks(problem):
@@ -199,18 +214,24 @@ def leave_one_out_residuals(problem: Problem) -> Floats:
         residuals[block.positions] = block.residuals / slack
     residuals[_has_level_of_one_fold(design, np.arange(len(residuals)))] = np.nan
     weights = design.weights(design.training)
-    return residuals if weights is None else residuals / np.sqrt(weights)
+    # Squared loss depends on the residual alone, which keeps its digits with z at zero.
+    y = residuals if weights is None else residuals / np.sqrt(weights)
+    return Outputs(np.where(np.isnan(y), np.nan, 0), y, weights)
 
 
-def _refitted_without_each_row(problem: Problem) -> Floats:
+def _has_closed_form(problem: Problem) -> bool:
+    return problem.objective.is_quadratic and problem.penalty.is_smooth
+
+
+def _refitted_without_each_row(problem: Problem) -> Outputs:
     design, rows = problem.design, problem.qr.rows
     if rows > MAX_FOLDS:
         raise FitError(
-            f"With {problem.objective.loss.mean_name}, leave-one-out takes a fit for each row, so "
+            f"With {problem.not_least_squares}, leave-one-out takes a fit for each row, so "
             f"it works on at most {MAX_FOLDS:,} rows. Use 5 or 10 folds."
         )
     parts = split_folds(rows, rows, 0)
-    return fold_residuals(design, parts, factorise_folds(design, parts))
+    return out_of_fold(design, parts, factorise_folds(design, parts))
 
 
 def _has_level_of_one_fold(design: Design, folds: Indices) -> Mask:

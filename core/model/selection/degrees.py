@@ -1,6 +1,7 @@
 """Training and validation error against the polynomial degree."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,25 +10,29 @@ from core.arrays import Floats
 from core.errors import FitError
 from core.model.algebra.qr_factor import QRFactor, factorise, triangular
 from core.model.design.matrix import Design, build_design
+from core.model.design.roles import degree_limits, with_limited_degree
 from core.model.design.spec import MAX_TERMS
+from core.model.losses import loss_of
+from core.model.losses.base import Loss
 from core.model.problem import Problem
 from core.model.selection.cross_validation import (
     DEFAULT_FOLDS,
     LEAVE_ONE_OUT,
     FoldCount,
     factorise_folds,
-    fold_residuals,
-    leave_one_out_residuals,
-    mean_of_scored,
+    leave_one_out,
+    out_of_fold,
     reported_as,
     split_folds,
 )
+from core.model.selection.outputs import Outputs
 
 USUAL_TOP = 10
 # The highest degree tried keeps within this many terms, and rows × terms² within the work.
 _MOST_TERMS, _MOST_WORK = 400, 1e10
+_PASSES_OF_OTHER_LOSSES = 1000
 # Errors this close, relative to the target's variance, differ by rounding alone.
-_TIE = 1e-12
+_TIE, _LOOSE_TIE = 1e-12, 1e-8
 # A gap between two errors is real once it exceeds this share, this many of its standard errors,
 # and this much over the rows scored, since a few rows give an unreliable standard error.
 _SLIGHT, _STANDARD_ERRORS, _SMALL_SAMPLE = 0.05, 1.5, 4.0
@@ -37,7 +42,7 @@ _MOST_GROUPS = 997
 
 @dataclass(frozen=True)
 class DegreeCurve:
-    """The MSE of the exact fit when every numeric input has degree 1, 2, and so on."""
+    """The loss of the exact fit when every numeric input has degree 1, 2, and so on."""
 
     training: tuple[float, ...]
     validation: tuple[float, ...]
@@ -47,10 +52,16 @@ class DegreeCurve:
     best: int
     # Ascending: the degrees that are not really worse than the best, which is one of them.
     about_equal: tuple[int, ...]
-    # The numeric inputs, which are those that take the degree.
-    inputs: tuple[str, ...]
+    # The highest degree that the distinct values of each input support.
+    limits: Mapping[str, int]
     # A gap between errors that rounding alone explains.
     rounding: float
+    loss: Loss
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        """Those that take the degree."""
+        return tuple(name for name, limit in self.limits.items() if limit > 1)
 
     @property
     def recommended(self) -> int:
@@ -61,10 +72,13 @@ class DegreeCurve:
         return range(1, len(self.training) + 1)
 
 
-def common_degree(design: Design) -> int | None:
-    """The degree that all numeric inputs share, if they do."""
-    degrees = {item.degree for item in design.spec.inputs if item.name not in design.terms.levels}
-    return degrees.pop() if len(degrees) == 1 else None
+def common_degree(design: Design, limits: Mapping[str, int] | None = None) -> int | None:
+    """The degree that all numeric inputs share, as far as their `limits` allow, if they do."""
+    limits = degree_limits(design.table, design.spec) if limits is None else limits
+    numeric = [item for item in design.spec.inputs if item.name not in design.terms.levels]
+    degree = max((item.degree for item in numeric), default=None)
+    is_shared = degree and all(item.degree == min(degree, limits[item.name]) for item in numeric)
+    return degree if is_shared else None
 
 
 @reported_as("Comparing degrees")
@@ -80,19 +94,19 @@ def degree_curve(problem: Problem, folds: FoldCount = DEFAULT_FOLDS, seed: int =
     parts = (
         [] if is_held_out or folds == LEAVE_ONE_OUT else split_folds(problem.qr.rows, folds, seed)
     )
-    top = _top_degree(problem)
+    limits = degree_limits(problem.design.table, problem.spec)
+    top = _top_degree(problem, limits)
     while True:
         try:
-            widest = build_design(problem.design.table, problem.spec.with_degree(top))
+            widest = build_design(
+                problem.design.table, with_limited_degree(problem.spec, top, limits)
+            )
             qr_factors = [factorise(widest, widest.training), *factorise_folds(widest, parts)]
-            if widest.validation:
-                qr_factors.append(factorise(widest, widest.validation))
             break
         except FitError:
             # The powers overflow.
             if (top := top - 1) < 2:
                 raise
-    weights = widest.weights(widest.validation or widest.training)
     points: list[tuple[float, float]] = []
     shares = []
     rank = scored = 0
@@ -101,24 +115,35 @@ def degree_curve(problem: Problem, folds: FoldCount = DEFAULT_FOLDS, seed: int =
         fit = Problem(design, qr, None, 0)
         if len(fit.rank.kept) <= rank:
             break
-        rank = len(fit.rank.kept)
-        if design.validation:
-            residuals = design.residuals(fit.minimum.shifted, design.validation)
-            scored, error = len(residuals), float(others[0].mse(fit.minimum.shifted))
-        else:
-            residuals = (
-                fold_residuals(design, parts, others) if parts else leave_one_out_residuals(fit)
-            )
-            # Errors over different rows could not be compared.
-            if (found := int(np.count_nonzero(~np.isnan(residuals)))) < max(scored, 1):
+        if fit.separation:
+            if degree > 2:
                 break
-            scored, error = found, mean_of_scored(np.square(residuals), weights)
-        points.append((fit.minimum.mse, error))
-        shares.append(_shares(residuals, weights))
+            raise FitError(
+                f"At degree {degree} the classes are separated, so degrees cannot be compared. "
+                "A ridge penalty avoids this."
+            )
+        rank, shifted = len(fit.rank.kept), fit.minimum.shifted
+        if degree == 1:
+            # Each fit may choose its own δ, but errors compare only under one.
+            loss = fit.objective.loss
+        if design.validation:
+            found = Outputs.of(design, shifted, design.validation)
+        else:
+            found = out_of_fold(design, parts, others) if parts else leave_one_out(fit)
+        # Errors over different rows could not be compared.
+        if (rows := int(np.count_nonzero(~np.isnan(found.z)))) < max(scored, 1):
+            break
+        scored, losses, own = rows, found.losses(loss), fit.minimum.mse
+        if not loss.is_quadratic:
+            fitted = Outputs.of(design, shifted, design.training)
+            own = fitted.mean(fitted.losses(loss))
+        points.append((own, found.mean(losses)))
+        shares.append(_shares(losses, found.weights))
     if len(points) < 2:
         raise FitError("There are too few rows, or too few different values, to compare degrees.")
     training, validation = zip(*points, strict=True)
-    rounding = _TIE * problem.target_variance
+    # A loss that is not quadratic is minimised to fewer digits.
+    rounding = _TIE * problem.target_variance if loss.is_quadratic else _LOOSE_TIE * training[0]
     good_enough = min(validation) + rounding
     best = next(degree for degree, error in enumerate(validation, 1) if error <= good_enough)
     really_worse = (
@@ -128,18 +153,16 @@ def degree_curve(problem: Problem, folds: FoldCount = DEFAULT_FOLDS, seed: int =
     )
     limit = min(really_worse, default=math.inf)
     about_equal = tuple(d for d, error in enumerate(validation, 1) if error < limit or d == best)
-    inputs = tuple(name for name in problem.spec.features if name not in problem.terms.levels)
-    return DegreeCurve(
-        training, validation, None if is_held_out else folds, best, about_equal, inputs, rounding
-    )
+    source = None if is_held_out else folds
+    return DegreeCurve(training, validation, source, best, about_equal, limits, rounding, loss)
 
 
-def _shares(residuals: Floats, weights: Floats | None) -> Floats:
-    """Each row's share of the squared error, or that of each group of rows."""
+def _shares(losses: Floats, weights: Floats | None) -> Floats:
+    """Each row's share of the total loss, or that of each group of rows."""
     with np.errstate(all="ignore"):
-        squares = np.square(residuals) * (1.0 if weights is None else weights)
-        squares[np.isnan(squares)] = 0
-        sums = np.bincount(np.arange(len(squares)) % _MOST_GROUPS, squares)
+        parts = losses * (1.0 if weights is None else weights)
+        parts[np.isnan(parts)] = 0
+        sums = np.bincount(np.arange(len(parts)) % _MOST_GROUPS, parts)
         return np.asarray(np.nan_to_num(sums / sums.sum()))
 
 
@@ -153,12 +176,15 @@ def _tolerated_ratio(share_gaps: Floats, rows: int) -> float:
     return max(1 + _SLIGHT, math.exp(chance))
 
 
-def _top_degree(problem: Problem) -> int:
-    degrees = [item.degree for item in problem.spec.inputs if item.name not in problem.terms.levels]
-    if not degrees:
+def _top_degree(problem: Problem, limits: Mapping[str, int]) -> int:
+    if len(problem.terms.levels) == len(limits):
         raise FitError("Only numeric inputs have a degree, and this model has none.")
+    degrees = [item.degree for item in problem.spec.inputs if limits[item.name] > 1]
+    if not degrees:
+        raise FitError("The inputs have too few different values to compare degrees.")
     others, rows = len(problem.terms) - sum(degrees), problem.qr.rows
-    affordable = int(min(_MOST_TERMS, math.sqrt(_MOST_WORK / rows)) - others) // len(degrees)
+    work = _MOST_WORK / (1 if loss_of(problem.spec).is_quadratic else _PASSES_OF_OTHER_LOSSES)
+    affordable = int(min(_MOST_TERMS, math.sqrt(work / rows)) - others) // len(degrees)
     top = max(2, *degrees, min(USUAL_TOP, affordable))
     top = min(top, (MAX_TERMS - others) // len(degrees))
     if not problem.penalty:
@@ -175,4 +201,7 @@ def _narrowed(
     lines = [i for i, each in enumerate(monomials) if all(power <= degree for _, power in each)]
     terms = replace(design.terms, monomials=tuple(monomials[line] for line in lines))
     narrow = [QRFactor(triangular(each.factor[:, [*lines, -1]]), each.rows) for each in qr_factors]
-    return replace(design, spec=design.spec.with_degree(degree), terms=terms), narrow
+    limits = {item.name: item.degree for item in design.spec.inputs}
+    return replace(
+        design, spec=with_limited_degree(design.spec, degree, limits), terms=terms
+    ), narrow

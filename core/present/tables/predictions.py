@@ -15,6 +15,7 @@ _INTERVALS = {
     "confidence": "Where the average of all rows with these inputs lies.",
     "prediction": "Where one new row with these inputs is likely to fall.",
 }
+_OF_PROBABILITY = "Where the true probability for rows with these inputs lies."
 _PREVIEW_COLUMNS, _REASONS = 30, 3
 
 
@@ -24,8 +25,8 @@ def level_text(level: float) -> str:
 
 def headline(found: Forecast) -> str:
     """The first row's prediction: "Price ≈ 2.01"."""
-    digits = digits_between(*_ends(found, "confidence"))
-    return f"{found.target} ≈ {shown(_number(found, 'prediction', 0), digits)}"
+    digits = digits_between(*_ends(found, "confidence"), _digits(found))
+    return f"{found.name} ≈ {shown(_number(found, 'prediction', 0), digits)}"
 
 
 def interval_texts(found: Forecast) -> list[Line]:
@@ -33,12 +34,20 @@ def interval_texts(found: Forecast) -> list[Line]:
     return [
         Line(
             f"{level_text(found.level)} {kind} interval",
-            (range_text(*_ends(found, kind), found.kind),),
-            tip,
+            (range_text(*_ends(found, kind), found.kind, _digits(found)),),
+            _tip(found, kind),
         )
-        for kind, tip in _INTERVALS.items()
+        for kind in found.intervals
         if not np.isnan(_ends(found, kind)[0])
     ]
+
+
+def _digits(found: Forecast) -> int:
+    return 6 if found.positive is None else 4
+
+
+def _tip(found: Forecast, kind: str) -> str:
+    return _INTERVALS[kind] if found.positive is None else _OF_PROBABILITY
 
 
 def _ends(found: Forecast, kind: str, row: int = 0) -> tuple[float, float]:
@@ -58,10 +67,9 @@ def point_table(found: Forecast, point: Mapping[str, float | str], like: Table) 
 
 def titles(found: Forecast) -> dict[str, str]:
     """A name for each of the forecast's numbers that holds."""
-    names = {"prediction": f"Predicted {found.target}"}
-    if found.has_intervals:
-        for kind, end in product(_INTERVALS, ("low", "high")):
-            names[f"{kind}_{end}"] = f"{level_text(found.level)} {kind} {end}"
+    names = {"prediction": f"Predicted {found.target}" if found.positive is None else found.name}
+    for kind, end in product(found.intervals, ("low", "high")):
+        names[f"{kind}_{end}"] = f"{level_text(found.level)} {kind} {end}"
     return names
 
 
@@ -96,10 +104,10 @@ def preview_table(
 ) -> ReportTable:
     """The first rows, with their predictions in front, where a narrow window shows them."""
     headings = [Heading("Row", "A row marked ! has a note: point at it to read it.")]
-    headings.append(Heading("Predicted"))
-    if found.has_intervals:
-        title = f"{level_text(found.level)} prediction interval"
-        headings.append(Heading(title, _INTERVALS["prediction"]))
+    headings.append(Heading("Predicted" if found.positive is None else found.name))
+    # There is room for only the widest interval.
+    for kind in found.intervals[-1:]:
+        headings.append(Heading(f"{level_text(found.level)} {kind} interval", _tip(found, kind)))
     headings += map(Heading, names[:_PREVIEW_COLUMNS])
     lines = tuple(
         Line(
@@ -119,8 +127,8 @@ def preview_table(
 
 def _answers(found: Forecast, row: int) -> list[Cell]:
     answers = [_number(found, "prediction", row)]
-    if found.has_intervals:
-        low, high = _ends(found, "prediction", row)
+    for kind in found.intervals[-1:]:
+        low, high = _ends(found, kind, row)
         answers.append(low if np.isnan(low) else range_text(low, high, found.kind, digits=4))
     return answers
 

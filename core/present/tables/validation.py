@@ -4,6 +4,8 @@ import math
 
 from core.model.design.spec import ModelSpec
 from core.model.design.terms import Terms
+from core.model.losses.base import Loss
+from core.model.losses.logistic import LogisticLoss
 from core.model.selection.cross_validation import LEAVE_ONE_OUT, CrossValidation, folds_name
 from core.model.selection.degrees import DegreeCurve
 from core.model.statistics.scores import Score, Scores
@@ -24,9 +26,12 @@ _MEASURES = (
         "The share of the target's spread that is explained; below 0, the mean does better.",
     ),
 )
+_BRIER = ("mse", "Brier score", "The mean squared difference between the probability and 0 or 1.")
 
 
-def score_table(terms: Terms, scores: Scores, crossed: CrossValidation | None) -> ReportTable:
+def score_table(
+    terms: Terms, scores: Scores, crossed: CrossValidation | None, loss: Loss | None = None
+) -> ReportTable:
     """Training, validation and cross-validation side by side, as far as there are any."""
     columns: list[tuple[Heading, Score]] = [
         (Heading("Training", "The rows that the model was fitted to."), scores.training)
@@ -42,12 +47,33 @@ def score_table(terms: Terms, scores: Scores, crossed: CrossValidation | None) -
     if terms.target.log:
         notes.append(f"Errors are those of {terms.target.name}.")
     lines = []
-    for field, name, tip in _MEASURES:
+    for field, name, tip in _measures(terms, loss):
         values = (getattr(score, field) for _, score in columns)
         label = f"{name} (uncentred)" if field == "r2" and not terms.intercept else name
         lines.append(Line(label, tuple(math.nan if v is None else v for v in values), tip))
     headings = (Heading(""), *(heading for heading, _ in columns))
     return ReportTable("Scores", headings, tuple(lines), tuple(notes))
+
+
+def _measures(terms: Terms, loss: Loss | None) -> list[tuple[str, str, str]]:
+    rows, *errors = _MEASURES
+    if terms.classes:
+        return [rows, ("loss", LogisticLoss.title(), LogisticLoss.explanation), _BRIER]
+    # The mean absolute loss is the MAE.
+    if loss and loss.parameter_name:
+        return [rows, ("loss", loss.title(), loss.explanation), *errors]
+    return [rows, *errors]
+
+
+def transposed(table: ReportTable) -> ReportTable:
+    """With a line for each column, which takes less height."""
+    corner, *columns = table.headings
+    lines = (
+        Line(heading.text, tuple(line.cells[place] for line in table.lines), heading.tip)
+        for place, heading in enumerate(columns)
+    )
+    headings = (corner, *(Heading(line.label, line.tip) for line in table.lines))
+    return ReportTable(table.title, headings, tuple(lines), table.notes)
 
 
 def curve_source(curve: DegreeCurve) -> str:
@@ -72,10 +98,12 @@ def curve_verdict(curve: DegreeCurve, degree: int | None) -> str:
     if degree is None:
         sentences.append(
             f"Your model is not on this plot, which gives {inputs} all the same degree. "
-            "The Model button sets each input’s own."
+            "Each input’s menu, above, sets its own."
         )
     elif len(curve.inputs) > 1:
         sentences.append(f"The degree applies to {inputs} alike.")
+    if curve.loss.parameter_name:
+        sentences.append(f"Every degree is scored by the {curve.loss.description}.")
     return " ".join(sentences)
 
 
@@ -94,7 +122,9 @@ def _advice(curve: DegreeCurve, degree: int | None) -> str:
 
 def degree_change(curve: DegreeCurve, old: ModelSpec, degree: int) -> str:
     """Which inputs change when all take `degree`."""
-    names = [
-        each.name for each in old.inputs if each.name in curve.inputs and each.degree != degree
-    ]
-    return f"Set {listed(names or curve.inputs)} to degree {degree}."
+    able = [name for name in curve.inputs if curve.limits[name] >= degree]
+    names = [each.name for each in old.inputs if each.name in able and each.degree != degree]
+    sentences = [f"Set {listed(names or able)} to degree {degree}."] * bool(able)
+    if others := [name for name in curve.inputs if name not in able]:
+        sentences.append(f"There are too few different values in {listed(others)} for that.")
+    return " ".join(sentences)

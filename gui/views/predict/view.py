@@ -57,6 +57,8 @@ class PredictTab(View):
         self._point: Point = {}
         self._published: Mapping[str, object] | None = None
         self._fault = ""
+        # Whether typing marks the point. Only typing or ticking does, since a mark is exported.
+        self._marks_typing = True
         self.rows, self._caveat = RowsPage(context), CaveatNotice(context)
         self._pages = QStackedWidget()
         tips = {"One row": "Type the inputs.", "Many rows": "Paste rows, or choose a file."}
@@ -79,7 +81,7 @@ class PredictTab(View):
 
     def _one_row_page(self) -> QWidget:
         self.form = InputForm()
-        self.form.edited.connect(self._read_form)
+        self.form.edited.connect(self._take_edit)
         self._answer = ElidedLabel(role="title")
         # A long name gives way, never the number after it.
         self._answer.elide_mode = Qt.TextElideMode.ElideMiddle
@@ -97,9 +99,10 @@ class PredictTab(View):
         self._notice = label(wrap=True)
         self._notice.setAccessibleName("Notice")
         self._notice_box = framed(column(self._notice), "notice", (8, 5))
-        self._mark = described(QCheckBox("Mark"), "Mark", "Mark this prediction on the fit plot.")
-        self._mark.setChecked(True)
-        self._mark.clicked.connect(self._publish)
+        self._mark = described(
+            QCheckBox("Mark"), "Mark", "Mark this prediction on the plot, and put it in reports."
+        )
+        self._mark.clicked.connect(self._set_marked)
         self._bands = described(
             QCheckBox("Bands"), "Bands", "Draw confidence and prediction bands on the fit plot."
         )
@@ -160,8 +163,8 @@ class PredictTab(View):
         if stored != self._published or coverage is not self.form.coverage:
             self._forecast.clear()
             self.form.show_inputs(coverage, self._point if stored == self._published else stored)
-            self._read_form()
-            return
+            self._published, (self._point, self._fault) = stored, self.form.read()
+        self._mark.setChecked(bool(stored) and stored == self._point)
         if self._fault:
             self._show_answer(None, self._fault)
             return
@@ -203,19 +206,19 @@ class PredictTab(View):
             copy_table(point_table(self._forecast.value, self._point, self.session.table))
             self.session.announced.emit("Copied the prediction.")
 
-    def _read_form(self) -> None:
+    def _take_edit(self) -> None:
         self._point, self._fault = self.form.read()
-        self._publish()
-        self.invalidate()
+        self._set_marked(self._marks_typing)
 
-    def _publish(self) -> None:
-        self._published = self._point if self._mark.isChecked() else {}
+    def _set_marked(self, on: bool) -> None:
+        self._marks_typing, self._published = on, self._point if on else {}
         self.session.set_view(PREDICT_INPUTS, self._published)
+        self.invalidate()
 
     def _reset(self) -> None:
         if self.form.coverage:
             self.form.show_inputs(self.form.coverage, {})
-            self._read_form()
+            self._take_edit()
 
     def _switch(self, index: int, is_on: bool) -> None:
         if is_on:
@@ -231,8 +234,7 @@ class PredictTab(View):
         self.session.set_view(BANDS, on)
 
     def _forget(self) -> None:
-        self._point, self._published = {}, None
-        self._mark.setChecked(True)
+        self._point, self._published, self._marks_typing = {}, None, True
         self._coverage.clear()
         self._forecast.clear()
 

@@ -85,7 +85,7 @@ class DegreePlot(Canvas):
         self.axes["left"].set_kind(log=is_log)
         marked = curve.degrees[:: 1 + (len(curve.degrees) > 12)]
         self.axes["bottom"].setTicks([[(degree, str(degree)) for degree in marked]])
-        self.set_titles(degree_title(curve), "MSE (log scale)" if is_log else "MSE")
+        self.set_titles(degree_title(curve), curve.loss.title() + " (log scale)" * is_log)
         margin = 0.08 * (high - low)
         self.box.setRange(
             xRange=(0.5, errors.shape[1] + 0.5),

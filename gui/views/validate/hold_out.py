@@ -47,7 +47,7 @@ class HoldOutBar(QWidget):
         self._source = ElidedLabel(role="muted")
         tip = "Keep the selected rows from training, and validate on them."
         self._hold = button("Hold out selected rows", self._hold_selection, tip, "link")
-        self._hint = ElidedLabel("Or select rows in the table to hold them out.", "muted")
+        self._hint = ElidedLabel("or select rows in the table", "muted")
         self._release = button(
             "Release chosen rows", self._release_chosen, "Train on them again.", "link"
         )
@@ -59,9 +59,10 @@ class HoldOutBar(QWidget):
                     self._share,
                     self._seed,
                     self._source,
+                    self._hint,
                     None,
                 ),
-                row(self._hint, self._hold, None, self._release),
+                row(self._hold, None, self._release),
                 spacing=3,
             )
         )
@@ -100,8 +101,7 @@ class HoldOutBar(QWidget):
         # A second file takes the place of every other validation row.
         can_mark = method is not HoldOut.FILE and not self._session.is_read_only
         selected = len(self._session.selection)
-        self._hint.setVisible(can_mark and not selected)
-        self._hint.setMinimumHeight(self._hold.sizeHint().height())
+        self._hint.setVisible(can_mark and not selected and method is HoldOut.NONE)
         self._hold.setVisible(can_mark and bool(selected))
         self._hold.setText(f"Hold out {count(selected, 'selected row')}")
         self._release.setVisible(bool(chosen) and not self._session.is_read_only)

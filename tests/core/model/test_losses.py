@@ -231,8 +231,10 @@ def test_cross_validation_refits_with_the_same_loss(folds):
 
 def test_the_degree_curve_refits_with_the_same_loss():
     frame = with_outliers()
-    curve = degree_curve(core.fit(frame, "y", "a", loss="huber").problem)
-    assert curve.training[1] == pytest.approx(core.fit(frame, "y", "a", loss="huber", degree=2).mse)
+    huber = {"loss": "huber", "huber_delta": 1.5}
+    curve = degree_curve(core.fit(frame, "y", "a", **huber).problem)
+    squared = core.fit(frame, "y", "a", degree=2, **huber)
+    assert curve.training[1] == pytest.approx(squared.training_loss)
 
 
 def test_least_squares_statistics_are_withheld_under_huber_loss():

@@ -9,6 +9,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QLineEdit, QPushButton, QScrollArea
 
+import core
 from core.export.predictions import PredictedRows
 from core.progress import report
 from core.project.storage.project_file import save_project
@@ -97,9 +98,38 @@ def test_the_plot_its_mark_and_its_bands(app, tab):
     app.click("Bands", tab)
     app.qtbot.waitUntil(lambda: tab.plot is not None and tab.plot.isVisible())
     assert app.session.view("fit.bands", False)
+    assert app.session.view("predict.inputs", {}) == {}
+    app.click("Mark", tab)
+    assert app.session.view("predict.inputs", {}) == {"Floor": 2}
     app.click("Mark", tab)
     type_into(app, tab, "Floor", "3")
     assert (answer(app), app.session.view("predict.inputs", {})) == ("Price ≈ 1.37", {})
+
+
+def test_a_visit_changes_nothing_that_is_exported(app):
+    app.open(SHOPS, target="Sales", features=["Day", "<b>R&D</b>"])
+    for stored in ({}, {"<b>R&D</b>": "West"}):
+        app.session.set_view("predict.inputs", stored)
+        app.window.show_tab("predict")
+        app.settle()
+        assert answer(app).startswith("Sales ≈")
+        assert app.session.document.prediction_inputs == stored
+
+
+def test_a_yes_or_no_target_gets_a_probability(app):
+    exam = pd.DataFrame(
+        {"hours": [1, 2, 3, 4, 5, 6], "passed": ["no", "no", "yes", "no", "yes", "yes"]}
+    )
+    tab = show(app, exam)
+    type_into(app, tab, "hours", "3.5")
+    assert answer(app) == "P(passed = yes) ≈ 0.5"
+    ends = core.predict(core.fit(exam), pd.DataFrame({"hours": [3.5]})).iloc[0, 1:3]
+    assert app.find("95% confidence interval").text() == " to ".join(map(number, ends))
+    with pytest.raises(LookupError):
+        app.find("95% prediction interval")
+    paste(app, "hours\n3.5\n9")
+    headings = [heading.text for heading in tab.rows.table.table.headings]
+    assert headings[1:3] == ["P(passed = yes)", "95% confidence interval"]
 
 
 def test_typed_values_outlast_a_change_of_model(app, tab):

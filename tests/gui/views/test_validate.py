@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QScrollArea
+from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLabel, QScrollArea
 
 import core
 from core.progress import report
 from core.project.sources.opening import open_document
-from gui.views.validate import view as validate
+from gui.views.validate import scores as validate
 
 RNG = np.random.default_rng(3)
 X = RNG.uniform(-2, 2, 60)
@@ -21,7 +21,7 @@ PARABOLA = pd.DataFrame({"x": X, "y": 1 + X - 2 * X**2 + RNG.normal(0, 0.5, 60)}
 
 def show(app, data, **choices):
     app.open(data, **choices)
-    tab = app.window.show_tab("validate")
+    tab = app.window.show_tab("validate").panel("scores")
     app.settle()
     return tab
 
@@ -33,8 +33,8 @@ def tab(app):
 
 def scores(tab, measure):
     table = tab.table.table
-    [line] = [line for line in table.lines if line.label == measure]
-    return dict(zip((each.text for each in table.headings[1:]), line.cells, strict=True))
+    place = [each.text for each in table.headings[1:]].index(measure)
+    return {line.label: line.cells[place] for line in table.lines}
 
 
 def texts(tab):
@@ -162,7 +162,7 @@ def test_it_fits_the_smallest_window(app, tab):
 
 def test_a_bare_copy_is_only_the_plot(app):
     app.open(PARABOLA)
-    bare = validate.ValidateTab(replace(app.context, bare=True))
+    bare = validate.ScoresPanel(replace(app.context, bare=True))
     app.qtbot.addWidget(bare)
     bare.show()
     app.settle()
@@ -174,8 +174,88 @@ def test_the_lesson_needs_no_scrolling_in_a_low_window(app):
     app.window.resize(1024, 720)
     lesson = resources.files("resources") / "lessons" / "overfitting.springline"
     app.session.open(open_document(Path(str(lesson))))
-    tab = app.window.show_tab("validate")
+    tab = app.window.show_tab("validate").panel("scores")
     app.qtbot.waitUntil(lambda: bool(app.find("Verdict").text()))
     app.settle()
     assert app.window.notes.isVisible()
     assert tab.findChild(QScrollArea).verticalScrollBar().maximum() == 0
+
+
+def test_a_degree_for_all_leaves_a_column_of_0_and_1_alone(app):
+    tab = show(app, PARABOLA.assign(z=X[::-1], flag=np.arange(60) % 2), target="y")
+    app.click("Use degree 2 for all", tab)
+    assert app.session.snapshot.result.terms == ("Intercept", "x", "x^2", "z", "z^2", "flag")
+    assert tab.plot.layer.current == 2
+
+
+def test_the_scores_and_the_curve_use_the_models_own_loss(app):
+    tab = show(app, PARABOLA, loss="huber")
+    assert scores(tab, "Huber loss")["Training"] == app.session.snapshot.result.training_loss
+    assert tab.plot.titles["left"].startswith("Huber loss")
+
+
+def test_the_sections_are_chosen_by_button_and_remembered(app, tab):
+    whole = app.window.show_tab("validate")
+    with pytest.raises(LookupError):
+        app.find("Classes", QAbstractButton)
+    for name, key in (("Ridge and lasso", "penalty"), ("Which inputs matter?", "inputs")):
+        app.click(name, whole)
+        assert whole.panel(key).isVisible() and not tab.isVisible()
+        assert app.session.view("validate.section", "") == key
+
+
+class TestClasses:
+    EXAM = pd.DataFrame({"x": X, "passed": np.where(RNG.logistic(size=60) < 2 * X, "yes", "no")})
+
+    @pytest.fixture
+    def panel(self, app):
+        app.open(self.EXAM)
+        whole = app.window.show_tab("validate")
+        app.settle()
+        return whole.panel("classes")
+
+    def counts(self, app):
+        names = ("True positives", "False negatives", "False positives", "True negatives")
+        return [int(app.find(name).text()) for name in names]
+
+    def test_it_opens_on_cross_validated_predictions(self, app, panel):
+        crossed = core.cross_validate(core.fit(self.EXAM))
+        assert panel.isVisible()
+        assert app.find("Rows to judge").currentText() == "5-fold predictions"
+        assert app.find("Log loss").text() == f"Log loss {crossed.score.loss:.4g}"
+        assert panel.roc.found.auc == crossed.classification.auc
+
+    def test_the_threshold_moves_the_matrix_and_the_dot(self, app, panel):
+        app.choose("Rows to judge", "Training rows")
+        p, yes = core.predict(core.fit(self.EXAM), self.EXAM).prediction, self.EXAM.passed == "yes"
+        for _ in range(3):
+            app.qtbot.keyClick(app.find("Threshold"), Qt.Key_PageUp)
+        says = p >= 0.8
+        expected = [sum(a & b) for a in (yes, ~yes) for b in (says, ~says)]
+        assert self.counts(app) == expected
+        assert panel.roc.point == pytest.approx([says[~yes].mean(), says[yes].mean()])
+        app.click("Copy", panel)
+        assert f"Actually yes\t{expected[0]}\t{expected[1]}" in QApplication.clipboard().text()
+
+    def test_held_out_rows_come_first(self, app, panel):
+        app.click("Scores")
+        app.choose("Hold out", "The last rows")
+        assert scores(app.window.show_tab("validate").panel("scores"), "Log loss")["Validation"] > 0
+        app.click("Classes")
+        assert app.find("Rows to judge").currentText() == "Held-out rows"
+        assert sum(self.counts(app)) == 12
+
+    def test_a_descent_is_judged_at_its_step_and_keeps_the_answer_hidden(self, app, panel):
+        app.session.set_view("answer_hidden", True)
+        assert not panel.roc.isVisible()
+        app.session.adjust(settings=replace(app.session.document.settings, solver="batch"), step=0)
+        app.settle()
+        assert app.find("Rows to judge").count() == 1
+        assert "not the best fit" in app.find("Notes on the classes").text()
+        assert panel.roc.found.auc == 0.5
+
+    def test_another_target_goes_back_to_the_scores(self, app, panel):
+        app.open(PARABOLA)
+        whole = app.window.show_tab("validate")
+        app.settle()
+        assert whole.panel("scores").isVisible() and not panel.isVisible()
