@@ -107,6 +107,9 @@ def cross_validate(
     notes = []
     if result.status not in (Status.EXACT, Status.SEPARATED):
         notes.append("Cross-validation scores the exact fit of this model.")
+    chosen = {"λ": problem.spec.cross_validated, "the inputs": problem.spec.has_selected_inputs}
+    if what := " and ".join(name for name, is_chosen in chosen.items() if is_chosen):
+        notes.append(f"These rows also chose {what}, so cross-validation is optimistic.")
     if folds == LEAVE_ONE_OUT:
         parts, found = [], leave_one_out(problem)
         if problem.penalty and _has_closed_form(problem):

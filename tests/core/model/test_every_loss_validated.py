@@ -132,6 +132,10 @@ class TestCrossValidation:
         theirs = out_of_fold(frame, "y", lambda _: Lasso(alpha=0.3, tol=1e-14), parts)
         assert found.score.mse == pytest.approx(np.mean((theirs - frame.y) ** 2), rel=1e-9)
 
+    def test_a_strength_chosen_on_the_same_rows_is_named(self):
+        result = core.fit(sample(), "y", ["a", "b"], lasso="cv")
+        assert "also chose λ" in core.cross_validate(result).notes[0]
+
     def test_absolute(self):
         frame = sample(rows=44)
         found = core.cross_validate(core.fit(frame, "y", ["a", "b"], loss="absolute"), 4)
