@@ -67,7 +67,9 @@ def connected(scheduler: str, workers: int | None = None) -> Iterator["Cluster"]
                 "that the address looks like tcp://HOST:8786."
             ) from error
         stack.callback(client.close)
-        yield Cluster(client)
+        cluster = Cluster(client)
+        stack.callback(cluster.release)
+        yield cluster
 
 
 class Cluster:
@@ -75,6 +77,7 @@ class Cluster:
 
     def __init__(self, client: Any) -> None:
         self.client = client
+        self._files: list[Files] = []
 
     def take_on(self, files: Files) -> None:
         """From now on, the workers read `files`."""
@@ -86,6 +89,12 @@ class Cluster:
                 )
         self.check({str(path): path.stat().st_size for path in files.paths})
         files.cluster = self
+        self._files.append(files)
+
+    def release(self) -> None:
+        """A result computes statistics on demand. From now on, this machine reads their rows."""
+        for files in self._files:
+            files.cluster = None
 
     def check(self, sizes: dict[str, int]) -> None:
         """Refuses workers without this version of Springline, or without files of these sizes."""

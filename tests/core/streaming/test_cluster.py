@@ -75,6 +75,19 @@ def test_logistic_regression_equals_that_of_one_process(workers, path, monkeypat
     assert_same(fit(path, workers, model), fit(path, None, model))
 
 
+@pytest.mark.parametrize("output", [[], ["--json"]])
+def test_a_logistic_report_is_complete(workers, tmp_path, capsys, output):
+    random = np.random.default_rng(0)
+    a = random.normal(size=500).round(3)
+    frame = pd.DataFrame({"a": a, "y": np.where(a + random.logistic(size=500) > 0, "up", "down")})
+    frame.to_csv(tmp_path / "rows.csv", index=False)
+    words = ["fit", str(tmp_path / "rows.csv"), "--target", "y", "--validation", "0.2", *output]
+    assert main([*words, "--scheduler", workers.client.scheduler.address]) == 0
+    on_cluster = capsys.readouterr().out
+    assert main([*words, "--stream"]) == 0
+    assert on_cluster == capsys.readouterr().out
+
+
 def test_it_listens_on_loopback_only(workers):
     own = psutil.Process()
     sockets = [each for p in (own, *own.children(recursive=True)) for each in p.net_connections()]
