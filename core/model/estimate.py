@@ -52,6 +52,8 @@ class Estimate:
     @property
     def notes(self) -> tuple[str, ...]:
         notes = (*self.problem.design.notes, *self.remarks)
+        if separation := self.problem.separation:
+            return (*notes, separation.explanation)
         if self.problem.has_flat_minimum:
             return (*notes, "The best fit is not unique: other coefficients fit exactly as well.")
         return notes

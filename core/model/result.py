@@ -1,6 +1,6 @@
 """An estimate with its statistics. Immutable; they are computed on first use."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
@@ -192,13 +192,12 @@ class Result(Estimate):
         """For a robust loss, the share of its full pull that each training row in memory has."""
         if not self.loss.is_robust:
             return None
-        loss, shifted = self.loss, self.solution.shifted
-        rows = replace(
-            self.problem.minimisation.rows, count=len(self.problem.design.training), chunks=None
-        )
-        z, y = rows.per_row(lambda b: shifted @ b.inputs), rows.per_row(lambda b: b.target)
-        weights = self.problem.design.weights(self.problem.design.training)
-        return loss.row_weights(z, y, 1.0 if weights is None else weights / rows.mean_weight)
+        problem, design = self.problem, self.problem.design
+        y = design.terms.target.read(design.table, design.training.part())
+        z = y - design.residuals(self.solution.shifted, design.training)
+        weights = design.weights(design.training)
+        scale = problem.qr.rows / problem.qr.weight
+        return self.loss.row_weights(z, y, 1.0 if weights is None else weights * scale)
 
     @property
     def least_squares_fit(self) -> "Result | None":

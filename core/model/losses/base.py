@@ -111,13 +111,6 @@ class Loss(ABC):
         """Why its minimum needs all the rows in memory, if it does."""
         return None
 
-    def values(self, residuals: Floats) -> Floats:
-        return self.value(residuals, 0.0)
-
-    def weights(self, residuals: Floats) -> Floats:
-        psi = self.gradient(residuals, 0.0)
-        return np.divide(psi, residuals, out=np.ones_like(psi), where=residuals != 0)
-
     @classmethod
     def title(cls) -> str:
         """`mean_name` as a label."""
