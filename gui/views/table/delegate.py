@@ -81,12 +81,15 @@ class CellDelegate(QStyledItemDelegate):
         is_changed = model.is_changed(row, index.column())
         if is_changed:
             _mark_corner(painter, rect.topRight() + QPoint(1, 0), -look.px(7), QColor(theme.accent))
-        painter.setFont(self._fonts[state is RowState.SKIPPED, is_changed])
         painter.setPen(colour)
         area = rect.adjusted(look.px(2), 0, -look.px(4), 0)
         # Elide at the viewport's edge, since a clipped number looks like a different number.
         area.setRight(min(area.right(), self._view.viewport().width() - look.px(2)))
         text = model.display(index.column()).text(row)
+        painter.setFont(self._fonts[state is RowState.SKIPPED, is_changed])
+        if is_changed and painter.fontMetrics().horizontalAdvance(text) > area.width():
+            # Columns are measured in the regular font.
+            painter.setFont(self._fonts[state is RowState.SKIPPED, False])
         text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, area.width())
         painter.drawText(area, _ALIGN.AlignVCenter | _ALIGN.AlignRight, text)
 

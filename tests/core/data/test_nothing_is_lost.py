@@ -149,13 +149,19 @@ def test_undoing_edits_brings_back_each_text_and_reason(steps):
     assert table.reasons.tolist() == [0, 0, 0, 0, Reason.SUM, Reason.NOTE]
 
 
-def test_a_project_keeps_nothing_of_what_was_deleted(tmp_path):
+def test_a_project_keeps_no_deleted_row_and_no_cleared_cell_once_that_is_accepted(tmp_path):
+    def kept():
+        save_project(document, tmp_path / "a.springline")
+        content = (tmp_path / "a.springline").read_bytes()
+        return [text for text in (b"Anneliese", b"Hospital", b"3.75") if text in content]
+
     document = opened("who,x,y\nAnneliese,1,2.50\nBo,2,3.75\nCy,4,9\nSource: Hospital")
+    document = applied(document, changes.clear({0: np.array([0])}))
     document = applied(document, changes.delete_rows(RowOrder(), np.array([0, 3])))
     document = applied(document, changes.clear({2: np.array([0])}))
-    save_project(document, tmp_path / "a.springline")
-    content = (tmp_path / "a.springline").read_bytes()
-    assert not any(text in content for text in (b"Anneliese", b"Hospital", b"3.75"))
+    assert kept() == [b"3.75"]
+    document = applied(document, changes.accept_changes(document.table))
+    assert kept() == []
 
 
 def test_a_question_is_saved_and_can_be_answered_and_changed_later(tmp_path, capsys):

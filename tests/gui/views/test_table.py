@@ -18,6 +18,8 @@ from core.project.pinned import fit_pinned
 from core.project.sources.samples import SAMPLES
 from gui.views.table.name_lines import name_lines, narrowest_width
 from gui.widgets.dialogs import Answer
+from tests.gui.views.test_fit_view import at as pixel_at
+from tests.gui.views.test_fit_view import drag
 
 FLATS = {"Floor": [0, 1, 2, 3, 4], "Price": [0.4, 0.7, 1.1, 1.4, 1.65]}
 CTRL, SHIFT, NONE = Qt.ControlModifier, Qt.ShiftModifier, Qt.NoModifier
@@ -306,6 +308,16 @@ def test_a_selection_or_everything_is_put_back(sheet, app):
         app.click("Changes ▾")
         sheet.pick(choice)
     assert {name: sheet.values(name) for name in FLATS} == FLATS
+
+
+def test_a_dragged_point_keeps_its_first_value(sheet, app):
+    app.click("Move points")
+    plot = app.window.fit_view.plot
+    drag(plot, pixel_at(plot, 2, 1.1), pixel_at(plot, 2, 0.6))
+    assert "Changed from “1.1”" in sheet.shown(1, Qt.ToolTipRole)[2]
+    assert app.session.table.changed_count == 1
+    app.click("Put back")
+    assert sheet.values("Price") == FLATS["Price"]
 
 
 def test_changes_to_a_sample_or_a_new_table_are_not_marked(sheet, app):
