@@ -5,7 +5,17 @@ import os
 import platform
 from importlib import import_module
 
-PARTS = ("fitting", "files", "window", "memory", "streaming")
+PARTS = (
+    "fitting",
+    "losses",
+    "penalties",
+    "describing",
+    "outliers",
+    "files",
+    "window",
+    "memory",
+    "streaming",
+)
 
 parser = argparse.ArgumentParser("python -m tests.benchmarks", description=__doc__)
 parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}")

@@ -24,8 +24,11 @@ from gui.features.presentation.programme import Programme
 from gui.views.common.typed import use_typed_rate
 from gui.views.fit.guess import GuessBar
 from gui.views.fit.showing import RESIDUAL_STYLES, residual_style
+from gui.views.model.editor import ModelEditor
+from gui.views.model.loss_menu import fill_loss_menu
 from gui.views.working.steps import DERIVATION
 from gui.widgets.basics import literal
+from gui.widgets.menus import LiveMenu
 
 Run = Callable[[], object]
 # The window's commands that have a single key on the stage.
@@ -154,6 +157,9 @@ class ShowMenu(QMenu):
     def _fill_model(self, menu: QMenu) -> None:
         table, spec = self._session.table, self._session.document.spec
         inputs, target, degrees = map(menu.addMenu, ("Inputs", "Target", "Degree"))
+        losses = LiveMenu(menu, partial(fill_loss_menu, ModelEditor(self._session)))
+        losses.setTitle("Loss")
+        menu.addMenu(losses)
 
         def offer(menu: QMenu, text: str, changed: ModelSpec, ticked: bool) -> None:
             action = entry(menu, text[:40], partial(self._use, changed), ticked=ticked)

@@ -13,7 +13,7 @@ from gui.features.presentation.keys import VIEWS
 from gui.views.descent.landscape import LandscapeView
 from gui.views.descent.loss import LossView
 from gui.views.fit.view import FitView
-from gui.views.validate.view import ValidateTab
+from gui.views.validate.scores import ScoresPanel
 from gui.views.working.cost import CostView
 from gui.views.working.neuron import NeuronView
 from gui.views.working.steps import StepsView
@@ -26,7 +26,7 @@ CARDS: dict[str, Callable[[Context], QWidget]] = {
     "neuron": NeuronView,
     "cost": CostView,
     "fit": partial(FitView, with_equation=False),
-    "degrees": ValidateTab,
+    "degrees": ScoresPanel,
     "loss": LossView,
     "landscape": LandscapeView,
 }

@@ -19,6 +19,8 @@ from gui.features.presentation.programme import CARDS, Programme
 from gui.views.common.equation import Equation
 from gui.views.fit.guess import GuessBar
 from gui.views.fit.view import FitView
+from gui.views.model.editor import ModelEditor
+from gui.views.model.parameters import ParameterRow
 from gui.views.notes.view import NotesBar
 from gui.views.working.page import PageView
 from gui.widgets.basics import column, framed, row, with_role
@@ -52,7 +54,9 @@ class Stage(QWidget):
         self.footer = Footer(context, self.menu, self.turn, self.close)
         self._left, self._right = column(), column(spacing=8)
         self._middle = row(self._left, self._right, spacing=8)
-        layout = column(*self.cards.values(), (self._middle, 1), self.guess_bar, self.footer)
+        self.parameters = ParameterRow(context, ModelEditor(session))
+        below = (self.parameters, self.guess_bar, self.footer)
+        layout = column(*self.cards.values(), (self._middle, 1), *below)
         layout.setContentsMargins(14, 10, 14, 8)
         layout.setSizeConstraint(layout.SizeConstraint.SetNoConstraint)
         self.setLayout(layout)
@@ -65,9 +69,11 @@ class Stage(QWidget):
         self.programme.changed.connect(self._arrange)
         for changed in (session.snapshot_changed, session.view_changed, self.look.changed):
             changed.connect(self._show_guess)
+            changed.connect(self.parameters.refresh)
         self._dress()
         self._arrange()
         self._show_guess()
+        self.parameters.refresh()
 
     def turn(self, way: int) -> None:
         self._clicker.turn(way, self._reader())

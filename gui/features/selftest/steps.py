@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QTextBrowser
 
 from core.data.table import Column, Table
 from core.data.writing import write_table
+from core.model.losses import LOSSES
 from core.project.document import Document
 from core.project.sources.generator import Recipe, generate
 from core.project.sources.lessons import LESSONS
@@ -85,6 +86,22 @@ def fit_a_wide_table(trial: Trial) -> None:
     expect(found and found.condition >= 1, "The condition number is missing.")
 
 
+def fit_with_every_loss(trial: Trial) -> None:
+    data = _made_up(inputs=2)
+    *inputs, target = data.table.columns
+    # Alternating classes cannot be separated.
+    classes = Column.of_numbers(target.name, np.resize([0.0, 1.0], len(target.values)))
+    for key, loss in LOSSES.items():
+        table = Table((*inputs, classes if loss.is_binary else target))
+        for lasso in (0.0, 0.01):
+            spec = replace(data.spec, loss=key, lasso=lasso)
+            trial.open(replace(data, table=table, spec=spec))
+            objective, best = trial.result.problem.objective, trial.result.solution.shifted
+            nearby = best + 1e-3 * np.vstack([np.eye(len(best)), -np.eye(len(best))])
+            is_least = objective.value(nearby).min() >= objective.value(best)
+            expect(is_least, f"The fit with {loss.name} is not at its minimum.")
+
+
 def draw_line_and_surface(trial: Trial) -> None:
     for inputs, name, kind in ((1, "line", LinePlot), (2, "surface", SurfacePlot)):
         trial.open(_made_up(inputs))
@@ -132,6 +149,7 @@ STEPS: dict[str, Step] = {
     "solvers": train_with_every_solver,
     "compiler": train_compiled,
     "wide": fit_a_wide_table,
+    "losses": fit_with_every_loss,
     "surface": draw_line_and_surface,
     "tabs": visit_every_tab,
     "themes": use_every_theme,

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import (
     QLabel,
     QMenu,
     QMessageBox,
+    QSlider,
     QTextBrowser,
     QWidget,
 )
@@ -47,8 +48,8 @@ def press(app, stage, key):
 def pick(app, stage, *path):
     """Choose an entry of the Show menu."""
     menu = stage.menu
-    menu.aboutToShow.emit()
     for text in path:
+        menu.aboutToShow.emit()
         action = next(each for each in menu.actions() if each.text().split("\t")[0] == text)
         menu = QMenu.menuInAction(action)
     action.trigger()
@@ -191,6 +192,18 @@ def test_a_guess_brings_the_fit_onto_the_stage(app, stage):
     assert visible(stage) == ["equation", "fit", "working"]
     pick(app, stage, "Guess")
     assert visible(stage) == ["equation", "working"]
+
+
+def test_a_penalty_is_chosen_and_strengthened_on_the_stage(app, stage):
+    assert not stage.parameters.isVisible()
+    pick(app, stage, "Model", "Loss", "Ridge")
+    strength, slope = app.session.document.spec.ridge, app.coefficients[1]
+    (slider,) = (each for each in stage.parameters.findChildren(QSlider) if each.isVisible())
+    app.qtbot.keyClick(slider, Qt.Key_End)
+    app.settle()
+    assert app.session.document.spec.ridge > strength > 0
+    assert 0 < app.coefficients[1] / slope < 1
+    assert "penalty" in stage.footer.position.text()
 
 
 def test_a_message_opens_over_the_stage(app, stage):
