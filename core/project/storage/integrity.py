@@ -130,6 +130,8 @@ def _spec_flaws(spec: ModelSpec) -> Iterator[str]:
         yield "a degree is out of range"
     if not (math.isfinite(spec.ridge) and 0 <= spec.lasso < math.inf):
         yield "the ridge penalty or the lasso penalty is out of range"
+    if (choice := spec.penalty_choice) and not (choice.folds > 1 and 0 <= choice.seed < 2**63):
+        yield "the folds or the seed that chose the penalty are out of range"
     if not abs(spec.validation.fraction) <= 100:
         yield "the held-out share is out of range"
     if not 0 <= spec.validation.seed < 2**63:

@@ -11,10 +11,12 @@ import pytest
 import core
 from core.cli.fit_options import add_fit_options, choices_from
 from core.cli.parser import make_parser
+from core.data.frames import table_from_frame
 from core.export.report import method_facts
 from core.model.design.spec import ModelSpec
 from core.project.analysis import Analysis
 from core.project.choices import Choices
+from core.project.document import Document
 from core.project.options import OPTIONS, value_types
 from core.project.sources.samples import SAMPLES
 from core.solvers.settings import SOLVERS, Settings
@@ -116,6 +118,51 @@ def test_a_misspelt_keyword_gets_a_suggestion():
 def test_a_project_with_huber_loss_takes_a_delta_alone():
     document = Choices(loss="huber").applied_to(SAMPLES[0].open())
     assert Choices(huber_delta=2).applied_to(document).spec.huber_delta == 2
+
+
+ANSWERS = ["no", "yes", "no", "no", "yes", "yes"]
+
+
+@pytest.mark.parametrize(
+    ("target", "options", "positive"),
+    [
+        (ANSWERS, {}, "yes"),
+        (ANSWERS, {"positive": "NO"}, "no"),
+        (["a", "b", "c", "b", "a", "c"], {"positive": "b"}, "b"),
+        ([1, 2, 1, 1, 2, 2], {"positive": 1}, "1"),
+        ([1.0, 2, 1, 1, 2, 2], {"positive": 2.0}, "2"),
+        ([answer == "yes" for answer in ANSWERS], {"positive": False}, "0"),
+        ([0, 1, 0, 0, 1, 1], {"loss": "logistic"}, "1"),
+        ([0, 1, 0, 0, 1, 1], {}, None),
+    ],
+)
+def test_a_text_target_or_a_positive_level_selects_logistic_loss(target, options, positive):
+    found = core.fit(FRAME.assign(y=target), "y", **options).to_dict()
+    loss = "squared" if positive is None else "logistic"
+    assert (found["loss"], found.get("positive")) == (loss, positive)
+
+
+@pytest.mark.parametrize(
+    ("target", "options", "message"),
+    [
+        (ANSWERS, {"loss": "squared"}, "holds text"),
+        (ANSWERS, {"positive": "yes", "loss": "huber"}, "only with the loss “logistic”"),
+        (ANSWERS, {"positive": "maybe"}, "“maybe”"),
+        (ANSWERS, {"positive": ["yes"]}, "one value of the target"),
+        (["a", "b", "c", "b", "a", "c"], {}, "positive"),
+    ],
+)
+def test_a_loss_and_a_level_that_do_not_suit_are_refused(target, options, message):
+    with pytest.raises(core.SpringlineError, match=message):
+        core.fit(FRAME.assign(y=target), "y", **options)
+
+
+def test_a_logistic_project_given_a_numeric_target_returns_to_squared_loss():
+    document = Document(table_from_frame(FRAME.assign(won=ANSWERS, z=FRAME.x**2)))
+    document = Choices("won", ["x"], positive="no").applied_to(document)
+    assert Choices(ridge=1).applied_to(document).spec.positive == "no"
+    spec = Choices("y").applied_to(document).spec
+    assert (spec.loss, spec.positive) == ("squared", None)
 
 
 def test_the_report_lists_the_options_that_apply():

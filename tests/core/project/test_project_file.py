@@ -24,7 +24,8 @@ from core.data.written import Written
 from core.errors import EditError, ReadError, WriteError
 from core.model.design.matrix import build_design
 from core.model.design.rows import RowState
-from core.model.design.spec import HoldOut, Input, ModelSpec, Validation
+from core.model.design.spec import HoldOut, Input, ModelSpec, PenaltyChoice, Validation
+from core.present.table_changes import ChangedCell, changed_cells
 from core.project.analysis import Analysis, fit_document
 from core.project.document import ComparisonRun, Document
 from core.project.editing import changes
@@ -41,6 +42,7 @@ ROOT = Path(__file__).parents[3]
 # Never written again: it stands for the files that people have saved.
 VERSION_1 = Path(__file__).parent / "saved" / "version-1.springline"
 VERSION_2 = VERSION_1.with_name("version-2.springline")
+VERSION_3 = VERSION_1.with_name("version-3.springline")
 MANIFEST = "springline.json"
 
 
@@ -178,6 +180,33 @@ def test_a_version_2_file_opens_with_its_model_choices_and_held_out_rows():
     # The file holds out other rows than its seed would draw.
     states = build_design(document.table, spec).states
     assert np.flatnonzero(states == RowState.VALIDATION).tolist() == [0, 2]
+
+
+def test_a_version_3_file_opens_with_its_model_and_how_it_was_chosen():
+    document = open_document(VERSION_3)
+    spec, pinned = document.spec, document.pinned_spec
+    assert (spec.loss, spec.positive, spec.selected) == ("logistic", "no", ("hours",))
+    assert spec.cross_validated == PenaltyChoice("lasso", 0.0794, folds=9, seed=4)
+    assert (pinned.loss, pinned.kinds) == ("absolute", (("group", Kind.TEXT),))
+    # From scikit-learn's LogisticRegression.
+    wanted = [0.030978998, -0.25545098, 0]
+    np.testing.assert_allclose(fit_document(document).coefficients, wanted, rtol=1e-6)
+
+
+def test_a_version_3_file_opens_with_the_changes_to_its_table():
+    table = open_document(VERSION_3).table
+    changed = [ChangedCell(0, "hours", "0.5", "0.75"), ChangedCell(1, "passed", "no", "yes")]
+    assert changed_cells(table, 10) == changed
+    assert (np.flatnonzero(table.added).tolist(), table.deleted_count) == ([3], 1)
+    assert [column.name for column in table.columns if column.is_added] == ["Column 5"]
+
+
+@pytest.mark.parametrize(
+    ("keys", "value"), [(("lasso",), -1), (("penalty_choice", "penalty"), "target")]
+)
+def test_a_damaged_penalty_is_refused(path, keys, value):
+    with pytest.raises(ReadError, match="penalty"):
+        open_document(edited(path, ("document", "spec", *keys), value, VERSION_3))
 
 
 def test_held_out_rows_of_the_wrong_length_are_refused(path):
@@ -356,7 +385,7 @@ def test_a_wrong_member_is_named(path, name, data, message):
 @trials(max_examples=300)
 @given(st.data())
 def test_any_hand_edit_is_refused_or_fits_without_a_fault(path, data):
-    source = data.draw(st.sampled_from([VERSION_1, VERSION_2]))
+    source = data.draw(st.sampled_from([VERSION_1, VERSION_2, VERSION_3]))
     keys = data.draw(st.sampled_from([*places(json.loads(members(source)[MANIFEST]))]))
     odd = [None, True, -1, 0, 99, 10**30, 0.5, float("nan"), "", "y", "text", [], [[]], {}]
     try:
