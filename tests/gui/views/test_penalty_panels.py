@@ -33,7 +33,7 @@ def paths(app):
 
 @pytest.fixture
 def ranked(app):
-    app.open(wide(30, 40), target="y", features=["x0"])
+    app.open(wide(50, 60), target="y", features=["x0"])
     return section(app, RankingPanel)
 
 
