@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QProgressDialog, QWidget
 from core.errors import SpringlineError
 from core.project.document import PASTED_TITLE, Document
 from core.project.sources.opening import PROJECT_SUFFIX
-from core.wording import quoted
+from core.wording import count, quoted
 from gui.app.session import Session
 from gui.features.files.questions import commit_editor, file_to_write
 from gui.widgets.dialogs import Answer, ask
@@ -18,6 +18,16 @@ from gui.widgets.dialogs import Answer, ask
 OPEN_CHANNEL, SAVE_CHANNEL, EXPORT_CHANNEL = "open", "save", "export"
 # Saving replaces one of these default titles with the file's name.
 _DEFAULT_TITLES = (Document().title, PASTED_TITLE)
+
+
+def _saved_text(path: Path, document: Document) -> str:
+    text = f"Saved {quoted(path.name)}."
+    if changed := document.table.changed_count:
+        text += (
+            f" It holds the originals of {count(changed, 'changed cell')}. "
+            "To remove them, choose Edit ▸ Changes ▸ Accept all changes."
+        )
+    return text
 
 
 def file_stamp(path: Path | None) -> str:
@@ -142,7 +152,7 @@ class Saver(QObject):
             if number == self._documents:
                 self.stamp = stamp
                 session.mark_saved(path, document)
-            session.announced.emit(f"Saved {quoted(path.name)}.")
+            session.announced.emit(_saved_text(path, document))
             self.saved.emit(path)
 
         session.worker.submit(SAVE_CHANNEL, write, done, self._fail, task="Saving")
