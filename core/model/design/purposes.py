@@ -1,13 +1,17 @@
 """Recognise columns that label the rows rather than measure something.
 
-A name is never enough: the values must agree with it.
+Where a name could also be a measurement's, the values must agree with it.
 """
 
 import re
 from enum import StrEnum
+from functools import lru_cache
 
+from core.caching import cached_property
 from core.data.table import Column, Kind, Table, folded
 from core.model.design.profile import ColumnProfile, Profile, profile_of
+
+Words = tuple[str, ...]
 
 
 class Purpose(StrEnum):
@@ -63,24 +67,25 @@ _CALENDAR = {
 _CALENDAR_FILLERS = _set("of the no num number year model calendar")
 _LATITUDES, _LONGITUDES = _set("lat latitude"), _set("lon lng long longitude")
 _GRID = _set("easting northing utm coord coords coordinate xcoord ycoord")
-_UNCERTAINTIES = _set(
-    "err error errors unc uncert uncertainty uncertainties sd std stdev stddev stderr se sem sigma "
-    "σ ± ci moe"
+# Words that mark an uncertainty. Only the first set can mean nothing else.
+_CERTAIN_MARKS = _set("unc uncert uncertainty uncertainties stderr sem ± ci moe")
+_MARKS = _CERTAIN_MARKS | _set("err error errors sd std stdev stddev se sigma σ")
+_FILLERS = _set(
+    "standard std dev deviation measurement abs rel stat sys of in margin 1 2 95 "
+    "low lo lower minus high hi upper plus"
 )
-_UNCERTAINTY_FILLERS = _set(
-    "standard std dev deviation measurement abs rel stat sys of in margin 1 95"
-)
-# Shorthand for the uncertainty of another column: dy, Δy, e_y, yerr, sigy.
-_UNCERTAINTY_OF = re.compile(r"(?:d|δ|delta_?|e_|u_|err|sig|sigma)(.+)|(.+?)(?:err|error|unc)")
+# Shorthand for the uncertainty of another column: dy, Δy, e_y, sigy, yerr.
+_SHORTHAND = re.compile(r"[dδ] ?(\w(?: \d+)?)|(?:e |u |err|sig)(.+)|(.+?)(?:err|error|unc)")
 # Fewer rows can count up, or keep to three values, by chance.
 _ROWS_OF_A_COUNTER, _ROWS_OF_A_CODE = 8, 30
 _UNIX_TIMES = ((6e8, 4.1e9), (6e11, 4.1e12))
 
 
-def words(name: str) -> list[str]:
+@lru_cache(maxsize=1024)
+def words(name: str) -> Words:
     """The words of a name in lower case, without a unit in brackets."""
     bare = re.sub(r"[(\[].*?[)\]]", " ", name).replace("+/-", "±")
-    return re.findall(r"[^\W\d_]+|\d+|±", folded(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", bare)))
+    return tuple(re.findall(r"[^\W\d_]+|\d+|±", folded(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", bare))))
 
 
 def is_named_as_outcome(name: str) -> bool:
@@ -93,6 +98,7 @@ class Purposes:
     def __init__(self, table: Table) -> None:
         self.profile: Profile = profile_of(table)
         self.numeric = [column for column in table.columns if column.kind is Kind.NUMBER]
+        self._has_dates = any(column.kind is Kind.DATE for column in table.columns)
 
     def of(self, column: Column) -> Purpose:
         if purpose := self.useless(column):
@@ -108,7 +114,7 @@ class Purposes:
             return Purpose.TIME
         if is_named_as_outcome(name) and words(name)[-1] not in ("id", "code"):
             return Purpose.MEASUREMENT
-        if values.counts_up and values.low in (0, 1) and values.count >= _ROWS_OF_A_COUNTER:
+        if self._is_counter(column):
             return Purpose.COUNTER
         return Purpose.CODE if _is_code(words(name), values) else Purpose.MEASUREMENT
 
@@ -123,44 +129,51 @@ class Purposes:
                 return Purpose.COUNTER
             # Whole numbers can all differ only if their range has room for them.
             may_differ = values.is_whole and values.high - values.low + 1 >= values.count > 1
-            if may_differ and words(name)[-1:] == ["id"]:
+            if may_differ and words(name)[-1:] == ("id",):
                 return Purpose.IDENTIFIER
         return Purpose.CONSTANT if profile.is_constant(name) else None
 
     def measured_by(self, column: Column) -> Column | None:
         """The column whose uncertainty this one gives, if it does."""
+        if not _is_marked(own := words(column.name)):
+            return self.named_in(column)
         if named := self.named_in(column):
             return named
-        own = set(words(column.name))
-        marks = own & _UNCERTAINTIES or {"standard", "deviation"} <= own
-        # "test error" is a result, but "flux unc" is an uncertainty whatever it is of.
-        if not marks or (own & {"error", "errors"} and own - _UNCERTAINTY_FILLERS - {"error"}):
+        earlier = self.numeric[: self.numeric.index(column)]
+        earlier = [other for other in earlier if not _is_marked(words(other.name))]
+        if not earlier:
             return None
-        place = self.numeric.index(column)
-        # It takes an input and a target besides.
-        if place < 2:
+        if not _CERTAIN_MARKS.isdisjoint(own):
+            return earlier[-1]
+        # "Test error" is a result, and so is an error that only one column could explain.
+        is_result = not {"error", "errors"}.isdisjoint(own) and set(own) - _FILLERS - {"error"}
+        if is_result or len(earlier) + self._has_dates < 2:
             return None
-        before = self.numeric[place - 1]
-        values, measured = self.profile[column.name], self.profile[before.name]
-        return before if values.is_within(0, max(-measured.low, measured.high)) else None
+        values, measured = self.profile[column.name], self.profile[earlier[-1].name]
+        return earlier[-1] if values.is_within(0, max(-measured.low, measured.high)) else None
 
     def named_in(self, column: Column) -> Column | None:
         """The column that this one is named after, as "y" for "y_err", if it is its uncertainty."""
-        own = words(column.name)
-        stem = set(own) - _UNCERTAINTIES - _UNCERTAINTY_FILLERS
-        short = _UNCERTAINTY_OF.fullmatch(folded(re.sub(r"[(\[].*", "", column.name)))
-        is_marked = stem and not _UNCERTAINTIES.isdisjoint(own)
-        if not (is_marked or short):
-            return None
-        for other in self.numeric:
-            theirs = words(other.name)
-            if is_marked:
-                matches = stem <= set(theirs) and _UNCERTAINTIES.isdisjoint(theirs)
-            else:
-                matches = short is not None and theirs == words(short[1] or short[2])
-            if matches and other is not column and self.profile[column.name].low >= 0:
-                return other
-        return None
+        own, other = words(column.name), None
+        if _is_marked(own):
+            if stem := set(own) - _MARKS - _FILLERS:
+                alike = (c for theirs, c in self._unmarked.items() if stem.issubset(theirs))
+                other = next(alike, None)
+        elif short := _SHORTHAND.fullmatch(" ".join(own)):
+            other = self._unmarked.get(words(short[1] or short[2] or short[3]))
+        return other if other and self.profile[column.name].low >= 0 else None
+
+    @cached_property
+    def _unmarked(self) -> dict[Words, Column]:
+        return {own: c for c in self.numeric if not _is_marked(own := words(c.name))}
+
+    def _is_counter(self, column: Column) -> bool:
+        values = self.profile[column.name]
+        # Two evenly spaced columns are an exact line.
+        is_line = len(self.numeric) == 2 and all(
+            self.profile[each.name].is_evenly_spaced for each in self.numeric
+        )
+        return values.counts_up and values.count >= _ROWS_OF_A_COUNTER and not is_line
 
     def _is_time(self, column: Column) -> bool:
         own, values = set(words(column.name)), self.profile[column.name]
@@ -187,15 +200,22 @@ class Purposes:
             return True
         if "t" in own and column.name.lstrip().startswith("T"):
             return False
-        # A time that rises with a column that was set in order was measured, as in a race.
+        if values.is_evenly_spaced or not values.steps:
+            return values.is_evenly_spaced
+        # A time that rises with another column was measured. So was one that neither starts near
+        # zero nor ticks steadily, as in the results of a race.
+        is_clock = values.low <= values.high / 20 or values.steps[1] <= 1.5 * values.steps[0]
         others = (other for other in self.numeric if other is not column)
-        return values.is_evenly_spaced or bool(
-            values.steps
-            and not any(self.profile[c.name].steps and not self.useless(c) for c in others)
+        return is_clock and not any(
+            self.profile[c.name].steps and not self.useless(c) for c in others
         )
 
 
-def _is_coordinate(own: list[str], values: ColumnProfile) -> bool:
+def _is_marked(own: Words) -> bool:
+    return not _MARKS.isdisjoint(own) or ("standard" in own and "deviation" in own)
+
+
+def _is_coordinate(own: Words, values: ColumnProfile) -> bool:
     if not _LATITUDES.isdisjoint(own):
         return values.is_within(-90, 90)
     # "Long jump" is not a longitude.
@@ -204,10 +224,10 @@ def _is_coordinate(own: list[str], values: ColumnProfile) -> bool:
     return not _GRID.isdisjoint(own)
 
 
-def _is_code(own: list[str], values: ColumnProfile) -> bool:
+def _is_code(own: Words, values: ColumnProfile) -> bool:
     if not values.is_whole:
         return False
-    if own[-1:] in (["id"], ["code"], ["zip"], ["zipcode"], ["postcode"]):
+    if own and own[-1] in ("id", "code", "zip", "zipcode", "postcode"):
         return True
     if own and set(own) <= _CODES | _set("no nr num number"):
         return not _CODES.isdisjoint(own) and values.is_within(0, values.count)

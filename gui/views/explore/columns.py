@@ -14,7 +14,7 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QResizeEvent
+from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QMouseEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from core.arrays import Indices
@@ -31,8 +31,9 @@ from gui.widgets.look import Look, blend, translucent
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-_LEAST_NAME_WIDTH, _ROOMY_NAME_WIDTH = 90, 170
-_LEAST_HEIGHT, _MOST_HEIGHT = 34, 58
+_WIDEST_NAME, _MOST_WIDENING, _SCROLL_BAR = 165, 90, 10
+_ROOM_FOR_DATE = 90
+_LEAST_HEIGHT, _MOST_HEIGHT = 34, 80
 
 
 class Field(IntEnum):
@@ -64,6 +65,8 @@ _FIELDS = {
     ),
 }
 _STATISTICS = (Field.MEAN, Field.SD, Field.MIN, Field.MEDIAN, Field.MAX)
+# In the order in which they make way.
+_OPTIONAL = (Field.MIN, Field.MAX, Field.MEDIAN, Field.SD, Field.MEAN)
 
 
 class _Model(QAbstractTableModel):
@@ -112,10 +115,10 @@ def _text(overview: Overview, summary: ColumnSummary, field: Field) -> str:
 
 
 def _short(value: float, digits: int) -> str:
-    """Tens of millions are written with an exponent, to fit a narrow column."""
-    if 1e7 <= abs(value) < 1e9:
+    """Millions are written with an exponent, to fit a narrow column."""
+    if 1e6 <= abs(value) < 1e9:
         return f"{value:.2e}".replace("e+0", "e").replace("-", MINUS)
-    return number(value, digits if 1e-2 <= abs(value) < 1e7 else 3)
+    return number(value, digits if 1e-2 <= abs(value) < 1e6 else 3)
 
 
 def _in_full(overview: Overview, summary: ColumnSummary) -> str:
@@ -165,6 +168,15 @@ class _Delegate(QStyledItemDelegate):
             colour = theme.muted
         painter.setPen(QColor(colour))
         text = left_to_right(" ".join(index.data().split()))
+        is_wide = field is Field.MEAN and area.width() > look.px(_ROOM_FOR_DATE)
+        if is_wide and painter.fontMetrics().horizontalAdvance(text) > area.width():
+            painter.setFont(look.font(11.5))
+            painter.drawText(
+                area,
+                _LEFT.value | Qt.TextFlag.TextWordWrap.value,
+                text.replace("-", "\N{NON-BREAKING HYPHEN}"),
+            )
+            text = ""
         mode = Qt.TextElideMode.ElideMiddle if field is Field.NAME else Qt.TextElideMode.ElideRight
         painter.drawText(
             area, _LEFT, painter.fontMetrics().elidedText(text, mode, int(area.width()))
@@ -302,26 +314,32 @@ class ColumnList(QTableView):
         if self.overview and row >= 0:
             self.chosen.emit(self.overview.ranked[row].name)
 
+    @property
+    def wanted_width(self) -> int:
+        """With whole names, and all but the optional statistics."""
+        fixed = sum(width for field, (*_, width) in _FIELDS.items() if field not in _OPTIONAL[:3])
+        return self._name_width + self.look.px(fixed + _SCROLL_BAR)
+
     def _arrange(self) -> None:
         """Statistics make way for the names where the list is narrow."""
-        px, width = self.look.px, self.width()
-        needed = sum(px(each[2]) for each in _FIELDS.values())
-        hidden: list[Field] = []
-        for fields, least in (
-            ((Field.MIN, Field.MAX), _ROOMY_NAME_WIDTH),
-            ((Field.MEDIAN,), _ROOMY_NAME_WIDTH),
-            ((Field.SD,), _LEAST_NAME_WIDTH),
-            ((Field.MEAN,), _LEAST_NAME_WIDTH),
-        ):
-            if width - needed < px(least):
-                hidden += fields
-                needed -= sum(px(_FIELDS[field][2]) for field in fields)
+        px, rows = self.look.px, self._model.rowCount()
+        widths = {field: px(width) for field, (*_, width) in _FIELDS.items() if width}
+        spare = self.width() - px(_SCROLL_BAR) - self._name_width - sum(widths.values())
+        for field in _OPTIONAL:
+            if spare < 0 or (field is Field.MAX and Field.MIN not in widths):
+                spare += widths.pop(field)
+        widths[Field.DISTRIBUTION] += min(max(spare // 2, 0), px(_MOST_WIDENING))
         for field in list(Field)[1:]:
-            self.setColumnWidth(field, px(_FIELDS[field][2]))
-            self.setColumnHidden(field, field in hidden)
-        height = (self.height() - self.horizontalHeader().height()) // max(
-            1, self._model.rowCount()
-        )
+            self.setColumnHidden(field, field not in widths)
+            self.setColumnWidth(field, widths.get(field, 0))
+        height = (self.height() - self.horizontalHeader().height()) // max(1, rows)
         self.verticalHeader().setDefaultSectionSize(
             min(max(height, px(_LEAST_HEIGHT)), px(_MOST_HEIGHT))
         )
+
+    @property
+    def _name_width(self) -> int:
+        names = [each.name for each in self.overview.ranked] if self.overview else []
+        longest = max(names, key=len, default="")[: 2 * _WIDEST_NAME]
+        width = QFontMetrics(self.look.font(13, bold=True)).horizontalAdvance(longest)
+        return min(max(width + self.look.px(14), self.look.px(70)), self.look.px(_WIDEST_NAME))

@@ -1,9 +1,10 @@
 """The Explore tab: look at the columns, then choose the target or a pair to fit."""
 
+import math
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QHideEvent
+from PySide6.QtGui import QHideEvent, QResizeEvent
 from PySide6.QtWidgets import QLayout, QMenu, QSizePolicy, QWidget
 
 from core.data.table import Kind, Table
@@ -29,6 +30,7 @@ PLOTS = "explore.plots"
 # Up to this many cells, the work takes a few milliseconds.
 _QUICK_CELLS, _QUICK_COLUMNS = 20_000, 30
 _LONGEST_NAME = 20
+_GAP, _MOST_PERCENT = 16, 59
 
 
 class ExploreTab(View):
@@ -84,7 +86,8 @@ class ExploreTab(View):
             spacing=3,
         )
         self._body = QWidget()
-        self._body.setLayout(row((_half(left), 1), (_half(right), 1), spacing=16))
+        self._halves = row(_half(left), _half(right), spacing=_GAP)
+        self._body.setLayout(self._halves)
         self.setLayout(column((self._message, 1), row(None, self._resume, None), (self._body, 1)))
 
     def refresh(self) -> None:
@@ -109,8 +112,20 @@ class ExploreTab(View):
             return
         self._show_heading(spec)
         self.columns.show_overview(overview)
+        self._share_width()
         self._show_plots(overview, spec)
         self._ask_for_selected()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._share_width()
+
+    def _share_width(self) -> None:
+        """The list takes half, or a little more if its names need it."""
+        wanted = math.ceil(100 * self.columns.wanted_width / max(1, self.width() - _GAP))
+        share = min(max(wanted, 50), _MOST_PERCENT)
+        self._halves.setStretch(0, share)
+        self._halves.setStretch(1, 100 - share)
 
     def hideEvent(self, event: QHideEvent) -> None:
         super().hideEvent(event)

@@ -44,6 +44,7 @@ LABELS = {
     "computed": np.where(COUNT % 2, 0.3, 0.1 + 0.2),
     "participant": COUNT + 1,
     "whatever": COUNT,
+    "order": COUNT + 1001,
     "customer_id": random.permutation(9000)[:ROWS],
     "year": random.integers(2007, 2010, ROWS),
     "Model Year": random.integers(70, 83, ROWS),
@@ -73,6 +74,7 @@ MEASUREMENTS = {
     "reaction time": random.uniform(0.2, 0.9, ROWS),
     "time": random.uniform(9, 12, ROWS),
     "T": np.sort(random.uniform(20, 90, ROWS)),
+    "finish time": np.sort(random.uniform(120, 300, ROWS)),
     "years": random.integers(0, 30, ROWS),
     "hours": random.integers(0, 12, ROWS),
     "HR": random.integers(50, 120, ROWS),
@@ -107,6 +109,8 @@ def test_a_measurement_is_the_target_whatever_its_name_resembles(name):
     [
         ({"x": [1, 2, 3, 4], "z": [1, 2, 3, 4]}, ("z", ("x",))),
         ({"x": COUNT, "z": COUNT + 1}, ("z", ("x",))),
+        ({"x": 2 * COUNT, "z": COUNT + 1}, ("z", ("x",))),
+        ({"rain": [3.0, 1, 2], "drain": [0.3, 0.2, 0.1]}, ("drain", ("rain",))),
         ({"metres": [10, 20, 30, 40], "time": [1.9, 3.1, 4.1, 5.0]}, ("time", ("metres",))),
         ({"step": [0.1, 0.2, 0.4], "error": [0.01, 0.04, 0.17]}, ("error", ("step",))),
         ({"lat": [1.5, 2.5, 2.0], "lon": [4.0, 3.5, 9.0]}, ("lon", ("lat",))),
@@ -121,6 +125,17 @@ def test_uncertainties_are_not_inputs_but_a_parameter_named_sigma_is():
     assert roles(measured("x", "x_err", "y", "y_err")) == ("y", ("x",))
     frame = measured("spot", "strike", "sigma", "value").assign(sigma=random.random(ROWS))
     assert roles(frame) == ("value", ("spot", "strike", "sigma"))
+
+
+@pytest.mark.parametrize("names", [("ci_low", "ci_high"), ("y_err_lo", "y_err_hi"), ("sd", "se")])
+def test_several_uncertainties_may_follow_the_target(names):
+    frame = measured("x", "y")
+    assert roles(frame.assign(**{names[0]: frame.y / 9, names[1]: frame.y / 2})) == ("y", ("x",))
+
+
+def test_a_dated_series_with_its_uncertainty():
+    frame = measured("level").assign(day=pd.date_range("2020-01-01", periods=ROWS))
+    assert roles(frame.assign(sd=random.random(ROWS))) == ("level", ("day",))
 
 
 def test_two_levels_of_text_are_the_target_only_with_evidence():
