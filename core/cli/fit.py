@@ -12,9 +12,16 @@ from core.data.notes import QuestionError
 from core.errors import FitError
 from core.model.estimate import Status
 from core.model.result import Result
-from core.model.selection.cross_validation import LEAVE_ONE_OUT, FoldCount, cross_validate
+from core.model.selection.classification import classification
+from core.model.selection.cross_validation import (
+    LEAVE_ONE_OUT,
+    CrossValidation,
+    FoldCount,
+    cross_validate,
+)
 from core.model.statistics.scores import scores
 from core.present.tables.base import as_text
+from core.present.tables.results import can_classify
 from core.present.tables.terminal import text_report
 from core.present.tables.validation import score_table
 from core.project.analysis import fit_document
@@ -46,18 +53,30 @@ def run(args: argparse.Namespace) -> int:
         if args.cross_validate is not None:
             seed = result.problem.spec.validation.seed if args.seed is None else args.seed
             crossed = cross_validate(result, args.cross_validate, seed)
-    if args.json:
-        extra = {"cross_validation": crossed.to_dict()} if crossed else {}
-        print(json.dumps(result.to_dict() | extra, allow_nan=False))
-    else:
-        print(text_report(result))
-        if crossed:
-            table = score_table(result.problem.terms, scores(result), crossed)
-            print("\n" + as_text(replace(table, title="Cross-validation")))
+        # Statistics may read the rows again, so they are worked out while the cluster is open.
+        output = _json(result, crossed) if args.json else _text(result, crossed)
+    print(output)
     if result.status is Status.DIVERGED:
         print(f"springline: {result.remarks[0]}", file=sys.stderr)
         return DIVERGED_EXIT_CODE
     return 0
+
+
+def _json(result: Result, crossed: CrossValidation | None) -> str:
+    found = result.to_dict()
+    if crossed:
+        found["cross_validation"] = crossed.to_dict()
+    if can_classify(result):
+        found["classification"] = classification(result).to_dict()
+    return json.dumps(found, allow_nan=False)
+
+
+def _text(result: Result, crossed: CrossValidation | None) -> str:
+    sections = [text_report(result)]
+    if crossed:
+        table = score_table(result.problem.terms, scores(result), crossed, result.loss)
+        sections.append(as_text(replace(table, title="Cross-validation")))
+    return "\n\n".join(sections)
 
 
 def _fitted(document: Document) -> Result:

@@ -21,6 +21,7 @@ from core.model.prediction.forecast import forecast_one
 from core.model.prediction.intervals import variable_values
 from core.model.problem import Problem
 from core.model.result import Result
+from core.model.selection.classification import THRESHOLD
 from core.model.selection.cross_validation import cross_validate
 from core.model.statistics.scores import scores
 from core.present.table_changes import changed_cells, changes_line
@@ -28,7 +29,7 @@ from core.present.tables.base import Heading, Line, ReportTable, for_reading
 from core.present.tables.fit import headline, model_sentence
 from core.present.tables.influence import influence_table, outlier_search_note, outlier_table
 from core.present.tables.predictions import point_table
-from core.present.tables.results import result_tables
+from core.present.tables.results import class_table, result_tables
 from core.present.tables.validation import score_table
 from core.present.working import work_out
 from core.present.working.typeset import HtmlWriter, Picture, Style
@@ -63,11 +64,12 @@ def report_html(
     address: Callable[[Picture], str],
     *,
     page_width: float | None = None,
+    threshold: float = THRESHOLD,
 ) -> str:
     """`source` is the name of the data's file.
 
     With `page_width`, it is written for Qt's layout, not a browser's.
-    `figures` may hold "fit", "loss", "landscape", "degrees" and "checks".
+    `figures` may hold "fit", "loss", "landscape", "degrees", "penalty", "classes" and "checks".
     """
     result, document = snapshot.result, snapshot.document
     assert result is not None
@@ -97,6 +99,7 @@ def report_html(
         statistics=statistics,
         hold_out=_hold_out(result.problem),
         scores=_score_table(result, document),
+        classes=class_table(result, threshold),
         prediction=_prediction_table(result, document),
         influence=influence_table(checks),
         outliers=outlier_table(checks),
@@ -258,6 +261,6 @@ def _score_table(result: Result, document: Document) -> ReportTable:
     try:
         crossed = cross_validate(result, folds, problem.spec.validation.seed)
     except FitError as error:
-        table = score_table(problem.terms, scores(result), None)
+        table = score_table(problem.terms, scores(result), None, result.loss)
         return replace(table, notes=(*table.notes, str(error)))
-    return score_table(problem.terms, scores(result), crossed)
+    return score_table(problem.terms, scores(result), crossed, result.loss)

@@ -6,6 +6,7 @@ import numpy as np
 
 from core.arrays import Floats, Indices
 from core.caching import cached_property
+from core.model.estimate import Status
 from core.model.result import Result
 from core.model.statistics.influence import leverage_blocks
 from core.model.statistics.outliers import Outliers
@@ -122,6 +123,9 @@ class Diagnostics:
         sizes = np.abs(self.residuals if self.log_odds is None else self.log_odds)
         if not sizes.max() < 1e150:
             return "The residuals are too large to draw."
+        separation = result.problem.separation
+        if separation and separation.is_complete and result.status is Status.SEPARATED:
+            return "The classes are completely separated, so there are no residuals to check."
         if self.log_odds is not None:
             return None
         if not result.why_not_least_squares and result.df_resid < 1:

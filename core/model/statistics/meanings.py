@@ -38,7 +38,7 @@ def meanings(estimate: Estimate, shown: Floats | None = None) -> list[str]:
     if estimate.status is Status.SEPARATED and problem.separation:
         unbounded = "It has no finite best value, since the classes are separated."
         for index, name in enumerate(estimate.terms):
-            if name in problem.separation.terms or not monomials[index]:
+            if name in problem.separation.terms or problem.separation.is_complete:
                 special.setdefault(index, unbounded)
     return [
         special.get(index) or narrator.sentence(monomial, value)

@@ -114,10 +114,11 @@ def odds_ratio_table(result: Result) -> ReportTable | None:
     is_base = [not monomial for monomial in monomials]
     if terms.levels and not terms.intercept:
         is_base = [source == next(iter(terms.levels)) for source in terms.sources]
+    skipped = curved | is_base | dropped_terms(result)
     lines = tuple(
         Line(name, tuple(map(_exponential, values)), tip)
         for name, tip, is_skipped, *values in zip(
-            result.terms, meanings(result), curved | is_base, *columns, strict=True
+            result.terms, meanings(result), skipped, *columns, strict=True
         )
         if not is_skipped
     )
@@ -130,6 +131,8 @@ def odds_ratio_table(result: Result) -> ReportTable | None:
         )
     if any(variable.log for variable in terms.variables):
         notes.append("That of a logarithm is for an input 2.718 times as large.")
+    if not (lines or curved.any()):
+        return None
     return ReportTable("Odds ratios", tuple(headings), lines, tuple(notes))
 
 

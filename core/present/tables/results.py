@@ -4,9 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from core.model.estimate import Status
 from core.model.result import Result
+from core.model.selection.classification import THRESHOLD, classification
 from core.model.statistics.overlap import HIGH_INFLATION, inputs_overlap
 from core.present.tables.base import Cell, Heading, Line, PValue, ReportTable, holds
+from core.present.tables.classification import classification_table
 from core.present.tables.coefficients import coefficient_table, odds_ratio_table
 from core.present.tables.digits import decimals_for, with_decimals
 from core.present.tables.fit import F_TIP, fit_table
@@ -42,6 +45,19 @@ class ResultTables:
 def result_tables(result: Result) -> list[ReportTable]:
     """Those that apply to `result`, the coefficients first."""
     return [table for table in vars(ResultTables.of(result)).values() if table]
+
+
+def class_table(result: Result, threshold: float = THRESHOLD) -> ReportTable | None:
+    """The confusion matrix of the held-out rows or, without any, of the training rows."""
+    if not can_classify(result):
+        return None
+    rows = "held-out rows" if result.problem.validation else "training rows"
+    return classification_table(classification(result), rows, threshold)
+
+
+def can_classify(result: Result) -> bool:
+    is_finite = result.status is not Status.DIVERGED
+    return result.loss.is_binary and result.problem.has_all_rows and is_finite
 
 
 def anova_table(result: Result) -> ReportTable | None:

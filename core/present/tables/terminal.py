@@ -5,7 +5,7 @@ from core.model.result import Result
 from core.model.statistics.scores import scores
 from core.present.tables.base import ReportTable, as_text, wrapped
 from core.present.tables.fit import model_sentence
-from core.present.tables.results import result_tables
+from core.present.tables.results import class_table, result_tables
 from core.present.tables.validation import score_table
 from core.solvers.settings import SOLVERS
 from core.wording import count
@@ -15,15 +15,14 @@ _MAX_MEANINGS = 20
 
 def text_report(result: Result) -> str:
     head = [str(equation_of(result)), model_sentence(result), _how_solved(result)]
-    notes = list(result.notes)
-    if separation := result.problem.separation:
-        notes.insert(0, separation.explanation)
     coefficients, *others = result_tables(result)
     if result.problem.validation:
         place = 1 + next(index for index, table in enumerate(others) if table.title == "Fit")
-        others.insert(place, score_table(result.problem.terms, scores(result), None))
+        others.insert(place, score_table(result.problem.terms, scores(result), None, result.loss))
+    if classes := class_table(result):
+        others.append(classes)
     sections = [as_text(coefficients, 7), _meanings(coefficients), *map(as_text, others)]
-    return "\n\n".join(["\n".join([*head, *(f"Note: {note}" for note in notes)]), *sections])
+    return "\n\n".join(["\n".join([*head, *(f"Note: {note}" for note in result.notes)]), *sections])
 
 
 def _how_solved(result: Result) -> str:

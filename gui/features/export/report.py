@@ -8,7 +8,9 @@ from PySide6.QtCore import QSize
 
 from core.export.report import Figure, report_html
 from core.model.result import Result
+from core.model.selection.classification import THRESHOLD
 from core.model.selection.degrees import common_degree
+from core.present.tables.results import can_classify
 from core.present.working.typeset import Picture, data_address
 from gui.app.context import Context
 from gui.app.view_keys import ANSWER_HIDDEN
@@ -19,13 +21,22 @@ from gui.features.export.subjects import PLOTS, ExportablePlot, NothingToDraw, d
 from gui.features.export.typesetting import PAGE_MARGIN, Figures, PagedDocument, paper
 from gui.views.fit.flat import RANGE_KEY
 from gui.views.fit.view import FitView
+from gui.views.validate.classes import ROWS_KEY, THRESHOLD_KEY, ClassesPanel
+from gui.views.validate.penalty import PenaltyPanel
 from gui.views.working.page import page_style
 
 KINDS = {".html": "Web page", ".pdf": "PDF document"}
 # The report shows the equation as text, so the plot omits it.
-_PLOTS = PLOTS | {"fit": ExportablePlot("Fit", partial(FitView, with_equation=False))}
+_PLOTS = PLOTS | {
+    "fit": ExportablePlot("Fit", partial(FitView, with_equation=False)),
+    "classes": ExportablePlot("ROC curve and calibration", ClassesPanel),
+    "penalty": ExportablePlot("Coefficient paths", PenaltyPanel),
+}
 _WIDTH = 720
 _HEIGHTS = {"fit": 380, "loss": 260, "landscape": 320, "degrees": 280, "checks": 500}
+_HEIGHTS |= {"classes": 320, "penalty": 320}
+# Beyond this many numbers, refitting the rows at every λ would hold up the report.
+_MOST_PATH_CELLS = 1_000_000
 
 
 def report_of(context: Context, source: str | None, *, as_pdf: bool) -> Steps[bytes]:
@@ -39,6 +50,11 @@ def report_of(context: Context, source: str | None, *, as_pdf: bool) -> Steps[by
             snapshot, document=snapshot.document.with_view_of(renderer.session.document)
         )
         assert snapshot.result is not None
+        # The ROC curve judges the same rows as the confusion matrix above it.
+        rows = "validation" if snapshot.result.problem.validation else "training"
+        renderer.session.set_view(ROWS_KEY, rows)
+        threshold = renderer.session.view(THRESHOLD_KEY, THRESHOLD)
+        threshold = threshold if 0 <= threshold <= 1 else THRESHOLD
         keys = _plots_for(snapshot.result, descends=snapshot.training_state is not None)
         drawings = {}
         for done, key in enumerate(keys):
@@ -58,7 +74,15 @@ def report_of(context: Context, source: str | None, *, as_pdf: bool) -> Steps[by
             }
             address = resources.address if as_pdf else data_address
             page_width = width if as_pdf else None
-            return report_html(snapshot, source, figures, style, address, page_width=page_width)
+            return report_html(
+                snapshot,
+                source,
+                figures,
+                style,
+                address,
+                page_width=page_width,
+                threshold=threshold,
+            )
 
         html = yield from renderer.compute(write)
         if not as_pdf:
@@ -75,6 +99,12 @@ def _plots_for(result: Result, *, descends: bool) -> list[str]:
     design, keys = result.problem.design, ["fit", "checks"]
     if descends:
         keys += ["loss", "landscape"]
+    if can_classify(result):
+        keys.append("classes")
+    cells = result.problem.qr.rows * len(result.terms)
+    is_quick = result.loss.is_quadratic or cells <= _MOST_PATH_CELLS
+    if result.problem.penalty and result.problem.has_all_rows and is_quick:
+        keys.append("penalty")
     # Comparing degrees is slow with many inputs, so it needs a polynomial model or a single input.
     degree = common_degree(design)
     if degree and (degree > 1 or len(design.terms.variables) == 1):

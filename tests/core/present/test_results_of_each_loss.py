@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from sklearn.metrics import roc_auc_score
 
 import core
 import main
@@ -120,6 +121,15 @@ def test_the_sentences_on_odds_are_true_of_the_predictions():
     assert {term: factor_in(said[term]) for term in expected} == pytest.approx(expected, rel=1e-3)
     assert "the odds that “won” is “yes”" in said["x"] and "if “g” is “a”" in said["x"]
     assert "twice as large" in said["ln(z)"] and "95% interval" in said["ln(z)"]
+
+
+def test_the_fit_command_classifies_the_rows(capsys):
+    words = ["fit", str(FILE), "--target", "won", "--features", "x", "z", "g"]
+    expected = roc_auc_score(ROWS.won, R["plain"]["fitted"])
+    main.main(words)
+    assert f"AUC {expected:.3g}" in capsys.readouterr().out
+    main.main([*words, "--json"])
+    assert json.loads(capsys.readouterr().out)["classification"]["auc"] == pytest.approx(expected)
 
 
 def test_a_power_has_no_odds_ratio():
@@ -244,7 +254,7 @@ def report_on(document):
 @pytest.mark.parametrize(
     ("target", "options", "parts"),
     [
-        ("won", {}, ["Logistic regression of whether", "Odds ratios", "Deviance residual"]),
+        ("won", {}, ["Logistic regression of whether", "Odds ratios", "Deviance residual", "AUC"]),
         ("y", {"loss": "huber"}, ["Huber loss, δ =", "Down-weighted rows"]),
         ("y", {"loss": "absolute"}, ["by absolute loss", "need the density"]),
         ("y", {"lasso": 0.8}, ["lasso penalty, λ = 0.8", "0 (dropped)"]),
