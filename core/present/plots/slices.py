@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Floats
-from core.model.prediction.intervals import intervals_at, variable_values
+from core.model.prediction.intervals import in_target_units, intervals_at, variable_values
 from core.model.problem import Problem
 from core.model.result import Result
 
@@ -22,7 +22,7 @@ class TypedPoint:
     value: float
     # The value before any activation or exponential.
     output: float
-    # The ends of the prediction interval or, for a probability, of the confidence interval.
+    # The ends of the prediction interval or, if the loss gives none, of the confidence interval.
     interval: Floats | None
 
 
@@ -48,8 +48,7 @@ def outputs_along(problem: Problem, shifted: Floats, setting: Setting) -> Floats
 def response(problem: Problem, outputs: Floats) -> Floats:
     """From the weighted sum z to the target's units, or to a probability."""
     with np.errstate(all="ignore"):
-        fitted = problem.objective.loss.activation(outputs)
-        return np.exp(fitted) if problem.terms.target.log else fitted
+        return in_target_units(problem.terms, problem.objective.loss.activation(outputs))
 
 
 def heights(problem: Problem, shifted: Floats, setting: Setting) -> Floats:
@@ -76,6 +75,6 @@ def typed_point(
     output = terms.evaluate(result.solution.shifted, terms.basis(values))
     ends = None
     if intervals:
-        ends = intervals.confidence if terms.classes else intervals.prediction
+        ends = intervals.confidence if intervals.prediction is None else intervals.prediction
     value = float(response(result.problem, output)[0])
     return TypedPoint(inputs, value, float(output[0]), None if ends is None else ends[:, 0])

@@ -20,11 +20,15 @@ from gui.features.export.drawing import UNITS_PER_INCH, Drawing
 from gui.features.export.offscreen import OffscreenRenderer
 from gui.features.export.typesetting import Figures, PagedDocument
 from gui.views.checks.view import ChecksTab
+from gui.views.common.result import ResultView
 from gui.views.descent.contours import ContourPlot
 from gui.views.descent.landscape import LandscapeView
 from gui.views.descent.loss import LossView
 from gui.views.fit.view import FitView
-from gui.views.validate.view import ValidateTab
+from gui.views.validate import view as validate
+from gui.views.validate.classes import ClassesPanel
+from gui.views.validate.penalty import PenaltyPanel
+from gui.views.validate.scores import ScoresPanel
 from gui.views.working.neuron import NeuronView
 from gui.views.working.page import page_style
 from gui.views.working.steps import DERIVATION
@@ -77,15 +81,18 @@ PLOTS = {
         key: ExportablePlot(plot.title, ChecksTab, {CHECK_PLOT: key})
         for key, plot in BLANK_PLOTS.items()
     },
-    "degrees": ExportablePlot("Error against degree", ValidateTab),
+    "degrees": ExportablePlot("Error against degree", ScoresPanel),
+    "classes": ExportablePlot("ROC curve and calibration", ClassesPanel),
+    "penalty": ExportablePlot("Coefficients and error against λ", PenaltyPanel),
     "neuron": ExportablePlot("Neuron", NeuronView),
     "working": ExportablePlot("Working", None),
 }
 
 
 def offered_plots(context: Context) -> dict[str, ExportablePlot]:
-    """Of the checks, only those that suit the model's loss."""
-    unsuited = BLANK_PLOTS.keys() - plot_keys(LOSSES[context.session.document.spec.loss])
+    """Those that suit the model's loss."""
+    loss = LOSSES[context.session.document.spec.loss]
+    unsuited = BLANK_PLOTS.keys() - plot_keys(loss) | (set() if loss.is_binary else {"classes"})
     return {key: plot for key, plot in PLOTS.items() if key not in unsuited}
 
 
@@ -99,10 +106,11 @@ def current_plot_key(context: Context) -> str:
             return "bowl" if view(LANDSCAPE_3D, False) else "landscape"
         widget = widget.parentWidget()
     stored = context.session.document.view
-    check = str(stored.get(CHECK_PLOT))
+    check, offered = str(stored.get(CHECK_PLOT)), offered_plots(context)
+    section = view(validate.SECTION, "") or "classes"
     return {
-        "checks": check if check in BLANK_PLOTS and check in offered_plots(context) else "checks",
-        "validate": "degrees",
+        "checks": check if check in BLANK_PLOTS and check in offered else "checks",
+        "validate": section if section in offered else "degrees",
         "working": "neuron" if stored.get(SECTION) == "neuron" else "working",
     }.get(str(stored.get(TAB)), "fit")
 
@@ -145,9 +153,11 @@ def draw(
 
 
 def _why_empty(view: QWidget) -> str:
-    if isinstance(view, ValidateTab) and view.plot.isHidden():
+    if isinstance(view, PenaltyPanel) and view.body.isHidden():
+        return view.message.text()
+    if isinstance(view, ScoresPanel) and view.plot.isHidden():
         return view.findChildren(QLabel)[0].text()
-    return view.message.text() if isinstance(view, ChecksTab) and not view.content else ""
+    return view.message.text() if isinstance(view, ResultView) and not view.content else ""
 
 
 def _draw_working(renderer: OffscreenRenderer, width: int) -> Steps[Drawing]:

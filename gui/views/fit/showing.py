@@ -282,7 +282,12 @@ class FitDisplay:
             text = (
                 f"prediction {number(self.forecast.value)}" if not training_state else "prediction"
             )
-            tip = f"The Predict tab's point, with its {level_text(self.level)} interval."
+            kind = (
+                "confidence"
+                if self.result and self.result.why_no_prediction_interval
+                else "prediction"
+            )
+            tip = f"The Predict tab's point, with its {level_text(self.level)} {kind} interval."
             entries.append(Entry(text, forecast_marker(look, 7), tip))
         if 0 < (shown := len(self.pulling)) < counts[RowState.TRAINING]:
             entries.append(Entry(f"residuals of {count(shown, 'row')}"))
