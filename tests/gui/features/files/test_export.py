@@ -262,7 +262,7 @@ def test_a_report_stands_alone(user, tmp_path):
     page = export(user, "export_report", tmp_path / "r.html").read_text("utf-8")
     sections = ["Notes", "Data", "Method", "Coefficients", "Validation", "Checks", "Working"]
     assert re.findall("<h2>(.*)</h2>", page) == sections
-    assert "y ≈ 1 + 2 · x" in re.sub("<.*?>", "", page).replace("&nbsp;", " ")
+    assert "y ≈ 1 + 2 · x" in re.sub("<.*?>", "", page.replace("&nbsp;", " ").replace("\xa0", " "))
     assert "line.csv" in page
     assert "<script" not in page
     assert str(tmp_path) not in page
