@@ -3,12 +3,12 @@
 from dataclasses import dataclass, replace
 
 from core.model.design.spec import ModelSpec
-from core.model.losses import LOSSES
 from core.model.result import Result
+from core.present.coach import ridge_for_separation
 from core.wording import quoted
 
-# Enough to keep the coefficients finite, and little enough to leave a sharp boundary.
-_RIDGE_FOR_SEPARATION = 0.01
+# The first rows of a table that is being typed may hold only 0 and 1 by chance.
+_FEWEST_ROWS = 4
 
 
 @dataclass(frozen=True)
@@ -21,10 +21,13 @@ class Offer:
 
 def offer_for(spec: ModelSpec, result: Result | None, levels: tuple[str, ...]) -> Offer | None:
     """`levels` are the target's distinct values, if it has few."""
-    if result and (separation := result.problem.separation):
-        ridge = replace(spec, ridge=_RIDGE_FOR_SEPARATION)
+    if result is None:
+        return None
+    if separation := result.problem.separation:
+        ridge = replace(spec, ridge=ridge_for_separation(result.problem))
         return Offer(separation.explanation, "Add a ridge penalty", ridge)
-    if spec.target and levels == ("0", "1") and not LOSSES[spec.loss].is_binary:
+    is_yes_no = levels == ("0", "1") and result.problem.qr.rows >= _FEWEST_ROWS
+    if spec.target and is_yes_no and not result.loss.is_binary:
         return Offer(
             f"{quoted(spec.target)} is always 0 or 1. Logistic regression predicts its "
             "probability, which a straight line can put outside 0 to 1.",

@@ -104,10 +104,14 @@ class Analysis:
         return replace(self._fitted(document), target_levels=self._target_levels(document))
 
     def _fitted(self, document: Document) -> FitSnapshot:
-        problem = None
+        problem, known = None, self._problem and self._problem.qr
         try:
             problem = self._problem_of(document)
-            return self._solved(document, problem)
+            snapshot = self._solved(document, problem)
+            if snapshot.result and problem.qr is not known:
+                # The first equation of these rows takes a pass over them, to choose its digits.
+                _ = snapshot.result.equation
+            return snapshot
         except FitError as error:
             return FitSnapshot(document, problem, error=error.with_traceback(None))
         except ReadError as error:

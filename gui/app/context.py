@@ -1,5 +1,6 @@
 """The context that every view receives, and the base class of views."""
 
+import sys
 from dataclasses import dataclass
 
 from PySide6.QtGui import QShowEvent
@@ -50,7 +51,11 @@ class View(QWidget):
         super().showEvent(event)
         if self._outdated:
             self._outdated = False
-            self.refresh()
+            try:
+                self.refresh()
+            except Exception as error:
+                # PySide can crash on an exception that leaves an event handler.
+                sys.excepthook(type(error), error, error.__traceback__)
 
     def _view_changed(self, key: str) -> None:
         if key.startswith(self.view_keys):

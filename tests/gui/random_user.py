@@ -22,6 +22,7 @@ from core.project.analysis import Analysis
 from core.wording import number
 from gui.features.help.window import HelpWindow
 from gui.views.table.grid import Grid
+from gui.widgets.menus import LiveMenu
 
 ENTRIES = (
     *("0", "1", "2", "3", "-1", "0.5", "0,25", "7", "12", "250", "1e-9", "1e12", "1e300", "1e999"),
@@ -52,6 +53,8 @@ def write_files(folder, rows):
         "day": pd.Timestamp("2020-01-01") + pd.to_timedelta(np.arange(rows) % 900, "D"),
         "colour": rng.choice(["red", "green", "blue"], rows),
         "x": x,
+        "passed": np.where(x + rng.normal(size=rows) > 5, "yes", "no"),
+        "large": (x > 5) * 1,
         "Длина <b>" + "очень " * 12: np.where(rng.random(rows) < 0.1, np.nan, z),
         "y": y,
     }
@@ -87,7 +90,7 @@ class RandomUser:
     def __init__(self, app, seed, folder, monkeypatch, rows=30):
         self.app, self.session, self.window = app, app.session, app.window
         self.random, self.folder = random.Random(seed), folder
-        self._habits = self.random.choices([0.4, 1, 2.5], k=4)
+        self._habits = self.random.choices([0.4, 1, 2.5], k=5)
         self.files = write_files(folder, rows)
         self.log, self.faults, self.painted = [], [], set()
         monkeypatch.setattr(sys, "excepthook", self._note_fault)
@@ -123,13 +126,16 @@ class RandomUser:
                 self.painted.add(box.text())
                 self._answers.choice(box.buttons()).click()
 
-    def act(self):
+    def act(self, preferred=None):
         """One action. Background work may still be under way afterwards."""
         self._answer_question()
         acts = {self.use_control: 8, self.use_plot: 3, self.command: 6, self.use_table: 5}
+        acts[self.use_model_bar] = 6
         # Each user has habits, so that rare chains of one kind of action occur too.
         acts = {act: acts[act] * habit for act, habit in zip(acts, self._habits, strict=True)}
         acts |= {self.close_window: 1, self.recover: 6 * bool(self.session.snapshot.error)}
+        if preferred:
+            acts = {preferred: 1}
         if dialog := QApplication.activeModalWidget():
             acts = {self.use_control: 5, dialog.close: 1}
         self.random.choices(list(acts), acts.values())[0]()
@@ -154,7 +160,11 @@ class RandomUser:
         if offered:
             action = self.random.choice(offered)
             self.log.append(f"command {action.text()}")
-            action.trigger()
+            if isinstance(menu := action.menu(), LiveMenu) and self.random.random() < 0.7:
+                menu.aboutToShow.emit()
+                self._trigger(menu.actions())
+            else:
+                action.trigger()
 
     def recover(self):
         self.command("undo" if self.session.undo_stack.canUndo() else "open")
@@ -182,15 +192,17 @@ class RandomUser:
         QApplication.clipboard().setText(pick.choice(PASTES))
         self.command("table.")
 
-    def use_control(self):
+    def use_model_bar(self):
+        self.use_control(self.window.model_bar)
+
+    def use_control(self, scope=None):
         kinds = (
             *(widgets.QPushButton, widgets.QCheckBox, widgets.QRadioButton, widgets.QComboBox),
             *(widgets.QLineEdit, widgets.QSlider, widgets.QAbstractItemView),
         )
         pick = self.random
-        scope = QApplication.activeModalWidget() or pick.choice(
-            [*self._windows(), self.window.tabs]
-        )
+        scope = QApplication.activeModalWidget() or scope
+        scope = scope or pick.choice([*self._windows(), self.window.tabs])
         if not (controls := self._visible(kinds, scope)):
             return
         control = pick.choice(controls)
@@ -304,13 +316,17 @@ class RandomUser:
         assert not session.is_stale
         assert self.window.findChild(Grid).cells.table is session.table
         assert str(shown.error) == str(fresh.error)
+        bar, spec = self.window.model_bar, session.document.spec
+        assert (spec.target or "which column?") in bar.target.shown_text
+        assert bar.solver.currentData() == session.document.settings.solver
+        assert bar.parameters.isVisible() == bool(spec.ridge or spec.lasso or spec.loss == "huber")
         if (result := shown.result) is None:
             return
         assert (result.terms, result.status) == (fresh.result.terms, fresh.result.status)
         assert (result.solver, result.steps) == (fresh.result.solver, fresh.result.steps)
         if result.status is not Status.DIVERGED:
             np.testing.assert_allclose(result.coefficients, fresh.result.coefficients, rtol=1e-6)
-        if result.status is Status.EXACT:
+        if result.status is Status.EXACT and spec.loss == "squared":
             scores = self.window.fit_view.scores
             if scores.isVisible() and not session.view("answer_hidden", False):
                 mse = without_rounding(fresh.result.mse, fresh.problem)
@@ -323,7 +339,7 @@ def _compare_with_numpy(result, document):
     """For a plain model of numbers on which lstsq itself is accurate."""
     spec, table = document.spec, document.table
     is_shaped = any(i.degree > 1 or i.log or table[i.name].kind is Kind.TEXT for i in spec.inputs)
-    if is_shaped or spec.log_target or spec.interactions or spec.weights or spec.ridge:
+    if is_shaped or spec.log_target or spec.interactions or spec.weights or result.problem.penalty:
         return
     rows = np.column_stack([table[name].values for name in spec.columns])
     if spec.validation.method in ("random", "last"):

@@ -64,4 +64,28 @@ SAMPLES = (
         "Apartments, two inputs",
         "The line becomes a plane: drag the picture to turn it.",
     ),
+    Sample(
+        "exam.csv",
+        "Pass or fail, one input (generated)",
+        "The line becomes an S-curve: the probability of a pass.",
+        {"target": "Result"},
+    ),
+    Sample(
+        "fruit.csv",
+        "Ripe or not, two inputs (generated)",
+        "Press Run, and watch the boundary between the classes settle.",
+        {"target": "Ripe"},
+    ),
+    Sample(
+        "deliveries.csv",
+        "Deliveries with outliers (generated)",
+        "Four late deliveries tilt the line. Set Loss to Huber.",
+    ),
+    Sample(
+        "genes.csv",
+        "More inputs than rows (generated)",
+        "Four of these 60 inputs matter. Drag λ to find them.",
+        {"target": "Growth", "features": [f"Gene {n}" for n in range(1, 61)], "lasso": 0.3},
+        shows_descent=False,
+    ),
 )

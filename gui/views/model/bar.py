@@ -3,6 +3,7 @@
 from functools import partial
 from itertools import pairwise
 
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QResizeEvent, QStandardItemModel
 from PySide6.QtWidgets import QWidget
 
@@ -89,6 +90,10 @@ class ModelBar(View):
             # An open menu may list columns that are gone.
             self._table = document.table
             close_menus(self)
+        if self._editor.has_new_target and not self.session.is_stale:
+            self._editor.has_new_target = False
+            if level is None and len(snapshot.target_levels) > 2:
+                QTimer.singleShot(0, self.level, self.level.showMenu)
         if self._shown == (shown := (spec, level, document.settings.solver, self.look.zoom)):
             return
         self._shown = shown

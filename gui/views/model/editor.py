@@ -21,6 +21,8 @@ _QUICK_ROWS, _QUICK_TERMS = 2000, 100
 class ModelEditor:
     def __init__(self, session: Session) -> None:
         self.session = session
+        # Set from the choice of a target until the bar has seen whether it needs a level.
+        self.has_new_target = False
 
     @property
     def spec(self) -> ModelSpec:
@@ -134,8 +136,8 @@ class ModelEditor:
         session.worker.submit("model.retype", job, done, task="Editing", quick=quick)
 
     def _with_target(self, name: str) -> ModelSpec:
-        spec = self.spec
-        return spec if name == spec.target else retargeted(self.session.table, spec, name)
+        self.has_new_target = name != self.spec.target
+        return retargeted(self.session.table, self.spec, name)
 
     def _with_inputs(self, names: Iterable[str]) -> ModelSpec:
         spec, used = self.spec, set(self.spec.features)

@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QFrame
 
+from core.present.coach import Verdict
 from core.present.offers import Offer, offer_for
 from gui.app.context import Context
 from gui.views.model.editor import ModelEditor
@@ -27,6 +28,9 @@ class OfferLine(QFrame):
     def refresh(self) -> None:
         snapshot = self._session.snapshot
         offer = offer_for(snapshot.document.spec, snapshot.result, snapshot.target_levels)
+        if snapshot.advice and snapshot.advice.verdict is Verdict.SEPARATED:
+            # The status line makes the same offer.
+            offer = None
         self._offer = offer if offer and offer.reason not in self._dismissed else None
         if offer:
             self.text.setText(offer.reason)

@@ -6,7 +6,10 @@ import time
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar
 
+from core.model.estimate import Status
 from core.present.coach import Verdict
+from core.project.sources.samples import PLAYBACK_FOLDED
+from core.wording import count
 from gui.app.context import Context, View
 from gui.app.session import FIT_CHANNEL
 from gui.app.view_keys import ANSWER_HIDDEN
@@ -85,12 +88,20 @@ class StatusLine(View):
             # In large type it wraps, and a number at the start of a line reads as a list.
             report = re.sub(r" (?=\d)", "\N{NO-BREAK SPACE}", report) if bare else report
             return report + " Press Run to go on." * (not player.at_end), "", ""
+        if (
+            advice
+            and advice.verdict is Verdict.CONVERGED
+            and self.session.view(PLAYBACK_FOLDED, False)
+        ):
+            return f"Gradient descent found this fit in {count(result.steps, 'step')}.", "muted", ""
         if advice is not None:
             # The end of a run is reported in presentation mode too.
             calm = "" if player.at_end else "muted"
             return advice.sentence, _ROLES.get(advice.verdict, calm), advice.fix
         if is_guess:
             return "This is your guess. Run lets gradient descent improve on it.", "muted", ""
+        if result.status is Status.SEPARATED:
+            return "The classes are separated, so there is no best fit.", "warning", ""
         if bare and result.remarks:
             return result.remarks[0], "warning", ""
         return "Solved exactly. Gradient descent finds the same fit step by step.", "muted", ""

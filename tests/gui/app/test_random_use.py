@@ -36,3 +36,22 @@ def test_random_use(app, tmp_path, monkeypatch, seed, rows, late, actions):
             assert not user.faults, user.faults[0]
     finally:
         print("\n".join(user.log))
+
+
+@pytest.mark.parametrize(("seed", "late"), [(4, False), (5, True)])
+def test_random_use_of_the_model_bar(app, tmp_path, monkeypatch, seed, late):
+    if late:
+        delay_every_answer(monkeypatch)
+    user = RandomUser(app, seed, tmp_path, monkeypatch)
+    app.context.files.open_path(user.files[0])
+    app.settle()
+    app.window.show_tab("fit")
+    try:
+        for action in range(1, 81):
+            user.act(user.use_model_bar if action % 5 else None)
+            if action % 4 == 0:
+                user.check_fit()
+            user.check_texts()
+            assert not user.faults, user.faults[0]
+    finally:
+        print("\n".join(user.log))

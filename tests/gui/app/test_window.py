@@ -106,3 +106,10 @@ def test_a_fault_in_the_fit_stops_playback(app, monkeypatch):
     monkeypatch.setattr("core.project.analysis.Analysis.snapshot", lambda *_: 1 / 0)
     app.qtbot.waitUntil(lambda: app.window.findChild(QMessageBox) is not None)
     assert not app.player.is_playing
+
+
+def test_a_fault_in_a_tab_that_is_being_shown_is_reported(app, monkeypatch):
+    monkeypatch.setattr(sys, "excepthook", app.window.faults.report)
+    monkeypatch.setattr("gui.views.results.view.ResultsTab.refresh", lambda _: 1 / 0)
+    app.window.show_tab("results")
+    app.qtbot.waitUntil(lambda: app.window.findChild(QMessageBox) is not None)

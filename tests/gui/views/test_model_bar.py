@@ -8,6 +8,7 @@ from PySide6.QtGui import QTextLayout
 from PySide6.QtWidgets import QAbstractButton, QApplication
 
 import core
+from core.project.pinned import fit_pinned
 from gui.widgets.menus import close_menus
 
 RNG = np.random.default_rng(1)
@@ -160,6 +161,8 @@ def test_numbers_that_are_codes_become_a_category_and_back_and_the_pinned_model_
     app.pick("Input origin", "Treat as a category")
     first, *others = cars.groupby("origin").y.mean()
     assert app.coefficients == pytest.approx([first, *(mean - first for mean in others)])
+    pinned = fit_pinned(app.session.table, app.session.document.pinned_spec)
+    assert pinned.coefficients == pytest.approx(np.polyfit(cars.origin, cars.y, 2)[::-1])
     app.pick("Input origin", "Treat as a category")
     assert app.coefficients == pytest.approx(np.polyfit(cars.origin, cars.y, 1)[::-1])
 

@@ -8,7 +8,6 @@ from sklearn.linear_model import Lasso, LogisticRegression, QuantileRegressor, R
 from sklearn.preprocessing import StandardScaler
 
 import core
-from core.model.problem import Problem
 from gui.widgets.menus import close_menus
 
 RNG = np.random.default_rng(2)
@@ -94,7 +93,9 @@ def test_a_target_of_two_levels_selects_logistic_and_a_number_leaves_it(app, bar
 def test_of_more_levels_one_is_picked_against_the_rest(app, bar):
     app.pick("Target", "kind")
     assert bar.level.text() == "which level?"
-    app.pick("Predicted level", "q")
+    app.qtbot.waitUntil(bar.level.menu().isVisible)
+    app.click_entry(bar.level.menu(), "q")
+    app.settle()
     assert app.coefficients == pytest.approx(logit(FRAME.kind == "q"))
 
 
@@ -113,6 +114,7 @@ def test_separated_classes_are_explained_and_ridge_is_one_click(app):
     hours, passed = np.arange(10.0)[:, None], ["no"] * 5 + ["yes"] * 5
     app.open({"hours": hours[:, 0], "passed": passed}, target="passed")
     assert "separat" in app.find("Suggestion").text()
+    assert app.find("Status").text() == "The classes are separated, so there is no best fit."
     app.click("Add a ridge penalty")
     model = LogisticRegression(C=1 / (2 * 10 * app.session.document.spec.ridge), tol=1e-10)
     assert app.coefficients[1:] == pytest.approx(slopes(model, hours, passed), rel=1e-5)
@@ -126,7 +128,7 @@ def test_separated_classes_are_explained_and_ridge_is_one_click(app):
 def test_a_drag_of_lambda_is_live_reads_no_rows_and_is_one_undo_step(
     app, bar, monkeypatch, name, reference
 ):
-    monkeypatch.delattr(Problem, "of")
+    monkeypatch.delattr("core.project.analysis.problem_of")
     app.pick("Loss", name)
     first, seen = app.session.document.spec, set()
     for _ in drag(app, app.find(f"{name} λ slider"), 0.2, 0.6, 0.9):
@@ -146,3 +148,23 @@ def test_a_typed_lambda_is_used_or_refused(app, bar):
     for text in ("x", "-1", "1e999"):
         assert type_into(app, "Ridge λ", text).text() == "1.125"
         assert app.find("Status").text().startswith("Ridge λ must be a number from 0")
+
+
+def test_the_coach_adds_ridge_to_a_descent_on_separated_classes(app):
+    app.open({"x": range(10), "y": ["no"] * 5 + ["yes"] * 5}, target="y", solver="batch")
+    app.click("Add a ridge penalty")
+    app.player.finish()
+    app.settle()
+    assert app.session.snapshot.result.status == "converged"
+    app.click("Undo")
+    assert app.session.document.spec.ridge == 0
+
+
+def test_a_target_of_codes_becomes_a_category_and_a_number_again(app):
+    app.open(FRAME.assign(y=np.where(Y > 0, 3, np.arange(61) % 2)), target="y", features=["a", "b"])
+    linear = app.coefficients
+    app.pick("Target", "Treat as a category")
+    app.pick("Predicted level", "3")
+    assert app.coefficients == pytest.approx(logit(Y > 0))
+    app.pick("Target", "Treat as a category")
+    assert app.coefficients == pytest.approx(linear)

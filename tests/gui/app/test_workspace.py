@@ -1,0 +1,98 @@
+from argparse import ArgumentParser, Namespace
+
+import numpy as np
+import pandas as pd
+import pytest
+from PySide6.QtWidgets import QAbstractButton, QComboBox, QLineEdit, QSlider
+
+from core.cli.fit_options import add_fit_options
+from core.project.sources.generator import Recipe, generate
+from core.project.sources.samples import SAMPLES
+from core.project.storage.project_file import load_project, save_project
+from gui.app.start import show_first_document
+from gui.app.window import MainWindow
+
+FRAME = pd.DataFrame(np.random.default_rng(0).normal(size=(20, 7))).add_prefix("column ")
+
+
+def shown(app):
+    names = ("data_panel", "solver_panel", "loss_view", "landscape_view", "playback")
+    return {name for name in names if getattr(app.window, name).isVisible()}
+
+
+FOLDED = {"data_panel"}
+PLOTS = FOLDED | {"loss_view", "landscape_view"}
+EVERYTHING = PLOTS | {"playback", "solver_panel"}
+
+
+@pytest.fixture
+def own(app):
+    app.open(FRAME, target="column 0", features=["column 1"])
+    app.window.show_tab("fit")
+    return app
+
+
+def test_an_exact_fit_of_a_users_file_gives_the_table_the_room_until_a_descent(own):
+    assert shown(own) == FOLDED
+    wide = own.window.data_panel.width()
+    own.click("Watch gradient descent")
+    assert own.player.is_playing and shown(own) == EVERYTHING
+    assert wide > 1.5 * own.window.data_panel.width()
+    own.choose("Solver", "Exact (QR)")
+    assert shown(own) == FOLDED and own.window.data_panel.width() == wide
+
+
+def test_a_guess_or_a_request_brings_the_panels_back(own):
+    for show_or_hide in (
+        lambda: own.click("Guess"),
+        own.context.commands["descent_panels"].trigger,
+    ):
+        show_or_hide()
+        assert shown(own) == PLOTS | {"playback"}
+        show_or_hide()
+        assert shown(own) == FOLDED
+
+
+def test_explore_has_the_whole_width_and_gives_way_to_a_descent(own):
+    own.window.show_tab("explore")
+    assert shown(own) == set()
+    own.click("Watch gradient descent")
+    assert own.window.fit_view.isVisible() and shown(own) == EVERYTHING
+
+
+def test_an_example_is_still_one_after_saving(own, tmp_path):
+    documents = (own.session.document, SAMPLES[1].open(), generate(Recipe()))
+    for document, is_own in zip(documents, (True, False, False), strict=True):
+        save_project(document, tmp_path / "saved.springline")
+        own.open(load_project(tmp_path / "saved.springline"))
+        assert own.session.is_own_data == is_own
+        assert own.window.loss_view.isVisible() != is_own
+
+
+def test_the_first_screen_has_a_loss_curve_and_few_controls(app):
+    parser = ArgumentParser()
+    add_fit_options(parser)
+    show_first_document(app.window, parser.parse_args([], Namespace(file=None)))
+    app.settle()
+    assert shown(app) == PLOTS and not app.session.is_modified
+    losses = app.window.loss_view.plot.training.getData()[1]
+    assert len(losses) > 20 and losses[0] > 10 * losses[-1]
+    kinds = (QAbstractButton, QComboBox, QLineEdit, QSlider)
+    controls = [
+        each for kind in kinds for each in app.window.findChildren(kind) if each.isVisible()
+    ]
+    assert len(controls) <= 26
+    app.click("Watch gradient descent")
+    assert app.player.is_playing and shown(app) == EVERYTHING
+
+
+def test_a_dragged_width_is_remembered(own):
+    own.window.workspace.across.moveSplitter(600, 1)
+    own.window.close()
+    again = MainWindow()
+    again.session.open(own.session.document)
+    again.resize(own.window.size())
+    again.show()
+    assert again.workspace.across.sizes()[0] == pytest.approx(600, abs=3)
+    again.close()
+    again.deleteLater()
