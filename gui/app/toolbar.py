@@ -58,4 +58,5 @@ class Toolbar(QToolBar):
         return described(button, action.iconText(), action.toolTip())
 
     def _restyle(self) -> None:
-        self.setIconSize(QSize(self._look.px(17), self._look.px(17)))
+        # Wider than the icons, which leaves a gap before the text.
+        self.setIconSize(QSize(self._look.px(23), self._look.px(17)))

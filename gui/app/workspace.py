@@ -123,7 +123,7 @@ class Workspace(QWidget):
         if self._state == (state := (is_wide, has_plots, has_playback)):
             return
         self._state = state
-        had_focus = self._bar.watch.hasFocus()
+        had_focus = self.window().focusWidget() is self._bar.watch
         self._left.setVisible(not is_wide)
         self.plots.setVisible(has_plots)
         self._playback.setVisible(has_playback)

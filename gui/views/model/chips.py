@@ -136,7 +136,7 @@ class ChipRow(QWidget):
         for shown in range(len(natural), -1, -1):
             room = self.width() - tail - shown * gap
             if shown < total:
-                room -= self._more.fontMetrics().horizontalAdvance(self._more_text(shown)) + px(36)
+                room -= self._more.fontMetrics().horizontalAdvance(self._more_text(shown)) + px(39)
             if sum(min(width, least) for width in natural[:shown]) <= room:
                 break
         self._shown = shown

@@ -37,6 +37,7 @@ def test_an_exact_fit_of_a_users_file_gives_the_table_the_room_until_a_descent(o
     wide = own.window.data_panel.width()
     own.click("Watch gradient descent")
     assert own.player.is_playing and shown(own) == EVERYTHING
+    assert own.window.focusWidget() is own.find("Pause")
     assert wide > 1.5 * own.window.data_panel.width()
     own.choose("Solver", "Exact (QR)")
     assert shown(own) == FOLDED and own.window.data_panel.width() == wide
