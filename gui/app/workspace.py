@@ -44,7 +44,8 @@ class Workspace(QWidget):
         data.setMinimumHeight(190)
         self._left = QWidget()
         self._left.setLayout(column((data, 1), self._settings, spacing=_GAP))
-        self.plots = _splitter(Qt.Orientation.Vertical, *map(_card, plots))
+        loss, self._landscape = map(_card, plots)
+        self.plots = _splitter(Qt.Orientation.Vertical, loss, self._landscape)
         self.plots.setSizes([1000, 1100])
         self.across = _splitter(Qt.Orientation.Horizontal, self._left, centre, self.plots)
         self.across.splitterMoved.connect(self._remember_widths)
@@ -119,6 +120,7 @@ class Workspace(QWidget):
         has_plots = is_wanted and not is_wide
         self._toggle.setChecked(is_wanted)
         self._toggle.setEnabled(not is_needed)
+        self._landscape.setVisible(not is_folded)
         self._settings.setVisible(descends and has_playback)
         if self._state == (state := (is_wide, has_plots, has_playback)):
             return

@@ -14,7 +14,7 @@ from core.solvers.plan import THE_END
 EXAMPLE = "example"
 # Whether an exact fit is shown with the loss, the landscape and playback. Examples are by default.
 DESCENT_SHOWN = "descent.shown"
-# Set while a finished descent is shown without its controls.
+# Set while a finished descent is shown with its loss curve alone.
 PLAYBACK_FOLDED = "descent.playback_folded"
 
 

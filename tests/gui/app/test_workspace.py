@@ -75,14 +75,14 @@ def test_the_first_screen_has_a_loss_curve_and_few_controls(app):
     add_fit_options(parser)
     show_first_document(app.window, parser.parse_args([], Namespace(file=None)))
     app.settle()
-    assert shown(app) == PLOTS and not app.session.is_modified
+    assert shown(app) == FOLDED | {"loss_view"} and not app.session.is_modified
     losses = app.window.loss_view.plot.training.getData()[1]
     assert len(losses) > 20 and losses[0] > 10 * losses[-1]
     kinds = (QAbstractButton, QComboBox, QLineEdit, QSlider)
     controls = [
         each for kind in kinds for each in app.window.findChildren(kind) if each.isVisible()
     ]
-    assert len(controls) <= 26
+    assert len(controls) <= 24
     app.click("Watch gradient descent")
     assert app.player.is_playing and shown(app) == EVERYTHING
 
