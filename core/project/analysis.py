@@ -39,20 +39,13 @@ def fit_document(document: Document) -> Result:
     result = solve(problem, settings)
     remarks = list(result.remarks)
     validates_on_file = problem.spec.validation.method is HoldOut.FILE
-    if problem.validation and not (problem.has_all_rows or validates_on_file):
+    has_mae = problem.has_all_rows or validates_on_file or not problem.objective.is_quadratic
+    if problem.validation and not has_mae:
         remarks.append("The MAE needs all the rows in memory, so it is left out.")
     remarks += document.remarks
     if not settings.descends and (settings.learning_rate or settings.epochs is not None):
         remarks.append(f"The {settings.solver} solver is exact: it has no learning rate or epochs.")
-    result = replace(result, remarks=tuple(remarks))
-    if _has_robust_errors_in_files(problem):
-        # Read them now, since the caller may close the cluster next.
-        _ = result.uncertainty
-    return result
-
-
-def _has_robust_errors_in_files(problem: Problem) -> bool:
-    return problem.spec.robust_errors and not problem.has_all_rows
+    return replace(result, remarks=tuple(remarks))
 
 
 def _problem(document: Document) -> Problem:
@@ -217,7 +210,7 @@ class Analysis:
             )
         space = self._space(problem, document.settings.scale)
         # Computed here, off the GUI thread, so that the views find them cached.
-        if _has_robust_errors_in_files(problem):
+        if problem.spec.robust_errors and not problem.has_all_rows:
             _ = [each.uncertainty for each in (result, *(s.result for s in comparison_runs))]
         _ = result.training_loss, result.validation_loss, problem.objective.best_loss
         space.prepare()
