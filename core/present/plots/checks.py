@@ -117,8 +117,9 @@ def check_plots(checks: Diagnostics) -> list[CheckPlot]:
     }
     plots = [makers[key](checks, BLANK_PLOTS[key]) for key in keys]
     # Outliers that hide each other need not be the most extreme points of any plot.
-    outliers = checks.outliers.positions[:_MOST_OUTLIERS_LABELLED]
-    return [_with_labels(plot, outliers) for plot in plots]
+    if len(checks.outliers) > _MOST_OUTLIERS_LABELLED:
+        return plots
+    return [_with_labels(plot, checks.outliers.positions) for plot in plots]
 
 
 def _with_labels(plot: CheckPlot, first: Indices) -> CheckPlot:

@@ -28,6 +28,7 @@ _NARROW_WIDTH = 410
 _EXCLUDE_TIP = "Leave the selected rows out of the fit, or take them back. They stay in the table."
 _ROBUST_TIP = "Fit by Huber loss, which limits how hard any one row can pull."
 _ROBUST_LOSS = "huber"
+_MOST_RINGS = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +37,7 @@ class _Checks:
     keys: tuple[str, ...]
     plots: list[CheckPlot]
     notes: tuple[str, ...]
-    # Rows of the table, and what to say about them.
+    # Rows of the table, the farthest first, and what to say about them.
     outliers: Indices
     summary: str
     is_robust: bool
@@ -51,7 +52,7 @@ def _check(result: Result) -> _Checks:
         keys,
         check_plots(checks),
         checks.notes + tuple(filter(None, [outlier_search_note(checks), withheld])),
-        np.sort(checks.rows[checks.outliers.positions]),
+        checks.rows[checks.outliers.positions],
         outlier_summary(checks),
         result.loss.is_robust,
     )
@@ -105,7 +106,7 @@ class ChecksTab(ResultView[_Checks]):
 
     def present(self, content: _Checks) -> None:
         for panel, plot in zip(self.panels, content.plots, strict=True):
-            panel.show_plot(plot, content.rows, content.outliers)
+            panel.show_plot(plot, content.rows, np.sort(content.outliers[:_MOST_RINGS]))
         self._keys = content.keys
         self._arrange()
         self.summary.setText(content.summary)
@@ -161,7 +162,7 @@ class ChecksTab(ResultView[_Checks]):
 
     def _select_outliers(self) -> None:
         if self.content is not None:
-            self.session.select(rows := self.content.outliers)
+            self.session.select(rows := np.sort(self.content.outliers))
             self.session.announced.emit(f"Selected {count(len(rows), 'outlier')}.")
 
     def _use_robust_loss(self) -> None:
