@@ -42,11 +42,12 @@ def point_summary(path: PenaltyPath, index: int) -> str:
 
 
 def ranking_error_tip(ranking: Ranking) -> str:
-    fit = "least squares on" if ranking.is_refitted else "the lasso with"
-    return (
-        f"The {ranking.error_name} of {fit} this input and those above it, by "
-        f"{method(ranking.path)}. Each fold ranks the inputs anew, without its own rows."
-    )
+    if ranking.is_refitted:
+        fit, more = "least squares on", "Each fold ranks the inputs anew, without its own rows."
+    else:
+        fit, more = "the lasso with", "It is blank where the next input enters at the same λ."
+    inputs = "this input and those above it"
+    return f"The {ranking.error_name} of {fit} {inputs}, by {method(ranking.path)}. {more}"
 
 
 def path_verdict(path: PenaltyPath) -> str:
@@ -77,7 +78,7 @@ def ranking_verdict(ranking: Ranking) -> str:
     if len(fewest) >= len(best):
         return f"Of {total}, the least error comes with {listed(fewest, 4)}."
     verb = "predicts" if len(fewest) == 1 else "predict"
-    return f"Of {total}, {listed(fewest, 4)} {verb} about as well as any set."
+    return f"Of {total}, {listed(fewest, 4)} {verb} about as well as any longer list."
 
 
 def leading_terms(path: PenaltyPath, most: int) -> list[int]:

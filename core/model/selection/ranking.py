@@ -31,7 +31,7 @@ _MANY_TERMS, _MANY_CELLS = 50, 200_000
 
 @dataclass(frozen=True, eq=False)
 class Ranking(FoldErrors):
-    """Its models have the first few inputs. Each fold ranks them anew, without its own rows."""
+    """Its models have the first few inputs."""
 
     # Every candidate, the first to enter first.
     inputs: tuple[Input, ...]

@@ -26,7 +26,7 @@ _STEPS = {
 # Of the unnamed paths, only the largest are drawn.
 _MOST_PATHS = 120
 # The names of the paths take at most this share of the width.
-_NAMES_SHARE = 0.36
+_NAMES_SHARE = 0.42
 # Errors that span more than this ratio get a logarithmic axis, of at most this many decades.
 _WIDE, _DECADES = 12, 12
 
@@ -220,11 +220,10 @@ class WeightPaths(StrengthPlot):
             painter.setPen(stroke(look, theme.group(each.colour)))
             painter.drawLine(QPointF(end - look.px(11), height), QPointF(end - look.px(2), y))
             area = QRectF(look.px(3), height - line / 2, end - look.px(16), line)
-            name = painter.fontMetrics().elidedText(
-                left_to_right(path.terms[each.term]),
-                Qt.TextElideMode.ElideMiddle,
-                int(area.width()),
-            )
+            name, modes = path.terms[each.term], Qt.TextElideMode
+            # The terms of one input differ at their ends: weight^2, species[Gentoo].
+            mode = modes.ElideMiddle if name.endswith("]") or "^" in name else modes.ElideRight
+            name = painter.fontMetrics().elidedText(left_to_right(name), mode, int(area.width()))
             painter.drawText(
                 area, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, name
             )

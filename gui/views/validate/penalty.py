@@ -2,9 +2,6 @@
 
 from dataclasses import replace
 
-from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QBoxLayout
-
 from core.model.design.spec import ModelSpec
 from core.model.selection.fold_fits import TASK
 from core.model.selection.penalty_path import PenaltyPath, penalty_path
@@ -35,8 +32,6 @@ _PENALTIES = {
     "Ridge": "Shrinks all the coefficients, and shares the weight among inputs that are alike.",
 }
 _KEYS = [name.lower() for name in _PENALTIES]
-# The plots stand side by side in a panel that is this much wider than it is high.
-_LANDSCAPE = 1.25
 
 
 class PenaltyPanel(PathPanel[PenaltyPath]):
@@ -52,7 +47,7 @@ class PenaltyPanel(PathPanel[PenaltyPath]):
         for plot in (self.weights, self.errors):
             plot.strength_chosen.connect(self._use)
             plot.released.connect(self._end_gesture)
-        self._plots, self._legend = row((self.weights, 1), (self.errors, 1)), Legend(self.look)
+        plots, self._legend = row((self.weights, 4), (self.errors, 3)), Legend(self.look)
         self._verdict = described(label(wrap=True), "Verdict")
         self._best = button("Use the best λ", lambda: self._use_advised(is_best=True))
         self._simpler = button(
@@ -60,13 +55,11 @@ class PenaltyPanel(PathPanel[PenaltyPath]):
         )
         self._hint = ElidedLabel("Click a plot to use that λ", "muted")
         if context.bare:
-            self.body.setLayout(column((self._plots, 1), self._legend))
+            self.body.setLayout(column((plots, 1), self._legend))
             self.arrange()
             return
         actions = row(self._best, self._simpler, None)
-        self.body.setLayout(
-            column((self._plots, 1), self._legend, self._verdict, actions, spacing=4)
-        )
+        self.body.setLayout(column((plots, 1), self._legend, self._verdict, actions, spacing=4))
         self.arrange(row(*self._kinds.buttons(), None, self._hint, spacing=4))
 
     def refresh(self) -> None:
@@ -84,11 +77,6 @@ class PenaltyPanel(PathPanel[PenaltyPath]):
             self._hint.setVisible(path is not None)
         if path is not None:
             self._present(path)
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        super().resizeEvent(event)
-        is_wide, directions = self.width() > _LANDSCAPE * self.height(), QBoxLayout.Direction
-        self._plots.setDirection(directions.LeftToRight if is_wide else directions.TopToBottom)
 
     def _follow_model(self) -> None:
         """Show the model's own penalty when it changes."""

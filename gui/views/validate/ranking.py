@@ -129,7 +129,6 @@ class _List(QTableView):
         described(self, "Ranked inputs").setAccessibleDescription("Space ticks an input.")
         self.setAlternatingRowColors(True)
         self.setTabKeyNavigation(False)
-        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.verticalHeader().hide()
@@ -156,7 +155,7 @@ class RankingPanel(PathPanel[Ranking]):
         )
         self.plot.strength_chosen.connect(self._inputs.tick_at)
         self._verdict = described(label(wrap=True), "Verdict")
-        hint = ElidedLabel("Click the plot to tick the inputs at that λ", "muted")
+        hint = ElidedLabel("or click the plot", "muted")
         self._notes = described(label(role="muted", wrap=True), "Notes on the ranking")
         self._fewest = button(
             "Fewest",
@@ -172,8 +171,8 @@ class RankingPanel(PathPanel[Ranking]):
         )
         self._apply = button("Use these inputs", self._use, "Make these the inputs.", "primary")
         warning = described(label(OPTIMISTIC, "warning", wrap=True), "Caution")
-        ticks = row(label("Tick:", "muted"), self._fewest, self._best, None, hint, spacing=2)
-        middle = row((self.list, 2), (self.plot, 3))
+        ticks = row(label("Tick:", "muted"), self._fewest, self._best, hint, None, spacing=2)
+        middle = row((self.list, 4), (self.plot, 5))
         if context.bare:
             self.body.setLayout(column(self._verdict, (middle, 1)))
         else:
@@ -191,7 +190,7 @@ class RankingPanel(PathPanel[Ranking]):
         if ranking is None:
             return
         self.list.verticalHeader().setDefaultSectionSize(self.look.px(23))
-        self.list.setColumnWidth(1, self.look.px(86))
+        self.list.setColumnWidth(1, self.look.px(78))
         if ranking is not self._inputs.ranking:
             self._inputs.show(ranking)
             self._verdict.setText(ranking_verdict(ranking))
@@ -214,6 +213,8 @@ class RankingPanel(PathPanel[Ranking]):
             self._apply.setText("Tick an input")
         if is_used and self._apply.hasFocus():
             self.list.setFocus()
+        for each in (self._fewest, self._best, self._apply):
+            each.setAccessibleName(each.text())
         self._apply.setEnabled(bool(ticked) and not is_used)
 
     def _tick_advised(self, *, is_best: bool) -> None:

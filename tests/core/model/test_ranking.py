@@ -8,12 +8,22 @@ import pytest
 from sklearn.linear_model import LinearRegression, lars_path
 
 from core.data.frames import table_from_frame
+from core.data.notes import QuestionError
+from core.data.reading import ReadOptions, sources
+from core.data.table import Column
 from core.errors import FitError
 from core.model.design.spec import HoldOut, Input, ModelSpec, Validation
 from core.model.selection import candidates
 from core.model.selection.fold_factors import Folds
 from core.model.selection.ranking import rank_inputs
+from core.project.choices import Choices
+from core.project.ranking import ranking_of
+from core.project.sources.large_files import surveyed
+from core.project.sources.opening import open_document
+from core.streaming.files import Files
 from tests.core.model.test_lasso import made
+from tests.core.model.test_penalty_path import sorted_rows
+from tests.core.project.test_project_file import VERSION_2
 
 
 def ranked(frame, **fields):
@@ -115,6 +125,28 @@ def test_a_choice_keeps_the_shape_of_inputs_and_is_remembered():
     )
     assert not chosen.with_target("x2").has_selected_inputs
     assert not replace(chosen, inputs=(Input("x1"),)).has_selected_inputs
+
+
+def test_a_streamed_file_is_ranked_by_all_its_rows(tmp_path, monkeypatch):
+    monkeypatch.setattr(sources, "HEAD_LENGTH", 9000)
+    monkeypatch.setattr(sources, "BLOCK_LENGTH", 30_000)
+    frame = sorted_rows().drop(columns="won")
+    frame.to_csv(tmp_path / "rows.csv", index=False)
+    document = surveyed(Files([tmp_path / "rows.csv"], ReadOptions()), Choices("y").applied_to, 500)
+    found, wanted = ranking_of(document), ranked(frame)
+    assert document.table.row_count < 1000 and found.inputs == wanted.inputs
+    np.testing.assert_allclose(found.errors, wanted.errors, rtol=1e-9)
+
+
+def test_a_column_with_an_open_question_is_left_out():
+    document = open_document(VERSION_2)
+    table = document.table
+    other = Column.of_numbers("other", np.array([1.0, 4, 2, 8, 5, 7]))
+    document = replace(document, table=replace(table, columns=(*table.columns, other)))
+    ranking = ranking_of(replace(document, spec=ModelSpec("other")))
+    assert "price" not in ranking.first(9) and "how to read it): “price”" in ranking.notes[0]
+    with pytest.raises(QuestionError):
+        ranking_of(replace(document, spec=ModelSpec("price")))
 
 
 def test_a_table_without_candidates_says_why():
