@@ -179,7 +179,10 @@ class Estimate:
         if self.df_resid < 1:
             return "No degrees of freedom are left for standard errors: add rows."
         if math.isnan(self.error_scale):
-            return "Too few rows show the size of the noise, so there are no standard errors."
+            return (
+                "Standard errors need the size of the noise, and most rows lie exactly on the fit "
+                "or none lies within δ."
+            )
         return None
 
     @property

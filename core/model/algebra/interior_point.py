@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Floats, Mask
-from core.model.algebra.qr_factor import cholesky, householder
+from core.model.algebra.qr_factor import cholesky, householder, triangular
 from core.progress import report
 
 _MOST_STEPS = 200
@@ -15,6 +15,7 @@ _GAP = 1e-11
 _REACH = 0.9995
 # Below this many numbers, Householder QR is as quick as the Gram matrix.
 _SMALL = 5000
+_BLOCK_ROWS = 1 << 14
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,17 +31,15 @@ def least_absolute(inputs: Floats, target: Floats, ridge: Floats, scale: float) 
 
     `scale` is the size of a typical target. Of several best fits, this gives a central one.
     """
-    size = len(inputs)
-    root = householder(np.zeros((size, size)), ridge.T) if len(ridge) else np.zeros((size, size))
-    to_coef = np.linalg.inv(householder(root, inputs))
+    root = triangular(ridge)
+    to_coef = np.linalg.inv(_factor(root, inputs, np.ones(len(target))))
     # In orthonormal terms, only the weights of the steps can make them ill-conditioned.
-    for first in range(0, len(target), 1 << 14):
-        part = inputs[:, first : first + (1 << 14)]
-        part[:] = to_coef.T @ part
+    for rows in _blocks(len(target)):
+        inputs[:, rows] = to_coef.T @ inputs[:, rows]
     target, ridge = target / scale, root @ to_coef * np.sqrt(scale)
     coef, is_exact = _central_path(inputs, target, ridge)
     coef, rank = _polished(inputs, target, ridge, coef, is_exact)
-    return AbsoluteFit(scale * to_coef @ coef, is_exact, rank == size or bool(ridge.any()))
+    return AbsoluteFit(scale * to_coef @ coef, is_exact, rank == len(coef) or bool(ridge.any()))
 
 
 def _central_path(inputs: Floats, target: Floats, ridge: Floats) -> tuple[Floats, Mask]:
@@ -69,7 +68,8 @@ def _central_path(inputs: Floats, target: Floats, ridge: Floats) -> tuple[Floats
         for is_corrector in (False, True):
             change = inverse @ ((inputs @ (weights * errors) - imbalance) @ inverse)
             slack_changes = -signs * (weights * (change @ inputs - errors))
-            part_changes = aims - parts - ratios * slack_changes
+            part_changes = aims - parts
+            part_changes -= ratios * slack_changes
             steepest = -min((part_changes / parts).min(), (slack_changes / slacks).min())
             share = _REACH / max(steepest, _REACH)
             if not is_corrector:
@@ -86,27 +86,39 @@ def _central_path(inputs: Floats, target: Floats, ridge: Floats) -> tuple[Floats
     return coef, parts.max(axis=0) < typical * slacks.min(axis=0)
 
 
+def _blocks(rows: int) -> list[slice]:
+    """Working on a block at a time avoids copies of all the rows."""
+    return [slice(first, first + _BLOCK_ROWS) for first in range(0, rows, _BLOCK_ROWS)]
+
+
+def _factor(factor: Floats, inputs: Floats, weights: Floats) -> Floats:
+    for rows in _blocks(len(weights)):
+        factor = householder(factor, inputs[:, rows] * np.sqrt(weights[rows]))
+    return factor
+
+
 def _weighted_factor(inputs: Floats, weights: Floats, ridge: Floats, hessian: Floats) -> Floats:
-    rows = inputs * np.sqrt(weights)
-    root = cholesky(np.dot(rows, rows.T) + hessian) if rows.size > _SMALL else None
-    if root is not None and root.diagonal().min() > 1e-5 * root.diagonal().max():
-        return root
-    return householder(ridge, rows)
+    if inputs.size > _SMALL:
+        blocks = (inputs[:, rows] * np.sqrt(weights[rows]) for rows in _blocks(len(weights)))
+        root = cholesky(sum((np.dot(block, block.T) for block in blocks), hessian))
+        if root is not None and root.diagonal().min() > 1e-5 * root.diagonal().max():
+            return root
+    return _factor(ridge, inputs, weights)
 
 
 def _polished(
     inputs: Floats, target: Floats, ridge: Floats, coef: Floats, is_exact: Mask
 ) -> tuple[Floats, int]:
     """Move to the nearest fit that passes through the rows exactly. Also gives their rank."""
-    residuals = coef @ inputs - target
-    rows = inputs[:, is_exact]
-    sizes = np.linalg.norm(rows, axis=0)
-    sizes[sizes == 0] = 1.0
-    change, _, rank, _ = np.linalg.lstsq((rows / sizes).T, -residuals[is_exact] / sizes, 1e-10)
-    moves = change @ inputs
-    crosses = np.abs(moves) >= np.abs(residuals)
-    rises = np.where(
-        crosses, np.abs(residuals + moves) - np.abs(residuals), np.sign(residuals) * moves
-    )
+    residuals, factor = coef @ inputs - target, np.zeros((len(coef) + 1,) * 2)
+    for rows in _blocks(len(target)):
+        block = np.vstack([inputs[:, rows], -residuals[rows]])[:, is_exact[rows]]
+        sizes = np.linalg.norm(block[:-1], axis=0)
+        factor = householder(factor, block / np.where(sizes, sizes, 1.0))
+    change, _, rank, _ = np.linalg.lstsq(factor[:, :-1], factor[:, -1], 1e-10)
+    moves, sizes = change @ inputs, np.abs(residuals)
+    # Beside a wild residual a move would round away, so it is counted by its sign.
+    rises = np.sign(residuals) * moves
+    np.copyto(rises, np.abs(residuals + moves) - sizes, where=np.abs(moves) >= sizes)
     rise = rises.sum() + (ridge @ change) @ (ridge @ (coef + change / 2))
     return (coef + change if rise <= 1e-14 * len(target) else coef), int(rank)

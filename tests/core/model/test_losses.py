@@ -1,5 +1,7 @@
 """One contract for every loss, and Huber loss against independent references."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,11 +9,12 @@ import statsmodels.api as sm
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
-from scipy.optimize import minimize
+from scipy.optimize import least_squares, minimize
 
 import core
 from core.errors import FitError
 from core.model.losses import LOSSES
+from core.model.losses.base import Loss
 from core.model.objective import minimum
 from core.model.selection.cross_validation import split_folds
 from core.model.selection.degrees import degree_curve
@@ -251,3 +254,36 @@ def test_least_squares_statistics_are_withheld_under_huber_loss():
 def test_what_cannot_be_fitted_is_refused(options):
     with pytest.raises(FitError):
         fit(with_outliers(), **options)
+
+
+class SoftLoss(Loss):
+    """2·(√(1 + r²) − 1), which SciPy calls soft_l1."""
+
+    key = label = name = mean_name = exact_method = "soft"
+    weights_scale_residual = False
+
+    def value(self, z, y, weights=1.0):
+        return 2 * weights * (np.hypot(1, z - y) - 1)
+
+    def gradient(self, z, y, weights=1.0):
+        return weights * (z - y) / np.hypot(1, z - y)
+
+    def curvature(self, z, y, weights=1.0):
+        return weights / np.hypot(1, z - y) ** 3
+
+    @staticmethod
+    def scalar_gradient(z, y, weight, parameter):
+        return weight * (z - y) / (1 + (z - y) ** 2) ** 0.5
+
+
+def test_a_new_smooth_loss_needs_no_solver_of_its_own(monkeypatch):
+    monkeypatch.setitem(LOSSES, "soft", SoftLoss)
+    frame = with_outliers()
+    problem = fit(frame).problem
+    found = problem.with_spec(replace(problem.spec, loss="soft")).minimum.coef
+    x = np.column_stack([np.ones(len(frame)), frame.a - 1000, frame.b])
+    tight = dict.fromkeys(["ftol", "xtol", "gtol"], 1e-15)
+    theirs = least_squares(
+        lambda w: x @ w - frame.y, [2000, 0, 0], lambda _: x, loss="soft_l1", **tight
+    )
+    assert_allclose(found[1:], theirs.x[1:], rtol=1e-6)
