@@ -52,7 +52,7 @@ class ClassesPlot(EditablePlot):
             marks.curves.append(Curve(across, up, fit_pen(self.look)))
             marks.probabilities = response(result.problem, outputs)
             if not len(across):
-                marks.message = "No boundary crosses the plot"
+                marks.message = f"The {showing.fit_noun} has no boundary in view"
         if showing.forecast:
             marks.forecast = np.array([[showing.forecast_place(0)], [showing.forecast_place(1)]])
         return marks

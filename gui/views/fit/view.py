@@ -258,7 +258,8 @@ class FitView(View):
         self._arrange()
         self._foot.setFixedHeight(self.look.px(22))
         # In a low window, the picture needs the room that the guess's sliders have taken.
-        is_cramped = bool(showing and showing.is_guess) and self.height() < self.look.px(_ROOMY)
+        room = self.height() - self.equation.height() - self._above.sizeHint().height()
+        is_cramped = bool(showing and showing.is_guess) and room < self.look.px(_ROOMY)
         self._chooser.display(showing.scatter if showing and not is_cramped else None)
         self._foot.setVisible(not is_cramped)
 
