@@ -18,7 +18,7 @@ Content = TypeVar("Content")
 class PathPanel(View, Generic[Content]):
     """Subclasses fill `body`, call `arrange`, and `ask` for their content when they refresh."""
 
-    view_keys = (ANSWER_HIDDEN,)
+    view_keys: tuple[str, ...] = (ANSWER_HIDDEN,)
 
     def __init__(self, context: Context, task: str) -> None:
         super().__init__(context)

@@ -27,6 +27,8 @@ from gui.views.validate.path_plots import (
 from gui.widgets.basics import ElidedLabel, button, column, described, label, row
 from gui.widgets.buttons import segments
 
+# The penalty whose paths were asked for, followed by those that the model had then.
+PICKED = "validate.penalty"
 _PENALTIES = {
     "Lasso": "Shrinks the coefficients, and sets those that help least to exactly zero.",
     "Ridge": "Shrinks all the coefficients, and shares the weight among inputs that are alike.",
@@ -35,13 +37,14 @@ _KEYS = [name.lower() for name in _PENALTIES]
 
 
 class PenaltyPanel(PathPanel[PenaltyPath]):
+    view_keys = (*PathPanel.view_keys, PICKED)
+
     def __init__(self, context: Context) -> None:
         super().__init__(context, TASK)
-        self._model_penalties: list[str] = []
         self._gesture = object()
         self._named: list[NamedPath] = []
         self._kinds = segments(self, _PENALTIES)
-        self._kinds.idClicked.connect(self.invalidate)
+        self._kinds.idClicked.connect(self._pick)
         self.weights = WeightPaths(self.look, is_interactive=not context.bare)
         self.errors = ErrorCurve(self.look, is_interactive=not context.bare)
         for plot in (self.weights, self.errors):
@@ -64,12 +67,12 @@ class PenaltyPanel(PathPanel[PenaltyPath]):
 
     def refresh(self) -> None:
         problem, path = self.session.snapshot.problem, None
-        self._follow_model()
+        name = self._shown_penalty()
+        self._kinds.button(_KEYS.index(name)).setChecked(True)
         if problem is None:
             self.say(self.session.why_no_result)
         else:
-            name, choice = _KEYS[self._kinds.checkedId()], problem.spec.penalty_choice
-            seed = (choice or problem.spec.validation).seed
+            seed = (problem.spec.penalty_choice or problem.spec.validation).seed
             spec = replace(_without(problem.spec, name), robust_errors=False, selected=())
             key = problem.design.table, spec, name, seed
             path = self.ask(key, lambda: penalty_path(problem.with_spec(spec), name, seed))
@@ -78,12 +81,17 @@ class PenaltyPanel(PathPanel[PenaltyPath]):
         if path is not None:
             self._present(path)
 
-    def _follow_model(self) -> None:
-        """Show the model's own penalty when it changes."""
-        names = [name for name in _KEYS if getattr(self.session.document.spec, name)]
-        if names and names != self._model_penalties:
-            self._kinds.button(_KEYS.index(names[0])).setChecked(True)
-        self._model_penalties = names
+    def _shown_penalty(self) -> str:
+        """The one that was picked, until the model takes another."""
+        used, picked = self._used_penalties(), self.session.view(PICKED, list[str]())
+        is_valid = picked and picked[0] in _KEYS and picked[1:] == used
+        return (picked if is_valid else used or _KEYS)[0]
+
+    def _used_penalties(self) -> list[str]:
+        return [name for name in _KEYS if getattr(self.session.document.spec, name)]
+
+    def _pick(self, index: int) -> None:
+        self.session.set_view(PICKED, [_KEYS[index], *self._used_penalties()])
 
     def _present(self, path: PenaltyPath) -> None:
         current = getattr(self.session.document.spec, path.penalty)

@@ -103,6 +103,15 @@ def test_it_follows_the_models_penalty_and_replaces_it(app, paths):
     )
 
 
+def test_a_copy_for_export_shows_the_paths_that_were_picked(app, paths, qtbot):
+    app.click("Ridge", paths)
+    copy = PenaltyPanel(replace(app.context, bare=True))
+    qtbot.addWidget(copy)
+    copy.show()
+    app.settle()
+    assert copy.weights.path.penalty == "ridge"
+
+
 def test_a_logistic_model_is_scored_by_log_loss(app):
     app.open(ROWS, target="won", features=PLAIN)
     assert section(app, PenaltyPanel).errors.titles["left"] == "Cross-validated log loss"
