@@ -3,6 +3,7 @@
 Profiles of chunks merge, so a streamed file gets the same roles as one in memory.
 """
 
+import math
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
@@ -116,8 +117,8 @@ class TableProfile:
         return _levels(column) if column.kind is Kind.TEXT else _distinct(_usable(column))
 
     def is_constant(self, name: str) -> bool:
-        column = self._table[name]
-        if column.is_finite and not _are_equal(column.values[:8].tolist()):
+        first = list(filter(math.isfinite, self._table[name].values[:8].tolist()))
+        if first and not _are_equal(first):
             return False
         return self.rows > 1 and _are_equal(self.distinct(name))
 

@@ -27,8 +27,13 @@ def choose_roles(
     target: str | None = None,
     features: Sequence[str] | None = None,
     weights: str | None = None,
+    *,
+    wants_classes: bool = False,
 ) -> tuple[ModelSpec, tuple[str, ...]]:
-    """Match the names given, fill in the rest, and say which numeric columns were not used."""
+    """Match the names given, fill in the rest, and say which numeric columns were not used.
+
+    With `wants_classes`, the default target is the last column with two values, if there is one.
+    """
     purposes = Purposes(table)
     weights = None if weights is None else table.find(weights).name
     chosen = None if features is None else [table.find(name).name for name in features]
@@ -37,7 +42,10 @@ def choose_roles(
     passed_over: dict[str, Purpose] = {}
     if target is not None:
         target = table.find(target).name
-    else:
+    elif wants_classes:
+        two_valued = (c.name for c in reversed(free) if _has_two_values(purposes, c))
+        target = next(two_valued, None)
+    if target is None:
         target, passed_over = _default_target(purposes, free, has_inputs=bool(chosen))
     unused: dict[str, str] = {}
     if chosen is None:
@@ -177,7 +185,7 @@ def _default_target(
 def _is_yes_or_no_outcome(purposes: Purposes, free: list[Column], *, has_inputs: bool) -> bool:
     """Whether the last column is a text of two levels, and named as an outcome or the only one."""
     last = free[-1]
-    if last.kind is not Kind.TEXT or len(purposes.profile.distinct(last.name) or ()) != 2:
+    if last.kind is not Kind.TEXT or not _has_two_values(purposes, last):
         return False
     if is_named_as_outcome(last.name):
         return True
@@ -237,7 +245,7 @@ def _why_no_input(purposes: Purposes, column: Column, target: str | None) -> Pur
 def _is_useful_input(table: Table, column: Column, spec: ModelSpec) -> bool:
     purposes = Purposes(table)
     if column.kind is Kind.TEXT:
-        is_useful = len(purposes.profile.distinct(column.name) or ()) == 2
+        is_useful = _has_two_values(purposes, column)
     else:
         is_useful = column.kind is Kind.DATE or purposes.of(column) is Purpose.MEASUREMENT
     others = [name for name in spec.columns if name != column.name]
@@ -276,6 +284,10 @@ def affordable(
             lost |= lost_by[name]
             allowed -= more
     return [name for name in names if name in kept]
+
+
+def _has_two_values(purposes: Purposes, column: Column) -> bool:
+    return len(purposes.profile.distinct(column.name) or ()) == 2
 
 
 def _measurements(purposes: Purposes) -> Iterator[Column]:

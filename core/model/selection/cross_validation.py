@@ -176,6 +176,10 @@ def out_of_fold(design: Design, parts: list[Indices], qr_factors: list[QRFactor]
     folds, separated = np.empty(len(z), np.intp), 0
     for fold, (part, others) in enumerate(zip(parts, _all_but_each(qr_factors), strict=True)):
         report("Cross-validating")
+        if design.terms.classes and _lacks_a_class(design, part):
+            raise FitError(
+                "One class is too rare to cross-validate: a single fold holds all its rows."
+            )
         # A problem of its own, so that a penalty is scaled by these rows alone.
         fit = Problem(_without_rows(design, part), others, None, 0)
         for positions, block in design.blocks(design.training.subset(part), weighted=False):
@@ -188,6 +192,11 @@ def out_of_fold(design: Design, parts: list[Indices], qr_factors: list[QRFactor]
         separated += fit.separation is not None
     z[_has_level_of_one_fold(design, folds)] = np.nan
     return Outputs(z, y, design.weights(design.training), separated)
+
+
+def _lacks_a_class(design: Design, left_out: Indices) -> bool:
+    y = np.delete(design.terms.target.read(design.table, design.training.part()), left_out)
+    return bool(y.min() == y.max())
 
 
 def _without_rows(design: Design, positions: Indices) -> Design:

@@ -5,7 +5,6 @@ import math
 from core.model.design.spec import ModelSpec
 from core.model.design.terms import Terms
 from core.model.losses.base import Loss
-from core.model.losses.logistic import LogisticLoss
 from core.model.selection.cross_validation import LEAVE_ONE_OUT, CrossValidation, folds_name
 from core.model.selection.degrees import DegreeCurve
 from core.model.statistics.scores import Score, Scores
@@ -30,7 +29,7 @@ _BRIER = ("mse", "Brier score", "The mean squared difference between the probabi
 
 
 def score_table(
-    terms: Terms, scores: Scores, crossed: CrossValidation | None, loss: Loss | None = None
+    terms: Terms, scores: Scores, crossed: CrossValidation | None, loss: Loss
 ) -> ReportTable:
     """Training, validation and cross-validation side by side, as far as there are any."""
     columns: list[tuple[Heading, Score]] = [
@@ -47,7 +46,7 @@ def score_table(
     if terms.target.log:
         notes.append(f"Errors are those of {terms.target.name}.")
     lines = []
-    for field, name, tip in _measures(terms, loss):
+    for field, name, tip in _measures(loss):
         values = (getattr(score, field) for _, score in columns)
         label = f"{name} (uncentred)" if field == "r2" and not terms.intercept else name
         lines.append(Line(label, tuple(math.nan if v is None else v for v in values), tip))
@@ -55,14 +54,13 @@ def score_table(
     return ReportTable("Scores", headings, tuple(lines), tuple(notes))
 
 
-def _measures(terms: Terms, loss: Loss | None) -> list[tuple[str, str, str]]:
+def _measures(loss: Loss) -> list[tuple[str, str, str]]:
     rows, *errors = _MEASURES
-    if terms.classes:
-        return [rows, ("loss", LogisticLoss.title(), LogisticLoss.explanation), _BRIER]
-    # The mean absolute loss is the MAE.
-    if loss and loss.parameter_name:
-        return [rows, ("loss", loss.title(), loss.explanation), *errors]
-    return [rows, *errors]
+    own = ("loss", loss.title(), loss.explanation)
+    if loss.is_binary:
+        return [rows, own, _BRIER]
+    # Without a parameter, the mean loss is the MSE or the MAE.
+    return [rows, own, *errors] if loss.parameter_name else [rows, *errors]
 
 
 def transposed(table: ReportTable) -> ReportTable:

@@ -51,21 +51,9 @@ class HoldOutBar(QWidget):
         self._release = button(
             "Release chosen rows", self._release_chosen, "Train on them again.", "link"
         )
-        self.setLayout(
-            column(
-                row(
-                    label("Hold out", "heading"),
-                    self._method,
-                    self._share,
-                    self._seed,
-                    self._source,
-                    self._hint,
-                    None,
-                ),
-                row(self._hold, None, self._release),
-                spacing=3,
-            )
-        )
+        controls = (self._method, self._share, self._seed, self._source, self._hint)
+        self._lines = row(label("Hold out", "heading"), *controls, None), row(self._hold, None)
+        self.setLayout(column(*self._lines, spacing=3))
         self._session.document_changed.connect(self._show)
         self._session.selection_changed.connect(self._show)
         self._session.opened.connect(self._stop_reading)
@@ -101,7 +89,9 @@ class HoldOutBar(QWidget):
         # A second file takes the place of every other validation row.
         can_mark = method is not HoldOut.FILE and not self._session.is_read_only
         selected = len(self._session.selection)
-        self._hint.setVisible(can_mark and not selected and method is HoldOut.NONE)
+        self._hint.setVisible(can_mark and not (selected or chosen) and method is HoldOut.NONE)
+        # The first line has room for it unless it has a method's controls.
+        self._lines[method is not HoldOut.NONE].addWidget(self._release)
         self._hold.setVisible(can_mark and bool(selected))
         self._hold.setText(f"Hold out {count(selected, 'selected row')}")
         self._release.setVisible(bool(chosen) and not self._session.is_read_only)

@@ -1,17 +1,12 @@
 """The Validate tab: a row of buttons, and the section that they choose."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
+from importlib import import_module
 
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from core.model.design.target import is_binary
 from gui.app.context import Context, View
-from gui.views.validate.classes import ClassesPanel
-from gui.views.validate.degrees import DegreePlot
-from gui.views.validate.penalty import PenaltyPanel
-from gui.views.validate.ranking import RankingPanel
-from gui.views.validate.scores import ScoresPanel
 from gui.widgets.basics import column, row
 from gui.widgets.buttons import segments
 
@@ -22,15 +17,37 @@ SECTION = "validate.section"
 class Section:
     label: str
     tip: str
-    build: Callable[[Context], QWidget]
+    # Imported when first shown, since all of them together would hold up the window.
+    module: str
+    view: str
 
 
 # Projects save these keys, so they must not be renamed.
 SECTIONS = {
-    "classes": Section("Classes", "The confusion matrix, ROC curve and calibration.", ClassesPanel),
-    "scores": Section("Scores", "Hold rows out, compare errors and choose a degree.", ScoresPanel),
-    "penalty": Section("Ridge and lasso", "Choose λ by cross-validation.", PenaltyPanel),
-    "inputs": Section("Which inputs matter?", "Rank the inputs by the lasso.", RankingPanel),
+    "classes": Section(
+        "Classes",
+        "The confusion matrix, ROC curve and calibration.",
+        "gui.views.validate.classes",
+        "ClassesPanel",
+    ),
+    "scores": Section(
+        "Scores",
+        "Hold rows out, compare errors and choose a degree.",
+        "gui.views.validate.scores",
+        "ScoresPanel",
+    ),
+    "penalty": Section(
+        "Ridge and lasso",
+        "Choose λ by cross-validation.",
+        "gui.views.validate.penalty",
+        "PenaltyPanel",
+    ),
+    "inputs": Section(
+        "Which inputs matter?",
+        "Rank the inputs by the lasso.",
+        "gui.views.validate.ranking",
+        "RankingPanel",
+    ),
 }
 _KEYS = tuple(SECTIONS)
 
@@ -43,9 +60,6 @@ class ValidateTab(View):
         self._panels: dict[str, QWidget] = {}
         self._page = column(spacing=5)
         self.setLayout(self._page)
-        if context.bare:
-            self.panel("scores")
-            return
         self._buttons = segments(self, {each.label: each.tip for each in SECTIONS.values()})
         self._buttons.idClicked.connect(lambda index: self.session.set_view(SECTION, _KEYS[index]))
         for button in self._buttons.buttons():
@@ -55,22 +69,15 @@ class ValidateTab(View):
         self._page.addLayout(row(*self._buttons.buttons(), None, spacing=4))
         self.session.document_changed.connect(self.invalidate)
 
-    @property
-    def plot(self) -> DegreePlot:
-        panel = self.panel("scores")
-        assert isinstance(panel, ScoresPanel)
-        return panel.plot
-
     def panel(self, key: str) -> QWidget:
         """The section with this key of `SECTIONS`. It is built when first needed."""
         if key not in self._panels:
-            self._panels[key] = SECTIONS[key].build(self.context)
+            section = SECTIONS[key]
+            self._panels[key] = getattr(import_module(section.module), section.view)(self.context)
             self._page.addWidget(self._panels[key], 1)
         return self._panels[key]
 
     def refresh(self) -> None:
-        if self.context.bare:
-            return
         keys = _KEYS if is_binary(self.session.document.spec) else _KEYS[1:]
         key = self.session.view(SECTION, "")
         key = key if key in keys else keys[0]

@@ -158,9 +158,13 @@ class TestCrossValidation:
             metrics.log_loss(frame.ok, p, sample_weight=frame.w)
         )
 
-    @pytest.mark.parametrize("answers", ["aaaababbbb", "aaaabaaaaa"])
-    def test_folds_with_separated_classes_are_named(self, answers):
-        result = core.fit(pd.DataFrame({"x": range(10), "y": [*answers]}))
+    def test_a_class_of_one_row_is_refused(self):
+        result = core.fit(pd.DataFrame({"x": range(10), "y": [*"aaaabaaaaa"]}), ridge=0.1)
+        with pytest.raises(core.SpringlineError, match="too rare"):
+            core.cross_validate(result)
+
+    def test_folds_with_separated_classes_are_named(self):
+        result = core.fit(pd.DataFrame({"x": range(10), "y": [*"aaaababbbb"]}))
         assert any("separated" in note for note in core.cross_validate(result, "loo").notes)
 
 

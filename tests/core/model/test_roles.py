@@ -149,6 +149,11 @@ def test_two_levels_of_text_are_the_target_only_with_evidence():
         assert (spec.target, spec.loss) == (target, "squared" if target == "b" else "logistic")
 
 
+def test_a_logistic_model_wants_a_target_of_two_values():
+    frame = measured("a").assign(smoker=["no", "yes"] * 60, b=random.random(ROWS))
+    assert roles(frame, wants_classes=True) == ("smoker", ("a", "b"))
+
+
 class TestMissingValues:
     def test_gaps_in_the_same_rows_cost_once(self):
         frame = measured("a", "b", "c", "y")

@@ -174,7 +174,7 @@ def test_anscombes_quartet(app):
 
 def test_over_and_underfitting(app, qtbot):
     begin(app, "overfitting", "Validate", "degree 10", "degree 3")
-    plot = app.window.show_tab("validate").plot
+    plot = app.window.show_tab("validate").panel("scores").plot
     qtbot.waitUntil(lambda: plot.curve is not None)
     training, validation = plot.curve.training, plot.curve.validation
     assert training[9] < training[2] / 5 and min(validation[0], validation[9]) > 2 * validation[2]
