@@ -84,10 +84,11 @@ class SurfacePlot(Scene):
         self._arrange()
 
     def _home_for(self, best: Floats) -> Camera:
-        if not best.size:
+        # On a log axis, or after an overflow, parts of the surface have no place.
+        if not (best.size and np.isfinite(best).all()):
             return Camera()
         rises = np.array([np.mean(best[-1] - best[0]), np.mean(best[:, -1] - best[:, 0])])
-        return Camera().facing(np.nan_to_num(rises / (self.scales[2].high - self.scales[2].low)))
+        return Camera().facing(rises / (self.scales[2].high - self.scales[2].low))
 
     def places(self, points: Indices) -> Floats:
         assert self.showing is not None
