@@ -3,6 +3,8 @@
 # Hides the exact fit, the minimum loss and an exact solver's result in every view.
 ANSWER_HIDDEN = "answer_hidden"
 TAB = "tab"
+# The values of `TAB` that the layout depends on.
+EXPLORE_TAB, FIT_TAB = "explore", "fit"
 SPEED = "speed"
 BANDS = "fit.bands"
 RESIDUALS = "fit.residuals"

@@ -9,7 +9,7 @@ from core.solvers.plan import THE_END
 from gui.app.commands import Menu
 from gui.app.context import Context
 from gui.app.preferences import preferences
-from gui.app.view_keys import TAB
+from gui.app.view_keys import EXPLORE_TAB, FIT_TAB, TAB
 from gui.views.model.bar import ModelBar
 from gui.widgets.basics import column, framed, with_role
 
@@ -18,8 +18,6 @@ _GAP = 8
 _WITH_PLOTS = (0.22, 0.515, 0.265)
 _LEAST_TABLE, _MOST_TABLE = 0.25, 0.4
 _COLUMN_WIDTH = 90
-# This tab shows every column itself, and needs the whole width.
-_WIDE_TAB = "explore"
 
 
 class Workspace(QWidget):
@@ -101,8 +99,8 @@ class Workspace(QWidget):
     def _follow_player(self) -> None:
         session, is_playing = self._session, self._context.player.is_playing
         has_started, self._was_playing = is_playing and not self._was_playing, is_playing
-        if has_started and session.view(TAB, "") == _WIDE_TAB:
-            session.set_view(TAB, "fit")
+        if has_started and session.view(TAB, "") == EXPLORE_TAB:
+            session.set_view(TAB, FIT_TAB)
         if session.view(PLAYBACK_FOLDED, False) and session.document.step != THE_END:
             session.set_view(PLAYBACK_FOLDED, False)
         self._arrange()
@@ -114,7 +112,8 @@ class Workspace(QWidget):
         is_wanted = is_needed or session.view(DESCENT_SHOWN, not session.is_own_data)
         # A question about the file takes the place of the tabs, and is about the table.
         is_asking = isinstance(session.snapshot.error, QuestionError)
-        is_wide = session.view(TAB, "") == _WIDE_TAB and not is_asking
+        # Explore shows every column itself, and needs the whole width.
+        is_wide = session.view(TAB, "") == EXPLORE_TAB and not is_asking
         is_folded = session.view(PLAYBACK_FOLDED, False) and document.guess is None
         has_playback = (is_needed if is_wide else is_wanted) and not is_folded
         has_plots = is_wanted and not is_wide

@@ -31,7 +31,7 @@ class LiveMenu(QMenu):
     def __init__(self, parent: QWidget, fill: Callable[["LiveMenu"], object]) -> None:
         super().__init__(parent, toolTipsVisible=True)
         self._fill = fill
-        self._search, self._is_searchable, self._is_filling = "", False, False
+        self._search, self._is_searchable, self._may_resize = "", False, False
         self._first_match = 0
         self._pressed: QAction | None = None
         # Entries whose click is not the usual one.
@@ -102,8 +102,8 @@ class LiveMenu(QMenu):
         return [name for name in names if self._search.casefold() in name.casefold()]
 
     def sizeHint(self) -> QSize:
-        # An open menu measures all its entries each time one is added or removed.
-        return self.size() if self._is_filling else super().sizeHint()
+        # An open menu would measure all its entries for each one added, and outgrow the screen.
+        return self.size() if self.isVisible() and not self._may_resize else super().sizeHint()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pressed = self.actionAt(event.position().toPoint())
@@ -118,11 +118,20 @@ class LiveMenu(QMenu):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, text = event.key(), event.text()
         is_space = key == Qt.Key.Key_Space and not self._search
-        if (key in _ENTER or is_space) and self._activate(self.activeAction()):
+        active = self.activeAction()
+        place = self.actions().index(active) if active else 0
+        if (key in _ENTER or is_space) and self._activate(active):
+            if self.isVisible() and place < len(self.actions()):
+                self._highlight(self.actions()[place])
             return
-        if self._is_searchable and key == Qt.Key.Key_Backspace:
+        parent, is_letter = self.parent(), bool(text) and text.isprintable() and not is_space
+        is_typing = is_letter or key == Qt.Key.Key_Backspace
+        if is_typing and isinstance(parent, LiveMenu) and not (active or self._search):
+            # The pointer opened this submenu in passing, and has not entered it.
+            parent.keyPressEvent(event)
+        elif self._is_searchable and key == Qt.Key.Key_Backspace:
             self._find(self._search[:-1])
-        elif self._is_searchable and text and text.isprintable() and not is_space:
+        elif self._is_searchable and is_letter:
             self._find(self._search + text)
         else:
             super().keyPressEvent(event)
@@ -135,19 +144,22 @@ class LiveMenu(QMenu):
             close_menus()
         elif action not in self._stays_open:
             return False
-        place = self.actions().index(action)
         action.trigger()
         if self.isVisible():
-            self._refill(place)
+            self._refill()
         return True
 
     def _open(self) -> None:
-        self._search = ""
+        if not self.isVisible():
+            self._search = ""
         self._refill()
+        self._may_resize = self.isVisible()
 
     def _find(self, text: str) -> None:
         self._search = text
-        self._refill()
+        # This fills it again, and also resets its size and scrolling.
+        self.popup(self.pos())
+        self._may_resize = False
         matches = self.actions()[self._first_match :]
         if text and matches and matches[0].text():
             self._highlight(matches[0])
@@ -158,23 +170,14 @@ class LiveMenu(QMenu):
         if isinstance(submenu := action.menu(), QMenu):
             submenu.hide()
 
-    def _refill(self, active: int | None = None) -> None:
-        self._is_filling = True
-        try:
-            for child in self.children():
-                if isinstance(child, QMenu):
-                    child.hide()
-                    child.deleteLater()
-            self.clear()
-            self._stays_open, self._clickable_submenus = set(), set()
-            self._fill(self)
-        finally:
-            self._is_filling = False
-        if self.isVisible():
-            room = self.screen().availableGeometry().bottom() - self.y()
-            self.resize(self.sizeHint().width(), min(self.sizeHint().height(), room))
-        if active is not None and active < len(self.actions()):
-            self._highlight(self.actions()[active])
+    def _refill(self) -> None:
+        for child in self.children():
+            if isinstance(child, QMenu):
+                child.hide()
+                child.deleteLater()
+        self.clear()
+        self._stays_open, self._clickable_submenus = set(), set()
+        self._fill(self)
 
 
 class MenuButton(QPushButton):

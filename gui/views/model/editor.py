@@ -12,6 +12,7 @@ from core.model.design.spec import PENALTIES, Input, ModelSpec
 from core.present.parameters import first_strength
 from core.project.editing.changes import Change, retype_column
 from gui.app.session import Session
+from gui.app.view_keys import EXPLORE_TAB, FIT_TAB, TAB
 
 # The first cells of a text column show whether it holds numbers.
 _FIRST_CELLS = 50
@@ -52,6 +53,8 @@ class ModelEditor:
             weights=None if spec.weights in inputs else spec.weights,
         )
         self._apply("Change model", spec)
+        if self.session.view(TAB, "") == EXPLORE_TAB:
+            self.session.set_view(TAB, FIT_TAB)
 
     def add_inputs(self, *names: str) -> None:
         self._apply("Add input" + "s" * (len(names) > 1), self._with_inputs(names))

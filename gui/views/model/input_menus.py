@@ -57,11 +57,14 @@ def fill_add_menu(editor: ModelEditor, ranking: QAction, menu: LiveMenu) -> None
         remove = partial(editor.remove_inputs, *found)
         menu.entry("Remove all", remove, enabled=not used.isdisjoint(found), stays_open=True)
         menu.addAction(ranking)
-    if numbers and (categories := [name for name in names if editor.is_category(name)]):
-        menu.submenu("A line for each", partial(_fill_groups, editor, categories), tip=_SLOPES)
-    if len(numbers) > 1:
+    # Entries are disabled rather than left out, so that the list holds still as it is ticked.
+    if categories := [name for name in names if editor.is_category(name)]:
+        fill = partial(_fill_groups, editor, categories)
+        menu.submenu("A line for each", fill, tip=_SLOPES).setEnabled(bool(numbers))
+    if len(names) - len(categories) > 1:
         items = [item for item in spec.inputs if not editor.is_category(item.name)]
-        menu.submenu("Shape of all numbers", partial(_fill_shape, editor, items))
+        fill_shape = partial(_fill_shape, editor, items)
+        menu.submenu("Shape of all numbers", fill_shape).setEnabled(len(items) > 1)
     menu.entry(
         "Intercept",
         partial(editor.change, "Change intercept", intercept=not spec.intercept),

@@ -70,7 +70,7 @@ def test_any_model_of_one_or_two_inputs_is_two_clicks_away(
     QApplication.instance().removeEventFilter(counter)
     spec = app.session.snapshot.result.problem.spec
     assert (spec.target, spec.features, spec.interactions) == (path[0], inputs, interactions)
-    assert len(counter.times) == 2
+    assert len(counter.times) == 2 and app.window.fit_view.isVisible()
     assert app.session.undo_stack.count() == 1
 
 
@@ -208,3 +208,25 @@ def test_a_degree_keeps_its_place_beside_a_name_that_reads_leftwards(app):
     line = layout.createLine()
     layout.endLayout()
     assert line.cursorToX(len(text) - 1)[0] > line.cursorToX(text.index("ש") + 1)[0]
+
+
+def test_a_long_list_holds_still_while_it_is_ticked(app):
+    app.open(pd.DataFrame(RNG.normal(size=(9, 80))).add_prefix("c"), target="c0", features=["c1"])
+    menu = app.open_menu("Add input")
+
+    def places():
+        return menu.size(), menu.actionGeometry(app.entry(menu, "c2"))
+
+    before = places()
+    app.qtbot.mouseClick(menu, Qt.LeftButton, pos=before[1].center())
+    app.settle()
+    assert app.session.document.spec.features == ("c1", "c2") and places() == before
+    close_menus()
+
+
+def test_typing_searches_the_targets_while_the_pointer_rests_on_one(app):
+    app.open(pd.DataFrame(RNG.normal(size=(9, 20))).add_prefix("c"), target="c0", features=["c1"])
+    app.open_menu("Target", "c3").setActiveAction(None)
+    for key in (Qt.Key_1, Qt.Key_7, Qt.Key_Return):
+        app.qtbot.keyClick(QApplication.activePopupWidget(), key)
+    assert app.session.document.spec.columns == ("c1", "c17")
