@@ -91,11 +91,15 @@ def reweighted_step(task: Minimisation, shifted: Floats) -> Floats:
 
 
 def _quadratic_minimum(task: Minimisation, here: Expansion, shifted: Floats) -> Floats:
-    root, sizes = here.hessian_root, lengths(here.hessian_root)
+    root = here.hessian_root
+    # A term whose rows are all certain has almost no curvature, and its step would overflow.
+    least = _SINGULAR * math.sqrt(task.rows.count) * lengths(task.metric[:, task.lines])
+    sizes = np.maximum(lengths(root), least)
     if not (np.abs(root.diagonal()) > _SINGULAR * sizes).all():
         # Marquardt's damping. It shortens the step, and does not move the minimum.
         root = triangular(np.vstack([root, np.diag(np.where(sizes, _SINGULAR * sizes, 1.0))]))
-    response = np.linalg.solve(root.T, -here.gradient)
+    # Reversed, the transpose is upper triangular, so no pivoting can cancel its small entries.
+    response = np.linalg.solve(root.T[::-1, ::-1], -here.gradient[::-1])[::-1]
     if not task.penalty:
         goal = shifted.copy()
         goal[task.lines] += np.linalg.solve(root, response)

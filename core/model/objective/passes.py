@@ -20,7 +20,7 @@ Answer = TypeVar("Answer")
 _KEPT_CELLS = 1 << 21
 # The most values of z that are held at once when a stack of coefficients is scored.
 _VALUES_AT_ONCE = 1 << 18
-_FEWEST_CHUNKS, _LEAST_STRIDE = 4, 8
+_FEWEST_CHUNKS, _LEAST_STRIDE = 4, 5
 _RUN, _RUNS_FROM = 16, 20_000
 
 

@@ -230,3 +230,19 @@ def test_a_fold_with_one_class_predicts_that_class(ridge):
     fold = Problem(design, factorise(design, rows), None, 0)
     assert fold.separation.is_complete
     assert fold.objective.best_loss < 1e-9
+
+
+@settings(max_examples=200, deadline=None, derandomize=True)
+@given(st.integers(0, 10**6), st.integers(1, 6), st.sampled_from([0.0, 0.1]), st.booleans())
+def test_more_terms_than_rows_end_in_a_fit_or_in_separation(seed, degree, ridge, intercept):
+    random = np.random.default_rng(seed)
+    a, y = random.normal(0, 1e7, 7), [0, 1, *random.integers(0, 2, 5)]
+    frame = pd.DataFrame({"a": a, "b": 2 * a, "g": [*"pq", *random.choice([*"pqr"], 5)], "y": y})
+    result = fit(frame, "gab", degree=degree, ridge=ridge, intercept=intercept, solver="pinv")
+    objective = result.problem.objective
+    assert result.training_loss <= np.log(2)
+    if ridge or result.status == "exact":
+        slopes = objective.gradient(objective.best) / result.problem.scales(
+            np.eye(len(objective.best))
+        )
+        assert (result.status, np.abs(slopes).max() < 1e-7) == ("exact", True)
