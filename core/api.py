@@ -6,6 +6,7 @@ from typing import Any, Literal, Never
 
 import pandas as pd
 
+from core.data.formulas.sources import ancestry, source_columns
 from core.data.frames import order_notes, read_frame
 from core.data.notes import Note, QuestionError
 from core.data.reading.wording import sentence, sentences
@@ -31,6 +32,7 @@ def fit(
     target: Hashable | None = None,
     features: Iterable[Hashable] | Hashable | None = None,
     *,
+    derive: Mapping[str, str] | None = None,
     intercept: bool = True,
     degree: int | None = None,
     log: Iterable[Hashable] | Hashable | None = None,
@@ -69,6 +71,9 @@ def fit(
     features : list of column labels, optional
         The inputs. By default, the other numeric columns, less counters, constants, uncertainties
         and those with many gaps.
+    derive : dict, optional
+        Columns to compute, each as a name and a formula: ``{"Rate": "Price / [Floor area]"}``.
+        They can be the target, inputs or weights. New rows need only their source columns.
     intercept : bool, default True
         Whether to fit a constant term.
     degree : int, optional
@@ -163,9 +168,9 @@ def _fit(frame: pd.DataFrame, options: Mapping[str, Any]) -> Result:
     table, assumed = read_frame(frame)
     choices = Choices(**checked(options, Columns(tuple(frame.columns.tolist()), table)))
     document = choices.applied_to(Document(table))
-    notes = list(sentences(_notes_on(assumed, document.spec.columns)))
+    notes = list(sentences(_notes_on(assumed, ancestry(document.table, document.spec.columns))))
     for item in document.spec.inputs:
-        if item.baseline is None and table[item.name].kind is Kind.TEXT:
+        if item.baseline is None and item.name in table and table[item.name].kind is Kind.TEXT:
             notes += order_notes(frame, table[item.name])
     if notes:
         document = replace(document, role_notes=(*document.role_notes, *notes))
@@ -190,7 +195,9 @@ def predict(result: Result, frame: pd.DataFrame, level: float = 0.95) -> pd.Data
     DataFrame
         With the index of `frame`: the prediction, the ends of its confidence and prediction
         intervals, and a note. A row that cannot be predicted holds NaN, and its note says why.
-        ``attrs["notes"]`` lists the notes that concern all rows.
+        ``attrs["notes"]`` lists the notes that concern all rows. For a logistic model, the
+        prediction is the probability of the positive class. An interval that does not hold for the
+        loss or penalty is NaN, and a note says why.
 
     Raises
     ------
@@ -209,9 +216,8 @@ def predict(result: Result, frame: pd.DataFrame, level: float = 0.95) -> pd.Data
     _require_result(result)
     table, assumed = read_frame(frame, result.problem.design.table)
     index = NameIndex(table.names)
-    _notes_on(
-        assumed, [table.names[p] for n in result.problem.spec.features for p in index.places(n)]
-    )
+    needed = source_columns(result.problem.design.table, result.problem.spec.features)
+    _notes_on(assumed, [table.names[p] for name in needed for p in index.places(name)])
     found = forecast(result, table, level)
     answer = pd.DataFrame({**found.numbers, "note": found.row_notes}, index=frame.index)
     answer.attrs["notes"] = list(found.notes)
@@ -238,8 +244,9 @@ def cross_validate(
     Returns
     -------
     CrossValidation
-        Its `score` has `mse`, `rmse`, `mae` and `r2`, pooled over all predicted rows.
-        `fold_mse` has the error of each fold, and `to_dict()` gives everything as JSON data.
+        Its `score` has `mse`, `rmse`, `mae`, `r2` and `loss`, pooled over all predicted rows.
+        `fold_mse` and `fold_loss` have the errors of each fold, and a logistic model also has
+        `classification`. `to_dict()` gives everything as JSON data.
 
     Raises
     ------

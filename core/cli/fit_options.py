@@ -56,7 +56,7 @@ def document_from(path: Path, args: argparse.Namespace) -> Document:
         document = answered_by(document, options) if is_project(path) else document
         return choices_from(args).applied_to(document)
 
-    return completed(open_document(path, options, choose), args)
+    return completed(open_document(path, options, choose, choices_from(args).formulas), args)
 
 
 def completed(document: Document, args: argparse.Namespace) -> Document:

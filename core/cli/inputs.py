@@ -57,7 +57,8 @@ def opened(args: argparse.Namespace) -> Iterator[Document]:
             from core.streaming.cluster import connected
 
             stack.enter_context(connected(args.scheduler, args.workers)).take_on(files)
-        document = surveyed(files, choices_from(args).applied_to, 0 if streams else math.inf)
+        choices = choices_from(args)
+        document = surveyed(files, choices.applied_to, 0 if streams else math.inf, choices.formulas)
         yield completed(document, args)
 
 

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 from core.arrays import Floats, Indices, Mask, Texts
 from core.data.changed import OriginalCells, have_contents, merged, texts_or_none
+from core.data.formulas.sources import dependents
+from core.data.formulas.tokens import renamed
 from core.data.table import Column, Kind, Table
 from core.data.written import EDITED
 from core.errors import EditError
@@ -52,7 +54,10 @@ class Cells:
 
 @dataclass(frozen=True, eq=False)
 class SetCells:
-    """Write cells, and keep their originals. A cell that gets its original back is unchanged."""
+    """Write cells, and keep their originals. A cell that gets its original back is unchanged.
+
+    A formula column stays as it is.
+    """
 
     column: int
     rows: Indices
@@ -60,6 +65,8 @@ class SetCells:
 
     def apply(self, table: Table) -> tuple[Table, Edit]:
         old, rows, cells = table.columns[self.column], self.rows, self.cells
+        if old.formula:
+            return table, self
         column = _overwritten(old, rows, cells, table.added)
         edited = _spliced(table, self.column, 1, column)
         return edited, SetCells(self.column, rows, Cells.of(old, rows))
@@ -168,26 +175,40 @@ class InsertColumn:
 
 @dataclass(frozen=True, eq=False)
 class DeleteColumn:
+    """Formula columns that read the column become ordinary ones, with the values they have."""
+
     position: int
 
     def apply(self, table: Table) -> tuple[Table, Edit]:
         if len(table.columns) == 1:
             # Deleting the last column also deletes the rows and their marks.
             return ReplaceTable(Table()).apply(table)
+        if readers := dependents(table, table.names[self.position]):
+            frozen = [ReplaceColumn(table.names.index(n), table[n].as_values()) for n in readers]
+            return Together([*frozen, self]).apply(table)
         undo = InsertColumn(self.position, table.columns[self.position])
         return _spliced(table, self.position, 1), undo
 
 
 @dataclass(frozen=True, eq=False)
 class ReplaceColumn:
-    """Renames or retypes a column."""
+    """Renames or retypes a column. Formulas follow a new name."""
 
     position: int
     column: Column
 
     def apply(self, table: Table) -> tuple[Table, Edit]:
-        undo = ReplaceColumn(self.position, table.columns[self.position])
-        return _spliced(table, self.position, 1, self.column), undo
+        old, new = table.columns[self.position], self.column
+        table = _spliced(table, self.position, 1, new)
+        if old.name != new.name and (readers := dependents(table, old.name)):
+            columns = (
+                replace(c, formula=renamed(c.formula, old.name, new.name))
+                if c.name in readers
+                else c
+                for c in table.columns
+            )
+            table = replace(table, columns=tuple(columns))
+        return table, ReplaceColumn(self.position, old)
 
 
 @dataclass(frozen=True, eq=False)

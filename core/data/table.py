@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from enum import IntEnum, StrEnum
@@ -67,6 +67,18 @@ def is_not_data(reasons: NDArray[np.uint8]) -> Mask:
     return np.asarray((reasons > 0) & ~is_doubtful(reasons))
 
 
+@dataclass(frozen=True)
+class Computation:
+    """What computing a formula column found, besides its values."""
+
+    # The kind and value of each `mean`, `sd` and the like, by its index in the formula.
+    statistics: Mapping[int, tuple[Kind, float]] = field(default_factory=dict)
+    # Why values are missing though their sources are not, with the number of rows.
+    failures: tuple[tuple[str, int], ...] = ()
+    # Why no value could be computed.
+    error: SpringlineError | None = None
+
+
 @dataclass(frozen=True, eq=False)
 class Column:
     """One column.
@@ -98,6 +110,9 @@ class Column:
     originals: OriginalCells | None = field(default=None, repr=False)
     # The user inserted the column, so its cells have no originals.
     is_added: bool = False
+    # What the values are computed by, if they are. See `core.data.formulas`.
+    formula: str = ""
+    computation: Computation = field(default=Computation(), repr=False)
 
     def __post_init__(self) -> None:
         # Edits move positions between the two views, so both must index the same packed cells.
@@ -118,10 +133,15 @@ class Column:
     def __len__(self) -> int:
         return len(self.values)
 
+    def as_values(self) -> "Column":
+        """An ordinary column with the values that a formula column has now."""
+        return replace(self, formula="", computation=Computation())
+
     def take(self, rows: Indices | slice) -> "Column":
-        """Return these rows as they are now, without their originals."""
+        """Return these rows as they are now, without their originals or their formula."""
         return replace(
             self,
+            formula="",
             originals=None,
             values=self.values[rows],
             texts=None if self.texts is None else self.texts[rows],

@@ -1,10 +1,11 @@
 """The options that a user gave, and what they do to a document."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
+from core.data.formulas.columns import with_formulas
 from core.data.table import Column, Kind, NameIndex, Table, level_order
 from core.errors import FitError
 from core.model.design.roles import choose_roles, with_supported_degree
@@ -33,10 +34,14 @@ class Choices:
             )
         self._given |= dict.fromkeys(self._open, 0.0)
 
+    @property
+    def formulas(self) -> Mapping[str, str]:
+        return dict(self._given.get("derive", {}))
+
     def applied_to(self, document: Document) -> Document:
         """It reads no rows, so a λ that is to be cross-validated is 0 until `tuned`."""
         settings = self._with_fields(document.settings)
-        old_target, document = document.spec.target, self._with_roles(document)
+        old_target, document = document.spec.target, self._with_roles(self._derived(document))
         spec = self._with_loss(document.spec, document.table, old_target)
         spec = self._with_terms(self._with_fields(spec), document.table)
         if validation := self._validation(settings.seed):
@@ -56,6 +61,16 @@ class Choices:
         seed = self._given.get("seed", spec.validation.seed)
         path = penalty_path(problem_of(document.table, spec), self._open[0], seed)
         return replace(document, spec=path.applied_to(spec, path.best))
+
+    def _derived(self, document: Document) -> Document:
+        if not self.formulas:
+            return document
+        old, new = (
+            document.spec,
+            replace(document, table=with_formulas(document.table, self.formulas)),
+        )
+        has_default_roles = old.target is not None and old == choose_roles(document.table)[0]
+        return new.with_default_roles() if has_default_roles else new
 
     def _with_fields(self, old: Owner) -> Owner:
         options = [OPTIONS[name] for name in self._given if OPTIONS[name].owner is type(old)]
@@ -79,13 +94,17 @@ class Choices:
     def _with_roles(self, document: Document) -> Document:
         old = document.spec
         target, features, weights = map(self._given.get, ("target", "features", "weights"))
-        if old.target is not None and (target, features, weights) == (None, None, None):
+        wants_classes = self._given.get("loss") == "logistic" or "positive" in self._given
+        keeps_roles = old.target is not None and (target, features, weights) == (None, None, None)
+        if keeps_roles and not (wants_classes and old == choose_roles(document.table)[0]):
             return document
         # Roles that a user chose and saved are kept, unless an option replaces them.
         if target is None and old.target is not None and old != choose_roles(document.table)[0]:
             target = old.target
             features = old.features if features is None else features
-        new, notes = choose_roles(document.table, target, features, weights or old.weights)
+        new, notes = choose_roles(
+            document.table, target, features, weights or old.weights, wants_classes=wants_classes
+        )
         return replace(document, spec=with_roles(old, new), role_notes=notes)
 
     def _with_terms(self, spec: ModelSpec, table: Table) -> ModelSpec:

@@ -9,6 +9,7 @@ from core.data.reading import Reading
 from core.data.reading.reparse import current_messages
 from core.data.reading.wording import sentences
 from core.data.table import Table
+from core.model.design.derived import with_current_formulas
 from core.model.design.roles import choose_roles
 from core.model.design.spec import ModelSpec
 from core.model.selection.cross_validation import DEFAULT_FOLDS, FoldCount
@@ -62,6 +63,9 @@ class Document:
     folds: FoldCount = DEFAULT_FOLDS
     # The window's state, as JSON values. The core saves it and never reads it.
     view: Mapping[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "table", with_current_formulas(self.table, self.spec))
 
     def with_view_of(self, other: "Document") -> "Document":
         """This document with `other`'s choices that do not affect the fit."""

@@ -11,6 +11,7 @@ import numpy as np
 
 from core.data.cells.forms import CellFormat
 from core.data.cells.tally import Tally
+from core.data.formulas.chunks import ChunkFormulas
 from core.data.reading import ReadOptions
 from core.data.reading.blocks import Block, Parsed, Plan, parse_block
 from core.data.reading.formats import open_source, reading_errors
@@ -41,6 +42,7 @@ class FileChunk:
     # Known after the first pass: the rows of data before it in all the files, and its own.
     first_row: int = 0
     rows: int = 0
+    formulas: ChunkFormulas | None = None
 
     def parse(self) -> Parsed:
         if isinstance(self.block, Block):
@@ -49,6 +51,10 @@ class FileChunk:
             return parse_block(self.block.read(), self.plan)
 
     def table(self) -> Table:
+        return self.formulas.added_to(self.sources()) if self.formulas else self.sources()
+
+    def sources(self) -> Table:
+        """The columns that the file has."""
         return arranged(self.parse().table.data_only().columns, self.places)
 
 
@@ -71,7 +77,6 @@ class Files:
         self.size = sum(size for size, _ in self._stamps)
         # Without a cluster, threads of this process do the work.
         self.cluster: Runner | None = None
-        self.chunks: list[FileChunk] = []
 
     def _open(self, path: Path, options: ReadOptions) -> Scan:
         try:
@@ -92,7 +97,7 @@ class Files:
         return quoted(str(path) if is_shared else path.name)
 
     def first_pass(self, work: Callable[[FileChunk], Answer]) -> Iterator[tuple[FileChunk, Answer]]:
-        """Find the chunks while working on them. The caller fills in `chunks`."""
+        """Find the chunks while working on them."""
         found: list[FileChunk] = []
 
         def chunks() -> Iterator[FileChunk]:
@@ -106,12 +111,11 @@ class Files:
             yield found[index], answer
 
     def each(
-        self, work: Callable[[FileChunk], Answer], task: str, only: Sequence[int] | None = None
+        self, work: Callable[[FileChunk], Answer], chunks: Sequence[FileChunk], task: str | None
     ) -> Iterator[Answer]:
-        """A later pass. One over `only` some chunks leaves reporting progress to its caller."""
-        chunks = self.chunks if only is None else [self.chunks[index] for index in only]
+        """A later pass. Without a `task`, it leaves reporting progress to its caller."""
         for done, answer in enumerate(self._run(work, chunks)):
-            if only is None:
+            if task is not None:
                 report(task, (done + 1) / len(chunks))
             yield answer
 

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from core.arrays import Indices
+from core.data.formulas.evaluation import KindError
 from core.data.notes import Note
 from core.data.reading import Reading
 from core.data.reading.blocks import Evidence
@@ -37,10 +38,7 @@ class Survey:
     # The number of each of the sample's rows among all rows.
     sampled: Indices
     passes: dict[RowSelection, Totals]
-
-    @property
-    def chunks(self) -> list[FileChunk]:
-        return self.files.chunks
+    chunks: list[FileChunk]
 
     @property
     def rows_excluded(self) -> int:
@@ -49,7 +47,9 @@ class Survey:
     def each(
         self, work: Callable[[FileChunk], Answer], task: str, only: Sequence[int] | None = None
     ) -> Iterator[Answer]:
-        return self.files.each(work, task, only)
+        if only is None:
+            return self.files.each(work, self.chunks, task)
+        return self.files.each(work, [self.chunks[index] for index in only], None)
 
     def located(self, chunk: int, message: Message) -> Message:
         file = self.chunks[chunk].file
@@ -83,10 +83,9 @@ def survey(files: Files, choose: Callable[[Table], ModelSpec], sample_rows: floa
             first_row += found.rows
         if files.settle():
             break
-    files.chunks = chunks
     outline, sample = _outline(files, seen), RowSample.joined(samples)
     passes = {selection: totals} if selection else {}
-    whole = Survey(files, outline, _reading(files, seen), sample.rows, passes)
+    whole = Survey(files, outline, _reading(files, seen), sample.rows, passes, chunks)
     # The outline has the final column metadata, which may have changed during the pass.
     columns = (
         replace(column, values=sample.table[name].values, texts=sample.table[name].texts)
@@ -174,11 +173,12 @@ def _row_among_all(row: int, excluded: Indices) -> int:
 def _likely_selection(files: Files, choose: Callable[[Table], ModelSpec]) -> RowSelection | None:
     """The model that the first rows suggest. If the rest disagree, it takes another pass."""
     try:
-        spec = choose(files.scans[0].head().table)
-    except FitError:
+        spec = choose(head := files.scans[0].head().table)
+    except (FitError, KindError):
         return None
     wants_split(spec.validation)
-    return RowSelection.of(spec)
+    # Formula columns are added after this pass.
+    return RowSelection.of(spec) if all(name in head for name in spec.columns) else None
 
 
 def _sample_share(files: Files, rows: float) -> float:

@@ -6,18 +6,61 @@ import numpy as np
 
 from core.arrays import Mask
 from core.data.cells import retype
-from core.data.table import Column, Kind, Table, level_order
+from core.data.formulas.columns import for_new_rows
+from core.data.formulas.sources import formulas_of, in_order, reads_earlier_rows, row_sources
+from core.data.table import Column, Kind, NameIndex, Table, level_order
+from core.errors import NoSuchColumnError
 from core.model.design.terms import Terms
+from core.wording import quoted
 
 
 def matched_columns(other: Table, like: Table, names: tuple[str, ...]) -> Table:
-    """The columns `names` of another table, named, typed and spelled as they are in `like`."""
-    columns = []
-    for name in names:
-        column = retype(replace(other.find(name), name=name), like[name].kind)
+    """The columns `names` of another table, named, typed and spelled as they are in `like`.
+
+    Formula columns are computed from their sources, with the statistics that they have in `like`.
+    """
+    given, computed = columns_read(other, like, names)
+    columns = {}
+    for name, reader in given.items():
+        try:
+            column = retype(replace(other.find(name), name=name), like[name].kind)
+        except NoSuchColumnError as error:
+            if reader is None:
+                raise
+            raise NoSuchColumnError(
+                f"{quoted(reader)} is computed from {quoted(name)}. {error}"
+            ) from error
         is_text = column.kind is Kind.TEXT
-        columns.append(_respelled(column, like[name].categories[1]) if is_text else column)
-    return Table(tuple(columns))
+        columns[name] = _respelled(column, like[name].categories[1]) if is_text else column
+    for name in computed:
+        columns[name] = for_new_rows(like[name], columns, other.row_count)
+    return Table(tuple(columns[name] for name in names))
+
+
+def columns_read(
+    other: Table, like: Table, names: tuple[str, ...]
+) -> tuple[dict[str, str | None], list[str]]:
+    """The columns that `other` must give, each with a formula that reads it, and those to compute.
+
+    A formula column that `other` has itself is taken from there if its sources are absent, or if it
+    reads earlier rows, which `other` may lack.
+    """
+    formulas = formulas_of(like)
+    order, index = in_order(formulas), NameIndex(other.names if formulas else ())
+    is_computable: dict[str, bool] = {}
+    for name in order:
+        sources = row_sources(formulas[name])
+        is_computable[name] = all(is_computable.get(n) or index.places(n) for n in sources)
+    given: dict[str, str | None] = dict.fromkeys(names)
+    computed = []
+    for name in reversed(order):
+        text = formulas[name]
+        is_own = index.places(name) and (not is_computable[name] or reads_earlier_rows(text))
+        if name in given and not is_own:
+            del given[name]
+            given = dict.fromkeys(row_sources(text), name) | given
+            computed.append(name)
+    return given, computed[::-1]
 
 
 def _respelled(column: Column, known: tuple[str, ...]) -> Column:

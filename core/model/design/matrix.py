@@ -9,6 +9,7 @@ from core.arrays import Floats
 from core.data.table import Column, Kind, Table
 from core.errors import FitError, SpringlineError
 from core.messages import Message
+from core.model.design.derived import with_current_formulas
 from core.model.design.encoding import encode
 from core.model.design.holdout import Split, UsableRows, wants_split
 from core.model.design.matching import matched_columns, unseen_levels
@@ -85,6 +86,7 @@ class Design:
 
 
 def build_design(table: Table, spec: ModelSpec) -> Design:
+    table = with_current_formulas(table, spec)
     check_roles(table, spec)
     states, skipped = usable_states(table, spec)
     usable = [UsableRows.of(table, states)] if wants_split(spec.validation) else []
@@ -110,7 +112,14 @@ def sample_design(
     known = dict(terms.levels)
     if terms.classes and not terms.classes.is_numeric:
         known[terms.classes.column] = terms.classes.classes
-    levels = {name: Column.of_texts(name, [*labels]) for name, labels in known.items()}
+    levels = {
+        name: replace(
+            Column.of_texts(name, [*labels]),
+            formula=sample[name].formula,
+            computation=sample[name].computation,
+        )
+        for name, labels in known.items()
+    }
     like = Table(tuple(levels.get(column.name, column) for column in sample.columns))
     validation, on_file = _file_validation_rows(like, spec, terms, states) or (
         own_validation_rows(sample, terms, states)[0],

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 
+from core.data.formulas.columns import first_error
+from core.data.formulas.sources import related_columns
 from core.data.table import Column, Kind, Table
 from core.errors import FitError
 from core.model.design.profile import Profile, profile_of
@@ -20,6 +22,7 @@ _ROWS_PER_LOST_ROW = 20
 # With fewer columns, or fewer measurements among them, the default target is hardly a guess.
 _MANY_COLUMNS, _MANY_MEASUREMENTS = 6, 4
 _GAPS = "too many missing values"
+_RELATED = "tied to the target by a formula"
 
 
 def choose_roles(
@@ -46,11 +49,19 @@ def choose_roles(
         two_valued = (c.name for c in reversed(free) if _has_two_values(purposes, c))
         target = next(two_valued, None)
     if target is None:
-        target, passed_over = _default_target(purposes, free, has_inputs=bool(chosen))
+        # A formula column is the default target only if no other could be.
+        given = [column for column in free if not column.formula]
+        has_numbers = any(column.kind is Kind.NUMBER for column in given)
+        candidates = given if has_numbers else free
+        related = {other for name in chosen or () for other in related_columns(table, name)}
+        candidates = [column for column in candidates if column.name not in related]
+        target, passed_over = _default_target(purposes, candidates, has_inputs=bool(chosen))
     unused: dict[str, str] = {}
     if chosen is None:
-        others = [column for column in free if column.name != target]
+        related = related_columns(table, target) if target else set()
+        others = [c for c in free if c.name != target and c.name not in related]
         chosen, unused = _default_inputs(purposes, others, target, weights)
+        unused |= {column.name: _RELATED for column in free if column.name in related}
     notes = (
         *_notes("input", unused),
         *_notes("target", {n: why for n, why in passed_over.items() if n not in unused}),
@@ -72,13 +83,16 @@ def retargeted(table: Table, spec: ModelSpec, name: str) -> ModelSpec:
     """`spec` predicting `name`, with a loss that suits it.
 
     An input that becomes the target swaps places with the old target, if that is a useful input.
-    A model that would be left with no inputs gets the default ones.
+    Inputs that a formula ties to the new target are dropped. A model that would be left with no
+    inputs gets the default ones.
     """
     if name == spec.target:
         return spec
     old, new = spec.target, spec.with_target(name)
     if old in new.features and not _is_useful_input(table, table[old], new):
         new = new.without(old)
+    for related in related_columns(table, name) & set(new.features):
+        new = new.without(related)
     if not new.inputs:
         new = replace(new, inputs=choose_roles(table, name, weights=new.weights)[0].inputs)
     return new.with_suitable_loss(table)
@@ -141,6 +155,8 @@ def check_roles(table: Table, spec: ModelSpec) -> None:
                 "or add a column of numbers."
             )
         raise FitError("There is no target. Choose the column to predict.")
+    if error := first_error(table, spec.columns):
+        raise FitError(str(error))
     if len(set(spec.columns)) < len(spec.columns):
         twice = next(name for name in spec.columns if spec.columns.count(name) > 1)
         raise FitError(
@@ -299,6 +315,6 @@ def _has(columns: Iterator[Column], amount: int) -> bool:
 
 
 def _notes(role: str, reasons: Mapping[str, str]) -> Iterator[str]:
-    for why in (*Purpose, _GAPS):
+    for why in (*Purpose, _GAPS, _RELATED):
         if names := [name for name, reason in reasons.items() if reason == why]:
             yield f"Not used as {role} ({why}): {listed(names)}."

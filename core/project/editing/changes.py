@@ -28,16 +28,19 @@ from core.data.edits import (
     put_back,
     with_blank_row,
 )
+from core.data.formulas.columns import with_formulas
+from core.data.formulas.sources import dependents
+from core.data.formulas.syntax import Call, parse
 from core.data.notes import Note
 from core.data.order import RowOrder
 from core.data.paste import is_blank
 from core.data.reading.reparse import reread_column
-from core.data.table import Kind, RowUse, Table, distinct_names, spell
+from core.data.table import Column, Kind, RowUse, Table, distinct_names, spell
 from core.errors import EditError
 from core.model.design.spec import Input, ModelSpec
 from core.project.document import Document
 from core.project.pinned import keeping_kinds
-from core.wording import count, quoted
+from core.wording import count, listed, quoted
 
 _MARKING = {
     RowUse.INCLUDED: "Include {}",
@@ -58,6 +61,8 @@ class Change:
     order: RowOrder | None = None
     # The places and the column positions that were written to.
     span: tuple[range, range] | None = None
+    # The column to bring into view.
+    column: str | None = None
 
 
 def enter(
@@ -73,6 +78,7 @@ def enter(
     That copies every column, unless `growth` brings the table's `with_blank_row` ready made.
     """
     table, text, rows = document.table, text.strip(), np.array([order.row_at(place)])
+    refuse_formula(table, [position])
     edits: list[Edit] = []
     if place == table.row_count:
         edits.append(growth or with_blank_row(table))
@@ -113,6 +119,17 @@ def enter(
     )
     edits.append(SetCells(position, rows, Cells(np.array([value]), texts)))
     return Change("Edit cell", Together(edits), remark=remark, order=order)
+
+
+def refuse_formula(table: Table, positions: Iterable[int]) -> None:
+    """Raises EditError if all the columns at these positions are formula columns."""
+    columns = [table.columns[p] if p < len(table.columns) else None for p in positions]
+    names = [column.name for column in columns if column is not None and column.formula]
+    if names and len(names) == len(columns):
+        raise EditError(
+            f"{quoted(names[0])} is computed by a formula. Edit the formula or its source "
+            "columns, or choose “Replace formula by values” in its menu."
+        )
 
 
 def clear(cells: Mapping[int, Indices], label: str = "Clear cells") -> Change:
@@ -177,7 +194,12 @@ def delete_columns(document: Document, positions: Iterable[int]) -> Change:
     what = quoted(names[0]) if len(names) == 1 else count(len(names), "column")
     edit = Together([DeleteColumn(position) for position in last_first])
     fields = respecified(document, without) | _without_notes(document, names)
-    return Change(f"Delete {what}", edit, fields, f"Deleted {what}.")
+    readers = {other for name in names for other in dependents(document.table, name)} - {*names}
+    remark = f"Deleted {what}."
+    if readers:
+        verb = "holds" if len(readers) == 1 else "hold"
+        remark += f" {listed(sorted(readers))} now {verb} plain values, without a formula."
+    return Change(f"Delete {what}", edit, fields, remark)
 
 
 def rename_column(document: Document, position: int, name: str) -> Change:
@@ -191,7 +213,9 @@ def rename_column(document: Document, position: int, name: str) -> Change:
 
 def retype_column(document: Document, position: int, kind: Kind) -> Change:
     column, notes = document.table.columns[position], list[Note]()
-    if document.reading and column.written:
+    if column.formula:
+        column = _retyped_formula(document.table, column.name, kind)
+    elif document.reading and column.written:
         options = document.reading.options.with_column(column.name, kind=kind)
         column, notes = reread_column(
             document.table, replace(document.reading, options=options), column.name
@@ -206,12 +230,12 @@ def retype_column(document: Document, position: int, kind: Kind) -> Change:
     edit = ReplaceColumn(position, column)
     fields: dict[str, Any] = {}
     if (
-        spec := _retyped_spec(document.spec, edit.apply(document.table)[0], column.name)
+        spec := retyped_spec(document.spec, edit.apply(document.table)[0], column.name)
     ) != document.spec:
         fields["spec"] = spec
     if pinned := document.pinned_spec:
         fields["pinned_spec"] = keeping_kinds(pinned, document.table, {column.name: kind})
-    if reading := document.reading:
+    if (reading := document.reading) and not column.formula:
         # The user's choice of kind takes the place of what the reader assumed or asked.
         options = reading.options.with_column(column.name, kind=kind)
         others = tuple(note for note in reading.messages if note.column != column.name)
@@ -219,7 +243,19 @@ def retype_column(document: Document, position: int, kind: Kind) -> Change:
     return Change("Change column type", edit, fields, remark)
 
 
-def _retyped_spec(spec: ModelSpec, table: Table, name: str) -> ModelSpec:
+def _retyped_formula(table: Table, name: str, kind: Kind) -> Column:
+    """A formula gives categories inside `category(…)`, and its own kind without it."""
+    text, node = table[name].formula, parse(table[name].formula)
+    if kind is Kind.TEXT:
+        text = f"category({text})"
+    elif isinstance(node, Call) and node.function == "category":
+        text = text[slice(*node.span)].partition("(")[2][:-1]
+    if (column := with_formulas(table, {name: text})[name]).kind is not kind:
+        raise EditError(f"The formula for {quoted(name)} does not give a {kind}. Edit the formula.")
+    return column
+
+
+def retyped_spec(spec: ModelSpec, table: Table, name: str) -> ModelSpec:
     """Powers, logarithms, baselines and the predicted level belong to the old kind."""
     if name == spec.target:
         return replace(spec, positive=None).with_suitable_loss(table)

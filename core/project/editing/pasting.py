@@ -8,6 +8,7 @@ from core.data.cells import parse_column
 from core.data.clipboard import split_cells
 from core.data.display import full_text
 from core.data.edits import ReplaceTable, Together
+from core.data.formulas.columns import without_formulas
 from core.data.order import RowOrder
 from core.data.paste import Block, is_blank, named_positions, paste_block, split_header
 from core.data.reading import ReadOptions, read_text
@@ -16,7 +17,7 @@ from core.errors import EditError, ReadError
 from core.model.design.roles import choose_roles
 from core.model.design.spec import ModelSpec
 from core.project.document import PASTED_TITLE, Document
-from core.project.editing.changes import Change, respecified
+from core.project.editing.changes import Change, refuse_formula, respecified
 from core.project.sources.opening import carried_over
 from core.wording import count
 
@@ -31,7 +32,11 @@ def pasted_document(text: str, options: ReadOptions) -> Document:
 def replace_table(document: Document, text: str, options: ReadOptions) -> Change:
     """The roles stay if the columns do."""
     new = pasted_document(text, options)
-    if set(new.table.names) == set(document.table.names):
+    if (
+        set(without_formulas(document.table).names)
+        <= set(new.table.names)
+        <= set(document.table.names)
+    ):
         new = carried_over(document, new)
     fields = {
         key: getattr(new, key) for key in ("reading", "spec", "role_notes", "pinned_spec", "edited")
@@ -64,11 +69,12 @@ def paste(
         block = _separated(text, block)
     block = split_header(block, table, place, position)
     positions = named_positions(table, block.names) if block.names else None
-    if corner == (0, 0) and _is_whole_table(block, table, positions is not None):
+    if corner == (0, 0) and _is_whole_table(block, without_formulas(table), positions is not None):
         return replace_table(document, text, ReadOptions(decimal=decimal))
     # One named column goes where it is put: that is how a column is duplicated.
     if positions is None or len(positions) == 1:
         positions = list(range(position, position + len(block.columns)))
+    refuse_formula(table, positions)
     pasted = paste_block(table, block, order.rows_at(place, place + block.height), positions)
 
     def renamed(spec: ModelSpec) -> ModelSpec:
@@ -92,6 +98,7 @@ def paste(
 
 
 def _filled(table: Table, block: Block, selected: Mapping[int, Indices]) -> Change:
+    refuse_formula(table, selected)
     parts = [
         paste_block(table, replace(block, columns=[[*block.columns[0]] * len(rows)]), rows, [at])
         for at, rows in selected.items()
@@ -130,5 +137,5 @@ def _is_whole_table(block: Block, table: Table, same_names: bool) -> bool:
     if block.names is None:
         return False
     if same_names:
-        return width == len(table.columns) and block.height < table.row_count
+        return width >= len(table.columns) and block.height < table.row_count
     return width >= len(table.columns) or block.height != table.row_count

@@ -6,6 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from core.data.edits import ReplaceTable
+from core.data.formulas.columns import without_formulas
+from core.data.formulas.sources import ancestry
 from core.data.notes import Note, QuestionError
 from core.data.reading import Loaded, Reading, ReadOptions
 from core.data.reading.reparse import read_again, reread_column
@@ -29,7 +31,7 @@ def open_questions(document: Document) -> list[Note]:
         return []
     is_changed = not document.read_only and (document.edited or table.marks is not None)
     notes = document.reading_messages
-    asked = questions_about(notes, table, document.spec.columns)
+    asked = questions_about(notes, table, ancestry(table, document.spec.columns))
     return [note for note in asked if not is_changed or _is_still_open(note, table, reading)]
 
 
@@ -65,7 +67,7 @@ def _is_still_open(note: Note, table: Table, reading: Reading) -> bool:
 def reread(document: Document, options: ReadOptions) -> Document:
     """`document` with its table read another way, and all choices that still apply."""
     assert document.reading is not None
-    loaded = read_again(Loaded(document.table, document.reading), options)
+    loaded = read_again(Loaded(without_formulas(document.table), document.reading), options)
     fresh = carried_over(document, Document(loaded.table, reading=loaded.reading))
     return replace(fresh, edited=document.edited)
 

@@ -36,6 +36,13 @@ MODEL_OPTIONS = (
         default_text="the other numeric columns",
         metavar="COL",
     ),
+    Option(
+        "derive",
+        types.FORMULAS,
+        "formula columns",
+        "add a column that is computed from others; may be repeated",
+        metavar='"NAME = FORMULA"',
+    ),
     Option("intercept", types.BOOLEAN, "intercept", "fit no constant term", owner=ModelSpec),
     Option(
         "degree",

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from core.data.formulas.tokens import split_definition
 from core.data.frames import table_from_frame
 from core.data.table import Table
 from core.errors import FitError
@@ -78,6 +79,20 @@ def _levels(value: Any, columns: Columns) -> dict[str, str]:
     return {columns.name(label): str(level) for label, level in dict(value).items()}
 
 
+def _formulas(value: Any, _: Columns) -> dict[str, str]:
+    """From a dict, or from texts of the form NAME = FORMULA."""
+    if isinstance(value, Mapping):
+        pairs = [(str(name), str.strip(text)) for name, text in value.items()]
+    else:
+        texts = [value] if isinstance(value, str) else value
+        pairs = [split_definition(str.strip(text)) for text in texts]
+    formulas: dict[str, str] = {}
+    for name, text in pairs:
+        if formulas.setdefault(name, text) != text:
+            raise FitError(f"There are two formulas for {quoted(name)}. Rename one of them.")
+    return formulas
+
+
 def _strength(value: Any, _: Columns | None = None) -> float | str:
     is_word = isinstance(value, str) and value.strip().lower() == CROSS_VALIDATE
     return CROSS_VALIDATE if is_word else float(value)
@@ -122,4 +137,5 @@ COLUMNS = ValueType(
 COLUMN_PAIRS = ValueType("a list of pairs of column names", _pairs, _REPEATED_PAIR)
 LEVEL = ValueType("one value of the target", _level)
 LEVELS = ValueType("a dict from column names to levels", _levels, _REPEATED_PAIR)
+FORMULAS = ValueType("a dict from new column names to formulas", _formulas, {"action": "append"})
 TABLE = ValueType("a DataFrame", _table, None)

@@ -9,13 +9,15 @@ from pathlib import Path
 import numpy as np
 
 from core.data.cells.columns import options_like
+from core.data.formulas.columns import without_formulas
+from core.data.formulas.sources import needed_columns, source_columns
 from core.data.notes import Note
 from core.data.reading import Loaded, Reading, ReadOptions, read_table, read_text
 from core.data.reading.scan import overrides_for
 from core.data.reading.wording import sentences
 from core.data.table import Column, Kind, Table
 from core.errors import ReadError, SpringlineError
-from core.model.design.matching import matched_columns
+from core.model.design.matching import columns_read, matched_columns
 from core.model.design.spec import HoldOut, Validation
 from core.project.document import Document
 from core.project.editing.questions import questions_about, require_answers
@@ -34,10 +36,13 @@ class NewRows:
     # The separator and decimal mark for writing the rows back in their own style.
     separator: str
     decimal: str
+    # The columns that the model's formulas read.
+    sources: tuple[str, ...] = ()
 
     def notes(self, inputs: Sequence[str]) -> tuple[str, ...]:
         """What was assumed in reading the rows, but for columns that only pass through."""
-        used = {None, *(column.name for name in inputs if (column := _find(self.table, name)))}
+        names = (*inputs, *self.sources)
+        used = {None, *(column.name for name in names if (column := _find(self.table, name)))}
         return sentences(
             note
             for note in self.reading.messages
@@ -47,27 +52,31 @@ class NewRows:
 
 def rows_from_file(path: Path, document: Document, options: ReadOptions | None = None) -> NewRows:
     """Without a header, only a model's single input can be told from the file's single column."""
-    features = document.spec.features
-    orders = [features] if len(features) == 1 else []
+    sources = _sources(document)
+    orders = [sources] if len(sources) == 1 else []
     read = partial(read_table, path)
     return _new_rows(_read(read, options or ReadOptions(), document, orders), document)
 
 
 def rows_from_text(text: str, document: Document) -> NewRows:
     """Without a header, the columns are the inputs in order, or all the table's."""
-    orders = [document.spec.features, document.table.names]
+    orders = [_sources(document), document.table.names, without_formulas(document.table).names]
     return _new_rows(_read(partial(read_text, text), ReadOptions(), document, orders), document)
+
+
+def _sources(document: Document) -> tuple[str, ...]:
+    return source_columns(document.table, document.spec.features)
 
 
 def _new_rows(loaded: Loaded, document: Document) -> NewRows:
     table, reading = loaded.table.data_only(), loaded.reading
     # A prediction for a row that may be a total does no harm.
     about_columns = [note for note in reading.questions if note.column is not None]
-    _require_answers(about_columns, table, document.spec.features, "In the new rows: ")
+    _require_answers(about_columns, table, _sources(document), "In the new rows: ")
     has_semicolons = reading.separator == ";"
     decimal = "," if has_semicolons and _are_whole(table) else reading.decimal
     separator = ";" if has_semicolons or decimal == "," else ","
-    return NewRows(table, reading, separator, decimal)
+    return NewRows(table, reading, separator, decimal, _sources(document))
 
 
 def _require_answers(notes: Sequence[Note], table: Table, names: Iterable[str], where: str) -> None:
@@ -90,13 +99,14 @@ def validation_from_file(
 ) -> tuple[Validation, tuple[str, ...]]:
     """A second file to validate on, and what was assumed in reading it."""
     rows = _read(partial(read_table, path), options or ReadOptions(), document, [])
+    used = columns_read(rows.table, document.table, document.spec.columns)[0]
     try:
-        for name in document.spec.columns:
+        for name in used:
             rows.table.find(name)
     except SpringlineError as error:
         raise ReadError(f"{quoted(path.name)} cannot validate this model. {error}") from error
     where = "In the validation file: "
-    _require_answers(rows.reading.questions, rows.table, document.spec.columns, where)
+    _require_answers(rows.reading.questions, rows.table, used, where)
     table = Table(rows.table.data_only().columns)
     validation = replace(
         document.spec.validation, method=HoldOut.FILE, table=table, source=path.name
@@ -109,8 +119,9 @@ def _read(
 ) -> Loaded:
     if document.reading and not options.missing:
         options = replace(options, missing=document.reading.options.missing)
-    like, features = document.table, document.spec.features
+    like, used = document.table, needed_columns(document.table, document.spec.columns)
     loaded, names = read(options), None
+    features = columns_read(loaded.table, like, document.spec.features)[0]
     if orders and not options.header and any(_find(loaded.table, n) is None for n in features):
         bare = read(replace(options, header=False)) if loaded.reading.header else loaded
         names = next((each for each in orders if len(each) == len(bare.table.columns)), None)
@@ -125,7 +136,7 @@ def _read(
             _find(like, meant),
             {n.code for n in loaded.reading.messages if n.column == name},
         )
-        if own is not None and own.name in document.spec.columns:
+        if own is not None and own.name in used:
             [specified] = map(vars, overrides_for([name], options))
             inherited = _inherited_options(own, loaded.table[name], codes)
             if inherited := {
@@ -190,5 +201,5 @@ def _starts_with_data(table: Table, document: Document) -> bool:
         column.text_at(0) in like[column.name].categories[1]
         if column.kind is Kind.TEXT
         else not column.is_stray(0)
-        for column in matched_columns(table, like, document.spec.features).columns
+        for column in matched_columns(table, like, _sources(document)).columns
     )

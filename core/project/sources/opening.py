@@ -5,6 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
+from core.data.formulas.columns import first_error, with_formulas_of
+from core.data.formulas.sources import formulas_of
 from core.data.limits import TooLargeError
 from core.data.reading import ReadOptions, read_table
 from core.data.reading.encodings import encoding_named
@@ -14,8 +16,10 @@ from core.model.design.spec import Input, ModelSpec
 from core.project.choices import with_roles
 from core.project.document import Document
 from core.project.pinned import keeping_kinds
-from core.project.sources.large_files import Chooser, open_large, outline_of, reconnected
+from core.project.sources.large_files import Chooser, Formulas, open_large, outline_of, reconnected
 from core.project.storage.archive import MANIFEST
+from core.streaming.formulas import with_streamed_formulas
+from core.streaming.survey import SampledTable
 
 PROJECT_SUFFIX = ".springline"
 # The view key that names the default target, where it is a guess among many columns.
@@ -25,11 +29,15 @@ _FIRST_NAME = 30
 
 
 def open_document(
-    path: Path, options: ReadOptions | None = None, choose: Chooser = lambda document: document
+    path: Path,
+    options: ReadOptions | None = None,
+    choose: Chooser = lambda document: document,
+    formulas: Formulas = None,
 ) -> Document:
     """A project as it was saved, or a data file with default roles, after `choose`.
 
-    Of a file too large to edit, the table holds a sample.
+    Of a file too large to edit, the table holds a sample. Computing a column for all its rows
+    takes a pass, so the `formulas` that `choose` adds must be named beforehand.
     """
     if is_project(path):
         from core.project.storage.project_file import load_project
@@ -37,7 +45,7 @@ def open_document(
         saved = load_project(path)
         if not saved.large_file:
             return choose(saved)
-        whole = reconnected(saved, path)
+        whole = reconnected(saved, path, formulas)
         return replace(choose(replace(whole, table=outline_of(whole.table))), table=whole.table)
     options = options or ReadOptions()
     with suppress(TooLargeError):
@@ -45,7 +53,7 @@ def open_document(
         document = Document(loaded.table, title=path.name, reading=loaded.reading)
         with encoding_named(loaded.reading.encoding_is_assumed):
             return _asking(choose)(document.with_default_roles())
-    return open_large(path, options, _asking(choose))
+    return open_large(path, options, _asking(choose), formulas)
 
 
 def _asking(choose: Chooser) -> Chooser:
@@ -88,6 +96,11 @@ def new_document() -> Document:
 
 def carried_over(old: Document, fresh: Document) -> Document:
     """`fresh`, another reading of `old`'s file, with all of `old`'s choices that still apply."""
+    table = with_formulas_of(old.table, fresh.table)
+    if isinstance(fresh.table, SampledTable):
+        usable = {n: text for n, text in formulas_of(table).items() if not first_error(table, [n])}
+        table = with_streamed_formulas(fresh.table, usable)
+    fresh = replace(fresh, table=table)
     spec = _within(old.spec, old.table, fresh.table)
     default = choose_roles(old.table)[0]
     chosen = (old.spec.target, old.spec.features) != (default.target, default.features)

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from core.data.cells.numbers import DECIMALS, EITHER_DECIMAL
+from core.data.formulas.columns import check_formulas
+from core.data.formulas.tokens import FormulaError
 from core.data.limits import MAX_CELLS, MAX_COLUMNS
 from core.data.reading import Reading
 from core.data.reading.wording import label, sentence
@@ -24,7 +26,7 @@ def flaws(document: Document) -> Iterator[str]:
     specs = [spec for spec in (document.spec, document.pinned_spec) if spec]
     for table in (document.table, *(spec.validation.table for spec in specs)):
         if table is not None:
-            yield from _table_flaws(table)
+            yield from table_flaws(table)
     if document.reading:
         yield from _reading_flaws(document.reading)
     # A pinned model may outlive its columns.
@@ -53,7 +55,7 @@ def flaws(document: Document) -> Iterator[str]:
         yield f"the number of folds is not one of {listed(map(str, FOLD_CHOICES))}"
 
 
-def _table_flaws(table: Table) -> Iterator[str]:
+def table_flaws(table: Table) -> Iterator[str]:
     if len(table.columns) > MAX_COLUMNS or len(table.columns) * table.row_count > MAX_CELLS:
         yield f"a table has more than {MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells"
     if len(set(table.names)) < len(table.names) or "" in table.names:
@@ -72,6 +74,10 @@ def _table_flaws(table: Table) -> Iterator[str]:
             yield f"the written cells of column {name} do not match its rows"
         if not _originals_match(column):
             yield f"the originals of the changed cells of column {name} do not match its rows"
+    try:
+        check_formulas(table)
+    except FormulaError as error:
+        yield str(error)[0].lower() + str(error)[1:].rstrip(".")
     if not 0 <= table.deleted_count < 2**63:
         yield "the number of deleted rows is out of range"
     by_row = ((table.marks, max(RowUse)), (table.reasons, max(Reason)), (table.added, 1))

@@ -53,8 +53,8 @@ class SavedOriginalCells(Record, omit_defaults=True):
 
 class SavedColumn(Record, omit_defaults=True):
     saves = Column
-    # It only keeps memory alive.
-    unsaved = ("owner",)
+    # The one only keeps memory alive, and the other is computed again.
+    unsaved = ("owner", "computation")
 
     name: str
     kind: Kind
@@ -69,6 +69,7 @@ class SavedColumn(Record, omit_defaults=True):
     written: Written | None = None
     originals: SavedOriginalCells | None = None
     is_added: bool = False
+    formula: str = ""
 
 
 class SavedTable(Record):

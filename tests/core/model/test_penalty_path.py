@@ -150,7 +150,7 @@ def in_pieces(tmp_path, monkeypatch):
         document = surveyed(files, Choices(**options).applied_to, 0)
         found = penalty_path(problem_of(document.table, document.spec), "lasso", 3)
         wanted = penalty_path(problem(sorted_rows(), **options), "lasso", 3)
-        assert len(files.chunks) > 2
+        assert len(document.table.survey.chunks) > 2
         assert found.strengths.tolist() == wanted.strengths.tolist()
         np.testing.assert_allclose(found.fold_errors, wanted.fold_errors, rtol=1e-7)
         assert found.best == wanted.best
