@@ -5,6 +5,7 @@ from importlib import resources
 
 from core.project.document import Document
 from core.project.sources.opening import PROJECT_SUFFIX, open_document
+from core.project.sources.samples import EXAMPLE
 
 
 @dataclass(frozen=True)
@@ -35,3 +36,16 @@ LESSONS = (
     Lesson("anscombe", "Anscombe’s quartet", "Four data sets with one line"),
     Lesson("overfitting", "Over- and underfitting", "Choose a degree with held-out rows"),
 )
+
+
+def bundled_lesson(document: Document) -> Lesson | None:
+    """The lesson of the course that `document` is, or was saved from."""
+    titled = (lesson for lesson in LESSONS if lesson.title == document.title)
+    return next(titled, None) if document.view.get(EXAMPLE) else None
+
+
+def lesson_after(document: Document) -> Lesson | None:
+    """The next lesson of the course. None after the last, and for any other document."""
+    following = dict(zip(LESSONS, LESSONS[1:], strict=False))
+    lesson = bundled_lesson(document)
+    return following.get(lesson) if lesson else None
