@@ -14,6 +14,7 @@ from core.model.design.roles import choose_roles
 from core.model.design.spec import ModelSpec
 from core.model.selection.cross_validation import DEFAULT_FOLDS, FoldCount
 from core.model.statistics.uncertainty import CONFIDENCE
+from core.project.lessons.model import Lesson, Progress
 from core.solvers.settings import Settings
 
 PASTED_TITLE = "Pasted table"
@@ -63,6 +64,9 @@ class Document:
     folds: FoldCount = DEFAULT_FOLDS
     # The window's state, as JSON values. The core saves it and never reads it.
     view: Mapping[str, Any] = field(default_factory=dict)
+    # In a lesson, the fields above are those of the step on show.
+    lesson: Lesson | None = None
+    progress: Progress = field(default_factory=Progress)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "table", with_current_formulas(self.table, self.spec))

@@ -11,10 +11,14 @@ from PySide6.QtCore import QObject, Signal
 from core.arrays import Indices
 from core.data.edits import Edit
 from core.data.table import RowUse, Table
+from core.errors import EditError
 from core.model.result import Result
 from core.project.analysis import Analysis, FitSnapshot
 from core.project.document import VIEW_FIELDS, Document
 from core.project.editing.changes import Change, mark_rows
+from core.project.lessons import navigation
+from core.project.lessons.copies import for_students
+from core.project.lessons.model import Control, Lesson, Progress, QuestionKind, Step
 from core.project.sources.samples import EXAMPLE
 from core.solvers.settings import SOLVERS
 from core.wording import quoted
@@ -29,8 +33,13 @@ Value = TypeVar("Value")
 
 
 class Session(QObject):
-    # Another document was opened. Views reset their zoom, sorting and other local state.
+    # Another document, or another step of a lesson, is on show. Views reset their zoom, sorting
+    # and other local state.
     opened = Signal()
+    # Another document was opened. It comes before `opened`.
+    replaced = Signal()
+    # The lesson, the step on show or an answer changed.
+    lesson_changed = Signal()
     # The table, the model or a setting changed. Parts that did not change keep their identity.
     document_changed = Signal()
     # `snapshot` is new. Its own document may lag behind `document`: see `is_stale`.
@@ -57,6 +66,8 @@ class Session(QObject):
         self.snapshot: FitSnapshot = self._analysis.snapshot(self.document)
         self._gesture: object = None
         self._adjusted = False
+        # The teacher is trying the lesson as a student.
+        self.is_previewing = False
 
     @property
     def table(self) -> Table:
@@ -64,7 +75,38 @@ class Session(QObject):
 
     @property
     def is_read_only(self) -> bool:
-        return self.document.read_only
+        return self.document.read_only or self.is_data_locked
+
+    @property
+    def is_data_locked(self) -> bool:
+        lesson, step = self.document.lesson, self.lesson_step
+        if lesson is None or step is None or self.is_writing:
+            return False
+        question = step.question
+        needs_edits = question and question.kind is QuestionKind.GOAL and question.changes_data
+        return lesson.locks_data and not needs_edits
+
+    @property
+    def is_writing(self) -> bool:
+        """Whether the teacher's copy of a lesson is open for writing."""
+        lesson = self.document.lesson
+        return bool(lesson and lesson.is_teachers_copy and not self.is_previewing)
+
+    @property
+    def lesson(self) -> Lesson | None:
+        """The lesson as its reader may see it: a preview has no withheld answers."""
+        lesson = self.document.lesson
+        return for_students(lesson) if lesson and self.is_previewing else lesson
+
+    @property
+    def lesson_step(self) -> Step | None:
+        lesson = self.lesson
+        return lesson.steps[self.document.progress.position] if lesson else None
+
+    def shows(self, control: Control) -> bool:
+        """False if the lesson's step leaves `control` out. It can change with `lesson_changed`."""
+        step = navigation.current_step(self.document)
+        return step is None or self.is_writing or control in step.controls
 
     @property
     def is_own_data(self) -> bool:
@@ -118,16 +160,67 @@ class Session(QObject):
 
         An `unsaved` one exists nowhere else, so it counts as modified from the start.
         """
-        self.worker.cancel(FIT_CHANNEL)
         self.document, self.path, self.source = document, path, source
-        self._analysis, self._gesture, self._adjusted = Analysis(), None, False
+        self._adjusted = self.is_previewing = False
+        self.replaced.emit()
+        self._start_afresh(document, unsaved)
+
+    def go_to_step(self, position: int) -> bool:
+        """Show a step of the lesson as the student left it. False if there is no such step."""
+        document, lesson = self.document, self.document.lesson
+        if lesson is None or not 0 <= position < len(lesson.steps):
+            return False
+        move = navigation.at_step if self.is_writing else navigation.resumed
+        self.show_state(move(document, position))
+        return True
+
+    def show_outcome(self) -> bool:
+        """Reveal the step's answer, explanation and outcome. False if there is none to reveal."""
+        step, progress = self.lesson_step, self.document.progress
+        if step is None or progress.shows_outcome:
+            return False
+        question = step.question
+        if step.outcome:
+            self.show_state(navigation.at_step(self.document, progress.position, outcome=True))
+        elif question and (question.key or question.explanation):
+            self.document = replace(self.document, progress=replace(progress, shows_outcome=True))
+            self.lesson_changed.emit()
+        return self.document.progress.shows_outcome
+
+    def restart_step(self) -> None:
+        """Show the step as the teacher set it up. Its answer is kept."""
+        self.show_state(navigation.at_step(self.document, self.document.progress.position))
+
+    def show_state(self, document: Document) -> None:
+        """Show another state of the same project. Undo does not reach back past it."""
+        self._start_afresh(document, not self.undo_stack.isClean())
+
+    def update_lesson(self, lesson: Lesson | None, progress: Progress) -> None:
+        """Change the lesson or the answers, which Undo does not cover."""
+        self.document = replace(self.document, lesson=lesson, progress=progress)
+        if not self.is_previewing:
+            self.undo_stack.resetClean()
+        self.lesson_changed.emit()
+        self.modified_changed.emit()
+
+    def answer(self, text: str, *, is_final: bool = False) -> None:
+        answered = navigation.with_answer(self.document, text, is_final=is_final)
+        self.update_lesson(answered.lesson, answered.progress)
+
+    def _start_afresh(self, document: Document, unsaved: bool) -> None:
+        self.worker.cancel(FIT_CHANNEL)
+        self.document, self._analysis, self._gesture = document, Analysis(), None
         self.selection = np.arange(0)
         self.snapshot = FitSnapshot(Document())
+        # Clearing marks the stack as saved for a moment, which would delete the autosave.
+        self.undo_stack.cleanChanged.disconnect(self.modified_changed)
         self.undo_stack.clear()
         if unsaved:
             self.undo_stack.resetClean()
+        self.undo_stack.cleanChanged.connect(self.modified_changed)
         self.opened.emit()
         self.document_changed.emit()
+        self.lesson_changed.emit()
         self.selection_changed.emit()
         self.modified_changed.emit()
         self.refit()
@@ -153,6 +246,8 @@ class Session(QObject):
         Calls with the same `gesture` share the first one's undo step, so they must touch only
         cells and fields that the first one did. A refused edit raises and changes nothing.
         """
+        if self.is_data_locked and (edit is not None or "table" in fields):
+            raise EditError("The data of this lesson is locked.")
         if "spec" in fields:
             fields.setdefault("role_notes", ())
         continues = gesture is not None and gesture is self._gesture

@@ -71,6 +71,7 @@ class ArchiveReader:
     def __init__(self, archive: ZipFile) -> None:
         self._archive = archive
         self._arrays: dict[str, NDArray[Any]] = {}
+        self._written: dict[str, Written] = {}
 
     def manifest(self) -> Any:
         if self._info(MANIFEST).file_size > MAX_MANIFEST_BYTES:
@@ -95,9 +96,11 @@ class ArchiveReader:
     def written(self, name: object) -> Written:
         if not isinstance(name, str) or not name.endswith(f".{_WRITTEN}"):
             raise ValueError("Expected the name of a column's cells")
-        data = self._archive.read(self._info(name))
-        check_packed(data)
-        return Written.of(data)
+        if name not in self._written:
+            data = self._archive.read(self._info(name))
+            check_packed(data)
+            self._written[name] = Written.of(data)
+        return self._written[name]
 
     def _info(self, name: str) -> ZipInfo:
         try:

@@ -15,6 +15,9 @@ from core.data.table import Column, Kind, Reason, RowUse, Table
 from core.model.design.spec import ModelSpec
 from core.model.losses import LOSSES
 from core.project.document import Document
+from core.project.lessons.goals import MEASURES
+from core.project.lessons.model import MAX_CHOICES, MAX_GOALS, MAX_LINE, MAX_POINTS, MAX_STEPS, MAX_TEXT, Lesson, Progress, Question, QuestionKind
+from core.project.lessons.navigation import states_in
 from core.project.remembered import FOLD_CHOICES
 from core.wording import listed, quoted
 
@@ -23,9 +26,57 @@ _MAX_COMPARISON_RUNS = 20
 
 def flaws(document: Document) -> Iterator[str]:
     """Each way in which the parts of `document` contradict each other."""
+    if document.lesson:
+        yield from _lesson_flaws(document.lesson, document.progress)
+    elif document.progress != Progress():
+        yield "it has answers but no lesson"
+    states, checked = states_in(document), set[int]()
+    if any(state.lesson or state.progress.answers for state in states):
+        yield "a step holds a lesson of its own"
+    if any(state.large_file for state in states):
+        yield "a step refers to a file outside the lesson"
+    for state in (document, *states):
+        yield from _state_flaws(state, checked)
+
+
+def _lesson_flaws(lesson: Lesson, progress: Progress) -> Iterator[str]:
+    if not 0 < len(lesson.steps) <= MAX_STEPS or len(progress.answers) > MAX_STEPS:
+        yield f"a lesson needs from 1 to {MAX_STEPS} steps"
+    if not 0 <= progress.position < len(lesson.steps):
+        yield "the step on show is not in the lesson"
+    if len({step.id for step in lesson.steps}) < len(lesson.steps):
+        yield "each step needs an id of its own"
+    questions = [step.question for step in lesson.steps if step.question]
+    texts = [each.text for each in lesson.steps] + [each.text for each in progress.answers]
+    texts += [text for each in questions for text in (each.prompt, each.explanation)]
+    lines = [lesson.title, progress.student, *(c for each in questions for c in each.choices)]
+    if any(len(text) > MAX_TEXT for text in texts) or any(len(line) > MAX_LINE for line in lines):
+        yield "a text of the lesson is too long"
+    if not all(map(_is_well_formed, questions)):
+        yield "a question of the lesson is malformed"
+
+
+def _is_well_formed(question: Question) -> bool:
+    if len(question.choices) > MAX_CHOICES or len(question.goals) > MAX_GOALS:
+        return False
+    if not all(goal.measure in MEASURES and math.isfinite(goal.value) for goal in question.goals):
+        return False
+    if not 0 <= question.points <= MAX_POINTS:
+        return False
+    if (key := question.key) is None:
+        return True
+    if question.kind is QuestionKind.CHOICE:
+        return key.value in range(len(question.choices))
+    is_number = question.kind is QuestionKind.NUMBER
+    return is_number and math.isfinite(key.value) and 0 <= key.tolerance < math.inf
+
+
+def _state_flaws(document: Document, checked: set[int]) -> Iterator[str]:
+    """`checked` has the ids of the tables that need no second check."""
     specs = [spec for spec in (document.spec, document.pinned_spec) if spec]
     for table in (document.table, *(spec.validation.table for spec in specs)):
-        if table is not None:
+        if table is not None and id(table) not in checked:
+            checked.add(id(table))
             yield from table_flaws(table)
     if document.reading:
         yield from _reading_flaws(document.reading)

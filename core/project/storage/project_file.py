@@ -5,7 +5,6 @@ import lzma
 import zlib
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 from zipfile import BadZipFile, ZipFile
 
 import msgspec
@@ -17,6 +16,7 @@ from core.errors import ReadError, WriteError
 from core.model.design.holdout import held_out_rows
 from core.model.design.spec import ModelSpec
 from core.project.document import Document
+from core.project.lessons.navigation import with_each_state
 from core.project.storage.archive import MAX_MANIFEST_BYTES, ArchiveReader, ArchiveWriter
 from core.project.storage.integrity import flaws, table_flaws
 from core.project.storage.migration import VERSION, migrate
@@ -68,7 +68,7 @@ def _prepared(document: Document) -> Document:
 
     reading, pinned = document.reading, document.pinned_spec
     return replace(
-        document,
+        with_each_state(document, _prepared),
         spec=with_rows(document.spec),
         pinned_spec=pinned and with_rows(pinned),
         # Notes quote cells, so those about deleted rows must not be saved.
@@ -128,15 +128,4 @@ def _read(reader: ArchiveReader, name: str) -> Document:
     document: Document = from_record(record)
     if flaw := next(flaws(document), None):
         raise ValueError(flaw)
-    return _with_shared_validation_table(document, stored)
-
-
-def _with_shared_validation_table(document: Document, stored: dict[str, Any]) -> Document:
-    """Tables compare by identity, so models that were saved with the same one must share it."""
-    pinned, table = document.pinned_spec, document.spec.validation.table
-    if pinned is None or table is None or pinned.validation.table is None:
-        return document
-    if stored["spec"]["validation"]["table"] != stored["pinned_spec"]["validation"]["table"]:
-        return document
-    validation = replace(pinned.validation, table=table)
-    return replace(document, pinned_spec=replace(pinned, validation=validation))
+    return document

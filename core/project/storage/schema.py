@@ -2,7 +2,7 @@
 
 Each record is one kind of JSON object. Its field names are the saved keys and its defaults apply
 to keys that a file lacks, so neither may change without a new format version. The values of
-`Kind`, `HoldOut` and `Order` are saved as they are. Records that occur once for each column omit
+enums are saved as they are. Records that occur once for each column omit
 their defaults, so that a wide table opens faster.
 """
 
@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from typing import Any, ClassVar, Literal, get_args
 
 import numpy as np
-from msgspec import Struct, field
+from msgspec import Struct, field, json
 from msgspec.structs import asdict, fields
 
 from core.data.cells.conventions import ColumnOptions, Context
@@ -23,6 +23,7 @@ from core.data.written import Written
 from core.messages import Value
 from core.model.design.spec import HeldOutRows, HoldOut, Input, ModelSpec, PenaltyChoice, Validation
 from core.project.document import ComparisonRun, Document
+from core.project.lessons.model import Answer, Control, Goal, Key, Lesson, Progress, Question, QuestionKind, Step
 from core.solvers.settings import Settings
 
 # In the manifest, an array or a `Written` is the name of an archive member.
@@ -249,6 +250,75 @@ class SavedReading(Record):
     context: SavedContext = field(default_factory=SavedContext)
 
 
+class SavedGoal(Record):
+    saves = Goal
+
+    measure: str
+    value: float
+    is_below: bool = True
+
+
+class SavedKey(Record):
+    saves = Key
+
+    value: float
+    tolerance: float = 0.0
+
+
+class SavedQuestion(Record):
+    saves = Question
+
+    kind: QuestionKind
+    prompt: str = ""
+    choices: tuple[str, ...] = ()
+    key: SavedKey | None = None
+    goals: tuple[SavedGoal, ...] = ()
+    changes_data: bool = False
+    explanation: str = ""
+    points: int = 1
+    is_practice: bool = False
+
+
+class SavedStep(Record):
+    saves = Step
+
+    id: str
+    setup: "SavedDocument"
+    text: str = ""
+    question: SavedQuestion | None = None
+    controls: tuple[Control, ...] = (Control.TABLE,)
+    outcome: "SavedDocument | None" = None
+
+
+class SavedLesson(Record):
+    saves = Lesson
+
+    id: str
+    title: str
+    steps: tuple[SavedStep, ...]
+    locks_data: bool = False
+    withholds_answers: bool = False
+    is_teachers_copy: bool = False
+
+
+class SavedAnswer(Record):
+    saves = Answer
+
+    step_id: str
+    text: str = ""
+    is_final: bool = False
+    state: "SavedDocument | None" = None
+
+
+class SavedProgress(Record, omit_defaults=True):
+    saves = Progress
+
+    position: int = 0
+    shows_outcome: bool = False
+    student: str = ""
+    answers: tuple[SavedAnswer, ...] = ()
+
+
 class SavedDocument(Record):
     saves = Document
 
@@ -270,6 +340,8 @@ class SavedDocument(Record):
     interval_level: float = 0.95
     folds: int | Literal["loo"] = 5
     view: dict[str, Any] = field(default_factory=dict)
+    lesson: SavedLesson | None = None
+    progress: SavedProgress = field(default_factory=SavedProgress)
 
 
 def _holds_record(annotation: object) -> bool:
@@ -296,13 +368,25 @@ def to_record(value: Any) -> Any:
     return record(**parts)
 
 
-def from_record(record: Any) -> Any:
-    """The inverse of `to_record`."""
+def from_record(record: Any, tables: dict[bytes, Table] | None = None) -> Any:
+    """The inverse of `to_record`.
+
+    Tables compare by identity, so those that were saved from one table become one again.
+    """
+    tables = {} if tables is None else tables
     if record is None or isinstance(record, tuple):
-        return record and tuple(map(from_record, record))
+        return record and tuple(from_record(each, tables) for each in record)
+    if not isinstance(record, SavedTable):
+        return _built(record, tables)
+    if (key := json.encode(record, enc_hook=id)) not in tables:
+        tables[key] = _built(record, tables)
+    return tables[key]
+
+
+def _built(record: Record, tables: dict[bytes, Table]) -> Any:
     parts = asdict(record)
     for key in _NESTED[type(record)]:
-        parts[key] = from_record(parts[key])
+        parts[key] = from_record(parts[key], tables)
     if record.attributes:
         parts = {record.attribute(key): part for key, part in parts.items()}
     return record.saves(**parts)

@@ -108,7 +108,7 @@ class Autosave(QObject):
         self._has_warned = False
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._write)
-        session.opened.connect(self.discard)
+        session.replaced.connect(self.discard)
         session.document_changed.connect(self._changed)
         session.modified_changed.connect(self._changed)
 

@@ -57,7 +57,7 @@ class Saver(QObject):
         # The `file_stamp` of the project file when this window last read or wrote it.
         self.stamp = ""
         self._failures = self._documents = 0
-        session.opened.connect(self._count_document)
+        session.replaced.connect(self._count_document)
 
     @property
     def stem(self) -> str:

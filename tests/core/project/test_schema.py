@@ -9,6 +9,7 @@ from core.data.cells.dates import Order
 from core.data.table import Kind
 from core.data.written import Written
 from core.model.design.spec import HoldOut
+from core.project.document import Document
 from core.project.storage.schema import RECORDS, SavedInput, from_record, to_record
 
 DOCS = Path(__file__).parents[3] / "docs" / "projects.md"
@@ -29,7 +30,7 @@ def test_every_field_is_saved_or_declared_unsaved(record):
 
 @each_record
 def test_a_nested_dataclass_is_saved_through_its_own_record(record):
-    hints = get_type_hints(record.saves)
+    hints = get_type_hints(record.saves, localns={"Document": Document})
     for saved in msgspec.structs.fields(record):
         nested = [
             kind for kind in types_in(hints[record.attribute(saved.name)]) if is_dataclass(kind)

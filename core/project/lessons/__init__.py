@@ -1,0 +1,1 @@
+"""Lessons with steps: writing, answering, handing out and marking them."""

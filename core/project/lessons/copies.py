@@ -1,0 +1,34 @@
+"""The copies of a lesson that leave a teacher's or a student's hands."""
+
+from dataclasses import replace
+
+from core.project.document import Document
+from core.project.lessons.model import Lesson, Step
+from core.project.lessons.navigation import at_step, showing, started, with_state_recorded
+
+
+def for_students(lesson: Lesson) -> Lesson:
+    """`lesson` without the keys, explanations and outcomes that it withholds."""
+
+    def stripped(step: Step) -> Step:
+        if step.question is None or not lesson.withholds(step):
+            return step
+        question = replace(step.question, key=None, explanation="")
+        return replace(step, question=question, outcome=None)
+
+    return replace(lesson, steps=tuple(map(stripped, lesson.steps)), is_teachers_copy=False)
+
+
+def students_copy(lesson: Lesson) -> Document:
+    """Built from the lesson alone, since the teacher's window may be showing an outcome."""
+    return started(for_students(lesson))
+
+
+def hand_in(document: Document, student: str) -> Document:
+    """The project that `student` hands in."""
+    assert document.lesson is not None
+    progress = replace(with_state_recorded(document).progress, student=student)
+    handed = replace(students_copy(document.lesson), progress=progress)
+    handed = at_step(handed, progress.position)
+    state = progress.answer_to(document.lesson.steps[progress.position]).state
+    return showing(handed, state) if state else handed
