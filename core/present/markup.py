@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 from core.present.working.typeset import Picture, Style, data_address, typeset
+from core.progress import Cancelled
 
 MAX_FORMULAS, MAX_FORMULA_LENGTH, MAX_FORMULA_DEPTH = 60, 400, 5
 _MAX_FORMULA_TOKENS = 200
@@ -165,8 +166,6 @@ class MarkupWriter:
 
 
 def _typeset(latex: str, size: float, colour: str) -> Picture | None:
-    from core.progress import Cancelled
-
     try:
         picture = typeset(latex, size, colour)
     except Cancelled:

@@ -14,7 +14,9 @@ from core.model.design.roles import choose_roles
 from core.model.design.spec import ModelSpec
 from core.model.selection.cross_validation import DEFAULT_FOLDS, FoldCount
 from core.model.statistics.uncertainty import CONFIDENCE
+from core.present.plots.figure import Figure
 from core.project.lessons.model import Lesson, Progress
+from core.sampling.truth import Truth
 from core.solvers.settings import Settings
 
 PASTED_TITLE = "Pasted table"
@@ -64,6 +66,10 @@ class Document:
     folds: FoldCount = DEFAULT_FOLDS
     # The window's state, as JSON values. The core saves it and never reads it.
     view: Mapping[str, Any] = field(default_factory=dict)
+    # The title, labels and ranges of the fit's picture.
+    figure: Figure = field(default_factory=Figure)
+    # The function that generated data was made around.
+    truth: Truth | None = None
     # In a lesson, the fields above are those of the step on show.
     lesson: Lesson | None = None
     progress: Progress = field(default_factory=Progress)

@@ -98,10 +98,6 @@ def _tab_sets_model(setup: Document) -> bool:
 def check_goal(step: Step, state: Document, shown: FitSnapshot | None = None) -> GoalCheck:
     """Whether `state` reaches the step's goal. `shown`, its snapshot, saves a fit where it can."""
     assert step.question is not None
-    if step.setup.guess is not None and state.guess is None and not state.settings.descends:
-        return GoalCheck(False, "Only a fit that you place by hand counts.")
-    if step.setup.settings.descends and not state.settings.descends:
-        return GoalCheck(False, "Only a descent counts.")
     allowed = allowed_state(step, state)
     if missing := [name for name in allowed.spec.columns if name not in allowed.table]:
         return GoalCheck(False, f"The lesson’s data has no column “{missing[0]}”.")
@@ -112,9 +108,15 @@ def check_goal(step: Step, state: Document, shown: FitSnapshot | None = None) ->
         return GoalCheck(False, str(error))
     if snapshot.result is None:
         return GoalCheck(False, str(snapshot.error))
-    if step.setup.guess is not None and not snapshot.result.is_guess:
-        if Control.PLAYBACK not in step.controls or snapshot.training_state is None:
-            return GoalCheck(False, "Only a fit that you place by hand counts.")
+    has_descended = snapshot.training_state is not None and Control.PLAYBACK in step.controls
+    if step.setup.guess is not None and not (snapshot.result.is_guess or has_descended):
+        return GoalCheck(False, "Only a fit that you place by hand counts.")
+    if (
+        step.setup.guess is None
+        and step.setup.settings.descends
+        and snapshot.training_state is None
+    ):
+        return GoalCheck(False, "Only a descent counts.")
     is_met, parts = True, {}
     for goal in step.question.goals:
         measure = MEASURES[goal.measure]

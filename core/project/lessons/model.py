@@ -40,7 +40,7 @@ class QuestionKind(StrEnum):
 
 @dataclass(frozen=True)
 class Goal:
-    """A measure of the fit, named by its key in `goals.MEASURES`, must be below or above a value."""
+    """One of `goals.MEASURES` must be below or above a value."""
 
     measure: str
     value: float
@@ -83,6 +83,8 @@ class Step:
     controls: tuple[Control, ...] = (Control.TABLE,)
     # What the window changes to once the question is answered.
     outcome: "Document | None" = None
+    # The name of a built-in diagram, drawn under the text.
+    diagram: str = ""
     # Links answers to the step, wherever it is moved.
     id: str = field(default_factory=new_id)
 
@@ -100,7 +102,9 @@ class Lesson:
     is_teachers_copy: bool = False
 
     def withholds(self, step: Step) -> bool:
-        return self.withholds_answers and step.question is not None and not step.question.is_practice
+        return (
+            self.withholds_answers and step.question is not None and not step.question.is_practice
+        )
 
 
 @dataclass(frozen=True)

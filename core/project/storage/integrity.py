@@ -16,7 +16,18 @@ from core.model.design.spec import ModelSpec
 from core.model.losses import LOSSES
 from core.project.document import Document
 from core.project.lessons.goals import MEASURES
-from core.project.lessons.model import MAX_CHOICES, MAX_GOALS, MAX_LINE, MAX_POINTS, MAX_STEPS, MAX_TEXT, Lesson, Progress, Question, QuestionKind
+from core.project.lessons.model import (
+    MAX_CHOICES,
+    MAX_GOALS,
+    MAX_LINE,
+    MAX_POINTS,
+    MAX_STEPS,
+    MAX_TEXT,
+    Lesson,
+    Progress,
+    Question,
+    QuestionKind,
+)
 from core.project.lessons.navigation import states_in
 from core.project.remembered import FOLD_CHOICES
 from core.wording import listed, quoted
@@ -33,7 +44,7 @@ def flaws(document: Document) -> Iterator[str]:
     states, checked = states_in(document), set[int]()
     if any(state.lesson or state.progress.answers for state in states):
         yield "a step holds a lesson of its own"
-    if any(state.large_file for state in states):
+    if document.lesson and any(state.large_file for state in (document, *states)):
         yield "a step refers to a file outside the lesson"
     for state in (document, *states):
         yield from _state_flaws(state, checked)

@@ -18,7 +18,7 @@ from core.model.design.spec import ModelSpec
 from core.project.document import Document
 from core.project.lessons.navigation import with_each_state
 from core.project.storage.archive import MAX_MANIFEST_BYTES, ArchiveReader, ArchiveWriter
-from core.project.storage.integrity import flaws, table_flaws
+from core.project.storage.integrity import flaws
 from core.project.storage.migration import VERSION, migrate
 from core.project.storage.schema import SavedDocument, from_record, to_record
 from core.wording import quoted
@@ -122,9 +122,6 @@ def _read(reader: ArchiveReader, name: str) -> Document:
         return reader.written(member) if kind is Written else reader.array(member)
 
     record = msgspec.convert(stored, SavedDocument, dec_hook=loaded)
-    # Making the document computes its formulas, which needs a sound table.
-    if flaw := next(table_flaws(from_record(record.table)), None):
-        raise ValueError(flaw)
     document: Document = from_record(record)
     if flaw := next(flaws(document), None):
         raise ValueError(flaw)

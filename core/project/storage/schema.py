@@ -22,8 +22,21 @@ from core.data.table import Column, Kind, Table
 from core.data.written import Written
 from core.messages import Value
 from core.model.design.spec import HeldOutRows, HoldOut, Input, ModelSpec, PenaltyChoice, Validation
+from core.present.plots.figure import ColumnSetup, Figure
 from core.project.document import ComparisonRun, Document
-from core.project.lessons.model import Answer, Control, Goal, Key, Lesson, Progress, Question, QuestionKind, Step
+from core.project.lessons.model import (
+    Answer,
+    Control,
+    Goal,
+    Key,
+    Lesson,
+    Progress,
+    Question,
+    QuestionKind,
+    Step,
+)
+from core.project.storage.integrity import table_flaws
+from core.sampling.truth import TrueInput, Truth
 from core.solvers.settings import Settings
 
 # In the manifest, an array or a `Written` is the name of an archive member.
@@ -250,6 +263,46 @@ class SavedReading(Record):
     context: SavedContext = field(default_factory=SavedContext)
 
 
+class SavedColumnSetup(Record):
+    saves = ColumnSetup
+
+    column: str
+    label: str = ""
+    low: float | None = None
+    high: float | None = None
+    scale: str = ""
+    title: str = ""
+
+
+class SavedFigure(Record):
+    saves = Figure
+
+    columns: tuple[SavedColumnSetup, ...] = ()
+
+
+class SavedTrueInput(Record):
+    saves = TrueInput
+
+    name: str
+    coefficients: tuple[float, ...]
+    low: float = 0.0
+    high: float = 10.0
+    is_normal: bool = False
+
+
+class SavedTruth(Record):
+    saves = Truth
+
+    target: str
+    intercept: float
+    inputs: tuple[SavedTrueInput, ...]
+    noise: float = 1.0
+    outliers: float = 0.0
+    outlier_size: float = 0.0
+    correlation: float = 0.0
+    is_binary: bool = False
+
+
 class SavedGoal(Record):
     saves = Goal
 
@@ -288,6 +341,7 @@ class SavedStep(Record):
     question: SavedQuestion | None = None
     controls: tuple[Control, ...] = (Control.TABLE,)
     outcome: "SavedDocument | None" = None
+    diagram: str = ""
 
 
 class SavedLesson(Record):
@@ -340,6 +394,8 @@ class SavedDocument(Record):
     interval_level: float = 0.95
     folds: int | Literal["loo"] = 5
     view: dict[str, Any] = field(default_factory=dict)
+    figure: SavedFigure = field(default_factory=SavedFigure)
+    truth: SavedTruth | None = None
     lesson: SavedLesson | None = None
     progress: SavedProgress = field(default_factory=SavedProgress)
 
@@ -380,6 +436,9 @@ def from_record(record: Any, tables: dict[bytes, Table] | None = None) -> Any:
         return _built(record, tables)
     if (key := json.encode(record, enc_hook=id)) not in tables:
         tables[key] = _built(record, tables)
+        # Making a document computes its formulas, which needs a sound table.
+        if flaw := next(table_flaws(tables[key]), None):
+            raise ValueError(flaw)
     return tables[key]
 
 

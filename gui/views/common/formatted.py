@@ -43,7 +43,9 @@ class FormattedText(QTextEdit):
             self.source = text
             self.setAccessibleDescription(plain_text(text))
             if "$" in text:
-                self._show((self._wrapped(MarkupWriter().html(plain_text(text).replace("$", ""))), {}, []))
+                self._show(
+                    (self._wrapped(MarkupWriter().html(plain_text(text).replace("$", ""))), {}, [])
+                )
             self._typeset()
 
     def set_size(self, size: float) -> None:
