@@ -3,7 +3,8 @@
 import re
 
 from core.present.tables.base import ReportTable, shown
-from core.present.working.page import Block, Page, Text, unbroken
+from core.present.working.page import Block, Page, Text, Variation, unbroken
+from core.present.working.variation import PARTS, percentages
 
 _PREAMBLE = (
     r"% Needs \usepackage{amsmath}. Names outside the Latin script need XeLaTeX or LuaLaTeX."
@@ -14,6 +15,7 @@ _MATH = {
     "−": "-", "·": r"\cdot", "×": r"\times", "½": r"\tfrac{1}{2}", "ᵀ": r"^{\top}",
     "⋮": r"\vdots", "ŷ": r"\hat{y}", "η": r"\eta", "λ": r"\lambda", "μ": r"\mu", "σ": r"\sigma",
     "ψ": r"\psi", "ℓ": r"\ell", "√": r"\surd", "′": "{}'", "δ": r"\delta",
+    "ȳ": r"\bar{y}",
 }  # fmt: skip
 _ESCAPES = str.maketrans(
     {
@@ -29,7 +31,7 @@ _LONGEST_LINE = 200
 
 
 def escaped(text: str) -> str:
-    text = text.translate(_ESCAPES)
+    text = text.translate(_ESCAPES).replace("x\N{COMBINING MACRON}", r"\(\bar{x}\)")
     for digits, mark in ((_SUBSCRIPTS, "_"), (_SUPERSCRIPTS, "^")):
         text = re.sub(f"[{digits}]+", rf"\\({mark}{{\g<0>}}\\)", text)
     return text.translate(_DIGITS)
@@ -46,6 +48,12 @@ def as_latex(page: Page, *, derivations: bool = False) -> str:
 def _block(block: Block) -> str:
     if isinstance(block, Text):
         return escaped(block.text)
+    if isinstance(block, Variation):
+        shares = ("100%", *percentages(block))
+        words = map("{} {} ({})".format, PARTS, block.amounts, shares)
+        thick, thin = (f"{part:.3f}\\linewidth" for part in (block.share, 1 - block.share))
+        bar = rf"\noindent\rule{{{thick}}}{{2ex}}\rule[0.8ex]{{{thin}}}{{0.4ex}}"
+        return f"{bar}\n\n{escaped('; '.join(words))}."
     if isinstance(block, ReportTable):
         head, *body = (" & ".join(escaped(shown(x)) for x in line) + r" \\" for line in block.grid)
         opening = rf"\begin{{tabular}}{{{'r' * len(block.headings)}}}"

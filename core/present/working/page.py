@@ -1,7 +1,8 @@
 """Working as data: sections of sentences, formulas and tables, and the LaTeX for numbers."""
 
+import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -9,7 +10,7 @@ from core.arrays import Floats
 from core.present.tables.base import ReportTable
 from core.wording import MINUS, NO_VALUE, number
 
-DIGITS, _TABLE_DIGITS = 6, 5
+DIGITS, _TABLE_DIGITS, _MOST_DIGITS = 6, 5, 12
 _MOST_COLUMNS = 5
 # LaTeX of more characters than this may need a line to itself.
 _LONG_PART = 120
@@ -37,7 +38,19 @@ class Formula:
     is_answer: bool = False
 
 
-Block = Text | Formula | ReportTable
+@dataclass(frozen=True)
+class Variation:
+    """A picture of R². The points are measured from their means."""
+
+    x: tuple[float, ...]
+    y: tuple[float, ...]
+    slope: float
+    share: float
+    # The total, explained and residual sums of squares, as they are to be written.
+    amounts: tuple[str, ...]
+
+
+Block = Text | Formula | ReportTable | Variation
 
 
 @dataclass(frozen=True)
@@ -62,6 +75,28 @@ def chain(first: str, *equals: str, is_answer: bool = False) -> Formula:
     return Formula((*opening, *parts[1:]), is_answer)
 
 
+def worked(
+    first: str,
+    template: str,
+    function: Callable[..., float],
+    values: Sequence[float],
+    result: float,
+    digits: int = DIGITS,
+) -> Formula:
+    """first = `template` with `values` in place of #1, #2, … = result.
+
+    The values get as many digits as `function` of them needs to give the result as it is written.
+    """
+    sign, enough = r"\approx", digits
+    for tried in range(digits, _MOST_DIGITS + 1):
+        written = (float(rounded(value, tried).replace(MINUS, "-")) for value in values)
+        if tex(function(*written), digits) == tex(result, digits):
+            sign, enough = "=", tried
+            break
+    filled = re.sub(r"#(\d)", lambda slot: signed(values[int(slot[1]) - 1], enough), template)
+    return Formula((first, f"{{}}= {filled}", f"{{}}{sign} {signed(result, digits)}"))
+
+
 def unbroken(part: str) -> str:
     return part.replace(TIMES, " ").replace(SEAM, " ")
 
@@ -77,15 +112,27 @@ def shortened(part: str, digits: int) -> str:
 
 def rounded(value: float, digits: int = DIGITS) -> str:
     """A final 5 rounds up, as on paper, though in binary the number may fall just short of it."""
-    return number(float(value) * (1 + 1e-12), digits)
+    return number(float(value) * (1 + min(1e-12, 10.0 ** (-digits - 3))), digits)
 
 
 def table_texts(values: Sequence[float] | Floats) -> list[str]:
     return [rounded(value, _TABLE_DIGITS) for value in values]
 
 
-def tex(value: float) -> str:
-    return _tex(rounded(value))
+def column_texts(values: Sequence[float], size: float) -> list[str]:
+    """To one number of decimals: enough for five digits of `size`, or fewer if they are all 0."""
+    decimals = max(0, _TABLE_DIGITS - 1 - math.floor(math.log10(size))) if size > 0 else DIGITS
+    if decimals > _MOST_DIGITS or not all(abs(value) < 1e12 for value in values):
+        return [rounded(value) for value in values]
+    # As in `rounded`, a final 5 goes up.
+    kept = [round(float(value) * (1 + 1e-14), decimals) + 0.0 for value in values]
+    while decimals and all(round(value, decimals - 1) == value for value in kept):
+        decimals -= 1
+    return [f"{value:.{decimals}f}".replace("-", MINUS) for value in kept]
+
+
+def tex(value: float, digits: int = DIGITS) -> str:
+    return _tex(rounded(value, digits))
 
 
 def _tex(text: str) -> str:
@@ -100,9 +147,9 @@ def factor(value: float) -> str:
     return f"({signed(value)})" if value < 0 else tex(value)
 
 
-def signed(value: float) -> str:
+def signed(value: float, digits: int = DIGITS) -> str:
     """A number after a sign or a bracket, where a bare minus would be spaced as a subtraction."""
-    return f"{{{tex(value)}}}" if value < 0 else tex(value)
+    return f"{{{tex(value, digits)}}}" if value < 0 else tex(value, digits)
 
 
 @dataclass(frozen=True)

@@ -105,7 +105,7 @@ class Sheet:
 
     def legend(self) -> list[Text]:
         """Which column each symbol stands for."""
-        problem, terms = self.problem, self.problem.terms
+        terms = self.problem.terms
         labels = term_labels(terms)
         names = [
             f"x{subscript(j)} is {quoted(labels[index])}" if j else "x₀ is 1 (for the intercept b)"
@@ -120,11 +120,16 @@ class Sheet:
             texts.append(aside("A category's column is 1 in its own rows and 0 in the others."))
         if not terms.intercept:
             texts.append(aside("There is no intercept, so there is no column of ones."))
+        return texts + self.rows_note()
+
+    def rows_note(self) -> list[Text]:
+        problem = self.problem
         if not problem.has_all_rows:
-            texts.append(aside("The rows written out are a sample; the sums cover every row."))
-        elif others := problem.design.table.row_count - problem.qr.rows:
-            texts.append(aside(f"Leaves out {count(others, 'row')} not used for training."))
-        return texts
+            return [aside("The rows written out are a sample; the sums cover every row.")]
+        others = problem.design.table.row_count - problem.qr.rows
+        return [aside(f"Leaves out {count(others, 'row')} that the fit does not use.")] * bool(
+            others
+        )
 
     @property
     def weights_name(self) -> str:

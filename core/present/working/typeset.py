@@ -17,9 +17,18 @@ from core.present.working.page import (
     Page,
     Section,
     Text,
+    Variation,
     broken,
     shortened,
     unbroken,
+)
+from core.present.working.variation import (
+    DISTANCES,
+    PARTS,
+    Colours,
+    bar_svg,
+    panel_svg,
+    percentages,
 )
 from core.progress import report
 
@@ -30,6 +39,8 @@ _SMALLEST = _LEAST_SIZE / _FORMULA_SIZE
 _FEWER_DIGITS = (4, 3)
 # A table's size of type, and the padding on either side of a cell.
 _ROOMY, _TIGHT = (13, 6), (_LEAST_SIZE, 4)
+# The greatest width of the picture of R².
+_PICTURE_WIDTH = 540
 # The width of a digit in a wide font, in ems.
 _LETTER = 0.64
 # ziamath keeps its fonts and settings in shared, mutable state.
@@ -52,6 +63,7 @@ class Style:
     answer: str = "#000000"
     panel: str = "#f3f3f3"
     zoom: float = 1.0
+    points: str = "#0072b2"
 
 
 @lru_cache(maxsize=256)
@@ -122,6 +134,8 @@ class HtmlWriter:
                 widths += [self._picture(part, self.style.text).width for part in block.parts]
             elif isinstance(block, ReportTable):
                 widths.append(self._table_width(block, *_ROOMY))
+            elif isinstance(block, Variation):
+                widths.append(self._px(_PICTURE_WIDTH))
         return max(widths)
 
     def _unfolded(self, section: Section) -> str:
@@ -153,7 +167,34 @@ class HtmlWriter:
                 f'<table cellspacing="0" style="{margin}">{lines}</table>'
                 for lines in self._tables(block)
             )
+        if isinstance(block, Variation):
+            return self._variation(block, margin)
         return f'<p style="{margin}">{self._formula(block)}</p>'
+
+    def _variation(self, block: Variation, margin: str) -> str:
+        """Its words are HTML, since the pictures have no font."""
+        style, gap = self.style, self._px(6)
+        colours = Colours(style.points, style.answer, style.muted, style.panel)
+        width = max(1, int(min(self.width, self._px(_PICTURE_WIDTH))) // 3 - gap)
+        height, whole, thickness = self._px(105), 3 * width + 2 * gap, self._px(16)
+
+        def image(svg: str, width: int, height: int, words: str) -> str:
+            address = self.address(Picture(svg, width, height))
+            return f'<img src="{address}" alt="{words}" width="{width}" height="{height}">'
+
+        cells = "".join(
+            f'<td align="center" style="padding: 0 {gap}px 0 0">'
+            + image(panel_svg(block, part, width, height, style.zoom, colours), width, height, name)
+            + f"<br>{name}: {DISTANCES[part]}<br><b>{block.amounts[part]}</b></td>"
+            for part, name in enumerate(PARTS)
+        )
+        explained, left = percentages(block)
+        words = f"The line explains {explained} of the variation in y, and leaves {left}."
+        bar = image(bar_svg(block, whole, thickness, colours), whole, thickness, "")
+        return (
+            f'<table cellspacing="0" style="{margin}"><tr>{cells}</tr></table>'
+            f'<p style="{margin}">{bar}<br>{words}</p>'
+        )
 
     def _formula(self, formula: Formula) -> str:
         """A part that is too wide is set smaller or, failing that, on lines of its own."""

@@ -30,7 +30,7 @@ class Clicker(QObject):
 
     def _reveal(self) -> None:
         steps = self._stage.findChild(StepsView)
-        if steps and steps.isVisible() and not steps.reveal_more():
+        if steps and steps.isVisible() and not steps.advance():
             self._session.announced.emit("That is the whole working. H starts a descent by hand.")
 
     def _step_on(self, reader: PageView | None) -> None:

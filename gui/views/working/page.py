@@ -32,7 +32,7 @@ class _Typeset:
 
 
 def page_style(theme: Theme, zoom: float) -> Style:
-    return Style(theme.text, theme.muted, theme.fit, theme.hover, zoom)
+    return Style(theme.text, theme.muted, theme.fit, theme.hover, zoom, theme.data)
 
 
 class PageView(QTextBrowser):

@@ -5,13 +5,15 @@ from PySide6.QtWidgets import QStackedLayout
 from gui.app.context import Context, View
 from gui.views.working.cost import CostView
 from gui.views.working.neuron import NeuronView
-from gui.views.working.steps import StepsView
+from gui.views.working.steps import SchoolView, StepsView, WorkedView
 from gui.widgets.basics import column, row
 from gui.widgets.buttons import segments
 
 SECTION = "working.section"
-_SECTIONS = {
+# Projects save these keys, so they must not be renamed.
+SECTIONS = {
     "steps": ("Steps", "The fit worked out with this table's numbers."),
+    "school": ("No matrices", "A straight line from the means, Sxx, Sxy and r, as at school."),
     "neuron": ("Neuron", "The model drawn as one neuron, with a row flowing through it."),
     "cost": ("Cost", "The arithmetic that an exact solve and descent each need."),
 }
@@ -22,22 +24,31 @@ class WorkingTab(View):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self.steps = StepsView(context)
-        self._stack, self._buttons = QStackedLayout(), segments(self, dict(_SECTIONS.values()))
+        self.steps, self.school = StepsView(context), SchoolView(context)
         self.neuron, self.cost = NeuronView(context), CostView(context)
+        self._stack, self._buttons = QStackedLayout(), segments(self, dict(SECTIONS.values()))
         self._buttons.idClicked.connect(self._choose)
-        bar = row(*self._buttons.buttons(), None, self.steps.copy_button, spacing=2)
-        self.setLayout(column(bar, (self._stack, 1)))
-        for view in (self.steps, self.neuron, self.cost):
+        copies = self.steps.copy_button, self.school.copy_button
+        bar = row(*self._buttons.buttons(), None, *copies, spacing=2)
+        self.setLayout(column((self._stack, 1)) if context.bare else column(bar, (self._stack, 1)))
+        for view in (self.steps, self.school, self.neuron, self.cost):
             self._stack.addWidget(view)
 
+    def advance(self) -> bool:
+        """Reveal more of the working. False if there is no more."""
+        view = self._stack.currentWidget()
+        return isinstance(view, WorkedView) and view.advance()
+
     def refresh(self) -> None:
-        names = list(_SECTIONS)
+        names = list(SECTIONS)
         wanted = self.session.view(SECTION, "")
         index = names.index(wanted) if wanted in names else 0
         self._buttons.button(index).setChecked(True)
         self._stack.setCurrentIndex(index)
-        self.steps.copy_button.setVisible(index == 0)
+        for view in (self.steps, self.school):
+            view.copy_button.setVisible(
+                view is self._stack.currentWidget() and not self.context.bare
+            )
 
     def _choose(self, index: int) -> None:
-        self.session.set_view(SECTION, list(_SECTIONS)[index])
+        self.session.set_view(SECTION, list(SECTIONS)[index])

@@ -184,3 +184,18 @@ def test_a_logistic_model_is_worked_out_in_every_section(app):
     assert "ŷ = σ(z) = 0.5" in app.find("Neuron diagram").accessibleDescription()
     app.click("Cost")
     assert tab.cost.cost.rounds > 1
+
+
+def test_the_working_with_no_matrices_follows_the_model(app):
+    app.open(SAMPLES[1].open())
+    school = app.window.show_tab("working").school
+    app.click("No matrices")
+    assert "The line explains 99.4%" in school.reader.toPlainText()
+    app.click("Copy as LaTeX")
+    assert r"\frac{3.2}{10} {}= 0.32" in QApplication.clipboard().text()
+    assert not school.note.isVisible()
+    app.player.choose_solver("batch")
+    app.settle()
+    assert school.note.isVisible() and "not the descent" in school.note.text()
+    app.pick("Loss", "Huber")
+    assert "this model uses Huber" in school.reader.toPlainText()
