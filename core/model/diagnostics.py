@@ -6,11 +6,12 @@ import numpy as np
 
 from core.arrays import Floats, Indices
 from core.caching import cached_property
+from core.errors import SpringlineError
 from core.model.estimate import Status
 from core.model.result import Result
 from core.model.statistics.influence import leverage_blocks
 from core.model.statistics.outliers import Outliers
-from core.wording import count
+from core.wording import count, listed, quoted
 
 _ROWS_NAMED = 5
 # How many extreme rows are labelled: usually a few, and at most this many with ties.
@@ -91,6 +92,35 @@ class Diagnostics:
         if self.log_odds is not None or self.why_no_residuals:
             return Outliers()
         return Outliers.of(self.result.problem)
+
+    def added_variable(self, term: str) -> tuple[Floats, Floats]:
+        """What the other terms leave unexplained of `term` and of the target, as `car::avPlots`.
+
+        The least-squares slope of the second on the first is the term's coefficient.
+        """
+        if reason := self.why_no_added_variable(term):
+            raise SpringlineError(reason)
+        problem, index = self.result.problem, self.result.terms.index(term)
+        design, line = problem.design, problem.coef_covariance_root[index]
+        size = np.hypot.reduce(line)
+        # The term's column of (XᵀWX)⁻¹, over its diagonal entry, is orthogonal to the other terms.
+        combination = problem.covariance_root @ (line / size) / size
+        x = np.empty(len(self.rows))
+        for positions, block in design.blocks(design.training, weighted=False):
+            x[positions] = combination @ block[design.terms.active]
+        return x, self.residuals + problem.minimum.coef[index] * x
+
+    def why_no_added_variable(self, term: str) -> str | None:
+        result = self.result
+        if term not in result.terms:
+            return f"There is no term {quoted(term)}. The terms are {listed(result.terms, 20)}."
+        if cause := result.problem.not_least_squares:
+            return f"Added-variable plots hold for least squares, and not with {cause}."
+        if result.why_not_least_squares:
+            return "Added-variable plots hold only for the exact fit."
+        if result.terms.index(term) in result.problem.rank.dropped:
+            return f"{quoted(term)} follows from the other terms, so it adds nothing."
+        return None
 
     @property
     def _rank(self) -> int:

@@ -14,6 +14,8 @@ from core.model.estimate import Estimate, Status
 from core.model.losses import exact_method
 from core.model.statistics.goodness import Goodness
 from core.model.statistics.meanings import meanings
+from core.model.statistics.overlap import pearson_r
+from core.model.statistics.residual_tests import ResidualTests
 from core.model.statistics.scores import scores
 from core.model.statistics.uncertainty import CONFIDENCE, Uncertainty
 from core.model.strict_json import json_number, json_numbers
@@ -213,6 +215,11 @@ class Result(Estimate):
         return Goodness.of(self)
 
     @cached_property
+    def residual_tests(self) -> ResidualTests:
+        """Durbin-Watson, Breusch-Pagan, Shapiro-Wilk and, with replicates, lack of fit."""
+        return ResidualTests.of(self)
+
+    @cached_property
     def collinearity(self) -> Collinearity | None:
         """None when dependent terms stay in the model, which makes these measures infinite."""
         found = self.problem.collinearity
@@ -251,6 +258,7 @@ class Result(Estimate):
             "rows_excluded": problem.rows_excluded,
             "mse": json_number(self.mse),
             "best_mse": json_number(problem.minimum.mse),
+            "r": None if self.loss.is_binary else json_number(pearson_r(problem)),
             "r2": json_number(self.r2),
             "r2_kind": "centred" if problem.terms.intercept else "uncentred",
             **{name: json_number(getattr(fit, name)) for name in _GOODNESS_KEYS},
@@ -261,6 +269,7 @@ class Result(Estimate):
                 | {name: json_number(getattr(line, name)) for name in _ANOVA_KEYS}
                 for line in fit.anova
             ],
+            "tests": ResidualTests.if_quick(self).to_dict(),
             "vif": json_numbers(collinearity.inflations),
             "condition_number": json_number(collinearity.condition),
             "scaled_condition_number": json_number(collinearity.scaled_condition),

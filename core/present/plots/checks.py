@@ -1,17 +1,18 @@
-"""The four diagnostic plots as data."""
+"""The diagnostic plots as data."""
 
 from dataclasses import dataclass, field, replace
 from statistics import NormalDist
 
 import numpy as np
 
-from core.arrays import Floats, Indices
+from core.arrays import Floats, Indices, Mask
+from core.data.table import Kind
 from core.model.diagnostics import Diagnostics, extremes_with_ties
 from core.model.losses.base import Loss
 from core.model.statistics.binned import BinnedResiduals
 from core.present.plots.trend import trend
 from core.present.tables.influence import COOKS_TIP, DEVIANCE_TIP, LEVERAGE_TIP, WEIGHT_TIP
-from core.wording import count
+from core.wording import count, number, quoted
 
 Range = tuple[float, float]
 COOKS_LEVELS = (0.5, 1.0)
@@ -20,13 +21,14 @@ _MOST_OUTLIERS_LABELLED = 7
 _CHOICE_ROWS = 20_000
 # Normal noise gets this far out about once in 500 million rows.
 _GROSS = 6
+_MOST_LEVELS = 100
 
 
 @dataclass(frozen=True, eq=False)
 class Curve:
     x: Floats
     y: Floats
-    # True for a smoother through the points, and false for a reference line.
+    # True for a line fitted to the points, and false for a reference line.
     is_trend: bool = False
     label: str = ""
 
@@ -51,6 +53,9 @@ class CheckPlot:
     labelled: Indices = field(default_factory=lambda: np.arange(0))
     # Drawn in place of the rows.
     bins: BinnedResiduals | None = None
+    # Whether x is in days since 1970, or else the names of the categories at 0, 1, 2 …
+    x_is_date: bool = False
+    x_levels: tuple[str, ...] = ()
 
 
 _BINNED_TIP = (
@@ -91,7 +96,19 @@ BLANK_PLOTS = {
         "Two arcs are normal. Rows beyond ±3 were badly mispredicted.",
         DEVIANCE_TIP,
     ),
+    "column": CheckPlot(
+        "Residuals against a column",
+        "Expect a level band. A pattern means that the model misses something about it.",
+        "The residuals against any column, in the model or not, or in the order of the rows.",
+    ),
+    "added": CheckPlot(
+        "Added-variable plot",
+        "A row far to one side sets that slope.",
+        "The target against one term, with what the other terms explain taken out of both.",
+    ),
 }
+# These are shown alone, for a column or a term that the user chooses.
+CHOSEN_KEYS = ("column", "added")
 
 
 def plot_keys(loss: type[Loss] | Loss) -> tuple[str, ...]:
@@ -99,6 +116,10 @@ def plot_keys(loss: type[Loss] | Loss) -> tuple[str, ...]:
     if loss.is_binary:
         return "binned", "binned_input", "deviance", "leverage"
     return "residuals", "qq", "scale_location", "weights" if loss.is_robust else "leverage"
+
+
+def offered_keys(loss: type[Loss] | Loss) -> tuple[str, ...]:
+    return *plot_keys(loss), *CHOSEN_KEYS
 
 
 def check_plots(checks: Diagnostics) -> list[CheckPlot]:
@@ -115,15 +136,82 @@ def check_plots(checks: Diagnostics) -> list[CheckPlot]:
         "binned_input": _binned_by_input,
         "deviance": _deviance,
     }
-    plots = [makers[key](checks, BLANK_PLOTS[key]) for key in keys]
-    # Outliers that hide each other need not be the most extreme points of any plot.
-    if len(checks.outliers) > _MOST_OUTLIERS_LABELLED:
-        return plots
-    return [_with_labels(plot, checks.outliers.positions) for plot in plots]
+    return [_with_outliers(checks, makers[key](checks, BLANK_PLOTS[key])) for key in keys]
 
 
-def _with_labels(plot: CheckPlot, first: Indices) -> CheckPlot:
-    if plot.why_empty or not len(first):
+def column_plot(checks: Diagnostics, name: str | None) -> CheckPlot:
+    """The residuals against a column of the table or, with None, against the row number."""
+    plot = replace(BLANK_PLOTS["column"], title=f"Residuals against {name or 'row order'}")
+    if checks.why_no_residuals:
+        return replace(plot, why_empty=checks.why_no_residuals)
+    if name is None:
+        x = (checks.rows + 1).astype(np.float64)
+        advice = "Expect a level band. Runs or waves mean that neighbouring rows miss alike."
+        plot = replace(plot, advice=advice, x_title="Row")
+    else:
+        x, plot = _along_column(checks, name, plot)
+    known = np.isfinite(x)
+    if plot.why_empty or not known.any():
+        return replace(plot, why_empty=plot.why_empty or "No fitted row has a value there.")
+    if checks.log_odds is not None:
+        plot = replace(plot, advice=BLANK_PLOTS["binned"].advice, tip=_BINNED_TIP)
+        plot = _with_bins(plot, _bins(checks, x[known], known), plot.x_title)
+    else:
+        plot = _with_points(plot, x, checks.residuals, np.where(known, checks.residuals, np.nan))
+        plot = replace(plot, y_title="Residual")
+    if plot.x_levels:
+        plot = replace(plot, x_range=(-0.5, len(plot.x_levels) - 0.5))
+    if not plot.bins:
+        smooth = [] if plot.x_levels else [Curve(*trend(x, plot.y), is_trend=True)]
+        plot = replace(plot, curves=(_straight(plot, 0, 0), *smooth))
+    if missing := np.count_nonzero(~known):
+        plot = replace(
+            plot, advice=f"{plot.advice} {count(missing, 'row has', 'rows have')} no value."
+        )
+    return _with_outliers(checks, plot)
+
+
+def _along_column(checks: Diagnostics, name: str, plot: CheckPlot) -> tuple[Floats, CheckPlot]:
+    """Each row's place along the axis, NaN where it has none, and `plot` with that axis."""
+    column = checks.result.problem.design.table[name]
+    plot = replace(plot, x_title=name, x_is_date=column.kind is Kind.DATE)
+    if column.kind is not Kind.TEXT:
+        values = column.values[checks.rows]
+        return np.where(np.abs(values) < 1e150, values, np.nan), plot
+    codes, levels = column.categories
+    codes = codes[checks.rows]
+    present = np.flatnonzero(np.bincount(codes + 1)[1:])
+    if len(present) > _MOST_LEVELS:
+        reason = f"{quoted(name)} has {len(present):,} different values, too many to draw."
+        return np.empty(0), replace(plot, why_empty=reason)
+    x = np.where(codes < 0, np.nan, present.searchsorted(codes))
+    if checks.log_odds is None:
+        # Spread each category's rows sideways, so that they do not hide each other.
+        x += np.random.default_rng(0).uniform(-0.15, 0.15, len(x))
+    return x, replace(plot, x_levels=tuple(levels[code] for code in present))
+
+
+def added_variable_plot(checks: Diagnostics, term: str) -> CheckPlot:
+    plot = replace(BLANK_PLOTS["added"], title=f"What {term} adds to the other terms")
+    if reason := checks.why_no_residuals or checks.why_no_added_variable(term):
+        return replace(plot, why_empty=reason)
+    result, (x, y) = checks.result, checks.added_variable(term)
+    plot = _with_points(plot, x, y, x * checks.residuals)
+    slope = float(result.coefficients[result.terms.index(term)])
+    plot = replace(
+        plot,
+        advice=f"The line's slope is the coefficient, {number(slope)}. {plot.advice}",
+        x_title=f"{term}, given the others",
+        y_title=f"{result.problem.terms.target.name}, given the others",
+        curves=(replace(_straight(plot, 0, slope), is_trend=True),),
+    )
+    return _with_outliers(checks, plot)
+
+
+def _with_outliers(checks: Diagnostics, plot: CheckPlot) -> CheckPlot:
+    """Outliers that hide each other need not be the most extreme points, so label them too."""
+    first = checks.outliers.positions
+    if plot.why_empty or not 0 < len(first) <= _MOST_OUTLIERS_LABELLED:
         return plot
     first = first[np.isfinite(plot.x[first] + plot.y[first])]
     return replace(plot, labelled=np.append(first, plot.labelled[~np.isin(plot.labelled, first)]))
@@ -216,7 +304,7 @@ def _binned_by_input(checks: Diagnostics, plot: CheckPlot) -> CheckPlot:
     return _with_bins(plot, _bins(checks, worst.read(design.table, checks.rows)), worst.name)
 
 
-def _bins(checks: Diagnostics, x: Floats, part: slice = slice(None)) -> BinnedResiduals:
+def _bins(checks: Diagnostics, x: Floats, part: slice | Mask = slice(None)) -> BinnedResiduals:
     design = checks.result.problem.design
     weights = design.weights(design.training)
     weights = None if weights is None else weights[part]

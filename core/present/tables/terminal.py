@@ -2,9 +2,11 @@
 
 from core.model.equation import equation_of
 from core.model.result import Result
+from core.model.statistics.residual_tests import ResidualTests
 from core.model.statistics.scores import scores
 from core.present.tables.base import ReportTable, as_text, wrapped
 from core.present.tables.fit import model_sentence
+from core.present.tables.residual_tests import residual_test_table
 from core.present.tables.results import class_table, result_tables
 from core.present.tables.validation import score_table
 from core.solvers.settings import SOLVERS
@@ -21,6 +23,8 @@ def text_report(result: Result) -> str:
         others.insert(place, score_table(result.problem.terms, scores(result), None, result.loss))
     if classes := class_table(result):
         others.append(classes)
+    if not result.why_not_least_squares:
+        others.append(residual_test_table(ResidualTests.if_quick(result)))
     sections = [as_text(coefficients, 7), _meanings(coefficients), *map(as_text, others)]
     return "\n\n".join(["\n".join([*head, *(f"Note: {note}" for note in result.notes)]), *sections])
 

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QLabel, QWidget
 from core.errors import SpringlineError
 from core.model.losses import LOSSES
 from core.present.measures import measure_named
-from core.present.plots.checks import BLANK_PLOTS, plot_keys
+from core.present.plots.checks import BLANK_PLOTS, offered_keys
 from core.present.working import work_out
 from core.present.working.typeset import HtmlWriter
 from gui.app.context import Context
@@ -92,7 +92,7 @@ PLOTS = {
 def offered_plots(context: Context) -> dict[str, ExportablePlot]:
     """Those that suit the model's loss."""
     loss = LOSSES[context.session.document.spec.loss]
-    unsuited = BLANK_PLOTS.keys() - plot_keys(loss) | (set() if loss.is_binary else {"classes"})
+    unsuited = BLANK_PLOTS.keys() - offered_keys(loss) | (set() if loss.is_binary else {"classes"})
     return {key: plot for key, plot in PLOTS.items() if key not in unsuited}
 
 

@@ -14,6 +14,7 @@ from gui.plotting.cloud import Cloud
 from gui.plotting.density import MAX_MARKERS
 from gui.plotting.painting import Layer, stroke
 from gui.plotting.rows import point_radius
+from gui.plotting.scales import Scale
 from gui.widgets.basics import ElidedLabel, column, label, tooltip
 from gui.widgets.look import translucent
 
@@ -162,6 +163,7 @@ class CheckPanel(QWidget):
         self.advice.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.setLayout(column(self._title, self.advice, (self.canvas, 1000), None, spacing=1))
         self._shows_advice = not context.bare
+        self.canvas.box.sigResized.connect(self._label_axis)
 
     @property
     def plot(self) -> CheckPlot:
@@ -183,3 +185,15 @@ class CheckPanel(QWidget):
         self.cloud.set_points(plot.x, plot.y, rows[: len(plot.x)])
         self.cloud.set_highlight(outliers)
         self._annotations.update()
+        self._label_axis()
+
+    def _label_axis(self) -> None:
+        plot, ticks = self.plot, None
+        if plot.x_is_date or plot.x_levels:
+            scale = Scale(plot.x_title, *plot.x_range, plot.x_is_date, plot.x_levels)
+            width = self.canvas.box.width()
+            found = scale.ticks(width / self._look.px(110))
+            metrics, room = QFontMetricsF(self._look.font()), 0.95 * width / max(len(found), 1)
+            elide = Qt.TextElideMode.ElideRight
+            ticks = [[(place, metrics.elidedText(text, elide, room)) for place, text in found]]
+        self.canvas.axes["bottom"].setTicks(ticks)

@@ -159,6 +159,18 @@ def test_the_checks_command(tmp_path, capsys):
         run(checks, str(tmp_path / "out.csv"), "--output", str(tmp_path / "out.csv"))
 
 
+def test_the_checks_command_gives_json_and_an_added_variable(tmp_path, capsys):
+    result = core.fit(
+        ROWS, PLAIN[PLAIN.index("--target") + 1], PLAIN[PLAIN.index("--features") + 1 :]
+    )
+    options = "--json", "--output", str(tmp_path / "out.csv"), "--added-variable", result.terms[1]
+    assert run(checks, *PLAIN, *options) == 0
+    assert json.loads(capsys.readouterr().out)["tests"] == result.to_dict()["tests"]
+    saved = pd.read_csv(tmp_path / "out.csv")
+    slope = np.polyfit(saved.term_given_others, saved.target_given_others, 1)[0]
+    assert slope == pytest.approx(result.coefficients[1])
+
+
 def test_the_compare_command(capsys):
     run(compare, str(FILE), "--features", "x", "--with", "--features", "x", "z", "g")
     assert f"F = {R['nested'][1]:.4g} for 3 extra terms" in capsys.readouterr().out

@@ -161,3 +161,42 @@ def test_a_yes_no_target_gets_its_own_plots(app):
     assert [panel.isVisible() for panel in tab.panels] == [False, True, False, False]
     show(app, ROWS)
     assert all(panel.isVisible() for panel in tab.panels)
+
+
+def choose(app, box, text):
+    box.setCurrentIndex(box.findText(text))
+    box.activated.emit(box.currentIndex())
+    app.settle()
+
+
+def test_residuals_against_a_column_and_the_added_variable_plot(app):
+    rows = ROWS.assign(z=np.cos(ROWS.x), kind=["a", "b"] * 7)
+    tab = show(app, rows, target="y", features=["x", "z"])
+    assert not tab.subject.isVisible()
+    choose(app, tab.which, "Residuals against a column")
+    cloud, used = tab.chosen_panel.cloud, rows.dropna()
+    assert_allclose(cloud.xs, used.index + 1)
+    choose(app, tab.subject, "kind")
+    assert tab.chosen_panel.plot.x_levels == ("a", "b")
+    assert not tab.grab().isNull()
+    choose(app, tab.which, "Added-variable plot")
+    choose(app, tab.subject, "z")
+    assert_allclose(cloud.xs, used.z - np.polyval(np.polyfit(used.x, used.z, 1), used.x))
+    app.qtbot.mouseClick(tab.extremes, Qt.LeftButton)
+    assert 9 in app.session.selection
+    choose(app, tab.which, "All four plots")
+    assert all(panel.isVisible() for panel in tab.panels)
+    assert not tab.chosen_panel.isVisible()
+
+
+def test_the_tests_are_summed_up_under_the_plots_and_lead_to_their_plots(app, tab):
+    assert tab.verdict.text() == "Tests suggest: residuals not normal."
+    app.qtbot.mouseClick(tab.see_tests, Qt.LeftButton)
+    app.settle()
+    items = tab.findings.items
+    assert [key for key, item in items.items() if not item.isVisible()] == ["lack_of_fit"]
+    assert items["shapiro_wilk"].numbers.text().endswith("p < 0.0001")
+    app.qtbot.mouseClick(items["durbin_watson"].link, Qt.LeftButton)
+    app.settle()
+    assert tab.chosen_panel.isVisible()
+    assert tab.chosen_panel.plot.title == "Residuals against row order"
