@@ -30,3 +30,12 @@ def watching(listener: Listener) -> Iterator[None]:
         yield
     finally:
         _listener.reset(token)
+
+
+@contextmanager
+def within(task: str, fraction: float) -> Iterator[None]:
+    """Report this, and report it again in place of whatever the steps inside report."""
+    report(task, fraction)
+    outer = _listener.get()
+    with watching(lambda *_: outer(task, fraction) if outer else None):
+        yield

@@ -21,11 +21,13 @@ from core.model.selection.cross_validation import (
 )
 from core.model.statistics.scores import scores
 from core.present.tables.base import as_text
+from core.present.tables.bootstrap import bootstrap_table
 from core.present.tables.results import can_classify
 from core.present.tables.terminal import text_report
 from core.present.tables.validation import score_table
 from core.project.analysis import fit_document
 from core.project.document import Document
+from core.sampling.bootstrap import bootstrapped, check_resamples
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -42,6 +44,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="K|loo",
         help="also score the model in K folds shuffled by --seed, or by leave-one-out",
     )
+    parser.add_argument(
+        "--bootstrap",
+        type=_resamples,
+        metavar="N",
+        help="also refit on N resamples of the rows, drawn by --seed, for errors and intervals",
+    )
     add_fit_options(parser)
     add_stream_options(parser)
 
@@ -49,6 +57,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     with progress_bar(), opened(args) as document:
         result = _fitted(document)
+        if args.bootstrap:
+            result = bootstrapped(result, args.bootstrap, document.settings.seed)
         crossed = None
         if args.cross_validate is not None:
             seed = result.problem.spec.validation.seed if args.seed is None else args.seed
@@ -73,6 +83,8 @@ def _json(result: Result, crossed: CrossValidation | None) -> str:
 
 def _text(result: Result, crossed: CrossValidation | None) -> str:
     sections = [text_report(result)]
+    if result.bootstrap:
+        sections.append(as_text(bootstrap_table(result, result.bootstrap)))
     if crossed:
         table = score_table(result.problem.terms, scores(result), crossed, result.loss)
         sections.append(as_text(replace(table, title="Cross-validation")))
@@ -96,3 +108,10 @@ def _folds(text: str) -> FoldCount:
     if not text.isdecimal() or int(text) < 2:
         raise argparse.ArgumentTypeError("give a number of folds, 2 or more, or loo")
     return int(text)
+
+
+def _resamples(text: str) -> int:
+    try:
+        return check_resamples(int(text) if text.isdecimal() else text)
+    except FitError as error:
+        raise argparse.ArgumentTypeError(str(error)) from error

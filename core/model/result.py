@@ -12,6 +12,7 @@ from core.model.algebra.qr_factor import lengths
 from core.model.equation import equation_of
 from core.model.estimate import Estimate, Status
 from core.model.losses import exact_method
+from core.model.statistics.bootstrap import Bootstrap
 from core.model.statistics.goodness import Goodness
 from core.model.statistics.meanings import meanings
 from core.model.statistics.overlap import pearson_r
@@ -75,6 +76,8 @@ class Result(Estimate):
         The number of updates that a descent made.
     notes : tuple of str
         What was skipped, left out or assumed.
+    bootstrap : Bootstrap or None
+        With ``bootstrap=N``: its `resamples`, `std_errors` and `confidence_intervals`.
 
     Examples
     --------
@@ -87,6 +90,8 @@ class Result(Estimate):
     >>> result.std_errors.round(3).tolist()
     [0.035, 0.014]
     """
+
+    bootstrap: Bootstrap | None = None
 
     def __repr__(self) -> str:
         problem = self.problem
@@ -104,6 +109,7 @@ class Result(Estimate):
             title = f"Logistic regression of {classes.name} = {classes.positive}"
             measures = {"Log loss": self.training_loss, "validation log loss": self.validation_loss}
         notes = [self.why_not_best, *self.uncertainty.notes, *self.notes]
+        notes += self.bootstrap.notes if self.bootstrap else ()
         notes = list(dict.fromkeys(filter(None, notes)))
         lines = [
             f"{title} on {count(problem.qr.rows, 'row')}",
@@ -122,6 +128,8 @@ class Result(Estimate):
         tests, shown = self.uncertainty, slice(_MAX_TERMS_PRINTED)
         error = "Robust SE" if self.problem.spec.robust_errors else "Std. error"
         optional = {error: tests.std_errors, tests.statistic: tests.t_values, "p": tests.p_values}
+        if self.bootstrap:
+            optional["Bootstrap SE"] = self.bootstrap.std_errors
         columns = {"Term": list(self.terms[shown])}
         columns["Estimate"] = [_figure(value, 6) for value in self.coefficients[shown]]
         for heading, values in optional.items():
@@ -252,6 +260,7 @@ class Result(Estimate):
             "p_values": json_numbers(tests.p_values),
             "confidence_level": CONFIDENCE,
             "confidence_intervals": [json_numbers(ends) for ends in tests.intervals.T],
+            **({"bootstrap": self.bootstrap.to_dict()} if self.bootstrap else {}),
             "meanings": meanings(self),
             "rows_used": problem.qr.rows,
             "rows_skipped": problem.rows_skipped,

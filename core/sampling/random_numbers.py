@@ -11,12 +11,9 @@ _STREAM = 1
 def uniforms(seed: int, samples: range, size: int) -> Floats:
     """`size` numbers in [0, 1) for each of these samples."""
     # NumPy guarantees the stream of PCG64 across versions, but not that of `Generator`.
-    raw = (
-        np.random.PCG64([seed, _STREAM])
-        .advance(samples.start * size)
-        .random_raw(len(samples) * size)
-    )
-    raw >>= 11
+    stream = np.random.PCG64([seed, _STREAM]).advance(samples.start * size)
+    raw = stream.random_raw(len(samples) * size)
+    raw >>= np.uint64(11)
     return np.asarray(raw.view(np.int64) * 2.0**-53).reshape(len(samples), size)
 
 

@@ -1,0 +1,20 @@
+"""The bootstrap's standard errors and intervals."""
+
+from core.model.result import Result
+from core.model.statistics.bootstrap import Bootstrap
+from core.model.statistics.uncertainty import CONFIDENCE
+from core.present.tables.base import Heading, Line, ReportTable
+from core.wording import count, percent
+
+
+def bootstrap_table(result: Result, found: Bootstrap) -> ReportTable:
+    ends = percent((1 - CONFIDENCE) / 2), percent((1 + CONFIDENCE) / 2)
+    headings = ["Term", "Estimate", "Std. error", *ends]
+    columns = [result.coefficients, found.std_errors, *found.confidence_intervals.T]
+    cells = [column.tolist() for column in columns]
+    if any(found.troubles.values()):
+        headings.append("Resamples used")
+        cells.append(found.resamples_used.tolist())
+    lines = (Line(term, tuple(row)) for term, *row in zip(result.terms, *cells, strict=True))
+    title = f"Bootstrap: {count(found.resamples, 'resample')}, seed {found.seed}"
+    return ReportTable(title, tuple(map(Heading, headings)), tuple(lines), found.notes)
