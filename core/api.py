@@ -23,6 +23,7 @@ from core.project.choices import Choices
 from core.project.document import Document
 from core.project.options import checked
 from core.project.options.value_types import Columns
+from core.sampling.bootstrap import bootstrapped, check_resamples
 
 
 # The keywords are written out so that editors can complete them. A test compares them with
@@ -57,6 +58,7 @@ def fit(
     seed: int = 0,
     scale: bool = True,
     start: Iterable[float] | None = None,
+    bootstrap: int | None = None,
     **unknown: Never,
 ) -> Result:
     """Fit a linear or logistic model to a DataFrame, as the window and the command line do.
@@ -128,6 +130,9 @@ def fit(
         Whether a descent runs on standardised inputs. Results are in the data's units either way.
     start : list of float, optional
         The starting coefficients of a descent, the intercept first. By default, zero.
+    bootstrap : int, optional
+        Also refit on this many resamples of the training rows, drawn by `seed`. Their standard
+        errors and percentile intervals are in ``result.bootstrap``.
 
     Returns
     -------
@@ -159,8 +164,11 @@ def fit(
     """
     # This must come first, while the arguments are the only local names.
     options = dict(locals())
-    del options["frame"], options["unknown"]
-    return _fit(frame, options | unknown)
+    del options["frame"], options["unknown"], options["bootstrap"]
+    if bootstrap is None:
+        return _fit(frame, options | unknown)
+    resamples = check_resamples(bootstrap)
+    return bootstrapped(_fit(frame, options | unknown), resamples, seed)
 
 
 @one_blas_thread()

@@ -177,7 +177,7 @@ class BatchFit:
         )
         variances = ((self._to_coef @ inverses) * self._to_coef).sum(axis=2)
         if self._loss.is_binary:
-            return np.asarray(np.sqrt(variances / rows))
+            return np.asarray(np.sqrt(variances / self._batch.weights.sum(axis=1, keepdims=True)))
         return np.asarray(np.sqrt(variances * self.losses[:, None] / (rows - size or np.nan)))
 
     def _newton(self, start: Floats) -> Floats:

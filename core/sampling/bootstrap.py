@@ -43,9 +43,7 @@ def bootstrapped(result: Result, resamples: int, seed: int | None = 0) -> Result
         coefficients[:, problem.coef_null_space.any(axis=1)] = np.nan
         notes.append("Coefficients that are not unique have no bootstrap errors.")
     if result.status is not Status.EXACT:
-        notes.append(
-            "Each resample is fitted exactly, so this describes the best fit, not the run."
-        )
+        notes.append("Each resample is fitted exactly, so this describes the exact fit.")
     if resamples < _ENOUGH:
         notes.append("So few resamples give only rough intervals. Use 1,000 or more.")
     coefficients.flags.writeable = False

@@ -46,7 +46,6 @@ class Draws:
 
     outcomes: NDArray[np.uint8]
     coefficients: Floats
-    # Only of samples that determine the whole fitted function.
     shifted: Floats
     # These are filled in only by a `detailed` experiment.
     losses: Floats
@@ -181,7 +180,7 @@ class Experiment:
             draws.std_errors[index] = np.where(is_open, np.nan, Uncertainty.of(estimate).std_errors)
             draws.df_of_tests[index] = estimate.df_of_tests
         draws.coefficients[index] = np.where(is_open, np.nan, estimate.coefficients)
-        draws.shifted[index] = np.nan if is_new.any() else problem.minimum.shifted
+        draws.shifted[index] = problem.minimum.shifted
         draws.outcomes[index] = Outcome.DEPENDENT if is_new.any() else Outcome.FITTED
         if (is_new.any() or problem.penalty) and self._lacks_level(rows):
             draws.outcomes[index] = Outcome.LOST_LEVEL

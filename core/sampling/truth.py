@@ -132,9 +132,8 @@ class Truth:
         for each in self.inputs:
             share, second = next(lines), next(lines)
             if each.is_normal:
-                share = (
-                    0.5 + (common + math.sqrt(1 - self.correlation) * normals(share, second)) / 4
-                )
+                own = math.sqrt(1 - self.correlation) * normals(share, second)
+                share = 0.5 + (common + own) / 4
             columns[each.name] = each.low + (each.high - each.low) * share
         mean, (first, second, chance, throw) = self.at(columns), lines
         if self.is_binary:

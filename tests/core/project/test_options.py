@@ -64,7 +64,7 @@ def reported(**options):
 
 def test_the_signature_of_fit_has_the_declared_options_and_defaults():
     parameters = dict(inspect.signature(core.fit).parameters)
-    del parameters["frame"], parameters["unknown"]
+    del parameters["frame"], parameters["unknown"], parameters["bootstrap"]
     assert {name: parameter.default for name, parameter in parameters.items()} == {
         name: option.default for name, option in OPTIONS.items()
     }
