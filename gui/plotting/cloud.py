@@ -1,6 +1,7 @@
 """A scatter plot of table rows, linked to the selection. Large data is drawn as a density image."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -19,6 +20,7 @@ from gui.plotting.rows import (
     DRAWN_STATES,
     OUTLIER_GROUP,
     Picker,
+    faint,
     group_marker,
     highlight_marker,
     hollow_marker,
@@ -54,6 +56,8 @@ class Cloud(Layer):
         self.highlighted: Indices = np.arange(0)
         # Positions of the points that are drawn hollow.
         self.hollow: Indices = np.arange(0)
+        # Whether training rows recede behind their means.
+        self.is_faint = False
         # Says that a density image is drawn; empty while every point has a marker.
         self.note = ""
         # The tooltip of the point at a position in the arrays.
@@ -168,7 +172,7 @@ class Cloud(Layer):
 
     def draw(self, painter: QPainter) -> None:
         look, effective_count = self.look, self._effective_count
-        self.draw_cached(painter, self._revision, self._draw_all)
+        self.draw_cached(painter, (self._revision, self.is_faint), self._draw_all)
         highlighted, selected_positions = (
             self.positions_of(self.highlighted),
             self.selected_positions,
@@ -189,15 +193,16 @@ class Cloud(Layer):
                 singles[self.states[singles] == state],
                 row_marker(look, state, effective_count),
             )
+            styled = faint if self.is_faint and state == RowState.TRAINING else replace
             if self._groups is None or state != RowState.TRAINING:
-                marker.draw(painter, self._visible(points))
+                styled(marker).draw(painter, self._visible(points))
                 continue
             for group in np.unique(self._groups[points]):
                 centres = self._visible(points[self._groups[points] == group])
                 if group == OUTLIER_GROUP:
                     outlier_marker(look, effective_count).draw(painter, centres)
                 else:
-                    group_marker(look, group, effective_count).draw(painter, centres)
+                    styled(group_marker(look, group, effective_count)).draw(painter, centres)
 
     @property
     def _effective_count(self) -> int:

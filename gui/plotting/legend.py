@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QHelpEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from gui.plotting.painting import Marker, draw_segments
+from gui.plotting.painting import Marker, capped_bars, draw_segments, stroke
 from gui.widgets.basics import tooltip
 from gui.widgets.look import Look
 
@@ -21,6 +21,8 @@ class Entry:
     # A marker, a line, a colour patch, or None for text alone.
     handle: Marker | QPen | QColor | None = None
     tip: str = ""
+    # Whether an error bar runs through its marker.
+    has_bar: bool = False
 
 
 class Legend(QWidget):
@@ -62,6 +64,10 @@ class Legend(QWidget):
                 half = (self._indent(entry) - look.px(5)) / 2
                 middle = np.array([[rect.left() + half, rect.center().y()]])
                 if isinstance(entry.handle, Marker):
+                    if entry.has_bar:
+                        reach = np.array([0, look.px(7)])
+                        bar = capped_bars(middle - reach, middle + reach, look.px(3))
+                        draw_segments(painter, stroke(look, entry.handle.colour, 1.2), *bar)
                     entry.handle.draw(painter, middle)
                 elif isinstance(entry.handle, QPen):
                     offset = np.array([half - 1, 0])

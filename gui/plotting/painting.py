@@ -149,6 +149,12 @@ def clip_segments(
     return starts + enter[kept, None] * delta, starts + leave[kept, None] * delta
 
 
+def capped_bars(lower: Floats, upper: Floats, cap: float) -> tuple[Floats, Floats]:
+    """The starts and ends of the segments that make upright bars with a cap at each end."""
+    ends, aside = np.vstack([lower, upper]), np.array([cap, 0])
+    return np.vstack([lower, ends - aside]), np.vstack([upper, ends + aside])
+
+
 def draw_segments(painter: QPainter, pen: QPen, starts: Floats, ends: Floats) -> None:
     if not len(starts):
         return

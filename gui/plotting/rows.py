@@ -51,6 +51,11 @@ def group_marker(look: Look, level: int, points: int = 30) -> Marker:
     return replace(marker, shape=shape, colour=look.theme.group(level))
 
 
+def faint(marker: Marker) -> Marker:
+    """For a row that is drawn behind the mean of its replicates."""
+    return replace(marker, radius=0.6 * marker.radius, edge=None, opacity=0.35)
+
+
 def outlier_marker(look: Look, points: int) -> Marker:
     return replace(row_marker(look, RowState.TRAINING, points), shape=Shape.CROSS)
 

@@ -53,7 +53,7 @@ from PySide6.QtWidgets import QApplication
 def look():
     app = QApplication.instance()
     window = next(each for each in app.topLevelWidgets() if hasattr(each, "session"))
-    while not (window.windowHandle().isExposed() and window.fit_view.showing):
+    while not (window.windowHandle().isExposed() and window.fit_view.content):
         app.processEvents()
     app.processEvents()
     print(time.time())

@@ -47,12 +47,13 @@ class Dimension:
     def is_log(self) -> bool:
         return self.kind is not AxisKind.LINEAR
 
-    @property
-    def title(self) -> str:
+    def title(self, label: str = "") -> str:
+        """The user's `label` stands as typed, unless the ticks show its logarithm."""
+        if self.kind is AxisKind.LN:
+            return f"ln({label or self.name})"
         if self.classes:
-            return f"P({self.name} = {self.classes[1]})"
-        titles = {AxisKind.LOG: f"{self.name} (log scale)", AxisKind.LN: f"ln({self.name})"}
-        return titles.get(self.kind, self.name)
+            return label or f"P({self.name} = {self.classes[1]})"
+        return label or self.name + " (log scale)" * self.is_log
 
     def place(self, values: Floats) -> Floats:
         """On a log axis, NaN for a negative value."""

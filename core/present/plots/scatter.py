@@ -13,6 +13,7 @@ from core.model.design.rows import RowState
 from core.model.design.spec import ModelSpec
 from core.model.problem import Problem
 from core.present.plots.dimensions import Dimension, jitter, only
+from core.present.plots.error_bars import MOST_BARS, Bars, ErrorBars, Replicates
 from core.present.plots.pictures import Form, Picture
 from core.present.plots.slices import response
 from core.progress import report
@@ -59,6 +60,11 @@ class Scatter:
     group_ranges: Mapping[int, tuple[float, float]]
     # Beside a robust fit, the shifted coefficients of ordinary least squares.
     least_squares: Floats | None
+    # Of the training rows, in a line picture of measured values. If the model logs the target,
+    # the means and deviations are those of the logarithms.
+    replicates: Replicates | None = None
+    # The column that holds each row's standard uncertainty, if this picture can show it.
+    uncertainty: str | None = None
 
     @property
     def size(self) -> int:
@@ -75,6 +81,36 @@ class Scatter:
             return ()
         best = self.on_fit(self.problem.minimum.shifted, self.sample)
         return float(np.fmin.reduce(best)), float(np.fmax.reduce(best))
+
+    @property
+    def offered_bars(self) -> list[Bars]:
+        """The error bars that can be drawn. The first suits the data best."""
+        means = [Bars.SD, Bars.SE] * bool(self.replicates)
+        is_planned = self.replicates and self.replicates.look_planned and not self.inputs[0].levels
+        rest = [*means, Bars.NONE] if is_planned else [Bars.NONE, *means]
+        return [Bars.UNCERTAINTY] * bool(self.uncertainty) + rest
+
+    def error_bars(self, bars: Bars) -> ErrorBars | None:
+        signs, target = np.array([[0], [-1], [1]]), self.target
+        if bars is Bars.UNCERTAINTY and self.uncertainty:
+            rows = self.drawn(self.sample)
+            rows = rows[:: max(1, -(-len(rows) // MOST_BARS))]
+            y = self.actual[rows] + signs * np.abs(self.table[self.uncertainty].values[rows])
+            groups = np.zeros(len(rows), np.intp) if self.groups is None else self.groups[rows]
+            x, name = self.inputs[0].values[rows], f"± {self.uncertainty}"
+        elif bars in (Bars.SD, Bars.SE) and (sets := self.replicates):
+            y = sets.means + signs * sets.margins(bars)
+            y[0] = sets.means
+            name, x, groups = f"mean ± {bars.upper()}", sets.x, sets.groups
+            if target.logged:
+                y, name = np.exp(y), f"{name} of the logarithms"
+            fewest, most = sets.counts.min(), sets.counts.max()
+            name += f" (n = {fewest:,}" + f" to {most:,}" * int(most > fewest) + ")"
+        else:
+            return None
+        # On a log axis, a bar that reaches zero runs off the bottom.
+        places = target.place(np.maximum(y, 0) if target.is_log else y)
+        return ErrorBars(x, places, groups, name, bars is not Bars.UNCERTAINTY)
 
     def drawn(self, rows: Indices) -> Indices:
         """Those of the table's `rows` that are points."""
@@ -100,7 +136,7 @@ class Scatter:
         outputs = _outputs(self.problem, shifted, points, self.picture.held)
         return self.target.place(response(self.problem, outputs))
 
-    def pulls(self, shifted: Floats, points: Indices) -> Floats:
+    def row_weights(self, shifted: Floats, points: Indices) -> Floats:
         """The weight, from 0 to 1, that a robust loss gives each of these training points."""
         assert self.problem is not None
         loss, design = self.problem.objective.loss, self.problem.design
@@ -172,6 +208,16 @@ def scatter_of(
         if problem and picture.form in (Form.SURFACE, Form.PREDICTED) and not target.classes:
             outliers = np.setdiff1d(_outliers(drawn, axes, problem), fair)
         sample = np.union1d(fair, outliers)
+    replicates = None
+    if picture.form is Form.LINE and inputs and not (picture.held or target.classes):
+        training = np.flatnonzero(states == int(RowState.TRAINING))
+        x, y = only(inputs[0].values, training), only(actual, training)
+        with np.errstate(all="ignore"):
+            replicates = Replicates.of(
+                np.round(x) if inputs[0].levels else x,
+                np.log(y) if target.logged else y,
+                np.zeros(len(x), np.intp) if groups is None else groups[training],
+            )
     return Scatter(
         table,
         spec,
@@ -189,6 +235,7 @@ def scatter_of(
         outliers,
         ranges,
         problem.ordinary.minimum.shifted if problem and problem.objective.loss.is_robust else None,
+        replicates,
     )
 
 

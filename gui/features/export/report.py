@@ -19,7 +19,7 @@ from gui.features.export.drawing import UNITS_PER_INCH, Drawing
 from gui.features.export.offscreen import OffscreenRenderer
 from gui.features.export.subjects import PLOTS, ExportablePlot, NothingToDraw, draw
 from gui.features.export.typesetting import PAGE_MARGIN, Figures, PagedDocument, paper
-from gui.views.fit.flat import RANGE_KEY
+from gui.views.fit.keys import RANGE_KEY
 from gui.views.fit.view import FitView
 from gui.views.validate.classes import ROWS_KEY, THRESHOLD_KEY, ClassesPanel
 from gui.views.validate.penalty import PenaltyPanel

@@ -14,7 +14,7 @@ from core.solvers.settings import SOLVERS
 from core.wording import number
 from gui.app.context import Context, View
 from gui.app.view_keys import ANSWER_HIDDEN
-from gui.views.fit.flat import RANGE_KEY
+from gui.views.fit.keys import RANGE_KEY
 from gui.views.playback.status import StatusLine
 from gui.widgets.basics import ElidedLabel, button, column, described, label, row, with_role
 from gui.widgets.icons import show_icon

@@ -6,11 +6,11 @@ from PySide6.QtWidgets import QWidget
 from core.present.plots.pictures import Form, numeric_inputs, possible_forms
 from core.present.plots.scatter import Scatter
 from gui.app.session import Session
+from gui.views.fit.keys import PICTURE_KEYS
 from gui.widgets.basics import label, row
 from gui.widgets.choices import choice, offer
 from gui.widgets.look import Look
 
-PICTURE_KEYS = ("fit.picture", "fit.first", "fit.second")
 _FORM_NAMES = {
     Form.LINE: "Line",
     Form.CLASSES: "Classes",

@@ -12,7 +12,7 @@ from gui.plotting.legend import Entry
 from gui.plotting.scales import Scale
 from gui.views.fit.editing import EditablePlot, NewRow
 from gui.views.fit.marks import SHADE_OPACITY, Curve, Marks
-from gui.views.fit.showing import FitDisplay, exact_pen, fit_pen
+from gui.views.fit.content import FitContent, exact_pen, fit_pen
 from gui.widgets.look import translucent
 
 _GRID = 72
@@ -22,17 +22,17 @@ class ClassesPlot(EditablePlot):
     def __init__(self, context: Context) -> None:
         super().__init__(context, "Classes and their boundary")
 
-    def scales_for(self, showing: FitDisplay) -> tuple[Scale, Scale]:
-        return showing.input_scale(0), showing.input_scale(1)
+    def scales_for(self, content: FitContent) -> tuple[Scale, Scale]:
+        return content.input_scale(0), content.input_scale(1)
 
-    def entries(self, showing: FitDisplay) -> list[Entry]:
-        look, target = self.look, showing.scatter.target
-        entries = showing.point_entries(look)
-        if showing.result:
-            tip = f"Where {target.title} is one half."
-            entries.append(Entry(f"boundary of the {showing.fit_noun}", fit_pen(look), tip))
-        entries += showing.reference_entries(look)
-        if showing.result:
+    def entries(self, content: FitContent) -> list[Entry]:
+        look, target = self.look, content.scatter.target
+        entries = content.point_entries(look)
+        if content.result:
+            tip = f"Where {target.title()} is one half."
+            entries.append(Entry(f"boundary of the {content.fit_noun}", fit_pen(look), tip))
+        entries += content.reference_entries(look)
+        if content.result:
             tip = "The stronger the shade, the more probable its class."
             entries += [
                 Entry(f"{name} is likely", translucent(look.theme.group(i), SHADE_OPACITY), tip)
@@ -40,21 +40,21 @@ class ClassesPlot(EditablePlot):
             ]
         return entries + self.density_entries()
 
-    def current_marks(self, showing: FitDisplay) -> Marks:
-        marks, problem = super().current_marks(showing), showing.scatter.problem
+    def current_marks(self, content: FitContent) -> Marks:
+        marks, problem = super().current_marks(content), content.scatter.problem
         x, y = (np.linspace(low, high, _GRID) for low, high in self.box.viewRange())
-        if problem and showing.exact is not None:
-            across, up = zero_contour(x, y, self._outputs(problem, showing.exact, x, y))
+        if problem and content.exact is not None:
+            across, up = zero_contour(x, y, self._outputs(problem, content.exact, x, y))
             marks.curves.append(Curve(across, up, exact_pen(self.look)))
-        if result := showing.result:
+        if result := content.result:
             outputs = self._outputs(result.problem, result.solution.shifted, x, y)
             across, up = zero_contour(x, y, outputs)
             marks.curves.append(Curve(across, up, fit_pen(self.look)))
             marks.probabilities = response(result.problem, outputs)
             if not len(across):
-                marks.message = f"The {showing.fit_noun} has no boundary in view"
-        if showing.forecast:
-            marks.forecast = np.array([[showing.forecast_place(0)], [showing.forecast_place(1)]])
+                marks.message = f"The {content.fit_noun} has no boundary in view"
+        if content.forecast:
+            marks.forecast = np.array([[content.forecast_place(0)], [content.forecast_place(1)]])
         return marks
 
     def rest_of_row(self, scatter: Scatter, values: NewRow) -> NewRow:
@@ -64,7 +64,7 @@ class ClassesPlot(EditablePlot):
         return {scatter.target.name: scatter.actual[scatter.sample[np.hypot(*offsets.T).argmin()]]}
 
     def _outputs(self, problem: Problem, shifted: Floats, x: Floats, y: Floats) -> Floats:
-        assert self.showing is not None
-        first, second = self.showing.scatter.inputs
+        assert self.content is not None
+        first, second = self.content.scatter.inputs
         setting = {first.name: first.value_at(x)[:, None], second.name: second.value_at(y)[None]}
         return outputs_along(problem, shifted, setting)

@@ -19,7 +19,8 @@ from gui.plotting.painting import nearest
 from gui.plotting.scales import Scale
 from gui.views.fit.flat import KEYS, FlatPlot
 from gui.views.fit.marks import HANDLE_RADIUS, Marks
-from gui.views.fit.showing import MOVE_POINTS_KEY, FitDisplay
+from gui.views.fit.content import FitContent
+from gui.views.fit.keys import MOVE_POINTS_KEY
 from gui.widgets.keys import ARROWS
 
 # A vertical drag strays a little sideways, which must not change the input.
@@ -57,9 +58,9 @@ class EditablePlot(FlatPlot):
         # The table as the latest edit made here left it.
         self._edited: Table | None = None
         super().__init__(context, name)
-        self.cloud.markers_changed.connect(self._mark_slack)
+        self.cloud.markers_changed.connect(self._mark_down_weighted)
 
-    def scales_for(self, showing: FitDisplay) -> tuple[Scale, Scale]:
+    def scales_for(self, content: FitContent) -> tuple[Scale, Scale]:
         raise NotImplementedError
 
     def rest_of_row(self, scatter: Scatter, values: NewRow) -> NewRow:
@@ -69,59 +70,60 @@ class EditablePlot(FlatPlot):
     @property
     def can_edit(self) -> bool:
         """A slip of the mouse must not change the user's own measurements."""
-        session, showing = self.session, self.showing
+        session, content = self.session, self.content
         is_free = not (session.is_own_data and session.table.row_count)
         is_allowed = is_free or session.view(MOVE_POINTS_KEY, False)
-        return bool(showing and showing.has_movable_points and is_allowed)
+        return bool(content and content.has_movable_points and is_allowed)
 
-    def hint(self, showing: FitDisplay) -> str:
+    def hint(self, content: FitContent) -> str:
         if self.marks.handles.size:
             return "Drag a handle, or move it with the arrow keys"
         if not self.can_edit:
-            return "Click a point to find its row · Scroll to zoom"
-        if not showing.scatter.size:
+            return "Click a point to find its row, or an axis to edit it · Scroll to zoom"
+        if not content.scatter.size:
             return ""
         return "Drag a point · Double-click to add one · Right-click for more"
 
-    def present(self, showing: FitDisplay) -> None:
-        scatter, before, self.showing = showing.scatter, self.showing, showing
+    def present(self, content: FitContent) -> None:
+        scatter, before, self.content = content.scatter, self.content, content
         if before is None or before.scatter is not scatter:
-            x, y = (axis.values for axis in showing.dimensions)
+            x, y = (axis.values for axis in content.dimensions)
             self.cloud.set_points(x, y, scatter.rows, scatter.states, scatter.groups)
-        self.cloud.describe = showing.describe
-        self.cloud.set_highlight(showing.batch)
-        self._mark_slack()
+        self.cloud.describe = content.describe
+        self.cloud.is_faint = bool(content.error_bars and content.error_bars.are_means)
+        self.cloud.set_highlight(content.batch)
+        self._mark_down_weighted()
         is_edited = before is not None and before.scatter.table is not scatter.table
         is_own_edit = self._is_editing or self._drag or self.session.table is self._edited
-        self.set_home(*self.scales_for(showing), keep_still=is_edited and bool(is_own_edit))
+        self.set_home(*self.scales_for(content), keep_still=is_edited and bool(is_own_edit))
         self.row_actions.add_at = self.add_point if self.can_edit else None
         self.redraw()
 
     def density_entries(self) -> list[Entry]:
         return [Entry(self.cloud.note, tip="The fit uses every row.")] * bool(self.cloud.note)
 
-    def _mark_slack(self) -> None:
-        if self.showing and len(self.cloud.xs) == len(self.showing.scatter.rows):
-            self.cloud.set_hollow(self.cloud.singles[self.showing.is_slack(self.cloud.singles)])
+    def _mark_down_weighted(self) -> None:
+        if self.content and len(self.cloud.xs) == len(self.content.scatter.rows):
+            self.cloud.set_hollow(self.cloud.singles[self.content.is_down_weighted(self.cloud.singles)])
 
     def forget(self) -> None:
         super().forget()
         self._drag = self._key_drag = self._held_handle = self._edited = None
 
-    def current_marks(self, showing: FitDisplay) -> Marks:
-        marks = Marks(residual_style=showing.residual_style)
+    def current_marks(self, content: FitContent) -> Marks:
+        marks = Marks(residual_style=content.residual_style)
         marks.focused_handle = self._focused_handle if self.hasFocus() else None
-        if showing.scatter.size < 2 and self.can_edit:
+        if content.scatter.size < 2 and self.can_edit:
             marks.message = "Double-click anywhere to add a point"
         return marks
 
     def add_point(self, place: QPointF) -> None:
-        if not (self.showing and self.can_edit) or self.session.is_stale:
+        if not (self.content and self.can_edit) or self.session.is_stale:
             return
-        scatter, session = self.showing.scatter, self.session
+        scatter, session = self.content.scatter, self.session
         table, values = scatter.table, NewRow()
         places = self._rounded(self.cloud.from_widget(place))
-        for axis, value in zip(self.showing.dimensions, places, strict=True):
+        for axis, value in zip(self.content.dimensions, places, strict=True):
             last = len(axis.levels) - 1
             values[axis.name] = (
                 axis.levels[min(max(round(value), 0), last)] if axis.levels else value
@@ -224,19 +226,19 @@ class EditablePlot(FlatPlot):
 
     def _move_handle(self, index: int, place: QPointF) -> None:
         x, y = self.marks.handles.copy()
-        if self.showing and (problem := self.showing.scatter.problem) and index < len(y):
+        if self.content and (problem := self.content.scatter.problem) and index < len(y):
             y[index] = self.cloud.values(self._kept_inside(place))[1]
-            across, up = self.showing.dimensions
+            across, up = self.content.dimensions
             if guess := guess_through(problem, across.value_at(x), up.value_at(y)):
                 self.session.adjust(guess=guess)
 
     @property
     def _can_move(self) -> bool:
         """While a big table is being refitted, the points drawn may be other rows by now."""
-        showing, session = self.showing, self.session
-        if showing is None or not self.can_edit:
+        content, session = self.content, self.session
+        if content is None or not self.can_edit:
             return False
-        table = showing.scatter.table
+        table = content.scatter.table
         return (table.row_count, table.names) == (session.table.row_count, session.table.names)
 
     def _movable_row_at(self, place: QPointF) -> int | None:
@@ -264,13 +266,13 @@ class EditablePlot(FlatPlot):
         # The tolerance for sideways drift applies only to the mouse.
         share = 0 if drag is self._key_drag else _SLACK_SHARE
         strays = [each >= max(_SLACK_PIXELS, share * max(distances)) for each in distances]
-        if not (self.showing and self._can_move and (drag.has_moved or any(strays))):
+        if not (self.content and self._can_move and (drag.has_moved or any(strays))):
             return
         drag.has_moved = True
-        scatter, rows = self.showing.scatter, np.array([drag.row])
+        scatter, rows = self.content.scatter, np.array([drag.row])
         values = self._rounded(self._kept_inside(drag.centre + shift))
         edits = []
-        for axis, value, moved in zip(self.showing.dimensions, values, strays, strict=True):
+        for axis, value, moved in zip(self.content.dimensions, values, strays, strict=True):
             if moved and axis.logged and value <= 0:
                 return
             cells = Cells.of(drag.table[axis.name], rows)
@@ -293,9 +295,9 @@ class EditablePlot(FlatPlot):
 
     def _rounded(self, place: QPointF) -> tuple[float, float]:
         """The values at `place`, rounded to the precision of the pointer."""
-        assert self.showing is not None
+        assert self.content is not None
         per_pixel = np.ptp(self.box.viewRange(), axis=1) / self.cloud.extent
-        x, y = map(_round, self.cloud.values(place), per_pixel, self.showing.dimensions)
+        x, y = map(_round, self.cloud.values(place), per_pixel, self.content.dimensions)
         return x, y
 
 

@@ -4,27 +4,29 @@ from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QFontMetricsF, QKeyEvent, QMouseEvent
 
+from core.present.plots.dimensions import Dimension
 from gui.app.context import Context
 from gui.plotting.canvas import Canvas
 from gui.plotting.cloud import Cloud
 from gui.plotting.legend import Entry
 from gui.plotting.rows import step_selection
 from gui.plotting.scales import Scale, Ticks
+from gui.views.fit.keys import RANGE_KEY
 from gui.views.fit.loss_shape import LossShapeInset
 from gui.views.fit.marks import Marks, Midlay, Overlay, Underlay
 from gui.views.fit.row_actions import RowActions
-from gui.views.fit.showing import MOST_RESIDUALS, FitDisplay
+from gui.views.fit.content import MOST_RESIDUALS, FitContent
 from gui.widgets.keys import ARROWS
 
-RANGE_KEY = "fit.range"
 _NO_HOME = (Scale("", 0, 1), Scale("", 0, 1))
 _ZOOMS: dict[int, float] = {Qt.Key.Key_Plus: 0.8, Qt.Key.Key_Equal: 0.8, Qt.Key.Key_Minus: 1.25}
 KEYS = (
     "Left and Right pick a point; Delete removes it. "
-    "Scroll or + and − zoom, drag or Ctrl+arrows pan, Home shows everything."
+    "Scroll or + and − zoom, drag or Ctrl+arrows pan, Home shows everything. "
+    "F2 edits the title and the axes."
 )
 
 
@@ -35,9 +37,10 @@ class FlatPlot(Canvas):
     def __init__(self, context: Context, name: str) -> None:
         super().__init__(context.look, name)
         self.session = context.session
-        self.showing: FitDisplay | None = None
+        self.content: FitContent | None = None
         self.marks = Marks()
         self.home = _NO_HOME
+        self._axes_key: list[str] = []
         self.cloud = Cloud(self, self.session)
         self.layers = Underlay(self), Midlay(self), Overlay(self)
         self.underlay, self.midlay, self.overlay = self.layers
@@ -50,28 +53,45 @@ class FlatPlot(Canvas):
         self.session.view_changed.connect(self._follow_view)
         self.restyle()
 
-    def present(self, showing: FitDisplay) -> None:
+    def present(self, content: FitContent) -> None:
         raise NotImplementedError
 
-    def current_marks(self, showing: FitDisplay) -> Marks:
+    def current_marks(self, content: FitContent) -> Marks:
         raise NotImplementedError
 
-    def entries(self, showing: FitDisplay) -> list[Entry]:
+    def entries(self, content: FitContent) -> list[Entry]:
         raise NotImplementedError
 
     def forget(self) -> None:
         """Release the table, which may be large."""
-        self.showing, self.home = None, _NO_HOME
+        self.content, self.home = None, _NO_HOME
+        self._axes_key = []
         self.cloud.clear()
         self.inset.display(None)
 
     def set_home(self, x: Scale, y: Scale, *, keep_still: bool = False) -> None:
         """Show these ranges, unless the user has chosen others for the same axes."""
+        assert self.content is not None
         old, self.home = self.home, (x, y)
         self.set_titles(x.title, y.title)
-        same_axes = [scale.title for scale in old] == [x.title, y.title]
+        same_axes, self._axes_key = self._axes_key == self.content.axes_key, self.content.axes_key
         if not same_axes or (old != self.home and not keep_still):
             self._show_range()
+
+    def axis_areas(self) -> dict[int, QRectF]:
+        """Where the ticks and the label of each axis that can be edited are."""
+        inside = self.box.sceneBoundingRect()
+        below = QRectF(inside.left(), inside.bottom(), inside.width(), self.height() - inside.bottom())
+        beside = QRectF(0, inside.top(), inside.left(), inside.height())
+        return {0: below, 1: beside} if self.content else {}
+
+    def axis(self, index: int) -> tuple[Dimension, Scale]:
+        """The column along an axis, and the range in view."""
+        assert self.content is not None
+        low, high = self.box.viewRange()[index]
+        # Predicted against actual has the target along both.
+        dimension = self.content.dimensions[-index]
+        return dimension, replace(self.home[index], low=low, high=high)
 
     @property
     def is_moved(self) -> bool:
@@ -82,8 +102,8 @@ class FlatPlot(Canvas):
         self._show_range()
 
     def redraw(self) -> None:
-        if self.showing:
-            self.marks = self.current_marks(self.showing)
+        if self.content:
+            self.marks = self.current_marks(self.content)
             # Many large markers would hide the line.
             self.midlay.setZValue(1.5 if len(self.cloud.rows) > MOST_RESIDUALS else 0.5)
             for layer in self.layers:
@@ -91,7 +111,7 @@ class FlatPlot(Canvas):
                 layer.update()
             singles = self.cloud.singles
             points = np.array([self.cloud.xs[singles], self.cloud.ys[singles]])
-            self.inset.display(self.showing.loss_shape, points)
+            self.inset.display(self.content.loss_shape, points)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         # The right button belongs to the menu.
@@ -121,14 +141,14 @@ class FlatPlot(Canvas):
 
     def _note_move(self) -> None:
         ends = np.ravel(self.box.viewRange()).tolist()
-        self.session.set_view(RANGE_KEY, {"axes": [s.title for s in self.home], "ends": ends})
+        self.session.set_view(RANGE_KEY, {"axes": self._axes_key, "ends": ends})
 
     def _chosen_range(self) -> list[float] | None:
         """Left, right, bottom and top, if the user has panned or zoomed on these axes."""
         chosen: dict[str, object] = self.session.view(RANGE_KEY, {})
         match chosen.get("ends"):
             case [float(left), float(right), float(bottom), float(top)] if (
-                chosen.get("axes") == [scale.title for scale in self.home]
+                chosen.get("axes") == self._axes_key
                 and -1e305 < left < right < 1e305
                 and -1e305 < bottom < top < 1e305
             ):
@@ -136,7 +156,7 @@ class FlatPlot(Canvas):
         return None
 
     def _follow_view(self, key: str) -> None:
-        if key == RANGE_KEY and self.showing:
+        if key == RANGE_KEY and self.content:
             self._show_range()
 
     def _show_range(self) -> None:

@@ -20,7 +20,7 @@ from gui.plotting.legend import Entry
 from gui.plotting.scales import Scale
 from gui.views.fit.editing import EditablePlot, NewRow
 from gui.views.fit.marks import Band, Curve, Marks
-from gui.views.fit.showing import FitDisplay, exact_pen, fit_pen, least_squares_pen
+from gui.views.fit.content import FitContent, exact_pen, fit_pen, least_squares_pen
 from gui.widgets.look import translucent
 
 _CURVE_POINTS = 180
@@ -37,13 +37,13 @@ class LinePlot(EditablePlot):
     def __init__(self, context: Context) -> None:
         super().__init__(context, "Fit plot")
 
-    def scales_for(self, showing: FitDisplay) -> tuple[Scale, Scale]:
-        return showing.input_scale(0), showing.target_scale()
+    def scales_for(self, content: FitContent) -> tuple[Scale, Scale]:
+        return content.input_scale(0), content.target_scale()
 
-    def entries(self, showing: FitDisplay) -> list[Entry]:
-        look, level = self.look, level_text(showing.level)
-        entries = showing.fit_entries(look) + showing.point_entries(look, self.cloud.hollow)
-        colour = look.theme.muted if showing.scatter.picture.group else look.theme.fit
+    def entries(self, content: FitContent) -> list[Entry]:
+        look, level = self.look, level_text(content.level)
+        entries = content.fit_entries(look) + content.point_entries(look, self.cloud.hollow)
+        colour = look.theme.muted if content.scatter.picture.group else look.theme.fit
         entries += [
             Entry(f"{level} {name}", translucent(colour, 1.5 * opacity), tip.format(level))
             for name, (opacity, tip) in _BANDS.items()
@@ -51,12 +51,13 @@ class LinePlot(EditablePlot):
         ]
         return entries + self.density_entries()
 
-    def current_marks(self, showing: FitDisplay) -> Marks:
-        look, scatter, result = self.look, showing.scatter, showing.result
-        marks = super().current_marks(showing)
+    def current_marks(self, content: FitContent) -> Marks:
+        look, scatter, result = self.look, content.scatter, content.result
+        marks = super().current_marks(content)
+        marks.error_bars = content.error_bars
         for shifted, pen in (
-            (showing.least_squares, least_squares_pen(look)),
-            (showing.exact, exact_pen(look)),
+            (content.least_squares, least_squares_pen(look)),
+            (content.exact, exact_pen(look)),
         ):
             if shifted is not None and scatter.problem:
                 marks.curves += self._curves(scatter.problem, shifted, pen)
@@ -65,16 +66,16 @@ class LinePlot(EditablePlot):
         problem, shifted, (across,) = result.problem, result.solution.shifted, scatter.inputs
         current = self._curves(problem, shifted, fit_pen(look), is_current=True)
         marks.curves += current
-        marks.message = marks.message or self._whereabouts(current)
-        points = showing.pulling
+        marks.message = marks.message or self._out_of_view_message(current)
+        points = content.residual_points
         x, y = across.values[points], scatter.target.values[points]
         marks.residuals = np.array([x, y, scatter.on_fit(shifted, points)])
-        marks.slack = showing.is_slack(points)
-        if showing.has_intervals and self.session.view(BANDS, False):
-            marks.bands = list(self._bands(result, showing.level))
-        if len(y := showing.forecast_heights):
-            marks.forecast = np.array([np.full(len(y), showing.forecast_place(0)), y])
-        if showing.is_guess and (handles := handle_count(problem)):
+        marks.down_weighted = content.is_down_weighted(points)
+        if content.has_intervals and self.session.view(BANDS, False):
+            marks.bands = list(self._bands(result, content.level))
+        if len(y := content.forecast_heights):
+            marks.forecast = np.array([np.full(len(y), content.forecast_place(0)), y])
+        if content.is_guess and (handles := handle_count(problem)):
             low, high = self.box.viewRange()[0]
             low = max(low, 0) if across.logged and not across.is_log else low
             shares = _S_CURVE_SHARES if scatter.target.classes else _HANDLE_SHARES
@@ -85,7 +86,7 @@ class LinePlot(EditablePlot):
 
     def rest_of_row(self, scatter: Scatter, values: NewRow) -> NewRow:
         """A new point joins the group whose line is closest."""
-        group, result = scatter.picture.group, self.showing and self.showing.result
+        group, result = scatter.picture.group, self.content and self.content.result
         if not group:
             return {}
         if not result:
@@ -101,8 +102,8 @@ class LinePlot(EditablePlot):
 
     def _segments(self, problem: Problem, *, bent: bool) -> Iterator[tuple[int, Floats, Setting]]:
         """Each piece of the fit: its group, its x, and the inputs' values along it."""
-        assert self.showing is not None
-        scatter, known = self.showing.scatter, problem.terms.levels
+        assert self.content is not None
+        scatter, known = self.content.scatter, problem.terms.levels
         (across,), group = scatter.inputs, scatter.picture.group
         left, right = self.box.viewRange()[0]
         for index, (first, last) in (scatter.group_ranges if group else {0: (left, right)}).items():
@@ -125,8 +126,8 @@ class LinePlot(EditablePlot):
     def _curves(
         self, problem: Problem, shifted: Floats, pen: QPen, *, is_current: bool = False
     ) -> list[Curve]:
-        assert self.showing is not None
-        scatter = self.showing.scatter
+        assert self.content is not None
+        scatter = self.content.scatter
         bent = any(axis.is_log for axis in (*scatter.inputs, scatter.target))
         bent = bent or not is_straight(problem, scatter.picture.inputs)
         parts: dict[int, list[Floats]] = {}
@@ -143,8 +144,8 @@ class LinePlot(EditablePlot):
         return curves
 
     def _bands(self, result: Result, level: float) -> Iterator[Band]:
-        assert self.showing is not None
-        scatter, theme = self.showing.scatter, self.look.theme
+        assert self.content is not None
+        scatter, theme = self.content.scatter, self.look.theme
         for group, x, setting in self._segments(result.problem, bent=True):
             intervals = intervals_at(result, values_along(result.problem, setting), level)
             colour = theme.group(group) if scatter.picture.group else theme.fit
@@ -155,7 +156,7 @@ class LinePlot(EditablePlot):
                     places = np.broadcast_to(scatter.target.place(ends), (2, len(x)))
                     yield Band(name, x, places, translucent(colour, opacity))
 
-    def _whereabouts(self, curves: list[Curve]) -> str:
+    def _out_of_view_message(self, curves: list[Curve]) -> str:
         y = np.concatenate([np.empty(0), *(curve.y for curve in curves)])
         y, (bottom, top) = y[~np.isnan(y)], self.box.viewRange()[1]
         if len(y) and y.min() > top:

@@ -7,10 +7,12 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPen
 
 from core.arrays import Floats, Mask
+from core.present.plots.error_bars import ErrorBars
 from gui.plotting.canvas import Canvas
-from gui.plotting.painting import Layer, Marker, Shape, clip_segments, polygon, stroke
+from gui.plotting.painting import Layer, Marker, Shape, capped_bars, clip_segments, polygon, stroke
 from gui.views.fit.residuals import draw_residuals
-from gui.views.fit.showing import forecast_marker
+from gui.plotting.rows import group_marker
+from gui.views.fit.content import forecast_marker
 from gui.widgets.look import blend, translucent
 
 HANDLE_RADIUS = 10
@@ -41,11 +43,12 @@ class Band:
 class Marks:
     curves: list[Curve] = field(default_factory=list)
     bands: list[Band] = field(default_factory=list)
+    error_bars: ErrorBars | None = None
     # Lines of x, of the points' y, and of the fitted y.
     residuals: Floats = field(default_factory=lambda: np.empty((3, 0)))
     residual_style: str = "none"
     # Which of the residuals belong to down-weighted rows.
-    slack: Mask = field(default_factory=lambda: np.empty(0, bool))
+    down_weighted: Mask = field(default_factory=lambda: np.empty(0, bool))
     # The positive class's probability on an even grid over the view, indexed by x and then y.
     probabilities: Floats | None = None
     # Lines of x and y: the predicted point, then the ends of its interval if it has one.
@@ -106,10 +109,16 @@ class Midlay(Layer):
     def draw(self, painter: QPainter) -> None:
         x, y, anchor = self.marks.residuals
         points, anchors = self.pixels(x, y), self.pixels(x, anchor)
-        draw_residuals(painter, self, self.marks.residual_style, points, anchors, self.marks.slack)
+        draw_residuals(painter, self, self.marks.residual_style, points, anchors, self.marks.down_weighted)
         for curve in self.marks.curves:
             places = self.pixels(curve.x, curve.y)
             self.draw_lines(painter, curve.pen, places[:-1], places[1:])
+        if bars := self.marks.error_bars:
+            for group in np.unique(bars.groups):
+                own = bars.groups == group
+                lower, upper = (self.pixels(bars.x[own], ends) for ends in bars.y[1:, own])
+                pen = stroke(self.look, self.look.theme.group(group), 1.3)
+                self.draw_lines(painter, pen, *capped_bars(lower, upper, self.look.px(4)))
 
 
 class Overlay(Layer):
@@ -127,6 +136,11 @@ class Overlay(Layer):
     def draw(self, painter: QPainter) -> None:
         look, marks = self.look, self.marks
         self._draw_names(painter)
+        if (bars := marks.error_bars) and bars.are_means:
+            for group in np.unique(bars.groups):
+                centres = self.pixels(bars.x, bars.y[0])[bars.groups == group]
+                marker = group_marker(look, group, min(max(len(bars.x), 50), 100))
+                marker.draw(painter, centres[self.in_view(centres)])
         if marks.forecast is not None:
             places = self.pixels(*marks.forecast)
             if len(ends := places[1:]):

@@ -7,6 +7,7 @@ log-odds z, with the S-curve σ(z).
 from dataclasses import replace
 
 import numpy as np
+from PySide6.QtCore import QRectF
 
 from core.arrays import Floats, Indices
 from core.present.plots.dimensions import Dimension
@@ -18,7 +19,7 @@ from gui.plotting.rows import OUTLIER_GROUP, spread
 from gui.plotting.scales import Scale
 from gui.views.fit.flat import KEYS, FlatPlot
 from gui.views.fit.marks import Curve, Marks
-from gui.views.fit.showing import FitDisplay, fit_pen, scale_of
+from gui.views.fit.content import FitContent, fit_pen, scale_of
 
 _CURVE_POINTS = 180
 # The log-odds in view: at least those that show the S, and at most those short of certainty.
@@ -32,71 +33,76 @@ class PredictedPlot(FlatPlot):
         super().__init__(context, "Predicted against actual")
         self.session.selection_changed.connect(self._place_points)
 
-    def hint(self, showing: FitDisplay) -> str:
+    def hint(self, content: FitContent) -> str:
         aim = "The closer to the diagonal"
-        if showing.scatter.target.classes:
+        if content.scatter.target.classes:
             aim = "The further the classes part"
         return f"{aim}, the better · Click a point to find its row"
 
-    def present(self, showing: FitDisplay) -> None:
-        self.showing = showing
+    def axis_areas(self) -> dict[int, QRectF]:
+        areas = super().axis_areas()
+        # The log-odds are not a column.
+        return {1: areas[1]} if self.content and self.content.scatter.target.classes else areas
+
+    def present(self, content: FitContent) -> None:
+        self.content = content
         self._place_points()
-        self.cloud.set_highlight(showing.batch)
-        scale = showing.target_scale()
-        if showing.scatter.target.classes:
-            self.set_home(self._log_odds_scale(showing), scale)
+        self.cloud.set_highlight(content.batch)
+        scale = content.target_scale()
+        if content.scatter.target.classes:
+            self.set_home(self._log_odds_scale(content), scale)
         else:
             titles = (f"{word} {scale.title}" for word in ("Actual", "Predicted"))
             self.set_home(*(replace(scale, title=title) for title in titles))
         self.redraw()
 
-    def entries(self, showing: FitDisplay) -> list[Entry]:
+    def entries(self, content: FitContent) -> list[Entry]:
         look = self.look
         tip = "A point on this line is predicted exactly."
         line = Entry("perfect prediction", stroke(look, look.theme.muted, 1.5), tip)
-        if showing.scatter.target.classes:
+        if content.scatter.target.classes:
             tip = "The probability that the model gives a row with these log-odds."
             line = Entry("σ(z)", fit_pen(look), tip)
-        points = showing.point_entries(look, self.cloud.hollow)
-        return [line, *points, *showing.sample_entries(look)]
+        points = content.point_entries(look, self.cloud.hollow)
+        return [line, *points, *content.sample_entries(look)]
 
-    def current_marks(self, showing: FitDisplay) -> Marks:
-        scatter, result = showing.scatter, showing.result
+    def current_marks(self, content: FitContent) -> Marks:
+        scatter, result = content.scatter, content.result
         (left, right), (bottom, top) = self.box.viewRange()
-        marks, ends = Marks(residual_style=showing.residual_style), np.array([left, right])
+        marks, ends = Marks(residual_style=content.residual_style), np.array([left, right])
         if scatter.problem and scatter.target.classes:
             z = np.linspace(left, right, _CURVE_POINTS)
             marks.curves = [Curve(z, response(scatter.problem, z), fit_pen(self.look))]
         else:
             marks.curves = [Curve(ends, ends, stroke(self.look, self.look.theme.muted, 1.5))]
         if result is None:
-            marks.message = "The predictions are hidden" if showing.snapshot.result else ""
+            marks.message = "The predictions are hidden" if content.snapshot.result else ""
             return marks
-        x, y = self._places(showing, showing.pulling)
+        x, y = self._places(content, content.residual_points)
         anchors = response(result.problem, x) if scatter.target.classes else x
-        marks.residuals, marks.slack = np.array([x, y, anchors]), showing.is_slack(showing.pulling)
+        marks.residuals, marks.down_weighted = np.array([x, y, anchors]), content.is_down_weighted(content.residual_points)
         xs, ys = self.cloud.xs, self.cloud.ys
         if not ((xs >= left) & (xs <= right) & (ys >= bottom) & (ys <= top)).any():
             marks.message = "The predictions lie outside the plot"
-        if typed := showing.forecast:
-            places = showing.forecast_heights
+        if typed := content.forecast:
+            places = content.forecast_heights
             steady = np.full(len(places), typed.output if scatter.target.classes else places[0])
             marks.forecast = np.array(
                 [steady, places] if scatter.target.classes else [places, steady]
             )
         return marks
 
-    def _log_odds_scale(self, showing: FitDisplay) -> Scale:
+    def _log_odds_scale(self, content: FitContent) -> Scale:
         """It suits the best fit, so that it keeps still while the points move."""
-        scatter = showing.scatter
+        scatter = content.scatter
         assert scatter.problem is not None
         best = scatter.outputs(scatter.problem.minimum.shifted, scatter.sample)
         low, high = np.clip([np.nanmin(best), np.nanmax(best)], -_MOST_REACH, _MOST_REACH)
         name = f"z, the log-odds of {scatter.target.classes[1]} that the inputs give"
         return scale_of(Dimension(name, best, min(low, -_LEAST_REACH), max(high, _LEAST_REACH)))
 
-    def _places(self, showing: FitDisplay, points: Indices) -> tuple[Floats, Floats]:
-        scatter, result = showing.scatter, showing.result
+    def _places(self, content: FitContent, points: Indices) -> tuple[Floats, Floats]:
+        scatter, result = content.scatter, content.result
         if result is None:
             return np.empty(0), np.empty(0)
         actual, shifted = scatter.target.values[points], result.solution.shifted
@@ -106,16 +112,16 @@ class PredictedPlot(FlatPlot):
         return actual, scatter.on_fit(shifted, points)
 
     def _place_points(self) -> None:
-        if (showing := self.showing) is None:
+        if (content := self.content) is None:
             return
-        scatter = showing.scatter
-        wanted = scatter.drawn(np.append(spread(self.session.selection), showing.batch))
-        points = scatter.sample_with(wanted) if showing.result else np.arange(0)
+        scatter = content.scatter
+        wanted = scatter.drawn(np.append(spread(self.session.selection), content.batch))
+        points = scatter.sample_with(wanted) if content.result else np.arange(0)
         groups = None if scatter.groups is None else scatter.groups[points]
         if len(scatter.outliers):
             own = 0 if groups is None else groups
             groups = np.where(np.isin(points, scatter.outliers), OUTLIER_GROUP, own)
-        x, y = self._places(showing, points)
+        x, y = self._places(content, points)
         self.cloud.set_points(x, y, scatter.rows[points], scatter.states[points], groups)
-        self.cloud.set_hollow(np.flatnonzero(showing.is_slack(points)))
-        self.cloud.describe = lambda position: showing.describe(points[position])
+        self.cloud.set_hollow(np.flatnonzero(content.is_down_weighted(points)))
+        self.cloud.describe = lambda position: content.describe(points[position])

@@ -1,12 +1,13 @@
 """The target over two inputs: points in a box, and the fitted plane or curved surface."""
 
 import numpy as np
-from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 
 from core.arrays import Floats, Indices
 from core.model.design.rows import RowState
 from core.model.problem import Problem
+from core.present.plots.dimensions import Dimension
 from core.present.plots.slices import heights, is_straight
 from gui.app.context import Context
 from gui.plotting.legend import Entry
@@ -24,12 +25,13 @@ from gui.plotting.rows import (
     spread,
     step_selection,
 )
+from gui.plotting.scales import Scale
 from gui.plotting.scene import Camera, Dots, Lines, Scene, Surface
+from gui.views.fit.keys import CAMERA_KEY
 from gui.views.fit.loss_shape import LossShapeInset
 from gui.views.fit.row_actions import RowActions
-from gui.views.fit.showing import FitDisplay, exact_pen, forecast_marker, least_squares_pen
+from gui.views.fit.content import FitContent, exact_pen, forecast_marker, least_squares_pen
 
-CAMERA_KEY = "fit.camera"
 _CURVED_GRID = 19
 
 
@@ -38,13 +40,14 @@ class SurfacePlot(Scene):
     changed = Signal()
     keys = (
         "The arrows turn the picture, + and − zoom and Home turns it back. "
-        "Shift+Left and Shift+Right pick a point; Delete removes it and X excludes it."
+        "Shift+Left and Shift+Right pick a point; Delete removes it and X excludes it. "
+        "F2 edits the title and the axes."
     )
 
     def __init__(self, context: Context) -> None:
         super().__init__(context.look, "Fitted surface")
         self.session = context.session
-        self.showing: FitDisplay | None = None
+        self.content: FitContent | None = None
         # The points that are drawn.
         self.points: Indices = np.arange(0)
         self.hollow: Indices = np.arange(0)
@@ -59,27 +62,27 @@ class SurfacePlot(Scene):
     def is_moved(self) -> bool:
         return self.camera != self.home
 
-    def hint(self, showing: FitDisplay) -> str:
+    def hint(self, content: FitContent) -> str:
         return "Drag to turn · Scroll to zoom · Click a point to find its row"
 
-    def entries(self, showing: FitDisplay) -> list[Entry]:
+    def entries(self, content: FitContent) -> list[Entry]:
         look = self.look
         return (
-            showing.fit_entries(look)
-            + showing.point_entries(look, self.hollow)
-            + showing.sample_entries(look)
+            content.fit_entries(look)
+            + content.point_entries(look, self.hollow)
+            + content.sample_entries(look)
         )
 
-    def present(self, showing: FitDisplay) -> None:
-        before, self.showing, problem = self.showing, showing, showing.scatter.problem
-        x, y = showing.input_scale(0), showing.input_scale(1)
+    def present(self, content: FitContent) -> None:
+        before, self.content, problem = self.content, content, content.scatter.problem
+        x, y = content.input_scale(0), content.input_scale(1)
         self.set_scales(x, y, self.scales[2])
         best = self._grid(problem, problem.minimum.shifted)[2] if problem else np.zeros(0)
-        self.set_scales(x, y, showing.target_scale(best.ravel().tolist()))
+        self.set_scales(x, y, content.target_scale(best.ravel().tolist()))
         # Only when the axes change: the camera must not move during edits and runs.
-        if before is None or _axes(before) != _axes(showing):
+        if before is None or _axes(before) != _axes(content):
             self.home = self._home_for(best)
-        self.inset.display(showing.loss_shape)
+        self.inset.display(content.loss_shape)
         self._recall_camera()
         self._arrange()
 
@@ -90,26 +93,36 @@ class SurfacePlot(Scene):
         rises = np.array([np.mean(best[-1] - best[0]), np.mean(best[:, -1] - best[:, 0])])
         return Camera().facing(rises / (self.scales[2].high - self.scales[2].low))
 
+    def axis_areas(self) -> dict[int, QRectF]:
+        """Where the label of each axis is."""
+        titles = (label.area for label in self.axes_box.labels if label.is_title)
+        return dict(zip((2, 0, 1), titles, strict=True)) if self.content else {}
+
+    def axis(self, index: int) -> tuple[Dimension, Scale]:
+        """The column along an axis, and the range in view."""
+        assert self.content is not None
+        return self.content.dimensions[index], self.scales[index]
+
     def places(self, points: Indices) -> Floats:
-        assert self.showing is not None
-        scatter = self.showing.scatter
+        assert self.content is not None
+        scatter = self.content.scatter
         return np.column_stack([axis.values[points] for axis in (*scatter.inputs, scatter.target)])
 
     def row_at(self, place: QPointF) -> int | None:
         point = self._point_at(place)
-        if point is None or self.showing is None or self.showing.scatter.rows[point] < 0:
+        if point is None or self.content is None or self.content.scatter.rows[point] < 0:
             return None
         return point
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         way = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}.get(Qt.Key(event.key()))
-        if way and self.showing and event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
-            step_selection(self.session, self.showing.scatter.drawn(self.points)[::way])
+        if way and self.content and event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            step_selection(self.session, self.content.scatter.drawn(self.points)[::way])
         else:
             super().keyPressEvent(event)
 
     def forget(self) -> None:
-        self.showing = None
+        self.content = None
         self.display(None)
 
     def _recall_camera(self) -> None:
@@ -123,7 +136,7 @@ class SurfacePlot(Scene):
         self.changed.emit()
 
     def _point_at(self, place: QPointF) -> int | None:
-        if self.showing is None:
+        if self.content is None:
             return None
         reach = point_radius(self.look, len(self.points)) + self.look.px(4)
         found = nearest(self.project(self.places(self.points)), place, reach)
@@ -131,11 +144,11 @@ class SurfacePlot(Scene):
 
     def _tip_at(self, place: QPointF) -> str:
         point = self._point_at(place)
-        return self.showing.describe(point) if self.showing and point is not None else ""
+        return self.content.describe(point) if self.content and point is not None else ""
 
     def _grid(self, problem: Problem, shifted: Floats) -> tuple[Floats, Floats, Floats]:
-        assert self.showing is not None
-        axes, target = self.showing.scatter.inputs, self.showing.scatter.target
+        assert self.content is not None
+        axes, target = self.content.scatter.inputs, self.content.scatter.target
         is_flat = is_straight(problem, tuple(axis.name for axis in axes))
         count = 2 if is_flat and not any(axis.is_log for axis in (*axes, target)) else _CURVED_GRID
         # The margin around the data may reach where a logarithm does not exist.
@@ -148,24 +161,24 @@ class SurfacePlot(Scene):
         return x, y, target.place(heights(problem, shifted, setting))
 
     def _arrange(self) -> None:
-        if (showing := self.showing) is None:
+        if (content := self.content) is None:
             return
-        look, scatter, result = self.look, showing.scatter, showing.result
-        chosen, batch = scatter.drawn(spread(self.session.selection)), showing.batch
+        look, scatter, result = self.look, content.scatter, content.result
+        chosen, batch = scatter.drawn(spread(self.session.selection)), content.batch
         self.points = points = scatter.sample_with(np.append(chosen, batch))
         crowd, surface = len(scatter.sample), None
         things: list[Dots | Lines] = []
         for other, pen in (
-            (showing.least_squares, least_squares_pen(look)),
-            (showing.exact, exact_pen(look)),
+            (content.least_squares, least_squares_pen(look)),
+            (content.exact, exact_pen(look)),
         ):
             if scatter.problem and other is not None:
                 things.append(Lines.through(_outline(*self._grid(scatter.problem, other)), pen))
         if result:
             shifted = result.solution.shifted
             surface = Surface(*self._grid(result.problem, shifted), look.theme.fit, 0.26)
-            tops = self.places(showing.pulling)
-            feet = np.column_stack([tops[:, :2], scatter.on_fit(shifted, showing.pulling)])
+            tops = self.places(content.residual_points)
+            feet = np.column_stack([tops[:, :2], scatter.on_fit(shifted, content.residual_points)])
             width = 1.5 if crowd < 100 else 1
             things.append(Lines(tops, feet, stroke(look, look.theme.residual, width)))
             if len(feet) <= 100:
@@ -182,27 +195,27 @@ class SurfacePlot(Scene):
             for group in range(len(scatter.group_names)):
                 places = self.places(alike[scatter.groups[alike] == group])
                 things.append(Dots(places, group_marker(look, group, crowd)))
-        self.hollow = points[showing.is_slack(points)]
+        self.hollow = points[content.is_down_weighted(points)]
         things.append(Dots(self.places(self.hollow), hollow_marker(look, crowd)))
         things.append(Dots(self.places(batch), highlight_marker(look, crowd)))
         if scatter.groups is None:
             things.append(Dots(self.places(batch), row_marker(look, RowState.TRAINING, crowd)))
         things.append(Dots(self.places(chosen), selection_marker(look, crowd)))
-        self.display(surface, things + self._forecast(showing))
+        self.display(surface, things + self._forecast(content))
 
-    def _forecast(self, showing: FitDisplay) -> list[Dots | Lines]:
-        if showing.forecast is None:
+    def _forecast(self, content: FitContent) -> list[Dots | Lines]:
+        if content.forecast is None:
             return []
-        look, place = self.look, (showing.forecast_place(0), showing.forecast_place(1))
-        places = np.array([(*place, z) for z in showing.forecast_heights])
+        look, place = self.look, (content.forecast_place(0), content.forecast_place(1))
+        places = np.array([(*place, z) for z in content.forecast_heights])
         return [
             Lines.through(places[1:], stroke(look, look.theme.text, 2)),
             Dots(places[:1], forecast_marker(look)),
         ]
 
 
-def _axes(showing: FitDisplay) -> tuple[object, ...]:
-    scatter = showing.scatter
+def _axes(content: FitContent) -> tuple[object, ...]:
+    scatter = content.scatter
     return scatter.picture.inputs, scatter.target.name, scatter.problem is None
 
 

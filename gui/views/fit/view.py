@@ -3,7 +3,7 @@
 from functools import partial
 from importlib import import_module
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QWidget
 
@@ -15,7 +15,7 @@ from gui.app.context import Context, View
 from gui.app.view_keys import ANSWER_HIDDEN, BANDS, PREDICT_INPUTS, PREDICT_LEVEL, RESIDUALS
 from gui.plotting.legend import Legend
 from gui.views.common.equation import Equation
-from gui.views.fit.chooser import PICTURE_KEYS, Chooser
+from gui.views.fit.chooser import Chooser
 from gui.views.fit.classes import ClassesPlot
 from gui.views.fit.editing import EditablePlot
 from gui.views.fit.guess import GuessBar
@@ -23,14 +23,10 @@ from gui.views.fit.line import LinePlot
 from gui.views.fit.notices import Notices, notes_of
 from gui.views.fit.predicted import PredictedPlot
 from gui.views.fit.scores import Scores
-from gui.views.fit.showing import (
-    AXES_KEY,
-    LEAST_SQUARES_KEY,
-    LOSS_SHAPE_KEY,
-    MOVE_POINTS_KEY,
-    PREDICTION_KEY,
-    FitDisplay,
-)
+from gui.views.fit.content import FitContent
+from gui.views.fit.keys import (EQUATION_KEY, ERROR_BARS_KEY, LEAST_SQUARES_KEY, LEGEND_KEY, LOSS_SHAPE_KEY, MOVE_POINTS_KEY, PICTURE_KEYS, PREDICTION_KEY, SCORES_KEY)
+from gui.views.fit.labels import LabelClicks, Title
+from gui.views.fit.setup import AxisPopup, TitlePopup
 from gui.views.fit.surface import SurfacePlot
 from gui.views.fit.tools import Tools
 from gui.widgets.basics import ElidedLabel, button, column, row, tooltip
@@ -51,8 +47,9 @@ _SCORE_WIDTH = 68
 
 
 class FitView(View):
-    """With `context.bare`, only the picture, its legend and, if wanted, the equation.
+    """With `context.bare`, only the figure as it was set up, and no controls.
 
+    Without `with_equation`, the equation and the scores are left to whatever holds the view.
     With `with_prediction` it draws the point of the Predict tab without being asked to.
     """
 
@@ -62,7 +59,10 @@ class FitView(View):
         ANSWER_HIDDEN,
         PREDICT_INPUTS,
         PREDICT_LEVEL,
-        AXES_KEY,
+        EQUATION_KEY,
+        SCORES_KEY,
+        LEGEND_KEY,
+        ERROR_BARS_KEY,
         LEAST_SQUARES_KEY,
         LOSS_SHAPE_KEY,
         MOVE_POINTS_KEY,
@@ -74,9 +74,9 @@ class FitView(View):
         self, context: Context, *, with_equation: bool = True, with_prediction: bool = False
     ) -> None:
         super().__init__(context)
-        self._with_prediction = with_prediction
+        self._with_equation, self._with_prediction = with_equation, with_prediction
         session, look = self.session, self.look
-        self.showing: FitDisplay | None = None
+        self.content: FitContent | None = None
         self._plots: dict[Form, Plot] = {}
         # The latest points with their snapshot, and the key of the latest request for points.
         self._placed: tuple[FitSnapshot, Scatter] | None = None
@@ -87,6 +87,9 @@ class FitView(View):
 
         self.equation, self.scores = Equation(session, look), Scores(session, look)
         self.tools = Tools(session, self.equation, self._set_guessing)
+        self.tools.title_wanted.connect(self._edit_title)
+        self.tools.axis_wanted.connect(self._edit_axis)
+        self.title = Title(look, None if context.bare else self._edit_title)
         self._chooser, self.guess_bar = Chooser(session, look), GuessBar(context)
         self.notices = Notices(context)
         self._stack = QStackedWidget()
@@ -99,24 +102,25 @@ class FitView(View):
         self._foot = QWidget()
         self._foot.setLayout(row((self.hint, 1), self._reset))
         # `_arrange` puts the scores and the chooser into these.
-        self._head, self._above = row((self.equation, 1), spacing=16), row(None)
+        self._head, self._above = row((self.equation, 1000), None, spacing=16), row(None)
         self._bar, self._below = row(None, self.tools), row()
         self._scores_line: QHBoxLayout | None = None
-        lines = (self._head, self._above, self._bar, self._below)
+        lines = (self.title, self._head, self._above, self._bar, self._below)
         parts = (*lines, self.guess_bar, self.notices, (self._stack, 1))
         self.setLayout(column(*parts, self.legend, self._foot, spacing=4))
         self._arrange()
-        self.equation.setVisible(with_equation)
-        for controls in (self.scores, self.tools, self._foot):
+        self._show_parts()
+        for controls in (self.tools, self._foot):
             controls.setVisible(not context.bare)
         session.opened.connect(self._forget)
 
     @property
     def plot(self) -> Plot | None:
-        return self._plots[self.showing.scatter.picture.form] if self.showing else None
+        return self._plots[self.content.scatter.picture.form] if self.content else None
 
     def refresh(self) -> None:
         self._load_intervals()
+        self._show_parts()
         self.notices.display()
         if not self.context.bare:
             self.guess_bar.display()
@@ -126,6 +130,12 @@ class FitView(View):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._show_options()
 
+    def _show_parts(self) -> None:
+        view = self.session.view
+        self.equation.setVisible(self._with_equation and view(EQUATION_KEY, True))
+        self.scores.setVisible(self._with_equation and view(SCORES_KEY, True))
+        self.legend.setVisible(view(LEGEND_KEY, True))
+
     def _arrange(self) -> None:
         """The scores stand beside the equation, beside the links, or on a line of their own."""
         # A fixed allowance, so that the layout does not change with the digits.
@@ -133,7 +143,8 @@ class FitView(View):
             len(self.scores.values) * self.look.px(_SCORE_WIDTH) + self.tools.sizeHint().width()
         )
         line = self._bar if needed <= self.width() else self._above
-        line = self._head if self.width() >= self.look.px(_WIDE) else line
+        is_wide = self.width() >= self.look.px(_WIDE) and not self.equation.isHidden()
+        line = self._head if is_wide or self.context.bare else line
         if line is self._scores_line:
             return
         self._scores_line = line
@@ -153,7 +164,7 @@ class FitView(View):
 
     def _forget(self) -> None:
         self.session.worker.cancel(self._channel)
-        self._placed, self._asked, self.showing = None, (), None
+        self._placed, self._asked, self.content = None, (), None
         for plot in self._plots.values():
             plot.forget()
         if self.session.view(MOVE_POINTS_KEY, False):
@@ -164,7 +175,7 @@ class FitView(View):
         """Tells whether new points came at once, and have been drawn."""
         session, snapshot = self.session, self.session.snapshot
         document, choices = snapshot.document, [session.view(key, "") for key in PICTURE_KEYS]
-        kinds: dict[str, object] = session.view(AXES_KEY, {})
+        kinds = document.figure.scales
         result = snapshot.result
         # Where terms depend on each other, exact solvers differ in their partial residuals.
         own = (
@@ -218,7 +229,7 @@ class FitView(View):
         self._draw()
 
     def _draw(self) -> None:
-        before, self.showing = self.plot, None
+        before, self.content = self.plot, None
         if self._placed:
             snapshot, scatter = self._placed
             if scatter.problem is self.session.snapshot.problem:
@@ -228,16 +239,17 @@ class FitView(View):
                 line.group is not None for line in self.equation.headline.lines
             )
             options = self._has_intervals, self._shows_prediction, are_named
-            self.showing = FitDisplay(self.session, snapshot, scatter, *options)
+            self.content = FitContent(self.session, snapshot, scatter, *options)
             plot = self._plot_for(scatter.picture.form)
-            plot.present(self.showing)
+            plot.present(self.content)
             self._stack.setCurrentWidget(plot)
         else:
             self._stack.setCurrentIndex(0)
         if before and before is not self.plot:
             before.forget()
-        if not self.context.bare:
-            self.scores.display(self.showing.result if self.showing else None)
+        self.title.display(self.content.title if self.content else "")
+        if not self.scores.isHidden():
+            self.scores.display(self.content.result if self.content else None)
         self._show_options()
         self._show_captions()
 
@@ -247,31 +259,45 @@ class FitView(View):
             plot.setAccessibleDescription(plot.keys)
             plot.changed.connect(self._show_captions)
             self._stack.addWidget(plot)
+            if not self.context.bare:
+                LabelClicks(plot, self._edit_axis, self._edit_title, self.tools.open_axes_menu)
             QWidget.setTabOrder(self.notices.remedy, plot)
         return self._plots[form]
 
+    def _edit_title(self) -> None:
+        if self.content:
+            anchor = self.mapToGlobal(QPoint(self.width() // 2, self.look.px(50)))
+            TitlePopup(self.context, self, self.content.scatter.target.name, anchor)
+
+    def _edit_axis(self, index: int) -> None:
+        if plot := self.plot:
+            areas = plot.axis_areas()
+            index = index if index in areas else max(areas)
+            anchor = plot.mapToGlobal(areas[index].center().toPoint())
+            AxisPopup(self.context, self, *plot.axis(index), anchor)
+
     def _show_options(self) -> None:
-        showing = self.showing
+        content = self.content
         if self.context.bare:
             return
-        self.tools.display(showing)
+        self.tools.display(content)
         self._arrange()
         self._foot.setFixedHeight(self.look.px(22))
         # In a low window, the picture needs the room that the guess's sliders have taken.
         room = self.height() - self.equation.height() - self._above.sizeHint().height()
-        is_cramped = bool(showing and showing.is_guess) and room < self.look.px(_ROOMY)
-        self._chooser.display(showing.scatter if showing and not is_cramped else None)
+        is_cramped = bool(content and content.is_guess) and room < self.look.px(_ROOMY)
+        self._chooser.display(content.scatter if content and not is_cramped else None)
         self._foot.setVisible(not is_cramped)
 
     def _show_captions(self) -> None:
-        showing, plot = self.showing, self.plot
-        entries = plot.entries(showing) + showing.partial_entries() if showing and plot else []
+        content, plot = self.content, self.plot
+        entries = plot.entries(content) + content.partial_entries() if content and plot else []
         self.legend.set_entries(entries)
-        hint, tip = (plot.hint(showing), plot.keys) if showing and plot else ("", "")
+        hint, tip = (plot.hint(content), plot.keys) if content and plot else ("", "")
         is_editable = isinstance(plot, EditablePlot) and (plot.can_edit or plot.marks.handles.size)
-        if showing and not is_editable and (notes := " ".join(notes_of(showing.snapshot)[1])):
+        if content and not is_editable and (notes := " ".join(notes_of(content.snapshot)[1])):
             hint, tip = notes, f"{notes}\n\n{tip}"
-        result = showing.result if showing else None
+        result = content.result if content else None
         wants_bands = self.session.view(BANDS, False) and isinstance(plot, LinePlot)
         if result and wants_bands and (why := result.why_no_inference):
             hint = tip = f"No bands. {why}"

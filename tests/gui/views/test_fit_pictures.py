@@ -252,12 +252,12 @@ def test_a_robust_fit_shows_least_squares_its_loss_and_slack_springs(app, view, 
     ordinary, robust = plot.marks.curves
     assert line_of(ordinary) == pytest.approx(np.polyfit(frame.x, frame.y, 1)[::-1])
     assert line_of(robust)[1] == pytest.approx(1, abs=0.1)
-    assert np.flatnonzero(plot.marks.slack).tolist() == plot.cloud.hollow.tolist()
+    assert np.flatnonzero(plot.marks.down_weighted).tolist() == plot.cloud.hollow.tolist()
     assert {16, 17, 18} <= set(plot.cloud.hollow) and len(plot.cloud.hollow) < 10
     if loss == "huber":
         weights = sm.RLM(frame.y, sm.add_constant(frame.x)).fit().weights
         assert plot.cloud.hollow.tolist() == np.flatnonzero(weights < 1).tolist()
-    assert "Down-weighted to" in view.showing.describe(17)
+    assert "Down-weighted to" in view.content.describe(17)
     assert plot.inset.loss_shape.squared[0] > plot.inset.loss_shape.loss[0]
     pick(app, "Show", "Least-squares fit")
     pick(app, "Show", "Shape of the loss")

@@ -69,7 +69,7 @@ def line_of(curve):
 
 
 def test_one_input_shows_points_line_springs_and_scores(app, view):
-    assert (legend(view), view.plot.marks.residual_style) == (["best fit", "rows"], "none")
+    assert (legend(view), view.plot.marks.residual_style) == (["best fit", "data"], "none")
     pick(app, "Show", "Springs")
     marks = view.plot.marks
     assert view.equation.text == "Price ≈ 0.41 + 0.32 · Floor"
@@ -78,7 +78,7 @@ def test_one_input_shows_points_line_springs_and_scores(app, view):
     assert line_of(marks.curves[0]) == pytest.approx([0.41, 0.32])
     assert marks.residual_style == "springs"
     assert marks.residuals[2] == pytest.approx(0.41 + 0.32 * np.arange(5))
-    assert "Residual: 0.05" in view.showing.describe(2)
+    assert "Residual: 0.05" in view.content.describe(2)
 
 
 def test_a_descent_shows_the_exact_fit_and_lights_its_batch(app, view):
@@ -394,5 +394,5 @@ def test_a_thinned_picture_adds_only_true_outliers_and_marks_them(app):
     y[[7, 8]] += 9
     app.open({"a": inputs[:, 0], "b": inputs[:, 1], "c": inputs[:, 2], "y": y})
     view = app.window.fit_view
-    assert set(view.showing.scatter.outliers) == {7, 8, y.argmin(), y.argmax()}
+    assert set(view.content.scatter.outliers) == {7, 8, y.argmin(), y.argmax()}
     assert "extremes" in [entry.text for entry in view.legend.entries]

@@ -15,6 +15,8 @@ from core.model.estimate import Status
 from core.model.result import Result
 from core.present.headline import fit_name
 from core.present.plots.dimensions import AxisKind, Dimension
+from core.present.plots.error_bars import Bars, ErrorBars
+from core.present.plots.figure import ColumnSetup
 from core.present.plots.loss_shape import LossShape, loss_shape
 from core.present.plots.pictures import Form
 from core.present.plots.scatter import Scatter
@@ -26,15 +28,11 @@ from gui.app.session import Session
 from gui.app.view_keys import PREDICT_INPUTS, RESIDUALS
 from gui.plotting.legend import Entry
 from gui.plotting.painting import Marker, Shape, stroke
-from gui.plotting.rows import group_marker, highlight_marker, outlier_marker, row_marker, spread
+from gui.plotting.rows import faint, group_marker, highlight_marker, outlier_marker, row_marker, spread
 from gui.plotting.scales import Scale
+from gui.views.fit.keys import ERROR_BARS_KEY, LEAST_SQUARES_KEY, LOSS_SHAPE_KEY
 from gui.widgets.look import Look
 
-AXES_KEY = "fit.axes"
-LEAST_SQUARES_KEY = "fit.least_squares"
-LOSS_SHAPE_KEY = "fit.loss_shape"
-MOVE_POINTS_KEY = "fit.move_points"
-PREDICTION_KEY = "fit.prediction"
 MOST_RESIDUALS = 300
 _MOST_SPRINGS_UNASKED = 100
 RESIDUAL_STYLES = {
@@ -51,6 +49,11 @@ _STATE_NAMES = {
         "Rows that take no part in the fit. Far ones are out of sight.",
     ),
 }
+_BAR_TIPS = {
+    Bars.SD: "The standard deviation: how far single measurements scatter.",
+    Bars.SE: "The standard error, SD / √n: how well each mean is known.",
+    Bars.UNCERTAINTY: "Each row's own uncertainty, which also sets its weight.",
+}
 _UNFINISHED = (Status.STOPPED, Status.DIVERGED)
 _MARGIN = 0.06
 # Something that is not data may widen an axis by this share of the data's own range.
@@ -58,7 +61,7 @@ _MOST_WIDENING = 0.6
 
 
 @dataclass(frozen=True, eq=False)
-class FitDisplay:
+class FitContent:
     session: Session
     snapshot: FitSnapshot
     scatter: Scatter
@@ -68,6 +71,32 @@ class FitDisplay:
     with_prediction: bool = False
     # Whether the equations above the picture name the groups, so that the legend need not.
     groups_are_named: bool = False
+
+    def setup(self, dimension: Dimension) -> ColumnSetup:
+        return self.session.document.figure[dimension.name]
+
+    @property
+    def title(self) -> str:
+        return self.setup(self.scatter.target).title
+
+    @property
+    def axes_key(self) -> list[str]:
+        """What the axes measure, whatever they are labelled. A zoom holds while this does."""
+        key = [axis.name for axis in self.dimensions]
+        key += [f"log {i}" for i, axis in enumerate(self.dimensions) if axis.is_log]
+        key += ["probability"] * bool(self.scatter.target.classes)
+        return key + ["partial"] * self.scatter.is_partial
+
+    @property
+    def bars(self) -> Bars:
+        """The user's choice, or else what suits the data. A sample is there to show each row."""
+        offered, chosen = self.scatter.offered_bars, self.session.view(ERROR_BARS_KEY, "")
+        usual = offered[0] if self.session.is_own_data or self.scatter.uncertainty else Bars.NONE
+        return Bars(chosen) if chosen in offered else usual
+
+    @cached_property
+    def error_bars(self) -> ErrorBars | None:
+        return self.scatter.error_bars(self.bars)
 
     @property
     def is_guess(self) -> bool:
@@ -147,7 +176,7 @@ class FitDisplay:
         return style != "squares" or not self.scatter.target.classes
 
     @property
-    def pulling(self) -> Indices:
+    def residual_points(self) -> Indices:
         """The points whose residuals are drawn: training rows, since only those pull."""
         scatter, result = self.scatter, self.result
         if self.residual_style == "none" or not result or scatter.picture.form is Form.CLASSES:
@@ -158,18 +187,18 @@ class FitDisplay:
         training = scatter.sample[scatter.states[scatter.sample] == RowState.TRAINING]
         return spread(training, MOST_RESIDUALS)
 
-    def is_slack(self, points: Indices) -> Mask:
+    def is_down_weighted(self, points: Indices) -> Mask:
         """Which of these points a robust loss gives less than their full weight."""
         slack = np.zeros(len(points), bool)
         if self.result:
             training = self.scatter.states[points] == RowState.TRAINING
-            slack[training] = self.scatter.pulls(self.result.solution.shifted, points[training]) < 1
+            slack[training] = self.scatter.row_weights(self.result.solution.shifted, points[training]) < 1
         return slack
 
     def input_scale(self, index: int) -> Scale:
         dimension = self.scatter.inputs[index]
         place = self.forecast_place(index)
-        return scale_of(dimension, must=[] if place is None else [place])
+        return self._as_set_up(dimension, scale_of(dimension, must=[] if place is None else [place]))
 
     def target_scale(self, may: Iterable[float] = ()) -> Scale:
         """Takes in `may`, the best fit and the start of a descent, if they are not far off."""
@@ -179,10 +208,25 @@ class FitDisplay:
             may += target.place(np.array([float(target.logged)])).tolist()
         if self.snapshot.training_state is None and not self.is_guess:
             must = self.forecast_heights.tolist()
+        if bars := self.error_bars:
+            may += [np.fmin.reduce(bars.y, None, initial=np.inf), np.fmax.reduce(bars.y, None, initial=-np.inf)]
         scale = scale_of(target, may, must + [0.0, 1.0] * bool(target.classes))
+        scale = self._as_set_up(target, scale)
         if self.scatter.is_partial:
             return replace(scale, title=f"{scale.title}, adjusted", classes=())
         return scale
+
+    def _as_set_up(self, dimension: Dimension, scale: Scale) -> Scale:
+        """With the user's label, and those of the user's ends that the axis can show."""
+        setup, width = self.setup(dimension), scale.high - scale.low
+        scale = replace(scale, title=dimension.title(setup.label))
+        ends = dimension.place(np.array([setup.low, setup.high], float)).tolist()
+        has_low, has_high = (abs(end) < 1e300 and not dimension.levels for end in ends)
+        low, high = ends[0] if has_low else scale.low, ends[1] if has_high else scale.high
+        if low >= high and has_low != has_high:
+            low, high = (low, low + width) if has_low else (high - width, high)
+        is_usable = high - low > max(1e-14 * max(abs(low), abs(high)), 1e-290)
+        return replace(scale, low=low, high=high) if is_usable else scale
 
     def forecast_place(self, index: int) -> float | None:
         if self.forecast is None:
@@ -209,12 +253,12 @@ class FitDisplay:
             shifted, points = self.result.solution.shifted, np.array([point])
             fitted = scatter.fitted(shifted, points)[0]
             if scatter.target.classes:
-                lines.append(f"{scatter.target.title}: {number(fitted)}")
+                lines.append(f"{scatter.target.title()}: {number(fitted)}")
             else:
                 lines.append(f"Predicted: {number(fitted)}")
                 lines.append(f"Residual: {number(scatter.actual[point] - fitted)}")
-            if self.is_slack(points)[0]:
-                lines.append(f"Down-weighted to {percent(scatter.pulls(shifted, points)[0])}")
+            if self.is_down_weighted(points)[0]:
+                lines.append(f"Down-weighted to {percent(scatter.row_weights(shifted, points)[0])}")
         return "\n".join(lines)
 
     @property
@@ -264,12 +308,17 @@ class FitDisplay:
             for level, name in enumerate(() if self.groups_are_named else scatter.group_names)
         ]
         # Without held-out rows, there is nothing to tell training rows from.
-        names = {} if counts[RowState.VALIDATION] else {RowState.TRAINING: "rows"}
-        entries += [
-            Entry(names.get(state, name), row_marker(look, state, 60), tip)
-            for state, (name, tip) in _STATE_NAMES.items()
-            if counts[state] and not (state is RowState.TRAINING and scatter.group_names)
-        ]
+        names = {} if counts[RowState.VALIDATION] else {RowState.TRAINING: "data"}
+        bars = self.error_bars
+        for state, (name, tip) in _STATE_NAMES.items():
+            marker, is_training = row_marker(look, state, 60), state is RowState.TRAINING
+            if counts[state] and not (is_training and scatter.group_names):
+                is_faint = is_training and bars and bars.are_means
+                entries.append(Entry(names.get(state, name), faint(marker) if is_faint else marker, tip))
+        if bars:
+            colour = look.theme.muted if scatter.picture.group else look.theme.data
+            marker = Marker(Shape.DISC, colour, look.px(3))
+            entries.append(Entry(bars.name, marker, _BAR_TIPS[self.bars], has_bar=True))
         if hollow is not None and len(hollow):
             marker = Marker(Shape.DISC, look.theme.card, look.px(4), look.theme.data, rim=0.55)
             text = f"{len(hollow):,} " * (scatter.size == len(scatter.sample)) + "down-weighted"
@@ -289,7 +338,7 @@ class FitDisplay:
             )
             tip = f"The Predict tab's point, with its {level_text(self.level)} {kind} interval."
             entries.append(Entry(text, forecast_marker(look, 7), tip))
-        if 0 < (shown := len(self.pulling)) < counts[RowState.TRAINING]:
+        if 0 < (shown := len(self.residual_points)) < counts[RowState.TRAINING]:
             entries.append(Entry(f"residuals of {count(shown, 'row')}"))
         return entries
 
@@ -322,11 +371,11 @@ def residual_style(session: Session, rows: int, form: Form = Form.LINE) -> str:
     if (style := session.view(RESIDUALS, "")) in RESIDUAL_STYLES:
         return style
     result = session.snapshot.result
-    is_plain = result is not None and result.status is Status.EXACT and not result.loss.is_robust
-    # Springs explain how a fit is found. In three dimensions, stems also show where points are.
-    if session.is_own_data and is_plain and form is not Form.SURFACE:
-        return "none"
+    is_settled = result is not None and result.status is Status.EXACT
     usual = "lines" if rows <= MOST_RESIDUALS else "none"
+    if session.is_own_data:
+        # Lines show what a guess or a descent has left. In three dimensions they also show depth.
+        return "none" if is_settled and form is not Form.SURFACE else usual
     return "springs" if rows <= _MOST_SPRINGS_UNASKED else usual
 
 
@@ -361,4 +410,4 @@ def scale_of(dimension: Dimension, may: Iterable[float] = (), must: Iterable[flo
     low, high = float(min(values)), float(max(values))
     margin = max(_MARGIN * (high - low), 2e-15 * abs(high))
     kinds = dimension.dates, dimension.levels, dimension.kind is AxisKind.LOG, dimension.classes
-    return Scale(dimension.title, low - margin, high + margin, *kinds)
+    return Scale(dimension.title(), low - margin, high + margin, *kinds)

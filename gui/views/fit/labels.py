@@ -1,0 +1,135 @@
+"""The figure's title, and the clicks and keys that edit it and the axes."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, QRect, Qt
+from PySide6.QtGui import (
+    QColor,
+    QFontMetrics,
+    QHelpEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+)
+from PySide6.QtWidgets import QApplication, QSizePolicy, QToolTip, QWidget
+
+from gui.views.fit.flat import FlatPlot
+from gui.views.fit.surface import SurfacePlot
+from gui.widgets.basics import button, left_to_right
+from gui.widgets.look import Look
+
+_TITLE_FLAGS = Qt.AlignmentFlag.AlignHCenter | Qt.TextFlag.TextWordWrap
+_TITLE_SIZE = 16
+
+
+class Title(QWidget):
+    """Hidden while it has no text. It wraps rather than lose any."""
+
+    def __init__(self, look: Look, edit: Callable[[], None] | None) -> None:
+        super().__init__()
+        self._look, self._edit, self.text = look, edit, ""
+        self.setAccessibleName("Title of the figure")
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        if edit:
+            self.setCursor(Qt.CursorShape.IBeamCursor)
+            self.setToolTip("Click to edit the title.")
+        self.hide()
+
+    def display(self, text: str) -> None:
+        if text or self.text:
+            self.text = text
+            self.setAccessibleDescription(text)
+            self.setVisible(bool(text))
+            self._fit_height()
+            self.update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_height()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self._edit and event.button() == Qt.MouseButton.LeftButton:
+            self._edit()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setFont(self._look.font(_TITLE_SIZE, bold=True))
+            painter.setPen(QColor(self._look.theme.text))
+            painter.drawText(self.rect(), _TITLE_FLAGS, left_to_right(self.text))
+
+    def _fit_height(self) -> None:
+        metrics = QFontMetrics(self._look.font(_TITLE_SIZE, bold=True))
+        needed = metrics.boundingRect(QRect(0, 0, self.width(), 0), _TITLE_FLAGS, self.text)
+        self.setFixedHeight(min(needed.height(), 4 * metrics.lineSpacing()) + self._look.px(2))
+
+
+class LabelClicks(QObject):
+    """A click on an axis edits it, and so does F2. Pointing at the plot offers a title."""
+
+    def __init__(
+        self,
+        plot: FlatPlot | SurfacePlot,
+        edit_axis: Callable[[int], None],
+        edit_title: Callable[[], None],
+        open_menu: Callable[[], None],
+    ) -> None:
+        super().__init__(plot)
+        self._plot, self._edit_axis, self._open_menu = plot, edit_axis, open_menu
+        self._pressed: QPointF | None = None
+        self._is_over_axis = False
+        self.add_title = button("Add a title", edit_title, role="link")
+        self.add_title.setParent(plot)
+        # The Axes menu serves the keyboard.
+        self.add_title.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.add_title.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.add_title.hide()
+        plot.installEventFilter(self)
+        plot.viewport().installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        kind = event.type()
+        if kind in (QEvent.Type.Enter, QEvent.Type.Leave) and watched is self._plot:
+            self._offer_title(kind == QEvent.Type.Enter)
+        elif kind == QEvent.Type.KeyPress and isinstance(event, QKeyEvent):
+            if event.key() == Qt.Key.Key_F2:
+                self._open_menu()
+                return True
+        elif kind == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
+            if self._axis_at(QPointF(event.pos())) is not None:
+                QToolTip.showText(event.globalPos(), "Click to edit this axis.", self._plot)
+                return True
+        elif isinstance(event, QMouseEvent) and watched is not self._plot:
+            return self._follow_mouse(event)
+        return False
+
+    def _follow_mouse(self, event: QMouseEvent) -> bool:
+        kind, place, viewport = event.type(), event.position(), self._plot.viewport()
+        axis = self._axis_at(place)
+        if kind == QEvent.Type.MouseMove and not event.buttons():
+            if axis is not None:
+                viewport.setCursor(Qt.CursorShape.IBeamCursor)
+            elif self._is_over_axis:
+                viewport.setCursor(self._plot.cursor())
+            self._is_over_axis = axis is not None
+            return self._is_over_axis
+        if kind == QEvent.Type.MouseButtonPress:
+            self._pressed = place if event.button() == Qt.MouseButton.LeftButton else None
+        elif kind == QEvent.Type.MouseButtonRelease and self._pressed is not None:
+            # A drag along an axis pans it.
+            distance, self._pressed = (place - self._pressed).manhattanLength(), None
+            if axis is not None and distance < QApplication.startDragDistance() / 2:
+                self._edit_axis(axis)
+        return False
+
+    def _axis_at(self, place: QPointF) -> int | None:
+        areas = self._plot.axis_areas().items()
+        return next((axis for axis, area in areas if area.contains(place)), None)
+
+    def _offer_title(self, is_pointed_at: bool) -> None:
+        content, link = self._plot.content, self.add_title
+        is_wanted = content is not None and content.session.is_own_data and not content.title
+        link.adjustSize()
+        link.move(QPoint(round(self._plot.box.sceneBoundingRect().center().x()), 0))
+        link.move(link.x() - link.width() // 2, 0)
+        link.setVisible(is_pointed_at and is_wanted)
