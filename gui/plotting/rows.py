@@ -3,7 +3,10 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from typing import TypeVar
+
 import numpy as np
+from numpy.typing import NDArray
 from PySide6.QtCore import QEvent, QObject, QPointF, Qt
 from PySide6.QtGui import QHelpEvent, QMouseEvent
 from PySide6.QtWidgets import QApplication, QToolTip, QWidget
@@ -15,6 +18,7 @@ from gui.plotting.painting import Marker, Shape
 from gui.widgets.basics import tooltip
 from gui.widgets.look import Look
 
+Scalar = TypeVar("Scalar", bound=np.generic)
 # More selection rings than this would hide the points.
 MAX_SELECTION_MARKERS = 400
 # Painted in this order.
@@ -73,7 +77,7 @@ def highlight_marker(look: Look, points: int = 30) -> Marker:
     return Marker(Shape.DISC, look.theme.fit, point_radius(look, points) + look.px(5), None, 0.45)
 
 
-def spread(rows: Indices, limit: int = MAX_SELECTION_MARKERS) -> Indices:
+def spread(rows: NDArray[Scalar], limit: int = MAX_SELECTION_MARKERS) -> NDArray[Scalar]:
     """An evenly spaced subsample of `rows`, no longer than `limit`."""
     return rows[:: max(1, -(-len(rows) // limit))]
 

@@ -55,7 +55,9 @@ class Replicates:
     def look_planned(self) -> bool:
         """Whether nearly every value was measured about equally often, as in an experiment."""
         usual = np.median(self.counts)
-        is_even = np.mean(np.abs(self.counts - usual) <= 1) >= 0.8 and np.mean(self.counts > 1) > 0.75
+        is_even = (
+            np.mean(np.abs(self.counts - usual) <= 1) >= 0.8 and np.mean(self.counts > 1) > 0.75
+        )
         is_few = 3 <= len(np.unique(self.x)) <= _MOST_PLANNED_VALUES
         return bool(is_even and is_few and self.counts.max() <= _MOST_PLANNED_REPLICATES)
 

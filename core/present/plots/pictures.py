@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from core.data.formulas.sources import single_row_columns
 from core.data.table import Column, Kind, Table
 from core.model.design.spec import Input, ModelSpec
 from core.model.design.target import is_binary
@@ -27,10 +28,37 @@ class Picture:
     group: str | None = None
     # The inputs that are held at their means.
     held: tuple[str, ...] = ()
+    # In a line picture, the inputs that formulas compute from the column along the axis.
+    derived: tuple[str, ...] = ()
 
 
 def numeric_inputs(table: Table, spec: ModelSpec) -> list[str]:
     return [name for name in spec.features if table[name].kind is not Kind.TEXT]
+
+
+def formula_sources(table: Table, spec: ModelSpec) -> dict[str, str]:
+    """For each input that a formula computes from one number or date, that column."""
+    sources = {}
+    for name in spec.features:
+        match single_row_columns(table, [name]):
+            case [source] if source not in (name, spec.target) and table[source].kind is not Kind.TEXT:
+                sources[name] = source
+    return sources
+
+
+def line_columns(table: Table, spec: ModelSpec) -> list[str]:
+    """The columns that a line picture can run along, the most telling first.
+
+    That is one which gives several inputs or a season, as the fit is a single curve along it.
+    """
+    sources = formula_sources(table, spec)
+    roots = [sources.get(name, name) for name in spec.features]
+    shared = [
+        source
+        for name, source in sources.items()
+        if roots.count(source) > 1 or (table[name].kind is Kind.TEXT and table[source].kind is Kind.DATE)
+    ]
+    return list(dict.fromkeys([*shared, *numeric_inputs(table, spec), *spec.features, *roots]))
 
 
 def possible_forms(table: Table, spec: ModelSpec) -> list[Form]:
@@ -53,17 +81,19 @@ def choose_picture(
         numeric_inputs(table, spec),
         possible_forms(table, spec),
     )
-    across = first if first in features else next(iter([*numeric, *features]), None)
+    columns = line_columns(table, spec)
+    across = first if first in columns else next(iter(columns), None)
+    derived = tuple(name for name, source in formula_sources(table, spec).items() if source == across)
     small = [n for n in features if n not in numeric and len(table.levels(n)) <= MOST_GROUPS]
-    group = next((name for name in small if name != across), None)
-    held = tuple(name for name in features if name not in (across, group))
+    group = next((name for name in small if name not in (across, *derived)), None)
+    held = tuple(name for name in features if name not in (across, group, *derived))
     if form not in forms:
         form = forms[1] if len(numeric) == len(features) == 2 else Form.PREDICTED
         form = form if held else Form.LINE
     if form == Form.PREDICTED:
         return Picture(Form.PREDICTED, group=None if is_binary(spec) else next(iter(small), None))
     if form == Form.LINE:
-        return Picture(Form.LINE, () if across is None else (across,), group, held)
+        return Picture(Form.LINE, () if across is None else (across,), group, held, derived)
     pair = tuple(dict.fromkeys(n for n in (first, second, *numeric) if n in numeric))[:2]
     return Picture(Form(form), pair, held=tuple(n for n in features if n not in pair))
 

@@ -11,6 +11,7 @@ from core.caching import cached_property
 from core.data.table import Kind, Table
 from core.model.design.rows import RowState
 from core.model.design.spec import ModelSpec
+from core.model.design.uncertainties import uncertainty_column
 from core.model.problem import Problem
 from core.present.plots.dimensions import Dimension, jitter, only
 from core.present.plots.error_bars import MOST_BARS, Bars, ErrorBars, Replicates
@@ -65,6 +66,8 @@ class Scatter:
     replicates: Replicates | None = None
     # The column that holds each row's standard uncertainty, if this picture can show it.
     uncertainty: str | None = None
+    # The places at which a curve with a season is worked out: those of the rows.
+    curve_places: Floats | None = None
 
     @property
     def size(self) -> int:
@@ -111,6 +114,11 @@ class Scatter:
         # On a log axis, a bar that reaches zero runs off the bottom.
         places = target.place(np.maximum(y, 0) if target.is_log else y)
         return ErrorBars(x, places, groups, name, bars is not Bars.UNCERTAINTY)
+
+    def grid(self, x: Floats, y: Floats) -> dict[str, Floats]:
+        """The two inputs' values at every pair of these places, indexed by x and then y."""
+        first, second = self.inputs
+        return {first.name: first.value_at(x)[:, None], second.name: second.value_at(y)[None]}
 
     def drawn(self, rows: Indices) -> Indices:
         """Those of the table's `rows` that are points."""
@@ -208,8 +216,12 @@ def scatter_of(
         if problem and picture.form in (Form.SURFACE, Form.PREDICTED) and not target.classes:
             outliers = np.setdiff1d(_outliers(drawn, axes, problem), fair)
         sample = np.union1d(fair, outliers)
-    replicates = None
+    replicates = uncertainty = curve_places = None
+    if picture.derived and inputs[0].dates:
+        curve_places = np.unique(only(inputs[0].values, drawn))
     if picture.form is Form.LINE and inputs and not (picture.held or target.classes):
+        if (errors := uncertainty_column(table, spec.target)) is not None:
+            uncertainty = errors.name
         training = np.flatnonzero(states == int(RowState.TRAINING))
         x, y = only(inputs[0].values, training), only(actual, training)
         with np.errstate(all="ignore"):
@@ -236,6 +248,8 @@ def scatter_of(
         ranges,
         problem.ordinary.minimum.shifted if problem and problem.objective.loss.is_robust else None,
         replicates,
+        uncertainty,
+        curve_places,
     )
 
 
@@ -274,7 +288,7 @@ def _dimension(
         return Dimension(name, values, classes=(classes.negative, classes.positive))
     if table[name].kind is Kind.TEXT:
         return Dimension.of_levels(name, values, table.levels(name))
-    logged = {item.name: item.log for item in spec.inputs}.get(name, spec.log_target)
+    logged = spec.log_target if is_target else any(i.log for i in spec.inputs if i.name == name)
     axis = Dimension(name, values, dates=table[name].kind is Kind.DATE, logged=logged)
     # There the points are predictions, and a log axis would hide the negative ones.
     return replace(axis, can_be_log=logged or picture.form is not Form.PREDICTED)

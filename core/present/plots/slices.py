@@ -6,12 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Floats
+from core.data.table import Column, Table
+from core.model.design.matching import matched_columns
 from core.model.prediction.intervals import in_target_units, intervals_at, variable_values
 from core.model.problem import Problem
 from core.model.result import Result
 
-# For some inputs: their values, or a level.
-Setting = Mapping[str, Floats | str]
+# For some inputs: their values, a level, or a table that has them as a column.
+Setting = Mapping[str, Floats | str | Table]
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,9 +37,19 @@ def values_along(problem: Problem, setting: Setting) -> list[Floats | float]:
             values.append(mean)
         elif isinstance(given, str):
             values.append(float(given == variable.level))
+        elif isinstance(given, Table):
+            values.append(variable.read(given, slice(None)))
         else:
             values.append(variable.transform(given))
     return values
+
+
+def with_derived(table: Table, name: str, values: Floats, derived: tuple[str, ...]) -> Setting:
+    """The column `name` at `values`, and the inputs that formulas compute from it."""
+    if not derived:
+        return {name: values}
+    computed = matched_columns(Table((Column(name, table[name].kind, values),)), table, derived)
+    return {name: values, **dict.fromkeys(derived, computed)}
 
 
 def outputs_along(problem: Problem, shifted: Floats, setting: Setting) -> Floats:

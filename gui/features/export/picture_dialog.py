@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtWidgets import QDoubleSpinBox, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QSpinBox, QWidget
 
 from gui.app.context import Context
 from gui.app.preferences import preferences
@@ -64,6 +64,9 @@ class PictureDialog(ExportDialog):
             self._dpi,
         ):
             self.form.addRow(field.accessibleName(), field)
+        self._rings = described(QCheckBox("Ring the selected rows"), "Ring the selected rows")
+        self.form.addRow(self._rings)
+        self.form.setRowVisible(self._rings, bool(len(context.session.selection)))
         self.preview = Preview(context.look, context.session.worker, self._draw)
         self._copy_button = button("Copy", self._copy, "Put the picture on the clipboard.")
         self.arrange(self.preview, self._copy_button)
@@ -71,6 +74,7 @@ class PictureDialog(ExportDialog):
         self._style.activated.connect(self._apply_style)
         for changed in (
             self._plot.activated,
+            self._rings.toggled,
             self._width.valueChanged,
             self._height.valueChanged,
         ):
@@ -111,7 +115,8 @@ class PictureDialog(ExportDialog):
             self.accept()
 
     def _draw(self) -> Steps[Drawing]:
-        return picture_of(self.context, self.owner, self._plot.currentData(), self._export_style)
+        key, rings = self._plot.currentData(), self._rings.isChecked()
+        return picture_of(self.context, self.owner, key, self._export_style, with_selection=rings)
 
     def _apply_style(self) -> None:
         style = MEDIA[self._style.currentIndex()]

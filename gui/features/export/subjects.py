@@ -115,10 +115,11 @@ def current_plot_key(context: Context) -> str:
     }.get(str(stored.get(TAB)), "fit")
 
 
-def picture_of(context: Context, window: QWidget, key: str, style: ExportStyle) -> Steps[Drawing]:
-    """Render a plot with the user's camera, zoom and selection."""
+def picture_of(context: Context, window: QWidget, key: str, style: ExportStyle, *, with_selection: bool = False) -> Steps[Drawing]:
+    """Render a plot as the user has set it up, with their camera and zoom."""
     with OffscreenRenderer(context, style.theme, style.zoom) as renderer:
-        renderer.session.selection = context.session.selection
+        if with_selection:
+            renderer.session.selection = context.session.selection
         moved = (each for each in window.findChildren(ContourPlot) if each.is_moved)
         return (yield from draw(renderer, PLOTS[key], style.size, next(moved, None)))
 

@@ -22,8 +22,8 @@ from gui.features.presentation.bundled import Bundled
 from gui.features.presentation.keys import KEYS, VIEWS, bind, first_key
 from gui.features.presentation.programme import Programme
 from gui.views.common.typed import use_typed_rate
-from gui.views.fit.guess import GuessBar
 from gui.views.fit.content import RESIDUAL_STYLES, residual_style
+from gui.views.fit.guess import GuessBar
 from gui.views.model.editor import ModelEditor
 from gui.views.model.loss_menu import fill_loss_menu
 from gui.views.working.steps import DERIVATION

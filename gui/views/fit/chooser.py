@@ -3,7 +3,7 @@
 from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QWidget
 
-from core.present.plots.pictures import Form, numeric_inputs, possible_forms
+from core.present.plots.pictures import Form, line_columns, numeric_inputs, possible_forms
 from core.present.plots.scatter import Scatter
 from gui.app.session import Session
 from gui.views.fit.keys import PICTURE_KEYS
@@ -38,7 +38,8 @@ class Chooser(QWidget):
 
     def display(self, scatter: Scatter | None) -> None:
         forms = possible_forms(scatter.table, scatter.spec) if scatter else []
-        self.setVisible(len(forms) > 1)
+        columns = line_columns(scatter.table, scatter.spec) if scatter else []
+        self.setVisible(len(forms) > 1 or len(columns) > 1)
         if scatter is None:
             return
         picture, spec = scatter.picture, scatter.spec
@@ -52,7 +53,7 @@ class Chooser(QWidget):
         }
         self._form.setFixedWidth(widths[picture.form])
         self._form.view().setMinimumWidth(max(widths.values()))
-        names = numeric_inputs(scatter.table, spec) if len(picture.inputs) > 1 else spec.features
+        names = numeric_inputs(scatter.table, spec) if len(picture.inputs) > 1 else columns
         self._shown = picture.inputs
         for index, (word, box) in enumerate(zip(self._words, self._inputs, strict=True)):
             word.setVisible(index < len(picture.inputs))

@@ -10,9 +10,9 @@ from core.present.plots.slices import outputs_along, response
 from gui.app.context import Context
 from gui.plotting.legend import Entry
 from gui.plotting.scales import Scale
+from gui.views.fit.content import FitContent, exact_pen, fit_pen, truth_pen
 from gui.views.fit.editing import EditablePlot, NewRow
 from gui.views.fit.marks import SHADE_OPACITY, Curve, Marks
-from gui.views.fit.content import FitContent, exact_pen, fit_pen
 from gui.widgets.look import translucent
 
 _GRID = 72
@@ -46,6 +46,9 @@ class ClassesPlot(EditablePlot):
         if problem and content.exact is not None:
             across, up = zero_contour(x, y, self._outputs(problem, content.exact, x, y))
             marks.curves.append(Curve(across, up, exact_pen(self.look)))
+        if truth := content.truth:
+            across, up = zero_contour(x, y, truth.at(content.scatter.grid(x, y)) - 0.5)
+            marks.curves.append(Curve(across, up, truth_pen(self.look)))
         if result := content.result:
             outputs = self._outputs(result.problem, result.solution.shifted, x, y)
             across, up = zero_contour(x, y, outputs)
@@ -65,6 +68,4 @@ class ClassesPlot(EditablePlot):
 
     def _outputs(self, problem: Problem, shifted: Floats, x: Floats, y: Floats) -> Floats:
         assert self.content is not None
-        first, second = self.content.scatter.inputs
-        setting = {first.name: first.value_at(x)[:, None], second.name: second.value_at(y)[None]}
-        return outputs_along(problem, shifted, setting)
+        return outputs_along(problem, shifted, self.content.scatter.grid(x, y))

@@ -23,14 +23,22 @@ from core.present.plots.scatter import Scatter
 from core.present.plots.slices import TypedPoint, typed_point
 from core.present.tables.predictions import level_text
 from core.project.analysis import FitSnapshot
+from core.sampling.truth import Truth
 from core.wording import count, listed, number, percent
 from gui.app.session import Session
 from gui.app.view_keys import PREDICT_INPUTS, RESIDUALS
 from gui.plotting.legend import Entry
 from gui.plotting.painting import Marker, Shape, stroke
-from gui.plotting.rows import faint, group_marker, highlight_marker, outlier_marker, row_marker, spread
+from gui.plotting.rows import (
+    faint,
+    group_marker,
+    highlight_marker,
+    outlier_marker,
+    row_marker,
+    spread,
+)
 from gui.plotting.scales import Scale
-from gui.views.fit.keys import ERROR_BARS_KEY, LEAST_SQUARES_KEY, LOSS_SHAPE_KEY
+from gui.views.fit.keys import ERROR_BARS_KEY, LEAST_SQUARES_KEY, LOSS_SHAPE_KEY, TRUTH_KEY
 from gui.widgets.look import Look
 
 MOST_RESIDUALS = 300
@@ -123,6 +131,30 @@ class FitContent:
         return self.scatter.least_squares if is_wanted else None
 
     @property
+    def has_truth(self) -> bool:
+        """Whether the rows were generated from a function that this picture can show."""
+        truth, scatter = self.snapshot.document.truth, self.scatter
+        is_drawable = scatter.picture.form is not Form.PREDICTED and not scatter.picture.derived
+        return bool(is_drawable and truth and truth.describes(scatter.table, scatter.spec))
+
+    @property
+    def truth(self) -> Truth | None:
+        """That function, where it is drawn."""
+        is_wanted = self.session.view(TRUTH_KEY, True) and not self.session.answer_hidden
+        return self.snapshot.document.truth if is_wanted and self.has_truth else None
+
+    @property
+    def held_means(self) -> dict[str, float]:
+        """Where the picture holds the numbers that are not along its axes."""
+        if (problem := self.scatter.problem) is None:
+            return {}
+        return {
+            variable.column: float(np.exp(mean) if variable.log else mean)
+            for variable, mean in zip(problem.terms.variables, problem.variable_means, strict=True)
+            if variable.column in self.scatter.picture.held
+        }
+
+    @property
     def loss_shape(self) -> LossShape | None:
         return loss_shape(self.scatter) if self.session.view(LOSS_SHAPE_KEY, True) else None
 
@@ -137,7 +169,8 @@ class FitContent:
     def has_movable_points(self) -> bool:
         """Whether a point's place is its own two values, so that a drag can set them."""
         is_flat = self.scatter.picture.form in (Form.LINE, Form.CLASSES)
-        return is_flat and not (self.scatter.picture.held or self.session.is_read_only)
+        is_computed = any(self.scatter.table[axis.name].formula for axis in self.dimensions)
+        return is_flat and not (self.scatter.picture.held or is_computed or self.session.is_read_only)
 
     @property
     def batch(self) -> Indices:
@@ -192,13 +225,17 @@ class FitContent:
         slack = np.zeros(len(points), bool)
         if self.result:
             training = self.scatter.states[points] == RowState.TRAINING
-            slack[training] = self.scatter.row_weights(self.result.solution.shifted, points[training]) < 1
+            slack[training] = (
+                self.scatter.row_weights(self.result.solution.shifted, points[training]) < 1
+            )
         return slack
 
     def input_scale(self, index: int) -> Scale:
         dimension = self.scatter.inputs[index]
         place = self.forecast_place(index)
-        return self._as_set_up(dimension, scale_of(dimension, must=[] if place is None else [place]))
+        return self._as_set_up(
+            dimension, scale_of(dimension, must=[] if place is None else [place])
+        )
 
     def target_scale(self, may: Iterable[float] = ()) -> Scale:
         """Takes in `may`, the best fit and the start of a descent, if they are not far off."""
@@ -209,7 +246,10 @@ class FitContent:
         if self.snapshot.training_state is None and not self.is_guess:
             must = self.forecast_heights.tolist()
         if bars := self.error_bars:
-            may += [np.fmin.reduce(bars.y, None, initial=np.inf), np.fmax.reduce(bars.y, None, initial=-np.inf)]
+            may += [
+                np.fmin.reduce(bars.y, None, initial=np.inf),
+                np.fmax.reduce(bars.y, None, initial=-np.inf),
+            ]
         scale = scale_of(target, may, must + [0.0, 1.0] * bool(target.classes))
         scale = self._as_set_up(target, scale)
         if self.scatter.is_partial:
@@ -291,6 +331,9 @@ class FitContent:
             tip = "The fit under squared loss, where far rows pull hardest."
             pen = self._for_legend(look, least_squares_pen(look))
             entries.append(Entry("least squares", pen, tip))
+        if truth := self.truth:
+            tip = f"The rows were generated from {truth.equation}, with random noise."
+            entries.append(Entry("true function", truth_pen(look), tip))
         return entries
 
     def _for_legend(self, look: Look, pen: QPen) -> QPen:
@@ -314,7 +357,9 @@ class FitContent:
             marker, is_training = row_marker(look, state, 60), state is RowState.TRAINING
             if counts[state] and not (is_training and scatter.group_names):
                 is_faint = is_training and bars and bars.are_means
-                entries.append(Entry(names.get(state, name), faint(marker) if is_faint else marker, tip))
+                entries.append(
+                    Entry(names.get(state, name), faint(marker) if is_faint else marker, tip)
+                )
         if bars:
             colour = look.theme.muted if scatter.picture.group else look.theme.data
             marker = Marker(Shape.DISC, colour, look.px(3))
@@ -390,6 +435,12 @@ def exact_pen(look: Look) -> QPen:
 def least_squares_pen(look: Look) -> QPen:
     pen = stroke(look, look.theme.muted, 1.8, dashed=True)
     pen.setStyle(Qt.PenStyle.DotLine)
+    return pen
+
+
+def truth_pen(look: Look) -> QPen:
+    pen = stroke(look, look.theme.text, 1.6, dashed=True)
+    pen.setStyle(Qt.PenStyle.DashDotLine)
     return pen
 
 

@@ -17,10 +17,10 @@ from gui.app.context import Context
 from gui.plotting.legend import Entry
 from gui.plotting.painting import nearest
 from gui.plotting.scales import Scale
-from gui.views.fit.flat import KEYS, FlatPlot
-from gui.views.fit.marks import HANDLE_RADIUS, Marks
 from gui.views.fit.content import FitContent
+from gui.views.fit.flat import KEYS, FlatPlot
 from gui.views.fit.keys import MOVE_POINTS_KEY
+from gui.views.fit.marks import HANDLE_RADIUS, Marks
 from gui.widgets.keys import ARROWS
 
 # A vertical drag strays a little sideways, which must not change the input.
@@ -104,7 +104,9 @@ class EditablePlot(FlatPlot):
 
     def _mark_down_weighted(self) -> None:
         if self.content and len(self.cloud.xs) == len(self.content.scatter.rows):
-            self.cloud.set_hollow(self.cloud.singles[self.content.is_down_weighted(self.cloud.singles)])
+            self.cloud.set_hollow(
+                self.cloud.singles[self.content.is_down_weighted(self.cloud.singles)]
+            )
 
     def forget(self) -> None:
         super().forget()

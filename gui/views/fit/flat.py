@@ -14,11 +14,11 @@ from gui.plotting.cloud import Cloud
 from gui.plotting.legend import Entry
 from gui.plotting.rows import step_selection
 from gui.plotting.scales import Scale, Ticks
+from gui.views.fit.content import MOST_RESIDUALS, FitContent
 from gui.views.fit.keys import RANGE_KEY
 from gui.views.fit.loss_shape import LossShapeInset
 from gui.views.fit.marks import Marks, Midlay, Overlay, Underlay
 from gui.views.fit.row_actions import RowActions
-from gui.views.fit.content import MOST_RESIDUALS, FitContent
 from gui.widgets.keys import ARROWS
 
 _NO_HOME = (Scale("", 0, 1), Scale("", 0, 1))
@@ -81,7 +81,9 @@ class FlatPlot(Canvas):
     def axis_areas(self) -> dict[int, QRectF]:
         """Where the ticks and the label of each axis that can be edited are."""
         inside = self.box.sceneBoundingRect()
-        below = QRectF(inside.left(), inside.bottom(), inside.width(), self.height() - inside.bottom())
+        below = QRectF(
+            inside.left(), inside.bottom(), inside.width(), self.height() - inside.bottom()
+        )
         beside = QRectF(0, inside.top(), inside.left(), inside.height())
         return {0: below, 1: beside} if self.content else {}
 

@@ -12,19 +12,21 @@ from core.model.result import Result
 from core.present.plots.dimensions import FAN
 from core.present.plots.guessing import handle_count
 from core.present.plots.scatter import Scatter
-from core.present.plots.slices import Setting, heights, is_straight, values_along
+from core.present.plots.slices import Setting, heights, is_straight, values_along, with_derived
 from core.present.tables.predictions import level_text
 from gui.app.context import Context
 from gui.app.view_keys import BANDS
 from gui.plotting.legend import Entry
+from gui.plotting.rows import spread
 from gui.plotting.scales import Scale
+from gui.views.fit.content import FitContent, exact_pen, fit_pen, least_squares_pen, truth_pen
 from gui.views.fit.editing import EditablePlot, NewRow
 from gui.views.fit.marks import Band, Curve, Marks
-from gui.views.fit.content import FitContent, exact_pen, fit_pen, least_squares_pen
 from gui.widgets.look import translucent
 
 _CURVE_POINTS = 180
 _MOST_BARS = 300
+_MOST_SEASONAL_POINTS = 2000
 # Where the handles stand across the plot. An S-curve is too flat near the edges to be set there.
 _HANDLE_SHARES, _S_CURVE_SHARES = np.array([0.8, 0.2]), np.array([0.65, 0.35])
 _BANDS = {
@@ -61,6 +63,10 @@ class LinePlot(EditablePlot):
         ):
             if shifted is not None and scatter.problem:
                 marks.curves += self._curves(scatter.problem, shifted, pen)
+        if truth := content.truth:
+            x = np.linspace(*self.box.viewRange()[0], _CURVE_POINTS)
+            y = truth.at({**content.held_means, scatter.inputs[0].name: scatter.inputs[0].value_at(x)})
+            marks.curves.append(Curve(x, scatter.target.place(y), truth_pen(look)))
         if result is None:
             return marks
         problem, shifted, (across,) = result.problem, result.solution.shifted, scatter.inputs
@@ -92,7 +98,8 @@ class LinePlot(EditablePlot):
         if not result:
             return {group: next(iter(scatter.group_names), "")}
         x, y = values[scatter.inputs[0].name], values[scatter.target.name]
-        at = {scatter.inputs[0].name: x if isinstance(x, str) else np.array([x])}
+        name, derived = scatter.inputs[0].name, scatter.picture.derived
+        at = {name: x} if isinstance(x, str) else with_derived(scatter.table, name, np.array([x]), derived)
         problem, shifted = result.problem, result.solution.shifted
         distances = {
             level: abs(heights(problem, shifted, {**at, group: level})[0] - y)
@@ -121,7 +128,11 @@ class LinePlot(EditablePlot):
             margin = (right - left) / 100 * (first == last)
             if (low := max(left, first - margin)) < (high := min(right, last + margin)):
                 x = np.linspace(low, high, _CURVE_POINTS if bent else 2)
-                yield index, x, {across.name: across.value_at(x), **fixed}
+                if (places := scatter.curve_places) is not None:
+                    start, stop = np.searchsorted(places, [low, high])
+                    x = spread(places[max(start - (not group), 0) : stop + 1], _MOST_SEASONAL_POINTS)
+                along = with_derived(scatter.table, across.name, across.value_at(x), scatter.picture.derived)
+                yield index, x, {**along, **fixed}
 
     def _curves(
         self, problem: Problem, shifted: Floats, pen: QPen, *, is_current: bool = False
@@ -129,7 +140,7 @@ class LinePlot(EditablePlot):
         assert self.content is not None
         scatter = self.content.scatter
         bent = any(axis.is_log for axis in (*scatter.inputs, scatter.target))
-        bent = bent or not is_straight(problem, scatter.picture.inputs)
+        bent = bent or bool(scatter.picture.derived) or not is_straight(problem, scatter.picture.inputs)
         parts: dict[int, list[Floats]] = {}
         for group, x, setting in self._segments(problem, bent=bent):
             y = np.broadcast_to(scatter.target.place(heights(problem, shifted, setting)), x.shape)

@@ -10,9 +10,9 @@ from core.arrays import Floats, Mask
 from core.present.plots.error_bars import ErrorBars
 from gui.plotting.canvas import Canvas
 from gui.plotting.painting import Layer, Marker, Shape, capped_bars, clip_segments, polygon, stroke
-from gui.views.fit.residuals import draw_residuals
 from gui.plotting.rows import group_marker
 from gui.views.fit.content import forecast_marker
+from gui.views.fit.residuals import draw_residuals
 from gui.widgets.look import blend, translucent
 
 HANDLE_RADIUS = 10
@@ -109,7 +109,9 @@ class Midlay(Layer):
     def draw(self, painter: QPainter) -> None:
         x, y, anchor = self.marks.residuals
         points, anchors = self.pixels(x, y), self.pixels(x, anchor)
-        draw_residuals(painter, self, self.marks.residual_style, points, anchors, self.marks.down_weighted)
+        draw_residuals(
+            painter, self, self.marks.residual_style, points, anchors, self.marks.down_weighted
+        )
         for curve in self.marks.curves:
             places = self.pixels(curve.x, curve.y)
             self.draw_lines(painter, curve.pen, places[:-1], places[1:])

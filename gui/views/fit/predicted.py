@@ -17,9 +17,9 @@ from gui.plotting.legend import Entry
 from gui.plotting.painting import stroke
 from gui.plotting.rows import OUTLIER_GROUP, spread
 from gui.plotting.scales import Scale
+from gui.views.fit.content import FitContent, fit_pen, scale_of
 from gui.views.fit.flat import KEYS, FlatPlot
 from gui.views.fit.marks import Curve, Marks
-from gui.views.fit.content import FitContent, fit_pen, scale_of
 
 _CURVE_POINTS = 180
 # The log-odds in view: at least those that show the S, and at most those short of certainty.
@@ -80,7 +80,10 @@ class PredictedPlot(FlatPlot):
             return marks
         x, y = self._places(content, content.residual_points)
         anchors = response(result.problem, x) if scatter.target.classes else x
-        marks.residuals, marks.down_weighted = np.array([x, y, anchors]), content.is_down_weighted(content.residual_points)
+        marks.residuals, marks.down_weighted = (
+            np.array([x, y, anchors]),
+            content.is_down_weighted(content.residual_points),
+        )
         xs, ys = self.cloud.xs, self.cloud.ys
         if not ((xs >= left) & (xs <= right) & (ys >= bottom) & (ys <= top)).any():
             marks.message = "The predictions lie outside the plot"

@@ -27,10 +27,10 @@ from gui.plotting.rows import (
 )
 from gui.plotting.scales import Scale
 from gui.plotting.scene import Camera, Dots, Lines, Scene, Surface
+from gui.views.fit.content import FitContent, exact_pen, forecast_marker, least_squares_pen, truth_pen
 from gui.views.fit.keys import CAMERA_KEY
 from gui.views.fit.loss_shape import LossShapeInset
 from gui.views.fit.row_actions import RowActions
-from gui.views.fit.content import FitContent, exact_pen, forecast_marker, least_squares_pen
 
 _CURVED_GRID = 19
 
@@ -156,9 +156,7 @@ class SurfacePlot(Scene):
             np.linspace(axis.low if axis.logged else scale.low, scale.high, count)
             for axis, scale in zip(axes, self.scales, strict=False)
         )
-        grids = (axes[0].value_at(x)[:, None], axes[1].value_at(y)[None, :])
-        setting = {axis.name: grid for axis, grid in zip(axes, grids, strict=True)}
-        return x, y, target.place(heights(problem, shifted, setting))
+        return x, y, target.place(heights(problem, shifted, self.content.scatter.grid(x, y)))
 
     def _arrange(self) -> None:
         if (content := self.content) is None:
@@ -174,6 +172,10 @@ class SurfacePlot(Scene):
         ):
             if scatter.problem and other is not None:
                 things.append(Lines.through(_outline(*self._grid(scatter.problem, other)), pen))
+        if truth := content.truth:
+            x, y = (np.linspace(scale.low, scale.high, _CURVED_GRID) for scale in self.scales[:2])
+            z = scatter.target.place(truth.at({**content.held_means, **scatter.grid(x, y)}))
+            things.append(Lines.through(_outline(x, y, z), truth_pen(look)))
         if result:
             shifted = result.solution.shifted
             surface = Surface(*self._grid(result.problem, shifted), look.theme.fit, 0.26)

@@ -16,7 +16,17 @@ from gui.app.session import Session
 from gui.app.view_keys import BANDS, PREDICT_INPUTS, RESIDUALS
 from gui.views.common.equation import Equation
 from gui.views.fit.content import RESIDUAL_STYLES, FitContent
-from gui.views.fit.keys import (EQUATION_KEY, ERROR_BARS_KEY, LEAST_SQUARES_KEY, LEGEND_KEY, LOSS_SHAPE_KEY, MOVE_POINTS_KEY, PREDICTION_KEY, SCORES_KEY)
+from gui.views.fit.keys import (
+    EQUATION_KEY,
+    ERROR_BARS_KEY,
+    LEAST_SQUARES_KEY,
+    LEGEND_KEY,
+    LOSS_SHAPE_KEY,
+    MOVE_POINTS_KEY,
+    PREDICTION_KEY,
+    SCORES_KEY,
+    TRUTH_KEY,
+)
 from gui.widgets.basics import button, described, literal, row, tooltip, with_role
 
 _BANDS_TIP = (
@@ -49,8 +59,12 @@ class Tools(QWidget):
         self._session, self._equation = session, equation
         self._content: FitContent | None = None
         self.show_menu, self.axes_menu = QMenu(self), QMenu(self)
-        self._show = _menu_link("Show", "The equation, the legend, residuals, bands and more.", self.show_menu)
-        self._axes = _menu_link("Axes", "The title, labels, ranges and log axes (F2).", self.axes_menu)
+        self._show = _menu_link(
+            "Show", "The equation, the legend, residuals, bands and more.", self.show_menu
+        )
+        self._axes = _menu_link(
+            "Axes", "The title, labels, ranges and log axes (F2).", self.axes_menu
+        )
         self.show_menu.aboutToShow.connect(self._fill_show)
         self.axes_menu.aboutToShow.connect(self._fill_axes)
         self._guess = button("Guess", lambda: set_guessing(self._guess.isChecked()), _GUESS_TIP)
@@ -102,6 +116,9 @@ class Tools(QWidget):
             if form is not Form.PREDICTED:
                 self._add_switch("Least-squares fit", LEAST_SQUARES_KEY, default=True)
             self._add_switch("Shape of the loss", LOSS_SHAPE_KEY, default=True)
+        if content.has_truth:
+            tip = "The function that the rows were generated from."
+            self._add_switch("True function", TRUTH_KEY, tip, default=True)
         if self._session.view(PREDICT_INPUTS, {}):
             self._add_switch("Predicted point", PREDICTION_KEY, "The point of the Predict tab.")
         menu.addSeparator()

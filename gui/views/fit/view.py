@@ -8,6 +8,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QWidget
 
 from core.model.estimate import Status
+from core.present.plots.guessing import handle_count
 from core.present.plots.pictures import Form, choose_picture, drawable
 from core.present.plots.scatter import Scatter, scatter_of
 from core.project.analysis import FitSnapshot
@@ -17,15 +18,26 @@ from gui.plotting.legend import Legend
 from gui.views.common.equation import Equation
 from gui.views.fit.chooser import Chooser
 from gui.views.fit.classes import ClassesPlot
+from gui.views.fit.content import FitContent
 from gui.views.fit.editing import EditablePlot
 from gui.views.fit.guess import GuessBar
+from gui.views.fit.keys import (
+    EQUATION_KEY,
+    ERROR_BARS_KEY,
+    LEAST_SQUARES_KEY,
+    LEGEND_KEY,
+    LOSS_SHAPE_KEY,
+    MOVE_POINTS_KEY,
+    PICTURE_KEYS,
+    PREDICTION_KEY,
+    SCORES_KEY,
+    TRUTH_KEY,
+)
+from gui.views.fit.labels import LabelClicks, Title
 from gui.views.fit.line import LinePlot
 from gui.views.fit.notices import Notices, notes_of
 from gui.views.fit.predicted import PredictedPlot
 from gui.views.fit.scores import Scores
-from gui.views.fit.content import FitContent
-from gui.views.fit.keys import (EQUATION_KEY, ERROR_BARS_KEY, LEAST_SQUARES_KEY, LEGEND_KEY, LOSS_SHAPE_KEY, MOVE_POINTS_KEY, PICTURE_KEYS, PREDICTION_KEY, SCORES_KEY)
-from gui.views.fit.labels import LabelClicks, Title
 from gui.views.fit.setup import AxisPopup, TitlePopup
 from gui.views.fit.surface import SurfacePlot
 from gui.views.fit.tools import Tools
@@ -63,6 +75,7 @@ class FitView(View):
         SCORES_KEY,
         LEGEND_KEY,
         ERROR_BARS_KEY,
+        TRUTH_KEY,
         LEAST_SQUARES_KEY,
         LOSS_SHAPE_KEY,
         MOVE_POINTS_KEY,
@@ -177,6 +190,9 @@ class FitView(View):
         document, choices = snapshot.document, [session.view(key, "") for key in PICTURE_KEYS]
         kinds = document.figure.scales
         result = snapshot.result
+        if result and result.is_guess and handle_count(result.problem):
+            # The handles set a line along the input itself, not along a formula's source.
+            choices[1] = ""
         # Where terms depend on each other, exact solvers differ in their partial residuals.
         own = (
             result
