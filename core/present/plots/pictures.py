@@ -41,7 +41,9 @@ def formula_sources(table: Table, spec: ModelSpec) -> dict[str, str]:
     sources = {}
     for name in spec.features:
         match single_row_columns(table, [name]):
-            case [source] if source not in (name, spec.target) and table[source].kind is not Kind.TEXT:
+            case [source] if (
+                source not in (name, spec.target) and table[source].kind is not Kind.TEXT
+            ):
                 sources[name] = source
     return sources
 
@@ -56,7 +58,8 @@ def line_columns(table: Table, spec: ModelSpec) -> list[str]:
     shared = [
         source
         for name, source in sources.items()
-        if roots.count(source) > 1 or (table[name].kind is Kind.TEXT and table[source].kind is Kind.DATE)
+        if roots.count(source) > 1
+        or (table[name].kind is Kind.TEXT and table[source].kind is Kind.DATE)
     ]
     return list(dict.fromkeys([*shared, *numeric_inputs(table, spec), *spec.features, *roots]))
 
@@ -83,7 +86,9 @@ def choose_picture(
     )
     columns = line_columns(table, spec)
     across = first if first in columns else next(iter(columns), None)
-    derived = tuple(name for name, source in formula_sources(table, spec).items() if source == across)
+    derived = tuple(
+        name for name, source in formula_sources(table, spec).items() if source == across
+    )
     small = [n for n in features if n not in numeric and len(table.levels(n)) <= MOST_GROUPS]
     group = next((name for name in small if name not in (across, *derived)), None)
     held = tuple(name for name in features if name not in (across, group, *derived))

@@ -115,7 +115,9 @@ def current_plot_key(context: Context) -> str:
     }.get(str(stored.get(TAB)), "fit")
 
 
-def picture_of(context: Context, window: QWidget, key: str, style: ExportStyle, *, with_selection: bool = False) -> Steps[Drawing]:
+def picture_of(
+    context: Context, window: QWidget, key: str, style: ExportStyle, *, with_selection: bool = False
+) -> Steps[Drawing]:
     """Render a plot as the user has set it up, with their camera and zoom."""
     with OffscreenRenderer(context, style.theme, style.zoom) as renderer:
         if with_selection:

@@ -170,7 +170,9 @@ class FitContent:
         """Whether a point's place is its own two values, so that a drag can set them."""
         is_flat = self.scatter.picture.form in (Form.LINE, Form.CLASSES)
         is_computed = any(self.scatter.table[axis.name].formula for axis in self.dimensions)
-        return is_flat and not (self.scatter.picture.held or is_computed or self.session.is_read_only)
+        return is_flat and not (
+            self.scatter.picture.held or is_computed or self.session.is_read_only
+        )
 
     @property
     def batch(self) -> Indices:

@@ -64,8 +64,11 @@ class LinePlot(EditablePlot):
             if shifted is not None and scatter.problem:
                 marks.curves += self._curves(scatter.problem, shifted, pen)
         if truth := content.truth:
-            x = np.linspace(*self.box.viewRange()[0], _CURVE_POINTS)
-            y = truth.at({**content.held_means, scatter.inputs[0].name: scatter.inputs[0].value_at(x)})
+            left, right = self.box.viewRange()[0]
+            x = np.linspace(left, right, _CURVE_POINTS)
+            y = truth.at(
+                {**content.held_means, scatter.inputs[0].name: scatter.inputs[0].value_at(x)}
+            )
             marks.curves.append(Curve(x, scatter.target.place(y), truth_pen(look)))
         if result is None:
             return marks
@@ -99,7 +102,11 @@ class LinePlot(EditablePlot):
             return {group: next(iter(scatter.group_names), "")}
         x, y = values[scatter.inputs[0].name], values[scatter.target.name]
         name, derived = scatter.inputs[0].name, scatter.picture.derived
-        at = {name: x} if isinstance(x, str) else with_derived(scatter.table, name, np.array([x]), derived)
+        at = (
+            {name: x}
+            if isinstance(x, str)
+            else with_derived(scatter.table, name, np.array([x]), derived)
+        )
         problem, shifted = result.problem, result.solution.shifted
         distances = {
             level: abs(heights(problem, shifted, {**at, group: level})[0] - y)
@@ -130,8 +137,12 @@ class LinePlot(EditablePlot):
                 x = np.linspace(low, high, _CURVE_POINTS if bent else 2)
                 if (places := scatter.curve_places) is not None:
                     start, stop = np.searchsorted(places, [low, high])
-                    x = spread(places[max(start - (not group), 0) : stop + 1], _MOST_SEASONAL_POINTS)
-                along = with_derived(scatter.table, across.name, across.value_at(x), scatter.picture.derived)
+                    x = spread(
+                        places[max(start - (not group), 0) : stop + 1], _MOST_SEASONAL_POINTS
+                    )
+                along = with_derived(
+                    scatter.table, across.name, across.value_at(x), scatter.picture.derived
+                )
                 yield index, x, {**along, **fixed}
 
     def _curves(
@@ -140,7 +151,11 @@ class LinePlot(EditablePlot):
         assert self.content is not None
         scatter = self.content.scatter
         bent = any(axis.is_log for axis in (*scatter.inputs, scatter.target))
-        bent = bent or bool(scatter.picture.derived) or not is_straight(problem, scatter.picture.inputs)
+        bent = (
+            bent
+            or bool(scatter.picture.derived)
+            or not is_straight(problem, scatter.picture.inputs)
+        )
         parts: dict[int, list[Floats]] = {}
         for group, x, setting in self._segments(problem, bent=bent):
             y = np.broadcast_to(scatter.target.place(heights(problem, shifted, setting)), x.shape)

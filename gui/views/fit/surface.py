@@ -27,7 +27,13 @@ from gui.plotting.rows import (
 )
 from gui.plotting.scales import Scale
 from gui.plotting.scene import Camera, Dots, Lines, Scene, Surface
-from gui.views.fit.content import FitContent, exact_pen, forecast_marker, least_squares_pen, truth_pen
+from gui.views.fit.content import (
+    FitContent,
+    exact_pen,
+    forecast_marker,
+    least_squares_pen,
+    truth_pen,
+)
 from gui.views.fit.keys import CAMERA_KEY
 from gui.views.fit.loss_shape import LossShapeInset
 from gui.views.fit.row_actions import RowActions
