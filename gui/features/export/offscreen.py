@@ -55,7 +55,8 @@ class OffscreenRenderer:
         player = Player(session)
         player.furthest = context.player.furthest
         self.context = replace(context, session=session, look=self.look, player=player, bare=True)
-        self._widgets: list[QWidget] = []
+        # Each widget that is shown, with the size that was asked for.
+        self._widgets: dict[QWidget, QSize] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -76,13 +77,17 @@ class OffscreenRenderer:
         layout.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
         widget.setLayout(layout)
         widget.resize(size)
-        self._widgets.append(widget)
+        self._widgets[widget] = size
         widget.show()
         for equation in widget.findChildren(Equation):
             equation.show_whole()
-            if (extra := equation.height() - round(_EQUATION_SHARE * size.height())) > 0:
-                widget.resize(size + QSize(0, extra))
+        self._make_room(widget)
         return widget
+
+    def _make_room(self, widget: QWidget) -> None:
+        size = self._widgets[widget]
+        needed = sum(each.height() for each in widget.findChildren(Equation) if each.isVisible())
+        widget.resize(size + QSize(0, max(needed - round(_EQUATION_SHARE * size.height()), 0)))
 
     def wait_until_idle(self) -> Steps[None]:
         """Wait until the views' jobs have finished and their layouts are up to date."""
@@ -94,6 +99,7 @@ class OffscreenRenderer:
 
     def draw(self, widget: QWidget) -> Steps[Drawing]:
         yield from self.wait_until_idle()
+        self._make_room(widget)
         # Paint twice: an axis measures its width while painting, which changes the layout.
         Drawing.of_widget(widget, self.look.theme.card)
         yield from self.wait_until_idle()

@@ -227,7 +227,7 @@ def test_formulas_of_one_column_are_one_curve_along_it(app, view):
     app.open(Document(table), target="y", features=["root", "inverse"])
     [curve] = view.plot.marks.curves
     fit = smf.ols("y ~ np.sqrt(a) + I(1 / a)", frame).fit()
-    assert curve.y == pytest.approx(fit.predict({"a": curve.x}).values)
+    assert curve.y == pytest.approx(fit.predict(pd.DataFrame({"a": curve.x})).values)
     app.open(Document(table), target="y", features=["inverse"])
     assert view.plot.titles["bottom"] == "inverse"
     assert not view.content.has_movable_points

@@ -252,6 +252,7 @@ def test_a_robust_fit_shows_least_squares_its_loss_and_slack_springs(app, view, 
     ordinary, robust = plot.marks.curves
     assert line_of(ordinary) == pytest.approx(np.polyfit(frame.x, frame.y, 1)[::-1])
     assert line_of(robust)[1] == pytest.approx(1, abs=0.1)
+    pick(app, "Show", "Springs")
     assert np.flatnonzero(plot.marks.down_weighted).tolist() == plot.cloud.hollow.tolist()
     assert {16, 17, 18} <= set(plot.cloud.hollow) and len(plot.cloud.hollow) < 10
     if loss == "huber":
