@@ -23,7 +23,7 @@ _PLOTTED_OF_MANY, _MOST_MAPPED = 4, 24
 # Painting more markers, in all plots together, would take longer than a few frames.
 _MOST_POINTS, _MOST_MARKERS, _MOST_SELECTED_POINTS = 2000, 20_000, 400
 _MOST_COLOURS, _MOST_BARS, _BINS = 8, 12, 14
-_MOST_WHOLE_BINS = 25
+_FEWEST_BINS, _MOST_WHOLE_BINS = 5, 25
 _COLUMNS_PER_PASS = 64
 
 
@@ -54,7 +54,9 @@ class Distribution:
         low, high = float(values.min()), float(values.max())
         # Equal bins would hold unequal numbers of whole values, and show teeth that are not there.
         is_whole = high - low < _MOST_WHOLE_BINS and (values == np.rint(values)).all()
-        return cls(column, int(high - low) + 1 if is_whole or low == high else _BINS, low, high)
+        # So would many bins for few rows.
+        bins = min(max(math.ceil(math.sqrt(len(values))), _FEWEST_BINS), _BINS)
+        return cls(column, int(high - low) + 1 if is_whole or low == high else bins, low, high)
 
     def positions(self, rows: Indices | slice) -> Floats:
         """From 0 at the least value to 1 at the greatest. NaN where there is no finite value."""
@@ -134,6 +136,7 @@ class Overview:
     columns: Columns
     target: str | None
     # The target, then numbers and dates by the strength of their correlation with it, then text.
+    # Counters and constants come last among the numbers.
     ranked: tuple[ColumnSummary, ...]
     with_target: dict[str, float]
     # The columns of the correlation map, and how many there would be with room for all.
@@ -157,16 +160,18 @@ class Overview:
         numeric = [each.name for each in description.columns if each.kind is not Kind.TEXT]
         with_target = {} if outcome is None else _correlated(description, outcome, numeric)
 
-        def rank(summary: ColumnSummary) -> tuple[bool, bool, float]:
+        useless = (Purpose.EMPTY, Purpose.CONSTANT, Purpose.COUNTER, Purpose.IDENTIFIER)
+
+        def rank(summary: ColumnSummary) -> tuple[bool, bool, bool, float]:
             r = with_target.get(summary.name, math.nan)
             return (
                 summary.name != target,
                 summary.kind is Kind.TEXT,
+                columns.purposes.get(summary.name) in useless,
                 1 if math.isnan(r) else -abs(r),
             )
 
         ranked = tuple(sorted(description.columns, key=rank))
-        useless = (Purpose.EMPTY, Purpose.CONSTANT, Purpose.COUNTER, Purpose.IDENTIFIER)
         varying = [each.name for each in ranked if _varies(each)]
         names = [n for n in varying if n == target or columns.purposes.get(n) not in useless]
         names = names if len(names) > 1 else varying

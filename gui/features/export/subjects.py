@@ -12,6 +12,7 @@ from core.model.losses import LOSSES
 from core.present.measures import measure_named
 from core.present.plots.checks import BLANK_PLOTS, offered_keys
 from core.present.working import work_out
+from core.present.working.school import school_page, why_no_school_working
 from core.present.working.typeset import HtmlWriter
 from gui.app.context import Context
 from gui.app.view_keys import CHECK_PLOT, LANDSCAPE_3D, LOSS_MEASURE, TAB
@@ -172,12 +173,14 @@ def _draw_working(renderer: OffscreenRenderer, width: int) -> Steps[Drawing]:
     writer = HtmlWriter(style, width - 2 * margin, figures.address)
     measure = measure_named(session.view(LOSS_MEASURE, "mse"))
     hidden, show_derivations = session.answer_hidden, session.view(DERIVATION, False)
-    html = yield from renderer.compute(
-        lambda: writer.page(
-            work_out(
-                problem, snapshot.result, snapshot.training_state, measure, answer_hidden=hidden
-            ),
-            derivations=show_derivations,
-        )
-    )
+    is_school = session.view(SECTION, "") == "school" and not why_no_school_working(problem)
+
+    def page() -> str:
+        result, state = snapshot.result, snapshot.training_state
+        if is_school:
+            return writer.page(school_page(problem, hidden=hidden))
+        worked = work_out(problem, result, state, measure, answer_hidden=hidden)
+        return writer.page(worked, derivations=show_derivations)
+
+    html = yield from renderer.compute(page)
     return PagedDocument(html, figures, look, writer.width).drawing(margin)

@@ -23,7 +23,7 @@ from core.model.design.purposes import Purpose
 from core.model.statistics.description import ColumnSummary
 from core.present.plots.overview import Overview, Selected
 from core.present.tables.description import STATISTIC_NAMES, contents, correlation_text
-from core.wording import MINUS, count, number
+from core.wording import count, number
 from gui.views.explore.grid import ENTER_KEYS, claims_enter, draw_bars, sign_colour
 from gui.widgets.basics import left_to_right, tooltip
 from gui.widgets.look import Look, blend, translucent
@@ -115,9 +115,10 @@ def _text(overview: Overview, summary: ColumnSummary, field: Field) -> str:
 
 
 def _short(value: float, digits: int) -> str:
-    """Millions are written with an exponent, to fit a narrow column."""
-    if 1e6 <= abs(value) < 1e9:
-        return f"{value:.2e}".replace("e+0", "e").replace("-", MINUS)
+    """Millions and billions are written as on the axes, to fit a narrow column."""
+    for unit, suffix in ((1e6, "M"), (1e9, "B")):
+        if 1 <= abs(value) / unit < 999.5:
+            return number(value / unit, 3) + suffix
     return number(value, digits if 1e-2 <= abs(value) < 1e6 else 3)
 
 

@@ -13,14 +13,22 @@ from gui.views.explore.grid import PairGrid, sign_colour
 from gui.widgets.look import Look, blend
 
 _LONGEST_LABEL, _LABEL_GAP = 130, 6
-# Narrower cells show only the sign of a negative r.
-_ROOM_FOR_NUMBER = 30
+# Narrower cells show one digit of r, and the narrowest only the sign of a negative one.
+_ROOM_FOR_NUMBER, _ROOM_FOR_DIGIT = 30, 19
 _MIDDLE_GREY = 125
 _RIGHT = Qt.AlignmentFlag.AlignRight
 
 
 def shade(look: Look, r: float) -> QColor:
     return blend(look.theme.card, sign_colour(look, r).name(), abs(r))
+
+
+def _text(r: float, width: float) -> str:
+    if width >= _ROOM_FOR_NUMBER:
+        return correlation_text(r)
+    if width < _ROOM_FOR_DIGIT:
+        return MINUS * (r <= -0.05)
+    return MINUS * (r <= -0.05) + (f"{abs(r):.1f}".removesuffix(".0").replace("0.", "."))
 
 
 class CorrelationMap(PairGrid):
@@ -59,10 +67,7 @@ class CorrelationMap(PairGrid):
                 continue
             painter.fillRect(rect, colour := shade(look, r))
             painter.setPen(QColor("black" if qGray(colour.rgb()) > _MIDDLE_GREY else "white"))
-            text = correlation_text(r)
-            if width < look.px(_ROOM_FOR_NUMBER):
-                text = MINUS * text.startswith(MINUS)
-            painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, text)
+            painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, _text(r, width / look.zoom))
         for place, name in enumerate(self.names):
             rect = self.cell_rect((place, place))
             self.draw_name(

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QSlider
 from core.model.equation import term_labels
 from core.model.result import Result
 from core.present.plots.guessing import as_guess, handle_count, level_fit, slider_ranges
+from core.project.lessons.model import Control
 from gui.app.context import Context
 from gui.app.view_keys import ANSWER_HIDDEN
 from gui.widgets.basics import ElidedLabel, button, column, described, row, scrolling, with_role
@@ -54,12 +55,14 @@ class GuessBar(QFrame):
 
     def display(self) -> None:
         guess, hidden = self.guess, self._session.answer_hidden
-        self.setVisible(bool(guess or hidden))
+        has_buttons = self._session.shows(Control.TOOLS)
+        self.setVisible(bool(guess or (hidden and has_buttons)))
+        self._reveal.setVisible(has_buttons)
         has_handles = bool(guess and handle_count(guess.problem))
         what = "line" if len(self._session.snapshot.document.spec.inputs) < 2 else "fit"
         self._reveal.setText(f"{'Reveal' if hidden else 'Hide'} the best {what}")
         self._reveal.setAccessibleName(self._reveal.text())
-        self._descend.setVisible(bool(guess))
+        self._descend.setVisible(bool(guess) and has_buttons)
         task = "Drag the handles, or use ↑ ↓ ← →." if has_handles else "Move the sliders."
         self._prompt.setText(task if guess else "The answer is hidden.")
         self._area.setVisible(bool(guess) and not has_handles)

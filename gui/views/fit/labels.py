@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, QRect, Qt
+from PySide6.QtCore import QEvent, QObject, QPointF, QRect, Qt
 from PySide6.QtGui import (
     QColor,
     QFontMetrics,
@@ -15,6 +15,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QSizePolicy, QToolTip, QWidget
 
+from core.project.lessons.model import Control
 from gui.views.fit.flat import FlatPlot
 from gui.views.fit.surface import SurfacePlot
 from gui.widgets.basics import button, left_to_right
@@ -91,8 +92,10 @@ class LabelClicks(QObject):
         kind = event.type()
         if kind in (QEvent.Type.Enter, QEvent.Type.Leave) and watched is self._plot:
             self._offer_title(kind == QEvent.Type.Enter)
+        elif kind == QEvent.Type.Resize:
+            self._offer_title(self.add_title.isVisible())
         elif kind == QEvent.Type.KeyPress and isinstance(event, QKeyEvent):
-            if event.key() == Qt.Key.Key_F2:
+            if event.key() == Qt.Key.Key_F2 and self._is_active:
                 self._open_menu()
                 return True
         elif kind == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
@@ -102,6 +105,10 @@ class LabelClicks(QObject):
         elif isinstance(event, QMouseEvent) and watched is not self._plot:
             return self._follow_mouse(event)
         return False
+
+    @property
+    def _is_active(self) -> bool:
+        return self._plot.session.shows(Control.TOOLS)
 
     def _follow_mouse(self, event: QMouseEvent) -> bool:
         kind, place, viewport = event.type(), event.position(), self._plot.viewport()
@@ -123,13 +130,12 @@ class LabelClicks(QObject):
         return False
 
     def _axis_at(self, place: QPointF) -> int | None:
-        areas = self._plot.axis_areas().items()
+        areas = self._plot.axis_areas().items() if self._is_active else ()
         return next((axis for axis, area in areas if area.contains(place)), None)
 
     def _offer_title(self, is_pointed_at: bool) -> None:
         content, link = self._plot.content, self.add_title
         is_wanted = content is not None and content.session.is_own_data and not content.title
         link.adjustSize()
-        link.move(QPoint(round(self._plot.box.sceneBoundingRect().center().x()), 0))
-        link.move(link.x() - link.width() // 2, 0)
-        link.setVisible(is_pointed_at and is_wanted)
+        link.move((self._plot.width() - link.width()) // 2, 0)
+        link.setVisible(is_pointed_at and is_wanted and self._is_active)

@@ -12,6 +12,7 @@ from core.present.plots.guessing import handle_count
 from core.present.plots.pictures import Form, choose_picture, drawable
 from core.present.plots.scatter import Scatter, scatter_of
 from core.project.analysis import FitSnapshot
+from core.project.lessons.model import Control
 from gui.app.context import Context, View
 from gui.app.view_keys import ANSWER_HIDDEN, BANDS, PREDICT_INPUTS, PREDICT_LEVEL, RESIDUALS
 from gui.plotting.legend import Legend
@@ -123,8 +124,8 @@ class FitView(View):
         self.setLayout(column(*parts, self.legend, self._foot, spacing=4))
         self._arrange()
         self._show_parts()
-        for controls in (self.tools, self._foot):
-            controls.setVisible(not context.bare)
+        self._foot.setVisible(not context.bare)
+        session.lesson_changed.connect(self.invalidate)
         session.opened.connect(self._forget)
 
     @property
@@ -148,6 +149,7 @@ class FitView(View):
         self.equation.setVisible(self._with_equation and view(EQUATION_KEY, True))
         self.scores.setVisible(self._with_equation and view(SCORES_KEY, True))
         self.legend.setVisible(view(LEGEND_KEY, True))
+        self.tools.setVisible(self._has_tools)
 
     def _arrange(self) -> None:
         """The scores stand beside the equation, beside the links, or on a line of their own."""
@@ -170,6 +172,10 @@ class FitView(View):
         else:
             line.insertWidget(0, self.scores)
             self._below.addWidget(self._chooser)
+
+    @property
+    def _has_tools(self) -> bool:
+        return not self.context.bare and self.session.shows(Control.TOOLS)
 
     @property
     def _shows_prediction(self) -> bool:
@@ -302,7 +308,7 @@ class FitView(View):
         # In a low window, the picture needs the room that the guess's sliders have taken.
         room = self.height() - self.equation.height() - self._above.sizeHint().height()
         is_cramped = bool(content and content.is_guess) and room < self.look.px(_ROOMY)
-        self._chooser.display(content.scatter if content and not is_cramped else None)
+        self._chooser.display(content.scatter if content and self._has_tools and not is_cramped else None)
         self._foot.setVisible(not is_cramped)
 
     def _show_captions(self) -> None:
