@@ -11,7 +11,6 @@ from core.caching import cached_property
 from core.data.table import Kind, Table
 from core.model.design.rows import RowState
 from core.model.design.spec import ModelSpec
-from core.model.design.uncertainties import uncertainty_column
 from core.model.problem import Problem
 from core.present.plots.dimensions import Dimension, jitter, only
 from core.present.plots.error_bars import MOST_BARS, Bars, ErrorBars, Replicates
@@ -220,8 +219,6 @@ def scatter_of(
     if picture.derived and inputs[0].dates:
         curve_places = np.unique(only(inputs[0].values, drawn))
     if picture.form is Form.LINE and inputs and not (picture.held or target.classes):
-        if (errors := uncertainty_column(table, spec.target)) is not None:
-            uncertainty = errors.name
         training = np.flatnonzero(states == int(RowState.TRAINING))
         x, y = only(inputs[0].values, training), only(actual, training)
         with np.errstate(all="ignore"):

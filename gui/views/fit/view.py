@@ -308,7 +308,9 @@ class FitView(View):
         # In a low window, the picture needs the room that the guess's sliders have taken.
         room = self.height() - self.equation.height() - self._above.sizeHint().height()
         is_cramped = bool(content and content.is_guess) and room < self.look.px(_ROOMY)
-        self._chooser.display(content.scatter if content and self._has_tools and not is_cramped else None)
+        self._chooser.display(
+            content.scatter if content and self._has_tools and not is_cramped else None
+        )
         self._foot.setVisible(not is_cramped)
 
     def _show_captions(self) -> None:

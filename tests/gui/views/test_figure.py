@@ -93,7 +93,8 @@ def test_pointing_at_the_plot_offers_a_title_until_there_is_one(app, view):
 
 
 @pytest.mark.parametrize(
-    ("low", "high", "fault"), [("5", "2", "less than"), ("x", "", "not a number"), ("0", "", "zero")]
+    ("low", "high", "fault"),
+    [("5", "2", "less than"), ("x", "", "not a number"), ("0", "", "zero")],
 )
 def test_a_range_that_cannot_be_shown_is_refused_in_place(app, view, low, high, fault):
     pick(app, "Axes", "Log scale")
@@ -160,7 +161,7 @@ def test_the_figure_is_saved_and_exported_as_it_was_set_up(app, view, tmp_path):
     app.session.open(load_project(tmp_path / "figure.springline"))
     app.settle()
     svg = exported(app)
-    assert all(text in svg for text in ("&lt;b&gt;A&lt;/b&gt; &amp; $x$", "&lt;i&gt;mass", "−600"))
+    assert all(text in svg for text in ("&lt;b&gt;A&lt;/b&gt; &amp; $x$", "&lt;i&gt;mass", "−500"))
     assert not any(text in svg for text in ("≈", "R²", "best fit"))
 
 

@@ -178,7 +178,7 @@ def test_a_long_equation_opens_in_full_and_is_exported_whole(app, view):
     page.window().close()
     with OffscreenRenderer(app.context) as renderer:
         drawing = finished(app, draw(renderer, PLOTS["fit"], MEDIA[0].size))
-        shown = renderer._widgets[0].findChild(Equation)
+        shown = next(iter(renderer._widgets)).findChild(Equation)
         (block,) = shown.arrangement.blocks
         assert "".join(piece.text for line in block for piece in line) == view.equation.text
         assert drawing.size.height() - shown.height() > 0.6 * MEDIA[0].size.height()
