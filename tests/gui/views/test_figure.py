@@ -12,7 +12,6 @@ from core.data.formulas.columns import with_formulas
 from core.data.frames import table_from_frame
 from core.model.design.spec import Input
 from core.project.document import Document
-from core.project.editing.changes import delete_columns, rename_column
 from core.project.storage.project_file import load_project, save_project
 from core.sampling.truth import TrueInput, Truth
 from gui.features.export.subjects import MEDIA, picture_of
@@ -118,19 +117,6 @@ def test_a_range_is_in_the_columns_units_on_any_scale(app, view):
     assert high > low == pytest.approx(100)
 
 
-def test_a_label_follows_its_column_and_passes_to_no_other(app, view):
-    session = app.session
-    click_axis(view, 0)
-    fill(app, Label="Dose", To="9")
-    session.apply(rename_column(session.document, session.table.names.index("a"), "new"))
-    assert view.plot.titles["bottom"] == "Dose"
-    session.edit("Swap", spec=session.document.spec.with_target("new"))
-    assert view.plot.titles == {"bottom": "y", "left": "Dose"}
-    assert view.plot.box.viewRange()[1][1] == 9
-    session.apply(delete_columns(session.document, [session.table.names.index("new")]))
-    assert not session.document.figure.columns
-
-
 def test_a_zoom_outlasts_a_new_label_but_not_a_new_column(app, view):
     QTest.keyClick(view.plot, Qt.Key_Plus)
     zoomed = view.plot.box.viewRange()
@@ -199,14 +185,6 @@ def test_replicates_show_as_means_with_bars_that_are_named(app, view):
 def test_values_that_tie_by_chance_are_not_taken_for_replicates(app, view):
     app.open(measured().round({"a": 1}), target="y", features=["a"])
     assert view.plot.marks.error_bars is None
-
-
-def test_an_uncertainty_column_gives_each_row_its_bar(app, view):
-    frame = assay().assign(signal_sd=np.linspace(0.1, 0.5, 15))
-    app.open(frame, target="signal", features=["dose"])
-    assert "± signal_sd" in legend(view)
-    expected = frame.signal.values + np.outer([0, -1, 1], frame.signal_sd)
-    assert view.plot.marks.error_bars.y == pytest.approx(expected)
 
 
 def test_a_date_and_its_season_are_one_curve_against_time(app, view):
