@@ -12,11 +12,11 @@ from core.data.formulas.evaluation import Evaluation, KindError, Statistics, Val
 from core.data.formulas.functions import FUNCTIONS
 from core.data.formulas.moments import Moments
 from core.data.formulas.sources import ancestry, formulas_of, in_order
-from core.data.formulas.syntax import LOG_ADVICE, Lag, Statistic, contains, names_in, parse
+from core.data.formulas.syntax import LOG_ADVICE, Lag, Statistic, contains, names_in, parse, walk
 from core.data.formulas.tokens import FormulaError, Token, with_names
 from core.data.limits import MAX_CELLS, MAX_COLUMNS
-from core.data.table import Column, Computation, Kind, NameIndex, Table
-from core.wording import count, excerpt, listed, quoted
+from core.data.table import Column, Computation, Kind, NameIndex, Table, spell
+from core.wording import count, excerpt, listed, number, quoted
 
 # For each column whose values follow from its sources' rows alone, those sources.
 _computed_from: WeakKeyDictionary[Column, list[ref[Column]]] = WeakKeyDictionary()
@@ -173,6 +173,17 @@ def fixed_statistics(formula: Column) -> Statistics:
         return Value(kind, np.array(value))
 
     return statistic
+
+
+def fixed_values(formula: Column) -> list[tuple[str, str]]:
+    """Each statistic as the formula has it and its value, such as ("mean(x)", "4.2")."""
+    found, known = {}, formula.computation.statistics
+    for node in walk(parse(formula.formula)):
+        if isinstance(node, Statistic) and node.index in known:
+            kind, value = known[node.index]
+            shown = spell(value, kind) if kind is Kind.DATE else number(value, 6)
+            found[formula.formula[slice(*node.span)]] = shown
+    return list(found.items())
 
 
 def keeping_unchanged(old: Table, new: Table) -> Table:

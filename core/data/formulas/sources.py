@@ -1,5 +1,6 @@
 """Which columns each formula column reads."""
 
+import re
 from collections.abc import Iterable, Mapping
 from graphlib import CycleError, TopologicalSorter
 
@@ -11,6 +12,7 @@ from core.wording import quoted
 
 # New rows need no column for a statistic, which is fixed.
 _FIXED = (Statistic,)
+_FIT_OUTPUT = re.compile(r"(?:Fitted|Residual) (ln\((.+)\)(?: \(\d+\))?|.+)")
 
 
 def formulas_of(table: Table) -> dict[str, str]:
@@ -78,10 +80,22 @@ def reads_earlier_rows(text: str) -> bool:
     return contains(text, Lag, _FIXED)
 
 
+def fit_outputs(table: Table) -> dict[str, str]:
+    """Each column that is named as another's fitted values or residuals, and that other."""
+    found: dict[str, str] = {}
+    for name in table.names:
+        if match := _FIT_OUTPUT.fullmatch(name):
+            meant = (match[1], match[2], re.sub(r" \(\d+\)$", "", match[1]))
+            if target := next(filter(table.__contains__, meant), None):
+                found[name] = target
+    return found
+
+
 def related_columns(table: Table, name: str) -> set[str]:
     """The columns that share a value of the same row with `name`, which they would give away."""
     formulas, same_row = formulas_of(table), (Statistic, Lag)
     related = set(ancestry(table, [name], same_row))
+    related |= {other for other, target in fit_outputs(table).items() if target in related}
     for other in in_order(formulas):
         if not related.isdisjoint(names_in(formulas[other], same_row)):
             related.add(other)

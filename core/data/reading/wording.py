@@ -135,6 +135,8 @@ _SENTENCES = {
         "In {column}, {cell:quoted} was read as {usual:quoted}, and {more:more spelling} likewise."
     ),
     "spellings_apart": "In {column}, {cells:quoted} are separate categories.",
+    "stacked": "The columns {names:quoted} were stacked into {column}.",
+    "transposed": "The table was transposed: its columns were the file's rows.",
     "durations": "Durations in {column} count as days.",
 }
 

@@ -12,8 +12,10 @@ import numpy as np
 from core.arrays import Floats
 from core.caching import cached_property
 from core.data.cells.marks import guarded
+from core.data.formulas.sources import needed_columns
 from core.data.table import Kind
 from core.errors import FitError
+from core.export.script.formulas import formula_code
 from core.export.script.libraries import (
     KERAS_LOSSES,
     LIBRARIES,
@@ -22,7 +24,7 @@ from core.export.script.libraries import (
     sklearn_class,
     why_not,
 )
-from core.export.script.rows import held_out_name
+from core.export.script.rows import held_out_name, rows_looked_back, script_columns
 from core.export.templates import template
 from core.model.algebra.qr_factor import lengths
 from core.model.design.terms import BinaryTarget, Variable
@@ -44,6 +46,8 @@ def script_source(library: str, result: Result, plan: Plan | None, data_name: st
     shuffles = bool(plan and plan.is_noisy and plan.settings.shuffle)
     whole_epochs = plan and result.steps and not (shuffles or result.steps % plan.steps_per_epoch)
     in_batches = plan and (plan.is_noisy if library == "numpy" else not whole_epochs)
+    helpers, formulas = formula_code(problem.design.table, spec.columns, literal)
+    kinds = [problem.design.table[name].kind for name in script_columns(problem.design)]
     values = {
         "library": library,
         "library_name": LIBRARIES[library],
@@ -55,7 +59,14 @@ def script_source(library: str, result: Result, plan: Plan | None, data_name: st
         "model": model,
         "has_validation": problem.validation is not None,
         "held_out": held_out_name(problem.design),
-        "has_dates": any(problem.design.table[name].kind is Kind.DATE for name in spec.columns),
+        "has_dates": Kind.DATE in kinds,
+        "helpers": helpers,
+        "formulas": formulas,
+        "has_statistics": any(
+            problem.design.table[name].computation.statistics
+            for name in needed_columns(problem.design.table, spec.columns)
+        ),
+        "has_lag": bool(rows_looked_back(problem.design)),
         "plan": plan,
         "decays": bool(plan and math.isfinite(plan.decay_steps)),
         "shuffles": shuffles,
@@ -175,7 +186,7 @@ class _Model:
         design = self.result.problem.design
         return {
             name: "str" if design.table[name].kind is Kind.TEXT else "float"
-            for name in design.spec.columns
+            for name in script_columns(design)
         }
 
     @property

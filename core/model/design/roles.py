@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import islice
 
 from core.data.formulas.columns import first_error
-from core.data.formulas.sources import related_columns
+from core.data.formulas.sources import fit_outputs, related_columns
 from core.data.table import Column, Kind, Table
 from core.errors import FitError
 from core.model.design.profile import Profile, profile_of
@@ -22,7 +22,7 @@ _ROWS_PER_LOST_ROW = 20
 # With fewer columns, or fewer measurements among them, the default target is hardly a guess.
 _MANY_COLUMNS, _MANY_MEASUREMENTS = 6, 4
 _GAPS = "too many missing values"
-_RELATED = "tied to the target by a formula"
+_RELATED = "would give the target away"
 
 
 def choose_roles(
@@ -49,8 +49,9 @@ def choose_roles(
         two_valued = (c.name for c in reversed(free) if _has_two_values(purposes, c))
         target = next(two_valued, None)
     if target is None:
-        # A formula column is the default target only if no other could be.
-        given = [column for column in free if not column.formula]
+        # A computed column is the default target only if no other could be.
+        outputs = fit_outputs(table)
+        given = [column for column in free if not (column.formula or column.name in outputs)]
         has_numbers = any(column.kind is Kind.NUMBER for column in given)
         candidates = given if has_numbers else free
         related = {other for name in chosen or () for other in related_columns(table, name)}

@@ -132,6 +132,12 @@ def refuse_formula(table: Table, positions: Iterable[int]) -> None:
         )
 
 
+def typed_cells(table: Table, cells: Mapping[int, Indices]) -> dict[int, Indices]:
+    """`cells` without those of formula columns. Raises EditError if that leaves none."""
+    refuse_formula(table, cells)
+    return {at: rows for at, rows in cells.items() if not table.columns[at].formula}
+
+
 def clear(cells: Mapping[int, Indices], label: str = "Clear cells") -> Change:
     """Empty these rows of the column at each position."""
     edits = [SetCells(position, rows, Cells.blank(len(rows))) for position, rows in cells.items()]
@@ -185,15 +191,9 @@ def insert_column(document: Document, position: int) -> Change:
 def delete_columns(document: Document, positions: Iterable[int]) -> Change:
     last_first = sorted(positions, reverse=True)
     names = [document.table.names[position] for position in last_first]
-
-    def without(spec: ModelSpec) -> ModelSpec:
-        for name in set(names) & set(spec.columns):
-            spec = spec.without(name)
-        return spec
-
     what = quoted(names[0]) if len(names) == 1 else count(len(names), "column")
     edit = Together([DeleteColumn(position) for position in last_first])
-    fields = respecified(document, without) | _without_notes(document, names)
+    fields = following_deletion(document, names)
     readers = {other for name in names for other in dependents(document.table, name)} - {*names}
     remark = f"Deleted {what}."
     if readers:
@@ -205,10 +205,7 @@ def delete_columns(document: Document, positions: Iterable[int]) -> Change:
 def rename_column(document: Document, position: int, name: str) -> Change:
     old, name = document.table.columns[position], " ".join(name.split())
     edit = ReplaceColumn(position, replace(old, name=name))
-    fields = respecified(document, lambda spec: spec.renamed(old.name, name))
-    if document.reading:
-        fields["reading"] = document.reading.renamed(old.name, name)
-    return Change("Rename column", edit, fields)
+    return Change("Rename column", edit, following_renames(document, {old.name: name}))
 
 
 def retype_column(document: Document, position: int, kind: Kind) -> Change:
@@ -233,6 +230,8 @@ def retype_column(document: Document, position: int, kind: Kind) -> Change:
         spec := retyped_spec(document.spec, edit.apply(document.table)[0], column.name)
     ) != document.spec:
         fields["spec"] = spec
+    setup = replace(document.figure[column.name], low=None, high=None)
+    fields["figure"] = document.figure.with_setup(setup)
     if pinned := document.pinned_spec:
         fields["pinned_spec"] = keeping_kinds(pinned, document.table, {column.name: kind})
     if (reading := document.reading) and not column.formula:
@@ -262,8 +261,30 @@ def retyped_spec(spec: ModelSpec, table: Table, name: str) -> ModelSpec:
     return spec.with_input(Input(name)) if name in spec.features else spec
 
 
-def _without_notes(document: Document, names: Sequence[str]) -> dict[str, Any]:
-    return {"reading": document.reading.without(names)} if document.reading else {}
+def following_deletion(document: Document, names: Sequence[str]) -> dict[str, Any]:
+    """The document's fields once these columns are gone."""
+
+    def without(spec: ModelSpec) -> ModelSpec:
+        for name in set(names) & set(spec.columns):
+            spec = spec.without(name)
+        return spec
+
+    fields = respecified(document, without)
+    if document.reading:
+        fields["reading"] = document.reading.without(names)
+    return fields | {"figure": document.figure.without(*names)}
+
+
+def following_renames(document: Document, names: Mapping[str, str]) -> dict[str, Any]:
+    """The document's fields that change when each of these columns gets its new name."""
+    fields = {}
+    for key in ("spec", "pinned_spec", "reading", "figure", "truth"):
+        old = new = getattr(document, key)
+        for name in names if old is not None else ():
+            new = new.renamed(name, names[name])
+        if new != old:
+            fields[key] = new
+    return fields
 
 
 def respecified(document: Document, change: Callable[[ModelSpec], ModelSpec]) -> dict[str, Any]:

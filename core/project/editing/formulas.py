@@ -12,7 +12,7 @@ from core.model.design.roles import retargeted
 from core.model.design.spec import Input, ModelSpec
 from core.present.table_use import Role
 from core.project.document import Document
-from core.project.editing.changes import Change, respecified, retyped_spec
+from core.project.editing.changes import Change, following_renames, retyped_spec
 from core.wording import quoted
 
 
@@ -85,15 +85,11 @@ def set_formula(
     # The blank formula takes the name first, so that other formulas follow a new one.
     table = put(position, formula_column(name, "0", table.row_count)).apply(table)[0]
     table = with_formulas(table, {name: formula})
-
-    def followed(spec: ModelSpec) -> ModelSpec:
-        if old is None:
-            return spec
-        spec = spec.renamed(old.name, name)
-        return spec if old.kind is table[name].kind else retyped_spec(spec, table, name)
-
-    fields = respecified(document, followed)
-    spec = with_role(table, fields.get("spec", document.spec), name, role)
+    fields = following_renames(document, {old.name: name} if old and old.name != name else {})
+    spec = fields.get("spec", document.spec)
+    if old and old.kind is not table[name].kind:
+        spec = retyped_spec(spec, table, name)
+    spec = with_role(table, spec, name, role)
     fields |= {} if spec == document.spec else {"spec": spec}
     column = with_current_formulas(table, spec)[name]
     edit: Edit = put(position, column)

@@ -15,9 +15,8 @@ from core.data.reading import ReadOptions, read_text
 from core.data.table import Kind, Table
 from core.errors import EditError, ReadError
 from core.model.design.roles import choose_roles
-from core.model.design.spec import ModelSpec
 from core.project.document import PASTED_TITLE, Document
-from core.project.editing.changes import Change, refuse_formula, respecified
+from core.project.editing.changes import Change, following_renames, refuse_formula
 from core.project.sources.opening import carried_over
 from core.wording import count
 
@@ -76,13 +75,7 @@ def paste(
         positions = list(range(position, position + len(block.columns)))
     refuse_formula(table, positions)
     pasted = paste_block(table, block, order.rows_at(place, place + block.height), positions)
-
-    def renamed(spec: ModelSpec) -> ModelSpec:
-        for old, new in pasted.renamed.items():
-            spec = spec.renamed(old, new)
-        return spec
-
-    fields = respecified(document, renamed)
+    fields = following_renames(document, pasted.renamed)
     if not table.columns:
         fields["spec"] = choose_roles(pasted.edit.apply(table)[0])[0]
     header = ["The first row was taken as column names."] if block.names else []

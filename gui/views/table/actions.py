@@ -5,13 +5,15 @@ from dataclasses import replace
 import numpy as np
 from PySide6.QtWidgets import QDialog
 
+from core.data.formulas.sources import source_columns
+from core.data.paste import is_blank
 from core.data.table import Kind, RowUse
 from core.model.design.roles import retargeted
 from core.model.design.rows import RowState
 from core.model.design.spec import Input
 from core.present.table_changes import next_change
 from core.present.table_use import Role
-from core.project.editing import changes
+from core.project.editing import changes, formulas, reshaping
 from core.wording import count
 from gui.views.table.editor import Editor
 
@@ -22,7 +24,9 @@ class Actions:
 
     def clear(self) -> None:
         if cells := self._editor.selected_cells():
-            self._editor.run(lambda _: changes.clear(cells))
+            self._editor.run(
+                lambda document: changes.clear(changes.typed_cells(document.table, cells))
+            )
 
     def put_back(self) -> None:
         cells = self._editor.selected_cells()
@@ -52,7 +56,7 @@ class Actions:
         """Start editing the blank last row. The table grows when a value is committed."""
         grid, table = self._grid, self._session.table
         grid.close_cell_editor()
-        used = set(self._session.document.spec.columns)
+        used = set(source_columns(table, self._session.document.spec.columns))
         first = next((index for index, name in enumerate(table.names) if name in used), 0)
         grid.setFocus()
         grid.go_to(table.row_count, first)
@@ -116,6 +120,49 @@ class Actions:
         from gui.views.table.dialogs.rename import RenameDialog
 
         self._open(RenameDialog(self._editor, self._position))
+
+    def add_formula(self) -> None:
+        self.write_formula(None)
+
+    def edit_formula(self) -> None:
+        self.write_formula(self._position)
+
+    def write_formula(self, position: int | None, text: str = "") -> None:
+        """Open the editor on a formula column or an empty one. Any other keeps its values."""
+        from gui.views.table.dialogs.formula import FormulaDialog
+
+        self._grid.close_cell_editor()
+        column = None if position is None else self._session.table.columns[position]
+        is_free = column is not None and (column.formula or is_blank(column))
+        self._open(FormulaDialog(self._editor, position if is_free else None, text))
+
+    def add_usual_formula(self, key: str) -> None:
+        position = self._position
+        self._editor.run(lambda document: formulas.add_usual_formula(document, position, key))
+
+    def replace_formula(self) -> None:
+        position = self._position
+        self._editor.run(lambda document: formulas.replace_by_values(document.table, position))
+
+    def add_fitted_columns(self) -> None:
+        session, result = self._session, self._session.snapshot.result
+        if result is None or session.is_stale:
+            session.announced.emit(f"There are no fitted values yet. {session.why_no_result}")
+        elif session.hides(result):
+            session.announced.emit("The fitted values are hidden with the answer.")
+        else:
+            self._editor.run(lambda document: reshaping.add_fitted_columns(document.table, result))
+
+    def stack_columns(self) -> None:
+        from gui.views.table.dialogs.stack import StackDialog
+
+        self._grid.close_cell_editor()
+        names = [self._session.table.names[p] for p in self._editor.selected_positions()]
+        self._open(StackDialog(self._editor, names))
+
+    def transpose(self) -> None:
+        # Each new column is parsed, which takes about as long as a thousand cells.
+        self._editor.run(reshaping.transpose, size=1000 * self._session.table.row_count)
 
     def retype_column(self, kind: Kind) -> None:
         position = self._position

@@ -10,8 +10,9 @@ from PySide6.QtCore import QObject, Signal
 from core.arrays import Indices
 from core.data.edits import Prepared, with_blank_row
 from core.data.order import RowOrder
-from core.data.table import RowUse, Table
+from core.data.table import Kind, RowUse, Table
 from core.errors import SpringlineError
+from core.model.design.derived import with_current_formulas
 from core.model.design.spec import ModelSpec
 from core.present.table_use import column_roles
 from core.project.document import Document
@@ -31,6 +32,8 @@ _SORTING, _EDITING = "table.sort", "table.edit"
 class Editor(QObject):
     # The table, its sort order or the selection changed, so other actions may be enabled.
     changed = Signal()
+    # A formula was typed into a cell: the column's position, and the text after "=".
+    formula_typed = Signal(int, str)
 
     def __init__(self, session: Session, grid: Grid) -> None:
         super().__init__(grid)
@@ -94,6 +97,8 @@ class Editor(QObject):
             self._own_change = None
         if change.span and all(change.span):
             self.grid.select_range(*change.span)
+        if change.column in self.session.table and change.column is not None:
+            self.grid.scroll_to_column(self.session.table.names.index(change.column))
         self._publish_selection(if_any=True)
         if change.remark:
             self.session.announced.emit(change.remark)
@@ -120,7 +125,11 @@ class Editor(QObject):
 
         def job() -> Change:
             change = prepare(before)
-            return replace(change, edit=change.edit and Prepared(change.edit.apply(before.table)))
+            if change.edit is None:
+                return change
+            table, undo = change.edit.apply(before.table)
+            table = with_current_formulas(table, change.fields.get("spec", before.spec))
+            return replace(change, edit=Prepared((table, undo)))
 
         def done(change: Change) -> None:
             now = session.document
@@ -292,6 +301,10 @@ class Editor(QObject):
 
     def _commit_text(self, view_row: int, position: int, text: str) -> None:
         document = self.session.document
+        if text.lstrip().startswith("=") and document.table.columns[position].kind is not Kind.TEXT:
+            self.grid.reject_committed_text()
+            self.formula_typed.emit(position, text.lstrip()[1:].strip())
+            return
         prepared = (
             self._with_blank_row.value if self._with_blank_row.key is document.table else None
         )

@@ -7,11 +7,11 @@ from PySide6.QtWidgets import QAbstractItemDelegate, QAbstractItemView, QTableVi
 
 from core.arrays import Indices
 from core.data.order import RowOrder
-from core.data.table import Table
+from core.data.table import Kind, Table
 from core.model.design.spec import ModelSpec
 from gui.views.table.delegate import CellDelegate
 from gui.views.table.headers import ColumnHeader, RowHeader
-from gui.views.table.model import TableModel
+from gui.views.table.model import Index, TableModel
 from gui.views.table.widths import ColumnWidths
 from gui.widgets.look import Look
 
@@ -29,6 +29,8 @@ class Grid(QTableView):
     # The view row, the column position and the text that was committed there.
     text_committed = Signal(int, int, str)
     selection_changed = Signal()
+    # The user typed "=" in the column at this position, or tried to edit its formula's values.
+    formula_requested = Signal(int)
 
     def __init__(self, look: Look, *, roles: bool = True) -> None:
         super().__init__()
@@ -63,6 +65,7 @@ class Grid(QTableView):
         self.header.section_selected.connect(self._select_column)
         self.row_header.section_selected.connect(self._select_row)
         self.pressed.connect(self._reset_tab_start)
+        self.doubleClicked.connect(self._request_own_formula)
         look.changed.connect(self._restyle)
         self._restyle()
 
@@ -192,10 +195,25 @@ class Grid(QTableView):
             self._select_row(current.row(), False)
         elif key == _KEY.Key_Space and event.modifiers() == _MODIFIER.ControlModifier:
             self._select_column(current.column(), False)
+        elif self._asks_for_formula(event):
+            self.formula_requested.emit(current.column())
         else:
             if not event.text() and key != _KEY.Key_Shift:
                 self._tab_start = None
             super().keyPressEvent(event)
+
+    def _asks_for_formula(self, event: QKeyEvent) -> bool:
+        if not (self.cells.editable and self.currentIndex().isValid()):
+            return False
+        column, text = self.cells.table.columns[self.currentIndex().column()], event.text()
+        if column.formula:
+            return event.key() == _KEY.Key_F2 or text == "="
+        # A text may start with that sign.
+        return text == "=" and column.kind is not Kind.TEXT
+
+    def _request_own_formula(self, index: Index) -> None:
+        if self.cells.editable and self.cells.table.columns[index.column()].formula:
+            self.formula_requested.emit(index.column())
 
     def focusNextPrevChild(self, forwards: bool) -> bool:
         """Tab moves between cells while one is selected, and otherwise moves the focus."""

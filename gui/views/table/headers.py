@@ -128,7 +128,7 @@ class ColumnHeader(_Header):
 
     def __init__(self, parent: QWidget, model: TableModel, look: Look, *, roles: bool) -> None:
         super().__init__(Qt.Orientation.Horizontal, parent, model, look)
-        self._shows_roles = roles
+        self._shows_roles, self.has_menus = roles, True
         self._hovered: int | None = None
         # How many lines the names have room for.
         self.line_count = 1
@@ -211,12 +211,16 @@ class ColumnHeader(_Header):
         point = event.position().toPoint()
         position = self.logicalIndexAt(point)
         is_hit = position >= 0 and not self._is_on_edge() and self.chip(position).contains(point)
-        return position if is_hit else None
+        return position if is_hit and self.has_menus else None
 
     def _caption(self, position: int) -> str:
+        column, role = self._model.table.columns[position], self._model.role(position)
         if not self._shows_roles:
-            return f"{self._model.table.columns[position].kind} ▾"
-        role = self._model.role(position)
+            return f"{column.kind}{' ▾' * self.has_menus}"
+        if column.computation.error:
+            return "ƒ error"
+        if column.formula:
+            return "ƒ" if role is Role.UNUSED else f"ƒ {role}"
         return "" if role is Role.UNUSED else role.value
 
     def _paint_name(self, painter: QPainter, rect: QRect, position: int) -> None:
@@ -242,7 +246,7 @@ class ColumnHeader(_Header):
 
     def _paint_caption(self, painter: QPainter, area: QRect, position: int) -> None:
         look, theme, caption = self._look, self._look.theme, self._caption(position)
-        if position == self._hovered:
+        if position == self._hovered and self.has_menus:
             painter.save()
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(Qt.PenStyle.NoPen)
@@ -252,7 +256,9 @@ class ColumnHeader(_Header):
             caption = caption or "▾"
         is_target = self._shows_roles and self._model.role(position) is Role.TARGET
         painter.setFont(look.font(11, bold=is_target))
-        painter.setPen(QColor(theme.accent))
+        has_error = self._model.table.columns[position].computation.error
+        colour = theme.error if has_error else theme.accent if self.has_menus else theme.muted
+        painter.setPen(QColor(colour))
         if painter.fontMetrics().horizontalAdvance(caption) <= area.width() - look.px(_PADDING):
             painter.drawText(area.adjusted(0, 0, -look.px(_PADDING), 0), _RIGHT, caption)
 

@@ -11,6 +11,7 @@ from core.data.table import Kind, RowUse
 from core.model.design.rows import RowState
 from core.present.table_changes import changes_line
 from core.present.table_use import ROLE_MEANINGS, Role
+from core.project.editing.formulas import USUAL_FORMULAS
 from gui.app.commands import Commands, Keys, Menu
 from gui.views.table.actions import Actions
 from gui.views.table.clipboard import Clipboard
@@ -27,12 +28,13 @@ _KINDS = {Kind.NUMBER: "&Number", Kind.DATE: "&Date", Kind.TEXT: "&Text (categor
 # The context menus, as action keys. An empty key is a separator.
 _COPYING = ("cut", "copy", "copy_names", "paste", "clear")
 CHANGES_MENU = ("next_change", "", "put_back", "put_back_all", "delete_added", "", "accept")
-_CHANGES = "Changes"
+_CHANGES, _USUAL = "Changes", "Usual formulas"
 _ROW_MENU = ("insert_rows", "delete_rows", "", "exclude", "hold_out", "include", "condition")
 _COLUMN_MENU = (
     *(f"role_{role.name.lower()}" for role in Role),
     *("roles", "", "sort_up", "sort_down", "unsort", ""),
-    *("rename", "type", "insert_column", "delete_columns"),
+    *("usual", "edit_formula", "replace_formula", "fitted", ""),
+    *("rename", "type", "insert_column", "delete_columns", "", "stack", "transpose"),
 )
 
 
@@ -47,6 +49,7 @@ class Menus(QObject):
         self._add_cell_commands()
         self._add_row_commands()
         self._add_column_commands()
+        self._add_formula_commands()
         self._add_change_commands()
         grid = self._grid
         for widget, show in (
@@ -58,6 +61,9 @@ class Menus(QObject):
             widget.customContextMenuRequested.connect(show)
         grid.header.menu_requested.connect(self._show_column_menu)
         grid.header.rename_requested.connect(self.actions["rename"].trigger)
+        grid.formula_requested.connect(self._handlers.write_formula)
+        # Queued, so that the cell's editor has closed by then.
+        editor.formula_typed.connect(self._write_formula, Qt.ConnectionType.QueuedConnection)
         grid.selectionModel().currentChanged.connect(self._update)
         editor.changed.connect(self._update)
         self._update()
@@ -173,7 +179,33 @@ class Menus(QObject):
             2, "insert_column", "Insert column to the &left", handlers.insert_column, "write column"
         )
         add(2, "delete_columns", "&Delete column", handlers.delete_columns, "write column")
-        add(3, "column_menu", "Column &menu", self._open_column_menu, "column", "Alt+Down")
+        add(5, "column_menu", "Column &menu", self._open_column_menu, "column", "Alt+Down")
+
+    def _add_formula_commands(self) -> None:
+        add, handlers = partial(self._add, Menu.COLUMNS), self._handlers
+        tip = "Add a column that is computed from others"
+        add(3, "add_formula", "Add &formula…", handlers.add_formula, "write table", tip=tip)
+        self.actions["usual"] = self._commands.submenu(
+            _USUAL, "New column from t&his one", menu=Menu.COLUMNS, group=3
+        ).menuAction()
+        self._needs["usual"] = {"write", "numbers"}
+        for key, usual in USUAL_FORMULAS.items():
+            run = partial(handlers.add_usual_formula, key)
+            tip = usual.formula.format("x")
+            self._add(_USUAL, 0, f"usual_{key}", usual.label, run, f"write {usual.kind}", tip=tip)
+        self._add(_USUAL, 1, "usual_other", "Other formula…", handlers.add_formula, "write table")
+        add(3, "edit_formula", "Edit formula…", handlers.edit_formula, "write formula")
+        text = "Re&place formula by values"
+        add(3, "replace_formula", text, handlers.replace_formula, "write formula")
+        text, tip = "Add fitted &values and residuals", "Two new columns, from the current fit"
+        add(3, "fitted", text, handlers.add_fitted_columns, "write table", tip=tip)
+        tip = "Put side-by-side columns, such as replicates or years, into one"
+        add(4, "stack", "Stac&k columns…", handlers.stack_columns, "write table", tip=tip)
+        tip = "Swap the rows and columns of a sideways table"
+        add(4, "transpose", "Transpose ta&ble", handlers.transpose, "write table", tip=tip)
+
+    def _write_formula(self, position: int, text: str) -> None:
+        self._handlers.write_formula(position, text)
 
     def _add_change_commands(self) -> None:
         self._commands.submenu(_CHANGES, "Chan&ges", menu=Menu.EDIT, group=2)
@@ -204,6 +236,8 @@ class Menus(QObject):
             "cells": len(session.selection) or self._grid.ranges(),
             "column": column is not None,
             "numbers": column is not None and column.kind is not Kind.TEXT,
+            **{str(kind): column is not None and column.kind is kind for kind in Kind},
+            "formula": column is not None and column.formula,
             "sorted": cells.order.column is not None,
             "changed": (changed := cells.marks_changes and cells.table.changed_count),
             "added": (added := cells.marks_changes and len(cells.table.added_rows)),
@@ -212,7 +246,11 @@ class Menus(QObject):
             "changed_selection": self._editor.has_changed_selection(),
         }
         for key, action in self.actions.items():
-            action.setEnabled(all(conditions[need] for need in self._needs[key]))
+            is_possible = all(conditions[need] for need in self._needs[key])
+            # These are not even listed for a column that they do not suit.
+            if not self._needs[key].isdisjoint({"formula", *Kind}):
+                action.setVisible(is_possible)
+            action.setEnabled(is_possible)
         if column is not None:
             self.actions[f"role_{cells.role(position).name.lower()}"].setChecked(True)
             self.actions[f"type_{column.kind}"].setChecked(True)

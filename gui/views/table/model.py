@@ -7,8 +7,9 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersisten
 from core.arrays import Indices
 from core.data.cells.marks import trimmed
 from core.data.display import Display, full_text
+from core.data.formulas.columns import failure_sentence
 from core.data.order import RowOrder
-from core.data.table import Table
+from core.data.table import Column, Table
 from core.data.written import QUOTED_NA
 from core.model.design.rows import RowState
 from core.model.design.spec import ModelSpec
@@ -81,7 +82,7 @@ class TableModel(QAbstractTableModel):
             self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, column_count - 1)
 
     def _header_state(self) -> object:
-        kinds = [column.kind for column in self.table.columns]
+        kinds = [(column.kind, column.formula) for column in self.table.columns]
         return self.table.names, kinds, self.spec, self.order.column, self.order.descending
 
     def row_at(self, view_row: int) -> int | None:
@@ -127,7 +128,8 @@ class TableModel(QAbstractTableModel):
         return self._column_count
 
     def flags(self, index: Index) -> Qt.ItemFlag:
-        return _VISIBLE | Qt.ItemFlag.ItemIsEditable if self.editable else _VISIBLE
+        is_typed = index.isValid() and not self.table.columns[index.column()].formula
+        return _VISIBLE | Qt.ItemFlag.ItemIsEditable if self.editable and is_typed else _VISIBLE
 
     def data(self, index: Index, role: int = _DATA.DisplayRole) -> str | None:
         row, position = self.row_at(index.row()), index.column()
@@ -162,8 +164,9 @@ class TableModel(QAbstractTableModel):
         if role == _DATA.DisplayRole:
             return column.name
         if role == _DATA.AccessibleTextRole:
-            return f"{column.name}, {column.kind}, {use}"
-        return tooltip(f"{column.name} ({column.kind})\n{ROLE_MEANINGS[use]}")
+            return f"{column.name}, {column.kind}{' formula' * bool(column.formula)}, {use}"
+        lines = f"{column.name} ({column.kind})", _formula_lines(column), ROLE_MEANINGS[use]
+        return tooltip("\n".join(filter(None, lines)))
 
     def _row_tooltip(self, row: int) -> str:
         batch_note = "In the batch of this step." if row in self.batch else ""
@@ -186,4 +189,12 @@ class TableModel(QAbstractTableModel):
             text = quoted(column.text_at(row)[:_MAX_TOOLTIP_LENGTH])
             text += f" is not a {column.kind}, so this cell counts as missing."
         change = change_remark(column, row)[:_MAX_TOOLTIP_LENGTH] if self.marks_changes else ""
-        return "\n".join(filter(None, [text, change, self._row_tooltip(row)]))
+        return "\n".join(
+            filter(None, [text, change, _formula_lines(column), self._row_tooltip(row)])
+        )
+
+
+def _formula_lines(column: Column) -> str:
+    if not column.formula:
+        return ""
+    return f"= {column.formula[:_MAX_TOOLTIP_LENGTH]}\n{failure_sentence(column)}".strip()

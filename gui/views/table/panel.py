@@ -42,6 +42,7 @@ class DataPanel(View):
         buttons = row(
             self._button("add_row", "+ Row", "Add row"),
             self._button("add_column", "+ Column", "Add column"),
+            self._button("add_formula", "+ Formula", "Add formula"),
             self._button("delete_rows", "− Row", "Delete rows"),
             None,
             self._reading.details,
@@ -104,7 +105,9 @@ class DataPanel(View):
     def _show_count(self, notes: tuple[str, ...]) -> None:
         rows, states = self.grid.cells.table.row_count, self.grid.cells.states
         line, unused = rows_line(rows, states), "" if states is None else unused_rows_line(states)
-        if self.session.is_read_only:
+        if self.session.is_data_locked:
+            unused = "The lesson's data is locked."
+        elif self.session.is_read_only:
             line, unused = f"Sample of {rows_line(rows, None)}", "The table is read-only."
         self._count.setText(line)
         described(self._count, "Rows used", "\n".join(filter(None, [unused, *notes])))

@@ -328,3 +328,27 @@ def test_a_run_in_closed_form_is_repeated_without_a_loop(tmp_path, monkeypatch, 
     assert (plan.last_iterated, result.steps) == (20, 35)
     check(tmp_path, "numpy", result, plan)
     assert "too many steps" in why_not("keras", result, plan)
+
+
+@pytest.mark.parametrize(
+    "validation", [{}, {"validation": 0.3}, {"validation_table": houses().iloc[::-2]}]
+)
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "-b^2 / 2^-a^0.5 - (a - b) + ln(a) * log10(a) + sqrt(abs(b)) + exp(-a)",
+        "(a - mean(a)) / sd(a) + min(a, b, 2) + max(-b) ^ 2 + round(b, 1) + round(year, -1)",
+        'if(kind = "-x", b, if(b > 2, 1 / (b > 2), a)) + (a < 3) + (b < 3)',
+        'if(b > 2, kind, "=other")',
+        "lag(a - lag(b, 2)) + lag(kind = lag(kind))",
+        "category(weekday(day) > 3)",
+        'category(max(day, "2020-04-14"))',
+        'day - "2020-01-05" + year(day) * month(day) - quarter(day) + hour(day + 0.25)',
+    ],
+)
+def test_a_script_computes_formulas_from_their_sources(tmp_path, formula, validation):
+    name = NAMES[5]
+    derive = {name: formula, "t": "y * 2", "k": "1 / r"}
+    result, plan = fitted(derive=derive, target="t", features=[name], weights="k", **validation)
+    check(tmp_path, "numpy", result, plan)
+    assert set(script_rows(result.problem.design).names).isdisjoint(derive)

@@ -7,7 +7,7 @@ import pytest
 from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QDialog, QLineEdit, QMenu
+from PySide6.QtWidgets import QApplication, QDialog, QLineEdit, QMenu, QMessageBox
 
 from core.data.cells import parse_column
 from core.data.display import Display
@@ -16,6 +16,7 @@ from core.model.design.spec import Input, ModelSpec
 from core.project.document import Document
 from core.project.pinned import fit_pinned
 from core.project.sources.samples import SAMPLES
+from core.project.storage.integrity import flaws
 from gui.views.table.name_lines import name_lines, narrowest_width
 from gui.widgets.dialogs import Answer
 from tests.gui.views.test_fit_view import at as pixel_at
@@ -587,6 +588,7 @@ def test_any_run_of_commands_undoes_to_the_start(sheet, app, seed):
 
     chance, start, model = random.Random(seed), state(), sheet.grid.model()
     asks = ("rename", "roles", "condition", "reading", "column_menu", "paste_new")
+    asks += ("add_formula", "edit_formula", "usual_other", "stack")
     actions = [
         action
         for key, action in app.context.commands.actions.items()
@@ -607,6 +609,12 @@ def test_any_run_of_commands_undoes_to_the_start(sheet, app, seed):
         else:
             chance.choice([action for action in actions if action.isEnabled()]).trigger()
         app.settle()
+        # A change may be refused, as when it clears a formula column.
+        for refusal in app.window.findChildren(QMessageBox):
+            refusal.accept()
+            app.window.activateWindow()
+            app.settle()
+        assert not list(flaws(app.session.document))
         assert model.table is app.session.table
         assert sorted(model.order.rows_at(0, model.table.row_count)) == [
             *range(model.table.row_count)

@@ -4,8 +4,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPushButton, QWidget
 
 from gui.app.session import Session
+from gui.views.table.grid import Grid
 from gui.widgets.basics import Item, label, with_role
 from gui.widgets.dialogs import lay_out
+from gui.widgets.look import Look
 
 
 class TableDialog(QDialog):
@@ -28,7 +30,19 @@ class TableDialog(QDialog):
         session.document_changed.connect(self._close_if_outdated)
 
     def lay_out(self, *items: Item) -> None:
-        lay_out(self, *items, self.status, self._buttons, spacing=8)
+        """The status goes last, unless it is among the `items`."""
+        status = [] if self.status in items else [self.status]
+        lay_out(self, *items, *status, self._buttons, spacing=8)
+
+    @staticmethod
+    def preview_grid(look: Look, rows: int) -> Grid:
+        """A grid that only shows, with room for about so many rows."""
+        grid = Grid(look, roles=False)
+        grid.header.has_menus = False
+        grid.setAccessibleName("Preview")
+        grid.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        grid.setMinimumHeight(grid.header.sizeHint().height() + look.px(22) * rows)
+        return grid
 
     def set_status(self, text: str, role: str = "muted") -> None:
         with_role(self.status, role).setText(text)

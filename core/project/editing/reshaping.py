@@ -1,0 +1,89 @@
+"""Stacking and transposing a document's table, and adding a fit's values to it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from core.data.edits import InsertColumn, ReplaceTable, Together
+from core.data.notes import Note
+from core.data.order import RowOrder
+from core.data.reading.scan import missing_marks
+from core.data.reshaping import stacked, transposed
+from core.data.table import Column, Kind, Table, distinct_names
+from core.errors import EditError
+from core.model.design.roles import choose_roles
+from core.model.design.rows import RowSet, RowState
+from core.model.design.spec import ModelSpec
+from core.model.estimate import Status
+from core.model.result import Result
+from core.project.choices import with_roles
+from core.project.document import Document
+from core.project.editing.changes import Change, following_deletion
+from core.wording import count, listed
+
+
+def stack_columns(
+    document: Document, names: Sequence[str], label_name: str, value_name: str
+) -> Change:
+    label_name, value_name = " ".join(label_name.split()), " ".join(value_name.split())
+    table, spec = stacked(document.table, names, label_name, value_name), document.spec
+    fields = following_deletion(document, names)
+    if reading := document.reading:
+        # What is in doubt about a stacked column is in doubt about the stack.
+        asked = (replace(n, column=value_name) for n in reading.questions if n.column in names)
+        note = Note("stacked", {"names": tuple(names)}, value_name)
+        added = (*{each.code: each for each in asked}.values(), note)
+        fields["reading"] = replace(
+            fields["reading"], messages=(*fields["reading"].messages, *added)
+        )
+    kept: ModelSpec = fields.get("spec", spec)
+    target = kept.target or (value_name if table[value_name].kind is Kind.NUMBER else None)
+    roles, notes = choose_roles(table, target, kept.features or None, kept.weights)
+    fields |= {"spec": with_roles(kept, roles).with_suitable_loss(table), "role_notes": notes}
+    remark = f"Stacked {count(len(names), 'column')} into {count(table.row_count, 'row')}."
+    return Change("Stack columns", ReplaceTable(table), fields, remark, RowOrder())
+
+
+def transpose(document: Document) -> Change:
+    reading, old = document.reading, document.table
+    decimal = reading.decimal if reading else None
+    missing = missing_marks(reading.options, reading.declared_missing) if reading else ()
+    table = transposed(old, decimal, missing)
+    fields: dict[str, Any] = following_deletion(document, old.names)
+    if reading:
+        fields["reading"] = replace(fields["reading"], messages=(Note("transposed"),))
+    roles, notes = choose_roles(table)
+    spec = with_roles(fields.get("spec", document.spec), roles).with_suitable_loss(table)
+    size = f"{count(table.row_count, 'row')} and {count(len(table.columns), 'column')}"
+    fields |= {"spec": spec, "role_notes": notes}
+    return Change(
+        "Transpose", ReplaceTable(table), fields, f"The table now has {size}.", RowOrder()
+    )
+
+
+def add_fitted_columns(table: Table, result: Result) -> Change:
+    """The fitted values and residuals of the training and held-out rows, on the fitted scale."""
+    if result.status is Status.DIVERGED:
+        raise EditError("The descent has diverged, so it has no fitted values.")
+    design, target = result.problem.design, result.problem.terms.target
+    rows = RowSet(design.table, np.isin(design.states, [RowState.TRAINING, RowState.VALIDATION]))
+    fitted, residuals = np.full((2, table.row_count), np.nan)
+    with np.errstate(all="ignore"):
+        actual = target.read(design.table, rows.part())
+        sums = actual - design.residuals(result.solution.shifted, rows)
+        fitted[rows.indices] = result.loss.activation(sums)
+        residuals[rows.indices] = actual - fitted[rows.indices]
+    what = f"ln({target.column})" if target.log else target.column
+    is_date = table[target.column].kind is Kind.DATE and not (target.log or design.terms.classes)
+    *_, fitted_name, residual_name = distinct_names(
+        [*table.names, f"Fitted {what}", f"Residual {what}"]
+    )
+    columns = (
+        Column(fitted_name, Kind.DATE if is_date else Kind.NUMBER, fitted, is_added=True),
+        Column(residual_name, Kind.NUMBER, residuals, is_added=True),
+    )
+    edit = Together([InsertColumn(len(table.columns) + i, c) for i, c in enumerate(columns)])
+    remark = f"Added {listed([fitted_name, residual_name])}. They do not follow later changes."
+    return Change("Add fitted values", edit, remark=remark, column=residual_name)
