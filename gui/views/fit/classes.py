@@ -32,7 +32,7 @@ class ClassesPlot(EditablePlot):
             tip = f"Where {target.title()} is one half."
             entries.append(Entry(f"boundary of the {content.fit_noun}", fit_pen(look), tip))
         entries += content.reference_entries(look)
-        if content.result:
+        if content.result and not content.is_guess:
             tip = "The stronger the shade, the more probable its class."
             entries += [
                 Entry(f"{name} is likely", translucent(look.theme.group(i), SHADE_OPACITY), tip)

@@ -353,7 +353,7 @@ class FitContent:
             for level, name in enumerate(() if self.groups_are_named else scatter.group_names)
         ]
         # Without held-out rows, there is nothing to tell training rows from.
-        names = {} if counts[RowState.VALIDATION] else {RowState.TRAINING: "data"}
+        names = {} if counts[RowState.VALIDATION] else {RowState.TRAINING: "partial residuals" if scatter.is_partial else "data"}
         bars = self.error_bars
         for state, (name, tip) in _STATE_NAMES.items():
             marker, is_training = row_marker(look, state, 60), state is RowState.TRAINING
@@ -399,7 +399,8 @@ class FitContent:
             "residual under the best fit, so it shows what is left for this picture to explain."
         )
         which = f"{listed(held)} at its mean" if len(held) == 1 else which
-        return [Entry(f"partial residuals, with {which}", tip=tip)]
+        is_named = not (self.scatter.counts[RowState.VALIDATION] or self.scatter.group_names)
+        return [Entry("partial residuals, " * (not is_named) + f"with {which}", tip=tip)]
 
     def sample_entries(self, look: Look) -> list[Entry]:
         scatter = self.scatter

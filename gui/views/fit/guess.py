@@ -63,7 +63,9 @@ class GuessBar(QFrame):
         self._reveal.setText(f"{'Reveal' if hidden else 'Hide'} the best {what}")
         self._reveal.setAccessibleName(self._reveal.text())
         self._descend.setVisible(bool(guess) and has_buttons)
-        task = "Drag the handles, or use ↑ ↓ ← →." if has_handles else "Move the sliders."
+        # In the window, the line under the plot names the keys.
+        keys = ", or use ↑ ↓ ← →" * self._context.bare
+        task = f"Drag the handles{keys}." if has_handles else "Move the sliders."
         self._prompt.setText(task if guess else "The answer is hidden.")
         self._area.setVisible(bool(guess) and not has_handles)
         if guess and not has_handles:

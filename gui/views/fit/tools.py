@@ -80,8 +80,10 @@ class Tools(QWidget):
         self._guess.setEnabled(session.snapshot.problem is not None)
         for menu in (self._show, self._axes):
             menu.setEnabled(content is not None)
-        self._move.setVisible(bool(content and content.has_movable_points and session.is_own_data))
         self._move.setChecked(session.view(MOVE_POINTS_KEY, False))
+        # A guess needs the room, unless the points are already unlocked.
+        is_offered = session.is_own_data and (self._move.isChecked() or not self._guess.isChecked())
+        self._move.setVisible(bool(content and content.has_movable_points and is_offered))
 
     def open_axes_menu(self) -> None:
         self._axes.showMenu()
@@ -106,10 +108,12 @@ class Tools(QWidget):
             )
         if form is not Form.CLASSES:
             offered = {key: text for key, text in styles.items() if content.suits(key)}
+            _add_heading(menu, "Residuals")
             _add_choices(menu, offered, style, partial(self._session.set_view, RESIDUALS))
             menu.addSeparator()
         if len(bars := scatter.offered_bars) > 1:
             texts: dict[str, str] = {key: text for key, text in _BARS.items() if key in bars}
+            _add_heading(menu, "Error bars")
             _add_choices(menu, texts, content.bars, partial(self._session.set_view, ERROR_BARS_KEY))
             menu.addSeparator()
         if scatter.problem and scatter.problem.objective.loss.is_robust:
@@ -136,7 +140,7 @@ class Tools(QWidget):
         menu.addAction("Title…", self.title_wanted.emit)
         for index, axis in enumerate(self._content.dimensions if self._content else ()):
             menu.addSeparator()
-            menu.addAction(literal(excerpt(axis.name))).setEnabled(False)
+            _add_heading(menu, excerpt(axis.name))
             text = "Label…" if axis.levels else "Label and range…"
             menu.addAction(text, partial(self.axis_wanted.emit, index))
             if axis.levels or axis.dates or axis.classes:
@@ -166,6 +170,10 @@ def _emptied(menu: QMenu) -> QMenu:
     for group in menu.findChildren(QActionGroup):
         group.deleteLater()
     return menu
+
+
+def _add_heading(menu: QMenu, text: str) -> None:
+    menu.addAction(literal(text)).setEnabled(False)
 
 
 def _add_choices(

@@ -109,7 +109,7 @@ def test_one_input_of_several_shows_partial_residuals(app, view):
     expected = fit.predict(frame.assign(b=frame.b.mean())) + fit.resid
     assert view.plot.cloud.ys == pytest.approx(expected.to_numpy())
     assert np.polyfit(frame.a, frame.y, 1)[0] < 0 < line_of(view.plot.marks.curves[0])[1]
-    assert "partial residuals, with “b” at its mean" in legend(view)
+    assert {"partial residuals", "with “b” at its mean"} <= set(legend(view))
     assert view.plot.titles["left"] == "y, adjusted"
     with pytest.raises(LookupError):
         app.find("Move points")

@@ -247,6 +247,7 @@ def test_a_hidden_answer_can_be_revealed(app, view):
 def test_a_category_gives_a_named_line_for_each_level(app, view):
     data = {"x": [1, 2, 3] * 2, "g": list("aaabbb"), "y": [1, 2, 3, 6, 7, 8]}
     app.open(data, features=["x", "g"])
+    pick(app, "Show", "Equation")
     lines = {curve.name: line_of(curve) for curve in view.plot.marks.curves}
     assert lines == {"a": pytest.approx([0, 1]), "b": pytest.approx([5, 1])}
     app.click("Move points")
@@ -323,7 +324,7 @@ def test_more_inputs_show_predictions_or_a_chosen_slice(app, view):
     assert line_of(view.plot.marks.curves[0]) == pytest.approx(
         [x.mean(axis=0) @ w - x[:, 2].mean() * w[2], w[2]]
     )
-    assert "partial residuals, with 2 other inputs at their means" in legend(view)
+    assert "with 2 other inputs at their means" in legend(view)
     app.choose("Picture", "Surface")
     assert [scale.title for scale in view.plot.scales] == ["x2", "x1", "y, adjusted"]
 
