@@ -1,8 +1,8 @@
 """A scatter plot of table rows, linked to the selection. Large data is drawn as a density image."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -88,6 +88,12 @@ class Cloud(Layer):
         Skipped rows, and points that are not finite, are left out. Training points take a
         colour and a shape for each of their `groups`.
         """
+        states = np.zeros(len(x), np.uint8) if states is None else states
+        old = self.xs, self.ys, self.rows, self.states, self._groups
+        if len(x) <= MAX_MARKERS and all(map(_is_same, old, (x, y, rows, states, groups))):
+            # Only the fit has changed, so the cached image of the points still holds.
+            self.set_hollow(np.arange(0))
+            return
         if rows is not self.rows:
             self._position_of = None
         if len(x) != len(self.xs):
@@ -95,7 +101,7 @@ class Cloud(Layer):
         self.xs, self.ys, self.rows, self._groups = x, y, rows, groups
         self.hollow = np.arange(0)
         self._revision += 1
-        self.states = np.zeros(len(x), np.uint8) if states is None else states
+        self.states = states
         if len(x) > MAX_MARKERS:
             self._timer.start(0)
         else:
@@ -193,16 +199,17 @@ class Cloud(Layer):
                 singles[self.states[singles] == state],
                 row_marker(look, state, effective_count),
             )
-            styled = faint if self.is_faint and state == RowState.TRAINING else replace
+            is_faint = self.is_faint and state == RowState.TRAINING
             if self._groups is None or state != RowState.TRAINING:
-                styled(marker).draw(painter, self._visible(points))
+                (faint(marker) if is_faint else marker).draw(painter, self._visible(points))
                 continue
             for group in np.unique(self._groups[points]):
                 centres = self._visible(points[self._groups[points] == group])
                 if group == OUTLIER_GROUP:
                     outlier_marker(look, effective_count).draw(painter, centres)
                 else:
-                    styled(group_marker(look, group, effective_count)).draw(painter, centres)
+                    marker = group_marker(look, group, effective_count)
+                    (faint(marker) if is_faint else marker).draw(painter, centres)
 
     @property
     def _effective_count(self) -> int:
@@ -292,6 +299,10 @@ class Cloud(Layer):
             f"{titles['bottom']}: {number(self.xs[position], 6)}\n"
             f"{titles['left']}: {number(self.ys[position], 6)}"
         )
+
+
+def _is_same(a: NDArray[Any] | None, b: NDArray[Any] | None) -> bool:
+    return a is b if a is None or b is None else np.array_equal(a, b, equal_nan=True)
 
 
 def _channels(colour: str) -> tuple[int, int, int]:

@@ -30,6 +30,8 @@ class Legend(QWidget):
         super().__init__()
         self._look = look
         self.entries: list[Entry] = []
+        # Each entry's width, which a layout asks for many times over, and the zoom that it is for.
+        self._widths: tuple[float, list[float]] = 0, []
         policy = QSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         policy.setHeightForWidth(True)
         self.setSizePolicy(policy)
@@ -37,7 +39,7 @@ class Legend(QWidget):
 
     def set_entries(self, entries: Sequence[Entry]) -> None:
         if list(entries) != self.entries:
-            self.entries = list(entries)
+            self.entries, self._widths = list(entries), (0, [])
             self.setAccessibleDescription(", ".join(entry.text for entry in entries))
             self.updateGeometry()
             self.update()
@@ -87,10 +89,13 @@ class Legend(QWidget):
         return 0 if entry.handle is None else self._look.px(_HANDLE_WIDTH + 5 * wide)
 
     def _entry_rects(self, width: int) -> list[QRectF]:
-        metrics, line = QFontMetricsF(self._look.font()), self._look.px(_LINE_HEIGHT)
-        rects, x, y = [], 0.0, 0
-        for entry in self.entries:
-            needed = min(self._indent(entry) + metrics.horizontalAdvance(entry.text) + 1, width)
+        if self._widths[0] != self._look.zoom:
+            advance = QFontMetricsF(self._look.font()).horizontalAdvance
+            widths = [self._indent(entry) + advance(entry.text) + 1 for entry in self.entries]
+            self._widths = self._look.zoom, widths
+        rects, x, y, line = [], 0.0, 0, self._look.px(_LINE_HEIGHT)
+        for whole in self._widths[1]:
+            needed = min(whole, width)
             if x and x + needed > width:
                 x, y = 0.0, y + line
             rects.append(QRectF(x, y, needed, line))

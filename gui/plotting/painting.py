@@ -30,6 +30,8 @@ _MIN_PIXMAP_MARKERS = 150
 # The limit on pixel coordinates: far off screen, but safe to subtract and multiply.
 FAR = 1e12
 _THIN_PEN_WIDTH = 2.0
+# In pixels, and in radians.
+_CURVE_TOLERANCE, _CORNER = 0.03, 0.05
 
 
 class Shape(Enum):
@@ -147,6 +149,19 @@ def clip_segments(
         kept = (enter < leave) & ~(parallel & ((starts < low) | (starts > high))).any(axis=1)
     starts, delta = starts[kept], delta[kept]
     return starts + enter[kept, None] * delta, starts + leave[kept, None] * delta
+
+
+def simplified(points: Floats) -> Floats:
+    """A curve in pixels, less the points that hardly bend it. Wide lines are slow to paint."""
+    if len(points) < 3:
+        return points
+    steps = np.diff(points[:, 0] + 1j * points[:, 1])
+    turns = np.abs(np.diff(np.unwrap(np.nan_to_num(np.angle(steps)))))
+    # A chord misses an arc by about an eighth of its length times its turn.
+    bends = np.sqrt(np.abs(steps[1:]) * turns / (8 * _CURVE_TOLERANCE))
+    bends = np.where(np.isnan(bends + steps[:-1].real), 1, np.minimum(bends, 1))
+    is_kept = (np.diff(np.floor(np.cumsum(np.append(0, bends)))) > 0) | (turns > _CORNER)
+    return np.asarray(points[np.concatenate([[True], is_kept, [True]])])
 
 
 def capped_bars(lower: Floats, upper: Floats, cap: float) -> tuple[Floats, Floats]:

@@ -27,10 +27,13 @@ from gui.widgets.look import Look
 COLOUR = "explore.colour"
 # Show scatter plots of a few columns instead of the map of many.
 PLOTS = "explore.plots"
+# Which half a narrow presentation shows: "plots" or "columns".
+HALF = "explore.half"
 # Up to this many cells, the work takes a few milliseconds.
 _QUICK_CELLS, _QUICK_COLUMNS = 20_000, 30
 _LONGEST_NAME = 20
 _GAP, _MOST_PERCENT = 16, 59
+_WIDTH_FOR_BOTH = 760
 
 
 class ExploreTab(View):
@@ -72,21 +75,27 @@ class ExploreTab(View):
         self._resume = button("Continue", self._ask_again, "Finish the work that was stopped.")
         for text in (self._nothing, self._message):
             text.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        controls = QWidget(), QWidget()
+        controls[0].setLayout(row(self._advice, self._see_fit, None))
+        controls[1].setLayout(row(self._hint, self._clear, None, self._switch, self._colour))
         left = column(
             self._title,
-            row(self._advice, self._see_fit, None),
+            controls[0],
             (self.columns, 1),
             self._note,
             spacing=2,
         )
         right = column(
-            row(self._hint, self._clear, None, self._switch, self._colour),
+            controls[1],
             self._legend,
             *((part, 1) for part in (self.matrix, self.map, self._nothing)),
             spacing=3,
         )
         self._body = QWidget()
-        self._halves = row(_half(left), _half(right), spacing=_GAP)
+        self._left, self._right = _half(left), _half(right)
+        self._halves = row(self._left, self._right, spacing=_GAP)
+        for line in controls:
+            line.setVisible(not context.bare)
         self._body.setLayout(self._halves)
         self.setLayout(column((self._message, 1), row(None, self._resume, None), (self._body, 1)))
 
@@ -126,6 +135,10 @@ class ExploreTab(View):
         share = min(max(wanted, 50), _MOST_PERCENT)
         self._halves.setStretch(0, share)
         self._halves.setStretch(1, 100 - share)
+        has_both = not self.context.bare or self.width() >= self.look.px(_WIDTH_FOR_BOTH)
+        wants_list = self.session.view(HALF, "") == "columns"
+        self._left.setVisible(has_both or wants_list)
+        self._right.setVisible(has_both or not wants_list)
 
     def hideEvent(self, event: QHideEvent) -> None:
         super().hideEvent(event)

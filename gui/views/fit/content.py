@@ -353,7 +353,11 @@ class FitContent:
             for level, name in enumerate(() if self.groups_are_named else scatter.group_names)
         ]
         # Without held-out rows, there is nothing to tell training rows from.
-        names = {} if counts[RowState.VALIDATION] else {RowState.TRAINING: "partial residuals" if scatter.is_partial else "data"}
+        names = (
+            {}
+            if counts[RowState.VALIDATION]
+            else {RowState.TRAINING: "partial residuals" if scatter.is_partial else "data"}
+        )
         bars = self.error_bars
         for state, (name, tip) in _STATE_NAMES.items():
             marker, is_training = row_marker(look, state, 60), state is RowState.TRAINING

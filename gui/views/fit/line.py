@@ -165,7 +165,9 @@ class LinePlot(EditablePlot):
             (x, y), own, name = np.hstack(pieces[:-1]), QPen(pen), ""
             if scatter.picture.group:
                 own.setColor(self.look.theme.group(group))
-                name = scatter.group_names[group] * (is_current and not self.content.groups_are_named)
+                name = scatter.group_names[group] * (
+                    is_current and not self.content.groups_are_named
+                )
             curves.append(Curve(x, y, own, name))
         return curves
 

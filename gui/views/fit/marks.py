@@ -9,7 +9,16 @@ from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPen
 from core.arrays import Floats, Mask
 from core.present.plots.error_bars import ErrorBars
 from gui.plotting.canvas import Canvas
-from gui.plotting.painting import Layer, Marker, Shape, capped_bars, clip_segments, polygon, stroke
+from gui.plotting.painting import (
+    Layer,
+    Marker,
+    Shape,
+    capped_bars,
+    clip_segments,
+    polygon,
+    simplified,
+    stroke,
+)
 from gui.plotting.rows import group_marker
 from gui.views.fit.content import forecast_marker
 from gui.views.fit.residuals import draw_residuals
@@ -113,7 +122,7 @@ class Midlay(Layer):
             painter, self, self.marks.residual_style, points, anchors, self.marks.down_weighted
         )
         for curve in self.marks.curves:
-            places = self.pixels(curve.x, curve.y)
+            places = simplified(self.pixels(curve.x, curve.y))
             self.draw_lines(painter, curve.pen, places[:-1], places[1:])
         if bars := self.marks.error_bars:
             for group in np.unique(bars.groups):

@@ -8,7 +8,7 @@ from PySide6.QtTest import QTest
 from core.project.sources.generator import Recipe, generate
 from gui.plotting.canvas import Canvas
 from gui.plotting.cloud import Cloud
-from gui.plotting.painting import clip_segments
+from gui.plotting.painting import clip_segments, simplified
 from gui.plotting.scales import Scale
 from gui.plotting.scene import Camera, Scene, Surface
 from gui.plotting.scene.box import Box
@@ -92,3 +92,14 @@ def test_labels_never_overlap_or_leave_the_picture(qapp, zoom, size):
         assert sum(label.is_title for label in labels) == 3
         assert all(area.adjusted(-0.1, -0.1, 0.1, 0.1).contains(label.area) for label in labels)
         assert not any(a.area.intersects(b.area) for a, b in combinations(labels, 2))
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_simplified_curve_keeps_its_shape_and_its_gaps(seed):
+    random, x = np.random.default_rng(seed), np.linspace(0, 900, 180)
+    y = 300 * np.tanh((x - 450) / random.uniform(5, 300)) + 20 * np.sin(x / random.uniform(40, 400))
+    kept = simplified(np.column_stack([x, y]))
+    assert len(kept) < len(x)
+    assert np.interp(x, *kept.T) == pytest.approx(y, abs=1)
+    y[gap := random.integers(2, 178)] = np.nan
+    assert set(x[gap - 1 : gap + 2]) <= set(simplified(np.column_stack([x, y]))[:, 0])

@@ -1,13 +1,17 @@
 """The Explore tab, through its widgets."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QPushButton
 
 from core.data.edits import MarkRows
 from core.data.table import RowUse
 from gui.views.explore.columns import Field
+from gui.views.explore.view import ExploreTab
 
 ROWS = 90
 
@@ -208,3 +212,15 @@ def test_odd_tables_are_drawn(app, columns):
         assert listed(tab).keys() == columns.keys()
     else:
         assert "no rows" in texts(tab)
+
+
+def test_a_narrow_presentation_shows_one_half_and_no_controls(app, qtbot):
+    tab = ExploreTab(replace(app.context, bare=True))
+    qtbot.addWidget(tab)
+    tab.resize(570, 350)
+    tab.show()
+    app.settle()
+    assert (tab.matrix.isVisible(), tab.columns.isVisible()) == (True, False)
+    assert not any(each.isVisible() for each in tab.findChildren(QPushButton))
+    app.session.set_view("explore.half", "columns")
+    assert (tab.matrix.isVisible(), tab.columns.isVisible()) == (False, True)
