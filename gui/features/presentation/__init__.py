@@ -26,7 +26,7 @@ def add_presentation_commands(context: Context, window: QMainWindow) -> None:
         group=1,
         keys=("F5",),
         icon="presentation",
-        tip="Fill the screen with the plots, in large type; Esc leaves",
+        tip="Fill the screen with this tab, in large type; Esc leaves",
     )
     hide = context.commands.add(
         "hide_answer",

@@ -11,7 +11,7 @@ class Bundled(QObject):
     def __init__(self, context: Context, stage: QWidget) -> None:
         super().__init__(stage)
         self._session, self._commands, self._stage = context.session, context.commands, stage
-        self._session.opened.connect(self._note_start)
+        self._session.replaced.connect(self._note_start)
         self._session.document_changed.connect(self._note_change)
         self._note_start()
 

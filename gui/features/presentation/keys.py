@@ -14,13 +14,15 @@ VIEWS = {
     "neuron": "Neuron",
     "cost": "Cost",
     "equation": "Equation",
-    "guidance": "Guidance",
+    "guidance": "Lesson or notes",
     "degrees": "Error against degree",
 }
 # What each does, and its keys. Where the window has the same command, the name is that command's.
 KEYS: dict[str, tuple[str, ...]] = {
-    "step": ("The next page of the working, and then one step on", "PgDown"),
+    "step": ("The next page or answer, and then the next step of a lesson or descent", "PgDown"),
     "back": ("The page before, and then one step back", "PgUp"),
+    "next_step": ("Straight to the lesson’s next step", "Shift+PgDown"),
+    "last_step": ("Straight to the step before", "Shift+PgUp"),
     # A clicker's "start" button sends F5, and its "blank" button B or a full stop.
     "run": ("Run or pause", "R", "F5", "Shift+F5"),
     "reset": ("Go back to step 0", "0"),
@@ -44,6 +46,10 @@ KEYS: dict[str, tuple[str, ...]] = {
     "next_lesson": ("The next lesson", "]"),
     "last_lesson": ("The lesson before", "["),
     **{name: (f"Show or hide: {VIEWS[name]}", str(place)) for place, name in enumerate(VIEWS, 1)},
+    "table": ("Show or hide: Table", "W"),
+    "next_tab": ("The next tab", "Ctrl+PgDown", "J"),
+    "last_tab": ("The tab before", "Ctrl+PgUp", "Shift+J"),
+    "part": ("The next part of the tab", "K"),
     "larger": ("Larger type", "Ctrl++", "Ctrl+="),
     "smaller": ("Smaller type", "Ctrl+-"),
     "menu": ("The Show menu", "M"),

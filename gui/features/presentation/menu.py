@@ -7,8 +7,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QInputDialog, QMenu, QWidget
 
 from core.data.table import Kind
-from core.model.design.roles import retargeted, with_supported_degree
-from core.model.design.spec import Input, ModelSpec
+from core.model.design.target import is_binary
 from core.present.runs import limit_text
 from core.project.sources.lessons import LESSONS
 from core.project.sources.samples import SAMPLES
@@ -17,15 +16,29 @@ from core.solvers.settings import SOLVERS
 from gui.app.commands import Menu
 from gui.app.context import Context
 from gui.app.player import SPEEDS, speed_name
-from gui.app.view_keys import BANDS, LANDSCAPE_3D, LOSS_BY_EPOCH, LOSS_LOG, RESIDUALS, SPEED
+from gui.app.tabs import TABS
+from gui.app.view_keys import (
+    BANDS,
+    FIT_TAB,
+    LANDSCAPE_3D,
+    LOSS_BY_EPOCH,
+    LOSS_LOG,
+    RESIDUALS,
+    SPEED,
+    TAB,
+)
 from gui.features.presentation.bundled import Bundled
 from gui.features.presentation.keys import KEYS, VIEWS, bind, first_key
-from gui.features.presentation.programme import Programme
+from gui.features.presentation.parts import parts_of_tab
+from gui.features.presentation.programme import PANELS, Programme
 from gui.views.common.typed import use_typed_rate
 from gui.views.fit.content import RESIDUAL_STYLES, residual_style
 from gui.views.fit.guess import GuessBar
+from gui.views.model.chips import parts_of
 from gui.views.model.editor import ModelEditor
+from gui.views.model.input_menus import fill_add_menu
 from gui.views.model.loss_menu import fill_loss_menu
+from gui.views.model.target_menu import fill_level_menu, fill_target_menu
 from gui.views.working.steps import DERIVATION
 from gui.widgets.basics import literal
 from gui.widgets.menus import LiveMenu
@@ -44,7 +57,14 @@ _SWITCHES = {
     DERIVATION: ("Derivation", "derivation"),
     BANDS: ("Bands", ""),
 }
-_MOST_COLUMNS, _TOP_DEGREE = 16, 10
+# The parts of tabs that have a number key.
+_PARTS = {
+    "working": ("working", "steps", "school"),
+    "neuron": ("working", "neuron"),
+    "cost": ("working", "cost"),
+    "degrees": ("validate", "scores"),
+}
+_MOST_PARTS = 8
 
 
 def entry(menu: QMenu, text: str, run: Run, name: str = "", ticked: bool | None = None) -> QAction:
@@ -68,10 +88,15 @@ class ShowMenu(QMenu):
         self._context, self._stage = context, stage
         self._player, self._programme, self._guess = context.player, programme, guess
         self.aboutToShow.connect(self._fill)
+        self._editor = ModelEditor(self._session)
         self._bundled = Bundled(context, stage)
         runs: dict[str, Run] = {
             **{key: self._commands[key].trigger for key in _COMMANDS},
-            **{name: partial(programme.toggle, name) for name in VIEWS},
+            **{name: partial(programme.toggle, name) for name in (*VIEWS, *PANELS)},
+            **{name: partial(self._toggle_part, *part) for name, part in _PARTS.items()},
+            "next_tab": partial(self._turn_tab, 1),
+            "last_tab": partial(self._turn_tab, -1),
+            "part": self._next_part,
             "rate": self._ask_for_rate,
             "guess": self._toggle_guess,
             "residuals": self._next_residuals,
@@ -88,11 +113,9 @@ class ShowMenu(QMenu):
         for old in self.findChildren(QMenu):
             old.deleteLater()
         self.clear()
-        programme, session = self._programme, self._session
-        views = self.addMenu("Views")
-        for name in VIEWS:
-            toggle, is_shown = partial(programme.toggle, name), name in programme.shown
-            entry(views, VIEWS[name], toggle, name, is_shown).setEnabled(programme.can_toggle(name))
+        session = self._session
+        self._fill_tabs(self.addMenu("Tab"))
+        self._fill_beside(self.addMenu("With it"))
         self.addSeparator()
         guess = entry(self, "Guess", self._toggle_guess, "guess", self._guess.guess is not None)
         guess.setEnabled(session.snapshot.problem is not None)
@@ -101,10 +124,57 @@ class ShowMenu(QMenu):
         self.addSeparator()
         self._fill_solver(self.addMenu("Solver"))
         self._fill_run(self.addMenu("Run"))
-        self._fill_model(self.addMenu("Model"))
+        model = LiveMenu(self, self._fill_model)
+        model.setTitle("Model")
+        self.addMenu(model)
         self._fill_bundled(self.addMenu("Samples and lessons"))
         self.addMenu("Export").addActions(self._commands.menus[Menu.EXPORT].actions())
         self._add_commands(self, "keys")
+
+    def _fill_tabs(self, menu: QMenu) -> None:
+        current = self._programme.tab
+        for key, tab in TABS.items():
+            if (parts := parts_of_tab(self._session, key)) is None:
+                action = entry(menu, tab.label, partial(self._go_to, key), ticked=key == current)
+                shortcut = self._commands[f"tab_{key}"].shortcut().toString()
+                action.setText(f"{action.text()}\t{shortcut}")
+                continue
+            submenu = menu.addMenu(tab.label)
+            for value, text in parts.labels.items():
+                name = "part" * (key == current and value == parts.following)
+                is_shown = key == current and value == parts.current
+                entry(submenu, text, partial(self._go_to, key, value), name, is_shown)
+        menu.addSeparator()
+        entry(menu, "The next tab", partial(self._turn_tab, 1), "next_tab")
+
+    def _fill_beside(self, menu: QMenu) -> None:
+        programme = self._programme
+        for name in (FIT_TAB, *PANELS, "equation", "guidance"):
+            toggle, is_shown = partial(programme.toggle, name), name in programme.shown
+            action = entry(menu, (VIEWS | PANELS)[name], toggle, name, is_shown)
+            action.setEnabled(programme.can_toggle(name))
+
+    def _go_to(self, tab: str, part: str | None = None) -> None:
+        if part is not None and (parts := parts_of_tab(self._session, tab)):
+            parts.choose(part)
+        self._session.set_view(TAB, tab)
+
+    def _turn_tab(self, way: int) -> None:
+        keys = list(TABS)
+        self._go_to(keys[(keys.index(self._programme.tab) + way) % len(keys)])
+
+    def _next_part(self) -> None:
+        if parts := parts_of_tab(self._session, self._programme.tab):
+            parts.choose(parts.following)
+
+    def _toggle_part(self, tab: str, *values: str) -> None:
+        """Show the first of these parts of a tab beside the other views, or hide any of them."""
+        parts = parts_of_tab(self._session, tab)
+        assert parts is not None
+        if parts.current in values or self._programme.tab != tab:
+            self._programme.toggle(tab)
+        if parts.current not in values:
+            parts.choose(values[0])
 
     def _add_commands(self, menu: QMenu, *keys: str) -> None:
         """An empty key draws a line."""
@@ -154,29 +224,17 @@ class ShowMenu(QMenu):
             menu.addSeparator()
         entry(menu, "The next lesson", partial(self._bundled.turn_lesson, 1), "next_lesson")
 
-    def _fill_model(self, menu: QMenu) -> None:
-        table, spec = self._session.table, self._session.document.spec
-        inputs, target, degrees = map(menu.addMenu, ("Inputs", "Target", "Degree"))
-        losses = LiveMenu(menu, partial(fill_loss_menu, ModelEditor(self._session)))
-        losses.setTitle("Loss")
-        menu.addMenu(losses)
-
-        def offer(menu: QMenu, text: str, changed: ModelSpec, ticked: bool) -> None:
-            action = entry(menu, text[:40], partial(self._use, changed), ticked=ticked)
-            action.setEnabled(not self._session.is_read_only)
-
-        for name in table.names[:_MOST_COLUMNS]:
-            if name != spec.target:
-                is_input = name in spec.features
-                changed = spec.without(name) if is_input else spec.with_input(Input(name))
-                offer(inputs, name, changed, is_input)
-            if table[name].kind is Kind.NUMBER:
-                offer(target, name, retargeted(table, spec, name), name == spec.target)
-        highest = max((item.degree for item in spec.inputs), default=1)
-        for degree in range(1, _TOP_DEGREE + 1):
-            offer(
-                degrees, str(degree), with_supported_degree(table, spec, degree), degree == highest
-            )
+    def _fill_model(self, menu: LiveMenu) -> None:
+        """The model bar's own menus."""
+        editor = self._editor
+        menu.submenu("Target", partial(fill_target_menu, editor))
+        if is_binary(editor.spec):
+            menu.submenu("Predicted level", partial(fill_level_menu, editor))
+        menu.submenu("Inputs", partial(fill_add_menu, editor, self._commands["rank_inputs"]))
+        menu.submenu("Loss", partial(fill_loss_menu, editor))
+        menu.addSeparator()
+        for part in parts_of(editor)[:_MOST_PARTS]:
+            menu.submenu(part.text, part.fill_menu)
 
     def _ask_for_rate(self) -> None:
         training_state, dialog = self._session.snapshot.training_state, QInputDialog(self._stage)
@@ -188,20 +246,18 @@ class ShowMenu(QMenu):
         dialog.finished.connect(dialog.deleteLater)
         dialog.open()
 
-    def _use(self, spec: ModelSpec) -> None:
-        if spec != self._session.document.spec:
-            self._session.edit("Change model", spec=spec)
-
     def _next_target(self) -> None:
         spec, table = self._session.document.spec, self._session.table
         taken = {*spec.features, spec.weights}
         names = [c.name for c in table.columns if c.kind is Kind.NUMBER and c.name not in taken]
-        if names and not self._session.is_read_only:
+        if names:
             place = names.index(spec.target) + 1 if spec.target in names else 0
-            self._use(retargeted(table, spec, names[place % len(names)]))
+            self._editor.set_target(names[place % len(names)])
 
     def _toggle_guess(self) -> None:
         self._guess.set_guessing(self._guess.guess is None)
+        if self._guess.guess is not None and FIT_TAB not in self._programme.shown:
+            self._programme.toggle(FIT_TAB)
 
     def _residual_styles(self) -> tuple[str, str]:
         """The current style, and the one after it."""

@@ -1,37 +1,25 @@
-"""Which views share the stage. Large type leaves room for three, of which one may be text."""
-
-from collections.abc import Callable
-from functools import partial
+"""Which views share the stage: the window's tab, and as many others as there is room for."""
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QWidget
 
-from gui.app.context import Context
+from core.project.lessons.model import Control
+from core.project.sources.samples import SAMPLES
 from gui.app.session import Session
-from gui.app.view_keys import TAB
-from gui.features.presentation.keys import VIEWS
-from gui.views.descent.landscape import LandscapeView
-from gui.views.descent.loss import LossView
-from gui.views.fit.view import FitView
-from gui.views.validate.scores import ScoresPanel
-from gui.views.working.cost import CostView
-from gui.views.working.neuron import NeuronView
-from gui.views.working.steps import StepsView
+from gui.app.tabs import TABS
+from gui.app.view_keys import FIT_TAB, TAB
+from gui.views.fit.keys import EQUATION_KEY
+from gui.views.notes.view import HIDDEN
+from gui.views.working.steps import REVEALED
 from gui.views.working.view import SECTION
 
-KEY = "present.views"
-# Of the visible views, the first takes the left side and the rest share the right.
-CARDS: dict[str, Callable[[Context], QWidget]] = {
-    "working": StepsView,
-    "neuron": NeuronView,
-    "cost": CostView,
-    "fit": partial(FitView, with_equation=False),
-    "degrees": ScoresPanel,
-    "loss": LossView,
-    "landscape": LandscapeView,
-}
-_TEXTS = ("working", "neuron", "cost")
-_MOST_CARDS = 3
+KEY, GUIDANCE = "present.views", "present.guidance"
+# What can stand beside a tab.
+PANELS = {"loss": "Loss", "landscape": "Loss landscape", "table": "Table"}
+# Of the visible cards, the first gets the most room. At most one of these tabs is among them.
+_LARGE = tuple(key for key in TABS if key != FIT_TAB)
+_CARDS = (*_LARGE, FIT_TAB, *PANELS)
+# Older projects name a tab by its section.
+_FORMER_NAMES = {"neuron": "working", "cost": "working", "degrees": "validate"}
 
 
 class Programme(QObject):
@@ -40,57 +28,81 @@ class Programme(QObject):
     def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)
         self._session = session
-        self._wants_empty_loss = False
+        self._wants_empty_loss = self.is_narrow = False
         self._told: object = None
-        session.document_changed.connect(self._tell)
-        session.view_changed.connect(self._tell)
+        for changed in (session.document_changed, session.view_changed, session.lesson_changed):
+            changed.connect(self._tell)
+
+    @property
+    def tab(self) -> str:
+        key = self._session.view(TAB, "")
+        return key if key in TABS else FIT_TAB
 
     @property
     def shown(self) -> list[str]:
         """Oldest first."""
-        document, wanted = self._session.document, self._wanted()
-        absent = {"guidance"} if not document.notes else set()
-        if self._is_loss_waiting and len(CARDS.keys() & wanted) > 1:
-            absent.add("loss")
-        needed = ["loss"] * self._is_race + ["fit"] * self._is_guessing
-        shown: list[str] = []
-        for name in reversed([*wanted, *needed]):
-            if name not in (*shown, *absent) and self._fits([name, *shown]):
-                shown.insert(0, name)
-        return shown
+        wanted = self._wanted()
+        if self._is_loss_waiting and len({*_CARDS} & {*wanted}) > 1:
+            wanted = [name for name in wanted if name != "loss"]
+        needed = ["loss"] * self._is_race + [FIT_TAB] * self._is_guessing
+        kept = self._fitting([*wanted, *needed])
+        if self.tab in _LARGE and self.tab not in kept:
+            kept = self._fitting([*kept, self.tab])
+        return ["guidance"] * self.shows_guidance + kept
 
     @property
     def cards(self) -> list[str]:
-        """A race is decided on the loss curve, so that then takes the left side."""
+        """A race is decided on the loss curve, so that then comes first."""
         shown = self.shown
-        cards = [name for name in CARDS if name in shown]
-        if self._is_race and cards[0] not in _TEXTS:
+        cards = [name for name in _CARDS if name in shown]
+        if self._is_race and cards[0] not in _LARGE:
             cards.sort(key=lambda name: name != "loss")
         return cards
 
     @property
+    def has_guidance(self) -> bool:
+        return bool(self._session.lesson or self._session.document.notes)
+
+    @property
+    def shows_guidance(self) -> bool:
+        """As in the window. A sample's hint is about the window, and waits to be asked for."""
+        session = self._session
+        is_hint = any(session.document.notes == sample.hint for sample in SAMPLES)
+        usual = session.lesson is not None or not (is_hint or session.view(HIDDEN, False))
+        return self.has_guidance and session.view(GUIDANCE, usual)
+
+    @property
     def is_low(self) -> bool:
-        """Whether the cards stand in one row, for lack of the height to stack them."""
-        return self._is_low(self.shown)
+        """Whether the cards lack the height to stand one above another."""
+        return self._is_guessing
+
+    def set_narrow(self, is_narrow: bool) -> None:
+        """Whether the cards lack the width to stand side by side."""
+        self.is_narrow = is_narrow
+        self._tell()
 
     def can_toggle(self, name: str) -> bool:
         """Something has to stay on the screen; a guess needs its picture and a race its curves."""
-        if (name == "fit" and self._is_guessing) or (name == "loss" and self._is_race):
-            return False
-        return bool(self._session.document.notes) if name == "guidance" else self.cards != [name]
+        if name == "guidance":
+            return self.has_guidance
+        is_needed = (name == FIT_TAB and self._is_guessing) or (name == "loss" and self._is_race)
+        return name not in self.shown or not (is_needed or self.cards == [name])
 
     def toggle(self, name: str) -> None:
         """Where there is no room for one more, the view that was chosen longest ago is hidden."""
         if not self.can_toggle(name):
             return
-        shown, wanted = self.shown, self._wanted()
-        waiting = ["loss"] * (self._is_loss_waiting and "loss" in wanted and "loss" not in shown)
-        # A view that the guidance displaces returns when the guidance closes.
-        names = wanted if name == "guidance" else [*waiting, *shown]
-        others = [other for other in names if other != name]
+        shown = self.shown
+        if name == "guidance":
+            self._session.set_view(GUIDANCE, name not in shown)
+            return
+        is_waiting = self._is_loss_waiting and "loss" in self._wanted() and name != "loss"
         if name == "loss":
             self._wants_empty_loss = name not in shown
-        self._session.set_view(KEY, others if name in shown else [*others, name])
+        others = [other for other in shown if other not in (name, "guidance")]
+        names = others if name in shown else self._fitting([*others, name])
+        self._session.set_view(KEY, ["loss"] * (is_waiting and "loss" not in names) + names)
+        self._session.set_view(TAB, _tab_among(names))
         self._tell()
 
     @property
@@ -109,29 +121,51 @@ class Programme(QObject):
         return not (has_curve or self._wants_empty_loss)
 
     def _wanted(self) -> list[str]:
-        """Until the teacher chooses, the stage shows the same views as the window."""
-        view = self._session.view
-        stored: list[object] = view(KEY, [])
-        chosen = [name for name in stored if isinstance(name, str) and name in VIEWS]
-        if CARDS.keys() & chosen:
+        """The teacher's choice holds while the window is on the tab that it was made for."""
+        stored: list[object] = self._session.view(KEY, [])
+        names = [_FORMER_NAMES.get(name, name) for name in stored if isinstance(name, str)]
+        chosen = [name for name in names if name in (*_CARDS, "equation")]
+        if {*_CARDS} & {*chosen} and _tab_among(chosen) == self.tab:
             return chosen
-        if view(TAB, "") == "working":
-            section = view(SECTION, "")
-            return ["equation", section if section in _TEXTS else "working"]
-        if view(TAB, "") == "validate":
-            return ["equation", "degrees", "fit"]
-        return ["equation", "loss", "fit"]
+        return self._as_in_the_window()
 
-    def _is_low(self, names: list[str]) -> bool:
-        return "guidance" in names or self._is_guessing
+    def _as_in_the_window(self) -> list[str]:
+        session, tab, step = self._session, self.tab, self._session.lesson_step
+        # Above a working that is revealed in parts, the equation would give its end away.
+        has_equation = {
+            FIT_TAB: session.view(EQUATION_KEY, True),
+            "working": not session.view(REVEALED, 0),
+        }.get(tab, False)
+        beside = ["loss"] * (tab == FIT_TAB)
+        if step:
+            controls = {"loss": Control.LOSS, "landscape": Control.LANDSCAPE}
+            beside = [name for name, control in controls.items() if control in step.controls]
+        return [*["equation"] * has_equation, *beside, tab]
 
-    def _fits(self, names: list[str]) -> bool:
-        texts, most = set(_TEXTS) & set(names), _MOST_CARDS
-        if texts and self._is_low(names):
-            most = 1 if "neuron" in names else 2
-        return len(CARDS.keys() & names) <= most and len(texts) <= 1
+    def _fitting(self, names: list[str]) -> list[str]:
+        """The last of `names` that there is room for."""
+        kept: list[str] = []
+        for name in reversed(names):
+            if name not in kept and self._fits({name, *kept}):
+                kept.insert(0, name)
+        return kept
+
+    def _fits(self, names: set[str]) -> bool:
+        large = names & {*_LARGE}
+        is_text = large == {"working"} and self._session.view(SECTION, "") != "neuron"
+        if self.is_narrow:
+            most = 1 if large or self.is_low else 2
+        elif large:
+            most = 2 + is_text - (self.is_low or self.shows_guidance)
+        else:
+            most = 3 - (self.is_low and self.shows_guidance)
+        return len(large) <= 1 and len(names & {*_CARDS}) <= most
 
     def _tell(self) -> None:
-        if self._told != (told := (self.shown, self.cards, self.is_low)):
+        if self._told != (told := (self.shown, self.cards, self.is_low, self.is_narrow)):
             self._told = told
             self.changed.emit()
+
+
+def _tab_among(names: list[str]) -> str:
+    return next((name for name in names if name in _LARGE), FIT_TAB)

@@ -1,34 +1,50 @@
 """The full-screen window of presentation mode: second copies of the views, in large type."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QChildEvent, QEvent, QObject, Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QGuiApplication, QKeyEvent, QScreen
+from PySide6.QtGui import QCloseEvent, QGuiApplication, QKeyEvent, QResizeEvent, QScreen
 from PySide6.QtWidgets import QBoxLayout, QDialog, QMainWindow, QSizePolicy, QWidget
 
 from gui.app.appearance import apply_look
 from gui.app.commands import Menu
 from gui.app.context import Context
 from gui.app.preferences import preferences
-from gui.features.presentation.clicker import Clicker
+from gui.app.tabs import TABS
+from gui.app.view_keys import FIT_TAB
+from gui.features.presentation.clicker import Clicker, turn_page
 from gui.features.presentation.footer import Footer
+from gui.features.presentation.guidance import Guidance
 from gui.features.presentation.keys import bind
 from gui.features.presentation.menu import ShowMenu, entry
-from gui.features.presentation.programme import CARDS, Programme
+from gui.features.presentation.programme import Programme
+from gui.features.presentation.table import TableCard
 from gui.views.common.equation import Equation
+from gui.views.descent.landscape import LandscapeView
+from gui.views.descent.loss import LossView
 from gui.views.fit.guess import GuessBar
 from gui.views.fit.view import FitView
 from gui.views.model.editor import ModelEditor
 from gui.views.model.parameters import ParameterRow
-from gui.views.notes.view import NotesBar
-from gui.views.working.page import PageView
 from gui.widgets.basics import column, framed, row, with_role
 from gui.widgets.look import Look
 
 # The smallest text in any view is 12 px, and must be 20 px or more on the smallest screen.
 _LEAST_ZOOM = 1.7
 _REFERENCE_SIZE = (1024, 768)
+_SIDE_MARGIN = 14
+# In less width than this, before the zoom, two plots do not stand side by side.
+_NARROW_WIDTH = 480
+_ACROSS, _DOWN = QBoxLayout.Direction.LeftToRight, QBoxLayout.Direction.TopToBottom
+# Any other card is the tab of that name. The stage writes the equation itself.
+_BUILDERS: dict[str, Callable[[Context], QWidget]] = {
+    FIT_TAB: partial(FitView, with_equation=False),
+    "loss": LossView,
+    "landscape": LandscapeView,
+    "table": TableCard,
+}
 _SCROLL_KEYS: dict[int, int] = {Qt.Key.Key_Down: 1, Qt.Key.Key_Up: -1}
 
 
@@ -44,29 +60,35 @@ class Stage(QWidget):
         self._session = session = context.session
         self.look = Look(context.look.theme.name, _LEAST_ZOOM, self)
         self._context = context = replace(context, look=self.look, bare=True)
+        self.guidance = Guidance(context)
         self.cards: dict[str, QWidget] = {
             "equation": Equation(session, self.look),
-            "guidance": NotesBar(context),
+            "guidance": self.guidance,
         }
+        # The view inside each framed card. They are built when they are first shown.
+        self.views: dict[str, QWidget] = {}
         self.programme, self.guess_bar = Programme(session, self), GuessBar(context)
         self.menu = ShowMenu(context, self.programme, self.guess_bar, self)
         self.menu.aboutToShow.connect(self._offer_screens)
         self.footer = Footer(context, self.menu, self.turn, self.close)
         self._left, self._right = column(), column(spacing=8)
-        self._middle = row(self._left, self._right, spacing=8)
+        self._cards = row(self._left, self._right, spacing=8)
+        self._middle = row(self.guidance, (self._cards, 1), spacing=8)
         self.parameters = ParameterRow(context, ModelEditor(session))
         below = (self.parameters, self.guess_bar, self.footer)
-        layout = column(*self.cards.values(), (self._middle, 1), *below)
-        layout.setContentsMargins(14, 10, 14, 8)
+        layout = column(self.cards["equation"], (self._middle, 1), *below)
+        layout.setContentsMargins(_SIDE_MARGIN, 10, _SIDE_MARGIN, 8)
         layout.setSizeConstraint(layout.SizeConstraint.SetNoConstraint)
         self.setLayout(layout)
-        self._add_keys()
         self._covers_window = False
-        self._clicker = Clicker(context, self)
+        self._clicker = Clicker(context, self.guidance)
+        self._add_keys()
         window.installEventFilter(self)
         self._window_look.changed.connect(self._follow_theme)
         self.look.changed.connect(self._dress)
         self.programme.changed.connect(self._arrange)
+        self.guidance.changed.connect(self._share_room)
+        self.look.changed.connect(self._share_room)
         for changed in (session.snapshot_changed, session.view_changed, self.look.changed):
             changed.connect(self._show_guess)
             changed.connect(self.parameters.refresh)
@@ -76,13 +98,19 @@ class Stage(QWidget):
         self.parameters.refresh()
 
     def turn(self, way: int) -> None:
-        self._clicker.turn(way, self._reader())
+        name = self.programme.cards[0]
+        self._clicker.turn(way, name, self.views[name])
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if (reader := self._reader()) and event.key() in _SCROLL_KEYS:
-            reader.turn(_SCROLL_KEYS[event.key()])
+        if way := _SCROLL_KEYS.get(event.key()):
+            self.guidance.release()
+            views = [self.views[name] for name in self.programme.cards]
+            any(turn_page(view, way) for view in (*views, self.guidance))
         else:
             super().keyPressEvent(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._share_room()
 
     def raise_curtain(self) -> None:
         wanted = preferences().value("presentation/display")
@@ -137,8 +165,11 @@ class Stage(QWidget):
         self.addActions(
             [commands[key] for key in ("undo", "redo", "hide_answer", "rate_up", "rate_down")]
         )
+        self.addActions([commands[f"tab_{key}"] for key in TABS])
         bind(self, "step", partial(self.turn, 1))
         bind(self, "back", partial(self.turn, -1))
+        bind(self, "next_step", partial(self._clicker.go, 1))
+        bind(self, "last_step", partial(self._clicker.go, -1))
         bind(self, "menu", self.footer.show_menu)
         bind(self, "larger", partial(self._zoom, 1.1))
         bind(self, "smaller", partial(self._zoom, 1 / 1.1))
@@ -147,28 +178,45 @@ class Stage(QWidget):
     def _zoom(self, factor: float) -> None:
         self.look.set(zoom=min(max(self.look.zoom * factor, _LEAST_ZOOM), self.height() / 300))
 
-    def _reader(self) -> PageView | None:
-        reader = self.cards[self.programme.cards[0]].findChild(PageView)
-        return reader if reader and reader.isVisible() else None
+    def _share_room(self) -> None:
+        """Short notes stand above the views. Longer text stands beside them, to save height."""
+        guidance, width = self.guidance, self.width() - 2 * _SIDE_MARGIN
+        guidance.setMinimumSize(0, 0)
+        guidance.setMaximumSize(self.maximumSize())
+        self._middle.setDirection(_DOWN if guidance.is_short else _ACROSS)
+        if guidance.is_short:
+            guidance.setFixedHeight(guidance.height_in(width))
+        elif self.programme.shows_guidance:
+            guidance.setFixedWidth(taken := guidance.width_in(width))
+            width -= taken
+        self.programme.set_narrow(width < self.look.px(_NARROW_WIDTH))
 
     def _arrange(self) -> None:
-        shown, cards = self.programme.shown, self.programme.cards
+        self._share_room()
+        programme = self.programme
+        shown, cards = programme.shown, programme.cards
         for side in (self._left, self._right):
             while side.takeAt(0):
                 pass
         for place, name in enumerate(cards):
             if name not in self.cards:
-                self.cards[name] = framed(column(CARDS[name](self._context)))
+                self.views[name] = (_BUILDERS.get(name) or TABS[name].build)(self._context)
+                self.cards[name] = framed(column(self.views[name]))
                 # Cards get a fixed share of the space, so that their text does not move the layout.
                 self.cards[name].setSizePolicy(*[QSizePolicy.Policy.Ignored] * 2)
             (self._right if place else self._left).addWidget(self.cards[name], 1)
         for name, card in self.cards.items():
             card.setVisible(name in shown)
-        ways, is_row = QBoxLayout.Direction, self.programme.is_low and len(cards) > 2
-        self._right.setDirection(ways.LeftToRight if is_row else ways.TopToBottom)
-        is_first_small = is_row or (cards[0] == "loss" and not self._session.is_race)
-        self._middle.setStretch(0, 38 if is_first_small else 62)
-        self._middle.setStretch(1, 70 if is_row else 38 * (len(cards) > 1))
+        is_row = programme.is_low and len(cards) > 2
+        self._right.setDirection(_ACROSS if is_row else _DOWN)
+        self._cards.setDirection(_DOWN if programme.is_narrow else _ACROSS)
+        shares = (62, 38)
+        if is_row:
+            shares = (38, 70)
+        elif programme.is_narrow or (cards[0] == "loss" and not self._session.is_race):
+            shares = (50, 50)
+        self._cards.setStretch(0, shares[0])
+        self._cards.setStretch(1, shares[1] * (len(cards) > 1))
 
     def _show_guess(self) -> None:
         if not self.guess_bar.guess:
@@ -179,7 +227,7 @@ class Stage(QWidget):
         # The arrow keys then move the guess.
         if is_new and self.guess_bar.sliders_shown:
             self.guess_bar.sliders[0].setFocus()
-        elif is_new and (fit := self.findChild(FitView)) and fit.plot:
+        elif is_new and isinstance(fit := self.views.get(FIT_TAB), FitView) and fit.plot:
             fit.plot.setFocus()
 
     def _offer_screens(self) -> None:

@@ -1,0 +1,155 @@
+"""The text beside the stage's views: a lesson's step with its question, or the project's notes."""
+
+import math
+from string import ascii_uppercase
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QFrame, QSizePolicy
+
+from core.project.lessons.answers import key_text
+from core.project.lessons.goals import check_goal, goal_text
+from core.project.lessons.model import Question, QuestionKind
+from gui.app.context import Context
+from gui.views.common.formatted import FormattedText
+from gui.widgets.basics import column, described, framed, label, row, scrolling, with_role
+from gui.widgets.diagrams import DIAGRAMS, Diagram
+
+# Notes of up to this many characters stand in a line or two above the views.
+_SHORT = 150
+_LEAST_SIZE, _GREATEST_SIZE = 12, 15
+# The area that a character takes, with the gaps between paragraphs, in squares of the type's size.
+_AREA = 1.1
+_MARGIN = 10
+
+
+class Guidance(QFrame):
+    # `is_short` or `width_in` may have changed.
+    changed = Signal()
+
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._session, self._look = context.session, context.look
+        self.title, self.position = label(role="heading", wrap=True), label(role="muted")
+        self.notes = described(label(wrap=True), "Notes")
+        self.text = FormattedText(context, "Step")
+        self.prompt = FormattedText(context, "Question", bold=True)
+        self.choices = FormattedText(context, "Choices")
+        self.goal = described(label(wrap=True), "Goal")
+        self.outcome = FormattedText(context, "Outcome")
+        self._texts = (self.text, self.prompt, self.choices, self.outcome)
+        self._diagrams = {name: Diagram(name, self._look) for name in DIAGRAMS}
+        self._question = framed(column(self.prompt, self.choices, self.goal), "guide", (8, 8))
+        self._answer = framed(column(self.outcome), "notice", (8, 8))
+        self._heading = framed(column(self.title, self.position, spacing=0), "", (0, 0))
+        parts = (self._heading, self.notes, self.text, *self._diagrams.values())
+        self.area = scrolling(column(*parts, self._question, self._answer, None, spacing=10))
+        self.area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setLayout(row(self.area))
+        self.setContentsMargins(_MARGIN, _MARGIN, _MARGIN // 2, _MARGIN)
+        with_role(self, "card").setSizePolicy(*[QSizePolicy.Policy.Ignored] * 2)
+        self._shown: object = None
+        self._follows_outcome = False
+        self.area.verticalScrollBar().rangeChanged.connect(self._keep_outcome_in_view)
+        self._session.document_changed.connect(self._update)
+        self._session.lesson_changed.connect(self._update)
+        self._session.snapshot_changed.connect(self._show_goal)
+        self._look.changed.connect(self._choose_size)
+        self._update()
+
+    @property
+    def is_short(self) -> bool:
+        notes = self._session.document.notes
+        return self._session.lesson is None and len(notes) <= _SHORT and "\n" not in notes
+
+    def width_in(self, whole: int) -> int:
+        """Its share of the stage's width. A diagram is never set smaller than the other text."""
+        diagrams = [
+            each.sizeHint().width() for each in self._diagrams.values() if not each.isHidden()
+        ]
+        least = max(diagrams, default=0) + 2 * _MARGIN + self._look.px(10)
+        return min(max(round(0.3 * whole), self._look.px(220), least), whole // 2)
+
+    def height_in(self, whole: int) -> int:
+        """The height of short notes that are given the stage's whole width."""
+        return self.notes.heightForWidth(whole - 4 * _MARGIN) + 2 * _MARGIN + self._look.px(4)
+
+    def release(self) -> None:
+        """The reader is about to scroll, so the outcome no longer holds the page."""
+        self._follows_outcome = False
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._choose_size()
+
+    def _update(self) -> None:
+        session, step = self._session, self._session.lesson_step
+        lesson, progress = session.lesson, session.document.progress
+        shown = (step, progress.position, progress.shows_outcome, session.document.notes)
+        if shown == self._shown:
+            return
+        self._shown, question = shown, step.question if step else None
+        self.notes.setText(session.document.notes)
+        self.notes.setVisible(step is None)
+        self._heading.setVisible(step is not None)
+        if lesson:
+            self.title.setText(lesson.title)
+            self.position.setText(f"Step {progress.position + 1} of {len(lesson.steps)}")
+        asked = (question.prompt, _choices(question)) if question else ("", "")
+        answer = _answer(question) if question and progress.shows_outcome else ""
+        for widget, text in zip(
+            self._texts, (step.text if step else "", *asked, answer), strict=True
+        ):
+            widget.set_text(text)
+            widget.setVisible(bool(text))
+        for name, diagram in self._diagrams.items():
+            diagram.setVisible(step is not None and step.diagram == name)
+        self._question.setVisible(question is not None)
+        self._answer.setVisible(bool(answer))
+        self._follows_outcome = bool(answer)
+        if not answer:
+            self.area.verticalScrollBar().setValue(0)
+        QTimer.singleShot(0, self, self._keep_outcome_in_view)
+        self._show_goal()
+        self._choose_size()
+        self.changed.emit()
+
+    def _show_goal(self) -> None:
+        session, step = self._session, self._session.lesson_step
+        question = step.question if step else None
+        is_goal = question is not None and question.kind is QuestionKind.GOAL
+        self.goal.setVisible(is_goal)
+        if step and question and is_goal and not session.is_stale:
+            found = check_goal(step, session.snapshot.document, session.snapshot)
+            goals = ", ".join(map(goal_text, question.goals))
+            self.goal.setText(f"Goal: {goals}.\n{'✓ Reached. ' * found.is_met}{found.text}")
+
+    def _choose_size(self) -> None:
+        """The largest type in which the step is likely to fit, with room for its answer."""
+        step, zoom = self._session.lesson_step, self._look.zoom
+        if step is None:
+            return
+        question = step.question
+        letters = len(step.text) + 70 + 300 * (step.diagram in DIAGRAMS)
+        if question:
+            letters += len(question.prompt + _choices(question) + _answer(question)) + 120
+        size = math.sqrt(self.width() * self.height() / (_AREA * letters)) / zoom
+        for widget in self._texts:
+            widget.set_size(min(max(int(size), _LEAST_SIZE), _GREATEST_SIZE))
+
+    def _keep_outcome_in_view(self) -> None:
+        if self._follows_outcome:
+            bar = self.area.verticalScrollBar()
+            bar.setValue(min(bar.maximum(), self._answer.y()))
+
+
+def _choices(question: Question) -> str:
+    """Lettered, so that a class can vote."""
+    choices = question.choices if question.kind is QuestionKind.CHOICE else ()
+    return "\n".join(map("**{}**\N{EN SPACE}{}".format, ascii_uppercase, choices))
+
+
+def _answer(question: Question) -> str:
+    key = key_text(question)
+    if question.key and question.kind is QuestionKind.CHOICE:
+        key = f"{ascii_uppercase[int(question.key.value)]}, {key}"
+    return "\n\n".join(filter(None, [key and f"**Answer:** {key}", question.explanation]))

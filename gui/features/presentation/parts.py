@@ -1,0 +1,46 @@
+"""The parts of a tab, which the stage chooses by a menu or a key instead of the tab's buttons."""
+
+from dataclasses import dataclass
+
+from core.model.design.target import is_binary
+from core.model.losses import loss_of
+from core.present.plots.checks import BLANK_PLOTS, plot_keys
+from gui.app.session import Session
+from gui.app.view_keys import CHECK_PLOT
+from gui.views.validate import view as validate
+from gui.views.working import view as working
+
+
+@dataclass(frozen=True)
+class Parts:
+    session: Session
+    view_key: str
+    # For each value of the view key. The first is the default.
+    labels: dict[str, str]
+
+    @property
+    def current(self) -> str:
+        value = self.session.view(self.view_key, "")
+        return value if value in self.labels else next(iter(self.labels))
+
+    @property
+    def following(self) -> str:
+        values = list(self.labels)
+        return values[(values.index(self.current) + 1) % len(values)]
+
+    def choose(self, value: str) -> None:
+        self.session.set_view(self.view_key, value)
+
+
+def parts_of_tab(session: Session, tab: str) -> Parts | None:
+    spec = session.document.spec
+    if tab == "working":
+        labels = {key: label for key, (label, _) in working.SECTIONS.items()}
+        return Parts(session, working.SECTION, labels)
+    if tab == "validate":
+        sections = list(validate.SECTIONS.items())[0 if is_binary(spec) else 1 :]
+        return Parts(session, validate.SECTION, {key: each.label for key, each in sections})
+    if tab == "checks":
+        plots = {key: BLANK_PLOTS[key].title for key in plot_keys(loss_of(spec))}
+        return Parts(session, CHECK_PLOT, {"": "All four plots", **plots})
+    return None
