@@ -2,8 +2,8 @@
 
 import math
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from core.arrays import Floats
@@ -59,9 +59,17 @@ class Section:
     blocks: tuple[Block, ...]
     # The same step in symbols.
     derivation: tuple[Text | Formula, ...] = ()
+    # Its number in the whole working, on a page that leaves other sections out.
+    number: int = 0
 
 
 Page = tuple[Section, ...]
+
+
+def only(page: Page, numbers: Collection[object]) -> Page:
+    """The sections with these numbers, counted from 1, or all if the page has none of them."""
+    kept = (replace(each, number=place) for place, each in enumerate(page, 1) if place in numbers)
+    return tuple(kept) or page
 
 
 def aside(text: str) -> Text:

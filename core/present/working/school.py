@@ -24,7 +24,6 @@ from core.present.working.page import (
     aside,
     chain,
     column_texts,
-    rounded,
     signed,
     tex,
     worked,
@@ -293,7 +292,7 @@ class _Writer:
         rows = training.at(places.round().astype(np.intp))
         x, y = self._sheet.inputs(rows)[:, 1] - sums.mean_x, self._sheet.target(rows) - sums.mean_y
         share = min(sums.r**2, 1.0)
-        amounts = tuple(map(rounded, (sums.syy, share * sums.syy, sums.sse)))
+        amounts = tuple(column_texts((sums.syy, share * sums.syy, sums.sse), sums.syy / 10))
         blocks: list[Block] = [
             Text("Square each upright line and add up: the total splits into two parts."),
             Variation(tuple(x), tuple(y), sums.slope, share, amounts),

@@ -23,8 +23,8 @@ from core.present.working.page import (
     unbroken,
 )
 from core.present.working.variation import (
-    DISTANCES,
     PARTS,
+    SUMS,
     Colours,
     bar_svg,
     panel_svg,
@@ -109,7 +109,8 @@ class HtmlWriter:
     def page(self, page: Page, *, derivations: bool = False, numbered: bool = True) -> str:
         parts = []
         for place, section in enumerate(page, 1):
-            title = f"{place}.&nbsp; " * (numbered and len(page) > 1) + html.escape(section.title)
+            has_number = numbered and (len(page) > 1 or section.number > 0)
+            title = f"{section.number or place}.&nbsp; " * has_number + html.escape(section.title)
             margin = self._px(14) if place > 1 else 0
             parts.append(f'<p style="margin: {margin}px 0 0 0; font-weight: 600">{title}</p>')
             unfolded = derivations and section.derivation
@@ -185,7 +186,7 @@ class HtmlWriter:
         cells = "".join(
             f'<td align="center" style="padding: 0 {gap}px 0 0">'
             + image(panel_svg(block, part, width, height, style.zoom, colours), width, height, name)
-            + f"<br>{name}: {DISTANCES[part]}<br><b>{block.amounts[part]}</b></td>"
+            + f"<br><b>{name}</b><br>{SUMS[part]} =&nbsp;{block.amounts[part]}</td>"
             for part, name in enumerate(PARTS)
         )
         explained, left = percentages(block)

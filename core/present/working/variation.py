@@ -8,7 +8,7 @@ from core.present.working.page import Variation
 from core.wording import number
 
 PARTS = ("Total", "Explained", "Left over")
-DISTANCES = ("y − ȳ", "ŷ − ȳ", "y − ŷ")
+SUMS = ("Σ(y − ȳ)²", "Σ(ŷ − ȳ)²", "Σ(y − ŷ)²")
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from core.solvers.settings import SOLVERS
 from core.wording import number
 from gui.app.context import Context, View
 from gui.app.view_keys import ANSWER_HIDDEN
-from gui.views.fit.keys import RANGE_KEY
+from gui.views.fit.keys import RANGE_KEY, SCORES_KEY
 from gui.views.playback.status import StatusLine
 from gui.widgets.basics import ElidedLabel, button, column, described, label, row, with_role
 from gui.widgets.icons import show_icon
@@ -24,7 +24,7 @@ _WIDTH_FOR_A_LINE = 720
 
 
 class Footer(View):
-    view_keys = (ANSWER_HIDDEN, RANGE_KEY)
+    view_keys = (ANSWER_HIDDEN, RANGE_KEY, SCORES_KEY)
 
     def __init__(
         self,
@@ -48,7 +48,7 @@ class Footer(View):
             "Hide or reveal the answer (B).",
         )
         self._views = with_role(
-            button("Show", lambda: None, "Choose views, the solver and the table (M)."), "menu"
+            button("Show", lambda: None, "Choose the views, the model and the data (M)."), "menu"
         )
         self._views.setMenu(menu)
         close = self._add("Leave", "close", leave, "Leave the presentation (Esc).")
@@ -78,14 +78,15 @@ class Footer(View):
         name = run_label(training_state.plan) if training_state else name
         self.solver.setText(name)
         parts = [position_text(training_state)] if training_state else []
-        if result is not None and (training_state or is_guess or not is_hidden):
+        is_wanted = training_state or is_guess or self.session.view(SCORES_KEY, True)
+        if result is not None and is_wanted and not self.session.hides(result):
             loss = loss_score(result)
             parts.append(f"{loss.name} {number(loss.value, steady=training_state is not None)}")
             if training_state is None and (held_out := result.validation_loss) is not None:
                 parts.append(f"Validation {number(without_rounding(held_out, result.problem))}")
             elif training_state is None and result.r2 is not None and result.r2 > -1000:
                 parts.append(f"R² {number(round(result.r2, 12))}")
-        instead = "No fit" if result is None else "B reveals the answer"
+        instead = "No fit" if result is None else "B reveals the answer" * is_hidden
         self.position.setText(("    ".join(parts) or instead) + "  ")
         self._home.setVisible(bool(self.session.view(RANGE_KEY, {})))
         show_icon(self._run, "pause" if self.context.player.is_playing else "play", look)

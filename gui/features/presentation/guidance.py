@@ -5,7 +5,7 @@ from string import ascii_uppercase
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame, QSizePolicy
+from PySide6.QtWidgets import QFrame
 
 from core.project.lessons.answers import key_text
 from core.project.lessons.goals import check_goal, goal_text
@@ -47,7 +47,7 @@ class Guidance(QFrame):
         self.area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setLayout(row(self.area))
         self.setContentsMargins(_MARGIN, _MARGIN, _MARGIN // 2, _MARGIN)
-        with_role(self, "card").setSizePolicy(*[QSizePolicy.Policy.Ignored] * 2)
+        with_role(self, "card")
         self._shown: object = None
         self._follows_outcome = False
         self.area.verticalScrollBar().rangeChanged.connect(self._keep_outcome_in_view)

@@ -5,14 +5,15 @@ from functools import cache, partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QCheckBox
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from core.model.losses import LOSSES
 from core.present.measures import MEASURES, measure_named
 from core.present.working import work_out
 from core.present.working.latex import as_latex
-from core.present.working.page import Page, Section, Text
+from core.present.working.page import Page, Section, Text, only
 from core.present.working.school import school_page, why_no_school_working
+from core.project.lessons.model import Control
 from gui.app.context import Context, View
 from gui.app.view_keys import ANSWER_HIDDEN, LOSS_MEASURE
 from gui.views.working.page import PageView
@@ -22,12 +23,19 @@ from gui.widgets.choices import choice
 DERIVATION = "working.derivation"
 # How many sections of an exact fit's working the stage shows so far; 0 for all of them.
 REVEALED = "working.revealed"
+# The numbers of the sections that a lesson's step shows; empty for all of them.
+ONLY = "working.only"
+
+
+def has_controls(context: Context) -> bool:
+    """False on the stage, and in a lesson's step that keeps to one view."""
+    return not context.bare and context.session.shows(Control.TABS)
 
 
 class WorkedView(View):
     """A page of working. Subclasses give its `source`, and add to its `controls`."""
 
-    view_keys = (DERIVATION, REVEALED, LOSS_MEASURE, ANSWER_HIDDEN)
+    view_keys = (DERIVATION, REVEALED, ONLY, LOSS_MEASURE, ANSWER_HIDDEN)
 
     def __init__(self, context: Context, name: str) -> None:
         super().__init__(context)
@@ -38,8 +46,10 @@ class WorkedView(View):
         self._derivation.clicked.connect(lambda: self.session.flip_view(DERIVATION))
         tip = "Copy this working, to paste into a LaTeX document."
         self.copy_button = button("Copy as LaTeX", self._copy, tip, "link")
-        self.controls = row(self._derivation, None)
-        self.setLayout(column(self.reader) if context.bare else column(self.controls, self.reader))
+        self.controls, self._bar = row(self._derivation, None), QWidget()
+        self._bar.setLayout(self.controls)
+        self.setLayout(column(self._bar, (self.reader, 1)))
+        self.session.lesson_changed.connect(self.invalidate)
 
     def source(self) -> Callable[[], Page] | None:
         """What writes the page on the worker, or None if there is nothing to work out."""
@@ -52,10 +62,13 @@ class WorkedView(View):
 
     def refresh(self) -> None:
         source, unfolded = self.source(), self.session.view(DERIVATION, False)
+        self._bar.setVisible(has_controls(self.context))
         self._derivation.setChecked(unfolded)
         self.copy_button.setEnabled(source is not None)
         reason = Section("Nothing to work out yet", (Text(self.session.why_no_result),))
-        self._whole = source = cache(source or partial(tuple, [reason]))
+        whole: Callable[[], Page] = source or partial(tuple, [reason])
+        numbers: list[object] = self.session.view(ONLY, [])
+        self._whole = source = cache(lambda: only(whole(), numbers))
         if sections := self._sections_revealed:
             source = partial(_first, sections, source)
         self.reader.show_page(source, derivations=unfolded, topic=self.is_exact)
@@ -117,7 +130,7 @@ class StepsView(WorkedView):
         measure = measure_named(session.view(LOSS_MEASURE, "mse"))
         self._measure.setCurrentIndex(self._measure.findData(measure.key))
         loss = LOSSES.get(session.document.spec.loss) if session.document.spec else None
-        self._measure.setVisible(not self.context.bare and (loss is None or loss.is_quadratic))
+        self._measure.setVisible(loss is None or loss.is_quadratic)
         self._by_hand.setEnabled(session.snapshot.problem is not None)
         super().refresh()
 

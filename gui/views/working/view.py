@@ -1,11 +1,11 @@
 """The Working tab: the worked steps, the model as a neuron, and what each way of solving costs."""
 
-from PySide6.QtWidgets import QStackedLayout
+from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from gui.app.context import Context, View
 from gui.views.working.cost import CostView
 from gui.views.working.neuron import NeuronView
-from gui.views.working.steps import SchoolView, StepsView, WorkedView
+from gui.views.working.steps import SchoolView, StepsView, WorkedView, has_controls
 from gui.widgets.basics import column, row
 from gui.widgets.buttons import segments
 
@@ -29,8 +29,10 @@ class WorkingTab(View):
         self._stack, self._buttons = QStackedLayout(), segments(self, dict(SECTIONS.values()))
         self._buttons.idClicked.connect(self._choose)
         copies = self.steps.copy_button, self.school.copy_button
-        bar = row(*self._buttons.buttons(), None, *copies, spacing=2)
-        self.setLayout(column((self._stack, 1)) if context.bare else column(bar, (self._stack, 1)))
+        self._bar = QWidget()
+        self._bar.setLayout(row(*self._buttons.buttons(), None, *copies, spacing=2))
+        self.setLayout(column(self._bar, (self._stack, 1)))
+        self.session.lesson_changed.connect(self.invalidate)
         for view in (self.steps, self.school, self.neuron, self.cost):
             self._stack.addWidget(view)
 
@@ -46,9 +48,8 @@ class WorkingTab(View):
         self._buttons.button(index).setChecked(True)
         self._stack.setCurrentIndex(index)
         for view in (self.steps, self.school):
-            view.copy_button.setVisible(
-                view is self._stack.currentWidget() and not self.context.bare
-            )
+            view.copy_button.setVisible(view is self._stack.currentWidget())
+        self._bar.setVisible(has_controls(self.context))
 
     def _choose(self, index: int) -> None:
         self.session.set_view(SECTION, list(SECTIONS)[index])
