@@ -1,5 +1,5 @@
 import random
-import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -18,16 +18,22 @@ from PySide6.QtWidgets import (
 
 from core.present.coach import Verdict
 from core.project.analysis import Analysis
+from core.project.lessons.model import Control, Goal, Key, Lesson, Question, QuestionKind, Step
+from core.project.lessons.navigation import started
 from core.project.sources.lessons import LESSONS
 from core.project.sources.samples import SAMPLES
+from gui.app.tabs import TABS
 from gui.features.presentation.keys import KEYS, VIEWS, first_key
+from gui.features.presentation.parts import parts_of_tab
 from gui.features.presentation.stage import Stage
+from gui.plotting.canvas import Canvas
 from gui.views.fit.view import FitView
 from gui.views.working.page import PageView
 from gui.widgets.dialogs import Answer
 from tests.editing import set_values
 
-EVERYTHING = ["equation", "fit", "working", "neuron", "cost", "loss", "landscape", "guidance"]
+EVERYTHING = ["equation", *TABS, "loss", "landscape", "table", "guidance"]
+LONG_TEXT = "Look at how the points scatter about the line, and say what you see. " * 16
 
 
 @pytest.fixture
@@ -36,6 +42,9 @@ def stage(app):
     app.qtbot.keyClick(app.window, Qt.Key_F5)
     shown = app.window.findChild(Stage)
     app.qtbot.waitActive(shown)
+    assert shown.isFullScreen()
+    shown.showNormal()
+    shown.resize(1024, 768)
     app.settle()
     return shown
 
@@ -56,12 +65,16 @@ def pick(app, stage, *path):
     app.settle()
 
 
+def with_view(**view):
+    document = SAMPLES[1].open()
+    return replace(document, view={**document.view, **view})
+
+
 def visible(stage):
     return [name for name in EVERYTHING if name in stage.cards and stage.cards[name].isVisible()]
 
 
 def test_a_clicker_steps_hides_the_answer_and_leaves(app, stage):
-    assert stage.isFullScreen()
     equation = stage.cards["equation"]
     press(app, stage, Qt.Key_B)
     assert equation.text == "Price (M$) ≈ ? + ? · Floor"
@@ -77,7 +90,7 @@ def test_a_clicker_steps_hides_the_answer_and_leaves(app, stage):
 
 def test_the_teacher_picks_the_views(app, stage):
     def toggle(name):
-        pick(app, stage, "Views", VIEWS[name])
+        pick(app, stage, "With it", VIEWS[name])
         return visible(stage)
 
     press(app, stage, Qt.Key_PageDown)
@@ -92,28 +105,28 @@ def test_a_new_view_takes_the_place_of_the_oldest_where_room_is_short(app, stage
         press(app, stage, key)
     assert visible(stage) == ["equation", "fit", "working", "landscape"]
     press(app, stage, Qt.Key_5)
-    assert visible(stage) == ["equation", "fit", "neuron", "landscape"]
+    assert visible(stage) == ["equation", "working", "landscape"]
+    assert stage.views["working"].neuron.isVisible()
     press(app, stage, Qt.Key_8)
-    assert visible(stage) == ["equation", "neuron", "guidance"]
-    assert stage.cards["guidance"].text.toPlainText() == app.session.document.notes
+    assert visible(stage) == ["equation", "working", "guidance"]
+    assert stage.guidance.notes.text() == app.session.document.notes
     press(app, stage, Qt.Key_8)
-    assert visible(stage) == ["equation", "fit", "neuron", "landscape"]
+    assert visible(stage) == ["equation", "working", "landscape"]
 
 
-def test_a_clicker_reveals_the_first_lesson_one_result_at_a_time(app, stage):
-    stage.showNormal()
-    stage.resize(1024, 768)
-    pick(app, stage, "Samples and lessons", "1.  The normal equations by hand")
-    assert visible(stage) == ["fit", "working", "guidance"]
-    reader = stage.cards["working"].findChild(PageView)
+@pytest.mark.parametrize(("section", "count"), [("steps", 5), ("school", 7)])
+def test_a_clicker_reveals_the_working_one_result_at_a_time(app, stage, section, count):
+    app.open(with_view(tab="working", **{"working.section": section, "working.revealed": 1}))
+    assert visible(stage) == ["working"]
+    (reader,) = (each for each in stage.findChildren(PageView) if each.isVisible())
     bar, counts = reader.verticalScrollBar(), [len(reader.page)]
-    for _ in range(9):
+    for _ in range(12):
         before = bar.value()
         press(app, stage, Qt.Key_PageDown)
         assert 0 <= bar.value() - before <= reader.viewport().height()
         counts.append(len(reader.page))
-    assert counts == sorted(counts) and set(counts) == {1, 2, 3, 4, 5}
-    assert not reader.turn(1) and app.session.document.settings.solver == "normal"
+    assert counts == sorted(counts) and set(counts) == {*range(1, count + 1)}
+    assert not reader.turn(1) and app.session.document.settings.solver == "qr"
     assert "H starts a descent" in stage.footer.coach.message.text()
     end = bar.value()
     press(app, stage, Qt.Key_PageUp)
@@ -170,7 +183,7 @@ def test_a_guess_and_a_point_are_dragged_on_the_stage(app, stage):
 
 
 def test_two_inputs_a_divergence_and_the_recovery_without_leaving(app, stage):
-    pick(app, stage, "Samples and lessons", "2.  From line to plane")
+    app.open(SAMPLES[2].open(), features=["Floor"])
     pick(app, stage, "Model", "Inputs", "Bedrooms")
     assert "R² 0.4151" in stage.footer.position.text()
     pick(app, stage, "Solver", "Batch gradient descent")
@@ -233,23 +246,32 @@ def test_all_text_is_at_least_20_pixels(app, stage, sample, monkeypatch):
         set_font(painter, font)
 
     app.open(sample.open(), solver="batch", learning_rate=3)
-    stage.showNormal()
-    stage.resize(1024, 768)
     app.player.seek(3)
     monkeypatch.setattr(QPainter, "setFont", record)
-    for views in (["fit"], ["working"], ["cost"], ["fit", "neuron"], ["neuron", "guidance"]):
-        app.session.set_view("present.views", ["equation", "loss", "landscape", *views])
-        app.settle()
+    for key in (Qt.Key_3, Qt.Key_W, Qt.Key_8):
+        press(app, stage, key)
         stage.grab()
-    app.session.set_view("present.views", ["equation", "fit", "neuron"])
+    for tab in TABS:
+        app.session.set_view("tab", tab)
+        parts = parts_of_tab(app.session, tab)
+        for _ in parts.labels if parts else [None]:
+            press(app, stage, Qt.Key_K)
+            stage.grab()
+            sizes |= label_sizes(stage)
+    app.session.set_view("tab", "fit")
     stage.guess_bar.set_guessing(True)
     app.settle()
     stage.grab()
     assert sizes
-    for widget in stage.findChildren(QWidget):
-        if isinstance(widget, QLabel | QAbstractButton) and widget.isVisible() and widget.text():
-            sizes.add(widget.fontInfo().pixelSize())
-    assert min(sizes) >= 20
+    assert min(sizes | label_sizes(stage)) >= 20
+
+
+def label_sizes(stage):
+    return {
+        widget.fontInfo().pixelSize()
+        for widget in stage.findChildren(QWidget)
+        if isinstance(widget, QLabel | QAbstractButton) and widget.isVisible() and widget.text()
+    }
 
 
 def test_h_starts_the_descent_to_check_by_hand(app, stage):
@@ -282,28 +304,113 @@ def test_the_arrow_keys_move_a_new_guess(app, stage):
     assert app.coefficients[0] > before[0]
 
 
-def test_every_lesson_shows_its_guidance_with_keys_and_the_fit(app, stage):
-    stage.showNormal()
-    stage.resize(1024, 768)
-    for lesson in LESSONS:
-        press(app, stage, Qt.Key_BracketRight)
-        app.settle()
-        guidance = stage.cards["guidance"]
-        assert app.session.document.title == lesson.title
-        assert guidance.isVisible() and not guidance.text.verticalScrollBar().isVisible()
-        assert "fit" in visible(stage) or lesson.name == "why-descend"
-        for absent in ("Tick", "tab", "Press Run", "Reset", "Validate", "Inputs…"):
-            assert not re.search(rf"\b{absent}\b", guidance.text.toPlainText()), lesson.name
+def test_the_bracket_keys_open_the_lessons_and_nothing_is_asked(app, stage):
+    for key, place in ((Qt.Key_BracketRight, 0), (Qt.Key_BracketRight, 1), (Qt.Key_BracketLeft, 0)):
+        press(app, stage, key)
+        assert app.session.document.title == LESSONS[place].title and stage.guidance.isVisible()
+        for _ in range(4):
+            press(app, stage, Qt.Key_PageDown)
+        app.player.pause()
 
 
-def test_y_goes_through_anscombes_quartet_and_nothing_is_asked_after(app, stage):
-    pick(app, stage, "Samples and lessons", "9.  Anscombe’s quartet")
-    for target in ("y2", "y3", "y4", "y1"):
+def test_y_goes_through_the_unused_columns(app, stage):
+    app.open({"x": [1, 2, 4], "a": [2, 4, 8], "b": [3, 6, 12]}, target="a", features=["x"])
+    for target, slope in (("b", 3), ("a", 2)):
         press(app, stage, Qt.Key_Y)
         assert app.session.document.spec.columns == ("x", target)
-        assert list(app.coefficients.round(2)) == [3, 0.5]
-    press(app, stage, Qt.Key_BracketRight)
-    assert app.session.document.title == "Over- and underfitting"
+        assert app.coefficients == pytest.approx([0, slope])
+
+
+@pytest.mark.parametrize("tab", TABS)
+def test_f5_presents_the_tab_on_show_whatever_was_chosen_for_another(app, tab):
+    other = ["landscape"] if tab == "results" else ["results", "table"]
+    app.open(with_view(**{"present.views": other}))
+    app.window.show_tab(tab)
+    app.qtbot.keyClick(app.window, Qt.Key_F5)
+    app.settle()
+    assert set(visible(app.window.findChild(Stage))) - {"equation"} == {tab}
+
+
+def test_keys_and_the_menu_reach_every_tab_its_parts_and_the_table(app, stage):
+    seen = []
+    for _ in TABS:
+        press(app, stage, Qt.Key_J)
+        seen += stage.programme.cards
+    assert sorted(seen) == sorted(TABS)
+    pick(app, stage, "Tab", "Validate", "Ridge and lasso")
+    assert stage.views["validate"].panel("penalty").isVisible()
+    press(app, stage, Qt.Key_K)
+    assert stage.views["validate"].panel("inputs").isVisible()
+    app.qtbot.keyClick(stage, Qt.Key_2, Qt.ControlModifier)
+    press(app, stage, Qt.Key_W)
+    grid = stage.views["table"].grid
+    cell = grid.visualRect(grid.cells.index(3, 0)).center()
+    app.qtbot.mouseClick(grid.viewport(), Qt.LeftButton, pos=cell)
+    assert visible(stage) == ["equation", "fit", "table"] and list(app.session.selection) == [3]
+
+
+def test_page_down_scrolls_the_results_and_starts_no_descent(app, stage):
+    pick(app, stage, "Tab", "Results")
+    for _ in range(6):
+        press(app, stage, Qt.Key_PageDown)
+    bar = stage.views["results"].area.verticalScrollBar()
+    assert bar.value() == bar.maximum() > 0 and not app.session.document.settings.descends
+
+
+def test_a_clicker_walks_through_a_lesson_and_records_no_answer(app, stage):
+    question = Question(
+        QuestionKind.CHOICE, "Does it rise?", ("No", "Yes"), Key(1), explanation="By **0.32**."
+    )
+    descent = with_view()
+    descent = replace(descent, settings=replace(descent.settings, solver="batch"))
+    working = {"working.section": "school", "working.only": [3, 5], "working.revealed": 1}
+    steps = (
+        Step(with_view(answer_hidden=True), "Five *flats*.", question, outcome=with_view()),
+        Step(with_view(tab="working", **working), "Work it out."),
+        Step(descent, "Descend.", controls=(Control.PLAYBACK, Control.LOSS)),
+    )
+    app.open(started(Lesson("Flats", steps)))
+    guidance = stage.guidance
+
+    def click(key=Qt.Key_PageDown):
+        press(app, stage, key)
+        return guidance.position.text()
+
+    assert guidance.text.toPlainText() == "Five flats." and "Yes" in guidance.choices.toPlainText()
+    assert not guidance.outcome.isVisible() and "?" in stage.cards["equation"].text
+    assert click() == "Step 1 of 3" and "0.32" in stage.cards["equation"].text
+    assert guidance.outcome.toPlainText() == "Answer: B, Yes\nBy 0.32."
+    assert click(Qt.Key_PageUp) == "Step 1 of 3" and not guidance.outcome.isVisible()
+    assert [click(), click(), click()] == ["Step 1 of 3", "Step 2 of 3", "Step 2 of 3"]
+    page = stage.views["working"].school.reader.page
+    assert [section.number for section in page] == [3, 5]
+    assert click() == "Step 3 of 3" and visible(stage) == ["equation", "fit", "loss", "guidance"]
+    click()
+    app.qtbot.waitUntil(lambda: app.player.step > 0)
+    app.player.pause()
+    assert click() == "Step 3 of 3" and "end of the lesson" in stage.footer.coach.message.text()
+    assert click(Qt.Key_PageUp) == "Step 2 of 3"
+    assert not app.session.document.progress.has_answers
+
+
+def test_a_goal_is_checked_on_the_stage(app, stage):
+    goal = Question(QuestionKind.GOAL, "Get close.", goals=(Goal("mse", 0.01),))
+    app.open(started(Lesson("Flats", (Step(replace(with_view(), guess=(0, 0)), "Drag.", goal),))))
+    assert "MSE below 0.01" in stage.guidance.goal.text()
+    assert "Reached" not in stage.guidance.goal.text()
+    app.session.adjust(guess=(0.4, 0.3))
+    app.settle()
+    assert "Reached" in stage.guidance.goal.text()
+
+
+@pytest.mark.parametrize("tab", ["fit", "checks", "validate", "predict"])
+def test_long_notes_are_paged_and_squeeze_no_plot(app, stage, tab):
+    app.open(replace(with_view(tab=tab), notes=LONG_TEXT))
+    app.settle()
+    plots = [each for each in stage.findChildren(Canvas) if each.isVisible()]
+    assert plots and all(each.width() >= 260 and each.height() >= 240 for each in plots)
+    press(app, stage, Qt.Key_PageDown)
+    assert stage.guidance.area.verticalScrollBar().value() > 0 and not app.player.step
 
 
 def test_work_from_before_the_presentation_is_still_asked_about(app, monkeypatch):
