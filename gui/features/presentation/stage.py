@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QChildEvent, QEvent, QObject, Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QGuiApplication, QKeyEvent, QResizeEvent, QScreen
+from PySide6.QtGui import QCloseEvent, QFont, QGuiApplication, QKeyEvent, QResizeEvent, QScreen
 from PySide6.QtWidgets import QBoxLayout, QDialog, QMainWindow, QSizePolicy, QWidget
 
 from gui.app.appearance import apply_look
@@ -31,8 +31,8 @@ from gui.views.model.parameters import ParameterRow
 from gui.widgets.basics import column, framed, row, with_role
 from gui.widgets.look import Look
 
-# The smallest text in any view is 12 px, and must be 20 px or more on the smallest screen.
-_LEAST_ZOOM = 1.7
+# Together they make all text 20 px or more on the smallest screen.
+_LEAST_ZOOM, _LEAST_TYPE = 1.7, 12
 _REFERENCE_SIZE = (1024, 768)
 _SIDE_MARGIN = 14
 # In less width than this, before the zoom, two plots do not stand side by side.
@@ -48,6 +48,13 @@ _BUILDERS: dict[str, Callable[[Context], QWidget]] = {
 _SCROLL_KEYS: dict[int, int] = {Qt.Key.Key_Down: 1, Qt.Key.Key_Up: -1}
 
 
+class _StageLook(Look):
+    """Has no small print."""
+
+    def font(self, size: float = _LEAST_TYPE, *, bold: bool = False) -> QFont:
+        return super().font(max(size, _LEAST_TYPE), bold=bold)
+
+
 class Stage(QWidget):
     def __init__(self, context: Context, window: QMainWindow) -> None:
         super().__init__(window, Qt.WindowType.Window)
@@ -58,7 +65,7 @@ class Stage(QWidget):
         with_role(self, "backdrop")
         self._window, self._window_look = window, context.look
         self._session = session = context.session
-        self.look = Look(context.look.theme.name, _LEAST_ZOOM, self)
+        self.look = _StageLook(context.look.theme.name, _LEAST_ZOOM, self)
         self._context = context = replace(context, look=self.look, bare=True)
         self.guidance = Guidance(context)
         self.cards: dict[str, QWidget] = {

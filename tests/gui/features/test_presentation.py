@@ -138,7 +138,7 @@ def test_a_clicker_reveals_the_working_one_result_at_a_time(app, stage, section,
 def test_a_clicker_reads_a_step_to_its_end_before_the_next(app, stage):
     for key in (Qt.Key_4, Qt.Key_H):
         press(app, stage, key)
-    bar, places = stage.cards["working"].findChild(PageView).verticalScrollBar(), []
+    bar, places = stage.views["working"].steps.reader.verticalScrollBar(), []
     while not app.player.step:
         places.append(bar.value())
         press(app, stage, Qt.Key_PageDown)
@@ -147,7 +147,7 @@ def test_a_clicker_reads_a_step_to_its_end_before_the_next(app, stage):
     press(app, stage, Qt.Key_PageDown)
     assert (app.player.step, bar.value()) == (2, 0)
     press(app, stage, Qt.Key_PageUp)
-    reader = stage.cards["working"].findChild(PageView)
+    reader = stage.views["working"].steps.reader
     assert app.player.step == 1 and bar.value() > 0 and not reader.turn(1)
 
 
@@ -406,9 +406,12 @@ def test_a_goal_is_checked_on_the_stage(app, stage):
 @pytest.mark.parametrize("tab", ["fit", "checks", "validate", "predict"])
 def test_long_notes_are_paged_and_squeeze_no_plot(app, stage, tab):
     app.open(replace(with_view(tab=tab), notes=LONG_TEXT))
-    app.settle()
-    plots = [each for each in stage.findChildren(Canvas) if each.isVisible()]
-    assert plots and all(each.width() >= 260 and each.height() >= 240 for each in plots)
+
+    def has_room():
+        plots = [each for each in stage.findChildren(Canvas) if each.isVisible()]
+        assert plots and all(each.width() >= 260 and each.height() >= 240 for each in plots)
+
+    app.qtbot.waitUntil(has_room)
     press(app, stage, Qt.Key_PageDown)
     assert stage.guidance.area.verticalScrollBar().value() > 0 and not app.player.step
 
@@ -426,6 +429,7 @@ def test_work_from_before_the_presentation_is_still_asked_about(app, monkeypatch
 
 
 def test_f1_lists_the_keys_of_the_stage(app, stage):
+    stage.showFullScreen()
     press(app, stage, Qt.Key_F1)
     text = app.find("Keys", QTextBrowser).toPlainText()
     assert "Race three solvers" in text and "Save" not in text
