@@ -49,7 +49,7 @@ def stacked(table: Table, names: Sequence[str], label_name: str, value_name: str
 def stack_names(table: Table, names: Sequence[str]) -> tuple[str, str]:
     """Default names for the column of labels and the column of values."""
     stems = {re.sub(r"[\W_]*\d+\W*$", "", name) for name in names}
-    stem = stems.pop() if len(stems) == 1 else ""
+    stem = stems.pop() if len(stems) == 1 and not _is_numbered(names[0]) else ""
     label, value = "Series", "Value"
     if all(re.fullmatch(r"1[6-9]\d\d|2[01]\d\d", name) for name in names):
         label = "Year"
@@ -66,7 +66,8 @@ def side_by_side(table: Table) -> list[str]:
     """The longest run of columns whose names differ only by a number, as "Rep 1" and "Rep 2"."""
     groups: dict[tuple[str, Kind], list[str]] = {}
     for column in table.columns:
-        if (pattern := re.sub(r"\d+", "#", column.name)) != column.name and not column.formula:
+        pattern = re.sub(r"\d+", "#", column.name)
+        if pattern != column.name and not (column.formula or _is_numbered(column.name)):
             groups.setdefault((pattern, column.kind), []).append(column.name)
     longest = max(groups.values(), key=len, default=[])
     return longest if len(longest) > 1 else []

@@ -91,15 +91,15 @@ def fit_outputs(table: Table) -> dict[str, str]:
     return found
 
 
-def related_columns(table: Table, name: str) -> set[str]:
-    """The columns that share a value of the same row with `name`, which they would give away."""
+def related_columns(table: Table, *names: str) -> set[str]:
+    """The columns that share a value of the same row with `names`, and would give them away."""
     formulas, same_row = formulas_of(table), (Statistic, Lag)
-    related = set(ancestry(table, [name], same_row))
+    related = set(ancestry(table, names, same_row))
     related |= {other for other, target in fit_outputs(table).items() if target in related}
     for other in in_order(formulas):
         if not related.isdisjoint(names_in(formulas[other], same_row)):
             related.add(other)
-    return related - {name}
+    return related - {*names}
 
 
 def reach(formulas: Mapping[str, str]) -> tuple[int, int]:

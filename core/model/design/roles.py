@@ -54,7 +54,7 @@ def choose_roles(
         given = [column for column in free if not (column.formula or column.name in outputs)]
         has_numbers = any(column.kind is Kind.NUMBER for column in given)
         candidates = given if has_numbers else free
-        related = {other for name in chosen or () for other in related_columns(table, name)}
+        related = related_columns(table, *chosen or ())
         candidates = [column for column in candidates if column.name not in related]
         target, passed_over = _default_target(purposes, candidates, has_inputs=bool(chosen))
     unused: dict[str, str] = {}

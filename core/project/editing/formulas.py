@@ -7,6 +7,7 @@ from core.data.formulas.columns import failure_sentence, formula_column, with_fo
 from core.data.formulas.sources import formulas_of
 from core.data.formulas.tokens import reference
 from core.data.table import Column, Kind, Table, distinct_names
+from core.errors import EditError
 from core.model.design.derived import with_current_formulas
 from core.model.design.roles import retargeted
 from core.model.design.spec import Input, ModelSpec
@@ -59,6 +60,8 @@ def add_formula(
 
     A `name` that is taken gets a number.
     """
+    if document.large_file:
+        raise EditError("The file is too large to edit. Open it with --derive to add a formula.")
     table = document.table
     name = distinct_names([*table.names, name])[-1]
     column = with_formulas(table, {name: formula})[name]
@@ -114,4 +117,6 @@ def with_role(table: Table, spec: ModelSpec, name: str, role: Role | None) -> Mo
 
 
 def _remark(verb: str, column: Column) -> str:
-    return f"{verb} {quoted(column.name)} = {column.formula}. {failure_sentence(column)}".strip()
+    is_shown = column.name != column.formula and len(column.formula) < 60
+    formula = f" = {column.formula}" if is_shown else ""
+    return f"{verb} {quoted(column.name)}{formula}. {failure_sentence(column)}".strip()

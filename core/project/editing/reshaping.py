@@ -9,6 +9,8 @@ import numpy as np
 from core.data.edits import InsertColumn, ReplaceTable, Together
 from core.data.notes import Note
 from core.data.order import RowOrder
+from core.data.reading import Reading
+from core.data.reading.reparse import reread_column
 from core.data.reading.scan import missing_marks
 from core.data.reshaping import stacked, transposed
 from core.data.table import Column, Kind, Table, distinct_names
@@ -18,6 +20,7 @@ from core.model.design.rows import RowSet, RowState
 from core.model.design.spec import ModelSpec
 from core.model.estimate import Status
 from core.model.result import Result
+from core.progress import report
 from core.project.choices import with_roles
 from core.project.document import Document
 from core.project.editing.changes import Change, following_deletion
@@ -30,14 +33,17 @@ def stack_columns(
     label_name, value_name = " ".join(label_name.split()), " ".join(value_name.split())
     table, spec = stacked(document.table, names, label_name, value_name), document.spec
     fields = following_deletion(document, names)
-    if reading := document.reading:
+    if document.reading:
         # What is in doubt about a stacked column is in doubt about the stack.
-        asked = (replace(n, column=value_name) for n in reading.questions if n.column in names)
-        note = Note("stacked", {"names": tuple(names)}, value_name)
-        added = (*{each.code: each for each in asked}.values(), note)
-        fields["reading"] = replace(
-            fields["reading"], messages=(*fields["reading"].messages, *added)
+        asked = {n.code: n for n in document.reading.questions if n.column in names}.values()
+        table, on_labels = _as_read(table, fields["reading"], [label_name])
+        added = (
+            *(replace(note, column=value_name) for note in asked),
+            *on_labels,
+            Note("stacked", {"names": tuple(names)}, value_name),
         )
+        messages = (*fields["reading"].messages, *added)
+        fields["reading"] = replace(fields["reading"], messages=messages)
     kept: ModelSpec = fields.get("spec", spec)
     target = kept.target or (value_name if table[value_name].kind is Kind.NUMBER else None)
     roles, notes = choose_roles(table, target, kept.features or None, kept.weights)
@@ -48,12 +54,13 @@ def stack_columns(
 
 def transpose(document: Document) -> Change:
     reading, old = document.reading, document.table
-    decimal = reading.decimal if reading else None
+    decimal = "," if reading and reading.decimal == "," else None
     missing = missing_marks(reading.options, reading.declared_missing) if reading else ()
     table = transposed(old, decimal, missing)
     fields: dict[str, Any] = following_deletion(document, old.names)
     if reading:
-        fields["reading"] = replace(fields["reading"], messages=(Note("transposed"),))
+        table, asked = _as_read(table, fields["reading"], table.names)
+        fields["reading"] = replace(fields["reading"], messages=(Note("transposed"), *asked))
     roles, notes = choose_roles(table)
     spec = with_roles(fields.get("spec", document.spec), roles).with_suitable_loss(table)
     size = f"{count(table.row_count, 'row')} and {count(len(table.columns), 'column')}"
@@ -61,6 +68,16 @@ def transpose(document: Document) -> Change:
     return Change(
         "Transpose", ReplaceTable(table), fields, f"The table now has {size}.", RowOrder()
     )
+
+
+def _as_read(table: Table, reading: Reading, names: Sequence[str]) -> tuple[Table, list[Note]]:
+    """These new columns as the file's reader takes them, with its notes and questions."""
+    columns, notes = dict(zip(table.names, table.columns, strict=True)), list[Note]()
+    for index, name in enumerate(names):
+        report("Reading", index / len(names))
+        columns[name], own = reread_column(Table((table[name],), table.marks), reading, name)
+        notes += own
+    return replace(table, columns=tuple(columns.values())), notes
 
 
 def add_fitted_columns(table: Table, result: Result) -> Change:

@@ -6,6 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject
 
+from core.data.formulas.columns import without_formulas
 from core.data.notes import Choice, Note
 from core.data.reading import Loaded, ReadOptions, read_table, read_text
 from core.data.reading.reparse import read_again
@@ -41,7 +42,9 @@ class Rereader(QObject):
 
         def read(options: ReadOptions) -> Loaded:
             assert document.reading is not None
-            first = Loaded(document.table.take(slice(options.max_rows)), document.reading)
+            first = Loaded(
+                without_formulas(document.table).take(slice(options.max_rows)), document.reading
+            )
             return read_again(first, replace(options, max_rows=None))
 
         return read

@@ -91,6 +91,7 @@ def test_unlike_columns_are_not_stacked(names, value, message):
     "text",
     [
         "Time,0,1,1,3\nSite,a,b,a,b\nTemp,20.5,22,,27\n",
+        "Time\t0\t1\t1\t3\nSite\ta\tb\ta\tb\nTemp\t20,5\t22\t\t27\n",
         "Time;0;1;1;3\nSite;a;b;a;b\nTemp;20,5;22;;27\n",
     ],
 )
@@ -105,6 +106,14 @@ def test_a_sideways_file_is_read_again_upright(text, header, tmp_path):
     np.testing.assert_array_equal(new.table["Temp"].values, [20.5, 22, np.nan, 28])
     assert changed_cells(new.table, 9) == [ChangedCell(3, "Temp", "27", "28")]
     assert (new.spec.target, new.spec.features) == ("Temp", ("Time",))
+
+
+def test_headings_that_can_be_read_two_ways_get_a_question():
+    text = "Shop,03/02/2021,04/07/2021,11/09/2021\nA,1,2,4\nB,3,5,9\n"
+    document = pasted_document(text, ReadOptions(header=True))
+    stack = stack_columns(document, document.table.names[1:], "Day", "Sales")
+    for change, name in ((stack, "Day"), (transpose(document), "Shop")):
+        assert [note.column for note in applied(document, change).reading.questions] == [name]
 
 
 @pytest.mark.parametrize("options", [{}, {"log": "y"}, {"loss": "logistic"}])

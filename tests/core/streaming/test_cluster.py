@@ -17,6 +17,7 @@ from core.progress import watching
 from core.project.analysis import fit_document
 from core.project.choices import Choices
 from core.project.sources.large_files import surveyed
+from core.project.sources.opening import open_document
 from core.streaming import cluster
 from core.streaming.files import Files
 from main import main
@@ -163,3 +164,13 @@ def test_huber_loss_is_refused_by_name(path, workers):
     document = surveyed(files, Choices(features=["a"], loss="huber").applied_to, 0)
     with pytest.raises(SpringlineError, match="Huber loss"):
         fit_document(document)
+
+
+def test_formulas_on_a_cluster_are_those_in_memory(path, workers):
+    derive = {"z": "(lag(a, 150) - mean(a)) / sd(a)", "same": "g = lag(g)"}
+    model = Choices("y", ["z", "same"], derive=derive, validation=0.2)
+    files = Files([path], ReadOptions())
+    workers.take_on(files)
+    found = fit_document(surveyed(files, model.applied_to, 0, model.formulas))
+    wanted = fit_document(open_document(path, None, model.applied_to))
+    np.testing.assert_allclose(found.coefficients, wanted.coefficients, rtol=1e-9)

@@ -41,7 +41,7 @@ class TableDialog(QDialog):
         grid.header.has_menus = False
         grid.setAccessibleName("Preview")
         grid.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        grid.setMinimumHeight(grid.header.sizeHint().height() + look.px(22) * rows)
+        grid.setMinimumHeight(look.px(50) + look.px(22) * rows)
         return grid
 
     def set_status(self, text: str, role: str = "muted") -> None:
