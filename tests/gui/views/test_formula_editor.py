@@ -84,7 +84,7 @@ def test_typing_equals_in_a_new_column_and_editing_its_sources(app, grid):
     press(app, dialog, "+1", Qt.Key_Return)
     assert grid.cells.index(0, 3).data() == "15"
     run(app, "replace_formula")
-    assert not app.session.table["2*age"].formula
+    assert not app.session.table["2*Age+1"].formula
 
 
 def test_a_formula_typed_into_a_cell_opens_the_editor(app, grid):

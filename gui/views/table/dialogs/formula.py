@@ -11,7 +11,7 @@ from core.data.formulas.columns import failure_sentence, fixed_values
 from core.data.formulas.syntax import names_in
 from core.data.formulas.tokens import FormulaError, reference
 from core.data.order import RowOrder
-from core.data.table import Kind, Table, distinct_names
+from core.data.table import Kind, Table, distinct_names, folded
 from core.errors import SpringlineError
 from core.model.design.spec import ModelSpec
 from core.present.table_use import Role, column_roles
@@ -50,8 +50,12 @@ class FormulaDialog(TableDialog):
         self._outcome: _Outcome | None = None
         self._span: tuple[int, int] | None = None
         self._is_confirmed = False
-        # A name such as "Column 4" was not chosen by anyone.
-        is_named = old is not None and old.name != distinct_names([*self._others, ""])[-1]
+        # A name that nobody chose, such as "Column 4" or the formula itself, follows the formula.
+        unchosen = (
+            distinct_names([*self._others, ""])[-1],
+            _default_name(old.formula if old else ""),
+        )
+        is_named = old is not None and folded(old.name) not in map(folded, unchosen)
         self._name = described(QLineEdit(old.name if old and is_named else ""), "Column name")
         roles = column_roles(self.session.document.spec)
         self._old_role = roles.get(old.name, Role.UNUSED) if old else Role.UNUSED
@@ -95,9 +99,7 @@ class FormulaDialog(TableDialog):
     def _compute(self) -> None:
         text, document, position = self.field.toPlainText(), self.session.document, self._position
         role = _ROLES[self._role.currentIndex()]
-        default = " ".join(re.sub(r"^\s*=|[\[\]]", "", text).split())
-        default = default if 0 < len(default) <= _LONGEST_NAME else "Formula"
-        default = distinct_names([*self._others, default])[-1]
+        default = distinct_names([*self._others, _default_name(text)])[-1]
         self._name.setPlaceholderText(default if text.strip() else "Optional")
         name, new_role = (
             self._name.text().strip() or default,
@@ -157,6 +159,11 @@ def _outcome(document: Document, change: Change) -> _Outcome:
         parts.append(f"In the training rows, {', '.join(f'{a} = {b}' for a, b in fixed)}.")
     change = replace(change, edit=Prepared((table, undo)))
     return _Outcome(change, preview, " ".join(filter(None, parts)), bool(parts[1]))
+
+
+def _default_name(formula: str) -> str:
+    name = " ".join(re.sub(r"^\s*=|[\[\]]", "", formula).split())
+    return name if 0 < len(name) <= _LONGEST_NAME else "Formula"
 
 
 def _example(table: Table, names: list[str]) -> str:
