@@ -86,7 +86,7 @@ def test_a_summary_row_shows_its_reason_and_is_one_click_from_the_fit(app, show)
     show(MARKS)
     grid, used = app.find("Data table"), app.find("Rows used")
     assert used.text() == "5 of 7 rows used"
-    assert app.window.fit_view.showing.scatter.size == 5
+    assert app.window.fit_view.content.scatter.size == 5
     app.click("Show", app.window.data_panel)
     assert app.find("Excluded rows").text() == "Row 6 is the mean of other rows."
     app.click("Include")
