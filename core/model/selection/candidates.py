@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from core.data.formulas.sources import related_columns
 from core.data.table import Column, Kind, Table
 from core.errors import FitError
 from core.model.design.encoding import check_groups_rows
@@ -41,6 +42,8 @@ def with_candidates(
         return [name for name in others if name not in left_out]
 
     check_roles(table, model(others))
+    related = related_columns(table, spec.target or "") - shaped.keys()
+    barred = dict.fromkeys(related, "tied to the target by a formula") | dict(barred)
     purposes = Purposes(table)
     reasons = {name: barred.get(name) or _why_useless(purposes, table[name]) for name in others}
     left_out = {name: why for name, why in reasons.items() if why}

@@ -192,11 +192,11 @@ def _breusch_pagan(problem: Problem, sums: _RowSums) -> ResidualTest:
         return ResidualTest(key, "Every residual has the same size, so there is nothing to test.")
     statistic = float(effects @ effects / squares.var())
     p = float(chdtrc(df, statistic))
-    spread = "the spread of the " + "weighted " * bool(problem.spec.weights) + "residuals"
+    spread = "the weighted residuals' spread" if problem.spec.weights else "the residuals' spread"
     if p >= SIGNIFICANCE:
         sentence = f"There is no sign that {spread} changes with the inputs."
         return ResidualTest(key, sentence, statistic, p, (df,))
-    remedy = "so use robust standard errors, weights or a logarithm"
+    remedy = "so try robust errors, weights or a logarithm"
     if problem.spec.robust_errors:
         remedy = "which the robust standard errors allow for"
     elif problem.spec.weights:
@@ -224,10 +224,7 @@ def _shapiro_wilk(residuals: Floats) -> ResidualTest:
     statistic, p = shapiro_wilk(residuals)
     if p >= SIGNIFICANCE:
         return ResidualTest(key, "The residuals could come from normal noise.", statistic, p)
-    sentence = (
-        "The residuals are not normal, which affects prediction intervals and, with few rows, "
-        "p-values."
-    )
+    sentence = "The residuals are not normal, so prediction intervals may mislead."
     return ResidualTest(key, sentence, statistic, p, finding="residuals not normal")
 
 

@@ -16,6 +16,7 @@ F_TIP = "The variation explained for each degree of freedom, over that of the no
 _MODEL_DF = "Degrees of freedom: coefficients besides the intercept."
 _RESIDUAL_DF = "Degrees of freedom: rows less coefficients."
 _CRITERION = "Weighs misfit against the number of coefficients"
+_ROWS_TIP = "The rows that the model was fitted to."
 Measure = tuple[str, Cell, str]
 
 
@@ -68,11 +69,23 @@ def headline(result: Result) -> str:
     return " · ".join([count(result.problem.qr.rows, "row"), *measures])
 
 
+def main_measures(result: Result) -> list[Line]:
+    """The measures that fit on one line of a report."""
+    lines = [line for line in measure_lines(result) if holds(line.cells[0])]
+    minor = {"Model df", "Log-likelihood", "BIC"}
+    if result.loss.is_binary:
+        minor.add("Residual df")
+    elif holds(result.goodness.residual_std_error):
+        minor |= {"MSE", "AIC"}
+    rows = Line("Rows", (result.problem.qr.rows,), _ROWS_TIP)
+    return [rows, *(line for line in lines if line.label not in minor)]
+
+
 def fit_table(result: Result) -> ReportTable:
     problem, loss = result.problem, result.loss
     held_out, excluded = problem.rows_held_out, problem.rows_excluded
     counts: list[Measure] = [
-        ("Rows used", problem.qr.rows, "The rows that the model was fitted to."),
+        ("Rows used", problem.qr.rows, _ROWS_TIP),
         ("Rows held out", held_out or None, "The table's rows that are kept from training."),
         ("Rows excluded", excluded or None, "Rows that were left out, by hand or as totals."),
         ("Rows skipped", problem.rows_skipped or None, "Rows that lack a usable value."),

@@ -7,6 +7,7 @@ import numpy as np
 from core.arrays import Floats, Indices
 from core.model.diagnostics import Diagnostics, most_extreme
 from core.model.result import Result
+from core.present.row_runs import row_runs
 from core.present.tables.base import Cell, Heading, Line, ReportTable
 from core.present.tables.digits import with_decimals
 from core.wording import count, number, quoted
@@ -63,7 +64,7 @@ def outlier_summary(checks: Diagnostics) -> str:
     if not (amount := len(outliers := checks.outliers)):
         return ""
     result, them = checks.result, "it" if amount == 1 else "them"
-    rows = _runs(np.sort(checks.rows[outliers.positions]))
+    rows = row_runs(np.sort(checks.rows[outliers.positions]), _MOST_RUNS)
     lie = count(amount, "row lies", "rows lie")
     sentences = [f"{lie} far from a robust fit to the others: {rows}."]
     if outliers.effect and not result.why_not_least_squares:
@@ -83,16 +84,6 @@ def outlier_summary(checks: Diagnostics) -> str:
     if amount > _MANY_OUTLIERS:
         sentences.append("So many can also mean skew, unequal spread or a missed curve.")
     return " ".join(sentences)
-
-
-def _runs(rows: Indices) -> str:
-    """Name ascending, zero-based rows, as in "rows 3, 15–21 and 40"."""
-    starts = np.flatnonzero(np.diff(rows, prepend=-2) > 1)[: _MOST_RUNS + 1]
-    runs = np.split(rows + 1, starts[1:])
-    parts = [f"{run[0]}" + f"–{run[-1]}" * (len(run) > 1) for run in runs[:_MOST_RUNS]]
-    parts += [f"{len(rest):,} more" for rest in runs[_MOST_RUNS:]]
-    named = " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
-    return f"{'row' if len(rows) == 1 else 'rows'} {named}"
 
 
 def outlier_search_note(checks: Diagnostics) -> str | None:

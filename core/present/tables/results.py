@@ -51,7 +51,7 @@ def class_table(result: Result, threshold: float = THRESHOLD) -> ReportTable | N
     """The confusion matrix of the held-out rows or, without any, of the training rows."""
     if not can_classify(result):
         return None
-    rows = "held-out rows" if result.problem.validation else "training rows"
+    rows = "held-out rows" if result.problem.validation else "fitted rows"
     return classification_table(classification(result), rows, threshold)
 
 

@@ -18,7 +18,7 @@ _ENTRIES = (
     ("copy_picture", "&Copy picture", 1, ("Ctrl+Shift+P",), "Copy the current plot"),
     ("export_animation", "Run as an &animation…", 2, (), "Save the descent as an animated GIF"),
     ("export_history", "Run’s &history as CSV…", 2, (), "Save each step's loss and coefficients"),
-    ("export_report", "&Report…", 3, (), "Save the whole analysis as one HTML or PDF file"),
+    ("export_report", "&Report…", 3, (), "Preview a report, and save it as a PDF or a web page"),
     ("export_script", "Python &script…", 3, (), "Save code that repeats this fit, and its data"),
 )
 

@@ -61,20 +61,10 @@ def export_history(context: Context, window: QWidget) -> None:
 
 
 def export_report(context: Context, window: QWidget) -> None:
-    from gui.features.export.report import KINDS, report_of
+    from gui.features.export.report_dialog import ReportDialog
 
     _require_fit(context)
-    files, source = context.files, context.session.source
-    if path := files.choose_destination("Export a report", f"{files.saver.stem} report", KINDS):
-        name = source.name if source else None
-        steps = report_of(context, name, as_pdf=path.suffix.lower() == ".pdf")
-        with_progress(
-            context,
-            window,
-            "Writing the report…",
-            steps,
-            lambda content: saving.save(context, path, lambda: content),
-        )
+    ReportDialog(context, window).open()
 
 
 def export_script(context: Context, window: QWidget) -> None:

@@ -1,115 +1,193 @@
 """The report, with its plots: one file of HTML or PDF."""
 
-from contextlib import suppress
-from dataclasses import replace
+from contextlib import closing, suppress
+from dataclasses import asdict, replace
 from functools import partial
 
 from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QWidget
 
-from core.export.report import Figure, report_html
-from core.model.result import Result
+from core.export.report import Figure, Report
+from core.export.report.choices import ReportChoices
 from core.model.selection.classification import THRESHOLD
 from core.model.selection.degrees import common_degree
 from core.present.tables.results import can_classify
 from core.present.working.typeset import Picture, data_address
 from gui.app.context import Context
+from gui.app.session import Session
 from gui.app.view_keys import ANSWER_HIDDEN
 from gui.app.worker import Steps
-from gui.features.export.drawing import UNITS_PER_INCH, Drawing
+from gui.features.export.drawing import Drawing
 from gui.features.export.offscreen import OffscreenRenderer
 from gui.features.export.subjects import PLOTS, ExportablePlot, NothingToDraw, draw
-from gui.features.export.typesetting import PAGE_MARGIN, Figures, PagedDocument, paper
-from gui.views.fit.keys import RANGE_KEY
-from gui.views.fit.view import FitView
-from gui.views.validate.classes import ROWS_KEY, THRESHOLD_KEY, ClassesPanel
-from gui.views.validate.penalty import PenaltyPanel
+from gui.features.export.typesetting import Figures, PagedDocument, paper, text_width
+from gui.views.checks.plot import CheckPanel
+from gui.views.fit.keys import EQUATION_KEY
+from gui.views.validate.classes import ROWS_KEY, THRESHOLD_KEY
 from gui.views.working.page import page_style
+from gui.widgets.basics import row
 
-KINDS = {".html": "Web page", ".pdf": "PDF document"}
-# The report shows the equation as text, so the plot omits it.
-_PLOTS = PLOTS | {
-    "fit": ExportablePlot("Fit", partial(FitView, with_equation=False)),
-    "classes": ExportablePlot("ROC curve and calibration", ClassesPanel),
-    "penalty": ExportablePlot("Coefficient paths", PenaltyPanel),
-}
-_WIDTH = 720
-_HEIGHTS = {"fit": 380, "loss": 260, "landscape": 320, "degrees": 280, "checks": 500}
-_HEIGHTS |= {"classes": 320, "penalty": 320}
+KINDS = {".pdf": "PDF document", ".html": "Web page"}
+_TEXT_SIZE = 11
+# Plots are drawn this wide. A PDF scales them down to its text.
+_WIDTH = 820
+_HEIGHTS = {"fit": 460, "checks": 200, "influence": 240, "loss": 260, "landscape": 320}
+_HEIGHTS |= {"degrees": 280, "classes": 320, "penalty": 320}
+# The figure may become this low, if that makes the report one page.
+_LEAST_FIT_HEIGHT = 300
+_CHECK_PLOTS = {"checks": slice(2), "influence": slice(2, None)}
 # Beyond this many numbers, refitting the rows at every λ would hold up the report.
 _MOST_PATH_CELLS = 1_000_000
 
 
-def report_of(context: Context, source: str | None, *, as_pdf: bool) -> Steps[bytes]:
-    with OffscreenRenderer(context) as renderer:
-        # A report shows the full range and the answer, whatever the window shows.
-        for key, value in ((ANSWER_HIDDEN, False), (RANGE_KEY, {})):
-            renderer.session.set_view(key, value)
-        snapshot = yield from renderer.completed()
-        # Changing a view key makes no new snapshot, so the snapshot's view keys may be old.
-        snapshot = replace(
-            snapshot, document=snapshot.document.with_view_of(renderer.session.document)
+def saved_choices(session: Session) -> ReportChoices:
+    title, author, size = (session.view(f"report.{k}", "") for k in ("title", "author", "paper"))
+    stored = session.view("report.sections", dict[str, object]())
+    return ReportChoices(title, author, {key: bool(on) for key, on in stored.items()}, size)
+
+
+def save_choices(session: Session, choices: ReportChoices) -> None:
+    for name, value in asdict(choices).items():
+        session.set_view(f"report.{name}", value)
+
+
+def report_of(
+    context: Context, source: str | None, *, as_pdf: bool, choices: ReportChoices | None = None
+) -> Steps[bytes]:
+    """With the choices that the project holds, unless others are given."""
+    choices = choices or saved_choices(context.session)
+    with closing(ReportWriter(context, source)) as writer:
+        return (yield from writer.file(choices, as_pdf=as_pdf))
+
+
+class ReportWriter:
+    """Lays out reports on the session as it is now. It draws each plot only once."""
+
+    def __init__(self, context: Context, source: str | None) -> None:
+        self._renderer, self._source = OffscreenRenderer(context), source
+        self._renderer.session.set_view(ANSWER_HIDDEN, False)
+        self._report: Report | None = None
+        self._drawings: dict[tuple[str, int], Drawing | None] = {}
+
+    def close(self) -> None:
+        self._renderer.__exit__()
+
+    def file(self, choices: ReportChoices, *, as_pdf: bool) -> Steps[bytes]:
+        report = yield from self._content()
+        if as_pdf:
+            return (yield from (yield from self.pages(choices)).pdf(report.title(choices)))
+        drawings = yield from self._plots(report, choices, _HEIGHTS)
+        style = page_style(self._renderer.look.theme, 1.05)
+
+        def write() -> bytes:
+            figures = {key: _figure(_embedded(each), each) for key, each in drawings.items()}
+            return report.html(choices, figures, style, data_address).encode()
+
+        return (yield from self._renderer.compute(write))
+
+    def pages(self, choices: ReportChoices) -> Steps[PagedDocument]:
+        report = yield from self._content()
+        pages = yield from self._lay_out(report, choices, _HEIGHTS)
+        if "figure" in choices.included(report.snapshot):
+            excess = pages.excess_over_one_page() * _WIDTH / pages.width
+            # In steps of 10, so that a small change in the text needs no new drawing.
+            height = int(_HEIGHTS["fit"] - excess - 4) // 10 * 10
+            if excess > 0 and height >= _LEAST_FIT_HEIGHT:
+                pages = yield from self._lay_out(report, choices, _HEIGHTS | {"fit": height})
+        yield from pages.paginate()
+        return pages
+
+    def _content(self) -> Steps[Report]:
+        if self._report is None:
+            session = self._renderer.session
+            yield from self._renderer.wait_until_idle()
+            snapshot = yield from self._renderer.completed()
+            # Changing a view key makes no new snapshot, so the snapshot's view keys may be old.
+            snapshot = replace(snapshot, document=snapshot.document.with_view_of(session.document))
+            assert snapshot.problem is not None
+            # The ROC curve judges the same rows as the confusion matrix above it.
+            session.set_view(ROWS_KEY, "validation" if snapshot.problem.validation else "training")
+            threshold = session.view(THRESHOLD_KEY, THRESHOLD)
+            threshold = threshold if 0 <= threshold <= 1 else THRESHOLD
+            self._report = Report(snapshot, self._source, threshold)
+        return self._report
+
+    def _lay_out(
+        self, report: Report, choices: ReportChoices, heights: dict[str, int]
+    ) -> Steps[PagedDocument]:
+        renderer, resources, page = self._renderer, Figures(), paper(choices.paper)
+        drawings = yield from self._plots(report, choices, heights)
+        figures = {key: _figure(resources.address(each), each) for key, each in drawings.items()}
+        write = partial(
+            report.html,
+            choices,
+            figures,
+            page_style(renderer.look.theme, 0.8),
+            resources.address,
+            page_width=text_width(page),
+            with_equation=not ("fit" in figures and renderer.session.view(EQUATION_KEY, True)),
         )
-        assert snapshot.result is not None
-        # The ROC curve judges the same rows as the confusion matrix above it.
-        rows = "validation" if snapshot.result.problem.validation else "training"
-        renderer.session.set_view(ROWS_KEY, rows)
-        threshold = renderer.session.view(THRESHOLD_KEY, THRESHOLD)
-        threshold = threshold if 0 <= threshold <= 1 else THRESHOLD
-        keys = _plots_for(snapshot.result, descends=snapshot.training_state is not None)
-        drawings = {}
-        for done, key in enumerate(keys):
-            yield done / (len(keys) + 2)
-            with suppress(NothingToDraw):
-                drawings[key] = yield from draw(renderer, _PLOTS[key], QSize(_WIDTH, _HEIGHTS[key]))
-        yield len(keys) / (len(keys) + 2)
-        theme, resources = renderer.look.theme, Figures()
-        style = page_style(theme, 0.9 if as_pdf else 1.05)
-        plot_address = resources.address if as_pdf else _embedded
-        width = paper().sizePixels(UNITS_PER_INCH).width() - 2 * PAGE_MARGIN
-
-        def write() -> str:
-            figures = {
-                key: Figure(plot_address(drawing), drawing.size.width(), drawing.size.height())
-                for key, drawing in drawings.items()
-            }
-            address = resources.address if as_pdf else data_address
-            page_width = width if as_pdf else None
-            return report_html(
-                snapshot,
-                source,
-                figures,
-                style,
-                address,
-                page_width=page_width,
-                threshold=threshold,
-            )
-
         html = yield from renderer.compute(write)
-        if not as_pdf:
-            return html.encode()
-        yield (len(keys) + 1) / (len(keys) + 2)
-        return (
-            yield from PagedDocument(html, resources, renderer.look, width).pdf(
-                snapshot.document.title
-            )
-        )
+        return PagedDocument(html, resources, renderer.look, text_width(page), page, _TEXT_SIZE)
+
+    def _plots(
+        self, report: Report, choices: ReportChoices, heights: dict[str, int]
+    ) -> Steps[dict[str, Drawing]]:
+        keys, drawings = _plots_for(report, choices.included(report.snapshot)), {}
+        for done, key in enumerate(keys):
+            if (key, heights[key]) not in self._drawings:
+                yield done / (len(keys) + 1)
+                self._drawings[key, heights[key]] = yield from self._draw(report, key, heights[key])
+            if drawing := self._drawings[key, heights[key]]:
+                drawings[key] = drawing
+        return drawings
+
+    def _draw(self, report: Report, key: str, height: int) -> Steps[Drawing | None]:
+        if key in _CHECK_PLOTS:
+            yield from self._renderer.compute(lambda: report.check_plots)
+            if report.checks.why_no_residuals:
+                return None
+            plot = ExportablePlot("Checks", partial(_check_panels, report, _CHECK_PLOTS[key]))
+        else:
+            plot = PLOTS[key]
+        with suppress(NothingToDraw):
+            return (yield from draw(self._renderer, plot, QSize(_WIDTH, height)))
+        return None
 
 
-def _plots_for(result: Result, *, descends: bool) -> list[str]:
-    design, keys = result.problem.design, ["fit", "checks"]
-    if descends:
-        keys += ["loss", "landscape"]
-    if can_classify(result):
-        keys.append("classes")
+def _check_panels(report: Report, part: slice, context: Context) -> QWidget:
+    widget, checks = QWidget(), report.checks
+    widget.setLayout(panels := row(spacing=16))
+    for plot in report.check_plots[part]:
+        if not plot.why_empty:
+            panels.addWidget(panel := CheckPanel(context, plot), 1)
+            panel.show_plot(plot, checks.rows, checks.rows[checks.outliers.positions])
+    return widget
+
+
+def _plots_for(report: Report, sections: list[str]) -> list[str]:
+    result, design = report.result, report.result.problem.design
+    validation = ["classes"] * can_classify(result)
     cells = result.problem.qr.rows * len(result.terms)
     is_quick = result.loss.is_quadratic or cells <= _MOST_PATH_CELLS
     if result.problem.penalty and result.problem.has_all_rows and is_quick:
-        keys.append("penalty")
+        validation.append("penalty")
     # Comparing degrees is slow with many inputs, so it needs a polynomial model or a single input.
     degree = common_degree(design)
     if degree and (degree > 1 or len(design.terms.variables) == 1):
-        keys.append("degrees")
-    return keys
+        validation.append("degrees")
+    plots = {
+        "figure": ["fit"],
+        "checks": ["checks"],
+        "influence": ["influence"],
+        "validation": validation,
+        "method": ["loss", "landscape"] if report.snapshot.training_state else [],
+    }
+    return [key for section in sections for key in plots.get(section, [])]
+
+
+def _figure(address: str, drawing: Drawing) -> Figure:
+    return Figure(address, drawing.size.width(), drawing.size.height())
 
 
 def _embedded(drawing: Drawing) -> str:

@@ -24,12 +24,11 @@ from PySide6.QtSvg import QSvgRenderer
 
 from core.present.working.typeset import Picture
 from gui.app.worker import Steps
-from gui.features.export.drawing import Drawing, contents, pdf_writer
+from gui.features.export.drawing import UNITS_PER_INCH, Drawing, contents, pdf_writer
 from gui.widgets.look import Look
 
-PAGE_MARGIN = 68
+PAGE_MARGIN = 54
 _TEXT_SIZE = 13
-_MAX_UNSPLIT_ROWS = 16
 # A plot may shrink to this scale to avoid a gap at the bottom of a page.
 _MIN_SCALE = 0.7
 # Matches parts that stay on one page. The letters are h (heading), t (text), p (plot) and b
@@ -82,12 +81,23 @@ class _VectorImageHandler(QPyTextObject):
 
 
 class PagedDocument:
-    def __init__(self, html: str, figures: Figures, look: Look, width: float) -> None:
-        self._look, self._width = look, width
+    def __init__(
+        self,
+        html: str,
+        figures: Figures,
+        look: Look,
+        width: float,
+        page: QPageSize | None = None,
+        text_size: int = _TEXT_SIZE,
+    ) -> None:
+        self._theme, self._footer_font = look.theme, look.font(10)
+        self.width, self._page = width, page or paper()
+        # 0 until it has been paginated.
+        self.page_count = 0
         self._document = document = QTextDocument()
         self._handler = _VectorImageHandler(figures, width)
         document.setUseDesignMetrics(True)
-        document.setDefaultFont(look.font(_TEXT_SIZE))
+        document.setDefaultFont(look.font(text_size))
         document.documentLayout().registerHandler(
             QTextFormat.ObjectTypes.ImageObject.value, self._handler
         )
@@ -96,37 +106,59 @@ class PagedDocument:
 
     def drawing(self, margin: int) -> Drawing:
         """The whole document as one drawing, without page breaks."""
-        self._document.setTextWidth(self._width)
-        area = QRectF(0, 0, self._width, self._document.size().height())
-        area.setWidth(max(self._width, self._document.size().width()))
+        self._document.setTextWidth(self.width)
+        area = QRectF(0, 0, self.width, self._document.size().height())
+        area.setWidth(max(self.width, self._document.size().width()))
 
         def paint(painter: QPainter) -> None:
             painter.translate(margin, margin)
             self._paint(painter, area)
 
         size = QSize(math.ceil(area.width()) + 2 * margin, math.ceil(area.height()) + 2 * margin)
-        return Drawing.record(size, self._look.theme.card, paint)
+        return Drawing.record(size, self._theme.card, paint)
+
+    @property
+    def page_size(self) -> QSize:
+        return self._page.sizePixels(UNITS_PER_INCH)
+
+    @property
+    def _height(self) -> int:
+        return self.page_size.height() - 2 * PAGE_MARGIN
+
+    def excess_over_one_page(self) -> float:
+        """How much taller than one page the document is. Ask before it has been paginated."""
+        self._document.setTextWidth(self.width)
+        return self._document.size().height() - self._height
+
+    def paginate(self) -> Steps[None]:
+        if not self.page_count:
+            self._document.setPageSize(QSizeF(self.width, self._height))
+            yield from self._keep_together(self._height)
+            self.page_count = self._document.pageCount()
+
+    def paint_page(self, painter: QPainter, index: int) -> None:
+        height = self._height
+        painter.save()
+        painter.translate(PAGE_MARGIN, PAGE_MARGIN - index * height)
+        self._paint(painter, QRectF(0, index * height, self.width, height))
+        painter.restore()
+        if self.page_count > 1:
+            painter.setFont(self._footer_font)
+            painter.setPen(QColor(self._theme.muted))
+            footer = QRectF(PAGE_MARGIN, PAGE_MARGIN + height, self.width, PAGE_MARGIN)
+            text = f"{index + 1} of {self.page_count}"
+            painter.drawText(footer, Qt.AlignmentFlag.AlignCenter, text)
 
     def pdf(self, title: str) -> Steps[bytes]:
-        buffer, page = QBuffer(), paper()
-        writer = pdf_writer(buffer, page, title)
-        height = writer.height() - 2 * PAGE_MARGIN
-        self._document.setPageSize(QSizeF(self._width, height))
-        yield from self._keep_together(height)
-        pages = self._document.pageCount()
+        yield from self.paginate()
+        buffer = QBuffer()
+        writer = pdf_writer(buffer, self._page, title)
         with QPainter(writer) as painter:
-            for index in range(pages):
+            for index in range(self.page_count):
                 yield None
                 if index:
                     writer.newPage()
-                painter.save()
-                painter.translate(PAGE_MARGIN, PAGE_MARGIN - index * height)
-                self._paint(painter, QRectF(0, index * height, self._width, height))
-                painter.restore()
-                painter.setFont(self._look.font(10))
-                painter.setPen(QColor(self._look.theme.muted))
-                footer = QRectF(PAGE_MARGIN, PAGE_MARGIN + height, self._width, PAGE_MARGIN)
-                painter.drawText(footer, Qt.AlignmentFlag.AlignCenter, f"{index + 1} of {pages}")
+                self.paint_page(painter, index)
         return contents(buffer)
 
     def _keep_together(self, height: float) -> Steps[None]:
@@ -141,9 +173,7 @@ class PagedDocument:
         for group in _groups(self._document):
             areas = [area(part) for part in group]
             first_page, last_page = areas[0].top() // height, (areas[-1].bottom() - 1) // height
-            is_short = (
-                not isinstance(group[-1], QTextTable) or group[-1].rows() <= _MAX_UNSPLIT_ROWS
-            )
+            is_short = not isinstance(group[-1], QTextTable) or areas[-1].height() < height / 3
             is_near_bottom = areas[0].top() % height > 0.85 * height
             if first_page != last_page and (is_short or is_near_bottom):
                 # Sum the parts' own heights, leaving out the gap that Qt left at the page break.
@@ -152,6 +182,28 @@ class PagedDocument:
                 if (area(group[-1]).bottom() - 1) // height != first_page:
                     _begin_page(group[0])
                 yield None
+            if first_page != last_page and isinstance(group[-1], QTextTable):
+                yield from self._keep_rows_whole(group[-1], height)
+
+    def _keep_rows_whole(self, table: QTextTable, height: float) -> Steps[None]:
+        """Qt would split a row whose text wraps. A row over a quarter of a page long still may."""
+        layout = self._document.documentLayout()
+        for row in range(2, table.rows()):
+            cells = (table.cellAt(row, column) for column in range(table.columns()))
+            blocks = [cell.firstCursorPosition().block() for cell in cells]
+            tallest = max(blocks, key=lambda block: block.layout().lineCount())
+            if tallest.layout().lineCount() > 1:
+                area = layout.blockBoundingRect(tallest)
+                is_split = area.top() // height != (area.bottom() - 1) // height
+                if is_split and area.height() < height / 4:
+                    # A page break in a cell skips two pages, so pad the row above instead.
+                    room = height - area.top() % height - tallest.layout().lineAt(0).height()
+                    for column in range(table.columns()):
+                        above = table.cellAt(row - 1, column)
+                        padded = above.format().toTableCellFormat()
+                        padded.setBottomPadding(padded.bottomPadding() + max(room, 0) + 1)
+                        above.setFormat(padded)
+                    yield None
 
     def _shrink(self, group: list[Part], excess: float) -> None:
         """Take `excess` off the height of the group's plot, if it has one that stays legible."""
@@ -169,7 +221,7 @@ class PagedDocument:
     def _paint(self, painter: QPainter, area: QRectF) -> None:
         context = QAbstractTextDocumentLayout.PaintContext()
         palette = QPalette()
-        palette.setColor(QPalette.ColorRole.Text, QColor(self._look.theme.text))
+        palette.setColor(QPalette.ColorRole.Text, QColor(self._theme.text))
         context.palette, context.clip = palette, area
         painter.setClipRect(area)
         self._document.documentLayout().draw(painter, context)
@@ -203,9 +255,10 @@ def _kind(part: Part) -> str:
 
 
 def _last_character(block: QTextBlock) -> QTextCursor:
-    cursor = QTextCursor(block)
+    """Skips the space that Qt makes of any blank lines after the block's HTML."""
+    cursor, text = QTextCursor(block), block.text()
     cursor.movePosition(QTextCursor.MoveOperation.EndOfBlock)
-    cursor.setPosition(cursor.position() - 1)
+    cursor.setPosition(cursor.position() - 1 - (len(text) - len(text.rstrip(" ") or text)))
     cursor.setPosition(cursor.position() + 1, QTextCursor.MoveMode.KeepAnchor)
     return cursor
 
@@ -235,6 +288,12 @@ def _begin_page(part: Part) -> None:
         part.setFrameFormat(frame_format)
 
 
-def paper() -> QPageSize:
+def paper(key: str = "") -> QPageSize:
+    """ "a4" or "letter". Any other key gives the one that is usual where the user lives."""
     is_american = QLocale().measurementSystem() == QLocale.MeasurementSystem.ImperialUSSystem
-    return QPageSize(QPageSize.PageSizeId.Letter if is_american else QPageSize.PageSizeId.A4)
+    is_letter = key == "letter" or (is_american and key != "a4")
+    return QPageSize(QPageSize.PageSizeId.Letter if is_letter else QPageSize.PageSizeId.A4)
+
+
+def text_width(page: QPageSize | None = None) -> int:
+    return (page or paper()).sizePixels(UNITS_PER_INCH).width() - 2 * PAGE_MARGIN

@@ -51,7 +51,7 @@ def export_run(trial: Trial) -> None:
 
 def export_reports(trial: Trial) -> None:
     folder = _trained(trial)
-    for suffix, sign in zip(KINDS, (b"image/svg+xml", b"/Font"), strict=True):
+    for suffix, sign in zip(KINDS, (b"/Font", b"image/svg+xml"), strict=True):
         content = finish(report_of(trial.context, None, as_pdf=suffix == ".pdf"))
         (folder / f"report{suffix}").write_bytes(content)
         expect(sign in content, f"report{suffix} is incomplete.")

@@ -20,6 +20,7 @@ from gui.widgets.look import translucent
 
 # Labels avoid only this many points. In larger data the extreme points are isolated anyway.
 _MAX_AVOIDED = MAX_MARKERS
+_MOST_RINGS = 50
 _SIDES = np.array([(1, 0), (-1, 0), (0, -1), (0, 1), (1, -1), (1, 1), (-1, -1), (-1, 1)])
 
 
@@ -170,7 +171,7 @@ class CheckPanel(QWidget):
         return self._annotations.plot
 
     def show_plot(self, plot: CheckPlot, rows: Indices, outliers: Indices) -> None:
-        """`rows` and `outliers` are rows of the table."""
+        """`rows` and `outliers` are rows of the table, the farthest outlier first."""
         self._title.setText(plot.title)
         self.canvas.setAccessibleName(plot.title)
         self.canvas.setAccessibleDescription(plot.tip)
@@ -183,7 +184,7 @@ class CheckPanel(QWidget):
         self.canvas.set_titles(plot.x_title, plot.y_title)
         self.canvas.box.setRange(xRange=plot.x_range, yRange=plot.y_range, padding=0)
         self.cloud.set_points(plot.x, plot.y, rows[: len(plot.x)])
-        self.cloud.set_highlight(outliers)
+        self.cloud.set_highlight(np.sort(outliers[:_MOST_RINGS]))
         self._annotations.update()
         self._label_axis()
 

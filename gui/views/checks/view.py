@@ -39,7 +39,6 @@ _NARROW_WIDTH = 410
 _EXCLUDE_TIP = "Leave the selected rows out of the fit, or take them back. They stay in the table."
 _ROBUST_TIP = "Fit by Huber loss, which limits how hard any one row can pull."
 _ROBUST_LOSS = "huber"
-_MOST_RINGS = 50
 # View keys: the column that the residuals are drawn against ("" is row order), and the term.
 COLUMN, TERM = "checks.column", "checks.term"
 # The value of `CHECK_PLOT` that shows the tests.
@@ -80,6 +79,12 @@ def _check(result: Result, key: str, subject: str, *, with_tests: bool) -> _Chec
         result.residual_tests if with_tests and not chosen else None,
         chosen,
     )
+
+
+def pages(keys: tuple[str, ...]) -> dict[str, str]:
+    """The label for each value of `CHECK_PLOT`, given the keys of the loss's four plots."""
+    plots = {key: BLANK_PLOTS[key].title for key in (*keys, *CHOSEN_KEYS)}
+    return {"": "All four plots", **plots, TESTS: TITLE}
 
 
 class ChecksTab(ResultView[_Checks]):
@@ -133,8 +138,7 @@ class ChecksTab(ResultView[_Checks]):
         self._update_buttons()
 
     def _entries(self) -> list[tuple[str, object]]:
-        plots = [(BLANK_PLOTS[key].title, key) for key in (*self._keys, *CHOSEN_KEYS)]
-        return [("All four plots", ""), *plots, (TITLE, TESTS)]
+        return [(text, key) for key, text in pages(self._keys).items()]
 
     @property
     def _every_panel(self) -> list[CheckPanel]:
@@ -144,7 +148,7 @@ class ChecksTab(ResultView[_Checks]):
     def _key(self) -> str:
         """What is on show."""
         key = self.session.view(CHECK_PLOT, "")
-        return key if key in (*self._keys, *CHOSEN_KEYS, TESTS) else ""
+        return key if key in pages(self._keys) else ""
 
     def _subjects(self) -> tuple[list[str], str]:
         """The columns or terms that the plot on show can be drawn for, and the chosen one."""
@@ -172,7 +176,7 @@ class ChecksTab(ResultView[_Checks]):
     def present(self, content: _Checks) -> None:
         pairs = zip(self.panels, content.plots, strict=False)
         for panel, plot in [(self.chosen_panel, content.chosen)] if content.chosen else pairs:
-            panel.show_plot(plot, content.rows, np.sort(content.outliers[:_MOST_RINGS]))
+            panel.show_plot(plot, content.rows, content.outliers)
         if content.tests:
             self.findings.show_tests(content.tests)
             self.verdict.setText(findings_line(content.tests))

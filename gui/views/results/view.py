@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QBoxLayout, QCheckBox
+from PySide6.QtWidgets import QBoxLayout, QCheckBox, QWidget
 
 from core.arrays import Indices
 from core.model.estimate import Status
@@ -81,7 +81,7 @@ class ResultsTab(ResultView[_Report]):
         self._follow_document()
 
     def _table(self) -> ReportTableView:
-        view = ReportTableView(self.look, None)
+        view = ReportTableView(self.look, None, bare=self.context.bare)
         view.copied.connect(self.session.announced)
         return view
 
@@ -113,8 +113,11 @@ class ResultsTab(ResultView[_Report]):
         ]
         controls = row(*self._links, (self.updating, 1), self.robust, self.unpin, self.pin)
         controls.setSpacing(10)
+        bar = QWidget()
+        bar.setLayout(controls)
         # The caveat concerns every number, so it does not scroll away.
-        self.body.setLayout(column(controls, self.caveat, (self.area, 1), self.selected_meaning))
+        self.body.setLayout(column(bar, self.caveat, (self.area, 1), self.selected_meaning))
+        bar.setVisible(not self.context.bare)
 
     def _add_table_controls(self) -> None:
         for name in ("coefficients", "odds_ratios"):
@@ -158,7 +161,7 @@ class ResultsTab(ResultView[_Report]):
     def present(self, content: _Report) -> None:
         for name, view in self.tables.items():
             view.show_or_hide(getattr(content.tables, name))
-        self._select.setVisible(len(content.down_weighted) > 0)
+        self._select.setVisible(len(content.down_weighted) > 0 and not self.context.bare)
         self.comparison.show_compared(content.compared)
         self.model.setText(content.model)
         self.headline.setText(content.headline)

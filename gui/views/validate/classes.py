@@ -46,7 +46,7 @@ class ClassesPanel(ResultView[_Judged]):
         if context.bare:
             self.body.setLayout(column((plots, 1), self._notes))
             return
-        tip = "A model does better on its training rows than on rows that it never saw."
+        tip = "A model does better on the rows that it saw than on new ones."
         self._rows = choice("Rows to judge", tip=tip)
         self._rows.setMinimumContentsLength(19)
         self._rows.activated.connect(
@@ -85,7 +85,8 @@ class ClassesPanel(ResultView[_Judged]):
         is_final = result.status in (Status.EXACT, Status.CONVERGED) and not result.is_guess
         if is_final and not self.session.answer_hidden:
             sources["folds"] = f"{folds_name(self._folds(result))} predictions"
-        return sources | {"training": "training rows"}
+        sources["training"] = "training rows" if result.problem.validation else "fitted rows"
+        return sources
 
     def _source(self, result: Result) -> str:
         sources, wanted = self._sources(result), self.session.view(ROWS_KEY, "")
@@ -109,7 +110,7 @@ class ClassesPanel(ResultView[_Judged]):
                     crossed = cross_validate(result, folds, result.problem.spec.validation.seed)
                     found, notes = crossed.classification, [*crossed.notes]
                 except FitError as error:
-                    rows, notes = "training", [f"These are the training rows. {error}"]
+                    rows, notes = "training", [f"These are the {names['training']}. {error}"]
             found = found or classification(
                 result, "validation" if rows == "validation" else "training"
             )

@@ -66,7 +66,10 @@ class ValidateTab(View):
             # At a high zoom they shrink rather than widen the window.
             button.setMinimumWidth(1)
             button.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
-        self._page.addLayout(row(*self._buttons.buttons(), None, spacing=4))
+        self._bar = QWidget()
+        self._bar.setLayout(row(*self._buttons.buttons(), None, spacing=4))
+        self._page.addWidget(self._bar)
+        self._bar.setVisible(not context.bare)
         self.session.document_changed.connect(self.invalidate)
 
     def panel(self, key: str) -> QWidget:

@@ -27,13 +27,15 @@ class ReportTableView(QWidget):
     """Call `show_table` whenever the numbers change.
 
     It scrolls beyond `max_lines` rows. In a page that scrolls, pass None to show every row.
+    A `bare` one has no Copy button and no hint about hidden columns.
     """
 
     # The table was copied. The argument is a message for `Session.announced`.
     copied = Signal(str)
 
-    def __init__(self, look: Look, max_lines: int | None = 14) -> None:
+    def __init__(self, look: Look, max_lines: int | None = 14, *, bare: bool = False) -> None:
         super().__init__()
+        self._is_bare = bare
         self.grid = Grid(look, max_lines)
         self.grid.copy_requested.connect(self._copy_selection)
         self._title = ElidedLabel(role="heading")
@@ -59,8 +61,8 @@ class ReportTableView(QWidget):
         self._title.setText(table.title)
         self._notes.setText("\n".join(table.notes))
         self._notes.setVisible(bool(table.notes))
-        for part in (self.grid, self._copy):
-            part.setVisible(bool(table.lines))
+        self.grid.setVisible(bool(table.lines))
+        self._copy.setVisible(bool(table.lines) and not self._is_bare)
 
     def show_or_hide(self, table: ReportTable | None) -> None:
         if table:
@@ -70,7 +72,7 @@ class ReportTableView(QWidget):
     def _name_hidden(self, headings: list[str]) -> None:
         self._hidden.setText(f"Widen for {count(len(headings), 'more column')}" * bool(headings))
         self._hidden.setToolTip(tooltip(f"{listed(headings)}. Copy includes every column."))
-        self._hidden.setVisible(bool(headings))
+        self._hidden.setVisible(bool(headings) and not self._is_bare)
 
     def copy(self) -> None:
         copy_table(self.table)

@@ -17,9 +17,11 @@ import core
 import main
 from core.cli import checks, compare
 from core.data.edits import MarkRows
+from core.data.formulas.columns import with_formulas
 from core.data.frames import table_from_frame
 from core.data.table import RowUse
-from core.export.report import report_html
+from core.export.report import Report
+from core.export.report.choices import SECTIONS, ReportChoices
 from core.model.diagnostics import Diagnostics, extremes_with_ties
 from core.model.selection.comparison import Comparison
 from core.present.plots.checks import check_plots
@@ -160,9 +162,7 @@ def test_the_checks_command(tmp_path, capsys):
 
 
 def test_the_checks_command_gives_json_and_an_added_variable(tmp_path, capsys):
-    result = core.fit(
-        ROWS, PLAIN[PLAIN.index("--target") + 1], PLAIN[PLAIN.index("--features") + 1 :]
-    )
+    result = core.fit(ROWS, "y", ["x", "z"])
     options = "--json", "--output", str(tmp_path / "out.csv"), "--added-variable", result.terms[1]
     assert run(checks, *PLAIN, *options) == 0
     assert json.loads(capsys.readouterr().out)["tests"] == result.to_dict()["tests"]
@@ -221,7 +221,11 @@ def test_two_validation_files_of_one_size_are_told_apart():
 
 
 def report_on(document):
-    return report_html(Analysis().snapshot(document), "rows.csv", {}, Style(), data_address)
+    report, choices = (
+        Report(Analysis().snapshot(document), "rows.csv"),
+        dict.fromkeys(SECTIONS, True),
+    )
+    return report.html(ReportChoices(sections=choices), {}, Style(), data_address)
 
 
 @pytest.mark.parametrize(
@@ -269,3 +273,16 @@ def test_a_comparison_says_that_the_pinned_model_follows_the_table():
 )
 def test_tied_extremes_are_treated_alike(values, taken):
     assert set(extremes_with_ties(np.array(values, float))) == taken
+
+
+def test_the_report_names_every_excluded_row_and_defines_the_formulas():
+    rows = pd.DataFrame(np.random.default_rng(0).normal(size=(900, 2)), columns=["x", "y"])
+    table = with_formulas(table_from_frame(rows), {"u": "x - mean(x)", "v": "u^2", "no": "y + 1"})
+    table = MarkRows(np.r_[0:500:2, 700:800], RowUse.EXCLUDED).apply(table)[0]
+    page = report_on(Choices("y", ["v"]).applied_to(Document(table)))
+    assert page.count("Excluded by hand") == 200
+    assert f"Also excluded: rows {', '.join(map(str, range(401, 500, 2)))} and 701–800." in page
+    mean = rows.x.drop([*range(0, 500, 2), *range(700, 800)]).mean()
+    assert f"u = x - mean(x), where mean(x) = {mean:.6g}" in page.replace("−", "-")
+    assert "v = u^2" in page
+    assert "no = " not in page

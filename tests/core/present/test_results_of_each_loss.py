@@ -12,7 +12,8 @@ from sklearn.metrics import roc_auc_score
 
 import core
 import main
-from core.export.report import report_html
+from core.export.report import Report
+from core.export.report.choices import SECTIONS, ReportChoices
 from core.model.diagnostics import Diagnostics
 from core.model.selection.comparison import Comparison
 from core.model.statistics.binned import BinnedResiduals
@@ -248,7 +249,11 @@ def test_a_logistic_and_a_linear_model_are_not_compared():
 
 
 def report_on(document):
-    return report_html(Analysis().snapshot(document), "rows.csv", {}, Style(), data_address)
+    report, choices = (
+        Report(Analysis().snapshot(document), "rows.csv"),
+        dict.fromkeys(SECTIONS, True),
+    )
+    return report.html(ReportChoices(sections=choices), {}, Style(), data_address)
 
 
 @pytest.mark.parametrize(

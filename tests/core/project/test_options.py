@@ -12,7 +12,7 @@ import core
 from core.cli.fit_options import add_fit_options, choices_from
 from core.cli.parser import make_parser
 from core.data.frames import table_from_frame
-from core.export.report import method_facts
+from core.export.report.method import method_facts
 from core.model.design.spec import ModelSpec
 from core.project.analysis import Analysis
 from core.project.choices import Choices

@@ -36,6 +36,7 @@ from core.project.choices import Choices
 from core.project.document import Document
 from core.project.sources.large_files import surveyed
 from core.project.sources.samples import SAMPLES
+from core.project.storage.project_file import save_project
 from core.streaming.files import Files
 from gui.app.preferences import preferences
 from gui.app.tabs import TABS
@@ -78,6 +79,14 @@ def save(user, dialog, path, *answers):
 def export(user, command, path):
     user.do(command, name=path)
     done(user)
+    return path
+
+
+def report(user, path, *switched):
+    dialog = opened(user, "export_report")
+    for key in switched:
+        dialog.sections[key].click()
+    save(user, dialog, path)
     return path
 
 
@@ -259,8 +268,8 @@ def test_a_script_replaces_no_file_unasked(user, tmp_path, answer, data):
 def test_a_report_stands_alone(user, tmp_path):
     user.session.edit("Notes", notes="<script>alert(1)</script>")
     user.session.set_view("answer_hidden", True)
-    page = export(user, "export_report", tmp_path / "r.html").read_text("utf-8")
-    sections = ["Notes", "Data", "Method", "Coefficients", "Validation", "Checks", "Working"]
+    page = report(user, tmp_path / "r.html").read_text("utf-8")
+    sections = ["Notes", "Coefficients", "Fit", "Checks", "Data"]
     assert re.findall("<h2>(.*)</h2>", page) == sections
     assert "y ≈ 1 + 2 · x" in re.sub("<.*?>", "", page.replace("&nbsp;", " ").replace("\xa0", " "))
     assert "line.csv" in page
@@ -275,7 +284,7 @@ def test_a_report_on_a_large_file_counts_all_its_rows_and_hides_its_path(user, t
     files = Files([tmp_path / "large.csv"], ReadOptions())
     user.session.open(surveyed(files, Choices(validation_last=0.2).applied_to, 200))
     user.settle()
-    page = export(user, "export_report", tmp_path / "r.html").read_text("utf-8")
+    page = report(user, tmp_path / "r.html").read_text("utf-8")
     assert "4,000 for training, 1,000 for validation" in page
     assert "show a sample" in page
     assert str(tmp_path) not in page
@@ -298,7 +307,7 @@ def odd_names(user):
 
 
 def test_names_stay_text_in_a_report(odd_names, tmp_path):
-    page = export(odd_names, "export_report", tmp_path / "r.html").read_text("utf-8")
+    page = report(odd_names, tmp_path / "r.html", "method").read_text("utf-8")
     assert "<b>" not in page
     labels = map(html.unescape, re.findall('class="label"[^>]*>([^<]*)<', page))
     assert set(NAMES) <= set(labels)
@@ -308,7 +317,7 @@ def test_names_stay_text_in_a_report(odd_names, tmp_path):
 
 @pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs Poppler")
 def test_a_pdf_report_has_real_text(odd_names, tmp_path):
-    path = export(odd_names, "export_report", tmp_path / "r.pdf")
+    path = report(odd_names, tmp_path / "r.pdf", "working")
     text = subprocess.check_output(["pdftotext", "-enc", "UTF-8", path, "-"]).decode()
     assert all(name in text for name in (*NAMES[:6], "Normal Q-Q", "The table as matrices"))
     assert b"/Subtype /Image" not in path.read_bytes()
@@ -378,8 +387,54 @@ def test_the_report_has_the_typed_prediction_and_the_chosen_folds(user, tmp_path
     user.app.open(SAMPLES[1].open())
     user.session.set_view("predict.inputs", {"Floor": 5.0})
     user.session.set_view("validate.folds", 2)
-    text = export(user, "export_report", tmp_path / "homework.html").read_text("utf-8")
-    prediction = text[text.index("<h2>Prediction") : text.index("<h2>Checks")]
+    text = report(user, tmp_path / "homework.html", "validation").read_text("utf-8")
+    prediction = text[text.index("<h2>Prediction") : text.index("<h2>Validation")]
     for expected in (">2.01<", ">1.86073<", ">2.21625<", "xtrapolates"):
         assert expected in prediction
     assert "2-fold" in text
+
+
+def pdf_pages(path):
+    text = subprocess.check_output(["pdftotext", "-layout", "-enc", "UTF-8", path, "-"]).decode()
+    return [" ".join(page.split()) for page in text.split("\f")[:-1]]
+
+
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs Poppler")
+@pytest.mark.parametrize("paper", ["a4", "letter"])
+def test_a_straight_line_with_an_excluded_row_is_one_page(user, tmp_path, paper):
+    x = np.repeat(np.arange(6.0), 3)
+    user.app.open(pd.DataFrame({"Dose": x, "Signal": x + np.sin(np.arange(18) ** 2).round(2)}))
+    user.session.select([7])
+    user.session.toggle_exclusion()
+    user.settle()
+    dialog = opened(user, "export_report")
+    assert dialog.title.placeholderText() == "Signal against Dose"
+    user.app.qtbot.keyClicks(dialog.title, "<b>Lab</b> 4")
+    user.app.qtbot.keyClicks(dialog.author, "Group B")
+    dialog.format.setCurrentIndex(dialog.format.findData(paper))
+    dialog.format.activated.emit(dialog.format.currentIndex())
+    user.app.qtbot.waitUntil(lambda: dialog.is_current, timeout=60_000)
+    assert dialog.remark.text() == "1 page"
+    assert coloured(Image.fromqpixmap(dialog.preview.grab()), LIGHT.fit).any()
+    save(user, dialog, tmp_path / "r.pdf")
+    (page,) = pdf_pages(tmp_path / "r.pdf")
+    assert page.startswith("<b>Lab</b> 4 Group B")
+    assert page.count("Signal ≈") == 1
+    for part in ("Lack of fit", "Shapiro-Wilk", "Adjusted R²", "8 2 1.05 Excluded by hand"):
+        assert part in page
+
+
+def test_a_project_keeps_the_choices_and_the_command_can_change_them(user, tmp_path):
+    dialog = opened(user, "export_report")
+    user.app.qtbot.keyClicks(dialog.title, "Mine")
+    dialog.sections["checks"].click()
+    dialog.reject()
+    save_project(user.session.document, project := tmp_path / "p.springline")
+
+    def headings(*options):
+        assert main.main(["report", str(project), "-o", str(tmp_path / "r.html"), *options]) == 0
+        page = (tmp_path / "r.html").read_text("utf-8")
+        return re.findall("<h[12]>(?:<span>)?([^<]*)", page)
+
+    assert headings() == ["Mine", "Coefficients", "Fit", "Data"]
+    assert headings("--title", "T", "--sections", "method,fit") == ["T", "Fit", "Method"]
