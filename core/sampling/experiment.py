@@ -9,7 +9,7 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import NDArray
 
-from core.arrays import Floats
+from core.arrays import Floats, Mask
 from core.errors import FitError
 from core.model.algebra.qr_factor import factorise
 from core.model.design.rows import RowSet
@@ -63,6 +63,10 @@ class Draws:
 
     def first(self, samples: int) -> "Draws":
         return Draws(*(getattr(self, each.name)[:samples] for each in fields(self)))
+
+    def determine_function(self, problem: Problem) -> Mask:
+        """Which samples estimate every coefficient that the training rows of `problem` do."""
+        return np.asarray(~np.isnan(self.coefficients[:, problem.rank.kept]).any(axis=1))
 
     @property
     def troubles(self) -> Counter[Outcome]:

@@ -62,6 +62,11 @@ TABS = {
         _lazy("gui.views.validate.view", "ValidateTab"),
     ),
     "predict": Tab("Predict", "Use the model on new inputs.", _predict_tab),
+    "sampling": Tab(
+        "Sampling",
+        "How sure is the fit? Draw sample after sample.",
+        _lazy("gui.views.sampling.view", "SamplingTab"),
+    ),
 }
 _KEYS = tuple(TABS)
 _USUAL = "fit"

@@ -1,0 +1,1 @@
+"""The Sampling tab: how sure is a fit?"""
