@@ -15,7 +15,9 @@ def margins(draws: Draws, term: int, level: float) -> Floats:
 
     degrees, places = np.unique(draws.df_of_tests, return_inverse=True)
     errors = draws.std_errors[:, term]
-    return np.asarray(stdtrit(degrees, (1 + level) / 2)[places] * np.where(errors > 0, errors, np.nan))
+    return np.asarray(
+        stdtrit(degrees, (1 + level) / 2)[places] * np.where(errors > 0, errors, np.nan)
+    )
 
 
 def as_extreme(draws: Draws, strengths: Floats, observed: float) -> Mask:

@@ -23,7 +23,12 @@ _HEADROOM = 2.5
 def _curves(look: Look, chart: TradeOff) -> list[tuple[str, QPen, Marker, Floats]]:
     theme = look.theme
     parts = (
-        ("bias²" if chart.has_truth else "bias² + noise", theme.exact, Shape.SQUARE, "squared_bias"),
+        (
+            "bias²" if chart.has_truth else "bias² + noise",
+            theme.exact,
+            Shape.SQUARE,
+            "squared_bias",
+        ),
         ("variance", theme.fit, Shape.TRIANGLE, "variance"),
         ("total, with noise" if chart.has_truth else "total", theme.text, Shape.DISC, "total"),
     )
@@ -78,7 +83,9 @@ class _Marks(Layer):
             self._draw_reference(painter, chart.reference)
         if np.isfinite(chart.latest):
             centre = self.pixels(chart.latest, 0.0) - [0, look.px(5)]
-            Marker(Shape.TRIANGLE, look.theme.text, look.px(5), look.theme.card).draw(painter, centre)
+            Marker(Shape.TRIANGLE, look.theme.text, look.px(5), look.theme.card).draw(
+                painter, centre
+            )
 
     def _draw_bars(self, painter: QPainter, edges: Floats, counts: Indices, colour: QColor) -> None:
         corners = self.pixels(edges, np.append(counts, 0.0))
@@ -104,11 +111,17 @@ class _Marks(Layer):
         room = self.box.height() / (top - bottom) / look.zoom
         for misses, colour in ((False, look.theme.data), (True, look.theme.fit)):
             some = chart.misses == misses
-            centres, margins, numbers = chart.centres[some], chart.margins[some], chart.numbers[some]
+            centres, margins, numbers = (
+                chart.centres[some],
+                chart.margins[some],
+                chart.numbers[some],
+            )
             ends = (self.pixels(centres + side * margins, 1.0 * numbers) for side in (-1, 1))
             width = float(np.clip(room / 4, 1, 2)) * (1 + misses)
             self.draw_lines(painter, stroke(look, colour, width), *ends)
-            marker = _interval_marker(look, misses=misses, size=round(np.clip(room / 3, 1.5, 3.5), 1))
+            marker = _interval_marker(
+                look, misses=misses, size=round(np.clip(room / 3, 1.5, 3.5), 1)
+            )
             marker.draw(painter, self.pixels(centres, 1.0 * numbers))
         self._draw_reference(painter, chart.reference)
 
@@ -165,7 +178,9 @@ class ChartPlot(Canvas):
         if isinstance(chart, TradeOff):
             entries = [Entry(name, marker) for name, _, marker, _ in _curves(look, chart)]
             tip = "Click another value, or press Left and Right, to use it."
-            return entries + [Entry("in use", _band_colour(look), tip)] * (chart.current is not None)
+            return entries + [Entry("in use", _band_colour(look), tip)] * (
+                chart.current is not None
+            )
         if isinstance(chart, IntervalChart):
             names = {"catches it": False, "misses": True}
             return [Entry(name, _interval_marker(look, misses=x)) for name, x in names.items()]

@@ -127,7 +127,9 @@ class SamplingTab(View):
 
     def _ask(self) -> None:
         if self._study and self._frames:
-            self._work.want((self._study, self._frames[0]), partial(self._study.picture, self._frames[0]))
+            self._work.want(
+                (self._study, self._frames[0]), partial(self._study.picture, self._frames[0])
+            )
             if self._work.is_current:
                 self._arrive()
 

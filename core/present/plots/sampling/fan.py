@@ -69,7 +69,9 @@ class Slice:
         if with_average and len(fits) > 1:
             average = self._heights(fits[:10_000]).mean(axis=0)
         latest = lines[-1] if has_latest else None
-        return Fan(*self._axes, points, left_out, self._places, lines, latest, self._reference, average)
+        return Fan(
+            *self._axes, points, left_out, self._places, lines, latest, self._reference, average
+        )
 
     @property
     def _levels(self) -> tuple[str, ...]:
@@ -122,7 +124,9 @@ class Slice:
             names = classes.negative, classes.positive
             return across, Dimension(classes.column, none, 0.0, 1.0, classes=names)
         reach = 2 * self.truth.noise_variance**0.5 if self.truth else 0.0
-        ends = np.concatenate([self._table_points[1], self._reference - reach, self._reference + reach])
+        ends = np.concatenate(
+            [self._table_points[1], self._reference - reach, self._reference + reach]
+        )
         ends, name = ends[np.isfinite(ends)], terms.target.column
         return across, Dimension(name, none, ends.min(), ends.max(), table[name].kind is Kind.DATE)
 

@@ -182,7 +182,9 @@ class Study:
     @cached_property
     def _fitted(self) -> float:
         best = self.problem.minimum
-        return float((self._stated.of_shifted(best.shifted) if self._stated.note else best.coef)[self.term])
+        return float(
+            (self._stated.of_shifted(best.shifted) if self._stated.note else best.coef)[self.term]
+        )
 
     @cached_property
     def _reference(self) -> float | None:
@@ -200,7 +202,9 @@ class Study:
         noise = math.sqrt(problem.least_squares.mse * problem.qr.weight / problem.qr.rows)
         root = problem.covariance_root.T
         changes = self._stated.of_shifted(root) - self._stated.of_shifted(0 * root)
-        size = float(np.hypot.reduce(changes[:, self.term])) * (1 if problem.terms.classes else noise)
+        size = float(np.hypot.reduce(changes[:, self.term])) * (
+            1 if problem.terms.classes else noise
+        )
         return size * math.sqrt(problem.qr.rows / self.usual_rows)
 
     def _histogram(self, values: Floats, anchors: list[float]) -> Histogram:
@@ -267,9 +271,13 @@ class Study:
             f"Each {self.noun} gives its own {percent(self.level)} confidence interval. In the "
             f"long run, {percent(self.level)} of them should catch {wanted}."
         )
-        picture = replace(picture, chart=chart, sentence=sentence, title=count(len(known), "interval"))
+        picture = replace(
+            picture, chart=chart, sentence=sentence, title=count(len(known), "interval")
+        )
         if lacking := int(np.count_nonzero(np.isfinite(values))) - len(known):
-            note = f"{count(lacking, self.noun)} had too little noise or too few rows for an interval."
+            note = (
+                f"{count(lacking, self.noun)} had too little noise or too few rows for an interval."
+            )
             picture = replace(picture, notes=(note,))
         if not len(known):
             return picture
@@ -294,7 +302,9 @@ class Study:
         chart = histogram(label, values, ends, (ends[1] - ends[0]) / 12, observed, is_extreme)
         shuffles, extreme = len(draws) - draws.troubles[Outcome.FAILED], int(is_extreme.sum())
         target = quoted(problem.terms.target.column)
-        sentence = f"Shuffling {target} breaks any real relation, and leaves what chance alone gives."
+        sentence = (
+            f"Shuffling {target} breaks any real relation, and leaves what chance alone gives."
+        )
         picture = replace(picture, chart=chart, title=count(shuffles, "shuffle"), sentence=sentence)
         if separated := draws.troubles[Outcome.SEPARATED]:
             note = f"{count(separated, 'shuffle')} separated the classes, which counts as extreme."
