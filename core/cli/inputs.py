@@ -43,11 +43,14 @@ def opened(args: argparse.Namespace) -> Iterator[Document]:
     is_forced = args.stream or args.scheduler is not None
     _check(args, paths, is_forced=is_forced)
     size = sum(path.stat().st_size for path in paths if path.is_file())
-    # Cross-validation needs the rows in memory, so load any file that fits.
-    most = limits.MAX_FILE_BYTES if args.cross_validate else limits.STREAMED_BYTES
+    # Cross-validation and the bootstrap need the rows in memory, so load any file that fits.
+    resamples = getattr(args, "bootstrap", None)
+    most = limits.MAX_FILE_BYTES if args.cross_validate or resamples else limits.STREAMED_BYTES
     streams = is_forced or (size >= most and not is_project(paths[0]))
     if streams and args.cross_validate:
         raise SpringlineError("Cross-validation needs all the rows in memory. Use --validation.")
+    if streams and resamples:
+        raise SpringlineError("The bootstrap needs all the rows in memory. Use --robust-errors.")
     if len(paths) == 1 and not streams:
         yield document_from(paths[0], args)
         return

@@ -65,12 +65,14 @@ def decompose(problem: Problem, source: FromTruth | Resampled, draws: Draws) -> 
             return Decomposition(np.nan, np.nan, noise)
         weights = None if isinstance(source, FromTruth) else design.weights(rows)
         means, squares = sums[1:, is_known] / sums[0, is_known]
+        # The average of a few fits is itself noisy, which must not pass for bias.
+        variances = np.maximum(squares - means**2, 0) / (1 - 1 / sums[0, is_known])
         bias, variance = np.average(
-            [means**2, np.maximum(squares - means**2, 0)],
+            [squares - variances, variances],
             axis=1,
             weights=None if weights is None else weights[is_known],
         )
-    return Decomposition(float(bias), float(variance), noise)
+    return Decomposition(max(float(bias), 0.0), float(variance + min(bias, 0.0)), noise)
 
 
 def _true_rows(truth: Truth) -> tuple[RowSet, Floats, float]:

@@ -6,6 +6,7 @@ from functools import partial
 from importlib import import_module
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from gui.app.commands import Menu
@@ -70,6 +71,8 @@ TABS = {
 }
 _KEYS = tuple(TABS)
 _USUAL = "fit"
+# Beside a label, in pixels: the style sheet's padding, the least, and what Qt and the margin add.
+_PADDING, _LEAST_PADDING, _EXTRA = 8, 2, 4
 
 
 class CentreTabs(QTabWidget):
@@ -90,6 +93,7 @@ class CentreTabs(QTabWidget):
             )
         self.show_tab(_USUAL)
         self.currentChanged.connect(lambda index: self.show_tab(_KEYS[index]))
+        context.look.changed.connect(self._fit_labels)
         context.session.opened.connect(self._restore)
         context.session.view_changed.connect(self._restore)
 
@@ -107,6 +111,19 @@ class CentreTabs(QTabWidget):
         self._context.session.set_view(TAB, key)
         self.setCurrentIndex(index)
         return self._views[key]
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_labels()
+        super().resizeEvent(event)
+
+    def _fit_labels(self) -> None:
+        """In a narrow window the labels move closer together before any is cut short."""
+        bar, px = self.tabBar(), self._context.look.px
+        needed = sum(bar.fontMetrics().horizontalAdvance(t.label) + px(_EXTRA) for t in TABS.values())
+        padding = max((self.width() - needed) // (2 * len(TABS)), px(_LEAST_PADDING))
+        rule = f"QTabBar::tab {{ padding-left: {padding}px; padding-right: {padding}px; }}"
+        if (sheet := rule * (padding < px(_PADDING))) != bar.styleSheet():
+            bar.setStyleSheet(sheet)
 
     def _restore(self) -> None:
         key = self._context.session.document.view.get(TAB)

@@ -4,12 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from core.arrays import Floats
 from core.data.table import Column, Table
 from core.errors import SpringlineError
 from core.model.design.spec import MAX_TERMS
 from core.progress import report
 from core.project.document import Document
 from core.project.sources.samples import as_example
+from core.sampling.truth import TrueInput, Truth
 
 MOST_GENERATED_CELLS = 120_000_000
 
@@ -92,11 +94,20 @@ def generate(recipe: Recipe) -> Document:
     outlier_rows = random.choice(recipe.rows, outliers, replace=False)
     error[outlier_rows] += random.choice([-1, 1], outliers) * random.uniform(3, 6, outliers)
     target = np.round(trend + 2 * np.linalg.norm(slopes) * error, 3)
-    truth = " ".join(
-        f"{'+' if slope > 0 else '−'} {abs(slope):g}·{column.name}"
-        for slope, column in zip(slopes[:6], columns, strict=False)
-    )
-    truth += " …" * (recipe.inputs > 6) + ", plus a bend" * bool(recipe.curvature)
-    hint = f"Made around y = 10 {truth}. How close does the fit get?"
+    truth = _truth(recipe, slopes, [column.name for column in columns])
+    hint = f"Made around {truth.equation}. How close does the fit get?"
     table = Table((*columns, Column.of_numbers("y", target)))
-    return as_example(Document(table, title="Generated data", notes=hint).with_default_roles())
+    document = Document(table, title="Generated data", notes=hint, truth=truth)
+    return as_example(document.with_default_roles())
+
+
+def _truth(recipe: Recipe, slopes: Floats, names: list[str]) -> Truth:
+    size = 2 * float(np.linalg.norm(slopes))
+    bend = size * recipe.curvature / 2**0.5
+    powers: list[tuple[float, ...]] = [(slope,) for slope in slopes.tolist()]
+    if bend:
+        # The bend is ((x − 5) / 2)² − 1, multiplied out.
+        powers[0] = powers[0][0] - 2.5 * bend, 0.25 * bend
+    inputs = (TrueInput(*each, 1.0, 9.0, True) for each in zip(names, powers, strict=True))
+    scatter = size * recipe.noise, recipe.outliers, size, recipe.correlation
+    return Truth("y", 10 + 5.25 * bend, tuple(inputs), *scatter)

@@ -7,6 +7,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen
 from core.arrays import Floats, Indices
 from core.present.plots.sampling.charts import Histogram, IntervalChart, TradeOff
 from core.present.plots.sampling.choices import DEGREE, VARIED
+from core.wording import percent
 from gui.plotting.canvas import Canvas
 from gui.plotting.legend import Entry
 from gui.plotting.painting import Layer, Marker, Shape, stroke
@@ -55,6 +56,10 @@ def _band_colour(look: Look) -> QColor:
     return translucent(look.theme.data, 0.2 if look.theme.dark else 0.1)
 
 
+def _latest_marker(look: Look) -> Marker:
+    return Marker(Shape.TRIANGLE, look.theme.text, look.px(5), look.theme.card)
+
+
 def _interval_marker(look: Look, *, misses: bool, size: float = 3.5) -> Marker:
     if misses:
         return Marker(Shape.CROSS, look.theme.fit, look.zoom * max(size, 3.5))
@@ -83,9 +88,7 @@ class _Marks(Layer):
             self._draw_reference(painter, chart.reference)
         if np.isfinite(chart.latest):
             centre = self.pixels(chart.latest, 0.0) - [0, look.px(5)]
-            Marker(Shape.TRIANGLE, look.theme.text, look.px(5), look.theme.card).draw(
-                painter, centre
-            )
+            _latest_marker(look).draw(painter, centre)
 
     def _draw_bars(self, painter: QPainter, edges: Floats, counts: Indices, colour: QColor) -> None:
         corners = self.pixels(edges, np.append(counts, 0.0))
@@ -184,9 +187,12 @@ class ChartPlot(Canvas):
         if isinstance(chart, IntervalChart):
             names = {"catches it": False, "misses": True}
             return [Entry(name, _interval_marker(look, misses=x)) for name, x in names.items()]
+        entries = [Entry("latest", _latest_marker(look))]
+        if chart is not None and chart.interval:
+            entries.append(Entry(f"middle {percent(chart.level)}", _band_colour(look)))
         if chart is not None and chart.marked.any():
-            return [Entry("as extreme as the real rows", QColor(look.theme.data))]
-        return []
+            entries.append(Entry("as extreme", QColor(look.theme.data)))
+        return entries
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         chart = self.layer.chart

@@ -63,7 +63,7 @@ class FanPlot(Canvas):
 
     def show_fan(self, fan: Fan) -> None:
         self.layer.fan = fan
-        self.set_titles(fan.across.title, fan.up.title)
+        self.set_titles(fan.across.title(), fan.up.title())
         self.box.setRange(xRange=_padded(fan.across, 0.04), yRange=_padded(fan.up, 0.08), padding=0)
         self._set_ticks()
         self.layer.update()

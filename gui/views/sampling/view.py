@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from core.present.plots.sampling import SamplingPicture, Study
 from core.present.plots.sampling.choices import BIAS, DEGREE
@@ -17,7 +17,7 @@ from gui.views.sampling import keys
 from gui.views.sampling.chart_plot import ChartPlot
 from gui.views.sampling.controls import Controls
 from gui.views.sampling.fan_plot import FanPlot
-from gui.widgets.basics import ElidedLabel, column, described, label
+from gui.widgets.basics import ElidedLabel, column, described, label, row
 
 # New samples appear over this many frames, unless there are too many to watch.
 _FRAMES, _FRAME_MILLISECONDS, _MOST_WATCHED = 34, 35, 1000
@@ -58,21 +58,14 @@ class SamplingTab(View):
         self.session.opened.connect(lambda: self._say(""))
 
     def _arranged(self) -> QWidget:
-        grid = QGridLayout(horizontalSpacing=10, verticalSpacing=2)
-        for each in (self.title, self.summary):
-            each.setContentsMargins(self.look.px(8), 0, 0, 0)
-        grid.addWidget(self._fan_legend, 0, 0, Qt.AlignmentFlag.AlignBottom)
-        grid.addLayout(column(None, self.title, self.summary, self._chart_legend, spacing=1), 0, 1)
-        grid.addWidget(self.fan, 1, 0)
-        grid.addWidget(self.chart, 1, 1)
-        grid.addWidget(self._why_no_chart, 1, 1)
         for part in (self.fan, self.chart, self.title, self.summary, self._why_no_chart):
             part.setSizePolicy(QSizePolicy.Policy.Ignored, part.sizePolicy().verticalPolicy())
-        grid.setColumnStretch(0, 3)
-        grid.setColumnStretch(1, 2)
-        grid.setRowStretch(1, 1)
+        left = column(self._fan_legend, (self.fan, 1), spacing=2)
+        heading = self.title, self.summary, self._chart_legend
+        right = column(*heading, (self.chart, 1), (self._why_no_chart, 1), spacing=2)
+        plots = row((left, 3), (right, 2), spacing=12)
         body = QWidget()
-        body.setLayout(column((grid, 1), self.sentence, self.notes, spacing=3))
+        body.setLayout(column((plots, 1), self.sentence, self.notes, spacing=3))
         return body
 
     @property

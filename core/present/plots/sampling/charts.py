@@ -28,8 +28,9 @@ class Histogram:
     latest: float
     # How many values lie beyond the axis.
     beyond: int
-    # The ends of the middle share of the values, once there are enough.
+    # The ends of the middle `level` of the values, once there are enough.
     interval: tuple[float, float] | None = None
+    level: float = math.nan
 
 
 @dataclass(frozen=True, eq=False)

@@ -41,7 +41,7 @@ class Fan:
 
 @dataclass(frozen=True, eq=False)
 class Slice:
-    """The model along `column`. Other inputs are at their means, and points are adjusted to that."""
+    """The model along `column`. Other inputs are at their means, and so are the points."""
 
     problem: Problem
     column: str

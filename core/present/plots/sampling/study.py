@@ -9,9 +9,9 @@ import numpy as np
 from core.arrays import Floats
 from core.caching import cached_property
 from core.errors import FitError
+from core.model.design.stated import Stated
 from core.model.estimate import Estimate
 from core.model.problem import Problem
-from core.model.stated import Stated
 from core.model.statistics.bootstrap import spread
 from core.present.plots.sampling.charts import (
     Histogram,
@@ -151,7 +151,7 @@ class Study:
 
     @cached_property
     def _stated(self) -> Stated:
-        return Stated.of(self.problem)
+        return Stated.of(self.problem.design)
 
     @property
     def _is_slope(self) -> bool:
@@ -173,18 +173,24 @@ class Study:
         is_plain = self._is_slope and name == self.problem.terms.names[self.term]
         return "Slope" if is_plain else f"Coefficient of {name}"
 
+    @cached_property
+    def _unit(self) -> float | None:
+        """What a date's unit multiplies the coefficient by. None if its origin moves it too."""
+        line = self._stated.from_coef[self.term]
+        return float(line[self.term]) if np.count_nonzero(line) == 1 else None
+
+    def _shown(self, coefficients: Floats, shifted: Floats) -> Floats:
+        own = coefficients[..., self.term]
+        if self._unit is not None:
+            return own * self._unit
+        return np.where(np.isnan(own), np.nan, self._stated.of_shifted(shifted)[..., self.term])
+
     def _values(self, draws: Draws) -> Floats:
-        own = draws.coefficients[:, self.term]
-        if not self._stated.note:
-            return own
-        return np.where(np.isnan(own), np.nan, self._stated.of_shifted(draws.shifted)[:, self.term])
+        return self._shown(draws.coefficients, draws.shifted)
 
     @cached_property
     def _fitted(self) -> float:
-        best = self.problem.minimum
-        return float(
-            (self._stated.of_shifted(best.shifted) if self._stated.note else best.coef)[self.term]
-        )
+        return float(self._shown(self.problem.minimum.coef, self.problem.minimum.shifted))
 
     @cached_property
     def _reference(self) -> float | None:
@@ -200,11 +206,8 @@ class Study:
         if problem.penalty or problem.separation:
             return 0.0
         noise = math.sqrt(problem.least_squares.mse * problem.qr.weight / problem.qr.rows)
-        root = problem.covariance_root.T
-        changes = self._stated.of_shifted(root) - self._stated.of_shifted(0 * root)
-        size = float(np.hypot.reduce(changes[:, self.term])) * (
-            1 if problem.terms.classes else noise
-        )
+        changes = self._stated.from_shifted[self.term] @ problem.covariance_root
+        size = float(np.hypot.reduce(changes)) * (1 if problem.terms.classes else noise)
         return size * math.sqrt(problem.qr.rows / self.usual_rows)
 
     def _histogram(self, values: Floats, anchors: list[float]) -> Histogram:
@@ -234,7 +237,8 @@ class Study:
             sentence += " That is the bootstrap interval, and their SD is the standard error."
         elif self.truth:
             sentence += " Their SD is what a standard error estimates."
-        return replace(picture, chart=replace(chart, interval=(low, high)), sentence=sentence)
+        chart = replace(chart, interval=(low, high), level=self.level)
+        return replace(picture, chart=chart, sentence=sentence)
 
     def _invitation(self) -> str:
         if self.truth:
@@ -254,11 +258,10 @@ class Study:
                 sentence="This model's terms cannot express the true function, so no true value "
                 "exists for an interval to catch. Add the terms that it lacks.",
             )
-        values, reach = self._values(draws), margins(draws, self.term, self.level)
-        if self._stated.note:
-            if not self._is_slope:
-                return replace(picture, sentence="With dates, only a single slope is shown here.")
-            reach = reach * np.abs(values / draws.coefficients[:, self.term])
+        if self._unit is None:
+            reason = "This coefficient depends on the first date. Under Options, choose another."
+            return replace(picture, sentence=reason)
+        values, reach = self._values(draws), self._unit * margins(draws, self.term, self.level)
         known = np.flatnonzero(np.isfinite(values + reach))
         misses = np.abs(values - reference) > reach
         shown, caught = known[-_MOST_INTERVALS:], len(known) - int(misses.sum())
@@ -275,9 +278,7 @@ class Study:
             picture, chart=chart, sentence=sentence, title=count(len(known), "interval")
         )
         if lacking := int(np.count_nonzero(np.isfinite(values))) - len(known):
-            note = (
-                f"{count(lacking, self.noun)} had too little noise or too few rows for an interval."
-            )
+            note = f"{count(lacking, self.noun)} had too few rows or no noise, so no interval."
             picture = replace(picture, notes=(note,))
         if not len(known):
             return picture
@@ -302,9 +303,7 @@ class Study:
         chart = histogram(label, values, ends, (ends[1] - ends[0]) / 12, observed, is_extreme)
         shuffles, extreme = len(draws) - draws.troubles[Outcome.FAILED], int(is_extreme.sum())
         target = quoted(problem.terms.target.column)
-        sentence = (
-            f"Shuffling {target} breaks any real relation, and leaves what chance alone gives."
-        )
+        sentence = f"Shuffling {target} breaks any real relation, and leaves only chance."
         picture = replace(picture, chart=chart, title=count(shuffles, "shuffle"), sentence=sentence)
         if separated := draws.troubles[Outcome.SEPARATED]:
             note = f"{count(separated, 'shuffle')} separated the classes, which counts as extreme."
@@ -343,7 +342,8 @@ class Study:
         current = values.index(now) if now is not None and now in values else None
         chart = TradeOff(self.varied, np.array(values), tuple(errors), current, bool(self.truth))
         sentence = (
-            "Bias is how far the average fit is from the truth. Variance is how much the fits differ."
+            "Bias is how far the average fit is from the truth. "
+            "Variance is how much the fits differ."
             if self.truth
             else "Each row is predicted by the resamples that lack it. With no known truth, bias "
             "cannot be told from noise."
