@@ -1,14 +1,14 @@
-"""Fit many small samples at once, by Newton's method on stacks of normal equations.
+"""Many small samples as arrays, and their stacks of normal equations.
 
 The terms are first made orthonormal on the training rows, so a sample's equations are close to the
-identity and lose no digits. A sample for which that fails is left to the ordinary exact solver.
+identity and lose no digits.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Floats, Mask
+from core.arrays import Floats, Indices, Mask
 from core.caching import cached_property
 from core.model.design.matrix import Design
 from core.model.design.rows import RowSet
@@ -17,13 +17,9 @@ from core.model.problem import Problem
 _MOST_TERMS = 60
 _MOST_PRODUCTS = 1 << 22
 # A squared Cholesky pivot below this share of the trace would cost too many digits.
-_LEAST_PIVOT = 1e-6
+LEAST_PIVOT = 1e-6
 # This share of the trace keeps a singular matrix from stopping the whole stack.
 _DAMPING = 1e-13
-_MOST_STEPS = 14
-# The last Newton step changes z by less than this, which leaves an error of about its square.
-_SETTLED = 1e-7
-_MOST_SIGN_CHANGES = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,10 +30,9 @@ class SharedRows:
 
     @staticmethod
     def suits(problem: Problem) -> bool:
-        size, loss = len(problem.terms), problem.objective.loss
+        size = len(problem.terms)
         return (
-            (loss.is_quadratic or loss.is_binary)
-            and size <= _MOST_TERMS
+            size <= _MOST_TERMS
             and problem.qr.rows * size**2 <= 2 * _MOST_PRODUCTS
             and problem.unpenalised.is_unique
             and not problem.fits_perfectly
@@ -91,9 +86,28 @@ class Batch:
 
     inputs: Floats
     target: Floats
-    weights: Floats
+    row_weights: Floats
     # Set if the samples share their inputs.
     products: Floats | None = None
+    # For resamples: where each row that was drawn is among the rows of all the samples.
+    picked: Indices | None = None
+
+    @cached_property
+    def weights(self) -> Floats:
+        """Of each row, times how often it was drawn."""
+        if self.picked is None:
+            return self.row_weights
+        return tally(self.picked, len(self.row_weights)) * self.row_weights
+
+    @property
+    def rows(self) -> int:
+        return int((self.target if self.picked is None else self.picked).shape[-1])
+
+    def medians(self, values: Floats) -> Floats:
+        """Over the rows of each sample."""
+        ordered = values.copy() if self.picked is None else values.take(self.picked)
+        ordered.sort(axis=1)
+        return np.asarray(ordered[:, [(self.rows - 1) // 2, self.rows // 2]].mean(axis=1))
 
     def outputs(self, coefficients: Floats) -> Floats:
         if self.products is None:
@@ -116,7 +130,7 @@ class Batch:
         return np.asarray((values @ self.products.T).take(np.maximum(places, places.T), axis=1))
 
 
-class _Cholesky:
+class Cholesky:
     """Of a stack of symmetric matrices."""
 
     def __init__(self, matrices: Floats) -> None:
@@ -126,12 +140,12 @@ class _Cholesky:
         damped[~is_finite] = eye
         self._matrices, self._lower = matrices, np.linalg.cholesky(damped)
         pivots = np.diagonal(self._lower, axis1=1, axis2=2).min(axis=1) ** 2
-        self.is_sound: Mask = is_finite & (pivots > _LEAST_PIVOT * traces)
+        self.is_sound: Mask = is_finite & (pivots > LEAST_PIVOT * traces)
 
     def solve(self, right: Floats) -> Floats:
         first = self._substitute(right)
         # One round of refinement takes the damping out again.
-        return first + self._substitute(right - _times(self._matrices, first))
+        return first + self._substitute(right - times(self._matrices, first))
 
     def _substitute(self, right: Floats) -> Floats:
         lower, found = self._lower, right.copy()
@@ -144,124 +158,10 @@ class _Cholesky:
         return found
 
 
-class BatchFit:
-    """The exact fit to each sample. It holds only where `is_sound`."""
-
-    def __init__(self, shared: SharedRows, batch: Batch) -> None:
-        problem = shared.problem
-        self._shared, self._batch, self._loss = shared, batch, problem.objective.loss
-        self._shares = batch.weights / batch.weights.sum(axis=1, keepdims=True)
-        self._hessians = batch.moments(self._shares)
-        self._factor = _Cholesky(self._hessians)
-        self.is_sound = self._factor.is_sound & (batch.weights >= 0).all(axis=1)
-        self._to_coef = problem.terms.to_coef @ shared.to_shifted
-        self._scales = self._term_scales() if problem.penalty else None
-        # Which coefficients the lasso has not set to zero, with their signs.
-        self._signs = np.tile(np.sign(problem.minimum.coef), (len(self._shares), 1))
-        self._fit = self._newton(shared.from_shifted @ problem.minimum.shifted)
-        self.shifted = self._fit @ shared.to_shifted.T
-        self.coefficients = problem.terms.coef(self.shifted)
-        if self._scales is not None and problem.spec.lasso:
-            self.coefficients[(self._signs == 0) & (self._scales > 0)] = 0.0
-
-    @cached_property
-    def losses(self) -> Floats:
-        values = self._loss.value(self._batch.outputs(self._fit), self._batch.target)
-        return np.asarray((values * self._shares).sum(axis=1))
-
-    def std_errors(self, rows: int) -> Floats:
-        """The classical ones, for samples of this many `rows` and no penalty."""
-        size = len(self._to_coef)
-        inverses = np.linalg.inv(
-            np.where(self.is_sound[:, None, None], self._hessians, np.eye(size))
-        )
-        variances = ((self._to_coef @ inverses) * self._to_coef).sum(axis=2)
-        if self._loss.is_binary:
-            return np.asarray(np.sqrt(variances / self._batch.weights.sum(axis=1, keepdims=True)))
-        return np.asarray(np.sqrt(variances * self.losses[:, None] / (rows - size or np.nan)))
-
-    def _newton(self, start: Floats) -> Floats:
-        batch, loss = self._batch, self._loss
-        fit = np.tile(start, (len(self._shares), 1))
-        if loss.is_quadratic:
-            residuals = start @ batch.inputs - batch.target
-            return self._step(fit, batch.totals(self._shares * residuals))
-        for _ in range(_MOST_STEPS):
-            # This form of the sigmoid takes the fewest passes, and keeps enough digits for a step.
-            half = 0.5 * np.tanh(batch.outputs(0.5 * fit))
-            self._hessians = batch.moments(self._shares * (0.25 - half * half))
-            self._factor = _Cholesky(self._hessians)
-            # Curvature vanishes as the classes separate.
-            self.is_sound &= self._factor.is_sound
-            self.is_sound &= np.trace(self._hessians, axis1=1, axis2=2) > _LEAST_PIVOT
-            before, fit = (
-                fit,
-                self._step(fit, batch.totals(self._shares * (half + (0.5 - batch.target)))),
-            )
-            is_moving = ~(np.abs(fit - before).max(axis=1) <= _SETTLED)
-            fit[~self.is_sound] = start
-            if not (is_moving & self.is_sound).any():
-                break
-        self.is_sound &= ~is_moving
-        return fit
-
-    def _step(self, fit: Floats, gradient: Floats) -> Floats:
-        """To the minimum of the penalty and the quadratic with this gradient at `fit`."""
-        if self._scales is None:
-            return fit - self._factor.solve(gradient)
-        penalty, hessians, to_coef = self._shared.problem.penalty, self._hessians, self._to_coef
-        right = _times(hessians, fit) - gradient
-        if penalty.ridge:
-            sizes = 2 * penalty.gradient_share * penalty.ridge * self._scales**2
-            hessians = hessians + (to_coef.T * sizes[:, None]) @ to_coef
-        if penalty.lasso:
-            return self._lasso(hessians, right, self._scales)
-        factor = _Cholesky(hessians)
-        self.is_sound &= factor.is_sound
-        return factor.solve(right)
-
-    def _lasso(self, hessians: Floats, right: Floats, scales: Floats) -> Floats:
-        """Guess the signs, solve, and correct them until the conditions for a minimum hold."""
-        problem, shared = self._shared.problem, self._shared
-        # Centred terms of unit size. The intercept is free, so its basis does not matter.
-        columns = shared.from_shifted @ problem.terms.from_coef
-        if problem.terms.intercept:
-            columns[0, 1:] = 0
-        sizes = np.linalg.norm(columns, axis=0)
-        columns /= sizes
-        gram, right = columns.T @ hessians @ columns, right @ columns
-        thresholds = problem.penalty.gradient_share * problem.penalty.lasso * scales / sizes
-        weights, pending = np.zeros_like(right), np.flatnonzero(self.is_sound)
-        for _ in range(_MOST_SIGN_CHANGES):
-            signs, limits, own = self._signs[pending], thresholds[pending], gram[pending]
-            active = (signs != 0) | (limits == 0)
-            factor = _Cholesky(
-                np.where(active[:, None] & active[..., None], own, np.eye(len(sizes)))
-            )
-            found = weights[pending] = factor.solve(active * (right[pending] - limits * signs))
-            pull = right[pending] - _times(own, found)
-            new = np.where(
-                active, signs * (found * signs > 0), np.sign(pull) * (abs(pull) > limits)
-            )
-            self._signs[pending] = new
-            self.is_sound[pending] &= factor.is_sound
-            pending = pending[((new != signs) & (limits > 0)).any(axis=1) & factor.is_sound]
-            if not len(pending):
-                break
-        self.is_sound[pending] = False
-        return np.asarray(weights @ columns.T)
-
-    def _term_scales(self) -> Floats:
-        """`Problem.penalised_scales` of each sample."""
-        terms, means = self._shared.problem.terms, self._batch.totals(self._shares)
-        columns = self._shared.from_shifted @ terms.from_coef
-        if terms.intercept:
-            columns[0] = 0
-        squares = ((self._hessians @ columns) * columns).sum(axis=1)
-        variances = squares - (means @ columns) ** 2
-        self.is_sound &= (variances >= _LEAST_PIVOT * squares).all(axis=1)
-        return np.asarray(np.sqrt(np.abs(variances)))
-
-
-def _times(matrices: Floats, vectors: Floats) -> Floats:
+def times(matrices: Floats, vectors: Floats) -> Floats:
     return np.asarray(np.einsum("ijk,ik->ij", matrices, vectors))
+
+
+def tally(picked: Indices, rows: int) -> Indices:
+    """How often each of the `rows` is in each sample of `Batch.picked`."""
+    return np.bincount(picked.ravel(), minlength=len(picked) * rows).reshape(-1, rows)

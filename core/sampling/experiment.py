@@ -18,7 +18,8 @@ from core.model.problem import Problem
 from core.model.statistics.uncertainty import Uncertainty
 from core.parallel import one_blas_thread
 from core.progress import report, within
-from core.sampling.batch import BatchFit, SharedRows
+from core.sampling.batch import SharedRows
+from core.sampling.batch_fit import BatchFit
 from core.sampling.sources import Source, design_of
 from core.wording import count
 
@@ -109,6 +110,7 @@ class Experiment:
         needs_each = self._has_errors and problem.spec.robust_errors
         fits_in = source.batch_cells(problem.design) <= 64 * _BATCH_CELLS
         is_batched = fits_in and not needs_each and SharedRows.suits(problem)
+        is_batched = is_batched and BatchFit.suits(problem.objective.loss, detailed=detailed)
         self._shared = SharedRows(problem) if is_batched else None
 
     @property
@@ -162,7 +164,7 @@ class Experiment:
             draws.losses[done] = fit.losses[sound]
         if self._has_errors:
             terms = self.problem.terms
-            draws.std_errors[done] = fit.std_errors(self._rows)[sound]
+            draws.std_errors[done] = fit.std_errors()[sound]
             draws.df_of_tests[done] = math.inf if terms.classes else self._rows - len(terms)
         return [int(index) for index in indices[~sound]]
 

@@ -9,7 +9,7 @@ from core.arrays import Floats, Indices
 from core.data.table import Column, Table
 from core.model.design.matrix import Design
 from core.model.design.rows import RowSet
-from core.sampling.batch import Batch, SharedRows
+from core.sampling.batch import Batch, SharedRows, tally
 from core.sampling.random_numbers import uniforms
 from core.sampling.truth import Truth
 
@@ -45,20 +45,23 @@ class Resampled(Source):
 
     def counts(self, design: Design, samples: range) -> Indices:
         """How often each training row is in each of these samples."""
+        return tally(self._picked(design, samples), len(design.training))
+
+    def _picked(self, design: Design, samples: range) -> Indices:
         rows = len(design.training)
         numbers = uniforms(self.seed, samples, self.size(design))
         numbers *= rows
         positions = numbers.astype(np.intp)
         positions += rows * np.arange(len(samples))[:, None]
-        return np.bincount(positions.ravel(), minlength=len(samples) * rows).reshape(-1, rows)
+        return positions
 
     def sample(self, design: Design, index: int) -> RowSet:
         counts = self.counts(design, range(index, index + 1))[0]
         return RowSet(design.table, picked=np.repeat(design.training.indices, counts))
 
     def batch(self, shared: SharedRows, samples: range) -> Batch:
-        weights = self.counts(shared.design, samples) * shared.weights
-        return Batch(shared.inputs, shared.target, weights, shared.products)
+        picked = self._picked(shared.design, samples)
+        return Batch(shared.inputs, shared.target, shared.weights, shared.products, picked)
 
 
 @dataclass(frozen=True)

@@ -119,7 +119,8 @@ class CentreTabs(QTabWidget):
     def _fit_labels(self) -> None:
         """In a narrow window the labels move closer together before any is cut short."""
         bar, px = self.tabBar(), self._context.look.px
-        needed = sum(bar.fontMetrics().horizontalAdvance(t.label) + px(_EXTRA) for t in TABS.values())
+        widths = (bar.fontMetrics().horizontalAdvance(tab.label) for tab in TABS.values())
+        needed = sum(widths) + len(TABS) * px(_EXTRA)
         padding = max((self.width() - needed) // (2 * len(TABS)), px(_LEAST_PADDING))
         rule = f"QTabBar::tab {{ padding-left: {padding}px; padding-right: {padding}px; }}"
         if (sheet := rule * (padding < px(_PADDING))) != bar.styleSheet():

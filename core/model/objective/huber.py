@@ -15,7 +15,7 @@ from core.model.objective.passes import RowBlock
 _MOST_ROUNDS = 200
 _SETTLED, _SETTLED_WITH_MANY_ROWS, _ROUGH = 1e-9, 1e-7, 1e-3
 # A small table can have several such δ. Starting out as rlm does leads to the one that it finds.
-_FEW_ROWS, _REWEIGHTING_ROUNDS = 150, 20
+FEW_ROWS, REWEIGHTING_ROUNDS = 150, 20
 # If most rows are fitted exactly, δ tends to 0. It stops at this share of a typical target.
 _LEAST_DELTA = 1e-12
 # Newton's method needs a start with some residuals within δ, so δ falls by at most this factor.
@@ -43,7 +43,7 @@ def _with_chosen_delta(task: Minimisation, shifted: Floats) -> Minimum:
     """
     least = _LEAST_DELTA * typical_size(task.rows.sample(1000).per_row(lambda b: b.target))
     delta = max(_delta_for(task, shifted), least)
-    for _ in range(_REWEIGHTING_ROUNDS if task.rows.count <= _FEW_ROWS else 0):
+    for _ in range(REWEIGHTING_ROUNDS if task.rows.count <= FEW_ROWS else 0):
         shifted = reweighted_step(task.with_parameter(delta), shifted)
         before, delta = delta, max(_delta_for(task, shifted), least)
         if abs(delta / before - 1) < 1e-3:

@@ -128,6 +128,19 @@ def test_fitting_together_agrees_with_fitting_one_by_one(seed):
         np.testing.assert_allclose(one.std_errors, other.std_errors, rtol=1e-5)
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_huber_fits_made_together_agree_with_those_made_one_by_one(seed):
+    random = np.random.default_rng(seed)
+    options = [{}, {"weights": "w"}, {"ridge": 0.1}, {"lasso": 0.2}, {"huber_delta": 0.8}][seed % 5]
+    frame = table(int(random.choice([15, 40, 200])), seed)
+    problem = core.fit(frame, "y", ["a", "b"], loss="huber", **options).problem
+    together, singly = (Experiment(problem, Resampled()) for _ in range(2))
+    singly._shared = None
+    np.testing.assert_allclose(
+        together.draw(20).coefficients, singly.draw(20).coefficients, rtol=1e-6, atol=1e-7
+    )
+
+
 def test_samples_do_not_depend_on_how_many_are_drawn_at_a_time():
     problem = core.fit(table(), "y", ["a"]).problem
     stepwise = Experiment(problem, Resampled(seed=5))
@@ -221,7 +234,7 @@ def test_memory_does_not_grow_with_resamples_times_rows():
 
 
 def test_it_reports_progress_and_goes_on_after_being_cancelled():
-    problem, seen = core.fit(table(), "y", ["a"], loss="huber").problem, []
+    problem, seen = core.fit(table(), "y", ["a"], loss="absolute").problem, []
 
     def listen(task, fraction):
         seen.append(fraction)

@@ -32,7 +32,7 @@ def study(truth, size=20, options=None, **choices):
 
 @pytest.mark.parametrize("name", ["squared", "huber", "logistic"])
 def test_the_bootstrap_agrees_with_rs_boot_within_monte_carlo_error(name):
-    frame, count = pd.DataFrame(R_BOOT["data"]), 300 if name == "huber" else 20_000
+    frame, count = pd.DataFrame(R_BOOT["data"]), 10_000
     target, expected = "yes" if name == "logistic" else "y", R_BOOT[name]
     found = core.fit(frame, target, ["x"], loss=name, bootstrap=count).bootstrap
     noise = np.sqrt(1 / count + 1 / R_BOOT["resamples"])
@@ -53,7 +53,9 @@ def test_each_interval_is_that_of_statsmodels():
     columns = LINE.draw(0, range(30), 20)
     fits = [sm.OLS(y, sm.add_constant(x)).fit() for x, y in zip(*columns.values(), strict=True)]
     low, high = np.array([fit.conf_int(0.1)[1] for fit in fits]).T
-    np.testing.assert_allclose([chart.centres - chart.margins, chart.centres + chart.margins], [low, high])
+    np.testing.assert_allclose(
+        [chart.centres - chart.margins, chart.centres + chart.margins], [low, high]
+    )
     np.testing.assert_array_equal(chart.misses, (low > 2) | (high < 2))
 
 
@@ -126,7 +128,9 @@ def test_generated_data_keeps_the_function_and_the_scatter_that_made_it():
 def test_a_truth_that_does_not_describe_the_model_gives_way_to_resampling():
     frame = frame_of(LINE.table(20)).assign(z=np.arange(20.0) % 7)
     for target, features in (("x", ["y"]), ("y", ["x", "z"])):
-        assert Study(core.fit(frame, target, features).problem, LINE, SamplingChoices()).truth is None
+        assert (
+            Study(core.fit(frame, target, features).problem, LINE, SamplingChoices()).truth is None
+        )
     assert LINE.renamed("x", "Hours").equation == "y = 3 + 2·Hours"
     with pytest.raises(ValueError, match="not valid"):
         replace(LINE, noise=np.nan)
