@@ -2,7 +2,7 @@
 
 from dataclasses import fields
 
-from core.present.plots.sampling.choices import SamplingChoices
+from core.present.plots.sampling.choices import SHOWS, SamplingChoices
 from gui.app.session import Session
 
 PREFIX = "sampling."
@@ -13,6 +13,7 @@ COUNT = PREFIX + "count"
 CONTROLS = PREFIX + "controls"
 ALL_CONTROLS = ["draw", "rows", "show", "options"]
 MOST_COUNT = 100_000
+SHOW_LABELS = {value: label for value, (label, _) in SHOWS.items()}
 
 
 def choices_of(session: Session) -> SamplingChoices:
