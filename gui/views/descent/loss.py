@@ -11,6 +11,7 @@ from core.model.losses import LOSSES
 from core.present.measures import MEASURES, measure_named
 from core.present.plots.loss_chart import FEWEST_STEPS, LossChart, loss_chart
 from core.present.runs import run_label, short_labels
+from core.project.sources.samples import PLAYBACK_FOLDED
 from core.solvers.remarks import minimised_name
 from core.wording import number
 from gui.app.context import Context, View
@@ -147,7 +148,7 @@ class LossPlot(Canvas):
 
 
 class LossView(View):
-    view_keys = ("loss.", ANSWER_HIDDEN)
+    view_keys = ("loss.", ANSWER_HIDDEN, PLAYBACK_FOLDED)
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
@@ -213,7 +214,11 @@ class LossView(View):
             key: each.label_for(loss, penalised=is_penalised) for key, each in MEASURES.items()
         }
         self._options.set_choice(LOSS_MEASURE, labels)
-        plot.set_titles("Epoch" if by_epoch else "Step", labels[measure.key])
+        title = labels[measure.key]
+        if session.view(PLAYBACK_FOLDED, False) and title == MEASURES["mse"].label:
+            # The first screen is for people who do not know the abbreviation yet.
+            title = "Average squared miss"
+        plot.set_titles("Epoch" if by_epoch else "Step", title)
         plot.axes["left"].set_kind(log=is_log, signed=False)
         plot.axes["bottom"].set_kind(whole=not by_epoch)
         plot.show_chart(chart)

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, Qt
 
+from core.project.sources.samples import PLAYBACK_FOLDED, SAMPLES, with_finished_descent
 from core.project.sources.samples import SAMPLES
 from tests.editing import set_values
 
@@ -174,3 +175,11 @@ def test_awkward_tables_paint(app, data, options, solid):
     app.window.grab()
     assert np.isfinite(terrain(app).path).all()
     assert np.isfinite(app.window.loss_view.plot.box.viewRange()).all()
+
+
+def test_the_first_screen_names_the_loss_in_plain_words(app):
+    app.session.open(with_finished_descent(SAMPLES[0].open()))
+    app.settle()
+    assert app.find("Loss curve").titles["left"] == "Average squared miss"
+    app.session.set_view(PLAYBACK_FOLDED, False)
+    assert app.find("Loss curve").titles["left"] == "MSE"
