@@ -27,6 +27,7 @@ from gui.widgets.choices import choice, offer
 _ROOMY = 380
 _HIDDEN = "Hidden: it would give the answer away."
 _ARROW_TIP = "The arrow is the negative gradient: the steepest way down from where the run stands."
+_NARROW = 280
 _OTHERS_TIP = "The weights that are not on the axes are held at their best values."
 _CONSTRAINT_TIP = (
     "Weights on this line have the same penalty as the star. Of all the weights on or inside it, "
@@ -141,7 +142,10 @@ class LandscapeView(View):
         if objective.penalty:
             is_flat = len(landscape.axes) == 2
             pen, tip = (constraint_pen(look), _CONSTRAINT_TIP) if is_flat else (None, "")
-            entries.append(Entry(objective.penalty.label, pen, tip))
+            # The Loss card above gives λ, and another line here would squeeze the plot.
+            is_short = is_crowded and self.width() < look.px(_NARROW) and not self.context.bare
+            name = objective.penalty.kind if is_short else objective.penalty.label
+            entries.append(Entry(name, pen, tip))
             if is_flat and not is_solid:
                 name = objective.loss.mean_name
                 tip = f"The contours show the {name} alone, without the penalty."

@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from functools import partial
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QBoxLayout, QSizePolicy, QWidget
 
 from core.present.plots.sampling import Study
 from core.present.plots.sampling.choices import (
@@ -26,8 +27,6 @@ from gui.widgets.menus import LiveMenu, MenuButton
 
 _SIZES = (5, 10, 20, 40, 80, 160, 320, 1000)
 _LEVELS = (0.5, 0.8, 0.9, 0.95, 0.99)
-# In less width, the label of the sample's size is shortened.
-_ROOMY = 690
 
 
 class Controls(QWidget):
@@ -49,9 +48,12 @@ class Controls(QWidget):
             "Sampling options", self._fill_options, "Where samples come from, and what is charted."
         )
         self._options.show_text("Options")
-        parts = self._rows_label, self._rows, None, self._show, self._options
         self._rows_label.setIndent(8)
-        self.setLayout(row(*self._draw, *parts, spacing=5))
+        self._first = row(*self._draw, self._rows_label, self._rows, None, spacing=5)
+        self._second = row(self._show, self._options, spacing=5)
+        self._both = row((self._first, 1), self._second, spacing=5)
+        self._both.setAlignment(self._second, Qt.AlignmentFlag.AlignLeft)
+        self.setLayout(self._both)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def follow(self, study: Study) -> None:
@@ -65,14 +67,21 @@ class Controls(QWidget):
         self._show.show_text(SHOWS.get(show, SHOWS[FITS])[0])
         self._show.setVisible("show" in wanted)
         self._options.setVisible("options" in wanted and not self._context.bare)
-        self._name_rows()
+        self._fit_width()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._name_rows()
+        self._fit_width()
 
-    def _name_rows(self) -> None:
-        is_roomy = self.width() >= self._context.look.px(_ROOMY) or self._show.isHidden()
-        self._rows_label.setText("Rows in a sample" if is_roomy else "Rows")
+    def _fit_width(self) -> None:
+        """Shorten the label if that makes room, and otherwise take two lines."""
+        for text in ("Rows in a sample", "Rows"):
+            self._rows_label.setText(text)
+            self._first.invalidate()
+            needed = self._first.sizeHint().width() + self._second.sizeHint().width()
+            if fits := needed + self._both.spacing() <= self.width():
+                break
+        ways = QBoxLayout.Direction
+        self._both.setDirection(ways.LeftToRight if fits else ways.TopToBottom)
 
     def _offer(
         self, menu: LiveMenu, key: str, entries: Mapping[str, tuple[str, str]], now: str

@@ -3,7 +3,6 @@ import pytest
 from PySide6.QtCore import QPointF, Qt
 
 from core.project.sources.samples import PLAYBACK_FOLDED, SAMPLES, with_finished_descent
-from core.project.sources.samples import SAMPLES
 from tests.editing import set_values
 
 X, Y = np.arange(5.0), np.array([0.4, 0.7, 1.1, 1.4, 1.65])

@@ -46,6 +46,8 @@ class Slice:
     problem: Problem
     column: str
     truth: Truth | None
+    # Shuffled targets keep their whole spread, which the other inputs no longer explain.
+    is_shuffled: bool = False
 
     @cached_property
     def others(self) -> tuple[str, ...]:
@@ -69,9 +71,8 @@ class Slice:
         if with_average and len(fits) > 1:
             average = self._heights(fits[:10_000]).mean(axis=0)
         latest = lines[-1] if has_latest else None
-        return Fan(
-            *self._axes, points, left_out, self._places, lines, latest, self._reference, average
-        )
+        curves = lines, latest, self._reference, average
+        return Fan(*self._axes, points, left_out, self._places, *curves)
 
     @property
     def _levels(self) -> tuple[str, ...]:
@@ -124,9 +125,10 @@ class Slice:
             names = classes.negative, classes.positive
             return across, Dimension(classes.column, none, 0.0, 1.0, classes=names)
         reach = 2 * self.truth.noise_variance**0.5 if self.truth else 0.0
-        ends = np.concatenate(
-            [self._table_points[1], self._reference - reach, self._reference + reach]
-        )
+        seen = self._table_points[1]
+        if self.is_shuffled:
+            seen = table[terms.target.column].values[self.problem.design.training.part()]
+        ends = np.concatenate([seen, self._reference - reach, self._reference + reach])
         ends, name = ends[np.isfinite(ends)], terms.target.column
         return across, Dimension(name, none, ends.min(), ends.max(), table[name].kind is Kind.DATE)
 

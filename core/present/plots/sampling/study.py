@@ -147,7 +147,7 @@ class Study:
         terms = self.problem.terms
         monomial = terms.monomials[terms.active][self.term]
         column = terms.variables[monomial[0][0] if monomial else 0].column
-        return Slice(self.problem, column, self.truth)
+        return Slice(self.problem, column, self.truth, self.choices.show == SHUFFLE)
 
     @cached_property
     def _stated(self) -> Stated:
