@@ -184,7 +184,7 @@ class LossView(View):
             )
         )
         if context.bare:
-            for control in (self.log, options, enlarge):
+            for control in (options, enlarge):
                 control.hide()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -215,7 +215,8 @@ class LossView(View):
         }
         self._options.set_choice(LOSS_MEASURE, labels)
         title = labels[measure.key]
-        if session.view(PLAYBACK_FOLDED, False) and title == MEASURES["mse"].label:
+        is_first_screen = session.view(PLAYBACK_FOLDED, False)
+        if is_first_screen and title == MEASURES["mse"].label:
             # The first screen is for people who do not know the abbreviation yet.
             title = "Average squared miss"
         plot.set_titles("Epoch" if by_epoch else "Step", title)
@@ -224,6 +225,7 @@ class LossView(View):
         plot.show_chart(chart)
         self.legend.set_entries(self._legend_entries())
         self.log.setChecked(is_log)
+        self.log.setVisible(not self.context.bare and (is_log or not is_first_screen))
         has_controls = chart is not None and not self.context.bare
         self.offer.setVisible(has_controls and not (chart and chart.lines))
         # The button keeps clear of the minimum's line and label.
