@@ -10,7 +10,11 @@ from pathlib import Path
 COMMANDS = {
     "fit": ("core.cli.fit", "fit a file without a window"),
     "describe": ("core.cli.describe", "summarise the columns of a file"),
-    "predict": ("core.cli.predict", "apply a project's model to the rows of a file"),
+    "predict": (
+        "core.cli.predict",
+        "apply a model to new rows, or forecast the next periods",
+    ),
+    "calibrate": ("core.cli.calibrate", "read x from a measured y, with its interval"),
     "checks": ("core.cli.checks", "list a fit's most influential rows, or save them all"),
     "compare": ("core.cli.compare", "show two models of one file side by side"),
     "report": ("gui.features.export.command", "write a report on a fit, as HTML or PDF"),

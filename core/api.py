@@ -4,6 +4,7 @@ from collections.abc import Collection, Hashable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any, Literal, Never
 
+import numpy as np
 import pandas as pd
 
 from core.data.formulas.sources import ancestry, source_columns
@@ -12,7 +13,11 @@ from core.data.notes import Note, QuestionError
 from core.data.reading.wording import sentence, sentences
 from core.data.table import Kind, NameIndex
 from core.errors import SpringlineError
-from core.model.prediction.forecast import forecast
+from core.model.prediction import calibration
+from core.model.prediction.forecast import Forecast
+from core.model.prediction.forecast import forecast as predict_rows
+from core.model.prediction.periods import next_periods, usual_periods
+from core.model.prediction.points import point_from
 from core.model.result import Result
 from core.model.selection import cross_validation
 from core.model.selection.cross_validation import DEFAULT_FOLDS, CrossValidation
@@ -39,7 +44,9 @@ def fit(
     log: Iterable[Hashable] | Hashable | None = None,
     interactions: Iterable[Iterable[Hashable]] | None = None,
     baselines: Mapping[Any, object] | None = None,
+    season: bool | str | Iterable[str] | None = None,
     weights: Hashable | None = None,
+    uncertainty: Hashable | None = None,
     loss: str | None = None,
     huber_delta: float | None = None,
     positive: str | float | None = None,
@@ -87,8 +94,13 @@ def fit(
         Pairs of inputs whose product is added as a term.
     baselines : dict, optional
         For a categorical input, the level that the others are compared with. By default, the first.
+    season : True, str or list of str, optional
+        Add the "month", "quarter", "weekday" or "hour" of the date as a category. True chooses the
+        one that suits the dates.
     weights : column label, optional
         A column of row weights.
+    uncertainty : column label, optional
+        A column with the standard deviation σ of each target value. Rows are weighted by 1/σ².
     loss : str, optional
         What to minimise: "squared", "huber", "absolute" or "logistic". By default "squared", or
         "logistic" if the target is text or `positive` is given.
@@ -226,8 +238,128 @@ def predict(result: Result, frame: pd.DataFrame, level: float = 0.95) -> pd.Data
     index = NameIndex(table.names)
     needed = source_columns(result.problem.design.table, result.problem.spec.features)
     _notes_on(assumed, [table.names[p] for name in needed for p in index.places(name)])
-    found = forecast(result, table, level)
-    answer = pd.DataFrame({**found.numbers, "note": found.row_notes}, index=frame.index)
+    return _as_frame(predict_rows(result, table, level), frame.index)
+
+
+@one_blas_thread()
+def forecast(
+    result: Result,
+    periods: int | None = None,
+    level: float = 0.95,
+    at: Mapping[Any, object] | None = None,
+) -> pd.DataFrame:
+    """Predict the periods that follow the data, at the data's own spacing.
+
+    Parameters
+    ----------
+    result : Result
+        What `fit` returned. An input must be time: a date, a year or a count of periods.
+    periods : int, optional
+        How many. By default, about one cycle, such as 12 months.
+    level : float, default 0.95
+        The confidence level of the intervals.
+    at : dict, optional
+        The value to assume for each input that does not follow from time.
+
+    Returns
+    -------
+    DataFrame
+        Like that of `predict`, indexed by time. ``attrs["notes"]`` says what was assumed.
+
+    Raises
+    ------
+    SpringlineError
+        If no input is time, or another input's future values are unknown.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> import core
+    >>> sales = pd.DataFrame({"Year": [2020, 2021, 2022, 2023], "Sales": [10, 13, 14, 17]})
+    >>> core.forecast(core.fit(sales), 2)["prediction"].round(1).to_dict()
+    {2024.0: 19.0, 2025.0: 21.2}
+    """
+    _require_result(result)
+    problem = result.problem
+    amount = usual_periods(problem) if periods is None else periods
+    ahead = next_periods(result, amount, level, point_from(problem, at or {}))
+    index: pd.Index[Any] = pd.Index(ahead.times, name=ahead.time)
+    if ahead.rows[ahead.time].kind is Kind.DATE:
+        index = pd.to_datetime(pd.Index(ahead.labels, name=ahead.time), format="ISO8601")
+    return _as_frame(ahead.found, index)
+
+
+@one_blas_thread()
+def calibrate(
+    result: Result,
+    measured: float | Iterable[float | Iterable[float]],
+    level: float = 0.95,
+    at: Mapping[Any, object] | None = None,
+    uncertainty: float | None = None,
+) -> pd.DataFrame:
+    """Read x from a measured y, with Fieller's interval.
+
+    Parameters
+    ----------
+    result : Result
+        What `fit` returned for the standards.
+    measured : float, or list of floats or of lists of floats
+        One entry for each sample. An inner list holds the replicate readings of one sample.
+        For a logistic model, each is a probability.
+    level : float, default 0.95
+        The confidence level of the intervals.
+    at : dict, optional
+        With several inputs, the value of each but the one to read.
+    uncertainty : float, optional
+        The σ of one reading, if `fit` was given `uncertainty`. By default, a reading is weighted
+        like the standards next to it.
+
+    Returns
+    -------
+    DataFrame
+        For each sample: `readings`, their `mean`, the `estimate` of x, the interval's `low` and
+        `high` ends, which may be infinite, an approximate `std_error`, and a `note` if the answer
+        is doubtful. ``attrs["notes"]`` lists the notes that concern all samples.
+
+    Raises
+    ------
+    SpringlineError
+        If a reading is not a number, or it is unclear which input to read.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> import core
+    >>> standards = pd.DataFrame({"x": [0, 2, 4, 6, 8], "y": [0.01, 0.2, 0.42, 0.59, 0.81]})
+    >>> found = core.calibrate(core.fit(standards), [[0.49, 0.51]])
+    >>> found[["estimate", "low", "high"]].round(2).to_numpy().tolist()
+    [[4.94, 4.56, 5.33]]
+    """
+    _require_result(result)
+    samples = measured if isinstance(measured, Iterable) else [measured]
+    try:
+        if isinstance(measured, str | Mapping | pd.DataFrame):
+            raise TypeError
+        readings = [np.array(sample, dtype=np.float64).ravel().tolist() for sample in samples]
+    except (TypeError, ValueError):
+        raise SpringlineError("Give a number, or a list of numbers, for each sample.") from None
+    held = point_from(result.problem, at or {})
+    found = calibration.calibrate(result, readings, level, held, uncertainty)
+    numbers = ("mean", "estimate", "low", "high", "std_error")
+    answer = pd.DataFrame(
+        [
+            [len(each.measured), *(getattr(each, name) for name in numbers), each.note or None]
+            for each in found.readings
+        ],
+        columns=["readings", *numbers, "note"],
+        index=measured.index if isinstance(measured, pd.Series) else None,
+    )
+    answer.attrs["notes"] = list(found.notes)
+    return answer
+
+
+def _as_frame(found: Forecast, index: "pd.Index[Any]") -> pd.DataFrame:
+    answer = pd.DataFrame({**found.numbers, "note": found.row_notes}, index=index)
     answer.attrs["notes"] = list(found.notes)
     return answer
 

@@ -1,4 +1,4 @@
-"""`springline predict`: a project's model, as the window shows it, applied to new rows."""
+"""`springline predict`: a project's model, as the window shows it, for new rows or periods."""
 
 import argparse
 import json
@@ -7,60 +7,64 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from core.cli.read_options import add_read_options, read_options_from
+from core.cli.read_options import read_options_from
+from core.cli.saved_model import add_model_arguments, held_from, model_from
 from core.cli.terminal import DIVERGED_EXIT_CODE, progress_bar
 from core.data.atomic import refuse_overwriting
+from core.data.table import Kind
+from core.errors import SpringlineError
 from core.export.predictions import PredictedRows
 from core.model.estimate import Status
 from core.model.prediction.forecast import Forecast, forecast
+from core.model.prediction.periods import next_periods
 from core.model.result import Result
 from core.model.strict_json import json_numbers
 from core.present.tables.predictions import reasons, tally
-from core.project.analysis import Analysis
-from core.project.editing.questions import answered_by
 from core.project.sources.new_rows import rows_from_file
-from core.project.sources.opening import is_project, open_document
-from core.wording import quoted
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "%(prog)s PROJECT FILE [options]"
+    parser.usage = "%(prog)s PROJECT (FILE | --next N) [options]"
     add = parser.add_argument
-    add("project", type=Path, metavar="PROJECT", help="a project, or a data file to fit by default")
-    add("file", type=Path, metavar="FILE", help="the new rows; columns are matched by name")
+    add("project", type=Path, metavar="PROJECT", help="a project, or a data file to fit")
+    add("file", type=Path, nargs="?", metavar="FILE", help="the new rows, matched by column name")
+    add("--next", type=int, metavar="N", help="forecast the N periods that follow the data")
     add("-o", "--output", type=Path, metavar="PATH", help="a .csv, .tsv or .xlsx file to write")
     add("--json", action="store_true", help="print one JSON object instead of CSV")
-    add("--level", type=_level, default=0.95, help="of the intervals (default: 0.95)")
     add(
         "--same-marks",
         action="store_true",
         help="keep the semicolons and decimal commas of FILE (default: commas and points)",
     )
-    add_read_options(parser)
+    add_model_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
+    if (args.file is None) == (args.next is None):
+        raise SpringlineError("Give either a file of new rows, or --next N to forecast.")
+    if args.file and args.at:
+        raise SpringlineError("--at goes with --next. A file of new rows holds every input itself.")
     if args.output:
-        refuse_overwriting(args.output, (args.project, args.file))
+        refuse_overwriting(args.output, (args.project, args.file, args.validation_file))
+    marks, extra = (",", "."), dict[str, Any]()
     with progress_bar():
-        document = answered_by(open_document(args.project), read_options_from(args))
-        # Unlike a fresh fit, a snapshot stops a descent at the step where it was saved.
-        snapshot = Analysis().snapshot(document)
-        if snapshot.error:
-            raise snapshot.error
-        assert snapshot.result is not None
-        rows = rows_from_file(args.file, document, read_options_from(args))
-        found = forecast(snapshot.result, rows.table, args.level)
-        predicted = PredictedRows(rows, found)
-        marks = (rows.separator, rows.decimal) if args.same_marks else (",", ".")
+        document, result, notes = model_from(args.project, args)
+        if args.file:
+            rows = rows_from_file(args.file, document, read_options_from(args))
+            predicted = PredictedRows(rows, forecast(result, rows.table, args.level))
+            notes += rows.notes(document.spec.features)
+            marks = (rows.separator, rows.decimal) if args.same_marks else marks
+        else:
+            ahead = next_periods(result, args.next, args.level, held_from(result, args))
+            predicted = PredictedRows.of_periods(ahead)
+            is_date = ahead.rows[ahead.time].kind is Kind.DATE
+            extra = {"time": ahead.time, "periods": ahead.labels if is_date else [*ahead.times]}
         if args.output:
             predicted.save(args.output, *marks)
-    # The window has already shown the reading notes of a project.
-    remarks = () if is_project(args.project) else document.remarks
-    notes = [f"In {quoted(args.project.name)}: {remark}" for remark in remarks]
-    notes += [*rows.notes(document.spec.features), *found.notes]
+    found = predicted.found
+    notes += found.notes
     if args.json:
-        print(json.dumps(_as_dict(snapshot.result, found, notes), allow_nan=False))
+        print(json.dumps(extra | _as_dict(result, found, notes), allow_nan=False))
     else:
         if not args.output:
             _print_csv(predicted, *marks)
@@ -68,9 +72,9 @@ def run(args: argparse.Namespace) -> int:
             notes += [f"{tally(found)}.", *reasons(found)]
         for note in notes:
             print(f"springline: {note}", file=sys.stderr)
-    if snapshot.result.status is Status.DIVERGED:
+    if result.status is Status.DIVERGED:
         return DIVERGED_EXIT_CODE
-    return int(found.rows_failed == rows.table.row_count)
+    return int(found.rows_failed == len(found.row_notes))
 
 
 def _print_csv(predicted: PredictedRows, separator: str, decimal: str) -> None:
@@ -94,15 +98,3 @@ def _as_dict(result: Result, found: Forecast, notes: list[str]) -> dict[str, Any
         "row_notes": found.row_notes.tolist(),
         "notes": notes,
     }
-
-
-def _level(text: str) -> float:
-    """0.9, 90 and 90% all mean the same."""
-    try:
-        level = float(text.removesuffix("%"))
-    except ValueError:
-        level = 0.0
-    level /= 100 if level > 1 or text.endswith("%") else 1
-    if not 0 < level < 1:
-        raise argparse.ArgumentTypeError("give a level between 0 and 1, such as 0.95")
-    return level

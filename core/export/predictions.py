@@ -11,11 +11,13 @@ import pandas as pd
 
 from core.arrays import Texts
 from core.caching import cached_property
+from core.data.reading import Reading
 from core.data.table import Column, Table, distinct_names
 from core.data.writing import write_table, write_text
 from core.data.written import QUOTED_NA, as_text
 from core.errors import WriteError
 from core.model.prediction.forecast import Forecast
+from core.model.prediction.periods import Periods
 from core.present.tables.base import ReportTable
 from core.present.tables.predictions import preview_table, titles
 from core.project.sources.new_rows import HEAD_ROWS, NewRows
@@ -27,6 +29,10 @@ _MOST_COPIED_CELLS = 2_000_000
 class PredictedRows:
     rows: NewRows
     found: Forecast
+
+    @classmethod
+    def of_periods(cls, periods: Periods) -> "PredictedRows":
+        return cls(NewRows(periods.rows, Reading(), ",", "."), periods.found)
 
     @cached_property
     def _added(self) -> list[Column]:

@@ -5,17 +5,19 @@ Worked out from the text, each row's fitted value is right to a twentieth of the
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from operator import mul, truediv
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from core.arrays import Floats
 from core.model.algebra.qr_factor import QRFactor, lengths
+from core.model.design.stated import Clock, Stated, label_of
 from core.model.design.terms import Monomial, Terms
 from core.model.estimate import Estimate
 from core.model.problem import Problem
-from core.wording import MINUS, number
+from core.wording import MINUS, number, subscript
 
 _SHARE_OF_SPREAD = 1 / 20
 # The number of significant digits: at least, at most on a calculator, and at most in a float.
@@ -26,6 +28,8 @@ _EPSILON = float(np.finfo(float).eps)
 # This error in the log-odds moves a probability by 0.001 at most.
 _LOG_ODDS_TOLERANCE = 0.004
 _SPREAD_ROWS = 1000
+# Beyond the first, a power of e is hard to read, and beyond the second it overflows.
+_FAR_EXPONENT, _LARGEST_EXPONENT = 40, 700
 _DEVIATIONS_PER_MEDIAN = 1.4826
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 # Problems that differ only in their loss or penalty share their rows, and so their QR factor.
@@ -72,64 +76,119 @@ def equation_of(estimate: Estimate, levels: Mapping[str, str] | None = None) -> 
 
     Terms that were left out, or that a penalty has set to zero, do not appear. Powers of an input
     far from zero cancel in most digits; where a calculator would have too few, the input is
-    measured from a round number, as in "(year − 1990)³".
+    measured from a round number, as in "(year − 1990)³". A date is counted as `Stated` has it.
     """
-    terms = estimate.problem.terms
+    terms, stated = estimate.problem.terms, Stated.of(estimate.problem.design)
     tolerance, round_off = _tolerances(estimate)
     ranges = _ranges(estimate.problem)
 
     def written(coef: Floats, origins: Floats) -> tuple[float, Equation]:
         values = _substituted(terms, coef, levels or {})
-        sizes = _sizes(list(values), ranges - origins)
+        sizes = _sizes(list(values), (ranges - origins) / stated.units)
         digits, texts = _rounded(
             list(values.values()), sizes, tolerance, round_off, steady=bool(estimate.steps)
         )
-        pairs = zip(texts, _labels(terms, list(values), origins), strict=True)
+        pairs = zip(texts, _labels(_measured_from(stated, origins), list(values)), strict=True)
         is_sparse = estimate.problem.penalty and not (estimate.steps or estimate.is_guess)
         kept = tuple(pair for pair in pairs if not (is_sparse and pair[0] == "0"))
         return digits, Equation(*_ends(estimate.problem), kept)
 
-    digits, equation = written(estimate.coefficients, np.zeros(len(terms.variables)))
-    if _conversion_error(estimate, ranges) > tolerance / 2:
+    coef = stated.coefficients(estimate.coefficients, estimate.solution.shifted)
+    digits, equation = written(coef, stated.origins)
+    if _conversion_error(estimate, stated, ranges) > tolerance / 2:
         digits = math.inf
     if digits > _CALCULATOR_DIGITS and terms.intercept:
-        origins = _round_origins(terms, ranges)
-        shifted = terms.expansion_matrix(origins - terms.shifts) @ estimate.solution.shifted
-        coef = shifted + terms.target_offset
-        coef[np.isnan(estimate.coefficients) & (coef == 0)] = np.nan
-        fewer, centred = written(coef, origins)
+        origins = _round_origins(stated, ranges)
+        fewer, centred = written(_coef_at(estimate, stated, origins), origins)
         if fewer < digits - 1:
             return centred
     return equation
+
+
+def exponential_terms(
+    estimate: Estimate, scale: float, logs: Floats, levels: Mapping[str, str]
+) -> tuple[str, dict[int, str], tuple[tuple[str, str], ...]] | None:
+    """e to the power of `scale` times the fit, as text with the accuracy of `equation_of`.
+
+    `logs` has ln(base) for each variable that is a logarithm, and 0 for the others. Returns the
+    leading factor, the exponent of each such variable's column, and the terms that stay in the
+    exponent of e. None if the factor is beyond the range of numbers.
+    """
+    terms, stated = estimate.problem.terms, Stated.of(estimate.problem.design)
+    tolerance, round_off = (scale * each for each in _tolerances(estimate))
+    ranges, origins = _ranges(estimate.problem), stated.origins
+    coef = stated.coefficients(estimate.coefficients, estimate.solution.shifted)
+    is_far = abs(scale * coef[0]) > _FAR_EXPONENT
+    if terms.intercept and (is_far or _conversion_error(estimate, stated, ranges) > tolerance / 2):
+        # As with a year for x: A would have dozens of zeros.
+        origins = np.where(logs > 0, 0.0, _round_origins(stated, ranges))
+        coef = _coef_at(estimate, stated, origins)
+    values = _substituted(terms, scale * coef, levels)
+    constant = values.pop((), 0.0)
+    if not abs(constant) < _LARGEST_EXPONENT:
+        return None
+    bases: dict[Monomial, float] = {
+        m: logs[m[0][0]] for m in values if len(m) == 1 and m[0][1] == 1 and logs[m[0][0]]
+    }
+    sizes = _sizes(list(values), (ranges - origins) / stated.units)
+    divisors = [float(bases.get(monomial, 1.0)) for monomial in values]
+    # An error in the factor, as a share of it, is an error in the logarithm.
+    _, (factor, *texts) = _rounded(
+        [math.exp(constant), *map(truediv, values.values(), divisors)],
+        [math.exp(-constant), *map(mul, sizes, divisors)],
+        tolerance,
+        min(round_off, 1e-9),
+        steady=bool(estimate.steps),
+    )
+    written = {m: text for m, text in zip(values, texts, strict=True) if text != "0"}
+    rest = [monomial for monomial in written if monomial not in bases]
+    labels = _labels(_measured_from(stated, origins), rest)
+    powers = {m[0][0]: text for m, text in written.items() if m in bases}
+    return factor, powers, tuple(zip(map(written.__getitem__, rest), labels, strict=True))
+
+
+def _coef_at(estimate: Estimate, stated: Stated, origins: Floats) -> Floats:
+    coef = stated.matrix_at(origins) @ estimate.solution.shifted + stated.terms.target_offset
+    coef[np.isnan(estimate.coefficients) & (coef == 0)] = np.nan
+    return coef
 
 
 def unknown_equation(problem: Problem, levels: Mapping[str, str] | None = None) -> Equation:
     """The form of the equation, with a question mark for each coefficient."""
     terms = problem.terms
     monomials = list(_substituted(terms, np.ones(len(terms)), levels or {}))
-    return Equation(*_ends(problem), tuple(("?", label) for label in _labels(terms, monomials)))
+    labels = _labels(Stated.of(problem.design).labels, monomials)
+    return Equation(*_ends(problem), tuple(("?", label) for label in labels))
 
 
 def term_labels(terms: Terms) -> list[str]:
     """The terms' names with powers raised and products dotted: "x²", "a · b"."""
-    return _labels(terms, terms.monomials[terms.active])
+    return _labels([variable.name for variable in terms.variables], terms.monomials[terms.active])
+
+
+def weight_symbols(terms: Terms) -> list[str]:
+    """ "b", "w₁", "w₂" …"""
+    return ["b", *(f"w{subscript(j)}" for j in range(1, len(terms.monomials)))][terms.active]
 
 
 def _ends(problem: Problem) -> tuple[str, str]:
     if classes := problem.terms.classes:
         return f"P({classes.name} = {classes.positive}) = σ(", ")"
-    return f"{problem.terms.target.name} ≈ ", ""
+    return f"{label_of(problem.terms.target)} ≈ ", ""
 
 
-def _labels(
-    terms: Terms, monomials: Sequence[Monomial], origins: Floats | None = None
-) -> list[str]:
-    names = [variable.name for variable in terms.variables]
-    for index in np.flatnonzero(origins) if origins is not None else ():
-        assert origins is not None
+def _measured_from(stated: Stated, origins: Floats) -> list[str]:
+    """The variables' names, each less its origin."""
+    clocks = {i: replace(clock, origin=float(origins[i])) for i, clock in stated.clocks.items()}
+    names = replace(stated, clocks=clocks).labels
+    for index in set(np.flatnonzero(origins).tolist()) - clocks.keys():
         sign, size = MINUS if origins[index] > 0 else "+", abs(float(origins[index]))
         exact = next(t for d in range(1, 18) if _value_of(t := number(size, d)) == size)
         names[index] = f"({names[index]} {sign} {exact})"
+    return names
+
+
+def _labels(names: Sequence[str], monomials: Sequence[Monomial]) -> list[str]:
     return [
         " · ".join(names[i] + str(power).translate(_SUPERSCRIPTS) * (power > 1) for i, power in m)
         for m in monomials
@@ -200,15 +259,17 @@ def _sizes(monomials: Sequence[Monomial], ranges: Floats) -> list[float]:
     return [math.prod(reaches[i] for i, power in m for _ in range(power)) for m in monomials]
 
 
-def _conversion_error(estimate: Estimate, ranges: Floats) -> float:
+def _conversion_error(estimate: Estimate, stated: Stated, ranges: Floats) -> float:
     """How far the coefficients in the user's units may be from the fit, before any rounding."""
     terms, shifted = estimate.problem.terms, estimate.solution.shifted
     if not any(terms.factors):
         return 0.0
     with np.errstate(all="ignore"):
-        errors = np.abs(terms.coef(shifted) - estimate.solution.coef)
-        errors += _EPSILON * (np.abs(terms.to_coef) @ np.abs(shifted))
-        return float(errors @ _sizes(terms.monomials[terms.active], ranges))
+        errors = _EPSILON * (np.abs(stated.from_shifted) @ np.abs(shifted))
+        if not stated.clocks:
+            errors += np.abs(terms.coef(shifted) - estimate.solution.coef)
+        counted = (ranges - stated.origins) / stated.units
+        return float(errors @ _sizes(terms.monomials[terms.active], counted))
 
 
 def _tolerances(estimate: Estimate) -> tuple[float, float]:
@@ -260,12 +321,14 @@ def _furthest_possible(problem: Problem, variable: int) -> float:
     return float((length * math.sqrt(qr.rows / qr.weight)) ** (1 / power))
 
 
-def _round_origins(terms: Terms, ranges: Floats) -> Floats:
+def _round_origins(stated: Stated, ranges: Floats) -> Floats:
     """For each variable, a round number near the middle of its values; 0 for a level."""
-    origins = np.zeros(len(terms.variables))
+    terms, origins = stated.terms, stated.origins.copy()
     for index, (variable, width) in enumerate(
         zip(terms.variables, np.ptp(ranges, axis=0), strict=True)
     ):
-        if variable.level is None and width > 0:
+        if index in stated.clocks:
+            origins[index] = Clock.at(stated.clocks[index].unit, variable.shift).origin
+        elif variable.level is None and width > 0:
             origins[index] = round(variable.shift, -math.floor(math.log10(width / 5)))
     return origins

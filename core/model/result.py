@@ -9,6 +9,7 @@ from core.arrays import Floats
 from core.caching import cached_property
 from core.model.algebra.collinearity import Collinearity
 from core.model.algebra.qr_factor import lengths
+from core.model.design.stated import Stated
 from core.model.equation import equation_of
 from core.model.estimate import Estimate, Status
 from core.model.losses import exact_method
@@ -18,7 +19,7 @@ from core.model.statistics.meanings import meanings
 from core.model.statistics.overlap import pearson_r
 from core.model.statistics.residual_tests import ResidualTests
 from core.model.statistics.scores import scores
-from core.model.statistics.uncertainty import CONFIDENCE, Uncertainty
+from core.model.statistics.uncertainty import CONFIDENCE, Uncertainty, stated_coefficients
 from core.model.strict_json import json_number, json_numbers
 from core.wording import count
 
@@ -55,6 +56,7 @@ class Result(Estimate):
         The name of each coefficient. The intercept comes first.
     coefficients : ndarray
         In the data's units. NaN for a term that was left out because it depends on others.
+        A date counts as days since 1970 here; `equation` counts from the first date.
     std_errors : ndarray
         NaN where they do not hold, as with a ridge penalty or an unfinished descent.
     equation : str
@@ -108,7 +110,7 @@ class Result(Estimate):
         if classes := problem.terms.classes:
             title = f"Logistic regression of {classes.name} = {classes.positive}"
             measures = {"Log loss": self.training_loss, "validation log loss": self.validation_loss}
-        notes = [self.why_not_best, *self.uncertainty.notes, *self.notes]
+        notes = [self.why_not_best, *self.uncertainty.notes, *self._coef_notes]
         notes += self.bootstrap.notes if self.bootstrap else ()
         notes = list(dict.fromkeys(filter(None, notes)))
         lines = [
@@ -123,6 +125,10 @@ class Result(Estimate):
         if len(notes) > _MAX_NOTES_PRINTED:
             lines.append(f"... and {count(len(notes) - _MAX_NOTES_PRINTED, 'more note')}")
         return "\n".join(lines)
+
+    @property
+    def _coef_notes(self) -> tuple[str, ...]:
+        return (*self.notes, *Stated.of(self.problem.design).coef_notes)
 
     def _coefficient_lines(self) -> list[str]:
         tests, shown = self.uncertainty, slice(_MAX_TERMS_PRINTED)
@@ -171,14 +177,21 @@ class Result(Estimate):
         NaN for the intercept. For a yes/no target, the change in log-odds for one standard
         deviation of the term.
         """
+        return self.standardised(stated=False)
+
+    def standardised(self, *, stated: bool) -> Floats:
+        """With `stated`, of the terms as they are shown, where a date counts from its first."""
         problem, qr = self.problem, self.problem.qr
-        spreads = lengths(qr.factor[1:, problem.terms.active] @ problem.terms.from_coef)
+        values, to_shifted = self.coefficients, problem.terms.from_coef
+        if stated and (shown := Stated.of(problem.design)).clocks:
+            values, to_shifted = stated_coefficients(self), shown.to_shifted
+        spreads = lengths(qr.factor[1:, problem.terms.active] @ to_shifted)
         if problem.terms.classes:
             unit = np.sqrt(qr.weight * (qr.rows - 1) / qr.rows)
         else:
             unit = np.nan if problem.target_is_constant else lengths(qr.factor[1:, -1])
         with np.errstate(all="ignore"):
-            found = np.asarray(self.coefficients * spreads / unit)
+            found = np.asarray(values * spreads / unit)
         found[: int(problem.terms.intercept)] = np.nan
         found.flags.writeable = False
         return found
@@ -293,7 +306,7 @@ class Result(Estimate):
             "solver": self.solver,
             "status": self.status.value,
             "steps": self.steps,
-            "notes": list(dict.fromkeys([*self.notes, *tests.notes, *fit.notes])),
+            "notes": list(dict.fromkeys([*self._coef_notes, *tests.notes, *fit.notes])),
         }
 
     def _class_entries(self) -> dict[str, Any]:

@@ -6,14 +6,20 @@ import numpy as np
 
 from core.arrays import Floats
 from core.data.table import Kind
+from core.model.design.stated import Stated
 from core.model.equation import Equation, equation_of, unknown_equation
 from core.model.estimate import Status
 from core.model.objective.passes import Passes, RowBlock
 from core.model.problem import Problem
 from core.model.result import Result
 from core.present.measures import MEASURES
+from core.present.natural_form import natural_form, time_caption
 from core.present.plots.pictures import Form, choose_picture
 from core.present.round_off import without_rounding
+from core.wording import listed
+
+# With more terms, the natural form is left to the results.
+_MOST_NATURAL_TERMS = 4
 
 
 @dataclass(frozen=True)
@@ -60,18 +66,28 @@ def headline(result: Result, *, answer_hidden: bool = False) -> Headline:
             lines.append(Line(equation_of(best), name, is_reference=True))
         return Headline(tuple(lines), caption)
 
+    is_hidden = answer_hidden and result.status is Status.EXACT
+    time = "" if is_hidden else time_caption(result)
+
     def written(levels: dict[str, str]) -> Equation:
-        is_hidden = answer_hidden and result.status is Status.EXACT
         return unknown_equation(problem, levels) if is_hidden else equation_of(result, levels)
 
     table = problem.design.table
     picture = choose_picture(table, problem.spec)
     if picture.form is not Form.LINE or not (group := picture.group):
-        return Headline((Line(written({})),), caption)
+        natural = None if is_hidden else natural_form(result)
+        if natural is None or len(problem.terms) > _MOST_NATURAL_TERMS:
+            return Headline((Line(written({})),), _joined(time, caption))
+        return Headline((Line(written({})), Line(natural)), _joined(time, caption))
     known = [
         pair for pair in enumerate(table.levels(group)) if pair[1] in problem.terms.levels[group]
     ]
-    return Headline(tuple(Line(written({group: name}), name, i) for i, name in known), caption)
+    lines = [Line(written({group: name}), name, i) for i, name in known]
+    return Headline(tuple(lines), _joined(time, caption))
+
+
+def _joined(*parts: str) -> str:
+    return "   ·   ".join(filter(None, parts))
 
 
 def is_ordinary(problem: Problem) -> bool:
@@ -100,9 +116,12 @@ def _caption(problem: Problem) -> str:
         parts.append("The classes are separated, so no fit is best")
     if loss.is_binary:
         parts.append("σ(z) = 1 / (1 + exp(−z))")
-    if any(table[name].kind is Kind.DATE for name in problem.spec.columns):
-        parts.append("Dates count as days since 1 January 1970")
-    return "   ·   ".join(parts)
+    stated = Stated.of(problem.design)
+    parts += filter(None, dict.fromkeys(clock.length for clock in stated.clocks.values()))
+    counted = (problem.terms.target, *(v for v in problem.terms.variables if v.log))
+    if dates := [each.column for each in counted if table[each.column].kind is Kind.DATE]:
+        parts.append(f"Dates in {listed(dates)} count as days since 1 January 1970")
+    return _joined(*parts)
 
 
 def loss_score(result: Result) -> Score:
@@ -161,6 +180,6 @@ def accuracy_score(result: Result) -> Score:
 
     # Of a large file, only the rows in memory: this runs for every step of a descent.
     share = float(Passes.of(problem.design, problem.design.training).mean(right, "Scoring"))
-    which = "training" if problem.has_all_rows else "sampled"
-    tip = f"The share of the {which} rows whose own class is the more probable one."
+    which = "training " * bool(problem.validation) if problem.has_all_rows else "sampled "
+    tip = f"The share of the {which}rows whose own class is the more probable one."
     return Score("Accuracy", share, tip, is_share=True)

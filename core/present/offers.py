@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass, replace
 
+from core.data.table import Table
 from core.model.design.spec import ModelSpec
+from core.model.design.uncertainties import uncertainty_behind, uncertainty_column
 from core.model.result import Result
 from core.present.coach import ridge_for_separation
 from core.wording import quoted
@@ -17,6 +19,8 @@ class Offer:
     # The text of its button.
     action: str
     spec: ModelSpec
+    # If set, the rows are also to be weighted by this column of σ.
+    uncertainty: str | None = None
 
 
 def offer_for(spec: ModelSpec, result: Result | None, levels: tuple[str, ...]) -> Offer | None:
@@ -34,4 +38,21 @@ def offer_for(spec: ModelSpec, result: Result | None, levels: tuple[str, ...]) -
             "Use logistic regression",
             spec.with_loss("logistic"),
         )
+    return None if result.loss.is_binary else _weights_offer(spec, result.problem.design.table)
+
+
+def _weights_offer(spec: ModelSpec, table: Table) -> Offer | None:
+    if spec.target is None or spec.target not in table:
+        return None
+    if spec.weights is None and (sigma := uncertainty_column(table, spec.target)):
+        reason = (
+            f"{quoted(sigma.name)} looks like the uncertainty of {quoted(spec.target)}. "
+            "Weights let the more precise rows count more."
+        )
+        return Offer(reason, "Weight by 1/σ²", spec, sigma.name)
+    behind = uncertainty_behind(table, spec.weights, spec.target)
+    if behind and behind[1] != spec.log_target:
+        fitted = f"ln({spec.target})" if spec.log_target else spec.target
+        reason = f"The weights are for another scale than {quoted(fitted)}, which is now fitted."
+        return Offer(reason, "Correct the weights", spec, behind[0])
     return None

@@ -6,11 +6,16 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from core.data.formulas.columns import with_formulas
+from core.data.formulas.sources import source_columns
 from core.data.table import Column, Kind, NameIndex, Table, level_order
 from core.errors import FitError
+from core.model.design.profile import ProfiledTable
 from core.model.design.roles import choose_roles, with_supported_degree
+from core.model.design.seasons import SEASONS, suitable_season
 from core.model.design.spec import PENALTIES, HoldOut, ModelSpec, Validation
+from core.model.design.uncertainties import weights_formula
 from core.project.document import Document
+from core.project.editing.model_columns import add_season, weight_by_uncertainty, with_change
 from core.project.options import OPTIONS, VALIDATION_OPTIONS, checked
 from core.project.options.value_types import CROSS_VALIDATE, Columns
 from core.solvers.settings import Settings
@@ -33,6 +38,11 @@ class Choices:
                 "penalty a number, or leave one out."
             )
         self._given |= dict.fromkeys(self._open, 0.0)
+        if "uncertainty" in self._given:
+            if "weights" in self._given:
+                raise FitError("Give row weights or an uncertainty column, not both.")
+            # It holds this role, and so no other, until its weights take its place.
+            self._given["weights"] = self._given["uncertainty"]
 
     @property
     def formulas(self) -> Mapping[str, str]:
@@ -42,11 +52,12 @@ class Choices:
         """It reads no rows, so a λ that is to be cross-validated is 0 until `tuned`."""
         settings = self._with_fields(document.settings)
         old_target, document = document.spec.target, self._with_roles(self._derived(document))
+        document = self._with_seasons(document)
         spec = self._with_loss(document.spec, document.table, old_target)
         spec = self._with_terms(self._with_fields(spec), document.table)
         if validation := self._validation(settings.seed):
             spec = replace(spec, validation=validation)
-        return replace(document, spec=spec, settings=settings)
+        return self._with_uncertainty(replace(document, spec=spec, settings=settings))
 
     def tuned(self, document: Document) -> Document:
         """Choose a λ that was given as "cv". `document` must be complete, with all its rows."""
@@ -71,6 +82,27 @@ class Choices:
         )
         has_default_roles = old.target is not None and old == choose_roles(document.table)[0]
         return new.with_default_roles() if has_default_roles else new
+
+    def _with_seasons(self, document: Document) -> Document:
+        for key in self._given.get("season", ()):
+            table, spec = document.table, document.spec
+            names = (*source_columns(table, spec.features), *table.names)
+            dates = [n for n in names if table[n].kind is Kind.DATE and n != spec.target]
+            if not dates:
+                raise FitError("A season needs a column of dates, and there is none.")
+            example = SEASONS.get(key, SEASONS["month"])
+            _require_rows(table, example.column_name, example.formula(dates[0]), "an input")
+            season = SEASONS.get(key) or suitable_season(table[dates[0]])
+            document = with_change(document, add_season(document, dates[0], season))
+        return document
+
+    def _with_uncertainty(self, document: Document) -> Document:
+        spec = document.spec
+        if "uncertainty" not in self._given or not (spec.weights and spec.target):
+            return document
+        formula = weights_formula(spec.weights, spec.target, log_target=spec.log_target)
+        _require_rows(document.table, "w", formula, "the weights")
+        return with_change(document, weight_by_uncertainty(document, spec.weights))
 
     def _with_fields(self, old: Owner) -> Owner:
         options = [OPTIONS[name] for name in self._given if OPTIONS[name].owner is type(old)]
@@ -145,6 +177,14 @@ class Choices:
         if "validation" in given:
             return Validation(HoldOut.RANDOM, given["validation"], int(seed))
         return None
+
+
+def _require_rows(table: Table, name: str, formula: str, role: str) -> None:
+    if isinstance(table, ProfiledTable):
+        raise FitError(
+            "With a large file or several files, give the formula itself: "
+            f'--derive "{name} = {formula}", with {quoted(name)} as {role}.'
+        )
 
 
 def _matching_level(given: str, column: Column) -> str:

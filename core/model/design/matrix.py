@@ -175,5 +175,7 @@ def _file_validation_rows(
 
 
 def _date_messages(table: Table, spec: ModelSpec) -> list[Message]:
-    dates = tuple(name for name in spec.columns if table[name].kind is Kind.DATE)
+    """Other date inputs are shown as `Stated` counts them."""
+    stated = {item.name for item in spec.inputs if not item.log}
+    dates = tuple(n for n in spec.columns if table[n].kind is Kind.DATE and n not in stated)
     return [Message(Code.DATES, {"columns": dates})] if dates else []

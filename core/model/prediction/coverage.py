@@ -9,6 +9,7 @@ import numpy as np
 from core.arrays import Floats
 from core.data.table import Kind
 from core.model.prediction.intervals import leverage_at
+from core.model.prediction.points import asked_columns
 from core.model.problem import Problem
 
 _TYPICAL_SAMPLE = 10_000
@@ -17,9 +18,9 @@ _TYPICAL_SAMPLE = 10_000
 @dataclass(frozen=True, eq=False)
 class Coverage:
     problem: Problem
-    # The lowest and highest training value of each numeric input.
+    # The lowest and highest training value of each numeric input, and of each formula's sources.
     ranges: Mapping[str, tuple[float, float]]
-    # The median of each numeric input, and the most common level of each categorical one.
+    # For each column that a new row must have: its median, or its most common level.
     typical: Mapping[str, float | str]
     # The maximum training leverage. Infinite for a single input, where the range check suffices.
     most_leverage: float
@@ -31,21 +32,27 @@ class Coverage:
         rows = design.training
         ranges: dict[str, tuple[float, float]] = {}
         typical: dict[str, float | str] = {}
-        for column in (design.table[name] for name in design.spec.features):
+        asked = asked_columns(problem)
+        for column in (design.table[name] for name in dict.fromkeys(asked + design.spec.features)):
             if column.kind is Kind.TEXT:
                 codes, levels = column.categories
-                typical[column.name] = levels[int(np.bincount(codes[rows.part()]).argmax())]
+                counts = np.bincount(codes[rows.part()] + 1, minlength=2)[1:]
+                typical[column.name] = levels[int(counts.argmax())] if levels else ""
             else:
                 values = column.values[rows.part()]
+                if not column.is_finite:
+                    # A formula can have a value where its source has none.
+                    values = values[np.isfinite(values)]
+                    values = values if len(values) else np.zeros(1)
                 ranges[column.name] = (float(values.min()), float(values.max()))
                 typical[column.name] = _rounded_median(values, column.kind)
         most = math.inf
-        if len(typical) > 1:
+        if len(asked) > 1:
             blocks = (
                 block[design.terms.active] for _, block in design.blocks(rows, weighted=False)
             )
             most = max(float(leverage_at(problem, basis).max()) for basis in blocks)
-        return cls(problem, ranges, typical, most)
+        return cls(problem, ranges, {name: typical[name] for name in asked}, most)
 
 
 def _rounded_median(values: Floats, kind: Kind) -> float:

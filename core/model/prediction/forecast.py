@@ -6,13 +6,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Floats, Mask, Texts
-from core.data.table import Column, Kind, Table, spell
+from core.data.table import Kind, Table, spell
 from core.errors import FitError, SpringlineError
 from core.model.design.matching import matched_columns, unseen_levels
 from core.model.design.rows import RowSet
 from core.model.estimate import Status
 from core.model.prediction.coverage import Coverage
-from core.model.prediction.intervals import intervals_at, is_determined, leverage_at, predict_at
+from core.model.prediction.intervals import (
+    check_level,
+    intervals_at,
+    is_determined,
+    leverage_at,
+    predict_at,
+)
+from core.model.prediction.points import rows_at
 from core.model.result import Result
 from core.progress import report
 from core.wording import count, listed, number, quoted
@@ -80,8 +87,7 @@ def forecast(
     result: Result, table: Table, level: float = 0.95, coverage: Coverage | None = None
 ) -> Forecast:
     """Predict each row of `table`, whose columns are matched to the inputs by name."""
-    if not 0 < level < 1:
-        raise FitError("The level must lie between 0 and 1, such as 0.95.")
+    check_level(level)
     problem, terms = result.problem, result.problem.terms
     try:
         inputs = matched_columns(table, problem.design.table, problem.spec.features)
@@ -113,8 +119,8 @@ def forecast(
         "These inputs break a relation that holds in every training row, so equally good fits "
         "disagree here.",
     )
-    for name, (low, high) in coverage.ranges.items():
-        column = inputs[name]
+    for name in filter(inputs.__contains__, coverage.ranges):
+        column, (low, high) = inputs[name], coverage.ranges[name]
         span = range_text(low, high, column.kind)
         outside = (column.values < low) | (column.values > high)
         notes.add(outside, f"Extrapolates: {quoted(name)} is outside its training range, {span}.")
@@ -145,14 +151,7 @@ def forecast_one(
     result: Result, point: Mapping[str, float | str], level: float, coverage: Coverage
 ) -> Forecast:
     """Like `forecast`, for one point given as {column: number or level}."""
-    like = result.problem.design.table
-    columns = (
-        Column.of_texts(name, [value])
-        if isinstance(value, str)
-        else Column(name, like[name].kind, np.array([value], dtype=np.float64))
-        for name, value in point.items()
-    )
-    return forecast(result, Table(tuple(columns)), level, coverage)
+    return forecast(result, rows_at(result.problem, point), level, coverage)
 
 
 def range_text(low: float, high: float, kind: Kind, digits: int = 6) -> str:

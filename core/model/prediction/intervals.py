@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Floats, Mask
+from core.errors import FitError
 from core.model.algebra.qr_factor import lengths
 from core.model.algebra.rank import RANK_TOLERANCE
 from core.model.design.terms import Terms
@@ -46,17 +47,28 @@ def in_target_units(terms: Terms, fitted: Floats) -> Floats:
 def predict_at(result: Result, values: Sequence[Floats | float]) -> Floats:
     """Predict in the target's units, or a probability. `values` may broadcast into a grid."""
     terms = result.problem.terms
-    return _response(result, terms.evaluate(result.solution.shifted, terms.basis(values)))
+    return response(result.problem, terms.evaluate(result.solution.shifted, terms.basis(values)))
 
 
-def _response(result: Result, z: Floats) -> Floats:
+def response(problem: Problem, z: Floats) -> Floats:
+    """The target, in its own units, or the probability that z = x·w stands for."""
     with np.errstate(all="ignore"):
-        return in_target_units(result.problem.terms, result.loss.activation(z))
+        return in_target_units(problem.terms, problem.objective.loss.activation(z))
 
 
 def leverage_at(problem: Problem, basis: Floats) -> Floats:
     """Return the leverage xᵀ(XᵀWX)⁻¹x for each column x of `basis`. W has the row weights."""
     return _variance(problem.design_covariance_root, basis)
+
+
+def variance_of_fit(problem: Problem, basis: Floats) -> Floats:
+    """Return the variance of z at each column of `basis`, in units of `Result.error_scale`²."""
+    return _variance(problem.covariance_root, basis)
+
+
+def check_level(level: float) -> None:
+    if not 0 < level < 1:
+        raise FitError("The level must lie between 0 and 1, such as 0.95.")
 
 
 def _variance(root: Floats, basis: Floats) -> Floats:
@@ -89,13 +101,13 @@ def intervals_at(
     terms = result.problem.terms
     basis = terms.basis(values)
     fitted = terms.evaluate(result.solution.shifted, basis)
-    of_fit = _variance(result.problem.covariance_root, basis)
+    of_fit = variance_of_fit(result.problem, basis)
     scale = result.critical_value(level) * result.error_scale
 
     def around(variance: Floats) -> Floats:
         with np.errstate(all="ignore"):
             margin = scale * np.sqrt(variance)
-            return _response(result, np.stack([fitted - margin, fitted + margin]))
+            return response(result.problem, np.stack([fitted - margin, fitted + margin]))
 
     return Intervals(
         around(of_fit), None if result.why_no_prediction_interval else around(1 + of_fit)

@@ -11,9 +11,11 @@ import numpy as np
 
 from core.arrays import Floats, Mask
 from core.data.table import Kind
+from core.model.design.seasons import level_name
+from core.model.design.stated import Clock, Stated
 from core.model.design.terms import Monomial, Terms, Variable
 from core.model.estimate import Estimate, Status
-from core.model.statistics.uncertainty import CONFIDENCE, Uncertainty
+from core.model.statistics.uncertainty import CONFIDENCE, Uncertainty, stated_coefficients
 from core.wording import number, percent, quoted
 
 _MOST_CONDITIONS = 4
@@ -23,8 +25,8 @@ _MOST_DIGITS = 12
 
 
 def meanings(estimate: Estimate, shown: Floats | None = None) -> list[str]:
-    """`shown` takes the place of the coefficients, so that round-off error can be given as 0."""
-    values = estimate.coefficients if shown is None else shown
+    """`shown` takes the place of `stated_coefficients`, so that round-off can be given as 0."""
+    values = stated_coefficients(estimate) if shown is None else shown
     problem = estimate.problem
     narrator = _OddsNarrator(estimate) if problem.terms.classes else _Narrator(estimate)
     special = dict.fromkeys(
@@ -33,7 +35,7 @@ def meanings(estimate: Estimate, shown: Floats | None = None) -> list[str]:
     )
     if estimate.omits_dependent:
         left_out = "Left out: it adds nothing to the terms before it."
-        special |= dict.fromkeys(problem.rank.dropped.tolist(), left_out)
+        special |= dict.fromkeys(np.flatnonzero(np.isnan(values)).tolist(), left_out)
     monomials = problem.terms.monomials[problem.terms.active]
     if estimate.status is Status.SEPARATED and problem.separation:
         unbounded = "It has no finite best value, since the classes are separated."
@@ -51,7 +53,7 @@ def dropped_terms(estimate: Estimate) -> Mask:
     problem = estimate.problem
     is_sparse = not (problem.penalty.is_smooth or estimate.why_not_best)
     has_input = np.array([bool(each) for each in problem.terms.monomials[problem.terms.active]])
-    return np.asarray((estimate.coefficients == 0) & has_input & is_sparse)
+    return np.asarray((stated_coefficients(estimate) == 0) & has_input & is_sparse)
 
 
 def curved_terms(estimate: Estimate) -> Mask:
@@ -78,7 +80,7 @@ def ratio(logarithm: float, *, steady: bool = False) -> str:
 
 def _in_use(estimate: Estimate) -> list[Monomial]:
     terms = estimate.problem.terms
-    is_unused = np.isnan(estimate.coefficients) | dropped_terms(estimate)
+    is_unused = np.isnan(stated_coefficients(estimate)) | dropped_terms(estimate)
     pairs = zip(terms.monomials[terms.active], is_unused, strict=True)
     return [monomial for monomial, unused in pairs if not unused]
 
@@ -90,6 +92,8 @@ class _Narrator:
     def __init__(self, estimate: Estimate) -> None:
         self._terms = terms = estimate.problem.terms
         self._table = estimate.problem.design.table
+        clocks = Stated.of(estimate.problem.design).clocks
+        self._clocks = {terms.variables[index].column: clock for index, clock in clocks.items()}
         # One variable for each input, and how each input takes part in powers and products.
         self._inputs = {variable.column: variable for variable in terms.variables}
         self._degrees: dict[str, int] = defaultdict(int)
@@ -136,9 +140,7 @@ class _Narrator:
         return shown + " days after 1 January 1970" * self._is_date(target)
 
     def _slope(self, variable: Variable, value: float) -> str:
-        step, size = "1 day later" if self._is_date(variable) else "1 higher", 1.0
-        if variable.log:
-            step, size = self._log_step
+        step, size = self._log_step if variable.log else (self._step(variable), 1.0)
         lead = f"When {quoted(variable.column)} is {step}"
         return f"{lead}, {self._effect(variable, value, size)}{self._provided(variable)}."
 
@@ -151,7 +153,7 @@ class _Narrator:
         return f"{self._predicted} is {self._change(value * step)}"
 
     def _curve(self, variable: Variable, power: int, value: float) -> str:
-        slope = f"slope of {self._fitted} against {quoted(variable.name)}"
+        slope = self._slope_against(variable)
         if power == 1:
             where = self._at_origin([variable.column, *self._partners[variable.column]])
             return f"The {slope} is {number(value)} where {where}, and changes along the curve."
@@ -164,7 +166,7 @@ class _Narrator:
     def _interaction(self, first: Variable, second: Variable, value: float) -> str:
         """A category comes first, if there is one."""
         lead = self._one_more(first)
-        effect = f"the slope of {self._fitted} against {quoted(second.name)}"
+        effect = f"the {self._slope_against(second)}"
         if second.level is not None:
             levels = self._against_baseline(second)
             effect = f"the change in {self._fitted} from {quoted(second.column)} being {levels}"
@@ -173,12 +175,23 @@ class _Narrator:
     def _one_more(self, variable: Variable) -> str:
         if variable.level is not None:
             return f"{quoted(variable.column)} is {self._against_baseline(variable)}"
-        is_date = self._is_date(variable) and not variable.log
-        return f"{quoted(variable.name)} is {'1 day later' if is_date else '1 higher'}"
+        return f"{quoted(variable.name)} is {self._step(variable)}"
+
+    def _step(self, variable: Variable) -> str:
+        clock = self._clocks.get(variable.column)
+        return f"1 {clock.unit} later" if clock else "1 higher"
+
+    def _slope_against(self, variable: Variable) -> str:
+        clock = self._clocks.get(variable.column)
+        unit = f" (per {clock.unit})" if clock else ""
+        return f"slope of {self._fitted} against {quoted(variable.name)}{unit}"
+
+    def _level_name(self, column: str, level: str | None) -> str:
+        return level_name(self._table[column], level or "") or quoted(level or "")
 
     def _against_baseline(self, variable: Variable) -> str:
-        baseline = self._terms.levels[variable.column][0]
-        return f"{quoted(variable.level or '')} rather than {quoted(baseline)}"
+        level = self._level_name(variable.column, variable.level)
+        return f"{level} rather than {self._origin(variable.column)}"
 
     def _change(self, value: float) -> str:
         """What adding `value` to the fitted scale does to the prediction."""
@@ -207,7 +220,7 @@ class _Narrator:
         variables = [self._inputs[name] for name in columns]
         exceptions = {
             "1 if logged": any(variable.log for variable in variables),
-            "1 January 1970 if a date": any(map(self._is_date, variables)),
+            **{f"{self._origin(n)} for {quoted(n)}": True for n in columns if n in self._clocks},
             "the baseline if a category": any(name in self._terms.levels for name in columns),
         }
         aside = ", ".join(text for text, applies in exceptions.items() if applies)
@@ -217,10 +230,10 @@ class _Narrator:
     def _origin(self, column: str) -> str:
         variable = self._inputs[column]
         if variable.level is not None:
-            return quoted(self._terms.levels[column][0])
-        return (
-            f"{1 + variable.log} January 1970" if self._is_date(variable) else f"{variable.log:d}"
-        )
+            return self._level_name(column, self._terms.levels[column][0])
+        if self._is_date(variable):
+            return self._clocks.get(column, Clock(origin=1.0)).start
+        return f"{variable.log:d}"
 
     def _is_date(self, variable: Variable) -> bool:
         return self._table[variable.column].kind is Kind.DATE
@@ -241,7 +254,9 @@ class _OddsNarrator(_Narrator):
         self._intervals: dict[frozenset[Variable], Floats] = {
             frozenset(terms.variables[index] for index, _ in monomial): ends
             for monomial, ends in zip(
-                terms.monomials[terms.active], Uncertainty.of(estimate).intervals.T, strict=True
+                terms.monomials[terms.active],
+                Uncertainty.of(estimate, stated=True).intervals.T,
+                strict=True,
             )
             if all(power == 1 for _, power in monomial)
         }

@@ -12,6 +12,7 @@ from core.messages import Message
 from core.model.algebra.qr_factor import lengths
 from core.model.design.matrix import Design
 from core.model.design.notes import Code, sentence
+from core.model.design.stated import Stated
 from core.model.estimate import Estimate
 from core.model.problem import Problem
 from core.model.statistics.influence import HatMatrix
@@ -21,7 +22,7 @@ CONFIDENCE = 0.95
 _VANISHED = 1e-10
 
 # HC3 takes a pass over the rows and depends only on the problem, so its estimates share it.
-_hc3_cache: WeakKeyDictionary[Problem, tuple[Floats, str | None]] = WeakKeyDictionary()
+_hc3_cache: WeakKeyDictionary[Problem, dict[bool, tuple[Floats, str | None]]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,10 +36,14 @@ class Uncertainty:
     notes: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, estimate: Estimate) -> "Uncertainty":
-        errors, note = _std_errors(estimate)
+    def of(cls, estimate: Estimate, *, stated: bool = False) -> "Uncertainty":
+        """With `stated`, that of the `stated_coefficients`."""
+        stated = stated and bool(Stated.of(estimate.problem.design).clocks)
+        coefficients = stated_coefficients(estimate) if stated else estimate.coefficients
+        errors, note = _std_errors(estimate, stated)
+        errors[np.isnan(coefficients)] = np.nan
         errors.flags.writeable = False
-        return cls(estimate.coefficients, errors, estimate.df_of_tests, (note,) if note else ())
+        return cls(coefficients, errors, estimate.df_of_tests, (note,) if note else ())
 
     @property
     def statistic(self) -> str:
@@ -69,11 +74,20 @@ class Uncertainty:
         return np.stack([self.coefficients - margins, self.coefficients + margins])
 
 
-def _std_errors(estimate: Estimate) -> tuple[Floats, str | None]:
+def stated_coefficients(estimate: Estimate) -> Floats:
+    """The coefficients as they are shown: per hour, day, month or year from the first date."""
+    stated = Stated.of(estimate.problem.design)
+    return stated.coefficients(estimate.coefficients, estimate.solution.shifted)
+
+
+def _std_errors(estimate: Estimate, stated: bool) -> tuple[Floats, str | None]:
     problem = estimate.problem
     if estimate.why_no_inference:
         return np.full(len(estimate.terms), np.nan), estimate.why_no_inference
-    unscaled = _unscaled_errors(problem)
+    root = _stated_root(problem) if stated else problem.coef_covariance_root
+    unscaled = lengths(root.T)
+    if not stated:
+        unscaled[problem.rank.dropped] = np.nan
     if not (estimate.error_scale and problem.spec.robust_errors):
         return unscaled * estimate.error_scale, estimate.why_nothing_to_test
     if estimate.loss.is_robust:
@@ -81,27 +95,30 @@ def _std_errors(estimate: Estimate) -> tuple[Floats, str | None]:
             f"Robust (HC3) errors do not hold with {estimate.loss.name}. "
             "Turn them off to see its own standard errors."
         )
-    if problem not in _hc3_cache:
-        _hc3_cache[problem] = _hc3_scales(problem)
-    scales, note = _hc3_cache[problem]
+    if stated not in (known := _hc3_cache.setdefault(problem, {})):
+        known[stated] = _hc3_scales(
+            problem, root / np.where(unscaled > 0, unscaled, np.nan)[:, None]
+        )
+    scales, note = known[stated]
     if (vanished := scales < _VANISHED * estimate.error_scale).any():
         note = "A robust error of 0 rests on rows that are fitted exactly, and gives no test."
     return unscaled * np.where(vanished, 0.0, scales), note
 
 
-def _unscaled_errors(problem: Problem) -> Floats:
-    """The square roots of the diagonal of (XᵀWX)⁻¹, with NaN for dropped terms."""
-    errors = lengths(problem.coef_covariance_root.T)
-    errors[problem.rank.dropped] = np.nan
-    return errors
+def _stated_root(problem: Problem) -> Floats:
+    """`Problem.coef_covariance_root` for the stated coefficients."""
+    stated = Stated.of(problem.design)
+    if problem.is_unique:
+        # Going by way of 1970 would lose digits.
+        return stated.from_shifted @ problem.covariance_root
+    return stated.from_coef @ problem.coef_covariance_root
 
 
-def _hc3_scales(problem: Problem) -> tuple[Floats, str | None]:
+def _hc3_scales(problem: Problem, directions: Floats) -> tuple[Floats, str | None]:
     """What HC3 puts in place of the residual standard error, for each coefficient."""
     missing, variances = np.full(len(problem.terms), np.nan), np.zeros(len(problem.terms))
     if (rows := problem.training_rows) is None:
         return missing, "Robust errors need every row, and only a sample is available."
-    directions = problem.coef_covariance_root / _unscaled_errors(problem)[:, None]
     work = partial(_hc3_sums, HatMatrix.of(problem), directions)
     for chunk, found in enumerate(rows.each(work, "Finding robust errors")):
         if isinstance(found, Message):

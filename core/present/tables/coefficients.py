@@ -5,9 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from core.arrays import Floats
+from core.model.design.stated import Stated
 from core.model.result import Result
 from core.model.statistics.meanings import curved_terms, dropped_terms, meanings, outcome, ratio
-from core.model.statistics.uncertainty import CONFIDENCE
+from core.model.statistics.uncertainty import CONFIDENCE, Uncertainty, stated_coefficients
 from core.present.round_off import display_coef
 from core.present.tables.base import Cell, Heading, Interval, Line, PValue, ReportTable, Rounded
 from core.present.tables.digits import decimals_for, with_decimals
@@ -30,20 +32,27 @@ def error_heading(result: Result, optional: int = 0) -> Heading:
     return Heading("Std. error", tip, optional)
 
 
+def _without_round_off(result: Result) -> Floats:
+    scales = Stated.of(result.problem.design).scales
+    values = stated_coefficients(result)
+    return np.where(display_coef(values / scales, result.problem) == 0, 0.0, values)
+
+
 def estimate_cells(result: Result, decimals: list[int]) -> list[Rounded]:
-    shown = with_decimals(display_coef(result.coefficients, result.problem), decimals)
+    shown = with_decimals(_without_round_off(result), decimals)
     return [
         Rounded(value, "0 (dropped)" if is_dropped else cell.text)
         for value, cell, is_dropped in zip(
-            result.coefficients.tolist(), shown, dropped_terms(result), strict=True
+            stated_coefficients(result).tolist(), shown, dropped_terms(result), strict=True
         )
     ]
 
 
 def coefficient_table(result: Result) -> ReportTable:
     """Each line's tip says what its coefficient means. Columns with nothing to show are absent."""
-    tests, is_binary = result.uncertainty, bool(result.problem.terms.classes)
-    shown = display_coef(result.coefficients, result.problem)
+    tests, is_binary = Uncertainty.of(result, stated=True), bool(result.problem.terms.classes)
+    stated, shown = Stated.of(result.problem.design), _without_round_off(result)
+    standardised = result.standardised(stated=True)
     decimals = decimals_for(shown, tests.std_errors)
     units = "as a change in the log odds" if is_binary else "in the data's own units"
     columns: dict[Heading, Sequence[Cell]] = {
@@ -62,25 +71,24 @@ def coefficient_table(result: Result) -> ReportTable:
             Heading(f"{_LEVEL} to", _INTERVAL_TIP, 3): with_decimals(high, decimals),
         }
     plot = None
-    if np.isfinite(result.std_coefficients).any():
+    if np.isfinite(standardised).any():
         change = "the log odds" if is_binary else "the target, in standard deviations,"
         tip = f"The standardised coefficient: the change in {change} when the term is one "
         tip += "standard deviation higher. It compares terms that have different units."
-        columns[Heading("Std. coef.", tip, 1)] = with_decimals(result.std_coefficients, 3)
+        columns[Heading("Std. coef.", tip, 1)] = with_decimals(standardised, 3)
         tip = f", with their {_LEVEL} intervals. A hollow dot's interval holds 0" * is_tested
         plot = Heading("Plot", f"The standardised coefficients{tip}.", 2)
     cells = zip(*columns.values(), strict=True)
-    lines = map(Line, result.terms, cells, meanings(result, shown), _intervals(result))
+    lines = map(Line, stated.names, cells, meanings(result, shown), _intervals(standardised, tests))
     reasons = (_SEPARATED,) if result.problem.separation else tests.notes
-    notes = (*reasons, *_notes(result, is_tested=is_tested))
+    notes = (*stated.notes, *reasons, *_notes(result, is_tested=is_tested))
     return ReportTable("Coefficients", (TERM, *columns), tuple(lines), notes, plot)
 
 
-def _intervals(result: Result) -> list[Interval | None]:
+def _intervals(centres: Floats, tests: Uncertainty) -> list[Interval | None]:
     """Each coefficient's interval, on the scale of its standardised value."""
-    centres = result.std_coefficients
     with np.errstate(all="ignore"):
-        low, high = result.uncertainty.intervals * (centres / result.coefficients)
+        low, high = tests.intervals * (centres / tests.coefficients)
     found = map(Interval, centres.tolist(), low.tolist(), high.tolist())
     return [each if math.isfinite(each.centre) else None for each in found]
 
@@ -104,8 +112,9 @@ def odds_ratio_table(result: Result) -> ReportTable | None:
     if terms.classes is None or result.problem.separation:
         return None
     headings = [TERM, Heading("Odds ratio", "What the odds are multiplied by. 1 means no change.")]
-    columns, notes = [result.coefficients], [f"These multiply the odds that {outcome(terms)}."]
-    if np.isfinite(ends := result.uncertainty.intervals).any():
+    tests, names = Uncertainty.of(result, stated=True), Stated.of(result.problem.design).names
+    columns, notes = [tests.coefficients], [f"These multiply the odds that {outcome(terms)}."]
+    if np.isfinite(ends := tests.intervals).any():
         headings += [Heading(f"{_LEVEL} {end}", _INTERVAL_TIP) for end in ("from", "to")]
         columns += list(ends)
         notes[0] += " The intervals are Wald intervals, as R's confint.default gives them."
@@ -118,7 +127,7 @@ def odds_ratio_table(result: Result) -> ReportTable | None:
     lines = tuple(
         Line(name, tuple(map(_exponential, values)), tip)
         for name, tip, is_skipped, *values in zip(
-            result.terms, meanings(result), skipped, *columns, strict=True
+            names, meanings(result), skipped, *columns, strict=True
         )
         if not is_skipped
     )

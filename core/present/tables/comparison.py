@@ -4,10 +4,12 @@ import math
 
 import numpy as np
 
+from core.model.design.stated import Stated
 from core.model.diagnostics import not_maximum_likelihood
 from core.model.equation import equation_of
 from core.model.result import Result
 from core.model.selection.comparison import Comparison
+from core.model.statistics.uncertainty import Uncertainty
 from core.present.tables.base import Cell, Heading, Line, PValue, ReportTable, holds
 from core.present.tables.coefficients import TERM, error_heading, estimate_cells
 from core.present.tables.digits import decimals_for, with_decimals
@@ -97,21 +99,27 @@ def _validation_line(pinned: Result, current: Result) -> Line:
 
 def _coefficients(comparison: Comparison) -> ReportTable:
     both = comparison.pinned, comparison.current
-    estimates = np.concatenate([each.coefficients for each in both])
-    decimals = decimals_for(estimates, np.concatenate([each.std_errors for each in both]))
+    tests = [Uncertainty.of(each, stated=True) for each in both]
+    stated = [Stated.of(each.problem.design) for each in both]
+    estimates = np.concatenate([each.coefficients for each in tests])
+    decimals = decimals_for(estimates, np.concatenate([each.std_errors for each in tests]))
     split = len(comparison.pinned.terms)
     columns: list[tuple[Heading, dict[str, Cell]]] = []
-    for result, heading, places in zip(
-        both, (_PINNED, _CURRENT), (decimals[:split], decimals[split:]), strict=True
+    for result, test, own, heading, places in zip(
+        both, tests, stated, (_PINNED, _CURRENT), (decimals[:split], decimals[split:]), strict=True
     ):
         found = [(heading, estimate_cells(result, places))]
-        if np.isfinite(result.std_errors).any():
-            found.append((error_heading(result), with_decimals(result.std_errors, places)))
-        columns += [(head, dict(zip(result.terms, cells, strict=True))) for head, cells in found]
-    terms = dict.fromkeys(term for each in both for term in each.terms)
+        if np.isfinite(test.std_errors).any():
+            found.append((error_heading(result), with_decimals(test.std_errors, places)))
+        columns += [(head, dict(zip(own.names, cells, strict=True))) for head, cells in found]
+    terms = dict.fromkeys(term for each in stated for term in each.names)
     lines = (Line(term, tuple(cells.get(term) for _, cells in columns)) for term in terms)
     headings = (TERM, *(heading for heading, _ in columns))
-    return ReportTable("Pinned and current coefficients", headings, tuple(lines))
+    notes = stated[1].notes
+    if stated[0].notes != notes:
+        sides = zip((_PINNED, _CURRENT), stated, strict=True)
+        notes = tuple(f"{side.text}: {note}" for side, each in sides for note in each.notes)
+    return ReportTable("Pinned and current coefficients", headings, tuple(lines), notes)
 
 
 def common_rows_note(comparison: Comparison) -> str:

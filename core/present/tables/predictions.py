@@ -35,7 +35,7 @@ def interval_texts(found: Forecast) -> list[Line]:
         Line(
             f"{level_text(found.level)} {kind} interval",
             (range_text(*_ends(found, kind), found.kind, _digits(found)),),
-            _tip(found, kind),
+            interval_tip(found, kind),
         )
         for kind in found.intervals
         if not np.isnan(_ends(found, kind)[0])
@@ -46,7 +46,7 @@ def _digits(found: Forecast) -> int:
     return 6 if found.positive is None else 4
 
 
-def _tip(found: Forecast, kind: str) -> str:
+def interval_tip(found: Forecast, kind: str) -> str:
     return _INTERVALS[kind] if found.positive is None else _OF_PROBABILITY
 
 
@@ -107,7 +107,9 @@ def preview_table(
     headings.append(Heading("Predicted" if found.positive is None else found.name))
     # There is room for only the widest interval.
     for kind in found.intervals[-1:]:
-        headings.append(Heading(f"{level_text(found.level)} {kind} interval", _tip(found, kind)))
+        headings.append(
+            Heading(f"{level_text(found.level)} {kind} interval", interval_tip(found, kind))
+        )
     headings += map(Heading, names[:_PREVIEW_COLUMNS])
     lines = tuple(
         Line(

@@ -14,6 +14,7 @@ from core.present.tables.coefficients import coefficient_table, odds_ratio_table
 from core.present.tables.digits import decimals_for, with_decimals
 from core.present.tables.fit import F_TIP, fit_table
 from core.present.tables.influence import down_weighted_table
+from core.present.tables.natural_form import natural_form_table
 from core.wording import listed
 
 _MOST_INFLATIONS = 12
@@ -25,6 +26,7 @@ class ResultTables:
 
     coefficients: ReportTable
     odds_ratios: ReportTable | None
+    natural_form: ReportTable | None
     fit: ReportTable
     down_weighted: ReportTable | None
     collinearity: ReportTable | None
@@ -35,6 +37,7 @@ class ResultTables:
         return cls(
             coefficient_table(result),
             odds_ratio_table(result),
+            natural_form_table(result),
             fit_table(result),
             down_weighted_table(result),
             collinearity_table(result),

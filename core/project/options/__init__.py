@@ -77,7 +77,21 @@ MODEL_OPTIONS = (
         metavar=("COL", "LEVEL"),
         custom_flag="--baseline",
     ),
+    Option(
+        "season",
+        types.SEASON,
+        "season",
+        "add the date's month, quarter, weekday or hour as a category; alone, the one that suits",
+        metavar="UNIT",
+    ),
     Option("weights", types.COLUMN, "row weights", "a column of row weights", metavar="COL"),
+    Option(
+        "uncertainty",
+        types.COLUMN,
+        "uncertainty",
+        "a column of the target's standard deviations; rows get inverse-variance weights",
+        metavar="COL",
+    ),
     Option(
         "loss",
         types.KEY,

@@ -11,10 +11,13 @@ from core.data.formulas.tokens import split_definition
 from core.data.frames import table_from_frame
 from core.data.table import Table
 from core.errors import FitError
+from core.model.design.seasons import SEASONS
 from core.wording import number, quoted
 
 # In place of a penalty's λ.
 CROSS_VALIDATE = "cv"
+# In place of a season's name.
+AUTOMATIC = "auto"
 
 
 @dataclass(frozen=True)
@@ -93,6 +96,16 @@ def _formulas(value: Any, _: Columns) -> dict[str, str]:
     return formulas
 
 
+def _seasons(value: Any, _: Columns) -> tuple[str, ...]:
+    """True, or the flag alone, asks for the season that suits the data."""
+    if isinstance(value, bool | np.bool_):
+        return (AUTOMATIC,) * bool(value)
+    keys = tuple(map(str.lower, [value] if isinstance(value, str) else value))
+    if not set(keys) <= {AUTOMATIC, *SEASONS}:
+        raise ValueError
+    return keys
+
+
 def _strength(value: Any, _: Columns | None = None) -> float | str:
     is_word = isinstance(value, str) and value.strip().lower() == CROSS_VALIDATE
     return CROSS_VALIDATE if is_word else float(value)
@@ -138,4 +151,9 @@ COLUMN_PAIRS = ValueType("a list of pairs of column names", _pairs, _REPEATED_PA
 LEVEL = ValueType("one value of the target", _level)
 LEVELS = ValueType("a dict from column names to levels", _levels, _REPEATED_PAIR)
 FORMULAS = ValueType("a dict from new column names to formulas", _formulas, {"action": "append"})
+SEASON = ValueType(
+    f"one or more of {', '.join(SEASONS)} or {AUTOMATIC}",
+    _seasons,
+    {"nargs": "?", "const": AUTOMATIC, "action": "append"},
+)
 TABLE = ValueType("a DataFrame", _table, None)

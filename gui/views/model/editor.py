@@ -1,6 +1,6 @@
 """The changes that the model bar makes. Each is one undo step."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -8,9 +8,11 @@ from typing import Any
 from core.data.cells import parse_column
 from core.data.table import Column, Kind
 from core.model.design.roles import retargeted, with_supported_degree
+from core.model.design.seasons import Season
 from core.model.design.spec import PENALTIES, Input, ModelSpec
 from core.present.parameters import first_strength
 from core.project.editing.changes import Change, retype_column
+from core.project.editing.model_columns import add_season, weight_by_uncertainty
 from gui.app.session import Session
 from gui.app.view_keys import EXPLORE_TAB, FIT_TAB, TAB
 
@@ -127,16 +129,26 @@ class ModelEditor:
         return not self.session.is_read_only and _holds_numbers(column)
 
     def set_category(self, name: str, as_category: bool) -> None:
+        kind = Kind.TEXT if as_category else Kind.NUMBER
+        self._edit_table(retype_column, self.session.table.names.index(name), kind)
+
+    def add_season(self, date: str, season: Season) -> None:
+        self._edit_table(add_season, date, season)
+
+    def weight_by_uncertainty(self, name: str) -> None:
+        self._edit_table(weight_by_uncertainty, name)
+
+    def _edit_table(self, make: Callable[..., Change], *arguments: object) -> None:
+        """`make` gets the document first. It runs on the worker if the table is long."""
         session, before = self.session, self.session.document
 
         def done(change: Change) -> None:
             if session.table is before.table and self.spec == before.spec:
                 session.apply(change)
 
-        kind = Kind.TEXT if as_category else Kind.NUMBER
-        job = partial(retype_column, before, before.table.names.index(name), kind)
         quick = before.table.row_count <= _QUICK_ROWS
-        session.worker.submit("model.retype", job, done, task="Editing", quick=quick)
+        job = partial(make, before, *arguments)
+        session.worker.submit("model.edit", job, done, task="Editing", quick=quick)
 
     def _with_target(self, name: str) -> ModelSpec:
         self.has_new_target = name != self.spec.target

@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtGui import QAction
 
 from core.data.table import Kind, level_order
+from core.model.design.seasons import SEASONS, possible_seasons, season_of
 from core.model.design.spec import MAX_DEGREE, Input
 from gui.views.model.editor import ModelEditor
 from gui.widgets.menus import LiveMenu
@@ -19,6 +20,7 @@ def fill_input_menu(editor: ModelEditor, name: str, menu: LiveMenu) -> None:
     item = next(item for item in editor.spec.inputs if item.name == name)
     is_category, numbers = editor.is_category(name), editor.numeric_inputs
     if not is_category:
+        _fill_seasons(editor, name, menu)
         _fill_shape(editor, [item], menu)
     else:
         has_slopes = bool(numbers) and all(editor.interacts(name, other) for other in numbers)
@@ -78,6 +80,28 @@ def fill_add_menu(editor: ModelEditor, ranking: QAction, menu: LiveMenu) -> None
         menu.entry(name, run, checked=name in used, stays_open=True)
 
     menu.listing(names, add)
+
+
+def _fill_seasons(editor: ModelEditor, name: str, menu: LiveMenu) -> None:
+    table = editor.session.table
+    possible = possible_seasons(table[name]) if table[name].kind is Kind.DATE else {}
+    for key, why_not in possible.items():
+        season = SEASONS[key]
+        used = [
+            other for other in editor.spec.features if season_of(table[other]) == (season, name)
+        ]
+        run = (
+            partial(editor.remove_inputs, *used)
+            if used
+            else partial(editor.add_season, name, season)
+        )
+        if editor.session.is_read_only:
+            why_not = "A season is a new column, and this table cannot be changed."
+        tip = why_not or f"Give each {key} a level of its own, above or below the trend."
+        text = f"Season: {season.label.lower()}"
+        menu.entry(text, run, tip, checked=bool(used), enabled=bool(used) or not why_not)
+    if possible:
+        menu.addSeparator()
 
 
 def _fill_shape(editor: ModelEditor, items: Sequence[Input], menu: LiveMenu) -> None:

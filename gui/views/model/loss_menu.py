@@ -4,6 +4,7 @@ from functools import partial
 
 from core.data.table import Kind
 from core.model.design.spec import PENALTIES, ModelSpec
+from core.model.design.uncertainties import WEIGHTS_NAME, uncertainty_behind
 from core.model.losses import LOSSES
 from core.present.parameters import PENALTY_MEANINGS
 from gui.views.model.editor import ModelEditor
@@ -55,6 +56,17 @@ def _fill_weights(editor: ModelEditor, menu: LiveMenu) -> None:
         run = partial(editor.set_weights, name)
         menu.entry(name or "All equal", run, checked=name == spec.weights)
 
+    def add_uncertainty(name: str) -> None:
+        menu.entry(name, partial(editor.weight_by_uncertainty, name), checked=name == sigma)
+
     add(None)
-    numbers = [column.name for column in table.columns if column.kind is Kind.NUMBER]
-    menu.listing([name for name in numbers if name != spec.target], add)
+    numbers = [c.name for c in table.columns if c.kind is Kind.NUMBER and c.name != spec.target]
+    sigma, _ = uncertainty_behind(table, spec.weights, spec.target or "") or (None, False)
+    columns = [name for name in numbers if not name.startswith(WEIGHTS_NAME)]
+    tip = "Weight each row by 1/σ², where a column gives the target's standard deviation σ."
+    action = menu.submenu(
+        "1/σ², with σ from", lambda m: m.listing(columns, add_uncertainty), tip=tip
+    )
+    is_measured = spec.target is not None and not LOSSES[spec.loss].is_binary
+    action.setEnabled(is_measured and bool(columns) and not editor.session.is_read_only)
+    menu.listing(numbers, add)

@@ -31,6 +31,8 @@ class OfferLine(QFrame):
         if snapshot.advice and snapshot.advice.verdict is Verdict.SEPARATED:
             # The status line makes the same offer.
             offer = None
+        if offer and offer.uncertainty and self._session.is_read_only:
+            offer = None
         self._offer = offer if offer and offer.reason not in self._dismissed else None
         if offer:
             self.text.setText(offer.reason)
@@ -40,7 +42,9 @@ class OfferLine(QFrame):
         self.setVisible(self._offer is not None)
 
     def _accept(self) -> None:
-        if self._offer:
+        if self._offer and self._offer.uncertainty:
+            self._editor.weight_by_uncertainty(self._offer.uncertainty)
+        elif self._offer:
             self._session.edit(self._offer.action, spec=self._offer.spec)
 
     def _dismiss(self) -> None:

@@ -1,0 +1,113 @@
+"""A fit to a logarithm, written for the quantity itself: A·e^(kx), or a·x^b."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.data.formulas.syntax import Call, Name, parse
+from core.data.table import Table
+from core.model.design.stated import Clock, Stated
+from core.model.design.terms import Variable
+from core.model.equation import Equation, exponential_terms
+from core.model.estimate import Estimate, Status
+from core.model.statistics.uncertainty import stated_coefficients
+from core.wording import MINUS, number, quoted
+
+
+@dataclass(frozen=True)
+class Logarithm:
+    """A variable that is the logarithm of the column `of`, to the base e^`scale`."""
+
+    of: str
+    scale: float = 1.0
+
+
+@dataclass(frozen=True)
+class Factor:
+    """An input that is in one term alone, as e^(k·x) or as x^b."""
+
+    # The index of its term, and what turns that coefficient into k or b.
+    term: int
+    scale: float
+    column: str
+    is_power: bool
+    clock: Clock | None
+
+    def time_text(self, rate: float, digits: int = 4) -> str:
+        """The half-life or doubling time at this k: "5.27 years"."""
+        time = math.log(2) / abs(rate) if rate else math.inf
+        return number(time, digits) + (f" {self.clock.unit}s" if self.clock else "")
+
+
+def logarithm_in(table: Table, variable: Variable) -> Logarithm | None:
+    """Whether by the model's own option or by a formula column."""
+    if variable.log or variable.level is not None:
+        return Logarithm(variable.column) if variable.log else None
+    formula = table[variable.column].formula
+    match formula and parse(formula):
+        case Call(function="ln" | "log10" as function, operands=(Name(name=name),)):
+            return Logarithm(name, 1.0 if function == "ln" else math.log(10))
+    return None
+
+
+def logged_target(estimate: Estimate) -> Logarithm | None:
+    """None unless the fit has a natural form."""
+    terms = estimate.problem.terms
+    if terms.classes or estimate.status is Status.DIVERGED:
+        return None
+    return logarithm_in(estimate.problem.design.table, terms.target)
+
+
+def factors_of(estimate: Estimate) -> list[Factor]:
+    """The numeric inputs that have one rate or one exponent."""
+    design, target = estimate.problem.design, logged_target(estimate)
+    monomials = design.terms.monomials[design.terms.active]
+    mixed = {index for m in monomials if sum(p for _, p in m) > 1 for index, _ in m}
+    clocks, values, factors = Stated.of(design).clocks, stated_coefficients(estimate), []
+    for term, monomial in enumerate(monomials):
+        if target and monomial and monomial[0][0] not in mixed and math.isfinite(values[term]):
+            variable = design.terms.variables[index := monomial[0][0]]
+            if log := logarithm_in(design.table, variable):
+                factors.append(Factor(term, target.scale / log.scale, log.of, True, None))
+            elif variable.level is None:
+                clock = clocks.get(index)
+                factors.append(Factor(term, target.scale, variable.column, False, clock))
+    return factors
+
+
+def natural_form(estimate: Estimate, levels: Mapping[str, str] | None = None) -> Equation | None:
+    """As accurate as `equation_of`. None unless the target is a logarithm."""
+    if (target := logged_target(estimate)) is None:
+        return None
+    design = estimate.problem.design
+    logs = [logarithm_in(design.table, variable) for variable in design.terms.variables]
+    scales = np.array([log.scale if log else 0.0 for log in logs])
+    if (found := exponential_terms(estimate, target.scale, scales, levels or {})) is None:
+        return None
+    factor, powers, exponent = found
+    pieces = []
+    for index, value in powers.items():
+        log = logs[index]
+        assert log is not None
+        pieces.append(f"{log.of}^({value})" if MINUS in value else f"{log.of}^{value}")
+    if exponent:
+        pieces.append(f"e^({Equation('', '', exponent)})")
+    return Equation(f"{target.of} ≈ ", "", ((factor, " · ".join(pieces)),))
+
+
+def time_name(rate: float) -> str:
+    return "Half-life" if rate < 0 else "Doubling time"
+
+
+def time_caption(estimate: Estimate) -> str:
+    """ "Half-life 5.27 years", if one numeric input has a rate. Otherwise ""."""
+    factors = factors_of(estimate)
+    factors = [each for each in factors if each.clock] or factors
+    if len(factors) != 1 or (factor := factors[0]).is_power:
+        return ""
+    if not (rate := factor.scale * float(stated_coefficients(estimate)[factor.term])):
+        return ""
+    unit = "" if factor.clock else f", in the units of {quoted(factor.column)}"
+    return f"{time_name(rate)} {factor.time_text(rate)}{unit}"

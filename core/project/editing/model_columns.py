@@ -1,0 +1,41 @@
+"""Formula columns that join the model in one step: a season, or weights from an uncertainty."""
+
+from dataclasses import replace
+
+from core.data.table import Kind
+from core.errors import FitError
+from core.model.design.seasons import Season
+from core.model.design.uncertainties import WEIGHTS_NAME, weights_formula
+from core.present.table_use import Role
+from core.project.document import Document
+from core.project.editing.changes import Change
+from core.project.editing.formulas import add_formula
+from core.wording import quoted
+
+
+def add_season(document: Document, date: str, season: Season) -> Change:
+    name = season.column_name
+    name = f"{name} of {date}" if name in document.table else name
+    return replace(
+        add_formula(document, name, season.formula(date), Role.INPUT), label="Add season"
+    )
+
+
+def weight_by_uncertainty(document: Document, uncertainty: str) -> Change:
+    """Weight each row by 1/σ², on the scale that is fitted. σ stops being an input."""
+    spec = document.spec
+    if document.table[uncertainty].kind is not Kind.NUMBER or spec.target in (None, uncertainty):
+        raise FitError(
+            f"{quoted(uncertainty)} cannot be the uncertainty. That is a column of numbers beside "
+            "the target."
+        )
+    assert spec.target is not None
+    formula = weights_formula(uncertainty, spec.target, log_target=spec.log_target)
+    name = WEIGHTS_NAME + " of ln" * spec.log_target
+    freed = replace(document, spec=replace(spec.without(uncertainty), weights=None))
+    return replace(add_formula(freed, name, formula, Role.WEIGHTS), label="Weight by 1/σ²")
+
+
+def with_change(document: Document, change: Change) -> Document:
+    table = change.edit.apply(document.table)[0] if change.edit else document.table
+    return replace(document, table=table, **change.fields)
