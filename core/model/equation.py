@@ -112,7 +112,7 @@ def exponential_terms(
 
     `logs` has ln(base) for each variable that is a logarithm, and 0 for the others. Returns the
     leading factor, the exponent of each such variable's column, and the terms that stay in the
-    exponent of e. None if the factor is beyond the range of numbers.
+    exponent of e. None if a factor may be beyond the range of numbers.
     """
     terms, stated = estimate.problem.terms, Stated.of(estimate.problem.design)
     tolerance, round_off = (scale * each for each in _tolerances(estimate))
@@ -125,12 +125,13 @@ def exponential_terms(
         coef = _coef_at(estimate, stated, origins)
     values = _substituted(terms, scale * coef, levels)
     constant = values.pop((), 0.0)
-    if not abs(constant) < _LARGEST_EXPONENT:
-        return None
     bases: dict[Monomial, float] = {
         m: logs[m[0][0]] for m in values if len(m) == 1 and m[0][1] == 1 and logs[m[0][0]]
     }
     sizes = _sizes(list(values), (ranges - origins) / stated.units)
+    effects = [abs(value) * size for value, size in zip(values.values(), sizes, strict=True)]
+    if not abs(constant) + sum(effects) * bool(bases) < _LARGEST_EXPONENT:
+        return None
     divisors = [float(bases.get(monomial, 1.0)) for monomial in values]
     # An error in the factor, as a share of it, is an error in the logarithm.
     _, (factor, *texts) = _rounded(

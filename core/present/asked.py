@@ -12,6 +12,7 @@ from core.model.prediction.calibration import Calibration, calibrate, readable_i
 from core.model.prediction.coverage import Coverage
 from core.model.prediction.periods import MAX_PERIODS, Periods, next_periods, usual_periods
 from core.model.prediction.points import Point
+from core.model.problem import Problem
 from core.model.result import Result
 from core.present.tables.base import ReportTable
 from core.present.tables.calibration import calibration_table, parse_samples
@@ -20,7 +21,7 @@ from core.present.tables.periods import periods_table
 # Keys of `Document.view`. Projects save them, so they must not be renamed.
 MODE, PERIODS, SAMPLES = "predict.mode", "predict.periods", "predict.samples"
 READ, HELD = "predict.read", "predict.held"
-PERIODS_MODE = "periods"
+PERIODS_MODE, CALIBRATION_MODE = "periods", "calibration"
 
 
 @dataclass(frozen=True)
@@ -59,15 +60,15 @@ class Asked:
         periods = self.periods or usual_periods(result.problem)
         return next_periods(result, periods, level, self.point(coverage), coverage)
 
-    def input_to_read(self, result: Result) -> str:
-        readable = readable_inputs(result.problem)
+    def input_to_read(self, problem: Problem) -> str:
+        readable = readable_inputs(problem)
         return self.read if self.read in readable else next(iter(readable), "")
 
     def calibration(
         self, result: Result, level: float, coverage: Coverage
     ) -> tuple[Calibration, ReportTable]:
         samples, held = parse_samples(self.samples, result.problem), self.point(coverage)
-        held.pop(self.input_to_read(result), None)
+        held.pop(self.input_to_read(result.problem), None)
         found = calibrate(result, [values for _, values in samples], level, held)
         return found, calibration_table(found, [name for name, _ in samples])
 

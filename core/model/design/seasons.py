@@ -48,7 +48,12 @@ SEASONS = {
         Season("weekday", "Day of the week", "weeks", 7, 1, _numbered(_WEEKDAYS)),
         Season("month", "Month of the year", "years", _YEAR, _YEAR / 12, _numbered(MONTH_NAMES)),
         Season(
-            "quarter", "Quarter", "years", _YEAR, _YEAR / 4, _numbered(("Q1", "Q2", "Q3", "Q4"))
+            "quarter",
+            "Quarter of the year",
+            "years",
+            _YEAR,
+            _YEAR / 4,
+            _numbered(("Q1", "Q2", "Q3", "Q4")),
         ),
     )
 }

@@ -11,7 +11,7 @@ import numpy as np
 
 from core.arrays import Floats, Mask
 from core.data.table import Kind
-from core.model.design.seasons import level_name
+from core.model.design.seasons import level_name, season_inputs
 from core.model.design.stated import Clock, Stated
 from core.model.design.terms import Monomial, Terms, Variable
 from core.model.estimate import Estimate, Status
@@ -92,6 +92,7 @@ class _Narrator:
     def __init__(self, estimate: Estimate) -> None:
         self._terms = terms = estimate.problem.terms
         self._table = estimate.problem.design.table
+        self._seasons = season_inputs(self._table, estimate.problem.spec)
         clocks = Stated.of(estimate.problem.design).clocks
         self._clocks = {terms.variables[index].column: clock for index, clock in clocks.items()}
         # One variable for each input, and how each input takes part in powers and products.
@@ -209,9 +210,15 @@ class _Narrator:
     def _provided(self, variable: Variable) -> str:
         partners = list(self._partners[variable.column])
         conditions = [self._at_origin(partners)] if partners else []
-        if len(self._inputs) > 1 + len(partners):
+        # A date and its season cannot change one without the other.
+        seasons, name = self._seasons, variable.column
+        tied = {other for other, date in seasons.items() if date == name}
+        apart = ", apart from the season" * bool(tied - {*partners})
+        if seasons.get(name) in self._inputs.keys() - {*partners}:
+            tied, apart = {seasons[name]}, ", apart from the trend"
+        if self._inputs.keys() - {name, *partners, *tied}:
             conditions.append("the other inputs stay the same")
-        return f", if {' and '.join(conditions)}" if conditions else ""
+        return apart + (f", if {' and '.join(conditions)}" if conditions else "")
 
     def _at_origin(self, columns: list[str]) -> str:
         """The clause which says that these inputs have the values that make their terms zero."""

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from core.data.table import Kind
+from core.data.table import Kind, NameIndex
 from core.errors import FitError
 from core.model.design.seasons import Season
 from core.model.design.uncertainties import WEIGHTS_NAME, weights_formula
@@ -14,8 +14,8 @@ from core.wording import quoted
 
 
 def add_season(document: Document, date: str, season: Season) -> Change:
-    name = season.column_name
-    name = f"{name} of {date}" if name in document.table else name
+    is_taken = NameIndex(document.table.names).places(season.column_name)
+    name = season.label if is_taken else season.column_name
     return replace(
         add_formula(document, name, season.formula(date), Role.INPUT), label="Add season"
     )

@@ -8,7 +8,7 @@ from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QScrollArea, QSizePolicy, QWidget
 
 from core.data.cells import parse_entry
-from core.data.table import spell
+from core.data.table import Kind, spell
 from core.errors import EditError
 from core.model.prediction.coverage import Coverage
 from core.model.prediction.forecast import range_text
@@ -41,7 +41,8 @@ class InputForm(QScrollArea):
     def show_inputs(self, coverage: Coverage, point: Mapping[str, object]) -> None:
         """Fill the fields from `point`, and with typical values where it has none."""
         self.coverage, self._values, self._faults = coverage, dict(coverage.typical), {}
-        levels = coverage.problem.terms.levels
+        table = coverage.problem.design.table
+        levels = {name for name in coverage.typical if table[name].kind is Kind.TEXT}
         for name in coverage.typical:
             value = point.get(name)
             if name in levels and isinstance(value, str):
@@ -75,7 +76,9 @@ class InputForm(QScrollArea):
         assert self.coverage is not None
         problem, field, value = self.coverage.problem, self._fields[name], self._values[name]
         if isinstance(field, QComboBox):
-            known = dict.fromkeys((*problem.terms.levels[name], str(value)))
+            known = dict.fromkeys(
+                (*(problem.terms.levels.get(name) or problem.design.table.levels(name)), str(value))
+            )
             offer(field, [(each, each) for each in known], value)
             return
         kind = problem.design.table[name].kind

@@ -10,6 +10,7 @@ from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QWidget
 
 from core.data.atomic import refuse_overwriting
+from core.data.formulas.sources import source_columns
 from core.export.predictions import PredictedRows
 from core.model.prediction.coverage import Coverage
 from core.model.prediction.forecast import forecast
@@ -103,8 +104,10 @@ class RowsPage(QWidget):
             return "Stopped. Paste the rows or choose the file again to continue."
         if has_rows or (self._source.text() and not self._rows.is_current):
             return "Predicting…"
+        document = self._session.document
+        needed = source_columns(document.table, document.spec.features)
         return (
-            f"Paste rows or choose a file with {listed(self._session.document.spec.features)}. "
+            f"Paste rows or choose a file with {listed(needed)}. "
             "Columns are matched by name, in any order, and all are kept as you wrote them."
         )
 

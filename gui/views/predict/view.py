@@ -1,9 +1,10 @@
-"""The Predict tab: type one row's inputs, or bring many rows."""
+"""The Predict tab: one row, many rows, the next periods, or x read from y."""
 
 from collections.abc import Callable, Mapping
 from itertools import zip_longest
+from typing import NamedTuple
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtWidgets import (
     QCheckBox,
     QGridLayout,
@@ -12,15 +13,20 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from core.data.formulas.sources import source_columns
+from core.model.prediction.calibration import readable_inputs
 from core.model.prediction.coverage import Coverage
 from core.model.prediction.forecast import Forecast, caveat_of, forecast_one
+from core.model.prediction.periods import time_column
 from core.model.result import Result
+from core.present.asked import CALIBRATION_MODE, MODE, PERIODS_MODE
 from core.present.tables.predictions import headline, interval_texts, level_text, point_table
 from gui.app.context import Context, View
 from gui.app.session import FITTING
 from gui.app.view_keys import ANSWER_HIDDEN, BANDS, PREDICT_INPUTS, PREDICT_LEVEL
 from gui.views.common.caveat import CaveatNotice
 from gui.views.common.latest import Latest
+from gui.views.predict.asked import CalibrationPage, PeriodsPage
 from gui.views.predict.form import InputForm, Point
 from gui.views.predict.rows import RowsPage
 from gui.widgets.basics import (
@@ -41,17 +47,31 @@ from gui.widgets.report_table import copy_table
 _LEVELS = (0.5, 0.8, 0.9, 0.95, 0.99, 0.999)
 # With up to this many terms, one prediction takes a millisecond or two.
 _QUICK_TERMS = 40
+# The key, the name and the tip of each page.
+_MODES = (
+    ("one", "One row", "Type the inputs."),
+    ("many", "Many rows", "Paste rows, or choose a file."),
+    (PERIODS_MODE, "Next periods", "Forecast the periods that follow the data."),
+    (CALIBRATION_MODE, "Read x from y", "Find the input that gives a measured value."),
+)
+_KEYS = [key for key, _, _ in _MODES]
+
+
+class _Prepared(NamedTuple):
+    coverage: Coverage
+    # Which of the pages that not every model has suit this one.
+    modes: list[str]
 
 
 class PredictTab(View):
-    view_keys = (PREDICT_INPUTS, PREDICT_LEVEL, BANDS, ANSWER_HIDDEN)
+    view_keys = (MODE, PREDICT_INPUTS, PREDICT_LEVEL, BANDS, ANSWER_HIDDEN)
 
     def __init__(self, context: Context, make_plot: Callable[[], QWidget]) -> None:
         """`make_plot` gives a copy of the fit view, so that the mark is in sight."""
         super().__init__(context)
         self._make_plot = make_plot
         self.plot: QWidget | None = None
-        self._coverage = Latest[Coverage](self, self.session.worker, None)
+        self._coverage = Latest[_Prepared](self, self.session.worker, None)
         self._forecast = Latest[Forecast](self, self.session.worker, None)
         # What the form holds, and what was last stored in the document.
         self._point: Point = {}
@@ -61,16 +81,22 @@ class PredictTab(View):
         self._marks_typing = True
         self.rows, self._caveat = RowsPage(context), CaveatNotice(context)
         self._pages = QStackedWidget()
-        tips = {"One row": "Type the inputs.", "Many rows": "Paste rows, or choose a file."}
-        modes = segments(self, tips)
+        self._modes = modes = segments(self, {name: tip for _, name, tip in _MODES})
         modes.idToggled.connect(self._switch)
+        # Built when they are first shown.
+        self.asked: dict[str, PeriodsPage | CalibrationPage] = {}
         self._level = choice("Level", tip="How often such intervals contain the true value.")
         self._level.setMinimumContentsLength(5)
         self._level.activated.connect(self._set_level)
         self._pages.addWidget(self._one_row_page())
         self._pages.addWidget(scrolling(column(self.rows)))
-        top = row(*modes.buttons(), None, label("Level", "muted"), self._level)
+        top = QWidget()
+        top.setLayout(row(*modes.buttons(), None, label("Level", "muted"), self._level))
         self.setLayout(column(top, self._caveat, (self._pages, 1), spacing=8))
+        for widget in (top, self._typical, self._plot_choices) if context.bare else ():
+            widget.hide()
+        for key in (PERIODS_MODE, CALIBRATION_MODE):
+            modes.button(_KEYS.index(key)).hide()
         for source in (self._coverage, self._forecast, self.rows):
             source.changed.connect(self.invalidate)
         self.session.opened.connect(self._forget)
@@ -109,14 +135,17 @@ class PredictTab(View):
         self._bands.clicked.connect(self._set_bands)
         tip = "Go back to the middle value, or the commonest level, of each input."
         self._typical = button("Typical values", self._reset, tip, "link")
-        self._plot_slot = column()
+        self._plot_slot, self._plot_choices = column(), QWidget()
+        self._plot_choices.setLayout(
+            row(label("On the plot:", "muted"), self._mark, self._bands, None, spacing=10)
+        )
         answer = column(
             row((self._answer, 1), self._typical, self._copy),
             intervals,
             self._notice_box,
             self._notes,
             (self._plot_slot, 1),
-            row(label("On the plot:", "muted"), self._mark, self._bands, None, spacing=10),
+            self._plot_choices,
         )
         self._plot_slot.addStretch()
         # The form scrolls by itself, so it stays out of the area that scrolls in a small window.
@@ -139,16 +168,21 @@ class PredictTab(View):
         offer(self._level, [(level_text(each), each) for each in sorted({*_LEVELS, level})], level)
         self._bands.setChecked(session.view(BANDS, False))
         # Bands lie around a line, which is what the plot of a single input shows.
-        self._bands.setVisible(self._bands.isChecked() or len(snapshot.document.spec.inputs) == 1)
+        self._bands.setVisible(self._bands.isChecked() or self._has_one_input)
         result, coverage, absent = snapshot.result, None, self.session.why_no_result
         if result is not None:
             self._coverage.want(result.problem, lambda: _prepared(result))
             if session.hides(result):
                 absent = "The answer is hidden."
             elif self._coverage.is_current and not session.is_stale:
-                coverage, absent = self._coverage.value, self._coverage.error
-        self._show_caveat(result)
-        if self._pages.currentIndex():
+                prepared, absent = self._coverage.value, self._coverage.error
+                coverage = prepared and prepared.coverage
+        mode = self._show_mode()
+        # The other pages give the caveat with their numbers.
+        self._show_caveat(None if mode in self.asked and not self.context.bare else result)
+        if mode in self.asked:
+            return
+        if mode == "many":
             self.rows.show_for(result, coverage, level, absent)
         elif result is None or coverage is None:
             self._show_answer(None, absent, is_waiting=absent == FITTING)
@@ -157,6 +191,28 @@ class PredictTab(View):
             if self.plot is None:
                 # Built together with the form, it would hold up the window.
                 QTimer.singleShot(0, self, self._add_plot)
+
+    @property
+    def _has_one_input(self) -> bool:
+        document = self.session.snapshot.document
+        return len(source_columns(document.table, document.spec.features)) == 1
+
+    def _show_mode(self) -> str:
+        """Offer the pages that suit the model. One that is on show stays, and says why not."""
+        mode = self.session.view(MODE, "")
+        mode = mode if mode in _KEYS else _KEYS[0]
+        suitable = self._coverage.value.modes if self._coverage.value else ()
+        for key, page in ((PERIODS_MODE, PeriodsPage), (CALIBRATION_MODE, CalibrationPage)):
+            self._modes.button(_KEYS.index(key)).setVisible(key == mode or key in suitable)
+            if key == mode and key not in self.asked:
+                self.asked[key] = page(self.context)
+                self._pages.addWidget(self.asked[key])
+        with QSignalBlocker(self._modes):
+            self._modes.button(_KEYS.index(mode)).setChecked(True)
+        shown = self.asked.get(mode) or self._pages.widget(_KEYS.index(mode))
+        assert shown is not None
+        self._pages.setCurrentWidget(shown)
+        return mode
 
     def _show_one(self, result: Result, coverage: Coverage, level: float) -> None:
         stored = self.session.document.prediction_inputs
@@ -189,7 +245,7 @@ class PredictTab(View):
         notice = "" if is_waiting else notice or (found and found.row_notes[0]) or ""
         self._notice.setText(notice)
         self._notice_box.setVisible(bool(notice))
-        self._copy.setVisible(has_value)
+        self._copy.setVisible(has_value and not self.context.bare)
         lines = interval_texts(found) if found else []
         for (title, ends), line in zip_longest(self._intervals, lines):
             title.setVisible(line is not None)
@@ -222,10 +278,9 @@ class PredictTab(View):
 
     def _switch(self, index: int, is_on: bool) -> None:
         if is_on:
-            self._pages.setCurrentIndex(index)
-            if index:
+            self.session.set_view(MODE, _KEYS[index])
+            if _KEYS[index] == "many":
                 self.rows.setFocus()
-            self.invalidate()
 
     def _set_level(self) -> None:
         self.session.set_view(PREDICT_LEVEL, self._level.currentData())
@@ -239,8 +294,10 @@ class PredictTab(View):
         self._forecast.clear()
 
 
-def _prepared(result: Result) -> Coverage:
+def _prepared(result: Result) -> _Prepared:
     """Intervals need SciPy, which takes half a second to load: better here, on the worker."""
     import scipy.special  # noqa: F401
 
-    return Coverage.of(result.problem)
+    problem = result.problem
+    suits = {PERIODS_MODE: time_column(problem), CALIBRATION_MODE: readable_inputs(problem)}
+    return _Prepared(Coverage.of(problem), [mode for mode, found in suits.items() if found])

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 import core
 from core.model.equation import equation_of, unknown_equation
+from core.present.natural_form import natural_form
 from main import main
 
 POWERS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
@@ -19,14 +20,18 @@ POWERS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
 def worked_out(equation, frame):
     """The right-hand side for each row, as someone would get it from the text alone."""
     code = re.split(" ≈ |(?<=\\)) = ", str(equation))[1].replace("−", "-").replace("·", "*")
+    code = re.sub(r"\((\w+)s since ([^)]+)\)", r"since('\1', '\2')", code)
+    code = code.replace("e^(", "exp(").replace("^", "**")
     code = re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹]+", lambda m: "**" + m[0].translate(POWERS), code)
     code = re.sub(r"(\w+)\[(\w+)\]", r"(\1 == '\2')", code)
     names = {"ln": np.log, "σ": lambda z: 1 / (1 + np.exp(-z))}
-    for name, column in frame.items():
-        is_date = column.dtype.kind == "M"
-        days = (column - pd.Timestamp(0)) / pd.Timedelta(days=1) if is_date else column
-        names[name] = days.to_numpy()
-    return eval(code, names)
+
+    def since(unit, start):
+        days = (frame.day - pd.Timestamp(start)) / pd.Timedelta(days=1)
+        return days.to_numpy() / {"hour": 1 / 24, "day": 1, "month": 30.4375, "year": 365.25}[unit]
+
+    names |= {"since": since, "exp": np.exp}
+    return eval(code, names | {name: column.to_numpy() for name, column in frame.items()})
 
 
 def fitted(result, frame):
@@ -39,6 +44,9 @@ def assert_reproduces(result, frame):
     allowed = max(np.sqrt(result.mse) / 20, 1e-10 * fit.std(), 1e-14 * np.abs(fit).max())
     equation = equation_of(result)
     assert np.abs(worked_out(equation, frame) - fit).max() <= allowed, str(equation)
+    if result.problem.terms.target.log and (natural := natural_form(result)):
+        error = np.abs(np.log(worked_out(natural, frame)) - fit).max()
+        assert error <= max(allowed, 1e-13), str(natural)
 
 
 @settings(max_examples=150, derandomize=True, deadline=None)
@@ -61,7 +69,10 @@ def assert_reproduces(result, frame):
             {"weights": "z"},
             {"features": ["x", "z"], "interactions": [("x", "z")]},
             {"features": ["x", "g"], "interactions": [("x", "g")]},
+            {"log": ["x", "y"]},
             {"features": ["day"]},
+            {"features": ["day", "g"], "interactions": [("day", "g")], "lasso": 0.001},
+            {"features": ["day", "z"], "log": ["y", "z"]},
             {"solver": "batch", "epochs": 30},
         ]
     ),

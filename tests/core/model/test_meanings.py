@@ -109,7 +109,7 @@ def test_interactions():
 
 def test_dates():
     assert told(3 + 2 * x, ["day"]) == {
-        "Intercept": "Where day is 1 January 1970, the predicted y is 3.",
+        "Intercept": "Where day is 2 January 1970, the predicted y is 5.",
         "day": "When day is 1 day later, the predicted y is 2 higher.",
     }
     assert told(ROWS.day + pd.to_timedelta(x, "D"), ["x"])["x"].endswith("is 2 days later.")
@@ -118,6 +118,6 @@ def test_dates():
 def test_many_inputs_are_summed_up():
     found = told(9 + x, ["x", "z", "g", "h", "day"], log=["z"])["Intercept"]
     assert found == (
-        "Where every input is 0 (1 if logged, 1 January 1970 if a date, the baseline if a "
+        "Where every input is 0 (1 if logged, 2 January 1970 for day, the baseline if a "
         "category), the predicted y is 9."
     )

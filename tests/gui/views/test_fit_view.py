@@ -264,7 +264,7 @@ def test_dates_are_written_as_dates_and_a_logged_target_straightens(app, view):
     assert dict(view.plot.axes["bottom"]._tickLevels[0])[18628].endswith("2021")
     (curve,) = view.plot.marks.curves
     assert curve.y == pytest.approx((curve.x - 18262) / 600)
-    assert "days since 1 January 1970" in view.equation.text
+    assert "(months since 2020-01-01)" in view.equation.text
 
 
 def test_a_diverged_run_leaves_the_axes_alone(app, view):

@@ -1,0 +1,187 @@
+"""The pages "Next periods" and "Read x from y": a few controls, a plot and a table."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QLayout, QPlainTextEdit, QSpinBox
+
+from core.errors import SpringlineError
+from core.model.prediction.calibration import readable_inputs
+from core.model.prediction.coverage import Coverage
+from core.model.prediction.periods import time_column
+from core.model.result import Result
+from core.present.asked import HELD, PERIODS, READ, SAMPLES, Asked
+from core.present.plots.asked import CurvePicture, calibration_picture, forecast_picture
+from core.present.tables.base import ReportTable
+from core.present.tables.periods import periods_table
+from gui.app.context import Context
+from gui.app.view_keys import PREDICT_LEVEL
+from gui.views.common.result import ResultView
+from gui.views.predict.form import InputForm
+from gui.views.predict.plot import CurvePlot
+from gui.widgets.basics import ElidedLabel, column, described, framed, label, row, scrolling
+from gui.widgets.choices import choice, offer
+from gui.widgets.report_table import ReportTableView
+
+_MOST_PERIODS = 1000
+_PLOT_SHARE = 0.56
+
+
+@dataclass(frozen=True, eq=False)
+class Answer:
+    coverage: Coverage
+    # The same for only the inputs that are held.
+    held: Coverage | None = None
+    picture: CurvePicture | None = None
+    table: ReportTable | None = None
+    error: str = ""
+
+
+class _AskedPage(ResultView[Answer]):
+    """A bare copy is the plot alone."""
+
+    view_keys = (PERIODS, SAMPLES, READ, HELD, PREDICT_LEVEL)
+
+    def __init__(self, context: Context, name: str) -> None:
+        super().__init__(context)
+        self._coverage: Coverage | None = None
+        self.form, self._held = InputForm(), label("With the other inputs held at:", "muted")
+        self.form.edited.connect(self._hold)
+        self._notice = described(label(wrap=True), f"{name} notice")
+        self._notice_box = framed(column(self._notice), "notice", (8, 5))
+        self.plot, self.table = CurvePlot(context, name), ReportTableView(context.look, None)
+        self.table.copied.connect(self.session.announced)
+
+    def _lay_out(self, controls: QLayout, *answers: CurvePlot | ReportTableView) -> None:
+        if self.context.bare:
+            self.body.setLayout(column(self._notice_box, (self.plot, 1)))
+            return
+        area = scrolling(column(*answers, None, spacing=8))
+        self.body.setLayout(column(controls, self._held, self.form, self._notice_box, (area, 1)))
+
+    def answer(self, asked: Asked, result: Result, coverage: Coverage, level: float) -> Answer:
+        raise NotImplementedError
+
+    def free_input(self, asked: Asked, result: Result) -> str | None:
+        """The one that is not held."""
+        raise NotImplementedError
+
+    def depends_on(self) -> tuple[Asked, float]:
+        return Asked.of(self.session.document.view), self.session.document.interval_level
+
+    def job(self, result: Result) -> Callable[[], Answer]:
+        (asked, level), known = self.depends_on(), self._coverage
+
+        def work() -> Answer:
+            is_known = known is not None and known.problem is result.problem
+            coverage = known if known and is_known else Coverage.of(result.problem)
+            free = self.free_input(asked, result)
+            others = {name: value for name, value in coverage.typical.items() if name != free}
+            held = replace(coverage, typical=others)
+            try:
+                return replace(self.answer(asked, result, coverage, level), held=held)
+            except SpringlineError as error:
+                return Answer(coverage, held, error=str(error))
+
+        return work
+
+    def present(self, content: Answer) -> None:
+        self._coverage, (asked, level) = content.coverage, self.depends_on()
+        if not self.context.bare:
+            self._show_form(content.held or content.coverage, asked)
+            self.table.show_or_hide(content.table)
+        self._say_fault(self.form.read()[1] or content.error)
+        self.plot.setVisible(content.picture is not None)
+        if content.picture:
+            self.plot.show_picture(content.picture, level)
+
+    def _show_form(self, held: Coverage, asked: Asked) -> None:
+        shown = self.form.coverage
+        is_same = shown and (shown.problem, shown.typical) == (held.problem, held.typical)
+        # Filling the fields again would undo what is being typed.
+        if not (is_same and self.form.isAncestorOf(self.focusWidget() or self)):
+            self.form.show_inputs(held, asked.held)
+        for widget in (self._held, self.form):
+            widget.setVisible(bool(held.typical))
+
+    def _say_fault(self, text: str) -> None:
+        self._notice.setText(text)
+        self._notice_box.setVisible(bool(text))
+
+    def _hold(self) -> None:
+        point, fault = self.form.read()
+        self._say_fault(fault)
+        self.session.set_view(HELD, {**self.depends_on()[0].held, **point})
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if not self.context.bare:
+            self.plot.setFixedHeight(max(round(_PLOT_SHARE * self.height()), self.look.px(200)))
+
+
+class PeriodsPage(_AskedPage):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context, "Forecast")
+        tip = "How many periods to forecast, at the spacing of the data."
+        self.periods = described(QSpinBox(minimum=1, maximum=_MOST_PERIODS), "Periods", tip)
+        self.periods.valueChanged.connect(lambda value: self.session.set_view(PERIODS, value))
+        controls = row(label("Next"), self.periods, label("periods"), (self.updating, 1))
+        self._lay_out(controls, self.plot, self.table)
+
+    def free_input(self, asked: Asked, result: Result) -> str | None:
+        return time_column(result.problem)
+
+    def answer(self, asked: Asked, result: Result, coverage: Coverage, level: float) -> Answer:
+        found = asked.forecast(result, level, coverage)
+        return Answer(coverage, None, forecast_picture(result, found), periods_table(found))
+
+    def present(self, content: Answer) -> None:
+        super().present(content)
+        usual = len(content.table.lines) if content.table else 1
+        if (wanted := self.depends_on()[0].periods or usual) != self.periods.value():
+            with QSignalBlocker(self.periods):
+                self.periods.setValue(wanted)
+
+
+class CalibrationPage(_AskedPage):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context, "Calibration")
+        tip = "One sample on each line, with spaces between its replicate readings."
+        self.samples = described(QPlainTextEdit(tabChangesFocus=True), "Measured values", tip)
+        self.samples.textChanged.connect(
+            lambda: self.session.set_view(SAMPLES, self.samples.toPlainText())
+        )
+        self.read = choice("Input to read")
+        self.read.activated.connect(lambda: self.session.set_view(READ, self.read.currentData()))
+        self._measured = ElidedLabel()
+        side = column(
+            self._measured, row(label("Read", "muted"), (self.read, 1)), self.updating, None
+        )
+        self._lay_out(row((side, 2), (self.samples, 3), spacing=12), self.table, self.plot)
+
+    def free_input(self, asked: Asked, result: Result) -> str | None:
+        return asked.input_to_read(result.problem)
+
+    def answer(self, asked: Asked, result: Result, coverage: Coverage, level: float) -> Answer:
+        found, table = asked.calibration(result, level, coverage)
+        picture = calibration_picture(result, found)
+        return Answer(coverage, None, picture, table if found.readings else None)
+
+    def present(self, content: Answer) -> None:
+        super().present(content)
+        asked, problem = self.depends_on()[0], content.coverage.problem
+        if asked.samples != self.samples.toPlainText():
+            with QSignalBlocker(self.samples):
+                self.samples.setPlainText(asked.samples)
+        names = readable_inputs(problem)
+        offer(self.read, [(n, n) for n in names], asked.input_to_read(problem))
+        if problem.terms.classes:
+            self._measured.setText("At the probability")
+            self.samples.setPlaceholderText("One on each line, such as 0.5")
+        else:
+            self._measured.setText(f"Measured {problem.terms.target.column}")
+            self.samples.setPlaceholderText(
+                "One sample on each line, with any replicates:\nA: 0.41 0.43"
+            )
+        self.samples.setFixedHeight(self.look.px(72))
