@@ -13,7 +13,7 @@ from core.present.runs import position_text, run_label
 from core.solvers.settings import SOLVERS
 from core.wording import number
 from gui.app.context import Context, View
-from gui.app.view_keys import ANSWER_HIDDEN
+from gui.app.view_keys import ANSWER_HIDDEN, FIT_TAB, TAB
 from gui.views.fit.keys import RANGE_KEY, SCORES_KEY
 from gui.views.playback.status import StatusLine
 from gui.widgets.basics import ElidedLabel, button, column, described, label, row, with_role
@@ -24,7 +24,7 @@ _WIDTH_FOR_A_LINE = 720
 
 
 class Footer(View):
-    view_keys = (ANSWER_HIDDEN, RANGE_KEY, SCORES_KEY)
+    view_keys = (ANSWER_HIDDEN, RANGE_KEY, SCORES_KEY, TAB)
 
     def __init__(
         self,
@@ -78,7 +78,10 @@ class Footer(View):
         name = run_label(training_state.plan) if training_state else name
         self.solver.setText(name)
         parts = [position_text(training_state)] if training_state else []
-        is_wanted = training_state or is_guess or self.session.view(SCORES_KEY, True)
+        # A lesson may ask for a score, so its steps show one only where the window does.
+        is_lesson = self.session.lesson is not None
+        is_elsewhere = is_lesson and self.session.view(TAB, FIT_TAB) != FIT_TAB
+        is_wanted = self.session.view(SCORES_KEY, True) and not is_elsewhere
         if result is not None and is_wanted and not self.session.hides(result):
             loss = loss_score(result)
             parts.append(f"{loss.name} {number(loss.value, steady=training_state is not None)}")
@@ -86,7 +89,9 @@ class Footer(View):
                 parts.append(f"Validation {number(without_rounding(held_out, result.problem))}")
             elif training_state is None and result.r2 is not None and result.r2 > -1000:
                 parts.append(f"R² {number(round(result.r2, 12))}")
-        instead = "No fit" if result is None else "B reveals the answer" * is_hidden
+        instead = (
+            "No fit" if result is None else "B reveals the answer" * (is_hidden and not is_lesson)
+        )
         self.position.setText(("    ".join(parts) or instead) + "  ")
         self._home.setVisible(bool(self.session.view(RANGE_KEY, {})))
         show_icon(self._run, "pause" if self.context.player.is_playing else "play", look)

@@ -3,9 +3,9 @@
 import math
 from string import ascii_uppercase
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QBoxLayout, QFrame
 
 from core.project.lessons.answers import key_text
 from core.project.lessons.goals import check_goal, goal_text
@@ -15,22 +15,22 @@ from gui.views.common.formatted import FormattedText
 from gui.widgets.basics import column, described, framed, label, row, scrolling, with_role
 from gui.widgets.diagrams import DIAGRAMS, Diagram
 
-# Notes of up to this many characters stand in a line or two above the views.
-_SHORT = 150
+# The most of the stage's height that text above the views takes.
+_BAND = 0.31
 _LEAST_SIZE, _GREATEST_SIZE = 12, 15
 # The area that a character takes, with the gaps between paragraphs, in squares of the type's size.
-_AREA = 1.1
+_AREA = 1.0
 _MARGIN = 10
 
 
 class Guidance(QFrame):
-    # `is_short` or `width_in` may have changed.
+    # Other text is on show, which may need another place.
     changed = Signal()
 
     def __init__(self, context: Context) -> None:
         super().__init__()
         self._session, self._look = context.session, context.look
-        self.title, self.position = label(role="heading", wrap=True), label(role="muted")
+        self.heading = described(label(role="muted", wrap=True), "Lesson and step")
         self.notes = described(label(wrap=True), "Notes")
         self.text = FormattedText(context, "Step")
         self.prompt = FormattedText(context, "Question", bold=True)
@@ -39,17 +39,19 @@ class Guidance(QFrame):
         self.outcome = FormattedText(context, "Outcome")
         self._texts = (self.text, self.prompt, self.choices, self.outcome)
         self._diagrams = {name: Diagram(name, self._look) for name in DIAGRAMS}
-        self._question = framed(column(self.prompt, self.choices, self.goal), "guide", (8, 8))
-        self._answer = framed(column(self.outcome), "notice", (8, 8))
-        self._heading = framed(column(self.title, self.position, spacing=0), "", (0, 0))
-        parts = (self._heading, self.notes, self.text, *self._diagrams.values())
-        self.area = scrolling(column(*parts, self._question, self._answer, None, spacing=10))
+        asked = column(self.prompt, self.choices, self.goal, None, spacing=2)
+        self._question = framed(asked, "guide", (8, 6))
+        self._answer = framed(column(self.outcome, None, spacing=0), "notice", (8, 6))
+        told = (self.heading, self.notes, self.text, *self._diagrams.values())
+        self._told = framed(column(*told, None), "", (0, 0))
+        self._parts = column(self._told, self._question, self._answer, None, spacing=10)
+        self.area = scrolling(self._parts)
         self.area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setLayout(row(self.area))
         self.setContentsMargins(_MARGIN, _MARGIN, _MARGIN // 2, _MARGIN)
         with_role(self, "card")
         self._shown: object = None
-        self._follows_outcome = False
+        self._follows_outcome = self._is_above = False
         self.area.verticalScrollBar().rangeChanged.connect(self._keep_outcome_in_view)
         self._session.document_changed.connect(self._update)
         self._session.lesson_changed.connect(self._update)
@@ -57,22 +59,31 @@ class Guidance(QFrame):
         self._look.changed.connect(self._choose_size)
         self._update()
 
-    @property
-    def is_short(self) -> bool:
-        notes = self._session.document.notes
-        return self._session.lesson is None and len(notes) <= _SHORT and "\n" not in notes
-
-    def width_in(self, whole: int) -> int:
+    def column_width(self, whole: int) -> int:
         """Its share of the stage's width. A diagram is never set smaller than the other text."""
-        diagrams = [
-            each.sizeHint().width() for each in self._diagrams.values() if not each.isHidden()
-        ]
-        least = max(diagrams, default=0) + 2 * _MARGIN + self._look.px(10)
-        return min(max(round(0.3 * whole), self._look.px(220), least), whole // 2)
+        shown = (each for each in self._diagrams.values() if not each.isHidden())
+        diagram = max((each.sizeHint().width() for each in shown), default=0)
+        least = max(self._look.px(220), diagram + 2 * _MARGIN + self._look.px(10))
+        return min(max(round(0.3 * whole), least), whole // 2)
 
-    def height_in(self, whole: int) -> int:
-        """The height of short notes that are given the stage's whole width."""
-        return self.notes.heightForWidth(whole - 4 * _MARGIN) + 2 * _MARGIN + self._look.px(4)
+    def place(self, room: QSize, *, is_above: bool) -> None:
+        """Become a band above the views, with the question beside the text, or else a column."""
+        self._is_above = is_above
+        ways = QBoxLayout.Direction
+        self._parts.setDirection(ways.LeftToRight if is_above else ways.TopToBottom)
+        for index in range(self._parts.count()):
+            self._parts.setStretch(index, int(is_above != (index == self._parts.count() - 1)))
+        self.setMinimumSize(0, 0)
+        self.setMaximumSize(room)
+        if not is_above:
+            self.setFixedWidth(self.column_width(room.width()))
+        else:
+            height = round(_BAND * room.height())
+            if self._session.lesson is None:
+                lines = self.notes.heightForWidth(room.width() - 4 * _MARGIN)
+                height = min(height, lines + 2 * _MARGIN + self._look.px(4))
+            self.setFixedHeight(height)
+        self._make_way()
 
     def release(self) -> None:
         """The reader is about to scroll, so the outcome no longer holds the page."""
@@ -90,11 +101,13 @@ class Guidance(QFrame):
         self._shown, question = shown, step.question if step else None
         self.notes.setText(session.document.notes)
         self.notes.setVisible(step is None)
-        self._heading.setVisible(step is not None)
+        self.heading.setVisible(step is not None)
         if lesson:
-            self.title.setText(lesson.title)
-            self.position.setText(f"Step {progress.position + 1} of {len(lesson.steps)}")
-        asked = (question.prompt, _choices(question)) if question else ("", "")
+            position = (
+                f"{progress.position + 1}\N{NO-BREAK SPACE}of\N{NO-BREAK SPACE}{len(lesson.steps)}"
+            )
+            self.heading.setText(f"{lesson.title} · {position}")
+        asked = (_prompt(question), _choices(question)) if question else ("", "")
         answer = _answer(question) if question and progress.shows_outcome else ""
         for widget, text in zip(
             self._texts, (step.text if step else "", *asked, answer), strict=True
@@ -113,6 +126,10 @@ class Guidance(QFrame):
         self._choose_size()
         self.changed.emit()
 
+    def _make_way(self) -> None:
+        """A band has room for two parts, so the answer takes the place of the text."""
+        self._told.setVisible(not self._is_above or self._answer.isHidden())
+
     def _show_goal(self) -> None:
         session, step = self._session, self._session.lesson_step
         question = step.question if step else None
@@ -120,8 +137,7 @@ class Guidance(QFrame):
         self.goal.setVisible(is_goal)
         if step and question and is_goal and not session.is_stale:
             found = check_goal(step, session.snapshot.document, session.snapshot)
-            goals = ", ".join(map(goal_text, question.goals))
-            self.goal.setText(f"Goal: {goals}.\n{'✓ Reached. ' * found.is_met}{found.text}")
+            self.goal.setText("✓ Reached. " * found.is_met + found.text)
 
     def _choose_size(self) -> None:
         """The largest type in which the step is likely to fit, with room for its answer."""
@@ -142,10 +158,15 @@ class Guidance(QFrame):
             bar.setValue(min(bar.maximum(), self._answer.y()))
 
 
+def _prompt(question: Question) -> str:
+    goals = ", ".join(map(goal_text, question.goals))
+    return question.prompt or (goals and f"Goal: {goals}.")
+
+
 def _choices(question: Question) -> str:
     """Lettered, so that a class can vote."""
     choices = question.choices if question.kind is QuestionKind.CHOICE else ()
-    return "\n".join(map("**{}**\N{EN SPACE}{}".format, ascii_uppercase, choices))
+    return "\n".join(map("**{}.**\N{EN SPACE}{}".format, ascii_uppercase, choices))
 
 
 def _answer(question: Question) -> str:

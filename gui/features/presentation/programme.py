@@ -20,6 +20,8 @@ _LARGE = tuple(key for key in TABS if key != FIT_TAB)
 _CARDS = (*_LARGE, FIT_TAB, *PANELS)
 # Older projects name a tab by its section.
 _FORMER_NAMES = {"neuron": "working", "cost": "working", "degrees": "validate"}
+# Notes of up to this many characters take a line or two.
+_SHORT = 150
 
 
 class Programme(QObject):
@@ -28,7 +30,7 @@ class Programme(QObject):
     def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)
         self._session = session
-        self._wants_empty_loss = self.is_narrow = False
+        self._wants_empty_loss = self._is_narrow = False
         self._told: object = None
         for changed in (session.document_changed, session.view_changed, session.lesson_changed):
             changed.connect(self._tell)
@@ -72,13 +74,20 @@ class Programme(QObject):
         return self.has_guidance and session.view(GUIDANCE, usual)
 
     @property
+    def has_text_above(self) -> bool:
+        """Text stands beside the cards, unless it is short or they need the width."""
+        notes = self._session.document.notes
+        is_short = self._session.lesson is None and len(notes) <= _SHORT and "\n" not in notes
+        return self.shows_guidance and (is_short or (self._is_narrow and len(self.cards) > 1))
+
+    @property
     def is_low(self) -> bool:
         """Whether the cards lack the height to stand one above another."""
-        return self._is_guessing
+        return self._is_guessing or self.has_text_above
 
     def set_narrow(self, is_narrow: bool) -> None:
-        """Whether the cards lack the width to stand side by side."""
-        self.is_narrow = is_narrow
+        """Whether a column of text would leave too little width for two cards."""
+        self._is_narrow = is_narrow
         self._tell()
 
     def can_toggle(self, name: str) -> bool:
@@ -131,10 +140,10 @@ class Programme(QObject):
 
     def _as_in_the_window(self) -> list[str]:
         session, tab, step = self._session, self.tab, self._session.lesson_step
-        # Above a working that is revealed in parts, the equation would give its end away.
+        # Above a working that is done in parts, the equation would give its end away.
         has_equation = {
             FIT_TAB: session.view(EQUATION_KEY, True),
-            "working": not session.view(REVEALED, 0),
+            "working": not (step or session.view(REVEALED, 0)),
         }.get(tab, False)
         beside = ["loss"] * (tab == FIT_TAB)
         if step:
@@ -153,16 +162,17 @@ class Programme(QObject):
     def _fits(self, names: set[str]) -> bool:
         large = names & {*_LARGE}
         is_text = large == {"working"} and self._session.view(SECTION, "") != "neuron"
-        if self.is_narrow:
-            most = 1 if large or self.is_low else 2
+        step, has_text = self._session.lesson_step, self.shows_guidance
+        if has_text and self._is_narrow and ((step and step.diagram) or (large and not is_text)):
+            most = 1
         elif large:
-            most = 2 + is_text - (self.is_low or self.shows_guidance)
+            most = 2 + (is_text and not (has_text or self._is_guessing))
         else:
-            most = 3 - (self.is_low and self.shows_guidance)
+            most = 3 - (has_text and self._is_guessing)
         return len(large) <= 1 and len(names & {*_CARDS}) <= most
 
     def _tell(self) -> None:
-        if self._told != (told := (self.shown, self.cards, self.is_low, self.is_narrow)):
+        if self._told != (told := (self.shown, self.cards, self.is_low, self.has_text_above)):
             self._told = told
             self.changed.emit()
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QChildEvent, QEvent, QObject, Qt, QTimer
+from PySide6.QtCore import QChildEvent, QEvent, QMargins, QObject, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QFont, QGuiApplication, QKeyEvent, QResizeEvent, QScreen
 from PySide6.QtWidgets import QBoxLayout, QDialog, QMainWindow, QSizePolicy, QWidget
 
@@ -34,7 +34,7 @@ from gui.widgets.look import Look
 # Together they make all text 20 px or more on the smallest screen.
 _LEAST_ZOOM, _LEAST_TYPE = 1.7, 12
 _REFERENCE_SIZE = (1024, 768)
-_SIDE_MARGIN = 14
+_MARGINS = QMargins(14, 10, 14, 8)
 # In less width than this, before the zoom, two plots do not stand side by side.
 _NARROW_WIDTH = 480
 _ACROSS, _DOWN = QBoxLayout.Direction.LeftToRight, QBoxLayout.Direction.TopToBottom
@@ -84,7 +84,7 @@ class Stage(QWidget):
         self.parameters = ParameterRow(context, ModelEditor(session))
         below = (self.parameters, self.guess_bar, self.footer)
         layout = column(self.cards["equation"], (self._middle, 1), *below)
-        layout.setContentsMargins(_SIDE_MARGIN, 10, _SIDE_MARGIN, 8)
+        layout.setContentsMargins(_MARGINS)
         layout.setSizeConstraint(layout.SizeConstraint.SetNoConstraint)
         self.setLayout(layout)
         self._covers_window = False
@@ -94,8 +94,8 @@ class Stage(QWidget):
         self._window_look.changed.connect(self._follow_theme)
         self.look.changed.connect(self._dress)
         self.programme.changed.connect(self._arrange)
-        self.guidance.changed.connect(self._share_room)
-        self.look.changed.connect(self._share_room)
+        self.guidance.changed.connect(self._measure)
+        self.look.changed.connect(self._measure)
         for changed in (session.snapshot_changed, session.view_changed, self.look.changed):
             changed.connect(self._show_guess)
             changed.connect(self.parameters.refresh)
@@ -117,7 +117,7 @@ class Stage(QWidget):
             super().keyPressEvent(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._share_room()
+        self._measure()
 
     def raise_curtain(self) -> None:
         wanted = preferences().value("presentation/display")
@@ -185,21 +185,19 @@ class Stage(QWidget):
     def _zoom(self, factor: float) -> None:
         self.look.set(zoom=min(max(self.look.zoom * factor, _LEAST_ZOOM), self.height() / 300))
 
-    def _share_room(self) -> None:
-        """Short notes stand above the views. Longer text stands beside them, to save height."""
-        guidance, width = self.guidance, self.width() - 2 * _SIDE_MARGIN
-        guidance.setMinimumSize(0, 0)
-        guidance.setMaximumSize(self.maximumSize())
-        self._middle.setDirection(_DOWN if guidance.is_short else _ACROSS)
-        if guidance.is_short:
-            guidance.setFixedHeight(guidance.height_in(width))
-        elif self.programme.shows_guidance:
-            guidance.setFixedWidth(taken := guidance.width_in(width))
-            width -= taken
-        self.programme.set_narrow(width < self.look.px(_NARROW_WIDTH))
+    def _measure(self) -> None:
+        width = self.size().shrunkBy(_MARGINS).width()
+        left = width - self.guidance.column_width(width)
+        self.programme.set_narrow(left < self.look.px(_NARROW_WIDTH))
+        self._place_guidance()
+
+    def _place_guidance(self) -> None:
+        is_above = self.programme.has_text_above
+        self._middle.setDirection(_DOWN if is_above else _ACROSS)
+        self.guidance.place(self.size().shrunkBy(_MARGINS), is_above=is_above)
 
     def _arrange(self) -> None:
-        self._share_room()
+        self._place_guidance()
         programme = self.programme
         shown, cards = programme.shown, programme.cards
         for side in (self._left, self._right):
@@ -216,12 +214,13 @@ class Stage(QWidget):
             card.setVisible(name in shown)
         is_row = programme.is_low and len(cards) > 2
         self._right.setDirection(_ACROSS if is_row else _DOWN)
-        self._cards.setDirection(_DOWN if programme.is_narrow else _ACROSS)
         shares = (62, 38)
         if is_row:
-            shares = (38, 70)
-        elif programme.is_narrow or (cards[0] == "loss" and not self._session.is_race):
-            shares = (50, 50)
+            shares = (36, 64)
+        elif cards[0] == "loss" and not self._session.is_race:
+            shares = (38, 62)
+        elif programme.shows_guidance and cards[0] == FIT_TAB and "table" not in cards:
+            shares = (52, 48)
         self._cards.setStretch(0, shares[0])
         self._cards.setStretch(1, shares[1] * (len(cards) > 1))
 

@@ -181,7 +181,7 @@ class PageView(QTextBrowser):
                 (bar, bar.value()) for bar in (self.verticalScrollBar(), self.horizontalScrollBar())
             ]
             self.setHtml(typeset.html)
-            if self._context.bare:
+            if self._context.bare and self.document().size().height() > self.viewport().height():
                 self._leave_room_below()
             # Asking for the size finishes the layout, so that the scroll position can be restored.
             self.document().size()

@@ -374,29 +374,29 @@ def test_a_clicker_walks_through_a_lesson_and_records_no_answer(app, stage):
 
     def click(key=Qt.Key_PageDown):
         press(app, stage, key)
-        return guidance.position.text()
+        return int(guidance.heading.text().split()[-3])
 
     assert guidance.text.toPlainText() == "Five flats." and "Yes" in guidance.choices.toPlainText()
     assert not guidance.outcome.isVisible() and "?" in stage.cards["equation"].text
-    assert click() == "Step 1 of 3" and "0.32" in stage.cards["equation"].text
+    assert click() == 1 and "0.32" in stage.cards["equation"].text
     assert guidance.outcome.toPlainText() == "Answer: B, Yes\nBy 0.32."
-    assert click(Qt.Key_PageUp) == "Step 1 of 3" and not guidance.outcome.isVisible()
-    assert [click(), click(), click()] == ["Step 1 of 3", "Step 2 of 3", "Step 2 of 3"]
+    assert click(Qt.Key_PageUp) == 1 and not guidance.outcome.isVisible()
+    assert [click(), click(), click()] == [1, 2, 2]
     page = stage.views["working"].school.reader.page
     assert [section.number for section in page] == [3, 5]
-    assert click() == "Step 3 of 3" and visible(stage) == ["equation", "fit", "loss", "guidance"]
+    assert click() == 3 and visible(stage) == ["equation", "fit", "loss", "guidance"]
     click()
     app.qtbot.waitUntil(lambda: app.player.step > 0)
     app.player.pause()
-    assert click() == "Step 3 of 3" and "end of the lesson" in stage.footer.coach.message.text()
-    assert click(Qt.Key_PageUp) == "Step 2 of 3"
+    assert click() == 3 and "end of the lesson" in stage.footer.coach.message.text()
+    assert click(Qt.Key_PageUp) == 2
     assert not app.session.document.progress.has_answers
 
 
 def test_a_goal_is_checked_on_the_stage(app, stage):
-    goal = Question(QuestionKind.GOAL, "Get close.", goals=(Goal("mse", 0.01),))
+    goal = Question(QuestionKind.GOAL, "", goals=(Goal("mse", 0.01),))
     app.open(started(Lesson("Flats", (Step(replace(with_view(), guess=(0, 0)), "Drag.", goal),))))
-    assert "MSE below 0.01" in stage.guidance.goal.text()
+    assert "MSE below 0.01" in stage.guidance.prompt.toPlainText()
     assert "Reached" not in stage.guidance.goal.text()
     app.session.adjust(guess=(0.4, 0.3))
     app.settle()
