@@ -92,6 +92,11 @@ def typeset(latex: str, size: float, colour: str) -> Picture:
     return Picture(svg.replace('"black"', f'"{colour}"'), wide, 2 * half_height)
 
 
+def _letters(text: str) -> float:
+    """Its width in digits."""
+    return len(text) - sum(map(text.count, " ().")) * 0.35 - text.count("\N{COMBINING MACRON}")
+
+
 def data_address(picture: Picture) -> str:
     return "data:image/svg+xml;base64," + base64.b64encode(picture.svg.encode()).decode()
 
@@ -125,7 +130,7 @@ class HtmlWriter:
 
     def _table_width(self, table: ReportTable, size: int, padding: int) -> float:
         columns = zip(*table.grid, strict=True)
-        letters = sum(max(len(shown(cell)) for cell in column) for column in columns)
+        letters = sum(max(_letters(shown(cell)) for cell in column) for column in columns)
         return _LETTER * self._px(size) * letters + 2 * self._px(padding) * len(table.headings)
 
     def _least_width(self, blocks: Iterable[Block]) -> float:
@@ -229,7 +234,7 @@ class HtmlWriter:
         """A table that is too wide is set tighter or, failing that, split by columns."""
         rows, columns = range(len(table.lines)), len(table.headings) - 1
         for amount in range(1, columns + 1):
-            ends = [1 + columns * place // amount for place in range(amount + 1)]
+            ends = [1 + math.ceil(columns * place / amount) for place in range(amount + 1)]
             parts = [table.part(rows, range(start, stop)) for start, stop in pairwise(ends)]
             for setting in (_ROOMY, _TIGHT):
                 if all(self._table_width(part, *setting) <= self.width for part in parts):

@@ -3,7 +3,7 @@
 import math
 from string import ascii_uppercase
 
-from PySide6.QtCore import QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame
 
@@ -19,7 +19,7 @@ from gui.widgets.diagrams import DIAGRAMS, Diagram
 _BAND = 0.31
 _LEAST_SIZE, _GREATEST_SIZE = 12, 15
 # The area that a character takes, with the gaps between paragraphs, in squares of the type's size.
-_AREA = 1.0
+_AREA = 0.9
 _MARGIN = 10
 
 
@@ -47,10 +47,14 @@ class Guidance(QFrame):
         self._parts = column(self._told, self._question, self._answer, None, spacing=10)
         self.area = scrolling(self._parts)
         self.area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setLayout(row(self.area))
-        self.setContentsMargins(_MARGIN, _MARGIN, _MARGIN // 2, _MARGIN)
+        layout = row(self.area)
+        layout.setContentsMargins(*[_MARGIN] * 4)
+        self.setLayout(layout)
         with_role(self, "card")
         self._shown: object = None
+        self._tallest = 0
+        for watched in filter(None, (self.area.widget(), self.area.viewport())):
+            watched.installEventFilter(self)
         self._follows_outcome = self._is_above = False
         self.area.verticalScrollBar().rangeChanged.connect(self._keep_outcome_in_view)
         self._session.document_changed.connect(self._update)
@@ -71,18 +75,18 @@ class Guidance(QFrame):
         self._is_above = is_above
         ways = QBoxLayout.Direction
         self._parts.setDirection(ways.LeftToRight if is_above else ways.TopToBottom)
-        for index in range(self._parts.count()):
-            self._parts.setStretch(index, int(is_above != (index == self._parts.count() - 1)))
+        has_long_text = len(self.text.source) > 2 * len(self.prompt.source + self.choices.source)
+        for index, share in enumerate(
+            (2 + 2 * has_long_text, 2, 2, 0) if is_above else (0, 0, 0, 1)
+        ):
+            self._parts.setStretch(index, share)
         self.setMinimumSize(0, 0)
         self.setMaximumSize(room)
         if not is_above:
             self.setFixedWidth(self.column_width(room.width()))
-        else:
-            height = round(_BAND * room.height())
-            if self._session.lesson is None:
-                lines = self.notes.heightForWidth(room.width() - 4 * _MARGIN)
-                height = min(height, lines + 2 * _MARGIN + self._look.px(4))
-            self.setFixedHeight(height)
+        self._tallest = round(_BAND * room.height())
+        self._fit_height()
+        self._choose_size()
         self._make_way()
 
     def release(self) -> None:
@@ -91,6 +95,18 @@ class Guidance(QFrame):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._choose_size()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Resize):
+            QTimer.singleShot(0, self, self._fit_height)
+        return False
+
+    def _fit_height(self) -> None:
+        if self._is_above:
+            width = self.area.viewport().width()
+            needed = self._parts.heightForWidth(width)
+            needed = needed if needed > 0 else self._parts.sizeHint().height()
+            self.setFixedHeight(min(needed + 2 * _MARGIN + self._look.px(3), self._tallest))
 
     def _update(self) -> None:
         session, step = self._session, self._session.lesson_step
@@ -148,7 +164,8 @@ class Guidance(QFrame):
         letters = len(step.text) + 70 + 300 * (step.diagram in DIAGRAMS)
         if question:
             letters += len(question.prompt + _choices(question) + _answer(question)) + 120
-        size = math.sqrt(self.width() * self.height() / (_AREA * letters)) / zoom
+        area = 0 if self._is_above else self.width() * self.height()
+        size = math.sqrt(area / (_AREA * letters)) / zoom
         for widget in self._texts:
             widget.set_size(min(max(int(size), _LEAST_SIZE), _GREATEST_SIZE))
 

@@ -22,6 +22,8 @@ _CARDS = (*_LARGE, FIT_TAB, *PANELS)
 _FORMER_NAMES = {"neuron": "working", "cost": "working", "degrees": "validate"}
 # Notes of up to this many characters take a line or two.
 _SHORT = 150
+# A table of up to this many rows is seen whole below a step's text.
+_FEW_ROWS = 8
 
 
 class Programme(QObject):
@@ -149,6 +151,9 @@ class Programme(QObject):
         if step:
             controls = {"loss": Control.LOSS, "landscape": Control.LANDSCAPE}
             beside = [name for name, control in controls.items() if control in step.controls]
+            is_small = session.table.row_count <= _FEW_ROWS
+            if Control.TABLE in step.controls and tab == FIT_TAB and is_small and not beside:
+                beside = ["table"]
         return [*["equation"] * has_equation, *beside, tab]
 
     def _fitting(self, names: list[str]) -> list[str]:
