@@ -11,6 +11,7 @@ PARTS = (
     "penalties",
     "describing",
     "outliers",
+    "bootstrap",
     "files",
     "window",
     "memory",
