@@ -1,5 +1,7 @@
 """Formulas, stacking and transposing, through the table's own widgets."""
 
+import re
+
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
@@ -137,3 +139,16 @@ def test_stacking_transposing_and_fitted_values_can_be_undone(app):
     for _ in range(3):
         app.session.undo_stack.undo()
     assert (app.session.table, app.session.document.spec) == (first.table, first.spec)
+
+
+def test_the_predict_tab_asks_for_the_source_columns(app):
+    x = np.array([1.0, 2, 4, 7])
+    app.open({"x": x, "y": 3 + x**2}, target="y", features=["s"], derive={"s": "x^2 - mean(x)"})
+    app.window.show_tab("predict")
+    app.settle()
+    field = app.find("x", QLineEdit)
+    field.selectAll()
+    app.qtbot.keyClicks(field, "5")
+    app.settle()
+    shown = [each.text() for each in app.window.findChildren(QLabel) if each.isVisible()]
+    assert any(re.search(r"\b28\b", text) for text in shown), shown
