@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from core.data.formulas.columns import first_error
 from core.data.formulas.sources import related_columns
 from core.data.table import Column, Kind, Table
 from core.errors import FitError
@@ -41,9 +42,11 @@ def with_candidates(
     def remaining() -> list[str]:
         return [name for name in others if name not in left_out]
 
-    check_roles(table, model(others))
+    broken = [name for name in others if name not in shaped and first_error(table, [name])]
+    check_roles(table, model([name for name in others if name not in broken]))
     related = related_columns(table, spec.target or "") - shaped.keys()
     barred = dict.fromkeys(related, "tied to the target by a formula") | dict(barred)
+    barred |= dict.fromkeys(broken, "a formula with an error")
     purposes = Purposes(table)
     reasons = {name: barred.get(name) or _why_useless(purposes, table[name]) for name in others}
     left_out = {name: why for name, why in reasons.items() if why}

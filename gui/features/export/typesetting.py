@@ -97,7 +97,10 @@ class PagedDocument:
         self._document = document = QTextDocument()
         self._handler = _VectorImageHandler(figures, width)
         document.setUseDesignMetrics(True)
-        document.setDefaultFont(look.font(text_size))
+        font = look.font(text_size)
+        # With ligatures, a search of the PDF for "fit" would miss it.
+        font.setFeature(QFont.Tag("liga"), 0)
+        document.setDefaultFont(font)
         document.documentLayout().registerHandler(
             QTextFormat.ObjectTypes.ImageObject.value, self._handler
         )

@@ -226,7 +226,7 @@ class TestClasses:
         assert panel.roc.found.auc == crossed.classification.auc
 
     def test_the_threshold_moves_the_matrix_and_the_dot(self, app, panel):
-        app.choose("Rows to judge", "Training rows")
+        app.choose("Rows to judge", "Fitted rows")
         p, yes = core.predict(core.fit(self.EXAM), self.EXAM).prediction, self.EXAM.passed == "yes"
         for _ in range(3):
             app.qtbot.keyClick(app.find("Threshold"), Qt.Key_PageUp)
