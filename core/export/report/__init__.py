@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from core.caching import cached_property
-from core.errors import FitError
+from core.data.table import Kind
+from core.errors import FitError, SpringlineError
 from core.export.interval_plot import interval_strips
 from core.export.report import audit
 from core.export.report.choices import ReportChoices, default_title
@@ -15,11 +16,12 @@ from core.model.diagnostics import Diagnostics
 from core.model.equation import equation_of
 from core.model.prediction.coverage import Coverage
 from core.model.prediction.forecast import forecast_one
-from core.model.prediction.intervals import variable_values
+from core.model.prediction.points import asked_columns
 from core.model.result import Result
 from core.model.selection.classification import THRESHOLD
 from core.model.selection.cross_validation import cross_validate
 from core.model.statistics.scores import scores
+from core.present.asked import calibration_asked, forecast_asked
 from core.present.plots.checks import CheckPlot, check_plots
 from core.present.tables import influence
 from core.present.tables.base import ReportTable, for_reading
@@ -87,15 +89,30 @@ class Report:
         return score_table(problem.terms, scores(result), crossed, result.loss)
 
     @cached_property
+    def forecast(self) -> ReportTable | None:
+        document = self.snapshot.document
+        return forecast_asked(self.result, document.view, document.interval_level)
+
+    @cached_property
     def predictions(self) -> list[ReportTable]:
         """What was set up on the Predict tab, as far as it still suits the model."""
+        document = self.snapshot.document
+        readings = calibration_asked(self.result, document.view, document.interval_level)
+        return list(filter(None, [self.forecast, readings, self._typed_row()]))
+
+    def _typed_row(self) -> ReportTable | None:
         document, problem = self.snapshot.document, self.result.problem
-        typed = document.prediction_inputs
-        if not typed or variable_values(problem.terms, typed) is None:
-            return []
-        point = {name: typed[name] for name in problem.spec.features}
-        found = forecast_one(self.result, point, document.interval_level, Coverage.of(problem))
-        return [point_table(found, point, problem.design.table)]
+        typed, names = document.prediction_inputs, asked_columns(problem)
+        if not typed or not typed.keys() >= set(names):
+            return None
+        point, table = {name: typed[name] for name in names}, problem.design.table
+        if any(isinstance(point[n], str) != (table[n].kind is Kind.TEXT) for n in names):
+            return None
+        try:
+            found = forecast_one(self.result, point, document.interval_level, Coverage.of(problem))
+        except SpringlineError:
+            return None
+        return point_table(found, point, table)
 
     def title(self, choices: ReportChoices) -> str:
         return choices.title.strip() or default_title(self.snapshot.document)

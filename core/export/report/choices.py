@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
+from core.present.asked import Asked
 from core.present.working.school import why_no_school_working
 from core.project.analysis import FitSnapshot
 from core.project.document import Document
@@ -32,7 +33,8 @@ def _has_school_working(snapshot: FitSnapshot) -> bool:
 
 
 def _has_predictions(snapshot: FitSnapshot) -> bool:
-    return bool(snapshot.document.prediction_inputs)
+    asked = Asked.of(snapshot.document.view)
+    return bool(snapshot.document.prediction_inputs or asked.wants_periods or asked.samples.strip())
 
 
 @dataclass(frozen=True)

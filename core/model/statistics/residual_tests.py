@@ -23,8 +23,8 @@ from core.model.strict_json import json_number
 SIGNIFICANCE = 0.05
 # The limits of R's `shapiro.test`, and of the exact p-value in `lmtest::dwtest`.
 _MOST_SHAPIRO_ROWS, _MOST_EXACT_ROWS = 5000, 99
-# Up to this many numbers in the design matrix, the tests take a few milliseconds.
-_MOST_QUICK_CELLS = 200_000
+# Up to this size, the tests take a few milliseconds.
+_MOST_QUICK_ROWS, _MOST_QUICK_TERMS = 20_000, 100
 # The name and the symbol of each test, by its key in the JSON.
 _NAMES = {
     "lack_of_fit": ("Lack of fit", "F"),
@@ -89,8 +89,8 @@ class ResidualTests:
     @classmethod
     def if_quick(cls, estimate: Estimate) -> "ResidualTests":
         """For a summary of the fit, which must not take longer than the fit did."""
-        problem = estimate.problem
-        if problem.qr.rows * len(problem.terms) <= _MOST_QUICK_CELLS or _why_no_tests(estimate):
+        rows, terms = estimate.problem.qr.rows, len(estimate.terms)
+        if (rows <= _MOST_QUICK_ROWS and terms <= _MOST_QUICK_TERMS) or _why_no_tests(estimate):
             return cls.of(estimate)
         return cls.withheld("For a table this large, `springline checks` runs these tests.")
 

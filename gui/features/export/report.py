@@ -23,6 +23,7 @@ from gui.features.export.subjects import PLOTS, ExportablePlot, NothingToDraw, d
 from gui.features.export.typesetting import Figures, PagedDocument, paper, text_width
 from gui.views.checks.plot import CheckPanel
 from gui.views.fit.keys import EQUATION_KEY
+from gui.views.predict.asked import PeriodsPage
 from gui.views.validate.classes import ROWS_KEY, THRESHOLD_KEY
 from gui.views.working.page import page_style
 from gui.widgets.basics import row
@@ -32,7 +33,7 @@ _TEXT_SIZE = 11
 # Plots are drawn this wide. A PDF scales them down to its text.
 _WIDTH = 820
 _HEIGHTS = {"fit": 460, "checks": 200, "influence": 240, "loss": 260, "landscape": 320}
-_HEIGHTS |= {"degrees": 280, "classes": 320, "penalty": 320}
+_HEIGHTS |= {"degrees": 280, "classes": 320, "penalty": 320, "forecast": 320}
 # The figure may become this low, if that makes the report one page.
 _LEAST_FIT_HEIGHT = 300
 _CHECK_PLOTS = {"checks": slice(2), "influence": slice(2, None)}
@@ -148,6 +149,10 @@ class ReportWriter:
             if report.checks.why_no_residuals:
                 return None
             plot = ExportablePlot("Checks", partial(_check_panels, report, _CHECK_PLOTS[key]))
+        elif key == "forecast":
+            if not (yield from self._renderer.compute(lambda: report.forecast)):
+                return None
+            plot = ExportablePlot("Forecast", PeriodsPage)
         else:
             plot = PLOTS[key]
         with suppress(NothingToDraw):
@@ -180,6 +185,7 @@ def _plots_for(report: Report, sections: list[str]) -> list[str]:
         "figure": ["fit"],
         "checks": ["checks"],
         "influence": ["influence"],
+        "predictions": ["forecast"],
         "validation": validation,
         "method": ["loss", "landscape"] if report.snapshot.training_state else [],
     }

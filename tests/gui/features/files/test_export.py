@@ -394,6 +394,18 @@ def test_the_report_has_the_typed_prediction_and_the_chosen_folds(user, tmp_path
     assert "2-fold" in text
 
 
+def test_the_report_has_the_forecast_the_readings_and_the_natural_form(user, tmp_path):
+    hours = np.arange(12.0)
+    counts = 900 * np.exp(-0.2 * hours + np.sin(hours**2) / 50)
+    user.app.open(pd.DataFrame({"Year": 2000 + hours, "N": counts}), target="N", log=["N"])
+    assert "<h2>Predictions" not in report(user, tmp_path / "a.html").read_text("utf-8")
+    user.session.set_view("predict.periods", 3)
+    user.session.set_view("predict.samples", "Vial: 400")
+    page = report(user, tmp_path / "b.html").read_text("utf-8")
+    for part in ("Half-life", "in the next 3 periods", 'alt="The forecast', ">2014<", ">Vial<"):
+        assert part in page
+
+
 def pdf_pages(path):
     text = subprocess.check_output(["pdftotext", "-layout", "-enc", "UTF-8", path, "-"]).decode()
     return [" ".join(page.split()) for page in text.split("\f")[:-1]]
