@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.polynomial import polynomial
 
 from core.arrays import Floats
 from core.data.table import Column, Kind, Table
@@ -106,7 +105,7 @@ class Truth:
         total = np.asarray(self.intercept)
         for each in self.inputs:
             x = inputs.get(each.name, (each.low + each.high) / 2)
-            total = total + polynomial.polyval(x, (0.0, *each.coefficients))
+            total = total + np.polyval([*reversed(each.coefficients), 0.0], x)
         return np.asarray(np.exp(-np.logaddexp(0, -total)) if self.is_binary else total)
 
     def coefficients(self, terms: Terms) -> Floats | None:

@@ -17,6 +17,7 @@ from core.sampling.bootstrap import bootstrapped
 from core.sampling.experiment import Experiment, Outcome
 from core.sampling.sources import FromTruth, Resampled, Shuffled
 from core.sampling.truth import TrueInput, Truth
+from main import main
 
 
 def table(rows=60, seed=0):
@@ -215,6 +216,22 @@ def test_tiny_and_perfect_tables_give_strict_json_without_warnings():
 def test_a_bad_number_is_refused(count):
     with pytest.raises(core.SpringlineError, match="whole number of resamples"):
         bootstrapped(core.fit(table()), count)
+
+
+def test_the_command_gives_the_numbers_of_python(tmp_path, capsys):
+    frame, path = table().round(3), tmp_path / "rows.csv"
+    frame.to_csv(path, index=False)
+    words = ["fit", str(path), "--target", "y", "--features", "a", "--bootstrap", "300"]
+    assert main([*words, "--seed", "7", "--json"]) == 0
+    found = json.loads(capsys.readouterr().out)["bootstrap"]
+    expected = core.fit(frame, "y", ["a"], bootstrap=300, seed=7).bootstrap
+    assert found["resamples"] == 300
+    np.testing.assert_allclose(found["std_errors"], expected.std_errors)
+    np.testing.assert_allclose(found["confidence_intervals"], expected.confidence_intervals)
+    assert main(words) == 0
+    assert "Bootstrap: 300 resamples, seed 0" in capsys.readouterr().out
+    assert main([*words, "--stream"]) != 0
+    assert "bootstrap needs all the rows" in capsys.readouterr().err
 
 
 def test_a_streamed_file_is_refused_by_name():

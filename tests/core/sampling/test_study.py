@@ -13,6 +13,7 @@ from scipy import stats
 
 import core
 from core.present.plots.sampling import SamplingChoices, Study
+from core.present.tables.bootstrap import bootstrap_table
 from core.project.sources.generator import Recipe, generate
 from core.sampling.truth import TrueInput, Truth
 
@@ -143,6 +144,9 @@ def test_a_trend_is_charted_in_the_unit_that_results_show():
     picture = Study(result.problem, None, SamplingChoices()).picture(200)
     assert picture.chart.label == "Coefficient of Date (per month)"
     assert picture.figures["sd"] == pytest.approx(result.bootstrap.std_errors[1] * 365.25 / 12)
+    assert bootstrap_table(result, result.bootstrap).cell(1, 2) == pytest.approx(
+        picture.figures["sd"]
+    )
 
 
 @pytest.mark.parametrize("seed", range(30))
