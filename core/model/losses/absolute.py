@@ -6,6 +6,7 @@ import numpy as np
 
 from core.arrays import Floats
 from core.model.losses.base import Loss, Weights, weighted
+from core.model.losses.huber import DELTA_PER_MEDIAN
 
 
 class AbsoluteLoss(Loss):
@@ -37,11 +38,11 @@ class AbsoluteLoss(Loss):
         return weight if z > y else -weight if z < y else 0.0
 
     def row_weights(self, z: Floats, y: Floats | float, weights: Weights = 1.0) -> Floats:
-        """Every row pulls alike, so 1 / |r| has no scale. The median residual supplies one."""
+        """Every row pulls alike, so 1 / |r| has no scale. Huber's δ supplies one."""
         sizes = np.abs(z - y)
         # The fit passes through some rows, and their residuals say nothing about the spread.
         misses = sizes[sizes > 1e-12 * (np.abs(z) + np.abs(y))]
-        typical = float(np.median(misses)) if len(misses) else 1.0
+        typical = DELTA_PER_MEDIAN * float(np.median(misses)) if len(misses) else 1.0
         return np.asarray(typical / np.maximum(sizes, typical))
 
     @property

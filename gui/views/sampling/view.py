@@ -120,9 +120,8 @@ class SamplingTab(View):
 
     def _ask(self) -> None:
         if self._study and self._frames:
-            self._work.want(
-                (self._study, self._frames[0]), partial(self._study.picture, self._frames[0])
-            )
+            count = self._frames[0]
+            self._work.want((self._study, count), partial(self._study.picture, count))
             if self._work.is_current:
                 self._arrive()
 
@@ -158,7 +157,7 @@ class SamplingTab(View):
         self._why_no_chart.setText(picture.sentence)
         self._why_no_chart.setVisible(chart is None)
         self.title.setText(picture.title)
-        self.summary.setText(picture.summary or " ")
+        self.summary.setText(picture.summary or (" " if picture.count else "Press Draw 1"))
         self.sentence.setText(picture.sentence)
         self.sentence.setVisible(chart is not None)
         self.notes.setText(" ".join(picture.notes[:_MOST_NOTES]))

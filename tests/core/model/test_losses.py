@@ -191,6 +191,7 @@ def test_a_robust_fit_names_its_outliers_and_the_least_squares_fit(key):
     result = fit(frame, loss=key, weights="w", ridge=1e-4)
     assert result.row_weights[:6].max() < 0.1 < result.row_weights[6:].min()
     assert result.row_weights.max() == 1
+    assert (result.row_weights[6:] == 1).mean() > 0.7
     ordinary = fit(frame, weights="w")
     assert_allclose(result.least_squares_fit.coefficients, ordinary.coefficients)
     assert ordinary.least_squares_fit is ordinary.row_weights is None

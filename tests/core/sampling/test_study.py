@@ -15,6 +15,7 @@ import core
 from core.present.plots.sampling import SamplingChoices, Study
 from core.present.tables.bootstrap import bootstrap_table
 from core.project.sources.generator import Recipe, generate
+from core.project.storage.project_file import load_project, save_project
 from core.sampling.truth import TrueInput, Truth
 
 LINE = Truth("y", 3.0, (TrueInput("x", (2.0,)),), 2.5)
@@ -124,6 +125,12 @@ def test_generated_data_keeps_the_function_and_the_scatter_that_made_it():
     again = frame_of(truth.table(20_000))
     assert again.x1.corr(again.x2) == pytest.approx(0.6, abs=0.02)
     assert all(stats.ks_2samp(frame[name], again[name]).pvalue > 0.001 for name in frame)
+
+
+def test_a_project_keeps_the_true_function(tmp_path):
+    document, path = generate(Recipe(inputs=2, curvature=1)), tmp_path / "made.springline"
+    save_project(document, path)
+    assert load_project(path).truth == document.truth
 
 
 def test_a_truth_that_does_not_describe_the_model_gives_way_to_resampling():
