@@ -7,6 +7,7 @@ import numpy as np
 
 from core.arrays import Floats, Mask
 from core.caching import cached_property
+from core.model.algebra.qr_factor import lengths
 from core.model.losses.base import Loss, weighted
 from core.model.losses.huber import DELTA_PER_MEDIAN, HuberLoss
 from core.model.objective.huber import FEW_ROWS, REWEIGHTING_ROUNDS
@@ -57,10 +58,13 @@ class BatchFit:
         inverses = np.linalg.inv(
             np.where(self.is_sound[:, None, None], self._hessians, np.eye(size))
         )
-        variances = ((self._to_coef @ inverses) * self._to_coef).sum(axis=2)
+        # Directions of unit length keep tiny and huge coefficients from under- or overflowing.
+        units = lengths(self._to_coef.T)
+        directions = self._to_coef / units[:, None]
+        errors = units * np.sqrt(((directions @ inverses) * directions).sum(axis=2))
         if self._loss.is_binary:
-            return np.asarray(np.sqrt(variances / self._batch.weights.sum(axis=1, keepdims=True)))
-        return np.asarray(np.sqrt(variances * self.losses[:, None] / (rows - size or np.nan)))
+            return np.asarray(errors / np.sqrt(self._batch.weights.sum(axis=1, keepdims=True)))
+        return np.asarray(errors * np.sqrt(self.losses[:, None] / (rows - size or np.nan)))
 
     def _minimise(self, start: Floats) -> Floats:
         fit = np.tile(start, (len(self._shares), 1))

@@ -16,6 +16,7 @@ from core.sampling.truth import Truth
 _TEST_ROWS = 400
 # The test inputs stay the same whatever the samples' seed.
 _TEST_SEED = 2**32
+_CHANCE = 3.0
 _CELLS = 1 << 20
 
 
@@ -72,7 +73,10 @@ def decompose(problem: Problem, source: FromTruth | Resampled, draws: Draws) -> 
             axis=1,
             weights=None if weights is None else weights[is_known],
         )
-    return Decomposition(max(float(bias), 0.0), float(variance + min(bias, 0.0)), noise)
+    # One wild fit among the samples moves the estimate of bias this much.
+    if bias < _CHANCE * variance / sums[0, is_known].mean():
+        return Decomposition(0.0, float(variance + bias), noise)
+    return Decomposition(float(bias), float(variance), noise)
 
 
 def _true_rows(truth: Truth) -> tuple[RowSet, Floats, float]:

@@ -26,6 +26,7 @@ from gui.widgets.basics import button, label, row
 from gui.widgets.menus import LiveMenu, MenuButton
 
 _SIZES = (5, 10, 20, 40, 80, 160, 320, 1000)
+_GAP = 5
 _LEVELS = (0.5, 0.8, 0.9, 0.95, 0.99)
 
 
@@ -49,10 +50,10 @@ class Controls(QWidget):
         )
         self._options.show_text("Options")
         self._rows_label.setIndent(8)
-        self._first = row(*self._draw, self._rows_label, self._rows, None, spacing=5)
-        self._second = row(self._show, self._options, spacing=5)
-        self._both = row((self._first, 1), self._second, spacing=5)
-        self._both.setAlignment(self._second, Qt.AlignmentFlag.AlignLeft)
+        first = row(*self._draw, self._rows_label, self._rows, None, spacing=_GAP)
+        second = row(self._show, self._options, spacing=_GAP)
+        self._both = row((first, 1), second, spacing=_GAP)
+        self._both.setAlignment(second, Qt.AlignmentFlag.AlignLeft)
         self.setLayout(self._both)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
@@ -74,11 +75,11 @@ class Controls(QWidget):
 
     def _fit_width(self) -> None:
         """Shorten the label if that makes room, and otherwise take two lines."""
+        parts = *self._draw, self._rows_label, self._rows, self._show, self._options
+        shown = [part for part in parts if not part.isHidden()]
         for text in ("Rows in a sample", "Rows"):
             self._rows_label.setText(text)
-            self._first.invalidate()
-            needed = self._first.sizeHint().width() + self._second.sizeHint().width()
-            if fits := needed + self._both.spacing() <= self.width():
+            if fits := sum(part.sizeHint().width() + _GAP for part in shown) <= self.width():
                 break
         ways = QBoxLayout.Direction
         self._both.setDirection(ways.LeftToRight if fits else ways.TopToBottom)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QTabBar
+from PySide6.QtWidgets import QPushButton, QTabBar
 
 import core
 from core.progress import report
@@ -124,3 +124,12 @@ def test_every_tab_label_is_whole_at_1024_pixels(app):
     app.settle()
     bar = app.find("Views", QTabBar)
     assert all(bar.tabRect(i).width() >= bar.tabSizeHint(i).width() for i in range(bar.count()))
+
+
+@pytest.mark.parametrize("width", [900, 1024, 1280])
+def test_no_control_is_cut_short(app, tab, width):
+    app.window.resize(width, 768)
+    app.pick("What to show", "Confidence intervals")
+    watch(app, tab)
+    buttons = tab.controls.findChildren(QPushButton)
+    assert all(each.width() >= each.sizeHint().width() for each in buttons)

@@ -97,7 +97,7 @@ def histogram(
     known = values[np.isfinite(values)]
     if len(known) >= _ENOUGH:
         deviation = float(np.subtract(*np.quantile(known, [0.84, 0.16]))) / 2
-    width = deviation / _BARS_PER_DEVIATION if deviation > 0 else 0.0
+    width = deviation / _BARS_PER_DEVIATION if deviation > 0 else (high - low) / 20
     width = _round(min(max(width, (high - low) / _MOST_BARS), (high - low) / 12))
     first, last = (round(end / width) for end in ends)
     edges = (np.arange(first, last + 2) - 0.5) * width

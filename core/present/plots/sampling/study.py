@@ -13,6 +13,7 @@ from core.model.design.stated import Stated
 from core.model.estimate import Estimate
 from core.model.problem import Problem
 from core.model.statistics.bootstrap import spread
+from core.model.statistics.uncertainty import Uncertainty
 from core.present.plots.sampling.charts import (
     Histogram,
     IntervalChart,
@@ -32,6 +33,7 @@ from core.present.plots.sampling.choices import (
 )
 from core.present.plots.sampling.fan import Fan, Slice
 from core.present.plots.sampling.trade_off import current_value, variants
+from core.present.plots.slices import is_straight
 from core.progress import within
 from core.sampling.bias_variance import decompose
 from core.sampling.bootstrap import caveats, require_best_fit
@@ -116,8 +118,6 @@ class Study:
 
     def picture(self, samples: int) -> SamplingPicture:
         show = self.choices.show
-        if not self.problem.spec.inputs:
-            raise FitError("Add an input, and see how its line changes from sample to sample.")
         experiment = self._experiment(self.problem, detailed=show in (INTERVALS, SHUFFLE))
         if not self.truth:
             require_best_fit(self.problem)
@@ -170,7 +170,8 @@ class Study:
         name = self._stated.names[self.term]
         if self._kind == "intercept":
             return name
-        is_plain = self._is_slope and name == self.problem.terms.names[self.term]
+        is_line = is_straight(self.problem, self.problem.spec.features)
+        is_plain = self._is_slope and is_line and not self._stated.clocks
         return "Slope" if is_plain else f"Coefficient of {name}"
 
     @cached_property
@@ -249,8 +250,9 @@ class Study:
     def _intervals(self, picture: SamplingPicture, draws: Draws) -> SamplingPicture:
         problem, reference = self.problem, self._reference
         picture = replace(picture, title="Confidence intervals")
-        if problem.penalty or not problem.objective.loss.is_smooth:
-            reason = Estimate(problem, "qr", problem.minimum).why_not_minimum
+        loss = problem.objective.loss
+        if problem.penalty or not loss.is_smooth or (loss.is_robust and problem.spec.robust_errors):
+            reason = " ".join(Uncertainty.of(Estimate(problem, "qr", problem.minimum)).notes)
             return replace(picture, sentence=f"A sample has no interval here. {reason}")
         if reference is None:
             return replace(
