@@ -10,9 +10,14 @@ from core.present.plots.slices import outputs_along, response
 from gui.app.context import Context
 from gui.plotting.legend import Entry
 from gui.plotting.scales import Scale
-from gui.views.fit.content import FitContent, exact_pen, fit_pen, truth_pen
+from gui.views.fit.content import FitContent
 from gui.views.fit.editing import EditablePlot, NewRow
+from gui.views.fit.entries import (
+    point_entries,
+    reference_entries,
+)
 from gui.views.fit.marks import SHADE_OPACITY, Curve, Marks
+from gui.views.fit.pens import exact_pen, fit_pen, truth_pen
 from gui.widgets.look import translucent
 
 _GRID = 72
@@ -27,11 +32,11 @@ class ClassesPlot(EditablePlot):
 
     def entries(self, content: FitContent) -> list[Entry]:
         look, target = self.look, content.scatter.target
-        entries = content.point_entries(look)
+        entries = point_entries(content, look)
         if content.result:
             tip = f"Where {target.title()} is one half."
             entries.append(Entry(f"boundary of the {content.fit_noun}", fit_pen(look), tip))
-        entries += content.reference_entries(look)
+        entries += reference_entries(content, look)
         if content.result and not content.is_guess:
             tip = "The stronger the shade, the more probable its class."
             entries += [

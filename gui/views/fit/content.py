@@ -4,8 +4,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QPen
 
 from core.arrays import Floats, Indices, Mask
 from core.caching import cached_property
@@ -14,32 +12,24 @@ from core.model.design.rows import RowState
 from core.model.estimate import Status
 from core.model.result import Result
 from core.present.headline import fit_name
-from core.present.plots.dimensions import AxisKind, Dimension
+from core.present.plots.dimensions import Dimension
 from core.present.plots.error_bars import Bars, ErrorBars
 from core.present.plots.figure import ColumnSetup
 from core.present.plots.loss_shape import LossShape, loss_shape
 from core.present.plots.pictures import Form
 from core.present.plots.scatter import Scatter
 from core.present.plots.slices import TypedPoint, typed_point
-from core.present.tables.predictions import level_text
 from core.project.analysis import FitSnapshot
 from core.sampling.truth import Truth
-from core.wording import count, listed, number, percent
+from core.wording import number, percent
 from gui.app.session import Session
 from gui.app.view_keys import PREDICT_INPUTS, RESIDUALS
-from gui.plotting.legend import Entry
-from gui.plotting.painting import Marker, Shape, stroke
 from gui.plotting.rows import (
-    faint,
-    group_marker,
-    highlight_marker,
-    outlier_marker,
-    row_marker,
     spread,
 )
 from gui.plotting.scales import Scale
+from gui.views.fit.axes import as_set_up, scale_of
 from gui.views.fit.keys import ERROR_BARS_KEY, LEAST_SQUARES_KEY, LOSS_SHAPE_KEY, TRUTH_KEY
-from gui.widgets.look import Look
 
 MOST_RESIDUALS = 300
 _MOST_SPRINGS_UNASKED = 100
@@ -49,23 +39,7 @@ RESIDUAL_STYLES = {
     "squares": "Squares",
     "none": "No residuals",
 }
-_STATE_NAMES = {
-    RowState.TRAINING: ("training", "The rows that the model is fitted to."),
-    RowState.VALIDATION: ("validation", "Rows held out of the fit, to test it on."),
-    RowState.EXCLUDED: (
-        "excluded",
-        "Rows that take no part in the fit. Far ones are out of sight.",
-    ),
-}
-_BAR_TIPS = {
-    Bars.SD: "The standard deviation: how far single measurements scatter.",
-    Bars.SE: "The standard error, SD / √n: how well each mean is known.",
-    Bars.UNCERTAINTY: "Each row's own uncertainty, which also sets its weight.",
-}
 _UNFINISHED = (Status.STOPPED, Status.DIVERGED)
-_MARGIN = 0.06
-# Something that is not data may widen an axis by this share of the data's own range.
-_MOST_WIDENING = 0.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -235,8 +209,10 @@ class FitContent:
     def input_scale(self, index: int) -> Scale:
         dimension = self.scatter.inputs[index]
         place = self.forecast_place(index)
-        return self._as_set_up(
-            dimension, scale_of(dimension, must=[] if place is None else [place])
+        return as_set_up(
+            scale_of(dimension, must=[] if place is None else [place]),
+            dimension,
+            self.setup(dimension),
         )
 
     def target_scale(self, may: Iterable[float] = ()) -> Scale:
@@ -253,22 +229,10 @@ class FitContent:
                 np.fmax.reduce(bars.y, None, initial=-np.inf),
             ]
         scale = scale_of(target, may, must + [0.0, 1.0] * bool(target.classes))
-        scale = self._as_set_up(target, scale)
+        scale = as_set_up(scale, target, self.setup(target))
         if self.scatter.is_partial:
             return replace(scale, title=f"{scale.title}, adjusted", classes=())
         return scale
-
-    def _as_set_up(self, dimension: Dimension, scale: Scale) -> Scale:
-        """With the user's label, and those of the user's ends that the axis can show."""
-        setup, width = self.setup(dimension), scale.high - scale.low
-        scale = replace(scale, title=dimension.title(setup.label))
-        ends = dimension.place(np.array([setup.low, setup.high], float)).tolist()
-        has_low, has_high = (abs(end) < 1e300 and not dimension.levels for end in ends)
-        low, high = ends[0] if has_low else scale.low, ends[1] if has_high else scale.high
-        if low >= high and has_low != has_high:
-            low, high = (low, low + width) if has_low else (high - width, high)
-        is_usable = high - low > max(1e-14 * max(abs(low), abs(high)), 1e-290)
-        return replace(scale, low=low, high=high) if is_usable else scale
 
     def forecast_place(self, index: int) -> float | None:
         if self.forecast is None:
@@ -283,7 +247,7 @@ class FitContent:
         scatter, row = self.scatter, int(self.scatter.rows[point])
         state = RowState(scatter.states[point])
         heading = "Validation file" if row < 0 else f"Row {row + 1:,}"
-        lines = [heading + (f" ({_STATE_NAMES[state][0]})" if state and row >= 0 else "")]
+        lines = [heading + (f" ({state.name.lower()})" if state and row >= 0 else "")]
         names = [axis.name for axis in scatter.inputs] + [scatter.picture.group]
         for name in filter(None, [*names, scatter.target.name]) if row >= 0 else ():
             column = scatter.table[name]
@@ -313,110 +277,6 @@ class FitContent:
             return "current fit"
         return fit_name(result.problem)
 
-    def fit_entries(self, look: Look) -> list[Entry]:
-        entries, result = [], self.result
-        if result:
-            name = "your guess" if result.is_guess else self.fit_noun
-            if result.status is Status.EXACT:
-                name += "".join(
-                    f", λ = {number(x)}" for x in result.problem.penalty.strengths.values()
-                )
-            entries.append(Entry(name, self._for_legend(look, fit_pen(look))))
-        return entries + self.reference_entries(look)
-
-    def reference_entries(self, look: Look) -> list[Entry]:
-        entries, problem = [], self.scatter.problem
-        if problem and self.exact is not None:
-            tip = "The minimum of the loss and any penalty, worked out in one go."
-            entries.append(Entry(fit_name(problem), self._for_legend(look, exact_pen(look)), tip))
-        if self.least_squares is not None:
-            tip = "The fit under squared loss, where far rows pull hardest."
-            pen = self._for_legend(look, least_squares_pen(look))
-            entries.append(Entry("least squares", pen, tip))
-        if truth := self.truth:
-            tip = f"The rows were generated from {truth.equation}, with random noise."
-            entries.append(Entry("true function", truth_pen(look), tip))
-        return entries
-
-    def _for_legend(self, look: Look, pen: QPen) -> QPen:
-        """Where each level's line has its own colour, the legend shows only the kind of line."""
-        if self.scatter.picture.group:
-            pen.setColor(look.theme.muted)
-        return pen
-
-    def point_entries(self, look: Look, hollow: Indices | None = None) -> list[Entry]:
-        """`hollow` are the points that are drawn as down-weighted."""
-        scatter, training_state = self.scatter, self.snapshot.training_state
-        counts = scatter.counts
-        entries = [
-            Entry(name, group_marker(look, level, 60))
-            for level, name in enumerate(() if self.groups_are_named else scatter.group_names)
-        ]
-        # Without held-out rows, there is nothing to tell training rows from.
-        names = (
-            {}
-            if counts[RowState.VALIDATION]
-            else {RowState.TRAINING: "partial residuals" if scatter.is_partial else "data"}
-        )
-        bars = self.error_bars
-        for state, (name, tip) in _STATE_NAMES.items():
-            marker, is_training = row_marker(look, state, 60), state is RowState.TRAINING
-            if counts[state] and not (is_training and scatter.group_names):
-                is_faint = is_training and bars and bars.are_means
-                entries.append(
-                    Entry(names.get(state, name), faint(marker) if is_faint else marker, tip)
-                )
-        if bars:
-            colour = look.theme.muted if scatter.picture.group else look.theme.data
-            marker = Marker(Shape.DISC, colour, look.px(3))
-            entries.append(Entry(bars.name, marker, _BAR_TIPS[self.bars], has_bar=True))
-        if hollow is not None and len(hollow):
-            marker = Marker(Shape.DISC, look.theme.card, look.px(4), look.theme.data, rim=0.55)
-            text = f"{len(hollow):,} " * (scatter.size == len(scatter.sample)) + "down-weighted"
-            tip = "These rows lie so far off that they pull less than in least squares."
-            entries.append(Entry(text, marker, tip))
-        if training_state and training_state.plan.is_noisy:
-            tip = "The rows that the latest step learned from."
-            entries.append(Entry("in this step", highlight_marker(look, 3000), tip))
-        if self.forecast:
-            text = (
-                f"prediction {number(self.forecast.value)}" if not training_state else "prediction"
-            )
-            kind = (
-                "confidence"
-                if self.result and self.result.why_no_prediction_interval
-                else "prediction"
-            )
-            tip = f"The Predict tab's point, with its {level_text(self.level)} {kind} interval."
-            entries.append(Entry(text, forecast_marker(look, 7), tip))
-        if 0 < (shown := len(self.residual_points)) < counts[RowState.TRAINING]:
-            entries.append(Entry(f"residuals of {count(shown, 'row')}"))
-        return entries
-
-    def partial_entries(self) -> list[Entry]:
-        if not self.scatter.is_partial:
-            return []
-        held = self.scatter.picture.held
-        which = f"{len(held):,} other inputs at their means"
-        tip = (
-            f"The fit holds {listed(held)} at the mean. Each point is that fit plus the row's own "
-            "residual under the best fit, so it shows what is left for this picture to explain."
-        )
-        which = f"{listed(held)} at its mean" if len(held) == 1 else which
-        is_named = not (self.scatter.counts[RowState.VALIDATION] or self.scatter.group_names)
-        return [Entry("partial residuals, " * (not is_named) + f"with {which}", tip=tip)]
-
-    def sample_entries(self, look: Look) -> list[Entry]:
-        scatter = self.scatter
-        if len(scatter.sample) == scatter.size:
-            return []
-        text = f"{len(scatter.sample):,} of {scatter.size:,} rows drawn"
-        entries = [Entry(text, tip="Only the drawing is thinned: the fit uses every row.")]
-        if len(scatter.outliers):
-            tip = "Added to the random draw: the worst fitted rows, and the ends of each axis."
-            entries.insert(0, Entry("extremes", outlier_marker(look, 60), tip))
-        return entries
-
 
 def residual_style(session: Session, rows: int, form: Form = Form.LINE) -> str:
     """The user's choice, or else what suits so many rows."""
@@ -429,43 +289,3 @@ def residual_style(session: Session, rows: int, form: Form = Form.LINE) -> str:
         # Lines show what a guess or a descent has left. In three dimensions they also show depth.
         return "none" if is_settled and form is not Form.SURFACE else usual
     return "springs" if rows <= _MOST_SPRINGS_UNASKED else usual
-
-
-def fit_pen(look: Look) -> QPen:
-    return stroke(look, look.theme.fit, 3)
-
-
-def exact_pen(look: Look) -> QPen:
-    return stroke(look, look.theme.exact, 2, dashed=True)
-
-
-def least_squares_pen(look: Look) -> QPen:
-    pen = stroke(look, look.theme.muted, 1.8, dashed=True)
-    pen.setStyle(Qt.PenStyle.DotLine)
-    return pen
-
-
-def truth_pen(look: Look) -> QPen:
-    pen = stroke(look, look.theme.text, 1.6, dashed=True)
-    pen.setStyle(Qt.PenStyle.DashDotLine)
-    return pen
-
-
-def forecast_marker(look: Look, radius: float = 10) -> Marker:
-    return Marker(Shape.STAR, look.theme.text, look.px(radius))
-
-
-def scale_of(dimension: Dimension, may: Iterable[float] = (), must: Iterable[float] = ()) -> Scale:
-    # Beyond this, the width of an axis would overflow.
-    low, high = np.clip([dimension.low, dimension.high], -1e300, 1e300).tolist()
-    if np.isnan(low):
-        low, high = 0.0, 10.0
-    elif low == high:
-        low, high = low - (abs(low) or 2) / 2, high + (abs(high) or 2) / 2
-    reach = _MOST_WIDENING * (high - low)
-    values = [low, high, *(value for value in may if low - reach <= value <= high + reach)]
-    values += [value for value in must if abs(value) < 1e300]
-    low, high = float(min(values)), float(max(values))
-    margin = max(_MARGIN * (high - low), 2e-15 * abs(high))
-    kinds = dimension.dates, dimension.levels, dimension.kind is AxisKind.LOG, dimension.classes
-    return Scale(dimension.title(), low - margin, high + margin, *kinds)

@@ -19,9 +19,14 @@ from gui.app.view_keys import BANDS
 from gui.plotting.legend import Entry
 from gui.plotting.rows import spread
 from gui.plotting.scales import Scale
-from gui.views.fit.content import FitContent, exact_pen, fit_pen, least_squares_pen, truth_pen
+from gui.views.fit.content import FitContent
 from gui.views.fit.editing import EditablePlot, NewRow
+from gui.views.fit.entries import (
+    fit_entries,
+    point_entries,
+)
 from gui.views.fit.marks import Band, Curve, Marks
+from gui.views.fit.pens import exact_pen, fit_pen, least_squares_pen, truth_pen
 from gui.widgets.look import translucent
 
 _CURVE_POINTS = 180
@@ -44,7 +49,7 @@ class LinePlot(EditablePlot):
 
     def entries(self, content: FitContent) -> list[Entry]:
         look, level = self.look, level_text(content.level)
-        entries = content.fit_entries(look) + content.point_entries(look, self.cloud.hollow)
+        entries = fit_entries(content, look) + point_entries(content, look, self.cloud.hollow)
         colour = look.theme.muted if content.scatter.picture.group else look.theme.fit
         entries += [
             Entry(f"{level} {name}", translucent(colour, 1.5 * opacity), tip.format(level))

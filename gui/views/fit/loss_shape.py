@@ -8,7 +8,7 @@ from core.arrays import Floats
 from core.present.plots.loss_shape import LossShape
 from gui.plotting.canvas import Canvas
 from gui.plotting.painting import Layer, clip_segments, draw_segments, stroke
-from gui.views.fit.content import least_squares_pen
+from gui.views.fit.pens import least_squares_pen
 from gui.widgets.look import translucent
 
 _SIZE = np.array([128.0, 92.0])

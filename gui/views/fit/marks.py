@@ -20,7 +20,7 @@ from gui.plotting.painting import (
     stroke,
 )
 from gui.plotting.rows import group_marker
-from gui.views.fit.content import forecast_marker
+from gui.views.fit.pens import forecast_marker
 from gui.views.fit.residuals import draw_residuals
 from gui.widgets.look import blend, translucent
 

@@ -17,9 +17,15 @@ from gui.plotting.legend import Entry
 from gui.plotting.painting import stroke
 from gui.plotting.rows import OUTLIER_GROUP, spread
 from gui.plotting.scales import Scale
-from gui.views.fit.content import FitContent, fit_pen, scale_of
+from gui.views.fit.axes import scale_of
+from gui.views.fit.content import FitContent
+from gui.views.fit.entries import (
+    point_entries,
+    sample_entries,
+)
 from gui.views.fit.flat import KEYS, FlatPlot
 from gui.views.fit.marks import Curve, Marks
+from gui.views.fit.pens import fit_pen
 
 _CURVE_POINTS = 180
 # The log-odds in view: at least those that show the S, and at most those short of certainty.
@@ -63,8 +69,8 @@ class PredictedPlot(FlatPlot):
         if content.scatter.target.classes:
             tip = "The probability that the model gives a row with these log-odds."
             line = Entry("σ(z)", fit_pen(look), tip)
-        points = content.point_entries(look, self.cloud.hollow)
-        return [line, *points, *content.sample_entries(look)]
+        points = point_entries(content, look, self.cloud.hollow)
+        return [line, *points, *sample_entries(content, look)]
 
     def current_marks(self, content: FitContent) -> Marks:
         scatter, result = content.scatter, content.result

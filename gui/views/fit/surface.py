@@ -27,15 +27,15 @@ from gui.plotting.rows import (
 )
 from gui.plotting.scales import Scale
 from gui.plotting.scene import Camera, Dots, Lines, Scene, Surface
-from gui.views.fit.content import (
-    FitContent,
-    exact_pen,
-    forecast_marker,
-    least_squares_pen,
-    truth_pen,
+from gui.views.fit.content import FitContent
+from gui.views.fit.entries import (
+    fit_entries,
+    point_entries,
+    sample_entries,
 )
 from gui.views.fit.keys import CAMERA_KEY
 from gui.views.fit.loss_shape import LossShapeInset
+from gui.views.fit.pens import exact_pen, forecast_marker, least_squares_pen, truth_pen
 from gui.views.fit.row_actions import RowActions
 
 _CURVED_GRID = 19
@@ -74,9 +74,9 @@ class SurfacePlot(Scene):
     def entries(self, content: FitContent) -> list[Entry]:
         look = self.look
         return (
-            content.fit_entries(look)
-            + content.point_entries(look, self.hollow)
-            + content.sample_entries(look)
+            fit_entries(content, look)
+            + point_entries(content, look, self.hollow)
+            + sample_entries(content, look)
         )
 
     def present(self, content: FitContent) -> None:

@@ -21,6 +21,9 @@ from gui.views.fit.chooser import Chooser
 from gui.views.fit.classes import ClassesPlot
 from gui.views.fit.content import FitContent
 from gui.views.fit.editing import EditablePlot
+from gui.views.fit.entries import (
+    partial_entries,
+)
 from gui.views.fit.guess import GuessBar
 from gui.views.fit.keys import (
     EQUATION_KEY,
@@ -315,7 +318,7 @@ class FitView(View):
 
     def _show_captions(self) -> None:
         content, plot = self.content, self.plot
-        entries = plot.entries(content) + content.partial_entries() if content and plot else []
+        entries = plot.entries(content) + partial_entries(content) if content and plot else []
         self.legend.set_entries(entries)
         hint, tip = (plot.hint(content), plot.keys) if content and plot else ("", "")
         is_editable = isinstance(plot, EditablePlot) and (plot.can_edit or plot.marks.handles.size)
