@@ -68,7 +68,7 @@ class Legend(QWidget):
                 if isinstance(entry.handle, Marker):
                     if entry.has_bar:
                         reach = np.array([0, look.px(7)])
-                        bar = capped_bars(middle - reach, middle + reach, look.px(3))
+                        bar = capped_bars(middle - reach, middle + reach, (look.px(3), 0))
                         draw_segments(painter, stroke(look, entry.handle.colour, 1.2), *bar)
                     entry.handle.draw(painter, middle)
                 elif isinstance(entry.handle, QPen):

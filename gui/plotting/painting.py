@@ -164,9 +164,9 @@ def simplified(points: Floats) -> Floats:
     return np.asarray(points[np.concatenate([[True], is_kept, [True]])])
 
 
-def capped_bars(lower: Floats, upper: Floats, cap: float) -> tuple[Floats, Floats]:
-    """The starts and ends of the segments that make upright bars with a cap at each end."""
-    ends, aside = np.vstack([lower, upper]), np.array([cap, 0])
+def capped_bars(lower: Floats, upper: Floats, aside: Floats | tuple[int, int]) -> tuple[Floats, Floats]:
+    """The starts and ends of the segments of bars whose caps reach `aside` both ways."""
+    ends = np.vstack([lower, upper])
     return np.vstack([lower, ends - aside]), np.vstack([upper, ends + aside])
 
 

@@ -60,6 +60,10 @@ class Dimension:
         with np.errstate(all="ignore"):
             return np.log(values) if self.is_log else values
 
+    def place_ends(self, values: Floats) -> Floats:
+        """On a log axis, a bar or a band that reaches zero runs off the end."""
+        return self.place(np.maximum(values, 0) if self.is_log else values)
+
     def value_at(self, places: Floats) -> Floats:
         with np.errstate(over="ignore"):
             return np.exp(places) if self.is_log else places

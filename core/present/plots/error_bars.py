@@ -77,3 +77,5 @@ class ErrorBars:
     name: str
     # Whether the centres are means, which need markers of their own.
     are_means: bool
+    # Lines of the left and the right ends, where the input has an uncertainty too.
+    x_ends: Floats | None = None

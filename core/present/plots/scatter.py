@@ -1,7 +1,7 @@
 """A table's rows as the points of a picture."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,7 @@ from core.caching import cached_property
 from core.data.table import Kind, Table
 from core.model.design.rows import RowState
 from core.model.design.spec import ModelSpec
+from core.model.design.uncertainties import uncertainty_column
 from core.model.problem import Problem
 from core.present.plots.dimensions import Dimension, jitter, only
 from core.present.plots.error_bars import MOST_BARS, Bars, ErrorBars, Replicates
@@ -63,8 +64,8 @@ class Scatter:
     # Of the training rows, in a line picture of measured values. If the model logs the target,
     # the means and deviations are those of the logarithms.
     replicates: Replicates | None = None
-    # The column that holds each row's standard uncertainty, if this picture can show it.
-    uncertainty: str | None = None
+    # For the columns along the axes, those that hold their rows' standard uncertainties.
+    uncertainties: Mapping[str, str] = field(default_factory=dict)
     # The places at which a curve with a season is worked out: those of the rows.
     curve_places: Floats | None = None
 
@@ -90,29 +91,35 @@ class Scatter:
         means = [Bars.SD, Bars.SE] * bool(self.replicates)
         is_planned = self.replicates and self.replicates.look_planned and not self.inputs[0].levels
         rest = [*means, Bars.NONE] if is_planned else [Bars.NONE, *means]
-        return [Bars.UNCERTAINTY] * bool(self.uncertainty) + rest
+        return [Bars.UNCERTAINTY] * bool(self.uncertainties) + rest
 
     def error_bars(self, bars: Bars) -> ErrorBars | None:
-        signs, target = np.array([[0], [-1], [1]]), self.target
-        if bars is Bars.UNCERTAINTY and self.uncertainty:
-            rows = self.drawn(self.sample)
-            rows = rows[:: max(1, -(-len(rows) // MOST_BARS))]
-            y = self.actual[rows] + signs * np.abs(self.table[self.uncertainty].values[rows])
-            groups = np.zeros(len(rows), np.intp) if self.groups is None else self.groups[rows]
-            x, name = self.inputs[0].values[rows], f"± {self.uncertainty}"
-        elif bars in (Bars.SD, Bars.SE) and (sets := self.replicates):
-            y = sets.means + signs * sets.margins(bars)
-            y[0] = sets.means
-            name, x, groups = f"mean ± {bars.upper()}", sets.x, sets.groups
-            if target.logged:
-                y, name = np.exp(y), f"{name} of the logarithms"
-            fewest, most = sets.counts.min(), sets.counts.max()
-            name += f" (n = {fewest:,}" + f" to {most:,}" * int(most > fewest) + ")"
-        else:
+        if bars is Bars.UNCERTAINTY and self.uncertainties:
+            return self._uncertainty_bars()
+        if bars not in (Bars.SD, Bars.SE) or not (sets := self.replicates):
             return None
-        # On a log axis, a bar that reaches zero runs off the bottom.
-        places = target.place(np.maximum(y, 0) if target.is_log else y)
-        return ErrorBars(x, places, groups, name, bars is not Bars.UNCERTAINTY)
+        y, name = _around(sets.means, sets.margins(bars)), f"mean ± {bars.upper()}"
+        if self.target.logged:
+            with np.errstate(over="ignore"):
+                y, name = np.exp(y), f"{name} of the logarithms"
+        fewest, most = sets.counts.min(), sets.counts.max()
+        name += f" (n = {fewest:,}" + f" to {most:,}" * int(most > fewest) + ")"
+        return ErrorBars(sets.x, self.target.place_ends(y), sets.groups, name, are_means=True)
+
+    def _uncertainty_bars(self) -> ErrorBars:
+        rows = self.drawn(self.sample)
+        rows = rows[:: max(1, -(-len(rows) // MOST_BARS))]
+
+        def ends(axis: Dimension) -> Floats:
+            name = self.uncertainties.get(axis.name)
+            margins = self.table[name].values[rows] if name else np.full(len(rows), np.nan)
+            return axis.place_ends(_around(self.table[axis.name].values[rows], margins))
+
+        (across,), name = self.inputs, ", ".join(f"± {n}" for n in self.uncertainties.values())
+        name += f" ({len(rows):,} rows)" * (len(rows) < self.size - np.count_nonzero(self.rows < 0))
+        groups = np.zeros(len(rows), np.intp) if self.groups is None else self.groups[rows]
+        x_ends = ends(across)[1:] if across.name in self.uncertainties else None
+        return ErrorBars(across.values[rows], ends(self.target), groups, name, False, x_ends)
 
     def grid(self, x: Floats, y: Floats) -> dict[str, Floats]:
         """The two inputs' values at every pair of these places, indexed by x and then y."""
@@ -215,10 +222,13 @@ def scatter_of(
         if problem and picture.form in (Form.SURFACE, Form.PREDICTED) and not target.classes:
             outliers = np.setdiff1d(_outliers(drawn, axes, problem), fair)
         sample = np.union1d(fair, outliers)
-    replicates = uncertainty = curve_places = None
+    replicates, uncertainties, curve_places = None, {}, None
     if picture.derived and inputs[0].dates:
         curve_places = np.unique(only(inputs[0].values, drawn))
     if picture.form is Form.LINE and inputs and not (picture.held or target.classes):
+        for axis in axes:
+            if not axis.levels and (errors := uncertainty_column(table, axis.name)) is not None:
+                uncertainties[axis.name] = errors.name
         training = np.flatnonzero(states == int(RowState.TRAINING))
         x, y = only(inputs[0].values, training), only(actual, training)
         with np.errstate(all="ignore"):
@@ -245,9 +255,14 @@ def scatter_of(
         ranges,
         problem.ordinary.minimum.shifted if problem and problem.objective.loss.is_robust else None,
         replicates,
-        uncertainty,
+        uncertainties,
         curve_places,
     )
+
+
+def _around(centres: Floats, margins: Floats) -> Floats:
+    with np.errstate(all="ignore"):
+        return np.array([centres, centres - margins, centres + margins])
 
 
 def _read(table: Table, like: Table, name: str, problem: Problem | None) -> Floats:

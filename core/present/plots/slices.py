@@ -7,7 +7,7 @@ import numpy as np
 
 from core.arrays import Floats
 from core.data.table import Column, Table
-from core.model.design.matching import matched_columns
+from core.model.design.matching import matched_columns, unseen_levels
 from core.model.prediction.intervals import in_target_units, intervals_at, variable_values
 from core.model.problem import Problem
 from core.model.result import Result
@@ -38,7 +38,11 @@ def values_along(problem: Problem, setting: Setting) -> list[Floats | float]:
         elif isinstance(given, str):
             values.append(float(given == variable.level))
         elif isinstance(given, Table):
-            values.append(variable.read(given, slice(None)))
+            read = variable.read(given, slice(None))
+            if variable.level is not None:
+                is_unknown = unseen_levels(given, problem.terms, variable.column)
+                read[is_unknown | given[variable.column].missing] = np.nan
+            values.append(read)
         else:
             values.append(variable.transform(given))
     return values

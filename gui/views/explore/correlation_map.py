@@ -12,7 +12,7 @@ from core.wording import MINUS
 from gui.views.explore.grid import PairGrid, sign_colour
 from gui.widgets.look import Look, blend
 
-_LONGEST_LABEL, _LABEL_GAP = 130, 6
+_LABEL_ROOM, _LABEL_GAP = 130, 6
 # Narrower cells show one digit of r, and the narrowest only the sign of a negative one.
 _ROOM_FOR_NUMBER, _ROOM_FOR_DIGIT = 30, 19
 _MIDDLE_GREY = 125
@@ -42,8 +42,10 @@ class CorrelationMap(PairGrid):
 
     @property
     def area(self) -> QRectF:
-        left = min(self._label, self.width() / 3)
-        return QRectF(self.rect()).adjusted(left, 2, -2, -min(self._label, self.height() / 5))
+        # A wide map can spare more for long names.
+        room = max(self.look.px(_LABEL_ROOM + _LABEL_GAP), self.width() / 4)
+        left = min(self._label, room, self.width() / 3)
+        return QRectF(self.rect()).adjusted(left, 2, -2, -min(self._label, room, self.height() / 5))
 
     @property
     def gap(self) -> float:
@@ -52,7 +54,7 @@ class CorrelationMap(PairGrid):
     def show_overview(self, overview: Overview, fitted: tuple[str, str] | None) -> None:
         metrics, px = QFontMetrics(self.look.font(11.5, bold=True)), self.look.px
         widest = max(map(metrics.horizontalAdvance, overview.mapped), default=0)
-        self._label = min(widest + 2, px(_LONGEST_LABEL)) + px(_LABEL_GAP)
+        self._label = widest + 2 + px(_LABEL_GAP)
         super().show_overview(overview, fitted)
 
     def draw(self, painter: QPainter, overview: Overview) -> None:

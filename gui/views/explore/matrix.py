@@ -16,6 +16,7 @@ from gui.views.explore.grid import Cell, PairGrid, draw_bars
 from gui.widgets.look import Look, translucent
 
 _LABEL, _GAP, _PADDING = 20, 6, 7
+_BAR_GAP = 0.06
 _CENTRED = Qt.AlignmentFlag.AlignHCenter
 # Up to this many rows, the selection follows the drag. With more, it is made on release.
 _LIVE_ROWS = 20_000
@@ -74,9 +75,11 @@ class ScatterMatrix(PairGrid):
             below = QRectF(rect.left(), self.area.bottom(), rect.width(), label)
             self.draw_name(painter, below, name, _CENTRED)
             histograms = overview.histograms[place]
+            # Without gaps, an even spread is one solid block.
+            gap = _BAR_GAP * (overview.groups is None)
             for group, counts in enumerate(histograms, -1):
                 colour = translucent(point_marker(look, group, 0).colour, 0.6)
-                draw_bars(painter, self._histogram_rect(place), counts, histograms.max(), colour)
+                draw_bars(painter, self._histogram_rect(place), counts, histograms.max(), colour, gap)
         points, groups = overview.points, overview.point_groups
         for group in np.unique(groups).tolist():
             marker = point_marker(look, group, self._radius(overview))

@@ -73,7 +73,7 @@ class FitContent:
     def bars(self) -> Bars:
         """The user's choice, or else what suits the data. A sample is there to show each row."""
         offered, chosen = self.scatter.offered_bars, self.session.view(ERROR_BARS_KEY, "")
-        usual = offered[0] if self.session.is_own_data or self.scatter.uncertainty else Bars.NONE
+        usual = offered[0] if self.session.is_own_data or self.scatter.uncertainties else Bars.NONE
         return Bars(chosen) if chosen in offered else usual
 
     @cached_property

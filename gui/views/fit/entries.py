@@ -33,7 +33,7 @@ _STATE_NAMES = {
 _BAR_TIPS = {
     Bars.SD: "The standard deviation: how far single measurements scatter.",
     Bars.SE: "The standard error, SD / √n: how well each mean is known.",
-    Bars.UNCERTAINTY: "Each row's own uncertainty, which also sets its weight.",
+    Bars.UNCERTAINTY: "Each row's own uncertainty, from the table.",
 }
 
 

@@ -1,5 +1,6 @@
 """What the 2-D plots share: points, marks, axes that suit the data, and pan and zoom."""
 
+import math
 from dataclasses import replace
 from itertools import pairwise
 
@@ -22,6 +23,7 @@ from gui.views.fit.row_actions import RowActions
 from gui.widgets.keys import ARROWS
 
 _NO_HOME = (Scale("", 0, 1), Scale("", 0, 1))
+_MOST_TICKS = 12
 _ZOOMS: dict[int, float] = {Qt.Key.Key_Plus: 0.8, Qt.Key.Key_Equal: 0.8, Qt.Key.Key_Minus: 1.25}
 KEYS = (
     "Left and Right pick a point; Delete removes it. "
@@ -177,7 +179,7 @@ class FlatPlot(Canvas):
             replace(scale, low=low, high=high)
             for scale, (low, high) in zip(self.home, self.box.viewRange(), strict=True)
         )
-        across, up = self._spaced_ticks(x), y.ticks(self.box.height() / self.look.px(44))
+        across, up = self._spaced_ticks(x), y.ticks(min(self.box.height() / self.look.px(44), _MOST_TICKS))
         self.axes["bottom"].setTicks([across])
         self.axes["left"].setTicks([up])
         self.underlay.grid = (
@@ -189,7 +191,7 @@ class FlatPlot(Canvas):
     def _spaced_ticks(self, scale: Scale) -> Ticks:
         """As many ticks as leave room for their texts."""
         metrics, width = QFontMetricsF(self.look.font()), self.box.width()
-        ticks = scale.ticks(width / self.look.px(68))
+        ticks = scale.ticks(min(width / self.look.px(68), math.inf if scale.levels else _MOST_TICKS))
         while len(ticks) > 1:
             gap = min(b[0] - a[0] for a, b in pairwise(ticks)) / (scale.high - scale.low) * width
             room = gap - self.look.px(8)

@@ -184,9 +184,7 @@ class LinePlot(EditablePlot):
             colour = theme.group(group) if scatter.picture.group else theme.fit
             for name, (opacity, _) in _BANDS.items():
                 if intervals and (ends := getattr(intervals, name)) is not None:
-                    # On a log axis, a band that reaches zero runs off the bottom.
-                    ends = np.maximum(ends, 0) if scatter.target.is_log else ends
-                    places = np.broadcast_to(scatter.target.place(ends), (2, len(x)))
+                    places = np.broadcast_to(scatter.target.place_ends(ends), (2, len(x)))
                     yield Band(name, x, places, translucent(colour, opacity))
 
     def _out_of_view_message(self, curves: list[Curve]) -> str:

@@ -125,11 +125,15 @@ class Midlay(Layer):
             places = simplified(self.pixels(curve.x, curve.y))
             self.draw_lines(painter, curve.pen, places[:-1], places[1:])
         if bars := self.marks.error_bars:
+            cap = self.look.px(4)
             for group in np.unique(bars.groups):
                 own = bars.groups == group
                 lower, upper = (self.pixels(bars.x[own], ends) for ends in bars.y[1:, own])
                 pen = stroke(self.look, self.look.theme.group(group), 1.3)
-                self.draw_lines(painter, pen, *capped_bars(lower, upper, self.look.px(4)))
+                self.draw_lines(painter, pen, *capped_bars(lower, upper, (cap, 0)))
+                if bars.x_ends is not None:
+                    left, right = (self.pixels(x, bars.y[0, own]) for x in bars.x_ends[:, own])
+                    self.draw_lines(painter, pen, *capped_bars(left, right, (0, cap)))
 
 
 class Overlay(Layer):
@@ -156,8 +160,8 @@ class Overlay(Layer):
             places = self.pixels(*marks.forecast)
             if len(ends := places[1:]):
                 cap = look.px(5) * (np.abs(ends[0] - ends[1]) > 0)[::-1]
-                starts, stops = np.vstack([ends[:1], ends - cap]), np.vstack([ends[1:], ends + cap])
-                self.draw_lines(painter, stroke(look, look.theme.text, 1.6), starts, stops)
+                bar = capped_bars(ends[:1], ends[1:], cap)
+                self.draw_lines(painter, stroke(look, look.theme.text, 1.6), *bar)
             forecast_marker(look).draw(painter, places[:1][self.in_view(places[:1])])
         for index, centre in enumerate(self.handle_centres()):
             self._draw_handle(painter, centre, focused=index == marks.focused_handle)
