@@ -11,7 +11,9 @@ from PySide6.QtWidgets import QApplication, QLineEdit
 from core.data.formulas.columns import with_formulas
 from core.data.frames import table_from_frame
 from core.model.design.spec import Input
+from core.present.plots.figure import ColumnSetup, Figure
 from core.project.document import Document
+from core.project.editing.changes import delete_columns, rename_column
 from core.project.storage.project_file import load_project, save_project
 from core.sampling.truth import TrueInput, Truth
 from gui.features.export.subjects import MEDIA, picture_of
@@ -117,6 +119,19 @@ def test_a_range_is_in_the_columns_units_on_any_scale(app, view):
     assert high > low == pytest.approx(100)
 
 
+def test_a_label_follows_its_column_and_passes_to_no_other(app, view):
+    session = app.session
+    click_axis(view, 0)
+    fill(app, Label="Dose", To="9")
+    session.apply(rename_column(session.document, session.table.names.index("a"), "new"))
+    assert view.plot.titles["bottom"] == "Dose"
+    session.edit("Swap", spec=session.document.spec.with_target("new"))
+    assert view.plot.titles == {"bottom": "y", "left": "Dose"}
+    assert view.plot.box.viewRange()[1][1] == 9
+    session.apply(delete_columns(session.document, [session.table.names.index("new")]))
+    assert not session.document.figure.columns
+
+
 def test_a_zoom_outlasts_a_new_label_but_not_a_new_column(app, view):
     QTest.keyClick(view.plot, Qt.Key_Plus)
     zoomed = view.plot.box.viewRange()
@@ -187,6 +202,16 @@ def test_values_that_tie_by_chance_are_not_taken_for_replicates(app, view):
     assert view.plot.marks.error_bars is None
 
 
+def test_an_uncertainty_column_gives_each_row_its_bar(app, view):
+    frame = assay().assign(signal_sd=np.linspace(0.1, 0.5, 15))
+    app.open(frame, target="signal", features=["dose"])
+    assert "± signal_sd" in legend(view)
+    expected = frame.signal.values + np.outer([0, -1, 1], frame.signal_sd)
+    assert view.plot.marks.error_bars.y == pytest.approx(expected)
+    app.open(frame.assign(dose_err=0.25), target="signal", features=["dose"])
+    assert view.plot.marks.error_bars.x_ends == pytest.approx(frame.dose.values + [[-0.25], [0.25]])
+
+
 def test_a_date_and_its_season_are_one_curve_against_time(app, view):
     frame = pd.DataFrame({"day": pd.date_range("2020-01-01", periods=48, freq="MS")})
     frame["t"], frame["m"] = (frame.day - pd.Timestamp(0)).dt.days, frame.day.dt.month
@@ -210,8 +235,11 @@ def test_formulas_of_one_column_are_one_curve_along_it(app, view):
     app.open(Document(table), target="y", features=["inverse"])
     assert view.plot.titles["bottom"] == "inverse"
     assert not view.content.has_movable_points
+    app.session.set_view("predict.inputs", {"a": 4.0})
+    pick(app, "Show", "Predicted point")
+    assert view.plot.marks.forecast[0, 0] == 0.25
     app.choose("First input shown", "a")
-    assert view.plot.titles["bottom"] == "a"
+    assert (view.plot.titles["bottom"], view.plot.marks.forecast[0, 0]) == ("a", 4)
 
 
 def test_generated_data_shows_its_true_function(app, view):
@@ -222,3 +250,43 @@ def test_generated_data_shows_its_true_function(app, view):
     assert curve.y == pytest.approx(3 + 2 * curve.x - 0.1 * curve.x**2)
     app.click("Guess")
     assert "true function" not in legend(view)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_any_setup_gives_a_picture_whose_axes_can_be_edited(app, view, seed):
+    random, frame = np.random.default_rng(seed), measured(45).round({"a": 0})
+    frame = frame.assign(day=pd.date_range("2021-01-01", periods=45, freq="W"), y_err=0.2)
+    formulas = {"root": "sqrt(b - 3)", "band": "category(round(b))", "season": "category(month(day))"}
+    table = with_formulas(table_from_frame(frame), formulas)
+    inputs = ["a", "b", "g", "day", *formulas]
+    ends = [None, None, 0.0, 1.0, -5.0, 30.0, 1e-320, 1e308, -1e308, np.nan, 1 + 1e-15]
+    for _ in range(8):
+        setups = tuple(
+            ColumnSetup(
+                name,
+                MARKUP * random.integers(3),
+                *(ends[i] for i in random.integers(len(ends), size=2)),
+                str(random.choice(["", "log", "ln", "other"])),
+                MARKUP,
+            )
+            for name in (*inputs, "y", "sick")
+        )
+        view_keys = {
+            "fit.picture": str(random.choice(["", "line", "surface"])),
+            "fit.first": str(random.choice(inputs)),
+            "fit.error_bars": str(random.choice(["", "sd", "se", "other"])),
+            "fit.bands": True,
+        }
+        app.open(
+            Document(table, figure=Figure(setups), view=view_keys),
+            target=str(random.choice(["y", "y", "sick"])),
+            features=random.choice(inputs, random.integers(1, 4), replace=False).tolist(),
+        )
+        view.grab()
+        assert view.title.text == MARKUP
+        for index in view.plot.axis_areas():
+            scale = view.plot.axis(index)[1]
+            assert -np.inf < scale.low < scale.high < np.inf
+            view.tools.axis_wanted.emit(index)
+            fill(app, Label=f"Axis {index}")
+            assert f"Axis {index}" in view.plot.axis(index)[1].title
