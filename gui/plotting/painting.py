@@ -164,7 +164,9 @@ def simplified(points: Floats) -> Floats:
     return np.asarray(points[np.concatenate([[True], is_kept, [True]])])
 
 
-def capped_bars(lower: Floats, upper: Floats, aside: Floats | tuple[int, int]) -> tuple[Floats, Floats]:
+def capped_bars(
+    lower: Floats, upper: Floats, aside: Floats | tuple[int, int]
+) -> tuple[Floats, Floats]:
     """The starts and ends of the segments of bars whose caps reach `aside` both ways."""
     ends = np.vstack([lower, upper])
     return np.vstack([lower, ends - aside]), np.vstack([upper, ends + aside])

@@ -6,9 +6,8 @@ import numpy as np
 
 from core.arrays import Floats
 from core.caching import cached_property
-from core.model.equation import term_labels
+from core.model.equation import term_labels, weight_symbols
 from core.model.objective import Objective
-from core.present.equation import weight_symbols
 from core.present.plots.section import CIRCLE, Section
 from core.present.round_off import display_coef
 from core.solvers.descent import TrainingState

@@ -12,11 +12,11 @@ from core.data.table import Kind, Table
 from core.model.design.rows import RowState
 from core.model.design.spec import ModelSpec
 from core.model.design.uncertainties import uncertainty_column
+from core.model.prediction.intervals import response
 from core.model.problem import Problem
 from core.present.plots.dimensions import Dimension, jitter, only
 from core.present.plots.error_bars import MOST_BARS, Bars, ErrorBars, Replicates
 from core.present.plots.pictures import Form, Picture
-from core.present.plots.slices import response
 from core.progress import report
 
 # A picture whose points all move from frame to frame shows this many at most.
@@ -116,7 +116,8 @@ class Scatter:
             return axis.place_ends(_around(self.table[axis.name].values[rows], margins))
 
         (across,), name = self.inputs, ", ".join(f"± {n}" for n in self.uncertainties.values())
-        name += f" ({len(rows):,} rows)" * (len(rows) < self.size - np.count_nonzero(self.rows < 0))
+        if len(rows) < self.size - np.count_nonzero(self.rows < 0):
+            name += f" ({len(rows):,} rows)"
         groups = np.zeros(len(rows), np.intp) if self.groups is None else self.groups[rows]
         x_ends = ends(across)[1:] if across.name in self.uncertainties else None
         return ErrorBars(across.values[rows], ends(self.target), groups, name, False, x_ends)

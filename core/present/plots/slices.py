@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Floats
-from core.data.table import Column, Table
+from core.data.table import Kind, Table
 from core.model.design.matching import matched_columns, unseen_levels
-from core.model.prediction.intervals import in_target_units, intervals_at, variable_values
+from core.model.prediction.intervals import intervals_at, response, variable_values
+from core.model.prediction.points import asked_columns, rows_at
 from core.model.problem import Problem
 from core.model.result import Result
 
@@ -20,6 +21,7 @@ Setting = Mapping[str, Floats | str | Table]
 class TypedPoint:
     """The prediction at inputs that the user typed."""
 
+    # With the values that formulas compute from them.
     inputs: Mapping[str, object]
     value: float
     # The value before any activation or exponential.
@@ -48,23 +50,19 @@ def values_along(problem: Problem, setting: Setting) -> list[Floats | float]:
     return values
 
 
-def with_derived(table: Table, name: str, values: Floats, derived: tuple[str, ...]) -> Setting:
+def with_derived(problem: Problem, name: str, values: Floats, derived: tuple[str, ...]) -> Setting:
     """The column `name` at `values`, and the inputs that formulas compute from it."""
     if not derived:
         return {name: values}
-    computed = matched_columns(Table((Column(name, table[name].kind, values),)), table, derived)
+    computed = matched_columns(
+        rows_at(problem, {name: values}, len(values)), problem.design.table, derived
+    )
     return {name: values, **dict.fromkeys(derived, computed)}
 
 
 def outputs_along(problem: Problem, shifted: Floats, setting: Setting) -> Floats:
     terms = problem.terms
     return terms.evaluate(shifted, terms.basis(values_along(problem, setting)))
-
-
-def response(problem: Problem, outputs: Floats) -> Floats:
-    """From the weighted sum z to the target's units, or to a probability."""
-    with np.errstate(all="ignore"):
-        return in_target_units(problem.terms, problem.objective.loss.activation(outputs))
 
 
 def heights(problem: Problem, shifted: Floats, setting: Setting) -> Floats:
@@ -80,11 +78,29 @@ def is_straight(problem: Problem, inputs: tuple[str, ...]) -> bool:
     return all(sum(p for i, p in monomial if i in along) < 2 for monomial in terms.monomials)
 
 
+def _with_formula_values(problem: Problem, inputs: Mapping[str, object]) -> dict[str, object]:
+    """The typed values that the model asks for, and the inputs that formulas make of them."""
+    table, given = problem.design.table, dict[str, float | str]()
+    for name in asked_columns(problem):
+        value, is_text = inputs.get(name), table[name].kind is Kind.TEXT
+        if not isinstance(value, str | int | float) or isinstance(value, str) != is_text:
+            return {}
+        given[name] = value
+    names = tuple(name for name in problem.spec.features if name not in given)
+    columns = matched_columns(rows_at(problem, given), table, names).columns if names else ()
+    computed = {
+        column.name: column.text_at(0) if column.kind is Kind.TEXT else float(column.values[0])
+        for column in columns
+    }
+    return {**given, **computed}
+
+
 def typed_point(
     result: Result, inputs: Mapping[str, object], level: float | None
 ) -> TypedPoint | None:
     """With a prediction interval at `level`, if one is given."""
     terms = result.problem.terms
+    inputs = _with_formula_values(result.problem, inputs)
     if (values := variable_values(terms, inputs)) is None:
         return None
     intervals = intervals_at(result, values, level) if level else None

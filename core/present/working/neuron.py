@@ -7,11 +7,10 @@ import numpy as np
 
 from core.arrays import Floats, Mask
 from core.model.design.rows import RowState
-from core.model.equation import term_labels
+from core.model.equation import term_labels, weight_symbols
 from core.model.losses.base import Loss
 from core.model.prediction.intervals import in_target_units
 from core.model.result import Result
-from core.present.equation import weight_symbols
 from core.present.round_off import display_coef, zero_round_off
 from core.present.working.sheet import unshifted_rows
 from core.solvers.descent import TrainingState

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 
 from PySide6.QtCore import QSize, QSizeF
 from PySide6.QtGui import QCursor
@@ -26,6 +27,7 @@ from gui.views.descent.contours import ContourPlot
 from gui.views.descent.landscape import LandscapeView
 from gui.views.descent.loss import LossView
 from gui.views.fit.view import FitView
+from gui.views.sampling.view import SamplingTab
 from gui.views.validate import view as validate
 from gui.views.validate.classes import ClassesPanel
 from gui.views.validate.penalty import PenaltyPanel
@@ -85,6 +87,7 @@ PLOTS = {
     "degrees": ExportablePlot("Error against degree", ScoresPanel),
     "classes": ExportablePlot("ROC curve and calibration", ClassesPanel),
     "penalty": ExportablePlot("Coefficients and error against λ", PenaltyPanel),
+    "sampling": ExportablePlot("Repeated samples", partial(SamplingTab, with_buttons=False)),
     "neuron": ExportablePlot("Neuron", NeuronView),
     "working": ExportablePlot("Working", None),
 }
@@ -112,6 +115,7 @@ def current_plot_key(context: Context) -> str:
     return {
         "checks": check if check in BLANK_PLOTS and check in offered else "checks",
         "validate": section if section in offered else "degrees",
+        "sampling": "sampling",
         "working": "neuron" if stored.get(SECTION) == "neuron" else "working",
     }.get(str(stored.get(TAB)), "fit")
 
@@ -157,6 +161,8 @@ def draw(
 
 
 def _why_empty(view: QWidget) -> str:
+    if isinstance(view, SamplingTab):
+        return view.why_empty
     if isinstance(view, PenaltyPanel) and view.body.isHidden():
         return view.message.text()
     if isinstance(view, ScoresPanel) and view.plot.isHidden():

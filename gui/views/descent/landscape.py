@@ -7,8 +7,8 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QStackedLayout, QWidget
 
 from core.arrays import Floats
+from core.model.equation import weight_symbols
 from core.model.estimate import Status
-from core.present.equation import weight_symbols
 from core.present.plots.landscape import Landscape, default_axes
 from core.solvers.remarks import minimised_name
 from gui.app.context import Context, View

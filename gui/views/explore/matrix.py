@@ -79,7 +79,9 @@ class ScatterMatrix(PairGrid):
             gap = _BAR_GAP * (overview.groups is None)
             for group, counts in enumerate(histograms, -1):
                 colour = translucent(point_marker(look, group, 0).colour, 0.6)
-                draw_bars(painter, self._histogram_rect(place), counts, histograms.max(), colour, gap)
+                draw_bars(
+                    painter, self._histogram_rect(place), counts, histograms.max(), colour, gap
+                )
         points, groups = overview.points, overview.point_groups
         for group in np.unique(groups).tolist():
             marker = point_marker(look, group, self._radius(overview))

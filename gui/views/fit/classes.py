@@ -3,10 +3,11 @@
 import numpy as np
 
 from core.arrays import Floats
+from core.model.prediction.intervals import response
 from core.model.problem import Problem
 from core.present.plots.boundary import zero_contour
 from core.present.plots.scatter import Scatter
-from core.present.plots.slices import outputs_along, response
+from core.present.plots.slices import outputs_along
 from gui.app.context import Context
 from gui.plotting.legend import Entry
 from gui.plotting.scales import Scale

@@ -179,7 +179,10 @@ class FlatPlot(Canvas):
             replace(scale, low=low, high=high)
             for scale, (low, high) in zip(self.home, self.box.viewRange(), strict=True)
         )
-        across, up = self._spaced_ticks(x), y.ticks(min(self.box.height() / self.look.px(44), _MOST_TICKS))
+        across, up = (
+            self._spaced_ticks(x),
+            y.ticks(min(self.box.height() / self.look.px(44), _MOST_TICKS)),
+        )
         self.axes["bottom"].setTicks([across])
         self.axes["left"].setTicks([up])
         self.underlay.grid = (
@@ -191,7 +194,9 @@ class FlatPlot(Canvas):
     def _spaced_ticks(self, scale: Scale) -> Ticks:
         """As many ticks as leave room for their texts."""
         metrics, width = QFontMetricsF(self.look.font()), self.box.width()
-        ticks = scale.ticks(min(width / self.look.px(68), math.inf if scale.levels else _MOST_TICKS))
+        ticks = scale.ticks(
+            min(width / self.look.px(68), math.inf if scale.levels else _MOST_TICKS)
+        )
         while len(ticks) > 1:
             gap = min(b[0] - a[0] for a, b in pairwise(ticks)) / (scale.high - scale.low) * width
             room = gap - self.look.px(8)

@@ -110,7 +110,7 @@ class LinePlot(EditablePlot):
         at = (
             {name: x}
             if isinstance(x, str)
-            else with_derived(scatter.table, name, np.array([x]), derived)
+            else with_derived(result.problem, name, np.array([x]), derived)
         )
         problem, shifted = result.problem, result.solution.shifted
         distances = {
@@ -146,7 +146,7 @@ class LinePlot(EditablePlot):
                         places[max(start - (not group), 0) : stop + 1], _MOST_SEASONAL_POINTS
                     )
                 along = with_derived(
-                    scatter.table, across.name, across.value_at(x), scatter.picture.derived
+                    problem, across.name, across.value_at(x), scatter.picture.derived
                 )
                 yield index, x, {**along, **fixed}
 

@@ -10,8 +10,8 @@ import numpy as np
 from PySide6.QtCore import QRectF
 
 from core.arrays import Floats, Indices
+from core.model.prediction.intervals import response
 from core.present.plots.dimensions import Dimension
-from core.present.plots.slices import response
 from gui.app.context import Context
 from gui.plotting.legend import Entry
 from gui.plotting.painting import stroke

@@ -41,6 +41,7 @@ from gui.views.fit.labels import LabelClicks, Title
 from gui.views.fit.line import LinePlot
 from gui.views.fit.notices import Notices, notes_of
 from gui.views.fit.predicted import PredictedPlot
+from gui.views.fit.renames import RenameFollower
 from gui.views.fit.scores import Scores
 from gui.views.fit.setup import AxisPopup, TitlePopup
 from gui.views.fit.surface import SurfacePlot
@@ -130,6 +131,8 @@ class FitView(View):
         self._foot.setVisible(not context.bare)
         session.lesson_changed.connect(self.invalidate)
         session.opened.connect(self._forget)
+        if not context.bare:
+            RenameFollower(session, self)
 
     @property
     def plot(self) -> Plot | None:

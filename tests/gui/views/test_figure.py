@@ -132,11 +132,15 @@ def test_a_label_follows_its_column_and_passes_to_no_other(app, view):
     assert not session.document.figure.columns
 
 
-def test_a_zoom_outlasts_a_new_label_but_not_a_new_column(app, view):
+def test_a_zoom_outlasts_a_new_label_or_name_but_not_a_new_column(app, view):
     QTest.keyClick(view.plot, Qt.Key_Plus)
     zoomed = view.plot.box.viewRange()
     click_axis(view, 0)
     fill(app, Label="b")
+    assert view.plot.box.viewRange() == zoomed
+    app.session.apply(rename_column(app.session.document, app.session.table.names.index("a"), "z"))
+    assert view.plot.box.viewRange() == zoomed
+    app.session.undo_stack.undo()
     assert view.plot.box.viewRange() == zoomed
     app.session.edit("Input", spec=app.session.document.spec.without("a").with_input(Input("b")))
     assert not view.plot.is_moved
@@ -209,7 +213,9 @@ def test_an_uncertainty_column_gives_each_row_its_bar(app, view):
     expected = frame.signal.values + np.outer([0, -1, 1], frame.signal_sd)
     assert view.plot.marks.error_bars.y == pytest.approx(expected)
     app.open(frame.assign(dose_err=0.25), target="signal", features=["dose"])
-    assert view.plot.marks.error_bars.x_ends == pytest.approx(frame.dose.values + [[-0.25], [0.25]])
+    assert view.plot.marks.error_bars.x_ends == pytest.approx(
+        np.add.outer([-0.25, 0.25], frame.dose.values)
+    )
 
 
 def test_a_date_and_its_season_are_one_curve_against_time(app, view):
@@ -256,7 +262,11 @@ def test_generated_data_shows_its_true_function(app, view):
 def test_any_setup_gives_a_picture_whose_axes_can_be_edited(app, view, seed):
     random, frame = np.random.default_rng(seed), measured(45).round({"a": 0})
     frame = frame.assign(day=pd.date_range("2021-01-01", periods=45, freq="W"), y_err=0.2)
-    formulas = {"root": "sqrt(b - 3)", "band": "category(round(b))", "season": "category(month(day))"}
+    formulas = {
+        "root": "sqrt(b - 3)",
+        "band": "category(round(b))",
+        "season": "category(month(day))",
+    }
     table = with_formulas(table_from_frame(frame), formulas)
     inputs = ["a", "b", "g", "day", *formulas]
     ends = [None, None, 0.0, 1.0, -5.0, 30.0, 1e-320, 1e308, -1e308, np.nan, 1 + 1e-15]

@@ -8,10 +8,10 @@ from core.arrays import Floats
 from core.caching import cached_property
 from core.data.table import Kind
 from core.model.design.rows import RowSet
-from core.model.prediction.intervals import in_target_units
+from core.model.prediction.intervals import in_target_units, response
 from core.model.problem import Problem
 from core.present.plots.dimensions import FAN, Dimension, jitter
-from core.present.plots.slices import heights, is_straight, response, values_along
+from core.present.plots.slices import heights, is_straight, values_along
 from core.sampling.experiment import Draws
 from core.sampling.truth import Truth
 
