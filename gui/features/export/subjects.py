@@ -10,6 +10,8 @@ from PySide6.QtWidgets import QApplication, QLabel, QWidget
 
 from core.errors import SpringlineError
 from core.model.losses import LOSSES
+from core.model.prediction.periods import time_column
+from core.present.asked import MODE, SAMPLES
 from core.present.measures import measure_named
 from core.present.plots.checks import BLANK_PLOTS, offered_keys
 from core.present.working import work_out
@@ -27,6 +29,8 @@ from gui.views.descent.contours import ContourPlot
 from gui.views.descent.landscape import LandscapeView
 from gui.views.descent.loss import LossView
 from gui.views.fit.view import FitView
+from gui.views.predict.asked import CalibrationPage, PeriodsPage
+from gui.views.sampling.keys import COUNT
 from gui.views.sampling.view import SamplingTab
 from gui.views.validate import view as validate
 from gui.views.validate.classes import ClassesPanel
@@ -87,6 +91,8 @@ PLOTS = {
     "degrees": ExportablePlot("Error against degree", ScoresPanel),
     "classes": ExportablePlot("ROC curve and calibration", ClassesPanel),
     "penalty": ExportablePlot("Coefficients and error against λ", PenaltyPanel),
+    "forecast": ExportablePlot("Forecast", PeriodsPage),
+    "calibration": ExportablePlot("Reading x from y", CalibrationPage),
     "sampling": ExportablePlot("Repeated samples", partial(SamplingTab, with_buttons=False)),
     "neuron": ExportablePlot("Neuron", NeuronView),
     "working": ExportablePlot("Working", None),
@@ -94,10 +100,16 @@ PLOTS = {
 
 
 def offered_plots(context: Context) -> dict[str, ExportablePlot]:
-    """Those that suit the model's loss."""
-    loss = LOSSES[context.session.document.spec.loss]
-    unsuited = BLANK_PLOTS.keys() - offered_keys(loss) | (set() if loss.is_binary else {"classes"})
-    return {key: plot for key, plot in PLOTS.items() if key not in unsuited}
+    """Those that suit the model, and that the user has set up if they need it."""
+    session = context.session
+    loss, problem = LOSSES[session.document.spec.loss], session.snapshot.problem
+    suits = {key: key in offered_keys(loss) for key in BLANK_PLOTS} | {
+        "classes": loss.is_binary,
+        "forecast": bool(problem and time_column(problem)),
+        "calibration": bool(session.view(SAMPLES, "").strip()),
+        "sampling": session.view(COUNT, 0) > 0,
+    }
+    return {key: plot for key, plot in PLOTS.items() if suits.get(key, True)}
 
 
 def current_plot_key(context: Context) -> str:
@@ -112,12 +124,14 @@ def current_plot_key(context: Context) -> str:
     stored = context.session.document.view
     check, offered = str(stored.get(CHECK_PLOT)), offered_plots(context)
     section = view(validate.SECTION, "") or "classes"
-    return {
+    key = {
         "checks": check if check in BLANK_PLOTS and check in offered else "checks",
         "validate": section if section in offered else "degrees",
         "sampling": "sampling",
+        "predict": {"periods": "forecast", "calibration": "calibration"}.get(view(MODE, ""), "fit"),
         "working": "neuron" if stored.get(SECTION) == "neuron" else "working",
     }.get(str(stored.get(TAB)), "fit")
+    return key if key in offered else "fit"
 
 
 def picture_of(
@@ -163,6 +177,8 @@ def draw(
 def _why_empty(view: QWidget) -> str:
     if isinstance(view, SamplingTab):
         return view.why_empty
+    if isinstance(view, PeriodsPage | CalibrationPage) and view.content:
+        return view.content.error
     if isinstance(view, PenaltyPanel) and view.body.isHidden():
         return view.message.text()
     if isinstance(view, ScoresPanel) and view.plot.isHidden():

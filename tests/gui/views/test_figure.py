@@ -16,7 +16,7 @@ from core.project.document import Document
 from core.project.editing.changes import delete_columns, rename_column
 from core.project.storage.project_file import load_project, save_project
 from core.sampling.truth import TrueInput, Truth
-from gui.features.export.subjects import MEDIA, picture_of
+from gui.features.export.subjects import MEDIA, current_plot_key, picture_of
 from gui.views.fit.labels import LabelClicks
 from tests.gui.views.test_fit_pictures import finished, measured
 from tests.gui.views.test_fit_view import legend, pick
@@ -53,7 +53,8 @@ def click_axis(view, index):
 
 
 def exported(app):
-    return finished(app, picture_of(app.context, app.window, "fit", MEDIA[0])).svg("").decode()
+    key = current_plot_key(app.context)
+    return finished(app, picture_of(app.context, app.window, key, MEDIA[0])).svg("").decode()
 
 
 def test_a_click_on_an_axis_edits_its_label_and_range_as_one_undo_step(app, view):
@@ -229,6 +230,23 @@ def test_a_date_and_its_season_are_one_curve_against_time(app, view):
     assert view.plot.titles == {"bottom": "day", "left": "sales"}
     assert curve.x.tolist() == frame.t.tolist()
     assert curve.y == pytest.approx(smf.ols("sales ~ t + C(m)", frame).fit().fittedvalues.values)
+
+
+@pytest.mark.parametrize(
+    ("keys", "word"),
+    [
+        ({"tab": "predict", "predict.mode": "periods"}, "Forecast"),
+        ({"tab": "predict", "predict.mode": "calibration", "predict.samples": "7"}, "Sample"),
+        ({"tab": "sampling", "sampling.count": 20}, "20 "),
+    ],
+)
+def test_the_picture_of_the_open_page_is_exported(app, view, keys, word):
+    app.open({"year": np.arange(2001.0, 2016), "y": assay().signal}, target="y", features=["year"])
+    for key, value in keys.items():
+        app.session.set_view(key, value)
+    app.settle()
+    assert current_plot_key(app.context) != "fit"
+    assert word in exported(app)
 
 
 def test_formulas_of_one_column_are_one_curve_along_it(app, view):

@@ -78,7 +78,7 @@ def test_logged_columns_straighten_and_any_axis_can_be_switched(app, view):
     x = np.geomspace(1, 1000, 12)
     app.open({"x": x, "y": 5 * x**0.75}, target="y", log=["x", "y"])
     plot = view.plot
-    assert view.equation.text == "ln(y) ≈ 1.6094379124 + 0.75 · ln(x)"
+    assert view.equation.text == "ln(y) ≈ 1.6094379124 + 0.75 · ln(x)\ny ≈ 5 · x^0.75"
     assert line_of(plot.marks.curves[0]) == pytest.approx([np.log(5), 0.75])
     ticks = {text: place for place, text in plot.axes["bottom"]._tickLevels[0]}
     assert ticks["100"] == pytest.approx(np.log(100))
