@@ -321,7 +321,7 @@ def test_more_inputs_show_predictions_or_a_chosen_slice(app, view):
     assert view.plot.cloud.ys == pytest.approx(x @ w)
     app.choose("Picture", "Line")
     app.choose("First input shown", "x2")
-    assert line_of(view.plot.marks.curves[0]) == pytest.approx(
+    assert line_of(view.plot.marks.curves[-1]) == pytest.approx(
         [x.mean(axis=0) @ w - x[:, 2].mean() * w[2], w[2]]
     )
     assert "with 2 other inputs at their means" in legend(view)
