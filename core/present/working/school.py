@@ -7,8 +7,8 @@ from operator import truediv
 
 import numpy as np
 
-from core.arrays import Floats
-from core.data.table import Kind
+from core.arrays import Floats, Indices
+from core.model.design.stated import Clock, Stated
 from core.model.equation import term_labels
 from core.model.problem import Problem
 from core.present.measures import MEASURES
@@ -83,6 +83,8 @@ class Sums:
         (spread, explained), left = qr.factor[1, 1:], qr.factor[2, 2]
         means = qr.means[1:] + np.append(problem.terms.shifts, problem.terms.target.shift)
         mean_x, mean_y = zero_round_off(means, qr.deviations[1:])
+        clock = _clock(problem)
+        mean_x, spread = (mean_x - clock.origin) / clock.days, spread / clock.days
         total = 0.0 if problem.target_is_constant else math.hypot(explained, left)
         explained = float(zero_round_off(explained, total)) if total else 0.0
         sse = 0.0 if problem.fits_perfectly or not total else left**2
@@ -111,6 +113,11 @@ class Sums:
         return float(zero_round_off(difference, abs(self.mean_y) + self.sd_y))
 
 
+def _clock(problem: Problem) -> Clock:
+    """A date counts as it does in the equation. For any other input, this changes nothing."""
+    return Stated.of(problem.design).clocks.get(0, Clock())
+
+
 def _correlation(sxy: float, sxx: float, syy: float) -> float:
     return sxy / math.sqrt(sxx) / math.sqrt(syy)
 
@@ -131,9 +138,13 @@ class _Writer:
     def __init__(self, sheet: Sheet, sums: Sums, hidden: bool) -> None:
         self._sheet, self._sums, self._hidden = sheet, sums, hidden
         self._picks, self._rows = sheet.written_rows()
-        self._x, self._y = sheet.inputs(self._rows)[:, 1], sheet.target(self._rows)
+        self._x, self._y = self._points(self._rows)
         self._dx = zero_round_off(self._x - sums.mean_x, abs(sums.mean_x) + sums.sd_x)
         self._dy = zero_round_off(self._y - sums.mean_y, abs(sums.mean_y) + sums.sd_y)
+
+    def _points(self, rows: Indices) -> tuple[Floats, Floats]:
+        sheet, clock = self._sheet, _clock(self._sheet.problem)
+        return (sheet.inputs(rows)[:, 1] - clock.origin) / clock.days, sheet.target(rows)
 
     def means(self) -> Section:
         problem, sums = self._sheet.problem, self._sums
@@ -141,10 +152,9 @@ class _Writer:
         name = quoted(x.name)
         if x.level is not None:
             name = f"1 where {quoted(x.column)} is {quoted(x.level)}, and otherwise 0"
-        elif problem.design.table[x.column].kind is Kind.DATE:
-            name += ", in days since 1 January 1970"
         blocks: list[Block] = [
             Text(f"x is {name}; y is {quoted(y.name)}. There are n = {count(sums.n, 'row')}."),
+            *map(aside, Stated.of(problem.design).notes),
             *self._sheet.rows_note(),
         ]
         for symbol, mean, sd in (("x", sums.mean_x, sums.sd_x), ("y", sums.mean_y, sums.sd_y)):
@@ -290,12 +300,12 @@ class _Writer:
         training = self._sheet.problem.design.training
         places = np.linspace(0, len(training) - 1, min(len(training), _MOST_POINTS))
         rows = training.at(places.round().astype(np.intp))
-        x, y = self._sheet.inputs(rows)[:, 1] - sums.mean_x, self._sheet.target(rows) - sums.mean_y
+        x, y = self._points(rows)
         share = min(sums.r**2, 1.0)
         amounts = tuple(column_texts((sums.syy, share * sums.syy, sums.sse), sums.syy / 10))
         blocks: list[Block] = [
             Text("Square each upright line and add up: the total splits into two parts."),
-            Variation(tuple(x), tuple(y), sums.slope, share, amounts),
+            Variation(tuple(x - sums.mean_x), tuple(y - sums.mean_y), sums.slope, share, amounts),
             *[aside(f"{len(rows)} of the rows are drawn.")] * (len(rows) < sums.n),
             worked(
                 r"R^2 = 1 - \frac{\text{SSE}}{S_{yy}}",

@@ -9,6 +9,7 @@ from core.arrays import Floats, Indices
 from core.caching import cached_property
 from core.data.table import Table
 from core.model.algebra.qr_factor import lengths
+from core.model.design.stated import Stated
 from core.model.design.terms import Terms
 from core.model.equation import term_labels
 from core.model.losses.base import Loss
@@ -120,6 +121,7 @@ class Sheet:
             texts.append(aside("A category's column is 1 in its own rows and 0 in the others."))
         if not terms.intercept:
             texts.append(aside("There is no intercept, so there is no column of ones."))
+        texts += map(aside, Stated.of(self.problem.design).coef_notes)
         return texts + self.rows_note()
 
     def rows_note(self) -> list[Text]:

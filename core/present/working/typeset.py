@@ -40,7 +40,7 @@ _FEWER_DIGITS = (4, 3)
 # A table's size of type, and the padding on either side of a cell.
 _ROOMY, _TIGHT = (13, 6), (_LEAST_SIZE, 4)
 # The greatest width of the picture of R².
-_PICTURE_WIDTH = 540
+_PICTURE_WIDTH = 720
 # The width of a digit in a wide font, in ems.
 _LETTER = 0.64
 # ziamath keeps its fonts and settings in shared, mutable state.
@@ -182,7 +182,11 @@ class HtmlWriter:
         style, gap = self.style, self._px(6)
         colours = Colours(style.points, style.answer, style.muted, style.panel)
         width = max(1, int(min(self.width, self._px(_PICTURE_WIDTH))) // 3 - gap)
-        height, whole, thickness = self._px(105), 3 * width + 2 * gap, self._px(16)
+        height, whole, thickness = (
+            max(self._px(105), round(0.62 * width)),
+            3 * width + 2 * gap,
+            self._px(16),
+        )
 
         def image(svg: str, width: int, height: int, words: str) -> str:
             address = self.address(Picture(svg, width, height))

@@ -68,7 +68,8 @@ class Clicker(QObject):
             turn_page(self._guidance, 1)
             or (step.question and session.show_outcome())
             or self._turn_short(name, view, 1)
-            or _advance(view)
+            # More samples would undo what an outcome has to show.
+            or ((name == "working" or not step.outcome) and _advance(view))
             or session.show_outcome()
         ):
             return

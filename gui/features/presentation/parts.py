@@ -4,9 +4,13 @@ from dataclasses import dataclass
 
 from core.model.design.target import is_binary
 from core.model.losses import loss_of
-from core.present.plots.checks import BLANK_PLOTS, plot_keys
+from core.present.asked import CALIBRATION_MODE, MODE, PERIODS_MODE
+from core.present.plots.checks import plot_keys
 from gui.app.session import Session
 from gui.app.view_keys import CHECK_PLOT
+from gui.views.checks.view import pages
+from gui.views.explore.view import HALF
+from gui.views.sampling import keys as sampling
 from gui.views.validate import view as validate
 from gui.views.working import view as working
 
@@ -41,6 +45,13 @@ def parts_of_tab(session: Session, tab: str) -> Parts | None:
         sections = list(validate.SECTIONS.items())[0 if is_binary(spec) else 1 :]
         return Parts(session, validate.SECTION, {key: each.label for key, each in sections})
     if tab == "checks":
-        plots = {key: BLANK_PLOTS[key].title for key in plot_keys(loss_of(spec))}
-        return Parts(session, CHECK_PLOT, {"": "All four plots", **plots})
+        return Parts(session, CHECK_PLOT, pages(plot_keys(loss_of(spec))))
+    if tab == "explore":
+        return Parts(session, HALF, {"plots": "Plots", "columns": "Columns"})
+    if tab == "sampling":
+        return Parts(session, sampling.SHOW, sampling.SHOW_LABELS)
+    if tab == "predict":
+        modes = {"one": "One row", "many": "Many rows"}
+        modes |= {PERIODS_MODE: "Next periods", CALIBRATION_MODE: "Read x from y"}
+        return Parts(session, MODE, modes)
     return None

@@ -9,6 +9,7 @@ from gui.app.tabs import TABS
 from gui.app.view_keys import FIT_TAB, TAB
 from gui.views.fit.keys import EQUATION_KEY
 from gui.views.notes.view import HIDDEN
+from gui.views.validate import view as validate
 from gui.views.working.steps import REVEALED
 from gui.views.working.view import SECTION
 
@@ -18,6 +19,7 @@ PANELS = {"loss": "Loss", "landscape": "Loss landscape", "table": "Table"}
 # Of the visible cards, the first gets the most room. At most one of these tabs is among them.
 _LARGE = tuple(key for key in TABS if key != FIT_TAB)
 _CARDS = (*_LARGE, FIT_TAB, *PANELS)
+_WIDE, _WIDE_SECTIONS = ("results", "sampling"), ("penalty", "inputs")
 # Older projects name a tab by its section.
 _FORMER_NAMES = {"neuron": "working", "cost": "working", "degrees": "validate"}
 # Notes of up to this many characters take a line or two.
@@ -80,7 +82,7 @@ class Programme(QObject):
         """Text stands beside the cards, unless it is short or they need the width."""
         notes = self._session.document.notes
         is_short = self._session.lesson is None and len(notes) <= _SHORT and "\n" not in notes
-        return self.shows_guidance and (is_short or (self._is_narrow and len(self.cards) > 1))
+        return self.shows_guidance and (is_short or (self._is_narrow and self._needs_width))
 
     @property
     def is_low(self) -> bool:
@@ -115,6 +117,13 @@ class Programme(QObject):
         self._session.set_view(KEY, ["loss"] * (is_waiting and "loss" not in names) + names)
         self._session.set_view(TAB, _tab_among(names))
         self._tell()
+
+    @property
+    def _needs_width(self) -> bool:
+        """Whether there are plots or columns side by side. A diagram is too tall to stand above."""
+        step, section = self._session.lesson_step, self._session.view(validate.SECTION, "")
+        is_wide = self.tab in _WIDE or (self.tab == "validate" and section in _WIDE_SECTIONS)
+        return len(self.cards) > 1 or (is_wide and not (step and step.diagram))
 
     @property
     def _is_guessing(self) -> bool:

@@ -5,6 +5,7 @@ import re
 from decimal import Decimal
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -126,3 +127,10 @@ def test_round_off_is_not_shown(y, a, r2):
 def test_a_hidden_answer_leaves_the_line_to_find():
     latex = as_latex(school_page(problem_of(APARTMENTS), hidden=True))
     assert "3.2" in latex and not re.search(r"0\.32\b|0\.41|0\.997", latex)
+
+
+def test_a_date_counts_as_in_the_equation():
+    days = pd.to_datetime(["2024-03-01", "2024-03-02", "2024-03-04"])
+    page = school_page(problem_of({"Day": days, "y": [5, 7, 11]}))
+    assert answers(page)["a"] == [5] and answers(page)["b"] == [2, 2]
+    assert "days since 1 March 2024" in as_latex(page)
