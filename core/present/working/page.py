@@ -130,13 +130,18 @@ def table_texts(values: Sequence[float] | Floats) -> list[str]:
 def column_texts(values: Sequence[float], size: float) -> list[str]:
     """To one number of decimals: enough for five digits of `size`, or fewer if they are all 0."""
     decimals = max(0, _TABLE_DIGITS - 1 - math.floor(math.log10(size))) if size > 0 else DIGITS
-    if decimals > _MOST_DIGITS or not all(abs(value) < 1e12 for value in values):
+    if decimals > _MOST_DIGITS or size >= 1e9:
         return [rounded(value) for value in values]
     # As in `rounded`, a final 5 goes up.
     kept = [round(float(value) * (1 + 1e-14), decimals) + 0.0 for value in values]
+    # The last digits of a long sum would be round-off error.
+    largest = 10.0 ** (_MOST_DIGITS + 1 - decimals)
     while decimals and all(round(value, decimals - 1) == value for value in kept):
         decimals -= 1
-    return [f"{value:.{decimals}f}".replace("-", MINUS) for value in kept]
+    return [
+        f"{value:.{decimals}f}".replace("-", MINUS) if abs(value) < largest else rounded(value, 10)
+        for value in kept
+    ]
 
 
 def tex(value: float, digits: int = DIGITS) -> str:

@@ -168,17 +168,20 @@ class _Writer:
     def squares(self) -> Section:
         sums, dx, dy = self._sums, self._dx, self._dy
         table = self._table(
-            ("x − x̄", dx, 0.0),
-            ("y − ȳ", dy, 0.0),
-            ("(x − x̄)²", dx**2, sums.sxx),
-            ("(x − x̄)(y − ȳ)", dx * dy, sums.sxy),
-            ("(y − ȳ)²", dy**2, sums.syy),
+            sums.sd_y,
+            {
+                "x − x̄": column_texts([*dx, 0], sums.sd_x),
+                "y − ȳ": column_texts([*dy, 0], sums.sd_y),
+                "(x − x̄)²": _summed(dx**2, sums.sxx),
+                "(x − x̄)(y − ȳ)": _summed(dx * dy, sums.sxy),
+                "(y − ȳ)²": _summed(dy**2, sums.syy),
+            },
         )
         blocks = (
             Text("Take the mean from each value. Then square, multiply and add up."),
             table,
             chain("S_{xx}", rf"\sum {_X}^2", tex(sums.sxx)),
-            chain("S_{xy}", rf"\sum {_X}{_Y}", tex(sums.sxy)),
+            chain("S_{xy}", rf"\sum {_X}{_Y}", signed(sums.sxy)),
             chain("S_{yy}", rf"\sum {_Y}^2", tex(sums.syy)),
             aside(_ROUNDED),
         )
@@ -281,13 +284,16 @@ class _Writer:
         sums = self._sums
         fitted = zero_round_off(sums.mean_y + sums.slope * self._dx, abs(sums.mean_y) + sums.sd_y)
         left = zero_round_off(self._dy - sums.slope * self._dx, sums.sd_y) * bool(sums.sse)
+        # y and ŷ get the decimals that their difference needs.
+        size = min(sums.sd_y, float(np.abs(left).max()) or math.inf)
+        columns = {
+            "ŷ": column_texts([*fitted, sums.n * sums.mean_y], size),
+            "y − ŷ": column_texts([*left, 0], size),
+            "(y − ŷ)²": _summed(left**2, sums.sse),
+        }
         blocks = (
             Text("A residual is how far a point lies above the line: y − ŷ."),
-            self._table(
-                ("ŷ", fitted, sums.n * sums.mean_y),
-                ("y − ŷ", left, 0.0),
-                ("(y − ŷ)²", left**2, sums.sse),
-            ),
+            self._table(size, columns),
             chain(r"\text{SSE}", r"\sum (y - \hat{y})^2", tex(sums.sse)),
             aside("The residuals add up to 0, and no other line has a smaller SSE."),
         )
@@ -335,26 +341,25 @@ class _Writer:
             return chain(first, "?")
         return worked(first, template, function, values, result)
 
-    def _table(self, *columns: tuple[str, Floats, float]) -> ReportTable:
-        """x and y as they are, then each heading with its values and their sum over all rows."""
+    def _table(self, y_size: float, columns: dict[str, list[str]]) -> ReportTable:
+        """x and y, then `columns`. Each ends with its sum over all rows."""
         sums = self._sums
         texts = [
-            column_texts([*values, sums.n * mean], sd)
-            for values, mean, sd in (
-                (self._x, sums.mean_x, sums.sd_x),
-                (self._y, sums.mean_y, sums.sd_y),
-            )
+            column_texts([*self._x, sums.n * sums.mean_x], sums.sd_x),
+            column_texts([*self._y, sums.n * sums.mean_y], y_size),
+            *columns.values(),
         ]
-        for heading, values, total in columns:
-            size = sums.sd_y if heading == "ŷ" else float(np.abs(values).max())
-            texts.append(column_texts([*values, total], size))
         labels = [*(f"{row + 1:,}" for row in self._rows), "Sum"]
         *lines, last = map(Line, labels, zip(*texts, strict=True))
-        headings = ("Row", "x", "y", *(heading for heading, _, _ in columns))
+        headings = ("Row", "x", "y", *columns)
         gap = Line("⋮", ("⋮",) * len(texts))
         return ReportTable(
             "", tuple(map(Heading, headings)), (*self._picks.spread(lines, gap), last)
         )
+
+
+def _summed(values: Floats, total: float) -> list[str]:
+    return column_texts([*values, total], float(np.abs(values).max()))
 
 
 def _bracketed(slot: str, value: float) -> str:

@@ -76,10 +76,11 @@ class Footer(View):
         solver = SOLVERS[snapshot.document.settings.solver]
         name = "Your guess" if is_guess else solver.label_for(snapshot.document.spec)
         name = run_label(training_state.plan) if training_state else name
-        self.solver.setText(name)
+        is_lesson = self.session.lesson is not None
+        # A lesson names an exact solver itself, where that matters.
+        self.solver.setText(name if training_state or is_guess or not is_lesson else "")
         parts = [position_text(training_state)] if training_state else []
         # A lesson may ask for a score, so its steps show one only where the window does.
-        is_lesson = self.session.lesson is not None
         is_elsewhere = is_lesson and self.session.view(TAB, FIT_TAB) != FIT_TAB
         is_wanted = self.session.view(SCORES_KEY, True) and not is_elsewhere
         if result is not None and is_wanted and not self.session.hides(result):

@@ -1,6 +1,7 @@
 """The text beside the stage's views: a lesson's step with its question, or the project's notes."""
 
 import math
+from functools import partial
 from string import ascii_uppercase
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer, Signal
@@ -8,7 +9,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame
 
 from core.project.lessons.answers import key_text
-from core.project.lessons.goals import check_goal, goal_text
+from core.project.lessons.goals import GoalCheck, check_goal, goal_text
 from core.project.lessons.model import Question, QuestionKind
 from gui.app.context import Context
 from gui.views.common.formatted import FormattedText
@@ -53,6 +54,7 @@ class Guidance(QFrame):
         with_role(self, "card")
         self._shown: object = None
         self._tallest = 0
+        self._channel = self._session.worker.own_channel(self)
         for watched in filter(None, (self.area.widget(), self.area.viewport())):
             watched.installEventFilter(self)
         self._follows_outcome = self._is_above = False
@@ -102,11 +104,12 @@ class Guidance(QFrame):
         return False
 
     def _fit_height(self) -> None:
+        room = self.area.viewport().size()
+        needed = max(self._parts.heightForWidth(room.width()), 0) or self._parts.sizeHint().height()
         if self._is_above:
-            width = self.area.viewport().width()
-            needed = self._parts.heightForWidth(width)
-            needed = needed if needed > 0 else self._parts.sizeHint().height()
             self.setFixedHeight(min(needed + 2 * _MARGIN + self._look.px(3), self._tallest))
+        elif needed > room.height() and not self._answer.isHidden():
+            self._told.hide()
 
     def _update(self) -> None:
         session, step = self._session, self._session.lesson_step
@@ -138,12 +141,14 @@ class Guidance(QFrame):
         if not answer:
             self.area.verticalScrollBar().setValue(0)
         QTimer.singleShot(0, self, self._keep_outcome_in_view)
+        self._session.worker.cancel(self._channel)
+        self.goal.clear()
         self._show_goal()
         self._choose_size()
         self.changed.emit()
 
     def _make_way(self) -> None:
-        """A band has room for two parts, so the answer takes the place of the text."""
+        """The answer takes the place of the text in a band, and in a column that overflows."""
         self._told.setVisible(not self._is_above or self._answer.isHidden())
 
     def _show_goal(self) -> None:
@@ -152,8 +157,11 @@ class Guidance(QFrame):
         is_goal = question is not None and question.kind is QuestionKind.GOAL
         self.goal.setVisible(is_goal)
         if step and question and is_goal and not session.is_stale:
-            found = check_goal(step, session.snapshot.document, session.snapshot)
-            self.goal.setText("✓ Reached. " * found.is_met + found.text)
+            job = partial(check_goal, step, session.snapshot.document, session.snapshot)
+            session.worker.submit(self._channel, job, self._say_goal, task=None, keep_running=True)
+
+    def _say_goal(self, found: GoalCheck) -> None:
+        self.goal.setText("✓ Reached. " * found.is_met + found.text)
 
     def _choose_size(self) -> None:
         """The largest type in which the step is likely to fit, with room for its answer."""

@@ -21,6 +21,7 @@ from gui.widgets.text import blocks_of
 _REST = 3
 _LONGEST_REST_SECONDS = 1.0
 _SCHEME = "formula"
+_TEXT_SIZE = 13
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,8 @@ class PageView(QTextBrowser):
         self._shown = _Typeset((), "", {}, 0.0)
         self._images: dict[tuple[str, float], QImage] = {}
         self._rested_at = 0.0
+        # Sets the page larger than the rest of the window.
+        self.magnification = 1.0
         self._pause = QTimer(self, singleShot=True)
         self._pause.timeout.connect(self._typeset)
         described(self, name)
@@ -148,7 +151,8 @@ class PageView(QTextBrowser):
     def _typeset(self) -> None:
         self._pause.stop()
         look = self._context.look
-        style = page_style(look.theme, look.zoom)
+        style = page_style(look.theme, look.zoom * self.magnification)
+        size = look.px(_TEXT_SIZE * self.magnification)
         # The scroll bar's room is always left, or showing and hiding it would change the layout.
         width = max(1, self.width() - look.px(22))
         source, derivations, numbered = self._source, self._derivations, self._numbered
@@ -163,7 +167,8 @@ class PageView(QTextBrowser):
 
             page = source()
             writer = HtmlWriter(style, width, address)
-            html = writer.page(page, derivations=derivations, numbered=numbered)
+            body = writer.page(page, derivations=derivations, numbered=numbered)
+            html = f'<body style="font-size: {size}px">{body}</body>'
             return _Typeset(page, html, pictures, time.monotonic() - started)
 
         self._sent = source

@@ -25,6 +25,7 @@ DERIVATION = "working.derivation"
 REVEALED = "working.revealed"
 # The numbers of the sections that a lesson's step shows; empty for all of them.
 ONLY = "working.only"
+_EXCERPT_SIZE = 1.35
 
 
 def has_controls(context: Context) -> bool:
@@ -68,6 +69,7 @@ class WorkedView(View):
         reason = Section("Nothing to work out yet", (Text(self.session.why_no_result),))
         whole: Callable[[], Page] = source or partial(tuple, [reason])
         numbers: list[object] = self.session.view(ONLY, [])
+        self.reader.magnification = _EXCERPT_SIZE if numbers and not self.context.bare else 1.0
         self._whole = source = cache(lambda: only(whole(), numbers))
         if sections := self._sections_revealed:
             source = partial(_first, sections, source)

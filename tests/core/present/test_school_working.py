@@ -91,6 +91,8 @@ def test_every_line_is_true_as_written(seed, rows, origin, unit, slope):
     shown = [int(each.label) - 1 for each in table.lines if each.label.isdigit()]
     residuals = (y - y.mean() - line.slope * (x - x.mean()))[shown]
     assert cells(table)[:-1, 3] == pytest.approx(residuals, abs=6e-5 * np.abs(residuals).max())
+    _, shown_y, fitted, left, _ = cells(table)[:-1].T
+    assert shown_y - fitted == pytest.approx(left, abs=2e-4 * unit)
     assert len(table.lines) <= 13 and len(blocks(page, Variation)[0].x) <= 40
 
 
