@@ -164,8 +164,11 @@ class ChartPlot(Canvas):
             up = first - 1.0, max(last, first + _FEWEST_INTERVALS - 1) + 1.0
             self.set_titles(chart.label, "Sample")
         else:
-            across, up = _places(chart)[[0, -1]] + [-0.3, 0.3], (0.0, 1.08 * _top(chart))
-            self.set_titles(VARIED[chart.varied], "Mean squared error on new rows")
+            across, up = (
+                _places(chart)[[0, -1]] + [-0.3, 0.3],
+                (-0.03 * _top(chart), 1.08 * _top(chart)),
+            )
+            self.set_titles(VARIED[chart.varied], "MSE on new rows")
             if is_degree:
                 marked = chart.values[:: 1 + (len(chart.values) > 10)]
                 self.axes["bottom"].setTicks([[(x, f"{x:.0f}") for x in marked]])

@@ -3,6 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from core.present.plots.sampling import SamplingPicture, Study
@@ -24,6 +25,8 @@ _FRAMES, _FRAME_MILLISECONDS, _MOST_WATCHED = 34, 35, 1000
 # What `advance` draws up to, in turn.
 _STAGES = (1, 2, 3, 10, 100, 1000)
 _MOST_NOTES = 3
+# In less width, the chart gets as much as the fits.
+_NARROW = 520
 
 
 class SamplingTab(View):
@@ -36,7 +39,7 @@ class SamplingTab(View):
         self.controls = Controls(context)
         self.fan, self.chart = FanPlot(look), ChartPlot(look)
         self._fan_legend, self._chart_legend = Legend(look), Legend(look)
-        self.title, self.summary = ElidedLabel(role="heading"), ElidedLabel(role="muted")
+        self.title, self.summary = ElidedLabel(role="heading"), label(role="muted", wrap=True)
         self.sentence = described(label(wrap=True), "What the samples show")
         self.notes = label(role="muted", wrap=True)
         self._why_no_chart = label(role="muted", wrap=True)
@@ -55,7 +58,7 @@ class SamplingTab(View):
         self._next_frame = QTimer(self, singleShot=True, interval=_FRAME_MILLISECONDS)
         self._next_frame.timeout.connect(self._ask)
         self.chart.chosen.connect(self._adopt)
-        self.session.opened.connect(lambda: self._say(""))
+        self.session.opened.connect(self._forget)
 
     def _arranged(self) -> QWidget:
         for part in (self.fan, self.chart, self.title, self.summary, self._why_no_chart):
@@ -63,10 +66,13 @@ class SamplingTab(View):
         left = column(self._fan_legend, (self.fan, 1), spacing=2)
         heading = self.title, self.summary, self._chart_legend
         right = column(*heading, (self.chart, 1), (self._why_no_chart, 1), spacing=2)
-        plots = row((left, 3), (right, 2), spacing=12)
+        self._plots = plots = row((left, 3), (right, 2), spacing=12)
         body = QWidget()
         body.setLayout(column((plots, 1), self.sentence, self.notes, spacing=3))
         return body
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._plots.setStretch(0, 2 if self.width() < self.look.px(_NARROW) else 3)
 
     @property
     def picture(self) -> SamplingPicture | None:
@@ -157,13 +163,18 @@ class SamplingTab(View):
         self._why_no_chart.setText(picture.sentence)
         self._why_no_chart.setVisible(chart is None)
         self.title.setText(picture.title)
-        self.summary.setText(picture.summary or (" " if picture.count else "Press Draw 1"))
+        self.summary.setText(
+            _kept_together(picture.summary) or (" " if picture.count else "Press Draw 1")
+        )
         self.sentence.setText(picture.sentence)
         self.sentence.setVisible(chart is not None)
         self.notes.setText(" ".join(picture.notes[:_MOST_NOTES]))
         self.notes.setVisible(bool(picture.notes))
         self.message.hide()
         self.body.show()
+
+    def _forget(self) -> None:
+        self._say("")
 
     def _say(self, text: str) -> None:
         self._frames, self._study = [], None
@@ -182,3 +193,9 @@ class SamplingTab(View):
         spec = spec_with(self._study.problem, varied, value)
         if spec != self.session.document.spec:
             self.session.edit("Change degree" if varied == DEGREE else "Change λ", spec=spec)
+
+
+def _kept_together(summary: str) -> str:
+    """A line may break between two figures, but not between a figure and its name."""
+    first, gap, second = summary.partition("    ")
+    return gap.join(x.replace(" ", "\N{NO-BREAK SPACE}") for x in (first, second)) if gap else first

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QPushButton, QTabBar
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtWidgets import QApplication, QPushButton, QTabBar
 
 import core
 from core.progress import report
@@ -16,7 +16,9 @@ from core.project.sources.generator import Recipe, generate
 from core.sampling.experiment import Experiment
 from core.sampling.truth import TrueInput, Truth
 from gui.app.view_keys import ANSWER_HIDDEN
+from gui.features.export.subjects import MEDIA, picture_of
 from gui.views.sampling import keys
+from gui.views.sampling.view import SamplingTab
 
 LINE = Truth("y", 3.0, (TrueInput("x", (2.0,)),), 2.5)
 
@@ -75,7 +77,7 @@ def test_each_question_is_two_clicks_away_and_paints(app, tab):
     ):
         app.pick("What to show", entry)
         watch(app, tab)
-        assert words in tab.summary.text()
+        assert words in " ".join(tab.summary.text().split())
         assert not tab.grab().isNull()
     app.qtbot.keyClick(tab.chart, Qt.Key_Right)
     assert app.session.document.spec.inputs[0].degree == 2
@@ -133,3 +135,17 @@ def test_no_control_is_cut_short(app, tab, width):
     watch(app, tab)
     buttons = tab.controls.findChildren(QPushButton)
     assert all(each.width() >= each.sizeHint().width() for each in buttons)
+
+
+def test_an_export_is_drawn_and_its_copy_of_the_tab_leaves_nothing_behind(app, tab):
+    app.click("Draw 100")
+    watch(app, tab)
+    drawings = []
+    steps = picture_of(app.context, app.window, "sampling", MEDIA[0])
+    app.session.worker.submit("export", steps, drawings.append)
+    app.settle()
+    assert not drawings[0].image().isNull()
+    copy = SamplingTab(replace(app.context, bare=True))
+    copy.deleteLater()
+    QApplication.sendPostedEvents(None, QEvent.DeferredDelete)
+    app.open(generate(Recipe()))
