@@ -58,6 +58,8 @@ class Cloud(Layer):
         self.hollow: Indices = np.arange(0)
         # Whether training rows recede behind their means.
         self.is_faint = False
+        # Markers are at most as large as for this many points. Large ones hide error bars.
+        self.least_count = 0
         # Says that a density image is drawn; empty while every point has a marker.
         self.note = ""
         # The tooltip of the point at a position in the arrays.
@@ -178,7 +180,7 @@ class Cloud(Layer):
 
     def draw(self, painter: QPainter) -> None:
         look, effective_count = self.look, self._effective_count
-        self.draw_cached(painter, (self._revision, self.is_faint), self._draw_all)
+        self.draw_cached(painter, (self._revision, self.is_faint, effective_count), self._draw_all)
         highlighted, selected_positions = (
             self.positions_of(self.highlighted),
             self.selected_positions,
@@ -218,7 +220,7 @@ class Cloud(Layer):
         return (
             MAX_MARKERS
             if self.is_dense
-            else min(int(len(self._marker_positions) * area_ratio), MAX_MARKERS)
+            else min(max(int(len(self._marker_positions) * area_ratio), self.least_count), MAX_MARKERS)
         )
 
     def _visible(self, positions: Indices) -> Floats:

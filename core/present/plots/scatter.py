@@ -91,7 +91,8 @@ class Scatter:
         means = [Bars.SD, Bars.SE] * bool(self.replicates)
         is_planned = self.replicates and self.replicates.look_planned and not self.inputs[0].levels
         rest = [*means, Bars.NONE] if is_planned else [Bars.NONE, *means]
-        return [Bars.UNCERTAINTY] * bool(self.uncertainties) + rest
+        stated = [Bars.UNCERTAINTY] * bool(self.uncertainties)
+        return stated + rest if self.size <= MOST_BARS else rest + stated
 
     def error_bars(self, bars: Bars) -> ErrorBars | None:
         if bars is Bars.UNCERTAINTY and self.uncertainties:

@@ -70,6 +70,20 @@ class FitContent:
         return key + ["partial"] * self.scatter.is_partial
 
     @property
+    def points_out_of_range(self) -> int:
+        """How many points the user's ranges leave out, of a table that is drawn in full."""
+        scatter = self.scatter
+        if len(scatter.sample) < scatter.size:
+            return 0
+        is_out = np.zeros(scatter.size, bool)
+        for axis in self.dimensions:
+            setup, places = self.setup(axis), axis.values[scatter.sample]
+            if not (axis.levels or axis.classes):
+                low, high = axis.place(np.array([setup.low, setup.high], float))
+                is_out |= (places < low) | (places > high)
+        return int(is_out.sum())
+
+    @property
     def bars(self) -> Bars:
         """The user's choice, or else what suits the data. A sample is there to show each row."""
         offered, chosen = self.scatter.offered_bars, self.session.view(ERROR_BARS_KEY, "")

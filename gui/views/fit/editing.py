@@ -26,6 +26,7 @@ from gui.widgets.keys import ARROWS
 # A vertical drag strays a little sideways, which must not change the input.
 _SLACK_PIXELS, _SLACK_SHARE = 4, 0.2
 _KEY_PIXELS = 6
+_COUNT_WITH_BARS = 250
 _ADD_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Insert)
 # For some columns of a new row: a number, a level, or a class as 0 or 1.
 NewRow = dict[str, float | str]
@@ -90,7 +91,9 @@ class EditablePlot(FlatPlot):
             x, y = (axis.values for axis in content.dimensions)
             self.cloud.set_points(x, y, scatter.rows, scatter.states, scatter.groups)
         self.cloud.describe = content.describe
-        self.cloud.is_faint = bool(content.error_bars and content.error_bars.are_means)
+        bars = content.error_bars
+        self.cloud.is_faint = bool(bars and bars.are_means)
+        self.cloud.least_count = _COUNT_WITH_BARS * bool(bars and not bars.are_means)
         self.cloud.set_highlight(content.batch)
         self._mark_down_weighted()
         is_edited = before is not None and before.scatter.table is not scatter.table

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import QApplication, QSizePolicy, QToolTip, QWidget
 from core.project.lessons.model import Control
 from gui.views.fit.flat import FlatPlot
 from gui.views.fit.surface import SurfacePlot
-from gui.widgets.basics import button, left_to_right
+from gui.widgets.basics import button, framed, left_to_right, row
 from gui.widgets.look import Look
 
 _TITLE_FLAGS = Qt.AlignmentFlag.AlignHCenter | Qt.TextFlag.TextWordWrap
@@ -79,11 +79,12 @@ class LabelClicks(QObject):
         self._plot, self._edit_axis, self._open_menu = plot, edit_axis, open_menu
         self._pressed: QPointF | None = None
         self._is_over_axis = False
-        self.add_title = button("Add a title", edit_title, role="link")
-        self.add_title.setParent(plot)
+        link = button("Add a title", edit_title, role="link")
         # The Axes menu serves the keyboard.
-        self.add_title.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.add_title.setCursor(Qt.CursorShape.PointingHandCursor)
+        link.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        link.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.add_title = framed(row(link), margins=(0, 0))
+        self.add_title.setParent(plot)
         self.add_title.hide()
         plot.installEventFilter(self)
         plot.viewport().installEventFilter(self)

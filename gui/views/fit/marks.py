@@ -121,9 +121,6 @@ class Midlay(Layer):
         draw_residuals(
             painter, self, self.marks.residual_style, points, anchors, self.marks.down_weighted
         )
-        for curve in self.marks.curves:
-            places = simplified(self.pixels(curve.x, curve.y))
-            self.draw_lines(painter, curve.pen, places[:-1], places[1:])
         if bars := self.marks.error_bars:
             cap = self.look.px(4)
             for group in np.unique(bars.groups):
@@ -134,6 +131,9 @@ class Midlay(Layer):
                 if bars.x_ends is not None:
                     left, right = (self.pixels(x, bars.y[0, own]) for x in bars.x_ends[:, own])
                     self.draw_lines(painter, pen, *capped_bars(left, right, (0, cap)))
+        for curve in self.marks.curves:
+            places = simplified(self.pixels(curve.x, curve.y))
+            self.draw_lines(painter, curve.pen, places[:-1], places[1:])
 
 
 class Overlay(Layer):

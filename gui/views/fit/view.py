@@ -13,6 +13,7 @@ from core.present.plots.pictures import Form, choose_picture, drawable
 from core.present.plots.scatter import Scatter, scatter_of
 from core.project.analysis import FitSnapshot
 from core.project.lessons.model import Control
+from core.wording import count
 from gui.app.context import Context, View
 from gui.app.view_keys import ANSWER_HIDDEN, BANDS, PREDICT_INPUTS, PREDICT_LEVEL, RESIDUALS
 from gui.plotting.legend import Legend
@@ -327,6 +328,8 @@ class FitView(View):
         is_editable = isinstance(plot, EditablePlot) and (plot.can_edit or plot.marks.handles.size)
         if content and not is_editable and (notes := " ".join(notes_of(content.snapshot)[1])):
             hint, tip = notes, f"{notes}\n\n{tip}"
+        if content and (hidden := content.points_out_of_range):
+            hint = tip = f"The range leaves out {count(hidden, 'point')}. The fit is unchanged."
         result = content.result if content else None
         wants_bands = self.session.view(BANDS, False) and isinstance(plot, LinePlot)
         if result and wants_bands and (why := result.why_no_inference):

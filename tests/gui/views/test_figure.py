@@ -118,6 +118,7 @@ def test_a_range_is_in_the_columns_units_on_any_scale(app, view):
     fill(app, From="100", To="")
     low, high = np.exp(view.plot.box.viewRange()[0])
     assert high > low == pytest.approx(100)
+    assert "leaves out 90 points" in view.hint.text()
 
 
 def test_a_label_follows_its_column_and_passes_to_no_other(app, view):
