@@ -220,7 +220,9 @@ class Cloud(Layer):
         return (
             MAX_MARKERS
             if self.is_dense
-            else min(max(int(len(self._marker_positions) * area_ratio), self.least_count), MAX_MARKERS)
+            else min(
+                max(int(len(self._marker_positions) * area_ratio), self.least_count), MAX_MARKERS
+            )
         )
 
     def _visible(self, positions: Indices) -> Floats:

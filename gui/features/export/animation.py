@@ -22,6 +22,7 @@ from gui.features.export.offscreen import OffscreenRenderer
 from gui.views.common.equation import Equation
 from gui.views.descent.landscape import LandscapeView
 from gui.views.descent.loss import LossView
+from gui.views.fit.keys import EQUATION_KEY
 from gui.views.fit.view import FitView
 from gui.widgets.basics import ElidedLabel, column, row
 
@@ -84,9 +85,9 @@ def _build_layout(
     yield None
     stretches = (2, 3) if renderer.session.is_race else (3, 2)
     plots = row((fit, stretches[0]), (side, stretches[1]), spacing=gap)
-    return renderer.show_offscreen(
-        column(Equation(renderer.session, renderer.look), (plots, 1), caption), SIZE
-    )
+    session = renderer.session
+    head = [Equation(session, renderer.look)] if session.view(EQUATION_KEY, True) else []
+    return renderer.show_offscreen(column(*head, (plots, 1), caption), SIZE)
 
 
 def _quantize(picture: Image.Image) -> Image.Image:

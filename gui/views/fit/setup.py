@@ -167,7 +167,8 @@ class AxisPopup(_Popup):
             precision *= value
         if 0 < precision < math.inf:
             digits = -math.floor(math.log10(precision))
-            value = round(value, max(digits, 0) if self._axis.dates else digits)
+            # Whole days, unless the axis covers less than a day.
+            value = round(value, 0 if self._axis.dates and digits <= 2 else digits)
         return spell(value + 0.0, self._like.kind)
 
     def _value(self, text: str) -> float | None:

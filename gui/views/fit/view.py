@@ -58,7 +58,7 @@ _PLOTS: dict[Form, type[Plot]] = {
 }
 # Up to this many numbers, placing the points takes a few milliseconds.
 _QUICK_CELLS = 300_000
-_ROOMY = 420
+_ROOMY = 470
 # From this width on, the scores stand beside the equation.
 _WIDE = 700
 _SCORE_WIDTH = 68

@@ -21,7 +21,13 @@ def test_means_and_bars_match_pandas_at_any_offset(seed):
 
 @pytest.mark.parametrize(
     ("counts", "is_planned"),
-    [([3] * 5, True), ([3, 3, 2, 3], True), ([2, 1, 1, 1], False), ([30] * 4, False), ([3, 3], False)],
+    [
+        ([3] * 5, True),
+        ([3, 3, 2, 3], True),
+        ([2, 1, 1, 1], False),
+        ([30] * 4, False),
+        ([3, 3], False),
+    ],
 )
 def test_only_an_even_design_looks_planned(counts, is_planned):
     x = np.repeat(np.arange(float(len(counts))), counts)
