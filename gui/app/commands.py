@@ -20,6 +20,7 @@ class Menu(StrEnum):
     MODEL = "Model"
     RUN = "Run"
     VIEW = "View"
+    LESSON = "Lesson"
     HELP = "Help"
     EXPORT = "Export"
     RECENT = "Open recent"
@@ -36,6 +37,7 @@ _MENU_BAR = {
     Menu.MODEL: "&Model",
     Menu.RUN: "&Run",
     Menu.VIEW: "&View",
+    Menu.LESSON: "&Lesson",
     Menu.HELP: "&Help",
 }
 Keys = str | QKeySequence.StandardKey

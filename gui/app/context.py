@@ -22,6 +22,8 @@ class Context:
     commands: Commands
     # True for a copy of a view in a presentation or an export, which hides its controls.
     bare: bool = False
+    # True on the stage, where a bare view keeps what a teacher must show or press.
+    on_stage: bool = False
 
 
 class View(QWidget):

@@ -19,6 +19,7 @@ from core.project.editing.changes import Change, mark_rows
 from core.project.lessons import navigation
 from core.project.lessons.copies import for_students
 from core.project.lessons.model import Control, Lesson, Progress, QuestionKind, Step
+from core.project.sources.lessons import bundled_lesson
 from core.project.sources.samples import EXAMPLE
 from core.solvers.settings import SOLVERS
 from core.wording import quoted
@@ -68,6 +69,7 @@ class Session(QObject):
         self._adjusted = False
         # The teacher is trying the lesson as a student.
         self.is_previewing = False
+        self._was_file = False
 
     @property
     def table(self) -> Table:
@@ -91,6 +93,13 @@ class Session(QObject):
         """Whether the teacher's copy of a lesson is open for writing."""
         lesson = self.document.lesson
         return bool(lesson and lesson.is_teachers_copy and not self.is_previewing)
+
+    @property
+    def is_in_course(self) -> bool:
+        """Whether this is a bundled lesson as it comes, not a file or a teacher's copy of one."""
+        lesson = self.document.lesson
+        is_plain = lesson and not (lesson.is_teachers_copy or self._was_file)
+        return bool(is_plain and bundled_lesson(self.document))
 
     @property
     def lesson(self) -> Lesson | None:
@@ -162,6 +171,11 @@ class Session(QObject):
         """
         self.document, self.path, self.source = document, path, source
         self._adjusted = self.is_previewing = False
+        self._was_file = path is not None
+        lesson, progress = document.lesson, document.progress
+        if lesson and not (lesson.is_teachers_copy or progress.has_answers or progress.student):
+            # The class may share the file that was handed out, so Save must ask for another name.
+            self.path = None
         self.replaced.emit()
         self._start_afresh(document, unsaved)
 
@@ -203,8 +217,8 @@ class Session(QObject):
         self.lesson_changed.emit()
         self.modified_changed.emit()
 
-    def answer(self, text: str, *, is_final: bool = False) -> None:
-        answered = navigation.with_answer(self.document, text, is_final=is_final)
+    def answer(self, text: str, *, is_final: bool = False, state: Document | None = None) -> None:
+        answered = navigation.with_answer(self.document, text, is_final=is_final, state=state)
         self.update_lesson(answered.lesson, answered.progress)
 
     def _start_afresh(self, document: Document, unsaved: bool) -> None:

@@ -4,7 +4,7 @@
 ANSWER_HIDDEN = "answer_hidden"
 TAB = "tab"
 # The values of `TAB` that the layout depends on.
-EXPLORE_TAB, FIT_TAB = "explore", "fit"
+EXPLORE_TAB, FIT_TAB, SAMPLING_TAB = "explore", "fit", "sampling"
 SPEED = "speed"
 BANDS = "fit.bands"
 RESIDUALS = "fit.residuals"

@@ -6,6 +6,7 @@ from PySide6.QtCore import QByteArray
 from PySide6.QtGui import QCloseEvent, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QWidget
 
+from core.project.lessons.model import Control
 from gui.app.appearance import Appearance
 from gui.app.commands import Commands, Menu
 from gui.app.context import Context
@@ -13,13 +14,16 @@ from gui.app.faults import ExceptionReporter
 from gui.app.player import Player
 from gui.app.preferences import preferences
 from gui.app.session import Session
-from gui.app.tabs import CentreTabs
+from gui.app.side_tabs import SideTabs
+from gui.app.tabs import TABS, CentreTabs
 from gui.app.toolbar import Toolbar
+from gui.app.view_keys import FIT_TAB
 from gui.app.workspace import Workspace
 from gui.features.desktop import add_desktop_commands
 from gui.features.export import add_export_commands
 from gui.features.files.controller import Files
 from gui.features.help import add_help_commands
+from gui.features.lessons.menu import LessonMenu
 from gui.features.presentation import add_presentation_commands
 from gui.views.descent.landscape import LandscapeView
 from gui.views.descent.loss import LossView
@@ -38,6 +42,10 @@ from gui.widgets.look import Look
 _CLOSING_SECONDS = 0.5
 
 
+def _build_tab(key: str, context: Context) -> QWidget:
+    return TABS.get(key, TABS[FIT_TAB]).build(context)
+
+
 class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
@@ -53,16 +61,18 @@ class MainWindow(QMainWindow):
 
         self.model_bar = ModelBar(context)
         self.data_panel, self.solver_panel = DataPanel(context), SolverPanel(context)
+        self.side = SideTabs(context, self.data_panel)
         self.notes = NotesBar(context)
         self.tabs = CentreTabs(context)
         self.fit_view = self.show_tab("fit")
         self.loss_view, self.landscape_view = LossView(context), LandscapeView(context)
         self.playback, self.status_line = PlaybackBar(context), StatusLine(context)
-        self.addToolBar(Toolbar(commands, look))
+        self.addToolBar(Toolbar(commands, look, session))
         self.workspace = self._build_workspace()
         self.setCentralWidget(self.workspace)
         # Last, because Qt restyles a widget each time it is reparented.
         Appearance(self, look, commands)
+        session.lesson_changed.connect(self._follow_lesson)
         self._restore_layout()
         self.setFocus()
 
@@ -93,8 +103,20 @@ class MainWindow(QMainWindow):
         add("choose_penalty", "&Choose λ…", partial(self._show_validation, "penalty"), tip=tip)
         add_run_commands(self.context)
         add_export_commands(self.context, self)
+        LessonMenu(self.context, self, _build_tab)
         for add_commands in (add_presentation_commands, add_help_commands, add_desktop_commands):
             add_commands(self.context, self)
+
+    def _follow_lesson(self) -> None:
+        """A part that a step leaves out cannot be reached through the menus either."""
+        session, commands = self.session, self.commands
+        has_tabs, has_model = session.shows(Control.TABS), session.shows(Control.MODEL)
+        self.tabs.tabBar().setVisible(has_tabs)
+        for key in (*(f"tab_{key}" for key in TABS), "rank_inputs", "choose_penalty"):
+            commands[key].setEnabled(has_tabs)
+        commands["model"].setEnabled(has_model)
+        has_solver = has_model or session.shows(Control.SOLVER)
+        commands.menus[Menu.MODEL].menuAction().setEnabled(has_solver)
 
     def _choose_columns(self) -> None:
         self.model_bar.open_target_menu()
@@ -108,7 +130,7 @@ class MainWindow(QMainWindow):
         return Workspace(
             self.context,
             bar=self.model_bar,
-            table=self.data_panel,
+            table=self.side,
             settings=self.solver_panel,
             centre=framed(column(self.notes, (self.tabs, 1), (question, 1))),
             plots=(self.loss_view, self.landscape_view),

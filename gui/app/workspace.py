@@ -4,12 +4,13 @@ from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtWidgets import QFrame, QSizePolicy, QSplitter, QWidget
 
 from core.data.notes import QuestionError
+from core.project.lessons.model import Control
 from core.project.sources.samples import DESCENT_SHOWN, PLAYBACK_FOLDED
 from core.solvers.plan import THE_END
 from gui.app.commands import Menu
 from gui.app.context import Context
 from gui.app.preferences import preferences
-from gui.app.view_keys import EXPLORE_TAB, FIT_TAB, TAB
+from gui.app.view_keys import EXPLORE_TAB, FIT_TAB, SAMPLING_TAB, TAB
 from gui.views.model.bar import ModelBar
 from gui.widgets.basics import column, framed, with_role
 
@@ -17,7 +18,7 @@ _GAP = 8
 # The shares of the width that the table, the tabs and the descent plots take.
 _WITH_PLOTS = (0.22, 0.515, 0.265)
 _LEAST_TABLE, _MOST_TABLE = 0.25, 0.4
-_COLUMN_WIDTH = 90
+_COLUMN_WIDTH, _LESSON_WIDTH = 90, 380
 
 
 class Workspace(QWidget):
@@ -42,14 +43,14 @@ class Workspace(QWidget):
         data.setMinimumHeight(190)
         self._left = QWidget()
         self._left.setLayout(column((data, 1), self._settings, spacing=_GAP))
-        loss, self._landscape = map(_card, plots)
-        self.plots = _splitter(Qt.Orientation.Vertical, loss, self._landscape)
+        self._loss, self._landscape = map(_card, plots)
+        self.plots = _splitter(Qt.Orientation.Vertical, self._loss, self._landscape)
         self.plots.setSizes([1000, 1100])
         self.across = _splitter(Qt.Orientation.Horizontal, self._left, centre, self.plots)
         self.across.splitterMoved.connect(self._remember_widths)
         self._below = framed(column(playback, status, spacing=2))
         self._below.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
-        above = framed(column(bar), margins=(10, 5))
+        above = self._above = framed(column(bar), margins=(10, 5))
         above.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         layout = column(above, (self.across, 1), self._below, spacing=6)
         layout.setContentsMargins(_GAP, 6, _GAP, 5)
@@ -67,12 +68,14 @@ class Workspace(QWidget):
         self._toggle.setCheckable(True)
         # The widths that the user has dragged, with and without the plots.
         self._dragged: dict[bool, list[int]] = {}
+        self._lesson_widths: dict[bool, list[int]] = {}
         self._state: object = None
         self._was_playing = False
         self._restore()
         self._session.opened.connect(self._forget_state)
         for signal in (self._session.document_changed, self._session.view_changed):
             signal.connect(self._arrange)
+        self._session.lesson_changed.connect(self._arrange)
         context.player.changed.connect(self._follow_player)
         self._arrange()
 
@@ -99,7 +102,7 @@ class Workspace(QWidget):
     def _follow_player(self) -> None:
         session, is_playing = self._session, self._context.player.is_playing
         has_started, self._was_playing = is_playing and not self._was_playing, is_playing
-        if has_started and session.view(TAB, "") == EXPLORE_TAB:
+        if has_started and session.view(TAB, "") in (EXPLORE_TAB, SAMPLING_TAB):
             session.set_view(TAB, FIT_TAB)
         if session.view(PLAYBACK_FOLDED, False) and session.document.step != THE_END:
             session.set_view(PLAYBACK_FOLDED, False)
@@ -113,42 +116,59 @@ class Workspace(QWidget):
         # A question about the file takes the place of the tabs, and is about the table.
         is_asking = isinstance(session.snapshot.error, QuestionError)
         # Explore shows every column itself, and needs the whole width.
-        is_wide = session.view(TAB, "") == EXPLORE_TAB and not is_asking
+        is_exploring = session.view(TAB, "") == EXPLORE_TAB and not is_asking
+        in_lesson = document.lesson is not None
+        is_wide = is_exploring and not in_lesson
         is_folded = session.view(PLAYBACK_FOLDED, False) and document.guess is None
-        has_playback = (is_needed if is_wide else is_wanted) and not is_folded
-        has_plots = is_wanted and not is_wide
+        has_own_plots = is_exploring or session.view(TAB, "") == SAMPLING_TAB
+        has_playback = (is_needed if has_own_plots else is_wanted) and not is_folded
+        has_loss = is_wanted and not has_own_plots
+        has_landscape, has_settings = has_loss and not is_folded, descends and has_playback
+        if is_students := in_lesson and not session.is_writing:
+            has_playback, has_loss = session.shows(Control.PLAYBACK), session.shows(Control.LOSS)
+            has_landscape = session.shows(Control.LANDSCAPE)
+            has_settings = descends and session.shows(Control.SOLVER)
+        has_plots = has_loss or has_landscape
+        self._above.setVisible(session.shows(Control.MODEL))
         self._toggle.setChecked(is_wanted)
-        self._toggle.setEnabled(not is_needed)
-        self._landscape.setVisible(not is_folded)
-        self._settings.setVisible(descends and has_playback)
-        if self._state == (state := (is_wide, has_plots, has_playback)):
+        self._toggle.setEnabled(not is_needed and not is_students)
+        self._loss.setVisible(has_loss)
+        self._landscape.setVisible(has_landscape)
+        self._settings.setVisible(has_settings)
+        if self._state == (state := (is_wide, has_plots, has_playback, in_lesson, is_students)):
             return
         self._state = state
         had_focus = self.window().focusWidget() is self._bar.watch
         self._left.setVisible(not is_wide)
         self.plots.setVisible(has_plots)
         self._playback.setVisible(has_playback)
-        self._bar.watch.setVisible(not has_playback)
+        self._bar.watch.setVisible(not has_playback and not is_students)
         if had_focus and has_playback:
             self._playback.setFocus()
         with_role(self._below, "card" if has_playback else "")
         if layout := self._below.layout():
             layout.setContentsMargins(10, 5 * has_playback, 10, 3 * has_playback)
         if not is_wide:
-            widths = self._dragged.get(has_plots) or self._default_widths(has_plots)
+            dragged = self._lesson_widths if in_lesson else self._dragged
+            widths = dragged.get(has_plots) or self._default_widths(has_plots)
             # QSplitter keeps the proportions of sizes that add up to more than its width.
             self.across.setSizes([10 * width for width in widths])
 
     def _default_widths(self, has_plots: bool) -> list[int]:
         shares: tuple[float, ...] = _WITH_PLOTS
-        if not has_plots:
+        if self._session.document.lesson:
+            lesson = min(self._context.look.px(_LESSON_WIDTH) / self.window().width(), _MOST_TABLE)
+            plots = _WITH_PLOTS[2] * has_plots
+            shares = (lesson, 1 - lesson - plots, plots)
+        elif not has_plots:
             needed = self._context.look.px(_COLUMN_WIDTH) * (len(self._session.table.columns) + 1)
             table = min(max(needed / self.window().width(), _LEAST_TABLE), _MOST_TABLE)
             shares = (table, 1 - table, 0)
         return [round(1000 * share) for share in shares]
 
     def _remember_widths(self) -> None:
-        self._dragged[self.plots.isVisible()] = self.across.sizes()
+        dragged = self._lesson_widths if self._session.document.lesson else self._dragged
+        dragged[self.plots.isVisible()] = self.across.sizes()
 
 
 def _widths_key(has_plots: bool) -> str:

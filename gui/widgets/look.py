@@ -118,6 +118,8 @@ class Look(QObject):
         ).substitute(
             vars(theme),
             disabled=theme.disabled,
+            panel=blend(theme.card, theme.hover, 0.6).name(),
+            success=blend(theme.exact, theme.text, 0.25).name(),
             chip_border=blend(theme.selection, theme.accent, 0.35).name(),
             folder=Path(str(_FOLDER)).as_posix(),
             shade="dark" if theme.dark else "light",

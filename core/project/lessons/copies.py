@@ -28,7 +28,15 @@ def hand_in(document: Document, student: str) -> Document:
     """The project that `student` hands in."""
     assert document.lesson is not None
     progress = replace(with_state_recorded(document).progress, student=student)
-    handed = replace(students_copy(document.lesson), progress=progress)
+    notes = "" if document.lesson.is_teachers_copy else document.notes
+    handed = replace(students_copy(document.lesson), progress=progress, notes=notes)
     handed = at_step(handed, progress.position)
     state = progress.answer_to(document.lesson.steps[progress.position]).state
     return showing(handed, state) if state else handed
+
+
+def unanswered(document: Document) -> list[int]:
+    """The numbers of the steps whose question has no answer yet."""
+    steps = document.lesson.steps if document.lesson else ()
+    asked = ((number, step) for number, step in enumerate(steps, 1) if step.question)
+    return [number for number, step in asked if not document.progress.answer_to(step).text.strip()]

@@ -4,11 +4,18 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from core.errors import SpringlineError
+from core.data.formulas.columns import with_formulas
+from core.data.formulas.sources import ancestry, related_columns
+from core.data.formulas.tokens import FormulaError
+from core.data.table import Table
+from core.model.design.spec import ModelSpec
 from core.project.analysis import Analysis, FitSnapshot
 from core.project.document import Document
-from core.project.lessons.model import Control, Goal, Step
-from core.wording import number
+from core.project.lessons.model import Control, Goal, Question, Step
+from core.wording import number, quoted
+
+_TABS_THAT_MODEL = ("explore", "validate")
+_UNITS, _LOSS = ("log_target",), ("log_target", "loss", "huber_delta", "positive")
 
 
 @dataclass(frozen=True)
@@ -16,6 +23,8 @@ class GoalMeasure:
     label: str
     # Called only for a snapshot with a result.
     read: Callable[[FitSnapshot], float | None]
+    # The fields of the model that change what the measure means, so a student's do not count.
+    depends_on: tuple[str, ...] = ()
 
 
 def _of_result(name: str) -> Callable[[FitSnapshot], float | None]:
@@ -46,10 +55,10 @@ def _epochs(snapshot: FitSnapshot) -> float | None:
 
 # Projects save these keys, so they must not be renamed.
 MEASURES = {
-    "mse": GoalMeasure("MSE", _of_result("mse")),
-    "validation_mse": GoalMeasure("held-out MSE", _of_result("validation_mse")),
-    "loss": GoalMeasure("mean loss", _of_result("training_loss")),
-    "validation_loss": GoalMeasure("held-out loss", _of_result("validation_loss")),
+    "mse": GoalMeasure("MSE", _of_result("mse"), _UNITS),
+    "validation_mse": GoalMeasure("held-out MSE", _of_result("validation_mse"), _UNITS),
+    "loss": GoalMeasure("mean loss", _of_result("training_loss"), _LOSS),
+    "validation_loss": GoalMeasure("held-out loss", _of_result("validation_loss"), _LOSS),
     "r2": GoalMeasure("R²", _of_result("r2")),
     "slope": GoalMeasure("slope", _slope),
     "intercept": GoalMeasure("intercept", _intercept),
@@ -66,65 +75,83 @@ class GoalCheck:
 
 
 def goal_text(goal: Goal) -> str:
-    return f"{MEASURES[goal.measure].label} {'below' if goal.is_below else 'above'} {goal.value:g}"
+    side = "below" if goal.is_below else "above"
+    return f"{MEASURES[goal.measure].label} {side} {goal.value:,.12g}"
+
+
+def goal_sentence(question: Question) -> str:
+    """Empty for a question with no goals."""
+    goals = " and ".join(map(goal_text, question.goals))
+    return goals and f"Goal: {goals}."
 
 
 def allowed_state(step: Step, state: Document) -> Document:
     """The step's setup, with only those changes from `state` that the step lets a student make."""
     assert step.question is not None
-    setup, controls = step.setup, step.controls
+    setup, controls = step.setup, {*step.controls}
     spec, settings = setup.spec, setup.settings
-    if Control.MODEL in controls or Control.TABS in controls or _tab_sets_model(setup):
-        # The measures are comparable only for the same target, row weights and held-out rows.
-        fixed = ("target", "log_target", "weights", "validation")
+    table = state.table if step.question.changes_data else setup.table
+    if controls & {Control.MODEL, Control.TABS} or setup.view.get("tab") in _TABS_THAT_MODEL:
+        # A measure is comparable only for the same target, row weights and held-out rows.
+        fixed = {"target", "weights", "validation"}
+        for goal in step.question.goals:
+            fixed.update(MEASURES[goal.measure].depends_on)
         spec = replace(state.spec, **{name: getattr(spec, name) for name in fixed})
-    if {Control.MODEL, Control.SOLVER, Control.PLAYBACK, Control.LANDSCAPE} & {*controls}:
+        table = _with_formula_inputs(table, state.table, spec)
+    if controls & {Control.MODEL, Control.SOLVER, Control.PLAYBACK, Control.LANDSCAPE}:
         settings = state.settings
-    return replace(
-        setup,
-        table=state.table if step.question.changes_data else setup.table,
-        spec=spec,
-        settings=settings,
-        guess=state.guess,
-        step=state.step,
-        comparison_runs=(),
-    )
+    setup = replace(setup, table=table, spec=spec, settings=settings, comparison_runs=())
+    return replace(setup, guess=state.guess, step=state.step)
 
 
-def _tab_sets_model(setup: Document) -> bool:
-    return setup.view.get("tab") in ("explore", "validate")
+def _with_formula_inputs(table: Table, theirs: Table, spec: ModelSpec) -> Table:
+    """`table` with the inputs that a student has computed, unless they give the target away."""
+    inputs = [name for name in spec.features if name in theirs and name not in table]
+    if not inputs or spec.target is None or spec.target not in table:
+        return table
+    names = (name for name in ancestry(theirs, inputs) if name not in table)
+    table = with_formulas(table, {n: theirs[n].formula for n in names if theirs[n].formula})
+    if leaks := [name for name in inputs if name in related_columns(table, spec.target)]:
+        raise FormulaError(f"{quoted(leaks[0])} is computed from the target, so it does not count.")
+    return table
+
+
+def is_as_allowed(step: Step, state: Document) -> bool:
+    """Whether the goal is checked on the very fit that `state` shows."""
+    try:
+        allowed = allowed_state(step, state)
+    except FormulaError:
+        return False
+    return all(getattr(allowed, n) == getattr(state, n) for n in ("table", "spec", "settings"))
 
 
 def check_goal(step: Step, state: Document, shown: FitSnapshot | None = None) -> GoalCheck:
     """Whether `state` reaches the step's goal. `shown`, its snapshot, saves a fit where it can."""
     assert step.question is not None
-    allowed = allowed_state(step, state)
-    if missing := [name for name in allowed.spec.columns if name not in allowed.table]:
-        return GoalCheck(False, f"The lesson’s data has no column “{missing[0]}”.")
-    is_same = all(getattr(allowed, n) == getattr(state, n) for n in ("table", "spec", "settings"))
     try:
-        snapshot = shown if shown and is_same else Analysis().snapshot(allowed)
-    except SpringlineError as error:
+        allowed = allowed_state(step, state)
+    except FormulaError as error:
         return GoalCheck(False, str(error))
+    if missing := [name for name in allowed.spec.columns if name not in allowed.table]:
+        return GoalCheck(False, f"The lesson’s data has no column {quoted(missing[0])}.")
+    is_same = is_as_allowed(step, state)
+    snapshot = shown if shown and is_same else Analysis().snapshot(allowed)
     if snapshot.result is None:
         return GoalCheck(False, str(snapshot.error))
-    has_descended = snapshot.training_state is not None and Control.PLAYBACK in step.controls
-    if step.setup.guess is not None and not (snapshot.result.is_guess or has_descended):
-        return GoalCheck(False, "Only a fit that you place by hand counts.")
-    if (
-        step.setup.guess is None
-        and step.setup.settings.descends
-        and snapshot.training_state is None
-    ):
+    has_descended = snapshot.training_state is not None
+    if step.setup.guess is not None:
+        if not (snapshot.result.is_guess or (has_descended and Control.PLAYBACK in step.controls)):
+            return GoalCheck(False, "Only a fit that you place by hand counts.")
+    elif step.setup.settings.descends and not has_descended:
         return GoalCheck(False, "Only a descent counts.")
-    is_met, parts = True, {}
+    is_met, parts = bool(step.question.goals), {}
     for goal in step.question.goals:
         measure = MEASURES[goal.measure]
         value = measure.read(snapshot)
         if value is None or math.isnan(value):
             return GoalCheck(False, f"This fit has no {measure.label}.")
-        is_met &= value < goal.value if goal.is_below else value > goal.value
+        is_met &= bool(value < goal.value if goal.is_below else value > goal.value)
         parts[measure.label] = f"the {measure.label} is {number(value)}"
-    where = "" if allowed.table is state.table else "on the lesson’s own data, "
-    text = where + " and ".join(parts.values())
+    text = "" if is_same else "with only the changes that this step allows, "
+    text += " and ".join(parts.values()) or "the goal has no value"
     return GoalCheck(is_met, f"{text[:1].upper()}{text[1:]}.")

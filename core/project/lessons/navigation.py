@@ -49,12 +49,14 @@ def resumed(document: Document, position: int) -> Document:
     return showing(document, answer.state) if answer.state else document
 
 
-def with_answer(document: Document, text: str, *, is_final: bool = False) -> Document:
-    """Answer the current step. The window's state is kept with the answer."""
+def with_answer(
+    document: Document, text: str, *, is_final: bool = False, state: Document | None = None
+) -> Document:
+    """Answer the current step. `state`, or else the document's own, is kept with the answer."""
     step, progress = current_step(document), document.progress
     assert step is not None
     others = (each for each in progress.answers if each.step_id != step.id)
-    answer = Answer(step.id, text, is_final, state_of(document))
+    answer = Answer(step.id, text, is_final, state_of(state or document))
     return replace(document, progress=replace(progress, answers=(*others, answer)))
 
 

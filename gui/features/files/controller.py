@@ -198,7 +198,7 @@ class Files(QObject):
     def may_close(self) -> bool:
         """Called when the window is about to close."""
         self._session.worker.cancel(OPEN_CHANNEL)
-        if not (self.saver.wait(EXPORT_CHANNEL) and self.saver.may_discard()):
+        if not (self.saver.wait(EXPORT_CHANNEL) and self.saver.may_discard(is_closing=True)):
             return False
         self._autosave.discard()
         return True

@@ -38,13 +38,26 @@ def file_to_open(window: QWidget, title: str, filters: str) -> Path | None:
     return _remembered(Path(name)) if name else None
 
 
+def folder_to_open(window: QWidget, title: str) -> Path | None:
+    name = QFileDialog.getExistingDirectory(window, title, str(_folder()))
+    return _remembered(Path(name)) if name else None
+
+
 def file_to_write(
-    window: QWidget, title: str, stem: str, kinds: dict[str, str], source: Path | None
+    window: QWidget,
+    title: str,
+    stem: str,
+    kinds: dict[str, str],
+    source: Path | None,
+    ending: str = "",
 ) -> Path | None:
-    """Ask for a path. Also confirm overwriting the source, or a file with the added suffix."""
+    """Ask for a path. Also confirm overwriting the source, or a file with the added suffix.
+
+    The name is made to end with `ending`, before its suffix.
+    """
     filters = {f"{name} (*{suffix})": suffix for suffix, name in kinds.items()}
     stem = re.sub(r'[\x00-\x1f\\/:*?"<>|]', "_", stem)[:100].strip(" .") or "Untitled"
-    path = _folder() / (stem + next(iter(kinds)))
+    path = _folder() / (stem.removesuffix(ending) + ending + next(iter(kinds)))
     if is_same_file(path, source):
         path = path.with_stem(f"{stem} (edited)")
     while True:
@@ -54,6 +67,7 @@ def file_to_write(
         path = typed = Path(name)
         if path.suffix.lower() not in kinds:
             path = Path(name.rstrip(".") + filters.get(kind, next(iter(kinds))))
+        path = path.with_stem(path.stem.removesuffix(ending) + ending)
         if is_same_file(path, source):
             question = "is the file that this table was read from. Replace the original?"
         elif path != typed and os.path.lexists(path):

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QProgressDialog, QWidget
 
 from core.errors import SpringlineError
 from core.project.document import PASTED_TITLE, Document
+from core.project.lessons.writing import TEACHER_ONLY
 from core.project.sources.opening import PROJECT_SUFFIX
 from core.wording import count, quoted
 from gui.app.session import Session
@@ -22,6 +23,8 @@ _DEFAULT_TITLES = (Document().title, PASTED_TITLE)
 
 def _saved_text(path: Path, document: Document) -> str:
     text = f"Saved {quoted(path.name)}."
+    if document.lesson and document.lesson.is_teachers_copy:
+        return f"{text} It is your own copy. For the students’ copy, choose Hand out."
     if changed := document.table.changed_count:
         text += (
             f" It holds the originals of {count(changed, 'changed cell')}. "
@@ -39,7 +42,9 @@ def file_stamp(path: Path | None) -> str:
 
 
 def display_name(session: Session) -> str:
-    return session.path.name if session.path else session.document.title
+    document = session.document
+    title = (document.lesson and document.lesson.title) or document.title
+    return session.path.name if session.path else title
 
 
 def write_project(document: Document, path: Path) -> None:
@@ -66,11 +71,17 @@ class Saver(QObject):
         origin = session.path or session.source
         return origin.stem if origin else session.document.title
 
+    @property
+    def _ending(self) -> str:
+        """What the project's name must end with."""
+        lesson = self._session.document.lesson
+        return TEACHER_ONLY if lesson and lesson.is_teachers_copy else ""
+
     def save(self) -> bool:
         """Start saving. Returns False if the user cancels."""
         self.wait(SAVE_CHANNEL)
         path = self._session.path
-        if path is None:
+        if path is None or not path.stem.endswith(self._ending):
             return self.save_as()
         if file_stamp(path) not in ("", self.stamp):
             answer = ask(
@@ -87,7 +98,13 @@ class Saver(QObject):
 
     def save_as(self) -> bool:
         kinds = {PROJECT_SUFFIX: "Springline project"}
-        path = file_to_write(self._window, "Save project", self.stem, kinds, self._session.source)
+        session, lesson = self._session, self._session.document.lesson
+        stem = lesson.title if lesson and lesson.title and not session.path else self.stem
+        if lesson and not lesson.is_teachers_copy and not session.path:
+            stem += " - my answers"
+        path = file_to_write(
+            self._window, "Save project", stem, kinds, session.source, self._ending
+        )
         if path:
             self.wait(SAVE_CHANNEL)
             self._start(path)
@@ -105,12 +122,14 @@ class Saver(QObject):
             task="Exporting",
         )
 
-    def may_discard(self) -> bool:
+    def may_discard(self, *, is_closing: bool = False) -> bool:
         """Whether the document is saved, or the user agrees to discard its changes."""
         commit_editor(self._window)
         if not self.wait(SAVE_CHANNEL):
             return False
-        if not self._session.is_modified:
+        # Going on through the course does not stop to ask about each lesson's answers.
+        is_browsing = self._session.is_in_course and not (self._session.path or is_closing)
+        if is_browsing or not self._session.is_modified:
             return True
         name, is_project = quoted(display_name(self._session)), self._session.path is not None
         question = f"Save your changes to {name}{'' if is_project else ' as a project'}?\n\n"
