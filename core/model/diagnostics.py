@@ -7,6 +7,7 @@ import numpy as np
 from core.arrays import Floats, Indices
 from core.caching import cached_property
 from core.errors import SpringlineError
+from core.model.design.stated import Stated
 from core.model.estimate import Status
 from core.model.result import Result
 from core.model.statistics.influence import leverage_blocks
@@ -93,22 +94,27 @@ class Diagnostics:
             return Outliers()
         return Outliers.of(self.result.problem)
 
-    def added_variable(self, term: str) -> tuple[Floats, Floats]:
+    def added_variable(self, term: str, *, stated: bool = False) -> tuple[Floats, Floats]:
         """What the other terms leave unexplained of `term` and of the target, as `car::avPlots`.
 
-        The least-squares slope of the second on the first is the term's coefficient.
+        The least-squares slope of the second on the first is the term's coefficient: with
+        `stated`, the one that tables show, where a date has a unit and an origin of its own.
         """
         if reason := self.why_no_added_variable(term):
             raise SpringlineError(reason)
         problem, index = self.result.problem, self.result.terms.index(term)
         design, line = problem.design, problem.coef_covariance_root[index]
+        slope = problem.minimum.coef[index]
+        if stated and (units := Stated.of(design)).clocks:
+            line = units.from_shifted[index] @ problem.covariance_root
+            slope = units.of_shifted(problem.minimum.shifted)[index]
         size = np.hypot.reduce(line)
         # The term's column of (XᵀWX)⁻¹, over its diagonal entry, is orthogonal to the other terms.
         combination = problem.covariance_root @ (line / size) / size
         x = np.empty(len(self.rows))
         for positions, block in design.blocks(design.training, weighted=False):
             x[positions] = combination @ block[design.terms.active]
-        return x, self.residuals + problem.minimum.coef[index] * x
+        return x, self.residuals + slope * x
 
     def why_no_added_variable(self, term: str) -> str | None:
         result = self.result

@@ -1,4 +1,7 @@
-"""Where the data came from and what was done to it, so that a reader can repeat the fit."""
+"""Where the data came from and what was done to it, so that a reader can repeat the fit.
+
+The tip of each line in a table says the same as a sentence.
+"""
 
 import numpy as np
 
@@ -12,7 +15,7 @@ from core.model.design.matrix import Design
 from core.model.design.rows import RowState
 from core.model.problem import Problem
 from core.present.row_runs import row_runs
-from core.present.table_changes import changed_cells, changes_line
+from core.present.table_changes import ChangedCell, changed_cells, changes_line
 from core.present.tables.base import Heading, Line, ReportTable
 from core.project.document import Document
 from core.wording import count, quoted
@@ -73,10 +76,13 @@ def excluded_table(document: Document, problem: Problem) -> ReportTable | None:
         return None
     names = [name for name in ancestry(table, design.spec.columns) if not table[name].formula]
     names = sorted(names[:_MOST_COLUMNS], key=table.names.index)
-    lines = tuple(
-        Line(str(row + 1), (*(_cut(full_text(table[n], row)) for n in names), _why(table, row)))
-        for row in rows[:_MOST_LINES].tolist()
-    )
+
+    def line(row: int) -> Line:
+        values, why = [_cut(full_text(table[name], row)) for name in names], _why(table, row)
+        cells = ", ".join(map(" = ".join, zip(names, values, strict=True)))
+        return Line(str(row + 1), (*values, why), f"Row {row + 1}: {cells}. {why}.")
+
+    lines = tuple(map(line, rows[:_MOST_LINES].tolist()))
     rest = rows[_MOST_LINES:]
     notes = (f"Also excluded: {row_runs(rest, _MOST_RUNS)}.",) if len(rest) else ()
     return ReportTable("Excluded rows", tuple(map(Heading, ("Row", *names, "Why"))), lines, notes)
@@ -92,10 +98,7 @@ def change_table(document: Document) -> ReportTable | None:
     if document.reading is None or not table.changed_count:
         return None
     cells = changed_cells(table, _MOST_LINES)
-    lines = tuple(
-        Line(str(cell.row + 1), (cell.column, _cut(cell.original), _cut(cell.current)))
-        for cell in cells
-    )
+    lines = tuple(map(_change_line, cells))
     rests = {
         column.name: column.changed_rows[sum(cell.column == column.name for cell in cells) :]
         for column in table.columns
@@ -107,6 +110,11 @@ def change_table(document: Document) -> ReportTable | None:
     )
     headings = tuple(map(Heading, ("Row", "Column", "Was", "Is now")))
     return ReportTable("Changed cells", headings, lines, notes)
+
+
+def _change_line(cell: ChangedCell) -> Line:
+    row, old, new = str(cell.row + 1), _cut(cell.original), _cut(cell.current)
+    return Line(row, (cell.column, old, new), f"Row {row}: {cell.column} was {old}, and is now {new}.")
 
 
 def _named(rows: Indices) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from core.present.asked import Asked
+from core.present.natural_form import logged_target
 from core.present.working.school import why_no_school_working
 from core.project.analysis import FitSnapshot
 from core.project.document import Document
@@ -20,8 +21,10 @@ def _never(_: FitSnapshot) -> bool:
     return False
 
 
-def _has_few_terms(snapshot: FitSnapshot) -> bool:
-    return snapshot.result is not None and len(snapshot.result.terms) <= _MOST_MEANINGS
+def _wants_meanings(snapshot: FitSnapshot) -> bool:
+    """A log fit's natural form already says what its coefficients mean."""
+    result = snapshot.result
+    return result is not None and len(result.terms) <= _MOST_MEANINGS and not logged_target(result)
 
 
 def _holds_rows_out(snapshot: FitSnapshot) -> bool:
@@ -50,7 +53,7 @@ SECTIONS = {
     "figure": Section("Figure", "The picture on the Fit tab, as you set it up."),
     "notes": Section("Notes", "The project's notes.", applies=lambda s: bool(s.document.notes)),
     "coefficients": Section("Coefficients", "Each estimate, with its uncertainty."),
-    "meanings": Section("What they mean", "A sentence for each coefficient.", _has_few_terms),
+    "meanings": Section("What they mean", "A sentence for each coefficient.", _wants_meanings),
     "fit": Section("Fit", "The main measures of how well the model fits."),
     "checks": Section("Checks", "Two plots of the residuals, the tests and any outliers."),
     "predictions": Section(

@@ -7,6 +7,7 @@ import numpy as np
 
 from core.arrays import Floats, Indices, Mask
 from core.data.table import Kind
+from core.model.design.stated import Stated
 from core.model.diagnostics import Diagnostics, extremes_with_ties
 from core.model.losses.base import Loss
 from core.model.statistics.binned import BinnedResiduals
@@ -97,7 +98,7 @@ BLANK_PLOTS = {
         DEVIANCE_TIP,
     ),
     "column": CheckPlot(
-        "Residuals against a column",
+        "Residuals by column",
         "Expect a level band. A pattern means that the model misses something about it.",
         "The residuals against any column, in the model or not, or in the order of the rows.",
     ),
@@ -195,12 +196,14 @@ def added_variable_plot(checks: Diagnostics, term: str) -> CheckPlot:
     plot = replace(BLANK_PLOTS["added"], title=f"What {term} adds to the other terms")
     if reason := checks.why_no_residuals or checks.why_no_added_variable(term):
         return replace(plot, why_empty=reason)
-    result, (x, y) = checks.result, checks.added_variable(term)
+    result, (x, y) = checks.result, checks.added_variable(term, stated=True)
     plot = _with_points(plot, x, y, x * checks.residuals)
-    slope = float(result.coefficients[result.terms.index(term)])
+    units, index = Stated.of(result.problem.design), result.terms.index(term)
+    slope = float(units.coefficients(result.coefficients, result.solution.shifted)[index])
+    per = units.names[index].removeprefix(term)
     plot = replace(
         plot,
-        advice=f"The line's slope is the coefficient, {number(slope)}. {plot.advice}",
+        advice=f"The line's slope is the coefficient, {number(slope)}{per}. {plot.advice}",
         x_title=f"{term}, given the others",
         y_title=f"{result.problem.terms.target.name}, given the others",
         curves=(replace(_straight(plot, 0, slope), is_trend=True),),

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from core.arrays import Floats, Indices
+from core.model.design.stated import Stated
 from core.model.diagnostics import Diagnostics, most_extreme
 from core.model.result import Result
 from core.present.row_runs import row_runs
@@ -69,9 +70,13 @@ def outlier_summary(checks: Diagnostics) -> str:
     sentences = [f"{lie} far from a robust fit to the others: {rows}."]
     if outliers.effect and not result.why_not_least_squares:
         term, before, after = outliers.effect
-        if number(before, 3) != number(after, 3):
+        stated = Stated.of(result.problem.design)
+        before, after = before * stated.scales[term], after * stated.scales[term]
+        # With a date's powers, the stated coefficient is a mix of several fitted ones.
+        is_stated = np.count_nonzero(stated.from_coef[term]) == 1
+        if is_stated and number(before, 3) != number(after, 3):
             sentences.append(
-                f"Without {them}, the coefficient of {quoted(result.terms[term])} is "
+                f"Without {them}, the coefficient of {quoted(stated.names[term])} is "
                 f"{number(after)}, not {number(before)}."
             )
     their = "its" if amount == 1 else "their"

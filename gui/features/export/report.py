@@ -35,7 +35,7 @@ _WIDTH = 820
 _HEIGHTS = {"fit": 460, "checks": 200, "influence": 240, "loss": 260, "landscape": 320}
 _HEIGHTS |= {"degrees": 280, "classes": 320, "penalty": 320, "forecast": 320}
 # The figure may become this low, if that makes the report one page.
-_LEAST_FIT_HEIGHT = 300
+_LEAST_FIT_HEIGHT = 280
 _CHECK_PLOTS = {"checks": slice(2), "influence": slice(2, None)}
 # Beyond this many numbers, refitting the rows at every λ would hold up the report.
 _MOST_PATH_CELLS = 1_000_000
@@ -90,6 +90,7 @@ class ReportWriter:
         report = yield from self._content()
         pages = yield from self._lay_out(report, choices, _HEIGHTS)
         if "figure" in choices.included(report.snapshot):
+            yield None
             excess = pages.excess_over_one_page() * _WIDTH / pages.width
             # In steps of 10, so that a small change in the text needs no new drawing.
             height = int(_HEIGHTS["fit"] - excess - 4) // 10 * 10

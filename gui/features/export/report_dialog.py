@@ -34,6 +34,7 @@ class ReportDialog(ExportDialog):
         self._choices = choices = saved_choices(session)
         author = session.view("report.author", str(preferences().value(_AUTHOR_SETTING, "")))
         self.title = described(QLineEdit(choices.title, maxLength=_LONGEST_TEXT), "Title")
+        self.title.setMinimumWidth(context.look.px(250))
         self.title.setPlaceholderText(default_title(session.document))
         self.author = described(QLineEdit(author, maxLength=_LONGEST_TEXT), "Name")
         self.author.setPlaceholderText("Your name")

@@ -32,8 +32,8 @@ _TEXT_SIZE = 13
 # A plot may shrink to this scale to avoid a gap at the bottom of a page.
 _MIN_SCALE = 0.7
 # Matches parts that stay on one page. The letters are h (heading), t (text), p (plot) and b
-# (formula or table). A heading stays with its first b, and a plot with its caption.
-_TOGETHER = re.compile("h+t{0,4}b|h*pt?|h*.")
+# (formula or table). A heading stays with its first b, and a plot with its caption or table.
+_TOGETHER = re.compile("h+t{0,4}b|h*p[tb]?|h*.")
 _PLOT = "plot"
 Part = QTextBlock | QTextFrame
 
@@ -104,12 +104,19 @@ class PagedDocument:
         document.documentLayout().registerHandler(
             QTextFormat.ObjectTypes.ImageObject.value, self._handler
         )
+        # Each change would lay out the whole document again, so wait until it has a size.
+        document.setLayoutEnabled(False)
         document.setHtml(html)
         document.setDocumentMargin(0)
 
+    def _lay_out(self, height: float = -1) -> None:
+        """A negative `height` gives no page breaks."""
+        self._document.setPageSize(QSizeF(self.width, height))
+        self._document.setLayoutEnabled(True)
+
     def drawing(self, margin: int) -> Drawing:
         """The whole document as one drawing, without page breaks."""
-        self._document.setTextWidth(self.width)
+        self._lay_out()
         area = QRectF(0, 0, self.width, self._document.size().height())
         area.setWidth(max(self.width, self._document.size().width()))
 
@@ -130,12 +137,14 @@ class PagedDocument:
 
     def excess_over_one_page(self) -> float:
         """How much taller than one page the document is. Ask before it has been paginated."""
-        self._document.setTextWidth(self.width)
+        self._lay_out()
         return self._document.size().height() - self._height
 
     def paginate(self) -> Steps[None]:
         if not self.page_count:
-            self._document.setPageSize(QSizeF(self.width, self._height))
+            yield None
+            self._lay_out(self._height)
+            yield None
             yield from self._keep_together(self._height)
             self.page_count = self._document.pageCount()
 
@@ -183,6 +192,7 @@ class PagedDocument:
                 needed = sum(map(_own_height, group, areas))
                 self._shrink(group, areas[0].top() % height + needed - height)
                 if (area(group[-1]).bottom() - 1) // height != first_page:
+                    yield None
                     _begin_page(group[0])
                 yield None
             if first_page != last_page and isinstance(group[-1], QTextTable):
@@ -260,8 +270,8 @@ def _kind(part: Part) -> str:
 def _last_character(block: QTextBlock) -> QTextCursor:
     """Skips the space that Qt makes of any blank lines after the block's HTML."""
     cursor, text = QTextCursor(block), block.text()
-    cursor.movePosition(QTextCursor.MoveOperation.EndOfBlock)
-    cursor.setPosition(cursor.position() - 1 - (len(text) - len(text.rstrip(" ") or text)))
+    spaces = len(text) - len(text.rstrip(" ") or text)
+    cursor.setPosition(block.position() + block.length() - 2 - spaces)
     cursor.setPosition(cursor.position() + 1, QTextCursor.MoveMode.KeepAnchor)
     return cursor
 

@@ -103,6 +103,7 @@ class ChecksTab(ResultView[_Checks]):
         tip = "Show all four plots, one plot large, or the tests."
         self.which = choice("Plots", self._entries(), tip)
         self.which.setMinimumContentsLength(19)
+        self.which.setMinimumWidth(120)
         self.which.activated.connect(self._choose)
         self.subject = choice("Column or term")
         self.subject.setMinimumContentsLength(19)

@@ -148,3 +148,36 @@ def test_residuals_can_be_drawn_against_any_column(loss):
     else:
         assert_allclose(column_plot(checks, None).x, rows.index + 1)
         assert_allclose(column_plot(checks, "z").x, rows.z)
+
+
+@pytest.mark.parametrize("degree", [1, 2])
+def test_a_dates_added_variable_plot_has_the_slope_that_the_table_shows(degree):
+    rows = ROWS[:48].assign(day=pd.date_range("2021-01-01", periods=48, freq="MS"))
+    months = (rows.day - rows.day[0]).dt.days / 30.4375
+    slope = np.polyfit(months, rows.y, degree)[-2]
+    plot = added_variable_plot(Diagnostics.of(core.fit(rows, "y", ["day"], degree=degree)), "day")
+    assert np.polyfit(plot.x, plot.y, 1)[0] == pytest.approx(slope)
+    assert f"{slope:.4g} (per month)" in plot.advice.replace("−", "-")
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_odd_tables_give_a_probability_or_a_reason(seed):
+    rng = np.random.default_rng(seed)
+    size = rng.choice([4, 5, 6, 8, 30, 120])
+    shapes = [
+        lambda: rng.normal(size=size) * 10.0 ** rng.integers(-40, 40),
+        lambda: rng.integers(3, size=size) + 1e9 * rng.integers(2),
+        lambda: np.arange(size) % 2 * 2.0 - 1,
+        lambda: np.full(size, 0.1),
+        lambda: np.eye(size)[0],
+    ]
+    rows = pd.DataFrame({name: shapes[rng.integers(5)]() for name in "abxy"})
+    rows["w"] = 10.0 ** rng.uniform(-4, 4, size)
+    options = {"intercept": bool(seed % 3), "weights": "w" if seed % 2 else None}
+    result = core.fit(rows, "y", ["a", "b", "x"][: 1 + seed % 5 // 2], **options)
+    for test in result.residual_tests.each:
+        assert test.sentence.endswith(".")
+        assert not test.holds or (0 <= test.p_value <= 1 and test.statistic >= 0)
+    checks = Diagnostics.of(result)
+    for plot in (added_variable_plot(checks, "a"), column_plot(checks, "b")):
+        assert plot.why_empty or np.isfinite([*plot.x_range, *plot.y_range]).all()

@@ -173,7 +173,7 @@ def test_residuals_against_a_column_and_the_added_variable_plot(app):
     rows = ROWS.assign(z=np.cos(ROWS.x), kind=["a", "b"] * 7)
     tab = show(app, rows, target="y", features=["x", "z"])
     assert not tab.subject.isVisible()
-    choose(app, tab.which, "Residuals against a column")
+    choose(app, tab.which, "Residuals by column")
     cloud, used = tab.chosen_panel.cloud, rows.dropna()
     assert_allclose(cloud.xs, used.index + 1)
     choose(app, tab.subject, "kind")

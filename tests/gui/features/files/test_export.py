@@ -432,7 +432,7 @@ def test_a_straight_line_with_an_excluded_row_is_one_page(user, tmp_path, paper)
     (page,) = pdf_pages(tmp_path / "r.pdf")
     assert page.startswith("<b>Lab</b> 4 Group B")
     assert page.count("Signal ≈") == 1
-    for part in ("Lack of fit", "Shapiro-Wilk", "Adjusted R²", "8 2 1.05 Excluded by hand"):
+    for part in ("Lack of fit", "Shapiro-Wilk", "Adjusted R²", "Row 8: Dose = 2, Signal = 1.05."):
         assert part in page
 
 
