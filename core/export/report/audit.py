@@ -114,7 +114,8 @@ def change_table(document: Document) -> ReportTable | None:
 
 def _change_line(cell: ChangedCell) -> Line:
     row, old, new = str(cell.row + 1), _cut(cell.original), _cut(cell.current)
-    return Line(row, (cell.column, old, new), f"Row {row}: {cell.column} was {old}, and is now {new}.")
+    sentence = f"Row {row}: {cell.column} was {old}, and is now {new}."
+    return Line(row, (cell.column, old, new), sentence)
 
 
 def _named(rows: Indices) -> str:

@@ -280,7 +280,7 @@ def test_the_report_names_every_excluded_row_and_defines_the_formulas():
     table = with_formulas(table_from_frame(rows), {"u": "x - mean(x)", "v": "u^2", "no": "y + 1"})
     table = MarkRows(np.r_[0:500:2, 700:800], RowUse.EXCLUDED).apply(table)[0]
     page = report_on(Choices("y", ["v"]).applied_to(Document(table)))
-    assert page.count("Excluded by hand") == 200
+    assert page.count(">Excluded by hand<") == 200
     assert f"Also excluded: rows {', '.join(map(str, range(401, 500, 2)))} and 701–800." in page
     mean = rows.x.drop([*range(0, 500, 2), *range(700, 800)]).mean()
     assert f"u = x - mean(x), where mean(x) = {mean:.6g}" in page.replace("−", "-")
