@@ -40,6 +40,10 @@ _known_ranges: WeakKeyDictionary[QRFactor, Floats] = WeakKeyDictionary()
 class Piece:
     text: str
     is_coefficient: bool = False
+    # In an exponent.
+    is_raised: bool = False
+    # It only marks an exponent in plain text, as "^(" does.
+    is_markup: bool = False
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,8 @@ class Equation:
     closing: str
     # Each term's signed coefficient and its label, which is empty for the intercept.
     terms: tuple[tuple[str, str], ...]
+    # Powers that multiply the last term.
+    powers: tuple[Piece, ...] = ()
 
     def __str__(self) -> str:
         return "".join(piece.text for piece in self.pieces)
@@ -67,7 +73,7 @@ class Equation:
             lead = f" {MINUS if value.startswith(MINUS) else '+'} " if index else self.opening
             size = value.removeprefix(MINUS) if index else value
             runs.append([Piece(lead), Piece(size, True), Piece(label and f" · {label}")])
-        runs[-1].append(Piece(self.closing))
+        runs[-1] += [*self.powers, Piece(self.closing)]
         return runs
 
 

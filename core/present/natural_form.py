@@ -1,16 +1,17 @@
 """A fit to a logarithm, written for the quantity itself: A·e^(kx), or a·x^b."""
 
 import math
+import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from core.data.formulas.syntax import Call, Name, parse
-from core.data.table import Table
+from core.data.table import Column, Table
 from core.model.design.stated import Clock, Stated
 from core.model.design.terms import Variable
-from core.model.equation import Equation, exponential_terms
+from core.model.equation import Equation, Piece, exponential_terms
 from core.model.estimate import Estimate, Status
 from core.model.statistics.uncertainty import stated_coefficients
 from core.wording import MINUS, number, quoted
@@ -34,11 +35,8 @@ class Factor:
     column: str
     is_power: bool
     clock: Clock | None
-
-    def time_text(self, rate: float, digits: int = 4) -> str:
-        """The half-life or doubling time at this k: "5.27 years"."""
-        time = math.log(2) / abs(rate) if rate else math.inf
-        return number(time, digits) + (f" {self.clock.unit}s" if self.clock else "")
+    # Of the column, if it is known: "years", "min".
+    unit: str = ""
 
 
 def logarithm_in(table: Table, variable: Variable) -> Logarithm | None:
@@ -73,8 +71,15 @@ def factors_of(estimate: Estimate) -> list[Factor]:
                 factors.append(Factor(term, target.scale / log.scale, log.of, True, None))
             elif variable.level is None:
                 clock = clocks.get(index)
-                factors.append(Factor(term, target.scale, variable.column, False, clock))
+                unit = f"{clock.unit}s" if clock else _unit_of(design.table[variable.column])
+                factors.append(Factor(term, target.scale, variable.column, False, clock, unit))
     return factors
+
+
+def _unit_of(column: Column) -> str:
+    """That of its cells, or one in brackets at the end of its name."""
+    bracketed = re.search(r"[(\[]([^()\[\]]{1,12})[)\]]$", column.name)
+    return column.unit or (bracketed[1] if bracketed and not column.formula else "")
 
 
 def natural_form(estimate: Estimate, levels: Mapping[str, str] | None = None) -> Equation | None:
@@ -91,10 +96,17 @@ def natural_form(estimate: Estimate, levels: Mapping[str, str] | None = None) ->
     for index, value in powers.items():
         log = logs[index]
         assert log is not None
-        pieces.append(f"{log.of}^({value})" if MINUS in value else f"{log.of}^{value}")
+        pieces += _power(log.of, [Piece(value, True)])
     if exponent:
-        pieces.append(f"e^({Equation('', '', exponent)})")
-    return Equation(f"{target.of} ≈ ", "", ((factor, " · ".join(pieces)),))
+        pieces += _power("e", Equation("", "", exponent).pieces)
+    return Equation(f"{target.of} ≈ ", "", ((factor, ""),), tuple(pieces))
+
+
+def _power(base: str, exponent: list[Piece]) -> list[Piece]:
+    raised = [replace(piece, is_raised=True) for piece in exponent]
+    is_simple = len(exponent) == 1 and MINUS not in exponent[0].text
+    opening, closing = ("^", "") if is_simple else ("^(", ")")
+    return [Piece(f" · {base}"), Piece(opening, is_markup=True), *raised, Piece(closing, is_markup=True)]
 
 
 def time_name(rate: float) -> str:
@@ -109,5 +121,5 @@ def time_caption(estimate: Estimate) -> str:
         return ""
     if not (rate := factor.scale * float(stated_coefficients(estimate)[factor.term])):
         return ""
-    unit = "" if factor.clock else f", in the units of {quoted(factor.column)}"
-    return f"{time_name(rate)} {factor.time_text(rate)}{unit}"
+    unit = f" {factor.unit}" if factor.unit else f", in the units of {quoted(factor.column)}"
+    return f"{time_name(rate)} {number(math.log(2) / abs(rate))}{unit}"

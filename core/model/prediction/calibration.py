@@ -22,6 +22,7 @@ from core.model.design.uncertainties import uncertainty_behind
 from core.model.estimate import Status
 from core.model.prediction.forecast import caveat_of, range_text
 from core.model.prediction.intervals import check_level, variance_of_fit
+from core.model.prediction.noise import typical_noise
 from core.model.prediction.points import Point, asked_columns, held_beside, held_text, values_along
 from core.model.problem import Problem
 from core.model.result import Result
@@ -139,8 +140,8 @@ class _Curve:
                 "A reading's uncertainty must be above 0, and needs a fit that is weighted by an "
                 "uncertainty column."
             )
-        self._standards = design.table[name].values[design.training.part()]
-        self._low, self._high = float(np.nanmin(self._standards)), float(np.nanmax(self._standards))
+        standards = design.table[name].values[design.training.part()]
+        self._low, self._high = float(np.nanmin(standards)), float(np.nanmax(standards))
         self._width = self._high - self._low
         if not self._width:
             raise FitError(f"Every standard has the same {quoted(name)}, so it cannot be read.")
@@ -190,7 +191,7 @@ class _Curve:
             notes.append(f"Extrapolates: this is outside the standards, {span}.")
         low = high = error = math.nan
         if not self._why_no_interval:
-            noise = self._noise(estimate, mean) / len(measured)
+            noise = self._noise(z, mean) / len(measured)
             low, high, has_more = self._interval(z, noise, estimate)
             error = self._std_error(noise, estimate)
             if math.isinf(low) or math.isinf(high):
@@ -216,18 +217,13 @@ class _Curve:
         z = float(target.transform(values).mean())
         return z, math.exp(z) if target.log and len(values) > 1 else float(values.mean())
 
-    def _noise(self, x: float, y: float) -> float:
-        """1/w for one reading at `x`."""
-        design = self._problem.design
+    def _noise(self, z: float, y: float) -> float:
+        """1/w for one reading of `y`, which is `z` on the scale that is fitted."""
         if self._is_binary:
             return 0.0
         if self._sigma and self._uncertainty:
             return (self._uncertainty / (y if self._sigma[1] else 1)) ** 2
-        if (weights := design.weights(design.training)) is None:
-            return 1.0
-        places, groups = np.unique(self._standards, return_inverse=True)
-        deviations = np.bincount(groups, weights**-0.5) / np.bincount(groups)
-        return float(np.interp(x, places, deviations)) ** 2
+        return float(typical_noise(self._problem, z))
 
     def _interval(self, z: float, noise: float, estimate: float) -> tuple[float, float, bool]:
         """The ends around `estimate`, and whether other values within the standards agree too."""

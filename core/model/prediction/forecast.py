@@ -19,6 +19,7 @@ from core.model.prediction.intervals import (
     leverage_at,
     predict_at,
 )
+from core.model.prediction.noise import has_uncertainty_weights
 from core.model.prediction.points import rows_at
 from core.model.result import Result
 from core.progress import report
@@ -219,6 +220,8 @@ def _remarks(result: Result) -> tuple[str, ...]:
         notes.append(f"No intervals. {result.why_no_inference}")
     elif result.why_no_prediction_interval:
         notes.append(result.why_no_prediction_interval)
+    elif has_uncertainty_weights(result.problem):
+        notes.append("The prediction interval is for a new row with the σ of the rows next to it.")
     elif spec.weights:
         notes.append("The prediction interval is for a new row of weight 1.")
     if spec.robust_errors and not result.why_no_inference:

@@ -10,6 +10,7 @@ from core.errors import FitError
 from core.model.algebra.qr_factor import lengths
 from core.model.algebra.rank import RANK_TOLERANCE
 from core.model.design.terms import Terms
+from core.model.prediction.noise import has_uncertainty_weights, typical_noise
 from core.model.problem import Problem
 from core.model.result import Result
 
@@ -109,6 +110,9 @@ def intervals_at(
             margin = scale * np.sqrt(variance)
             return response(result.problem, np.stack([fitted - margin, fitted + margin]))
 
-    return Intervals(
-        around(of_fit), None if result.why_no_prediction_interval else around(1 + of_fit)
-    )
+    if result.why_no_prediction_interval:
+        return Intervals(around(of_fit), None)
+    # A new row has weight 1, as in R. Among weights of 1/σ², that would mean σ = 1.
+    problem = result.problem
+    noise = typical_noise(problem, fitted) if has_uncertainty_weights(problem) else 1.0
+    return Intervals(around(of_fit), around(noise + of_fit))

@@ -37,6 +37,8 @@ class Periods:
     rows: Table
     found: Forecast
     held: Point
+    # The chief of the notes of `found`.
+    assumption: str
 
     @property
     def labels(self) -> list[str]:
@@ -113,7 +115,8 @@ def next_periods(
         )
     if times[-1] - known.max() > np.ptp(known):
         notes.append("The forecast reaches further ahead than the data goes back.")
-    return Periods(time, times, rows, replace(found, remarks=(*notes, *found.remarks)), held)
+    found = replace(found, remarks=(*notes, *found.remarks))
+    return Periods(time, times, rows, found, held, notes[1])
 
 
 def _checked_time(problem: Problem) -> str:
@@ -158,8 +161,8 @@ def _assumptions(problem: Problem, held: Point) -> list[str]:
     spec = problem.spec
     seasons = season_inputs(problem.design.table, spec)
     pattern = "trend and the seasonal pattern go" if seasons else "trend goes"
-    if len(seasons) + len(held) == len(spec.inputs):
-        pattern = "seasonal pattern goes" if seasons else pattern
+    if seasons and all(name in seasons or name in held for name in spec.features):
+        pattern = "seasonal pattern goes"
     also = f", and that {held_text(problem, held)} throughout" if held else ""
     notes = [f"It assumes that the {pattern} on unchanged{also}."]
     if any(item.degree > 1 and item.name not in held for item in spec.inputs):

@@ -10,8 +10,9 @@ from core.data.table import Kind
 from core.model.design.rows import RowState
 from core.model.prediction.calibration import Calibration
 from core.model.prediction.intervals import intervals_at, predict_at
+from core.model.prediction.noise import has_uncertainty_weights
 from core.model.prediction.periods import Periods
-from core.model.prediction.points import Point, values_along
+from core.model.prediction.points import Point, held_text, values_along
 from core.model.result import Result
 
 # Of a long series, the latest periods are shown: this many, or so many for each that is forecast.
@@ -33,6 +34,8 @@ class CurvePicture:
     # x, lower and upper y of an interval, which is named by `band_kind`.
     band: Floats = field(default_factory=lambda: np.empty((3, 0)))
     band_kind: str = ""
+    # The values of the other inputs, in words.
+    held: str = ""
     # x and y of the forecast.
     ahead: Floats = field(default_factory=lambda: np.empty((2, 0)))
     # For each sample: x, y, and the ends of the interval of x.
@@ -70,6 +73,7 @@ def forecast_picture(result: Result, periods: Periods) -> CurvePicture:
         np.array([past, fitted]),
         np.array(band).reshape(3, -1 if kind else 0),
         kind,
+        held_text(result.problem, periods.held),
         ahead=np.array([periods.times, numbers["prediction"]]),
     )
 
@@ -88,9 +92,10 @@ def calibration_picture(result: Result, found: Calibration) -> CurvePicture:
     places = np.linspace(*_range(np.append(standards, readings[:, 0])), _CURVE_POINTS)
     values = values_along(result.problem, found.input, places, found.held)
     band, kind = np.empty((3, 0)), ""
-    # The band of single readings of weight 1 would say nothing about a weighted fit.
+    # Readings are not taken to have weight 1, as the band of any other weighted fit is.
+    is_apt = not design.spec.weights or has_uncertainty_weights(result.problem)
     if intervals := intervals_at(result, values, found.level):
-        ends = None if design.spec.weights else intervals.prediction
+        ends = intervals.prediction if is_apt else None
         kind = "confidence" if ends is None else "prediction"
         band = np.vstack([places, intervals.confidence if ends is None else ends])
     return CurvePicture(
@@ -100,6 +105,7 @@ def calibration_picture(result: Result, found: Calibration) -> CurvePicture:
         np.array([places, predict_at(result, values)]),
         band,
         kind,
+        held_text(result.problem, found.held),
         readings=readings.T,
     )
 

@@ -60,7 +60,7 @@ def _time_line(factor: Factor, rates: list[float]) -> Line:
     sign = math.copysign(1, rates[0])
     sizes = [abs(rates[0]), *sorted((sign * rate for rate in rates[1:]), reverse=True)]
     cells: list[Cell] = [_UNBOUNDED if size <= 0 else math.log(2) / size for size in sizes]
-    unit = f"{factor.clock.unit}s" if factor.clock else f"in {factor.column}"
+    unit = factor.unit or f"in {factor.column}"
     change = "halve" if sign < 0 else "double"
     tip = f"How far {quoted(factor.column)} must rise for the prediction to {change}: ln 2 / |k|."
     return Line(f"{time_name(rates[0])} ({unit})", tuple(cells), tip)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from core.data.table import Kind, NameIndex
 from core.errors import FitError
-from core.model.design.seasons import Season
+from core.model.design.seasons import Season, season_of
 from core.model.design.uncertainties import WEIGHTS_NAME, weights_formula
 from core.present.table_use import Role
 from core.project.document import Document
@@ -14,6 +14,13 @@ from core.wording import quoted
 
 
 def add_season(document: Document, date: str, season: Season) -> Change:
+    """It replaces another season of the same cycle: quarters add nothing to months."""
+    spec = document.spec
+    for other in spec.features:
+        found = season_of(document.table[other])
+        if found and found[0] is not season and (found[0].cycle, found[1]) == (season.cycle, date):
+            spec = spec.without(other)
+    document = replace(document, spec=spec)
     is_taken = NameIndex(document.table.names).places(season.column_name)
     name = season.label if is_taken else season.column_name
     return replace(

@@ -1,6 +1,6 @@
 """The fitted equations, as large as their room allows."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, Qt
@@ -36,6 +36,12 @@ _MOST_LINES = 3
 _MOST_GROUPS_LARGE = 4
 _MARKER_ROOM, _NAME_GAP = 17, 12
 _LONGEST_TIP = 1500
+# An exponent's size and its height above the line, as shares of the font size.
+_SMALLER, _RISE = 0.8, 0.33
+
+
+def _size_of(piece: Piece, size: float) -> float:
+    return max(_SMALLER * size, _CAPTION_SIZE) if piece.is_raised else size
 
 
 @dataclass(eq=False)
@@ -229,13 +235,20 @@ class Equation(QWidget):
         colours: tuple[str, ...],
     ) -> None:
         for piece in pieces:
-            painter.setFont(self._look.font(size, bold=piece.is_coefficient))
+            if piece.is_markup:
+                continue
+            painter.setFont(self._look.font(_size_of(piece, size), bold=piece.is_coefficient))
             painter.setPen(QColor(colours[piece.is_coefficient]))
-            painter.drawText(start, piece.text)
+            rise = _RISE * self._look.px(size) * piece.is_raised
+            painter.drawText(start - QPointF(0, rise), piece.text)
             start += QPointF(self._width([piece], size), 0)
 
     def _width(self, pieces: list[Piece], size: float) -> float:
-        return sum(self._metrics(size, p.is_coefficient).horizontalAdvance(p.text) for p in pieces)
+        return sum(
+            self._metrics(_size_of(p, size), p.is_coefficient).horizontalAdvance(p.text)
+            for p in pieces
+            if not p.is_markup
+        )
 
     def _metrics(self, size: float, bold: bool) -> QFontMetricsF:
         if (key := (self._look.px(size), bold)) not in self._known_metrics:
@@ -259,6 +272,6 @@ class Equation(QWidget):
         names = [p for p in pieces if not p.is_coefficient and len(p.text) > 3]
         spare = room - self._width([p for p in pieces if p not in names], size)
         return [
-            Piece(self._elided(p.text, size, spare / len(names))) if p in names else p
+            replace(p, text=self._elided(p.text, size, spare / len(names))) if p in names else p
             for p in pieces
         ]

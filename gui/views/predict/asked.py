@@ -37,6 +37,7 @@ class Answer:
     picture: CurvePicture | None = None
     table: ReportTable | None = None
     error: str = ""
+    assumption: str = ""
 
 
 class _AskedPage(ResultView[Answer]):
@@ -126,7 +127,10 @@ class PeriodsPage(_AskedPage):
         tip = "How many periods to forecast, at the spacing of the data."
         self.periods = described(QSpinBox(minimum=1, maximum=_MOST_PERIODS), "Periods", tip)
         self.periods.valueChanged.connect(lambda value: self.session.set_view(PERIODS, value))
-        controls = row(label("Next"), self.periods, label("periods"), (self.updating, 1))
+        self._assumption = described(label(role="muted", wrap=True), "Assumption")
+        self._assumption.setIndent(context.look.px(12))
+        controls = row(label("Next"), self.periods, label("periods"), (self._assumption, 1), spacing=8)
+        controls.addWidget(self.updating)
         self._lay_out(controls, self.plot, self.table)
 
     def free_input(self, asked: Asked, result: Result) -> str | None:
@@ -134,10 +138,12 @@ class PeriodsPage(_AskedPage):
 
     def answer(self, asked: Asked, result: Result, coverage: Coverage, level: float) -> Answer:
         found = asked.forecast(result, level, coverage)
-        return Answer(coverage, None, forecast_picture(result, found), periods_table(found))
+        picture, table = forecast_picture(result, found), periods_table(found)
+        return Answer(coverage, None, picture, table, assumption=found.assumption)
 
     def present(self, content: Answer) -> None:
         super().present(content)
+        self._assumption.setText(content.assumption)
         usual = len(content.table.lines) if content.table else 1
         if (wanted := self.depends_on()[0].periods or usual) != self.periods.value():
             with QSignalBlocker(self.periods):

@@ -117,21 +117,23 @@ class CurvePlot(QWidget):
         if (picture := self.marks.picture) is None:
             return
         look = self._look
-        names = {RowState.TRAINING: "Data", RowState.VALIDATION: "Held out"}
-        names[RowState.EXCLUDED] = "Excluded"
+        names = {RowState.TRAINING: "data", RowState.VALIDATION: "held out"}
+        names[RowState.EXCLUDED] = "excluded"
         entries = [
             Entry(name, replace(row_marker(look, state), radius=look.px(4)))
             for state, name in names.items()
             if (picture.states == int(state)).any()
         ]
-        entries.append(Entry("Fit", _fit_pen(look)))
+        entries.append(Entry("fit", _fit_pen(look)))
         if picture.ahead.size:
-            entries.append(Entry("Forecast", _answer_pen(look, dashed=True)))
+            entries.append(Entry("forecast", _answer_pen(look, dashed=True)))
         if picture.band_kind:
             text = f"{level_text(self._level)} {picture.band_kind} interval"
             entries.append(Entry(text, _band_colour(look, picture)))
         if picture.readings.size:
-            entries.append(Entry("Sample", _answer_marker(look)))
+            entries.append(Entry("sample", _answer_marker(look)))
+        if picture.held:
+            entries.append(Entry(f"where {picture.held}"))
         self.legend.set_entries(entries)
         self._set_ticks()
         self.marks.update()

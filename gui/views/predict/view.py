@@ -178,8 +178,7 @@ class PredictTab(View):
                 prepared, absent = self._coverage.value, self._coverage.error
                 coverage = prepared and prepared.coverage
         mode = self._show_mode()
-        # The other pages give the caveat with their numbers.
-        self._show_caveat(None if mode in self.asked and not self.context.bare else result)
+        self._show_caveat(result)
         if mode in self.asked:
             return
         if mode == "many":
