@@ -106,7 +106,12 @@ def _power(base: str, exponent: list[Piece]) -> list[Piece]:
     raised = [replace(piece, is_raised=True) for piece in exponent]
     is_simple = len(exponent) == 1 and MINUS not in exponent[0].text
     opening, closing = ("^", "") if is_simple else ("^(", ")")
-    return [Piece(f" · {base}"), Piece(opening, is_markup=True), *raised, Piece(closing, is_markup=True)]
+    return [
+        Piece(f" · {base}"),
+        Piece(opening, is_markup=True),
+        *raised,
+        Piece(closing, is_markup=True),
+    ]
 
 
 def time_name(rate: float) -> str:

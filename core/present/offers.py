@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from core.data.table import Table
+from core.model.design.profile import profile_of
 from core.model.design.spec import ModelSpec
 from core.model.design.uncertainties import uncertainty_behind, uncertainty_column
 from core.model.result import Result
@@ -44,7 +45,9 @@ def offer_for(spec: ModelSpec, result: Result | None, levels: tuple[str, ...]) -
 def _weights_offer(spec: ModelSpec, table: Table) -> Offer | None:
     if spec.target is None or spec.target not in table:
         return None
-    if spec.weights is None and (sigma := uncertainty_column(table, spec.target)):
+    sigma = None if spec.weights else uncertainty_column(table, spec.target)
+    # Equal weights would change nothing.
+    if sigma and (spec.log_target or not profile_of(table).is_constant(sigma.name)):
         reason = (
             f"{quoted(sigma.name)} looks like the uncertainty of {quoted(spec.target)}. "
             "Weights let the more precise rows count more."

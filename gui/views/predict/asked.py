@@ -129,7 +129,9 @@ class PeriodsPage(_AskedPage):
         self.periods.valueChanged.connect(lambda value: self.session.set_view(PERIODS, value))
         self._assumption = described(label(role="muted", wrap=True), "Assumption")
         self._assumption.setIndent(context.look.px(12))
-        controls = row(label("Next"), self.periods, label("periods"), (self._assumption, 1), spacing=8)
+        controls = row(
+            label("Next"), self.periods, label("periods"), (self._assumption, 1), spacing=8
+        )
         controls.addWidget(self.updating)
         self._lay_out(controls, self.plot, self.table)
 

@@ -88,7 +88,7 @@ class _Marks(Layer):
 class CurvePlot(QWidget):
     def __init__(self, context: Context, name: str) -> None:
         super().__init__()
-        self._look = context.look
+        self._look, self._session = context.look, context.session
         self.canvas, self.legend = Canvas(context.look, name), Legend(context.look)
         self.canvas.box.setMouseEnabled(False, False)
         self.cloud, self.marks = Cloud(self.canvas, context.session), _Marks(self.canvas, 1.5)
@@ -103,12 +103,12 @@ class CurvePlot(QWidget):
 
     def show_picture(self, picture: CurvePicture, level: float) -> None:
         self.marks.picture, self._level = picture, level
-        across, up = picture.extent
+        (across, up), figure = picture.extent, self._session.document.figure
         self._scales = (
             Scale(picture.names[0], *across, dates=picture.are_dates[0]),
             Scale(picture.names[1], *up, dates=picture.are_dates[1]),
         )
-        self.canvas.set_titles(*picture.names)
+        self.canvas.set_titles(*(figure[name].label or name for name in picture.names))
         self.canvas.box.setRange(xRange=across, yRange=up, padding=0)
         self.cloud.set_points(picture.points[0], picture.points[1], picture.rows, picture.states)
         self._restyle()
