@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from core.cli.read_options import add_read_options, read_options_from
+from core.data.reading import ReadOptions
 from core.project.choices import Choices
 from core.project.document import Document
 from core.project.editing.questions import answered_by
@@ -48,15 +49,17 @@ def choices_from(args: argparse.Namespace) -> Choices:
     return Choices(**{name: getattr(args, name, None) for name in OPTIONS})
 
 
-def document_from(path: Path, args: argparse.Namespace) -> Document:
+def document_from(path: Path, args: argparse.Namespace, *, as_read: bool = False) -> Document:
+    """With `as_read`, the reading options are another file's, and only answer open questions."""
     options = read_options_from(args)
 
     def choose(document: Document) -> Document:
         # A project is not read from a file, but it may hold a question that an option answers.
-        document = answered_by(document, options) if is_project(path) else document
+        document = answered_by(document, options) if as_read or is_project(path) else document
         return choices_from(args).applied_to(document)
 
-    return completed(open_document(path, options, choose, choices_from(args).formulas), args)
+    own = ReadOptions() if as_read else options
+    return completed(open_document(path, own, choose, choices_from(args).formulas), args)
 
 
 def completed(document: Document, args: argparse.Namespace) -> Document:

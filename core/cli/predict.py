@@ -27,7 +27,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.usage = "%(prog)s PROJECT (FILE | --next N) [options]"
     add = parser.add_argument
     add("project", type=Path, metavar="PROJECT", help="a project, or a data file to fit")
-    add("file", type=Path, nargs="?", metavar="FILE", help="the new rows, matched by column name")
+    rows = add("file", type=Path, metavar="FILE", help="the new rows, matched by column name")
+    # With nargs="?", argparse would not look for it after an option.
+    rows.required = False
     add("--next", type=int, metavar="N", help="forecast the N periods that follow the data")
     add("-o", "--output", type=Path, metavar="PATH", help="a .csv, .tsv or .xlsx file to write")
     add("--json", action="store_true", help="print one JSON object instead of CSV")
@@ -48,7 +50,7 @@ def run(args: argparse.Namespace) -> int:
         refuse_overwriting(args.output, (args.project, args.file, args.validation_file))
     marks, extra = (",", "."), dict[str, Any]()
     with progress_bar():
-        document, result, notes = model_from(args.project, args)
+        document, result, notes = model_from(args.project, args, as_read=bool(args.file))
         if args.file:
             rows = rows_from_file(args.file, document, read_options_from(args))
             predicted = PredictedRows(rows, forecast(result, rows.table, args.level))

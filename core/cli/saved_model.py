@@ -27,9 +27,11 @@ def add_model_arguments(parser: argparse.ArgumentParser) -> None:
     add_fit_options(parser)
 
 
-def model_from(path: Path, args: argparse.Namespace) -> tuple[Document, Result, list[str]]:
+def model_from(
+    path: Path, args: argparse.Namespace, *, as_read: bool = False
+) -> tuple[Document, Result, list[str]]:
     """Also returns what was assumed in reading the file."""
-    document = document_from(path, args)
+    document = document_from(path, args, as_read=as_read)
     # Unlike a fresh fit, a snapshot stops a descent at the step where it was saved.
     snapshot = Analysis().snapshot(document)
     if snapshot.error:

@@ -13,7 +13,6 @@ from core.model.design.profile import ProfiledTable
 from core.model.design.roles import choose_roles, with_supported_degree
 from core.model.design.seasons import SEASONS, suitable_season
 from core.model.design.spec import PENALTIES, HoldOut, ModelSpec, Validation
-from core.model.design.uncertainties import weights_formula
 from core.project.document import Document
 from core.project.editing.model_columns import add_season, weight_by_uncertainty, with_change
 from core.project.options import OPTIONS, VALIDATION_OPTIONS, checked
@@ -90,8 +89,8 @@ class Choices:
             dates = [n for n in names if table[n].kind is Kind.DATE and n != spec.target]
             if not dates:
                 raise FitError("A season needs a column of dates, and there is none.")
-            example = SEASONS.get(key, SEASONS["month"])
-            _require_rows(table, example.column_name, example.formula(dates[0]), "an input")
+            if key not in SEASONS and isinstance(table, ProfiledTable):
+                raise FitError("With a large file or several, name the season: --season month.")
             season = SEASONS.get(key) or suitable_season(table[dates[0]])
             document = with_change(document, add_season(document, dates[0], season))
         return document
@@ -100,8 +99,6 @@ class Choices:
         spec = document.spec
         if "uncertainty" not in self._given or not (spec.weights and spec.target):
             return document
-        formula = weights_formula(spec.weights, spec.target, log_target=spec.log_target)
-        _require_rows(document.table, "w", formula, "the weights")
         return with_change(document, weight_by_uncertainty(document, spec.weights))
 
     def _with_fields(self, old: Owner) -> Owner:
@@ -177,14 +174,6 @@ class Choices:
         if "validation" in given:
             return Validation(HoldOut.RANDOM, given["validation"], int(seed))
         return None
-
-
-def _require_rows(table: Table, name: str, formula: str, role: str) -> None:
-    if isinstance(table, ProfiledTable):
-        raise FitError(
-            "With a large file or several files, give the formula itself: "
-            f'--derive "{name} = {formula}", with {quoted(name)} as {role}.'
-        )
 
 
 def _matching_level(given: str, column: Column) -> str:

@@ -16,6 +16,7 @@ from core.arrays import Floats
 from core.caching import cached_property
 from core.data.table import EPOCH, Kind, spell
 from core.model.design.matrix import Design
+from core.model.design.profile import ProfiledTable, profile_of
 from core.model.design.terms import Terms, Variable
 from core.wording import listed, number, quoted
 
@@ -54,10 +55,7 @@ class Clock:
     origin: float = 0.0
 
     @classmethod
-    def suiting(cls, dates: Floats) -> "Clock":
-        first, span = float(dates.min()), float(np.ptp(dates))
-        steps = np.diff(np.unique(dates[:: 1 + len(dates) // _SAMPLE]))
-        step = float(np.median(steps)) if len(steps) else 1.0
+    def suiting(cls, first: float, span: float, step: float) -> "Clock":
         fitting = (
             unit
             for unit, (most_step, most_span) in _LIMITS.items()
@@ -198,13 +196,26 @@ def label_of(variable: Variable) -> str:
 
 
 def _clocks(design: Design) -> dict[int, Clock]:
-    """Held-out rows count too, so that holding rows out does not move the origin."""
-    table, clocks = design.table, {}
-    parts = [rows for rows in (design.training, design.validation) if rows and rows.table is table]
+    clocks = {}
     for index, variable in enumerate(design.terms.variables):
-        if table[variable.column].kind is Kind.DATE and not variable.log and parts:
-            dates = [table[variable.column].values[rows.part()] for rows in parts]
-            clock = Clock.suiting(np.concatenate(dates))
+        if design.table[variable.column].kind is Kind.DATE and not variable.log:
+            clock = _clock_of(design, variable.column)
             # Without an intercept, another origin would be another model.
             clocks[index] = clock if design.terms.intercept else Clock(clock.unit)
     return clocks
+
+
+def _clock_of(design: Design, name: str) -> Clock:
+    """Held-out rows count too, so that holding rows out does not move the origin."""
+    table = design.table
+    parts = [rows for rows in (design.training, design.validation) if rows and rows.table is table]
+    dates = np.concatenate([np.empty(0), *(table[name].values[rows.part()] for rows in parts)])
+    steps = np.diff(np.unique(dates[:: 1 + len(dates) // _SAMPLE]))
+    if isinstance(table, ProfiledTable):
+        # The rows in memory are a sample of a file, and may be none.
+        whole = profile_of(table)[name]
+        first, span, rows = whole.low, whole.high - whole.low, whole.count
+    else:
+        first, span, rows = float(dates.min()), float(np.ptp(dates)), len(dates)
+    step = float(np.median(steps)) if len(steps) else span / max(rows - 1, 1)
+    return Clock.suiting(first, span, step or 1.0)

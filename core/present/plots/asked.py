@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from core.arrays import Floats, Indices
 from core.data.table import Kind
 from core.model.design.rows import RowState
+from core.model.design.terms import Variable
 from core.model.prediction.calibration import Calibration
 from core.model.prediction.intervals import intervals_at, predict_at
 from core.model.prediction.noise import has_uncertainty_weights
@@ -44,10 +45,10 @@ class CurvePicture:
     @property
     def extent(self) -> tuple[tuple[float, float], tuple[float, float]]:
         """The range of x and that of y."""
-        left = self.curve[0].min()
-        points = self.points[:, self.points[0] >= left]
+        heights = self.points[1][self.points[0] >= self.curve[0].min()]
+        ends = [heights.min(), heights.max()] if len(heights) else []
         xs = np.concatenate([self.curve[0], self.ahead[0], self.readings[0]])
-        parts = (points[1], self.curve[1], self.ahead[1], self.readings[1], *self.band[1:])
+        parts = (ends, self.curve[1], self.ahead[1], self.readings[1], *self.band[1:])
         return _range(xs), _range(np.concatenate(parts))
 
 
@@ -117,7 +118,7 @@ def _rows(result: Result, name: str, held: Point) -> tuple[Indices, NDArray[np.u
     is_shown[table.not_data] = False
     for other, value in held.items():
         if isinstance(value, str):
-            is_shown &= table[other].texts == value
+            is_shown &= Variable(other, level=value).read(table, slice(None)) == 1
     rows = np.flatnonzero(is_shown)
     y = target.read(table, rows) if design.terms.classes else table[target.column].values[rows]
     return rows, design.states[rows], np.array([table[name].values[rows], y])

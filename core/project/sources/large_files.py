@@ -43,9 +43,12 @@ def surveyed(
         return chosen(table).spec
 
     with encoding_named(files.scans[0].source.encoding_is_assumed):
-        sample = survey(files, model, sample_rows)
-        sample = with_streamed_formulas(sample, formulas or {})
+        plain = survey(files, model, sample_rows)
+        sample = with_streamed_formulas(plain, formulas or {})
         document = chosen(sample.survey.outline)
+        # The choices may add formulas of their own, as a season does.
+        if (wanted := formulas_of(document.table)) != formulas_of(sample):
+            sample = with_streamed_formulas(plain, wanted)
     return replace(
         document,
         table=with_training_statistics(sample, document.spec),

@@ -41,6 +41,12 @@ def fill_loss_menu(editor: ModelEditor, menu: LiveMenu) -> None:
     menu.addSeparator()
     tip = "A column that says how much each row's error counts."
     menu.submenu("Row weights", partial(_fill_weights, editor), tip=tip)
+    tip = "Weight each row by 1/σ², where a column gives the target's standard deviation σ."
+    is_measured = spec.target is not None and not LOSSES[spec.loss].is_binary
+    action = menu.submenu(
+        "Weights from an uncertainty", partial(_fill_uncertainties, editor), tip=tip
+    )
+    action.setEnabled(is_measured and not editor.session.is_read_only)
     menu.entry(
         "Robust standard errors",
         partial(editor.change, "Change standard errors", robust_errors=not spec.robust_errors),
@@ -50,23 +56,27 @@ def fill_loss_menu(editor: ModelEditor, menu: LiveMenu) -> None:
 
 
 def _fill_weights(editor: ModelEditor, menu: LiveMenu) -> None:
-    spec, table = editor.spec, editor.session.table
+    spec = editor.spec
 
     def add(name: str | None) -> None:
         run = partial(editor.set_weights, name)
         menu.entry(name or "All equal", run, checked=name == spec.weights)
 
-    def add_uncertainty(name: str) -> None:
+    add(None)
+    menu.listing(_numbers(editor), add)
+
+
+def _fill_uncertainties(editor: ModelEditor, menu: LiveMenu) -> None:
+    spec, table = editor.spec, editor.session.table
+    sigma, _ = uncertainty_behind(table, spec.weights, spec.target or "") or (None, False)
+
+    def add(name: str) -> None:
         menu.entry(name, partial(editor.weight_by_uncertainty, name), checked=name == sigma)
 
-    add(None)
-    numbers = [c.name for c in table.columns if c.kind is Kind.NUMBER and c.name != spec.target]
-    sigma, _ = uncertainty_behind(table, spec.weights, spec.target or "") or (None, False)
-    columns = [name for name in numbers if not name.startswith(WEIGHTS_NAME)]
-    tip = "Weight each row by 1/σ², where a column gives the target's standard deviation σ."
-    action = menu.submenu(
-        "1/σ², with σ from", lambda m: m.listing(columns, add_uncertainty), tip=tip
-    )
-    is_measured = spec.target is not None and not LOSSES[spec.loss].is_binary
-    action.setEnabled(is_measured and bool(columns) and not editor.session.is_read_only)
-    menu.listing(numbers, add)
+    menu.caption("1/σ², where σ is")
+    menu.listing([name for name in _numbers(editor) if not name.startswith(WEIGHTS_NAME)], add)
+
+
+def _numbers(editor: ModelEditor) -> list[str]:
+    columns = editor.session.table.columns
+    return [c.name for c in columns if c.kind is Kind.NUMBER and c.name != editor.spec.target]

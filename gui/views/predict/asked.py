@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QLayout, QPlainTextEdit, QSpinBox
+from PySide6.QtWidgets import QFrame, QLayout, QPlainTextEdit, QSpinBox
 
 from core.errors import SpringlineError
 from core.model.prediction.calibration import readable_inputs
@@ -21,11 +21,12 @@ from gui.app.view_keys import PREDICT_LEVEL
 from gui.views.common.result import ResultView
 from gui.views.predict.form import InputForm
 from gui.views.predict.plot import CurvePlot
-from gui.widgets.basics import ElidedLabel, column, described, framed, label, row, scrolling
+from gui.widgets.basics import ElidedLabel, Item, column, described, framed, label, row, scrolling
 from gui.widgets.choices import choice, offer
 from gui.widgets.report_table import ReportTableView
 
 _MOST_PERIODS = 1000
+_LONGEST_NAME = 20
 _PLOT_SHARE = 0.56
 
 
@@ -55,7 +56,7 @@ class _AskedPage(ResultView[Answer]):
         self.plot, self.table = CurvePlot(context, name), ReportTableView(context.look, None)
         self.table.copied.connect(self.session.announced)
 
-    def _lay_out(self, controls: QLayout, *answers: CurvePlot | ReportTableView) -> None:
+    def _lay_out(self, controls: QLayout, *answers: Item) -> None:
         if self.context.bare:
             self.body.setLayout(column(self._notice_box, (self.plot, 1)))
             return
@@ -116,10 +117,6 @@ class _AskedPage(ResultView[Answer]):
         self._say_fault(fault)
         self.session.set_view(HELD, {**self.depends_on()[0].held, **point})
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        if not self.context.bare:
-            self.plot.setFixedHeight(max(round(_PLOT_SHARE * self.height()), self.look.px(200)))
-
 
 class PeriodsPage(_AskedPage):
     def __init__(self, context: Context) -> None:
@@ -133,7 +130,12 @@ class PeriodsPage(_AskedPage):
             label("Next"), self.periods, label("periods"), (self._assumption, 1), spacing=8
         )
         controls.addWidget(self.updating)
-        self._lay_out(controls, self.plot, self.table)
+        self._lay_out(controls, (self.plot, 1), self.table)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        # The table is longer than the page, and would leave the plot its least height.
+        if not self.context.bare:
+            self.plot.setMinimumHeight(max(round(_PLOT_SHARE * self.height()), self.look.px(200)))
 
     def free_input(self, asked: Asked, result: Result) -> str | None:
         return time_column(result.problem)
@@ -163,18 +165,24 @@ class CalibrationPage(_AskedPage):
         self.read = choice("Input to read")
         self.read.activated.connect(lambda: self.session.set_view(READ, self.read.currentData()))
         self._measured = ElidedLabel()
-        side = column(
-            self._measured, row(label("Read", "muted"), (self.read, 1)), self.updating, None
-        )
-        self._lay_out(row((side, 2), (self.samples, 3), spacing=12), self.table, self.plot)
+        self.samples.setFrameShape(QFrame.Shape.NoFrame)
+        sentence = row(label("Read"), self.read, (self._measured, 1), self.updating, spacing=8)
+        controls = column(sentence, framed(column(self.samples), margins=(3, 2)))
+        self._lay_out(controls, self.table, (self.plot, 1))
 
     def free_input(self, asked: Asked, result: Result) -> str | None:
         return asked.input_to_read(result.problem)
 
     def answer(self, asked: Asked, result: Result, coverage: Coverage, level: float) -> Answer:
-        found, table = asked.calibration(result, level, coverage)
+        error = ""
+        try:
+            found, table = asked.calibration(result, level, coverage)
+        except SpringlineError as fault:
+            # The standards stay in view while a line is half typed.
+            error = str(fault)
+            found, table = replace(asked, samples="").calibration(result, level, coverage)
         picture = calibration_picture(result, found)
-        return Answer(coverage, None, picture, table if found.readings else None)
+        return Answer(coverage, None, picture, table if found.readings else None, error)
 
     def present(self, content: Answer) -> None:
         super().present(content)
@@ -185,11 +193,12 @@ class CalibrationPage(_AskedPage):
         names = readable_inputs(problem)
         offer(self.read, [(n, n) for n in names], asked.input_to_read(problem))
         if problem.terms.classes:
-            self._measured.setText("At the probability")
+            self._measured.setText("at which the probability is:")
             self.samples.setPlaceholderText("One on each line, such as 0.5")
         else:
-            self._measured.setText(f"Measured {problem.terms.target.column}")
+            self._measured.setText(f"from the measured {problem.terms.target.column}:")
             self.samples.setPlaceholderText(
                 "One sample on each line, with any replicates:\nA: 0.41 0.43"
             )
-        self.samples.setFixedHeight(self.look.px(72))
+        self.samples.setFixedHeight(self.look.px(58))
+        self.read.setMinimumContentsLength(min(len(self.read.currentText()), _LONGEST_NAME))

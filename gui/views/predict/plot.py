@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPainter, QPen
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from core.arrays import Floats
 from core.model.design.rows import RowState
@@ -96,10 +96,10 @@ class CurvePlot(QWidget):
         self._level = 0.0
         self.canvas.box.sigResized.connect(self._set_ticks)
         context.look.changed.connect(self._restyle)
+        if not context.bare:
+            self.setMinimumHeight(context.look.px(200))
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.setLayout(column((self.canvas, 1), self.legend, spacing=2))
-
-    def minimumSizeHint(self) -> QSize:
-        return QSize(0, self._look.px(200))
 
     def show_picture(self, picture: CurvePicture, level: float) -> None:
         self.marks.picture, self._level = picture, level

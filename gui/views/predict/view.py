@@ -5,6 +5,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QGridLayout,
@@ -47,6 +48,7 @@ from gui.widgets.report_table import copy_table
 _LEVELS = (0.5, 0.8, 0.9, 0.95, 0.99, 0.999)
 # With up to this many terms, one prediction takes a millisecond or two.
 _QUICK_TERMS = 40
+_ROOMY_WIDTH = 520
 # The key, the name and the tip of each page.
 _MODES = (
     ("one", "One row", "Type the inputs."),
@@ -90,8 +92,9 @@ class PredictTab(View):
         self._level.activated.connect(self._set_level)
         self._pages.addWidget(self._one_row_page())
         self._pages.addWidget(scrolling(column(self.rows)))
-        top = QWidget()
-        top.setLayout(row(*modes.buttons(), None, label("Level", "muted"), self._level))
+        top, self._level_label = QWidget(), label("Level", "muted")
+        top.setLayout(row(*modes.buttons(), None, self._level_label, self._level))
+        top.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setLayout(column(top, self._caveat, (self._pages, 1), spacing=8))
         for widget in (top, self._typical, self._plot_choices) if context.bare else ():
             widget.hide()
@@ -100,6 +103,9 @@ class PredictTab(View):
         for source in (self._coverage, self._forecast, self.rows):
             source.changed.connect(self.invalidate)
         self.session.opened.connect(self._forget)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._level_label.setVisible(self.width() >= self.look.px(_ROOMY_WIDTH))
 
     def _show_caveat(self, result: Result | None) -> None:
         caveat = caveat_of(result) if result else None

@@ -40,7 +40,9 @@ def test_an_uncertainty_column_weights_the_fit_the_reading_and_a_new_row():
     result = core.fit(STANDARDS, uncertainty="y_sd")
     found = np.column_stack([result.coefficients, result.std_errors])
     assert found == pytest.approx(np.array(R["weighted_table"])[:, :2])
-    assert list(read(result, [0.51, 0.53], uncertainty=0.01)[NUMBERS]) == pytest.approx(R["weighted"])
+    assert list(read(result, [0.51, 0.53], uncertainty=0.01)[NUMBERS]) == pytest.approx(
+        R["weighted"]
+    )
     assert list(read(result, 0.5)[NUMBERS]) == pytest.approx(R["weighted_alike"])
     new = core.predict(result, pd.DataFrame({"x": [4]})).iloc[0]
     ends = [new.prediction, new.prediction_low, new.prediction_high]
@@ -73,10 +75,14 @@ def test_a_logistic_model_gives_the_dose_for_a_probability():
     slope=st.sampled_from([-3, 2, 1e4]),
     degree=st.integers(1, 3),
 )
-def test_the_ends_are_where_the_prediction_band_meets_the_reading(seed, start, scale, slope, degree):
+def test_the_ends_are_where_the_prediction_band_meets_the_reading(
+    seed, start, scale, slope, degree
+):
     steps = np.arange(12.0)
     y = slope * steps + np.random.default_rng(seed).normal(0, 0.3, 12)
-    result = core.fit(pd.DataFrame({"x": (start + steps) * scale, "y": y}), "y", ["x"], degree=degree)
+    result = core.fit(
+        pd.DataFrame({"x": (start + steps) * scale, "y": y}), "y", ["x"], degree=degree
+    )
     found = read(result, 5.5 * slope)
     band = core.predict(result, pd.DataFrame({"x": list(found[NUMBERS[:3]])}))
     low, high = band.prediction_low, band.prediction_high
@@ -153,7 +159,13 @@ def test_the_command_reads_x(capsys):
 
 @pytest.mark.parametrize(
     ("name", "is_found"),
-    [("y_err", True), ("Uncertainty", True), ("y error (%)", False), ("x_err", False), ("z", False)],
+    [
+        ("y_err", True),
+        ("Uncertainty", True),
+        ("y error (%)", False),
+        ("x_err", False),
+        ("z", False),
+    ],
 )
 def test_the_uncertainty_column_is_the_targets_own(name, is_found):
     table = table_from_frame(STANDARDS.rename(columns={"y_sd": name}))
@@ -177,7 +189,9 @@ def test_the_natural_forms_match_r():
 
 def test_a_doubling_time_has_the_dates_unit_and_may_be_unbounded():
     days = pd.date_range("2020-03-01", periods=20)
-    result = core.fit(pd.DataFrame({"Day": days, "Cases": 5 * 2 ** (np.arange(20) / 4)}), log="Cases")
+    result = core.fit(
+        pd.DataFrame({"Day": days, "Cases": 5 * 2 ** (np.arange(20) / 4)}), log="Cases"
+    )
     assert str(headline(result)).splitlines()[1:] == [
         "Cases ≈ 5 · e^(0.17328679514 · (days since 2020-03-01))",
         "Doubling time 4 days",

@@ -96,7 +96,10 @@ def test_odds_ratios_and_sentences_use_the_same_unit():
     result = core.fit(SALES.assign(High=SALES.Sales > 270), "High", ["Date"], loss="logistic")
     [line] = odds_ratio_table(result).lines
     assert line.cells[0] == pytest.approx(np.exp(result.coefficients[1] * 30.4375))
-    assert f"1 month later, the odds that “High” is “1” are multiplied by {line.cells[0]:.4g}" in line.tip
+    assert (
+        f"1 month later, the odds that “High” is “1” are multiplied by {line.cells[0]:.4g}"
+        in line.tip
+    )
     told = core.fit(SALES, season=True).to_dict()["meanings"]
     assert told[1].endswith("is 2.489 higher, apart from the season.")
     assert told[2].startswith("When “Month” is February rather than January")
@@ -134,7 +137,10 @@ def test_the_forecast_continues_the_calendar(freq, start, rows, gaps):
         ([1990, 1995, 2000, 2005, 2010], [2015, 2020]),
         ([2020, 2020.25, 2020.5, 2020.75, 2021], [2021.25, 2021.5]),
         ("2023-11-30 2023-12-30 2024-01-30 2024-02-29", "2024-03-30 2024-04-30"),
-        ("2024-01-01 2024-01-03 2024-01-05 2024-01-08 2024-01-10 2024-01-12", "2024-01-15 2024-01-17"),
+        (
+            "2024-01-01 2024-01-03 2024-01-05 2024-01-08 2024-01-10 2024-01-12",
+            "2024-01-15 2024-01-17",
+        ),
         ("2024-01-14 2024-02-16 2024-03-15 2024-04-15 2024-05-13", "2024-06-15 2024-07-15"),
         ("2024-01-01 2024-01-09 2024-01-22 2024-02-01 2024-02-20", "2024-03-03 2024-03-15"),
     ],
@@ -220,3 +226,27 @@ def test_the_command_forecasts(capsys, tmp_path):
     assert list(pd.read_csv(tmp_path / "out.csv")["Date"]) == found["periods"]
     assert main(words[:2]) != 0
     assert "--next" in capsys.readouterr().err
+
+
+def test_a_streamed_file_takes_a_season_and_an_uncertainty(capsys, tmp_path):
+    frame = SALES.assign(s=1 + np.arange(60) % 7)
+    frame.to_csv(path := tmp_path / "rows.csv", index=False)
+    words = ["fit", str(path), "--target", "Sales", "--uncertainty", "s", "--stream", "--json"]
+    assert main([*words, "--season", "quarter"]) == 0
+    found, expected = (
+        json.loads(capsys.readouterr().out),
+        core.fit(frame, "Sales", season="quarter", uncertainty="s"),
+    )
+    assert found["coefficients"] == pytest.approx(expected.coefficients)
+    assert found["equation"] == expected.equation
+    assert main([*words, "--season"]) != 0
+    assert "name the season" in capsys.readouterr().err
+
+
+def test_options_may_stand_before_the_new_rows_and_read_only_those(capsys, tmp_path):
+    (path := tmp_path / "new.csv").write_text("Note|Date\na|2024-01-31\n")
+    assert (
+        main(["predict", str(FOLDER / "sales.csv"), "--separator", "|", str(path), "--json"]) == 0
+    )
+    found = json.loads(capsys.readouterr().out)["prediction"]
+    assert found == pytest.approx(list(core.forecast(core.fit(SALES), 1).prediction))
