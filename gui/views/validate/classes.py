@@ -42,9 +42,8 @@ class ClassesPanel(ResultView[_Judged]):
         super().__init__(context)
         self.roc, self.calibration = RocPlot(self.look), CalibrationPlot(self.look)
         self._notes = described(label(role="muted", wrap=True), "Notes on the classes")
-        plots = row((self.roc, 1), (self.calibration, 1))
-        if context.bare:
-            self.body.setLayout(column((plots, 1), self._notes))
+        if context.bare and not context.on_stage:
+            self.body.setLayout(column((row((self.roc, 1), (self.calibration, 1)), 1), self._notes))
             return
         tip = "A model does better on the rows that it saw than on new ones."
         self._rows = choice("Rows to judge", tip=tip)
@@ -61,13 +60,18 @@ class ClassesPanel(ResultView[_Judged]):
             lambda notch: self.session.set_view(THRESHOLD_KEY, notch / _NOTCHES)
         )
         self._threshold_text, self._matrix = label(role="heading"), ConfusionMatrix()
+        threshold = row(label("Threshold"), self._threshold_text, (self.slider, 1))
+        if context.on_stage:
+            # A projector has no height for the calibration plot as well.
+            self.body.setLayout(column(threshold, self._matrix, (self.roc, 1), self._notes))
+            return
         copy = button("Copy", self._copy, "Copy the confusion matrix and its rates.", "link")
         self.body.setLayout(
             column(
                 row(self._rows, self._loss, None, self.updating, copy, spacing=10),
-                row(label("Threshold"), self._threshold_text, (self.slider, 1)),
+                threshold,
                 self._matrix,
-                (plots, 1),
+                (row((self.roc, 1), (self.calibration, 1)), 1),
                 self._notes,
                 spacing=7,
             )
@@ -132,7 +136,10 @@ class ClassesPanel(ResultView[_Judged]):
         self.calibration.show_bins(found)
         if self.context.bare:
             self._notes.setText(f"On the {content.rows}. The dot is the threshold {threshold:g}.")
-            return
+            if not self.context.on_stage:
+                return
+        else:
+            self._notes.setText(" ".join(content.notes))
         if result := self.session.snapshot.result:
             entries = [(text.capitalize(), key) for key, text in self._sources(result).items()]
             offer(self._rows, entries, self._source(result))
@@ -142,7 +149,6 @@ class ClassesPanel(ResultView[_Judged]):
             self.slider.setValue(round(threshold * _NOTCHES))
         self._threshold_text.setText(f"{threshold:.2f}")
         self._matrix.show_counts(found, confusion)
-        self._notes.setText(" ".join(content.notes))
 
     def _copy(self) -> None:
         if content := self.content:

@@ -27,6 +27,7 @@ from core.present.tables.validation import (
     transposed,
 )
 from core.project.remembered import fold_count, possible_folds
+from core.wording import number
 from gui.app.context import Context, View
 from gui.app.view_keys import ANSWER_HIDDEN, FOLDS
 from gui.plotting.legend import Entry, Legend
@@ -68,7 +69,9 @@ class ScoresPanel(View):
         for part in (self.plot, self._obstacle):
             stack.addWidget(part, 0, 0)
         if context.bare:
-            self.setLayout(column((stack, 1), self._legend))
+            self.summary = label(role="heading", wrap=True)
+            self.setLayout(column(self.summary, (stack, 1), self._legend))
+            self.summary.setVisible(context.on_stage)
             return
 
         self.table = ReportTableView(self.look)
@@ -116,6 +119,8 @@ class ScoresPanel(View):
         if result is not None and not is_hidden:
             self._ask_for_curve(result.problem)
         self._show_curve(absent)
+        if self.context.on_stage:
+            self._show_summary(result)
         if self.context.bare:
             return
         if result is None or self.session.hides(result):
@@ -123,6 +128,18 @@ class ScoresPanel(View):
         else:
             self._show_scores(result, cross=not is_hidden)
         self._resume.setVisible(any(each.is_stopped for each in self._work))
+
+    def _show_summary(self, result: Result | None) -> None:
+        if result is None or self.session.hides(result):
+            self.summary.clear()
+            return
+        name, losses = result.loss.mean_name, (result.training_loss, result.validation_loss)
+        if losses[1] is None:
+            self.summary.setText(f"{result.loss.title()} {number(losses[0])}")
+        else:
+            self.summary.setText(
+                f"Training {name} {number(losses[0])} · validation {name} {number(losses[1])}"
+            )
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

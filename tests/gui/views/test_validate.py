@@ -13,6 +13,8 @@ import core
 from core.progress import report
 from core.project.sources.opening import open_document
 from gui.views.validate import scores as validate
+from gui.views.validate.classes import ClassesPanel
+from gui.views.validate.scores import ScoresPanel
 
 RNG = np.random.default_rng(3)
 X = RNG.uniform(-2, 2, 60)
@@ -259,3 +261,19 @@ class TestClasses:
         whole = app.window.show_tab("validate")
         app.settle()
         assert whole.panel("scores").isVisible() and not panel.isVisible()
+
+
+def test_the_stage_keeps_the_threshold_and_the_scores(app):
+    x = np.arange(40.0)
+    labels = np.where(x + 15 * np.sin(x) > 20, "yes", "no")
+    app.open(pd.DataFrame({"x": x, "y": labels}), target="y")
+    stage = replace(app.context, bare=True, on_stage=True)
+    classes, scores = ClassesPanel(stage), ScoresPanel(stage)
+    for panel in (classes, scores):
+        app.qtbot.addWidget(panel)
+        panel.show()
+    app.qtbot.waitUntil(classes.slider.isVisible)
+    classes.slider.setValue(30)
+    assert app.session.view("validate.threshold", 0.5) == 0.3
+    loss = app.session.snapshot.result.training_loss
+    app.qtbot.waitUntil(lambda: scores.summary.text() == f"Log loss {loss:.4g}")
