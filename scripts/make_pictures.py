@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from core.project.sources.samples import SAMPLES
 from gui.app.application import make_application
 from gui.app.window import MainWindow
+from gui.features.course.start_page import StartPage
 from gui.features.presentation.stage import Stage
 
 FOLDER = Path(__file__).resolve().parents[1] / "docs" / "pictures"
@@ -17,9 +18,9 @@ FOLDER = Path(__file__).resolve().parents[1] / "docs" / "pictures"
 def draw(window: MainWindow) -> None:
     session, player = window.session, window.context.player
 
-    def keep(widget: QWidget, name: str) -> None:
+    def keep(widget: QWidget, name: str, size: tuple[int, int] = (1280, 720)) -> None:
         widget.showNormal()
-        widget.resize(1280, 720)
+        widget.resize(*size)
         QApplication.processEvents()
         while session.worker.is_busy():
             QApplication.processEvents()
@@ -30,6 +31,8 @@ def draw(window: MainWindow) -> None:
     player.restart(solver="batch")
     player.seek(10)
     keep(window, "window")
+
+    keep(StartPage(window, window.look), "course", (960, 668))
 
     session.open(SAMPLES[2].open())
     player.restart(solver="batch")

@@ -1,19 +1,23 @@
-"""The bundled lessons: ordinary project files, which scripts/make_lessons.py writes."""
+"""The bundled course: ordinary project files, which scripts/make_lessons.py writes."""
 
 from dataclasses import dataclass
 from importlib import resources
+from itertools import pairwise
 
 from core.project.document import Document
 from core.project.sources.opening import PROJECT_SUFFIX, open_document
-from core.project.sources.samples import EXAMPLE
 
 
 @dataclass(frozen=True)
-class Lesson:
+class BundledLesson:
     name: str
     title: str
     # One line on what it teaches.
     hint: str
+
+    @property
+    def id(self) -> str:
+        return f"course-{self.name}"
 
     @property
     def file(self) -> str:
@@ -24,28 +28,79 @@ class Lesson:
             return open_document(path)
 
 
-LESSONS = (
-    Lesson("normal-equations", "The normal equations by hand", "Five rows and a 2×2 inverse"),
-    Lesson("line-to-plane", "From line to plane", "What a second input changes"),
-    Lesson("learning-rate", "A rate too large and too small", "Diverge, crawl, then converge"),
-    Lesson("scaling", "Why scale?", "A flat loss curve that is far from the minimum"),
-    Lesson("batch-and-stochastic", "Batch against stochastic", "Sure steps or many quick ones"),
-    Lesson("why-descend", "Why descend at all?", "What an exact solve and an epoch cost"),
-    Lesson("outlier", "An outlier’s pull", "How one point tilts the line"),
-    Lesson("dependent-columns", "Dependent columns", "Two inputs that say the same thing"),
-    Lesson("anscombe", "Anscombe’s quartet", "Four data sets with one line"),
-    Lesson("overfitting", "Over- and underfitting", "Choose a degree with held-out rows"),
+@dataclass(frozen=True)
+class Track:
+    name: str
+    title: str
+    # Whom it suits.
+    hint: str
+    lessons: tuple[BundledLesson, ...]
+
+
+def _lessons(*rows: tuple[str, str, str]) -> tuple[BundledLesson, ...]:
+    return tuple(BundledLesson(*row) for row in rows)
+
+
+TRACKS = (
+    Track(
+        "school",
+        "School statistics",
+        "Start here. All you need is the equation of a straight line.",
+        _lessons(
+            ("residuals", "What is a residual?", "How far a line misses each point"),
+            ("least-squares", "The best line", "Find it by eye, then put it to use"),
+            ("pen-and-paper", "A line with pen and paper", "Means, Sxx, Sxy and the slope"),
+            ("correlation", "Correlation", "What r and R² can and cannot say"),
+            ("outlier", "An outlier’s pull", "How one point tilts the line"),
+            ("anscombe", "Always look first", "Anscombe’s four data sets with one line"),
+            ("straightening", "Straightening a curve", "Logarithms turn growth into a line"),
+            ("slope", "How sure is a slope?", "Sample after sample, and an interval"),
+        ),
+    ),
+    Track(
+        "learning",
+        "How a model learns",
+        "Machine learning from the start, with a model you can see.",
+        _lessons(
+            ("unknown-function", "The unknown function", "Candidate lines, and how to choose"),
+            ("train-validate", "Train, validate, predict", "Test on rows that it has never seen"),
+            ("normal-equations", "The normal equations by hand", "Five rows and a 2×2 inverse"),
+            ("descent", "Walking downhill", "Gradient descent, step by step"),
+            ("learning-rate", "The learning rate", "Too large, too small and just right"),
+            ("scaling", "Why scale?", "A flat loss curve can fool you"),
+            ("batch-and-stochastic", "Batch against stochastic", "Sure steps or many quick ones"),
+            ("why-descend", "Why descend at all?", "What the two ways to a fit cost"),
+            ("line-to-plane", "From line to plane", "What a second input changes"),
+            ("neuron", "One neuron", "Inputs, weights and a sum"),
+            ("numpy", "X, y and w in NumPy", "The whole fit in a few lines of Python"),
+        ),
+    ),
+    Track(
+        "further",
+        "Going further",
+        "When a plain line is not enough. Builds on “How a model learns”.",
+        _lessons(
+            ("overfitting", "Over- and underfitting", "How much should a curve bend?"),
+            ("dependent-columns", "Dependent columns", "Two inputs that say the same thing"),
+            ("ridge", "Ridge: calming a curve", "Put a price on large weights"),
+            ("lasso", "Lasso: choosing inputs", "Find the few that matter among sixty"),
+            ("robust", "Robust losses", "Lines that outliers cannot drag away"),
+            ("classification", "Yes or no?", "From a line to a probability"),
+            ("threshold", "Two kinds of mistake", "Thresholds and false alarms"),
+        ),
+    ),
 )
+LESSONS = tuple(lesson for track in TRACKS for lesson in track.lessons)
 
 
-def bundled_lesson(document: Document) -> Lesson | None:
+def bundled_lesson(document: Document) -> BundledLesson | None:
     """The lesson of the course that `document` is, or was saved from."""
-    titled = (lesson for lesson in LESSONS if lesson.title == document.title)
-    return next(titled, None) if document.view.get(EXAMPLE) else None
+    wanted = document.lesson and document.lesson.id
+    return next((lesson for lesson in LESSONS if lesson.id == wanted), None)
 
 
-def lesson_after(document: Document) -> Lesson | None:
+def lesson_after(document: Document) -> BundledLesson | None:
     """The next lesson of the course. None after the last, and for any other document."""
-    following = dict(zip(LESSONS, LESSONS[1:], strict=False))
+    following = dict(pairwise(LESSONS))
     lesson = bundled_lesson(document)
     return following.get(lesson) if lesson else None

@@ -13,8 +13,8 @@ from core.data.writing import write_table
 from core.model.losses import LOSSES
 from core.project.document import Document
 from core.project.sources.generator import Recipe, generate
-from core.project.sources.lessons import LESSONS
-from core.project.sources.samples import SAMPLES
+from core.project.sources.lessons import LESSONS, BundledLesson
+from core.project.sources.samples import SAMPLES, Sample
 from core.project.storage.project_file import save_project
 from core.solvers import compiler
 from core.solvers.settings import SOLVERS, Settings
@@ -39,7 +39,8 @@ def import_everything(_trial: Trial) -> None:
 
 
 def open_samples(trial: Trial) -> None:
-    for sample in (*SAMPLES, *LESSONS):
+    bundled: tuple[Sample | BundledLesson, ...] = (*SAMPLES, *LESSONS)
+    for sample in bundled:
         trial.open(sample.open())
         expect(trial.session.table.row_count, f"{sample.title} is empty.")
 

@@ -1,0 +1,1 @@
+"""The course's start page, and which of its lessons have been finished."""

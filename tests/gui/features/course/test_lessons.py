@@ -1,0 +1,104 @@
+"""The bundled lessons, done in the window as a student does them."""
+
+import pytest
+from gui.views.lesson.question import QuestionCard
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLineEdit, QRadioButton
+
+from core.project.lessons.model import QuestionKind
+from core.project.sources.lessons import LESSONS, TRACKS, bundled_lesson
+from gui.features.course.start_page import StartPage
+
+
+def begin(app, name, step=1):
+    app.context.commands[f"lesson.{name}"].trigger()
+    app.settle()
+    app.session.go_to_step(step - 1)
+    app.settle()
+    # A tab that the step has only just built appears on the next turn of the event loop.
+    app.settle()
+
+
+def verdict(app):
+    app.settle()
+    return app.window.findChild(QuestionCard).verdict.text()
+
+
+def enter(app, name, text):
+    field = app.find(name, QLineEdit)
+    field.selectAll()
+    app.qtbot.keyClicks(field, text)
+    app.qtbot.keyClick(field, Qt.Key_Return)
+    app.settle()
+
+
+def run(app):
+    app.click("Run")
+    app.context.commands["finish"].trigger()
+    app.settle()
+
+
+@pytest.mark.parametrize("track", TRACKS, ids=lambda track: track.name)
+def test_the_right_answers_lead_through_a_track_and_on_to_what_follows(app, track):
+    app.window.resize(1024, 768)
+    begin(app, track.lessons[0].name)
+    card = app.window.findChild(QuestionCard)
+    for lesson in track.lessons:
+        assert bundled_lesson(app.session.document) is lesson
+        for step in app.session.lesson.steps:
+            question = step.question
+            app.settle()
+            if question and question.kind is QuestionKind.NUMBER:
+                enter(app, "Your number", f"{question.key.value:g}")
+            elif question and question.kind is QuestionKind.CHOICE:
+                radios = [each for each in card.findChildren(QRadioButton) if each.isVisible()]
+                radios[int(question.key.value)].click()
+                card.action.click()
+            if question and question.key:
+                assert verdict(app).startswith("✓"), step.id
+            app.click("Next step")
+    if lesson is LESSONS[-1]:
+        assert app.window.findChild(StartPage).isVisible()
+    else:
+        assert bundled_lesson(app.session.document) is LESSONS[LESSONS.index(lesson) + 1]
+
+
+def by_rate(app):
+    enter(app, "Learning rate", "1")
+    run(app)
+
+
+def by_scaling(app):
+    app.click("Scale inputs")
+    enter(app, "Learning rate", "0.5")
+    run(app)
+
+
+def by_degree(app):
+    plot = app.window.show_tab("validate").panel("scores").plot
+    app.qtbot.waitUntil(lambda: plot.curve is not None)
+    for _ in range(7):
+        app.qtbot.keyClick(plot, Qt.Key_Left)
+        app.settle()
+
+
+@pytest.mark.parametrize(
+    ("name", "step", "reach"),
+    [
+        ("straightening", 4, lambda app: app.pick("Input Length", "Logarithm: ln(Length)")),
+        ("descent", 4, run),
+        ("learning-rate", 4, by_rate),
+        ("scaling", 3, by_scaling),
+        ("line-to-plane", 2, lambda app: app.pick("Add input", "Bedrooms")),
+        ("overfitting", 3, by_degree),
+        ("ridge", 3, lambda app: enter(app, "Ridge λ", "0.03")),
+        ("lasso", 3, lambda app: enter(app, "Lasso λ", "2.5")),
+        ("robust", 4, lambda app: app.pick("Loss", "Huber")),
+        ("classification", 4, run),
+    ],
+)
+def test_a_goal_is_reached_with_the_controls_that_its_step_shows(app, name, step, reach):
+    begin(app, name, step)
+    assert not verdict(app).startswith("✓")
+    reach(app)
+    assert verdict(app).startswith("✓")
