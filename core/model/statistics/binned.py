@@ -24,12 +24,20 @@ class BinnedResiduals:
 
     @classmethod
     def of(
-        cls, x: Floats, probabilities: Floats, residuals: Floats, weights: Floats | None
+        cls,
+        x: Floats,
+        probabilities: Floats,
+        residuals: Floats,
+        weights: Floats | None,
+        *,
+        by_level: bool = False,
     ) -> "BinnedResiduals":
+        """With `by_level`, x numbers the levels of a category, and each has its own bin."""
         amount = min(max(math.isqrt(len(x)), _FEWEST_BINS), _MOST_BINS)
         sample = x if len(x) <= _EDGE_SAMPLE else np.random.default_rng(0).choice(x, _EDGE_SAMPLE)
         edges = np.quantile(sample, np.arange(1, amount) / amount, method="inverted_cdf")
-        bins, weight = np.searchsorted(np.unique(edges), x), 1.0 if weights is None else weights
+        bins = x.astype(np.intp) if by_level else np.searchsorted(np.unique(edges), x)
+        weight = 1.0 if weights is None else weights
         totals = np.bincount(bins, weights)
         centres, means, variances = (
             np.bincount(bins, values * weight)[totals > 0] / totals[totals > 0]

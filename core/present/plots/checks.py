@@ -156,15 +156,17 @@ def column_plot(checks: Diagnostics, name: str | None) -> CheckPlot:
         return replace(plot, why_empty=plot.why_empty or "No fitted row has a value there.")
     if checks.log_odds is not None:
         plot = replace(plot, advice=BLANK_PLOTS["binned"].advice, tip=_BINNED_TIP)
-        plot = _with_bins(plot, _bins(checks, x[known], known), plot.x_title)
+        plot = _with_bins(
+            plot, _bins(checks, x[known], known, by_level=bool(plot.x_levels)), plot.x_title
+        )
     else:
         plot = _with_points(plot, x, checks.residuals, np.where(known, checks.residuals, np.nan))
-        plot = replace(plot, y_title="Residual")
+        curves = (_straight(plot, 0, 0), Curve(*trend(x, plot.y), is_trend=True))
+        plot = replace(plot, y_title="Residual", curves=curves)
     if plot.x_levels:
         plot = replace(plot, x_range=(-0.5, len(plot.x_levels) - 0.5))
-    if not plot.bins:
-        smooth = [] if plot.x_levels else [Curve(*trend(x, plot.y), is_trend=True)]
-        plot = replace(plot, curves=(_straight(plot, 0, 0), *smooth))
+        band = plot.curves[1:] if plot.bins else ()
+        plot = replace(plot, curves=(_straight(plot, 0, 0), *band))
     if missing := np.count_nonzero(~known):
         plot = replace(
             plot, advice=f"{plot.advice} {count(missing, 'row has', 'rows have')} no value."
@@ -307,17 +309,25 @@ def _binned_by_input(checks: Diagnostics, plot: CheckPlot) -> CheckPlot:
     return _with_bins(plot, _bins(checks, worst.read(design.table, checks.rows)), worst.name)
 
 
-def _bins(checks: Diagnostics, x: Floats, part: slice | Mask = slice(None)) -> BinnedResiduals:
+def _bins(
+    checks: Diagnostics, x: Floats, part: slice | Mask = slice(None), *, by_level: bool = False
+) -> BinnedResiduals:
     design = checks.result.problem.design
     weights = design.weights(design.training)
     weights = None if weights is None else weights[part]
-    return BinnedResiduals.of(x, checks.fitted[part], checks.residuals[part], weights)
+    return BinnedResiduals.of(
+        x, checks.fitted[part], checks.residuals[part], weights, by_level=by_level
+    )
 
 
 def _with_bins(plot: CheckPlot, bins: BinnedResiduals, x_title: str) -> CheckPlot:
     extent = np.concatenate([bins.means, bins.margins, -bins.margins])
     plot = replace(plot, x_range=_padded(bins.centres, 0.06), y_range=_padded(extent, 0.1))
-    band = (Curve(bins.centres, sign * bins.margins) for sign in (1, -1))
+    band = [Curve(bins.centres, sign * bins.margins) for sign in (1, -1)]
+    if plot.x_levels:
+        # Nothing lies between two levels, so each has its own piece of the band.
+        ends = np.array([-0.3, 0.3])
+        band = [Curve(x + ends, np.full(2, y)) for c in band for x, y in zip(c.x, c.y, strict=True)]
     outside = f"Outside the band: {bins.outside} of {count(len(bins.centres), 'bin')}."
     return replace(
         plot,

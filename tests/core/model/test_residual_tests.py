@@ -135,6 +135,7 @@ def test_residuals_can_be_drawn_against_any_column(loss):
         gaps=ROWS.z.where(ROWS.index >= 7),
         name=[f"n{row}" for row in ROWS.index],
         empty=np.nan,
+        batch=[f"b{row % 40:02}" for row in ROWS.index],
     )
     checks = Diagnostics.of(core.fit(rows, "y", ["x"], loss=loss))
     assert column_plot(checks, "g").x_levels == ("a", "b", "c")
@@ -143,8 +144,8 @@ def test_residuals_can_be_drawn_against_any_column(loss):
     assert "too many" in column_plot(checks, "name").why_empty
     assert "No fitted row" in column_plot(checks, "empty").why_empty
     if loss == "logistic":
-        means = pd.Series(checks.residuals).groupby(rows.g).mean()
-        assert_allclose(column_plot(checks, "g").bins.means, means)
+        means = pd.Series(checks.residuals).groupby(rows.batch).mean()
+        assert_allclose(column_plot(checks, "batch").bins.means, means)
     else:
         assert_allclose(column_plot(checks, None).x, rows.index + 1)
         assert_allclose(column_plot(checks, "z").x, rows.z)
