@@ -295,10 +295,25 @@ def correlation() -> list[Step]:
         ),
         step(
             viewed(_SWIMMING, POINTS_ONLY),
+            """You can work out *r* with the sums from the last lesson:
+
+            $$r = \\frac{S_{xy}}{\\sqrt{S_{xx} S_{yy}}}$$
+
+            For our made-up swimmers, the top is 16. The sums under the root are 10 and 40.""",
+            number(
+                "What is *r*?",
+                0.8,
+                because="""The root of 400 is 20, and 16 ÷ 20 = 0.8. That is a clear climb, though
+                not a perfect one.""",
+            ),
+            then=viewed(_SWIMMING, working("school", 3)),
+        ),
+        step(
+            viewed(_SWIMMING, POINTS_ONLY),
             """Square *r*, and you get **R²**: the share of the variation in *y* that the line
             explains.
 
-            For our made-up swimmers, r = 0.8.""",
+            For the swimmers, r = 0.8.""",
             number(
                 "What percentage does the line explain?",
                 64,

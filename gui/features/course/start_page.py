@@ -15,7 +15,7 @@ from gui.widgets.look import Look
 
 _SIZE = QSize(960, 668)
 _WELCOME = (
-    "Each lesson takes about five minutes. You predict what will happen, and then you see it. "
+    "Each lesson takes a few minutes. You predict what will happen, and then you see it. "
     "A wrong guess costs nothing."
 )
 # Across the tracks, and along one.

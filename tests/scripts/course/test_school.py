@@ -63,12 +63,15 @@ def test_pen_and_paper():
 
 
 def test_correlation():
-    with lesson("correlation") as (cars, units, share, ball, cause):
+    with lesson("correlation") as (cars, units, by_hand, share, ball, cause):
         r = correlation(cars.setup)
         cars.says(r, 1, -1, 0)
         cars.chooses("−0.9", r == approx(-0.9, abs=0.05))
         units.chooses("the same", correlation(units.outcome) == approx(r))
         units.says(units.before.coefficients[1] / units.after.coefficients[1])
+        (sxx, sxy), (_, syy) = np.cov(columns(by_hand.setup)) * (by_hand.setup.table.row_count - 1)
+        by_hand.says(sxx, sxy, syy, sxx * syy, np.sqrt(sxx * syy))
+        by_hand.answer(np.sqrt(by_hand.after.r2))
         share.says(correlation(share.setup), share.after.r2, 100 * (1 - share.after.r2))
         share.answer(100 * share.after.r2)
         ball.chooses("0", ball.after.coefficients[1] == approx(0, abs=1e-9))

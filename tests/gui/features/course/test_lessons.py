@@ -1,13 +1,13 @@
 """The bundled lessons, done in the window as a student does them."""
 
 import pytest
-from gui.views.lesson.question import QuestionCard
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QRadioButton
 
 from core.project.lessons.model import QuestionKind
 from core.project.sources.lessons import LESSONS, TRACKS, bundled_lesson
 from gui.features.course.start_page import StartPage
+from gui.views.lesson.question import QuestionCard
 
 
 def begin(app, name, step=1):
@@ -74,6 +74,27 @@ def by_scaling(app):
     run(app)
 
 
+def press(app, key, held=Qt.NoModifier):
+    app.qtbot.keyClick(app.window.fit_view.plot, key, held)
+    app.settle()
+    return app.session.snapshot.result.mse
+
+
+def by_handles(app):
+    """Lower the left handle and raise the right one, each for as long as that helps."""
+    for handle, way in ((Qt.Key_Left, Qt.Key_Down), (Qt.Key_Right, Qt.Key_Up)):
+        mse = press(app, handle)
+        while (lower := press(app, way)) < mse:
+            mse = lower
+
+
+def by_moving_a_point(app):
+    app.session.select([9])
+    for _ in range(150):
+        if app.coefficients[1] > 0:
+            press(app, Qt.Key_Down, Qt.ShiftModifier)
+
+
 def by_degree(app):
     plot = app.window.show_tab("validate").panel("scores").plot
     app.qtbot.waitUntil(lambda: plot.curve is not None)
@@ -85,6 +106,9 @@ def by_degree(app):
 @pytest.mark.parametrize(
     ("name", "step", "reach"),
     [
+        ("least-squares", 2, by_handles),
+        ("unknown-function", 3, by_handles),
+        ("outlier", 3, by_moving_a_point),
         ("straightening", 4, lambda app: app.pick("Input Length", "Logarithm: ln(Length)")),
         ("descent", 4, run),
         ("learning-rate", 4, by_rate),
