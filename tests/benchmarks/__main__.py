@@ -11,6 +11,7 @@ PARTS = (
     "penalties",
     "describing",
     "outliers",
+    "formulas",
     "bootstrap",
     "files",
     "window",
