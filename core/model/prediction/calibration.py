@@ -275,6 +275,8 @@ class _Curve:
         notes = [caveat.sentence] if caveat else []
         if self.held:
             notes.append(f"It assumes that {held_text(problem, self.held)}.")
+        if problem.terms.target.log:
+            notes.append("The mean of replicate readings is their geometric mean.")
         if self._why_no_interval:
             return [*notes, f"No interval. {self._why_no_interval}"]
         if self._is_binary:

@@ -6,6 +6,7 @@ import numpy as np
 
 from core.arrays import Floats
 from core.caching import cached_property
+from core.model.design.stated import Stated
 from core.model.equation import term_labels, weight_symbols
 from core.model.objective import Objective
 from core.present.plots.section import CIRCLE, Section
@@ -89,7 +90,9 @@ class Landscape:
         symbols, labels = weight_symbols(terms), term_labels(terms)
         for axis, title in zip(self.axes, self.titles, strict=True):
             what = f"coefficient of {labels[axis]}" if labels[axis] else "intercept"
-            if title == symbols[axis]:
+            if title == symbols[axis] and Stated.of(self.space.problem.design).clocks:
+                sentences.append(f"{title} is the {what}, with dates as days since 1970.")
+            elif title == symbols[axis]:
                 sentences.append(f"{title} is the equation’s {what}.")
             elif axis:
                 sentences.append(f"{title} is the {what} once the inputs are standardised.")
@@ -106,6 +109,10 @@ class Landscape:
         problem = self.space.problem
         coef = problem.minimum.coef if point is None else np.array(self.coefficients_at(point))
         symbols, shown = weight_symbols(problem.terms), display_coef(coef, problem)
+        stated = Stated.of(problem.design)
+        # Unscaled axes show the coefficients themselves, which count days since 1970.
+        if stated.clocks and self.titles[0] != symbols[self.axes[0]]:
+            shown = stated.from_coef @ shown
         return [f"{symbols[axis]} = {number(shown[axis])}" for axis in self.axes]
 
     @cached_property

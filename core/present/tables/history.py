@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from core.data.table import Column, Table
+from core.model.design.stated import Stated
 from core.solvers.descent import TrainingState
 from core.solvers.history import History
 from core.solvers.stepper import Stepper
@@ -51,7 +52,8 @@ def history_table(training_state: TrainingState) -> tuple[Table, str]:
         f"The run has {count(training_state.step, 'step')}, so it is thinned to "
         f"{len(steps):,} rows: every step at first, then at growing gaps."
     )
-    return table, thinned * (len(steps) <= training_state.step)
+    notes = [thinned] * (len(steps) <= training_state.step)
+    return table, " ".join([*notes, *Stated.of(plan.problem.design).coef_notes])
 
 
 def _every_step(training_state: TrainingState) -> History:

@@ -105,6 +105,11 @@ def test_odds_ratios_and_sentences_use_the_same_unit():
     assert told[2].startswith("When “Month” is February rather than January")
 
 
+def test_a_name_that_reads_as_a_number_is_bracketed():
+    frame = pd.DataFrame({"1960": [1, 2, 3], "2020": [3, 5, 7]})
+    assert core.fit(frame, "2020", ["1960"]).equation == "[2020] ≈ 1 + 2 · [1960]"
+
+
 def test_a_lasso_keeps_its_zeros():
     result = core.fit(SALES, lasso=1000)
     assert Stated.of(result.problem.design).clocks
