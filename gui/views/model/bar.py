@@ -72,6 +72,7 @@ class ModelBar(View):
         self._shown: object = None
         self._table = self.session.table
         self.session.document_changed.connect(self.invalidate)
+        self.session.lesson_changed.connect(self.invalidate)
 
     def open_target_menu(self) -> None:
         self.target.setFocus()

@@ -10,6 +10,7 @@ from core.data.table import spell
 from core.errors import EditError
 from core.model.design.spec import PENALTIES
 from core.present.parameters import PARAMETERS, Parameter
+from core.project.lessons.model import Control
 from core.wording import number
 from gui.app.context import Context
 from gui.views.common.typed import typed_setting
@@ -108,6 +109,8 @@ class ParameterRow(QWidget):
             if is_shown:
                 control.refresh()
         is_penalised = any(getattr(spec, name) for name in PENALTIES)
-        self._links[0].setVisible(is_penalised)
-        self._links[1].setVisible(bool(spec.lasso) and len(spec.inputs) > 1)
+        # The links open another tab, which a lesson's step may not offer.
+        has_tabs = self._session.shows(Control.TABS)
+        self._links[0].setVisible(has_tabs and is_penalised)
+        self._links[1].setVisible(has_tabs and bool(spec.lasso) and len(spec.inputs) > 1)
         self.setVisible(any(applies))

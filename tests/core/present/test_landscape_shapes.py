@@ -120,3 +120,12 @@ def test_axes_of_centred_powers_are_not_passed_off_as_the_equations():
     assert (landscape.minimum * landscape.units)[1] == pytest.approx(expected[0])
     shown = [float(line.split()[-1].replace("−", "-")) for line in landscape.reading()]
     assert shown == pytest.approx(expected[1::-1], rel=1e-3)
+
+
+def test_with_a_date_the_reading_is_the_equations_or_says_that_it_is_not():
+    days = pd.date_range("2024-01-01", periods=5)
+    data = pd.DataFrame({"a": days, "y": [3, 5, 7, 9, 11]})
+    assert landscape_of(data, "squared").reading() == ["b = 3", "w₁ = 2"]
+    unscaled = landscape_of(data, "squared", scaled=False)
+    assert unscaled.reading()[0] == "b = −39443"
+    assert "days since 1970" in unscaled.explanation
