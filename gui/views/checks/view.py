@@ -30,6 +30,7 @@ from gui.app.context import Context
 from gui.app.view_keys import CHECK_PLOT
 from gui.views.checks.findings import Findings
 from gui.views.checks.plot import CheckPanel
+from gui.views.common.extras import Extras
 from gui.views.common.result import ResultView
 from gui.widgets.basics import ElidedLabel, button, column, described, framed, label, row, scrolling
 from gui.widgets.choices import choice, offer
@@ -131,7 +132,8 @@ class ChecksTab(ResultView[_Checks]):
         else:
             area = scrolling(column(self._notice, (self._grid, 1), self.notes))
             area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-            self.body.setLayout(column(controls, self._subject_row, (area, 1), self._verdict_row))
+            above, below = (Extras(self.session, part) for part in (controls, self._verdict_row))
+            self.body.setLayout(column(above, self._subject_row, (area, 1), below))
         for panel in self._every_panel:
             panel.cloud.note_changed.connect(self._show_notes)
         self.session.selection_changed.connect(self._update_buttons)

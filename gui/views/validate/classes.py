@@ -15,6 +15,7 @@ from core.project.remembered import fold_count
 from core.wording import number
 from gui.app.context import Context
 from gui.app.view_keys import ANSWER_HIDDEN, FOLDS
+from gui.views.common.extras import Extras
 from gui.views.common.result import ResultView
 from gui.views.validate.class_plots import CalibrationPlot, RocPlot
 from gui.views.validate.confusion import ConfusionMatrix
@@ -66,12 +67,13 @@ class ClassesPanel(ResultView[_Judged]):
             self.body.setLayout(column(threshold, self._matrix, (self.roc, 1), self._notes))
             return
         copy = button("Copy", self._copy, "Copy the confusion matrix and its rates.", "link")
+        heading = row(self._rows, self._loss, None, self.updating, copy, spacing=10)
         self.body.setLayout(
             column(
-                row(self._rows, self._loss, None, self.updating, copy, spacing=10),
+                Extras(self.session, heading),
                 threshold,
                 self._matrix,
-                (row((self.roc, 1), (self.calibration, 1)), 1),
+                (row((self.roc, 1), (Extras(self.session, self.calibration), 1)), 1),
                 self._notes,
                 spacing=7,
             )

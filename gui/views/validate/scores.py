@@ -32,6 +32,7 @@ from gui.app.context import Context, View
 from gui.app.view_keys import ANSWER_HIDDEN, FOLDS
 from gui.plotting.legend import Entry, Legend
 from gui.plotting.rows import selection_marker
+from gui.views.common.extras import Extras
 from gui.views.common.latest import Latest
 from gui.views.validate.degrees import DegreePlot, curve_pens
 from gui.views.validate.hold_out import HoldOutBar
@@ -99,8 +100,7 @@ class ScoresPanel(View):
         self._heading = QWidget()
         self._heading.setLayout(row(heading, None, self._hint))
         page = column(
-            HoldOutBar(context),
-            self.table,
+            Extras(self.session, HoldOutBar(context), self.table, spacing=3),
             self._heading,
             (stack, 1),
             row((self._legend, 1), self._resume, self._use_best),

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from core.model.design.target import is_binary
 from gui.app.context import Context, View
+from gui.views.common.extras import Extras
 from gui.widgets.basics import column, row
 from gui.widgets.buttons import segments
 
@@ -66,10 +67,10 @@ class ValidateTab(View):
             # At a high zoom they shrink rather than widen the window.
             button.setMinimumWidth(1)
             button.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
-        self._bar = QWidget()
-        self._bar.setLayout(row(*self._buttons.buttons(), None, spacing=4))
-        self._page.addWidget(self._bar)
-        self._bar.setVisible(not context.bare)
+        bar = QWidget()
+        bar.setLayout(column(Extras(self.session, row(*self._buttons.buttons(), None, spacing=4))))
+        self._page.addWidget(bar)
+        bar.setVisible(not context.bare)
         self.session.document_changed.connect(self.invalidate)
 
     def panel(self, key: str) -> QWidget:

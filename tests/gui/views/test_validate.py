@@ -172,10 +172,11 @@ def test_a_bare_copy_is_only_the_plot(app):
     assert not bare.findChildren(QAbstractButton)
 
 
-def test_the_lesson_needs_no_scrolling_in_a_low_window(app):
+def test_scores_under_a_note_need_no_scrolling_in_a_low_window(app):
     app.window.resize(1024, 720)
     lesson = resources.files("resources") / "lessons" / "overfitting.springline"
-    app.session.open(open_document(Path(str(lesson))))
+    wave = open_document(Path(str(lesson))).lesson.steps[0].setup
+    app.session.open(replace(wave, notes="A line underfits this wave.\nClick a degree."))
     tab = app.window.show_tab("validate").panel("scores")
     app.qtbot.waitUntil(lambda: bool(app.find("Verdict").text()))
     app.settle()

@@ -5,6 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QRadioButton
 
 from core.project.lessons.model import QuestionKind
+from core.project.lessons.navigation import state_of
 from core.project.sources.lessons import LESSONS, TRACKS, bundled_lesson
 from gui.features.course.start_page import StartPage
 from gui.views.lesson.question import QuestionCard
@@ -61,6 +62,23 @@ def test_the_right_answers_lead_through_a_track_and_on_to_what_follows(app, trac
         assert app.window.findChild(StartPage).isVisible()
     else:
         assert bundled_lesson(app.session.document) is LESSONS[LESSONS.index(lesson) + 1]
+
+
+@pytest.mark.parametrize(
+    ("name", "step", "extra"),
+    [("anscombe", 2, "Plots"), ("overfitting", 3, "Cross-validation"), ("threshold", 2, "Copy")],
+)
+def test_a_step_leaves_out_the_extras_of_its_tab(app, name, step, extra):
+    begin(app, name, step)
+    if name == "anscombe":
+        app.session.show_outcome()
+    app.settle()
+    with pytest.raises(LookupError):
+        app.find(extra)
+    app.session.open(state_of(app.session.document))
+    app.settle()
+    app.settle()
+    assert app.find(extra)
 
 
 def by_rate(app):
