@@ -1,4 +1,4 @@
-"""The left panel: the table alone or, in a lesson, the lesson with the table behind it."""
+"""The left panel: the table, behind a lesson or long notes if there are any."""
 
 from typing import TYPE_CHECKING
 
@@ -6,16 +6,15 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 
 from core.project.lessons.model import Control
 from gui.app.context import Context
+from gui.views.notes.view import has_long_notes
 from gui.widgets.basics import column
 
 if TYPE_CHECKING:
     from gui.views.lesson.panel import LessonPanel
 
-_LESSON, _TABLE = 0, 1
-
 
 class SideTabs(QTabWidget):
-    def __init__(self, context: Context, table: QWidget) -> None:
+    def __init__(self, context: Context, notes: QWidget, table: QWidget) -> None:
         super().__init__(usesScrollButtons=False)
         self._context, self._session = context, context.session
         self._page = QWidget()
@@ -23,22 +22,28 @@ class SideTabs(QTabWidget):
         self.lesson: LessonPanel | None = None
         self._shown: object = False
         self.addTab(self._page, "Lesson")
+        self.addTab(notes, "Notes")
         self.addTab(table, "Table")
         self.tabBar().setAccessibleName("Lesson or table")
-        self._session.lesson_changed.connect(self._follow_lesson)
-        self._follow_lesson()
+        session = self._session
+        for signal in (session.lesson_changed, session.document_changed, session.view_changed):
+            signal.connect(self._show_pages)
+        self._show_pages()
 
-    def _follow_lesson(self) -> None:
+    def _show_pages(self) -> None:
         step = self._session.lesson_step
         if step and self.lesson is None:
             from gui.views.lesson.panel import LessonPanel
 
             self.lesson = LessonPanel(self._context)
             self._page.setLayout(column(self.lesson))
-        has_both = step is not None and self._session.shows(Control.TABLE)
-        self.tabBar().setVisible(has_both)
-        if self._shown != (shown := step and (step.id, has_both)):
-            self._shown = shown
-            self.setTabEnabled(_LESSON, step is not None)
-            self.setTabEnabled(_TABLE, step is None or has_both)
-            self.setCurrentIndex(_LESSON if step else _TABLE)
+        has_notes = has_long_notes(self._session)
+        pages = (step is not None, has_notes, self._session.shows(Control.TABLE))
+        if self._shown == (shown := (step and step.id, pages)):
+            return
+        self._shown = shown
+        for index, is_shown in enumerate(pages):
+            self.setTabEnabled(index, is_shown)
+            self.setTabVisible(index, is_shown)
+        self.setCurrentIndex(pages.index(True))
+        self.tabBar().setVisible(sum(pages) > 1)

@@ -17,7 +17,7 @@ from gui.app.session import Session
 from gui.app.side_tabs import SideTabs
 from gui.app.tabs import TABS, CentreTabs
 from gui.app.toolbar import Toolbar
-from gui.app.view_keys import FIT_TAB
+from gui.app.view_keys import FIT_TAB, SAMPLING_TAB
 from gui.app.workspace import Workspace
 from gui.features.desktop import add_desktop_commands
 from gui.features.export import add_export_commands
@@ -43,6 +43,11 @@ _CLOSING_SECONDS = 0.5
 
 
 def _build_tab(key: str, context: Context) -> QWidget:
+    """A tab's view, for a picture."""
+    if key == SAMPLING_TAB:
+        from gui.views.sampling.view import SamplingTab
+
+        return SamplingTab(context, with_buttons=False)
     return TABS.get(key, TABS[FIT_TAB]).build(context)
 
 
@@ -61,8 +66,8 @@ class MainWindow(QMainWindow):
 
         self.model_bar = ModelBar(context)
         self.data_panel, self.solver_panel = DataPanel(context), SolverPanel(context)
-        self.side = SideTabs(context, self.data_panel)
         self.notes = NotesBar(context)
+        self.side = SideTabs(context, self.notes.page, self.data_panel)
         self.tabs = CentreTabs(context)
         self.fit_view = self.show_tab("fit")
         self.loss_view, self.landscape_view = LossView(context), LandscapeView(context)

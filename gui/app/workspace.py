@@ -19,6 +19,9 @@ _GAP = 8
 _WITH_PLOTS = (0.22, 0.515, 0.265)
 _LEAST_TABLE, _MOST_TABLE = 0.25, 0.4
 _COLUMN_WIDTH, _LESSON_WIDTH = 90, 380
+# A lesson's largest share of the width, and the descent plots' share of the rest, by whether
+# it is being written.
+_MOST_LESSON, _LESSON_PLOTS = 0.34, {False: 0.45, True: 0.35}
 
 
 class Workspace(QWidget):
@@ -51,7 +54,8 @@ class Workspace(QWidget):
         self._below = framed(column(playback, status, spacing=2))
         self._below.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         above = self._above = framed(column(bar), margins=(10, 5))
-        above.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        # The bar shortens its texts to fit, so it must not widen the window first.
+        above.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Maximum)
         layout = column(above, (self.across, 1), self._below, spacing=6)
         layout.setContentsMargins(_GAP, 6, _GAP, 5)
         self.setLayout(layout)
@@ -157,8 +161,8 @@ class Workspace(QWidget):
     def _default_widths(self, has_plots: bool) -> list[int]:
         shares: tuple[float, ...] = _WITH_PLOTS
         if self._session.document.lesson:
-            lesson = min(self._context.look.px(_LESSON_WIDTH) / self.window().width(), _MOST_TABLE)
-            plots = _WITH_PLOTS[2] * has_plots
+            lesson = min(self._context.look.px(_LESSON_WIDTH) / self.window().width(), _MOST_LESSON)
+            plots = (1 - lesson) * _LESSON_PLOTS[self._session.is_writing] * has_plots
             shares = (lesson, 1 - lesson - plots, plots)
         elif not has_plots:
             needed = self._context.look.px(_COLUMN_WIDTH) * (len(self._session.table.columns) + 1)

@@ -95,6 +95,7 @@ class RandomUser:
         self.log, self.faults, self.painted = [], [], set()
         monkeypatch.setattr(sys, "excepthook", self._note_fault)
         monkeypatch.setattr(QFileDialog, "getOpenFileName", self._pick_file)
+        monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: "")
         monkeypatch.setattr(QFileDialog, "getSaveFileName", self._name_file)
         draw = QPainter.drawText
 

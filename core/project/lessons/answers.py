@@ -12,7 +12,7 @@ _LONGEST = 40
 
 def readings(text: str) -> list[Decimal]:
     """The numbers that `text` can mean: 1,250 has two, and what is not a number has none."""
-    text = "".join(text.replace("\N{MINUS SIGN}", "-").split())
+    text = "".join(text.replace("\N{MINUS SIGN}", "-").split()).removesuffix("%")
     forms = [text.replace(",", "")] if _GROUPED.fullmatch(text) else []
     forms.append(text.replace(",", "."))
     return [Decimal(form) for form in forms if len(form) <= _LONGEST and _NUMBER.fullmatch(form)]
@@ -29,10 +29,11 @@ def is_right(question: Question, text: str) -> bool | None:
     return any(abs(typed - value) <= tolerance for typed in readings(text))
 
 
-def key_text(question: Question) -> str:
+def key_text(question: Question, *, with_tolerance: bool = False) -> str:
     """The right answer, in the format of a lesson's text."""
     if (key := question.key) is None:
         return ""
     if question.kind is QuestionKind.CHOICE:
         return question.choices[int(key.value)]
-    return f"{key.value:.12g}" + (f" ± {key.tolerance:.12g}" if key.tolerance else "")
+    tolerance = f" ± {key.tolerance:.12g}" if with_tolerance and key.tolerance else ""
+    return f"{key.value:.12g}{tolerance}".replace("-", "\N{MINUS SIGN}")

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QWidget
 from core.project.lessons.copies import hand_in, unanswered
 from core.project.lessons.model import MAX_LINE
 from core.project.sources.opening import PROJECT_SUFFIX
-from core.wording import listed, quoted
+from core.wording import quoted
 from gui.app.context import Context
 from gui.app.worker import Steps
 from gui.features.export.offscreen import OffscreenRenderer
@@ -40,7 +40,7 @@ class HandInDialog(QDialog):
         text = "This saves two files for your teacher: a project, and a PDF of your answers."
         parts = [label("Your name", "heading"), self.name, label(text, "muted", wrap=True)]
         if missing := [str(number) for number in unanswered(document)]:
-            steps = f"step{'s' * (len(missing) > 1)} {listed(missing, 12)}"
+            steps = f"step{'s' * (len(missing) > 1)} {', '.join(missing)}"
             parts.append(label(f"You have not finished {steps}.", "warning", wrap=True))
         lay_out(self, *parts, buttons, spacing=8)
         self.setMinimumWidth(context.look.px(400))

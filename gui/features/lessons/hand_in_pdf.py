@@ -49,7 +49,7 @@ def hand_in_pdf(context: Context, document: Document, build_tab: TabBuilder) -> 
         def html() -> str:
             when = datetime.now().astimezone().strftime("%Y-%m-%d %H:%M")
             parts = [
-                f'<p style="margin: 0; font-size: 24px; font-weight: 600">{escape(lesson.title)}</p>',
+                f'<p style="margin: 0; font-size: 24px"><b>{escape(lesson.title)}</b></p>',
                 f'<p style="margin: 4px 0 0 0; font-size: 16px">{escape(progress.student)}</p>',
                 f'<p style="margin: 2px 0 0 0; color: {theme.muted}">Handed in on {when}</p>',
             ]
@@ -80,7 +80,7 @@ def _question(writer: MarkupWriter, theme: Theme, step: Step, answer: Answer) ->
     return (
         f'<table width="100%" cellspacing="0" cellpadding="9" bgcolor="{theme.hover}" '
         f'style="margin-top: 8px"><tr><td><div style="font-weight: 600">{writer.html(prompt)}</div>'
-        f'<p style="margin: 5px 0 0 0"><span style="color: {theme.muted}">Answer:</span> {given}</p>'
+        f'<p style="margin: 5px 0 0 0"><font color="{theme.muted}">Answer:</font> {given}</p>'
         "</td></tr></table>"
     )
 

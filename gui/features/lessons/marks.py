@@ -140,7 +140,11 @@ class MarksDialog(QDialog):
         marked, place = self.sheet.hand_ins[index], place - _FIRST
         if 0 <= place < len(self._steps) and (question := self._steps[place].question):
             asked = f"{question.prompt} {goal_sentence(question)}".strip()
-            key = f"  (Right answer: {key_text(question)})" if question.key else ""
+            key = (
+                f"  (Right answer: {key_text(question, with_tolerance=True)})"
+                if question.key
+                else ""
+            )
             lines = [plain_text(asked + key), marked.marks[place].answer or "Not answered."]
         else:
             lines = [marked.file, *marked.notes, _HINT]

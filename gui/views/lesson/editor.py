@@ -11,7 +11,7 @@ from core.project.lessons.model import Control, Step
 from core.project.lessons.navigation import showing, with_each_state
 from core.project.lessons.writing import captured, has_view_of
 from core.project.sources.opening import open_document
-from core.wording import count, listed
+from core.wording import count
 from gui.app.context import Context
 from gui.features.files.questions import commit_editor
 from gui.features.files.saving import OPEN_CHANNEL
@@ -32,7 +32,7 @@ _CONTROLS = {
     Control.LOSS: "Loss curve",
     Control.LANDSCAPE: "Loss landscape",
 }
-_HINT = "What students read. You can use **bold**, *italic*, - lists and $y = a + bx$."
+_HINT = "What students read: **bold**, $y = bx$"
 
 
 class StepEditor(QWidget):
@@ -117,7 +117,7 @@ class StepEditor(QWidget):
             names = [
                 _CONTROLS[control].lower() for control in _CONTROLS if control in step.controls
             ]
-            text = f"Students start from this view, with {listed(names, 8) or 'no controls'}."
+            text = f"Students start from this view. Controls: {', '.join(names) or 'none'}."
             text += " It has an outcome." * (step.outcome is not None)
         elif step.outcome and has_view_of(session.document, step.outcome):
             text = "This is the outcome, which students see after answering."

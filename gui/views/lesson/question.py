@@ -96,7 +96,9 @@ class QuestionCard(QFrame):
         name = self._action_name(step, question, is_over=is_over)
         self.action.setText(name)
         self.action.setAccessibleName(name)
-        self.action.setEnabled(is_over or _is_complete(question, answer.text))
+        is_goal = question.kind is QuestionKind.GOAL
+        with_role(self.action, "" if is_goal else "primary")
+        self.action.setEnabled(is_over or is_goal or _is_complete(question, answer.text))
         self._button_row.setVisible(bool(name))
 
     @property
@@ -137,8 +139,7 @@ class QuestionCard(QFrame):
         if question.kind is QuestionKind.GOAL:
             if answer.is_final:
                 return f"✓ Goal reached. {answer.text}", "success"
-            goals = goal_sentence(question) if question.prompt else ""
-            return f"{goals} {self._goal.text}".strip(), "muted"
+            return "" if is_over else self._goal.text, "muted"
         if not answer.text:
             return "", ""
         if not _is_complete(question, answer.text):
@@ -155,7 +156,7 @@ class QuestionCard(QFrame):
             is_due = step.outcome and not self._session.document.progress.shows_outcome
             return "See the outcome" if is_due else ""
         if question.kind is QuestionKind.GOAL:
-            return ""
+            return "Show me" if step.outcome else ""
         if step.outcome:
             return "Check, and try it" if question.key else "See what happens"
         return "Check" if question.key else "Compare answers" * bool(question.explanation)
@@ -171,7 +172,8 @@ class QuestionCard(QFrame):
             return
         # The button may be about to hide, and Qt would move the focus to wherever comes next.
         self._prompt.setFocus()
-        if not (answer := session.document.progress.answer_to(step)).is_final:
+        answer = session.document.progress.answer_to(step)
+        if answer.text and not answer.is_final:
             session.answer(answer.text, is_final=True)
         session.show_outcome()
         self.answered.emit()

@@ -1,11 +1,11 @@
-"""The document's notes: a lesson's guidance, a sample's hint or the user's own text."""
+"""The document's notes: a sample's hint or the user's own text."""
 
 import math
 from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
-from PySide6.QtGui import QAction, QShowEvent, QTextCursor
+from PySide6.QtGui import QShowEvent, QTextCursor
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
@@ -18,28 +18,31 @@ from PySide6.QtWidgets import (
 
 from gui.app.commands import Menu
 from gui.app.context import Context
-from gui.widgets.basics import column, described, framed, label, row, with_role
+from gui.app.session import Session
+from gui.widgets.basics import button, column, described, framed, label, row, with_role
 from gui.widgets.buttons import IconButton
 from gui.widgets.dialogs import Answer, ask, lay_out
 
 HIDDEN = "notes.hidden"
-# A lesson's notes for presentation mode, which refer to keys instead of the window's controls.
-PRESENTATION_NOTES = "notes.stage"
-_WINDOW_FRACTION, _PRESENTATION_FRACTION = 0.2, 0.3
-_MARGIN = 3
+# Longer notes would squeeze the plots, so they get a page beside the table.
+_LONGEST_HINT, _MOST_LINES = 240, 3
+_WINDOW_FRACTION, _MARGIN = 0.2, 3
+
+
+def has_long_notes(session: Session) -> bool:
+    """Whether notes are on show that belong on `NotesBar.page`."""
+    notes = session.document.notes
+    is_long = len(notes) > _LONGEST_HINT or notes.count("\n") >= _MOST_LINES
+    return is_long and not session.view(HIDDEN, False)
 
 
 class NotesBar(QFrame):
-    """Visible only while there are notes that the user has not hidden.
-
-    With `context.bare` it has no buttons, and its owner controls its visibility.
-    """
+    """Shows short notes that the user has not hidden. Long ones are on its `page`."""
 
     def __init__(self, context: Context) -> None:
         super().__init__()
         self._session, self._look = context.session, context.look
-        self._notes, self._is_bare = "", context.bare
-        self._toggle: QAction | None = None
+        self._notes = ""
         with_role(self, "guide").setSizePolicy(
             QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed
         )
@@ -51,8 +54,12 @@ class NotesBar(QFrame):
         layout = row((self.text, 1), spacing=0)
         layout.setContentsMargins(7, _MARGIN, _MARGIN, _MARGIN)
         self.setLayout(layout)
-        if not context.bare:
-            self._add_controls(context)
+        self._add_controls(context)
+        self.long_text = described(QTextEdit(readOnly=True, tabChangesFocus=True), "Notes")
+        edit = button("Edit notes", self.write, role="link")
+        hide = button("Hide notes", self._toggle_hidden, role="link")
+        self.page = QWidget()
+        self.page.setLayout(column((self.long_text, 1), row(edit, None, hide)))
         self._session.document_changed.connect(self._update)
         self._session.view_changed.connect(self._update)
         self.hide()
@@ -77,7 +84,7 @@ class NotesBar(QFrame):
 
     def _add_controls(self, context: Context) -> None:
         add = partial(context.commands.add, menu=Menu.VIEW, group=2)
-        tip = "Show the guidance that comes with a sample, a lesson or a project"
+        tip = "Show the guidance that comes with a sample or a project"
         self._toggle = add("notes", "S&how notes", self._toggle_hidden, tip=tip)
         self._toggle.setCheckable(True)
         self._toggle.setEnabled(False)
@@ -99,31 +106,24 @@ class NotesBar(QFrame):
     def _save(self, notes: str) -> None:
         if notes != self._session.document.notes:
             self._session.edit("Edit notes", notes=notes)
-            self._session.set_view(PRESENTATION_NOTES, "")
         self._session.set_view(HIDDEN, False)
 
     def _toggle_hidden(self) -> None:
         self._session.flip_view(HIDDEN)
 
     def _update(self) -> None:
-        notes = self._session.document.notes
-        if self._is_bare:
-            notes = self._session.view(PRESENTATION_NOTES, "") or notes
+        session, notes = self._session, self._session.document.notes
         if notes != self._notes:
             self._notes = notes
             self.text.setPlainText(notes)
-        if self._toggle:
-            visible = bool(notes) and not self._session.view(HIDDEN, False)
-            self.setVisible(visible)
-            self._toggle.setEnabled(bool(notes))
-            self._toggle.setChecked(visible)
+            self.long_text.setPlainText(notes)
+        is_shown = bool(notes) and not session.view(HIDDEN, False)
+        self.setVisible(is_shown and not has_long_notes(session))
+        self._toggle.setEnabled(bool(notes))
+        self._toggle.setChecked(is_shown)
 
     def _fit_height(self) -> None:
-        fraction = (
-            _PRESENTATION_FRACTION
-            if self._is_bare
-            else _WINDOW_FRACTION * max(self._look.zoom, 1) ** 0.5
-        )
+        fraction = _WINDOW_FRACTION * max(self._look.zoom, 1) ** 0.5
         available = int(self.window().height() * fraction) - 2 * _MARGIN
         needed = math.ceil(self.text.document().size().height()) + 2 * self.text.frameWidth()
         # An automatic scroll bar narrows the text, which can make the scroll bar necessary.
@@ -145,7 +145,7 @@ class NotesDialog(QDialog):
         buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
-        purpose = label("Notes stand above the plots and are saved with the project.", "muted")
+        purpose = label("Notes are shown beside the plots and saved with the project.", "muted")
         lay_out(self, purpose, framed(column(self.editor), margins=(4, 4)), buttons, spacing=8)
         self.finished.connect(self.deleteLater)
 

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QProgressBar
 
 from core.model.estimate import Status
 from core.present.coach import Verdict
+from core.project.lessons.model import Control
 from core.project.sources.samples import PLAYBACK_FOLDED
 from core.wording import count
 from gui.app.context import Context, View
@@ -49,6 +50,7 @@ class StatusLine(View):
         self._poll = QTimer(self, singleShot=True, interval=100)
         self._poll.timeout.connect(self.invalidate)
         context.player.changed.connect(self.invalidate)
+        self.session.lesson_changed.connect(self.invalidate)
         self.session.announced.connect(self._announce)
         self.session.document_changed.connect(self._forget_remark)
         self.session.worker.activity_changed.connect(self._look_again_soon)
@@ -80,9 +82,13 @@ class StatusLine(View):
         advice, result = snapshot.advice, snapshot.result
         if result is None:
             return "There is no fit yet.", "muted", ""
-        is_guess = result.is_guess
+        is_guess, has_tools = result.is_guess, self.session.shows(Control.TOOLS)
+        # In a lesson, a comment could spoil a prediction or offer a way round the step.
+        if not (has_tools or self.session.shows(Control.PLAYBACK)):
+            return "", "muted", ""
         if self.session.answer_hidden and not (advice and advice.verdict in _DISCREET):
-            return "This is your guess. " * is_guess + "The answer is hidden.", "muted", _REVEAL
+            text = "This is your guess. " * is_guess + "The answer is hidden."
+            return text, "muted", _REVEAL * has_tools
         player = self.context.player
         if advice and not (advice.fix or player.is_playing) and (report := player.race_report):
             # In large type it wraps, and a number at the start of a line reads as a list.

@@ -54,7 +54,7 @@ def test_it_fits_all_rows_and_shows_a_labelled_sample(app, large, frame):
     assert (table["z"].values.min(), table["z"].values.max()) == (frame.z.min(), frame.z.max())
     assert table["y"].values.tolist() == frame.y[table["id"].values.astype(int)].tolist()
     assert "too large to edit. The fit covers all 6,000 rows" in on_show(app)
-    assert "Read-only sample" in on_show(app)
+    assert "Sample of" in on_show(app)
 
 
 def test_other_roles_refit_all_rows_in_every_tab(app, large, frame):

@@ -50,11 +50,13 @@ def test_notes_can_be_hidden_and_brought_back(app, bar):
     assert bar.isVisible() and toggle.isChecked()
 
 
-def test_long_notes_scroll_within_a_fifth_of_the_window(app, bar):
-    app.open(replace(SAMPLES[0].open(), notes="word " * 2000 + "x" * 500))
-    app.settle()
-    assert app.window.height() / 6 < bar.height() <= app.window.height() / 5
-    assert bar.text.verticalScrollBar().isVisible() and app.window.width() == 1024
+def test_long_notes_are_shown_whole_beside_the_plots(app, bar):
+    notes = "word " * 2000 + "x" * 500
+    app.open(replace(SAMPLES[0].open(), notes=notes))
+    assert not bar.isVisible() and app.window.width() == 1024
+    assert app.find("Notes").toPlainText() == notes
+    app.click("Hide notes")
+    assert app.window.data_panel.isVisible()
     app.open(SAMPLES[0].open())
     app.settle()
     assert bar.text.height() < 2 * bar.text.fontMetrics().height()

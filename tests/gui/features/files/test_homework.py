@@ -1,0 +1,109 @@
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QTextEdit
+
+from core.errors import EditError
+from core.project.sources.opening import open_document
+from gui.features.files.autosave import AUTOSAVE_CHANNEL
+from gui.features.lessons.marks import MarksDialog
+
+
+def type_in(app, name, text, kind=QLineEdit):
+    app.qtbot.keyClicks(app.find(name, kind), text)
+    app.settle()
+
+
+@pytest.fixture
+def teacher(app, user):
+    """A lesson on y = 1 + 2x with a number, a choice and a goal."""
+    user.do("write_lesson")
+    type_in(app, "Lesson title", "Lines")
+    app.click("Lock the data")
+    app.choose("Kind of question", "A number")
+    type_in(app, "Question text", "The slope?", QTextEdit)
+    type_in(app, "Right answer", "2")
+    type_in(app, "Explanation", "SECRET", QTextEdit)
+    app.click("Add step")
+    app.choose("Kind of question", "A choice")
+    type_in(app, "Question text", "It goes", QTextEdit)
+    type_in(app, "Choice 1", "down")
+    type_in(app, "Choice 2", "up")
+    app.click("Choice 2 is right")
+    app.session.adjust(guess=(0.0, 0.0))
+    app.click("Add step")
+    app.choose("Kind of question", "A goal to reach")
+    type_in(app, "Goal 1", "0.5")
+    return user
+
+
+def test_a_lesson_is_written_handed_out_done_twice_and_marked(app, teacher, tmp_path, monkeypatch):
+    user, handout, folder = teacher, tmp_path / "lines.springline", tmp_path / "in"
+    folder.mkdir()
+    user.do("hand_out", "Withhold answers", name=handout)
+    user.do("save", name=tmp_path / "lines")
+    mine = app.session.path
+    assert mine.name == "lines (TEACHER ONLY).springline"
+    assert b"SECRET" in mine.read_bytes() and b"SECRET" not in handout.read_bytes()
+    for name, number, choice, guess in (("A", "2", "up", 2.0), ("B", "3", "up", 1.0)):
+        user.do("open", name=handout)
+        assert not (app.window.model_bar.isVisible() or app.window.tabs.tabBar().isVisible())
+        with pytest.raises(EditError, match="locked"):
+            user.edit(9.0)
+        type_in(app, "Your number", number)
+        app.click("Next step")
+        app.click(choice)
+        app.click("Next step")
+        app.session.adjust(guess=(1.0, guess))
+        app.settle()
+        assert ("Goal reached" in app.find("Result").text()) == (name == "A")
+        app.click("Hand in")
+        type_in(app, "Your name", name)
+        user.names.append((folder / name,))
+        app.click("Save hand-in…")
+        assert (folder / f"{name}.pdf").read_bytes().startswith(b"%PDF")
+        assert not app.session.is_modified
+    user.do("open", name=mine)
+    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(folder))
+    user.do("mark")
+    dialog = app.window.findChild(MarksDialog)
+    cells = [[dialog.table.item(row, place).text() for place in range(5)] for row in range(2)]
+    assert cells == [["A", "3", "1", "1", "1"], ["B", "1", "0", "1", "0"]]
+    dialog.table.item(1, 2).setText("0.5")
+    user.names.append((tmp_path / "marks.csv",))
+    app.click("Export…", dialog)
+    assert "B,1.5,0,0.5,3" in (tmp_path / "marks.csv").read_text("utf-8-sig")
+    app.click("Close", dialog)
+
+
+def test_a_preview_explains_only_after_the_answer(app, teacher):
+    app.session.go_to_step(0)
+    app.click("Preview")
+    with pytest.raises(LookupError):
+        app.find("Explanation")
+    type_in(app, "Your number", "5")
+    app.qtbot.keyClick(app.find("Your number"), Qt.Key_Return)
+    assert app.find("Explanation").toPlainText() == "The answer is 2\nSECRET"
+    app.click("Back to writing")
+    assert not app.session.document.progress.answers
+
+
+def test_steps_are_reordered_and_deleted(app, teacher):
+    app.click("Move earlier")
+    app.click("Next step")
+    teacher.do("delete_step", "Delete")
+    assert [step.question.kind for step in app.session.lesson.steps] == ["number", "goal"]
+
+
+def test_answers_are_autosaved_and_never_into_the_handout(app, teacher, tmp_path):
+    handout = tmp_path / "lines.springline"
+    teacher.do("hand_out", "Include them", name=handout)
+    teacher.do("open", "Don’t save", name=handout)
+    type_in(app, "Your number", "7")
+    app.click("Next step")
+    copies = tmp_path / "home" / "autosave"
+    app.qtbot.waitUntil(lambda: any(copies.glob("*/work.springline")), timeout=20_000)
+    app.qtbot.waitUntil(lambda: not app.session.worker.is_busy(AUTOSAVE_CHANNEL))
+    QApplication.processEvents()
+    assert open_document(next(copies.glob("*/work.springline"))).progress.answers[0].text == "7"
+    teacher.do("save")
+    assert teacher.suggested[-1] == "Lines - my answers.springline"
