@@ -194,6 +194,9 @@ class Session(QObject):
         if step is None or progress.shows_outcome:
             return False
         question = step.question
+        if not self.is_writing:
+            self.document = navigation.with_state_recorded(self.document)
+            progress = self.document.progress
         if step.outcome:
             self.show_state(navigation.at_step(self.document, progress.position, outcome=True))
         elif question and (question.key or question.explanation):

@@ -122,6 +122,8 @@ class MainWindow(QMainWindow):
         commands["model"].setEnabled(has_model)
         has_solver = has_model or session.shows(Control.SOLVER)
         commands.menus[Menu.MODEL].menuAction().setEnabled(has_solver)
+        can_run = has_solver or session.shows(Control.PLAYBACK)
+        commands.menus[Menu.RUN].menuAction().setEnabled(can_run)
 
     def _choose_columns(self) -> None:
         self.model_bar.open_target_menu()

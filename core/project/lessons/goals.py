@@ -9,6 +9,7 @@ from core.data.formulas.sources import ancestry, related_columns
 from core.data.formulas.tokens import FormulaError
 from core.data.table import Table
 from core.model.design.spec import ModelSpec
+from core.model.statistics.uncertainty import stated_coefficients
 from core.project.analysis import Analysis, FitSnapshot
 from core.project.document import Document
 from core.project.lessons.model import Control, Goal, Question, Step
@@ -33,13 +34,14 @@ def _of_result(name: str) -> Callable[[FitSnapshot], float | None]:
 
 def _slope(snapshot: FitSnapshot) -> float | None:
     assert snapshot.result is not None
-    slopes = snapshot.result.coefficients[int(snapshot.document.spec.intercept) :]
+    slopes = stated_coefficients(snapshot.result)[int(snapshot.document.spec.intercept) :]
     return float(slopes[0]) if len(slopes) else None
 
 
 def _intercept(snapshot: FitSnapshot) -> float | None:
     assert snapshot.result is not None
-    return float(snapshot.result.coefficients[0]) if snapshot.document.spec.intercept else None
+    first = stated_coefficients(snapshot.result)[0]
+    return float(first) if snapshot.document.spec.intercept else None
 
 
 def _terms(snapshot: FitSnapshot) -> float:

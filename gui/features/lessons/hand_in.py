@@ -4,7 +4,7 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
 
 from core.project.lessons.copies import hand_in, unanswered
 from core.project.lessons.model import MAX_LINE
@@ -19,7 +19,7 @@ from gui.features.files.questions import is_same_file
 from gui.features.files.saving import file_stamp, write_project
 from gui.features.lessons import TabBuilder
 from gui.features.lessons.hand_in_pdf import hand_in_pdf
-from gui.widgets.basics import described, label
+from gui.widgets.basics import button, described, label, row
 from gui.widgets.dialogs import Answer, ask, lay_out
 
 
@@ -30,13 +30,11 @@ class HandInDialog(QDialog):
         document = context.session.document
         self.setWindowTitle("Hand in")
         self.name = described(QLineEdit(document.progress.student, maxLength=MAX_LINE), "Your name")
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        save = buttons.addButton("Save hand-in…", QDialogButtonBox.ButtonRole.AcceptRole)
+        save = button("Save hand-in…", self.accept)
+        buttons = row(None, save, button("Cancel", self.reject))
         save.setDefault(True)
         save.setEnabled(bool(self.name.text().strip()))
         self.name.textChanged.connect(lambda text: save.setEnabled(bool(text.strip())))
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
         text = "This saves two files for your teacher: a project, and a PDF of your answers."
         parts = [label("Your name", "heading"), self.name, label(text, "muted", wrap=True)]
         if missing := [str(number) for number in unanswered(document)]:

@@ -15,7 +15,7 @@ from gui.app.view_keys import FIT_TAB, TAB
 from gui.app.worker import Steps
 from gui.features.export.drawing import Drawing
 from gui.features.export.offscreen import OffscreenRenderer
-from gui.features.export.typesetting import PAGE_MARGIN, Figures, PagedDocument, paper
+from gui.features.export.typesetting import Figures, PagedDocument, text_width
 from gui.features.lessons import TabBuilder
 from gui.views.descent.landscape import LandscapeView
 from gui.views.descent.loss import LossView
@@ -31,7 +31,7 @@ _TALL_PICTURE = QSize(860, 560)
 def hand_in_pdf(context: Context, document: Document, build_tab: TabBuilder) -> Steps[bytes]:
     lesson, progress, figures = document.lesson, document.progress, Figures()
     assert lesson is not None
-    width = paper().sizePixels(96).width() - 2 * PAGE_MARGIN
+    width = text_width()
     pictures = dict[str, str]()
     for step in lesson.steps:
         if state := progress.answer_to(step).state:
@@ -72,7 +72,7 @@ def _question(writer: MarkupWriter, theme: Theme, step: Step, answer: Answer) ->
         return ""
     prompt, given = question.prompt, escape(answer.text.strip()).replace("\n", "<br>")
     if question.kind is QuestionKind.GOAL:
-        prompt = f"{prompt} {goal_sentence(question)}".strip()
+        prompt = prompt or goal_sentence(question)
         given = f"Reached. {given}" if answer.is_final else "Not reached."
     elif question.kind is QuestionKind.CHOICE:
         given = writer.inline(answer.text)

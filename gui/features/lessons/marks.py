@@ -67,6 +67,7 @@ class MarksDialog(QDialog):
         for index in range(len(sheet.hand_ins)):
             self._fill(index)
         header = self.table.horizontalHeader()
+        header.setMinimumSectionSize(context.look.px(64))
         header.resizeSections(QHeaderView.ResizeMode.ResizeToContents)
         header.resizeSection(0, min(header.sectionSize(0) + 16, context.look.px(240)))
         header.setStretchLastSection(True)

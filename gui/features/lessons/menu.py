@@ -9,9 +9,10 @@ from PySide6.QtWidgets import QWidget
 
 from core.errors import EditError, SpringlineError
 from core.project.lessons.copies import students_copy
-from core.project.lessons.model import MAX_STEPS, Progress, Step
+from core.project.lessons.model import MAX_STEPS, Progress, Step, new_id
 from core.project.lessons.navigation import at_step
 from core.project.lessons.writing import TEACHER_ONLY, new_step, unfinished, with_new_lesson
+from core.project.sources.lessons import bundled_lesson
 from core.project.sources.opening import PROJECT_SUFFIX
 from gui.app.commands import Menu
 from gui.app.context import Context
@@ -110,7 +111,9 @@ class LessonMenu(QObject):
         if document.lesson is None:
             session.open(with_new_lesson(document), session.path, session.source, unsaved=True)
         elif self._context.files.saver.may_discard():
-            lesson = replace(document.lesson, is_teachers_copy=True)
+            # Hand-ins of the bundled lesson must not pass for those of its adaptation.
+            own_id = new_id() if bundled_lesson(document) else document.lesson.id
+            lesson = replace(document.lesson, id=own_id, is_teachers_copy=True)
             copy = replace(document, lesson=lesson, progress=Progress())
             session.open(at_step(copy, document.progress.position), unsaved=True)
 

@@ -138,7 +138,7 @@ class QuestionCard(QFrame):
     ) -> tuple[str, str]:
         if question.kind is QuestionKind.GOAL:
             if answer.is_final:
-                return f"✓ Goal reached. {answer.text}", "success"
+                return "✓ Goal reached.", "success"
             return "" if is_over else self._goal.text, "muted"
         if not answer.text:
             return "", ""
@@ -183,8 +183,8 @@ class QuestionCard(QFrame):
         if not (step and step.question and step.question.kind is QuestionKind.GOAL):
             return
         progress, run = session.document.progress, snapshot.training_state
-        is_over = progress.shows_outcome or progress.answer_to(step).is_final
-        if session.is_writing or session.is_stale or is_over:
+        is_settled = progress.answer_to(step).is_final and self._context.player.is_playing
+        if session.is_writing or session.is_stale or progress.shows_outcome or is_settled:
             return
         # The document may already be a step or a drag ahead of the fit that is on show.
         state = replace(
@@ -201,10 +201,12 @@ class QuestionCard(QFrame):
         )
 
     def _show_goal(self, step: Step, state: Document, check: GoalCheck) -> None:
-        self._goal = check
-        if check.is_met and not self._session.document.progress.answer_to(step).is_final:
+        """The answer is the latest state that reached the goal."""
+        self._goal, answer = check, self._session.document.progress.answer_to(step)
+        if check.is_met and check.text != answer.text:
             self._session.answer(check.text, is_final=True, state=state)
-            self.answered.emit()
+            if not answer.is_final:
+                self.answered.emit()
         else:
             self.display(step)
 

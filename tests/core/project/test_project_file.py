@@ -25,16 +25,19 @@ from core.errors import EditError, ReadError, WriteError
 from core.model.design.matrix import build_design
 from core.model.design.rows import RowState
 from core.model.design.spec import HoldOut, Input, ModelSpec, PenaltyChoice, Validation
+from core.present.plots.figure import ColumnSetup, Figure
 from core.present.table_changes import ChangedCell, changed_cells
 from core.project.analysis import Analysis, fit_document
 from core.project.document import ComparisonRun, Document
 from core.project.editing import changes
 from core.project.editing.questions import open_questions
+from core.project.lessons.model import Goal, Key, Question
 from core.project.sources.opening import open_document
 from core.project.sources.samples import SAMPLES
 from core.project.storage import project_file
 from core.project.storage.project_file import save_project
 from core.project.storage.schema import Record, to_record
+from core.sampling.truth import TrueInput, Truth
 from core.solvers.settings import Settings
 from main import main
 
@@ -191,6 +194,26 @@ def test_a_version_3_file_opens_with_its_model_and_how_it_was_chosen():
     # From scikit-learn's LogisticRegression.
     wanted = [0.030978998, -0.25545098, 0]
     np.testing.assert_allclose(fit_document(document).coefficients, wanted, rtol=1e-6)
+
+
+def test_a_version_3_file_opens_with_its_lesson_and_answers():
+    document = open_document(VERSION_3)
+    lesson, progress = document.lesson, document.progress
+    first, second, third = lesson.steps
+    assert lesson.locks_data and lesson.withholds_answers and lesson.is_teachers_copy
+    assert first.setup.table is document.table and first.diagram == "learning"
+    assert first.question == Question(
+        "number", "Slope?", key=Key(2, 0.1), explanation="Because.", points=2, is_practice=True
+    )
+    assert second.question.choices == ("up", "down") and second.controls == ("model", "loss")
+    assert third.question.goals == (Goal("r2", 0.9, False),) and third.question.changes_data
+    inputs = (TrueInput("x", (2.0, 0.5), 1, 5, True),)
+    assert second.setup.truth == Truth("y", 3, inputs, 0.5, 0.1, 2, 0.25, True)
+    assert second.outcome.table["z"].formula == "x ^ 2"
+    assert second.outcome.figure == Figure((ColumnSetup("y", "Height", 1, 9, "log", "Title"),))
+    assert (progress.position, progress.shows_outcome, progress.student) == (1, True, "A")
+    answer = progress.answer_to(first)
+    assert (answer.text, answer.is_final, answer.state.step) == ("2.05", True, 7)
 
 
 def test_a_version_3_file_opens_with_the_changes_to_its_table():

@@ -5,9 +5,9 @@ from zipfile import ZipFile
 
 import numpy as np
 import pytest
-from python_calamine import CalamineWorkbook
 
 from core.data.formulas.columns import with_formulas
+from core.data.reading import read_table
 from core.data.table import Column, Table
 from core.data.writing import write_table
 from core.errors import ReadError, WriteError
@@ -36,7 +36,9 @@ GOAL = Step(GUESS, "Drag.", Question(Kind.GOAL, goals=(Goal("mse", 1.0),), point
 LESSON = Lesson(
     "Homework",
     (
-        Step(LINE, "", Question(Kind.NUMBER, "Slope?", key=Key(2.1143, 0.05), explanation="SECRET")),
+        Step(
+            LINE, "", Question(Kind.NUMBER, "Slope?", key=Key(2.1143, 0.05), explanation="SECRET")
+        ),
         Step(LINE, "", Question(Kind.CHOICE, "Sum?", ("one", "zero"), Key(1)), outcome=OUTCOME),
         GOAL,
         Step(LINE, "", Question(Kind.TEXT, "Why?", points=2)),
@@ -160,12 +162,16 @@ def test_a_students_text_stays_text_in_a_spreadsheet(tmp_path):
     marks = mark_folder(LESSON, tmp_path).with_points(0, 3, 1.5).table()
     write_table(marks, tmp_path / "m.xlsx")
     write_table(marks, tmp_path / "m.csv")
-    line = CalamineWorkbook.from_path(tmp_path / "m.xlsx").get_sheet_by_index(0).to_python()[1]
-    assert line[:2] == ["=1+1", 3.5] and "@SUM(A1)" in line
+    line = [
+        column.texts[0]
+        for column in read_table(tmp_path / "m.xlsx").table.columns
+        if column.texts is not None
+    ]
+    assert line[0] == "=1+1" and "@SUM(A1)" in line
     with ZipFile(tmp_path / "m.xlsx") as book:
         assert b"<f>" not in book.read("xl/worksheets/sheet1.xml")
     text = (tmp_path / "m.csv").read_text("utf-8-sig")
-    assert "'=1+1" in text and "'@SUM" in text
+    assert "'=1+1,3.5" in text and "'@SUM" in text
 
 
 def test_a_step_cannot_refer_to_a_file_outside_the_lesson(tmp_path):
