@@ -52,7 +52,7 @@ SAMPLES = (
     Sample(
         "income.csv",
         "Income and education (generated)",
-        "Drag a point to move the line, or watch the descent.",
+        "Drag a point to move the line.",
     ),
     Sample(
         "apartments_one_input.csv",

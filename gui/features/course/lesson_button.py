@@ -5,7 +5,7 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QSizePolicy
 
 from core.project.sources.lessons import BundledLesson
-from gui.widgets.basics import literal
+from gui.widgets.basics import literal, tooltip
 from gui.widgets.look import Look
 
 _HEIGHT, _LEAST_WIDTH, _RADIUS, _TEXT_LEFT = 42, 230, 11, 38
@@ -19,6 +19,7 @@ class LessonButton(QAbstractButton):
         self.is_finished = False
         self.setText(literal(lesson.title))
         self.setAccessibleName(lesson.title)
+        self.setToolTip(tooltip(f"{lesson.title}\n{lesson.hint}"))
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QApplication, QMainWindow
+from PySide6.QtWidgets import QMainWindow
 
 from core.project.document import Document
 from core.project.sources.generator import Recipe, generate
@@ -70,7 +70,7 @@ class SamplesMenu(QObject):
     def _show_start_page(self) -> None:
         from gui.features.course.start_page import StartPage
 
-        page = StartPage(QApplication.activeWindow() or self._window, self._look)
+        page = StartPage(self._window, self._look)
         page.chosen.connect(self._begin)
         page.open()
 

@@ -180,7 +180,7 @@ def test_scores_under_a_note_need_no_scrolling_in_a_low_window(app):
     tab = app.window.show_tab("validate").panel("scores")
     app.qtbot.waitUntil(lambda: bool(app.find("Verdict").text()))
     app.settle()
-    assert app.window.side.lesson.isVisible()
+    assert app.window.notes.isVisible()
     assert tab.findChild(QScrollArea).verticalScrollBar().maximum() == 0
 
 
