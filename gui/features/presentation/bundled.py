@@ -3,7 +3,7 @@
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
-from core.project.sources.lessons import LESSONS
+from core.project.sources.lessons import LESSONS, bundled_lesson
 from gui.app.context import Context
 
 
@@ -22,8 +22,8 @@ class Bundled(QObject):
         self._commands[key].trigger()
 
     def turn_lesson(self, way: int) -> None:
-        titles, title = [lesson.title for lesson in LESSONS], self._session.document.title
-        place = titles.index(title) + way if title in titles else 0
+        lesson = bundled_lesson(self._session.document)
+        place = LESSONS.index(lesson) + way if lesson else 0
         if 0 <= place < len(LESSONS):
             self.open(f"lesson.{LESSONS[place].name}")
 

@@ -9,7 +9,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame
 
 from core.project.lessons.answers import key_text
-from core.project.lessons.goals import GoalCheck, check_goal, goal_text
+from core.project.lessons.goals import GoalCheck, check_goal, goal_sentence
 from core.project.lessons.model import Question, QuestionKind
 from gui.app.context import Context
 from gui.views.common.formatted import FormattedText
@@ -126,7 +126,11 @@ class Guidance(QFrame):
                 f"{progress.position + 1}\N{NO-BREAK SPACE}of\N{NO-BREAK SPACE}{len(lesson.steps)}"
             )
             self.heading.setText(f"{lesson.title} · {position}")
-        asked = (_prompt(question), _choices(question)) if question else ("", "")
+        asked = (
+            (question.prompt or goal_sentence(question), _choices(question))
+            if question
+            else ("", "")
+        )
         answer = _answer(question) if question and progress.shows_outcome else ""
         for widget, text in zip(
             self._texts, (step.text if step else "", *asked, answer), strict=True
@@ -181,11 +185,6 @@ class Guidance(QFrame):
         if self._follows_outcome:
             bar = self.area.verticalScrollBar()
             bar.setValue(min(bar.maximum(), self._answer.y()))
-
-
-def _prompt(question: Question) -> str:
-    goals = ", ".join(map(goal_text, question.goals))
-    return question.prompt or (goals and f"Goal: {goals}.")
 
 
 def _choices(question: Question) -> str:

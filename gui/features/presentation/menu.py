@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QInputDialog, QMenu, QWidget
 from core.data.table import Kind
 from core.model.design.target import is_binary
 from core.present.runs import limit_text
-from core.project.sources.lessons import LESSONS
+from core.project.sources.lessons import TRACKS
 from core.project.sources.samples import SAMPLES
 from core.solvers.optimizers import OPTIMIZERS
 from core.solvers.settings import SOLVERS
@@ -216,12 +216,14 @@ class ShowMenu(QMenu):
             entry(speeds, speed_name(speed), choose, ticked=speed == self._player.speed)
 
     def _fill_bundled(self, menu: QMenu) -> None:
-        samples = [f"sample.{sample.file}" for sample in SAMPLES]
-        lessons = [f"lesson.{lesson.name}" for lesson in LESSONS]
-        for keys in (samples, lessons):
-            for key in keys:
-                entry(menu, self._commands[key].iconText(), partial(self._bundled.open, key))
-            menu.addSeparator()
+        groups = {"Samples": {f"sample.{sample.file}": sample.title for sample in SAMPLES}}
+        for track in TRACKS:
+            groups[track.title] = {f"lesson.{each.name}": each.title for each in track.lessons}
+        for title, commands in groups.items():
+            submenu = menu.addMenu(title)
+            for key, text in commands.items():
+                entry(submenu, text, partial(self._bundled.open, key))
+        menu.addSeparator()
         entry(menu, "The next lesson", partial(self._bundled.turn_lesson, 1), "next_lesson")
 
     def _fill_model(self, menu: LiveMenu) -> None:

@@ -8,6 +8,7 @@ from PySide6.QtCore import QChildEvent, QEvent, QMargins, QObject, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QFont, QGuiApplication, QKeyEvent, QResizeEvent, QScreen
 from PySide6.QtWidgets import QBoxLayout, QDialog, QMainWindow, QSizePolicy, QWidget
 
+from core.project.lessons.model import Control
 from gui.app.appearance import apply_look
 from gui.app.commands import Menu
 from gui.app.context import Context
@@ -66,7 +67,7 @@ class Stage(QWidget):
         self._window, self._window_look = window, context.look
         self._session = session = context.session
         self.look = _StageLook(context.look.theme.name, _LEAST_ZOOM, self)
-        self._context = context = replace(context, look=self.look, bare=True)
+        self._context = context = replace(context, look=self.look, bare=True, on_stage=True)
         self.guidance = Guidance(context)
         self.cards: dict[str, QWidget] = {
             "equation": Equation(session, self.look),
@@ -98,11 +99,11 @@ class Stage(QWidget):
         self.look.changed.connect(self._measure)
         for changed in (session.snapshot_changed, session.view_changed, self.look.changed):
             changed.connect(self._show_guess)
-            changed.connect(self.parameters.refresh)
+            changed.connect(self._show_parameters)
         self._dress()
         self._arrange()
         self._show_guess()
-        self.parameters.refresh()
+        self._show_parameters()
 
     def turn(self, way: int) -> None:
         name = self.programme.cards[0]
@@ -223,6 +224,12 @@ class Stage(QWidget):
             shares = (52, 48)
         self._cards.setStretch(0, shares[0])
         self._cards.setStretch(1, shares[1] * (len(cards) > 1))
+
+    def _show_parameters(self) -> None:
+        if self._session.shows(Control.MODEL):
+            self.parameters.refresh()
+        else:
+            self.parameters.hide()
 
     def _show_guess(self) -> None:
         if not self.guess_bar.guess:

@@ -22,6 +22,7 @@ _DIALS = {
     "epochs": ("Epochs", 4, meaning("Epoch")),
 }
 _USUAL_EPOCHS = 20
+DETAILS = "cost.details"
 _ROOMY = 330
 
 
@@ -53,7 +54,12 @@ class CostView(View):
         self._own = button("Back to this table", self._forget, "Count for the open table.", "link")
         self.setLayout(
             column(
-                row((self._whose, 1), self._own), dials, self.bars, self._verdict, (self.reader, 1)
+                row((self._whose, 1), self._own),
+                dials,
+                self.bars,
+                self._verdict,
+                (self.reader, 100),
+                None,
             )
         )
         self.look.changed.connect(self._restyle)
@@ -80,13 +86,18 @@ class CostView(View):
         cost, self.epochs = Cost.of(values["rows"], values["inputs"], problem), values["epochs"]
         self._verdict.setText(cost.verdict(self.epochs))
         self.bars.show_cost(cost, self.epochs)
+        self._show_details()
         if cost != self.cost:
             self.cost = cost
             self._restyle()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        # A short presentation window has no room for the formulas.
-        self.reader.setVisible(not self.context.bare or self.height() >= self.look.px(_ROOMY))
+        self._show_details()
+
+    def _show_details(self) -> None:
+        """A short stage has no room for the formulas, and a lesson may ask for them first."""
+        has_room = not self.context.bare or self.height() >= self.look.px(_ROOMY)
+        self.reader.setVisible(has_room and self.session.view(DETAILS, True))
 
     def _restyle(self) -> None:
         if self.cost.rows:

@@ -20,7 +20,7 @@ from core.present.coach import Verdict
 from core.project.analysis import Analysis
 from core.project.lessons.model import Control, Goal, Key, Lesson, Question, QuestionKind, Step
 from core.project.lessons.navigation import started
-from core.project.sources.lessons import LESSONS
+from core.project.sources.lessons import LESSONS, TRACKS
 from core.project.sources.samples import SAMPLES
 from gui.app.tabs import TABS
 from gui.features.presentation.keys import KEYS, VIEWS, first_key
@@ -311,6 +311,12 @@ def test_the_bracket_keys_open_the_lessons_and_nothing_is_asked(app, stage):
         for _ in range(4):
             press(app, stage, Qt.Key_PageDown)
         app.player.pause()
+
+
+def test_the_menu_lists_the_course_by_track(app, stage):
+    track = TRACKS[-1]
+    pick(app, stage, "Samples and lessons", track.title, track.lessons[0].title)
+    assert stage.guidance.heading.text().startswith(track.lessons[0].title)
 
 
 def test_y_goes_through_the_unused_columns(app, stage):
