@@ -42,12 +42,13 @@ class Answer:
 
 
 class _AskedPage(ResultView[Answer]):
-    """A bare copy is the plot alone."""
+    """An exported copy is the plot alone."""
 
     view_keys = (PERIODS, SAMPLES, READ, HELD, PREDICT_LEVEL)
 
     def __init__(self, context: Context, name: str) -> None:
         super().__init__(context)
+        self._is_picture = context.bare and not context.on_stage
         self._coverage: Coverage | None = None
         self.form, self._held = InputForm(), label("With the other inputs held at:", "muted")
         self.form.edited.connect(self._hold)
@@ -57,8 +58,11 @@ class _AskedPage(ResultView[Answer]):
         self.table.copied.connect(self.session.announced)
 
     def _lay_out(self, controls: QLayout, *answers: Item) -> None:
-        if self.context.bare:
-            self.body.setLayout(column(self._notice_box, (self.plot, 1)))
+        if self._is_picture:
+            # Without a parent, the controls would be deleted while they are still filled in.
+            unused = framed(controls)
+            self.body.setLayout(column(unused, self._notice_box, (self.plot, 1)))
+            unused.hide()
             return
         area = scrolling(column(*answers, None, spacing=8))
         self.body.setLayout(column(controls, self._held, self.form, self._notice_box, (area, 1)))
@@ -91,9 +95,13 @@ class _AskedPage(ResultView[Answer]):
 
     def present(self, content: Answer) -> None:
         self._coverage, (asked, level) = content.coverage, self.depends_on()
-        if not self.context.bare:
+        if not self._is_picture:
             self._show_form(content.held or content.coverage, asked)
-            self.table.show_or_hide(content.table)
+            table = content.table
+            if table and self.context.on_stage:
+                # In large type, the notes would take the plot's room.
+                table = replace(table, notes=())
+            self.table.show_or_hide(table)
         self._say_fault(self.form.read()[1] or content.error)
         self.plot.setVisible(content.picture is not None)
         if content.picture:
@@ -134,7 +142,7 @@ class PeriodsPage(_AskedPage):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         # The table is longer than the page, and would leave the plot its least height.
-        if not self.context.bare:
+        if not self._is_picture:
             self.plot.setMinimumHeight(max(round(_PLOT_SHARE * self.height()), self.look.px(200)))
 
     def free_input(self, asked: Asked, result: Result) -> str | None:
@@ -168,7 +176,7 @@ class CalibrationPage(_AskedPage):
         self.samples.setFrameShape(QFrame.Shape.NoFrame)
         sentence = row(label("Read"), self.read, (self._measured, 1), self.updating, spacing=8)
         controls = column(sentence, framed(column(self.samples), margins=(3, 2)))
-        self._lay_out(controls, self.table, (self.plot, 1))
+        self._lay_out(controls, self.table, (self.plot, 100))
 
     def free_input(self, asked: Asked, result: Result) -> str | None:
         return asked.input_to_read(result.problem)
@@ -200,5 +208,5 @@ class CalibrationPage(_AskedPage):
             self.samples.setPlaceholderText(
                 "One sample on each line, with any replicates:\nA: 0.41 0.43"
             )
-        self.samples.setFixedHeight(self.look.px(58))
+        self.samples.setFixedHeight(self.look.px(40 if self.context.on_stage else 58))
         self.read.setMinimumContentsLength(min(len(self.read.currentText()), _LONGEST_NAME))

@@ -1,7 +1,8 @@
 """The confusion matrix, with the rates that follow from it."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QWidget
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QGridLayout, QLabel, QLayout, QSizePolicy, QWidget
 
 from core.model.selection.classification import Classification, Confusion
 from core.present.tables.classification import RATE_TIPS, amount_text, rates
@@ -14,6 +15,8 @@ _CELLS = (
     (2, 1, "false positives", "notice"),
     (2, 2, "true negatives", "guide"),
 )
+# What has to fit across, with the rates beside the matrix.
+_ONE_LINE = "Actually yes  00 false positives  00 false negatives  Specificity 00.0%"
 _CENTRE = Qt.AlignmentFlag.AlignCenter
 
 
@@ -43,17 +46,36 @@ class ConfusionMatrix(QWidget):
         self._rates = {
             name: described(label(role="heading"), name, tip) for name, tip in RATE_TIPS.items()
         }
-        beside = QGridLayout()
+        self._beside = beside = QGridLayout()
+        self._lines: list[QLayout] = []
         beside.setVerticalSpacing(2)
-        for line, (name, value) in enumerate(self._rates.items()):
+        beside.setHorizontalSpacing(24)
+        for name, value in self._rates.items():
             title = label(name, "muted")
             title.setToolTip(value.toolTip())
             value.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
             # The matrix must not move as the threshold changes the digits.
             value.setMinimumWidth(value.fontMetrics().horizontalAdvance("00.00%"))
-            beside.addWidget(title, line, 0)
-            beside.addWidget(value, line, 1)
-        self.setLayout(row((grid, 1), beside, spacing=12))
+            self._lines.append(row(title, (value, 1)))
+        self._halves = row((grid, 1), beside, spacing=12)
+        self._halves.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
+        self.setLayout(self._halves)
+        self._is_narrow: bool | None = None
+        self._arrange(is_narrow=False)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange(is_narrow=self.width() < self.fontMetrics().horizontalAdvance(_ONE_LINE))
+
+    def _arrange(self, *, is_narrow: bool) -> None:
+        """Where they would cut the matrix's names short, the rates stand below it."""
+        if is_narrow == self._is_narrow:
+            return
+        self._is_narrow, ways = is_narrow, QBoxLayout.Direction
+        self._halves.setDirection(ways.TopToBottom if is_narrow else ways.LeftToRight)
+        for index, line in enumerate(self._lines):
+            self._beside.removeItem(line)
+            line.setParent(None)
+            self._beside.addLayout(line, *divmod(index, 1 + is_narrow))
 
     def show_counts(self, found: Classification, confusion: Confusion) -> None:
         levels = (found.positive, found.negative)
