@@ -11,6 +11,7 @@ PARTS = (
     "penalties",
     "describing",
     "outliers",
+    "residual_tests",
     "formulas",
     "bootstrap",
     "files",
