@@ -35,6 +35,11 @@ def count(amount: SupportsInt, noun: str, plural: str | None = None) -> str:
     return f"{int(amount):,} {noun if int(amount) == 1 else plural or noun + 's'}"
 
 
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves the case of the other letters."""
+    return text[:1].upper() + text[1:]
+
+
 def quoted(name: str) -> str:
     return f"“{name}”"
 

@@ -13,7 +13,7 @@ from core.model.result import Result
 from core.project.options import OPTIONS
 from core.solvers.descent import TrainingState
 from core.solvers.settings import SOLVERS
-from core.wording import count, number, percent, quoted
+from core.wording import capitalised, count, number, percent, quoted
 
 _MAX_ROWS_LISTED = 40
 
@@ -58,12 +58,8 @@ def method_facts(result: Result, training_state: TrainingState | None) -> Facts:
             text = option.default_text if values[name] is None else option.shown(values[name])
         else:
             continue
-        facts.append((_sentence_case(option.label), _sentence_case(text)))
+        facts.append((capitalised(option.label), capitalised(text)))
     return [fact for fact in facts if fact[1]] + outcome
-
-
-def _sentence_case(text: str) -> str:
-    return text[:1].upper() + text[1:]
 
 
 def hold_out_sentence(problem: Problem) -> str:

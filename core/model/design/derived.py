@@ -8,7 +8,7 @@ from core.arrays import Mask
 from core.data.formulas.columns import has_statistics, keeping_unchanged, recomputed
 from core.data.table import Table
 from core.errors import FitError
-from core.model.design.holdout import Split, UsableRows, wants_split
+from core.model.design.holdout import apply_split
 from core.model.design.profile import ProfiledTable
 from core.model.design.rows import RowState, usable_states
 from core.model.design.spec import ModelSpec
@@ -46,9 +46,7 @@ def _trained(table: Table, spec: ModelSpec) -> Table:
     try:
         states, _ = usable_states(table, spec)
         before = states.copy()
-        usable = [UsableRows.of(table, states)] if wants_split(spec.validation) else []
-        if split := Split.of(spec.validation, usable):
-            split.apply(table, states)
+        apply_split(table, states, spec.validation)
         training: Mask = states == int(RowState.TRAINING)
         included = True if table.marks is None else table.marks == 0
         if not training.any() or (training == included).all():

@@ -80,6 +80,12 @@ class Split:
         hold_out(states, held)
 
 
+def apply_split(table: Table, states: States, validation: Validation) -> None:
+    """Mark the held-out fraction, if there is one, in the `states` of a whole table."""
+    if wants_split(validation) and (split := Split.of(validation, [UsableRows.of(table, states)])):
+        split.apply(table, states)
+
+
 def hold_out(states: States, mask: Mask) -> None:
     """Turn the training rows in `mask` into validation rows."""
     # Training is state 0. Adding is several times faster than assigning through a random mask.

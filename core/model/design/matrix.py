@@ -11,7 +11,7 @@ from core.errors import FitError, SpringlineError
 from core.messages import Message
 from core.model.design.derived import with_current_formulas
 from core.model.design.encoding import encode
-from core.model.design.holdout import Split, UsableRows, wants_split
+from core.model.design.holdout import apply_split
 from core.model.design.matching import matched_columns, unseen_levels
 from core.model.design.notes import Code, is_about_validation, sentence
 from core.model.design.roles import check_roles
@@ -89,9 +89,7 @@ def build_design(table: Table, spec: ModelSpec) -> Design:
     table = with_current_formulas(table, spec)
     check_roles(table, spec)
     states, skipped = usable_states(table, spec)
-    usable = [UsableRows.of(table, states)] if wants_split(spec.validation) else []
-    if split := Split.of(spec.validation, usable):
-        split.apply(table, states)
+    apply_split(table, states, spec.validation)
     training = training_rows(table, states)
     if not len(training):
         raise no_rows_error(table.row_count, skipped)

@@ -32,7 +32,6 @@ class Spacing:
     step: float
     # How many of the recent periods have no row. None if the times are irregular.
     gaps: int | None = 0
-    has_months: bool = False
 
 
 def spacing_of(times: Floats, kind: Kind) -> Spacing | None:
@@ -132,7 +131,7 @@ def _monthly(ticks: Integers, when: str, rule: Callable[[Integers], Integers]) -
     def following(periods: int) -> Floats:
         return np.asarray(rule(grid.following(periods)) + ticks[-1] % _DAY / _DAY)
 
-    return Spacing(f"{text}, {when}", following, stride * DAYS_IN["month"], grid.gaps, True)
+    return Spacing(f"{text}, {when}", following, stride * DAYS_IN["month"], grid.gaps)
 
 
 def _by_steps(ticks: Integers) -> Spacing | None:

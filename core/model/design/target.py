@@ -22,11 +22,6 @@ def is_binary(spec: ModelSpec) -> bool:
     return spec.loss == "logistic"
 
 
-def default_loss(target: Column) -> str:
-    is_two_level = target.kind is Kind.TEXT and len(target.categories[1]) == 2
-    return "logistic" if is_two_level else ModelSpec.loss
-
-
 def class_labels(column: Column, most: int = MAX_CLASSES) -> tuple[str, ...] | None:
     """The sorted values that `ModelSpec.positive` may name, or None if there are over `most`."""
     if column.kind is Kind.TEXT:

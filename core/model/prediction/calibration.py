@@ -20,14 +20,14 @@ from core.errors import FitError
 from core.model.design.seasons import season_inputs
 from core.model.design.uncertainties import uncertainty_behind
 from core.model.estimate import Status
-from core.model.prediction.forecast import caveat_of, range_text
+from core.model.prediction.forecast import caveat_of, range_text, value_text
 from core.model.prediction.intervals import check_level, variance_of_fit
 from core.model.prediction.noise import typical_noise
 from core.model.prediction.points import Point, asked_columns, held_beside, held_text, values_along
 from core.model.problem import Problem
 from core.model.result import Result
 from core.model.strict_json import json_number, json_numbers
-from core.wording import listed, number, quoted
+from core.wording import listed, quoted
 
 _INSIDE, _OUTSIDE = 1001, 400
 # The search reaches this many times the width of the standards beyond them.
@@ -292,11 +292,3 @@ class _Curve:
         if problem.spec.robust_errors:
             notes.append("The interval is classical: it assumes the same spread everywhere.")
         return notes
-
-
-def value_text(value: float, kind: Kind, digits: int = 4) -> str:
-    return (
-        range_text(value, value, kind).split(" to ")[0]
-        if kind is Kind.DATE
-        else number(value, digits)
-    )

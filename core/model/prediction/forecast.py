@@ -157,10 +157,14 @@ def forecast_one(
 
 def range_text(low: float, high: float, kind: Kind, digits: int = 6) -> str:
     """Format a range such as "0 to 4", with enough digits to distinguish its ends."""
-    if kind is Kind.DATE:
-        return f"{spell(low, kind)[:16]} to {spell(high, kind)[:16]}"
-    digits = digits_between(low, high, digits)
-    return f"{number(low, digits)} to {number(high, digits)}"
+    if kind is not Kind.DATE:
+        digits = digits_between(low, high, digits)
+    return f"{value_text(low, kind, digits)} to {value_text(high, kind, digits)}"
+
+
+def value_text(value: float, kind: Kind, digits: int = 4) -> str:
+    """Format a number, or a date to the minute."""
+    return spell(value, kind)[:16] if kind is Kind.DATE else number(value, digits)
 
 
 def digits_between(low: float, high: float, least: int = 6) -> int:

@@ -9,7 +9,8 @@ import numpy as np
 from core.data.cells import parse_entry
 from core.data.table import Column, Kind
 from core.errors import EditError, FitError
-from core.model.prediction.calibration import Calibration, Reading, value_text
+from core.model.prediction.calibration import Calibration, Reading
+from core.model.prediction.forecast import value_text
 from core.model.problem import Problem
 from core.present.tables.base import Cell, Heading, Line, ReportTable
 from core.present.tables.digits import decimals_for, with_decimals

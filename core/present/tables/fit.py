@@ -10,7 +10,7 @@ from core.model.statistics.overlap import pearson_r
 from core.present.round_off import without_rounding
 from core.present.tables.base import Cell, Heading, Line, PValue, ReportTable, Rounded, holds
 from core.present.tables.digits import with_decimals
-from core.wording import MINUS, count, number, quoted
+from core.wording import MINUS, capitalised, count, number, quoted
 
 F_TIP = "The variation explained for each degree of freedom, over that of the noise."
 _MODEL_DF = "Degrees of freedom: coefficients besides the intercept."
@@ -33,8 +33,7 @@ def _parameter(loss: Loss) -> str:
 
 def penalty_label(result: Result) -> str:
     """ "None", or "Ridge, λ = 0.5"."""
-    label = result.problem.penalty.label if result.problem.penalty else "none"
-    return label[0].upper() + label[1:]
+    return capitalised(result.problem.penalty.label) if result.problem.penalty else "None"
 
 
 def model_sentence(result: Result) -> str:

@@ -118,7 +118,7 @@ def down_weighted_table(result: Result) -> ReportTable | None:
             _RESIDUAL: _evenly(residuals),
             Heading("Weight", WEIGHT_TIP): with_decimals(weights[places], 3),
         }
-    limit = "δ" if result.loss.is_smooth else "the median residual"
+    limit = "δ" if result.loss.is_smooth else "about twice the median residual"
     total = count(len(weights), "row") + " in the sample" * (not result.problem.has_all_rows)
     note = f"Rows that miss by more than {limit}, and pull no harder for it: {amount:,} of {total}."
     note += f" These are the {len(places)} of least weight." * (amount > len(places))

@@ -13,7 +13,7 @@ from core.model.statistics.uncertainty import stated_coefficients
 from core.project.analysis import Analysis, FitSnapshot
 from core.project.document import Document
 from core.project.lessons.model import Control, Goal, Question, Step
-from core.wording import number, quoted
+from core.wording import capitalised, number, quoted
 
 _TABS_THAT_MODEL = ("explore", "validate")
 _UNITS, _LOSS = ("log_target",), ("log_target", "loss", "huber_delta", "positive")
@@ -156,4 +156,4 @@ def check_goal(step: Step, state: Document, shown: FitSnapshot | None = None) ->
         parts[measure.label] = f"the {measure.label} is {number(value)}"
     text = "" if is_same else "with only the changes that this step allows, "
     text += " and ".join(parts.values()) or "the goal has no value"
-    return GoalCheck(is_met, f"{text[:1].upper()}{text[1:]}.")
+    return GoalCheck(is_met, f"{capitalised(text)}.")
