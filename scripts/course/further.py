@@ -468,13 +468,29 @@ def threshold() -> list[Step]:
             then=strict,
         ),
         step(
+            strict,
+            """The **ROC curve** shows every threshold at once, and the dot is ours. Higher up means
+            more ripe fruit found. Further right means more false alarms.""",
+            choice(
+                "Lower the threshold to 10%. The dot will move…",
+                "✓ up and to the right",
+                "up and to the left",
+                "down and to the left",
+                because="""We now find almost all the ripe fruit, and pay in false alarms. Only
+                a better model could reach the top left corner.""",
+            ),
+            then=viewed(counted, {"validate.threshold": 0.1}),
+        ),
+        step(
             counted,
             """Now think of a smoke alarm, which sounds when the probability of a fire passes its
             threshold.""",
             own_words(
                 "Would you set that threshold high or low? Why?",
-                because="""Low: a missed fire is far worse than a false alarm. The model gives you a
-                probability, but what to do about it is your decision.""",
+                because="""Low: a missed fire is far worse than a false alarm. A model gives you a
+                probability, but the decision is yours.
+
+                That is the end of the course. Now open some data of your own!""",
             ),
         ),
     ]

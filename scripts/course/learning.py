@@ -320,7 +320,7 @@ def descent() -> list[Step]:
                 because="""The heights average 6, so the errors average −6. It is negative because
                 the line is too low.""",
             ),
-            then=viewed(start, working("steps", 2, 3)),
+            then=viewed(start, working("steps", 2, 3), {"loss.measure": "half"}),
         ),
         step(
             start,
@@ -386,10 +386,10 @@ def learning_rate() -> list[Step]:
                 "✓ Jump from side to side, and settle",
                 "Fly off the map",
                 because="""Each step overshoots the bottom, but lands a little lower than it
-                started. So it still gets there.""",
+                started. Reset the descent and run it, to watch the line swing.""",
             ),
             then=after(at(1.8)),
-            show=LANDSCAPE,
+            show=LANDSCAPE + PLAYBACK,
         ),
         step(
             at(2.1, 8),
@@ -403,7 +403,7 @@ def learning_rate() -> list[Step]:
                 this data, any rate above 2 does that.""",
             ),
             then=after(at(2.1, 8)),
-            show=LANDSCAPE,
+            show=LOSS,
         ),
         step(
             at(0.05, 5),
@@ -712,6 +712,7 @@ def numpy() -> list[Step]:
     points, matrices = viewed(plant, POINTS_ONLY), viewed(plant, working("steps", 1))
     tried = viewed(guessed(plant, 1, 2), POINTS_ONLY, LINES)
     start = solver(plant, solver="batch", learning_rate=0.1, scale=False, epochs=200)
+    start = viewed(start, {"loss.log": True})
     return [
         step(
             points,

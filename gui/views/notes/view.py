@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from core.project.sources.samples import SAMPLES
 from gui.app.commands import Menu
 from gui.app.context import Context
 from gui.app.session import Session
@@ -51,7 +52,9 @@ class NotesBar(QFrame):
         self.text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.text.document().setDocumentMargin(1)
         self.text.document().documentLayout().documentSizeChanged.connect(self._fit_height)
-        layout = row((self.text, 1), spacing=0)
+        tip = "Short lessons, from “what is a residual?” on."
+        self._course = button("Take the course", context.commands["course"].trigger, tip, "link")
+        layout = row((self.text, 1), self._course, spacing=0)
         layout.setContentsMargins(7, _MARGIN, _MARGIN, _MARGIN)
         self.setLayout(layout)
         self._add_controls(context)
@@ -117,6 +120,7 @@ class NotesBar(QFrame):
             self._notes = notes
             self.text.setPlainText(notes)
             self.long_text.setPlainText(notes)
+        self._course.setVisible(notes == SAMPLES[0].hint)
         is_shown = bool(notes) and not session.view(HIDDEN, False)
         self.setVisible(is_shown and not has_long_notes(session))
         self._toggle.setEnabled(bool(notes))

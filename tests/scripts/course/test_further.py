@@ -114,7 +114,7 @@ def test_yes_or_no():
 
 
 def test_two_kinds_of_mistake():
-    with lesson("threshold") as (boundary, count, strict, _):
+    with lesson("threshold") as (boundary, count, strict, roc, _):
         boundary.chooses("straight", len(boundary.after.coefficients) == 3)
         found, threshold = classification(count.before), strict.outcome.view["validate.threshold"]
         usual, careful = found.confusion(), found.confusion(threshold)
@@ -124,3 +124,7 @@ def test_two_kinds_of_mistake():
         strict.says(usual.false_negatives, careful.false_negatives)
         assert careful.false_positives < usual.false_positives
         strict.chooses("more misses", careful.false_negatives > usual.false_negatives)
+        lenient = found.confusion(roc.outcome.view["validate.threshold"])
+        roc.says(100 * lenient.threshold)
+        assert lenient.sensitivity > 0.95 > careful.sensitivity
+        roc.chooses("up and to the right", lenient.specificity < careful.specificity)

@@ -2,6 +2,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QScrollArea
 
 from core.project.sources.lessons import LESSONS, TRACKS, bundled_lesson
+from core.project.sources.samples import SAMPLES
 from gui.app.preferences import preferences
 from gui.features.course.lesson_button import LessonButton
 from gui.features.course.progress import finished_lessons, mark_finished, suggested_lesson
@@ -28,6 +29,20 @@ def test_it_lists_every_lesson_without_scrolling_and_a_click_opens_one(app):
     assert area.horizontalScrollBar().maximum() == area.verticalScrollBar().maximum() == 0
     app.click("Yes or no?", page)
     assert app.session.lesson.title == "Yes or no?" and QApplication.activeModalWidget() is None
+
+
+def test_only_the_first_screens_note_links_to_it(app):
+    app.window.resize(1024, 768)
+    app.settle()
+    assert app.window.notes.text.document().firstBlock().layout().lineCount() == 1
+    link = app.find("Take the course")
+    app.click("Take the course")
+    page = app.window.findChild(StartPage)
+    assert page.isVisible()
+    app.click("Close", page)
+    app.session.open(SAMPLES[1].open())
+    app.settle()
+    assert app.window.notes.isVisible() and not link.isVisible()
 
 
 def test_the_keyboard_moves_across_the_tracks_and_opens_a_lesson(app, qtbot):
