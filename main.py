@@ -34,9 +34,11 @@ def main(argv: list[str] | None = None) -> int:
     gc.disable()
     from core.cli.fit_options import add_fit_options
     from core.cli.parser import make_parser
+    from core.cli.streams import set_output_encoding
     from core.cli.terminal import run_command
     from core.version import __version__
 
+    set_output_encoding()
     words = sys.argv[1:] if argv is None else argv
     if words and words[0] in COMMANDS:
         module, purpose = COMMANDS[words[0]]

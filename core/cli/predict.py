@@ -9,6 +9,7 @@ from typing import Any
 
 from core.cli.read_options import read_options_from
 from core.cli.saved_model import add_model_arguments, held_from, model_from
+from core.cli.streams import is_closed_pipe
 from core.cli.terminal import DIVERGED_EXIT_CODE, progress_bar
 from core.data.atomic import refuse_overwriting
 from core.data.table import Kind
@@ -83,7 +84,9 @@ def _print_csv(predicted: PredictedRows, separator: str, decimal: str) -> None:
     try:
         predicted.write(sys.stdout, separator, decimal)
         sys.stdout.flush()
-    except BrokenPipeError:
+    except OSError as error:
+        if not is_closed_pipe(error):
+            raise
         # A reader such as `head` closed the pipe. Python would fail again as it flushes on exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 

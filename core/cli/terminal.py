@@ -1,6 +1,5 @@
 """What every command does on a terminal: progress, Ctrl+C, and errors without a traceback."""
 
-import io
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -8,6 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from core.cli.questions import asked
+from core.cli.streams import is_closed_pipe
 from core.data.notes import QuestionError
 from core.errors import SpringlineError
 from core.progress import watching
@@ -52,17 +52,13 @@ def progress_bar() -> Iterator[None]:
 
 
 def run_command(command: Callable[[], int]) -> int:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            # Bytes of an argument that the locale could not decode go back out as they came.
-            stream.reconfigure(encoding="utf-8", errors="surrogateescape")
     try:
         code = command()
         print(end="", flush=True)
         return code
     except OSError as error:
         # A reader such as `head` closes the pipe early, which is not worth a message.
-        if not isinstance(error, BrokenPipeError):
+        if not is_closed_pipe(error):
             print(f"springline: {error}", file=sys.stderr)
         # Python would otherwise try the unwritten output again as it exits.
         sys.stdout = None

@@ -3,6 +3,7 @@
 import errno
 import os
 import shutil
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -21,6 +22,9 @@ _CAUSES = {
     errno.ENOENT: "its folder does not exist",
     errno.ENOTDIR: "its folder does not exist",
 }
+# Windows' errors for a file that another program has open: access denied, sharing and locking.
+_HELD_OPEN = (5, 32, 33)
+_RETRY_SECONDS = (0.02, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8, 0.8)
 
 
 @contextmanager
@@ -44,10 +48,23 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
-            draft.replace(target)
+            _replace(draft, target)
     except OSError as error:
         cause = _CAUSES.get(error.errno or 0) or (error.strerror or str(error)).lower()
         raise WriteError(f"{quoted(path.name)} could not be saved: {cause}.") from error
+
+
+def _replace(draft: Path, target: Path) -> None:
+    """Rename, waiting briefly if a virus scanner or a sync client has either file open."""
+    for pause in _RETRY_SECONDS:
+        try:
+            draft.replace(target)
+            return
+        except OSError as error:
+            if getattr(error, "winerror", None) not in _HELD_OPEN:
+                raise
+        time.sleep(pause)
+    draft.replace(target)
 
 
 def refuse_overwriting(destination: Path, sources: Iterable[Path | None]) -> None:

@@ -34,14 +34,18 @@ def copied_text(
     return out.getvalue()
 
 
-def split_cells(text: str) -> list[list[str]]:
-    """Split clipboard text into columns of cells, keeping empty rows and cells."""
+def split_rows(text: str) -> list[list[str]]:
     _check_size(text.count("\t") + text.count("\n"), "Save them as a file and open that.")
     try:
-        rows = list(csv.reader(io.StringIO(text, None), "excel-tab", strict=True))
+        return list(csv.reader(io.StringIO(text, None), "excel-tab", strict=True))
     except csv.Error:
         # Spreadsheets do not escape a cell such as `"Best" buy`.
-        rows = [line.rstrip("\n").split("\t") for line in io.StringIO(text, None)]
+        return [line.rstrip("\n").split("\t") for line in io.StringIO(text, None)]
+
+
+def split_cells(text: str) -> list[list[str]]:
+    """Split clipboard text into columns of cells, keeping empty rows and cells."""
+    rows = split_rows(text)
     width = max([1, *map(len, rows)])
     _check_size(width * len(rows), "Save them as a file and open that.")
     columns = []

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pytest
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="pipes and bytes as on POSIX")
 ROOT = Path(__file__).resolve().parents[3]
 FIT = [sys.executable, ROOT / "main.py", "fit", ROOT / "resources" / "samples" / "income.csv"]
 
@@ -22,6 +21,7 @@ def test_a_closed_pipe_ends_the_command_quietly(unbuffered):
     assert (done.returncode, done.stderr) == (1, b"")
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="its arguments are Unicode")
 def test_an_argument_in_another_encoding_is_quoted_back():
     done = subprocess.run([*FIT, "--target", b"caf\xe9"], capture_output=True, check=False)
     assert done.returncode == 1
