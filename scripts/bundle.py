@@ -1,11 +1,13 @@
 """Build, pack and check the self-contained application: python3 scripts/bundle.py"""
 
+import os
 import platform
 import runpy
 import shutil
 import sys
 import tarfile
 import time
+from contextlib import chdir
 from ctypes.util import find_library
 from pathlib import Path
 
@@ -28,7 +30,7 @@ BUILD, DIST = ROOT / "build", ROOT / "dist"
 MOST_BYTES = 200_000_000
 SYSTEM = {"win32": "windows", "darwin": "macos"}.get(sys.platform, "linux")
 APPLICATION = "Springline.app" if SYSTEM == "macos" else "Springline"
-PROGRAM = {"windows": "Springline.exe", "macos": "Contents/MacOS/Springline"}.get(
+PROGRAM = {"windows": "Springline.com", "macos": "Contents/MacOS/Springline"}.get(
     SYSTEM, "Springline"
 )
 
@@ -64,8 +66,7 @@ def build(python: Path) -> Path:
 
 
 def pack(application: Path) -> Path:
-    version = runpy.run_path(str(ROOT / "core/version.py"))["__version__"]
-    name = f"Springline-{version}-{SYSTEM}-{platform.machine().lower()}"
+    name = _download_name()
     archive = BUILD / (f"{name}.tar.gz" if SYSTEM == "linux" else f"{name}.zip")
     if SYSTEM == "linux":
         with tarfile.open(archive, "w:gz", compresslevel=6) as tar:
@@ -75,9 +76,21 @@ def pack(application: Path) -> Path:
         run_step("ditto", "-c", "-k", "--keepParent", application, archive)
     else:
         shutil.make_archive(str(BUILD / name), "zip", application.parent, application.name)
-    if (size := archive.stat().st_size) > MOST_BYTES:
-        sys.exit(f"{archive} has {size:,} bytes, and the limit is {MOST_BYTES:,}.")
-    return archive
+    return _within_budget(archive)
+
+
+def find_makensis() -> str:
+    folders = [os.environ.get("PATH", ""), os.environ.get("PROGRAMFILES(X86)", "") + "/NSIS"]
+    return shutil.which("makensis", path=os.pathsep.join(folders)) or sys.exit(
+        "The installer is built with NSIS 3. Install it with: winget install NSIS.NSIS"
+    )
+
+
+def make_installer(application: Path, python: Path, makensis: str) -> Path:
+    installer = BUILD / f"{_download_name()}-setup.exe"
+    with chdir(ROOT):
+        run_step(python, "-m", "resources.packaging.installer", makensis, application, installer)
+    return _within_budget(installer)
 
 
 def check(archive: Path, python: Path) -> None:
@@ -98,6 +111,17 @@ def check(archive: Path, python: Path) -> None:
         say("Opening and closing the window: {:.2f} s; from source {:.2f} s.".format(*quickest))
 
 
+def _download_name() -> str:
+    version = runpy.run_path(str(ROOT / "core/version.py"))["__version__"]
+    return f"Springline-{version}-{SYSTEM}-{platform.machine().lower()}"
+
+
+def _within_budget(download: Path) -> Path:
+    if (size := download.stat().st_size) > MOST_BYTES:
+        sys.exit(f"{download} has {size:,} bytes, and the limit is {MOST_BYTES:,}.")
+    return download
+
+
 def _start(sandbox: CleanEnvironment, *command: Argument) -> float:
     began = time.perf_counter()
     sandbox.run(*command, "selftest", "window")
@@ -111,10 +135,15 @@ def _unowned(entry: tarfile.TarInfo) -> tarfile.TarInfo:
 
 
 if __name__ == "__main__":
+    makensis = find_makensis() if SYSTEM == "windows" else None
     python = prepare("bundle")
     say("Building the application. This takes a few minutes.")
-    archive = pack(build(python))
-    check(archive, python)
-    # Move the archive to dist/ only after it has passed.
-    download = archive.replace(DIST / archive.name)
-    print(f"{download} ({download.stat().st_size / 1e6:.0f} MB)")
+    application = build(python)
+    downloads = [pack(application)]
+    check(downloads[0], python)
+    if makensis:
+        downloads.append(make_installer(application, python, makensis))
+    # Move the downloads to dist/ only after the application has passed.
+    for built in downloads:
+        download = built.replace(DIST / built.name)
+        print(f"{download} ({download.stat().st_size / 1e6:.0f} MB)")

@@ -25,6 +25,9 @@ class CleanEnvironment:
         home.mkdir()
         self._variables = {name: os.environ[name] for name in _KEPT if name in os.environ}
         self._variables |= screen | {"HOME": str(home), "PATH": str(home), "LANG": "C.UTF-8"}
+        if os.name == "nt":
+            # Or piped output would be in the console's code page.
+            self._variables["PYTHONUTF8"] = "1"
 
     def run(self, *command: Argument) -> str:
         """Run `command` and return its output. Exit this script if it fails."""

@@ -8,16 +8,22 @@ from core.errors import SpringlineError
 from core.launcher.base import Launcher, start_command
 from core.launcher.linux import LinuxLauncher
 from core.launcher.macos import MacBundleLauncher, MacLauncher
-from core.launcher.windows import WindowsLauncher
+
+
+def has_launcher() -> bool:
+    """On Windows, the installer makes the entry."""
+    return sys.platform != "win32"
 
 
 def this_launcher() -> Launcher:
     """The launcher of this desktop, for the copy of Springline that is running."""
-    kinds: dict[str, type[Launcher]] = {
-        "win32": WindowsLauncher,
-        "darwin": MacBundleLauncher if getattr(sys, "frozen", False) else MacLauncher,
-    }
-    return kinds.get(sys.platform, LinuxLauncher)(start_command())
+    if not has_launcher():
+        raise SpringlineError(
+            "On Windows, Springline's installer adds it to the Start menu. "
+            "To remove it, open Settings, Apps."
+        )
+    mac = MacBundleLauncher if getattr(sys, "frozen", False) else MacLauncher
+    return (mac if sys.platform == "darwin" else LinuxLauncher)(start_command())
 
 
 def add_launcher() -> str:

@@ -1,6 +1,5 @@
 """What the launchers of all desktops share."""
 
-import os
 import subprocess
 import sys
 from abc import ABC, abstractmethod
@@ -31,14 +30,11 @@ class Launcher(ABC):
 
 
 def start_command() -> list[str]:
-    """What opens this copy's window from any folder, with no console and nothing on the PATH."""
+    """What opens this copy's window from any folder, with nothing on the PATH."""
     if getattr(sys, "frozen", False):
         return [sys.executable]
-    python = Path(sys.executable)
-    if (windowless := python.with_name("pythonw.exe")).exists():
-        python = windowless
     # By path: `-m main` would run any main.py that lay beside a double-clicked project.
-    return [str(python), str(Path(__file__).resolve().parents[2] / "main.py")]
+    return [sys.executable, str(Path(__file__).resolve().parents[2] / "main.py")]
 
 
 def icon_bytes(suffix: str) -> bytes:
@@ -53,16 +49,14 @@ def write_icon(path: Path) -> None:
         Image.open(picture).save(path)
 
 
-def run_tool(*command: str | Path, **variables: str) -> None:
-    """Run one of the system's own programs, with these added environment variables."""
+def run_tool(*command: str | Path) -> None:
+    """Run one of the system's own programs."""
     done = subprocess.run(
         command,
-        env=os.environ | variables,
         stdin=subprocess.DEVNULL,
         capture_output=True,
         text=True,
         errors="replace",
-        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
     )
     if done.returncode:
         raise OSError(f"{Path(command[0]).name} failed: {done.stderr.strip().rstrip('.')}")

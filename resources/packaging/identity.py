@@ -20,10 +20,14 @@ def large_icon(folder: Path) -> Path:
     return path
 
 
+def version_numbers() -> tuple[int, ...]:
+    return (*map(int, __version__.split(".")[:3]), 0)
+
+
 def windows_version() -> object:
     from PyInstaller.utils.win32 import versioninfo as info
 
-    numbers = (*map(int, __version__.split(".")[:3]), 0)
+    numbers = version_numbers()
     fields = {
         "FileDescription": NAME,
         "FileVersion": __version__,

@@ -52,6 +52,7 @@ def notices(shipped: Iterable[str]) -> str:
     sections = [
         _python_notice(),
         *package_notices(files),
+        *conda_notices(files, Path(sys.base_prefix)),
         *_system_notices(files),
         *((name, _read(Path(str(texts), f"{name}.txt"))) for name in STANDARD_LICENCES),
     ]
@@ -94,10 +95,27 @@ def _crates(about: list[Path]) -> Iterator[str]:
 
 
 def _python_notice() -> tuple[str, str]:
-    places = (
-        Path(folder, "LICENSE.txt") for folder in (sysconfig.get_path("stdlib"), sys.base_prefix)
-    )
-    return f"Python {platform.python_version()}", _read(next(filter(Path.exists, places)))
+    for folder in (sysconfig.get_path("stdlib"), sys.base_prefix):
+        # The second name is conda's on Windows.
+        for path in (Path(folder, "LICENSE.txt"), Path(folder, "LICENSE_PYTHON.txt")):
+            if path.is_file():
+                return f"Python {platform.python_version()}", _read(path)
+    sys.exit(f"The Python in {sys.base_prefix} has no licence file. Build with another.")
+
+
+def conda_notices(files: set[Path], prefix: Path) -> Iterator[tuple[str, str]]:
+    """Libraries such as OpenSSL, which conda installs as packages apart from Python."""
+    for record in sorted(prefix.glob("conda-meta/*.json")):
+        package = json.loads(_read(record))
+        owned = (prefix.resolve() / file for file in package["files"])
+        if package["name"] == "python" or files.isdisjoint(owned):
+            continue
+        parts = [f"Licence: {package.get('license', 'not stated')}"]
+        # The texts are only in conda's cache of packages, which may have been emptied.
+        if cached := package.get("extracted_package_dir"):
+            texts = sorted(Path(cached, "info/licenses").rglob("*"))
+            parts += [_read(path) for path in texts if path.is_file()]
+        yield f"{package['name']} {package['version']}", "\n\n".join(parts)
 
 
 def _system_notices(files: set[Path]) -> Iterator[tuple[str, str]]:

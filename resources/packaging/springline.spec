@@ -36,18 +36,31 @@ shipped = [*found.scripts, *found.pure, *found.binaries, *found.datas]
 notices_file = work / contents.NOTICES
 notices_file.write_text(notices(source for _, source, _ in shipped if source), encoding="utf-8")
 
-program = EXE(
-    PYZ(found.pure),
-    found.scripts,
-    exclude_binaries=True,
-    name=NAME,
-    console=False,
-    icon=None if sys.platform == "linux" else icon,
-    version=identity.windows_version() if sys.platform == "win32" else None,
-)
+modules, on_windows = PYZ(found.pure), sys.platform == "win32"
+
+
+def executable(name, console):
+    return EXE(
+        modules,
+        found.scripts,
+        exclude_binaries=True,
+        name=name,
+        console=console,
+        icon=None if sys.platform == "linux" else icon,
+        version=identity.windows_version() if on_windows else None,
+        # The two Windows programs share one Springline.pkg, which holds the Python code.
+        append_pkg=not on_windows,
+    )
+
+
+program = executable(NAME, console=False)
+# A console neither waits for a windowed program nor shows its output. It prefers .com to .exe,
+# so typing "springline" starts this one.
+console = [(f"{NAME}.com", executable("console", True).name, "EXECUTABLE")] if on_windows else []
 # A folder, because a single file would unpack itself at every start.
 folder = COLLECT(
     program,
+    console,
     found.binaries,
     found.datas,
     [(contents.NOTICES, str(notices_file), "DATA")],

@@ -1,4 +1,5 @@
 import ast
+import json
 import re
 import sys
 import tomllib
@@ -10,7 +11,7 @@ import PySide6.QtCore
 import pytest
 from PIL import Image
 
-from resources.packaging import contents, identity, notices
+from resources.packaging import contents, identity, installer, notices
 
 ROOT = contents.ROOT
 
@@ -77,3 +78,32 @@ def test_the_large_icon_is_the_same_picture_as_the_small_one(qapp, tmp_path):
         assert (large.size, small.size) == ((1024, 1024), (256, 256))
         difference = numpy.asarray(large.reduce(4), float) - numpy.asarray(small, float)
     assert numpy.abs(difference).mean() < 1
+
+
+def test_a_conda_python_gives_its_own_licence_and_those_of_its_libraries(tmp_path, monkeypatch):
+    (tmp_path / "LICENSE_PYTHON.txt").write_text("Python's terms")
+    (tmp_path / "cache/info/licenses").mkdir(parents=True)
+    (tmp_path / "cache/info/licenses/LICENSE").write_text("The library's terms")
+    (tmp_path / "conda-meta").mkdir()
+    for name in ("shipped", "unshipped"):
+        record = {"name": name, "version": "1", "license": "MIT", "files": [f"{name}.dll"]}
+        record["extracted_package_dir"] = str(tmp_path / "cache")
+        (tmp_path / f"conda-meta/{name}.json").write_text(json.dumps(record))
+    found = dict(notices.conda_notices({tmp_path.resolve() / "shipped.dll"}, tmp_path))
+    assert found == {"shipped 1": "Licence: MIT\n\nThe library's terms"}
+    monkeypatch.setattr(sys, "base_prefix", str(tmp_path))
+    monkeypatch.setattr(notices.sysconfig, "get_path", lambda name: str(tmp_path / "Lib"))
+    assert notices._python_notice()[1] == "Python's terms"
+
+
+def test_the_uninstaller_names_each_installed_file_and_deletes_no_folder_whole(tmp_path):
+    (tmp_path / "a/b").mkdir(parents=True)
+    (tmp_path / "a/b/$1.txt").touch()
+    installing, removing = installer.file_macros(tmp_path).split("!macro RemoveFiles\n")
+    assert r'File "/oname=$INSTDIR\a\b\$$1.txt"' in installing
+    assert removing.splitlines() == [
+        r'Delete "$INSTDIR\a\b\$$1.txt"',
+        r'RMDir "$INSTDIR\a\b"',
+        r'RMDir "$INSTDIR\a"',
+        "!macroend",
+    ]

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from core.launcher import add_launcher, remove_launcher, this_launcher
+from core.launcher import add_launcher, has_launcher, remove_launcher, this_launcher
 from gui.app.commands import Menu
 from gui.app.context import Context
 from gui.widgets.dialogs import message_box
@@ -49,4 +49,5 @@ class _LauncherCommands(QObject):
 
 
 def add_desktop_commands(context: Context, window: QWidget) -> None:
-    _LauncherCommands(context, window)
+    if has_launcher():
+        _LauncherCommands(context, window)

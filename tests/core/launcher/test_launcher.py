@@ -6,11 +6,11 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
-from PIL import Image
 
-from core.launcher import macos, windows
+from core.launcher import macos
 from core.launcher.base import start_command
 from core.launcher.linux import MIME_TYPE, LinuxLauncher
 from main import main
@@ -28,7 +28,7 @@ def needs(*tools):
 def home(tmp_path, monkeypatch):
     home = tmp_path / "home"
     home.mkdir()
-    for name in ("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "XDG_CONFIG_HOME"):
+    for name in ("HOME", "XDG_CONFIG_HOME"):
         monkeypatch.setenv(name, str(home))
     monkeypatch.setenv("XDG_DATA_HOME", str(home / "data"))
     return home
@@ -64,10 +64,7 @@ def test_the_start_command_ignores_a_main_py_beside_the_project(tmp_path):
     assert output.startswith("Springline ")
 
 
-def test_the_start_command_has_no_console_on_windows(tmp_path, monkeypatch):
-    (tmp_path / "pythonw.exe").touch()
-    monkeypatch.setattr(sys, "executable", str(tmp_path / "python.exe"))
-    assert start_command()[0] == str(tmp_path / "pythonw.exe")
+def test_the_application_starts_itself(monkeypatch):
     monkeypatch.setattr(sys, "frozen", True, raising=False)
     assert start_command() == [sys.executable]
 
@@ -108,32 +105,11 @@ def test_the_desktop_opens_a_project_whatever_the_paths(data, home, tmp_path, mo
     assert program.arguments() == [str(program.project)]
 
 
-def test_windows_gets_a_shortcut_and_a_file_type_and_loses_both(home, monkeypatch):
-    registry, link = {}, {}
-
-    def powershell(*command, **variables):
-        assert set(variables) <= set(re.findall(r"\$env:(\w+)", command[-1]))
-        link.update(variables)
-        Path(link["LINK_FILE"]).touch()
-
-    monkeypatch.setattr(windows, "run_tool", powershell)
-    monkeypatch.setattr(windows, "set_keys", registry.update)
-    monkeypatch.setattr(windows, "delete_keys", lambda keys: [registry.pop(key) for key in keys])
-    launcher = windows.WindowsLauncher([r"C:\My 100%1\pythonw.exe", r"C:\My 100%1\main.py"])
-    launcher.add()
-    assert launcher.is_added()
-    assert link["LINK_TARGET"] == r"C:\My 100%1\pythonw.exe"
-    assert link["LINK_ARGUMENTS"] == r'"C:\My 100%1\main.py"'
-    with Image.open(link["LINK_ICON"].removesuffix(",0")) as icon:
-        assert icon.format == "ICO"
-    file_type = registry[r"Software\Classes\.springline"]
-    assert (
-        registry[rf"Software\Classes\{file_type}\shell\open\command"]
-        == r'"C:\My 100%%1\pythonw.exe" "C:\My 100%%1\main.py" "%1"'
-    )
-    launcher.remove()
-    assert not registry
-    assert not [path for path in home.rglob("*") if path.is_file()]
+def test_windows_is_pointed_to_the_installer(monkeypatch, capsys, home):
+    monkeypatch.setattr("core.launcher.sys", SimpleNamespace(platform="win32"))
+    assert main(["launcher", "add"]) == 1
+    assert "installer" in capsys.readouterr().err
+    assert not list(home.iterdir())
 
 
 @pytest.fixture
