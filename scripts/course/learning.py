@@ -66,7 +66,7 @@ def unknown_function() -> list[Step]:
         ),
         step(
             viewed(poor, NO_SCORES),
-            """We bet that the prediction ŷ (“y hat”) is a straight line:
+            """We bet on a straight line. It predicts ŷ, said “y hat”:
 
             $$\\hat{y} = b + w_1 x$$
 
