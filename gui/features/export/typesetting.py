@@ -89,7 +89,9 @@ class PagedDocument:
         width: float,
         page: QPageSize | None = None,
         text_size: int = _TEXT_SIZE,
+        together: re.Pattern[str] = _TOGETHER,
     ) -> None:
+        self._together = together
         self._theme, self._footer_font = look.theme, look.font(10)
         self.width, self._page = width, page or paper()
         # 0 until it has been paginated.
@@ -182,7 +184,7 @@ class PagedDocument:
                 return layout.blockBoundingRect(part)
             return layout.frameBoundingRect(part)
 
-        for group in _groups(self._document):
+        for group in _groups(self._document, self._together):
             areas = [area(part) for part in group]
             first_page, last_page = areas[0].top() // height, (areas[-1].bottom() - 1) // height
             is_short = not isinstance(group[-1], QTextTable) or areas[-1].height() < height / 3
@@ -249,11 +251,11 @@ def _parts(document: QTextDocument) -> Iterator[Part]:
             yield part
 
 
-def _groups(document: QTextDocument) -> Iterator[list[Part]]:
+def _groups(document: QTextDocument, together: re.Pattern[str]) -> Iterator[list[Part]]:
     """Groups of paragraphs and tables that belong on one page."""
     parts = list(_parts(document))
     kinds = "".join(map(_kind, parts))
-    for run in _TOGETHER.finditer(kinds):
+    for run in together.finditer(kinds):
         yield parts[run.start() : run.end()]
 
 

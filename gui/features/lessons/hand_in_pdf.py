@@ -1,5 +1,6 @@
 """The PDF of a hand-in: each step's text and answer, and the picture when it was answered."""
 
+import re
 from datetime import datetime
 from html import escape
 
@@ -23,9 +24,11 @@ from gui.widgets.basics import column, row
 from gui.widgets.look import Theme
 
 _TEXT_SIZE = 13
+# A step's heading, text and answer stay on the page of its picture.
+_WHOLE_STEP = re.compile("h+[tb]{0,12}p|h*.")
 # A view is drawn at about the window's size, then scaled to the page.
-_PICTURE = QSize(860, 430)
-_TALL_PICTURE = QSize(860, 560)
+_PICTURE = QSize(920, 420)
+_TALL_PICTURE = QSize(1040, 500)
 
 
 def hand_in_pdf(context: Context, document: Document, build_tab: TabBuilder) -> Steps[bytes]:
@@ -63,7 +66,8 @@ def hand_in_pdf(context: Context, document: Document, build_tab: TabBuilder) -> 
                 ]
             return "".join(parts)
 
-        pages = PagedDocument((yield from renderer.compute(html)), figures, renderer.look, width)
+        text = yield from renderer.compute(html)
+        pages = PagedDocument(text, figures, renderer.look, width, together=_WHOLE_STEP)
         return (yield from pages.pdf(f"{lesson.title} – {progress.student}"))
 
 
