@@ -170,6 +170,8 @@ class StepEditor(QWidget):
         def show(state: Document) -> None:
             now = session.document.lesson
             if session.is_writing and now and lesson and now.id == lesson.id:
+                # With several tables, no one file can be read again for the table on show.
+                session.source = None
                 session.show_state(showing(session.document, state))
 
         if may_leave_view(self._context, self) and (

@@ -107,3 +107,21 @@ def test_answers_are_autosaved_and_never_into_the_handout(app, teacher, tmp_path
     assert open_document(next(copies.glob("*/work.springline"))).progress.answers[0].text == "7"
     teacher.do("save")
     assert teacher.suggested[-1] == "Lines - my answers.springline"
+
+
+def test_a_step_has_its_own_data_and_an_outcome(app, teacher, tmp_path):
+    def choose(text):
+        app.entry(app.find("More").menu(), text).trigger()
+        teacher.settle()
+
+    app.session.go_to_step(1)
+    (tmp_path / "other.csv").write_text("x,y\n0,9\n1,6\n2,3\n")
+    teacher.names.append((tmp_path / "other.csv",))
+    choose("Open other data…")
+    choose("Use this view as the outcome")
+    app.click("Preview")
+    assert app.coefficients == pytest.approx([1, 2])
+    app.click("down")
+    app.click("Check, and try it")
+    assert app.coefficients == pytest.approx([9, -3])
+    assert "Not quite" in app.find("Result").text()
