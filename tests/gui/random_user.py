@@ -19,6 +19,7 @@ from core.errors import SpringlineError
 from core.model.estimate import Status
 from core.present.round_off import without_rounding
 from core.project.analysis import Analysis
+from core.project.lessons.model import Control
 from core.wording import number
 from gui.features.help.window import HelpWindow
 from gui.views.table.grid import Grid
@@ -318,9 +319,12 @@ class RandomUser:
         assert self.window.findChild(Grid).cells.table is session.table
         assert str(shown.error) == str(fresh.error)
         bar, spec = self.window.model_bar, session.document.spec
-        assert (spec.target or "which column?") in bar.target.shown_text
-        assert bar.solver.currentData() == session.document.settings.solver
-        assert bar.parameters.isVisible() == bool(spec.ridge or spec.lasso or spec.loss == "huber")
+        assert bar.isVisible() == session.shows(Control.MODEL)
+        if bar.isVisible():
+            assert (spec.target or "which column?") in bar.target.shown_text
+            assert bar.solver.currentData() == session.document.settings.solver
+            has_parameters = bool(spec.ridge or spec.lasso or spec.loss == "huber")
+            assert bar.parameters.isVisible() == has_parameters
         if (result := shown.result) is None:
             return
         assert (result.terms, result.status) == (fresh.result.terms, fresh.result.status)
