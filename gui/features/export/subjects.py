@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import QSize, QSizeF
 from PySide6.QtGui import QCursor
-from PySide6.QtWidgets import QApplication, QLabel, QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from core.errors import SpringlineError
 from core.model.losses import LOSSES
@@ -182,7 +182,7 @@ def _why_empty(view: QWidget) -> str:
     if isinstance(view, PenaltyPanel) and view.body.isHidden():
         return view.message.text()
     if isinstance(view, ScoresPanel) and view.plot.isHidden():
-        return view.findChildren(QLabel)[0].text()
+        return view.obstacle.text()
     return view.message.text() if isinstance(view, ResultView) and not view.content else ""
 
 

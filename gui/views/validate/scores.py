@@ -64,10 +64,10 @@ class ScoresPanel(View):
 
         self.plot, self._legend = DegreePlot(self.look), Legend(self.look)
         self.plot.degree_chosen.connect(self._use_degree)
-        self._obstacle = label(role="muted", wrap=True)
-        self._obstacle.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.obstacle = label(role="muted", wrap=True)
+        self.obstacle.setAlignment(Qt.AlignmentFlag.AlignCenter)
         stack = QGridLayout()
-        for part in (self.plot, self._obstacle):
+        for part in (self.plot, self.obstacle):
             stack.addWidget(part, 0, 0)
         if context.bare:
             self.summary = label(role="heading", wrap=True)
@@ -172,8 +172,8 @@ class ScoresPanel(View):
         curve = work.value if work.is_current and not absent else None
         degree = common_degree(problem.design, curve.limits) if problem and curve else None
         waiting = _STOPPED if work.is_stopped else "Comparing degrees…"
-        self._obstacle.setText(absent or (work.error if work.is_current else waiting))
-        self._obstacle.setVisible(curve is None)
+        self.obstacle.setText(absent or (work.error if work.is_current else waiting))
+        self.obstacle.setVisible(curve is None)
         self.plot.setVisible(curve is not None)
         self.plot.setMinimumHeight(self.plot.sizeHint().height())
         if curve:
