@@ -24,8 +24,13 @@ def run(args: argparse.Namespace) -> int:
     if problem := why_no_window():
         raise SpringlineError(problem)
 
-    from gui.features.selftest.steps import STEPS
-    from gui.features.selftest.trial import run_steps
+    # Otherwise Qt may give its reason for aborting to the system's log alone.
+    os.environ.setdefault("QT_FORCE_STDERR_LOGGING", "1")
+    try:
+        from gui.features.selftest.steps import STEPS
+        from gui.features.selftest.trial import run_steps
+    except ImportError as error:
+        raise SpringlineError(f"The window cannot be built: {error}") from error
 
     if unknown := [name for name in args.steps if name not in STEPS]:
         known = listed(STEPS, len(STEPS))

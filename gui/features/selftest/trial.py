@@ -4,6 +4,7 @@ import sys
 import time
 import traceback
 from collections.abc import Callable, Mapping
+from contextlib import closing
 from pathlib import Path
 from typing import TypeVar
 
@@ -99,20 +100,28 @@ class Trial:
 Step = Callable[[Trial], None]
 
 
+def _run_step(step: Step, folder: Path, pictures: Path | None) -> None:
+    # A trial's hook prints nothing, so it must not outlive the trial.
+    excepthook = sys.excepthook
+    try:
+        with closing(Trial(folder, pictures)) as trial:
+            step(trial)
+            trial.settle()
+    finally:
+        sys.excepthook = excepthook
+
+
 def run_steps(steps: Mapping[str, Step], folder: Path, pictures: Path | None) -> bool:
     """Run each step in a window of its own, print how it went, and say whether all passed."""
     if QApplication.instance() is None:
         make_application()
     failures = 0
     for name, step in steps.items():
-        trial = Trial(folder, pictures)
         try:
-            step(trial)
-            trial.settle()
+            _run_step(step, folder, pictures)
             print(f"ok      {name}", flush=True)
         except Exception:
             failures += 1
             print(f"FAILED  {name}\n{traceback.format_exc()}", flush=True)
-        trial.close()
     print(f"{failures} of {len(steps)} steps failed." if failures else "Springline works.")
     return not failures
