@@ -1,4 +1,7 @@
-"""Install from a built wheel and from a git URL, and test each: python3 scripts/check_install.py"""
+"""Install from a built wheel and from a git URL, and test each: python3 scripts/check_install.py
+
+The first gets the newest libraries, and the second the lowest that pyproject.toml allows.
+"""
 
 import sys
 from pathlib import Path
@@ -11,6 +14,7 @@ from scripts.environment import (
     Argument,
     create_venv,
     install,
+    lowest_versions,
     prepare,
     program,
     require_programs,
@@ -19,11 +23,11 @@ from scripts.environment import (
 )
 
 
-def check(sandbox: CleanEnvironment, name: str, source: Argument) -> None:
-    say(f"Installing from {source}")
+def check(sandbox: CleanEnvironment, name: str, source: Argument, *pins: str) -> None:
+    say(f"Installing from {source}" + f", with {' '.join(pins)}" * bool(pins))
     venv = sandbox.folder / name
     create_venv(venv)
-    install(program("python", venv), "--quiet", source)
+    install(program("python", venv), "--quiet", source, *pins)
     require_resources(next(venv.glob("**/site-packages")))
     say(sandbox.run(program("springline", venv), "selftest"))
 
@@ -37,4 +41,4 @@ if __name__ == "__main__":
             python, "-m", "build", "--quiet", "--no-isolation", "--outdir", sandbox.folder, ROOT
         )
         check(sandbox, "wheel", next(sandbox.folder.glob("*.whl")))
-        check(sandbox, "git", f"git+{ROOT.as_uri()}")
+        check(sandbox, "git", f"git+{ROOT.as_uri()}", *lowest_versions())

@@ -1,6 +1,7 @@
 """Sets up the checkout's own .venv and the system packages that it needs."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -8,6 +9,7 @@ import tomllib
 from collections.abc import Iterable
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 from gui.app.system_libraries import how_to_install, missing_libraries, screen_platform
 
@@ -26,7 +28,7 @@ def prepare(*groups: str) -> Path:
     python = program("python")
     if not _succeeds(python, "-c", "import tomllib"):
         create_venv(VENV)
-    settings = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
+    settings = _settings()
     wanted = {"application": settings["project"]["dependencies"]}
     wanted |= {group: settings["dependency-groups"][group] for group in groups}
     stamps = {VENV / f"installed-{name}.txt": "\n".join(each) for name, each in wanted.items()}
@@ -36,6 +38,16 @@ def prepare(*groups: str) -> Path:
         for stamp, text in stamps.items():
             stamp.write_text(text)
     return python
+
+
+def lowest_versions() -> list[str]:
+    """Each of the application's dependencies, pinned to its lower bound."""
+    pins = []
+    for requirement in _settings()["project"]["dependencies"]:
+        versions, separator, marker = requirement.partition(";")
+        if bound := re.match(r"([\w.-]+).*>=\s*([\w.]+)", versions):
+            pins.append(f"{bound[1]}=={bound[2]}{separator}{marker}")
+    return pins
 
 
 def create_venv(folder: Path) -> None:
@@ -102,6 +114,10 @@ def exec_command(*command: Argument) -> None:
 
 def say(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
+
+
+def _settings() -> dict[str, Any]:
+    return tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
 
 
 def _run_to_stderr(*command: Argument) -> int:

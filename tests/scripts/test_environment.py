@@ -55,3 +55,17 @@ def test_without_the_right_to_install_the_exact_line_is_given(monkeypatch):
     monkeypatch.setattr(environment, "_succeeds", lambda *_: False)
     with pytest.raises(SystemExit, match=r"sudo apt-get install -y libegl1 libgl1\n"):
         environment.require_system({"libEGL.so.1": "libegl1", "libGL.so.1": "libgl1"})
+
+
+@pytest.mark.parametrize(
+    ("requirement", "pins"),
+    [
+        ("numpy>=2", ["numpy==2"]),
+        ("PySide6-Essentials!=6.9.1,>=6.8.3,<7", ["PySide6-Essentials==6.8.3"]),
+        ("a>=1.2; os_name == 'nt'", ["a==1.2; os_name == 'nt'"]),
+        ("a<3; python_version >= '3.12'", []),
+    ],
+)
+def test_the_lowest_versions_are_the_declared_bounds(installs, requirement, pins):
+    (environment.ROOT / "pyproject.toml").write_text(PYPROJECT.format(requirement))
+    assert environment.lowest_versions() == pins
