@@ -136,8 +136,9 @@ class ShowMenu(QMenu):
         for key, tab in TABS.items():
             if (parts := parts_of_tab(self._session, key)) is None:
                 action = entry(menu, tab.label, partial(self._go_to, key), ticked=key == current)
-                shortcut = self._commands[f"tab_{key}"].shortcut().toString()
-                action.setText(f"{action.text()}\t{shortcut}")
+                shortcut = self._commands[f"tab_{key}"].shortcut()
+                keys = shortcut.toString(shortcut.SequenceFormat.NativeText)
+                action.setText(f"{action.text()}\t{keys}")
                 continue
             submenu = menu.addMenu(tab.label)
             for value, text in parts.labels.items():

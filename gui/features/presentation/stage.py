@@ -16,6 +16,7 @@ from gui.app.preferences import preferences
 from gui.app.tabs import TABS
 from gui.app.view_keys import FIT_TAB
 from gui.features.presentation.clicker import Clicker, turn_page
+from gui.features.presentation.display import FullScreen, MenuPlacer
 from gui.features.presentation.footer import Footer
 from gui.features.presentation.guidance import Guidance
 from gui.features.presentation.keys import bind
@@ -78,6 +79,7 @@ class Stage(QWidget):
         self.programme, self.guess_bar = Programme(session, self), GuessBar(context)
         self.menu = ShowMenu(context, self.programme, self.guess_bar, self)
         self.menu.aboutToShow.connect(self._offer_screens)
+        MenuPlacer(self.menu)
         self.footer = Footer(context, self.menu, self.turn, self.close)
         self._left, self._right = column(), column(spacing=8)
         self._cards = row(self._left, self._right, spacing=8)
@@ -88,7 +90,7 @@ class Stage(QWidget):
         layout.setContentsMargins(_MARGINS)
         layout.setSizeConstraint(layout.SizeConstraint.SetNoConstraint)
         self.setLayout(layout)
-        self._covers_window = False
+        self._full_screen, self._covers_window = FullScreen(self), False
         self._clicker = Clicker(context, self.guidance)
         self._add_keys()
         window.installEventFilter(self)
@@ -150,13 +152,7 @@ class Stage(QWidget):
         size = screen.geometry().size()
         room = min(size.width() / _REFERENCE_SIZE[0], size.height() / _REFERENCE_SIZE[1])
         self.look.set(zoom=_LEAST_ZOOM * max(1.0, 0.9 * room))
-        if self.isVisible():
-            self.showNormal()
-        self.setScreen(screen)
-        self.setGeometry(screen.geometry())
-        self.showFullScreen()
-        self.activateWindow()
-        self.setFocus()
+        self._full_screen.show_on(screen)
         self._cover_window(screen is self._window.screen())
 
     def _cover_window(self, covered: bool) -> None:
