@@ -3,6 +3,7 @@
 import sys
 from importlib import resources
 
+from PySide6.QtCore import QLoggingCategory
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
@@ -13,6 +14,8 @@ _SWITCH_SECONDS = 0.0005
 
 
 def make_application() -> QApplication:
+    # Qt logs a line for every installed font whenever a script has none. `fonts.py` gives one hint.
+    QLoggingCategory.setFilterRules("qt.text.font.db=false")
     app = QApplication(sys.argv[:1])
     app.setApplicationName("Springline")
     app.setApplicationVersion(__version__)

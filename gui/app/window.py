@@ -11,6 +11,7 @@ from gui.app.appearance import Appearance
 from gui.app.commands import Commands, Menu
 from gui.app.context import Context
 from gui.app.faults import ExceptionReporter
+from gui.app.fonts import FontWatch
 from gui.app.player import Player
 from gui.app.preferences import preferences
 from gui.app.session import Session
@@ -62,6 +63,7 @@ class MainWindow(QMainWindow):
         session.worker.refused.connect(self._show_error)
         self.faults = ExceptionReporter(self)
         self.faults.reported.connect(context.player.pause)
+        FontWatch(session)
         self._add_commands()
 
         self.model_bar = ModelBar(context)

@@ -77,6 +77,7 @@ def _report(snapshot: FitSnapshot, args: argparse.Namespace, *, as_pdf: bool) ->
     from gui.app.application import make_application
     from gui.app.commands import Commands
     from gui.app.context import Context
+    from gui.app.fonts import font_hint, scripts_without_font
     from gui.app.player import Player
     from gui.app.session import Session
     from gui.features.export.report import report_of, saved_choices
@@ -90,6 +91,8 @@ def _report(snapshot: FitSnapshot, args: argparse.Namespace, *, as_pdf: bool) ->
         if sys.platform == "linux":
             os.environ["QT_QPA_PLATFORM"] = "offscreen"
         make_application()
+    if scripts := scripts_without_font(snapshot.document):
+        print(font_hint(scripts), file=sys.stderr)
     window = QMainWindow()
     session, look = Session(window), Look(parent=window)
     session.document, session.snapshot = snapshot.document, snapshot
