@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu
 
 from gui.widgets.icons import show_icon
 from gui.widgets.look import Look
+from gui.widgets.system_keys import key_sequence
 
 
 class Menu(StrEnum):
@@ -104,7 +105,7 @@ def _sequences(keys: tuple[Keys, ...]) -> list[QKeySequence]:
         sequence.toString(): sequence
         for each in keys
         for sequence in (
-            [QKeySequence(each)] if isinstance(each, str) else QKeySequence.keyBindings(each)
+            [key_sequence(each)] if isinstance(each, str) else QKeySequence.keyBindings(each)
         )
     }
     return list(found.values())

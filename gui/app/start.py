@@ -47,7 +47,7 @@ def show_first_document(window: MainWindow, args: argparse.Namespace) -> None:
     window.show()
     if args.file:
         window.context.files.open_path(args.file, lambda: _read_with_options(window, args))
-    window.context.files.started()
+    window.context.files.started([*sys.orig_argv, *sys.argv, *filter(None, [args.file])])
 
 
 def _with_options(sample: Document, args: argparse.Namespace) -> Document:

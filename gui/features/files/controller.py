@@ -1,6 +1,6 @@
 """The File menu: everything that replaces the document or writes it out."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -203,9 +203,9 @@ class Files(QObject):
         self._autosave.discard()
         return True
 
-    def started(self) -> None:
-        """Called once the window is on screen."""
-        self._drop_filter.handle_file_open_events()
+    def started(self, arguments: Iterable[str | Path] = ()) -> None:
+        """Called once the window is on screen, with the words of the command line."""
+        self._drop_filter.handle_file_open_events(arguments)
         QTimer.singleShot(0, self, self._recovery.offer_any)
 
     def _show_title(self) -> None:

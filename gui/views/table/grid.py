@@ -14,6 +14,7 @@ from gui.views.table.headers import ColumnHeader, RowHeader
 from gui.views.table.model import Index, TableModel
 from gui.views.table.widths import ColumnWidths
 from gui.widgets.look import Look
+from gui.widgets.system_keys import is_pressed
 
 _KEY, _MODIFIER, _SELECT = Qt.Key, Qt.KeyboardModifier, QItemSelectionModel.SelectionFlag
 _TRIGGER = QAbstractItemView.EditTrigger
@@ -184,7 +185,9 @@ class Grid(QTableView):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, current = event.key(), self.currentIndex()
         if key in (_KEY.Key_Return, _KEY.Key_Enter, _KEY.Key_Tab, _KEY.Key_Backtab):
-            if current.isValid() and not event.modifiers() & _MODIFIER.ControlModifier:
+            # A Mac's Control key is Meta; its Command+Tab switches applications.
+            leaves = event.modifiers() & (_MODIFIER.ControlModifier | _MODIFIER.MetaModifier)
+            if current.isValid() and not leaves:
                 self._navigate(key, event.modifiers())
             else:
                 super().focusNextPrevChild(key != _KEY.Key_Backtab)
@@ -193,7 +196,7 @@ class Grid(QTableView):
             self.selection_changed.emit()
         elif key == _KEY.Key_Space and event.modifiers() == _MODIFIER.ShiftModifier:
             self._select_row(current.row(), False)
-        elif key == _KEY.Key_Space and event.modifiers() == _MODIFIER.ControlModifier:
+        elif is_pressed(event, "Ctrl+Space"):
             self._select_column(current.column(), False)
         elif self._asks_for_formula(event):
             self.formula_requested.emit(current.column())

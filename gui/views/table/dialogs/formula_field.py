@@ -16,6 +16,7 @@ from PySide6.QtWidgets import QAbstractItemView, QCompleter, QPlainTextEdit, QTe
 
 from core.data.formulas.completion import Suggestion, suggestions, unfinished_name
 from gui.widgets.look import Look, blend
+from gui.widgets.system_keys import is_pressed
 
 _KEY = Qt.Key
 _ENTER = (_KEY.Key_Return, _KEY.Key_Enter)
@@ -86,7 +87,7 @@ class FormulaField(QPlainTextEdit):
             event.ignore()
         elif key in _ENTER:
             self.submitted.emit()
-        elif key == _KEY.Key_Space and event.modifiers() == Qt.KeyboardModifier.ControlModifier:
+        elif is_pressed(event, "Ctrl+Space"):
             self._complete(is_asked=True)
         else:
             before = self.toPlainText()
