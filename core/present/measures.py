@@ -33,5 +33,10 @@ MEASURES = {
 }
 
 
+def without_jargon(label: str) -> str:
+    """For the first screen, whose reader may not know the abbreviation yet."""
+    return "Average squared miss" if label == MEASURES["mse"].label else label
+
+
 def measure_named(key: str) -> Measure:
     return MEASURES.get(key, MEASURES["mse"])

@@ -26,8 +26,8 @@ from gui.plotting.rows import group_marker
 from gui.widgets.basics import button, column, described, row, tooltip
 from gui.widgets.look import Look
 
-# Font sizes at normal zoom, for one equation and for several. Lines wrap at the last.
-_SIZES, _SIZES_OF_SEVERAL = (23, 21, 19, 17, 15.5, 14), (16, 15, 14, 13, 12)
+# Font sizes at normal zoom, for a lone equation and for the rest. Lines wrap at the last.
+_SIZES, _SMALL_SIZES = (23, 21, 19, 17, 15.5, 14), (16, 15, 14, 13, 12)
 _CAPTION_SIZE = 12
 _LEAST_HEIGHT = 38
 _PITCH = 1.36
@@ -62,7 +62,7 @@ class Equation(QWidget):
         self._session, self._look = session, look
         self._known_metrics: dict[tuple[int, bool], QFontMetricsF] = {}
         self._known: tuple[object, Headline] = None, Headline()
-        self._is_whole = False
+        self._is_whole = self._is_below_title = False
         self.arrangement = Arrangement(_SIZES[0], 0)
         # During a run the font may shrink and the height may grow, but not back: that flickers.
         self._first_size = self._least_height = 0
@@ -101,6 +101,12 @@ class Equation(QWidget):
         """Take as many lines as all the terms need, as an export must."""
         self._is_whole = True
         self._start_over()
+
+    def set_below_title(self, is_below: bool) -> None:
+        """Below a title, the equation takes the smaller sizes."""
+        if is_below != self._is_below_title:
+            self._is_below_title = is_below
+            self._start_over()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         look, shown = self._look, self.arrangement
@@ -195,8 +201,9 @@ class Equation(QWidget):
         return self._look.px(_CAPTION_SIZE + 4) * bool(self.headline.caption)
 
     def _arranged(self, lines: tuple[Line, ...]) -> Arrangement:
-        several, runs = len(lines) > 1, [line.equation.runs for line in lines]
-        sizes: tuple[float, ...] = _SIZES_OF_SEVERAL if several else _SIZES
+        runs = [line.equation.runs for line in lines]
+        is_small = len(lines) > 1 or self._is_below_title
+        sizes: tuple[float, ...] = _SMALL_SIZES if is_small else _SIZES
         sizes = sizes[-2:] if len(lines) > _MOST_GROUPS_LARGE else sizes
         for index in range(min(self._first_size, len(sizes) - 1), len(sizes)):
             self._first_size, size = index, sizes[index]

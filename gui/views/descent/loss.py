@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout
 
 from core.arrays import Floats
 from core.model.losses import LOSSES
-from core.present.measures import MEASURES, measure_named
+from core.present.measures import MEASURES, measure_named, without_jargon
 from core.present.plots.loss_chart import FEWEST_STEPS, LossChart, loss_chart
 from core.present.runs import run_label, short_labels
 from core.project.sources.samples import PLAYBACK_FOLDED
@@ -214,11 +214,8 @@ class LossView(View):
             key: each.label_for(loss, penalised=is_penalised) for key, each in MEASURES.items()
         }
         self._options.set_choice(LOSS_MEASURE, labels)
-        title = labels[measure.key]
         is_first_screen = session.view(PLAYBACK_FOLDED, False)
-        if is_first_screen and title == MEASURES["mse"].label:
-            # The first screen is for people who do not know the abbreviation yet.
-            title = "Average squared miss"
+        title = without_jargon(labels[measure.key]) if is_first_screen else labels[measure.key]
         plot.set_titles("Epoch" if by_epoch else "Step", title)
         plot.axes["left"].set_kind(log=is_log, signed=False)
         plot.axes["bottom"].set_kind(whole=not by_epoch)

@@ -22,7 +22,7 @@ from gui.widgets.basics import button, framed, left_to_right, row
 from gui.widgets.look import Look
 
 _TITLE_FLAGS = Qt.AlignmentFlag.AlignHCenter | Qt.TextFlag.TextWordWrap
-_TITLE_SIZE = 16
+_TITLE_SIZE = 18
 
 
 class Title(QWidget):

@@ -1,5 +1,6 @@
 """How good the fit is, in a few numbers beside the equation."""
 
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QEvent, QRectF, QSize, Qt
@@ -8,6 +9,8 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from core.model.result import Result
 from core.present.headline import Score, accuracy_score, scores_of
+from core.present.measures import without_jargon
+from core.project.sources.samples import PLAYBACK_FOLDED
 from core.wording import number, percent
 from gui.app.session import Session
 from gui.views.common.latest import Latest
@@ -60,6 +63,8 @@ class Scores(QWidget):
             scores = scores_of(result, answer_hidden=hidden, in_units=in_units)
             if result.problem.terms.classes:
                 scores.append(self._accuracy.value or Score("Accuracy", None, "Working…"))
+        if session.view(PLAYBACK_FOLDED, False):
+            scores = [replace(score, name=without_jargon(score.name)) for score in scores]
         self._scores = {score.name: score for score in scores}
         self.values = {s.name: _text(s, steady=bool(result and result.steps)) for s in scores}
         self.setAccessibleDescription(", ".join(" ".join(pair) for pair in self.values.items()))

@@ -13,6 +13,7 @@ from core.present.plots.pictures import Form, choose_picture, drawable
 from core.present.plots.scatter import Scatter, scatter_of
 from core.project.analysis import FitSnapshot
 from core.project.lessons.model import Control
+from core.project.sources.samples import PLAYBACK_FOLDED
 from core.wording import count
 from gui.app.context import Context, View
 from gui.app.view_keys import ANSWER_HIDDEN, BANDS, PREDICT_INPUTS, PREDICT_LEVEL, RESIDUALS
@@ -75,6 +76,7 @@ class FitView(View):
         RESIDUALS,
         BANDS,
         ANSWER_HIDDEN,
+        PLAYBACK_FOLDED,
         PREDICT_INPUTS,
         PREDICT_LEVEL,
         EQUATION_KEY,
@@ -277,6 +279,7 @@ class FitView(View):
         if before and before is not self.plot:
             before.forget()
         self.title.display(self.content.title if self.content else "")
+        self.equation.set_below_title(bool(self.title.text))
         if not self.scores.isHidden():
             self.scores.display(self.content.result if self.content else None)
         self._show_options()

@@ -51,6 +51,9 @@ class CellDelegate(QStyledItemDelegate):
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         look, theme, model, rect = self._look, self._look.theme, self._model, option.rect
+        if index.column() in model.folded:
+            painter.fillRect(rect, QColor(theme.grid))
+            return
         row, column = model.row_at(index.row()), model.table.columns[index.column()]
         state = RowState.TRAINING if row is None else model.state(row)
         is_invalid = row is not None and state is not RowState.EXCLUDED and column.is_stray(row)

@@ -238,9 +238,11 @@ class Editor(QObject):
             order = replace(order, column=new[0]) if new and new[0] not in old else RowOrder()
         is_outdated = order.rows is not None and len(order.rows) != table.row_count
         self._order = RowOrder() if is_outdated else order
-        spec, old_spec = document.spec, cells.spec
+        spec, old_spec, follows_model = document.spec, cells.spec, self.grid.follows_model
         self._show()
-        if table is old:
+        if table is old and follows_model:
+            self.grid.scroll_to_model_columns()
+        elif table is old:
             self._scroll_to_new_role(old_spec, spec)
         if is_outdated:
             top = self.grid.verticalScrollBar().value()

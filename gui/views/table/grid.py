@@ -61,7 +61,7 @@ class Grid(QTableView):
         self.setVerticalScrollMode(QAbstractItemView.ScrollMode.ScrollPerItem)
         self.setTabKeyNavigation(False)
         self.setShowGrid(False)
-        self.selectionModel().currentChanged.connect(self._stop_following_model)
+        self.selectionModel().currentChanged.connect(self._on_current_changed)
         self.setCornerWidget(QWidget())
         self.header.section_selected.connect(self._select_column)
         self.row_header.section_selected.connect(self._select_row)
@@ -98,7 +98,17 @@ class Grid(QTableView):
         self.horizontalScrollBar().setValue(int(shown.argmax()) if shown.any() else target)
         self._model_scroll = self.horizontalScrollBar().value()
 
+    @property
+    def follows_model(self) -> bool:
+        return self.horizontalScrollBar().value() == self._model_scroll
+
+    def allow_folding(self, wanted: bool) -> None:
+        follows_model = self.follows_model
+        if self.widths.allow_folding(wanted) and follows_model:
+            self.scroll_to_model_columns()
+
     def scroll_to_column(self, position: int) -> None:
+        self.widths.unfold(position)
         self.scrollTo(self.cells.index(max(0, self.rowAt(0)), position))
 
     def scroll_to_rows(self, rows: Indices) -> int:
@@ -239,19 +249,19 @@ class Grid(QTableView):
         self.selection_changed.emit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        follows_model = self.horizontalScrollBar().value() == self._model_scroll
+        follows_model = self.follows_model
         super().resizeEvent(event)
         self.widths.apply()
         if follows_model and event.size().width() != event.oldSize().width():
             self.scroll_to_model_columns()
 
-    def _stop_following_model(self) -> None:
+    def _on_current_changed(self, current: Index) -> None:
         self._model_scroll = None
+        self.widths.unfold(current.column())
 
     def _restyle(self) -> None:
         self._delegate.update_fonts()
         self.row_header.setDefaultSectionSize(self.look.px(22))
-        self.header.setMinimumSectionSize(self.look.px(24))
         self.updateGeometries()
         self.widths.reset()
         self.widths.measure()

@@ -154,6 +154,9 @@ class ColumnHeader(_Header):
 
     def paintSection(self, painter: QPainter, rect: QRect, position: int) -> None:
         theme = self._look.theme
+        if position in self._model.folded:
+            painter.fillRect(rect, QColor(theme.grid))
+            return
         painter.fillRect(rect, QColor(theme.card))
         painter.fillRect(rect.left(), rect.bottom(), rect.width(), 1, QColor(theme.border))
         # As in the cells, keep the text inside the viewport.

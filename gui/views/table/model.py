@@ -24,6 +24,7 @@ _DATA = Qt.ItemDataRole
 _VISIBLE = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _MAX_TOOLTIP_LENGTH = 600
 _MAX_CELLS_FOR_SOURCE_TEXT = 200_000
+_FOLDED_TIP = "Columns that the model does not use. Click to show them."
 
 
 class TableModel(QAbstractTableModel):
@@ -41,6 +42,8 @@ class TableModel(QAbstractTableModel):
         # The selected table rows, ascending, and whether they were selected in another view.
         self.selected_rows: Indices = np.arange(0)
         self.selection_is_external = False
+        # The positions of the unused columns that are drawn as a thin strip.
+        self.folded = frozenset[int]()
         self._roles = column_roles(self.spec)
         self._displays: dict[str, Display] = {}
         self._row_count = self._column_count = 0
@@ -133,6 +136,8 @@ class TableModel(QAbstractTableModel):
 
     def data(self, index: Index, role: int = _DATA.DisplayRole) -> str | None:
         row, position = self.row_at(index.row()), index.column()
+        if role == _DATA.ToolTipRole and position in self.folded:
+            return _FOLDED_TIP
         if row is None:
             return "Type here to add a row." if role == _DATA.ToolTipRole else None
         if role in (_DATA.DisplayRole, _DATA.AccessibleTextRole):
@@ -165,6 +170,8 @@ class TableModel(QAbstractTableModel):
             return column.name
         if role == _DATA.AccessibleTextRole:
             return f"{column.name}, {column.kind}{' formula' * bool(column.formula)}, {use}"
+        if section in self.folded:
+            return _FOLDED_TIP
         lines = f"{column.name} ({column.kind})", _formula_lines(column), ROLE_MEANINGS[use]
         return tooltip("\n".join(filter(None, lines)))
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtGui import QKeyEvent, QKeySequence, QShowEvent
-from PySide6.QtWidgets import QPushButton
+from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QPushButton, QWidget
 
 from core.present.table_use import rows_line, unused_rows_line
 from gui.app.context import Context, View
@@ -16,6 +16,8 @@ from gui.views.table.menus import Menus
 from gui.views.table.reading_line import ReadingLine
 from gui.views.table.rereading import Rereader
 from gui.widgets.basics import ElidedLabel, button, column, described, label, row
+
+_LINK_GAP, _FIRST_LINKS = 4, 3
 
 
 class DataPanel(View):
@@ -39,18 +41,20 @@ class DataPanel(View):
         self._step = 0
         self._is_first_show = True
         self._buttons: dict[str, QPushButton] = {}
-        buttons = row(
+        self._links = row(
             self._button("add_row", "+ Row", "Add row"),
             self._button("add_column", "+ Column", "Add column"),
             self._button("add_formula", "+ Formula", "Add formula"),
-            self._button("delete_rows", "− Row", "Delete rows"),
-            None,
-            self._reading.details,
-            spacing=8,
+            spacing=_LINK_GAP,
         )
+        self._links.addStretch(0)
+        # These go on a line of their own where the first has no room for them.
+        self._other_links = QWidget()
+        delete = self._button("delete_rows", "− Row", "Delete rows")
+        self._other_links.setLayout(row(delete, None, self._reading.details, spacing=_LINK_GAP))
         heading = row((self._title, 1), self._count)
         lines = ExcludedLine(self.editor), ChangesLine(self.editor, self._menus)
-        links = column(*lines, buttons, spacing=0)
+        self._foot = links = column(*lines, self._links, self._other_links, spacing=0)
         self.setLayout(column(heading, self._reading, (self.grid, 1), links, spacing=3))
         self._reading.refresh()
         self.editor.changed.connect(self._update_buttons)
@@ -65,6 +69,10 @@ class DataPanel(View):
         # While a large table is refitted, keep the last row states if the row count is the same.
         if design and design.table.row_count != cells.table.row_count:
             design = None
+        document = snapshot.document
+        # Beside the descent's panels the table is narrow.
+        self.grid.allow_folding(document.settings.descends or document.guess is not None)
+        self._arrange_links()
         states_before, had_batch = cells.states, len(cells.batch)
         cells.states = design.states if design else None
         batch = snapshot.training_state.batch if snapshot.training_state else None
@@ -89,6 +97,9 @@ class DataPanel(View):
             self._is_first_show = False
             self.window().installEventFilter(self)
             self.grid.scroll_to_model_columns()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange_links()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if watched is self._count and event.type() is QEvent.Type.MouseButtonRelease:
@@ -134,3 +145,13 @@ class DataPanel(View):
         for key, widget in self._buttons.items():
             widget.setEnabled(self._actions[key].isEnabled())
         self._buttons["delete_rows"].setVisible(self._actions["delete_rows"].isEnabled())
+        self._arrange_links()
+
+    def _arrange_links(self) -> None:
+        links = [w for w in (*self._buttons.values(), self._reading.details) if not w.isHidden()]
+        needed = sum(link.sizeHint().width() + _LINK_GAP for link in links)
+        old, new = (self._foot, self._links)[:: 1 if needed <= self.width() else -1]
+        if old.indexOf(self._other_links) >= 0:
+            old.removeWidget(self._other_links)
+            new.addWidget(self._other_links, int(new is self._links))
+        self._other_links.setVisible(len(links) > _FIRST_LINKS)

@@ -1,5 +1,7 @@
 """Column widths: fitted to the contents or set by the user, and stretched to fill the viewport."""
 
+from itertools import groupby
+
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QTableView
@@ -12,6 +14,8 @@ from gui.widgets.look import Look
 # Further columns are not measured, and get the default width.
 _MAX_MEASURED = 250
 _DEFAULT_WIDTH, _MAX_WIDTH, _MAX_NAME_WIDTH = 90, 140, 110
+# The width that a run of folded columns shares.
+_FOLD_WIDTH = 8
 
 
 class ColumnWidths(QObject):
@@ -26,12 +30,36 @@ class ColumnWidths(QObject):
         self._minimum: dict[str, int] = {}
         self._user_set: dict[str, int] = {}
         self._measured: dict[str, object] = {}
+        self._may_fold = False
+        # The unused columns that the user has opened again.
+        self._unfolded: set[str] = set()
         self._is_applying = False
         self._header.sectionResized.connect(self._on_section_resized)
         self._header.sectionHandleDoubleClicked.connect(self._reset_width)
 
     def reset(self) -> None:
         self._preferred, self._minimum, self._user_set, self._measured = {}, {}, {}, {}
+        self._unfolded = set()
+
+    def allow_folding(self, wanted: bool) -> bool:
+        """Let unused columns fold, if they push the model's out of view. Tells if that is new."""
+        if wanted == self._may_fold:
+            return False
+        self._may_fold, self._unfolded = wanted, set()
+        self.apply()
+        return True
+
+    def unfold(self, position: int) -> None:
+        """Open the run of folded columns that this position is in."""
+        folded, names = self._cells.folded, self._cells.table.names
+        if position not in folded:
+            return
+        for step in (-1, 1):
+            at = position
+            while at in folded:
+                self._unfolded.add(names[at])
+                at += step
+        self.apply()
 
     def measure(self) -> None:
         cells, look = self._cells, self._look
@@ -80,6 +108,10 @@ class ColumnWidths(QObject):
             [self._user_set.get(name) or known.get(name, default) for name in names]
             for known in (self._preferred, self._minimum)
         )
+        folded = self._folded(names, minimum, available)
+        self._cells.folded = frozenset(folded)
+        for at, width in folded.items():
+            widths[at] = minimum[at] = width
         if sum(minimum) <= available < sum(widths):
             spare, shortfall = available - sum(minimum), sum(widths) - sum(minimum)
             pairs = zip(minimum, widths, strict=True)
@@ -90,16 +122,34 @@ class ColumnWidths(QObject):
         while first and widths[first - 1] <= available:
             first -= 1
             available -= widths[first]
-        free = [at for at in range(first, len(names)) if names[at] not in self._user_set]
+        free = [
+            at
+            for at in range(first, len(names))
+            if names[at] not in self._user_set and at not in folded
+        ]
         for done, at in enumerate(free):
             share = available // (len(free) - done)
             widths[at] += share
             available -= share
         return widths
 
+    def _folded(self, names: tuple[str, ...], widths: list[int], available: int) -> dict[int, int]:
+        """By position, the widths of the unused columns that stand between the model's."""
+        columns = set(self._cells.spec.columns)
+        used = [at for at, name in enumerate(names) if name in columns]
+        if not (self._may_fold and used) or sum(widths[used[0] : used[-1] + 1]) <= available:
+            return {}
+        kept, folded = columns | self._unfolded | set(self._user_set), dict[int, int]()
+        for is_kept, places in groupby(range(used[0], used[-1]), lambda at: names[at] in kept):
+            if not is_kept:
+                run = list(places)
+                folded |= dict.fromkeys(run, max(self._look.px(_FOLD_WIDTH) // len(run), 1))
+        return folded
+
     def _on_section_resized(self, position: int, _: int, width: int) -> None:
         if not self._is_applying and self._header.underMouse():
             self._user_set[self._cells.table.names[position]] = max(width, _DEFAULT_WIDTH // 4)
+            self._cells.folded -= {position}
 
     def _reset_width(self, position: int) -> None:
         self._user_set.pop(self._cells.table.names[position], None)
