@@ -12,6 +12,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from core.arrays import Floats
+from core.caching import cached_property
 from core.model.algebra.qr_factor import QRFactor, lengths
 from core.model.design.stated import Clock, Stated, label_of
 from core.model.design.terms import Monomial, Terms
@@ -65,7 +66,7 @@ class Equation:
     def pieces(self) -> list[Piece]:
         return [piece for run in self.runs for piece in run]
 
-    @property
+    @cached_property
     def runs(self) -> list[list[Piece]]:
         """The pieces of each term. A line may break between two of them."""
         runs = []

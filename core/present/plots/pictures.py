@@ -1,5 +1,6 @@
 """Which picture of a fit suits a model: a line, two classes, a surface, or its predictions."""
 
+from collections import Counter
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -39,7 +40,7 @@ def numeric_inputs(table: Table, spec: ModelSpec) -> list[str]:
 def formula_sources(table: Table, spec: ModelSpec) -> dict[str, str]:
     """For each input that a formula computes from one number or date, that column."""
     sources = {}
-    for name in spec.features:
+    for name in (name for name in spec.features if table[name].formula):
         match single_row_columns(table, [name]):
             case [source] if (
                 source not in (name, spec.target) and table[source].kind is not Kind.TEXT
@@ -54,11 +55,11 @@ def line_columns(table: Table, spec: ModelSpec) -> list[str]:
     That is one which gives several inputs or a season, as the fit is a single curve along it.
     """
     sources = formula_sources(table, spec)
-    roots = [sources.get(name, name) for name in spec.features]
+    roots = Counter(sources.get(name, name) for name in spec.features)
     shared = [
         source
         for name, source in sources.items()
-        if roots.count(source) > 1
+        if roots[source] > 1
         or (table[name].kind is Kind.TEXT and table[source].kind is Kind.DATE)
     ]
     return list(dict.fromkeys([*shared, *numeric_inputs(table, spec), *spec.features, *roots]))
@@ -89,7 +90,8 @@ def choose_picture(
     derived = tuple(
         name for name, source in formula_sources(table, spec).items() if source == across
     )
-    small = [n for n in features if n not in numeric and len(table.levels(n)) <= MOST_GROUPS]
+    texts = (name for name in features if table[name].kind is Kind.TEXT)
+    small = [name for name in texts if len(table.levels(name)) <= MOST_GROUPS]
     group = next((name for name in small if name not in (across, *derived)), None)
     held = tuple(name for name in features if name not in (across, group, *derived))
     if form not in forms:
@@ -99,7 +101,7 @@ def choose_picture(
         return Picture(Form.PREDICTED, group=None if is_binary(spec) else next(iter(small), None))
     if form == Form.LINE:
         return Picture(Form.LINE, () if across is None else (across,), group, held, derived)
-    pair = tuple(dict.fromkeys(n for n in (first, second, *numeric) if n in numeric))[:2]
+    pair = tuple(dict.fromkeys(n for n in (first, second, *numeric[:2]) if n in numeric))[:2]
     return Picture(Form(form), pair, held=tuple(n for n in features if n not in pair))
 
 

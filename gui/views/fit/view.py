@@ -59,7 +59,7 @@ _PLOTS: dict[Form, type[Plot]] = {
 }
 # Up to this many numbers, placing the points takes a few milliseconds.
 _QUICK_CELLS = 300_000
-_ROOMY = 470
+_ROOMY = 430
 # From this width on, the scores stand beside the equation.
 _WIDE = 700
 _SCORE_WIDTH = 68
@@ -316,7 +316,8 @@ class FitView(View):
         self._arrange()
         self._foot.setFixedHeight(self.look.px(22))
         # In a low window, the picture needs the room that the guess's sliders have taken.
-        room = self.height() - self.equation.height() - self._above.sizeHint().height()
+        above = self._above.sizeHint().height() + self.guess_bar.sizeHint().height()
+        room = self.height() - self.equation.height() - above
         is_cramped = bool(content and content.is_guess) and room < self.look.px(_ROOMY)
         self._chooser.display(
             content.scatter if content and self._has_tools and not is_cramped else None
