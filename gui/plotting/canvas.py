@@ -51,7 +51,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         if self.is_log:
             return [tick_labels([10.0**value], 10.0**value * spacing)[0] for value in values]
-        return tick_labels(values, spacing)
+        return tick_labels(values, max(spacing, 1) if self.whole else spacing)
 
 
 class Canvas(pg.PlotWidget):  # type: ignore[misc]

@@ -42,7 +42,7 @@ class PredictedPlot(FlatPlot):
     def hint(self, content: FitContent) -> str:
         aim = "The closer to the diagonal"
         if content.scatter.target.classes:
-            aim = "The further the classes part"
+            aim = "The further apart the classes are"
         return f"{aim}, the better · Click a point to find its row"
 
     def axis_areas(self) -> dict[int, QRectF]:

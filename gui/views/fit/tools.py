@@ -71,7 +71,7 @@ class Tools(QWidget):
         self._move = button("Move points", partial(session.flip_view, MOVE_POINTS_KEY), _MOVE_TIP)
         for toggle in (self._guess, self._move):
             with_role(toggle, "link-toggle").setCheckable(True)
-        self.setLayout(row(self._show, self._axes, self._guess, self._move))
+        self.setLayout(row(self._show, self._axes, self._guess, self._move, spacing=2))
 
     def display(self, content: FitContent | None) -> None:
         session, self._content = self._session, content

@@ -190,7 +190,7 @@ class ChartPlot(Canvas):
         if isinstance(chart, IntervalChart):
             names = {"catches it": False, "misses": True}
             return [Entry(name, _interval_marker(look, misses=x)) for name, x in names.items()]
-        entries = [Entry("latest", _latest_marker(look))]
+        entries = [Entry("latest", _latest_marker(look))] * bool(chart and chart.counts.any())
         if chart is not None and chart.interval:
             entries.append(Entry(f"middle {percent(chart.level)}", _band_colour(look)))
         if chart is not None and chart.marked.any():

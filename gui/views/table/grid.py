@@ -95,6 +95,7 @@ class Grid(QTableView):
         stops = edges.searchsorted(edges[: target + 1] + self.viewport().width(), "right") - 1
         used_before = np.append(0, np.cumsum(is_used))
         shown = np.where(stops > target, used_before[stops] - used_before[: target + 1], 0)
+        shown[[at for at in self.cells.folded if at <= target]] = 0
         self.horizontalScrollBar().setValue(int(shown.argmax()) if shown.any() else target)
         self._model_scroll = self.horizontalScrollBar().value()
 

@@ -180,5 +180,6 @@ def test_the_first_screen_names_the_loss_in_plain_words(app):
     app.session.open(with_finished_descent(SAMPLES[0].open()))
     app.settle()
     assert app.find("Loss curve").titles["left"] == "Average squared miss"
+    assert "Average squared miss" in app.window.fit_view.scores.values
     app.session.set_view(PLAYBACK_FOLDED, False)
     assert app.find("Loss curve").titles["left"] == "MSE"

@@ -1,6 +1,7 @@
 """The table editor, driven by keys and mouse."""
 
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -687,3 +688,61 @@ def test_the_table_keeps_the_focus_after_a_row_is_deleted(sheet, app):
     sheet.click(1, 0)
     app.click("Delete rows")
     assert QApplication.focusWidget() is sheet.grid
+
+
+def open_spread_out(app):
+    """A model whose two columns have eight unused ones between them, in a small window."""
+    app.window.resize(1024, 768)
+    rng = np.random.default_rng(0)
+    app.open({name: rng.normal(size=9).round(2) for name in "abcdefghij"}, target="j", features="a")
+    return app.find("Data table")
+
+
+def whole_columns(grid):
+    """The columns that can be read without scrolling."""
+    return [
+        name
+        for at, name in enumerate(grid.cells.table.names)
+        if grid.columnWidth(at) > 20
+        if 0 <= grid.columnViewportPosition(at) <= grid.viewport().width() - grid.columnWidth(at)
+    ]
+
+
+def test_unused_columns_make_way_for_the_models_during_a_descent(app):
+    grid = open_spread_out(app)
+    app.choose("Solver", "Batch gradient descent")
+    assert whole_columns(grid) == ["a", "j"]
+    app.session.adjust(settings=replace(app.session.document.settings, solver="qr"))
+    app.settle()
+    assert all(grid.columnWidth(at) > 20 for at in range(10))
+
+
+def test_a_click_opens_the_folded_columns(app):
+    grid = open_spread_out(app)
+    app.choose("Solver", "Batch gradient descent")
+    spot = QPoint(grid.columnViewportPosition(4), 5)
+    QTest.mouseClick(grid.viewport(), Qt.LeftButton, pos=spot)
+    assert all(grid.columnWidth(at) > 20 for at in range(10))
+
+
+def test_the_table_follows_a_target_that_was_chosen_in_explore(app):
+    grid = open_spread_out(app)
+    app.window.show_tab("explore")
+    app.pick("Target", "e")
+    app.window.show_tab("fit")
+    app.settle()
+    assert {"a", "e"} <= set(whole_columns(grid))
+
+
+@pytest.mark.parametrize("width", [1024, 1920])
+def test_no_link_under_the_table_is_cut(app, tmp_path, width):
+    app.window.resize(width, 768)
+    (path := tmp_path / "flats.csv").write_text("Floor,Price\n1,2\n2,3\n3,5\n")
+    app.context.files.open_path(path)
+    app.settle()
+    app.choose("Solver", "Batch gradient descent")
+    app.find("Data table").select_range(range(1), range(2))
+    app.settle()
+    names = "Add row", "Add column", "Add formula", "Delete rows", "Change how the table was read"
+    for link in map(app.find, names):
+        assert link.width() >= link.sizeHint().width(), link.text()
