@@ -1,10 +1,13 @@
 """Copying and pasting cells."""
 
+from dataclasses import replace
+
 import numpy as np
 from PySide6.QtCore import QLocale, QObject
 from PySide6.QtGui import QGuiApplication
 
 from core.data.clipboard import copied_text
+from core.data.excel_clipboard import ClipboardCells
 from core.data.reading import Reading, ReadOptions
 from core.project.document import Document
 from core.project.editing import changes
@@ -13,6 +16,7 @@ from core.project.editing.pasting import paste, pasted_document, replace_table
 from core.wording import count
 from gui.app.context import Context
 from gui.views.table.editor import QUICK_CELLS, Editor
+from gui.widgets.clipboard import clipboard_cells
 
 
 class Clipboard(QObject):
@@ -54,8 +58,8 @@ class Clipboard(QObject):
         )
 
     def paste(self) -> None:
-        editor, (text, decimal) = self._editor, self._contents()
-        if not text:
+        editor, cells = self._editor, self._contents()
+        if not cells.shown:
             return
         editor.grid.close_cell_editor()
         ranges, current = editor.grid.ranges(), editor.grid.currentIndex()
@@ -68,22 +72,22 @@ class Clipboard(QObject):
         )
         order, selected = editor.order, editor.selected_cells()
         editor.run(
-            lambda document: paste(document, order, text, corner, selected, decimal),
-            lambda change: self._remember(text, change),
-            size=len(text) + sum(map(len, selected.values())),
+            lambda document: paste(document, order, cells.text, corner, selected, cells.decimal),
+            lambda change: self._remember(cells.text, change),
+            size=cells.size + sum(map(len, selected.values())),
         )
 
     def paste_as_new(self) -> None:
-        text, decimal = self._contents()
-        if not text:
+        cells = self._contents()
+        if not cells.shown:
             return
 
         def load() -> Document:
-            document = pasted_document(text, ReadOptions(decimal=decimal))
-            self._text, self._readings = text, [document.reading]
+            document = pasted_document(cells.text, ReadOptions(decimal=cells.decimal))
+            self._text, self._readings = cells.text, [document.reading]
             return document
 
-        self._files.open_with(load, quick=len(text) <= QUICK_CELLS)
+        self._files.open_with(load, quick=cells.size <= QUICK_CELLS)
 
     def pasted_text(self) -> str | None:
         """The text that the current table was read from, if it was pasted."""
@@ -104,11 +108,11 @@ class Clipboard(QObject):
             self._text, self._readings = text, [*earlier, reading]
             self._editor.grid.scroll_to_model_columns()
 
-    def _contents(self) -> tuple[str, str | None]:
-        text = QGuiApplication.clipboard().text()
-        if not text:
+    def _contents(self) -> ClipboardCells:
+        cells = clipboard_cells()
+        if not cells.shown:
             self._session.announced.emit("The clipboard holds no text to paste.")
-        return text, self._copied.get(_text_hash(text))
+        return replace(cells, shown_decimal=self._copied.get(_text_hash(cells.shown)))
 
 
 def _text_hash(text: str) -> int:
