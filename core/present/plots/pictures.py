@@ -59,8 +59,7 @@ def line_columns(table: Table, spec: ModelSpec) -> list[str]:
     shared = [
         source
         for name, source in sources.items()
-        if roots[source] > 1
-        or (table[name].kind is Kind.TEXT and table[source].kind is Kind.DATE)
+        if roots[source] > 1 or (table[name].kind is Kind.TEXT and table[source].kind is Kind.DATE)
     ]
     return list(dict.fromkeys([*shared, *numeric_inputs(table, spec), *spec.features, *roots]))
 

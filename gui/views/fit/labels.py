@@ -22,7 +22,7 @@ from gui.widgets.basics import button, framed, left_to_right, row
 from gui.widgets.look import Look
 
 _TITLE_FLAGS = Qt.AlignmentFlag.AlignHCenter | Qt.TextFlag.TextWordWrap
-_TITLE_SIZE = 18
+TITLE_SIZE = 18
 
 
 class Title(QWidget):
@@ -55,12 +55,12 @@ class Title(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.setFont(self._look.font(_TITLE_SIZE, bold=True))
+            painter.setFont(self._look.font(TITLE_SIZE, bold=True))
             painter.setPen(QColor(self._look.theme.text))
             painter.drawText(self.rect(), _TITLE_FLAGS, left_to_right(self.text))
 
     def _fit_height(self) -> None:
-        metrics = QFontMetrics(self._look.font(_TITLE_SIZE, bold=True))
+        metrics = QFontMetrics(self._look.font(TITLE_SIZE, bold=True))
         needed = metrics.boundingRect(QRect(0, 0, self.width(), 0), _TITLE_FLAGS, self.text)
         self.setFixedHeight(min(needed.height(), 4 * metrics.lineSpacing()) + self._look.px(2))
 

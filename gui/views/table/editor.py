@@ -240,9 +240,9 @@ class Editor(QObject):
         self._order = RowOrder() if is_outdated else order
         spec, old_spec, follows_model = document.spec, cells.spec, self.grid.follows_model
         self._show()
-        if table is old and follows_model:
-            self.grid.scroll_to_model_columns()
-        elif table is old:
+        if table is old:
+            if follows_model:
+                self.grid.scroll_to_model_columns()
             self._scroll_to_new_role(old_spec, spec)
         if is_outdated:
             top = self.grid.verticalScrollBar().value()

@@ -17,7 +17,7 @@ from core.project.editing.changes import delete_columns, rename_column
 from core.project.storage.project_file import load_project, save_project
 from core.sampling.truth import TrueInput, Truth
 from gui.features.export.subjects import MEDIA, current_plot_key, picture_of
-from gui.views.fit.labels import LabelClicks
+from gui.views.fit.labels import TITLE_SIZE, LabelClicks
 from tests.gui.views.test_fit_pictures import finished, measured
 from tests.gui.views.test_fit_view import legend, pick
 
@@ -77,6 +77,7 @@ def test_the_keyboard_reaches_the_title_and_the_axes(app, view, qtbot):
         QTest.keyClick(view.tools.axes_menu, key)
     fill(app, Title="Growth")
     assert (view.title.text, view.title.isVisible()) == ("Growth", True)
+    assert view.equation.arrangement.size < TITLE_SIZE
     pick(app, "Axes", "Label and range…", 1)
     fill(app, Qt.Key_Escape, Label="dropped")
     assert view.plot.titles["left"] == "y"

@@ -219,6 +219,15 @@ def test_guess_reveal_and_descend(app, view):
     assert not view.guess_bar.isVisible()
 
 
+def test_a_revealed_guess_leaves_the_picture_room_in_a_small_window(app, view):
+    app.window.resize(1024, 768)
+    a, b, noise = np.random.default_rng(0).normal(size=(3, 60))
+    app.open({"a": a, "b": b, "y": np.where(a + noise > b, "yes", "no")}, target="y")
+    app.click("Guess")
+    app.click("Reveal the best fit")
+    assert view.plot.height() > view.height() / 2
+
+
 def test_sliders_guess_a_plane_and_follow_in_the_tab_order(app, view):
     app.open(SAMPLES[2].open())
     app.click("Guess")

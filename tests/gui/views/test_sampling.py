@@ -40,6 +40,8 @@ def tab(app, monkeypatch):
 
 def test_samples_are_drawn_added_to_and_cleared(app, tab):
     assert (tab.title.text(), tab.picture.fan.points.shape) == ("0 slopes", (2, 20))
+    assert not tab.chart.entries()
+    assert tab.chart.axes["left"].tickStrings([0.0, 1.0], 1, 0.5) == ["0", "1"]
     app.click("Draw 1")
     first = watch(app, tab).fan.latest
     assert tab.title.text() == "1 slope"
