@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
-from core.model.design.target import is_binary
 from core.model.losses import loss_of
-from core.present.asked import CALIBRATION_MODE, MODE, PERIODS_MODE
+from core.present.asked import MODE
 from core.present.plots.checks import plot_keys
 from gui.app.session import Session
 from gui.app.view_keys import CHECK_PLOT
 from gui.views.checks.view import pages
 from gui.views.explore.view import HALF
+from gui.views.predict.view import MODES
 from gui.views.sampling import keys as sampling
 from gui.views.validate import view as validate
 from gui.views.working import view as working
@@ -42,7 +42,7 @@ def parts_of_tab(session: Session, tab: str) -> Parts | None:
         labels = {key: label for key, (label, _) in working.SECTIONS.items()}
         return Parts(session, working.SECTION, labels)
     if tab == "validate":
-        sections = list(validate.SECTIONS.items())[0 if is_binary(spec) else 1 :]
+        sections = validate.offered_sections(spec).items()
         return Parts(session, validate.SECTION, {key: each.label for key, each in sections})
     if tab == "checks":
         return Parts(session, CHECK_PLOT, pages(plot_keys(loss_of(spec))))
@@ -51,7 +51,5 @@ def parts_of_tab(session: Session, tab: str) -> Parts | None:
     if tab == "sampling":
         return Parts(session, sampling.SHOW, sampling.SHOW_LABELS)
     if tab == "predict":
-        modes = {"one": "One row", "many": "Many rows"}
-        modes |= {PERIODS_MODE: "Next periods", CALIBRATION_MODE: "Read x from y"}
-        return Parts(session, MODE, modes)
+        return Parts(session, MODE, {key: label for key, (label, _) in MODES.items()})
     return None

@@ -49,14 +49,14 @@ _LEVELS = (0.5, 0.8, 0.9, 0.95, 0.99, 0.999)
 # With up to this many terms, one prediction takes a millisecond or two.
 _QUICK_TERMS = 40
 _ROOMY_WIDTH = 520
-# The key, the name and the tip of each page.
-_MODES = (
-    ("one", "One row", "Type the inputs."),
-    ("many", "Many rows", "Paste rows, or choose a file."),
-    (PERIODS_MODE, "Next periods", "Forecast the periods that follow the data."),
-    (CALIBRATION_MODE, "Read x from y", "Find the input that gives a measured value."),
-)
-_KEYS = [key for key, _, _ in _MODES]
+# The name and the tip of each page. Projects save these keys, so they must not be renamed.
+MODES = {
+    "one": ("One row", "Type the inputs."),
+    "many": ("Many rows", "Paste rows, or choose a file."),
+    PERIODS_MODE: ("Next periods", "Forecast the periods that follow the data."),
+    CALIBRATION_MODE: ("Read x from y", "Find the input that gives a measured value."),
+}
+_KEYS = list(MODES)
 
 
 class _Prepared(NamedTuple):
@@ -83,7 +83,7 @@ class PredictTab(View):
         self._marks_typing = True
         self.rows, self._caveat = RowsPage(context), CaveatNotice(context)
         self._pages = QStackedWidget()
-        self._modes = modes = segments(self, {name: tip for _, name, tip in _MODES})
+        self._modes = modes = segments(self, dict(MODES.values()))
         modes.idToggled.connect(self._switch)
         # Built when they are first shown.
         self.asked: dict[str, PeriodsPage | CalibrationPage] = {}

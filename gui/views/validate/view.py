@@ -5,6 +5,7 @@ from importlib import import_module
 
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from core.model.design.spec import ModelSpec
 from core.model.design.target import is_binary
 from gui.app.context import Context, View
 from gui.views.common.extras import Extras
@@ -53,6 +54,11 @@ SECTIONS = {
 _KEYS = tuple(SECTIONS)
 
 
+def offered_sections(spec: ModelSpec) -> dict[str, Section]:
+    """The first is the default."""
+    return {key: each for key, each in SECTIONS.items() if key != "classes" or is_binary(spec)}
+
+
 class ValidateTab(View):
     view_keys = (SECTION,)
 
@@ -82,10 +88,11 @@ class ValidateTab(View):
         return self._panels[key]
 
     def refresh(self) -> None:
-        keys = _KEYS if is_binary(self.session.document.spec) else _KEYS[1:]
+        keys = list(offered_sections(self.session.document.spec))
         key = self.session.view(SECTION, "")
         key = key if key in keys else keys[0]
-        self._buttons.button(0).setVisible(_KEYS[0] in keys)
+        for index, each in enumerate(_KEYS):
+            self._buttons.button(index).setVisible(each in keys)
         self._buttons.button(_KEYS.index(key)).setChecked(True)
         for other, panel in self._panels.items():
             if other != key:
