@@ -1,6 +1,11 @@
 ; The Windows installer. installer.py compiles it, and defines the names in capitals.
 
-Unicode true
+; Debian's NSIS can make a 64-bit installer, which runs in any Wine. NSIS for Windows cannot.
+!if /FileExists "${NSISDIR}/Stubs/zlib-amd64-unicode"
+    Target amd64-unicode
+!else
+    Target x86-unicode
+!endif
 ManifestDPIAware true
 RequestExecutionLevel user
 Name "${NAME}"
