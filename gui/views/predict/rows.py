@@ -22,6 +22,7 @@ from gui.app.context import Context
 from gui.features.files.questions import TABLE_KINDS
 from gui.views.common.latest import Latest
 from gui.widgets.basics import ElidedLabel, button, column, label, row, with_role
+from gui.widgets.clipboard import clipboard_cells
 from gui.widgets.keys import claim_key
 from gui.widgets.report_table import ReportTableView
 
@@ -118,8 +119,8 @@ class RowsPage(QWidget):
         return super().event(event)
 
     def paste(self) -> None:
-        text = QGuiApplication.clipboard().text()
-        self._load(None, partial(rows_from_text, text, self._session.document))
+        cells, document = clipboard_cells(), self._session.document
+        self._load(None, lambda: rows_from_text(cells.text, document))
 
     def _pick(self) -> None:
         if path := self._files.choose_data_file("Predict for the rows of a file"):
