@@ -1,5 +1,6 @@
 """The icon and the version, in the forms that Windows and macOS show."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from PySide6.QtCore import QSize
@@ -18,6 +19,13 @@ def large_icon(folder: Path) -> Path:
     if not reader.read().save(str(path)):
         raise OSError(f"The icon could not be drawn: {reader.errorString()}")
     return path
+
+
+def least_macos(binaries: Iterable[str]) -> str:
+    """The oldest macOS that all these files were built for. A wheel's tag can claim less."""
+    from PyInstaller.utils.osx import macosx_version_min
+
+    return ".".join(map(str, max(map(macosx_version_min, binaries))))
 
 
 def version_numbers() -> tuple[int, ...]:

@@ -73,6 +73,11 @@ if sys.platform == "darwin":
         icon=icon,
         bundle_identifier=BUNDLE_ID,
         version=__version__,
-        info_plist={"LSApplicationCategoryType": "public.app-category.education"}
-        | document_types(),
+        info_plist={
+            "LSApplicationCategoryType": "public.app-category.education",
+            "LSMinimumSystemVersion": identity.least_macos(
+                source for _, source, kind in found.binaries if kind in ("BINARY", "EXTENSION")
+            ),
+            **document_types(),
+        },
     )
