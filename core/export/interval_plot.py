@@ -2,15 +2,15 @@
 
 import math
 
+from core.present.svg import SvgImage
 from core.present.tables.base import Interval, Line, ReportTable
-from core.present.working.typeset import Picture
 
 _WIDTH, _HEIGHT, _MARGIN = 340, 16, 6
 _FEWEST_LINES, _MOST_LINES = 2, 60
 _CLEAR, _UNCLEAR, _ZERO = "#0072b2", "#545e70", "#a9aeb7"
 
 
-def interval_strips(table: ReportTable) -> list[tuple[Line, Picture]]:
+def interval_strips(table: ReportTable) -> list[tuple[Line, SvgImage]]:
     """Empty if the intervals are too few to compare, or too many for a page."""
     plotted = [(line, line.interval) for line in table.lines if line.interval]
     if not _FEWEST_LINES <= len(plotted) <= _MOST_LINES:
@@ -19,7 +19,7 @@ def interval_strips(table: ReportTable) -> list[tuple[Line, Picture]]:
     return [(line, _strip(interval, *limits)) for line, interval in plotted]
 
 
-def _strip(interval: Interval, low: float, high: float) -> Picture:
+def _strip(interval: Interval, low: float, high: float) -> SvgImage:
     def x(value: float) -> str:
         return f"{_MARGIN + (value - low) / (high - low) * (_WIDTH - 2 * _MARGIN):.1f}"
 
@@ -32,6 +32,4 @@ def _strip(interval: Interval, low: float, high: float) -> Picture:
         f'<circle cx="{x(interval.centre)}" cy="{middle}" r="3" stroke="{colour}" '
         f'stroke-width="1.4" fill="{colour if interval.excludes_zero else "#ffffff"}"/>'
     )
-    size = f'width="{_WIDTH}" height="{_HEIGHT}" viewBox="0 0 {_WIDTH} {_HEIGHT}"'
-    svg = f'<svg xmlns="http://www.w3.org/2000/svg" {size}>{"".join(shapes)}</svg>'
-    return Picture(svg, _WIDTH, _HEIGHT)
+    return SvgImage.of_shapes(shapes, _WIDTH, _HEIGHT)

@@ -12,7 +12,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from core.present.working.typeset import Picture, Style, data_address, typeset
+from core.present.svg import SvgImage, data_address
+from core.present.working.typeset import Style, typeset
 from core.progress import Cancelled
 
 MAX_FORMULAS, MAX_FORMULA_LENGTH, MAX_FORMULA_DEPTH = 60, 400, 5
@@ -85,7 +86,7 @@ class MarkupWriter:
     # The size of the type, and the width that formulas must fit, in pixels.
     size: float = 14
     width: float = math.inf
-    address: Callable[[Picture], str] = data_address
+    address: Callable[[SvgImage], str] = data_address
     # Why each formula that is shown as its source could not be typeset.
     problems: list[str] = field(default_factory=list)
     _formulas: int = 0
@@ -165,7 +166,7 @@ class MarkupWriter:
         return _code(latex)
 
 
-def _typeset(latex: str, size: float, colour: str) -> Picture | None:
+def _typeset(latex: str, size: float, colour: str) -> SvgImage | None:
     try:
         picture = typeset(latex, size, colour)
     except Cancelled:

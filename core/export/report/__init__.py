@@ -23,6 +23,7 @@ from core.model.selection.cross_validation import cross_validate
 from core.model.statistics.scores import scores
 from core.present.asked import calibration_asked, forecast_asked
 from core.present.plots.checks import CheckPlot, check_plots
+from core.present.svg import SvgImage
 from core.present.tables import influence
 from core.present.tables.base import ReportTable, for_reading
 from core.present.tables.fit import main_measures, model_sentence
@@ -32,7 +33,7 @@ from core.present.tables.results import ResultTables, class_table
 from core.present.tables.validation import score_table
 from core.present.working import work_out
 from core.present.working.school import school_page
-from core.present.working.typeset import HtmlWriter, Picture, Style
+from core.present.working.typeset import HtmlWriter, Style
 from core.project.analysis import FitSnapshot
 from core.project.remembered import fold_count
 from core.version import __version__
@@ -122,7 +123,7 @@ class Report:
         choices: ReportChoices,
         figures: Mapping[str, Figure],
         style: Style,
-        address: Callable[[Picture], str],
+        address: Callable[[SvgImage], str],
         *,
         page_width: float | None = None,
         with_equation: bool = True,

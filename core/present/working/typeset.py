@@ -1,6 +1,5 @@
 """A page of working as HTML, with its formulas as SVG pictures."""
 
-import base64
 import html
 import math
 import threading
@@ -10,6 +9,7 @@ from functools import lru_cache
 from itertools import pairwise
 from xml.etree import ElementTree
 
+from core.present.svg import SvgImage, data_address
 from core.present.tables.base import ReportTable, shown
 from core.present.working.page import (
     Block,
@@ -48,15 +48,6 @@ _LOCK = threading.Lock()
 
 
 @dataclass(frozen=True)
-class Picture:
-    """Its middle is the formula's axis, so pictures centred on one line read as one formula."""
-
-    svg: str
-    width: int
-    height: int
-
-
-@dataclass(frozen=True)
 class Style:
     text: str = "#000000"
     muted: str = "#555555"
@@ -67,8 +58,11 @@ class Style:
 
 
 @lru_cache(maxsize=256)
-def typeset(latex: str, size: float, colour: str) -> Picture:
-    """Outlines only, so the picture needs no font."""
+def typeset(latex: str, size: float, colour: str) -> SvgImage:
+    """Outlines only, so the image needs no font.
+
+    Its middle is the formula's axis, so images centred on one line read as one formula.
+    """
     from ziamath.config import config
     from ziamath.tex import tex2mml
     from ziamath.zmath import Math
@@ -89,16 +83,12 @@ def typeset(latex: str, size: float, colour: str) -> Picture:
     box = f"{left} {axis - half_height} {wide} {2 * half_height}"
     drawing.attrib.update(viewBox=box, width=str(wide), height=str(2 * half_height), fill=colour)
     svg = ElementTree.tostring(drawing, encoding="unicode")
-    return Picture(svg.replace('"black"', f'"{colour}"'), wide, 2 * half_height)
+    return SvgImage(svg.replace('"black"', f'"{colour}"'), wide, 2 * half_height)
 
 
 def _letters(text: str) -> float:
     """Its width in digits."""
     return len(text) - sum(map(text.count, " ().")) * 0.35 - text.count("\N{COMBINING MACRON}")
-
-
-def data_address(picture: Picture) -> str:
-    return "data:image/svg+xml;base64," + base64.b64encode(picture.svg.encode()).decode()
 
 
 @dataclass(frozen=True)
@@ -109,7 +99,7 @@ class HtmlWriter:
     # In pixels; all is made to fit it.
     # A derivation stands beside its numbers where both fit, and otherwise below.
     width: float = math.inf
-    address: Callable[[Picture], str] = data_address
+    address: Callable[[SvgImage], str] = data_address
 
     def page(self, page: Page, *, derivations: bool = False, numbered: bool = True) -> str:
         parts = []
@@ -125,7 +115,7 @@ class HtmlWriter:
     def _px(self, length: float) -> int:
         return round(length * self.style.zoom)
 
-    def _picture(self, part: str, colour: str) -> Picture:
+    def _picture(self, part: str, colour: str) -> SvgImage:
         return typeset(unbroken(part), _FORMULA_SIZE * self.style.zoom, colour)
 
     def _table_width(self, table: ReportTable, size: int, padding: int) -> float:
@@ -188,19 +178,19 @@ class HtmlWriter:
             self._px(16),
         )
 
-        def image(svg: str, width: int, height: int, words: str) -> str:
-            address = self.address(Picture(svg, width, height))
-            return f'<img src="{address}" alt="{words}" width="{width}" height="{height}">'
+        def tag(image: SvgImage, words: str) -> str:
+            size = f'width="{image.width}" height="{image.height}"'
+            return f'<img src="{self.address(image)}" alt="{words}" {size}>'
 
         cells = "".join(
             f'<td align="center" style="padding: 0 {gap}px 0 0">'
-            + image(panel_svg(block, part, width, height, style.zoom, colours), width, height, name)
+            + tag(panel_svg(block, part, width, height, style.zoom, colours), name)
             + f"<br><b>{name}</b><br>{SUMS[part]} =&nbsp;{block.amounts[part]}</td>"
             for part, name in enumerate(PARTS)
         )
         explained, left = percentages(block)
         words = f"The line explains {explained} of the variation in y, and leaves {left}."
-        bar = image(bar_svg(block, whole, thickness, colours), whole, thickness, "")
+        bar = tag(bar_svg(block, whole, thickness, colours), "")
         return (
             f'<table cellspacing="0" style="{margin}"><tr>{cells}</tr></table>'
             f'<p style="{margin}">{bar}<br>{words}</p>'
@@ -228,7 +218,7 @@ class HtmlWriter:
             # It has to scroll anyway, so it may as well keep its digits.
             picture = self._picture(part, colour)
         scale = min(1.0, max(self.width / picture.width, _SMALLEST))
-        picture = Picture(picture.svg, int(picture.width * scale), round(picture.height * scale))
+        picture = SvgImage(picture.svg, int(picture.width * scale), round(picture.height * scale))
         return (
             f'<img src="{self.address(picture)}" alt="{html.escape(unbroken(part))}" '
             f'width="{picture.width}" height="{picture.height}" style="vertical-align: middle">'

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from core.present.svg import SvgImage
 from core.present.working.page import Variation
 from core.wording import number
 
@@ -33,7 +34,7 @@ def percentages(variation: Variation) -> tuple[str, str]:
 
 def panel_svg(
     variation: Variation, part: int, width: int, height: int, zoom: float, colours: Colours
-) -> str:
+) -> SvgImage:
     """The points, their mean and the line, with the distances of `PARTS[part]`."""
     x, y, margin = np.array(variation.x), np.array(variation.y), 9 * zoom
     # The mean is at the origin, and is always in view.
@@ -68,10 +69,10 @@ def panel_svg(
         f'fill="{colours.points}"/>'
         for place, level in zip(across[:-2], points, strict=True)
     ]
-    return _svg(shapes, width, height)
+    return SvgImage.of_shapes(shapes, width, height)
 
 
-def bar_svg(variation: Variation, width: int, height: int, colours: Colours) -> str:
+def bar_svg(variation: Variation, width: int, height: int, colours: Colours) -> SvgImage:
     """The whole bar is the total."""
     split = width * variation.share
     shapes = [
@@ -79,11 +80,4 @@ def bar_svg(variation: Variation, width: int, height: int, colours: Colours) -> 
         f'<rect x="{split:.1f}" y="{height / 4}" width="{width - split:.1f}" '
         f'height="{height / 2}" fill="{colours.muted}"/>',
     ]
-    return _svg(shapes, width, height)
-
-
-def _svg(shapes: list[str], width: int, height: int) -> str:
-    return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
-        f'viewBox="0 0 {width} {height}">{"".join(shapes)}</svg>'
-    )
+    return SvgImage.of_shapes(shapes, width, height)

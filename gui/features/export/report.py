@@ -11,8 +11,8 @@ from core.export.report import Figure, Report
 from core.export.report.choices import ReportChoices
 from core.model.selection.classification import THRESHOLD
 from core.model.selection.degrees import common_degree
+from core.present.svg import SvgImage, data_address
 from core.present.tables.results import can_classify
-from core.present.working.typeset import Picture, data_address
 from gui.app.context import Context
 from gui.app.session import Session
 from gui.app.view_keys import ANSWER_HIDDEN
@@ -22,10 +22,10 @@ from gui.features.export.offscreen import OffscreenRenderer
 from gui.features.export.subjects import PLOTS, ExportablePlot, NothingToDraw, draw
 from gui.features.export.typesetting import Figures, PagedDocument, paper, text_width
 from gui.views.checks.plot import CheckPanel
+from gui.views.common.typeset import page_style
 from gui.views.fit.keys import EQUATION_KEY
 from gui.views.predict.asked import PeriodsPage
 from gui.views.validate.classes import ROWS_KEY, THRESHOLD_KEY
-from gui.views.working.page import page_style
 from gui.widgets.basics import row
 
 KINDS = {".pdf": "PDF document", ".html": "Web page"}
@@ -199,4 +199,4 @@ def _figure(address: str, drawing: Drawing) -> Figure:
 
 def _embedded(drawing: Drawing) -> str:
     size = drawing.size
-    return data_address(Picture(drawing.svg("Plot").decode(), size.width(), size.height()))
+    return data_address(SvgImage(drawing.svg("Plot").decode(), size.width(), size.height()))

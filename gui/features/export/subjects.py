@@ -25,6 +25,7 @@ from gui.features.export.offscreen import OffscreenRenderer
 from gui.features.export.typesetting import Figures, PagedDocument
 from gui.views.checks.view import ChecksTab
 from gui.views.common.result import ResultView
+from gui.views.common.typeset import page_style
 from gui.views.descent.contours import ContourPlot
 from gui.views.descent.landscape import LandscapeView
 from gui.views.descent.loss import LossView
@@ -37,7 +38,6 @@ from gui.views.validate.classes import ClassesPanel
 from gui.views.validate.penalty import PenaltyPanel
 from gui.views.validate.scores import ScoresPanel
 from gui.views.working.neuron import NeuronView
-from gui.views.working.page import page_style
 from gui.views.working.steps import DERIVATION
 from gui.views.working.view import SECTION
 from gui.widgets.basics import column

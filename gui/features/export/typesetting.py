@@ -22,7 +22,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtSvg import QSvgRenderer
 
-from core.present.working.typeset import Picture
+from core.present.svg import SvgImage
 from gui.app.worker import Steps
 from gui.features.export.drawing import UNITS_PER_INCH, Drawing, contents, pdf_writer
 from gui.widgets.look import Look
@@ -38,10 +38,10 @@ _PLOT = "plot"
 Part = QTextBlock | QTextFrame
 
 
-class Figures(dict[str, Picture | Drawing]):
+class Figures(dict[str, SvgImage | Drawing]):
     """Maps the `src` of each <img> tag to its figure."""
 
-    def address(self, figure: Picture | Drawing) -> str:
+    def address(self, figure: SvgImage | Drawing) -> str:
         name = f"{_PLOT if isinstance(figure, Drawing) else 'formula'}:{len(self)}"
         self[name] = figure
         return name
@@ -50,7 +50,7 @@ class Figures(dict[str, Picture | Drawing]):
 class _VectorImageHandler(QPyTextObject):
     """Replaces Qt's image handler, which draws only bitmaps."""
 
-    def __init__(self, figures: Mapping[str, Picture | Drawing], width: float) -> None:
+    def __init__(self, figures: Mapping[str, SvgImage | Drawing], width: float) -> None:
         super().__init__()
         self._figures, self._width = figures, width
 

@@ -7,7 +7,6 @@ from html import escape
 from PySide6.QtCore import QSize
 
 from core.present.markup import MarkupWriter
-from core.present.working.typeset import Style
 from core.project.document import Document
 from core.project.lessons.goals import goal_sentence
 from core.project.lessons.model import Answer, Control, QuestionKind, Step
@@ -18,6 +17,7 @@ from gui.features.export.drawing import Drawing
 from gui.features.export.offscreen import OffscreenRenderer
 from gui.features.export.typesetting import Figures, PagedDocument, text_width
 from gui.features.lessons import TabBuilder
+from gui.views.common.typeset import page_style
 from gui.views.descent.landscape import LandscapeView
 from gui.views.descent.loss import LossView
 from gui.widgets.basics import column, row
@@ -46,8 +46,7 @@ def hand_in_pdf(context: Context, document: Document, build_tab: TabBuilder) -> 
             )
     with OffscreenRenderer(context) as renderer:
         theme = renderer.look.theme
-        style = Style(theme.text, theme.muted, theme.fit, theme.hover)
-        writer = MarkupWriter(style, _TEXT_SIZE, width, figures.address)
+        writer = MarkupWriter(page_style(theme), _TEXT_SIZE, width, figures.address)
 
         def html() -> str:
             when = datetime.now().astimezone().strftime("%Y-%m-%d %H:%M")

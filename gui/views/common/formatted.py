@@ -3,15 +3,14 @@
 import math
 
 from PySide6.QtCore import QSize, Qt, QUrl, Signal
-from PySide6.QtGui import QImage, QPainter, QResizeEvent, QWheelEvent
-from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtGui import QImage, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QSizePolicy, QTextEdit
 
 from core.present.markup import MarkupWriter, plain_text
-from core.present.working.typeset import Picture, Style
 from gui.app.context import Context
+from gui.views.common.typeset import SvgImages, page_style
 
-_Typeset = tuple[str, dict[str, Picture], list[str]]
+_Typeset = tuple[str, SvgImages, list[str]]
 
 
 class FormattedText(QTextEdit):
@@ -27,7 +26,7 @@ class FormattedText(QTextEdit):
         self._size, self._is_bold = size, bold
         self.source = ""
         self.problems: list[str] = []
-        self._pictures: dict[str, Picture] = {}
+        self._pictures = SvgImages()
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -43,9 +42,8 @@ class FormattedText(QTextEdit):
             self.source = text
             self.setAccessibleDescription(plain_text(text))
             if "$" in text:
-                self._show(
-                    (self._wrapped(MarkupWriter().html(plain_text(text).replace("$", ""))), {}, [])
-                )
+                untypeset = MarkupWriter().html(plain_text(text).replace("$", ""))
+                self._show((self._wrapped(untypeset), SvgImages(), []))
             self._typeset()
 
     def set_size(self, size: float) -> None:
@@ -69,16 +67,7 @@ class FormattedText(QTextEdit):
             self._typeset()
 
     def loadResource(self, kind: int, name: QUrl | str) -> QImage:
-        # A null image would make Qt look for a file of that name.
-        picture, ratio = self._pictures.get(QUrl(name).toString()), self.devicePixelRatioF()
-        size = QSize(picture.width, picture.height) * ratio if picture else QSize(1, 1)
-        image = QImage(size, QImage.Format.Format_ARGB32_Premultiplied)
-        image.fill(Qt.GlobalColor.transparent)
-        if picture:
-            with QPainter(image) as painter:
-                QSvgRenderer(picture.svg.encode()).render(painter)
-        image.setDevicePixelRatio(ratio)
-        return image
+        return self._pictures.rendered(QUrl(name).toString(), self.devicePixelRatioF())
 
     def _wrapped(self, body: str) -> str:
         weight = 600 if self._is_bold else 400
@@ -86,14 +75,9 @@ class FormattedText(QTextEdit):
         return f'<style>p, li {{ line-height: 118% }}</style><body style="{style}">{body}</body>'
 
     def _typeset(self) -> None:
-        theme, text, pictures = self._look.theme, self.source, dict[str, Picture]()
-
-        def address(picture: Picture) -> str:
-            pictures[name := f"formula:{hash(picture)}"] = picture
-            return name
-
-        style = Style(theme.text, theme.muted, theme.fit, theme.hover)
-        writer = MarkupWriter(style, self._look.px(self._size), max(self.width(), 40), address)
+        text, pictures = self.source, SvgImages()
+        style, width = page_style(self._look.theme), max(self.width(), 40)
+        writer = MarkupWriter(style, self._look.px(self._size), width, pictures.address)
         self.document().setIndentWidth(self._look.px(1.5 * self._size))
 
         def show(body: str) -> None:

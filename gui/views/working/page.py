@@ -7,20 +7,18 @@ from itertools import pairwise
 
 from PySide6.QtCore import Qt, QTimer, QUrl, Signal
 from PySide6.QtGui import QColor, QGuiApplication, QImage, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QTextBrowser
 
 from core.present.working.page import Page
-from core.present.working.typeset import HtmlWriter, Picture, Style
+from core.present.working.typeset import HtmlWriter
 from gui.app.context import Context
+from gui.views.common.typeset import SvgImages, page_style
 from gui.widgets.basics import described
-from gui.widgets.look import Theme
 from gui.widgets.text import blocks_of
 
 # During playback or a drag, the pause after a page is this many times what the page took.
 _REST = 3
 _LONGEST_REST_SECONDS = 1.0
-_SCHEME = "formula"
 _TEXT_SIZE = 13
 
 
@@ -28,12 +26,8 @@ _TEXT_SIZE = 13
 class _Typeset:
     page: Page
     html: str
-    pictures: dict[str, Picture]
+    pictures: SvgImages
     seconds: float
-
-
-def page_style(theme: Theme, zoom: float) -> Style:
-    return Style(theme.text, theme.muted, theme.fit, theme.hover, zoom, theme.data)
 
 
 class PageView(QTextBrowser):
@@ -48,7 +42,7 @@ class PageView(QTextBrowser):
         self._sent: object = None
         self._topic: object = None
         self._derivations = self._turns_on_arrival = False
-        self._shown = _Typeset((), "", {}, 0.0)
+        self._shown = _Typeset((), "", SvgImages(), 0.0)
         self._images: dict[tuple[str, float], QImage] = {}
         self._rested_at = 0.0
         # Sets the page larger than the rest of the window.
@@ -127,7 +121,7 @@ class PageView(QTextBrowser):
     def loadResource(self, kind: int, name: QUrl | str) -> QImage:
         address, ratio = QUrl(name).toString(), self.devicePixelRatioF()
         if (address, ratio) not in self._images:
-            self._images[address, ratio] = _drawn(self._shown.pictures[address], ratio)
+            self._images[address, ratio] = self._shown.pictures.rendered(address, ratio)
         return self._images[address, ratio]
 
     def _leave_room_below(self) -> None:
@@ -158,15 +152,10 @@ class PageView(QTextBrowser):
         source, derivations, numbered = self._source, self._derivations, self._numbered
 
         def job() -> _Typeset:
-            started, pictures = time.monotonic(), {}
-
-            def address(picture: Picture) -> str:
-                name = f"{_SCHEME}:{hash(picture)}"
-                pictures[name] = picture
-                return name
+            started, pictures = time.monotonic(), SvgImages()
 
             page = source()
-            writer = HtmlWriter(style, width, address)
+            writer = HtmlWriter(style, width, pictures.address)
             body = writer.page(page, derivations=derivations, numbered=numbered)
             html = f'<body style="font-size: {size}px">{body}</body>'
             return _Typeset(page, html, pictures, time.monotonic() - started)
@@ -202,13 +191,3 @@ class PageView(QTextBrowser):
         )
         if self._sent is not self._source:
             self._request()
-
-
-def _drawn(picture: Picture, ratio: float) -> QImage:
-    size = round(picture.width * ratio), round(picture.height * ratio)
-    image = QImage(*size, QImage.Format.Format_ARGB32_Premultiplied)
-    image.fill(Qt.GlobalColor.transparent)
-    with QPainter(image) as painter:
-        QSvgRenderer(picture.svg.encode()).render(painter)
-    image.setDevicePixelRatio(ratio)
-    return image

@@ -25,10 +25,11 @@ from core.export.report.choices import SECTIONS, ReportChoices
 from core.model.diagnostics import Diagnostics, extremes_with_ties
 from core.model.selection.comparison import Comparison
 from core.present.plots.checks import check_plots
+from core.present.svg import data_address
 from core.present.tables.base import Heading, Line, PValue, ReportTable, as_html, as_tsv, shown
 from core.present.tables.comparison import comparison_tables
 from core.present.tables.results import fit_table, result_tables
-from core.present.working.typeset import Style, data_address
+from core.present.working.typeset import Style
 from core.project.analysis import Analysis
 from core.project.choices import Choices
 from core.project.document import Document

@@ -19,12 +19,13 @@ from core.model.selection.comparison import Comparison
 from core.model.statistics.binned import BinnedResiduals
 from core.model.statistics.meanings import meanings
 from core.present.plots.checks import check_plots
+from core.present.svg import data_address
 from core.present.tables.base import Heading, Line, ReportTable, for_reading
 from core.present.tables.comparison import comparison_tables
 from core.present.tables.digits import decimals_for, with_decimals
 from core.present.tables.results import ResultTables
 from core.present.tables.terminal import text_report
-from core.present.working.typeset import Style, data_address
+from core.present.working.typeset import Style
 from core.project.analysis import Analysis
 from core.project.choices import Choices
 from core.project.common_rows import on_common_rows
