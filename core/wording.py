@@ -7,6 +7,7 @@ from typing import SupportsInt
 MINUS = "−"
 NO_VALUE = "–"
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def number(value: float | None, digits: int = 4, *, steady: bool = False) -> str:
@@ -66,6 +67,10 @@ def listed(names: Iterable[str], most: int = 6, *, last: str = "and") -> str:
     if len(parts) > most:
         parts[most - 1 :] = [f"{len(parts) - most + 1:,} more"]
     return f" {last} ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+
+
+def superscript(power: int) -> str:
+    return str(power).translate(_SUPERSCRIPTS)
 
 
 def subscript(index: int) -> str:

@@ -18,7 +18,7 @@ from core.model.design.stated import Clock, Stated, label_of
 from core.model.design.terms import Monomial, Terms
 from core.model.estimate import Estimate
 from core.model.problem import Problem
-from core.wording import MINUS, number, subscript
+from core.wording import MINUS, number, subscript, superscript
 
 _SHARE_OF_SPREAD = 1 / 20
 # The number of significant digits: at least, at most on a calculator, and at most in a float.
@@ -32,7 +32,6 @@ _SPREAD_ROWS = 1000
 # Beyond the first, a power of e is hard to read, and beyond the second it overflows.
 _FAR_EXPONENT, _LARGEST_EXPONENT = 40, 700
 _DEVIATIONS_PER_MEDIAN = 1.4826
-_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 # Problems that differ only in their loss or penalty share their rows, and so their QR factor.
 _known_ranges: WeakKeyDictionary[QRFactor, Floats] = WeakKeyDictionary()
 
@@ -198,8 +197,7 @@ def _measured_from(stated: Stated, origins: Floats) -> list[str]:
 
 def _labels(names: Sequence[str], monomials: Sequence[Monomial]) -> list[str]:
     return [
-        " · ".join(names[i] + str(power).translate(_SUPERSCRIPTS) * (power > 1) for i, power in m)
-        for m in monomials
+        " · ".join(names[i] + superscript(power) * (power > 1) for i, power in m) for m in monomials
     ]
 
 

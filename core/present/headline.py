@@ -16,7 +16,7 @@ from core.present.measures import MEASURES
 from core.present.natural_form import natural_form, time_caption
 from core.present.plots.pictures import Form, choose_picture
 from core.present.round_off import without_rounding
-from core.wording import listed
+from core.wording import capitalised, listed
 
 # With more terms, the natural form is left to the results.
 _MOST_NATURAL_TERMS = 4
@@ -61,7 +61,7 @@ def headline(result: Result, *, answer_hidden: bool = False) -> Headline:
         lines = [Line(equation_of(result), "Your guess")]
         if not (answer_hidden or problem.separation):
             name = "Best line" if len(problem.spec.inputs) == 1 else "Best fit"
-            name = name if is_ordinary(problem) else _capitalised(fit_name(problem))
+            name = name if is_ordinary(problem) else capitalised(fit_name(problem))
             best = Result(problem, "qr", problem.minimum, omits_dependent=True)
             lines.append(Line(equation_of(best), name, is_reference=True))
         return Headline(tuple(lines), caption)
@@ -103,15 +103,11 @@ def fit_name(problem: Problem) -> str:
     return f"{' '.join(kinds) or 'best'} fit"
 
 
-def _capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]
-
-
 def _caption(problem: Problem) -> str:
     loss, table = problem.objective.loss, problem.design.table
-    parts = [_capitalised(loss.description if loss.parameter else loss.name)] * loss.is_robust
+    parts = [capitalised(loss.description if loss.parameter else loss.name)] * loss.is_robust
     if problem.penalty:
-        parts.append(_capitalised(problem.penalty.description))
+        parts.append(capitalised(problem.penalty.description))
     if problem.separation:
         parts.append("The classes are separated, so no fit is best")
     if loss.is_binary:

@@ -12,11 +12,10 @@ from core.model.design.spec import MAX_DEGREE, MAX_TERMS, ModelSpec
 from core.model.design.target import is_binary
 from core.model.design.terms import Terms
 from core.sampling.random_numbers import normals, uniforms
-from core.wording import MINUS, number
+from core.wording import MINUS, number, superscript
 
 _LARGEST = 1e12
 _MOST_TERMS_SHOWN = 6
-_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 @dataclass(frozen=True)
@@ -69,7 +68,7 @@ class Truth:
         """As in "y = 3 + 2·x"."""
         parts = [
             f"{'+' if value > 0 else MINUS} {number(abs(value))}·{each.name}"
-            + str(power).translate(_SUPERSCRIPTS) * (power > 1)
+            + superscript(power) * (power > 1)
             for each in self.inputs
             for power, value in enumerate(each.coefficients, 1)
             if value

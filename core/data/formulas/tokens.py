@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import Literal
 
 from core.errors import SpringlineError
-from core.wording import excerpt, quoted
+from core.wording import capitalised, excerpt, quoted
 
 MAX_TOKENS = 2000
 _BARE_NAME = re.compile(r"[^\W\d][\w.]*")
@@ -34,7 +34,7 @@ class FormulaError(SpringlineError):
         places = [f"in the formula for {quoted(self.column)}"] if self.column else []
         places += [f"at character {self.span[0] + 1}"] if self.span else []
         where = ", ".join(places)
-        return f"{where[0].upper()}{where[1:]}: {self.reason}" if where else self.reason
+        return f"{capitalised(where)}: {self.reason}" if where else self.reason
 
     def within(self, column: str) -> "FormulaError":
         return type(self)(self.reason, self.span, self.column or column)

@@ -8,6 +8,7 @@ import numpy as np
 
 from core.arrays import Floats
 from core.model.design.spec import ModelSpec
+from core.wording import capitalised
 
 # Each row's weight over the mean weight.
 Weights = Floats | float
@@ -114,7 +115,7 @@ class Loss(ABC):
     @classmethod
     def title(cls) -> str:
         """`mean_name` as a label."""
-        return cls.mean_name[0].upper() + cls.mean_name[1:]
+        return capitalised(cls.mean_name)
 
     @property
     def description(self) -> str:

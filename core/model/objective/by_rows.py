@@ -60,7 +60,9 @@ class RowObjective(Objective):
     def gradient(self, shifted: Floats) -> Floats:
         terms = self.design.terms
         pull = self.penalty.curvatures(standardised=False) * terms.coef(shifted)
-        return self.training.mean(partial(_gradient, self.loss, shifted)) + pull @ terms.to_coef
+        return (
+            self.training.mean(partial(block_gradient, self.loss, shifted)) + pull @ terms.to_coef
+        )
 
     def m_estimator_scale(self, df_resid: int) -> float:
         """What takes the place of the residual standard error, as in R's summary.rlm.
@@ -88,5 +90,5 @@ def _moments(loss: Loss, shifted: Floats, block: RowBlock) -> Floats:
     return np.array([psi @ (psi / block.weights), slopes.sum(), slopes @ slopes])
 
 
-def _gradient(loss: Loss, shifted: Floats, block: RowBlock) -> Floats:
+def block_gradient(loss: Loss, shifted: Floats, block: RowBlock) -> Floats:
     return block.inputs @ loss.gradient(shifted @ block.inputs, block.target, block.weights)

@@ -11,7 +11,7 @@ from core.data.formulas.sources import related_columns
 from core.data.table import Column, Kind, Table
 from core.errors import FitError
 from core.model.design.encoding import check_groups_rows
-from core.model.design.holdout import Split, UsableRows
+from core.model.design.holdout import apply_split
 from core.model.design.purposes import Purposes
 from core.model.design.roles import affordable, check_roles
 from core.model.design.rows import RowSet, training_rows, usable_states
@@ -86,8 +86,7 @@ def _why_useless(purposes: Purposes, column: Column) -> str | None:
 
 def _training_rows(table: Table, spec: ModelSpec) -> RowSet:
     states, _ = usable_states(table, spec)
-    if split := Split.of(spec.validation, [UsableRows.of(table, states)]):
-        split.apply(table, states)
+    apply_split(table, states, spec.validation)
     return training_rows(table, states)
 
 

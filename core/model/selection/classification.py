@@ -59,7 +59,7 @@ class Confusion:
 
 
 @dataclass(frozen=True, eq=False)
-class Calibration:
+class CalibrationCurve:
     """For bins of about equal weight, from the lowest probabilities to the highest."""
 
     predicted: Floats
@@ -140,7 +140,7 @@ class Classification:
         return np.asarray(rates[:, np.unique([kept, np.maximum(kept - 1, 0)])])
 
     @cached_property
-    def calibration(self) -> Calibration:
+    def calibration(self) -> CalibrationCurve:
         weights = (self.positives + self.negatives)[::-1]
         size = min(max(self.rows // _ROWS_PER_BIN, _LEAST_BINS), _MOST_BINS)
         middles = (np.cumsum(weights) - weights / 2) / weights.sum()
@@ -159,7 +159,7 @@ class Classification:
         centre = (observed + spread / 2) / (1 + spread)
         margin = np.sqrt(spread * observed * (1 - observed) + spread**2 / 4) / (1 + spread)
         ends = np.clip([centre - margin, centre + margin], 0, 1)
-        return Calibration(predicted / totals, observed, ends[0], ends[1])
+        return CalibrationCurve(predicted / totals, observed, ends[0], ends[1])
 
     @property
     def baseline_accuracy(self) -> float:

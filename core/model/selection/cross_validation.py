@@ -1,6 +1,6 @@
 """Cross-validation: every training row is predicted by an exact fit that did not see it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import copy_context
 from dataclasses import dataclass, replace
@@ -174,7 +174,7 @@ def out_of_fold(design: Design, parts: list[Indices], qr_factors: list[QRFactor]
     """Each training row's z under the fit to the other folds; NaN where that does not fix it."""
     z, y = np.empty((2, len(design.training)))
     folds, separated = np.empty(len(z), np.intp), 0
-    for fold, (part, others) in enumerate(zip(parts, _all_but_each(qr_factors), strict=True)):
+    for fold, (part, others) in enumerate(zip(parts, all_but_each(qr_factors), strict=True)):
         report("Cross-validating")
         if design.terms.classes and _lacks_a_class(design, part):
             raise FitError(
@@ -207,12 +207,14 @@ def _without_rows(design: Design, positions: Indices) -> Design:
     return replace(design, training=design.training.subset(kept))
 
 
-def _all_but_each(qr_factors: list[QRFactor]) -> Iterator[QRFactor]:
+def all_but_each(
+    factors: Sequence[QRFactor], merge: Callable[[QRFactor, QRFactor], QRFactor] = QRFactor.merged
+) -> Iterator[QRFactor]:
     """Merges from both ends, so that k folds cost 3k merges rather than k²."""
-    later = list(accumulate(qr_factors[:0:-1], QRFactor.merged))
+    later = list(accumulate(factors[:0:-1], merge))
     yield later.pop()
-    for earlier in accumulate(qr_factors[:-1], QRFactor.merged):
-        yield earlier.merged(later.pop()) if later else earlier
+    for earlier in accumulate(factors[:-1], merge):
+        yield merge(earlier, later.pop()) if later else earlier
 
 
 def leave_one_out(problem: Problem) -> Outputs:

@@ -1,6 +1,6 @@
 """Folds of the training rows and their QR factors, the same in memory, streamed or on a cluster."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import accumulate, pairwise
@@ -80,14 +80,6 @@ def merged(one: QRFactor, other: QRFactor) -> QRFactor:
     """As `QRFactor.merged`, but with no more lines than rows, which keeps wide tables quick."""
     lines = np.vstack([one.factor[: one.rows], other.factor[: other.rows]])
     return QRFactor(np.asarray(np.linalg.qr(lines, mode="r")), one.rows + other.rows)
-
-
-def all_but_each(factors: Sequence[QRFactor]) -> Iterator[QRFactor]:
-    """Merges from both ends, so that k folds cost 3k merges rather than k²."""
-    later = list(accumulate(factors[:0:-1], merged))
-    yield later.pop()
-    for earlier in accumulate(factors[:-1], merged):
-        yield merged(earlier, later.pop()) if later else earlier
 
 
 def in_memory(problem: Problem) -> Design:

@@ -16,7 +16,8 @@ from core.model.objective.minimum import Minimisation, Minimum
 from core.model.objective.passes import RowBlock
 from core.model.penalty import Penalty, StandardisedQuadratic
 from core.model.problem import Problem
-from core.model.selection.fold_factors import Folds, all_but_each, in_memory
+from core.model.selection.cross_validation import all_but_each
+from core.model.selection.fold_factors import Folds, in_memory, merged
 from core.progress import report
 
 TASK = "Cross-validating λ"
@@ -84,7 +85,7 @@ class FoldFits:
         problem = self.problem
         problem = problem.with_spec(problem.spec.with_strength(self.name, self.strengths[0]))
         yield problem
-        for fold, others in enumerate(all_but_each(self.factors), 1):
+        for fold, others in enumerate(all_but_each(self.factors, merged), 1):
             report(TASK, fold / (self.folds.count + 1))
             if problem.terms.classes and others.deviations[-1] < 0.1 / others.rows:
                 raise FitError(

@@ -13,9 +13,9 @@ from core.model.design.spec import ModelSpec, PenaltyChoice
 from core.model.losses import loss_of
 from core.model.losses.absolute import AbsoluteLoss
 from core.model.losses.base import Loss, Weights
-from core.model.objective.by_rows import minimise
-from core.model.objective.minimum import Minimisation, Minimum, typical_size
-from core.model.objective.passes import Passes, RowBlock
+from core.model.objective.by_rows import block_gradient, minimise
+from core.model.objective.minimum import Minimisation, typical_size
+from core.model.objective.passes import Passes
 from core.model.penalty import Penalty
 from core.model.problem import Problem
 from core.model.selection.cross_validation import reported_as
@@ -143,7 +143,7 @@ def _largest_lasso(problem: Problem, *, is_exact: bool) -> float:
         # With no free term, the loss's parameter would not be chosen.
         task = replace(task, penalty=replace(penalty, lasso=1e100), free=np.arange(len(terms)))
     found = minimise(task, np.zeros(len(terms)))
-    gradient = rows.mean(partial(_gradient, found))
+    gradient = rows.mean(partial(block_gradient, found.loss, found.shifted))
     if first:
         gradient -= gradient[0] * problem.qr.means[:-1]
     slopes = (gradient @ terms.from_coef)[first:] / problem.penalised_scales[first:]
@@ -152,10 +152,6 @@ def _largest_lasso(problem: Problem, *, is_exact: bool) -> float:
 
 def _sample(problem: Problem) -> Passes:
     return Passes.of(problem.design, problem.design.training).sample(_SAMPLE_ROWS)
-
-
-def _gradient(at: Minimum, block: RowBlock) -> Floats:
-    return block.inputs @ at.loss.gradient(at.shifted @ block.inputs, block.target, block.weights)
 
 
 def _grid(low: float, high: float, steps: int) -> Floats:

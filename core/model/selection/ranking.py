@@ -15,9 +15,9 @@ from core.model.losses.huber import DELTA_PER_MEDIAN
 from core.model.objective.minimum import typical_size
 from core.model.problem import Problem
 from core.model.selection.candidates import with_candidates
-from core.model.selection.cross_validation import reported_as
+from core.model.selection.cross_validation import all_but_each, reported_as
 from core.model.selection.fold_errors import FoldErrors
-from core.model.selection.fold_factors import Folds, all_but_each
+from core.model.selection.fold_factors import Folds, merged
 from core.model.selection.fold_fits import standardised_quadratic
 from core.model.selection.penalty_path import PenaltyPath, penalty_path
 from core.wording import count, number
@@ -162,7 +162,7 @@ def _refitted_errors(problem: Problem, path: PenaltyPath, sources: Indices) -> F
     """
     factors = Folds.drawn(problem.qr.rows, path.folds, path.seed).factors(problem, TASK)
     errors = []
-    for own, others in zip(factors, all_but_each(factors), strict=True):
+    for own, others in zip(factors, all_but_each(factors, merged), strict=True):
         weights = _fine_weights(Problem(problem.design, others, None, 0), path)
         places = np.argsort(sources[_main_terms(weights, sources)])[sources]
         errors.append(_nested_errors(own, others, places, intercept=problem.terms.intercept))

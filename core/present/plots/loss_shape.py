@@ -7,6 +7,7 @@ import numpy as np
 from core.arrays import Floats
 from core.model.losses.base import Loss
 from core.present.plots.scatter import Scatter
+from core.wording import capitalised
 
 _POINTS = 81
 # How many typical residuals the curve reaches to either side.
@@ -37,4 +38,4 @@ def loss_shape(scatter: Scatter) -> LossShape | None:
     values = values / values[0]
     squared = values[-1] * (_REACH * shares) ** 2
     bend = 1 / _REACH if loss.parameter else None
-    return LossShape(loss.name[0].upper() + loss.name[1:], shares, values[:-1], squared, bend)
+    return LossShape(capitalised(loss.name), shares, values[:-1], squared, bend)
