@@ -2,7 +2,8 @@
 
 Many rows are reduced as by Portnoy and Koenker (1997). A fit to a sample shows which rows lie well
 above or below the best fit, and each of those two groups acts as one row, its sum. If no row of a
-group ends up on the wrong side, the answer is exact.
+group ends up on the wrong side, the answer is exact. Rows that lie on the sample's fit, as tied
+targets can, form further groups, which must stay on the fit.
 """
 
 from dataclasses import replace
@@ -10,7 +11,7 @@ from functools import partial
 
 import numpy as np
 
-from core.arrays import Floats, Mask
+from core.arrays import Floats, Indices, Mask
 from core.errors import FitError
 from core.model.algebra.interior_point import least_absolute
 from core.model.algebra.qr_factor import triangular
@@ -19,6 +20,9 @@ from core.model.objective.minimum import Minimisation, Minimum, typical_size
 from core.model.objective.passes import Passes, RowBlock
 
 _FEWEST_TO_REDUCE = 5000
+# A residual below this share of a typical target is round-off error.
+_ON_THE_FIT = 1e-13
+_TIED_GROUPS = 256
 
 
 def minimise_absolute(task: Minimisation) -> Minimum:
@@ -30,8 +34,15 @@ def minimise_absolute(task: Minimisation) -> Minimum:
     sample = rows.sample(kept // 2)
     penalty = replace(task.penalty, lasso=task.penalty.lasso + 1e-3 / sample.count)
     shifted = minimise_absolute(replace(task, rows=sample, penalty=penalty)).shifted
-    spreads = rows.per_row(partial(_spreads, task, _inverse_metric(task)))
     residuals = rows.per_row(partial(_residuals, shifted))
+    round_off = _ON_THE_FIT * typical_size(sample.per_row(lambda block: block.target))
+    sides = np.where(np.abs(residuals) <= round_off, 0.0, np.sign(residuals))
+    if np.count_nonzero(sides == 0) > kept:
+        found = _with_tied_groups(task, sides, kept)
+        latest = rows.per_row(partial(_residuals, found.shifted))
+        if (np.abs(latest) - sides * latest <= round_off).all():
+            return found
+    spreads = rows.per_row(partial(_spreads, task, _inverse_metric(task)))
     is_kept = _nearest(residuals, spreads, kept)
     while True:
         sides = np.where(is_kept, 0.0, np.where(residuals < 0, -1.0, 1.0))
@@ -46,6 +57,28 @@ def minimise_absolute(task: Minimisation) -> Minimum:
         else:
             kept *= 2
             is_kept |= _nearest(residuals, spreads, kept)
+
+
+def _with_tied_groups(task: Minimisation, sides: Floats, kept: int) -> Minimum:
+    """The minimum with the rows of side 0 summed in groups, apart from a few that fix the fit.
+
+    Those rows must balance the pull of all the others. Rows that lie equally far in the direction
+    of that pull take about the same share of it, so they can act as one.
+    """
+    rows, inverse, tied = task.rows, _inverse_metric(task), np.flatnonzero(sides == 0)
+    sums = rows.count * rows.mean(partial(_group_sums, sides))
+    direction = inverse @ ((sums[0] - sums[1])[task.free] @ inverse)
+    places = rows.per_row(lambda block: direction @ block.inputs[task.lines])[tied]
+    leverages = rows.per_row(partial(_spreads, task, inverse))[tied]
+    # Rows of high leverage include those of any rare level.
+    is_kept = leverages > np.quantile(leverages, 1 - kept / 16 / len(tied))
+    is_kept[:: 16 * len(tied) // kept] = True
+    edges = np.quantile(places[is_kept], np.arange(1, _TIED_GROUPS) / _TIED_GROUPS)
+    groups = np.full(rows.count, _TIED_GROUPS)
+    groups[tied[~is_kept]] = np.searchsorted(edges, places[~is_kept])
+    tied_sums = rows.count * rows.mean(partial(_tied_sums, groups))
+    all_sums = np.vstack([sums, tied_sums])
+    return _solved(task, rows.subset(tied[is_kept]), all_sums[all_sums.any(axis=1)])
 
 
 def _solved(task: Minimisation, rows: Passes, sums: Floats | None = None) -> Minimum:
@@ -104,3 +137,9 @@ def _nearest(residuals: Floats, spreads: Floats, amount: int) -> Mask:
 def _group_sums(sides: Floats, block: RowBlock) -> Floats:
     members = (sides[block.positions] == [[1.0], [-1.0]]) * block.weights
     return np.column_stack([members @ block.inputs.T, members @ block.target])
+
+
+def _tied_sums(groups: Indices, block: RowBlock) -> Floats:
+    own, lines = groups[block.positions], [*block.inputs, block.target]
+    sums = [np.bincount(own, weighted(line, block.weights), _TIED_GROUPS + 1) for line in lines]
+    return np.array(sums, np.float64).T[:-1]

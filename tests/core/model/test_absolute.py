@@ -81,3 +81,29 @@ def test_standard_errors_are_withheld():
     found = fit(table(50)).to_dict()
     assert found["std_errors"] == [None] * 4
     assert any("absolute loss" in note and "standard errors" in note for note in found["notes"])
+
+
+@pytest.mark.parametrize("share", [0.45, 0.55, 0.7, 0.95])
+@pytest.mark.parametrize("options", [{}, {"weights": "w"}, {"lasso": 0.01}, {"ridge": 0.01}])
+def test_many_tied_targets_give_the_fit_of_all_the_rows(monkeypatch, share, options):
+    frame = table(8000, 3).assign(c=np.where(np.arange(8000) % 1700, "usual", "rare"))
+    is_tied = (frame.a + frame.w).rank(pct=True) < share
+    frame["y"] = frame.y.where(~is_tied | (frame.c == "rare"), 2.5)
+    reduced = fit(frame, **options)
+    monkeypatch.setattr(absolute, "_FEWEST_TO_REDUCE", 10**9)
+    whole = fit(frame, **options)
+    assert_allclose(reduced.training_loss, whole.training_loss, rtol=1e-10)
+    assert_allclose(reduced.coefficients[:3], whole.coefficients[:3], atol=1e-7)
+
+
+def test_tied_targets_are_solved_in_groups(monkeypatch):
+    frame, sizes, solved = table(20_000), [], absolute._solved
+
+    def counted(task, rows, sums=None):
+        sizes.append(rows.count)
+        return solved(task, rows, sums)
+
+    monkeypatch.setattr(absolute, "_solved", counted)
+    found = fit(frame.assign(y=frame.y.where(frame.w > 3.6, 2.5)))
+    assert_allclose(found.coefficients, [2.5, 0, 0, 0], atol=1e-12)
+    assert max(sizes) < 2000
