@@ -26,6 +26,7 @@ _SMALL = 20_000
 # The Gram matrix squares the condition number. Up to here that still leaves 12 digits.
 _GRAM_CONDITION = 100.0
 _TRIAL_ROWS = 1000
+_MANY_TERMS = 100
 _PANEL_CELLS = 1 << 15
 # NumPy releases the GIL only if panels × columns exceeds 500, which this ensures for a full block.
 _PANEL_ROWS = 900
@@ -39,6 +40,11 @@ class QRFactor:
     def merged(self, other: "QRFactor") -> "QRFactor":
         return QRFactor(triangular(np.vstack([self.factor, other.factor])), self.rows + other.rows)
 
+    @cached_property
+    def lines(self) -> Floats:
+        """`factor` without the lines of zeros at its end, which a wide table has many of."""
+        return self.factor[: np.flatnonzero(self.factor.any(axis=1)).max(initial=0) + 1]
+
     @property
     def weight(self) -> float:
         """The sum of the row weights: the number of rows, unless they are weighted."""
@@ -51,7 +57,7 @@ class QRFactor:
     @cached_property
     def deviations(self) -> Floats:
         """Root mean square distance from the mean, for each column."""
-        return np.asarray(lengths(self.factor[1:]) / abs(self.factor[0, 0]))
+        return np.asarray(lengths(self.lines[1:]) / abs(self.factor[0, 0]))
 
     def mse(self, shifted: Floats) -> Floats:
         """The mean squared error of one shifted coefficient vector, or of each in a stack."""
@@ -86,6 +92,10 @@ def factorise(design: Design, rows: RowSet) -> QRFactor:
 def triangular(matrix: Floats) -> Floats:
     """The square upper triangular R with RᵀR = matrixᵀ·matrix."""
     factor = np.zeros((matrix.shape[1],) * 2)
+    if len(factor) > _MANY_TERMS and len(matrix) <= 3 * len(factor):
+        # The factor of a table with fewer rows than terms is mostly lines of zeros.
+        used = matrix.any(axis=1)
+        matrix = matrix[used] if np.count_nonzero(used) < len(factor) else matrix
     factor[: min(matrix.shape)] = np.linalg.qr(matrix, mode="r")
     return factor
 

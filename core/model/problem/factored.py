@@ -62,7 +62,11 @@ class FactoredDesign:
 
     def with_spec(self, spec: ModelSpec) -> Self:
         """The same rows and terms under another penalty, or another loss for the same target."""
-        return replace(self, design=replace(self.design, spec=spec))
+        other, known = replace(self, design=replace(self.design, spec=spec)), vars(self)
+        # These depend only on the rows and terms, and are slow to compute for a wide table.
+        shared = ("factor", "unshifted_factor", "term_sizes", "penalised_scales")
+        vars(other).update({name: known[name] for name in shared if name in known})
+        return other
 
     @property
     def terms(self) -> Terms:
@@ -121,7 +125,7 @@ class FactoredDesign:
 
     def scales(self, columns: Floats) -> Floats:
         """The deviation of each combination of shifted terms in `columns`; a constant's size."""
-        mixed = self.qr.factor[:, self.terms.active] @ columns
+        mixed = self.qr.lines[:, self.terms.active] @ columns
         spread, level = lengths(mixed[1:]), np.abs(mixed[0])
         varies = spread > 1e-13 * level
         if self.terms.intercept:
