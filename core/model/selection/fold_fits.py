@@ -12,6 +12,7 @@ from core.errors import FitError
 from core.model.algebra.qr_factor import QRFactor, triangular
 from core.model.losses.base import Loss, Weights
 from core.model.objective.by_rows import minimise
+from core.model.objective.huber import FEW_ROWS
 from core.model.objective.minimum import Minimisation, Minimum
 from core.model.objective.passes import RowBlock
 from core.model.penalty import Penalty, StandardisedQuadratic
@@ -50,9 +51,11 @@ class FoldFits:
 
     def of_quadratic(self) -> Iterator[Floats]:
         """For all the rows, and then without each fold. So are the other methods."""
-        for problem in self._problems():
-            quadratic = standardised_quadratic(problem)
-            yield quadratic.shifted(quadratic.path(self.name, self.strengths))
+        return map(self._least_squares, self._problems())
+
+    def _least_squares(self, problem: Problem) -> Floats:
+        quadratic = standardised_quadratic(problem)
+        return quadratic.shifted(quadratic.path(self.name, self.strengths))
 
     def of_rows(self) -> Iterator[Floats]:
         """For any other loss."""
@@ -67,7 +70,10 @@ class FoldFits:
             rows = replace(design, training=design.training.subset(labels != fold))
             factor = QRFactor(triangular(each.qr.factor), each.qr.rows)
             task = Problem(rows, factor, None, 0).with_spec(each.spec).minimisation
-            if self._is_parameter_open or not loss.is_smooth:
+            if self._is_parameter_open and each.qr.rows <= FEW_ROWS:
+                # Few rows can have several solutions, so each fit starts where a single fit does.
+                fits = (found.shifted for found in self._minima(task, self._least_squares(each)))
+            elif self._is_parameter_open or not loss.is_smooth:
                 fits = (found.shifted for found in self._minima(task))
             else:
                 expand, losses = partial(_expand_in_memory, task), [loss] * len(self.strengths)
@@ -94,9 +100,11 @@ class FoldFits:
                 )
             yield Problem(problem.design, others, None, 0)
 
-    def _minima(self, task: Minimisation) -> Iterator[Minimum]:
+    def _minima(self, task: Minimisation, starts: Floats | None = None) -> Iterator[Minimum]:
+        """Without `starts`, each fit starts from the one before."""
         shifted = np.zeros(len(task.terms))
-        for strength in self.strengths:
+        for index, strength in enumerate(self.strengths):
+            shifted = shifted if starts is None else starts[index]
             penalty = task.penalty.with_strength(self.name, strength)
             found = minimise(replace(task, penalty=penalty), shifted)
             shifted = found.shifted

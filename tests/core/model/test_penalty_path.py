@@ -242,3 +242,14 @@ def test_fewer_than_ten_rows_leave_one_out():
 def test_what_cannot_be_cross_validated_is_refused(frame, options, message):
     with pytest.raises(core.SpringlineError, match=message):
         core.fit(frame, "y", ["x"], lasso="cv", **options)
+
+
+def test_a_huber_path_on_few_rows_shows_the_fits_that_each_lambda_gives():
+    # At some λ, these rows have several solutions.
+    random = np.random.default_rng(1)
+    x = random.normal(size=(random.integers(9, 25), random.integers(3, 7)))
+    frame = pd.DataFrame(x).assign(y=2 * x[:, 0] + random.standard_t(1.5, len(x)))
+    path = penalty_path(core.fit(frame, "y", loss="huber", lasso=0.1).problem, "lasso")
+    singly = [core.fit(frame, "y", loss="huber", lasso=each) for each in path.strengths]
+    wanted = [result.coefficients[1:] * x.std(axis=0) for result in singly]
+    np.testing.assert_allclose(path.weights, wanted, atol=1e-8)
