@@ -48,7 +48,7 @@ _OUTCOMES = _set(
 _CODES = _set(
     "code zip zipcode postcode postal fips origin country region state county district city zone "
     "site station group type category cluster batch block fold species sex gender subject "
-    "participant patient replicate rep trial run"
+    "participant patient replicate rep trial run store shop branch plot machine"
 )
 _YEARS = _set("year yr yyyy jahr année annee año ano anno jaar år rok")
 _INSTANTS = _set("date datetime timestamp datum fecha")
@@ -227,7 +227,7 @@ def _is_coordinate(own: Words, values: ColumnProfile) -> bool:
 def _is_code(own: Words, values: ColumnProfile) -> bool:
     if not values.is_whole:
         return False
-    if own and own[-1] in ("id", "code", "zip", "zipcode", "postcode"):
+    if own and own[-1] in ("id", "code", "zip", "zipcode", "postcode", "phone", "telephone"):
         return True
     if own and set(own) <= _CODES | _set("no nr num number"):
         return not _CODES.isdisjoint(own) and values.is_within(0, values.count)

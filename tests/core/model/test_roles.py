@@ -273,3 +273,9 @@ def test_public_files(shared_data, file, target, asks):
     assert (document.spec.target, GUESSED_TARGET in document.view) == (target, asks)
     gaps = [document.table[name].missing for name in document.spec.columns]
     assert (~np.any(gaps, axis=0)).sum() >= 0.95 * (~gaps[-1]).sum()
+
+
+@pytest.mark.parametrize(("name", "low", "high"), [("Store no", 1, 6), ("phone", 2e9, 9e9)])
+def test_a_number_that_names_something_is_not_the_target(name, low, high):
+    numbers = np.random.default_rng(0).integers(int(low), int(high), ROWS)
+    assert roles(measured("a", "b").assign(**{name: numbers}))[0] == "b"
