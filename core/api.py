@@ -8,27 +8,25 @@ import numpy as np
 import pandas as pd
 
 from core.data.formulas.sources import ancestry, source_columns
-from core.data.frames import order_notes, read_frame
+from core.data.frames import order_notes, read_frame, with_merged_spellings
 from core.data.notes import Note, QuestionError
 from core.data.reading.wording import sentence, sentences
 from core.data.table import Kind, NameIndex
 from core.errors import SpringlineError
-from core.model.prediction import calibration
 from core.model.prediction.forecast import Forecast
 from core.model.prediction.forecast import forecast as predict_rows
-from core.model.prediction.periods import next_periods, usual_periods
 from core.model.prediction.points import point_from
 from core.model.result import Result
 from core.model.selection import cross_validation
+from core.model.selection.classification import classification as classification
 from core.model.selection.cross_validation import DEFAULT_FOLDS, CrossValidation
 from core.model.statistics.description import Description, describe_table
 from core.parallel import one_blas_thread
 from core.project.analysis import fit_document
 from core.project.choices import Choices
 from core.project.document import Document
-from core.project.options import checked
+from core.project.options import OPTIONS, check_names, checked
 from core.project.options.value_types import Columns
-from core.sampling.bootstrap import bootstrapped, check_resamples
 
 
 # The keywords are written out so that editors can complete them. A test compares them with
@@ -177,10 +175,13 @@ def fit(
     # This must come first, while the arguments are the only local names.
     options = dict(locals())
     del options["frame"], options["unknown"], options["bootstrap"]
+    check_names(unknown, [*OPTIONS, "bootstrap"])
     if bootstrap is None:
-        return _fit(frame, options | unknown)
+        return _fit(frame, options)
+    from core.sampling.bootstrap import bootstrapped, check_resamples
+
     resamples = check_resamples(bootstrap)
-    return bootstrapped(_fit(frame, options | unknown), resamples, seed)
+    return bootstrapped(_fit(frame, options), resamples, seed)
 
 
 @one_blas_thread()
@@ -188,6 +189,9 @@ def _fit(frame: pd.DataFrame, options: Mapping[str, Any]) -> Result:
     table, assumed = read_frame(frame)
     choices = Choices(**checked(options, Columns(tuple(frame.columns.tolist()), table)))
     document = choices.applied_to(Document(table))
+    if (target := document.spec.target) and target in table and table[target].kind is Kind.TEXT:
+        table, assumed = with_merged_spellings(frame, table, assumed, target)
+        document = choices.applied_to(Document(table))
     notes = list(sentences(_notes_on(assumed, ancestry(document.table, document.spec.columns))))
     for item in document.spec.inputs:
         if item.baseline is None and item.name in table and table[item.name].kind is Kind.TEXT:
@@ -279,6 +283,8 @@ def forecast(
     >>> core.forecast(core.fit(sales), 2)["prediction"].round(1).to_dict()
     {2024.0: 19.0, 2025.0: 21.2}
     """
+    from core.model.prediction.periods import next_periods, usual_periods
+
     _require_result(result)
     problem = result.problem
     amount = usual_periods(problem) if periods is None else periods
@@ -335,6 +341,8 @@ def calibrate(
     >>> found[["estimate", "low", "high"]].round(2).to_numpy().tolist()
     [[4.94, 4.56, 5.33]]
     """
+    from core.model.prediction import calibration
+
     _require_result(result)
     samples = measured if isinstance(measured, Iterable) else [measured]
     try:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from core.cli.fit_options import add_fit_options
 from core.cli.inputs import add_stream_options, opened
 from core.cli.terminal import DIVERGED_EXIT_CODE, progress_bar
+from core.data.formulas.columns import failure_notes
 from core.data.notes import QuestionError
 from core.errors import FitError
 from core.model.estimate import Status
@@ -21,13 +22,11 @@ from core.model.selection.cross_validation import (
 )
 from core.model.statistics.scores import scores
 from core.present.tables.base import as_text
-from core.present.tables.bootstrap import bootstrap_table
 from core.present.tables.results import can_classify
 from core.present.tables.terminal import text_report
 from core.present.tables.validation import score_table
 from core.project.analysis import fit_document
 from core.project.document import Document
-from core.sampling.bootstrap import bootstrapped, check_resamples
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -58,6 +57,8 @@ def run(args: argparse.Namespace) -> int:
     with progress_bar(), opened(args) as document:
         result = _fitted(document)
         if args.bootstrap:
+            from core.sampling.bootstrap import bootstrapped
+
             result = bootstrapped(result, args.bootstrap, document.settings.seed)
         crossed = None
         if args.cross_validate is not None:
@@ -84,6 +85,8 @@ def _json(result: Result, crossed: CrossValidation | None) -> str:
 def _text(result: Result, crossed: CrossValidation | None) -> str:
     sections = [text_report(result)]
     if result.bootstrap:
+        from core.present.tables.bootstrap import bootstrap_table
+
         sections.append(as_text(bootstrap_table(result, result.bootstrap)))
     if crossed:
         table = score_table(result.problem.terms, scores(result), crossed, result.loss)
@@ -92,14 +95,15 @@ def _text(result: Result, crossed: CrossValidation | None) -> str:
 
 
 def _fitted(document: Document) -> Result:
-    """Adds the notes on how the file was read to an error, since they often explain it."""
+    """Adds the notes on reading and formulas to an error, since they often explain it."""
     try:
         return fit_document(document)
     except QuestionError:
         raise
     except FitError as error:
         notes = document.reading.notes if document.reading else ()
-        raise FitError("\nNote: ".join([str(error), *notes])) from error
+        failures = failure_notes(document.table, document.spec.columns)
+        raise FitError("\nNote: ".join([str(error), *notes, *failures])) from error
 
 
 def _folds(text: str) -> FoldCount:
@@ -111,6 +115,8 @@ def _folds(text: str) -> FoldCount:
 
 
 def _resamples(text: str) -> int:
+    from core.sampling.bootstrap import check_resamples
+
     try:
         return check_resamples(int(text) if text.isdecimal() else text)
     except FitError as error:

@@ -1,15 +1,17 @@
 """What the commands that apply a model share: the model, the level and the other inputs."""
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 
-from core.cli.fit_options import add_fit_options, document_from
+from core.cli.fit_options import add_fit_options, choices_from, document_from
 from core.errors import SpringlineError
 from core.model.prediction.points import point_from
 from core.model.result import Result
 from core.project.analysis import Analysis
 from core.project.document import Document
 from core.project.sources.opening import is_project
+from core.solvers.plan import THE_END
 from core.wording import quoted
 
 
@@ -32,7 +34,9 @@ def model_from(
 ) -> tuple[Document, Result, list[str]]:
     """Also returns what was assumed in reading the file."""
     document = document_from(path, args, as_read=as_read)
-    # Unlike a fresh fit, a snapshot stops a descent at the step where it was saved.
+    # A project's saved step or guess belongs to its own model. Any other is fitted to the end.
+    if choices_from(args).changes_fit or args.validation_file or not is_project(path):
+        document = replace(document, step=THE_END, guess=None)
     snapshot = Analysis().snapshot(document)
     if snapshot.error:
         raise snapshot.error

@@ -8,6 +8,8 @@ import pandas as pd
 
 from core.data.cells.batch import Batch
 from core.data.cells.columns import decisions_like
+from core.data.cells.conventions import ColumnOptions, Context
+from core.data.cells.decisions import decide
 from core.data.cells.decisions.categories import alike_spellings
 from core.data.cells.marks import is_missing_word
 from core.data.notes import Note
@@ -43,6 +45,24 @@ def read_frame(frame: object, like: Table | None = None) -> tuple[Table, list[No
         notes += own
         columns.append(column)
     return Table(_contiguous(columns)), notes
+
+
+def with_merged_spellings(
+    frame: pd.DataFrame, table: Table, notes: list[Note], name: str
+) -> tuple[Table, list[Note]]:
+    """What `read_frame` gave, with "Yes" and "yes" as one level of `name`, as in a file."""
+    apart = [note for note in notes if (note.column, note.code) == (name, "spellings_apart")]
+    if not apart:
+        return table, notes
+    position = table.names.index(name)
+    batch = _batch(frame.iloc[:, position])
+    decision = decide(batch.tally(), ColumnOptions(""), Context())
+    if not decision.convention.respellings:
+        return table, notes
+    columns = list(table.columns)
+    columns[position] = decision.convention.column(name, *batch.convert(decision.convention))
+    own = [replace(note, column=name) for note in decision.notes]
+    return Table(tuple(columns)), [*(note for note in notes if note.column != name), *own]
 
 
 def column_names(frame: pd.DataFrame) -> list[str]:
@@ -107,9 +127,11 @@ def _column(name: str, cells: pd.Series, like: Column | None) -> tuple[Column, l
         timestamps = cells.dt.tz_convert(None) if cells.dt.tz else cells
         days = np.asarray((timestamps - pd.Timestamp(EPOCH)) / _DAY, dtype=np.float64)
         return Column(name, Kind.DATE, days), []
-    return _parsed(
-        name, Batch(np.where(cells.isna(), np.array(None), cells.to_numpy(dtype=object))), like
-    )
+    return _parsed(name, _batch(cells), like)
+
+
+def _batch(cells: pd.Series) -> Batch:
+    return Batch(np.where(cells.isna(), np.array(None), cells.to_numpy(dtype=object)))
 
 
 def _parsed(name: str, batch: Batch, like: Column | None) -> tuple[Column, list[Note]]:

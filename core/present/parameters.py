@@ -8,7 +8,6 @@ from functools import partial
 from core.model.design.spec import PENALTIES, ModelSpec
 from core.model.losses import LOSSES
 from core.model.problem import Problem
-from core.model.selection.penalty_path import strength_range
 
 PENALTY_MEANINGS = {
     "ridge": "Shrinks every coefficient towards zero, by penalising the squared weights.",
@@ -45,7 +44,13 @@ def first_strength(problem: Problem | None, penalty: str) -> float:
     """A round λ whose effect can be seen, for a penalty that has just been switched on."""
     if problem is None or penalty == "ridge":
         return 0.1
-    return float(f"{strength_range(problem, penalty)[1] / 10:.1g}")
+    return float(f"{_strength_range(penalty, problem)[1] / 10:.1g}")
+
+
+def _strength_range(penalty: str, problem: Problem) -> tuple[float, float]:
+    from core.model.selection.penalty_path import strength_range
+
+    return strength_range(problem, penalty)
 
 
 def _delta_range(problem: Problem) -> tuple[float, float]:
@@ -65,7 +70,7 @@ PARAMETERS = {
             name,
             f"{name.title()} λ",
             f"The penalty's strength. {meaning}",
-            partial(lambda name, problem: strength_range(problem, name), name),
+            partial(_strength_range, name),
         )
         for name, meaning in PENALTY_MEANINGS.items()
     },

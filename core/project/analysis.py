@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from core.data.formulas.columns import failure_notes
 from core.data.table import Column, Kind
 from core.errors import FitError, ReadError
 from core.model.amending import amended
@@ -38,6 +39,8 @@ def fit_document(document: Document) -> Result:
     problem, settings = _problem(document), document.settings
     result = solve(problem, settings)
     remarks = list(result.remarks)
+    if problem.rows_skipped:
+        remarks += failure_notes(problem.design.table, problem.spec.columns)
     validates_on_file = problem.spec.validation.method is HoldOut.FILE
     has_mae = problem.has_all_rows or validates_on_file or not problem.objective.is_quadratic
     if problem.validation and not has_mae:
@@ -213,6 +216,7 @@ class Analysis:
         if problem.spec.robust_errors and not problem.has_all_rows:
             _ = [each.uncertainty for each in (result, *(s.result for s in comparison_runs))]
         _ = result.training_loss, result.validation_loss, problem.objective.best_loss
+        _ = problem.fits_perfectly
         space.prepare()
         _ = problem.separation, training_state and training_state.plan.stable_limit
         return FitSnapshot(

@@ -47,6 +47,10 @@ class Choices:
     def formulas(self) -> Mapping[str, str]:
         return dict(self._given.get("derive", {}))
 
+    @property
+    def changes_fit(self) -> bool:
+        return bool(self._given)
+
     def applied_to(self, document: Document) -> Document:
         """It reads no rows, so a λ that is to be cross-validated is 0 until `tuned`."""
         settings = self._with_fields(document.settings)

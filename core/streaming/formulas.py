@@ -9,7 +9,7 @@ import numpy as np
 
 from core.arrays import Indices, Mask
 from core.data.cells.conventions import Convention
-from core.data.formulas.chunks import AllMoments, ChunkFormulas, stacked
+from core.data.formulas.chunks import AllMoments, ChunkFormulas, Failures, stacked
 from core.data.formulas.columns import has_statistics, with_formulas, without_formulas
 from core.data.formulas.functions import MAX_LAG
 from core.data.formulas.moments import Moments
@@ -175,18 +175,20 @@ def _sampled(sample: SampledTable, survey: Survey) -> SampledTable:
     """`sample` with the formula columns of `survey`, whose outline gains them too."""
     names = tuple(_formulas(survey).formulas)
     profile, outlines, parts = MergedProfile(), [Outline()] * len(names), []
-    file = 0
+    file, failures = 0, Failures()
     found = survey.each(partial(_inspect, names, survey.sampled), _TASK)
-    for chunk, (own, outlined, part) in zip(survey.chunks, found, strict=True):
+    for chunk, (own, outlined, part, failed) in zip(survey.chunks, found, strict=True):
         profile, file = profile.then(own, new_file=chunk.file != file), chunk.file
         outlines = list(map(Outline.then, outlines, outlined))
         parts.append(part)
+        failures += failed
     plain, rows = without_formulas(survey.outline), stacked(parts)
     # Computing them for the outline gives the kinds and the statistics.
     like = replace(_formulas(survey), before=Table()).added_to(plain)
     in_sample, in_outline = list(without_formulas(sample).columns), list(plain.columns)
     for name, outline in zip(names, outlines, strict=True):
-        column = replace(like[name], computation=replace(like[name].computation, failures=()))
+        counts = tuple((why, amount) for (each, why), amount in failures.items() if each == name)
+        column = replace(like[name], computation=replace(like[name].computation, failures=counts))
         few = outline.column(name, Convention(column.kind), profile.rows, profile.distinct(name))
         in_outline.append(replace(column, values=few.values, texts=few.texts))
         in_sample.append(replace(column, values=rows[name].values, texts=rows[name].texts))
@@ -196,9 +198,11 @@ def _sampled(sample: SampledTable, survey: Survey) -> SampledTable:
 
 def _inspect(
     names: tuple[str, ...], sampled: Indices, chunk: FileChunk
-) -> tuple[MergedProfile, list[Outline], Table]:
+) -> tuple[MergedProfile, list[Outline], Table, Failures]:
+    assert chunk.formulas is not None
     table = chunk.table()
     own = sampled[slice(*sampled.searchsorted([chunk.first_row, chunk.first_row + chunk.rows]))]
     derived = Table(tuple(table[name] for name in names))
     outlines = list(map(Outline.of, derived.columns))
-    return TableProfile(table).completed(), outlines, derived.take(own - chunk.first_row)
+    part, failures = derived.take(own - chunk.first_row), chunk.formulas.failures_in(table)
+    return TableProfile(table).completed(), outlines, part, failures

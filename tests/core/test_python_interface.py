@@ -190,3 +190,23 @@ def test_the_summary_of_many_terms_is_short():
 def test_cross_validation_needs_a_result():
     with pytest.raises(core.SpringlineError, match=r"core\.fit"):
         core.cross_validate(FRAME)
+
+
+def test_a_misspelt_keyword_may_be_any_of_the_signature():
+    with pytest.raises(core.SpringlineError, match="Did you mean “bootstrap”"):
+        core.fit(FRAME, bootstrp=100)
+
+
+@pytest.mark.parametrize("positive", [None, "yes"])
+def test_spellings_of_a_class_are_one_class(positive):
+    typed = FRAME.assign(y=["No", "yes", "no ", " YES", "NO", "Yes"])
+    found = core.fit(typed, "y", ["x"], positive=positive, validation_table=typed)
+    wanted = core.fit(FRAME.assign(y=[0, 1] * 3), "y", ["x"], loss="logistic")
+    np.testing.assert_allclose(found.coefficients, wanted.coefficients)
+    assert found.validation_loss == pytest.approx(wanted.training_loss)
+    assert "was read as" in found.notes[0]
+
+
+def test_a_yes_no_target_takes_no_uncertainty():
+    with pytest.raises(core.SpringlineError, match="no uncertainty of measurement"):
+        core.fit(FRAME.assign(y=["no", "yes"] * 3), "y", ["x"], uncertainty="z")

@@ -1,6 +1,7 @@
 """Compute formula columns for one chunk of a file."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,6 +15,8 @@ from core.data.table import Column, Table
 
 # By the column's name and the statistic's index in its formula.
 AllMoments = Mapping[tuple[str, int], Moments]
+# The number of missing values, by the column's name and the reason.
+Failures = Counter[tuple[str, str]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +29,14 @@ class ChunkFormulas:
 
     def added_to(self, table: Table) -> Table:
         return self._computed(table, None)[0]
+
+    def failures_in(self, table: Table) -> Failures:
+        """Of a chunk that `added_to` gave. Its columns also count those of the rows before it."""
+        found = _failures(table, self.formulas)
+        if found and self.before.row_count:
+            sources = Table(tuple(column for column in table.columns if not column.formula))
+            found -= _failures(self.added_to(sources.take(slice(0))), self.formulas)
+        return found
 
     def moments_in(self, table: Table, rows: Mask) -> AllMoments:
         """This chunk's part of each statistic."""
@@ -51,6 +62,12 @@ class ChunkFormulas:
             for name, text in self.formulas.items()
         )
         return Table((*table.columns, *own)), found
+
+
+def _failures(table: Table, names: Iterable[str]) -> Failures:
+    return Counter(
+        {(name, why): rows for name in names for why, rows in table[name].computation.failures}
+    )
 
 
 def stacked(tables: Sequence[Table]) -> Table:

@@ -203,8 +203,22 @@ def failure_sentence(column: Column) -> str:
     """What a formula could not compute, or "" if there is nothing to say."""
     if isinstance(error := column.computation.error, FormulaError):
         return error.reason
-    parts = [f"{count(rows, 'row')} ({reason})" for reason, rows in column.computation.failures]
-    return f"No value in {' and '.join(parts)}." if parts else ""
+    return f"No value in {_failures(column)}." if column.computation.failures else ""
+
+
+def failure_notes(table: Table, names: Iterable[str]) -> list[str]:
+    """For these columns and those that they are computed from."""
+    columns = (table[name] for name in ancestry(table, names) if name in table)
+    return [
+        f"The formula for {quoted(column.name)} gives no value in {_failures(column)}."
+        for column in columns
+        if column.computation.failures
+    ]
+
+
+def _failures(column: Column) -> str:
+    failures = column.computation.failures
+    return " and ".join(f"{count(rows, 'row')} ({reason})" for reason, rows in failures)
 
 
 def _column(old: Column, columns: Mapping[str, Column], table: Table, given: Statistics) -> Column:

@@ -1,5 +1,6 @@
 """Detect a file's format from its content, and turn system errors into ReadError."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,13 +9,13 @@ from core.data import limits
 from core.data.reading.arff import arff_source, is_arff
 from core.data.reading.options import ReadOptions
 from core.data.reading.sources import Source, file_source
-from core.data.reading.spss import SPSS_SIGNATURE, spss_source
-from core.data.reading.stata import STATA_SIGNATURE, stata_source
-from core.data.reading.workbooks import workbook_source
 from core.errors import ReadError
 from core.wording import quoted
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+# Before Stata 13, a file starts with its version, its byte order and the number 1.
+_STATA = re.compile(rb"<stata_dta>|[\x66-\x73][\x00-\x02]\x01")
+_SPSS = re.compile(rb"\$FL[23]@\(#\)|\$FL[23].{60}(?:[\2\3]\0\0\0|\0\0\0[\2\3])", re.DOTALL)
 _ENCRYPTED_SPSS = b"\x1c" + bytes(7) + b"ENCRYPTED"
 _OTHER_FORMATS = {
     (b"%PDF",): "a PDF document",
@@ -89,10 +90,16 @@ def _reader_of(path: Path) -> Callable[[Path, ReadOptions], Source]:
         if start.lstrip().lower().startswith(tuple(each.lower() for each in signatures)):
             raise ReadError(f"{name} is {what}. Save the table as CSV or xlsx.")
     if start.startswith(_WORKBOOKS):
+        from core.data.reading.workbooks import workbook_source
+
         return workbook_source
-    if STATA_SIGNATURE.match(start):
+    if _STATA.match(start):
+        from core.data.reading.stata import stata_source
+
         return stata_source
-    if SPSS_SIGNATURE.match(start):
+    if _SPSS.match(start):
+        from core.data.reading.spss import spss_source
+
         return spss_source
     if start.startswith(_ENCRYPTED_SPSS):
         raise ReadError(f"{name} is an SPSS file with a password. Save a copy without it.")

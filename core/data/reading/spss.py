@@ -18,9 +18,6 @@ from core.data.reading.variables import Variable, variables_source
 from core.errors import ReadError
 from core.wording import quoted
 
-SPSS_SIGNATURE = re.compile(
-    rb"\$FL[23]@\(#\)|\$FL[23].{60}(?:[\2\3]\0\0\0|\0\0\0[\2\3])", re.DOTALL
-)
 # Dates and durations are stored as seconds, and only their display format marks them.
 _DATE_FORMAT = re.compile(r"[AEJS]?DATE|YMDHMS|MOYR|QYR|WKYR")
 _DURATION_FORMAT = re.compile(r"[DM]?TIME")

@@ -22,8 +22,6 @@ from core.errors import ReadError
 from core.wording import quoted
 
 _START, _END = b"<stata_dta>", b"</stata_dta>"
-# Before Stata 13, a file starts with its version, its byte order and the number 1.
-STATA_SIGNATURE = re.compile(_START + rb"|[\x66-\x73][\x00-\x02]\x01")
 _FIRST_UNICODE_VERSION = 118
 
 

@@ -31,6 +31,11 @@ def add_season(document: Document, date: str, season: Season) -> Change:
 def weight_by_uncertainty(document: Document, uncertainty: str) -> Change:
     """Weight each row by 1/σ², on the scale that is fitted. σ stops being an input."""
     spec = document.spec
+    if spec.loss == "logistic":
+        raise FitError(
+            "A yes/no target has no uncertainty of measurement. To count some rows more than "
+            "others, use row weights."
+        )
     if document.table[uncertainty].kind is not Kind.NUMBER or spec.target in (None, uncertainty):
         raise FitError(
             f"{quoted(uncertainty)} cannot be the uncertainty. That is a column of numbers beside "

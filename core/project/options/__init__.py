@@ -1,6 +1,6 @@
 """The options of a fit. Their flags, their checks and their lines in a report follow from these."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from core.errors import FitError
@@ -235,16 +235,20 @@ SOLVER_OPTIONS = (
 OPTIONS = {option.name: option for option in (*MODEL_OPTIONS, *VALIDATION_OPTIONS, *SOLVER_OPTIONS)}
 
 
-def checked(values: Mapping[str, Any], columns: types.Columns) -> dict[str, Any]:
-    """The values that are not None, each checked by the option that its key names."""
-    for name in values:
-        if name not in OPTIONS:
+def check_names(names: Iterable[str], known: Collection[str] = OPTIONS) -> None:
+    for name in names:
+        if name not in known:
             from difflib import get_close_matches
 
-            close = get_close_matches(name, OPTIONS, n=1)
+            close = get_close_matches(name, known, n=1)
             hint = f" Did you mean {quoted(close[0])}?" if close else ""
-            known = listed(sorted(OPTIONS), len(OPTIONS))
-            raise FitError(f"There is no option {quoted(name)}.{hint} The options are {known}.")
+            options = listed(sorted(known), len(known))
+            raise FitError(f"There is no option {quoted(name)}.{hint} The options are {options}.")
+
+
+def checked(values: Mapping[str, Any], columns: types.Columns) -> dict[str, Any]:
+    """The values that are not None, each checked by the option that its key names."""
+    check_names(values)
     return {
         name: OPTIONS[name].checked(value, columns)
         for name, value in values.items()

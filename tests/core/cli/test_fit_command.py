@@ -7,6 +7,8 @@ import pandas as pd
 import pytest
 
 import core
+from core.project.sources.opening import open_document
+from core.project.storage.project_file import save_project
 from main import main
 
 ROOT = Path(__file__).resolve().parents[3]
@@ -51,10 +53,7 @@ def test_the_command_prints_what_core_fit_returns(capsys, words, options):
 
 def test_the_default_report_is_readable(capsys):
     assert main(["fit", APARTMENTS]) == 0
-    assert (
-        "Price (M$) ≈ −0.2086 + 0.007613 · Floor + 0.2455 · Bedrooms"
-        in capsys.readouterr().out
-    )
+    assert "Price (M$) ≈ −0.2086 + 0.007613 · Floor + 0.2455 · Bedrooms" in capsys.readouterr().out
 
 
 def test_a_diverged_run_prints_its_object_and_fails(capsys):
@@ -148,3 +147,22 @@ def test_the_json_names_the_loss_and_its_parameter(capsys):
 def test_a_delta_needs_its_loss(capsys):
     assert main(["fit", APARTMENTS, "--huber-delta", "1"]) == 1
     assert "“huber”" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("is_project", [False, True])
+def test_predicting_with_a_descent_first_runs_it(tmp_path, capsys, is_project):
+    model, frame = Path(APARTMENTS), pd.read_csv(APARTMENTS)
+    if is_project:
+        save_project(open_document(model), model := tmp_path / "flats.springline")
+    options = ["--solver", "batch", "--epochs", "7", "--json"]
+    assert main(["predict", str(model), APARTMENTS, *options]) == 0
+    wanted = core.predict(core.fit(frame, solver="batch", epochs=7), frame)["prediction"]
+    assert json.loads(capsys.readouterr().out)["prediction"] == pytest.approx(wanted.tolist())
+
+
+def test_a_plain_fit_does_not_load_other_features():
+    code = "import main, sys; main.main(sys.argv[1:]); print(*sys.modules)"
+    command = [sys.executable, "-c", code, "fit", APARTMENTS]
+    loaded = subprocess.run(command, cwd=ROOT, capture_output=True, check=True).stdout.split()
+    unused = b"api sampling.experiment model.selection.penalty_path data.reading.workbooks"
+    assert not {b"core." + name for name in unused.split()} & {*loaded}

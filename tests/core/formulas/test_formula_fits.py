@@ -213,3 +213,17 @@ def test_a_project_holds_formulas_and_checks_them(tmp_path, formula, message):
     assert rewritten("x + 1").table["c"].values.tolist() == [2, 3, 7]
     with pytest.raises(ReadError, match=message):
         rewritten(formula)
+
+
+@pytest.mark.parametrize("words", [[], ["--stream"]])
+def test_the_command_says_why_a_formula_has_no_value(frame, path, capsys, words):
+    formulas = ["--derive", "k = lag(x, 3) / w", "--derive", "u = 2 * k", "--derive", "v = ln(w)"]
+    assert main(["fit", str(path), "--target", "y", "--features", "u", *formulas, *words]) == 0
+    zeros, printed = (frame.w[3:] == 0).sum(), capsys.readouterr().out
+    assert f"The formula for “k” gives no value in {zeros} rows (division by zero)" in printed
+    assert "“v”" not in printed
+
+
+def test_a_refusal_says_why_a_formula_has_no_value(path, capsys):
+    assert main(["fit", str(path), "--derive", "k = x / 0", "--features", "k"]) == 1
+    assert "900 rows (division by zero)" in capsys.readouterr().err
