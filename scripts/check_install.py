@@ -41,4 +41,6 @@ if __name__ == "__main__":
             python, "-m", "build", "--quiet", "--no-isolation", "--outdir", sandbox.folder, ROOT
         )
         check(sandbox, "wheel", next(sandbox.folder.glob("*.whl")))
-        check(sandbox, "git", f"git+{ROOT.as_uri()}", *lowest_versions())
+        # The lowest versions have no wheels for much later Pythons.
+        pins = lowest_versions() if sys.version_info < (3, 13) else []
+        check(sandbox, "git", f"git+{ROOT.as_uri()}", *pins)
