@@ -15,7 +15,9 @@ def test_each_step_passes_from_source(step, capsys):
 
 
 def fault_in_a_slot(trial):
-    QTimer.singleShot(0, lambda: 1 / 0)
+    timer = QTimer(trial.window, singleShot=True)
+    timer.timeout.connect(lambda: 1 / 0)
+    timer.start(0)
 
 
 def unreadable_file(trial):

@@ -3,7 +3,7 @@ import threading
 from dataclasses import replace
 
 import pytest
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
@@ -107,7 +107,7 @@ def test_a_table_that_exists_nowhere_else_is_unsaved(user):
 def drop(target, urls):
     data = QMimeData()
     data.setUrls(urls)
-    how = (QPointF(600, 300), Qt.CopyAction | Qt.MoveAction, data, Qt.LeftButton, Qt.ShiftModifier)
+    how = (QPoint(600, 300), Qt.CopyAction | Qt.MoveAction, data, Qt.LeftButton, Qt.ShiftModifier)
     enter, event = QDragEnterEvent(*how), QDropEvent(*how)
     QApplication.sendEvent(target, enter)
     if enter.isAccepted():
