@@ -19,7 +19,8 @@ _LARGEST_SHARE = 0.55
 
 class LossShapeInset(Layer):
     def __init__(self, canvas: Canvas) -> None:
-        super().__init__(canvas, 3)
+        # Behind the points and the fit, which must stay visible if no corner is empty.
+        super().__init__(canvas, -1.5)
         self.loss_shape: LossShape | None = None
         # The places, in the data's coordinates, of the points that it should not cover.
         self._points: Floats = np.empty((2, 0))

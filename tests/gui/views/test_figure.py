@@ -237,8 +237,8 @@ def test_a_date_and_its_season_are_one_curve_against_time(app, view):
 @pytest.mark.parametrize(
     ("keys", "word"),
     [
-        ({"tab": "predict", "predict.mode": "periods"}, "Forecast"),
-        ({"tab": "predict", "predict.mode": "calibration", "predict.samples": "7"}, "Sample"),
+        ({"tab": "predict", "predict.mode": "periods"}, ">forecast<"),
+        ({"tab": "predict", "predict.mode": "calibration", "predict.samples": "7"}, ">sample<"),
         ({"tab": "sampling", "sampling.count": 20}, "20 "),
     ],
 )

@@ -260,6 +260,7 @@ def test_a_robust_fit_shows_least_squares_its_loss_and_slack_springs(app, view, 
         assert plot.cloud.hollow.tolist() == np.flatnonzero(weights < 1).tolist()
     assert "Down-weighted to" in view.content.describe(17)
     assert plot.inset.loss_shape.squared[0] > plot.inset.loss_shape.loss[0]
+    assert plot.inset.zValue() < plot.cloud.zValue()
     pick(app, "Show", "Least-squares fit")
     pick(app, "Show", "Shape of the loss")
     assert (len(plot.marks.curves), plot.inset.loss_shape) == (1, None)
