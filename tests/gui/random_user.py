@@ -319,7 +319,7 @@ class RandomUser:
         assert self.window.findChild(Grid).cells.table is session.table
         assert str(shown.error) == str(fresh.error)
         bar, spec = self.window.model_bar, session.document.spec
-        assert bar.isVisible() == session.shows(Control.MODEL)
+        assert bar.isVisibleTo(self.window.workspace) == session.shows(Control.MODEL)
         if bar.isVisible():
             assert (spec.target or "which column?") in bar.target.shown_text
             assert bar.solver.currentData() == session.document.settings.solver

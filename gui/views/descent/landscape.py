@@ -1,6 +1,7 @@
 """The loss landscape's card: the choice of weights, and the contour map or the bowl."""
 
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
@@ -15,13 +16,14 @@ from gui.app.context import Context, View
 from gui.app.view_keys import ANSWER_HIDDEN, LANDSCAPE_3D
 from gui.plotting.legend import Entry, Legend
 from gui.plotting.painting import Marker, Shape, stroke
-from gui.plotting.scene import Camera
-from gui.views.descent.bowl import BowlPlot
 from gui.views.descent.contours import ContourPlot, constraint_pen, unpenalised_marker
 from gui.views.descent.enlarge import EnlargeButton
 from gui.views.descent.terrain import LandscapeRuns
 from gui.widgets.basics import button, column, described, label, row
 from gui.widgets.choices import choice, offer
+
+if TYPE_CHECKING:
+    from gui.views.descent.bowl import BowlPlot
 
 # In less height, the penalty's shapes leave no room for the star's label or a long legend.
 _ROOMY = 380
@@ -164,7 +166,10 @@ class LandscapeView(View):
             entries.append(Entry("(others fixed)", tip=_OTHERS_TIP))
         return entries
 
-    def _bowl_of(self, terrain: LandscapeRuns) -> BowlPlot:
+    def _bowl_of(self, terrain: LandscapeRuns) -> "BowlPlot":
+        from gui.plotting.scene import Camera
+        from gui.views.descent.bowl import BowlPlot
+
         if self.bowl is None:
             self.bowl = BowlPlot(self.look)
             self.bowl.camera_changed.connect(self._remember_camera)

@@ -1,6 +1,7 @@
 """The figure's title, and the clicks and keys that edit it and the axes."""
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QObject, QPointF, QRect, Qt
 from PySide6.QtGui import (
@@ -17,9 +18,11 @@ from PySide6.QtWidgets import QApplication, QSizePolicy, QToolTip, QWidget
 
 from core.project.lessons.model import Control
 from gui.views.fit.flat import FlatPlot
-from gui.views.fit.surface import SurfacePlot
 from gui.widgets.basics import button, framed, left_to_right, row
 from gui.widgets.look import Look
+
+if TYPE_CHECKING:
+    from gui.views.fit.surface import SurfacePlot
 
 _TITLE_FLAGS = Qt.AlignmentFlag.AlignHCenter | Qt.TextFlag.TextWordWrap
 TITLE_SIZE = 18
@@ -70,7 +73,7 @@ class LabelClicks(QObject):
 
     def __init__(
         self,
-        plot: FlatPlot | SurfacePlot,
+        plot: "FlatPlot | SurfacePlot",
         edit_axis: Callable[[int], None],
         edit_title: Callable[[], None],
         open_menu: Callable[[], None],

@@ -2,6 +2,7 @@
 
 from functools import partial
 from importlib import import_module
+from typing import TYPE_CHECKING, TypeAlias
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QResizeEvent
@@ -20,7 +21,6 @@ from gui.app.view_keys import ANSWER_HIDDEN, BANDS, PREDICT_INPUTS, PREDICT_LEVE
 from gui.plotting.legend import Legend
 from gui.views.common.equation import Equation
 from gui.views.fit.chooser import Chooser
-from gui.views.fit.classes import ClassesPlot
 from gui.views.fit.content import FitContent
 from gui.views.fit.editing import EditablePlot
 from gui.views.fit.entries import (
@@ -42,27 +42,35 @@ from gui.views.fit.keys import (
 from gui.views.fit.labels import LabelClicks, Title
 from gui.views.fit.line import LinePlot
 from gui.views.fit.notices import Notices, notes_of
-from gui.views.fit.predicted import PredictedPlot
 from gui.views.fit.renames import RenameFollower
 from gui.views.fit.scores import Scores
 from gui.views.fit.setup import AxisPopup, TitlePopup
-from gui.views.fit.surface import SurfacePlot
 from gui.views.fit.tools import Tools
 from gui.widgets.basics import ElidedLabel, button, column, row, tooltip
 
-Plot = LinePlot | ClassesPlot | SurfacePlot | PredictedPlot
-_PLOTS: dict[Form, type[Plot]] = {
-    Form.LINE: LinePlot,
-    Form.CLASSES: ClassesPlot,
-    Form.SURFACE: SurfacePlot,
-    Form.PREDICTED: PredictedPlot,
-}
+if TYPE_CHECKING:
+    from gui.views.fit.classes import ClassesPlot
+    from gui.views.fit.predicted import PredictedPlot
+    from gui.views.fit.surface import SurfacePlot
+
+Plot: TypeAlias = "LinePlot | ClassesPlot | SurfacePlot | PredictedPlot"
 # Up to this many numbers, placing the points takes a few milliseconds.
 _QUICK_CELLS = 300_000
 _ROOMY = 430
 # From this width on, the scores stand beside the equation.
 _WIDE = 700
 _SCORE_WIDTH = 68
+
+
+def _new_plot(form: Form, context: Context) -> Plot:
+    """The first screen needs only the line, so the others are imported when first shown."""
+    if form is Form.LINE:
+        return LinePlot(context)
+    from gui.views.fit import classes, predicted, surface
+
+    if form is Form.SURFACE:
+        return surface.SurfacePlot(context)
+    return (classes.ClassesPlot if form is Form.CLASSES else predicted.PredictedPlot)(context)
 
 
 class FitView(View):
@@ -138,7 +146,7 @@ class FitView(View):
             RenameFollower(session, self)
 
     @property
-    def plot(self) -> Plot | None:
+    def plot(self) -> "Plot | None":
         return self._plots[self.content.scatter.picture.form] if self.content else None
 
     def refresh(self) -> None:
@@ -287,7 +295,7 @@ class FitView(View):
 
     def _plot_for(self, form: Form) -> Plot:
         if form not in self._plots:
-            plot = self._plots[form] = _PLOTS[form](self.context)
+            plot = self._plots[form] = _new_plot(form, self.context)
             plot.setAccessibleDescription(plot.keys)
             plot.changed.connect(self._show_captions)
             self._stack.addWidget(plot)

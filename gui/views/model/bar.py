@@ -23,6 +23,7 @@ from gui.widgets.icons import show_icon
 from gui.widgets.menus import LiveMenu, MenuButton, close_menus
 
 _WATCH = "Watch gradient descent"
+_NO_LEVEL = "which level?"
 _SOLVER_NAMES = {
     "qr": "Exact",
     "normal": "Normal equations",
@@ -100,7 +101,7 @@ class ModelBar(View):
         self._shown = shown
         name = f"ln({spec.target})" if spec.log_target else spec.target
         self.target.show_text(name or "which column?")
-        self.level.show_text(level or "which level?")
+        self.level.show_text(level or _NO_LEVEL)
         for widget in (self._equals, self.level):
             widget.setVisible(spec.target is not None and LOSSES[spec.loss].is_binary)
         self.loss.show_text(loss_text(spec))
@@ -124,7 +125,10 @@ class ModelBar(View):
         is_roomy = self.width() >= self.look.px(_ROOMY_WIDTH)
         self.watch.setText(_WATCH if is_roomy else "Watch descent")
         self.target.setMaximumWidth(max(self.width() // 6, self.look.px(120)))
-        self.level.setMaximumWidth(max(self.width() // 9, self.look.px(110)))
+        # The question must stay readable.
+        least = self.level.sizeHint().width() * (self.level.shown_text == _NO_LEVEL)
+        self.level.setMinimumWidth(least)
+        self.level.setMaximumWidth(max(self.width() // 9, self.look.px(110), least))
 
     def _fill_add_menu(self, menu: LiveMenu) -> None:
         fill_add_menu(self._editor, self.context.commands["rank_inputs"], menu)

@@ -152,8 +152,10 @@ class Grid(QTableView):
         if external:
             self.selectionModel().clearSelection()
             if len(rows):
-                column = self.currentIndex().column()
+                column, model_scroll = self.currentIndex().column(), self._model_scroll
                 self._set_current(self.scroll_to_rows(rows), max(column, 0))
+                # Rows that were selected elsewhere say nothing about which columns to show.
+                self._model_scroll = model_scroll
         self.redraw()
 
     def close_cell_editor(self, *, keep: bool = True) -> bool:

@@ -38,6 +38,7 @@ class DataPanel(View):
         self._count.setCursor(Qt.CursorShape.PointingHandCursor)
         self._count.installEventFilter(self)
         self._counted: tuple[object, object] = (None, None)
+        self._rows_line = ""
         self._step = 0
         self._is_first_show = True
         self._buttons: dict[str, QPushButton] = {}
@@ -87,6 +88,7 @@ class DataPanel(View):
         title = self.session.document.title if self.session.is_own_data else "Data"
         if title != self._title.accessibleDescription():
             described(self._title, "Name of the data", title).setText(title)
+        self._fit_count()
         # A full-batch step changes nothing in the grid, so it needs no repaint.
         if cells.states is not states_before or had_batch or len(cells.batch):
             self.grid.redraw()
@@ -100,6 +102,7 @@ class DataPanel(View):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange_links()
+        self._fit_count()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if watched is self._count and event.type() is QEvent.Type.MouseButtonRelease:
@@ -120,8 +123,14 @@ class DataPanel(View):
             unused = "The lesson's data is locked."
         elif self.session.is_read_only:
             line, unused = f"Sample of {rows_line(rows, None)}", "The table is read-only."
-        self._count.setText(line)
+        self._rows_line = line
         described(self._count, "Rows used", "\n".join(filter(None, [unused, *notes])))
+
+    def _fit_count(self) -> None:
+        """Where room is short, the count gives up its words before the name is cut."""
+        line = self._rows_line
+        needed = self._title.sizeHint().width() + self.fontMetrics().horizontalAdvance(f"  {line}")
+        self._count.setText(line if needed <= self.width() else line.removesuffix(" rows used"))
 
     def _scroll_to_batch(self, step: int) -> None:
         """Scroll to the batch on a manual step, but not during playback."""

@@ -91,8 +91,10 @@ def test_a_target_of_two_levels_selects_logistic_and_a_number_leaves_it(app, bar
 
 
 def test_of_more_levels_one_is_picked_against_the_rest(app, bar):
+    app.window.resize(1024, 768)
     app.pick("Target", "kind")
     assert bar.level.text() == "which level?"
+    assert bar.level.width() >= bar.level.sizeHint().width()
     app.qtbot.waitUntil(bar.level.menu().isVisible)
     app.click_entry(bar.level.menu(), "q")
     app.settle()

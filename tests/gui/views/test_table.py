@@ -746,3 +746,21 @@ def test_no_link_under_the_table_is_cut(app, tmp_path, width):
     names = "Add row", "Add column", "Add formula", "Delete rows", "Change how the table was read"
     for link in map(app.find, names):
         assert link.width() >= link.sizeHint().width(), link.text()
+
+
+def test_rows_selected_in_a_plot_leave_the_table_following_the_model(app):
+    grid = open_spread_out(app)
+    app.session.select([2, 3])
+    app.choose("Solver", "Batch gradient descent")
+    assert whole_columns(grid) == ["a", "j"]
+
+
+def test_a_narrow_table_shortens_the_count_before_the_name(app, tmp_path):
+    (path := tmp_path / "measurements.csv").write_text("Floor,Price\n1,2\n2,3\n3,5\n4,\n")
+    app.context.files.open_path(path)
+    app.window.resize(1024, 768)
+    app.settle()
+    app.choose("Solver", "Batch gradient descent")
+    name = app.find("Name of the data")
+    assert app.find("Rows used").text() == "3 of 4"
+    assert name.width() >= name.sizeHint().width()
