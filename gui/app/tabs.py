@@ -104,13 +104,16 @@ class CentreTabs(QTabWidget):
         if key not in self._views and page is not None:
             self._views[key] = TABS[key].build(self._context)
             page.setLayout(column(self._views[key]))
+        self._context.session.set_view(TAB, key)
+        self._go_to(index)
+        return self._views[key]
+
+    def _go_to(self, index: int) -> None:
         # Otherwise Qt moves the focus from the hidden page to the next button in the tab order.
         focus = self.window().focusWidget()
-        if page is not self.currentWidget() and focus and self.isAncestorOf(focus):
+        if index != self.currentIndex() and focus and self.isAncestorOf(focus):
             self.tabBar().setFocus()
-        self._context.session.set_view(TAB, key)
         self.setCurrentIndex(index)
-        return self._views[key]
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_labels()
@@ -128,4 +131,4 @@ class CentreTabs(QTabWidget):
 
     def _restore(self) -> None:
         key = self._context.session.document.view.get(TAB)
-        self.setCurrentIndex(_KEYS.index(key if key in _KEYS else _USUAL))
+        self._go_to(_KEYS.index(key if key in _KEYS else _USUAL))

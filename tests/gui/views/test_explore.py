@@ -111,6 +111,7 @@ def test_a_click_on_a_plot_fits_that_pair(app, tab):
     spec = app.session.snapshot.result.problem.spec
     assert (spec.target, spec.features) == ("depth", ("wing",))
     assert app.window.fit_view.isVisible()
+    assert not app.window.fit_view.tools.isAncestorOf(app.window.focusWidget())
 
 
 def test_two_levels_of_text_are_predicted_by_logistic_regression(app, tab, birds):
