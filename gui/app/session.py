@@ -299,7 +299,7 @@ class Session(QObject):
         self.document = replace(before, **{"table": table, **fields})
         outdated = self.document.hand_placed and not self.document.has_terms_of(before)
         if outdated:
-            self.document = self.document.without_hand_placed()
+            self._clear_hand_placed()
         # Row numbers no longer mean the same rows.
         renumbered = self.table.row_count != before.table.row_count and len(self.selection)
         if renumbered:
@@ -311,6 +311,13 @@ class Session(QObject):
         if outdated:
             self.announced.emit(_OTHER_TERMS)
         return inverse, {name: getattr(before, name) for name in fields}
+
+    def _clear_hand_placed(self) -> None:
+        document = self.document
+        if document.guess is not None and document.lesson is None:
+            # The answer was hidden for the guess, and the plot would now be empty.
+            document = replace(document, view={**document.view, ANSWER_HIDDEN: False})
+        self.document = document.without_hand_placed()
 
     def adjust(self, **fields: Any) -> None:
         """Set `settings`, `step`, `guess` or `comparison_runs`, which Undo does not cover."""
@@ -343,7 +350,7 @@ class Session(QObject):
         # The number of terms also follows the categories that the rows hold.
         sizes = {len(coefficients) for coefficients in self.document.hand_placed}
         if snapshot.problem and not self.is_stale and sizes - {len(snapshot.problem.terms)}:
-            self.document = self.document.without_hand_placed()
+            self._clear_hand_placed()
             self.document_changed.emit()
             self.refit()
             self.announced.emit(_OTHER_TERMS)

@@ -57,7 +57,7 @@ def test_a_figure_outlasts_looking_undoing_and_reopening(app, model, tmp_path, m
     assert not app.session.is_modified
     assert exported(app) == figure
 
-    app.pick("Target", "גיל")
+    app.pick("Target", "<b>dose</b>")
     assert exported(app) != figure
     app.context.commands["undo"].trigger()
     app.settle()
@@ -66,3 +66,12 @@ def test_a_figure_outlasts_looking_undoing_and_reopening(app, model, tmp_path, m
     app.context.files.open_path(path)
     app.settle()
     assert exported(app) == figure
+
+
+def test_a_new_model_ends_a_guess_and_shows_its_fit(app):
+    app.open(patients(), target="score", features=["גיל"])
+    app.click("Guess")
+    app.pick("Target", "cured")
+    view = app.window.fit_view
+    assert view.guess_bar.isHidden()
+    assert view.equation.text.startswith("P(cured = yes)") and "?" not in view.equation.text
