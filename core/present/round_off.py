@@ -18,7 +18,7 @@ def display_coef(coef: Floats, problem: Problem, outcome: float | None = None) -
     """Zero for a coefficient whose effect is only round-off error in the target or `outcome`."""
     sizes = np.where(problem.term_sizes > 0, problem.term_sizes, np.inf)
     with np.errstate(over="ignore"):
-        return zero_round_off(coef, (outcome or np.sqrt(problem.target_mean_square)) / sizes)
+        return zero_round_off(coef, (outcome or np.sqrt(problem.target_scales[1])) / sizes)
 
 
 def without_rounding(mse: float, problem: Problem) -> float:

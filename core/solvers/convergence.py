@@ -23,6 +23,8 @@ _UNPENALISED_TOLERANCE = 0.008
 _CLEAR_ZERO = 0.98
 # Batch descent goes on past convergence until the coefficients agree to this relative error.
 _SETTLED = 5e-7
+# Round-off error can hide a change in the loss of this share.
+_RESOLUTION = 1e-13
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +57,22 @@ class Convergence:
         variance = 0.0 if problem.target_is_constant else problem.target_variance
         return self._loss_at(variance or problem.target_mean_square or 1.0)
 
+    @cached_property
+    def _usual_loss(self) -> float:
+        """`baseline_loss` without the part of any wild values that the loss ignores."""
+        variance = self.space.problem.target_scales[0]
+        is_wild = variance < self.space.problem.target_variance
+        return self._loss_at(variance) if is_wild else self.baseline_loss
+
+    def _resolved(self, weights: Floats, excess: Floats) -> Floats:
+        """Where a wild value's loss drowns the excess, an estimate from the change in z."""
+        space = self.space
+        if space.is_quadratic or _RESOLUTION * self.least <= self.tolerance:
+            return excess
+        with np.errstate(over="ignore", invalid="ignore"):
+            gaps = (weights - space.minimum) @ space.curvature.root.T
+            return np.asarray(np.square(gaps).sum(axis=-1))
+
     @property
     def zero_loss(self) -> float:
         """About the loss with every weight at 0."""
@@ -65,7 +83,7 @@ class Convergence:
     @cached_property
     def _rounding_floor(self) -> float:
         """An excess loss that rounding alone explains."""
-        return self._loss_at(1e-26 * self.space.problem.target_mean_square)
+        return self._loss_at(1e-26 * self.space.problem.target_scales[1])
 
     @cached_property
     def _noise(self) -> float:
@@ -78,7 +96,7 @@ class Convergence:
 
     @cached_property
     def _floor(self) -> float:
-        floor = _VARIANCE_FLOOR * self.baseline_loss + self._rounding_floor
+        floor = _VARIANCE_FLOOR * self._usual_loss + self._rounding_floor
         if self.space.loss.is_smooth:
             return floor
         # At a corner the loss falls only in proportion to the distance, and not to its square.
@@ -162,6 +180,7 @@ class Convergence:
         return np.asarray((weights != 0) & self._clear_zeros)
 
     def has_converged(self, weights: Floats, excess: Floats) -> Mask:
+        excess = self._resolved(weights, excess)
         is_low = (excess <= self.tolerance) & ~self.missing_zeros(weights).any(axis=-1)
         is_low &= ~self.is_off_balance(weights) & (self.space.problem.separation is None)
         # Robust errors take a pass over the rows, so they wait until they matter.
@@ -173,12 +192,12 @@ class Convergence:
     def has_settled(self, weights: Floats, excess: Floats) -> Mask:
         """Whether the coefficients agree with the exact fit's to about six digits."""
         problem = self.space.problem
-        best = problem.minimum.coef
+        best, excess = problem.minimum.coef, self._resolved(weights, excess)
         with np.errstate(invalid="ignore"):
             agrees = (np.abs(self.space.coef(weights) - best) <= _SETTLED * np.abs(best)).all(-1)
         # On a nearly perfect fit, six digits can still be many standard errors away.
         per_row = 1e-5 * problem.objective.best_loss / problem.qr.rows
-        agrees &= excess <= per_row + 1e-15 * self.baseline_loss
+        agrees &= excess <= per_row + 1e-15 * self._usual_loss
         # A coefficient that is zero, or not unique, never agrees relatively; the loss tells then.
-        floor = (1e-22 if problem.is_unique else 1e-16) * self.baseline_loss
+        floor = (1e-22 if problem.is_unique else 1e-16) * self._usual_loss
         return np.asarray(agrees | (excess <= floor + self._rounding_floor))

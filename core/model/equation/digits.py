@@ -95,11 +95,12 @@ def conversion_error(estimate: Estimate, stated: Stated, ranges: Floats) -> floa
 def tolerances(estimate: Estimate) -> tuple[float, float]:
     """The error allowed in a fitted value, and the size below which a term is round-off error."""
     problem = estimate.problem
-    round_off = 16 * _EPSILON * math.sqrt(problem.target_mean_square)
+    deviation, size = map(math.sqrt, problem.target_scales)
+    round_off = 16 * _EPSILON * size
     if problem.terms.classes:
         return _LOG_ODDS_TOLERANCE, round_off
     if problem.fits_perfectly:
-        round_off = max(round_off, _PERFECT_SHARE / 2 * math.sqrt(problem.target_variance))
+        round_off = max(round_off, _PERFECT_SHARE / 2 * deviation)
     spread = math.sqrt(estimate.mse)
     if problem.objective.loss.is_robust and problem.design.training:
         # Outliers must not cost the other rows their precision.
@@ -107,7 +108,8 @@ def tolerances(estimate: Estimate) -> tuple[float, float]:
         some = rows.subset(np.arange(0, len(rows), 1 + len(rows) // _SPREAD_ROWS))
         with np.errstate(all="ignore"):
             typical = np.median(np.abs(problem.design.residuals(estimate.solution.shifted, some)))
-        spread = min(spread, max(_DEVIATIONS_PER_MEDIAN * float(typical), 1e-6 * spread))
+        least = 1e-6 * min(spread, deviation)
+        spread = min(spread, max(_DEVIATIONS_PER_MEDIAN * float(typical), least))
     return max(
         _SHARE_OF_SPREAD * spread if spread < math.inf else math.inf, 2 * round_off
     ), round_off

@@ -10,10 +10,15 @@ from core.errors import FitError
 from core.model.design.spec import ModelSpec
 from core.model.objective import Objective, QuadraticObjective, RowObjective
 from core.model.objective.by_rows import minimise
-from core.model.objective.minimum import Minimisation, Minimum, Separation
+from core.model.objective.minimum import Minimisation, Minimum, Separation, median, typical_size
+from core.model.objective.passes import Passes
 from core.model.problem.least_squares import LeastSquaresProblem, Solution
 
 __all__ = ["Problem", "Solution"]
+
+_SAMPLE_ROWS = 1000
+# Only wild values make the deviation this many times the typical distance from the median.
+_WILD = 1e3
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +39,21 @@ class Problem(LeastSquaresProblem):
         if self.objective.is_quadratic:
             return self.least_squares
         return self._without_dependent(self.solution(self.objective.best))
+
+    @cached_property
+    def target_scales(self) -> tuple[float, float]:
+        """The target's variance and mean square, by which round-off error is judged.
+
+        A robust fit ignores a wild value, such as 1e20 for "missing", so these do too.
+        """
+        if self._loss.is_robust and self.design.training:
+            rows = Passes.of(self.design, self.design.training).sample(_SAMPLE_ROWS)
+            values = rows.per_row(lambda block: block.target)
+            middle = median(values)
+            most = (_WILD * typical_size(values - middle)) ** 2
+            if self.target_variance > most and np.ptp(values):
+                return most, most + (middle + self.terms.target.shift) ** 2
+        return self.target_variance, self.target_mean_square
 
     @cached_property
     def minimisation(self) -> Minimisation:

@@ -179,3 +179,21 @@ def test_a_streamed_fit_is_reproduced_without_its_rows(tmp_path, capsys, options
     assert np.abs(worked_out(streamed["equation"], frame) - fit).max() < streamed["mse"] ** 0.5 / 20
     assert main(["fit", str(path), *words]) == 0
     assert len(streamed["equation"]) <= len(json.loads(capsys.readouterr().out)["equation"]) + 4
+
+
+@pytest.mark.parametrize("loss", ["huber", "absolute"])
+@pytest.mark.parametrize("wild", [9999999999, 1e20, -9.97e36])
+def test_a_wild_target_changes_nothing_that_a_robust_fit_says(loss, wild):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"x": random.uniform(0, 10, 61)})
+    frame["y"] = 12345.678 + 2.34567 * frame.x + random.normal(0, 0.1, 61)
+    mild, found = (
+        core.fit(frame.assign(y=frame.y.where(frame.index != 3, value)), loss=loss)
+        for value in (np.sign(wild) * 2e4, wild)
+    )
+    assert found.equation == mild.equation
+    assert found.to_dict()["meanings"] == mild.to_dict()["meanings"]
+    frame.loc[3, "y"] = wild
+    descent = core.fit(frame, loss=loss, solver="batch")
+    is_near = np.abs(descent.coefficients - mild.coefficients).max() < 0.05
+    assert is_near == (descent.status == "converged")
