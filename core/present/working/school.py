@@ -29,7 +29,7 @@ from core.present.working.page import (
     worked,
 )
 from core.present.working.sheet import Sheet
-from core.wording import count, quoted
+from core.wording import MINUS, count, quoted
 
 _MOST_POINTS = 40
 _X, _Y = r"(x - \bar{x})", r"(y - \bar{y})"
@@ -308,7 +308,10 @@ class _Writer:
         rows = training.at(places.round().astype(np.intp))
         x, y = self._points(rows)
         share = min(sums.r**2, 1.0)
-        amounts = tuple(column_texts((sums.syy, share * sums.syy, sums.sse), sums.syy / 10))
+        # The explained part is the difference of the other two as written, so the three add up.
+        written = column_texts((sums.syy, sums.sse), sums.syy / 10)
+        total, left = (float(text.replace(MINUS, "-")) for text in written)
+        amounts = tuple(column_texts((total, total - left, left), sums.syy / 10))
         blocks: list[Block] = [
             Text("Square each upright line and add up: the total splits into two parts."),
             Variation(tuple(x - sums.mean_x), tuple(y - sums.mean_y), sums.slope, share, amounts),

@@ -93,6 +93,10 @@ def test_every_line_is_true_as_written(seed, rows, origin, unit, slope):
     assert cells(table)[:-1, 3] == pytest.approx(residuals, abs=6e-5 * np.abs(residuals).max())
     _, shown_y, fitted, left, _ = cells(table)[:-1].T
     assert shown_y - fitted == pytest.approx(left, abs=2e-4 * unit)
+    total, *parts = (Decimal(x.replace("−", "-")) for x in blocks(page, Variation)[0].amounts)
+    # In powers of ten, each has its own last digit.
+    assert total == sum(parts) or unit != 1
+    assert float(parts[0]) == pytest.approx(line.rvalue**2 * float(total), abs=1e-4 * float(total))
     assert len(table.lines) <= 13 and len(blocks(page, Variation)[0].x) <= 40
 
 
