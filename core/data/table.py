@@ -273,6 +273,11 @@ class Table:
         """The number of cells that differ from their originals."""
         return sum(len(column.originals) for column in self.columns if column.originals)
 
+    def without_originals(self) -> "Table":
+        """The same cells, with no record of what has been changed, added or deleted."""
+        columns = tuple(replace(column, originals=None, is_added=False) for column in self.columns)
+        return Table(columns, self.marks, self.reasons)
+
     def take(self, rows: Indices | slice) -> "Table":
         marks, reasons = (None if a is None else a[rows] for a in (self.marks, self.reasons))
         return Table(tuple(column.take(rows) for column in self.columns), marks, reasons)

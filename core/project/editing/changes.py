@@ -158,8 +158,7 @@ def restore(table: Table, cells: Mapping[int, Indices] | None = None) -> Change:
 
 def accept_changes(table: Table) -> Change:
     """Forget the originals, so that nothing is marked and a project does not hold them."""
-    columns = tuple(replace(column, originals=None, is_added=False) for column in table.columns)
-    edit = ReplaceTable(Table(columns, table.marks, table.reasons))
+    edit = ReplaceTable(table.without_originals())
     return Change("Accept changes", edit, remark="The originals are no longer kept.")
 
 

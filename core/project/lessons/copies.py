@@ -2,9 +2,16 @@
 
 from dataclasses import replace
 
+from core.data.table import Table
 from core.project.document import Document
 from core.project.lessons.model import Lesson, Step
-from core.project.lessons.navigation import at_step, showing, started, with_state_recorded
+from core.project.lessons.navigation import (
+    at_step,
+    showing,
+    started,
+    with_each_state,
+    with_state_recorded,
+)
 
 
 def for_students(lesson: Lesson) -> Lesson:
@@ -21,7 +28,17 @@ def for_students(lesson: Lesson) -> Lesson:
 
 def students_copy(lesson: Lesson) -> Document:
     """Built from the lesson alone, since the teacher's window may be showing an outcome."""
-    return started(for_students(lesson))
+    # Steps that share a table must go on sharing it.
+    tables: dict[int, Table] = {}
+
+    def without_history(state: Document) -> Document:
+        if not (state.edited or state.table.changed_count):
+            return state
+        table = tables.setdefault(id(state.table), state.table.without_originals())
+        # The reader's notes can quote cells and columns that the teacher has since removed.
+        return replace(state, table=table, reading=None, role_notes=(), edited=False)
+
+    return at_step(with_each_state(started(for_students(lesson)), without_history), 0)
 
 
 def hand_in(document: Document, student: str) -> Document:
