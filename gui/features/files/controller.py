@@ -130,7 +130,7 @@ class Files(QObject):
         """
 
         def show(document: Document) -> None:
-            if self.saver.may_discard():
+            if self.saver.may_discard(following=document):
                 self._session.open(document, source=source, unsaved=unsaved and source is None)
 
         self._session.worker.submit(OPEN_CHANNEL, load, show, task="Opening", quick=quick)
@@ -198,7 +198,7 @@ class Files(QObject):
     def may_close(self) -> bool:
         """Called when the window is about to close."""
         self._session.worker.cancel(OPEN_CHANNEL)
-        if not (self.saver.wait(EXPORT_CHANNEL) and self.saver.may_discard(is_closing=True)):
+        if not (self.saver.wait(EXPORT_CHANNEL) and self.saver.may_discard()):
             return False
         self._autosave.discard()
         return True

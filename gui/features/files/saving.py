@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QProgressDialog, QWidget
 from core.errors import SpringlineError
 from core.project.document import PASTED_TITLE, Document
 from core.project.lessons.writing import TEACHER_ONLY
+from core.project.sources.lessons import bundled_lesson
 from core.project.sources.opening import PROJECT_SUFFIX
 from core.wording import count, quoted
 from gui.app.session import Session
@@ -122,17 +123,20 @@ class Saver(QObject):
             task="Exporting",
         )
 
-    def may_discard(self, *, is_closing: bool = False) -> bool:
-        """Whether the document is saved, or the user agrees to discard its changes."""
+    def may_discard(self, *, following: Document | None = None) -> bool:
+        """Whether the document is saved, or the user agrees to lose its changes for `following`."""
         commit_editor(self._window)
         if not self.wait(SAVE_CHANNEL):
             return False
         # Going on through the course does not stop to ask about each lesson's answers.
-        is_browsing = self._session.is_in_course and not (self._session.path or is_closing)
-        if is_browsing or not self._session.is_modified:
+        session, goes_on = self._session, following and bundled_lesson(following)
+        is_browsing = session.is_in_course and not session.path
+        if not session.is_modified or (is_browsing and goes_on):
             return True
         name, is_project = quoted(display_name(self._session)), self._session.path is not None
-        question = f"Save your changes to {name}{'' if is_project else ' as a project'}?\n\n"
+        is_students = session.document.progress.has_answers and not session.is_previewing
+        what = "answers" if is_students else "changes"
+        question = f"Save your {what} to {name}{'' if is_project else ' as a project'}?\n\n"
         question += "They will be lost if you do not."
         answer = ask(self._window, question, accept="Save", destroy="Don’t save")
         if answer is Answer.ACCEPT:
