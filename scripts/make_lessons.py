@@ -19,7 +19,8 @@ def make(lesson: BundledLesson) -> Document:
     # Fixed ids make the files reproducible.
     numbered = enumerate(_STEPS[lesson.name](), 1)
     steps = tuple(replace(step, id=f"{lesson.name}-{number}") for number, step in numbered)
-    return started(Lesson(lesson.title, steps, id=lesson.id))
+    # The texts and the answer keys are true only of the data as it comes.
+    return started(Lesson(lesson.title, steps, id=lesson.id, locks_data=True))
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ from core.project.document import ComparisonRun
 from core.solvers.descent import TrainingState
 from core.solvers.plan import THE_END
 from gui.app.session import FIT_CHANNEL, Session
-from gui.app.view_keys import LOSS_BY_EPOCH, SPEED
+from gui.app.view_keys import FIT_TAB, LOSS_BY_EPOCH, SPEED, TAB
 
 # Speed 0 goes straight to the end.
 SPEEDS = (0.25, 0.5, 1.0, 2.0, 4.0, 16.0, 0.0)
@@ -23,6 +23,8 @@ _FIRST_STEPS_PER_SECOND = 4.0
 # A race is decided in its first few epochs.
 _FIRST_EPOCHS_PER_SECOND = 1.5
 _GROWTH_PER_SECOND = 0.45
+# A lesson's outcome plays faster, since its step may have no buttons to skip it.
+_OUTCOME_PACE = 2.0
 
 
 def speed_name(speed: float) -> str:
@@ -39,6 +41,8 @@ class Player(QObject):
         self.furthest = 0
         self._position = self._last_tick = 0.0
         self._pause_when_decided = False
+        # The step at which a lesson's outcome ends, while it plays.
+        self._outcome_step: int | None = None
         self._timer = QTimer(
             self, interval=_FRAME_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer
         )
@@ -104,9 +108,38 @@ class Player(QObject):
         if self.at_end:
             self.reset()
         self._position, self._last_tick = self.step + 0.99, time.monotonic()
-        self._pause_when_decided = False
+        self._pause_when_decided, self._outcome_step = False, None
         self._timer.start()
         self.changed.emit()
+
+    def show_outcome(self) -> bool:
+        """As `Session.show_outcome`, but a descent is played up to the outcome's step."""
+        session, before, step = self._session, self._session.document, self.step
+        if not session.show_outcome():
+            return False
+        after = session.document
+        is_same_run = all(
+            getattr(before, name) == getattr(after, name) for name in ("table", "spec", "settings")
+        )
+        if is_same_run and before.step == after.step:
+            return True
+        start = step if is_same_run and before.step < after.step else 0
+        is_descent = after.settings.descends and after.guess is None
+        if is_descent and after.step > start + 1 and session.view(TAB, FIT_TAB) == FIT_TAB:
+            self.furthest = start
+            self.seek(start)
+            self.play()
+            self._outcome_step = after.step
+        return True
+
+    def finish_outcome(self) -> bool:
+        """Skip to the end of an outcome. False if none is playing."""
+        if not self.is_playing or self._outcome_step is None:
+            return False
+        self._timer.stop()
+        self.seek(self._outcome_step)
+        self.changed.emit()
+        return True
 
     def pause(self) -> None:
         if self.is_playing and not self._session.is_stale:
@@ -270,11 +303,14 @@ class Player(QObject):
             )
             first = _FIRST_EPOCHS_PER_SECOND if in_epochs else _FIRST_STEPS_PER_SECOND
             steps_per_second = max(first, _GROWTH_PER_SECOND * self._position)
-            self._position += self.speed * steps_per_second * elapsed
+            pace = 1.0 if self._outcome_step is None else _OUTCOME_PACE
+            self._position += pace * self.speed * steps_per_second * elapsed
         else:
             # Advance in growing jumps, so that a long run still shows progress.
             self._position = 4 * self._position + 256
-        if int(self._position) > session.document.step:
+        if self._outcome_step is not None and self._position >= self._outcome_step:
+            self.finish_outcome()
+        elif int(self._position) > session.document.step:
             session.adjust(step=int(self._position))
 
     def _on_snapshot_changed(self) -> None:

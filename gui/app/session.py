@@ -118,6 +118,21 @@ class Session(QObject):
         return step is None or self.is_writing or control in step.controls
 
     @property
+    def has_open_question(self) -> bool:
+        """While a step's question is open, views leave out advice that could answer it."""
+        step, progress = navigation.current_step(self.document), self.document.progress
+        if step is None or step.question is None or progress.shows_outcome:
+            return False
+        return not progress.answer_to(step).is_final
+
+    @property
+    def guess_name(self) -> str:
+        """A line that a lesson has placed is not the student's guess until they move it."""
+        step, guess = navigation.current_step(self.document), self.snapshot.document.guess
+        states = (step.setup, step.outcome) if step else ()
+        return "Candidate" if any(s and s.guess == guess for s in states) else "Your guess"
+
+    @property
     def is_own_data(self) -> bool:
         """False for a sample, a lesson or generated data, and for a project saved from one."""
         return not self.view(EXAMPLE, False)

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QFrame, QSizePolicy, QSplitter, QWidget
 
 from core.data.notes import QuestionError
 from core.project.lessons.model import Control
+from core.project.lessons.navigation import current_step
 from core.project.sources.samples import DESCENT_SHOWN, PLAYBACK_FOLDED
 from core.solvers.plan import THE_END
 from gui.app.commands import Menu
@@ -128,9 +129,13 @@ class Workspace(QWidget):
         has_playback = (is_needed if has_own_plots else is_wanted) and not is_folded
         has_loss = is_wanted and not has_own_plots
         has_landscape, has_settings = has_loss and not is_folded, descends and has_playback
+        if step := current_step(document):
+            # A teacher too: beside the editor, there is no room for plots that the step lacks.
+            has_loss, has_landscape = (
+                x in step.controls for x in (Control.LOSS, Control.LANDSCAPE)
+            )
         if is_students := in_lesson and not session.is_writing:
-            has_playback, has_loss = session.shows(Control.PLAYBACK), session.shows(Control.LOSS)
-            has_landscape = session.shows(Control.LANDSCAPE)
+            has_playback = session.shows(Control.PLAYBACK)
             has_settings = descends and session.shows(Control.SOLVER)
         has_plots = has_loss or has_landscape
         self._above.setVisible(session.shows(Control.MODEL))

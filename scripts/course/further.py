@@ -228,11 +228,12 @@ def lasso() -> list[Step]:
     sparse = model(plants, lasso=0.5)
     return [
         step(
-            viewed(plain, POINTS_ONLY),
-            """Only 4 of 60 genes, G1 to G60, affect how a plant grows. But which?
+            viewed(model(plants, inputs=(Input("G1"),)), POINTS_ONLY, NO_EQUATION),
+            """Only 4 of 60 genes, G1 to G60, affect how a plant grows. But which? A plot of one
+            gene tells us little.
 
             We have generated data on 50 plants to train on. First,
-            try plain least squares.""",
+            try plain least squares with every gene.""",
             choice(
                 "How well will it fit the training plants?",
                 "Badly",

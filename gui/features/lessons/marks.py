@@ -54,10 +54,10 @@ class MarksDialog(QDialog):
         self._steps = list(sheet.steps.values())
         self.setWindowTitle("Marks")
         self.summary = label(role="muted", wrap=True)
-        headings = ["Student", f"Total\nof {sheet.out_of}"]
+        headings = ["Student", f"Total\nout of {sheet.out_of}"]
         for number, step in sheet.steps.items():
             most = points_for(step)
-            headings.append(f"Step {number}\n{f'of {most}' if most else 'no marks'}")
+            headings.append(f"Step {number}\n{f'out of {most}' if most else 'no marks'}")
         self.table = described(QTableWidget(len(sheet.hand_ins), len(headings) + 1), "Marks")
         self.table.setHorizontalHeaderLabels([*headings, "Notes"])
         self.table.verticalHeader().hide()

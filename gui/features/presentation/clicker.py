@@ -62,18 +62,19 @@ class Clicker(QObject):
 
     def _lesson_on(self, name: str, view: QWidget) -> None:
         """A question is answered before the view goes on, which might give the answer away."""
-        session, step = self._session, self._session.lesson_step
+        session, step, player = self._session, self._session.lesson_step, self._player
         assert step is not None
         if (
-            turn_page(self._guidance, 1)
-            or (step.question and session.show_outcome())
+            player.finish_outcome()
+            or turn_page(self._guidance, 1)
+            or (step.question and player.show_outcome())
             or self._turn_short(name, view, 1)
             # More samples would undo what an outcome has to show.
             or ((name == "working" or not step.outcome) and _advance(view))
-            or session.show_outcome()
+            or player.show_outcome()
         ):
             return
-        player, descends = self._player, session.document.settings.descends
+        descends = session.document.settings.descends
         is_waiting = descends and not (player.step or player.is_playing or player.at_end)
         if is_waiting and Control.PLAYBACK in step.controls:
             player.play()

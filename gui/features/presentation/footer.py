@@ -74,7 +74,7 @@ class Footer(View):
         is_hidden = self.session.answer_hidden
         is_guess = result is not None and result.is_guess
         solver = SOLVERS[snapshot.document.settings.solver]
-        name = "Your guess" if is_guess else solver.label_for(snapshot.document.spec)
+        name = self.session.guess_name if is_guess else solver.label_for(snapshot.document.spec)
         name = run_label(training_state.plan) if training_state else name
         is_lesson = self.session.lesson is not None
         # A lesson names an exact solver itself, where that matters.

@@ -88,6 +88,9 @@ class Equation(QWidget):
         snapshot, hidden = self._session.snapshot, self._session.answer_hidden
         if self._known[0] != (key := (snapshot, hidden)):
             shown = headline(snapshot.result, answer_hidden=hidden) if snapshot.result else None
+            if shown and snapshot.result and snapshot.result.is_guess:
+                guess = replace(shown.lines[0], name=self._session.guess_name)
+                shown = replace(shown, lines=(guess, *shown.lines[1:]))
             if snapshot.error and (target := snapshot.document.spec.target):
                 shown = Headline((Line(equation.Equation(f"{target} ≈ ", "", (("?", ""),))),))
             self._known = key, shown or Headline()

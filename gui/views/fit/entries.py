@@ -40,7 +40,7 @@ _BAR_TIPS = {
 def fit_entries(content: FitContent, look: Look) -> list[Entry]:
     entries, result = [], content.result
     if result:
-        name = "your guess" if result.is_guess else content.fit_noun
+        name = content.session.guess_name.lower() if result.is_guess else content.fit_noun
         if result.status is Status.EXACT:
             name += "".join(f", λ = {number(x)}" for x in result.problem.penalty.strengths.values())
         entries.append(Entry(name, _for_legend(content, look, fit_pen(look))))

@@ -96,7 +96,9 @@ class LessonPanel(QWidget):
             self._shown = shown
             self._area.verticalScrollBar().setValue(0)
             if is_writing and not step.text:
-                (self.editor.text if lesson.title else self._title_field).setFocus()
+                field = self.editor.text if lesson.title else self._title_field
+                # A new lesson's panel is not on show yet, so it cannot take the focus.
+                QTimer.singleShot(0, field, field.setFocus)
 
     def _onward(self) -> tuple[str, str] | None:
         """The text and the command of the button that goes on."""

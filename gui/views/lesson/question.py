@@ -175,7 +175,7 @@ class QuestionCard(QFrame):
         answer = session.document.progress.answer_to(step)
         if answer.text and not answer.is_final:
             session.answer(answer.text, is_final=True)
-        session.show_outcome()
+        self._context.player.show_outcome()
         self.answered.emit()
 
     def _check_goal(self) -> None:

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import (
     QFrame,
     QLineEdit,
     QRadioButton,
+    QSizePolicy,
     QSpinBox,
     QWidget,
 )
@@ -64,6 +65,8 @@ class QuestionEditor(QFrame):
             for box in (measure, side):
                 box.activated.connect(self._store)
             field = self._field(f"Goal {number}", "Value" if number == 1 else "And…")
+            # The longest measure's name must not squeeze the value out of a narrow panel.
+            measure.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             self._goals.append((_line((measure, 3), side, (field, 2)), measure, side, field))
         tip = "Otherwise the goal is checked on this step’s own data, whatever a student changes."
         self._changes_data = self._check("Reached by changing the data", tip)

@@ -17,7 +17,7 @@ class StepReader(QWidget):
         self.text, self.card = FormattedText(context, "Step"), QuestionCard(context)
         self._diagram: Diagram | None = None
         self._diagram_name, self._diagram_box = "", column()
-        self._outcome = button("See what happens", self._session.show_outcome, role="primary")
+        self._outcome = button("See what happens", context.player.show_outcome, role="primary")
         parts = (self.text, self._diagram_box, self.card, row(self._outcome, None))
         self.setLayout(column(*parts, None, spacing=14))
 

@@ -59,6 +59,7 @@ class SamplingTab(View):
         self._next_frame.timeout.connect(self._ask)
         self.chart.chosen.connect(self._adopt)
         self.session.opened.connect(self._forget)
+        self.session.lesson_changed.connect(self._show_sentence)
 
     def _arranged(self) -> QWidget:
         for part in (self.fan, self.chart, self.title, self.summary, self._why_no_chart):
@@ -167,11 +168,14 @@ class SamplingTab(View):
             _kept_together(picture.summary) or (" " if picture.count else "Press Draw 1")
         )
         self.sentence.setText(picture.sentence)
-        self.sentence.setVisible(chart is not None)
+        self._show_sentence()
         self.notes.setText(" ".join(picture.notes[:_MOST_NOTES]))
         self.notes.setVisible(bool(picture.notes))
         self.message.hide()
         self.body.show()
+
+    def _show_sentence(self) -> None:
+        self.sentence.setVisible(not (self.chart.isHidden() or self.session.has_open_question))
 
     def _forget(self) -> None:
         self._say("")

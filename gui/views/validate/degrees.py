@@ -51,7 +51,7 @@ class _Curves(Layer):
             points = self.pixels(degrees, heights)
             self.draw_lines(painter, pen, points[:-1], points[1:])
             row_marker(look, state, 150).draw(painter, points[self.in_view(points, 0)])
-        selection_marker(look, 150).draw(painter, points[self.recommended - 1 : self.recommended])
+        selection_marker(look, 150).draw(painter, points[degrees == self.recommended])
 
 
 class DegreePlot(Canvas):
@@ -69,9 +69,9 @@ class DegreePlot(Canvas):
         """The least that can be read: a scrolling page gives each part its hint, or more."""
         return QSize(0, self.look.px(124))
 
-    def show_curve(self, curve: DegreeCurve, current: int | None) -> None:
+    def show_curve(self, curve: DegreeCurve, current: int | None, *, advises: bool = True) -> None:
         layer, self.curve = self.layer, curve
-        layer.current, layer.recommended = current, curve.recommended
+        layer.current, layer.recommended = current, curve.recommended if advises else 0
         errors = np.array([curve.training, curve.validation])
         top = float(errors[np.isfinite(errors)].max(initial=0))
         top = min(top, _FAR_WORSE * float(errors[:, 0].max())) or 1.0

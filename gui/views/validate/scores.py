@@ -61,6 +61,7 @@ class ScoresPanel(View):
         for each in self._work:
             each.changed.connect(self.invalidate)
         self.session.opened.connect(self._forget)
+        self.session.lesson_changed.connect(self.invalidate)
 
         self.plot, self._legend = DegreePlot(self.look), Legend(self.look)
         self.plot.degree_chosen.connect(self._use_degree)
@@ -176,26 +177,28 @@ class ScoresPanel(View):
         self.obstacle.setVisible(curve is None)
         self.plot.setVisible(curve is not None)
         self.plot.setMinimumHeight(self.plot.sizeHint().height())
+        advises = not self.session.has_open_question
         if curve:
-            self.plot.show_curve(curve, degree)
-        self._legend.set_entries(self._legend_entries(curve) if curve else [])
+            self.plot.show_curve(curve, degree, advises=advises)
+        self._legend.set_entries(self._legend_entries(curve, advises=advises) if curve else [])
         if not self.context.bare:
-            self._verdict.setText(curve_verdict(curve, degree) if curve else "")
-            for part in (self._hint, self._use_best):
-                part.setVisible(curve is not None)
+            self._verdict.setText(curve_verdict(curve, degree) if curve and advises else "")
+            self._hint.setVisible(curve is not None)
+            self._use_best.setVisible(curve is not None and advises)
             if curve:
                 scope = " for all" * (len(curve.inputs) > 1)
                 self._use_best.setText(f"Use degree {curve.recommended}{scope}")
                 self._use_best.setEnabled(curve.recommended != degree)
 
-    def _legend_entries(self, curve: DegreeCurve) -> list[Entry]:
+    def _legend_entries(self, curve: DegreeCurve, *, advises: bool) -> list[Entry]:
         training, validation = curve_pens(self.look)
         # As small as it gets, to fit a legend's line.
         ring = selection_marker(self.look, 10**6)
+        advised = Entry("Advised", ring, "The lowest degree that does about as well as any.")
         return [
             Entry("Training", training),
             Entry(curve_source(curve), validation, "The error on rows that the fit did not see."),
-            Entry("Advised", ring, "The lowest degree that does about as well as any."),
+            *[advised] * advises,
         ]
 
     def _show_scores(self, result: Result, *, cross: bool) -> None:

@@ -363,6 +363,16 @@ def test_page_down_scrolls_the_results_and_starts_no_descent(app, stage):
     assert bar.value() == bar.maximum() > 0 and not app.session.document.settings.descends
 
 
+def test_a_clicker_plays_a_descent_to_its_outcome_and_can_skip_there(app, stage):
+    app.open(next(each for each in LESSONS if each.name == "batch-and-stochastic").open())
+    press(app, stage, Qt.Key_PageDown)
+    assert app.player.is_playing
+    press(app, stage, Qt.Key_PageDown)
+    assert app.player.training_state.step == 60 and not app.player.is_playing
+    press(app, stage, Qt.Key_PageDown)
+    assert app.session.document.progress.position == 1
+
+
 def test_a_clicker_walks_through_a_lesson_and_records_no_answer(app, stage):
     question = Question(
         QuestionKind.CHOICE, "Does it rise?", ("No", "Yes"), Key(1), explanation="By **0.32**."

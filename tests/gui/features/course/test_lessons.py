@@ -8,6 +8,7 @@ from core.project.lessons.model import QuestionKind
 from core.project.lessons.navigation import state_of
 from core.project.sources.lessons import LESSONS, TRACKS, bundled_lesson
 from gui.features.course.start_page import StartPage
+from gui.views.common.equation import Equation
 from gui.views.lesson.question import QuestionCard
 
 
@@ -144,3 +145,52 @@ def test_a_goal_is_reached_with_the_controls_that_its_step_shows(app, name, step
     assert not verdict(app).startswith("✓")
     reach(app)
     assert verdict(app).startswith("✓")
+
+
+def test_a_descent_plays_up_to_the_outcome_and_stops_there(app):
+    begin(app, "batch-and-stochastic")
+    seen = []
+    app.session.snapshot_changed.connect(lambda: seen.append(app.player.step))
+    enter(app, "Your number", "1")
+    assert app.player.is_playing and app.player.step < 60
+    app.session.set_view("speed", 16.0)
+    app.qtbot.waitUntil(lambda: not app.player.is_playing, timeout=30_000)
+    app.settle()
+    assert app.player.training_state.step == max(seen) == 60
+    assert any(0 < step < 60 for step in seen)
+
+
+def test_the_data_is_locked_except_where_a_step_asks_for_a_change(app):
+    begin(app, "outlier")
+    assert app.session.is_read_only
+    begin(app, "outlier", 3)
+    assert not app.session.is_read_only
+
+
+def test_a_preset_line_is_a_candidate_until_the_student_moves_it(app):
+    begin(app, "unknown-function", 3)
+    equation = app.window.fit_view.findChild(Equation)
+    assert equation.text.startswith("Candidate: ")
+    press(app, Qt.Key_Left)
+    press(app, Qt.Key_Down)
+    assert equation.text.startswith("Your guess: ")
+
+
+def test_the_advised_degree_is_shown_only_once_the_goal_is_reached(app):
+    begin(app, "overfitting", 3)
+    plot = app.window.show_tab("validate").panel("scores").plot
+    app.qtbot.waitUntil(lambda: plot.curve is not None)
+    assert not (app.find("Verdict").text() or plot.layer.recommended)
+    with pytest.raises(LookupError):
+        app.find("Use the best degree")
+    by_degree(app)
+    app.qtbot.waitUntil(lambda: app.find("Verdict").text().startswith("Degree 3"))
+
+
+def test_the_samples_are_explained_only_after_the_prediction(app):
+    begin(app, "slope", 3)
+    sentence = app.window.show_tab("sampling").sentence
+    app.qtbot.waitUntil(lambda: "95%" in sentence.text())
+    assert not sentence.isVisible()
+    enter(app, "Your number", "50")
+    app.qtbot.waitUntil(sentence.isVisible)

@@ -1,9 +1,15 @@
+import struct
+from zipfile import ZipFile
+
+import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QTextEdit
 
+from core.data.edits import Cells, DeleteColumn, SetCells
 from core.errors import EditError
 from core.project.sources.opening import open_document
+from gui.app.workspace import Workspace
 from gui.features.files.autosave import AUTOSAVE_CHANNEL
 from gui.features.lessons.marks import MarksDialog
 
@@ -125,3 +131,45 @@ def test_a_step_has_its_own_data_and_an_outcome(app, teacher, tmp_path):
     app.click("Check, and try it")
     assert app.coefficients == pytest.approx([9, -3])
     assert "Not quite" in app.find("Result").text()
+
+
+def test_a_new_lesson_is_ready_for_its_title(app, user):
+    user.do("write_lesson")
+    app.qtbot.waitUntil(lambda: app.window.focusWidget() is app.find("Lesson title"))
+
+
+def test_the_students_copy_has_nothing_that_the_teacher_took_out_of_the_data(app, user, tmp_path):
+    user.csv.write_text("Name,x,y,Private\nHIDDEN,0,1,a\nb,1,3,b\nc,2,5.4321,c\nd,3,7,d\n")
+    user.do("open", name=user.csv)
+    app.session.edit("Blank", SetCells(0, np.array([0]), Cells(np.array([np.nan]), None)))
+    app.session.edit("Delete", DeleteColumn(3))
+    user.edit(5.0)
+    user.do("write_lesson")
+    user.do("add_step")
+    user.do("hand_out", "Hand out anyway", name=(handout := tmp_path / "out.springline"))
+    with ZipFile(handout) as archive:
+        content = b"".join(map(archive.read, archive.namelist()))
+    for removed in (b"HIDDEN", b"Private", b"5.4321", struct.pack("d", 5.4321)):
+        assert removed not in content
+    opened = open_document(handout)
+    assert opened.table["y"].values.tolist() == [1, 3, 5, 7]
+    assert all(step.setup.table is opened.table for step in opened.lesson.steps)
+    assert app.session.table.changed_count == 2
+
+
+def test_answers_to_a_bundled_lesson_are_not_lost_to_another_file_without_asking(app, user):
+    for lesson in ("lesson.slope", "lesson.residuals"):
+        user.do(lesson)
+        app.session.go_to_step(2)
+        app.settle()
+        type_in(app, "Your number", "6")
+    assert not user.heard
+    user.do("open", "Cancel", name=user.csv)
+    assert user.heard[0].startswith("Save your answers") and app.find("Your number").text() == "6"
+
+
+def test_a_teacher_sees_only_the_descent_plots_that_the_step_has(app, teacher):
+    plots = app.window.findChild(Workspace).plots
+    assert app.session.document.guess and not plots.isVisible()
+    app.pick("Controls", "Loss curve")
+    assert plots.isVisible()
