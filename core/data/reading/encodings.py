@@ -3,7 +3,6 @@
 import codecs
 import locale
 import os
-import plistlib
 import re
 import sys
 from collections.abc import Iterator
@@ -18,6 +17,7 @@ from core.progress import report
 from core.wording import quoted
 
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16")
+_PLAIN_ASCII = bytes(range(32, 127)) + b"\t\r\n"
 _WESTERN = "cp1252"
 # The Windows (and so Excel) code page for each language. The first match wins.
 _CODE_PAGES = {
@@ -67,6 +67,9 @@ def is_legacy(encoding: str) -> bool:
 
 def detect(data: bytes) -> str | None:
     """Return ASCII, UTF-8, UTF-16 or the local code page, or None for binary data."""
+    # Most files are plain ASCII, and need not wait for chardet to load.
+    if data and not data.translate(None, _PLAIN_ASCII):
+        return "ascii"
     import chardet
 
     page = legacy_code_page()
@@ -104,6 +107,8 @@ def _language() -> str:
     # macOS sets neither variable for a program started from the Finder.
     with suppress(OSError, ValueError, RuntimeError):
         if sys.platform == "darwin":
+            import plistlib
+
             settings = Path.home() / "Library/Preferences/.GlobalPreferences.plist"
             return str(plistlib.loads(settings.read_bytes()).get("AppleLocale", ""))
     return ""
