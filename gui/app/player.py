@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from core.present.coach import Verdict
 from core.present.runs import race_report
-from core.project.document import ComparisonRun
+from core.project.document import ComparisonRun, Document
 from core.solvers.descent import TrainingState
 from core.solvers.plan import THE_END
 from gui.app.session import FIT_CHANNEL, Session
@@ -114,23 +114,26 @@ class Player(QObject):
 
     def show_outcome(self) -> bool:
         """As `Session.show_outcome`, but a descent is played up to the outcome's step."""
-        session, before, step = self._session, self._session.document, self.step
-        if not session.show_outcome():
+        step = self._session.lesson_step
+        outcome = step.outcome if step else None
+        start = self._start_for(outcome) if outcome else None
+        if not self._session.show_outcome(from_step=start):
             return False
-        after = session.document
-        is_same_run = all(
-            getattr(before, name) == getattr(after, name) for name in ("table", "spec", "settings")
-        )
-        if is_same_run and before.step == after.step:
-            return True
-        start = step if is_same_run and before.step < after.step else 0
-        is_descent = after.settings.descends and after.guess is None
-        if is_descent and after.step > start + 1 and session.view(TAB, FIT_TAB) == FIT_TAB:
-            self.furthest = start
-            self.seek(start)
+        if outcome and start is not None:
             self.play()
-            self._outcome_step = after.step
+            self._outcome_step = outcome.step
         return True
+
+    def _start_for(self, outcome: Document) -> int | None:
+        """The step from which `outcome` is played. None if there is nothing to watch."""
+        now = self._session.document
+        is_descent = outcome.settings.descends and outcome.guess is None
+        is_same_run = all(
+            getattr(now, name) == getattr(outcome, name) for name in ("table", "spec", "settings")
+        )
+        start = now.step if is_same_run and now.step <= outcome.step else 0
+        is_watched = is_descent and outcome.view.get(TAB, FIT_TAB) == FIT_TAB
+        return start if is_watched and outcome.step > start + 1 else None
 
     def finish_outcome(self) -> bool:
         """Skip to the end of an outcome. False if none is playing."""

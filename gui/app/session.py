@@ -203,8 +203,11 @@ class Session(QObject):
         self.show_state(move(document, position))
         return True
 
-    def show_outcome(self) -> bool:
-        """Reveal the step's answer, explanation and outcome. False if there is none to reveal."""
+    def show_outcome(self, *, from_step: int | None = None) -> bool:
+        """Reveal the step's answer, explanation and outcome. False if there is none to reveal.
+
+        `from_step` shows the outcome's descent at that step, for playing the rest.
+        """
         step, progress = self.lesson_step, self.document.progress
         if step is None or progress.shows_outcome:
             return False
@@ -213,7 +216,8 @@ class Session(QObject):
             self.document = navigation.with_state_recorded(self.document)
             progress = self.document.progress
         if step.outcome:
-            self.show_state(navigation.at_step(self.document, progress.position, outcome=True))
+            outcome = navigation.at_step(self.document, progress.position, outcome=True)
+            self.show_state(outcome if from_step is None else replace(outcome, step=from_step))
         elif question and (question.key or question.explanation):
             self.document = replace(self.document, progress=replace(progress, shows_outcome=True))
             self.lesson_changed.emit()

@@ -4,6 +4,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QRadioButton
 
+from core.project.analysis import Analysis
 from core.project.lessons.model import QuestionKind
 from core.project.lessons.navigation import state_of
 from core.project.sources.lessons import LESSONS, TRACKS, bundled_lesson
@@ -147,17 +148,23 @@ def test_a_goal_is_reached_with_the_controls_that_its_step_shows(app, name, step
     assert verdict(app).startswith("✓")
 
 
-def test_a_descent_plays_up_to_the_outcome_and_stops_there(app):
-    begin(app, "batch-and-stochastic")
-    seen = []
+@pytest.mark.parametrize(
+    ("name", "number"), [("batch-and-stochastic", 1), ("descent", 1), ("scaling", 2)]
+)
+def test_a_descent_plays_up_to_the_outcome_and_stops_there(app, name, number):
+    begin(app, name, number)
+    last = Analysis().snapshot(app.session.lesson_step.outcome).training_state.step
+    card, seen = app.window.findChild(QuestionCard), []
     app.session.snapshot_changed.connect(lambda: seen.append(app.player.step))
-    enter(app, "Your number", "1")
-    assert app.player.is_playing and app.player.step < 60
+    app.session.answer("1")
+    card.action.click()
+    app.qtbot.waitUntil(lambda: any(seen), timeout=30_000)
+    assert app.player.is_playing
     app.session.set_view("speed", 16.0)
     app.qtbot.waitUntil(lambda: not app.player.is_playing, timeout=30_000)
     app.settle()
-    assert app.player.training_state.step == max(seen) == 60
-    assert any(0 < step < 60 for step in seen)
+    assert app.player.training_state.step == last and seen == sorted(seen)
+    assert any(0 < step < last for step in seen)
 
 
 def test_the_data_is_locked_except_where_a_step_asks_for_a_change(app):
