@@ -18,6 +18,8 @@ from core.progress import Cancelled
 
 MAX_FORMULAS, MAX_FORMULA_LENGTH, MAX_FORMULA_DEPTH = 60, 400, 5
 _MAX_FORMULA_TOKENS = 200
+# A formula that is too wide is broken before one of these.
+_SIGNS = ("+", "-", "=", "\\approx")
 _COMMANDS = frozenset(
     """alpha beta gamma delta epsilon varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho
     sigma tau upsilon phi varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega
@@ -65,7 +67,7 @@ def why_not_typeset(latex: str) -> str | None:
         return "only matrices and cases are supported"
     depth = chain = 0
     for token in tokens:
-        depth += (token in ("{", "\\left", "\\begin")) - (token in ("}", "\\right", "\\end"))
+        depth += _nesting(token)
         # Commands nest without braces too, as in \sqrt\sqrt x.
         if _ARGUMENT_TAKERS.fullmatch(token):
             chain += 1
@@ -155,15 +157,41 @@ class MarkupWriter:
             # The typesetter builds XML, in which these would open tags.
             source = latex.replace("<", r"\lt ").replace(">", r"\gt ")
             source = source if is_displayed else source.replace(r"\frac", r"\tfrac")
-            picture = _typeset(source, 1.12 * self.size, self.style.text)
-            if picture is not None:
-                scale = min(1.0, self.width / picture.width)
-                return (
-                    f'<img src="{self.address(picture)}" width="{int(picture.width * scale) or 1}" '
-                    f'height="{round(picture.height * scale) or 1}" style="vertical-align: middle">'
-                )
+            if lines := self._lines(source):
+                return "<br>".join(map(self._image, lines))
         self.problems.append(f"A formula is shown as typed: {problem or 'it is incomplete'}.")
         return _code(latex)
+
+    def _lines(self, latex: str) -> list[SvgImage]:
+        """A formula, broken at its signs if it is too wide. Empty if it cannot be typeset."""
+        if (whole := _typeset(latex, 1.12 * self.size, self.style.text)) is None:
+            return []
+        if whole.width <= self.width or not (breaks := list(_breaks(latex))):
+            return [whole]
+        middle = min(breaks, key=lambda place: abs(2 * place - len(latex)))
+        first, rest = self._lines(latex[:middle]), self._lines(latex[middle:])
+        return first + rest if first and rest else [whole]
+
+    def _image(self, picture: SvgImage) -> str:
+        scale = min(1.0, self.width / picture.width)
+        return (
+            f'<img src="{self.address(picture)}" width="{int(picture.width * scale) or 1}" '
+            f'height="{round(picture.height * scale) or 1}" style="vertical-align: middle">'
+        )
+
+
+def _nesting(token: str) -> int:
+    return (token in ("{", "\\left", "\\begin")) - (token in ("}", "\\right", "\\end"))
+
+
+def _breaks(latex: str) -> Iterator[int]:
+    """The places of the signs that stand between terms, outside all groups."""
+    depth, before = 0, "="
+    for match in _TOKEN.finditer(latex):
+        depth += _nesting(token := match[0])
+        if not depth and token in _SIGNS and before not in (*_SIGNS, "^", "_", "("):
+            yield match.start()
+        before = token
 
 
 def _typeset(latex: str, size: float, colour: str) -> SvgImage | None:

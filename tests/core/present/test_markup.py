@@ -32,3 +32,16 @@ def test_mathematics_out_of_bounds_is_shown_as_typed(latex):
     writer = MarkupWriter()
     assert why_not_typeset(latex) and "<img" not in writer.html(f"${latex}$")
     assert len(writer.problems) == 1
+
+
+def test_a_wide_formula_is_broken_at_its_signs_and_not_shrunk():
+    def sizes(text, width):
+        found = re.findall(r'width="(\d+)" height="(\d+)"', MarkupWriter(width=width).html(text))
+        return [(int(wide), int(high)) for wide, high in found]
+
+    text = "$$y = " + " + ".join(rf"\frac{{a + b}}{{{n}}}" for n in range(12)) + "$$"
+    ((whole, height),) = sizes(text, 5000)
+    lines = sizes(text, 250)
+    assert len(lines) > 1 and all(wide <= 250 and high >= 0.8 * height for wide, high in lines)
+    assert sum(wide for wide, _ in lines) == pytest.approx(whole, rel=0.15)
+    assert len(sizes(r"$$\sqrt{a + b + c + d + e + f}$$", 50)) == 1
