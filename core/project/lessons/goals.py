@@ -4,6 +4,8 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from core.data.formulas.columns import with_formulas
 from core.data.formulas.sources import ancestry, related_columns
 from core.data.formulas.tokens import FormulaError
@@ -127,6 +129,23 @@ def is_as_allowed(step: Step, state: Document) -> bool:
     return all(getattr(allowed, n) == getattr(state, n) for n in ("table", "spec", "settings"))
 
 
+def _has_same_fit(allowed: Document, state: Document) -> bool:
+    """By the cells, since a hand-in has its own copy of the teacher's table."""
+    ours, theirs = allowed.table, state.table
+    if (allowed.spec, allowed.settings) != (state.spec, state.settings):
+        return False
+
+    def is_alike(name: str) -> bool:
+        return (
+            name in theirs
+            and np.array_equal(ours[name].values, theirs[name].values, equal_nan=True)
+            and np.array_equal(np.asarray(ours[name].texts), np.asarray(theirs[name].texts))
+        )
+
+    has_same_rows = np.array_equal(np.asarray(ours.marks), np.asarray(theirs.marks))
+    return has_same_rows and all(map(is_alike, allowed.spec.columns))
+
+
 def check_goal(step: Step, state: Document, shown: FitSnapshot | None = None) -> GoalCheck:
     """Whether `state` reaches the step's goal. `shown`, its snapshot, saves a fit where it can."""
     assert step.question is not None
@@ -154,6 +173,10 @@ def check_goal(step: Step, state: Document, shown: FitSnapshot | None = None) ->
             return GoalCheck(False, f"This fit has no {measure.label}.")
         is_met &= bool(value < goal.value if goal.is_below else value > goal.value)
         parts[measure.label] = f"the {measure.label} is {number(value)}"
-    text = "" if is_same else "with only the changes that this step allows, "
+    text = (
+        ""
+        if is_same or _has_same_fit(allowed, state)
+        else "with only the changes that this step allows, "
+    )
     text += " and ".join(parts.values()) or "the goal has no value"
     return GoalCheck(is_met, f"{capitalised(text)}.")

@@ -190,3 +190,10 @@ def test_a_key_that_names_no_choice_is_refused(tmp_path):
             new.writestr(name, old.read(name))
     with pytest.raises(ReadError, match="malformed"):
         load_project(tmp_path / "b")
+
+
+def test_marking_speaks_of_changes_that_do_not_count_only_if_there_were_some(tmp_path):
+    save_project(done_by("A", guess=(1.0, 2.1)), tmp_path / "a.springline")
+    save_project(done_by("B", guess=(1.0, 2.1), table=table(Y + 1)), tmp_path / "b.springline")
+    fair, changed = (each.marks[2].answer for each in mark_folder(LESSON, tmp_path).hand_ins)
+    assert fair.startswith("Reached. The MSE is") and "only the changes" in changed
