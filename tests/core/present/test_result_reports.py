@@ -287,3 +287,12 @@ def test_the_report_names_every_excluded_row_and_defines_the_formulas():
     assert f"u = x - mean(x), where mean(x) = {mean:.6g}" in page.replace("−", "-")
     assert "v = u^2" in page
     assert "no = " not in page
+
+
+def test_the_report_has_the_school_working_only_for_a_straight_line():
+    document = Document(table_from_frame(ROWS[["x", "y"]])).with_default_roles()
+    page = report_on(document)
+    assert "Sums of squares and products" in page
+    assert f"explains {100 * ROWS.x.corr(ROWS.y) ** 2:.1f}%" in page
+    curve = replace(document, spec=document.spec.with_degree(2))
+    assert "Working with no matrices" in page and "no matrices" not in report_on(curve)
