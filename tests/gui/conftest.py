@@ -54,6 +54,16 @@ class Driver:
         self.qtbot.mouseClick(button, Qt.LeftButton, pos=QPoint(8, button.height() // 2))
         self.settle()
 
+    def enter(self, name, text):
+        """Type over the text of a field, and press Enter."""
+        field = self.find(name)
+        field.setFocus()
+        field.selectAll()
+        self.qtbot.keyClicks(field, text)
+        self.qtbot.keyClick(field, Qt.Key_Return)
+        self.settle()
+        return field
+
     def choose(self, name, text, within=None):
         """Pick an entry of a drop-down."""
         box = self.find(name, within=within)

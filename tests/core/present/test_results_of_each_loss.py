@@ -12,24 +12,21 @@ from sklearn.metrics import roc_auc_score
 
 import core
 import main
-from core.export.report import Report
-from core.export.report.choices import SECTIONS, ReportChoices
 from core.model.diagnostics import Diagnostics
 from core.model.selection.comparison import Comparison
 from core.model.statistics.binned import BinnedResiduals
 from core.model.statistics.meanings import meanings
 from core.present.plots.checks import check_plots
-from core.present.svg import data_address
 from core.present.tables.base import Heading, Line, ReportTable, for_reading
 from core.present.tables.comparison import comparison_tables
 from core.present.tables.digits import decimals_for, with_decimals
 from core.present.tables.results import ResultTables
 from core.present.tables.terminal import text_report
-from core.present.working.typeset import Style
 from core.project.analysis import Analysis
 from core.project.choices import Choices
 from core.project.common_rows import on_common_rows
 from core.project.sources.opening import open_document
+from tests.core.present.test_result_reports import report_on
 from tests.editing import set_values
 
 FILE = Path(__file__).with_name("r_reference") / "rows.csv"
@@ -247,14 +244,6 @@ def test_a_logistic_and_a_linear_model_are_not_compared():
     (table,) = comparison_tables(comparison)
     assert list(by_label(table)) == ["Loss", "Penalty", "Rows used"]
     assert comparison.warnings[0].startswith("One model is logistic")
-
-
-def report_on(document):
-    report, choices = (
-        Report(Analysis().snapshot(document), "rows.csv"),
-        dict.fromkeys(SECTIONS, True),
-    )
-    return report.html(ReportChoices(sections=choices), {}, Style(), data_address)
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ from core.data.edits import MarkRows
 from core.data.table import RowUse
 from gui.views.explore.columns import Field
 from gui.views.explore.view import ExploreTab
+from tests.gui.labels import visible_text
 
 ROWS = 90
 
@@ -65,13 +66,9 @@ def cell(grid, up, across):
     return grid.cell_rect((grid.names.index(up), grid.names.index(across))).toRect()
 
 
-def texts(tab):
-    return " ".join(x.text() for x in tab.findChildren(type(tab._note)) if x.isVisible())
-
-
 def test_a_guess_among_many_columns_opens_on_the_question(app, tab, birds):
-    assert "What do you want to predict?" in texts(tab)
-    assert "“mass” is a guess" in texts(tab)
+    assert "What do you want to predict?" in visible_text(tab)
+    assert "“mass” is a guess" in visible_text(tab)
     assert app.session.snapshot.result.problem.spec.target == "mass"
     found = listed(tab)
     assert list(found)[:3] == ["mass", "wing", "depth"]
@@ -92,7 +89,7 @@ def test_a_file_of_few_columns_opens_on_its_fit(app, tab, birds, tmp_path):
 def test_a_click_chooses_the_target_and_can_be_undone(app, tab):
     click_column(app, tab, "wing")
     assert app.session.document.spec.target == next(iter(listed(tab))) == "wing"
-    assert "guess" not in texts(tab)
+    assert "guess" not in visible_text(tab)
     app.session.undo_stack.undo()
     app.settle()
     assert listed(tab)["mass"][Field.CORRELATION] == "target"
@@ -148,7 +145,7 @@ def test_a_drag_selects_rows_and_changes_no_model(app, tab, birds):
     middle = (birds.wing.min() + birds.wing.max()) / 2
     assert birds.wing[chosen].max() < birds.wing[~chosen].min() == pytest.approx(middle, abs=2)
     assert app.session.document.spec is spec
-    assert f"{chosen.sum()} rows selected" in texts(tab)
+    assert f"{chosen.sum()} rows selected" in visible_text(tab)
     app.click("Clear")
     assert not len(app.session.selection)
 
@@ -175,7 +172,7 @@ def test_excluded_rows_are_left_out(app, tab, birds):
     app.session.edit("Exclude", MarkRows(np.arange(30), RowUse.EXCLUDED))
     app.settle()
     assert listed(tab)["mass"][Field.MEAN] == f"{birds.mass[30:].mean():.4g}"
-    assert "30 excluded rows are left out" in texts(tab)
+    assert "30 excluded rows are left out" in visible_text(tab)
     assert tab.matrix.overview.rows_within({"mass": (0, 1)}).tolist() == list(range(30, ROWS))
 
 
@@ -185,7 +182,7 @@ def test_many_columns_get_a_map(app):
     tab = app.window.show_tab("explore")
     app.settle()
     assert tab.map.isVisible() and tab.map.names[:3] == ("y", "c77", "c5")
-    assert "24 of 91 columns" in texts(tab)
+    assert "24 of 91 columns" in visible_text(tab)
     app.click("Scatter plots")
     assert tab.matrix.isVisible() and tab.matrix.names[:3] == ("y", "c77", "c5")
     app.click("Correlation map")
@@ -212,7 +209,7 @@ def test_odd_tables_are_drawn(app, columns):
     if app.session.table.row_count:
         assert listed(tab).keys() == columns.keys()
     else:
-        assert "no rows" in texts(tab)
+        assert "no rows" in visible_text(tab)
 
 
 def test_a_narrow_presentation_shows_one_half_and_no_controls(app, qtbot):

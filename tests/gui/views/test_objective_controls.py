@@ -3,7 +3,6 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QLineEdit
 from sklearn.linear_model import Lasso, LogisticRegression, QuantileRegressor, Ridge
 from sklearn.preprocessing import StandardScaler
 
@@ -33,15 +32,6 @@ def slopes(model, inputs, target):
     return model.fit(scaler.transform(inputs), target).coef_.ravel() / scaler.scale_
 
 
-def type_into(app, name, text):
-    field = app.find(name, QLineEdit)
-    field.selectAll()
-    app.qtbot.keyClicks(field, text)
-    app.qtbot.keyClick(field, Qt.Key_Return)
-    app.settle()
-    return field
-
-
 def drag(app, slider, *shares):
     """Yields after each move, while the button is still held."""
     app.qtbot.mousePress(slider, Qt.LeftButton, pos=slider.handle_area().center())
@@ -67,12 +57,12 @@ def test_huber_shows_its_delta_which_can_be_set_and_goes_with_the_loss(app, bar)
     app.pick("Loss", "Huber")
     automatic = core.fit(FRAME, "y", ["a", "b"], loss="huber")
     assert float(app.find("Huber δ").text()) == pytest.approx(automatic.loss.parameter, rel=1e-3)
-    type_into(app, "Huber δ", "0.5")
+    app.enter("Huber δ", "0.5")
     fixed = core.fit(FRAME, "y", ["a", "b"], loss="huber", huber_delta=0.5)
     assert app.coefficients == pytest.approx(fixed.coefficients)
     app.click("Automatic Huber δ")
     assert app.coefficients == pytest.approx(automatic.coefficients)
-    type_into(app, "Huber δ", "0.5")
+    app.enter("Huber δ", "0.5")
     app.pick("Loss", "Squared error")
     assert app.session.document.spec.huber_delta is None and not bar.parameters.isVisible()
 
@@ -145,10 +135,10 @@ def test_a_drag_of_lambda_is_live_reads_no_rows_and_is_one_undo_step(
 
 def test_a_typed_lambda_is_used_or_refused(app, bar):
     app.pick("Loss", "Ridge")
-    type_into(app, "Ridge λ", "1,125")
+    app.enter("Ridge λ", "1,125")
     assert app.session.document.spec.ridge == 1.125
     for text in ("x", "-1", "1e999"):
-        assert type_into(app, "Ridge λ", text).text() == "1.125"
+        assert app.enter("Ridge λ", text).text() == "1.125"
         assert app.find("Status").text().startswith("Ridge λ must be a number from 0")
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QAbstractButton, QLabel
+from PySide6.QtWidgets import QAbstractButton
 
 import core
 from core.progress import report
@@ -16,6 +16,7 @@ from gui.views.validate.penalty import PenaltyPanel
 from gui.views.validate.ranking import RankingPanel
 from tests.core.model.test_lasso import PLAIN, ROWS
 from tests.core.model.test_ranking import wide
+from tests.gui.labels import visible_text
 
 
 def section(app, kind):
@@ -35,10 +36,6 @@ def paths(app):
 def ranked(app):
     app.open(wide(50, 60), target="y", features=["x0"])
     return section(app, RankingPanel)
-
-
-def words(widget):
-    return " ".join(label.text() for label in widget.findChildren(QLabel) if label.isVisible())
 
 
 def ticked(panel):
@@ -128,11 +125,11 @@ def test_a_model_with_more_inputs_than_rows_gets_its_penalty_here(app):
 def test_a_hidden_answer_and_a_refusal_are_explained(app, kind):
     app.open(ROWS[:2], target="y", features=["x"])
     panel = section(app, kind)
-    assert "at least 3 training rows" in words(panel)
+    assert "at least 3 training rows" in visible_text(panel)
     app.open(ROWS, target="y", features=["x"])
     section(app, kind)
     app.session.set_view(ANSWER_HIDDEN, True)
-    assert words(panel) == "The answer is hidden." and not panel.body.isVisible()
+    assert visible_text(panel) == "The answer is hidden." and not panel.body.isVisible()
 
 
 def test_stopped_work_can_be_started_again(app, paths, qtbot, monkeypatch):
@@ -146,20 +143,20 @@ def test_stopped_work_can_be_started_again(app, paths, qtbot, monkeypatch):
         qtbot.mouseClick(app.find("Ridge", QAbstractButton, paths), Qt.LeftButton)
         app.session.worker.cancel(app.session.worker.longest_running().channel)
         app.settle()
-    assert "Stopped" in words(paths)
+    assert "Stopped" in visible_text(paths)
     app.click("Start again")
     assert paths.errors.isVisible() and paths.errors.path.penalty == "ridge"
 
 
 def test_the_choice_is_one_undo_step_and_results_gives_the_caution(app, ranked):
-    assert "optimistic" in words(ranked)
+    assert "optimistic" in visible_text(ranked)
     ranking = ranked.work.value
     app.click("Use these 3 inputs")
     assert set(app.session.document.spec.features) == {"x7", "x19", "x33"}
     assert ranked.work.value is ranking and app.find("In use", QAbstractButton)
     app.window.show_tab("results")
     app.settle()
-    assert "optimistic" in words(app.window)
+    assert "optimistic" in visible_text(app.window)
     app.session.undo_stack.undo()
     spec = app.session.document.spec
     assert spec.features == ("x0",) and not spec.has_selected_inputs

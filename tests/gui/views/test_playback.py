@@ -11,15 +11,6 @@ from tests.editing import set_values
 APARTMENTS = SAMPLES[1]
 
 
-def type_into(app, name, text):
-    field = app.find(name)
-    field.setFocus()
-    field.selectAll()
-    app.qtbot.keyClicks(field, text)
-    app.qtbot.keyClick(field, Qt.Key_Return)
-    app.settle()
-
-
 def wait_for_the_end(app):
     app.qtbot.waitUntil(lambda: not app.player.is_playing, timeout=120_000)
     app.settle()
@@ -69,9 +60,9 @@ def test_the_run_by_hand_from_the_controls(app):
     app.click("Scale inputs")
     app.click("More settings")
     app.click("Shuffle rows")
-    type_into(app, "Batch size", "2")
-    type_into(app, "Epochs", "3")
-    type_into(app, "Learning rate", "0,1")
+    app.enter("Batch size", "2")
+    app.enter("Epochs", "3")
+    app.enter("Learning rate", "0,1")
     for _ in range(9):
         app.click("Step")
     assert app.coefficients == pytest.approx([0.212229, 0.337544], abs=1e-6)
@@ -131,7 +122,7 @@ def test_scrubbing_back_and_continuing_at_another_rate(app):
     app.settle()
     assert step_of(app) in (9, 10)
     step, before = step_of(app), app.coefficients
-    type_into(app, "Learning rate", "1")
+    app.enter("Learning rate", "1")
     assert (step_of(app), app.coefficients.tolist()) == (step, before.tolist())
     app.click("Step")
     # With one scaled input the bowl is round, and a rate of 1 lands on its bottom.
@@ -158,7 +149,7 @@ def test_the_slider_shows_the_limit_and_the_coach_repairs_a_divergence(app):
 @pytest.mark.parametrize("text", ["fast", "-1", "0", "NA"])
 def test_a_bad_rate_is_refused_and_the_old_one_stays(app, text):
     app.open(APARTMENTS.open(), solver="batch")
-    type_into(app, "Learning rate", text)
+    app.enter("Learning rate", text)
     assert "positive number" in status(app)
     assert app.find("Learning rate").text() == "0.15"
 

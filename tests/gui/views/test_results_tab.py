@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QApplication, QLabel, QTableView
+from PySide6.QtWidgets import QApplication, QTableView
 
 import core
 from tests.editing import set_values
+from tests.gui.labels import visible_text
 
 random = np.random.default_rng(0)
 ROWS = pd.DataFrame(random.normal(size=(20, 2)), columns=["x", "z"])
@@ -43,10 +44,6 @@ def cells(app, title):
     }
 
 
-def words(tab):
-    return " ".join(each.text() for each in tab.findChildren(QLabel) if each.isVisible())
-
-
 def test_the_apartments(app, tab):
     floor = cells(app, "Coefficients")["Floor"]
     assert list(floor.values()) == [
@@ -61,7 +58,7 @@ def test_the_apartments(app, tab):
     ]
     assert cells(app, "Fit")["AIC"]["Value"] == "−13.44"
     assert cells(app, "Sequential ANOVA")["Floor"]["F"] == "512.00"
-    assert "When “Floor” is 1 higher" in words(tab)
+    assert "When “Floor” is 1 higher" in visible_text(tab)
     tip = app.find("Coefficients", QTableView).model().headerData(4, Qt.Horizontal, Qt.ToolTipRole)
     assert "chance" in tip
 
@@ -112,33 +109,33 @@ def test_a_pinned_model_follows_the_table(app, tab):
     shown = cells(app, "Pinned and current fit")["AIC"]
     assert [float(shown["Pinned"]), float(shown["Current"])] == pytest.approx(expected, rel=1e-3)
     assert cells(app, "Pinned and current coefficients")["z"]["Current"] == ""
-    assert "cannot be compared" not in words(tab)
+    assert "cannot be compared" not in visible_text(tab)
 
     session.edit("Clear", set_values(session.table, 1, {"z": np.nan}))
     app.settle()
-    assert "The rows differ (19 and 20)" in words(tab)
+    assert "The rows differ (19 and 20)" in visible_text(tab)
     app.click("Unpin")
-    assert "Pinned" not in words(tab)
+    assert "Pinned" not in visible_text(tab)
 
 
 def test_reasons_stand_in_for_numbers_that_do_not_hold(app, tab):
     show(app, ROWS, ridge=0.5)
     assert list(cells(app, "Coefficients")["x"]) == ["Estimate", "Std. coef.", "Plot"]
     assert "AIC" not in cells(app, "Fit")
-    assert "do not hold with a ridge penalty" in words(tab)
+    assert "do not hold with a ridge penalty" in visible_text(tab)
     show(app, ROWS.head(2))
-    assert words(tab).startswith("Too few rows")
+    assert visible_text(tab).startswith("Too few rows")
 
 
 def test_a_hidden_answer_stays_hidden(app, tab):
     app.click("Pin this model")
     app.session.set_view("answer_hidden", True)
-    assert words(tab).startswith("The answer is hidden")
+    assert visible_text(tab).startswith("The answer is hidden")
     assert not tab.body.isVisible()
     app.session.adjust(settings=replace(app.session.document.settings, solver="batch"), step=1)
     app.settle()
     assert cells(app, "Coefficients")["Floor"]["Estimate"] != "0.3200"
-    assert not any(secret in words(tab) for secret in ("0.0012", "0.32"))
+    assert not any(secret in visible_text(tab) for secret in ("0.0012", "0.32"))
     assert not tab.comparison.tables[0].isVisible()
 
 
@@ -166,11 +163,11 @@ def test_playback_ends_on_the_last_steps_numbers(app, tab):
 def test_with_many_terms_the_sentences_follow_the_selected_line(app, tab):
     show(app, pd.DataFrame(np.random.default_rng(1).normal(size=(90, 60))).add_prefix("c"))
     grid = app.find("Coefficients", QTableView)
-    assert "“c58”" not in words(tab)
+    assert "“c58”" not in visible_text(tab)
     grid.setFocus()
     app.qtbot.keyClick(grid, Qt.Key_Down)
     app.qtbot.keyClick(grid, Qt.Key_End, Qt.ControlModifier)
-    assert "When “c58” is 1 higher" in words(tab)
+    assert "When “c58” is 1 higher" in visible_text(tab)
 
 
 def test_the_tables_fit_the_smallest_window(app, tab):
@@ -273,7 +270,7 @@ def test_models_with_different_gaps_can_be_compared_on_their_common_rows(app, ta
     assert shown["p of the extra terms"]["Pinned"] == f"{expected:.4f}"
     assert app.session.table is table and cells(app, "Fit")["Rows used"]["Value"] == "20"
     app.click("Use all rows")
-    assert "The rows differ (17 and 20)" in words(tab)
+    assert "The rows differ (17 and 20)" in visible_text(tab)
 
 
 def test_down_weighted_rows_can_be_selected(app, tab):
@@ -287,5 +284,5 @@ def test_a_logistic_fit_shows_odds_ratios(app, tab):
     show(app, ROWS.assign(y=np.where(ROWS.y > 9, "yes", "no")), target="y")
     shown = float(cells(app, "Odds ratios")["x"]["Odds ratio"])
     assert shown == pytest.approx(np.exp(app.coefficients[1]), rel=1e-3)
-    assert "the odds that “y” is “yes” are multiplied by" in words(tab)
+    assert "the odds that “y” is “yes” are multiplied by" in visible_text(tab)
     assert "Deviance" in cells(app, "Fit")

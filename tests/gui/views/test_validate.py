@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLabel, QScrollArea
+from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QScrollArea
 
 import core
 from core.progress import report
@@ -15,6 +15,7 @@ from core.project.sources.opening import open_document
 from gui.views.validate import scores as validate
 from gui.views.validate.classes import ClassesPanel
 from gui.views.validate.scores import ScoresPanel
+from tests.gui.labels import visible_text
 
 RNG = np.random.default_rng(3)
 X = RNG.uniform(-2, 2, 60)
@@ -37,10 +38,6 @@ def scores(tab, measure):
     table = tab.table.table
     place = [each.text for each in table.headings[1:]].index(measure)
     return {line.label: line.cells[place] for line in table.lines}
-
-
-def texts(tab):
-    return " ".join(each.text() for each in tab.findChildren(QLabel) if each.isVisible())
 
 
 def test_a_seeded_share_is_scored_beside_training(app, tab):
@@ -89,7 +86,7 @@ def test_a_second_file(app, tab, tmp_path, monkeypatch):
     app.choose("Hold out", "A second file…")
     expected = np.mean((app.coefficients[0] - np.array([1.5, 2.5])) ** 2)
     assert scores(tab, "MSE")["Validation"] == pytest.approx(expected)
-    assert "later.csv" in texts(tab)
+    assert "later.csv" in visible_text(tab)
 
 
 def test_a_degree_is_taken_by_button_click_or_key(app, tab):
@@ -129,11 +126,13 @@ def test_cancelled_work_says_so_and_can_continue(app, tab, monkeypatch):
         patch.setattr(validate, "degree_curve", endless)
         app.session.open(replace(app.session.document, table=replace(app.session.table)))
         try:
-            app.qtbot.waitUntil(lambda: "Comparing degrees…" in texts(app.window.status_line))
+            app.qtbot.waitUntil(
+                lambda: "Comparing degrees…" in visible_text(app.window.status_line)
+            )
             app.click("Cancel", app.window.status_line)
         finally:
             started.set()
-    assert "Stopped" in texts(tab)
+    assert "Stopped" in visible_text(tab)
     assert not tab.plot.isVisible()
     app.click("Continue", tab)
     assert tab.plot.isVisible()
@@ -150,9 +149,9 @@ def test_scores_follow_a_descent_and_a_hidden_answer_stays_hidden(app, tab):
 
 def test_tiny_and_unfittable_tables_are_explained(app, tab):
     show(app, {"x": [1, 2], "y": [1, 3]})
-    assert "too few rows" in texts(tab)
+    assert "too few rows" in visible_text(tab)
     show(app, {"y": [1, 3, 4]})
-    assert "no input" in texts(tab)
+    assert "no input" in visible_text(tab)
 
 
 def test_it_fits_the_smallest_window(app, tab):

@@ -2,7 +2,7 @@
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLineEdit, QRadioButton
+from PySide6.QtWidgets import QRadioButton
 
 from core.project.analysis import Analysis
 from core.project.lessons.model import QuestionKind
@@ -27,14 +27,6 @@ def verdict(app):
     return app.window.findChild(QuestionCard).verdict.text()
 
 
-def enter(app, name, text):
-    field = app.find(name, QLineEdit)
-    field.selectAll()
-    app.qtbot.keyClicks(field, text)
-    app.qtbot.keyClick(field, Qt.Key_Return)
-    app.settle()
-
-
 def run(app):
     app.click("Run")
     app.context.commands["finish"].trigger()
@@ -52,7 +44,7 @@ def test_the_right_answers_lead_through_a_track_and_on_to_what_follows(app, trac
             question = step.question
             app.settle()
             if question and question.kind is QuestionKind.NUMBER:
-                enter(app, "Your number", f"{question.key.value:g}")
+                app.enter("Your number", f"{question.key.value:g}")
             elif question and question.kind is QuestionKind.CHOICE:
                 radios = [each for each in card.findChildren(QRadioButton) if each.isVisible()]
                 radios[int(question.key.value)].click()
@@ -84,13 +76,13 @@ def test_a_step_leaves_out_the_extras_of_its_tab(app, name, step, extra):
 
 
 def by_rate(app):
-    enter(app, "Learning rate", "1")
+    app.enter("Learning rate", "1")
     run(app)
 
 
 def by_scaling(app):
     app.click("Scale inputs")
-    enter(app, "Learning rate", "0.5")
+    app.enter("Learning rate", "0.5")
     run(app)
 
 
@@ -135,8 +127,8 @@ def by_degree(app):
         ("scaling", 3, by_scaling),
         ("line-to-plane", 2, lambda app: app.pick("Add input", "Bedrooms")),
         ("overfitting", 3, by_degree),
-        ("ridge", 3, lambda app: enter(app, "Ridge λ", "0.03")),
-        ("lasso", 3, lambda app: enter(app, "Lasso λ", "2.5")),
+        ("ridge", 3, lambda app: app.enter("Ridge λ", "0.03")),
+        ("lasso", 3, lambda app: app.enter("Lasso λ", "2.5")),
         ("robust", 4, lambda app: app.pick("Loss", "Huber")),
         ("classification", 4, run),
     ],

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from PySide6.QtWidgets import QLabel
 
 import core
 from core.data import limits
@@ -17,6 +16,7 @@ from core.project.pinned import fit_pinned
 from core.project.sources import large_files
 from core.project.sources.opening import open_document
 from core.solvers.settings import Settings
+from tests.gui.labels import visible_text
 
 ROWS = 6000
 
@@ -41,10 +41,6 @@ def large(user, frame, tmp_path, monkeypatch):
     return tmp_path / "large.csv"
 
 
-def on_show(app):
-    return " ".join(label.text() for label in app.window.findChildren(QLabel) if label.isVisible())
-
-
 def test_it_fits_all_rows_and_shows_a_labelled_sample(app, large, frame):
     table = app.session.table
     assert app.coefficients == pytest.approx(core.fit(frame).coefficients, rel=1e-10)
@@ -53,8 +49,8 @@ def test_it_fits_all_rows_and_shows_a_labelled_sample(app, large, frame):
     assert np.histogram(table["id"].values, 5, (0, ROWS))[0].min() > 30
     assert (table["z"].values.min(), table["z"].values.max()) == (frame.z.min(), frame.z.max())
     assert table["y"].values.tolist() == frame.y[table["id"].values.astype(int)].tolist()
-    assert "too large to edit. The fit covers all 6,000 rows" in on_show(app)
-    assert "Sample of" in on_show(app)
+    assert "too large to edit. The fit covers all 6,000 rows" in visible_text(app.window)
+    assert "Sample of" in visible_text(app.window)
 
 
 def test_other_roles_refit_all_rows_in_every_tab(app, large, frame):
@@ -111,4 +107,4 @@ def test_a_file_that_changes_gives_a_message_and_no_numbers(app, large):
     app.session.edit("Model", spec=app.session.document.spec.without("z"))
     app.settle()
     assert app.session.snapshot.result is None
-    assert "has changed since it was opened" in on_show(app)
+    assert "has changed since it was opened" in visible_text(app.window)
