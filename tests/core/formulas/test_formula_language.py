@@ -144,7 +144,9 @@ def test_errors_say_what_and_where(formula, message, at):
     with pytest.raises(FormulaError, match=message) as caught:
         column(formula)
     assert (caught.value.span or [None])[0] == at
-    assert str(pickle.loads(pickle.dumps(caught.value))) == str(caught.value)
+    # Once Dask is imported, tracebacks are pickled too, and a deep one exceeds the recursion limit.
+    error = caught.value.with_traceback(None)
+    assert str(pickle.loads(pickle.dumps(error))) == str(error)
 
 
 def test_the_limits_leave_room():
