@@ -10,7 +10,7 @@ from core.data.table import Column, Kind
 from core.errors import FitError, ReadError
 from core.model.amending import amended
 from core.model.design.spec import HoldOut, ModelSpec
-from core.model.design.target import class_labels, is_binary
+from core.model.design.target import class_labels
 from core.model.estimate import GUESS, Status
 from core.model.problem import Problem, Solution
 from core.model.result import Result
@@ -166,13 +166,11 @@ class Analysis:
         if spec.target is None or spec.target not in document.table:
             return ()
         column = document.table[spec.target]
-        if self._levels[0] != (key := (column, is_binary(spec))):
+        if self._levels[0] != (key := (column, spec.is_binary)):
             if column.kind is Kind.TEXT:
                 levels = document.table.levels(column.name)[:_MOST_LEVELS]
             elif column.kind is Kind.NUMBER:
-                levels = (
-                    class_labels(column) if is_binary(spec) else class_labels(column, 2)
-                ) or ()
+                levels = (class_labels(column) if spec.is_binary else class_labels(column, 2)) or ()
             else:
                 levels = ()
             self._levels = key, levels
@@ -253,7 +251,7 @@ def _has_rows_and_terms(problem: Problem, document: Document) -> bool:
     old, new = problem.spec, document.spec
     objective = ("loss", "robust_errors", "penalty_choice", *PARAMETERS)
     same = replace(old, **{name: getattr(new, name) for name in objective}) == new
-    return same and problem.design.table is document.table and is_binary(old) == is_binary(new)
+    return same and problem.design.table is document.table and old.is_binary == new.is_binary
 
 
 def _matching_step(run: Run, leader: TrainingState | None) -> int:

@@ -9,7 +9,6 @@ import numpy as np
 from core.arrays import Floats
 from core.data.table import Column, Kind, Table
 from core.model.design.spec import MAX_DEGREE, MAX_TERMS, ModelSpec
-from core.model.design.target import is_binary
 from core.model.design.terms import Terms
 from core.sampling.random_numbers import normals, uniforms
 from core.wording import MINUS, number, superscript
@@ -94,7 +93,7 @@ class Truth:
         return (
             spec.target == self.target
             and {*spec.columns} <= {self.target, *self.names}
-            and is_binary(spec) == self.is_binary
+            and spec.is_binary == self.is_binary
             and spec.positive in (None, "1")
             and all(name in table and table[name].kind is Kind.NUMBER for name in spec.columns)
         )

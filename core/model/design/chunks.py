@@ -14,7 +14,6 @@ from core.model.design.holdout import Split, hold_out
 from core.model.design.matrix import Design, own_validation_rows
 from core.model.design.rows import States, training_rows, usable_states
 from core.model.design.spec import ModelSpec, Validation
-from core.model.design.target import is_binary
 from core.model.design.terms import Terms
 
 Answer = TypeVar("Answer")
@@ -64,7 +63,7 @@ class RowSelection:
         inputs = tuple(replace(item, baseline=None) for item in spec.inputs)
         spec = replace(spec, inputs=inputs, validation=Validation(), robust_errors=False)
         spec = replace(spec, penalty_choice=None, selected=(), kinds=())
-        loss = spec.loss if is_binary(spec) else ModelSpec.loss
+        loss = spec.loss if spec.is_binary else ModelSpec.loss
         return cls(replace(spec, ridge=0.0, lasso=0.0, loss=loss, huber_delta=None))
 
     def states(self, table: Table, first_row: int) -> tuple[States, list[Message]]:

@@ -163,7 +163,7 @@ def check_roles(table: Table, spec: ModelSpec) -> None:
         raise FitError(
             f"{quoted(twice)} has two roles. A target cannot also be an input or weight."
         )
-    if table[spec.target].kind is Kind.TEXT and spec.loss != "logistic":
+    if table[spec.target].kind is Kind.TEXT and not spec.is_binary:
         raise FitError(
             f"{quoted(spec.target)} holds text. Use logistic loss to predict one of its levels, "
             "or choose a numeric column as the target."

@@ -99,6 +99,11 @@ class ModelSpec:
     kinds: tuple[tuple[str, Kind], ...] = ()
 
     @property
+    def is_binary(self) -> bool:
+        """Whether the target is read as 0 or 1."""
+        return self.loss == "logistic"
+
+    @property
     def cross_validated(self) -> PenaltyChoice | None:
         """How the current λ was chosen, if it was by cross-validation."""
         choice = self.penalty_choice
@@ -125,7 +130,7 @@ class ModelSpec:
     @property
     def shape(self) -> tuple[object, ...]:
         """All that decides the terms and what they predict."""
-        outcome = self.target, self.log_target, self.positive, self.loss == "logistic"
+        outcome = self.target, self.log_target, self.positive, self.is_binary
         return *outcome, self.inputs, self.interactions, self.intercept
 
     def with_target(self, name: str) -> "ModelSpec":
@@ -146,9 +151,8 @@ class ModelSpec:
 
     def with_loss(self, loss: str) -> "ModelSpec":
         """Drops what does not apply with `loss`."""
-        if loss == "logistic":
-            return replace(self, loss=loss, log_target=False)
-        return replace(self, loss=loss, positive=None)
+        spec = replace(self, loss=loss)
+        return replace(spec, log_target=False) if spec.is_binary else replace(spec, positive=None)
 
     def with_suitable_loss(self, table: Table) -> "ModelSpec":
         """For a new target. Text takes logistic loss; numbers keep it if they have two values."""
@@ -157,7 +161,7 @@ class ModelSpec:
         column = table[self.target]
         if column.kind is Kind.TEXT or self.positive is not None:
             return self.with_loss("logistic")
-        if self.loss != "logistic":
+        if not self.is_binary:
             return self
         values = column.values
         low, high = np.fmin.reduce(values, initial=np.inf), np.fmax.reduce(values, initial=-np.inf)

@@ -17,11 +17,6 @@ _MAX_TEXT_CLASSES = 2000
 _FIRST_ROWS = 1000
 
 
-def is_binary(spec: ModelSpec) -> bool:
-    """Whether the target is read as 0 or 1."""
-    return spec.loss == "logistic"
-
-
 def class_labels(column: Column, most: int = MAX_CLASSES) -> tuple[str, ...] | None:
     """The sorted values that `ModelSpec.positive` may name, or None if there are over `most`."""
     if column.kind is Kind.TEXT:
@@ -33,7 +28,7 @@ def class_labels(column: Column, most: int = MAX_CLASSES) -> tuple[str, ...] | N
 def read_target(spec: ModelSpec, rows: RowSet) -> Variable:
     """The target, before any shift. The rows may be a chunk that lacks the positive class."""
     assert spec.target is not None
-    if not is_binary(spec):
+    if not spec.is_binary:
         return Variable(spec.target, spec.log_target)
     if spec.log_target:
         raise FitError(

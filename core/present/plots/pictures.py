@@ -7,7 +7,6 @@ from enum import StrEnum
 from core.data.formulas.sources import single_row_columns
 from core.data.table import Column, Kind, Table
 from core.model.design.spec import Input, ModelSpec
-from core.model.design.target import is_binary
 
 # With more levels than this, a line for each is unreadable.
 MOST_GROUPS = 8
@@ -69,7 +68,7 @@ def possible_forms(table: Table, spec: ModelSpec) -> list[Form]:
         return [Form.LINE]
     numbers = len(numeric_inputs(table, spec))
     suits = {
-        Form.CLASSES: is_binary(spec) and numbers == len(spec.inputs) == 2,
+        Form.CLASSES: spec.is_binary and numbers == len(spec.inputs) == 2,
         Form.SURFACE: numbers > 1,
     }
     return [form for form in Form if suits.get(form, True)]
@@ -97,7 +96,7 @@ def choose_picture(
         form = forms[1] if len(numeric) == len(features) == 2 else Form.PREDICTED
         form = form if held else Form.LINE
     if form == Form.PREDICTED:
-        return Picture(Form.PREDICTED, group=None if is_binary(spec) else next(iter(small), None))
+        return Picture(Form.PREDICTED, group=None if spec.is_binary else next(iter(small), None))
     if form == Form.LINE:
         return Picture(Form.LINE, () if across is None else (across,), group, held, derived)
     pair = tuple(dict.fromkeys(n for n in (first, second, *numeric[:2]) if n in numeric))[:2]
@@ -111,7 +110,7 @@ def drawable(table: Table, spec: ModelSpec) -> tuple[Table, ModelSpec] | None:
     """
     if spec.target and spec.inputs:
         usable = all(name in table for name in spec.columns)
-        usable = usable and (is_binary(spec) or table[spec.target].kind is not Kind.TEXT)
+        usable = usable and (spec.is_binary or table[spec.target].kind is not Kind.TEXT)
         return (table, spec) if usable else None
     if not table.columns:
         table = Table((Column.of_numbers("x", []), Column.of_numbers("y", [])))

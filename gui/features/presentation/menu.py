@@ -7,7 +7,6 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QInputDialog, QMenu, QWidget
 
 from core.data.table import Kind
-from core.model.design.target import is_binary
 from core.present.runs import limit_text
 from core.project.sources.lessons import TRACKS
 from core.project.sources.samples import SAMPLES
@@ -231,7 +230,7 @@ class ShowMenu(QMenu):
         """The model bar's own menus."""
         editor = self._editor
         menu.submenu("Target", partial(fill_target_menu, editor))
-        if is_binary(editor.spec):
+        if editor.spec.is_binary:
             menu.submenu("Predicted level", partial(fill_level_menu, editor))
         menu.submenu("Inputs", partial(fill_add_menu, editor, self._commands["rank_inputs"]))
         menu.submenu("Loss", partial(fill_loss_menu, editor))

@@ -6,7 +6,6 @@ from importlib import import_module
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from core.model.design.spec import ModelSpec
-from core.model.design.target import is_binary
 from gui.app.context import Context, View
 from gui.views.common.extras import Extras
 from gui.widgets.basics import column, row
@@ -56,7 +55,7 @@ _KEYS = tuple(SECTIONS)
 
 def offered_sections(spec: ModelSpec) -> dict[str, Section]:
     """The first is the default."""
-    return {key: each for key, each in SECTIONS.items() if key != "classes" or is_binary(spec)}
+    return {key: each for key, each in SECTIONS.items() if key != "classes" or spec.is_binary}
 
 
 class ValidateTab(View):

@@ -191,5 +191,5 @@ def test_the_samples_are_explained_only_after_the_prediction(app):
     sentence = app.window.show_tab("sampling").sentence
     app.qtbot.waitUntil(lambda: "95%" in sentence.text())
     assert not sentence.isVisible()
-    enter(app, "Your number", "50")
+    app.enter("Your number", "50")
     app.qtbot.waitUntil(sentence.isVisible)
