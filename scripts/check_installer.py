@@ -1,7 +1,6 @@
 """Install, upgrade and uninstall silently, on Windows: py scripts/check_installer.py SETUP.exe"""
 
 import os
-import stat
 import subprocess
 import sys
 import time
@@ -35,10 +34,11 @@ def check(installer: Path) -> None:
         own_files = [folder / "mine.springline", folder / "_internal" / "mine.csv"]
         for path in own_files:
             path.write_text("mine")
-        program.chmod(stat.S_IREAD)
-        code = subprocess.call([installer, "/S"])
-        program.chmod(stat.S_IREAD | stat.S_IWRITE)
-        _expect(code == IN_USE_EXIT_CODE, "A copy that cannot be changed is left alone")
+        home = {"SPRINGLINE_HOME": str(sandbox.folder / "home")}
+        with subprocess.Popen([program], env=os.environ | home) as running:
+            code = subprocess.call([installer, "/S"])
+            running.kill()
+        _expect(code == IN_USE_EXIT_CODE, "A running copy is left alone")
         program.write_bytes(b"an older version")
         _expect(subprocess.call([installer, "/S"]) == 0, "It upgrades")
         _expect(program.read_bytes().startswith(b"MZ"), "The upgrade is in the same folder")
