@@ -31,7 +31,7 @@ class Outline:
         has_two = distinct is not None and len(distinct) == 2
         values = np.array([high, low, high if has_two else low / 2 + high / 2])
         texts = None
-        if how.kind is Kind.TEXT and distinct:
+        if how.kind is Kind.TEXT and distinct and len(distinct) <= 2:
             texts = np.resize(np.array(sorted(map(str, distinct)), object), size)
         elif self.has_text or how.kind is Kind.TEXT:
             texts = np.full(size, "-" if self.has_text else None, dtype=object)

@@ -20,7 +20,6 @@ from core.model.design.spec import MAX_DEGREE
 # Most facts are settled by these first rows, without a pass over the rest.
 _FIRST_ROWS = 256
 _MOST_VALUES = MAX_DEGREE + 1
-_MOST_LEVELS = 2
 _MOST_PATTERNS = 10_000
 
 # The number of rows that lack just these columns. None if there are too many such sets.
@@ -67,7 +66,6 @@ class ColumnProfile:
         if not (self.count and other.count):
             return self if self.count else other
         distinct = self.distinct and other.distinct and self.distinct | other.distinct
-        most = _MOST_LEVELS if np.isnan(self.first) else _MOST_VALUES
         between = [] if new_file else [other.first - self.last]
         steps = None
         if self.steps and other.steps and min(between, default=0) >= 0:
@@ -75,7 +73,7 @@ class ColumnProfile:
             steps = min(*least, *between), max(*greatest, *between)
         return ColumnProfile(
             self.count + other.count,
-            distinct if distinct and len(distinct) <= most else None,
+            distinct if distinct and len(distinct) <= _MOST_VALUES else None,
             min(self.low, other.low),
             max(self.high, other.high),
             self.first,
@@ -199,7 +197,7 @@ def _distinct(values: Floats) -> frozenset[float | str] | None:
 
 def _levels(column: Column) -> frozenset[float | str] | None:
     for part in (column.take(slice(_FIRST_ROWS)), column):
-        if len(levels := part.categories[1]) > _MOST_LEVELS:
+        if len(levels := part.categories[1]) > _MOST_VALUES:
             return None
     return frozenset(levels)
 

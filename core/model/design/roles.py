@@ -237,7 +237,8 @@ def _default_inputs(
     kept = set(inputs)
     unused |= {name: _GAPS for name in useful if name not in kept}
     if not inputs:
-        # With nothing else to go on, a date, a time or a counter is the time axis of a series.
+        # With nothing else to go on, a date, a time or a counter is the time axis of a series,
+        # and a category gives the means of its groups.
         dates = [column.name for column in candidates if column.kind is Kind.DATE or column.is_time]
         fullest = sorted(useful, key=profile.missing)
         last_resorts = (Purpose.COUNTER, Purpose.IDENTIFIER, Purpose.UNCERTAINTY, Purpose.CONSTANT)
@@ -245,9 +246,18 @@ def _default_inputs(
             *(name for name in dates if 2 * profile.missing(name) <= profile.rows),
             *fullest,
             *dates,
+            *(column.name for column in candidates if _is_grouping(profile, column)),
             *(name for why in last_resorts for name in unused if unused[name] == why),
         ][:1]
     return inputs, {name: why for name, why in unused.items() if name not in inputs[:1]}
+
+
+def _is_grouping(profile: Profile, column: Column) -> bool:
+    """Whether the column is a text with a few levels that recur."""
+    if column.kind is not Kind.TEXT:
+        return False
+    levels = len(profile.distinct(column.name) or ())
+    return 2 <= levels <= (profile.rows - profile.missing(column.name)) / 2
 
 
 def _why_no_input(purposes: Purposes, column: Column, target: str | None) -> Purpose | None:

@@ -223,6 +223,7 @@ class LossView(View):
         self.legend.set_entries(self._legend_entries())
         self.log.setChecked(is_log)
         self.log.setVisible(not self.context.bare and (is_log or not is_first_screen))
+        self._options.setVisible(not (self.context.bare or is_first_screen))
         has_controls = chart is not None and not self.context.bare
         self.offer.setVisible(has_controls and not (chart and chart.lines))
         # The button keeps clear of the minimum's line and label.

@@ -279,3 +279,15 @@ def test_public_files(shared_data, file, target, asks):
 def test_a_number_that_names_something_is_not_the_target(name, low, high):
     numbers = np.random.default_rng(0).integers(int(low), int(high), ROWS)
     assert roles(measured("a", "b").assign(**{name: numbers}))[0] == "b"
+
+
+@pytest.mark.parametrize("more", [[], ["--stream"]])
+def test_one_category_and_one_number_give_the_means_of_the_groups(more, tmp_path, capsys):
+    frame = measured("weight").assign(
+        id=COUNT, name=[f"plant {n}" for n in COUNT], group=np.resize(["a", "b", "c", "d"], ROWS)
+    )
+    frame.to_csv(path := tmp_path / "plants.csv", index=False)
+    assert main(["fit", str(path), "--json", *more]) == 0
+    first, *others = frame.groupby("group").weight.mean()
+    fit = json.loads(capsys.readouterr().out)
+    assert fit["coefficients"] == pytest.approx([first, *(np.array(others) - first)])
