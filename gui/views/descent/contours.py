@@ -55,8 +55,6 @@ class _Map(Layer):
             paths[: len(terrain.comparison_runs)],
             paths[len(terrain.comparison_runs) :],
         )
-        for index, pixels in enumerate(comparison_runs):
-            self._draw_path(painter, pixels, theme.comparison(index), dots=1)
         bottom = self._placed(landscape, landscape.minimum[None])
         bottom = bottom[: int(landscape.has_minimum)]
         self.star_text = landscape.reading() if landscape.has_minimum and self.labels_star else []
@@ -66,6 +64,8 @@ class _Map(Layer):
             ways = [np.linspace(path[0], bottom[0], 20) for path in paths]
             clear_of = np.vstack([np.repeat(marks, 20, axis=0), *ways])
             self._draw_text(painter, self.star_text, bottom[0], clear_of, theme.exact)
+        for index, pixels in enumerate(comparison_runs):
+            self._draw_path(painter, pixels, theme.comparison(index), dots=1)
         Marker(Shape.STAR, theme.exact, look.px(9)).draw(painter, bottom)
         for pixels in own:
             self._draw_path(painter, pixels, theme.fit, dots=_MOST_DOTS)

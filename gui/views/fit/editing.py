@@ -13,6 +13,7 @@ from core.model.design.rows import RowState
 from core.present.plots.dimensions import Dimension
 from core.present.plots.guessing import guess_through
 from core.present.plots.scatter import Scatter
+from core.project.lessons.model import Control
 from gui.app.context import Context
 from gui.plotting.legend import Entry
 from gui.plotting.painting import nearest
@@ -79,6 +80,8 @@ class EditablePlot(FlatPlot):
     def hint(self, content: FitContent) -> str:
         if self.marks.handles.size:
             return "Drag a handle, or move it with the arrow keys"
+        if not (self.can_edit or self.session.shows(Control.TOOLS)):
+            return "Point at a dot to read it · Scroll to zoom"
         if not self.can_edit:
             return "Click a point to find its row, or an axis to edit it · Scroll to zoom"
         if not content.scatter.size:

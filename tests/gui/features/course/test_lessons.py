@@ -161,7 +161,8 @@ def test_a_descent_plays_up_to_the_outcome_and_stops_there(app, name, number):
 
 def test_the_data_is_locked_except_where_a_step_asks_for_a_change(app):
     begin(app, "outlier")
-    assert app.session.is_read_only
+    view = app.window.fit_view
+    assert app.session.is_read_only and view.plot.hint(view.content).startswith("Point at a dot")
     begin(app, "outlier", 3)
     assert not app.session.is_read_only
 
