@@ -133,3 +133,10 @@ class Progress:
     @property
     def has_answers(self) -> bool:
         return any(each.text or each.is_final for each in self.answers)
+
+    def has_free_text(self, lesson: Lesson) -> bool:
+        """Whether the student has answered a question in their own words."""
+        return any(
+            step.question and step.question.kind is QuestionKind.TEXT and self.answer_to(step).text
+            for step in lesson.steps
+        )

@@ -128,13 +128,15 @@ class Saver(QObject):
         commit_editor(self._window)
         if not self.wait(SAVE_CHANNEL):
             return False
-        # Going on through the course does not stop to ask about each lesson's answers.
+        # Going on through the course stops to ask only about what a student has written.
         session, goes_on = self._session, following and bundled_lesson(following)
-        is_browsing = session.is_in_course and not session.path
+        lesson, progress = session.document.lesson, session.document.progress
+        has_written = lesson is not None and progress.has_free_text(lesson)
+        is_browsing = session.is_in_course and not (session.path or has_written)
         if not session.is_modified or (is_browsing and goes_on):
             return True
         name, is_project = quoted(display_name(self._session)), self._session.path is not None
-        is_students = session.document.progress.has_answers and not session.is_previewing
+        is_students = progress.has_answers and not session.is_previewing
         what = "answers" if is_students else "changes"
         question = f"Save your {what} to {name}{'' if is_project else ' as a project'}?\n\n"
         question += "They will be lost if you do not."

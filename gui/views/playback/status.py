@@ -87,7 +87,7 @@ class StatusLine(View):
         if not (has_tools or self.session.shows(Control.PLAYBACK)):
             return "", "muted", ""
         if self.session.answer_hidden and not (advice and advice.verdict in _DISCREET):
-            text = "This is your guess. " * is_guess + "The answer is hidden."
+            text = "The answer is hidden."
             return text, "muted", _REVEAL * has_tools
         player = self.context.player
         if advice and not (advice.fix or player.is_playing) and (report := player.race_report):
@@ -105,7 +105,7 @@ class StatusLine(View):
             calm = "" if player.at_end else "muted"
             return advice.sentence, _ROLES.get(advice.verdict, calm), advice.fix
         if is_guess:
-            return "This is your guess. Run lets gradient descent improve on it.", "muted", ""
+            return "Run lets gradient descent improve on this fit.", "muted", ""
         if result.status is Status.SEPARATED:
             return "The classes are separated, so there is no best fit.", "warning", ""
         if bare and result.remarks:

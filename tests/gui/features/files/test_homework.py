@@ -168,6 +168,17 @@ def test_answers_to_a_bundled_lesson_are_not_lost_to_another_file_without_asking
     assert user.heard[0].startswith("Save your answers") and app.find("Your number").text() == "6"
 
 
+def test_an_answer_in_own_words_is_not_lost_to_the_next_lesson_without_asking(app, user):
+    user.do("lesson.anscombe")
+    steps = app.session.document.lesson.steps
+    app.session.go_to_step([step.question.kind for step in steps].index("text"))
+    app.settle()
+    type_in(app, "Your answer", "Plot it first", QTextEdit)
+    user.do("lesson.residuals", "Cancel")
+    assert user.heard[0].startswith("Save your answers")
+    assert app.find("Your answer").toPlainText() == "Plot it first"
+
+
 def test_a_teacher_sees_only_the_descent_plots_that_the_step_has(app, teacher):
     plots = app.window.findChild(Workspace).plots
     assert app.session.document.guess and not plots.isVisible()
