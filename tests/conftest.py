@@ -1,4 +1,6 @@
+import ctypes
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -19,3 +21,11 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip("the public data files are not in ../shared/data")
     return folder
+
+
+@pytest.fixture(scope="session")
+def needs_dask():
+    pytest.importorskip("distributed")
+    # On Windows before Python 3.13, Dask loops until the clock gives five equal readings in ten.
+    if sys.platform == "win32" and hasattr(ctypes.CDLL("ntdll"), "wine_get_version"):
+        pytest.skip("Wine's clock is too fine for Dask, which can wait for ever")

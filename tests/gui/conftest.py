@@ -1,3 +1,4 @@
+import sys
 import threading
 
 import numpy as np
@@ -137,3 +138,12 @@ def app(qtbot):
     yield driver
     driver.close()
     assert not [thread for thread in threading.enumerate() if thread.name.startswith("springline")]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def ordinary_font(qapp):
+    """With no display, Qt on Windows takes the first font that it finds, however odd its shape."""
+    if sys.platform == "win32":
+        font = qapp.font()
+        font.setFamilies(["Segoe UI", "DejaVu Sans"])
+        qapp.setFont(font)

@@ -165,8 +165,7 @@ def test_a_streamed_file_gives_the_same_path(in_pieces, monkeypatch, loss, many_
     in_pieces(LOSSES[loss])
 
 
-def test_a_cluster_gives_the_same_path(in_pieces, monkeypatch):
-    pytest.importorskip("distributed")
+def test_a_cluster_gives_the_same_path(needs_dask, in_pieces, monkeypatch):
     with cluster.connected(cluster.LOCAL, 1) as workers:
         in_pieces(LOSSES["squared"], workers)
         in_pieces(LOSSES["logistic"], workers)

@@ -1,6 +1,5 @@
 """A real Dask cluster of worker processes on this machine, bound to loopback."""
 
-import ctypes
 import json
 import os
 import socket
@@ -23,13 +22,8 @@ from core.streaming import cluster
 from core.streaming.files import Files
 from main import main
 
-pytest.importorskip("distributed")
 psutil = pytest.importorskip("psutil")
-# On Windows before Python 3.13, Dask loops until the clock gives five equal readings in ten.
-pytestmark = pytest.mark.skipif(
-    sys.platform == "win32" and hasattr(ctypes.CDLL("ntdll"), "wine_get_version"),
-    reason="Wine's clock is too fine for Dask, which can wait for ever",
-)
+pytestmark = pytest.mark.usefixtures("needs_dask")
 ROOT = Path(__file__).resolve().parents[3]
 MODEL = Choices(features=["a", "g"], degree=2, validation=0.2, robust_errors=True)
 
