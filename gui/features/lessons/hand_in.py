@@ -44,6 +44,8 @@ class HandInDialog(QDialog):
         self.setMinimumWidth(context.look.px(400))
         self.accepted.connect(self._save)
         self.finished.connect(self.deleteLater)
+        # A file that was still loading may replace the lesson while this is open.
+        context.session.opened.connect(self.reject)
 
     def _save(self) -> None:
         context, session = self._context, self._context.session
@@ -52,7 +54,7 @@ class HandInDialog(QDialog):
         session.update_lesson(lesson, replace(session.document.progress, student=student))
         kinds = {PROJECT_SUFFIX: "Springline hand-in"}
         path = context.files.choose_destination("Hand in", f"{student} - {lesson.title}", kinds)
-        if path is None or not self._may_write(path):
+        if path is None or not self._may_write(path) or session.document.lesson is not lesson:
             return
         document, pdf = session.document, path.with_suffix(".pdf")
         handed = hand_in(document, student)

@@ -146,6 +146,7 @@ def test_errors_say_what_and_where(formula, message, at):
     assert (caught.value.span or [None])[0] == at
     # Once Dask is imported, tracebacks are pickled too, and a deep one exceeds the recursion limit.
     error = caught.value.with_traceback(None)
+    error.__cause__ = error.__context__ = None
     assert str(pickle.loads(pickle.dumps(error))) == str(error)
 
 

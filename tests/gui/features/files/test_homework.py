@@ -179,6 +179,16 @@ def test_an_answer_in_own_words_is_not_lost_to_the_next_lesson_without_asking(ap
     assert app.find("Your answer").toPlainText() == "Plot it first"
 
 
+def test_hand_in_closes_when_another_file_replaces_the_lesson(app, user):
+    user.do("lesson.residuals")
+    user.do("hand_in")
+    dialog = QApplication.activeModalWidget()
+    closed = []
+    dialog.rejected.connect(lambda: closed.append(True))
+    app.open({"x": [1, 2, 3], "y": [2, 4, 7]})
+    assert closed and QApplication.activeModalWidget() is None
+
+
 def test_a_teacher_sees_only_the_descent_plots_that_the_step_has(app, teacher):
     plots = app.window.findChild(Workspace).plots
     assert app.session.document.guess and not plots.isVisible()
