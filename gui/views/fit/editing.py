@@ -130,6 +130,9 @@ class EditablePlot(FlatPlot):
             return
         scatter, session = self.content.scatter, self.session
         table, values = scatter.table, NewRow()
+        # A big table's points arrive after its fit, so they may be those of earlier rows.
+        if table.row_count != session.table.row_count:
+            return
         places = self._rounded(self.cloud.from_widget(place))
         for axis, value in zip(self.content.dimensions, places, strict=True):
             last = len(axis.levels) - 1

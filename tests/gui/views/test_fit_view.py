@@ -9,6 +9,7 @@ from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication
 
+from core.data.edits import DeleteRows
 from core.data.table import RowUse
 from core.project.document import Document
 from core.project.sources.generator import Recipe, generate
@@ -113,6 +114,15 @@ def test_dragging_a_point_is_one_undo_step_on_still_axes(app, view):
     assert app.session.undo_stack.count() == 1
     app.session.undo_stack.undo()
     assert plot.cloud.ys.tolist() == FLOORS["Price"]
+
+
+def test_no_point_is_added_while_the_picture_shows_deleted_rows(app, view, monkeypatch):
+    monkeypatch.setattr(view, "_ask_for_points", lambda: True)
+    app.session.edit("Delete rows", DeleteRows(np.array([0, 1])))
+    app.settle()
+    table = app.session.table
+    view.plot.add_point(QPointF(view.plot.viewport().rect().center()))
+    assert app.session.table is table
 
 
 def test_clicks_pick_and_keys_exclude_and_delete(app, view):
