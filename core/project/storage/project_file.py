@@ -1,4 +1,4 @@
-"""Saves and loads the `.springline` file that docs/projects.md describes."""
+"""Saves and loads the `.springline` file that docs/reference/project-file.md describes."""
 
 import json
 import lzma

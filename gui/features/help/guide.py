@@ -4,7 +4,7 @@ import re
 from importlib import resources
 from pathlib import Path
 
-from PySide6.QtCore import QSignalBlocker, Qt, QUrl
+from PySide6.QtCore import QSignalBlocker, Qt, QUrl, Signal
 from PySide6.QtGui import (
     QColor,
     QDesktopServices,
@@ -17,13 +17,13 @@ from PySide6.QtGui import (
     QTextFrameFormat,
     QTextTable,
 )
-from PySide6.QtWidgets import QListWidget, QTextBrowser, QWidget
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QTextBrowser, QWidget
 
 from gui.widgets.basics import button, column, described, row
 from gui.widgets.look import Look
 from gui.widgets.text import blocks_of
 
-FIRST_PAGE = "using.md"
+CONTENTS_PAGE = "README.md"
 
 
 def guide_folder() -> Path:
@@ -33,24 +33,29 @@ def guide_folder() -> Path:
 
 
 class Guide(QWidget):
+    # The path of an example file whose link was clicked.
+    example_chosen = Signal(Path)
+
     def __init__(self, look: Look, folder: Path) -> None:
         super().__init__()
-        self._pages = sorted(folder.glob("*.md"), key=lambda page: (page.name != FIRST_PAGE, page))
+        titles, self._pages = zip(*_read_contents(folder), strict=True)
         self._contents = described(QListWidget(), "Contents")
         self._contents.setWordWrap(True)
         self._contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._contents.setSpacing(2)
         self._contents.setResizeMode(QListWidget.ResizeMode.Adjust)
-        self._contents.addItems([_title(page) for page in self._pages])
+        for title, page in zip(titles, self._pages, strict=True):
+            self._contents.addItem(title if page else _heading_item(title))
         self._browser = described(_MarkdownBrowser(look), "Guide")
         back = button("Back", self._browser.backward, "Return to the page before.")
         back.setEnabled(False)
         self._browser.backwardAvailable.connect(back.setEnabled)
+        self._browser.example_chosen.connect(self.example_chosen)
         self._browser.sourceChanged.connect(self._select_in_contents)
         self._contents.currentRowChanged.connect(self._open_page)
         self.setLayout(row((column(self._contents, back), 1), (self._browser, 4), spacing=12))
         self.setFocusProxy(self._browser)
-        self._contents.setCurrentRow(0)
+        self._contents.setCurrentRow(next(i for i, page in enumerate(self._pages) if page))
 
     def _open_page(self, index: int) -> None:
         self._browser.setSource(QUrl.fromLocalFile(self._pages[index]))
@@ -63,6 +68,8 @@ class Guide(QWidget):
 
 class _MarkdownBrowser(QTextBrowser):
     """Adds spacing, heading anchors and scaled images to Qt's Markdown rendering."""
+
+    example_chosen = Signal(Path)
 
     def __init__(self, look: Look) -> None:
         super().__init__(openLinks=False)
@@ -80,8 +87,11 @@ class _MarkdownBrowser(QTextBrowser):
         target = self.source().resolved(link)
         if not target.isLocalFile():
             QDesktopServices.openUrl(target)
-        elif (page := Path(target.toLocalFile())).suffix == ".md" and page.is_file():
-            self.setSource(target)
+        elif (file := Path(target.toLocalFile())).is_file():
+            if file.suffix == ".md":
+                self.setSource(target)
+            else:
+                self.example_chosen.emit(file)
 
     def _on_source_changed(self, source: QUrl) -> None:
         self._apply_formats()
@@ -147,6 +157,17 @@ class _MarkdownBrowser(QTextBrowser):
             cursor.setCharFormat(style)
 
 
-def _title(page: Path) -> str:
-    heading = re.search(r"^# (.+)", page.read_text("utf-8"), re.MULTILINE)
-    return heading[1] if heading else page.stem
+def _read_contents(folder: Path) -> list[tuple[str, Path | None]]:
+    """The title and file of each page that the contents list. A heading has no file."""
+    text = (folder / CONTENTS_PAGE).read_text("utf-8")
+    entries = re.findall(r"^(?:## (.+)|- \[(.+)\]\((.+)\))", text, re.MULTILINE)
+    return [(heading or title, folder / file if file else None) for heading, title, file in entries]
+
+
+def _heading_item(title: str) -> QListWidgetItem:
+    item = QListWidgetItem(title)
+    item.setFlags(Qt.ItemFlag.NoItemFlags)
+    font = item.font()
+    font.setBold(True)
+    item.setFont(font)
+    return item

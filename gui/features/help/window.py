@@ -22,11 +22,13 @@ class HelpWindow(QDialog):
         about.setHtml(about_page())
         glossary.setLayout(column(self._search, self._terms))
         glossary.setFocusProxy(self._search)
+        guide = Guide(context.look, guide_folder())
+        guide.example_chosen.connect(context.files.open_path)
         self._pages: dict[str, QWidget] = {}
         self._tabs = QTabWidget()
         self._tabs.tabBar().setAccessibleName("Help pages")
         for key, title, page in (
-            ("guide", "Guide", Guide(context.look, guide_folder())),
+            ("guide", "Guide", guide),
             ("keys", "Keys", self._keys),
             ("glossary", "Glossary", glossary),
             ("about", "About", about),

@@ -21,7 +21,7 @@ from core.project.options import OPTIONS, value_types
 from core.project.sources.samples import SAMPLES
 from core.solvers.settings import SOLVERS, Settings
 
-MANUAL = Path(__file__).resolve().parents[3] / "docs" / "command-line.md"
+MANUAL = Path(__file__).resolve().parents[3] / "docs" / "reference" / "options.md"
 FRAME = pd.DataFrame({"x": [1, 2, 3, 5, 8, 9], "y": [2, 4.5, 6, 11, 15, 20]})
 OWNED = [option for option in OPTIONS.values() if option.owner]
 

@@ -491,7 +491,7 @@ def test_a_kill_or_a_full_disk_in_mid_save_leaves_the_old_file(tmp_path, trouble
 
 
 def test_the_documented_manifest_opens(path):
-    page = (ROOT / "docs" / "projects.md").read_text("utf-8")
+    page = (ROOT / "docs" / "reference" / "project-file.md").read_text("utf-8")
     parts = {
         MANIFEST: page.partition("```json")[2].partition("```")[0],
         "arrays/0.f64": np.arange(5, dtype="<f8").tobytes(),

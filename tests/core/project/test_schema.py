@@ -12,7 +12,7 @@ from core.model.design.spec import HoldOut
 from core.project.document import Document
 from core.project.storage.schema import RECORDS, SavedInput, from_record, to_record
 
-DOCS = Path(__file__).parents[3] / "docs" / "projects.md"
+DOCS = Path(__file__).parents[3] / "docs" / "reference" / "project-file.md"
 each_record = pytest.mark.parametrize("record", RECORDS.values(), ids=lambda each: each.__name__)
 
 

@@ -6,7 +6,6 @@ from PySide6.QtWidgets import QLineEdit, QListWidget, QTextBrowser
 from core.present.glossary import GLOSSARY
 from core.version import __version__
 from gui.app.commands import Menu
-from gui.features.help.guide import guide_folder
 
 
 @pytest.fixture
@@ -27,8 +26,12 @@ def manual(tmp_path, monkeypatch):
     picture.fill(Qt.red)
     picture.save(str(tmp_path / "wide.png"))
     filler = "words\n\n" * 80
-    (tmp_path / "using.md").write_text("# Using\n\n[on](more.md#far-down)\n\n![wide](wide.png)\n")
-    (tmp_path / "more.md").write_text(f"# More\n\n{filler}## Far down\n\n{filler}")
+    first = "# Using\n\n[on](extra/more.md#far-down)\n\n![wide](wide.png)\n"
+    (tmp_path / "using.md").write_text(first)
+    (tmp_path / "extra").mkdir()
+    (tmp_path / "extra" / "more.md").write_text(f"# More\n\n{filler}## Far down\n\n{filler}")
+    contents = "## Guides\n\n- [Using](using.md)\n\n## Reference\n\n- [More](extra/more.md)\n"
+    (tmp_path / "README.md").write_text(contents)
     monkeypatch.setattr("gui.features.help.window.guide_folder", lambda: tmp_path)
 
 
@@ -54,8 +57,22 @@ def test_a_link_leads_to_a_heading_of_another_page_and_back(app, manual, ask, qt
     assert reader.toPlainText().startswith("Using")
 
 
-def test_the_real_manual_is_found():
-    assert (guide_folder() / "install.md").is_file()
+def test_the_arrow_keys_pass_over_headings_in_the_contents(app, manual, ask, qtbot):
+    reader = ask("Guide")
+    contents = app.find("Contents", QListWidget)
+    qtbot.keyClick(contents, Qt.Key_Down)
+    assert reader.toPlainText().startswith("More")
+    for _ in range(2):
+        qtbot.keyClick(contents, Qt.Key_Up)
+    assert reader.toPlainText().startswith("Using")
+
+
+def test_a_link_to_an_example_file_opens_it_in_the_window(app, ask):
+    reader = ask("Guide")
+    assert reader.toPlainText().startswith("Your first fit")
+    reader.anchorClicked.emit(QUrl("examples/plants.csv"))
+    app.settle()
+    assert app.session.table.names == ("Days", "Height")
 
 
 def test_every_shortcut_is_listed(app, ask):
