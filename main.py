@@ -51,7 +51,7 @@ def main(argv: list[str] | None = None) -> int:
 
     parser = make_parser("springline", "Open the Springline window.")
     parser.epilog = "commands (each has its own --help):\n" + "\n".join(
-        f"  springline {name:<9}{purpose}" for name, (_, purpose) in COMMANDS.items()
+        f"  springline {name:<11}{purpose}" for name, (_, purpose) in COMMANDS.items()
     )
     parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="data or a project")
     parser.add_argument("--version", action="version", version=f"Springline {__version__}")

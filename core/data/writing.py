@@ -104,7 +104,7 @@ def write_text(
 
 
 def _has_quoted_na(column: Column) -> bool:
-    is_candidate = column.kind is Kind.TEXT and column.written and "NA" in column.categories[1]
+    is_candidate = column.kind is Kind.TEXT and column.texts is not None and "NA" in column.texts
     return bool(is_candidate and column.written and QUOTED_NA.encode() in column.written.packed())
 
 

@@ -59,7 +59,11 @@ class Batch:
     """
 
     def __init__(
-        self, cells: Texts | Sequence[object], missing: Sequence[str] = (), *, guarded: bool = False
+        self,
+        cells: Texts | Floats | Sequence[object],
+        missing: Sequence[str] = (),
+        *,
+        guarded: bool = False,
     ) -> None:
         cells = cells if isinstance(cells, np.ndarray) else np.fromiter(cells, object, len(cells))
         self._missing = missing

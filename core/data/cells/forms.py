@@ -1,7 +1,7 @@
 """Classify a cell's shape as a number (with any unit or label), date, time or word."""
 
 import re
-from enum import Enum, auto
+from enum import IntEnum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -13,7 +13,8 @@ from core.data.cells.times import has_hours, has_two_parts, time_form
 from core.data.cells.units import split_unit, unit_named
 
 
-class CellFormat(Enum):
+# An IntEnum hashes several times faster, and wide tables count millions of these.
+class CellFormat(IntEnum):
     NUMBER = auto()  # 12
     POINT = auto()  # 2.5 or 1,234,567
     COMMA = auto()  # 2,5 or 1.234.567

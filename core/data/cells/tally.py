@@ -42,7 +42,7 @@ class Tally:
             return other
         return Tally(
             self.counts + other.counts,
-            other.examples | self.examples,
+            other.examples | self.examples if other.examples else self.examples,
             _first(self.words, other.words, WORDS_KEPT),
             _first(self.levels, other.levels, LEVELS_KEPT),
             _first(self.marks, other.marks, WORDS_KEPT),

@@ -14,7 +14,7 @@ from pathlib import Path
 from core.data import limits
 from core.data.reading.encodings import choose_encoding, open_text
 from core.data.reading.options import ReadOptions
-from core.data.reading.row_blocks import check_shape, declared_source
+from core.data.reading.row_blocks import check_shape, declared_source, in_blocks
 from core.data.reading.rows import DATE, NUMBER, WORD, LiteralRow
 from core.data.reading.sources import TASK, Source, read_line
 from core.errors import ReadError
@@ -82,6 +82,7 @@ def arff_source(path: Path, options: ReadOptions) -> Source:
         height = _count_rows(rest, attributes)
 
     def rows() -> Iterator[LiteralRow]:
+        yield LiteralRow(names)
         with closing(lines()) as rest:
             _header(path, rest)
             for number, line in rest:
@@ -92,7 +93,9 @@ def arff_source(path: Path, options: ReadOptions) -> Source:
 
     names = [attribute.name for attribute in attributes]
     types = "".join(attribute.cell_type for attribute in attributes)
-    source = declared_source("ARFF", names, types, rows, height, options)
+    source = declared_source(
+        "ARFF", names, types, lambda: in_blocks(rows(), height + 1, len(names), options), height
+    )
     return replace(source, cell_encoding=encoding, encoding_is_assumed=is_assumed)
 
 

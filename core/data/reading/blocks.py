@@ -10,6 +10,7 @@ import threading
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import chain
 from typing import Any
 
@@ -27,7 +28,7 @@ from core.data.reading.aligned import AlignedRows, align_rows, mark_footnotes, o
 from core.data.reading.captions import is_footnote, numbers_columns
 from core.data.reading.layout import Layout
 from core.data.reading.options import SPACES, WIDE_SPACES
-from core.data.reading.rows import NO_SEPARATOR, WORD, Row, split_rows, unwrapped
+from core.data.reading.rows import NO_SEPARATOR, WORD, LiteralRow, Row, split_rows, unwrapped
 from core.data.reading.segments import Segments, segments_of
 from core.data.table import Column, Kind, Reason, RowUse, Table, is_not_data
 from core.data.written import QUOTED_NA
@@ -38,11 +39,25 @@ _SAMPLE_CELLS = 2 * WORDS_KEPT
 _CELL_BY_CELL = threading.Lock()
 
 
+@dataclass(frozen=True, eq=False)
+class ColumnSlices:
+    """Rows of a format that stores columns. A missing cell is NaN among floats, and else ""."""
+
+    columns: Sequence[Floats | Texts]
+
+    def __len__(self) -> int:
+        return len(self.columns[0])
+
+    def rows(self) -> list[Row]:
+        cells = (np.where(each == each, each.astype(object), "") for each in self.columns)
+        return list(map(LiteralRow, zip(*cells, strict=True)))
+
+
 @dataclass(frozen=True)
 class Block:
-    """A chunk of complete rows: newline-separated text, or the rows of a sheet."""
+    """A chunk of complete rows: newline-separated text, the rows of a sheet, or columns."""
 
-    content: str | Sequence[Row]
+    content: str | Sequence[Row] | ColumnSlices
     is_first: bool = False
     is_last: bool = False
     # Where the text starts: a `file.tell()` position and a character offset from it.
@@ -137,6 +152,11 @@ def parse_block(block: Block, plan: Plan) -> Parsed:
         cells := _split_with_pandas(block_text(block, plan.layout), plan)
     ):
         return parsed(block, plan, SplitBlock(cells, len(cells[0])))
+    if isinstance(block.content, ColumnSlices) and not (block.is_last and plan.skip_footer):
+        cells = [Batch(column, plan.missing) for column in block.content.columns]
+        # A row without values may be blank, and blank rows are dropped.
+        if not _without_values(cells).any():
+            return parsed(block, plan, SplitBlock(cells, len(cells[0])))
     with _CELL_BY_CELL:
         return parsed(block, plan, split_by_cell(block, plan))
 
@@ -210,6 +230,8 @@ def block_rows(block: Block, layout: Layout) -> AlignedRows:
         text = block_text(block, layout)
         rows = split_rows(text, layout.separator or "")
         lines = text.split("\n") if layout.spans else []
+    elif isinstance(rows, ColumnSlices):
+        rows = rows.rows()
     start = layout.first_row + (layout.top.header is not None) if block.is_first else 0
     return align_rows(rows, lines, layout, start)
 
@@ -275,13 +297,19 @@ def tallies_of(split: SplitBlock, plan: Plan, *, is_careful: bool) -> list[Tally
         [each for each, rough in zip(split.cells, is_rough, strict=True) if not rough]
     )
     return [
-        Tally(Counter({CellFormat.NUMBER: len(cells) - int(np.isnan(cells).sum())}))
+        _tally_of_plain(len(cells) - np.count_nonzero(np.isnan(cells)))
         if not isinstance(cells, Batch)
         else cells.rough_tally(_SAMPLE_CELLS)
         if rough
         else cells.tally(ignored, valueless)
         for cells, rough in zip(split.cells, is_rough, strict=True)
     ]
+
+
+@lru_cache(maxsize=256)
+def _tally_of_plain(numbers: int) -> Tally:
+    """Cached, because the thousands of columns of a wide block have the same few counts."""
+    return Tally(Counter({CellFormat.NUMBER: int(numbers)}))
 
 
 def valueless_rows(columns: Sequence[Batch | Floats]) -> Mask | None:
@@ -340,18 +368,26 @@ def _split_with_pandas(text: str, plan: Plan) -> list[Batch | Floats] | None:
         return None
     if frame.shape[1] != width:
         return None
-    columns = [
-        series.to_numpy(np.float64 if series.dtype.kind in "iuf" else object)
-        for _, series in frame.items()
-    ]
+    kinds = [dtype.kind for dtype in frame.dtypes.tolist()]
+    columns = _columns(frame, kinds)
     # Text in every numeric column may be the header of a second table.
     has_words = all(columns[position].dtype == object for position in plain or numeric)
     if (has_words and (plain or b"\n\n" in data)) or not _is_rectangular(data, columns, layout):
         return None
-    is_float = [dtype.kind == "f" for dtype in frame.dtypes]
-    if doubtful := {p for p in plan.whole & plain if is_float[p] and _may_be_grouped(columns[p])}:
+    floats = (position for position in plan.whole & plain if kinds[position] == "f")
+    if doubtful := {position for position in floats if _may_be_grouped(columns[position])}:
         return _split_with_pandas(text, replace(plan, careful=plan.careful | doubtful))
     return [_cells(column, plan.missing) for column in columns]
+
+
+def _columns(frame: "pd.DataFrame", kinds: Sequence[str]) -> list[NDArray[Any]]:
+    """Return the frame's columns. In a wide block, one copy is faster than a Series for each."""
+    if len(kinds) > len(frame) and set(kinds) <= set("iuf"):
+        return list(np.ascontiguousarray(frame.to_numpy(np.float64).T))
+    return [
+        series.to_numpy(np.float64 if kind in "iuf" else object)
+        for (_, series), kind in zip(frame.items(), kinds, strict=True)
+    ]
 
 
 def _may_be_grouped(values: Floats) -> bool:

@@ -1,7 +1,7 @@
 """Blocks and sources for formats that are already split into cells."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import islice
 
 from core.data import limits
 from core.data.reading.blocks import Block
@@ -19,12 +19,16 @@ MIN_BLOCK_ROWS = 300
 _BLOCK_CELLS = 100_000
 
 
+def block_height(width: int, options: ReadOptions) -> int:
+    skipped = (options.skip_rows or 0) + (options.skip_footer or 0)
+    return max(MIN_BLOCK_ROWS, _BLOCK_CELLS // width) + skipped
+
+
 def in_blocks(
     rows: Iterator[LiteralRow], height: int, width: int, options: ReadOptions
 ) -> Iterator[tuple[Block, float]]:
     """Yield (block, fraction read). The header is in the first and the footer in the last."""
-    step = max(MIN_BLOCK_ROWS, _BLOCK_CELLS // width)
-    step += (options.skip_rows or 0) + (options.skip_footer or 0)
+    step = block_height(width, options)
     current, done = list(islice(rows, step)), 0
     while len(following := list(islice(rows, step))) == step:
         yield Block(current, is_first=not done), done / height
@@ -36,9 +40,8 @@ def declared_source(
     format_name: str,
     names: Sequence[str],
     types: str,
-    rows: Callable[[], Iterator[LiteralRow]],
+    blocks: Callable[[], Iterator[tuple[Block, float]]],
     height: int,
-    options: ReadOptions,
 ) -> Source:
     """Return a source for a format that declares its column names and types.
 
@@ -57,10 +60,6 @@ def declared_source(
         titles=(),
         has_row_names=False,
     )
-
-    def blocks() -> Iterator[tuple[Block, float]]:
-        return in_blocks(chain([LiteralRow(names)], rows()), height + 1, len(names), options)
-
     texts = (name for name, cell_type in zip(layout.names, types, strict=True) if cell_type == WORD)
     return Source(layout, blocks, text_columns=tuple(texts), format_name=format_name)
 

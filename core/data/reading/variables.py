@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -10,14 +11,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from core.data import limits
+from core.data.reading.blocks import Block, ColumnSlices
 from core.data.reading.options import ReadOptions
-from core.data.reading.row_blocks import declared_source
+from core.data.reading.row_blocks import block_height, declared_source
 from core.data.reading.rows import DATE, NUMBER, WORD, LiteralRow
 from core.data.reading.sources import TASK, Source
 from core.data.written import as_text
 from core.progress import report
-
-_CELLS_AT_ONCE = 100_000
 
 
 @dataclass(frozen=True)
@@ -40,27 +40,26 @@ def variables_source(
         columns.append(cells)
     height = len(columns[0]) if columns else 0
 
-    def rows() -> Iterator[LiteralRow]:
-        step = max(100, _CELLS_AT_ONCE // len(columns))
-        for start in range(0, height, step):
-            pieces = (_cells(column[start : start + step]) for column in columns)
-            yield from map(LiteralRow, zip(*pieces, strict=True))
-
     names = [variable.name for variable in variables]
-    return declared_source(format_name, names, types, rows, height, options)
 
+    def blocks() -> Iterator[tuple[Block, float]]:
+        step = block_height(len(columns), options)
+        # The names count as a row of the first block. The last block takes the remainder.
+        bounds = [0, *range(step - 1, height - step + 1, step), height]
+        for number, (start, stop) in enumerate(pairwise(bounds)):
+            part = ColumnSlices([column[start:stop] for column in columns])
+            content = part if number else [LiteralRow(names), *part.rows()]
+            yield Block(content, is_first=not number, is_last=stop == height), stop / height
 
-def _cells(values: NDArray[Any]) -> list[object]:
-    cells = values.astype(object)
-    cells[pd.isna(values)] = ""
-    return list(cells)
+    return declared_source(format_name, names, types, blocks, height)
 
 
 def _labelled(variable: Variable) -> tuple[str, NDArray[Any], int]:
     """Return the column's type code, its cells and its total text length."""
     values, kind = variable.values, variable.values.dtype.kind
     if kind in "Mm":
-        return DATE, values, 0
+        codes, distinct = pd.factorize(values)
+        return DATE, np.array([*map(as_text, distinct.tolist()), ""], object)[codes], 0
     if kind == "f" and not variable.labels:
         return NUMBER, values, 0
     codes, distinct = pd.factorize(values)

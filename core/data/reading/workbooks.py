@@ -55,11 +55,12 @@ def workbook_source(path: Path, options: ReadOptions) -> Source:
         rows = _interned(rows) if measures.text > _MUCH_TEXT else rows
         return in_blocks(rows, height, sheet.width, options)
 
-    head, _ = next(blocks({}))
     runs = measures.hidden.get(names.index(sheet.name), ())
     hidden = tuple(sorted({row for run in runs for row in range(run.start, min(run.stop, height))}))
     if sheet.width == 1 and (text := _as_text(sheet, options)):
         return replace(text, sheets=names, sheet=sheet.name, hidden_rows=hidden)
+    head, _ = next(blocks({}))
+    assert isinstance(head.content, list)
     layout = layout_of_rows(head.content, options)
     merges = _merges(sheet, layout.top.data)
     return Source(layout, partial(blocks, merges), None, names, sheet.name, hidden_rows=hidden)

@@ -57,11 +57,15 @@ def _matrix(description: Description) -> ReportTable:
 
 def _strongest_pairs(description: Description) -> ReportTable:
     names, matrix = description.names, description.correlations
-    firsts, seconds = np.triu_indices(len(names), 1)
-    strongest = np.argsort(-np.abs(matrix[firsts, seconds]), kind="stable")[:_STRONGEST_PAIRS]
+    is_pair = ~np.tri(len(names), dtype=bool)
+    weakness = np.nan_to_num(-np.abs(matrix[is_pair]), copy=False, nan=1)
+    # Select before sorting, since a wide table has millions of pairs.
+    chosen = weakness <= np.partition(weakness, _STRONGEST_PAIRS)[_STRONGEST_PAIRS]
+    is_pair[is_pair.copy()] = chosen
+    strongest = np.argwhere(is_pair)[np.argsort(weakness[chosen], kind="stable")]
     lines = (
         Line(names[i], (names[j], correlation_text(matrix[i, j])))
-        for i, j in zip(firsts[strongest], seconds[strongest], strict=True)
+        for i, j in strongest[:_STRONGEST_PAIRS]
     )
     title, note = "Strongest correlations (Pearson’s r)", "--json gives every pair."
     return ReportTable(title, _headings("Column", "With", "r"), tuple(lines), (note,))

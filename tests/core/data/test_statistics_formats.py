@@ -69,6 +69,26 @@ def columns(path, **options):
     return dict(zip(names, map(list, zip(*rows, strict=True)), strict=True))
 
 
+@pytest.mark.parametrize("write", [stata(118), spss()], ids=["dta", "sav"])
+@pytest.mark.parametrize("repeats", [149, 150, 400])
+@pytest.mark.parametrize("options", [ReadOptions(), ReadOptions(missing=("7",), skip_footer=2)])
+def test_blocks_of_columns_give_the_same_table_as_one_block(
+    path, write, repeats, options, monkeypatch
+):
+    frame = pd.concat([SURVEY] * repeats, ignore_index=True)
+    frame.loc[len(frame) - 9] = [np.nan, np.nan, np.nan, "", None]
+    write(path, frame)
+    whole = read_table(path, options).table
+    monkeypatch.setattr("core.data.reading.row_blocks._BLOCK_CELLS", 1)
+    pieced = read_table(path, options).table
+    assert pieced.row_count == len(frame) - 1
+    np.testing.assert_array_equal(pieced.reasons, whole.reasons)
+    for one, other in zip(pieced.columns, whole.columns, strict=True):
+        assert (one.kind, one.cells().tolist()) == (other.kind, other.cells().tolist())
+        np.testing.assert_array_equal(one.values, other.values)
+        np.testing.assert_array_equal(one.texts, other.texts)
+
+
 @every_format
 def test_names_labels_dates_and_gaps(path, write):
     write(path)
@@ -77,7 +97,7 @@ def test_names_labels_dates_and_gaps(path, write):
         "mood": ["1 (not at all)", 3.0, "5 (very)", 2.0],
         "income": [1.5, "", 0.1, 7.0],
         "town": ["Zürich", "", "007", "Total"],
-        "day": [datetime(2024, 1, 31), "", datetime(1959, 5, 1), datetime(2024, 2, 1)],
+        "day": ["2024-01-31", "", "1959-05-01", "2024-02-01"],
     }
     source = open_source(path, ReadOptions())
     assert source.text_columns == ("sex", "town")
@@ -125,7 +145,7 @@ def test_stata_periods(path):
     days = pd.to_datetime(["2020-04-01", None])
     frame = pd.DataFrame({"year": days, "quarter": days, "x": [1, 2]})
     frame.to_stata(path, write_index=False, convert_dates={"year": "ty", "quarter": "tq"})
-    assert columns(path) == {"year": [2020, ""], "quarter": [datetime(2020, 4, 1), ""], "x": [1, 2]}
+    assert columns(path) == {"year": [2020, ""], "quarter": ["2020-04-01", ""], "x": [1, 2]}
 
 
 def test_an_old_stata_file_does_not_name_its_encoding(path):
