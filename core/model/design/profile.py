@@ -122,8 +122,10 @@ class TableProfile:
 
     @cached_property
     def patterns(self) -> Patterns:
-        numeric = (c for c in self._table.columns if c.kind is not Kind.TEXT)
-        return _patterns([c for c in numeric if len(c.unusable)], self.rows)
+        # Counting a text's filled cells is far quicker than sorting them into levels.
+        columns = self._table.columns
+        doubtful = (c for c in columns if c.kind is not Kind.TEXT or self[c.name].count < self.rows)
+        return _patterns([c for c in doubtful if len(c.unusable)], self.rows)
 
     def completed(self) -> "MergedProfile":
         columns = {name: self[name] for name in self._table.names}
@@ -222,7 +224,7 @@ def _patterns(incomplete: Sequence[Column], rows: int) -> Patterns:
     sizes = np.bincount(keys)
     examples = np.zeros(len(sizes), np.intp)
     examples[keys] = np.arange(len(keys))
-    lacks = np.array([~np.isfinite(column.values[examples]) for column in incomplete])
+    lacks = np.array([np.isin(examples, column.unusable) for column in incomplete])
     names = np.array([column.name for column in incomplete], object)
     sets = (frozenset(names[lacking]) for lacking in lacks.T)
     patterns = Counter(dict(zip(sets, sizes.tolist(), strict=True)))

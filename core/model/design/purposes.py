@@ -33,8 +33,18 @@ def _set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
+# What this reader, pandas and readr call a column without a heading.
+_PLACEHOLDER = re.compile(r"column \d+|unnamed: ?\d+|\.\.\.\d+", re.IGNORECASE)
+# The number of a record or an address, in the form that `words` gives.
+_REFERENCE = re.compile(
+    r"(.* )?(zip|zipcode|postcode|(zip|post|postal) code|phone|telephone"
+    r"|(order|invoice|receipt|ticket|transaction|customer|client|account|member|employee|policy"
+    r"|phone|telephone) (no|nr|num|number))"
+)
+# Smaller numbers with such a name may be counts or ranks, as the order of a diffraction line is.
+_LEAST_REFERENCE = 100
 _COUNTER_NAME = re.compile(
-    r"(column \d+|unnamed: ?\d+|\.\.\.\d+|#|n[º°]|(.*[ _.-])?(id|index)|(?-i:.*[a-z]I[dD])"
+    rf"({_PLACEHOLDER.pattern}|#|n[º°]|(.*[ _.-])?(id|index)|(?-i:.*[a-z]I[dD])"
     r"|idx|no|nr|num|number|obs|observation|case|record|instant|serial|rownames"
     r"|(row|obs|case|record|serial|sample|s|sl|sr)[ _./]*(no|nr|num|number|id|#)|row|s/n|)\.?",
     re.IGNORECASE,
@@ -43,7 +53,8 @@ _OUTCOMES = _set(
     "y target response outcome output label result dependent price prices cost sales revenue gross "
     "profit income salary wage charges score rating grade quality stars count cnt yield strength "
     "demand survived passed pass admit admitted approved accepted default defaulted churn churned "
-    "purchased bought clicked converted success died diagnosis disease fraud spam"
+    "purchased bought clicked converted success died diagnosis disease fraud spam "
+    "attrition exited cancelled canceled renewed subscribed"
 )
 _CODES = _set(
     "code zip zipcode postcode postal fips origin country region state county district city zone "
@@ -98,6 +109,7 @@ class Purposes:
     def __init__(self, table: Table) -> None:
         self.profile: Profile = profile_of(table)
         self.numeric = [column for column in table.columns if column.kind is Kind.NUMBER]
+        self._names = table.names
         self._has_dates = any(column.kind is Kind.DATE for column in table.columns)
 
     def of(self, column: Column) -> Purpose:
@@ -129,7 +141,11 @@ class Purposes:
                 return Purpose.COUNTER
             # Whole numbers can all differ only if their range has room for them.
             may_differ = values.is_whole and values.high - values.low + 1 >= values.count > 1
-            if may_differ and words(name)[-1:] == ("id",):
+            if may_differ and (words(name)[-1:] == ("id",) or self._holds_row_names(name)):
+                return Purpose.IDENTIFIER
+        if _REFERENCE.fullmatch(" ".join(words(name))):
+            values = profile[name]
+            if values.is_whole and values.low >= _LEAST_REFERENCE:
                 return Purpose.IDENTIFIER
         return Purpose.CONSTANT if profile.is_constant(name) else None
 
@@ -166,6 +182,11 @@ class Purposes:
     @cached_property
     def _unmarked(self) -> dict[Words, Column]:
         return {own: c for c in self.numeric if not _is_marked(own := words(c.name))}
+
+    def _holds_row_names(self, name: str) -> bool:
+        """R and pandas write the rows' names first, and leave only that column without a heading."""
+        unnamed = [each for each in self._names if _PLACEHOLDER.fullmatch(each)]
+        return unnamed == [name] == [self._names[0]] and not self.profile[name].is_evenly_spaced
 
     def _is_counter(self, column: Column) -> bool:
         values = self.profile[column.name]

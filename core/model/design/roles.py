@@ -4,7 +4,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, takewhile
 
 from core.data.formulas.columns import first_error
 from core.data.formulas.sources import fit_outputs, related_columns
@@ -21,6 +21,7 @@ _LARGEST_PENALTY = 1e30
 _ROWS_PER_LOST_ROW = 20
 # With fewer columns, or fewer measurements among them, the default target is hardly a guess.
 _MANY_COLUMNS, _MANY_MEASUREMENTS = 6, 4
+_ANSWERS = ({"yes", "no"}, {"y", "n"}, {"true", "false"})
 _GAPS = "too many missing values"
 _RELATED = "would give the target away"
 
@@ -72,10 +73,16 @@ def choose_roles(
 
 
 def target_is_guess(table: Table, target: str | None) -> bool:
-    """Whether many columns would do as well as this default target."""
+    """Whether many columns would do as well as this default target, or one might do better."""
     if target is None or is_named_as_outcome(target):
         return False
     purposes = Purposes(table)
+    last = table.columns[-1]
+    answers = purposes.profile.distinct(last.name) if last.kind is Kind.TEXT else None
+    if last.name != target and {str(each).lower() for each in answers or ()} in _ANSWERS:
+        return True
+    if any(_is_named_yes_or_no(purposes, column) for column in table.columns):
+        return True
     useful = (c for c in table.columns if c.kind is not Kind.NUMBER or not purposes.useless(c))
     return _has(useful, _MANY_COLUMNS) and _has(_measurements(purposes), _MANY_MEASUREMENTS)
 
@@ -85,7 +92,7 @@ def retargeted(table: Table, spec: ModelSpec, name: str) -> ModelSpec:
 
     An input that becomes the target swaps places with the old target, if that is a useful input.
     Inputs that a formula ties to the new target are dropped. A model that would be left with no
-    inputs gets the default ones.
+    inputs gets the default ones, and so does one that was all a guess.
     """
     if name == spec.target:
         return spec
@@ -94,9 +101,13 @@ def retargeted(table: Table, spec: ModelSpec, name: str) -> ModelSpec:
         new = new.without(old)
     for related in related_columns(table, name) & set(new.features):
         new = new.without(related)
-    if not new.inputs:
+    if not new.inputs or (name not in spec.features and _is_all_guessed(table, spec)):
         new = replace(new, inputs=choose_roles(table, name, weights=new.weights)[0].inputs)
     return new.with_suitable_loss(table)
+
+
+def _is_all_guessed(table: Table, spec: ModelSpec) -> bool:
+    return target_is_guess(table, spec.target) and spec == choose_roles(table)[0]
 
 
 def why_no_target(table: Table, name: str) -> str:
@@ -185,8 +196,8 @@ def _default_target(
 ) -> tuple[str | None, dict[str, Purpose]]:
     """The last measurement, and the columns after it with their purposes."""
     numeric = [column for column in free if column.kind is Kind.NUMBER]
-    if numeric and _is_yes_or_no_outcome(purposes, free, has_inputs=has_inputs):
-        return free[-1].name, {}
+    if numeric and (outcome := _yes_or_no_outcome(purposes, free, has_inputs=has_inputs)):
+        return outcome.name, {}
     found: dict[str, Purpose] = {}
     for column in reversed(numeric):
         if (purpose := purposes.of(column)) is Purpose.MEASUREMENT:
@@ -199,14 +210,21 @@ def _default_target(
     return min(usable, key=lambda name: order.index(found[name]), default=None), {}
 
 
-def _is_yes_or_no_outcome(purposes: Purposes, free: list[Column], *, has_inputs: bool) -> bool:
-    """Whether the last column is a text of two levels, and named as an outcome or the only one."""
+def _yes_or_no_outcome(
+    purposes: Purposes, free: list[Column], *, has_inputs: bool
+) -> Column | None:
+    """A text of two levels after the last number, if it is named as an outcome or the only one."""
+    for column in takewhile(lambda column: column.kind is not Kind.NUMBER, reversed(free)):
+        if _is_named_yes_or_no(purposes, column):
+            return column
     last = free[-1]
-    if last.kind is not Kind.TEXT or not _has_two_values(purposes, last):
-        return False
-    if is_named_as_outcome(last.name):
-        return True
-    return not has_inputs and not _has((c for c in free if c.kind is not Kind.TEXT), 2)
+    is_alone = not has_inputs and not _has((c for c in free if c.kind is not Kind.TEXT), 2)
+    return last if is_alone and last.kind is Kind.TEXT and _has_two_values(purposes, last) else None
+
+
+def _is_named_yes_or_no(purposes: Purposes, column: Column) -> bool:
+    is_named = column.kind is Kind.TEXT and is_named_as_outcome(column.name)
+    return is_named and _has_two_values(purposes, column)
 
 
 def _starts_with_target(

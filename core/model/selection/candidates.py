@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from core.arrays import Floats
 from core.data.formulas.columns import first_error
 from core.data.formulas.sources import related_columns
 from core.data.table import Column, Kind, Table
@@ -50,6 +51,8 @@ def with_candidates(
     purposes = Purposes(table)
     reasons = {name: barred.get(name) or _why_useless(purposes, table[name]) for name in others}
     left_out = {name: why for name, why in reasons.items() if why}
+    if spec.is_binary:
+        left_out |= dict.fromkeys(_of_one_class(table, spec, remaining()), "empty for one class")
     new = [name for name in remaining() if name not in shaped]
     kept = set(affordable(purposes.profile, new, list(spec.columns), _ROWS_PER_LOST_ROW))
     left_out |= {name: "too many missing values" for name in new if name not in kept}
@@ -82,6 +85,20 @@ def _why_useless(purposes: Purposes, column: Column) -> str | None:
     if np.isinf(column.values[column.unusable]).any():
         return "infinite values"
     return purposes.useless(column)
+
+
+def _of_one_class(table: Table, spec: ModelSpec, names: list[str]) -> list[str]:
+    """The columns whose gaps would take every row of a class, such as a reason for leaving."""
+    rows = _training_rows(table, replace(spec, inputs=()))
+    if not len(rows):
+        return []
+    target = read_target(spec, rows).read(table, rows.part())
+
+    def has_both(values: Floats) -> bool:
+        return bool(values.any() and not values.all())
+
+    gappy = (name for name in names if len(table[name].unusable) and has_both(target))
+    return [name for name in gappy if not has_both(target[~table[name].missing[rows.part()]])]
 
 
 def _training_rows(table: Table, spec: ModelSpec) -> RowSet:

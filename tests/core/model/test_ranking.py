@@ -152,3 +152,18 @@ def test_a_column_with_an_open_question_is_left_out():
 def test_a_table_without_candidates_says_why():
     with pytest.raises(FitError, match=r"No column could predict “y”.*constant"):
         ranked(pd.DataFrame({"same": 1.0, "y": [1.0, 4, 2, 8]}))
+
+
+def test_a_text_column_with_many_gaps_is_left_out():
+    frame = made(90, 3, seed=3)[2].assign(remark=["late", "early", None, None, None] * 18)
+    ranking = ranked(frame)
+    assert ranking.notes == ("Not ranked (too many missing values): “remark”.",)
+    np.testing.assert_array_equal(ranking.errors, ranked(frame.drop(columns="remark")).errors)
+
+
+@pytest.mark.parametrize("filled", ["yes", "no"])
+def test_a_column_that_only_one_class_has_is_left_out(filled):
+    frame = made(90, 3, seed=3)[2].assign(y=np.resize(["yes"] + ["no"] * 4, 90))
+    frame["reason"] = pd.Series(["price", "moved"] * 45).where(frame.y == filled)
+    ranking = ranked(frame, loss="logistic")
+    assert ranking.notes == ("Not ranked (empty for one class): “reason”.",)

@@ -149,6 +149,35 @@ def test_two_levels_of_text_are_the_target_only_with_evidence():
         assert (spec.target, spec.loss) == (target, "squared" if target == "b" else "logistic")
 
 
+def test_a_named_outcome_may_be_followed_by_remarks_but_not_by_numbers():
+    answers = random.choice(["no", "yes"], ROWS)
+    frame = measured("a", "b").assign(Churned=answers, Source="crm")
+    assert roles(frame) == ("Churned", ("a", "b"))
+    table = table_from_frame(frame[["Churned", "a", "b"]])
+    assert choose_roles(table)[0].target == "b"
+    assert target_is_guess(table, "b")
+
+
+@pytest.mark.parametrize("name", ["Zip", "billing_zip_code", "Order No.", "CustomerNumber"])
+def test_the_number_of_a_record_or_an_address_is_not_an_input(name):
+    frame = measured("a", "y").assign(**{name: random.integers(1000, 1050, ROWS)})
+    assert roles(frame) == ("y", ("a",))
+
+
+@pytest.mark.parametrize(("name", "low"), [("Reynolds number", 2000), ("Order number", 1)])
+def test_other_numbers_are_inputs(name, low):
+    frame = measured("a", "y").assign(**{name: random.integers(low, low + 9, ROWS)})
+    assert roles(frame, "y") == ("y", ("a", name))
+
+
+def test_row_names_with_gaps_are_not_an_input(tmp_path):
+    frame, path = measured("a", "b", "y").sort_values("y")[:90], tmp_path / "subset.csv"
+    frame.to_csv(path)
+    assert open_document(path).spec.features == roles(pd.read_csv(path))[1] == ("a", "b")
+    frame.to_csv(path, header=False)
+    assert open_document(path).spec.features[0] == "Column 1"
+
+
 def test_a_logistic_model_wants_a_target_of_two_values():
     frame = measured("a").assign(smoker=["no", "yes"] * 60, b=random.random(ROWS))
     assert roles(frame, wants_classes=True) == ("smoker", ("a", "b"))
@@ -165,6 +194,11 @@ class TestMissingValues:
         frame = measured("a", "b", "y")
         frame.loc[:30, ["a", "y"]] = np.nan
         assert roles(frame) == ("y", ("a", "b"))
+
+    def test_nor_do_rows_without_a_class(self):
+        frame = measured("a", "b").assign(passed=["no", "yes"] * 60)
+        frame.loc[:30, ["a", "passed"]] = np.nan
+        assert roles(frame) == ("passed", ("a", "b"))
 
     def test_the_only_input_is_used_whatever_it_costs(self):
         frame = measured("a", "y").assign(id=COUNT)
@@ -228,6 +262,12 @@ class TestChoosingATarget:
     def test_a_useful_one_does(self):
         table = table_from_frame(measured("a", "b", "c"))
         assert retargeted(table, choose_roles(table)[0], "a").features == ("b", "c")
+
+    def test_a_guessed_target_is_an_input_like_any_other_once_it_is_replaced(self):
+        table = table_from_frame(measured("a", "b").assign(diabetes=["No", "Yes"] * 60))
+        assert retargeted(table, choose_roles(table)[0], "diabetes").features == ("a", "b")
+        chosen = ModelSpec("a", (Input("b"),))
+        assert retargeted(table, chosen, "diabetes").features == ("b",)
 
     def test_a_model_is_not_left_without_inputs(self):
         table = table_from_frame(measured("a").assign(year=LABELS["year"], same=1))
