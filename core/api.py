@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from core.data.formulas.sources import ancestry, source_columns
-from core.data.frames import order_notes, read_frame, with_merged_spellings
+from core.data.frames import column_names, order_notes, read_frame, with_merged_spellings
 from core.data.notes import Note, QuestionError
 from core.data.reading.wording import sentence, sentences
 from core.data.table import Kind, NameIndex
@@ -27,6 +27,7 @@ from core.project.choices import Choices
 from core.project.document import Document
 from core.project.options import OPTIONS, check_names, checked
 from core.project.options.value_types import Columns
+from core.wording import quoted
 
 
 # The keywords are written out so that editors can complete them. A test compares them with
@@ -196,9 +197,22 @@ def _fit(frame: pd.DataFrame, options: Mapping[str, Any]) -> Result:
     for item in document.spec.inputs:
         if item.baseline is None and item.name in table and table[item.name].kind is Kind.TEXT:
             notes += order_notes(frame, table[item.name])
+    if target and options["loss"] is None and not document.spec.is_binary:
+        notes += _bool_notes(frame, target)
     if notes:
         document = replace(document, role_notes=(*document.role_notes, *notes))
     return fit_document(choices.tuned(document))
+
+
+def _bool_notes(frame: pd.DataFrame, target: str) -> list[str]:
+    """A bool column is 0 and 1, whereas True and False in a file are text, which is logistic."""
+    kinds = {name: t.kind for name, t in zip(column_names(frame), frame.dtypes, strict=True)}
+    if kinds.get(target) != "b":
+        return []
+    return [
+        f"{quoted(target)} counts as 0 and 1 in a linear regression. "
+        'For logistic regression, pass loss="logistic".'
+    ]
 
 
 @one_blas_thread()

@@ -210,3 +210,11 @@ def test_spellings_of_a_class_are_one_class(positive):
 def test_a_yes_no_target_takes_no_uncertainty():
     with pytest.raises(core.SpringlineError, match="no uncertainty of measurement"):
         core.fit(FRAME.assign(y=["no", "yes"] * 3), "y", ["x"], uncertainty="z")
+
+
+@pytest.mark.parametrize("dtype", ["bool", "boolean"])
+def test_a_bool_target_says_how_to_get_logistic_regression(dtype):
+    frame = pd.DataFrame({"x": range(6), "left": pd.array([0, 0, 1, 0, 1, 1], dtype=dtype)})
+    assert 'pass loss="logistic"' in repr(core.fit(frame, "left"))
+    for loss in ("squared", "logistic"):
+        assert not core.fit(frame, "left", loss=loss).notes
