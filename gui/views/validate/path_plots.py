@@ -1,4 +1,4 @@
-"""The coefficients and the cross-validated error against λ. A click or an arrow key takes a λ."""
+"""The coefficients and the cross-validated error against λ. A click or an arrow key marks a λ."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QFontMetrics, QHelpEvent, QKeyEvent, QMouseEve
 from PySide6.QtWidgets import QToolTip
 
 from core.arrays import Floats
+from core.model.problem import Problem
 from core.model.selection.penalty_path import PenaltyPath
 from core.present.regularisation import error_title, point_summary, strength_text
 from gui.plotting.canvas import Canvas
@@ -38,6 +39,20 @@ class NamedPath:
     colour: int
 
 
+def named_paths(
+    path: PenaltyPath, terms: Sequence[int], model: Problem | None, colours: int
+) -> tuple[NamedPath, ...]:
+    """Colour at most `colours` terms. Those of the model have the same colour in every plot."""
+    names = model.terms.names[model.terms.intercept :] if model else ()
+    places = {name: place % colours for place, name in enumerate(names)}
+    chosen: dict[int, int] = {}
+    for term in sorted(terms):
+        if (place := places.get(path.terms[term])) is not None and place not in chosen.values():
+            chosen[term] = place
+    free = [colour for colour in range(colours) if colour not in chosen.values()]
+    return tuple(NamedPath(term, chosen[term] if term in chosen else free.pop()) for term in terms)
+
+
 class _Drawing(Layer):
     def __init__(self, plot: "StrengthPlot") -> None:
         super().__init__(plot)
@@ -53,32 +68,39 @@ class _Drawing(Layer):
 class StrengthPlot(Canvas):
     """A plot against λ on a logarithmic axis, with the λ in use marked."""
 
-    # The index of a λ of the path, and then the end of the drag or the key press.
+    # The index of a λ of the path.
     strength_chosen = Signal(int)
-    released = Signal()
 
     def __init__(self, look: Look, name: str, *, is_interactive: bool) -> None:
         super().__init__(look, name)
         self.path: PenaltyPath | None = None
         self.named: tuple[NamedPath, ...] = ()
-        self.current = 0.0
+        # The λ in use, if the path is the model's own, and one that is only being looked at.
+        self.current: float | None = None
+        self.marked: float | None = None
         self._is_interactive = is_interactive
         self.layer = _Drawing(self)
         self.box.setMouseEnabled(False, False)
         self.axes["bottom"].set_kind(log=True)
         self.box.sigResized.connect(self._frame)
         if is_interactive:
-            self.setAccessibleDescription("Click a λ, or press Left and Right, to use it.")
+            self.setAccessibleDescription("Click a λ, or press Left and Right, to mark it.")
             self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
 
     def sizeHint(self) -> QSize:
         return QSize(self.look.px(200), self.look.px(124))
 
-    def show_path(self, path: PenaltyPath, current: float, named: Sequence[NamedPath] = ()) -> None:
+    def show_path(
+        self, path: PenaltyPath, current: float | None, named: Sequence[NamedPath] = ()
+    ) -> None:
         is_new = path is not self.path or tuple(named) != self.named
         self.path, self.current, self.named = path, current, tuple(named)
         if is_new:
             self._frame()
+        self.layer.update()
+
+    def mark(self, strength: float | None) -> None:
+        self.marked = strength
         self.layer.update()
 
     def prepare(self, path: PenaltyPath) -> tuple[float, float]:
@@ -95,6 +117,12 @@ class StrengthPlot(Canvas):
     def draw_current(self, painter: QPainter) -> None:
         assert self.path is not None
         look, strengths = self.look, self.path.strengths
+        if self.marked is not None:
+            x = self.layer.pixels(np.log10(self.marked), 0.0)[0, 0]
+            painter.setPen(stroke(look, look.theme.text, dashed=True))
+            painter.drawLine(QPointF(x, look.px(16)), QPointF(x, self.box.height()))
+        if self.current is None:
+            return
         place = float(np.clip(self.current, strengths[-1], strengths[0]))
         x = self.layer.pixels(np.log10(place), 0.0)[0, 0]
         text = strength_text(self.current)
@@ -123,27 +151,20 @@ class StrengthPlot(Canvas):
         if event.buttons() & Qt.MouseButton.LeftButton:
             self._choose(self._index_at(event.position()))
 
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        self.released.emit()
-
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() not in _STEPS or self.path is None:
             event.ignore()
             return
         strengths, step = self.path.strengths, _STEPS[event.key()]
+        start = self.marked or self.current or 0.0
         if step > 0:
-            index = int(np.sum(strengths >= self.current)) - 1 + step
+            index = int(np.sum(strengths >= start)) - 1 + step
         else:
-            index = int(np.sum(strengths > self.current)) + step
+            index = int(np.sum(strengths > start)) + step
         # Beyond an end of the path, a key that points away from it must not bring λ back.
         index = int(np.clip(index, 0, len(strengths) - 1))
-        if (self.current - strengths[index]) * step > 0:
+        if (start - strengths[index]) * step > 0:
             self._choose(index)
-
-    def keyReleaseEvent(self, event: QKeyEvent) -> None:
-        if event.key() in _STEPS and not event.isAutoRepeat():
-            self.released.emit()
-        event.ignore()
 
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip and self.path:

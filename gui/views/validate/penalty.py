@@ -19,10 +19,10 @@ from gui.plotting.legend import Entry, Legend
 from gui.views.validate.path_panel import PathPanel
 from gui.views.validate.path_plots import (
     ErrorCurve,
-    NamedPath,
     WeightPaths,
     band_colour,
     choice_markers,
+    named_paths,
 )
 from gui.widgets.basics import ElidedLabel, button, column, described, label, row
 from gui.widgets.buttons import segments
@@ -41,29 +41,29 @@ class PenaltyPanel(PathPanel[PenaltyPath]):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context, TASK)
-        self._gesture = object()
-        self._named: list[NamedPath] = []
+        # The index of a λ of the path that was clicked, and is not in use yet.
+        self._marked: int | None = None
         self._kinds = segments(self, _PENALTIES)
         self._kinds.idClicked.connect(self._pick)
         self.weights = WeightPaths(self.look, is_interactive=not context.bare)
         self.errors = ErrorCurve(self.look, is_interactive=not context.bare)
         for plot in (self.weights, self.errors):
-            plot.strength_chosen.connect(self._use)
-            plot.released.connect(self._end_gesture)
+            plot.strength_chosen.connect(self._mark)
         plots, self._legend = row((self.weights, 4), (self.errors, 3)), Legend(self.look)
         self._verdict = described(label(wrap=True), "Verdict")
         self._best = button("Use the best λ", lambda: self._use_advised(is_best=True))
         self._simpler = button(
             "Use the one-standard-error λ", lambda: self._use_advised(is_best=False)
         )
-        self._hint = ElidedLabel("Click a plot to use that λ", "muted")
+        self._hint = ElidedLabel(role="muted")
+        self._use_marked = button("Use this λ", lambda: self._use(self._marked))
         if context.bare:
             self.body.setLayout(column((plots, 1), self._legend))
             self.arrange()
             return
         actions = row(self._best, self._simpler, None)
         self.body.setLayout(column((plots, 1), self._legend, self._verdict, actions, spacing=4))
-        self.arrange(row(*self._kinds.buttons(), None, self._hint, spacing=4))
+        self.arrange(row(*self._kinds.buttons(), None, self._hint, self._use_marked, spacing=4))
 
     def refresh(self) -> None:
         problem, path = self.session.snapshot.problem, None
@@ -78,8 +78,10 @@ class PenaltyPanel(PathPanel[PenaltyPath]):
             path = self.ask(key, lambda: penalty_path(problem.with_spec(spec), name, seed))
         if not self.context.bare:
             self._hint.setVisible(path is not None)
+        is_same = path is self.weights.path
         if path is not None:
             self._present(path)
+        self._mark(self._marked if is_same else None)
 
     def _shown_penalty(self) -> str:
         """The one that was picked, until the model takes another."""
@@ -95,10 +97,11 @@ class PenaltyPanel(PathPanel[PenaltyPath]):
 
     def _present(self, path: PenaltyPath) -> None:
         current = getattr(self.session.document.spec, path.penalty)
+        named = self.weights.named
         if path is not self.weights.path:
-            leading = leading_terms(path, len(self.look.theme.groups))
-            self._named = [NamedPath(term, colour) for colour, term in enumerate(leading)]
-        self.weights.show_path(path, current, self._named)
+            colours, model = len(self.look.theme.groups), self.session.snapshot.problem
+            named = named_paths(path, leading_terms(path, colours), model, colours)
+        self.weights.show_path(path, current, named)
         self.errors.show_path(path, current)
         self._verdict.setText(path_verdict(path))
         entries = []
@@ -116,21 +119,29 @@ class PenaltyPanel(PathPanel[PenaltyPath]):
         band = Entry("± 1 standard error", band_colour(self.look), band_tip(path))
         self._legend.set_entries([*entries, band])
 
-    def _use(self, index: int) -> None:
+    def _mark(self, index: int | None) -> None:
+        path, strength, hint = self.weights.path, None, "Click a plot to look at another λ"
+        if path is not None and index is not None:
+            strength, hint = float(path.strengths[index]), point_summary(path, index)
+        self._marked = index
+        self._hint.setText(hint)
+        for plot in (self.weights, self.errors):
+            plot.mark(strength)
+        if index is None and self._use_marked.hasFocus():
+            self.errors.setFocus()
+        self._use_marked.setVisible(index is not None)
+
+    def _use(self, index: int | None) -> None:
         path, spec = self.work.value, self.session.document.spec
-        if path is not None and path.strengths[index] != getattr(spec, path.penalty):
+        self._mark(None)
+        if path and index is not None and path.strengths[index] != getattr(spec, path.penalty):
             changed = path.applied_to(_without(spec, path.penalty), index)
-            self.session.edit(f"Change {path.penalty} λ", gesture=self._gesture, spec=changed)
+            self.session.edit(f"Change {path.penalty} λ", spec=changed)
             self.invalidate()
 
     def _use_advised(self, *, is_best: bool) -> None:
         if path := self.work.value:
             self._use(path.best if is_best else path.one_standard_error)
-            self._end_gesture()
-
-    def _end_gesture(self) -> None:
-        self._gesture = object()
-        self.session.end_gesture()
 
 
 def _without(spec: ModelSpec, name: str) -> ModelSpec:

@@ -21,7 +21,7 @@ from core.project.ranking import ranking_of
 from core.wording import count, number
 from gui.app.context import Context
 from gui.views.validate.path_panel import PathPanel
-from gui.views.validate.path_plots import NamedPath, WeightPaths
+from gui.views.validate.path_plots import WeightPaths, named_paths
 from gui.widgets.basics import (
     ElidedLabel,
     button,
@@ -134,6 +134,7 @@ class _List(QTableView):
         self.verticalHeader().hide()
         self.horizontalHeader().setHighlightSections(False)
         self.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.horizontalHeader().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Space:
@@ -190,7 +191,6 @@ class RankingPanel(PathPanel[Ranking]):
         if ranking is None:
             return
         self.list.verticalHeader().setDefaultSectionSize(self.look.px(23))
-        self.list.setColumnWidth(1, self.look.px(78))
         if ranking is not self._inputs.ranking:
             self._inputs.show(ranking)
             self._verdict.setText(ranking_verdict(ranking))
@@ -204,8 +204,10 @@ class RankingPanel(PathPanel[Ranking]):
         ranking, point, ticked = self._inputs.ranking, self._inputs.point, self._inputs.ticked
         assert ranking is not None
         colours = len(self.look.theme.groups)
-        named = [NamedPath(term, place) for place, term in enumerate(ranking.main_terms[:colours])]
-        self.plot.show_path(ranking.path, ranking.path.strengths[point], named)
+        model = self.session.snapshot.problem
+        named = named_paths(ranking.path, ranking.main_terms[:colours], model, colours)
+        self.plot.show_path(ranking.path, None, named)
+        self.plot.mark(ranking.path.strengths[point])
         is_used = ticked == set(self.session.document.spec.features)
         these = "this input" if len(ticked) == 1 else f"these {len(ticked):,} inputs"
         self._apply.setText("In use" if is_used and ticked else f"Use {these}")

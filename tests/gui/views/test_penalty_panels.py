@@ -65,14 +65,16 @@ def test_the_best_strength_is_that_of_the_command_line(app, paths):
     assert paths.errors.path is path and app.session.undo_stack.count() == 2
 
 
-def test_a_drag_moves_the_fit_in_one_undo_step(app, paths, qtbot):
+def test_a_drag_marks_a_strength_and_a_button_uses_it(app, paths, qtbot):
     plot, strengths = paths.weights, paths.weights.path.strengths
     qtbot.mousePress(plot.viewport(), Qt.LeftButton, pos=plot.position_of(60).toPoint())
-    assert app.session.document.spec.lasso == strengths[60]
+    assert plot.marked == paths.errors.marked == strengths[60]
     qtbot.mouseMove(plot.viewport(), plot.position_of(0).toPoint())
     qtbot.mouseRelease(plot.viewport(), Qt.LeftButton, pos=plot.position_of(0).toPoint())
     app.settle()
-    assert not app.coefficients[1:].any()
+    assert app.session.undo_stack.count() == 0
+    app.click("Use this λ")
+    assert not app.coefficients[1:].any() and plot.marked is None
     app.session.undo_stack.undo()
     assert app.session.document.spec.lasso == 0
 
@@ -84,8 +86,28 @@ def test_the_arrow_keys_step_along_the_path(app, paths, qtbot):
     for key in (Qt.Key_Left, Qt.Key_Right, Qt.Key_Right, Qt.Key_Left):
         qtbot.keyClick(plot, key)
         app.settle()
-        found.append(app.session.document.spec.lasso)
-    assert found == [0, strengths[-1], strengths[-2], strengths[-1]]
+        found.append(plot.marked)
+    assert found == [None, strengths[-1], strengths[-2], strengths[-1]]
+    app.click("Ridge", paths)
+    assert plot.marked is None and app.session.undo_stack.count() == 0
+
+
+def test_an_input_has_one_colour_in_both_plots(app, paths):
+    def colours(plot):
+        return {plot.path.terms[each.term]: each.colour for each in plot.named}
+
+    own, ranked = colours(paths.weights), colours(section(app, RankingPanel).plot)
+    shared = own.keys() & ranked.keys()
+    assert len(shared) > 1 and all(own[name] == ranked[name] for name in shared)
+    assert len(set(ranked.values())) == len(ranked)
+
+
+def test_large_errors_are_listed_in_full(app):
+    app.open(wide(50, 40) * 30_000, target="y", features=["x0"])
+    view = section(app, RankingPanel).list
+    assert view.columnWidth(1) > view.fontMetrics().horizontalAdvance(
+        view.model().index(0, 1).data()
+    )
 
 
 def test_it_follows_the_models_penalty_and_replaces_it(app, paths):
