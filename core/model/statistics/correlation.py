@@ -1,11 +1,11 @@
-"""Pearson correlations, each over the rows in which both columns have a finite value."""
+"""Correlations, each over the rows in which both columns have a finite value."""
 
 import math
 from collections.abc import Sequence
 
 import numpy as np
 
-from core.arrays import Floats
+from core.arrays import Floats, Indices
 from core.parallel import map_slices, one_blas_thread
 from core.progress import report
 
@@ -67,6 +67,19 @@ def correlations(columns: Sequence[Floats]) -> Floats:
     np.fill_diagonal(found, 1)
     matrix[np.ix_(varying, varying)] = found.clip(-1, 1)
     return matrix
+
+
+def correlation_ratio(values: Floats, codes: Indices) -> float:
+    """η: the correlation of the values with the means of their groups. Code −1 is for no group."""
+    usable = np.isfinite(values) & (codes >= 0)
+    values, codes = values[usable], codes[usable]
+    values = values * unit_scale(np.abs(values).max(initial=0))
+    values -= values[:1]
+    if not values.any():
+        return math.nan
+    values -= values.mean()
+    between = np.square(np.bincount(codes, values)) / np.bincount(codes).clip(1)
+    return math.sqrt(min(between.sum() / (values @ values), 1))
 
 
 def _span(values: Floats) -> tuple[float, float, bool]:

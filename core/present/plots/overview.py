@@ -12,7 +12,7 @@ from core.model.design.profile import ProfiledTable
 from core.model.design.purposes import Purpose, Purposes
 from core.model.design.spec import ModelSpec
 from core.model.design.terms import Variable
-from core.model.statistics.correlation import correlations
+from core.model.statistics.correlation import correlation_ratio, correlations
 from core.model.statistics.description import ColumnSummary, Description, describe_table
 from core.progress import report
 from core.wording import count, excerpt
@@ -25,6 +25,8 @@ _MOST_POINTS, _MOST_MARKERS, _MOST_SELECTED_POINTS = 2000, 20_000, 400
 _MOST_COLOURS, _MOST_BARS, _BINS = 8, 12, 14
 _FEWEST_BINS, _MOST_WHOLE_BINS = 5, 25
 _COLUMNS_PER_PASS = 64
+# With fewer rows to a level, a category's means follow any target by chance.
+_ROWS_PER_LEVEL = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,13 +102,17 @@ class Columns:
             {column.name: purposes.of(column) for column in purposes.numeric},
         )
 
-    def commonest(self, name: str) -> list[str]:
-        """A text's levels in the order of their bars, each with its count."""
+    def bar_names(self, name: str) -> list[str]:
+        """A text's commonest levels, in the order of their bars."""
         if (bars := self.distributions[name].bars) is None:
             return []
         levels = self.description.table[name].categories[1]
         shown = sorted(np.flatnonzero(bars >= 0).tolist(), key=bars.__getitem__)
-        return [f"{excerpt(levels[code])}: {self.counts[name][bars[code]]:,}" for code in shown]
+        return [levels[code] for code in shown]
+
+    def commonest(self, name: str) -> list[str]:
+        pairs = zip(self.bar_names(name), self.counts[name], strict=False)
+        return [f"{excerpt(level)}: {rows:,}" for level, rows in pairs]
 
     @property
     def categories(self) -> list[str]:
@@ -135,9 +141,10 @@ class Selected:
 class Overview:
     columns: Columns
     target: str | None
-    # The target, then numbers and dates by the strength of their correlation with it, then text.
-    # Counters and constants come last among the numbers.
+    # The target, then the other columns by the strength of their correlation with it.
+    # Counters, constants and texts such as names come last.
     ranked: tuple[ColumnSummary, ...]
+    # Pearson's r for numbers and dates, and the correlation ratio for categories.
     with_target: dict[str, float]
     # The columns of the correlation map, and how many there would be with room for all.
     mapped: tuple[str, ...]
@@ -157,8 +164,7 @@ class Overview:
         """`colour` names a category, or is "" for none. By default, one is chosen here."""
         description, target = columns.description, spec.target
         outcome = _outcome(description.table, spec)
-        numeric = [each.name for each in description.columns if each.kind is not Kind.TEXT]
-        with_target = {} if outcome is None else _correlated(description, outcome, numeric)
+        with_target = {} if outcome is None else _correlated(description, outcome)
 
         useless = (Purpose.EMPTY, Purpose.CONSTANT, Purpose.COUNTER, Purpose.IDENTIFIER)
 
@@ -166,7 +172,7 @@ class Overview:
             r = with_target.get(summary.name, math.nan)
             return (
                 summary.name != target,
-                summary.kind is Kind.TEXT,
+                summary.kind is Kind.TEXT and math.isnan(r),
                 columns.purposes.get(summary.name) in useless,
                 1 if math.isnan(r) else -abs(r),
             )
@@ -265,9 +271,15 @@ def _varies(summary: ColumnSummary) -> bool:
     return summary.statistics is not None and summary.statistics.min < summary.statistics.max
 
 
-def _correlated(description: Description, outcome: Floats, names: list[str]) -> dict[str, float]:
-    """A few columns at a time, so that a wide table's whole matrix is never needed."""
+def _correlated(description: Description, outcome: Floats) -> dict[str, float]:
     found: dict[str, float] = {}
+    for each in description.columns:
+        if 1 < each.levels <= each.count / _ROWS_PER_LEVEL:
+            report("Correlating")
+            codes = description.table[each.name].categories[0][description.rows]
+            found[each.name] = correlation_ratio(outcome[description.rows], codes)
+    names = [each.name for each in description.columns if each.kind is not Kind.TEXT]
+    # A few columns at a time, so that a wide table's whole matrix is never needed.
     for start in range(0, len(names), _COLUMNS_PER_PASS):
         part = names[start : start + _COLUMNS_PER_PASS]
         matrix = correlations([outcome[description.rows], *map(description.values, part)])
@@ -291,14 +303,8 @@ def _best_colour(columns: Columns, points: Floats, sample: Indices) -> str:
     """The category that explains most of the plotted columns' variance."""
 
     def explained(name: str) -> float:
-        total = 0.0
-        for line in points:
-            usable = ~np.isnan(line)
-            if usable.any() and (variance := line[usable].var()):
-                codes = columns.description.table[name].categories[0][sample][usable] + 1
-                sums = np.bincount(codes, line[usable] - line[usable].mean())
-                total += (sums**2 / np.bincount(codes).clip(1)).sum() / len(codes) / variance
-        return total
+        codes = columns.description.table[name].categories[0][sample] + 1
+        return float(np.nansum([correlation_ratio(line, codes) ** 2 for line in points]))
 
     return max(columns.categories, key=explained, default="")
 

@@ -33,6 +33,7 @@ _ROOT = QModelIndex()
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _WIDEST_NAME, _MOST_WIDENING, _SCROLL_BAR = 165, 90, 10
 _ROOM_FOR_DATE = 90
+_MOST_NAMED_LEVELS, _LONGEST_LEVELS = 6, 40
 _LEAST_HEIGHT, _MOST_HEIGHT = 34, 80
 
 
@@ -60,7 +61,8 @@ _FIELDS = {
     Field.MISSING: ("Missing", "How many rows have no value.", 62),
     Field.CORRELATION: (
         "r with target",
-        "Pearson’s correlation with the target: near 1 or −1, the points lie close to a line.",
+        "Pearson’s correlation with the target: near 1 or −1, the points lie close to a line. "
+        "A category has a grey bar and no sign: its r is that of a fit to its groups’ means.",
         100,
     ),
 }
@@ -108,10 +110,19 @@ def _text(overview: Overview, summary: ColumnSummary, field: Field) -> str:
         r = overview.with_target.get(summary.name)
         return "" if r is None else correlation_text(r)
     if summary.kind is not Kind.NUMBER:
-        return contents(summary) if field is Field.MEAN else ""
+        return _contents(overview, summary) if field is Field.MEAN else ""
     if field not in _STATISTICS:
         return ""
     return _short(getattr(summary.statistics, field.name.lower()), 3 if field is Field.SD else 4)
+
+
+def _contents(overview: Overview, summary: ColumnSummary) -> str:
+    """A few levels are named, in the order of their bars."""
+    if 0 < summary.levels <= _MOST_NAMED_LEVELS:
+        names = ", ".join(overview.columns.bar_names(summary.name))
+        if len(names) <= _LONGEST_LEVELS:
+            return names
+    return contents(summary)
 
 
 def _short(value: float, digits: int) -> str:
@@ -163,7 +174,8 @@ class _Delegate(QStyledItemDelegate):
             r = overview.with_target.get(summary.name, math.nan)
             if not math.isnan(r):
                 bar = QRectF(area.left(), area.center().y(), max(1, abs(r) * look.px(42)), 0)
-                painter.fillRect(bar.adjusted(0, -look.px(6), 0, look.px(6)), sign_colour(look, r))
+                fill = QColor(theme.residual) if summary.kind is Kind.TEXT else sign_colour(look, r)
+                painter.fillRect(bar.adjusted(0, -look.px(6), 0, look.px(6)), fill)
             area.setLeft(area.left() + look.px(47))
         elif field is Field.MEAN and summary.kind is not Kind.NUMBER:
             colour = theme.muted

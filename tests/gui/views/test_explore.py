@@ -71,11 +71,10 @@ def test_a_guess_among_many_columns_opens_on_the_question(app, tab, birds):
     assert "“mass” is a guess" in visible_text(tab)
     assert app.session.snapshot.result.problem.spec.target == "mass"
     found = listed(tab)
-    assert list(found)[:3] == ["mass", "wing", "depth"]
+    assert list(found)[:3] == ["mass", "wing", "kind"]
     assert found["depth"][Field.MISSING] == "2"
     assert found["depth"][Field.MEAN] == f"{birds.depth.mean():.4g}"
     assert found["depth"][Field.CORRELATION] == f"−{-birds.depth.corr(birds.mass):.2f}"
-    assert found["kind"][Field.MEAN] == "3 categories"
     assert not app.session.is_modified
 
 
@@ -222,3 +221,13 @@ def test_a_narrow_presentation_shows_one_half_and_no_controls(app, qtbot):
     assert not any(each.isVisible() for each in tab.findChildren(QPushButton))
     app.session.set_view("explore.half", "columns")
     assert (tab.matrix.isVisible(), tab.columns.isVisible()) == (False, True)
+
+
+def test_a_category_is_ranked_by_the_fit_to_its_groups_and_names_its_levels(app, tab, birds):
+    means = birds.groupby("kind").mass.transform("mean")
+    assert tab.columns.overview.with_target["kind"] == pytest.approx(birds.mass.corr(means))
+    assert listed(tab)["kind"][Field.MEAN] == "auk, gull, tern"
+    click_column(app, tab, "sex")
+    is_male = (birds.sex == "m").astype(float)
+    r = is_male.corr(is_male.groupby(birds.kind).transform("mean"))
+    assert listed(tab)["kind"][Field.CORRELATION] == f"{r:.2f}"
