@@ -1,0 +1,236 @@
+"""Every command, tab and common gesture on large tables: how long is the window unresponsive?
+
+`python -m tests.benchmarks.stalls` lists each action, with its stall and the time to its answer.
+"""
+
+import os
+import re
+import sys
+import tempfile
+import time
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from unittest.mock import patch
+
+import numpy as np
+from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMessageBox, QProgressDialog
+
+from core.data.writing import write_table
+from core.data.frames import table_from_frame
+from core.model.design.spec import PENALTIES
+from core.model.losses import LOSSES
+from core.parallel import one_blas_thread
+from gui.app.tabs import TABS
+from gui.features.presentation.stage import Stage
+from gui.views.model.editor import ModelEditor
+from gui.views.validate import view as validate
+from gui.views.working import view as working
+from gui.widgets.menus import MenuButton
+from gui.widgets.sliders import LogSlider
+from tests.benchmarks.bench import Bench
+from tests.benchmarks.common import shape, table
+
+# These end the session, reach outside the window, or leave the table for a small one.
+LEFT_OUT = ("quit", "launcher.", "lesson.", "sample.", "caption.", "open", "recover", "mark")
+# These need a descent that is under way.
+OF_A_RUN = (
+    *("run", "step", "back", "pin", "unpin", "scale", "rate_up", "rate_down", "rate_auto"),
+    *("advice", "export_history", "export_animation", "finish", "reset", "race", "by_hand"),
+)
+SECTIONS = {"validate": validate, "working": working}
+
+
+@dataclass(frozen=True)
+class Timing:
+    action: str
+    # The longest gap between two turns of the event loop.
+    stall: float
+    # Until the worker was idle again, or the work was cancelled.
+    answer: float
+
+
+def tables(rows):
+    levels = table(5000, 1).assign(group=[f"level {row % 1000}" for row in range(5000)])
+    return {
+        shape(rows, 20): table(rows, 20),
+        "1,000 columns": table(2000, 1000),
+        "a category of 1,000 levels": levels[["x0", "group", "y"]],
+    }
+
+
+class Tour:
+    """Work that lasts longer than `patience` seconds is watched for that long, and cancelled."""
+
+    def __init__(self, bench, folder, patience):
+        self.bench, self.folder, self.patience = bench, folder, patience
+        self.window, self.session, self.player = bench.window, bench.session, bench.player
+        self.commands = bench.window.commands.actions
+        self.grid = bench.window.data_panel.editor.grid
+        self.timings = []
+
+    def through(self, frame):
+        """Time every action on this table."""
+        self.timings, path = [], self.folder / "table.csv"
+        write_table(table_from_frame(frame.round(3)), path)
+        self.session.undo_stack.setClean()
+        with patch.object(QFileDialog, "getSaveFileName", self._name_file):
+            self.do("opening the file", partial(self.window.context.files.open_path, path), 60)
+            editor = ModelEditor(self.session)
+            self.do("adding every input", partial(editor.set_model, "y", *frame.columns[:-1]), 60)
+            self.start = self.session.document
+            for part in (self.tabs, self.menus, self.models, self.gestures, self.run, self.stage):
+                part()
+                self.restore()
+        return self.timings
+
+    def tabs(self, label=""):
+        for key, tab in TABS.items():
+            self.do(f"{label}the {tab.label} tab", partial(self.window.show_tab, key))
+            for section in SECTIONS[key].SECTIONS if key in SECTIONS else ():
+                show = partial(self.session.set_view, SECTIONS[key].SECTION, section)
+                self.do(f"{label}the {tab.label} tab, {section}", show)
+        self.do("returning to Fit", partial(self.window.show_tab, "fit"))
+
+    def menus(self):
+        """Each command that is enabled with a column selected or, failing that, with rows."""
+        rows, columns = self.start.table.row_count, len(self.start.table.columns)
+        selections = (range(rows), range(1)), (range(5, rows // 2), range(columns))
+        for key, action in list(self.commands.items()):
+            if key.startswith((*LEFT_OUT, "tab_")) or key in OF_A_RUN:
+                continue
+            for selection in selections if key.startswith("table.") else [None]:
+                if selection:
+                    self.grid.go_to(selection[0].start, 0)
+                    self.grid.select_range(*selection)
+                if action.isEnabled():
+                    self.do(key, action.trigger)
+                    self.restore(key)
+                    break
+
+    def models(self):
+        editor, bar = ModelEditor(self.session), self.window.model_bar
+        for button in bar.findChildren(MenuButton):
+            if button.isVisible():
+                self.do(f"the menu {button.accessibleName()}", button.showMenu)
+        for loss in LOSSES:
+            self.do(f"{loss} loss", partial(editor.set_loss, loss))
+            self.restore()
+        for penalty in PENALTIES:
+            self.do(f"the {penalty} penalty", partial(editor.set_penalty, penalty))
+            for slider in filter(LogSlider.isVisible, bar.findChildren(LogSlider)):
+                for _ in range(3):
+                    move = partial(QTest.keyClick, slider, Qt.Key_PageDown)
+                    self.do(f"moving the {penalty} λ", move)
+            self.restore()
+        self.do("removing an input", partial(editor.remove_inputs, "x0"))
+        self.do("another target", partial(editor.set_target, "x0"))
+
+    def gestures(self):
+        rows, columns = self.start.table.row_count, len(self.start.table.columns)
+
+        def enter(row):
+            self.grid.go_to(row, 0)
+            self.grid.text_committed.emit(row, 0, "1.5")
+
+        def press(key):
+            QTest.keyClick(self.window.fit_view.plot, key)
+
+        for name, row in (("typing in a cell", 3), ("typing a new row", rows)):
+            self.do(name, partial(enter, row))
+            self.restore(name)
+        self.do("scrolling to the end", partial(self.grid.go_to, rows - 1, columns - 1))
+        self.do("selecting points", partial(self.session.select, np.arange(0, rows, 2)))
+        for name, key in (("excluding a point", Qt.Key_X), ("deleting a point", Qt.Key_Delete)):
+            self.session.select([7])
+            self.do(name, partial(press, key))
+            self.restore(name)
+        self.do("resizing the window", partial(self.window.resize, 1300, 740))
+        self.window.resize(1280, 720)
+        self.do("one input", partial(ModelEditor(self.session).keep_only, "x0"))
+        self.session.set_view("fit.move_points", True)
+        self.do("adding a point", partial(press, Qt.Key_Return))
+
+    def run(self):
+        for key in ("solver.minibatch", *OF_A_RUN):
+            if self.commands[key].isEnabled():
+                self.do(key, self.commands[key].trigger)
+
+    def stage(self):
+        self.do("the stage", self.commands["present"].trigger, keep_open=True)
+        stage = self.window.findChild(Stage)
+        for index in range(len(TABS)):
+            self.do(f"the stage, tab {index + 1}", partial(QTest.keyClick, stage, Qt.Key_J), keep_open=True)
+        self.do("leaving the stage", stage.close)
+
+    def restore(self, name=""):
+        """Return to the table and the model of the start. Undoing an edit is timed too."""
+        session, start = self.session, self.start
+        if name and session.undo_stack.canUndo() and session.table is not start.table:
+            self.do(f"undoing {name}", self.commands["undo"].trigger)
+            self.start = start = replace(start, table=session.table)
+        session.undo_stack.clear()
+        session.path = None
+        fields = ("table", "spec", "settings", "view", "lesson", "guess", "comparison_runs")
+        if any(getattr(session.document, each) != getattr(start, each) for each in fields):
+            self.do("opening again", partial(session.open, start), 60)
+
+    def do(self, name, act, patience=None, keep_open=False):
+        """Act, then confirm each dialog that opens, until the window is at rest."""
+        worker, loop, confirmed = self.session.worker, QEventLoop(), set()
+        beats, resting = [self.clock()], []
+
+        def beat():
+            beats.append(self.clock())
+            is_late = beats[-1] - beats[0] > (patience or self.patience)
+            if is_late:
+                self.player.pause()
+                for channel in list(worker._running):
+                    worker.cancel(channel)
+            is_busy = worker.is_busy() or self.player.is_playing
+            if is_busy or (not keep_open and self._answer(confirmed, is_late)):
+                resting.clear()
+            else:
+                resting.append(beats[-1])
+            if len(resting) > 5:
+                loop.quit()
+
+        timer = QTimer(interval=4, timerType=Qt.PreciseTimer, timeout=beat)
+        QTimer.singleShot(0, act)
+        timer.start()
+        loop.exec()
+        timer.stop()
+        self.timings.append(Timing(name, np.diff(beats).max(), resting[0] - beats[0]))
+
+    clock = staticmethod(time.perf_counter)
+
+    def _answer(self, confirmed, is_late):
+        """Confirm or close one dialog, menu or other window. False if there is none."""
+        others = [each for each in QApplication.topLevelWidgets() if each is not self.window]
+        shown = next((each for each in others if each.isVisible()), None)
+        top = QApplication.activePopupWidget() or QApplication.activeModalWidget() or shown
+        if top is None:
+            return False
+        is_form = isinstance(top, QDialog) and not isinstance(top, QMessageBox | QProgressDialog)
+        if is_form and top not in confirmed and not is_late:
+            confirmed.add(top)
+            QTimer.singleShot(0, top, partial(QTest.keyClick, top, Qt.Key_Return))
+        else:
+            QTimer.singleShot(0, top, top.close)
+        return True
+
+    def _name_file(self, parent, title, start, filters):
+        return str(self.folder / f"saved{re.search(r'[*]([.][a-z]+)', filters)[1]}"), ""
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder, one_blas_thread():
+        os.environ["SPRINGLINE_HOME"] = folder
+        bench = Bench()
+        tour = Tour(bench, Path(folder), patience=20)
+        for size, frame in tables(int(sys.argv[1]) if sys.argv[1:] else 1_000_000).items():
+            for each in tour.through(frame):
+                print(f"{size}\t{each.action}\t{each.stall:.3f}\t{each.answer:.2f}")
+        bench.close()
