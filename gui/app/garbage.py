@@ -1,11 +1,14 @@
-"""Runs the cyclic garbage collector on the GUI thread while background jobs are running."""
+"""Keeps the cyclic garbage collector short, and on the GUI thread."""
 
 import gc
+import sys
 from weakref import WeakSet
 
 from PySide6.QtCore import QObject, QTimer
 
 _INTERVAL_MILLISECONDS = 50
+# Fewer new modules than this add little to a full collection.
+_MANY_MODULES = 30
 _active: WeakSet[QObject] = WeakSet()
 
 
@@ -31,6 +34,24 @@ class GuiThreadCollector(QObject):
             self._timer.stop()
             if not _active:
                 gc.enable()
+
+
+def exempt_imports() -> None:
+    """Leave the objects so far, and later those of large imports, out of every collection.
+
+    Scanning the objects of SciPy and the typesetter would stall each full collection.
+    """
+    gc.freeze()
+    known = len(sys.modules)
+
+    def freeze_if_imported(phase: str, info: dict[str, int]) -> None:
+        nonlocal known
+        # The young generations are empty now, so little garbage is frozen with the modules.
+        if phase == "stop" and info["generation"] and len(sys.modules) > known + _MANY_MODULES:
+            known = len(sys.modules)
+            gc.freeze()
+
+    gc.callbacks.append(freeze_if_imported)
 
 
 def _collect_if_due() -> None:

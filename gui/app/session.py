@@ -27,7 +27,7 @@ from gui.app.undo import Swap, UndoStack
 from gui.app.view_keys import ANSWER_HIDDEN, DOCUMENT_FIELDS
 from gui.app.worker import Worker
 
-FIT_CHANNEL = "fit"
+FIT_CHANNEL, EDIT_CHANNEL = "fit", "edit"
 FITTING = "Fitting…"
 _OTHER_TERMS = "The guess or starting weights did not match the model’s terms, and were cleared."
 Value = TypeVar("Value")
@@ -245,6 +245,7 @@ class Session(QObject):
 
     def _start_afresh(self, document: Document, unsaved: bool) -> None:
         self.worker.cancel(FIT_CHANNEL)
+        self.worker.cancel(EDIT_CHANNEL)
         self.document, self._analysis, self._gesture = document, Analysis(), None
         self.selection = np.arange(0)
         self.snapshot = FitSnapshot(Document())

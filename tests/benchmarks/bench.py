@@ -1,6 +1,5 @@
 """A window to time. It uses the screen if there is one, and Qt's offscreen platform otherwise."""
 
-import gc
 import os
 import sys
 import time
@@ -12,6 +11,7 @@ from core.data.frames import table_from_frame
 from core.project.choices import Choices
 from core.project.document import Document
 from gui.app.application import make_application
+from gui.app.garbage import exempt_imports
 from gui.app.window import MainWindow
 from tests.editing import set_values
 
@@ -26,7 +26,7 @@ class Bench:
         self.session, self.player = self.window.session, self.window.context.player
         self.window.resize(1280, 720)
         self.window.show()
-        gc.freeze()
+        exempt_imports()
 
     def settle(self):
         # Unlike `processEvents`, `exec` releases the GIL while it waits, as in the application.

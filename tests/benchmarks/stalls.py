@@ -16,7 +16,9 @@ from unittest.mock import patch
 import numpy as np
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMessageBox, QProgressDialog
+from shiboken6 import isValid
+from core.project.choices import Choices
+from PySide6.QtWidgets import QAbstractButton, QComboBox, QWidget, QApplication, QDialog, QFileDialog, QMessageBox, QProgressDialog
 
 from core.data.writing import write_table
 from core.data.frames import table_from_frame
@@ -94,6 +96,33 @@ class Tour:
                 self.do(f"{label}the {tab.label} tab, {section}", show)
         self.do("returning to Fit", partial(self.window.show_tab, "fit"))
 
+    def controls(self):
+        """Each button of each tab, and the last entry of each drop-down list."""
+        for key in TABS:
+            for section in SECTIONS[key].SECTIONS if key in SECTIONS else [None]:
+                view, used = self.window.show_tab(key), []
+                if section:
+                    self.session.set_view(SECTIONS[key].SECTION, section)
+                self.do(f"{key} again", lambda: None)
+                for control in view.findChildren(QWidget):
+                    is_choice = isinstance(control, QComboBox)
+                    if not (is_choice or isinstance(control, QAbstractButton)):
+                        continue
+                    if section and not is_choice and control.group():
+                        continue
+                    if isValid(control) and control.isVisible() and control.isEnabled():
+                        name = control.accessibleName() or control.text()
+                        use = partial(QTest.keyClick, control, Qt.Key_End) if is_choice else control.click
+                        self.do(f"{key} {section or ''}, {name}", use)
+                self.restore()
+
+    def formulas(self):
+        table, editor = self.start.table, self.window.data_panel.editor
+        formulas = {"product": "x0 * y", "scaled": "(x0 - mean(x0)) / sd(x0)"}
+        self.do("opening formulas", partial(self.session.open, Choices(derive=formulas).applied_to(self.start)), 60)
+        self.do("typing beside formulas", partial(self.grid.text_committed.emit, 3, 0, "2.5"))
+        self.do("undoing it", self.commands["undo"].trigger)
+
     def menus(self):
         """Each command that is enabled with a column selected or, failing that, with rows."""
         rows, columns = self.start.table.row_count, len(self.start.table.columns)
@@ -102,6 +131,8 @@ class Tour:
             if key.startswith((*LEFT_OUT, "tab_")) or key in OF_A_RUN:
                 continue
             for selection in selections if key.startswith("table.") else [None]:
+                if key.startswith("table.paste"):
+                    QApplication.clipboard().setText("1.25\t2.5\n" * (rows // 2))
                 if selection:
                     self.grid.go_to(selection[0].start, 0)
                     self.grid.select_range(*selection)
@@ -132,13 +163,13 @@ class Tour:
         rows, columns = self.start.table.row_count, len(self.start.table.columns)
 
         def enter(row):
-            self.grid.go_to(row, 0)
             self.grid.text_committed.emit(row, 0, "1.5")
 
         def press(key):
             QTest.keyClick(self.window.fit_view.plot, key)
 
         for name, row in (("typing in a cell", 3), ("typing a new row", rows)):
+            self.do(f"before {name}", partial(self.grid.go_to, row, 0))
             self.do(name, partial(enter, row))
             self.restore(name)
         self.do("scrolling to the end", partial(self.grid.go_to, rows - 1, columns - 1))
@@ -168,24 +199,29 @@ class Tour:
     def restore(self, name=""):
         """Return to the table and the model of the start. Undoing an edit is timed too."""
         session, start = self.session, self.start
-        if name and session.undo_stack.canUndo() and session.table is not start.table:
-            self.do(f"undoing {name}", self.commands["undo"].trigger)
-            self.start = start = replace(start, table=session.table)
+        if name and session.undo_stack.canUndo():
+            self.do(f"undoing {name}", self.commands["undo"].trigger, 60)
+            if session.table.names == start.table.names and not session.undo_stack.canUndo():
+                self.start = start = replace(start, table=session.table)
         session.undo_stack.clear()
         session.path = None
-        fields = ("table", "spec", "settings", "view", "lesson", "guess", "comparison_runs")
-        if any(getattr(session.document, each) != getattr(start, each) for each in fields):
+        for key in session.document.view.keys() | start.view.keys():
+            session.set_view(key, start.view.get(key))
+        fields = ("table", "spec", "settings", "lesson", "guess", "comparison_runs")
+        if session.is_stale or any(getattr(session.document, f) != getattr(start, f) for f in fields):
             self.do("opening again", partial(session.open, start), 60)
 
     def do(self, name, act, patience=None, keep_open=False):
         """Act, then confirm each dialog that opens, until the window is at rest."""
         worker, loop, confirmed = self.session.worker, QEventLoop(), set()
-        beats, resting = [self.clock()], []
+        beats, resting, patience = [self.clock()], [], patience or self.patience
+        cancelled = beats[:]
 
         def beat():
             beats.append(self.clock())
-            is_late = beats[-1] - beats[0] > (patience or self.patience)
-            if is_late:
+            is_late = beats[-1] - beats[0] > patience
+            if beats[-1] - cancelled[-1] > patience:
+                cancelled.append(beats[-1])
                 self.player.pause()
                 for channel in list(worker._running):
                     worker.cancel(channel)

@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QWidget
 from core.data.table import Table
 from core.data.writing import write_table
 from core.errors import SpringlineError
-from core.export.script import why_not
 from core.present.tables.history import history_table
 from core.project.analysis import FitSnapshot
 from gui.app.context import Context
@@ -68,6 +67,7 @@ def export_report(context: Context, window: QWidget) -> None:
 
 
 def export_script(context: Context, window: QWidget) -> None:
+    from core.export.script import why_not
     from gui.features.export.script_dialog import ScriptDialog
 
     _require_fit(context)

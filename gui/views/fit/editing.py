@@ -13,8 +13,10 @@ from core.model.design.rows import RowState
 from core.present.plots.dimensions import Dimension
 from core.present.plots.guessing import guess_through
 from core.present.plots.scatter import Scatter
+from core.project.editing.changes import Change
 from core.project.lessons.model import Control
 from gui.app.context import Context
+from gui.app.editing import submit_change
 from gui.plotting.legend import Entry
 from gui.plotting.painting import nearest
 from gui.plotting.scales import Scale
@@ -159,8 +161,12 @@ class EditablePlot(FlatPlot):
             session.set_view(MOVE_POINTS_KEY, True)
         inserted = InsertRows(np.array([row]), [cells.get(n, Cells.blank(1)) for n in table.names])
         roles = {} if scatter.spec == session.document.spec else {"spec": scatter.spec}
-        self._edit("Add point", Together([*new, inserted]), **roles)
-        session.select([row])
+
+        def add(change: Change) -> None:
+            self._edit(change.label, change.edit, **roles)
+            session.select([row])
+
+        submit_change(session, lambda _: Change("Add point", Together([*new, inserted]), roles), add)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton and not event.modifiers():
@@ -293,7 +299,7 @@ class EditablePlot(FlatPlot):
         self.session.select(rows)
         self._edit("Move point", Together(edits), gesture=drag)
 
-    def _edit(self, label: str, edit: Edit, **options: object) -> None:
+    def _edit(self, label: str, edit: Edit | None, **options: object) -> None:
         self._is_editing = True
         try:
             self.session.edit(label, edit, **options)

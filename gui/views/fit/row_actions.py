@@ -8,8 +8,10 @@ from PySide6.QtGui import QContextMenuEvent, QKeyEvent
 from PySide6.QtWidgets import QMenu
 
 from core.data.edits import DeleteRows
+from core.project.editing.changes import Change
 from core.wording import count
 from gui.app.context import Context
+from gui.app.editing import submit_change
 from gui.app.view_keys import PREDICT_INPUTS
 from gui.plotting.canvas import Canvas
 from gui.widgets.keys import claim_key
@@ -68,4 +70,5 @@ class RowActions(QObject):
 
     def _delete(self) -> None:
         rows = self._session.selection
-        self._session.edit(f"Delete {count(len(rows), 'point')}", DeleteRows(rows))
+        change = Change(f"Delete {count(len(rows), 'point')}", DeleteRows(rows))
+        submit_change(self._session, lambda _: change)

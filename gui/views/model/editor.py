@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from core.data.cells import parse_column
@@ -13,12 +12,13 @@ from core.model.design.spec import PENALTIES, Input, ModelSpec
 from core.present.parameters import first_strength
 from core.project.editing.changes import Change, retype_column
 from core.project.editing.model_columns import add_season, weight_by_uncertainty
+from gui.app.editing import submit_change
 from gui.app.session import Session
 from gui.app.view_keys import EXPLORE_TAB, FIT_TAB, TAB
 
 # The first cells of a text column show whether it holds numbers.
 _FIRST_CELLS = 50
-_QUICK_ROWS, _QUICK_TERMS = 2000, 100
+_QUICK_TERMS = 100
 
 
 class ModelEditor:
@@ -140,15 +140,8 @@ class ModelEditor:
 
     def _edit_table(self, make: Callable[..., Change], *arguments: object) -> None:
         """`make` gets the document first. It runs on the worker if the table is long."""
-        session, before = self.session, self.session.document
-
-        def done(change: Change) -> None:
-            if session.table is before.table and self.spec == before.spec:
-                session.apply(change)
-
-        quick = before.table.row_count <= _QUICK_ROWS
-        job = partial(make, before, *arguments)
-        session.worker.submit("model.edit", job, done, task="Editing", quick=quick)
+        rows = self.session.table.row_count
+        submit_change(self.session, lambda document: make(document, *arguments), size=rows)
 
     def _with_target(self, name: str) -> ModelSpec:
         self.has_new_target = name != self.spec.target

@@ -15,7 +15,8 @@ from core.project.editing.changes import Change
 from core.project.editing.pasting import paste, pasted_document, replace_table
 from core.wording import count
 from gui.app.context import Context
-from gui.views.table.editor import QUICK_CELLS, Editor
+from gui.app.editing import QUICK_CELLS
+from gui.views.table.editor import Editor
 from gui.widgets.clipboard import clipboard_cells
 
 

@@ -12,21 +12,17 @@ from core.data.edits import Prepared, with_blank_row
 from core.data.order import RowOrder
 from core.data.table import Kind, RowUse, Table
 from core.errors import SpringlineError
-from core.model.design.derived import with_current_formulas
 from core.model.design.spec import ModelSpec
 from core.present.table_use import column_roles
 from core.project.document import Document
 from core.project.editing import changes
 from core.project.editing.changes import Change
+from gui.app.editing import COPY_SPEEDUP, QUICK_CELLS, submit_change
 from gui.app.session import Session
 from gui.views.common.latest import Latest
 from gui.views.table.grid import Grid
 
-# Up to this many cells, work takes a few milliseconds and a thread would only add delay.
-QUICK_CELLS = 20_000
-# Copying a cell is this much faster than parsing one; a column's overhead equals this many rows.
-_COPY_SPEEDUP, _ROWS_PER_COLUMN = 25, 1000
-_SORTING, _EDITING = "table.sort", "table.edit"
+_SORTING = "table.sort"
 
 
 class Editor(QObject):
@@ -110,40 +106,16 @@ class Editor(QObject):
         *,
         size: int = 0,
     ) -> None:
-        """Compute a change, on the worker if it is large, and apply it.
-
-        `size` is the number of cells that `prepare` parses.
-        """
-        session = self.session
-        self.grid.close_cell_editor()
-        if session.is_read_only:
-            return
-        if session.worker.is_busy(_EDITING):
-            session.announced.emit("The last change is still under way.")
-            return
-        before = session.document
-
-        def job() -> Change:
-            change = prepare(before)
-            if change.edit is None:
-                return change
-            table, undo = change.edit.apply(before.table)
-            table = with_current_formulas(table, change.fields.get("spec", before.spec))
-            return replace(change, edit=Prepared((table, undo)))
+        """See `submit_change`."""
 
         def done(change: Change) -> None:
-            now = session.document
-            if now.table is not before.table or (change.fields and now.spec != before.spec):
-                session.announced.emit(f"{change.label} was not done: the table changed meanwhile.")
-                return
             self.apply(change)
             if then:
                 then(change)
 
-        size += (
-            (before.table.row_count + _ROWS_PER_COLUMN) * len(before.table.columns) // _COPY_SPEEDUP
-        )
-        session.worker.submit(_EDITING, job, done, task="Editing", quick=size <= QUICK_CELLS)
+        self.grid.close_cell_editor()
+        if not self.session.is_read_only:
+            submit_change(self.session, prepare, done, size=size)
 
     def _include(self, row: int) -> None:
         self.grid.close_cell_editor()
@@ -205,8 +177,7 @@ class Editor(QObject):
 
     def _reset(self) -> None:
         self.grid.close_cell_editor(keep=False)
-        for channel in (_SORTING, _EDITING):
-            self.session.worker.cancel(channel)
+        self.session.worker.cancel(_SORTING)
         self._order = RowOrder()
         with self._syncing():
             self.grid.selectionModel().clear()
@@ -295,7 +266,7 @@ class Editor(QObject):
     def _prepare_blank_row(self) -> None:
         """For a large table, precompute the added row while the blank row is current."""
         table = self.session.table
-        is_large = table.row_count * len(table.columns) > QUICK_CELLS * _COPY_SPEEDUP
+        is_large = table.row_count * len(table.columns) > QUICK_CELLS * COPY_SPEEDUP
         if is_large and self.grid.currentIndex().row() == table.row_count:
             self._with_blank_row.want(table, lambda: with_blank_row(table))
         else:

@@ -11,7 +11,8 @@ from core.errors import SpringlineError
 from core.project.editing.changes import mark_rows
 from core.wording import count
 from gui.views.table.dialogs.base import TableDialog
-from gui.views.table.editor import QUICK_CELLS, Editor
+from gui.app.editing import QUICK_CELLS
+from gui.views.table.editor import Editor
 from gui.widgets.basics import described, label, row
 from gui.widgets.choices import choice
 

@@ -21,7 +21,8 @@ from core.project.editing.formulas import set_formula
 from core.wording import count
 from gui.views.table.dialogs.base import TableDialog
 from gui.views.table.dialogs.formula_field import FormulaField
-from gui.views.table.editor import QUICK_CELLS, Editor
+from gui.app.editing import QUICK_CELLS
+from gui.views.table.editor import Editor
 from gui.widgets.basics import button, described, label, row
 from gui.widgets.choices import choice
 
