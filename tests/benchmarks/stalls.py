@@ -16,16 +16,26 @@ from unittest.mock import patch
 import numpy as np
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QComboBox,
+    QDialog,
+    QFileDialog,
+    QMessageBox,
+    QSpinBox,
+    QWidget,
+)
 from shiboken6 import isValid
-from core.project.choices import Choices
-from PySide6.QtWidgets import QAbstractButton, QComboBox, QWidget, QApplication, QDialog, QFileDialog, QMessageBox, QProgressDialog
 
-from core.data.writing import write_table
 from core.data.frames import table_from_frame
+from core.data.writing import write_table
 from core.model.design.spec import PENALTIES
 from core.model.losses import LOSSES
 from core.parallel import one_blas_thread
+from core.project.choices import Choices
 from gui.app.tabs import TABS
+from gui.features.export.picture_dialog import PictureDialog
 from gui.features.presentation.stage import Stage
 from gui.views.model.editor import ModelEditor
 from gui.views.validate import view as validate
@@ -42,6 +52,9 @@ OF_A_RUN = (
     *("run", "step", "back", "pin", "unpin", "scale", "rate_up", "rate_down", "rate_auto"),
     *("advice", "export_history", "export_animation", "finish", "reset", "race", "by_hand"),
 )
+PARTS = ("tabs", "controls", "menus", "models", "gestures", "formulas", "run", "picture", "stage")
+# A beat is 4 ms. A dialog starts its preview after a pause.
+RESTING_BEATS, DIALOG_BEATS = 5, 25
 SECTIONS = {"validate": validate, "working": working}
 
 
@@ -83,24 +96,24 @@ class Tour:
             editor = ModelEditor(self.session)
             self.do("adding every input", partial(editor.set_model, "y", *frame.columns[:-1]), 60)
             self.start = self.session.document
-            for part in (self.tabs, self.menus, self.models, self.gestures, self.run, self.stage):
-                part()
+            for part in PARTS:
+                getattr(self, part)()
                 self.restore()
         return self.timings
 
-    def tabs(self, label=""):
+    def tabs(self):
         for key, tab in TABS.items():
-            self.do(f"{label}the {tab.label} tab", partial(self.window.show_tab, key))
+            self.do(f"the {tab.label} tab", partial(self.window.show_tab, key))
             for section in SECTIONS[key].SECTIONS if key in SECTIONS else ():
                 show = partial(self.session.set_view, SECTIONS[key].SECTION, section)
-                self.do(f"{label}the {tab.label} tab, {section}", show)
+                self.do(f"the {tab.label} tab, {section}", show)
         self.do("returning to Fit", partial(self.window.show_tab, "fit"))
 
     def controls(self):
         """Each button of each tab, and the last entry of each drop-down list."""
         for key in TABS:
             for section in SECTIONS[key].SECTIONS if key in SECTIONS else [None]:
-                view, used = self.window.show_tab(key), []
+                view = self.window.show_tab(key)
                 if section:
                     self.session.set_view(SECTIONS[key].SECTION, section)
                 self.do(f"{key} again", lambda: None)
@@ -112,14 +125,21 @@ class Tour:
                         continue
                     if isValid(control) and control.isVisible() and control.isEnabled():
                         name = control.accessibleName() or control.text()
-                        use = partial(QTest.keyClick, control, Qt.Key_End) if is_choice else control.click
+                        use = (
+                            partial(QTest.keyClick, control, Qt.Key_End)
+                            if is_choice
+                            else control.click
+                        )
                         self.do(f"{key} {section or ''}, {name}", use)
                 self.restore()
 
     def formulas(self):
-        table, editor = self.start.table, self.window.data_panel.editor
         formulas = {"product": "x0 * y", "scaled": "(x0 - mean(x0)) / sd(x0)"}
-        self.do("opening formulas", partial(self.session.open, Choices(derive=formulas).applied_to(self.start)), 60)
+        self.do(
+            "opening formulas",
+            partial(self.session.open, Choices(derive=formulas).applied_to(self.start)),
+            60,
+        )
         self.do("typing beside formulas", partial(self.grid.text_committed.emit, 3, 0, "2.5"))
         self.do("undoing it", self.commands["undo"].trigger)
 
@@ -189,11 +209,22 @@ class Tour:
             if self.commands[key].isEnabled():
                 self.do(key, self.commands[key].trigger)
 
+    def picture(self):
+        def export():
+            self.commands["export_picture"].trigger()
+            self.window.findChild(PictureDialog).findChild(QSpinBox).setValue(1200)
+
+        self.do("a picture at 1,200 dpi", export, 10)
+
     def stage(self):
         self.do("the stage", self.commands["present"].trigger, keep_open=True)
         stage = self.window.findChild(Stage)
         for index in range(len(TABS)):
-            self.do(f"the stage, tab {index + 1}", partial(QTest.keyClick, stage, Qt.Key_J), keep_open=True)
+            self.do(
+                f"the stage, tab {index + 1}",
+                partial(QTest.keyClick, stage, Qt.Key_J),
+                keep_open=True,
+            )
         self.do("leaving the stage", stage.close)
 
     def restore(self, name=""):
@@ -208,7 +239,9 @@ class Tour:
         for key in session.document.view.keys() | start.view.keys():
             session.set_view(key, start.view.get(key))
         fields = ("table", "spec", "settings", "lesson", "guess", "comparison_runs")
-        if session.is_stale or any(getattr(session.document, f) != getattr(start, f) for f in fields):
+        if session.is_stale or any(
+            getattr(session.document, f) != getattr(start, f) for f in fields
+        ):
             self.do("opening again", partial(session.open, start), 60)
 
     def do(self, name, act, patience=None, keep_open=False):
@@ -226,12 +259,19 @@ class Tour:
                 for channel in list(worker._running):
                     worker.cancel(channel)
             is_busy = worker.is_busy() or self.player.is_playing
-            if is_busy or (not keep_open and self._answer(confirmed, is_late)):
-                resting.clear()
-            else:
-                resting.append(beats[-1])
-            if len(resting) > 5:
+            resting[:] = [] if is_busy else [*resting, beats[-1]]
+            other = None if keep_open else self._other_window()
+            if len(resting) < (DIALOG_BEATS if other else RESTING_BEATS):
+                return
+            if other is None:
                 loop.quit()
+                return
+            is_form = isinstance(other, QDialog) and not isinstance(other, QMessageBox)
+            confirm = partial(QTest.keyClick, other, Qt.Key_Return)
+            is_new = is_form and other not in confirmed and not is_late
+            QTimer.singleShot(0, other, confirm if is_new else other.close)
+            confirmed.add(other)
+            resting.clear()
 
         timer = QTimer(interval=4, timerType=Qt.PreciseTimer, timeout=beat)
         QTimer.singleShot(0, act)
@@ -242,20 +282,10 @@ class Tour:
 
     clock = staticmethod(time.perf_counter)
 
-    def _answer(self, confirmed, is_late):
-        """Confirm or close one dialog, menu or other window. False if there is none."""
-        others = [each for each in QApplication.topLevelWidgets() if each is not self.window]
+    def _other_window(self):
+        others = (each for each in QApplication.topLevelWidgets() if each is not self.window)
         shown = next((each for each in others if each.isVisible()), None)
-        top = QApplication.activePopupWidget() or QApplication.activeModalWidget() or shown
-        if top is None:
-            return False
-        is_form = isinstance(top, QDialog) and not isinstance(top, QMessageBox | QProgressDialog)
-        if is_form and top not in confirmed and not is_late:
-            confirmed.add(top)
-            QTimer.singleShot(0, top, partial(QTest.keyClick, top, Qt.Key_Return))
-        else:
-            QTimer.singleShot(0, top, top.close)
-        return True
+        return QApplication.activePopupWidget() or QApplication.activeModalWidget() or shown
 
     def _name_file(self, parent, title, start, filters):
         return str(self.folder / f"saved{re.search(r'[*]([.][a-z]+)', filters)[1]}"), ""

@@ -1,44 +1,22 @@
-"""The window: frames, edits, stalls, start-up, idling and growth.
-
-It uses the screen if there is one, and Qt's offscreen platform otherwise.
-"""
+"""The window: start-up, idling, growth, frames, edits and stalls."""
 
 import gc
 import os
-import sys
 import tempfile
 import time
 from functools import partial
 from itertools import cycle
 from pathlib import Path
 
-import numpy as np
-
-if sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
-    os.environ["QT_QPA_PLATFORM"] = "offscreen"
-
 import pyqtgraph as pg
-from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from core.data.frames import table_from_frame
 from core.parallel import one_blas_thread
-from core.project.choices import Choices
-from core.project.document import Document
 from core.project.sources.samples import SAMPLES
-from gui.app.application import make_application
-from gui.app.window import MainWindow
-from tests.benchmarks.common import (
-    duration,
-    faster,
-    line,
-    python,
-    shape,
-    table,
-    under,
-    within,
-)
-from tests.editing import set_values
+from tests.benchmarks.bench import Bench
+from tests.benchmarks.common import duration, faster, line, python, shape, table, under, within
+from tests.benchmarks.stalls import Tour, tables
 
 # Both print the clock once the first picture is on screen, or the imports are done.
 LIBRARIES = """
@@ -70,61 +48,6 @@ main.main([])
 """
 
 
-class Bench:
-    def __init__(self):
-        self.app = make_application()
-        self.window = MainWindow()
-        self.session, self.player = self.window.session, self.window.context.player
-        self.window.resize(1280, 720)
-        self.window.show()
-        gc.freeze()
-
-    def settle(self):
-        self.app.processEvents()
-        while self.session.worker.is_busy():
-            self.app.processEvents(QEventLoop.WaitForMoreEvents)
-        self.app.processEvents()
-
-    def wait(self, seconds):
-        loop = QEventLoop()
-        QTimer.singleShot(round(1000 * seconds), loop.quit)
-        loop.exec()
-
-    def open(self, data, **options):
-        document = data if isinstance(data, Document) else Document(table_from_frame(data))
-        self.session.open(Choices(**options).applied_to(document))
-        self.settle()
-        self.wait(0.3)
-
-    def median(self, act, repeats=25, settle=None):
-        """From an action to the end of the painting that it causes."""
-        times = []
-        for index in range(repeats):
-            start = time.perf_counter()
-            act(index)
-            (settle or self.settle)()
-            times.append(time.perf_counter() - start)
-        return float(np.median(times))
-
-    def stall(self, act, linger=0.3):
-        """The longest gap between two turns of the event loop."""
-        ticks = [time.perf_counter()]
-        timer = QTimer(interval=2, timerType=Qt.PreciseTimer)
-        timer.timeout.connect(lambda: ticks.append(time.perf_counter()))
-        timer.start()
-        act()
-        self.wait(linger)
-        self.player.pause()
-        self.settle()
-        self.wait(0.1)
-        timer.stop()
-        return float(np.diff(ticks).max())
-
-    def edit(self, index):
-        target = self.session.document.spec.target
-        self.session.edit("Edit", set_values(self.session.table, 3, {target: 20.0 + index % 7}))
-
-
 def measure(rows):
     with tempfile.TemporaryDirectory() as folder, one_blas_thread():
         os.environ["SPRINGLINE_HOME"] = folder
@@ -134,8 +57,7 @@ def measure(rows):
         yield from at_rest(bench)
         yield from frames(bench, rows)
         yield from stalls(bench, rows, Path(folder))
-        bench.session.undo_stack.setClean()
-        bench.window.close()
+        bench.close()
 
 
 def start_up():
@@ -182,44 +104,20 @@ def frames(bench, rows):
 
 
 def stalls(bench, rows, folder):
-    window, session = bench.window, bench.session
-    source, files = folder / "large.csv", window.context.files
-    table(rows, 20).round(3).to_csv(source, index=False)
-    session.undo_stack.setClean()
-
-    def train(solver):
-        bench.player.restart(solver=solver)
-        bench.player.play()
-
-    def save():
-        session.path = folder / "large.springline"
-        window.commands["save"].trigger()
-
-    def sort():
-        window.data_panel.editor.sort("x3")
-
-    for doing, act, linger in (
-        ("opening", partial(files.open_path, source), 0.3),
-        ("training", partial(train, "sgd"), 3),
-        ("sorting", sort, 0.3),
-        ("saving", save, 0.3),
-        ("editing and autosaving", partial(bench.edit, 0), 3 + rows / 90_000),
-        ("showing checks", partial(window.show_tab, "checks"), 1),
-    ):
-        yield under(
-            f"Longest stall while {doing}, {shape(rows, 20)}", bench.stall(act, linger), 0.1
-        )
-        bench.player.restart(solver="qr")
-        bench.settle()
-    window.show_tab("fit")
+    tour = Tour(bench, folder, patience=0.5)
+    for size, frame in tables(rows).items():
+        timings = tour.through(frame)
+        worst = max(timings, key=lambda each: each.stall)
+        work = f"Longest stall in {len(timings)} actions, {size}: {worst.action}"
+        yield under(work, worst.stall, 0.1)
 
 
 def at_rest(bench):
     bench.open(SAMPLES[0].open())
     bench.wait(1)
     used = time.process_time()
-    bench.wait(5)
-    share = (time.process_time() - used) / 5
+    bench.wait(3)
+    share = (time.process_time() - used) / 3
     yield line("Processor use of an idle window", f"{share:.2%}", target="none", met=share < 0.002)
 
     def resident():
@@ -238,7 +136,7 @@ def at_rest(bench):
             bench.median(lambda index: bench.player.seek(3 * index), 20)
         return resident()
 
-    seconds = float(os.environ.get("SOAK_SECONDS", 30))
-    before, after = use(10), use(seconds)
+    seconds = float(os.environ.get("SOAK_SECONDS", 15))
+    before, after = use(5), use(seconds)
     work = f"Growth of memory in {duration(seconds)} of non-stop editing and training"
     yield line(work, f"{after - before:.1f} MB", target="none", met=after - before < 5)

@@ -30,6 +30,8 @@ from gui.plotting.canvas import Canvas
 # Sizes are in CSS pixels.
 UNITS_PER_INCH = 96
 MAX_PIXELS = 64_000_000
+# Painting holds the GIL, so a large image is painted in bands of this many pixels.
+_BAND_PIXELS = 3_000_000
 _METRES_PER_INCH = 0.0254
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
@@ -80,12 +82,16 @@ class Drawing:
                 f"That makes more than {MAX_PIXELS // 10**6} million pixels. "
                 "Choose a smaller size or resolution, or save as SVG or PDF."
             )
+        image = QImage(size, QImage.Format.Format_RGB32)
         # An alpha channel turns off subpixel antialiasing, which leaves coloured fringes on text.
-        image = QImage(size, QImage.Format.Format_ARGB32_Premultiplied)
-        image.fill(Qt.GlobalColor.white)
-        with QPainter(image) as painter:
-            self.paint(painter, QRectF(image.rect()))
-        image.convertTo(QImage.Format.Format_RGB32)
+        band_size = size.boundedTo(QSize(size.width(), _BAND_PIXELS // size.width()))
+        band = QImage(band_size, QImage.Format.Format_ARGB32_Premultiplied)
+        with QPainter(image) as whole:
+            for top in range(0, size.height(), band.height()):
+                band.fill(Qt.GlobalColor.white)
+                with QPainter(band) as painter:
+                    self.paint(painter, QRectF(image.rect()).translated(0, -top))
+                whole.drawImage(0, top, band)
         image.setDotsPerMeterX(round(dpi / _METRES_PER_INCH))
         image.setDotsPerMeterY(image.dotsPerMeterX())
         return image

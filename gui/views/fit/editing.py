@@ -166,7 +166,9 @@ class EditablePlot(FlatPlot):
             self._edit(change.label, change.edit, **roles)
             session.select([row])
 
-        submit_change(session, lambda _: Change("Add point", Together([*new, inserted]), roles), add)
+        submit_change(
+            session, lambda _: Change("Add point", Together([*new, inserted]), roles), add
+        )
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton and not event.modifiers():

@@ -10,8 +10,8 @@ from core.data.table import Column, Kind, RowUse
 from core.errors import SpringlineError
 from core.project.editing.changes import mark_rows
 from core.wording import count
-from gui.views.table.dialogs.base import TableDialog
 from gui.app.editing import QUICK_CELLS
+from gui.views.table.dialogs.base import TableDialog
 from gui.views.table.editor import Editor
 from gui.widgets.basics import described, label, row
 from gui.widgets.choices import choice

@@ -19,9 +19,9 @@ from core.project.document import Document
 from core.project.editing.changes import Change
 from core.project.editing.formulas import set_formula
 from core.wording import count
+from gui.app.editing import QUICK_CELLS
 from gui.views.table.dialogs.base import TableDialog
 from gui.views.table.dialogs.formula_field import FormulaField
-from gui.app.editing import QUICK_CELLS
 from gui.views.table.editor import Editor
 from gui.widgets.basics import button, described, label, row
 from gui.widgets.choices import choice
