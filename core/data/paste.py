@@ -70,18 +70,29 @@ def is_blank(column: Column) -> bool:
     return not has_text and bool(np.isnan(column.values).all())
 
 
-def named_positions(table: Table, names: Sequence[str]) -> list[int] | None:
-    """Return the positions of the named columns, or None if any is absent."""
-    index = NameIndex(table.names)
-    found = [position for name in names if (position := index.place(name)) is not None]
-    return found if len(set(found)) == len(names) else None
+def has_columns(table: Table, names: Sequence[str]) -> bool:
+    """Whether each name is that of a different column."""
+    return len(set(map(NameIndex(table.names).place, names)) - {None}) == len(names)
+
+
+def positions_by_name(table: Table, names: Sequence[str]) -> list[int] | None:
+    """Return where named columns belong, with unknown names after the table's last column.
+
+    None unless two names are known: a single column goes where it is put, to be duplicated.
+    """
+    found = list(map(NameIndex(table.names).place, names))
+    known = [position for position in found if position is not None]
+    if len(known) < 2 or len(set(known)) < len(known):
+        return None
+    new = iter(range(len(table.columns), len(table.columns) + len(names)))
+    return [next(new) if position is None else position for position in found]
 
 
 def split_header(block: Block, table: Table, index: int, position: int) -> Block:
     """Use the first row as a header only on strong evidence, since that shifts every row."""
     if block.names is not None or block.height < 2:
         return block
-    if named_positions(table, [column[0] for column in block.columns]):
+    if has_columns(table, [column[0] for column in block.columns]):
         return block.with_header()
     enough = 1 if index == 0 or all(map(is_blank, table.columns[position:][:1])) else 2
     return block.with_header() if block.words_over_values() >= enough else block
@@ -122,7 +133,7 @@ def paste_block(table: Table, block: Block, rows: Indices, positions: Sequence[i
         if block.decimal is None:
             remarks += _ambiguity_notes(decision)
     if strays:
-        remarks.insert(0, f"Flagged {count(strays, 'cell')} that the column's type cannot hold.")
+        remarks.insert(0, f"Flagged {count(strays, 'cell')} without a number or date.")
     renamed = {
         old.name: name
         for old, name in zip(olds, names, strict=True)

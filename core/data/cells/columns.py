@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from core.errors import EditError
 from core.wording import quoted
 
 _YEAR_DAYS = 365.25
+_SAMPLE_CELLS = 200
 
 
 def parse_column(
@@ -101,11 +103,19 @@ def parse_entry(text: str, column: Column) -> float:
     convention = decide(tally, override, Context(day_first=column.day_first)).convention
     [value], _ = batch.convert(convention)
     # Letters after a number are probably a typo, unless the column already has such cells.
-    is_typo = seen is CellFormat.WORD and not column.unit and column.texts is None
+    is_typo = seen is CellFormat.WORD and not (column.unit or _has_annotated_values(column))
     if np.isnan(value) or is_typo or (convention.is_time and not column.is_time):
         wanted = "a date, such as 2024-03-31" if column.kind is Kind.DATE else "a number"
         raise EditError(f"{quoted(text.strip())} is not {wanted}.")
     return float(value)
+
+
+def _has_annotated_values(column: Column) -> bool:
+    """Whether a cell such as "5 kg" has a value. Only the first cells with text are examined."""
+    if column.texts is None:
+        return False
+    texts = filter(None, column.texts[~column.missing])
+    return CellFormat.WORD in map(seen_in, islice(texts, _SAMPLE_CELLS))
 
 
 def retype(column: Column, kind: Kind) -> Column:

@@ -103,9 +103,11 @@ def enter(
     try:
         value = parse_entry(text, column)
     except EditError as error:
-        raise EditError(
-            f"{error} The cell is unchanged. For words, set the column's type to text."
-        ) from error
+        # Kept and flagged, as in a file or a paste. Refusing it would leave the cursor behind,
+        # and the values typed next would go into the wrong column.
+        edits.append(SetCells(position, rows, Cells(np.array([np.nan]), np.array([text], object))))
+        remark = f"{error} It counts as missing. For words, set the column’s type to text."
+        return Change("Edit cell", Together(edits), remark=remark, order=order)
     seen = seen_in(text) if column.kind is Kind.NUMBER else None
     if seen is CellFormat.COMMA and column.decimal != "," and column.texts is None:
         # Whoever types 0,4 and then 1,125 means a decimal comma both times.

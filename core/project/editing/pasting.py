@@ -10,7 +10,14 @@ from core.data.display import full_text
 from core.data.edits import ReplaceTable, Together
 from core.data.formulas.columns import without_formulas
 from core.data.order import RowOrder
-from core.data.paste import Block, is_blank, named_positions, paste_block, split_header
+from core.data.paste import (
+    Block,
+    has_columns,
+    is_blank,
+    paste_block,
+    positions_by_name,
+    split_header,
+)
 from core.data.reading import ReadOptions, read_text
 from core.data.table import Kind, Table
 from core.errors import EditError, ReadError
@@ -67,12 +74,11 @@ def paste(
     if len(cells) == 1 and decimal is None and not into_words:
         block = _separated(text, block)
     block = split_header(block, table, place, position)
-    positions = named_positions(table, block.names) if block.names else None
-    if corner == (0, 0) and _is_whole_table(block, without_formulas(table), positions is not None):
+    same_names = block.names is not None and has_columns(table, block.names)
+    if corner == (0, 0) and _is_whole_table(block, without_formulas(table), same_names):
         return replace_table(document, text, ReadOptions(decimal=decimal))
-    # One named column goes where it is put: that is how a column is duplicated.
-    if positions is None or len(positions) == 1:
-        positions = list(range(position, position + len(block.columns)))
+    in_order = list(range(position, position + len(block.columns)))
+    positions = positions_by_name(table, block.names or ()) or in_order
     refuse_formula(table, positions)
     pasted = paste_block(table, block, order.rows_at(place, place + block.height), positions)
     fields = following_renames(document, pasted.renamed)

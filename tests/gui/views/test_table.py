@@ -155,15 +155,35 @@ def test_row_numbers_select_rows_and_a_picked_point_is_copied(sheet, app):
     assert [line[0] for line in QApplication.clipboard().text().splitlines()] == ["2", "4"]
 
 
-def test_escape_and_a_refused_entry_keep_the_old_value(sheet, app):
+def test_escape_keeps_the_old_value(sheet, app):
     sheet.click(0, 1)
     sheet.type("9")
     sheet.press(Qt.Key_Escape)
-    sheet.type("oak\n")
     assert sheet.values("Price") == FLATS["Price"]
-    assert "“oak” is not a number" in sheet.said[-1]
-    assert sheet.grid.currentIndex().row() == 0
     assert not app.session.undo_stack.count()
+
+
+def test_typos_are_kept_and_flagged_and_later_entries_stay_in_their_columns(sheet, app):
+    sheet.click(5, 0)
+    sheet.type("5o\t2\n6\t2.3\n7k\t2.6\n")
+    floor = app.session.table["Floor"]
+    assert [floor.is_stray(row) for row in (5, 6, 7)] == [True, False, True]
+    assert sheet.shown(0)[5:] == ["5o", "6", "7k"]
+    assert sheet.values("Price")[5:] == [2, 2.3, 2.6]
+    assert "“7k” is not a number" in sheet.said[-1]
+    slope, intercept = np.polyfit([*FLATS["Floor"], 6], [*FLATS["Price"], 2.3], 1)
+    assert app.coefficients == pytest.approx([intercept, slope])
+    sheet.click(5, 0)
+    sheet.type("5\n")
+    assert sheet.shown(0)[5] == "5" and not app.session.table["Floor"].is_stray(5)
+
+
+def test_pasted_rows_go_under_their_own_names_and_other_columns_are_added(sheet, app):
+    sheet.click(5, 0)
+    sheet.paste("Street\tPrice\tFloor\nElm\t2\t5\nOak\t2.3\t6\n")
+    assert list(app.session.table.names) == ["Floor", "Price", "Street"]
+    assert sheet.values("Floor")[5:] == [5, 6] and sheet.values("Price")[5:] == [2, 2.3]
+    assert sheet.shown(2)[5:] == ["Elm", "Oak"]
 
 
 def test_the_editor_has_full_precision_and_leaving_it_changes_nothing(sheet, app):
