@@ -14,6 +14,7 @@ _MAX_DECIMALS, _MAX_DIGITS = 6, 9
 _DIGITS = 4
 _LARGEST_PLAIN = 1e15
 _LONGEST_TEXT = 200
+_DAY_MINUTES = 1440
 
 
 def full_text(column: Column, row: int) -> str:
@@ -36,12 +37,17 @@ class Display:
         if not_data is not None:
             sample = np.delete(sample, not_data[not_data % self._step == 0] // self._step)
         sample = sample[np.abs(sample) < _LARGEST_PLAIN]
+        minutes = np.round(sample * _DAY_MINUTES, 5)
+        self._has_minutes = bool((minutes % _DAY_MINUTES).any() and not (minutes % 1).any())
         exact = _exact_decimals(sample)
         self._is_exact = exact is not None
         self._decimals = _rounded_decimals(sample) if exact is None else exact
 
     def text(self, row: int) -> str:
         column, value = self.column, float(self.column.values[row])
+        if column.kind is Kind.DATE and self._has_minutes and not math.isnan(value):
+            day, _, time = spell(value, Kind.DATE).partition(" ")
+            return f"{day} {time.removesuffix(':00') or '00:00'}"
         if column.kind is Kind.DATE or math.isnan(value):
             return " ".join(full_text(column, row)[:_LONGEST_TEXT].split())
         if (

@@ -46,7 +46,8 @@ class Workspace(QWidget):
         data = _card(table, QSizePolicy.Policy.Ignored)
         data.setMinimumHeight(190)
         self._left = QWidget()
-        self._left.setLayout(column((data, 1), self._settings, spacing=_GAP))
+        self._left_column = column((data, 3), self._settings, spacing=_GAP)
+        self._left.setLayout(self._left_column)
         self._loss, self._landscape = map(_card, plots)
         self.plots = _splitter(Qt.Orientation.Vertical, self._loss, self._landscape)
         self.plots.setSizes([1000, 1100])
@@ -77,6 +78,7 @@ class Workspace(QWidget):
         self._state: object = None
         self._was_playing = False
         self._restore()
+        self._plot_heights = self.plots.saveState()
         self._session.opened.connect(self._forget_state)
         for signal in (self._session.document_changed, self._session.view_changed):
             signal.connect(self._arrange)
@@ -86,6 +88,7 @@ class Workspace(QWidget):
 
     def save(self) -> None:
         stored = preferences()
+        self._place_loss(under_table=False)
         stored.setValue("layout/right", self.plots.saveState())
         for has_plots, widths in self._dragged.items():
             stored.setValue(_widths_key(has_plots), " ".join(map(str, widths)))
@@ -128,7 +131,9 @@ class Workspace(QWidget):
         has_own_plots = is_exploring or session.view(TAB, "") == SAMPLING_TAB
         has_playback = (is_needed if has_own_plots else is_wanted) and not is_folded
         has_loss = is_wanted and not has_own_plots
-        has_landscape, has_settings = has_loss and not is_folded, descends and has_playback
+        has_landscape = has_loss and not is_folded
+        # A guess has no learning rate until a descent starts from it.
+        has_settings = descends and has_playback and document.guess is None
         if step := current_step(document):
             # A teacher too: beside the editor, there is no room for plots that the step lacks.
             has_loss, has_landscape = (
@@ -137,7 +142,10 @@ class Workspace(QWidget):
         if is_students := in_lesson and not session.is_writing:
             has_playback = session.shows(Control.PLAYBACK)
             has_settings = descends and session.shows(Control.SOLVER)
-        has_plots = has_loss or has_landscape
+        # Alone in a column of its own, the first screen's loss curve would be tall and narrow.
+        is_loss_alone = is_folded and not in_lesson
+        self._place_loss(under_table=is_loss_alone)
+        has_plots = (has_loss or has_landscape) and not is_loss_alone
         self._above.setVisible(session.shows(Control.MODEL))
         self._toggle.setChecked(is_wanted)
         self._toggle.setEnabled(not is_needed and not is_students)
@@ -162,6 +170,16 @@ class Workspace(QWidget):
             widths = dragged.get(has_plots) or self._default_widths(has_plots)
             # QSplitter keeps the proportions of sizes that add up to more than its width.
             self.across.setSizes([10 * width for width in widths])
+
+    def _place_loss(self, *, under_table: bool) -> None:
+        if under_table == (self._loss.parentWidget() is self._left):
+            return
+        if under_table:
+            self._plot_heights = self.plots.saveState()
+            self._left_column.addWidget(self._loss, 2)
+        else:
+            self.plots.insertWidget(0, self._loss)
+            self.plots.restoreState(self._plot_heights)
 
     def _default_widths(self, has_plots: bool) -> list[int]:
         shares: tuple[float, ...] = _WITH_PLOTS

@@ -1,6 +1,5 @@
 """The loss landscape's card: the choice of weights, and the contour map or the bowl."""
 
-from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
@@ -74,9 +73,7 @@ class LandscapeView(View):
         self.legend = Legend(self.look)
         self._placeholder, self._why = QWidget(), label(role="muted", wrap=True)
         self._why.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        reveal = partial(self.session.set_view, ANSWER_HIDDEN, False)
-        self._reveal = button("Reveal", reveal, "Show the best fit, here and in every view.")
-        self._placeholder.setLayout(column(None, self._why, row(None, self._reveal, None), None))
+        self._placeholder.setLayout(column(None, self._why, None))
         enlarge = EnlargeButton("Loss landscape", context, LandscapeView)
         self._stack = QStackedLayout()
         self.bowl: BowlPlot | None = None
@@ -116,7 +113,6 @@ class LandscapeView(View):
         plot = self._bowl_of(terrain) if terrain and is_solid else self.contours
         self._stack.setCurrentWidget(plot if terrain else self._placeholder)
         self._why.setText(_HIDDEN if is_hidden else "There is no fit yet.")
-        self._reveal.setVisible(is_hidden and not bare)
         self.recentre.setVisible(self.contours.is_moved and not is_solid and not bare)
         self._show_legend()
 

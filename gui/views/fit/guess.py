@@ -56,9 +56,11 @@ class GuessBar(QFrame):
     def display(self) -> None:
         guess, hidden = self.guess, self._session.answer_hidden
         has_buttons = self._session.shows(Control.TOOLS)
-        self.setVisible(bool(guess or (hidden and has_buttons)))
-        self._reveal.setVisible(has_buttons)
         has_handles = bool(guess and handle_count(guess.problem))
+        # Without buttons or sliders, the bar would only repeat the line under the window's plot.
+        is_needed = has_buttons or self._context.bare or not has_handles
+        self.setVisible(bool(guess and is_needed) or (hidden and has_buttons))
+        self._reveal.setVisible(has_buttons)
         what = "line" if len(self._session.snapshot.document.spec.inputs) < 2 else "fit"
         self._reveal.setText(f"{'Reveal' if hidden else 'Hide'} the best {what}")
         self._reveal.setAccessibleName(self._reveal.text())

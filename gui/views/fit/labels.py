@@ -89,6 +89,7 @@ class LabelClicks(QObject):
         self.add_title = framed(row(link), margins=(0, 0))
         self.add_title.setParent(plot)
         self.add_title.hide()
+        plot.session.opened.connect(self.add_title.hide)
         plot.installEventFilter(self)
         plot.viewport().installEventFilter(self)
 
@@ -139,7 +140,9 @@ class LabelClicks(QObject):
 
     def _offer_title(self, is_pointed_at: bool) -> None:
         content, link = self._plot.content, self.add_title
-        is_wanted = content is not None and content.session.is_own_data and not content.title
+        # A nearly empty plot has a hint in that place.
+        has_room = content is not None and content.scatter.size > 1 and not content.title
+        is_wanted = has_room and self._plot.session.is_own_data
         link.adjustSize()
         link.move((self._plot.width() - link.width()) // 2, 0)
         link.setVisible(is_pointed_at and is_wanted and self._is_active)

@@ -64,7 +64,13 @@ class Scores(QWidget):
             if result.problem.terms.classes:
                 scores.append(self._accuracy.value or Score("Accuracy", None, "Working…"))
         if session.view(PLAYBACK_FOLDED, False):
-            scores = [replace(score, name=without_jargon(score.name)) for score in scores]
+            # The first screen has the loss alone. A guess also has the best loss to aim at.
+            is_guess = bool(result and result.is_guess)
+            scores = [
+                replace(score, name=without_jargon(score.name))
+                for index, score in enumerate(scores)
+                if index == 0 or (is_guess and score.colour == "exact")
+            ]
         self._scores = {score.name: score for score in scores}
         self.values = {s.name: _text(s, steady=bool(result and result.steps)) for s in scores}
         self.setAccessibleDescription(", ".join(" ".join(pair) for pair in self.values.items()))

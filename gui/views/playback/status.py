@@ -13,7 +13,7 @@ from core.project.sources.samples import PLAYBACK_FOLDED
 from core.wording import count
 from gui.app.context import Context, View
 from gui.app.session import FIT_CHANNEL
-from gui.app.view_keys import ANSWER_HIDDEN
+from gui.app.view_keys import ANSWER_HIDDEN, FIT_TAB, TAB
 from gui.widgets.basics import button, described, label, row, with_role
 
 # Work shorter than this is over before a progress bar could be read.
@@ -35,7 +35,7 @@ _REVEAL = "Reveal the answer"
 class StatusLine(View):
     """With `context.bare`, it shows text only when something needs attention."""
 
-    view_keys = (ANSWER_HIDDEN,)
+    view_keys = (ANSWER_HIDDEN, TAB)
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
@@ -87,8 +87,9 @@ class StatusLine(View):
         if not (has_tools or self.session.shows(Control.PLAYBACK)):
             return "", "muted", ""
         if self.session.answer_hidden and not (advice and advice.verdict in _DISCREET):
-            text = "The answer is hidden."
-            return text, "muted", _REVEAL * has_tools
+            # The Fit tab has a button of its own.
+            is_offered = has_tools and self.session.view(TAB, FIT_TAB) != FIT_TAB
+            return "The answer is hidden.", "muted", _REVEAL * is_offered
         player = self.context.player
         if advice and not (advice.fix or player.is_playing) and (report := player.race_report):
             # In large type it wraps, and a number at the start of a line reads as a list.

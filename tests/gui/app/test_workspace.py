@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QAbstractButton, QComboBox, QLineEdit, QSlider
 
 from core.cli.fit_options import add_fit_options
 from core.project.sources.generator import Recipe, generate
-from core.project.sources.samples import SAMPLES
+from core.project.sources.samples import SAMPLES, with_finished_descent
 from core.project.storage.project_file import load_project, save_project
 from gui.app.start import show_first_document
 from gui.app.window import MainWindow
@@ -83,8 +83,26 @@ def test_the_first_screen_has_a_loss_curve_and_few_controls(app):
         each for kind in kinds for each in app.window.findChildren(kind) if each.isVisible()
     ]
     assert len(controls) <= 24
+    assert list(app.window.fit_view.scores.values) == ["Average squared miss"]
+    loss, landscape = app.window.loss_view, app.window.landscape_view
+    assert loss.height() < 1.2 * loss.width() < app.window.fit_view.width() / 2
     app.click("Watch gradient descent")
     assert app.player.is_playing and shown(app) == EVERYTHING
+    assert loss.width() == landscape.width()
+    assert loss.height() == pytest.approx(landscape.height(), rel=0.2)
+
+
+def test_a_guess_has_one_reveal_button_and_no_empty_learning_rate(app):
+    app.open(with_finished_descent(SAMPLES[0].open()))
+    app.click("Guess")
+    assert shown(app) == PLOTS | {"playback"}
+    for tab, text in (("results", "Reveal the answer"), ("fit", "Reveal the best line")):
+        app.window.show_tab(tab)
+        app.settle()
+        buttons = [b.text() for b in app.window.findChildren(QAbstractButton) if b.isVisible()]
+        assert [each for each in buttons if each.startswith("Reveal")] == [text]
+    app.click("Reveal the best line")
+    assert list(app.window.fit_view.scores.values) == ["Average squared miss", "best possible"]
 
 
 def test_a_dragged_width_is_remembered(own):

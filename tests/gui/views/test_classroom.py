@@ -24,9 +24,12 @@ def status(app):
 
 
 @pytest.mark.parametrize("solver", ["qr", "batch"])
-@pytest.mark.parametrize("reveal", ["Reveal", "Reveal the answer"])
-def test_nothing_gives_a_hidden_answer_away(app, solver, reveal):
+@pytest.mark.parametrize(
+    ("tab", "reveal"), [("fit", "Reveal the best line"), ("results", "Reveal the answer")]
+)
+def test_nothing_gives_a_hidden_answer_away(app, solver, tab, reveal):
     app.open(SAMPLES[1].open(), solver=solver)
+    app.window.show_tab(tab)
     app.click("Log")
     app.player.seek(2)
     app.context.commands["hide_answer"].trigger()

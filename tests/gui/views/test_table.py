@@ -155,6 +155,19 @@ def test_row_numbers_select_rows_and_a_picked_point_is_copied(sheet, app):
     assert [line[0] for line in QApplication.clipboard().text().splitlines()] == ["2", "4"]
 
 
+@pytest.mark.parametrize(
+    "times",
+    [
+        ["2026-03-02 08:10", "2026-03-03 00:00"],
+        ["2026-03-02", "2026-03-03"],
+        ["2026-03-02 08:10:30", "2026-03-03 09:00:00"],
+    ],
+)
+def test_times_are_shown_to_the_minute_unless_one_has_seconds(times):
+    display = Display(parse_column("When", times))
+    assert [display.text(row) for row in range(2)] == times
+
+
 def test_escape_keeps_the_old_value(sheet, app):
     sheet.click(0, 1)
     sheet.type("9")
