@@ -104,6 +104,10 @@ def allowed_state(step: Step, state: Document) -> Document:
         table = _with_formula_inputs(table, state.table, spec)
     if controls & {Control.MODEL, Control.SOLVER, Control.PLAYBACK, Control.LANDSCAPE}:
         settings = state.settings
+        # Otherwise a descent could begin at the answer.
+        may_place = setup.guess is not None or controls & {Control.LANDSCAPE, Control.TOOLS}
+        if not may_place and settings.start is not None:
+            settings = replace(settings, start=setup.settings.start)
     setup = replace(setup, table=table, spec=spec, settings=settings, comparison_runs=())
     return replace(setup, guess=state.guess, step=state.step)
 

@@ -15,10 +15,12 @@ from core.data.reading import ReadOptions
 from core.data.table import RowUse
 from core.present.table_use import with_exclusions_marked
 from core.project.document import Document
+from core.project.sources.lessons import bundled_lesson
 from core.project.sources.opening import carried_over, is_project, new_document, open_document
 from core.wording import count
 from gui.app.commands import Commands, Menu
 from gui.app.session import Session
+from gui.features.course.answers import KeptAnswers
 from gui.features.files import questions
 from gui.features.files.autosave import Autosave
 from gui.features.files.drop_filter import FileDropFilter
@@ -49,6 +51,7 @@ class Files(QObject):
         super().__init__(window)
         self._window, self._session = window, session
         self.saver = Saver(window, session)
+        self._answers = KeptAnswers(session)
         self._autosave = Autosave(session, self.saver)
         self._recovery = Recovery(window, session, self.saver, self._autosave)
         self._add_commands(commands)
@@ -130,7 +133,11 @@ class Files(QObject):
         """
 
         def show(document: Document) -> None:
-            if self.saver.may_discard(following=document):
+            if not self.saver.may_discard(following=document):
+                return
+            if lesson := bundled_lesson(document):
+                self._answers.open(lesson, document)
+            else:
                 self._session.open(document, source=source, unsaved=unsaved and source is None)
 
         self._session.worker.submit(OPEN_CHANNEL, load, show, task="Opening", quick=quick)

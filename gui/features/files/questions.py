@@ -56,7 +56,9 @@ def file_to_write(
     The name is made to end with `ending`, before its suffix.
     """
     filters = {f"{name} (*{suffix})": suffix for suffix, name in kinds.items()}
-    stem = re.sub(r'[\x00-\x1f\\/:*?"<>|]', "_", stem)[:100].strip(" .") or "Untitled"
+    stem = (
+        re.sub(r'[\x00-\x1f\\/:*?"<>|]', "_", stem.replace("?", ""))[:100].strip(" .") or "Untitled"
+    )
     path = _folder() / (stem.removesuffix(ending) + ending + next(iter(kinds)))
     if is_same_file(path, source):
         path = path.with_stem(f"{stem} (edited)")

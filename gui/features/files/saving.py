@@ -128,11 +128,12 @@ class Saver(QObject):
         commit_editor(self._window)
         if not self.wait(SAVE_CHANNEL):
             return False
-        # Going on through the course stops to ask only about what a student has written.
+        # Going on through the course keeps answers in memory, so it asks only about free text.
         session, goes_on = self._session, following and bundled_lesson(following)
         lesson, progress = session.document.lesson, session.document.progress
         has_written = lesson is not None and progress.has_free_text(lesson)
-        is_browsing = session.is_in_course and not (session.path or has_written)
+        starts_again = progress.has_answers and goes_on == bundled_lesson(session.document)
+        is_browsing = session.is_in_course and not (session.path or has_written or starts_again)
         if not session.is_modified or (is_browsing and goes_on):
             return True
         name, is_project = quoted(display_name(self._session)), self._session.path is not None

@@ -38,7 +38,8 @@ class HandInDialog(QDialog):
         text = "This saves two files for your teacher: a project, and a PDF of your answers."
         parts = [label("Your name", "heading"), self.name, label(text, "muted", wrap=True)]
         if missing := [str(number) for number in unanswered(document)]:
-            steps = f"step{'s' * (len(missing) > 1)} {', '.join(missing)}"
+            *first, last = missing
+            steps = f"steps {', '.join(first)} and {last}" if first else f"step {last}"
             parts.append(label(f"You have not finished {steps}.", "warning", wrap=True))
         lay_out(self, *parts, buttons, spacing=8)
         self.setMinimumWidth(context.look.px(400))

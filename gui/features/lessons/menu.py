@@ -31,6 +31,8 @@ class LessonMenu(QObject):
         self._context, self._session, self._window = context, context.session, window
         self._build_tab = build_tab
         add = self._add
+        course = context.commands["course"]
+        add("open_course", course.text(), course.trigger, -1, course.toolTip())
         add("previous_step", "&Previous step", partial(self._move, -1), 0, keys=("Alt+Left",))
         add("next_step", "&Next step", partial(self._move, 1), 0, keys=("Alt+Right",))
         tip = "Put the data, the model and the view back as the step began"

@@ -1,9 +1,10 @@
-"""A segment for each step, filled up to the current one. Clicking one goes to that step."""
+"""A segment for each step, filled once the step is done. Clicking one goes to that step."""
 
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from core.project.lessons.copies import unanswered
 from gui.app.context import Context
 from gui.views.common.lesson_steps import go_to
 from gui.widgets.basics import described
@@ -26,19 +27,33 @@ class StepBar(QWidget):
         lesson = self._session.document.lesson
         return len(lesson.steps) if lesson else 1
 
+    @property
+    def _done(self) -> list[bool]:
+        """A step is done once it is answered or, if it asks nothing, reached."""
+        document, is_writing = self._session.document, self._session.is_writing
+        missing = unanswered(document)
+        return [
+            index + 1 not in missing
+            if step.question and not is_writing
+            else index <= document.progress.position
+            for index, step in enumerate(document.lesson.steps if document.lesson else ())
+        ]
+
     def sizeHint(self) -> QSize:
         return QSize(self._look.px(60), self._look.px(18))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         theme, position = self._look.theme, self._session.document.progress.position
-        pitch, height = self.width() / self._count, self._look.px(8)
+        pitch = self.width() / self._count
         gap = min(self._look.px(6), pitch / 4)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for index in range(self._count):
+            for index, is_done in enumerate(self._done):
+                height = self._look.px(12 if index == position else 6)
                 is_ringed = self.hasFocus() and index == position
-                painter.setPen(self._look.pen(theme.text) if is_ringed else Qt.PenStyle.NoPen)
-                painter.setBrush(QColor(theme.accent if index <= position else theme.grid))
+                outline = self._look.pen(theme.text if is_ringed else theme.accent)
+                painter.setPen(outline if index == position else Qt.PenStyle.NoPen)
+                painter.setBrush(QColor(theme.accent if is_done else theme.grid))
                 area = QRectF(index * pitch + 1, (self.height() - height) / 2, pitch - gap, height)
                 painter.drawRoundedRect(area, height / 2, height / 2)
 
