@@ -22,6 +22,9 @@ _MOST_CONDITIONS = 4
 # Past this, the exponential of a logarithm overflows.
 _LARGEST_EXPONENT = 700
 _MOST_DIGITS = 12
+# With a smaller standard deviation, a step of 1 would reach far outside the data.
+_SMALL_SPREAD = 0.2
+_FIRST_ROWS = 256
 
 
 def meanings(estimate: Estimate, shown: Floats | None = None) -> list[str]:
@@ -98,6 +101,12 @@ class _Narrator:
         # One variable for each input, and how each input takes part in powers and products.
         self._inputs = {variable.column: variable for variable in terms.variables}
         self._degrees: dict[str, int] = defaultdict(int)
+        spreads = zip(terms.monomials, estimate.problem.qr.deviations.tolist(), strict=False)
+        self._spreads = {
+            terms.variables[monomial[0][0]]: spread
+            for monomial, spread in spreads
+            if len(monomial) == 1 and monomial[0][1] == 1
+        }
         self._partners: dict[str, dict[str, None]] = defaultdict(dict)
         for monomial in _in_use(estimate):
             columns = [terms.variables[index].column for index, _ in monomial]
@@ -142,8 +151,19 @@ class _Narrator:
 
     def _slope(self, variable: Variable, value: float) -> str:
         step, size = self._log_step if variable.log else (self._step(variable), 1.0)
+        if self._has_small_range(variable):
+            size = 10.0 ** round(math.log10(self._spreads[variable]))
+            step = f"{number(size)} higher"
         lead = f"When {quoted(variable.column)} is {step}"
         return f"{lead}, {self._effect(variable, value, size)}{self._provided(variable)}."
+
+    def _has_small_range(self, variable: Variable) -> bool:
+        if variable.log or variable.column in self._clocks:
+            return False
+        # A count that is mostly 0 has a small spread too, but moves in steps of 1.
+        first = self._table[variable.column].values[:_FIRST_ROWS]
+        has_fractions = bool((np.modf(first)[0] ** 2 > 0).any())
+        return has_fractions and 0 < self._spreads.get(variable, 0) < _SMALL_SPREAD
 
     def _level(self, variable: Variable, value: float) -> str:
         lead = f"When {quoted(variable.column)} is {self._against_baseline(variable)}"

@@ -12,7 +12,7 @@ from core.wording import MINUS, number
 _ERROR_DIGITS, _ESTIMATE_DIGITS = 3, 4
 # Beyond this many digits, numbers of very different sizes stop sharing their decimal places.
 _MOST_SHARED_DIGITS = 7
-_MOST_DECIMALS, _LARGEST_PLAIN = 7, 1e9
+_MOST_DECIMALS, _MOST_DIGITS, _LARGEST_PLAIN = 7, 10, 1e9
 
 
 def with_decimals(values: Floats | Sequence[float], decimals: int | list[int]) -> list[Rounded]:
@@ -49,6 +49,6 @@ def _rounded(value: float, decimals: int) -> Rounded:
         return Rounded(value, number(value))
     if decimals > _MOST_DECIMALS or abs(value) >= _LARGEST_PLAIN:
         digits = math.floor(math.log10(abs(value))) + 1 + decimals
-        most = _MOST_SHARED_DIGITS if abs(value) < _LARGEST_PLAIN else _ESTIMATE_DIGITS
+        most = _MOST_DIGITS if abs(value) < _LARGEST_PLAIN else _ESTIMATE_DIGITS
         return Rounded(value, number(value, min(max(digits, 2), most), steady=True))
     return Rounded(value, f"{value:z.{max(decimals, 0)}f}".replace("-", MINUS))

@@ -46,6 +46,8 @@ def model_sentence(result: Result) -> str:
         parts = [f"Linear regression of {quoted(problem.terms.target.name)}"]
         if not (loss.is_quadratic and problem.penalty):
             parts[0] += f" by {method}"
+    if problem.spec.weights:
+        parts.append(f"weighted by {quoted(problem.spec.weights)}")
     if problem.penalty:
         parts.append(f"with {not_maximum_likelihood(result)}, {problem.penalty.strength_text}")
     if choice := problem.spec.cross_validated:

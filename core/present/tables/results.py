@@ -7,6 +7,7 @@ import numpy as np
 from core.model.estimate import Status
 from core.model.result import Result
 from core.model.selection.classification import THRESHOLD, classification
+from core.model.statistics.category_tests import category_tests
 from core.model.statistics.overlap import HIGH_INFLATION, inputs_overlap
 from core.present.tables.base import Cell, Heading, Line, PValue, ReportTable, holds
 from core.present.tables.classification import classification_table
@@ -26,6 +27,7 @@ class ResultTables:
 
     coefficients: ReportTable
     odds_ratios: ReportTable | None
+    categories: ReportTable | None
     natural_form: ReportTable | None
     fit: ReportTable
     down_weighted: ReportTable | None
@@ -37,6 +39,7 @@ class ResultTables:
         return cls(
             coefficient_table(result),
             odds_ratio_table(result),
+            category_table(result),
             natural_form_table(result),
             fit_table(result),
             down_weighted_table(result),
@@ -61,6 +64,26 @@ def class_table(result: Result, threshold: float = THRESHOLD) -> ReportTable | N
 def can_classify(result: Result) -> bool:
     is_finite = result.status is not Status.DIVERGED
     return result.loss.is_binary and result.problem.has_all_rows and is_finite
+
+
+def category_table(result: Result) -> ReportTable | None:
+    """None for a single input under least squares, where the ANOVA has the same test."""
+    is_repeated = result.loss.is_quadratic and len(result.problem.spec.inputs) == 1
+    if is_repeated or not (tests := category_tests(result)):
+        return None
+    name = "Wald χ²" if result.loss.is_binary else "F"
+    headings = (
+        Heading("Category", "A category, or an interaction with one."),
+        Heading("df", "Degrees of freedom: the number of its coefficients."),
+        Heading(name, "How far its coefficients are from 0, taken together."),
+        Heading("p", f"The chance of so large a value of {name} if its levels did not differ."),
+    )
+    lines = tuple(
+        Line(each.source, (each.degrees, *with_decimals([each.statistic], 2), PValue(each.p_value)))
+        for each in tests
+    )
+    note = "A small p means that the levels differ, after allowing for all the other inputs."
+    return ReportTable("Each category as a whole", headings, lines, (note,))
 
 
 def anova_table(result: Result) -> ReportTable | None:

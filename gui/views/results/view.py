@@ -95,6 +95,7 @@ class ResultsTab(ResultView[_Report]):
             self.comparison,
             tables["coefficients"],
             tables["odds_ratios"],
+            tables["categories"],
             tables["natural_form"],
             self.meanings,
             self._pair,

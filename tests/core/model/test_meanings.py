@@ -34,6 +34,13 @@ def test_a_line():
     }
 
 
+def test_an_input_with_a_small_range_takes_a_step_within_it():
+    found = core.fit(pd.DataFrame({"discount": x / 40, "y": 3 + 2 * x})).to_dict()["meanings"]
+    assert found[1] == "When “discount” is 0.1 higher, the predicted “y” is 8 higher."
+    rare = pd.DataFrame({"strike": [1] + [0] * 99, "y": [5] + [2] * 99})
+    assert "is 1 higher, the predicted “y” is 3" in core.fit(rare).to_dict()["meanings"][1]
+
+
 def test_a_category_and_its_baseline():
     assert told(1 + x + 5 * b, ["x", "g"], baselines={"g": "b"}) == {
         "Intercept": "Where x is 0 and g is b, the predicted y is 6.",

@@ -281,3 +281,14 @@ def test_a_streamed_robust_fit_does_not_claim_full_weights(capsys):
     words = ["fit", str(FILE), "--target", "y", "--features", "x", "--loss", "huber"]
     main.main([*words, "--huber-delta", "1", "--stream"])
     assert "needs the rows in memory" in capsys.readouterr().out
+
+
+def test_a_very_precise_estimate_differs_from_the_ends_of_its_interval():
+    values, errors = np.array([100.000192, 100.000175]), np.full(2, 8.37e-6)
+    cells = with_decimals(values, decimals_for(values, errors))
+    assert [cell.text for cell in cells] == ["100.0001920", "100.0001750"]
+
+
+def test_the_heading_names_the_row_weights():
+    frame = pd.DataFrame({"x": [1, 2, 3, 4], "n": [2, 1, 1, 3], "y": [1, 3, 2, 5]})
+    assert "by least squares, weighted by “n”" in text_of(core.fit(frame, "y", ["x"], weights="n"))
