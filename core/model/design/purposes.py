@@ -184,7 +184,7 @@ class Purposes:
         return {own: c for c in self.numeric if not _is_marked(own := words(c.name))}
 
     def _holds_row_names(self, name: str) -> bool:
-        """R and pandas write the rows' names first, and leave only that column without a heading."""
+        """R and pandas write row names first, and leave only that column without a heading."""
         unnamed = [each for each in self._names if _PLACEHOLDER.fullmatch(each)]
         return unnamed == [name] == [self._names[0]] and not self.profile[name].is_evenly_spaced
 
