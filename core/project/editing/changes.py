@@ -79,6 +79,13 @@ def enter(
     """
     table, text, rows = document.table, text.strip(), np.array([order.row_at(place)])
     refuse_formula(table, [position])
+    is_word = text[:1].isalpha() and seen_in(text) is CellFormat.WORD
+    column = table.columns[position]
+    takes_numbers = column.kind is Kind.NUMBER and column.name in document.spec.columns
+    if is_word and takes_numbers and not table.row_count:
+        # As in a spreadsheet, a new table starts with its headings.
+        remark = f"The column is now named {quoted(text)}."
+        return replace(rename_column(document, position, text), remark=remark)
     edits: list[Edit] = []
     if place == table.row_count:
         edits.append(growth or with_blank_row(table))

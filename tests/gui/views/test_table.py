@@ -191,6 +191,14 @@ def test_typos_are_kept_and_flagged_and_later_entries_stay_in_their_columns(shee
     assert sheet.shown(0)[5] == "5" and not app.session.table["Floor"].is_stray(5)
 
 
+def test_words_typed_first_in_a_new_table_name_its_columns(sheet, app):
+    app.context.commands["new"].trigger()
+    app.settle()
+    sheet.type("Height\tArm span\n150\t152\n170\t174\n")
+    assert (sheet.values("Height"), sheet.values("Arm span")) == ([150, 170], [152, 174])
+    assert app.coefficients == pytest.approx([-13, 1.1])
+
+
 def test_pasted_rows_go_under_their_own_names_and_other_columns_are_added(sheet, app):
     sheet.click(5, 0)
     sheet.paste("Street\tPrice\tFloor\nElm\t2\t5\nOak\t2.3\t6\n")
