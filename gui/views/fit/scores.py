@@ -66,10 +66,11 @@ class Scores(QWidget):
         if session.view(PLAYBACK_FOLDED, False):
             # The first screen has the loss alone. A guess also has the best loss to aim at.
             is_guess = bool(result and result.is_guess)
+            is_pasted_over = session.document.reading is not None
             scores = [
                 replace(score, name=without_jargon(score.name))
                 for index, score in enumerate(scores)
-                if index == 0 or (is_guess and score.colour == "exact")
+                if index == 0 or is_pasted_over or (is_guess and score.colour == "exact")
             ]
         self._scores = {score.name: score for score in scores}
         self.values = {s.name: _text(s, steady=bool(result and result.steps)) for s in scores}

@@ -6,6 +6,8 @@ import pytest
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QLineEdit, QSlider
 
 from core.cli.fit_options import add_fit_options
+from core.data.reading import ReadOptions
+from core.project.editing.pasting import replace_table
 from core.project.sources.generator import Recipe, generate
 from core.project.sources.samples import SAMPLES, with_finished_descent
 from core.project.storage.project_file import load_project, save_project
@@ -90,6 +92,13 @@ def test_the_first_screen_has_a_loss_curve_and_few_controls(app):
     assert app.player.is_playing and shown(app) == EVERYTHING
     assert loss.width() == landscape.width()
     assert loss.height() == pytest.approx(landscape.height(), rel=0.2)
+
+
+def test_a_table_pasted_over_the_first_screen_has_its_r_squared(app):
+    app.open(with_finished_descent(SAMPLES[0].open()))
+    app.session.apply(replace_table(app.session.document, "a\tb\n1\t1\n2\t3\n3\t2", ReadOptions()))
+    app.settle()
+    assert float(app.window.fit_view.scores.values["R²"]) == 0.25
 
 
 def test_a_guess_has_one_reveal_button_and_no_empty_learning_rate(app):
