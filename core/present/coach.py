@@ -12,7 +12,7 @@ from core.model.problem import Problem
 from core.solvers.convergence import TOLERANCE
 from core.solvers.descent import TrainingState
 from core.solvers.plan import Plan
-from core.solvers.remarks import CAUSES, Hindrance, hindrance, how_far, minimised_name, stopped
+from core.solvers.remarks import CAUSES, Hindrance, hindrance, how_far, stopped
 from core.wording import count, number, percent
 
 # A run crawls when it needs this many more steps, and as many epochs as well if it is noisy.
@@ -68,7 +68,7 @@ def advise(training_state: TrainingState) -> Advice:
         return trouble
     weights, excess = training_state.weights, training_state.excess
     if not training_state.is_last:
-        return Advice(Verdict.UNDER_WAY, f"On its way, {how_far(plan, weights, excess)}.")
+        return Advice(Verdict.UNDER_WAY, f"Not converged yet, {how_far(plan, weights, excess)}.")
     sentence = stopped(plan, training_state.step, weights, excess)
     if plan.settings.epochs is None:
         return Advice(Verdict.STOPPED, sentence, *_SOLVE_EXACTLY)
@@ -76,10 +76,12 @@ def advise(training_state: TrainingState) -> Advice:
 
 
 def _converged(training_state: TrainingState) -> str:
-    name = minimised_name(training_state.plan.problem.objective)
+    problem = training_state.plan.problem
+    name = problem.objective.loss.mean_name + " + penalty" * bool(problem.penalty)
     within = f"{name} is within {percent(TOLERANCE)} of its minimum"
     if training_state.is_last:
-        return f"Converged after {count(training_state.step, 'step')}: the {within}."
+        others = " Other coefficients fit equally well." * problem.has_flat_minimum
+        return f"Converged after {count(training_state.step, 'step')}: the {within}.{others}"
     epochs = training_state.plan.settings.epochs
     until = "until the coefficients settle" if epochs is None else f"to epoch {epochs:,}"
     return f"The {within}. The run goes on {until}."

@@ -52,6 +52,7 @@ _LINES = {
 }
 _FENCED = re.compile(r"^```[^\n]*\n(.*?)(?:^```[ \t]*$|\Z)", re.DOTALL | re.MULTILINE)
 _DISPLAYED = re.compile(r"\$\$([^$]{1,2000})\$\$")
+_LIMITS = re.compile(r"\\(?:sum|prod)(?=\s*[_^])")
 _MONOSPACE = "font-family: Consolas, Menlo, 'DejaVu Sans Mono', monospace"
 
 
@@ -156,7 +157,9 @@ class MarkupWriter:
         if problem is None:
             # The typesetter builds XML, in which these would open tags.
             source = latex.replace("<", r"\lt ").replace(">", r"\gt ")
-            source = source if is_displayed else source.replace(r"\frac", r"\tfrac")
+            if not is_displayed:
+                # Full-size fractions, and limits below a sum, would push the lines apart.
+                source = _LIMITS.sub(r"\g<0>{}", source.replace(r"\frac", r"\tfrac"))
             if lines := self._lines(source):
                 return "<br>".join(map(self._image, lines))
         self.problems.append(f"A formula is shown as typed: {problem or 'it is incomplete'}.")

@@ -19,7 +19,11 @@ _LEAST_WAIT = 10
 
 def limit_text(plan: Plan) -> str:
     if not plan.is_smooth:
-        return "Settles only if the rate decays"
+        return (
+            "A constant rate may never settle"
+            if plan.has_chosen_rate
+            else "The rate decays during the run"
+        )
     if plan.stable_limit is None:
         return f"{plan.optimizer.label} has no fixed stable limit"
     limit = number(plan.stable_limit, 3)
@@ -89,7 +93,7 @@ def _finish_line(plan: Plan) -> tuple[float, str]:
 
 def _arrival(run: TrainingState, allowed: float) -> float | None:
     plan, history = run.plan, run.history
-    excess = plan.space.excess(history.weights, history.loss)
+    excess = history.penalised_loss(plan.space) - plan.convergence.least
     steps = history.steps[excess <= allowed]
     return float(steps[0] / plan.steps_per_epoch) if len(steps) else None
 

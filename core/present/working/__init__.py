@@ -3,6 +3,7 @@
 import numpy as np
 
 from core.errors import FitError
+from core.model.design.stated import Stated
 from core.model.problem import Problem
 from core.model.result import Result
 from core.present.measures import MEASURES, Measure
@@ -37,8 +38,17 @@ def work_out(
     # A diverged run or an extreme table may overflow; such a number is written as infinite.
     with np.errstate(all="ignore"):
         if training_state:
-            return descent_page(sheet, training_state)
+            return descent_page(sheet, training_state) + _restated(training_state.result)
         if result and result.is_guess:
-            return guess_page(sheet, result)
+            return guess_page(sheet, result) + _restated(result)
         has_formula = method_of(sheet.loss_function, sheet.penalty) is Method.NORMAL_EQUATIONS
-        return (exact_page if has_formula else iterative_page)(sheet, result, hidden=answer_hidden)
+        page = (exact_page if has_formula else iterative_page)(sheet, result, hidden=answer_hidden)
+        return page + _restated(None if answer_hidden else result)
+
+
+def _restated(result: Result | None) -> Page:
+    """Solvers count dates from 1970, so their weights are not yet those of the equation."""
+    if result is None or not (notes := Stated.of(result.problem.design).notes):
+        return ()
+    lead = f"The equation counts from the first date instead. {' '.join(notes)} The same fit is:"
+    return (Section("Count from the first date", (Text(lead), Text(result.equation))),)

@@ -104,7 +104,7 @@ class HtmlWriter:
     def page(self, page: Page, *, derivations: bool = False, numbered: bool = True) -> str:
         parts = []
         for place, section in enumerate(page, 1):
-            has_number = numbered and (len(page) > 1 or section.number > 0)
+            has_number = numbered and len(page) > 1
             title = f"{section.number or place}.&nbsp; " * has_number + html.escape(section.title)
             margin = self._px(14) if place > 1 else 0
             parts.append(f'<p style="margin: {margin}px 0 0 0; font-weight: 600">{title}</p>')

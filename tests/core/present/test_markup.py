@@ -45,3 +45,12 @@ def test_a_wide_formula_is_broken_at_its_signs_and_not_shrunk():
     assert len(lines) > 1 and all(wide <= 250 and high >= 0.8 * height for wide, high in lines)
     assert sum(wide for wide, _ in lines) == pytest.approx(whole, rel=0.15)
     assert len(sizes(r"$$\sqrt{a + b + c + d + e + f}$$", 50)) == 1
+
+
+def test_a_sum_in_a_line_has_its_limits_beside_it():
+    def height(text):
+        images = []
+        MarkupWriter(address=lambda image: images.append(image) or "").html(text)
+        return images[0].height
+
+    assert height(r"$\sum_{j=1}^n w$") < 0.6 * height(r"$$\sum_{j=1}^n w$$")

@@ -385,3 +385,15 @@ def test_the_shown_row_weights_give_the_exact_fit_of_another_loss(weighted):
     assert_shown(matrices(page, "w =")[-1], np.linalg.lstsq(x * roots[:, None], y * roots)[0], 4)
     assert as_latex(page, derivations=True).isascii()
     assert "data:image/svg+xml" in HtmlWriter(width=470).page(page, derivations=True)
+
+
+@pytest.mark.parametrize("solver", ["qr", "batch"])
+def test_working_on_dates_ends_with_the_fit_from_the_first_date(solver):
+    source = document({"Day": pd.date_range("2020-03-01", periods=5), "y": APARTMENTS["Price"]})
+    source = replace(source, settings=Settings(solver), step=10**6)
+    shown = Analysis().snapshot(source)
+    last = work_out(shown.problem, shown.result, shown.training_state)[-1]
+    assert "days since 1 March 2020" in last.blocks[0].text
+    stated = re.fullmatch(r"y ≈ (.+) \+ (.+) · \(days since 2020-03-01\)", last.blocks[1].text)
+    assert tuple(map(float, stated.groups())) == (0.41, 0.32)
+    assert last not in page_of(source, answer_hidden=True)
