@@ -4,6 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QMainWindow
 
+from core.project.lessons.model import Control
 from gui.app.commands import Menu
 from gui.app.context import Context
 from gui.app.view_keys import ANSWER_HIDDEN
@@ -40,3 +41,4 @@ def add_presentation_commands(context: Context, window: QMainWindow) -> None:
     hide.setCheckable(True)
     for changed in (session.opened, session.view_changed):
         changed.connect(lambda *_: hide.setChecked(session.answer_hidden))
+    session.lesson_changed.connect(lambda: hide.setEnabled(session.shows(Control.TOOLS)))

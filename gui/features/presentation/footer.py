@@ -59,7 +59,8 @@ class Footer(View):
         self._words = row((self.solver, 1), self.position, spacing=0)
         controls = (*self._buttons[:-1], self._views, close)
         self.setLayout(column(self.coach, row((self._words, 1), self._home, *controls), spacing=4))
-        context.player.changed.connect(self.invalidate)
+        for changed in (context.player.changed, commands["hide_answer"].enabledChanged):
+            changed.connect(self.invalidate)
 
     def show_menu(self) -> None:
         self._views.showMenu()
@@ -96,6 +97,7 @@ class Footer(View):
         self.position.setText(("    ".join(parts) or instead) + "  ")
         self._home.setVisible(bool(self.session.view(RANGE_KEY, {})))
         show_icon(self._run, "pause" if self.context.player.is_playing else "play", look)
+        self._answer.setVisible(self.context.commands["hide_answer"].isEnabled())
         show_icon(self._answer, "eye-off-outline" if is_hidden else "eye-outline", look)
         for each in self._buttons:
             each.setIconSize(QSize(look.px(16), look.px(16)))

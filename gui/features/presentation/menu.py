@@ -114,7 +114,7 @@ class ShowMenu(QMenu):
         self.clear()
         session = self._session
         self._fill_tabs(self.addMenu("Tab"))
-        self._fill_beside(self.addMenu("With it"))
+        self._fill_beside(self.addMenu("Beside the tab"))
         self.addSeparator()
         guess = entry(self, "Guess", self._toggle_guess, "guess", self._guess.guess is not None)
         guess.setEnabled(session.snapshot.problem is not None)

@@ -90,7 +90,7 @@ def test_a_clicker_steps_hides_the_answer_and_leaves(app, stage):
 
 def test_the_teacher_picks_the_views(app, stage):
     def toggle(name):
-        pick(app, stage, "With it", VIEWS[name])
+        pick(app, stage, "Beside the tab", VIEWS[name])
         return visible(stage)
 
     press(app, stage, Qt.Key_PageDown)
@@ -467,3 +467,16 @@ def test_any_keys_in_any_order_leave_a_true_picture(app, stage, seed):
         if shown.result:
             assert shown.result.steps == fresh.result.steps
             np.testing.assert_array_equal(shown.result.coefficients, fresh.result.coefficients)
+
+
+@pytest.mark.parametrize("may_reveal", [False, True])
+def test_a_hidden_fit_is_revealed_only_if_the_lessons_step_allows_it(app, stage, may_reveal):
+    step = Step(with_view(answer_hidden=True), "Guess.", controls=(Control.TOOLS,) * may_reveal)
+    app.open(started(Lesson("Hidden", (step,))))
+    buttons = [each for each in stage.findChildren(QAbstractButton) if each.isVisible()]
+    assert ("Answer" in [each.accessibleName() for each in buttons]) is may_reveal
+    press(app, stage, Qt.Key_B)
+    assert app.session.answer_hidden is not may_reveal
+    app.open(SAMPLES[1].open())
+    app.click("Answer", stage)
+    assert app.session.answer_hidden
