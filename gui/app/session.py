@@ -19,6 +19,7 @@ from core.project.editing.changes import Change, mark_rows
 from core.project.lessons import navigation
 from core.project.lessons.copies import for_students
 from core.project.lessons.model import Control, Lesson, Progress, QuestionKind, Step
+from core.project.lessons.writing import has_view_of, with_latest_writing
 from core.project.sources.lessons import bundled_lesson
 from core.project.sources.samples import EXAMPLE
 from core.solvers.settings import SOLVERS
@@ -231,6 +232,20 @@ class Session(QObject):
         """Show another state of the same project. Undo does not reach back past it."""
         self._start_afresh(document, not self.undo_stack.isClean())
 
+    def rearrange_steps(self, label: str, document: Document) -> None:
+        """Show the lesson with steps added, moved or deleted, as one undo step."""
+        self.undo_stack.record(label, self._swap_steps((None, vars(document))), self._swap_steps)
+
+    def _swap_steps(self, change: Swap) -> Swap:
+        before, self._gesture = self.document, None
+        document = with_latest_writing(Document(**change[1]), before)
+        if has_view_of(document, before):
+            self.document = document
+            self.lesson_changed.emit()
+        else:
+            self._replace_state(document)
+        return None, vars(before)
+
     def update_lesson(self, lesson: Lesson | None, progress: Progress) -> None:
         """Change the lesson or the answers, which Undo does not cover."""
         self.document = replace(self.document, lesson=lesson, progress=progress)
@@ -244,17 +259,20 @@ class Session(QObject):
         self.update_lesson(answered.lesson, answered.progress)
 
     def _start_afresh(self, document: Document, unsaved: bool) -> None:
-        self.worker.cancel(FIT_CHANNEL)
-        self.worker.cancel(EDIT_CHANNEL)
-        self.document, self._analysis, self._gesture = document, Analysis(), None
-        self.selection = np.arange(0)
-        self.snapshot = FitSnapshot(Document())
         # Clearing marks the stack as saved for a moment, which would delete the autosave.
         self.undo_stack.cleanChanged.disconnect(self.modified_changed)
         self.undo_stack.clear()
         if unsaved:
             self.undo_stack.resetClean()
         self.undo_stack.cleanChanged.connect(self.modified_changed)
+        self._replace_state(document)
+
+    def _replace_state(self, document: Document) -> None:
+        self.worker.cancel(FIT_CHANNEL)
+        self.worker.cancel(EDIT_CHANNEL)
+        self.document, self._analysis, self._gesture = document, Analysis(), None
+        self.selection = np.arange(0)
+        self.snapshot = FitSnapshot(Document())
         self.opened.emit()
         self.document_changed.emit()
         self.lesson_changed.emit()

@@ -1,4 +1,4 @@
-"""The undo stack. Each command stores only the inverse edit and the old field values."""
+"""The undo stack. An edit's command stores only the inverse edit and the old field values."""
 
 from collections.abc import Callable
 from functools import partial
@@ -41,9 +41,9 @@ class UndoStack(QUndoStack):
         super().__init__(worker)
         self._worker, self._table, self._swap = worker, table, swap
 
-    def record(self, label: str, inverse: Swap) -> None:
-        """Push a command for a change that has already been applied."""
-        self.push(_Command(label, inverse, self._swap))
+    def record(self, label: str, inverse: Swap, swap: Callable[[Swap], Swap] | None = None) -> None:
+        """Push a command for a change that has already been applied. It may have its own `swap`."""
+        self.push(_Command(label, inverse, swap or self._swap))
 
     def request_undo(self) -> None:
         self._run_command(self.index() - 1, self.undo)

@@ -15,7 +15,7 @@ from core.project.lessons.navigation import (
 
 
 def for_students(lesson: Lesson) -> Lesson:
-    """`lesson` without the keys, explanations and outcomes that it withholds."""
+    """`lesson` without its marks, and the keys, explanations and outcomes that it withholds."""
 
     def stripped(step: Step) -> Step:
         if step.question is None or not lesson.withholds(step):
@@ -23,7 +23,8 @@ def for_students(lesson: Lesson) -> Lesson:
         question = replace(step.question, key=None, explanation="")
         return replace(step, question=question, outcome=None)
 
-    return replace(lesson, steps=tuple(map(stripped, lesson.steps)), is_teachers_copy=False)
+    steps = tuple(map(stripped, lesson.steps))
+    return replace(lesson, steps=steps, is_teachers_copy=False, typed_marks={})
 
 
 def students_copy(lesson: Lesson) -> Document:

@@ -18,6 +18,7 @@ from core.project.lessons.model import Control, Goal, Question, Step
 from core.wording import capitalised, number, quoted
 
 _TABS_THAT_MODEL = ("explore", "validate")
+_SETTING_CONTROLS = {Control.MODEL, Control.SOLVER, Control.PLAYBACK, Control.LANDSCAPE}
 _UNITS, _LOSS = ("log_target",), ("log_target", "loss", "huber_delta", "positive")
 
 
@@ -89,20 +90,33 @@ def goal_sentence(question: Question) -> str:
     return goals and f"Goal: {goals}."
 
 
+def _can_change_model(step: Step) -> bool:
+    has_control = Control.MODEL in step.controls or Control.TABS in step.controls
+    return has_control or step.setup.view.get("tab") in _TABS_THAT_MODEL
+
+
+def can_change_fit(step: Step) -> bool:
+    """Whether a student can make any change that counts towards the step's goal."""
+    assert step.question is not None
+    has_control = bool({*_SETTING_CONTROLS, Control.TOOLS} & {*step.controls})
+    has_guess = step.setup.guess is not None
+    return has_control or has_guess or step.question.changes_data or _can_change_model(step)
+
+
 def allowed_state(step: Step, state: Document) -> Document:
     """The step's setup, with only those changes from `state` that the step lets a student make."""
     assert step.question is not None
     setup, controls = step.setup, {*step.controls}
     spec, settings = setup.spec, setup.settings
     table = state.table if step.question.changes_data else setup.table
-    if controls & {Control.MODEL, Control.TABS} or setup.view.get("tab") in _TABS_THAT_MODEL:
+    if _can_change_model(step):
         # A measure is comparable only for the same target, row weights and held-out rows.
         fixed = {"target", "weights", "validation"}
         for goal in step.question.goals:
             fixed.update(MEASURES[goal.measure].depends_on)
         spec = replace(state.spec, **{name: getattr(spec, name) for name in fixed})
         table = _with_formula_inputs(table, state.table, spec)
-    if controls & {Control.MODEL, Control.SOLVER, Control.PLAYBACK, Control.LANDSCAPE}:
+    if controls & _SETTING_CONTROLS:
         settings = state.settings
         # Otherwise a descent could begin at the answer.
         may_place = setup.guess is not None or controls & {Control.LANDSCAPE, Control.TOOLS}

@@ -2,6 +2,8 @@
 keys, tolerances, marks and goals all come from the teacher's copy.
 """
 
+import hashlib
+import json
 import time
 from collections.abc import Mapping
 from contextvars import copy_context
@@ -31,7 +33,14 @@ MAX_FILES = 5000
 class Mark:
     answer: str
     # None where the teacher must decide.
-    points: float | None
+    automatic: float | None
+    typed: float | None = None
+    # A digest of the student's name, the step and the answer, so a new answer is marked afresh.
+    id: str = ""
+
+    @property
+    def points(self) -> float | None:
+        return self.automatic if self.typed is None else self.typed
 
 
 @dataclass(frozen=True)
@@ -64,9 +73,9 @@ class MarkSheet:
         return sum(map(points_for, self.steps.values()))
 
     def with_points(self, row: int, question: int, points: float | None) -> "MarkSheet":
-        """The sheet with a mark that the teacher has given."""
+        """The sheet with a mark that the teacher has typed or, for None, taken back."""
         hand_ins, marks = list(self.hand_ins), list(self.hand_ins[row].marks)
-        marks[question] = replace(marks[question], points=points)
+        marks[question] = replace(marks[question], typed=points)
         hand_ins[row] = replace(hand_ins[row], marks=tuple(marks))
         return replace(self, hand_ins=tuple(hand_ins))
 
@@ -101,6 +110,12 @@ def points_for(step: Step) -> int:
     return step.question.points if step.question and not step.question.is_practice else 0
 
 
+def with_typed_mark(lesson: Lesson, mark: Mark) -> Lesson:
+    """`lesson` keeping what was typed for `mark`, for the next time that hand-ins are marked."""
+    marks = {**lesson.typed_marks, mark.id: mark.typed}
+    return replace(lesson, typed_marks={key: n for key, n in marks.items() if n is not None})
+
+
 def why_not_markable(lesson: Lesson | None, *, is_trusted: bool = False) -> str | None:
     """A students' copy may have been changed, unless it `is_trusted` as a bundled lesson is."""
     if lesson is None or not (lesson.is_teachers_copy or is_trusted):
@@ -118,7 +133,7 @@ def mark_folder(lesson: Lesson, folder: Path) -> MarkSheet:
         report("Marking", index / len(paths))
         name = path.relative_to(folder).as_posix()
         try:
-            new = _marked(steps, _hand_in_at(path, lesson), name)
+            new = _marked(steps, lesson.typed_marks, _hand_in_at(path, lesson), name)
         except ReadError as error:
             skipped.append((name, str(error)))
             continue
@@ -171,7 +186,9 @@ def _hand_in_at(path: Path, lesson: Lesson) -> Document:
     return document
 
 
-def _marked(steps: Mapping[int, Step], document: Document, file: str) -> MarkedHandIn:
+def _marked(
+    steps: Mapping[int, Step], typed_marks: Mapping[str, float], document: Document, file: str
+) -> MarkedHandIn:
     assert document.lesson is not None
     progress, theirs = document.progress, {step.id: step for step in document.lesson.steps}
     notes = [] if progress.student.strip() else ["It was saved, not handed in, so it has no name."]
@@ -180,8 +197,17 @@ def _marked(steps: Mapping[int, Step], document: Document, file: str) -> MarkedH
             notes.append(f"Step {number} is not in this student’s copy.")
         elif _as_asked(theirs[step.id]) != _as_asked(step):
             notes.append(f"Step {number} asks something else in this student’s copy.")
-    marks = tuple(mark_answer(step, progress.answer_to(step)) for step in steps.values())
-    return MarkedHandIn(progress.student.strip() or Path(file).stem, file, marks, tuple(notes))
+    student, marks = progress.student.strip() or Path(file).stem, []
+    for number, step in steps.items():
+        mark = mark_answer(step, progress.answer_to(step))
+        identity = json.dumps([_folded(student), step.id, mark.answer])
+        mark_id = hashlib.blake2b(identity.encode(), digest_size=12).hexdigest()
+        typed = typed_marks.get(mark_id)
+        if typed is not None and not 0 <= typed <= points_for(step):
+            notes.append(f"Your mark of {typed:g} no longer fits step {number}, and is left out.")
+            typed = None
+        marks.append(replace(mark, typed=typed, id=mark_id))
+    return MarkedHandIn(student, file, tuple(marks), tuple(notes))
 
 
 def _as_asked(step: Step) -> object:

@@ -100,6 +100,8 @@ class Lesson:
     withholds_answers: bool = False
     # It opens for writing.
     is_teachers_copy: bool = False
+    # The marks that the teacher has typed, by `Mark.id`.
+    typed_marks: dict[str, float] = field(default_factory=dict)
 
     def withholds(self, step: Step) -> bool:
         return (

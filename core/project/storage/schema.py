@@ -353,6 +353,7 @@ class SavedLesson(Record):
     locks_data: bool = False
     withholds_answers: bool = False
     is_teachers_copy: bool = False
+    typed_marks: dict[str, float] = field(default_factory=dict)
 
 
 class SavedAnswer(Record):

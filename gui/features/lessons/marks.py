@@ -19,7 +19,14 @@ from core.errors import SpringlineError
 from core.present.markup import plain_text
 from core.project.lessons.answers import key_text, readings
 from core.project.lessons.goals import goal_sentence
-from core.project.lessons.marking import MarkSheet, mark_folder, points_for, why_not_markable
+from core.project.lessons.marking import (
+    MarkSheet,
+    mark_folder,
+    points_for,
+    why_not_markable,
+    with_typed_mark,
+)
+from core.project.lessons.model import Lesson
 from core.wording import count
 from gui.app.context import Context
 from gui.features.files.questions import folder_to_open
@@ -29,7 +36,10 @@ from gui.widgets.dialogs import Answer, ask, lay_out
 _KINDS = {".xlsx": "Excel workbook", ".csv": "CSV file"}
 # The columns before the first question: the student and the total.
 _FIRST = 2
-_HINT = "Select a mark to read the answer. Type over it to change it; “?” needs your mark."
+_HINT = (
+    "Select a mark to read the answer. “?” needs your mark. Type over a mark to change it: "
+    "yours are in bold. Type ? to take yours back."
+)
 
 
 def mark_hand_ins(context: Context, window: QWidget) -> None:
@@ -41,15 +51,15 @@ def mark_hand_ins(context: Context, window: QWidget) -> None:
         context.session.worker.submit(
             "marking",
             partial(mark_folder, lesson, folder),
-            lambda sheet: MarksDialog(context, window, lesson.title, sheet).open(),
+            lambda sheet: MarksDialog(context, window, lesson, sheet).open(),
             task="Marking",
         )
 
 
 class MarksDialog(QDialog):
-    def __init__(self, context: Context, window: QWidget, title: str, sheet: MarkSheet) -> None:
+    def __init__(self, context: Context, window: QWidget, lesson: Lesson, sheet: MarkSheet) -> None:
         super().__init__(window)
-        self._context, self._title = context, title
+        self._context, self._lesson = context, lesson
         self.sheet = self._exported = sheet
         self._steps = list(sheet.steps.values())
         self.setWindowTitle("Marks")
@@ -81,7 +91,7 @@ class MarksDialog(QDialog):
         export.setEnabled(bool(sheet.hand_ins))
         lay_out(
             self,
-            label(title, "title", wrap=True),
+            label(lesson.title, "title", wrap=True),
             self.summary,
             (self.table, 1),
             self.answer,
@@ -98,9 +108,17 @@ class MarksDialog(QDialog):
         )
         self.finished.connect(self.deleteLater)
 
+    @property
+    def _teachers_copy(self) -> Lesson | None:
+        """It keeps typed marks. None for a bundled lesson, or once another file is open."""
+        lesson = self._context.session.document.lesson
+        is_same = lesson and lesson.is_teachers_copy and lesson.id == self._lesson.id
+        return lesson if is_same else None
+
     def reject(self) -> None:
+        is_kept = self._teachers_copy or self.sheet == self._exported
         question = "The marks that you typed have not been exported. Close anyway?"
-        if self.sheet == self._exported or ask(self, question, destroy="Close") is Answer.DESTROY:
+        if is_kept or ask(self, question, destroy="Close") is Answer.DESTROY:
             super().reject()
 
     def _text_pane(self, name: str, text: str, height: int) -> QPlainTextEdit:
@@ -121,6 +139,9 @@ class MarksDialog(QDialog):
             item.setText(text)
             is_mark = _FIRST <= place < len(cells)
             item.setToolTip(tooltip(marked.marks[place - _FIRST].answer[:500] if is_mark else text))
+            font = item.font()
+            font.setBold(is_mark and marked.marks[place - _FIRST].typed is not None)
+            item.setFont(font)
             if 0 < place < len(cells):
                 item.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
             if not (is_mark and points_for(self._steps[place - _FIRST])):
@@ -133,6 +154,8 @@ class MarksDialog(QDialog):
         text = f"{count(len(hand_ins), 'hand-in')} marked against your copy."
         if waiting := sum(each.unmarked for each in hand_ins):
             text += f" Still to mark: {count(waiting, 'answer')}."
+        if self._teachers_copy and self._teachers_copy.typed_marks:
+            text += " The marks that you type are saved with your copy."
         self.summary.setText(text if hand_ins else "The folder has no hand-ins of this lesson.")
 
     def _show_answer(self, index: int, place: int) -> None:
@@ -154,9 +177,12 @@ class MarksDialog(QDialog):
     def _give_mark(self, item: QTableWidgetItem) -> None:
         index, place, typed = item.row(), item.column() - _FIRST, readings(item.text())
         most = points_for(self._steps[place])
-        is_valid = bool(typed) and 0 <= typed[-1] <= most
+        is_valid = 0 <= typed[-1] <= most if typed else item.text().strip() in ("", "?")
         if is_valid:
-            self.sheet = self.sheet.with_points(index, place, float(typed[-1]))
+            self.sheet = self.sheet.with_points(index, place, float(typed[-1]) if typed else None)
+            if lesson := self._teachers_copy:
+                session, mark = self._context.session, self.sheet.hand_ins[index].marks[place]
+                session.update_lesson(with_typed_mark(lesson, mark), session.document.progress)
         self._fill(index)
         self._summarise()
         if not is_valid:
@@ -173,6 +199,8 @@ class MarksDialog(QDialog):
             write_table(sheet.table(), path)
             return path
 
-        if path := files.choose_destination("Export marks", f"{self._title} - marks", _KINDS):
+        if path := files.choose_destination(
+            "Export marks", f"{self._lesson.title} - marks", _KINDS
+        ):
             worker = self._context.session.worker
             worker.submit(worker.own_channel(self), partial(write, path), done, quick=True)

@@ -11,7 +11,13 @@ from core.errors import EditError, SpringlineError
 from core.project.lessons.copies import students_copy
 from core.project.lessons.model import MAX_STEPS, Progress, Step, new_id
 from core.project.lessons.navigation import at_step
-from core.project.lessons.writing import TEACHER_ONLY, new_step, unfinished, with_new_lesson
+from core.project.lessons.writing import (
+    TEACHER_ONLY,
+    new_step,
+    unfinished,
+    with_new_lesson,
+    with_steps,
+)
 from core.project.sources.lessons import bundled_lesson
 from core.project.sources.opening import PROJECT_SUFFIX
 from gui.app.commands import Menu
@@ -19,7 +25,7 @@ from gui.app.context import Context
 from gui.features.files.questions import commit_editor, is_same_file
 from gui.features.files.saving import write_project
 from gui.features.lessons import TabBuilder
-from gui.views.common.lesson_steps import go_to, may_leave_view, set_steps
+from gui.views.common.lesson_steps import go_to, may_leave_view
 from gui.widgets.dialogs import Answer, ask
 
 _MOST_FAULTS = 8
@@ -129,26 +135,27 @@ class LessonMenu(QObject):
         if len(steps) >= MAX_STEPS:
             raise EditError(f"A lesson can have up to {MAX_STEPS} steps.")
         steps.insert(position + 1, new_step(self._session.document))
-        set_steps(self._session, steps, position + 1)
+        self._arrange("Add step", steps, position + 1)
 
     def _reorder(self, way: int) -> None:
         steps, position = self._steps()
         steps.insert(position + way, steps.pop(position))
-        set_steps(self._session, steps, position + way)
+        self._arrange("Move step", steps, position + way)
+
+    def _arrange(self, label: str, steps: list[Step], position: int) -> None:
+        self._session.rearrange_steps(label, with_steps(self._session.document, steps, position))
 
     def _delete(self) -> None:
         session, (steps, position) = self._session, self._steps()
-        question = f"Delete step {position + 1}? That cannot be undone."
+        question = f"Delete step {position + 1}? You can undo that until you go to another step."
         if len(steps) == 1:
             question = "Delete the only step? The project will no longer be a lesson."
         if ask(self._window, question, destroy="Delete") is not Answer.DESTROY:
             return
         del steps[position]
-        if steps:
-            set_steps(session, steps, min(position, len(steps) - 1))
-            session.restart_step()
-        else:
-            session.update_lesson(None, Progress())
+        position = max(0, min(position, len(steps) - 1))
+        left = with_steps(session.document, steps, position)
+        session.rearrange_steps("Delete step", at_step(left, position) if steps else left)
 
     def _toggle_preview(self) -> None:
         session = self._session
@@ -158,9 +165,20 @@ class LessonMenu(QObject):
             session.show_state(at_step(replace(session.document, progress=Progress()), position))
 
     def _hand_out(self) -> None:
-        session, files, lesson = self._session, self._context.files, self._session.document.lesson
+        lesson = self._session.document.lesson
         assert lesson is not None
-        if faults := list(unfinished(lesson)):
+        self._session.worker.submit(
+            "hand-out",
+            lambda: list(unfinished(lesson)),
+            partial(self._save_students_copy, lesson.id),
+            task="Checking the lesson",
+        )
+
+    def _save_students_copy(self, lesson_id: str, faults: list[str]) -> None:
+        session, files, lesson = self._session, self._context.files, self._session.document.lesson
+        if not (lesson and lesson.is_teachers_copy and lesson.id == lesson_id):
+            return
+        if faults:
             text = "\n".join(faults[:_MOST_FAULTS])
             answer = ask(self._window, text, other="Hand out anyway", reject="Keep writing")
             if answer is Answer.REJECT:
@@ -182,9 +200,10 @@ class LessonMenu(QObject):
         if path is None:
             return
         if is_same_file(path, session.path) or path.stem.endswith(TEACHER_ONLY):
-            raise EditError(
+            session.worker.refused.emit(
                 "That is the name of a teacher’s copy. Give the students’ copy another."
             )
+            return
         more = "Give this file to your students."
         more += " Save your own copy too: marking needs it." * session.is_modified
         files.saver.export(path, partial(write_project, students_copy(lesson), path), more)

@@ -6,7 +6,6 @@ from typing import Any
 from PySide6.QtWidgets import QWidget
 
 from core.project.document import Document
-from core.project.lessons.model import Step
 from core.project.lessons.navigation import at_step
 from gui.app.context import Context
 from gui.app.session import Session
@@ -23,13 +22,6 @@ def change_step(session: Session, **fields: Any) -> None:
     if (lesson := session.document.lesson) and (current := session.lesson_step):
         steps = (replace(s, **fields) if s.id == current.id else s for s in lesson.steps)
         change_lesson(session, steps=tuple(steps))
-
-
-def set_steps(session: Session, steps: list[Step], position: int) -> None:
-    """Replace the steps, and make the one at `position` current without changing the view."""
-    assert session.document.lesson is not None
-    progress = replace(session.document.progress, position=position, shows_outcome=False)
-    session.update_lesson(replace(session.document.lesson, steps=tuple(steps)), progress)
 
 
 def may_leave_view(context: Context, widget: QWidget) -> bool:

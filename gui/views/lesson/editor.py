@@ -9,7 +9,7 @@ from core.errors import EditError
 from core.project.document import Document
 from core.project.lessons.model import Control, Step
 from core.project.lessons.navigation import showing, with_each_state
-from core.project.lessons.writing import captured, has_view_of
+from core.project.lessons.writing import captured, controls_with, has_view_of
 from core.project.sources.opening import open_document
 from core.wording import count
 from gui.app.context import Context
@@ -48,7 +48,7 @@ class StepEditor(QWidget):
         self._view_status = label(role="muted", wrap=True)
         tip = "Start this step from the data, model, solver and view as they are now."
         self._use = button("Use this view", self._use_view, tip)
-        more, menu = _menu_button("More", "The outcome, and other data")
+        more, menu = _menu_button("More", "The outcome, other data and the order of steps")
         menu.addAction("Use this view as the outcome", self._use_as_outcome)
         self._with_outcome = (
             menu.addAction("Show the outcome", partial(self._show, outcome=True)),
@@ -57,6 +57,8 @@ class StepEditor(QWidget):
         menu.addSeparator()
         menu.addAction("Show the step’s view", partial(self._show, outcome=False))
         menu.addAction("Open other data…", self._open_data)
+        menu.addSeparator()
+        menu.addActions([context.commands[key] for key in ("step_earlier", "step_later")])
         controls, menu = _menu_button("Controls", "What students see besides the step’s own tab")
         self._controls = {control: menu.addAction(name) for control, name in _CONTROLS.items()}
         for action in self._controls.values():
@@ -151,7 +153,7 @@ class StepEditor(QWidget):
                 change = partial(_with_table, old=step.setup, new=state)
                 changed = with_each_state(session.document, change)
                 session.update_lesson(changed.lesson, changed.progress)
-        change_step(session, setup=state)
+        change_step(session, setup=state, controls=controls_with(step, state))
 
     def _use_as_outcome(self) -> None:
         if state := self._captured():

@@ -29,8 +29,6 @@ class LessonPanel(QWidget):
         self._icons = {
             key: IconButton(name, icon, commands[key].toolTip(), context.look)
             for key, name, icon in (
-                ("step_earlier", "Move earlier", "arrow-left"),
-                ("step_later", "Move later", "arrow-right"),
                 ("delete_step", "Delete step", "trash-can-outline"),
                 ("restart_step", "Start this step again", "restart"),
             )

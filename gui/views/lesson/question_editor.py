@@ -1,6 +1,7 @@
 """The fields in which a teacher writes a step's question."""
 
 import math
+from functools import partial
 
 from PySide6.QtWidgets import (
     QButtonGroup,
@@ -14,7 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from core.project.lessons.answers import readings
-from core.project.lessons.goals import MEASURES
+from core.project.lessons.goals import MEASURES, GoalCheck, check_goal
 from core.project.lessons.model import (
     MAX_CHOICES,
     MAX_GOALS,
@@ -71,6 +72,8 @@ class QuestionEditor(QFrame):
         tip = "Otherwise the goal is checked on this step’s own data, whatever a student changes."
         self._changes_data = self._check("Reached by changing the data", tip)
         self._problem = label(role="warning", wrap=True)
+        self._standing = described(label(role="muted", wrap=True), "The goal in this view")
+        self._channel = self._session.worker.own_channel(self)
         self._explanation = TextBox(context, "Explanation", "An explanation, shown afterwards", 1)
         for box_of_text in (self._prompt, self._explanation):
             box_of_text.edited.connect(self._store)
@@ -83,6 +86,7 @@ class QuestionEditor(QFrame):
             self._prompt,
             self._number,
             *(line for line, *_ in (*self._choices, *self._goals)),
+            self._standing,
             self._changes_data,
             self._problem,
             self._explanation,
@@ -90,6 +94,8 @@ class QuestionEditor(QFrame):
         )
         layout.setContentsMargins(10, 9, 10, 9)
         with_role(self, "question").setLayout(layout)
+        for changed in (self._session.snapshot_changed, self._session.lesson_changed):
+            changed.connect(self._check_goal)
 
     def load(self, question: Question | None) -> None:
         self._is_loading = True
@@ -105,9 +111,10 @@ class QuestionEditor(QFrame):
             field.setText("".join(question.choices[index : index + 1]))
             self._right.button(index).setChecked(bool(key and not is_number and key.value == index))
         self._right.setExclusive(True)
+        usual = "mse" if self._session.document.spec.loss == "squared" else "loss"
         for index, (_, measure, side, field) in enumerate(self._goals):
             goal = question.goals[index] if index < len(question.goals) else None
-            measure.setCurrentIndex(measure.findData(goal.measure) if goal else 0)
+            measure.setCurrentIndex(measure.findData(goal.measure if goal else usual))
             side.setCurrentIndex(int(goal is not None and not goal.is_below))
             field.setText(_typed(goal.value) if goal else "")
         self._changes_data.setChecked(question.changes_data)
@@ -173,6 +180,21 @@ class QuestionEditor(QFrame):
         problem = next(filter(None, map(_why_unclear, typed)), "")
         self._problem.setText(problem)
         self._problem.setVisible(bool(problem))
+
+    def _check_goal(self) -> None:
+        """Let the teacher try the goal, as it will be checked for a student."""
+        session, step, worker = self._session, self._session.lesson_step, self._session.worker
+        if not (session.is_writing and step and step.question and step.question.goals):
+            worker.cancel(self._channel)
+            self._standing.hide()
+        elif not session.is_stale:
+            check = partial(check_goal, step, session.snapshot.document, session.snapshot)
+            worker.submit(self._channel, check, self._show_goal, task=None, keep_running=True)
+
+    def _show_goal(self, check: GoalCheck) -> None:
+        verdict = "Reached" if check.is_met else "Not reached"
+        self._standing.setText(f"{verdict} in this view. {check.text}")
+        self._standing.show()
 
     def _field(self, name: str, hint: str) -> QLineEdit:
         field = described(QLineEdit(maxLength=MAX_LINE, placeholderText=hint), name)

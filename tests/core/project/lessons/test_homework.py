@@ -16,10 +16,11 @@ from core.project.document import Document
 from core.project.lessons.answers import is_right
 from core.project.lessons.copies import hand_in, students_copy
 from core.project.lessons.goals import check_goal
-from core.project.lessons.marking import mark_folder
+from core.project.lessons.marking import mark_folder, with_typed_mark
 from core.project.lessons.model import Control, Goal, Key, Lesson, Question, Step
 from core.project.lessons.model import QuestionKind as Kind
 from core.project.lessons.navigation import at_step, resumed, started, with_answer
+from core.project.lessons.writing import unfinished
 from core.project.storage.project_file import load_project, save_project
 
 X, Y = np.arange(1.0, 7), np.array([3.0, 5, 8, 9, 11, 14])
@@ -197,3 +198,40 @@ def test_marking_speaks_of_changes_that_do_not_count_only_if_there_were_some(tmp
     save_project(done_by("B", guess=(1.0, 2.1), table=table(Y + 1)), tmp_path / "b.springline")
     fair, changed = (each.marks[2].answer for each in mark_folder(LESSON, tmp_path).hand_ins)
     assert fair.startswith("Reached. The MSE is") and "only the changes" in changed
+
+
+def test_a_typed_mark_holds_for_that_students_answer_alone(tmp_path):
+    for name in "AB":
+        save_project(done_by(name), tmp_path / f"{name}.springline")
+    mark = mark_folder(LESSON, tmp_path).with_points(0, 3, 1.5).hand_ins[0].marks[3]
+    lesson = with_typed_mark(LESSON, mark)
+    assert points(mark_folder(lesson, tmp_path)) == {"A": [1, 1, 0, 1.5], "B": [1, 1, 0, None]}
+    assert students_copy(lesson).lesson.typed_marks == {}
+    assert with_typed_mark(lesson, replace(mark, typed=None)) == LESSON
+
+    *others, last = lesson.steps
+    cheaper = replace(last, question=replace(last.question, points=1))
+    marked = mark_folder(replace(lesson, steps=(*others, cheaper)), tmp_path).hand_ins[0]
+    assert marked.marks[3].points is None and "1.5 no longer fits" in marked.notes[0]
+
+    forged = done_by("B")
+    ids = {each.id: 2.0 for each in mark_folder(LESSON, tmp_path).hand_ins[1].marks}
+    forged = replace(forged, lesson=replace(forged.lesson, typed_marks=ids))
+    save_project(forged, tmp_path / "B.springline")
+    save_project(done_by("A", text="A new answer."), tmp_path / "A.springline")
+    assert points(mark_folder(lesson, tmp_path)) == {"A": [1, 1, 0, None], "B": [1, 1, 0, None]}
+
+
+@pytest.mark.parametrize(
+    ("setup", "below", "controls", "fault"),
+    [
+        (LINE, 1, (Control.MODEL,), "already reached"),
+        (LINE, 0.01, (Control.TABLE,), "none of its controls"),
+        (LINE, 0.01, (Control.MODEL,), None),
+        (GUESS, 1, (), None),
+    ],
+)
+def test_a_goal_that_asks_nothing_or_cannot_be_worked_on_is_listed(setup, below, controls, fault):
+    step = Step(setup, "", Question(Kind.GOAL, goals=(Goal("mse", below),)), controls)
+    faults = list(unfinished(Lesson("Goal", (step,))))
+    assert [fault in each for each in faults] == [True] * bool(fault)

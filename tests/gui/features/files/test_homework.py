@@ -4,10 +4,11 @@ from zipfile import ZipFile
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QTextEdit
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QTableWidget, QTextEdit
 
 from core.data.edits import Cells, DeleteColumn, SetCells
 from core.errors import EditError
+from core.project.lessons.model import Control
 from core.project.sources.opening import open_document
 from gui.app.workspace import Workspace
 from gui.features.files.autosave import AUTOSAVE_CHANNEL
@@ -78,7 +79,19 @@ def test_a_lesson_is_written_handed_out_done_twice_and_marked(app, teacher, tmp_
     user.names.append((tmp_path / "marks.csv",))
     app.click("Export…", dialog)
     assert "B,1.5,0,0.5,3" in (tmp_path / "marks.csv").read_text("utf-8-sig")
+    dialog.table.item(0, 3).setText("0")
+    dialog.table.item(0, 4).setText("0")
+    dialog.table.item(0, 4).setText("?")
     app.click("Close", dialog)
+    assert app.session.is_modified
+    user.do("save")
+    user.do("open", name=mine)
+    user.do("mark")
+    table = app.find("Marks", QTableWidget)
+    items = [table.item(row, place) for row in range(2) for place in (2, 3, 4)]
+    assert [item.text() for item in items] == ["1", "0", "1", "0.5", "1", "0"]
+    assert [item.text() for item in items if item.font().bold()] == ["0", "0.5"]
+    app.click("Close", table.window())
 
 
 def test_a_preview_explains_only_after_the_answer(app, teacher):
@@ -94,7 +107,7 @@ def test_a_preview_explains_only_after_the_answer(app, teacher):
 
 
 def test_steps_are_reordered_and_deleted(app, teacher):
-    app.click("Move earlier")
+    app.pick("More", "Move step &earlier")
     app.click("Next step")
     teacher.do("delete_step", "Delete")
     assert [step.question.kind for step in app.session.lesson.steps] == ["number", "goal"]
@@ -194,3 +207,61 @@ def test_a_teacher_sees_only_the_descent_plots_that_the_step_has(app, teacher):
     assert app.session.document.guess and not plots.isVisible()
     app.pick("Controls", "Loss curve")
     assert plots.isVisible()
+
+
+def test_a_teacher_can_try_a_goal_while_writing_it(app, teacher):
+    standing = app.find("The goal in this view")
+    assert standing.text() == "Not reached in this view. The MSE is 11.67."
+    app.session.adjust(guess=(1.5, 2.0))
+    app.settle()
+    assert standing.text() == "Reached in this view. The MSE is 0.25."
+    app.click("Previous step")
+    assert not standing.isVisible()
+
+
+def test_a_step_that_becomes_a_descent_gains_its_controls_once(app, user):
+    user.do("write_lesson")
+    user.do("solver.batch")
+    app.click("Use this view")
+    assert app.session.lesson_step.controls == (Control.TABLE, Control.PLAYBACK, Control.LOSS)
+    app.pick("Controls", "Playback")
+    user.do("step")
+    app.click("Use this view")
+    assert app.session.lesson_step.controls == (Control.TABLE, Control.LOSS)
+
+
+def test_adding_moving_and_deleting_steps_can_be_undone_and_keep_what_was_typed(app, teacher):
+    def texts():
+        return [step.text for step in app.session.lesson.steps]
+
+    app.session.go_to_step(1)
+    teacher.edit(9.0)
+    app.click("Add step")
+    type_in(app, "Step text", "New", QTextEdit)
+    app.pick("More", "Move step &earlier")
+    type_in(app, "Step text", " step", QTextEdit)
+    teacher.do("delete_step", "Delete")
+    type_in(app, "Lesson title", " again")
+    assert (texts(), teacher.value) == (["", "", ""], 5)
+    teacher.do("undo")
+    assert (texts(), teacher.value) == (["", "New step", "", ""], 9)
+    assert app.find("Step text").toPlainText() == "New step"
+    teacher.do("undo")
+    assert texts() == ["", "", "New step", ""]
+    teacher.do("undo")
+    assert (texts(), app.session.document.progress.position) == (["", "", ""], 1)
+    teacher.do("undo")
+    assert teacher.value == 5
+    teacher.do("redo")
+    teacher.do("redo")
+    assert (texts(), teacher.value) == (["", "", "New step", ""], 9)
+    assert app.session.lesson.title == "Lines again" and app.session.is_modified
+
+
+def test_deleting_the_only_step_can_be_undone(app, user):
+    user.do("write_lesson")
+    type_in(app, "Step text", "Kept", QTextEdit)
+    user.do("delete_step", "Delete")
+    assert app.session.lesson is None
+    user.do("undo")
+    assert app.session.is_writing and app.session.lesson_step.text == "Kept"
