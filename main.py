@@ -46,6 +46,9 @@ def main(argv: list[str] | None = None) -> int:
         parser = make_parser(f"springline {words[0]}", f"{purpose.capitalize()}.")
         command.add_arguments(parser)
         gc.freeze()
+        # A wide table makes millions of small objects. Collecting every 700 took a quarter of
+        # the time.
+        gc.set_threshold(50_000)
         gc.enable()
         return run_command(lambda: command.run(parser.parse_args(words[1:])))
 

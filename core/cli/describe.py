@@ -51,7 +51,7 @@ def run(args: argparse.Namespace) -> int:
 def _opened(args: argparse.Namespace) -> Document:
     options = read_options_from(args)
     if not is_project(args.file):
-        loaded = read_table(args.file, options)
+        loaded = read_table(args.file, options, keeps_text=False)
         return Document(loaded.table, title=args.file.name, reading=loaded.reading)
     from core.project.storage.project_file import load_project
 

@@ -49,7 +49,9 @@ def choices_from(args: argparse.Namespace) -> Choices:
     return Choices(**{name: getattr(args, name, None) for name in OPTIONS})
 
 
-def document_from(path: Path, args: argparse.Namespace, *, as_read: bool = False) -> Document:
+def document_from(
+    path: Path, args: argparse.Namespace, *, as_read: bool = False, keeps_text: bool = True
+) -> Document:
     """With `as_read`, the reading options are another file's, and only answer open questions."""
     options = read_options_from(args)
 
@@ -59,7 +61,8 @@ def document_from(path: Path, args: argparse.Namespace, *, as_read: bool = False
         return choices_from(args).applied_to(document)
 
     own = ReadOptions() if as_read else options
-    return completed(open_document(path, own, choose, choices_from(args).formulas), args)
+    document = open_document(path, own, choose, choices_from(args).formulas, keeps_text=keeps_text)
+    return completed(document, args)
 
 
 def completed(document: Document, args: argparse.Namespace) -> Document:

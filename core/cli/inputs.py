@@ -52,7 +52,7 @@ def opened(args: argparse.Namespace) -> Iterator[Document]:
     if streams and resamples:
         raise SpringlineError("The bootstrap needs all the rows in memory. Use --robust-errors.")
     if len(paths) == 1 and not streams:
-        yield document_from(paths[0], args)
+        yield document_from(paths[0], args, keeps_text=False)
         return
     with ExitStack() as stack:
         files = Files(paths, read_options_from(args))

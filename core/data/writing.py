@@ -13,7 +13,7 @@ from typing import TextIO
 import numpy as np
 
 from core.data.atomic import atomic_write
-from core.data.cells.marks import COMMENT_SIGNS, guarded, trimmed
+from core.data.cells.marks import COMMENT_SIGNS, guarded, needs_guard, trimmed
 from core.data.cells.numbers import number_form
 from core.data.cells.shapes import shape_of
 from core.data.sheet_writing import CELLS_AT_ONCE, EMPTY_ROW_MARK, check_fits_sheet, write_workbook
@@ -129,7 +129,7 @@ def _texts(column: Column, decimal: str) -> Sequence[str]:
     if QUOTED_NA in joined:
         texts = ["NA" if text == QUOTED_NA else text for text in texts]
     if any(sign in joined for sign in "=+-@"):
-        return [text if _IS_HARMLESS(text) else guarded(text) for text in texts]
+        return [guarded(t) if needs_guard(t) and not _IS_HARMLESS(t) else t for t in texts]
     return texts
 
 

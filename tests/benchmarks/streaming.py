@@ -14,8 +14,9 @@ from core.streaming.cluster import LOCAL, connected
 from core.streaming.files import Files
 from core.wording import count
 from tests.benchmarks.common import faster, line, python, shape, table, timed
+from tests.benchmarks.files import beside
+from tests.benchmarks.memory import FIT, peak_bytes, write_repeated
 
-LARGE_BYTES_PER_ROW = 1500
 MOST_MEMORY = 500e6
 # The peer goes on for more epochs until its loss is this close to the minimum.
 SAME_LOSS = 1.001
@@ -33,52 +34,32 @@ for epoch in range(1, 21):
         break
 print(epoch)
 """
-PEAK = """
-import re, sys, pathlib, main
-main.main(sys.argv[1:])
-print(re.search(r"VmHWM:\\s*(\\d+)", pathlib.Path("/proc/self/status").read_text())[1])
-"""
 
 
 def measure(rows):
     distinct = table(max(1000, rows // 10), 9).round(4)
-    header, _, body = distinct.to_csv(index=False).encode().partition(b"\n")
     with tempfile.TemporaryDirectory() as folder:
         path, stored = Path(folder, "rows.csv"), Path(folder, "distinct.npy")
         np.save(stored, distinct.to_numpy())
-        repeat(path, header, body, 100)
-        total = 100 * len(distinct)
+        write_repeated(path, distinct, 100)
         ours, answer = timed(partial(python, "main.py", "fit", path, "--stream", "--json"), 2)
         goal = SAME_LOSS * json.loads(answer)["mse"]
         theirs, epochs = timed(partial(python, "-c", PEER, path, stored, goal), 2)
         peer = f"chunked pandas and `SGDRegressor.partial_fit`, {count(int(epochs), 'epoch')}"
-        yield faster(f"Streaming {shape(total, 10)} to the same loss", ours, peer, theirs, 2)
-        beside = f"that script, {total / theirs:,.0f} rows/s"
-        yield line("Streaming in one process", f"{total / ours:,.0f} rows/s", beside)
-        for workers in (1, 2):
-            with connected(LOCAL, workers) as cluster:
-                seconds, _ = timed(partial(fit_on, cluster, path), 2)
-            work = f"Streaming on {count(workers, 'worker')}, once started"
-            ratio = f"{theirs / seconds:.1f}× as fast"
-            yield line(work, f"{total / seconds:,.0f} rows/s", beside, ratio)
-        repeat(path, header, body, -(-LARGE_BYTES_PER_ROW * rows // len(body)))
+        work = f"`fit --stream` on a CSV of {shape(100 * len(distinct), 10)}, to the same loss"
+        yield faster(work, ours, peer, theirs, 2)
+        with connected(LOCAL, 2) as cluster:
+            seconds, _ = timed(partial(fit_on, cluster, path), 2)
+        yield beside("The same on 2 Dask workers, once started", seconds, "one process", ours)
+        write_repeated(path, distinct, 205)
         for how, options in (("exactly", ""), ("by one epoch of `sgd`", "--solver sgd --epochs 1")):
-            peak = 1024 * int(
-                python("-c", PEAK, "fit", path, "--json", *options.split()).split()[-1]
-            )
+            peak = peak_bytes(FIT, path, "--stream", "--json", *options.split())
             yield line(
-                f"Fitting a CSV of {path.stat().st_size / 1e9:.1f} GB {how}: peak memory",
+                f"Peak memory in fitting a CSV of {path.stat().st_size / 1e9:.1f} GB {how}",
                 f"{peak / 1e6:,.0f} MB",
                 target=f"under {MOST_MEMORY / 1e6:.0f} MB",
                 met=peak < MOST_MEMORY,
             )
-
-
-def repeat(path, header, body, times):
-    with path.open("wb") as file:
-        file.write(header + b"\n")
-        for _ in range(times):
-            file.write(body)
 
 
 def fit_on(cluster, path):

@@ -49,7 +49,7 @@ BLANKS = "".join(filter(str.isspace, map(chr, range(0x3001)))) + (
 
 COMMENT_SIGNS = ("#", "//", "%")
 GUARD = "'"
-_NEEDS_GUARD = re.compile(r"'*\s*[=+\-@]")
+needs_guard = re.compile(r"'*\s*[=+\-@]").match
 
 
 def trimmed(text: str) -> str:
@@ -74,8 +74,8 @@ def is_bound(text: str) -> bool:
 
 def guarded(text: str) -> str:
     """Prefix an apostrophe if a spreadsheet would treat `text` as a formula."""
-    return GUARD + text if _NEEDS_GUARD.match(text) else text
+    return GUARD + text if needs_guard(text) else text
 
 
 def unguarded(text: str) -> str:
-    return text[1:] if text[:1] == GUARD and _NEEDS_GUARD.match(text) else text
+    return text[1:] if text[:1] == GUARD and needs_guard(text) else text

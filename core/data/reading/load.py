@@ -22,7 +22,7 @@ from core.wording import quoted
 _DEFAULTS = ReadOptions()
 
 
-def read_table(path: Path, options: ReadOptions = _DEFAULTS) -> Loaded:
+def read_table(path: Path, options: ReadOptions = _DEFAULTS, *, keeps_text: bool = True) -> Loaded:
     r"""Read a file into a table.
 
     The format, encoding, separator, header and column types are detected from the content.
@@ -34,6 +34,9 @@ def read_table(path: Path, options: ReadOptions = _DEFAULTS) -> Loaded:
         A delimited text file, an xlsx, xls or ods workbook, or a Stata, SPSS or ARFF file.
     options : ReadOptions, optional
         Settings that override what is detected.
+    keeps_text : bool, optional
+        False saves as much memory as the file's size. The file must then stay unchanged, since it
+        is read again if the cells are needed as they were written.
 
     Returns
     -------
@@ -65,7 +68,7 @@ def read_table(path: Path, options: ReadOptions = _DEFAULTS) -> Loaded:
                 f"{quoted(path.name)} has {size / 1e9:,.1f} GB, and at most "
                 f"{limits.MAX_FILE_BYTES / 1e9:,.0f} GB can be opened for editing."
             )
-        return _load(open_source(path, options), options)
+        return _load(open_source(path, options), options, keeps_text)
 
 
 def read_text(text: str, options: ReadOptions = _DEFAULTS) -> Loaded:
@@ -92,7 +95,7 @@ def read_text(text: str, options: ReadOptions = _DEFAULTS) -> Loaded:
     return _load(text_source(text, options), options)
 
 
-def _load(source: Source, options: ReadOptions) -> Loaded:
+def _load(source: Source, options: ReadOptions, keeps_text: bool = True) -> Loaded:
     scan, layout = Scan(source, options), source.layout
     while True:
         buffers, blocks = [_ColumnBuffer() for _ in layout.names], list[Block]()
@@ -104,7 +107,7 @@ def _load(source: Source, options: ReadOptions) -> Loaded:
                 )
             for buffer, column in zip(buffers, piece.columns, strict=True):
                 buffer.add(column, fraction)
-            blocks += [block] * isinstance(block.content, str)
+            blocks += [block] * (keeps_text and isinstance(block.content, str))
         if scan.settle():
             break
     # Keep the text blocks, since the file may change. A sheet is already in memory, in a more

@@ -20,6 +20,7 @@ from core.errors import ReadError
 HEAD_LENGTH = 1 << 16
 BLOCK_LENGTH = 1 << 22
 _HEAD_LINES = 100
+_LONG_LINE = 12_000
 _LINES_NEAR_GAP = 5
 _LONGEST_QUOTE_IN_LINES = 200
 TASK = "Reading"
@@ -99,10 +100,13 @@ def _blocks(file: IO[str], options: ReadOptions) -> Iterator[Block]:
             break
         head += more
     tail_length = HEAD_LENGTH + 1000 * (options.skip_footer or 0)
+    # Each column of each block has a fixed cost, so a very wide table gets longer blocks.
+    line_length = len(head) // max(1, head.count("\n"))
+    length = max(tail_length, BLOCK_LENGTH * min(4, 1 + line_length // _LONG_LINE))
     current, is_first = head, True
     while True:
         position = file.tell()
-        following = _read_lines(file, max(tail_length, BLOCK_LENGTH))
+        following = _read_lines(file, length)
         if len(following) < tail_length:
             break
         moved = _ditto_lines(following, _rows_under_gap(current, following))

@@ -26,11 +26,10 @@ def unit_scale(largest: float) -> float:
 def correlations(columns: Sequence[Floats]) -> Floats:
     """The matrix of r. It is NaN where a pair has fewer than two rows, or either is constant."""
     size, rows = len(columns), len(columns[0]) if columns else 0
-    matrix = np.full((size, size), np.nan)
     spans = [_span(values) for values in columns]
     varying = [index for index, (low, high, _) in enumerate(spans) if low < high]
     if not varying:
-        return matrix
+        return np.full((size, size), np.nan)
     columns, spans = [columns[i] for i in varying], [spans[i] for i in varying]
     scales = np.array([unit_scale(max(-low, high)) for low, high, _ in spans])
     centres = scales * [_middle(values) for values in columns]
@@ -52,20 +51,26 @@ def correlations(columns: Sequence[Floats]) -> Floats:
     products, counts, sums, squares = (
         sum(parts[1:], parts[0]) for parts in zip(*shares, strict=True)
     )
-    # Each column's mask among those of `_sums`.
-    masks = np.zeros(len(columns), np.intp)
-    masks[gappy] = 1 + np.arange(len(gappy))
-    counts, sums, squares = counts[np.ix_(masks, masks)], sums[:, masks], squares[:, masks]
+    # Without gaps there is one mask, which broadcasts to every pair.
+    if gappy:
+        masks = np.zeros(len(columns), np.intp)
+        masks[gappy] = 1 + np.arange(len(gappy))
+        counts, sums, squares = counts[np.ix_(masks, masks)], sums[:, masks], squares[:, masks]
     with np.errstate(all="ignore"):
         spreads = squares - sums**2 / counts
-        found = (products - sums * sums.T / counts) / (np.sqrt(spreads) * np.sqrt(spreads.T))
-    found[counts < 2] = np.nan
+        found: Floats = np.subtract(products, sums * sums.T / counts, out=products)
+        found /= np.sqrt(spreads) * np.sqrt(spreads.T)
+    np.copyto(found, np.nan, where=counts < 2)
     is_inexact = (spreads <= np.maximum(_CANCELLED * squares, _TINY)) & (counts > 1)
     for i, j in np.argwhere(np.triu(is_inexact | is_inexact.T, 1)).tolist():
         report("Correlating")
         found[i, j] = found[j, i] = _of_pair(columns[i], columns[j])
     np.fill_diagonal(found, 1)
-    matrix[np.ix_(varying, varying)] = found.clip(-1, 1)
+    found.clip(-1, 1, out=found)
+    if len(varying) == size:
+        return found
+    matrix = np.full((size, size), np.nan)
+    matrix[np.ix_(varying, varying)] = found
     return matrix
 
 

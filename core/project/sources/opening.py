@@ -33,6 +33,8 @@ def open_document(
     options: ReadOptions | None = None,
     choose: Chooser = lambda document: document,
     formulas: Formulas = None,
+    *,
+    keeps_text: bool = True,
 ) -> Document:
     """A project as it was saved, or a data file with default roles, after `choose`.
 
@@ -49,7 +51,7 @@ def open_document(
         return replace(choose(replace(whole, table=outline_of(whole.table))), table=whole.table)
     options = options or ReadOptions()
     with suppress(TooLargeError):
-        loaded = read_table(path, options)
+        loaded = read_table(path, options, keeps_text=keeps_text)
         document = Document(loaded.table, title=path.name, reading=loaded.reading)
         with encoding_named(loaded.reading.encoding_is_assumed):
             return _asking(choose)(document.with_default_roles())

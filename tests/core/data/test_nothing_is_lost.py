@@ -244,3 +244,22 @@ def test_a_second_table_is_noticed_wherever_a_block_ends(monkeypatch, rows):
     reasons = [table.reason_of(row) for row in range(table.row_count)]
     assert set(reasons[:rows]) == {Reason.NONE}
     assert set(reasons[rows:]) <= {Reason.OTHER_TABLE, Reason.POSSIBLE_TABLE}
+
+
+def test_cells_are_read_again_as_written_if_the_text_was_not_kept(tmp_path, monkeypatch):
+    monkeypatch.setattr(sources, "HEAD_LENGTH", 200)
+    monkeypatch.setattr(sources, "BLOCK_LENGTH", 200)
+    cells = [f"{row}.50" for row in range(400)]
+    (path := tmp_path / "a.csv").write_text("x,y\n" + "".join(f"1,{cell}\n" for cell in cells))
+    assert read_table(path, keeps_text=False).table["y"].cells().tolist() == cells
+
+
+def test_blocks_with_more_columns_than_rows_keep_every_number(monkeypatch):
+    monkeypatch.setattr(sources, "HEAD_LENGTH", 8000)
+    monkeypatch.setattr(sources, "BLOCK_LENGTH", 8000)
+    monkeypatch.setattr(sources, "_LONG_LINE", 500)
+    numbers = np.random.default_rng(0).normal(size=(150, 60))
+    numbers[:, 3], numbers[90, 7] = 2**53 + 2 * np.arange(150) ** 2, np.nan
+    rows = ([repr(value).removesuffix(".0") for value in row] for row in numbers.tolist())
+    table = read_text("\n".join(map(",".join, [[f"x{n}" for n in range(60)], *rows]))).table
+    np.testing.assert_array_equal([column.values for column in table.columns], numbers.T)
