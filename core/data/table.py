@@ -10,7 +10,6 @@ from enum import IntEnum, StrEnum
 from itertools import repeat
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from core.arrays import Floats, Indices, Mask, Texts
@@ -18,6 +17,7 @@ from core.caching import cached_property
 from core.data.changed import OriginalCells
 from core.data.written import Written
 from core.errors import NoSuchColumnError, SpringlineError
+from core.lazy import pd
 from core.wording import listed, quoted
 
 EPOCH = datetime(1970, 1, 1)

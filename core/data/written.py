@@ -9,9 +9,9 @@ from itertools import pairwise
 from numbers import Real
 
 import numpy as np
-import pandas as pd
 
 from core.arrays import Indices, Texts
+from core.lazy import pd
 
 # The position given to a cell that was edited or added after reading.
 EDITED = -1

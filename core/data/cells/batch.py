@@ -8,7 +8,6 @@ from fractions import Fraction
 from itertools import repeat
 
 import numpy as np
-import pandas as pd
 
 from core.arrays import Floats, Indices, Mask, Texts
 from core.caching import cached_property
@@ -39,6 +38,7 @@ from core.data.cells.times import read_seconds
 from core.data.cells.units import MINOR_UNITS, factor, unit_of
 from core.data.table import Kind, spell
 from core.data.written import QUOTED_NA, as_text, is_number
+from core.lazy import pd
 
 # Cells that can mean either zero or missing.
 DASHES = ("-", "–", "—", "nil", "Nil", "NIL", "free", "Free", "FREE")

@@ -8,10 +8,10 @@ import re
 from collections.abc import Sequence
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from core.arrays import Indices
+from core.lazy import pd
 
 _ZERO, _NINE = ord("0"), ord("9")
 # Longer texts are never numbers or dates.

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 import numpy as np
-import pandas as pd
 
 from core.arrays import Floats, Indices, Mask
 from core.data.formulas.syntax import COMPARISONS, Call, Chain, Lag, Literal, Name, Node, Statistic
 from core.data.formulas.tokens import FormulaError
 from core.data.table import EPOCH, Column, Kind, spell
+from core.lazy import pd
 from core.wording import excerpt
 
 _OPERATORS: dict[str, Callable[..., Floats]] = {

@@ -15,7 +15,6 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from core.arrays import Floats, Mask, Texts
@@ -32,6 +31,7 @@ from core.data.reading.rows import NO_SEPARATOR, WORD, LiteralRow, Row, split_ro
 from core.data.reading.segments import Segments, segments_of
 from core.data.table import Column, Kind, Reason, RowUse, Table, is_not_data
 from core.data.written import QUOTED_NA
+from core.lazy import pd
 
 _USUAL_MARKS = ["", *"?.-*:", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "#N/A", "--", "***"]
 _SAMPLE_CELLS = 2 * WORDS_KEPT

@@ -8,7 +8,6 @@ from itertools import count as counting
 from itertools import takewhile
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from core.data.cells.codes import Extremes
@@ -25,6 +24,7 @@ from core.data.reading.result import Reading
 from core.data.reading.rows import NUMBER, WORD, cell_types
 from core.data.reading.scan import DATE_NAME, Scan
 from core.data.table import Kind, Reason, Table, spell
+from core.lazy import pd
 from core.messages import Value
 from core.wording import count, quoted
 

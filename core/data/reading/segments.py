@@ -5,11 +5,11 @@ from dataclasses import dataclass, fields, replace
 from enum import IntEnum
 
 import numpy as np
-import pandas as pd
 
 from core.arrays import Floats, Indices, Mask, Texts
 from core.data.cells.statistic_names import COMMON_STEMS, StatisticName, statistic_named
 from core.data.table import Column, Kind, Reason
+from core.lazy import pd
 
 # Rows kept individually at each end. Totals are usually there, and they show the precision.
 _END_ROWS = 20

@@ -7,13 +7,13 @@ measured in digits, -log10(p): 3 means that a data row would match once in 1,000
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 
 from core.arrays import Floats, Indices, Mask
 from core.data.reading.group_totals import group_totals
 from core.data.reading.segments import Hint, Segments
 from core.data.reading.summary_statistics import DataSegments, RowRanges, evidence, half_unit
 from core.data.table import Reason
+from core.lazy import pd
 from core.progress import report
 
 # Indexed by `Hint`: the evidence needed to exclude a row, and to ask the user about it.

@@ -10,11 +10,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from core.arrays import Floats
 from core.caching import cached_property
 from core.data.table import Column, Kind, Table
+from core.lazy import pd
 from core.model.design.spec import MAX_DEGREE
 
 # Most facts are settled by these first rows, without a pass over the rest.

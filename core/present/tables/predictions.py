@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from itertools import product
 
 import numpy as np
-import pandas as pd
 
 from core.data.table import Kind, Table, spell
+from core.lazy import pd
 from core.model.prediction.forecast import Forecast, digits_between, range_text
 from core.present.tables.base import Cell, Heading, Line, ReportTable, shown
 from core.wording import count

@@ -35,6 +35,8 @@ _MIN_SCALE = 0.7
 # (formula or table). A heading stays with its first b, and a plot with its caption or table.
 _TOGETHER = re.compile("h+t{0,4}b|h*p[tb]?|h*.")
 _PLOT = "plot"
+# HTML is cut into separate documents here, as Qt lays out all of one again after each change.
+_NEW_PAGE = "<!-- new page -->"
 Part = QTextBlock | QTextFrame
 
 
@@ -94,15 +96,19 @@ class PagedDocument:
         self._together = together
         self._theme, self._footer_font = look.theme, look.font(10)
         self.width, self._page = width, page or paper()
-        # 0 until it has been paginated.
-        self.page_count = 0
-        self._document = document = QTextDocument()
-        self._handler = _VectorImageHandler(figures, width)
-        document.setUseDesignMetrics(True)
-        font = look.font(text_size)
+        self._handler, self._font = _VectorImageHandler(figures, width), look.font(text_size)
         # With ligatures, a search of the PDF for "fit" would miss it.
-        font.setFeature(QFont.Tag("liga"), 0)
-        document.setDefaultFont(font)
+        self._font.setFeature(QFont.Tag("liga"), 0)
+        first, *rest = html.split(_NEW_PAGE)
+        self._rest = [first.partition("<body>")[0] + each for each in rest]
+        self._document = self._loaded(first)
+        # Each page's document, and its index in that document.
+        self._pages: list[tuple[QTextDocument, int]] = []
+
+    def _loaded(self, html: str) -> QTextDocument:
+        document = QTextDocument()
+        document.setUseDesignMetrics(True)
+        document.setDefaultFont(self._font)
         document.documentLayout().registerHandler(
             QTextFormat.ObjectTypes.ImageObject.value, self._handler
         )
@@ -110,6 +116,7 @@ class PagedDocument:
         document.setLayoutEnabled(False)
         document.setHtml(html)
         document.setDocumentMargin(0)
+        return document
 
     def _lay_out(self, height: float = -1) -> None:
         """A negative `height` gives no page breaks."""
@@ -124,7 +131,7 @@ class PagedDocument:
 
         def paint(painter: QPainter) -> None:
             painter.translate(margin, margin)
-            self._paint(painter, area)
+            self._paint(painter, self._document, area)
 
         size = QSize(math.ceil(area.width()) + 2 * margin, math.ceil(area.height()) + 2 * margin)
         return Drawing.record(size, self._theme.card, paint)
@@ -142,19 +149,27 @@ class PagedDocument:
         self._lay_out()
         return self._document.size().height() - self._height
 
+    @property
+    def page_count(self) -> int:
+        """0 until it has been paginated."""
+        return len(self._pages)
+
     def paginate(self) -> Steps[None]:
-        if not self.page_count:
+        if self._pages:
+            return
+        for html in ("", *self._rest):
             yield None
+            document = self._document = self._loaded(html) if html else self._document
             self._lay_out(self._height)
             yield None
             yield from self._keep_together(self._height)
-            self.page_count = self._document.pageCount()
+            self._pages += [(document, index) for index in range(document.pageCount())]
 
     def paint_page(self, painter: QPainter, index: int) -> None:
-        height = self._height
+        height, (document, own_index) = self._height, self._pages[index]
         painter.save()
-        painter.translate(PAGE_MARGIN, PAGE_MARGIN - index * height)
-        self._paint(painter, QRectF(0, index * height, self.width, height))
+        painter.translate(PAGE_MARGIN, PAGE_MARGIN - own_index * height)
+        self._paint(painter, document, QRectF(0, own_index * height, self.width, height))
         painter.restore()
         if self.page_count > 1:
             painter.setFont(self._footer_font)
@@ -233,13 +248,13 @@ class PagedDocument:
                     image.setHeight(scale * size.height())
                     cursor.setCharFormat(image)
 
-    def _paint(self, painter: QPainter, area: QRectF) -> None:
+    def _paint(self, painter: QPainter, document: QTextDocument, area: QRectF) -> None:
         context = QAbstractTextDocumentLayout.PaintContext()
         palette = QPalette()
         palette.setColor(QPalette.ColorRole.Text, QColor(self._theme.text))
         context.palette, context.clip = palette, area
         painter.setClipRect(area)
-        self._document.documentLayout().draw(painter, context)
+        document.documentLayout().draw(painter, context)
 
 
 def _parts(document: QTextDocument) -> Iterator[Part]:
