@@ -5,6 +5,10 @@ import gc
 import os
 import signal
 import sys
+from functools import partial
+from importlib import import_module
+
+from PySide6.QtCore import QTimer
 
 from core.cli.fit_options import choices_from, document_from
 from core.cli.read_options import read_options_from
@@ -14,8 +18,12 @@ from core.project.sources.opening import open_document
 from core.project.sources.samples import SAMPLES, with_finished_descent
 from core.solvers.settings import Settings
 from gui.app.application import make_application
+from gui.app.garbage import exempt_imports
 from gui.app.window import MainWindow
 from gui.widgets.dialogs import show_error
+
+# Long enough for the first screen to be painted.
+_PANDAS_DELAY_MILLISECONDS = 250
 
 
 def run_window(args: argparse.Namespace) -> int:
@@ -24,14 +32,20 @@ def run_window(args: argparse.Namespace) -> int:
     window = MainWindow()
     sys.excepthook = window.faults.report
     show_first_document(window, args)
-    # Exclude the start-up objects from garbage collection, which would drop frames scanning them.
-    gc.freeze()
+    exempt_imports()
     gc.enable()
+    QTimer.singleShot(_PANDAS_DELAY_MILLISECONDS, window, partial(_import_pandas, window))
     code = app.exec()
     if window.session.worker.is_busy():
         # A normal exit would wait for the cancelled job's thread.
         os._exit(code)
     return code
+
+
+def _import_pandas(window: MainWindow) -> None:
+    """In the background, so that the first action that needs it does not wait."""
+    job = partial(import_module, "pandas")
+    window.session.worker.submit("import", job, lambda _: None, task=None)
 
 
 def show_first_document(window: MainWindow, args: argparse.Namespace) -> None:

@@ -1,11 +1,13 @@
 """The bundled samples."""
 
+import csv
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from importlib import resources
 from typing import Any
 
-from core.data.reading import read_text
+from core.data.table import Column, Table
+from core.data.written import Written, pack
 from core.project.choices import Choices
 from core.project.document import Document
 from core.solvers.plan import THE_END
@@ -29,6 +31,14 @@ def with_finished_descent(document: Document) -> Document:
     return replace(document, settings=settings, step=THE_END, view=view)
 
 
+def _column(name: str, *cells: str) -> Column:
+    try:
+        column = Column.of_numbers(name, [float(cell) for cell in cells])
+    except ValueError:
+        column = Column.of_texts(name, [*cells])
+    return replace(column, written=Written.of(pack(cells)))
+
+
 @dataclass(frozen=True)
 class Sample:
     file: str
@@ -42,7 +52,9 @@ class Sample:
 
     def open(self) -> Document:
         text = (resources.files("resources") / "samples" / self.file).read_text(encoding="utf-8")
-        table = read_text(text).table
+        # The samples are tidy. The full reader would import pandas, which delays the start.
+        columns = zip(*csv.reader(text.splitlines()), strict=True)
+        table = Table(tuple(_column(*cells) for cells in columns))
         view = {} if self.shows_descent else {DESCENT_SHOWN: False}
         document = Document(table, title=self.title, notes=self.hint, view=view)
         return as_example(Choices(**self.options).applied_to(document))

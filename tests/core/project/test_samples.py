@@ -1,4 +1,5 @@
-from dataclasses import replace
+from dataclasses import fields, replace
+from importlib import resources
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from core.project.analysis import fit_document
 from core.project.document import Document
 from core.project.sources.generator import Recipe, generate
 from core.project.sources.opening import carried_over
+from core.project.sources.samples import SAMPLES
 
 
 def values(recipe, name):
@@ -63,3 +65,14 @@ def test_a_second_reading_gives_new_numbers_a_default_role():
 def test_roles_that_no_longer_apply_give_way_to_the_defaults(options):
     old = replace(read(ReadOptions()), spec=ModelSpec("a", (Input("b"),)))
     assert carried_over(old, read(options)).spec == read(options).spec
+
+
+@pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample.file)
+def test_a_sample_is_what_the_reader_makes_of_its_file(sample):
+    text = (resources.files("resources") / "samples" / sample.file).read_text(encoding="utf-8")
+    expected, table = read_text(text).table, sample.open().table
+    assert expected.marks is None and expected.reasons is None
+    for ours, theirs in zip(table.columns, expected.columns, strict=True):
+        assert ours.cells().tolist() == theirs.cells().tolist()
+        for name in {field.name for field in fields(ours)} - {"written"}:
+            np.testing.assert_array_equal(getattr(ours, name), getattr(theirs, name), name)
