@@ -7,6 +7,8 @@ import numpy as np
 from core.arrays import Floats, Indices, Mask, Texts
 from core.data.written import Written
 
+_BLOCK = 1 << 14
+
 
 @dataclass(frozen=True, eq=False)
 class OriginalCells:
@@ -25,6 +27,10 @@ class OriginalCells:
         places = np.minimum(self.rows.searchsorted(rows), len(self) - 1)
         found = self.rows[places] == rows
         return found, places[found]
+
+    def holds_any(self, rows: Indices) -> bool:
+        parts = (rows[start : start + _BLOCK] for start in range(0, len(rows), _BLOCK))
+        return any(self.find(part)[0].any() for part in parts)
 
     def place_of(self, row: int) -> int | None:
         place = int(self.rows.searchsorted(row))

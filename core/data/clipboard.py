@@ -34,13 +34,14 @@ def copied_text(
     return out.getvalue()
 
 
-def split_rows(text: str) -> list[list[str]]:
+def split_rows(text: str) -> list[tuple[str, ...]]:
     _check_size(text.count("\t") + text.count("\n"), "Save them as a file and open that.")
     try:
-        return list(csv.reader(io.StringIO(text, None), "excel-tab", strict=True))
+        # Unlike `list`, a loop lets other threads run. Tuples cost the garbage collector less.
+        return [tuple(row) for row in csv.reader(io.StringIO(text, None), "excel-tab", strict=True)]
     except csv.Error:
         # Spreadsheets do not escape a cell such as `"Best" buy`.
-        return [line.rstrip("\n").split("\t") for line in io.StringIO(text, None)]
+        return [tuple(line.rstrip("\n").split("\t")) for line in io.StringIO(text, None)]
 
 
 def split_cells(text: str) -> list[list[str]]:

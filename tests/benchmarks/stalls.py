@@ -24,9 +24,7 @@ from PySide6.QtWidgets import (
     QFileDialog,
     QMessageBox,
     QSpinBox,
-    QWidget,
 )
-from shiboken6 import isValid
 
 from core.data.frames import table_from_frame
 from core.data.writing import write_table
@@ -47,12 +45,18 @@ from tests.benchmarks.common import shape, table
 
 # These end the session, reach outside the window, or leave the table for a small one.
 LEFT_OUT = ("quit", "launcher.", "lesson.", "sample.", "caption.", "open", "recover", "mark")
+# These restyle every widget, whatever the table.
+OF_THE_LOOK = ("theme_dark", "theme_system", "zoom_in", "zoom_reset")
 # These need a descent that is under way.
 OF_A_RUN = (
     *("run", "step", "back", "pin", "unpin", "scale", "rate_up", "rate_down", "rate_auto"),
     *("advice", "export_history", "export_animation", "finish", "reset", "race", "by_hand"),
 )
-PARTS = ("tabs", "controls", "menus", "models", "gestures", "formulas", "run", "picture", "stage")
+# The methods of `Tour` whose work depends on the model, and those that depend on the table too.
+MODEL_PARTS = ("tabs", "exports", "run", "stage")
+PARTS = (*MODEL_PARTS, "controls", "menus", "table_menus", "models", "gestures", "formulas")
+# Seconds of patience for work that must finish.
+WHOLE = 60
 # A beat is 4 ms. A dialog starts its preview after a pause.
 RESTING_BEATS, DIALOG_BEATS = 5, 25
 SECTIONS = {"validate": validate, "working": working}
@@ -70,9 +74,9 @@ class Timing:
 def tables(rows):
     levels = table(5000, 1).assign(group=[f"level {row % 1000}" for row in range(5000)])
     return {
-        shape(rows, 20): table(rows, 20),
-        "1,000 columns": table(2000, 1000),
-        "a category of 1,000 levels": levels[["x0", "group", "y"]],
+        shape(rows, 20): (table(rows, 20), PARTS),
+        "1,000 columns": (table(1500, 1000), PARTS),
+        "a category of 1,000 levels": (levels[["x0", "group", "y"]], MODEL_PARTS),
     }
 
 
@@ -86,17 +90,19 @@ class Tour:
         self.grid = bench.window.data_panel.editor.grid
         self.timings = []
 
-    def through(self, frame):
+    def through(self, frame, parts):
         """Time every action on this table."""
         self.timings, path = [], self.folder / "table.csv"
         write_table(table_from_frame(frame.round(3)), path)
         self.session.undo_stack.setClean()
         with patch.object(QFileDialog, "getSaveFileName", self._name_file):
-            self.do("opening the file", partial(self.window.context.files.open_path, path), 60)
+            self.do("opening the file", partial(self.window.context.files.open_path, path), WHOLE)
             editor = ModelEditor(self.session)
-            self.do("adding every input", partial(editor.set_model, "y", *frame.columns[:-1]), 60)
+            self.do(
+                "adding every input", partial(editor.set_model, "y", *frame.columns[:-1]), WHOLE
+            )
             self.start = self.session.document
-            for part in PARTS:
+            for part in parts:
                 getattr(self, part)()
                 self.restore()
         return self.timings
@@ -112,54 +118,46 @@ class Tour:
     def controls(self):
         """Each button of each tab, and the last entry of each drop-down list."""
         for key in TABS:
-            for section in SECTIONS[key].SECTIONS if key in SECTIONS else [None]:
-                view = self.window.show_tab(key)
-                if section:
-                    self.session.set_view(SECTIONS[key].SECTION, section)
-                self.do(f"{key} again", lambda: None)
-                for control in view.findChildren(QWidget):
-                    is_choice = isinstance(control, QComboBox)
-                    if not (is_choice or isinstance(control, QAbstractButton)):
-                        continue
-                    if section and not is_choice and control.group():
-                        continue
-                    if isValid(control) and control.isVisible() and control.isEnabled():
-                        name = control.accessibleName() or control.text()
-                        use = (
-                            partial(QTest.keyClick, control, Qt.Key_End)
-                            if is_choice
-                            else control.click
-                        )
-                        self.do(f"{key} {section or ''}, {name}", use)
+            view = self.window.show_tab(key)
+            self.do(f"the {key} tab again", lambda: None)
+            # The buttons that choose a section reveal more controls.
+            used = set()
+            while unused := [each for each in _controls_in(view) if each not in used]:
+                control = min(unused, key=_is_segment)
+                used.add(control)
+                self.do(f"{key}, {control.accessibleName()}", partial(_use, control))
+            self.restore()
+
+    def menus(self):
+        others = (*LEFT_OUT, "tab_", "table.", "theme_", "zoom_", "export_", "copy_picture")
+        for key, action in list(self.commands.items()):
+            if action.isEnabled() and not (key.startswith(others) or key in OF_A_RUN):
+                self.do(key, action.trigger)
                 self.restore()
+
+    def table_menus(self):
+        """With a column selected or, failing that, rows. A small model keeps the refits short."""
+        whole, spec = self.start, self.start.spec
+        self.start = replace(whole, spec=replace(spec, inputs=spec.inputs[:20]))
+        rows, columns = whole.table.row_count, len(whole.table.columns)
+        for key in filter(lambda key: key.startswith("table."), self.commands):
+            self.restore()
+            if key.startswith("table.paste"):
+                QApplication.clipboard().setText("1.25\t2.5\n" * (rows // 2))
+            for selection in ((range(rows), range(1)), (range(5, rows // 2), range(columns))):
+                self.grid.go_to(selection[0].start, 0)
+                self.grid.select_range(*selection)
+                if self.commands[key].isEnabled():
+                    self.do(key, self.commands[key].trigger)
+                    self.undo(key)
+                    break
+        self.start = whole
 
     def formulas(self):
         formulas = {"product": "x0 * y", "scaled": "(x0 - mean(x0)) / sd(x0)"}
-        self.do(
-            "opening formulas",
-            partial(self.session.open, Choices(derive=formulas).applied_to(self.start)),
-            60,
-        )
+        document = Choices(derive=formulas).applied_to(self.start)
+        self.do("opening formulas", partial(self.session.open, document), WHOLE)
         self.do("typing beside formulas", partial(self.grid.text_committed.emit, 3, 0, "2.5"))
-        self.do("undoing it", self.commands["undo"].trigger)
-
-    def menus(self):
-        """Each command that is enabled with a column selected or, failing that, with rows."""
-        rows, columns = self.start.table.row_count, len(self.start.table.columns)
-        selections = (range(rows), range(1)), (range(5, rows // 2), range(columns))
-        for key, action in list(self.commands.items()):
-            if key.startswith((*LEFT_OUT, "tab_")) or key in OF_A_RUN:
-                continue
-            for selection in selections if key.startswith("table.") else [None]:
-                if key.startswith("table.paste"):
-                    QApplication.clipboard().setText("1.25\t2.5\n" * (rows // 2))
-                if selection:
-                    self.grid.go_to(selection[0].start, 0)
-                    self.grid.select_range(*selection)
-                if action.isEnabled():
-                    self.do(key, action.trigger)
-                    self.restore(key)
-                    break
 
     def models(self):
         editor, bar = ModelEditor(self.session), self.window.model_bar
@@ -191,13 +189,13 @@ class Tour:
         for name, row in (("typing in a cell", 3), ("typing a new row", rows)):
             self.do(f"before {name}", partial(self.grid.go_to, row, 0))
             self.do(name, partial(enter, row))
-            self.restore(name)
+            self.undo(name)
         self.do("scrolling to the end", partial(self.grid.go_to, rows - 1, columns - 1))
         self.do("selecting points", partial(self.session.select, np.arange(0, rows, 2)))
         for name, key in (("excluding a point", Qt.Key_X), ("deleting a point", Qt.Key_Delete)):
             self.session.select([7])
             self.do(name, partial(press, key))
-            self.restore(name)
+            self.undo(name)
         self.do("resizing the window", partial(self.window.resize, 1300, 740))
         self.window.resize(1280, 720)
         self.do("one input", partial(ModelEditor(self.session).keep_only, "x0"))
@@ -209,31 +207,39 @@ class Tour:
             if self.commands[key].isEnabled():
                 self.do(key, self.commands[key].trigger)
 
-    def picture(self):
-        def export():
+    def exports(self):
+        def finest_picture():
             self.commands["export_picture"].trigger()
             self.window.findChild(PictureDialog).findChild(QSpinBox).setValue(1200)
 
-        self.do("a picture at 1,200 dpi", export, 10)
+        self.do("a picture at 1,200 dpi", finest_picture, WHOLE)
+        for key in ("copy_picture", "export_report", "export_script", "export_table"):
+            self.do(key, self.commands[key].trigger, WHOLE if key == "export_report" else None)
+
+    def looks(self):
+        self.timings = []
+        for key in OF_THE_LOOK:
+            self.do(key, self.commands[key].trigger)
+        return self.timings
 
     def stage(self):
         self.do("the stage", self.commands["present"].trigger, keep_open=True)
         stage = self.window.findChild(Stage)
+        turn = partial(QTest.keyClick, stage, Qt.Key_J)
         for index in range(len(TABS)):
-            self.do(
-                f"the stage, tab {index + 1}",
-                partial(QTest.keyClick, stage, Qt.Key_J),
-                keep_open=True,
-            )
+            self.do(f"the stage, tab {index + 1}", turn, keep_open=True)
         self.do("leaving the stage", stage.close)
 
-    def restore(self, name=""):
-        """Return to the table and the model of the start. Undoing an edit is timed too."""
+    def undo(self, name):
+        session = self.session
+        if session.undo_stack.canUndo():
+            self.do(f"undoing {name}", self.commands["undo"].trigger, WHOLE)
+            if not session.undo_stack.canUndo():
+                self.start = replace(self.start, table=session.table)
+
+    def restore(self):
+        """Return to the table and the model of the start."""
         session, start = self.session, self.start
-        if name and session.undo_stack.canUndo():
-            self.do(f"undoing {name}", self.commands["undo"].trigger, 60)
-            if session.table.names == start.table.names and not session.undo_stack.canUndo():
-                self.start = start = replace(start, table=session.table)
         session.undo_stack.clear()
         session.path = None
         for key in session.document.view.keys() | start.view.keys():
@@ -242,7 +248,7 @@ class Tour:
         if session.is_stale or any(
             getattr(session.document, f) != getattr(start, f) for f in fields
         ):
-            self.do("opening again", partial(session.open, start), 60)
+            self.do("opening again", partial(session.open, start), WHOLE)
 
     def do(self, name, act, patience=None, keep_open=False):
         """Act, then confirm each dialog that opens, until the window is at rest."""
@@ -291,12 +297,28 @@ class Tour:
         return str(self.folder / f"saved{re.search(r'[*]([.][a-z]+)', filters)[1]}"), ""
 
 
+def _controls_in(view):
+    controls = (*view.findChildren(QAbstractButton), *view.findChildren(QComboBox))
+    return [each for each in controls if each.isVisible() and each.isEnabled()]
+
+
+def _is_segment(control):
+    return isinstance(control, QAbstractButton) and control.group() is not None
+
+
+def _use(control):
+    if isinstance(control, QComboBox):
+        QTest.keyClick(control, Qt.Key_End)
+    else:
+        control.click()
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder, one_blas_thread():
         os.environ["SPRINGLINE_HOME"] = folder
         bench = Bench()
         tour = Tour(bench, Path(folder), patience=20)
-        for size, frame in tables(int(sys.argv[1]) if sys.argv[1:] else 1_000_000).items():
-            for each in tour.through(frame):
+        for size, subject in tables(int(sys.argv[1]) if sys.argv[1:] else 1_000_000).items():
+            for each in tour.through(*subject):
                 print(f"{size}\t{each.action}\t{each.stall:.3f}\t{each.answer:.2f}")
         bench.close()

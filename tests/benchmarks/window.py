@@ -105,11 +105,13 @@ def frames(bench, rows):
 
 def stalls(bench, rows, folder):
     tour = Tour(bench, folder, patience=0.5)
-    for size, frame in tables(rows).items():
-        timings = tour.through(frame)
+    for size, subject in tables(rows).items():
+        timings = tour.through(*subject)
         worst = max(timings, key=lambda each: each.stall)
         work = f"Longest stall in {len(timings)} actions, {size}: {worst.action}"
         yield under(work, worst.stall, 0.1)
+    longest = max(each.stall for each in tour.looks())
+    yield under("Longest stall on a change of theme or zoom, with every tab opened", longest, 0.1)
 
 
 def at_rest(bench):

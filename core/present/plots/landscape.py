@@ -83,7 +83,7 @@ class Landscape:
     def short_titles(self) -> list[str]:
         return [title.partition(" = ")[0] for title in self.titles]
 
-    @property
+    @cached_property
     def explanation(self) -> str:
         """What the axes show, in sentences."""
         terms, sentences = self.space.problem.terms, []

@@ -72,7 +72,7 @@ class Editor(QObject):
             return False
         cells = self.selected_cells()
         return any(
-            column.originals.find(cells[position])[0].any()
+            column.originals.holds_any(cells[position])
             for position, column in enumerate(table.columns)
             if column.originals and position in cells
         )
