@@ -34,14 +34,15 @@ def copied_text(
     return out.getvalue()
 
 
-def split_rows(text: str) -> list[tuple[str, ...]]:
+def split_rows(text: str) -> list[list[str]]:
     _check_size(text.count("\t") + text.count("\n"), "Save them as a file and open that.")
     try:
-        # Unlike `list`, a loop lets other threads run. Tuples cost the garbage collector less.
-        return [tuple(row) for row in csv.reader(io.StringIO(text, None), "excel-tab", strict=True)]
+        rows = csv.reader(io.StringIO(text, None), "excel-tab", strict=True)
+        # `list` would hold the GIL until the last row.
+        return [row for row in rows]  # noqa: C416
     except csv.Error:
         # Spreadsheets do not escape a cell such as `"Best" buy`.
-        return [tuple(line.rstrip("\n").split("\t")) for line in io.StringIO(text, None)]
+        return [line.rstrip("\n").split("\t") for line in io.StringIO(text, None)]
 
 
 def split_cells(text: str) -> list[list[str]]:

@@ -97,10 +97,8 @@ class Tour:
         self.session.undo_stack.setClean()
         with patch.object(QFileDialog, "getSaveFileName", self._name_file):
             self.do("opening the file", partial(self.window.context.files.open_path, path), WHOLE)
-            editor = ModelEditor(self.session)
-            self.do(
-                "adding every input", partial(editor.set_model, "y", *frame.columns[:-1]), WHOLE
-            )
+            choose = partial(ModelEditor(self.session).set_model, "y", *frame.columns[:-1])
+            self.do("adding every input", choose, WHOLE)
             self.start = self.session.document
             for part in parts:
                 getattr(self, part)()
@@ -136,15 +134,17 @@ class Tour:
                 self.restore()
 
     def table_menus(self):
-        """With a column selected or, failing that, rows. A small model keeps the refits short."""
+        """With columns selected or, failing that, rows. A small model keeps the refits short."""
         whole, spec = self.start, self.start.spec
         self.start = replace(whole, spec=replace(spec, inputs=spec.inputs[:20]))
         rows, columns = whole.table.row_count, len(whole.table.columns)
+        selections = [(range(rows), range(width)) for width in (2, 1)]
+        selections.append((range(5, rows // 2), range(columns)))
         for key in filter(lambda key: key.startswith("table."), self.commands):
             self.restore()
             if key.startswith("table.paste"):
                 QApplication.clipboard().setText("1.25\t2.5\n" * (rows // 2))
-            for selection in ((range(rows), range(1)), (range(5, rows // 2), range(columns))):
+            for selection in selections:
                 self.grid.go_to(selection[0].start, 0)
                 self.grid.select_range(*selection)
                 if self.commands[key].isEnabled():
