@@ -12,14 +12,15 @@ import pandas as pd
 from core.arrays import Texts
 from core.caching import cached_property
 from core.data.reading import Reading
-from core.data.table import Column, Table, distinct_names
+from core.data.table import Column, Kind, Table, distinct_names
 from core.data.writing import write_table, write_text
 from core.data.written import QUOTED_NA, as_text
 from core.errors import WriteError
+from core.model.prediction.calibration import Calibration
 from core.model.prediction.forecast import Forecast
 from core.model.prediction.periods import Periods
 from core.present.tables.base import ReportTable
-from core.present.tables.predictions import preview_table, titles
+from core.present.tables.predictions import level_text, preview_table, titles
 from core.project.sources.new_rows import HEAD_ROWS, NewRows
 
 _MOST_COPIED_CELLS = 2_000_000
@@ -79,6 +80,29 @@ class PredictedRows:
         usual, own = self.rows.decimal, self.rows.table.columns
         columns = (c if c.decimal == usual else replace(c, decimal=decimal) for c in own)
         return Table((*columns, *self._added))
+
+
+def save_readings(found: Calibration, path: Path) -> None:
+    """One row for each sample. The unbounded end of an interval is left empty."""
+    readings, level = found.readings, level_text(found.level)
+
+    def numbers(title: str, key: str, kind: Kind = Kind.NUMBER) -> Column:
+        values = np.array([getattr(each, key) for each in readings], dtype=np.float64)
+        return Column(title, kind, np.where(np.isinf(values), np.nan, values))
+
+    columns = (
+        Column.of_texts("Sample", [each.name for each in readings]),
+        Column.of_numbers("Readings", [len(each.measured) for each in readings]),
+        numbers(f"Mean {found.target}", "mean"),
+        numbers(found.input, "estimate", found.kind),
+        numbers(f"{level} from", "low", found.kind),
+        numbers(f"{level} to", "high", found.kind),
+        numbers("Std. error", "std_error"),
+        Column.of_texts("Note", [each.note or None for each in readings]),
+    )
+    names = distinct_names([column.name for column in columns])
+    table = Table(tuple(replace(c, name=n) for c, n in zip(columns, names, strict=True)))
+    write_table(table, path, separator="," if path.suffix.lower() == ".csv" else "\t")
 
 
 def _shown(cell: object) -> float | str:

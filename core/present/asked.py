@@ -8,14 +8,20 @@ from typing import Any
 
 from core.data.table import Kind
 from core.errors import SpringlineError
-from core.model.prediction.calibration import Calibration, calibrate, readable_inputs
+from core.model.prediction.calibration import Calibration, readable_inputs
 from core.model.prediction.coverage import Coverage
 from core.model.prediction.periods import MAX_PERIODS, Periods, next_periods, usual_periods
 from core.model.prediction.points import Point
+from core.model.prediction.unknowns import (
+    parse_unknowns,
+    read_unknowns,
+    unknown_rows,
+    unknowns_in_table,
+)
 from core.model.problem import Problem
 from core.model.result import Result
 from core.present.tables.base import ReportTable
-from core.present.tables.calibration import calibration_table, parse_samples
+from core.present.tables.calibration import calibration_table
 from core.present.tables.periods import periods_table
 
 # Keys of `Document.view`. Projects save them, so they must not be renamed.
@@ -34,6 +40,8 @@ class Asked:
     read: str = ""
     # Values for the other inputs.
     held: Point = field(default_factory=dict)
+    # Whether to read the table's own unknowns, if nothing is typed.
+    reads_table: bool = False
 
     @classmethod
     def of(cls, view: Mapping[str, Any]) -> "Asked":
@@ -44,7 +52,13 @@ class Asked:
 
         periods = min(max(get(PERIODS, 0), 0), MAX_PERIODS)
         wanted = bool(periods) or view.get(MODE) == PERIODS_MODE
-        return cls(wanted, periods, get(SAMPLES, ""), get(READ, ""), get(HELD, {}))
+        reads_table = view.get(MODE) == CALIBRATION_MODE
+        return cls(wanted, periods, get(SAMPLES, ""), get(READ, ""), get(HELD, {}), reads_table)
+
+    def has_samples(self, problem: Problem | None) -> bool:
+        return bool(
+            self.samples.strip() or (self.reads_table and problem and len(unknown_rows(problem)))
+        )
 
     def point(self, coverage: Coverage) -> dict[str, float | str]:
         """A value for every input: the one that is held, or a typical one."""
@@ -64,13 +78,12 @@ class Asked:
         readable = readable_inputs(problem)
         return self.read if self.read in readable else next(iter(readable), "")
 
-    def calibration(
-        self, result: Result, level: float, coverage: Coverage
-    ) -> tuple[Calibration, ReportTable]:
-        samples, held = parse_samples(self.samples, result.problem), self.point(coverage)
+    def calibration(self, result: Result, level: float, coverage: Coverage) -> Calibration:
+        unknowns, held = parse_unknowns(self.samples, result.problem), self.point(coverage)
+        if self.reads_table and not unknowns:
+            unknowns = unknowns_in_table(result.problem)
         held.pop(self.input_to_read(result.problem), None)
-        found = calibrate(result, [values for _, values in samples], level, held)
-        return found, calibration_table(found, [name for name, _ in samples])
+        return read_unknowns(result, unknowns, level, held)
 
 
 def forecast_asked(result: Result, view: Mapping[str, Any], level: float) -> ReportTable | None:
@@ -82,8 +95,8 @@ def forecast_asked(result: Result, view: Mapping[str, Any], level: float) -> Rep
 
 
 def calibration_asked(result: Result, view: Mapping[str, Any], level: float) -> ReportTable | None:
-    """None unless readings were typed, and this model can read x from them."""
-    if (asked := Asked.of(view)).samples.strip():
+    """None unless there are samples, and this model can read x from them."""
+    if (asked := Asked.of(view)).has_samples(result.problem):
         with suppress(SpringlineError):
-            return asked.calibration(result, level, Coverage.of(result.problem))[1]
+            return calibration_table(asked.calibration(result, level, Coverage.of(result.problem)))
     return None

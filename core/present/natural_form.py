@@ -16,6 +16,13 @@ from core.model.estimate import Estimate, Status
 from core.model.statistics.uncertainty import stated_coefficients
 from core.wording import MINUS, number, quoted
 
+# A unit of time or, for a column without a unit, a name for time. A capital T is a temperature.
+_TIME = re.compile(
+    r"^(?:[mµμnp]?s|[hdyat]|sec|min)$|^t[ _]"
+    r"|(?i:(?<![^\W_])(?<!/)(?<!per )(?:time|zeit|temps|tiempo|elapsed|age|jahr"
+    r"|(?:second|minute|hour|hr|day|week|month|year|yr)s?)(?![^\W_]))"
+)
+
 
 @dataclass(frozen=True)
 class Logarithm:
@@ -37,6 +44,8 @@ class Factor:
     clock: Clock | None
     # Of the column, if it is known: "years", "min".
     unit: str = ""
+    # Only then is there a half-life or a doubling time.
+    is_time: bool = False
 
 
 def logarithm_in(table: Table, variable: Variable) -> Logarithm | None:
@@ -70,9 +79,10 @@ def factors_of(estimate: Estimate) -> list[Factor]:
             if log := logarithm_in(design.table, variable):
                 factors.append(Factor(term, target.scale / log.scale, log.of, True, None))
             elif variable.level is None:
-                clock = clocks.get(index)
-                unit = f"{clock.unit}s" if clock else _unit_of(design.table[variable.column])
-                factors.append(Factor(term, target.scale, variable.column, False, clock, unit))
+                clock, column = clocks.get(index), design.table[variable.column]
+                unit = f"{clock.unit}s" if clock else _unit_of(column)
+                is_time = bool(clock) or column.is_time or bool(_TIME.search(unit or column.name))
+                factors.append(Factor(term, target.scale, column.name, False, clock, unit, is_time))
     return factors
 
 
@@ -119,10 +129,10 @@ def time_name(rate: float) -> str:
 
 
 def time_caption(estimate: Estimate) -> str:
-    """ "Half-life 5.27 years", if one numeric input has a rate. Otherwise ""."""
+    """ "Half-life 5.27 years", if one input has a rate and is a time. Otherwise ""."""
     factors = factors_of(estimate)
     factors = [each for each in factors if each.clock] or factors
-    if len(factors) != 1 or (factor := factors[0]).is_power:
+    if len(factors) != 1 or not (factor := factors[0]).is_time:
         return ""
     if not (rate := factor.scale * float(stated_coefficients(estimate)[factor.term])):
         return ""

@@ -1,5 +1,6 @@
 """Define a table's formula columns, and compute them."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -18,17 +19,23 @@ from core.data.limits import MAX_CELLS, MAX_COLUMNS
 from core.data.table import Column, Computation, Kind, NameIndex, Table, spell
 from core.wording import count, excerpt, listed, number, quoted
 
+_UNIT = re.compile(r"\s*[(\[][^()\[\]]*[)\]]$")
 # For each column whose values follow from its sources' rows alone, those sources.
 _computed_from: WeakKeyDictionary[Column, list[ref[Column]]] = WeakKeyDictionary()
 
 
 def checked_formula(text: str, name: str, names: Sequence[str]) -> str:
-    """The formula for the column `name`, with each of its columns spelled as in `names`."""
+    """The formula for the column `name`, with each of its columns spelled as in `names`.
+
+    A name may leave out its unit: `T` for "T (°C)".
+    """
     others = [other for other in names if other != name]
     index = NameIndex(others)
+    bare_names = [_UNIT.sub("", other) for other in others]
 
     def spelled(token: Token) -> str:
         places = index.places(token.value)
+        places = places or [at for at, bare in enumerate(bare_names) if bare == token.value]
         if token.value == name or len(places) == 1:
             return name if token.value == name else others[places[0]]
         if places:

@@ -95,11 +95,14 @@ class Report:
         return forecast_asked(self.result, document.view, document.interval_level)
 
     @cached_property
+    def calibration(self) -> ReportTable | None:
+        document = self.snapshot.document
+        return calibration_asked(self.result, document.view, document.interval_level)
+
+    @cached_property
     def predictions(self) -> list[ReportTable]:
         """What was set up on the Predict tab, as far as it still suits the model."""
-        document = self.snapshot.document
-        readings = calibration_asked(self.result, document.view, document.interval_level)
-        return list(filter(None, [self.forecast, readings, self._typed_row()]))
+        return list(filter(None, [self.forecast, self.calibration, self._typed_row()]))
 
     def _typed_row(self) -> ReportTable | None:
         document, problem = self.snapshot.document, self.result.problem

@@ -37,7 +37,8 @@ def _has_school_working(snapshot: FitSnapshot) -> bool:
 
 def _has_predictions(snapshot: FitSnapshot) -> bool:
     asked = Asked.of(snapshot.document.view)
-    return bool(snapshot.document.prediction_inputs or asked.wants_periods or asked.samples.strip())
+    is_typed = bool(snapshot.document.prediction_inputs)
+    return is_typed or asked.wants_periods or asked.has_samples(snapshot.problem)
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,8 @@ from core.data.formulas.tokens import reference
 from core.data.table import Column, Kind, Table
 from core.model.design.purposes import Purposes, words
 
-WEIGHTS_NAME = "1/σ²"
+# For the target itself, and for its logarithm.
+WEIGHTS_NAMES = "1/σ²", "(y/σ)²"
 # A column that is named so is not a ± in the measurement's own units.
 _NOT_ABSOLUTE = frozenset(words("rel relative percent pct low lo lower minus high hi upper plus"))
 
@@ -13,7 +14,7 @@ def uncertainty_column(table: Table, name: str) -> Column | None:
     """The column that gives σ for each value of the column `name`, if the table has one."""
     purposes = Purposes(table)
     for column in purposes.numeric:
-        if column.name == name or (column.formula and column.name.startswith(WEIGHTS_NAME)):
+        if column.name == name or (column.formula and column.name.startswith(WEIGHTS_NAMES)):
             continue
         measured = purposes.measured_by(column)
         is_relative = "%" in column.name + column.unit and "%" not in name + table[name].unit

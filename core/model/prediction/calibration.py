@@ -35,6 +35,7 @@ _REACH = 1e12
 # Each round narrows a bracket this many times.
 _CUTS, _ROUNDS = 128, 9
 _MOST_ROOTS = 40
+_DISAGREEMENT_P = 0.001
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,10 +54,12 @@ class Reading:
     others: tuple[float, ...] = ()
     extrapolates: bool = False
     note: str = ""
+    name: str = ""
 
     def to_dict(self) -> dict[str, object]:
         numbers = ("mean", "estimate", "low", "high", "std_error")
         return {
+            "name": self.name,
             "measured": list(self.measured),
             **{name: json_number(getattr(self, name)) for name in numbers},
             "unbounded": math.isinf(self.low) or math.isinf(self.high),
@@ -170,6 +173,8 @@ class _Curve:
 
     def read(self, measured: tuple[float, ...]) -> Reading:
         z, mean = self._mean_of(measured)
+        if math.isnan(z):
+            return Reading(measured, mean, note="A reading of 0 or less has no logarithm.")
         inside = self._fitted[(self._grid >= self._low) & (self._grid <= self._high)]
         if not len(inside) or np.ptp(inside) <= 1e-13 * np.abs(inside).max():
             note = f"The fit is flat, so it says nothing about {quoted(self.name)}."
@@ -188,12 +193,14 @@ class _Curve:
             notes.append(f"Not unique: the curve also has this value at {others}.")
         if not within:
             span = range_text(self._low, self._high, kind)
-            notes.append(f"Extrapolates: this is outside the standards, {span}.")
+            notes.append(f"Extrapolates outside the standards, {span}.")
         low = high = error = math.nan
         if not self._why_no_interval:
             noise = self._noise(z, mean) / len(measured)
             low, high, has_more = self._interval(z, noise, estimate)
             error = self._std_error(noise, estimate)
+            if self._disagree(measured, noise * len(measured)):
+                notes.append("Its readings differ far more than the standards do. Check them.")
             if math.isinf(low) or math.isinf(high):
                 notes.append("The interval is unbounded: the slope here is too uncertain.")
             elif has_more and len(within) < 2:
@@ -213,7 +220,7 @@ class _Curve:
                 raise FitError("Give one probability between 0 and 1, such as 0.5.")
             return math.log(values[0] / (1 - values[0])), float(values[0])
         if target.log and values.min() <= 0:
-            raise FitError(f"The model fits {quoted(target.name)}, so a reading must be above 0.")
+            return math.nan, math.nan
         z = float(target.transform(values).mean())
         return z, math.exp(z) if target.log and len(values) > 1 else float(values.mean())
 
@@ -224,6 +231,17 @@ class _Curve:
         if self._sigma and self._uncertainty:
             return (self._uncertainty / (y if self._sigma[1] else 1)) ** 2
         return float(typical_noise(self._problem, z))
+
+    def _disagree(self, measured: tuple[float, ...], noise: float) -> bool:
+        """An F test of the replicates' variance against that of the standards."""
+        from scipy.special import fdtrc
+
+        expected = noise * self._result.error_scale**2
+        if len(measured) < 2 or not expected:
+            return False
+        variance = self._problem.terms.target.transform(np.array(measured)).var(ddof=1)
+        p = fdtrc(len(measured) - 1, self._result.df_of_tests, variance / expected)
+        return bool(p < _DISAGREEMENT_P)
 
     def _interval(self, z: float, noise: float, estimate: float) -> tuple[float, float, bool]:
         """The ends around `estimate`, and whether other values within the standards agree too."""
@@ -281,10 +299,7 @@ class _Curve:
             return [*notes, f"No interval. {self._why_no_interval}"]
         if self._is_binary:
             return [*notes, "The interval is Fieller's, for where the true probability is this."]
-        notes.append(
-            "The interval is Fieller's. It allows for the noise of the readings, taken from the "
-            "standards, and for the uncertainty of the fit."
-        )
+        notes.append("The interval is Fieller's. It takes a reading's noise from the standards.")
         if self._uncertainty:
             notes.append(f"Each reading is weighted as a standard with σ = {self._uncertainty:g}.")
         elif problem.spec.weights:

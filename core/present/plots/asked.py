@@ -41,6 +41,8 @@ class CurvePicture:
     ahead: Floats = field(default_factory=lambda: np.empty((2, 0)))
     # For each sample: x, y, and the ends of the interval of x.
     readings: Floats = field(default_factory=lambda: np.empty((4, 0)))
+    # The sample's name, for each of `readings`.
+    labels: tuple[str, ...] = ()
 
     @property
     def extent(self) -> tuple[tuple[float, float], tuple[float, float]]:
@@ -108,6 +110,7 @@ def calibration_picture(result: Result, found: Calibration) -> CurvePicture:
         kind,
         held_text(result.problem, found.held),
         readings=readings.T,
+        labels=tuple(each.name for each in found.readings for _ in (each.estimate, *each.others)),
     )
 
 

@@ -11,7 +11,7 @@ from core.caching import cached_property
 from core.data.table import Kind, Table
 from core.model.design.rows import RowState
 from core.model.design.spec import ModelSpec
-from core.model.design.uncertainties import uncertainty_column
+from core.model.design.uncertainties import uncertainty_behind, uncertainty_column
 from core.model.prediction.intervals import response
 from core.model.problem import Problem
 from core.present.plots.dimensions import Dimension, jitter, only
@@ -231,6 +231,8 @@ def scatter_of(
         for axis in axes:
             if not axis.levels and (errors := uncertainty_column(table, axis.name)) is not None:
                 uncertainties[axis.name] = errors.name
+        if chosen := uncertainty_behind(table, spec.weights, spec.target):
+            uncertainties[spec.target] = chosen[0]
         training = np.flatnonzero(states == int(RowState.TRAINING))
         x, y = only(inputs[0].values, training), only(actual, training)
         with np.errstate(all="ignore"):

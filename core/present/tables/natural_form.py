@@ -63,4 +63,7 @@ def _time_line(factor: Factor, rates: list[float]) -> Line:
     unit = factor.unit or f"in {factor.column}"
     change = "halve" if sign < 0 else "double"
     tip = f"How far {quoted(factor.column)} must rise for the prediction to {change}: ln 2 / |k|."
-    return Line(f"{time_name(rates[0])} ({unit})", tuple(cells), tip)
+    name = f"{time_name(rates[0])} ({unit})"
+    return Line(
+        name if factor.is_time else f"Rise in {factor.column} to {change}", tuple(cells), tip
+    )

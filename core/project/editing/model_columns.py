@@ -5,7 +5,7 @@ from dataclasses import replace
 from core.data.table import Kind, NameIndex
 from core.errors import FitError
 from core.model.design.seasons import Season, season_of
-from core.model.design.uncertainties import WEIGHTS_NAME, weights_formula
+from core.model.design.uncertainties import WEIGHTS_NAMES, weights_formula
 from core.present.table_use import Role
 from core.project.document import Document
 from core.project.editing.changes import Change
@@ -43,7 +43,7 @@ def weight_by_uncertainty(document: Document, uncertainty: str) -> Change:
         )
     assert spec.target is not None
     formula = weights_formula(uncertainty, spec.target, log_target=spec.log_target)
-    name = WEIGHTS_NAME + " of ln" * spec.log_target
+    name = WEIGHTS_NAMES[spec.log_target]
     freed = replace(document, spec=replace(spec.without(uncertainty), weights=None))
     return replace(add_formula(freed, name, formula, Role.WEIGHTS), label="Weight by 1/σ²")
 

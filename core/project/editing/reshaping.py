@@ -13,7 +13,7 @@ from core.data.reading import Reading
 from core.data.reading.reparse import reread_column
 from core.data.reading.scan import missing_marks
 from core.data.reshaping import stacked, transposed
-from core.data.table import Column, Kind, Table, distinct_names
+from core.data.table import Column, Kind, RowUse, Table, distinct_names
 from core.errors import EditError
 from core.model.design.roles import choose_roles
 from core.model.design.rows import RowSet, RowState
@@ -61,7 +61,14 @@ def transpose(document: Document) -> Change:
     if reading:
         table, asked = _as_read(table, fields["reading"], table.names)
         fields["reading"] = replace(fields["reading"], messages=(Note("transposed"), *asked))
-    roles, notes = choose_roles(table)
+    # A column cannot be excluded, so those that were excluded rows get no role.
+    first = len(table.columns) - old.row_count
+    excluded = [
+        n for row, n in enumerate(table.names[first:]) if old.use_of(row) is RowUse.EXCLUDED
+    ]
+    roles, notes = choose_roles(Table(tuple(c for c in table.columns if c.name not in excluded)))
+    if excluded:
+        notes = (f"Not used (excluded before transposing): {listed(excluded)}.", *notes)
     spec = with_roles(fields.get("spec", document.spec), roles).with_suitable_loss(table)
     size = f"{count(table.row_count, 'row')} and {count(len(table.columns), 'column')}"
     fields |= {"spec": spec, "role_notes": notes}

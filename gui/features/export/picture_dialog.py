@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QLineEdit, QSpinBox, QWidget
 
 from gui.app.context import Context
 from gui.app.preferences import preferences
@@ -19,6 +19,7 @@ from gui.features.export.subjects import (
     current_plot_key,
     offered_plots,
     picture_of,
+    title_key,
 )
 from gui.widgets.basics import button, described
 from gui.widgets.choices import choice
@@ -43,6 +44,7 @@ class PictureDialog(ExportDialog):
         self._plot = choice("Plot", ((each.label, key) for key, each in offered.items()))
         self._plot.setMaxVisibleItems(len(PLOTS))
         self._plot.setCurrentIndex(self._plot.findData(current_plot_key(context)))
+        self._title = described(QLineEdit(placeholderText="None", maxLength=300), "Title")
         tip = "Paper is white, with small type; slides have type that reads from the back row."
         self._style = choice("Style", ((each.label, None) for each in MEDIA), tip)
         self._style.setCurrentIndex(MEDIA.index(last_used_style()))
@@ -57,6 +59,7 @@ class PictureDialog(ExportDialog):
         self._dpi.setSingleStep(50)
         for field in (
             self._plot,
+            self._title,
             self._style,
             self._width,
             self._height,
@@ -72,8 +75,11 @@ class PictureDialog(ExportDialog):
         self.arrange(self.preview, self._copy_button)
 
         self._style.activated.connect(self._apply_style)
+        self._plot.activated.connect(self._show_title)
+        self._title.textEdited.connect(self._keep_title)
         for changed in (
             self._plot.activated,
+            self._title.textEdited,
             self._rings.toggled,
             self._width.valueChanged,
             self._height.valueChanged,
@@ -81,6 +87,7 @@ class PictureDialog(ExportDialog):
             changed.connect(self.preview.redraw)
         for changed in (self.preview.changed, self._format.activated, self._dpi.valueChanged):
             changed.connect(self._update_controls)
+        self._show_title()
         self._apply_style()
 
     @property
@@ -108,6 +115,14 @@ class PictureDialog(ExportDialog):
     def accept(self) -> None:
         preferences().setValue(_STYLE_SETTING, self._export_style.key)
         super().accept()
+
+    def _show_title(self) -> None:
+        key = self._plot.currentData()
+        self._title.setText(self.context.session.view(title_key(key), ""))
+        self.form.setRowVisible(self._title, PLOTS[key].takes_title)
+
+    def _keep_title(self, text: str) -> None:
+        self.context.session.set_view(title_key(self._plot.currentData()), text)
 
     def _copy(self) -> None:
         if drawing := self.preview.drawing:

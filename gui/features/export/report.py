@@ -13,6 +13,7 @@ from core.model.selection.classification import THRESHOLD
 from core.model.selection.degrees import common_degree
 from core.present.svg import SvgImage, data_address
 from core.present.tables.results import can_classify
+from core.project.analysis import FitSnapshot
 from gui.app.context import Context
 from gui.app.session import Session
 from gui.app.view_keys import ANSWER_HIDDEN
@@ -24,7 +25,6 @@ from gui.features.export.typesetting import Figures, PagedDocument, paper, text_
 from gui.views.checks.plot import CheckPanel
 from gui.views.common.typeset import page_style
 from gui.views.fit.keys import EQUATION_KEY
-from gui.views.predict.asked import PeriodsPage
 from gui.views.validate.classes import ROWS_KEY, THRESHOLD_KEY
 from gui.widgets.basics import row
 
@@ -33,10 +33,12 @@ _TEXT_SIZE = 11
 # Plots are drawn this wide. A PDF scales them down to its text.
 _WIDTH = 820
 _HEIGHTS = {"fit": 460, "checks": 200, "influence": 240, "loss": 260, "landscape": 320}
-_HEIGHTS |= {"degrees": 280, "classes": 320, "penalty": 320, "forecast": 320}
+_HEIGHTS |= {"degrees": 280, "classes": 320, "penalty": 320, "forecast": 320, "calibration": 300}
 # The figure may become this low, if that makes the report one page.
 _LEAST_FIT_HEIGHT = 280
 _CHECK_PLOTS = {"checks": slice(2), "influence": slice(2, None)}
+# Each is drawn if the report has a table of the same name.
+_ASKED_PLOTS = ["forecast", "calibration"]
 # Beyond this many numbers, refitting the rows at every λ would hold up the report.
 _MOST_PATH_CELLS = 1_000_000
 
@@ -50,6 +52,11 @@ def saved_choices(session: Session) -> ReportChoices:
 def save_choices(session: Session, choices: ReportChoices) -> None:
     for name, value in asdict(choices).items():
         session.set_view(f"report.{name}", value)
+
+
+def with_current_view(snapshot: FitSnapshot, session: Session) -> FitSnapshot:
+    """Changing a view key makes no new snapshot, so a snapshot's view keys may be old."""
+    return replace(snapshot, document=snapshot.document.with_view_of(session.document))
 
 
 def report_of(
@@ -82,7 +89,10 @@ class ReportWriter:
 
         def write() -> bytes:
             figures = {key: _figure(_embedded(each), each) for key, each in drawings.items()}
-            return report.html(choices, figures, style, data_address).encode()
+            html = report.html(
+                choices, figures, style, data_address, with_equation=self._needs_equation(drawings)
+            )
+            return html.encode()
 
         return (yield from self._renderer.compute(write))
 
@@ -103,9 +113,7 @@ class ReportWriter:
         if self._report is None:
             session = self._renderer.session
             yield from self._renderer.wait_until_idle()
-            snapshot = yield from self._renderer.completed()
-            # Changing a view key makes no new snapshot, so the snapshot's view keys may be old.
-            snapshot = replace(snapshot, document=snapshot.document.with_view_of(session.document))
+            snapshot = with_current_view((yield from self._renderer.completed()), session)
             assert snapshot.problem is not None
             # The ROC curve judges the same rows as the confusion matrix above it.
             session.set_view(ROWS_KEY, "validation" if snapshot.problem.validation else "training")
@@ -127,10 +135,13 @@ class ReportWriter:
             page_style(renderer.look.theme, 0.8),
             resources.address,
             page_width=text_width(page),
-            with_equation=not ("fit" in figures and renderer.session.view(EQUATION_KEY, True)),
+            with_equation=self._needs_equation(drawings),
         )
         html = yield from renderer.compute(write)
         return PagedDocument(html, resources, renderer.look, text_width(page), page, _TEXT_SIZE)
+
+    def _needs_equation(self, drawings: dict[str, Drawing]) -> bool:
+        return not ("fit" in drawings and self._renderer.session.view(EQUATION_KEY, True))
 
     def _plots(
         self, report: Report, choices: ReportChoices, heights: dict[str, int]
@@ -150,11 +161,10 @@ class ReportWriter:
             if report.checks.why_no_residuals:
                 return None
             plot = ExportablePlot("Checks", partial(_check_panels, report, _CHECK_PLOTS[key]))
-        elif key == "forecast":
-            if not (yield from self._renderer.compute(lambda: report.forecast)):
-                return None
-            plot = ExportablePlot("Forecast", PeriodsPage)
         else:
+            is_asked = partial(getattr, report, key)
+            if key in _ASKED_PLOTS and not (yield from self._renderer.compute(is_asked)):
+                return None
             plot = PLOTS[key]
         with suppress(NothingToDraw):
             return (yield from draw(self._renderer, plot, QSize(_WIDTH, height)))
@@ -186,7 +196,7 @@ def _plots_for(report: Report, sections: list[str]) -> list[str]:
         "figure": ["fit"],
         "checks": ["checks"],
         "influence": ["influence"],
-        "predictions": ["forecast"],
+        "predictions": _ASKED_PLOTS,
         "validation": validation,
         "method": ["loss", "landscape"] if report.snapshot.training_state else [],
     }

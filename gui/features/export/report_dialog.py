@@ -12,7 +12,14 @@ from gui.app.context import Context
 from gui.app.preferences import preferences
 from gui.features.export import saving
 from gui.features.export.dialog import ExportDialog
-from gui.features.export.report import KINDS, ReportWriter, report_of, save_choices, saved_choices
+from gui.features.export.report import (
+    KINDS,
+    ReportWriter,
+    report_of,
+    save_choices,
+    saved_choices,
+    with_current_view,
+)
 from gui.features.export.report_preview import PagePreview
 from gui.features.export.task import with_progress
 from gui.features.export.typesetting import PagedDocument, paper
@@ -39,9 +46,10 @@ class ReportDialog(ExportDialog):
         self.author = described(QLineEdit(author, maxLength=_LONGEST_TEXT), "Name")
         self.author.setPlaceholderText("Your name")
         self.sections: dict[str, QCheckBox] = {}
-        included = choices.included(session.snapshot)
+        snapshot = with_current_view(session.snapshot, session)
+        included = choices.included(snapshot)
         for key, section in SECTIONS.items():
-            if section.applies(session.snapshot):
+            if section.applies(snapshot):
                 box = described(QCheckBox(section.label), section.label, section.tip)
                 box.setChecked(key in included)
                 box.toggled.connect(partial(self._include, key))

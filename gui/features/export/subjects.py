@@ -1,7 +1,7 @@
 """The plots that can be exported, the export styles, and the rendering of each plot."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from PySide6.QtCore import QSize, QSizeF
@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from core.errors import SpringlineError
 from core.model.losses import LOSSES
 from core.model.prediction.periods import time_column
-from core.present.asked import MODE, SAMPLES
+from core.present.asked import MODE, Asked
 from core.present.measures import measure_named
 from core.present.plots.checks import BLANK_PLOTS, offered_keys
 from core.present.working import work_out
@@ -29,6 +29,7 @@ from gui.views.common.typeset import page_style
 from gui.views.descent.contours import ContourPlot
 from gui.views.descent.landscape import LandscapeView
 from gui.views.descent.loss import LossView
+from gui.views.fit.labels import Title
 from gui.views.fit.view import FitView
 from gui.views.predict.asked import CalibrationPage, PeriodsPage
 from gui.views.sampling.keys import COUNT
@@ -41,6 +42,9 @@ from gui.views.working.neuron import NeuronView
 from gui.views.working.steps import DERIVATION
 from gui.views.working.view import SECTION
 from gui.widgets.basics import column
+
+# The width that type of the usual size needs, and the share of that size that is still legible.
+_ROOMY, _SMALLEST_TYPE = 480, 0.75
 
 
 class NothingToDraw(SpringlineError):
@@ -62,6 +66,11 @@ class ExportStyle:
     def size(self) -> QSize:
         return (QSizeF(self.width, self.height) * (UNITS_PER_INCH / 2.54)).toSize()
 
+    @property
+    def fitted_zoom(self) -> float:
+        """A narrow picture, as for one column of a journal, gets smaller type."""
+        return self.zoom * min(max(self.size.width() / (_ROOMY * self.zoom), _SMALLEST_TYPE), 1)
+
 
 MEDIA = (
     ExportStyle("paper", "Paper", "light", 1.0, 16.0, 10.0, 300),
@@ -76,6 +85,12 @@ class ExportablePlot:
     # None for the working, which is a page of text rather than a view.
     view: Callable[[Context], QWidget] | None
     view_keys: Mapping[str, object] = field(default_factory=dict)
+    title: str = ""
+
+    @property
+    def takes_title(self) -> bool:
+        """The fit has a title of its own, and the working has headings."""
+        return self.view not in (FitView, None)
 
 
 PLOTS = {
@@ -106,7 +121,7 @@ def offered_plots(context: Context) -> dict[str, ExportablePlot]:
     suits = {key: key in offered_keys(loss) for key in BLANK_PLOTS} | {
         "classes": loss.is_binary,
         "forecast": bool(problem and time_column(problem)),
-        "calibration": bool(session.view(SAMPLES, "").strip()),
+        "calibration": Asked.of(session.document.view).has_samples(problem),
         "sampling": session.view(COUNT, 0) > 0,
     }
     return {key: plot for key, plot in PLOTS.items() if suits.get(key, True)}
@@ -134,15 +149,21 @@ def current_plot_key(context: Context) -> str:
     return key if key in offered else "fit"
 
 
+def title_key(plot: str) -> str:
+    """The view key that holds the title of a plot's picture."""
+    return f"picture.title.{plot}"
+
+
 def picture_of(
     context: Context, window: QWidget, key: str, style: ExportStyle, *, with_selection: bool = False
 ) -> Steps[Drawing]:
     """Render a plot as the user has set it up, with their camera and zoom."""
-    with OffscreenRenderer(context, style.theme, style.zoom) as renderer:
+    with OffscreenRenderer(context, style.theme, style.fitted_zoom) as renderer:
         if with_selection:
             renderer.session.selection = context.session.selection
         moved = (each for each in window.findChildren(ContourPlot) if each.is_moved)
-        return (yield from draw(renderer, PLOTS[key], style.size, next(moved, None)))
+        plot = replace(PLOTS[key], title=context.session.view(title_key(key), ""))
+        return (yield from draw(renderer, plot, style.size, next(moved, None)))
 
 
 def draw(
@@ -161,7 +182,9 @@ def draw(
         renderer.session.set_view(name, value)
     view = spec.view(renderer.context)
     yield None
-    widget = renderer.show_offscreen(column(view), size)
+    title = Title(renderer.look, None)
+    widget = renderer.show_offscreen(column(title, (view, 1)), size)
+    title.display(spec.title if spec.takes_title else "")
     if isinstance(view, LandscapeView) and view.terrain and user_contours:
         yield from renderer.wait_until_idle()
         view.contours.is_moved = True

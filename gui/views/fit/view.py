@@ -57,8 +57,8 @@ Plot: TypeAlias = "LinePlot | ClassesPlot | SurfacePlot | PredictedPlot"
 # Up to this many numbers, placing the points takes a few milliseconds.
 _QUICK_CELLS = 300_000
 _ROOMY = 430
-# From this width on, the scores stand beside the equation.
-_WIDE = 700
+# From this width on, the scores stand beside the equation; sooner where there are no links.
+_WIDE, _WIDE_BARE = 700, 400
 _SCORE_WIDTH = 68
 
 
@@ -175,8 +175,10 @@ class FitView(View):
             len(self.scores.values) * self.look.px(_SCORE_WIDTH) + self.tools.sizeHint().width()
         )
         line = self._bar if needed <= self.width() else self._above
-        is_wide = self.width() >= self.look.px(_WIDE) and not self.equation.isHidden()
-        line = self._head if is_wide or self.context.bare else line
+        if self.context.bare:
+            line = self._head if self.width() >= self.look.px(_WIDE_BARE) else self._above
+        elif self.width() >= self.look.px(_WIDE) and not self.equation.isHidden():
+            line = self._head
         if line is self._scores_line:
             return
         self._scores_line = line
@@ -319,6 +321,7 @@ class FitView(View):
     def _show_options(self) -> None:
         content = self.content
         if self.context.bare:
+            self._arrange()
             return
         self.tools.display(content)
         self._arrange()

@@ -4,7 +4,7 @@ from functools import partial
 
 from core.data.table import Kind
 from core.model.design.spec import PENALTIES, ModelSpec
-from core.model.design.uncertainties import WEIGHTS_NAME, uncertainty_behind
+from core.model.design.uncertainties import WEIGHTS_NAMES, uncertainty_behind
 from core.model.losses import LOSSES
 from core.present.parameters import PENALTY_MEANINGS
 from gui.views.model.editor import ModelEditor
@@ -74,7 +74,7 @@ def _fill_uncertainties(editor: ModelEditor, menu: LiveMenu) -> None:
         menu.entry(name, partial(editor.weight_by_uncertainty, name), checked=name == sigma)
 
     menu.caption("1/σ², where σ is")
-    menu.listing([name for name in _numbers(editor) if not name.startswith(WEIGHTS_NAME)], add)
+    menu.listing([name for name in _numbers(editor) if not name.startswith(WEIGHTS_NAMES)], add)
 
 
 def _numbers(editor: ModelEditor) -> list[str]:

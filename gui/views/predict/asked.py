@@ -2,26 +2,44 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QLayout, QPlainTextEdit, QSpinBox
 
+from core.data.atomic import refuse_overwriting
 from core.errors import SpringlineError
+from core.export.predictions import PredictedRows, save_readings
 from core.model.prediction.calibration import readable_inputs
 from core.model.prediction.coverage import Coverage
 from core.model.prediction.periods import time_column
+from core.model.prediction.unknowns import unknown_rows
 from core.model.result import Result
 from core.present.asked import HELD, PERIODS, READ, SAMPLES, Asked
 from core.present.plots.asked import CurvePicture, calibration_picture, forecast_picture
 from core.present.tables.base import ReportTable
+from core.present.tables.calibration import calibration_table
 from core.present.tables.periods import periods_table
+from core.wording import count, quoted
 from gui.app.context import Context
 from gui.app.view_keys import PREDICT_LEVEL
+from gui.features.files.questions import TABLE_KINDS
 from gui.views.common.result import ResultView
 from gui.views.predict.form import InputForm
 from gui.views.predict.plot import CurvePlot
-from gui.widgets.basics import ElidedLabel, Item, column, described, framed, label, row, scrolling
+from gui.widgets.basics import (
+    ElidedLabel,
+    Item,
+    button,
+    column,
+    described,
+    framed,
+    label,
+    row,
+    scrolling,
+)
 from gui.widgets.choices import choice, offer
 from gui.widgets.report_table import ReportTableView
 
@@ -39,6 +57,8 @@ class Answer:
     table: ReportTable | None = None
     error: str = ""
     assumption: str = ""
+    # Writes the table's numbers to a file.
+    save: Callable[[Path], None] | None = None
 
 
 class _AskedPage(ResultView[Answer]):
@@ -56,6 +76,23 @@ class _AskedPage(ResultView[Answer]):
         self._notice_box = framed(column(self._notice), "notice", (8, 5))
         self.plot, self.table = CurvePlot(context, name), ReportTableView(context.look, None)
         self.table.copied.connect(self.session.announced)
+        if not context.bare:
+            tip = "Save this table as CSV or Excel."
+            save = button("Save…", partial(self._save, name.lower()), tip, "link")
+            save.setAccessibleName(f"Save the {name.lower()}")
+            self.table.title_row.insertWidget(1, save)
+
+    def _save(self, what: str) -> None:
+        files, sources = self.context.files, (self.session.path, self.session.source)
+        save = self.content and self.content.save
+        stem = f"{files.saver.stem} {what}"
+        if save and (path := files.choose_destination(f"Save the {what}", stem, TABLE_KINDS)):
+
+            def write() -> None:
+                refuse_overwriting(path, sources)
+                save(path)
+
+            files.saver.export(path, write)
 
     def _lay_out(self, controls: QLayout, *answers: Item) -> None:
         if self._is_picture:
@@ -151,7 +188,8 @@ class PeriodsPage(_AskedPage):
     def answer(self, asked: Asked, result: Result, coverage: Coverage, level: float) -> Answer:
         found = asked.forecast(result, level, coverage)
         picture, table = forecast_picture(result, found), periods_table(found)
-        return Answer(coverage, None, picture, table, assumption=found.assumption)
+        save = PredictedRows.of_periods(found).save
+        return Answer(coverage, None, picture, table, assumption=found.assumption, save=save)
 
     def present(self, content: Answer) -> None:
         super().present(content)
@@ -184,13 +222,16 @@ class CalibrationPage(_AskedPage):
     def answer(self, asked: Asked, result: Result, coverage: Coverage, level: float) -> Answer:
         error = ""
         try:
-            found, table = asked.calibration(result, level, coverage)
+            found = replace(asked, reads_table=True).calibration(result, level, coverage)
         except SpringlineError as fault:
             # The standards stay in view while a line is half typed.
             error = str(fault)
-            found, table = replace(asked, samples="").calibration(result, level, coverage)
+            found = replace(asked, samples="", reads_table=False).calibration(
+                result, level, coverage
+            )
         picture = calibration_picture(result, found)
-        return Answer(coverage, None, picture, table if found.readings else None, error)
+        table = calibration_table(found) if found.readings else None
+        return Answer(coverage, None, picture, table, error, save=partial(save_readings, found))
 
     def present(self, content: Answer) -> None:
         super().present(content)
@@ -205,8 +246,13 @@ class CalibrationPage(_AskedPage):
             self.samples.setPlaceholderText("One on each line, such as 0.5")
         else:
             self._measured.setText(f"from the measured {problem.terms.target.column}:")
-            self.samples.setPlaceholderText(
-                "One sample on each line, with any replicates:\nA: 0.41 0.43"
-            )
-        self.samples.setFixedHeight(self.look.px(40 if self.context.on_stage else 58))
+            hint = "One sample on each line, with any replicates:\nA: 0.41 0.43"
+            if rows := len(unknown_rows(problem)):
+                hint = (
+                    f"Below: the table's {count(rows, 'row')} with no {quoted(names[0])}.\n"
+                    "Or type samples here, one on each line: A: 0.41 0.43"
+                )
+            self.samples.setPlaceholderText(hint)
+        is_low = self.context.on_stage or not asked.samples
+        self.samples.setFixedHeight(self.look.px(40 if is_low else 58))
         self.read.setMinimumContentsLength(min(len(self.read.currentText()), _LONGEST_NAME))

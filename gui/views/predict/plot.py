@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from core.arrays import Floats
@@ -23,6 +23,7 @@ from gui.widgets.look import Look, translucent
 
 # With more periods, markers would hide the forecast's line.
 _MOST_MARKED = 40
+_WIDEST_LABEL = 140
 
 
 def _fit_pen(look: Look) -> QPen:
@@ -55,6 +56,30 @@ class _Marks(Layer):
             if picture.ahead.shape[1] <= _MOST_MARKED:
                 self._mark(painter, *picture.ahead)
         self._draw_readings(painter, picture.readings)
+        self._draw_labels(painter, picture)
+
+    def _draw_labels(self, painter: QPainter, picture: CurvePicture) -> None:
+        """Each name goes beside its marker, off the curve, unless it would cover another."""
+        font, gap = self.look.font(11), self.look.px(6)
+        metrics, frame, taken = QFontMetricsF(font), QRectF(0, 0, *self.extent), list[QRectF]()
+        painter.setFont(font)
+        painter.setPen(QColor(self.look.theme.text))
+        rises = picture.curve[1, -1] > picture.curve[1, 0]
+        for name, (x, y) in zip(picture.labels, self.pixels(*picture.readings[:2]), strict=True):
+            text = metrics.elidedText(
+                name, Qt.TextElideMode.ElideRight, self.look.px(_WIDEST_LABEL)
+            )
+            width, height = metrics.horizontalAdvance(text) + 1, metrics.height()
+            above, below = y - height - 1, y + 1
+            corners = (
+                (x - gap - width, above if rises else below),
+                (x + gap, below if rises else above),
+            )
+            for box in (QRectF(*corner, width, height) for corner in corners):
+                if np.isfinite(x) and frame.contains(box) and not any(map(box.intersects, taken)):
+                    painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
+                    taken.append(box)
+                    break
 
     def _draw_band(self, painter: QPainter, picture: CurvePicture) -> None:
         x, low, high = picture.band[:, np.isfinite(picture.band).all(axis=0)]

@@ -131,3 +131,14 @@ def test_fitted_values_and_residuals(options):
     np.testing.assert_allclose([c.values for c in table.columns[2:]], [wanted, y - wanted], 1e-6)
     spec = choose_roles(table)[0]
     assert {spec.target, *spec.features} == {"x", "y"}
+
+
+def test_an_excluded_row_gets_no_role_once_it_is_a_column():
+    frame = pd.DataFrame(
+        {"Name": ["x", "y", "spoilt"], "a": [1, 2.1, 9], "b": [2.5, 3.9, 1], "c": [3, 6.2, 5]}
+    )
+    marks = np.array([0, 0, RowUse.EXCLUDED], np.uint8)
+    document = Document(replace(table_from_frame(frame), marks=marks)).with_default_roles()
+    fields = transpose(document).fields
+    assert (fields["spec"].target, fields["spec"].features) == ("y", ("x",))
+    assert "“spoilt”" in fields["role_notes"][0]

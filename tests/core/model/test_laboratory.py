@@ -6,12 +6,13 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import stats
 
 import core
 from core.data.frames import table_from_frame
 from core.model.design.uncertainties import uncertainty_column
+from core.model.prediction.unknowns import Unknown, parse_unknowns, unknowns_in_table
 from core.present.headline import headline
-from core.present.tables.calibration import parse_samples
 from core.present.tables.natural_form import natural_form_table
 from main import main
 
@@ -137,15 +138,85 @@ def test_other_inputs_must_be_given():
 def test_samples_are_read_as_people_type_and_paste_them():
     problem = core.fit(STANDARDS, "y").problem
     text = "0.5\n\nWell 2: 0.4, 0.41\nRiver A\t0.3\t0.31\n0.2,0.21\n0,25; 0,26"
-    assert parse_samples(text, problem) == [
-        ("1", (0.5,)),
-        ("Well 2", (0.4, 0.41)),
-        ("River A", (0.3, 0.31)),
-        ("4", (0.2, 0.21)),
-        ("5", (0.25, 0.26)),
+    assert parse_unknowns(text + "\nTap: 0.01 n.d.\n<LOD", problem) == [
+        Unknown("Sample 1", (0.5,)),
+        Unknown("Well 2", (0.4, 0.41)),
+        Unknown("River A", (0.3, 0.31)),
+        Unknown("Sample 4", (0.2, 0.21)),
+        Unknown("Sample 5", (0.25, 0.26)),
+        Unknown("Tap", (0.01,), "n.d."),
+        Unknown("Sample 7", (), "<LOD"),
     ]
     with pytest.raises(core.SpringlineError, match="On line 2, “Well” is not a number"):
-        parse_samples("0.5\nWell 2 0.4", problem)
+        parse_unknowns("0.5\nWell 2 0.4", problem)
+
+
+RUN = pd.DataFrame(
+    {
+        "Type": ["Standard"] * 4 + ["Unknown"] * 3,
+        "ID": ["S0", "S1", "S2", "S3", "River", "Well", "River"],
+        "x": [0, 1, 2, 3, None, None, None],
+        "y": [0.01, 0.2, 0.42, 0.59, 0.3, 0.5, 0.32],
+    }
+)
+
+
+def test_rows_without_x_are_samples_and_only_a_name_makes_them_replicates():
+    named = unknowns_in_table(core.fit(RUN, "y", ["x"]).problem)
+    assert named == [Unknown("River", (0.3, 0.32)), Unknown("Well", (0.5,))]
+    unnamed = unknowns_in_table(core.fit(RUN.drop(columns="ID"), "y", ["x"]).problem)
+    assert [each.name for each in unnamed] == ["Row 5", "Row 6", "Row 7"]
+    assert not unknowns_in_table(core.fit(RUN.assign(z=RUN.y**2), "y", ["x", "z"]).problem)
+
+
+def test_the_command_reads_the_files_own_unknowns(tmp_path, capsys):
+    path = tmp_path / "run.csv"
+    path.write_text(RUN.to_csv(index=False) + "Unknown,Tap,,<LOD\n")
+    assert main(["calibrate", str(path), "--json"]) == 0
+    river, _, tap = json.loads(capsys.readouterr().out)["samples"]
+    slope, intercept = np.polyfit(RUN.x[:4], RUN.y[:4], 1)
+    assert river["estimate"] == pytest.approx((0.31 - intercept) / slope)
+    assert (tap["name"], tap["estimate"], tap["note"]) == ("Tap", None, "“<LOD” is not a number.")
+
+
+def test_replicates_that_disagree_are_pointed_out():
+    result = core.fit(STANDARDS, "y")
+    residuals = STANDARDS.y - np.polyval(np.polyfit(STANDARDS.x, STANDARDS.y, 1), STANDARDS.x)
+    df = len(STANDARDS) - 2
+    gap = stats.t.isf(0.0005, df) * np.sqrt(2 * np.sum(residuals**2) / df)
+    near, far = core.calibrate(result, [[0.4, 0.4 + f * gap] for f in (0.99, 1.01)]).note.fillna("")
+    assert (near, "differ far more" in far) == ("", True)
+
+
+def test_a_reading_without_a_logarithm_does_not_hold_up_the_others():
+    result = core.fit(DECAY, "y", ["t"], log="y")
+    found, (a, b) = core.calibrate(result, [0, 400]), result.coefficients
+    assert list(found.estimate) == pytest.approx([np.nan, (np.log(400) - a) / b], nan_ok=True)
+    assert "no logarithm" in found.note[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "is_time"),
+    [
+        *((name, True) for name in ("Time [s]", "t (min)", "Age", "elapsed_h", "Storage (days)")),
+        *((name, False) for name in ("1/T (1/K)", "T", "Lead (mm)", "Dose (mg/day)", "Voltage")),
+    ],
+)
+def test_only_time_has_a_half_life(name, is_time):
+    result = core.fit(DECAY.rename(columns={"t": name}), "y", [name], log="y")
+    assert ("Half-life" in str(headline(result))) == is_time
+    line = natural_form_table(result).lines[-1]
+    assert line.label.startswith("Half-life" if is_time else f"Rise in {name} to halve")
+    assert line.cells[0] == pytest.approx(-np.log(2) / np.polyfit(DECAY.t, np.log(DECAY.y), 1)[0])
+
+
+def test_a_formula_may_leave_out_a_columns_unit():
+    frame = DECAY.rename(columns={"t": "T (°C)"})
+    result = core.fit(frame, "y", ["u"], derive={"u": "1/(T + 273.15)"})
+    expected = np.polyfit(1 / (DECAY.t + 273.15), DECAY.y, 1)[::-1]
+    assert result.coefficients == pytest.approx(expected)
+    with pytest.raises(core.SpringlineError, match="could mean"):
+        core.fit(frame.assign(**{"T [K]": 1.0}), "y", ["u"], derive={"u": "1/T"})
 
 
 def test_the_command_reads_x(capsys):

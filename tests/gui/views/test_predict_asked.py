@@ -126,7 +126,7 @@ def test_samples_are_typed_and_read(app):
     app.settle()
     result = app.session.snapshot.result
     expected = core.calibrate(result, [[0.51, 0.53], 1.5])
-    assert [line.label for line in view.table.table.lines] == ["River", "2 !"]
+    assert [line.label for line in view.table.table.lines] == ["River", "Sample 2 !"]
     for place, name in enumerate(["estimate", "low", "high", "std_error"], 2):
         assert column(view, place) == pytest.approx(list(expected[name]))
     assert view.plot.marks.picture.readings[0] == pytest.approx(list(expected.estimate))
@@ -155,3 +155,34 @@ def test_any_column_can_be_the_uncertainty(app):
     app.pick("Loss", "Weights from an uncertainty", "k")
     expected = np.polyfit(STANDARDS.x, STANDARDS.y, 1, w=1 / STANDARDS.y_sd)[::-1]
     assert app.coefficients == pytest.approx(expected)
+    assert app.window.fit_view.content.error_bars.name == "± k"
+
+
+def saved(app, monkeypatch, view, name, path):
+    monkeypatch.setattr(app.context.files, "choose_destination", lambda *_: path)
+    app.click(name, view)
+    app.settle()
+    return pd.read_csv(path)
+
+
+def test_a_forecast_is_saved(app, monkeypatch, tmp_path):
+    app.open(SALES)
+    table = saved(
+        app, monkeypatch, page(app, "Next periods"), "Save the forecast", tmp_path / "a.csv"
+    )
+    expected = core.forecast(app.session.snapshot.result)
+    assert list(table.iloc[:, 1]) == pytest.approx(list(expected.prediction))
+
+
+def test_the_tables_own_unknowns_are_read_drawn_and_saved(app, monkeypatch, tmp_path):
+    unknowns = pd.DataFrame({"ID": ["River", "River", "Well"], "y": [0.51, 0.53, 0.27]})
+    app.open(pd.concat([STANDARDS, unknowns], ignore_index=True), target="y", features=["x"])
+    view = page(app, "Read x from y")
+    expected = core.calibrate(core.fit(STANDARDS, "y", ["x"]), [[0.51, 0.53], 0.27])
+    assert column(view, 2) == pytest.approx(list(expected.estimate))
+    assert view.plot.marks.picture.labels == ("River", "Well")
+    table = saved(app, monkeypatch, view, "Save the calibration", tmp_path / "a.csv")
+    assert list(table.Sample) == ["River", "Well"]
+    assert list(table["95% to"]) == pytest.approx(list(expected.high))
+    retype(app, view.samples, "Lake: 0.4")
+    assert view.plot.marks.picture.labels == ("Lake",)

@@ -8,6 +8,7 @@ import runpy
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -22,6 +23,7 @@ from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
     QLabel,
+    QLineEdit,
     QProgressDialog,
     QTableView,
     QWidget,
@@ -271,7 +273,8 @@ def test_a_report_stands_alone(user, tmp_path):
     page = report(user, tmp_path / "r.html").read_text("utf-8")
     sections = ["Notes", "Coefficients", "Fit", "Checks", "Data"]
     assert re.findall("<h2>(.*)</h2>", page) == sections
-    assert "y ≈ 1 + 2 · x" in re.sub("<.*?>", "", page.replace("&nbsp;", " ").replace("\xa0", " "))
+    figure = base64.b64decode(re.search('base64,(.*?)" alt="The data and the fit: y ≈ 1', page)[1])
+    assert "y≈1+2·x" in "".join(words(figure).split())
     assert "line.csv" in page
     assert "<script" not in page
     assert str(tmp_path) not in page
@@ -404,6 +407,38 @@ def test_the_report_has_the_forecast_the_readings_and_the_natural_form(user, tmp
     page = report(user, tmp_path / "b.html").read_text("utf-8")
     for part in ("Half-life", "in the next 3 periods", 'alt="The forecast', ">2014<", ">Vial<"):
         assert part in page
+    assert 'alt="The standards' in page
+    assert 'class="equation"' not in page
+
+
+def test_the_report_dialog_offers_predictions_that_were_just_set_up(user):
+    user.app.open(SAMPLES[1].open())
+    user.session.set_view("predict.samples", "1.2")
+    dialog = opened(user, "export_report")
+    assert dialog.sections["predictions"].isChecked()
+    dialog.reject()
+
+
+def test_any_plot_takes_a_title(user, tmp_path):
+    user.app.open(SAMPLES[1].open())
+    user.app.window.show_tab("checks")
+    dialog = opened(user, "export_picture")
+    user.app.qtbot.keyClicks(user.app.find("Title", QLineEdit, dialog), "Run <b>7")
+    done(user)
+    save(user, dialog, tmp_path / "checks.svg")
+    assert "Run <b>7" in words((tmp_path / "checks.svg").read_bytes())
+    assert "Run" not in words(drawn(user.app, "degrees").svg(""))
+
+
+@pytest.mark.parametrize("width", [6, 8.5])
+def test_a_figure_for_one_column_of_a_journal_loses_no_text(app, width):
+    x = np.linspace(0.003, 0.0034, 9)
+    frame = pd.DataFrame({"1/T (1/K)": x, "k (1/s)": np.exp(22 - 8700 * x + np.sin(x * 1e5) / 30)})
+    app.open(frame, target="k (1/s)", log=["k (1/s)"])
+    style = replace(MEDIA[0], width=width, height=6.5)
+    drawing = finish(picture_of(app.context, app.window, "fit", style))
+    assert drawing.size == style.size
+    assert "…" not in words(drawing.svg(""))
 
 
 def pdf_pages(path):
