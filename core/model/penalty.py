@@ -7,7 +7,7 @@ import numpy as np
 from core.arrays import Floats
 from core.caching import cached_property
 from core.model.algebra.lasso import LassoSolver
-from core.model.algebra.qr_factor import triangular
+from core.model.algebra.triangles import solve, triangular
 from core.model.design.terms import Terms
 from core.wording import number
 
@@ -136,7 +136,7 @@ class Penalty:
             rows = self.rows(terms.to_coef, total_weight)
             rows[:, -1] = -rows[:, :-1] @ origin
             both = triangular(np.vstack([factor, rows]))
-            return np.asarray(origin + np.linalg.solve(both[:-1, :-1], both[:-1, -1]))
+            return origin + solve(both[:-1, :-1], both[:-1, -1])
         factor = np.column_stack([factor[:, :-1], factor[:, -1] + factor[:, :-1] @ origin])
         quadratic = StandardisedQuadratic(factor, terms, total_weight, self)
         start = self.weights(origin, terms)

@@ -8,7 +8,7 @@ import numpy as np
 from core.arrays import Floats
 from core.caching import cached_property
 from core.model.algebra.collinearity import Collinearity
-from core.model.algebra.qr_factor import lengths
+from core.model.algebra.triangles import lengths
 from core.model.design.stated import Stated
 from core.model.equation import equation_of
 from core.model.estimate import Estimate, Status

@@ -7,7 +7,7 @@ import numpy as np
 
 from core.arrays import Floats, Mask
 from core.caching import cached_property
-from core.model.algebra.qr_factor import lengths
+from core.model.algebra.triangles import lengths
 from core.model.losses.base import Loss, weighted
 from core.model.losses.huber import DELTA_PER_MEDIAN, HuberLoss
 from core.model.objective.huber import FEW_ROWS, REWEIGHTING_ROUNDS

@@ -13,7 +13,7 @@ import numpy as np
 
 from core.arrays import Floats
 from core.errors import FitError
-from core.model.algebra.qr_factor import lengths
+from core.model.algebra.triangles import lengths
 from core.model.losses import exact_method
 from core.model.problem import Problem
 from core.model.result import Result

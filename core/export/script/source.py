@@ -26,7 +26,7 @@ from core.export.script.libraries import (
 )
 from core.export.script.rows import held_out_name, rows_looked_back, script_columns
 from core.export.templates import template
-from core.model.algebra.qr_factor import lengths
+from core.model.algebra.triangles import lengths
 from core.model.design.terms import BinaryTarget, Variable
 from core.model.result import Result
 from core.solvers.optimizers.proximal import NUMPY_EPOCH_SETUP, numpy_step

@@ -13,7 +13,8 @@ import numpy as np
 from core.arrays import Floats
 from core.data.table import Column, Kind, Table, level_order
 from core.errors import FitError
-from core.model.algebra.qr_factor import QRFactor, factorise, triangular
+from core.model.algebra.qr_factor import QRFactor, factorise
+from core.model.algebra.triangles import triangular
 from core.model.design.encoding import encode
 from core.model.design.matrix import Design
 from core.model.design.rows import RowSet

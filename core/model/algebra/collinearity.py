@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Floats
-from core.model.algebra.qr_factor import lengths
 from core.model.algebra.rank import Rank
+from core.model.algebra.triangles import lengths
 
 # From this many terms on, iterating for one singular value is far quicker than finding all.
 _ITERATE_FROM = 400

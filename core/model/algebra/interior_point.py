@@ -5,7 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Floats, Mask
-from core.model.algebra.qr_factor import cholesky, householder, triangular
+from core.model.algebra.gram import cholesky, gram_matrix
+from core.model.algebra.qr_factor import householder
+from core.model.algebra.triangles import inverse, triangular
 from core.progress import report
 
 _MOST_STEPS = 200
@@ -32,7 +34,7 @@ def least_absolute(inputs: Floats, target: Floats, ridge: Floats, scale: float) 
     `scale` is the size of a typical target. Of several best fits, this gives a central one.
     """
     root = triangular(ridge)
-    to_coef = np.linalg.inv(_factor(root, inputs, np.ones(len(target))))
+    to_coef = inverse(_factor(root, inputs, np.ones(len(target))))
     # In orthonormal terms, only the weights of the steps can make them ill-conditioned.
     for rows in _blocks(len(target)):
         inputs[:, rows] = to_coef.T @ inputs[:, rows]
@@ -61,12 +63,12 @@ def _central_path(inputs: Floats, target: Floats, ridge: Floats) -> tuple[Floats
                 break
         ratios = parts / slacks
         weights = 1 / (ratios[0] + ratios[1])
-        inverse = np.linalg.inv(_weighted_factor(inputs, weights, ridge, hessian))
+        spread = inverse(_weighted_factor(inputs, weights, ridge, hessian))
         imbalance = inputs @ (slacks[1] - slacks[0]) / 2 + hessian @ coef
         # The predictor aims at a gap of 0, and the corrector at what the predictor could reach.
         aims, errors = np.zeros((2, 1)), -residuals
         for is_corrector in (False, True):
-            change = inverse @ ((inputs @ (weights * errors) - imbalance) @ inverse)
+            change = spread @ ((inputs @ (weights * errors) - imbalance) @ spread)
             slack_changes = -signs * (weights * (change @ inputs - errors))
             part_changes = aims - parts
             part_changes -= ratios * slack_changes
@@ -100,7 +102,7 @@ def _factor(factor: Floats, inputs: Floats, weights: Floats) -> Floats:
 def _weighted_factor(inputs: Floats, weights: Floats, ridge: Floats, hessian: Floats) -> Floats:
     if inputs.size > _SMALL:
         blocks = (inputs[:, rows] * np.sqrt(weights[rows]) for rows in _blocks(len(weights)))
-        root = cholesky(sum((np.dot(block, block.T) for block in blocks), hessian))
+        root = cholesky(sum(map(gram_matrix, blocks), hessian))
         if root is not None and root.diagonal().min() > 1e-5 * root.diagonal().max():
             return root
     return _factor(ridge, inputs, weights)

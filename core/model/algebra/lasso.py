@@ -8,6 +8,7 @@ import numpy as np
 
 from core.arrays import Floats
 from core.errors import FitError
+from core.model.algebra.triangles import inverse
 from core.progress import report
 
 _EPSILON = float(np.finfo(float).eps)
@@ -54,7 +55,7 @@ class LassoSolver:
         if (np.abs(factor.diagonal()) > _WELL_APART * self._lengths[active]).all():
             self._active, self._values, self._signs = active, start[active], np.sign(start[active])
             self._basis[: len(active)] = basis.T
-            self._combinations[: len(active), : len(active)] = np.linalg.inv(factor).T
+            self._combinations[: len(active), : len(active)] = inverse(factor).T
 
     def _descend(self, threshold: float) -> None:
         # Columns that only round-off error would bring in.

@@ -3,7 +3,8 @@
 import math
 
 from core.errors import FitError
-from core.model.algebra.qr_factor import TOO_LARGE, QRFactor, lengths
+from core.model.algebra.qr_factor import TOO_LARGE, QRFactor
+from core.model.algebra.triangles import lengths
 from core.model.design.terms import Terms
 from core.wording import quoted
 

@@ -13,6 +13,8 @@ import numpy as np
 from core.arrays import Floats
 from core.caching import cached_property
 from core.errors import FitError
+from core.model.algebra.gram import cholesky, gram_matrix
+from core.model.algebra.triangles import condition_number, lengths, solve, triangular
 from core.model.design.matrix import Design
 from core.model.design.rows import RowSet
 from core.parallel import map_slices
@@ -26,7 +28,6 @@ _SMALL = 20_000
 # The Gram matrix squares the condition number. Up to here that still leaves 12 digits.
 _GRAM_CONDITION = 100.0
 _TRIAL_ROWS = 1000
-_MANY_TERMS = 100
 _PANEL_CELLS = 1 << 15
 # NumPy releases the GIL only if panels × columns exceeds 500, which this ensures for a full block.
 _PANEL_ROWS = 900
@@ -89,37 +90,16 @@ def factorise(design: Design, rows: RowSet) -> QRFactor:
     return QRFactor(factor, len(rows))
 
 
-def triangular(matrix: Floats) -> Floats:
-    """The square upper triangular R with RᵀR = matrixᵀ·matrix."""
-    factor = np.zeros((matrix.shape[1],) * 2)
-    if len(factor) > _MANY_TERMS and len(matrix) <= 3 * len(factor):
-        # The factor of a table with fewer rows than terms is mostly lines of zeros.
-        used = matrix.any(axis=1)
-        matrix = matrix[used] if np.count_nonzero(used) < len(factor) else matrix
-    factor[: min(matrix.shape)] = np.linalg.qr(matrix, mode="r")
-    return factor
-
-
-def lengths(matrix: Floats) -> Floats:
-    """Each column's length, without the overflow or underflow of squaring."""
-    return np.asarray(np.hypot.reduce(matrix, axis=0, initial=0.0))
-
-
-def condition_number(factor: Floats) -> float:
-    """The condition number once every column has unit length, which is what costs digits."""
-    return float(np.linalg.cond(factor / lengths(factor)))
-
-
 def _by_gram(design: Design, rows: RowSet, size: int) -> Floats | None:
     # A close fit makes y nearly dependent on X. Subtracting a rough fit first avoids that.
     rough: Floats | None = None
     if (stride := len(rows) // (_TRIAL_ROWS + 8 * size)) >= 8:
         some = RowSet(rows.table, picked=rows.at(np.arange(0, len(rows), stride)))
-        if (trial := cholesky(_gram(design, some, None, slice(None)))) is not None:
+        trial = cholesky(_gram(design, some, None, slice(None)))
+        if trial is not None and condition_number(trial) > _GRAM_CONDITION / 2:
             if condition_number(trial[:-1, :-1]) > 2 * _GRAM_CONDITION:
                 return None
-            if condition_number(trial) > _GRAM_CONDITION / 2:
-                rough = np.asarray(np.linalg.solve(trial[:-1, :-1], trial[:-1, -1]))
+            rough = solve(trial[:-1, :-1], trial[:-1, -1])
     factor = cholesky(np.sum(map_slices(partial(_gram, design, rows, rough), len(rows) * size), 0))
     if factor is None or condition_number(factor) > _GRAM_CONDITION:
         return None
@@ -133,19 +113,8 @@ def _gram(design: Design, rows: RowSet, rough: Floats | None, share: slice) -> F
     for _, block in design.blocks(rows, share=share):
         if rough is not None:
             block[-1] -= rough @ block[:-1]
-        # Unlike `@`, `dot` releases the GIL even when the product is small.
-        gram += np.dot(block, block.T)
+        gram += gram_matrix(block)
     return gram
-
-
-def cholesky(gram: Floats) -> Floats | None:
-    """The triangular factor of a Gram matrix, or None if rounding leaves it without one."""
-    if not (np.isfinite(gram).all() and gram.diagonal().min() > 1e-250):
-        return None
-    try:
-        return np.asarray(np.linalg.cholesky(gram, upper=True), dtype=np.float64)
-    except np.linalg.LinAlgError:
-        return None
 
 
 def _by_householder(design: Design, rows: RowSet, share: slice) -> Floats:

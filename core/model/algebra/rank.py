@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Floats, Indices
-from core.model.algebra.qr_factor import lengths, triangular
+from core.model.algebra.triangles import lengths, triangular
 
 # A term is dependent when less than this share of its length lies outside the earlier terms.
 # R's lm() uses the same figure, though on uncentred terms.

@@ -8,8 +8,8 @@ from functools import partial
 import numpy as np
 
 from core.arrays import Floats
-from core.model.algebra.qr_factor import condition_number
 from core.model.algebra.rank import Rank
+from core.model.algebra.triangles import condition_number, solve, solve_transposed
 from core.model.algebra.wide import Wide
 from core.model.design.chunks import SingleChunk, TrainingChunks
 from core.model.design.matrix import Design
@@ -60,12 +60,12 @@ def refine(
             gradient, squared_errors = sum(totals[1:], totals[0]).high, sum(squares)
             if not np.isfinite(gradient).all():
                 return None
-            step = np.linalg.solve(factor.T, gradient[rank.kept])
+            step = solve_transposed(factor, gradient[rank.kept])
             size = np.abs(step).max()
             if size > last_size:
                 break
             correction = np.zeros_like(shifted)
-            correction[rank.kept] = np.linalg.solve(factor, step)
+            correction[rank.kept] = solve(factor, step)
             solution, last_size = solution + Wide.of(correction), size
             if attempt and size <= 1e-20 * np.abs(rank.factor[:, -1]).max():
                 break

@@ -24,7 +24,8 @@ from core.progress import report
 
 # Small enough for the processor's cache, and large enough that threads seldom wait for the GIL.
 _BLOCK_CELLS = 1 << 19
-_FEWEST_BLOCK_ROWS = 2048
+# Blocks hold whole panels. Each line of a panel starts on a cache line, which BLAS reads faster.
+PANEL_ROWS, _FEWEST_PANELS, _CACHE_LINE = 1000, 2, 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,13 +59,14 @@ class Design:
         the root of its weight. `share` picks some of the blocks.
         """
         terms, lines = self.terms, len(self.terms.monomials) + 1
-        size = max(_FEWEST_BLOCK_ROWS, _BLOCK_CELLS // lines)
-        memory = np.empty(lines * min(size, len(rows)))
+        size = PANEL_ROWS * max(_FEWEST_PANELS, _BLOCK_CELLS // lines // PANEL_ROWS)
+        memory = np.empty(lines * min(size, len(rows)) + _CACHE_LINE)
+        memory = memory[-memory.ctypes.data % _CACHE_LINE // memory.itemsize :]
         for positions, part in list(rows.blocks(size))[share]:
             report("Fitting", positions.start / len(rows))
             block = memory[: lines * (positions.stop - positions.start)].reshape(lines, -1)
             with np.errstate(over="ignore", invalid="ignore"):
-                terms.fill(terms.read(rows.table, part), block)
+                terms.fill_rows(rows.table, part, block)
                 np.subtract(terms.target.read(rows.table, part), terms.target.shift, out=block[-1])
                 if weighted and self.spec.weights:
                     block *= np.sqrt(rows.table[self.spec.weights].values[part])

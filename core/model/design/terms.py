@@ -8,7 +8,7 @@ are called `shifted`; they give the target less its own shift.
 
 import itertools
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import TypeVar
@@ -162,21 +162,24 @@ class Terms:
     def read(self, table: Table, rows: Rows) -> list[Floats]:
         return [variable.read(table, rows) for variable in self.variables]
 
-    def fill(self, values: Sequence[Floats | float], out: Floats) -> None:
-        """Write each shifted monomial of the variables' `values` into its line of `out`."""
+    def fill_rows(self, table: Table, rows: Rows, out: Floats) -> None:
+        """Write each shifted monomial of these rows into its line of `out`."""
+        self._fill(lambda index: self.variables[index].read(table, rows), out)
+
+    def _fill(self, values_of: Callable[[int], Floats | float], out: Floats) -> None:
         out[0] = 1.0
         for line, monomial in enumerate(self.monomials[1:], 1):
             if factors := self.factors[line]:
                 np.multiply(out[factors[0]], out[factors[1]], out=out[line])
             else:
                 index = monomial[0][0]
-                np.subtract(values[index], self.variables[index].shift, out=out[line])
+                np.subtract(values_of(index), self.variables[index].shift, out=out[line])
 
     def basis(self, values: Sequence[Floats | float]) -> Floats:
         """The shifted terms at `values`, one line for each coefficient."""
         out = np.empty((len(self.monomials), *np.broadcast_shapes(*map(np.shape, values), (1,))))
         with np.errstate(all="ignore"):
-            self.fill(values, out)
+            self._fill(values.__getitem__, out)
         return out[self.active]
 
     def evaluate(self, shifted: Floats, basis: Floats) -> Floats:

@@ -7,7 +7,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from core.arrays import Floats
-from core.model.algebra.qr_factor import QRFactor, lengths
+from core.model.algebra.qr_factor import QRFactor
+from core.model.algebra.triangles import lengths
 from core.model.design.stated import Clock, Stated
 from core.model.design.terms import Monomial
 from core.model.estimate import Estimate

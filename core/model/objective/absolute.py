@@ -14,7 +14,7 @@ import numpy as np
 from core.arrays import Floats, Indices, Mask
 from core.errors import FitError
 from core.model.algebra.interior_point import least_absolute
-from core.model.algebra.qr_factor import triangular
+from core.model.algebra.triangles import triangular
 from core.model.losses.base import weighted
 from core.model.objective.minimum import Minimisation, Minimum, typical_size
 from core.model.objective.passes import Passes, RowBlock

@@ -7,7 +7,9 @@ from functools import partial, reduce
 import numpy as np
 
 from core.arrays import Floats, Indices
-from core.model.algebra.qr_factor import cholesky, householder, triangular
+from core.model.algebra.gram import cholesky, gram_matrix
+from core.model.algebra.qr_factor import householder
+from core.model.algebra.triangles import inverse, triangular
 from core.model.losses.base import Loss
 from core.model.objective.minimum import Minimisation
 from core.model.objective.passes import RowBlock
@@ -82,7 +84,7 @@ class _Work:
             memory = memory if memory.shape == inputs.shape else np.empty(inputs.shape)
             np.multiply(inputs, np.sqrt(slopes, out=slopes), out=memory)
             if self.by_gram:
-                hessian += np.dot(memory, memory.T)
+                hessian += gram_matrix(memory)
             else:
                 hessian = householder(hessian, memory)
         return value, gradient, hessian
@@ -97,5 +99,5 @@ def _first_order(loss: Loss, shifted: Floats, block: RowBlock) -> Floats:
 def _accurate_cholesky(gram: Floats) -> Floats | None:
     if (root := cholesky(gram)) is None:
         return None
-    inverse = np.linalg.inv(root / np.sqrt(gram.diagonal()))
-    return root if np.abs(inverse).max() * _GRAM_INDEPENDENCE < 1 else None
+    largest = np.abs(inverse(root / np.sqrt(gram.diagonal()))).max()
+    return root if largest * _GRAM_INDEPENDENCE < 1 else None

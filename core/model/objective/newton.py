@@ -8,7 +8,7 @@ import numpy as np
 
 from core.arrays import Floats
 from core.errors import FitError
-from core.model.algebra.qr_factor import lengths, triangular
+from core.model.algebra.triangles import lengths, solve, solve_transposed, triangular
 from core.model.losses.base import Loss
 from core.model.objective.expansion import Expander, Expansion
 from core.model.objective.minimum import Minimisation, Minimum, Separation
@@ -98,11 +98,10 @@ def _quadratic_minimum(task: Minimisation, here: Expansion, shifted: Floats) -> 
     if not (np.abs(root.diagonal()) > _SINGULAR * sizes).all():
         # Marquardt's damping. It shortens the step, and does not move the minimum.
         root = triangular(np.vstack([root, np.diag(np.where(sizes, _SINGULAR * sizes, 1.0))]))
-    # Reversed, the transpose is upper triangular, so no pivoting can cancel its small entries.
-    response = np.linalg.solve(root.T[::-1, ::-1], -here.gradient[::-1])[::-1]
+    response = solve_transposed(root, -here.gradient)
     if not task.penalty:
         goal = shifted.copy()
-        goal[task.lines] += np.linalg.solve(root, response)
+        goal[task.lines] += solve(root, response)
         return goal
     factor = np.zeros((len(root) + 1,) * 2)
     factor[:-1, :-1], factor[:-1, -1] = root, response

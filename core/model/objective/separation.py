@@ -12,8 +12,9 @@ from functools import partial
 import numpy as np
 
 from core.arrays import Floats, Indices
-from core.model.algebra.qr_factor import householder, lengths, triangular
+from core.model.algebra.qr_factor import householder
 from core.model.algebra.rank import RANK_TOLERANCE, judge_rank
+from core.model.algebra.triangles import lengths, triangular
 from core.model.objective.minimum import Minimisation, Separation
 from core.model.objective.passes import RowBlock
 

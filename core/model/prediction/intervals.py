@@ -7,8 +7,8 @@ import numpy as np
 
 from core.arrays import Floats, Mask
 from core.errors import FitError
-from core.model.algebra.qr_factor import lengths
 from core.model.algebra.rank import RANK_TOLERANCE
+from core.model.algebra.triangles import lengths
 from core.model.design.terms import Terms
 from core.model.prediction.noise import has_uncertainty_weights, typical_noise
 from core.model.problem import Problem

@@ -10,8 +10,9 @@ from core.caching import cached_property
 from core.data.table import Table
 from core.messages import Message
 from core.model.algebra.magnitudes import check_magnitudes
-from core.model.algebra.qr_factor import QRFactor, factorise, lengths, triangular
+from core.model.algebra.qr_factor import QRFactor, factorise
 from core.model.algebra.totals import SampledSource, model_totals
+from core.model.algebra.triangles import lengths, triangular
 from core.model.design.chunks import HeldOutChunks, SingleChunk, TrainingChunks
 from core.model.design.matrix import Design, build_design, sample_design
 from core.model.design.notes import Code, merged

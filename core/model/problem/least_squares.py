@@ -9,9 +9,9 @@ from core.arrays import Floats
 from core.caching import cached_property
 from core.errors import FitError
 from core.model.algebra.collinearity import Collinearity, measure_collinearity
-from core.model.algebra.qr_factor import lengths, triangular
 from core.model.algebra.rank import RANK_TOLERANCE, Rank, judge_rank
 from core.model.algebra.refine import Refined, refine, worth_refining
+from core.model.algebra.triangles import inverse, lengths, solve, triangular
 from core.model.losses import loss_of
 from core.model.losses.base import Loss
 from core.model.penalty import Penalty
@@ -112,7 +112,7 @@ class LeastSquaresProblem(FactoredDesign):
         if not self.penalty.is_smooth:
             return self.penalty.minimum(self.factor, self.terms, self.qr.weight)
         rank, shifted = self.rank, np.zeros(len(self.terms))
-        shifted[rank.kept] = np.linalg.solve(rank.factor[:-1, :-1], rank.factor[:-1, -1])
+        shifted[rank.kept] = solve(rank.factor[:-1, :-1], rank.factor[:-1, -1])
         return shifted
 
     def _without_dependent(self, best: Solution) -> Solution:
@@ -144,7 +144,7 @@ class LeastSquaresProblem(FactoredDesign):
 
     def _inverse(self, factor: Floats) -> Floats:
         root = np.zeros((len(self.terms), len(self.rank.kept)))
-        root[self.rank.kept] = np.linalg.inv(factor)
+        root[self.rank.kept] = inverse(factor)
         return root
 
     def _unshifted(self, root: Floats) -> Floats:

@@ -8,7 +8,8 @@ import numpy as np
 
 from core.arrays import Floats
 from core.errors import FitError
-from core.model.algebra.qr_factor import QRFactor, factorise, triangular
+from core.model.algebra.qr_factor import QRFactor, factorise
+from core.model.algebra.triangles import triangular
 from core.model.design.matrix import Design, build_design
 from core.model.design.roles import degree_limits, with_limited_degree
 from core.model.design.spec import MAX_TERMS

@@ -11,7 +11,9 @@ from numpy.typing import NDArray
 
 from core.arrays import Floats
 from core.data.table import Column, Kind, Table
-from core.model.algebra.qr_factor import QRFactor, cholesky, condition_number, factorise
+from core.model.algebra.gram import cholesky, gram_matrix
+from core.model.algebra.qr_factor import QRFactor, factorise
+from core.model.algebra.triangles import condition_number, triangular
 from core.model.design.chunks import Chunk, RowSelection
 from core.model.design.matrix import Design
 from core.model.design.rows import RowSet
@@ -79,7 +81,7 @@ class Folds:
 def merged(one: QRFactor, other: QRFactor) -> QRFactor:
     """As `QRFactor.merged`, but with no more lines than rows, which keeps wide tables quick."""
     lines = np.vstack([one.factor[: one.rows], other.factor[: other.rows]])
-    return QRFactor(np.asarray(np.linalg.qr(lines, mode="r")), one.rows + other.rows)
+    return QRFactor(triangular(lines)[: len(lines)].copy(), one.rows + other.rows)
 
 
 def in_memory(problem: Problem) -> Design:
@@ -139,8 +141,7 @@ def _factors(count: int, design: Design, labels: Labels) -> list[QRFactor]:
 
 
 def _gram(_: int, block: Floats, weights: Weights) -> Floats:
-    block = weighted(block, weights**0.5)
-    return block @ block.T
+    return gram_matrix(weighted(block, weights**0.5))
 
 
 def _sums(count: int, work: FoldWork, design: Design, labels: Labels) -> Floats:

@@ -9,7 +9,9 @@ import numpy as np
 from core.arrays import Floats
 from core.caching import cached_property
 from core.errors import FitError
-from core.model.algebra.qr_factor import QRFactor, triangular
+from core.model.algebra.gram import gram_matrix
+from core.model.algebra.qr_factor import QRFactor
+from core.model.algebra.triangles import solve_transposed, triangular
 from core.model.losses.base import Loss, Weights
 from core.model.objective.by_rows import minimise
 from core.model.objective.huber import FEW_ROWS
@@ -240,9 +242,9 @@ def _moments(
 ) -> Floats:
     """The Gram matrix of `_weighted_rows`. Its last entry, which no step needs, holds the loss."""
     total, lines = _weighted_rows(loss, shifted, inputs, target, weights)
-    gram = np.dot(lines, lines.T)
+    gram = gram_matrix(lines)
     gram[-1, -1] = total
-    return np.asarray(gram)
+    return gram
 
 
 def _fold_moments(
@@ -255,4 +257,4 @@ def _factor(moments: Floats, centre: Floats) -> Floats:
     gram = moments[:-1, :-1]
     damping = np.where(gram.diagonal() > 1e-250, _DAMPING * gram.diagonal(), 1.0)
     root = np.linalg.cholesky(gram + np.diag(damping), upper=True)
-    return np.column_stack([root, np.linalg.solve(root.T, moments[:-1, -1]) + root @ centre])
+    return np.column_stack([root, solve_transposed(root, moments[:-1, -1]) + root @ centre])

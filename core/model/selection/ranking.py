@@ -7,8 +7,9 @@ import numpy as np
 
 from core.arrays import Floats, Indices
 from core.data.table import Table
-from core.model.algebra.qr_factor import QRFactor, triangular
+from core.model.algebra.qr_factor import QRFactor
 from core.model.algebra.rank import judge_rank
+from core.model.algebra.triangles import triangular
 from core.model.design.spec import Input, ModelSpec
 from core.model.losses import loss_of
 from core.model.losses.huber import DELTA_PER_MEDIAN

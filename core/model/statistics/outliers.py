@@ -6,7 +6,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from core.arrays import Floats, Indices
-from core.model.algebra.qr_factor import QRFactor, factorise, lengths
+from core.model.algebra.qr_factor import QRFactor, factorise
+from core.model.algebra.triangles import lengths
 from core.model.design.matrix import Design
 from core.model.design.rows import RowSet
 from core.model.problem import Problem

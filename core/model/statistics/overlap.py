@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from core.model.algebra.qr_factor import lengths
+from core.model.algebra.triangles import lengths
 from core.model.problem import Problem
 
 # From this variance inflation factor on, a standard error is more than doubled.

@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats, Indices
-from core.model.algebra.qr_factor import triangular
 from core.model.algebra.rank import judge_rank
+from core.model.algebra.triangles import triangular
 from core.model.design.matrix import Design
 from core.model.estimate import Estimate
 from core.model.problem import Problem

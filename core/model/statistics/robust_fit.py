@@ -11,7 +11,7 @@ from statistics import NormalDist
 import numpy as np
 
 from core.arrays import Floats, Mask
-from core.model.algebra.qr_factor import lengths
+from core.model.algebra.triangles import lengths
 from core.progress import report
 
 _MOST_STARTS, _FEWEST_STARTS, _FINALISTS = 400, 10, 5

@@ -9,7 +9,7 @@ import numpy as np
 
 from core.arrays import Floats
 from core.messages import Message
-from core.model.algebra.qr_factor import lengths
+from core.model.algebra.triangles import lengths
 from core.model.design.matrix import Design
 from core.model.design.notes import Code, sentence
 from core.model.design.stated import Stated

@@ -6,7 +6,7 @@ import numpy as np
 
 from core.arrays import Floats, Indices
 from core.caching import cached_property
-from core.model.algebra.qr_factor import lengths
+from core.model.algebra.triangles import lengths
 from core.model.result import Result
 from core.present.round_off import display_coef, zero_round_off
 from core.present.working import derivations

@@ -5,7 +5,7 @@ from contextlib import suppress
 import numpy as np
 
 from core.arrays import Floats
-from core.model.algebra.qr_factor import triangular
+from core.model.algebra.triangles import triangular
 from core.model.objective.newton import newton
 from core.model.problem import Problem, Solution
 from core.present.round_off import zero_round_off

@@ -8,7 +8,7 @@ import numpy as np
 from core.arrays import Floats, Indices
 from core.caching import cached_property
 from core.data.table import Table
-from core.model.algebra.qr_factor import lengths
+from core.model.algebra.triangles import lengths
 from core.model.design.stated import Stated
 from core.model.design.terms import Terms
 from core.model.equation import term_labels

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from core.caching import cached_property
 from core.data.formulas.tokens import split_definition
 from core.data.frames import table_from_frame
 from core.data.table import Table
@@ -27,11 +28,17 @@ class Columns:
     labels: tuple[Hashable, ...] = ()
     table: Table | None = None
 
+    @cached_property
+    def _names(self) -> dict[str, list[str]]:
+        names: dict[str, list[str]] = {}
+        for label, name in zip(self.labels, self.table.names if self.table else (), strict=True):
+            names.setdefault(str(label), []).append(name)
+        return names
+
     def name(self, label: Any) -> str:
         if not isinstance(label, Hashable):
             raise TypeError
-        named = zip(self.labels, self.table.names if self.table else (), strict=True)
-        found = [name for each, name in named if str(each) == str(label)]
+        found = self._names.get(str(label), [])
         if len(found) > 1:
             raise FitError(
                 f"{len(found)} columns are named {quoted(str(label))}. Rename all but one."
