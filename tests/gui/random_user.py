@@ -1,33 +1,35 @@
-"""Somebody who works the real window at random, and what must be true whatever they do."""
+"""Somebody who works the real window at random. A seed gives the same run every time.
+
+Commands come from the registry and controls from the screen, so new features join by themselves.
+"""
 
 import random
 import re
 import sys
 import traceback
+from collections import Counter
 
-import numpy as np
-import pandas as pd
 from PySide6 import QtWidgets as widgets
-from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, QTimer
-from PySide6.QtGui import QMouseEvent, QPainter, QWheelEvent
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
+from PySide6.QtGui import QDesktopServices, QMouseEvent, QPainter, QShortcut, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog
 from shiboken6 import isValid
 
-from core.data.table import Kind
 from core.errors import SpringlineError
-from core.model.estimate import Status
-from core.present.round_off import without_rounding
-from core.project.analysis import Analysis
-from core.project.lessons.model import Control
-from core.wording import number
-from gui.features.help.window import HelpWindow
+from gui.app.worker import Worker
+from gui.features.files.questions import commit_editor
 from gui.views.table.grid import Grid
-from gui.widgets.menus import LiveMenu
+from tests.gui import invariants
+from tests.gui.accessibility import is_picture, name_of, shortcuts_of, shown_in, unnamed
+from tests.gui.clock import Clock
+from tests.gui.invariants import UNDONE, WORK, check_same, content
+from tests.gui.modes import enter, untidy_table
 
 ENTRIES = (
     *("0", "1", "2", "3", "-1", "0.5", "0,25", "7", "12", "250", "1e-9", "1e12", "1e300", "1e999"),
     *("", " ", "?", "red", "x", "y", "<b>R&D</b>", "2024-02-29", "1 2", "0 0 0"),
+    *("ln(x)", "x / (z - z)", "x * z", "x > 5", "lag(y)", "x - mean(x)"),
 )
 PASTES = (
     "1\t2\n3\t5\n4\t4\n",
@@ -38,147 +40,241 @@ PASTES = (
     "größe\t价格\n1\t1\n1\t1\n",
     "2024-01-05\n2024-03-01\n",
 )
-KEYS = (Qt.Key_Up, Qt.Key_Down, Qt.Key_Left, Qt.Key_Right, Qt.Key_Return, Qt.Key_Delete, Qt.Key_X)
-# Commands that end the session, reach outside the window or take long.
-LEFT_ALONE = ("quit", "launcher.", "export_animation", "export_report")
-FAVOURITES = ("undo", "undo", "undo", "redo", "run", "step", "finish", "model", "open", "save")
-NOT_A_NUMBER = re.compile(r"(?<![^\W\d])(nan|inf)(?![^\W\d])", re.IGNORECASE)
+KEYS = (
+    *(Qt.Key_Up, Qt.Key_Down, Qt.Key_Left, Qt.Key_Right, Qt.Key_Return, Qt.Key_Space, Qt.Key_Tab),
+    *(Qt.Key_Delete, Qt.Key_X, Qt.Key_Home, Qt.Key_End, Qt.Key_PageDown, Qt.Key_Plus),
+)
+CONTROLS = (
+    *(widgets.QAbstractButton, widgets.QComboBox, widgets.QLineEdit, widgets.QSlider),
+    *(widgets.QAbstractItemView, widgets.QTextEdit, widgets.QPlainTextEdit, widgets.QTabBar),
+)
+# Commands that end the session or reach outside the window.
+LEFT_ALONE = ("quit", "launcher.")
+# These would leave too little time with any one document.
+OPENING = ("lesson.", "sample.", "caption.", "new")
+LOOKING = ("tab_", "theme_", "zoom_", "present", "descent_panels", "copy_picture", "table.copy")
+FAVOURITES = ("undo", "undo", "redo", "run", "step", "finish", "save", "next_step")
+# In milliseconds: the pause after an action, and how long a job takes when answers come late.
+PAUSES, DELAYS = (0, 0, 20, 20, 100, 400), (0, 10, 150, 500)
 
 
 def write_files(folder, rows):
-    """An untidy table, a plain one, and files that cannot be read."""
-    rng = np.random.default_rng(0)
-    x, z = rng.normal(5, 2, (2, rows)).round(2)
-    y = (1 + 2 * x - z + rng.normal(size=rows)).round(2)
-    untidy = {
-        "day": pd.Timestamp("2020-01-01") + pd.to_timedelta(np.arange(rows) % 900, "D"),
-        "colour": rng.choice(["red", "green", "blue"], rows),
-        "x": x,
-        "passed": np.where(x + rng.normal(size=rows) > 5, "yes", "no"),
-        "large": (x > 5) * 1,
-        "Длина <b>" + "очень " * 12: np.where(rng.random(rows) < 0.1, np.nan, z),
-        "y": y,
-    }
-    pd.DataFrame(untidy).to_csv(folder / "untidy.csv", index=False)
-    pd.DataFrame({"x": x, "y": y}).to_csv(folder / "plain.csv", index=False)
-    (folder / "binary.csv").write_bytes(rng.bytes(500))
-    names = ("untidy.csv", "untidy.csv", "plain.csv", "binary.csv", "missing.csv")
-    return [folder / name for name in names]
-
-
-def shown_in(parent):
-    """The visible widgets of one window."""
-    for child in parent.findChildren(widgets.QWidget, options=Qt.FindDirectChildrenOnly):
-        if child.isVisible() and not child.isWindow():
-            yield child
-            yield from shown_in(child)
-
-
-def texts_in(parent):
-    for widget in shown_in(parent):
-        yield widget.accessibleDescription()
-        if isinstance(widget, widgets.QLabel | widgets.QAbstractButton):
-            yield widget.text()
-        elif isinstance(widget, widgets.QTextEdit):
-            yield widget.toPlainText()
-        elif isinstance(widget, widgets.QTableView) and not isinstance(widget, Grid):
-            model = widget.model()
-            cells = np.ndindex(min(model.rowCount(), 20), min(model.columnCount(), 10))
-            yield from (str(model.index(*cell).data()) for cell in cells)
+    """An untidy table, a plain one, one that raises a question, and files that cannot be read."""
+    table = untidy_table(rows)
+    table.to_csv(folder / "untidy.csv", index=False)
+    table[["x", "y"]].to_csv(folder / "plain.csv", index=False)
+    (folder / "doubtful.csv").write_text(
+        "day;y\n01/02/2024;1,200\n03/02/2024;2,500\n02/04/2024;3,100"
+    )
+    (folder / "binary.csv").write_bytes(random.Random(0).randbytes(500))
+    names = ("untidy", "untidy", "plain", "doubtful", "binary", "missing")
+    return [folder / f"{name}.csv" for name in names]
 
 
 class RandomUser:
-    def __init__(self, app, seed, folder, monkeypatch, rows=30):
+    def __init__(self, app, seed, folder, monkeypatch, mode, rows=30, late=False):
+        """With `late`, small tables take the way of large ones, so that answers come late."""
         self.app, self.session, self.window = app, app.session, app.window
         self.random, self.folder = random.Random(seed), folder
-        self._habits = self.random.choices([0.4, 1, 2.5], k=5)
+        self._habits = self.random.choices([0.4, 1, 2.5], k=7)
         self.files = write_files(folder, rows)
-        self.log, self.faults, self.painted = [], [], set()
-        monkeypatch.setattr(sys, "excepthook", self._note_fault)
-        monkeypatch.setattr(QFileDialog, "getOpenFileName", self._pick_file)
-        monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: "")
-        monkeypatch.setattr(QFileDialog, "getSaveFileName", self._name_file)
-        draw = QPainter.drawText
+        self.log, self.faults, self.painted, self.uses = [], [], set(), Counter()
+        self.clock = Clock(app, monkeypatch, lambda: self.random.choice(DELAYS) * late)
+        draw, submit = QPainter.drawText, Worker.submit
 
         def draw_and_note(painter, *args):
             self.painted.update(each for each in args if isinstance(each, str))
             return draw(painter, *args)
 
-        monkeypatch.setattr(QPainter, "drawText", draw_and_note)
-        self._answers = random.Random(seed)
-        self._timer = QTimer(self.window, interval=30, timeout=self._answer_question)
-        self._timer.start()
+        for owner, name, replacement in (
+            (sys, "excepthook", self._note_fault),
+            (QFileDialog, "getOpenFileName", lambda *_: (str(self.random.choice(self.files)), "")),
+            (QFileDialog, "getExistingDirectory", lambda *_: str(folder)),
+            (QFileDialog, "getSaveFileName", self._name_file),
+            (QDesktopServices, "openUrl", lambda _: True),
+            (widgets.QMessageBox, "exec", lambda box: self._answer(box)),
+            (QPainter, "drawText", draw_and_note),
+        ):
+            monkeypatch.setattr(owner, name, replacement)
+        if late:
+            monkeypatch.setattr(
+                Worker, "submit", lambda *a, **k: submit(*a, **k | {"quick": False})
+            )
+        # The document before each step of the undo stack.
+        self._before = {}
+        edit = self.session.edit
+
+        def edit_and_note(*args, **options):
+            index, before = self.session.undo_stack.index(), self.session.document
+            edit(*args, **options)
+            if self.session.undo_stack.index() > index:
+                self._before[index] = before
+
+        monkeypatch.setattr(self.session, "edit", edit_and_note)
+        enter(app, mode, folder, rows)
+
+    def work(self, actions, act=None):
+        """Act, and check the invariants as often as their cost allows."""
+        try:
+            for action in range(1, actions + 1):
+                (act or self.act)()
+                self.clock.advance(self.random.choice(PAUSES))
+                invariants.check_texts(self._windows(), self.painted, self.session.table)
+                self.painted.clear()
+                if action % 8 == 0:
+                    self._come_to_rest()
+                    for window in self._windows():
+                        assert not unnamed(window)
+                if action % 24 == 0:
+                    self._check_looking()
+                    invariants.check_reopening(self.app, self.folder / "reopened")
+                assert not self.faults
+            self._check_undoing()
+            assert not self.faults
+        except BaseException:
+            print("\n".join(self.log + self.faults[:1]))
+            raise
+
+    def _come_to_rest(self):
+        self.app.settle()
+        self._answer_questions()
+        invariants.check_fit(self.app)
+
+    def _close_others(self):
+        while others := self._windows()[1:]:
+            others[-1].close()
+            self.app.settle()
+        commit_editor(self.window)
+        self._come_to_rest()
+
+    def _check_looking(self):
+        if QApplication.activeModalWidget() or QApplication.activePopupWidget():
+            return
+        self.log.append("look around")
+        self.window.setFocus()
+        self._come_to_rest()
+        session = self.session
+        before = content(session.document, WORK), session.undo_stack.index(), session.is_modified
+        for prefix in (LOOKING, "tab_"):
+            self.command(prefix)
+            self.app.settle()
+        check_same(content(session.document, WORK), before[0])
+        assert (session.undo_stack.index(), session.is_modified) == before[1:]
+
+    def _check_undoing(self):
+        """Undo everything, and redo it."""
+        self._close_others()
+        stack, last = self.session.undo_stack, self.session.document
+        top = stack.index()
+        self.log.append("undo everything")
+        for index in reversed(range(top)):
+            stack.undo()
+            check_same(content(self.session.document, UNDONE), content(self._before[index], UNDONE))
+        self._come_to_rest()
+        stack.setIndex(top)
+        check_same(content(self.session.document, UNDONE), content(last, UNDONE))
+        self._come_to_rest()
 
     def _note_fault(self, kind, error, trace):
         # The window shows a refusal as a plain message.
         if not isinstance(error, SpringlineError):
             self.faults.append("".join(traceback.format_exception(error)))
 
-    def _pick_file(self, *_):
-        return str(self.random.choice(self.files)), ""
-
     def _name_file(self, parent, title, start, filters):
-        path = self.folder / f"saved{len(self.log)}{re.search(r'[*]([.][a-z]+)', filters)[1]}"
-        self.files += [path] * (path.suffix in (".csv", ".springline"))
+        suffix = self.random.choice(re.findall(r"[*]([.][a-z]+)", filters))
+        path = self.folder / f"saved{len(self.log)}{suffix}"
+        self.log.append(f"write {path.name}")
+        self.files += [path] * (suffix in (".csv", ".xlsx", ".springline"))
         return str(path), ""
 
-    def _answer_question(self):
+    def _answer(self, box):
+        self.painted.add(box.text())
+        button = self.random.choice(box.buttons())
+        self.log.append(f"answer {button.text()}")
+        button.click()
+
+    def _answer_questions(self):
         for box in self.window.findChildren(widgets.QMessageBox):
             if box.isVisible():
-                self.painted.add(box.text())
-                self._answers.choice(box.buttons()).click()
+                self._answer(box)
 
-    def act(self, preferred=None):
+    def _pick(self, things, name, weight=lambda _: 1):
+        """Whatever has been used least is the likeliest."""
+        weights = [weight(each) / (1 + self.uses[name(each)]) ** 2 for each in things]
+        chosen = self.random.choices(things, weights)[0]
+        self.uses[name(chosen)] += 1
+        self.log.append(name(chosen))
+        return chosen
+
+    def act(self):
         """One action. Background work may still be under way afterwards."""
-        self._answer_question()
-        acts = {self.use_control: 8, self.use_plot: 3, self.command: 6, self.use_table: 5}
-        acts[self.use_model_bar] = 6
+        self._answer_questions()
+        acts = {self.use_control: 9, self.use_picture: 3, self.command: 6, self.use_table: 4}
+        acts |= {self.use_model_bar: 4, self.press_key: 2, lambda: self.command("tab_"): 2}
         # Each user has habits, so that rare chains of one kind of action occur too.
         acts = {act: acts[act] * habit for act, habit in zip(acts, self._habits, strict=True)}
-        acts |= {self.close_window: 1, self.recover: 6 * bool(self.session.snapshot.error)}
-        if preferred:
-            acts = {preferred: 1}
-        if dialog := QApplication.activeModalWidget():
-            acts = {self.use_control: 5, dialog.close: 1}
+        acts |= {self.close_window: 1, self.recover: 12 * bool(self.session.snapshot.error)}
+        if not self.window.centralWidget().isVisible():
+            acts |= {self.use_table: 0, self.use_model_bar: 0, self.press_shortcut: 15}
+        if dialog := QApplication.activePopupWidget() or QApplication.activeModalWidget():
+            acts = {self.use_control: 6, self.press_key: 1, self.confirm: 1.5, dialog.close: 0.5}
         self.random.choices(list(acts), acts.values())[0]()
-        if popup := QApplication.activePopupWidget():
-            self._trigger(popup.actions(), popup.close)
-        QApplication.processEvents()
-        QApplication.sendPostedEvents(None, QEvent.DeferredDelete)
+        if isinstance(menu := QApplication.activePopupWidget(), widgets.QMenu):
+            self._choose_from(menu)
 
     def command(self, prefix=""):
         actions = self.app.context.commands.actions
+        if not prefix and self.random.random() < 0.25:
+            prefix = FAVOURITES
         keys = [key for key in actions if key.startswith(prefix) and not key.startswith(LEFT_ALONE)]
-        if not prefix:
-            tabs = [key for key in keys if key.startswith("tab_")]
-            keys = self.random.choice([keys, tabs, FAVOURITES])
-        self._trigger([actions[key] for key in keys])
+        if keys := [key for key in keys if actions[key].isEnabled() and actions[key].isVisible()]:
+            key = self._pick(keys, str, lambda key: 0.1 if key.startswith(OPENING) else 1)
+            actions[key].trigger()
 
-    def _trigger(self, actions, before=lambda: None):
-        barred = self.app.context.commands.actions.items()
-        barred = [action for key, action in barred if key.startswith(LEFT_ALONE)]
-        offered = [each for each in actions if each.isEnabled() and each not in barred]
-        before()
+    def _choose_from(self, menu):
+        offered = [each for each in menu.actions() if each.isEnabled() and each.text()]
+        menu.close()
         if offered:
-            action = self.random.choice(offered)
-            self.log.append(f"command {action.text()}")
-            if isinstance(menu := action.menu(), LiveMenu) and self.random.random() < 0.7:
-                menu.aboutToShow.emit()
-                self._trigger(menu.actions())
+            action = self._pick(offered, lambda each: f"entry {each.text()}")
+            if (submenu := action.menu()) and self.random.random() < 0.7:
+                submenu.aboutToShow.emit()
+                self._choose_from(submenu)
             else:
                 action.trigger()
 
     def recover(self):
         self.command("undo" if self.session.undo_stack.canUndo() else "open")
 
+    def confirm(self):
+        buttons = self._visible(widgets.QPushButton, self._front())
+        if default := next((each for each in buttons if each.isDefault()), None):
+            self.log.append(f"confirm {default.text()}")
+            default.click()
+
     def close_window(self):
-        if others := [each for each in self._windows() if each is not self.window]:
+        if others := self._windows()[1:]:
             self.log.append("close the other window")
             self.random.choice(others).close()
+
+    def press_key(self, widget=None):
+        widget = widget or self._front().focusWidget() or self._front()
+        key, shift = self.random.choice(KEYS), self.random.choice([Qt.NoModifier, Qt.ShiftModifier])
+        self.log.append(f"{key.name} {shift.name} in {widget.accessibleName()}")
+        QTest.keyClick(widget, key, shift)
+
+    def press_shortcut(self):
+        """One of the stage's keys."""
+        stage = self._front()
+        actions = [each for each in stage.actions() if each.isEnabled() and each.shortcuts()]
+        if keys := [*stage.findChildren(QShortcut), *actions]:
+            key = self._pick(keys, lambda each: f"key {shortcuts_of(each)[:1]}")
+            key.activated.emit() if isinstance(key, QShortcut) else key.trigger()
 
     def use_table(self):
         grid, pick = self.window.findChild(Grid), self.random
         height, width = grid.model().rowCount(), grid.model().columnCount()
+        if not grid.isVisible():
+            return
         if height and width:
             row = pick.choice([pick.randrange(height), height - 1, 0])
             position = pick.randrange(width)
@@ -198,56 +294,56 @@ class RandomUser:
         self.use_control(self.window.model_bar)
 
     def use_control(self, scope=None):
-        kinds = (
-            *(widgets.QPushButton, widgets.QCheckBox, widgets.QRadioButton, widgets.QComboBox),
-            *(widgets.QLineEdit, widgets.QSlider, widgets.QAbstractItemView),
-        )
-        pick = self.random
-        scope = QApplication.activeModalWidget() or scope
-        scope = scope or pick.choice([*self._windows(), self.window.tabs])
-        if not (controls := self._visible(kinds, scope)):
+        pick, scope = self.random, scope or self._front()
+        if scope is self.window and pick.random() < 0.6:
+            scope = self.window.tabs
+        # The toolbar repeats commands.
+        controls = self._visible(CONTROLS, scope)
+        if not (controls := [c for c in controls if not isinstance(c.parent(), widgets.QToolBar)]):
             return
-        control = pick.choice(controls)
-        self.log.append(f"{type(control).__name__} {control.accessibleName()}")
+        control = self._pick(controls, lambda each: f"{type(each).__name__} {name_of(each)}")
         if isinstance(control, widgets.QAbstractButton):
-            self.log[-1] += f" {control.text()}"
-            if getattr(control, "menu", lambda: None)():
-                control.menu().aboutToShow.emit()
-                self._trigger(control.menu().actions())
+            if menu := getattr(control, "menu", lambda: None)():
+                menu.aboutToShow.emit()
+                self._choose_from(menu)
             else:
                 control.click()
         elif isinstance(control, widgets.QComboBox):
-            if control.count():
-                control.setCurrentIndex(index := pick.randrange(control.count()))
+            flags = [control.model().index(i, 0).flags() for i in range(control.count())]
+            if entries := [i for i, each in enumerate(flags) if each & Qt.ItemIsEnabled]:
+                control.setCurrentIndex(index := pick.choice(entries))
                 self.log[-1] += f" {control.currentText()}"
                 control.activated.emit(index)
-        elif isinstance(control, widgets.QLineEdit):
+        elif isinstance(control, widgets.QLineEdit | widgets.QTextEdit | widgets.QPlainTextEdit):
             self._type(control)
-        elif isinstance(control, widgets.QSlider):
+        elif isinstance(control, widgets.QSlider | widgets.QTabBar):
             self._drag(control, self._somewhere(control))
         else:
             spot = self._somewhere(control.viewport())
             QTest.mouseClick(control.viewport(), Qt.LeftButton, pos=spot)
             QTest.keyClick(control, Qt.Key_Space)
 
-    def use_plot(self):
+    def use_picture(self):
         pick = self.random
-        if not (plots := self._visible(widgets.QGraphicsView, pick.choice(self._windows()))):
+        if not (plots := list(filter(is_picture, self._visible(widgets.QWidget, self._front())))):
             return
-        plot = pick.choice(plots)
-        viewport, spot = plot.viewport(), self._somewhere(plot.viewport())
+        plot = self._pick(plots, lambda each: f"picture {each.accessibleName()}")
+        viewport = plot.viewport() if isinstance(plot, widgets.QGraphicsView) else plot
+        spot = self._somewhere(viewport)
         if (cloud := getattr(plot, "cloud", None)) and pick.random() < 0.7:
             spots = (self._somewhere(viewport) for _ in range(60))
             spot = next((s for s in spots if cloud.point_at(QPointF(s)) is not None), spot)
-        how = pick.choice(["drag", "drag", "double-click", "key", "scroll"])
-        self.log.append(f"{how} in {plot.accessibleName()} at {spot.toTuple()}")
+        how = pick.choice(["drag", "drag", "click", "double-click", "key", "key", "scroll"])
+        self.log[-1] += f": {how} at {spot.toTuple()}"
         if how == "drag":
             self._drag(viewport, spot)
-        elif how == "double-click":
-            for kind in (QEvent.MouseButtonDblClick, QEvent.MouseButtonRelease):
+        elif how.endswith("click"):
+            press = QEvent.MouseButtonPress if how == "click" else QEvent.MouseButtonDblClick
+            for kind in (press, QEvent.MouseButtonRelease):
                 self._mouse(viewport, kind, spot)
         elif how == "key":
-            QTest.keyClick(plot, pick.choice(KEYS), pick.choice([Qt.NoModifier, Qt.ShiftModifier]))
+            plot.setFocus()
+            self.press_key(plot)
         else:
             turn = QPoint(0, pick.choice([-1200, -120, 120, 1200]))
             at, idle = QPointF(spot), (Qt.NoButton, Qt.NoModifier, Qt.NoScrollPhase, False)
@@ -260,7 +356,7 @@ class RandomUser:
             self._mouse(widget, QEvent.MouseMove, self._somewhere(widget))
             if self.random.random() < 0.15 and not QApplication.activeModalWidget():
                 self.command()
-            QApplication.processEvents()
+            self.clock.advance(20)
             if not isValid(widget):
                 return
         self._mouse(widget, QEvent.MouseButtonRelease, start)
@@ -285,76 +381,19 @@ class RandomUser:
     def _somewhere(self, widget):
         return QPoint(*(self.random.randrange(max(1, side)) for side in widget.size().toTuple()))
 
+    def _front(self):
+        """The window that takes the next action."""
+        blocking = QApplication.activePopupWidget() or QApplication.activeModalWidget()
+        return blocking or self._windows()[-1]
+
     def _windows(self):
         others = (each for each in QApplication.topLevelWidgets() if each.parent())
         shown = (each for each in others if each.isVisible())
-        return [self.window, *sorted(shown, key=lambda each: type(each).__name__)]
+        return [
+            self.window,
+            *sorted(shown, key=lambda w: (w.isModal(), type(w).__name__, w.windowTitle())),
+        ]
 
     @staticmethod
     def _visible(kind, scope):
         return [each for each in shown_in(scope) if isinstance(each, kind) and each.isEnabled()]
-
-    def check_texts(self):
-        texts = set(self.painted)
-        self.painted.clear()
-        # The manual may speak of NaN.
-        for window in self._windows():
-            texts.update(() if isinstance(window, HelpWindow) else texts_in(window))
-        wrong = [text for text in texts if NOT_A_NUMBER.search(text)]
-        assert not wrong, wrong
-
-    def check_fit(self):
-        """Once the work is done, the fit on show is the one that a fresh start gives."""
-        session = self.session
-        self.app.player.pause()
-        self.app.settle()
-        if session.is_stale:
-            # The user cancelled it, and is told so.
-            self.window.status_line.refresh()
-            assert self.window.status_line.fix.text() == "Fit again"
-            self.window.status_line.fix.click()
-            self.app.settle()
-        shown, fresh = session.snapshot, Analysis().snapshot(session.document)
-        assert not session.is_stale
-        assert self.window.findChild(Grid).cells.table is session.table
-        assert str(shown.error) == str(fresh.error)
-        bar, spec = self.window.model_bar, session.document.spec
-        assert bar.isVisibleTo(self.window.workspace) == session.shows(Control.MODEL)
-        if bar.isVisible():
-            assert (spec.target or "which column?") in bar.target.shown_text
-            assert bar.solver.currentData() == session.document.settings.solver
-            has_parameters = bool(spec.ridge or spec.lasso or spec.loss == "huber")
-            assert bar.parameters.isVisible() == has_parameters
-        if (result := shown.result) is None:
-            return
-        assert (result.terms, result.status) == (fresh.result.terms, fresh.result.status)
-        assert (result.solver, result.steps) == (fresh.result.solver, fresh.result.steps)
-        if result.status is not Status.DIVERGED:
-            np.testing.assert_allclose(result.coefficients, fresh.result.coefficients, rtol=1e-6)
-        if result.status is Status.EXACT and spec.loss == "squared":
-            scores = self.window.fit_view.scores
-            if scores.isVisible() and not session.view("answer_hidden", False):
-                mse = without_rounding(fresh.result.mse, fresh.problem)
-                errors = {"MSE": number(mse), "RMSE": number(mse**0.5)}
-                assert all(scores.values.get(name, text) == text for name, text in errors.items())
-            _compare_with_numpy(result, session.document)
-
-
-def _compare_with_numpy(result, document):
-    """For a plain model of numbers on which lstsq itself is accurate."""
-    spec, table = document.spec, document.table
-    is_shaped = any(i.degree > 1 or i.log or table[i.name].kind is Kind.TEXT for i in spec.inputs)
-    if is_shaped or spec.log_target or spec.interactions or spec.weights or result.problem.penalty:
-        return
-    rows = np.column_stack([table[name].values for name in spec.columns])
-    if spec.validation.method in ("random", "last"):
-        rows = rows[result.problem.design.training.indices]
-    elif table.marks is not None:
-        rows = rows[table.marks == 0]
-    rows = rows[~np.isnan(rows).any(axis=1)]
-    x, y = np.pad(rows[:, :-1], ((0, 0), (spec.intercept, 0)), constant_values=1), rows[:, -1]
-    assert result.problem.qr.rows == len(y)
-    if len(y) >= x.shape[1] and np.linalg.cond(x) < 1e5:
-        expected = np.linalg.lstsq(x, y)[0]
-        scale = np.abs(expected).max() + np.abs(y).max()
-        np.testing.assert_allclose(result.coefficients, expected, atol=1e-6 * scale)

@@ -79,8 +79,13 @@ class Menus(QObject):
         *keys: Keys,
         tip: str = "",
     ) -> QAction:
+        def commit_and_run() -> None:
+            # What is being typed may add a row. The Edit menu's own commands act on that text.
+            if menu == Menu.EDIT or self._grid.close_cell_editor():
+                run()
+
         action = self._commands.add(
-            f"table.{key}", text, run, menu=menu, group=group, keys=keys, tip=tip
+            f"table.{key}", text, commit_and_run, menu=menu, group=group, keys=keys, tip=tip
         )
         # The shortcuts apply only while the grid has the focus, since other widgets use them too.
         action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
