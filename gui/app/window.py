@@ -38,6 +38,7 @@ from gui.views.table.panel import DataPanel
 from gui.views.table.question import QuestionView
 from gui.widgets.basics import column, framed
 from gui.widgets.dialogs import show_error
+from gui.widgets.focus import move_focus
 from gui.widgets.look import Look
 
 _CLOSING_SECONDS = 0.5
@@ -158,6 +159,9 @@ class MainWindow(QMainWindow):
 
     def _show_error(self, text: str) -> None:
         show_error(self, text)
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        return move_focus(self, forwards)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self.context.files.may_close():

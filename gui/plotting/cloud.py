@@ -29,6 +29,7 @@ from gui.plotting.rows import (
     row_marker,
     selection_marker,
     spread,
+    step_selection,
 )
 
 _QUICK_POINTS = 100_000
@@ -123,6 +124,12 @@ class Cloud(Layer):
     def set_hollow(self, positions: Indices) -> None:
         self.hollow = positions
         self.update()
+
+    def select_neighbour(self, way: int) -> None:
+        """Select the next point to the right (1) or to the left (−1)."""
+        points = np.union1d(self.singles, self.selected_positions)
+        rows = self.rows[points[np.argsort(self.xs[points], kind="stable")]]
+        step_selection(self._session, rows[rows >= 0][::way])
 
     def positions_of(self, rows: Indices) -> Indices:
         """The positions in the arrays of those `rows` that are plotted."""

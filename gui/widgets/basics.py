@@ -35,6 +35,32 @@ _MARK = "\N{LEFT-TO-RIGHT MARK}"
 class _Label(QLabel):
     def setText(self, text: str) -> None:
         super().setText(left_to_right(text))
+        if self.accessibleName():
+            self.setAccessibleDescription(text)
+
+    def setAccessibleName(self, name: str) -> None:
+        """A screen reader gets the name in place of the text, which becomes the description."""
+        super().setAccessibleName(name)
+        self.setAccessibleDescription(self.text())
+
+
+class Button(QPushButton):
+    """Its name stays the same, so a screen reader gets any other text through its description."""
+
+    tip = ""
+
+    def setText(self, text: str) -> None:
+        super().setText(text)
+        self._describe()
+
+    def setAccessibleName(self, name: str) -> None:
+        super().setAccessibleName(name)
+        self._describe()
+
+    def _describe(self) -> None:
+        text = self.text().replace("&&", "&")
+        parts = (text * (text != self.accessibleName()), self.tip)
+        self.setAccessibleDescription(". ".join(filter(None, parts)))
 
 
 def with_role(widget: Widget, role: str) -> Widget:
@@ -64,8 +90,8 @@ def literal(text: str) -> str:
 
 
 def described(widget: Widget, name: str, tip: str = "") -> Widget:
-    widget.setAccessibleName(name)
     widget.setAccessibleDescription(tip)
+    widget.setAccessibleName(name)
     widget.setToolTip(tooltip(tip))
     return widget
 
@@ -80,7 +106,8 @@ def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
 
 
 def button(text: str, run: Callable[[], object], tip: str = "", role: str = "") -> QPushButton:
-    widget = QPushButton(literal(text), autoDefault=False)
+    widget = Button(literal(text), autoDefault=False)
+    widget.tip = tip
     widget.clicked.connect(lambda: run())
     return with_role(described(widget, text, tip), role)
 

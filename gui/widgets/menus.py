@@ -7,7 +7,6 @@ from PySide6.QtGui import QAction, QKeyEvent, QMouseEvent, QPaintEvent
 from PySide6.QtWidgets import (
     QApplication,
     QMenu,
-    QPushButton,
     QSizePolicy,
     QStyle,
     QStyleOptionButton,
@@ -16,7 +15,7 @@ from PySide6.QtWidgets import (
     QWidgetAction,
 )
 
-from gui.widgets.basics import described, label, left_to_right, literal, tooltip, with_role
+from gui.widgets.basics import Button, described, label, left_to_right, literal, tooltip, with_role
 
 Run = Callable[[], object]
 # A longer list is searched by typing, and cut off at `_MOST_LISTED` names.
@@ -180,7 +179,7 @@ class LiveMenu(QMenu):
         self._fill(self)
 
 
-class MenuButton(QPushButton):
+class MenuButton(Button):
     """Opens a `LiveMenu`. Its text is elided when there is no room for it."""
 
     def __init__(
@@ -188,7 +187,7 @@ class MenuButton(QPushButton):
     ) -> None:
         super().__init__(autoDefault=False)
         with_role(described(self, name, tip), role)
-        self.shown_text = ""
+        self.shown_text, self.tip = "", tip
         self.setMenu(LiveMenu(self, fill))
         self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
 

@@ -27,3 +27,10 @@ def key_sequence(keys: str) -> QKeySequence:
 
 def is_pressed(event: QKeyEvent, keys: str) -> bool:
     return QKeySequence(event.keyCombination()) == key_sequence(keys)
+
+
+def in_system_words(keys: str) -> str:
+    """Keys that are not one shortcut, such as "Ctrl+Arrows", as this system names them."""
+    if sys.platform != "darwin":
+        return keys
+    return keys.replace("Ctrl+Tab", "⌃Tab").replace("Ctrl+", "⌘").replace("Shift+", "⇧")

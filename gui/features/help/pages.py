@@ -14,6 +14,35 @@ from core.version import __version__
 from gui.app.commands import Commands
 from gui.features.presentation.keys import KEYS
 from gui.widgets.look import Look
+from gui.widgets.system_keys import in_system_words
+
+# Widgets handle these keys themselves, so no command lists them.
+_OTHER_KEYS = {
+    "Between controls": (
+        ("The next control, or the one before", "Tab", "Shift+Tab"),
+        ("Leave the table", "Ctrl+Tab"),
+        ("Press the control", "Space"),
+        ("Choose within a row of tabs or buttons", "Left", "Right"),
+    ),
+    "In the fit plot": (
+        ("Select a point (with Shift on a surface)", "Left", "Right"),
+        ("Move the point", "Shift+Arrows"),
+        ("Add a point", "Enter"),
+        ("Delete the selected points", "Delete"),
+        ("Exclude or include them", "X"),
+        ("Move a guess", "Up", "Down"),
+        ("Pan", "Ctrl+Arrows"),
+        ("Turn a surface", "Arrows"),
+        ("Zoom", "+", "−"),
+        ("Show everything", "Home"),
+        ("Edit the title and axes", "F2"),
+    ),
+    "In other plots": (
+        ("Choose a pair of columns, a degree, λ or the start of a descent", "Arrows"),
+        ("Select rows with a box, in Explore and Checks", "Shift+Arrows"),
+        ("Resize the box", "Ctrl+Shift+Arrows"),
+    ),
+}
 
 
 def keys_page(commands: Commands, look: Look, *, presenting: bool) -> str:
@@ -23,25 +52,27 @@ def keys_page(commands: Commands, look: Look, *, presenting: bool) -> str:
         actions = [action for action in _actions_in(menu) if action in remaining]
         remaining = [action for action in remaining if action not in actions]
         groups[menu.menuAction().iconText()] = [
-            (action.iconText(), action.shortcuts()) for action in actions
+            (action.iconText(), _shortcut_text(action.shortcuts())) for action in actions
+        ]
+    for title, others in _OTHER_KEYS.items():
+        groups[title] = [
+            (text, "  or  ".join(map(in_system_words, keys))) for text, *keys in others
         ]
     presentation = {
-        "While presenting": [(text, list(map(QKeySequence, keys))) for text, *keys in KEYS.values()]
+        "While presenting": [
+            (text, _shortcut_text(list(map(QKeySequence, keys)))) for text, *keys in KEYS.values()
+        ]
     }
     lines = []
     for title, entries in (presentation if presenting else groups | presentation).items():
         if entries:
             lines.append(f'<tr><td colspan="2"><h3>{escape(title)}</h3></td></tr>')
-        for text, sequences in entries:
-            shortcuts = escape(_shortcut_text(sequences))
+        for text, shortcuts in entries:
             lines.append(
                 f"<tr><td>{escape(text)}</td>"
-                f'<td style="color: {look.theme.accent}">{shortcuts}</td></tr>'
+                f'<td style="color: {look.theme.accent}">{escape(shortcuts)}</td></tr>'
             )
-    return (
-        "<p>Tab and Shift+Tab move between controls; Space presses the one in focus.</p>"
-        f'<table width="100%" cellpadding="{look.px(3)}">{"".join(lines)}</table>'
-    )
+    return f'<table width="100%" cellpadding="{look.px(3)}">{"".join(lines)}</table>'
 
 
 def glossary_page(query: str, look: Look) -> str:

@@ -7,6 +7,7 @@ from gui.features.help.guide import Guide, guide_folder
 from gui.features.help.pages import about_page, glossary_page, keys_page
 from gui.widgets.basics import column, described
 from gui.widgets.dialogs import lay_out
+from gui.widgets.focus import move_focus
 
 
 class HelpWindow(QDialog):
@@ -39,6 +40,9 @@ class HelpWindow(QDialog):
         context.look.changed.connect(self._fill)
         self.resize(context.look.px(880), context.look.px(620))
         self.resize(self.size().boundedTo(self.screen().availableSize() * 0.92))
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        return move_focus(self, forwards)
 
     def show_page(self, key: str) -> None:
         self._fill()

@@ -31,6 +31,7 @@ from gui.views.fit.view import FitView
 from gui.views.model.editor import ModelEditor
 from gui.views.model.parameters import ParameterRow
 from gui.widgets.basics import column, framed, row, with_role
+from gui.widgets.focus import move_focus
 from gui.widgets.look import Look
 
 # Together they make all text 20 px or more on the smallest screen.
@@ -118,6 +119,9 @@ class Stage(QWidget):
             any(turn_page(view, way) for view in (*views, self.guidance))
         else:
             super().keyPressEvent(event)
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        return move_focus(self, forwards)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._measure()

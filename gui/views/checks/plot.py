@@ -2,13 +2,14 @@
 
 import numpy as np
 from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QMouseEvent, QPainter
+from PySide6.QtGui import QColor, QFocusEvent, QFontMetricsF, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QApplication, QRubberBand, QSizePolicy, QWidget
 
 from core.arrays import Floats, Indices
 from core.model.statistics.binned import BinnedResiduals
 from core.present.plots.checks import CheckPlot
 from gui.app.context import Context
+from gui.plotting.band import BAND_KEYS, KeyBand
 from gui.plotting.canvas import Canvas
 from gui.plotting.cloud import Cloud
 from gui.plotting.density import MAX_MARKERS
@@ -16,6 +17,7 @@ from gui.plotting.painting import Layer, stroke
 from gui.plotting.rows import point_radius
 from gui.plotting.scales import Scale
 from gui.widgets.basics import ElidedLabel, column, label, tooltip
+from gui.widgets.keys import ARROWS
 from gui.widgets.look import translucent
 
 # Labels avoid only this many points. In larger data the extreme points are isolated anyway.
@@ -119,11 +121,12 @@ class _RubberBandCanvas(Canvas):
         self.cloud = Cloud(self, context.session)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.box.setMouseEnabled(False, False)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._key_band = KeyBand()
         self._band = QRubberBand(QRubberBand.Shape.Rectangle, self)
         self._anchor: QPoint | None = None
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._band.hide()
         is_left = event.button() == Qt.MouseButton.LeftButton
         self._anchor = event.position().toPoint() if is_left else None
 
@@ -139,6 +142,28 @@ class _RubberBandCanvas(Canvas):
         if self._band.isHidden():
             return
         self._band.hide()
+        self._select_band(adds=bool(event.modifiers() & Qt.KeyboardModifier.ControlModifier))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        self._band.hide()
+        if self._key_band.follow(event):
+            self._band.setGeometry(
+                self._key_band.within(self.box.sceneBoundingRect()).toAlignedRect()
+            )
+            self._band.show()
+            self._select_band(adds=False)
+        elif way := ARROWS.get(event.key(), (0, 0))[0]:
+            self.cloud.select_neighbour(way)
+        elif event.key() == Qt.Key.Key_Escape and len(self._session.selection):
+            self._session.select([])
+        else:
+            event.ignore()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        self._band.hide()
+
+    def _select_band(self, *, adds: bool) -> None:
         cloud, area = self.cloud, QRectF(self._band.geometry())
         (left, top), (right, bottom) = (
             cloud.values(cloud.from_widget(corner))
@@ -147,7 +172,7 @@ class _RubberBandCanvas(Canvas):
         inside = (cloud.xs >= left) & (cloud.xs <= right) & (cloud.ys >= bottom) & (cloud.ys <= top)
         chosen = np.zeros(max(self._session.table.row_count, cloud.rows.max(initial=0) + 1), bool)
         chosen[cloud.rows[inside]] = True
-        if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+        if adds:
             chosen[self._session.selection] = True
         self._session.select(np.flatnonzero(chosen))
 
@@ -174,7 +199,7 @@ class CheckPanel(QWidget):
         """`rows` and `outliers` are rows of the table, the farthest outlier first."""
         self._title.setText(plot.title)
         self.canvas.setAccessibleName(plot.title)
-        self.canvas.setAccessibleDescription(plot.tip)
+        self.canvas.setAccessibleDescription(f"{plot.tip} {BAND_KEYS}")
         for each in (self._title, self.advice):
             each.setToolTip(tooltip(plot.tip))
         self._annotations.plot, self._annotations.rows = plot, rows

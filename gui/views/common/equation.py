@@ -9,6 +9,7 @@ from PySide6.QtGui import (
     QColor,
     QFontMetricsF,
     QGuiApplication,
+    QKeyEvent,
     QKeySequence,
     QMouseEvent,
     QPainter,
@@ -77,7 +78,7 @@ class Equation(QWidget):
         self.whole_action.triggered.connect(self._open_whole)
         self.addActions([self.copy_action, self.whole_action])
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         for signal in (session.snapshot_changed, session.view_changed, session.document_changed):
             signal.connect(self._follow)
         look.changed.connect(self._start_over)
@@ -153,6 +154,12 @@ class Equation(QWidget):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self.arrangement.is_cut and event.button() == Qt.MouseButton.LeftButton:
             self._open_whole()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._open_whole()
+        else:
+            super().keyPressEvent(event)
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.ToolTip:

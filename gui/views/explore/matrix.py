@@ -5,11 +5,12 @@ from itertools import permutations, product
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QApplication
 
 from core.arrays import Floats
 from core.present.plots.overview import Overview, Selected
+from gui.plotting.band import KeyBand
 from gui.plotting.painting import Marker, Shape
 from gui.plotting.rows import group_marker
 from gui.views.explore.grid import Cell, PairGrid, draw_bars
@@ -38,6 +39,7 @@ class ScatterMatrix(PairGrid):
         self.selected: Selected | None = None
         self._start: QPointF | None = None
         self._band: QRectF | None = None
+        self._key_band = KeyBand()
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -108,6 +110,7 @@ class ScatterMatrix(PairGrid):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         super().mousePressEvent(event)
+        self._band = None
         if event.button() is Qt.MouseButton.LeftButton and self.cell_at(event.position()):
             self._start = event.position()
 
@@ -119,14 +122,9 @@ class ScatterMatrix(PairGrid):
         if self._band is None and moved < QApplication.startDragDistance():
             return
         self.forget_press()
-        rect, band = self.cell_rect(cell), QRectF(self._start, event.position()).normalized()
-        if cell[0] == cell[1]:
-            band.setTop(rect.top())
-            band.setBottom(rect.bottom())
-        self._band = band.adjusted(0, 0, 0.1, 0.1).intersected(rect)
+        self._show_band(cell, QRectF(self._start, event.position()).normalized())
         if self.overview.columns.description.row_count <= _LIVE_ROWS:
             self._select(cell)
-        self.update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self._start and (cell := self.cell_at(self._start)):
@@ -134,6 +132,29 @@ class ScatterMatrix(PairGrid):
         self._start = self._band = None
         self.update()
         super().mouseReleaseEvent(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        self._band = None
+        self.update()
+        if self.names and self._key_band.follow(event):
+            self._show_band(self.current, self._key_band.within(self.cell_rect(self.current)))
+            self._select(self.current)
+        elif event.key() == Qt.Key.Key_Escape and self.selected:
+            self.rows_chosen.emit(np.arange(0))
+        else:
+            super().keyPressEvent(event)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self._band = None
+        super().focusOutEvent(event)
+
+    def _show_band(self, cell: Cell, band: QRectF) -> None:
+        rect = self.cell_rect(cell)
+        if cell[0] == cell[1]:
+            band.setTop(rect.top())
+            band.setBottom(rect.bottom())
+        self._band = band.adjusted(0, 0, 0.1, 0.1).intersected(rect)
+        self.update()
 
     def _select(self, cell: Cell) -> None:
         if not (self.overview and (band := self._band)):

@@ -13,7 +13,6 @@ from gui.app.context import Context
 from gui.plotting.canvas import Canvas
 from gui.plotting.cloud import Cloud
 from gui.plotting.legend import Entry
-from gui.plotting.rows import step_selection
 from gui.plotting.scales import Scale, Ticks
 from gui.views.fit.content import MOST_RESIDUALS, FitContent
 from gui.views.fit.keys import RANGE_KEY
@@ -133,15 +132,9 @@ class FlatPlot(Canvas):
             self.box.translateBy(tuple(np.ptp(self.box.viewRange(), axis=1) * way / 10))
             self._note_move()
         elif way and way[0]:
-            self._pick_neighbour(way[0])
+            self.cloud.select_neighbour(way[0])
         else:
             event.ignore()
-
-    def _pick_neighbour(self, way: int) -> None:
-        cloud = self.cloud
-        points = np.union1d(cloud.singles, cloud.selected_positions)
-        rows = cloud.rows[points[np.argsort(cloud.xs[points], kind="stable")]]
-        step_selection(self.session, rows[rows >= 0][::way])
 
     def _note_move(self) -> None:
         ends = np.ravel(self.box.viewRange()).tolist()

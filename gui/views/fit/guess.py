@@ -117,7 +117,6 @@ class GuessBar(QFrame):
             line, side = divmod(index, self._columns)
             self._grid.addWidget(title, line, 2 * side)
             self._grid.addWidget(slider, line, 2 * side + 1)
-            self.setTabOrder(self.sliders[-1] if index else self._descend, slider)
             self.sliders.append(slider)
 
     def _slide(self, index: int, notch: int) -> None:

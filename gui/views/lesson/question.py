@@ -127,7 +127,6 @@ class QuestionCard(QFrame):
             choice.radio.setChecked(text == answer.text)
             self._choices.addWidget(choice)
             self._radios.addButton(choice.radio, index)
-            self.setTabOrder(self._radios.button(index - 1) if index else self.text, choice.radio)
         self.number.setVisible(question.kind is QuestionKind.NUMBER)
         self.text.setVisible(question.kind is QuestionKind.TEXT)
         self.number.setText(answer.text)

@@ -1,11 +1,9 @@
 """The model as a sentence: predict this from these, with this loss, by this solver."""
 
 from functools import partial
-from itertools import pairwise
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QResizeEvent, QStandardItemModel
-from PySide6.QtWidgets import QWidget
 
 from core.model.losses import LOSSES
 from core.solvers.settings import SOLVERS
@@ -67,9 +65,6 @@ class ModelBar(View):
         )
         self.setLayout(column(sentence, self.parameters, self.offer, spacing=5))
         described(self, "Model")
-        order = [self.target, self.level, *self.chips.buttons, self.loss, self.solver, self.watch]
-        for first, second in pairwise(order):
-            QWidget.setTabOrder(first, second)
         self._shown: object = None
         self._table = self.session.table
         self.session.document_changed.connect(self.invalidate)

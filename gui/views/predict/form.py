@@ -28,6 +28,7 @@ class InputForm(QScrollArea):
     def __init__(self) -> None:
         super().__init__(widgetResizable=True)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.coverage: Coverage | None = None
         self._fields: dict[str, QLineEdit | QComboBox] = {}
         self._shape: list[tuple[str, bool]] = []
@@ -122,7 +123,6 @@ class InputForm(QScrollArea):
         grid.setVerticalSpacing(self._batches.spacing())
         for place in range(2 * _ACROSS):
             grid.setColumnStretch(place, 4 if place % 2 else 5)
-        previous: QWidget = next(reversed(self._fields.values()), self)
         for index, (name, is_category) in enumerate(self._shape[start:][:_FIELDS_AT_ONCE]):
             field: QLineEdit | QComboBox
             if is_category:
@@ -140,9 +140,6 @@ class InputForm(QScrollArea):
             for offset, part in enumerate((title, field)):
                 part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
                 grid.addWidget(part, line, 2 * place + offset)
-            # Fields made later than their neighbours would otherwise come last for the Tab key.
-            self.setTabOrder(previous, field)
-            previous = field
         self._batches.addWidget(batch)
         batch.show()
         if len(self._fields) < len(self._shape):
