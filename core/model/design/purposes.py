@@ -23,6 +23,7 @@ class Purpose(StrEnum):
     COORDINATE = "coordinate"
     TIME = "year or time"
     MOSTLY_EMPTY = "mostly empty"
+    SAMPLE_SIZE = "sample size"
     COUNTER = "row counter"
     IDENTIFIER = "identifier"
     CONSTANT = "constant"
@@ -87,6 +88,10 @@ _FILLERS = _set(
 )
 # Shorthand for the uncertainty of another column: dy, Δy, e_y, sigy, yerr.
 _SHORTHAND = re.compile(r"[dδ] ?(\w(?: \d+)?)|(?:e |u |err|sig)(.+)|(.+?)(?:err|error|unc)")
+# The metrologists' notation: u(k), s(k). With a space before it, the bracket holds a unit.
+_FUNCTION_OF = re.compile(r"(?:uc?|s|σ|δ|sd|se)\((.+?)\)", re.IGNORECASE)
+_SAMPLE_SIZES = {("n",), ("reps",), ("replicates",), ("sample", "size")}
+_MEANS = _set("mean avg average")
 # Fewer rows can count up, or keep to three values, by chance.
 _ROWS_OF_A_COUNTER, _ROWS_OF_A_CODE = 8, 30
 _UNIX_TIMES = ((6e8, 4.1e9), (6e11, 4.1e12))
@@ -147,7 +152,9 @@ class Purposes:
             values = profile[name]
             if values.is_whole and values.low >= _LEAST_REFERENCE:
                 return Purpose.IDENTIFIER
-        return Purpose.CONSTANT if profile.is_constant(name) else None
+        if profile.is_constant(name):
+            return Purpose.CONSTANT
+        return Purpose.SAMPLE_SIZE if self._is_sample_size(column) else None
 
     def measured_by(self, column: Column) -> Column | None:
         """The column whose uncertainty this one gives, if it does."""
@@ -165,13 +172,21 @@ class Purposes:
         is_result = not {"error", "errors"}.isdisjoint(own) and set(own) - _FILLERS - {"error"}
         if is_result or len(earlier) + self._has_dates < 2:
             return None
-        values, measured = self.profile[column.name], self.profile[earlier[-1].name]
-        return earlier[-1] if values.is_within(0, max(-measured.low, measured.high)) else None
+        return earlier[-1] if self._is_smaller(column, earlier[-1]) else None
+
+    def _is_smaller(self, column: Column, other: Column) -> bool:
+        measured = self.profile[other.name]
+        return self.profile[column.name].is_within(0, max(-measured.low, measured.high))
 
     def named_in(self, column: Column) -> Column | None:
         """The column that this one is named after, as "y" for "y_err", if it is its uncertainty."""
         own, other = words(column.name), None
-        if _is_marked(own):
+        if call := _FUNCTION_OF.match(column.name):
+            other = self._unmarked.get(words(call[1]))
+            # Of the first column, as in u(t), it is a function. An uncertainty is also smaller.
+            if other is None or other is self.numeric[0] or not self._is_smaller(column, other):
+                return None
+        elif _is_marked(own):
             if stem := set(own) - _MARKS - _FILLERS:
                 alike = (c for theirs, c in self._unmarked.items() if stem.issubset(theirs))
                 other = next(alike, None)
@@ -187,6 +202,16 @@ class Purposes:
         """R and pandas write row names first, and leave only that column without a heading."""
         unnamed = [each for each in self._names if _PLACEHOLDER.fullmatch(each)]
         return unnamed == [name] == [self._names[0]] and not self.profile[name].is_evenly_spaced
+
+    def _is_sample_size(self, column: Column) -> bool:
+        """Only beside a mean or an uncertainty, since n is also a count or a refractive index."""
+        if words(column.name) not in _SAMPLE_SIZES or not self.profile[column.name].is_whole:
+            return False
+        others = (words(other.name) for other in self.numeric)
+        if not any(_is_marked(own) or not _MEANS.isdisjoint(own) for own in others):
+            return False
+        # Counts with their own uncertainty are the measurement.
+        return all(self.measured_by(other) is not column for other in self.numeric)
 
     def _is_counter(self, column: Column) -> bool:
         values = self.profile[column.name]

@@ -57,7 +57,7 @@ def unknown_rows(problem: Problem) -> Indices:
     if len(asked_columns(problem)) != 1 or not names or problem.terms.classes:
         return np.arange(0)
     target, rows = table[problem.terms.target.column], table[names[0]].unusable
-    if not problem.has_all_rows or len(rows) > 10 * MAX_SAMPLES:
+    if not problem.has_all_rows or len(rows) > MAX_SAMPLES:
         return np.arange(0)
     kept = (r for r in rows.tolist() if target.text_at(r) and table.use_of(r) != RowUse.EXCLUDED)
     return np.fromiter(kept, np.intp)
@@ -87,8 +87,9 @@ def _names(problem: Problem, rows: Indices) -> Column | None:
 
     def names_samples(column: Column) -> bool:
         codes = column.categories[0][standards]
-        pairs = np.unique([codes[codes >= 0], x[codes >= 0]], axis=1)
-        return len(set(pairs[0])) == len(pairs[0])
+        x_of_name = np.empty(len(column.categories[1]) + 1)
+        x_of_name[codes] = x
+        return bool((x_of_name[codes] == x)[codes >= 0].all())
 
     texts = [column for column in table.columns if column.kind is Kind.TEXT]
     texts.sort(key=lambda column: -len(set(column.categories[0][rows])))

@@ -10,6 +10,7 @@ from scipy import stats
 
 import core
 from core.data.frames import table_from_frame
+from core.model.design.roles import choose_roles
 from core.model.design.uncertainties import uncertainty_column
 from core.model.prediction.unknowns import Unknown, parse_unknowns, unknowns_in_table
 from core.present.headline import headline
@@ -241,6 +242,24 @@ def test_the_command_reads_x(capsys):
 def test_the_uncertainty_column_is_the_targets_own(name, is_found):
     table = table_from_frame(STANDARDS.rename(columns={"y_sd": name}))
     assert uncertainty_column(table, "y") is (table[name] if is_found else None)
+
+
+@pytest.mark.parametrize(
+    ("names", "target", "features"),
+    [
+        (["T (°C)", "k (1/s)", "u(k) (1/s)"], "k (1/s)", ("T (°C)",)),
+        (["T", "k", "s(k)"], "k", ("T",)),
+        (["x", "m (kg)", "s (m)"], "s (m)", ("x", "m (kg)")),
+        (["t", "i(t)", "u(t)"], "u(t)", ("t", "i(t)")),
+        (["Dose", "Mean", "SD", "n"], "Mean", ("Dose",)),
+        (["Dose", "Mass", "Height", "n"], "n", ("Dose", "Mass", "Height")),
+        (["x", "N", "sigma"], "N", ("x",)),
+    ],
+)
+def test_an_uncertainty_or_a_sample_size_has_no_default_role(names, target, features):
+    values = [[1, 2.5, 4, 8, 9], [20, 41, 58, 83, 99], [0.5, 0.7, 0.4, 0.9, 1.1], [3, 5, 4, 3, 6]]
+    spec, _ = choose_roles(table_from_frame(pd.DataFrame(dict(zip(names, values, strict=False)))))
+    assert (spec.target, spec.features) == (target, features)
 
 
 def test_the_natural_forms_match_r():
