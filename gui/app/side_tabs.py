@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 from core.project.lessons.model import Control
 from gui.app.context import Context
 from gui.views.notes.view import has_long_notes
+from gui.views.table.panel import DataPanel
 from gui.widgets.basics import column
 
 if TYPE_CHECKING:
@@ -14,9 +15,10 @@ if TYPE_CHECKING:
 
 
 class SideTabs(QTabWidget):
-    def __init__(self, context: Context, notes: QWidget, table: QWidget) -> None:
+    def __init__(self, context: Context, notes: QWidget, table: DataPanel) -> None:
         super().__init__(usesScrollButtons=False)
         self._context, self._session = context, context.session
+        self.data_panel = table
         self._page = QWidget()
         # Built when the first lesson opens, for a quick start.
         self.lesson: LessonPanel | None = None

@@ -11,6 +11,7 @@ from core.solvers.plan import THE_END
 from gui.app.commands import Menu
 from gui.app.context import Context
 from gui.app.preferences import preferences
+from gui.app.side_tabs import SideTabs
 from gui.app.view_keys import EXPLORE_TAB, FIT_TAB, SAMPLING_TAB, TAB
 from gui.views.model.bar import ModelBar
 from gui.widgets.basics import column, framed, with_role
@@ -31,7 +32,7 @@ class Workspace(QWidget):
         context: Context,
         *,
         bar: ModelBar,
-        table: QWidget,
+        table: SideTabs,
         settings: QWidget,
         centre: QFrame,
         plots: tuple[QWidget, QWidget],
@@ -40,7 +41,7 @@ class Workspace(QWidget):
     ) -> None:
         super().__init__()
         self._context, self._session = context, context.session
-        self._bar, self._playback = bar, playback
+        self._bar, self._playback, self._data_panel = bar, playback, table.data_panel
         self._settings = _card(settings, QSizePolicy.Policy.Maximum)
         # The table shrinks to a few rows to make room for the descent's settings.
         data = _card(table, QSizePolicy.Policy.Ignored)
@@ -58,7 +59,8 @@ class Workspace(QWidget):
         above = self._above = framed(column(bar), margins=(10, 5))
         # The bar shortens its texts to fit, so it must not widen the window first.
         above.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Maximum)
-        layout = column(above, (self.across, 1), self._below, spacing=6)
+        self._notices = column()
+        layout = column(above, (self.across, 1), self._notices, self._below, spacing=6)
         layout.setContentsMargins(_GAP, 6, _GAP, 5)
         self.setLayout(layout)
 
@@ -157,6 +159,8 @@ class Workspace(QWidget):
         self._state = state
         had_focus = self.window().focusWidget() is self._bar.watch
         self._left.setVisible(not is_wide)
+        # How the file was read matters to Explore's numbers too, which hide the table.
+        self._data_panel.place_notice(self._notices if is_wide else None)
         self.plots.setVisible(has_plots)
         self._playback.setVisible(has_playback)
         self._bar.watch.setVisible(not has_playback and not is_students)

@@ -35,6 +35,15 @@ def open_questions(document: Document) -> list[Note]:
     return [note for note in asked if not is_changed or _is_still_open(note, table, reading)]
 
 
+def spared_questions(document: Document, notes: Collection[Note]) -> list[Note]:
+    """Those about rows that the model skips anyway, but that summaries of columns include."""
+    table, about_rows = document.table, [note for note in notes if note.code in _ROW_QUESTIONS]
+    if not about_rows:
+        return []
+    asked = questions_about(about_rows, table, ancestry(table, document.spec.columns))
+    return [note for note in questions_about(about_rows, table, ()) if note not in asked]
+
+
 def questions_about(notes: Collection[Note], table: Table, columns: Collection[str]) -> list[Note]:
     def matters(note: Note) -> bool:
         if note.column is not None or note.code not in _ROW_QUESTIONS or table.reasons is None:

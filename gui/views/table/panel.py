@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QPushButton, QWidget
+from PySide6.QtWidgets import QBoxLayout, QPushButton, QWidget
 
 from core.present.table_use import rows_line, unused_rows_line
 from gui.app.context import Context, View
@@ -56,7 +56,8 @@ class DataPanel(View):
         heading = row((self._title, 1), self._count)
         lines = ExcludedLine(self.editor), ChangesLine(self.editor, self._menus)
         self._foot = links = column(*lines, self._links, self._other_links, spacing=0)
-        self.setLayout(column(heading, self._reading, (self.grid, 1), links, spacing=3))
+        self._notices = column(self._reading)
+        self.setLayout(column(heading, self._notices, (self.grid, 1), links, spacing=3))
         self._reading.refresh()
         self.editor.changed.connect(self._update_buttons)
         self.session.document_changed.connect(self.invalidate)
@@ -92,6 +93,13 @@ class DataPanel(View):
         # A full-batch step changes nothing in the grid, so it needs no repaint.
         if cells.states is not states_before or had_batch or len(cells.batch):
             self.grid.redraw()
+
+    def place_notice(self, layout: QBoxLayout | None) -> None:
+        """Move the notice on how the file was read to `layout`, or back above the table."""
+        layout = self._notices if layout is None else layout
+        if layout.indexOf(self._reading) < 0:
+            layout.addWidget(self._reading)
+            self._reading.refresh()
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)

@@ -9,6 +9,7 @@ from core.data.notes import Note
 from core.data.reading.describe import EXCLUSION_CODES
 from core.data.reading.wording import label as choice_label
 from core.data.reading.wording import sentence, sentences
+from core.project.editing.questions import spared_questions
 from core.wording import count
 from gui.app.commands import Menu
 from gui.app.context import Context
@@ -51,10 +52,15 @@ class ReadingLine(QWidget):
             self.hide()
             return
         facts = [note for note in self._messages if not note.is_question]
+        # A question's first choice is to include the rows, which Keep stands for here.
+        spared = [
+            replace(note, choices=note.choices[1:])
+            for note in spared_questions(document, self._messages)
+        ]
         # Skip notes on excluded rows, which have their own line, and on unused columns.
         self._unconfirmed = [
             note
-            for note in facts
+            for note in (*spared, *facts)
             if note.choices and note.code not in EXCLUSION_CODES
             if note.column in (None, *document.spec.columns)
             if (note.code, note.column) not in self._confirmed

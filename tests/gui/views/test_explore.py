@@ -231,3 +231,30 @@ def test_a_category_is_ranked_by_the_fit_to_its_groups_and_names_its_levels(app,
     is_male = (birds.sex == "m").astype(float)
     r = is_male.corr(is_male.groupby(birds.kind).transform("mean"))
     assert listed(tab)["kind"][Field.CORRELATION] == f"{r:.2f}"
+
+
+def test_a_doubt_about_the_file_is_shown_beside_the_numbers_that_it_affects(app, birds, tmp_path):
+    birds.loc[[5, 9, 20], "bill"] = -200
+    birds.to_csv(path := tmp_path / "coded.csv", index=False)
+    app.context.files.open_path(path)
+    app.settle()
+    for key in ("explore", "fit", "explore"):
+        tab = app.window.show_tab(key)
+        app.settle()
+        assert visible_text(app.window).count("may be a code") == 1
+    app.click("Read as missing")
+    assert listed(tab)["bill"][Field.MISSING] == "3"
+    assert "may be a code" not in visible_text(app.window)
+
+
+def test_a_possible_summary_that_the_model_skips_can_be_left_out_here(app, birds, tmp_path):
+    birds.to_csv(path := tmp_path / "summed.csv", index_label="id")
+    path.write_text(path.read_text() + "Mean,,,,,200,9000,,\n")
+    app.context.files.open_path(path)
+    app.settle()
+    tab = app.window.show_tab("explore")
+    app.settle()
+    assert "a summary of other rows?" in visible_text(app.window)
+    app.click("Exclude from the fit")
+    assert listed(tab)["mass"][Field.MEAN] == f"{birds.mass.mean():.4g}"
+    assert "a summary of other rows?" not in visible_text(app.window)
