@@ -19,6 +19,8 @@ from core.wording import listed, quoted
 _LARGEST_PENALTY = 1e30
 # Default inputs may cost one row in this many.
 _ROWS_PER_LOST_ROW = 20
+# So may the columns that are added or ranked on request.
+ROWS_PER_LOST_ROW_ON_REQUEST = 4
 # With fewer columns, or fewer measurements among them, the default target is hardly a guess.
 _MANY_COLUMNS, _MANY_MEASUREMENTS = 6, 4
 _ANSWERS = ({"yes", "no"}, {"y", "n"}, {"true", "false"})
@@ -129,6 +131,20 @@ def with_only_inputs(spec: ModelSpec, names: Sequence[str]) -> ModelSpec:
     for name in names:
         new = new.with_input(known.get(name, Input(name)))
     return new
+
+
+def usable_inputs(table: Table, spec: ModelSpec, names: Sequence[str]) -> list[str]:
+    """Those of `names` that are varying numbers or a few levels, and cost `spec` few rows."""
+    purposes = Purposes(table)
+    related = related_columns(table, spec.target) if spec.target else set()
+
+    def is_usable(column: Column) -> bool:
+        if column.kind is Kind.NUMBER:
+            return not purposes.useless(column)
+        return _is_grouping(purposes.profile, column)
+
+    usable = [name for name in names if name not in related and is_usable(table[name])]
+    return affordable(purposes.profile, usable, list(spec.columns), ROWS_PER_LOST_ROW_ON_REQUEST)
 
 
 def degree_limits(table: Table, spec: ModelSpec) -> dict[str, int]:

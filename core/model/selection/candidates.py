@@ -14,15 +14,13 @@ from core.errors import FitError
 from core.model.design.encoding import check_groups_rows
 from core.model.design.holdout import apply_split
 from core.model.design.purposes import Purposes
-from core.model.design.roles import affordable, check_roles
+from core.model.design.roles import ROWS_PER_LOST_ROW_ON_REQUEST, affordable, check_roles
 from core.model.design.rows import RowSet, training_rows, usable_states
 from core.model.design.spec import MAX_TERMS, Input, ModelSpec
 from core.model.design.target import read_target
 from core.progress import report
 from core.wording import listed, quoted
 
-# Columns that are not inputs yet may cost one row in this many.
-_ROWS_PER_LOST_ROW = 4
 _MOST_LEVELS = 50
 
 
@@ -54,7 +52,7 @@ def with_candidates(
     if spec.is_binary:
         left_out |= dict.fromkeys(_of_one_class(table, spec, remaining()), "empty for one class")
     new = [name for name in remaining() if name not in shaped]
-    kept = set(affordable(purposes.profile, new, list(spec.columns), _ROWS_PER_LOST_ROW))
+    kept = set(affordable(purposes.profile, new, list(spec.columns), ROWS_PER_LOST_ROW_ON_REQUEST))
     left_out |= {name: "too many missing values" for name in new if name not in kept}
     rows = _training_rows(table, model(remaining()))
     sizes = {}

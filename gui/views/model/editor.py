@@ -6,12 +6,14 @@ from typing import Any
 
 from core.data.cells import parse_column
 from core.data.table import Column, Kind
-from core.model.design.roles import retargeted, with_supported_degree
+from core.model.design.roles import retargeted, usable_inputs, with_supported_degree
 from core.model.design.seasons import Season
 from core.model.design.spec import PENALTIES, Input, ModelSpec
 from core.present.parameters import first_strength
+from core.project.document import Document
 from core.project.editing.changes import Change, retype_column
 from core.project.editing.model_columns import add_season, weight_by_uncertainty
+from core.wording import listed
 from gui.app.editing import submit_change
 from gui.app.session import Session
 from gui.app.view_keys import EXPLORE_TAB, FIT_TAB, TAB
@@ -60,6 +62,23 @@ class ModelEditor:
 
     def add_inputs(self, *names: str) -> None:
         self._apply("Add input" + "s" * (len(names) > 1), self._with_inputs(names))
+
+    def add_usable_inputs(self, names: Sequence[str]) -> None:
+        """Add those of `names` that could help to predict, and say which could not."""
+
+        def prepare(document: Document) -> Change:
+            usable = usable_inputs(document.table, document.spec, names)
+            spec = replace(document.spec, inputs=(*document.spec.inputs, *map(Input, usable)))
+            left_out = listed(sorted({*names} - {*usable}, key=names.index), 6)
+            remark = f"Not added: {left_out}." * (len(usable) < len(names))
+            return Change("Add inputs", fields={"spec": spec}, remark=remark)
+
+        def apply(change: Change) -> None:
+            self._apply(change.label, change.fields["spec"])
+            if change.remark:
+                self.session.announced.emit(change.remark)
+
+        submit_change(self.session, prepare, apply)
 
     def remove_inputs(self, *names: str) -> None:
         spec, gone = self.spec, set(names)

@@ -52,10 +52,11 @@ def fill_add_menu(editor: ModelEditor, ranking: QAction, menu: LiveMenu) -> None
     names = [name for name in table.names if name != spec.target]
     used, numbers = set(spec.features), editor.numeric_inputs
     found = menu.matching(names)
-    unused = [n for n in found if table[n].kind is Kind.NUMBER and n not in {*used, spec.weights}]
+    unused = [name for name in found if name not in used and name != spec.weights]
     if len(names) > 2:
-        add_all = partial(editor.add_inputs, *unused)
-        menu.entry("Add all numbers", add_all, enabled=bool(unused), stays_open=True)
+        add_all = partial(editor.add_usable_inputs, unused)
+        tip = "Add the numbers and categories, but not identifiers or mostly empty columns."
+        menu.entry("Add all", add_all, tip, enabled=bool(unused), stays_open=True)
         remove = partial(editor.remove_inputs, *found)
         menu.entry("Remove all", remove, enabled=not used.isdisjoint(found), stays_open=True)
         menu.addAction(ranking)

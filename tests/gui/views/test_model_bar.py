@@ -134,11 +134,26 @@ def test_the_list_of_inputs_stays_open_and_is_searched_by_typing(app):
     app.settle()
     assert "There is no input" in app.session.why_no_result
     app.qtbot.keyClicks(menu, "C19")
-    app.click_entry(menu, "Add all numbers")
+    app.click_entry(menu, "Add all")
     app.click_entry(menu, "c191")
     assert not app.entry(menu, "c191").isChecked() and app.entry(menu, "c192").isChecked()
     close_menus()
     assert app.session.document.spec.features == ("c19", *(f"c19{i}" for i in range(10) if i != 1))
+
+
+def test_add_all_takes_categories_but_not_identifiers_or_mostly_empty_columns(app):
+    frame = pd.DataFrame(RNG.normal(size=(60, 3)), columns=["y", "a", "b"]).assign(
+        id=range(60),
+        name=[f"n{row}" for row in range(60)],
+        plan=["basic", "plus", "full"] * 20,
+        remark=["late", "early", None, None, None, None] * 10,
+    )
+    app.open(frame, target="y", features=["a"])
+    app.click_entry(app.open_menu("Add input"), "Add all")
+    close_menus()
+    app.settle()
+    assert app.session.document.spec.features == ("a", "b", "plan")
+    assert app.session.undo_stack.count() == 1
 
 
 def test_the_keyboard_alone_chooses_a_target_and_removes_an_input(app):
