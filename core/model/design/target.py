@@ -75,7 +75,7 @@ def check_classes(terms: Terms, spec: ModelSpec) -> None:
     if len(classes) < 2:
         raise FitError(
             f"{name} is constant: every training row has {listed(classes)}. "
-            "Logistic regression needs rows of both classes."
+            "Logistic regression needs rows of both classes, with a value in every input."
         )
     if target.positive not in classes:
         raise FitError(

@@ -94,7 +94,7 @@ BLANK_PLOTS = {
     ),
     "deviance": CheckPlot(
         "Deviance residuals",
-        "Two arcs are normal. Rows beyond ±3 were badly mispredicted.",
+        "Expect two arcs. Rows beyond ±3 were badly mispredicted.",
         DEVIANCE_TIP,
     ),
     "column": CheckPlot(

@@ -139,7 +139,7 @@ def odds_ratio_table(result: Result) -> ReportTable | None:
             "that interacts holds where its partner is 0, or at its baseline."
         )
     if any(variable.log for variable in terms.variables):
-        notes.append("That of a logarithm is for an input 2.718 times as large.")
+        notes.append("For a logged input, the odds ratio is for a value 2.718 times as large.")
     if not (lines or curved.any()):
         return None
     return ReportTable("Odds ratios", tuple(headings), lines, tuple(notes))

@@ -8,8 +8,8 @@ from core.model.losses.base import Loss
 from core.model.selection.cross_validation import LEAVE_ONE_OUT, CrossValidation, folds_name
 from core.model.selection.degrees import DegreeCurve
 from core.model.statistics.scores import Score, Scores
-from core.present.tables.base import Heading, Line, ReportTable
-from core.wording import listed
+from core.present.tables.base import Cell, Heading, Line, ReportTable, Rounded
+from core.wording import listed, number
 
 _INPUTS_NAMED = 4
 # Errors further apart than this ratio do not look equal, even where chance explains it.
@@ -49,9 +49,16 @@ def score_table(
     for field, name, tip in _measures(loss):
         values = (getattr(score, field) for _, score in columns)
         label = f"{name} (uncentred)" if field == "r2" and not terms.intercept else name
-        lines.append(Line(label, tuple(math.nan if v is None else v for v in values), tip))
+        lines.append(Line(label, tuple(map(_cell, values)), tip))
     headings = (Heading(""), *(heading for heading, _ in columns))
     return ReportTable("Scores", headings, tuple(lines), tuple(notes))
+
+
+def _cell(value: float | None) -> Cell:
+    """Trailing zeros stay, so that the scores of a column have equal digits."""
+    if value is None or isinstance(value, int):
+        return math.nan if value is None else value
+    return Rounded(value, number(value, steady=True))
 
 
 def _measures(loss: Loss) -> list[tuple[str, str, str]]:
@@ -99,7 +106,7 @@ def curve_verdict(curve: DegreeCurve, degree: int | None) -> str:
             "Each input’s menu, above, sets its own."
         )
     elif len(curve.inputs) > 1:
-        sentences.append(f"The degree applies to {inputs} alike.")
+        sentences.append(f"The degree applies to {inputs}.")
     if curve.loss.parameter_name:
         sentences.append(f"Every degree is scored by the {curve.loss.description}.")
     return " ".join(sentences)

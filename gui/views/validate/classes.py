@@ -146,7 +146,7 @@ class ClassesPanel(ResultView[_Judged]):
             entries = [(text.capitalize(), key) for key, text in self._sources(result).items()]
             offer(self._rows, entries, self._source(result))
             described(self._loss, "Log loss", result.loss.explanation)
-        self._loss.setText(f"Log loss {number(found.log_loss)}")
+        self._loss.setText(f"Log loss {number(found.log_loss, steady=True)}")
         with QSignalBlocker(self.slider):
             self.slider.setValue(round(threshold * _NOTCHES))
         self._threshold_text.setText(f"{threshold:.2f}")

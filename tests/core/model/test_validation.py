@@ -273,7 +273,7 @@ def test_a_gap_within_chance_is_no_underfitting():
     assert (curve.best, curve.recommended) == (2, 1)
     assert curve_verdict(curve, 1) == (
         "On unseen rows, degrees 1 and 2 are about equal: keep the simpler. "
-        "The degree applies to “Hours” and “Sleep” alike."
+        "The degree applies to “Hours” and “Sleep”."
     )
     assert "overfits" in curve_verdict(curve, 3)
     assert "not on this plot, which gives “Hours” and “Sleep”" in curve_verdict(curve, None)

@@ -296,3 +296,10 @@ def test_the_report_has_the_school_working_only_for_a_straight_line():
     assert f"explains {100 * ROWS.x.corr(ROWS.y) ** 2:.1f}%" in page
     curve = replace(document, spec=document.spec.with_degree(2))
     assert "Working with no matrices" in page and "no matrices" not in report_on(curve)
+
+
+def test_the_report_tests_each_category_as_a_whole(tmp_path):
+    rows = (f"{'abc'[row % 3]},{row},{row * row % 7}\n" for row in range(12))
+    (path := tmp_path / "plans.csv").write_text("plan,x,y\n" + "".join(rows))
+    document = Choices("y", ["plan", "x"]).applied_to(open_document(path))
+    assert "Each category as a whole" in report_on(document)
