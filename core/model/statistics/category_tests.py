@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.model.algebra.qr_factor import triangular
+from core.model.algebra.triangles import triangular
 from core.model.estimate import Estimate
 
 
