@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from core.arrays import Floats, Indices
+from core.lazy import pd
 from core.model.algebra.rank import judge_rank
 from core.model.algebra.triangles import triangular
 from core.model.design.matrix import Design

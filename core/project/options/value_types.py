@@ -9,7 +9,6 @@ import numpy as np
 
 from core.caching import cached_property
 from core.data.formulas.tokens import split_definition
-from core.data.frames import table_from_frame
 from core.data.table import Table
 from core.errors import FitError
 from core.model.design.seasons import SEASONS
@@ -134,6 +133,8 @@ def _level(value: Any, _: Columns) -> str:
 
 
 def _table(value: Any, columns: Columns) -> Table:
+    from core.data.frames import table_from_frame
+
     return value if isinstance(value, Table) else table_from_frame(value, columns.table)
 
 

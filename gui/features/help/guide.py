@@ -1,6 +1,7 @@
 """An offline browser for the manual's Markdown pages."""
 
 import re
+from functools import lru_cache
 from importlib import resources
 from pathlib import Path
 
@@ -24,6 +25,12 @@ from gui.widgets.look import Look
 from gui.widgets.text import blocks_of
 
 CONTENTS_PAGE = "README.md"
+
+
+@lru_cache(maxsize=8)
+def _image(path: str) -> QImage:
+    """A page is formatted again at each change of width."""
+    return QImage(path)
 
 
 def guide_folder() -> Path:
@@ -129,7 +136,7 @@ class _MarkdownBrowser(QTextBrowser):
     def _scale_image(self, name: QUrl, max_width: int) -> int:
         """Scale an image smoothly, which QTextDocument does not do, and return its width."""
         url = self.document().baseUrl().resolved(name)
-        image = QImage(url.toLocalFile())
+        image = _image(url.toLocalFile())
         width = max(1, min(max_width, image.width()))
         pixels = round(width * self.devicePixelRatio())
         smooth = image.scaledToWidth(pixels, Qt.TransformationMode.SmoothTransformation)

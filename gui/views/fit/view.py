@@ -247,6 +247,7 @@ class FitView(View):
         picture = choose_picture(table, spec, *choices)
         if picture.form in (Form.PREDICTED, Form.CLASSES) and result is None:
             picture = choose_picture(table, spec, Form.LINE, *choices[1:])
+        width = len(snapshot.problem.terms if snapshot.problem else spec.columns)
         session.worker.submit(
             self._channel,
             partial(
@@ -260,7 +261,7 @@ class FitView(View):
             ),
             partial(self._receive, snapshot),
             task=None,
-            quick=table.row_count * len(spec.columns) <= _QUICK_CELLS,
+            quick=table.row_count * width <= _QUICK_CELLS,
             keep_running=True,
         )
         return self._placed is not before
