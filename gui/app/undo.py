@@ -45,6 +45,11 @@ class UndoStack(QUndoStack):
         """Push a command for a change that has already been applied. It may have its own `swap`."""
         self.push(_Command(label, inverse, swap or self._swap))
 
+    def clear(self) -> None:
+        """Qt leaves a stack that is already empty marked as unsaved."""
+        super().clear()
+        self.setClean()
+
     def request_undo(self) -> None:
         self._run_command(self.index() - 1, self.undo)
 

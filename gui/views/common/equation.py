@@ -240,7 +240,9 @@ class Equation(QWidget):
     def _name_width(self, line: Line, size: float) -> float:
         if not line.name:
             return 0
-        name = min(self._width([Piece(line.name, True)], size), self.width() / 4)
+        # A group's name comes from the data, and can be of any length.
+        most = self.width() / (2 if line.group is None else 4)
+        name = min(self._width([Piece(line.name, True)], size), most)
         return name + self._look.px(_NAME_GAP + _MARKER_ROOM * (line.group is not None))
 
     def _write(

@@ -94,7 +94,9 @@ class CellDelegate(QStyledItemDelegate):
             # Columns are measured in the regular font.
             painter.setFont(self._fonts[state is RowState.SKIPPED, False])
         text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, area.width())
-        painter.drawText(area, _ALIGN.AlignVCenter | _ALIGN.AlignRight, text)
+        is_sliver = text == "…" and rect.right() >= self._view.viewport().width()
+        if not is_sliver:
+            painter.drawText(area, _ALIGN.AlignVCenter | _ALIGN.AlignRight, text)
 
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
         column = self._model.table.columns[index.column()]

@@ -3,6 +3,7 @@ from argparse import ArgumentParser, Namespace
 import numpy as np
 import pandas as pd
 import pytest
+from PySide6.QtGui import QFontMetricsF
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QLineEdit, QSlider
 
 from core.cli.fit_options import add_fit_options
@@ -99,6 +100,14 @@ def test_a_table_pasted_over_the_first_screen_has_its_r_squared(app):
     app.session.apply(replace_table(app.session.document, "a\tb\n1\t1\n2\t3\n3\t2", ReadOptions()))
     app.settle()
     assert float(app.window.fit_view.scores.values["R²"]) == 0.25
+
+
+def test_the_name_of_a_guess_is_whole_in_a_small_window(app):
+    app.window.resize(1024, 700)
+    app.click("Guess")
+    shown = app.window.fit_view.equation.arrangement
+    metrics = QFontMetricsF(app.context.look.font(shown.size, bold=True))
+    assert shown.indent >= metrics.horizontalAdvance("Your guess") + app.context.look.px(11)
 
 
 def test_a_guess_has_one_reveal_button_and_no_empty_learning_rate(app):

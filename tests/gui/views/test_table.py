@@ -18,6 +18,7 @@ from core.project.document import Document
 from core.project.pinned import fit_pinned
 from core.project.sources.samples import SAMPLES
 from core.project.storage.integrity import flaws
+from gui.views.table.delegate import cell_font
 from gui.views.table.name_lines import name_lines, narrowest_width
 from gui.widgets.dialogs import Answer
 from tests.gui.views.test_fit_view import at as pixel_at
@@ -684,10 +685,16 @@ def test_the_row_count_leads_to_the_rows_that_take_no_part(app):
 
 def test_the_edge_of_the_grid_never_cuts_a_number(app, monkeypatch):
     app.open({f"column {place}": [307.25 + place, 1.5] for place in range(12)})
-    grid, ends = app.find("Data table"), []
+    grid, ends, slivers = app.find("Data table"), [], []
     draw = QPainter.drawText
 
     def record(painter, *args):
+        if (
+            isinstance(args[0], QRect)
+            and args[-1] == "…"
+            and painter.font() == cell_font(grid.look)
+        ):
+            slivers.append(args[0])
         if isinstance(args[0], QRect) and args[-1].startswith("3"):
             ends.append(args[0].right())
         draw(painter, *args)
@@ -699,6 +706,7 @@ def test_the_edge_of_the_grid_never_cuts_a_number(app, monkeypatch):
         grid.viewport().grab()
         assert max(ends) < grid.viewport().width()
         ends.clear()
+    assert not slivers
 
 
 def test_a_mended_typo_is_no_longer_noted_and_outlasts_another_reading(sheet, app, monkeypatch):

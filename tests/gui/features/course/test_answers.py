@@ -24,7 +24,7 @@ def test_a_lesson_comes_back_as_it_was_left(app):
     answer_step_3(app)
     choose(app, "slope")
     assert "“What is a residual?” are kept until you close" in app.find("Status").text()
-    assert not app.session.document.progress.has_answers
+    assert not (app.session.document.progress.has_answers or app.session.is_modified)
     choose(app, "residuals")
     assert app.find("Your number").text() == "6" and app.session.is_modified
 
