@@ -156,9 +156,11 @@ class QuestionCard(QFrame):
             return "See the outcome" if is_due else ""
         if question.kind is QuestionKind.GOAL:
             return "Show me" if step.outcome else ""
+        if question.key:
+            return "Check"
         if step.outcome:
-            return "Check, and try it" if question.key else "See what happens"
-        return "Check" if question.key else "Compare answers" * bool(question.explanation)
+            return "See what happens"
+        return "Compare answers" * bool(question.explanation)
 
     def _choose(self, index: int, is_chosen: bool) -> None:
         step = self._session.lesson_step

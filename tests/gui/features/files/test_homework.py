@@ -141,7 +141,7 @@ def test_a_step_has_its_own_data_and_an_outcome(app, teacher, tmp_path):
     app.click("Preview")
     assert app.coefficients == pytest.approx([1, 2])
     app.click("down")
-    app.click("Check, and try it")
+    app.click("Check")
     assert app.coefficients == pytest.approx([9, -3])
     assert "Not quite" in app.find("Result").text()
 
