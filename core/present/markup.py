@@ -159,7 +159,7 @@ class MarkupWriter:
             source = latex.replace("<", r"\lt ").replace(">", r"\gt ")
             if not is_displayed:
                 # Full-size fractions, and limits below a sum, would push the lines apart.
-                source = _LIMITS.sub(r"\g<0>{}", source.replace(r"\frac", r"\tfrac"))
+                source = _LIMITS.sub(r"\g<0>\\!{}", source.replace(r"\frac", r"\tfrac"))
             if lines := self._lines(source):
                 return "<br>".join(map(self._image, lines))
         self.problems.append(f"A formula is shown as typed: {problem or 'it is incomplete'}.")

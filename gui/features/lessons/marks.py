@@ -155,7 +155,7 @@ class MarksDialog(QDialog):
         if waiting := sum(each.unmarked for each in hand_ins):
             text += f" Still to mark: {count(waiting, 'answer')}."
         if self._teachers_copy and self._teachers_copy.typed_marks:
-            text += " The marks that you type are saved with your copy."
+            text += " Save your copy to keep the marks that you type."
         self.summary.setText(text if hand_ins else "The folder has no hand-ins of this lesson.")
 
     def _show_answer(self, index: int, place: int) -> None:

@@ -79,7 +79,8 @@ class Footer(View):
         name = run_label(training_state.plan) if training_state else name
         is_lesson = self.session.lesson is not None
         # A lesson names an exact solver itself, where that matters.
-        self.solver.setText(name if training_state or is_guess or not is_lesson else "")
+        self.solver.setText(name)
+        self.solver.setVisible(bool(training_state or is_guess or not is_lesson))
         parts = [position_text(training_state)] if training_state else []
         # A lesson may ask for a score, so its steps show one only where the window does.
         is_elsewhere = is_lesson and self.session.view(TAB, FIT_TAB) != FIT_TAB

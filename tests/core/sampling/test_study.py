@@ -188,3 +188,12 @@ def test_any_model_and_choices_give_a_picture_or_a_reason(seed):
                 assert "nan" not in picture.summary + picture.sentence
                 assert np.isfinite([picture.fan.up.low, picture.fan.up.high]).all()
             assert not refusal or problem.separation
+
+
+def test_intervals_that_catch_too_rarely_are_explained():
+    assert "Fewer do" not in study(LINE, show="intervals").picture(1000).sentence
+    frame = frame_of(LINE.table(30, 1))
+    frame.loc[frame.x.nlargest(2).index, "y"] -= 40
+    outlying = Study(core.fit(frame, "y").problem, None, SamplingChoices(show="intervals"))
+    picture = outlying.picture(1000)
+    assert picture.figures["caught"] < 900 and "Fewer do" in picture.sentence

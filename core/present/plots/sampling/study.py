@@ -284,6 +284,12 @@ class Study:
             picture = replace(picture, notes=(note,))
         if not len(known):
             return picture
+        # Four standard errors, so that chance alone hardly ever brings this sentence up.
+        expected = self.level * len(known)
+        chance = 4 * math.sqrt(expected * (1 - self.level))
+        if len(known) >= _MOST_INTERVALS and caught < expected - chance:
+            why = "Fewer do here: outliers, uneven noise, a curve or few rows can mislead them."
+            picture = replace(picture, sentence=f"{sentence} {why}")
         summary = f"{caught:,} caught it ({percent(caught / len(known))})"
         return replace(picture, summary=summary, figures={"caught": caught, "of": len(known)})
 
