@@ -69,9 +69,19 @@ class Convergence:
         space = self.space
         if space.is_quadratic or _RESOLUTION * self.least <= self.tolerance:
             return excess
+        return self._excess_by_distance(weights)
+
+    def _excess_by_distance(self, weights: Floats) -> Floats:
+        """The excess that the loss's usual curvature gives at this distance from the minimum."""
         with np.errstate(over="ignore", invalid="ignore"):
-            gaps = (weights - space.minimum) @ space.curvature.root.T
+            gaps = (weights - self.space.minimum) @ self.space.curvature.root.T
             return np.asarray(np.square(gaps).sum(axis=-1))
+
+    def is_far_at_corner(self, weights: Floats) -> Mask:
+        """Between two corners a loss can be almost flat, so a low one may still be far off."""
+        if self.space.loss.is_smooth or self.space.problem.has_flat_minimum:
+            return np.zeros(weights.shape[:-1], bool)
+        return np.asarray(self._excess_by_distance(weights) > self.tolerance)
 
     @property
     def zero_loss(self) -> float:
@@ -182,6 +192,7 @@ class Convergence:
     def has_converged(self, weights: Floats, excess: Floats) -> Mask:
         excess = self._resolved(weights, excess)
         is_low = (excess <= self.tolerance) & ~self.missing_zeros(weights).any(axis=-1)
+        is_low &= ~self.is_far_at_corner(weights)
         is_low &= ~self.is_off_balance(weights) & (self.space.problem.separation is None)
         # Robust errors take a pass over the rows, so they wait until they matter.
         if not is_low.any():

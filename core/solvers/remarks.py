@@ -66,6 +66,11 @@ def how_far(plan: Plan, weights: Floats, excess: float) -> str:
         if plan.convergence.is_off_balance(weights):
             loss = problem.objective.loss.mean_name
             return f"with the {name} near its minimum, but the {loss} alone about 1% off or more"
+        if plan.convergence.is_far_at_corner(weights):
+            return (
+                f"with the {name} near its minimum, "
+                "but the coefficients not yet near their best values"
+            )
         away = plan.convergence.std_errors_away(weights)
         return (
             f"with the coefficient of {quoted(problem.terms.names[away.argmax()])} "
@@ -93,6 +98,8 @@ def why_unfinished(plan: Plan, slowdown: float) -> str:
         return f"{lead}. At this rate, steps can overshoot. Try {number(plan.suggested_rate)}."
     if plan.may_never_settle:
         return f"{lead}. At a constant rate it may never settle; the automatic rate decays."
+    if not plan.is_smooth and not plan.has_chosen_rate:
+        return f"{lead}. This loss can be almost flat near its minimum. Use an exact solver."
     if plan.is_noisy and plan.optimizer.is_adaptive:
         return (
             f"{lead}. {plan.optimizer.label} divides by the size of noisy gradients, which can "

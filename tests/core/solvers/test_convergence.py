@@ -1,6 +1,7 @@
 """A converged run is within half a standard error of the minimum, whatever its size or loss."""
 
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -121,3 +122,43 @@ def test_a_run_held_back_by_a_capped_gradient_says_so(monkeypatch):
     assert end.result.status == "stopped"
     assert hindrance(end.plan, end.step, end.slowdown) is Hindrance.CAPPED_GRADIENT
     assert (advise(end).verdict, advise(end).changes["solver"]) == (Verdict.CRAWLS, "qr")
+
+
+def heavy_tailed(seed, rows):
+    random = np.random.default_rng(seed)
+    x = random.uniform(0, 10, rows).round(1)
+    return pd.DataFrame({"x": x, "y": (2 + 1.5 * x + 3 * random.standard_t(2, rows)).round(1)})
+
+
+def least_absolute_line(data):
+    """The best line passes through two of the points."""
+    pairs = (data.iloc[list(pair)] for pair in combinations(range(len(data)), 2))
+    lines = (np.polyfit(pair.x, pair.y, 1) for pair in pairs if pair.x.nunique() == 2)
+    return min(lines, key=lambda line: np.abs(np.polyval(line, data.x) - data.y).sum())[::-1]
+
+
+@pytest.mark.parametrize("solver", ["batch", "minibatch", "sgd"])
+@pytest.mark.parametrize(("seed", "rows"), [(112, 20), (11, 60), (15, 60)])
+def test_a_converged_absolute_loss_run_lies_on_the_best_line(solver, seed, rows):
+    data = heavy_tailed(seed, rows)
+    inputs, best = sm.add_constant(data.x), least_absolute_line(data)
+    result = Run(problem_of(data, loss="absolute"), Settings(solver)).finish().result
+    gaps = inputs @ (result.coefficients - best)
+    assert result.status == "converged"
+    assert np.sqrt(np.mean(gaps**2)) < 0.05 * np.median(np.abs(inputs @ best - data.y))
+
+
+def test_a_low_absolute_loss_with_a_distant_slope_is_stopped_and_says_so():
+    data = heavy_tailed(112, 20)
+    end = Run(problem_of(data, loss="absolute"), Settings("batch", epochs=200)).finish()
+    assert end.excess < end.plan.convergence.tolerance
+    assert abs(end.result.coefficients[1] - least_absolute_line(data)[1]) > 0.1
+    assert end.result.status == "stopped"
+    assert "not yet near their best values" in advise(end).sentence
+
+
+def test_a_run_may_end_anywhere_on_a_flat_minimum_and_says_that_others_fit_as_well():
+    data = pd.DataFrame({"x": [0, 0, 1, 1], "y": [1, 3, 4, 8]})
+    end = Run(problem_of(data, loss="absolute"), Settings("batch")).finish()
+    assert end.result.status == "converged"
+    assert advise(end).sentence.endswith("Other coefficients fit equally well.")
