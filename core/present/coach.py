@@ -12,7 +12,7 @@ from core.model.problem import Problem
 from core.solvers.convergence import TOLERANCE
 from core.solvers.descent import TrainingState
 from core.solvers.plan import Plan
-from core.solvers.remarks import CAUSES, Hindrance, hindrance, how_far, stopped
+from core.solvers.remarks import CAUSES, Hindrance, hindrance, how_far, minimised_name, stopped
 from core.wording import count, number, percent
 
 # A run crawls when it needs this many more steps, and as many epochs as well if it is noisy.
@@ -77,7 +77,7 @@ def advise(training_state: TrainingState) -> Advice:
 
 def _converged(training_state: TrainingState) -> str:
     problem = training_state.plan.problem
-    name = problem.objective.loss.mean_name + " + penalty" * bool(problem.penalty)
+    name = minimised_name(problem.objective)
     within = f"{name} is within {percent(TOLERANCE)} of its minimum"
     if training_state.is_last:
         others = " Other coefficients fit equally well." * problem.has_flat_minimum
