@@ -14,7 +14,7 @@ from core.wording import count
 
 # Written into empty rows, which readers would otherwise skip.
 EMPTY_ROW_MARK = "NA"
-CELLS_AT_ONCE = 20_000
+CELLS_AT_ONCE, _LEAST_ROWS = 20_000, 200
 _SHEET_ROWS, _SHEET_COLUMNS, _CELL_LENGTH = 1_048_576, 16_384, 32_767
 # Spreadsheets disagree on serial dates before this one.
 _FIRST_DAY = datetime(1900, 3, 1)
@@ -29,6 +29,11 @@ class _Exact(float):
 
     def __format__(self, _: str) -> str:
         return repr(float(self)).upper()
+
+
+def rows_at_once(table: Table) -> int:
+    """Each column of each part has a fixed cost, so even a wide table's parts have many rows."""
+    return max(_LEAST_ROWS, CELLS_AT_ONCE // max(1, len(table.columns)))
 
 
 def check_fits_sheet(table: Table) -> None:
@@ -76,7 +81,7 @@ def _fill_sheet(table: Table, book: Any) -> None:
         narrowest = 19 if column.kind is Kind.DATE else 10
         sheet.set_column(position, position, min(40, max(narrowest, len(column.name) + 2)))
         write(0, position, column.name)
-    step = max(1, CELLS_AT_ONCE // max(1, len(table.columns)))
+    step = rows_at_once(table)
     has_codes = [_has_codes(column) for column in table.columns]
     for index, parts in enumerate(zip(*(c.parts(step) for c in table.columns), strict=True)):
         report("Saving", index * step / table.row_count)

@@ -16,7 +16,7 @@ from core.data.atomic import atomic_write
 from core.data.cells.marks import COMMENT_SIGNS, guarded, needs_guard, trimmed
 from core.data.cells.numbers import number_form
 from core.data.cells.shapes import shape_of
-from core.data.sheet_writing import CELLS_AT_ONCE, EMPTY_ROW_MARK, check_fits_sheet, write_workbook
+from core.data.sheet_writing import EMPTY_ROW_MARK, check_fits_sheet, rows_at_once, write_workbook
 from core.data.table import Column, Kind, Table
 from core.data.written import QUOTED_NA
 from core.errors import WriteError
@@ -80,7 +80,7 @@ def write_text(
     names = [guarded(name) for name in table.names]
     file.write(separator.join(names if are_words and not quotes_text else map(_quoted, names)))
     file.write(line_end)
-    step = max(1, CELLS_AT_ONCE // max(1, len(table.columns)))
+    step = rows_at_once(table)
     empty_row = separator * (len(table.columns) - 1)
     marked_row = separator.join([EMPTY_ROW_MARK] * len(table.columns))
     for index, parts in enumerate(zip(*(c.parts(step) for c in table.columns), strict=True)):

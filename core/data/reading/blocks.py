@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from core.arrays import Floats, Mask, Texts
+from core.arrays import Floats, Indices, Mask, Texts
 from core.data.cells.batch import Batch, is_coded
 from core.data.cells.conventions import Convention
 from core.data.cells.forms import CellFormat
@@ -412,7 +412,7 @@ def _is_rectangular(data: bytes, columns: Sequence[Floats | Texts], layout: Layo
     """
     rows, width = len(columns[0]), len(columns)
     raw = np.frombuffer(data, np.uint8)
-    if b'"' in data and np.count_nonzero(raw == ord("\n")) != rows:
+    if b'"' in data and not _has_row_count(raw, rows, layout):
         return False
     if columns[0].dtype == object:
         starts = (sign.encode() for sign in COMMENT_SIGNS)
@@ -436,5 +436,22 @@ def _is_rectangular(data: bytes, columns: Sequence[Floats | Texts], layout: Layo
     if len(gaps):
         return False
     separators = np.flatnonzero(raw == ord(layout.separator or NO_SEPARATOR))
-    quotes_before = np.searchsorted(np.flatnonzero(raw == ord('"')), separators)
-    return int(np.count_nonzero(quotes_before % 2 == 0)) == rows * (width - 1)
+    return int(np.count_nonzero(~_is_quoted(raw, separators))) == rows * (width - 1)
+
+
+def _has_row_count(raw: NDArray[np.uint8], rows: int, layout: Layout) -> bool:
+    """Return whether `split_rows` finds as many rows. Only lines that quotes join are split."""
+    ends = np.flatnonzero(raw == ord("\n"))
+    if len(ends) == rows:
+        return True
+    continues = _is_quoted(raw, ends)
+    if np.count_nonzero(~continues) != rows:
+        return False
+    is_joined = continues | np.roll(continues, 1)
+    joined = raw[: ends[-1] + 1][np.repeat(is_joined, np.diff(ends, prepend=-1))]
+    found = split_rows(joined.tobytes().decode(), layout.separator or "")
+    return len(found) == np.count_nonzero(is_joined & ~continues)
+
+
+def _is_quoted(raw: NDArray[np.uint8], positions: Indices) -> Mask:
+    return np.asarray(np.searchsorted(np.flatnonzero(raw == ord('"')), positions) % 2 == 1)

@@ -32,7 +32,7 @@ _LONG_TEXT = re.compile(rb"(?:^|>)([^<>]{%d,})" % _SHORT)
 _XLSX_CELL = re.compile(
     rb"""c(?<=[<:]c)\s(?:[^>]*?\s)??r=["']([A-Za-z]++)(\d{1,12}+)["'][^>]*+(?<!/)>"""
 )
-_XLSX_UNNAMED_CELL = re.compile(rb"c(?<=[<:]c)(?:>|\s(?![^>]*\br=))")
+_XLSX_UNNAMED_CELL = re.compile(rb"c(?<=[<:]c)(?:>|\s(?!r=|[^>]*\br=))")
 _XLSX_ROW_OR_CELL = re.compile(rb"""<(?:\w+:)?(row|c)(?=[\s>])(?:[^>]*?\sr=["'](\d{1,12}))?""")
 _XLSX_ROW = re.compile(rb"row(?<=[<:]row)(?=[\s/>])([^<>]*)>")
 _XLSX_ROW_NUMBER = re.compile(rb"""\sr=["'](\d{1,12})""")

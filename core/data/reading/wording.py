@@ -132,7 +132,8 @@ _SENTENCES = {
     "spellings": "In {column}, are {cell:quoted} and {usual:quoted} the same category?",
     "spelling_merged": "In {column}, {cell:quoted} was read as {usual:quoted}.",
     "spellings_merged": (
-        "In {column}, {cell:quoted} was read as {usual:quoted}, and {more:more spelling} likewise."
+        "In {column}, {cell:quoted} was read as {usual:quoted}. "
+        "The same was done for {more:other spelling}."
     ),
     "spellings_apart": "In {column}, {cells:quoted} are separate categories.",
     "stacked": "The columns {names:quoted} were stacked into {column}.",

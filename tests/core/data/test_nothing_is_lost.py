@@ -263,3 +263,27 @@ def test_blocks_with_more_columns_than_rows_keep_every_number(monkeypatch):
     rows = ([repr(value).removesuffix(".0") for value in row] for row in numbers.tolist())
     table = read_text("\n".join(map(",".join, [[f"x{n}" for n in range(60)], *rows]))).table
     np.testing.assert_array_equal([column.values for column in table.columns], numbers.T)
+
+
+@pytest.mark.parametrize(
+    "odd",
+    [
+        ['7,"late,\nno answer",8'],
+        ['7,"one\n\n# two\n""three""",8', '1,5" pipe,2'],
+        ['7,"open,8', '9,shut",10'],
+        ['7,",8', '9,",10'],
+        ['7,"a\nb",8', "", '9,"c\nd"'],
+    ],
+    ids=["comment", "paragraphs", "stray quotes", "ditto marks", "blank and short rows"],
+)
+def test_quotes_across_lines_give_the_same_table_in_any_block(monkeypatch, odd):
+    rows = [f"{row * 7 % 53},fine,{row * 11 % 47}" for row in range(300)]
+    text = "\n".join(["x,remark,y", *rows[:150], *odd, *rows[150:], ""])
+    whole = read_text(text).table
+    monkeypatch.setattr(sources, "HEAD_LENGTH", 200)
+    monkeypatch.setattr(sources, "BLOCK_LENGTH", 900)
+    pieced = read_text(text).table
+    for one, other in zip(pieced.columns, whole.columns, strict=True):
+        np.testing.assert_array_equal(one.values, other.values)
+        np.testing.assert_array_equal(one.texts, other.texts)
+        assert one.cells().tolist() == other.cells().tolist()
