@@ -44,7 +44,11 @@ def read_frame(frame: object, like: Table | None = None) -> tuple[Table, list[No
         column, own = _column(name, cells, None if position is None else known[position])
         notes += own
         columns.append(column)
-    return Table(_contiguous(columns)), notes
+    table = Table(_contiguous(columns))
+    # Every use of the table asks for these, and here two threads can share the pass.
+    numeric = [column for column in table.columns if column.kind is not Kind.TEXT]
+    map_slices(lambda share: [c.unusable for c in numeric[share]], len(numeric) * len(frame))
+    return table, notes
 
 
 def with_merged_spellings(

@@ -205,6 +205,10 @@ class Column:
         return ranks[codes], tuple(found[i] for i in order)
 
     @cached_property
+    def level_codes(self) -> dict[str, int]:
+        return {level: code for code, level in enumerate(self.categories[1])}
+
+    @cached_property
     def unusable(self) -> Indices:
         """The indices of the missing or infinite rows."""
         if self.kind is Kind.TEXT:

@@ -1,4 +1,4 @@
-"""Fit many small samples at once, by Newton's method.
+"""Fit many small samples at once, mostly by Newton's method.
 
 A sample that is badly conditioned, or does not settle, is left to the ordinary exact solver.
 """
@@ -8,10 +8,13 @@ import numpy as np
 from core.arrays import Floats, Mask
 from core.caching import cached_property
 from core.model.algebra.triangles import lengths
-from core.model.losses.base import Loss, weighted
+from core.model.losses.absolute import AbsoluteLoss
+from core.model.losses.base import weighted
 from core.model.losses.huber import DELTA_PER_MEDIAN, HuberLoss
 from core.model.objective.huber import FEW_ROWS, REWEIGHTING_ROUNDS
+from core.model.problem import Problem
 from core.sampling.batch import LEAST_PIVOT, Batch, Cholesky, SharedRows, times
+from core.sampling.batch_absolute import least_absolute_fits
 
 _MOST_STEPS, _MOST_HUBER_STEPS, _MOST_SIGN_CHANGES = 14, 60, 12
 # The last Newton step changes z by less than this, which leaves an error of about its square.
@@ -20,14 +23,20 @@ _SETTLED = 1e-7
 _HUBER_SETTLED = 1e-9
 # As a share of the training rows' δ. Below it, most of a sample's rows are fitted exactly.
 _LEAST_DELTA = 1e-3
+# With more rows × terms, fitting the samples one by one is as quick.
+_MOST_ABSOLUTE_CELLS = 30_000
 
 
 class BatchFit:
     """The exact fit to each sample. It holds only where `is_sound`."""
 
     @staticmethod
-    def suits(loss: Loss, *, detailed: bool) -> bool:
+    def suits(problem: Problem, *, detailed: bool) -> bool:
         """If `detailed`, for `losses` and `std_errors` too."""
+        loss = problem.objective.loss
+        if isinstance(loss, AbsoluteLoss):
+            is_small = problem.qr.rows * len(problem.terms) <= _MOST_ABSOLUTE_CELLS
+            return is_small and not problem.penalty and not problem.has_flat_minimum
         return loss.is_quadratic or loss.is_binary or (isinstance(loss, HuberLoss) and not detailed)
 
     def __init__(self, shared: SharedRows, batch: Batch) -> None:
@@ -72,6 +81,10 @@ class BatchFit:
             return self._logistic(fit)
         if isinstance(self._loss, HuberLoss):
             return self._huber(fit, self._loss)
+        if isinstance(self._loss, AbsoluteLoss):
+            fit, is_proved = least_absolute_fits(self._batch, self._shares, fit)
+            self.is_sound &= is_proved
+            return fit
         return self._least_squares(fit)
 
     def _least_squares(self, same: Floats) -> Floats:

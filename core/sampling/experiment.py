@@ -110,7 +110,7 @@ class Experiment:
         needs_each = self._has_errors and problem.spec.robust_errors
         fits_in = source.batch_cells(problem.design) <= 64 * _BATCH_CELLS
         is_batched = fits_in and not needs_each and SharedRows.suits(problem)
-        is_batched = is_batched and BatchFit.suits(problem.objective.loss, detailed=detailed)
+        is_batched = is_batched and BatchFit.suits(problem, detailed=detailed)
         self._shared = SharedRows(problem) if is_batched else None
 
     @property
@@ -172,7 +172,7 @@ class Experiment:
         whole, draws = self.problem, self._draws
         rows = self.source.sample(whole.design, index)
         design = design_of(whole.design, rows)
-        problem = Problem(design, factorise(design, rows), None, 0)
+        problem = whole.on_similar_rows(design, factorise(design, rows))
         if problem.separation:
             draws.outcomes[index] = Outcome.SEPARATED
             return

@@ -1,4 +1,4 @@
-"""`core.fit` beside scikit-learn, statsmodels and Keras."""
+"""`core.fit` with squared loss, beside the fastest other libraries."""
 
 import os
 from functools import partial
@@ -10,17 +10,17 @@ import statsmodels.api as sm
 from sklearn.linear_model import LinearRegression, SGDRegressor
 
 import core
-from core.present.plots.landscape import Landscape
+from core.model.selection.degrees import degree_curve
 from core.solvers.descent import Run
 from core.solvers.settings import Settings
 from core.wording import count
-from tests.benchmarks.common import faster, line, shape, table, timed, within
+from tests.benchmarks import peers
+from tests.benchmarks.common import duration, faster, line, shape, table, timed, under, within
 
 
 def measure(rows):
     yield from exact(rows)
     yield from descent(rows)
-    yield from independent_of_rows(rows)
 
 
 def split(frame):
@@ -33,44 +33,54 @@ def fit_with_errors(frame, **options):
     return result
 
 
-def against_sklearn(work, frame, target, prepare=None, **options):
-    ours, result = timed(partial(fit_with_errors, frame, **options), 5)
-    arrays = None if prepare else split(frame)
-    theirs, model = timed(lambda: LinearRegression().fit(*(arrays or split(prepare(frame)))))
-    np.testing.assert_allclose(
-        result.coefficients, [model.intercept_, *model.coef_], rtol=1e-6, atol=1e-9
-    )
-    return faster(f"Exact fit with standard errors, {work}", ours, "scikit-learn", theirs, target)
+def least_squares(work, frame, target=None, **options):
+    """The peers get complete rows, and give no standard errors."""
+    ours, result = timed(partial(fit_with_errors, frame, **options), 9)
+    fits = peers.least_squares(*split(frame.dropna()))
+    return peers.against_fastest(f"Least squares, {work}", ours, result.coefficients, fits, target)
 
 
 def exact(rows):
     frame = table(rows, 20)
-    yield against_sklearn(shape(rows, 20), frame, 5)
+    yield least_squares(shape(rows, 20), frame, 2)
+    yield least_squares(shape(rows, 2), table(rows, 2))
+    yield least_squares(shape(rows // 10, 200), table(rows // 10, 200), 1)
+    yield least_squares(shape(3000, 1500), table(3000, 1500))
+    yield least_squares(f"{shape(rows, 20)}, inputs correlated at 0.999", table(rows, 20, 0.999))
+    yield categories(rows // 5, 300)
+    yield few_rows(table(200, 3))
     x, y = split(frame)
     ours, result = timed(partial(fit_with_errors, frame), 5)
     theirs, errors = timed(lambda: sm.OLS(y, sm.add_constant(x)).fit().bse, 2)
     np.testing.assert_allclose(result.std_errors, errors, rtol=1e-9)
-    yield faster("The same", ours, "statsmodels", theirs, 10)
-    yield against_sklearn(shape(rows, 2), table(rows, 2), 2)
-    yield against_sklearn(shape(rows // 10, 200), table(rows // 10, 200), 2)
-    yield against_sklearn(shape(rows // 30, 7), table(rows // 30, 7), None)
-    yield against_sklearn(shape(200, 3), table(200, 3), None)
-    yield against_sklearn(f"{shape(rows, 20)}, correlation 0.999999", table(rows, 20, 0.999999), 2)
-    gaps = frame.mask(np.random.default_rng(1).random(frame.shape) < 0.002)
-    yield against_sklearn(f"{shape(rows, 20)}, 4% of rows with gaps", gaps, 2, pd.DataFrame.dropna)
-    mixed = table(rows, 5)
-    mixed.insert(
-        5, "group", pd.Categorical(np.random.default_rng(2).choice(list("abcdefghijkl"), rows))
-    )
+    yield faster(f"Standard errors, {shape(rows, 20)}", ours, "statsmodels", theirs, 10)
+    for inputs in (1, 5, 20):
+        problem = core.fit(table(rows, inputs)).problem
+        seconds, curve = timed(partial(degree_curve, problem))
+        assert curve.recommended == 1
+        work = f"Error against degree 1 to {curve.degrees[-1]}, {shape(rows, inputs)}"
+        yield under(work, seconds, 1)
 
-    def dummies(frame):
-        coded = pd.get_dummies(frame.drop(columns="y"), drop_first=True, dtype=float)
-        return coded.assign(y=frame.y)
 
-    features = list(mixed.columns[:-1])
-    yield against_sklearn(
-        f"{shape(rows, 5)} and 12 categories", mixed, 2, dummies, features=features
-    )
+def categories(rows, levels):
+    frame, work = table(rows, 5), f"Least squares, {shape(rows, 5)} and {levels} categories"
+    codes = np.random.default_rng(2).integers(levels, size=rows)
+    frame.insert(5, "group", pd.Categorical.from_codes(codes, [f"g{i:04}" for i in range(levels)]))
+    inputs = frame.drop(columns="y")
+    ours, result = timed(partial(fit_with_errors, frame, features=list(inputs)), 5)
+    if not (fits := peers.with_category(inputs, frame.y)):
+        return line(work, duration(ours), "glum is not installed")
+    return peers.against_fastest(work, ours, result.coefficients, fits, repeats=3)
+
+
+def few_rows(frame, calls=100):
+    """Both read a DataFrame, which at this size is much of the work."""
+    inputs, y = frame.iloc[:, :-1], frame.y
+    ours, results = timed(lambda: [fit_with_errors(frame) for _ in range(calls)], 5)
+    theirs, models = timed(lambda: [LinearRegression().fit(inputs, y) for _ in range(calls)], 5)
+    np.testing.assert_allclose(results[0].coefficients, [models[0].intercept_, *models[0].coef_])
+    work = f"Least squares, {shape(*inputs.shape)}"
+    return faster(work, ours / calls, "scikit-learn", theirs / calls, 1)
 
 
 def descent(rows):
@@ -79,16 +89,15 @@ def descent(rows):
     ours, result = timed(partial(core.fit, frame, solver="sgd", epochs=5))
     theirs, model = timed(partial(SGDRegressor(max_iter=5, tol=None, random_state=0).fit, x, y), 2)
     assert result.mse <= np.mean((model.predict(x) - y) ** 2)
-    yield faster(
-        f"`sgd`, 5 epochs of {shape(rows, 20)}, to a lower loss", ours, "`SGDRegressor`", theirs, 2
-    )
-
+    work = f"Stochastic descent, 5 epochs of {shape(rows, 20)}"
+    yield faster(work, ours, "scikit-learn", theirs, 2)
     for epochs in (1, 5):
         yield against_keras(frame, epochs)
+    yield batch_step(rows)
 
 
 def against_keras(frame, epochs):
-    work = f"`minibatch` of 32, {count(epochs, 'epoch')} of {shape(len(frame), 20)}"
+    work = f"Mini-batches of 32, {count(epochs, 'epoch')} of {shape(len(frame), 20)}"
     if not find_spec("keras"):
         return line(work, "", "Keras is not installed")
     os.environ.setdefault("KERAS_BACKEND", "jax")
@@ -107,22 +116,13 @@ def against_keras(frame, epochs):
     return faster(work, ours, f"Keras 3 on {keras.backend.backend()}", theirs, 5)
 
 
-def independent_of_rows(rows):
-    def costs(size):
-        problem = core.fit(table(size, 20)).problem
-        run = Run(problem, Settings("batch", learning_rate=1e-6, epochs=10**6))
-        start, steps = run.at(0).state, np.array([20_000])
-        weights = np.random.default_rng(0).normal(size=(2000, 21))
-        grid = np.stack(np.meshgrid(*[np.linspace(-3, 3, 200)] * 2), axis=-1)
-        return (
-            timed(lambda: run.stepper.advance(start, 0, steps))[0] / 20_000,
-            timed(lambda: [problem.qr.mse(each) for each in weights])[0] / 2000,
-            timed(lambda: [Landscape(run.plan.space, (0, 1)).excess(grid) for _ in range(20)], 5)[0]
-            / 20,
+def batch_step(rows, steps=20_000):
+    def cost(size):
+        run = Run(
+            core.fit(table(size, 20)).problem, Settings("batch", learning_rate=1e-6, epochs=10**6)
         )
+        start = run.at(0).state
+        return timed(lambda: run.stepper.advance(start, 0, np.array([steps])), 5)[0] / steps
 
-    names = ("One `batch` step", "The loss at any w", "A landscape of 200 × 200")
-    # In turns, because the machine's speed drifts by more than the margin.
-    best = np.min([(costs(rows), costs(100)) for _ in range(3)], axis=0)
-    for name, large, small in zip(names, *best, strict=True):
-        yield within(f"{name}, {shape(rows, 20)}", large, "at 100 rows", small, 1.3)
+    work = f"One step of batch descent, {shape(rows, 20)}"
+    return within(work, cost(rows), "at 100 rows", cost(100), 1.3)

@@ -20,6 +20,5 @@ FORMULAS = (
 def measure(rows):
     dates = pd.to_datetime(np.arange(rows) * 600, unit="s")
     data = table_from_frame(table(rows, 2).assign(Date=dates))
-    for formula in FORMULAS:
-        seconds, _ = timed(partial(with_formulas, data, {"new": formula}))
-        yield under(f"The formula `{formula}`, {rows:,} rows", seconds, 0.1)
+    seconds = max(timed(partial(with_formulas, data, {"new": each}))[0] for each in FORMULAS)
+    yield under(f"A formula column, {rows:,} rows (the slowest of {len(FORMULAS)})", seconds, 0.1)

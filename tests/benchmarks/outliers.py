@@ -11,10 +11,12 @@ TABLES = 500
 
 
 def measure(rows):
-    for size in SHAPES:
-        alarms = [len(checked(table(*size, seed=seed)).outliers) > 0 for seed in range(TABLES)]
-        work = f"Clean tables with an outlier flagged, of {TABLES} at {shape(*size)}"
-        yield line(work, f"{np.mean(alarms):.1%}", target="under 5%", met=np.mean(alarms) < 0.05)
+    alarms = max(
+        np.mean([len(checked(table(*size, seed=seed)).outliers) > 0 for seed in range(TABLES)])
+        for size in SHAPES
+    )
+    work = f"Clean tables with a false outlier (the worst of {len(SHAPES)} sizes, {TABLES} each)"
+    yield line(work, f"{alarms:.1%}", target="under 5%", met=alarms < 0.05)
     frame = table(rows, 20)
     frame.loc[:99, "y"] += 12
     checks = checked(frame)

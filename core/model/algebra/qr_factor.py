@@ -5,18 +5,19 @@ that does not depend on the number of rows. Two factors of the same terms merge.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
-from core.arrays import Floats
+from core.arrays import Floats, Indices
 from core.caching import cached_property
 from core.errors import FitError
 from core.model.algebra.gram import cholesky, gram_matrix
 from core.model.algebra.triangles import condition_number, lengths, solve, triangular
 from core.model.design.matrix import Design
 from core.model.design.rows import RowSet
+from core.model.design.terms import Terms
 from core.parallel import map_slices
 
 TOO_LARGE = (
@@ -28,6 +29,7 @@ _SMALL = 20_000
 # The Gram matrix squares the condition number. Up to here that still leaves 12 digits.
 _GRAM_CONDITION = 100.0
 _TRIAL_ROWS = 1000
+_MANY_LEVELS = 10
 _PANEL_CELLS = 1 << 15
 # NumPy releases the GIL only if panels × columns exceeds 500, which this ensures for a full block.
 _PANEL_ROWS = 900
@@ -109,12 +111,46 @@ def _by_gram(design: Design, rows: RowSet, size: int) -> Floats | None:
 
 
 def _gram(design: Design, rows: RowSet, rough: Floats | None, share: slice) -> Floats:
-    gram = np.zeros((len(design.terms.monomials) + 1,) * 2)
-    for _, block in design.blocks(rows, share=share):
+    """The lines of a category with many levels are mostly zeros, so they are summed by level."""
+    terms, size = design.terms, len(design.terms.monomials) + 1
+    name, levels = _longest_category(terms)
+    others = np.delete(np.arange(size), levels)
+    if name:
+        design = replace(design, terms=terms.only(others[:-1]))
+        column = rows.table[name]
+        places = np.full(len(column.level_codes) + 1, len(levels))
+        for place, line in enumerate(levels):
+            level = terms.variables[terms.monomials[line][0][0]].level
+            places[column.level_codes.get(str(level), -1)] = place
+    dense, by_level = np.zeros((len(others),) * 2), np.zeros((len(others), len(levels) + 1))
+    for positions, block in design.blocks(rows, share=share):
         if rough is not None:
-            block[-1] -= rough @ block[:-1]
-        gram += gram_matrix(block)
+            block[-1] -= rough[others[:-1]] @ block[:-1]
+        if name:
+            # The first line holds the roots of the row weights.
+            codes, roots = column.categories[0], block[0]
+            own = places[codes[rows.part(positions.start, positions.stop)]]
+            if rough is not None:
+                block[-1] -= np.append(rough[levels], 0.0)[own] * roots
+            by_level += [np.bincount(own, line * roots, len(levels) + 1) for line in block]
+        dense += gram_matrix(block)
+    gram = np.zeros((size, size))
+    gram[np.ix_(others, others)] = dense
+    gram[np.ix_(others, levels)] = by_level[:, :-1]
+    gram[np.ix_(levels, others)] = by_level[:, :-1].T
+    gram[levels, levels] = by_level[0, :-1]
     return gram
+
+
+def _longest_category(terms: Terms) -> tuple[str, Indices]:
+    """Its name and its lines, if it has many levels and is in no interaction."""
+    name = max(terms.levels, key=lambda name: len(terms.levels[name]), default="")
+    if name and len(terms.levels[name]) >= _MANY_LEVELS:
+        own = {index for index, each in enumerate(terms.variables) if each.column == name}
+        lines = [at for at, each in enumerate(terms.monomials) if own.intersection(dict(each))]
+        if len(lines) == len(own):
+            return name, np.array(lines)
+    return "", np.arange(0)
 
 
 def _by_householder(design: Design, rows: RowSet, share: slice) -> Floats:

@@ -113,7 +113,8 @@ def _coefficients(terms: Terms, solution: Wide) -> Floats:
     if not terms.intercept:
         return solution.high
     exact = [Fraction(a) + Fraction(b) for a, b in zip(solution.high, solution.low, strict=True)]
-    coef = [Fraction(terms.target.shift), *[Fraction(0)] * (len(exact) - 1)]
+    coef = [exact[0] + Fraction(terms.target.shift), *exact[1:]]
     for lower, line, amount in terms.expansion([Fraction(-shift) for shift in terms.shifts]):
-        coef[lower] += amount * exact[line]
+        if lower != line:
+            coef[lower] += amount * exact[line]
     return np.array([float(value) for value in coef])

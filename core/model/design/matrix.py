@@ -23,7 +23,7 @@ from core.parallel import map_slices
 from core.progress import report
 
 # Small enough for the processor's cache, and large enough that threads seldom wait for the GIL.
-_BLOCK_CELLS = 1 << 19
+_BLOCK_CELLS = 1 << 20
 # Blocks hold whole panels. Each line of a panel starts on a cache line, which BLAS reads faster.
 PANEL_ROWS, _FEWEST_PANELS, _CACHE_LINE = 1000, 2, 64
 

@@ -191,10 +191,10 @@ def _usable(column: Column) -> Floats:
 
 
 def _distinct(values: Floats) -> frozenset[float | str] | None:
-    for part in (values[:_FIRST_ROWS], values):
-        if len(found := pd.unique(part)) > _MOST_VALUES:
-            return None
-    return frozenset(found.tolist())
+    found = frozenset(values[:_FIRST_ROWS].tolist())
+    if len(found) <= _MOST_VALUES and len(values) > _FIRST_ROWS:
+        found = frozenset(np.unique(values)[: _MOST_VALUES + 1].tolist())
+    return found if len(found) <= _MOST_VALUES else None
 
 
 def _levels(column: Column) -> frozenset[float | str] | None:

@@ -8,8 +8,8 @@ are called `shifted`; they give the target less its own shift.
 
 import itertools
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import TypeVar
 
@@ -53,7 +53,7 @@ class Variable:
                 return np.where(np.abs(values - self.shift) <= self.tolerance, self.shift, values)
             return values
         codes, levels = column.categories
-        code = levels.index(self.level) if self.level in levels else len(levels)
+        code = column.level_codes.get(self.level, len(levels))
         return np.asarray(codes[rows] == code, dtype=np.float64)
 
     def transform(self, values: Floats) -> Floats:
@@ -203,6 +203,10 @@ class Terms:
     @cached_property
     def _lines(self) -> dict[Monomial, int]:
         return {monomial: line for line, monomial in enumerate(self.monomials)}
+
+    def only(self, lines: Iterable[int]) -> "Terms":
+        """With just these monomials, which must include the factors of any product."""
+        return replace(self, monomials=tuple(self.monomials[line] for line in lines))
 
     def line_of(self, variable: int) -> int:
         """Where a variable's first power stands among the monomials."""

@@ -26,14 +26,19 @@ _TIED_GROUPS = 256
 
 
 def minimise_absolute(task: Minimisation) -> Minimum:
-    rows = task.rows
-    kept = int((len(task.free) * rows.count) ** (2 / 3))
-    if rows.count < max(_FEWEST_TO_REDUCE, 3 * kept) or not kept:
+    rows, shifted = task.rows, task.near
+    if shifted is None:
+        kept, fewest = int((len(task.free) * rows.count) ** (2 / 3)), _FEWEST_TO_REDUCE
+    else:
+        # A fit within about a standard error leaves the side of far fewer rows in doubt.
+        kept, fewest = int(4 * (len(task.free) * rows.count) ** 0.5), _FEWEST_TO_REDUCE // 4
+    if rows.count < max(fewest, 3 * kept) or not kept:
         return _solved(task, rows)
-    # The sample may lack a rare level. A slight lasso penalty keeps every coefficient fixed.
     sample = rows.sample(kept // 2)
-    penalty = replace(task.penalty, lasso=task.penalty.lasso + 1e-3 / sample.count)
-    shifted = minimise_absolute(replace(task, rows=sample, penalty=penalty)).shifted
+    if shifted is None:
+        # The sample may lack a rare level. A slight lasso penalty keeps every coefficient fixed.
+        penalty = replace(task.penalty, lasso=task.penalty.lasso + 1e-3 / sample.count)
+        shifted = minimise_absolute(replace(task, rows=sample, penalty=penalty)).shifted
     residuals = rows.per_row(partial(_residuals, shifted))
     round_off = _ON_THE_FIT * typical_size(sample.per_row(lambda block: block.target))
     sides = np.where(np.abs(residuals) <= round_off, 0.0, np.sign(residuals))

@@ -29,6 +29,8 @@ class Minimisation:
     metric: Floats
     # Whether the answer is only the start for a fit to more rows.
     is_rough: bool = False
+    # The minimum for nearly the same rows, such as those that a fold or a resample is drawn from.
+    near: Floats | None = None
 
     @property
     def terms(self) -> Terms:

@@ -7,6 +7,8 @@ import numpy as np
 from core.arrays import Floats
 from core.caching import cached_property
 from core.errors import FitError
+from core.model.algebra.qr_factor import QRFactor
+from core.model.design.matrix import Design
 from core.model.design.spec import ModelSpec
 from core.model.objective import Objective, QuadraticObjective, RowObjective
 from core.model.objective.by_rows import minimise
@@ -23,6 +25,14 @@ _WILD = 1e3
 
 @dataclass(frozen=True, eq=False)
 class Problem(LeastSquaresProblem):
+    # See `Minimisation.near`. It saves time, and does not change the minimum.
+    near: Floats | None = None
+
+    def on_similar_rows(self, design: Design, qr: QRFactor) -> "Problem":
+        """The same model on a resample of the training rows, or on most of them."""
+        near = None if self._loss.is_smooth else self._found.shifted
+        return Problem(design, qr, None, 0, near=near)
+
     @cached_property
     def objective(self) -> Objective:
         if self._loss.is_quadratic:
@@ -66,7 +76,7 @@ class Problem(LeastSquaresProblem):
             )
         free = np.arange(len(self.terms)) if self.penalty else self.rank.kept
         metric = self.factor[:-1, :-1] / np.sqrt(self.qr.weight)
-        return Minimisation(rows, loss, self.penalty, free, metric)
+        return Minimisation(rows, loss, self.penalty, free, metric, near=self.near)
 
     @cached_property
     def start(self) -> Floats:

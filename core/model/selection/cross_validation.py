@@ -23,12 +23,14 @@ from core.model.selection.outputs import Outputs
 from core.model.statistics.influence import leverage_blocks
 from core.model.statistics.scores import Score
 from core.model.strict_json import json_numbers
+from core.parallel import map_slices
 from core.progress import report, watching
 from core.wording import count
 
 LEAVE_ONE_OUT: Literal["loo"] = "loo"
 DEFAULT_FOLDS = 5
 MAX_FOLDS = 1000
+_FEW_FOLDS = 10
 
 FoldCount = int | Literal["loo"]
 
@@ -117,7 +119,7 @@ def cross_validate(
     else:
         parts = split_folds(len(design.training), folds, seed)
         folds = len(parts)
-        found = out_of_fold(design, parts, factorise_folds(design, parts))
+        found = out_of_fold(problem, parts, factorise_folds(design, parts))
     scored = ~np.isnan(found.z)
     if not scored.any():
         raise FitError(
@@ -170,10 +172,11 @@ def factorise_folds(design: Design, parts: list[Indices]) -> list[QRFactor]:
     return [factorise(design, design.training.subset(part)) for part in parts]
 
 
-def out_of_fold(design: Design, parts: list[Indices], qr_factors: list[QRFactor]) -> Outputs:
+def out_of_fold(whole: Problem, parts: list[Indices], qr_factors: list[QRFactor]) -> Outputs:
     """Each training row's z under the fit to the other folds; NaN where that does not fix it."""
-    z, y = np.empty((2, len(design.training)))
-    folds, separated = np.empty(len(z), np.intp), 0
+    design, active = whole.design, whole.terms.active
+    folds, separated = np.empty(len(design.training), np.intp), 0
+    fits, is_open = np.empty((len(parts), len(whole.terms))), np.zeros(len(folds), bool)
     for fold, (part, others) in enumerate(zip(parts, all_but_each(qr_factors), strict=True)):
         report("Cross-validating")
         if design.terms.classes and _lacks_a_class(design, part):
@@ -181,16 +184,25 @@ def out_of_fold(design: Design, parts: list[Indices], qr_factors: list[QRFactor]
                 "One class is too rare to cross-validate: a single fold holds all its rows."
             )
         # A problem of its own, so that a penalty is scaled by these rows alone.
-        fit = Problem(_without_rows(design, part), others, None, 0)
-        for positions, block in design.blocks(design.training.subset(part), weighted=False):
-            basis = block[design.terms.active]
-            outputs = fit.minimum.shifted @ basis
-            if not fit.is_unique:
-                outputs[~is_determined(fit, basis)] = np.nan
-            z[part[positions]], y[part[positions]] = outputs, block[-1]
-        folds[part] = fold
+        fit = whole.on_similar_rows(_without_rows(design, part), others)
+        fits[fold], folds[part] = fit.minimum.shifted, fold
         separated += fit.separation is not None
-    z[_has_level_of_one_fold(design, folds)] = np.nan
+        if not fit.is_unique:
+            for positions, block in design.blocks(design.training.subset(part), weighted=False):
+                is_open[part[positions]] = ~is_determined(fit, block[active])
+    z, y = np.empty((2, len(folds)))
+
+    def fill(share: slice) -> None:
+        # Reading the rows in their order, for all folds at once, is quicker than picking each.
+        for positions, block in design.blocks(design.training, weighted=False, share=share):
+            own, y[positions] = folds[positions], block[-1]
+            if len(fits) <= _FEW_FOLDS:
+                z[positions] = (fits @ block[active])[own, np.arange(len(own))]
+            else:
+                z[positions] = np.einsum("ji,ij->j", fits[own], block[active])
+
+    map_slices(fill, len(folds) * len(whole.terms))
+    z[is_open | _has_level_of_one_fold(design, folds)] = np.nan
     return Outputs(z, y, design.weights(design.training), separated)
 
 
@@ -245,7 +257,7 @@ def _refitted_without_each_row(problem: Problem) -> Outputs:
             f"it works on at most {MAX_FOLDS:,} rows. Use 5 or 10 folds."
         )
     parts = split_folds(rows, rows, 0)
-    return out_of_fold(design, parts, factorise_folds(design, parts))
+    return out_of_fold(problem, parts, factorise_folds(design, parts))
 
 
 def _has_level_of_one_fold(design: Design, folds: Indices) -> Mask:

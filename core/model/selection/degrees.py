@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import reduce
 
 import numpy as np
 
@@ -102,12 +103,14 @@ def degree_curve(problem: Problem, folds: FoldCount = DEFAULT_FOLDS, seed: int =
             widest = build_design(
                 problem.design.table, with_limited_degree(problem.spec, top, limits)
             )
-            qr_factors = [factorise(widest, widest.training), *factorise_folds(widest, parts)]
+            qr_factors = factorise_folds(widest, parts) or [factorise(widest, widest.training)]
             break
         except FitError:
             # The powers overflow.
             if (top := top - 1) < 2:
                 raise
+    if parts:
+        qr_factors.insert(0, reduce(QRFactor.merged, qr_factors))
     points: list[tuple[float, float]] = []
     shares = []
     rank = scored = 0
@@ -130,7 +133,7 @@ def degree_curve(problem: Problem, folds: FoldCount = DEFAULT_FOLDS, seed: int =
         if design.validation:
             found = Outputs.of(design, shifted, design.validation)
         else:
-            found = out_of_fold(design, parts, others) if parts else leave_one_out(fit)
+            found = out_of_fold(fit, parts, others) if parts else leave_one_out(fit)
         # Errors over different rows could not be compared.
         if (rows := int(np.count_nonzero(~np.isnan(found.z)))) < max(scored, 1):
             break
@@ -163,7 +166,8 @@ def _shares(losses: Floats, weights: Floats | None) -> Floats:
     with np.errstate(all="ignore"):
         parts = losses * (1.0 if weights is None else weights)
         parts[np.isnan(parts)] = 0
-        sums = np.bincount(np.arange(len(parts)) % _MOST_GROUPS, parts)
+        groups = min(len(parts), _MOST_GROUPS)
+        sums = np.pad(parts, (0, -len(parts) % groups)).reshape(-1, groups).sum(axis=0)
         return np.asarray(np.nan_to_num(sums / sums.sum()))
 
 
@@ -200,7 +204,7 @@ def _narrowed(
 ) -> tuple[Design, list[QRFactor]]:
     monomials = design.terms.monomials
     lines = [i for i, each in enumerate(monomials) if all(power <= degree for _, power in each)]
-    terms = replace(design.terms, monomials=tuple(monomials[line] for line in lines))
+    terms = design.terms.only(lines)
     narrow = [QRFactor(triangular(each.factor[:, [*lines, -1]]), each.rows) for each in qr_factors]
     limits = {item.name: item.degree for item in design.spec.inputs}
     return replace(

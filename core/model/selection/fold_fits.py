@@ -68,6 +68,7 @@ class FoldFits:
             return
         design = in_memory(problem)
         labels = self.folds.labels(0, len(design.training))
+        whole = None
         for fold, each in enumerate(self._problems(), -1):
             rows = replace(design, training=design.training.subset(labels != fold))
             factor = QRFactor(triangular(each.qr.factor), each.qr.rows)
@@ -75,12 +76,16 @@ class FoldFits:
             if self._is_parameter_open and each.qr.rows <= FEW_ROWS:
                 # Few rows can have several solutions, so each fit starts where a single fit does.
                 fits = (found.shifted for found in self._minima(task, self._least_squares(each)))
-            elif self._is_parameter_open or not loss.is_smooth:
+            elif not loss.is_smooth:
+                fits = (found.shifted for found in self._minima(task, whole))
+            elif self._is_parameter_open:
                 fits = (found.shifted for found in self._minima(task))
             else:
                 expand, losses = partial(_expand_in_memory, task), [loss] * len(self.strengths)
                 fits = (fit for fit, _ in self._followed(task, expand, losses, _SETTLED))
-            yield np.array(list(fits))
+            path = np.array(list(fits))
+            whole = path if whole is None else whole
+            yield path
 
     @property
     def _is_parameter_open(self) -> bool:
@@ -108,7 +113,8 @@ class FoldFits:
         for index, strength in enumerate(self.strengths):
             shifted = shifted if starts is None else starts[index]
             penalty = task.penalty.with_strength(self.name, strength)
-            found = minimise(replace(task, penalty=penalty), shifted)
+            near = None if starts is None or task.loss.is_smooth else shifted
+            found = minimise(replace(task, penalty=penalty, near=near), shifted)
             shifted = found.shifted
             yield found
 

@@ -36,8 +36,9 @@ class Outputs:
 
     def mean(self, values: Floats, part: Indices | slice = slice(None)) -> float:
         """The weighted mean over the scored rows of `part`."""
-        scored = ~np.isnan(self.z[part])
-        if not scored.any():
+        is_unscored = np.isnan(self.z[part])
+        if is_unscored.all():
             return math.nan
+        scored = ~is_unscored if is_unscored.any() else slice(None)
         weights = None if self.weights is None else self.weights[part][scored]
         return float(np.average(values[part][scored], weights=weights))

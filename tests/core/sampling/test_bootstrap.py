@@ -142,6 +142,21 @@ def test_huber_fits_made_together_agree_with_those_made_one_by_one(seed):
     )
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_absolute_fits_made_together_agree_with_those_made_one_by_one(seed):
+    options = [{}, {"weights": "w"}, {"intercept": False}, {"degree": 2}][seed % 4]
+    # Whole numbers give ties, and so samples with several best fits.
+    frame = table([15, 41, 200][seed % 3], seed).round(9 if seed < 8 else 0).abs() + 1
+    problem = core.fit(frame, "y", ["a", "b"], loss="absolute", **options).problem
+    for source in (Resampled(), Resampled(2), Shuffled()):
+        together, singly = (Experiment(problem, source, detailed=True) for _ in range(2))
+        singly._shared = None
+        one, other = together.draw(12), singly.draw(12)
+        np.testing.assert_array_equal(one.outcomes, other.outcomes)
+        np.testing.assert_allclose(one.coefficients, other.coefficients, rtol=1e-6, atol=1e-8)
+        np.testing.assert_allclose(one.losses, other.losses, rtol=1e-8, atol=1e-12)
+
+
 def test_samples_do_not_depend_on_how_many_are_drawn_at_a_time():
     problem = core.fit(table(), "y", ["a"]).problem
     stepwise = Experiment(problem, Resampled(seed=5))
