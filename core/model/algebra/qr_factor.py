@@ -102,9 +102,15 @@ def _by_gram(design: Design, rows: RowSet, size: int) -> Floats | None:
             if condition_number(trial[:-1, :-1]) > 2 * _GRAM_CONDITION:
                 return None
             rough = solve(trial[:-1, :-1], trial[:-1, -1])
-    factor = cholesky(np.sum(map_slices(partial(_gram, design, rows, rough), len(rows) * size), 0))
-    if factor is None or condition_number(factor) > _GRAM_CONDITION:
-        return None
+    while True:
+        grams = map_slices(partial(_gram, design, rows, rough), len(rows) * size)
+        if (factor := cholesky(sum(grams[1:], grams[0]))) is None:
+            return None
+        if condition_number(factor) <= _GRAM_CONDITION:
+            break
+        if rough is not None or condition_number(factor[:-1, :-1]) > _GRAM_CONDITION:
+            return None
+        rough = solve(factor[:-1, :-1], factor[:-1, -1])
     if rough is not None:
         factor[:, -1] += factor[:, :-1] @ rough
     return factor
@@ -134,6 +140,8 @@ def _gram(design: Design, rows: RowSet, rough: Floats | None, share: slice) -> F
                 block[-1] -= np.append(rough[levels], 0.0)[own] * roots
             by_level += [np.bincount(own, line * roots, len(levels) + 1) for line in block]
         dense += gram_matrix(block)
+    if not name:
+        return dense
     gram = np.zeros((size, size))
     gram[np.ix_(others, others)] = dense
     gram[np.ix_(others, levels)] = by_level[:, :-1]

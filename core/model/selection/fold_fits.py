@@ -124,7 +124,7 @@ class FoldFits:
         losses = [task.loss] * len(self.strengths)
         if self._is_parameter_open:
             # Two digits of it need only a sample.
-            minima = self._minima(replace(task, rows=task.rows.sample(_MANY_ROWS)))
+            minima = self._minima(replace(task, rows=task.rows.sample(_MANY_ROWS), is_rough=True))
             losses = [replace(m.loss, parameter=float(f"{m.loss.parameter:.2g}")) for m in minima]
 
         def expand(loss: Loss, shifted: Floats) -> _Expansion:

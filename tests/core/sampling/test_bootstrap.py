@@ -266,7 +266,8 @@ def test_memory_does_not_grow_with_resamples_times_rows():
 
 
 def test_it_reports_progress_and_goes_on_after_being_cancelled():
-    problem, seen = core.fit(table(), "y", ["a"], loss="absolute").problem, []
+    # With a penalty, absolute loss is fitted one sample at a time.
+    problem, seen = core.fit(table(), "y", ["a"], loss="absolute", ridge=0.1).problem, []
 
     def listen(task, fraction):
         seen.append(fraction)
