@@ -2,17 +2,20 @@
 
 import html
 
+import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QFocusEvent, QFont, QFontMetrics, QPainter, QPaintEvent
+from PySide6.QtGui import QFocusEvent, QFont, QFontMetrics, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QGraphicsWidget
 
 from gui.plotting.ticks import log_ticks, round_ticks, tick_labels
+from gui.widgets.keys import ARROWS
 from gui.widgets.look import Look
 
 pg.setConfigOptions(antialias=True, imageAxisOrder="row-major")
 
 _BY_KEYBOARD = (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason)
+_ZOOMS: dict[int, float] = {Qt.Key.Key_Plus: 0.8, Qt.Key.Key_Equal: 0.8, Qt.Key.Key_Minus: 1.25}
 
 
 class Axis(pg.AxisItem):  # type: ignore[misc]
@@ -99,6 +102,17 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         if self.titles != (titles := {"bottom": bottom, "left": left}):
             self.titles = titles
             self._show_titles()
+
+    def pan_or_zoom(self, event: QKeyEvent) -> bool:
+        """Ctrl+arrows pan, and + and − zoom. False for any other key."""
+        key = event.key()
+        if key in _ZOOMS:
+            self.box.scaleBy((_ZOOMS[key],) * 2)
+        elif key in ARROWS and event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            self.box.translateBy(tuple(np.ptp(self.box.viewRange(), axis=1) * ARROWS[key] / 10))
+        else:
+            return False
+        return True
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         super().focusInEvent(event)

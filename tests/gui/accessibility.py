@@ -34,8 +34,12 @@ def shown_in(parent):
 def is_picture(widget):
     """A plot, or another widget that paints itself."""
     is_plain = not isinstance(widget, (*_CONTROLS, widgets.QLabel, FocusRing))
-    is_painted = any("paintEvent" in vars(kind) for kind in _own_classes(widget))
+    is_painted = _defines(widget, "paintEvent")
     return isinstance(widget, widgets.QGraphicsView) or (is_plain and is_painted)
+
+
+def _defines(widget, method):
+    return any(method in vars(kind) for kind in _own_classes(widget))
 
 
 def _own_classes(widget):
@@ -118,9 +122,13 @@ def _takes_input(widget):
         return False
     if isinstance(widget, ChartPlot):
         return isinstance(widget.layer.chart, TradeOff)
-    handlers = ("mousePressEvent", "keyPressEvent")
-    is_handled = any(name in vars(kind) for kind in _own_classes(widget) for name in handlers)
+    is_handled = _defines(widget, "mousePressEvent") or _defines(widget, "keyPressEvent")
     return is_handled or isinstance(widget, _CONTROLS)
+
+
+def is_for_mouse_only(widget):
+    is_clicked = is_picture(widget) and _defines(widget, "mousePressEvent")
+    return is_clicked and not _defines(widget, "keyPressEvent")
 
 
 def out_of_order(visited):
@@ -213,6 +221,7 @@ def faults_of(window, seen):
     parts = parts_of(window)
     faults = unnamed(window)
     faults += [f"Text is not spoken: {described(w)}" for w in shown_in(window) if hides_text(w)]
+    faults += [f"Takes no keys: {described(w)}" for w in parts if is_for_mouse_only(w)]
     faults += [f"Two meanings: {key}" for key in ambiguous_keys(window)]
 
     def visit(widget):

@@ -75,6 +75,7 @@ class RandomUser:
     def __init__(self, app, seed, folder, monkeypatch, mode, rows=30, late=False):
         """With `late`, small tables take the way of large ones, so that answers come late."""
         self.app, self.session, self.window = app, app.session, app.window
+        self._commands = app.context.commands.actions
         self.random, self.folder = random.Random(seed), folder
         self._habits = self.random.choices([0.4, 1, 2.5], k=7)
         self.files = write_files(folder, rows)
@@ -111,6 +112,7 @@ class RandomUser:
                 self._before[index] = before
 
         monkeypatch.setattr(self.session, "edit", edit_and_note)
+        QApplication.clipboard().clear()
         enter(app, mode, folder, rows)
 
     def work(self, actions, act=None):
@@ -223,13 +225,34 @@ class RandomUser:
             self._choose_from(menu)
 
     def command(self, prefix=""):
-        actions = self.app.context.commands.actions
+        actions = self._commands
         if not prefix and self.random.random() < 0.25:
             prefix = FAVOURITES
         keys = [key for key in actions if key.startswith(prefix) and not key.startswith(LEFT_ALONE)]
         if keys := [key for key in keys if actions[key].isEnabled() and actions[key].isVisible()]:
             key = self._pick(keys, str, lambda key: 0.1 if key.startswith(OPENING) else 1)
             actions[key].trigger()
+
+    def next_command(self):
+        """Finish what is open, or else run a command that has not been run yet."""
+        self._answer_questions()
+        if QApplication.activePopupWidget() or QApplication.activeModalWidget():
+            self.act()
+        elif self._windows()[1:]:
+            self.close_window()
+        elif self.session.snapshot.error and self.session.undo_stack.canUndo():
+            self.recover()
+        else:
+            self._select_cells()
+            keys = [key for key in self.commands_left() if self._commands[key].isEnabled()]
+            if keys:
+                self._commands[self._pick(keys, str)].trigger()
+            if isinstance(menu := QApplication.activePopupWidget(), widgets.QMenu):
+                self._choose_from(menu)
+
+    def commands_left(self):
+        keys = (key for key in self._commands if not key.startswith(LEFT_ALONE + OPENING))
+        return [key for key in keys if not self.uses[key]]
 
     def _choose_from(self, menu):
         offered = [each for each in menu.actions() if each.isEnabled() and each.text()]
@@ -270,25 +293,30 @@ class RandomUser:
             key = self._pick(keys, lambda each: f"key {shortcuts_of(each)[:1]}")
             key.activated.emit() if isinstance(key, QShortcut) else key.trigger()
 
-    def use_table(self):
+    def _select_cells(self):
+        """Go to a cell, and now and then select more. Returns whether there is just one."""
         grid, pick = self.window.findChild(Grid), self.random
         height, width = grid.model().rowCount(), grid.model().columnCount()
-        if not grid.isVisible():
-            return
-        if height and width:
-            row = pick.choice([pick.randrange(height), height - 1, 0])
-            position = pick.randrange(width)
-            grid.go_to(row, position)
-            self.log.append(f"cell {row}, {position}")
-            if pick.random() < 0.3:
-                rows = range(row, min(height, row + pick.choice([2, 5, height])))
-                grid.select_range(rows, range(position, pick.randint(position + 1, width)))
-            elif pick.random() < 0.5 and grid.edit(grid.currentIndex()) is not False:
-                for field in self._visible(widgets.QLineEdit, grid):
-                    self._type(field)
-                return
+        if not (height and width and grid.isVisible()):
+            return False
+        row = pick.choice([pick.randrange(height), height - 1, 0])
+        position = pick.randrange(width)
+        grid.go_to(row, position)
+        self.log.append(f"cell {row}, {position}")
+        if is_range := pick.random() < 0.3:
+            rows = range(row, min(height, row + pick.choice([2, 5, height])))
+            grid.select_range(rows, range(position, pick.randint(position + 1, width)))
         QApplication.clipboard().setText(pick.choice(PASTES))
-        self.command("table.")
+        return not is_range
+
+    def use_table(self):
+        grid = self.window.findChild(Grid)
+        if self._select_cells() and self.random.random() < 0.5:
+            grid.edit(grid.currentIndex())
+            for field in self._visible(widgets.QLineEdit, grid):
+                self._type(field)
+        elif grid.isVisible():
+            self.command("table.")
 
     def use_model_bar(self):
         self.use_control(self.window.model_bar)

@@ -31,11 +31,13 @@ _OTHER_KEYS = {
         ("Delete the selected points", "Delete"),
         ("Exclude or include them", "X"),
         ("Move a guess", "Up", "Down"),
-        ("Pan", "Ctrl+Arrows"),
         ("Turn a surface", "Arrows"),
+        ("Edit the title and axes", "F2"),
+    ),
+    "In the fit plot and the loss landscape": (
+        ("Pan", "Ctrl+Arrows"),
         ("Zoom", "+", "−"),
         ("Show everything", "Home"),
-        ("Edit the title and axes", "F2"),
     ),
     "In other plots": (
         ("Choose a pair of columns, a degree, λ or the start of a descent", "Arrows"),

@@ -223,7 +223,11 @@ class ContourPlot(Canvas):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         terrain = self.map.terrain
-        if terrain is not None and event.key() in ARROWS:
+        if event.key() == Qt.Key.Key_Home:
+            self.reframe()
+        elif self.pan_or_zoom(event):
+            self._moved()
+        elif terrain is not None and event.key() in ARROWS:
             start = terrain.landscape.minimum if terrain.path is None else terrain.path[0]
             stride = np.array(ARROWS[event.key()]) * self.box.viewRect().width() / 20
             self.picked.emit(start + stride[: len(start)])

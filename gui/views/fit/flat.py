@@ -23,7 +23,6 @@ from gui.widgets.keys import ARROWS
 
 _NO_HOME = (Scale("", 0, 1), Scale("", 0, 1))
 _MOST_TICKS = 12
-_ZOOMS: dict[int, float] = {Qt.Key.Key_Plus: 0.8, Qt.Key.Key_Equal: 0.8, Qt.Key.Key_Minus: 1.25}
 KEYS = (
     "Left and Right pick a point; Delete removes it. "
     "Scroll or + and − zoom, drag or Ctrl+arrows pan, Home shows everything. "
@@ -125,11 +124,7 @@ class FlatPlot(Canvas):
         key, way = event.key(), ARROWS.get(event.key())
         if key == Qt.Key.Key_Home:
             self.reset_view()
-        elif key in _ZOOMS:
-            self.box.scaleBy((_ZOOMS[key],) * 2)
-            self._note_move()
-        elif way and event.modifiers() & Qt.KeyboardModifier.ControlModifier:
-            self.box.translateBy(tuple(np.ptp(self.box.viewRange(), axis=1) * way / 10))
+        elif self.pan_or_zoom(event):
             self._note_move()
         elif way and way[0]:
             self.cloud.select_neighbour(way[0])

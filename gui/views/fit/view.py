@@ -304,7 +304,6 @@ class FitView(View):
             self._stack.addWidget(plot)
             if not self.context.bare:
                 LabelClicks(plot, self._edit_axis, self._edit_title, self.tools.open_axes_menu)
-            QWidget.setTabOrder(self.notices.remedy, plot)
         return self._plots[form]
 
     def _edit_title(self) -> None:

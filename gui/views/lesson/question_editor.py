@@ -4,7 +4,6 @@ import math
 from functools import partial
 
 from PySide6.QtWidgets import (
-    QButtonGroup,
     QCheckBox,
     QFrame,
     QLineEdit,
@@ -30,6 +29,7 @@ from gui.app.context import Context
 from gui.views.common.lesson_steps import change_step
 from gui.views.lesson.text_box import TextBox
 from gui.widgets.basics import Item, column, described, label, row, with_role
+from gui.widgets.buttons import ButtonGroup
 from gui.widgets.choices import choice
 
 _KINDS = {
@@ -51,7 +51,7 @@ class QuestionEditor(QFrame):
         self._value = self._field("Right answer", "Right answer")
         self._tolerance = self._field("Tolerance", "Tolerance")
         self._number = _line(self._value, label("±"), self._tolerance)
-        self._right = QButtonGroup(self)
+        self._right = ButtonGroup(self)
         self._right.idClicked.connect(self._store)
         self._choices = []
         for index in range(MAX_CHOICES):

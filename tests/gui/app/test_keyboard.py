@@ -68,6 +68,30 @@ def test_an_arrow_key_shows_the_next_section(app):
     assert app.window.focusWidget().isChecked()
 
 
+def test_an_arrow_key_changes_the_right_choice(app, tmp_path):
+    enter(app, "writing", tmp_path)
+    app.session.go_to_step(1)
+    app.settle()
+    app.find("Choice 2 is right").setFocus()
+    press(app, Qt.Key_Up)
+    assert app.session.lesson_step.question.key.value == 0
+
+
+def test_the_landscape_is_panned_and_zoomed(app, tmp_path):
+    enter(app, "descent", tmp_path)
+    plot = app.window.landscape_view.contours
+    plot.setFocus()
+    before, settings = plot.box.viewRect(), app.session.document.settings
+    press(app, Qt.Key_Plus)
+    press(app, Qt.Key_Right, Qt.ControlModifier)
+    after = plot.box.viewRect()
+    assert after.width() == pytest.approx(0.8 * before.width())
+    assert after.center().x() == pytest.approx(before.center().x() + after.width() / 10)
+    assert app.session.document.settings == settings
+    press(app, Qt.Key_Home)
+    assert plot.box.viewRect().center().x() == pytest.approx(before.center().x())
+
+
 def test_a_box_selects_rows_in_the_scatter_matrix(app):
     x, y = np.indices((2, 2)).reshape(2, -1).repeat(3, axis=1) + np.linspace(0, 0.1, 12)
     app.open({"x": x, "y": y})
