@@ -47,16 +47,14 @@ def guess_through(problem: Problem, x: Floats, y: Floats) -> Guess | None:
     return as_guess(problem, np.linalg.solve(basis.T, wanted).astype(np.float64))
 
 
-def slider_ranges(problem: Problem) -> Floats:
-    """How far each shifted coefficient may be moved from `level_fit`.
+def slider_ranges(problem: Problem, most: int | None = None) -> Floats:
+    """How far each of the first `most` shifted coefficients may be moved from `level_fit`.
 
     That is past the best value, but by a margin that does not give the answer away.
     """
-    size = len(problem.terms)
     centred = problem.terms.intercept and not problem.target_is_constant
     spread = np.sqrt(problem.target_variance if centred else problem.target_mean_square) or 1.0
-    usual = (
-        2 * (_LOG_ODDS_SPREAD if problem.terms.classes else spread) / problem.scales(np.eye(size))
-    )
-    needed = 1.2 * np.abs(problem.minimum.shifted - level_fit(problem)) / usual
+    scales = problem.scales(np.eye(len(problem.terms))[:, :most])
+    usual = 2 * (_LOG_ODDS_SPREAD if problem.terms.classes else spread) / scales
+    needed = 1.2 * np.abs(problem.minimum.shifted - level_fit(problem))[:most] / usual
     return np.asarray(usual * 2 ** np.ceil(np.log2(np.maximum(needed, 1))))

@@ -34,6 +34,8 @@ _LEAST_HEIGHT = 38
 _PITCH = 1.36
 # Unless it is shown whole, an equation gets this many lines at most, or one fewer among many.
 _MOST_LINES = 3
+# With more, an exported figure would not fit on a page.
+_MOST_EXPORTED_LINES = 20
 _MOST_GROUPS_LARGE = 4
 _MARKER_ROOM, _NAME_GAP = 17, 12
 _LONGEST_TIP = 1500
@@ -102,7 +104,7 @@ class Equation(QWidget):
         return str(self.headline)
 
     def show_whole(self) -> None:
-        """Take as many lines as all the terms need, as an export must."""
+        """Take more lines, since an export cannot be clicked for the rest."""
         self._is_whole = True
         self._start_over()
 
@@ -223,14 +225,18 @@ class Equation(QWidget):
                 break
         shown = Arrangement(size, indent)
         most = _MOST_LINES - (len(lines) > 2)
+        if self._is_whole:
+            most = max(most, _MOST_EXPORTED_LINES // max(len(lines), 1))
         for terms in runs:
             block: list[list[Piece]] = []
             rest = terms
             while rest:
                 taken = max(self._fitting(rest, size, room), 1)
                 chosen, rest = rest[:taken], rest[taken:]
-                if rest and len(block) + 1 == most and not self._is_whole:
-                    more = [Piece(" … "), Piece(f"show all {len(terms):,} terms", True)]
+                if rest and len(block) + 1 == most:
+                    total = f"{len(terms):,} terms"
+                    rest_text = f"{total} in all" if self._is_whole else f"show all {total}"
+                    more = [Piece(" … "), Piece(rest_text, not self._is_whole)]
                     kept = max(self._fitting([more, *chosen], size, room) - 1, 0)
                     chosen, rest, shown.is_cut = [*chosen[:kept], more], [], True
                 block.append(self._shortened([p for term in chosen for p in term], size, room))

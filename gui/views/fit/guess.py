@@ -88,7 +88,8 @@ class GuessBar(QFrame):
         lines = min(-(-len(names) // self._columns), _SLIDER_LINES)
         self._area.setFixedHeight(lines * self._context.look.px(22))
         problem = guess.problem
-        shares = (guess.solution.shifted - level_fit(problem)) / slider_ranges(problem)
+        moves = (guess.solution.shifted - level_fit(problem))[:_MOST_SLIDERS]
+        shares = moves / slider_ranges(problem, _MOST_SLIDERS)
         for slider, share in zip(self.sliders, np.clip(shares, -1, 1), strict=False):
             if not slider.isSliderDown():
                 slider.blockSignals(True)
@@ -122,5 +123,6 @@ class GuessBar(QFrame):
     def _slide(self, index: int, notch: int) -> None:
         if guess := self.guess:
             problem, shifted = guess.problem, guess.solution.shifted.copy()
-            shifted[index] = (level_fit(problem) + slider_ranges(problem) * notch / _NOTCHES)[index]
+            reach = slider_ranges(problem, _MOST_SLIDERS)[index]
+            shifted[index] = level_fit(problem)[index] + reach * notch / _NOTCHES
             self._session.adjust(guess=as_guess(problem, shifted))

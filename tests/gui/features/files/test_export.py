@@ -485,3 +485,15 @@ def test_a_project_keeps_the_choices_and_the_command_can_change_them(user, tmp_p
 
     assert headings() == ["Mine", "Coefficients", "Fit", "Data"]
     assert headings("--title", "T", "--sections", "method,fit") == ["T", "Fit", "Method"]
+
+
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs Poppler")
+def test_a_report_of_many_terms_has_its_figure_and_every_coefficient(user, tmp_path):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(400, 251))).add_prefix("x")
+    user.app.open(frame, target="x250", features=list(frame.columns[:-1]))
+    pages = pdf_pages(report(user, tmp_path / "wide.pdf"))
+    assert "251 terms in all" in pages[0] and "Actual x250" in pages[0]
+    assert all(page.endswith(f"{at} of {len(pages)}") for at, page in enumerate(pages, 1))
+    row = re.compile(r"\b(x\d+)(?: −?\d+\.\d\S*){3}")
+    assert row.findall(" ".join(pages)) == list(frame.columns[:-1])
+    assert all("Estimate" in page for page in pages if row.search(page))
