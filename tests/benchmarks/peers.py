@@ -20,8 +20,11 @@ def against_fastest(work, ours, expected, peers, target=None, atol=1e-8, repeats
     """A line of the report. Every peer must find the `expected` coefficients."""
     times = {}
     for name, fit in peers.items():
-        times[name], found = timed(fit, repeats)
+        times[name], found = timed(fit, 1)
         np.testing.assert_allclose(found, expected, rtol=1e-6, atol=atol, err_msg=name)
+    # A first call may load a library, but that cannot explain being a second behind.
+    close = [name for name in peers if times[name] < min(times.values()) + 1]
+    times = {name: min(times[name], timed(peers[name], repeats)[0]) for name in close}
     best = min(times, key=times.get)
     return faster(work, ours, best, times[best], target)
 
@@ -63,7 +66,9 @@ def _polars(function, x, y, **options):
 
 
 def least_squares(x, y):
-    return _models("LinearRegression", x, y) | _polars("lin_reg", x, y, solver="cholesky")
+    # By default, polars-ds takes wide or correlated inputs for singular, and gives no fit.
+    options = {"solver": "cholesky", "singular_x_tol": 0.0}
+    return _models("LinearRegression", x, y) | _polars("lin_reg", x, y, **options)
 
 
 def with_category(frame, y):
