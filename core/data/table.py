@@ -223,7 +223,10 @@ class Column:
 
     @cached_property
     def missing(self) -> Mask:
-        return self.categories[0] < 0 if self.kind is Kind.TEXT else np.isnan(self.values)
+        # Not from `categories`, which would sort a column of a million identifiers.
+        if self.kind is Kind.TEXT and self.texts is not None:
+            return np.asarray(pd.isna(self.texts))
+        return np.isnan(self.values)
 
 
 @dataclass(frozen=True, eq=False)
