@@ -179,7 +179,8 @@ def _joined(like: Column, parts: Sequence[Column]) -> Column:
     if any(part.texts is not None for part in parts):
         texts = np.concatenate([texts_or_none(part.texts, len(part)) for part in parts])
     if any(part.written for part in parts):
-        cells = {part: part.cells() for part in set(parts)}
-        written = Written.of(pack([cell for part in parts for cell in cells[part].tolist()]))
+        # An empty packed cell stands for the cell's own value or text.
+        packed = {p: p.written.packed() if p.written else bytes(len(p)) for p in set(parts)}
+        written = Written.of(b"".join(packed[part] for part in parts))
     values = np.concatenate([part.values for part in parts])
     return replace(like, values=values, texts=texts, written=written, originals=None, owner=None)

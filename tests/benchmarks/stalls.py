@@ -95,7 +95,7 @@ class Tour:
         self.timings, path = [], self.folder / "table.csv"
         write_table(table_from_frame(frame.round(3)), path)
         self.session.undo_stack.setClean()
-        with patch.object(QFileDialog, "getSaveFileName", self._name_file):
+        with patch.multiple(QFileDialog, getSaveFileName=self._name_file, getOpenFileName=_no_file):
             self.do("opening the file", partial(self.window.context.files.open_path, path), WHOLE)
             choose = partial(ModelEditor(self.session).set_model, "y", *frame.columns[:-1])
             self.do("adding every input", choose, WHOLE)
@@ -295,6 +295,10 @@ class Tour:
 
     def _name_file(self, parent, title, start, filters):
         return str(self.folder / f"saved{re.search(r'[*]([.][a-z]+)', filters)[1]}"), ""
+
+
+def _no_file(*_):
+    return "", ""
 
 
 def _controls_in(view):

@@ -2,6 +2,7 @@
 
 import html
 import re
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -30,8 +31,8 @@ from gui.plotting.canvas import Canvas
 # Sizes are in CSS pixels.
 UNITS_PER_INCH = 96
 MAX_PIXELS = 64_000_000
-# Painting holds the GIL, so a large image is painted in bands of this many pixels.
-_BAND_PIXELS = 3_000_000
+# Painting holds the GIL, so a large image is painted in bands, with pauses for the window's thread.
+_BAND_PIXELS, _PAUSE_SECONDS = 3_000_000, 0.04
 _METRES_PER_INCH = 0.0254
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
@@ -88,6 +89,7 @@ class Drawing:
         band = QImage(band_size, QImage.Format.Format_ARGB32_Premultiplied)
         with QPainter(image) as whole:
             for top in range(0, size.height(), band.height()):
+                time.sleep(_PAUSE_SECONDS if top else 0)
                 band.fill(Qt.GlobalColor.white)
                 with QPainter(band) as painter:
                     self.paint(painter, QRectF(image.rect()).translated(0, -top))

@@ -1,6 +1,7 @@
 """Stacking side-by-side columns into one, with a preview."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem
@@ -61,7 +62,10 @@ class StackDialog(TableDialog):
     def _refresh(self) -> None:
         choices, table = self._choices(), self.table
         times = len(choices[0])
-        head = table.take(slice(max(2, _PREVIEW_CELLS // len(table.columns) // max(times, 10))))
+        rows_shown = max(2, _PREVIEW_CELLS // len(table.columns) // max(times, 10))
+        # Stacking the cells as written would split the whole file again.
+        bare = replace(table, columns=tuple(replace(c, written=None) for c in table.columns))
+        head = bare.take(slice(rows_shown))
         try:
             shown = stacked(head, *choices)
         except SpringlineError as error:
