@@ -8,6 +8,7 @@ import re
 import sys
 import traceback
 from collections import Counter
+from functools import partial
 
 from PySide6 import QtWidgets as widgets
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
@@ -103,15 +104,9 @@ class RandomUser:
             )
         # The document before each step of the undo stack.
         self._before = {}
-        edit = self.session.edit
-
-        def edit_and_note(*args, **options):
-            index, before = self.session.undo_stack.index(), self.session.document
-            edit(*args, **options)
-            if self.session.undo_stack.index() > index:
-                self._before[index] = before
-
-        monkeypatch.setattr(self.session, "edit", edit_and_note)
+        for name in ("edit", "rearrange_steps"):
+            noting = partial(self._note_edit, getattr(self.session, name))
+            monkeypatch.setattr(self.session, name, noting)
         QApplication.clipboard().clear()
         enter(app, mode, folder, rows)
 
@@ -162,6 +157,12 @@ class RandomUser:
             self.app.settle()
         check_same(content(session.document, WORK), before[0])
         assert (session.undo_stack.index(), session.is_modified) == before[1:]
+
+    def _note_edit(self, edit, *args, **options):
+        index, before = self.session.undo_stack.index(), self.session.document
+        edit(*args, **options)
+        if self.session.undo_stack.index() > index:
+            self._before[index] = before
 
     def _check_undoing(self):
         """Undo everything, and redo it."""
@@ -289,7 +290,7 @@ class RandomUser:
         """One of the stage's keys."""
         stage = self._front()
         actions = [each for each in stage.actions() if each.isEnabled() and each.shortcuts()]
-        if keys := [*stage.findChildren(QShortcut), *actions]:
+        if keys := sorted([*stage.findChildren(QShortcut), *actions], key=shortcuts_of):
             key = self._pick(keys, lambda each: f"key {shortcuts_of(each)[:1]}")
             key.activated.emit() if isinstance(key, QShortcut) else key.trigger()
 
