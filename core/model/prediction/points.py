@@ -49,6 +49,8 @@ def point_from(problem: Problem, given: Mapping[Any, object]) -> dict[str, float
 def rows_at(problem: Problem, given: Mapping[str, Floats | float | str], rows: int = 1) -> Table:
     """A table of new rows. A single value stands in every row."""
     like = problem.design.table
+    # A formula may read no column, and a table without columns would have no rows.
+    given = given or {like.names[0]: np.nan}
     columns = (
         Column.of_texts(name, np.full(rows, value, dtype=object))
         if isinstance(value, str)

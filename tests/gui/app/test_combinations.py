@@ -5,7 +5,9 @@ import pandas as pd
 import pytest
 from PySide6.QtWidgets import QFileDialog
 
+from core.present.plots.slices import typed_point
 from gui.app.tabs import TABS
+from gui.app.view_keys import PREDICT_INPUTS
 from tests.gui.views.test_figure import exported, fill, pick
 
 MODELS = {
@@ -66,6 +68,16 @@ def test_a_figure_outlasts_looking_undoing_and_reopening(app, model, tmp_path, m
     app.context.files.open_path(path)
     app.settle()
     assert exported(app) == figure
+
+
+def test_a_prediction_is_marked_when_the_only_input_is_a_constant_formula(app):
+    app.open(patients(), target="score", features=["two"], derive={"two": "2"}, intercept=False)
+    app.session.set_view(PREDICT_INPUTS, {"גיל": 30.0})
+    for key in ("predict", "fit"):
+        app.window.show_tab(key)
+        app.settle()
+    point = typed_point(app.session.snapshot.result, {}, None)
+    assert point.value == pytest.approx(patients()["score"].mean())
 
 
 def test_a_new_model_ends_a_guess_and_shows_its_fit(app):
