@@ -39,7 +39,7 @@ def table(rows, inputs, correlation=0.0, seed=0):
 
 
 def shape(rows, inputs):
-    return f"{rows:,} × {inputs}"
+    return f"{rows:,} × {inputs:,}"
 
 
 def duration(seconds):
