@@ -14,7 +14,7 @@ from tests.gui.modes import MODES, enter
 from tests.gui.random_user import RandomUser
 
 SEEDS = range(*map(int, os.environ.get("RANDOM_SEEDS", f"0:{len(MODES)}").split(":")))
-ACTIONS = 160 if "RANDOM_SEEDS" in os.environ else 24
+ACTIONS = 160 if "RANDOM_SEEDS" in os.environ else 32
 # Their number has no factor in common with that of the modes, so each mode meets each in turn.
 CONDITIONS = ({}, {"late": True}, {}, {"rows": 4}, {"late": True}, {}, {"rows": 8000})
 
@@ -29,8 +29,9 @@ def test_nearly_every_command_in_a_random_order(app, tmp_path, monkeypatch):
     user = RandomUser(app, 0, tmp_path, monkeypatch, "writing")
     every = user.commands_left()
     user.work(len(every), user.next_command)
-    enter(app, "descent", tmp_path)
-    user.work(len(every) // 4, user.next_command)
+    for mode in ("descent", "writing"):
+        enter(app, mode, tmp_path)
+        user.work(len(every) // 5, user.next_command)
     # Some need a state that may not have come up, such as pinned runs to clear.
     assert len(user.commands_left()) < 0.15 * len(every), user.commands_left()
 
