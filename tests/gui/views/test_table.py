@@ -653,7 +653,7 @@ def test_any_run_of_commands_undoes_to_the_start(sheet, app, seed):
             chance.choice([action for action in actions if action.isEnabled()]).trigger()
         app.settle()
         # A change may be refused, as when it clears a formula column.
-        for refusal in app.window.findChildren(QMessageBox):
+        for refusal in [box for box in app.window.findChildren(QMessageBox) if box.isVisible()]:
             refusal.accept()
             app.window.activateWindow()
             app.settle()
