@@ -34,8 +34,8 @@ def fit_with_errors(frame, **options):
 
 
 def least_squares(work, frame, target=None, **options):
-    """The peers get complete rows, and give no standard errors."""
-    ours, result = timed(partial(fit_with_errors, frame, **options), 9)
+    """Coefficients only, since the peers give no standard errors."""
+    ours, result = timed(partial(core.fit, frame, **options), 9)
     fits = peers.least_squares(*split(frame.dropna()))
     return peers.against_fastest(f"Least squares, {work}", ours, result.coefficients, fits, target)
 
@@ -67,7 +67,7 @@ def categories(rows, levels):
     codes = np.random.default_rng(2).integers(levels, size=rows)
     frame.insert(5, "group", pd.Categorical.from_codes(codes, [f"g{i:04}" for i in range(levels)]))
     inputs = frame.drop(columns="y")
-    ours, result = timed(partial(fit_with_errors, frame, features=list(inputs)), 5)
+    ours, result = timed(partial(core.fit, frame, features=list(inputs)), 5)
     if not (fits := peers.with_category(inputs, frame.y)):
         return line(work, duration(ours), "glum is not installed")
     return peers.against_fastest(work, ours, result.coefficients, fits, repeats=3)
@@ -76,7 +76,7 @@ def categories(rows, levels):
 def few_rows(frame, calls=100):
     """Both read a DataFrame, which at this size is much of the work."""
     inputs, y = frame.iloc[:, :-1], frame.y
-    ours, results = timed(lambda: [fit_with_errors(frame) for _ in range(calls)], 5)
+    ours, results = timed(lambda: [core.fit(frame) for _ in range(calls)], 5)
     theirs, models = timed(lambda: [LinearRegression().fit(inputs, y) for _ in range(calls)], 5)
     np.testing.assert_allclose(results[0].coefficients, [models[0].intercept_, *models[0].coef_])
     work = f"Least squares, {shape(*inputs.shape)}"

@@ -14,8 +14,15 @@ from core.arrays import Floats, Indices
 from core.caching import cached_property
 from core.errors import FitError
 from core.model.algebra.gram import cholesky, gram_matrix
-from core.model.algebra.triangles import condition_number, lengths, solve, triangular
-from core.model.design.matrix import Design
+from core.model.algebra.triangles import (
+    condition_number,
+    inverse,
+    lengths,
+    solve,
+    solve_transposed,
+    triangular,
+)
+from core.model.design.matrix import PANEL_ROWS, Design
 from core.model.design.rows import RowSet
 from core.model.design.terms import Terms
 from core.parallel import map_slices
@@ -28,6 +35,8 @@ TOO_LARGE = (
 _SMALL = 20_000
 # The Gram matrix squares the condition number. Up to here that still leaves 12 digits.
 _GRAM_CONDITION = 100.0
+# Up to here, the Cholesky factor of a sample is accurate enough to decorrelate the terms.
+_PRECONDITIONED = 1e6
 _TRIAL_ROWS = 1000
 _MANY_LEVELS = 10
 _PANEL_CELLS = 1 << 15
@@ -100,7 +109,7 @@ def _by_gram(design: Design, rows: RowSet, size: int) -> Floats | None:
         trial = cholesky(_gram(design, some, None, slice(None)))
         if trial is not None and condition_number(trial) > _GRAM_CONDITION / 2:
             if condition_number(trial[:-1, :-1]) > 2 * _GRAM_CONDITION:
-                return None
+                return _by_preconditioned_gram(design, rows, trial)
             rough = solve(trial[:-1, :-1], trial[:-1, -1])
     while True:
         grams = map_slices(partial(_gram, design, rows, rough), len(rows) * size)
@@ -109,11 +118,32 @@ def _by_gram(design: Design, rows: RowSet, size: int) -> Floats | None:
         if condition_number(factor) <= _GRAM_CONDITION:
             break
         if rough is not None or condition_number(factor[:-1, :-1]) > _GRAM_CONDITION:
-            return None
+            return _by_preconditioned_gram(design, rows, factor)
         rough = solve(factor[:-1, :-1], factor[:-1, -1])
     if rough is not None:
         factor[:, -1] += factor[:, :-1] @ rough
     return factor
+
+
+def _by_preconditioned_gram(design: Design, rows: RowSet, trial: Floats) -> Floats | None:
+    """For correlated terms. Times the inverse of a `trial` factor, they are nearly orthogonal."""
+    if condition_number(trial) > _PRECONDITIONED:
+        return None
+    whitening = inverse(trial)
+
+    def gram(share: slice) -> Floats:
+        total = np.zeros(trial.shape)
+        for _, block in design.blocks(rows, share=share):
+            for start in range(0, block.shape[1], PANEL_ROWS):
+                panel = block[:, start : start + PANEL_ROWS]
+                panel[:] = np.dot(whitening.T, panel)
+            total += gram_matrix(block)
+        return total
+
+    factor = cholesky(np.sum(map_slices(gram, len(rows) * len(trial)), axis=0))
+    if factor is None or condition_number(factor) > _GRAM_CONDITION:
+        return None
+    return np.triu(solve_transposed(whitening, factor.T).T)
 
 
 def _gram(design: Design, rows: RowSet, rough: Floats | None, share: slice) -> Floats:

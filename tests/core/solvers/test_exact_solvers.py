@@ -84,6 +84,22 @@ def test_every_route_to_the_summary_keeps_the_digits_that_conditioning_allows(cl
     assert result.mse == pytest.approx(np.mean(noise**2) * 2.0**-20, rel=1e-10)
 
 
+@pytest.mark.parametrize("rows", [4000, 30_500])
+@pytest.mark.parametrize("closeness", [1e-3, 1e-5])
+@pytest.mark.parametrize("far_row", [0, 1000], ids=["even", "one row far out"])
+def test_correlated_inputs_agree_with_householder_qr(rows, closeness, far_row):
+    random = np.random.default_rng(0)
+    x = random.normal(size=(rows, 1)) + closeness * random.normal(size=(rows, 6))
+    x[1, 0] += far_row
+    y, weights = x.sum(axis=1) + random.normal(size=rows), random.uniform(0.5, 2, rows)
+    result = core.fit(pd.DataFrame(x).assign(y=y, w=weights), "y", weights="w")
+    factor = np.linalg.qr(np.column_stack([np.ones(rows), x, y]) * np.sqrt(weights)[:, None], "r")
+    root = np.linalg.inv(factor[:-1, :-1])
+    errors = np.linalg.norm(root, axis=1) * abs(factor[-1, -1]) / np.sqrt(rows - 7)
+    assert result.std_errors == pytest.approx(errors, rel=1e-10)
+    assert np.abs((result.coefficients - root @ factor[:-1, -1]) / errors).max() < 1e-9
+
+
 @given(st.integers(0, 999), st.integers(1, 59))
 def test_merged_summaries_equal_the_summary_of_all_rows(seed, cut):
     table = table_from_frame(random_frame(seed, 60, 3))
