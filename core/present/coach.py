@@ -84,7 +84,7 @@ def _converged(training_state: TrainingState) -> str:
         return f"Converged after {count(training_state.step, 'step')}: the {within}.{others}"
     epochs = training_state.plan.settings.epochs
     until = "until the coefficients settle" if epochs is None else f"to epoch {epochs:,}"
-    return f"The {within}. The run goes on {until}."
+    return f"The {within}. The run continues {until}."
 
 
 def _separated(plan: Plan) -> Advice:
@@ -116,7 +116,9 @@ def _oscillation(training_state: TrainingState) -> Advice | None:
     if plan.optimizer.is_plain and plan.is_linear:
         if plan.rate_after(training_state.step) * plan.space.curvature.bounds[0][0] <= 1.5:
             return None
-        sentence = "Oscillating: each step overshoots the valley floor, so the path zigzags."
+        sentence = (
+            "Oscillating: each step overshoots the bottom of the valley, so the path zigzags."
+        )
         return Advice(Verdict.OSCILLATES, sentence, *_safe_rate(plan))
     # Over the later half of the run, the loss often rose and hardly fell on the whole.
     history = training_state.history
@@ -130,8 +132,8 @@ def _oscillation(training_state: TrainingState) -> Advice | None:
         return None
     if recent[len(recent) // 2 :].mean() < 0.7 * recent[: len(recent) // 2].mean():
         return None
-    cause = "the steps stay too long" if plan.is_smooth else "this loss’s gradient never shrinks"
-    cause = "each batch pulls its own way" if plan.is_noisy else cause
+    cause = "the steps are too large" if plan.is_smooth else "this loss’s gradient never shrinks"
+    cause = "each batch gives a different gradient" if plan.is_noisy else cause
     sentence = f"Oscillating: {cause}, so at this constant rate the run jumps around the minimum."
     return Advice(Verdict.OSCILLATES, sentence, *_safe_rate(plan))
 

@@ -109,7 +109,7 @@ def _caption(problem: Problem) -> str:
     if problem.penalty:
         parts.append(capitalised(problem.penalty.description))
     if problem.separation:
-        parts.append("The classes are separated, so no fit is best")
+        parts.append("The classes are separated, so there is no best fit")
     if loss.is_binary:
         parts.append("σ(z) = 1 / (1 + exp(−z))")
     stated = Stated.of(problem.design)
@@ -137,7 +137,10 @@ def scores_of(result: Result, *, answer_hidden: bool, in_units: bool) -> list[Sc
     is_settled = not (result.steps or result.is_guess or result.status is Status.STOPPED)
     r2 = [] if loss.is_binary or (loss.is_robust and is_settled) else [_r2_score(result)]
     if is_settled and in_units and loss.is_quadratic:
-        tip = f"The root of the mean squared residual, in the units of {problem.terms.target.name}."
+        tip = (
+            "The square root of the mean squared residual, in the units of "
+            f"{problem.terms.target.name}."
+        )
         name, held_out = "RMSE", held_out and held_out**0.5
         scores = [*r2, Score(name, without_rounding(result.mse, problem) ** 0.5, tip)]
     elif is_settled:
@@ -148,7 +151,7 @@ def scores_of(result: Result, *, answer_hidden: bool, in_units: bool) -> list[Sc
         if not (answer_hidden or problem.separation):
             least = without_rounding(problem.objective.best_loss, problem)
             least += float(problem.penalty.value(problem.minimum.coef))
-            tip = "That of the exact fit, which a descent or a guess is aiming at."
+            tip = "The loss of the exact fit. No descent or guess can do better."
             scores.insert(1, Score("best possible", least, tip, "exact"))
     if held_out is not None:
         tip = f"The {name} on the rows that were held out of the fit."
@@ -177,5 +180,5 @@ def accuracy_score(result: Result) -> Score:
     # Of a large file, only the rows in memory: this runs for every step of a descent.
     share = float(Passes.of(problem.design, problem.design.training).mean(right, "Scoring"))
     which = "training " * bool(problem.validation) if problem.has_all_rows else "sampled "
-    tip = f"The share of the {which}rows whose own class is the more probable one."
+    tip = f"The share of the {which}rows whose class is predicted correctly."
     return Score("Accuracy", share, tip, is_share=True)

@@ -28,7 +28,7 @@ MEASURES = {
     for measure in (
         Measure("mse", "MSE", SquaredLoss.explanation),
         Measure("half", "½·MSE", "Half the MSE: the loss whose gradient the descent follows."),
-        Measure("sum", "Sum of squares", "The squared misses added up over all rows."),
+        Measure("sum", "Sum of squares", "The sum of the squared residuals of all rows."),
     )
 }
 

@@ -34,8 +34,8 @@ def offer_for(spec: ModelSpec, result: Result | None, levels: tuple[str, ...]) -
     is_yes_no = levels == ("0", "1") and result.problem.qr.rows >= _FEWEST_ROWS
     if spec.target and is_yes_no and not result.loss.is_binary:
         return Offer(
-            f"{quoted(spec.target)} is always 0 or 1. Logistic regression predicts its "
-            "probability, which a straight line can put outside 0 to 1.",
+            f"{quoted(spec.target)} is always 0 or 1. A straight line can predict values outside "
+            "0 to 1. Logistic regression predicts a probability.",
             "Use logistic regression",
             spec.with_loss("logistic"),
         )
@@ -56,6 +56,8 @@ def _weights_offer(spec: ModelSpec, table: Table) -> Offer | None:
     behind = uncertainty_behind(table, spec.weights, spec.target)
     if behind and behind[1] != spec.log_target:
         fitted = f"ln({spec.target})" if spec.log_target else spec.target
-        reason = f"The weights are for another scale than {quoted(fitted)}, which is now fitted."
+        reason = (
+            f"The target is now {quoted(fitted)}, but the row weights are for a different scale."
+        )
         return Offer(reason, "Correct the weights", spec, behind[0])
     return None

@@ -62,7 +62,8 @@ PARAMETERS = {
     "huber_delta": Parameter(
         "huber_delta",
         "Huber δ",
-        "A miss larger than this, in the target's units, pulls no harder than one of this size.",
+        "Residuals larger than this, in the target's units, count linearly instead of being "
+        "squared.",
         _delta_range,
     ),
     **{

@@ -7,12 +7,15 @@ from core.model.selection.penalty_path import FOLDS, PenaltyPath
 from core.model.selection.ranking import Ranking
 from core.wording import count, listed, number
 
-BEST_TIP = "The λ with the least cross-validated error."
+BEST_TIP = "The λ with the lowest cross-validated error."
 ONE_STANDARD_ERROR_TIP = (
-    "The largest λ whose error is within one standard error of the least: "
-    "a simpler model that predicts about as well."
+    "The largest λ whose error is within one standard error of the lowest. It gives a simpler "
+    "model that predicts about as well."
 )
-OPTIMISTIC = "P-values of inputs chosen this way are optimistic, because the same rows chose them."
+OPTIMISTIC = (
+    "P-values of inputs chosen this way are optimistic, because the same rows were used to "
+    "choose the inputs."
+)
 
 
 def strength_text(strength: float) -> str:
@@ -43,7 +46,10 @@ def point_summary(path: PenaltyPath, index: int) -> str:
 
 def ranking_error_tip(ranking: Ranking) -> str:
     if ranking.is_refitted:
-        fit, more = "least squares on", "Each fold ranks the inputs anew, without its own rows."
+        fit, more = (
+            "least squares on",
+            "The inputs are ranked again for each fold, without that fold's rows.",
+        )
     else:
         fit, more = "the lasso with", "It is blank where the next input enters at the same λ."
     inputs = "this input and those above it"
@@ -53,13 +59,16 @@ def ranking_error_tip(ranking: Ranking) -> str:
 def path_verdict(path: PenaltyPath) -> str:
     best, errors = path.best, path.errors
     if best == 0 or not path.weights[best].any():
-        return "The flat fit has the least error: these inputs do not help to predict new rows."
+        return (
+            "A constant prediction has the lowest error: these inputs do not help to predict new "
+            "rows."
+        )
     if errors[-1] <= errors[best] * 1.01:
         lead = "The penalty hardly lowers the error here."
     else:
         lead = (
             f"At {strength_text(path.strengths[best])} the {path.error_name} is "
-            f"{number(errors[best])}, against {number(errors[-1])} at the smallest λ."
+            f"{number(errors[best])}, compared with {number(errors[-1])} at the smallest λ."
         )
     simpler = path.one_standard_error
     if simpler == best:
@@ -72,13 +81,13 @@ def ranking_verdict(ranking: Ranking) -> str:
     total = count(len(ranking.inputs), "column")
     best, fewest = ranking.first(ranking.best_size), ranking.first(ranking.fewest)
     if not best:
-        return f"Of {total}, none helps to predict new rows."
+        return f"No column helps to predict new rows ({total} tried)."
     if not fewest:
-        return f"Of {total}, none clearly helps. The least error comes with {listed(best, 4)}."
+        return f"Of {total}, none clearly helps. The error is lowest with {listed(best, 4)}."
     if len(fewest) >= len(best):
-        return f"Of {total}, the least error comes with {listed(fewest, 4)}."
+        return f"Of {total}, the error is lowest with {listed(fewest, 4)}."
     verb = "predicts" if len(fewest) == 1 else "predict"
-    return f"Of {total}, {listed(fewest, 4)} {verb} about as well as any longer list."
+    return f"Of {total}, {listed(fewest, 4)} {verb} about as well as any larger set."
 
 
 def leading_terms(path: PenaltyPath, most: int) -> list[int]:

@@ -87,7 +87,7 @@ def _finish_line(plan: Plan) -> tuple[float, str]:
     best, variance = plan.convergence.least, plan.convergence.baseline_loss
     share = next((each for each in _SHARES if each * best <= _VISIBLE * variance), _SHARES[-1])
     if share * best < _INVISIBLE * variance:
-        return _INVISIBLE * variance, "all but reach the minimum"
+        return _INVISIBLE * variance, "almost reach the minimum"
     return share * best, f"come within {percent(share)} of the minimum"
 
 
@@ -101,8 +101,8 @@ def _arrival(run: TrainingState, allowed: float) -> float | None:
 def _why_late(run: TrainingState) -> str:
     if run.result.status is Status.DIVERGED:
         return "Diverged"
-    told = f"Not there after {number(run.step / run.plan.steps_per_epoch, 2)}"
-    return told + ", and at a constant rate maybe never" * run.plan.may_never_settle
+    told = f"Not reached by epoch {number(run.step / run.plan.steps_per_epoch, 2)}"
+    return told + " (and may never be, at a constant rate)" * run.plan.may_never_settle
 
 
 def _traits(plan: Plan) -> list[str]:

@@ -75,9 +75,9 @@ def row_remark(table: Table, spec: ModelSpec, row: int, state: RowState) -> str:
     if state is RowState.EXCLUDED:
         if reason := table.reason_of(row):
             return f"Excluded: this row {REASONS[reason]}."
-        return "Excluded: this row stays in the table but takes no part in the fit."
+        return "Excluded: this row stays in the table but is not used in the fit."
     if state is RowState.VALIDATION:
-        return "Held out: this row tests the model and takes no part in training it."
+        return "Held out: this row is used to test the model, not to train it."
     if state is RowState.TRAINING:
         return ""
     gaps = [name for name in spec.columns if table[name].missing[row]]

@@ -60,52 +60,58 @@ class CheckPlot:
 
 
 _BINNED_TIP = (
-    "Each point is a group of like rows: its share of yes less its mean probability. "
-    "A sound model keeps about 19 in 20 between the dashed lines."
+    "Each point is a group of similar rows: its share of “yes” minus its mean predicted "
+    "probability. With a good model, about 95% of the points lie between the dashed lines."
 )
 # Projects save these keys, so they must not be renamed.
 BLANK_PLOTS = {
     "residuals": CheckPlot(
         "Residuals against fitted",
-        "Expect a level band. A bend means a missed curve.",
-        "A residual is the actual value less the fitted one; the solid line is their local mean.",
+        "Expect a flat band. A bend suggests a curved relation.",
+        "A residual is the actual value minus the fitted value. The solid line is the local mean "
+        "of the residuals.",
     ),
     "qq": CheckPlot(
         "Normal Q-Q",
-        "Expect points on the line. Stray ends mean heavy tails or skew.",
+        "Expect points on the line. Bent ends mean heavy tails or skew.",
         "Sorted residuals against the values that normal noise would give at the same ranks.",
     ),
     "scale_location": CheckPlot(
         "Scale-location",
-        "Expect a level line. A slope means unequal spread.",
-        "The root of each standardised residual's size, which shows whether the spread is even.",
+        "Expect a flat line. A slope means unequal spread.",
+        "The square root of each absolute standardised residual. It shows whether the spread is "
+        "even.",
     ),
     "leverage": CheckPlot(
         "Leverage and Cook's distance",
-        "A row beyond the dashed curves moves the fit by itself.",
+        "Rows beyond the dashed curves strongly affect the fit.",
         f"Leverage: {LEVERAGE_TIP}\nCook's distance, D: {COOKS_TIP}",
     ),
-    "weights": CheckPlot("Row weights", "Rows below 1 pull less than they would.", WEIGHT_TIP),
-    "binned": CheckPlot("Binned residuals", "Expect 1 in 20, and no pattern.", _BINNED_TIP),
+    "weights": CheckPlot(
+        "Row weights", "Rows with a weight below 1 count less in the fit.", WEIGHT_TIP
+    ),
+    "binned": CheckPlot(
+        "Binned residuals", "Expect about 5% outside, and no pattern.", _BINNED_TIP
+    ),
     "binned_input": CheckPlot(
         "Binned by an input",
-        "A bend calls for a power or a logarithm.",
-        f"{_BINNED_TIP} The input is the one that is fitted worst.",
+        "If the points bend, try a power or a logarithm.",
+        f"{_BINNED_TIP} The plot shows the input with the worst fit.",
     ),
     "deviance": CheckPlot(
         "Deviance residuals",
-        "Expect two arcs. Rows beyond ±3 were badly mispredicted.",
+        "Expect two arcs. Rows beyond ±3 are predicted badly.",
         DEVIANCE_TIP,
     ),
     "column": CheckPlot(
         "Residuals by column",
-        "Expect a level band. A pattern means that the model misses something about it.",
+        "Expect a flat band. A pattern means that the model misses an effect of this column.",
         "The residuals against any column, in the model or not, or in the order of the rows.",
     ),
     "added": CheckPlot(
         "Added-variable plot",
-        "A row far to one side sets that slope.",
-        "The target against one term, with what the other terms explain taken out of both.",
+        "Rows far to the left or right affect the slope most.",
+        "The target against one term, after the effect of the other terms is removed from both.",
     ),
 }
 # These are shown alone, for a column or a term that the user chooses.
@@ -147,13 +153,17 @@ def column_plot(checks: Diagnostics, name: str | None) -> CheckPlot:
         return replace(plot, why_empty=checks.why_no_residuals)
     if name is None:
         x = (checks.rows + 1).astype(np.float64)
-        advice = "Expect a level band. Runs or waves mean that neighbouring rows miss alike."
+        advice = (
+            "Expect a flat band. Runs or waves mean that neighbouring residuals are correlated."
+        )
         plot = replace(plot, advice=advice, x_title="Row")
     else:
         x, plot = _along_column(checks, name, plot)
     known = np.isfinite(x)
     if plot.why_empty or not known.any():
-        return replace(plot, why_empty=plot.why_empty or "No fitted row has a value there.")
+        return replace(
+            plot, why_empty=plot.why_empty or "No fitted row has a value in this column."
+        )
     if checks.log_odds is not None:
         plot = replace(plot, advice=BLANK_PLOTS["binned"].advice, tip=_BINNED_TIP)
         plot = _with_bins(
@@ -234,8 +244,8 @@ def _normal_quantiles(checks: Diagnostics, plot: CheckPlot) -> CheckPlot:
     low, high = np.nanquantile(checks.standardised, [0.25, 0.75])
     line = _straight(plot, (low + high) / 2, (high - low) / (2 * NormalDist().inv_cdf(0.75)))
     if gross := np.count_nonzero(np.abs(checks.standardised) > _GROSS):
-        rows = f"{count(gross, 'row lies', 'rows lie')} over {_GROSS} deviations out"
-        plot = replace(plot, advice=f"{rows}. Look for a slip in the data.")
+        rows = f"{count(gross, 'row lies', 'rows lie')} over {_GROSS} SD from zero"
+        plot = replace(plot, advice=f"{rows}. Check the data for mistakes.")
     return replace(plot, x_title="Normal quantile", y_title=_scaled_title(checks), curves=(line,))
 
 
@@ -265,9 +275,9 @@ def _leverage(checks: Diagnostics, plot: CheckPlot) -> CheckPlot:
     advice = plot.advice
     hidden = checks.cooks_distance[checks.outliers.positions] < COOKS_LEVELS[0]
     if len(hidden) > 1 and hidden.all():
-        advice = "Judged one at a time, the outliers hide each other."
+        advice = "The outliers hide each other in this plot."
     elif not (checks.notes or len(hidden)) and np.nanmax(checks.cooks_distance) < COOKS_LEVELS[0]:
-        advice = "No single row moves the fit much: every D is below 0.5."
+        advice = "No single row changes the fit much: every D is below 0.5."
     return replace(
         plot,
         advice=advice,
@@ -301,7 +311,7 @@ def _binned_by_input(checks: Diagnostics, plot: CheckPlot) -> CheckPlot:
     design = checks.result.problem.design
     numeric = [variable for variable in design.terms.variables if variable.level is None]
     if not numeric:
-        return replace(plot, why_empty="Every input is a category, so there is no curve to miss.")
+        return replace(plot, why_empty="Every input is a category, so there is no curve to check.")
     part = slice(None, None, len(checks.rows) // _CHOICE_ROWS + 1)
     worst = max(
         numeric, key=lambda x: _bins(checks, x.read(design.table, checks.rows[part]), part).misfit

@@ -99,8 +99,8 @@ class Landscape:
             else:
                 moved = "log-odds z" if self.space.loss.is_binary else "fitted values"
                 sentences.append(
-                    f"Descent centres the inputs, so it moves the mean of the {moved}, "
-                    "and the intercept b follows from that."
+                    f"The inputs are centred, so descent adjusts the mean of the {moved}. The "
+                    "intercept b is computed from that mean."
                 )
         return " ".join(sentences)
 

@@ -244,7 +244,7 @@ def sampling_note(overview: Overview, *, is_map: bool) -> str:
         sentences.append(f"{count(excluded, 'excluded row is', 'excluded rows are')} left out.")
     shown = len(overview.mapped if is_map else overview.plotted)
     if overview.has_more_to_plot and shown < overview.mappable:
-        which = "closest to the target" if overview.with_target else "that come first"
+        which = "most correlated with the target" if overview.with_target else "that come first"
         subject = "map shows" if is_map else "plots show"
         sentences.append(f"The {subject} the {shown} of {overview.mappable:,} columns {which}.")
     if overview.plotted and not is_map and overview.points.shape[1] < rows:

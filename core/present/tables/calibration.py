@@ -25,12 +25,12 @@ def calibration_table(found: Calibration) -> ReportTable:
         columns[Heading("n", tip, 2)] = [len(each.measured) for each in readings]
     measured = Heading(f"{'Mean ' * has_replicates}{found.target}", "What was measured.")
     columns[measured] = with_decimals(means, decimals_for(means))
-    tip = f"Fieller's interval: each {found.input} that agrees with the readings."
+    tip = f"Fieller's interval: the values of {found.input} that are consistent with the readings."
     wanted = {
         "estimate": Heading(found.input, "Where the fitted curve has the measured value."),
         "low": Heading(f"{level} from", tip),
         "high": Heading(f"{level} to", tip),
-        "std_error": Heading("Std. error", "By the textbook formula, which is approximate.", 1),
+        "std_error": Heading("Std. error", "Computed with the usual approximate formula.", 1),
     }
     for key, heading in wanted.items():
         if key == "estimate" or not all(math.isnan(getattr(each, key)) for each in readings):
@@ -39,7 +39,7 @@ def calibration_table(found: Calibration) -> ReportTable:
     lines = map(Line, labels, zip(*columns.values(), strict=True), (each.note for each in readings))
     notes = [f"{each.name}: " * (len(readings) > 1) + each.note for each in readings if each.note]
     if len(notes) > _MOST_NOTES:
-        notes[_MOST_NOTES:] = [f"{len(notes) - _MOST_NOTES:,} more marked ! have such a note."]
+        notes[_MOST_NOTES:] = [f"{len(notes) - _MOST_NOTES:,} more marked with ! also have a note."]
     title = f"{found.input} read from {found.target}"
     return ReportTable(title, (Heading("Sample"), *columns), tuple(lines), (*notes, *found.notes))
 

@@ -8,13 +8,13 @@ from core.wording import NO_VALUE, number, percent, quoted
 
 AUC_TIP = (
     "The area under the ROC curve: the chance that a positive row gets a higher probability than "
-    "a negative one. 0.5 is no better than a coin."
+    "a negative one. 0.5 is no better than guessing."
 )
 RATE_TIPS = {
     "Sensitivity": "The share of the positive rows that are predicted positive (recall).",
     "Specificity": "The share of the negative rows that are predicted negative.",
     "Precision": "The share of the rows predicted positive that are positive.",
-    "Accuracy": "The share of all rows that are predicted rightly.",
+    "Accuracy": "The share of all rows that are predicted correctly.",
 }
 
 
@@ -34,7 +34,9 @@ def remarks(found: Classification) -> list[str]:
     if math.isnan(found.auc):
         notes = [f"All these rows are {commoner}, so they have no ROC curve."]
     else:
-        notes = [f"Always saying {commoner} has an accuracy of {percent(found.baseline_accuracy)}."]
+        notes = [
+            f"Always predicting {commoner} has an accuracy of {percent(found.baseline_accuracy)}."
+        ]
     return notes + ["The counts are sums of row weights."] * found.is_weighted
 
 

@@ -15,9 +15,9 @@ from core.present.tables.base import Cell, Heading, Interval, Line, PValue, Repo
 from core.present.tables.digits import decimals_for, with_decimals
 from core.wording import NO_VALUE, count, percent
 
-TERM = Heading("Term", "What the coefficient multiplies.")
+TERM = Heading("Term", "The term that the coefficient multiplies.")
 _LEVEL = percent(CONFIDENCE)
-_INTERVAL_TIP = f"Intervals made this way hold the true value in {_LEVEL} of samples."
+_INTERVAL_TIP = f"Intervals made this way contain the true value in {_LEVEL} of samples."
 _SEPARATED = "Separated classes have no standard errors, tests or odds ratios."
 _SELECTED = (
     "The inputs were chosen from these same rows, with “Which inputs matter?”, so the p-values "
@@ -74,9 +74,12 @@ def coefficient_table(result: Result) -> ReportTable:
     if np.isfinite(standardised).any():
         change = "the log odds" if is_binary else "the target, in standard deviations,"
         tip = f"The standardised coefficient: the change in {change} when the term is one "
-        tip += "standard deviation higher. It compares terms that have different units."
+        tip += "standard deviation higher. Use it to compare terms with different units."
         columns[Heading("Std. coef.", tip, 1)] = with_decimals(standardised, 3)
-        tip = f", with their {_LEVEL} intervals. A hollow dot's interval holds 0" * is_tested
+        tip = (
+            f", with their {_LEVEL} intervals. A hollow dot means that the interval includes 0"
+            * is_tested
+        )
         plot = Heading("Plot", f"The standardised coefficients{tip}.", 2)
     cells = zip(*columns.values(), strict=True)
     lines = map(Line, stated.names, cells, meanings(result, shown), _intervals(standardised, tests))
@@ -111,13 +114,16 @@ def odds_ratio_table(result: Result) -> ReportTable | None:
     terms = result.problem.terms
     if terms.classes is None or result.problem.separation:
         return None
-    headings = [TERM, Heading("Odds ratio", "What the odds are multiplied by. 1 means no change.")]
+    headings = [
+        TERM,
+        Heading("Odds ratio", "The factor by which the odds change. 1 means no change."),
+    ]
     tests, names = Uncertainty.of(result, stated=True), Stated.of(result.problem.design).names
     columns, notes = [tests.coefficients], [f"These multiply the odds that {outcome(terms)}."]
     if np.isfinite(ends := tests.intervals).any():
         headings += [Heading(f"{_LEVEL} {end}", _INTERVAL_TIP) for end in ("from", "to")]
         columns += list(ends)
-        notes[0] += " The intervals are Wald intervals, as R's confint.default gives them."
+        notes[0] += " The intervals are Wald intervals, as in R's confint.default."
     curved, monomials = curved_terms(result), terms.monomials[terms.active]
     # Without an intercept, the first category's levels give odds rather than odds ratios.
     is_base = [not monomial for monomial in monomials]
@@ -135,11 +141,13 @@ def odds_ratio_table(result: Result) -> ReportTable | None:
         notes.append("An input with powers has no single odds ratio: it changes along the curve.")
     if any(len(monomial) > 1 for monomial in monomials):
         notes.append(
-            "An interaction's value is a ratio of two odds ratios. The odds ratio of an input "
-            "that interacts holds where its partner is 0, or at its baseline."
+            "An interaction's value is a ratio of two odds ratios. For an input in an "
+            "interaction, the odds ratio applies when the other input is 0 or at its baseline."
         )
     if any(variable.log for variable in terms.variables):
-        notes.append("For a logged input, the odds ratio is for a value 2.718 times as large.")
+        notes.append(
+            "For a log input, the odds ratio is the effect of multiplying the input by 2.718."
+        )
     if not (lines or curved.any()):
         return None
     return ReportTable("Odds ratios", tuple(headings), lines, tuple(notes))

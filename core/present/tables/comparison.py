@@ -31,8 +31,8 @@ def comparison_tables(comparison: Comparison) -> list[ReportTable]:
 def _fits(comparison: Comparison) -> ReportTable:
     both = pinned, current = comparison.pinned, comparison.current
     lines = [
-        Line("Loss", tuple(map(loss_label, both)), "What the fit makes as small as possible."),
-        Line("Penalty", tuple(map(penalty_label, both)), "What is added to the loss."),
+        Line("Loss", tuple(map(loss_label, both)), "The quantity that the fit minimises."),
+        Line("Penalty", tuple(map(penalty_label, both)), "The penalty that is added to the loss."),
         Line("Rows used", tuple(each.problem.qr.rows for each in both)),
     ]
     described = len(lines)
@@ -48,7 +48,10 @@ def _fits(comparison: Comparison) -> ReportTable:
     if comparison.shares_validation:
         lines.append(_validation_line(pinned, current))
     if test := comparison.nested_test:
-        tip = "The chance that the larger model's extra terms would gain this much by luck."
+        tip = (
+            "The chance that the larger model's extra terms would improve the fit this much if "
+            "they had no real effect."
+        )
         is_larger = [each.df_resid < other.df_resid for each, other in (both, both[::-1])]
         cells = tuple(PValue(test.p_value) if each else None for each in is_larger)
         lines.insert(described, Line("p of the extra terms", cells, tip))
@@ -79,13 +82,13 @@ def _about_measures(pinned: Result, current: Result) -> list[str]:
     notes = []
     if len({(loss_label(each), penalty_label(each)) for each in (pinned, current)}) > 1:
         notes.append(
-            "The two minimise different things, and the training rows favour the fit that "
-            "minimises the measure shown. Held-out rows are the fair test."
+            "The two models minimise different things, so each looks better by its own measure. "
+            "Compare them on held-out rows."
         )
     for heading, result in ((_PINNED, pinned), (_CURRENT, current)):
         if not math.isfinite(result.goodness.aic):
             cause = not_maximum_likelihood(result)
-            why = f"They do not hold with {cause}." if cause else result.why_nothing_to_test
+            why = f"They are not valid with {cause}." if cause else result.why_nothing_to_test
             notes.append(f"{heading.text} has no AIC or BIC. {why or ''}".strip())
     return notes
 

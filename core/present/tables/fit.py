@@ -12,10 +12,10 @@ from core.present.tables.base import Cell, Heading, Line, PValue, ReportTable, R
 from core.present.tables.digits import with_decimals
 from core.wording import MINUS, capitalised, count, number, quoted
 
-F_TIP = "The variation explained for each degree of freedom, over that of the noise."
-_MODEL_DF = "Degrees of freedom: coefficients besides the intercept."
-_RESIDUAL_DF = "Degrees of freedom: rows less coefficients."
-_CRITERION = "Weighs misfit against the number of coefficients"
+F_TIP = "The explained mean square divided by the residual mean square."
+_MODEL_DF = "Degrees of freedom: the number of coefficients, not counting the intercept."
+_RESIDUAL_DF = "Degrees of freedom: the number of rows minus the number of coefficients."
+_CRITERION = "Balances the error against the number of coefficients"
 _ROWS_TIP = "The rows that the model was fitted to."
 Measure = tuple[str, Cell, str]
 
@@ -87,7 +87,7 @@ def fit_table(result: Result) -> ReportTable:
     held_out, excluded = problem.rows_held_out, problem.rows_excluded
     counts: list[Measure] = [
         ("Rows used", problem.qr.rows, _ROWS_TIP),
-        ("Rows held out", held_out or None, "The table's rows that are kept from training."),
+        ("Rows held out", held_out or None, "Rows that are kept out of training."),
         ("Rows excluded", excluded or None, "Rows that were left out, by hand or as totals."),
         ("Rows skipped", problem.rows_skipped or None, "Rows that lack a usable value."),
     ]
@@ -96,11 +96,13 @@ def fit_table(result: Result) -> ReportTable:
     said = (*result.uncertainty.notes, result.why_not_least_squares)
     notes = [note for note in result.goodness.notes if note not in said]
     if loss.is_binary and not holds(result.goodness.aic):
-        notes.append("AIC, BIC and the likelihood-ratio test hold only at the maximum likelihood.")
+        notes.append(
+            "AIC, BIC and the likelihood-ratio test are valid only for the maximum-likelihood fit."
+        )
     elif not loss.is_binary and result.why_not_least_squares:
-        notes.append("Adjusted R², F, ANOVA, AIC and BIC hold only for the least-squares fit.")
+        notes.append("Adjusted R², F, ANOVA, AIC and BIC are valid only for the least-squares fit.")
     if loss.is_robust:
-        notes.append(f"MSE and R² count outliers in full, unlike the {loss.name}.")
+        notes.append(f"MSE and R² give outliers their full weight, unlike the {loss.name}.")
     if problem.penalty:
         notes.append(f"These do not include the {problem.penalty.description}.")
     if (target := problem.terms.target).log:
@@ -118,9 +120,17 @@ def measure_lines(result: Result) -> list[Line]:
         measures.insert(0, (name, _digits(result.training_loss), loss.explanation))
     noise = "" if loss.is_binary else ", given normal noise"
     measures += [
-        ("Log-likelihood", _hundredths(fit.log_likelihood), f"How probable the data are{noise}."),
+        (
+            "Log-likelihood",
+            _hundredths(fit.log_likelihood),
+            f"The logarithm of how likely the data are under the model{noise}.",
+        ),
         ("AIC", _hundredths(fit.aic), f"{_CRITERION}: lower is better, on the same rows."),
-        ("BIC", _hundredths(fit.bic), f"{_CRITERION}, more strictly than AIC: lower is better."),
+        (
+            "BIC",
+            _hundredths(fit.bic),
+            f"{_CRITERION}, with a larger penalty than AIC: lower is better.",
+        ),
     ]
     return [Line(name, (cell,), tip) for name, cell, tip in measures]
 
@@ -131,33 +141,53 @@ def _numeric_measures(result: Result) -> list[Measure]:
     around = "around its mean" if problem.terms.intercept else "around 0"
     mean = "weighted average" if problem.spec.weights else "average"
     mse = Rounded(result.mse, number(without_rounding(result.mse, problem), steady=True))
-    share = f"The share of the target's variation {around} explained."
+    share = f"The share of the target's variation {around} that the model explains."
     r_tip = "Pearson's correlation of the input with the target, from −1 to 1."
     return [
-        ("MSE", mse, f"Mean squared error: the {mean} of the squared misses."),
+        ("MSE", mse, f"Mean squared error: the {mean} of the squared residuals."),
         ("r", _share(pearson_r(problem)), r_tip),
         (f"R²{centring}", _share(result.r2), share),
-        (f"Adjusted R²{centring}", _share(fit.adjusted_r2), "R², less what inputs gain by chance."),
-        ("Residual std. error", _digits(fit.residual_std_error), "The size of the noise."),
+        (
+            f"Adjusted R²{centring}",
+            _share(fit.adjusted_r2),
+            "R², corrected for the number of terms.",
+        ),
+        (
+            "Residual std. error",
+            _digits(fit.residual_std_error),
+            "The estimated standard deviation of the noise.",
+        ),
         ("Model df", fit.df_model, _MODEL_DF),
         ("Residual df", fit.df_resid, _RESIDUAL_DF),
         ("F", _hundredths(fit.f_statistic), F_TIP),
-        ("p of F", PValue(fit.f_p_value), "The chance of so large an F if no input mattered."),
+        (
+            "p of F",
+            PValue(fit.f_p_value),
+            "The chance of an F this large if no input had an effect.",
+        ),
     ]
 
 
 def _binary_measures(result: Result) -> list[Measure]:
     fit = result.goodness
     null = "an intercept alone" if result.problem.terms.intercept else "a probability of ½"
-    chi_tip = "The null deviance less the deviance: what the inputs gain."
+    chi_tip = "The null deviance minus the deviance: how much the inputs improve the fit."
     return [
         ("Deviance", _hundredths(fit.deviance), "Twice the total log loss: lower is better."),
         ("Null deviance", _hundredths(fit.null_deviance), f"The deviance of {null}."),
-        ("McFadden's R²", _share(fit.pseudo_r2), "The share of the null deviance explained."),
+        (
+            "McFadden's R²",
+            _share(fit.pseudo_r2),
+            "The share of the null deviance that the model explains.",
+        ),
         ("Model df", fit.df_model, _MODEL_DF),
         ("Residual df", fit.df_resid, _RESIDUAL_DF),
         ("Likelihood-ratio χ²", _hundredths(fit.lr_statistic), chi_tip),
-        ("p of χ²", PValue(fit.lr_p_value), "The chance of so large a χ² if no input mattered."),
+        (
+            "p of χ²",
+            PValue(fit.lr_p_value),
+            "The chance of a χ² this large if no input had an effect.",
+        ),
     ]
 
 

@@ -49,8 +49,8 @@ def history_table(training_state: TrainingState) -> tuple[Table, str]:
         )
     )
     thinned = (
-        f"The run has {count(training_state.step, 'step')}, so it is thinned to "
-        f"{len(steps):,} rows: every step at first, then at growing gaps."
+        f"The run has {count(training_state.step, 'step')}, so only {len(steps):,} are listed: "
+        "every step at first, then steps further and further apart."
     )
     notes = [thinned] * (len(steps) <= training_state.step)
     return table, " ".join([*notes, *Stated.of(plan.problem.design).coef_notes])

@@ -13,13 +13,16 @@ from core.present.tables.base import Cell, Heading, Line, ReportTable
 from core.present.tables.digits import with_decimals
 from core.wording import count, number, quoted
 
-_STANDARDISED_TIP = "A residual divided by its own standard error: beyond ±3 is rare."
-LEVERAGE_TIP = "How unusual a row's inputs are, from 0 to 1, and so how hard it can pull the fit."
-COOKS_TIP = "How far the fit would move without this row: above 0.5 deserves a look."
-DEVIANCE_TIP = "The root of twice a row's log loss, with the sign of its miss."
-WEIGHT_TIP = "How hard a row pulls on the fit, as a share of its pull under squared loss."
+_STANDARDISED_TIP = "A residual divided by its standard error. Values beyond ±3 are rare."
+LEVERAGE_TIP = (
+    "How unusual a row's inputs are, from 0 to 1. A row with high leverage can strongly affect "
+    "the fit."
+)
+COOKS_TIP = "How much the fit would change without this row. Check rows above 0.5."
+DEVIANCE_TIP = "The square root of twice a row's log loss, with the sign of its residual."
+WEIGHT_TIP = "How much a row counts in the fit, compared with least squares."
 _FITTED = Heading("Fitted", "The model's value for this row.")
-_RESIDUAL = Heading("Residual", "The actual value less the fitted one.")
+_RESIDUAL = Heading("Residual", "The actual value minus the fitted value.")
 _MOST_ROWS, _MOST_RUNS, _MANY_OUTLIERS = 10, 6, 12
 
 
@@ -67,7 +70,7 @@ def outlier_summary(checks: Diagnostics) -> str:
     result, them = checks.result, "it" if amount == 1 else "them"
     rows = row_runs(np.sort(checks.rows[outliers.positions]), _MOST_RUNS)
     lie = count(amount, "row lies", "rows lie")
-    sentences = [f"{lie} far from a robust fit to the others: {rows}."]
+    sentences = [f"{lie} far from a robust fit to the other rows: {rows}."]
     if outliers.effect and not result.why_not_least_squares:
         term, before, after = outliers.effect
         stated = Stated.of(result.problem.design)
@@ -85,9 +88,11 @@ def outlier_summary(checks: Diagnostics) -> str:
             f"{their.capitalize()} inputs are unusual too, so even a robust loss may follow {them}."
         )
     elif result.loss.is_robust:
-        sentences.append(f"The {result.loss.name} limits {their} pull.")
+        sentences.append(f"The {result.loss.name} limits {their} influence.")
     if amount > _MANY_OUTLIERS:
-        sentences.append("So many can also mean skew, unequal spread or a missed curve.")
+        sentences.append(
+            "This many outliers can also mean skew, unequal spread or a curved relation."
+        )
     return " ".join(sentences)
 
 
@@ -120,10 +125,10 @@ def down_weighted_table(result: Result) -> ReportTable | None:
         }
     limit = "δ" if result.loss.is_smooth else "about twice the median residual"
     total = count(len(weights), "row") + " in the sample" * (not result.problem.has_all_rows)
-    note = f"Rows that miss by more than {limit}, and pull no harder for it: {amount:,} of {total}."
-    note += f" These are the {len(places)} of least weight." * (amount > len(places))
+    note = f"Rows with a residual larger than {limit} count less in the fit: {amount:,} of {total}."
+    note += f" These are the {len(places)} with the lowest weights." * (amount > len(places))
     if not len(weights):
-        note = "Listing them needs the rows in memory, and this file is read in pieces."
+        note = "These rows cannot be listed, because the file is too large to keep in memory."
     return _row_table("Down-weighted rows", rows.indices, cells, (note,))
 
 

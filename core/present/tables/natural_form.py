@@ -29,7 +29,7 @@ def natural_form_table(result: Result) -> ReportTable | None:
     if terms.intercept and abs((start := target.scale * columns[:, 0])[0]) < _LARGEST_EXPONENT:
         is_power = bool(factors) and all(factor.is_power for factor in factors)
         clocks = Stated.of(result.problem.design).clocks.values()
-        where = "".join(f" A date counts from {clock.start}." for clock in clocks)
+        where = "".join(f" Dates are counted from {clock.start}." for clock in clocks)
         tip = f"The predicted {quoted(target.of)} where every term is 0.{where}"
         with np.errstate(over="ignore"):
             lines.append(Line("Factor a" if is_power else "Factor A", tuple(np.exp(start)), tip))
@@ -37,7 +37,7 @@ def natural_form_table(result: Result) -> ReportTable | None:
         values = (factor.scale * columns[:, factor.term]).tolist()
         of = f" of {factor.column}" * (len(factors) > 1)
         if factor.is_power:
-            tip = f"Twice the {quoted(factor.column)} multiplies the prediction by 2 to this power."
+            tip = f"Doubling {quoted(factor.column)} multiplies the prediction by 2 to this power."
             lines.append(Line(f"Exponent b{of}", tuple(values), tip))
             continue
         unit = f" (per {factor.clock.unit})" if factor.clock else ""
@@ -46,10 +46,10 @@ def natural_form_table(result: Result) -> ReportTable | None:
         if values[0]:
             lines.append(_time_line(factor, values))
     if any(_UNBOUNDED in line.cells for line in lines):
-        notes.append(
-            "The rate's interval holds 0, so even the direction of the change is in doubt."
-        )
-    notes.append("Fitted on the logarithm, the curve gives the median, which is below the mean.")
+        notes.append("The rate's interval includes 0, so the direction of the change is uncertain.")
+    notes.append(
+        "The curve was fitted to logarithms, so it predicts the median, which is below the mean."
+    )
     ends = [Heading(f"{percent(CONFIDENCE)} {end}") for end in ("from", "to")] * has_intervals
     headings = (Heading("Quantity"), Heading("Estimate"), *ends)
     return ReportTable("Natural form", headings, tuple(lines), tuple(notes))

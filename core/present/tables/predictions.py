@@ -12,10 +12,10 @@ from core.present.tables.base import Cell, Heading, Line, ReportTable, shown
 from core.wording import count
 
 _INTERVALS = {
-    "confidence": "Where the average of all rows with these inputs lies.",
-    "prediction": "Where one new row with these inputs is likely to fall.",
+    "confidence": "The likely range of the mean of all rows with these inputs.",
+    "prediction": "The likely range of one new row with these inputs.",
 }
-_OF_PROBABILITY = "Where the true probability for rows with these inputs lies."
+_OF_PROBABILITY = "The likely range of the true probability for these inputs."
 _PREVIEW_COLUMNS, _REASONS = 30, 3
 
 
@@ -103,7 +103,7 @@ def preview_table(
     can_copy: bool,
 ) -> ReportTable:
     """The first rows, with their predictions in front, where a narrow window shows them."""
-    headings = [Heading("Row", "A row marked ! has a note: point at it to read it.")]
+    headings = [Heading("Row", "Point at a row marked with ! to read its note.")]
     headings.append(Heading("Predicted" if found.positive is None else found.name))
     # There is room for only the widest interval.
     for kind in found.intervals[-1:]:
@@ -120,9 +120,12 @@ def preview_table(
         for row, cells in enumerate(head)
     )
     if not can_copy:
-        notes = (*notes, "This is a preview. The rows are too many to copy; Save takes them all.")
+        notes = (
+            *notes,
+            "This is a preview. There are too many rows to copy, but Save includes them all.",
+        )
     elif len(found.row_notes) > len(lines) or len(names) > _PREVIEW_COLUMNS:
-        notes = (*notes, "This is a preview. Copy and Save take every row and column.")
+        notes = (*notes, "This is a preview. Copy and Save include every row and column.")
     notes = (*reasons(found), *found.remarks, *notes)
     return ReportTable(tally(found), tuple(headings), lines, notes)
 

@@ -13,8 +13,8 @@ QUESTIONS = {
     "shapiro_wilk": "Is the noise normal?",
 }
 P_TIP = (
-    "The chance of so extreme a statistic if the assumption held. "
-    f"Below {SIGNIFICANCE:g} counts against it."
+    "The chance of a statistic this extreme if the assumption were true. A value below "
+    f"{SIGNIFICANCE:g} is evidence against the assumption."
 )
 
 

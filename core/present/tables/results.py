@@ -76,7 +76,10 @@ def category_table(result: Result) -> ReportTable | None:
         Heading("Category", "A category, or an interaction with one."),
         Heading("df", "Degrees of freedom: the number of its coefficients."),
         Heading(name, "How far its coefficients are from 0, taken together."),
-        Heading("p", f"The chance of so large a value of {name} if its levels did not differ."),
+        Heading(
+            "p",
+            f"The chance of a value of {name} this large if the category's levels did not differ.",
+        ),
     )
     lines = tuple(
         Line(each.source, (each.degrees, *with_decimals([each.statistic], 2), PValue(each.p_value)))
@@ -90,12 +93,14 @@ def anova_table(result: Result) -> ReportTable | None:
     if not (anova := result.goodness.anova):
         return None
     headings = (
-        Heading("Source", "An input, a power or an interaction; a category's levels go together."),
+        Heading(
+            "Source", "An input, a power or an interaction; a category's levels count as one line."
+        ),
         Heading("df", "Degrees of freedom: the number of coefficients that this line adds."),
         Heading("Sum sq.", "The sum of squares that this line explains beyond the lines above."),
         Heading("Mean sq.", "The sum of squares divided by its degrees of freedom.", 1),
         Heading("F", F_TIP),
-        Heading("p", "The chance of so large an F if this line added nothing."),
+        Heading("p", "The chance of an F this large if this line added nothing."),
     )
     sums = [line.sum_of_squares for line in anova]
     # A sum matters in comparison with the residuals' mean square, which sets the decimals.
@@ -109,7 +114,7 @@ def anova_table(result: Result) -> ReportTable | None:
         [*(PValue(line.p_value) for line in anova[:-1]), None],
     ]
     lines = tuple(map(Line, (line.source for line in anova), zip(*columns, strict=True)))
-    note = "Each line is judged after those above it, so the order of the inputs matters."
+    note = "Each line is tested after those above it, so the order of the inputs matters."
     return ReportTable("Sequential ANOVA", headings, lines, (note,) * (len(lines) > 2))
 
 
@@ -117,39 +122,43 @@ def collinearity_table(result: Result) -> ReportTable | None:
     """None unless some inputs nearly, or exactly, follow from the others."""
     title, headings = "Collinearity", (Heading("Measure"), Heading("Value"))
     if (found := result.collinearity) is None:
-        note = "Some terms follow exactly from others, so VIF and condition number are infinite."
+        note = (
+            "Some terms can be computed exactly from others, so VIF and condition number are "
+            "infinite."
+        )
         return ReportTable(title, headings, (), (note,))
     inflations = np.nan_to_num(found.inflations)
     high = np.argsort(-inflations, kind="stable")[: np.count_nonzero(inflations >= HIGH_INFLATION)]
     if not len(high) or not inputs_overlap(result.problem):
         return None
     tip = (
-        "Variance inflation factor: how many times the other terms inflate this coefficient's "
-        "variance, where 1 is no overlap and above 10 is heavy."
+        "Variance inflation factor: how much correlation with the other terms multiplies this "
+        "coefficient's variance. 1 means no collinearity; above 10 is severe."
     )
     measures = [
         *((f"VIF of {result.terms[i]}", inflations[i], tip) for i in high[:_MOST_INFLATIONS]),
         (
             "Condition number",
             found.condition,
-            "How far the design matrix can magnify an error, in the data's own units.",
+            "How much the design matrix can magnify an error, in the data's own units.",
         ),
         (
             "Condition number, standardised",
             found.scaled_condition,
-            "The same for standardised terms: above 30, they nearly repeat each other.",
+            "The condition number of the standardised terms. A value above 30 means strong "
+            "collinearity.",
         ),
     ]
     lines = [Line(name, (*with_decimals([x], 1),), tip) for name, x, tip in measures if holds(x)]
-    verb = "largely follows" if len(high) == 1 else "largely follow"
+    verb = "is largely predictable" if len(high) == 1 else "are largely predictable"
     notes = [
         f"{listed((result.terms[i] for i in high), 4)} {verb} from the other terms, so their "
-        "separate effects are hard to tell apart. Predictions suffer much less."
+        "separate effects are hard to tell apart. Predictions are much less affected."
     ]
     if len(high) > _MOST_INFLATIONS:
         notes.append(f"{len(high):,} terms have a VIF of {HIGH_INFLATION:g} or more.")
     if not result.problem.terms.intercept:
-        notes.append("Without an intercept, these are uncentred.")
+        notes.append("The model has no intercept, so these values are uncentred.")
     if not found.is_full_rank:
-        notes.append("These describe the terms that were kept.")
+        notes.append("These values describe the terms that were kept.")
     return ReportTable(title, headings, tuple(lines), tuple(notes))

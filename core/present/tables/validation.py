@@ -16,16 +16,25 @@ _INPUTS_NAMED = 4
 _CLOSE = 1.25
 _MEASURES = (
     ("rows", "Rows", "How many rows were scored."),
-    ("mse", "MSE", "Mean squared error: the average of the squared misses."),
-    ("rmse", "RMSE", "The root of the MSE: a typical miss, in the target's units."),
-    ("mae", "MAE", "Mean absolute error: the average miss, whatever its sign."),
+    ("mse", "MSE", "Mean squared error: the average of the squared residuals."),
+    (
+        "rmse",
+        "RMSE",
+        "The square root of the MSE: the typical size of a residual, in the target's units.",
+    ),
+    ("mae", "MAE", "Mean absolute error: the average size of the residuals, ignoring their signs."),
     (
         "r2",
         "R²",
-        "The share of the target's spread that is explained; below 0, the mean does better.",
+        "The share of the target's variation that the model explains. A value below 0 means that "
+        "the mean predicts better.",
     ),
 )
-_BRIER = ("mse", "Brier score", "The mean squared difference between the probability and 0 or 1.")
+_BRIER = (
+    "mse",
+    "Brier score",
+    "The mean squared difference between the predicted probability and the outcome (0 or 1).",
+)
 
 
 def score_table(
@@ -36,7 +45,7 @@ def score_table(
         (Heading("Training", "The rows that the model was fitted to."), scores.training)
     ]
     if scores.validation:
-        tip = "The held-out rows, which training never saw."
+        tip = "The held-out rows, which were not used in training."
         columns.append((Heading("Validation", tip), scores.validation))
     notes = list(crossed.notes if crossed else ())
     if crossed:
@@ -44,7 +53,7 @@ def score_table(
         tip = f"Cross-validation: each {part} is predicted by a fit to the other training rows."
         columns.append((Heading(folds_name(crossed.folds).capitalize(), tip), crossed.score))
     if terms.target.log:
-        notes.append(f"Errors are those of {terms.target.name}.")
+        notes.append(f"Errors are measured in {terms.target.name}.")
     lines = []
     for field, name, tip in _measures(loss):
         values = (getattr(score, field) for _, score in columns)
@@ -96,14 +105,14 @@ def curve_verdict(curve: DegreeCurve, degree: int | None) -> str:
     if degree in curve.degrees and degree not in curve.about_equal:
         assert degree is not None
         if degree < curve.recommended:
-            sentences.append(f"Degree {degree} underfits: it is too stiff to follow the pattern.")
+            sentences.append(f"Degree {degree} underfits: it is too simple to follow the pattern.")
         else:
             sentences.append(f"Degree {degree} overfits: it follows the noise.")
     inputs = listed(curve.inputs, _INPUTS_NAMED)
     if degree is None:
         sentences.append(
-            f"Your model is not on this plot, which gives {inputs} all the same degree. "
-            "Each input’s menu, above, sets its own."
+            f"Your model is not on this plot, because the plot uses one degree for {inputs}. To "
+            "set one input’s degree, use its menu above."
         )
     elif len(curve.inputs) > 1:
         sentences.append(f"The degree applies to {inputs}.")
@@ -122,7 +131,7 @@ def _advice(curve: DegreeCurve, degree: int | None) -> str:
     is_close = high <= _CLOSE * low + curve.rounding
     how = "are about equal" if is_close else "differ by no more than chance"
     verb = "keep" if degree == simplest else "prefer"
-    return f"On unseen rows, degrees {simplest} and {other} {how}: {verb} the simpler."
+    return f"On unseen rows, degrees {simplest} and {other} {how}: {verb} the lower degree."
 
 
 def degree_change(curve: DegreeCurve, old: ModelSpec, degree: int) -> str:
@@ -131,5 +140,5 @@ def degree_change(curve: DegreeCurve, old: ModelSpec, degree: int) -> str:
     names = [each.name for each in old.inputs if each.name in able and each.degree != degree]
     sentences = [f"Set {listed(names or able)} to degree {degree}."] * bool(able)
     if others := [name for name in curve.inputs if name not in able]:
-        sentences.append(f"There are too few different values in {listed(others)} for that.")
+        sentences.append(f"There are too few different values in {listed(others)} for that degree.")
     return " ".join(sentences)

@@ -88,9 +88,9 @@ class Cost:
         even = f"An exact solve costs as much as {'about ' * is_estimate}{_epochs(self.break_even)}"
         ratio = epochs / self.break_even
         if ratio >= 1:
-            outcome = f"costs {_rounded(ratio)} times as much, and only gets close"
+            outcome = f"costs {_rounded(ratio)} times as much, and is only approximate"
         else:
-            outcome = f"is {_rounded(1 / ratio)} times cheaper, if that gets it close enough"
+            outcome = f"is {_rounded(1 / ratio)} times cheaper, but may not get close enough"
         short = " With fewer rows than weights, neither answer is unique."
         verdict = f"{even}. Descent for {count(epochs, 'epoch')} {outcome}."
         return verdict + short * (self.rows < self.weights and not self.penalties)
@@ -126,18 +126,20 @@ def epochs_taken(training_state: TrainingState | None) -> int | None:
 def cost_page(cost: Cost) -> Page:
     m, p = (f"{value:,}".replace(",", "{,}") for value in (cost.rows, cost.weights))
     each = 2 + len(cost.penalties)
-    pulls = f" So does the {' and the '.join(cost.penalties)} penalty." * bool(cost.penalties)
+    pulls = f" The {' and the '.join(cost.penalties)} penalty also changes every weight." * bool(
+        cost.penalties
+    )
     exact = (
         *_exact_count(cost),
-        Text(f"For one epoch, each row is predicted, and its error moves every weight.{pulls}"),
+        Text(f"In one epoch, each row is predicted, and its error updates every weight.{pulls}"),
         chain(
             r"C_{\text{epoch}}",
             f"m({each}p + 1)",
             rf"{m}\,({each} \cdot {p} + 1)",
             rf"\text{{{amount(cost.epoch)}}}",
         ),
-        aside("Each multiplication comes with about one addition. QR needs twice the first term."),
-        *[aside("Both also take one exponential for each row and pass, for σ.")]
+        aside("Each multiplication comes with about one addition. For QR, the first term doubles."),
+        *[aside("Both methods also compute one exponential per row in each pass, for σ.")]
         * (cost.method is Method.NEWTON),
     )
     # Enough rows to fix the weights of the widest model.
@@ -153,21 +155,21 @@ def cost_page(cost: Cost) -> Page:
     )
     lesson = (
         Text(
-            f"With many more rows than inputs, the two break even at about {even} epochs, however "
-            "many rows there are. Descent often needs tens or hundreds of epochs, so with few "
-            "inputs the exact solve wins."
+            f"With many more rows than inputs, the two methods cost the same at about {even} "
+            "epochs, however many rows there are. Descent often needs tens or hundreds of "
+            "epochs, so with few inputs the exact solve is faster."
         ),
         Text(
-            "Descent pays with thousands of inputs, when XᵀX (p² numbers) no longer fits in "
-            "memory, when rows are so many that one epoch or less is enough, and for models such "
-            "as neural networks, which have no exact solve."
+            "Descent is the better choice with thousands of inputs, when XᵀX (p² numbers) does "
+            "not fit in memory, or when there are so many rows that one epoch is enough. Models "
+            "such as neural networks have no exact solution, so they need it too."
         ),
     )
     return (
         Section("Counting multiplications", exact),
         Section(f"As inputs grow, with {amount(tall.rows)} rows", (by_inputs,)),
         Section(f"As rows grow, with {count(cost.inputs, 'input')}", (by_rows,)),
-        Section("So why descend?", lesson),
+        Section("So why use gradient descent?", lesson),
     )
 
 
@@ -185,7 +187,9 @@ def _exact_count(cost: Cost) -> tuple[Block, ...]:
         )
         formula = rf"{cost.rounds} \left(\frac{{mp(p + 7)}}{{2}} + {solve}\right)"
     blocks = Text(text), chain(r"C_{\text{exact}}", formula, rf"\text{{{amount(cost.exact)}}}")
-    shortcut = aside("On a long table the solver starts from a fit to a sample, and needs fewer.")
+    shortcut = aside(
+        "With many rows, the solver starts from a fit to a sample and needs fewer rounds."
+    )
     return (*blocks, shortcut) if cost.rounds > 1 else blocks
 
 

@@ -7,7 +7,7 @@ from core.solvers.optimizers import Optimizer
 Derivation = tuple[Text | Formula, ...]
 
 PSEUDO_INVERSE: Derivation = (
-    Text("Split the matrix A along its eigenvectors q:"),
+    Text("Decompose the matrix A using its eigenvectors q:"),
     chain("A", r"\sum_k d_k\, q_k q_k^{\top}"),
     Text("An inverse would divide by each d. Skip the zeros:"),
     chain("A^{+}", r"\sum_{d_k > 0} \frac{1}{d_k}\, q_k q_k^{\top}"),
@@ -29,11 +29,11 @@ def system(sheet: Sheet) -> str:
 def model(sheet: Sheet) -> Derivation:
     if sheet.has_activation:
         return (
-            Text("One product sums every row:"),
+            Text("One matrix product sums over all rows:"),
             chain("z", "Xw"),
             chain(r"\hat{y}", r"\sigma(z)"),
         )
-    product = Text("One product predicts every row:"), chain(r"\hat{y}", "Xw")
+    product = Text("One matrix product predicts all rows:"), chain(r"\hat{y}", "Xw")
     if not sheet.is_squared:
         return product
     ridge = bool(sheet.penalty.ridge)
@@ -53,7 +53,7 @@ def normal_equations(sheet: Sheet) -> Derivation:
         Formula((rf"S = w^{{\top}}{matrix}w", rf"{{}}- 2w^{{\top}}{left}Y", constant)),
         Text("Take the gradient of this sum of squares:"),
         chain(r"\nabla S", f"2{matrix}w - 2{left}Y"),
-        Text("At the minimum it is zero. These are the normal equations:"),
+        Text("At the minimum the gradient is zero. This gives the normal equations:"),
         chain(f"{matrix}w", f"{left}Y"),
     )
 
@@ -76,25 +76,29 @@ def active_set(sheet: Sheet) -> Derivation:
 
 def soft_threshold(threshold: str) -> Derivation:
     return (
-        Text("The penalty has no slope at 0. So take the v near q with a low penalty, minimising"),
-        Formula((rf"\tfrac{{1}}{{2}}(v - q)^2 + {threshold}\, |v|",)),
-        Text(f"Away from 0 its slope is zero where v is q moved towards 0 by {threshold}:"),
-        chain(rf"v - q + {threshold}\, \mathrm{{sign}}(v)", "0"),
         Text(
-            f"If q is within {threshold} of 0, there is no such v, and the corner v = 0 is lowest."
+            "The penalty has no slope at 0. So find a value v that is near q and has a low "
+            "penalty, by minimising"
         ),
+        Formula((rf"\tfrac{{1}}{{2}}(v - q)^2 + {threshold}\, |v|",)),
+        Text(f"For v other than 0, set the slope to zero. This moves q towards 0 by {threshold}:"),
+        chain(rf"v - q + {threshold}\, \mathrm{{sign}}(v)", "0"),
+        Text(f"If q is within {threshold} of 0, there is no such v, and the minimum is at v = 0."),
     )
 
 
 def reweighting(sheet: Sheet) -> Derivation:
     left, ridge, lasso = transposed(sheet), bool(sheet.penalty.ridge), bool(sheet.penalty.lasso)
     return (
-        Text("At the minimum the gradient is zero. With C holding each c on its diagonal, that is"),
+        Text(
+            "At the minimum the gradient is zero. With C as the diagonal matrix of the weights "
+            "c, this is"
+        ),
         chain(f"{left}C(Xw - Y){' + Pw' * ridge}{' + k' * lasso}", "0"),
         Text("For fixed c, these are the normal equations of weighted least squares:"),
         chain(f"({left}CX{' + P' * ridge})w", f"{left}CY{' - k' * lasso}"),
         *[Text("P is the diagonal matrix of the ridge penalty.")] * ridge,
-        *[Text("k is the lasso's pull on each weight.")] * lasso,
+        *[Text("k is the slope of the lasso penalty for each weight.")] * lasso,
     )
 
 
@@ -104,18 +108,21 @@ def linear_programme(sheet: Sheet) -> Derivation:
         r" + \text{the penalty's pull}" * bool(sheet.penalty),
     )
     return (
-        Text("If p and n were both above 0, lowering both would keep the error and cut the sum:"),
+        Text(
+            "If p and n were both above 0, lowering both would leave the error unchanged and "
+            "reduce the sum:"
+        ),
         chain("p_i + n_i", "|e_i|"),
-        Text("At the minimum the rows' pulls d balance:"),
+        Text("At the minimum, the slopes d of the rows' losses cancel out:"),
         chain(rf"\sum_i {weight}d_i\, x_i{penalty}", "0"),
-        Text("For a row off the fit, d is the sign of e. For one on it, d is from −1 to 1."),
+        Text("If a row's error e is not 0, d is the sign of e. If e is 0, d is between −1 and 1."),
     )
 
 
 def newton() -> Derivation:
     return (
         *_sigmoid_cancels("x", "w"),
-        Text("Differentiate once more, for the curvature. This time σ′ stays:"),
+        Text("Differentiate again to get the curvature. This time σ′ does not cancel:"),
         chain(
             r"\frac{\partial^2 \ell}{\partial w_j\, \partial w_k}",
             r"\hat{y}(1 - \hat{y})\, x_j\, x_k",
@@ -127,7 +134,7 @@ def newton() -> Derivation:
 
 def _sigmoid_cancels(x: str, w: str) -> Derivation:
     return (
-        Text("A weight acts on a row's loss through z and then ŷ = σ(z). By the chain rule,"),
+        Text("A weight affects a row's loss through z and then ŷ = σ(z). By the chain rule,"),
         chain(
             rf"\frac{{\partial \ell}}{{\partial {w}_j}}",
             rf"\frac{{\partial \ell}}{{\partial \hat{{y}}}} \cdot \sigma'(z) \cdot {x}_j",
@@ -147,15 +154,19 @@ def _sigmoid_cancels(x: str, w: str) -> Derivation:
 def inverse(size: int) -> Derivation:
     if size == 3:
         return (
-            Text("The minor M is the determinant that is left of A without row i and column j:"),
+            Text("The minor M is the determinant of A without row i and column j:"),
             chain("C_{ij}", "(-1)^{i+j} M_{ij}"),
-            Text("The adjugate is the transpose of C. Here A is symmetric, so that is C itself."),
+            Text(
+                "The adjugate is the transpose of C. Here A is symmetric, so the adjugate equals C."
+            ),
             chain("A^{-1}", r"\frac{1}{\det A}\, C^{\top}"),
         )
     if size != 2:
         return Text("The inverse undoes the matrix A:"), chain("A^{-1}A", "I")
     return (
-        Text("Swap the diagonal, negate the rest and divide by the determinant:"),
+        Text(
+            "Swap the diagonal entries, negate the other two entries and divide by the determinant:"
+        ),
         chain(
             r"{\begin{bmatrix} p & q \\ s & t \end{bmatrix}}^{-1}",
             r"\frac{1}{pt - qs} \begin{bmatrix} t & -q \\ -s & p \end{bmatrix}",
@@ -174,7 +185,7 @@ def no_inverse(sheet: Sheet) -> Derivation:
 def solution(sheet: Sheet) -> Derivation:
     if not sheet.problem.is_unique:
         return (
-            Text("This w is at right angles to v, so adding v only makes it longer:"),
+            Text("This w is at right angles to v, so adding v only makes w longer:"),
             chain("|w + cv|^2", "|w|^2 + c^2 |v|^2"),
         )
     matrix = f"({system(sheet)})"
@@ -209,9 +220,9 @@ def chain_rule(sheet: Sheet, x: str, w: str) -> Derivation:
         if sheet.is_squared:
             why = "The ½ cancels the 2 from the square."
         elif not sheet.loss_function.is_smooth:
-            why += " At the corner e = 0 there is none, and ψ is taken as 0."
+            why += " At e = 0 there is no derivative, and ψ is taken as 0."
         steps += [
-            Text("A weight acts on it through each error. By the chain rule,"),
+            Text("A weight affects the loss through each error. By the chain rule,"),
             chain(slope, rf"\sum_{{i \in B}} {through}", gradient),
             Text(f"{why} The activation σ is the identity, so its factor σ′ is 1."),
         ]

@@ -156,7 +156,7 @@ class _Writer:
             *sheet.activation_definition(),
             self._table([*self._headings(), *outcomes], cells),
         )
-        title = "Predict each row, and take its error"
+        title = "Predict each row and find its error"
         return Section(title, blocks, derivations.prediction(sheet, self.x, self.w))
 
     def slope(self) -> Section:
@@ -176,7 +176,7 @@ class _Writer:
         if sheet.penalty.ridge:
             penalty = update.plan.space.penalty
             blocks += [
-                Text("Ridge pulls each weight towards zero, with a strength p:"),
+                Text("The ridge penalty shrinks each weight towards zero, with strength p:"),
                 chain("p", vector(penalty)),
                 chain(
                     "g",
@@ -216,18 +216,18 @@ class _Writer:
         whose = f"g is the gradient of {sheet.descended_name} on this batch{penalised}."
         if sheet.measure.key == "half" or not sheet.is_squared:
             return [Text(whose)]
-        times, name = 2.0, "MSE"
+        times, name = 2.0, "the MSE"
         if sheet.measure.key == "sum":
             times, name = 2 * update.size * summary.weight / summary.rows, "the sum of squares"
-        same_step = f"takes the same step at a rate of {number(update.rate / times)}"
+        same_step = f"gives the same step with a learning rate of {number(update.rate / times)}"
         if (optimizer := update.plan.optimizer).is_adaptive:
             same_step = (
-                f"takes all but the same step, since {optimizer.name} divides the factor out"
+                f"gives almost the same step, because {optimizer.name} cancels constant factors"
             )
         scaled = vector(times * self.slopes(update.gradient))
         often = "twice" if times == 2 else f"{number(times)} times"
         return [
-            Text(f"{whose} That of {name} is {often} as large, and {same_step}."),
+            Text(f"{whose} The gradient of {name} is {often} as large. It {same_step}."),
             chain(rf"\nabla {sheet.loss_symbol}", rf"{tex(times)}\, g", scaled),
         ]
 
@@ -268,8 +268,9 @@ class _Writer:
             added = step.step_sizes * plan.space.thresholds
             blocks += [
                 aside(
-                    "Within an epoch t adds up, and c, what it has taken off so far, is put back "
-                    "first. So the noise of single rows cannot push a weight off 0."
+                    "The threshold t accumulates during an epoch. The amount c that was already "
+                    "subtracted is added back first. This stops the noise of single rows from "
+                    "moving a weight away from 0."
                 ),
                 Formula(
                     (

@@ -33,7 +33,7 @@ from core.solvers.exact import solve_pinv
 from core.wording import count, listed, number
 
 _SOLVER_NOTES = {
-    "qr": "The QR solver reaches this w without forming XᵀX, which keeps more digits.",
+    "qr": "The QR solver reaches this w without forming XᵀX, which is more accurate.",
     "normal": "The solver finds this w by elimination, which is quicker than inverting.",
     "pinv": "When the inverse exists, the pseudo-inverse gives this same w.",
 }
@@ -99,7 +99,9 @@ def _crosswise(p: float, t: float, q: float, s: float) -> str:
 
 def _cancelling(determinant: float, largest_product: float) -> list[Block]:
     cancels = bool(0 < determinant < largest_product / 1000)
-    return [aside("The products nearly cancel, so a check needs many digits.")] * cancels
+    return [
+        aside("The products nearly cancel, so use many digits if you check this by hand.")
+    ] * cancels
 
 
 def _products(lines: Floats) -> Floats:
@@ -162,8 +164,8 @@ class _Writer:
         if ridge:
             blocks += [
                 Text(
-                    f"The ridge penalty λ = {number(ridge)} adds a diagonal matrix P: λ times each "
-                    "input's sum of squares about its mean, and nothing for an intercept."
+                    f"The ridge penalty λ = {number(ridge)} adds a diagonal matrix P: λ times "
+                    "each input's sum of squares about its mean, and 0 for the intercept."
                 ),
                 chain(self.system, self.square(numbers.system)),
             ]
@@ -193,7 +195,7 @@ class _Writer:
         expansion = f"{SEAM}+ ".join(rf"{factor(x)} \cdot {factor(c)}" for x, c in pairs)
         return [
             *blocks,
-            Text("Multiply each by its entry and add, for the determinant:"),
+            Text("To get the determinant, multiply each cofactor by its entry and add:"),
             Formula((rf"\det({self.system})", f"{{}}= {expansion}", f"{{}}= {tex(determinant)}")),
             *_cancelling(determinant, float(np.abs(system[0] * adjugate[0]).max())),
             Text("All nine cofactors make the adjugate. Divide it by the determinant:"),
@@ -214,7 +216,12 @@ class _Writer:
             )
         blocks.append(chain(f"({self.system})^{{-1}}", *steps))
         if size > 3:
-            blocks.append(aside("To check it, multiply it by the matrix: that gives the identity."))
+            blocks.append(
+                aside(
+                    "To check the inverse, multiply it by the matrix. The result is the identity "
+                    "matrix."
+                )
+            )
         return Section("Invert", tuple(blocks), derivations.inverse(size))
 
     def no_inverse(self) -> tuple[Section, Section]:
@@ -225,14 +232,14 @@ class _Writer:
         why: tuple[Block, ...] = (
             Text(f"{problem.dependencies}. {rank}"),
             *self._determinant(0.0),
-            Text("This mix v of the columns gives zero in every row:"),
+            Text("This combination v of the columns gives zero in every row:"),
             Formula((rf"v = {vector(free)} \quad", "Xv = 0")),
-            Text("Any amount of v can be added to w without changing a single prediction."),
+            Text("Any multiple of v can be added to w without changing a single prediction."),
         )
         instead = (
             Text(
-                "It inverts the directions that the data fixes and ignores the others. Of all "
-                "the equally good w, that picks the shortest."
+                "The pseudo-inverse inverts only the directions that the data determines. Of all "
+                "the equally good w, it picks the shortest."
             ),
             chain(f"({self.system})^{{+}}", self.square(self.numbers.inverse)),
         )
@@ -254,14 +261,18 @@ class _Writer:
         blocks: list[Block] = [Formula(parts, is_answer=is_current_fit)]
         if result is None:
             other = "QR solver" if problem.is_unique else "pseudo-inverse solver"
-            blocks.append(Text(f"The chosen solver refuses this table; the {other} gives this w."))
+            blocks.append(
+                Text(f"The chosen solver cannot fit this table; the {other} gives this w.")
+            )
         elif problem.is_unique:
             blocks.append(aside(_SOLVER_NOTES.get(result.solver, "")))
         elif result.omits_dependent:
             dropped = listed(result.terms[term] for term in problem.rank.dropped)
             own = "?" if self.hidden else sheet.coefficients(result.solution.coef)
             blocks += [
-                Text(f"The QR solver leaves out {dropped} instead, and predicts the same:"),
+                Text(
+                    f"The QR solver leaves out {dropped} instead, and gives the same predictions:"
+                ),
                 chain("w", own, is_answer=True),
             ]
         return Section("Solve for the weights", tuple(blocks), derivations.solution(sheet))

@@ -34,9 +34,11 @@ def _answer(sheet: Sheet, best: Solution | None, *, is_refused: bool) -> Section
     problem, answer = sheet.problem, sheet.coefficients(best.coef) if best else "?"
     blocks: list[Block] = [chain(f"w = {sheet.weight_names}", answer, is_answer=not is_refused)]
     if is_refused:
-        blocks.append(Text("The chosen solver refuses this model; the default one gives this w."))
+        blocks.append(
+            Text("The chosen solver cannot fit this model; the default solver gives this w.")
+        )
     if not problem.is_unique:
-        blocks.append(aside(f"{problem.dependencies}, so other weights predict the same."))
+        blocks.append(aside(f"{problem.dependencies}, so other weights give the same predictions."))
     if problem.separation:
         return Section("Where the solver stopped", (*blocks, Text(problem.separation.explanation)))
     return Section("The weights at the minimum", tuple(blocks))

@@ -31,13 +31,13 @@ def active_set_method(sheet: Sheet) -> Section:
     blocks = (
         *penalty_definition(sheet),
         Text(
-            "The penalty has a corner at 0, so no single formula gives the minimum. But once it is "
-            "known which weights are not 0, and their signs, those solve linear equations."
+            "The penalty has a corner at 0, so no single formula gives the minimum. But once the "
+            "non-zero weights and their signs are known, linear equations give their values."
         ),
         Text(
             "The solver finds this active set A one input at a time. Starting with none, it adds "
-            "the input whose slope most exceeds the penalty's, solves again, and drops any weight "
-            "that reaches 0. It stops when no input is left to add."
+            "the input whose slope most exceeds the penalty's slope, solves again, and drops any "
+            "weight that reaches 0. It stops when no input is left to add."
         ),
     )
     return Section("Find the weights that are not 0", blocks, derivations.active_set(sheet))
@@ -60,8 +60,8 @@ def active_set_solution(sheet: Sheet, best: Solution) -> Page:
     names += f" and {len(active) - _MOST_NAMED:,} more" * (len(active) > _MOST_NAMED)
     blocks: list[Block] = [
         Text(
-            f"{kept}, so A holds {names}. The penalty pulls on an input's weight with a constant "
-            "strength k, in proportion to its standard deviation sd:"
+            f"{kept}, so A contains {names}. For each weight, the penalty has a constant slope k, "
+            "proportional to the input's standard deviation sd:"
         ),
         chain(
             "k",

@@ -37,7 +37,7 @@ def programme_method(sheet: Sheet) -> Section:
         *sheet.loss_definition(with_psi=False),
         *penalty_definition(sheet),
         Text(
-            "The size of an error has a corner at 0, so no formula gives the minimum. Split each "
+            "The absolute error has a corner at 0, so no formula gives the minimum. Split each "
             "error into a positive part p and a negative part n, and minimise their mean:"
         ),
         Formula((rf"\min \; {mean}" + r" + \text{penalty}" * bool(penalty),)),
@@ -59,7 +59,7 @@ def programme_solution(sheet: Sheet, best: Solution) -> Page:
     blocks: list[Block] = [
         Text(
             f"The fit passes exactly through {through}. It has {count(above, 'row')} above it and "
-            f"{below:,} below. For those, only the side matters, not the distance."
+            f"{below:,} below. For those rows, only the side matters, not the distance."
         )
     ]
     if len(on) == size and problem.is_unique and not (sheet.penalty or problem.has_flat_minimum):
@@ -73,4 +73,4 @@ def programme_solution(sheet: Sheet, best: Solution) -> Page:
         blocks += [Text("So these rows B alone give the weights:"), Formula(parts)]
     if problem.has_flat_minimum:
         blocks.append(aside("Other weights fit exactly as well, as with the median of two values."))
-    return (Section("The rows that hold the fit", tuple(blocks)),)
+    return (Section("The rows that determine the fit", tuple(blocks)),)

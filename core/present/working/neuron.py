@@ -73,7 +73,7 @@ class Neuron:
     def arithmetic(self) -> str:
         """ "ŷ = 0.41 + 0.32 × 2 = 1.05"."""
         if any(math.isnan(wire.value) for wire in self.wires):
-            return "This row lacks an input that the model can use, so it has no prediction."
+            return "This row has a missing or unusable input, so it has no prediction."
         is_whole = len(self.wires) <= 3 and not self.wires[-1].is_rest
         sum_ = ""
         for wire in self.wires if is_whole else self.wires[:2]:

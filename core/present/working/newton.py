@@ -49,13 +49,13 @@ def newton_method(sheet: Sheet) -> Section:
         *penalty_definition(sheet),
         Text(
             "No formula gives the minimum. Newton's method fits a parabola to the loss, from its "
-            "gradient g and its curvature H, jumps to the bottom of that, and repeats:"
+            "gradient g and its curvature H, jumps to the bottom of the parabola, and repeats:"
         ),
         chain("g", rf"\tfrac{{1}}{{{rows}}}\, {left}(\hat{{y}} - Y)" + r" + p \odot w" * ridge),
         chain("H", rf"\tfrac{{1}}{{{rows}}}\, {left}CX" + r" + \text{diag}(p)" * ridge),
         aside(
             "C has each row's ŷ(1 − ŷ) on its diagonal, so a step is a weighted least squares fit."
-            + " p is how hard the ridge pulls on each weight." * ridge
+            + " p is the strength of the ridge penalty on each weight." * ridge
         ),
     ]
     if sheet.penalty.is_smooth:
@@ -109,9 +109,9 @@ def _first_step(sheet: Sheet, start: Floats) -> Section:
     root = triangular(root)
     step = np.linalg.solve(root, np.linalg.solve(root.T, slopes))
     picked = np.ix_(columns.indices, columns.indices)
-    opening = "the share of rows with y = 1" if problem.terms.intercept else "as w is 0"
+    opening = "the share of rows with y = 1" if problem.terms.intercept else "because w is 0"
     blocks = (
-        Text(f"It starts with every row at ŷ = {rounded(share)}, {opening}."),
+        Text(f"The method starts with every row at ŷ = {rounded(share)}, {opening}."),
         Formula(
             (
                 rf"g = {vector(gradient)} \quad",
@@ -140,7 +140,7 @@ def _table(sheet: Sheet, path: list[Floats], *, is_whole: bool) -> Section:
     headings = tuple(map(Heading, ("Step", *columns.spread(names, "…"), loss)))
     if not is_whole:
         lines.append(Line("⋮", ("⋮",) * (len(headings) - 1)))
-    note = "Near the minimum, each step about doubles the number of correct digits."
+    note = "Near the minimum, each step roughly doubles the number of correct digits."
     if problem.separation:
         note = "The weights keep growing, and the loss keeps falling."
     note += " A step that would overshoot is shortened."

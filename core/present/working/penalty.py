@@ -27,11 +27,11 @@ _MOST_TERMS = 12
 def penalty_definition(sheet: Sheet) -> list[Block]:
     if not sheet.penalty:
         return []
-    free = ", and leaves the intercept free" * sheet.problem.terms.intercept
+    free = ". The intercept is not penalised" * sheet.problem.terms.intercept
     return [
         Text(
-            f"A {sheet.penalty.description} is added to the {sheet.loss_name}. It acts on the "
-            f"standardised weights u, each w times its input's standard deviation{free}."
+            f"A {sheet.penalty.description} is added to the {sheet.loss_name}. It applies to the "
+            f"standardised weights u. Each u is w times its input's standard deviation{free}."
         ),
         chain(r"\text{penalty}", sheet.penalty.formula.replace("w_j", "u_j")),
     ]
@@ -52,10 +52,10 @@ def loss_section(sheet: Sheet, best: Solution | None) -> Section:
     note = "Numbers are rounded only for display."
     if sheet.is_squared and not sheet.penalty:
         note = (
-            "MSE, ½·MSE and the sum of squares (SSE) differ by a constant factor, so one w is "
-            f"best for all three. {note}"
+            "MSE, ½·MSE and the sum of squares (SSE) differ by a constant factor, so the same w "
+            f"minimises all three. {note}"
         )
-    return Section("The loss that is left", (*blocks, aside(note)))
+    return Section("The remaining loss", (*blocks, aside(note)))
 
 
 def standardised_slopes(sheet: Sheet, best: Solution) -> Floats:
@@ -80,7 +80,7 @@ def soft_threshold_check(sheet: Sheet, best: Solution) -> Section:
     picks, numbers = Picks(len(terms), _MOST_TERMS), np.column_stack([weights, slopes, moved, kept])
     lines = [Line(sheet.symbol(j), tuple(table_texts(numbers[j]))) for j in terms[picks.indices]]
     headings = tuple(map(Heading, ("Input", "u", "g", "u − g", "soft(u − g)")))
-    ridge = ", the ridge's part included" * bool(penalty.ridge)
+    ridge = ", including the ridge penalty" * bool(penalty.ridge)
     blocks: list[Block] = [
         Text(
             f"g is the slope of {sheet.descended_name} for each standardised weight u{ridge}. "
@@ -94,12 +94,15 @@ def soft_threshold_check(sheet: Sheet, best: Solution) -> Section:
         ),
         ReportTable("", headings, tuple(picks.spread(lines, Line("⋮", ("⋮",) * 4)))),
         Text(
-            "Every u comes back unchanged, so this is the minimum. A weight is exactly 0 where "
-            "its slope is too small to pass t."
+            "No u changes, so this is the minimum. A weight is exactly 0 where its slope is "
+            "smaller than t in size."
         ),
     ]
     if sheet.is_squared and sheet.problem.terms.intercept and not penalty.ridge:
         blocks.append(
-            aside("Coordinate descent repeats this update, one u at a time, and ends here too.")
+            aside(
+                "Coordinate descent repeats this update, one u at a time, and reaches the same "
+                "minimum."
+            )
         )
     return Section("Check by soft thresholding", tuple(blocks), derivations.soft_threshold("t"))

@@ -11,18 +11,18 @@ def reweighting_method(sheet: Sheet) -> Section:
     fit = f"least squares{' with the penalty' * bool(sheet.penalty)}"
     blocks: list[Block] = [
         Text(
-            "The normal equations hold for squared loss only. No formula gives the minimum of "
+            "The normal equations apply only to squared loss. No formula gives the minimum of "
             f"the {sheet.loss_name}."
         ),
         *sheet.loss_definition(),
         *penalty_definition(sheet),
         Text(
-            f"Weight every row by c, from its error e, and fit by {fit}. That gives new errors "
-            "and new c. The minimum is where w stops changing."
+            f"Give each row a weight c, computed from its error e, and fit by {fit}. That gives "
+            "new errors and new c. The minimum is where w stops changing."
         ),
         *sheet.relative_weights_note(),
         chain("c_i", rf"\frac{{{sheet.row_slope}}}{{{'r_i ' * sheet.is_weighted}e_i}}"),
-        aside("The solver gets there in fewer rounds, by taking Newton steps."),
+        aside("The solver needs fewer rounds, because it takes Newton steps."),
     ]
     return Section("Reweight the rows", tuple(blocks), derivations.reweighting(sheet))
 

@@ -128,7 +128,7 @@ def school_page(problem: Problem, *, hidden: bool = False) -> Page:
     if not why and not (sums := Sums.of(problem)).sxx:
         why = "These numbers are too small to square. Express the columns in smaller units."
     if why:
-        return (Section("This model needs other working", (Text(why),)),)
+        return (Section("These formulas do not apply to this model", (Text(why),)),)
     writer = _Writer(Sheet(problem, MEASURES["mse"]), sums, hidden)
     line = writer.means(), writer.squares(), writer.r(), writer.slope(), writer.intercept()
     return line if hidden else (*line, writer.residuals(), writer.variation())
@@ -178,7 +178,7 @@ class _Writer:
             },
         )
         blocks = (
-            Text("Take the mean from each value. Then square, multiply and add up."),
+            Text("Subtract the mean from each value. Then square, multiply and add up."),
             table,
             chain("S_{xx}", rf"\sum {_X}^2", tex(sums.sxx)),
             chain("S_{xy}", rf"\sum {_X}{_Y}", signed(sums.sxy)),
@@ -205,7 +205,8 @@ class _Writer:
             sums.r,
         )
         meaning = (
-            "r lies between −1 and 1. The nearer to either, the closer the points lie to a line."
+            "r lies between −1 and 1. The nearer it is to −1 or 1, the closer the points lie to "
+            "a line."
         )
         derivation = (
             Text("r is the mean product of the standardised values, dividing by n − 1:"),
@@ -313,7 +314,10 @@ class _Writer:
         total, left = (float(text.replace(MINUS, "-")) for text in written)
         amounts = tuple(column_texts((total, total - left, left), sums.syy / 10))
         blocks: list[Block] = [
-            Text("Square each upright line and add up: the total splits into two parts."),
+            Text(
+                "Square the length of each vertical line and add up. The total splits into two "
+                "parts."
+            ),
             Variation(tuple(x - sums.mean_x), tuple(y - sums.mean_y), sums.slope, share, amounts),
             *[aside(f"{len(rows)} of the rows are drawn.")] * (len(rows) < sums.n),
             worked(

@@ -118,7 +118,9 @@ class Sheet:
             target = f"1 where {target} is {quoted(terms.classes.positive)}, and otherwise 0"
         texts = [Text(f"{inputs}; y is {target}.")]
         if terms.levels:
-            texts.append(aside("A category's column is 1 in its own rows and 0 in the others."))
+            texts.append(
+                aside("A category's column is 1 in the rows of that level and 0 in the others.")
+            )
         if not terms.intercept:
             texts.append(aside("There is no intercept, so there is no column of ones."))
         texts += map(aside, Stated.of(self.problem.design).coef_notes)
@@ -127,9 +129,9 @@ class Sheet:
     def rows_note(self) -> list[Text]:
         problem = self.problem
         if not problem.has_all_rows:
-            return [aside("The rows written out are a sample; the sums cover every row.")]
+            return [aside("The rows shown are a sample; the sums cover every row.")]
         others = problem.design.table.row_count - problem.qr.rows
-        return [aside(f"Leaves out {count(others, 'row')} that the fit does not use.")] * bool(
+        return [aside(f"This leaves out {count(others, 'row')} that the fit does not use.")] * bool(
             others
         )
 

@@ -189,7 +189,9 @@ class HtmlWriter:
             for part, name in enumerate(PARTS)
         )
         explained, left = percentages(block)
-        words = f"The line explains {explained} of the variation in y, and leaves {left}."
+        words = (
+            f"The line explains {explained} of the variation in y, and leaves {left} unexplained."
+        )
         bar = tag(bar_svg(block, whole, thickness, colours), "")
         return (
             f'<table cellspacing="0" style="{margin}"><tr>{cells}</tr></table>'

@@ -8,7 +8,7 @@ from core.present.svg import SvgImage
 from core.present.working.page import Variation
 from core.wording import number
 
-PARTS = ("Total", "Explained", "Left over")
+PARTS = ("Total", "Explained", "Unexplained")
 SUMS = ("Σ(y − ȳ)²", "Σ(ŷ − ȳ)²", "Σ(y − ŷ)²")
 
 

@@ -40,7 +40,7 @@ def test_the_published_outliers_are_found(name, rows, have_leverage):
     frame = pd.read_csv(DATA / f"{name}.csv")
     assert flagged(frame) == set(rows)
     assert checked(frame).outliers.have_leverage is have_leverage
-    assert not any("moves the fit much" in plot.advice for plot in check_plots(checked(frame)))
+    assert not any("changes the fit much" in plot.advice for plot in check_plots(checked(frame)))
 
 
 def test_the_summary_gives_the_slope_without_the_outliers():
@@ -48,8 +48,8 @@ def test_the_summary_gives_the_slope_without_the_outliers():
     others = phones.drop(range(14, 21))
     slope = np.polyfit(others.year, others.calls, 1)[0]
     assert outlier_summary(checked(phones)) == (
-        "7 rows lie far from a robust fit to the others: rows 15–21. "
-        f"Without them, the coefficient of “year” is {slope:.4g}, not 5.041."
+        "7 rows lie far from a robust fit to the other rows: rows 15–21. Without them, the "
+        f"coefficient of “year” is {slope:.4g}, not 5.041."
     )
 
 

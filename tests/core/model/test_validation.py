@@ -256,7 +256,7 @@ def test_the_degree_curve_finds_a_parabola():
     assert "underfits" in curve_verdict(curve, 1)
     assert "overfits" in curve_verdict(curve, 10)
     assert curve.recommended == 2
-    assert curve_verdict(curve, 3).endswith("2 and 3 are about equal: prefer the simpler.")
+    assert curve_verdict(curve, 3).endswith("2 and 3 are about equal: prefer the lower degree.")
 
 
 HOMEWORK = pd.DataFrame(
@@ -272,11 +272,11 @@ def test_a_gap_within_chance_is_no_underfitting():
     curve = degree_curve(core.fit(HOMEWORK).problem)
     assert (curve.best, curve.recommended) == (2, 1)
     assert curve_verdict(curve, 1) == (
-        "On unseen rows, degrees 1 and 2 are about equal: keep the simpler. "
+        "On unseen rows, degrees 1 and 2 are about equal: keep the lower degree. "
         "The degree applies to “Hours” and “Sleep”."
     )
     assert "overfits" in curve_verdict(curve, 3)
-    assert "not on this plot, which gives “Hours” and “Sleep”" in curve_verdict(curve, None)
+    assert "not on this plot, because the plot uses one degree for “Hours” and “Sleep”" in curve_verdict(curve, None)
 
 
 @pytest.mark.parametrize("folds", [5, "loo"])

@@ -41,7 +41,7 @@ def test_a_scaled_run_is_told_in_the_users_units():
 
 def test_a_very_long_run_is_thinned_and_says_so():
     table, remark = history_table(run(epochs=MOST_STEPS + 1))
-    assert f"thinned to {table.row_count:,} rows" in remark
+    assert f"so only {table.row_count:,} are listed" in remark
     assert table["step"].values[[0, 1, -1]].tolist() == [0, 1, MOST_STEPS + 1]
     assert table["w1 (Floor)"].values[-1] == pytest.approx(0.32)
 

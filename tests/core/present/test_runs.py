@@ -80,7 +80,7 @@ def raced(document, **settings):
 )
 def test_default_racers_all_arrive_where_the_fit_looks_right(document):
     frame, report = raced(document)
-    assert "Not there" not in report
+    assert "Not reached" not in report
     assert all(name in report for name in ("Batch", "Mini-batch", "Stochastic"))
     problem = frame.problem
     least, variance = problem.objective.value(problem.minimum.shifted), problem.target_variance
@@ -92,14 +92,14 @@ def test_a_race_ends_though_noisy_racers_never_arrive():
     frame, report = raced(SAMPLES[2].open(), learning_rate=0.5)
     assert not frame.training_state.is_last
     assert report == (
-        "Epochs needed to come within 1% of the minimum: Batch 6. "
-        "Not there after 12, and at a constant rate maybe never: Mini-batch, Stochastic."
+        "Epochs needed to come within 1% of the minimum: Batch 6. Not reached by epoch 12 (and may "
+        "never be, at a constant rate): Mini-batch, Stochastic."
     )
 
 
 def test_a_run_that_goes_on_is_not_called_converged():
     sentence = frame_of(step=60, solver="batch", epochs=500).advice.sentence
-    assert sentence == "The MSE is within 0.1% of its minimum. The run goes on to epoch 500."
+    assert sentence == "The MSE is within 0.1% of its minimum. The run continues to epoch 500."
     assert frame_of(step=500, solver="batch", epochs=500).advice.sentence.startswith("Converged")
 
 

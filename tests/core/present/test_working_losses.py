@@ -213,7 +213,7 @@ def test_every_page_gives_the_fit_and_names_its_loss_and_penalty(loss, penalty):
 def test_dependent_inputs_and_extreme_penalties_have_a_page(loss, intercept, lasso, solver):
     data = DEPENDENT | {"y": [1, 0, 1, 0, 1]} if loss == "logistic" else DEPENDENT
     page = page_of(document(data, loss=loss, lasso=lasso, intercept=intercept), solver)
-    assert page[-1].title == "The loss that is left"
+    assert page[-1].title == "The remaining loss"
     assert r"\infty" not in as_latex(page)
 
 
@@ -235,7 +235,7 @@ def test_the_cost_counts_the_models_own_method(loss, penalty):
     cost, plain = Cost.of(10**7, 399, Problem.of(source.table, source.spec)), Cost(10**7, 399)
     assert (cost.exact > 2 * plain.exact) == (loss != "squared")
     assert cost.epoch - plain.epoch == 10**7 * 400 * len(PENALTIES[penalty])
-    said = as_latex(cost_page(cost)).partition("break even at about ")[2].partition(" ")[0]
+    said = as_latex(cost_page(cost)).partition("cost the same at about ")[2].partition(" ")[0]
     top, _, bottom = said.partition("p")
     assert cost.break_even == pytest.approx(400 * int(top or 1) / int(bottom[1:] or 1), rel=0.03)
 

@@ -73,7 +73,7 @@ def test_intervals_catch_the_truth_as_often_as_promised(level):
         (LINE, {"ridge": 0.1}, "ridge penalty"),
         (LINE, {"loss": "absolute"}, "density"),
         (LINE, {"loss": "huber", "robust_errors": True}, "HC3"),
-        (CUBIC, {}, "cannot express"),
+        (CUBIC, {}, "cannot match"),
     ],
 )
 def test_intervals_are_withheld_with_the_reason(truth, options, reason):
@@ -191,9 +191,9 @@ def test_any_model_and_choices_give_a_picture_or_a_reason(seed):
 
 
 def test_intervals_that_catch_too_rarely_are_explained():
-    assert "Fewer do" not in study(LINE, show="intervals").picture(1000).sentence
+    assert "Here fewer do" not in study(LINE, show="intervals").picture(1000).sentence
     frame = frame_of(LINE.table(30, 1))
     frame.loc[frame.x.nlargest(2).index, "y"] -= 40
     outlying = Study(core.fit(frame, "y").problem, None, SamplingChoices(show="intervals"))
     picture = outlying.picture(1000)
-    assert picture.figures["caught"] < 900 and "Fewer do" in picture.sentence
+    assert picture.figures["caught"] < 900 and "Here fewer do" in picture.sentence

@@ -127,7 +127,7 @@ def test_gross_outliers_are_counted_and_the_selection_is_named(app):
     app.open({"x": x, "y": y})
     tab = app.window.show_tab("checks")
     app.qtbot.waitUntil(lambda: tab.content is not None)
-    assert tab.panels[1].advice.text().startswith("2 rows lie over 6 deviations out")
+    assert tab.panels[1].advice.text().startswith("2 rows lie over 6 SD from zero")
     app.click("Select extremes")
     assert "1,501" in app.find("Status").text()
 

@@ -172,7 +172,7 @@ def test_pasted_rows_are_previewed_and_copied_whole(app, tab):
 def test_copy_is_not_offered_for_too_many_cells(app, tab, monkeypatch):
     monkeypatch.setattr("core.export.predictions._MOST_COPIED_CELLS", 13)
     paste(app, "5\n6\n")
-    assert "too many to copy" in tab.rows.table.table.notes[-1]
+    assert "too many rows to copy" in tab.rows.table.table.notes[-1]
     with pytest.raises(LookupError):
         app.find("Copy", QPushButton, tab.rows)
     paste(app, "5\n")

@@ -73,9 +73,9 @@ def test_own_rows_give_the_numbers_of_the_bootstrap(app, tab):
 def test_each_question_is_two_clicks_away_and_paints(app, tab):
     app.click("Draw 100")
     for entry, words in (
-        ("Confidence intervals", "caught it"),
+        ("Confidence intervals", "contain it"),
         ("Shuffle test", "p = 0.0099"),
-        ("Bias and variance", "least error at degree 1"),
+        ("Bias and variance", "lowest error at degree 1"),
     ):
         app.pick("What to show", entry)
         watch(app, tab)

@@ -10,13 +10,16 @@ MOST_ROWS = 1_000_000
 # Projects save the keys of these, so they must not be renamed. Each has a label and a tip.
 SHOWS = {
     FITS: ("Spread of the fits", "How much the fit changes from one sample to the next."),
-    INTERVALS: ("Confidence intervals", "How often a sample's interval catches the truth."),
+    INTERVALS: ("Confidence intervals", "How often a sample's interval contains the true value."),
     SHUFFLE: ("Shuffle test", "Could chance alone give a relation this strong?"),
-    BIAS: ("Bias and variance", "Too stiff a model misses the shape; too loose a one wobbles."),
+    BIAS: (
+        "Bias and variance",
+        "A model that is too simple has high bias. One that is too flexible has high variance.",
+    ),
 }
 SOURCES = {
     TRUTH: ("The true function", "Each sample has new inputs and new noise."),
-    ROWS: ("The table's rows (bootstrap)", "Each sample draws rows at random, with repeats."),
+    ROWS: ("The table's rows (bootstrap)", "Each sample draws rows at random, with replacement."),
 }
 VARIED = {DEGREE: "Degree", "ridge": "Ridge λ", "lasso": "Lasso λ"}
 

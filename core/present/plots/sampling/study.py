@@ -134,7 +134,7 @@ class Study:
         if isinstance(picture.chart, Histogram) and picture.chart.beyond:
             notes.append(f"Beyond the ends of the axis: {count(picture.chart.beyond, 'value')}.")
         if others := self._slice.others:
-            notes.append(f"The lines hold {listed(others, 3)} at the average.")
+            notes.append(f"The lines hold {listed(others, 3)} at the mean.")
         return replace(picture, notes=tuple(notes))
 
     def _experiment(self, problem: Problem, *, detailed: bool = False) -> Experiment:
@@ -235,9 +235,9 @@ class Study:
             f"{_rounded(low, deviation)} and {_rounded(high, deviation)}."
         )
         if self.truth is None and self.rows == self.usual_rows:
-            sentence += " That is the bootstrap interval, and their SD is the standard error."
+            sentence += " This is the bootstrap interval. Their SD is the standard error."
         elif self.truth:
-            sentence += " Their SD is what a standard error estimates."
+            sentence += " The standard error is an estimate of their SD."
         chart = replace(chart, interval=(low, high), level=self.level)
         return replace(picture, chart=chart, sentence=sentence)
 
@@ -245,7 +245,7 @@ class Study:
         if self.truth:
             return f"Each sample is {count(self.rows, 'new row')} around {self.truth.equation}."
         rows = count(self.rows, "row")
-        return f"Each resample draws {rows} from the table at random, with repeats."
+        return f"Each resample draws {rows} from the table at random, with replacement."
 
     def _intervals(self, picture: SamplingPicture, draws: Draws) -> SamplingPicture:
         problem, reference = self.problem, self._reference
@@ -257,11 +257,14 @@ class Study:
         if reference is None:
             return replace(
                 picture,
-                sentence="This model's terms cannot express the true function, so no true value "
-                "exists for an interval to catch. Add the terms that it lacks.",
+                sentence="This model's terms cannot match the true function, so the coefficient "
+                "has no true value. Add the missing terms.",
             )
         if self._unit is None:
-            reason = "This coefficient depends on the first date. Under Options, choose another."
+            reason = (
+                "This coefficient depends on the first date. Choose another coefficient under "
+                "Options."
+            )
             return replace(picture, sentence=reason)
         values, reach = self._values(draws), self._unit * margins(draws, self.term, self.level)
         known = np.flatnonzero(np.isfinite(values + reach))
@@ -274,13 +277,13 @@ class Study:
         wanted = f"the true {self._kind}" if self.truth else f"the {self._kind} of all the rows"
         sentence = (
             f"Each {self.noun} gives its own {percent(self.level)} confidence interval. In the "
-            f"long run, {percent(self.level)} of them should catch {wanted}."
+            f"long run, {percent(self.level)} of them should contain {wanted}."
         )
         picture = replace(
             picture, chart=chart, sentence=sentence, title=count(len(known), "interval")
         )
         if lacking := int(np.count_nonzero(np.isfinite(values))) - len(known):
-            note = f"{count(lacking, self.noun)} had too few rows or no noise, so no interval."
+            note = f"{count(lacking, self.noun)} gave no interval: too few rows, or no noise."
             picture = replace(picture, notes=(note,))
         if not len(known):
             return picture
@@ -288,9 +291,12 @@ class Study:
         expected = self.level * len(known)
         chance = 4 * math.sqrt(expected * (1 - self.level))
         if len(known) >= _MOST_INTERVALS and caught < expected - chance:
-            why = "Fewer do here: outliers, uneven noise, a curve or few rows can mislead them."
+            why = (
+                "Here fewer do. Possible causes are outliers, uneven noise, a curve or too few "
+                "rows."
+            )
             picture = replace(picture, sentence=f"{sentence} {why}")
-        summary = f"{caught:,} caught it ({percent(caught / len(known))})"
+        summary = f"{caught:,} contain it ({percent(caught / len(known))})"
         return replace(picture, summary=summary, figures={"caught": caught, "of": len(known)})
 
     def _shuffles(self, picture: SamplingPicture, draws: Draws) -> SamplingPicture:
@@ -311,7 +317,7 @@ class Study:
         chart = histogram(label, values, ends, (ends[1] - ends[0]) / 12, observed, is_extreme)
         shuffles, extreme = len(draws) - draws.troubles[Outcome.FAILED], int(is_extreme.sum())
         target = quoted(problem.terms.target.column)
-        sentence = f"Shuffling {target} breaks any real relation, and leaves only chance."
+        sentence = f"Shuffling {target} removes any real relation, so any pattern left is chance."
         picture = replace(picture, chart=chart, title=count(shuffles, "shuffle"), sentence=sentence)
         if separated := draws.troubles[Outcome.SEPARATED]:
             note = f"{count(separated, 'shuffle')} separated the classes, which counts as extreme."
@@ -320,9 +326,11 @@ class Study:
             return picture
         p = shuffle_p_value(extreme, shuffles)
         if shuffles >= _ENOUGH:
-            verdict = "rarely gives a relation this strong" if p < 0.05 else "could well give this"
+            verdict = (
+                "rarely gives a relation this strong" if p < 0.05 else "could explain this relation"
+            )
             sentence = (
-                f"{extreme:,} of {shuffles:,} shuffles of {target} gave {how} as the real rows do. "
+                f"{extreme:,} of {shuffles:,} shuffles of {target} gave {how} as the real data. "
                 f"Chance alone {verdict}."
             )
         summary = f"{extreme:,} as extreme    p = {number(p, 2)}"
@@ -350,11 +358,11 @@ class Study:
         current = values.index(now) if now is not None and now in values else None
         chart = TradeOff(self.varied, np.array(values), tuple(errors), current, bool(self.truth))
         sentence = (
-            "Bias is how far the average fit is from the truth. "
-            "Variance is how much the fits differ."
+            "Bias is how far the average fit is from the true function. Variance is how much the "
+            "fits differ."
             if self.truth
-            else "Each row is predicted by the resamples that lack it. With no known truth, bias "
-            "cannot be told from noise."
+            else "Each row is predicted by the resamples that leave it out. The true function is "
+            "unknown, so bias and noise cannot be separated."
         )
         note = f"Samples with no unique fit are left out at {name[0].lower()}{name[1:]} "
         notes = (f"{note}{', '.join(troubled)}.",) if troubled else ()
@@ -366,7 +374,7 @@ class Study:
         if current is not None:
             figures |= {"bias": errors[current].squared_bias, "variance": errors[current].variance}
         where = "degree" if self.varied == DEGREE else "λ ="
-        summary = f"least error at {where} {number(values[chart.best])}"
+        summary = f"lowest error at {where} {number(values[chart.best])}"
         return replace(picture, summary=summary, figures=figures)
 
 
