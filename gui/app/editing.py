@@ -27,7 +27,7 @@ def submit_change(
     `size` is the number of cells that `prepare` parses.
     """
     if session.worker.is_busy(EDIT_CHANNEL):
-        session.announced.emit("The last change is still under way.")
+        session.announced.emit("The last change is still in progress.")
         return
     before = session.document
 
@@ -42,7 +42,9 @@ def submit_change(
     def done(change: Change) -> None:
         now = session.document
         if now.table is not before.table or (change.fields and now.spec != before.spec):
-            session.announced.emit(f"{change.label} was not done: the table changed meanwhile.")
+            session.announced.emit(
+                f"{change.label} was cancelled, because the table changed while it was running."
+            )
         else:
             (apply or session.apply)(change)
 

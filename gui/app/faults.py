@@ -51,8 +51,8 @@ class ExceptionReporter(QObject):
         )
         box = message_box(
             self._window,
-            "Something went wrong inside Springline, and the last action may not have finished.\n\n"
-            "Your table is still here: you can carry on, or save it.",
+            "Something went wrong inside Springline, and the last action may not have "
+            "finished.\n\nYour table is still here: you can continue, or save it.",
         )
         box.setDetailedText(details)
         box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Close))

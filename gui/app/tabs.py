@@ -42,7 +42,7 @@ class Tab:
 TABS = {
     "explore": Tab(
         "Explore",
-        "Every column at a glance: choose what to predict.",
+        "See every column and choose what to predict.",
         _lazy("gui.views.explore.view", "ExploreTab"),
     ),
     "fit": Tab("Fit", "The data and the fitted line or surface.", FitView),
@@ -59,13 +59,13 @@ TABS = {
     ),
     "validate": Tab(
         "Validate",
-        "How well does it do on unseen rows?",
+        "How well does the model predict new rows?",
         _lazy("gui.views.validate.view", "ValidateTab"),
     ),
     "predict": Tab("Predict", "Use the model on new inputs.", _predict_tab),
     "sampling": Tab(
         "Sampling",
-        "How sure is the fit? Draw sample after sample.",
+        "See how the fit varies from sample to sample.",
         _lazy("gui.views.sampling.view", "SamplingTab"),
     ),
 }

@@ -18,7 +18,7 @@ _BUTTONS = (
     "hand_in",
     "hand_out",
     "mark",
-    (Menu.EXPORT, "Export", "export-variant", "Take out the table, pictures, a report or code."),
+    (Menu.EXPORT, "Export", "export-variant", "Export the table, pictures, a report or code."),
     "undo",
     "redo",
     None,

@@ -104,7 +104,7 @@ class MainWindow(QMainWindow):
         add = partial(self.commands.add, menu=Menu.MODEL)
         tip = "Choose the column to predict, and the columns to predict it from"
         add("model", "&Target and inputs…", self._choose_columns, keys=("Ctrl+M",), tip=tip)
-        tip = "Rank the inputs by the order in which the lasso takes them up"
+        tip = "Rank the inputs by the order in which the lasso selects them"
         rank = partial(self._show_validation, "inputs")
         add("rank_inputs", "&Which inputs matter?", rank, tip=tip)
         tip = "Plot the coefficients and the cross-validated error against a penalty's strength"

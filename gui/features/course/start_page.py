@@ -15,8 +15,8 @@ from gui.widgets.look import Look
 
 _SIZE = QSize(960, 668)
 _WELCOME = (
-    "Each lesson takes a few minutes. You predict what will happen, and then you see it. "
-    "A wrong guess costs nothing."
+    "Each lesson takes a few minutes. You predict what will happen, and then you see it. It is "
+    "fine to guess wrong."
 )
 # Across the tracks, and along one.
 _MOVES = {

@@ -35,7 +35,7 @@ def add_export_commands(context: "Context", window: "QWidget") -> None:
             context.player.pause()
         try:
             if session.is_stale:
-                raise SpringlineError("The fit is not finished yet. Export it once it is.")
+                raise SpringlineError("The fit is not finished yet. Wait for it, then export.")
             getattr(import_module("gui.features.export.actions"), action)(context, window)
         except SpringlineError as error:
             session.worker.refused.emit(str(error))

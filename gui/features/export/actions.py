@@ -50,7 +50,7 @@ def export_history(context: Context, window: QWidget) -> None:
             training_state = (yield from renderer.completed()).training_state
             assert training_state is not None
             table, thinned = yield from renderer.compute(partial(history_table, training_state))
-        return table, thinned or f"It holds steps 0 to {training_state.step:,}."
+        return table, thinned or f"The file contains steps 0 to {training_state.step:,}."
 
     def save(history: tuple[Table, str]) -> None:
         table, remark = history

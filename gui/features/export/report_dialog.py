@@ -128,4 +128,6 @@ class ReportDialog(ExportDialog):
         self.save_button.setEnabled(pages is not None)
         length = count(pages.page_count, "page") if pages else ""
         is_pdf = bool(self.format.currentData())
-        self.remark.setText(length if is_pdf else "A web page has the same content, in one piece.")
+        self.remark.setText(
+            length if is_pdf else "A web page has the same content, without page breaks."
+        )

@@ -39,7 +39,9 @@ class GeneratorDialog(QDialog):
         self._generate.setDefault(True)
         buttons.accepted.connect(self._choose)
         buttons.rejected.connect(self.reject)
-        purpose = label("Make up a table around a known trend, and see how well a fit finds it.")
+        purpose = label(
+            "Generate a table from a known function, and see how well a fit recovers it."
+        )
         lay_out(self, purpose, form, row((self._error, 1), buttons))
         self.finished.connect(self.deleteLater)
         self._check()

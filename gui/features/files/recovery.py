@@ -32,8 +32,8 @@ class Recovery:
             answer = ask(
                 self._window,
                 f"Springline stopped before your changes to {quoted(slot.origin().name)} were "
-                f"saved. It kept a copy on {written.day} {written:%B at %H:%M}.\n\n"
-                "If you leave it for later, it waits under File ▸ Recover unsaved work.",
+                f"saved. It kept a copy on {written.day} {written:%B at %H:%M}.\n\nTo recover it "
+                "later, choose File ▸ Recover unsaved work.",
                 accept="Recover",
                 destroy="Delete the copy",
                 reject="Later",

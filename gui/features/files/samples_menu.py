@@ -36,7 +36,7 @@ class SamplesMenu(QObject):
             self._captions.append(add(f"caption.{key}", literal(text), lambda: None, group=group))
             self._captions[-1].setEnabled(False)
 
-        tip = "Short lessons in three tracks, from “what is a residual?” on"
+        tip = "Short lessons in three tracks, starting with “What is a residual?”"
         add("course", "The &course…", self._show_start_page, tip=tip)
         caption("course", "New to regression? Start here.", 0)
         for track in TRACKS:

@@ -54,7 +54,7 @@ class Guide(QWidget):
         for title, page in zip(titles, self._pages, strict=True):
             self._contents.addItem(title if page else _heading_item(title))
         self._browser = described(_MarkdownBrowser(look), "Guide")
-        back = button("Back", self._browser.backward, "Return to the page before.")
+        back = button("Back", self._browser.backward, "Go back to the previous page.")
         back.setEnabled(False)
         self._browser.backwardAvailable.connect(back.setEnabled)
         self._browser.example_chosen.connect(self.example_chosen)

@@ -19,7 +19,7 @@ from gui.widgets.system_keys import in_system_words
 # Widgets handle these keys themselves, so no command lists them.
 _OTHER_KEYS = {
     "Between controls": (
-        ("The next control, or the one before", "Tab", "Shift+Tab"),
+        ("Go to the next or previous control", "Tab", "Shift+Tab"),
         ("Leave the table", "Ctrl+Tab"),
         ("Press the control", "Space"),
         ("Choose within a row of tabs or buttons", "Left", "Right"),
@@ -31,7 +31,7 @@ _OTHER_KEYS = {
         ("Delete the selected points", "Delete"),
         ("Exclude or include them", "X"),
         ("Move a guess", "Up", "Down"),
-        ("Turn a surface", "Arrows"),
+        ("Rotate a surface", "Arrows"),
         ("Edit the title and axes", "F2"),
     ),
     "In the fit plot and the loss landscape": (

@@ -37,8 +37,8 @@ _KINDS = {".xlsx": "Excel workbook", ".csv": "CSV file"}
 # The columns before the first question: the student and the total.
 _FIRST = 2
 _HINT = (
-    "Select a mark to read the answer. “?” needs your mark. Type over a mark to change it: "
-    "yours are in bold. Type ? to take yours back."
+    "Select a mark to read the answer. “?” means that you need to mark it. Type over a mark to "
+    "change it; your marks are bold. Type ? to remove your mark."
 )
 
 

@@ -41,13 +41,13 @@ class LessonMenu(QObject):
         add("open_course", course.text(), course.trigger, -1, course.toolTip())
         add("previous_step", "&Previous step", partial(self._move, -1), 0, keys=("Alt+Left",))
         add("next_step", "&Next step", partial(self._move, 1), 0, keys=("Alt+Right",))
-        tip = "Put the data, the model and the view back as the step began"
+        tip = "Reset the data, the model and the view to the start of this step"
         add("restart_step", "Start this step a&gain", self._session.restart_step, 0, tip)
         tip = "Save your answers as a project and a PDF"
         add("hand_in", "&Hand in…", self._hand_in, 0, tip, icon="send-outline")
-        tip = "Make a lesson whose first step is the window as it is now"
+        tip = "Make a lesson with the current view as its first step"
         add("write_lesson", "&Write a lesson", self._write, 1, tip)
-        tip = "Add a step after this one, with the view as it is now"
+        tip = "Add a step after this one, with the current view"
         add("add_step", "&Add step", self._add_step, 1, tip, keys=("Ctrl+Shift+N",))
         for key, text, way in (("step_earlier", "&earlier", -1), ("step_later", "&later", 1)):
             tip = f"Move this step {text[1:]}"
@@ -186,8 +186,8 @@ class LessonMenu(QObject):
         has_answers = any(step.question and step.question.key for step in lesson.steps)
         if has_answers and not lesson.withholds_answers:
             text = (
-                "Students will be able to check their answers as they go, so the file holds the "
-                "right answers. For homework that you will mark, withhold them."
+                "Students will be able to check their answers as they go, so the file contains "
+                "the right answers. For homework that you will mark, withhold them."
             )
             answer = ask(self._window, text, accept="Withhold answers", other="Include them")
             if answer is Answer.REJECT:
@@ -201,7 +201,7 @@ class LessonMenu(QObject):
             return
         if is_same_file(path, session.path) or path.stem.endswith(TEACHER_ONLY):
             session.worker.refused.emit(
-                "That is the name of a teacher’s copy. Give the students’ copy another."
+                "That is the name of a teacher’s copy. Choose another name for the students’ copy."
             )
             return
         more = "Give this file to your students."

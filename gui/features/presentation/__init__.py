@@ -27,7 +27,7 @@ def add_presentation_commands(context: Context, window: QMainWindow) -> None:
         group=1,
         keys=("F5",),
         icon="presentation",
-        tip="Fill the screen with this tab, in large type; Esc leaves",
+        tip="Fill the screen with this tab, in large text. Press Esc to leave",
     )
     hide = context.commands.add(
         "hide_answer",
@@ -36,7 +36,7 @@ def add_presentation_commands(context: Context, window: QMainWindow) -> None:
         menu=Menu.VIEW,
         group=1,
         keys=("Ctrl+Shift+H",),
-        tip="Keep the best fit off the plots until you reveal it",
+        tip="Hide the best fit until you reveal it",
     )
     hide.setCheckable(True)
     for changed in (session.opened, session.view_changed):

@@ -56,7 +56,7 @@ class Clicker(QObject):
         """Go straight to the lesson's next step, or the one before."""
         session = self._session
         if session.lesson and not session.go_to_step(session.document.progress.position + way):
-            following = " ] opens the next." * bool(lesson_after(session.document))
+            following = " Press ] for the next lesson." * bool(lesson_after(session.document))
             ends = f"That is the end of the lesson.{following}", "This is the first step."
             session.announced.emit(ends[way < 0])
 
@@ -103,7 +103,9 @@ class Clicker(QObject):
         if descends or name in (FIT_TAB, "loss", "landscape") or (name == "working" and not reader):
             (self._step_on if way > 0 else self._step_back)(reader)
         elif reader and way > 0:
-            self._session.announced.emit("That is the whole working. H starts a descent by hand.")
+            self._session.announced.emit(
+                "That is the end of the working. Press H to descend by hand."
+            )
 
     def _step_on(self, reader: PageView | None) -> None:
         document, player = self._session.document, self._player

@@ -38,9 +38,9 @@ class Footer(View):
         self.solver, self.position = ElidedLabel(role="muted"), label(role="heading")
         self.coach = StatusLine(context)
         self._buttons: list[QPushButton] = []
-        self._add("Back", "skip-previous", partial(turn, -1), "One step or page back (Page Up).")
+        self._add("Back", "skip-previous", partial(turn, -1), "Go back one step or page (Page Up).")
         self._run = self._add("Run or pause", "play", commands["run"].trigger, "Run or pause (R).")
-        self._add("Step", "skip-next", partial(turn, 1), "One step or page on (Page Down).")
+        self._add("Step", "skip-next", partial(turn, 1), "Go forward one step or page (Page Down).")
         self._answer = self._add(
             "Answer",
             "eye-outline",
@@ -52,7 +52,7 @@ class Footer(View):
         )
         self._views.setMenu(menu)
         close = self._add("Leave", "close", leave, "Leave the presentation (Esc).")
-        tip = "Show all of the fit again, after a pan or a zoom."
+        tip = "Show the whole fit again after panning or zooming."
         self._home = button(
             "Reset view", partial(self.session.set_view, RANGE_KEY, {}), tip, "link"
         )

@@ -50,7 +50,7 @@ class Scene(Canvas):
         self._layer = _SceneLayer(self)
         self.box.setMouseEnabled(False, False)
         self.setCursor(Qt.CursorShape.OpenHandCursor)
-        self.setAccessibleDescription("Drag or use the arrow keys to turn; + and − zoom.")
+        self.setAccessibleDescription("Drag or use the arrow keys to rotate; + and − zoom.")
         self.restyle()
 
     def restyle(self) -> None:

@@ -17,7 +17,9 @@ _PLOTS = {
     "breusch_pagan": "scale_location",
     "shapiro_wilk": "qq",
 }
-_CAUTION = "With few rows a test can miss a real problem, and with many it finds harmless ones."
+_CAUTION = (
+    "With few rows, a test can miss a real problem. With many rows, it can flag a harmless one."
+)
 
 
 class _Finding(QWidget):

@@ -37,8 +37,10 @@ from gui.widgets.choices import choice, offer
 
 # Below this width the plots are stacked in one scrolling column.
 _NARROW_WIDTH = 410
-_EXCLUDE_TIP = "Leave the selected rows out of the fit, or take them back. They stay in the table."
-_ROBUST_TIP = "Fit by Huber loss, which limits how hard any one row can pull."
+_EXCLUDE_TIP = (
+    "Leave the selected rows out of the fit, or include them again. They stay in the table."
+)
+_ROBUST_TIP = "Fit with Huber loss, which limits the influence of outliers."
 _ROBUST_LOSS = "huber"
 # View keys: the column that the residuals are drawn against ("" is row order), and the term.
 COLUMN, TERM = "checks.column", "checks.term"
@@ -244,7 +246,7 @@ class ChecksTab(ResultView[_Checks]):
         dense = max("" if panel.isHidden() else panel.cloud.note for panel in self._every_panel)
         notes = [*(self.content.notes if self.content else ()), *([f"{dense}."] if dense else [])]
         if self.context.bare and self.content and len(self.content.outliers):
-            notes.insert(0, "The ringed rows lie far from a robust fit to the others.")
+            notes.insert(0, "The circled rows lie far from a robust fit to the other rows.")
         self.notes.setText(" ".join(notes))
         self.notes.setVisible(bool(notes) and self._key != TESTS)
 
@@ -253,7 +255,7 @@ class ChecksTab(ResultView[_Checks]):
             labelled = [panel.plot.labelled for panel in self._every_panel if panel.isVisible()]
             self.session.select(self.content.rows[np.concatenate(labelled)])
             rows = "; ".join(f"{row + 1:,}" for row in self.session.selection)
-            why = "those with the largest residuals or the most pull on the fit"
+            why = "those with the largest residuals or the most influence on the fit"
             self.session.announced.emit(f"Selected rows {rows}: {why}.")
 
     def _select_outliers(self) -> None:

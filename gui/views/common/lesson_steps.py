@@ -35,7 +35,8 @@ def may_leave_view(context: Context, widget: QWidget) -> bool:
     if any(state and state.table is session.table for state in states):
         return True
     question = (
-        "No step has the data as it is now. To keep it, choose “Use this view” or “Add step” first."
+        "The current data is not saved in any step. To keep it, choose “Use this view” or “Add "
+        "step” first."
     )
     return ask(window, question, destroy="Discard the changes") is Answer.DESTROY
 

@@ -27,16 +27,18 @@ if TYPE_CHECKING:
 # In less height, the penalty's shapes leave no room for the star's label or a long legend.
 _ROOMY = 380
 _HIDDEN = "Hidden: it would give the answer away."
-_ARROW_TIP = "The arrow is the negative gradient: the steepest way down from where the run stands."
+_ARROW_TIP = "The arrow is the negative gradient: the steepest way down from the current weights."
 _NARROW = 280
 _OTHERS_TIP = "The weights that are not on the axes are held at their best values."
 _CONSTRAINT_TIP = (
     "Weights on this line have the same penalty as the star. Of all the weights on or inside it, "
-    "the star has the least loss: a contour of the loss just touches the line there."
+    "the star has the lowest loss: a contour of the loss just touches the line there."
 )
-_UNPENALISED_TIP = "Where the loss alone is lowest in this picture."
+_UNPENALISED_TIP = "The lowest point of the loss in this plot, without the penalty."
 _SEPARATED_TIP = "The classes are separated, so the loss falls for ever as the weights grow."
-_SAMPLED_TIP = "The shape is estimated from a sample of the rows. The minimum is that of all rows."
+_SAMPLED_TIP = (
+    "The shape is estimated from a sample of the rows. The minimum is computed from all rows."
+)
 
 
 class LandscapeView(View):
@@ -49,10 +51,11 @@ class LandscapeView(View):
         heading = described(
             label("Loss landscape", "heading"),
             "Loss landscape heading",
-            "The loss for every choice of two weights; descent walks downhill on it.",
+            "The loss for every pair of values of two weights. Gradient descent moves downhill "
+            "on it.",
         )
         self.solid = described(
-            QCheckBox("3-D"), "3-D", "Show the landscape as a bowl that you can turn."
+            QCheckBox("3-D"), "3-D", "Show the landscape as a bowl that you can rotate."
         )
         self.solid.clicked.connect(lambda on: self.session.set_view(LANDSCAPE_3D, on))
         self.contours = ContourPlot(self.look)
@@ -63,7 +66,7 @@ class LandscapeView(View):
         )
         self.pickers = [
             choice(name, tip="Which weight this axis shows; the others stay at their best values.")
-            for name in ("Weight across", "Weight upwards")
+            for name in ("Horizontal axis weight", "Vertical axis weight")
         ]
         self._picker_row = QWidget()
         self._picker_row.setLayout(row(*((picker, 1) for picker in self.pickers)))
@@ -131,7 +134,7 @@ class LandscapeView(View):
         objective, star = landscape.objective, Marker(Shape.STAR, look.theme.exact, look.px(7))
         name = ", ".join(landscape.reading()) if is_solid or is_crowded else "minimum"
         has_others = len(landscape.space.problem.terms) > 2
-        tip = f"The exact fit, which has the least {minimised_name(objective)}."
+        tip = f"The exact fit, which has the lowest {minimised_name(objective)}."
         entries = [
             Entry(name, star, " ".join([tip, landscape.explanation, *[_OTHERS_TIP] * has_others]))
         ]
@@ -157,7 +160,7 @@ class LandscapeView(View):
         if terrain.downhill is not None and not is_solid:
             entries.append(Entry("→ downhill", tip=_ARROW_TIP))
         elif not self.context.bare:
-            entries.append(Entry("Drag to turn" if is_solid else "Click to start"))
+            entries.append(Entry("Drag to rotate" if is_solid else "Click to start"))
         if has_others:
             entries.append(Entry("(others fixed)", tip=_OTHERS_TIP))
         return entries

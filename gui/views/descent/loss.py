@@ -157,9 +157,11 @@ class LossView(View):
         # Again, after the plot has restyled itself and dropped the pinned runs' old pens.
         self.look.changed.connect(self.invalidate)
         heading = described(
-            label("Loss", "heading"), "Loss", "How badly the model misses, as one number."
+            label("Loss", "heading"), "Loss", "The model's overall error, as one number."
         )
-        self.log = described(QCheckBox("Log"), "Log", "A logarithmic axis shows small losses too.")
+        self.log = described(
+            QCheckBox("Log"), "Log", "A logarithmic axis makes small losses easier to see."
+        )
         self.log.clicked.connect(lambda on: session.set_view(LOSS_LOG, on))
         self._options = options = OptionsButton("Loss options", session, self.look)
         options.set_choice(LOSS_MEASURE, {})

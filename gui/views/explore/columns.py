@@ -52,17 +52,22 @@ class Field(IntEnum):
 # The heading, its tooltip and the width.
 _FIELDS = {
     Field.NAME: ("Column", "Click a column to predict it.", 0),
-    Field.DISTRIBUTION: ("Distribution", "How the values are spread, from least to greatest.", 96),
+    Field.DISTRIBUTION: (
+        "Distribution",
+        "How the values are spread, from smallest to largest.",
+        96,
+    ),
     Field.MEAN: ("Mean", "The average.", 68),
     Field.SD: ("SD", "The standard deviation: a typical distance from the mean.", 62),
-    Field.MIN: ("Min", "The least value.", 68),
+    Field.MIN: ("Min", "The smallest value.", 68),
     Field.MEDIAN: ("Median", "Half of the values are below this.", 68),
-    Field.MAX: ("Max", "The greatest value.", 68),
+    Field.MAX: ("Max", "The largest value.", 68),
     Field.MISSING: ("Missing", "How many rows have no value.", 62),
     Field.CORRELATION: (
         "r with target",
-        "Pearson’s correlation with the target: near 1 or −1, the points lie close to a line. "
-        "A category has a grey bar and no sign: its r is that of a fit to its groups’ means.",
+        "Pearson’s correlation with the target: near 1 or −1, the points lie close to a line. A "
+        "category has a grey bar and no sign: its r is the correlation of the target with the "
+        "group means.",
         100,
     ),
 }

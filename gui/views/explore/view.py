@@ -62,7 +62,7 @@ class ExploreTab(View):
         self._note = label(role="muted", wrap=True)
         self._legend = Legend(look)
         self._see_fit = button("See the fit", self._show_fit, "Go to the Fit tab.", "link")
-        self._clear = button("Clear", partial(session.select, ()), "Select no rows.", "link")
+        self._clear = button("Clear", partial(session.select, ()), "Clear the selection.", "link")
         self._switch = button("Scatter plots", partial(session.flip_view, PLOTS), role="link")
         self._colour = button(
             "Colour", lambda: None, "Colour the points by a category.", "link-menu"
@@ -70,7 +70,7 @@ class ExploreTab(View):
         self._colours = QMenu(self._colour)
         self._colours.aboutToShow.connect(self._offer_colours)
         self._colour.setMenu(self._colours)
-        self._nothing = label("Plots need a column of numbers that vary.", "muted", wrap=True)
+        self._nothing = label("Plots need a numeric column whose values vary.", "muted", wrap=True)
         self._message = described(label(role="muted", wrap=True), "Why nothing is shown")
         self._resume = button("Continue", self._ask_again, "Finish the work that was stopped.")
         for text in (self._nothing, self._message):
@@ -152,7 +152,7 @@ class ExploreTab(View):
         self._title.setText("What do you want to predict?" if is_asking else f"Predicting {target}")
         advice = "Click another column to predict that instead."
         if is_asking:
-            advice = f"{target} is a guess. Click another column to change it."
+            advice = f"{target} was chosen automatically. Click another column to change it."
         self._advice.setText(advice if spec.target else "Click a column to predict it.")
         self._see_fit.setVisible(spec.target is not None)
 
@@ -168,7 +168,10 @@ class ExploreTab(View):
         self._switch.setVisible(overview.has_more_to_plot)
         text, tip = "Correlation map", "Show the correlations of many columns."
         if is_map:
-            text, tip = "Scatter plots", "Plot the columns that go most closely with the target."
+            text, tip = (
+                "Scatter plots",
+                "Plot the columns that are most correlated with the target.",
+            )
         described(self._switch, text, tip).setText(text)
         self._colour.setVisible(is_matrix and bool(overview.columns.categories))
         name = overview.groups.name if overview.groups else "none"

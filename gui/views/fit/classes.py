@@ -35,7 +35,7 @@ class ClassesPlot(EditablePlot):
         look, target = self.look, content.scatter.target
         entries = point_entries(content, look)
         if content.result:
-            tip = f"Where {target.title()} is one half."
+            tip = f"Where {target.title()} is 0.5."
             entries.append(Entry(f"boundary of the {content.fit_noun}", fit_pen(look), tip))
         entries += reference_entries(content, look)
         if content.result and not content.is_guess:

@@ -49,8 +49,8 @@ class _PointDrag:
 
 class EditablePlot(FlatPlot):
     keys = (
-        "Shift+arrows move the picked point, Enter adds one and X excludes it. "
-        f"While you guess, the arrows move the handles. {KEYS}"
+        "Shift+arrows move the selected point, Enter adds one and X excludes it. While you "
+        f"guess, the arrows move the handles. {KEYS}"
     )
 
     def __init__(self, context: Context, name: str) -> None:
@@ -83,7 +83,7 @@ class EditablePlot(FlatPlot):
         if self.marks.handles.size:
             return "Drag a handle, or move it with the arrow keys"
         if not (self.can_edit or self.session.shows(Control.TOOLS)):
-            return "Point at a dot to read it · Scroll to zoom"
+            return "Point at a dot to see its values · Scroll to zoom"
         if not self.can_edit:
             return "Click a point to find its row, or an axis to edit it · Scroll to zoom"
         if not content.scatter.size:

@@ -27,7 +27,7 @@ _STATE_NAMES = {
     RowState.VALIDATION: ("validation", "Rows held out of the fit, to test it on."),
     RowState.EXCLUDED: (
         "excluded",
-        "Rows that take no part in the fit. Far ones are out of sight.",
+        "Rows that are not used in the fit. Distant ones may be outside the plot.",
     ),
 }
 _BAR_TIPS = {
@@ -50,10 +50,10 @@ def fit_entries(content: FitContent, look: Look) -> list[Entry]:
 def reference_entries(content: FitContent, look: Look) -> list[Entry]:
     entries, problem = [], content.scatter.problem
     if problem and content.exact is not None:
-        tip = "The minimum of the loss and any penalty, worked out in one go."
+        tip = "The fit that minimises the loss and any penalty, computed directly."
         entries.append(Entry(fit_name(problem), _for_legend(content, look, exact_pen(look)), tip))
     if content.least_squares is not None:
-        tip = "The fit under squared loss, where far rows pull hardest."
+        tip = "The fit under squared loss, where outliers have the most influence."
         pen = _for_legend(content, look, least_squares_pen(look))
         entries.append(Entry("least squares", pen, tip))
     if truth := content.truth:
@@ -98,10 +98,10 @@ def point_entries(content: FitContent, look: Look, hollow: Indices | None = None
     if hollow is not None and len(hollow):
         marker = Marker(Shape.DISC, look.theme.card, look.px(4), look.theme.data, rim=0.55)
         text = f"{len(hollow):,} " * (scatter.size == len(scatter.sample)) + "down-weighted"
-        tip = "These rows lie so far off that they pull less than in least squares."
+        tip = "These rows have large residuals, so they count less than in least squares."
         entries.append(Entry(text, marker, tip))
     if training_state and training_state.plan.is_noisy:
-        tip = "The rows that the latest step learned from."
+        tip = "The rows that the latest step used."
         entries.append(Entry("in this step", highlight_marker(look, 3000), tip))
     if content.forecast:
         text = (
@@ -112,7 +112,10 @@ def point_entries(content: FitContent, look: Look, hollow: Indices | None = None
             if content.result and content.result.why_no_prediction_interval
             else "prediction"
         )
-        tip = f"The Predict tab's point, with its {level_text(content.level)} {kind} interval."
+        tip = (
+            f"The prediction from the Predict tab, with its {level_text(content.level)} {kind} "
+            "interval."
+        )
         entries.append(Entry(text, forecast_marker(look, 7), tip))
     if 0 < (shown := len(content.residual_points)) < counts[RowState.TRAINING]:
         entries.append(Entry(f"residuals of {count(shown, 'row')}"))
@@ -125,8 +128,8 @@ def partial_entries(content: FitContent) -> list[Entry]:
     held = content.scatter.picture.held
     which = f"{len(held):,} other inputs at their means"
     tip = (
-        f"The fit holds {listed(held)} at the mean. Each point is that fit plus the row's own "
-        "residual under the best fit, so it shows what is left for this picture to explain."
+        f"The fit holds {listed(held)} at the mean. Each point is this fit plus the row's "
+        "residual from the best fit. This removes the effect of the inputs that are not shown."
     )
     which = f"{listed(held)} at its mean" if len(held) == 1 else which
     is_named = not (content.scatter.counts[RowState.VALIDATION] or content.scatter.group_names)
@@ -138,8 +141,8 @@ def sample_entries(content: FitContent, look: Look) -> list[Entry]:
     if len(scatter.sample) == scatter.size:
         return []
     text = f"{len(scatter.sample):,} of {scatter.size:,} rows drawn"
-    entries = [Entry(text, tip="Only the drawing is thinned: the fit uses every row.")]
+    entries = [Entry(text, tip="Only a sample is drawn. The fit uses every row.")]
     if len(scatter.outliers):
-        tip = "Added to the random draw: the worst fitted rows, and the ends of each axis."
+        tip = "Also drawn: the rows with the largest residuals, and the extreme rows on each axis."
         entries.insert(0, Entry("extremes", outlier_marker(look, 60), tip))
     return entries

@@ -24,9 +24,8 @@ from gui.widgets.keys import ARROWS
 _NO_HOME = (Scale("", 0, 1), Scale("", 0, 1))
 _MOST_TICKS = 12
 KEYS = (
-    "Left and Right pick a point; Delete removes it. "
-    "Scroll or + and − zoom, drag or Ctrl+arrows pan, Home shows everything. "
-    "F2 edits the title and the axes."
+    "Left and Right select a point; Delete removes it. Scroll or + and − zoom, drag or "
+    "Ctrl+arrows pan, Home shows everything. F2 edits the title and the axes."
 )
 
 

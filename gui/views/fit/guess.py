@@ -17,7 +17,9 @@ from gui.widgets.sliders import Slider
 _NOTCHES = 500
 _MOST_SLIDERS = 40
 _SLIDER_LINES = 3
-_HEIGHT_TIP = "Raises or lowers the whole fit. The other sliders tilt it around the data's middle."
+_HEIGHT_TIP = (
+    "Raises or lowers the whole fit. The other sliders tilt it around the centre of the data."
+)
 
 
 class GuessBar(QFrame):

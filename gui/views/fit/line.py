@@ -36,7 +36,7 @@ _MOST_SEASONAL_POINTS = 2000
 _HANDLE_SHARES, _S_CURVE_SHARES = np.array([0.8, 0.2]), np.array([0.65, 0.35])
 _BANDS = {
     "prediction": (0.1, "Where {} of new rows should fall."),
-    "confidence": (0.22, "Where the true line lies, with {} confidence."),
+    "confidence": (0.22, "The range that contains the true line, with {} confidence."),
 }
 
 

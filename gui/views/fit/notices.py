@@ -48,7 +48,7 @@ class Notices(QFrame):
         self._context = context
         self._is_unfolded = False
         self.text = label(wrap=True)
-        self._more = button("More", self._unfold, "Show or fold away the rest.", "link")
+        self._more = button("More", self._unfold, "Show or hide the rest of the message.", "link")
         self.remedy = button("", self._switch_solver, role="primary")
         self._line = row((self.text, 1), self._more, self.remedy)
         self._line.setAlignment(self._more, Qt.AlignmentFlag.AlignTop)

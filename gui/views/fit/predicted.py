@@ -107,7 +107,7 @@ class PredictedPlot(FlatPlot):
         assert scatter.problem is not None
         best = scatter.outputs(scatter.problem.minimum.shifted, scatter.sample)
         low, high = np.clip([np.nanmin(best), np.nanmax(best)], -_MOST_REACH, _MOST_REACH)
-        name = f"z, the log-odds of {scatter.target.classes[1]} that the inputs give"
+        name = f"z, the log-odds of {scatter.target.classes[1]} predicted from the inputs"
         return scale_of(Dimension(name, best, min(low, -_LEAST_REACH), max(high, _LEAST_REACH)))
 
     def _places(self, content: FitContent, points: Indices) -> tuple[Floats, Floats]:

@@ -178,7 +178,7 @@ class AxisPopup(_Popup):
         if self._axis.kind is AxisKind.LN:
             value = float(self._axis.value_at(np.array(value)))
         if not abs(value) < 1e300:
-            raise EditError(f"Type a {self._like.kind}, or nothing for an automatic end.")
+            raise EditError(f"Type a {self._like.kind}, or leave it empty for an automatic limit.")
         if self._axis.is_log and value <= 0:
-            raise EditError("A log axis cannot reach zero.")
+            raise EditError("The limits of a log axis must be above zero.")
         return value

@@ -45,9 +45,9 @@ class SurfacePlot(Scene):
     # Emitted when `is_moved` changes, as by the 2-D plots.
     changed = Signal()
     keys = (
-        "The arrows turn the picture, + and − zoom and Home turns it back. "
-        "Shift+Left and Shift+Right pick a point; Delete removes it and X excludes it. "
-        "F2 edits the title and the axes."
+        "The arrows rotate the plot, + and − zoom, and Home resets the view. Shift+Left and "
+        "Shift+Right select a point; Delete removes it and X excludes it. F2 edits the title and "
+        "the axes."
     )
 
     def __init__(self, context: Context) -> None:
@@ -69,7 +69,7 @@ class SurfacePlot(Scene):
         return self.camera != self.home
 
     def hint(self, content: FitContent) -> str:
-        return "Drag to turn · Scroll to zoom · Click a point to find its row"
+        return "Drag to rotate · Scroll to zoom · Click a point to find its row"
 
     def entries(self, content: FitContent) -> list[Entry]:
         look = self.look

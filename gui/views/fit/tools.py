@@ -29,11 +29,9 @@ from gui.views.fit.keys import (
 )
 from gui.widgets.basics import button, described, literal, row, tooltip, with_role
 
-_BANDS_TIP = (
-    "Shade where the true line, and where new rows, should lie, at the Predict tab's level."
-)
+_BANDS_TIP = "Shade the confidence and prediction bands, at the level set in the Predict tab."
 _GUESS_TIP = "Hide the answer and place the fit by hand."
-_MOVE_TIP = "Let a drag change a row's values, and a double-click add a row."
+_MOVE_TIP = "Drag a point to change its values. Double-click to add a row."
 _AXIS_KINDS: dict[str, str] = {
     AxisKind.LINEAR: "Linear",
     AxisKind.LOG: "Log scale",
@@ -124,7 +122,9 @@ class Tools(QWidget):
             tip = "The function that the rows were generated from."
             self._add_switch("True function", TRUTH_KEY, tip, default=True)
         if self._session.view(PREDICT_INPUTS, {}):
-            self._add_switch("Predicted point", PREDICTION_KEY, "The point of the Predict tab.")
+            self._add_switch(
+                "Predicted point", PREDICTION_KEY, "The prediction from the Predict tab."
+            )
         menu.addSeparator()
         menu.addActions([self._equation.whole_action, self._equation.copy_action])
 
@@ -149,7 +149,9 @@ class Tools(QWidget):
             for action in _add_choices(menu, _AXIS_KINDS, axis.kind, choose)[1:]:
                 action.setEnabled(axis.can_be_log)
                 if not axis.can_be_log:
-                    action.setToolTip("A log axis needs measured numbers that are all above zero.")
+                    action.setToolTip(
+                        "A log axis needs a numeric column with all values above zero."
+                    )
 
     def _choose_axis(self, axis: Dimension, kind: str) -> None:
         if kind != axis.kind:

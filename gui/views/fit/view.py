@@ -344,7 +344,7 @@ class FitView(View):
         if content and not is_editable and (notes := " ".join(notes_of(content.snapshot)[1])):
             hint, tip = notes, f"{notes}\n\n{tip}"
         if content and (hidden := content.points_out_of_range):
-            hint = tip = f"The range leaves out {count(hidden, 'point')}. The fit is unchanged."
+            hint = tip = f"The axis range hides {count(hidden, 'point')}. The fit is unchanged."
         result = content.result if content else None
         wants_bands = self.session.view(BANDS, False) and isinstance(plot, LinePlot)
         if result and wants_bands and (why := result.why_no_inference):

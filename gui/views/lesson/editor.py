@@ -46,7 +46,7 @@ class StepEditor(QWidget):
         self._problem = label(role="warning", wrap=True)
         self._formatted.laid_out.connect(self._show_problem)
         self._view_status = label(role="muted", wrap=True)
-        tip = "Start this step from the data, model, solver and view as they are now."
+        tip = "Start this step from the current data, model, solver and view."
         self._use = button("Use this view", self._use_view, tip)
         more, menu = _menu_button("More", "The outcome, other data and the order of steps")
         menu.addAction("Use this view as the outcome", self._use_as_outcome)
@@ -120,7 +120,7 @@ class StepEditor(QWidget):
                 _CONTROLS[control].lower() for control in _CONTROLS if control in step.controls
             ]
             text = f"Students start from this view. Controls: {', '.join(names) or 'none'}."
-            text += " It has an outcome." * (step.outcome is not None)
+            text += " The step has an outcome." * (step.outcome is not None)
         elif step.outcome and has_view_of(session.document, step.outcome):
             text = "This is the outcome, which students see after answering."
         else:
@@ -145,7 +145,10 @@ class StepEditor(QWidget):
         old = step.setup.table
         others = [each for each in lesson.steps if each.setup.table is old and each.id != step.id]
         if others and state.table is not old and {*old.names} <= {*state.table.names}:
-            question = f"The data has changed, and {count(len(others), 'other step')} had the same."
+            question = (
+                "This step’s data has changed. The old data is also used by "
+                f"{count(len(others), 'other step')}."
+            )
             answer = ask(self.window(), question, accept="Change them too", other="Only this step")
             if answer is Answer.REJECT:
                 return

@@ -142,10 +142,13 @@ class QuestionCard(QFrame):
         if not answer.text:
             return "", ""
         if not _is_complete(question, answer.text):
-            return "Type a number alone, such as 2.5.", "warning"
+            return "Type only a number, such as 2.5.", "warning"
         if not is_over:
             is_kept = not self._action_name(step, question, is_over=False)
-            return "Your answer is kept. You can change it until you hand in." * is_kept, "muted"
+            return (
+                "Your answer is recorded. You can change it until you hand in." * is_kept,
+                "muted",
+            )
         if (right := is_right(question, answer.text)) is None:
             return "", ""
         return ("✓ That’s right.", "success") if right else ("✗ Not quite.", "warning")

@@ -69,7 +69,10 @@ class QuestionEditor(QFrame):
             # The longest measure's name must not squeeze the value out of a narrow panel.
             measure.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             self._goals.append((_line((measure, 3), side, (field, 2)), measure, side, field))
-        tip = "Otherwise the goal is checked on this step’s own data, whatever a student changes."
+        tip = (
+            "If this is off, the goal is checked on the step’s original data, even if a student "
+            "edits it."
+        )
         self._changes_data = self._check("Reached by changing the data", tip)
         self._problem = label(role="warning", wrap=True)
         self._standing = described(label(role="muted", wrap=True), "The goal in this view")
@@ -79,7 +82,9 @@ class QuestionEditor(QFrame):
             box_of_text.edited.connect(self._store)
         self._points = described(QSpinBox(maximum=MAX_POINTS), "Marks")
         self._points.valueChanged.connect(self._store)
-        self._practice = self._check("Practice", "It earns no marks, and is never withheld.")
+        self._practice = self._check(
+            "Practice", "A practice question earns no marks, and its answer is never withheld."
+        )
         self._marks = _line(label("Marks"), self._points, None, self._practice)
         layout = column(
             row(label("Question", "heading"), (self._kind, 1), spacing=10),

@@ -46,7 +46,7 @@ class ModelBar(View):
         self.add = MenuButton("Add input", self._fill_add_menu, "Add or remove inputs.", "add")
         self.add.show_text("+ Input")
         self.chips = ChipRow(self.look, self.add)
-        tip = "How much each miss counts; also penalties and row weights."
+        tip = "Choose the loss function, a penalty and row weights."
         self.loss = MenuButton("Loss", partial(fill_loss_menu, editor), tip)
         tip = "The method that finds the coefficients: exactly, or step by step."
         self.solver = choice("Solver", [(each.label, key) for key, each in SOLVERS.items()], tip)

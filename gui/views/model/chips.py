@@ -95,7 +95,7 @@ class ChipRow(QWidget):
         self._shown = 0
         # Chips are reused, since one cannot be deleted while its menu is open.
         self._chips = [_Chip(self) for _ in range(_MOST_CHIPS)]
-        tip = "The inputs that there is no room to show."
+        tip = "Show the remaining inputs."
         self._more = MenuButton("More inputs", self._fill_more, tip, "chip")
         for widget in (self._more, tail):
             widget.setParent(self)

@@ -67,7 +67,7 @@ def fill_add_menu(editor: ModelEditor, ranking: QAction, menu: LiveMenu) -> None
     if len(names) - len(categories) > 1:
         items = [item for item in spec.inputs if not editor.is_category(item.name)]
         fill_shape = partial(_fill_shape, editor, items)
-        menu.submenu("Shape of all numbers", fill_shape).setEnabled(len(items) > 1)
+        menu.submenu("All numeric inputs", fill_shape).setEnabled(len(items) > 1)
     menu.entry(
         "Intercept",
         partial(editor.change, "Change intercept", intercept=not spec.intercept),
@@ -97,8 +97,8 @@ def _fill_seasons(editor: ModelEditor, name: str, menu: LiveMenu) -> None:
             else partial(editor.add_season, name, season)
         )
         if editor.session.is_read_only:
-            why_not = "A season is a new column, and this table cannot be changed."
-        tip = why_not or f"Give each {key} a level of its own, above or below the trend."
+            why_not = "A season needs a new column, but this table is read-only."
+        tip = why_not or f"Give each {key} its own offset above or below the trend."
         text = f"Season: {season.label.lower()}"
         menu.entry(text, run, tip, checked=bool(used), enabled=bool(used) or not why_not)
     if possible:
@@ -120,7 +120,7 @@ def _fill_shape(editor: ModelEditor, items: Sequence[Input], menu: LiveMenu) -> 
     menu.entry(
         f"Logarithm: ln({names[0]})" if len(names) == 1 else "Logarithms",
         partial(editor.reshape, "Change logarithm", names, log=not is_logged),
-        "Use the input's natural logarithm in its place.",
+        "Replace the input with its natural logarithm.",
         checked=is_logged,
     )
 

@@ -11,8 +11,8 @@ from gui.views.model.editor import ModelEditor
 from gui.views.model.target_menu import target_levels
 from gui.widgets.menus import LiveMenu
 
-_NEEDS_CLASSES = "It needs a target of two values, or a category."
-_NEEDS_NUMBERS = "It needs a target of numbers."
+_NEEDS_CLASSES = "This loss needs a target that has two values or is a category."
+_NEEDS_NUMBERS = "This loss needs a numeric target."
 
 
 def loss_text(spec: ModelSpec) -> str:
@@ -50,7 +50,7 @@ def fill_loss_menu(editor: ModelEditor, menu: LiveMenu) -> None:
     menu.entry(
         "Robust standard errors",
         partial(editor.change, "Change standard errors", robust_errors=not spec.robust_errors),
-        "Standard errors that still hold when the spread of the residuals is uneven.",
+        "Standard errors that stay valid when the spread of the residuals is uneven.",
         checked=spec.robust_errors,
     )
 

@@ -32,7 +32,7 @@ class _Control(QWidget):
         self.field = described(QLineEdit(), parameter.label, parameter.meaning)
         self.field.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.field.editingFinished.connect(self._type)
-        tip = "Choose it from the spread of the residuals."
+        tip = "Set the value from the spread of the residuals."
         self.automatic = button("Auto", partial(self._set, None), tip, "link")
         self.automatic.setAccessibleName(f"Automatic {parameter.label}")
         policy = self.automatic.sizePolicy()

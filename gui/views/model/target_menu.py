@@ -15,7 +15,8 @@ def fill_target_menu(editor: ModelEditor, menu: LiveMenu) -> None:
         menu.entry(
             f"Logarithm: ln({target})",
             partial(editor.change, "Change logarithm", log_target=not spec.log_target),
-            "Fit the target's natural logarithm, so that inputs multiply it rather than add to it.",
+            "Fit the target's natural logarithm, so that the inputs' effects multiply instead of "
+            "adding.",
             checked=spec.log_target,
             enabled=is_number or spec.log_target,
         )
@@ -71,7 +72,7 @@ def _fill_first_input(editor: ModelEditor, target: str, menu: LiveMenu) -> None:
             menu.entry(name, run)
 
     others = [name for name in editor.session.table.names if name != target]
-    menu.caption("from only")
+    menu.caption("using only")
     menu.listing(others, add)
 
 
@@ -81,7 +82,7 @@ def _fill_second_input(editor: ModelEditor, target: str, first: str, menu: LiveM
         menu.entry(name, run)
         if editor.is_category(name) and not editor.is_category(first):
             tip = "Each level gets its own slope as well as its own intercept."
-            menu.entry(f"{name}, a slope for each", partial(run, interact=True), tip)
+            menu.entry(f"{name}, a slope for each level", partial(run, interact=True), tip)
 
     menu.caption("and")
     menu.listing([name for name in editor.session.table.names if name not in (target, first)], add)

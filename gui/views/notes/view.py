@@ -52,7 +52,7 @@ class NotesBar(QFrame):
         self.text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.text.document().setDocumentMargin(1)
         self.text.document().documentLayout().documentSizeChanged.connect(self._fit_height)
-        tip = "Short lessons, from “what is a residual?” on."
+        tip = "Short lessons, starting with “What is a residual?”"
         self._course = button("Take the course", context.commands["course"].trigger, tip, "link")
         layout = row((self.text, 1), self._course, spacing=0)
         layout.setContentsMargins(7, _MARGIN, _MARGIN, _MARGIN)

@@ -35,7 +35,7 @@ class PlaybackBar(View):
             show_icon(self._buttons[key], icon, self.look, "on_accent" if role else "text")
         for key in ("back", "step"):
             self._buttons[key].setAutoRepeat(True)
-        self.timeline = described(Slider(), "Timeline", "Drag to any step that the run has made.")
+        self.timeline = described(Slider(), "Timeline", "Drag to go to any step of the run so far.")
         self.timeline.valueChanged.connect(self._scrub)
         self.position = label(role="heading")
         self.position.setAlignment(Qt.AlignmentFlag.AlignCenter)

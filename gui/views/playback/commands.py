@@ -29,12 +29,14 @@ def add_run_commands(context: Context) -> None:
     add("unpin", "&Clear pinned runs", lambda: session.adjust(comparison_runs=()), group=1)
     add(
         "advice",
-        "&Follow the coach",
+        "Apply the suggested &fix",
         player.follow_advice,
         group=2,
-        tip="Make the change that the status line offers, and run again",
+        tip="Make the change that the status line suggests, and run again",
     )
-    tip = "Start a descent that is easy to check: unscaled, rows in order, at a round rate"
+    tip = (
+        "Start a descent that is easy to check: no scaling, rows in order and a round learning rate"
+    )
     add("by_hand", "Descend by &hand", partial(_descend_by_hand, context), group=2, tip=tip)
     _add_solver_commands(context)
 
@@ -69,7 +71,7 @@ def _add_solver_commands(context: Context) -> None:
         "&Scale inputs",
         lambda: player.restart(scale=not session.document.settings.scale),
         group=2,
-        tip="Give every input mean 0 and deviation 1 while descending",
+        tip="Give every input mean 0 and standard deviation 1 during descent",
     )
     scale.setCheckable(True)
     for key, text, factor, keys in (

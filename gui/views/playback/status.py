@@ -94,7 +94,7 @@ class StatusLine(View):
         if advice and not (advice.fix or player.is_playing) and (report := player.race_report):
             # In large type it wraps, and a number at the start of a line reads as a list.
             report = re.sub(r" (?=\d)", "\N{NO-BREAK SPACE}", report) if bare else report
-            return report + " Press Run to go on." * (not player.at_end), "", ""
+            return report + " Press Run to continue." * (not player.at_end), "", ""
         if (
             advice
             and advice.verdict is Verdict.CONVERGED
@@ -106,7 +106,7 @@ class StatusLine(View):
             calm = "" if player.at_end else "muted"
             return advice.sentence, _ROLES.get(advice.verdict, calm), advice.fix
         if is_guess:
-            return "Run lets gradient descent improve on this fit.", "muted", ""
+            return "Press Run to improve this fit by gradient descent.", "muted", ""
         if result.status is Status.SEPARATED:
             return "The classes are separated, so there is no best fit.", "warning", ""
         if bare and result.remarks:

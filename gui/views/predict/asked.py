@@ -246,7 +246,7 @@ class CalibrationPage(_AskedPage):
             self.samples.setPlaceholderText("One on each line, such as 0.5")
         else:
             self._measured.setText(f"from the measured {problem.terms.target.column}:")
-            hint = "One sample on each line, with any replicates:\nA: 0.41 0.43"
+            hint = "One sample per line, with any replicates:\nA: 0.41 0.43"
             if rows := len(unknown_rows(problem)):
                 hint = (
                     f"Below: the table's {count(rows, 'row')} with no {quoted(names[0])}.\n"

@@ -88,7 +88,7 @@ class InputForm(QScrollArea):
             field.setCursorPosition(0)
         span = range_text(*self.coverage.ranges[name], kind)
         field.setPlaceholderText(span)
-        described(field, name, f"{name}: the training rows run from {span}.")
+        described(field, name, f"{name}: the training values range from {span}.")
 
     def _take(self, name: str, *_: object) -> None:
         assert self.coverage is not None

@@ -108,8 +108,8 @@ class RowsPage(QWidget):
         document = self._session.document
         needed = source_columns(document.table, document.spec.features)
         return (
-            f"Paste rows or choose a file with {listed(needed)}. "
-            "Columns are matched by name, in any order, and all are kept as you wrote them."
+            f"Paste rows or choose a file with {listed(needed)}. Columns are matched by name, in "
+            "any order, and are kept unchanged."
         )
 
     def event(self, event: QEvent) -> bool:

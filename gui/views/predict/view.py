@@ -139,7 +139,7 @@ class PredictTab(View):
             QCheckBox("Bands"), "Bands", "Draw confidence and prediction bands on the fit plot."
         )
         self._bands.clicked.connect(self._set_bands)
-        tip = "Go back to the middle value, or the commonest level, of each input."
+        tip = "Reset each input to its middle value or its most common level."
         self._typical = button("Typical values", self._reset, tip, "link")
         self._plot_slot, self._plot_choices = column(), QWidget()
         self._plot_choices.setLayout(

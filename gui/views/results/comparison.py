@@ -18,7 +18,10 @@ from gui.widgets.basics import button, column, described, framed, label, row
 from gui.widgets.report_table import ReportTableView
 
 COMMON_ROWS = "results.common_rows"
-_COMMON = "Compare on common rows", "Refit both to the rows that both can use, for this comparison."
+_COMMON = (
+    "Compare on common rows",
+    "For this comparison, refit both models to the rows that they have in common.",
+)
 _OWN = "Use all rows", "Give each model every row that it can use."
 
 

@@ -65,7 +65,7 @@ class ResultsTab(ResultView[_Report]):
         self.robust = described(QCheckBox("Robust errors"), "Robust errors", _ROBUST_TIP)
         self.robust.clicked.connect(self._set_robust)
         self.pin = button("Pin this model", self._pin, _PIN_TIP, "link")
-        self.unpin = button("Unpin", self._unpin, "Forget the pinned model.", "link")
+        self.unpin = button("Unpin", self._unpin, "Remove the pinned model.", "link")
         self.model = described(label(role="heading", wrap=True), "Model")
         self.headline = described(label(wrap=True), "Summary")
         self.notes = label(role="muted", wrap=True)
@@ -142,7 +142,7 @@ class ResultsTab(ResultView[_Report]):
         def work() -> _Report:
             compared = Compared()
             if document.pinned_spec and hidden:
-                compared = Compared(("The pinned model's fit is hidden, like the answer.",))
+                compared = Compared(("The pinned model is hidden while the answer is hidden.",))
             elif document.pinned_spec:
                 pinned = refit(document.table, document.pinned_spec)
                 compared = compare(pinned, result, common_rows=on_common_rows)

@@ -188,7 +188,7 @@ class ChartPlot(Canvas):
                 chart.current is not None
             )
         if isinstance(chart, IntervalChart):
-            names = {"catches it": False, "misses": True}
+            names = {"contains it": False, "misses it": True}
             return [Entry(name, _interval_marker(look, misses=x)) for name, x in names.items()]
         entries = [Entry("latest", _latest_marker(look))] * bool(chart and chart.counts.any())
         if chart is not None and chart.interval:

@@ -46,7 +46,9 @@ class Controls(QWidget):
         self._rows = MenuButton("Rows in a sample", self._fill_rows, "Larger samples vary less.")
         self._show = MenuButton("What to show", self._fill_show, "Choose the question to ask.")
         self._options = MenuButton(
-            "Sampling options", self._fill_options, "Where samples come from, and what is charted."
+            "Sampling options",
+            self._fill_options,
+            "Choose where the samples come from and what the chart shows.",
         )
         self._options.show_text("Options")
         self._rows_label.setIndent(8)

@@ -75,11 +75,11 @@ class FanPlot(Canvas):
         look, (_, latest, average) = self.look, _pens(self.look, 0)
         entries = [Entry(sample, row_marker(look, RowState.TRAINING, 50))]
         if fan.left_out.size:
-            entries.append(Entry("not drawn", row_marker(look, RowState.EXCLUDED, 50)))
+            entries.append(Entry("not sampled", row_marker(look, RowState.EXCLUDED, 50)))
         if fan.average is not None:
             entries.append(Entry("average fit", average))
         elif fan.latest is not None:
-            entries.append(Entry("its fit", latest))
+            entries.append(Entry("latest fit", latest))
         return [*entries, Entry(reference, reference_pen(look))]
 
     def _set_ticks(self) -> None:

@@ -87,7 +87,7 @@ class SamplingTab(View):
     def why_empty(self) -> str:
         if self.picture is None:
             return self.message.text()
-        return "" if self.picture.count else "No samples have been drawn yet, in the Sampling tab."
+        return "" if self.picture.count else "No samples yet. Draw some in the Sampling tab."
 
     def advance(self) -> bool:
         """Draw the next few samples of a talk. False once there is nothing new to see."""

@@ -40,7 +40,8 @@ class SolverPanel(View):
         self.automatic = button(
             "Auto",
             context.commands["rate_auto"].trigger,
-            "Let Springline choose the rate from the data, and shrink it for noisy solvers.",
+            "Let Springline choose the rate from the data, and reduce it during stochastic and "
+            "mini-batch runs.",
             "link",
         )
         self.slider = described(RateSlider(self.look), "Learning rate slider", rate_tip)
@@ -52,7 +53,7 @@ class SolverPanel(View):
         self.more.setCheckable(True)
 
         self.batch_size = self._counter(
-            "Batch size", "Automatic", "The rows that one step looks at."
+            "Batch size", "Automatic", "The number of rows that one step uses."
         )
         self.batch_size.valueChanged.connect(lambda size: player.restart(batch_size=size or None))
         self.epochs = self._counter(
@@ -206,7 +207,7 @@ class SolverPanel(View):
         names = problem.terms.names
         try:
             if words and len(words) != len(names):
-                raise EditError(f"Type {len(names)} numbers with spaces between: {listed(names)}.")
+                raise EditError(f"Type {len(names)} numbers separated by spaces: {listed(names)}.")
             self.context.player.restart(start=tuple(map(typed_setting, words)) or None)
         except SpringlineError as error:
             self.session.announced.emit(str(error))

@@ -149,7 +149,7 @@ class Actions:
         if result is None or session.is_stale:
             session.announced.emit(f"There are no fitted values yet. {session.why_no_result}")
         elif session.hides(result):
-            session.announced.emit("The fitted values are hidden with the answer.")
+            session.announced.emit("The fitted values are hidden while the answer is hidden.")
         else:
             self._editor.run(lambda document: reshaping.add_fitted_columns(document.table, result))
 

@@ -112,7 +112,7 @@ class Clipboard(QObject):
     def _contents(self) -> ClipboardCells:
         cells = clipboard_cells()
         if not cells.shown:
-            self._session.announced.emit("The clipboard holds no text to paste.")
+            self._session.announced.emit("The clipboard has no text to paste.")
         return replace(cells, shown_decimal=self._copied.get(_text_hash(cells.shown)))
 
 

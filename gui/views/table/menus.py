@@ -28,7 +28,7 @@ _KINDS = {Kind.NUMBER: "&Number", Kind.DATE: "&Date", Kind.TEXT: "&Text (categor
 # The context menus, as action keys. An empty key is a separator.
 _COPYING = ("cut", "copy", "copy_names", "paste", "clear")
 CHANGES_MENU = ("next_change", "", "put_back", "put_back_all", "delete_added", "", "accept")
-_CHANGES, _USUAL = "Changes", "Usual formulas"
+_CHANGES, _USUAL = "Changes", "Common formulas"
 _ROW_MENU = ("insert_rows", "delete_rows", "", "exclude", "hold_out", "include", "condition")
 _COLUMN_MENU = (
     *(f"role_{role.name.lower()}" for role in Role),
@@ -142,9 +142,27 @@ class Menus(QObject):
             tip=tip,
         )
         for key, text, use, keys, tip in (
-            ("exclude", "&Exclude from the fit", RowUse.EXCLUDED, "Ctrl+K", "Keep them, unused"),
-            ("hold_out", "&Hold out for validation", RowUse.HELD_OUT, "Ctrl+L", "Test on them"),
-            ("include", "I&nclude in the fit", RowUse.INCLUDED, "Ctrl+Shift+K", "Train on them"),
+            (
+                "exclude",
+                "&Exclude from the fit",
+                RowUse.EXCLUDED,
+                "Ctrl+K",
+                "Keep the rows in the table, but leave them out of the fit",
+            ),
+            (
+                "hold_out",
+                "&Hold out for validation",
+                RowUse.HELD_OUT,
+                "Ctrl+L",
+                "Use the rows to test the model, not to train it",
+            ),
+            (
+                "include",
+                "I&nclude in the fit",
+                RowUse.INCLUDED,
+                "Ctrl+Shift+K",
+                "Use the rows to train the model",
+            ),
         ):
             add(1, key, text, partial(handlers.mark_rows, use), "write rows", keys, tip=tip)
         add(1, "condition", "Exclude or select by &condition…", handlers.choose_rows, "write table")
@@ -202,11 +220,11 @@ class Menus(QObject):
         add(3, "edit_formula", "Edit formula…", handlers.edit_formula, "write formula")
         text = "Re&place formula by values"
         add(3, "replace_formula", text, handlers.replace_formula, "write formula")
-        text, tip = "Add fitted &values and residuals", "Two new columns, from the current fit"
+        text, tip = "Add fitted &values and residuals", "Add two columns from the current fit"
         add(3, "fitted", text, handlers.add_fitted_columns, "write table", tip=tip)
-        tip = "Put side-by-side columns, such as replicates or years, into one"
+        tip = "Combine several columns, such as replicates or years, into one"
         add(4, "stack", "Stac&k columns…", handlers.stack_columns, "write table", tip=tip)
-        tip = "Swap the rows and columns of a sideways table"
+        tip = "Swap the rows and columns"
         add(4, "transpose", "Transpose ta&ble", handlers.transpose, "write table", tip=tip)
 
     def _write_formula(self, position: int, text: str) -> None:
@@ -223,11 +241,13 @@ class Menus(QObject):
             "marks",
             "Ctrl+J",
         )
-        tip = "Give the selected cells the values that the file had"
+        tip = "Restore the file's values in the selected cells"
         add(1, "put_back", "Put &back", handlers.put_back, "changed_selection", "Ctrl+B", tip=tip)
         add(1, "put_back_all", "Put back &all cells", handlers.put_back_all, "changed")
         add(1, "delete_added", "&Delete added rows", handlers.delete_added_rows, "added")
-        tip = "Keep the table as it is and forget the originals, which a project would hold"
+        tip = (
+            "Keep the changes and discard the original values, so they are not saved in the project"
+        )
         add(2, "accept", "A&ccept all changes", handlers.accept_changes, "differs", tip=tip)
 
     def _update(self) -> None:

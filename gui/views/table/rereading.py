@@ -68,7 +68,7 @@ class Rereader(QObject):
             self._clipboard.reread(options)
 
     def _may_drop_edits(self) -> bool:
-        question = "Reading the pasted text again drops the edits that you have made since."
+        question = "Reading the pasted text again discards your edits."
         is_touched = self._session.document.edited or len(self._session.table.marked_by_user)
         return (
             not is_touched

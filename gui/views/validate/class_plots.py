@@ -56,7 +56,10 @@ class _UnitPlot(Canvas):
 
 class RocPlot(_UnitPlot):
     def __init__(self, look: Look) -> None:
-        tip = f"Each threshold is a point of the curve, and the dot is the one in use. {AUC_TIP}"
+        tip = (
+            "Each point on the curve is a threshold. The dot marks the current threshold. "
+            f"{AUC_TIP}"
+        )
         super().__init__(look, "ROC curve", tip)
         self.set_titles("False positive rate", "True positive rate")
         self.point: Floats = np.full(2, np.nan)

@@ -46,15 +46,17 @@ class ClassesPanel(ResultView[_Judged]):
         if context.bare and not context.on_stage:
             self.body.setLayout(column((row((self.roc, 1), (self.calibration, 1)), 1), self._notes))
             return
-        tip = "A model does better on the rows that it saw than on new ones."
-        self._rows = choice("Rows to judge", tip=tip)
+        tip = "A model usually scores better on its training rows than on new rows."
+        self._rows = choice("Rows to evaluate", tip=tip)
         self._rows.setMinimumContentsLength(19)
         self._rows.activated.connect(
             lambda: self.session.set_view(ROWS_KEY, self._rows.currentData())
         )
         self._loss = ElidedLabel(role="heading")
         self.slider = described(
-            Slider(), "Threshold", "A row is predicted positive from this probability on."
+            Slider(),
+            "Threshold",
+            "A row is predicted positive if its probability is at least this value.",
         )
         self.slider.setRange(0, _NOTCHES)
         self.slider.valueChanged.connect(

@@ -26,7 +26,8 @@ class HoldOutBar(QWidget):
         super().__init__()
         self._session, self._files = context.session, context.files
         self._method = choice(
-            "Hold out", tip="Held-out rows are kept from training, to test the fit on unseen data."
+            "Hold out",
+            tip="Held-out rows are kept out of training, to test the fit on unseen data.",
         )
         self._method.setMinimumContentsLength(12)
         self._method.activated.connect(self._set_method)
@@ -36,7 +37,7 @@ class HoldOutBar(QWidget):
         self._seed = described(
             QSpinBox(minimum=0, maximum=_USUAL_SEEDS, prefix="Seed "),
             "Seed",
-            "Another seed draws other rows; the same seed draws the same ones.",
+            "The same seed always picks the same rows. Change it to pick other rows.",
         )
         for box, changed in ((self._share, self._set_share), (self._seed, self._set_seed)):
             box.setKeyboardTracking(False)
@@ -45,11 +46,14 @@ class HoldOutBar(QWidget):
             # At a high zoom they shrink rather than run out of sight.
             control.setMinimumWidth(1)
         self._source = ElidedLabel(role="muted")
-        tip = "Keep the selected rows from training, and validate on them."
+        tip = "Keep the selected rows out of training, and validate on them."
         self._hold = button("Hold out selected rows", self._hold_selection, tip, "link")
         self._hint = ElidedLabel("or select rows in the table", "muted")
         self._release = button(
-            "Release chosen rows", self._release_chosen, "Train on them again.", "link"
+            "Release chosen rows",
+            self._release_chosen,
+            "Use these rows for training again.",
+            "link",
         )
         controls = (self._method, self._share, self._seed, self._source, self._hint)
         self._lines = row(label("Hold out", "heading"), *controls, None), row(self._hold, None)

@@ -31,7 +31,7 @@ from gui.widgets.buttons import segments
 PICKED = "validate.penalty"
 _PENALTIES = {
     "Lasso": "Shrinks the coefficients, and sets those that help least to exactly zero.",
-    "Ridge": "Shrinks all the coefficients, and shares the weight among inputs that are alike.",
+    "Ridge": "Shrinks all the coefficients, and shares the weight among correlated inputs.",
 }
 _KEYS = [name.lower() for name in _PENALTIES]
 

@@ -87,7 +87,7 @@ class ScoresPanel(View):
         self._folds.activated.connect(self._set_folds)
         self.table.title_row.insertWidget(1, ElidedLabel("Cross-validation", "muted"))
         self.table.title_row.insertWidget(2, self._folds)
-        tip = "Give every numeric input the lowest degree that predicts about as well as any."
+        tip = "Give every numeric input the lowest degree that predicts about as well as the best."
         self._use_best = button("Use the best degree", self._use_best_degree, tip)
         self._resume = button("Continue", self._ask_again, "Finish the work that was stopped.")
         self._verdict = label(wrap=True)
@@ -194,7 +194,9 @@ class ScoresPanel(View):
         training, validation = curve_pens(self.look)
         # As small as it gets, to fit a legend's line.
         ring = selection_marker(self.look, 10**6)
-        advised = Entry("Advised", ring, "The lowest degree that does about as well as any.")
+        advised = Entry(
+            "Advised", ring, "The lowest degree that predicts about as well as the best."
+        )
         return [
             Entry("Training", training),
             Entry(curve_source(curve), validation, "The error on rows that the fit did not see."),

@@ -17,8 +17,8 @@ from gui.widgets.sliders import Slider
 
 # Each dial's name, its largest power of ten, and its tooltip.
 _DIALS = {
-    "rows": ("Rows", 9, "How many training rows to count the cost for."),
-    "inputs": ("Inputs", 6, "How many inputs to count the cost for."),
+    "rows": ("Rows", 9, "The number of training rows in the cost estimate."),
+    "inputs": ("Inputs", 6, "The number of inputs in the cost estimate."),
     "epochs": ("Epochs", 4, meaning("Epoch")),
 }
 _USUAL_EPOCHS = 20
@@ -51,7 +51,9 @@ class CostView(View):
             for place, widget in enumerate((label(name), slider, self._readings[key])):
                 dials.addWidget(widget, line, place)
         self._dials = dials
-        self._own = button("Back to this table", self._forget, "Count for the open table.", "link")
+        self._own = button(
+            "Back to this table", self._forget, "Use the size of the open table.", "link"
+        )
         self.setLayout(
             column(
                 row((self._whose, 1), self._own),
@@ -75,7 +77,11 @@ class CostView(View):
         }
         values = {key: self._set_dial(key, value) for key, value in own.items()}
         is_own = problem is not None and all(values[key] == own[key] for key in ("rows", "inputs"))
-        whose = "Multiplications for this table" if is_own else "Multiplications for such a table"
+        whose = (
+            "Multiplications for this table"
+            if is_own
+            else "Multiplications for a table of this size"
+        )
         if is_own and taken == values["epochs"]:
             whose += ", and the epochs that this run needed"
         self._whose.setText(whose)

@@ -20,7 +20,10 @@ class NeuronView(View):
         self.diagram = Diagram(self.look)
         self._arithmetic = label(role="heading", wrap=True)
         self._arithmetic.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        tip = "The row that flows through the neuron. Selecting a row elsewhere works too."
+        tip = (
+            "The row that flows through the neuron. You can also select a row in the table or a "
+            "plot."
+        )
         self._row = described(QSpinBox(minimum=1), "Row to follow", tip)
         self._row.setWrapping(True)
         self._row.setKeyboardTracking(False)

@@ -158,7 +158,7 @@ class SchoolView(WorkedView):
         problem, result = self.session.snapshot.problem, self.session.snapshot.result
         is_guess = result is not None and result.is_guess
         other = "your guess" if is_guess else "the descent so far"
-        self.note.setText(f"This works out the best line, not {other}.")
+        self.note.setText(f"These steps work out the best line, not {other}.")
         differs = is_guess or self.session.snapshot.training_state is not None
         self.note.setVisible(bool(differs and problem and not why_no_school_working(problem)))
         super().refresh()

@@ -15,7 +15,7 @@ SECTIONS = {
     "steps": ("Steps", "The fit worked out with this table's numbers."),
     "school": ("No matrices", "A straight line from the means, Sxx, Sxy and r, as at school."),
     "neuron": ("Neuron", "The model drawn as one neuron, with a row flowing through it."),
-    "cost": ("Cost", "The arithmetic that an exact solve and descent each need."),
+    "cost": ("Cost", "Compare the amount of arithmetic in an exact solve and in gradient descent."),
 }
 
 

@@ -70,8 +70,10 @@ class ReportTableView(QWidget):
         self.setVisible(table is not None)
 
     def _name_hidden(self, headings: list[str]) -> None:
-        self._hidden.setText(f"Widen for {count(len(headings), 'more column')}" * bool(headings))
-        self._hidden.setToolTip(tooltip(f"{listed(headings)}. Copy includes every column."))
+        self._hidden.setText(f"{count(len(headings), 'column')} hidden" * bool(headings))
+        self._hidden.setToolTip(
+            tooltip(f"Widen the window to see {listed(headings)}. Copy includes every column.")
+        )
         self._hidden.setVisible(bool(headings) and not self._is_bare)
 
     def copy(self) -> None:

@@ -276,7 +276,10 @@ def test_a_gap_within_chance_is_no_underfitting():
         "The degree applies to “Hours” and “Sleep”."
     )
     assert "overfits" in curve_verdict(curve, 3)
-    assert "not on this plot, because the plot uses one degree for “Hours” and “Sleep”" in curve_verdict(curve, None)
+    assert (
+        "not on this plot, because the plot uses one degree for “Hours” and “Sleep”"
+        in curve_verdict(curve, None)
+    )
 
 
 @pytest.mark.parametrize("folds", [5, "loo"])

@@ -127,7 +127,7 @@ def test_a_clicker_reveals_the_working_one_result_at_a_time(app, stage, section,
         counts.append(len(reader.page))
     assert counts == sorted(counts) and set(counts) == {*range(1, count + 1)}
     assert not reader.turn(1) and app.session.document.settings.solver == "qr"
-    assert "H starts a descent" in stage.footer.coach.message.text()
+    assert "Press H to descend" in stage.footer.coach.message.text()
     end = bar.value()
     press(app, stage, Qt.Key_PageUp)
     assert 0 < bar.value() < end

@@ -82,7 +82,7 @@ def test_a_race_pauses_once_decided_and_names_the_winner(app):
     # In a round bowl, a rate of 0.15 leaves 0.85² of the excess a step. From 123 times the
     # minimum to 5% of it, that takes 25 steps.
     assert ", Batch 25" in status(app) and "minimum: Stochastic" in status(app)
-    assert status(app).endswith("Press Run to go on.")
+    assert status(app).endswith("Press Run to continue.")
     app.click("Run")
     app.qtbot.waitUntil(lambda: app.player.at_end, timeout=60_000)
 

@@ -68,7 +68,7 @@ def cell(grid, up, across):
 
 def test_a_guess_among_many_columns_opens_on_the_question(app, tab, birds):
     assert "What do you want to predict?" in visible_text(tab)
-    assert "“mass” is a guess" in visible_text(tab)
+    assert "“mass” was chosen automatically" in visible_text(tab)
     assert app.session.snapshot.result.problem.spec.target == "mass"
     found = listed(tab)
     assert list(found)[:3] == ["mass", "wing", "kind"]

@@ -121,7 +121,7 @@ def test_an_edit_reshapes_it(app):
 
 def test_any_two_weights_and_the_bowl(app):
     app.open(SAMPLES[2].open(), solver="batch", scale=False)
-    app.choose("Weight across", "w₂  Bedrooms")
+    app.choose("Horizontal axis weight", "w₂  Bedrooms")
     assert terrain(app).landscape.minimum == pytest.approx([0.2455284553, 0.0076127125])
     app.click("3-D")
     bowl = app.window.landscape_view.bowl

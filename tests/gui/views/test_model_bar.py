@@ -53,7 +53,7 @@ class ClickCounter(QObject):
         (["x2", "x11"], ("x11",), ()),
         (["x2", "x9", "x0"], ("x9", "x0"), ()),
         (["x2", "species"], ("species",), ()),
-        (["x2", "x9", "species, a slope for each"], ("x9", "species"), (("x9", "species"),)),
+        (["x2", "x9", "species, a slope for each level"], ("x9", "species"), (("x9", "species"),)),
     ],
 )
 def test_any_model_of_one_or_two_inputs_is_two_clicks_away(
@@ -108,7 +108,7 @@ def test_a_chip_says_its_degree_and_logarithm_and_follows_undo(app, bar):
 
 def test_one_degree_for_all_leaves_a_0_1_column_alone(app):
     app.open(FRAME.assign(b=[0, 1] * 15), target="y", features=["a", "b"])
-    app.pick("Add input", "Shape of all numbers", "Higher degree", "Degree 4")
+    app.pick("Add input", "All numeric inputs", "Higher degree", "Degree 4")
     assert [item.degree for item in app.session.document.spec.inputs] == [4, 1]
 
 

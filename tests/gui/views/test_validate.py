@@ -223,12 +223,12 @@ class TestClasses:
     def test_it_opens_on_cross_validated_predictions(self, app, panel):
         crossed = core.cross_validate(core.fit(self.EXAM))
         assert panel.isVisible()
-        assert app.find("Rows to judge").currentText() == "5-fold predictions"
+        assert app.find("Rows to evaluate").currentText() == "5-fold predictions"
         assert app.find("Log loss").text() == f"Log loss {crossed.score.loss:.4g}"
         assert panel.roc.found.auc == crossed.classification.auc
 
     def test_the_threshold_moves_the_matrix_and_the_dot(self, app, panel):
-        app.choose("Rows to judge", "Fitted rows")
+        app.choose("Rows to evaluate", "Fitted rows")
         p, yes = core.predict(core.fit(self.EXAM), self.EXAM).prediction, self.EXAM.passed == "yes"
         for _ in range(3):
             app.qtbot.keyClick(app.find("Threshold"), Qt.Key_PageUp)
@@ -244,7 +244,7 @@ class TestClasses:
         app.choose("Hold out", "The last rows")
         assert scores(app.window.show_tab("validate").panel("scores"), "Log loss")["Validation"] > 0
         app.click("Classes")
-        assert app.find("Rows to judge").currentText() == "Held-out rows"
+        assert app.find("Rows to evaluate").currentText() == "Held-out rows"
         assert sum(self.counts(app)) == 12
 
     def test_a_descent_is_judged_at_its_step_and_keeps_the_answer_hidden(self, app, panel):
@@ -252,7 +252,7 @@ class TestClasses:
         assert not panel.roc.isVisible()
         app.session.adjust(settings=replace(app.session.document.settings, solver="batch"), step=0)
         app.settle()
-        assert app.find("Rows to judge").count() == 1
+        assert app.find("Rows to evaluate").count() == 1
         assert "not the best fit" in app.find("Notes on the classes").text()
         assert panel.roc.found.auc == 0.5
 

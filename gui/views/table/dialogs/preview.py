@@ -86,7 +86,8 @@ class PreviewDialog(TableDialog):
         self._missing = described(
             QLineEdit(placeholderText="such as -200; 999"),
             "Missing codes",
-            "Values that mean “no value”, besides NA, ? and the like. Put ; between them.",
+            "Values that mean “no value”, besides NA, ? and the like. Separate them with "
+            "semicolons.",
         )
         self._missing.setText("; ".join(reading.options.missing))
         self._missing.textEdited.connect(self._set_missing)
@@ -110,15 +111,21 @@ class PreviewDialog(TableDialog):
         if reading.sheets and self._path:
             fields.append(self._box("sheet", "Sheet", {name: name for name in reading.sheets}))
         if reading.encoding:
-            tip = "How the file stores letters. Try another if accents look wrong."
+            tip = "The file's text encoding. Try another if accents look wrong."
             fields.append(self._box("encoding", "Encoding", _ENCODINGS, tip))
             self._show_headers(reading)
         if reading.separator is not None:
             names = {key: name.capitalize() for key, name in (SEPARATORS | {":": "colons"}).items()}
-            fields.append(self._box("separator", "Separator", names, "What stands between cells."))
+            fields.append(
+                self._box(
+                    "separator", "Separator", names, "The character that separates the cells."
+                )
+            )
         fields += [
             self._box("header", "First row", _HEADERS),
-            self._spin("skip_rows", "Skip at the top", "Rows above the names, such as a title."),
+            self._spin(
+                "skip_rows", "Skip at the top", "Rows above the column names, such as a title."
+            ),
             self._spin("skip_footer", "Skip at the end", "Rows below the data, such as totals."),
             self._box("decimal", "Decimal mark", _DECIMALS),
             self._box("day_first", "Dates", _DAY_ORDERS),
@@ -226,7 +233,7 @@ class PreviewDialog(TableDialog):
         since = ", as they were before your edits" * bool(
             self._path and self.session.document.edited
         )
-        self.set_status(f"{shown} of {count(len(table.columns), 'column')}{since}.")
+        self.set_status(f"{shown} and {count(len(table.columns), 'column')}{since}.")
         self.confirm.setEnabled(True)
 
     def _show_error(self, error: SpringlineError) -> None:

@@ -36,7 +36,9 @@ class StackDialog(TableDialog):
         self.preview = self.preview_grid(look, 7)
         names = row(label("Names go in"), self._label, label("and values in"), self._value)
         self.lay_out(
-            label("Tick the columns that hold the same measurement, such as replicates or years."),
+            label(
+                "Tick the columns that contain the same measurement, such as replicates or years."
+            ),
             (row(self._columns, (column(names, (self.preview, 1)), 1), spacing=10), 1),
         )
         for signal in (self._columns.itemChanged, self._label.textChanged, self._value.textChanged):
