@@ -128,7 +128,7 @@ def down_weighted_table(result: Result) -> ReportTable | None:
     note = f"Rows with a residual larger than {limit} count less in the fit: {amount:,} of {total}."
     note += f" These are the {len(places)} with the lowest weights." * (amount > len(places))
     if not len(weights):
-        note = "These rows cannot be listed, because the file is too large to keep in memory."
+        note = "This list needs the rows in memory, but the file is too large to load."
     return _row_table("Down-weighted rows", rows.indices, cells, (note,))
 
 
