@@ -1,8 +1,17 @@
 """Errors whose message is written for the user."""
 
+from typing import Self
+
 
 class SpringlineError(ValueError):
     """Invalid input. The message gives the cause and, if possible, a remedy."""
+
+    option_hint = ""
+
+    def with_option_hint(self, hint: str) -> Self:
+        """Name the option that helps. The command line prints it, and the window does not."""
+        self.option_hint = hint
+        return self
 
 
 class ReadError(SpringlineError):

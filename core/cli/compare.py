@@ -23,8 +23,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--with",
         dest="changes",
         nargs=argparse.REMAINDER,
-        help="pin the model so far, and change it by the options that follow "
-        "(default: compare with the project's pinned model)",
+        help=(
+            "compare with a second model, changed by the options that follow (default: compare "
+            "with the project's pinned model)"
+        ),
     )
     _add_options(parser)
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from core.cli.fit_options import add_fit_options
 from core.cli.inputs import add_stream_options, opened
+from core.cli.questions import option_hints
 from core.cli.terminal import DIVERGED_EXIT_CODE, progress_bar
 from core.data.formulas.columns import failure_notes
 from core.data.notes import QuestionError
@@ -67,6 +68,9 @@ def run(args: argparse.Namespace) -> int:
         # Statistics may read the rows again, so they are worked out while the cluster is open.
         output = _json(result, crossed) if args.json else _text(result, crossed)
     print(output)
+    if document.reading and not args.json:
+        for hint in option_hints(document.reading.messages):
+            print(hint)
     if result.status is Status.DIVERGED:
         print(f"springline: {result.remarks[0]}", file=sys.stderr)
         return DIVERGED_EXIT_CODE

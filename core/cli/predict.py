@@ -46,7 +46,7 @@ def run(args: argparse.Namespace) -> int:
     if (args.file is None) == (args.next is None):
         raise SpringlineError("Give either a file of new rows, or --next N to forecast.")
     if args.file and args.at:
-        raise SpringlineError("--at goes with --next. A file of new rows holds every input itself.")
+        raise SpringlineError("--at needs --next. A file of new rows must contain every input.")
     if args.output:
         refuse_overwriting(args.output, (args.project, args.file, args.validation_file))
     marks, extra = (",", "."), dict[str, Any]()

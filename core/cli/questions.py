@@ -6,6 +6,7 @@ import subprocess
 from collections.abc import Iterable
 
 from core.data.notes import Choice, Note, QuestionError
+from core.data.reading.encodings import ENCODING_HINT
 from core.data.reading.wording import label, sentence
 from core.wording import excerpt
 
@@ -23,6 +24,16 @@ def option_for(note: Note, choice: Choice) -> str:
     word = f"{note.column}={choice.setting}"
     word = subprocess.list2cmdline([word]) if os.name == "nt" else shlex.quote(word)
     return f"--column={word}" if note.column.startswith("-") else f"--column {word}"
+
+
+def option_hints(notes: Iterable[Note]) -> Iterable[str]:
+    """The options that act on these notes, which the window shows as buttons."""
+    for note in notes:
+        if note.code == "possible_code":
+            code = note.values["cell"]
+            yield f"To read {code} as a missing value, add: --missing {code}"
+        elif note.code == "encoding_assumed":
+            yield ENCODING_HINT
 
 
 def asked(error: QuestionError) -> str:

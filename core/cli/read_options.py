@@ -21,7 +21,9 @@ _DECIMAL_NAMES = {"point": ".", "comma": ",", ".": ".", ",": ","}
 
 
 def add_read_options(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("reading the file", "Each is decided from the content.")
+    group = parser.add_argument_group(
+        "reading the file", "By default, each setting is detected from the file."
+    )
     add = group.add_argument
     add("--sheet", metavar="NAME", help="the workbook's sheet, by name or number")
     add("--encoding", metavar="NAME", help="such as utf-8, utf-16 or cp1250")
@@ -54,7 +56,7 @@ def add_read_options(parser: argparse.ArgumentParser) -> None:
         nargs="+",
         action="extend",
         metavar="MARK",
-        help="further marks for a missing value, such as -200",
+        help="extra codes for a missing value, such as -200",
     )
     add(
         "--column",

@@ -17,7 +17,12 @@ from core.wording import quoted
 
 def add_model_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--level", type=_level, default=0.95, help="of the intervals (default: 0.95)")
+    add(
+        "--level",
+        type=_level,
+        default=0.95,
+        help="the confidence level of the intervals (default: 0.95)",
+    )
     add(
         "--at",
         nargs=2,

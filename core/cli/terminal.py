@@ -51,6 +51,13 @@ def progress_bar() -> Iterator[None]:
         bar.close()
 
 
+def _option_hints(error: BaseException | None) -> Iterator[str]:
+    while isinstance(error, SpringlineError):
+        if error.option_hint:
+            yield error.option_hint
+        error = error.__cause__
+
+
 def run_command(command: Callable[[], int]) -> int:
     try:
         code = command()
@@ -65,7 +72,7 @@ def run_command(command: Callable[[], int]) -> int:
     except QuestionError as error:
         print(f"springline: {asked(error)}", file=sys.stderr)
     except SpringlineError as error:
-        print(f"springline: {error}", file=sys.stderr)
+        print(f"springline: {error}", *_option_hints(error), sep="\n", file=sys.stderr)
     except MemoryError:
         print("springline: There is not enough memory for this table.", file=sys.stderr)
     except KeyboardInterrupt:

@@ -15,7 +15,7 @@ from core.wording import quoted
 
 _CAUSES = {
     errno.ENOSPC: "the disk is full",
-    errno.EDQUOT: "your share of the disk is full",
+    errno.EDQUOT: "your disk quota is used up",
     errno.EROFS: "the disk is read-only",
     errno.EACCES: "it or its folder is read-only, or another program has it open",
     errno.EPERM: "it or its folder is read-only",

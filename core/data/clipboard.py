@@ -66,4 +66,4 @@ def _copied_cell(column: Column, row: int, decimal: str) -> str:
 
 def _check_size(cells: int, advice: str) -> None:
     if cells > MAX_CLIPBOARD_CELLS:
-        raise EditError(f"The clipboard takes {MAX_CLIPBOARD_CELLS:,} cells at most. {advice}")
+        raise EditError(f"The clipboard can hold at most {MAX_CLIPBOARD_CELLS:,} cells. {advice}")

@@ -84,8 +84,8 @@ def order_notes(frame: pd.DataFrame, column: Column) -> Iterator[str]:
         first = next(filter(set(levels).__contains__, map(str, cells.dtype.categories)), None)
         if first is not None and first != levels[0]:
             yield (
-                f"The baseline of {quoted(column.name)} goes by the alphabet, not by its order. "
-                f"For its first level, pass baselines={ {column.name: first}!r}."
+                f"The baseline of {quoted(column.name)} is the first level in alphabetical "
+                f"order. To use the column's own order, pass baselines={ {column.name: first}!r}."
             )
 
 

@@ -39,6 +39,6 @@ def check_text(size: int) -> None:
 def check_dataset_bytes(size: int) -> None:
     if size > MAX_DATASET_BYTES:
         raise ReadError(
-            f"The file has {size / 1e6:,.0f} MB, and the limit for its format is "
+            f"The file is {size / 1e6:,.0f} MB, and the limit for its format is "
             f"{MAX_DATASET_BYTES / 1e6:,.0f} MB. Save fewer variables, or save it as CSV."
         )

@@ -133,7 +133,9 @@ def paste_block(table: Table, block: Block, rows: Indices, positions: Sequence[i
         if block.decimal is None:
             remarks += _ambiguity_notes(decision)
     if strays:
-        remarks.insert(0, f"Flagged {count(strays, 'cell')} without a number or date.")
+        remarks.insert(
+            0, f"Flagged {count(strays, 'cell')} that could not be read as a number or date."
+        )
     renamed = {
         old.name: name
         for old, name in zip(olds, names, strict=True)

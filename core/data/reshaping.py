@@ -78,7 +78,9 @@ def transposed(table: Table, decimal: str | None = None, missing: Sequence[str] 
     if not table.row_count:
         raise EditError("The table has no rows to turn into columns.")
     if table.row_count >= MAX_COLUMNS:
-        raise EditError(f"A table can have {MAX_COLUMNS:,} columns, and this one has more rows.")
+        raise EditError(
+            f"There are too many rows to turn into columns. The limit is {MAX_COLUMNS:,} columns."
+        )
     first, has_header = table.columns[0], not all(map(_is_numbered, table.names))
     has_names = len(table.columns) > 1 and (has_header or first.kind is Kind.TEXT)
     body = table.columns[has_names:]
@@ -140,12 +142,12 @@ def _pattern(parts: Sequence[Column]) -> Column:
         if other.kind is not first.kind:
             raise EditError(
                 f"{quoted(first.name)} is a {first.kind} column, and {quoted(other.name)} a "
-                f"{other.kind} column. Give them one type first."
+                f"{other.kind} column. Give them the same type first."
             )
         if first.unit and other.unit and first.unit != other.unit:
             raise EditError(
                 f"{quoted(first.name)} is in {first.unit}, and {quoted(other.name)} in "
-                f"{other.unit}. Give them one unit first."
+                f"{other.unit}. Convert them to the same unit first."
             )
     return replace(first.as_values(), is_added=all(part.is_added for part in parts))
 

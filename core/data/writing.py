@@ -60,7 +60,9 @@ def write_table(
             write_text(table, text, separator, decimal, "\r\n")
         except UnicodeEncodeError as error:
             letter = quoted(error.object[error.start])
-            raise WriteError(f"{encoding} has no {letter}. Save as UTF-8.") from error
+            raise WriteError(
+                f"The encoding {encoding} cannot store {letter}. Save as UTF-8."
+            ) from error
         text.detach()
 
 

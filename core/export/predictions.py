@@ -60,7 +60,9 @@ class PredictedRows:
 
     def for_clipboard(self, decimal: str) -> str:
         if not self.fits_clipboard:
-            raise WriteError(f"The clipboard takes up to {_MOST_COPIED_CELLS:,} cells. Use Save.")
+            raise WriteError(
+                f"The clipboard can hold at most {_MOST_COPIED_CELLS:,} cells. Use Save."
+            )
         text = io.StringIO()
         self.write(text, "\t", decimal)
         return text.getvalue()

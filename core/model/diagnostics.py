@@ -121,11 +121,11 @@ class Diagnostics:
         if term not in result.terms:
             return f"There is no term {quoted(term)}. The terms are {listed(result.terms, 20)}."
         if cause := result.problem.not_least_squares:
-            return f"Added-variable plots hold for least squares, and not with {cause}."
+            return f"Added-variable plots are valid for least squares, but not with {cause}."
         if result.why_not_least_squares:
-            return "Added-variable plots hold only for the exact fit."
+            return "Added-variable plots are valid only for the exact fit."
         if result.terms.index(term) in result.problem.rank.dropped:
-            return f"{quoted(term)} follows from the other terms, so it adds nothing."
+            return f"{quoted(term)} can be computed from the other terms, so it adds nothing."
         return None
 
     @property
@@ -175,10 +175,10 @@ class Diagnostics:
         if not np.isnan(self.leverage[0]):
             return None
         if cause := not_maximum_likelihood(self.result):
-            return f"Leverage and Cook's distance do not hold with {cause}."
+            return f"Leverage and Cook's distance are not valid with {cause}."
         if self.result.problem.separation:
-            return "Leverage and Cook's distance do not hold when the classes are separated."
-        return "Leverage and Cook's distance hold only for the exact fit."
+            return "Leverage and Cook's distance are not valid when the classes are separated."
+        return "Leverage and Cook's distance are valid only for the exact fit."
 
     @cached_property
     def notes(self) -> tuple[str, ...]:
@@ -186,7 +186,7 @@ class Diagnostics:
         if not problem.has_all_rows:
             notes.append(
                 f"These are a sample of {count(len(self.rows), 'row')} out of "
-                f"{problem.qr.rows:,}: more extreme rows may lie outside it."
+                f"{problem.qr.rows:,}: the other rows may be more extreme."
             )
         if len(alone := self.rows[self.leverage == 1] + 1) and not self.why_no_residuals:
             named = ", ".join(map(str, alone[:_ROWS_NAMED])) + " …" * (len(alone) > _ROWS_NAMED)

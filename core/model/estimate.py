@@ -138,17 +138,18 @@ class Estimate:
         problem = self.problem
         if problem.penalty:
             cause = f"a {problem.penalty.name}"
-            return f"Classical standard errors and p-values do not hold with {cause}."
+            return f"Classical standard errors and p-values are not valid with {cause}."
         if not problem.objective.loss.is_smooth:
             return (
-                f"With {problem.objective.loss.name}, standard errors and p-values need the "
-                "density of the errors, which is unknown. Huber loss gives them."
+                f"With {problem.objective.loss.name}, standard errors and p-values are not "
+                "available, because the distribution of the errors is unknown. Use Huber loss "
+                "to get them."
             )
         if problem.separation:
             return problem.separation.explanation
         if self.status is Status.EXACT:
             return None
-        lead = "Standard errors and p-values hold only at the exact minimum"
+        lead = "Standard errors and p-values are valid only at the exact minimum"
         if self.is_guess:
             return f"{lead}, not for a guess."
         if self.status is not Status.CONVERGED:
@@ -169,7 +170,9 @@ class Estimate:
         loss = self.problem.objective.loss
         if loss.is_quadratic:
             return self.why_not_minimum
-        return f"The F test and the other statistics of least squares do not hold with {loss.name}."
+        return (
+            f"The F test and the other statistics of least squares are not valid with {loss.name}."
+        )
 
     @property
     def why_no_variance(self) -> str | None:
@@ -180,8 +183,8 @@ class Estimate:
             return "No degrees of freedom are left for standard errors: add rows."
         if math.isnan(self.error_scale):
             return (
-                "Standard errors need the size of the noise, and most rows lie exactly on the fit "
-                "or none lies within δ."
+                "There are no standard errors, because the noise cannot be estimated: most "
+                "residuals are exactly 0, or none is smaller than δ."
             )
         return None
 
@@ -196,7 +199,7 @@ class Estimate:
     def why_nothing_to_test(self) -> str | None:
         """Why t, F and the likelihood do not hold, if they do not."""
         if self.why_no_variance is None and not self.error_scale:
-            return "The fit is perfect, so there is no noise to base t, p, F, intervals or AIC on."
+            return "The fit is perfect, so t, p, F, intervals and AIC cannot be computed."
         return self.why_no_variance
 
     @property
@@ -206,8 +209,11 @@ class Estimate:
         if self.why_no_inference or loss.is_quadratic:
             return self.why_no_inference
         if loss.is_binary:
-            return "A new row is in one class or the other, so it has no prediction interval."
-        return f"Prediction intervals need normal errors, which {loss.name} does not assume."
+            return "A yes/no outcome has no prediction interval."
+        return (
+            f"Prediction intervals need normally distributed errors, which {loss.name} does not "
+            "assume."
+        )
 
     @cached_property
     def residual_deviation(self) -> float:

@@ -234,8 +234,8 @@ class Analysis:
     def _run(self, problem: Problem, settings: Settings) -> Run:
         if settings.solver in ROW_SOLVERS and not problem.has_all_rows:
             raise FitError(
-                "Steps on single rows or mini-batches cannot be shown for a file this large. "
-                "Use batch descent here, or run them with “springline fit”.",
+                "Stochastic and mini-batch descent cannot be shown for a file this large. Use "
+                "batch descent here, or run them with “springline fit”.",
                 try_solver="batch",
             )
         if settings not in self._runs:

@@ -33,8 +33,8 @@ class Choices:
         self._open = [name for name in PENALTIES if self._given.get(name) == CROSS_VALIDATE]
         if len(self._open) > 1:
             raise FitError(
-                "Cross-validation chooses one λ at a time. Give the ridge penalty or the lasso "
-                "penalty a number, or leave one out."
+                "Cross-validation chooses one λ at a time. Give a number for the ridge penalty "
+                "or the lasso penalty, or use only one of them."
             )
         self._given |= dict.fromkeys(self._open, 0.0)
         if "uncertainty" in self._given:

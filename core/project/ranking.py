@@ -15,5 +15,7 @@ def ranking_of(document: Document) -> Ranking:
     require_answers(open_questions(replace(document, spec=spec)))
     everything = replace(spec, inputs=tuple(map(Input, table.names)))
     questions = open_questions(replace(document, spec=everything))
-    unsure = {note.column: "question on how to read it" for note in questions if note.column}
+    unsure = {
+        note.column: "unanswered question about how to read it" for note in questions if note.column
+    }
     return rank_inputs(table, spec, problem_of, unsure)

@@ -41,11 +41,11 @@ def bootstrapped(result: Result, resamples: int, seed: int | None = 0) -> Result
     notes = [*draws.notes("resample", penalised=bool(problem.penalty)), *caveats(problem)]
     if not (problem.is_unique or result.omits_dependent):
         coefficients[:, problem.coef_null_space.any(axis=1)] = np.nan
-        notes.append("Coefficients that are not unique have no bootstrap errors.")
+        notes.append("Coefficients that are not unique have no bootstrap standard errors.")
     if result.status is not Status.EXACT:
-        notes.append("Each resample is fitted exactly, so this describes the exact fit.")
+        notes.append("Each resample uses an exact solver, so these results describe the exact fit.")
     if resamples < _ENOUGH:
-        notes.append("So few resamples give only rough intervals. Use 1,000 or more.")
+        notes.append("With so few resamples, the intervals are rough. Use 1,000 or more.")
     coefficients.flags.writeable = False
     troubles = {each.name.lower(): draws.troubles[each] for each in Outcome if each}
     return replace(result, bootstrap=Bootstrap(coefficients, seed, troubles, tuple(notes)))
@@ -55,6 +55,6 @@ def caveats(problem: Problem) -> list[str]:
     if not problem.penalty:
         return []
     return [
-        f"Every sample is fitted with the same {problem.penalty.description}. The spread does not "
-        "include the penalty's pull towards zero."
+        f"Every sample is fitted with the same {problem.penalty.description}. The spread does "
+        "not include the bias towards zero that the penalty causes."
     ]

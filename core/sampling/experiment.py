@@ -77,14 +77,16 @@ class Draws:
 
     def notes(self, noun: str, *, penalised: bool) -> tuple[str, ...]:
         """A sentence for each kind of trouble. `noun` is what a sample is called."""
-        partly = "They are left out for the coefficients that they cannot estimate."
+        partly = "They are used only for the coefficients that they can estimate."
         if penalised:
-            partly = "The penalty alone sets its coefficient there."
+            partly = "In those fits, the penalty alone determines some coefficients."
         endings = {
-            Outcome.LOST_LEVEL: f"had no row of some level of a category. {partly}",
-            Outcome.DEPENDENT: f"had too few different rows for the terms. {partly}",
-            Outcome.SEPARATED: "had separated classes, and so no best fit. Without them the "
-            "spread is too small. A ridge penalty gives a finite fit.",
+            Outcome.LOST_LEVEL: f"had no rows for one level of a category. {partly}",
+            Outcome.DEPENDENT: f"had too few different rows to estimate every term. {partly}",
+            Outcome.SEPARATED: (
+                "had separated classes, and so no best fit. They are left out, so the spread "
+                "shown is too small. A ridge penalty gives a finite fit."
+            ),
             Outcome.FAILED: "could not be fitted, and are left out.",
         }
         total = count(len(self), noun)

@@ -32,7 +32,9 @@ class Curvature:
         space = self.space
         if space.feed is None:
             return [work(space.rows)]
-        return list(space.feed.each(partial(_on_rows, space.reader, work), "Finding a rate"))
+        return list(
+            space.feed.each(partial(_on_rows, space.reader, work), "Choosing a learning rate")
+        )
 
     @cached_property
     def fitted_variance(self) -> float:

@@ -55,15 +55,15 @@ def solve_normal(problem: Problem) -> Result:
     lost = math.log10(np.linalg.cond(gram))
     if lost >= 15:
         raise FitError(
-            "XᵀX is so badly conditioned that the normal equations would lose every digit. "
-            "Use the QR solver (qr).",
+            "XᵀX is so ill-conditioned that the normal equations would lose every digit. Use the "
+            "QR solver (qr).",
             try_solver="qr",
         )
     shifted = np.linalg.solve(gram, columns.T @ problem.penalised_factor[:, -1]) / scales
     remarks: tuple[str, ...] = ()
     if lost >= _DIGITS_WORTH_A_REMARK:
         remarks = (
-            f"XᵀX is badly conditioned, which costs the normal equations about {lost:.0f} of 16 "
+            f"XᵀX is ill-conditioned, so the normal equations lose about {lost:.0f} of 16 "
             "digits. The QR solver (qr) keeps them.",
         )
     return Result(problem, "normal", problem.solution(shifted), remarks=remarks)
@@ -82,7 +82,7 @@ def solve_pinv(problem: Problem) -> Result:
     best = problem.moved(best, to_smallest(best.coef))
     # A second pass removes what rounding left of a large intercept.
     best = replace(best, coef=best.coef + free @ to_smallest(best.coef))
-    remark = f"{not_unique(problem)} These are the smallest ones (minimum norm)."
+    remark = f"{not_unique(problem)} The smallest coefficients are shown (minimum norm)."
     return Result(problem, "pinv", best, remarks=(remark,))
 
 
@@ -100,9 +100,11 @@ def not_unique(problem: Problem) -> str:
 def _require_enough_rows(problem: Problem) -> None:
     rows, needed = problem.qr.rows, len(problem.terms)
     if rows < needed and not problem.penalty:
-        skipped = f" ({problem.rows_skipped:,} more lack a value)" if problem.rows_skipped else ""
+        skipped = (
+            f" ({problem.rows_skipped:,} more have missing values)" if problem.rows_skipped else ""
+        )
         raise FitError(
-            f"Too few rows: {count(rows, 'row')}{skipped} cannot fix {needed:,} coefficients. "
-            "Add rows, use fewer inputs, or use the pseudo-inverse (pinv).",
+            f"Too few rows: {count(rows, 'row')}{skipped} cannot determine {needed:,} "
+            "coefficients. Add rows, use fewer inputs, or use the pseudo-inverse (pinv).",
             try_solver="pinv",
         )

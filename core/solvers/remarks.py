@@ -24,12 +24,12 @@ class Hindrance(Enum):
 CAUSES = {
     Hindrance.UNSCALED: "unscaled inputs make the valley long and nearly flat",
     Hindrance.SMALL_RATE: "the learning rate is too small",
-    Hindrance.CAPPED_GRADIENT: "this loss caps the gradient of large errors, and most are large",
+    Hindrance.CAPPED_GRADIENT: "most errors are large, and this loss limits their gradient",
     Hindrance.CORRELATED: "correlated inputs make the valley long and nearly flat",
 }
 _REMEDIES = {
     Hindrance.UNSCALED: "Scale the inputs, or use an exact solver.",
-    Hindrance.SMALL_RATE: "Leave the rate to be chosen from the data.",
+    Hindrance.SMALL_RATE: "Use the automatic learning rate.",
     Hindrance.CAPPED_GRADIENT: "Start nearer to the minimum, or use an exact solver.",
     Hindrance.CORRELATED: "Use an exact solver, fewer terms or a ridge penalty.",
 }
@@ -62,10 +62,13 @@ def how_far(plan: Plan, weights: Floats, excess: float) -> str:
     if excess <= plan.convergence.tolerance:
         if (missing := plan.convergence.missing_zeros(weights)).any():
             term = quoted(problem.terms.names[missing.argmax()])
-            return f"with the coefficient of {term} not yet at 0, where the lasso puts it"
+            return f"with the coefficient of {term} not yet at its lasso value of 0"
         if plan.convergence.is_off_balance(weights):
             loss = problem.objective.loss.mean_name
-            return f"with the {name} near its minimum, but the {loss} alone about 1% off or more"
+            return (
+                f"with the {name} near its minimum, but the {loss} alone still about 1% or more "
+                "from its final value"
+            )
         if plan.convergence.is_far_at_corner(weights):
             return (
                 f"with the {name} near its minimum, "
@@ -97,22 +100,25 @@ def why_unfinished(plan: Plan, slowdown: float) -> str:
     if not plan.is_noisy and plan.rate_after(plan.last_step) > limit:
         return f"{lead}. At this rate, steps can overshoot. Try {number(plan.suggested_rate)}."
     if plan.may_never_settle:
-        return f"{lead}. At a constant rate it may never settle; the automatic rate decays."
+        return (
+            f"{lead}. At a constant rate it may never converge. Use the automatic rate, which "
+            "decreases over time."
+        )
     if not plan.is_smooth and not plan.has_chosen_rate:
         return f"{lead}. This loss can be almost flat near its minimum. Use an exact solver."
     if plan.is_noisy and plan.optimizer.is_adaptive:
         return (
             f"{lead}. {plan.optimizer.label} divides by the size of noisy gradients, which can "
-            "slow it or keep it off the minimum. Use larger batches, plain descent or an exact "
-            "solver."
+            "slow the descent or keep it from the minimum. Use larger batches, plain descent or "
+            "an exact solver."
         )
     return f"{lead}. Give it more epochs, or use an exact solver."
 
 
 def closed_form_used(plan: Plan) -> str:
     return (
-        f"The steps after the first {plan.last_iterated:,} were worked out together, from the "
-        "closed form of the update."
+        f"The steps after the first {plan.last_iterated:,} were computed all at once, with a "
+        "closed-form formula."
     )
 
 

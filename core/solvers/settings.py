@@ -42,7 +42,7 @@ class Solver:
             return "Solves least squares only, with or without a ridge penalty."
         found = f"Finds the best fit by {method}"
         if self.key == "pinv" and not (spec.lasso or spec.ridge):
-            return f"{found} and, when columns are dependent, the smallest of the best fits."
+            return f"{found}. If columns are dependent, it picks the smallest coefficients."
         return f"{found}, and sets the weakest coefficients to 0." if spec.lasso else f"{found}."
 
 
@@ -52,21 +52,21 @@ _NOISY = (*_DESCENT, "shuffle", "seed")
 SOLVERS = {
     solver.key: solver
     for solver in (
-        Solver("qr", "Exact (QR)", "Finds the best fit at once, by the most accurate route."),
+        Solver("qr", "Exact (QR)", "Finds the best fit at once, by the most accurate method."),
         Solver("normal", "Exact (normal equations)", "Solves XᵀX w = XᵀY, as textbooks do."),
         Solver(
             "pinv",
             "Exact (pseudo-inverse)",
-            "Gives the smallest of the best fits, even when columns are dependent.",
+            "Works with dependent columns: gives the best fit with the smallest coefficients.",
         ),
-        Solver("batch", "Batch gradient descent", "Each step looks at every row.", _DESCENT),
+        Solver("batch", "Batch gradient descent", "Each step uses every row.", _DESCENT),
         Solver(
             "minibatch",
             "Mini-batch gradient descent",
-            "Each step looks at a few rows.",
+            "Each step uses a few rows.",
             (*_NOISY, "batch_size"),
         ),
-        Solver("sgd", "Stochastic gradient descent", "Each step looks at one row.", _NOISY),
+        Solver("sgd", "Stochastic gradient descent", "Each step uses one row.", _NOISY),
     )
 }
 

@@ -16,8 +16,8 @@ def solve(problem: Problem, settings: Settings) -> Result:
     result = run.finish().result
     if run.plan.space.feed and run.plan.is_noisy and settings.shuffle:
         remark = (
-            "Rows were shuffled one part of the file at a time, so the steps differ from "
-            "those of a fit in memory with the same seed."
+            "Rows were shuffled one part of the file at a time, so the steps differ from a fit "
+            "in memory with the same seed."
         )
         return replace(result, remarks=(*result.remarks, remark))
     return result

@@ -160,8 +160,8 @@ def _failures() -> Iterator[None]:
         yield
     except KilledWorker as error:
         raise SpringlineError(
-            "Workers died again and again on one part of the file. See their logs; they may "
-            "need more memory."
+            "Workers failed repeatedly on one part of the file. See their logs; they may need "
+            "more memory."
         ) from error
     except (OSError, CancelledError) as error:
         raise SpringlineError(

@@ -153,8 +153,8 @@ def _rows_before(survey: Survey, formulas: Mapping[str, str]) -> list[Table]:
         return [Table()] * len(survey.chunks)
     if rows > MAX_LAG:
         raise FitError(
-            f"In a file that is read in pieces, lag can look back {MAX_LAG:,} rows in all, and "
-            f"these formulas look back {rows:,}."
+            f"In a file that is read in pieces, lag can look back at most {MAX_LAG:,} rows in "
+            f"total, but these formulas look back {rows:,}."
         )
     names = sorted({name for text in formulas.values() for name in names_in(text)} - {*formulas})
     befores = [Table()]

@@ -35,7 +35,7 @@ def test_each_kind_of_column_counts_as_its_numbers(cells, values):
 
 def test_the_unit_of_a_duration_is_stated():
     result = core.fit(FRAME.assign(x=pd.to_timedelta(X, "h")))
-    assert "Durations in “x” count as days." in result.notes
+    assert "Durations in “x” are read as days." in result.notes
 
 
 @pytest.mark.parametrize("labels", [[1, 0, 2], [("a", "x"), ("a", "z"), ("b", "y")], ["", "z", 7]])
@@ -208,7 +208,7 @@ def test_spellings_of_a_class_are_one_class(positive):
 
 
 def test_a_yes_no_target_takes_no_uncertainty():
-    with pytest.raises(core.SpringlineError, match="no uncertainty of measurement"):
+    with pytest.raises(core.SpringlineError, match="no measurement uncertainty"):
         core.fit(FRAME.assign(y=["no", "yes"] * 3), "y", ["x"], uncertainty="z")
 
 

@@ -18,7 +18,7 @@ _OPERATORS: dict[str, Callable[..., Floats]] = {
     **{"==": np.equal, "!=": np.not_equal, "<": np.less, "<=": np.less_equal},
     **{">": np.greater, ">=": np.greater_equal},
 }
-_TOO_LARGE = "too large a number"
+_TOO_LARGE = "a number that is too large"
 _NO_LOGARITHM = "the logarithm of zero or less"
 # Each function of one number, and why it may have no value.
 _OF_NUMBERS: dict[str, tuple[Callable[[Floats], Floats], str]] = {
@@ -144,7 +144,7 @@ class Evaluation:
             data = self._finite(data, "division by zero", given)
         elif operator == "^":
             # NumPy gives 1 for a missing value to the power 0.
-            data = _unless_missing(self._finite(data, "a power with no value", given), *given)
+            data = _unless_missing(self._finite(data, "an undefined power", given), *given)
         return Value(kind, data)
 
     def _call(self, node: Call) -> Value:
@@ -158,7 +158,7 @@ class Evaluation:
             given = self._of_kind(first, function, Kind.NUMBER).data
             return Value(Kind.NUMBER, _rounded(given, int(self.value(node.operands[1]).data)))
         if function == "if":
-            test = self._of_kind(first, "the test of if", Kind.NUMBER).data
+            test = self._of_kind(first, "the condition of “if”", Kind.NUMBER).data
             branches = node.operands[1:]
             yes, no = self._alike(branches, [self.value(each) for each in branches])
             return replace(yes, data=_unless_missing(np.where(test, yes.data, no.data), test))
@@ -229,7 +229,8 @@ class Evaluation:
         if first.kind is not second.kind:
             raise KindError(
                 f"{self._written(nodes[0])} is {_WORDS[first.kind]}, but "
-                f"{self._written(nodes[1])} is {_WORDS[second.kind]}. They must be alike.",
+                f"{self._written(nodes[1])} is {_WORDS[second.kind]}. They must have the same "
+                "type.",
                 nodes[1].span,
             )
         if first.kind is not Kind.TEXT:

@@ -142,8 +142,8 @@ class _Parser:
         # Every recursion passes through here.
         if self._depth > MAX_NESTING:
             raise FormulaError(
-                f"The formula is nested more than {MAX_NESTING} deep. "
-                "Split it over several columns.",
+                f"The formula is nested more than {MAX_NESTING} levels deep. Split it over "
+                "several columns.",
                 self._next.span,
             )
         self._depth += 1

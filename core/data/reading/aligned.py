@@ -131,7 +131,8 @@ def _is_header(row: Row, layout: Layout) -> bool:
     if sorted(map(str.casefold, texts_of(row))) == sorted(map(str.casefold, layout.header)):
         raise ReadError(
             f"The row {quoted(captions([row])[0][:60])} repeats the header in another order, so "
-            "the columns change places below it. Put the parts in one order, or in separate files."
+            "the columns below it do not match. Give both parts the same column order, or save "
+            "them as separate files."
         )
     return False
 

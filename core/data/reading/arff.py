@@ -136,9 +136,11 @@ def _header(path: Path, lines: Iterator[tuple[int, str]]) -> list[_Attribute]:
         elif cell_type:
             attributes.append(_Attribute(name, cell_type, 0.0 if cell_type == NUMBER else ""))
         else:
-            raise _damaged(path, number, f"has the type {quoted(kind[:40])}, which no column holds")
+            raise _damaged(
+                path, number, f"has the type {quoted(kind[:40])}, which is not supported"
+            )
         check_shape(0, len(attributes))
-    raise ReadError(f"The ARFF file {quoted(path.name)} ends before its line @data.")
+    raise ReadError(f"The ARFF file {quoted(path.name)} ends before its @data line.")
 
 
 def _date_format(pattern: str) -> str:
@@ -181,7 +183,9 @@ def _row(line: str, attributes: list[_Attribute]) -> LiteralRow:
     else:
         tokens = _tokens(line)
         if tokens[-3:-2] == ["{"] and len(tokens) > 3:
-            raise ValueError("ends with a weight in braces, which must be an attribute of its own")
+            raise ValueError(
+                "ends with a weight in braces, but a weight must be a separate attribute"
+            )
         if tokens[0] == "{":
             return _sparse_row([token for token in tokens if token != ","], attributes)
         # Nothing between two commas is a missing value.

@@ -36,6 +36,7 @@ _CODE_PAGES = {
     "gbk": "zh",
 }
 _AS_WINDOWS = "springline-as-windows"
+ENCODING_HINT = "To choose the encoding, add: --encoding NAME"
 _CHUNK_BYTES = 1 << 16
 _MAX_SAMPLE_BYTES = 1 << 22
 _TOP_LINES = 100
@@ -47,8 +48,9 @@ def choose_encoding(path: Path, named: str | None) -> tuple[str, bool]:
         return codec_name(named), False
     if (encoding := detect(_evidence(path))) is None:
         raise ReadError(
-            f"{quoted(path.name)} holds bytes that are not text, such as NUL, and is no workbook. "
-            "Open a CSV, text, xlsx, xls, ods, Stata, SPSS or ARFF file, or choose the encoding."
+            f"{quoted(path.name)} holds bytes that are not text, such as NUL, and it is not a "
+            "workbook. Open a CSV, text, xlsx, xls, ods, Stata, SPSS or ARFF file, or choose "
+            "the encoding."
         )
     return encoding, is_legacy(encoding)
 
@@ -159,8 +161,8 @@ def open_text(path: Path, encoding: str, *, is_assumed: bool) -> Iterator[TextIO
 def wrong_encoding(path: Path, encoding: str, evidence: str) -> ReadError:
     return ReadError(
         f"{quoted(path.name)} is not in the encoding {encoding}: {evidence}. Choose another "
-        "encoding (--encoding on the command line), or save the file as UTF-8."
-    )
+        "encoding, or save the file as UTF-8."
+    ).with_option_hint(ENCODING_HINT)
 
 
 def _first_bad_byte(path: Path, encoding: str, errors: str) -> str:
@@ -185,8 +187,8 @@ def _first_bad_byte(path: Path, encoding: str, errors: str) -> str:
                     continue
                 position = file.tell() - len(error.object) + error.start
                 return (
-                    f"byte {position + 1:,} (0x{error.object[error.start]:02X}), "
-                    f"on line {line:,}, is no character in it"
+                    f"byte {position + 1:,} (0x{error.object[error.start]:02X}), on line "
+                    f"{line:,}, is not a valid character"
                 )
             except UnicodeError:
                 return "it does not start with a byte-order mark"
@@ -207,9 +209,9 @@ def encoding_named(is_assumed: bool) -> Iterator[None]:
         if not is_assumed:
             raise
         raise NoSuchColumnError(
-            f"{error} If their letters look wrong, name the file's encoding with --encoding, "
-            "such as cp1250, cp1251 or cp932."
-        ) from error
+            f"{error} If their letters look wrong, choose another encoding, such as cp1250, "
+            "cp1251 or cp932."
+        ).with_option_hint(ENCODING_HINT) from error
 
 
 def recoded(text: str, read_as: str, encoding: str) -> str:

@@ -117,7 +117,7 @@ def layout_of(sample: HeadSample, options: ReadOptions, separator: str | None) -
         width = max(width, lengths[len(lengths) * 3 // 4])
     if width > limits.MAX_COLUMNS:
         raise ReadError(
-            f"The table has more than {count(limits.MAX_COLUMNS, 'column')}, the limit."
+            f"The table has more than the limit of {count(limits.MAX_COLUMNS, 'column')}."
         )
     names += [""] * (width - len(names))
     data_rows = [index for index in sample.data if index >= top.data]

@@ -65,7 +65,7 @@ def read_table(path: Path, options: ReadOptions = _DEFAULTS, *, keeps_text: bool
         size = path.stat().st_size
         if size > limits.MAX_FILE_BYTES and options.max_rows is None and not is_workbook(path):
             raise limits.TooLargeError(
-                f"{quoted(path.name)} has {size / 1e9:,.1f} GB, and at most "
+                f"{quoted(path.name)} is {size / 1e9:,.1f} GB, and at most "
                 f"{limits.MAX_FILE_BYTES / 1e9:,.0f} GB can be opened for editing."
             )
         return _load(open_source(path, options), options, keeps_text)

@@ -67,7 +67,7 @@ def declared_source(
 def check_shape(rows: int, columns: int) -> None:
     if columns > limits.MAX_COLUMNS:
         raise ReadError(
-            f"The table has more than {count(limits.MAX_COLUMNS, 'column')}, the limit."
+            f"The table has more than the limit of {count(limits.MAX_COLUMNS, 'column')}."
         )
     if rows * columns > limits.MAX_DATASET_CELLS:
         raise ReadError(

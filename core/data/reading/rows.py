@@ -94,7 +94,7 @@ def _split_loosely(line: str, delimiter: str) -> list[str]:
         return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
     except csv.Error as error:
         raise ReadError(
-            f"A cell is longer than {csv.field_size_limit():,} characters, the limit."
+            f"A cell is longer than the limit of {csv.field_size_limit():,} characters."
         ) from error
 
 

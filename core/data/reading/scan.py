@@ -157,8 +157,8 @@ class Scan:
             if sum(map(len, self._segments)) > 2 * limits.MAX_SUMMARY_ROWS:
                 raise ReadError(
                     f"Over {limits.MAX_SUMMARY_ROWS:,} rows look like totals, which is too many "
-                    "to check. Remove them, or give --skip-footer 0 to fit every row."
-                )
+                    "to check. Remove them from the file."
+                ).with_option_hint("To fit every row, add: --skip-footer 0")
         self._starts.append(start)
         self.row_count += evidence.length
 

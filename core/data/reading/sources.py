@@ -161,5 +161,7 @@ def _read_lines(file: IO[str], length: int) -> str:
 def read_line(file: IO[str]) -> str:
     line = file.readline(limits.MAX_LINE_LENGTH)
     if len(line) >= limits.MAX_LINE_LENGTH:
-        raise ReadError(f"A line is longer than {limits.MAX_LINE_LENGTH:,} characters, the limit.")
+        raise ReadError(
+            f"A line is longer than the limit of {limits.MAX_LINE_LENGTH:,} characters."
+        )
     return line

@@ -10,7 +10,7 @@ import pandas as pd
 
 from core.data import limits
 from core.data.isolated import CrashError, call_isolated
-from core.data.reading.encodings import codec_name
+from core.data.reading.encodings import ENCODING_HINT, codec_name
 from core.data.reading.options import ReadOptions
 from core.data.reading.row_blocks import check_shape
 from core.data.reading.sources import TASK, Source
@@ -51,9 +51,9 @@ def read_variables(path: Path, encoding: str | None) -> list[Variable]:
         if isinstance(error, UnicodeError) or re.search("encoding|character set", str(error)):
             raise ReadError(
                 f"The text in {quoted(path.name)} is not in the encoding "
-                f"{encoding or 'that the file names'}. Choose another (--encoding on the command "
-                "line), or save the file again from SPSS."
-            ) from error
+                f"{encoding or 'that the file names'}. Choose another encoding, or save the file "
+                "again from SPSS."
+            ).with_option_hint(ENCODING_HINT) from error
         raise _damaged(path) from error
 
 

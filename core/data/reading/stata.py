@@ -35,8 +35,8 @@ def stata_source(path: Path, options: ReadOptions) -> Source:
         # pandas does not validate the file, so damage can raise any exception.
         except Exception as error:
             raise ReadError(
-                f"{quoted(path.name)} is a damaged Stata file, of an unknown version, or too large "
-                "for the memory. Save it again from Stata, or export it as CSV."
+                f"{quoted(path.name)} is a damaged Stata file, has an unknown version, or does "
+                "not fit in memory. Save it again from Stata, or export it as CSV."
             ) from error
     if version >= _FIRST_UNICODE_VERSION:
         return variables_source("Stata", variables, options)
@@ -50,7 +50,7 @@ def stata_source(path: Path, options: ReadOptions) -> Source:
         try:
             variables[position] = _recoded(variable, decode)
         except UnicodeError as error:
-            where = f"the variable {quoted(variable.name)} has a byte that is no character in it"
+            where = f"the variable {quoted(variable.name)} has a byte that is not a valid character"
             raise encodings.wrong_encoding(path, encoding, where) from error
     source = variables_source("Stata", variables, options)
     return replace(source, cell_encoding=encoding, encoding_is_assumed=is_assumed)

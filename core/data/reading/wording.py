@@ -19,12 +19,12 @@ REASONS = {
     Reason.MAXIMUM: "is the maximum of other rows",
     Reason.RANGE: "is the range of other rows",
     Reason.COUNT: "is the count of other rows",
-    Reason.STATISTIC: "is a statistic beside the totals",
+    Reason.STATISTIC: "is a statistic next to the totals",
     Reason.NOTE: "is a note",
     Reason.HEADER: "repeats the header",
     Reason.UNITS: "describes the columns",
     Reason.OTHER_TABLE: "belongs to another table",
-    Reason.UNPLACED: "has too many or too few cells to tell which is which",
+    Reason.UNPLACED: "has too many or too few cells to match the columns",
     Reason.REQUESTED: "was marked as not data",
     Reason.POSSIBLE_SUMMARY: "may be a summary of other rows",
     Reason.POSSIBLE_TABLE: "may belong to another table",
@@ -34,38 +34,43 @@ _SENTENCES = {
     # The file
     "stored": "{text}",
     "other_sheets": "Read the sheet {sheet:quoted}. There is also {others:quoted}.",
-    "hidden_rows": "The sheet hides {count:row} (its {rows}). Hidden rows are read like any other.",
+    "hidden_rows": (
+        "The sheet has {count:hidden row} ({rows} of the sheet). Hidden rows are read too."
+    ),
     "encoding_assumed": (
-        "The file does not say how it stores letters, so it was read as {encoding}. "
-        "If they look wrong, choose another encoding (--encoding)."
+        "The file does not state its encoding, so it was read as {encoding}. If letters look "
+        "wrong, choose another encoding."
     ),
     "no_stored_values": (
-        "No values are stored in {column}. If they are formulas, open the workbook in a "
+        "No values are stored in {column}. If the cells are formulas, open the workbook in a "
         "spreadsheet and save it again."
     ),
     "titles": "Skipped {count:row} above the table ({cell:quoted}).",
-    "row_names": "The header is one name short, so the first column was taken for row names.",
-    "few_names": "The header has fewer names than the rows have cells. They name the first ones.",
+    "row_names": "The header has one name too few, so the first column was read as row names.",
+    "few_names": (
+        "The header has fewer names than the rows have cells. The names were given to the first "
+        "columns."
+    ),
     "sideways": "The rows look like variables. Springline needs each variable in a column.",
-    "read_as_names": "The first row was read as names.",
+    "read_as_names": "The first row was read as column names.",
     "read_as_data": "The first row was read as data.",
     "one_number": "{cell:quoted} was read as one number.",
-    "declared_missing": "Read {codes:quoted} as missing, as the lines above the table say.",
+    "declared_missing": "Read {codes:quoted} as missing, because the lines above the table say so.",
     "possible_code": (
-        "In {columns:quoted}, {cell:quoted} was read as a number, but it stands apart and may be "
-        "a code for “no value” (--missing {cell})."
+        "In {columns:quoted}, {cell:quoted} was read as a number, but it is far from the other "
+        "values. It may be a code for a missing value."
     ),
-    "as_in_table": "Read {column} as in the model's own table.",
-    "columns_in_order": "With no header, the columns were taken as {names:quoted}.",
+    "as_in_table": "Read {column} in the same way as in the training data.",
+    "columns_in_order": "There is no header, so the columns were read as {names:quoted}.",
     # Rows
     "excluded_row": "Excluded {rows} ({cell:quoted}), which {why}.",
     "excluded_rows": "Excluded {rows}. Each {why}.",
     "namesake": "In {rows}, the label suggests a summary, but the numbers show that it is data.",
-    "short_rows": "Too few cells in {rows}. The last ones were taken to be empty.",
-    "joined_rows": "A text in {rows} holds the separator, and was kept in one cell.",
-    "overflow": "What stands past the last column in {rows} is kept in a column of its own.",
-    "doubtful_summary": "Is {cell:quoted} data, or a summary of other rows? It concerns {rows}.",
-    "doubtful_table": "Does {cell:quoted} start another table? It concerns {rows}.",
+    "short_rows": "Too few cells in {rows}. The last columns were left empty.",
+    "joined_rows": "Text in {rows} contains the separator, and was kept in one cell.",
+    "overflow": "Extra cells in {rows} were put in a new column.",
+    "doubtful_summary": "Is {cell:quoted} data, or a summary of other rows? See {rows}.",
+    "doubtful_table": "Does {cell:quoted} start another table? See {rows}.",
     # Columns
     "stray": "{column} has {cell:quoted} in {rows}, which is not a {kind}.",
     "strays": "{column} has {cells:cell} that are not {kind}s, such as {cell:quoted} in {rows}.",
@@ -74,34 +79,40 @@ _SENTENCES = {
         "{column} has {cells:cell} that are not numbers in {unit}, such as {cell:quoted} in {rows}."
     ),
     "ditto_marks": "In {column}, a ditto mark stands for the cell above it.",
-    "side_notes": "The few cells of {column}, beside the table, were read as remarks.",
+    "side_notes": "{column} has only a few cells beside the table, so it was read as notes.",
     "month_and_year": "The numbers in {column}, such as {cell:quoted}, were read as months.",
     "packed_dates": "The numbers in {column} were read as dates: year, month and day.",
     "day_numbers": (
-        "{column} seems to hold a spreadsheet's day numbers, and was read as numbers. "
-        "For dates, format the cells as dates and save the file again."
+        "{column} seems to hold spreadsheet date codes, which were read as numbers. For dates, "
+        "format the cells as dates and save the file again."
     ),
-    "words_and_values": "{column} holds both {kind}s and words such as {cell:quoted}. What is it?",
+    "words_and_values": (
+        "{column} holds both {kind}s and words such as {cell:quoted}. How should it be read?"
+    ),
     "read_as_categories": "In {column}, {cell:quoted} was read as a category.",
     "labels_or_numbers": "In {column}, is {cell:quoted} a number or the name of a category?",
     "grades_or_negatives": "In {column}, is {cell:quoted} a grade or a negative number?",
-    "word_is_level": "{column} holds categories, because {cell:quoted} recurs as its values do.",
+    "word_is_level": (
+        "{column} holds categories, because {cell:quoted} repeats like the other values."
+    ),
     "level_or_missing": (
         "In {column}, {cell:quoted} occurs {repeats:time} among the numbers. "
         "Is it a category, or a missing value?"
     ),
-    "decimal_mark": "In {column}, {cell:quoted} could have a decimal mark or a thousands mark.",
+    "decimal_mark": (
+        "In {column}, {cell:quoted} could have a decimal mark or a thousands separator."
+    ),
     "mixed_decimal_marks": "In {column}, both points and commas were read as decimal marks.",
     "read_as_decimal": "In {column}, {cell:quoted} was read with a decimal comma.",
-    "read_as_thousands": "In {column}, {cell:quoted} was read with a thousands mark.",
+    "read_as_thousands": "In {column}, {cell:quoted} was read with a thousands separator.",
     "percent": "In {column}, 5% is read as 5.",
-    "unit_left_off": "In {column}, the unit of {cell:quoted} is left off.",
-    "label_left_off": "In {column}, cells such as {cell:quoted} count as their number.",
+    "unit_left_off": "In {column}, {cell:quoted} was read without its unit.",
+    "label_left_off": "In {column}, only the number was read from cells such as {cell:quoted}.",
     "mixed_scales": "The numbers in {column} are not all in one unit: {examples:quoted}.",
     "dash": "In {column}, does {cell:quoted} mean zero, or a missing value?",
-    "times_in_hours": "Times in {column} count in hours, so 1:30 is 1.5.",
-    "times_in_minutes": "Times in {column} count in minutes, so 1:30 is 1.5.",
-    "times_in_seconds": "Times in {column} count in seconds.",
+    "times_in_hours": "Times in {column} are read as hours, so 1:30 is 1.5.",
+    "times_in_minutes": "Times in {column} are read as minutes, so 1:30 is 1.5.",
+    "times_in_seconds": "Times in {column} are read as seconds.",
     "time_parts": "In {column}, is {cell:quoted} hours and minutes, or minutes and seconds?",
     "past_midnight": "Times in {column} run past midnight, so {cell:quoted} is on the next day.",
     "past_noon": "Times in {column} run past noon, so {cell:quoted} is in the afternoon.",
@@ -127,7 +138,7 @@ _SENTENCES = {
         "They were swapped back."
     ),
     "na": "In {column}, is {cell:quoted} a category, or a missing value?",
-    "na_is_level": "In {column}, “NA” was read as a code like the others.",
+    "na_is_level": "In {column}, “NA” was read as a category, not as a missing value.",
     "na_is_missing": "In {column}, {cell:quoted} was read as a missing value.",
     "spellings": "In {column}, are {cell:quoted} and {usual:quoted} the same category?",
     "spelling_merged": "In {column}, {cell:quoted} was read as {usual:quoted}.",
@@ -138,7 +149,7 @@ _SENTENCES = {
     "spellings_apart": "In {column}, {cells:quoted} are separate categories.",
     "stacked": "The columns {names:quoted} were stacked into {column}.",
     "transposed": "The table was transposed: its columns were the file's rows.",
-    "durations": "Durations in {column} count as days.",
+    "durations": "Durations in {column} are read as days.",
 }
 
 _LABELS = {
@@ -174,7 +185,7 @@ _LABELS = {
     "start": "Open the other table",
     "missing": "Read as missing",
     "keep-codes": "Read as numbers",
-    "header": "Read it as names",
+    "header": "Read it as column names",
     "no-header": "Read it as data",
     "split-commas": "Split at commas",
 }
@@ -186,7 +197,7 @@ _ACTIONS = {
     "text": "Read as written",
     "decimal-point": "Use a decimal point",
     "decimal-comma": "Use a decimal comma",
-    "minutes-seconds": "Count in minutes",
+    "minutes-seconds": "Read as minutes",
     "day-first": "Read with the day first",
     "month-first": "Read with the month first",
     "year-first": "Read with the year first",
@@ -223,7 +234,7 @@ def sentences(notes: Iterable[Note]) -> tuple[str, ...]:
                 found.append(sentence(group[0], columns))
             else:
                 rest += columns
-        found += [f"The same goes for {listed(rest)}."] * bool(rest)
+        found += [f"The same applies to {listed(rest)}."] * bool(rest)
     return tuple(found)
 
 

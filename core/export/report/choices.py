@@ -60,10 +60,14 @@ SECTIONS = {
     "predictions": Section(
         "Predictions", "What you set up on the Predict tab.", applies=_has_predictions
     ),
-    "validation": Section("Validation", "Errors on rows that the fit never saw.", _holds_rows_out),
+    "validation": Section(
+        "Validation", "Errors on rows that were not used for training.", _holds_rows_out
+    ),
     "data": Section("Data and changes", "The source, formulas, excluded rows and changed cells."),
     "statistics": Section("All statistics", "Every measure, ANOVA and collinearity.", _never),
-    "influence": Section("Influential rows", "More plots, and the rows that pull most.", _never),
+    "influence": Section(
+        "Influential rows", "More plots, and the rows that affect the fit most.", _never
+    ),
     "method": Section(
         "Method",
         "How the file was read, the columns, every option and any descent.",

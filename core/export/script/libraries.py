@@ -17,7 +17,9 @@ LIBRARIES = {
 _MOST_SGD_CELLS = 50_000_000
 # SGDRegressor cuts an error off at 1e12.
 _LARGEST_SGD_ERROR = 1e10
-_UNSCALED_RIDGE = "Its penalty is the same for every weight, so ridge needs scaled inputs."
+_UNSCALED_RIDGE = (
+    "This library uses the same penalty for every weight, so ridge needs scaled inputs."
+)
 # The arguments that give scikit-learn's descent each loss, by its key.
 SGD_LOSSES = {
     "squared": "",
@@ -88,12 +90,17 @@ def _why_not_exact(library: str, result: Result) -> str | None:
         return "Keras trains by descent. Choose a descent solver."
     if library == "sklearn" and not sklearn_class(result, descends=False):
         if loss.parameter_name:
-            return f"Its own {loss.name} refits the scale, and so has another minimum."
-        return f"It has no estimator for {model}."
+            return (
+                f"This library's {loss.name} also estimates the scale, so its minimum is different."
+            )
+        return f"This library has no estimator for {model}."
     if library == "statsmodels" and penalty.kind not in _STATSMODELS_PENALTIES.get(loss.key, ()):
-        return f"It has no exact solver for {model}."
+        return f"This library has no exact solver for {model}."
     if not (result.problem.is_unique or result.omits_dependent):
-        return "It cannot be relied on for the smallest of many best fits. Choose QR."
+        return (
+            "The best fit is not unique, and this library may not find the smallest "
+            "coefficients. Choose QR."
+        )
     return None
 
 
@@ -102,13 +109,13 @@ def _why_not_descent(library: str, result: Result, plan: Plan) -> str | None:
     if library == "statsmodels":
         return "statsmodels solves exactly. Choose an exact solver."
     if loss.key not in (KERAS_LOSSES if library == "keras" else SGD_LOSSES):
-        return f"Its descent has no {loss.name}."
+        return f"This library's descent has no {loss.name}."
     if not penalty.is_smooth:
-        return "Its descent does not take the lasso's proximal steps."
+        return "This library's descent has no proximal step for the lasso."
     if result.problem.spec.weights and loss.weights_scale_residual and not loss.is_quadratic:
-        return f"It applies row weights to {loss.name} in another way."
+        return f"This library applies row weights to {loss.name} in another way."
     if plan.settings.rate_changes:
-        return "The learning rate was changed in mid-run. Run again at one rate."
+        return "The learning rate was changed during the run. Run again at one rate."
     if penalty and not plan.settings.scale:
         return _UNSCALED_RIDGE
     return _why_not_keras(plan) if library == "keras" else _why_not_sgd(result, plan)
@@ -117,24 +124,30 @@ def _why_not_descent(library: str, result: Result, plan: Plan) -> str | None:
 def _why_not_keras(plan: Plan) -> str | None:
     optimizer = plan.optimizer
     if not optimizer.keras_code:
-        return f"It has no {optimizer.name}."
+        return f"This library has no {optimizer.name}."
     if math.isfinite(plan.decay_steps) and not optimizer.keras_can_decay:
-        return f"Its {optimizer.name} works differently under a decaying rate. Set a learning rate."
+        return (
+            f"This library's {optimizer.name} works differently with a decaying rate. Set a "
+            "learning rate."
+        )
     return None
 
 
 def _why_not_sgd(result: Result, plan: Plan) -> str | None:
     if plan.batch_size > 1:
-        return "Its descent takes one row a step. Choose stochastic descent or an exact solver."
+        return (
+            "This library's descent uses one row for each step. Choose stochastic descent or an "
+            "exact solver."
+        )
     if not plan.optimizer.is_plain:
-        return f"Its descent has no {plan.optimizer.name}."
+        return f"This library's descent has no {plan.optimizer.name}."
     if math.isfinite(plan.decay_steps):
-        return "It has no rate that decays as this one does. Set a learning rate."
+        return "This library cannot decay the learning rate in the same way. Set a learning rate."
     sizes = (result.training_loss, result.problem.target_mean_square)
     if result.status is Status.DIVERGED or max(sizes) > _LARGEST_SGD_ERROR**2:
-        return "It cuts off errors as large as this run's."
+        return "The errors in this run are so large that this library would clip them."
     if not 0 < result.steps * len(result.terms) <= _MOST_SGD_CELLS:
-        return "This run is too long for it." if result.steps else "The run has no steps."
+        return "This run is too long for this library." if result.steps else "The run has no steps."
     if result.loss.is_binary and result.steps < plan.steps_per_epoch:
-        return "It must see rows of both classes. Run at least one epoch."
+        return "This library must see rows of both classes. Run at least one epoch."
     return None

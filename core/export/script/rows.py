@@ -71,5 +71,6 @@ def _validation_sources(design: Design) -> Table:
         return matched_columns(design.spec.validation.table, design.table, script_columns(design))
     except NoSuchColumnError as error:
         raise FitError(
-            f"A script computes the formulas, so the validation file needs their sources. {error}"
+            "A script computes the formulas, so the validation file needs the columns that they "
+            f"use. {error}"
         ) from error

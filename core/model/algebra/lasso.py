@@ -76,7 +76,7 @@ class LassoSolver:
             entering = int(np.argmax(excess > max(tied, 0)))
             if not self._enter(entering, float(np.sign(correlations[entering]))):
                 refused.append(entering)
-        raise FitError("The lasso has not settled on these terms. Raise λ, or use fewer terms.")
+        raise FitError("The lasso did not converge. Raise λ, or use fewer terms.")
 
     def _extended(self, thresholds: Floats) -> Floats:
         """The active values at the first threshold, and at the next ones with the same signs.

@@ -19,7 +19,9 @@ def check_magnitudes(terms: Terms, qr: QRFactor) -> None:
     # Each row is multiplied by the root of its weight, which may take a whole column to zero.
     root, found = math.sqrt(qr.weight), lengths(qr.factor).tolist()
     if qr.weight < _SMALLEST_TERM or (root < _SMALL_ROOT and not all(found)):
-        raise FitError("The row weights are too small to compute with. Scale them all up.")
+        raise FitError(
+            "The row weights are too small to compute with. Multiply them all by a large number."
+        )
     *sizes, spread = (length / root for length in found)
     shrinkage, weighted = min(root, 1.0), " times the row weights" * (root < _SMALL_ROOT)
     level = abs(terms.target.shift)

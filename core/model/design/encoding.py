@@ -73,8 +73,8 @@ def _levels_in(training: RowSet, name: str) -> tuple[str, ...]:
 def check_groups_rows(name: str, levels: int, rows: int) -> None:
     if levels > max(10, rows / 2) or levels == rows > 3:
         raise FitError(
-            f"{quoted(name)} has {levels:,} different values in {rows:,} rows, so it "
-            "names rows rather than grouping them. Leave it out of the inputs."
+            f"{quoted(name)} has {levels:,} different values in {rows:,} rows, so it looks like "
+            "an ID, not a category. Leave it out of the inputs."
         )
 
 

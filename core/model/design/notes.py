@@ -32,15 +32,18 @@ _TEMPLATES: dict[str, str] = {
     "the table and plots show a sample of {sample}.",
     Code.MISSING: "Skipped {count:row} with no usable value in {any_column}.",
     Code.ZERO_WEIGHT: "Skipped {count:row} of weight 0.",
-    Code.HELD_OUT_REPLACED: "The validation file takes the place of the table's "
-    "{count:held-out row}.",
+    Code.HELD_OUT_REPLACED: (
+        "The validation file is used instead of the table's {count:held-out row}."
+    ),
     Code.UNSEEN_LEVEL: "Skipped {count:validation row} whose {column} occurs in no training row.",
     Code.DATES: "Dates in {columns:quoted} count as days since 1 January 1970.",
     Code.INFINITE: _CELL % "an infinite value, which no line can fit",
     Code.NO_LOGARITHM: _CELL % "{value}, which has no logarithm",
     Code.NEGATIVE_WEIGHT: _CELL % "{value}, but a row's weight cannot be negative",
-    Code.FULL_LEVERAGE: "Robust errors do not exist, because row {row}{of_file} has leverage 1: "
-    "it fixes a coefficient by itself. Leave it out, or use classical errors.",
+    Code.FULL_LEVERAGE: (
+        "Robust standard errors cannot be computed, because row {row}{of_file} has leverage 1: "
+        "it alone determines a coefficient. Exclude the row, or use classical standard errors."
+    ),
     Code.FAILED: "{reason}",
 }
 

@@ -98,7 +98,7 @@ def possible_seasons(dates: Column) -> dict[str, str]:
             # Working days or hours leave out the end of the last cycle.
             least = 1.9 if season.cycle == "years" else 1.3
             is_long = span + step >= least * season.cycle_days
-            found[key] = "" if is_long else f"It takes two {season.cycle} of data."
+            found[key] = "" if is_long else f"A season needs at least two {season.cycle} of data."
     return found
 
 

@@ -85,7 +85,8 @@ def check_classes(terms: Terms, spec: ModelSpec) -> None:
     if len(classes) > 2 and spec.positive is None:
         raise FitError(
             f"{name} has {len(classes):,} different values, and logistic regression needs two. "
-            f"Choose the positive one, to predict against the rest: {listed(classes, last='or')}."
+            "Choose the positive class, which is compared with all the others: "
+            f"{listed(classes, last='or')}."
         )
 
 

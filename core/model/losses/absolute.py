@@ -16,7 +16,7 @@ class AbsoluteLoss(Loss):
     label = "Absolute error"
     name = "absolute loss"
     mean_name, sum_name = "MAE", "Sum of absolute errors"
-    explanation = "Mean absolute error: the average size of the misses. It fits the median."
+    explanation = "Mean absolute error: the average size of the residuals. It fits the median."
     exact_method = "linear programming"
     formula, psi_formula = "|r|", r"\mathrm{sign}(r)"
     code, psi_code = "np.abs(r)", "np.sign(r)"

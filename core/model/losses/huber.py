@@ -24,7 +24,7 @@ class HuberLoss(Loss):
     label = "Huber"
     name = "Huber loss"
     mean_name, sum_name = "Huber loss", "Total Huber loss"
-    explanation = "Squares the small misses, but grows only in proportion with those beyond δ."
+    explanation = "Squared error for residuals up to δ, and linear for larger ones."
     exact_method = "reweighted least squares"
     formula = r"r^2 \text{ if } |r| \leq \delta, \text{ else } 2\delta|r| - \delta^2"
     psi_formula = r"\min(\max(r, {-\delta}), \delta)"
@@ -71,7 +71,7 @@ class HuberLoss(Loss):
     def why_not_streamed(self) -> str | None:
         if self.is_delta_given:
             return None
-        return "Unless δ is given (--huber-delta), Huber loss needs all the rows in memory"
+        return "Without a given δ, Huber loss needs all the rows in memory"
 
     @property
     def description(self) -> str:

@@ -13,7 +13,7 @@ class SquaredLoss(Loss):
     label = "Squared error"
     name = "squared loss"
     mean_name, sum_name = "MSE", "Sum of squares"
-    explanation = "Mean squared error: the average of the squared misses."
+    explanation = "Mean squared error: the average of the squared residuals."
     exact_method = "least squares"
     formula, psi_formula = "r^2", "r"
     code, psi_code = "r**2", "r"

@@ -80,7 +80,7 @@ class RowObjective(Objective):
 
     @cached_property
     def _moments(self) -> Floats:
-        return self.training.mean(partial(_moments, self.loss, self.best), "Finding errors")
+        return self.training.mean(partial(_moments, self.loss, self.best), "Computing residuals")
 
 
 def _moments(loss: Loss, shifted: Floats, block: RowBlock) -> Floats:

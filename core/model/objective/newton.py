@@ -80,8 +80,8 @@ def newton(
             expand.least_curvature *= 1e-2
         shifted, here, last_size = goal, there, size
     raise FitError(
-        f"The {task.loss.mean_name} has no clear minimum on these rows: the fit has not settled "
-        f"after {_MOST_STEPS} steps. Add rows, use fewer terms or add a ridge penalty."
+        f"The {task.loss.mean_name} has no clear minimum on these rows: the fit has not "
+        f"converged after {_MOST_STEPS} steps. Add rows, use fewer terms or add a ridge penalty."
     )
 
 

@@ -107,8 +107,8 @@ def calibrate(
     if not (readable := readable_inputs(problem)):
         raise FitError("Reading x from y needs a numeric input, without a season.")
     if not (free := [name for name in readable if name not in held]):
-        raise FitError(f"Leave one of {listed(readable)} without a value, to be read from y.")
-    why = "One y can give only one input, so give a value for each of the others."
+        raise FitError(f"Leave one of {listed(readable)} empty. That input is then read from y.")
+    why = "Only one input can be read from y. Give a value for each of the other inputs."
     curve = _Curve(result, free[0], held_beside(problem, free[0], held, why), level, uncertainty)
     name = problem.terms.target.column
     classes = problem.terms.classes
@@ -162,7 +162,7 @@ class _Curve:
         is_usable = np.isfinite(fitted)
         self._grid, self._fitted, self._variance = (a[is_usable] for a in (grid, fitted, variance))
         if not is_usable.any():
-            raise FitError("The model has no value with these other inputs.")
+            raise FitError("The model gives no prediction for these values of the other inputs.")
 
     def _at(self, x: Floats) -> tuple[Floats, Floats]:
         """z and, in units of the noise, its variance."""
@@ -200,7 +200,7 @@ class _Curve:
             low, high, has_more = self._interval(z, noise, estimate)
             error = self._std_error(noise, estimate)
             if self._disagree(measured, noise * len(measured)):
-                notes.append("Its readings differ far more than the standards do. Check them.")
+                notes.append("These readings vary far more than the standards do. Check them.")
             if math.isinf(low) or math.isinf(high):
                 notes.append("The interval is unbounded: the slope here is too uncertain.")
             elif has_more and len(within) < 2:
@@ -292,18 +292,24 @@ class _Curve:
         problem, caveat = self._problem, caveat_of(self._result)
         notes = [caveat.sentence] if caveat else []
         if self.held:
-            notes.append(f"It assumes that {held_text(problem, self.held)}.")
+            notes.append(f"The result assumes that {held_text(problem, self.held)}.")
         if problem.terms.target.log:
             notes.append("The mean of replicate readings is their geometric mean.")
         if self._why_no_interval:
             return [*notes, f"No interval. {self._why_no_interval}"]
         if self._is_binary:
-            return [*notes, "The interval is Fieller's, for where the true probability is this."]
-        notes.append("The interval is Fieller's. It takes a reading's noise from the standards.")
+            return [
+                *notes,
+                "Fieller's interval shows which input values could have this probability.",
+            ]
+        notes.append(
+            "The interval uses Fieller's method. The noise of a reading is estimated from the "
+            "standards."
+        )
         if self._uncertainty:
             notes.append(f"Each reading is weighted as a standard with σ = {self._uncertainty:g}.")
         elif problem.spec.weights:
-            notes.append("Each reading is weighted like the standards next to it.")
+            notes.append("Each reading is weighted like the nearest standards.")
         if problem.spec.robust_errors:
             notes.append("The interval is classical: it assumes the same spread everywhere.")
         return notes

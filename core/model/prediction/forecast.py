@@ -117,8 +117,8 @@ def forecast(
     failed = notes.noted.copy()
     notes.add(
         undetermined,
-        "These inputs break a relation that holds in every training row, so equally good fits "
-        "disagree here.",
+        "The prediction is not unique: the inputs are dependent in every training row, but not "
+        "in this row.",
     )
     for name in filter(inputs.__contains__, coverage.ranges):
         column, (low, high) = inputs[name], coverage.ranges[name]
@@ -127,8 +127,8 @@ def forecast(
         notes.add(outside, f"Extrapolates: {quoted(name)} is outside its training range, {span}.")
     notes.add(
         unusual,
-        "Extrapolates: each input is within its range, but no training row combines them "
-        "this unusually.",
+        "Extrapolates: each input is within its range, but this combination is far from the "
+        "training rows.",
     )
     reasons = {
         "confidence": result.why_no_inference,
@@ -202,15 +202,15 @@ def caveat_of(result: Result) -> Caveat | None:
         return Caveat(sentence, "Meaningless: the descent diverged.")
     if result.is_guess:
         sentence = "These predictions come from coefficients placed by hand."
-        return Caveat(sentence, "From a guess instead of a fit.")
+        return Caveat(sentence, "From a guess, not a fit.")
     if result.status is Status.STOPPED:
         steps = count(result.steps, "step")
         sentence = f"The descent is unfinished: these predictions use its weights after {steps}."
         return Caveat(sentence, f"From an unfinished descent (step {result.steps}).")
     if result.status is Status.SEPARATED:
         sentence = (
-            "The classes are separated, so these probabilities are too near 0 and 1. "
-            "A ridge penalty gives usable ones."
+            "The classes are separated, so these probabilities are too near 0 and 1. Add a ridge "
+            "penalty to get usable probabilities."
         )
         return Caveat(sentence, "Overconfident: the classes are separated.")
     return None
@@ -225,7 +225,9 @@ def _remarks(result: Result) -> tuple[str, ...]:
     elif result.why_no_prediction_interval:
         notes.append(result.why_no_prediction_interval)
     elif has_uncertainty_weights(result.problem):
-        notes.append("The prediction interval is for a new row with the σ of the rows next to it.")
+        notes.append(
+            "The prediction interval assumes that a new row has the same σ as the nearest rows."
+        )
     elif spec.weights:
         notes.append("The prediction interval is for a new row of weight 1.")
     if spec.robust_errors and not result.why_no_inference:

@@ -23,8 +23,8 @@ from core.wording import count, listed, quoted
 MAX_PERIODS = 10_000
 _PERIOD_WORDS = frozenset(["period", "periods", "day", "week", "month", "quarter", "year"])
 _UNKNOWN = (
-    "Its future values are unknown. Give a value to assume for each, or predict rows of your own "
-    "that hold them."
+    "Future values are unknown. Give a value to assume for each such input, or predict from your "
+    "own rows."
 )
 
 
@@ -110,11 +110,12 @@ def next_periods(
     notes = [_spacing_note(spacing, spell(float(known.max()), kind)), *_assumptions(problem, held)]
     if found.intervals:
         notes.append(
-            "The intervals assume that the model stays right and that errors are independent from "
-            "one period to the next. If neighbouring residuals are alike, they are too narrow."
+            "The intervals assume that the model stays right and that errors are independent "
+            "from one period to the next. If the residuals are autocorrelated, the intervals are "
+            "too narrow."
         )
     if times[-1] - known.max() > np.ptp(known):
-        notes.append("The forecast reaches further ahead than the data goes back.")
+        notes.append("The forecast covers a longer time than the data does.")
     found = replace(found, remarks=(*notes, *found.remarks))
     return Periods(time, times, rows, found, held, notes[1])
 
@@ -150,21 +151,21 @@ def _known_times(problem: Problem, time: str) -> Floats:
 def _spacing_note(spacing: Spacing, last: str) -> str:
     if spacing.gaps is None:
         return (
-            f"The times are unevenly spaced, so the periods after {last} take their median step: "
+            f"The times are unevenly spaced, so the periods after {last} use the median step: "
             f"{spacing.description}."
         )
-    gaps = f" The data lacks {count(spacing.gaps, 'such period')}." * bool(spacing.gaps)
+    gaps = f" The data skips {count(spacing.gaps, 'period')}." * bool(spacing.gaps)
     return f"The periods continue from {last}, {spacing.description}.{gaps}"
 
 
 def _assumptions(problem: Problem, held: Point) -> list[str]:
     spec = problem.spec
     seasons = season_inputs(problem.design.table, spec)
-    pattern = "trend and the seasonal pattern go" if seasons else "trend goes"
+    pattern = "trend and the seasonal pattern continue" if seasons else "trend continues"
     if seasons and all(name in seasons or name in held for name in spec.features):
-        pattern = "seasonal pattern goes"
+        pattern = "seasonal pattern continues"
     also = f", and that {held_text(problem, held)} throughout" if held else ""
-    notes = [f"It assumes that the {pattern} on unchanged{also}."]
+    notes = [f"The forecast assumes that the {pattern} unchanged{also}."]
     if any(item.degree > 1 and item.name not in held for item in spec.inputs):
         notes.append("A polynomial trend can bend sharply beyond the data.")
     if problem.rows_held_out:

@@ -187,5 +187,5 @@ class LeastSquaresProblem(FactoredDesign):
             what = f"can be computed from {listed(others)}" if others else "is constant"
             reasons.append(f"{quoted(names[term])} {what}")
         if rest := [names[term] for term in rank.dropped[3:]]:
-            reasons.append(f"likewise {listed(rest)}")
+            reasons.append(f"the same applies to {listed(rest)}")
         return "; ".join(reasons)

@@ -44,7 +44,7 @@ def with_candidates(
     broken = [name for name in others if name not in shaped and first_error(table, [name])]
     check_roles(table, model([name for name in others if name not in broken]))
     related = related_columns(table, spec.target or "") - shaped.keys()
-    barred = dict.fromkeys(related, "tied to the target by a formula") | dict(barred)
+    barred = dict.fromkeys(related, "linked to the target by a formula") | dict(barred)
     barred |= dict.fromkeys(broken, "a formula with an error")
     purposes = Purposes(table)
     reasons = {name: barred.get(name) or _why_useless(purposes, table[name]) for name in others}

@@ -225,7 +225,7 @@ def classification(
     (0.889, 3.0)
     """
     if not (isinstance(result, Result) and result.problem.terms.classes):
-        raise FitError("Only the result of a logistic regression has classes to judge.")
+        raise FitError("Classification measures need a logistic regression.")
     problem, design = result.problem, result.problem.design
     if not problem.has_all_rows:
         raise FitError("The ROC curve and calibration need all the rows in memory.")

@@ -55,7 +55,7 @@ class Comparison:
         if old.qr.rows != new.qr.rows:
             causes.append(f"The rows differ ({old.qr.rows:,} and {new.qr.rows:,})")
         elif not _same_rows(old.design.training, new.design.training):
-            causes.append("The rows differ, though they are as many")
+            causes.append("The models use the same number of rows, but not the same rows")
         if old.spec.weights != new.spec.weights:
             causes.append("The row weights differ")
         return tuple(f"{cause}, so the two fits cannot be compared." for cause in causes)
@@ -105,10 +105,14 @@ class Comparison:
         small, large = self.nested
         for result in self.nested:
             if cause := not_maximum_likelihood(result):
-                return f"The test does not hold with {cause}."
+                return f"The test is not valid with {cause}."
             if why := result.why_nothing_to_test:
                 return why
-        return "They follow from the other terms." if small.df_resid <= large.df_resid else None
+        return (
+            "The extra terms can be computed from the other terms."
+            if small.df_resid <= large.df_resid
+            else None
+        )
 
     @cached_property
     def nested_test(self) -> NestedTest | None:

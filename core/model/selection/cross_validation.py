@@ -111,11 +111,15 @@ def cross_validate(
         notes.append("Cross-validation scores the exact fit of this model.")
     chosen = {"λ": problem.spec.cross_validated, "the inputs": problem.spec.has_selected_inputs}
     if what := " and ".join(name for name, is_chosen in chosen.items() if is_chosen):
-        notes.append(f"These rows also chose {what}, so cross-validation is optimistic.")
+        notes.append(
+            f"The same rows were used to choose {what}, so cross-validation is optimistic."
+        )
     if folds == LEAVE_ONE_OUT:
         parts, found = [], leave_one_out(problem)
         if problem.penalty and _has_closed_form(problem):
-            notes.append("Leave-one-out keeps the ridge penalty as all training rows scale it.")
+            notes.append(
+                "Leave-one-out scales the ridge penalty once, using all the training rows."
+            )
     else:
         parts = split_folds(len(design.training), folds, seed)
         folds = len(parts)
@@ -124,17 +128,18 @@ def cross_validate(
     if not scored.any():
         raise FitError(
             "There are too few rows to cross-validate this model: once some are left out, the "
-            "rest cannot fix the coefficients. Add rows, use fewer terms or set a ridge penalty."
+            "rest cannot determine the coefficients. Add rows, use fewer terms or set a ridge "
+            "penalty."
         )
     if unscored := int(np.count_nonzero(~scored)):
         notes.append(
             f"Cross-validation leaves out {count(unscored, 'row')} that the other rows cannot "
-            "predict, as when one row alone fixes a coefficient."
+            "predict. This happens when one row alone determines a coefficient."
         )
     if found.separated_fits:
         notes.append(
-            f"The classes are separated in {found.separated_fits:,} of the fits of "
-            "cross-validation, so its log loss is unreliable. A ridge penalty avoids this."
+            f"The classes are separated in {found.separated_fits:,} of the cross-validation "
+            "fits, so the log loss is unreliable. A ridge penalty avoids this."
         )
     qr = factorise(design, design.training.subset(scored)) if unscored else problem.qr
     loss = result.loss
@@ -253,8 +258,8 @@ def _refitted_without_each_row(problem: Problem) -> Outputs:
     design, rows = problem.design, problem.qr.rows
     if rows > MAX_FOLDS:
         raise FitError(
-            f"With {problem.not_least_squares}, leave-one-out takes a fit for each row, so "
-            f"it works on at most {MAX_FOLDS:,} rows. Use 5 or 10 folds."
+            f"With {problem.not_least_squares}, leave-one-out needs one fit for each row, so it "
+            f"works on at most {MAX_FOLDS:,} rows. Use 5 or 10 folds."
         )
     parts = split_folds(rows, rows, 0)
     return out_of_fold(problem, parts, factorise_folds(design, parts))

@@ -98,7 +98,7 @@ def rank_inputs(
     terms = problem.terms
     if skipped := problem.rows_skipped:
         rows = count(problem.qr.rows, "row")
-        notes += (f"The ranking uses {rows}; {skipped:,} more lack a value in a ranked column.",)
+        notes += (f"The ranking uses {rows}, and skips {skipped:,} with a missing value.",)
     loss = loss_of(spec)
     is_large = len(terms) > _MANY_TERMS or len(terms) * problem.qr.rows > _MANY_CELLS
     if loss.is_robust and spec.huber_delta is None and is_large:

@@ -80,7 +80,7 @@ class Goodness:
         if problem.spec.weights and not problem.has_all_rows:
             notes.append("AIC and BIC need every row's weight, and only a sample is in memory.")
         if problem.spec.robust_errors and math.isfinite(model.f_statistic):
-            notes.append("F tests are classical: unlike robust errors, they assume equal spread.")
+            notes.append("F tests assume equal spread, even when the standard errors are robust.")
         likelihood = _log_likelihood(problem, residuals.sum_of_squares)
         # As in R, the variance counts as a parameter.
         parameters = len(problem.rank.kept) + 1
@@ -118,7 +118,9 @@ def _of_classes(estimate: Estimate) -> Goodness:
     ratio = max(null - deviance, 0.0) if degrees else nan
     notes = () if degrees else ("No input varies, so there is no likelihood-ratio test.",)
     if problem.spec.robust_errors and degrees:
-        notes = ("The likelihood-ratio test is classical: it does not use the robust errors.",)
+        notes = (
+            "The likelihood-ratio test is classical: it does not use the robust standard errors.",
+        )
     return replace(
         measures,
         notes=notes,
@@ -135,7 +137,7 @@ def _of_classes(estimate: Estimate) -> Goodness:
 
 def _about_r2(estimate: Estimate) -> list[str]:
     if estimate.r2 is None:
-        return ["The target is constant, so R² has no variation to measure."]
+        return ["The target is constant, so R² is not defined."]
     if estimate.problem.terms.intercept:
         return []
     return ["Without an intercept R² is uncentred: it compares the fit with 0, not with the mean."]

@@ -41,7 +41,7 @@ def meanings(estimate: Estimate, shown: Floats | None = None) -> list[str]:
         special |= dict.fromkeys(np.flatnonzero(np.isnan(values)).tolist(), left_out)
     monomials = problem.terms.monomials[problem.terms.active]
     if estimate.status is Status.SEPARATED and problem.separation:
-        unbounded = "It has no finite best value, since the classes are separated."
+        unbounded = "This coefficient has no finite best value, because the classes are separated."
         for index, name in enumerate(estimate.terms):
             if name in problem.separation.terms or problem.separation.is_complete:
                 special.setdefault(index, unbounded)
@@ -121,7 +121,7 @@ class _Narrator:
 
     def sentence(self, monomial: Monomial, value: float) -> str:
         if not math.isfinite(value):
-            return "It has grown past every number, so it means nothing."
+            return "The coefficient is too large to compute, so it means nothing."
         variables = [self._terms.variables[index] for index, _ in monomial]
         if not variables:
             return self._starting_value(value, None)
@@ -190,7 +190,7 @@ class _Narrator:
         effect = f"the {self._slope_against(second)}"
         if second.level is not None:
             levels = self._against_baseline(second)
-            effect = f"the change in {self._fitted} from {quoted(second.column)} being {levels}"
+            effect = f"the change in {self._fitted} when {quoted(second.column)} is {levels}"
         return f"When {lead}, {effect} is {_difference(value)}."
 
     def _one_more(self, variable: Variable) -> str:
@@ -246,9 +246,9 @@ class _Narrator:
             return " and ".join(f"{quoted(name)} is {self._origin(name)}" for name in columns)
         variables = [self._inputs[name] for name in columns]
         exceptions = {
-            "1 if logged": any(variable.log for variable in variables),
+            "1 for a logarithm": any(variable.log for variable in variables),
             **{f"{self._origin(n)} for {quoted(n)}": True for n in columns if n in self._clocks},
-            "the baseline if a category": any(name in self._terms.levels for name in columns),
+            "the baseline for a category": any(name in self._terms.levels for name in columns),
         }
         aside = ", ".join(text for text, applies in exceptions.items() if applies)
         which = "input" if len(columns) == len(self._inputs) else "input that it is combined with"

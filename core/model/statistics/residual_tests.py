@@ -110,13 +110,13 @@ class ResidualTests:
 def _why_no_tests(estimate: Estimate) -> str | None:
     problem = estimate.problem
     if cause := problem.not_least_squares:
-        return f"The tests of the residuals hold for least squares, and not with {cause}."
+        return f"The residual tests are valid for least squares, but not with {cause}."
     if estimate.why_not_least_squares:
-        return "The tests of the residuals hold only for the exact fit."
+        return "The residual tests are valid only for the exact fit."
     if not problem.has_all_rows:
-        return "The tests of the residuals need every row, and only a sample is in memory."
+        return "The residual tests need every row, and only a sample is in memory."
     if estimate.df_resid < 2:
-        return "The tests of the residuals need at least two more rows than coefficients."
+        return "The residual tests need at least two more rows than coefficients."
     if not estimate.residual_deviation:
         return "The fit is perfect, so there are no residuals to test."
     return None
@@ -163,16 +163,16 @@ def _durbin_watson(sums: _RowSums) -> ResidualTest:
         trace_of_square = 2 * (3 * rows - 4) - 2 * sums.aq_squares + np.sum(sums.qaq**2)
         variance = 2 * (trace_of_square - trace**2 / df) / (df * (df + 2))
         p = float(ndtr((statistic - trace / df) / math.sqrt(max(variance, 1e-300))))
-    finding, sentence = "", "There is no sign that neighbouring rows miss in the same direction."
+    finding, sentence = "", "There is no sign of autocorrelation in the residuals."
     if p < SIGNIFICANCE:
-        finding = "neighbouring rows miss alike"
+        finding = "positive autocorrelation"
         sentence = (
-            "Neighbouring rows miss in the same direction, so a curve, trend or season may be "
-            "missing, and the intervals may be too narrow."
+            "Neighbouring rows have similar residuals. The model may need a curve, trend or "
+            "season, and the intervals may be too narrow."
         )
     elif p > 1 - SIGNIFICANCE / 2:
-        finding = "neighbouring rows alternate"
-        sentence = "Neighbouring rows miss in opposite directions more often than chance explains."
+        finding = "negative autocorrelation"
+        sentence = "The residuals change sign from row to row more often than expected by chance."
     return ResidualTest("durbin_watson", sentence, statistic, p, finding=finding)
 
 
@@ -187,16 +187,20 @@ def _breusch_pagan(problem: Problem, sums: _RowSums) -> ResidualTest:
     else:
         effects = _unweighted_effects(problem.design, squares)
     if not (df := len(effects)):
-        return ResidualTest(key, "No input varies, so the spread cannot follow one.")
+        return ResidualTest(key, "No input varies, so there is nothing to test.")
     if squares.var() < 1e-20:
         return ResidualTest(key, "Every residual has the same size, so there is nothing to test.")
     statistic = float(effects @ effects / squares.var())
     p = float(chdtrc(df, statistic))
-    spread = "the weighted residuals' spread" if problem.spec.weights else "the residuals' spread"
+    spread = (
+        "the spread of the weighted residuals"
+        if problem.spec.weights
+        else "the spread of the residuals"
+    )
     if p >= SIGNIFICANCE:
         sentence = f"There is no sign that {spread} changes with the inputs."
         return ResidualTest(key, sentence, statistic, p, (df,))
-    remedy = "so try robust errors, weights or a logarithm"
+    remedy = "so try robust standard errors, weights or a logarithm"
     if problem.spec.robust_errors:
         remedy = "which the robust standard errors allow for"
     elif problem.spec.weights:
@@ -218,13 +222,15 @@ def _shapiro_wilk(residuals: Floats) -> ResidualTest:
     key = "shapiro_wilk"
     if len(residuals) > _MOST_SHAPIRO_ROWS:
         limit = f"{_MOST_SHAPIRO_ROWS:,} rows"
-        return ResidualTest(key, f"This test holds for up to {limit}, so judge by the Q-Q plot.")
+        return ResidualTest(key, f"This test is valid for up to {limit}. Use the Q-Q plot instead.")
     if len(residuals) < 3 or np.ptp(residuals) < 1e-10:
         return ResidualTest(key, "This test needs at least three residuals that vary.")
     statistic, p = shapiro_wilk(residuals)
     if p >= SIGNIFICANCE:
-        return ResidualTest(key, "The residuals could come from normal noise.", statistic, p)
-    sentence = "The residuals are not normal, so prediction intervals may mislead."
+        return ResidualTest(
+            key, "The residuals are consistent with a normal distribution.", statistic, p
+        )
+    sentence = "The residuals are not normally distributed, so prediction intervals may be wrong."
     return ResidualTest(key, sentence, statistic, p, finding="residuals not normal")
 
 
@@ -243,15 +249,15 @@ def _lack_of_fit(problem: Problem, residuals: Floats) -> ResidualTest | None:
     misfit = means[groups] * roots
     lack, pure_error = float(misfit @ misfit), float(np.sum((residuals - misfit) ** 2))
     if pure_error <= 1e-18 * lack:
-        reason = "Rows with the same inputs agree exactly, so they do not measure the noise."
+        reason = "Rows with the same inputs agree exactly, so the noise cannot be estimated."
         return ResidualTest(key, reason)
     statistic = (lack / df[0]) / (pure_error / df[1])
     p = float(fdtrc(*df, statistic))
     if p >= SIGNIFICANCE:
-        sentence = "The fit is as near the replicates' means as their scatter allows."
+        sentence = "There is no sign that the model has the wrong shape."
         return ResidualTest(key, sentence, statistic, p, df)
     sentence = (
-        "The fit misses the replicates' means by more than their scatter, so try another shape."
+        "The fit is too far from the means of the replicates. Try a model with another shape."
     )
     return ResidualTest(key, sentence, statistic, p, df, "lack of fit")
 

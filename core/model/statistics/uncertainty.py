@@ -92,8 +92,8 @@ def _std_errors(estimate: Estimate, stated: bool) -> tuple[Floats, str | None]:
         return unscaled * estimate.error_scale, estimate.why_nothing_to_test
     if estimate.loss.is_robust:
         return np.full(len(estimate.terms), np.nan), (
-            f"Robust (HC3) errors do not hold with {estimate.loss.name}. "
-            "Turn them off to see its own standard errors."
+            f"Robust (HC3) standard errors are not valid with {estimate.loss.name}. Turn them "
+            "off to see the standard errors for this loss."
         )
     if stated not in (known := _hc3_cache.setdefault(problem, {})):
         known[stated] = _hc3_scales(
@@ -101,7 +101,10 @@ def _std_errors(estimate: Estimate, stated: bool) -> tuple[Floats, str | None]:
         )
     scales, note = known[stated]
     if (vanished := scales < _VANISHED * estimate.error_scale).any():
-        note = "A robust error of 0 rests on rows that are fitted exactly, and gives no test."
+        note = (
+            "A robust standard error is 0 because its rows are fitted exactly, so it has no "
+            "p-value."
+        )
     return unscaled * np.where(vanished, 0.0, scales), note
 
 
@@ -118,9 +121,9 @@ def _hc3_scales(problem: Problem, directions: Floats) -> tuple[Floats, str | Non
     """What HC3 puts in place of the residual standard error, for each coefficient."""
     missing, variances = np.full(len(problem.terms), np.nan), np.zeros(len(problem.terms))
     if (rows := problem.training_rows) is None:
-        return missing, "Robust errors need every row, and only a sample is available."
+        return missing, "Robust standard errors need every row, and only a sample is available."
     work = partial(_hc3_sums, HatMatrix.of(problem), directions)
-    for chunk, found in enumerate(rows.each(work, "Finding robust errors")):
+    for chunk, found in enumerate(rows.each(work, "Computing robust standard errors")):
         if isinstance(found, Message):
             return missing, sentence(rows.located(chunk, found))
         variances += found

@@ -102,7 +102,7 @@ def enter(
         if seen_in(text) is CellFormat.TIME:
             column = replace(column, is_time=True, unit="h")
             edits.append(ReplaceColumn(position, column))
-            remark = f"Times in {quoted(column.name)} count in hours."
+            remark = f"Times in {quoted(column.name)} are read as hours."
         elif kind is Kind.DATE or (kind is Kind.TEXT and column.name not in document.spec.columns):
             column = with_originals_of(column, replace(column, kind=kind), Convention(kind))
             edits.append(ReplaceColumn(position, column))
@@ -168,7 +168,7 @@ def restore(table: Table, cells: Mapping[int, Indices] | None = None) -> Change:
 def accept_changes(table: Table) -> Change:
     """Forget the originals, so that nothing is marked and a project does not hold them."""
     edit = ReplaceTable(table.without_originals())
-    return Change("Accept changes", edit, remark="The originals are no longer kept.")
+    return Change("Accept changes", edit, remark="The original values are no longer kept.")
 
 
 def insert_rows(order: RowOrder, place: int, amount: int) -> Change:

@@ -61,7 +61,10 @@ def add_formula(
     A `name` that is taken gets a number.
     """
     if document.large_file:
-        raise EditError("The file is too large to edit. Open it with --derive to add a formula.")
+        raise EditError(
+            "The file is too large to edit. To add a formula, open the file from the command "
+            "line with the --derive option."
+        )
     table = document.table
     name = distinct_names([*table.names, name])[-1]
     column = with_formulas(table, {name: formula})[name]

@@ -33,13 +33,13 @@ def weight_by_uncertainty(document: Document, uncertainty: str) -> Change:
     spec = document.spec
     if spec.loss == "logistic":
         raise FitError(
-            "A yes/no target has no uncertainty of measurement. To count some rows more than "
+            "A yes/no target has no measurement uncertainty. To count some rows more than "
             "others, use row weights."
         )
     if document.table[uncertainty].kind is not Kind.NUMBER or spec.target in (None, uncertainty):
         raise FitError(
-            f"{quoted(uncertainty)} cannot be the uncertainty. That is a column of numbers beside "
-            "the target."
+            f"{quoted(uncertainty)} cannot be the uncertainty. Choose a numeric column other "
+            "than the target."
         )
     assert spec.target is not None
     formula = weights_formula(uncertainty, spec.target, log_target=spec.log_target)

@@ -109,5 +109,7 @@ def add_fitted_columns(table: Table, result: Result) -> Change:
         Column(residual_name, Kind.NUMBER, residuals, is_added=True),
     )
     edit = Together([InsertColumn(len(table.columns) + i, c) for i, c in enumerate(columns)])
-    remark = f"Added {listed([fitted_name, residual_name])}. They do not follow later changes."
+    remark = (
+        f"Added {listed([fitted_name, residual_name])}. They will not update when the fit changes."
+    )
     return Change("Add fitted values", edit, remark=remark, column=residual_name)

@@ -61,9 +61,9 @@ def _epochs(snapshot: FitSnapshot) -> float | None:
 # Projects save these keys, so they must not be renamed.
 MEASURES = {
     "mse": GoalMeasure("MSE", _of_result("mse"), _UNITS),
-    "validation_mse": GoalMeasure("held-out MSE", _of_result("validation_mse"), _UNITS),
+    "validation_mse": GoalMeasure("validation MSE", _of_result("validation_mse"), _UNITS),
     "loss": GoalMeasure("mean loss", _of_result("training_loss"), _LOSS),
-    "validation_loss": GoalMeasure("held-out loss", _of_result("validation_loss"), _LOSS),
+    "validation_loss": GoalMeasure("validation loss", _of_result("validation_loss"), _LOSS),
     "r2": GoalMeasure("R²", _of_result("r2")),
     "slope": GoalMeasure("slope", _slope),
     "intercept": GoalMeasure("intercept", _intercept),

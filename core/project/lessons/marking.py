@@ -143,7 +143,7 @@ def mark_folder(lesson: Lesson, folder: Path) -> MarkSheet:
         else:
             marked.append(new)
     names = [_folded(each.student) for each in marked]
-    twice = ("Another hand-in has this name, with other answers.",)
+    twice = ("Another hand-in has this name, with different answers.",)
     marked = [
         replace(each, notes=each.notes + twice * (names.count(name) > 1))
         for each, name in zip(marked, names, strict=True)
@@ -166,7 +166,8 @@ def _files_in(folder: Path) -> list[Path]:
             paths.append(path)
         if len(paths) > MAX_FILES:
             raise ReadError(
-                f"The folder has over {MAX_FILES:,} files. Choose that of the hand-ins."
+                f"The folder has over {MAX_FILES:,} files. Choose the folder that holds only the "
+                "hand-ins."
             )
     return sorted(paths, key=lambda path: (len(path.name), path))
 
@@ -204,7 +205,10 @@ def _marked(
         mark_id = hashlib.blake2b(identity.encode(), digest_size=12).hexdigest()
         typed = typed_marks.get(mark_id)
         if typed is not None and not 0 <= typed <= points_for(step):
-            notes.append(f"Your mark of {typed:g} no longer fits step {number}, and is left out.")
+            notes.append(
+                f"Your mark of {typed:g} is no longer valid for step {number}, so it is not "
+                "counted."
+            )
             typed = None
         marks.append(replace(mark, typed=typed, id=mark_id))
     return MarkedHandIn(student, file, tuple(marks), tuple(notes))
@@ -233,7 +237,7 @@ def _mark_goal(step: Step, state: Document) -> Mark:
     def listen(_task: str, _fraction: float | None) -> None:
         outside.run(report, "Marking")
         if time.monotonic() > deadline:
-            raise SpringlineError("It takes too long.")
+            raise SpringlineError("The fit takes too long.")
 
     try:
         with watching(listen):

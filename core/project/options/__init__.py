@@ -81,7 +81,8 @@ MODEL_OPTIONS = (
         "season",
         types.SEASON,
         "season",
-        "add the date's month, quarter, weekday or hour as a category; alone, the one that suits",
+        "add the date's month, quarter, weekday or hour as a category; with no value, one is "
+        "chosen from the dates",
         metavar="UNIT",
     ),
     Option("weights", types.COLUMN, "row weights", "a column of row weights", metavar="COL"),
@@ -135,7 +136,7 @@ MODEL_OPTIONS = (
         "lasso",
         types.STRENGTH,
         "lasso penalty",
-        "likewise on their sizes, which sets some to zero",
+        "penalty on the absolute standardised weights, which sets some to zero; or cv",
         owner=ModelSpec,
         range=STRENGTH,
         metavar="LAMBDA|cv",

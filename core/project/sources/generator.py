@@ -59,16 +59,26 @@ class Ingredient:
 
 INGREDIENTS = (
     Ingredient("rows", "Rows", 2, 20_000_000, 10, "How many points."),
-    Ingredient("inputs", "Inputs", 1, MAX_TERMS, 1, "One gives a line, two a plane."),
+    Ingredient("inputs", "Inputs", 1, MAX_TERMS, 1, "One input gives a line. Two give a plane."),
     Ingredient("noise", "Noise", 0, 10, 0.1, "Random scatter: at 1 it is as large as the trend."),
     Ingredient(
-        "outliers", "Outliers", 0, 0.5, 0.01, "The share of rows thrown far off: 0.05 is one in 20."
+        "outliers",
+        "Outliers",
+        0,
+        0.5,
+        0.01,
+        "The share of rows that are outliers: 0.05 is one in 20.",
     ),
     Ingredient(
         "curvature", "Curvature", -5, 5, 0.1, "A bend along the first input: 0 is straight."
     ),
     Ingredient(
-        "correlation", "Correlation", 0, 1, 0.1, "How alike the inputs are: at 1 they are copies."
+        "correlation",
+        "Correlation",
+        0,
+        1,
+        0.1,
+        "How strongly the inputs are correlated: at 1 they are identical.",
     ),
     Ingredient("seed", "Seed", 0, 999_999, 1, "The same seed gives the same table."),
 )
@@ -95,7 +105,7 @@ def generate(recipe: Recipe) -> Document:
     error[outlier_rows] += random.choice([-1, 1], outliers) * random.uniform(3, 6, outliers)
     target = np.round(trend + 2 * np.linalg.norm(slopes) * error, 3)
     truth = _truth(recipe, slopes, [column.name for column in columns])
-    hint = f"Made around {truth.equation}. How close does the fit get?"
+    hint = f"Generated from {truth.equation}. How close does the fit get?"
     table = Table((*columns, Column.of_numbers("y", target)))
     document = Document(table, title="Generated data", notes=hint, truth=truth)
     return as_example(document.with_default_roles())

@@ -54,7 +54,7 @@ def _lesson_flaws(lesson: Lesson, progress: Progress) -> Iterator[str]:
     if not 0 < len(lesson.steps) <= MAX_STEPS or len(progress.answers) > MAX_STEPS:
         yield f"a lesson needs from 1 to {MAX_STEPS} steps"
     if not 0 <= progress.position < len(lesson.steps):
-        yield "the step on show is not in the lesson"
+        yield "the current step is not in the lesson"
     if len({step.id for step in lesson.steps}) < len(lesson.steps):
         yield "each step needs an id of its own"
     questions = [step.question for step in lesson.steps if step.question]

@@ -13,7 +13,7 @@ class Adam(AdaptiveOptimizer):
 
     key = "adam"
     label = name = "Adam"
-    description = "Averages past gradients, and divides by their typical size for each weight."
+    description = "For each weight, divides the average of past gradients by their typical size."
     state_size = 3
 
     formulas = (
@@ -26,9 +26,9 @@ class Adam(AdaptiveOptimizer):
         ),
     )
     derivation = (
-        "m and v start at zero, so at step t they fall short by a known factor:",
+        "m and v start at zero, so at step t they are too small by a known factor:",
         (r"\hat{m} = \frac{m}{1 - \beta_1^t} \quad", r"\hat{v} = \frac{v}{1 - \beta_2^t}"),
-        "Dividing by the root of v makes each move about η long, however steep the slope.",
+        "Dividing by the square root of v makes each step about η long, however steep the slope.",
     )
 
     numpy_setup = ("mean_gradient = mean_square = 0",)

@@ -9,13 +9,14 @@ class GradientDescent(Optimizer):
 
     key = "plain"
     label = "Plain"
-    description = "Steps against the gradient, by the learning rate times its size."
+    description = "Each step subtracts the learning rate times the gradient."
     name = "plain descent"
     is_plain = True
 
     direction = ("g", "$g")
     derivation = (
-        "A small move d changes the loss by about gᵀd, so it falls fastest against g:",
+        "A small move d changes the loss by about gᵀd, so the loss falls fastest in the "
+        "direction of −g:",
         (r"d = {-\eta g}",),
         (r"\Delta L \approx {-\eta} g^{\top} g \le 0",),
     )

@@ -11,7 +11,7 @@ class Momentum(Optimizer):
 
     key = "momentum"
     label = "Momentum"
-    description = "Adds up past gradients, so that it gathers speed along a valley."
+    description = "Adds up past gradients, so the descent speeds up along a valley."
     name = "momentum"
     state_size = 2
     inertia = 1 - BETA
@@ -19,7 +19,7 @@ class Momentum(Optimizer):
     formulas = (running_sum("v", 1, BETA),)
     direction = ("v", "$new1")
     derivation = (
-        "Unrolled, v adds up all past gradients, the older ones fading:",
+        "Written out, v is a sum of all past gradients. Older ones count less:",
         (r"v_t = g_t + \beta g_{t-1} + \beta^2 g_{t-2} + \cdots",),
     )
 

@@ -15,7 +15,7 @@ class RMSprop(AdaptiveOptimizer):
 
     key = "rmsprop"
     label = name = "RMSprop"
-    description = "Divides the gradient by its typical recent size for each weight."
+    description = "For each weight, divides the gradient by its typical recent size."
     state_size = 2
     usual_decay_steps = 200.0
 
@@ -24,9 +24,9 @@ class RMSprop(AdaptiveOptimizer):
         (rf"d = \frac{{g}}{{\sqrt{{v + 10^{{{math.log10(EPSILON):g}}}}}}}", "{}= $d"),
     )
     derivation = (
-        "Unrolled, v is a mean of the past squared gradients, the older ones fading:",
+        "Written out, v is a mean of the past squared gradients. Older ones count less:",
         (r"v_t = (1 - \rho)(g_t^2 + \rho g_{t-1}^2 + \rho^2 g_{t-2}^2 + \cdots)",),
-        "Dividing by the root of v makes each move about η long, however steep the slope.",
+        "Dividing by the square root of v makes each step about η long, however steep the slope.",
     )
 
     numpy_setup = ("mean_square = 0",)

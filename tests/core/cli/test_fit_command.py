@@ -51,6 +51,15 @@ def test_the_command_prints_what_core_fit_returns(capsys, words, options):
     )
 
 
+def test_only_the_command_line_names_the_option_for_a_missing_value_code(capsys, tmp_path):
+    path = tmp_path / "air.csv"
+    path.write_text("x,y\n" + "".join(f"{n if n % 9 else -200},{n % 7}\n" for n in range(1, 40)))
+    (note,) = open_document(path).reading_notes
+    assert "code for a missing value" in note and "--" not in note
+    assert main(["fit", str(path)]) == 0
+    assert "add: --missing -200" in capsys.readouterr().out
+
+
 def test_the_default_report_is_readable(capsys):
     assert main(["fit", APARTMENTS]) == 0
     assert "Price (M$) ≈ −0.2086 + 0.007613 · Floor + 0.2455 · Bedrooms" in capsys.readouterr().out

@@ -119,20 +119,20 @@ def test_a_bad_byte_is_named_and_placed(path, encoding, bad, end, rows):
     before = b"town,y" + end + (b"Rome,1" + end) * rows + b"Caf"
     path.write_bytes(before + bad + b",2" + end)
     place = rf"byte {len(before) + 1:,} \(0x{bad.hex().upper()}\), on line {rows + 2:,},"
-    with pytest.raises(ReadError, match=f"{encoding}: {place}.*--encoding"):
+    with pytest.raises(ReadError, match=f"{encoding}: {place}.*another encoding"):
         read_table(path, ReadOptions(encoding=encoding))
 
 
 def test_a_file_that_ends_inside_a_letter(path):
     path.write_bytes("y,town\n1,Zürich\n2,Malmö".encode()[:-1])
-    with pytest.raises(ReadError, match=r"utf-8: .*0xC3.*line 3,.*--encoding"):
+    with pytest.raises(ReadError, match=r"utf-8: .*0xC3.*line 3,.*another encoding"):
         read_table(path)
 
 
 def test_a_western_file_that_a_japanese_computer_cannot_decode(path, computer):
     computer("cp932")
     path.write_bytes("Café,y\n1,2\n".encode("cp1252"))
-    with pytest.raises(ReadError, match=r"cp932: byte 4 .*--encoding"):
+    with pytest.raises(ReadError, match=r"cp932: byte 4 .*another encoding"):
         read_table(path)
 
 

@@ -151,8 +151,8 @@ def test_an_ordinary_number_is_no_code(text):
 @pytest.mark.parametrize(
     ("text", "note"),
     [
-        ("x,y\n5 kg,1\n6 kg,2", "In “x”, the unit of “5 kg” is left off."),
-        ("Date,y\n45300,1\n45307,2", "day numbers"),
+        ("x,y\n5 kg,1\n6 kg,2", "In “x”, “5 kg” was read without its unit."),
+        ("Date,y\n45300,1\n45307,2", "date codes"),
         ("x,1,2,3,4,5\ny,2,4,6,8,9", "each variable in a column"),
     ],
 )
@@ -238,7 +238,7 @@ def test_a_csv_file_that_landed_in_one_column_of_a_sheet(tmp_path):
 
 def test_formulas_that_were_never_worked_out_are_named(tmp_path):
     loaded = read_sheet(tmp_path, [["x", "y"], [1, "=2*A2"], [2, "=2*A3"]])
-    assert "“y”. If they are formulas" in loaded.reading.notes[0]
+    assert "“y”. If the cells are formulas" in loaded.reading.notes[0]
 
 
 def test_a_giant_with_a_name_of_its_own_is_data():

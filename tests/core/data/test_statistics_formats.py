@@ -158,7 +158,7 @@ def test_an_old_stata_file_does_not_name_its_encoding(path):
     source = open_source(path, ReadOptions())
     assert (source.cell_encoding, source.encoding_is_assumed) == ("cp1252", True)
     assert columns(path, encoding="cp1251") == {"town": ["Омск"]}
-    with pytest.raises(ReadError, match=r"utf-8.*“town”.*--encoding"):
+    with pytest.raises(ReadError, match=r"utf-8.*“town”.*another encoding"):
         columns(path, encoding="utf-8")
 
 
@@ -178,7 +178,7 @@ def test_spss_missing_values_durations_and_labelled_strings(path):
 def test_spss_text_in_another_encoding(path):
     spss()(path, pd.DataFrame({"town": ["Omsk"]}), {})
     path.write_bytes(path.read_bytes().replace(b"Omsk", "Омск".encode("cp1251")))
-    with pytest.raises(ReadError, match="--encoding"):
+    with pytest.raises(ReadError, match="another encoding"):
         columns(path)
     assert columns(path, encoding="cp1251") == {"town": ["Омск"]}
 

@@ -187,7 +187,7 @@ def test_any_text_and_every_digit_survive(texts, floor, marks):
     ("changes", "caveat"),
     [
         ({"step": 0}, "From an unfinished descent (step 0)."),
-        ({"guess": (0.0, 1.0)}, "From a guess instead of a fit."),
+        ({"guess": (0.0, 1.0)}, "From a guess, not a fit."),
     ],
 )
 def test_every_row_carries_the_caveat(run, changes, caveat):

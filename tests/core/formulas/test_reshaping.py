@@ -76,8 +76,8 @@ def test_stacking_keeps_marks_changes_and_formulas(tmp_path):
     ("names", "value", "message"),
     [
         ("a", "v", "two or more"),
-        ("ag", "v", "one type"),
-        ("ab", "v", "one unit"),
+        ("ag", "v", "the same type"),
+        ("ab", "v", "the same unit"),
         ("ac", "g", "already"),
     ],
 )

@@ -186,7 +186,7 @@ def test_replicates_that_disagree_are_pointed_out():
     df = len(STANDARDS) - 2
     gap = stats.t.isf(0.0005, df) * np.sqrt(2 * np.sum(residuals**2) / df)
     near, far = core.calibrate(result, [[0.4, 0.4 + f * gap] for f in (0.99, 1.01)]).note.fillna("")
-    assert (near, "differ far more" in far) == ("", True)
+    assert (near, "vary far more" in far) == ("", True)
 
 
 def test_a_reading_without_a_logarithm_does_not_hold_up_the_others():

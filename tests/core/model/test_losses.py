@@ -160,7 +160,7 @@ def test_huber_errors_are_withheld_when_most_rows_lie_on_the_fit():
     frame = pd.DataFrame({"x": range(7), "y": [1, 3, 5, 70, 9, 11, 13]})
     result = core.fit(frame, "y", "x", loss="huber")
     assert np.isnan(result.std_errors).all()
-    assert "size of the noise" in result.why_no_inference
+    assert "noise cannot be estimated" in result.why_no_inference
 
 
 @pytest.mark.parametrize("key", ["huber", "absolute"])
@@ -245,7 +245,7 @@ def test_least_squares_statistics_are_withheld_under_huber_loss():
     result = fit(with_outliers(), loss="huber")
     found = result.to_dict()
     assert found["aic"] is found["f_statistic"] is None
-    assert "normal errors" in result.why_no_prediction_interval
+    assert "normally distributed errors" in result.why_no_prediction_interval
 
 
 @pytest.mark.parametrize(

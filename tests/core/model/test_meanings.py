@@ -125,6 +125,6 @@ def test_dates():
 def test_many_inputs_are_summed_up():
     found = told(9 + x, ["x", "z", "g", "h", "day"], log=["z"])["Intercept"]
     assert found == (
-        "Where every input is 0 (1 if logged, 2 January 1970 for day, the baseline if a "
+        "Where every input is 0 (1 for a logarithm, 2 January 1970 for day, the baseline for a "
         "category), the predicted y is 9."
     )

@@ -95,7 +95,7 @@ def test_an_unusual_combination_extrapolates_but_no_training_row_does():
     result = core.fit(frame, "y", ["a", "b"])
     assert core.predict(result, frame).note.isna().all()
     [note] = core.predict(result, pd.DataFrame({"a": [2], "b": [8]})).note
-    assert "combines them" in note
+    assert "this combination" in note
 
 
 def test_the_range_is_that_of_the_training_rows_alone():
@@ -107,7 +107,7 @@ def test_inputs_that_break_a_dependency_get_no_interval():
     result = core.fit(mixed().assign(b=lambda f: 2 * f.a), "y", ["a", "b"])
     found = core.predict(result, pd.DataFrame({"a": [4, 4], "b": [8, 9]}))
     assert found.confidence_low.notna().tolist() == [True, False]
-    assert "break a relation" in found.note[1]
+    assert "prediction is not unique" in found.note[1]
 
 
 @pytest.mark.parametrize(

@@ -91,7 +91,7 @@ def test_units_and_the_scale_of_the_weights_change_nothing(scale):
 
 def test_each_sentence_follows_its_p_value():
     tests = core.fit(ROWS, "walk", ["x"]).residual_tests
-    assert tests.durbin_watson.sentence.startswith("Neighbouring rows miss in the same direction")
+    assert tests.durbin_watson.sentence.startswith("Neighbouring rows have similar residuals")
     assert not tests.shapiro_wilk.finding
     zigzag = ROWS.assign(y=ROWS.x + (-1) ** ROWS.index.to_numpy())
     assert "opposite" in core.fit(zigzag, "y", ["x"]).residual_tests.durbin_watson.sentence

@@ -93,7 +93,7 @@ def test_the_text_report(capsys):
     assert_allclose([float(cell) for cell in slope[1:3]], expected, rtol=1e-6)
     for part in (
         "Robust SE",
-        "F tests are classical",
+        "F tests assume equal spread",
         "Sequential ANOVA",
         "Std. coef.",
         "When “x”",
@@ -186,7 +186,7 @@ def test_the_compare_command(capsys):
     [
         ({}, {"log": ["y"]}, "The targets differ (“y” and “ln(y)”)"),
         ({}, {"validation": 0.25}, "The rows differ (24 and 18)"),
-        ({"validation_last": 0.25}, {"validation": 0.25}, "though they are as many"),
+        ({"validation_last": 0.25}, {"validation": 0.25}, "but not the same rows"),
         ({}, {"weights": "twice"}, "The row weights differ"),
     ],
 )

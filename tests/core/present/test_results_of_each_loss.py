@@ -234,7 +234,7 @@ def test_a_comparison_names_losses_and_keeps_to_what_both_have():
     assert lines["Loss"] == ("Squared error", "Huber, δ = 2")
     assert lines["Penalty"] == ("None", "Ridge, λ = 0.5")
     assert "MSE" in lines and not {"AIC", "F", "p of the extra terms"} & lines.keys()
-    assert "does not hold with a ridge penalty" in " ".join(fits.notes)
+    assert "is not valid with a ridge penalty" in " ".join(fits.notes)
 
 
 def test_a_logistic_and_a_linear_model_are_not_compared():
@@ -251,7 +251,7 @@ def test_a_logistic_and_a_linear_model_are_not_compared():
     [
         ("won", {}, ["Logistic regression of whether", "Odds ratios", "Deviance residual", "AUC"]),
         ("y", {"loss": "huber"}, ["Huber loss, δ =", "Down-weighted rows"]),
-        ("y", {"loss": "absolute"}, ["by absolute loss", "need the density"]),
+        ("y", {"loss": "absolute"}, ["by absolute loss", "errors is unknown"]),
         ("y", {"lasso": 0.8}, ["lasso penalty, λ = 0.8", "0 (dropped)"]),
     ],
 )

@@ -81,7 +81,7 @@ def test_only_the_notes_on_stray_cells_are_dropped():
     assumption = "“x” could be read as “1.250”."
     kept = [
         "“x” has amounts in “$” and “€”, which were not converted.",
-        "In “x”, the unit of “3 kg” is left off.",
+        "In “x”, “3 kg” was read without its unit.",
         "“id” was read as text: 2 of its 5 cells are not numbers, such as “A1”.",
         assumption,
     ]

@@ -181,7 +181,7 @@ def test_a_lost_level_is_counted_and_the_other_coefficients_are_kept(rare):
     found, parts = bootstrapped(result, 40).bootstrap, resamples(result, frame, 40)
     lost = np.array([rare not in part.group.to_numpy() for part in parts])
     assert found.troubles["lost_level"] == lost.sum() > 5
-    assert f"{lost.sum()} of 40 resamples had no row of some level" in found.notes[0]
+    assert f"{lost.sum()} of 40 resamples had no rows for one level" in found.notes[0]
     # Without the baseline, nothing that is measured from it has an estimate.
     missing = [False, False, False, True] if rare == "z" else [True, False, True, True]
     np.testing.assert_array_equal(np.isnan(found.coefficients), np.outer(lost, missing))

@@ -61,7 +61,7 @@ def test_batch_descent_goes_on_past_the_cap(low_cap, gap):
     best = np.linalg.lstsq(frame[["a", "b"]].assign(one=1.0), frame.y)[0]
     assert result.status == "converged"
     assert result.coefficients == pytest.approx(np.roll(best, 1), rel=1e-5)
-    assert "after the first 1,500 were worked out together" in result.notes[0]
+    assert "after the first 1,500 were computed all at once" in result.notes[0]
 
 
 @pytest.mark.parametrize(

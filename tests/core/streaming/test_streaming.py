@@ -193,7 +193,7 @@ def test_a_robust_error_of_zero_gives_no_test(fit, frame, save):
     for more in ([], ["--stream"]):
         found = fit(path, "--features", "g", "--robust-errors", *more)
         assert (found["std_errors"][0], found["p_values"][0]) == (0, None)
-        assert any("robust error of 0" in note for note in found["notes"])
+        assert any("robust standard error is 0" in note for note in found["notes"])
 
 
 def test_what_needs_all_rows_says_so(fit, frame, save):

@@ -122,7 +122,7 @@ def test_reasons_stand_in_for_numbers_that_do_not_hold(app, tab):
     show(app, ROWS, ridge=0.5)
     assert list(cells(app, "Coefficients")["x"]) == ["Estimate", "Std. coef.", "Plot"]
     assert "AIC" not in cells(app, "Fit")
-    assert "do not hold with a ridge penalty" in visible_text(tab)
+    assert "are not valid with a ridge penalty" in visible_text(tab)
     show(app, ROWS.head(2))
     assert visible_text(tab).startswith("Too few rows")
 

@@ -212,7 +212,7 @@ def test_a_typed_mark_holds_for_that_students_answer_alone(tmp_path):
     *others, last = lesson.steps
     cheaper = replace(last, question=replace(last.question, points=1))
     marked = mark_folder(replace(lesson, steps=(*others, cheaper)), tmp_path).hand_ins[0]
-    assert marked.marks[3].points is None and "1.5 no longer fits" in marked.notes[0]
+    assert marked.marks[3].points is None and "1.5 is no longer valid" in marked.notes[0]
 
     forged = done_by("B")
     ids = {each.id: 2.0 for each in mark_folder(LESSON, tmp_path).hand_ins[1].marks}
