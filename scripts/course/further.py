@@ -61,7 +61,7 @@ def overfitting() -> list[Step]:
         step(
             line,
             """A line is too stiff for this generated wave: it **underfits**. Its MSE on the
-            training discs is 36.
+            training dots is 36.
 
             Adding *x²*, *x³* and so on lets it bend. The highest power is the **degree**.""",
             choice(
@@ -69,21 +69,21 @@ def overfitting() -> list[Step]:
                 "✓ much lower",
                 "about the same",
                 "much higher",
-                because="It falls to about 1. The curve visits nearly every disc.",
+                because="It falls to about 1. The curve passes close to nearly every dot.",
             ),
             then=viewed(wild, NO_SCORES),
         ),
         step(
             viewed(wild, NO_SCORES),
-            """That looks like a triumph. But the diamonds were held out for **validation**,
-            so the curve has never seen them. On those, the straight line has an MSE of 41.""",
+            """That looks very good. But the diamonds were held out for **validation**, so the curve
+            has never seen them. On those, the straight line has an MSE of 41.""",
             choice(
                 "How will this curve do on them?",
                 "Far better than the line",
                 "A little better",
                 "✓ Even worse than the line",
-                because="""Its held-out MSE is 49. It has learned the noise in the discs by heart.
-                That is **overfitting**.""",
+                because="""Its validation MSE is 49. It has memorised the noise in the training
+                dots. That is **overfitting**.""",
             ),
             then=wild,
         ),
@@ -94,24 +94,24 @@ def overfitting() -> list[Step]:
 
             Click a degree in the plot to try it.""",
             goal(
-                "Get the held-out MSE below 14.",
+                "Get the validation MSE below 14.",
                 Goal("validation_mse", 14),
-                because="""Degree 3 bends enough to follow the wave, and too little to chase the
+                because="""Degree 3 bends enough to follow the wave, but not enough to follow the
                 noise. It is also the degree of the true function.""",
             ),
             then=viewed(degree(line, 3), {"fit.truth": True}),
         ),
         step(
             viewed(line, tab, samples),
-            """Here are straight lines fitted to 50 fresh samples. They agree fairly well, but all
+            """Here are straight lines fitted to 50 new samples. They agree fairly well, but all
             miss the wave in the same way. That is **bias**.""",
             choice(
                 "Curves of degree 8 will…",
-                "✓ follow the wave, but wobble",
+                "✓ follow the wave, but vary a lot",
                 "follow the wave, and all agree",
                 "miss the wave in the same way",
-                because="""Each chases its own noise, above all at the ends. That is **variance**. A
-                good model keeps both bias and variance small.""",
+                because="""Each curve follows the noise in its own sample, especially at the ends.
+                That is **variance**. A good model keeps both bias and variance small.""",
             ),
             then=viewed(degree(line, 8), tab, samples, {"sampling.show": "bias"}),
         ),
@@ -132,20 +132,20 @@ def dependent_columns() -> list[Step]:
                 "It will halve",
                 "It will fall a little",
                 "✓ It will stay the same",
-                because="""Fahrenheit = 32 + 1.8 × Celsius, so it brings no news. The two columns
-                are **dependent**, and the solver leaves one out.""",
+                because="""Fahrenheit = 32 + 1.8 × Celsius, so it adds no information. The two
+                columns are **dependent**, and the solver leaves one out.""",
             ),
             then=both,
         ),
         step(
             both,
-            """The points stand along one line of the floor, like a fence. A plane can rest on a
+            """Seen from above, the points lie along one line, like a fence. A plane can rest on a
             fence at any tilt.""",
             choice(
                 "How many planes fit these points best?",
                 "None",
                 "Exactly one",
-                "✓ Endlessly many",
+                "✓ Infinitely many",
                 because="""Here is another: different weights, and the same MSE. So neither weight
                 means anything by itself.""",
             ),
@@ -158,8 +158,8 @@ def dependent_columns() -> list[Step]:
             number(
                 "There is no single best answer. So what must the determinant be?",
                 0,
-                because="""Zero, so there is no inverse. The simplest cure is to drop one of the two
-                columns.""",
+                because="""Zero, so there is no inverse. The simplest solution is to drop one of the
+                two columns.""",
             ),
             then=viewed(solver(both, solver="normal"), working("steps", 3)),
         ),
@@ -172,8 +172,8 @@ def ridge() -> list[Step]:
     return [
         step(
             wild,
-            """This curve of degree 10 overfits its generated data. Such wiggles need large weights,
-            so let us charge for them.
+            """This curve of degree 10 overfits its generated data. Such sharp bends need large
+            weights, so let us penalise large weights.
 
             **Ridge** adds a penalty to the loss: λ (“lambda”) times the sum of the squared
             weights.""",
@@ -181,15 +181,15 @@ def ridge() -> list[Step]:
                 "With a small λ, the training MSE will…",
                 "fall",
                 "✓ rise",
-                because="""It rises from 1 to 4. But the curve calms down, and the held-out MSE
-                falls from 49 to 21. That is a good trade.""",
+                because="""It rises from 1 to 4. But the curve calms down, and the validation MSE
+                falls from 49 to 21. That is a good trade-off.""",
             ),
             then=calm,
         ),
         step(
             calm,
             """If a little helps, how about a lot? We raise λ from 0.01 to 100. Only the intercept
-            is free of charge.""",
+            has no penalty.""",
             choice(
                 "What will the curve become?",
                 "The true wave",
@@ -205,10 +205,10 @@ def ridge() -> list[Step]:
             """Somewhere in between is a λ that is just right. Drag its slider, and watch how near
             the curve comes to the held-out diamonds.""",
             goal(
-                "Get the held-out MSE below 22.",
+                "Get the validation MSE below 22.",
                 Goal("validation_mse", 22),
-                because="""The degree can stay at 10: λ is a smooth dial between too wild and too
-                stiff.""",
+                because="""The degree can stay at 10: λ moves the curve smoothly from overfitting to
+                underfitting.""",
             ),
             then=calm,
             show=MODEL,
@@ -240,7 +240,7 @@ def lasso() -> list[Step]:
                 "Fairly well",
                 "✓ Perfectly",
                 because="""With more weights than rows, it can fit anything, even pure noise. The
-                held-out diamonds miss the diagonal by plenty.""",
+                held-out diamonds are far from the diagonal.""",
             ),
             then=plain,
         ),
@@ -248,8 +248,8 @@ def lasso() -> list[Step]:
             model(plants, ridge=0.3),
             """Ridge shrinks the weights, but keeps all 60 of them.
 
-            The **lasso** charges for each weight’s size, and not for its square. So even a tiny
-            weight must earn its keep.""",
+            The **lasso** penalises each weight’s absolute value, not its square. So even a tiny
+            weight stays only if it helps enough.""",
             choice(
                 "What will the lasso do to most weights?",
                 "Make them equal",
@@ -262,10 +262,10 @@ def lasso() -> list[Step]:
         ),
         step(
             sparse,
-            """Some useless genes are still hanging on. The higher λ is, the more a gene must
-            help to stay in.
+            """Some useless genes are still in the model. The higher λ is, the more a gene must help
+            to stay in.
 
-            Drag the slider of λ, and watch the equation.""",
+            Drag the λ slider, and watch the equation.""",
             goal(
                 "Keep exactly 4 genes.",
                 Goal("terms", 5),
@@ -282,9 +282,9 @@ def lasso() -> list[Step]:
             In real life nobody tells you how many genes matter. **Cross-validation** holds out
             each part of the rows in turn, and scores every λ.""",
             choice(
-                "What should you pick λ for?",
-                "Least training error",
-                "✓ Least cross-validated error",
+                "How should you choose λ?",
+                "Lowest training error",
+                "✓ Lowest cross-validated error",
                 "Fewest genes",
                 because="""Training error always favours the smallest λ. Only rows that the fit has
                 not seen can judge it fairly.""",
@@ -300,19 +300,19 @@ def robust() -> list[Step]:
     return [
         step(
             trips,
-            """In this generated data, four deliveries were held up for ages. They drag the line
-            away from all the ordinary ones, because the loss **squares** each miss.""",
+            """In this generated data, four deliveries were very late. They drag the line away from
+            all the ordinary ones, because the loss **squares** each residual.""",
             number(
-                "One miss of 50 minutes costs as much as how many misses of 5?",
+                "How many residuals of 5 minutes cost as much as one residual of 50?",
                 100,
-                because="2500 ÷ 25 = 100. No wonder that the line cares most about those four.",
+                because="2500 ÷ 25 = 100. That is why those four affect the line most.",
             ),
             then=viewed(trips, SQUARES),
         ),
         step(
             viewed(trips, LINES),
-            """The **absolute loss** counts only the size of each miss, with no squaring. A miss
-            that is ten times as big costs ten times as much.""",
+            """The **absolute loss** counts only the size of each residual, with no squaring. A
+            residual that is ten times as big costs ten times as much.""",
             choice(
                 "Where will its line go?",
                 "Through the four late ones",
@@ -331,22 +331,22 @@ def robust() -> list[Step]:
                 "✓ Stay exactly where it is",
                 "Rise a little",
                 "Rise a lot",
-                because="""Like a median, it only cares which side a point is on. The dotted least
-                squares line is dragged further still.""",
+                because="""Like a median, it depends only on which side of the line a point is on.
+                The dotted least squares line is dragged further still.""",
             ),
             then=moved(roomy, 26, Minutes=200),
         ),
         step(
             viewed(trips, SPRINGS),
-            """**Huber loss** mixes the two. It squares small misses, but limits how hard a big one
-            can pull.
+            """**Huber loss** mixes the two. It squares small residuals, but limits how hard a big
+            one can pull.
 
             Change the model’s **Loss** to Huber.""",
             goal(
                 "Get the slope below 2.3, keeping every row.",
                 Goal("slope", 2.3),
-                because="""The late ones lose their grip. This line describes an ordinary delivery,
-                so remember that it will not warn you of the bad days.""",
+                because="""The late deliveries now have little effect. This line describes an
+                ordinary delivery, so remember that it will not warn you of the bad days.""",
             ),
             then=viewed(model(trips, loss="huber"), SPRINGS),
             show=MODEL,
@@ -363,8 +363,8 @@ def classification() -> list[Step]:
     return [
         step(
             viewed(line, POINTS_ONLY),
-            """Some questions have a yes or no answer. After so many hours of revision, did a
-            student pass? In this generated data, 1 is yes and 0 is no.
+            """Some questions have a yes or no answer. After some hours of study, did a student
+            pass? In this generated data, 1 is yes and 0 is no.
 
             Let a straight line predict the chance.""",
             choice(
@@ -408,8 +408,8 @@ def classification() -> list[Step]:
         ),
         step(
             start,
-            """No formula gives the best S in one go, but walking downhill still works. The curve
-            starts flat, giving everyone an even chance.
+            """No formula gives the best S-curve directly, but walking downhill still works. The
+            curve starts flat, giving everyone an even chance.
 
             Run the descent, and watch it bend.""",
             goal(
@@ -477,8 +477,8 @@ def threshold() -> list[Step]:
                 "✓ up and to the right",
                 "up and to the left",
                 "down and to the left",
-                because="""We now find almost all the ripe fruit, and pay in false alarms. Only
-                a better model could reach the top left corner.""",
+                because="""We now find almost all the ripe fruit, but get more false alarms. Only a
+                better model could reach the top left corner.""",
             ),
             then=viewed(counted, {"validate.threshold": 0.1}),
         ),

@@ -60,17 +60,17 @@ def unknown_function() -> list[Step]:
             """How long will a pizza take to arrive? Some rule links the distance to the time, but
             nobody tells us what it is. It is an **unknown function**.
 
-            All we see are examples, blurred by luck. These 12 are generated. To **learn** is to
+            All we see are examples, with random noise. These 12 are generated. To **learn** is to
             work back from examples to the rule.""",
             diagram="learning",
         ),
         step(
             viewed(poor, NO_SCORES),
-            """We bet on a straight line. It predicts ŷ, said “y hat”:
+            """We try a straight line. It predicts ŷ (say “y hat”):
 
             $$\\hat{y} = b + w_1 x$$
 
-            The intercept *b* and the slope *w₁* are its **weights**. Each choice of them is one
+            The intercept *b* and the slope *w₁* are its **weights**. Each choice of weights is one
             **candidate**. Here b = 20 and w₁ = 1.""",
             number(
                 "How many minutes does it predict for a distance of 8?",
@@ -83,7 +83,7 @@ def unknown_function() -> list[Step]:
         step(
             viewed(poor, LINES),
             """To compare candidates we need a score, called the **loss**. Ours is the **MSE**:
-            square each miss, and take the mean.
+            square each error, and take the mean.
 
             Drag the two handles to try other candidates.""",
             goal(
@@ -97,14 +97,14 @@ def unknown_function() -> list[Step]:
         step(
             viewed(pizzas, NO_TRUTH),
             """The computer has found the candidate with the smallest loss of all. Since we
-            generated this data, we can peek at the unknown function.""",
+            generated this data, we can look at the unknown function.""",
             choice(
                 "Will the best candidate match it?",
                 "Yes, exactly",
                 "✓ Closely, but not exactly",
                 "Not at all",
-                because="""The dashed line is the truth: Minutes = 10 + 3 × Distance. The luck in
-                our few examples has nudged the fit away from it.""",
+                because="""The dashed line is the truth: Minutes = 10 + 3 × Distance. The noise in
+                our few examples has moved the fit a little away from it.""",
             ),
             then=pizzas,
         ),
@@ -116,8 +116,8 @@ def unknown_function() -> list[Step]:
                 "✓ The line gets closer to the truth",
                 "The MSE falls to zero",
                 "Both of these",
-                because="""The two lines almost meet, and the MSE settles near 9. More data
-                reveals the rule. It cannot predict the luck.""",
+                because="""The two lines almost meet, and the MSE settles near 9. More data reveals
+                the rule. It cannot predict the noise.""",
             ),
             then=drawn_from(truth, 1000, seed=7),
         ),
@@ -134,20 +134,21 @@ def train_validate() -> list[Step]:
     return [
         step(
             viewed(everything, POINTS_ONLY),
-            """A fair exam uses questions that you have not seen. So before training, we lock away
-            a third of these 24 flats. (Their rents are generated.)""",
+            """A fair exam uses questions that you have not seen. So before training, we set aside a
+            third of these 24 flats. (Their rents are generated.)""",
             number(
                 "How many are left to train on?",
                 16,
-                because="""16 discs to train on. The 8 diamonds are **held out**, to test the line
-                later.""",
+                because="""The 16 dots are for training. The 8 diamonds are **held out**, to test
+                the line later.""",
             ),
             then=split,
             diagram="train",
         ),
         step(
             roomy,
-            """**Training** picks the candidate line that best fits the training rows, the discs.
+            """**Training** picks the candidate line that best fits the training rows, shown as
+            dots.
 
             Suppose that one of the diamonds had a far higher rent.""",
             choice(
@@ -167,8 +168,8 @@ def train_validate() -> list[Step]:
                 "Their error is usually…",
                 "✓ larger than in training",
                 "smaller than in training",
-                because="""The MSE is 3010 in training, and 4510 here. The line was tuned to suit
-                its training rows, so their score flatters it.""",
+                because="""The MSE is 3010 in training, and 4510 here. The line was fitted to the
+                training rows, so it does better on them.""",
             ),
             then=scored,
             diagram="validate",
@@ -180,8 +181,8 @@ def train_validate() -> list[Step]:
                 "About what rent do you expect?",
                 800,
                 40,
-                because="""The line says about 800. The bar shows how far one flat may stray from
-                that.""",
+                because="""The line says about 800. The bar shows how far the rent of one flat may
+                be from that.""",
             ),
             then=replace(predicting, prediction_inputs={"Area": 60.0}),
             diagram="predict",
@@ -197,8 +198,8 @@ def normal_equations() -> list[Step]:
     return [
         step(
             viewed(plant, POINTS_ONLY),
-            """We measured a made-up seedling for five weeks. To find its best line in one go, we
-            put the inputs in a matrix X, with a row for each week.
+            """We measured a made-up seedling for five weeks. To find its best line directly, we put
+            the inputs in a matrix X, with a row for each week.
 
             Each row is a 1, for the intercept, and then the week.""",
             choice(
@@ -217,8 +218,8 @@ def normal_equations() -> list[Step]:
 
             $$X^\\top X\\,w = X^\\top Y$$
 
-            Xᵀ is X turned on its side. So for the lower entry of XᵀY, multiply
-            each week by its height, and add up.""",
+            Xᵀ is X with rows and columns swapped. So for the lower entry of XᵀY, multiply each week
+            by its height, and add up.""",
             number(
                 "What is that entry?",
                 81,
@@ -236,8 +237,8 @@ def normal_equations() -> list[Step]:
             number(
                 "What is the determinant?",
                 50,
-                because="""5 × 30 − 10 × 10 = 50. For the inverse, swap the diagonal, change the
-                other two signs, and divide by 50.""",
+                because="""5 × 30 − 10 × 10 = 50. For the inverse, swap the two diagonal entries,
+                change the other two signs, and divide by 50.""",
             ),
             then=inverse,
         ),
@@ -264,7 +265,7 @@ def normal_equations() -> list[Step]:
             choice(
                 "How steep is the ground there?",
                 "As steep as it gets",
-                "✓ It is level in every direction",
+                "✓ It is flat in every direction",
                 because="""Write “the slope of the loss is zero” for each weight, and you have the
                 normal equations. If you know calculus, here is the proof.""",
             ),
@@ -334,7 +335,7 @@ def descent() -> list[Step]:
                 "What is the new *b*?",
                 0.6,
                 because="""0 − 0.1 × (−6) = 0.6. The slope moves by the same rule, and the line
-                leaps towards the points.""",
+                jumps towards the points.""",
             ),
             then=after(start, 1),
             show=LANDSCAPE,
@@ -347,8 +348,8 @@ def descent() -> list[Step]:
             goal(
                 "Get the MSE below 0.4.",
                 Goal("mse", 0.4),
-                because="""The steps shrink by themselves, because the gradient fades near the
-                bottom. The lowest possible MSE is 0.38.""",
+                because="""The steps shrink by themselves, because the gradient gets smaller near
+                the bottom. The lowest possible MSE is 0.38.""",
             ),
             then=after(scored),
             show=LANDSCAPE + PLAYBACK,
@@ -363,13 +364,13 @@ def learning_rate() -> list[Step]:
     return [
         step(
             at(0.002),
-            """The **learning rate** is the walker’s stride. We fit generated data on education and
-            income, and begin very carefully, at 0.002.""",
+            """The **learning rate** sets the size of each step. We fit generated data on education
+            and income, and begin very carefully, at 0.002.""",
             choice(
                 "Where will we be after 20 steps?",
                 "At the bottom",
                 "About half way",
-                "✓ Hardly anywhere",
+                "✓ Still near the start",
                 because="""Tiny steps are safe, but slow. At this rate it takes thousands of them
                 to arrive.""",
             ),
@@ -409,13 +410,13 @@ def learning_rate() -> list[Step]:
             at(0.05, 5),
             """Your turn. You have only 5 steps, counted here as **epochs**.
 
-            Choose a learning rate and run the descent. If it falls short, reset it and try
-            another.""",
+            Choose a learning rate and run the descent. If the MSE is still too high, reset it and
+            try another.""",
             goal(
                 "Get the MSE below 25 within 5 steps.",
                 Goal("mse", 25),
                 Goal("epochs", 6),
-                because="""Anything from 0.6 to 1.4 does it. Other data needs other rates, so people
+                because="""Anything from 0.6 to 1.4 works. Other data needs other rates, so people
                 try a few and watch the loss.""",
             ),
             then=after(at(0.7, 5)),
@@ -445,13 +446,13 @@ def scaling() -> list[Step]:
         step(
             after(raw),
             """Here is the reason. The valley is long and narrow, with steep walls and an almost
-            level floor. We dropped to the floor, and now creep along it.""",
+            flat floor. We dropped to the floor, and now move slowly along it.""",
             choice(
                 "Will a rate 50 times larger get us there?",
                 "Yes, 50 times sooner",
                 "✓ No, it will fly up the walls",
-                because="""It diverges. The steep walls need short steps, and the level floor needs
-                long ones. No one rate suits both.""",
+                because="""It diverges. The steep walls need short steps, and the flat floor needs
+                long ones. No single rate suits both.""",
             ),
             then=after(solver(raw, learning_rate=0.01, epochs=6)),
             show=LANDSCAPE,
@@ -491,7 +492,7 @@ def batch_and_stochastic() -> list[Step]:
                 "How many stochastic steps are there in 2 epochs?",
                 60,
                 because="""60, while batch descent takes just 2. The path wobbles, because each step
-                listens to one row alone.""",
+                uses only one row.""",
             ),
             then=after(noisy, 60),
             show=LANDSCAPE,
@@ -504,8 +505,8 @@ def batch_and_stochastic() -> list[Step]:
                 "Batch: its step is better aimed",
                 "✓ Stochastic: it takes more steps",
                 "It is a tie",
-                because="""Many rough steps beat one careful step. With millions of rows, that head
-                start is huge.""",
+                because="""Many rough steps beat one careful step. With millions of rows, that
+                advantage is huge.""",
             ),
             then=after(race, 30),
             show=LOSS,
@@ -519,7 +520,7 @@ def batch_and_stochastic() -> list[Step]:
                 "Come to rest",
                 "Diverge",
                 because="""Even at the best line, each row pulls its own way. Batch descent averages
-                the pulls, so it glides in smoothly.""",
+                the pulls, so it arrives smoothly.""",
             ),
             then=after(race),
             show=LOSS,
@@ -532,7 +533,7 @@ def batch_and_stochastic() -> list[Step]:
                 "Grow",
                 "Stay the same",
                 "✓ Shrink",
-                because="""Long steps first, and short ones later. Another cure is to average a few
+                because="""Long steps first, and short ones later. Another way is to average a few
                 rows for each step, called a **mini-batch**.""",
             ),
             then=after(calm),
@@ -555,22 +556,22 @@ def why_descend() -> list[Step]:
             Descent needs perhaps 20.""",
             choice(
                 "With a million rows, which is cheaper?",
-                "✓ Still the exact solve",
+                "✓ Still the exact solver",
                 "Descent",
-                because="Both costs grow in step with the rows, so the winner stays the same.",
+                because="Both costs grow in proportion to the rows, so the winner stays the same.",
             ),
             then=long,
         ),
         step(
             long,
-            """Now add inputs. An epoch does a little work for each input. The exact solve does
-            some for each **pair** of inputs.""",
+            """Now add inputs. An epoch does a little work for each input. The exact solver does
+            some work for each **pair** of inputs.""",
             choice(
                 "With 1000 inputs, which is cheaper?",
-                "Still the exact solve",
+                "Still the exact solver",
                 "✓ Descent",
-                because="""The exact solve now costs about 250 epochs, so 20 epochs are a
-                bargain.""",
+                because="""The exact solver now costs as much as about 250 epochs, so 20 epochs are
+                much cheaper.""",
             ),
             then=wide,
         ),
@@ -580,7 +581,7 @@ def why_descend() -> list[Step]:
             to see what that would cost.""",
             own_words(
                 "Why are models for pictures trained by descent?",
-                because="""With so many inputs, an exact solve costs far too much. And for most
+                because="""With so many inputs, an exact solver costs far too much. And for most
                 models, such as neural networks, there is no exact formula at all.""",
             ),
         ),
@@ -624,7 +625,8 @@ def line_to_plane() -> list[Step]:
 
             Price = 60 + 5 × Floor + 50 × Bedrooms""",
             number(
-                "A flat is just like yours, but 4 floors higher. How many thousands more is it?",
+                "A flat is just like yours, but 4 floors higher. How much more does it cost, in "
+                "thousands?",
                 20,
                 because="4 × 5 = 20. So the view is worth something after all.",
             ),
@@ -637,8 +639,8 @@ def line_to_plane() -> list[Step]:
                 "✓ Higher flats have fewer bedrooms",
                 "Higher flats have more bedrooms",
                 "Bedrooms do not affect the price",
-                because="""The high flats are the small ones. With Bedrooms left out, Floor took the
-                blame for their size.""",
+                because="""The high flats are the small ones. Without Bedrooms, the weight of Floor
+                also included the effect of size.""",
             ),
             then=model(by_floor, target="Bedrooms"),
         ),
@@ -684,7 +686,7 @@ def neuron() -> list[Step]:
                 "The inputs",
                 "The number of wires",
                 "✓ The weights",
-                because="""Gradient descent has nudged the weights 200 times, and the error has
+                because="""Gradient descent has adjusted the weights 200 times, and the error has
                 shrunk. All that a neuron knows is in its weights.""",
             ),
             then=after(untrained),
@@ -736,7 +738,7 @@ def numpy() -> list[Step]:
         ),
         step(
             matrices,
-            """A candidate line is an array of weights. The sign `@` multiplies matrices, so it
+            """A candidate line is an array of weights. The operator `@` multiplies matrices, so it
             predicts every row at once.
 
             ```
@@ -752,7 +754,7 @@ def numpy() -> list[Step]:
         ),
         step(
             viewed(tried, NO_SCORES),
-            """The loss takes two more lines. The sign `**` raises to a power.
+            """The loss takes two more lines. The operator `**` raises to a power.
 
             ```
             errors = y_hat - y
@@ -777,11 +779,12 @@ def numpy() -> list[Step]:
             w = np.linalg.solve(A, c)
             ```""",
             choice(
-                "What will `w` hold?",
+                "What will `w` contain?",
                 "A prediction for each row",
                 "✓ The best intercept and slope",
                 "The smallest MSE",
-                because="It holds 1.8 and 2.1: a weight for each column of `X`, in the same order.",
+                because="""It contains 1.8 and 2.1: a weight for each column of `X`, in the
+                same order.""",
             ),
             then=viewed(plant, LINES),
         ),

@@ -44,17 +44,17 @@ def residuals() -> list[Step]:
     return [
         step(
             viewed(_REVISION, POINTS_ONLY, NO_EQUATION),
-            """Does revising pay off? Each dot is a student: how many hours they revised, and the
-            mark that they got.
+            """Does studying help? Each dot is a student: how many hours they studied, and the mark
+            that they got.
 
-            These eight students are made up, to keep the numbers friendly.""",
+            These eight students are made up, to keep the numbers simple.""",
             choice(
                 "What do the dots tell you?",
                 "More hours always give a higher mark",
                 "✓ More hours usually give a higher mark",
                 "Hours make no difference",
-                because="""The dots drift upwards, but not perfectly. A straight line through the
-                middle of them sums up that trend.""",
+                because="""The dots go upwards, but not perfectly. A straight line through the
+                middle of them shows that trend.""",
             ),
             then=_REVISION,
         ),
@@ -73,7 +73,7 @@ def residuals() -> list[Step]:
         ),
         step(
             _REVISION,
-            """The line predicts 55 for 3 hours. But the student who revised that long got 61.
+            """The line predicts 55 for 3 hours. But the student who studied that long got 61.
 
             The gap is called a **residual**. It is what happened, minus what was predicted:
 
@@ -81,14 +81,14 @@ def residuals() -> list[Step]:
             number(
                 "What is this student’s residual?",
                 6,
-                because="""61 − 55 = 6. Every student has a residual: it is the upright gap between
+                because="""61 − 55 = 6. Every student has a residual: it is the vertical gap between
                 their dot and the line.""",
             ),
             then=viewed(_REVISION, LINES),
         ),
         step(
             viewed(_REVISION, LINES),
-            """Now find the student who revised for 6 hours. They got 63.
+            """Now find the student who studied for 6 hours. They got 63.
 
             Work out what the line predicts for them, and then take that away from their mark.""",
             number(
@@ -106,8 +106,8 @@ def residuals() -> list[Step]:
                 "A large positive number",
                 "A large negative number",
                 "✓ Exactly zero",
-                because="""The misses above and below balance exactly. So adding residuals cannot
-                tell us how good a line is. The next lesson finds a better way.""",
+                because="""The positive and negative residuals cancel exactly. So adding residuals
+                cannot tell us how good a line is. The next lesson finds a better way.""",
             ),
             then=viewed(_REVISION, working("school", 6)),
         ),
@@ -123,15 +123,15 @@ def least_squares() -> list[Step]:
             viewed(level, POINTS_ONLY, LINES, NO_SCORES),
             """Here are our made-up students again, with a poor line.
 
-            To score a line, we **square** each residual. Squares are never negative, so misses
-            above and below cannot cancel.""",
+            To score a line, we **square** each residual. Squares are never negative, so residuals
+            above and below the line cannot cancel.""",
             choice(
-                "One miss is twice as big as another. Its square is…",
+                "One residual is twice as big as another. Its square is…",
                 "twice as big",
                 "✓ four times as big",
                 "eight times as big",
-                because="""Here are the squares. A big miss costs far more than a small one, so a
-                good line avoids big misses above all.""",
+                because="""Here are the squares. A big residual counts far more than a small one, so
+                a good line avoids big residuals.""",
             ),
             then=viewed(level, POINTS_ONLY, SQUARES, NO_SCORES),
         ),
@@ -153,7 +153,7 @@ def least_squares() -> list[Step]:
             _REVISION,
             """The least squares line is **Mark = 40 + 5 × Hours**.
 
-            The 40 is its **intercept**: the prediction for no revision at all. The 5 is its
+            The 40 is its **intercept**: the prediction for no study at all. The 5 is its
             **slope**.""",
             choice(
                 "What does the slope tell you?",
@@ -166,12 +166,12 @@ def least_squares() -> list[Step]:
         ),
         step(
             predicting,
-            """The test is marked out of 100. A keen friend plans to revise for 20 hours, and asks
-            what your line says.""",
+            """The test is marked out of 100. A friend plans to study for 20 hours, and asks what
+            your line says.""",
             number(
                 "What mark does the line predict?",
                 140,
-                because="""140 out of 100! Nobody in our data revised for more than 8 hours. Going
+                because="""140 out of 100! Nobody in our data studied for more than 8 hours. Going
                 beyond the data is called **extrapolation**, and the line may be quite wrong
                 there.""",
             ),
@@ -234,8 +234,8 @@ def pen_and_paper() -> list[Step]:
         ),
         step(
             points,
-            """The line ŷ = a + bx has slope 1.6, and goes through the means, (3, 7). That
-            fixes the intercept:
+            """The line ŷ = a + bx has slope 1.6, and goes through the means, (3, 7). That gives the
+            intercept:
 
             $$a = \\bar{y} - b\\bar{x}$$""",
             number(
@@ -267,7 +267,7 @@ def correlation() -> list[Step]:
         step(
             viewed(cars, POINTS_ONLY),
             """The **correlation** *r* says how closely dots follow a straight line. It is 1 for a
-            perfect climb, −1 for a perfect fall, and 0 for no trend.
+            perfect rising line, −1 for a perfect falling line, and 0 for no trend.
 
             These dots are made-up used cars.""",
             choice(
@@ -275,8 +275,10 @@ def correlation() -> list[Step]:
                 "✓ −0.9",
                 "−0.2",
                 "0.9",
-                because="Older cars cost less, so *r* is negative. The dots hug the line, so it is "
-                "near −1.",
+                because=(
+                    "Older cars cost less, so *r* is negative. The dots are close to the line, "
+                    "so *r* is near −1."
+                ),
             ),
             then=cars,
         ),
@@ -289,7 +291,7 @@ def correlation() -> list[Step]:
                 "✓ It stays the same",
                 "It gets 12 times smaller",
                 because="""Only the numbers on the axis changed. The slope is now 12 times smaller,
-                but *r* has no units: it describes the shape of the cloud.""",
+                but *r* has no units: it describes the pattern of the dots.""",
             ),
             then=viewed(in_months, NO_SCORES),
         ),
@@ -299,12 +301,13 @@ def correlation() -> list[Step]:
 
             $$r = \\frac{S_{xy}}{\\sqrt{S_{xx} S_{yy}}}$$
 
-            For our made-up swimmers, the top is 16. The sums under the root are 10 and 40.""",
+            For our made-up swimmers, the top of the fraction is 16. The sums under the square root
+            are 10 and 40.""",
             number(
                 "What is *r*?",
                 0.8,
-                because="""The root of 400 is 20, and 16 ÷ 20 = 0.8. That is a clear climb, though
-                not a perfect one.""",
+                because="""The square root of 400 is 20, and 16 ÷ 20 = 0.8. That is a strong
+                correlation, but not a perfect one.""",
             ),
             then=viewed(_SWIMMING, working("school", 3)),
         ),
@@ -341,7 +344,7 @@ def correlation() -> list[Step]:
             people get sunburnt: r = 0.94.""",
             own_words(
                 "Would banning ice cream prevent sunburn? What is going on?",
-                because="""No: sunny weather drives both. A correlation shows that two things go
+                because="""No: sunny weather causes both. A correlation shows that two things go
                 together. It cannot show that one causes the other.""",
             ),
         ),
@@ -357,8 +360,8 @@ def outlier() -> list[Step]:
     return [
         step(
             stray,
-            """Think of each point as pulling on the line with a spring. The further off it is, the
-            harder it pulls.
+            """Think of each point as pulling on the line with a spring. The further it is from the
+            line, the harder it pulls.
 
             One of these ten made-up points is an **outlier**. With it, the slope is 0.21.""",
             choice(
@@ -387,9 +390,10 @@ def outlier() -> list[Step]:
         ),
         step(
             tame,
-            """Now all ten points agree on a rising line. Can a single one overrule the other nine?
+            """Now all ten points agree on a rising line. Can a single point outweigh the other
+            nine?
 
-            Choose a point with plenty of leverage, and drag it.""",
+            Choose a point with high leverage, and drag it.""",
             goal(
                 "Make the slope negative.",
                 Goal("slope", 0),
@@ -405,8 +409,8 @@ def outlier() -> list[Step]:
             much better without that point.""",
             own_words(
                 "What should you do before you leave it out?",
-                because="""Find out why it is odd. Was it a slip of the pen, or something real? If
-                you do leave it out, say so, and give the line both ways.""",
+                because="""Find out why it is odd. Was it a recording mistake, or something real? If
+                you do leave it out, say so, and report the line with and without it.""",
             ),
         ),
     ]
@@ -441,8 +445,8 @@ def anscombe() -> list[Step]:
         ),
         step(
             viewed(second, LINES),
-            """A **residual plot** lays the line flat, and shows only the misses. When a line suits
-            the data, they look like random scatter.""",
+            """A **residual plot** shows only the residuals, around a horizontal line at zero. When
+            a line suits the data, they look like random scatter.""",
             choice(
                 "What shape will these residuals make?",
                 "Random scatter",
@@ -493,7 +497,7 @@ def straightening() -> list[Step]:
                 "What will it predict at the very start?",
                 "About the right count",
                 "Far too many cells",
-                "✓ Fewer than no cells",
+                "✓ Fewer than zero cells",
                 because="""A negative number of cells! A line **adds** the same amount every hour,
                 but bacteria **multiply**.""",
             ),
@@ -505,7 +509,7 @@ def straightening() -> list[Step]:
             100 is as long as the step from 100 to 1000.""",
             choice(
                 "Put Cells on a log scale. The dots will…",
-                "✓ fall into a straight line",
+                "✓ form a straight line",
                 "curve even more",
                 "scatter at random",
                 because="""Straight! We now fit a line to ln(Cells), the natural logarithm, and it
@@ -538,8 +542,8 @@ def straightening() -> list[Step]:
                 "Straighten the dots: get R² above 0.99.",
                 Goal("r2", 0.99, is_below=False),
                 Goal("terms", 2),
-                because="""With both logged, the slope is a **power**. It is 0.5 here, so the time
-                grows with the square root of the length.""",
+                because="""With logarithms of both, the slope is a **power**. It is 0.5 here, so the
+                time grows with the square root of the length.""",
             ),
             then=model(pendulum, inputs=(Input("Length", log=True),)),
             show=MODEL,
@@ -558,8 +562,8 @@ def slope() -> list[Step]:
     return [
         step(
             one,
-            """For once we know the truth, because the computer makes this data. The dashed line is
-            y = 3 + 2x, and each point gets some random noise.
+            """This time we know the true line, because the computer makes this data. The dashed
+            line is y = 3 + 2x, and each point gets some random noise.
 
             We fit a line to a **sample** of 20 points.""",
             choice(
@@ -567,7 +571,7 @@ def slope() -> list[Step]:
                 "exactly 2",
                 "exactly the same as this one",
                 "✓ near 2, but a little different",
-                because="""Here are 200 samples. Each has its own slope, and the slopes pile up
+                because="""Here are 200 samples. Each has its own slope, and the slopes gather
                 around the true one.""",
             ),
             then=viewed(many, drawing),
@@ -588,7 +592,7 @@ def slope() -> list[Step]:
         ),
         step(
             intervals,
-            """In real life you get just one sample. So you give a range: the slope, give or take
+            """In real life you get just one sample. So you give a range: the slope, plus or minus
             about two standard errors.
 
             That is a **95% confidence interval**.""",
@@ -596,21 +600,21 @@ def slope() -> list[Step]:
                 "Of 100 such intervals, about how many will miss the true slope?",
                 5,
                 2,
-                because="""About 5, through plain bad luck. From one sample, you cannot tell whether
-                yours is among them.""",
+                because="""About 5, just by chance. From one sample, you cannot tell whether yours
+                is among them.""",
             ),
             then=viewed(intervals, drawing, {"sampling.count": 100}),
         ),
         step(
             shuffle,
-            """Could our slope be a fluke? Shuffle the *y* values like cards. That destroys any real
-            link with *x*, so whatever slope is left is pure chance.""",
+            """Could our slope be just chance? Shuffle the *y* values like cards. That destroys any
+            real link with *x*, so whatever slope is left is pure chance.""",
             choice(
                 "How many of 1000 shuffles will be as steep as our line?",
                 "✓ None, or almost none",
                 "About one in ten",
                 "About half",
-                because="""Not one is, so chance is a poor explanation. The share of shuffles
+                because="""None is as steep, so chance is a poor explanation. The share of shuffles
                 that are as steep is called a **p-value**.""",
             ),
             then=viewed(shuffle, drawing, {"sampling.count": 1000}),

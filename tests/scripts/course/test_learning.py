@@ -89,7 +89,7 @@ def test_the_learning_rate():
         for step in (small, bold, large):
             step.says(step.setup.settings.learning_rate)
         small.says(state(small.outcome).step)
-        small.chooses("Hardly", small.after.mse > 0.9 * small.before.mse)
+        small.chooses("near the start", small.after.mse > 0.9 * small.before.mse)
         assert 2000 < run(small.setup, epochs=None).step < 10_000
         at_once = run(bold.setup, learning_rate=1.0, epochs=1).result
         assert at_once.mse == approx(at_once.to_dict()["best_mse"])

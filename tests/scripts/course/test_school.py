@@ -112,7 +112,7 @@ def test_anscombes_quartet():
 
 def test_straightening():
     with lesson("straightening") as (line, logged, factor, power):
-        line.chooses("Fewer than no", line.after.coefficients[0] < 0)
+        line.chooses("Fewer than zero", line.after.coefficients[0] < 0)
         logged.says(10, 100, 1000)
         logged.chooses("straight", logged.after.r2 > 0.995)
         slope = factor.before.coefficients[1]
