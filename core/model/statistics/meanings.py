@@ -189,8 +189,9 @@ class _Narrator:
         lead = self._one_more(first)
         effect = f"the {self._slope_against(second)}"
         if second.level is not None:
-            levels = self._against_baseline(second)
-            effect = f"the change in {self._fitted} when {quoted(second.column)} is {levels}"
+            name = second.column
+            levels = f"from {self._origin(name)} to {self._level_name(name, second.level)}"
+            effect = f"the effect on {self._fitted} of changing {quoted(name)} {levels}"
         return f"When {lead}, {effect} is {_difference(value)}."
 
     def _one_more(self, variable: Variable) -> str:

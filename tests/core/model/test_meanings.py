@@ -110,7 +110,7 @@ def test_interactions():
     assert found["x:z"] == "When x is 1 higher, the slope of y against z is 5 higher."
     assert found["x:g[b]"] == "When g is b rather than a, the slope of y against x is 6 higher."
     assert found["g[b]:h[v]"] == (
-        "When g is b rather than a, the change in y from h being v rather than u is 7 lower."
+        "When g is b rather than a, the effect on y of changing h from u to v is 7 lower."
     )
 
 

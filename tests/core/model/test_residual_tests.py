@@ -94,7 +94,7 @@ def test_each_sentence_follows_its_p_value():
     assert tests.durbin_watson.sentence.startswith("Neighbouring rows have similar residuals")
     assert not tests.shapiro_wilk.finding
     zigzag = ROWS.assign(y=ROWS.x + (-1) ** ROWS.index.to_numpy())
-    assert "opposite" in core.fit(zigzag, "y", ["x"]).residual_tests.durbin_watson.sentence
+    assert "change sign" in core.fit(zigzag, "y", ["x"]).residual_tests.durbin_watson.sentence
     assert "Durbin-Watson: Neighbouring" in text_report(core.fit(ROWS, "walk", ["x"]))
 
 

@@ -132,7 +132,7 @@ def test_the_forecast_continues_the_calendar(freq, start, rows, gaps):
     frame = series(times[:rows]).drop(list(gaps)).sample(frac=1, random_state=0)
     found = core.forecast(core.fit(frame, "y", ["t"]), 9)
     assert list(found.index) == list(times[rows:])
-    assert ("lacks" in found.attrs["notes"][0]) == bool(gaps)
+    assert ("skips" in found.attrs["notes"][0]) == bool(gaps)
 
 
 @pytest.mark.parametrize(

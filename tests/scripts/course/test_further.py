@@ -35,7 +35,7 @@ def test_over_and_underfitting():
         bias = [np.mean((curves.mean(0) - true) ** 2) for curves in (stiff, supple)]
         variance.says(len(stiff), variance.outcome.spec.inputs[0].degree)
         variance.chooses(
-            "wobble", bias[1] < bias[0] / 10 and supple.var(0).mean() > stiff.var(0).mean()
+            "vary", bias[1] < bias[0] / 10 and supple.var(0).mean() > stiff.var(0).mean()
         )
         assert supple.var(0).argmax() in (0, len(x) - 1)
 

@@ -62,7 +62,7 @@ def test_the_normal_equations():
         weights.says(*moments, *np.linalg.inv(gram)[1], weights.after.coefficients[0])
         weights.answer(weights.after.coefficients[1])
         best = weights.after.coefficients
-        level.chooses("level", design.T @ (design @ best - y) == approx([0, 0], abs=1e-9))
+        level.chooses("flat", design.T @ (design @ best - y) == approx([0, 0], abs=1e-9))
         new_x, new_y = columns(slip.outcome)
         slip.says(y[-1], new_y[-1])
         slip.chooses("Only", (new_x == x).all() and (design.T @ new_y != moments).all())
