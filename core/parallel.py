@@ -6,7 +6,7 @@ they are tens of times slower.
 
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import copy_context
@@ -55,6 +55,12 @@ def map_slices(work: Callable[[slice], Answer], numbers: int) -> list[Answer]:
         # Copy the context so that the progress listener can cancel the other thread.
         pending = [pool.submit(copy_context().run, work, share) for share in others]
         return [work(first), *(future.result() for future in pending)]
+
+
+def map_items(work: Callable[[Item], Answer], items: Sequence[Item], numbers: int) -> list[Answer]:
+    """Map `work` over `items`, in parallel if `numbers` (the workload of each) is large."""
+    shares = map_slices(lambda share: list(map(work, items[share])), numbers)
+    return [shares[at % len(shares)][at // len(shares)] for at in range(len(items))]
 
 
 def map_ordered(work: Callable[[Item], Answer], items: Iterable[Item]) -> Iterator[Answer]:

@@ -15,6 +15,7 @@ from core.model.statistics.outliers import Outliers
 from core.wording import count, listed, quoted
 
 _ROWS_NAMED = 5
+_SAMPLE = 10_000
 # How many extreme rows are labelled: usually a few, and at most this many with ties.
 _FEW, _MOST_WITH_TIES = 3, 10
 
@@ -206,9 +207,11 @@ def not_maximum_likelihood(result: Result) -> str | None:
 
 def most_extreme(values: Floats, amount: int) -> Indices:
     """The positions of the values farthest from zero, the farthest first."""
-    sizes = np.nan_to_num(np.abs(values), nan=-1.0)
-    top = np.argpartition(-sizes, min(amount, len(sizes) - 1))[:amount]
-    top = top[np.lexsort((top, -sizes[top]))]
+    sizes = np.abs(values)
+    # The extremes of a sample rule out most values, which saves partitioning them all.
+    sample = np.sort(np.fmax(sizes[:: 1 + len(sizes) // _SAMPLE], 0))
+    top = np.flatnonzero(sizes >= (sample[-amount] if 0 < amount <= len(sample) else 0))
+    top = top[np.argsort(-sizes[top], kind="stable")[:amount]]
     return top[sizes[top] > 0]
 
 

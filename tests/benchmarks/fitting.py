@@ -54,12 +54,15 @@ def exact(rows):
     theirs, errors = timed(lambda: sm.OLS(y, sm.add_constant(x)).fit().bse, 2)
     np.testing.assert_allclose(result.std_errors, errors, rtol=1e-9)
     yield faster(f"Standard errors, {shape(rows, 20)}", ours, "statsmodels", theirs, 10)
-    for inputs in (1, 5, 20):
-        problem = core.fit(table(rows, inputs)).problem
-        seconds, curve = timed(partial(degree_curve, problem))
-        assert curve.recommended == 1
-        work = f"Error against degree 1 to {curve.degrees[-1]}, {shape(rows, inputs)}"
-        yield under(work, seconds, 1)
+    seconds, inputs, top = max(degrees(rows, inputs) for inputs in (1, 5, 10, 20))
+    work = f"Error against degree 1 to {top}, {shape(rows, inputs)}"
+    yield under(f"{work} (the slowest of 1, 5, 10 and 20 inputs)", seconds, 1)
+
+
+def degrees(rows, inputs):
+    seconds, curve = timed(partial(degree_curve, core.fit(table(rows, inputs)).problem))
+    assert curve.recommended == 1
+    return seconds, inputs, curve.degrees[-1]
 
 
 def categories(rows, levels):

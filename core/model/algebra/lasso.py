@@ -33,6 +33,8 @@ class LassoSolver:
         # Orthonormal lines that span the active columns, and each as a combination of those.
         most = min(columns.shape)
         self._basis, self._combinations = np.zeros((most, len(target))), np.zeros((most, most))
+        # A copy of the active columns, which would be slow to gather for every step.
+        self._held = np.zeros_like(self._basis)
         if start is not None and 0 < np.count_nonzero(start) <= most:
             self._begin_at(start)
 
@@ -42,11 +44,13 @@ class LassoSolver:
     def path(self, thresholds: Floats) -> Floats:
         """One line of coefficients for each threshold. Falling thresholds are the quickest."""
         path, done = np.zeros((len(thresholds), len(self._columns))), 0
+        ahead = _LOOK_AHEAD
         while done < len(thresholds):
             self._descend(float(thresholds[done]))
-            lines = self._extended(thresholds[done : done + _LOOK_AHEAD])
+            lines = self._extended(thresholds[done : done + ahead])
             path[done : done + len(lines), self._active] = lines
-            done += len(lines)
+            # Where columns enter at nearly every threshold, looking far ahead is wasted.
+            done, ahead = done + len(lines), min(2 * len(lines) + 2, _LOOK_AHEAD)
         return path
 
     def _begin_at(self, start: Floats) -> None:
@@ -54,7 +58,7 @@ class LassoSolver:
         basis, factor = np.linalg.qr(self._columns[active].T)
         if (np.abs(factor.diagonal()) > _WELL_APART * self._lengths[active]).all():
             self._active, self._values, self._signs = active, start[active], np.sign(start[active])
-            self._basis[: len(active)] = basis.T
+            self._basis[: len(active)], self._held[: len(active)] = basis.T, self._columns[active]
             self._combinations[: len(active), : len(active)] = inverse(factor).T
 
     def _descend(self, threshold: float) -> None:
@@ -98,7 +102,7 @@ class LassoSolver:
         return np.asarray(lines if holds.all() else lines[: holds.argmin()])
 
     def _residuals(self) -> Floats:
-        return np.asarray(self._target - self._values @ self._columns[self._active])
+        return np.asarray(self._target - self._values @ self._held[: len(self._active)])
 
     def _rounding(self, values: Floats) -> Floats:
         """The round-off error of each column's correlation with the residuals."""
@@ -142,7 +146,7 @@ class LassoSolver:
             value = sign * left[1]
             outside, combination = self._split(column)
         size, length = len(self._active), np.linalg.norm(outside)
-        self._basis[size] = outside / length
+        self._basis[size], self._held[size] = outside / length, self._columns[column]
         self._combinations[:size, size] = 0
         self._combinations[size, : size + 1] = np.append(-combination, 1) / length
         self._active = np.append(self._active, column)
@@ -168,5 +172,6 @@ class LassoSolver:
         basis -= np.outer(normal, normal @ basis)
         combinations -= np.outer(normal, normal @ combinations)
         combinations[:, place:-1] = combinations[:, place + 1 :]
+        self._held[place : size - 1] = self._held[place + 1 : size]
         self._active, self._signs = np.delete(self._active, place), np.delete(self._signs, place)
         self._values = np.delete(self._values, place)

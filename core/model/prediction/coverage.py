@@ -8,7 +8,7 @@ import numpy as np
 
 from core.arrays import Floats
 from core.data.table import Kind
-from core.model.prediction.intervals import leverage_at
+from core.model.design.levels import CodedTerms, LinearMap
 from core.model.prediction.points import asked_columns
 from core.model.problem import Problem
 
@@ -48,10 +48,10 @@ class Coverage:
                 typical[column.name] = _rounded_median(values, column.kind)
         most = math.inf
         if len(asked) > 1:
-            blocks = (
-                block[design.terms.active] for _, block in design.blocks(rows, weighted=False)
-            )
-            most = max(float(leverage_at(problem, basis).max()) for basis in blocks)
+            coded = CodedTerms.of(design.terms)
+            leverage = LinearMap(coded, problem.design_covariance_root.T).squared_lengths
+            blocks = coded.blocks(design, rows, weighted=False)
+            most = max(float(leverage(block).max()) for _, block, _ in blocks)
         return cls(problem, ranges, {name: typical[name] for name in asked}, most)
 
 

@@ -8,16 +8,16 @@ import numpy as np
 from core.arrays import Floats, Mask, Texts
 from core.data.table import Kind, Table, spell
 from core.errors import FitError, SpringlineError
+from core.model.design.levels import CodedTerms, LinearMap
 from core.model.design.matching import matched_columns, unseen_levels
 from core.model.design.rows import RowSet
 from core.model.estimate import Status
 from core.model.prediction.coverage import Coverage
 from core.model.prediction.intervals import (
     check_level,
-    intervals_at,
+    intervals_around,
     is_determined,
-    leverage_at,
-    predict_at,
+    response,
 )
 from core.model.prediction.noise import has_uncertainty_weights
 from core.model.prediction.points import rows_at
@@ -101,16 +101,27 @@ def forecast(
     numbers = np.full((len(NUMBERS), len(usable)), np.nan)
     unusual, undetermined = np.zeros((2, len(usable)), dtype=bool)
     rows = RowSet(inputs, None if usable.all() else usable)
-    for positions, part in rows.blocks(max(256, _BLOCK_CELLS // len(terms))):
+    coded, shifted = CodedTerms.of(terms), result.solution.shifted
+    fit = LinearMap(coded, shifted[None])
+    leverage_of = LinearMap(coded, problem.design_covariance_root.T).squared_lengths
+    # The variance of the fit is the leverage, unless the loss weights the rows.
+    variance_of = None
+    if not result.why_no_inference and result.loss.is_binary:
+        variance_of = LinearMap(coded, problem.covariance_root.T).squared_lengths
+    lines = len(coded.others) if problem.is_unique else len(terms)
+    for positions, part in rows.blocks(max(256, _BLOCK_CELLS // lines)):
         report("Predicting", positions.start / len(rows))
-        values = terms.read(inputs, part)
-        numbers[0, part] = predict_at(result, values)
-        if intervals := intervals_at(result, values, level):
+        block = coded.read(inputs, part, positions.stop - positions.start)
+        z, leverage = fit(block)[0] + terms.target.shift, leverage_of(block)
+        numbers[0, part] = response(problem, z)
+        if not result.why_no_inference:
+            variance = variance_of(block) if variance_of else leverage
+            intervals = intervals_around(result, z, variance, level)
             numbers[1:3, part] = intervals.confidence
             numbers[3:, part] = np.nan if intervals.prediction is None else intervals.prediction
-        basis = terms.basis(values)
-        unusual[part] = leverage_at(problem, basis) > _LEVERAGE_MARGIN * coverage.most_leverage
-        undetermined[part] = ~is_determined(problem, basis) if not problem.is_unique else False
+        unusual[part] = leverage > _LEVERAGE_MARGIN * coverage.most_leverage
+        if not problem.is_unique:
+            undetermined[part] = ~is_determined(problem, terms.basis(terms.read(inputs, part)))
     numbers[~np.isfinite(numbers)] = np.nan
     numbers[1:, undetermined] = np.nan
     notes.add(np.isnan(numbers[0]), "The prediction is too large to compute.")

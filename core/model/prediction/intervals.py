@@ -57,24 +57,15 @@ def response(problem: Problem, z: Floats) -> Floats:
         return in_target_units(problem.terms, problem.objective.loss.activation(z))
 
 
-def leverage_at(problem: Problem, basis: Floats) -> Floats:
-    """Return the leverage xᵀ(XᵀWX)⁻¹x for each column x of `basis`. W has the row weights."""
-    return _variance(problem.design_covariance_root, basis)
-
-
 def variance_of_fit(problem: Problem, basis: Floats) -> Floats:
     """Return the variance of z at each column of `basis`, in units of `Result.error_scale`²."""
-    return _variance(problem.covariance_root, basis)
+    with np.errstate(all="ignore"):
+        return np.asarray(np.square(np.tensordot(problem.covariance_root.T, basis, 1)).sum(axis=0))
 
 
 def check_level(level: float) -> None:
     if not 0 < level < 1:
         raise FitError("The level must lie between 0 and 1, such as 0.95.")
-
-
-def _variance(root: Floats, basis: Floats) -> Floats:
-    with np.errstate(all="ignore"):
-        return np.asarray(np.square(np.tensordot(root.T, basis, 1)).sum(axis=0))
 
 
 def is_determined(problem: Problem, basis: Floats) -> Mask:
@@ -102,7 +93,11 @@ def intervals_at(
     terms = result.problem.terms
     basis = terms.basis(values)
     fitted = terms.evaluate(result.solution.shifted, basis)
-    of_fit = variance_of_fit(result.problem, basis)
+    return intervals_around(result, fitted, variance_of_fit(result.problem, basis), level)
+
+
+def intervals_around(result: Result, fitted: Floats, of_fit: Floats, level: float) -> Intervals:
+    """Return the intervals for z = `fitted`, whose variance is as `variance_of_fit` gives it."""
     scale = result.critical_value(level) * result.error_scale
 
     def around(variance: Floats) -> Floats:

@@ -1,6 +1,6 @@
 """The penalty, the rank of the terms, and the fit that one QR factor gives."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -33,6 +33,9 @@ class Solution:
 
 @dataclass(frozen=True, eq=False)
 class LeastSquaresProblem(FactoredDesign):
+    # False where the last digits of the coefficients are not needed.
+    refines: bool = field(default=True, kw_only=True)
+
     @cached_property
     def _loss(self) -> Loss:
         """Before any parameter is chosen from the rows; `objective.loss` has it."""
@@ -103,7 +106,7 @@ class LeastSquaresProblem(FactoredDesign):
         """The best fit under squared loss and the penalty, with dependent terms at zero."""
         shifted = self._unrefined_least_squares()
         best = self.solution(shifted)
-        if not self.penalty and (refined := self._refined(shifted)):
+        if self.refines and not self.penalty and (refined := self._refined(shifted)):
             mse = refined.squared_errors / self.qr.weight
             best = Solution(refined.shifted, refined.coef, mse)
         return self._without_dependent(best)

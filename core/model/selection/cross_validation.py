@@ -5,14 +5,15 @@ from contextlib import contextmanager
 from contextvars import copy_context
 from dataclasses import dataclass, replace
 from itertools import accumulate
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 
-from core.arrays import Indices, Mask
+from core.arrays import Floats, Indices, Mask
 from core.errors import FitError
 from core.model.algebra.qr_factor import QRFactor, factorise
 from core.model.design.matrix import Design
+from core.model.design.terms import Terms
 from core.model.estimate import Status
 from core.model.losses import loss_of
 from core.model.prediction.intervals import is_determined
@@ -30,7 +31,8 @@ from core.wording import count
 LEAVE_ONE_OUT: Literal["loo"] = "loo"
 DEFAULT_FOLDS = 5
 MAX_FOLDS = 1000
-_FEW_FOLDS = 10
+# The most predictions that one pass over the rows makes, which bounds its memory.
+_MOST_OUTPUTS = 1 << 25
 
 FoldCount = int | Literal["loo"]
 
@@ -123,7 +125,7 @@ def cross_validate(
     else:
         parts = split_folds(len(design.training), folds, seed)
         folds = len(parts)
-        found = out_of_fold(problem, parts, factorise_folds(design, parts))
+        found = _out_of_own_folds(problem, parts)
     scored = ~np.isnan(found.z)
     if not scored.any():
         raise FitError(
@@ -173,42 +175,82 @@ def split_folds(rows: int, folds: int, seed: int) -> list[Indices]:
     return [np.sort(part) for part in np.array_split(order, folds)]
 
 
-def factorise_folds(design: Design, parts: list[Indices]) -> list[QRFactor]:
-    return [factorise(design, design.training.subset(part)) for part in parts]
+def _out_of_own_folds(whole: Problem, parts: list[Indices]) -> Outputs:
+    design = whole.design
+    qr_factors = [factorise(design, design.training.subset(part)) for part in parts]
+    return next(out_of_fold(design, parts, [FitsWithoutFolds.of(whole, parts, qr_factors)]))
 
 
-def out_of_fold(whole: Problem, parts: list[Indices], qr_factors: list[QRFactor]) -> Outputs:
-    """Each training row's z under the fit to the other folds; NaN where that does not fix it."""
-    design, active = whole.design, whole.terms.active
-    folds, separated = np.empty(len(design.training), np.intp), 0
-    fits, is_open = np.empty((len(parts), len(whole.terms))), np.zeros(len(folds), bool)
-    for fold, (part, others) in enumerate(zip(parts, all_but_each(qr_factors), strict=True)):
-        report("Cross-validating")
-        if design.terms.classes and _lacks_a_class(design, part):
-            raise FitError(
-                "One class is too rare to cross-validate: a single fold holds all its rows."
-            )
-        # A problem of its own, so that a penalty is scaled by these rows alone.
-        fit = whole.on_similar_rows(_without_rows(design, part), others)
-        fits[fold], folds[part] = fit.minimum.shifted, fold
-        separated += fit.separation is not None
-        if not fit.is_unique:
-            for positions, block in design.blocks(design.training.subset(part), weighted=False):
-                is_open[part[positions]] = ~is_determined(fit, block[active])
-    z, y = np.empty((2, len(folds)))
+@dataclass(frozen=True, eq=False)
+class FitsWithoutFolds:
+    """One model, fitted to all the folds but each."""
+
+    terms: Terms
+    # A line for each fold.
+    shifted: Floats
+    # The positions of the rows whose z the fit to the other folds does not fix.
+    undetermined: list[Indices]
+    separated: int
+
+    @classmethod
+    def of(cls, whole: Problem, parts: list[Indices], qr_factors: list[QRFactor]) -> Self:
+        design, fits, undetermined, separated = whole.design, [], [], 0
+        for part, others in zip(parts, all_but_each(qr_factors), strict=True):
+            report("Cross-validating")
+            if design.terms.classes and _lacks_a_class(design, part):
+                raise FitError(
+                    "One class is too rare to cross-validate: a single fold holds all its rows."
+                )
+            # A problem of its own, so that a penalty is scaled by these rows alone.
+            fit = whole.on_similar_rows(_without_rows(design, part), others)
+            fits.append(fit.minimum.shifted)
+            separated += fit.separation is not None
+            if not fit.is_unique:
+                for positions, block in design.blocks(design.training.subset(part), weighted=False):
+                    is_fixed = is_determined(fit, block[whole.terms.active])
+                    undetermined.append(part[positions][~is_fixed])
+        return cls(whole.terms, np.array(fits), undetermined, separated)
+
+
+def out_of_fold(
+    design: Design, parts: list[Indices], models: Sequence[FitsWithoutFolds]
+) -> Iterator[Outputs]:
+    """Each training row's z under the fit to the other folds; NaN where that does not fix it.
+
+    The terms of `design` include those of all the `models`, which share passes over the rows.
+    """
+    folds = np.empty(len(design.training), np.intp)
+    for fold, part in enumerate(parts):
+        folds[part] = fold
+    alone, weights = _has_level_of_one_fold(design, folds), design.weights(design.training)
+    y = design.terms.target.read(design.table, design.training.part()) - design.terms.target.shift
+    step = max(1, _MOST_OUTPUTS // len(folds))
+    for some in (models[first : first + step] for first in range(0, len(models), step)):
+        for model, z in zip(some, _predicted(design, parts, some), strict=True):
+            for unknown in (alone, *model.undetermined):
+                z[unknown] = np.nan
+            yield Outputs(z, y, weights, model.separated)
+
+
+def _predicted(design: Design, parts: list[Indices], models: Sequence[FitsWithoutFolds]) -> Floats:
+    """A line of z for each model."""
+    lines = {monomial: line for line, monomial in enumerate(design.terms.monomials)}
+    own_lines = [[lines[each] for each in m.terms.monomials[m.terms.active]] for m in models]
+    kept = sorted({0}.union(*own_lines))
+    design = replace(design, terms=design.terms.only(kept))
+    fits = np.zeros((len(parts), len(models), len(kept)))
+    for index, (model, own) in enumerate(zip(models, own_lines, strict=True)):
+        fits[:, index, np.searchsorted(kept, own)] = model.shifted
+    z, training = np.empty((len(models), len(design.training))), design.training
 
     def fill(share: slice) -> None:
-        # Reading the rows in their order, for all folds at once, is quicker than picking each.
-        for positions, block in design.blocks(design.training, weighted=False, share=share):
-            own, y[positions] = folds[positions], block[-1]
-            if len(fits) <= _FEW_FOLDS:
-                z[positions] = (fits @ block[active])[own, np.arange(len(own))]
-            else:
-                z[positions] = np.einsum("ji,ij->j", fits[own], block[active])
+        for part, fit in zip(parts, fits, strict=True):
+            for at, block in design.blocks(training.subset(part), weighted=False, share=share):
+                for line, values in zip(z, fit @ block[:-1], strict=True):
+                    line[part[at]] = values
 
-    map_slices(fill, len(folds) * len(whole.terms))
-    z[is_open | _has_level_of_one_fold(design, folds)] = np.nan
-    return Outputs(z, y, design.weights(design.training), separated)
+    map_slices(fill, len(training) * len(kept))
+    return z
 
 
 def _lacks_a_class(design: Design, left_out: Indices) -> bool:
@@ -255,14 +297,13 @@ def _has_closed_form(problem: Problem) -> bool:
 
 
 def _refitted_without_each_row(problem: Problem) -> Outputs:
-    design, rows = problem.design, problem.qr.rows
+    rows = problem.qr.rows
     if rows > MAX_FOLDS:
         raise FitError(
             f"With {problem.not_least_squares}, leave-one-out needs one fit for each row, so it "
             f"works on at most {MAX_FOLDS:,} rows. Use 5 or 10 folds."
         )
-    parts = split_folds(rows, rows, 0)
-    return out_of_fold(problem, parts, factorise_folds(design, parts))
+    return _out_of_own_folds(problem, split_folds(rows, rows, 0))
 
 
 def _has_level_of_one_fold(design: Design, folds: Indices) -> Mask:

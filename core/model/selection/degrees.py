@@ -1,7 +1,7 @@
 """Training and validation error against the polynomial degree."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import reduce
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from core.arrays import Floats
 from core.errors import FitError
-from core.model.algebra.qr_factor import QRFactor, factorise
+from core.model.algebra.qr_factor import QRFactor
 from core.model.algebra.triangles import triangular
 from core.model.design.matrix import Design, build_design
 from core.model.design.roles import degree_limits, with_limited_degree
@@ -20,19 +20,23 @@ from core.model.problem import Problem
 from core.model.selection.cross_validation import (
     DEFAULT_FOLDS,
     LEAVE_ONE_OUT,
+    FitsWithoutFolds,
     FoldCount,
-    factorise_folds,
     leave_one_out,
     out_of_fold,
     reported_as,
     split_folds,
 )
 from core.model.selection.outputs import Outputs
+from core.model.selection.preconditioned import factorise_powers
+from core.parallel import one_blas_thread
 
 USUAL_TOP = 10
 # The highest degree tried keeps within this many terms, and rows × terms² within the work.
 _MOST_TERMS, _MOST_WORK = 400, 1e10
 _PASSES_OF_OTHER_LOSSES = 1000
+# Refining a fit to more numbers than this takes far longer than the fit, and hardly moves an error.
+_MOST_REFINED = 200_000
 # Errors this close, relative to the target's variance, differ by rounding alone.
 _TIE, _LOOSE_TIE = 1e-12, 1e-8
 # A gap between two errors is real once it exceeds this share, this many of its standard errors,
@@ -40,6 +44,7 @@ _TIE, _LOOSE_TIE = 1e-12, 1e-8
 _SLIGHT, _STANDARD_ERRORS, _SMALL_SAMPLE = 0.05, 1.5, 4.0
 # More rows than this are split into as many groups, which gives the same standard error.
 _MOST_GROUPS = 997
+_TOO_FEW = "There are too few rows, or too few different values, to compare degrees."
 
 
 @dataclass(frozen=True)
@@ -84,6 +89,7 @@ def common_degree(design: Design, limits: Mapping[str, int] | None = None) -> in
 
 
 @reported_as("Comparing degrees")
+@one_blas_thread()
 def degree_curve(problem: Problem, folds: FoldCount = DEFAULT_FOLDS, seed: int = 0) -> DegreeCurve:
     """Validates on the held-out rows or, without any, by cross-validation.
 
@@ -103,7 +109,8 @@ def degree_curve(problem: Problem, folds: FoldCount = DEFAULT_FOLDS, seed: int =
             widest = build_design(
                 problem.design.table, with_limited_degree(problem.spec, top, limits)
             )
-            qr_factors = factorise_folds(widest, parts) or [factorise(widest, widest.training)]
+            row_sets = [*map(widest.training.subset, parts)] or [widest.training]
+            qr_factors = [factorise_powers(widest, rows) for rows in row_sets]
             break
         except FitError:
             # The powers overflow.
@@ -111,40 +118,35 @@ def degree_curve(problem: Problem, folds: FoldCount = DEFAULT_FOLDS, seed: int =
                 raise
     if parts:
         qr_factors.insert(0, reduce(QRFactor.merged, qr_factors))
+    fits, crossed = [], []
+    for fit, others in _fits(widest, qr_factors, top):
+        fits.append(fit)
+        if parts:
+            crossed.append(FitsWithoutFolds.of(fit, parts, others))
+    if len(fits) < 2:
+        raise FitError(_TOO_FEW)
+    if held_out := widest.validation:
+        outputs: Iterator[Outputs] = (
+            Outputs.of(fit.design, fit.minimum.shifted, held_out) for fit in fits
+        )
+    else:
+        outputs = out_of_fold(widest, parts, crossed) if parts else map(leave_one_out, fits)
+    # Each fit may choose its own δ, but errors compare only under one.
+    loss = fits[0].objective.loss
     points: list[tuple[float, float]] = []
-    shares = []
-    rank = scored = 0
-    for degree in range(1, top + 1):
-        design, (qr, *others) = _narrowed(widest, qr_factors, degree)
-        fit = Problem(design, qr, None, 0)
-        if len(fit.rank.kept) <= rank:
-            break
-        if fit.separation:
-            if degree > 2:
-                break
-            raise FitError(
-                f"At degree {degree} the classes are separated, so degrees cannot be compared. "
-                "A ridge penalty avoids this."
-            )
-        rank, shifted = len(fit.rank.kept), fit.minimum.shifted
-        if degree == 1:
-            # Each fit may choose its own δ, but errors compare only under one.
-            loss = fit.objective.loss
-        if design.validation:
-            found = Outputs.of(design, shifted, design.validation)
-        else:
-            found = out_of_fold(fit, parts, others) if parts else leave_one_out(fit)
+    shares, scored = [], 0
+    for fit, found in zip(fits, outputs, strict=True):
         # Errors over different rows could not be compared.
         if (rows := int(np.count_nonzero(~np.isnan(found.z)))) < max(scored, 1):
             break
         scored, losses, own = rows, found.losses(loss), fit.minimum.mse
         if not loss.is_quadratic:
-            fitted = Outputs.of(design, shifted, design.training)
+            fitted = Outputs.of(fit.design, fit.minimum.shifted, widest.training)
             own = fitted.mean(fitted.losses(loss))
         points.append((own, found.mean(losses)))
         shares.append(_shares(losses, found.weights))
     if len(points) < 2:
-        raise FitError("There are too few rows, or too few different values, to compare degrees.")
+        raise FitError(_TOO_FEW)
     training, validation = zip(*points, strict=True)
     # A loss that is not quadratic is minimised to fewer digits.
     rounding = _TIE * problem.target_variance if loss.is_quadratic else _LOOSE_TIE * training[0]
@@ -161,13 +163,36 @@ def degree_curve(problem: Problem, folds: FoldCount = DEFAULT_FOLDS, seed: int =
     return DegreeCurve(training, validation, source, best, about_equal, limits, rounding, loss)
 
 
+def _fits(
+    widest: Design, qr_factors: list[QRFactor], top: int
+) -> Iterator[tuple[Problem, list[QRFactor]]]:
+    """For each degree, the problem of the first factor, and the other factors in its terms."""
+    rank = 0
+    for degree in range(1, top + 1):
+        design, (qr, *others) = _narrowed(widest, qr_factors, degree)
+        fit = Problem(design, qr, None, 0, refines=qr.rows * len(design.terms) <= _MOST_REFINED)
+        if len(fit.rank.kept) <= rank:
+            return
+        if fit.separation:
+            if degree > 2:
+                return
+            raise FitError(
+                f"At degree {degree} the classes are separated, so degrees cannot be compared. "
+                "A ridge penalty avoids this."
+            )
+        rank = len(fit.rank.kept)
+        yield fit, others
+
+
 def _shares(losses: Floats, weights: Floats | None) -> Floats:
     """Each row's share of the total loss, or that of each group of rows."""
     with np.errstate(all="ignore"):
         parts = losses * (1.0 if weights is None else weights)
         parts[np.isnan(parts)] = 0
         groups = min(len(parts), _MOST_GROUPS)
-        sums = np.pad(parts, (0, -len(parts) % groups)).reshape(-1, groups).sum(axis=0)
+        whole, rest = np.split(parts, [len(parts) // groups * groups])
+        sums = whole.reshape(-1, groups).sum(axis=0)
+        sums[: len(rest)] += rest
         return np.asarray(np.nan_to_num(sums / sums.sum()))
 
 

@@ -21,6 +21,7 @@ from core.model.penalty import Penalty, StandardisedQuadratic
 from core.model.problem import Problem
 from core.model.selection.cross_validation import all_but_each
 from core.model.selection.fold_factors import Folds, in_memory, merged
+from core.parallel import map_items
 from core.progress import report
 
 TASK = "Cross-validating λ"
@@ -53,7 +54,8 @@ class FoldFits:
 
     def of_quadratic(self) -> Iterator[Floats]:
         """For all the rows, and then without each fold. So are the other methods."""
-        return map(self._least_squares, self._problems())
+        problems = list(self._problems())
+        return iter(map_items(self._least_squares, problems, self.problem.qr.lines.size))
 
     def _least_squares(self, problem: Problem) -> Floats:
         quadratic = standardised_quadratic(problem)

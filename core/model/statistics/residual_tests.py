@@ -265,9 +265,18 @@ def _lack_of_fit(problem: Problem, residuals: Floats) -> ResidualTest | None:
 def _replicates(design: Design) -> tuple[Indices, int]:
     """A group number for each training row, shared where all inputs are equal, and their count."""
     groups, amount = np.zeros(len(design.training), np.intp), 1
-    for variable in design.terms.variables:
-        codes, values = pd.factorize(variable.read(design.table, design.training.part()))
-        groups = codes if amount == 1 else pd.factorize(groups * len(values) + codes)[0]
+    rows = design.training.part()
+    # One variable stands for all the levels of its category.
+    for variable in {each.column: each for each in design.terms.variables}.values():
+        if variable.level is None:
+            values = variable.read(design.table, rows)
+        else:
+            values = design.table[variable.column].categories[0][rows].astype(np.float64)
+        # Sorting shows that no two values are equal, far quicker than hashing does.
+        if np.diff(np.sort(values)).all():
+            return np.arange(len(groups)), len(groups)
+        codes, distinct = pd.factorize(values)
+        groups = codes if amount == 1 else pd.factorize(groups * len(distinct) + codes)[0]
         amount = int(groups.max()) + 1
         if amount == len(groups):
             break

@@ -10,6 +10,7 @@ import numpy as np
 from core.arrays import Floats
 from core.messages import Message
 from core.model.algebra.triangles import lengths
+from core.model.design.levels import CodedTerms, LinearMap
 from core.model.design.matrix import Design
 from core.model.design.notes import Code, sentence
 from core.model.design.stated import Stated
@@ -133,11 +134,12 @@ def _hc3_scales(problem: Problem, directions: Floats) -> tuple[Floats, str | Non
 def _hc3_sums(hat: HatMatrix, directions: Floats, design: Design) -> Floats | Message:
     """One chunk's part of the HC3 variances, or its first row with leverage 1."""
     squares = np.zeros(len(directions))
+    influence = LinearMap(CodedTerms.of(design.terms), directions @ hat.covariance_root.T)
     for block in hat.blocks(design):
         if (is_one := block.leverage == 1).any():
             row = int(design.training.indices[block.positions][is_one.argmax()])
             return Message(Code.FULL_LEVERAGE, rows=(row,))
         # How much each coefficient would change if each row were left out.
-        changes = directions @ (block.orthonormal * (block.residuals / (1 - block.leverage)))
+        changes = influence(block.rows.scaled(block.residuals / (1 - block.leverage)))
         squares += np.einsum("ij,ij->i", changes, changes)
     return squares
