@@ -134,7 +134,7 @@ class TestCrossValidation:
 
     def test_a_strength_chosen_on_the_same_rows_is_named(self):
         result = core.fit(sample(), "y", ["a", "b"], lasso="cv")
-        assert "also chose λ" in core.cross_validate(result).notes[0]
+        assert "used to choose λ" in core.cross_validate(result).notes[0]
 
     def test_absolute(self):
         frame = sample(rows=44)
