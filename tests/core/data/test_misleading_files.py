@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 from core.data.cells.decisions import dates
+from core.data.reading import read_text
 from main import main
 
 X = [12, 31, 7, 24, 18, 40, 15, 28, 9, 35, 21, 26]
@@ -334,3 +335,22 @@ def test_no_public_file_asks(shared_data, capsys):
     for path in (shared_data / "real").iterdir():
         if path.name != "expected.json":
             assert main(["fit", str(path)]) == 0, capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "last", "offered"),
+    [
+        ("t", "1,2,3,4 kg", 4, "unit:kg"),
+        ("Weight", "1,2,3,400 g", 400, "unit:kg"),
+        ("g", "1000,2000,3000,4 kg", 4, "unit:g"),
+        ("h", "10,20,30,40 min", 40, "unit:h"),
+        ("Weight (g)", "1000,2000,3000,4 kg", 4000, "unit:kg"),
+        ("Sales", "1000,2000,3000,4k", 4000, "unit:any"),
+    ],
+)
+def test_no_value_is_converted_to_a_guessed_unit(name, cells, last, offered):
+    lines = (f"{row},{cell}" for row, cell in enumerate(cells.split(",")))
+    loaded = read_text("\n".join([f"x,{name}", *lines]))
+    assert loaded.table[name].values.tolist() == [*map(float, cells.split(",")[:3]), last]
+    (question,) = loaded.reading.messages
+    assert question.is_question and offered in [choice.setting for choice in question.choices]

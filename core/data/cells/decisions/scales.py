@@ -29,6 +29,7 @@ from core.data.cells.units import (
 _APART = 2
 _MAX_UNITS_OFFERED = 3
 _DAY_HOURS = 24
+_BRACKETED = re.compile(r"[(\[]\s*(\S+?)\s*[)\]]")
 
 
 def decide_scale(found: Findings, convention: Convention) -> Convention:
@@ -66,17 +67,16 @@ def _unit(found: Findings) -> str:
     cells = [*(examples.get(each, "") for each in units[:4]), examples.get("", "")]
     if len(units) > 1:
         targets = [PLAIN] * (factor(unit, PLAIN) is not None) + units[:_MAX_UNITS_OFFERED]
+        targets.append(ANY_UNIT)
     elif bare and _is_other_scale(found, unit, digits[unit], bare):
-        targets = _nearest_units(unit, digits[unit], bare)
-        if targets == [PLAIN] and not factor(unit, PLAIN):
-            targets = [ANY_UNIT, PLAIN]
+        targets = _units_for_bare(unit, digits[unit], bare, found.override.name)
     else:
         if unit == "%":
             found.note("percent")
         elif tally.counts[CellFormat.MEASURE]:
             found.note("unit_left_off", cell=examples[unit])
         return unit
-    settings = [f"unit:{target}" for target in (*targets, ANY_UNIT)]
+    settings = [f"unit:{target}" for target in targets]
     found.ask("mixed_scales", settings, cells, examples=tuple(filter(None, cells)))
     return targets[0]
 
@@ -100,16 +100,24 @@ def _is_other_scale(found: Findings, unit: str, digits: set[int], bare: set[int]
     return 2 * cells < tally.numbers and not (is_first or is_in_name or is_flag)
 
 
-def _nearest_units(unit: str, digits: set[int], bare: set[int]) -> list[str]:
-    """Return the most likely units for the numbers that have none."""
+def _units_for_bare(unit: str, digits: set[int], bare: set[int], name: str) -> list[str]:
+    """Return the units to offer for the numbers that have none.
+
+    The first applies until the user answers, so it is never a guess: it leaves the values as
+    written, unless the name states a unit in brackets, as "Weight (g)" does.
+    """
 
     def distance(other: str) -> float:
         shift = math.log10(factor(unit, other) or 1)
         return gap(bare, {max(0, each + round(shift)) for each in digits}) + 2 * (shift % 1 > 1e-9)
 
-    if factor(unit, PLAIN) or (_is_money(unit) and unit != "¢"):
-        return [PLAIN]
-    return sorted(related_units(unit), key=distance)[:_MAX_UNITS_OFFERED] or [PLAIN]
+    if factor(unit, PLAIN):
+        return [PLAIN, ANY_UNIT]
+    others = sorted(related_units(unit), key=distance)
+    if not others or (_is_money(unit) and unit != "¢"):
+        return [ANY_UNIT, PLAIN]
+    stated = [each for each in map(unit_named, _BRACKETED.findall(name)) if each in others]
+    return list(dict.fromkeys([*stated, unit, *others]))[: _MAX_UNITS_OFFERED + 1]
 
 
 def _check_labels(found: Findings) -> None:
