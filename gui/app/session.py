@@ -21,7 +21,7 @@ from core.project.lessons.copies import for_students
 from core.project.lessons.model import Control, Lesson, Progress, QuestionKind, Step
 from core.project.lessons.writing import has_view_of, with_latest_writing
 from core.project.sources.lessons import bundled_lesson
-from core.project.sources.samples import EXAMPLE
+from core.project.sources.samples import is_example
 from core.solvers.settings import SOLVERS
 from core.wording import quoted
 from gui.app.undo import Swap, UndoStack
@@ -136,7 +136,7 @@ class Session(QObject):
     @property
     def is_own_data(self) -> bool:
         """False for a sample, a lesson or generated data, and for a project saved from one."""
-        return not self.view(EXAMPLE, False)
+        return not is_example(self.document)
 
     @property
     def is_stale(self) -> bool:

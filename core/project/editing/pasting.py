@@ -25,6 +25,7 @@ from core.model.design.roles import choose_roles
 from core.project.document import PASTED_TITLE, Document
 from core.project.editing.changes import Change, following_renames, refuse_formula
 from core.project.sources.opening import carried_over
+from core.project.sources.samples import is_example
 from core.wording import count
 
 _ROWS_TO_INSPECT = 200
@@ -47,6 +48,8 @@ def replace_table(document: Document, text: str, options: ReadOptions) -> Change
     fields = {
         key: getattr(new, key) for key in ("reading", "spec", "role_notes", "pinned_spec", "edited")
     }
+    if is_example(document) and document.lesson is None:
+        fields |= {"title": PASTED_TITLE, "notes": "", "truth": None}
     remark = f"Pasted a new table of {count(new.table.row_count, 'row')}."
     return Change("Paste table", ReplaceTable(new.table), fields, remark, RowOrder())
 

@@ -8,7 +8,7 @@ from core.project.document import VIEW_FIELDS, Document
 from core.project.lessons.goals import can_change_fit, check_goal
 from core.project.lessons.model import MAX_TEXT, Control, Lesson, Progress, QuestionKind, Step
 from core.project.lessons.navigation import state_of
-from core.project.sources.samples import EXAMPLE
+from core.project.sources.samples import is_example
 
 # The name of a teacher's file ends with this, so that it is not handed out by mistake.
 TEACHER_ONLY = " (TEACHER ONLY)"
@@ -59,7 +59,7 @@ def _controls_for(setup: Document) -> tuple[Control, ...]:
 
 def with_new_lesson(document: Document) -> Document:
     """The user's own notes become the text of the first step. A sample's hint does not."""
-    step, notes = new_step(document), "" if document.view.get(EXAMPLE) else document.notes
+    step, notes = new_step(document), "" if is_example(document) else document.notes
     if len(notes) <= MAX_TEXT:
         step, notes = replace(step, text=notes), ""
     return replace(document, lesson=Lesson("", (step,), is_teachers_copy=True), notes=notes)

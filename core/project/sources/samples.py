@@ -24,6 +24,11 @@ def as_example(document: Document) -> Document:
     return replace(document, view={**document.view, EXAMPLE: True})
 
 
+def is_example(document: Document) -> bool:
+    """An example has no reading, unless the user has pasted a table over it."""
+    return document.view.get(EXAMPLE) is True and document.reading is None
+
+
 def with_finished_descent(document: Document) -> Document:
     """For the first screen: the fit with a loss curve that leads to it, and nothing to set."""
     settings = replace(document.settings, solver="batch")

@@ -364,6 +364,21 @@ def test_a_dragged_point_keeps_its_first_value(sheet, app):
     assert sheet.values("Price") == FLATS["Price"]
 
 
+def test_a_table_pasted_over_a_sample_is_the_users_own(sheet, app):
+    app.open(SAMPLES[0].open())
+    sheet.click(0, 0)
+    sheet.paste("Load\tLength\n1\t2\n2\t4.5\n3\t6\n")
+    plot = app.window.fit_view.plot
+    drag(plot, pixel_at(plot, 2, 4.5), pixel_at(plot, 2, 3))
+    assert sheet.values("Length") == [2, 4.5, 6] and app.find("Move points")
+    assert (app.session.document.title, app.session.document.notes) == ("Pasted table", "")
+    sheet.click(0, 0)
+    sheet.type("7\n")
+    assert corner_is_marked(sheet, 0, 0)
+    app.session.undo_stack.setIndex(0)
+    assert not app.session.is_own_data and app.session.document.notes == SAMPLES[0].hint
+
+
 def test_changes_to_a_sample_or_a_new_table_are_not_marked(sheet, app):
     for document in (SAMPLES[1].open(), empty_document()):
         app.open(document)
