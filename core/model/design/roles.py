@@ -26,6 +26,7 @@ _MANY_COLUMNS, _MANY_MEASUREMENTS = 6, 4
 _ANSWERS = ({"yes", "no"}, {"y", "n"}, {"true", "false"})
 _GAPS = "too many missing values"
 _RELATED = "would give the target away"
+_CATEGORY = "category, which you can add"
 
 
 def choose_roles(
@@ -36,7 +37,7 @@ def choose_roles(
     *,
     wants_classes: bool = False,
 ) -> tuple[ModelSpec, tuple[str, ...]]:
-    """Match the names given, fill in the rest, and say which numeric columns were not used.
+    """Match the names given, fill in the rest, and say which usable columns were not used.
 
     With `wants_classes`, the default target is the last column with two values, if there is one.
     """
@@ -260,7 +261,7 @@ def _starts_with_target(
 def _default_inputs(
     purposes: Purposes, candidates: list[Column], target: str | None, weights: str | None
 ) -> tuple[list[str], dict[str, str]]:
-    """The inputs, and why each other numeric column is not one."""
+    """The inputs, and why each other numeric column or usable category is not one."""
     numeric = [c for c in candidates if c.kind is Kind.NUMBER and not c.is_time]
     unused: dict[str, str] = {
         column.name: why for column in numeric if (why := _why_no_input(purposes, column, target))
@@ -270,6 +271,7 @@ def _default_inputs(
     inputs = affordable(profile, useful, [name for name in (target, weights) if name])
     kept = set(inputs)
     unused |= {name: _GAPS for name in useful if name not in kept}
+    groupings = [column.name for column in candidates if _is_grouping(profile, column)]
     if not inputs:
         # With nothing else to go on, a date, a time or a counter is the time axis of a series,
         # and a category gives the means of its groups.
@@ -280,9 +282,12 @@ def _default_inputs(
             *(name for name in dates if 2 * profile.missing(name) <= profile.rows),
             *fullest,
             *dates,
-            *(column.name for column in candidates if _is_grouping(profile, column)),
+            *groupings,
             *(name for why in last_resorts for name in unused if unused[name] == why),
         ][:1]
+    for name in groupings:
+        if profile.missing(name) <= profile.rows // ROWS_PER_LOST_ROW_ON_REQUEST:
+            unused[name] = _CATEGORY
     return inputs, {name: why for name, why in unused.items() if name not in inputs[:1]}
 
 
@@ -360,6 +365,6 @@ def _has(columns: Iterator[Column], amount: int) -> bool:
 
 
 def _notes(role: str, reasons: Mapping[str, str]) -> Iterator[str]:
-    for why in (*Purpose, _GAPS, _RELATED):
+    for why in (_CATEGORY, *Purpose, _GAPS, _RELATED):
         if names := [name for name, reason in reasons.items() if reason == why]:
             yield f"Not used as {role} ({why}): {listed(names)}."

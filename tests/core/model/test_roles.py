@@ -331,3 +331,14 @@ def test_one_category_and_one_number_give_the_means_of_the_groups(more, tmp_path
     first, *others = frame.groupby("group").weight.mean()
     fit = json.loads(capsys.readouterr().out)
     assert fit["coefficients"] == pytest.approx([first, *(np.array(others) - first)])
+
+
+def test_the_note_names_the_categories_that_could_be_added():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 2)), columns=["age", "fare"])
+    frame["sex"], frame["deck"] = ["f", "m"] * 20, ["A", "B", None, None, None] * 8
+    frame["name"] = [f"Passenger {row}" for row in range(40)]
+    table = table_from_frame(frame)
+    spec, notes = choose_roles(table, "fare")
+    assert spec.features == ("age",)
+    assert notes == ("Not used as input (category, which you can add): “sex”.",)
+    assert choose_roles(table, "fare", ["age"])[1] == ()
