@@ -1,5 +1,6 @@
 import sys
 import threading
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -116,7 +117,9 @@ class Driver:
     def close(self):
         self.session.undo_stack.setClean()
         self.session.path = None
-        assert self.window.close()
+        # Answers kept from other lessons would be asked about.
+        with patch("gui.features.files.saving.Saver.offer_to_save", return_value=True):
+            assert self.window.close()
         self.session.worker.close()
         self.window.deleteLater()
         QApplication.sendPostedEvents(None, QEvent.DeferredDelete)

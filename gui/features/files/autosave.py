@@ -87,6 +87,10 @@ class Slot:
             self.release()
 
 
+def _new_slot() -> Slot:
+    return Slot(home() / "autosave" / secrets.token_hex(8))
+
+
 def recoverable_slots() -> Iterator[Slot]:
     """Recoverable slots, newest first. Each is locked, and the caller must release or delete it."""
     slots = []
@@ -116,6 +120,12 @@ class Autosave(QObject):
         """Keep using a recovered slot until its work is saved or discarded."""
         self._slot = slot
 
+    def set_aside(self, document: Document, name: str) -> Slot:
+        """Autosave work that is not on show, in a slot that the caller must adopt or delete."""
+        slot = _new_slot()
+        self._submit(f"set aside {slot.project}", slot, document, Origin(name))
+        return slot
+
     def discard(self) -> None:
         self._timer.stop()
         worker, slot, self._slot = self._session.worker, self._slot, None
@@ -134,12 +144,14 @@ class Autosave(QObject):
 
     def _write(self) -> None:
         session = self._session
-        slot = self._slot = self._slot or Slot(home() / "autosave" / secrets.token_hex(8))
+        slot = self._slot = self._slot or _new_slot()
         paths = (str(path.absolute()) if path else "" for path in (session.path, session.source))
-        document = session.document
         origin = Origin(display_name(session), next(paths), next(paths), self._saver.stamp)
-        session.worker.submit(
-            AUTOSAVE_CHANNEL,
+        self._submit(AUTOSAVE_CHANNEL, slot, session.document, origin)
+
+    def _submit(self, channel: str, slot: Slot, document: Document, origin: Origin) -> None:
+        self._session.worker.submit(
+            channel,
             lambda: slot.write(document, origin),
             lambda _: None,
             self._warn,

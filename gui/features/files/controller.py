@@ -20,10 +20,10 @@ from core.project.sources.opening import carried_over, is_project, new_document,
 from core.wording import count
 from gui.app.commands import Commands, Menu
 from gui.app.session import Session
-from gui.features.course.answers import KeptAnswers
 from gui.features.files import questions
 from gui.features.files.autosave import Autosave
 from gui.features.files.drop_filter import FileDropFilter
+from gui.features.files.kept_answers import KeptAnswers
 from gui.features.files.recent import RecentFiles
 from gui.features.files.recovery import Recovery
 from gui.features.files.samples_menu import SamplesMenu
@@ -51,8 +51,8 @@ class Files(QObject):
         super().__init__(window)
         self._window, self._session = window, session
         self.saver = Saver(window, session)
-        self._answers = KeptAnswers(session)
         self._autosave = Autosave(session, self.saver)
+        self._answers = KeptAnswers(session, self.saver, self._autosave)
         self._recovery = Recovery(window, session, self.saver, self._autosave)
         self._add_commands(commands)
         self._recent = RecentFiles(commands.submenu(Menu.RECENT, "Open &recent", menu=Menu.FILE))
@@ -205,7 +205,8 @@ class Files(QObject):
     def may_close(self) -> bool:
         """Called when the window is about to close."""
         self._session.worker.cancel(OPEN_CHANNEL)
-        if not (self.saver.wait(EXPORT_CHANNEL) and self.saver.may_discard()):
+        saver = self.saver
+        if not (saver.wait(EXPORT_CHANNEL) and saver.may_discard() and self._answers.may_discard()):
             return False
         self._autosave.discard()
         return True

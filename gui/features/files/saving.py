@@ -20,6 +20,7 @@ from gui.widgets.dialogs import Answer, ask
 OPEN_CHANNEL, SAVE_CHANNEL, EXPORT_CHANNEL = "open", "save", "export"
 # Saving replaces one of these default titles with the file's name.
 _DEFAULT_TITLES = (Document().title, PASTED_TITLE)
+_KINDS, _MY_ANSWERS = {PROJECT_SUFFIX: "Springline project"}, " - my answers"
 
 
 def _saved_text(path: Path, document: Document) -> str:
@@ -98,13 +99,12 @@ class Saver(QObject):
         return True
 
     def save_as(self) -> bool:
-        kinds = {PROJECT_SUFFIX: "Springline project"}
         session, lesson = self._session, self._session.document.lesson
         stem = lesson.title if lesson and lesson.title and not session.path else self.stem
         if lesson and not lesson.is_teachers_copy and not session.path:
-            stem += " - my answers"
+            stem += _MY_ANSWERS
         path = file_to_write(
-            self._window, "Save project", stem, kinds, session.source, self._ending
+            self._window, "Save project", stem, _KINDS, session.source, self._ending
         )
         if path:
             self.wait(SAVE_CHANNEL)
@@ -136,15 +136,26 @@ class Saver(QObject):
         is_browsing = session.is_in_course and not (session.path or has_written or starts_again)
         if not session.is_modified or (is_browsing and goes_on):
             return True
-        name, is_project = quoted(display_name(self._session)), self._session.path is not None
         is_students = progress.has_answers and not session.is_previewing
         what = "answers" if is_students else "changes"
-        question = f"Save your {what} to {name}{'' if is_project else ' as a project'}?\n\n"
-        question += "They will be lost if you do not."
-        answer = ask(self._window, question, accept="Save", destroy="Don’t save")
+        answer = self._ask_to_save(what, display_name(session), is_project=bool(session.path))
         if answer is Answer.ACCEPT:
             return self.save() and self.wait(SAVE_CHANNEL) and not self._session.is_modified
         return answer is Answer.DESTROY
+
+    def offer_to_save(self, answers: Document, title: str) -> bool:
+        """Whether the answers to a lesson that is not on show are saved, or may be lost."""
+        answer = self._ask_to_save("answers", title, is_project=False)
+        if answer is not Answer.ACCEPT:
+            return answer is Answer.DESTROY
+        if path := file_to_write(self._window, "Save project", title + _MY_ANSWERS, _KINDS, None):
+            self.export(path, lambda: write_project(answers, path))
+        return path is not None and self.wait(EXPORT_CHANNEL)
+
+    def _ask_to_save(self, what: str, name: str, *, is_project: bool) -> Answer:
+        question = f"Save your {what} to {quoted(name)}{'' if is_project else ' as a project'}?\n\n"
+        question += "They will be lost if you do not."
+        return ask(self._window, question, accept="Save", destroy="Don’t save")
 
     def wait(self, channel: str) -> bool:
         """Process events until the write on `channel` ends. Returns False if it failed."""

@@ -3,6 +3,8 @@
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QLabel
 
+from core.project.sources.opening import open_document
+from gui.app.preferences import home
 from gui.features.course.start_page import StartPage
 from gui.features.files import saving
 from gui.features.lessons.hand_in import HandInDialog
@@ -27,6 +29,21 @@ def test_a_lesson_comes_back_as_it_was_left(app):
     assert not (app.session.document.progress.has_answers or app.session.is_modified)
     choose(app, "residuals")
     assert app.find("Your number").text() == "6" and app.session.is_modified
+
+
+def test_kept_answers_are_autosaved_and_closing_offers_to_save_them(app, monkeypatch, tmp_path):
+    def answers_in(paths):
+        return [each.text for path in paths for each in open_document(path).progress.answers]
+
+    answer_step_3(app)
+    choose(app, "slope")
+    assert "6" in answers_in(home().glob("autosave/*/*.springline"))
+    asked, replies, path = [], [Answer.REJECT, Answer.ACCEPT], tmp_path / "mine.springline"
+    monkeypatch.setattr(saving, "ask", lambda _, text, **__: asked.append(text) or replies.pop(0))
+    monkeypatch.setattr(saving, "file_to_write", lambda *_: path)
+    assert not app.window.close() and "answers to “What is a residual?”" in asked[0]
+    assert app.window.close() and "6" in answers_in([path])
+    assert not list((home() / "autosave").iterdir())
 
 
 def test_choosing_the_open_lesson_asks_before_it_starts_again(app, monkeypatch):
