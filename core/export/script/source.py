@@ -27,6 +27,7 @@ from core.export.script.libraries import (
 from core.export.script.rows import held_out_name, rows_looked_back, script_columns
 from core.export.templates import template
 from core.model.algebra.triangles import lengths
+from core.model.design.stated import Stated
 from core.model.design.terms import BinaryTarget, Variable
 from core.model.result import Result
 from core.solvers.optimizers.proximal import NUMPY_EPOCH_SETUP, numpy_step
@@ -102,6 +103,12 @@ def _array(values: Iterable[float]) -> str:
 
 def _signed(amount: float) -> str:
     return f" {'-' if amount < 0 else '+'} {literal(abs(amount))}"
+
+
+def _combination(factors: Floats) -> str:
+    """The code for `factors @ w`."""
+    parts = (f"{_signed(a)} * w[{j}]" for j, a in enumerate(factors) if a)
+    return "".join(parts).replace(" 1.0 * ", " ").removeprefix(" +").strip()
 
 
 @dataclass(frozen=True, eq=False)
@@ -223,10 +230,21 @@ class _Model:
         if not self.centres.any():
             return []
         matrix = self.result.problem.terms.expansion_matrix(-self.centres)
-        return [
-            f"w[{i}]" + "".join(f"{_signed(a)} * w[{j}]" for j, a in enumerate(line) if a and j > i)
-            for i, line in enumerate(matrix)
-        ]
+        return list(map(_combination, matrix))
+
+    @cached_property
+    def stated_terms(self) -> list[tuple[str, str]]:
+        """With dates, each term of the window's equation, and its coefficient in terms of `w`."""
+        stated, terms = Stated.of(self.result.problem.design), self.result.problem.terms
+        if not stated.clocks:
+            return []
+        matrix = stated.scales[:, None] * terms.expansion_matrix(stated.origins - self.centres)
+        labels = (
+            "".join(f" * {stated.labels[i]}" + f"^{power}" * (power > 1) for i, power in monomial)
+            for monomial in terms.monomials[terms.active]
+        )
+        lines = zip(labels, matrix[:, self.kept], strict=True)
+        return [(label, _combination(line)) for label, line in lines if line.any()]
 
     @property
     def constant_scales(self) -> dict[int, float]:

@@ -352,3 +352,14 @@ def test_a_script_computes_formulas_from_their_sources(tmp_path, formula, valida
     result, plan = fitted(derive=derive, target="t", features=[name], weights="k", **validation)
     check(tmp_path, "numpy", result, plan)
     assert set(script_rows(result.problem.design).names).isdisjoint(derive)
+
+
+@pytest.mark.parametrize("library", ["numpy", "sklearn", "statsmodels"])
+@pytest.mark.parametrize("degree", [1, 3])
+def test_a_script_with_dates_also_prints_the_windows_equation(tmp_path, capsys, library, degree):
+    found = check(tmp_path, library, *fitted(features=["day"], degree=degree), tolerance=1e-6)
+    expected = np.polynomial.polynomial.polyfit(3 * np.arange(37), houses()["y"], degree)
+    assert [value for value, _ in found["equation"]] == pytest.approx(expected, rel=1e-7)
+    line = next(each for each in capsys.readouterr().out.splitlines() if "equation" in each)
+    assert float(line.split(" = ")[1].split()[0]) == pytest.approx(expected[0])
+    assert "* (days since 2020-01-01)" in line
