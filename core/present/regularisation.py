@@ -51,7 +51,7 @@ def ranking_error_tip(ranking: Ranking) -> str:
             "The inputs are ranked again for each fold, without that fold's rows.",
         )
     else:
-        fit, more = "the lasso with", "It is blank where the next input enters at the same λ."
+        fit, more = "the lasso with", "Inputs that enter at the same λ share one error."
     inputs = "this input and those above it"
     return f"The {ranking.error_name} of {fit} {inputs}, by {method(ranking.path)}. {more}"
 

@@ -32,6 +32,10 @@ class SideTabs(QTabWidget):
             signal.connect(self._show_pages)
         self._show_pages()
 
+    def hasHeightForWidth(self) -> bool:
+        """Its pages scroll, so their wrapped text must not take height from the card below."""
+        return False
+
     def _show_pages(self) -> None:
         step = self._session.lesson_step
         if step and self.lesson is None:

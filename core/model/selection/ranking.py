@@ -55,6 +55,11 @@ class Ranking(FoldErrors):
         """By the one-standard-error rule."""
         return self.sizes[self.one_standard_error]
 
+    def error_with(self, size: int) -> float | None:
+        """The error of the smallest model with the first `size` inputs, if there is one."""
+        place = int(np.searchsorted(self.sizes, size))
+        return float(self.errors[place]) if place < len(self.sizes) else None
+
     def first(self, size: int) -> tuple[str, ...]:
         return tuple(item.name for item in self.inputs[:size])
 

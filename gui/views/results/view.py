@@ -147,7 +147,7 @@ class ResultsTab(ResultView[_Report]):
                 pinned = refit(document.table, document.pinned_spec)
                 compared = compare(pinned, result, common_rows=on_common_rows)
             return _Report(
-                model_sentence(result),
+                model_sentence(result).replace(" = ", "\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}"),
                 headline(result),
                 ResultTables.of(result),
                 down_weighted_rows(result),

@@ -49,13 +49,10 @@ class _Inputs(QAbstractTableModel):
         # The index of the marked λ.
         self.point = 0
         self.ticked: set[str] = set()
-        self._errors: dict[int, str] = {}
 
     def show(self, ranking: Ranking) -> None:
         self.beginResetModel()
         self.ranking = ranking
-        texts = (number(error, steady=True) for error in ranking.errors)
-        self._errors = dict(zip(ranking.sizes, texts, strict=True))
         self.endResetModel()
         self.tick_first(ranking.fewest or ranking.best_size)
 
@@ -93,8 +90,11 @@ class _Inputs(QAbstractTableModel):
             return _alignment(index.column())
         if role == Role.ToolTipRole:
             return tooltip(name)
+        if index.column() and role == Role.DisplayRole:
+            error = self.ranking.error_with(index.row() + 1)
+            return "–" if error is None else number(error, steady=True)
         if index.column():
-            return self._errors.get(index.row() + 1) if role == Role.DisplayRole else None
+            return None
         if role == Role.CheckStateRole:
             return Qt.CheckState.Checked if name in self.ticked else Qt.CheckState.Unchecked
         return left_to_right(f"{index.row() + 1}. {name}") if role == Role.DisplayRole else None

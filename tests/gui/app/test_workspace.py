@@ -14,6 +14,7 @@ from core.project.sources.samples import SAMPLES, with_finished_descent
 from core.project.storage.project_file import load_project, save_project
 from gui.app.start import show_first_document
 from gui.app.window import MainWindow
+from gui.views.solver.view import SolverPanel
 
 FRAME = pd.DataFrame(np.random.default_rng(0).normal(size=(20, 7))).add_prefix("column ")
 
@@ -133,3 +134,13 @@ def test_a_dragged_width_is_remembered(own):
     assert again.workspace.across.sizes()[0] == pytest.approx(600, abs=3)
     again.close()
     again.deleteLater()
+
+
+def test_writing_a_lesson_leaves_the_learning_rate_its_room(app):
+    app.window.resize(1024, 700)
+    app.open(SAMPLES[0].open(), solver="batch")
+    app.context.commands["write_lesson"].trigger()
+    app.choose("Kind of question", "A number")
+    app.settle()
+    panel = app.window.findChild(SolverPanel)
+    assert panel.height() >= panel.sizeHint().height()

@@ -216,3 +216,21 @@ def test_a_bare_copy_has_no_controls(app, qtbot, kind):
     app.settle()
     assert panel.body.isVisible()
     assert not [each for each in panel.findChildren(QAbstractButton) if each.isVisible()]
+
+
+def test_inputs_that_enter_together_share_an_error(app):
+    frame = wide(150, 35)
+    app.open(frame.assign(y=frame["y"] > frame["y"].median()), target="y", features=["x0"])
+    panel = section(app, RankingPanel)
+    ranking, model = panel.work.value, panel.list.model()
+    shown = [model.index(row, 1).data() for row in range(model.rowCount())]
+    together = [size for size in range(1, ranking.sizes[-1]) if size not in ranking.sizes]
+    assert together and all(shown) and all(shown[size - 1] == shown[size] for size in together)
+    assert float(shown[ranking.best_size - 1]) == pytest.approx(ranking.errors.min(), rel=1e-3)
+
+
+def test_the_title_of_results_keeps_lambda_with_its_value(app):
+    app.open(ROWS, target="y", features=PLAIN, lasso=0.03)
+    app.window.show_tab("results")
+    app.settle()
+    assert "λ\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}0.03" in visible_text(app.window)
