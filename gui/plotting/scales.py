@@ -82,3 +82,15 @@ def _date_ticks(low: float, high: float, max_ticks: float) -> Ticks:
         for day in days.tolist()
         if low <= day <= high
     ]
+
+
+def chosen_range(stored: dict[str, object], axes: object) -> list[float] | None:
+    """Left, right, bottom and top from a view key, if the user panned or zoomed on these axes."""
+    match stored.get("ends"):
+        case [float(left), float(right), float(bottom), float(top)] if (
+            stored.get("axes") == axes
+            and -1e305 < left < right < 1e305
+            and -1e305 < bottom < top < 1e305
+        ):
+            return [left, right, bottom, top]
+    return None

@@ -42,8 +42,8 @@ class AnimationDialog(ExportDialog):
         for field in (self._extent, self._theme, self._width, self._seconds):
             self.form.addRow(field.accessibleName(), field)
         self.form.addRow("", self._landscape)
-        self.remark.setText("The preview shows the last frame.")
         self.preview = Preview(context.look, context.session.worker, self._last_frame)
+        self.preview.changed.connect(self._show_remark)
         self.arrange(self.preview)
         for changed in (self._extent.activated, self._theme.activated, self._landscape.clicked):
             changed.connect(self.preview.redraw)
@@ -71,6 +71,10 @@ class AnimationDialog(ExportDialog):
                 frames_of(context, options),
                 lambda frames: saving.save(context, path, partial(gif_of, frames, options)),
             )
+
+    def _show_remark(self) -> None:
+        remark = self.preview.drawing.remark if self.preview.drawing else ""
+        self.remark.setText(f"The preview shows the last frame. {remark}".strip())
 
     def _last_frame(self) -> Steps[Drawing]:
         return (yield from frames_of(self.context, self._options, only_last=True))[0]

@@ -41,6 +41,12 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 class Drawing:
     picture: QPicture
     size: QSize
+    # The text of an equation that was too long to draw.
+    omitted_equation: str = ""
+
+    @property
+    def remark(self) -> str:
+        return "The equation is too long to draw, so it is left out." * bool(self.omitted_equation)
 
     @classmethod
     def record(cls, size: QSize, background: str, paint: Callable[[QPainter], object]) -> "Drawing":

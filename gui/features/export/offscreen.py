@@ -43,6 +43,10 @@ class _ScalableLook(Look):
         return font
 
 
+def _equations(widget: QWidget) -> list[Equation]:
+    return [each for each in widget.findChildren(Equation) if each.isVisible()]
+
+
 class OffscreenRenderer:
     """A context manager whose changes do not affect the user's session."""
 
@@ -86,7 +90,7 @@ class OffscreenRenderer:
 
     def _make_room(self, widget: QWidget) -> None:
         size = self._widgets[widget]
-        needed = sum(each.height() for each in widget.findChildren(Equation) if each.isVisible())
+        needed = sum(each.height() for each in _equations(widget))
         widget.resize(size + QSize(0, max(needed - round(_EQUATION_SHARE * size.height()), 0)))
 
     def wait_until_idle(self) -> Steps[None]:
@@ -103,7 +107,9 @@ class OffscreenRenderer:
         # Paint twice: an axis measures its width while painting, which changes the layout.
         Drawing.of_widget(widget, self.look.theme.card)
         yield from self.wait_until_idle()
-        return Drawing.of_widget(widget, self.look.theme.card)
+        drawing = Drawing.of_widget(widget, self.look.theme.card)
+        omitted = (each.text for each in _equations(widget) if each.arrangement.is_left_out)
+        return replace(drawing, omitted_equation=next(omitted, ""))
 
     def compute(self, job: Callable[[], Value]) -> Steps[Value]:
         """Run `job` on a worker thread and return its result."""

@@ -150,6 +150,7 @@ class PictureDialog(ExportDialog):
             size = drawing.pixels_at(self._dpi.value())
             fits = size.width() * size.height() <= MAX_PIXELS
             pixels = f"{size.width():,} × {size.height():,} pixels" + " is too many." * (not fits)
-            self.remark.setText(pixels if is_png else "Sharp at any size.")
+            sharpness = pixels if is_png else "Sharp at any size."
+            self.remark.setText(f"{sharpness}\n{drawing.remark}".strip())
         self.save_button.setEnabled(drawing is not None and (fits or not is_png))
         self._copy_button.setEnabled(fits)

@@ -141,7 +141,8 @@ class ReportWriter:
         return PagedDocument(html, resources, renderer.look, text_width(page), page, _TEXT_SIZE)
 
     def _needs_equation(self, drawings: dict[str, Drawing]) -> bool:
-        return not ("fit" in drawings and self._renderer.session.view(EQUATION_KEY, True))
+        is_drawn = "fit" in drawings and not drawings["fit"].omitted_equation
+        return not (is_drawn and self._renderer.session.view(EQUATION_KEY, True))
 
     def _plots(
         self, report: Report, choices: ReportChoices, heights: dict[str, int]

@@ -22,6 +22,6 @@ def save(context: Context, path: Path, make: Callable[[], bytes]) -> None:
 def copy(context: Context, drawing: Drawing, dpi: int, name: str) -> None:
     def set_clipboard(image: QImage) -> None:
         QGuiApplication.clipboard().setImage(image)
-        context.session.announced.emit(f"Copied a picture: {name}.")
+        context.session.announced.emit(f"Copied a picture: {name}. {drawing.remark}".strip())
 
     context.session.worker.submit("copy", lambda: drawing.image(dpi), set_clipboard, task="Copying")

@@ -26,7 +26,6 @@ from gui.features.export.typesetting import Figures, PagedDocument
 from gui.views.checks.view import ChecksTab
 from gui.views.common.result import ResultView
 from gui.views.common.typeset import page_style
-from gui.views.descent.contours import ContourPlot
 from gui.views.descent.landscape import LandscapeView
 from gui.views.descent.loss import LossView
 from gui.views.fit.labels import Title
@@ -161,17 +160,11 @@ def picture_of(
     with OffscreenRenderer(context, style.theme, style.fitted_zoom) as renderer:
         if with_selection:
             renderer.session.selection = context.session.selection
-        moved = (each for each in window.findChildren(ContourPlot) if each.is_moved)
         plot = replace(PLOTS[key], title=context.session.view(title_key(key), ""))
-        return (yield from draw(renderer, plot, style.size, next(moved, None)))
+        return (yield from draw(renderer, plot, style.size))
 
 
-def draw(
-    renderer: OffscreenRenderer,
-    spec: ExportablePlot,
-    size: QSize,
-    user_contours: ContourPlot | None = None,
-) -> Steps[Drawing]:
+def draw(renderer: OffscreenRenderer, spec: ExportablePlot, size: QSize) -> Steps[Drawing]:
     snapshot = renderer.session.snapshot
     # Without a result, the fit plot still shows the data and the working shows the error.
     if snapshot.problem is None or (snapshot.result is None and spec.view not in (FitView, None)):
@@ -185,11 +178,6 @@ def draw(
     title = Title(renderer.look, None)
     widget = renderer.show_offscreen(column(title, (view, 1)), size)
     title.display(spec.title if spec.takes_title else "")
-    if isinstance(view, LandscapeView) and view.terrain and user_contours:
-        yield from renderer.wait_until_idle()
-        view.contours.is_moved = True
-        view.contours.box.setAspectLocked(len(view.terrain.landscape.axes) == 2)
-        view.contours.box.setRange(user_contours.box.viewRect(), padding=0)
     drawing = yield from renderer.draw(widget)
     if reason := _why_empty(view):
         raise NothingToDraw(reason)

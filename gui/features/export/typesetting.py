@@ -202,7 +202,8 @@ class PagedDocument:
         for group in _groups(self._document, self._together):
             areas = [area(part) for part in group]
             first_page, last_page = areas[0].top() // height, (areas[-1].bottom() - 1) // height
-            is_short = not isinstance(group[-1], QTextTable) or areas[-1].height() < height / 3
+            is_table = isinstance(group[-1], QTextTable)
+            is_short = areas[-1].height() < height / 3 or not (is_table or _kind(group[-1]) in "ht")
             is_near_bottom = areas[0].top() % height > 0.85 * height
             if first_page != last_page and (is_short or is_near_bottom):
                 # Sum the parts' own heights, leaving out the gap that Qt left at the page break.

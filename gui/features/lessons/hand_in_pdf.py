@@ -43,7 +43,7 @@ def hand_in_pdf(context: Context, document: Document, build_tab: TabBuilder) -> 
             pictures[step.id] = (
                 f'<p style="margin: 8px 0 0 0"><img src="{figures.address(drawing)}" '
                 f'width="{width}" height="{height}"></p>'
-            )
+            ) + "".join(f"<p>{escape(line)}</p>" for line in drawing.omitted_equation.splitlines())
     with OffscreenRenderer(context) as renderer:
         theme = renderer.look.theme
         writer = MarkupWriter(page_style(theme), _TEXT_SIZE, width, figures.address)

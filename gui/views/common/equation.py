@@ -1,5 +1,6 @@
 """The fitted equations, as large as their room allows."""
 
+import textwrap
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -34,8 +35,8 @@ _LEAST_HEIGHT = 38
 _PITCH = 1.36
 # Unless it is shown whole, an equation gets this many lines at most, or one fewer among many.
 _MOST_LINES = 3
-# With more, an exported figure would not fit on a page.
-_MOST_EXPORTED_LINES = 20
+# With more, an exported figure would not fit on a page, so it leaves the equation out.
+_MOST_EXPORTED_LINES = 30
 _MOST_GROUPS_LARGE = 4
 _MARKER_ROOM, _NAME_GAP = 17, 12
 _LONGEST_TIP = 1500
@@ -55,6 +56,10 @@ class Arrangement:
     # For each equation, the pieces on each of its lines.
     blocks: list[list[list[Piece]]] = field(default_factory=list)
     is_cut: bool = False
+    is_left_out: bool = False
+    # Names too wide for the indent begin their equations' first lines.
+    has_inline_names: bool = False
+    caption: list[str] = field(default_factory=list)
 
 
 class Equation(QWidget):
@@ -104,7 +109,7 @@ class Equation(QWidget):
         return str(self.headline)
 
     def show_whole(self) -> None:
-        """Take more lines, since an export cannot be clicked for the rest."""
+        """Draw all of it or none, since an export cannot be clicked for the rest."""
         self._is_whole = True
         self._start_over()
 
@@ -116,7 +121,7 @@ class Equation(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         look, shown = self._look, self.arrangement
-        theme, size, caption = look.theme, shown.size, self.headline.caption
+        theme, size = look.theme, shown.size
         metrics, pitch = self._metrics(size, False), _PITCH * look.px(size)
         lines = sum(map(len, shown.blocks))
         middle = (self.height() - self._caption_height - (lines - 1) * pitch) / 2
@@ -133,7 +138,9 @@ class Equation(QWidget):
                 name = self._elided(
                     line.name, size, shown.indent - x - look.px(_NAME_GAP - 1), True
                 )
-                self._write(painter, QPointF(x, middle + drop), [Piece(name, True)], size, colours)
+                if not shown.has_inline_names:
+                    start = QPointF(x, middle + drop)
+                    self._write(painter, start, [Piece(name, True)], size, colours)
                 if line.group is not None:
                     colours = (colours[0],) * 2
                 for pieces in block:
@@ -141,10 +148,10 @@ class Equation(QWidget):
                         painter, QPointF(shown.indent, middle + drop), pieces, size, colours
                     )
                     middle += pitch
-            place = QPointF(0, self.height() - look.px(4))
-            cut, small = Qt.TextElideMode.ElideRight, self._metrics(_CAPTION_SIZE, False)
-            text = Piece(small.elidedText(caption, cut, self.width()))
-            self._write(painter, place, [text], _CAPTION_SIZE, (theme.muted,))
+            top = self.height() - self._caption_height - look.px(4)
+            for count, text in enumerate(shown.caption, 1):
+                place = QPointF(0, top + count * look.px(_CAPTION_SIZE + 4))
+                self._write(painter, place, [Piece(text)], _CAPTION_SIZE, (theme.muted,))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if event.size().width() != event.oldSize().width():
@@ -210,7 +217,7 @@ class Equation(QWidget):
 
     @property
     def _caption_height(self) -> int:
-        return self._look.px(_CAPTION_SIZE + 4) * bool(self.headline.caption)
+        return self._look.px(_CAPTION_SIZE + 4) * len(self.arrangement.caption)
 
     def _arranged(self, lines: tuple[Line, ...]) -> Arrangement:
         runs = [line.equation.runs for line in lines]
@@ -224,9 +231,12 @@ class Equation(QWidget):
             if all(self._fitting(terms, size, room) == len(terms) for terms in runs):
                 break
         shown = Arrangement(size, indent)
-        most = _MOST_LINES - (len(lines) > 2)
         if self._is_whole:
-            most = max(most, _MOST_EXPORTED_LINES // max(len(lines), 1))
+            return self._whole(lines, shown)
+        if caption := self.headline.caption:
+            cut, small = Qt.TextElideMode.ElideRight, self._metrics(_CAPTION_SIZE, False)
+            shown.caption = [small.elidedText(caption, cut, self.width())]
+        most = _MOST_LINES - (len(lines) > 2)
         for terms in runs:
             block: list[list[Piece]] = []
             rest = terms
@@ -234,21 +244,52 @@ class Equation(QWidget):
                 taken = max(self._fitting(rest, size, room), 1)
                 chosen, rest = rest[:taken], rest[taken:]
                 if rest and len(block) + 1 == most:
-                    total = f"{len(terms):,} terms"
-                    rest_text = f"{total} in all" if self._is_whole else f"show all {total}"
-                    more = [Piece(" … "), Piece(rest_text, not self._is_whole)]
+                    more = [Piece(" … "), Piece(f"show all {len(terms):,} terms", True)]
                     kept = max(self._fitting([more, *chosen], size, room) - 1, 0)
                     chosen, rest, shown.is_cut = [*chosen[:kept], more], [], True
                 block.append(self._shortened([p for term in chosen for p in term], size, room))
             shown.blocks.append(block)
         return shown
 
+    def _whole(self, lines: tuple[Line, ...], shown: Arrangement) -> Arrangement:
+        size, caption = shown.size, Piece(self.headline.caption)
+        shown.caption = [p.text for p in self._wrapped(caption, _CAPTION_SIZE, self.width())]
+        if any(self._width([Piece(x.name, True)], size) > self._name_room(x) for x in lines):
+            shown.has_inline_names = True
+            shown.indent = self._look.px(_MARKER_ROOM) * any(x.group is not None for x in lines)
+        room, lines_left = self.width() - shown.indent, max(_MOST_EXPORTED_LINES, 2 * len(lines))
+        for line in lines:
+            name = [[Piece(f"{line.name}: ", True)]] if shown.has_inline_names and line.name else []
+            rest: list[list[Piece]] = []
+            for term in (*name, *line.equation.runs):
+                parts = ([part] for piece in term for part in self._wrapped(piece, size, room))
+                rest += [term] if self._width(term, size) <= room else parts
+            shown.blocks.append([])
+            while rest:
+                if (lines_left := lines_left - 1) < 0:
+                    return replace(shown, blocks=[], is_left_out=True)
+                taken = max(self._fitting(rest, size, room), 1)
+                shown.blocks[-1].append([piece for term in rest[:taken] for piece in term])
+                rest = rest[taken:]
+        return shown
+
+    def _wrapped(self, piece: Piece, size: float, room: float) -> list[Piece]:
+        """`piece` in parts that each fit on a line."""
+        parts, letters = [piece] * bool(piece.text), len(piece.text)
+        while letters > 1 and (widest := max(self._width([p], size) for p in parts)) > room:
+            letters = max(min(letters - 1, int(letters * room / widest)), 1)
+            texts = textwrap.wrap(piece.text, letters, drop_whitespace=False)
+            parts = [replace(piece, text=text) for text in texts]
+        return parts
+
+    def _name_room(self, line: Line) -> float:
+        # A group's name comes from the data, and can be of any length.
+        return self.width() / (2 if line.group is None else 4)
+
     def _name_width(self, line: Line, size: float) -> float:
         if not line.name:
             return 0
-        # A group's name comes from the data, and can be of any length.
-        most = self.width() / (2 if line.group is None else 4)
-        name = min(self._width([Piece(line.name, True)], size), most)
+        name = min(self._width([Piece(line.name, True)], size), self._name_room(line))
         return name + self._look.px(_NAME_GAP + _MARKER_ROOM * (line.group is not None))
 
     def _write(

@@ -176,13 +176,13 @@ class _Map(Layer):
 class ContourPlot(Canvas):
     # A point of the landscape, as an array, from which to start.
     picked = Signal(object)
-    # The user panned or zoomed, or the view went back to following the runs.
-    reframed = Signal()
+    # The user chose this range: left, right, bottom and top, or [] to follow the runs again.
+    range_chosen = Signal(list)
 
     def __init__(self, look: Look) -> None:
         super().__init__(look, "Loss landscape")
         self.map = _Map(self)
-        self.is_moved = False
+        self._chosen: list[float] = []
         self._frame: tuple[Floats, float] | None = None
         self.box.setCursor(Qt.CursorShape.CrossCursor)
         self.box.sigRangeChangedManually.connect(self._moved)
@@ -216,15 +216,19 @@ class ContourPlot(Canvas):
         self._frame = centre, half
         self._apply_frame()
 
-    def reframe(self) -> None:
-        self._frame, self.is_moved = None, False
+    def show_range(self, ends: list[float]) -> None:
+        """As `range_chosen` gives it."""
+        self._frame, self._chosen = None, ends
         self.show_terrain(self.map.terrain)
-        self.reframed.emit()
+
+    @property
+    def is_moved(self) -> bool:
+        return bool(self._chosen)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         terrain = self.map.terrain
         if event.key() == Qt.Key.Key_Home:
-            self.reframe()
+            self.range_chosen.emit([])
         elif self.pan_or_zoom(event):
             self._moved()
         elif terrain is not None and event.key() in ARROWS:
@@ -256,9 +260,17 @@ class ContourPlot(Canvas):
 
     def _apply_frame(self) -> None:
         terrain = self.map.terrain
-        if self._frame is None or terrain is None or self.is_moved:
+        if self._frame is None or terrain is None:
             return
         centre, half = self._frame
+        size = np.maximum([self.box.width(), self.box.height()], 1)
+        if self._chosen:
+            ranges = np.reshape(self._chosen, (2, 2))
+            if len(centre) == 2:
+                reach = size * (np.ptp(ranges, axis=1) / size).max() / 2
+                ranges = ranges.mean(axis=1)[:, None] + np.outer(reach, [-1, 1])
+            self.box.setRange(xRange=ranges[0], yRange=ranges[1], padding=0)
+            return
         if len(centre) == 1:
             top = terrain.landscape.floor + float(
                 terrain.landscape.excess(np.array([centre + half, centre - half])).max()
@@ -268,13 +280,11 @@ class ContourPlot(Canvas):
             )
             return
         # Equal units on both axes: only then is a round valley round, and downhill perpendicular.
-        size = np.maximum([self.box.width(), self.box.height()], 1)
         x, y = centre[:, None] + np.outer(half * size / size.min(), [-1, 1])
         self.box.setRange(xRange=x, yRange=y, padding=0)
 
     def _moved(self) -> None:
-        self.is_moved = True
-        self.reframed.emit()
+        self.range_chosen.emit(np.ravel(self.box.viewRange()).tolist())
 
     def _clicked(self, event: Any) -> None:
         inside = self.box.sceneBoundingRect().contains(event.scenePos())

@@ -15,6 +15,7 @@ from gui.app.context import Context, View
 from gui.app.view_keys import ANSWER_HIDDEN, LANDSCAPE_3D
 from gui.plotting.legend import Entry, Legend
 from gui.plotting.painting import Marker, Shape, stroke
+from gui.plotting.scales import chosen_range
 from gui.views.descent.contours import ContourPlot, constraint_pen, unpenalised_marker
 from gui.views.descent.enlarge import EnlargeButton
 from gui.views.descent.terrain import LandscapeRuns
@@ -29,6 +30,7 @@ _ROOMY = 380
 _HIDDEN = "Hidden: it would give the answer away."
 _ARROW_TIP = "The arrow is the negative gradient: the steepest way down from the current weights."
 _NARROW = 280
+_RANGE_KEY = "landscape.range"
 _OTHERS_TIP = "The weights that are not on the axes are held at their best values."
 _CONSTRAINT_TIP = (
     "Weights on this line have the same penalty as the star. Of all the weights on or inside it, "
@@ -47,7 +49,9 @@ class LandscapeView(View):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.terrain: LandscapeRuns | None = None
-        self._subject: object = None
+        # What the axes are. A chosen range holds only for these.
+        self._subject: list[object] = []
+        self._shown: object = None
         heading = described(
             label("Loss landscape", "heading"),
             "Loss landscape heading",
@@ -60,9 +64,9 @@ class LandscapeView(View):
         self.solid.clicked.connect(lambda on: self.session.set_view(LANDSCAPE_3D, on))
         self.contours = ContourPlot(self.look)
         self.contours.picked.connect(self._start_from)
-        self.contours.reframed.connect(self.invalidate)
+        self.contours.range_chosen.connect(self._remember_range)
         self.recentre = button(
-            "Reset view", self.contours.reframe, "Show the whole run again.", "link"
+            "Reset view", lambda: self._remember_range([]), "Show the whole run again.", "link"
         )
         self.pickers = [
             choice(name, tip="Which weight this axis shows; the others stay at their best values.")
@@ -108,11 +112,11 @@ class LandscapeView(View):
         self.solid.setVisible(not bare)
         names = space.problem.terms.names if space else ()
         self._show_pickers(axes)
-        subject = (names, axes, space and space.scaled)
-        is_new, self._subject = subject != self._subject, subject
+        self._subject = [list(names), list(axes), bool(space and space.scaled)]
         self.contours.show_terrain(terrain)
-        if is_new:
-            self.contours.reframe()
+        if (shown := (self._subject, ends := self._chosen_range())) != self._shown:
+            self._shown = shown
+            self.contours.show_range(ends)
         plot = self._bowl_of(terrain) if terrain and is_solid else self.contours
         self._stack.setCurrentWidget(plot if terrain else self._placeholder)
         self._why.setText(_HIDDEN if is_hidden else "There is no fit yet.")
@@ -178,6 +182,12 @@ class LandscapeView(View):
         self.bowl.show_terrain(terrain)
         return self.bowl
 
+    def _remember_range(self, ends: list[float]) -> None:
+        self.session.set_view(_RANGE_KEY, {"axes": self._subject, "ends": ends} if ends else {})
+
+    def _chosen_range(self) -> list[float]:
+        return chosen_range(self.session.view(_RANGE_KEY, {}), self._subject) or []
+
     def _remember_camera(self) -> None:
         if self.bowl is not None:
             self.session.set_view("landscape.camera", self.bowl.camera.as_list())
@@ -236,4 +246,4 @@ class LandscapeView(View):
             self.session.adjust(guess=coefficients)
 
     def _forget(self) -> None:
-        self._subject = None
+        self._shown = None

@@ -13,7 +13,7 @@ from gui.app.context import Context
 from gui.plotting.canvas import Canvas
 from gui.plotting.cloud import Cloud
 from gui.plotting.legend import Entry
-from gui.plotting.scales import Scale, Ticks
+from gui.plotting.scales import Scale, Ticks, chosen_range
 from gui.views.fit.content import MOST_RESIDUALS, FitContent
 from gui.views.fit.keys import RANGE_KEY
 from gui.views.fit.loss_shape import LossShapeInset
@@ -135,16 +135,7 @@ class FlatPlot(Canvas):
         self.session.set_view(RANGE_KEY, {"axes": self._axes_key, "ends": ends})
 
     def _chosen_range(self) -> list[float] | None:
-        """Left, right, bottom and top, if the user has panned or zoomed on these axes."""
-        chosen: dict[str, object] = self.session.view(RANGE_KEY, {})
-        match chosen.get("ends"):
-            case [float(left), float(right), float(bottom), float(top)] if (
-                chosen.get("axes") == self._axes_key
-                and -1e305 < left < right < 1e305
-                and -1e305 < bottom < top < 1e305
-            ):
-                return [left, right, bottom, top]
-        return None
+        return chosen_range(self.session.view(RANGE_KEY, {}), self._axes_key)
 
     def _follow_view(self, key: str) -> None:
         if key == RANGE_KEY and self.content:

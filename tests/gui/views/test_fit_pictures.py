@@ -169,12 +169,12 @@ def test_the_predicted_point_stays_out_of_the_fit_tab_until_asked_for(app, view)
 
 def test_a_long_equation_opens_in_full_and_is_exported_whole(app, view):
     random = np.random.default_rng(0)
-    app.open({f"input_{index}": random.random(150) for index in range(100)}, target="input_99")
+    app.open({f"input_{index}": random.random(150) for index in range(60)}, target="input_59")
     app.window.show_tab("fit")
     assert view.equation.arrangement.is_cut
     QTest.mouseClick(view.equation, Qt.LeftButton)
     page = app.find("The whole equation", QPlainTextEdit)
-    assert page.toPlainText().endswith("· input_98")
+    assert page.toPlainText().endswith("· input_58")
     page.window().close()
     with OffscreenRenderer(app.context) as renderer:
         drawing = finished(app, draw(renderer, PLOTS["fit"], MEDIA[0].size))

@@ -36,15 +36,18 @@ from core.present.working import work_out
 from core.present.working.latex import as_latex
 from core.project.choices import Choices
 from core.project.document import Document
+from core.project.lessons.model import Control, Step
 from core.project.sources.large_files import surveyed
 from core.project.sources.samples import SAMPLES
 from core.project.storage.project_file import save_project
 from core.streaming.files import Files
+from gui.app import window
 from gui.app.preferences import preferences
 from gui.app.tabs import TABS
 from gui.features.export.picture_dialog import last_used_style
 from gui.features.export.subjects import MEDIA, current_plot_key, offered_plots, picture_of
 from gui.features.export.task import finish
+from gui.features.lessons import hand_in_pdf
 from gui.views.common.equation import Equation
 from gui.widgets.look import load_theme
 
@@ -179,6 +182,24 @@ def test_a_picture_follows_the_users_camera_and_zoom(app):
     box.scaleBy((0.3, 0.3))
     box.sigRangeChangedManually.emit([True, True])
     assert all(drawn(app, key).image() != image for key, image in before.items())
+
+
+@pytest.mark.parametrize("plot", ["fit", "landscape"])
+def test_a_hand_in_follows_the_camera_and_zoom_of_its_answer(app, plot):
+    app.open(SAMPLES[2].open(), solver="batch")
+    step = Step(app.session.document, controls=(Control.LANDSCAPE,))
+
+    def picture():
+        state = app.session.document
+        return finish(hand_in_pdf._picture(app.context, step, state, window._build_tab)).image()
+
+    before = picture()
+    assert picture() == before
+    if plot == "fit":
+        app.qtbot.keyClick(app.window.fit_view.plot, Qt.Key_Left)
+    else:
+        app.qtbot.keyClick(app.window.landscape_view.contours, Qt.Key_Plus)
+    assert picture() != before
 
 
 def test_copy_picture(user):
@@ -492,8 +513,32 @@ def test_a_report_of_many_terms_has_its_figure_and_every_coefficient(user, tmp_p
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(400, 251))).add_prefix("x")
     user.app.open(frame, target="x250", features=list(frame.columns[:-1]))
     pages = pdf_pages(report(user, tmp_path / "wide.pdf"))
-    assert "251 terms in all" in pages[0] and "Actual x250" in pages[0]
+    text = " ".join(re.sub(r"\d+ of \d+$", "", page) for page in pages)
+    assert "".join(user.session.snapshot.result.equation.split()) in "".join(text.split())
+    assert "Actual x250" in pages[0] and "…" not in text
     assert all(page.endswith(f"{at} of {len(pages)}") for at, page in enumerate(pages, 1))
     row = re.compile(r"\b(x\d+)(?: −?\d+\.\d\S*){3}")
     assert row.findall(" ".join(pages)) == list(frame.columns[:-1])
     assert all("Estimate" in page for page in pages if row.search(page))
+
+
+def test_a_picture_leaves_out_an_equation_that_is_too_long_and_says_so(user):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(400, 251))).add_prefix("x")
+    user.app.open(frame, target="x250", features=list(frame.columns[:-1]))
+    dialog = opened(user, "export_picture")
+    user.app.qtbot.waitUntil(dialog.save_button.isEnabled, timeout=60_000)
+    assert "equation is too long to draw" in dialog.remark.text()
+    shown = words(dialog.preview.drawing.svg(""))
+    assert "Actual x250" in shown and "≈" not in shown
+    dialog.reject()
+
+
+def test_a_narrow_picture_has_every_letter_of_long_names(app):
+    name, site = "Mean_daily_temperature_" * 4, "Northern field station beside the old mill"
+    x = np.arange(12.0)
+    data = {name: x, "site": [f"{site} {row % 2}" for row in range(12)], "y": x + np.sin(x)}
+    app.open(data, target="y", features=[name, "site"], loss="huber", ridge=0.1)
+    drawing = finish(picture_of(app.context, app.window, "fit", replace(MEDIA[0], width=6)))
+    assert "".join(app.window.fit_view.equation.text.split()) in "".join(
+        words(drawing.svg("")).split()
+    )
