@@ -220,7 +220,8 @@ def test_a_bare_copy_has_no_controls(app, qtbot, kind):
 
 def test_inputs_that_enter_together_share_an_error(app):
     frame = wide(150, 35)
-    app.open(frame.assign(y=frame["y"] > frame["y"].median()), target="y", features=["x0"])
+    frame["y"] = (frame["y"] > frame["y"].median()).map({True: "yes", False: "no"})
+    app.open(frame, target="y", features=["x0"], loss="logistic")
     panel = section(app, RankingPanel)
     ranking, model = panel.work.value, panel.list.model()
     shown = [model.index(row, 1).data() for row in range(model.rowCount())]
