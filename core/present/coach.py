@@ -159,7 +159,7 @@ def _crawl(training_state: TrainingState) -> Advice | None:
     if left < max(_CRAWL_STEPS, _CRAWL_EPOCHS * plan.steps_per_epoch):
         return None
     outlook = f"about {float(f'{left:.2g}'):,.0f} steps" if left < 1e9 else "billions of steps"
-    lead = "Stopped short" if training_state.is_last else "Crawling"
+    lead = "Stopped early" if training_state.is_last else "Slow progress"
     if (cause := hindrance(plan, training_state.step, training_state.slowdown)) is None:
         return None
     is_setting = cause in (Hindrance.UNSCALED, Hindrance.SMALL_RATE)

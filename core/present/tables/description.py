@@ -37,7 +37,7 @@ def description_tables(description: Description) -> list[ReportTable]:
     counts = ("Column", "Count", "Missing")
     tables = [
         ReportTable("Numbers", _headings(*counts, *STATISTIC_NAMES), tuple(numbers)),
-        ReportTable("Text and dates", _headings(*counts, "Holds"), tuple(others)),
+        ReportTable("Text and dates", _headings(*counts, "Contents"), tuple(others)),
     ]
     if len(numbers) > 1:
         is_narrow = len(numbers) <= _WIDEST_MATRIX

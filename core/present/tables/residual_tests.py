@@ -7,7 +7,7 @@ from core.wording import count
 
 TITLE = "Tests of the residuals"
 QUESTIONS = {
-    "lack_of_fit": "Is the shape right?",
+    "lack_of_fit": "Does the model have the right form?",
     "durbin_watson": "Are the rows independent?",
     "breusch_pagan": "Is the spread even?",
     "shapiro_wilk": "Is the noise normal?",

@@ -195,7 +195,7 @@ class ScoresPanel(View):
         # As small as it gets, to fit a legend's line.
         ring = selection_marker(self.look, 10**6)
         advised = Entry(
-            "Advised", ring, "The lowest degree that predicts about as well as the best."
+            "Recommended", ring, "The lowest degree that predicts about as well as the best."
         )
         return [
             Entry("Training", training),
