@@ -1,6 +1,7 @@
-"""The location of the settings and autosaves."""
+"""The location of the settings, the autosaves and the manual."""
 
 import os
+from importlib import resources
 from pathlib import Path
 
 import platformdirs
@@ -12,6 +13,12 @@ def home() -> Path:
     return Path(
         os.environ.get("SPRINGLINE_HOME") or platformdirs.user_data_dir("Springline", False)
     )
+
+
+def guide_folder() -> Path:
+    """The manual's folder: a resource when installed, and docs in a checkout."""
+    package = Path(str(resources.files("resources")))
+    return package / "guide" if (package / "guide").is_dir() else package.parent / "docs"
 
 
 def preferences() -> QSettings:

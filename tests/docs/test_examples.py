@@ -72,10 +72,14 @@ def test_no_example_is_in_a_block_that_is_not_run():
         assert unmarked == [], page
 
 
-def test_the_rows_to_copy_are_those_of_the_example_file():
-    (rows,) = blocks(ROOT / "docs" / "first-fit.md", "csv")
-    assert rows == Path("plants.csv").read_text("utf-8")
-    assert read_text(rows).table.row_count == 8
+@pytest.mark.parametrize(
+    ("page", "file", "row_count"),
+    [("first-fit.md", "plants.csv", 8), ("predicting.md", "new_homes.csv", 3)],
+)
+def test_the_rows_to_copy_are_those_of_the_example_file(page, file, row_count):
+    (rows,) = blocks(ROOT / "docs" / page, "csv")
+    assert rows == Path(file).read_text("utf-8")
+    assert read_text(rows).table.row_count == row_count
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QAbstractItemView, QFileDialog, QWidget
 
 from core.project.sources.opening import PROJECT_SUFFIX
 from core.wording import quoted
-from gui.app.preferences import preferences
+from gui.app.preferences import guide_folder, preferences
 from gui.widgets.dialogs import Answer, ask
 
 _DATA = "*.csv *.tsv *.tab *.txt *.dat *.data *.xlsx *.xlsm *.xls *.ods *.dta *.sav *.zsav *.arff"
@@ -89,7 +89,9 @@ def is_same_file(path: Path | None, other: Path | None) -> bool:
 
 def remember_folder(path: Path) -> None:
     """Make file dialogs start in the folder of `path`."""
-    preferences().setValue(_FOLDER, str(path.absolute().parent))
+    # Work saved beside the manual's examples would be lost in an upgrade.
+    if not path.absolute().is_relative_to(guide_folder()):
+        preferences().setValue(_FOLDER, str(path.absolute().parent))
 
 
 def _remembered(path: Path) -> Path:

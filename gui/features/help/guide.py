@@ -2,7 +2,6 @@
 
 import re
 from functools import lru_cache
-from importlib import resources
 from pathlib import Path
 
 from PySide6.QtCore import QSignalBlocker, Qt, QUrl, Signal
@@ -31,12 +30,6 @@ CONTENTS_PAGE = "README.md"
 def _image(path: str) -> QImage:
     """A page is formatted again at each change of width."""
     return QImage(path)
-
-
-def guide_folder() -> Path:
-    """The manual's folder: a resource when installed, and docs in a checkout."""
-    package = Path(str(resources.files("resources")))
-    return package / "guide" if (package / "guide").is_dir() else package.parent / "docs"
 
 
 class Guide(QWidget):
@@ -120,6 +113,11 @@ class _MarkdownBrowser(QTextBrowser):
             elif block_format.hasProperty(QTextFormat.Property.BlockCodeLanguage):
                 block_format.setBackground(QColor(look.theme.hover))
                 block_format.setNonBreakableLines(False)
+            elif not QTextCursor(block).currentTable():
+                # Qt takes this gap from the font's size in points, and ours is in pixels.
+                gap = look.px(3 if block.textList() else 9)
+                block_format.setTopMargin(gap)
+                block_format.setBottomMargin(gap)
             QTextCursor(block).setBlockFormat(block_format)
             self._format_ranges(block)
         for table in self.document().rootFrame().childFrames():

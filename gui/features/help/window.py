@@ -3,7 +3,8 @@
 from PySide6.QtWidgets import QDialog, QLineEdit, QTabWidget, QTextBrowser, QWidget
 
 from gui.app.context import Context
-from gui.features.help.guide import Guide, guide_folder
+from gui.app.preferences import guide_folder
+from gui.features.help.guide import Guide
 from gui.features.help.pages import about_page, glossary_page, keys_page
 from gui.widgets.basics import column, described
 from gui.widgets.dialogs import lay_out

@@ -1,11 +1,14 @@
+from pathlib import Path
+
 import pytest
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QImage, QKeySequence
-from PySide6.QtWidgets import QLineEdit, QListWidget, QTextBrowser
+from PySide6.QtWidgets import QFileDialog, QLineEdit, QListWidget, QTextBrowser
 
 from core.present.glossary import GLOSSARY
 from core.version import __version__
 from gui.app.commands import Menu
+from gui.features.files.questions import remember_folder
 
 
 @pytest.fixture
@@ -73,6 +76,28 @@ def test_a_link_to_an_example_file_opens_it_in_the_window(app, ask):
     reader.anchorClicked.emit(QUrl("examples/plants.csv"))
     app.settle()
     assert app.session.table.names == ("Days", "Height")
+
+
+def test_paragraphs_stand_apart(ask):
+    document = ask("Guide").document()
+    first = document.find("In Springline, choose").block()
+    upper, lower = map(document.documentLayout().blockBoundingRect, (first, first.next()))
+    assert lower.top() - upper.bottom() >= 6
+
+
+def test_saving_an_example_does_not_start_in_the_manuals_folder(app, ask, tmp_path, monkeypatch):
+    offered = []
+
+    def cancel(_window, _title, path, _filters):
+        offered.append(Path(path))
+        return "", ""
+
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", cancel)
+    remember_folder(tmp_path / "own.csv")
+    ask("Guide").anchorClicked.emit(QUrl("examples/plants.csv"))
+    app.settle()
+    app.context.commands["save"].trigger()
+    assert offered == [tmp_path / "plants.springline"]
 
 
 def test_every_shortcut_is_listed(app, ask):
