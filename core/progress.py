@@ -33,6 +33,19 @@ def watching(listener: Listener) -> Iterator[None]:
 
 
 @contextmanager
+def portion(task: str, start: float, end: float) -> Iterator[None]:
+    """Report the steps inside as the stretch of `task` between these two fractions."""
+    outer = _listener.get()
+
+    def listener(_: str, fraction: float | None) -> None:
+        if outer:
+            outer(task, start + (end - start) * (fraction or 0))
+
+    with watching(listener):
+        yield
+
+
+@contextmanager
 def within(task: str, fraction: float) -> Iterator[None]:
     """Report this, and report it again in place of whatever the steps inside report."""
     report(task, fraction)

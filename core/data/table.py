@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from enum import IntEnum, StrEnum
-from itertools import repeat
+from itertools import chain, repeat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +21,7 @@ from core.lazy import pd
 from core.wording import listed, quoted
 
 EPOCH = datetime(1970, 1, 1)
+_TEXTS_AT_ONCE = 1 << 20
 
 
 class Kind(StrEnum):
@@ -65,6 +66,14 @@ def is_doubtful(reasons: NDArray[np.uint8]) -> Mask:
 
 def is_not_data(reasons: NDArray[np.uint8]) -> Mask:
     return np.asarray((reasons > 0) & ~is_doubtful(reasons))
+
+
+def _texts_at(texts: Texts, rows: Indices | slice) -> Texts:
+    """Millions are copied in parts, because NumPy holds the GIL while it copies objects."""
+    if isinstance(rows, slice) or len(rows) <= _TEXTS_AT_ONCE or rows.dtype == bool:
+        return texts[rows]
+    parts = np.array_split(rows, 16 * len(rows) // _TEXTS_AT_ONCE)
+    return np.fromiter(chain.from_iterable(texts[p].tolist() for p in parts), object, len(rows))
 
 
 @dataclass(frozen=True)
@@ -144,7 +153,7 @@ class Column:
             formula="",
             originals=None,
             values=self.values[rows],
-            texts=None if self.texts is None else self.texts[rows],
+            texts=None if self.texts is None else _texts_at(self.texts, rows),
             written=self.written and self.written.at(self.written.positions(len(self))[rows]),
         )
 

@@ -67,6 +67,7 @@ class Worker(QObject):
         task: str | None = "Working",
         quick: bool = False,
         keep_running: bool = False,
+        since: float = 0.0,
     ) -> None:
         """Run `job`, then call `on_done` or `on_error` on the GUI thread.
 
@@ -75,10 +76,12 @@ class Worker(QObject):
 
         An earlier request on `channel` is cancelled and its result dropped, unless
         `keep_running` is set. A drag needs that, or no request would ever finish.
+
+        A job that continues longer work gives `since`, the monotonic time at which that began.
         """
         if self._closed:
             return
-        request = Request(next(self._ids), channel, job, on_done, on_error, task)
+        request = Request(next(self._ids), channel, job, on_done, on_error, task, started=since)
         if running := self._running.get(channel):
             running.cancelled |= not keep_running
             self._pending[channel] = request
@@ -132,7 +135,7 @@ class Worker(QObject):
         self._collector.set_active(False)
 
     def _start(self, request: Request) -> None:
-        request.started, job = time.monotonic(), request.job
+        request.started, job = request.started or time.monotonic(), request.job
         self._running[request.channel] = request
         if isinstance(job, Generator):
             self._advance(request, job)

@@ -135,12 +135,16 @@ class Cloud(Layer):
         """The positions in the arrays of those `rows` that are plotted."""
         if not len(rows):
             return rows
-        if self._position_of is None:
-            # The extra last element absorbs the points whose row is −1.
-            self._position_of = np.full(self.rows.max(initial=-1) + 2, -1)
-            self._position_of[self.rows] = np.arange(len(self.rows))
-        positions = self._position_of[rows[rows < len(self._position_of) - 1]]
-        positions = positions[positions >= 0]
+        last = self.rows.max(initial=-1)
+        positions = rows = rows[rows <= last]
+        # Points in the table's order need no index, which is slow to build for millions.
+        if last >= len(self.rows) or (self.rows[rows] != rows).any():
+            if self._position_of is None:
+                # The extra last element absorbs the points whose row is −1.
+                self._position_of = np.full(last + 2, -1)
+                self._position_of[self.rows] = np.arange(len(self.rows))
+            positions = self._position_of[rows]
+            positions = positions[positions >= 0]
         return np.asarray(positions[self.states[positions] != RowState.SKIPPED])
 
     @property

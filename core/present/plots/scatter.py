@@ -68,6 +68,8 @@ class Scatter:
     uncertainties: Mapping[str, str] = field(default_factory=dict)
     # The places at which a curve with a season is worked out: those of the rows.
     curve_places: Floats | None = None
+    # The terms of `sample`, with the picture's held inputs at their means. Every redraw needs them.
+    sample_basis: Floats | None = None
 
     @property
     def size(self) -> int:
@@ -138,8 +140,15 @@ class Scatter:
 
     def outputs(self, shifted: Floats, points: Indices) -> Floats:
         """The weighted sum z of some points, before any activation or exponential."""
+        return self._outputs(shifted, points, ())
+
+    def _outputs(self, shifted: Floats, points: Indices, held: tuple[str, ...]) -> Floats:
         assert self.problem is not None
-        return _outputs(self.problem, shifted, points)
+        if self.sample_basis is not None and held == self.picture.held:
+            places = np.searchsorted(self.sample[:-1], points)
+            if np.array_equal(self.sample[places], points):
+                return self.problem.terms.evaluate(shifted, self.sample_basis)[places]
+        return _outputs(self.problem, shifted, points, held)
 
     def fitted(self, shifted: Floats, points: Indices) -> Floats:
         """What the model with these coefficients predicts for some points."""
@@ -149,7 +158,7 @@ class Scatter:
     def on_fit(self, shifted: Floats, points: Indices) -> Floats:
         """The place of the drawn line or surface straight above or below some points."""
         assert self.problem is not None
-        outputs = _outputs(self.problem, shifted, points, self.picture.held)
+        outputs = self._outputs(shifted, points, self.picture.held)
         return self.target.place(response(self.problem, outputs))
 
     def row_weights(self, shifted: Floats, points: Indices) -> Floats:
@@ -261,6 +270,7 @@ def scatter_of(
         replicates,
         uncertainties,
         curve_places,
+        _basis(problem, sample, picture.held) if problem and len(sample) else None,
     )
 
 
@@ -314,19 +324,25 @@ def _outputs(
     problem: Problem, shifted: Floats, points: Indices, held: tuple[str, ...] = ()
 ) -> Floats:
     """z for each point, with the `held` inputs at their means."""
-    terms, table, out = problem.terms, problem.design.table, np.empty(len(points))
+    return problem.terms.evaluate(shifted, _basis(problem, points, held))
+
+
+def _basis(problem: Problem, points: Indices, held: tuple[str, ...]) -> Floats:
+    terms, table, bases = problem.terms, problem.design.table, []
     own, second = points < table.row_count, problem.design.validation
-    parts = [(own, table, points[own])]
+    parts = [(table, points[own])]
     if second and not own.all():
-        parts.append((~own, second.table, second.indices[points[~own] - table.row_count]))
-    for where, source, rows in parts:
-        if len(rows):
-            values: list[Floats | float] = [
-                problem.variable_means[i] if each.column in held else each.read(source, rows)
-                for i, each in enumerate(terms.variables)
-            ]
-            out[where] = terms.evaluate(shifted, terms.basis(values))
-    return out
+        parts.append((second.table, second.indices[points[~own] - table.row_count]))
+    for source, rows in parts:
+        values: list[Floats | float] = [
+            problem.variable_means[i] if each.column in held else each.read(source, rows)
+            for i, each in enumerate(terms.variables)
+        ]
+        bases.append(np.broadcast_to(terms.basis(values), (len(terms), len(rows))))
+    if len(bases) == 1:
+        return bases[0]
+    # The table's rows were read first.
+    return np.hstack(bases)[:, np.argsort(np.argsort(~own, kind="stable"))]
 
 
 def _partial_residuals(

@@ -40,6 +40,7 @@ class Latest(QObject, Generic[Value]):
         *,
         quick: bool = False,
         keep_running: bool = False,
+        since: float = 0.0,
     ) -> None:
         """Run `job` unless `key` equals the last one. A quick answer is there on return."""
         if key == self._wanted:
@@ -54,6 +55,7 @@ class Latest(QObject, Generic[Value]):
                 task=self._task,
                 quick=quick,
                 keep_running=keep_running,
+                since=since,
             )
         finally:
             self._is_asking = False

@@ -183,3 +183,9 @@ def test_rows_leave_a_long_table_and_come_back(rows):
         for old, new in zip(table.columns, edited.columns, strict=True):
             np.testing.assert_array_equal(new.values, np.delete(old.values, gone))
         assert np.array_equal(edited["t"].texts, np.delete(words.texts, gone))
+
+
+def test_many_texts_are_taken_in_parts(monkeypatch):
+    monkeypatch.setattr("core.data.table._TEXTS_AT_ONCE", 4)
+    texts, rows = ["a", None, "ccc"], np.arange(50) ** 2 % 7 % 3
+    assert Column.of_texts("t", texts).take(rows).texts.tolist() == [texts[row] for row in rows]

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -111,6 +113,11 @@ def test_rows_of_a_validation_file_follow_those_of_the_table():
     assert scatter.groups[points].tolist() == [1, 2] * 3
     expected = smf.ols("y ~ a + g", frame).fit().predict(second).to_numpy()
     assert scatter.fitted(problem.minimum.shifted, points) == pytest.approx(expected)
+    # Points outside the sample are read afresh, in any order.
+    own = smf.ols("y ~ a + g", frame).fit().fittedvalues[7]
+    for each in (scatter, replace(scatter, sample_basis=None)):
+        found = each.fitted(problem.minimum.shifted, np.array([62, 7, 60]))
+        assert found == pytest.approx([expected[2], own, expected[0]])
 
 
 @settings(max_examples=30, derandomize=True, deadline=None)

@@ -36,6 +36,17 @@ def test_a_crowd_turns_into_density_with_its_outlier_pickable(app):
     assert set(np.flatnonzero((x > 0) & (x < 0.2) & (y > 0) & (y < 0.2))) <= set(cloud.singles)
 
 
+@pytest.mark.parametrize("rows", [[0, 1, 2, 3, -1], [0, 1, 3, 2, 4], [2, 3, 4, 9, 8], [0, 1, 2]])
+def test_rows_are_found_among_the_points_in_any_order(app, rows):
+    canvas = Canvas(app.context.look, "Points")
+    canvas.setParent(app.window, Qt.Window)
+    cloud = Cloud(canvas, app.session)
+    cloud.set_points(np.zeros(len(rows)), np.zeros(len(rows)), np.array(rows))
+    for wanted in ([1], [1, 3], [4, 9], [20]):
+        expected = [rows.index(row) for row in wanted if row in rows]
+        assert cloud.positions_of(np.array(wanted)).tolist() == expected
+
+
 def test_segments_are_cut_to_a_box():
     starts = np.array([[-1, 0.5], [2, 0], [np.nan, 0]])
     cut = clip_segments(starts, np.array([[3, 0.5], [2, 1], [1, 1]]), 0, 1)
