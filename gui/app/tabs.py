@@ -82,7 +82,9 @@ class CentreTabs(QTabWidget):
         self._views: dict[str, QWidget] = {}
         self.tabBar().setAccessibleName("Views")
         for index, (key, tab) in enumerate(TABS.items()):
-            self.setTabToolTip(self.addTab(QWidget(), tab.label), tab.tip)
+            page = QWidget()
+            page.setLayout(column())
+            self.setTabToolTip(self.addTab(page, tab.label), tab.tip)
             context.commands.add(
                 f"tab_{key}",
                 tab.label,
@@ -100,13 +102,23 @@ class CentreTabs(QTabWidget):
     def show_tab(self, key: str) -> QWidget:
         """Make the tab with this key of `TABS` the current one, and return its view."""
         index = _KEYS.index(key)
-        page = self.widget(index)
-        if key not in self._views and page is not None:
+        if key not in self._views:
             self._views[key] = TABS[key].build(self._context)
-            page.setLayout(column(self._views[key]))
+            self.destroyed.connect(self._views[key].deleteLater)
+        view, page = self._views[key], self.widget(index)
+        if view.parent() is None and page and (layout := page.layout()):
+            layout.addWidget(view)
+            view.show()
         self._context.session.set_view(TAB, key)
         self._go_to(index)
-        return self._views[key]
+        self._detach_hidden()
+        return view
+
+    def _detach_hidden(self) -> None:
+        """Qt restyles every widget in the window when the theme or zoom changes, shown or not."""
+        for key, view in self._views.items():
+            if key not in (_USUAL, _KEYS[self.currentIndex()]) and view.parent():
+                view.setParent(None)
 
     def _go_to(self, index: int) -> None:
         # Otherwise Qt moves the focus from the hidden page to the next button in the tab order.

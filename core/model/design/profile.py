@@ -90,6 +90,9 @@ class ColumnProfile:
     def is_evenly_spaced(self) -> bool:
         return self.steps is not None and 0 < self.steps[1] <= self.steps[0] * (1 + 1e-6)
 
+    def falls_to(self, bound: float) -> bool:
+        return self.steps is None and self.low <= bound
+
     def is_within(self, low: float, high: float) -> bool:
         return low <= self.low <= self.high <= high
 
@@ -119,6 +122,11 @@ class TableProfile:
         if first and not _are_equal(first):
             return False
         return self.rows > 1 and _are_equal(self.distinct(name))
+
+    def falls_to(self, name: str, bound: float) -> bool:
+        """Whether the values fall somewhere, and some are no greater than `bound`."""
+        first = list(filter(math.isfinite, self._table[name].values[:8].tolist()))
+        return (first != sorted(first) and min(first) <= bound) or self[name].falls_to(bound)
 
     @cached_property
     def patterns(self) -> Patterns:
@@ -151,6 +159,9 @@ class MergedProfile:
 
     def is_constant(self, name: str) -> bool:
         return self.rows > 1 and _are_equal(self.distinct(name))
+
+    def falls_to(self, name: str, bound: float) -> bool:
+        return self[name].falls_to(bound)
 
     def then(self, other: "MergedProfile", *, new_file: bool = False) -> "MergedProfile":
         names = self.columns | other.columns

@@ -60,10 +60,10 @@ def time_column(problem: Problem) -> str | None:
         return dates[0]
     purposes = Purposes(table)
     for column in (each for each in sources if each.kind is Kind.NUMBER):
-        values, own = purposes.profile[column.name], words(column.name)
+        own = words(column.name)
         is_period = len(own) < 3 and not _PERIOD_WORDS.isdisjoint(own[:1])
         # A month or an hour that starts over is a season, and does not go on.
-        goes_on = values.steps or values.low > 1000
+        goes_on = not purposes.profile.falls_to(column.name, 1000)
         if goes_on and (is_period or purposes.of(column) in (Purpose.TIME, Purpose.COUNTER)):
             return column.name
     return None

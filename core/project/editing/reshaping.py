@@ -26,6 +26,8 @@ from core.project.document import Document
 from core.project.editing.changes import Change, following_deletion
 from core.wording import count, listed
 
+_LABELS_READ = 50_000
+
 
 def stack_columns(
     document: Document, names: Sequence[str], label_name: str, value_name: str
@@ -36,7 +38,7 @@ def stack_columns(
     if document.reading:
         # What is in doubt about a stacked column is in doubt about the stack.
         asked = {n.code: n for n in document.reading.questions if n.column in names}.values()
-        table, on_labels = _as_read(table, fields["reading"], [label_name])
+        table, on_labels = _labels_as_read(table, fields["reading"], label_name, len(names))
         added = (
             *(replace(note, column=value_name) for note in asked),
             *on_labels,
@@ -75,6 +77,19 @@ def transpose(document: Document) -> Change:
     return Change(
         "Transpose", ReplaceTable(table), fields, f"The table now has {size}.", RowOrder()
     )
+
+
+def _labels_as_read(
+    table: Table, reading: Reading, name: str, period: int
+) -> tuple[Table, list[Note]]:
+    """The labels repeat every `period` rows, so the first rows decide how all are read."""
+    head = table[name].take(slice(period * max(_LABELS_READ // period, 1)))
+    labels, notes = reread_column(Table((head,)), reading, name)
+    if len(head) == table.row_count or any("count" in note.values for note in notes):
+        return _as_read(table, reading, [name])
+    labels = labels.take(np.arange(table.row_count) % period)
+    columns = tuple(labels if each.name == name else each for each in table.columns)
+    return replace(table, columns=columns), notes
 
 
 def _as_read(table: Table, reading: Reading, names: Sequence[str]) -> tuple[Table, list[Note]]:

@@ -1,5 +1,6 @@
 """Draw sample after sample, and watch the fits fan out."""
 
+import time
 from functools import partial
 
 from PySide6.QtCore import Qt, QTimer
@@ -9,6 +10,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from core.present.plots.sampling import SamplingPicture, Study
 from core.present.plots.sampling.choices import BIAS, DEGREE
 from core.present.plots.sampling.trade_off import spec_with
+from core.progress import portion
 from core.sampling.experiment import TASK
 from gui.app.context import Context, View
 from gui.app.view_keys import ANSWER_HIDDEN
@@ -22,6 +24,8 @@ from gui.widgets.basics import ElidedLabel, column, described, label, row
 
 # New samples appear over this many frames, unless there are too many to watch.
 _FRAMES, _FRAME_MILLISECONDS, _MOST_WATCHED = 34, 35, 1000
+# Frames that take this long follow each other without a pause, under one progress bar.
+_SLOW_SECONDS = 0.15
 # What `advance` draws up to, in turn.
 _STAGES = (1, 2, 3, 10, 100, 1000)
 _MOST_NOTES = 3
@@ -55,10 +59,12 @@ class SamplingTab(View):
         self._work = Latest[SamplingPicture](self, self.session.worker, TASK)
         self._work.changed.connect(self._arrive)
         self._frames: list[int] = []
+        self._frame_total, self._asked_at, self._busy_since = 0, 0.0, 0.0
         self._next_frame = QTimer(self, singleShot=True, interval=_FRAME_MILLISECONDS)
         self._next_frame.timeout.connect(self._ask)
         self.chart.chosen.connect(self._adopt)
         self.session.opened.connect(self._forget)
+        self.session.snapshot_changed.connect(self._stop_if_hidden)
         self.session.lesson_changed.connect(self._show_sentence)
 
     def _arranged(self) -> QWidget:
@@ -118,17 +124,27 @@ class SamplingTab(View):
         if shown is not None and 0 < (new := wanted - shown) <= _MOST_WATCHED:
             frames = 8 if self._study.choices.show == BIAS else _FRAMES
             self._frames = sorted({shown - (-new * n // frames) for n in range(1, frames + 1)})
+        self._frame_total = len(self._frames)
         self._ask()
+
+    def _stop_if_hidden(self) -> None:
+        """Samples of a model that has since changed would never be shown."""
+        study = self._study
+        if study and not self.isVisible() and study.problem is not self.session.snapshot.problem:
+            self._forget()
 
     def _shown_count(self) -> int | None:
         """None if the picture is of another model or other choices."""
         key = self._work.key
         return int(key[1]) if isinstance(key, tuple) and key[0] is self._study else None
 
-    def _ask(self) -> None:
+    def _ask(self, *, goes_on: bool = False) -> None:
         if self._study and self._frames:
-            count = self._frames[0]
-            self._work.want((self._study, count), partial(self._study.picture, count))
+            self._asked_at = time.monotonic()
+            self._busy_since = self._busy_since if goes_on else self._asked_at
+            count, total = self._frames[0], self._frame_total
+            job = partial(_frame, self._study, count, total - len(self._frames), total)
+            self._work.want((self._study, count), job, since=self._busy_since)
             if self._work.is_current:
                 self._arrive()
 
@@ -146,7 +162,9 @@ class SamplingTab(View):
         self._present(self.picture)
         if self._work.is_current:
             self._frames = [each for each in self._frames if each != self._shown_count()]
-            if self._frames:
+            if time.monotonic() - self._asked_at > _SLOW_SECONDS:
+                self._ask(goes_on=True)
+            elif self._frames:
                 self._next_frame.start()
 
     def _present(self, picture: SamplingPicture) -> None:
@@ -197,6 +215,11 @@ class SamplingTab(View):
         spec = spec_with(self._study.problem, varied, value)
         if spec != self.session.document.spec:
             self.session.edit("Change degree" if varied == DEGREE else "Change λ", spec=spec)
+
+
+def _frame(study: Study, count: int, index: int, total: int) -> SamplingPicture:
+    with portion(TASK, index / total, (index + 1) / total):
+        return study.picture(count)
 
 
 def _kept_together(summary: str) -> str:

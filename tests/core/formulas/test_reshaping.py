@@ -142,3 +142,17 @@ def test_an_excluded_row_gets_no_role_once_it_is_a_column():
     fields = transpose(document).fields
     assert (fields["spec"].target, fields["spec"].features) == ("y", ("x",))
     assert "“spoilt”" in fields["role_notes"][0]
+
+
+@pytest.mark.parametrize("names", ["a,b,c", "03/02/2021,04/07/2021,11/09/2021", "1 kg,2 kg,NA"])
+def test_the_first_labels_of_a_long_stack_are_read_as_all_would_be(names, monkeypatch):
+    document = pasted_document(f"Shop,{names}\n" + "A,1,2,4\n" * 30, ReadOptions(header=True))
+
+    def stack():
+        new = applied(document, stack_columns(document, document.table.names[1:], "Day", "Sales"))
+        day = new.table["Day"]
+        return day.kind, day.cells().tolist(), str(day.values), new.reading.messages
+
+    whole = stack()
+    monkeypatch.setattr("core.project.editing.reshaping._LABELS_READ", 10)
+    assert stack() == whole

@@ -197,3 +197,14 @@ def test_intervals_that_catch_too_rarely_are_explained():
     outlying = Study(core.fit(frame, "y").problem, None, SamplingChoices(show="intervals"))
     picture = outlying.picture(1000)
     assert picture.figures["caught"] < 900 and "Here fewer do" in picture.sentence
+
+
+def test_no_other_degree_is_fitted_before_the_first_sample(monkeypatch):
+    found = study(CUBIC, 60, show="bias")
+    monkeypatch.delattr("core.model.problem.factored.factorise")
+    assert found.picture(0).chart.values.tolist() == list(range(1, 9))
+
+
+def test_degrees_end_at_the_limit_on_terms(monkeypatch):
+    monkeypatch.setattr("core.model.design.encoding.MAX_TERMS", 4)
+    assert study(CUBIC, 60, show="bias").picture(5).chart.values.tolist() == [1, 2, 3, 4]

@@ -9,6 +9,7 @@ import numpy as np
 from core.arrays import Floats
 from core.caching import cached_property
 from core.errors import FitError
+from core.model.design.spec import ModelSpec
 from core.model.design.stated import Stated
 from core.model.estimate import Estimate
 from core.model.problem import Problem
@@ -32,7 +33,7 @@ from core.present.plots.sampling.choices import (
     SamplingChoices,
 )
 from core.present.plots.sampling.fan import Fan, Slice
-from core.present.plots.sampling.trade_off import current_value, variants
+from core.present.plots.sampling.trade_off import current_value, variant, variants
 from core.present.plots.slices import is_straight
 from core.progress import within
 from core.sampling.bias_variance import decompose
@@ -118,7 +119,7 @@ class Study:
 
     def picture(self, samples: int) -> SamplingPicture:
         show = self.choices.show
-        experiment = self._experiment(self.problem, detailed=show in (INTERVALS, SHUFFLE))
+        experiment = self._experiment(self.problem.spec, detailed=show in (INTERVALS, SHUFFLE))
         if not self.truth:
             require_best_fit(self.problem)
         draws = experiment.draw(min(max(samples, 0), experiment.most_samples))
@@ -137,8 +138,10 @@ class Study:
             notes.append(f"The lines hold {listed(others, 3)} at the mean.")
         return replace(picture, notes=tuple(notes))
 
-    def _experiment(self, problem: Problem, *, detailed: bool = False) -> Experiment:
-        if (key := (problem.spec, detailed)) not in self._experiments:
+    def _experiment(self, spec: ModelSpec, *, detailed: bool = False) -> Experiment:
+        if (key := (spec, detailed)) not in self._experiments:
+            own = self.problem
+            problem = own if spec == own.spec else variant(own, self.varied, spec)
             self._experiments[key] = Experiment(problem, self.source, detailed=detailed)
         return self._experiments[key]
 
@@ -338,7 +341,7 @@ class Study:
         return replace(picture, summary=summary, sentence=sentence, figures=figures)
 
     @cached_property
-    def _variants(self) -> dict[float, Problem]:
+    def _variants(self) -> dict[float, ModelSpec]:
         return variants(self.problem, self.varied, self.rows)
 
     def _trade_off(self, picture: SamplingPicture, draws: Draws) -> SamplingPicture:
@@ -347,12 +350,13 @@ class Study:
             values, errors, troubled = list(self._variants), [], []
         except FitError as error:
             return replace(picture, title="Bias and variance", sentence=str(error))
-        for place, (value, problem) in enumerate(self._variants.items()):
+        for place, (value, spec) in enumerate(self._variants.items()):
             with within(TASK, place / len(values)):
-                experiment = self._experiment(problem)
+                # Before the first sample there is nothing to chart, so no other model is fitted.
+                experiment = self._experiment(spec if len(draws) else self.problem.spec)
                 own = experiment.draw(min(len(draws), experiment.most_samples))
                 errors.append(decompose(experiment.problem, self.source, own))
-            if not own.determine_function(problem).all():
+            if not own.determine_function(experiment.problem).all():
                 troubled.append(number(value))
         now, name = current_value(self.problem, self.varied), VARIED[self.varied]
         current = values.index(now) if now is not None and now in values else None

@@ -4,6 +4,7 @@ import numpy as np
 
 from core.data.table import Kind
 from core.errors import FitError
+from core.model.design.matrix import build_design
 from core.model.design.roles import with_supported_degree
 from core.model.design.spec import ModelSpec
 from core.model.problem import Problem
@@ -27,7 +28,7 @@ def spec_with(problem: Problem, varied: str, value: float) -> ModelSpec:
     return problem.spec.with_strength(varied, value)
 
 
-def variants(problem: Problem, varied: str, rows: int) -> dict[float, Problem]:
+def variants(problem: Problem, varied: str, rows: int) -> dict[float, ModelSpec]:
     """The model at each degree or λ that is worth trying on samples of this many `rows`."""
     now = current_value(problem, varied)
     if varied != DEGREE:
@@ -35,7 +36,7 @@ def variants(problem: Problem, varied: str, rows: int) -> dict[float, Problem]:
         values = [float(f"{value:.1g}") for value in grid]
         if now:
             values = [value for value in values if not 0.7 < value / now < 1.4] + [now]
-        return {x: problem.with_spec(spec_with(problem, varied, x)) for x in sorted(values)}
+        return {x: spec_with(problem, varied, x) for x in sorted(values)}
     if now is None:
         raise FitError("Only a numeric input has a degree. Under Options, vary λ instead.")
     found, before = {}, None
@@ -43,11 +44,23 @@ def variants(problem: Problem, varied: str, rows: int) -> dict[float, Problem]:
         spec = spec_with(problem, varied, degree)
         if spec == before:
             break
-        each = problem if spec == problem.spec else Problem.of(problem.design.table, spec)
-        if degree > now and len(each.terms) >= rows and not problem.penalty:
+        if degree > now and not _can_fit(problem, spec, rows):
             break
-        found[float(degree)], before = each, spec
+        found[float(degree)] = before = spec
     return found
+
+
+def variant(problem: Problem, varied: str, spec: ModelSpec) -> Problem:
+    """One of `variants`, on the rows of `problem`."""
+    return Problem.of(problem.design.table, spec) if varied == DEGREE else problem.with_spec(spec)
+
+
+def _can_fit(problem: Problem, spec: ModelSpec, rows: int) -> bool:
+    try:
+        terms = build_design(problem.design.table, spec).terms
+    except FitError:
+        return False
+    return len(terms) < rows or bool(problem.penalty)
 
 
 def _degrees(problem: Problem) -> list[int]:
