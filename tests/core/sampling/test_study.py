@@ -71,7 +71,7 @@ def test_intervals_catch_the_truth_as_often_as_promised(level):
     ("truth", "options", "reason"),
     [
         (LINE, {"ridge": 0.1}, "ridge penalty"),
-        (LINE, {"loss": "absolute"}, "density"),
+        (LINE, {"loss": "absolute"}, "With absolute loss"),
         (LINE, {"loss": "huber", "robust_errors": True}, "HC3"),
         (CUBIC, {}, "cannot match"),
     ],
