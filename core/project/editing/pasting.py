@@ -87,7 +87,7 @@ def paste(
     fields = following_renames(document, pasted.renamed)
     if not table.columns:
         fields["spec"] = choose_roles(pasted.edit.apply(table)[0])[0]
-    header = ["The first row was taken as column names."] if block.names else []
+    header = ["The first row was read as column names."] if block.names else []
     added = max(0, place + block.height - table.row_count)
     return Change(
         "Paste",

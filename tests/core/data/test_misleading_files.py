@@ -315,7 +315,7 @@ def test_the_centre_point_of_an_experiment_is_data(fit):
 
 
 def test_names_of_rows_are_no_input_in_a_streamed_file_either(fit):
-    assert "names rows" in fit(column(NAMES), "--stream")
+    assert "looks like an ID" in fit(column(NAMES), "--stream")
 
 
 def test_each_shared_case_gives_its_fit_or_its_question(shared_data, capsys):

@@ -136,7 +136,7 @@ def test_absolute_loss_settles_only_at_a_decaying_rate():
     least = np.average(np.abs(fit.predict(data[["a"]]) - data["y"]), weights=data["w"])
     assert end.result.status == "converged"
     assert least <= end.history.loss[-1] <= 1.001 * least
-    assert "automatic rate" in limit_text(end.plan)
+    assert "decays" in limit_text(end.plan)
     advice = advise(Run(problem, Settings("batch", 1.5, epochs=200)).finish())
     assert (advice.verdict, advice.fix) == (Verdict.OSCILLATES, "Use the automatic rate")
 
