@@ -311,7 +311,7 @@ class Session(QObject):
         if not continues:
             self.undo_stack.record(label, undo)
         if target and target in self.document.spec.features:
-            self.announced.emit(f"{quoted(target)}, the target until now, has become an input.")
+            self.announced.emit(f"The previous target, {quoted(target)}, is now an input.")
 
     def apply(self, change: Change) -> None:
         self.edit(change.label, change.edit, **change.fields)

@@ -34,10 +34,13 @@ class AnimationDialog(ExportDialog):
         sizes = ((f"{wide} × {wide * SIZE.height() // SIZE.width()}", wide) for wide in _WIDTHS)
         self._width = choice("Size", sizes, "In pixels.")
         self._width.setCurrentIndex(_WIDTHS.index(defaults.width))
-        tip = "How long the motion lasts, between a pause at each end. Few steps are over sooner."
+        tip = (
+            "The length of the animation, not counting the pause at each end. A run with few "
+            "steps is shorter."
+        )
         self._seconds = described(QSpinBox(suffix=" s", minimum=2, maximum=20), "Motion", tip)
         self._seconds.setValue(defaults.seconds)
-        tip = "Show the path of the descent over the loss for every choice of two weights."
+        tip = "Show the path of the descent on the loss landscape."
         self._landscape = described(QCheckBox("Loss landscape"), "Loss landscape", tip)
         for field in (self._extent, self._theme, self._width, self._seconds):
             self.form.addRow(field.accessibleName(), field)

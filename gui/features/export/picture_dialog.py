@@ -45,7 +45,7 @@ class PictureDialog(ExportDialog):
         self._plot.setMaxVisibleItems(len(PLOTS))
         self._plot.setCurrentIndex(self._plot.findData(current_plot_key(context)))
         self._title = described(QLineEdit(placeholderText="None", maxLength=300), "Title")
-        tip = "Paper is white, with small type; slides have type that reads from the back row."
+        tip = "Paper has a white background and small text. Slides have large text."
         self._style = choice("Style", ((each.label, None) for each in MEDIA), tip)
         self._style.setCurrentIndex(MEDIA.index(last_used_style()))
         self._width, self._height = (
@@ -54,7 +54,7 @@ class PictureDialog(ExportDialog):
         )
         tip = "PNG is made of pixels. SVG and PDF stay sharp at any size."
         self._format = choice("Format", ((name, key) for key, name in _FORMATS.items()), tip)
-        tip = "Pixels to the inch, in a PNG and on the clipboard; 300 suits print."
+        tip = "Pixels per inch, for a PNG or the clipboard. Use 300 for print."
         self._dpi = described(QSpinBox(suffix=" dpi", minimum=48, maximum=1200), "Resolution", tip)
         self._dpi.setSingleStep(50)
         for field in (
@@ -67,7 +67,7 @@ class PictureDialog(ExportDialog):
             self._dpi,
         ):
             self.form.addRow(field.accessibleName(), field)
-        self._rings = described(QCheckBox("Ring the selected rows"), "Ring the selected rows")
+        self._rings = described(QCheckBox("Circle the selected rows"), "Circle the selected rows")
         self.form.addRow(self._rings)
         self.form.setRowVisible(self._rings, bool(len(context.session.selection)))
         self.preview = Preview(context.look, context.session.worker, self._draw)

@@ -74,7 +74,7 @@ class Slot:
                     raise OSError
                 self._folder.mkdir(exist_ok=True)
             except OSError as error:
-                raise WriteError(f"Nothing can be written in {self._folder.parent}.") from error
+                raise WriteError(f"Springline cannot write to {self._folder.parent}.") from error
             with atomic_write(self._origin) as file:
                 file.write(json.dumps(asdict(origin)).encode())
             write_project(document, self.project)

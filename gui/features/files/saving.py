@@ -29,8 +29,8 @@ def _saved_text(path: Path, document: Document) -> str:
         return f"{text} It is your own copy. For the students’ copy, choose Hand out."
     if changed := document.table.changed_count:
         text += (
-            f" It holds the originals of {count(changed, 'changed cell')}. "
-            "To remove them, choose Edit ▸ Changes ▸ Accept all changes."
+            f" The file includes the original values of {count(changed, 'changed cell')}. To "
+            "remove them, choose Edit ▸ Changes ▸ Accept all changes."
         )
     return text
 
@@ -154,7 +154,7 @@ class Saver(QObject):
 
     def _ask_to_save(self, what: str, name: str, *, is_project: bool) -> Answer:
         question = f"Save your {what} to {quoted(name)}{'' if is_project else ' as a project'}?\n\n"
-        question += "They will be lost if you do not."
+        question += "If you do not save, they will be lost."
         return ask(self._window, question, accept="Save", destroy="Don’t save")
 
     def wait(self, channel: str) -> bool:

@@ -37,7 +37,7 @@ from gui.widgets.keys import claim_key
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 _ROOT = QModelIndex()
-_ORDER_TIP = "In the order in which the lasso takes them in as λ falls."
+_ORDER_TIP = "The inputs, in the order in which the lasso selects them as λ decreases."
 
 
 class _Inputs(QAbstractTableModel):
@@ -161,16 +161,18 @@ class RankingPanel(PathPanel[Ranking]):
         self._fewest = button(
             "Fewest",
             lambda: self._tick_advised(is_best=False),
-            "Tick the fewest inputs whose error is within one standard error of the least.",
+            "Tick the fewest inputs whose error is within one standard error of the lowest.",
             "link",
         )
         self._best = button(
-            "Least error",
+            "Lowest error",
             lambda: self._tick_advised(is_best=True),
-            "Tick the inputs with the least cross-validated error.",
+            "Tick the inputs with the lowest cross-validated error.",
             "link",
         )
-        self._apply = button("Use these inputs", self._use, "Make these the inputs.", "primary")
+        self._apply = button(
+            "Use these inputs", self._use, "Use the ticked inputs in the model.", "primary"
+        )
         warning = described(label(OPTIMISTIC, "warning", wrap=True), "Caution")
         ticks = row(label("Tick:", "muted"), self._fewest, self._best, hint, None, spacing=2)
         middle = row((self.list, 4), (self.plot, 5))
@@ -197,7 +199,7 @@ class RankingPanel(PathPanel[Ranking]):
             self._notes.setText(" ".join(ranking.notes))
             self._notes.setVisible(bool(ranking.notes) and not self.context.bare)
             self._fewest.setText(f"Fewest ({ranking.fewest:,})")
-            self._best.setText(f"Least error ({ranking.best_size:,})")
+            self._best.setText(f"Lowest error ({ranking.best_size:,})")
         self._show_ticks()
 
     def _show_ticks(self) -> None:

@@ -114,7 +114,7 @@ def test_one_degree_for_all_leaves_a_0_1_column_alone(app):
 
 def test_target_intercept_weights_and_robust_errors(app, bar):
     app.pick("Target", "a")
-    assert app.find("Status").text() == "“y”, the target until now, has become an input."
+    assert app.find("Status").text() == "The previous target, “y”, is now an input."
     app.pick("Target", "Logarithm: ln(a)")
     app.pick("Add input", "Intercept")
     app.pick("Loss", "Row weights", "w")
