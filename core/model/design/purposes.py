@@ -36,8 +36,9 @@ def _set(words: str) -> frozenset[str]:
 
 # What this reader, pandas and readr call a column without a heading.
 _PLACEHOLDER = re.compile(r"column \d+|unnamed: ?\d+|\.\.\.\d+", re.IGNORECASE)
-# The number of a record or an address, in the form that `words` gives.
+# The number of a record or an address, in the form that `words` gives. Not "price of phone".
 _REFERENCE = re.compile(
+    r"(?!.* (of|on|in|by|per|for) )"
     r"(.* )?(zip|zipcode|postcode|(zip|post|postal) code|phone|telephone"
     r"|(order|invoice|receipt|ticket|transaction|customer|client|account|member|employee|policy"
     r"|phone|telephone) (no|nr|num|number))"
@@ -50,10 +51,13 @@ _COUNTER_NAME = re.compile(
     r"|(row|obs|case|record|serial|sample|s|sl|sr)[ _./]*(no|nr|num|number|id|#)|row|s/n|)\.?",
     re.IGNORECASE,
 )
-_OUTCOMES = _set(
-    "y target response outcome output label result dependent price prices cost sales revenue gross "
-    "profit income salary wage charges score rating grade quality stars count cnt yield strength "
-    "demand survived passed pass admit admitted approved accepted default defaulted churn churned "
+_AMOUNTS = _set(
+    "price prices cost sales revenue gross profit income salary wage charges score rating grade "
+    "quality stars count cnt yield strength demand"
+)
+_OUTCOMES = _AMOUNTS | _set(
+    "y target response outcome output label result dependent "
+    "survived passed pass admit admitted approved accepted default defaulted churn churned "
     "purchased bought clicked converted success died diagnosis disease fraud spam "
     "attrition exited cancelled canceled renewed subscribed"
 )
@@ -106,6 +110,12 @@ def words(name: str) -> Words:
 
 def is_named_as_outcome(name: str) -> bool:
     return not _OUTCOMES.isdisjoint(words(name))
+
+
+def is_named_as_class(name: str) -> bool:
+    """For a category, an amount counts only as the last word: "Income", but not "Sales channel"."""
+    own = words(name)
+    return is_named_as_outcome(name) and (own[-1] in _OUTCOMES or _AMOUNTS.isdisjoint(own))
 
 
 class Purposes:

@@ -11,7 +11,7 @@ from core.data.formulas.sources import fit_outputs, related_columns
 from core.data.table import Column, Kind, Table
 from core.errors import FitError
 from core.model.design.profile import Profile, profile_of
-from core.model.design.purposes import Purpose, Purposes, is_named_as_outcome
+from core.model.design.purposes import Purpose, Purposes, is_named_as_class, is_named_as_outcome
 from core.model.design.spec import Input, ModelSpec
 from core.model.design.target import class_labels
 from core.wording import listed, quoted
@@ -24,6 +24,14 @@ ROWS_PER_LOST_ROW_ON_REQUEST = 4
 # With fewer columns, or fewer measurements among them, the default target is hardly a guess.
 _MANY_COLUMNS, _MANY_MEASUREMENTS = 6, 4
 _ANSWERS = ({"yes", "no"}, {"y", "n"}, {"true", "false"})
+# In this order, columns that are otherwise no input become the only one.
+_LAST_RESORTS = (
+    Purpose.SAMPLE_SIZE,
+    Purpose.COUNTER,
+    Purpose.IDENTIFIER,
+    Purpose.UNCERTAINTY,
+    Purpose.CONSTANT,
+)
 _GAPS = "too many missing values"
 _RELATED = "would give the target away"
 _CATEGORY = "category, which you can add"
@@ -240,7 +248,7 @@ def _yes_or_no_outcome(
 
 
 def _is_named_yes_or_no(purposes: Purposes, column: Column) -> bool:
-    is_named = column.kind is Kind.TEXT and is_named_as_outcome(column.name)
+    is_named = column.kind is Kind.TEXT and is_named_as_class(column.name)
     return is_named and _has_two_values(purposes, column)
 
 
@@ -277,13 +285,12 @@ def _default_inputs(
         # and a category gives the means of its groups.
         dates = [column.name for column in candidates if column.kind is Kind.DATE or column.is_time]
         fullest = sorted(useful, key=profile.missing)
-        last_resorts = (Purpose.COUNTER, Purpose.IDENTIFIER, Purpose.UNCERTAINTY, Purpose.CONSTANT)
         inputs = [
             *(name for name in dates if 2 * profile.missing(name) <= profile.rows),
             *fullest,
             *dates,
             *groupings,
-            *(name for why in last_resorts for name in unused if unused[name] == why),
+            *(name for why in _LAST_RESORTS for name in unused if unused[name] == why),
         ][:1]
     for name in groupings:
         if profile.missing(name) <= profile.rows // ROWS_PER_LOST_ROW_ON_REQUEST:

@@ -164,10 +164,27 @@ def test_the_number_of_a_record_or_an_address_is_not_an_input(name):
     assert roles(frame) == ("y", ("a",))
 
 
-@pytest.mark.parametrize(("name", "low"), [("Reynolds number", 2000), ("Order number", 1)])
+@pytest.mark.parametrize(
+    ("name", "low"), [("Reynolds number", 2000), ("Order number", 1), ("Minutes on phone", 120)]
+)
 def test_other_numbers_are_inputs(name, low):
     frame = measured("a", "y").assign(**{name: random.integers(low, low + 9, ROWS)})
     assert roles(frame, "y") == ("y", ("a", name))
+
+
+@pytest.mark.parametrize(
+    ("name", "target"),
+    [("Sales channel", "Price"), ("Income", "Income"), ("Passed exam", "Passed exam")],
+)
+def test_a_category_is_not_the_target_for_mentioning_an_amount(name, target):
+    frame = measured("a", "Price").assign(**{name: ["one", "other"] * 60}, Source="crm")
+    assert roles(frame)[0] == target
+
+
+@pytest.mark.parametrize("columns", [["n", "Mean time"], ["n", "Mean time", "sd"]])
+def test_a_sample_size_is_the_input_if_there_is_no_other(columns):
+    frame = measured("Mean time").assign(n=random.integers(2, 90, ROWS), sd=random.random(ROWS) / 9)
+    assert roles(frame[columns]) == ("Mean time", ("n",))
 
 
 def test_row_names_with_gaps_are_not_an_input(tmp_path):
