@@ -1,5 +1,6 @@
 import sys
 import threading
+from functools import partial
 from unittest.mock import patch
 
 import numpy as np
@@ -34,7 +35,7 @@ class Driver:
     def settle(self):
         """Wait until no background work is left."""
         QApplication.processEvents()
-        self.qtbot.waitUntil(lambda: not self.session.worker.is_busy(), timeout=120_000)
+        self.qtbot.waitUntil(lambda: not self.session.worker.is_busy())
 
     def open(self, data, **choices):
         """Show a Document, or a DataFrame or dict of columns, with the options of `core.fit`."""
@@ -133,6 +134,14 @@ def own_settings(qapp, tmp_path, monkeypatch):
     monkeypatch.setenv("SPRINGLINE_HOME", str(tmp_path / "home"))
     if qapp.style().name() != "fusion":
         qapp.setStyle("Fusion")
+
+
+@pytest.fixture
+def qtbot(qtbot, monkeypatch):
+    """The usual limit of 5 seconds can run out on a busy machine."""
+    for name in ("waitUntil", "waitSignal", "waitExposed"):
+        monkeypatch.setattr(qtbot, name, partial(getattr(qtbot, name), timeout=120_000))
+    return qtbot
 
 
 @pytest.fixture
