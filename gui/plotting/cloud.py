@@ -137,8 +137,10 @@ class Cloud(Layer):
             return rows
         last = self.rows.max(initial=-1)
         positions = rows = rows[rows <= last]
-        # Points in the table's order need no index, which is slow to build for millions.
-        if last >= len(self.rows) or (self.rows[rows] != rows).any():
+        # An index of millions of rows is slow to build. Few points, or points in order, need none.
+        if len(self.rows) <= MAX_MARKERS:
+            positions = np.flatnonzero(np.isin(self.rows, rows))
+        elif last >= len(self.rows) or (self.rows[rows] != rows).any():
             if self._position_of is None:
                 # The extra last element absorbs the points whose row is −1.
                 self._position_of = np.full(last + 2, -1)

@@ -37,14 +37,16 @@ def test_a_crowd_turns_into_density_with_its_outlier_pickable(app):
 
 
 @pytest.mark.parametrize("rows", [[0, 1, 2, 3, -1], [0, 1, 3, 2, 4], [2, 3, 4, 9, 8], [0, 1, 2]])
-def test_rows_are_found_among_the_points_in_any_order(app, rows):
+@pytest.mark.parametrize("most_markers", [2, 100])
+def test_rows_are_found_among_the_points_in_any_order(app, rows, most_markers, monkeypatch):
     canvas = Canvas(app.context.look, "Points")
     canvas.setParent(app.window, Qt.Window)
     cloud = Cloud(canvas, app.session)
     cloud.set_points(np.zeros(len(rows)), np.zeros(len(rows)), np.array(rows))
+    monkeypatch.setattr("gui.plotting.cloud.MAX_MARKERS", most_markers)
     for wanted in ([1], [1, 3], [4, 9], [20]):
         expected = [rows.index(row) for row in wanted if row in rows]
-        assert cloud.positions_of(np.array(wanted)).tolist() == expected
+        assert sorted(cloud.positions_of(np.array(wanted))) == sorted(expected)
 
 
 def test_segments_are_cut_to_a_box():
