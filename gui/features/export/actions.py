@@ -26,7 +26,7 @@ def export_picture(context: Context, window: QWidget) -> None:
 def copy_picture(context: Context, window: QWidget) -> None:
     key, style = current_plot_key(context), last_used_style()
     copy = partial(saving.copy, context, dpi=style.dpi, name=PLOTS[key].label)
-    with_progress(context, window, "Drawing…", picture_of(context, window, key, style), copy)
+    with_progress(context, window, "Drawing…", picture_of(context, key, style), copy)
 
 
 def export_animation(context: Context, window: QWidget) -> None:

@@ -131,7 +131,7 @@ class PictureDialog(ExportDialog):
 
     def _draw(self) -> Steps[Drawing]:
         key, rings = self._plot.currentData(), self._rings.isChecked()
-        return picture_of(self.context, self.owner, key, self._export_style, with_selection=rings)
+        return picture_of(self.context, key, self._export_style, with_selection=rings)
 
     def _apply_style(self) -> None:
         style = MEDIA[self._style.currentIndex()]

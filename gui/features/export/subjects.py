@@ -154,7 +154,7 @@ def title_key(plot: str) -> str:
 
 
 def picture_of(
-    context: Context, window: QWidget, key: str, style: ExportStyle, *, with_selection: bool = False
+    context: Context, key: str, style: ExportStyle, *, with_selection: bool = False
 ) -> Steps[Drawing]:
     """Render a plot as the user has set it up, with their camera and zoom."""
     with OffscreenRenderer(context, style.theme, style.fitted_zoom) as renderer:

@@ -27,7 +27,7 @@ _STEPS = 12
 def export_pictures(trial: Trial) -> None:
     folder = _trained(trial)
     for key in ("fit", "loss", "bowl", "working"):
-        drawing = finish(picture_of(trial.context, trial.window, key, MEDIA[0]))
+        drawing = finish(picture_of(trial.context, key, MEDIA[0]))
         forms = {"png": drawing.png(150), "svg": drawing.svg(key), "pdf": drawing.pdf(key)}
         for suffix, content in forms.items():
             (folder / f"{key}.{suffix}").write_bytes(content)

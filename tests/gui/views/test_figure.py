@@ -54,7 +54,7 @@ def click_axis(view, index):
 
 def exported(app):
     key = current_plot_key(app.context)
-    return finished(app, picture_of(app.context, app.window, key, MEDIA[0])).svg("").decode()
+    return finished(app, picture_of(app.context, key, MEDIA[0])).svg("").decode()
 
 
 def test_a_click_on_an_axis_edits_its_label_and_range_as_one_undo_step(app, view):
@@ -119,7 +119,7 @@ def test_a_range_is_in_the_columns_units_on_any_scale(app, view):
     fill(app, From="100", To="")
     low, high = np.exp(view.plot.box.viewRange()[0])
     assert high > low == pytest.approx(100)
-    assert "leaves out 90 points" in view.hint.text()
+    assert "hides 90 points" in view.hint.text()
 
 
 def test_a_label_follows_its_column_and_passes_to_no_other(app, view):

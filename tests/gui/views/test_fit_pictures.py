@@ -290,7 +290,7 @@ def test_every_plot_offered_for_two_classes_can_be_exported(app):
     assert current_plot_key(app.context) == "classes"
     assert "qq" not in offered_plots(app.context)
     for key, text in {"fit": "boundary", "classes": "AUC", "binned": "Binned"}.items():
-        drawing = finished(app, picture_of(app.context, app.window, key, MEDIA[0]))
+        drawing = finished(app, picture_of(app.context, key, MEDIA[0]))
         assert text.encode() in drawing.svg("")
 
 

@@ -143,7 +143,7 @@ def test_an_export_is_drawn_and_its_copy_of_the_tab_leaves_nothing_behind(app, t
     app.click("Draw 100")
     watch(app, tab)
     drawings = []
-    steps = picture_of(app.context, app.window, "sampling", MEDIA[0])
+    steps = picture_of(app.context, "sampling", MEDIA[0])
     app.session.worker.submit("export", steps, drawings.append)
     app.settle()
     assert not drawings[0].image().isNull()

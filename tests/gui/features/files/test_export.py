@@ -96,7 +96,7 @@ def report(user, path, *switched):
 
 
 def drawn(app, key):
-    return finish(picture_of(app.context, app.window, key, MEDIA[0]))
+    return finish(picture_of(app.context, key, MEDIA[0]))
 
 
 def words(svg):
@@ -457,7 +457,7 @@ def test_a_figure_for_one_column_of_a_journal_loses_no_text(app, width):
     frame = pd.DataFrame({"1/T (1/K)": x, "k (1/s)": np.exp(22 - 8700 * x + np.sin(x * 1e5) / 30)})
     app.open(frame, target="k (1/s)", log=["k (1/s)"])
     style = replace(MEDIA[0], width=width, height=6.5)
-    drawing = finish(picture_of(app.context, app.window, "fit", style))
+    drawing = finish(picture_of(app.context, "fit", style))
     assert drawing.size == style.size
     assert "…" not in words(drawing.svg(""))
 
@@ -538,7 +538,7 @@ def test_a_narrow_picture_has_every_letter_of_long_names(app):
     x = np.arange(12.0)
     data = {name: x, "site": [f"{site} {row % 2}" for row in range(12)], "y": x + np.sin(x)}
     app.open(data, target="y", features=[name, "site"], loss="huber", ridge=0.1)
-    drawing = finish(picture_of(app.context, app.window, "fit", replace(MEDIA[0], width=6)))
+    drawing = finish(picture_of(app.context, "fit", replace(MEDIA[0], width=6)))
     assert "".join(app.window.fit_view.equation.text.split()) in "".join(
         words(drawing.svg("")).split()
     )
