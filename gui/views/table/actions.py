@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from PySide6.QtWidgets import QDialog
 
+from core.arrays import Indices
 from core.data.formulas.sources import source_columns
 from core.data.paste import is_blank
 from core.data.table import Kind, RowUse
@@ -88,14 +89,24 @@ class Actions:
         )
 
     def mark_rows(self, use: RowUse) -> None:
-        self._editor.apply(changes.mark_rows(self._session.selection, use))
+        session = self._session
+        rows, marks = session.selection, session.table.marks
+        change = changes.mark_rows(rows, use)
+        unmarked = rows if marks is None else rows[marks[rows] == RowUse.INCLUDED]
+        if use is RowUse.INCLUDED and np.isin(unmarked, self._rows(RowState.VALIDATION)).any():
+            remark = "Rows that the Validate tab holds out stay out. Change “Hold out” there."
+            change = replace(change, remark=remark)
+        self._editor.apply(change)
 
-    def select_rows(self, state: RowState) -> None:
+    def _rows(self, state: RowState) -> Indices:
         states = self._grid.cells.states
         if states is None:
             # Without a fit, only the table's own marks are known.
             states = self._session.table.marks
-        rows = np.arange(0) if states is None else np.flatnonzero(states == int(state))
+        return np.arange(0) if states is None else np.flatnonzero(states == int(state))
+
+    def select_rows(self, state: RowState) -> None:
+        rows = self._rows(state)
         self._session.select(rows)
         self._session.announced.emit(f"Selected {count(len(rows), 'row')}.")
 

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QLineEdit, QMenu, QMessageB
 from core.data.cells import parse_column
 from core.data.display import Display
 from core.data.table import Kind, RowUse, Table
-from core.model.design.spec import Input, ModelSpec
+from core.model.design.spec import HoldOut, Input, ModelSpec, Validation
 from core.project.document import Document
 from core.project.pinned import fit_pinned
 from core.project.sources.samples import SAMPLES
@@ -828,3 +828,16 @@ def test_a_narrow_table_shortens_the_count_before_the_name(app, tmp_path):
     name = app.find("Name of the data")
     assert app.find("Rows used").text() == "3 of 4"
     assert name.width() >= name.sizeHint().width()
+
+
+def test_including_a_row_of_the_validation_split_says_why_it_stays_out(sheet):
+    spec = replace(sheet.session.document.spec, validation=Validation(HoldOut.LAST))
+    sheet.session.edit("Hold out", spec=spec)
+    sheet.click(0, 0)
+    sheet.press(Qt.Key_L, modifier=CTRL)
+    sheet.press(Qt.Key_K, modifier=CTRL | SHIFT)
+    assert not any("Validate tab" in text for text in sheet.said)
+    sheet.click(4, 0)
+    sheet.press(Qt.Key_K, modifier=CTRL | SHIFT)
+    assert "Validate tab" in sheet.said[-1]
+    assert sheet.count.startswith("4 of 5")
