@@ -50,7 +50,10 @@ def main(argv: list[str] | None = None) -> int:
         # the time.
         gc.set_threshold(50_000)
         gc.enable()
-        return run_command(lambda: command.run(parser.parse_args(words[1:])))
+        code = run_command(lambda: command.run(parser.parse_args(words[1:])))
+        # Python's last collections would spend 70 ms on the objects of pandas and SciPy.
+        gc.freeze()
+        return code
 
     parser = make_parser("springline", "Open the Springline window.")
     parser.epilog = "commands (each has its own --help):\n" + "\n".join(

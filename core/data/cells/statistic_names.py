@@ -37,13 +37,14 @@ _WORDS = {
         r"mode|%? ?(?:c\.?v\.?|rsd) ?%?|r2|q[13]|(?:25|50|75)%",
     ),
 }
+# Few files have such a label, so these are compiled only once `_ANY` has matched.
 _WHOLE = [
-    (statistic, is_clear, re.compile(rf"(?:{words})\.?\s*(?:[:=]|\(.*\):?)?", re.IGNORECASE))
+    (statistic, is_clear, rf"(?:{words})\.?\s*(?:[:=]|\(.*\):?)?")
     for statistic, pair in _WORDS.items()
     for is_clear, words in zip((True, False), pair, strict=True)
 ]
 _WITHIN = [
-    (statistic, re.compile(rf"(?<![^\W_])(?:{words})(?![^\W_])", re.IGNORECASE))
+    (statistic, rf"(?<![^\W_])(?:{words})(?![^\W_])")
     for statistic, words in (
         *((statistic, clear) for statistic, (clear, _) in _WORDS.items()),
         (Reason.SUM, "^all"),
@@ -51,9 +52,7 @@ _WITHIN = [
     )
 ]
 _ANY = re.compile(
-    "|".join(
-        [*(f"^{each.pattern}$" for *_, each in _WHOLE), *(each.pattern for _, each in _WITHIN)]
-    ),
+    "|".join([*(f"^{each}$" for *_, each in _WHOLE), *(each for _, each in _WITHIN)]),
     re.IGNORECASE,
 )
 # A substring prefilter, faster than the patterns when a column has many labels.
@@ -74,9 +73,10 @@ def statistic_named(label: str) -> StatisticName | None:
     if len(label) > _LONGEST or not _ANY.search(label):
         return None
     for statistic, is_clear, pattern in _WHOLE:
-        if pattern.fullmatch(label):
+        if re.fullmatch(pattern, label, re.IGNORECASE):
             return StatisticName(statistic, is_clear)
     for statistic, pattern in _WITHIN:
-        if pattern.search(label):
-            return StatisticName(statistic, True, pattern.sub("", label).strip(" -–:,()_"))
+        if re.search(pattern, label, re.IGNORECASE):
+            rest = re.sub(pattern, "", label, flags=re.IGNORECASE)
+            return StatisticName(statistic, True, rest.strip(" -–:,()_"))
     return None

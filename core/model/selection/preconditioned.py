@@ -12,6 +12,7 @@ from core.model.algebra.qr_factor import QRFactor, factorise
 from core.model.algebra.triangles import condition_number, inverse
 from core.model.design.matrix import Design
 from core.model.design.rows import RowSet
+from core.model.design.terms import Terms
 from core.parallel import map_slices
 
 _SAMPLE_ROWS, _LEAST_STRIDE = 4000, 8
@@ -22,8 +23,7 @@ _USEFUL, _RELIABLE = 100.0, 1e6
 def factorise_powers(design: Design, rows: RowSet) -> QRFactor:
     """As `factorise`, to at least 10 digits, which is enough to compare errors."""
     if (stride := len(rows) // _SAMPLE_ROWS) >= _LEAST_STRIDE:
-        some = RowSet(rows.table, picked=rows.at(np.arange(0, len(rows), stride)))
-        trial = factorise(design, some).factor
+        trial = factorise(design, _sample(design.terms, rows, stride)).factor
         if _USEFUL < condition_number(trial) <= _RELIABLE:
             root = cholesky(_mixed_gram(design, rows, inverse(trial)))
             # The Gram matrix squares the condition number.
@@ -32,6 +32,16 @@ def factorise_powers(design: Design, rows: RowSet) -> QRFactor:
                     if np.isfinite(np.square(factor := root @ trial).sum()):
                         return QRFactor(factor, len(rows))
     return factorise(design, rows)
+
+
+def _sample(terms: Terms, rows: RowSet, stride: int) -> RowSet:
+    """Evenly spaced rows, and the far rows that they would miss, which dominate high powers."""
+    positions = [np.arange(0, len(rows), stride)]
+    for index in {index for each in terms.monomials for index, power in each if power > 1}:
+        variable = terms.variables[index]
+        distances = np.abs(variable.read(rows.table, rows.part()) - variable.shift)
+        positions.append(np.flatnonzero(distances > distances[::stride].max())[:_SAMPLE_ROWS])
+    return RowSet(rows.table, picked=rows.at(np.unique(np.concatenate(positions))))
 
 
 @np.errstate(all="ignore")
