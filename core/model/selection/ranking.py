@@ -21,6 +21,7 @@ from core.model.selection.fold_errors import FoldErrors
 from core.model.selection.fold_factors import Folds, merged
 from core.model.selection.fold_fits import standardised_quadratic
 from core.model.selection.penalty_path import PenaltyPath, penalty_path
+from core.parallel import map_items
 from core.wording import count, number
 
 TASK = "Ranking the inputs"
@@ -167,11 +168,15 @@ def _refitted_errors(problem: Problem, path: PenaltyPath, sources: Indices) -> F
     also shrinks the useful ones.
     """
     factors = Folds.drawn(problem.qr.rows, path.folds, path.seed).factors(problem, TASK)
-    errors = []
-    for own, others in zip(factors, all_but_each(factors, merged), strict=True):
+
+    def errors_of(fold: tuple[QRFactor, QRFactor]) -> Floats:
+        own, others = fold
         weights = _fine_weights(Problem(problem.design, others, None, 0), path)
         places = np.argsort(sources[_main_terms(weights, sources)])[sources]
-        errors.append(_nested_errors(own, others, places, intercept=problem.terms.intercept))
+        return _nested_errors(own, others, places, intercept=problem.terms.intercept)
+
+    folds = list(zip(factors, all_but_each(factors, merged), strict=True))
+    errors = map_items(errors_of, folds, problem.qr.lines.size)
     return np.array([each[: min(map(len, errors))] for each in errors])
 
 
