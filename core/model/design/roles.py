@@ -33,7 +33,7 @@ _LAST_RESORTS = (
     Purpose.CONSTANT,
 )
 _GAPS = "too many missing values"
-_RELATED = "would give the target away"
+_RELATED = "would reveal the target"
 _CATEGORY = "category, which you can add"
 
 
@@ -129,7 +129,7 @@ def why_no_target(table: Table, name: str) -> str:
     if profile.is_constant(name):
         return f"{quoted(name)} is the same in every row, so there is nothing to predict."
     if table[name].kind is Kind.TEXT and class_labels(table[name]) is None:
-        return f"{quoted(name)} has too many different texts to be predicted."
+        return f"{quoted(name)} has too many different text values to be the target."
     return ""
 
 
