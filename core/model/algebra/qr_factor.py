@@ -10,7 +10,7 @@ from functools import partial
 
 import numpy as np
 
-from core.arrays import Floats, Indices
+from core.arrays import Floats
 from core.caching import cached_property
 from core.errors import FitError
 from core.model.algebra.gram import cholesky, gram_matrix
@@ -22,6 +22,7 @@ from core.model.algebra.triangles import (
     solve_transposed,
     triangular,
 )
+from core.model.design.levels import CodedTerms
 from core.model.design.matrix import PANEL_ROWS, Design
 from core.model.design.rows import RowSet
 from core.model.design.terms import Terms
@@ -38,7 +39,6 @@ _GRAM_CONDITION = 100.0
 # Up to here, the Cholesky factor of a sample is accurate enough to decorrelate the terms.
 _PRECONDITIONED = 1e6
 _TRIAL_ROWS = 1000
-_MANY_LEVELS = 10
 _PANEL_CELLS = 1 << 15
 # NumPy releases the GIL only if panels × columns exceeds 500, which this ensures for a full block.
 _PANEL_ROWS = 900
@@ -105,7 +105,7 @@ def _by_gram(design: Design, rows: RowSet, size: int) -> Floats | None:
     # A close fit makes y nearly dependent on X. Subtracting a rough fit first avoids that.
     rough: Floats | None = None
     if (stride := len(rows) // (_TRIAL_ROWS + 8 * size)) >= 8:
-        some = RowSet(rows.table, picked=rows.at(np.arange(0, len(rows), stride)))
+        some = _sample(design.terms, rows, stride)
         trial = cholesky(_gram(design, some, None, slice(None)))
         if trial is not None and condition_number(trial) > _GRAM_CONDITION / 2:
             if condition_number(trial[:-1, :-1]) > 2 * _GRAM_CONDITION:
@@ -125,7 +125,20 @@ def _by_gram(design: Design, rows: RowSet, size: int) -> Floats | None:
     return factor
 
 
-def _by_preconditioned_gram(design: Design, rows: RowSet, trial: Floats) -> Floats | None:
+def _sample(terms: Terms, rows: RowSet, stride: int) -> RowSet:
+    """Evenly spaced rows, and the far rows that they would miss, which dominate high powers."""
+    positions = np.arange(0, len(rows), stride)
+    for index in {index for each in terms.monomials for index, power in each if power > 2}:
+        variable = terms.variables[index]
+        distances = np.abs(variable.read(rows.table, rows.part()) - variable.shift)
+        far = np.flatnonzero(distances > distances[::stride].max())
+        positions = np.union1d(positions, far[:_TRIAL_ROWS])
+    return RowSet(rows.table, picked=rows.at(positions))
+
+
+def _by_preconditioned_gram(
+    design: Design, rows: RowSet, trial: Floats, retries: int = 1
+) -> Floats | None:
     """For correlated terms. Times the inverse of a `trial` factor, they are nearly orthogonal."""
     if condition_number(trial) > _PRECONDITIONED:
         return None
@@ -141,36 +154,32 @@ def _by_preconditioned_gram(design: Design, rows: RowSet, trial: Floats) -> Floa
         return total
 
     factor = cholesky(np.sum(map_slices(gram, len(rows) * len(trial)), axis=0))
-    if factor is None or condition_number(factor) > _GRAM_CONDITION:
+    if factor is None:
         return None
-    return np.triu(solve_transposed(whitening, factor.T).T)
+    found = np.triu(solve_transposed(whitening, factor.T).T)
+    if condition_number(factor) <= _GRAM_CONDITION:
+        return found
+    return _by_preconditioned_gram(design, rows, found, retries - 1) if retries else None
 
 
 def _gram(design: Design, rows: RowSet, rough: Floats | None, share: slice) -> Floats:
     """The lines of a category with many levels are mostly zeros, so they are summed by level."""
-    terms, size = design.terms, len(design.terms.monomials) + 1
-    name, levels = _longest_category(terms)
-    others = np.delete(np.arange(size), levels)
-    if name:
-        design = replace(design, terms=terms.only(others[:-1]))
-        column = rows.table[name]
-        places = np.full(len(column.level_codes) + 1, len(levels))
-        for place, line in enumerate(levels):
-            level = terms.variables[terms.monomials[line][0][0]].level
-            places[column.level_codes.get(str(level), -1)] = place
+    coded, size = CodedTerms.of(design.terms), len(design.terms.monomials) + 1
+    levels, others = coded.levels, np.append(coded.others, size - 1)
+    design = replace(design, terms=coded.dense_terms)
     dense, by_level = np.zeros((len(others),) * 2), np.zeros((len(others), len(levels) + 1))
     for positions, block in design.blocks(rows, share=share):
         if rough is not None:
             block[-1] -= rough[others[:-1]] @ block[:-1]
-        if name:
+        own = coded.places(rows.table, rows.part(positions.start, positions.stop))
+        if own is not None:
             # The first line holds the roots of the row weights.
-            codes, roots = column.categories[0], block[0]
-            own = places[codes[rows.part(positions.start, positions.stop)]]
+            roots = block[0]
             if rough is not None:
                 block[-1] -= np.append(rough[levels], 0.0)[own] * roots
             by_level += [np.bincount(own, line * roots, len(levels) + 1) for line in block]
         dense += gram_matrix(block)
-    if not name:
+    if not coded.name:
         return dense
     gram = np.zeros((size, size))
     gram[np.ix_(others, others)] = dense
@@ -178,17 +187,6 @@ def _gram(design: Design, rows: RowSet, rough: Floats | None, share: slice) -> F
     gram[np.ix_(levels, others)] = by_level[:, :-1].T
     gram[levels, levels] = by_level[0, :-1]
     return gram
-
-
-def _longest_category(terms: Terms) -> tuple[str, Indices]:
-    """Its name and its lines, if it has many levels and is in no interaction."""
-    name = max(terms.levels, key=lambda name: len(terms.levels[name]), default="")
-    if name and len(terms.levels[name]) >= _MANY_LEVELS:
-        own = {index for index, each in enumerate(terms.variables) if each.column == name}
-        lines = [at for at, each in enumerate(terms.monomials) if own.intersection(dict(each))]
-        if len(lines) == len(own):
-            return name, np.array(lines)
-    return "", np.arange(0)
 
 
 def _by_householder(design: Design, rows: RowSet, share: slice) -> Floats:

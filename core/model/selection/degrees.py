@@ -9,7 +9,7 @@ import numpy as np
 
 from core.arrays import Floats
 from core.errors import FitError
-from core.model.algebra.qr_factor import QRFactor
+from core.model.algebra.qr_factor import QRFactor, factorise
 from core.model.algebra.triangles import triangular
 from core.model.design.matrix import Design, build_design
 from core.model.design.roles import degree_limits, with_limited_degree
@@ -28,7 +28,6 @@ from core.model.selection.cross_validation import (
     split_folds,
 )
 from core.model.selection.outputs import Outputs
-from core.model.selection.preconditioned import factorise_powers
 from core.parallel import one_blas_thread
 
 USUAL_TOP = 10
@@ -110,7 +109,7 @@ def degree_curve(problem: Problem, folds: FoldCount = DEFAULT_FOLDS, seed: int =
                 problem.design.table, with_limited_degree(problem.spec, top, limits)
             )
             row_sets = [*map(widest.training.subset, parts)] or [widest.training]
-            qr_factors = [factorise_powers(widest, rows) for rows in row_sets]
+            qr_factors = [factorise(widest, rows) for rows in row_sets]
             break
         except FitError:
             # The powers overflow.
