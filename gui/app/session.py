@@ -248,8 +248,10 @@ class Session(QObject):
 
     def update_lesson(self, lesson: Lesson | None, progress: Progress) -> None:
         """Change the lesson or the answers, which Undo does not cover."""
+        # Answers given in a preview are thrown away, but changes to the lesson are not.
+        is_kept = not self.is_previewing or lesson is not self.document.lesson
         self.document = replace(self.document, lesson=lesson, progress=progress)
-        if not self.is_previewing:
+        if is_kept:
             self.undo_stack.resetClean()
         self.lesson_changed.emit()
         self.modified_changed.emit()

@@ -8,8 +8,11 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QTableWidget
 
 from core.data.edits import Cells, DeleteColumn, SetCells
 from core.errors import EditError
+from core.project.lessons.copies import hand_in, students_copy
 from core.project.lessons.model import Control
+from core.project.lessons.navigation import with_answer
 from core.project.sources.opening import open_document
+from core.project.storage.project_file import save_project
 from gui.app.workspace import Workspace
 from gui.features.files.autosave import AUTOSAVE_CHANNEL
 from gui.features.lessons.marks import MarksDialog
@@ -92,6 +95,25 @@ def test_a_lesson_is_written_handed_out_done_twice_and_marked(app, teacher, tmp_
     assert [item.text() for item in items] == ["1", "0", "1", "0.5", "1", "0"]
     assert [item.text() for item in items if item.font().bold()] == ["0", "0.5"]
     app.click("Close", table.window())
+
+
+def test_a_mark_typed_during_a_preview_is_unsaved_work(app, teacher, tmp_path, monkeypatch):
+    folder = tmp_path / "in"
+    folder.mkdir()
+    answered = with_answer(students_copy(app.session.lesson), "3")
+    save_project(hand_in(answered, "A"), folder / "A.springline")
+    teacher.do("save", name=tmp_path / "lines")
+    app.session.go_to_step(0)
+    teacher.do("preview_lesson")
+    type_in(app, "Your number", "2")
+    assert not app.session.is_modified
+    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(folder))
+    teacher.do("mark")
+    dialog = app.window.findChild(MarksDialog)
+    dialog.table.item(0, 2).setText("0.5")
+    app.click("Close", dialog)
+    assert app.session.is_modified and app.session.document.lesson.typed_marks
+    assert not hand_in(app.session.document, "B").lesson.typed_marks
 
 
 def test_a_preview_explains_only_after_the_answer(app, teacher):
