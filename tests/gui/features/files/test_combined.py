@@ -1,5 +1,6 @@
 """Features that were built apart, used together."""
 
+import html
 import re
 
 import numpy as np
@@ -86,7 +87,8 @@ def test_a_formula_in_a_logistic_lasso_goes_through_a_lesson_the_stage_and_a_rep
 
     page = report(user, tmp_path / "report.html").read_text("utf-8")
     text = " ".join(QTextDocumentFragment.fromHtml(page).toPlainText().split())
-    assert_states_the_fit(text)
+    # The equation is in the figure, and in its alternative text.
+    assert_states_the_fit(html.unescape(re.search(r'alt="(The data and the fit[^"]*)', page)[1]))
     assert "λ = 0.1" in text and "weight / height^2" in text
 
     app.click("Hand in")
