@@ -102,7 +102,8 @@ class Profile:
 def _weight(types: str) -> float:
     """Return a row's voting weight: highest if all numeric, lowest for a single word."""
     share = value_count(types) / filled_count(types)
-    return (0.2 if len(types.rstrip(EMPTY)) > 1 else 0.05) + share**2
+    # A lone cell counts less, since titles, notes and working beside a table are often one cell.
+    return 0.2 + share**2 if len(types.rstrip(EMPTY)) > 1 else 0.05 + share**2 / 2
 
 
 def _without_runs(types: str) -> str:

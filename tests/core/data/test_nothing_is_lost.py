@@ -93,6 +93,11 @@ def test_no_filled_row_or_cell_text_is_lost(tmp_path_factory, odd, length):
     assert [pieces(cell.removeprefix("'") for cell in row) for row in back] == expected
 
 
+def test_lone_numbers_under_a_short_table_do_not_hide_its_header():
+    table = read_text("name,a,b\nAl,3,0.5\nBo,1,0.75\nCy,2,0.25\n\n15\n27\n31\n").table
+    assert (table.names, table.row_count) == (("name", "a", "b"), 6)
+
+
 def applied(document, change):
     return replace(document, table=change.edit.apply(document.table)[0], **change.fields)
 
