@@ -259,7 +259,7 @@ except ReadError as error:
 @pytest.mark.parametrize(
     ("make", "cause"),
     [
-        (huge_file, "TooLargeError “big” has 2.0 GB"),
+        (huge_file, "TooLargeError “big” is 2.0 GB"),
         (lambda path: path.write_text(("1," * 20_000 + "\n") * 3), "16,384 columns"),
         (lambda path: path.write_text("1," * 5_000_000), "line is longer"),
         (short_rows, "9,000 columns"),

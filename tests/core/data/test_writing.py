@@ -17,6 +17,7 @@ from core.data.cells.forms import form_of
 from core.data.cells.marks import is_missing_word
 from core.data.cells.shapes import shape_of
 from core.data.reading import ColumnOptions, ReadOptions, read_table
+from core.data.reading.options import ONE_COLUMN
 from core.data.table import Column, Kind, Table, distinct_names
 from core.data.writing import write_table, write_text
 from core.errors import WriteError
@@ -101,7 +102,8 @@ def test_text_that_looks_like_numbers_survives_as_text(tmp_path_factory, name, d
     write_table(table, path, **dialect)
     options = ReadOptions(
         separator=dialect.get("separator", ";" if "decimal" in dialect else None)
-        or ("\t" if name.endswith("tsv") else ","),
+        # Any other separator would split the cells of a one-column sheet.
+        or {".tsv": "\t", ".xlsx": ONE_COLUMN}.get(path.suffix, ","),
         header=True,
         skip_rows=0,
         skip_footer=0,
@@ -129,7 +131,7 @@ def test_formulas_stay_text_in_a_spreadsheet(tmp_path):
     ("name", "column", "dialect", "cause"),
     [
         ("a.pdf", Column.of_numbers("x", [1]), {}, "must end in"),
-        ("a.csv", Column.of_texts("x", ["Ж"]), {"encoding": "cp1252"}, "has no “Ж”"),
+        ("a.csv", Column.of_texts("x", ["Ж"]), {"encoding": "cp1252"}, "cannot store “Ж”"),
         ("a.xlsx", Column.of_numbers("x", np.zeros(1_048_576)), {}, "as CSV"),
         ("a.xlsx", Column.of_texts("x", ["a" * 40_000]), {}, "more text"),
         ("absent/a.csv", Column.of_numbers("x", [1]), {}, "folder does not exist"),
