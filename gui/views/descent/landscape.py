@@ -68,6 +68,8 @@ class LandscapeView(View):
         self.recentre = button(
             "Reset view", lambda: self._remember_range([]), "Show the whole run again.", "link"
         )
+        # Over the plot, so that the plot keeps its size when the button appears.
+        self.contours.setLayout(column(row(None, self.recentre), None))
         self.pickers = [
             choice(name, tip="Which weight this axis shows; the others stay at their best values.")
             for name in ("Horizontal axis weight", "Vertical axis weight")
@@ -89,7 +91,7 @@ class LandscapeView(View):
                 row(heading, None, self.solid, enlarge, spacing=2),
                 self._picker_row,
                 (self._stack, 1),
-                row((self.legend, 1), self.recentre),
+                self.legend,
                 spacing=2,
             )
         )
