@@ -69,7 +69,9 @@ class LandscapeView(View):
             "Reset view", lambda: self._remember_range([]), "Show the whole run again.", "link"
         )
         # Over the plot, so that the plot keeps its size when the button appears.
-        self.contours.setLayout(column(row(None, self.recentre), None))
+        corner = column(row(None, self.recentre), None)
+        corner.setContentsMargins(0, self.look.px(6), self.look.px(10), 0)
+        self.contours.setLayout(corner)
         self.pickers = [
             choice(name, tip="Which weight this axis shows; the others stay at their best values.")
             for name in ("Horizontal axis weight", "Vertical axis weight")
