@@ -127,7 +127,10 @@ def test_hidden_rows_are_reported_and_a_cell_tells_what_it_said(app, show):
         book.active.append(row)
     book.active.row_dimensions[3].hidden = True
     show(book, "book.xlsx")
-    assert "has 1 hidden row (row 3 of the sheet)" in app.find("Change how the table was read").toolTip()
+    assert (
+        "has 1 hidden row (row 3 of the sheet)"
+        in app.find("Change how the table was read").toolTip()
+    )
     assert "2 p" in app.find("Data table").model().index(0, 1).data(Qt.ToolTipRole)
 
 
