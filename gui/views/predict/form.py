@@ -20,6 +20,7 @@ Point = dict[str, float | str]
 _ACROSS, _LINES_SHOWN = 2, 3.5
 # More fields than this would hold up the window, so the rest follow in turns.
 _FIELDS_AT_ONCE = 50
+_MILLISECONDS_BETWEEN_DELETIONS = 20
 
 
 class InputForm(QScrollArea):
@@ -57,6 +58,17 @@ class InputForm(QScrollArea):
         else:
             for name in self._fields:
                 self._fill(name)
+
+    def clear(self) -> None:
+        """Remove the fields, a batch at a time: deleting hundreds at once holds up the window."""
+        self._builder.stop()
+        self.coverage, self._shape = None, []
+        self._fields, self._values, self._faults = {}, {}, {}
+        for turn in range(self._batches.count()):
+            if (item := self._batches.takeAt(0)) and (batch := item.widget()):
+                batch.hide()
+                QTimer.singleShot(turn * _MILLISECONDS_BETWEEN_DELETIONS, batch, batch.deleteLater)
+        self.updateGeometry()
 
     def read(self) -> tuple[Point, str]:
         """The values that can be read, and what is wrong with the first that cannot."""

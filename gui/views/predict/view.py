@@ -295,6 +295,8 @@ class PredictTab(View):
 
     def _forget(self) -> None:
         self._point, self._published, self._marks_typing = {}, None, True
+        # Otherwise the last table's fields would be restyled when the tab is next shown.
+        self.form.clear()
         self._coverage.clear()
         self._forecast.clear()
 

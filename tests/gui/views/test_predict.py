@@ -158,6 +158,20 @@ def test_two_hundred_inputs_scroll(app, tab):
     assert point["c199"] == 40
 
 
+def test_the_fields_of_a_closed_table_go_while_the_tab_is_hidden(app, tab):
+    first = app.session.document
+    show(app, pd.DataFrame(np.random.default_rng(0).normal(size=(160, 121))).add_prefix("c"))
+    fields = partial(tab.form.findChildren, QLineEdit)
+    app.qtbot.waitUntil(lambda: len(fields()) == 120)
+    tab.hide()
+    app.session.open(first)
+    app.qtbot.waitUntil(lambda: not fields())
+    tab.show()
+    app.settle()
+    type_into(app, tab, "Floor", "5")
+    assert answer(app) == f"Price ≈ {np.polyval(np.polyfit(*FLATS.values(), 1), 5):.6g}"
+
+
 def test_pasted_rows_are_previewed_and_copied_whole(app, tab):
     paste(app, "Name\tFLOOR\n" + "a\t5\nb\t\n" * 150)
     preview = tab.rows.table.table
