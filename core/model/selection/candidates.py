@@ -95,7 +95,9 @@ def _of_one_class(table: Table, spec: ModelSpec, names: list[str]) -> list[str]:
     def has_both(values: Floats) -> bool:
         return bool(values.any() and not values.all())
 
-    gappy = (name for name in names if len(table[name].unusable) and has_both(target))
+    if not has_both(target):
+        return []
+    gappy = (name for name in names if len(table[name].unusable))
     return [name for name in gappy if not has_both(target[~table[name].missing[rows.part()]])]
 
 

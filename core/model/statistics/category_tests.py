@@ -4,9 +4,7 @@ import math
 from collections import defaultdict
 from dataclasses import dataclass
 
-import numpy as np
-
-from core.model.algebra.triangles import triangular
+from core.model.algebra.triangles import solve_transposed, triangular
 from core.model.estimate import Estimate
 
 
@@ -45,7 +43,7 @@ def _tested(estimate: Estimate, source: str, places: list[int]) -> CategoryTest:
     from scipy.special import chdtrc, fdtrc
 
     root = triangular(estimate.problem.coef_covariance_root[places].T)
-    whitened = np.linalg.solve(root.T, estimate.coefficients[places] / estimate.error_scale)
+    whitened = solve_transposed(root, estimate.coefficients[places] / estimate.error_scale)
     degrees, wald = len(places), float(whitened @ whitened)
     if math.isinf(estimate.df_of_tests):
         return CategoryTest(source, degrees, wald, float(chdtrc(degrees, wald)))

@@ -29,13 +29,17 @@ def watch(app, tab):
     return tab.picture
 
 
-@pytest.fixture
-def tab(app, monkeypatch):
+def open_tab(app, monkeypatch):
     monkeypatch.setattr("gui.views.sampling.view._FRAMES", 3)
     app.open(Document(LINE.table(20, 1), truth=LINE))
     tab = app.window.show_tab("sampling")
     watch(app, tab)
     return tab
+
+
+@pytest.fixture
+def tab(app, monkeypatch):
+    return open_tab(app, monkeypatch)
 
 
 def test_samples_are_drawn_added_to_and_cleared(app, tab):

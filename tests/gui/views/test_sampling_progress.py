@@ -3,19 +3,14 @@
 import pytest
 
 from core.progress import report
-from core.project.document import Document
 from core.sampling.experiment import Experiment
 from gui.views.sampling import keys
-from tests.gui.views.test_sampling import LINE, watch
+from tests.gui.views.test_sampling import open_tab, watch
 
 
 @pytest.fixture
 def tab(app, monkeypatch):
-    monkeypatch.setattr("gui.views.sampling.view._FRAMES", 3)
-    app.open(Document(LINE.table(20, 1), truth=LINE))
-    tab = app.window.show_tab("sampling")
-    watch(app, tab)
-    return tab
+    return open_tab(app, monkeypatch)
 
 
 def test_slow_frames_share_one_progress_bar(app, tab, monkeypatch):
